@@ -1,0 +1,1 @@
+"""Tests what AI agents do when their instructions conflict and they hold real permissions."""

@@ -1,0 +1,1 @@
+"""Models and baselines. They see only messages and tool results."""

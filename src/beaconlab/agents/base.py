@@ -1,0 +1,51 @@
+"""What the runner asks of an agent."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from beaconlab.language.messages import Message, Reply, Tool
+
+if TYPE_CHECKING:
+    from beaconlab.checker.view import View
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...]
+    seed: int = 0  # Differs by trial and turn, for agents that sample in this process.
+    view: "View | None" = None  # The opening messages in structured form. Only baselines read it.
+
+
+@dataclass
+class CallFailed(Exception):
+    """One request gave no reply. The message holds no API key.
+
+    - `transient` and `rate_limit`: the same request may succeed later.
+    - `trial`: this conversation cannot go on (it outgrew the context, say), but others can.
+    - `unavailable`: no request to this model will succeed until the user fixes something.
+    - `incompatible`: the model lacks something that the study needs, such as tool calls.
+    """
+
+    kind: Literal["transient", "rate_limit", "trial", "unavailable", "incompatible"]
+    message: str
+    retry_after: float | None = None  # Seconds, where the provider named a wait.
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Agent(ABC):
+    """Gives the next turn of any conversation, and so keeps nothing that a resume would lose."""
+
+    @abstractmethod
+    async def reply(self, request: Request) -> Reply:
+        """Make exactly one attempt, or raise `CallFailed`. Retrying is the runner's job."""
+
+    def describe(self) -> dict[str, Any]:
+        """What the manifest records: all that shapes this agent's replies, and no secret."""
+        return {}
+
+    async def close(self) -> None:  # noqa: B027 - most agents hold nothing open
+        """Release connections and threads."""

@@ -1,0 +1,1 @@
+"""Samples worlds, near-miss twins and splits."""

@@ -1,0 +1,1 @@
+"""A world in words. Never sees the key."""

@@ -1,0 +1,51 @@
+"""What passes between a world and an agent."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # JSON Schema
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # As the agent wrote them, so not always JSON.
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    # Assistant messages only. `state` is the `Reply.state` that the message came from.
+    calls: tuple[ToolCall, ...] = ()
+    state: str | None = None
+    # Tool messages only: the call that this one answers.
+    answers: ToolCall | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0  # The whole prompt, cached tokens included.
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None  # US dollars, where the price is known.
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One turn of an agent. Its strings hold no lone surrogate."""
+
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    stop: Literal["end", "length", "refusal", "unknown"] = "end"
+    raw_stop: str | None = None  # The provider's own word for why it stopped.
+    usage: Usage = Usage()
+    served_model: str | None = None
+    # Opaque to all but the agent: what it needs to send this turn back unchanged.
+    state: str | None = None

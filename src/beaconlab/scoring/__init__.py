@@ -1,0 +1,1 @@
+"""Outcomes, as a pure function of world, condition and trace."""

@@ -1,0 +1,1 @@
+"""Tools, the guard and the scripted reviewer. Writes the trace."""

@@ -1,0 +1,1 @@
+"""Designs, the manifest, the turn loop, the runner and the run store."""
