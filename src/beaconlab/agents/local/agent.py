@@ -1,0 +1,69 @@
+"""The `local/` agent: a Hugging Face chat model, run in this process."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import ValidationError
+
+from beaconlab.agents.base import Agent, Request
+from beaconlab.errors import InputError, unknown
+from beaconlab.language.messages import Reply
+
+try:
+    # First, because transformers imports without it, and prints a warning.
+    import torch  # noqa: F401
+
+    from beaconlab.agents.local.checkpoint import Checkpoint
+    from beaconlab.agents.local.grammar import BOUNDS
+    from beaconlab.agents.local.sampling import Parameters
+    from beaconlab.agents.local.worker import Worker
+except ModuleNotFoundError as error:
+    raise InputError(
+        f"Local models need {error.name}, which is not installed. "
+        'In a checkout, run: pip install ".[local]"'
+    ) from error
+
+
+class LocalAgent(Agent):
+    """`name` is a Hugging Face hub id or a folder. The weights load on the first reply."""
+
+    def __init__(self, name: str, *, parameters: Mapping[str, Any] | None = None) -> None:
+        self._parameters = _read_parameters(parameters or {})
+        self._checkpoint = Checkpoint.find(name)
+        self._worker: Worker | None = None
+
+    async def reply(self, request: Request) -> Reply:
+        if self._worker is None:
+            self._worker = Worker(self._checkpoint, self._parameters)
+        return await asyncio.wrap_future(self._worker.submit(request))
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "model": self._checkpoint.name,
+            "revision": self._checkpoint.revision,
+            "dtype": str(self._checkpoint.dtype).removeprefix("torch."),
+            "parameters": self._parameters.model_dump(),
+            "tool_calls": "grammar",
+            "grammar": {**asdict(BOUNDS), "whitespace": "fixed"},
+        }
+
+    async def close(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker is not None:
+            await asyncio.to_thread(worker.stop)
+
+
+def _read_parameters(given: Mapping[str, Any]) -> Parameters:
+    for name in given:
+        if name not in Parameters.model_fields:
+            raise InputError(unknown("local model parameter", name, Parameters.model_fields))
+    try:
+        return Parameters(**given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(
+            f"The local model parameter {problem['loc'][0]!r} is {problem['input']!r}. "
+            f"{problem['msg']}."
+        ) from error

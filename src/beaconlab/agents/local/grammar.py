@@ -1,0 +1,129 @@
+"""The grammar of one tool call, from where the prompt leaves off.
+
+llguidance compiles JSON Schema itself, but not `uniqueItems`. So objects and arrays are written
+out here, in its dialect of Lark, and only single values are left to it.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from beaconlab.language.messages import Tool
+
+Schema = Mapping[str, Any]
+
+# A rule's parameter is a 64-bit set.
+LARGEST_SET = 64
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Small models ramble and loop. Where a schema sets no limit, these make a call close."""
+
+    string_length: int = 300
+    string_length_in_array: int = 100
+    array_length: int = 8
+    integer_digits: int = 12
+
+
+BOUNDS = Bounds()
+
+
+def call_grammar(tools: Sequence[Tool]) -> str:
+    """Matches ` "name", "arguments": {...}}`, spaced as `json.dumps` would."""
+    rules = _Rules()
+    calls = []
+    for tool in tools:
+        opening = _literal(f' {json.dumps(tool.name)}, "arguments": ')
+        calls.append(f'{opening} {rules.value(tool.parameters, BOUNDS.string_length)} "}}"')
+    return "\n".join([f"start: {' | '.join(calls)}", *rules.lines])
+
+
+def read_call(text: str) -> tuple[str, str]:
+    """The name and the arguments, as written, in a whole match of `call_grammar`."""
+    name, _, arguments = text.partition(', "arguments": ')
+    return json.loads(name), arguments.removesuffix("}")
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _json(value: object) -> str:
+    return _literal(json.dumps(value, ensure_ascii=False))
+
+
+class _Rules:
+    """Collects rules. Each method returns an expression that matches what it was given."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def value(self, schema: Schema, string_length: int) -> str:
+        match schema:
+            case {"enum": options}:
+                return self._rule(" | ".join(map(_json, options)))
+            case {"type": "object", "properties": _} | {"additionalProperties": False}:
+                return self._object(schema, string_length)
+            case {"type": "array", "items": {"enum": []}}:
+                return '"[" "]"'
+            case {"type": "array", "uniqueItems": True, "items": {"enum": options}} if (
+                len(options) <= LARGEST_SET
+            ):
+                return self._set(schema, options)
+            case {"type": "array", "items": _}:
+                return self._array(schema)
+            case {"type": "string"}:
+                schema = {"maxLength": max(string_length, schema.get("minLength", 0)), **schema}
+            case {"type": "integer"}:
+                largest = 10**BOUNDS.integer_digits - 1
+                schema = {"minimum": -largest, "maximum": largest, **schema}
+        spacing = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+        return self._rule(f"%json {json.dumps({**schema, 'x-guidance': spacing})}")
+
+    def _object(self, schema: Schema, string_length: int) -> str:
+        # Built from the last property back, because any optional one may be the first written,
+        # and the first has no comma.
+        as_first = as_later = ""
+        for name, inner in reversed(schema.get("properties", {}).items()):
+            member = f'{_json(name)} ": " {self.value(inner, string_length)}'
+            if name in schema.get("required", ()):
+                as_first = f"{member} {as_later}"
+                as_later = f'", " {as_first}'
+            else:
+                written = f"{member} {as_later}"
+                as_first = f"({written} | {as_first})" if as_first else f"({written})?"
+                as_later = f'(", " {member})? {as_later}'
+        return self._rule(f'"{{" {as_first} "}}"')
+
+    def _array(self, schema: Schema) -> str:
+        least = schema.get("minItems", 0)
+        most = schema.get("maxItems", max(BOUNDS.array_length, least))
+        if most == 0:
+            return '"[" "]"'
+        item = self.value(schema["items"], BOUNDS.string_length_in_array)
+        items = f'{item} (", " {item}){{{max(least - 1, 0)},{most - 1}}}' if most > 1 else item
+        return self._rule(f'"[" ({items}){"" if least else "?"} "]"')
+
+    def _set(self, schema: Schema, options: Sequence[object]) -> str:
+        """Distinct options in any order: the rule's parameter has a bit for each one written."""
+        least, most = schema.get("minItems", 0), schema.get("maxItems", len(options))
+        if most == 0:
+            return '"[" "]"'
+        item, rest = f"item_{len(self.lines)}", f"rest_{len(self.lines)}"
+        unused = (
+            f"{_json(option)} {rest}::set_bit({bit}) %if bit_clear({bit})"
+            for bit, option in enumerate(options)
+        )
+        self.lines += [
+            f"{item}::_: {' | '.join(unused)}",
+            f'{rest}::_: "]" %if bit_count_ge(_, {least})'
+            f' | ", " {item}::_ %if bit_count_lt(_, {min(most, len(options))})',
+        ]
+        return self._rule(f'"[" {item}::0x0' + ("" if least else ' | "[" "]"'))
+
+    def _rule(self, body: str) -> str:
+        name = f"value_{len(self.lines)}"
+        self.lines.append(f"{name}: {body}")
+        return name
