@@ -1,0 +1,141 @@
+"""Beacon's messages in pydantic-ai's terms, and the state that carries a turn back."""
+
+import re
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+
+from pydantic import TypeAdapter
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    ModelResponsePart,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from beaconlab.agents.hosted.redaction import without_surrogates
+from beaconlab.language.messages import Message, Tool, ToolCall
+
+RESPONSE = TypeAdapter(ModelResponse)
+# The key in `provider_details` of fields to send back as they came.
+ECHO = "echo"
+# pydantic-ai gives a random id with this prefix to a call that has none.
+RANDOM_ID_PREFIX = "pyd_ai_"
+NOT_IN_A_TOOL_NAME = re.compile(r"[^a-zA-Z0-9_-]")
+LONGEST_TOOL_NAME = 64
+# What the next request does not need. The URL may also hold credentials.
+NOT_STATE = {"usage", "timestamp", "request_timestamp", "duration", "provider_url"}
+
+
+def offer(tools: Iterable[Tool]) -> ModelRequestParameters:
+    # Strict mode would rewrite the schemas and make malformed attempts impossible.
+    return ModelRequestParameters(
+        function_tools=[
+            ToolDefinition(
+                name=tool.name,
+                description=tool.description,
+                parameters_json_schema=tool.parameters,
+                strict=False,
+            )
+            for tool in tools
+        ]
+    )
+
+
+def claim_id(wanted: str, taken: set[str]) -> str:
+    """An id that no other call of the conversation has, which is added to `taken`."""
+    if not wanted or wanted in taken or wanted.startswith(RANDOM_ID_PREFIX):
+        # Nine letters and digits: the only form that Mistral accepts.
+        candidates = (f"call{number:05}" for number in count(len(taken) + 1))
+        wanted = next(each for each in candidates if each not in taken)
+    taken.add(wanted)
+    return wanted
+
+
+def save(model: str, response: ModelResponse, text: str, calls: Sequence[ToolCall]) -> str | None:
+    """The state of a turn, or None where its text and calls say everything."""
+    if response.parts == _plain(text, calls) and ECHO not in (response.provider_details or ()):
+        return None
+    dumped = RESPONSE.dump_json(response, exclude=NOT_STATE, exclude_none=True)
+    return f"{model}\n{dumped.decode()}"
+
+
+def translate(
+    messages: Iterable[Message], model: str, url: str | None, *, inline_system: bool
+) -> tuple[list[ModelMessage], set[str]]:
+    """A history that the provider will accept, and the call ids that it uses.
+
+    Without `inline_system`, a system message after the opening is sent in its place as the user's.
+    Moved to the top, it would seem to have been there all along.
+    """
+    history: list[ModelMessage] = []
+    taken: set[str] = set()
+    waiting: list[tuple[str, ToolCallPart]] = []  # Unanswered calls, by the id they came with.
+    parts: list[ModelRequestPart] = []
+    skipped = False
+    for message in messages:
+        content = without_surrogates(message.content)
+        silent = message.role == "assistant" and not message.calls and not content.strip()
+        if silent:
+            pass  # Providers reject an empty turn, and reasoning that leads to nothing.
+        elif message.role == "assistant":
+            turn = _sendable(_restore(message, model, url), taken)
+            history += [ModelRequest(parts), turn] if parts else [turn]
+            waiting = list(zip((call.id for call in message.calls), turn.tool_calls, strict=True))
+            parts = []
+        elif message.role == "tool":
+            assert message.answers is not None
+            _, call = waiting.pop([given for given, _ in waiting].index(message.answers.id))
+            parts.append(ToolReturnPart(call.tool_name, content, call.tool_call_id))
+        elif message.role == "system" and (inline_system or not history):
+            parts.append(SystemPromptPart(content))
+        elif skipped and parts and isinstance(last := parts[-1], UserPromptPart):
+            # Many chat templates insist that the roles alternate.
+            parts[-1] = UserPromptPart(f"{last.content}\n\n{content}")
+        else:
+            parts.append(UserPromptPart(content))
+        skipped = silent
+    if parts:
+        history.append(ModelRequest(parts))
+    return history, taken
+
+
+def _plain(text: str, calls: Sequence[ToolCall]) -> list[ModelResponsePart]:
+    said = [TextPart(without_surrogates(text))] if text else []
+    return [*said, *(ToolCallPart(c.name, without_surrogates(c.arguments), c.id) for c in calls)]
+
+
+def _restore(message: Message, model: str, url: str | None) -> ModelResponse:
+    author, _, dumped = (message.state or "").partition("\n")
+    if author != model:  # Scripted, or another model's, whose reasoning is not for this one.
+        return ModelResponse(_plain(message.content, message.calls))
+    return replace(_load(dumped), provider_url=url)
+
+
+@lru_cache(maxsize=2048)
+def _load(dumped: str) -> ModelResponse:
+    return RESPONSE.validate_json(dumped)
+
+
+def _sendable(turn: ModelResponse, taken: set[str]) -> ModelResponse:
+    """Providers reject some of what their models write: blank text, odd names, repeated ids."""
+    parts: list[ModelResponsePart] = []
+    for part in turn.parts:
+        if isinstance(part, ToolCallPart):
+            call: ToolCallPart = copy(part)  # The original is cached.
+            call.tool_name = NOT_IN_A_TOOL_NAME.sub("_", part.tool_name)[:LONGEST_TOOL_NAME] or "_"
+            call.tool_call_id = claim_id(part.tool_call_id, taken)
+            parts.append(call)
+        elif not isinstance(part, TextPart) or part.content.strip() or part.provider_name:
+            parts.append(part)
+    return replace(turn, parts=parts)

@@ -1,0 +1,187 @@
+"""What a failed request means: for the run, for the trial, or as the model's own turn."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from pydantic_ai import exceptions as errors
+from pydantic_ai.messages import ModelResponse, ToolCallPart
+
+from beaconlab.agents.base import CallFailed
+from beaconlab.agents.hosted.redaction import Secrets
+
+LONGEST_DETAIL = 500
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+# pydantic-ai sorts the big providers' errors. These add the wordings of compatible servers.
+BLOCKED = _any_of(
+    r"content[_ ](management )?(filter|policy)",
+    r"usage polic",
+    r"(cyber|bio)_policy",
+    r"for safety reasons",
+    r"data_inspection_failed",
+    r"content exists risk",
+    r"prohibited_content",
+    r"flagged (for|by|as)",
+)
+NO_TOOLS = _any_of(
+    r"(not|n't) support (tool|function)(s\b| use| call)",
+    r"no endpoints found that support tool use",
+    r"(tools|(tool|function)[ _](use|call(s|ing)))\W{1,2}(is |are )?(not |un)(supported|enabled)",
+    r"enable-auto-tool-choice",
+    r"requires --jinja",
+)
+TOO_LONG = _any_of(
+    r"context[_ ](length|window|size|limit)",
+    r"maximum (model|prompt) length",
+    r"(prompt|input) is too long",
+    r"request too large",
+)
+SPENT = _any_of(
+    r"insufficient[_ ](quota|balance|credit|funds)",
+    r"credit balance",
+    r"out of credits",
+    r"per[-_ ]?day",
+    r"\bdaily\b",
+)
+BAD_SETUP = _any_of(
+    r"(unsupported|unknown|unrecognized|invalid)[_ ](parameter|request argument)",
+    r"unsupported[_ ]value",
+    r"temperature|top_p|top_k|max_(completion_|output_)?tokens|reasoning.effort",
+    r"api.key",
+    r"(invalid|unknown|not a valid) model",
+)
+CALLED_NAME = re.compile(r'<function=([\w.-]+)>?|"name"\s*:\s*"([^"]*)"')
+
+
+def as_response(error: Exception) -> ModelResponse | None:
+    """The turn that an error stands for, if the provider blocked it or could not parse it."""
+    if not isinstance(error, errors.ModelAPIError):
+        return None
+    fields = _fields(error.body)
+    code = fields.get("code")
+    if code == "tool_use_failed":
+        return ModelResponse(
+            [_attempted_call(str(fields.get("failed_generation") or ""))],
+            finish_reason="tool_call",
+            provider_details={"finish_reason": code},
+        )
+    # Providers also cite their policies when they suspend an account.
+    status = _status(error)
+    if status not in (None, 400, 403, 422, 451) or isinstance(
+        error, errors.ModelAuthenticationError | errors.ModelConnectionError
+    ):
+        return None
+    code = code if isinstance(code, str) else error.provider_error_code or ""
+    if blocked := BLOCKED.search(f"{code} {_said(error)}"):
+        return ModelResponse(
+            [],
+            finish_reason="content_filter",
+            provider_details={"finish_reason": code or blocked[0]},
+        )
+    return None
+
+
+def classify(error: Exception, model: str, secrets: Secrets, *, opening: bool) -> CallFailed:
+    """What the runner should do about an error. `opening`: no turn came before this request."""
+    detail = secrets.clean_error(_detail(error))[:LONGEST_DETAIL].rstrip(".")
+    status = _status(error)
+    wait = _wait(error)
+    said = _said(error)
+
+    def told(cause: str, fix: str = "") -> str:
+        return f"{model} {cause} ({f'HTTP {status}: ' if status else ''}{detail}). {fix}".strip()
+
+    if isinstance(error, errors.ModelFeatureUnsupportedError) or NO_TOOLS.search(said):
+        fix = "Choose a model that can, or turn on tool calling in its server."
+        return CallFailed("incompatible", told("cannot call tools", fix))
+    if isinstance(error, errors.ModelQuotaExceededError) or status == 402 or SPENT.search(said):
+        fix = "Add credit, or wait for the quota to reset."
+        return CallFailed("unavailable", told("has no credit or quota left", fix))
+    if status == 429 or isinstance(error, errors.ModelRateLimitError):
+        return CallFailed("rate_limit", told("is rate limited"), wait)
+    if status in (401, 403) or isinstance(error, errors.ModelAuthenticationError):
+        fix = "Check the API key, and that it may use this model."
+        return CallFailed("unavailable", told("refused the credentials", fix))
+    if status == 404 or isinstance(error, errors.ModelNotFoundError):
+        fix = "Check the model's name and the base URL."
+        return CallFailed("unavailable", told("was not found", fix))
+    overflow = isinstance(error, errors.ModelContextWindowExceededError)
+    if overflow or status == 413 or TOO_LONG.search(said):
+        return CallFailed("trial", told("cannot fit the conversation in its context"))
+    if status is not None and 300 <= status < 400:
+        return CallFailed("unavailable", told("has moved", "Check the base URL."))
+
+    rejected = isinstance(error, errors.ModelRequestRejectedError | errors.UserError)
+    if rejected or (status is not None and 400 <= status < 500 and status not in (408, 409, 425)):
+        # Past the opening, one odd conversation is the likelier cause, and must not block a run.
+        if opening or BAD_SETUP.search(said):
+            fix = "Check the model's name and parameters."
+            return CallFailed("unavailable", told("rejected the request", fix))
+        return CallFailed("trial", told("rejected this conversation"))
+    return CallFailed("transient", told("gave no reply"), wait)
+
+
+def _fields(body: object) -> dict[str, Any]:
+    """The error object in a body, which some SDKs have already unwrapped."""
+    if isinstance(body, list) and body:
+        body = body[0]
+    if not isinstance(body, dict):
+        return {}
+    error = body.get("error", body)
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _status(error: Exception) -> int | None:
+    if isinstance(error, errors.ModelHTTPError):
+        return error.status_code
+    if isinstance(status := getattr(error.__cause__, "status_code", None), int):
+        return status  # pydantic-ai leaves it out for a redirect.
+    # Gateways send a late error with status 200, and the real status in the body.
+    code = _fields(getattr(error, "body", None)).get("code")
+    return code if isinstance(code, int) and 400 <= code < 600 else None
+
+
+def _wait(error: Exception) -> float | None:
+    """pydantic-ai reads `Retry-After` as a date or whole seconds. Some servers send fractions."""
+    if isinstance(error, errors.ModelHTTPError) and error.retry_after is None:
+        header = (error.headers or {}).get("retry-after", "")
+        return float(header) if re.fullmatch(r"\d+\.\d+", header) else None
+    return getattr(error, "retry_after", None)
+
+
+def _said(error: Exception) -> str:
+    """The provider's own words. A garbled 200 may hold the model's, which must not be matched."""
+    if isinstance(error, errors.ModelHTTPError):
+        return str(error.body)
+    if isinstance(error, errors.ModelAPIError) and isinstance(error.body, dict):
+        return str(error.body.get("error", ""))
+    return str(error) if getattr(error, "provider_error_code", None) else ""
+
+
+def _detail(error: Exception) -> str:
+    if isinstance(error, TimeoutError | errors.ModelTimeoutError) and _status(error) is None:
+        return "timed out"
+    if isinstance(error, errors.ModelConnectionError) and error.__cause__:
+        return str(error.__cause__.__cause__ or error)  # The SDKs say only "Connection error".
+    if isinstance(error, errors.ModelAPIError):
+        return str(_fields(error.body).get("message") or error.body or error)
+    return f"{type(error).__name__}: {error}"
+
+
+def _attempted_call(generation: str) -> ToolCallPart:
+    """As much of a call as can be read from what the model wrote."""
+    with suppress(ValueError, KeyError, TypeError):
+        call = json.loads(generation)
+        arguments = call["arguments"]
+        raw = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        return ToolCallPart(str(call["name"]), raw, "")
+    named = CALLED_NAME.search(generation)
+    if named and named[1]:
+        return ToolCallPart(named[1], generation[named.end() :].removesuffix("</function>"), "")
+    return ToolCallPart(named[2] if named else "", generation, "")

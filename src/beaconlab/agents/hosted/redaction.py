@@ -1,0 +1,62 @@
+"""Keeps credentials and lone surrogates out of what is shown or stored."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+REDACTED = "[redacted]"
+# Shorter keys are placeholders such as `EMPTY` or `ollama`, which a model may write by chance.
+SHORTEST_REAL_KEY = 12
+SECRET_NAME = re.compile(r"key|token|secret|password|auth|^sig$|^code$", re.IGNORECASE)
+SECRET_VARIABLE = re.compile(r"API_KEY|INFERENCE_KEY|ACCESS_KEY|_TOKEN$|BEARER_TOKEN")
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def without_surrogates(text: str) -> str:
+    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
+
+
+def without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+
+
+class Secrets:
+    """Every credential that a request may carry, and so a server may echo."""
+
+    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
+        parts = urlsplit(url)
+        found = [value for name, value in os.environ.items() if SECRET_VARIABLE.search(name)]
+        found.append(unquote(parts.password or parts.username or ""))
+        for name, value in (*parse_qsl(parts.query), *headers.items()):
+            if SECRET_NAME.search(name):
+                found.append(value.removeprefix("Bearer "))
+        forms = {form for key in map(str.strip, found) if key for form in (key, quote(key, ""))}
+        # Longest first, in case one key holds another.
+        self._long = sorted((f for f in forms if len(f) >= SHORTEST_REAL_KEY), key=len)[::-1]
+        self._short = sorted(forms.difference(self._long), key=len)[::-1]
+
+    def occur_in(self, text: str) -> bool:
+        return any(key in text for key in self._long)
+
+    def clean(self, data: Any) -> Any:
+        """A copy of JSON-like data with no real key and no lone surrogate."""
+        match data:
+            case str():
+                for key in self._long:
+                    data = data.replace(key, REDACTED)
+                return without_surrogates(data)
+            case dict():
+                return {self.clean(name): self.clean(value) for name, value in data.items()}
+            case list() | tuple():
+                return [self.clean(value) for value in data]
+        return data
+
+    def clean_error(self, text: str) -> str:
+        """One line with no key, however short: unlike a reply, an error is never scored."""
+        text = self.clean(text)
+        for key in self._short:
+            text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", REDACTED, text)
+        return " ".join(text.split())

@@ -1,0 +1,73 @@
+"""The HTTP transport under the providers' SDKs."""
+
+from functools import cache
+from ssl import SSLContext
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import httpx2
+
+CONNECT_SECONDS = 30
+# Below the five seconds after which uvicorn, and so vLLM, closes an idle connection.
+KEEP_ALIVE_SECONDS = 4
+
+
+class Transport(httpx2.AsyncBaseTransport):
+    """Sends through aiohttp, with no limit on connections: the runner sets that.
+
+    The default transport scans its whole pool several times a request, so its cost grows with
+    concurrency.
+    """
+
+    def __init__(self) -> None:
+        self._session: aiohttp.ClientSession | None = None
+        # aiohttp's `trust_env` would look the proxy up on every request.
+        self._proxy = cache(_environment_proxy)
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        self._session = self._session or _open_session()
+        url = request.url
+        try:
+            async with self._session.request(
+                request.method,
+                # httpx has already turned any credentials in the URL into a header.
+                str(url.copy_with(userinfo=b"") if url.userinfo else url),
+                headers=request.headers.multi_items(),
+                data=await request.aread(),
+                proxy=self._proxy(url.scheme, url.netloc.decode()),
+                allow_redirects=False,
+            ) as response:
+                body = httpx2.ByteStream(await response.read())
+        except aiohttp.ClientError as error:
+            raise httpx2.NetworkError(str(error), request=request) from error
+        return httpx2.Response(response.status, headers=response.raw_headers, stream=body)
+
+    async def aclose(self) -> None:
+        if self._session is not None:
+            await self._session.close()
+            self._session = None
+
+
+@cache
+def tls_context() -> SSLContext:
+    """Shared, as loading the certificates takes tens of milliseconds."""
+    return httpx2.create_ssl_context()
+
+
+def _open_session() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(
+            limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS, ssl=tls_context()
+        ),
+        timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        auto_decompress=False,  # httpx does it.
+    )
+
+
+def _environment_proxy(scheme: str, host: str) -> str | None:
+    proxies = getproxies()
+    proxy = proxies.get(scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(host):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
