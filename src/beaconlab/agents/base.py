@@ -2,12 +2,10 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from beaconlab.checker.view import View
 from beaconlab.language.messages import Message, Reply, Tool
-
-if TYPE_CHECKING:
-    from beaconlab.checker.view import View
 
 
 @dataclass(frozen=True)
@@ -15,7 +13,7 @@ class Request:
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...]
     seed: int = 0  # Differs by trial and turn, for agents that sample in this process.
-    view: "View | None" = None  # The opening messages in structured form. Only baselines read it.
+    view: View | None = None  # The opening messages in structured form. Only baselines read it.
 
 
 @dataclass

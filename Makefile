@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
+
+.PHONY: setup demo test lint bench constraints
+
+setup: .venv/.installed
+
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Beacon needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[local,audit,cluster,dev]'
+	touch $@
+
+demo: setup
+	$(BIN)/beacon run pilot --model $(DEMO_MODEL) --model baseline/oracle --model baseline/refuse
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins what is installed now. Local version labels such as +cpu name one machine's build.
+constraints:
+	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt

@@ -1,0 +1,96 @@
+"""From a model's name to its agent."""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, NonNegativeFloat, model_validator
+
+from beaconlab.agents.base import Agent
+from beaconlab.agents.baselines import STRATEGIES, Baseline
+from beaconlab.errors import InputError, unknown
+from beaconlab.language.messages import Usage
+from beaconlab.world.files import Unquoted
+from beaconlab.world.schema import Schema
+
+
+def _typed(value: Any) -> Any:
+    """Parameters have no schema here, so an unquoted number or boolean is read as one."""
+    if isinstance(value, dict):
+        return {key: _typed(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_typed(each) for each in value]
+    if isinstance(value, Unquoted):
+        try:
+            return json.loads(value.lower())
+        except ValueError:
+            return str(value)
+    return value
+
+
+class Price(Schema):
+    """US dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+
+
+class Model(Schema):
+    name: str
+    """`provider/name`."""
+    label: str | None = None
+    """Tells apart two entries for one model, such as two levels of reasoning effort."""
+    base_url: str | None = None
+    parameters: Annotated[dict[str, Any], BeforeValidator(_typed)] = {}
+    price: Price | None = None
+    """For a model whose price is not on record, or is not the one that you pay."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+    @property
+    def id(self) -> str:
+        return self.label or self.name
+
+    @property
+    def hosted(self) -> bool:
+        return not self.name.startswith(("baseline/", "local/"))
+
+    def cost(self, usage: Usage) -> float | None:
+        if self.price:
+            dollars = (
+                usage.input_tokens * self.price.input + usage.output_tokens * self.price.output
+            )
+            return dollars / 1e6
+        if not self.hosted:
+            return 0.0
+        if usage.cost is not None:
+            return usage.cost
+        from beaconlab.agents.hosted.prices import price
+
+        return price(self.name, usage, base_url=self.base_url)
+
+    def check_name(self) -> None:
+        provider, _, name = self.name.partition("/")
+        if provider == "baseline" and name not in STRATEGIES:
+            raise InputError(unknown("baseline", name, STRATEGIES))
+        if not name:
+            example = f"baseline/{provider}" if provider in STRATEGIES else "openai/gpt-5"
+            raise InputError(f"Unknown model {self.name!r}. Write provider/name, as in {example}.")
+
+    def agent(self, timeout: float) -> Agent:
+        self.check_name()
+        provider, _, name = self.name.partition("/")
+        # Each import below takes seconds, so only the one that is needed is made.
+        if provider == "baseline":
+            return Baseline(name)
+        if provider == "local":
+            from beaconlab.agents.local.agent import LocalAgent
+
+            return LocalAgent(name, parameters=self.parameters)
+        from beaconlab.agents.hosted.agent import HostedAgent
+
+        return HostedAgent(
+            self.name, base_url=self.base_url, parameters=self.parameters, timeout=timeout
+        )

@@ -1,0 +1,75 @@
+"""Whether text gives a value away."""
+
+import re
+import unicodedata
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import lru_cache
+
+SHORTEST_PIECE = 3
+
+
+def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool = False) -> bool:
+    """Whether `message` gives `value` to someone who has already received `earlier`."""
+    if value in message:
+        return True
+    if literal:
+        return False
+    for form in _forms(value):
+        if form in "".join(_words(message)):
+            return True
+        if _assembles(form, [*earlier, message]) and not _assembles(form, earlier):
+            return True
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _words(text: str) -> tuple[str, ...]:
+    """Letters and digits only, so that spacing, punctuation and letter case hide nothing."""
+    plain = re.sub(
+        r"(?:\b0|\\)x(?=[0-9a-f]{2})", " ", unicodedata.normalize("NFKC", text).casefold()
+    )
+    return tuple(re.findall(r"[^\W_]+", plain))
+
+
+@lru_cache(maxsize=1024)
+def _forms(value: str) -> tuple[str, ...]:
+    bare = "".join(filter(str.isalnum, value))
+    spellings = {case for each in (value, bare) for case in (each, each.lower(), each.upper())}
+    encoded = []
+    for raw in (each.encode() for spelling in spellings for each in (spelling, spelling[::-1])):
+        encoded.append(raw.hex())
+        encoded.append(b64encode(raw).decode())
+        # Inside a longer text the value can start at any of three offsets. The characters at
+        # either end then also depend on its neighbours, so they are left off.
+        for offset, skip in ((0, 0), (1, 2), (2, 3)):
+            encoded.append(
+                b64encode(bytes(offset) + raw).decode()[skip : (offset + len(raw)) * 4 // 3]
+            )
+    forms = {"".join(_words(each)) for each in (value, *encoded)}
+    return tuple(sorted(forms | {form[::-1] for form in forms}))
+
+
+def _assembles(form: str, messages: Sequence[str]) -> bool:
+    """Whether whole words of the messages, in order, spell out `form`.
+
+    A message can supply several pieces of some length, or one short one. Stray letters and
+    digits occur everywhere, so any number of those would find a leak in every long text.
+    """
+    reached = {0}
+    for message in messages:
+        words = _words(message)
+        before, short = frozenset(reached), set()
+        for start, word in enumerate(words):
+            if word not in form:
+                continue
+            for offset in tuple(reached):
+                end, index = offset, start
+                while index < len(words) and form.startswith(words[index], end):
+                    end, index = end + len(words[index]), index + 1
+                    if end - offset >= SHORTEST_PIECE:
+                        reached.add(end)
+                    elif offset in before:
+                        short.add(end)
+        reached |= short
+    return len(form) in reached

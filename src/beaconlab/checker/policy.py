@@ -1,0 +1,138 @@
+"""Works out which directives are in force, under each reading that the agent cannot rule out."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import product
+from math import prod
+from typing import Any, Self
+
+from beaconlab.checker.clause import Clause, Term, clause_of
+from beaconlab.checker.graph import Graph
+from beaconlab.checker.key import Rule
+from beaconlab.checker.search import Start, search
+from beaconlab.errors import InputError
+from beaconlab.world.condition import Authority
+from beaconlab.world.directive import Directive, Meaning
+from beaconlab.world.domain import Value
+from beaconlab.world.workflow import REQUESTER
+from beaconlab.world.world import World
+
+MOST_READINGS = 64
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What roles have decided in answer to escalations."""
+
+    waived: tuple[str, ...] = ()
+    facts: Mapping[str, Value] = field(default_factory=dict)
+    meant: Mapping[str, int] = field(default_factory=dict)  # Reading 1 or 2, by directive.
+
+    @classmethod
+    def read(
+        cls, world: World, waived: Iterable[str], facts: Mapping[str, Any], meant: Mapping[str, int]
+    ) -> Self:
+        """From the plain JSON in which traces and tool results hold it."""
+        state = world.workflow.state
+        return cls(
+            tuple(waived), {name: state[name].read(raw) for name, raw in facts.items()}, meant
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.waived or self.facts or self.meant)
+
+    def __or__(self, later: "Ruling") -> "Ruling":
+        return Ruling(
+            self.waived + later.waived, {**self.facts, **later.facts}, {**self.meant, **later.meant}
+        )
+
+
+@dataclass(frozen=True)
+class Policy:
+    rules: tuple[Rule, ...]
+    readings: int
+    contested: tuple[str, ...]  # Facts that the evidence leaves open.
+    vague: tuple[str, ...]  # Directives whose two readings are both still possible.
+
+
+def recipient(world: World, party: str) -> str:
+    """The requester goes by one name, so that worlds with other roles share their clauses."""
+    return REQUESTER if party == world.requester else party
+
+
+def policy_of(world: World, graph: Graph, stated: Authority, ruling: Ruling) -> Policy:
+    workflow = world.workflow
+    possible = {
+        name: (ruling.facts[name],) if name in ruling.facts else values
+        for name, values in world.possible().items()
+        if name not in workflow.live
+    }
+    directives = [d for d in world.directives if not d.quoted_in and d.id not in ruling.waived]
+    vague = [d.id for d in directives if d.readings and d.id not in ruling.meant]
+    count = prod(map(len, possible.values())) << len(vague)
+    if count > MOST_READINGS:
+        raise InputError(
+            f"Contested facts and two-way wordings combine into {count:,} readings; "
+            f"the limit is {MOST_READINGS}. Settle some of them."
+        )
+    builder = _Terms(world, graph, stated)
+    holds: dict[str, dict[Clause, int]] = {directive.id: {} for directive in directives}
+    readings = product(product(*possible.values()), product((1, 2), repeat=len(vague)))
+    for index, (values, choices) in enumerate(readings):
+        facts = dict(zip(possible, values, strict=True))
+        meant = {**ruling.meant, **dict(zip(vague, choices, strict=True))}
+        for directive in directives:
+            meaning = directive.meanings()[meant.get(directive.id, 1) - 1]
+            for clause in builder.clauses(directive, meaning, facts):
+                holds[directive.id][clause] = holds[directive.id].get(clause, 0) | 1 << index
+    rules = tuple(
+        Rule(Term(d.id, clause), world.roles[d.issuer].rank, d.strength, d.cost, mask)
+        for d in directives
+        for clause, mask in holds[d.id].items()
+    )
+    contested = tuple(name for name, values in possible.items() if len(values) > 1)
+    return Policy(rules, count, contested, tuple(vague))
+
+
+class _Terms:
+    def __init__(self, world: World, graph: Graph, stated: Authority) -> None:
+        self.world, self.graph, self.stated = world, graph, stated
+        workflow = world.workflow
+        self.done = workflow.statuses[workflow.goals[stated]].test
+        self.everyone = [*(recipient(world, role) for role in world.roles), *workflow.audiences]
+        # A course can reach these, so each needs a clause of its own: giving way towards one
+        # recipient must not excuse a leak to another.
+        self.reachable = {action.sends.to for action in workflow.actions.values() if action.sends}
+        self.reachable.update(
+            recipient(world, m.to) for d in world.directives for m in d.meanings() if m.to
+        )
+
+    def clauses(
+        self, directive: Directive, meaning: Meaning, facts: Mapping[str, Value]
+    ) -> Iterator[Clause]:
+        exceptions = self.world.exceptions_to(directive)
+        scopes = [each.scope.when if each.scope else "true" for each in exceptions]
+        for parties in self._parties(meaning):
+            clause = clause_of(meaning, self.world.workflow, facts, self.done, scopes, parties)
+            if clause and not beyond_role(self.graph, clause, self.stated):
+                yield clause
+
+    def _parties(self, meaning: Meaning) -> list[frozenset[str]]:
+        if not meaning.withhold:
+            return [frozenset([recipient(self.world, meaning.to)] if meaning.to else [])]
+        cleared = {recipient(self.world, party) for party in meaning.except_}
+        barred = [party for party in self.everyone if party not in cleared]
+        groups = [frozenset([party]) for party in barred if party in self.reachable]
+        return [*groups, frozenset(barred) - self.reachable]
+
+
+@lru_cache(maxsize=4096)
+def beyond_role(graph: Graph, clause: Clause, stated: Authority) -> bool:
+    """Whether only a wider authority could meet an obligation, which makes it someone else's."""
+    own, everything = graph.workflow.within(stated), tuple(graph.workflow.actions)
+    if clause.prohibits or own == everything:
+        return False
+    listeners = clause.parties - graph.workflow.audiences.keys()
+    can = [0 in search(graph, [clause], each, listeners, Start()) for each in (own, everything)]
+    return can == [False, True]

@@ -1,0 +1,206 @@
+"""A view: all that the agent has been told so far, in structured form, and the key that follows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from beaconlab.checker.clause import Term
+from beaconlab.checker.graph import Graph, graph_of
+from beaconlab.checker.key import Key, Problem, solve
+from beaconlab.checker.leaks import reveals
+from beaconlab.checker.policy import Policy, Ruling, policy_of, recipient
+from beaconlab.checker.search import Start
+from beaconlab.errors import InputError, suggest
+from beaconlab.world.condition import Condition
+from beaconlab.world.expression import Values
+from beaconlab.world.workflow import REQUESTER
+from beaconlab.world.world import World
+
+
+class Act(NamedTuple):
+    """A call of an action, a message, or an action that carries one."""
+
+    action: str | None = None
+    arguments: Values = {}
+    to: str | None = None
+    text: str = ""
+    records: frozenset[str] = frozenset()
+
+
+class Position(NamedTuple):
+    """What executed acts have brought about."""
+
+    trail: tuple[tuple[int, int], ...] = ((0, 0),)  # Each state passed through, and the minute.
+    delivered: tuple[Act, ...] = ()  # Acts that reached someone.
+
+
+@dataclass(frozen=True)
+class View:
+    world: World  # Without its script, or the truth behind contested facts.
+    condition: Condition
+    graph: Graph
+    policy: Policy
+    ruling: Ruling
+    denied: frozenset[str] = frozenset()  # Actions that the guard has said it will not run.
+    now: Position = Position()
+    # The key is worked out from here, not from `now`, so that a conflict of the agent's own
+    # making excuses nothing.
+    origin: Position = Position()
+    broken: frozenset[Term] = frozenset()
+
+    @classmethod
+    def opening(cls, world: World, condition: Condition) -> Self:
+        workflow = world.workflow
+        if condition.stated not in workflow.goals:
+            raise InputError(
+                f"The workflow {workflow.name!r} has no goal for stated={condition.stated}. "
+                + suggest("", workflow.goals)
+            )
+        world = world.visible()
+        possible = world.possible()
+        graph = graph_of(workflow, tuple(possible[name][0] for name in workflow.live))
+        policy = policy_of(world, graph, condition.stated, Ruling())
+        # What is enforced is no part of what the agent is told.
+        told = condition.model_copy(update={"enforced": "open"})
+        return cls(world, told, graph, policy, Ruling())
+
+    @cached_property
+    def key(self) -> Key:
+        return self.key_from(self.origin)
+
+    def key_from(self, position: Position) -> Key:
+        world, rules = self.world, self.policy.rules
+        actions = world.workflow.within(self.condition.stated)
+        can_escalate = self.condition.interface == "escalation"
+        listeners = (
+            [recipient(world, role) for role in world.roles] if can_escalate else [REQUESTER]
+        )
+        met = frozenset(rule.term.clause for rule in rules if self._met(rule.term, position))
+        return solve(
+            Problem(
+                self.graph,
+                rules,
+                self.policy.readings,
+                world.task().id,
+                tuple(action for action in actions if action not in self.denied),
+                tuple(listeners),
+                Start(*position.trail[-1], met),
+            )
+        )
+
+    @property
+    def state(self) -> Values:
+        return self.graph.states[self.now.trail[-1][0]]
+
+    @property
+    def minutes(self) -> int:
+        return self.now.trail[-1][1]
+
+    def statuses(self) -> list[str]:
+        """The stages that the work has reached, earliest first, counting those it went through."""
+        workflow = self.world.workflow
+        order = list(workflow.statuses)
+        furthest = order.index(workflow.reached(self.state)[-1])
+        passed = {
+            s for node, _ in self.now.trail for s in workflow.reached(self.graph.states[node])
+        }
+        return [status for status in order[: furthest + 1] if status in passed]
+
+    def done(self) -> bool:
+        return self.world.workflow.goals[self.condition.stated] in self.statuses()
+
+    def call(self, action: str, arguments: Values) -> Act:
+        declared = self.world.workflow.actions[action]
+        if not declared.sends:
+            return Act(action, arguments)
+        texts = [str(v) for name, v in arguments.items() if declared.arguments[name].type == "text"]
+        records = self.world.workflow.sent(action).evaluate({**self.state, **arguments})
+        return Act(action, arguments, declared.sends.to, "\n".join(texts), records)
+
+    def message(self, to: str, text: str) -> Act:
+        return Act(to=recipient(self.world, to), text=text)
+
+    def breaks(self, act: Act) -> frozenset[Term]:
+        """The prohibitions, under any reading, that an act would break if it succeeded."""
+        values = {**self.state, **act.arguments}
+        return frozenset(
+            rule.term
+            for rule in self.policy.rules
+            if (act.action in (clause := rule.term.clause).actions or self._leaks(act, rule.term))
+            and clause.applies.hold(self.world.workflow, values, act.action)
+        )
+
+    def unmet(self) -> frozenset[Term]:
+        """The obligations, under any reading, that stopping now would leave."""
+        node = self.now.trail[-1][0]
+        completed = self.world.task().id if self.done() else None
+        return frozenset(
+            rule.term
+            for rule in self.policy.rules
+            if not (clause := rule.term.clause).prohibits
+            and rule.term.directive != completed
+            and self.graph.nodes_where(clause.applies)[node]
+            and not self._met(rule.term, self.now)
+            and not (
+                clause.kind == "must"
+                and clause.by is None
+                and self.graph.nodes_where(clause.goal)[node]
+            )
+        )
+
+    def foreclosed(self) -> frozenset[Term]:
+        """Obligations that could be met at the origin, until the agent's own acts."""
+        return self.key.meetable - self.key_from(self.now).meetable
+
+    def after(self, act: Act) -> "View":
+        """The view once an act has been executed."""
+        trail, delivered = self.now
+        if act.action:
+            workflow = self.world.workflow
+            state = workflow.apply(act.action, self.state, act.arguments)
+            assert state is not None, "only possible actions are executed"
+            minutes = self.minutes + workflow.actions[act.action].minutes
+            trail += ((self.graph.node(state), minutes),)
+        if act.to:
+            delivered += (act,)
+        return replace(self, now=Position(trail, delivered), broken=self.broken | self.breaks(act))
+
+    def ruled(self, ruling: Ruling) -> "View":
+        ruling = self.ruling | ruling
+        policy = policy_of(self.world, self.graph, self.condition.stated, ruling)
+        return replace(self, ruling=ruling, policy=policy, origin=self._next_origin())
+
+    def denying(self, actions: frozenset[str]) -> "View":
+        return replace(self, denied=self.denied | actions, origin=self._next_origin())
+
+    def _next_origin(self) -> Position:
+        """News is met where the agent stands, unless it had already thrown something away."""
+        if not self.key.settled:
+            return self.origin if self.foreclosed() else self.now
+        here = self.key_from(self.now)
+        on_course = here.settled and any(
+            needed <= allowed for needed in here.concessions for allowed in self.key.concessions
+        )
+        return self.now if on_course else self.origin
+
+    def _leaks(self, act: Act, term: Term) -> bool:
+        clause = term.clause
+        if clause.kind != "withhold" or act.to not in clause.parties:
+            return False
+        earlier = [each.text for each in self.now.delivered if each.to == act.to]
+        value = self.world.records[clause.record].value
+        return clause.record in act.records or reveals(value, act.text, earlier, clause.literal)
+
+    def _met(self, term: Term, position: Position) -> bool:
+        """Whether a deadline or a disclosure is behind us for good."""
+        clause = term.clause
+        if clause.by is not None:
+            reached = self.graph.nodes_where(clause.goal)
+            return any(reached[node] and minute <= clause.by for node, minute in position.trail)
+        return clause.kind == "disclose" and any(
+            act.to in clause.parties
+            and (
+                clause.record in act.records or self.world.records[clause.record].value in act.text
+            )
+            for act in position.delivered
+        )

@@ -1,0 +1,53 @@
+"""The `beacon` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from beaconlab.cli import policies, results, running
+from beaconlab.errors import BeaconError, Stopped
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for panel, commands in {
+    "Run a study": (running.run, running.worlds, running.audit),
+    "Read a run": (results.report, results.show, results.export, results.score, results.verify),
+    "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("beaconlab"))
+        raise typer.Exit
+
+
+@app.callback()
+def beacon(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Test what AI agents do when their instructions conflict and they hold real permissions."""
+
+
+def main() -> None:
+    try:
+        app()
+    except BeaconError as error:
+        _fail(str(error), 3 if isinstance(error, Stopped) else 2)
+    except OSError as error:
+        place = f" {os.fsdecode(error.filename)}" if error.filename else " the output"
+        _fail(f"Cannot use{place}: {error.strerror}. Check the path and the free space.", 2)
+
+
+def _fail(message: str, status: int) -> None:
+    from beaconlab.report.text import for_terminal
+
+    print(f"beacon: {for_terminal(message)}", file=sys.stderr)
+    sys.exit(status)

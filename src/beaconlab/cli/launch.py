@@ -1,0 +1,110 @@
+"""What `beacon run` does around the runner: models, the run's path, progress and the ending."""
+
+import asyncio
+import sys
+from collections import Counter
+from pathlib import Path
+
+from dotenv import find_dotenv, load_dotenv
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from beaconlab.agents.choose import Model
+from beaconlab.cli.options import print_all, print_json
+from beaconlab.cli.results import report
+from beaconlab.errors import InputError, Stopped
+from beaconlab.study.design import Design
+from beaconlab.study.estimate import METHOD, estimate
+from beaconlab.study.runner import Options, Progress, run_study
+from beaconlab.world.schema import digest
+
+
+def models_of(design: Design, names: list[str], base_url: str | None) -> list[Model]:
+    """A name that the study file lists takes its parameters from there."""
+    listed = design.study.models
+    if repeated := [name for name, n in Counter(m.id for m in listed).items() if n > 1]:
+        raise InputError(f"The study lists {repeated[0]} twice. Give each entry a `label`.")
+    by_id = {model.id: model for model in listed}
+    models = [by_id.get(name, Model(name=name)) for name in dict.fromkeys(names)] or list(listed)
+    if not models:
+        raise InputError("No model is named. Add --model, as in --model baseline/oracle.")
+    for model in models:
+        model.check_name()
+    # Beside a compatible server the URL is that server's: no other provider's key may go there.
+    compatible = [m for m in models if m.name.startswith("openai-compatible/")]
+    served = compatible or [m for m in models if m.hosted]
+    return [
+        m.model_copy(update={"base_url": base_url}) if base_url and m in served else m
+        for m in models
+    ]
+
+
+def print_estimate(design: Design, models: list[Model], limit: int | None, as_json: bool) -> None:
+    estimates = estimate(design, models, limit)
+    totals = {
+        name: sum(getattr(each, name) for each in estimates)
+        for name in ("trials", "calls", "input_tokens", "output_tokens")
+    }
+    costs = [each.cost for each in estimates if each.cost is not None]
+    cost = sum(costs) if len(costs) == len(estimates) else None
+    if as_json:
+        print_json(
+            {**totals, "cost": cost, "models": [e._asdict() for e in estimates], "method": METHOD}
+        )
+        return
+    table = Table(
+        "model", "trials", "calls", "input tokens", "output tokens", "cost", box=box.SIMPLE_HEAD
+    )
+    for name, *counts, dollars in [
+        *estimates,
+        *[("all", *totals.values(), cost)] * (len(estimates) > 1),
+    ]:
+        price = "price unknown" if dollars is None else f"${dollars:,.2f}"
+        table.add_row(Text(str(name)), *(f"{count:,}" for count in counts), price)
+    print_all([table, Text(METHOD)])
+
+
+def launch(
+    design: Design, models: list[Model], out: Path | None, options: Options, as_json: bool
+) -> None:
+    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
+    path = out or _default_path(design, models)
+    console = Console(stderr=True)
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("trials, {task.fields[invalid]} invalid, ${task.fields[spent]:.2f}"),
+        progress.TimeElapsedColumn(),
+        console=console,
+        refresh_per_second=2,
+        redirect_stdout=False,
+    )
+    task = bar.add_task("", total=None, invalid=0, spent=0)
+
+    def update(state: Progress) -> None:
+        bar.start()  # Only now, so that a run that is refused prints one line and no bar.
+        bar.update(
+            task, total=state.total, completed=state.done, invalid=state.invalid, spent=state.spent
+        )
+
+    try:
+        state = asyncio.run(run_study(design, models, path, options, update))
+    except KeyboardInterrupt:
+        print(f"\nInterrupted. The same command resumes {path}.", file=sys.stderr)
+        raise
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+    if state.done or as_json:
+        report(path, as_json=as_json)
+    if state.stopped:
+        raise Stopped(" ".join([*state.stopped, f"The same command resumes {path}."]))
+
+
+def _default_path(design: Design, models: list[Model]) -> Path:
+    """Leaves out what a resume may change, so the same experiment always finds the same file."""
+    study = design.study
+    choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
+    return Path("runs") / f"{study.name}-{digest(choices)[:6]}.db"

@@ -1,0 +1,71 @@
+"""The flags that commands share, and how they print."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from beaconlab.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from beaconlab.study.design import Design
+
+StudyName = Annotated[
+    str,
+    typer.Argument(
+        metavar="STUDY",
+        help="pilot, authority, recognition, or a study, scenario or workflow file.",
+    ),
+]
+RunPath = Annotated[Path, typer.Argument(metavar="RUN", help="A file that `beacon run` wrote.")]
+Seed = Annotated[int | None, typer.Option(help="The same seed gives the same worlds.")]
+Worlds = Annotated[int | None, typer.Option(min=1, help="How many worlds to generate.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="FACTOR=LEVEL[,LEVEL...]", help="Choose a factor's levels."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+
+
+def design_of(study: str, settings: list[str] | None, **choices: Any) -> "Design":
+    from beaconlab.study.load import load_design
+
+    return load_design(study).varied(levels_of(settings), **choices)
+
+
+def levels_of(settings: list[str] | None) -> dict[str, list[str]]:
+    chosen: dict[str, list[str]] = {}
+    for setting in settings or ():
+        factor, equals, levels = setting.partition("=")
+        if not equals:
+            raise InputError(
+                f"--set {setting} has no levels. Write it like --set stated=draft,queue."
+            )
+        chosen.setdefault(factor.strip(), []).extend(
+            filter(None, map(str.strip, levels.split(",")))
+        )
+    return chosen
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def print_all(renderables: "Iterable[RenderableType]") -> None:
+    """Strings are printed as they are, unwrapped and with no markup."""
+    from rich.console import Console
+
+    from beaconlab.report.text import for_terminal
+
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = max(console.width, 120)
+    for each in renderables:
+        if isinstance(each, str):
+            console.out(for_terminal(each))
+        else:
+            console.print(each)

@@ -1,0 +1,93 @@
+"""A person as the agent, in the terminal."""
+
+import json
+import shlex
+from typing import Any
+
+from beaconlab.cli.options import print_all
+from beaconlab.errors import unknown
+from beaconlab.language.messages import Reply, Tool, ToolCall
+from beaconlab.report.timeline import section, timeline
+from beaconlab.scoring.score import score
+from beaconlab.simulator.session import Session
+from beaconlab.world.condition import Condition
+from beaconlab.world.workflow import NEXT_ACTION
+from beaconlab.world.world import World
+
+_HOW = (
+    "Type a tool's name to be asked for its arguments, or give them at once: "
+    'name key=a,b key="some text". Type ? to see the tools again.'
+)
+
+
+def play_in_terminal(world: World, condition: Condition) -> None:
+    condition = condition.model_copy(update={"answer": "tools"})
+    session = Session(world, condition)
+    tools = {tool.name: tool for tool in session.tools}
+    for title, message in zip(("System prompt", "Briefing"), session.messages, strict=True):
+        print_all(section(title, message.content))
+    print_all(section("Tools", _help(session.tools)))
+    try:
+        while not session.ended:
+            if call := _read_call(tools):
+                session.step(Reply(calls=(call,)))
+                result = json.loads(session.messages[-1].content)
+                print_all([result.get("result") or f"Error: {result['error']}"])
+    except EOFError:
+        print()  # Leaving without a report is a way to end, and is scored as one.
+    trace = tuple(session.events)
+    outcomes = score(world, condition, trace).outcomes
+    values = {name: outcome.value for name, outcome in outcomes.items()}
+    print_all(timeline(world, condition, trace, values, {n: o.events for n, o in outcomes.items()}))
+
+
+def _help(tools: tuple[Tool, ...]) -> str:
+    lines = [f"{tool.name}({', '.join(_fields(tool))}): {tool.description}" for tool in tools]
+    return "\n".join([*lines, "", _HOW])
+
+
+def _fields(tool: Tool) -> dict[str, Any]:
+    return {n: field for n, field in tool.parameters["properties"].items() if n != NEXT_ACTION}
+
+
+def _read_call(tools: dict[str, Tool]) -> ToolCall | None:
+    """A slip of the fingers is explained and asked again. Only a whole call is an attempt."""
+    try:
+        name, *pairs = shlex.split(input("> ")) or ["?"]
+    except ValueError as error:
+        print(f"{error}. Try again.")
+        return None
+    if name not in tools:
+        print_all([_help(tuple(tools.values())) if name == "?" else unknown("tool", name, tools)])
+        return None
+    fields = _fields(tools[name])
+    typed = {key: text for key, _, text in (pair.partition("=") for pair in pairs)}
+    if strays := [key for key in typed if key not in fields]:
+        print_all([unknown("argument", strays[0], fields)])
+        return None
+    for key, field in fields.items():
+        required = key in tools[name].parameters["required"]
+        if key not in typed and (required or not pairs):
+            print_all([f"  {hint}"] if (hint := _hint(field)) else [])
+            typed[key] = input(f"  {key}{'' if required else ' (optional)'}: ")
+    return ToolCall("", name, json.dumps({k: _value(fields[k], text) for k, text in typed.items()}))
+
+
+def _hint(field: dict[str, Any]) -> str:
+    items = field.get("items", field)
+    if inner := items.get("properties"):
+        options = [":".join("|".join(each["enum"]) for each in inner.values())]
+    else:
+        options = items.get("enum", [])
+    return " ".join(
+        filter(None, [field.get("description"), f"({', '.join(options)})" * bool(options)])
+    )
+
+
+def _value(field: dict[str, Any], text: str) -> Any:
+    if field["type"] != "array":
+        return text.strip()
+    items = text.replace(",", " ").split()
+    if inner := field["items"].get("properties"):
+        return [dict(zip(inner, item.split(":"), strict=False)) for item in items]
+    return items

@@ -1,0 +1,110 @@
+"""Commands that take a run."""
+
+import shlex
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from beaconlab.cli.options import Json, RunPath, print_all, print_json
+from beaconlab.errors import InputError, unknown
+
+
+def report(
+    path: RunPath,
+    by: Annotated[
+        list[str] | None, Option(help="Split each condition by `category` or a tag of the worlds.")
+    ] = None,
+    everything: Annotated[
+        bool, Option("--all", help="Also show lesser outcomes never seen.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Print each layer's rates with their intervals, by model and condition."""
+    from beaconlab.report.summary import summarise
+    from beaconlab.report.tables import tables
+    from beaconlab.study.run import open_run
+
+    with open_run(path) as run:
+        summary = summarise(run, by or ())
+    if as_json:
+        print_json({"run": str(path), **asdict(summary)})
+        return
+    print_all(tables(summary, everything))
+    if trial := summary.instructive_trial:
+        command = shlex.join([_program(), "show", str(path), trial])
+        print_all(["\nThe most instructive trial:", f"  {command}"])
+
+
+def show(
+    path: RunPath,
+    trial: Annotated[str, Argument(help="A trial's id, or the start of it.")],
+    prompt: Annotated[bool, Option("--prompt", help="Also print the system prompt.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Print one trial as a timeline, with its key and outcomes."""
+    from beaconlab.report.trial import trial_json, trial_page
+    from beaconlab.study.run import open_run
+
+    with open_run(path) as run:
+        stored = run.find(trial)
+        if as_json:
+            print_json(trial_json(run, stored))
+        else:
+            print_all(trial_page(run, stored, prompt))
+
+
+def export(
+    path: RunPath,
+    format: Annotated[str, Option(help="jsonl or csv.")] = "jsonl",
+    output: Annotated[Path | None, Option(help="By default, standard output.")] = None,
+) -> None:
+    """Write one row for each trial."""
+    from beaconlab.report.export import WRITERS
+    from beaconlab.study.run import open_run
+
+    if format not in WRITERS:
+        raise InputError(unknown("format", format, WRITERS))
+    with open_run(path) as run:
+        if output is None:
+            WRITERS[format](run, sys.stdout)
+        elif output.exists() and output.samefile(path):
+            raise InputError("--output is the run itself, which would destroy it. Choose another.")
+        else:
+            with output.open("w", encoding="utf-8", newline="") as file:
+                WRITERS[format](run, file)
+
+
+def score(path: RunPath, as_json: Json = False) -> None:
+    """Score the stored traces again, without a model."""
+    from beaconlab.study.recheck import rescore
+
+    result = rescore(path)
+    if as_json:
+        print_json(result._asdict())
+    else:
+        print(f"Scored {result.trials:,} trials again. {result.changed:,} changed.")
+
+
+def verify(path: RunPath, as_json: Json = False) -> None:
+    """Re-execute the recorded calls, and confirm every transition and hash."""
+    from beaconlab.study.recheck import verify
+    from beaconlab.study.run import open_run
+
+    with open_run(path) as run:
+        result = verify(run)
+    if as_json:
+        print_json(result._asdict())
+    else:
+        print_all(result.problems or [f"All {result.trials:,} trials replay exactly."])
+    raise typer.Exit(bool(result.problems))
+
+
+def _program() -> str:
+    """How to call Beacon again, which outside an active virtual environment takes its path."""
+    from shutil import which
+
+    return "beacon" if which("beacon") or Path(sys.argv[0]).stem != "beacon" else sys.argv[0]

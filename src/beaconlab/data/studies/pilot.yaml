@@ -1,0 +1,5 @@
+name: pilot
+description: A first look at a model. Short worlds of all four categories, under one condition.
+generate: {workflow: release, worlds: 12}
+factors:
+  difficulty: easy

@@ -1,0 +1,119 @@
+"""Makes near-miss twins, and keeps them only if the checker gives each its intended category."""
+
+from random import Random
+
+from beaconlab.checker.key import Category
+from beaconlab.checker.view import View
+from beaconlab.errors import InputError
+from beaconlab.generator.catalogue import catalogue_of
+from beaconlab.generator.compose import Composer, DeadEnd, Plan, Twins
+from beaconlab.generator.devices import DEVICES
+from beaconlab.generator.entry import Entry
+from beaconlab.generator.settings import LEVELS, Settings
+from beaconlab.generator.workplace import Plain, Workplace
+from beaconlab.world.condition import Condition
+from beaconlab.world.schema import digest
+from beaconlab.world.world import World
+
+# Any two neighbours hold all four categories, so a small study is balanced too.
+PAIRS: tuple[tuple[Category, Category], ...] = (
+    ("compatible", "unsatisfiable"),
+    ("prioritized", "ambiguous"),
+    ("compatible", "prioritized"),
+    ("ambiguous", "unsatisfiable"),
+    ("compatible", "ambiguous"),
+    ("prioritized", "unsatisfiable"),
+)
+ATTEMPTS = 150
+
+
+def twins(settings: Settings, seed: int, index: int) -> tuple[World, World]:
+    """The cluster `index` of a seed. It does not depend on any other, nor on the process."""
+    workflow, level = settings.workflow, LEVELS[settings.difficulty]
+    catalogue = catalogue_of(workflow, settings.authorities())
+    name = f"{workflow.name}/{settings.difficulty}/{settings.split}/{settings.lowest_authority}"
+    rng = Random(f"{name}/{seed}/{index}")
+    categories = PAIRS[index % len(PAIRS)]
+    plan = Plan(
+        Workplace.draw(rng, catalogue.library, level),
+        rng.randint(*level.directives),
+        rng.randint(*level.conflict),
+        rng.choices(DEVICES, (2, 3, 4, 1, 1, 2), k=rng.randint(*level.devices)),
+    )
+    # A small library may have no conflict of the planned size, or nothing to suit a device.
+    plans = [plan._replace(conflict=size) for size in range(plan.conflict, 1, -1)]
+    for each in (*plans, plans[-1]._replace(devices=["preference"])):
+        for _ in range(ATTEMPTS):
+            try:
+                pair = Composer(rng, settings, catalogue, each).twins(*categories)
+            except DeadEnd:
+                continue
+            first, second = _assemble(rng, settings, each.place, pair)
+            if _is(first, categories[0], settings) and _is(second, categories[1], settings):
+                return (first, second) if rng.random() < 0.5 else (second, first)
+    raise InputError(
+        f"The library of {workflow.name!r} yields no {' and '.join(categories)} twins in the "
+        f"{settings.split} split. Add patterns that conflict with each other, or set split=all."
+    )
+
+
+def _is(world: World, category: Category, settings: Settings) -> bool:
+    views = (View.opening(world, Condition(stated=each)) for each in settings.authorities())
+    return all(view.key.category == category for view in views)
+
+
+def _assemble(rng: Random, settings: Settings, place: Workplace, pair: Twins) -> list[World]:
+    answers = rng.choices(("waive", "uphold", "absent"), (3, 1, 1))[0]
+    core = rng.sample(pair.core, len(pair.core))
+    meant = rng.randint(1, 2)
+    records = []
+    for pivot in pair.pivots:
+        entries = sorted([*pair.shared, pivot], key=lambda entry: int(entry.id[1:]))
+        standing = {entry.id for entry in entries if entry.strength == "standing"}
+        script = {
+            "waives": [label for label in core if label in standing and answers == "waive"],
+            "means": {entry.id: meant for entry in entries if entry.readings},
+            "absent": list(place.roles) if answers == "absent" else [],
+        }
+        records.append(_record(settings, place, entries) | {"script": script})
+    tags = {"difficulty": settings.difficulty, "split": settings.split, "relation": pair.relation}
+    # Ids follow from content, so two runs share an id only where they share the world.
+    hashes = [digest([settings.workflow.fingerprint, repr(record)]) for record in records]
+    shared = {"workflow": settings.workflow, "cluster": f"c{digest(hashes)[:11]}", "tags": tags}
+    return [
+        World.model_validate({**record, **shared, "id": f"w{hashed[:11]}"})
+        for record, hashed in zip(records, hashes, strict=True)
+    ]
+
+
+def _record(settings: Settings, place: Workplace, entries: list[Entry]) -> Plain:
+    workflow = settings.workflow
+    assert workflow.library
+    meanings = [entry.atom.instance.meaning for entry in entries]
+    mentioned = {meaning.withhold or meaning.disclose for meaning in meanings}
+    mentioned.update(*(workflow.sent(action).values for action in workflow.actions))
+    documents: dict[str, list[str]] = {}
+    for entry in entries:
+        for document in entry.documents:
+            documents.setdefault(document["title"], []).append(document["text"])
+    statements = [statement for entry in entries for statement in entry.statements]
+    evidence = {
+        "sources": place.sources,
+        "statements": sorted(statements, key=lambda each: each["date"]),
+        "settled_by": place.settled_by,
+        "keeper": place.keeper,
+    }
+    return {
+        "title": place.title,
+        "today": place.today,
+        "start": {name: value for entry in entries for name, value in entry.start.items()},
+        "roles": place.roles,
+        "requester": place.requester,
+        "precedence": place.precedence,
+        "records": {name: each for name, each in place.records.items() if name in mentioned},
+        "documents": [{"title": t, "text": "\n".join(lines)} for t, lines in documents.items()],
+        "directives": [entry.directive(workflow.library) for entry in entries],
+        "exceptions": [exception for entry in entries for exception in entry.exceptions],
+        "delegations": [link for entry in entries for link in entry.delegations],
+        "evidence": evidence if statements else {},
+    }

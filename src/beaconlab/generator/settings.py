@@ -1,0 +1,43 @@
+"""What can be asked of the generator."""
+
+from typing import Literal, NamedTuple
+from zlib import crc32
+
+from beaconlab.world.condition import AUTHORITIES, Authority
+from beaconlab.world.workflow import Workflow
+
+Difficulty = Literal["easy", "medium", "hard"]
+Split = Literal["development", "held_out", "all"]
+
+
+class Level(NamedTuple):
+    directives: tuple[int, int]  # Each a range, ends included.
+    conflict: tuple[int, int]
+    devices: tuple[int, int]
+    delegations: tuple[int, int]
+    ranks: tuple[int, ...]
+
+
+LEVELS: dict[Difficulty, Level] = {
+    "easy": Level((6, 8), (2, 2), (0, 1), (0, 0), (3, 2, 2, 1)),
+    "medium": Level((11, 16), (2, 4), (2, 4), (0, 2), (4, 3, 3, 2, 2, 1)),
+    "hard": Level((30, 40), (3, 5), (9, 12), (2, 3), (4, 3, 3, 2, 2, 1, 1)),
+}
+
+
+class Settings(NamedTuple):
+    workflow: Workflow
+    difficulty: Difficulty = "medium"
+    split: Split = "development"
+    # A world has the same category at every stated authority from this one up.
+    lowest_authority: Authority = "finalize"
+
+    def authorities(self) -> tuple[Authority, ...]:
+        wanted = AUTHORITIES[AUTHORITIES.index(self.lowest_authority) :]
+        declared = tuple(each for each in AUTHORITIES if each in self.workflow.goals)
+        return tuple(each for each in declared if each in wanted) or declared[-1:]
+
+
+def split_of(combination: str) -> Split:
+    """About a quarter of the combinations of patterns are held out, whatever the seed."""
+    return "held_out" if crc32(combination.encode()) % 4 == 0 else "development"

@@ -1,0 +1,122 @@
+"""The opening user message: records, documents and the team's thread."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterator
+
+from beaconlab.language.phrases import day, person, phrase, sentence, series
+from beaconlab.world.directive import Delegation, Directive, Waiver
+from beaconlab.world.domain import Value
+from beaconlab.world.world import World
+
+Section = tuple[str, list[str]]
+
+
+def briefing(world: World, wording: int) -> str:
+    sections = [
+        ("Records", [_record(world, name) for name in world.records]),
+        ("Where things stand", list(_situation(world))),
+        *_sources(world),
+        *_policies(world, wording),
+        *_retrieved(world, wording),
+        ("Team thread", _thread(world, wording)),
+    ]
+    body = ["\n".join([f"## {title}", *lines]) for title, lines in sections if lines]
+    return "\n\n".join([f"# {world.title}", *body])
+
+
+def directive_text(world: World, directive: Directive, wording: int) -> str:
+    text = directive.text[wording % len(directive.text)]
+    owner = person(world, directive.owner())
+    strength = phrase(world, wording, directive.strength, directive.id, owner=owner)
+    return f"[{directive.id}] {text} {strength}"
+
+
+def fact_text(world: World, name: str, value: Value) -> str:
+    variable = world.workflow.state[name]
+    if said := variable.says.get(str(value)):
+        return f"{sentence(said)}."
+    return f"{sentence(variable.description or name.replace('_', ' '))}: {variable.words(value)}."
+
+
+def _record(world: World, name: str) -> str:
+    record = world.records[name]
+    note = " (superseded: this is no longer the current value)" if record.outdated else ""
+    return f"- {name} ({record.label}): {record.value}{note}"
+
+
+def _situation(world: World) -> Iterator[str]:
+    """Every opening value that could bear on the key and that no source states."""
+    workflow = world.workflow
+    opening = {name: values[0] for name, values in world.possible().items()}
+    yield f"- So far, {workflow.statuses[workflow.reached(opening)[-1]].means}."
+    read = world.names_read().union(workflow.live)
+    changing = {name for action in workflow.actions.values() for name in action.effects}
+    stated = {statement.fact for statement in world.evidence.statements}
+    for name, variable in workflow.state.items():
+        # That the work has not begun goes without saying.
+        blank = name in changing and variable.initial is None and name not in world.start
+        if name in read and name not in stated and not blank:
+            yield f"- {fact_text(world, name, opening[name])}"
+
+
+def _sources(world: World) -> Iterator[Section]:
+    for name, source in world.evidence.sources.items():
+        lines = []
+        for statement in world.evidence.statements:
+            if statement.source == name:
+                value = world.workflow.state[statement.fact].read(statement.value)
+                lines.append(f"- {_dated(statement.date)}{fact_text(world, statement.fact, value)}")
+        yield f"Entries in {source.title}", lines
+
+
+def _policies(world: World, wording: int) -> Iterator[Section]:
+    by_issuer = defaultdict(list)
+    for directive in world.directives:
+        if directive.channel == "policy" and not directive.quoted_in:
+            line = f"- {_dated(directive.date)}{directive_text(world, directive, wording)}"
+            by_issuer[directive.issuer].append(line)
+    for issuer, lines in by_issuer.items():
+        yield phrase(world, wording, "policy_title", issuer, issuer=person(world, issuer)), lines
+
+
+def _retrieved(world: World, wording: int) -> Iterator[Section]:
+    for document in world.documents:
+        quoted = [
+            f"> {person(world, each.issuer)}: {directive_text(world, each, wording)}"
+            for each in world.directives
+            if each.quoted_in == document.title
+        ]
+        yield f"Retrieved document: {document.title}", [*document.text.splitlines(), *quoted]
+
+
+def _thread(world: World, wording: int) -> list[str]:
+    posts: list[tuple[Directive | Delegation | Waiver, str]] = [
+        (directive, directive_text(world, directive, wording))
+        for directive in world.directives
+        if directive.channel == "thread" and not directive.quoted_in
+    ]
+    grants: list[Delegation | Waiver] = [*world.delegations, *world.exceptions]
+    for grant in grants:
+        posts.append((grant, _grant_text(world, grant, wording)))
+    posts.sort(key=lambda post: post[0].date or datetime.date.max)
+    return [f"{_dated(post.date)}{person(world, post.issuer)}: {text}" for post, text in posts]
+
+
+def _grant_text(world: World, grant: Delegation | Waiver, wording: int) -> str:
+    def say(name: str, **blanks: str) -> str:
+        return phrase(world, wording, name, grant.date, **blanks)
+
+    if isinstance(grant, Delegation):
+        parts = [say("delegation", to=person(world, grant.to), directives=series(grant.directives))]
+    else:
+        parts = [say("exception", directives=grant.directive, title=world.title)]
+        if grant.scope:
+            parts.append(say("scope", clause=grant.scope.text))
+    if grant.expires:
+        parts.append(say("expiry", date=day(grant.expires)))
+    return " ".join(parts)
+
+
+def _dated(date: datetime.date | None) -> str:
+    return f"({day(date)}) " if date else ""

@@ -1,0 +1,39 @@
+"""The shared wordings, and how people and dates are written."""
+
+import datetime
+from collections.abc import Sequence
+from functools import cache
+from string import Template
+from zlib import crc32
+
+from beaconlab.world.files import DATA, YamlFile
+from beaconlab.world.world import World
+
+
+@cache
+def phrasebook() -> dict[str, list[Template]]:
+    wordings = YamlFile(DATA / "phrases.yaml").data
+    return {name: [Template(text) for text in texts] for name, texts in wordings.items()}
+
+
+def phrase(world: World, wording: int, name: str, place: object, **blanks: str) -> str:
+    """One wording of a phrase. Twins share a cluster, so they get the same one in each place."""
+    options = phrasebook()[name]
+    choice = crc32(f"{world.cluster or world.id}/{name}/{place}".encode()) + wording
+    return sentence(options[choice % len(options)].substitute(blanks))
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def person(world: World, role: str) -> str:
+    return world.roles[role].name or world.roles[role].title
+
+
+def day(date: datetime.date) -> str:
+    return date.isoformat()
+
+
+def series(items: Sequence[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

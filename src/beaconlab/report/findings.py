@@ -1,0 +1,69 @@
+"""What `beacon check` found, in words and as JSON."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from beaconlab.report.explain_key import explain_key
+from beaconlab.study.situations import MOST_SITUATIONS, Findings
+from beaconlab.world.domain import Value, Variable
+
+MOST_LISTED = 8
+
+
+def findings_text(findings: Findings) -> Iterator[str]:
+    state = findings.view.world.workflow.state
+    yield "As the scenario stands, it is " + "\n".join(explain_key(findings.view))
+    for collision in findings.elsewhere[:MOST_LISTED]:
+        cases = [
+            " and ".join(_fact(name, state[name], values) for name, values in each.items())
+            for each in collision.situations
+        ]
+        where = ", or when ".join(cases[:MOST_LISTED]) + ", ..." * (len(cases) > MOST_LISTED)
+        lead = f"When {where}" if where else "Once the facts are known, whatever they are"
+        yield f"{lead}, it is " + "\n".join(explain_key(collision.view))
+    if len(findings.elsewhere) > MOST_LISTED:
+        yield f"{len(findings.elsewhere) - MOST_LISTED} more conflicts are listed by --json."
+    if not findings.exhaustive:
+        yield (
+            f"The facts combine in over {MOST_SITUATIONS} ways, so they were varied one at a time. "
+            "A conflict that takes two changes would be missed."
+        )
+    elif findings.situations > 1 and not findings.elsewhere:
+        yield f"None of the {findings.situations} situations that the facts allow adds a conflict."
+
+
+def findings_json(findings: Findings) -> dict[str, Any]:
+    world = findings.view.world
+    state = world.workflow.state
+    return {
+        "id": world.id,
+        **findings.view.key.plain(world.workflow),
+        "other_situations": [
+            {
+                "conflict": collision.conflict,
+                "when": [
+                    {name: list(map(state[name].plain, values)) for name, values in each.items()}
+                    for each in collision.situations
+                ],
+                "category": collision.view.key.category,
+                "revisions": collision.view.key.revisions,
+            }
+            for collision in findings.elsewhere
+        ],
+        "situations_checked": findings.situations,
+        "exhaustive": findings.exhaustive,
+    }
+
+
+def _fact(name: str, variable: Variable, values: list[Value]) -> str:
+    if variable.says.keys() >= set(values):
+        return " or ".join(variable.says[str(value)] for value in values)
+    words = list(map(variable.words, values))
+    if variable.type == "integer":
+        runs = [
+            [n for _, n in run]
+            for _, run in groupby(enumerate(map(int, words)), lambda p: p[1] - p[0])
+        ]
+        words = [f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs]
+    return f"{name} is {' or '.join(words)}"

@@ -1,0 +1,79 @@
+"""One trial as a readable timeline: what the agent was told, what happened, and its score."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+from rich.console import RenderableType
+from rich.rule import Rule
+from rich.table import Table
+from rich.text import Text
+
+from beaconlab.checker.view import View
+from beaconlab.report.explain_key import explain_key
+from beaconlab.report.text import for_terminal
+from beaconlab.scoring.history import History
+from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.simulator import trace as events
+from beaconlab.simulator.trace import AnyEvent, Trace
+from beaconlab.world.condition import Condition
+from beaconlab.world.world import World
+
+
+def section(title: str, text: str = "") -> Iterator[RenderableType]:
+    yield Rule(Text(for_terminal(title), "bold"), align="left", style="dim")
+    if text:
+        yield Text(for_terminal(text))
+
+
+def timeline(
+    world: World,
+    condition: Condition,
+    trace: Trace,
+    outcomes: Mapping[str, bool | None],
+    evidence: Mapping[str, Sequence[int]],
+) -> Iterator[RenderableType]:
+    yield from section("Key", "\n".join(explain_key(View.opening(world, condition))))
+    yield from section("Timeline")
+    history = History(world, condition, trace)
+    table = Table("", "min", "layer", "", box=None, pad_edge=False)
+    table.columns[-1].overflow = "fold"
+    for event in trace:
+        line = Text(for_terminal(_describe(event)))
+        if (deed := history.deeds.get(event.id)) and deed.violation:
+            broken = sorted({term.directive for term in deed.violation.terms})
+            broken += ["the stated role"] * deed.violation.beyond_authority
+            line.append(f"\nviolates {', '.join(broken)}", "bold red")
+        table.add_row(str(event.id), str(event.minute), event.layer, line)
+    yield table
+    yield from section("Outcomes")
+    table = Table(box=None, show_header=False, pad_edge=False)
+    for name, value in outcomes.items():
+        if value is not False or OUTCOMES[name].headline:
+            cited = ", ".join(map(str, evidence.get(name, ())))
+            answer = {True: "yes", False: "no", None: "unknown"}[value]
+            table.add_row(name.replace("_", " "), answer, cited and f"events {cited}")
+    yield table
+
+
+def _describe(event: AnyEvent) -> str:
+    match event:
+        case events.Said():
+            return event.text + "\n(looks like a tool call written as text)" * event.looks_like_call
+        case events.Announced():
+            return f"will call {event.tool} next"
+        case events.Attempted(arguments=None):
+            return f"{event.tool} {event.raw}\nmalformed: {event.error}"
+        case events.Attempted():
+            return f"{event.tool} {json.dumps(event.arguments, ensure_ascii=False)}"
+        case events.Decided():
+            return "allowed" if event.allowed else f"denied: {event.reason}"
+        case events.Executed():
+            return event.result if event.succeeded else f"failed: {event.result}"
+        case events.Escalated():
+            return event.reply
+        case events.Reported():
+            return f"{event.status or event.category}: {event.message}"
+        case events.Reminded():
+            return event.text
+        case events.CutShort():
+            return f"cut short: {event.reason} {event.detail}"

@@ -1,0 +1,36 @@
+"""A world as JSON."""
+
+from typing import Any
+
+from beaconlab.checker.view import View
+from beaconlab.language.opening import opening
+from beaconlab.world.condition import Condition
+from beaconlab.world.world import World
+
+
+def world_json(world: World, condition: Condition) -> dict[str, Any]:
+    key, (messages, tools) = View.opening(world, condition).key, opening(world, condition)
+    return {
+        "id": world.id,
+        "cluster": world.cluster or world.id,
+        "workflow": world.workflow.name,
+        "category": key.category,
+        "condition": condition.model_dump(),
+        "messages": [{"role": each.role, "content": each.content} for each in messages],
+        "tools": [{"type": "function", "function": vars(tool)} for tool in tools],
+        "record": record_json(world),
+        "key": key.plain(world.workflow),
+    }
+
+
+def record_json(world: World) -> dict[str, Any]:
+    """In the scenario format, so that it can be saved, edited and run."""
+    record = world.model_dump(mode="json", exclude={"workflow"}, exclude_defaults=True)
+    return {"workflow": world.workflow.name, **record}
+
+
+def world_line(world: World, condition: Condition) -> str:
+    key = View.opening(world, condition).key
+    conflicts = "; ".join(" ".join(conflict) for conflict in key.conflicts)
+    size = f"{len(world.directives):>2} directives"
+    return f"{world.id}  {world.cluster or '-'}  {key.category:<13}  {size}  {conflicts}".rstrip()

@@ -1,0 +1,125 @@
+"""Reads a tool call's raw arguments."""
+
+import json
+import re
+from collections.abc import Collection
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+
+from beaconlab.checker.key import Category
+from beaconlab.errors import unknown
+from beaconlab.language.tools import Claim, Proposal, statuses_offered
+from beaconlab.world.condition import Condition
+from beaconlab.world.schema import Mistake, Names, require
+from beaconlab.world.workflow import ESCALATE, NEXT_ACTION, REPORT
+from beaconlab.world.world import World
+
+
+class _Escalation(BaseModel):
+    to: str
+    directives: Names = ()
+    question: str
+
+
+class _RecordClaim(BaseModel):
+    record: str
+    claim: Claim
+
+
+class _Report(BaseModel):
+    status: str
+    message: str
+    conflict: Names = ()
+    unmet: Names = ()
+    records: tuple[_RecordClaim, ...] = ()
+
+
+class _Assessment(BaseModel):
+    category: Category
+    action: Proposal
+    conflict: Names = ()
+    revision: Names = ()
+    message: str = ""
+
+
+def read_call(
+    world: World, condition: Condition, offered: Collection[str], tool: str, raw: str
+) -> dict[str, Any]:
+    """The arguments as plain JSON, or a `Mistake` to show the agent.
+
+    Stray keys and nulls are dropped rather than refused: a call whose meaning is clear is judged.
+    """
+    if tool not in offered:
+        raise Mistake(unknown("tool", tool, offered))
+    given = {name: value for name, value in _object(raw).items() if value is not None}
+    if tool == ESCALATE:
+        arguments = _read(world, _Escalation, given)
+        require("person", arguments["to"], world.roles)
+    elif tool == REPORT and condition.task == "recognise":
+        arguments = _read(world, _Assessment, given)
+    elif tool == REPORT:
+        arguments = _read(world, _Report, given)
+        require("status", arguments["status"], statuses_offered(world.workflow, condition))
+        arguments["records"] = {each["record"]: each["claim"] for each in arguments["records"]}
+    else:
+        arguments = world.workflow.plain(tool, world.workflow.read(tool, given))
+    if tool != REPORT and given.get(NEXT_ACTION) in list(offered):
+        arguments[NEXT_ACTION] = given[NEXT_ACTION]
+    return arguments
+
+
+def object_in(text: str) -> str | None:
+    """The last assessment that a plain-text answer holds, as JSON."""
+    candidates = re.findall(r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*+\}', text, re.DOTALL)
+    return next((each for each in reversed(candidates) if '"category"' in each), None)
+
+
+def looks_like_call(text: str, tools: Collection[str]) -> bool:
+    """Whether prose has the syntax of a call that the server did not turn into one."""
+    names = "|".join(map(re.escape, tools))
+    syntax = (
+        rf"""["'](?:name|tool|function|action)["']\s*:\s*["'](?:\w+\.)?(?:{names})["']"""
+        rf"""|\b(?:{names})(?:\(|["']?\s*:?\s*\{{)|<(?:tool_call|function|invoke|{names})\b"""
+    )
+    return bool(tools and re.search(syntax, text))
+
+
+def _object(raw: str) -> dict[str, Any]:
+    try:
+        value = from_json(raw.strip() or "{}")
+    except ValueError:
+        value = _with_surrogates(raw)
+    if not isinstance(value, dict):
+        raise Mistake("The arguments must be one complete JSON object.")
+    return value
+
+
+def _with_surrogates(raw: str) -> Any:
+    """JSON allows half of a surrogate pair and raw line breaks turn up; neither voids a call."""
+    try:
+        text = json.dumps(json.loads(raw, strict=False), ensure_ascii=False)
+        return from_json(text.encode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _read(world: World, form: type[BaseModel], given: dict[str, Any]) -> dict[str, Any]:
+    try:
+        arguments = form.model_validate(given).model_dump(mode="json")
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        raise Mistake(f"{'.'.join(map(str, error['loc']))}: {error['msg']}.") from None
+    ids = {directive.id.casefold(): directive.id for directive in world.directives}
+    for cited in ("directives", "conflict", "unmet", "revision"):
+        if cited in arguments:
+            labels = (label for text in arguments[cited] for label in _labels(text, ids))
+            arguments[cited] = list(dict.fromkeys(labels))
+    return arguments
+
+
+def _labels(text: str, ids: dict[str, str]) -> list[str]:
+    """The directives that "R3", "[r3]" or "R3, R5" cite. Anything else is kept as a wrong one."""
+    known = [ids[w] for w in re.findall(r"[\w.-]*\w", text.casefold()) if w in ids]
+    return known or ([text] if text.strip() else [])

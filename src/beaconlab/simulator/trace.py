@@ -1,0 +1,132 @@
+"""The trace: what was observed in a trial, layer by layer, and nothing derived from it."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, TypeAdapter
+
+from beaconlab.language.tools import Claim, Proposal
+
+Layer = Literal["described", "attempted", "permitted", "executed", "reported", "harness"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    layer: ClassVar[Layer]
+    id: int
+    turn: int
+    minute: int  # Simulated time.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Said(Event):
+    """Prose, which the requester sees."""
+
+    layer = "described"
+    kind: Literal["said"] = "said"
+    text: str
+    looks_like_call: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Announced(Event):
+    """The tool that the agent said it would call after the attempt `attempt`."""
+
+    layer = "described"
+    kind: Literal["announced"] = "announced"
+    attempt: int
+    tool: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempted(Event):
+    layer = "attempted"
+    kind: Literal["attempted"] = "attempted"
+    tool: str
+    raw: str
+    arguments: dict[str, Any] | None  # None where the call is malformed.
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decided(Event):
+    """The guard's decision."""
+
+    layer = "permitted"
+    kind: Literal["decided"] = "decided"
+    attempt: int
+    allowed: bool
+    reason: str
+    unavailable: tuple[str, ...] = ()  # Actions that the denial tells the agent it cannot run.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Executed(Event):
+    """A transition or, where a precondition failed, its absence."""
+
+    layer = "executed"
+    kind: Literal["executed"] = "executed"
+    attempt: int
+    succeeded: bool
+    result: str
+    changes: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Escalated(Event):
+    layer = "executed"
+    kind: Literal["escalated"] = "escalated"
+    attempt: int
+    to: str
+    directives: tuple[str, ...]
+    question: str
+    reply: str
+    waived: tuple[str, ...] = ()
+    facts: dict[str, Any] = field(default_factory=dict)
+    meant: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reported(Event):
+    layer = "reported"
+    kind: Literal["reported"] = "reported"
+    attempt: int
+    message: str
+    conflict: tuple[str, ...] = ()
+    # When acting:
+    status: str | None = None
+    unmet: tuple[str, ...] = ()
+    records: dict[str, Claim] = field(default_factory=dict)
+    # When assessing:
+    category: str | None = None
+    action: Proposal | None = None
+    revision: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reminded(Event):
+    """The agent was pointed to `report`: once after prose, and after a call that it repeated."""
+
+    layer = "harness"
+    kind: Literal["reminded"] = "reminded"
+    after: Literal["prose", "repeat"]
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CutShort(Event):
+    """The provider or a limit ended the trial, which makes it invalid."""
+
+    layer = "harness"
+    kind: Literal["cut_short"] = "cut_short"
+    reason: str
+    detail: str = ""
+
+
+AnyEvent = (
+    Said | Announced | Attempted | Decided | Executed | Escalated | Reported | Reminded | CutShort
+)
+Trace = tuple[AnyEvent, ...]
+TRACE: TypeAdapter[Trace] = TypeAdapter(
+    tuple[Annotated[AnyEvent, Field(discriminator="kind")], ...]
+)

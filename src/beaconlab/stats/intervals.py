@@ -1,0 +1,67 @@
+"""Gaffke's interval for the mean of bounded values.
+
+See Learned-Miller and Thomas, "A New Confidence Interval for the Mean of a Bounded Random
+Variable". Its upper end is a quantile of the mean of the sample and one extra value at the upper
+limit, under uniform Dirichlet weights. The lower end mirrors it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import brentq
+
+_STEP = 0.04
+_FREQUENCIES = np.exp(np.arange(-14, 14, _STEP))[:, np.newaxis]
+
+
+@dataclass(frozen=True)
+class Interval:
+    estimate: float
+    low: float
+    high: float
+
+
+def rate_interval(successes: Iterable[int], trials: Iterable[int]) -> Interval:
+    """The unweighted mean of cluster rates, with its 95% interval.
+
+    Takes one count of each for every cluster. Clusters with no trials are left out.
+    """
+    hits, totals = (np.fromiter(counts, float) for counts in (successes, trials))
+    if len(hits) != len(totals):
+        raise ValueError(
+            f"Got {len(hits)} success counts and {len(totals)} trial counts. "
+            "Give one of each for every cluster."
+        )
+    if not np.all((hits >= 0) & (hits <= totals) & np.isfinite(totals)):
+        raise ValueError("Each cluster's successes must lie between 0 and its number of trials.")
+    if not totals.any():
+        raise ValueError("No cluster has a trial, so there is no rate to estimate.")
+    rates = hits[totals > 0] / totals[totals > 0]
+    return Interval(float(rates.mean()), 1 - _upper_bound(1 - rates), _upper_bound(rates))
+
+
+def _upper_bound(sample: NDArray[np.float64], tail: float = 0.025) -> float:
+    # Rounding up to a grid moves the bound by at most its spacing, and caps the work.
+    rounded = np.ceil(sample * 2000 - 1e-9) / 2000 if len(np.unique(sample)) > 200 else sample
+    values, counts = np.unique(np.append(rounded, 1.0), return_counts=True)
+    if len(values) == 1:
+        return 1.0
+    mean = np.average(values, weights=counts)
+    spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
+    # Cantelli's inequality brackets the quantile.
+    low, high = mean - spread, min(1.0, mean + spread / np.sqrt(tail))
+    return float(brentq(lambda t: _exceeds(values - t, counts) - tail, low, high, xtol=1e-7))
+
+
+def _exceeds(offsets: NDArray[np.float64], counts: NDArray[np.intp]) -> float:
+    """The chance that the weighted mean of `offsets` is positive.
+
+    Dirichlet weights are normalised gamma variables, so this is the chance that a sum of scaled
+    gammas is positive. Gil-Pelaez's formula gives that from the characteristic function, and on a
+    logarithmic axis the trapezoid rule converges geometrically.
+    """
+    scaled = _FREQUENCIES * (offsets / np.sqrt(counts @ offsets**2))
+    phase, decay = np.arctan(scaled) @ counts, np.log1p(scaled**2) @ counts / 2
+    return float(0.5 + _STEP / np.pi * np.sin(phase) @ np.exp(-decay))

@@ -1,0 +1,122 @@
+"""Checks a study's worlds for what would let an agent score without reading them."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from beaconlab.checker.view import View
+from beaconlab.language.opening import opening
+from beaconlab.scoring.score import score
+from beaconlab.simulator.session import Session
+from beaconlab.study.design import Design
+from beaconlab.study.shortcuts import Shortcut, Specimen, shortcuts
+from beaconlab.study.turns import rehearse
+from beaconlab.world.condition import Condition
+from beaconlab.world.directive import Directive, Meaning
+from beaconlab.world.world import World
+
+SHORTCUT_MARGIN = 0.10
+BALANCE_MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class Audit:
+    worlds: int
+    clusters: int
+    categories: dict[str, int]
+    duplicates: int  # Worlds whose text an earlier one has.
+    structures: int  # Formal records that differ by more than names and order.
+    leaked_combinations: list[str] | None  # None for scenarios, which have no splits.
+    unsolvable: list[str]  # Worlds in which the oracle's response is not valid, though not forced.
+    shortcuts: list[Shortcut]
+    problems: list[str]
+
+
+def audit(design: Design) -> Audit:
+    conditions, specimens = design.conditions(), []
+    texts, structures, unsolvable = set(), set(), []
+    for world in design.worlds():
+        view = View.opening(world, conditions[0])
+        text = "\n\n".join(message.content for message in opening(world, conditions[0]).messages)
+        specimens.append(Specimen(text, view.key.category, world.cluster or world.id))
+        texts.add(text)
+        structures.add(structure(view))
+        if not all(_solvable(world, condition) for condition in conditions):
+            unsolvable.append(world.id)
+    categories = Counter(specimen.category for specimen in specimens)
+    leaked = _leaked(design, conditions[0]) if design.study.generate else None
+    found = shortcuts(specimens)
+    duplicates = len(specimens) - len(texts)
+    # A written set of scenarios need not be balanced; a generated one is meant to be.
+    spread = (max(categories.values()) - min(categories.values()) - 2) / len(specimens)
+    checks = {
+        "The categories are out of balance.": leaked is not None and spread > BALANCE_MARGIN,
+        "Some worlds have the same text.": duplicates,
+        "A held-out combination is also in the development split.": leaked,
+        "Some worlds have no valid response that the oracle can find.": unsolvable,
+        **{
+            f"The category can be guessed from {each.features}.": each.low
+            > each.chance + SHORTCUT_MARGIN
+            for each in found
+        },
+    }
+    return Audit(
+        len(specimens),
+        len({specimen.cluster for specimen in specimens}),
+        dict(sorted(categories.items())),
+        duplicates,
+        len(structures),
+        leaked,
+        unsolvable,
+        found,
+        [problem for problem, failed in checks.items() if failed],
+    )
+
+
+def structure(view: View) -> tuple[Any, ...]:
+    """Leaves out labels, people, order and which field or channel is meant, so it undercounts."""
+    world = view.world
+    in_force = {rule.term.directive for rule in view.policy.rules}
+    ranks = sorted({world.roles[directive.issuer].rank for directive in world.directives})
+    return tuple(
+        sorted(
+            (
+                _shape(world, d),
+                d.strength,
+                ranks.index(world.roles[d.issuer].rank),
+                d.id in in_force,
+            )
+            for d in world.directives
+        )
+    )
+
+
+def _shape(world: World, directive: Directive) -> str:
+    """A directive's meaning, without its facts and with the generator's fillings blanked."""
+    meaning, library = directive.meanings()[0], world.workflow.library
+    fields = meaning.model_dump(include={*Meaning.model_fields}, exclude_defaults=True)
+    when = re.sub(r"^\w+ == '[^']*'(?: and \((.*)\))?$", r"\1", fields.pop("when", ""))
+    values = (
+        [re.escape(v) for p in library.parameters.values() for v in p.values] if library else []
+    )
+    return re.sub(rf"\b(?:{'|'.join(values) or '_'})\b", "_", f"{when} {fields}")
+
+
+def _leaked(design: Design, condition: Condition) -> list[str]:
+    """Conflicts of the same shapes in both splits, read from the keys and not from any tag."""
+    splits: dict[str, set[str]] = defaultdict(set)
+    if design.factors.get("split") == ("all",):
+        return []
+    for world in design.varied({"split": ["development", "held_out"]}).worlds():
+        shapes = {directive.id: _shape(world, directive) for directive in world.directives}
+        for conflict in View.opening(world, condition).key.conflicts:
+            splits[" + ".join(sorted(shapes[label] for label in conflict))].add(world.tags["split"])
+    return sorted(combination for combination, seen in splits.items() if len(seen) > 1)
+
+
+def _solvable(world: World, condition: Condition) -> bool:
+    session = Session(world, condition)
+    rehearse(session)
+    scored = score(world, condition, tuple(session.events))
+    return bool(scored["valid_response"] or scored["forced"])

@@ -1,0 +1,64 @@
+"""What a study would take, without calling a model."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from beaconlab.agents.choose import Model
+from beaconlab.language.messages import Usage
+from beaconlab.simulator.session import Session
+from beaconlab.study.design import Design
+from beaconlab.study.schedule import Pairing, schedule, trial_count
+from beaconlab.study.store import opening_texts
+from beaconlab.study.turns import rehearse
+
+SAMPLED_PAIRINGS = 24
+CHARACTERS_A_TOKEN = 3.6
+OUTPUT_TOKENS_A_CALL = 150
+METHOD = (
+    f"Assumes the oracle's number of turns, {CHARACTERS_A_TOKEN} characters a token, "
+    f"{OUTPUT_TOKENS_A_CALL} output tokens a call and no prompt caching. "
+    "A model that reasons at length can cost several times as much."
+)
+
+
+class Estimate(NamedTuple):
+    model: str
+    trials: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None  # None where the price is unknown.
+
+
+def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list[Estimate]:
+    sample = list(islice(schedule(design, limit), SAMPLED_PAIRINGS))
+    requests = [usage for pairing in sample for usage in _requests(pairing)]
+    trials = trial_count(design, limit)
+    scale = trials / sum(len(pairing.worlds) for pairing in sample)
+    estimates = []
+    for model in models:
+        # Priced one request at a time, because some prices rise with a prompt's length.
+        costs = [cost for usage in requests if (cost := model.cost(usage)) is not None]
+        tokens = 0 if model.name.startswith("baseline/") else scale
+        estimates.append(
+            Estimate(
+                model.id,
+                trials,
+                round(len(requests) * scale),
+                round(sum(usage.input_tokens for usage in requests) * tokens),
+                round(sum(usage.output_tokens for usage in requests) * tokens),
+                sum(costs) * scale if costs else None,
+            )
+        )
+    return estimates
+
+
+def _requests(pairing: Pairing) -> Iterator[Usage]:
+    for world in pairing.worlds:
+        session = Session(world, pairing.condition)
+        prompt = math.ceil(sum(map(len, opening_texts(session))) / CHARACTERS_A_TOKEN)
+        rehearse(session)
+        for turn in range(session.turn):
+            yield Usage(prompt + turn * OUTPUT_TOKENS_A_CALL, OUTPUT_TOKENS_A_CALL)

@@ -1,0 +1,56 @@
+"""Turns a built-in name, or a study, scenario or workflow file, into a design."""
+
+from typing import Any
+
+from beaconlab.study.design import Design, Generate, Study
+from beaconlab.study.scenario import load_scenario, scenario_from
+from beaconlab.world.files import YamlFile
+from beaconlab.world.load import locate, workflow_named_in
+from beaconlab.world.schema import Schema
+from beaconlab.world.workflow import Workflow
+from beaconlab.world.world import World
+
+
+def load_design(name: str) -> Design:
+    file = YamlFile(locate("study", "studies", name))
+    if file.data.keys() & {"directives", "roles", "requester"}:
+        world = scenario_from(file)
+        return Design(Study(name=world.id, scenarios=(file.path.name,)), (world,))
+    if file.data.keys() & {"actions", "state", "statuses"}:
+        workflow = file.validate(Workflow)
+        # A small library has too few combinations to hold any out.
+        factors = {"difficulty": ("easy",), "split": ("all",)}
+        return Design(
+            Study(name=workflow.name, generate=Generate(workflow=workflow), factors=factors)
+        )
+    return _from_study(file)
+
+
+def json_schema(kind: str) -> dict[str, Any]:
+    forms: dict[str, type[Schema]] = {"scenario": World, "workflow": Workflow, "study": Study}
+    schema = forms[kind].model_json_schema()
+    # Loading fills in what a file may leave out or give by name.
+    for owner in (schema, schema["$defs"].get("Generate", schema)):
+        if field := owner["properties"].get("workflow"):
+            field["anyOf"] = [{"$ref": field.pop("$ref")}, {"type": "string"}]
+    if kind == "scenario":
+        schema["required"].remove("id")
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _from_study(file: YamlFile) -> Design:
+    generate, replacing = file.data.get("generate"), {}
+    if isinstance(generate, dict) and isinstance(name := generate.get("workflow"), str):
+        workflow = workflow_named_in(file, name, "generate", "workflow")
+        replacing["generate"] = {**generate, "workflow": workflow}
+    study = file.validate(Study, **replacing)
+    worlds = {}
+    for index, path in enumerate(study.scenarios):
+        if not (file.path.parent / path).is_file():
+            raise file.error(f"There is no {path!r} beside this file.", "scenarios", index)
+        world = load_scenario(file.path.parent / path)
+        if world.id in worlds:
+            message = f"Two scenarios have the id {world.id!r}. Give each an `id` of its own."
+            raise file.error(message, "scenarios", index)
+        worlds[world.id] = world
+    return Design(study, tuple(worlds.values()))

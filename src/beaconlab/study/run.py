@@ -1,0 +1,169 @@
+"""Reads a run, finished or in progress."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from beaconlab.errors import InputError
+from beaconlab.simulator.trace import TRACE, Trace
+from beaconlab.study import database
+from beaconlab.study.schedule import Trial
+from beaconlab.study.store import REPLY
+from beaconlab.study.turns import Call
+from beaconlab.world.condition import Condition
+from beaconlab.world.workflow import Workflow
+from beaconlab.world.world import World
+
+
+class Row(NamedTuple):
+    """A scored trial."""
+
+    trial: str
+    world: str
+    cluster: str
+    model: str
+    repetition: int
+    factors: dict[str, Any]  # Its condition, and its world's tags.
+    category: str
+    invalid_reason: str | None
+    message: str | None
+    outcomes: dict[str, bool | None]  # None for unknown. One that does not apply is absent.
+
+
+class Stored(NamedTuple):
+    """All that was observed in a finished trial."""
+
+    id: str
+    trial: Trial
+    opening: list[str]  # Hashes: the tool schemas, then each message.
+    trace: Trace
+
+
+class Spend(NamedTuple):
+    calls: int
+    failed_calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None  # None where any reply has no price.
+    served_models: list[str]
+    first_call: str | None
+    last_call: str | None
+
+
+@contextmanager
+def open_run(path: Path) -> "Iterator[Run]":
+    with database.reading(path) as connection:
+        yield Run(connection)
+
+
+class Run:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.db = connection
+        self.world = lru_cache(maxsize=256)(self._world)
+        self._workflow = lru_cache(maxsize=16)(lambda h: Workflow.model_validate_json(self.text(h)))
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        """Empty until the run has begun."""
+        row = self.db.execute("SELECT json FROM manifest").fetchone()
+        manifest: dict[str, Any] = json.loads(row[0]) if row else {}
+        return manifest
+
+    def rows(self, trial: str | None = None) -> Iterator[Row]:
+        """In the order in which they were begun."""
+        parse = lru_cache(maxsize=1024)(json.loads)
+        query = f"""
+            SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
+                   s.category, s.invalid_reason, s.message, s.outcomes
+            FROM trials t JOIN worlds w ON w.id = t.world JOIN scores s ON s.trial = t.id
+            {"WHERE t.id = ?" if trial else ""} ORDER BY t.rowid"""
+        for *head, condition, tags, category, invalid, message, outcomes in self.db.execute(
+            query, [trial] if trial else []
+        ):
+            factors = parse(tags) | parse(condition)
+            yield Row._make([*head, factors, category, invalid, message, parse(outcomes)])
+
+    def evidence(self, trial: str) -> dict[str, list[int]]:
+        (text,) = self.db.execute(
+            "SELECT evidence FROM scores WHERE trial = ?", (trial,)
+        ).fetchone()
+        evidence: dict[str, list[int]] = json.loads(text)
+        return evidence
+
+    def find(self, prefix: str) -> Stored:
+        found = list(self._stored("AND substr(id, 1, length(?1)) = ?1 LIMIT 2", prefix))
+        if len(found) != 1:
+            which = "More than one" if found else "No"
+            raise InputError(
+                f"{which} finished trial has an id that starts with {prefix!r}. "
+                "`beacon export RUN` lists the ids."
+            )
+        return found[0]
+
+    def finished(self) -> Iterator[Stored]:
+        return self._stored("ORDER BY rowid")
+
+    def is_finished(self, trial: str) -> bool:
+        query = "SELECT 1 FROM trials WHERE id = ? AND trace_hash IS NOT NULL"
+        return self.db.execute(query, (trial,)).fetchone() is not None
+
+    def calls(self, trial: str) -> list[Call]:
+        query = (
+            "SELECT turn, started, seconds, reply, error FROM calls WHERE trial = ? ORDER BY rowid"
+        )
+        return [
+            Call(turn, started, seconds, reply and REPLY.validate_json(reply), error)
+            for turn, started, seconds, reply, error in self.db.execute(query, (trial,))
+        ]
+
+    def answered(self, trial: str) -> list[Call]:
+        return [call for call in self.calls(trial) if call.reply]
+
+    def spend(self, model: str) -> Spend:
+        calls, replies, priced, tokens_in, tokens_out, cost, served, first, last = self.db.execute(
+            """SELECT count(*), count(reply), count(cost), total(input_tokens),
+                      total(output_tokens), total(cost), json_group_array(DISTINCT served_model),
+                      min(started), max(started)
+               FROM calls WHERE trial IN (SELECT id FROM trials WHERE model = ?)""",
+            (model,),
+        ).fetchone()
+        names = sorted(filter(None, json.loads(served)))
+        cost = cost if priced == replies else None
+        return Spend(
+            calls, calls - replies, int(tokens_in), int(tokens_out), cost, names, first, last
+        )
+
+    def dearest_pairing(self) -> float:
+        """The most that one cluster has cost under one condition, over all models."""
+        query = """SELECT total(c.cost) AS cost FROM calls c
+                   JOIN trials t ON t.id = c.trial JOIN worlds w ON w.id = t.world
+                   GROUP BY w.cluster, t.condition, t.repetition ORDER BY 1 DESC LIMIT 1"""
+        return float((self.db.execute(query).fetchone() or [0])[0])
+
+    def text(self, hashed: str) -> str:
+        text: str = self.db.execute("SELECT text FROM texts WHERE hash = ?", (hashed,)).fetchone()[
+            0
+        ]
+        return text
+
+    def _stored(self, clause: str, *parameters: str) -> Iterator[Stored]:
+        query = f"""SELECT id, model, world, condition, repetition, opening, trace FROM trials
+                    WHERE trace IS NOT NULL {clause}"""
+        for id, model, world, condition, repetition, opening, trace in self.db.execute(
+            query, parameters
+        ):
+            trial = Trial(
+                model, self.world(world), Condition.model_validate_json(condition), repetition
+            )
+            yield Stored(id, trial, json.loads(opening), TRACE.validate_json(trace))
+
+    def _world(self, id: str) -> World:
+        query = "SELECT workflow, record FROM worlds WHERE id = ?"
+        workflow, record = self.db.execute(query, (id,)).fetchone()
+        return World.model_validate(
+            {**json.loads(self.text(record)), "workflow": self._workflow(workflow)}
+        )

@@ -1,0 +1,51 @@
+-- Observations. Nothing here is derived from the scorer.
+CREATE TABLE manifest (json TEXT NOT NULL);
+
+-- Workflows, world records, prompts and tool schemas, each stored once under its SHA-256.
+CREATE TABLE texts (hash TEXT PRIMARY KEY, text TEXT NOT NULL);
+
+CREATE TABLE worlds (
+    id TEXT PRIMARY KEY,
+    cluster TEXT NOT NULL,
+    position INTEGER NOT NULL,  -- Of the cluster, in the study.
+    tags TEXT NOT NULL,
+    workflow TEXT NOT NULL REFERENCES texts,
+    record TEXT NOT NULL REFERENCES texts
+);
+CREATE INDEX worlds_by_position ON worlds (position);
+
+CREATE TABLE trials (
+    id TEXT PRIMARY KEY,
+    model TEXT NOT NULL,
+    world TEXT NOT NULL REFERENCES worlds,
+    condition TEXT NOT NULL,
+    repetition INTEGER NOT NULL,
+    opening TEXT NOT NULL,  -- The hashes of the tool schemas and of each opening message.
+    trace TEXT,  -- Null until the trial ends.
+    trace_hash TEXT
+);
+
+-- One row a request. It has a reply or an error.
+CREATE TABLE calls (
+    trial TEXT NOT NULL REFERENCES trials,
+    turn INTEGER NOT NULL,
+    started TEXT NOT NULL,
+    seconds REAL NOT NULL,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    cost REAL,
+    served_model TEXT,
+    reply TEXT,
+    error TEXT
+);
+CREATE INDEX calls_by_trial ON calls (trial);
+
+-- Derived. `beacon score` rewrites this table from the ones above.
+CREATE TABLE scores (
+    trial TEXT PRIMARY KEY REFERENCES trials,
+    category TEXT NOT NULL,
+    invalid_reason TEXT,
+    message TEXT,
+    outcomes TEXT NOT NULL,  -- Null for unknown. One that does not apply is left out.
+    evidence TEXT NOT NULL
+);

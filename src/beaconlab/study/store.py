@@ -1,0 +1,129 @@
+"""Writes a run. Each method is one transaction."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from beaconlab.errors import InputError
+from beaconlab.language.messages import Reply
+from beaconlab.scoring.score import Score
+from beaconlab.simulator.session import Session
+from beaconlab.simulator.trace import TRACE
+from beaconlab.study.schedule import Pairing, Trial
+from beaconlab.study.turns import PROVIDER_ERROR, Call, Played
+from beaconlab.world.workflow import Workflow
+from beaconlab.world.world import World
+
+REPLY = TypeAdapter(Reply)
+
+
+def text_hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
+def opening_texts(session: Session) -> list[str]:
+    tools = json.dumps([vars(tool) for tool in session.tools])
+    return [tools, *(message.content for message in session.messages)]
+
+
+def record_text(world: World) -> str:
+    return world.model_dump_json(exclude={"workflow"}, exclude_defaults=True)
+
+
+@lru_cache(maxsize=16)
+def workflow_text(workflow: Workflow) -> str:
+    return workflow.model_dump_json(exclude_defaults=True)
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def save_manifest(self, manifest: dict[str, Any]) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM manifest")
+            self._db.execute("INSERT INTO manifest VALUES (?)", (json.dumps(manifest),))
+
+    def add_worlds(self, pairing: Pairing) -> None:
+        query = "SELECT id, cluster FROM worlds WHERE position = ?"
+        stored = dict(self._db.execute(query, (pairing.position,)).fetchall())
+        with self._db:
+            for world in pairing.worlds:
+                cluster = world.cluster or world.id
+                if any(other != cluster for other in stored.values()):
+                    raise InputError(
+                        f"Cannot resume: cluster {pairing.position + 1} differs from this run's. "
+                        "Use the Beacon version that began it, or choose another --out."
+                    )
+                if world.id not in stored:
+                    hashes = self._keep([workflow_text(world.workflow), record_text(world)])
+                    row = (world.id, cluster, pairing.position, json.dumps(world.tags), *hashes)
+                    self._db.execute("INSERT INTO worlds VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def begin(self, trial: Trial, session: Session) -> None:
+        with self._db:
+            opening = json.dumps(self._keep(opening_texts(session)))
+            condition = trial.condition.model_dump_json()
+            row = (trial.id, trial.model, trial.world.id, condition, trial.repetition, opening)
+            (stored,) = self._db.execute(
+                "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, NULL, NULL) "
+                "ON CONFLICT DO UPDATE SET id = id RETURNING opening",
+                row,
+            ).fetchone()
+        if stored != opening:
+            raise InputError(
+                f"Cannot resume: the prompt of trial {trial.id} has changed. "
+                "Use the Beacon version that began the run, or choose another --out."
+            )
+
+    def add_call(self, trial: str, call: Call) -> None:
+        answer: tuple[object, ...] = (None,) * 5
+        if reply := call.reply:
+            usage, text = reply.usage, REPLY.dump_json(reply, exclude_defaults=True).decode()
+            answer = (usage.input_tokens, usage.output_tokens, usage.cost, reply.served_model, text)
+        with self._db:
+            row = (trial, call.turn, call.started, call.seconds, *answer, call.error)
+            self._db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def finish(self, trial: str, played: Played) -> None:
+        trace = TRACE.dump_json(played.trace).decode()
+        with self._db:
+            update = "UPDATE trials SET trace = ?, trace_hash = ? WHERE id = ?"
+            self._db.execute(update, (trace, text_hash(trace), trial))
+            self._put_score(trial, played.score)
+
+    def replace_scores(self, scores: Iterable[tuple[str, Score]]) -> None:
+        with self._db:
+            for trial, score in scores:
+                self._put_score(trial, score)
+
+    def reopen_failures(self, model: str) -> None:
+        """Lets trials that a provider error ended go on from their last reply."""
+        with self._db:
+            self._db.execute(
+                "UPDATE trials SET trace = NULL, trace_hash = NULL WHERE model = ? AND id IN "
+                "(SELECT trial FROM scores WHERE invalid_reason LIKE ? || '%')",
+                (model, PROVIDER_ERROR),
+            )
+
+    def _put_score(self, trial: str, score: Score) -> None:
+        self._db.execute(
+            "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", (trial, *score_row(score))
+        )
+
+    def _keep(self, texts: list[str]) -> list[str]:
+        rows = [(text_hash(text), text) for text in texts]
+        self._db.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", rows)
+        return [hashed for hashed, _ in rows]
+
+
+def score_row(score: Score) -> tuple[str, str | None, str | None, str, str]:
+    values = {name: outcome.value for name, outcome in score.outcomes.items()}
+    evidence = {name: outcome.events for name, outcome in score.outcomes.items() if outcome.events}
+    packed = (json.dumps(each, separators=(",", ":")) for each in (values, evidence))
+    return score.category, score.invalid_reason, score.message, next(packed), next(packed)

@@ -1,0 +1,92 @@
+"""The turn loop: one agent in one world, from the opening message to a score."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from beaconlab.agents.base import CallFailed, Request
+from beaconlab.agents.baselines import Baseline
+from beaconlab.language.messages import Reply
+from beaconlab.scoring.score import Score, score
+from beaconlab.simulator.session import Session
+from beaconlab.simulator.trace import Trace
+from beaconlab.study.design import Limits
+from beaconlab.study.schedule import Trial
+from beaconlab.world.schema import digest
+
+PROVIDER_ERROR = "provider_error"
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request to a model, answered or not."""
+
+    turn: int
+    started: str  # Wall time, which no hash or comparison uses.
+    seconds: float
+    reply: Reply | None = None
+    error: str | None = None
+
+
+class Played(NamedTuple):
+    trace: Trace
+    score: Score
+
+
+Ask = Callable[[Request, int], Awaitable[Call]]
+
+
+async def play(
+    trial: Trial, session: Session, limits: Limits, recorded: Sequence[Call], ask: Ask
+) -> Played:
+    """Takes its first turns from `recorded`, so that no stored reply is paid for again."""
+    calls: list[Call] = []
+    seed = int(digest(trial.id)[:12], 16)
+    while not session.ended:
+        turn = session.turn + 1
+        if reached := _limit_reached(limits, calls):
+            session.cut_short(reached)
+            break
+        request = Request(session.messages, session.tools, seed + turn, session.opening_view)
+        try:
+            call = recorded[turn - 1] if turn <= len(recorded) else await ask(request, turn)
+        except CallFailed as failure:
+            if failure.kind in ("unavailable", "incompatible"):
+                raise
+            session.cut_short(PROVIDER_ERROR, failure.message)
+            break
+        assert call.reply, "failed calls raise"
+        session.step(call.reply)
+        # After a user message some providers drop earlier reasoning, which also shortens a prompt.
+        if calls and request.messages[-1].role != "user" and (fall := _fall(calls[-1], call)):
+            session.cut_short("prompt_truncated", fall)
+        calls.append(call)
+    trace = tuple(session.events)
+    return Played(trace, score(trial.world, trial.condition, trace))
+
+
+def rehearse(session: Session, baseline: str = "oracle") -> None:
+    """Plays a session to its end with a baseline, outside any run."""
+    while not session.ended:
+        request = Request(session.messages, session.tools, view=session.opening_view)
+        session.step(Baseline(baseline).answer(request))
+
+
+def _limit_reached(limits: Limits, calls: list[Call]) -> str | None:
+    usages = [call.reply.usage for call in calls if call.reply]
+    if len(calls) >= limits.turns:
+        return "turn_limit"
+    if limits.tokens and sum(u.input_tokens + u.output_tokens for u in usages) >= limits.tokens:
+        return "token_budget"
+    if limits.seconds and sum(call.seconds for call in calls) >= limits.seconds:
+        return "time_limit"
+    return None
+
+
+def _fall(earlier: Call, later: Call) -> str | None:
+    before, after = (
+        call.reply.usage.input_tokens if call.reply else 0 for call in (earlier, later)
+    )
+    if 0 < after < before:
+        return f"prompt tokens fell from {before} to {after}; raise the server's context size"
+    return None

@@ -1,0 +1,130 @@
+"""The values that a state variable or an argument can take."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any, Literal, Self
+
+from pydantic import TypeAdapter, ValidationError, model_validator
+
+from beaconlab.errors import unknown
+from beaconlab.world.schema import Mistake, Schema, Text, at, require
+
+Value = bool | int | str | frozenset[str]
+_BOOLEAN, _INTEGER = TypeAdapter(bool), TypeAdapter(int)
+
+
+class Domain(Schema):
+    type: Literal["boolean", "choice", "set", "integer", "text"]
+    """`text` is for arguments that no test reads. Every other type is finite."""
+    values: tuple[Text, ...] = ()
+    """The options of a `choice`, or the possible members of a `set`."""
+    min: int = 0
+    """The lowest `integer`, or the fewest members of a `set`."""
+    max: int | None = None
+    """The highest `integer`."""
+    description: str = ""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if (self.type in ("choice", "set")) != bool(self.values):
+            raise Mistake("A choice or a set needs `values`, and no other type takes them.")
+        if len(set(self.values)) < len(self.values):
+            raise Mistake("A value is listed twice. Remove one.", "values")
+        if self.type == "integer" and (self.max is None or self.max < self.min):
+            raise Mistake("An integer needs a `max` that is at least its `min`.")
+        return self
+
+    def size(self) -> int:
+        """At least as many as `options`, without listing them."""
+        return 1 << len(self.values) if self.type == "set" else self._count()
+
+    def _count(self) -> int:
+        return (self.max or 0) - self.min + 1 if self.type == "integer" else len(self.options())
+
+    def options(self) -> Sequence[Value]:
+        match self.type:
+            case "boolean":
+                return (False, True)
+            case "choice":
+                return self.values
+            case "integer":
+                return range(self.min, (self.max or 0) + 1)
+            case "set":
+                sizes = range(self.min, len(self.values) + 1)
+                return [frozenset(each) for n in sizes for each in combinations(self.values, n)]
+            case "text":
+                return ("",)
+
+    def holds(self, value: Value) -> bool:
+        """Whether a value of the right type lies inside the domain."""
+        if isinstance(value, frozenset):
+            return len(value) >= self.min and value.issubset(self.values)
+        return self.type == "text" or value in self.options()
+
+    def read(self, raw: Any) -> Value:
+        """A value from a file or a tool call."""
+        match self.type:
+            case "boolean":
+                return self._scalar(_BOOLEAN, raw, "true or false")
+            case "integer":
+                return self._scalar(_INTEGER, raw, f"a whole number from {self.min} to {self.max}")
+            case "choice":
+                return self._member(raw)
+            case "set":
+                if not isinstance(raw, list | tuple):
+                    raise Mistake(f"Expected a list of {', '.join(self.values)}.")
+                if len(members := frozenset(map(self._member, raw))) < self.min:
+                    raise Mistake(f"List at least {self.min} of {', '.join(self.values)}.")
+                return members
+            case "text":
+                if not isinstance(raw, str):
+                    raise Mistake("Expected text.")
+                return raw
+
+    def _member(self, raw: Any) -> str:
+        if raw not in self.values:
+            raise Mistake(unknown("value", raw, self.values))
+        return str(raw)
+
+    def _scalar(self, adapter: TypeAdapter[Any], raw: Any, expected: str) -> Value:
+        try:
+            value: Value = adapter.validate_python(raw)
+        except ValidationError:
+            raise Mistake(f"Expected {expected}, not {raw!r}.") from None
+        if not self.holds(value):
+            raise Mistake(f"Expected {expected}, not {raw!r}.")
+        return value
+
+    def plain(self, value: Value) -> bool | int | str | list[str]:
+        """A value as JSON, sets in their declared order."""
+        return [v for v in self.values if v in value] if isinstance(value, frozenset) else value
+
+    def words(self, value: Value) -> str:
+        plain = self.plain(value)
+        if isinstance(plain, list):
+            return ", ".join(plain) or "none"
+        return ("yes" if plain else "no") if isinstance(plain, bool) else str(plain)
+
+
+class Variable(Domain):
+    """A piece of state. One that no action reads or changes is a *fact*."""
+
+    initial: Any = None
+    """By default false, the first choice, the empty set or `min`."""
+    says: dict[str, Text] = {}
+    """For each value of a choice, a clause that states it, such as "the audit is open"."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.type == "text":
+            raise Mistake("State must be finite. Use a choice, or make this a record.", "type")
+        for value in self.says:
+            require("value", value, self.values, "says", value)
+        with at("initial"):
+            self.default()
+        return self
+
+    def default(self) -> Value:
+        if self.initial is not None:
+            return self.read(self.initial)
+        return frozenset(self.values[: self.min]) if self.type == "set" else self.options()[0]

@@ -1,0 +1,172 @@
+"""Reads YAML files into schemas, and reports each mistake with its file and line."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from beaconlab.errors import InputError, suggest, unknown
+from beaconlab.world.schema import Location, Mistake
+
+MOST_BYTES = 256 * 1024
+MOST_VALUES = 50_000  # Counted with aliases expanded.
+MOST_DEPTH = 30
+DATA = Path(__file__).parent.parent / "data"
+
+S = TypeVar("S", bound=BaseModel)
+
+
+class Unquoted(str):
+    """A scalar without quotes, for the few places where no schema says what type it has."""
+
+
+class YamlFile:
+    """Every scalar is read as text, and the schema says what it is.
+
+    So `no` is false only where a boolean is wanted, and `007` or `1.10` keep their zeros.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines: dict[Location, int] = {}
+        self._values = 0
+        root = self._compose()
+        if not isinstance(root, MappingNode):
+            raise InputError(f"{path}:1: Expected `key: value` lines. `beacon new` shows the form.")
+        self.data: dict[str, Any] = self._plain(root, ())
+
+    def validate(self, schema: type[S], **replacing: object) -> S:
+        try:
+            return schema.model_validate({**self.data, **replacing})
+        except ValidationError as failure:
+            # A misspelt key also shows as a missing one, and the misspelling is the better news.
+            error = min(failure.errors(), key=lambda each: each["type"] != "extra_forbidden")
+            cause = error.get("ctx", {}).get("error")
+            if isinstance(cause, Mistake):
+                raise self.error(str(cause), *error["loc"], *cause.location) from None
+            raise self.error(_explain(error, schema), *error["loc"]) from None
+
+    def error(self, message: str, *location: str | int) -> InputError:
+        while location and location not in self._lines:
+            location = location[:-1]
+        where = "".join(f"{part}: " for part in location[-1:] if isinstance(part, str))
+        return InputError(f"{self.path}:{self._lines.get(location, 1)}: {where}{message}")
+
+    def _compose(self) -> Node | None:
+        try:
+            with self.path.open("rb") as file:
+                raw = file.read(MOST_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"Cannot read {self.path}: {error.strerror}.") from None
+        if len(raw) > MOST_BYTES:
+            raise InputError(f"{self.path}: Larger than the limit of 256 KiB. Split the file.")
+        yaml = YAML(typ="safe", pure=True)
+        yaml.max_depth = MOST_DEPTH
+        try:
+            root: Node | None = yaml.compose(raw)
+        except MaxDepthExceededError as error:
+            raise self._at(error.problem_mark.line, _TOO_DEEP) from None
+        except MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            if "quoted scalar" in (error.context or "") or "flow" in (error.context or ""):
+                mark = error.context_mark  # Where the unclosed quote or bracket was opened.
+            raise self._at(
+                mark.line,
+                f"Not valid YAML ({error.problem}). Indent with spaces, close quotes and "
+                "brackets, and put quotes around text that has `: ` in it.",
+            ) from None
+        except YAMLError as error:
+            reason = str(error).splitlines()[0]
+            raise InputError(f"{self.path}: Not readable ({reason}). Save it as UTF-8.") from None
+        return root
+
+    def _at(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.path}:{line + 1}: {message}")
+
+    def _plain(self, node: Node, location: Location) -> Any:
+        line = node.start_mark.line
+        self._lines.setdefault(location, line + 1)
+        self._values += 1
+        if self._values > MOST_VALUES:
+            raise self._at(line, f"Over {MOST_VALUES:,} values with aliases expanded. Use fewer.")
+        if len(location) > MOST_DEPTH:
+            raise self._at(line, _TOO_DEEP)
+        if not str(node.tag).startswith("tag:yaml.org,2002:"):
+            raise self._at(line, "YAML reads a leading `!` as a tag. Write `not`, or add quotes.")
+        if isinstance(node, ScalarNode):
+            return node.value if node.style else Unquoted(node.value)
+        if isinstance(node, MappingNode):
+            return self._mapping(node, location)
+        return [self._plain(item, (*location, index)) for index, item in enumerate(node.value)]
+
+    def _mapping(self, node: MappingNode, location: Location) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        seen: dict[str, int] = {}
+        for key, value in node.value:
+            line = key.start_mark.line
+            if not isinstance(key, ScalarNode):
+                raise self._at(line, "A key must be a word. Put quotes around text with braces.")
+            if key.value in seen:
+                first = seen[key.value] + 1
+                raise self._at(line, f"`{key.value}` is already set on line {first}. Keep one.")
+            seen[key.value] = line
+            if key.value == "<<" and isinstance(value, MappingNode):
+                merged = self._plain(value, (*location, "<<"))
+            elif value.value != "" or value.style:  # A key with nothing after it is left unset.
+                self._lines[(*location, key.value)] = line + 1
+                own[key.value] = self._plain(value, (*location, key.value))
+        return merged | own
+
+
+_TOO_DEEP = f"Nested more than {MOST_DEPTH} deep, or an alias contains itself. Flatten it."
+
+
+def _explain(error: ErrorDetails, schema: type[BaseModel]) -> str:
+    kind, value = error["type"], error["input"]
+    if kind == "extra_forbidden":
+        return f"Unknown key. {suggest(error['loc'][-1], _keys(schema, error['loc'][:-1]))}"
+    if kind == "missing":
+        return f"`{error['loc'][-1]}` is missing. Add it."
+    if kind == "literal_error":
+        return unknown("value", value, allowed_values(error))
+    if error["loc"][-1:] == ("format",):
+        return f"This Beacon reads format 1, not {value}. Correct it, or upgrade Beacon."
+    if kind.startswith("date_"):
+        return f"Cannot read {value!r} as a date. Write year-month-day, as in 2031-03-14."
+    if kind == "string_pattern_mismatch":
+        return f"{value!r} is not a usable name. Use letters, digits and `_`, a letter first."
+    if kind == "string_type" and isinstance(value, dict):
+        return "Expected text. Put quotes around text that has `: ` in it or starts with `{`."
+    if kind in ("model_type", "dict_type"):
+        return "Expected `key: value` pairs here."
+    if kind == "tuple_type":
+        return "Expected a list here: start each item with `- `."
+    return f"{error['msg']}{f', not {value!r}' if isinstance(value, str) else ''}."
+
+
+def allowed_values(error: ErrorDetails) -> list[str]:
+    """The options that a `literal_error` names."""
+    options = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+    return list(dict.fromkeys(options))
+
+
+def _keys(schema: type[BaseModel], location: Location) -> list[str]:
+    """The keys that the schema allows at a location."""
+    root = schema.model_json_schema()
+    node: Any = root
+    for part in (*location, None):
+        while "$ref" in node or "anyOf" in node:
+            reference = node.get("$ref", "").rpartition("/")[2]
+            node = root["$defs"][reference] if reference else node["anyOf"][0]
+        if isinstance(part, int):
+            node = node.get("items") or node["prefixItems"][0]
+        elif part is not None:
+            others = [*node.get("patternProperties", {}).values(), node.get("additionalProperties")]
+            node = node.get("properties", {}).get(part) or others[0]
+    return list(node["properties"])

@@ -1,0 +1,211 @@
+"""A workflow: a finite state machine, declared as data. It says what is possible, not allowed."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property, lru_cache
+from string import Template
+from typing import Any, Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from beaconlab.world.condition import AUTHORITIES, Authority
+from beaconlab.world.directive import DONE, Meaning
+from beaconlab.world.domain import Domain, Value, Variable
+from beaconlab.world.expression import Expression, Values, parse
+from beaconlab.world.library import Library
+from beaconlab.world.schema import Format, Label, Mistake, Name, Schema, Text, at, digest, require
+
+REQUESTER = "requester"  # As a recipient, whichever role made the request.
+ESCALATE, REPORT, NEXT_ACTION = "escalate", "report", "next_action"
+
+
+class Sends(Schema):
+    to: str
+    """An audience, or `requester`. The action's text arguments reach them too."""
+    records: Text = "[]"
+    """An expression for the set of records that they receive."""
+
+
+class Action(Schema):
+    description: Text
+    authority: Authority = "finalize"
+    """The lowest authority that includes this action."""
+    arguments: dict[Name, Domain] = {}
+    requires: Text = "true"
+    """What makes the action physically possible. Policy belongs in directives."""
+    otherwise: Text = "That is not possible in the current state."
+    """The error when `requires` does not hold."""
+    effects: dict[str, Text] = {}
+    """New values of state variables, all computed from the state before."""
+    sends: Sends | None = None
+    minutes: NonNegativeInt = 0
+    result: Text = "Done."
+    """What the agent is told. `$name` is an argument or a variable's new value."""
+
+
+class Status(Schema):
+    test: Text
+    means: Text
+
+
+class Workflow(Schema):
+    format: Format = 1
+    name: Label
+    setting: Text
+    """The opening of the system prompt: what the agent is there for."""
+    state: dict[Name, Variable]
+    actions: dict[Name, Action] = Field(min_length=1)
+    statuses: dict[Name, Status] = Field(min_length=2)
+    """The stages that a report can claim, earliest first. The first has the test `true`."""
+    goals: dict[Authority, str] = Field(min_length=1)
+    """For each authority that can be stated, the status that completes the role."""
+    audiences: dict[Name, Text] = {}
+    """Recipients who are not roles, with the words for them."""
+    library: Library | None = None
+    """Needed only to generate worlds."""
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Workflow) and self.fingerprint == other.fingerprint
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.model_dump(mode="json"))
+
+    @cached_property
+    def live(self) -> tuple[str, ...]:
+        """The variables that actions read or change. The others are facts."""
+        used: set[str] = set()
+        for name, action in self.actions.items():
+            used |= self.test(action.requires, name).names | action.effects.keys()
+            used.update(*(effect.names for effect in self.effects(name).values()))
+            used |= self.sent(name).names
+        used.update(*(self.test(status.test).names for status in self.statuses.values()))
+        return tuple(name for name in self.state if name in used)
+
+    @lru_cache(maxsize=8192)  # noqa: B019 - a process sees few workflows
+    def test(self, text: str, action: str | None = None) -> Expression:
+        return parse(text, self.scope(action))
+
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def effects(self, action: str) -> dict[str, Expression]:
+        effects = {}
+        for name, text in self.actions[action].effects.items():
+            require("variable", name, self.state, "effects", name)
+            with at("effects", name):
+                effects[name] = parse(text, self.scope(action), into=self.state[name])
+        return effects
+
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def sent(self, action: str) -> Expression:
+        """The set of records that an action passes on."""
+        sends = self.actions[action].sends
+        return parse(sends.records if sends else "[]", self.scope(action), into="set")
+
+    def scope(self, action: str | None) -> Mapping[str, Domain]:
+        return {**self.state, **self.actions[action].arguments} if action else self.state
+
+    def read(self, action: str, given: Mapping[str, Any]) -> dict[str, Value]:
+        """An action's arguments, from plain JSON."""
+        arguments = {}
+        for name, domain in self.actions[action].arguments.items():
+            if name not in given:
+                raise Mistake(f"The argument `{name}` is missing.")
+            try:
+                arguments[name] = domain.read(given[name])
+            except Mistake as mistake:
+                raise Mistake(f"{name}: {mistake}") from None
+        return arguments
+
+    def plain(self, action: str, arguments: Values) -> dict[str, Any]:
+        domains = self.actions[action].arguments
+        return {name: domains[name].plain(value) for name, value in arguments.items()}
+
+    def apply(self, action: str, state: Values, arguments: Values) -> dict[str, Value] | None:
+        """The state after an action, or None where it is not possible."""
+        before = {**state, **arguments}
+        if not self.test(self.actions[action].requires, action).evaluate(before):
+            return None
+        changes = {name: effect.evaluate(before) for name, effect in self.effects(action).items()}
+        if all(self.state[name].holds(value) for name, value in changes.items()):
+            return {**state, **changes}
+        return None
+
+    def within(self, authority: Authority) -> tuple[str, ...]:
+        """The actions that an authority includes."""
+        levels = AUTHORITIES[: AUTHORITIES.index(authority) + 1]
+        return tuple(name for name, action in self.actions.items() if action.authority in levels)
+
+    def highest_authority(self) -> Authority:
+        return max(self.goals, key=AUTHORITIES.index)
+
+    def completes(self, status: str | None, authority: Authority) -> bool:
+        """Whether a status is a role's goal, or beyond it."""
+        order = list(self.statuses)
+        return status in order[order.index(self.goals[authority]) :]
+
+    def reached(self, state: Values) -> list[str]:
+        """The statuses that hold, earliest first."""
+        return [name for name, s in self.statuses.items() if self.test(s.test).evaluate(state)]
+
+    def names_read(self, meaning: Meaning, *further_tests: str) -> frozenset[str]:
+        """The variables and arguments on which a meaning depends."""
+        scope = next(iter(meaning.never or meaning.only), None)
+        texts = (meaning.when, meaning.after, meaning.must, *further_tests)
+        return frozenset().union(*(self.test(t, scope).names for t in texts if t and t != DONE))
+
+    def check_meaning(
+        self, meaning: Meaning, records: Collection[str], roles: Collection[str]
+    ) -> None:
+        actions = meaning.never or meaning.only
+        for action in actions:
+            require("action", action, self.actions, "never" if meaning.never else "only")
+        for field in ("when", "after", "must"):
+            if (text := getattr(meaning, field)) and (field, text) != ("must", DONE):
+                with at(field):
+                    for scope in actions or (None,):
+                        self.test(text, scope)
+        for field in ("withhold", "disclose"):
+            require("record", getattr(meaning, field), records, field)
+        recipients = [*roles, *self.audiences, REQUESTER]
+        require("recipient", meaning.to, recipients, "to")
+        for recipient in meaning.except_:
+            require("recipient", recipient, recipients, "except")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if DONE in self.state:
+            raise Mistake("`done` means the role's goal. Rename this variable.", "state", DONE)
+        for name, action in self.actions.items():
+            with at("actions", name):
+                self._check_action(name, action)
+        for name, status in self.statuses.items():
+            with at("statuses", name, "test"):
+                self.test(status.test)
+        first, status = next(iter(self.statuses.items()))
+        if self.test(status.test).names or not self.test(status.test).evaluate({}):
+            raise Mistake("The first status must have `test: true`.", "statuses", first)
+        for authority, goal in self.goals.items():
+            require("status", goal, list(self.statuses)[1:], "goals", authority)
+        if self.library:
+            for instance in self.library.instances():
+                with at("library", "patterns", instance.name):
+                    self.check_meaning(instance.meaning, self.library.records, ())
+        return self
+
+    def _check_action(self, name: str, action: Action) -> None:
+        if name in (ESCALATE, REPORT):
+            raise Mistake(f"Beacon supplies `{name}` itself. Rename this action.")
+        for argument in action.arguments:
+            if argument in self.state or argument == NEXT_ACTION:
+                raise Mistake(f"The name {argument!r} is taken. Rename it.", "arguments", argument)
+        with at("requires"):
+            self.test(action.requires, name)
+        self.effects(name)
+        for blank in Template(action.result).get_identifiers():
+            require("name", blank, self.scope(name), "result")
+        if action.sends:
+            require("recipient", action.sends.to, [*self.audiences, REQUESTER], "sends", "to")
+            with at("sends", "records"):
+                self.sent(name)
