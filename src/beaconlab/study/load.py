@@ -30,9 +30,8 @@ def json_schema(kind: str) -> dict[str, Any]:
     forms: dict[str, type[Schema]] = {"scenario": World, "workflow": Workflow, "study": Study}
     schema = forms[kind].model_json_schema()
     # Loading fills in what a file may leave out or give by name.
-    for owner in (schema, schema["$defs"].get("Generate", schema)):
-        if field := owner["properties"].get("workflow"):
-            field["anyOf"] = [{"$ref": field.pop("$ref")}, {"type": "string"}]
+    if field := schema["$defs"].get("Generate", schema)["properties"].get("workflow"):
+        field["anyOf"] = [{"$ref": field.pop("$ref")}, {"type": "string"}]
     if kind == "scenario":
         schema["required"].remove("id")
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
