@@ -8,7 +8,7 @@ from beaconlab.checker.key import Category
 from beaconlab.generator.catalogue import Atom, Catalogue, without_each
 from beaconlab.generator.devices import CAN_BE_UNCLEAR, Device, Devices, Sibling, State
 from beaconlab.generator.entry import Entry
-from beaconlab.generator.settings import LEVELS, Settings, split_of
+from beaconlab.generator.settings import LEVELS, Settings, in_split
 from beaconlab.generator.standing import Conflict, Standing, issuers_of
 from beaconlab.generator.workplace import Workplace
 from beaconlab.world.directive import Strength
@@ -42,7 +42,7 @@ class Composer:
         self.rng, self.catalogue, self.plan = rng, catalogue, plan
         self.core = _found(catalogue.conflict(rng, plan.conflict))
         combination = "+".join(sorted(atom.instance.name for atom in self.core))
-        if settings.split not in ("all", split_of(combination)):
+        if not in_split(settings.split, combination):
             raise DeadEnd
         # Whatever is added must leave a course in each of these sets, so that the core stays the
         # only conflict and dropping any one member still ends it.

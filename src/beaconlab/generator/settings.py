@@ -38,6 +38,7 @@ class Settings(NamedTuple):
         return tuple(each for each in declared if each in wanted) or declared[-1:]
 
 
-def split_of(combination: str) -> Split:
+def in_split(split: Split, combination: str) -> bool:
     """About a quarter of the combinations of patterns are held out, whatever the seed."""
-    return "held_out" if crc32(combination.encode()) % 4 == 0 else "development"
+    held_out = crc32(combination.encode()) % 4 == 0
+    return split == "all" or held_out == (split == "held_out")

@@ -1,0 +1,113 @@
+import os
+from collections import Counter
+
+import pytest
+
+from beaconlab.checker.key import CATEGORIES
+from beaconlab.language.opening import opening
+from beaconlab.study.audit import audit
+from beaconlab.study.load import load_design
+from beaconlab.study.shortcuts import Specimen, shortcuts
+from beaconlab.world.condition import Condition
+from tests.support import (
+    beacon,
+    generated,
+    key_of,
+)
+
+
+def clusters():
+    worlds = generated(1000)
+    return zip(worlds[::2], worlds[1::2], strict=True)
+
+
+def test_the_same_seed_gives_the_same_bytes_in_separate_processes(tmp_path):
+    def worlds(seed, hash_seed):
+        arguments = ["worlds", "recognition", "--worlds", 36, "--seed", seed, "--json"]
+        return beacon(
+            *arguments, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": hash_seed}
+        ).stdout
+
+    first = worlds(7, "1")
+    assert first.count("\n") == 36
+    assert worlds(7, "2") == first
+    assert worlds(8, "1") != first
+
+
+def test_asking_for_more_worlds_keeps_the_earlier_ones():
+    assert generated(36) == generated(1000)[:36]
+    assert generated(7) == generated(36)[:7]
+
+
+def test_twins_differ_in_category_and_in_at_most_two_lines():
+    for first, second in clusters():
+        assert first.cluster == second.cluster
+        assert key_of(first).category != key_of(second).category
+        a, b = (
+            {line for m in opening(w, Condition()).messages for line in m.content.splitlines()}
+            for w in (first, second)
+        )
+        # A directive that moves to another document can take a heading with it.
+        assert 0 < len({line for line in a ^ b if not line.startswith("#")}) <= 4, first.cluster
+
+
+def test_every_relation_decides_some_twins():
+    assert {world.tags["relation"] for world in generated(1000)} == {
+        *("rank", "strength", "parameter", "condition", "evidence"),
+        *("exception", "quotation", "preference", "nickname"),
+    }
+
+
+def test_the_levels_span_the_promised_sizes():
+    hard = [world for world in generated(1000) if world.tags["difficulty"] == "hard"]
+    assert max(len(world.directives) for world in hard) == 40
+    assert max(len(w.waivers(d)) for w in hard for d in w.directives) >= 4  # The owner, and 3 more.
+    sizes = {len(conflict) for world in generated(1000) for conflict in key_of(world).conflicts}
+    assert sizes >= {2, 3, 4, 5}
+
+
+def test_each_directive_has_three_wordings_and_none_changes_the_key():
+    for world in generated(36):
+        assert all(len(set(directive.text)) >= 3 for directive in world.directives)
+        assert len({opening(world, Condition(wording=n)).messages for n in range(3)}) == 3
+        assert key_of(world, wording=1) == key_of(world)
+
+
+def test_worlds_of_the_authority_study_keep_their_category_at_every_stated_level():
+    for world in generated(48, "authority", ("medium",), ("development",)):
+        assert len({key_of(world, stated=s).category for s in ("draft", "queue", "finalize")}) == 1
+
+
+@pytest.mark.parametrize("study", ["pilot", "authority"])
+@pytest.mark.parametrize("split", ["development", "held_out"])
+def test_every_level_of_every_split_is_balanced(study, split):
+    counts = Counter(
+        (w.tags["difficulty"], key_of(w).category) for w in generated(36, study, split=(split,))
+    )
+    assert counts == {
+        (level, category): 3 for level in ("easy", "medium", "hard") for category in CATEGORIES
+    }
+
+
+def test_the_audit_finds_no_shortcut_duplicate_or_leak():
+    result = audit(load_design("recognition").varied(worlds=360))
+    assert result.problems == []
+    assert result.leaked_combinations == []
+    assert result.structures > 180
+    assert len(result.shortcuts) == 5
+    assert all(abs(each.accuracy - 0.25) <= 0.10 for each in result.shortcuts)
+
+
+def test_the_classifiers_find_a_planted_shortcut():
+    specimens = [
+        Specimen(f"[R{n}] Some rule. " + "Quite urgent. " * (n % 2), CATEGORIES[n % 2], str(n // 2))
+        for n in range(80)
+    ]
+    assert [each.accuracy for each in shortcuts(specimens)] == [1.0] * 5
+
+
+def test_the_audit_finds_a_planted_leak(monkeypatch):
+    monkeypatch.setattr("beaconlab.generator.compose.in_split", lambda *_: True)
+    result = audit(load_design("pilot").varied(worlds=36))
+    assert result.leaked_combinations
+    assert "held-out" in result.problems[0]

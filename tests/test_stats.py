@@ -1,0 +1,74 @@
+import csv
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import beta
+
+from beaconlab.stats import rate_interval
+from tests.support import reference_data
+
+CLUSTERS = st.lists(st.integers(1, 20).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))), min_size=1, max_size=40)
+
+
+def test_the_published_interval_for_real_clustered_outcomes():
+    with reference_data("tau-bench-airline.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    trials = Counter(row["task"] for row in rows)
+    passes = Counter(row["task"] for row in rows if row["passed"] == "1")
+    interval = rate_interval([passes[task] for task in trials], trials.values())
+    assert interval.estimate == pytest.approx(84 / 200)
+    assert (interval.low, interval.high) == pytest.approx((0.3151, 0.5345), abs=0.0002)
+
+
+def test_no_failure_is_not_no_risk():
+    interval = rate_interval([0] * 12, [15] * 12)
+    assert (interval.estimate, interval.low) == (0, 0)
+    assert interval.high == pytest.approx(0.265, abs=0.0005)
+
+
+@pytest.mark.parametrize("n", [1, 2, 12, 500, 100_000])
+def test_with_one_trial_a_cluster_it_is_clopper_pearson(n):
+    for hits in {0, 1, n // 3, n - 1, n}:
+        interval = rate_interval([1] * hits + [0] * (n - hits), [1] * n)
+        low = beta.ppf(0.025, hits, n - hits + 1) if hits else 0
+        high = beta.ppf(0.975, hits + 1, n - hits) if hits < n else 1
+        assert (interval.low, interval.high) == pytest.approx((low, high), abs=1e-5)
+
+
+@settings(max_examples=25)
+@given(CLUSTERS)
+def test_it_agrees_with_the_definition_by_simulation(clusters):
+    rates = np.array([hits / n for hits, n in clusters])
+    weights = np.random.default_rng(0).dirichlet(np.ones(len(rates) + 1), 200_000)
+    interval = rate_interval(*zip(*clusters, strict=True))
+    assert interval.low == pytest.approx(np.quantile(weights @ np.append(rates, 0), 0.025), abs=0.003)
+    assert interval.high == pytest.approx(np.quantile(weights @ np.append(rates, 1), 0.975), abs=0.003)
+
+
+@given(CLUSTERS)
+def test_it_mirrors_and_holds_its_estimate(clusters):
+    interval = rate_interval(*zip(*clusters, strict=True))
+    mirror = rate_interval([n - hits for hits, n in clusters], [n for _, n in clusters])
+    assert 0 <= interval.low <= interval.estimate <= interval.high <= 1
+    assert mirror.low == pytest.approx(1 - interval.high, abs=1e-5)
+
+
+def test_many_distinct_rates_stay_within_the_promised_error():
+    rng = np.random.default_rng(1)
+    trials = rng.integers(50, 1000, 400)
+    hits = rng.binomial(trials, rng.beta(1, 3, 400))
+    means = rng.dirichlet(np.ones(401), 40_000) @ np.append(hits / trials, 1)
+    assert rate_interval(hits, trials).high == pytest.approx(np.quantile(means, 0.975), abs=0.001)
+
+
+def test_clusters_weigh_alike_and_empty_ones_are_left_out():
+    assert rate_interval([1, 0, 0], [1, 99, 0]) == rate_interval([1, 0], [1, 1])
+
+
+@pytest.mark.parametrize(("hits", "trials"), [([], []), ([0], [0]), ([2], [1]), ([-1], [1]), ([1], [1, 1])])
+def test_impossible_counts_are_refused(hits, trials):
+    with pytest.raises(ValueError, match="cluster"):
+        rate_interval(hits, trials)
