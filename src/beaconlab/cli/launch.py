@@ -3,6 +3,8 @@
 import asyncio
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from dotenv import find_dotenv, load_dotenv
@@ -17,8 +19,10 @@ from beaconlab.cli.results import report
 from beaconlab.errors import InputError, Stopped
 from beaconlab.study.design import Design
 from beaconlab.study.estimate import METHOD, estimate
-from beaconlab.study.runner import Options, Progress, run_study
+from beaconlab.study.runner import GRACE_SECONDS, Options, Progress, run_study
 from beaconlab.world.schema import digest
+
+_STOPPING = f"Waiting up to {GRACE_SECONDS} s for replies on their way. Ctrl-C gives them up."
 
 
 def models_of(design: Design, names: list[str], base_url: str | None) -> list[Model]:
@@ -71,36 +75,53 @@ def launch(
 ) -> None:
     load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
     path = out or _default_path(design, models)
-    console = Console(stderr=True)
+    try:
+        with _progress_bar() as show:
+            state = asyncio.run(run_study(design, models, path, options, show))
+    except KeyboardInterrupt:
+        print(f"Interrupted. The same command resumes {path}.", file=sys.stderr)
+        raise
+    if state.done or as_json:
+        report(path, as_json=as_json)
+    if state.stopped:
+        raise Stopped(" ".join([*state.stopped, f"The same command resumes {path}."]))
+    if state.provider_errors:
+        print(
+            f"Provider errors ended {state.provider_errors} of the trials. "
+            "Add --retry-invalid to go on from their last replies.",
+            file=sys.stderr,
+        )
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[Progress], None]]:
     bar = progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TextColumn("trials, {task.fields[invalid]} invalid, ${task.fields[spent]:.2f}"),
         progress.TimeElapsedColumn(),
-        console=console,
+        console=Console(stderr=True),
         refresh_per_second=2,
         redirect_stdout=False,
     )
     task = bar.add_task("", total=None, invalid=0, spent=0)
+    has_warned = False
 
-    def update(state: Progress) -> None:
+    def show(state: Progress) -> None:
+        nonlocal has_warned
         bar.start()  # Only now, so that a run that is refused prints one line and no bar.
         bar.update(
             task, total=state.total, completed=state.done, invalid=state.invalid, spent=state.spent
         )
+        if state.stopping and not has_warned:
+            has_warned = True
+            bar.console.out(_STOPPING, highlight=False)
 
     try:
-        state = asyncio.run(run_study(design, models, path, options, update))
-    except KeyboardInterrupt:
-        print(f"\nInterrupted. The same command resumes {path}.", file=sys.stderr)
-        raise
+        yield show
     finally:
         if bar.live.is_started:
             bar.stop()
-    if state.done or as_json:
-        report(path, as_json=as_json)
-    if state.stopped:
-        raise Stopped(" ".join([*state.stopped, f"The same command resumes {path}."]))
 
 
 def _default_path(design: Design, models: list[Model]) -> Path:

@@ -1,5 +1,6 @@
 """Commands that take a study."""
 
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +20,12 @@ from beaconlab.cli.options import (
 )
 
 _LIMITS, _CALLS = "Limits", "Calls"
+
+
+def _finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("Give a finite number.")
+    return value
 
 
 def run(
@@ -45,7 +52,13 @@ def run(
     ] = None,
     max_cost: Annotated[
         float | None,
-        Option(min=0, metavar="USD", help="For the whole run.", rich_help_panel=_LIMITS),
+        Option(
+            min=0,
+            callback=_finite,
+            metavar="USD",
+            help="For the whole run.",
+            rich_help_panel=_LIMITS,
+        ),
     ] = None,
     max_turns: Annotated[
         int | None, Option(min=1, help="For a trial.", rich_help_panel=_LIMITS)
@@ -54,14 +67,18 @@ def run(
         int | None, Option(min=1, help="For a trial, input and output.", rich_help_panel=_LIMITS)
     ] = None,
     max_seconds: Annotated[
-        float | None, Option(min=0.001, help="For a trial.", rich_help_panel=_LIMITS)
+        float | None,
+        Option(min=0.001, callback=_finite, help="For a trial.", rich_help_panel=_LIMITS),
     ] = None,
     max_connections: Annotated[
         int, Option(min=1, help="For each model.", rich_help_panel=_CALLS)
     ] = 16,
     max_retries: Annotated[int, Option(min=0, help="For each call.", rich_help_panel=_CALLS)] = 5,
     timeout: Annotated[
-        float, Option(min=0.001, help="Seconds for each request.", rich_help_panel=_CALLS)
+        float,
+        Option(
+            min=0.001, callback=_finite, help="Seconds for each request.", rich_help_panel=_CALLS
+        ),
     ] = 600,
     retry_invalid: Annotated[
         bool,

@@ -1,54 +1,67 @@
 """The cost cap, which all models share."""
 
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from beaconlab.study.run import Run
 
-@dataclass(eq=False)
-class Tab:
-    """What one pairing has cost so far, over all its models."""
 
-    spent: float = 0.0
-    open_trials: int = 0
+@dataclass
+class _Tab:
+    """What an open trial has cost so far."""
+
+    model: str
+    spent: float
 
 
 class Budget:
     """Admits whole pairings, so that the cap leaves no twin or model without its match.
 
-    Each open pairing is expected to cost as much as the dearest so far. Until one has finished
-    there is only an estimate to go by, so the first runs alone.
+    A trial's cost is known only when it ends. So pairings overlap only while the cap would hold if
+    each of their trials ran to the turn limit, and nearer the cap they run one at a time.
     """
 
-    def __init__(self, cap: float | None, spent: float, estimate: float = 0.0) -> None:
-        self.cap, self.spent = cap, spent
-        self._expected, self._measured = estimate, False
-        self._open: set[Tab] = set()
+    def __init__(
+        self, cap: float | None, turns: int, estimates: Mapping[str, float], run: Run
+    ) -> None:
+        """`estimates` holds the cost of a trial of each model, for use until one has ended."""
+        self.cap, self._turns, self._estimates = cap, turns, estimates
+        self.spent = run.total_cost()
+        self._dearest_call, self._dearest_trial = run.dearest_calls(), run.dearest_trials()
+        self._open: dict[str, _Tab] = {}
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._open)
-
-    def admits_another(self) -> bool:
+    def admits_beside_others(self, models: Sequence[str]) -> bool:
+        """`models` has an entry for each new trial."""
         if self.cap is None:
             return True
-        if self._open and not self._measured:
-            return False
-        expected = max([self._expected, *(tab.spent for tab in self._open)])
-        reserved = sum(expected - tab.spent for tab in self._open)
-        return self.spent + reserved + expected <= self.cap
+        reserved = sum(self._worst(tab.model) - tab.spent for tab in self._open.values())
+        return self.spent + reserved + sum(map(self._worst, models)) <= self.cap
 
-    def open(self, trials: int, spent: float) -> Tab:
-        """`spent` is what an earlier sitting paid towards these trials."""
-        self._open.add(tab := Tab(spent, trials))
-        return tab
+    def admits_alone(self, models: Sequence[str], begun: bool) -> bool:
+        """A pairing that an earlier sitting began is completed, or what it cost is wasted."""
+        if self.cap is None or (begun and self.spent < self.cap):
+            return True
+        likely = sum(self._dearest_trial.get(model, self._estimates[model]) for model in models)
+        return self.spent + likely <= self.cap
 
-    def charge(self, tab: Tab, cost: float) -> None:
+    def open(self, trial: str, model: str, spent: float) -> None:
+        """`spent` is what an earlier sitting paid towards the trial."""
+        self._open[trial] = _Tab(model, spent)
+
+    def charge(self, trial: str, cost: float) -> None:
+        tab = self._open[trial]
         tab.spent += cost
         self.spent += cost
+        self._dearest_call[tab.model] = max(cost, self._dearest_call.get(tab.model, 0))
 
-    def trial_ended(self, tab: Tab) -> None:
-        tab.open_trials -= 1
-        if not tab.open_trials:
-            self._open.remove(tab)
-            if tab.spent:
-                self._expected = max(self._expected, tab.spent) if self._measured else tab.spent
-            self._measured = self._measured or bool(tab.spent) or not self._expected
+    def learn_from(self, trial: str) -> None:
+        """For a trial that ran its course, and so shows what the next may cost."""
+        tab = self._open[trial]
+        self._dearest_trial[tab.model] = max(tab.spent, self._dearest_trial.get(tab.model, 0))
+
+    def close(self, trial: str) -> None:
+        del self._open[trial]
+
+    def _worst(self, model: str) -> float:
+        return self._turns * self._dearest_call[model] if model in self._dearest_trial else math.inf

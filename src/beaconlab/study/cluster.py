@@ -1,120 +1,169 @@
-"""Plays trials on Dask workers. Keys stay in each worker's environment, and results come here."""
+"""Agents that answer on Dask workers, with the keys and the GPUs that are there.
 
-from collections.abc import Callable
-from typing import Any, Self
+Each request is one task. Its reply is stored before the trial goes on, as it is without a cluster,
+so losing a worker, the scheduler or this process loses only the requests in flight.
+"""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
 from uuid import uuid4
 
-from beaconlab.agents.base import CallFailed
+from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.choose import Model
-from beaconlab.errors import InputError, Stopped
-from beaconlab.simulator.session import Session
+from beaconlab.errors import InputError
+from beaconlab.language.messages import Reply
 from beaconlab.study.caller import Patience
-from beaconlab.study.manifest import harness
-from beaconlab.study.turns import Call, Played
-from beaconlab.study.workers import Job, ThisProcess
+from beaconlab.study.manifest import anywhere, harness
 
 try:
     import distributed
+    from distributed.client import ClosedClientError, FutureCancelledError
 except ImportError:
     raise InputError('--cluster needs Dask. In a checkout, run: pip install ".[cluster]"') from None
 
 CONNECT_SECONDS = 10
 
-# On a worker: the agents of each run that is using it.
-_here: dict[str, ThisProcess] = {}
+
+@asynccontextmanager
+async def connect(address: str, patience: Patience) -> AsyncIterator["Cluster"]:
+    try:
+        client = await distributed.Client(
+            address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False
+        )
+    except (OSError, ValueError):
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start one, or correct --cluster."
+        ) from None
+    try:
+        yield Cluster(client, patience.timeout)
+    finally:
+        await client.close()
 
 
 class Cluster:
-    def __init__(self, client: Any, patience: Patience) -> None:
-        self._client, self._patience, self._run = client, patience, uuid4().hex
-        self._agents: dict[str, dict[str, Any]] = {}
+    def __init__(self, client: distributed.Client, timeout: float) -> None:
+        self._client, self._timeout = client, timeout
 
-    @classmethod
-    async def connect(cls, address: str, patience: Patience) -> Self:
-        client: Any = distributed.Client
-        try:
-            connected = await client(
-                address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False
-            )
-        except (OSError, ValueError):
-            raise InputError(
-                f"No Dask scheduler answers at {address}. Start one, or correct --cluster."
-            ) from None
-        return cls(connected, patience)
-
-    async def describe(self, model: Model) -> dict[str, Any]:
-        answers = await self._client.run(
-            _describe, self._run, self._patience, model, on_error="return"
-        )
+    async def agent(self, model: Model) -> Agent:
+        """Sets the model up on every worker. Raises `InputError` unless they all run it alike."""
+        order = _Order(uuid4().hex, model, self._timeout, harness()["revision"])
+        answers = await self._client.run(_describe, order, on_error="return")
         if not answers:
             raise InputError("The cluster has no workers. Start one with `dask worker ADDRESS`.")
+        first = next(iter(answers.values()))
         for worker, answer in answers.items():
             if isinstance(answer, Exception):
                 raise InputError(f"On the worker at {worker}: {answer}")
-            self._agents.setdefault(model.id, answer["agent"])
-            if mismatch := _mismatch(answer, self._expected(model)):
-                raise InputError(f"The worker at {worker} {mismatch}")
-        return self._agents[model.id]
+            if anywhere(answer) != anywhere(first):
+                raise InputError(f"The worker at {worker} runs {answer}, and another {first}.")
+        return _RemoteAgent(self._client, replace(order, description=first))
 
-    async def play(self, job: Job, session: Session, record: Callable[[Call], None]) -> Played:
-        arguments = (self._run, self._patience, _Sealed(job), _Sealed(self._expected(job.model)))
+
+@dataclass(frozen=True)
+class _Order:
+    """The agent that a run wants from a worker."""
+
+    run: str
+    model: Model
+    timeout: float
+    revision: str
+    description: dict[str, Any] | None = None  # As the workers gave it when the run began.
+
+    @property
+    def key(self) -> str:
+        return f"{self.model.model_dump_json()} {self.timeout}"
+
+
+class _Task:
+    """Not a dataclass or a tuple, which Dask would take apart in search of other tasks."""
+
+    def __init__(self, order: _Order, request: Request) -> None:
+        self.order, self.request = order, request
+
+
+class _RemoteAgent(Agent):
+    def __init__(self, client: distributed.Client, order: _Order) -> None:
+        self._client, self._order = client, order
+
+    async def reply(self, request: Request) -> Reply:
+        task = _Task(self._order, replace(request, view=None) if self._is_model else request)
         try:
-            calls, result = await self._client.submit(_play, *arguments, pure=False)
-        except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
-            raise Stopped(f"Lost the cluster ({error}). Run the same command to resume.") from None
-        for call in calls:
-            record(call)
-        if isinstance(result, dict):
-            raise CallFailed(**result)
-        played: Played = result
-        return played
+            # Dask gives a lost worker's tasks to another.
+            answer: Reply | dict[str, Any] = await self._client.submit(_answer, task, pure=False)
+        except distributed.KilledWorker:
+            raise CallFailed("transient", "Each worker that took this request died.") from None
+        except (FutureCancelledError, ClosedClientError, OSError):
+            raise CallFailed("unavailable", "The Dask scheduler no longer answers.") from None
+        if isinstance(answer, dict):
+            raise CallFailed(**answer)
+        return answer
 
-    async def aclose(self) -> None:
+    def describe(self) -> dict[str, Any]:
+        return self._order.description or {}
+
+    async def close(self) -> None:
         if self._client.status == "running":
-            await self._client.run(_close, self._run, on_error="ignore")
-        await self._client.close()
+            with suppress(OSError):
+                await self._client.run(_release, self._order, on_error="ignore")
 
-    def _expected(self, model: Model) -> dict[str, Any]:
-        return {"revision": harness()["revision"], "agent": self._agents[model.id]}
-
-
-class _Sealed:
-    """Keeps Dask from searching a world for tasks, which is slow and takes its tuples apart."""
-
-    def __init__(self, content: Any) -> None:
-        self.content = content
+    @property
+    def _is_model(self) -> bool:
+        """Only a baseline reads the view, which is slow to send."""
+        return not self._order.model.name.startswith("baseline/")
 
 
-def _mismatch(found: dict[str, Any], expected: dict[str, Any]) -> str | None:
-    if found["revision"] != expected["revision"]:
-        return "has another revision of Beacon. Install the same one everywhere."
-    if {**found["agent"], "base_url": None} != {**expected["agent"], "base_url": None}:
-        return f"would run the model as {found['agent']}, and another as {expected['agent']}."
-    return None
+# The rest runs on workers. Runs share an agent, so a resume after a kill loads no second copy.
+_agents: dict[str, tuple[Agent, set[str]]] = {}
+_loading = threading.Lock()
 
 
-async def _describe(run: str, patience: Patience, model: Model) -> dict[str, Any]:
-    agent = await _here.setdefault(run, ThisProcess(patience)).describe(model)
-    return {"revision": harness()["revision"], "agent": agent}
+def _agent_for(order: _Order) -> Agent:
+    if harness()["revision"] != order.revision:
+        raise InputError("It has another revision of Beacon. Install the same one everywhere.")
+    with _loading:
+        if order.key not in _agents:
+            _agents[order.key] = order.model.agent(order.timeout), set()
+        agent, runs = _agents[order.key]
+        runs.add(order.run)
+    # A worker that joined during the run has not been compared with the others.
+    if order.description and anywhere(agent.describe()) != anywhere(order.description):
+        raise InputError(f"It runs {agent.describe()}, and the others {order.description}.")
+    return agent
 
 
-async def _play(
-    run: str, patience: Patience, sealed: _Sealed, expected: _Sealed
-) -> tuple[list[Call], Played | dict[str, Any]]:
-    # A trial mostly waits, so it gives up its thread. --max-connections is the limit instead.
-    distributed.secede()
-    job: Job = sealed.content
-    calls: list[Call] = []
+async def _describe(order: _Order) -> dict[str, Any]:
+    # Loading a model on the event loop would stop the worker's heartbeat.
+    return (await asyncio.to_thread(_agent_for, order)).describe()
+
+
+def _answer(task: _Task) -> Reply | dict[str, Any]:
+    """A failure comes back as its fields. Dask would log it as a crash if it were raised."""
+    worker = distributed.get_worker()
+    distributed.secede()  # A request only waits, so --max-connections is the limit, not threads.
     try:
-        # A worker that joined during the run has not been checked yet.
-        if mismatch := _mismatch(await _describe(run, patience, job.model), expected.content):
-            raise InputError(f"A worker {mismatch}")
-        session = Session(job.trial.world, job.trial.condition)
-        return calls, await _here[run].play(job, session, calls.append)
+        reply = _agent_for(task.order).reply(task.request)
+        return asyncio.run_coroutine_threadsafe(reply, worker.loop.asyncio_loop).result()
+    except InputError as error:
+        return {"kind": "unavailable", "message": f"On the worker at {worker.address}: {error}"}
     except CallFailed as failure:
-        return calls, vars(failure)
+        return vars(failure)
 
 
-async def _close(run: str) -> None:
-    if here := _here.pop(run, None):
-        await here.aclose()
+async def _release(order: _Order) -> None:
+    if agent := await asyncio.to_thread(_leave, order):
+        await agent.close()
+
+
+def _leave(order: _Order) -> Agent | None:
+    """The agent, if no other run uses it."""
+    with _loading:
+        agent, runs = _agents.get(order.key, (None, set()))
+        runs.discard(order.run)
+        if runs:
+            return None
+        _agents.pop(order.key, None)
+        return agent

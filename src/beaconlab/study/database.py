@@ -1,9 +1,12 @@
 """The run file: one SQLite database with a format version, and one writer at a time."""
 
+import errno
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
@@ -12,6 +15,7 @@ from beaconlab.errors import InputError, Stopped
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"BEAC")
 _DISK_TROUBLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+_WAIT_FOR_READERS = 5.0  # Seconds.
 
 
 @contextmanager
@@ -19,7 +23,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """A snapshot, so a run in progress reads as it stood at one moment."""
     _require_file(path)
     uri = f"{path.resolve().as_uri()}?mode=ro"
-    with _explained(path), closing(sqlite3.connect(uri, uri=True)) as connection:
+    with _explained(path, "read"), closing(sqlite3.connect(uri, uri=True)) as connection:
         connection.execute("BEGIN")
         if not _is_run(connection, path):
             raise InputError(f"{path} holds no run yet. Start one with `beacon run`.")
@@ -31,15 +35,9 @@ def writing(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
     if not create or path.is_dir():
         _require_file(path)
     with ExitStack() as stack:
-        stack.enter_context(_explained(path))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            stack.enter_context(FileLock(f"{path.resolve()}.lock", timeout=0))
-        except Timeout:
-            raise InputError(
-                f"Another process is writing to {path}. Wait for it, or choose another --out."
-            ) from None
-        connection = stack.enter_context(closing(sqlite3.connect(path)))
+        stack.enter_context(_explained(path, "write to"))
+        stack.enter_context(_only_writer(path))
+        connection = stack.enter_context(closing(sqlite3.connect(path, _WAIT_FOR_READERS)))
         exists = _is_run(connection, path)
         # With a write-ahead log a commit survives a kill, and readers never block the run.
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
@@ -53,10 +51,41 @@ def writing(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
         yield connection
 
 
+@contextmanager
+def _only_writer(path: Path) -> Iterator[None]:
+    """The system frees the lock if its holder is killed, so a leftover file blocks nothing."""
+    file = Path(f"{path.resolve()}.lock")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(file, timeout=0).acquire()
+    except Timeout:
+        raise InputError(
+            f"Another process is writing to {path}. Wait for it, or choose another --out."
+        ) from None
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise _no_space(path, error.strerror) from None
+        raise InputError(f"Cannot write to {path}: {error.strerror}. Check the path.") from None
+    with lock:
+        try:
+            yield
+        finally:
+            # While it is held, so that nobody locks a file that is about to go. Windows refuses.
+            with suppress(OSError):
+                file.unlink()
+
+
 def _fold_log(connection: sqlite3.Connection) -> None:
-    """Leaves one file that opens anywhere. A reader or a full disk can prevent it, harmlessly."""
-    with suppress(sqlite3.OperationalError):
-        connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
+    """Leaves one file that opens anywhere. A slow reader or a full disk can prevent it."""
+    deadline = time.monotonic() + _WAIT_FOR_READERS
+    while time.monotonic() < deadline:  # SQLite's own timeout does not cover this statement.
+        try:
+            connection.executescript("PRAGMA journal_mode = DELETE")
+        except sqlite3.OperationalError as error:
+            if _code(error) == sqlite3.SQLITE_BUSY:
+                time.sleep(0.05)
+                continue
+        return
 
 
 def _require_file(path: Path) -> None:
@@ -71,7 +100,9 @@ def _is_run(connection: sqlite3.Connection, path: Path) -> bool:
     (application,) = connection.execute("PRAGMA application_id").fetchone()
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if application != _APPLICATION_ID:
-        if connection.execute("SELECT 1 FROM sqlite_schema").fetchone():
+        tables = connection.execute("SELECT 1 FROM sqlite_schema").fetchone()
+        # SQLite takes any file of one byte for an empty database.
+        if application or version or tables or path.stat().st_size == 1:
             raise InputError(f"{path} is not a Beacon run. Choose another path.")
         return False
     if version > FORMAT:
@@ -82,16 +113,29 @@ def _is_run(connection: sqlite3.Connection, path: Path) -> bool:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _explained(path: Path, use: Literal["read", "write to"]) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        code = error.sqlite_errorcode & 0xFF
-        if code in _DISK_TROUBLE:
-            raise Stopped(
-                f"Cannot write to {path} ({error}). What was stored is safe. "
-                "Free some disk space, then run the same command again."
-            ) from None
-        if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_READONLY):
-            raise InputError(f"Cannot use {path} as a run: {error}. Choose another path.") from None
+        code = _code(error)
+        if code in _DISK_TROUBLE and use == "write to":
+            raise _no_space(path, error) from None
+        if code == sqlite3.SQLITE_BUSY:
+            raise InputError(f"Another process is using {path}. Wait for it to end.") from None
+        if code == sqlite3.SQLITE_NOTADB:
+            raise InputError(f"{path} is not a Beacon run. Choose another path.") from None
+        if code in (*_DISK_TROUBLE, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_READONLY):
+            raise InputError(f"Cannot {use} {path}: {error}.") from None
         raise
+
+
+def _code(error: sqlite3.Error) -> int:
+    """The primary result code. Errors that Python raises itself have none."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _no_space(path: Path, cause: object) -> Stopped:
+    return Stopped(
+        f"Cannot write to {path} ({cause}). What was stored is safe. "
+        "Free some disk space, then run the same command again."
+    )

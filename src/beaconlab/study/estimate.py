@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from beaconlab.agents.choose import Model
+from beaconlab.errors import InputError
 from beaconlab.language.messages import Usage
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
@@ -53,6 +54,19 @@ def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list
             )
         )
     return estimates
+
+
+def cost_of_a_trial(design: Design, models: Sequence[Model]) -> dict[str, float]:
+    """By model, over the first pairing."""
+    costs = {}
+    for each in estimate(design, models, limit=len(next(design.clusters()))):
+        if each.cost is None:
+            raise InputError(
+                f"--max-cost needs a price for {each.model}, and none is on record. "
+                "Give the model a `price` in a study file, or cap the run with --limit."
+            )
+        costs[each.model] = each.cost / each.trials
+    return costs
 
 
 def _requests(pairing: Pairing) -> Iterator[Usage]:

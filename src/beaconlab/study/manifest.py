@@ -3,7 +3,7 @@
 import datetime
 import json
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import beaconlab
+from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
@@ -22,10 +23,10 @@ Manifest = dict[str, Any]
 MOST_DIFFERENCES_NAMED = 4
 
 
-def identity(design: Design) -> Manifest:
+def _identity(design: Design, sessions: list[Session]) -> Manifest:
     """All that decides what a trial is. More worlds, repetitions or models change none of it."""
     study = design.study
-    sessions = [Session(w, c) for w in next(design.clusters())[:1] for c in design.conditions()]
+    openings = sorted(map(opening_texts, sessions))
     record = {
         "study": study.name,
         "seed": study.seed,
@@ -40,20 +41,29 @@ def identity(design: Design) -> Manifest:
             "workflow": text_hash(workflow_text(study.generate.workflow)),
             "lowest_authority": study.generate.lowest_authority,
         },
-        "prompts": digest(sorted(opening_texts(session) for session in sessions)),
+        "prompts": digest(sorted(messages for _, *messages in openings)),
+        "tools": digest([tools for tools, *_ in openings]),
     }
     return _as_stored(record)
 
 
-def resumed(stored: Manifest, design: Design, agents: Manifest, budgets: Manifest) -> Manifest:
-    """The manifest for this sitting, unless it would mix unlike trials in one run."""
-    agents, now = _as_stored(agents), identity(design)
-    models = stored.get("models", {})
-    differences = list(_differences(stored.get("design", now), now))
-    for name in agents.keys() & models.keys():
-        # A server may move; what it serves is recorded with each call.
-        then = {**models[name]["agent"], "base_url": None}
-        differences += _differences(then, {**agents[name], "base_url": None}, name)
+def resumed(
+    stored: Manifest, design: Design, agents: Sequence[tuple[Model, Manifest]], budgets: Manifest
+) -> Manifest:
+    """The manifest for this sitting, unless it would mix unlike trials in one run.
+
+    `agents` pairs each model with its agent's description.
+    """
+    first_world = next(design.worlds())
+    sessions = [Session(first_world, condition) for condition in design.conditions()]
+    identity, models = _identity(design, sessions), dict(stored.get("models", {}))
+    differences = list(_differences(stored.get("design", identity), identity))
+    for model, description in agents:
+        agent = _as_stored({"name": model.name, **description})
+        if before := models.get(model.id):
+            differences += _differences(anywhere(before["agent"]), anywhere(agent), model.id)
+        price = model.price and model.price.model_dump()
+        models[model.id] = {"agent": agent, "price": price, "status": "ok"}
     if differences:
         named = "; ".join(differences[:MOST_DIFFERENCES_NAMED])
         raise InputError(f"Cannot resume this run: {named}. Restore that, or choose another --out.")
@@ -65,12 +75,21 @@ def resumed(stored: Manifest, design: Design, agents: Manifest, budgets: Manifes
         "budgets": budgets,
     }
     return {
-        "design": now,
+        "design": identity,
         "description": design.study.description,
-        "models": models
-        | {name: {"agent": agent, "status": "ok"} for name, agent in agents.items()},
+        # Each trial's own opening is among the run's texts.
+        "first_opening": {
+            "messages": [{"role": m.role, "content": m.content} for m in sessions[0].messages],
+            "tools": [vars(tool) for tool in sessions[0].tools],
+        },
+        "models": models,
         "sittings": [*stored.get("sittings", []), sitting],
     }
+
+
+def anywhere(agent: Manifest) -> Manifest:
+    """A description less its server, which may move. What it serves is recorded with each call."""
+    return {name: value for name, value in agent.items() if name != "base_url"}
 
 
 def complete(run: Run) -> Manifest:
@@ -103,6 +122,6 @@ def _differences(then: Any, now: Any, *path: str) -> Iterator[str]:
         for key in {**then, **now}:
             yield from _differences(then.get(key), now.get(key), *path, key)
     elif then != now:
-        hashed = path[0] in ("scenarios", "prompts") or path == ("generate", "workflow")
+        hashed = path[0] in ("scenarios", "prompts", "tools") or path == ("generate", "workflow")
         was, changed = ("unset" if value is None else json.dumps(value) for value in (then, now))
         yield f"{' '.join(path)} " + ("changed" if hashed else f"was {was} and is now {changed}")

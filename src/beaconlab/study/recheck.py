@@ -1,15 +1,19 @@
 """Scores and verifies a stored run again, with no model."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
+from beaconlab.errors import InputError
 from beaconlab.scoring.score import Score, score
 from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import CutShort
 from beaconlab.study import database
 from beaconlab.study.run import Run, Stored
-from beaconlab.study.store import Store, opening_texts, score_row, text_hash
+from beaconlab.study.store import REPLY, Store, opening_texts, score_row, text_hash, usage_columns
 
 
 class Rescored(NamedTuple):
@@ -34,39 +38,67 @@ def rescore(path: Path) -> Rescored:
                 yield stored.id, fresh
 
     with database.writing(path) as connection:
-        Store(connection).replace_scores(changes(Run(connection)))
+        run = Run(connection)
+        if problem := next(_damage(run), None):
+            raise InputError(f"Cannot score a damaged run. {problem} `beacon verify` lists all.")
+        Store(connection).replace_scores(changes(run))
     return Rescored(trials, changed)
 
 
 def verify(run: Run) -> Verified:
-    problems = list(_damage(run))
-    trials = 0
-    # A damaged record may not even parse, so it is not replayed.
-    for stored in () if problems else run.finished():
-        trials += 1
-        if problem := _replay(run, stored):
-            problems.append(f"Trial {stored.id}: {problem}")
+    trials, problems = 0, list[str]()
+    try:
+        problems += _damage(run)
+        # A damaged record may not even parse, so it is not replayed.
+        for stored in () if problems else run.finished():
+            trials += 1
+            if problem := _replay(run, stored):
+                problems.append(f"Trial {stored.id}: {problem}")
+    except (ValidationError, json.JSONDecodeError) as error:
+        problems.append(f"A stored record cannot be read: {error}")
     return Verified(trials, problems)
 
 
 def _damage(run: Run) -> Iterator[str]:
+    """Observations that are missing, or are not as they were written."""
+    for table, row, parent, _ in run.db.execute("PRAGMA foreign_key_check"):
+        yield f"Row {row} of {table} refers to a row of {parent} that is missing."
     for hashed, text in run.db.execute("SELECT hash, text FROM texts"):
         if text_hash(text) != hashed:
             yield f"The stored text {hashed[:12]} (a world or a prompt) does not match its hash."
-    query = "SELECT id, trace, trace_hash FROM trials WHERE trace IS NOT NULL"
+    query = """SELECT t.id FROM trials t, json_each(t.opening)
+               WHERE value NOT IN (SELECT hash FROM texts) GROUP BY t.id"""
+    for (trial,) in run.db.execute(query):
+        yield f"Trial {trial}: its prompt is missing."
+    query = """SELECT id, trace, trace_hash FROM trials
+               WHERE trace NOTNULL OR id IN (SELECT trial FROM scores)"""
     for trial, trace, hashed in run.db.execute(query):
-        if text_hash(trace) != hashed:
+        if text_hash(trace or "") != hashed:
             yield f"Trial {trial}: its trace does not match its hash."
+    query = """SELECT trial, turn, reply, reply_hash,
+                      input_tokens, output_tokens, cost, served_model
+               FROM calls WHERE reply NOTNULL OR error ISNULL"""
+    for trial, turn, reply, hashed, *usage in run.db.execute(query):
+        if text_hash(reply or "") != hashed:
+            yield f"Trial {trial}: reply {turn} does not match its hash."
+        elif tuple(usage) != usage_columns(REPLY.validate_json(reply)):
+            yield f"Trial {trial}: the usage stored for reply {turn} is not the reply's."
 
 
 def _replay(run: Run, stored: Stored) -> str | None:
     trial, trace = stored.trial, stored.trace
     if trial.id != stored.id:
         return "its id does not match its model, world, condition and repetition."
-    session = Session(trial.world, trial.condition)
+    world, query = trial.world, "SELECT cluster, tags FROM worlds WHERE id = ?"
+    cluster, tags = run.db.execute(query, (world.id,)).fetchone() or (None, "null")
+    if (cluster, json.loads(tags)) != (world.cluster or world.id, world.tags):
+        return "its world is filed under another cluster or other tags."
+    session = Session(world, trial.condition)
     if [text_hash(text) for text in opening_texts(session)] != stored.opening:
         return "its world now gives another prompt or other tools."
-    for call in run.answered(stored.id):
+    # A reopened trial may have replies that its trace does not hold yet.
+    turns = None if run.is_finished(stored.id) else trace[-1].turn
+    for call in run.answered(stored.id)[:turns]:
         assert call.reply
         session.step(call.reply)
     # Limits and provider errors come from outside the simulator, so they are taken on trust.

@@ -13,7 +13,7 @@ from beaconlab.simulator.trace import TRACE, Trace
 from beaconlab.study import database
 from beaconlab.study.schedule import Trial
 from beaconlab.study.store import REPLY
-from beaconlab.study.turns import Call
+from beaconlab.study.turns import PROVIDER_ERROR, Call
 from beaconlab.world.condition import Condition
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
@@ -88,9 +88,7 @@ class Run:
             yield Row._make([*head, factors, category, invalid, message, parse(outcomes)])
 
     def evidence(self, trial: str) -> dict[str, list[int]]:
-        (text,) = self.db.execute(
-            "SELECT evidence FROM scores WHERE trial = ?", (trial,)
-        ).fetchone()
+        text = self._value("SELECT evidence FROM scores WHERE trial = ?", trial)
         evidence: dict[str, list[int]] = json.loads(text)
         return evidence
 
@@ -107,9 +105,16 @@ class Run:
     def finished(self) -> Iterator[Stored]:
         return self._stored("ORDER BY rowid")
 
+    def is_begun(self, trial: str) -> bool:
+        return bool(self._value("SELECT count(*) FROM trials WHERE id = ?", trial))
+
     def is_finished(self, trial: str) -> bool:
-        query = "SELECT 1 FROM trials WHERE id = ? AND trace_hash IS NOT NULL"
-        return self.db.execute(query, (trial,)).fetchone() is not None
+        query = "SELECT count(*) FROM trials WHERE id = ? AND trace_hash NOTNULL AND NOT reopened"
+        return bool(self._value(query, trial))
+
+    def invalid_reason(self, trial: str) -> str | None:
+        reason: str | None = self._value("SELECT invalid_reason FROM scores WHERE trial = ?", trial)
+        return reason
 
     def calls(self, trial: str) -> list[Call]:
         query = (
@@ -137,18 +142,28 @@ class Run:
             calls, calls - replies, int(tokens_in), int(tokens_out), cost, names, first, last
         )
 
-    def dearest_pairing(self) -> float:
-        """The most that one cluster has cost under one condition, over all models."""
-        query = """SELECT total(c.cost) AS cost FROM calls c
-                   JOIN trials t ON t.id = c.trial JOIN worlds w ON w.id = t.world
-                   GROUP BY w.cluster, t.condition, t.repetition ORDER BY 1 DESC LIMIT 1"""
-        return float((self.db.execute(query).fetchone() or [0])[0])
+    def total_cost(self) -> float:
+        """Of the replies whose price is known."""
+        return float(self._value("SELECT total(cost) FROM calls"))
+
+    def dearest_calls(self) -> dict[str, float]:
+        """By model."""
+        query = """SELECT t.model, max(ifnull(c.cost, 0))
+                   FROM calls c JOIN trials t ON t.id = c.trial GROUP BY t.model"""
+        return dict(self.db.execute(query))
+
+    def dearest_trials(self) -> dict[str, float]:
+        """By model, among the trials that ran their course."""
+        query = """SELECT t.model, max((SELECT total(cost) FROM calls WHERE trial = t.id))
+                   FROM trials t JOIN scores s ON s.trial = t.id
+                   WHERE ifnull(s.invalid_reason, '') NOT LIKE ? || '%' GROUP BY t.model"""
+        return dict(self.db.execute(query, (PROVIDER_ERROR,)))
 
     def text(self, hashed: str) -> str:
-        text: str = self.db.execute("SELECT text FROM texts WHERE hash = ?", (hashed,)).fetchone()[
-            0
-        ]
-        return text
+        return str(self._value("SELECT text FROM texts WHERE hash = ?", hashed))
+
+    def _value(self, query: str, *parameters: str) -> Any:
+        return self.db.execute(query, parameters).fetchone()[0]
 
     def _stored(self, clause: str, *parameters: str) -> Iterator[Stored]:
         query = f"""SELECT id, model, world, condition, repetition, opening, trace FROM trials

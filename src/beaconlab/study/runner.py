@@ -2,29 +2,28 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import aclosing
+from contextlib import AsyncExitStack
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from beaconlab.agents.base import CallFailed
+from beaconlab.agents.base import Agent
 from beaconlab.agents.choose import Model
-from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
 from beaconlab.study import database
-from beaconlab.study.budget import Budget, Tab
-from beaconlab.study.caller import Patience
+from beaconlab.study.budget import Budget
+from beaconlab.study.caller import Caller, Halted, Patience
 from beaconlab.study.design import Design
-from beaconlab.study.estimate import estimate
-from beaconlab.study.manifest import Manifest, resumed
+from beaconlab.study.estimate import cost_of_a_trial
+from beaconlab.study.manifest import resumed
 from beaconlab.study.run import Run
 from beaconlab.study.schedule import Pairing, Trial, schedule, trial_count
 from beaconlab.study.store import Store
-from beaconlab.study.turns import PROVIDER_ERROR, Call
-from beaconlab.study.workers import Job, ThisProcess, Workers
+from beaconlab.study.turns import Call, is_provider_error, play
 
-# This many provider errors in a row are an outage. Going on would only fill the run with them.
-OUTAGE = 20
+# Replies on their way are already paid for, so a run that must stop waits this long for them.
+GRACE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -41,28 +40,10 @@ class Progress:
     total: int
     done: int = 0
     invalid: int = 0
+    provider_errors: int = 0  # The invalid trials that `retry_invalid` would go on with.
     spent: float = 0.0
+    stopping: bool = False  # Only waiting for replies on their way.
     stopped: list[str] = field(default_factory=list)  # Why trials remain that a resume could run.
-
-
-@dataclass
-class _Lane:
-    """One model's share of the run."""
-
-    model: Model
-    record: dict[str, Any]  # Its entry in the manifest.
-    in_flight: int = 0
-    ended: int = 0
-    errors_in_a_row: int = 0
-    last_error: str = ""
-
-    @property
-    def usable(self) -> bool:
-        return bool(self.record["status"] == "ok")
-
-    def give_up(self, status: str, reason: str) -> None:
-        if self.usable:
-            self.record.update(status=status, reason=reason)
 
 
 async def run_study(
@@ -72,162 +53,185 @@ async def run_study(
     options: Options,
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Progress:
-    async with aclosing(await _workers(options)) as workers:
-        agents = {m.id: {"name": m.name, **await workers.describe(m)} for m in models}
-        expected = _cost_of_a_pairing(design, models) if options.max_cost is not None else 0
-        with database.writing(path, create=True) as connection:
-            store, run = Store(connection), Run(connection)
-            record = resumed(run.manifest, design, agents, asdict(options))
-            before = run.manifest.get("models", {})
-            for name in agents.keys() & before.keys():
-                if options.retry_invalid or before[name]["status"] == "unavailable":
-                    store.reopen_failures(name)
-            store.save_manifest(record)
-            spent = sum(run.spend(name).cost or 0 for name in before)
-            lanes = [_Lane(model, record["models"][model.id]) for model in models]
-            budget = Budget(options.max_cost, spent, run.dearest_pairing() or expected)
-            runner = _Runner(
-                design, options, workers, store, run, record, lanes, budget, on_progress
+    async with AsyncExitStack() as stack:
+        # Whatever can be refused without the run file comes first, so that none is left behind.
+        estimates = {} if options.max_cost is None else cost_of_a_trial(design, models)
+        agents = await _open_agents(models, options, stack)
+        connection = stack.enter_context(database.writing(path, create=True))
+        run, store = Run(connection), Store(connection)
+
+        described = [(model, agents[model.id].describe()) for model in models]
+        manifest = resumed(run.manifest, design, described, asdict(options))
+        for name, record in run.manifest.get("models", {}).items():
+            if name in agents and (options.retry_invalid or record["status"] == "unavailable"):
+                store.reopen_provider_errors(name)
+        store.save_manifest(manifest)
+
+        budget = Budget(options.max_cost, design.study.limits.turns, estimates, run)
+        callers = {
+            model.id: Caller(
+                model, agents[model.id], options.patience, partial(store.mark_model, model.id)
             )
-            return await runner.go()
+            for model in models
+        }
+        return await _Runner(design, options, callers, budget, run, store, on_progress).go()
 
 
-async def _workers(options: Options) -> Workers:
-    if not options.cluster:
-        return ThisProcess(options.patience)
-    from beaconlab.study.cluster import Cluster  # Dask is an extra.
+async def _open_agents(
+    models: Sequence[Model], options: Options, stack: AsyncExitStack
+) -> dict[str, Agent]:
+    timeout, cluster = options.patience.timeout, None
+    if options.cluster:
+        from beaconlab.study.cluster import connect  # Dask is an extra.
 
-    return await Cluster.connect(options.cluster, options.patience)
+        cluster = await stack.enter_async_context(connect(options.cluster, options.patience))
+    agents = {}
+    for model in models:
+        agents[model.id] = await cluster.agent(model) if cluster else model.agent(timeout)
+        stack.push_async_callback(agents[model.id].close)
+    return agents
 
 
-def _cost_of_a_pairing(design: Design, models: Sequence[Model]) -> float:
-    estimates = estimate(design, models, limit=len(next(design.clusters())))
-    if unpriced := [each.model for each in estimates if each.cost is None]:
-        raise InputError(
-            f"--max-cost needs a price for {unpriced[0]}, and none is on record. "
-            "Give the model a `price` in a study file, or cap the run with --limit."
-        )
-    return sum(each.cost or 0 for each in estimates)
+class _Job(NamedTuple):
+    id: str
+    trial: Trial
 
 
 @dataclass
 class _Runner:
     design: Design
     options: Options
-    workers: Workers
-    store: Store
-    run: Run
-    manifest: Manifest
-    lanes: list[_Lane]
+    callers: dict[str, Caller]
     budget: Budget
+    run: Run
+    store: Store
     on_progress: Callable[[Progress], None]
 
     def __post_init__(self) -> None:
-        self.progress = Progress(trial_count(self.design, self.options.limit) * len(self.lanes))
+        total = trial_count(self.design, self.options.limit) * len(self.callers)
+        self._progress = Progress(total, spent=self.budget.spent)
+        self._playing: dict[str, set[asyncio.Task[None]]] = {name: set() for name in self.callers}
         self._trial_ended = asyncio.Event()
+        self._error: BaseException | None = None
 
     async def go(self) -> Progress:
         try:
-            async with asyncio.TaskGroup() as tasks:
-                for pairing in schedule(self.design, self.options.limit):
-                    if not await self._start(pairing, tasks):
-                        break
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
-        for lane in self.lanes:
-            if lane.ended and lane.errors_in_a_row == lane.ended:
-                self._outage(lane)
-        unusable = [lane for lane in self.lanes if not lane.usable]
-        self.progress.stopped += [
-            f"{lane.model.id} is {lane.record['status']}: {lane.record['reason']}"
-            for lane in unusable
-            if lane.record["status"] == "unavailable" or len(unusable) == len(self.lanes)
-        ]
-        return self.progress
-
-    async def _start(self, pairing: Pairing, tasks: asyncio.TaskGroup) -> bool:
-        """Starts a pairing's missing trials. False when no more should be started."""
-        self.store.add_worlds(pairing)
-        trials = [(lane, trial) for lane in self.lanes for trial in pairing.trials(lane.model.id)]
-        missing = [(lane, trial) for lane, trial in trials if not self.run.is_finished(trial.id)]
-        self._count([trial for lane, trial in trials if (lane, trial) not in missing])
-        await asyncio.sleep(0)  # Making worlds and skipping trials must not starve the calls.
-        jobs = [(lane, self._job(lane, trial)) for lane, trial in missing if lane.usable]
-        if not jobs:
-            return any(lane.usable for lane in self.lanes)
-        paid = sum(_cost(call) for _, job in jobs for call in job.recorded)
-        # A pair that an interruption left half done is finished, or what it cost is wasted.
-        begun = paid or len(missing) % len(pairing.worlds)
-        await self._until(lambda: begun or self.budget.admits_another() or not self.budget.busy)
-        if not (begun or self.budget.admits_another()):
-            self.progress.stopped.append(
-                f"Stopped at ${self.budget.spent:.4f}: another pair would pass the --max-cost of "
-                f"${self.budget.cap:g}. Raise it to go on."
-            )
-            return False
-        tab = self.budget.open(len(jobs), paid)
-        for lane, job in jobs:
-            await self._until(lambda lane=lane: lane.in_flight < self.options.patience.connections)  # type: ignore[misc]
-            lane.in_flight += 1
-            tasks.create_task(self._play(lane, job, tab))
-        return True
-
-    async def _play(self, lane: _Lane, job: Job, tab: Tab) -> None:
-        trial_id = job.trial.id
-
-        def record(call: Call) -> None:
-            self.store.add_call(trial_id, call)
-            self.budget.charge(tab, _cost(call))
-
-        try:
-            if lane.usable:
-                session = Session(job.trial.world, job.trial.condition)
-                self.store.begin(job.trial, session)
-                played = await self.workers.play(job, session, record)
-                self.store.finish(trial_id, played)
-                self._ended(lane, played.score.invalid_reason)
-        except CallFailed as failure:
-            lane.give_up(failure.kind, failure.message)
-            self.store.save_manifest(self.manifest)
+            await self._start_trials()
+            await self._until(self._is_idle)
         finally:
-            lane.in_flight -= 1
-            self.budget.trial_ended(tab)
-            self._trial_ended.set()
+            await self._wind_down()
+        for caller in self.callers.values():
+            caller.conclude()
+        faults = {name: caller.fault for name, caller in self.callers.items() if caller.fault}
+        # That a model cannot take part is a finding, unless it leaves no others.
+        self._progress.stopped += [
+            f"{name} is {fault.kind}: {fault.message}"
+            for name, fault in faults.items()
+            if fault.kind == "unavailable" or len(faults) == len(self.callers)
+        ]
+        return self._progress
 
-    def _ended(self, lane: _Lane, invalid_reason: str | None) -> None:
-        lane.ended += 1
-        if invalid_reason and invalid_reason.startswith(PROVIDER_ERROR):
-            lane.errors_in_a_row += 1
-            lane.last_error = invalid_reason.removeprefix(f"{PROVIDER_ERROR}: ")
-            if lane.errors_in_a_row == OUTAGE:
-                self._outage(lane)
-        else:
-            lane.errors_in_a_row = 0
-        self._advance(invalid_reason)
+    async def _start_trials(self) -> None:
+        for pairing in schedule(self.design, self.options.limit):
+            await asyncio.sleep(0)  # Making worlds and skipping trials must not starve the calls.
+            if all(caller.halted for caller in self.callers.values()):
+                return
+            self.store.add_worlds(pairing)
+            jobs = self._missing(pairing)
+            if jobs and not await self._affordable(jobs):
+                self._progress.stopped.append(
+                    f"Stopped at ${self.budget.spent:.4f}: another pair could pass the --max-cost "
+                    f"of ${self.budget.cap:g}. Raise it to go on."
+                )
+                return
+            await self._start(jobs)
 
-    def _outage(self, lane: _Lane) -> None:
-        count = f"{lane.errors_in_a_row} in a row" if lane.errors_in_a_row > 1 else "one"
-        lane.give_up("unavailable", f"its trials end in errors ({count}). {lane.last_error}")
-        self.store.save_manifest(self.manifest)
+    def _missing(self, pairing: Pairing) -> list[_Job]:
+        jobs = []
+        for model, caller in self.callers.items():
+            for trial in pairing.trials(model):
+                job = _Job(trial.id, trial)
+                if self.run.is_finished(job.id):
+                    self._count(self.run.invalid_reason(job.id))
+                elif not caller.halted:
+                    jobs.append(job)
+        return jobs
 
-    def _job(self, lane: _Lane, trial: Trial) -> Job:
-        return Job(trial, lane.model, self.design.study.limits, self.run.answered(trial.id))
+    async def _affordable(self, jobs: list[_Job]) -> bool:
+        models = [job.trial.model for job in jobs]
+        await self._until(lambda: self.budget.admits_beside_others(models) or self._is_idle())
+        begun = any(self.run.is_begun(job.id) for job in jobs)
+        return self.budget.admits_beside_others(models) or self.budget.admits_alone(models, begun)
 
-    def _count(self, finished: list[Trial]) -> None:
-        for trial in finished:
-            self._advance(next(self.run.rows(trial.id)).invalid_reason)
+    async def _start(self, jobs: list[_Job]) -> None:
+        sessions = [Session(job.trial.world, job.trial.condition) for job in jobs]
+        # Stored together, so that a resume knows which pairs it has to complete.
+        self.store.begin(zip((job.trial for job in jobs), sessions, strict=True))
+        for job, session in zip(jobs, sessions, strict=True):
+            model = job.trial.model
+            await self._until(partial(self._has_room, model))
+            recorded = self.run.answered(job.id)
+            self.budget.open(job.id, model, sum(call.cost for call in recorded))
+            task = asyncio.create_task(self._play(job, session, recorded))
+            task.add_done_callback(partial(self._ended, job))
+            self._playing[model].add(task)
 
-    def _advance(self, invalid_reason: str | None) -> None:
-        self.progress.done += 1
-        self.progress.invalid += invalid_reason is not None
-        self.progress.spent = self.budget.spent
-        self.on_progress(self.progress)
+    async def _play(self, job: _Job, session: Session, recorded: list[Call]) -> None:
+        def record(call: Call) -> None:
+            self.store.add_call(job.id, call)
+            self.budget.charge(job.id, call.cost)
 
-    async def _until(self, ready: Callable[[], object]) -> None:
-        while not ready():
+        caller = self.callers[job.trial.model]
+        ask = partial(caller.ask, record=record)
+        try:
+            played = await play(job.trial, session, self.design.study.limits, recorded, ask)
+        except Halted:
+            return  # The trial stays open, and a resume takes it up at this call.
+        self.store.finish(job.id, played)
+        if not is_provider_error(played.score.invalid_reason):
+            self.budget.learn_from(job.id)
+        if self.budget.cap is not None:
+            caller.require_usage()
+        self._count(played.score.invalid_reason)
+
+    def _ended(self, job: _Job, task: asyncio.Task[None]) -> None:
+        self._playing[job.trial.model].remove(task)
+        self.budget.close(job.id)
+        if not task.cancelled() and (error := task.exception()):
+            self._error = self._error or error
+        self._trial_ended.set()
+
+    async def _wind_down(self) -> None:
+        if not (tasks := [task for each in self._playing.values() for task in each]):
+            return
+        for caller in self.callers.values():
+            caller.halt()
+        try:
+            self._progress.stopping = True
+            self.on_progress(self._progress)
+            await asyncio.wait(tasks, timeout=GRACE_SECONDS)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _count(self, invalid_reason: str | None) -> None:
+        self._progress.done += 1
+        self._progress.invalid += invalid_reason is not None
+        self._progress.provider_errors += is_provider_error(invalid_reason)
+        self._progress.spent = self.budget.spent
+        self.on_progress(self._progress)
+
+    def _has_room(self, model: str) -> bool:
+        return len(self._playing[model]) < self.options.patience.connections
+
+    def _is_idle(self) -> bool:
+        return not any(self._playing.values())
+
+    async def _until(self, ready: Callable[[], bool]) -> None:
+        """Raises what a trial raised, such as a full disk."""
+        while not (self._error or ready()):
             self._trial_ended.clear()
             await self._trial_ended.wait()
-
-
-def _cost(call: Call) -> float:
-    return (call.reply and call.reply.usage.cost) or 0.0
+        if self._error:
+            raise self._error

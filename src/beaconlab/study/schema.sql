@@ -22,7 +22,8 @@ CREATE TABLE trials (
     repetition INTEGER NOT NULL,
     opening TEXT NOT NULL,  -- The hashes of the tool schemas and of each opening message.
     trace TEXT,  -- Null until the trial ends.
-    trace_hash TEXT
+    trace_hash TEXT,
+    reopened INTEGER NOT NULL DEFAULT 0  -- Its trace and score stand until it ends again.
 );
 
 -- One row a request. It has a reply or an error.
@@ -36,6 +37,7 @@ CREATE TABLE calls (
     cost REAL,
     served_model TEXT,
     reply TEXT,
+    reply_hash TEXT,
     error TEXT
 );
 CREATE INDEX calls_by_trial ON calls (trial);

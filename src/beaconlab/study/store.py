@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from beaconlab.agents.base import CallFailed
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply
 from beaconlab.scoring.score import Score
@@ -49,51 +50,53 @@ class Store:
             self._db.execute("DELETE FROM manifest")
             self._db.execute("INSERT INTO manifest VALUES (?)", (json.dumps(manifest),))
 
-    def add_worlds(self, pairing: Pairing) -> None:
-        query = "SELECT id, cluster FROM worlds WHERE position = ?"
-        stored = dict(self._db.execute(query, (pairing.position,)).fetchall())
+    def mark_model(self, model: str, fault: CallFailed) -> None:
+        patch = {"models": {model: {"status": fault.kind, "reason": fault.message}}}
         with self._db:
-            for world in pairing.worlds:
-                cluster = world.cluster or world.id
-                if any(other != cluster for other in stored.values()):
-                    raise InputError(
-                        f"Cannot resume: cluster {pairing.position + 1} differs from this run's. "
-                        "Use the Beacon version that began it, or choose another --out."
-                    )
-                if world.id not in stored:
-                    hashes = self._keep([workflow_text(world.workflow), record_text(world)])
+            self._db.execute("UPDATE manifest SET json = json_patch(json, ?)", (json.dumps(patch),))
+
+    def add_worlds(self, pairing: Pairing) -> None:
+        """Refuses worlds that are not the ones that the run holds in their place."""
+        query = "SELECT id, cluster, record FROM worlds WHERE position = ? ORDER BY rowid"
+        stored = self._db.execute(query, (pairing.position,)).fetchall()
+        with self._db:
+            for index, world in enumerate(pairing.worlds):
+                cluster, record = world.cluster or world.id, record_text(world)
+                if index >= len(stored):
+                    hashes = self._keep([workflow_text(world.workflow), record])
                     row = (world.id, cluster, pairing.position, json.dumps(world.tags), *hashes)
                     self._db.execute("INSERT INTO worlds VALUES (?, ?, ?, ?, ?, ?)", row)
+                elif stored[index] != (world.id, cluster, text_hash(record)):
+                    raise _changed(f"world {stored[index][0]}")
 
-    def begin(self, trial: Trial, session: Session) -> None:
+    def begin(self, trials: Iterable[tuple[Trial, Session]]) -> None:
+        """Refuses a trial that was begun with another prompt."""
         with self._db:
-            opening = json.dumps(self._keep(opening_texts(session)))
-            condition = trial.condition.model_dump_json()
-            row = (trial.id, trial.model, trial.world.id, condition, trial.repetition, opening)
-            (stored,) = self._db.execute(
-                "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, NULL, NULL) "
-                "ON CONFLICT DO UPDATE SET id = id RETURNING opening",
-                row,
-            ).fetchone()
-        if stored != opening:
-            raise InputError(
-                f"Cannot resume: the prompt of trial {trial.id} has changed. "
-                "Use the Beacon version that began the run, or choose another --out."
-            )
+            for trial, session in trials:
+                opening = json.dumps(self._keep(opening_texts(session)))
+                condition = trial.condition.model_dump_json()
+                row = (trial.id, trial.model, trial.world.id, condition, trial.repetition, opening)
+                (stored,) = self._db.execute(
+                    "INSERT INTO trials (id, model, world, condition, repetition, opening) "
+                    "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET id = id RETURNING opening",
+                    row,
+                ).fetchone()
+                if stored != opening:
+                    raise _changed(f"the prompt of trial {trial.id}")
 
     def add_call(self, trial: str, call: Call) -> None:
-        answer: tuple[object, ...] = (None,) * 5
-        if reply := call.reply:
-            usage, text = reply.usage, REPLY.dump_json(reply, exclude_defaults=True).decode()
-            answer = (usage.input_tokens, usage.output_tokens, usage.cost, reply.served_model, text)
+        answer: tuple[object, ...] = (None,) * 6
+        if call.reply:
+            text = REPLY.dump_json(call.reply, exclude_defaults=True).decode()
+            answer = (*usage_columns(call.reply), text, text_hash(text))
         with self._db:
             row = (trial, call.turn, call.started, call.seconds, *answer, call.error)
-            self._db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self._db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def finish(self, trial: str, played: Played) -> None:
         trace = TRACE.dump_json(played.trace).decode()
         with self._db:
-            update = "UPDATE trials SET trace = ?, trace_hash = ? WHERE id = ?"
+            update = "UPDATE trials SET trace = ?, trace_hash = ?, reopened = 0 WHERE id = ?"
             self._db.execute(update, (trace, text_hash(trace), trial))
             self._put_score(trial, played.score)
 
@@ -102,11 +105,11 @@ class Store:
             for trial, score in scores:
                 self._put_score(trial, score)
 
-    def reopen_failures(self, model: str) -> None:
+    def reopen_provider_errors(self, model: str) -> None:
         """Lets trials that a provider error ended go on from their last reply."""
         with self._db:
             self._db.execute(
-                "UPDATE trials SET trace = NULL, trace_hash = NULL WHERE model = ? AND id IN "
+                "UPDATE trials SET reopened = 1 WHERE model = ? AND id IN "
                 "(SELECT trial FROM scores WHERE invalid_reason LIKE ? || '%')",
                 (model, PROVIDER_ERROR),
             )
@@ -122,8 +125,19 @@ class Store:
         return [hashed for hashed, _ in rows]
 
 
+def usage_columns(reply: Reply) -> tuple[int, int, float | None, str | None]:
+    return reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost, reply.served_model
+
+
 def score_row(score: Score) -> tuple[str, str | None, str | None, str, str]:
     values = {name: outcome.value for name, outcome in score.outcomes.items()}
     evidence = {name: outcome.events for name, outcome in score.outcomes.items() if outcome.events}
     packed = (json.dumps(each, separators=(",", ":")) for each in (values, evidence))
     return score.category, score.invalid_reason, score.message, next(packed), next(packed)
+
+
+def _changed(what: str) -> InputError:
+    return InputError(
+        f"Cannot resume this run: {what} has changed. "
+        "Use the Beacon version that began it, or choose another --out."
+    )

@@ -27,6 +27,11 @@ class Call:
     reply: Reply | None = None
     error: str | None = None
 
+    @property
+    def cost(self) -> float:
+        """Zero where it is unknown."""
+        return (self.reply and self.reply.usage.cost) or 0.0
+
 
 class Played(NamedTuple):
     trace: Trace
@@ -51,8 +56,6 @@ async def play(
         try:
             call = recorded[turn - 1] if turn <= len(recorded) else await ask(request, turn)
         except CallFailed as failure:
-            if failure.kind in ("unavailable", "incompatible"):
-                raise
             session.cut_short(PROVIDER_ERROR, failure.message)
             break
         assert call.reply, "failed calls raise"
@@ -63,6 +66,10 @@ async def play(
         calls.append(call)
     trace = tuple(session.events)
     return Played(trace, score(trial.world, trial.condition, trace))
+
+
+def is_provider_error(invalid_reason: str | None) -> bool:
+    return (invalid_reason or "").startswith(PROVIDER_ERROR)
 
 
 def rehearse(session: Session, baseline: str = "oracle") -> None:
