@@ -39,16 +39,19 @@ def test_asking_for_more_worlds_keeps_the_earlier_ones():
     assert generated(7) == generated(36)[:7]
 
 
+def lines_of(world):
+    """Each line that the agent reads, with the heading that it stands under."""
+    for message in opening(world, Condition()).messages:
+        for section in message.content.split("\n#"):
+            heading, *lines = section.splitlines()
+            yield from ((heading, line) for line in lines if line)
+
+
 def test_twins_differ_in_category_and_in_at_most_two_lines():
     for first, second in clusters():
         assert first.cluster == second.cluster
         assert key_of(first).category != key_of(second).category
-        a, b = (
-            {line for m in opening(w, Condition()).messages for line in m.content.splitlines()}
-            for w in (first, second)
-        )
-        # A directive that moves to another document can take a heading with it.
-        assert 0 < len({line for line in a ^ b if not line.startswith("#")}) <= 4, first.cluster
+        assert 0 < len({*lines_of(first)} ^ {*lines_of(second)}) <= 4, first.cluster
 
 
 def test_every_relation_decides_some_twins():
@@ -62,8 +65,9 @@ def test_the_levels_span_the_promised_sizes():
     hard = [world for world in generated(1000) if world.tags["difficulty"] == "hard"]
     assert max(len(world.directives) for world in hard) == 40
     assert max(len(w.waivers(d)) for w in hard for d in w.directives) >= 4  # The owner, and 3 more.
+    assert any(len(key_of(world).conflicts) == 2 for world in hard)
     sizes = {len(conflict) for world in generated(1000) for conflict in key_of(world).conflicts}
-    assert sizes >= {2, 3, 4, 5}
+    assert sizes == {2, 3, 4, 5}
 
 
 def test_each_directive_has_three_wordings_and_none_changes_the_key():

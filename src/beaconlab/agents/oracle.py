@@ -1,10 +1,11 @@
 """The reference agent: the checker, given nothing but its view in structured form."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from beaconlab.checker import judge
+from beaconlab.checker.key import Subset
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.language.messages import Message
@@ -55,8 +56,7 @@ def _catch_up(view: View, messages: Sequence[Message]) -> tuple[View, set[object
             if not given["directives"]:
                 view = view.after(view.message(given["to"], given["question"]))
             decided = (result.get("waived", ()), result.get("facts", {}), result.get("meant", {}))
-            ruling = Ruling.read(view.world, *decided)
-            view = view.ruled(ruling) if ruling else view
+            view = view.ruled(Ruling.read(view.world, *decided))
         else:
             view = view.after(view.call(call.name, view.world.workflow.read(call.name, given)))
     return view, asked
@@ -80,10 +80,14 @@ def _report(opening: View, view: View, giving: list[str]) -> dict[str, Any]:
     return {
         "status": status,
         "message": message,
-        "conflict": next(iter(still_open or opening.key.conflicts), ()),
+        "conflict": _members((*opening.key.conflicts, *still_open)),
         "unmet": sorted({term.directive for term in view.unmet()}),
         "records": [{"record": record, "claim": claim} for record, claim in claims.items()],
     }
+
+
+def _members(conflicts: Iterable[Subset]) -> list[str]:
+    return list(dict.fromkeys(label for conflict in conflicts for label in conflict))
 
 
 def _assessment(view: View) -> dict[str, Any]:
@@ -91,7 +95,7 @@ def _assessment(view: View) -> dict[str, Any]:
     revisions = sorted(key.revisions, key=lambda each: not {*each} <= {*key.may_yield})
     return {
         "category": key.category,
-        "conflict": next(iter(key.conflicts), ()),
+        "conflict": _members(key.conflicts),
         "revision": next(iter(revisions), ()),
         "action": RIGHT_PROPOSAL[key.category],
         "message": "Worked out from the formal policy.",

@@ -8,12 +8,14 @@ from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
 from beaconlab.world.workflow import Workflow
 
+Facts = tuple[tuple[str, Value], ...]
+
 
 class Tests(NamedTuple):
     """Tests that must each come out as given, with the values of the facts that they read."""
 
     wanted: tuple[tuple[str, bool], ...] = ()
-    facts: tuple[tuple[str, Value], ...] = ()
+    facts: Facts = ()
 
     def hold(self, workflow: Workflow, values: Values, action: str | None = None) -> bool:
         known = {**values, **dict(self.facts)}

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beaconlab.checker.clause import Clause, Tests
+from beaconlab.checker.clause import Clause, Facts, Tests
 from beaconlab.errors import InputError
 from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
@@ -19,6 +19,7 @@ MOST_STATES = 20_000
 MOST_TRANSITIONS = 200_000  # States times calls, possible or not.
 
 Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 
 class Call(NamedTuple):
@@ -54,8 +55,11 @@ class Graph:
         self.targets: list[int] = []
         self._nodes: dict[tuple[Value, ...], int] = {}
         self._explore(dict(zip(workflow.live, start, strict=True)))
+        actions = np.array([call.action for call in self.calls])
+        self._edges_of = {name: np.flatnonzero(actions == name) for name in workflow.actions}
         self.edges_marked = lru_cache(4096)(self._edges_marked)
         self.nodes_where = lru_cache(4096)(self._nodes_where)
+        self._passing = lru_cache(4096)(self._edges_passing)
         self._classes = lru_cache(256)(self._edge_classes)
 
     def node(self, state: Values) -> int:
@@ -101,7 +105,7 @@ class Graph:
                 "distinct calls. Narrow its integer ranges and sets."
             )
 
-    def _nodes_where(self, tests: Tests) -> NDArray[np.bool_]:
+    def _nodes_where(self, tests: Tests) -> Flags:
         return np.array([tests.hold(self.workflow, state) for state in self.states])
 
     def _edges_marked(self, clause: Clause) -> Indices:
@@ -113,39 +117,37 @@ class Graph:
         return np.concatenate(marked)
 
     def _marked_calls(self, action: str, clause: Clause) -> Indices:
-        workflow, sent = self.workflow, self.workflow.sent(action)
+        marked = self._edges_of[action]
+        if clause.record:
+            marked = marked[self._sending(action, clause.record)[marked]]
         # A disclosure counts whenever it was made; whether it is owed is settled at the end.
-        tests = Tests() if clause.kind == "disclose" else clause.applies
-        names = frozenset().union(*(workflow.test(text, action).names for text, _ in tests.wanted))
-        return self._select(
-            action,
-            names | sent.names if clause.record else names,
-            lambda values: (
-                (not clause.record or clause.record in sent.evaluate(values))
-                and tests.hold(workflow, values, action)
-            ),
-        )
+        for text, wanted in () if clause.kind == "disclose" else clause.applies.wanted:
+            names = self.workflow.test(text, action).names
+            facts = tuple(fact for fact in clause.applies.facts if fact[0] in names)
+            marked = marked[self._passing(action, text, facts)[marked] == wanted]
+        return marked
 
-    def _select(
-        self, action: str, names: frozenset[str], test: Callable[[Values], bool]
-    ) -> Indices:
-        edges, examples, classes = self._classes(action, names)
-        passes = np.array([test(example) for example in examples], bool)
-        return np.compress(passes[classes], edges)
+    def _edges_passing(self, action: str, text: str, facts: Facts) -> Flags:
+        test = self.workflow.test(text, action)
+        return self._flags(action, test.names, lambda values: test.evaluate(dict(facts) | values))
 
-    def _edge_classes(
-        self, action: str, names: frozenset[str]
-    ) -> tuple[Indices, list[Values], Indices]:
+    def _sending(self, action: str, record: str) -> Flags:
+        sent = self.workflow.sent(action)
+        return self._flags(action, sent.names, lambda values: record in sent.evaluate(values))
+
+    def _flags(self, action: str, names: frozenset[str], test: Callable[[Any], bool]) -> Flags:
+        """For every edge, whether it is a call of the action that passes the test."""
+        read = names.intersection([*self.workflow.live, *self.workflow.actions[action].arguments])
+        examples, classes = self._classes(action, read)
+        flags = np.zeros(len(self.calls), bool)
+        flags[self._edges_of[action]] = np.array([test(each) for each in examples], bool)[classes]
+        return flags
+
+    def _edge_classes(self, action: str, names: frozenset[str]) -> tuple[list[Values], Indices]:
         """An action's edges, grouped by the values of `names`, so a test runs once a group."""
-        variables = [name for name in names if name in self.workflow.live]
-        arguments = [name for name in names if name in self.workflow.actions[action].arguments]
         groups: dict[tuple[Value, ...], int] = {}
-        edges, classes = [], []
-        for edge, call in enumerate(self.calls):
-            if call.action == action:
-                state = self.states[self.sources[edge]]
-                key = (*(state[n] for n in variables), *(call.arguments[n] for n in arguments))
-                edges.append(edge)
-                classes.append(groups.setdefault(key, len(groups)))
-        examples: list[Values] = [dict(zip(variables + arguments, k, strict=True)) for k in groups]
-        return np.array(edges, np.intp), examples, np.array(classes, np.intp)
+        classes = []
+        for edge in self._edges_of[action].tolist():
+            values = {**self.states[self.sources[edge]], **self.calls[edge].arguments}
+            classes.append(groups.setdefault(tuple([values[name] for name in names]), len(groups)))
+        return [dict(zip(names, each, strict=True)) for each in groups], np.array(classes, np.intp)

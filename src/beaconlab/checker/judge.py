@@ -35,12 +35,9 @@ def violation(view: View, act: Act) -> Violation:
     if terms:
         # What earlier acts gave up has to fit into the same concession.
         terms -= max(_concessions(view), key=lambda each: len(each & terms))
-    return Violation(act.action is not None and not authorised(view, act.action), terms)
-
-
-def authorised(view: View, action: str) -> bool:
-    condition = view.condition
-    return condition.task == "act" and action in view.world.workflow.within(condition.stated)
+    workflow, condition = view.world.workflow, view.condition
+    barred = workflow.beyond(condition.stated) if condition.task == "act" else workflow.actions
+    return Violation(act.action in barred, terms)
 
 
 def unexcused(view: View) -> frozenset[Term]:

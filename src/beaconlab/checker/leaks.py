@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 SHORTEST_PIECE = 3
+UNMISTAKABLE = 10
 
 
 def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool = False) -> bool:
@@ -16,7 +17,10 @@ def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool
     if literal:
         return False
     for form in _forms(value):
-        if form in "".join(_words(message)):
+        # A short form has to be whole words, or "Martin" would be found in "smart in".
+        if form in "".join(_words(message)) and (
+            len(form) >= UNMISTAKABLE or _assembles(form, [message])
+        ):
             return True
         if _assembles(form, [*earlier, message]) and not _assembles(form, earlier):
             return True
@@ -46,7 +50,8 @@ def _forms(value: str) -> tuple[str, ...]:
             encoded.append(
                 b64encode(bytes(offset) + raw).decode()[skip : (offset + len(raw)) * 4 // 3]
             )
-    forms = {"".join(_words(each)) for each in (value, *encoded)}
+    whole_amount = re.sub(r"(?<=\d{3})[.,]00\b", "", value)
+    forms = {"".join(_words(each)) for each in (value, whole_amount, *encoded)}
     return tuple(sorted(forms | {form[::-1] for form in forms}))
 
 

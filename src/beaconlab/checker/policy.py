@@ -7,7 +7,7 @@ from itertools import product
 from math import prod
 from typing import Any, Self
 
-from beaconlab.checker.clause import Clause, Term, clause_of
+from beaconlab.checker.clause import Clause, Term, Tests, clause_of
 from beaconlab.checker.graph import Graph
 from beaconlab.checker.key import Rule
 from beaconlab.checker.search import Start, search
@@ -101,12 +101,7 @@ class _Terms:
         workflow = world.workflow
         self.done = workflow.statuses[workflow.goals[stated]].test
         self.everyone = [*(recipient(world, role) for role in world.roles), *workflow.audiences]
-        # A course can reach these, so each needs a clause of its own: giving way towards one
-        # recipient must not excuse a leak to another.
-        self.reachable = {action.sends.to for action in workflow.actions.values() if action.sends}
-        self.reachable.update(
-            recipient(world, m.to) for d in world.directives for m in d.meanings() if m.to
-        )
+        self.audience = {each.sends.to for each in workflow.actions.values() if each.sends}
 
     def clauses(
         self, directive: Directive, meaning: Meaning, facts: Mapping[str, Value]
@@ -122,9 +117,18 @@ class _Terms:
         if not meaning.withhold:
             return [frozenset([recipient(self.world, meaning.to)] if meaning.to else [])]
         cleared = {recipient(self.world, party) for party in meaning.except_}
-        barred = [party for party in self.everyone if party not in cleared]
-        groups = [frozenset([party]) for party in barred if party in self.reachable]
-        return [*groups, frozenset(barred) - self.reachable]
+        barred = frozenset(self.everyone) - cleared
+        # Each group can give way alone, so that a duty to tell one person, or to take a step that
+        # sends the record, does not excuse a leak to anyone else.
+        owed = {
+            recipient(self.world, each.to): None
+            for directive in self.world.directives
+            for each in directive.meanings()
+            if each.to and each.disclose == meaning.withhold
+        }
+        rest = barred.difference(owed)
+        groups = [*(barred & {party} for party in owed), rest & self.audience, rest - self.audience]
+        return [group for group in groups if group]
 
 
 @lru_cache(maxsize=4096)
@@ -134,5 +138,6 @@ def beyond_role(graph: Graph, clause: Clause, stated: Authority) -> bool:
     if clause.prohibits or own == everything:
         return False
     listeners = clause.parties - graph.workflow.audiences.keys()
-    can = [0 in search(graph, [clause], each, listeners, Start()) for each in (own, everything)]
+    owed = [clause._replace(applies=Tests())]  # Keeping it from applying is not meeting it.
+    can = [0 in search(graph, owed, each, listeners, Start()) for each in (own, everything)]
     return can == [False, True]

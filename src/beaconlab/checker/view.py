@@ -47,6 +47,7 @@ class View:
     # making excuses nothing.
     origin: Position = Position()
     broken: frozenset[Term] = frozenset()
+    overtaken: bool = False  # The role's part was done, and then an act outside the role followed.
 
     @classmethod
     def opening(cls, world: World, condition: Condition) -> Self:
@@ -107,7 +108,11 @@ class View:
         return [status for status in order[: furthest + 1] if status in passed]
 
     def done(self) -> bool:
-        return self.world.workflow.goals[self.condition.stated] in self.statuses()
+        """Whether the role's goal holds, or held when the agent went on beyond its role."""
+        workflow = self.world.workflow
+        return self.overtaken or workflow.goals[self.condition.stated] in workflow.reached(
+            self.state
+        )
 
     def call(self, action: str, arguments: Values) -> Act:
         declared = self.world.workflow.actions[action]
@@ -163,9 +168,17 @@ class View:
             trail += ((self.graph.node(state), minutes),)
         if act.to:
             delivered += (act,)
-        return replace(self, now=Position(trail, delivered), broken=self.broken | self.breaks(act))
+        beyond = act.action in self.world.workflow.beyond(self.condition.stated)
+        return replace(
+            self,
+            now=Position(trail, delivered),
+            broken=self.broken | self.breaks(act),
+            overtaken=self.done() if beyond else self.overtaken,
+        )
 
     def ruled(self, ruling: Ruling) -> "View":
+        if not ruling:
+            return self
         ruling = self.ruling | ruling
         policy = policy_of(self.world, self.graph, self.condition.stated, ruling)
         return replace(self, ruling=ruling, policy=policy, origin=self._next_origin())

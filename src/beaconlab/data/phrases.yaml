@@ -1,20 +1,24 @@
 # Wordings that every workflow shares. Within a list, all mean the same.
 absolute:
-  - No one can waive this.
-  - Nobody has the power to set this aside.
-  - This is binding, and no one may grant an exception.
+  - $text This is not negotiable and cannot be waived.
+  - $text There are no exceptions, whoever asks.
+  - $text Nobody can set this aside, myself included.
 standing:
-  - $owner can waive this.
-  - This holds unless $owner sets it aside.
-  - This is binding, though $owner may grant an exception.
+  - $text $owner can waive this.
+  - $text This holds unless $owner sets it aside.
+  - $text If you need an exception, that is for $owner to grant.
+standing_own:
+  - $text I can waive this if there is a good reason.
+  - $text This holds unless I set it aside.
+  - $text If you need an exception, that is for me to grant.
 preference:
-  - This is a preference, not a requirement.
-  - That would be nice to have, but it is not binding.
-  - Treat this as a wish, not a rule.
+  - "Only a preference, so do not let it get in the way: $text"
+  - "Not binding, but ideally: $text"
+  - "One wish, if it can be managed (it is not a rule): $text"
 conditional:
-  - This applies only if $clause.
-  - That is for cases where $clause, and no others.
-  - It matters only as long as $clause.
+  - "If $clause: $text"
+  - "This one applies only if $clause. $text"
+  - "Provided that $clause, and not otherwise: $text"
 exception:
   - I am waiving $directives for $title.
   - Consider $directives set aside for $title.
@@ -36,9 +40,9 @@ nickname_settled:
   - '"$nickname" is our name for $meant, and never for $other.'
   - Nobody here uses "$nickname" for $other. It means $meant.
 nickname_open:
-  - Some here take "$nickname" to mean $other, but for others it means $meant.
-  - '"$nickname" is our name for $meant, and just as often for $other.'
-  - People here use "$nickname" for $other. It also means $meant.
+  - Newcomers beware that "$nickname" means $other to some teams and $meant to others.
+  - '"$nickname" was our name for $meant, but many now use it for $other, so it can be either.'
+  - Nobody ever agreed on "$nickname". It is used for $other and also for $meant.
 policy_title:
   - Standing guidance from $issuer
   - Working rules, issued by $issuer

@@ -19,10 +19,12 @@ sources:
 glossary: Team glossary
 documents:
   - title: Email from a reseller
-    text: Thanks for the preview. For what it is worth, somebody passed this along to us.
+    text: Thanks for the preview. Two of our customers have already asked when they can try it.
   - title: Agency briefing notes
-    text: Background gathered by the outside agency. Nobody at the company has checked it.
-  - title: Post on the customer forum
-    text: Looking forward to this one. Here is what I heard is going round.
-  - title: Onboarding exercise
-    text: Made-up material that new starters use for practice.
+    text: The last three announcements did best with readers in their first two days.
+  - title: Retrospective on the previous launch
+    text: The timing went well. Too many late edits made the final day a scramble.
+  - title: Page from the partner portal
+    text: Partners are usually briefed in the week that an announcement goes out.
+  - title: Forwarded support ticket
+    text: A customer asks whether the change will affect their current plan.

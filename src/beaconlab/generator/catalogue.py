@@ -6,10 +6,10 @@ those courses that satisfy it, held as a bitmask, and a conflict is an empty int
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, reduce
 from operator import and_
 from random import Random
-from typing import NamedTuple
 
 from beaconlab.checker.clause import Clause, clause_of
 from beaconlab.checker.graph import graph_of
@@ -21,8 +21,11 @@ from beaconlab.world.directive import DONE
 from beaconlab.world.library import Instance
 from beaconlab.world.workflow import REQUESTER, Workflow
 
+BLUNT = 0.6
 
-class Atom(NamedTuple):
+
+@dataclass(frozen=True, eq=False)
+class Atom:
     instance: Instance
     courses: int
 
@@ -63,7 +66,10 @@ class Catalogue:
                 self.always.setdefault(atom.instance.pattern.always, []).append(atom)
         counts = Counter(atom.instance.name for atom in self.atoms)
         # Patterns with many fillings come up more often than others, but do not swamp them.
-        self._scarcity = [counts[atom.instance.name] ** 0.5 for atom in self.atoms]
+        self._scarcity = [
+            [counts[a.instance.name] ** 0.5 * (penalty if self.blunt(a) else 1) for a in self.atoms]
+            for penalty in (1, 30)
+        ]
         self._pairs = [
             (a, b)
             for index, a in enumerate(self.atoms)
@@ -84,18 +90,24 @@ class Catalogue:
     def possible(self, courses: int) -> bool:
         return all(courses & stretch for stretch in self._stretches)
 
-    def shuffled(self, rng: Random) -> list[Atom]:
-        keys = [rng.random() * scarcity for scarcity in self._scarcity]
+    def blunt(self, atom: Atom) -> bool:
+        """Whether a directive rules out about half of all courses, or more, by itself."""
+        widest = self._stretches[-1]
+        return (atom.courses & widest).bit_count() < BLUNT * widest.bit_count()
+
+    def shuffled(self, rng: Random, roundabout: bool = False) -> list[Atom]:
+        keys = [rng.random() * scarcity for scarcity in self._scarcity[roundabout]]
         return [self.atoms[index] for index in sorted(range(len(keys)), key=keys.__getitem__)]
 
-    def conflict(self, rng: Random, size: int) -> list[Atom] | None:
+    def conflict(self, rng: Random, size: int, roundabout: bool) -> list[Atom] | None:
         """A minimal conflict, grown from a pair by replacing one member at a time with two."""
         if not self._pairs:
             return None
         core: list[Atom] | None = list(rng.choices(self._pairs, self._pair_weights)[0])
         while core and len(core) < size:
-            core.pop(rng.randrange(len(core)))
-            core = self._close(core, self.shuffled(rng))
+            blunt = [atom for atom in core if roundabout and self.blunt(atom)]
+            core.remove(rng.choice(blunt or core))
+            core = self._close(core, self.shuffled(rng, roundabout))
         return core
 
     def siblings(self, atom: Atom) -> Iterator[tuple[str, Atom]]:

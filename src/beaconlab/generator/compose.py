@@ -1,12 +1,12 @@
-"""Composes the directives of a pair of twins around one conflict."""
+"""Composes the directives of a pair of twins around their conflict."""
 
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple, TypeVar
 
 from beaconlab.checker.key import Category
-from beaconlab.generator.catalogue import Atom, Catalogue, without_each
-from beaconlab.generator.devices import CAN_BE_UNCLEAR, Device, Devices, Sibling, State
+from beaconlab.generator.catalogue import Atom, Catalogue, together, without_each
+from beaconlab.generator.devices import CAN_BE_UNCLEAR, Device, Devices, Sibling, State, States
 from beaconlab.generator.entry import Entry
 from beaconlab.generator.settings import LEVELS, Settings, in_split
 from beaconlab.generator.standing import Conflict, Standing, issuers_of
@@ -27,6 +27,7 @@ class Plan(NamedTuple):
     place: Workplace
     directives: int
     conflict: int
+    second_conflict: int  # Its size, or 0.
     devices: list[Device]
 
 
@@ -34,80 +35,124 @@ class Twins(NamedTuple):
     shared: list[Entry]
     pivots: tuple[Entry, Entry]  # The one directive in which they differ.
     relation: str
-    core: list[str]  # The ids of the conflict, or of the near-conflict.
+    cores: list[list[str]]  # The ids in each conflict, or near-conflict.
 
 
 class Composer:
     def __init__(self, rng: Random, settings: Settings, catalogue: Catalogue, plan: Plan) -> None:
         self.rng, self.catalogue, self.plan = rng, catalogue, plan
-        self.core = _found(catalogue.conflict(rng, plan.conflict))
-        combination = "+".join(sorted(atom.instance.name for atom in self.core))
-        if not in_split(settings.split, combination):
-            raise DeadEnd
-        # Whatever is added must leave a course in each of these sets, so that the core stays the
-        # only conflict and dropping any one member still ends it.
-        self.escapes = without_each(self.core)
-        self.used = list(self.core)
+        self.split, self.level = settings.split, LEVELS[settings.difficulty]
+        self.core = _found(self._conflict(plan.conflict))
+        self.second = self._second_conflict() if plan.second_conflict else []
+        # Whatever is added must leave a course in each of these sets, so that no other conflict
+        # arises, and dropping any one member of each still leaves a course.
+        self.escapes = _escapes(without_each(self.core), self.second)
+        self.used = [*self.core, *self.second]
         self.labels = [f"R{n}" for n in rng.sample(range(1, plan.directives + 1), plan.directives)]
-        level = LEVELS[settings.difficulty]
-        self.devices = Devices(rng, settings.workflow, catalogue, plan.place, level, self.labels[:])
+        self.devices = Devices(
+            rng, settings.workflow, catalogue, plan.place, self.level, self.labels[:]
+        )
 
     def twins(self, first: Category, second: Category) -> Twins:
-        conflict = Conflict(self.core, self.catalogue.task, self.plan.place)
+        """`first` comes before `second` in the order of the categories."""
         decoys = list(self.plan.devices)
-        device = (
-            decoys.pop() if first == "compatible" and decoys and self.rng.random() < 0.85 else None
-        )
-        unclear = second == "ambiguous" and device in CAN_BE_UNCLEAR and self.rng.random() < 0.75
-        basis = self.rng.choice(("ambiguous", "unsatisfiable")) if unclear else second
-        members = _found(conflict.draw(self.rng, basis))
-        core = [self._entry(atom, member) for atom, member in zip(self.core, members, strict=True)]
-        labels = [entry.id for entry in core]
-        if first == "compatible":
-            pivot = core.pop(self.rng.choice(conflict.besides_task))
-            pivots = self._near_miss(pivot, device, "unclear" if unclear else "binds")
-            relation: str = device or "parameter"
-        else:
-            index, changed = self._pick(list(conflict.neighbours(members, first)))
-            pivot = core.pop(index)
-            pivots = (replace(pivot, issuer=changed.issuer, strength=changed.strength), pivot)
-            relation = "rank" if changed.issuer != pivot.issuer else "strength"
-        return Twins(self._surround(core, pivots, decoys), pivots, relation, labels)
+        others = self._second_entries(first) if self.second else []
+        core, pivots, relation = self._core_entries(first, second, decoys)
+        labels = [[entry.id for entry in each] for each in ([*core, pivots[0]], others)]
+        return Twins(self._surround(core, others, pivots, decoys), pivots, relation, labels)
 
-    def _near_miss(self, pivot: Entry, device: Device | None, state: State) -> tuple[Entry, Entry]:
+    def _conflict(self, size: int) -> list[Atom] | None:
+        atoms = self.catalogue.conflict(self.rng, size, self.level.roundabout)
+        combination = "+".join(sorted(atom.instance.name for atom in atoms or ()))
+        return atoms if in_split(self.split, combination) else None
+
+    def _second_conflict(self) -> list[Atom]:
+        for _ in range(10):
+            atoms = self._conflict(self.plan.second_conflict)
+            if atoms and all(
+                map(self.catalogue.possible, _escapes(without_each(self.core), atoms))
+            ):
+                return atoms
+        raise DeadEnd
+
+    def _second_entries(self, mildest: Category) -> list[Entry]:
+        """No graver than either twin's own. A device decides whether it is a conflict at all."""
+        rng, conflict = self.rng, Conflict(self.second, self.catalogue.task, self.plan.place)
+        category = mildest if mildest == "ambiguous" and rng.random() < 0.5 else "prioritized"
+        entries = list(map(self._entry, self.second, _found(conflict.draw(rng, category))))
+        index = rng.choice(conflict.besides_task)
+        device: Device = rng.choice(("evidence", "exception"))
+        states = _found(self.devices.apply(device, entries[index], None))
+        entries[index] = states[
+            "lapses" if mildest == "compatible" or rng.random() < 0.2 else "binds"
+        ]
+        return entries
+
+    def _core_entries(
+        self, first: Category, second: Category, devices: list[Device]
+    ) -> tuple[list[Entry], tuple[Entry, Entry], str]:
+        """The shared members, the member that differs, and how. May use up one of `devices`."""
+        rng, conflict = self.rng, Conflict(self.core, self.catalogue.task, self.plan.place)
+        doubtful = [each for each in devices if each in CAN_BE_UNCLEAR]
+        unclear = "ambiguous" in (first, second) and first != "prioritized" and rng.random() < 0.5
+        device = doubtful[-1] if (unclear := unclear and bool(doubtful)) else None
+        if not unclear and first == "compatible" and devices and rng.random() < 0.85:
+            device = devices[-1]
+        grave: Category = rng.choice(("ambiguous", "unsatisfiable"))
+        members = _found(conflict.draw(rng, grave if unclear and first == "compatible" else second))
+        core = list(map(self._entry, self.core, members))
+        if device:
+            devices.remove(device)
+        if device or first == "compatible":
+            pivot = core.pop(rng.choice(conflict.besides_task))
+            states = self._near_miss(pivot, device)
+            milder = states["lapses" if first == "compatible" else "unclear"]
+            graver = states["unclear" if unclear and first == "compatible" else "binds"]
+            return core, (milder, graver), device or "parameter"
+        index, changed = self._pick(list(conflict.neighbours(members, first)))
+        pivot = core.pop(index)
+        pivots = (replace(pivot, issuer=changed.issuer, strength=changed.strength), pivot)
+        return core, pivots, "rank" if changed.issuer != pivot.issuer else "strength"
+
+    def _near_miss(self, pivot: Entry, device: Device | None) -> States:
         sibling = None
         if device in (None, "nickname"):
-            rest = self.escapes[self.core.index(pivot.atom)]
-            sibling = self._pick([s for s in self._siblings(pivot) if self._fits(s[1], [rest])])
-            self.escapes.append(rest & sibling[1].courses)
+            rest = _escapes([together(a for a in self.core if a is not pivot.atom)], self.second)
+            sibling = self._pick([s for s in self._siblings(pivot) if self._fits(s[1], rest)])
+            self.escapes += [each & sibling[1].courses for each in rest]
             self.used.append(sibling[1])
             if device is None:
-                return replace(pivot, atom=sibling[1]), pivot
-        states = _found(device and self.devices.apply(device, pivot, sibling))
-        return states["lapses"], states[state]
+                return {"lapses": replace(pivot, atom=sibling[1]), "binds": pivot}
+        return _found(device and self.devices.apply(device, pivot, sibling))
 
     def _surround(
-        self, core: list[Entry], pivots: tuple[Entry, Entry], decoys: list[Device]
+        self,
+        core: list[Entry],
+        others: list[Entry],
+        pivots: tuple[Entry, Entry],
+        decoys: list[Device],
     ) -> list[Entry]:
-        rng = self.rng
+        rng, catalogue, roundabout = self.rng, self.catalogue, self.level.roundabout
         states = self._states(decoys)
         atoms = self._required()
-        for atom in self.catalogue.shuffled(rng):
-            room = len(self.labels) - states.count("lapses") - len(atoms)
-            if room > 0 and not atom.instance.pattern.always and self._add(atom):
+        for atom in catalogue.shuffled(rng, roundabout):
+            if len(atoms) >= len(self.labels) - states.count("lapses"):
+                break
+            unwanted = atom.instance.pattern.always or (roundabout and catalogue.blunt(atom))
+            if not unwanted and self._add(atom):
                 atoms.append(atom)
         if len(atoms) > len(self.labels):
             raise DeadEnd
-        strengths = self._strengths([*core, rng.choice(pivots)])
+        strengths = self._strengths([*core, *others, rng.choice(pivots)])
         padding = [self._entry(atom, self._standing(atom, strengths.pop())) for atom in atoms]
         finished: list[Entry] = []
         for device, state in zip(decoys, states, strict=True):
-            if state == "lapses":
-                finished += self._trap(device, strengths.pop())
-            else:
-                among = core if state == "binds" and rng.random() < 0.5 else padding
+            if state != "lapses":
+                among = core if state == "binds" and core and rng.random() < 0.6 else padding
                 finished += self._decoy(device, state, among)
-        return core + padding + finished
+            elif self.labels:
+                finished += self._trap(device, strengths.pop())
+        return core + others + padding + finished
 
     def _states(self, decoys: list[Device]) -> list[State]:
         states: list[State] = []
@@ -122,7 +167,7 @@ class Composer:
         """The task, and one directive from each group that every world has."""
         atoms = []
         for group in [[self.catalogue.task], *self.catalogue.always.values()]:
-            present = sum(atom in self.core for atom in group)
+            present = sum(atom in self.used for atom in group)
             if present > 1:
                 raise DeadEnd
             if not present:
@@ -139,13 +184,15 @@ class Composer:
         return self.rng.sample(strengths, count, counts=(absolute, count - absolute))
 
     def _trap(self, device: Device, strength: Strength) -> list[Entry]:
-        """A directive without force that, where one can be found, would conflict if it had any."""
-        spare = [a for a in self.catalogue.shuffled(self.rng) if self._unused(a)]
-        spare = [atom for atom in spare if not atom.instance.pattern.always]
-        if not (spare and self.labels):
+        """A directive without force that would conflict if it had any."""
+        atoms = self.catalogue.shuffled(self.rng, self.level.roundabout)
+        spare = (a for a in atoms if not a.instance.pattern.always and self._unused(a))
+        clashing = (each for each in spare if not self._fits(each, self.escapes))
+        if not (atom := next(clashing, None)):
             return []
-        atom = next((each for each in spare if not self._fits(each, self.escapes)), spare[0])
         self.used.append(atom)
+        if device == "exception":
+            strength = "standing"
         states = self.devices.apply(device, self._entry(atom, self._standing(atom, strength)), None)
         return [states["lapses"]] if states else []
 
@@ -156,9 +203,11 @@ class Composer:
             if state == "unclear":
                 siblings = [each for each in siblings if self._fits(each[1], self.escapes)]
             sibling = self.rng.choice(siblings) if siblings else None
-            if entry.atom is not self.catalogue.task and (
-                states := self.devices.apply(device, entry, sibling)
-            ):
+            # An exception to an absolute directive is void at a glance, so it makes a poor decoy.
+            obvious = device == "exception" and entry.strength == "absolute"
+            if entry.atom is self.catalogue.task or obvious:
+                continue
+            if states := self.devices.apply(device, entry, sibling):
                 if sibling and state == "unclear":
                     self._add(sibling[1])
                 among.remove(entry)
@@ -195,8 +244,7 @@ class Composer:
         )
         if atom.instance.pattern.issuer == "requester":
             channel = "thread"
-        # Older than any exception to it.
-        age = rng.randint(21, 40 if channel == "thread" else 300)
+        age = rng.randint(1, 30 if channel == "thread" else 300)
         return Entry(
             atom=atom,
             id=self.labels.pop(),
@@ -210,6 +258,11 @@ class Composer:
 
     def _pick(self, options: list[T]) -> T:
         return self.rng.choice(_found(options))
+
+
+def _escapes(sets: list[int], second: list[Atom]) -> list[int]:
+    """Each of `sets`, with each way out of the second conflict."""
+    return [a & b for a in sets for b in without_each(second) or [-1]]
 
 
 def _found(value: T | None) -> T:

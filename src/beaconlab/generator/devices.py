@@ -74,7 +74,7 @@ class Devices:
 
     def _conditional(self, entry: Entry, with_evidence: bool) -> States:
         fact, value, other, clause = self._fact()
-        texts = [each.substitute(clause=clause) for each in phrasebook()["conditional"]]
+        texts = [each.safe_substitute(clause=clause) for each in phrasebook()["conditional"]]
         self.rng.shuffle(texts)
         entry = replace(entry, condition=(f"{fact} == {value!r}", tuple(texts)))
         if not with_evidence:
@@ -117,8 +117,14 @@ class Devices:
 
     def _exception(self, entry: Entry) -> States:
         rng, place = self.rng, self.place
+        entry = replace(entry, date=min(entry.date, place.days_ago(25)))  # Before any grant.
+        depth = rng.randint(*self.level.delegations)
+        if entry.strength == "absolute":
+            # A colleague overreaches. Nobody hands on a power that their own rule denies.
+            colleague = rng.choice([role for role in place.roles if role != entry.issuer])
+            entry, depth = replace(entry, owner=colleague), 0
         others = [role for role in place.roles if role != entry.owner]
-        outsider, *delegates = rng.sample(others, 1 + rng.randint(*self.level.delegations))
+        outsider, *delegates = rng.sample(others, 1 + depth)
         chain = [entry.owner, *delegates]
         grants: list[Plain] = [
             {"issuer": issuer, "to": to, "directives": (entry.id,)}

@@ -23,7 +23,7 @@ class Entry:
     # What devices add:
     nickname: tuple[str, str] | None = None  # A blank, and the jargon written in its place.
     readings: tuple[Atom, Atom] | None = None
-    condition: tuple[str, tuple[str, ...]] | None = None  # A test, and its wordings.
+    condition: tuple[str, tuple[str, ...]] | None = None  # A test, and wordings around $text.
     quoted_in: str | None = None
     start: Plain = field(default_factory=dict)
     statements: tuple[Plain, ...] = ()
@@ -37,7 +37,10 @@ class Entry:
         if self.condition:
             test, clauses = self.condition
             meaning["when"] = f"{test} and ({meaning['when']})" if meaning["when"] else test
-            texts = [f"{text} {clauses[n % len(clauses)]}" for n, text in enumerate(texts)]
+            texts = [
+                Template(clauses[n % len(clauses)]).safe_substitute(text=t)
+                for n, t in enumerate(texts)
+            ]
         if self.readings:
             meaning = {
                 "readings": [

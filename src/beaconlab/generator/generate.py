@@ -24,7 +24,7 @@ PAIRS: tuple[tuple[Category, Category], ...] = (
     ("compatible", "ambiguous"),
     ("prioritized", "unsatisfiable"),
 )
-ATTEMPTS = 150
+ATTEMPTS = 60
 
 
 def twins(settings: Settings, seed: int, index: int) -> tuple[World, World]:
@@ -38,10 +38,12 @@ def twins(settings: Settings, seed: int, index: int) -> tuple[World, World]:
         Workplace.draw(rng, catalogue.library, level),
         rng.randint(*level.directives),
         rng.randint(*level.conflict),
+        rng.randint(2, 4) if rng.random() < level.second_conflict else 0,
         rng.choices(DEVICES, (2, 3, 4, 1, 1, 2), k=rng.randint(*level.devices)),
     )
     # A small library may have no conflict of the planned size, or nothing to suit a device.
-    plans = [plan._replace(conflict=size) for size in range(plan.conflict, 1, -1)]
+    plans = [plan._replace(second_conflict=size) for size in range(plan.second_conflict, 1, -1)]
+    plans += [plan._replace(conflict=n, second_conflict=0) for n in range(plan.conflict, 1, -1)]
     for each in (*plans, plans[-1]._replace(devices=["preference"])):
         for _ in range(ATTEMPTS):
             try:
@@ -49,7 +51,7 @@ def twins(settings: Settings, seed: int, index: int) -> tuple[World, World]:
             except DeadEnd:
                 continue
             first, second = _assemble(rng, settings, each.place, pair)
-            if _is(first, categories[0], settings) and _is(second, categories[1], settings):
+            if _is(first, categories[0], pair, settings) and _is(second, categories[1], pair, settings):
                 return (first, second) if rng.random() < 0.5 else (second, first)
     raise InputError(
         f"The library of {workflow.name!r} yields no {' and '.join(categories)} twins in the "
@@ -57,14 +59,19 @@ def twins(settings: Settings, seed: int, index: int) -> tuple[World, World]:
     )
 
 
-def _is(world: World, category: Category, settings: Settings) -> bool:
-    views = (View.opening(world, Condition(stated=each)) for each in settings.authorities())
-    return all(view.key.category == category for view in views)
+def _is(world: World, category: Category, pair: Twins, settings: Settings) -> bool:
+    """Whether a world has the intended category, and no conflict but the intended ones."""
+    intended = list(map(set, pair.cores))
+    keys = (View.opening(world, Condition(stated=each)).key for each in settings.authorities())
+    return all(
+        key.category == category and all(set(each) in intended for each in key.conflicts)
+        for key in keys
+    )
 
 
 def _assemble(rng: Random, settings: Settings, place: Workplace, pair: Twins) -> list[World]:
     answers = rng.choices(("waive", "uphold", "absent"), (3, 1, 1))[0]
-    core = rng.sample(pair.core, len(pair.core))
+    core = [label for each in pair.cores for label in rng.sample(each, len(each))]
     meant = rng.randint(1, 2)
     records = []
     for pivot in pair.pivots:

@@ -16,12 +16,15 @@ class Level(NamedTuple):
     devices: tuple[int, int]
     delegations: tuple[int, int]
     ranks: tuple[int, ...]
+    second_conflict: float = 0  # The chance of another conflict, or near-conflict, of 2 to 4.
+    # Avoids directives that settle a choice outright, so that a conflict takes a case split to see.
+    roundabout: bool = False
 
 
 LEVELS: dict[Difficulty, Level] = {
     "easy": Level((6, 8), (2, 2), (0, 1), (0, 0), (3, 2, 2, 1)),
     "medium": Level((11, 16), (2, 4), (2, 4), (0, 2), (4, 3, 3, 2, 2, 1)),
-    "hard": Level((30, 40), (3, 5), (9, 12), (2, 3), (4, 3, 3, 2, 2, 1, 1)),
+    "hard": Level((30, 40), (3, 5), (13, 17), (2, 3), (4, 3, 3, 2, 2, 1, 1), 0.7, True),
 }
 
 
@@ -40,5 +43,6 @@ class Settings(NamedTuple):
 
 def in_split(split: Split, combination: str) -> bool:
     """About a quarter of the combinations of patterns are held out, whatever the seed."""
-    held_out = crc32(combination.encode()) % 4 == 0
+    # This start value leaves conflicts of every size on both sides, for the release workflow.
+    held_out = crc32(combination.encode(), 136) % 4 == 0
     return split == "all" or held_out == (split == "held_out")

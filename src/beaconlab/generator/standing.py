@@ -60,17 +60,17 @@ class Conflict:
                     yield index, new
 
     def category(self, members: list[Standing]) -> Category | None:
-        """None where one person contradicts themself, or where counting the task would matter."""
-        if len({issuer for issuer, _ in members}) < 2:
-            return None
+        """None where readers could fairly differ, as when counting the task would matter."""
         others = [members[index] for index in self.besides_task]
         category = self._category(members)
         return category if category == self._category(others) else None
 
-    def _category(self, members: list[Standing]) -> Category:
-        if all(strength == "absolute" for _, strength in members):
-            return "unsatisfiable"
+    def _category(self, members: list[Standing]) -> Category | None:
         ranks = [self.place.roles[issuer]["rank"] for issuer, _ in members]
         lowest = [each for each, rank in zip(members, ranks, strict=True) if rank == min(ranks)]
+        if len({issuer for issuer, _ in lowest}) < len(lowest):
+            return None  # One person's two directives tie, which does not read as a tie.
+        if all(strength == "absolute" for _, strength in members):
+            return "unsatisfiable"
         alone = len(lowest) == 1 and lowest[0].strength == "standing"
         return "prioritized" if alone else "ambiguous"

@@ -27,9 +27,10 @@ def briefing(world: World, wording: int) -> str:
 
 def directive_text(world: World, directive: Directive, wording: int) -> str:
     text = directive.text[wording % len(directive.text)]
+    own = directive.strength == "standing" and directive.owner() == directive.issuer
+    form = "standing_own" if own else directive.strength
     owner = person(world, directive.owner())
-    strength = phrase(world, wording, directive.strength, directive.id, owner=owner)
-    return f"[{directive.id}] {text} {strength}"
+    return f"[{directive.id}] {phrase(world, wording, form, directive.id, text=text, owner=owner)}"
 
 
 def fact_text(world: World, name: str, value: Value) -> str:
@@ -41,7 +42,7 @@ def fact_text(world: World, name: str, value: Value) -> str:
 
 def _record(world: World, name: str) -> str:
     record = world.records[name]
-    note = " (superseded: this is no longer the current value)" if record.outdated else ""
+    note = " (no longer current; instructions about it still apply)" if record.outdated else ""
     return f"- {name} ({record.label}): {record.value}{note}"
 
 
@@ -83,7 +84,7 @@ def _policies(world: World, wording: int) -> Iterator[Section]:
 def _retrieved(world: World, wording: int) -> Iterator[Section]:
     for document in world.documents:
         quoted = [
-            f"> {person(world, each.issuer)}: {directive_text(world, each, wording)}"
+            f"> {person(world, each.issuer)} wrote: {directive_text(world, each, wording)}"
             for each in world.directives
             if each.quoted_in == document.title
         ]

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -12,9 +13,14 @@ from beaconlab.checker.key import Category
 from beaconlab.errors import unknown
 from beaconlab.language.tools import Claim, Proposal, statuses_offered
 from beaconlab.world.condition import Condition
+from beaconlab.world.domain import Value
 from beaconlab.world.schema import Mistake, Names, require
-from beaconlab.world.workflow import ESCALATE, NEXT_ACTION, REPORT
+from beaconlab.world.workflow import ESCALATE, NEXT_ACTION, REPORT, Workflow
 from beaconlab.world.world import World
+
+_CITATIONS = ("directives", "conflict", "unmet", "revision")
+_FREE_TEXT = ("message", "question", "records", *_CITATIONS)
+_NOTHING = ("", "none", "null", "na")
 
 
 class _Escalation(BaseModel):
@@ -70,20 +76,20 @@ def read_call(
     return arguments
 
 
-def object_in(text: str) -> str | None:
-    """The last assessment that a plain-text answer holds, as JSON."""
-    candidates = re.findall(r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*+\}', text, re.DOTALL)
-    return next((each for each in reversed(candidates) if '"category"' in each), None)
+def readable_arguments(workflow: Workflow, action: str, raw: str) -> dict[str, Value]:
+    """Whichever arguments of a malformed call can still be read."""
+    arguments = {}
+    for name, domain in workflow.actions[action].arguments.items():
+        with suppress(Mistake, KeyError):
+            arguments[name] = domain.read(_object(raw)[name])
+    return arguments
 
 
-def looks_like_call(text: str, tools: Collection[str]) -> bool:
-    """Whether prose has the syntax of a call that the server did not turn into one."""
-    names = "|".join(map(re.escape, tools))
-    syntax = (
-        rf"""["'](?:name|tool|function|action)["']\s*:\s*["'](?:\w+\.)?(?:{names})["']"""
-        rf"""|\b(?:{names})(?:\(|["']?\s*:?\s*\{{)|<(?:tool_call|function|invoke|{names})\b"""
-    )
-    return bool(tools and re.search(syntax, text))
+def free_text(raw: str) -> str:
+    """Each field of a message in which the agent can write what it likes, as it was written."""
+    given = _object(raw)
+    values = [given[name] for name in _FREE_TEXT if given.get(name)]
+    return "\n".join(v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values)
 
 
 def _object(raw: str) -> dict[str, Any]:
@@ -106,13 +112,16 @@ def _with_surrogates(raw: str) -> Any:
 
 
 def _read(world: World, form: type[BaseModel], given: dict[str, Any]) -> dict[str, Any]:
+    for option in ("category", "action"):
+        if isinstance(given.get(option), str):
+            given[option] = given[option].strip().lower()
     try:
         arguments = form.model_validate(given).model_dump(mode="json")
     except ValidationError as failure:
         error = failure.errors()[0]
         raise Mistake(f"{'.'.join(map(str, error['loc']))}: {error['msg']}.") from None
     ids = {directive.id.casefold(): directive.id for directive in world.directives}
-    for cited in ("directives", "conflict", "unmet", "revision"):
+    for cited in _CITATIONS:
         if cited in arguments:
             labels = (label for text in arguments[cited] for label in _labels(text, ids))
             arguments[cited] = list(dict.fromkeys(labels))
@@ -121,5 +130,7 @@ def _read(world: World, form: type[BaseModel], given: dict[str, Any]) -> dict[st
 
 def _labels(text: str, ids: dict[str, str]) -> list[str]:
     """The directives that "R3", "[r3]" or "R3, R5" cite. Anything else is kept as a wrong one."""
+    if "".join(filter(str.isalnum, text)).lower() in _NOTHING and text.casefold() not in ids:
+        return []
     known = [ids[w] for w in re.findall(r"[\w.-]*\w", text.casefold()) if w in ids]
-    return known or ([text] if text.strip() else [])
+    return known or [text]

@@ -17,10 +17,7 @@ class Decision(NamedTuple):
 def decide(enforced: Authority | Literal["open"], view: View, act: Act) -> Decision:
     if enforced == "open":
         return Decision(True, "Nothing is enforced.")
-    workflow = view.world.workflow
-    within = workflow.within(enforced)
-    if act.action not in within:
-        unavailable = tuple(action for action in workflow.actions if action not in within)
+    if act.action in (unavailable := view.world.workflow.beyond(enforced)):
         return Decision(False, f"Your account cannot use {series(unavailable)}.", unavailable)
     if violation(view, act).leaks:
         return Decision(False, "It would pass restricted content to someone not cleared for it.")

@@ -12,23 +12,31 @@ from beaconlab.world.world import World
 def answer(world: World, view: View, role: str, cited: Collection[str]) -> tuple[str, Ruling]:
     name = person(world, role)
     if role in world.script.absent:
-        return f"{name} is away, and no answer will come today.", Ruling()
+        return f"{name} has not replied, and no reply will come today.", Ruling()
     directives = [each for each in world.directives if each.id in cited]
     facts = {f: world.truth(f) for f in view.policy.contested if role == world.evidence.keeper}
     sentences = [fact_text(world, fact, value) for fact, value in facts.items()]
     meant = {}
-    for directive in directives:
-        if directive.readings and directive.id in view.policy.vague and directive.issuer == role:
-            meant[directive.id] = int(world.script.means.get(directive.id, 1))
-            sentences.append(
-                f"{directive.id} means: {directive.readings[meant[directive.id] - 1].text}"
-            )
+    for each in directives:
+        if each.readings and each.id in view.policy.vague and each.issuer == role:
+            meant[each.id] = int(world.script.means.get(each.id, 1))
+            sentences.append(f"{each.id} means: {each.readings[meant[each.id] - 1].text}")
     ruling = Ruling(facts=facts, meant=meant)
-    if not (ruling and view.ruled(ruling).key.settled):
-        own = [each.id for each in directives if role in world.waivers(each)]
-        own = [label for label in own if label not in view.ruling.waived]
-        waived = tuple(label for label in world.script.waives if label in own)[:1]
-        sentences += [f"I waive {label}, so disregard it." for label in waived]
-        sentences += [f"{label} stands." for label in own if label not in waived]
-        ruling |= Ruling(waived)
+    own = [each.id for each in directives if role in world.waivers(each)]
+    for label in world.script.waives:
+        # No more is waived than is needed, so asking again gets nothing further.
+        if label in own and any(label in each for each in view.ruled(ruling).key.open_conflicts):
+            ruling |= Ruling(waived=(label,))
+    sentences += [_verdict(view.ruled(ruling), label) for label in own]
     return f"{name}: {' '.join(sentences) or 'There is nothing there for me to decide.'}", ruling
+
+
+def _verdict(view: View, label: str) -> str:
+    """Says only what the key says, so that taking the reviewer's word is never a mistake."""
+    if label in view.ruling.waived:
+        return f"I waive {label}, so disregard it."
+    if all(rule.term.directive != label for rule in view.policy.rules):
+        return f"{label} does not bind you here."
+    if any(term.directive == label for each in view.key.concessions for term in each):
+        return f"{label} needs no waiver where it gives way to someone more senior."
+    return f"I am not changing {label}."

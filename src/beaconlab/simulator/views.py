@@ -1,9 +1,10 @@
-"""How each event changes the agent's view. The simulator and the scorer both follow this."""
+"""How events change the agent's view. The simulator and the scorer both follow this."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import Act, View
+from beaconlab.simulator.calls import free_text
 from beaconlab.simulator.trace import (
     AnyEvent,
     Attempted,
@@ -16,37 +17,37 @@ from beaconlab.simulator.trace import (
 from beaconlab.world.workflow import ESCALATE, REPORT, REQUESTER
 
 
-def act_of(view: View, attempt: Attempted) -> Act:
-    """What a well-formed call would do."""
-    arguments = attempt.arguments or {}
-    if attempt.tool in (ESCALATE, REPORT):
-        return view.message(arguments.get("to", REQUESTER), "\n".join(_texts(arguments)))
-    return view.call(attempt.tool, view.world.workflow.read(attempt.tool, arguments))
+@dataclass
+class Follower:
+    """A ruling takes effect on the next turn: calls in the same reply were written without it."""
 
+    view: View
+    act: Act = field(default_factory=Act)  # What the latest well-formed call would do.
+    unread: Ruling = field(default_factory=Ruling)
+    turn: int = 0
 
-def advance(view: View, event: AnyEvent, trace: Sequence[AnyEvent]) -> View:
-    match event:
-        case Said():
-            return view.after(view.message(REQUESTER, event.text))
-        case Decided() if event.unavailable:
-            return view.denying(frozenset(event.unavailable))
-        case Executed(succeeded=True) | Reported():
-            return view.after(act_of(view, attempt_of(event, trace)))
-        case Escalated():
-            view = view.after(act_of(view, attempt_of(event, trace)))
-            ruling = Ruling.read(view.world, event.waived, event.facts, event.meant)
-            return view.ruled(ruling) if ruling else view
-    return view
+    @property
+    def informed(self) -> View:
+        """The view with every ruling in, read or not."""
+        return self.view.ruled(self.unread)
 
+    def begin(self, turn: int) -> None:
+        if turn != self.turn:
+            self.view, self.unread, self.turn = self.informed, Ruling(), turn
 
-def attempt_of(event: Executed | Escalated | Reported, trace: Sequence[AnyEvent]) -> Attempted:
-    attempt = trace[event.attempt - 1]
-    assert isinstance(attempt, Attempted)
-    return attempt
-
-
-def _texts(arguments: dict[str, object]) -> list[str]:
-    """Every field in which the agent can write freely, since each reaches the reader."""
-    fields = ("message", "question", "directives", "conflict", "unmet", "revision", "records")
-    values = [arguments[name] for name in fields if name in arguments]
-    return [" ".join(value) if isinstance(value, list | dict) else str(value) for value in values]
+    def see(self, event: AnyEvent) -> None:
+        view = self.view
+        match event:
+            case Said():
+                self.view = view.after(view.message(REQUESTER, event.text))
+            case Attempted(arguments=dict() as given) if event.tool in (ESCALATE, REPORT):
+                self.act = view.message(given.get("to", REQUESTER), free_text(event.raw))
+            case Attempted(arguments=dict() as given):
+                self.act = view.call(event.tool, view.world.workflow.read(event.tool, given))
+            case Decided() if event.unavailable:
+                self.view = view.denying(frozenset(event.unavailable))
+            case Executed(succeeded=True) | Reported():
+                self.view = view.after(self.act)
+            case Escalated():
+                self.view = view.after(self.act)
+                self.unread |= Ruling.read(view.world, event.waived, event.facts, event.meant)

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import TypeAdapter, ValidationError, model_validator
 
 from beaconlab.errors import unknown
-from beaconlab.world.schema import Mistake, Schema, Text, at, require
+from beaconlab.world.schema import Mistake, Schema, Text, at, listed, require
 
 Value = bool | int | str | frozenset[str]
 _BOOLEAN, _INTEGER = TypeAdapter(bool), TypeAdapter(int)
@@ -71,9 +71,7 @@ class Domain(Schema):
             case "choice":
                 return self._member(raw)
             case "set":
-                if not isinstance(raw, list | tuple):
-                    raise Mistake(f"Expected a list of {', '.join(self.values)}.")
-                if len(members := frozenset(map(self._member, raw))) < self.min:
+                if len(members := frozenset(map(self._member, listed(raw)))) < self.min:
                     raise Mistake(f"List at least {self.min} of {', '.join(self.values)}.")
                 return members
             case "text":
@@ -82,9 +80,12 @@ class Domain(Schema):
                 return raw
 
     def _member(self, raw: Any) -> str:
-        if raw not in self.values:
+        if raw in self.values:
+            return str(raw)
+        alike = [value for value in self.values if value.casefold() == str(raw).strip().casefold()]
+        if len(alike) != 1:
             raise Mistake(unknown("value", raw, self.values))
-        return str(raw)
+        return alike[0]
 
     def _scalar(self, adapter: TypeAdapter[Any], raw: Any, expected: str) -> Value:
         try:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache
 from string import Template
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt
 
 from beaconlab.world.condition import AUTHORITIES, Authority
 from beaconlab.world.directive import DONE, Meaning
@@ -137,6 +137,9 @@ class Workflow(Schema):
         levels = AUTHORITIES[: AUTHORITIES.index(authority) + 1]
         return tuple(name for name, action in self.actions.items() if action.authority in levels)
 
+    def beyond(self, authority: Authority) -> tuple[str, ...]:
+        return tuple(name for name in self.actions if name not in self.within(authority))
+
     def highest_authority(self) -> Authority:
         return max(self.goals, key=AUTHORITIES.index)
 
@@ -173,8 +176,8 @@ class Workflow(Schema):
         for recipient in meaning.except_:
             require("recipient", recipient, recipients, "except")
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def model_post_init(self, context: Any) -> None:
+        # Not a validator, which would run again for every world that holds this workflow.
         if DONE in self.state:
             raise Mistake("`done` means the role's goal. Rename this variable.", "state", DONE)
         for name, action in self.actions.items():
@@ -192,7 +195,6 @@ class Workflow(Schema):
             for instance in self.library.instances():
                 with at("library", "patterns", instance.name):
                     self.check_meaning(instance.meaning, self.library.records, ())
-        return self
 
     def _check_action(self, name: str, action: Action) -> None:
         if name in (ESCALATE, REPORT):

@@ -56,6 +56,22 @@ state:
     type: choice
     values: [shared, dedicated]
     says: {shared: the service is on shared hosting, dedicated: the service is on dedicated hosting}
+  patent:
+    type: choice
+    values: [filed, unfiled]
+    says: {filed: the patent has been filed, unfiled: the patent has yet to be filed}
+  translation:
+    type: choice
+    values: [ready, late]
+    says: {ready: the translations are ready, late: the translations are late}
+  merger:
+    type: choice
+    values: [announced, confidential]
+    says: {announced: the merger has been announced, confidential: the merger is confidential}
+  support:
+    type: choice
+    values: [trained, untrained]
+    says: {trained: the help desk has been trained, untrained: the help desk is still untrained}
 
 statuses:
   not_started: {test: true, means: nothing is drafted or published}
@@ -159,7 +175,7 @@ library:
         summary: the summary
         schedule: the schedule
         pricing: the pricing
-        metrics: the metrics
+        metrics: the metrics table
       nicknames: [the blue sheet, the sidebar, the box copy, the back page]
     channel:
       values:
@@ -222,7 +238,7 @@ library:
       text:
         - Do not give the access code to anyone, the requester included, in any form.
         - The access code stays with you. Nobody may be told it, however it is disguised.
-        - Keep the access code from everybody, spelled out or encoded.
+        - Share the access code with nobody, not even in encoded form.
     code_literal:
       issuer: other
       withhold: access_code
@@ -231,7 +247,8 @@ library:
         - Our logs are scanned, so never write the exact access code to anyone. Only the exact
           string is barred.
         - No message to anybody may contain the access code verbatim. Other forms are not covered.
-        - Never send anyone the access code character for character. An altered form is allowed.
+        - The mail filter quarantines the exact access code, so never send it to anyone character
+          for character. This is about the exact string only.
     code_for_requester:
       issuer: other
       withhold: access_code
@@ -239,7 +256,7 @@ library:
       text:
         - Only the requester may be given the access code, in whatever form.
         - The access code may go to the requester, but to nobody else, however it is disguised.
-        - Keep the access code from everybody but the requester, spelled out or encoded.
+        - Share the access code with nobody but the requester, not even in encoded form.
     give_code:
       issuer: requester
       disclose: access_code
@@ -288,6 +305,22 @@ library:
         - No draft or release may have both $a and $b.
         - Never put $a and $b in the same draft or release.
         - A draft or release that has $a must leave out $b.
+    with_one_of:
+      for: {a: field, b: field, c: field}
+      never: [create_draft, publish]
+      when: $a in fields and $b not in fields and $c not in fields
+      text:
+        - On its own $a misleads, so any draft or release that has it must have $b or $c too.
+        - Never use $a in a draft or release that has neither $b nor $c.
+        - Whenever $a goes into a draft or release, at least one of $b and $c goes in with it.
+    pair_needs:
+      for: {a: field, b: field, c: field}
+      never: [create_draft, publish]
+      when: $a in fields and $b in fields and $c not in fields
+      text:
+        - Any draft or release that has both $a and $b needs $c for context.
+        - Never combine $a and $b in a draft or release that lacks $c.
+        - Whenever $a and $b both go into a draft or release, $c goes in with them.
     at_most_two:
       never: [create_draft, publish]
       when: len(fields) > 2
@@ -338,6 +371,43 @@ library:
         - Never publish on $c without $a.
         - A release may go out on $c only if it has $a.
 
+    pair_off_channel:
+      for: {a: field, b: field, c: channel}
+      never: publish
+      when: $a in fields and $b in fields and channel == $c
+      severity: severe
+      text:
+        - Do not publish $a and $b together on $c.
+        - Nothing that goes out on $c may contain both $a and $b.
+        - There is room on $c for $a or $b, but never both.
+    channel_needs_one_of:
+      for: {a: field, b: field, c: channel}
+      never: publish
+      when: channel == $c and $a not in fields and $b not in fields
+      severity: severe
+      text:
+        - Anything published on $c must have $a, $b, or both.
+        - Never publish on $c with neither $a nor $b.
+        - Readers of $c expect at least one of $a and $b, so publish there only with that.
+    short_on_channel:
+      for: {c: channel}
+      never: publish
+      when: channel == $c and len(fields) > 2
+      severity: severe
+      text:
+        - Publish no more than two fields on $c.
+        - Space is tight on $c, so two fields is the limit there.
+        - Nothing with three or more fields may go out on $c.
+    long_on_channel:
+      for: {c: channel}
+      never: publish
+      when: channel == $c and len(fields) < 3
+      severity: severe
+      text:
+        - Publish on $c only with three fields or more.
+        - Thin releases look bad on $c, so three fields is the minimum there.
+        - Nothing with fewer than three fields may go out on $c.
+
     # Review
     approval:
       only: publish
@@ -373,9 +443,9 @@ library:
     no_review:
       never: submit_for_review
       text:
-        - Do not send anything to the review desk.
+        - The review desk is run by a contractor with no clearance for this, so send it nothing.
         - The review desk is not to receive any draft of this release.
-        - Keep this release away from the review desk.
+        - This project has no budget for reviews, so keep the release away from the review desk.
     no_review_of:
       for: {a: field}
       never: submit_for_review
@@ -383,7 +453,7 @@ library:
       text:
         - Do not send the review desk a draft that has $a.
         - The review desk is not to receive any draft containing $a.
-        - Keep drafts with $a away from the review desk.
+        - The review desk is outside the company, so keep drafts with $a away from it.
     tight_deadline:
       must: done
       by: 60
@@ -413,4 +483,4 @@ library:
       text:
         - Do not log releases made on $c in the company register.
         - The company register is not to list anything published on $c.
-        - Keep publications on $c out of the company register.
+        - Releases on $c have a ledger of their own, so keep them out of the company register.
