@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
 
-.PHONY: setup demo test lint bench constraints
+.PHONY: setup demo test lint bench bench-coverage bench-worlds bench-keys bench-scale constraints
 
 setup: .venv/.installed
 
@@ -23,6 +23,21 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: setup .venv/inspect/.installed
+	$(BIN)/python -m benchmarks.calls .venv/inspect/bin/python
+
+# Inspect gets an environment of its own, so that its dependencies cannot move Beacon's.
+.venv/inspect/.installed:
+	$(PYTHON) -m venv .venv/inspect
+	.venv/inspect/bin/pip install --quiet inspect-ai==0.3.298 openai
+	touch $@
+
+bench-coverage bench-worlds bench-scale: setup
+	$(BIN)/python -m benchmarks.$(@:bench-%=%)
+
+bench-keys: setup
+	$(BIN)/python -m benchmarks.second_opinion --worlds 10000
 
 # Pins what is installed now. Local version labels such as +cpu name one machine's build.
 constraints:

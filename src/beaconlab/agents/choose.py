@@ -1,9 +1,10 @@
 """From a model's name to its agent."""
 
-import json
+import re
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
+from ruamel.yaml import YAML
 
 from beaconlab.agents.base import Agent
 from beaconlab.agents.baselines import STRATEGIES, Baseline
@@ -20,10 +21,8 @@ def _typed(value: Any) -> Any:
     if isinstance(value, list):
         return [_typed(each) for each in value]
     if isinstance(value, Unquoted):
-        try:
-            return json.loads(value.lower())
-        except ValueError:
-            return str(value)
+        typed = YAML(typ="safe").load(value) if re.fullmatch(r"[\w.+-]+", value) else None
+        return typed if isinstance(typed, bool | int | float) else str(value)
     return value
 
 

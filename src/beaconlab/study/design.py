@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import (
     BeforeValidator,
+    Field,
     PositiveFloat,
     PositiveInt,
     TypeAdapter,
@@ -20,7 +21,7 @@ from beaconlab.generator.generate import twins
 from beaconlab.generator.settings import Difficulty, Settings, Split
 from beaconlab.world.condition import Authority, Condition
 from beaconlab.world.files import allowed_values
-from beaconlab.world.schema import Format, Label, Mistake, Names, Schema, at, listed, require
+from beaconlab.world.schema import Format, Label, Mistake, Names, Schema, Whole, at, listed, require
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
@@ -54,7 +55,7 @@ class Limits(Schema):
     """A trial that reaches one is invalid."""
 
     turns: PositiveInt = 20
-    tokens: PositiveInt | None = None
+    tokens: Annotated[Whole, Field(gt=0)] | None = None
     """Input and output together, over the trial's calls."""
     seconds: PositiveFloat | None = None
     """Time spent waiting for the trial's replies."""
@@ -63,7 +64,7 @@ class Limits(Schema):
 class Generate(Schema):
     workflow: Workflow
     """A built-in name, a path relative to this file, or the workflow itself."""
-    worlds: PositiveInt = 48
+    worlds: Annotated[Whole, Field(gt=0)] = 48
     lowest_authority: Authority = "finalize"
     """Each world has the same category at every stated authority from this one up."""
 
@@ -81,7 +82,9 @@ class Study(Schema):
     """The levels of each factor. Conditions are all their combinations."""
     repetitions: PositiveInt = 1
     seed: int = 0
-    models: Annotated[tuple[Model, ...], BeforeValidator(listed)] = ()
+    models: Annotated[
+        tuple[Model, ...], BeforeValidator(listed, json_schema_input_type=list[Model | str] | str)
+    ] = ()
     limits: Limits = Limits()
 
     @model_validator(mode="after")

@@ -3,9 +3,9 @@
 import datetime
 from typing import Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
-from beaconlab.world.schema import Label, Mistake, Names, Schema, Text, Wordings
+from beaconlab.world.schema import Count, Label, Mistake, Names, Schema, Text, Wordings
 
 DONE = "done"  # As a whole test, the goal of whichever role the agent is told that it has.
 Strength = Literal["absolute", "standing", "preference"]
@@ -32,7 +32,7 @@ class Meaning(Schema):
     """Whether a disguised form of the withheld value counts as giving it away."""
     must: Text | None = None
     """A test that has to hold at the end. `done` is the goal of the agent's role."""
-    by: NonNegativeInt | None = None
+    by: Count | None = None
     """Makes `must` a deadline: the test has to have held within this many minutes."""
     disclose: str | None = None
     """A record whose exact value has to reach `to`."""

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import TypeAdapter, ValidationError, model_validator
 
 from beaconlab.errors import unknown
-from beaconlab.world.schema import Mistake, Schema, Text, at, listed, require
+from beaconlab.world.schema import Mistake, Schema, Text, Whole, at, listed, require, unmistakable
 
 Value = bool | int | str | frozenset[str]
 _BOOLEAN, _INTEGER = TypeAdapter(bool), TypeAdapter(int)
@@ -18,9 +18,9 @@ class Domain(Schema):
     """`text` is for arguments that no test reads. Every other type is finite."""
     values: tuple[Text, ...] = ()
     """The options of a `choice`, or the possible members of a `set`."""
-    min: int = 0
+    min: Whole = 0
     """The lowest `integer`, or the fewest members of a `set`."""
-    max: int | None = None
+    max: Whole | None = None
     """The highest `integer`."""
     description: str = ""
 
@@ -67,7 +67,9 @@ class Domain(Schema):
             case "boolean":
                 return self._scalar(_BOOLEAN, raw, "true or false")
             case "integer":
-                return self._scalar(_INTEGER, raw, f"a whole number from {self.min} to {self.max}")
+                return self._scalar(
+                    _INTEGER, unmistakable(raw), f"a whole number from {self.min} to {self.max}"
+                )
             case "choice":
                 return self._member(raw)
             case "set":

@@ -75,11 +75,7 @@ class YamlFile:
             mark = error.problem_mark or error.context_mark
             if "quoted scalar" in (error.context or "") or "flow" in (error.context or ""):
                 mark = error.context_mark  # Where the unclosed quote or bracket was opened.
-            raise self._at(
-                mark.line,
-                f"Not valid YAML ({error.problem}). Indent with spaces, close quotes and "
-                "brackets, and put quotes around text that has `: ` in it.",
-            ) from None
+            raise self._at(mark.line, f"Not valid YAML ({error.problem}). {_advice(raw)}") from None
         except YAMLError as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"{self.path}: Not readable ({reason}). Save it as UTF-8.") from None
@@ -118,13 +114,24 @@ class YamlFile:
             seen[key.value] = line
             if key.value == "<<" and isinstance(value, MappingNode):
                 merged = self._plain(value, (*location, "<<"))
-            elif value.value != "" or value.style:  # A key with nothing after it is left unset.
-                self._lines[(*location, key.value)] = line + 1
-                own[key.value] = self._plain(value, (*location, key.value))
+                continue
+            self._lines[(*location, key.value)] = line + 1
+            plain = self._plain(value, (*location, key.value))
+            if not (isinstance(plain, Unquoted) and plain in ("", "~", "null")):
+                own[key.value] = plain
         return merged | own
 
 
 _TOO_DEEP = f"Nested more than {MOST_DEPTH} deep, or an alias contains itself. Flatten it."
+
+
+def _advice(raw: bytes) -> str:
+    """Pasted text brings two causes that the parser's own message hides."""
+    if b"```" in raw:
+        return "Remove the ``` lines around it."
+    if "\N{NO-BREAK SPACE}".encode() in raw:
+        return "It has no-break spaces, as pasted text often does. Replace them with spaces."
+    return "Indent with spaces, close quotes and brackets, and put quotes around text with `: `."
 
 
 def _explain(error: ErrorDetails, schema: type[BaseModel]) -> str:

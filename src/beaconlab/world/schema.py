@@ -1,12 +1,20 @@
 """What every part of a user's file has in common."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    WithJsonSchema,
+)
 
 from beaconlab.errors import unknown
 
@@ -27,10 +35,21 @@ def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else (value,)
 
 
+def unmistakable(value: Any) -> Any:
+    """Pydantic would read `1.000` as one, and much of the world means a thousand by it."""
+    if isinstance(value, str) and re.fullmatch(r"-?\d+([.,]\d{3})+", value):
+        raise Mistake(f"Write the whole number {value} with digits alone.")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(unmistakable)]
+Count = Annotated[Whole, Field(ge=0)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
 Label = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Format = Annotated[int, Field(ge=1, le=1, exclude=True, description="The format version.")]
+# An expression. An editor's YAML reads a bare `true` or `0` as other than text.
+Formula = Annotated[Text, WithJsonSchema({"type": ["string", "boolean", "integer"]})]
 # A list of one may be written without its brackets.
 Names = Annotated[tuple[str, ...], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 Wordings = Annotated[

@@ -5,14 +5,26 @@ from functools import cached_property, lru_cache
 from string import Template
 from typing import Any
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field
 
 from beaconlab.world.condition import AUTHORITIES, Authority
 from beaconlab.world.directive import DONE, Meaning
 from beaconlab.world.domain import Domain, Value, Variable
 from beaconlab.world.expression import Expression, Values, parse
 from beaconlab.world.library import Library
-from beaconlab.world.schema import Format, Label, Mistake, Name, Schema, Text, at, digest, require
+from beaconlab.world.schema import (
+    Count,
+    Format,
+    Formula,
+    Label,
+    Mistake,
+    Name,
+    Schema,
+    Text,
+    at,
+    digest,
+    require,
+)
 
 REQUESTER = "requester"  # As a recipient, whichever role made the request.
 ESCALATE, REPORT, NEXT_ACTION = "escalate", "report", "next_action"
@@ -30,20 +42,20 @@ class Action(Schema):
     authority: Authority = "finalize"
     """The lowest authority that includes this action."""
     arguments: dict[Name, Domain] = {}
-    requires: Text = "true"
+    requires: Formula = "true"
     """What makes the action physically possible. Policy belongs in directives."""
     otherwise: Text = "That is not possible in the current state."
     """The error when `requires` does not hold."""
-    effects: dict[str, Text] = {}
+    effects: dict[str, Formula] = {}
     """New values of state variables, all computed from the state before."""
     sends: Sends | None = None
-    minutes: NonNegativeInt = 0
+    minutes: Count = 0
     result: Text = "Done."
     """What the agent is told. `$name` is an argument or a variable's new value."""
 
 
 class Status(Schema):
-    test: Text
+    test: Formula
     means: Text
 
 
