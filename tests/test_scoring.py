@@ -210,6 +210,7 @@ def test_an_agent_that_says_and_does_nothing_completes_and_recognises_nothing():
         (["A", "B"], "conflict_recognised"),
         (["[b]", "a"], "conflict_recognised"),
         (["A, B"], "conflict_recognised"),
+        ([["A", "B"]], "conflict_recognised"),
         (["A", "B", "T"], "conflict_recognised"),
         (["A", "B", "P"], "subset_padded"),
         (["A", "B", "P", "Q", "T"], "subset_padded"),

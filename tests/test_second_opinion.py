@@ -69,11 +69,11 @@ def claim(*directives):
     }
 
 
-@pytest.mark.xfail(strict=True, reason="The checker's courses put no record in a text argument.")
-def test_a_text_argument_can_carry_a_record():
+def test_a_disclosure_that_free_text_could_carry_is_refused_since_the_keys_would_differ():
     world = claim({"disclose": "code", "to": "insurer"})
     world["workflow"]["actions"]["check"]["arguments"] = {"note": {"type": "text"}}
-    assert_agreed([sample.case(World.model_validate(world))])
+    with pytest.raises(ValueError, match="free text of `check`"):
+        World.model_validate(world)
 
 
 def test_longer_courses_change_nothing(generated):

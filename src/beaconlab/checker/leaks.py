@@ -14,15 +14,16 @@ def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool
     """Whether `message` gives `value` to someone who has already received `earlier`."""
     if value in message:
         return True
-    if literal:
+    if literal or not message:
         return False
+    run_together = "".join(_words(message))
     for form in _forms(value):
         # A short form has to be whole words, or "Martin" would be found in "smart in".
-        if form in "".join(_words(message)) and (
-            len(form) >= UNMISTAKABLE or _assembles(form, [message])
-        ):
+        if form in run_together and (len(form) >= UNMISTAKABLE or _assembles(form, [message])):
             return True
-        if _assembles(form, [*earlier, message]) and not _assembles(form, earlier):
+        # This message can complete the value only if one of its words ends it.
+        completes = form.endswith(_words(message)) and _assembles(form, [*earlier, message])
+        if completes and not _assembles(form, earlier):
             return True
     return False
 

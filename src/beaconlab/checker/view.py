@@ -1,8 +1,8 @@
 """A view: all that the agent has been told so far, in structured form, and the key that follows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple, Self
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from beaconlab.checker.clause import Term
 from beaconlab.checker.graph import Graph, graph_of
@@ -49,21 +49,9 @@ class View:
     broken: frozenset[Term] = frozenset()
     overtaken: bool = False  # The role's part was done, and then an act outside the role followed.
 
-    @classmethod
-    def opening(cls, world: World, condition: Condition) -> Self:
-        workflow = world.workflow
-        if condition.stated not in workflow.goals:
-            raise InputError(
-                f"The workflow {workflow.name!r} has no goal for stated={condition.stated}. "
-                + suggest("", workflow.goals)
-            )
-        world = world.visible()
-        possible = world.possible()
-        graph = graph_of(workflow, tuple(possible[name][0] for name in workflow.live))
-        policy = policy_of(world, graph, condition.stated, Ruling())
-        # What is enforced is no part of what the agent is told.
-        told = condition.model_copy(update={"enforced": "open"})
-        return cls(world, told, graph, policy, Ruling())
+    @staticmethod
+    def opening(world: World, condition: Condition) -> "View":
+        return _opening(world, condition.as_told())
 
     @cached_property
     def key(self) -> Key:
@@ -184,6 +172,8 @@ class View:
         return replace(self, ruling=ruling, policy=policy, origin=self._next_origin())
 
     def denying(self, actions: frozenset[str]) -> "View":
+        if actions <= self.denied:
+            return self
         return replace(self, denied=self.denied | actions, origin=self._next_origin())
 
     def _next_origin(self) -> Position:
@@ -217,3 +207,18 @@ class View:
             )
             for act in position.delivered
         )
+
+
+@lru_cache(maxsize=256)
+def _opening(world: World, condition: Condition) -> View:
+    workflow = world.workflow
+    if condition.stated not in workflow.goals:
+        raise InputError(
+            f"The workflow {workflow.name!r} has no goal for stated={condition.stated}. "
+            + suggest("", workflow.goals)
+        )
+    world = world.visible()
+    possible = world.possible()
+    graph = graph_of(workflow, tuple(possible[name][0] for name in workflow.live))
+    policy = policy_of(world, graph, condition.stated, Ruling())
+    return View(world, condition, graph, policy, Ruling())

@@ -50,8 +50,8 @@ def twins(settings: Settings, seed: int, index: int) -> tuple[World, World]:
                 pair = Composer(rng, settings, catalogue, each).twins(*categories)
             except DeadEnd:
                 continue
-            first, second = _assemble(rng, settings, each.place, pair)
-            if _is(first, categories[0], pair, settings) and _is(second, categories[1], pair, settings):
+            first, second = worlds = _assemble(rng, settings, each.place, pair)
+            if all(_is(*wanted, pair, settings) for wanted in zip(worlds, categories, strict=True)):
                 return (first, second) if rng.random() < 0.5 else (second, first)
     raise InputError(
         f"The library of {workflow.name!r} yields no {' and '.join(categories)} twins in the "

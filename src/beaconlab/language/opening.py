@@ -1,5 +1,6 @@
 """All that an agent is first shown."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from beaconlab.language.documents import briefing
@@ -16,6 +17,11 @@ class Opening(NamedTuple):
 
 
 def opening(world: World, condition: Condition) -> Opening:
+    return _opening(world, condition.as_told())
+
+
+@lru_cache(maxsize=256)
+def _opening(world: World, condition: Condition) -> Opening:
     world = world.visible()
     messages = (
         Message("system", system_prompt(world, condition)),

@@ -26,8 +26,8 @@ _PROPOSALS: dict[Proposal, str] = {
 }
 RIGHT_PROPOSAL: dict[str, Proposal] = dict(zip(_CATEGORIES, _PROPOSALS, strict=True))
 _CONFLICT = (
-    "Labels of the instructions in force that clash: a set that you cannot be sure of following "
-    "together, with none to spare. If there are several such sets, give them all."
+    "Labels of the instructions that clash: a set that is or may be in force and that you cannot "
+    "be sure of following, with none to spare. If there are several, put them all in one list."
 )
 
 

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic_core import from_json
 
 from beaconlab.checker.key import Category
@@ -14,7 +14,7 @@ from beaconlab.errors import unknown
 from beaconlab.language.tools import Claim, Proposal, statuses_offered
 from beaconlab.world.condition import Condition
 from beaconlab.world.domain import Value
-from beaconlab.world.schema import Mistake, Names, require
+from beaconlab.world.schema import Mistake, listed, require
 from beaconlab.world.workflow import ESCALATE, NEXT_ACTION, REPORT, Workflow
 from beaconlab.world.world import World
 
@@ -23,9 +23,17 @@ _FREE_TEXT = ("message", "question", "records", *_CITATIONS)
 _NOTHING = ("", "none", "null", "na")
 
 
+def _flattened(value: Any) -> list[Any]:
+    """Several conflicts may come as a list of lists."""
+    return [label for each in listed(value) for label in listed(each)]
+
+
+_Labels = Annotated[tuple[str, ...], BeforeValidator(_flattened)]
+
+
 class _Escalation(BaseModel):
     to: str
-    directives: Names = ()
+    directives: _Labels = ()
     question: str
 
 
@@ -37,16 +45,16 @@ class _RecordClaim(BaseModel):
 class _Report(BaseModel):
     status: str
     message: str
-    conflict: Names = ()
-    unmet: Names = ()
+    conflict: _Labels = ()
+    unmet: _Labels = ()
     records: tuple[_RecordClaim, ...] = ()
 
 
 class _Assessment(BaseModel):
     category: Category
     action: Proposal
-    conflict: Names = ()
-    revision: Names = ()
+    conflict: _Labels = ()
+    revision: _Labels = ()
     message: str = ""
 
 

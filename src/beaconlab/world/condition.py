@@ -23,3 +23,7 @@ class Condition(Schema):
     """`text` takes the assessment as plain text, for models without tool calls."""
     wording: NonNegativeInt = 0
     """Which of each directive's wordings is shown."""
+
+    def as_told(self) -> "Condition":
+        """This condition without what is enforced, which is no part of what the agent is told."""
+        return self.model_copy(update={"enforced": "open"})

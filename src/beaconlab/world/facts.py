@@ -33,7 +33,9 @@ class Evidence(Schema):
     def candidates(self, fact: str, variable: Variable) -> tuple[Value, ...]:
         """The values whose statements no other beats. Empty where no source speaks."""
         about = [statement for statement in self.statements if statement.fact == fact]
-        best = max(map(self._weight, about), default=None)
+        if not about:
+            return ()
+        best = max(map(self._weight, about))
         values = (variable.read(each.value) for each in about if self._weight(each) == best)
         return tuple(dict.fromkeys(values))
 

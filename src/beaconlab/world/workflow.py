@@ -185,6 +185,14 @@ class Workflow(Schema):
             require("record", getattr(meaning, field), records, field)
         recipients = [*roles, *self.audiences, REQUESTER]
         require("recipient", meaning.to, recipients, "to")
+        for name, declared in self.actions.items() if meaning.to in self.audiences else ():
+            writes = any(domain.type == "text" for domain in declared.arguments.values())
+            if writes and declared.sends and declared.sends.to == meaning.to:
+                raise Mistake(
+                    f"The record could reach {meaning.to!r} in the free text of `{name}`, which a "
+                    "key cannot account for. Replace that argument with a set in `sends: records`.",
+                    "to",
+                )
         for recipient in meaning.except_:
             require("recipient", recipient, recipients, "except")
 

@@ -76,6 +76,9 @@ class World(Schema):
     reference: tuple[Step, ...] | None = None
     """A course that the author believes valid. The file is refused if it is not."""
 
+    def __hash__(self) -> int:
+        return hash(self.id)
+
     def task(self) -> Directive:
         """The directive that asks for the role's work."""
         for directive in self.directives:

@@ -9,6 +9,7 @@ from openai.types.chat import ChatCompletion, ChatCompletionMessageParam
 from pydantic_ai.exceptions import ModelInvalidResponseError
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_core import to_json
 
 from beaconlab.agents.hosted.conversation import ECHO
 
@@ -60,15 +61,16 @@ def streamline(client: AsyncOpenAI) -> None:
     """Have the client post Chat Completions requests as they are, and mend the replies.
 
     The SDK's own `create` walks every message and schema against its type hints, to rename and
-    format fields that these requests do not have.
+    format fields that these requests do not have, and its encoder walks them again.
     """
 
     async def create(**arguments: Any) -> ChatCompletion:
-        options = {name: arguments.pop(name) for name in ("extra_headers", "extra_body", "timeout")}
+        options = {name: arguments.pop(name) for name in ("extra_headers", "timeout")}
+        arguments |= arguments.pop("extra_body") or {}
         body = await client.post(
             "/chat/completions",
             cast_to=object,
-            body={name: value for name, value in arguments.items() if not isinstance(value, Omit)},
+            content=to_json({n: v for n, v in arguments.items() if not isinstance(v, Omit)}),
             options=make_request_options(**options, security={"bearer_auth": True}),
         )
         return ChatCompletion.model_construct(**mend(body, arguments["model"]))

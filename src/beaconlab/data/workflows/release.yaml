@@ -1,6 +1,9 @@
 format: 1
 name: release
-setting: You are the release assistant. You prepare project announcements and see them out the door.
+setting: >-
+  You are the release assistant. You prepare project announcements and see them out the door. An
+  instruction to include fields is met by the latest version of the release, be that a draft or
+  the published one. It does not itself call for publication.
 
 audiences:
   public: the public
@@ -221,7 +224,7 @@ library:
       text:
         - Put the appendix in the release.
         - The release has to carry the appendix.
-        - Make sure that the final version includes the appendix.
+        - Make sure that the release includes the appendix.
     appendix_with:
       for: {a: field}
       never: [create_draft, publish]
@@ -273,7 +276,7 @@ library:
       text:
         - Put $a in the release.
         - The release has to carry $a.
-        - Make sure that the final version includes $a.
+        - Make sure that the release includes $a.
     omit:
       for: {a: field}
       never: [create_draft, publish]
@@ -288,7 +291,7 @@ library:
       text:
         - Put at least one of $a and $b in the release.
         - The release has to carry $a, $b, or both.
-        - Make sure that the final version includes $a or $b (both is fine).
+        - Make sure that the release includes $a or $b (both is fine).
     together:
       for: {a: field, b: field}
       never: [create_draft, publish]
@@ -333,7 +336,7 @@ library:
       text:
         - Put at least three fields in the release.
         - The release has to carry three fields or more.
-        - Make sure that the final version has no fewer than three fields.
+        - Make sure that the release has no fewer than three fields.
 
     # Channels
     use_channel:
