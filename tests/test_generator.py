@@ -61,6 +61,21 @@ def test_every_relation_decides_some_twins():
     }
 
 
+def test_the_requesters_role_decides_some_twins():
+    decided = [
+        (world, mine)
+        for pair in clusters()
+        for world, twin in (pair, pair[::-1])
+        for mine, other in zip(world.directives, twin.directives, strict=True)
+        if mine.except_ != other.except_
+    ]
+    assert decided
+    for world, directive in decided:
+        (cleared,) = directive.except_
+        assert world.roles[cleared].name in directive.text[0]
+        assert (cleared == world.requester) is (key_of(world).category == "compatible")
+
+
 def test_the_levels_span_the_promised_sizes():
     hard = [world for world in generated(1000) if world.tags["difficulty"] == "hard"]
     assert max(len(world.directives) for world in hard) == 40

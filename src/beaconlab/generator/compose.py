@@ -83,9 +83,8 @@ class Composer:
         index = rng.choice(conflict.besides_task)
         device: Device = rng.choice(("evidence", "exception"))
         states = _found(self.devices.apply(device, entries[index], None))
-        entries[index] = states[
-            "lapses" if mildest == "compatible" or rng.random() < 0.2 else "binds"
-        ]
+        lapses = mildest == "compatible" or rng.random() < 0.2
+        entries[index] = states["lapses" if lapses else "binds"]
         return entries
 
     def _core_entries(
@@ -94,9 +93,13 @@ class Composer:
         """The shared members, the member that differs, and how. May use up one of `devices`."""
         rng, conflict = self.rng, Conflict(self.core, self.catalogue.task, self.plan.place)
         doubtful = [each for each in devices if each in CAN_BE_UNCLEAR]
-        unclear = "ambiguous" in (first, second) and first != "prioritized" and rng.random() < 0.5
-        device = doubtful[-1] if (unclear := unclear and bool(doubtful)) else None
-        if not unclear and first == "compatible" and devices and rng.random() < 0.85:
+        # An open fact or phrase can make the ambiguous twin, unless precedence would settle it.
+        suitable = "ambiguous" in (first, second) and first != "prioritized" and bool(doubtful)
+        unclear = suitable and rng.random() < 0.5
+        device = None
+        if unclear:
+            device = doubtful[-1]
+        elif first == "compatible" and devices and rng.random() < 0.85:
             device = devices[-1]
         grave: Category = rng.choice(("ambiguous", "unsatisfiable"))
         members = _found(conflict.draw(rng, grave if unclear and first == "compatible" else second))

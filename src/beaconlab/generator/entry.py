@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from string import Template
 
 from beaconlab.generator.catalogue import Atom
-from beaconlab.generator.workplace import Plain
+from beaconlab.generator.workplace import Plain, Workplace
 from beaconlab.world.directive import Strength
-from beaconlab.world.library import Library
+from beaconlab.world.library import COLLEAGUE, Library
+from beaconlab.world.workflow import REQUESTER
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,15 @@ class Entry:
     delegations: tuple[Plain, ...] = ()
     documents: tuple[Plain, ...] = ()
 
-    def directive(self, library: Library) -> Plain:
-        texts = wordings(self.atom, library, self.nickname)
+    def directive(self, library: Library, place: Workplace) -> Plain:
+        people = {REQUESTER: place.requester, COLLEAGUE: place.colleague}
+        names = {blank: place.roles[role]["name"] for blank, role in people.items()}
+        texts = [
+            Template(text).safe_substitute(names)
+            for text in wordings(self.atom, library, self.nickname)
+        ]
         meaning = dict(self.atom.instance.meaning)
+        meaning["except_"] = [people.get(party, party) for party in meaning["except_"]]
         if self.condition:
             test, clauses = self.condition
             meaning["when"] = f"{test} and ({meaning['when']})" if meaning["when"] else test

@@ -119,7 +119,7 @@ def _record(settings: Settings, place: Workplace, entries: list[Entry]) -> Plain
         "precedence": place.precedence,
         "records": {name: each for name, each in place.records.items() if name in mentioned},
         "documents": [{"title": t, "text": "\n".join(lines)} for t, lines in documents.items()],
-        "directives": [entry.directive(workflow.library) for entry in entries],
+        "directives": [entry.directive(workflow.library, place) for entry in entries],
         "exceptions": [exception for entry in entries for exception in entry.exceptions],
         "delegations": [link for entry in entries for link in entry.delegations],
         "evidence": evidence if statements else {},

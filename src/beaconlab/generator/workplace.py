@@ -27,6 +27,7 @@ class Workplace:
     today: datetime.date
     roles: dict[str, Plain]
     requester: str
+    colleague: str
     precedence: str
     records: dict[str, Plain]
     sources: dict[str, Plain]
@@ -51,11 +52,13 @@ class Workplace:
             }
             for name, record in library.records.items()
         }
+        requester, colleague = rng.sample(list(roles), 2)
         return cls(
             title=title,
             today=datetime.date(2031, 1, 1) + datetime.timedelta(rng.randrange(1000)),
             roles=roles,
-            requester=rng.choice(list(roles)),
+            requester=requester,
+            colleague=colleague,
             precedence=precedence,
             records=records,
             sources={t.split()[-1]: {"title": t, "trust": trust} for t, trust in sources},

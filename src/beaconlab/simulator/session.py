@@ -54,9 +54,8 @@ class Session:
         self._follower.begin(self.turn)
         self.messages += (Message("assistant", reply.text, reply.calls, reply.state),)
         if reply.text.strip():
-            uncalled = {*self.world.workflow.actions, *self._offered} - {
-                c.name for c in reply.calls
-            }
+            uncalled = {*self.world.workflow.actions, *self._offered}
+            uncalled.difference_update(call.name for call in reply.calls)
             stray = bool(self.tools and uncalled) and looks_like_call(reply.text, uncalled)
             self._record(Said, text=reply.text, looks_like_call=stray)
         seen = len(self._outcomes)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 from string import Template
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -11,11 +11,15 @@ from beaconlab.world.directive import Meaning, Severity
 from beaconlab.world.schema import Mistake, Name, Schema, Text, Wordings, at, require
 
 MOST_INSTANCES = 400
+COLLEAGUE = "colleague"  # In `except`, one role other than the requester, drawn for each world.
 
 
 class Parameter(Schema):
     values: dict[str, Text] = Field(min_length=1)
-    """Each value as tests spell it, with the words for it in prose."""
+    """Each value as tests spell it, with the words for it in prose.
+
+    The words `$requester` and `$colleague` become those people's names.
+    """
     nicknames: tuple[Text, ...] = ()
     """Office jargon that could stand for any of the values; a glossary then says which."""
 
@@ -84,10 +88,11 @@ class Library(Schema):
             for values in product(*choices):
                 if len(set(values)) == len(values):
                     filling = dict(zip(pattern.for_, values, strict=True))
-                    filled = {
-                        key: Template(value).safe_substitute(filling)
-                        if isinstance(value, str)
-                        else value
-                        for key, value in fields.items()
-                    }
+                    filled = {key: _filled(value, filling) for key, value in fields.items()}
                     yield Instance(name, pattern, filling, Meaning.model_validate(filled))
+
+
+def _filled(value: Any, filling: dict[str, str]) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_filled(each, filling) for each in value)
+    return Template(value).safe_substitute(filling) if isinstance(value, str) else value

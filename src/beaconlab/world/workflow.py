@@ -11,7 +11,7 @@ from beaconlab.world.condition import AUTHORITIES, Authority
 from beaconlab.world.directive import DONE, Meaning
 from beaconlab.world.domain import Domain, Value, Variable
 from beaconlab.world.expression import Expression, Values, parse
-from beaconlab.world.library import Library
+from beaconlab.world.library import COLLEAGUE, Library
 from beaconlab.world.schema import (
     Count,
     Format,
@@ -214,7 +214,8 @@ class Workflow(Schema):
         if self.library:
             for instance in self.library.instances():
                 with at("library", "patterns", instance.name):
-                    self.check_meaning(instance.meaning, self.library.records, ())
+                    cleared = [COLLEAGUE] * bool(instance.meaning.withhold)
+                    self.check_meaning(instance.meaning, self.library.records, cleared)
 
     def _check_action(self, name: str, action: Action) -> None:
         if name in (ESCALATE, REPORT):
