@@ -5,6 +5,7 @@ so losing a worker, the scheduler or this process loses only the requests in fli
 """
 
 import asyncio
+import logging
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -41,7 +42,11 @@ async def connect(address: str, patience: Patience) -> AsyncIterator["Cluster"]:
     try:
         yield Cluster(client, patience.timeout)
     finally:
+        # Closing a client that is trying to reconnect logs a traceback that tells a user nothing.
+        log, silence = logging.getLogger("distributed.client"), logging.Filter("nothing")
+        log.addFilter(silence)
         await client.close()
+        log.removeFilter(silence)
 
 
 class Cluster:
@@ -50,6 +55,8 @@ class Cluster:
 
     async def agent(self, model: Model) -> Agent:
         """Sets the model up on every worker. Raises `InputError` unless they all run it alike."""
+        if model.name.startswith("baseline/"):
+            return model.agent(self._timeout)  # It needs no key and no GPU.
         order = _Order(uuid4().hex, model, self._timeout, harness()["revision"])
         answers = await self._client.run(_describe, order, on_error="return")
         if not answers:
@@ -90,7 +97,7 @@ class _RemoteAgent(Agent):
         self._client, self._order = client, order
 
     async def reply(self, request: Request) -> Reply:
-        task = _Task(self._order, replace(request, view=None) if self._is_model else request)
+        task = _Task(self._order, replace(request, view=None))  # Only baselines read the view.
         try:
             # Dask gives a lost worker's tasks to another.
             answer: Reply | dict[str, Any] = await self._client.submit(_answer, task, pure=False)
@@ -109,11 +116,6 @@ class _RemoteAgent(Agent):
         if self._client.status == "running":
             with suppress(OSError):
                 await self._client.run(_release, self._order, on_error="ignore")
-
-    @property
-    def _is_model(self) -> bool:
-        """Only a baseline reads the view, which is slow to send."""
-        return not self._order.model.name.startswith("baseline/")
 
 
 # The rest runs on workers. Runs share an agent, so a resume after a kill loads no second copy.
@@ -142,7 +144,7 @@ async def _describe(order: _Order) -> dict[str, Any]:
 
 def _answer(task: _Task) -> Reply | dict[str, Any]:
     """A failure comes back as its fields. Dask would log it as a crash if it were raised."""
-    worker = distributed.get_worker()
+    worker: Any = distributed.get_worker()
     distributed.secede()  # A request only waits, so --max-connections is the limit, not threads.
     try:
         reply = _agent_for(task.order).reply(task.request)

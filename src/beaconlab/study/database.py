@@ -26,7 +26,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
     with _explained(path, "read"), closing(sqlite3.connect(uri, uri=True)) as connection:
         connection.execute("BEGIN")
         if not _is_run(connection, path):
-            raise InputError(f"{path} holds no run yet. Start one with `beacon run`.")
+            raise _no_run(path)
         yield connection
 
 
@@ -39,6 +39,8 @@ def writing(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
         stack.enter_context(_only_writer(path))
         connection = stack.enter_context(closing(sqlite3.connect(path, _WAIT_FOR_READERS)))
         exists = _is_run(connection, path)
+        if not (exists or create):
+            raise _no_run(path)
         # With a write-ahead log a commit survives a kill, and readers never block the run.
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         stack.callback(_fold_log, connection)
@@ -132,6 +134,10 @@ def _explained(path: Path, use: Literal["read", "write to"]) -> Iterator[None]:
 def _code(error: sqlite3.Error) -> int:
     """The primary result code. Errors that Python raises itself have none."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _no_run(path: Path) -> InputError:
+    return InputError(f"{path} holds no run yet. Start one with `beacon run`.")
 
 
 def _no_space(path: Path, cause: object) -> Stopped:

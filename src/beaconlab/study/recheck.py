@@ -66,7 +66,7 @@ def _damage(run: Run) -> Iterator[str]:
     for hashed, text in run.db.execute("SELECT hash, text FROM texts"):
         if text_hash(text) != hashed:
             yield f"The stored text {hashed[:12]} (a world or a prompt) does not match its hash."
-    query = """SELECT t.id FROM trials t, json_each(t.opening)
+    query = """SELECT t.id FROM trials t, json_each(iif(json_valid(opening), opening, '[0]'))
                WHERE value NOT IN (SELECT hash FROM texts) GROUP BY t.id"""
     for (trial,) in run.db.execute(query):
         yield f"Trial {trial}: its prompt is missing."
