@@ -91,7 +91,7 @@ def run(
     cluster: Annotated[
         str | None,
         Option(
-            metavar="ADDRESS", help="A Dask scheduler to send trials to.", rich_help_panel=_CALLS
+            metavar="ADDRESS", help="A Dask scheduler to send calls to.", rich_help_panel=_CALLS
         ),
     ] = None,
 ) -> None:
