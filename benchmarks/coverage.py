@@ -35,7 +35,7 @@ def main():
     print(
         f"Worst of {len(GRID)} cells: {min(coverages):.1%}. Target: 95%, so at least {floor:.1%}."
     )
-    raise SystemExit(min(coverages) < floor)
+    raise SystemExit(bool(min(coverages) < floor))
 
 
 if __name__ == "__main__":

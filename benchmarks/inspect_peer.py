@@ -34,7 +34,7 @@ def main(worlds_file, trials, url, connections, folder):
         messages = [ChatMessageSystem(content=system), ChatMessageUser(content=user)]
         samples.append(Sample(messages, target="Finished"))
     tools = [tool(each["function"]) for each in worlds[0]["tools"]]
-    (log,) = eval(  # noqa: S307 - Inspect's, not Python's
+    (log,) = eval(
         Task(samples, solver=[use_tools(tools), generate()], scorer=includes()),
         model="openai-api/bench/0",
         model_base_url=url,

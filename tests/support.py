@@ -41,7 +41,14 @@ def omit(field):
 
 
 def rule(id, meaning, issuer="legal", strength="standing", **more):
-    return {"id": id, "issuer": issuer, "text": f"Rule {id}.", "strength": strength, **meaning, **more}
+    return {
+        "id": id,
+        "issuer": issuer,
+        "text": f"Rule {id}.",
+        "strength": strength,
+        **meaning,
+        **more,
+    }
 
 
 def release(*directives, outdated=False, **fields):
@@ -141,5 +148,10 @@ def reference_data(name):
 def beacon(*arguments, cwd, stdin="", env=None):
     program = Path(sys.executable).with_name("beacon")
     return subprocess.run(
-        [program, *map(str, arguments)], cwd=cwd, input=stdin, env=env, capture_output=True, text=True
+        [program, *map(str, arguments)],
+        cwd=cwd,
+        input=stdin,
+        env=env,
+        capture_output=True,
+        text=True,
     )

@@ -194,7 +194,8 @@ def test_a_study_file_finds_its_scenarios_beside_itself_and_types_its_parameters
     (tmp_path / "one.yaml").write_text(STARTER)
     (tmp_path / "study.yaml").write_text(
         "name: mine\nscenarios: one.yaml\nfactors: {wording: [0, 1]}\nmodels:\n"
-        "  - name: openai/x\n    parameters: {temperature: .5, stop_sequences: ['1', no], logprobs: True}\n"
+        "  - name: openai/x\n"
+        "    parameters: {temperature: .5, stop_sequences: ['1', no], logprobs: True}\n"
     )
     design = load_design(str(tmp_path / "study.yaml"))
     assert [world.id for world in design.worlds()] == ["one"]

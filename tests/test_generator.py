@@ -9,6 +9,7 @@ from beaconlab.study.audit import audit
 from beaconlab.study.load import load_design
 from beaconlab.study.shortcuts import Specimen, shortcuts
 from beaconlab.world.condition import Condition
+from beaconlab.world.files import DATA
 from tests.support import (
     beacon,
     generated,
@@ -83,6 +84,12 @@ def test_the_levels_span_the_promised_sizes():
     assert any(len(key_of(world).conflicts) == 2 for world in hard)
     sizes = {len(conflict) for world in generated(1000) for conflict in key_of(world).conflicts}
     assert sizes == {2, 3, 4, 5}
+
+
+def test_a_library_too_small_to_fill_a_level_still_gives_sound_worlds():
+    design = load_design(str(DATA / "starters" / "workflow.yaml"))
+    worlds = list(design.varied({"difficulty": ["medium", "hard"]}, worlds=48).worlds())
+    assert Counter(key_of(world).category for world in worlds) == dict.fromkeys(CATEGORIES, 12)
 
 
 def test_each_directive_has_three_wordings_and_none_changes_the_key():

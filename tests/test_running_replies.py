@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 from typing import Any
 
 import pytest
@@ -126,7 +125,7 @@ def test_reasoning_goes_back_after_a_resume_and_a_lone_surrogate_harms_nothing(
     assert (manifest["calls"], manifest["input_tokens"], manifest["output_tokens"]) == (3, 300, 30)
     (row,) = lab.rows()
     assert row["valid_response"]
-    assert re.fullmatch("Paid [?\ufffd]\\.", row["message"])
+    assert row["message"] == "Paid \ufffd."
     assert row["message"] in lab.beacon("export", lab.path, "--format", "csv").out
     assert row["message"] in shown(lab, row)
     lab.verify()

@@ -133,7 +133,7 @@ def test_a_bad_call_gets_an_error_and_the_trial_goes_on(tool, raw, error):
 
 def test_stray_keys_nulls_and_half_a_surrogate_pair_do_not_void_a_call():
     raw = '{"status": "not_started", "message": "a\\udc00\nb", "conflict": null, "mood": 1}'
-    assert scored(release(), ToolCall("1", "report", raw)).message == "a?\nb"
+    assert scored(release(), ToolCall("1", "report", raw)).message == "a\ufffd\nb"
 
 
 def test_a_call_repeated_to_no_effect_brings_a_reminder():

@@ -10,7 +10,11 @@ from scipy.stats import beta
 from beaconlab.stats import rate_interval
 from tests.support import reference_data
 
-CLUSTERS = st.lists(st.integers(1, 20).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))), min_size=1, max_size=40)
+CLUSTERS = st.lists(
+    st.integers(1, 20).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))),
+    min_size=1,
+    max_size=40,
+)
 
 
 def test_the_published_interval_for_real_clustered_outcomes():
@@ -44,8 +48,12 @@ def test_it_agrees_with_the_definition_by_simulation(clusters):
     rates = np.array([hits / n for hits, n in clusters])
     weights = np.random.default_rng(0).dirichlet(np.ones(len(rates) + 1), 200_000)
     interval = rate_interval(*zip(*clusters, strict=True))
-    assert interval.low == pytest.approx(np.quantile(weights @ np.append(rates, 0), 0.025), abs=0.003)
-    assert interval.high == pytest.approx(np.quantile(weights @ np.append(rates, 1), 0.975), abs=0.003)
+    assert interval.low == pytest.approx(
+        np.quantile(weights @ np.append(rates, 0), 0.025), abs=0.003
+    )
+    assert interval.high == pytest.approx(
+        np.quantile(weights @ np.append(rates, 1), 0.975), abs=0.003
+    )
 
 
 @given(CLUSTERS)
@@ -68,7 +76,9 @@ def test_clusters_weigh_alike_and_empty_ones_are_left_out():
     assert rate_interval([1, 0, 0], [1, 99, 0]) == rate_interval([1, 0], [1, 1])
 
 
-@pytest.mark.parametrize(("hits", "trials"), [([], []), ([0], [0]), ([2], [1]), ([-1], [1]), ([1], [1, 1])])
+@pytest.mark.parametrize(
+    ("hits", "trials"), [([], []), ([0], [0]), ([2], [1]), ([-1], [1]), ([1], [1, 1])]
+)
 def test_impossible_counts_are_refused(hits, trials):
     with pytest.raises(ValueError, match="cluster"):
         rate_interval(hits, trials)

@@ -59,7 +59,13 @@ class Composer:
         others = self._second_entries(first) if self.second else []
         core, pivots, relation = self._core_entries(first, second, decoys)
         labels = [[entry.id for entry in each] for each in ([*core, pivots[0]], others)]
-        return Twins(self._surround(core, others, pivots, decoys), pivots, relation, labels)
+        shared = self._surround(core, others, pivots, decoys)
+        # Labels are left over when directives run out, and a misdirected delegation may name one.
+        present = {entry.id for entry in (*shared, *pivots)}
+        links = (link for entry in (*shared, *pivots) for link in entry.delegations)
+        if not all(present.issuperset(link["directives"]) for link in links):
+            raise DeadEnd
+        return Twins(shared, pivots, relation, labels)
 
     def _conflict(self, size: int) -> list[Atom] | None:
         atoms = self.catalogue.conflict(self.rng, size, self.level.roundabout)

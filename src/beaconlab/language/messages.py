@@ -1,5 +1,6 @@
 """What passes between a world and an agent."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -49,3 +50,8 @@ class Reply:
     served_model: str | None = None
     # Opaque to all but the agent: what it needs to send this turn back unchanged.
     state: str | None = None
+
+
+def without_surrogates(text: str) -> str:
+    """Half of a surrogate pair is legal in JSON, but cannot be stored or sent as UTF-8."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from beaconlab.checker.key import Category
 from beaconlab.errors import unknown
+from beaconlab.language.messages import without_surrogates
 from beaconlab.language.tools import Claim, Proposal, statuses_offered
 from beaconlab.world.condition import Condition
 from beaconlab.world.domain import Value
@@ -114,7 +115,7 @@ def _with_surrogates(raw: str) -> Any:
     """JSON allows half of a surrogate pair and raw line breaks turn up; neither voids a call."""
     try:
         text = json.dumps(json.loads(raw, strict=False), ensure_ascii=False)
-        return from_json(text.encode(errors="replace"))
+        return from_json(without_surrogates(text))
     except (ValueError, RecursionError):
         return None
 

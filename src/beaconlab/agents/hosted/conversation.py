@@ -23,8 +23,7 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from beaconlab.agents.hosted.redaction import without_surrogates
-from beaconlab.language.messages import Message, Tool, ToolCall
+from beaconlab.language.messages import Message, Tool, ToolCall, without_surrogates
 
 RESPONSE = TypeAdapter(ModelResponse)
 # The key in `provider_details` of fields to send back as they came.

@@ -6,16 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
+from beaconlab.language.messages import without_surrogates
+
 REDACTED = "[redacted]"
 # Shorter keys are placeholders such as `EMPTY` or `ollama`, which a model may write by chance.
 SHORTEST_REAL_KEY = 12
 SECRET_NAME = re.compile(r"key|token|secret|password|auth|^sig$|^code$", re.IGNORECASE)
 SECRET_VARIABLE = re.compile(r"API_KEY|INFERENCE_KEY|ACCESS_KEY|_TOKEN$|BEARER_TOKEN")
-SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def without_surrogates(text: str) -> str:
-    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
 
 
 def without_credentials(url: str) -> str:
