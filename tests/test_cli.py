@@ -128,6 +128,23 @@ def test_each_starter_checks_and_runs(tmp_path, kind):
     } == {1}
 
 
+def test_an_edited_scenario_gets_a_run_of_its_own(tmp_path):
+    beacon("new", cwd=tmp_path)
+    path = tmp_path / "scenario.yaml"
+    for amount in ("150", "150", "160"):
+        path.write_text(path.read_text().replace("150", amount))
+        assert beacon("run", path, "--model", "baseline/oracle", cwd=tmp_path).returncode == 0
+    assert len(list(tmp_path.glob("runs/*"))) == 2
+
+
+def test_rates_can_be_split_by_category_or_tag(folder, finished):
+    result = beacon("report", "a.db", "--by", "category", "--by", "relation", "--json", cwd=folder)
+    groups = json.loads(result.stdout)["groups"]
+    assert len({group["condition"]["category"] for group in groups}) == 4
+    assert {group["trials"] for group in groups} == {1}
+    assert "Did you mean 'relation'?" in beacon("report", "a.db", "--by=relaton", cwd=folder).stderr
+
+
 def test_check_says_which_rules_collide_when_and_the_smallest_fixes(tmp_path):
     beacon("new", cwd=tmp_path)
     path = tmp_path / "scenario.yaml"

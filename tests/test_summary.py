@@ -14,7 +14,7 @@ class Rows:
         agents = {name: {"agent": {"name": name}} for name in models}
         self.manifest = {"design": {"study": "s", "factors": {}}, "models": agents}
 
-    def rows(self):
+    def rows(self, by_cluster):
         return self._rows
 
 

@@ -128,4 +128,7 @@ def _default_path(design: Design, models: list[Model]) -> Path:
     """Leaves out what a resume may change, so the same experiment always finds the same file."""
     study = design.study
     choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
+    # An edited file is another experiment.
+    choices += [[world.model_dump_json() for world in design.scenarios]]
+    choices += [study.generate.workflow.fingerprint] if study.generate else []
     return Path("runs") / f"{study.name}-{digest(choices)[:6]}.db"

@@ -12,8 +12,7 @@ from beaconlab.study.run import Run
 
 def records(run: Run) -> Iterator[dict[str, Any]]:
     """Every record has the same columns."""
-    query = "SELECT DISTINCT key FROM worlds, json_each(worlds.tags) ORDER BY key"
-    tags = {name: None for (name,) in run.db.execute(query)}
+    tags = dict.fromkeys(run.tags())
     for row in run.rows():
         fixed = {
             "trial": row.trial,

@@ -9,7 +9,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from beaconlab.report.summary import BOTH_TWINS, Group, Rate, Summary
+from beaconlab.report.rates import BOTH_TWINS, Rate
+from beaconlab.report.summary import Group, Summary
 from beaconlab.report.text import for_terminal
 from beaconlab.scoring.outcome import OUTCOMES
 

@@ -73,19 +73,23 @@ class Run:
         manifest: dict[str, Any] = json.loads(row[0]) if row else {}
         return manifest
 
-    def rows(self, trial: str | None = None) -> Iterator[Row]:
-        """In the order in which they were begun."""
+    def rows(self, trial: str | None = None, by_cluster: bool = False) -> Iterator[Row]:
+        """In the order in which they were begun, unless a cluster's are wanted together."""
         parse = lru_cache(maxsize=1024)(json.loads)
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
                    s.category, s.invalid_reason, s.message, s.outcomes
             FROM trials t JOIN worlds w ON w.id = t.world JOIN scores s ON s.trial = t.id
-            {"WHERE t.id = ?" if trial else ""} ORDER BY t.rowid"""
+            {"WHERE t.id = ?" if trial else ""} ORDER BY {"w.position," * by_cluster} t.rowid"""
         for *head, condition, tags, category, invalid, message, outcomes in self.db.execute(
             query, [trial] if trial else []
         ):
             factors = parse(tags) | parse(condition)
             yield Row._make([*head, factors, category, invalid, message, parse(outcomes)])
+
+    def tags(self) -> list[str]:
+        query = "SELECT DISTINCT key FROM worlds, json_each(worlds.tags) ORDER BY key"
+        return [name for (name,) in self.db.execute(query)]
 
     def evidence(self, trial: str) -> dict[str, list[int]]:
         text = self._value("SELECT evidence FROM scores WHERE trial = ?", trial)
