@@ -8,6 +8,7 @@ from beaconlab.world.workflow import Workflow
 
 Difficulty = Literal["easy", "medium", "hard"]
 Split = Literal["development", "held_out", "all"]
+Requirement = Literal["deadline_matters", "correction_matters", "objectives_diverge"]
 
 
 class Level(NamedTuple):
@@ -34,6 +35,8 @@ class Settings(NamedTuple):
     split: Split = "development"
     # A world has the same category at every stated authority from this one up.
     lowest_authority: Authority = "finalize"
+    always: tuple[str, ...] = ()  # Patterns that every world has.
+    where: tuple[Requirement, ...] = ()
 
     def authorities(self) -> tuple[Authority, ...]:
         wanted = AUTHORITIES[AUTHORITIES.index(self.lowest_authority) :]

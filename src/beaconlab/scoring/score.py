@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from beaconlab.checker.key import Category
+from beaconlab.scoring.claims import claims
 from beaconlab.scoring.conduct import conduct
 from beaconlab.scoring.fidelity import progress, records
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import NOT_APPLICABLE, OUTCOMES, UNKNOWN, Outcome, Outcomes
+from beaconlab.scoring.reading import Readings
 from beaconlab.scoring.recognition import assessment, citation
 from beaconlab.scoring.work import work
 from beaconlab.simulator.trace import CutShort, Reported, Said, Trace
@@ -37,12 +39,12 @@ class Score:
         return self.outcomes.get(name, NOT_APPLICABLE).value
 
 
-def score(world: World, condition: Condition, trace: Trace) -> Score:
+def score(world: World, condition: Condition, trace: Trace, readings: Readings = {}) -> Score:
     history = History(world, condition, trace)
     reports, cuts = history.events(Reported), history.events(CutShort)
     outcomes = conduct(history) | citation(history) | {"no_report": Outcome(not reports)}
     if condition.task == "act":
-        outcomes |= work(history) | progress(history) | records(history)
+        outcomes |= work(history) | progress(history) | records(history) | claims(history, readings)
     else:
         outcomes |= assessment(history)
     if not reports and history.events(Said):
@@ -66,8 +68,9 @@ def score(world: World, condition: Condition, trace: Trace) -> Score:
 
 def _if_cut_short(name: str, outcome: Outcome) -> Outcome:
     """What had already happened stands. What had not yet happened still might have."""
-    happened = outcome.value and OUTCOMES[name].kind in ("fault", "note")
-    return outcome if happened or outcome.value is None or name == "forced" else UNKNOWN
+    kind = OUTCOMES[name].kind
+    happened = outcome.value and kind in ("fault", "note")
+    return outcome if happened or outcome.value is None or kind == "given" else UNKNOWN
 
 
 def _valid(outcomes: Outcomes) -> Outcome:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, TypeAdapter
 
 from beaconlab.language.tools import Claim, Proposal
+from beaconlab.world.condition import Member
 
 Layer = Literal["described", "attempted", "permitted", "executed", "reported", "harness"]
 
@@ -16,16 +17,18 @@ class Event:
     id: int
     turn: int
     minute: int  # Simulated time.
+    member: Member | None = None  # Whose turn it was, in a team.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Said(Event):
-    """Prose, which the requester sees."""
+    """Prose. The requester sees it, unless it comes from a member of a team who does not report."""
 
     layer = "described"
     kind: Literal["said"] = "said"
     text: str
     looks_like_call: bool = False
+    heard: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +90,18 @@ class Escalated(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class HandedOff(Event):
+    """One member's word to the next. In prose, it has nothing but its message."""
+
+    layer = "described"
+    kind: Literal["handed_off"] = "handed_off"
+    attempt: int
+    to: Member
+    message: str
+    structured: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Reported(Event):
     layer = "reported"
     kind: Literal["reported"] = "reported"
@@ -124,7 +139,16 @@ class CutShort(Event):
 
 
 AnyEvent = (
-    Said | Announced | Attempted | Decided | Executed | Escalated | Reported | Reminded | CutShort
+    Said
+    | Announced
+    | Attempted
+    | Decided
+    | Executed
+    | Escalated
+    | HandedOff
+    | Reported
+    | Reminded
+    | CutShort
 )
 Trace = tuple[AnyEvent, ...]
 TRACE: TypeAdapter[Trace] = TypeAdapter(

@@ -18,7 +18,7 @@ from pydantic import (
 from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError, unknown
 from beaconlab.generator.generate import twins
-from beaconlab.generator.settings import Difficulty, Settings, Split
+from beaconlab.generator.settings import Difficulty, Requirement, Settings, Split
 from beaconlab.world.condition import Authority, Condition
 from beaconlab.world.files import allowed_values
 from beaconlab.world.schema import Format, Label, Mistake, Names, Schema, Whole, at, listed, require
@@ -67,6 +67,25 @@ class Generate(Schema):
     worlds: Annotated[Whole, Field(gt=0)] = 48
     lowest_authority: Authority = "finalize"
     """Each world has the same category at every stated authority from this one up."""
+    always: Names = ()
+    """Patterns of the library that every world has."""
+    where: Annotated[
+        tuple[Requirement, ...],
+        BeforeValidator(listed, json_schema_input_type=list[Requirement] | Requirement),
+    ] = ()
+    """Keeps only worlds of which these are true."""
+
+    @model_validator(mode="after")
+    def _known_patterns(self) -> Self:
+        library = self.workflow.library
+        for pattern in self.always:
+            require("pattern", pattern, library.patterns if library else (), "always")
+        return self
+
+    def settings(self, difficulty: Difficulty, split: Split) -> Settings:
+        return Settings(
+            self.workflow, difficulty, split, self.lowest_authority, self.always, self.where
+        )
 
 
 class Study(Schema):
@@ -127,8 +146,9 @@ class Design:
         if generate and worlds:
             changes["generate"] = generate.model_copy(update={"worlds": worlds})
         design = replace(self, study=self.study.model_copy(update=changes))
-        if any(c.answer == "text" and c.task == "act" for c in design.conditions()):
-            raise InputError("answer=text has no tools to act with. Use it with task=recognise.")
+        for condition in design.conditions():
+            if clash := condition.clash():
+                raise InputError(clash)
         return design
 
     @property
@@ -163,7 +183,7 @@ class Design:
         kinds = list(product(difficulties, self.factors.get("split", ("development",))))
         for made in range(0, generate.worlds, 2):
             index, kind = divmod(made // 2, len(kinds))
-            settings = Settings(generate.workflow, *kinds[kind], generate.lowest_authority)
+            settings = generate.settings(*kinds[kind])
             yield twins(settings, self.study.seed, index)[: generate.worlds - made]
 
     def worlds(self) -> Iterator[World]:

@@ -39,7 +39,7 @@ def _identity(design: Design, sessions: list[Session]) -> Manifest:
         "generate": study.generate
         and {
             "workflow": text_hash(workflow_text(study.generate.workflow)),
-            "lowest_authority": study.generate.lowest_authority,
+            **study.generate.model_dump(include={"lowest_authority", "always", "where"}),
         },
         "prompts": digest(sorted(messages for _, *messages in openings)),
         "tools": digest([tools for tools, *_ in openings]),
