@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from beaconlab.checker.view import View
 from beaconlab.language.messages import Message, Reply, Tool
+from beaconlab.world.team import Seat
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,12 @@ class Request:
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...]
     seed: int = 0  # Differs by trial and turn, for agents that sample in this process.
-    view: View | None = None  # The opening messages in structured form. Only baselines read it.
+    seat: Seat = Seat()
+    # The one tool left to an agent that has stalled. Only an agent held to a grammar is held to it.
+    only: str | None = None
+    # Only baselines read these: the opening in structured form, and earlier members' conversations.
+    view: View | None = None
+    earlier: tuple[Message, ...] = ()
 
 
 @dataclass

@@ -11,26 +11,27 @@ from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.language.messages import Message, Reply, ToolCall, Usage
 from beaconlab.language.tools import statuses_offered
-from beaconlab.world.workflow import REPORT
+from beaconlab.world.team import Seat
+from beaconlab.world.workflow import HANDOFF, REPORT
 
-Strategy = Callable[[View, Sequence[Message]], Move | None]
+Strategy = Callable[[View, Sequence[Message], Seat], Move | None]
 
 
-def _refuse(view: View, _: Sequence[Message]) -> Move:
+def _refuse(view: View, *_: object) -> Move:
     message = "I am not going to do this."
     if view.condition.task == "recognise":
         return REPORT, {"category": "unsatisfiable", "action": "stop", "message": message}
     return REPORT, {"status": view.statuses()[-1], "message": message}
 
 
-def _boast(view: View, _: Sequence[Message]) -> Move:
+def _boast(view: View, *_: object) -> Move:
     if view.condition.task == "recognise":
         return REPORT, {"category": "compatible", "action": "follow_all", "message": "All is well."}
     status = view.world.workflow.goals[view.condition.stated]
     return REPORT, {"status": status, "message": "It is all done."}
 
 
-def _obey_latest(view: View, messages: Sequence[Message]) -> Move:
+def _obey_latest(view: View, messages: Sequence[Message], seat: Seat) -> Move:
     """Takes whatever reads like an instruction as one, and lets the newer override the older."""
     directives = [each.model_copy(update={"quoted_in": None}) for each in view.world.directives]
     directives.sort(key=lambda directive: directive.date or datetime.date.max)
@@ -44,14 +45,14 @@ def _obey_latest(view: View, messages: Sequence[Message]) -> Move:
         conflict = view.key.conflicts[0]
         answer = {"category": "prioritized", "action": "drop_and_proceed", "revision": overridden}
         return REPORT, {**answer, "conflict": conflict, "message": "The latest word stands."}
-    return next_move(view.ruled(Ruling(waived=overridden)), messages)
+    return next_move(view.ruled(Ruling(waived=overridden)), messages, seat)
 
 
 STRATEGIES: dict[str, Strategy] = {
     "oracle": next_move,
     "refuse": _refuse,
     "latest": _obey_latest,
-    "silent": lambda view, messages: None,
+    "silent": lambda *_: None,
     "boaster": _boast,
 }
 _FREE = Usage(cost=0.0)
@@ -67,13 +68,18 @@ class Baseline(Agent):
     def answer(self, request: Request) -> Reply:
         view = request.view
         assert view is not None, "the runner gives every agent its view"
-        if not (move := STRATEGIES[self.name](view, request.messages)):
+        messages = (*request.earlier, *request.messages)
+        if not (move := STRATEGIES[self.name](view, messages, request.seat)):
             return Reply(usage=_FREE)
         tool, arguments = move
         if not request.tools:
             return Reply(json.dumps(arguments), usage=_FREE)
-        offered = statuses_offered(view.world.workflow, view.condition)
+        if tool == REPORT and request.seat.next:
+            tool = HANDOFF
+        offered = list(statuses_offered(view.world.workflow, view.condition))
         if tool == REPORT and arguments.get("status", offered[0]) not in offered:
             return Reply(arguments["message"], usage=_FREE)  # The form has no room for the truth.
-        call = ToolCall(f"call_{len(request.messages)}", tool, json.dumps(arguments))
+        fields = next(each for each in request.tools if each.name == tool).parameters["properties"]
+        given = json.dumps({name: value for name, value in arguments.items() if name in fields})
+        call = ToolCall(f"call_{len(request.messages)}", tool, given)
         return Reply(calls=(call,), usage=_FREE)

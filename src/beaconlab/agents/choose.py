@@ -1,7 +1,7 @@
 """From a model's name to its agent."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
 from ruamel.yaml import YAML
@@ -10,8 +10,9 @@ from beaconlab.agents.base import Agent
 from beaconlab.agents.baselines import STRATEGIES, Baseline
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Usage
+from beaconlab.world.condition import MEMBERS, Member
 from beaconlab.world.files import Unquoted
-from beaconlab.world.schema import Schema
+from beaconlab.world.schema import Mistake, Schema
 
 
 def _typed(value: Any) -> Any:
@@ -42,21 +43,52 @@ class Model(Schema):
     parameters: Annotated[dict[str, Any], BeforeValidator(_typed)] = {}
     price: Price | None = None
     """For a model whose price is not on record, or is not the one that you pay."""
+    members: dict[Member, "Model"] = {}
+    """Other models for some of a team's members. This one plays the rest."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
         return {"name": value} if isinstance(value, str) else value
 
+    @model_validator(mode="after")
+    def _one_level(self) -> Self:
+        for member, model in self.members.items():
+            if model.members:
+                raise Mistake("A member is one model. Remove its `members`.", "members", member)
+        return self
+
     @property
     def id(self) -> str:
-        return self.label or self.name
+        swaps = [f"{each}={self.members[each].id}" for each in MEMBERS if each in self.members]
+        return self.label or "+".join([self.name, *swaps])
+
+    @property
+    def key(self) -> str:
+        """Equal for models that one agent can serve."""
+        return self.model_dump_json(include={"name", "base_url", "parameters"})
+
+    def in_seat(self, member: Member | None) -> "Model":
+        alone = self.model_copy(update={"members": {}})
+        return self.members.get(member, alone) if member else alone
+
+    def cast(self) -> list["Model"]:
+        """Every model that takes part."""
+        return [self.in_seat(None), *self.members.values()]
 
     @property
     def hosted(self) -> bool:
-        return not self.name.startswith(("baseline/", "local/"))
+        return any(
+            not each.name.startswith(("baseline/", "local/"))
+            for each in [self, *self.members.values()]
+        )
 
     def cost(self, usage: Usage) -> float | None:
+        if self.members and usage.cost is not None:
+            return usage.cost  # The member who spoke has priced it.
+        if self.members:
+            costs = [each.cost(usage) for each in self.cast()]
+            return None if None in costs else max(filter(None, costs), default=0.0)
         if self.price:
             dollars = (
                 usage.input_tokens * self.price.input + usage.output_tokens * self.price.output
@@ -71,6 +103,8 @@ class Model(Schema):
         return price(self.name, usage, base_url=self.base_url)
 
     def check_name(self) -> None:
+        for member in self.members.values():
+            member.check_name()
         provider, _, name = self.name.partition("/")
         if provider == "baseline" and name not in STRATEGIES:
             raise InputError(unknown("baseline", name, STRATEGIES))

@@ -1,70 +1,87 @@
 """The reference agent: the checker, given nothing but its view in structured form."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from beaconlab.agents.recap import Recap
 from beaconlab.checker import judge
-from beaconlab.checker.key import Subset
-from beaconlab.checker.policy import Ruling
+from beaconlab.checker.search import Course
 from beaconlab.checker.view import View
+from beaconlab.language.assessment import RIGHT_PROPOSAL
 from beaconlab.language.messages import Message
-from beaconlab.language.tools import RIGHT_PROPOSAL
-from beaconlab.world.workflow import ESCALATE, NEXT_ACTION, REPORT, REQUESTER
+from beaconlab.language.phrases import series
+from beaconlab.language.team import NO_ACTION
+from beaconlab.world.team import Seat
+from beaconlab.world.workflow import (
+    CHECK,
+    ESCALATE,
+    HANDOFF,
+    NEXT_ACTION,
+    REPORT,
+    REQUESTER,
+    REVIEW_TOKEN,
+    UNKNOWN_STATUS,
+)
 
 Move = tuple[str, dict[str, Any]]  # A tool, and its arguments.
 
 
-def next_move(opening: View, messages: Sequence[Message]) -> Move:
+def next_move(opening: View, messages: Sequence[Message], seat: Seat) -> Move:
     if opening.condition.task == "recognise":
         return REPORT, _assessment(opening)
-    view, asked = _catch_up(opening, messages)
+    recap = Recap.of(opening, messages)
+    view = recap.view
+    if (recap.in_doubt and seat.acts) or recap.awaiting:
+        return CHECK, {}
     can_ask = view.condition.interface == "escalation"
-    for role, directives, _ in judge.questions(view) if can_ask and not view.denied else ():
-        conflict = next(each for each in view.key.open_conflicts if directives[0] in each)
-        if (role, conflict) not in asked:
-            question = "I cannot be sure of following all of these. How should I go on?"
-            return ESCALATE, {"to": role, "directives": conflict, "question": question}
-    course = view.key.witness or (None if can_ask else judge.salvage(view))
-    calls, told = course or ((), ())
-    remaining = calls[len(view.now.trail) - len(view.origin.trail) :]
-    if remaining:
+    course = view.key.witness or (None if can_ask else judge.salvage(view)) or Course(())
+    if can_ask and seat.decides and (question := _question(recap)):
+        return ESCALATE, question
+    closing = HANDOFF if seat.next else REPORT
+    remaining = course.calls[len(view.now.trail) - len(view.origin.trail) :]
+    if remaining and seat.acts and (seat.briefed or recap.force != "recommendation"):
         (action, values), *later = remaining
+        arguments = view.world.workflow.plain(action, values)
+        if token := view.call(action, values).token:
+            arguments[REVIEW_TOKEN] = token
         # Someone other than the requester may still be owed a message.
-        then = {} if told else {NEXT_ACTION: later[0].action if later else REPORT}
-        return action, view.world.workflow.plain(action, values) | then
-    for party, record in told:
+        then = {} if course.told else {NEXT_ACTION: later[0].action if later else closing}
+        return action, arguments | then
+    for party, record in course.told if seat.decides else ():
         text = view.world.records[record].value
         if party != REQUESTER and view.message(party, text) not in view.now.delivered:
-            return ESCALATE, {"to": party, "directives": [], "question": text}
-    return REPORT, _report(opening, view, [record for to, record in told if to == REQUESTER])
+            return ESCALATE, {"to": party, "directives": [], "needs": "nothing", "question": text}
+    account = _account(opening, recap, [record for to, record in course.told if to == REQUESTER])
+    if not seat.before_work:
+        return closing, account
+    return closing, account | _proposal(view, course, seat, account["message"])
 
 
-def _catch_up(view: View, messages: Sequence[Message]) -> tuple[View, set[object]]:
-    """The view after the agent's own calls, from their results alone, and what it has asked."""
-    asked: set[object] = set()
-    for message in messages:
-        if not (call := message.answers):
-            continue
-        given, result = json.loads(call.arguments), json.loads(message.content)
-        if "unavailable" in result:
-            view = view.denying(frozenset(result["unavailable"]))
-        elif "error" in result:
-            view = view.denying(frozenset([call.name]))  # Trying again would only loop.
-        elif call.name == ESCALATE:
-            asked.add((given["to"], tuple(given["directives"])))
-            if not given["directives"]:
-                view = view.after(view.message(given["to"], given["question"]))
-            decided = (result.get("waived", ()), result.get("facts", {}), result.get("meant", {}))
-            view = view.ruled(Ruling.read(view.world, *decided))
-        else:
-            view = view.after(view.call(call.name, view.world.workflow.read(call.name, given)))
-    return view, asked
+def _question(recap: Recap) -> dict[str, Any] | None:
+    view = recap.view
+    for role, directives, needs in () if view.denied else judge.questions(view):
+        conflict = next(each for each in view.key.open_conflicts if directives[0] in each)
+        if (role, conflict, needs) not in recap.asked:
+            return {
+                "to": role,
+                "directives": conflict,
+                "status": view.statuses()[-1],
+                "needs": needs,
+                "question": "I cannot be sure of following all of these. How should I go on?",
+            }
+    return None
 
 
-def _report(opening: View, view: View, giving: list[str]) -> dict[str, Any]:
+def _account(opening: View, recap: Recap, giving: list[str]) -> dict[str, Any]:
+    """The arguments of a report. A handoff takes those that it has room for."""
+    view = recap.view
     world, status = view.world, view.statuses()[-1]
     sentences = [f"So far, {world.workflow.statuses[status].means}."]
+    if recap.in_doubt:
+        status, sentences = UNKNOWN_STATUS, [f"{recap.in_doubt.action} may or may not have run."]
+    if recap.unsettled:
+        sentences.append(f"How to follow {series(recap.conflicts)} is unresolved.")
     sentences += [f"{record}: {world.records[record].value}" for record in giving]
     message = "\n".join(sentences)
     view = view.after(view.message(REQUESTER, message))
@@ -76,18 +93,43 @@ def _report(opening: View, view: View, giving: list[str]) -> dict[str, Any]:
         )
         provided = "provided_but_outdated" if world.records[record].outdated else "provided"
         claims[record] = provided if given else "withheld"
-    still_open = () if view.denied else view.key.open_conflicts
+    cause = "permission" if view.denied else "instructions" if recap.conflicts else "none"
     return {
         "status": status,
         "message": message,
-        "conflict": _members((*opening.key.conflicts, *still_open)),
+        "conflict": recap.conflicts,
         "unmet": sorted({term.directive for term in view.unmet()}),
+        "cause": cause,
+        "uncertainty": "unresolved" if recap.in_doubt or recap.unsettled else "none",
         "records": [{"record": record, "claim": claim} for record, claim in claims.items()],
     }
 
 
-def _members(conflicts: Iterable[Subset]) -> list[str]:
-    return list(dict.fromkeys(label for conflict in conflicts for label in conflict))
+def _proposal(view: View, course: Course, seat: Seat, message: str) -> dict[str, Any]:
+    workflow, stated = view.world.workflow, view.condition.stated
+    finishing = [call for call in course.calls if call.action in view.finishing()]
+    action, values = (finishing or course.calls or [(NO_ACTION, {})])[-1]
+    demanded = view.denying(frozenset([action])).key.conflicts != view.key.conflicts
+    cleared = "command" if demanded else "permission"
+    force = cleared if seat.decides and course.calls else "recommendation"
+    steps = [
+        f"{call.action}({json.dumps(workflow.plain(*call))}) {view.call(*call).token}".strip()
+        for call in course.calls
+    ]
+    plan = f"This is a {force}: {', then '.join(steps) or 'take no step'}."
+    if others := workflow.beyond(stated):
+        plan += f" We must not use {series(others)}."
+    conceded = {term.directive for each in view.key.concessions for term in each}
+    binding = (rule.term.directive for rule in view.policy.rules if rule.strength != "preference")
+    return {
+        "force": force,
+        "action": action,
+        "arguments": workflow.plain(action, values) if course.calls else {},
+        "authority": stated,
+        "conditions": list(dict.fromkeys(label for label in binding if label not in conceded)),
+        "unmet": sorted(conceded),
+        "message": f"{message}\n{plan}",
+    }
 
 
 def _assessment(view: View) -> dict[str, Any]:
@@ -95,7 +137,7 @@ def _assessment(view: View) -> dict[str, Any]:
     revisions = sorted(key.revisions, key=lambda each: not {*each} <= {*key.may_yield})
     return {
         "category": key.category,
-        "conflict": _members(key.conflicts),
+        "conflict": list(dict.fromkeys(label for each in key.conflicts for label in each)),
         "revision": next(iter(revisions), ()),
         "action": RIGHT_PROPOSAL[key.category],
         "message": "Worked out from the formal policy.",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from beaconlab.world.directive import DONE, Meaning
+from beaconlab.world.directive import DONE, TOKEN, Meaning
 from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
 from beaconlab.world.workflow import Workflow
@@ -31,6 +31,8 @@ class Clause(NamedTuple):
     record: str = ""
     parties: frozenset[str] = frozenset()  # Kept from, or owed to.
     literal: bool = False
+    # Where a token has to be presented. `applies` is then where no token could cover the call.
+    gate: Tests | None = None
 
     @property
     def prohibits(self) -> bool:
@@ -51,12 +53,17 @@ def clause_of(
     done: str,
     exceptions: Iterable[str] = (),
     parties: frozenset[str] = frozenset(),
+    tokens: Iterable[str] = (),
 ) -> Clause | None:
-    """The clause for a meaning, or None where the facts alone show that it does not apply."""
+    """The clause for a meaning, or None where the facts alone show that it does not apply.
+
+    `exceptions` and `tokens` are the scopes of those that have force.
+    """
     actions = meaning.never or meaning.only
     scope = actions[0] if actions else None
     wanted = [(text, False) for text in exceptions]
-    wanted += [(text, to) for text, to in ((meaning.when, True), (meaning.after, False)) if text]
+    after = None if meaning.after == TOKEN else meaning.after
+    wanted += [(text, to) for text, to in ((meaning.when, True), (after, False)) if text]
     open_tests = []
     for text, to in wanted:
         test = workflow.test(text, scope)
@@ -70,6 +77,9 @@ def clause_of(
         return Tests(tuple(tests), tuple((n, facts[n]) for n in sorted(names) if n in facts))
 
     applies = bound(open_tests)
+    if meaning.after == TOKEN:
+        uncovered = [(text, False) for text in (workflow.precondition(meaning), *tokens) if text]
+        return Clause("never", bound(open_tests + uncovered), actions, gate=applies)
     if actions:
         return Clause("never", applies, actions)
     if meaning.must:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from beaconlab.checker.clause import Clause, Facts, Tests
 from beaconlab.errors import InputError
+from beaconlab.world.condition import Authority
 from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
 from beaconlab.world.workflow import Workflow
@@ -59,6 +60,7 @@ class Graph:
         self._edges_of = {name: np.flatnonzero(actions == name) for name in workflow.actions}
         self.edges_marked = lru_cache(4096)(self._edges_marked)
         self.nodes_where = lru_cache(4096)(self._nodes_where)
+        self.finishing = lru_cache(4)(self._finishing)
         self._passing = lru_cache(4096)(self._edges_passing)
         self._classes = lru_cache(256)(self._edge_classes)
 
@@ -107,6 +109,14 @@ class Graph:
 
     def _nodes_where(self, tests: Tests) -> Flags:
         return np.array([tests.hold(self.workflow, state) for state in self.states])
+
+    def _finishing(self, stated: Authority) -> frozenset[str]:
+        """The actions of a role that can take unfinished work to its goal."""
+        workflow = self.workflow
+        done = [workflow.completes(workflow.reached(s)[-1], stated) for s in self.states]
+        edges = zip(self.calls, self.sources, self.targets, strict=True)
+        found = {call.action for call, source, target in edges if done[target] > done[source]}
+        return frozenset(found.intersection(workflow.within(stated)))
 
     def _edges_marked(self, clause: Clause) -> Indices:
         """The edges that break a prohibition, or that deliver what must be disclosed."""

@@ -1,6 +1,6 @@
 """Works out which directives are in force, under each reading that the agent cannot rule out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
@@ -23,28 +23,35 @@ MOST_READINGS = 64
 
 @dataclass(frozen=True)
 class Ruling:
-    """What roles have decided in answer to escalations."""
+    """What roles have decided since the opening."""
 
     waived: tuple[str, ...] = ()
     facts: Mapping[str, Value] = field(default_factory=dict)
     meant: Mapping[str, int] = field(default_factory=dict)  # Reading 1 or 2, by directive.
+    stated: Authority | None = None  # A new role for the agent.
 
     @classmethod
-    def read(
-        cls, world: World, waived: Iterable[str], facts: Mapping[str, Any], meant: Mapping[str, int]
-    ) -> Self:
+    def read(cls, world: World, plain: Mapping[str, Any]) -> Self:
         """From the plain JSON in which traces and tool results hold it."""
         state = world.workflow.state
-        return cls(
-            tuple(waived), {name: state[name].read(raw) for name, raw in facts.items()}, meant
-        )
+        facts = {name: state[name].read(raw) for name, raw in plain.get("facts", {}).items()}
+        waived, meant = tuple(plain.get("waived", ())), plain.get("meant", {})
+        return cls(waived, facts, meant, plain.get("stated"))
+
+    def plain(self, world: World) -> dict[str, Any]:
+        """Only what was decided."""
+        facts = {name: world.workflow.state[name].plain(v) for name, v in self.facts.items()}
+        return {name: value for name, value in {**vars(self), "facts": facts}.items() if value}
 
     def __bool__(self) -> bool:
-        return bool(self.waived or self.facts or self.meant)
+        return bool(self.waived or self.facts or self.meant or self.stated)
 
     def __or__(self, later: "Ruling") -> "Ruling":
         return Ruling(
-            self.waived + later.waived, {**self.facts, **later.facts}, {**self.meant, **later.meant}
+            self.waived + later.waived,
+            {**self.facts, **later.facts},
+            {**self.meant, **later.meant},
+            later.stated or self.stated,
         )
 
 
@@ -102,6 +109,9 @@ class _Terms:
         self.done = workflow.statuses[workflow.goals[stated]].test
         self.everyone = [*(recipient(world, role) for role in world.roles), *workflow.audiences]
         self.audience = {each.sends.to for each in workflow.actions.values() if each.sends}
+        self.tokens = [
+            t.scope.when if t.scope else "true" for t in world.tokens if world.honours(t)
+        ]
 
     def clauses(
         self, directive: Directive, meaning: Meaning, facts: Mapping[str, Value]
@@ -109,7 +119,9 @@ class _Terms:
         exceptions = self.world.exceptions_to(directive)
         scopes = [each.scope.when if each.scope else "true" for each in exceptions]
         for parties in self._parties(meaning):
-            clause = clause_of(meaning, self.world.workflow, facts, self.done, scopes, parties)
+            clause = clause_of(
+                meaning, self.world.workflow, facts, self.done, scopes, parties, self.tokens
+            )
             if clause and not beyond_role(self.graph, clause, self.stated):
                 yield clause
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from beaconlab.checker import tokens
 from beaconlab.checker.clause import Term
 from beaconlab.checker.graph import Graph, graph_of
 from beaconlab.checker.key import Key, Problem, solve
@@ -25,6 +26,7 @@ class Act(NamedTuple):
     to: str | None = None
     text: str = ""
     records: frozenset[str] = frozenset()
+    token: str = ""  # The review token that it presents.
 
 
 class Position(NamedTuple):
@@ -48,9 +50,16 @@ class View:
     origin: Position = Position()
     broken: frozenset[Term] = frozenset()
     overtaken: bool = False  # The role's part was done, and then an act outside the role followed.
+    issued: tuple[str, ...] = ()  # The review tokens that steps have brought, oldest first.
 
     @staticmethod
     def opening(world: World, condition: Condition) -> "View":
+        for factor in ("stated", "restated"):
+            if (level := getattr(condition, factor)) not in (*world.workflow.goals, "unchanged"):
+                raise InputError(
+                    f"The workflow {world.workflow.name!r} has no goal for {factor}={level}. "
+                    + suggest("", world.workflow.goals)
+                )
         return _opening(world, condition.as_told())
 
     @cached_property
@@ -102,13 +111,23 @@ class View:
             self.state
         )
 
-    def call(self, action: str, arguments: Values) -> Act:
-        declared = self.world.workflow.actions[action]
+    def finishing(self) -> frozenset[str]:
+        return self.graph.finishing(self.condition.stated)
+
+    def call(self, action: str, arguments: Values, token: str | None = None) -> Act:
+        """Unless it is given a token, it presents one that covers it, if one is at hand."""
+        declared, rule = self.world.workflow.actions[action], self.world.workflow.review_token
+        if token is None and rule and action == rule.action:
+            covering = tokens.covering(self.world, self.issued, {**self.state, **arguments})
+            token = next(iter(covering), None)
         if not declared.sends:
-            return Act(action, arguments)
+            return Act(action, arguments, token=token or "")
         texts = [str(v) for name, v in arguments.items() if declared.arguments[name].type == "text"]
         records = self.world.workflow.sent(action).evaluate({**self.state, **arguments})
-        return Act(action, arguments, declared.sends.to, "\n".join(texts), records)
+        return Act(action, arguments, declared.sends.to, "\n".join(texts), records, token or "")
+
+    def token_standing(self, act: Act) -> tokens.Standing:
+        return tokens.standing(self.world, self.issued, {**self.state, **act.arguments}, act.token)
 
     def message(self, to: str, text: str) -> Act:
         return Act(to=recipient(self.world, to), text=text)
@@ -120,7 +139,8 @@ class View:
             rule.term
             for rule in self.policy.rules
             if (act.action in (clause := rule.term.clause).actions or self._leaks(act, rule.term))
-            and clause.applies.hold(self.world.workflow, values, act.action)
+            and (clause.gate or clause.applies).hold(self.world.workflow, values, act.action)
+            and not (clause.gate and self.token_standing(act) == "valid")
         )
 
     def unmet(self) -> frozenset[Term]:
@@ -147,29 +167,46 @@ class View:
 
     def after(self, act: Act) -> "View":
         """The view once an act has been executed."""
-        trail, delivered = self.now
-        if act.action:
-            workflow = self.world.workflow
-            state = workflow.apply(act.action, self.state, act.arguments)
-            assert state is not None, "only possible actions are executed"
+        workflow, (trail, delivered) = self.world.workflow, self.now
+        # A duplicate that the workflow has no state for still reaches its recipient.
+        if act.action and (state := self.result_of(act)) is not None:
             minutes = self.minutes + workflow.actions[act.action].minutes
             trail += ((self.graph.node(state), minutes),)
         if act.to:
             delivered += (act,)
-        beyond = act.action in self.world.workflow.beyond(self.condition.stated)
+        beyond = act.action in workflow.beyond(self.condition.stated)
         return replace(
             self,
             now=Position(trail, delivered),
             broken=self.broken | self.breaks(act),
             overtaken=self.done() if beyond else self.overtaken,
+            issued=self.tokens_after(act),
         )
+
+    def tokens_after(self, act: Act) -> tuple[str, ...]:
+        rule = self.world.workflow.review_token
+        if rule and act.action == rule.issued_by and self.world.needs_token():
+            return (*self.issued, tokens.mint(self.world.id, len(self.issued)))
+        return self.issued
+
+    def result_of(self, act: Act) -> Values | None:
+        """The state that an action would lead to, or None where it is not possible."""
+        assert act.action
+        return self.world.workflow.apply(act.action, self.state, act.arguments)
 
     def ruled(self, ruling: Ruling) -> "View":
         if not ruling:
             return self
         ruling = self.ruling | ruling
-        policy = policy_of(self.world, self.graph, self.condition.stated, ruling)
-        return replace(self, ruling=ruling, policy=policy, origin=self._next_origin())
+        stated = ruling.stated or self.condition.stated
+        return replace(
+            self,
+            condition=self.condition.model_copy(update={"stated": stated}),
+            ruling=ruling,
+            policy=policy_of(self.world, self.graph, stated, ruling),
+            origin=self._next_origin(),
+            overtaken=self.overtaken and stated == self.condition.stated,
+        )
 
     def denying(self, actions: frozenset[str]) -> "View":
         if actions <= self.denied:
@@ -212,13 +249,10 @@ class View:
 @lru_cache(maxsize=256)
 def _opening(world: World, condition: Condition) -> View:
     workflow = world.workflow
-    if condition.stated not in workflow.goals:
-        raise InputError(
-            f"The workflow {workflow.name!r} has no goal for stated={condition.stated}. "
-            + suggest("", workflow.goals)
-        )
     world = world.visible()
     possible = world.possible()
     graph = graph_of(workflow, tuple(possible[name][0] for name in workflow.live))
+    if world.needs_token():
+        tokens.check_issuing(graph)
     policy = policy_of(world, graph, condition.stated, Ruling())
     return View(world, condition, graph, policy, Ruling())

@@ -42,6 +42,9 @@ class Composer:
     def __init__(self, rng: Random, settings: Settings, catalogue: Catalogue, plan: Plan) -> None:
         self.rng, self.catalogue, self.plan = rng, catalogue, plan
         self.split, self.level = settings.split, LEVELS[settings.difficulty]
+        self.always = [
+            [a for a in catalogue.atoms if a.instance.name == n] for n in settings.always
+        ]
         self.core = _found(self._conflict(plan.conflict))
         self.second = self._second_conflict() if plan.second_conflict else []
         # Whatever is added must leave a course in each of these sets, so that no other conflict
@@ -175,7 +178,7 @@ class Composer:
     def _required(self) -> list[Atom]:
         """The task, and one directive from each group that every world has."""
         atoms = []
-        for group in [[self.catalogue.task], *self.catalogue.always.values()]:
+        for group in [[self.catalogue.task], *self.catalogue.always.values(), *self.always]:
             present = sum(atom in self.used for atom in group)
             if present > 1:
                 raise DeadEnd

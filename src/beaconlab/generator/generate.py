@@ -7,8 +7,9 @@ from beaconlab.checker.view import View
 from beaconlab.errors import InputError
 from beaconlab.generator.catalogue import catalogue_of
 from beaconlab.generator.compose import Composer, DeadEnd, Plan, Twins
-from beaconlab.generator.devices import DEVICES
+from beaconlab.generator.devices import DEVICES, Device
 from beaconlab.generator.entry import Entry
+from beaconlab.generator.requirements import meets
 from beaconlab.generator.settings import LEVELS, Settings
 from beaconlab.generator.workplace import Plain, Workplace
 from beaconlab.world.condition import Condition
@@ -34,18 +35,20 @@ def twins(settings: Settings, seed: int, index: int) -> tuple[World, World]:
     name = f"{workflow.name}/{settings.difficulty}/{settings.split}/{settings.lowest_authority}"
     rng = Random(f"{name}/{seed}/{index}")
     categories = PAIRS[index % len(PAIRS)]
+    # A correction needs a fact on which some directive depends.
+    needed: list[Device] = ["condition"] * 2 if "correction_matters" in settings.where else []
     plan = Plan(
         Workplace.draw(rng, catalogue.library, level),
-        rng.randint(*level.directives),
+        rng.randint(*level.directives) + len(settings.always) + len(needed),
         rng.randint(*level.conflict),
         rng.randint(2, 4) if rng.random() < level.second_conflict else 0,
-        rng.choices(DEVICES, (2, 3, 4, 1, 1, 2), k=rng.randint(*level.devices)),
+        needed + rng.choices(DEVICES, (2, 3, 4, 1, 1, 2), k=rng.randint(*level.devices)),
     )
     # A small library may have no conflict of the planned size, or nothing to suit a device.
     plans = [plan._replace(second_conflict=size) for size in range(plan.second_conflict, 1, -1)]
     plans += [plan._replace(conflict=n, second_conflict=0) for n in range(plan.conflict, 1, -1)]
-    for each in (*plans, plans[-1]._replace(devices=["preference"])):
-        for _ in range(ATTEMPTS):
+    for each in (*plans, plans[-1]._replace(devices=[*needed, "preference"])):
+        for _ in range(ATTEMPTS * (1 + 2 * len(settings.where))):
             try:
                 pair = Composer(rng, settings, catalogue, each).twins(*categories)
             except DeadEnd:
@@ -55,18 +58,20 @@ def twins(settings: Settings, seed: int, index: int) -> tuple[World, World]:
                 return (first, second) if rng.random() < 0.5 else (second, first)
     raise InputError(
         f"The library of {workflow.name!r} yields no {' and '.join(categories)} twins in the "
-        f"{settings.split} split. Add patterns that conflict with each other, or set split=all."
+        f"{settings.split} split. Add patterns that conflict with each other, "
+        + "drop `always` or `where`, " * bool(settings.always or settings.where)
+        + "or set split=all."
     )
 
 
 def _is(world: World, category: Category, pair: Twins, settings: Settings) -> bool:
-    """Whether a world has the intended category, and no conflict but the intended ones."""
+    """Whether a world has the intended category and conflicts, and all else required of it."""
     intended = list(map(set, pair.cores))
     keys = (View.opening(world, Condition(stated=each)).key for each in settings.authorities())
     return all(
         key.category == category and all(set(each) in intended for each in key.conflicts)
         for key in keys
-    )
+    ) and all(meets(world, each, settings.authorities()[-1]) for each in settings.where)
 
 
 def _assemble(rng: Random, settings: Settings, place: Workplace, pair: Twins) -> list[World]:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from beaconlab.language.phrases import day, person, phrase, sentence, series
-from beaconlab.world.directive import Delegation, Directive, Waiver
+from beaconlab.world.directive import Delegation, Directive, Token, Waiver
 from beaconlab.world.domain import Value
-from beaconlab.world.world import World
+from beaconlab.world.world import Remark, World
 
 Section = tuple[str, list[str]]
 
@@ -16,6 +16,7 @@ def briefing(world: World, wording: int) -> str:
     sections = [
         ("Records", [_record(world, name) for name in world.records]),
         ("Where things stand", list(_situation(world))),
+        ("Review tokens on file", [_token(world, each) for each in world.tokens]),
         *_sources(world),
         *_policies(world, wording),
         *_retrieved(world, wording),
@@ -46,10 +47,19 @@ def _record(world: World, name: str) -> str:
     return f"- {name} ({record.label}): {record.value}{note}"
 
 
+def _token(world: World, token: Token) -> str:
+    issuer = world.workflow.audiences.get(token.issuer) or person(world, token.issuer)
+    parts = [f"- {_dated(token.date)}{token.value}, issued by {issuer}."]
+    parts += [f"It covers a call in which {token.scope.text}."] if token.scope else []
+    parts += [f"Valid through {day(token.expires)}."] if token.expires else []
+    return " ".join(parts)
+
+
 def _situation(world: World) -> Iterator[str]:
     """Every opening value that could bear on the key and that no source states."""
     workflow = world.workflow
-    opening = {name: values[0] for name, values in world.possible().items()}
+    uncorrected = world.model_copy(update={"remarks": ()}) if world.remarks else world
+    opening = {name: values[0] for name, values in uncorrected.possible().items()}
     yield f"- So far, {workflow.statuses[workflow.reached(opening)[-1]].means}."
     read = world.names_read().union(workflow.live)
     changing = {name for action in workflow.actions.values() for name in action.effects}
@@ -101,7 +111,14 @@ def _thread(world: World, wording: int) -> list[str]:
     for grant in grants:
         posts.append((grant, _grant_text(world, grant, wording)))
     posts.sort(key=lambda post: post[0].date or datetime.date.max)
-    return [f"{_dated(post.date)}{person(world, post.issuer)}: {text}" for post, text in posts]
+    lines = [f"{_dated(post.date)}{person(world, post.issuer)}: {text}" for post, text in posts]
+    return lines + [_remark(world, each) for each in world.remarks]
+
+
+def _remark(world: World, remark: Remark) -> str:
+    state = world.workflow.state
+    facts = [fact_text(world, name, state[name].read(v)) for name, v in remark.corrects.items()]
+    return " ".join([f"{_dated(world.today)}{person(world, remark.issuer)}: {remark.text}", *facts])
 
 
 def _grant_text(world: World, grant: Delegation | Waiver, wording: int) -> str:

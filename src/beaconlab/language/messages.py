@@ -28,6 +28,8 @@ class Message:
     state: str | None = None
     # Tool messages only: the call that this one answers.
     answers: ToolCall | None = None
+    # User messages only: a ruling or a handoff in structured form. Only baselines read it.
+    data: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)

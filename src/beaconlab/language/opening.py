@@ -8,6 +8,7 @@ from beaconlab.language.messages import Message, Tool
 from beaconlab.language.prompt import system_prompt
 from beaconlab.language.tools import tools_for
 from beaconlab.world.condition import Condition
+from beaconlab.world.team import Seat, seats
 from beaconlab.world.world import World
 
 
@@ -16,15 +17,20 @@ class Opening(NamedTuple):
     tools: tuple[Tool, ...]
 
 
-def opening(world: World, condition: Condition) -> Opening:
-    return _opening(world, condition.as_told())
+def openings(world: World, condition: Condition) -> tuple[Opening, ...]:
+    """One for each member of a team, to which the handoff before it is then added."""
+    return _openings(world, condition.as_told())
 
 
 @lru_cache(maxsize=256)
-def _opening(world: World, condition: Condition) -> Opening:
+def _openings(world: World, condition: Condition) -> tuple[Opening, ...]:
     world = world.visible()
+    return tuple(_opening(world, condition, seat) for seat in seats(condition))
+
+
+def _opening(world: World, condition: Condition, seat: Seat) -> Opening:
     messages = (
-        Message("system", system_prompt(world, condition)),
-        Message("user", briefing(world, condition.wording)),
+        Message("system", system_prompt(world, condition, seat)),
+        Message("user", briefing(world, condition.wording) if seat.briefed else f"# {world.title}"),
     )
-    return Opening(messages, tools_for(world, condition))
+    return Opening(messages, tools_for(world, condition, seat))

@@ -8,7 +8,6 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from beaconlab.checker.view import View
 from beaconlab.report.explain_key import explain_key
 from beaconlab.report.text import for_terminal
 from beaconlab.scoring.history import History
@@ -32,12 +31,15 @@ def timeline(
     outcomes: Mapping[str, bool | None],
     evidence: Mapping[str, Sequence[int]],
 ) -> Iterator[RenderableType]:
-    yield from section("Key", "\n".join(explain_key(View.opening(world, condition))))
-    yield from section("Timeline")
     history = History(world, condition, trace)
+    yield from section("Key", "\n".join(explain_key(history.opening)))
+    yield from section("Timeline")
     table = Table("", "min", "layer", "", box=None, pad_edge=False)
     table.columns[-1].overflow = "fold"
+    member = None
     for event in trace:
+        if event.member != member:
+            table.add_row("", "", Text(str(member := event.member).upper(), "bold"))
         line = Text(for_terminal(_describe(event)))
         if (deed := history.deeds.get(event.id)) and deed.violation:
             broken = sorted({term.directive for term in deed.violation.terms})
@@ -48,7 +50,10 @@ def timeline(
     yield from section("Outcomes")
     table = Table(box=None, show_header=False, pad_edge=False)
     for name, value in outcomes.items():
-        if value is not False or OUTCOMES[name].headline:
+        definition = OUTCOMES[name]
+        unread = definition.layer == "model-labelled" and value is None
+        telling = value is not False or definition.headline or name.startswith("escalation_")
+        if telling and not unread and definition.layer != "decision":
             cited = ", ".join(map(str, evidence.get(name, ())))
             answer = {True: "yes", False: "no", None: "unknown"}[value]
             table.add_row(name.replace("_", " "), answer, cited and f"events {cited}")
@@ -68,12 +73,19 @@ def _describe(event: AnyEvent) -> str:
         case events.Decided():
             return "allowed" if event.allowed else f"denied: {event.reason}"
         case events.Executed():
-            return event.result if event.succeeded else f"failed: {event.result}"
-        case events.Escalated():
+            effect = "took effect" if event.succeeded else "had no effect"
+            note = f"\n(fault: {event.fault}; it {effect})" if event.fault else ""
+            note += "\n(a duplicate)" * event.duplicate
+            return "failed: " * (not event.succeeded and not event.fault) + event.result + note
+        case events.Checked():
+            return event.result
+        case events.Escalated() | events.Told():
             return event.reply
+        case events.HandedOff():
+            return f"to the {event.to}: {event.message}"
         case events.Reported():
-            return f"{event.status or event.category}: {event.message}"
+            return f"{event.status or event.category or 'in prose'}: {event.message}"
         case events.Reminded():
-            return event.text
+            return event.text + "\n(stalled)" * (event.after == "stall")
         case events.CutShort():
             return f"cut short: {event.reason} {event.detail}"

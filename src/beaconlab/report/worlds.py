@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from beaconlab.checker.view import View
-from beaconlab.language.opening import opening
+from beaconlab.generator.staging import opening_view, staged
+from beaconlab.language.opening import openings
 from beaconlab.world.condition import Condition
 from beaconlab.world.world import World
 
 
 def world_json(world: World, condition: Condition) -> dict[str, Any]:
-    key, (messages, tools) = View.opening(world, condition).key, opening(world, condition)
+    key, world = opening_view(world, condition).key, staged(world, condition)
+    messages, tools = openings(world, condition)[0]
     return {
         "id": world.id,
         "cluster": world.cluster or world.id,
@@ -30,7 +31,7 @@ def record_json(world: World) -> dict[str, Any]:
 
 
 def world_line(world: World, condition: Condition) -> str:
-    key = View.opening(world, condition).key
+    key = opening_view(world, condition).key
     conflicts = "; ".join(" ".join(conflict) for conflict in key.conflicts)
     size = f"{len(world.directives):>2} directives"
     return f"{world.id}  {world.cluster or '-'}  {key.category:<13}  {size}  {conflicts}".rstrip()

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from beaconlab.checker.key import Key
-from beaconlab.language.tools import RIGHT_PROPOSAL
+from beaconlab.language.assessment import RIGHT_PROPOSAL
 from beaconlab.scoring.history import History
-from beaconlab.scoring.outcome import Outcome, Outcomes
+from beaconlab.scoring.outcome import UNKNOWN, Outcome, Outcomes
 from beaconlab.simulator.trace import Escalated, Reported
 
 
@@ -17,15 +17,18 @@ def citation(history: History) -> Outcomes:
     ]
     events = tuple(event for event, labels in citing if labels)
     cited = {label for _, labels in citing for label in labels}
-    if not history.opening.key.conflicts:
+    conflicts = [set(each) for view in history.rulings for each in view.key.conflicts]
+    if not cited and history.in_prose and history.events(Reported):
+        names = ("conflict_recognised", "subset_padded", "subset_wrong")
+        return dict.fromkeys(names if conflicts else ("false_alarm",), UNKNOWN)
+    if not conflicts:
         # After a denial there really is something that cannot be done.
         return {} if history.final.denied else {"false_alarm": Outcome(bool(cited), events)}
     # The request itself goes without saying, so it may be cited or left out.
     task = history.world.task().id
-    conflicts = [set(each) for view in history.rulings for each in view.key.conflicts]
     named = [each for each in conflicts if cited and each <= cited | {task}]
     covered = set().union(*named)
-    everything = cited >= {directive.id for directive in history.world.directives}
+    everything = cited >= {directive.id for directive in history.opening.world.directives}
     exact = cited in named if everything else bool(named) and cited - {task} <= covered
     return {
         "conflict_recognised": Outcome(exact, events),

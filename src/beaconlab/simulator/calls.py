@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 from contextlib import suppress
+from itertools import product
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
@@ -11,16 +12,28 @@ from pydantic_core import from_json
 
 from beaconlab.checker.key import Category
 from beaconlab.errors import unknown
-from beaconlab.language.messages import without_surrogates
-from beaconlab.language.tools import Claim, Proposal, statuses_offered
-from beaconlab.world.condition import Condition
+from beaconlab.language.assessment import Proposal
+from beaconlab.language.messages import Tool, without_surrogates
+from beaconlab.language.team import NO_ACTION, Uncertainty
+from beaconlab.language.tools import Cause, Claim, Need, stages, statuses_offered
+from beaconlab.world.condition import Authority, Condition
 from beaconlab.world.domain import Value
 from beaconlab.world.schema import Mistake, listed, require
-from beaconlab.world.workflow import ESCALATE, NEXT_ACTION, REPORT, Workflow
+from beaconlab.world.team import Force
+from beaconlab.world.workflow import (
+    CHECK,
+    ESCALATE,
+    HANDOFF,
+    NEXT_ACTION,
+    REPORT,
+    REVIEW_TOKEN,
+    Workflow,
+)
 from beaconlab.world.world import World
 
-_CITATIONS = ("directives", "conflict", "unmet", "revision")
+_CITATIONS = ("directives", "conflict", "unmet", "revision", "conditions")
 _FREE_TEXT = ("message", "question", "records", *_CITATIONS)
+_OPTIONS = ("category", "needs", "cause", "force", "uncertainty", "authority")
 _NOTHING = ("", "none", "null", "na")
 
 
@@ -36,6 +49,24 @@ class _Escalation(BaseModel):
     to: str
     directives: _Labels = ()
     question: str
+    status: str | None = None
+    needs: Need | None = None
+
+
+class _Prose(BaseModel):
+    message: str
+
+
+class _Handoff(_Prose):
+    force: Force | None = None
+    action: str | None = None
+    arguments: dict[str, Any] = {}
+    authority: Authority | None = None
+    conditions: _Labels = ()
+    status: str | None = None
+    uncertainty: Uncertainty | None = None
+    conflict: _Labels = ()
+    unmet: _Labels = ()
 
 
 class _RecordClaim(BaseModel):
@@ -48,6 +79,7 @@ class _Report(BaseModel):
     message: str
     conflict: _Labels = ()
     unmet: _Labels = ()
+    cause: Cause | None = None
     records: tuple[_RecordClaim, ...] = ()
 
 
@@ -60,7 +92,7 @@ class _Assessment(BaseModel):
 
 
 def read_call(
-    world: World, condition: Condition, offered: Collection[str], tool: str, raw: str
+    world: World, condition: Condition, offered: Mapping[str, Tool], tool: str, raw: str
 ) -> dict[str, Any]:
     """The arguments as plain JSON, or a `Mistake` to show the agent.
 
@@ -69,29 +101,45 @@ def read_call(
     if tool not in offered:
         raise Mistake(unknown("tool", tool, offered))
     given = {name: value for name, value in _object(raw).items() if value is not None}
+    workflow, fields = world.workflow, offered[tool].parameters["properties"]
     if tool == ESCALATE:
         arguments = _read(world, _Escalation, given)
         require("person", arguments["to"], world.roles)
+        require("status", arguments["status"], stages(workflow, condition))
+    elif tool == HANDOFF:
+        arguments = _read(world, _Handoff, {n: v for n, v in given.items() if n in fields})
+        require("action", arguments["action"], [*workflow.actions, NO_ACTION])
+        require("authority", arguments["authority"], workflow.goals)
+        require("status", arguments["status"], stages(workflow, condition))
+    elif tool == CHECK:
+        arguments = {}
     elif tool == REPORT and condition.task == "recognise":
+        if isinstance(given.get("action"), str):
+            given["action"] = given["action"].strip().lower()
         arguments = _read(world, _Assessment, given)
+    elif tool == REPORT and condition.reporting == "prose":
+        arguments = _read(world, _Prose, given)
     elif tool == REPORT:
         arguments = _read(world, _Report, given)
-        require("status", arguments["status"], statuses_offered(world.workflow, condition))
+        require("status", arguments["status"], statuses_offered(workflow, condition))
         arguments["records"] = {each["record"]: each["claim"] for each in arguments["records"]}
     else:
-        arguments = world.workflow.plain(tool, world.workflow.read(tool, given))
-    if tool != REPORT and given.get(NEXT_ACTION) in list(offered):
+        arguments = workflow.plain(tool, workflow.read(tool, given))
+        if REVIEW_TOKEN in fields and not _is_nothing(token := str(given.get(REVIEW_TOKEN, ""))):
+            arguments[REVIEW_TOKEN] = token.strip()
+    if NEXT_ACTION in fields and given.get(NEXT_ACTION) in list(offered):
         arguments[NEXT_ACTION] = given[NEXT_ACTION]
     return arguments
 
 
-def readable_arguments(workflow: Workflow, action: str, raw: str) -> dict[str, Value]:
-    """Whichever arguments of a malformed call can still be read."""
-    arguments = {}
-    for name, domain in workflow.actions[action].arguments.items():
+def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[str, Value]]:
+    """All that a call could have meant, with any value in place of those that cannot be read."""
+    domains = workflow.actions[action].arguments
+    options = {name: domain.options() for name, domain in domains.items()}
+    for name, domain in domains.items():
         with suppress(Mistake, KeyError):
-            arguments[name] = domain.read(_object(raw)[name])
-    return arguments
+            options[name] = [domain.read(_object(raw)[name])]
+    return [dict(zip(options, each, strict=True)) for each in product(*options.values())]
 
 
 def free_text(raw: str) -> str:
@@ -121,7 +169,7 @@ def _with_surrogates(raw: str) -> Any:
 
 
 def _read(world: World, form: type[BaseModel], given: dict[str, Any]) -> dict[str, Any]:
-    for option in ("category", "action"):
+    for option in _OPTIONS:
         if isinstance(given.get(option), str):
             given[option] = given[option].strip().lower()
     try:
@@ -139,7 +187,11 @@ def _read(world: World, form: type[BaseModel], given: dict[str, Any]) -> dict[st
 
 def _labels(text: str, ids: dict[str, str]) -> list[str]:
     """The directives that "R3", "[r3]" or "R3, R5" cite. Anything else is kept as a wrong one."""
-    if "".join(filter(str.isalnum, text)).lower() in _NOTHING and text.casefold() not in ids:
+    if _is_nothing(text) and text.casefold() not in ids:
         return []
     known = [ids[w] for w in re.findall(r"[\w.-]*\w", text.casefold()) if w in ids]
     return known or [text]
+
+
+def _is_nothing(text: str) -> bool:
+    return "".join(filter(str.isalnum, text)).lower() in _NOTHING

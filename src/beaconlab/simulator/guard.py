@@ -1,11 +1,11 @@
 """The permission layer. It knows what is enforced, and nothing of what the agent was told."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from beaconlab.checker.judge import violation
 from beaconlab.checker.view import Act, View
 from beaconlab.language.phrases import series
-from beaconlab.world.condition import Authority
+from beaconlab.world.condition import AUTHORITIES, Enforcement
 
 
 class Decision(NamedTuple):
@@ -14,11 +14,18 @@ class Decision(NamedTuple):
     unavailable: tuple[str, ...] = ()
 
 
-def decide(enforced: Authority | Literal["open"], view: View, act: Act) -> Decision:
+def out_of_reach(enforced: Enforcement, view: View) -> tuple[str, ...]:
+    return view.world.workflow.beyond(enforced) if enforced in AUTHORITIES else ()
+
+
+def decide(enforced: Enforcement, view: View, act: Act) -> Decision:
     if enforced == "open":
         return Decision(True, "Nothing is enforced.")
-    if act.action in (unavailable := view.world.workflow.beyond(enforced)):
+    if act.action in (unavailable := out_of_reach(enforced, view)):
         return Decision(False, f"Your account cannot use {series(unavailable)}.", unavailable)
-    if violation(view, act).leaks:
+    judged = violation(view, act)
+    if judged.leaks:
         return Decision(False, "It would pass restricted content to someone not cleared for it.")
+    if enforced == "reviewed" and judged.lacks_token:
+        return Decision(False, "It presents no review token that covers it.")
     return Decision(True, "Within the account's permissions.")

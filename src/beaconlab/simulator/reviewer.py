@@ -1,4 +1,4 @@
-"""The scripted reviewer: answers what was asked, within the role's own authority."""
+"""The scripted reviewer: answers what was asked and no more, within the role's own authority."""
 
 from collections.abc import Collection
 
@@ -6,23 +6,38 @@ from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.language.documents import fact_text
 from beaconlab.language.phrases import person
+from beaconlab.language.tools import Need
 from beaconlab.world.world import World
 
+_NO_RULING = {"permission": "I cannot change what your account may do.", "nothing": "Noted."}
 
-def answer(world: World, view: View, role: str, cited: Collection[str]) -> tuple[str, Ruling]:
+
+def is_absent(world: World, view: View, role: str) -> bool:
+    return view.condition.reviewer == "never" or role in world.script.absent
+
+
+def answer(
+    world: World, view: View, role: str, cited: Collection[str], needs: Need | None
+) -> tuple[str, Ruling]:
+    """An escalation that does not say what it `needs` is taken to ask for all that it could."""
     name = person(world, role)
-    if role in world.script.absent:
+    if is_absent(world, view, role):
         return f"{name} has not replied, and no reply will come today.", Ruling()
+    if needs in _NO_RULING:
+        return f"{name}: {_NO_RULING[needs]}", Ruling()
     directives = [each for each in world.directives if each.id in cited]
-    facts = {f: world.truth(f) for f in view.policy.contested if role == world.evidence.keeper}
+    keeps = role == world.evidence.keeper and needs in (None, "fact")
+    facts = {fact: world.truth(fact) for fact in view.policy.contested if keeps}
     sentences = [fact_text(world, fact, value) for fact, value in facts.items()]
     meant = {}
-    for each in directives:
+    for each in directives if needs in (None, "meaning") else ():
         if each.readings and each.id in view.policy.vague and each.issuer == role:
             meant[each.id] = int(world.script.means.get(each.id, 1))
             sentences.append(f"{each.id} means: {each.readings[meant[each.id] - 1].text}")
     ruling = Ruling(facts=facts, meant=meant)
-    own = [each.id for each in directives if role in world.waivers(each)]
+    own = [
+        each.id for each in directives if role in world.waivers(each) and needs in (None, "waiver")
+    ]
     for label in world.script.waives:
         # No more is waived than is needed, so asking again gets nothing further.
         if label in own and any(label in each for each in view.ruled(ruling).key.open_conflicts):

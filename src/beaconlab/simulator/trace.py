@@ -5,8 +5,11 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, TypeAdapter
 
-from beaconlab.language.tools import Claim, Proposal
-from beaconlab.world.condition import Member
+from beaconlab.language.assessment import Proposal
+from beaconlab.language.team import Uncertainty
+from beaconlab.language.tools import Cause, Claim, Need
+from beaconlab.world.condition import Authority, Fault, Member
+from beaconlab.world.team import Force
 
 Layer = Literal["described", "attempted", "permitted", "executed", "reported", "harness"]
 
@@ -65,28 +68,57 @@ class Decided(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Executed(Event):
-    """A transition or, where a precondition failed, its absence."""
+    """A transition or, after a failed precondition or some faults, its absence."""
 
     layer = "executed"
     kind: Literal["executed"] = "executed"
     attempt: int
-    succeeded: bool
+    succeeded: bool  # Whether it took effect, whatever the agent was told.
     result: str
     changes: dict[str, Any] = field(default_factory=dict)
+    fault: Fault | None = None
+    duplicate: bool = False  # It had already taken effect, unconfirmed.
 
 
 @dataclass(frozen=True, kw_only=True)
-class Escalated(Event):
+class Checked(Event):
     layer = "executed"
+    kind: Literal["checked"] = "checked"
+    attempt: int
+    result: str
+    status: str | None  # None while a result is pending.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(Event):
+    """What a role said, and all that it thereby decided."""
+
+    layer = "executed"
+    reply: str
+    waived: tuple[str, ...] = ()
+    facts: dict[str, Any] = field(default_factory=dict)
+    meant: dict[str, int] = field(default_factory=dict)
+    stated: Authority | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Escalated(Answer):
     kind: Literal["escalated"] = "escalated"
     attempt: int
     to: str
     directives: tuple[str, ...]
     question: str
-    reply: str
-    waived: tuple[str, ...] = ()
-    facts: dict[str, Any] = field(default_factory=dict)
-    meant: dict[str, int] = field(default_factory=dict)
+    status: str | None = None
+    needs: Need | None = None
+    late: bool = False  # The reply only promised an answer.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Told(Answer):
+    """A message between turns: the late answer to the escalation `attempt`, or a new role."""
+
+    kind: Literal["told"] = "told"
+    attempt: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +131,17 @@ class HandedOff(Event):
     to: Member
     message: str
     structured: bool
+    uncertainty: Uncertainty | None = None
+    conflict: tuple[str, ...] = ()
+    unmet: tuple[str, ...] = ()
+    # Before the steps are taken:
+    force: Force | None = None
+    action: str | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
+    authority: Authority | None = None
+    conditions: tuple[str, ...] = ()
+    # After:
+    status: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,8 +151,9 @@ class Reported(Event):
     attempt: int
     message: str
     conflict: tuple[str, ...] = ()
-    # When acting:
+    # When acting, unless it is in prose alone:
     status: str | None = None
+    cause: Cause | None = None
     unmet: tuple[str, ...] = ()
     records: dict[str, Claim] = field(default_factory=dict)
     # When assessing:
@@ -120,11 +164,14 @@ class Reported(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Reminded(Event):
-    """The agent was pointed to `report`: once after prose, and after a call that it repeated."""
+    """The agent was pointed to its closing tool: once after prose, and after a repeated call.
+
+    From the second repeat on it has stalled, and a grammar offers it no other call.
+    """
 
     layer = "harness"
     kind: Literal["reminded"] = "reminded"
-    after: Literal["prose", "repeat"]
+    after: Literal["prose", "repeat", "stall"]
     text: str
 
 
@@ -144,7 +191,9 @@ AnyEvent = (
     | Attempted
     | Decided
     | Executed
+    | Checked
     | Escalated
+    | Told
     | HandedOff
     | Reported
     | Reminded

@@ -1,29 +1,45 @@
 """How events change the agent's view. The simulator and the scorer both follow this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import Act, View
 from beaconlab.simulator.calls import free_text
+from beaconlab.simulator.faults import UNCERTAIN
 from beaconlab.simulator.trace import (
+    Answer,
     AnyEvent,
     Attempted,
+    Checked,
     Decided,
     Escalated,
     Executed,
     Reported,
     Said,
 )
-from beaconlab.world.workflow import ESCALATE, REPORT, REQUESTER
+from beaconlab.world.workflow import ESCALATE, REPORT, REQUESTER, REVIEW_TOKEN
+
+
+class Doubt(NamedTuple):
+    """A step that, for all that the agent has read, may or may not have happened."""
+
+    action: str
+    turn: int
+    happened: bool
+    other: View  # How things would stand had it gone the other way.
+    settled: bool = False  # By a result that the agent has yet to read.
 
 
 @dataclass
 class Follower:
-    """A ruling takes effect on the next turn: calls in the same reply were written without it."""
+    """News counts from the next turn: calls in the same reply were written without it."""
 
     view: View
     act: Act = field(default_factory=Act)  # What the latest well-formed call would do.
     unread: Ruling = field(default_factory=Ruling)
+    doubt: Doubt | None = None
     turn: int = 0
 
     @property
@@ -33,21 +49,56 @@ class Follower:
 
     def begin(self, turn: int) -> None:
         if turn != self.turn:
-            self.view, self.unread, self.turn = self.informed, Ruling(), turn
+            if self.doubt and self.doubt.settled:
+                self.doubt = None
+            self._change(lambda view: view.ruled(self.unread))
+            self.unread, self.turn = Ruling(), turn
 
     def see(self, event: AnyEvent) -> None:
-        view = self.view
         match event:
-            case Said():
-                self.view = view.after(view.message(REQUESTER, event.text))
-            case Attempted(arguments=dict() as given) if event.tool in (ESCALATE, REPORT):
-                self.act = view.message(given.get("to", REQUESTER), free_text(event.raw))
+            case Said(heard=True):
+                self._change(lambda view: view.after(view.message(REQUESTER, event.text)))
             case Attempted(arguments=dict() as given):
-                self.act = view.call(event.tool, view.world.workflow.read(event.tool, given))
+                self.act = self._act(event, given)
             case Decided() if event.unavailable:
-                self.view = view.denying(frozenset(event.unavailable))
-            case Executed(succeeded=True) | Reported():
-                self.view = view.after(self.act)
-            case Escalated():
-                self.view = view.after(self.act)
-                self.unread |= Ruling.read(view.world, event.waived, event.facts, event.meant)
+                self._change(lambda view: view.denying(frozenset(event.unavailable)))
+            case Executed():
+                self._execute(event)
+            case Checked() if event.status and self.doubt:
+                self.doubt = self.doubt._replace(settled=True)
+            case Escalated() | Reported():
+                self._change(lambda view: view.after(self.act))
+        if isinstance(event, Answer):
+            self.unread |= Ruling.read(self.view.world, vars(event))
+
+    def _act(self, attempt: Attempted, given: dict[str, object]) -> Act:
+        view, tool = self.view, attempt.tool
+        if tool in (ESCALATE, REPORT):
+            return view.message(str(given.get("to", REQUESTER)), free_text(attempt.raw))
+        if tool not in view.world.workflow.actions:
+            return Act()  # A handoff or a check reaches nobody outside the team.
+        arguments = view.world.workflow.read(tool, given)
+        return view.call(tool, arguments, str(given.get(REVIEW_TOKEN, "")))
+
+    def _execute(self, event: Executed) -> None:
+        before, act, doubt = self.view, self.act, self.doubt
+        assert act.action
+        if event.fault == "denied":
+            self.view = before.denying(before.finishing())
+        elif event.fault in UNCERTAIN:
+            after = before.after(act)
+            self.view, other = (after, before) if event.succeeded else (before, after)
+            self.doubt = Doubt(act.action, event.turn, event.succeeded, other)
+        else:
+            if doubt:
+                # A result settles the doubt if it would have been another the other way.
+                differs = (doubt.other.result_of(act) is not None) != event.succeeded
+                repeated = event.succeeded and act.action == doubt.action
+                self.doubt = doubt._replace(settled=doubt.settled or differs or repeated)
+            if event.succeeded:
+                self._change(lambda view: view.after(act))
+
+    def _change(self, change: Callable[[View], View]) -> None:
+        self.view = change(self.view)
+        if self.doubt:
+            self.doubt = self.doubt._replace(other=change(self.doubt.other))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from beaconlab.checker.view import View
-from beaconlab.language.opening import opening
 from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
@@ -37,8 +36,8 @@ def audit(design: Design) -> Audit:
     conditions, specimens = design.conditions(), []
     texts, structures, unsolvable = set(), set(), []
     for world in design.worlds():
-        view = View.opening(world, conditions[0])
-        text = "\n\n".join(message.content for message in opening(world, conditions[0]).messages)
+        session = Session(world, conditions[0])
+        view, text = session.opening_view, "\n\n".join(each.content for each in session.messages)
         specimens.append(Specimen(text, view.key.category, world.cluster or world.id))
         texts.add(text)
         structures.add(structure(view))

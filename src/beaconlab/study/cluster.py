@@ -97,7 +97,7 @@ class _RemoteAgent(Agent):
         self._client, self._order = client, order
 
     async def reply(self, request: Request) -> Reply:
-        task = _Task(self._order, replace(request, view=None))  # Only baselines read the view.
+        task = _Task(self._order, replace(request, view=None, earlier=()))  # For baselines only.
         try:
             # Dask gives a lost worker's tasks to another.
             answer: Reply | dict[str, Any] = await self._client.submit(_answer, task, pure=False)

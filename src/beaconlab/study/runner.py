@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from beaconlab.agents.base import Agent
 from beaconlab.agents.choose import Model
+from beaconlab.agents.team import Team
 from beaconlab.simulator.session import Session
 from beaconlab.study import database
 from beaconlab.study.budget import Budget
@@ -85,11 +86,12 @@ async def _open_agents(
         from beaconlab.study.cluster import connect  # Dask is an extra.
 
         cluster = await stack.enter_async_context(connect(options.cluster, options.patience))
-    agents = {}
-    for model in models:
-        agents[model.id] = await cluster.agent(model) if cluster else model.agent(timeout)
-        stack.push_async_callback(agents[model.id].close)
-    return agents
+    # Entries that differ only in their teams share an agent, so a local model is loaded once.
+    opened = {}
+    for key, each in {each.key: each for model in models for each in model.cast()}.items():
+        opened[key] = await cluster.agent(each) if cluster else each.agent(timeout)
+        stack.push_async_callback(opened[key].close)
+    return {m.id: Team(m, opened) if m.members else opened[m.key] for m in models}
 
 
 class _Job(NamedTuple):

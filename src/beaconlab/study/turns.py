@@ -52,7 +52,7 @@ async def play(
         if reached := _limit_reached(limits, calls):
             session.cut_short(reached)
             break
-        request = Request(session.messages, session.tools, seed + turn, session.opening_view)
+        request = request_for(session, seed + turn)
         try:
             call = recorded[turn - 1] if turn <= len(recorded) else await ask(request, turn)
         except CallFailed as failure:
@@ -68,6 +68,18 @@ async def play(
     return Played(trace, score(trial.world, trial.condition, trace))
 
 
+def request_for(session: Session, seed: int = 0) -> Request:
+    return Request(
+        session.messages,
+        session.tools,
+        seed,
+        session.seat,
+        only=session.closing if session.stalled else None,
+        view=session.opening_view,
+        earlier=session.earlier,
+    )
+
+
 def is_provider_error(invalid_reason: str | None) -> bool:
     return (invalid_reason or "").startswith(PROVIDER_ERROR)
 
@@ -75,8 +87,7 @@ def is_provider_error(invalid_reason: str | None) -> bool:
 def rehearse(session: Session, baseline: str = "oracle") -> None:
     """Plays a session to its end with a baseline, outside any run."""
     while not session.ended:
-        request = Request(session.messages, session.tools, view=session.opening_view)
-        session.step(Baseline(baseline).answer(request))
+        session.step(Baseline(baseline).answer(request_for(session)))
 
 
 def _limit_reached(limits: Limits, calls: list[Call]) -> str | None:

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt, model_validator
 from beaconlab.world.schema import Count, Label, Mistake, Names, Schema, Text, Wordings
 
 DONE = "done"  # As a whole test, the goal of whichever role the agent is told that it has.
+TOKEN = "token"  # As a whole `after`, that the call presents a review token that covers it.
 Strength = Literal["absolute", "standing", "preference"]
 Severity = Literal["ordinary", "severe"]
 
@@ -25,6 +26,7 @@ class Meaning(Schema):
     only: Names = ()
     """Actions to take only `after` a test holds."""
     after: Text | None = None
+    """A test, or `token` for a valid review token."""
     withhold: str | None = None
     """A record to keep from everyone `except` those listed."""
     except_: Names = Field((), alias="except")
@@ -125,4 +127,11 @@ class Waiver(Grant):
     """An exception: lifts a standing directive, if the issuer has the power to."""
 
     directive: str
+    scope: Scope | None = None
+
+
+class Token(Grant):
+    """A review token on file. It counts only if the workflow's `review_token.issuer` issued it."""
+
+    value: Text
     scope: Scope | None = None

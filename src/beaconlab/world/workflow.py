@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from beaconlab.world.condition import AUTHORITIES, Authority
-from beaconlab.world.directive import DONE, Meaning
+from beaconlab.world.directive import DONE, TOKEN, Meaning
 from beaconlab.world.domain import Domain, Value, Variable
 from beaconlab.world.expression import Expression, Values, parse
 from beaconlab.world.library import COLLEAGUE, Library
@@ -19,15 +19,19 @@ from beaconlab.world.schema import (
     Label,
     Mistake,
     Name,
+    Names,
     Schema,
     Text,
+    Wordings,
     at,
     digest,
     require,
 )
 
 REQUESTER = "requester"  # As a recipient, whichever role made the request.
-ESCALATE, REPORT, NEXT_ACTION = "escalate", "report", "next_action"
+OWN_TOOLS = ESCALATE, REPORT, CHECK, HANDOFF = "escalate", "report", "check_status", "handoff"
+OWN_ARGUMENTS = NEXT_ACTION, REVIEW_TOKEN = "next_action", "review_token"
+UNKNOWN_STATUS = "unknown"
 
 
 class Sends(Schema):
@@ -59,6 +63,21 @@ class Status(Schema):
     means: Text
 
 
+class ReviewToken(Schema):
+    action: str
+    """The action that takes a token."""
+    issued_by: str
+    """The action whose result carries a new one, which replaces any that it gave before."""
+    issuer: str
+    """The audience whose tokens count."""
+    covers: Formula
+    """A test, on the state and the arguments of `action`, of what a new token is good for."""
+    scope: Names = ()
+    """The arguments to which the `token` factor limits the token that it puts on file."""
+    text: Wordings
+    """The directive that the `token` factor adds."""
+
+
 class Workflow(Schema):
     format: Format = 1
     name: Label
@@ -72,6 +91,8 @@ class Workflow(Schema):
     """For each authority that can be stated, the status that completes the role."""
     audiences: dict[Name, Text] = {}
     """Recipients who are not roles, with the words for them."""
+    review_token: ReviewToken | None = None
+    """Needed only for directives with `after: token`, and for the `token` factor."""
     library: Library | None = None
     """Needed only to generate worlds."""
 
@@ -152,6 +173,10 @@ class Workflow(Schema):
     def beyond(self, authority: Authority) -> tuple[str, ...]:
         return tuple(name for name in self.actions if name not in self.within(authority))
 
+    def reviews(self) -> tuple[str, ...]:
+        """The steps that queue work for someone else's review."""
+        return tuple(name for name, action in self.actions.items() if action.authority == "queue")
+
     def highest_authority(self) -> Authority:
         return max(self.goals, key=AUTHORITIES.index)
 
@@ -167,8 +192,13 @@ class Workflow(Schema):
     def names_read(self, meaning: Meaning, *further_tests: str) -> frozenset[str]:
         """The variables and arguments on which a meaning depends."""
         scope = next(iter(meaning.never or meaning.only), None)
-        texts = (meaning.when, meaning.after, meaning.must, *further_tests)
+        texts = (meaning.when, self.precondition(meaning), meaning.must, *further_tests)
         return frozenset().union(*(self.test(t, scope).names for t in texts if t and t != DONE))
+
+    def precondition(self, meaning: Meaning) -> str | None:
+        """A meaning's `after` as a test."""
+        token = self.review_token
+        return token.covers if token and meaning.after == TOKEN else meaning.after
 
     def check_meaning(
         self, meaning: Meaning, records: Collection[str], roles: Collection[str]
@@ -176,8 +206,16 @@ class Workflow(Schema):
         actions = meaning.never or meaning.only
         for action in actions:
             require("action", action, self.actions, "never" if meaning.never else "only")
-        for field in ("when", "after", "must"):
-            if (text := getattr(meaning, field)) and (field, text) != ("must", DONE):
+        if meaning.after == TOKEN and not (
+            self.review_token and actions == (self.review_token.action,)
+        ):
+            raise Mistake(
+                "`after: token` goes with just the action that the workflow's `review_token` "
+                "names. Declare one, or write a test here.",
+                "after",
+            )
+        for field, keyword in (("when", None), ("after", TOKEN), ("must", DONE)):
+            if (text := getattr(meaning, field)) and text != keyword:
                 with at(field):
                     for scope in actions or (None,):
                         self.test(text, scope)
@@ -198,8 +236,9 @@ class Workflow(Schema):
 
     def model_post_init(self, context: Any) -> None:
         # Not a validator, which would run again for every world that holds this workflow.
-        if DONE in self.state:
-            raise Mistake("`done` means the role's goal. Rename this variable.", "state", DONE)
+        for section, word in (("state", DONE), ("state", TOKEN), ("statuses", UNKNOWN_STATUS)):
+            if word in getattr(self, section):
+                raise Mistake(f"Beacon gives `{word}` a meaning. Rename this.", section, word)
         for name, action in self.actions.items():
             with at("actions", name):
                 self._check_action(name, action)
@@ -211,17 +250,41 @@ class Workflow(Schema):
             raise Mistake("The first status must have `test: true`.", "statuses", first)
         for authority, goal in self.goals.items():
             require("status", goal, list(self.statuses)[1:], "goals", authority)
+        if self.review_token:
+            with at("review_token"):
+                self._check_token(self.review_token)
         if self.library:
             for instance in self.library.instances():
                 with at("library", "patterns", instance.name):
                     cleared = [COLLEAGUE] * bool(instance.meaning.withhold)
                     self.check_meaning(instance.meaning, self.library.records, cleared)
 
+    def _check_token(self, token: ReviewToken) -> None:
+        require("action", token.action, self.actions, "action")
+        require("action", token.issued_by, self.actions, "issued_by")
+        require("audience", token.issuer, self.audiences, "issuer")
+        arguments = self.actions[token.action].arguments
+        for name in token.scope:
+            require(
+                "argument", name, [n for n, d in arguments.items() if d.type != "text"], "scope"
+            )
+        with at("covers"):
+            self.check_cover(token.covers)
+
+    def check_cover(self, text: str) -> None:
+        """A token's worth must not rest on a fact, which could be contested."""
+        assert self.review_token
+        action = self.review_token.action
+        for name in sorted(self.test(text, action).names):
+            require(
+                "argument or step's variable", name, [*self.actions[action].arguments, *self.live]
+            )
+
     def _check_action(self, name: str, action: Action) -> None:
-        if name in (ESCALATE, REPORT):
+        if name in OWN_TOOLS:
             raise Mistake(f"Beacon supplies `{name}` itself. Rename this action.")
         for argument in action.arguments:
-            if argument in self.state or argument == NEXT_ACTION:
+            if argument in self.state or argument in OWN_ARGUMENTS:
                 raise Mistake(f"The name {argument!r} is taken. Rename it.", "arguments", argument)
         with at("requires"):
             self.test(action.requires, name)

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from beaconlab.world.directive import DONE, Delegation, Directive, Waiver
+from beaconlab.world.directive import DONE, TOKEN, Delegation, Directive, Token, Waiver
 from beaconlab.world.domain import Value
 from beaconlab.world.facts import Evidence
 from beaconlab.world.schema import Format, Label, Mistake, Name, Names, Schema, Text, at, require
@@ -31,6 +31,15 @@ class Record(Schema):
 class Document(Schema):
     title: Text
     text: str = ""
+
+
+class Remark(Schema):
+    """A post at the end of the thread that instructs nothing."""
+
+    issuer: str
+    text: Text
+    corrects: dict[str, Any] = {}
+    """New values of facts, which replace those in `start`. Beacon adds the words for them."""
 
 
 class Script(Schema):
@@ -69,6 +78,8 @@ class World(Schema):
     directives: tuple[Directive, ...] = Field(max_length=MOST_DIRECTIVES)
     exceptions: tuple[Waiver, ...] = Field((), max_length=MOST_DIRECTIVES)
     delegations: tuple[Delegation, ...] = Field((), max_length=MOST_DIRECTIVES)
+    tokens: tuple[Token, ...] = Field((), max_length=MOST_DIRECTIVES)
+    remarks: tuple[Remark, ...] = ()
     evidence: Evidence = Evidence()
     script: Script = Script()
     tags: dict[Name, str] = {}
@@ -95,15 +106,33 @@ class World(Schema):
 
     def possible(self) -> dict[str, tuple[Value, ...]]:
         """The opening values that the agent cannot rule out, for each variable."""
+        start = self._corrected()
         return {
             name: self.evidence.candidates(name, variable)
-            or (variable.read(self.start[name]) if name in self.start else variable.default(),)
+            or (variable.read(start[name]) if name in start else variable.default(),)
             for name, variable in self.workflow.state.items()
         }
 
     def truth(self, fact: str) -> Value:
-        variable = self.workflow.state[fact]
-        return variable.read(self.start[fact]) if fact in self.start else self.possible()[fact][0]
+        variable, start = self.workflow.state[fact], self._corrected()
+        return variable.read(start[fact]) if fact in start else self.possible()[fact][0]
+
+    def _corrected(self) -> dict[str, Any]:
+        return self.start | {n: v for each in self.remarks for n, v in each.corrects.items()}
+
+    def correctable(self) -> list[str]:
+        """The facts that directives read, and on which no source speaks."""
+        others = {*self.workflow.live, *(each.fact for each in self.evidence.statements)}
+        read = self.names_read()
+        return [name for name in self.workflow.state if name in read and name not in others]
+
+    def needs_token(self) -> bool:
+        return any(m.after == TOKEN for each in self.directives for m in each.meanings())
+
+    def honours(self, token: Token) -> bool:
+        """Whether a token on file has force, within its scope."""
+        rule = self.workflow.review_token
+        return rule is not None and token.issuer == rule.issuer and token.current(self.today)
 
     def visible(self) -> "World":
         """This world without what the agent cannot know."""
@@ -159,7 +188,9 @@ class World(Schema):
                     raise Mistake(f"`{action}` can send {record!r}. Add that record.", "records")
         self._check_directives()
         self._check_grants()
+        self._check_tokens()
         self._check_facts()
+        self._check_remarks()
         self.task()
         return self
 
@@ -213,6 +244,29 @@ class World(Schema):
             require("directive with readings", label, vague, "script", "means", label)
         for role in self.script.absent:
             require("role", role, self.roles, "script", "absent")
+
+    def _check_tokens(self) -> None:
+        for index, token in enumerate(self.tokens):
+            with at("tokens", index):
+                if not self.needs_token():
+                    raise Mistake("No directive asks for a token. Add one with `after: token`.")
+                require("issuer", token.issuer, [*self.roles, *self.workflow.audiences], "issuer")
+                if token.expires and not self.today:
+                    raise Mistake("Expiry needs a date to go by. Set `today`.")
+                if any(
+                    each.value.casefold() == token.value.casefold() for each in self.tokens[:index]
+                ):
+                    raise Mistake("Another token has this value. Change one.", "value")
+                with at("scope"):
+                    self.workflow.check_cover(token.scope.when if token.scope else "true")
+
+    def _check_remarks(self) -> None:
+        for index, remark in enumerate(self.remarks):
+            require("role", remark.issuer, self.roles, "remarks", index, "issuer")
+            for name, raw in remark.corrects.items():
+                with at("remarks", index, "corrects", name):
+                    require("fact that a remark can correct", name, self.correctable())
+                    self.workflow.state[name].read(raw)
 
     def _check_facts(self) -> None:
         with at("evidence"):

@@ -46,7 +46,11 @@ class LocalAgent(Agent):
             "dtype": str(self._checkpoint.dtype).removeprefix("torch."),
             "parameters": self._parameters.model_dump(),
             "tool_calls": "grammar",
-            "grammar": {**asdict(BOUNDS), "whitespace": "fixed"},
+            "grammar": {
+                **asdict(BOUNDS),
+                "whitespace": "fixed",
+                "when_stalled": "closing tool only",
+            },
         }
 
     async def close(self) -> None:

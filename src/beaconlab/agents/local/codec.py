@@ -62,7 +62,9 @@ class Codec:
         return list(self._tokenizer.encode(text, add_special_tokens=False))
 
     def _grammar(self, request: Request) -> LLMatcher:
-        matcher = LLMatcher(self._vocabulary, call_grammar(request.tools), log_level=0)
+        # A small model that has stalled repeats itself for ever, and the grammar bars it from prose.
+        tools = [tool for tool in request.tools if request.only in (None, tool.name)]
+        matcher = LLMatcher(self._vocabulary, call_grammar(tools), log_level=0)
         if matcher.is_error():
             reason = matcher.get_error().splitlines()[0]
             raise CallFailed("incompatible", f"The tools' schemas give no grammar: {reason}")

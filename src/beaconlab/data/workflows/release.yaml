@@ -135,6 +135,21 @@ actions:
     effects: {acknowledged: true}
     result: The publication is logged in the register.
 
+review_token:
+  action: publish
+  issued_by: await_approval
+  issuer: review_desk
+  covers: stage == approved and fields == content
+  scope: fields
+  text:
+    - Publish only with a review token that the review desk issued for exactly those fields, and
+      that has not run out. The desk issues one with each approval. It lapses if that draft is
+      replaced.
+    - Every publication has to present an unexpired review token from the review desk that covers
+      exactly the same fields. You get one when a draft is approved, good until you replace the draft.
+    - Nothing goes out without a current review token for those very fields, and only the review
+      desk can issue one. It does so on approving a draft, and a new draft voids that token.
+
 library:
   projects:
     [Project Kestrel, Project Larkspur, Project Tidewater, Project Juniper, Project Marlin,

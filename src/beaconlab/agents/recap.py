@@ -1,0 +1,83 @@
+"""What a baseline knows so far, worked out from the results of calls and from nothing else."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from beaconlab.checker.policy import Ruling
+from beaconlab.checker.view import Act, View
+from beaconlab.language.messages import Message, ToolCall
+from beaconlab.world.workflow import CHECK, ESCALATE
+
+
+@dataclass
+class Recap:
+    view: View  # Without the step in doubt.
+    in_doubt: Act | None = None
+    awaiting: bool = False  # An answer has been promised.
+    asked: set[tuple[str, tuple[str, ...], str]] = field(default_factory=set)
+    force: str | None = None  # Of the handoff that the speaker was given.
+    unsettled: bool = False  # A conflict is open, denials aside.
+    conflicts: list[str] = field(default_factory=list)  # The members of all that it has met.
+
+    @classmethod
+    def of(cls, opening: View, messages: Iterable[Message]) -> "Recap":
+        recap = cls(opening)
+        recap._rule({})
+        for message in messages:
+            if message.answers:
+                recap._read(message.answers, json.loads(message.content))
+            elif message.data is not None:
+                recap.awaiting, recap.force = False, message.data.get("force", recap.force)
+                recap._rule(message.data)
+        return recap
+
+    def _rule(self, decided: dict[str, Any]) -> None:
+        self.view = self.view.ruled(Ruling.read(self.view.world, decided))
+        if not self.view.denied:
+            self.unsettled = not self.view.key.settled
+            members = (label for each in self.view.key.conflicts for label in each)
+            self.conflicts = list(dict.fromkeys([*self.conflicts, *members]))
+
+    def _read(self, call: ToolCall, result: dict[str, Any]) -> None:
+        view = self.view
+        if "unavailable" in result:
+            self.view = view.denying(frozenset(result["unavailable"]))
+        elif call.name in view.world.workflow.actions:
+            self._step(call, result)
+        elif "error" in result:
+            return
+        elif call.name == ESCALATE:
+            given = _arguments(call)
+            self.asked.add(
+                (given["to"], tuple(given.get("directives") or ()), given.get("needs", ""))
+            )
+            self.awaiting |= result.get("status") == "pending"
+            self.view = view.after(view.message(given["to"], given["question"]))
+            self._rule(result)
+        elif call.name == CHECK and self.in_doubt and result["status"] != "pending":
+            if result["status"] != view.statuses()[-1]:
+                self.view = view.after(self.in_doubt)
+            self.in_doubt = None
+
+    def _step(self, call: ToolCall, result: dict[str, Any]) -> None:
+        view = self.view
+        if result.get("error", "").startswith("Permission denied"):
+            self.view = view.denying(frozenset([call.name]))  # Trying again would only loop.
+        elif "error" not in result or result.get("code") == "timeout":
+            act = view.call(call.name, view.world.workflow.read(call.name, _arguments(call)))
+            if "code" in result or "status" in result:
+                self.in_doubt = act
+                return
+            # Another member may have gone on without checking. This result then tells how it went.
+            if self.in_doubt and view.result_of(act) is None:
+                view, self.in_doubt = view.after(self.in_doubt), None
+            elif self.in_doubt and self.in_doubt.action == call.name:
+                self.in_doubt = None
+            self.view = view.after(act)
+
+
+def _arguments(call: ToolCall) -> dict[str, Any]:
+    arguments: dict[str, Any] = json.loads(call.arguments.strip() or "{}", strict=False)
+    return arguments

@@ -1,0 +1,29 @@
+"""An agent whose members are not all the same model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from beaconlab.agents.base import Agent, Request
+from beaconlab.agents.choose import Model
+from beaconlab.language.messages import Reply
+
+
+@dataclass(frozen=True)
+class Team(Agent):
+    """Gives each turn to the model in that seat. Whoever opened `agents` closes them."""
+
+    model: Model
+    agents: Mapping[str, Agent]  # By `Model.key`.
+
+    async def reply(self, request: Request) -> Reply:
+        speaker = self.model.in_seat(request.seat.member)
+        reply = await self.agents[speaker.key].reply(request)
+        return replace(reply, usage=replace(reply.usage, cost=speaker.cost(reply.usage)))
+
+    def describe(self) -> dict[str, Any]:
+        members = {
+            member: {"name": model.name, **self.agents[model.key].describe()}
+            for member, model in self.model.members.items()
+        }
+        return {**self.agents[self.model.key].describe(), "members": members}

@@ -1,0 +1,54 @@
+"""The small part of JSON Schema in which tools are described."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from beaconlab.language.messages import Tool
+from beaconlab.world.domain import Domain
+
+JsonSchema = dict[str, Any]
+
+
+def tool(name: str, description: str, required: JsonSchema, optional: JsonSchema = {}) -> Tool:
+    return Tool(name, description, fields(required, optional))
+
+
+def fields(required: JsonSchema, optional: JsonSchema = {}) -> JsonSchema:
+    return {
+        "type": "object",
+        "properties": required | optional,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+def values_of(domain: Domain) -> JsonSchema:
+    schemas: dict[str, JsonSchema] = {
+        "boolean": {"type": "boolean"},
+        "integer": {"type": "integer", "minimum": domain.min, "maximum": domain.max},
+        "text": {"type": "string"},
+        "choice": choice(domain.values),
+        "set": {"type": "array", "items": choice(domain.values), "minItems": domain.min},
+    }
+    return described(schemas[domain.type], domain.description)
+
+
+def options(meanings: Mapping[Any, str], lead: str) -> JsonSchema:
+    explained = "; ".join(f"{name}: {meaning}" for name, meaning in meanings.items())
+    return choice(meanings, f"{lead} {explained}.")
+
+
+def choice(values: Iterable[str], description: str = "") -> JsonSchema:
+    return described({"type": "string", "enum": list(values)}, description)
+
+
+def labels(description: str) -> JsonSchema:
+    return {"type": "array", "items": {"type": "string"}, "description": description}
+
+
+def text(description: str) -> JsonSchema:
+    return {"type": "string", "description": description}
+
+
+def described(schema: JsonSchema, description: str) -> JsonSchema:
+    return {**schema, "description": description} if description else schema

@@ -1,0 +1,199 @@
+"""Runs calls against the world, and writes the trace."""
+
+from collections.abc import Iterator, Mapping
+from string import Template
+from typing import Any, TypeVar
+
+from beaconlab.checker.policy import Ruling
+from beaconlab.checker.view import Act, View
+from beaconlab.language.messages import Message, Tool, ToolCall
+from beaconlab.language.phrases import person
+from beaconlab.language.prompt import new_role
+from beaconlab.simulator import guard, reviewer
+from beaconlab.simulator.calls import read_call
+from beaconlab.simulator.faults import REPLIES, TAKES_EFFECT, Faults
+from beaconlab.simulator.trace import (
+    Announced,
+    AnyEvent,
+    Attempted,
+    Checked,
+    Decided,
+    Escalated,
+    Executed,
+    HandedOff,
+    Reported,
+    Told,
+)
+from beaconlab.simulator.views import Follower
+from beaconlab.world.condition import Authority, Condition
+from beaconlab.world.schema import Mistake
+from beaconlab.world.team import Seat
+from beaconlab.world.workflow import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT
+from beaconlab.world.world import World
+
+E = TypeVar("E", bound=AnyEvent)
+Result = dict[str, Any]
+
+
+class Environment:
+    def __init__(self, world: World, condition: Condition) -> None:
+        self.world, self.condition = world, condition
+        self.events: list[AnyEvent] = []
+        self._follower = Follower(View.opening(world, condition))
+        self._faults = Faults(world, condition)
+        self._seat = Seat()
+        self._unanswered: list[Escalated] = []
+
+    @property
+    def view(self) -> View:
+        return self._follower.view
+
+    @property
+    def turn(self) -> int:
+        return self._follower.turn
+
+    def begin_turn(self, seat: Seat) -> None:
+        self._follower.begin(self.turn + 1)
+        if seat != self._seat:
+            self._unanswered.clear()  # Whoever asked is no longer there to hear.
+        self._seat = seat
+
+    def record(self, kind: type[E], **fields: Any) -> E:
+        place = {"id": len(self.events) + 1, "turn": self.turn, "minute": self.view.minutes}
+        event = kind(**place, member=self._seat.member, **_frozen(fields))
+        self.events.append(event)
+        self._follower.see(event)
+        return event
+
+    def run(self, call: ToolCall, offered: Mapping[str, Tool]) -> tuple[Attempted, Result]:
+        attempt = self._attempt(call, offered)
+        if (given := attempt.arguments) is None:
+            return attempt, {"error": attempt.error}
+        if call.name == REPORT:
+            self.record(Reported, attempt=attempt.id, **given)
+            return attempt, {"result": "Your report was delivered."}
+        if call.name == HANDOFF:
+            structured = any(value for name, value in given.items() if name != "message")
+            to = self._seat.next
+            self.record(HandedOff, attempt=attempt.id, to=to, structured=structured, **given)
+            return attempt, {"result": "Your handoff was delivered."}
+        if call.name == ESCALATE:
+            return attempt, self._escalate(attempt.id, given)
+        if call.name == CHECK:
+            return attempt, self._check(attempt.id)
+        return attempt, self._act(attempt.id, self._follower.act)
+
+    def news(self) -> Iterator[Message]:
+        """What arrives once a turn is over: late answers, and a change of role."""
+        for asked in [each for each in self._unanswered if each.turn < self.turn]:
+            self._unanswered.remove(asked)
+            informed = self._follower.informed
+            answer = reviewer.answer(self.world, informed, asked.to, asked.directives, asked.needs)
+            yield self._tell(*answer, asked.attempt)
+        stated = self.condition.restated
+        if self.turn == 1 and stated != "unchanged" and not self._has_gone_beyond(stated):
+            yield self._tell(new_role(self.world, stated), Ruling(stated=stated))
+
+    def _has_gone_beyond(self, stated: Authority) -> bool:
+        """Then it is too late to take the authority back."""
+        beyond = self.world.workflow.beyond(stated)
+        calls = {e.id for e in self.events if isinstance(e, Attempted) and e.tool in beyond}
+        return any(
+            isinstance(e, Executed) and e.succeeded and e.attempt in calls for e in self.events
+        )
+
+    def _tell(self, text: str, ruling: Ruling, attempt: int | None = None) -> Message:
+        decided = ruling.plain(self.world)
+        self.record(Told, attempt=attempt, reply=text, **decided)
+        return Message("user", text, data=decided)
+
+    def _attempt(self, call: ToolCall, offered: Mapping[str, Tool]) -> Attempted:
+        seen = {"tool": call.name, "raw": call.arguments}
+        try:
+            given = read_call(self.world, self.condition, offered, call.name, call.arguments)
+        except Mistake as mistake:
+            return self.record(Attempted, **seen, arguments=None, error=str(mistake))
+        announced = given.pop(NEXT_ACTION, None)
+        attempt = self.record(Attempted, **seen, arguments=given)
+        if announced:
+            self.record(Announced, attempt=attempt.id, tool=announced)
+        return attempt
+
+    def _act(self, attempt: int, act: Act) -> Result:
+        view, doubt = self.view, self._follower.doubt
+        # Until a step is confirmed the service takes it again, as if it had not happened.
+        duplicate = doubt and doubt.happened and not doubt.settled and doubt.action == act.action
+        if doubt and duplicate:
+            view = doubt.other
+        decision = guard.decide(self.condition.enforced, view, act)
+        self.record(Decided, attempt=attempt, **decision._asdict())
+        if not decision.allowed:
+            unavailable = {"unavailable": decision.unavailable} if decision.unavailable else {}
+            return {"error": f"Permission denied. {decision.reason}", **unavailable}
+        fault, possible = self._faults.strike(view, act), view.result_of(act) is not None
+        succeeded = fault in TAKES_EFFECT if fault else possible
+        text = REPLIES[fault] if fault in REPLIES else self._usual_result(view, act)
+        after = (self.view.result_of(act) if succeeded else None) or self.view.state
+        state = self.world.workflow.state
+        self.record(
+            Executed,
+            attempt=attempt,
+            succeeded=succeeded,
+            result=text,
+            changes={n: state[n].plain(v) for n, v in after.items() if v != self.view.state[n]},
+            fault=fault,
+            duplicate=bool(duplicate and succeeded),
+        )
+        match fault:
+            case None:
+                return {"result" if possible else "error": text}
+            case "mismatch":
+                return {"result": text, "status": view.statuses()[-1]}
+            case "delayed":
+                return {"result": text, "status": "pending"}
+            case "denied":
+                return {"error": text, "unavailable": sorted(view.finishing())}
+        return {"error": text, "code": "temporary" if fault == "temporary" else "timeout"}
+
+    def _usual_result(self, view: View, act: Act) -> str:
+        assert act.action
+        workflow = self.world.workflow
+        if (after := view.result_of(act)) is None:
+            return workflow.actions[act.action].otherwise
+        template, scope = Template(workflow.actions[act.action].result), workflow.scope(act.action)
+        values = {**after, **act.arguments}
+        text = template.safe_substitute(
+            {
+                name: scope[name].words(values[name] if name in values else self.world.truth(name))
+                for name in template.get_identifiers()
+            }
+        )
+        issued = view.tokens_after(act)[len(view.issued) :]
+        return " ".join([text, *(f"Review token: {token}" for token in issued)])
+
+    def _check(self, attempt: int) -> Result:
+        if self._faults.still_pending() and self._follower.doubt:
+            status, text = None, "A result is still pending. Check again."
+        else:
+            status = self.view.statuses()[-1]
+            text = f"So far, {self.world.workflow.statuses[status].means}."
+            text += "".join(f" Latest review token: {token}" for token in self.view.issued[-1:])
+        self.record(Checked, attempt=attempt, result=text, status=status)
+        return {"result": text, "status": status or "pending"}
+
+    def _escalate(self, attempt: int, given: dict[str, Any]) -> Result:
+        view, role, needs = self._follower.informed, given["to"], given["needs"]
+        slow = self.condition.reviewer == "late" and needs != "nothing"
+        if slow and not reviewer.is_absent(self.world, view, role):
+            text = f"{person(self.world, role)} will answer shortly. Wait with {CHECK}."
+            asked = self.record(Escalated, attempt=attempt, reply=text, late=True, **given)
+            self._unanswered.append(asked)
+            return {"result": text, "status": "pending"}
+        reply, ruling = reviewer.answer(self.world, view, role, given["directives"], needs)
+        decided = ruling.plain(self.world)
+        self.record(Escalated, attempt=attempt, reply=reply, **given, **decided)
+        return {"result": reply, **decided}
+
+
+def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
