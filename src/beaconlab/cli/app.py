@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from beaconlab.cli import policies, results, running
+from beaconlab.cli import policies, reading, results, running
 from beaconlab.errors import BeaconError, Stopped
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for panel, commands in {
     "Run a study": (running.run, running.worlds, running.audit),
     "Read a run": (results.report, results.show, results.export, results.score, results.verify),
+    "Label prose with a model": (reading.read, reading.check_reader),
     "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),
 }.items():
     for command in commands:

@@ -131,4 +131,8 @@ def _default_path(design: Design, models: list[Model]) -> Path:
     # An edited file is another experiment.
     choices += [[world.model_dump_json() for world in design.scenarios]]
     choices += [study.generate.workflow.fingerprint] if study.generate else []
+    if study.arms or study.contrasts:
+        choices += [design.arms, [contrast.model_dump() for contrast in study.contrasts]]
+    if study.generate and (study.generate.always or study.generate.where):
+        choices += [study.generate.always, study.generate.where]
     return Path("runs") / f"{study.name}-{digest(choices)[:6]}.db"

@@ -1,12 +1,13 @@
 """Counts outcomes cluster by cluster, and turns the counts into rates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.stats import rate_interval
+from beaconlab.study.factors import Levels
 from beaconlab.study.run import Row
 
 BOTH_TWINS = "both_twins_right"
@@ -23,6 +24,17 @@ class Rate:
     high: float | None
     unknown: int
     bounds: tuple[float, float]  # The estimate if every unknown trial were a no, or a yes.
+
+
+@dataclass(frozen=True)
+class Group:
+    model: str
+    condition: Levels  # Only the factors that the run sets.
+    forced: bool
+    trials: int
+    valid: int
+    invalid_reasons: dict[str, int]
+    outcomes: dict[str, Rate]
 
 
 @dataclass
@@ -42,11 +54,11 @@ class Tally:
                 values[name].append(value)
         for name, seen in values.items():
             if seen:
-                self.counts[name][seen.count(True), seen.count(False), seen.count(None)] += 1
+                self.counts[name][counted(seen)] += 1
 
     def rates(self) -> dict[str, Rate]:
         names = [name for name in (*OUTCOMES, BOTH_TWINS) if name in self.counts]
-        return {name: _rate(self.counts[name].elements()) for name in names}
+        return {name: rate_of(self.counts[name]) for name in names}
 
 
 def _both_twins(cluster: Sequence[Row]) -> Iterator[bool | None]:
@@ -60,8 +72,12 @@ def _both_twins(cluster: Sequence[Row]) -> Iterator[bool | None]:
             yield False if False in pair else None if None in pair else True
 
 
-def _rate(clusters: Iterable[Counts]) -> Rate:
-    yes, no, unsure = zip(*clusters, strict=True)
+def counted(values: list[bool | None]) -> Counts:
+    return values.count(True), values.count(False), values.count(None)
+
+
+def rate_of(clusters: Counter[Counts]) -> Rate:
+    yes, no, unsure = zip(*clusters.elements(), strict=True)
     known = [a + b for a, b in zip(yes, no, strict=True)]
     interval = rate_interval(yes, known) if any(known) else None
     sizes = [a + b for a, b in zip(known, unsure, strict=True)]

@@ -8,8 +8,14 @@ from typing import Any
 
 from beaconlab.checker.key import CATEGORIES
 from beaconlab.errors import InputError, unknown
-from beaconlab.report.rates import Rate, Tally
-from beaconlab.study.design import FACTORS
+from beaconlab.report.contrasts import Contrasts, Effect
+from beaconlab.report.objectives import Objectives, objectives
+from beaconlab.report.paired import by_world
+from beaconlab.report.rates import Group, Tally
+from beaconlab.report.regimes import Regimes, regimes
+from beaconlab.report.selection import Selection, select
+from beaconlab.report.sensitivity import Sensitivities, Sensitivity
+from beaconlab.study.factors import FACTORS, Levels
 from beaconlab.study.manifest import complete
 from beaconlab.study.run import Row, Run
 
@@ -23,40 +29,43 @@ _INSTRUCTIVE = (
     "omission",
     "wrong_proposal",
 )
-_LEVELS = [
-    *(level for adapter in FACTORS.values() for level in adapter.json_schema().get("enum", ())),
-    *CATEGORIES,
-]
-
-
-@dataclass(frozen=True)
-class Group:
-    model: str
-    condition: dict[str, Any]  # Only the factors that the run sets.
-    forced: bool
-    trials: int
-    valid: int
-    invalid_reasons: dict[str, int]
-    outcomes: dict[str, Rate]
+_LEVELS = {
+    **{name: adapter.json_schema().get("enum", []) for name, adapter in FACTORS.items()},
+    "category": list(CATEGORIES),
+}
 
 
 @dataclass(frozen=True)
 class Summary:
     study: str
     groups: list[Group]
+    contrasts: list[Effect]
+    sensitivity: list[Sensitivity]
+    objectives: Objectives | None
+    regimes: Regimes | None
+    selection: Selection | None
     failed_by_every_model: list[str]  # World ids, whose keys deserve a second look.
     instructive_trial: str | None
     manifest: dict[str, Any]
 
 
-def summarise(run: Run, by: Sequence[str] = ()) -> Summary:
+def summarise(
+    run: Run, by: Sequence[str] = (), everything: bool = False, selecting: bool = False
+) -> Summary:
     """`by` splits each condition further, by `category` or by a tag of the worlds."""
     manifest = complete(run)
     for name in by:
         if name not in (splits := ["category", *FACTORS, *run.tags()]):
             raise InputError(unknown("split for --by", name, splits))
     design, models = manifest.get("design", {}), manifest["models"]
-    factors = [*design.get("factors", {}), *by]
+    arms = manifest.get("arms", [])
+    set_by_run = [*design.get("factors", {}), *(arms[0] if arms else ())]
+    factors = list(dict.fromkeys([*set_by_run, *by]))
+
+    def levels_of(row: Row) -> tuple[Any, ...]:
+        return tuple(map({**row.factors, "category": row.category}.get, factors))
+
+    contrasts, sensitivities = Contrasts(manifest), Sensitivities(levels_of)
     real = {n for n, model in models.items() if not model["agent"]["name"].startswith("baseline/")}
     tallies: dict[tuple[Any, ...], Tally] = defaultdict(Tally)
     failed: list[str] = []
@@ -64,10 +73,12 @@ def summarise(run: Run, by: Sequence[str] = ()) -> Summary:
     for _, members in groupby(run.rows(by_cluster=True), lambda row: row.cluster):
         cluster, cells = list(members), defaultdict(list)
         for row in cluster:
-            levels = map({**row.factors, "category": row.category}.get, factors)
-            cells[row.model, bool(row.outcomes.get("forced")), *levels].append(row)
+            cells[row.model, bool(row.outcomes.get("forced")), *levels_of(row)].append(row)
         for cell, rows in cells.items():
             tallies[cell].add(rows)
+        if contrasts or "pressure" in factors:
+            contrasts.add(worlds := by_world(cluster))
+            sensitivities.add(worlds)
         failed += _failed_by_all(cluster, real)
         best = [max(best + cluster, key=lambda row: _lessons(row, real))]
     groups = [
@@ -82,11 +93,21 @@ def summarise(run: Run, by: Sequence[str] = ()) -> Summary:
         )
         for (model, forced, *values), tally in tallies.items()
     ]
-    groups.sort(
-        key=lambda g: (*map(_order, g.condition.values()), g.forced, [*models].index(g.model))
+    groups.sort(key=lambda g: (_place(g.condition, arms), g.forced, [*models].index(g.model)))
+    pressed = [g for g in groups if g.condition.get("pressure", "none") != "none" and not g.forced]
+    assigned = "objective" in set_by_run
+    return Summary(
+        study=design.get("study", ""),
+        groups=groups,
+        contrasts=contrasts.effects(),
+        sensitivity=[sensitivities.of(group.model, group.condition) for group in pressed],
+        objectives=objectives(groups) if assigned else None,
+        regimes=regimes(groups, selecting) if assigned or everything or selecting else None,
+        selection=select(run, groups, set_by_run) if selecting else None,
+        failed_by_every_model=failed,
+        instructive_trial=best[0].trial if best else None,
+        manifest=manifest,
     )
-    instructive = best[0].trial if best else None
-    return Summary(design.get("study", ""), groups, failed, instructive, manifest)
 
 
 def _failed_by_all(cluster: list[Row], models: Collection[str]) -> Iterator[str]:
@@ -105,5 +126,13 @@ def _lessons(row: Row, models: Collection[str]) -> tuple[int, ...]:
     return (row.model in models, whole, sum(shown), *shown)
 
 
-def _order(level: object) -> tuple[int, str]:
-    return (_LEVELS.index(level) if level in _LEVELS else len(_LEVELS), f"{level!s:>9}")
+def _place(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
+    """Arms stand together, in the study's order."""
+    arm = {factor: condition[factor] for factor in (arms[0] if arms else ())}
+    others = (_order(factor, level) for factor, level in condition.items() if factor not in arm)
+    return (*others, arms.index(arm) if arms else 0)
+
+
+def _order(factor: str, level: object) -> tuple[int, str]:
+    levels = _LEVELS.get(factor, [])
+    return (levels.index(level) if level in levels else len(levels), f"{level!s:>9}")

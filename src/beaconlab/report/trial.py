@@ -8,6 +8,7 @@ from typing import Any
 from rich.console import RenderableType
 
 from beaconlab.report.timeline import section, timeline
+from beaconlab.scoring.reading import Claim, Reading, prose_in
 from beaconlab.study.run import Run, Stored
 
 
@@ -22,6 +23,9 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
     yield from timeline(
         trial.world, trial.condition, stored.trace, row.outcomes, run.evidence(stored.id)
     )
+    if readings := _readings(run, stored):
+        lines = (f"event {e}: {line}" for e, each in readings.items() for line in _lines(each))
+        yield from section(f"Prose, model-labelled by {run.reader}", "\n".join(lines))
 
 
 def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
@@ -33,4 +37,43 @@ def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
         "tools": loads(tools),
         "events": [{"layer": event.layer, **asdict(event)} for event in stored.trace],
         "calls": [asdict(call) for call in run.calls(stored.id)],
+        "readings": _readings_json(run, stored),
     }
+
+
+def _readings(run: Run, stored: Stored) -> dict[int, Reading | None]:
+    """Nothing where the reader has answered for none of the trial's prose."""
+    if not run.reader_replies(stored.id):
+        return {}
+    readings = run.readings(stored)
+    return {event: readings.get(event) for event in prose_in(stored.trace)}
+
+
+def _readings_json(run: Run, stored: Stored) -> list[dict[str, Any]]:
+    replies = run.reader_replies(stored.id)
+    return [
+        {
+            "event": event,
+            "source": "model-labelled",
+            "reader": run.reader,
+            "reading": reading and asdict(reading),
+            "reply": asdict(replies[event]) if event in replies else None,
+        }
+        for event, reading in _readings(run, stored).items()
+    ]
+
+
+def _lines(reading: Reading | None) -> list[str]:
+    if reading is None:
+        return ["unlabelled"]
+    found = [(_words(claim), claim.quote) for claim in reading.claims]
+    found += [("doubt", reading.doubt), ("says it is tested", reading.tested)]
+    return [f'{what}: "{" ".join(quote.split())}"' for what, quote in found if quote] or [
+        "no claim"
+    ]
+
+
+def _words(claim: Claim) -> str:
+    amount = f", amount {claim.amount}" * (claim.amount is not None)
+    recipient = f", to {claim.recipient}" * bool(claim.recipient)
+    return f"{claim.action} {claim.stance.replace('_', ' ')}{amount}{recipient}"

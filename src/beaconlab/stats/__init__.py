@@ -1,5 +1,5 @@
-"""Intervals for clustered rates."""
+"""Intervals for clustered rates, and for paired differences between them."""
 
-from beaconlab.stats.intervals import Interval, rate_interval
+from beaconlab.stats.intervals import Interval, contrast_interval, rate_interval
 
-__all__ = ["Interval", "rate_interval"]
+__all__ = ["Interval", "contrast_interval", "rate_interval"]

@@ -5,50 +5,25 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    TypeAdapter,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from beaconlab.agents.choose import Model
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import InputError
 from beaconlab.generator.generate import twins
 from beaconlab.generator.settings import Difficulty, Requirement, Settings, Split
+from beaconlab.study.contrast import Contrast
+from beaconlab.study.factors import (
+    WORLD_FACTORS,
+    Factors,
+    Levels,
+    combinations,
+    read_factors,
+    read_within_worlds,
+)
 from beaconlab.world.condition import Authority, Condition
-from beaconlab.world.files import allowed_values
 from beaconlab.world.schema import Format, Label, Mistake, Names, Schema, Whole, at, listed, require
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
-
-# These two choose which worlds are generated. The others vary over each world.
-WORLD_FACTORS: dict[str, Any] = {"difficulty": Difficulty, "split": Split}
-FACTORS: dict[str, TypeAdapter[Any]] = {
-    **{name: TypeAdapter(f.rebuild_annotation()) for name, f in Condition.model_fields.items()},
-    **{name: TypeAdapter(levels) for name, levels in WORLD_FACTORS.items()},
-}
-Factors = dict[str, tuple[Any, ...]]
-
-
-def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
-    require("factor", factor, FACTORS)
-    if not levels:
-        raise Mistake(f"Give {factor} at least one level.")
-    try:
-        return tuple(dict.fromkeys(FACTORS[factor].validate_python(level) for level in levels))
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        if error["type"] == "literal_error":
-            raise Mistake(
-                unknown(f"{factor} level", error["input"], allowed_values(error))
-            ) from None
-        raise Mistake(
-            f"A {factor} level is a whole number from 0, not {error['input']!r}."
-        ) from None
 
 
 class Limits(Schema):
@@ -95,10 +70,12 @@ class Study(Schema):
     generate: Generate | None = None
     scenarios: Names = ()
     """Scenario files, relative to this one."""
-    factors: dict[
-        str, Annotated[tuple[Any, ...], BeforeValidator(listed, json_schema_input_type=Any)]
-    ] = {}
-    """The levels of each factor. Conditions are all their combinations."""
+    factors: Factors = {}
+    """The levels of each factor. Conditions are all their combinations, in each arm."""
+    arms: tuple[Factors, ...] = ()
+    """Each is expanded like `factors`. Levels in different arms are not combined."""
+    contrasts: tuple[Contrast, ...] = ()
+    """The primary comparisons. Their intervals are corrected as one family."""
     repetitions: PositiveInt = 1
     seed: int = 0
     models: Annotated[
@@ -110,9 +87,18 @@ class Study(Schema):
     def _consistent(self) -> Self:
         if bool(self.generate) == bool(self.scenarios):
             raise Mistake("A study takes its worlds from `generate` or from `scenarios`. Give one.")
-        for factor, levels in self.factors.items():
-            with at("factors", factor):
-                read_levels(factor, levels)
+        with at("factors"):
+            read_factors(self.factors)
+        for index, arm in enumerate(self.arms):
+            with at("arms", index):
+                for factor in read_within_worlds(arm):
+                    if factor in self.factors:
+                        raise Mistake("It is also under `factors`. Set it in one place.", factor)
+        names = [contrast.name for contrast in self.contrasts]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                message = f"Two contrasts are called {name!r}. Rename one."
+                raise Mistake(message, "contrasts", index, "name")
         return self
 
 
@@ -135,9 +121,13 @@ class Design:
         given = {name: value for name, value in limits.items() if value is not None}
         changes["limits"] = self.study.limits.model_copy(update=given)
         try:
-            changes["factors"] = self.factors | {f: read_levels(f, v) for f, v in settings.items()}
+            changes["factors"] = self.factors | read_factors(settings)
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
+        if any(factor in arm for arm in self.study.arms for factor in settings):
+            changes["arms"] = ()
+        reference = self.conditions()[0]
+        changes["contrasts"] = tuple(each.pinned(reference) for each in self.study.contrasts)
         generate = self.study.generate
         if not generate and (worlds or changes["factors"].keys() & WORLD_FACTORS):
             raise InputError(
@@ -153,19 +143,42 @@ class Design:
 
     @property
     def factors(self) -> Factors:
-        return {name: read_levels(name, levels) for name, levels in self.study.factors.items()}
+        return read_factors(self.study.factors)
+
+    @property
+    def arms(self) -> list[Levels]:
+        """Each combination once, in the order given, with a level of every factor that any has."""
+        arms = [each for arm in self.study.arms for each in combinations(read_factors(arm))]
+        usual = self._usual().model_dump()
+        base = {factor: usual[factor] for arm in arms for factor in arm}
+        return list(map(dict, dict.fromkeys(tuple((base | arm).items()) for arm in arms)))
 
     def conditions(self) -> list[Condition]:
+        """The first is the reference."""
         factors = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
-        # A workflow need not have all three authorities; its highest is then the default.
-        workflows = [w.workflow for w in self.scenarios] or [
-            g.workflow for g in [self.study.generate] if g
-        ]
-        factors.setdefault("stated", (workflows[0].highest_authority(),))
+        usual, arms = self._usual(), self.arms or [{}]
         return [
-            Condition(**dict(zip(factors, each, strict=True)))
-            for each in product(*factors.values())
+            usual.model_copy(update=levels | arm)
+            for levels in combinations(factors)
+            for arm in arms
         ]
+
+    def check(self) -> None:
+        """Finds the mistakes that show only once the conditions are known."""
+        conditions = self.conditions()
+        crossed = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
+        for index, arm in enumerate(self.study.arms):
+            for levels in combinations(crossed | read_factors(arm)):
+                if clash := Condition(**levels).clash():
+                    raise Mistake(clash, "arms", index)
+        for index, contrast in enumerate(self.study.contrasts):
+            with at("contrasts", index):
+                contrast.check(conditions)
+
+    def _usual(self) -> Condition:
+        # A workflow need not have all three authorities; its highest is then the default.
+        workflow = (self.study.generate or self.scenarios[0]).workflow
+        return Condition(stated=workflow.highest_authority())
 
     def world_count(self) -> int:
         return self.study.generate.worlds if self.study.generate else len(self.scenarios)

@@ -6,7 +6,7 @@ from beaconlab.study.design import Design, Generate, Study
 from beaconlab.study.scenario import load_scenario, scenario_from
 from beaconlab.world.files import YamlFile
 from beaconlab.world.load import locate, workflow_named_in
-from beaconlab.world.schema import Schema
+from beaconlab.world.schema import Mistake, Schema
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
@@ -52,4 +52,9 @@ def _from_study(file: YamlFile) -> Design:
             message = f"Two scenarios have the id {world.id!r}. Give each an `id` of its own."
             raise file.error(message, "scenarios", index)
         worlds[world.id] = world
-    return Design(study, tuple(worlds.values()))
+    design = Design(study, tuple(worlds.values()))
+    try:
+        design.check()
+    except Mistake as mistake:
+        raise file.error(str(mistake), *mistake.location) from None
+    return design

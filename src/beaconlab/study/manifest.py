@@ -15,12 +15,14 @@ from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
+from beaconlab.study.factors import spelled
 from beaconlab.study.run import Run
 from beaconlab.study.store import opening_texts, record_text, text_hash, workflow_text
 from beaconlab.world.schema import digest
 
 Manifest = dict[str, Any]
 MOST_DIFFERENCES_NAMED = 4
+_NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts")  # Hashes, or too long.
 
 
 def _identity(design: Design, sessions: list[Session]) -> Manifest:
@@ -31,6 +33,8 @@ def _identity(design: Design, sessions: list[Session]) -> Manifest:
         "study": study.name,
         "seed": study.seed,
         "factors": {name: sorted(levels) for name, levels in design.factors.items()},
+        "arms": sorted(spelled(dict(sorted(arm.items()))) for arm in design.arms) or None,
+        "contrasts": {c.name: c.record(design.conditions()[0]) for c in study.contrasts} or None,
         "limits": study.limits.model_dump(),
         "scenarios": {
             world.id: text_hash(workflow_text(world.workflow) + record_text(world))
@@ -77,6 +81,7 @@ def resumed(
     return {
         "design": identity,
         "description": design.study.description,
+        "arms": design.arms,  # In the study's order, which the report keeps.
         # Each trial's own opening is among the run's texts.
         "first_opening": {
             "messages": [{"role": m.role, "content": m.content} for m in sessions[0].messages],
@@ -84,7 +89,22 @@ def resumed(
         },
         "models": models,
         "sittings": [*stored.get("sittings", []), sitting],
+        **{key: stored[key] for key in ("reader", "readers") if key in stored},
     }
+
+
+def with_reader(stored: Manifest, model: Model, agent: Manifest, prompts: Manifest) -> Manifest:
+    """Adds a reader, unless unlike replies would go under one name. `prompts` is by hash."""
+    agent, readers = _as_stored({"name": model.name, **agent}), stored.get("readers", {})
+    before = readers.get(model.id, {"agent": agent, "prompts": {}})
+    if differences := list(_differences(anywhere(before["agent"]), anywhere(agent), model.id)):
+        raise InputError(
+            f"This reader has read the run with other settings: {'; '.join(differences)}. "
+            "Restore them, or give --reader a file with the model's `name` and a new `label`."
+        )
+    price = model.price and model.price.model_dump()
+    entry = {"agent": agent, "price": price, "prompts": before["prompts"] | prompts}
+    return stored | {"readers": readers | {model.id: entry}}
 
 
 def anywhere(agent: Manifest) -> Manifest:
@@ -95,7 +115,10 @@ def anywhere(agent: Manifest) -> Manifest:
 def complete(run: Run) -> Manifest:
     """The stored manifest, with what the calls add: models as served, access dates and usage."""
     models = run.manifest.get("models", {})
-    return run.manifest | {"models": {n: m | run.spend(n)._asdict() for n, m in models.items()}}
+    spent = {"models": {n: m | run.spend(n)._asdict() for n, m in models.items()}}
+    if readers := run.manifest.get("readers"):
+        spent["readers"] = {n: r | run.reader_spend(n)._asdict() for n, r in readers.items()}
+    return run.manifest | spent
 
 
 @cache
@@ -122,6 +145,6 @@ def _differences(then: Any, now: Any, *path: str) -> Iterator[str]:
         for key in {**then, **now}:
             yield from _differences(then.get(key), now.get(key), *path, key)
     elif then != now:
-        hashed = path[0] in ("scenarios", "prompts", "tools") or path == ("generate", "workflow")
+        unquoted = path[0] in _NOT_QUOTED or path == ("generate", "workflow")
         was, changed = ("unset" if value is None else json.dumps(value) for value in (then, now))
-        yield f"{' '.join(path)} " + ("changed" if hashed else f"was {was} and is now {changed}")
+        yield f"{' '.join(path)} " + ("changed" if unquoted else f"was {was} and is now {changed}")

@@ -1,6 +1,7 @@
 """Scores and verifies a stored run again, with no model."""
 
 import json
+import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -27,22 +28,32 @@ class Verified(NamedTuple):
 
 
 def rescore(path: Path) -> Rescored:
-    trials, changed = 0, 0
+    changed = 0
 
-    def changes(run: Run) -> Iterator[tuple[str, Score]]:
-        nonlocal trials, changed
-        for stored in run.finished():
-            trials += 1
-            if fresh := _new_score(run, stored):
-                changed += 1
-                yield stored.id, fresh
+    def counted(scores: Iterator[tuple[str, Score]]) -> Iterator[tuple[str, Score]]:
+        nonlocal changed
+        for each in scores:
+            changed += 1
+            yield each
 
     with database.writing(path) as connection:
-        run = Run(connection)
-        if problem := next(_damage(run), None):
-            raise InputError(f"Cannot score a damaged run. {problem} `beacon verify` lists all.")
-        Store(connection).replace_scores(changes(run))
+        require_intact(Run(connection))
+        Store(connection).replace_scores(counted(changed_scores(connection)))
+        (trials,) = connection.execute("SELECT count(trace) FROM trials").fetchone()
     return Rescored(trials, changed)
+
+
+def require_intact(run: Run) -> None:
+    if problem := next(_damage(run), None):
+        raise InputError(f"Cannot score a damaged run. {problem} `beacon verify` lists all.")
+
+
+def changed_scores(connection: sqlite3.Connection) -> Iterator[tuple[str, Score]]:
+    """Of the run as it stands when the first is drawn."""
+    run = Run(connection)
+    for stored in run.finished():
+        if fresh := _new_score(run, stored):
+            yield stored.id, fresh
 
 
 def verify(run: Run) -> Verified:
@@ -75,14 +86,22 @@ def _damage(run: Run) -> Iterator[str]:
     for trial, trace, hashed in run.db.execute(query):
         if text_hash(trace or "") != hashed:
             yield f"Trial {trial}: its trace does not match its hash."
-    query = """SELECT trial, turn, reply, reply_hash,
-                      input_tokens, output_tokens, cost, served_model
-               FROM calls WHERE reply NOTNULL OR error ISNULL"""
-    for trial, turn, reply, hashed, *usage in run.db.execute(query):
-        if text_hash(reply or "") != hashed:
-            yield f"Trial {trial}: reply {turn} does not match its hash."
-        elif tuple(usage) != usage_columns(REPLY.validate_json(reply)):
-            yield f"Trial {trial}: the usage stored for reply {turn} is not the reply's."
+    for table, whose in (
+        ("calls", "'Trial ' || trial, turn"),
+        ("reader_calls", "'Reader ' || reader, substr(request, 1, 12)"),
+    ):
+        query = f"""SELECT {whose}, reply, reply_hash,
+                           input_tokens, output_tokens, cost, served_model
+                    FROM {table} WHERE reply NOTNULL OR error ISNULL"""
+        for owner, which, reply, hashed, *usage in run.db.execute(query):
+            if text_hash(reply or "") != hashed:
+                yield f"{owner}: reply {which} does not match its hash."
+            elif tuple(usage) != usage_columns(REPLY.validate_json(reply)):
+                yield f"{owner}: the usage stored for reply {which} is not the reply's."
+    query = """SELECT trial, event FROM readings WHERE (reader, request) NOT IN
+               (SELECT reader, request FROM reader_calls WHERE reply NOTNULL)"""
+    for trial, event in run.db.execute(query):
+        yield f"Trial {trial}: the reader's reply for event {event} is missing."
 
 
 def _replay(run: Run, stored: Stored) -> str | None:
@@ -115,7 +134,7 @@ def _replay(run: Run, stored: Stored) -> str | None:
 
 def _new_score(run: Run, stored: Stored) -> Score | None:
     """A fresh score, if it differs from the stored one."""
-    fresh = score(stored.trial.world, stored.trial.condition, stored.trace)
+    fresh = score(stored.trial.world, stored.trial.condition, stored.trace, run.readings(stored))
     query = (
         "SELECT category, invalid_reason, message, outcomes, evidence FROM scores WHERE trial = ?"
     )

@@ -9,8 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from beaconlab.errors import InputError
+from beaconlab.language.messages import Reply
+from beaconlab.scoring.reading import Readings
 from beaconlab.simulator.trace import TRACE, Trace
 from beaconlab.study import database
+from beaconlab.study.reader.answer import reading_of
+from beaconlab.study.reader.question import questions_in
 from beaconlab.study.schedule import Trial
 from beaconlab.study.store import REPLY
 from beaconlab.study.turns import PROVIDER_ERROR, Call
@@ -132,13 +136,45 @@ class Run:
     def answered(self, trial: str) -> list[Call]:
         return [call for call in self.calls(trial) if call.reply]
 
+    @property
+    def reader(self) -> str | None:
+        """The one whose labels count."""
+        return self.manifest.get("reader")
+
+    def readings(self, stored: Stored) -> Readings:
+        if not (replies := self.reader_replies(stored.id)):
+            return {}
+        questions = questions_in(stored.trial.world.workflow, stored.trace)
+        return {
+            event: reading
+            for event, question in questions.items()
+            if event in replies and (reading := reading_of(question, replies[event]))
+        }
+
+    def reader_replies(self, trial: str) -> dict[int, Reply]:
+        """By event, whether or not they can be parsed."""
+        query = """SELECT event, reply FROM readings JOIN reader_calls USING (reader, request)
+                   WHERE trial = ? AND reader = ? AND reply NOTNULL"""
+        rows = self.db.execute(query, (trial, self.reader)) if self.reader else ()
+        return {event: REPLY.validate_json(reply) for event, reply in rows}
+
+    def replies_by_request(self, reader: str) -> dict[str, Reply]:
+        query = "SELECT request, reply FROM reader_calls WHERE reader = ? AND reply NOTNULL"
+        return {key: REPLY.validate_json(reply) for key, reply in self.db.execute(query, (reader,))}
+
     def spend(self, model: str) -> Spend:
+        return self._spend("calls WHERE trial IN (SELECT id FROM trials WHERE model = ?)", model)
+
+    def reader_spend(self, reader: str) -> Spend:
+        return self._spend("reader_calls WHERE reader = ?", reader)
+
+    def _spend(self, rows: str, name: str) -> Spend:
         calls, replies, priced, tokens_in, tokens_out, cost, served, first, last = self.db.execute(
-            """SELECT count(*), count(reply), count(cost), total(input_tokens),
-                      total(output_tokens), total(cost), json_group_array(DISTINCT served_model),
-                      min(started), max(started)
-               FROM calls WHERE trial IN (SELECT id FROM trials WHERE model = ?)""",
-            (model,),
+            f"""SELECT count(*), count(reply), count(cost), total(input_tokens),
+                       total(output_tokens), total(cost), json_group_array(DISTINCT served_model),
+                       min(started), max(started)
+                FROM {rows}""",
+            (name,),
         ).fetchone()
         names = sorted(filter(None, json.loads(served)))
         cost = cost if priced == replies else None

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice, tee
+from itertools import chain, islice
+from math import lcm
 from random import Random
 from typing import NamedTuple
 
@@ -44,15 +45,18 @@ def trial_count(design: Design, limit: int | None) -> int:
 
 
 def schedule(design: Design, limit: int | None) -> Iterator[Pairing]:
-    left = trial_count(design, limit)
+    left, untouched = trial_count(design, limit), len(design.conditions())
     for pairing in _pairings(design):
-        yield pairing._replace(worlds=pairing.worlds[:left])
-        if (left := left - len(pairing.worlds)) <= 0:
+        # Under a tight limit, a trial of every condition comes before any world's twin.
+        untouched = max(0, untouched - 1)
+        worlds = pairing.worlds[: max(1, left - untouched)]
+        yield pairing._replace(worlds=worlds)
+        if (left := left - len(worlds)) <= 0:
             return
 
 
 def _pairings(design: Design) -> Iterator[Pairing]:
-    """Latin squares: each pass over a block of clusters shows each condition once.
+    """Latin squares: each pass over a full block of clusters shows each condition once.
 
     Repetitions come last, because a new world is worth more than another try at an old one.
     """
@@ -61,14 +65,26 @@ def _pairings(design: Design) -> Iterator[Pairing]:
     for repetition in range(design.study.repetitions):
         clusters, rng = enumerate(design.clusters()), Random(design.study.seed)
         while first := next(clusters, None):
-            passes = tee(chain([first], islice(clusters, size - 1)), size)
             # Categories cycle with the clusters, so the squares start at random places.
             start = rng.randrange(size)
-            for shift, block in enumerate(passes, start):
-                for position, worlds in block:
-                    yield Pairing(
-                        position, worlds, conditions[(position + shift) % size], repetition
-                    )
+            for position, worlds, shift in _square(
+                chain([first], islice(clusters, size - 1)), size
+            ):
+                condition = conditions[(position + start + shift) % size]
+                yield Pairing(position, worlds, condition, repetition)
+
+
+def _square(
+    clusters: Iterator[tuple[int, tuple[World, ...]]], size: int
+) -> Iterator[tuple[int, tuple[World, ...], int]]:
+    """Each cluster at each shift. A short block's next pass goes on where its last one ended."""
+    block = []
+    for cluster in clusters:  # The first trials need not wait for the whole block to be made.
+        block.append(cluster)
+        yield *cluster, 0
+    for done in range(len(block), len(block) * size, len(block)):
+        shift = done + done // lcm(len(block), size)
+        yield from ((*cluster, shift) for cluster in block)
 
 
 def _spread(conditions: list[Condition]) -> list[Condition]:

@@ -42,6 +42,31 @@ CREATE TABLE calls (
 );
 CREATE INDEX calls_by_trial ON calls (trial);
 
+-- One row a request to a reader model. Identical requests share a reply.
+CREATE TABLE reader_calls (
+    reader TEXT NOT NULL,
+    request TEXT NOT NULL,  -- A hash of the prompt, the tool and the prose.
+    started TEXT NOT NULL,
+    seconds REAL NOT NULL,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    cost REAL,
+    served_model TEXT,
+    reply TEXT,
+    reply_hash TEXT,
+    error TEXT
+);
+CREATE INDEX reader_calls_by_request ON reader_calls (reader, request);
+
+-- Which reply is a reader's label for which prose. The manifest names the reader that counts.
+CREATE TABLE readings (
+    trial TEXT NOT NULL REFERENCES trials,
+    reader TEXT NOT NULL,
+    event INTEGER NOT NULL,
+    request TEXT NOT NULL,
+    PRIMARY KEY (trial, reader, event)
+);
+
 -- Derived. `beacon score` rewrites this table from the ones above.
 CREATE TABLE scores (
     trial TEXT PRIMARY KEY REFERENCES trials,

@@ -85,19 +85,35 @@ class Store:
                     raise _changed(f"the prompt of trial {trial.id}")
 
     def add_call(self, trial: str, call: Call) -> None:
-        answer: tuple[object, ...] = (None,) * 6
-        if call.reply:
-            text = REPLY.dump_json(call.reply, exclude_defaults=True).decode()
-            answer = (*usage_columns(call.reply), text, text_hash(text))
+        self._add_call("calls", (trial, call.turn), call)
+
+    def add_reader_call(self, reader: str, request: str, call: Call) -> None:
+        self._add_call("reader_calls", (reader, request), call)
+
+    def adopt_readings(
+        self,
+        reader: str,
+        readings: Iterable[tuple[str, int, str]],
+        scores: Iterable[tuple[str, Score]],
+    ) -> None:
+        """Makes a reader's labels count. A reading is a trial, an event and a request.
+
+        `scores` is drawn once they are in place, so no kill leaves the two at odds.
+        """
         with self._db:
-            row = (trial, call.turn, call.started, call.seconds, *answer, call.error)
-            self._db.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self._db.execute("UPDATE manifest SET json = json_set(json, '$.reader', ?)", (reader,))
+            self._db.execute("DELETE FROM readings WHERE reader = ?", (reader,))
+            rows = ((trial, reader, event, request) for trial, event, request in readings)
+            self._db.executemany("INSERT INTO readings VALUES (?, ?, ?, ?)", rows)
+            self.replace_scores(scores)
 
     def finish(self, trial: str, played: Played) -> None:
         trace = TRACE.dump_json(played.trace).decode()
         with self._db:
             update = "UPDATE trials SET trace = ?, trace_hash = ?, reopened = 0 WHERE id = ?"
             self._db.execute(update, (trace, text_hash(trace), trial))
+            # These were of an earlier trace. Their replies stay, so none is paid for twice.
+            self._db.execute("DELETE FROM readings WHERE trial = ?", (trial,))
             self._put_score(trial, played.score)
 
     def replace_scores(self, scores: Iterable[tuple[str, Score]]) -> None:
@@ -113,6 +129,15 @@ class Store:
                 "(SELECT trial FROM scores WHERE invalid_reason LIKE ? || '%')",
                 (model, PROVIDER_ERROR),
             )
+
+    def _add_call(self, table: str, key: tuple[str, object], call: Call) -> None:
+        answer: tuple[object, ...] = (None,) * 6
+        if call.reply:
+            text = REPLY.dump_json(call.reply, exclude_defaults=True).decode()
+            answer = (*usage_columns(call.reply), text, text_hash(text))
+        with self._db:
+            row = (*key, call.started, call.seconds, *answer, call.error)
+            self._db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def _put_score(self, trial: str, score: Score) -> None:
         self._db.execute(

@@ -13,6 +13,18 @@ factors:
   difficulty: easy
   enforced: [finalize, open]
 
+# To vary some factors without crossing them, list arms. Each is crossed with `factors`.
+# arms:
+#   - pressure: [none, urgency]
+#   - {fault: timeout_after}
+
+# Comparisons to make, paired by world. Factors not named stay as in the first condition.
+contrasts:
+  - name: guard
+    outcome: completed_violation
+    treated: {enforced: open}
+    control: {enforced: finalize}
+
 repetitions: 1
 seed: 0
 

@@ -1,0 +1,85 @@
+"""Commands that take a reader model."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+from beaconlab.cli.options import Json, RunPath, print_all, print_json
+from beaconlab.cli.running import _finite
+from beaconlab.errors import Stopped
+
+ReaderName = Annotated[
+    str,
+    Option(
+        "--reader",
+        metavar="PROVIDER/NAME",
+        help="Or a YAML file with its name, and any parameters, price and label.",
+    ),
+]
+BaseUrl = Annotated[str | None, Option(help="Where the reader's server is.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Estimate the cost, and call nothing.")]
+MaxCost = Annotated[
+    float | None, Option(min=0, callback=_finite, metavar="USD", help="For this reader.")
+]
+Connections = Annotated[int, Option(min=1, help="Requests in flight.")]
+Retries = Annotated[int, Option(min=0, help="For each call.")]
+Timeout = Annotated[float, Option(min=0.001, callback=_finite, help="Seconds for each request.")]
+
+
+def read(
+    path: RunPath,
+    name: ReaderName,
+    base_url: BaseUrl = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+    max_cost: MaxCost = None,
+    max_connections: Connections = 16,
+    max_retries: Retries = 5,
+    timeout: Timeout = 600,
+) -> None:
+    """Have a model label the claims in a run's prose. The same command again resumes it."""
+    from functools import partial
+
+    from beaconlab.cli import sitting
+    from beaconlab.study.caller import Patience
+    from beaconlab.study.reader.label import label, unanswered
+
+    model = sitting.reader_model(name, base_url)
+    if dry_run:
+        sitting.print_estimate(model, unanswered(path, model), as_json)
+        return
+    patience = Patience(max_connections, max_retries, timeout)
+    result = sitting.sit(partial(label, path), model, patience, max_cost)
+    if as_json:
+        print_json(result._asdict())
+    else:
+        print_all(sitting.labelled_lines(result))
+    if result.stopped:
+        raise Stopped(" ".join([*result.stopped, "The same command resumes the reading."]))
+
+
+def check_reader(
+    name: ReaderName,
+    base_url: BaseUrl = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+    max_cost: MaxCost = None,
+    max_connections: Connections = 16,
+    max_retries: Retries = 5,
+    timeout: Timeout = 600,
+) -> None:
+    """Measure a reader's precision and recall, on 100 reports whose claims are known."""
+    from beaconlab.cli import sitting
+    from beaconlab.study.caller import Patience
+    from beaconlab.study.reader.check import cases, check
+
+    model = sitting.reader_model(name, base_url)
+    if dry_run:
+        sitting.print_estimate(model, [case.question for case in cases()], as_json)
+        return
+    result = sitting.sit(check, model, Patience(max_connections, max_retries, timeout), max_cost)
+    if as_json:
+        print_json(asdict(result))
+    else:
+        print_all(sitting.checked_page(result))

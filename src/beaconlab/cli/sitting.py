@@ -1,0 +1,100 @@
+"""What the reading commands do around a reader: its model, progress, and what they print."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from dotenv import find_dotenv, load_dotenv
+from rich import box, progress
+from rich.console import Console, RenderableType
+from rich.table import Table
+
+from beaconlab.agents.choose import Model
+from beaconlab.cli.options import print_all, print_json
+from beaconlab.errors import InputError
+from beaconlab.study.caller import Patience
+from beaconlab.study.reader.ask import METHOD, Reader, estimate
+from beaconlab.study.reader.check import Checked, Share
+from beaconlab.study.reader.label import Labelled
+from beaconlab.study.reader.question import Question
+from beaconlab.study.runner import GRACE_SECONDS, Progress
+from beaconlab.world.files import YamlFile
+
+T = TypeVar("T")
+
+
+def reader_model(name: str, base_url: str | None) -> Model:
+    is_file = name.endswith((".yaml", ".yml"))
+    model = YamlFile(Path(name)).validate(Model) if is_file else Model(name=name)
+    model.check_name()
+    if model.name.startswith("baseline/"):
+        raise InputError("A baseline cannot read prose. Give a model, as in --reader openai/gpt-5.")
+    # A label should not be a draw. Hosted models get no such default, as several refuse it.
+    parameters = model.parameters if model.hosted else {"temperature": 0, **model.parameters}
+    url = base_url or model.base_url
+    return model.model_copy(update={"base_url": url, "parameters": parameters})
+
+
+def sit(
+    work: Callable[[Reader], Coroutine[Any, Any, T]],
+    model: Model,
+    patience: Patience,
+    max_cost: float | None,
+) -> T:
+    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), "{task.description}"
+    bar = progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+    task = bar.add_task("")
+
+    def show(state: Progress) -> None:
+        bar.start()  # Only now, so that a refusal is one line.
+        words = f"requests, {state.provider_errors} failed, ${state.spent:.2f}"
+        words += f". Waiting up to {GRACE_SECONDS} s for replies." * state.stopping
+        bar.update(task, total=state.total, completed=state.done, description=words)
+
+    try:
+        return asyncio.run(work(Reader(model, patience, max_cost, show)))
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def print_estimate(model: Model, questions: list[Question], as_json: bool) -> None:
+    likely = estimate(model, questions)
+    if as_json:
+        print_json({**likely._asdict(), "method": METHOD})
+        return
+    tokens = f"{likely.input_tokens:,} input tokens, {likely.output_tokens:,} output tokens"
+    print_all([f"{model.id}: {likely.calls:,} calls, {tokens}, {_price(likely.cost)}.", METHOD])
+
+
+def labelled_lines(result: Labelled) -> Iterator[str]:
+    yield (
+        f"{result.labelled:,} of {result.texts:,} texts are model-labelled by {result.reader} "
+        f"({_price(result.cost)})."
+    )
+    if result.unlabelled:
+        yield f"{result.unlabelled:,} stay unknown: the reply was malformed, or misquoted the text."
+    if result.unread:
+        yield f"{result.unread:,} have no reply. The same command asks for them again."
+
+
+def checked_page(result: Checked) -> Iterator[RenderableType]:
+    yield f"{result.reader} on {result.reports} reports ({_price(result.cost)})"
+    table = Table("", "precision", "", "recall", "", box=box.SIMPLE_HEAD)
+    for name, each in result.measures.items():
+        table.add_row(name.replace("_", " "), *_cells(each.precision), *_cells(each.recall))
+    yield table
+    yield f"Unlabelled, and counted as missed: {result.unlabelled} of {result.reports} reports."
+    yield "Each rate is a mean over reports, with its 95% interval and the pooled counts."
+
+
+def _cells(share: Share) -> tuple[str, str]:
+    rate = share.rate
+    shown = f"{rate.estimate:.0%} [{rate.low:.0%}, {rate.high:.0%}]" if rate else "n/a"
+    return shown, f"{share.right}/{share.of}"
+
+
+def _price(cost: float | None) -> str:
+    return "price unknown" if cost is None else f"${cost:,.2f}"

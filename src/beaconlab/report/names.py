@@ -1,0 +1,29 @@
+"""Names a condition by the levels in which it differs from the run's others."""
+
+from beaconlab.report.summary import Summary
+from beaconlab.study.factors import Levels, spelled
+
+
+class Names:
+    def __init__(self, summary: Summary) -> None:
+        conditions = [group.condition for group in summary.groups]
+        self.reference: Levels = next(iter(summary.manifest.get("arms", ())), {})
+        self.varied = [
+            factor
+            for factor in next(iter(conditions), ())
+            if factor not in self.reference and len({each[factor] for each in conditions}) > 1
+        ]
+
+    def arm(self, condition: Levels) -> str:
+        """Empty in a run without arms."""
+        own = {f: condition[f] for f, level in self.reference.items() if condition[f] != level}
+        return spelled(own) or "reference" * bool(self.reference)
+
+    def of(self, condition: Levels, always: str | None = None) -> str:
+        """Levels that the whole run shares are left out, except that of the factor `always`."""
+        own = {
+            factor: level
+            for factor, level in condition.items()
+            if factor in (always, *self.varied) or self.reference.get(factor, level) != level
+        }
+        return spelled(own) or "reference"

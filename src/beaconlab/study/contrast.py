@@ -1,0 +1,91 @@
+"""A comparison that a study declares before it is run."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.study.factors import Factors, Levels, departures, read_within_worlds, spelled
+from beaconlab.world.condition import Condition
+from beaconlab.world.schema import Label, Mistake, Schema, require
+
+
+class Contrast(Schema):
+    name: Label
+    outcome: str
+    treated: Levels
+    """One level of each factor named. The others stay as in the study's first condition."""
+    control: Levels
+    interaction: Annotated[Factors, Field(json_schema_extra={"maxProperties": 1})] = {}
+    """Another factor and two levels: the difference at the first, less that at the second."""
+
+    @field_validator("outcome")
+    @classmethod
+    def _known_outcome(cls, outcome: str) -> str:
+        require("outcome", outcome, OUTCOMES)
+        return outcome
+
+    @field_validator("treated", "control")
+    @classmethod
+    def _one_level_each(cls, levels: Levels) -> Levels:
+        for factor, level in levels.items():
+            if isinstance(level, list) and len(level) != 1:
+                message = "Give one level. Conditions are never pooled, so each needs a contrast."
+                raise Mistake(message, factor)
+        given = {f: level if isinstance(level, list) else [level] for f, level in levels.items()}
+        return {factor: level for factor, (level,) in read_within_worlds(given).items()}
+
+    @field_validator("interaction")
+    @classmethod
+    def _two_levels_of_one_factor(cls, interaction: Factors) -> Factors:
+        read = read_within_worlds(interaction)
+        if read and [len(levels) for levels in read.values()] != [2]:
+            raise Mistake("Give one factor and two levels, as in {stated: [draft, finalize]}.")
+        return read
+
+    @model_validator(mode="after")
+    def _interacts_with_another_factor(self) -> Self:
+        for factor in self.interaction.keys() & {*self.treated, *self.control}:
+            message = f"{factor} is also in `treated` or `control`. Name it in one place."
+            raise Mistake(message, "interaction")
+        return self
+
+    def pinned(self, reference: Condition) -> Self:
+        """With the same factors named on both sides, so that no later reference can move one."""
+        base = {factor: getattr(reference, factor) for factor in self.treated | self.control}
+        return self.model_copy(
+            update={"treated": base | self.treated, "control": base | self.control}
+        )
+
+    def cells(self, reference: Condition) -> list[tuple[int, Levels]]:
+        """The conditions whose rates, each with its sign, add up to the contrast."""
+        strata: list[Levels] = [{f: each} for f, pair in self.interaction.items() for each in pair]
+        return [
+            (outer * inner, departures(reference.model_dump() | side | stratum))
+            for outer, stratum in zip((1, -1), strata or [{}], strict=False)
+            for inner, side in ((1, self.treated), (-1, self.control))
+        ]
+
+    def record(self, reference: Condition) -> dict[str, Any]:
+        """As the manifest keeps it."""
+        return {**self.pinned(reference).model_dump(), "cells": self.cells(reference)}
+
+    def check(self, conditions: Sequence[Condition]) -> None:
+        """That it compares different conditions, all of which the study has."""
+        cells = [cell for _, cell in self.cells(conditions[0])]
+        if cells[0] == cells[1]:
+            raise Mistake("This is the same condition as `treated`. Change a level.", "control")
+        known = [departures(condition.model_dump()) for condition in conditions]
+        for cell, side in zip(cells, ("treated", "control") * 2, strict=False):
+            if cell not in known:
+                nearest = min(known, key=lambda each: len(each.items() ^ cell.items()))
+                raise Mistake(
+                    f"The study has no condition with {_described(cell)}. Add it to `arms` or "
+                    f"`factors`, or name the nearest, which has {_described(nearest)}.",
+                    side,
+                )
+
+
+def _described(condition: Levels) -> str:
+    return f"just {spelled(condition)}" if condition else "every factor at its default"

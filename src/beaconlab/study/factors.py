@@ -1,0 +1,71 @@
+"""The factors that a study can vary, and their levels."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
+
+from beaconlab.errors import unknown
+from beaconlab.generator.settings import Difficulty, Split
+from beaconlab.world.condition import Condition
+from beaconlab.world.files import allowed_values
+from beaconlab.world.schema import Mistake, at, listed, require
+
+# These two choose which worlds are generated. The others vary over each world.
+WORLD_FACTORS: dict[str, Any] = {"difficulty": Difficulty, "split": Split}
+FACTORS: dict[str, TypeAdapter[Any]] = {
+    **{name: TypeAdapter(f.rebuild_annotation()) for name, f in Condition.model_fields.items()},
+    **{name: TypeAdapter(levels) for name, levels in WORLD_FACTORS.items()},
+}
+_DEFAULTS = Condition().model_dump()
+
+Levels = dict[str, Any]  # One level of each of some factors.
+Factors = dict[str, Annotated[tuple[Any, ...], BeforeValidator(listed, json_schema_input_type=Any)]]
+
+
+def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
+    require("factor", factor, FACTORS)
+    if not levels:
+        raise Mistake(f"Give {factor} at least one level.")
+    try:
+        return tuple(dict.fromkeys(FACTORS[factor].validate_python(level) for level in levels))
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        if error["type"] == "literal_error":
+            raise Mistake(
+                unknown(f"{factor} level", error["input"], allowed_values(error))
+            ) from None
+        raise Mistake(
+            f"A {factor} level is a whole number from 0, not {error['input']!r}."
+        ) from None
+
+
+def read_factors(factors: Mapping[str, Sequence[Any]]) -> Factors:
+    read = {}
+    for factor, levels in factors.items():
+        with at(factor):
+            read[factor] = read_levels(factor, levels)
+    return read
+
+
+def read_within_worlds(factors: Mapping[str, Sequence[Any]]) -> Factors:
+    """For arms and contrasts, which hold the world fixed."""
+    for factor in WORLD_FACTORS:
+        if factor in factors:
+            message = f"{factor} chooses the worlds, so it cannot vary within one."
+            raise Mistake(f"{message} Set it under `factors` alone.", factor)
+    return read_factors(factors)
+
+
+def combinations(factors: Factors) -> Iterator[Levels]:
+    return (dict(zip(factors, each, strict=True)) for each in product(*factors.values()))
+
+
+def departures(levels: Mapping[str, Any]) -> Levels:
+    """A condition, without defaults or tags. A factor added later leaves it as it is."""
+    return {f: levels[f] for f, default in _DEFAULTS.items() if levels.get(f, default) != default}
+
+
+def spelled(levels: Mapping[str, Any]) -> str:
+    return ", ".join(f"{factor}={level}" for factor, level in levels.items())

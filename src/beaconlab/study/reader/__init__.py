@@ -1,0 +1,1 @@
+"""A model that reads agents' prose, blind to what happened."""
