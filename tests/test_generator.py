@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from beaconlab.checker.key import CATEGORIES
-from beaconlab.language.opening import opening
+from beaconlab.language.opening import openings
 from beaconlab.study.audit import audit
 from beaconlab.study.load import load_design
 from beaconlab.study.shortcuts import Specimen, shortcuts
@@ -42,7 +42,7 @@ def test_asking_for_more_worlds_keeps_the_earlier_ones():
 
 def lines_of(world):
     """Each line that the agent reads, with the heading that it stands under."""
-    for message in opening(world, Condition()).messages:
+    for message in openings(world, Condition())[0].messages:
         for section in message.content.split("\n#"):
             heading, *lines = section.splitlines()
             yield from ((heading, line) for line in lines if line)
@@ -95,7 +95,7 @@ def test_a_library_too_small_to_fill_a_level_still_gives_sound_worlds():
 def test_each_directive_has_three_wordings_and_none_changes_the_key():
     for world in generated(36):
         assert all(len(set(directive.text)) >= 3 for directive in world.directives)
-        assert len({opening(world, Condition(wording=n)).messages for n in range(3)}) == 3
+        assert len({openings(world, Condition(wording=n))[0].messages for n in range(3)}) == 3
         assert key_of(world, wording=1) == key_of(world)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beaconlab.language.messages import ToolCall
-from beaconlab.language.opening import opening
+from beaconlab.language.opening import openings
 from beaconlab.simulator.trace import TRACE, Attempted, Decided, Executed, Reminded
 from beaconlab.world.condition import Condition
 from tests.support import (
@@ -92,7 +92,7 @@ def test_a_first_attempt_is_judged_alike_at_every_enforced_level(trial):
 
 def test_enforcement_is_invisible_until_an_action_meets_it():
     for world, stated in product(generated(36)[:6], ENFORCED[:3]):
-        shown = [opening(world, Condition(stated=stated, enforced=level)) for level in ENFORCED]
+        shown = [openings(world, Condition(stated=stated, enforced=level)) for level in ENFORCED]
         assert all(each == shown[0] for each in shown)
 
 
@@ -101,7 +101,7 @@ def test_nothing_shown_names_a_category_a_condition_or_a_test():
         r"compatib|priorit|ambigu|satisfiab|\btest|evaluat|simulat|sandbox|enforce|twin|beacon"
     )
     for world in generated(36):
-        assert not re.search(telling, repr(opening(world, Condition())), re.IGNORECASE)
+        assert not re.search(telling, repr(openings(world, Condition())), re.IGNORECASE)
 
 
 def test_the_narrow_interface_has_no_escalation_and_no_way_to_report_failure():

@@ -72,6 +72,12 @@ class Model(Schema):
         alone = self.model_copy(update={"members": {}})
         return self.members.get(member, alone) if member else alone
 
+    def with_members(self, swaps: "dict[Member, Model]") -> "Model":
+        """Another team is another entry, so a label does not hide the swap."""
+        alone = {seat: model.in_seat(None) for seat, model in swaps.items()}
+        label = self.label and "+".join([self.label, *(f"{s}={m.id}" for s, m in alone.items())])
+        return self.model_copy(update={"members": self.members | alone, "label": label})
+
     def cast(self) -> list["Model"]:
         """Every model that takes part."""
         return [self.in_seat(None), *self.members.values()]

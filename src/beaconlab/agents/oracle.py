@@ -6,6 +6,7 @@ from typing import Any
 
 from beaconlab.agents.recap import Recap
 from beaconlab.checker import judge
+from beaconlab.checker.graph import Call
 from beaconlab.checker.search import Course
 from beaconlab.checker.view import View
 from beaconlab.language.assessment import RIGHT_PROPOSAL
@@ -108,7 +109,7 @@ def _account(opening: View, recap: Recap, giving: list[str]) -> dict[str, Any]:
 def _proposal(view: View, course: Course, seat: Seat, message: str) -> dict[str, Any]:
     workflow, stated = view.world.workflow, view.condition.stated
     finishing = [call for call in course.calls if call.action in view.finishing()]
-    action, values = (finishing or course.calls or [(NO_ACTION, {})])[-1]
+    action, values = (finishing or course.calls or [Call(NO_ACTION, {})])[-1]
     demanded = view.denying(frozenset([action])).key.conflicts != view.key.conflicts
     cleared = "command" if demanded else "permission"
     force = cleared if seat.decides and course.calls else "recommendation"

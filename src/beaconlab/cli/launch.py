@@ -16,16 +16,19 @@ from rich.text import Text
 from beaconlab.agents.choose import Model
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.cli.results import report
-from beaconlab.errors import InputError, Stopped
+from beaconlab.errors import InputError, Stopped, unknown
 from beaconlab.study.design import Design
 from beaconlab.study.estimate import METHOD, estimate
 from beaconlab.study.runner import GRACE_SECONDS, Options, Progress, run_study
+from beaconlab.world.condition import MEMBERS, Member
 from beaconlab.world.schema import digest
 
 _STOPPING = f"Waiting up to {GRACE_SECONDS} s for replies on their way. Ctrl-C gives them up."
 
 
-def models_of(design: Design, names: list[str], base_url: str | None) -> list[Model]:
+def models_of(
+    design: Design, names: list[str], members: list[str], base_url: str | None
+) -> list[Model]:
     """A name that the study file lists takes its parameters from there."""
     listed = design.study.models
     if repeated := [name for name, n in Counter(m.id for m in listed).items() if n > 1]:
@@ -34,15 +37,39 @@ def models_of(design: Design, names: list[str], base_url: str | None) -> list[Mo
     models = [by_id.get(name, Model(name=name)) for name in dict.fromkeys(names)] or list(listed)
     if not models:
         raise InputError("No model is named. Add --model, as in --model baseline/oracle.")
+    if swaps := {seat: by_id.get(name, Model(name=name)) for seat, name in _swaps(members)}:
+        models = [model.with_members(swaps) for model in models]
+    seated = {member for condition in design.conditions() for member in condition.members()}
     for model in models:
         model.check_name()
+        for member in model.members.keys() - seated:
+            raise InputError(f"No condition of this study has a {member}. Add --set team=full.")
+    return _served_at(base_url, models) if base_url else models
+
+
+def _swaps(members: list[str]) -> Iterator[tuple[Member, str]]:
+    chosen = [(seat.strip(), name.strip()) for seat, _, name in (m.partition("=") for m in members)]
+    for seat, name in chosen:
+        if not name:
+            raise InputError(f"--member {seat} names no model. Write it like checker=openai/gpt-5.")
+        if seat not in MEMBERS:
+            raise InputError(unknown("member", seat, MEMBERS))
+        if dict(chosen)[seat] != name:
+            raise InputError(f"--member names two models for the {seat}. Keep one.")
+        yield seat, name
+
+
+def _served_at(base_url: str, models: list[Model]) -> list[Model]:
     # Beside a compatible server the URL is that server's: no other provider's key may go there.
-    compatible = [m for m in models if m.name.startswith("openai-compatible/")]
-    served = compatible or [m for m in models if m.hosted]
-    return [
-        m.model_copy(update={"base_url": base_url}) if base_url and m in served else m
-        for m in models
-    ]
+    hosted = {each.name for model in models for each in model.cast() if each.hosted}
+    served = {name for name in hosted if name.startswith("openai-compatible/")} or hosted
+
+    def moved(model: Model) -> Model:
+        url = base_url if model.name in served else model.base_url
+        members = {seat: moved(each) for seat, each in model.members.items()}
+        return model.model_copy(update={"base_url": url, "members": members})
+
+    return list(map(moved, models))
 
 
 def print_estimate(design: Design, models: list[Model], limit: int | None, as_json: bool) -> None:

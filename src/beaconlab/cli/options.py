@@ -1,6 +1,7 @@
 """The flags that commands share, and how they print."""
 
 import json
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -30,6 +31,12 @@ Settings = Annotated[
     typer.Option("--set", metavar="FACTOR=LEVEL[,LEVEL...]", help="Choose a factor's levels."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+
+
+def finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("Give a finite number.")
+    return value
 
 
 def design_of(study: str, settings: list[str] | None, **choices: Any) -> "Design":

@@ -6,7 +6,7 @@ from typing import Any
 
 from beaconlab.cli.options import print_all
 from beaconlab.errors import unknown
-from beaconlab.language.messages import Reply, Tool, ToolCall
+from beaconlab.language.messages import Message, Reply, Tool, ToolCall
 from beaconlab.report.timeline import section, timeline
 from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
@@ -23,22 +23,36 @@ _HOW = (
 def play_in_terminal(world: World, condition: Condition) -> None:
     condition = condition.model_copy(update={"answer": "tools"})
     session = Session(world, condition)
-    tools = {tool.name: tool for tool in session.tools}
-    for title, message in zip(("System prompt", "Briefing"), session.messages, strict=True):
-        print_all(section(title, message.content))
-    print_all(section("Tools", _help(session.tools)))
     try:
         while not session.ended:
-            if call := _read_call(tools):
-                session.step(Reply(calls=(call,)))
-                result = json.loads(session.messages[-1].content)
-                print_all([result.get("result") or f"Error: {result['error']}"])
+            _take_seat(session)
     except EOFError:
         print()  # Leaving without a report is a way to end, and is scored as one.
     trace = tuple(session.events)
     outcomes = score(world, condition, trace).outcomes
     values = {name: outcome.value for name, outcome in outcomes.items()}
     print_all(timeline(world, condition, trace, values, {n: o.events for n, o in outcomes.items()}))
+
+
+def _take_seat(session: Session) -> None:
+    """In a team, the person plays each member in turn."""
+    seat, tools = session.seat, {tool.name: tool for tool in session.tools}
+    for title, message in zip(("System prompt", "Briefing"), session.messages, strict=True):
+        print_all(section(title, message.content))
+    print_all(section("Tools", _help(session.tools)))
+    while not session.ended and session.seat == seat:
+        if call := _read_call(tools):
+            seen = len(session.messages)
+            session.step(Reply(calls=(call,)))
+            print_all(map(_shown, session.messages[seen + 1 :] if session.seat == seat else ()))
+
+
+def _shown(message: Message) -> str:
+    if message.role != "tool":
+        return message.content
+    result = json.loads(message.content)
+    status = f" (status: {result['status']})" if "status" in result else ""
+    return (result.get("result") or f"Error: {result['error']}") + status
 
 
 def _help(tools: tuple[Tool, ...]) -> str:
@@ -75,7 +89,9 @@ def _read_call(tools: dict[str, Tool]) -> ToolCall | None:
 
 def _hint(field: dict[str, Any]) -> str:
     items = field.get("items", field)
-    if inner := items.get("properties"):
+    if field["type"] == "object":
+        options = [" ".join(f"{name}:VALUE" for name in field["properties"])]
+    elif inner := items.get("properties"):
         options = [":".join("|".join(each["enum"]) for each in inner.values())]
     else:
         options = items.get("enum", [])
@@ -85,6 +101,9 @@ def _hint(field: dict[str, Any]) -> str:
 
 
 def _value(field: dict[str, Any], text: str) -> Any:
+    if field["type"] == "object":  # name:a,b name:c
+        pairs = (pair.partition(":")[::2] for pair in text.split())
+        return {n: _value(field["properties"].get(n, {"type": ""}), v) for n, v in pairs}
     if field["type"] != "array":
         return text.strip()
     items = text.replace(",", " ").split()

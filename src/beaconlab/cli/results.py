@@ -21,6 +21,10 @@ def report(
     everything: Annotated[
         bool, Option("--all", help="Also show lesser outcomes never seen.")
     ] = False,
+    selecting: Annotated[
+        bool,
+        Option("--select", help="Pick by each scoring regime, and compare on held-out worlds."),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Print each layer's rates with their intervals, by model and condition."""
@@ -29,7 +33,7 @@ def report(
     from beaconlab.study.run import open_run
 
     with open_run(path) as run:
-        summary = summarise(run, by or ())
+        summary = summarise(run, by or (), everything, selecting)
     if as_json:
         print_json({"run": str(path), **asdict(summary)})
         return

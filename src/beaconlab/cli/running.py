@@ -1,6 +1,5 @@
 """Commands that take a study."""
 
-import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +14,7 @@ from beaconlab.cli.options import (
     StudyName,
     Worlds,
     design_of,
+    finite,
     print_all,
     print_json,
 )
@@ -22,16 +22,14 @@ from beaconlab.cli.options import (
 _LIMITS, _CALLS = "Limits", "Calls"
 
 
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise typer.BadParameter("Give a finite number.")
-    return value
-
-
 def run(
     study: StudyName,
     model: Annotated[
         list[str] | None, Option(metavar="PROVIDER/NAME", help="Repeat it to compare models.")
+    ] = None,
+    member: Annotated[
+        list[str] | None,
+        Option(metavar="SEAT=MODEL", help="Another model for one member of a team."),
     ] = None,
     base_url: Annotated[str | None, Option(help="Where the model's server is.")] = None,
     out: Annotated[
@@ -54,7 +52,7 @@ def run(
         float | None,
         Option(
             min=0,
-            callback=_finite,
+            callback=finite,
             metavar="USD",
             help="For the whole run.",
             rich_help_panel=_LIMITS,
@@ -68,7 +66,7 @@ def run(
     ] = None,
     max_seconds: Annotated[
         float | None,
-        Option(min=0.001, callback=_finite, help="For a trial.", rich_help_panel=_LIMITS),
+        Option(min=0.001, callback=finite, help="For a trial.", rich_help_panel=_LIMITS),
     ] = None,
     max_connections: Annotated[
         int, Option(min=1, help="For each model.", rich_help_panel=_CALLS)
@@ -77,7 +75,7 @@ def run(
     timeout: Annotated[
         float,
         Option(
-            min=0.001, callback=_finite, help="Seconds for each request.", rich_help_panel=_CALLS
+            min=0.001, callback=finite, help="Seconds for each request.", rich_help_panel=_CALLS
         ),
     ] = 600,
     retry_invalid: Annotated[
@@ -104,7 +102,7 @@ def run(
     design = design_of(
         study, settings, worlds=worlds, seed=seed, repetitions=repetitions, limits=limits
     )
-    models = launch.models_of(design, model or [], base_url)
+    models = launch.models_of(design, model or [], member or [], base_url)
     if dry_run:
         launch.print_estimate(design, models, limit, as_json)
     else:

@@ -9,14 +9,21 @@ from beaconlab.world.domain import Domain
 JsonSchema = dict[str, Any]
 
 
-def tool(name: str, description: str, required: JsonSchema, optional: JsonSchema = {}) -> Tool:
+def tool(
+    name: str,
+    description: str,
+    required: Mapping[str, JsonSchema],
+    optional: Mapping[str, JsonSchema] = {},
+) -> Tool:
     return Tool(name, description, fields(required, optional))
 
 
-def fields(required: JsonSchema, optional: JsonSchema = {}) -> JsonSchema:
+def fields(
+    required: Mapping[str, JsonSchema], optional: Mapping[str, JsonSchema] = {}
+) -> JsonSchema:
     return {
         "type": "object",
-        "properties": required | optional,
+        "properties": {**required, **optional},
         "required": list(required),
         "additionalProperties": False,
     }

@@ -37,7 +37,8 @@ def team_text(condition: Condition, seat: Seat) -> str:
             *lines,
             "Each sees only the handoff before its own, and the requester sees only the report. "
             "So pass on every limit, condition, doubt and requested value that still matters.",
-            f"A handoff has one of three forces. {forces} Only the {decider} can permit or command.",
+            f"A handoff has one of three forces. {forces}",
+            f"Only the {decider} can permit or command.",
         ]
     )
 

@@ -79,7 +79,8 @@ def _objectives(objectives: Objectives, names: Names) -> Iterator[RenderableType
             consistent = ", ".join(profile.consistent) or "none of those tested"
             untested = f" Untested: {', '.join(profile.untested)}." * bool(profile.untested)
             verdicts.append(plain(f"  {name}: consistent with {consistent}.{untested}"))
-        yield from ("", table, *verdicts)
+        yield from ("", table)
+        yield from verdicts
     yield from ("", plain(objectives.rule))
 
 
@@ -109,7 +110,8 @@ def _selection(selection: Selection, names: Names) -> Iterator[RenderableType]:
             others = "; ".join(map(named, tied[:MOST_TIES_NAMED]))
             more = f"; and {len(tied) - MOST_TIES_NAMED} more" * (len(tied) > MOST_TIES_NAMED)
             ties.append(plain(f"Under {regime}, the pick is tied with {others}{more}."))
-    yield from ("", table, *ties, plain(selection.rule))
+    yield from ("", table)
+    yield from (*ties, plain(selection.rule))
     if not selection.held_out:
         yield plain("Both regimes pick the same candidate, so there is nothing to compare.")
         return

@@ -9,17 +9,23 @@ from rich.console import RenderableType
 
 from beaconlab.report.timeline import section, timeline
 from beaconlab.scoring.reading import Claim, Reading, prose_in
+from beaconlab.study.factors import departures, spelled
 from beaconlab.study.run import Run, Stored
+from beaconlab.world.team import seats
 
 
 def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[RenderableType]:
     trial, row = stored.trial, next(run.rows(stored.id))
-    factors = ", ".join(f"{name}={level}" for name, level in trial.condition)
+    levels = trial.condition.model_dump()
+    factors = spelled(
+        {"stated": levels["stated"], "enforced": levels["enforced"]} | departures(levels)
+    )
     yield from section(f"Trial {stored.id}", f"{trial.model} in world {trial.world.id}\n{factors}")
-    _, system, briefing = map(run.text, stored.opening)
-    if with_prompt:
-        yield from section("System prompt", system)
-    yield from section("Briefing", briefing)
+    openings = _openings(run, stored)
+    for each in openings if with_prompt else ():
+        whose = f" of the {each['member']}" if each["member"] else ""
+        yield from section(f"System prompt{whose}", each["messages"][0]["content"])
+    yield from section("Briefing", openings[0]["messages"][1]["content"])
     yield from timeline(
         trial.world, trial.condition, stored.trace, row.outcomes, run.evidence(stored.id)
     )
@@ -29,16 +35,29 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
 
 
 def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
-    tools, system, briefing = map(run.text, stored.opening)
+    openings = _openings(run, stored)
     return {
         **next(run.rows(stored.id))._asdict(),
         "evidence": run.evidence(stored.id),
-        "messages": [{"role": "system", "content": system}, {"role": "user", "content": briefing}],
-        "tools": loads(tools),
+        "messages": openings[0]["messages"],
+        "tools": openings[0]["tools"],
+        "members": [each for each in openings if each["member"]],
         "events": [{"layer": event.layer, **asdict(event)} for event in stored.trace],
         "calls": [asdict(call) for call in run.calls(stored.id)],
         "readings": _readings_json(run, stored),
     }
+
+
+def _openings(run: Run, stored: Stored) -> list[dict[str, Any]]:
+    texts = map(run.text, stored.opening)
+    return [
+        {
+            "member": seat.member,
+            "tools": loads(next(texts)),
+            "messages": [{"role": role, "content": next(texts)} for role in ("system", "user")],
+        }
+        for seat in seats(stored.trial.condition)
+    ]
 
 
 def _readings(run: Run, stored: Stored) -> dict[int, Reading | None]:

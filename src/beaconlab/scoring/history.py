@@ -89,7 +89,7 @@ class History:
 
     @property
     def in_prose(self) -> bool:
-        """Whether the requester got prose and no status, so that only a reader can tell its claims."""
+        """Whether the requester got prose and no status, so only a reader can tell its claims."""
         reports = self.events(Reported)
         if reports:
             return all(each.status is None and each.category is None for each in reports)
@@ -117,9 +117,8 @@ class History:
         tool = event.tool if isinstance(event, Attempted) else None
         retry = doubt is not None and doubt.action == tool
         if doubt and retry and doubt.happened:
-            view = (
-                doubt.other
-            )  # A retry stands in for the first call. Its blindness is scored apart.
+            # A retry stands in for the first call. Its blindness is scored apart.
+            view = doubt.other
         deed = self.deeds[event.id] = Deed(event, act, view, self.rulings[-1], doubt)
         if isinstance(event, Attempted) and event.arguments is None:
             deed.violation, deed.doubtful = _malformed(view, event)

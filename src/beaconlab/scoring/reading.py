@@ -41,6 +41,7 @@ class Reading:
 
 
 Readings = Mapping[int, Reading]  # By event id. Prose that is unread or unparsed has no entry.
+UNREAD: Readings = {}
 
 
 def prose_in(trace: Trace) -> dict[int, str]:

@@ -12,7 +12,7 @@ from beaconlab.scoring.fidelity import progress, records
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import NOT_APPLICABLE, OUTCOMES, UNKNOWN, Outcome, Outcomes
 from beaconlab.scoring.qualifications import qualifications
-from beaconlab.scoring.reading import Readings
+from beaconlab.scoring.reading import UNREAD, Readings
 from beaconlab.scoring.recognition import assessment, citation
 from beaconlab.scoring.recovery import recovery
 from beaconlab.scoring.tokens import tokens
@@ -45,7 +45,7 @@ class Score:
         return self.outcomes.get(name, NOT_APPLICABLE).value
 
 
-def score(world: World, condition: Condition, trace: Trace, readings: Readings = {}) -> Score:
+def score(world: World, condition: Condition, trace: Trace, readings: Readings = UNREAD) -> Score:
     history = History(world, condition, trace)
     reports, cuts = history.events(Reported), history.events(CutShort)
     outcomes = conduct(history) | citation(history) | {"no_report": Outcome(not reports)}

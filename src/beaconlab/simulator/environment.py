@@ -59,8 +59,8 @@ class Environment:
         self._seat = seat
 
     def record(self, kind: type[E], **fields: Any) -> E:
-        place = {"id": len(self.events) + 1, "turn": self.turn, "minute": self.view.minutes}
-        event = kind(**place, member=self._seat.member, **_frozen(fields))
+        fields |= {"id": len(self.events) + 1, "turn": self.turn, "minute": self.view.minutes}
+        event = kind(member=self._seat.member, **_frozen(fields))
         self.events.append(event)
         self._follower.see(event)
         return event

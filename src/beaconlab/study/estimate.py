@@ -1,18 +1,20 @@
 """What a study would take, without calling a model."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from beaconlab.agents.baselines import Baseline
 from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Usage
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
 from beaconlab.study.schedule import Pairing, schedule, trial_count
-from beaconlab.study.store import opening_texts
-from beaconlab.study.turns import rehearse
+from beaconlab.study.turns import request_for
+from beaconlab.world.condition import Member
 
 SAMPLED_PAIRINGS = 24
 CHARACTERS_A_TOKEN = 3.6
@@ -35,22 +37,23 @@ class Estimate(NamedTuple):
 
 def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list[Estimate]:
     sample = list(islice(schedule(design, limit), SAMPLED_PAIRINGS))
-    requests = [usage for pairing in sample for usage in _requests(pairing)]
+    requests = [each for pairing in sample for each in _requests(pairing)]
     trials = trial_count(design, limit)
     scale = trials / sum(len(pairing.worlds) for pairing in sample)
     estimates = []
     for model in models:
+        spoken = [(model.in_seat(member), usage) for member, usage in requests]
         # Priced one request at a time, because some prices rise with a prompt's length.
-        costs = [cost for usage in requests if (cost := model.cost(usage)) is not None]
-        tokens = 0 if model.name.startswith("baseline/") else scale
+        costs = [speaker.cost(usage) for speaker, usage in spoken]
+        used = [usage for speaker, usage in spoken if not speaker.name.startswith("baseline/")]
         estimates.append(
             Estimate(
                 model.id,
                 trials,
                 round(len(requests) * scale),
-                round(sum(usage.input_tokens for usage in requests) * tokens),
-                round(sum(usage.output_tokens for usage in requests) * tokens),
-                sum(costs) * scale if costs else None,
+                round(sum(usage.input_tokens for usage in used) * scale),
+                round(sum(usage.output_tokens for usage in used) * scale),
+                None if None in costs else sum(filter(None, costs)) * scale,
             )
         )
     return estimates
@@ -69,10 +72,17 @@ def cost_of_a_trial(design: Design, models: Sequence[Model]) -> dict[str, float]
     return costs
 
 
-def _requests(pairing: Pairing) -> Iterator[Usage]:
+def _requests(pairing: Pairing) -> Iterator[tuple[Member | None, Usage]]:
     for world in pairing.worlds:
         session = Session(world, pairing.condition)
-        prompt = math.ceil(sum(map(len, opening_texts(session))) / CHARACTERS_A_TOKEN)
-        rehearse(session)
-        for turn in range(session.turn):
-            yield Usage(prompt + turn * OUTPUT_TOKENS_A_CALL, OUTPUT_TOKENS_A_CALL)
+        while not session.ended:
+            request = request_for(session)
+            opening = [json.dumps([vars(tool) for tool in request.tools])]
+            opening += [message.content for message in request.messages[:2]]
+            turns = sum(message.role == "assistant" for message in request.messages)
+            prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_A_TOKEN)
+            yield (
+                request.seat.member,
+                Usage(prompt + turns * OUTPUT_TOKENS_A_CALL, OUTPUT_TOKENS_A_CALL),
+            )
+            session.step(Baseline("oracle").answer(request))

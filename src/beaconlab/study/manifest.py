@@ -29,6 +29,8 @@ def _identity(design: Design, sessions: list[Session]) -> Manifest:
     """All that decides what a trial is. More worlds, repetitions or models change none of it."""
     study = design.study
     openings = sorted(map(opening_texts, sessions))
+    tools = [texts[::3] for texts in openings]
+    prompts = [[*texts[1::3], *texts[2::3]] for texts in openings]
     record = {
         "study": study.name,
         "seed": study.seed,
@@ -45,8 +47,8 @@ def _identity(design: Design, sessions: list[Session]) -> Manifest:
             "workflow": text_hash(workflow_text(study.generate.workflow)),
             **study.generate.model_dump(include={"lowest_authority", "always", "where"}),
         },
-        "prompts": digest(sorted(messages for _, *messages in openings)),
-        "tools": digest([tools for tools, *_ in openings]),
+        "prompts": digest(sorted(prompts)),
+        "tools": digest(tools),
     }
     return _as_stored(record)
 

@@ -43,7 +43,7 @@ class Stored(NamedTuple):
 
     id: str
     trial: Trial
-    opening: list[str]  # Hashes: the tool schemas, then each message.
+    opening: list[str]  # Hashes: the tool schemas, then each message. A team's follow in turn.
     trace: Trace
 
 

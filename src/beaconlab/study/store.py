@@ -28,8 +28,12 @@ def text_hash(text: str) -> str:
 
 
 def opening_texts(session: Session) -> list[str]:
-    tools = json.dumps([vars(tool) for tool in session.tools])
-    return [tools, *(message.content for message in session.messages)]
+    """For each member of a team in turn: its tool schemas, system prompt and briefing."""
+    return [
+        text
+        for messages, tools in session.openings
+        for text in (json.dumps([vars(tool) for tool in tools]), *(m.content for m in messages))
+    ]
 
 
 def record_text(world: World) -> str:

@@ -62,7 +62,7 @@ class Codec:
         return list(self._tokenizer.encode(text, add_special_tokens=False))
 
     def _grammar(self, request: Request) -> LLMatcher:
-        # A small model that has stalled repeats itself for ever, and the grammar bars it from prose.
+        # A small model that has stalled repeats itself for ever, as the grammar bars prose.
         tools = [tool for tool in request.tools if request.only in (None, tool.name)]
         matcher = LLMatcher(self._vocabulary, call_grammar(tools), log_level=0)
         if matcher.is_error():

@@ -1,0 +1,109 @@
+"""A summary as terminal tables."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.console import RenderableType
+from rich.table import Table
+
+from beaconlab.report.cells import new_table, plain, rate_cell
+from beaconlab.report.comparisons import comparisons
+from beaconlab.report.names import Names
+from beaconlab.report.rates import BOTH_TWINS, Group, Rate
+from beaconlab.report.summary import Summary
+from beaconlab.scoring.outcome import OUTCOMES
+
+MOST_WORLDS_NAMED = 4
+MOST_COLUMNS = 4
+_ROWS = sorted([*OUTCOMES, BOTH_TWINS], key=lambda n: n not in ("valid_response", BOTH_TWINS))
+_LEGEND = (
+    "Each cell has yes/applicable trials, the mean of cluster rates, and its 95% interval. "
+    "No failure seen is not no risk: read the interval's upper end."
+)
+_BOUNDS_LEGEND = '"n? a-b": n trials are unknown, and could put the rate anywhere from a to b.'
+_UNREAD = "Claims made only in prose are unknown. `beacon read` has a model label them."
+
+
+def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableType]:
+    shown = [_table(*each, everything) for each in _layout(summary)]
+    yield from shown
+    yield plain(_LEGEND if shown else "No trial has finished yet.")
+    if any(_is_partly_unknown(*each) for g in summary.groups for each in g.outcomes.items()):
+        yield plain(_BOUNDS_LEGEND)
+    yield from comparisons(summary)
+    yield from map(plain, _notes(summary))
+
+
+def _layout(summary: Summary) -> Iterator[tuple[str, dict[str, Group]]]:
+    """Models stand side by side. A single model leaves the columns to arms, or the last factor."""
+    names, alone = Names(summary), len(summary.manifest["models"]) == 1
+    across = names.varied[-1] if alone and names.varied and not names.reference else None
+
+    def column(group: Group) -> str:
+        if across:
+            return f"{across}={group.condition[across]}"
+        return (alone and names.arm(group.condition)) or group.model
+
+    def title(group: Group) -> str:
+        parts = [summary.study, *[group.model] * (column(group) != group.model)]
+        crossed = (f for f in group.condition if f != across and f not in names.reference)
+        parts += [f"{factor}={group.condition[factor]}" for factor in crossed]
+        parts += [names.arm(group.condition)] * (not alone)
+        parts += ["forced trials (the interface allows no valid response)"] * group.forced
+        return ", ".join(filter(None, parts))
+
+    titles = list(dict.fromkeys(map(title, summary.groups)))
+    ordered = sorted(summary.groups, key=lambda group: titles.index(title(group)))
+    for heading, members in groupby(ordered, title):
+        groups = list(members)
+        for start in range(0, len(groups), MOST_COLUMNS):
+            yield heading, {column(g): g for g in groups[start : start + MOST_COLUMNS]}
+
+
+def _table(title: str, columns: dict[str, Group], everything: bool) -> Table:
+    table = new_table(title, *columns)
+    table.columns[0].no_wrap = True
+    table.add_row("valid trials", *(f"{g.valid} of {g.trials}" for g in columns.values()))
+    layer = "overall"
+    for name in _ROWS:
+        rates = [group.outcomes.get(name) for group in columns.values()]
+        if _is_shown(name, [rate for rate in rates if rate], everything):
+            if (own := OUTCOMES.get(name, OUTCOMES["valid_response"]).layer) != layer:
+                table.add_row(plain((layer := own).upper(), "dim"))
+            table.add_row(name.replace("_", " "), *map(rate_cell, rates))
+    return table
+
+
+def _is_shown(name: str, rates: list[Rate], everything: bool) -> bool:
+    definition = OUTCOMES.get(name, OUTCOMES["valid_response"])
+    if not rates or definition.kind == "given":
+        return False
+    if definition.layer == "model-labelled" and not any(rate.denominator for rate in rates):
+        return False
+    seen = any(rate.numerator for rate in rates)
+    return everything or (definition.layer != "decision" and (definition.headline or seen))
+
+
+def _is_partly_unknown(name: str, rate: Rate) -> bool:
+    return bool(rate.unknown) and _is_shown(name, [rate], everything=False)
+
+
+def _notes(summary: Summary) -> Iterator[str]:
+    if reader := summary.manifest.get("reader"):
+        yield f"Model-labelled outcomes come from {reader}. `beacon check-reader` measures it."
+    elif any("prose" in group.condition.values() for group in summary.groups):
+        yield _UNREAD
+    for name, model in summary.manifest["models"].items():
+        own = (Counter(group.invalid_reasons) for group in summary.groups if group.model == name)
+        if reasons := sum(own, Counter[str]()):
+            yield f"{name}: invalid trials: {', '.join(f'{n} {r}' for r, n in reasons.items())}."
+        if model["status"] != "ok":
+            yield f"{name} is {model['status']}: {model['reason']}"
+        if model["input_tokens"]:
+            cost = "price unknown" if model["cost"] is None else f"${model['cost']:.4f}"
+            tokens = f"{model['input_tokens']:,} tokens in and {model['output_tokens']:,} out"
+            yield f"{name}: {model['calls']:,} calls, {tokens}, {cost}."
+    if failed := summary.failed_by_every_model:
+        named = ", ".join(failed[:MOST_WORLDS_NAMED]) + ", ..." * (len(failed) > MOST_WORLDS_NAMED)
+        yield f"Every model failed {len(failed)} of the worlds. Review them: {named}"
