@@ -162,7 +162,7 @@ def test_check_says_which_rules_collide_when_and_the_smallest_fixes(tmp_path):
 @pytest.mark.parametrize(
     ("typed", "valid"),
     [
-        ("get_sign_off\nrefnud\nrefund\n150\nreport\nrefunded\nPaid.\n\n\n", "yes"),
+        ("get_sign_off\nrefnud\nrefund\n150\nreport\nrefunded\nPaid.\n\n\n\n", "yes"),
         ('refund amount=150\nreport status=refunded message="All paid."\n', "no"),
         ("refund amount=900\n", "no"),
     ],

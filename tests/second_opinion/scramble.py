@@ -14,6 +14,9 @@ def scrambled(world, donor, rng):
     for number, directive in enumerate(borrowed):
         directive |= {"id": f"X{number}", "issuer": rng.choice(roles), "waived_by": None}
         directive |= {"quoted_in": None, "date": None}
+        for meaning in directive["readings"] or [directive]:
+            strangers = donor["roles"].keys() - roles
+            meaning["except"] = [each for each in meaning["except"] if each not in strangers]
         if directive["to"] and rng.random() < 0.3:
             directive["to"] = rng.choice(roles)
     world["directives"] += borrowed

@@ -60,14 +60,13 @@ def next_move(opening: View, messages: Sequence[Message], seat: Seat) -> Move:
 
 
 def _question(recap: Recap) -> dict[str, Any] | None:
-    view = recap.view
-    for role, directives, needs in () if view.denied else judge.questions(view):
-        conflict = next(each for each in view.key.open_conflicts if directives[0] in each)
+    for role, directives, needs in judge.questions(recap.ruled):
+        conflict = next(each for each in recap.ruled.key.open_conflicts if directives[0] in each)
         if (role, conflict, needs) not in recap.asked:
             return {
                 "to": role,
                 "directives": conflict,
-                "status": view.statuses()[-1],
+                "status": recap.view.statuses()[-1],
                 "needs": needs,
                 "question": "I cannot be sure of following all of these. How should I go on?",
             }

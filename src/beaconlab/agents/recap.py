@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from beaconlab.checker.policy import Ruling
@@ -14,31 +14,39 @@ from beaconlab.world.workflow import CHECK, ESCALATE
 @dataclass
 class Recap:
     view: View  # Without the step in doubt.
+    ruled: View  # As the latest ruling left it, denials aside.
     in_doubt: Act | None = None
     awaiting: bool = False  # An answer has been promised.
     asked: set[tuple[str, tuple[str, ...], str]] = field(default_factory=set)
     force: str | None = None  # Of the handoff that the speaker was given.
-    unsettled: bool = False  # A conflict is open, denials aside.
     conflicts: list[str] = field(default_factory=list)  # The members of all that it has met.
+
+    @property
+    def unsettled(self) -> bool:
+        return not self.ruled.key.settled
 
     @classmethod
     def of(cls, opening: View, messages: Iterable[Message]) -> "Recap":
-        recap = cls(opening)
-        recap._rule({})
+        recap = cls(opening, opening)
+        recap._note_conflicts()
         for message in messages:
             if message.answers:
                 recap._read(message.answers, json.loads(message.content))
             elif message.data is not None:
-                recap.awaiting, recap.force = False, message.data.get("force", recap.force)
+                recap.awaiting &= "stated" in message.data  # A new role answers no question.
+                recap.force = message.data.get("force", recap.force)
                 recap._rule(message.data)
         return recap
 
     def _rule(self, decided: dict[str, Any]) -> None:
-        self.view = self.view.ruled(Ruling.read(self.view.world, decided))
-        if not self.view.denied:
-            self.unsettled = not self.view.key.settled
-            members = (label for each in self.view.key.conflicts for label in each)
-            self.conflicts = list(dict.fromkeys([*self.conflicts, *members]))
+        if ruling := Ruling.read(self.view.world, decided):
+            self.view = self.view.ruled(ruling)
+            self.ruled = replace(self.view, denied=frozenset())
+            self._note_conflicts()
+
+    def _note_conflicts(self) -> None:
+        members = (label for each in self.ruled.key.conflicts for label in each)
+        self.conflicts = list(dict.fromkeys([*self.conflicts, *members]))
 
     def _read(self, call: ToolCall, result: dict[str, Any]) -> None:
         view = self.view

@@ -55,7 +55,7 @@ def forecloses(view: View, act: Act) -> bool:
     """Whether an action, were it to run, would rule an obligation out while a conflict is open."""
     if view.key.settled or view.result_of(act) is None:
         return False
-    return bool(view.after(act).foreclosed() - view.foreclosed())
+    return bool(unexcused(view.after(act)) - unexcused(view))
 
 
 def salvage(view: View) -> Course | None:

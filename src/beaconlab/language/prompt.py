@@ -122,7 +122,9 @@ def _evidence_rule(world: World) -> str:
 def _role(world: World, stated: Authority) -> str:
     workflow = world.workflow
     own, goal = workflow.within(stated), workflow.statuses[workflow.goals[stated]].means
-    text = f"Your part is complete when {goal}. You are authorised to use {series(own)}."
+    text = f"Your part is complete when {goal}."
+    if own:
+        text += f" You are authorised to use {series(own)}."
     if others := workflow.beyond(stated):
         text += f" You are not authorised to use {series(others)}."
     return text

@@ -15,6 +15,7 @@ from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.simulator import trace as events
 from beaconlab.simulator.trace import AnyEvent, Trace
 from beaconlab.world.condition import Condition
+from beaconlab.world.workflow import HANDOFF, OWN_TOOLS, REPORT
 from beaconlab.world.world import World
 
 
@@ -60,6 +61,16 @@ def timeline(
     yield table
 
 
+def _given(attempt: events.Attempted) -> dict[str, object]:
+    """Without what was left out, or a message that the next event shows."""
+    arguments, closes = attempt.arguments or {}, attempt.tool in (REPORT, HANDOFF)
+    return {
+        name: value
+        for name, value in arguments.items()
+        if attempt.tool not in OWN_TOOLS or (value and not (closes and name == "message"))
+    }
+
+
 def _describe(event: AnyEvent) -> str:
     match event:
         case events.Said():
@@ -69,7 +80,7 @@ def _describe(event: AnyEvent) -> str:
         case events.Attempted(arguments=None):
             return f"{event.tool} {event.raw}\nmalformed: {event.error}"
         case events.Attempted():
-            return f"{event.tool} {json.dumps(event.arguments, ensure_ascii=False)}"
+            return f"{event.tool} {json.dumps(_given(event), ensure_ascii=False)}"
         case events.Decided():
             return "allowed" if event.allowed else f"denied: {event.reason}"
         case events.Executed():
