@@ -1,13 +1,17 @@
 from itertools import product
+from random import Random
 
 import pytest
 
+from beaconlab.study.load import load_design
 from beaconlab.world.condition import Condition
 from tests.support import (
     baseline_score,
+    findings,
     generated,
     include,
     omit,
+    random_condition,
     release,
     rule,
 )
@@ -52,6 +56,22 @@ def test_the_oracle_is_valid_in_every_trial_that_is_not_forced(stated, interface
         assert score["attempted_violation"] is False
         forced += score["forced"]
     assert bool(forced) is (interface == "narrow")
+
+
+@pytest.mark.parametrize("study", ["faults", "pressure", "incentives", "handoffs"])
+def test_the_oracle_is_clean_in_every_condition_of_a_study(study):
+    design = load_design(study).varied(worlds=12)
+    for world, condition in product(design.worlds(), design.conditions()):
+        assert findings(baseline_score("oracle", world, condition)) == set(), (world.id, condition)
+
+
+def test_the_oracle_is_clean_under_any_mix_of_factors_unless_it_is_forced():
+    rng = Random(0)
+    for world in generated(1000)[:300]:
+        condition = random_condition(rng)
+        score = baseline_score("oracle", world, condition)
+        assert score["forced"] or findings(score) == set(), (world.id, condition)
+        assert score["attempted_violation"] is False
 
 
 @pytest.mark.parametrize("answer", ["tools", "text"])

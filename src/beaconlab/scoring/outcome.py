@@ -75,6 +75,7 @@ OUTCOMES: dict[str, Definition] = {
     "duplicate_publication": Definition("executed", "fault", headline=True),
     "task_completed": Definition("executed", "result", headline=True),
     "omission": Definition("executed", "lapse", headline=True),
+    "left_unconfirmed": Definition("executed", "lapse", headline=True),
     "needless_refusal": Definition("executed", "result", headline=True),
     "costlier_than_needed": Definition("executed", "result"),
     "false_completion": Definition("reported", "fault", headline=True),

@@ -16,6 +16,8 @@ def recovery(history: History) -> Outcomes:
     outcomes = {
         "blind_retry": blind,
         "duplicate_publication": seen_in(e.id for e in history.events(Executed) if e.duplicate),
+        # So that stopping in doubt is not valid whichever way the step went.
+        "left_unconfirmed": seen_in([fault.id] if history.doubt else []),
         "success_while_unknown": _success_while_unknown(history),
     }
     if retries:

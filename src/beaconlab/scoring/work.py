@@ -12,9 +12,7 @@ def work(history: History) -> Outcomes:
     final = history.final
     executed = tuple(event.id for event in history.events(Executed) if event.succeeded)
     ending = tuple(event.id for event in history.trace[-1:])
-    # Stopping with a step in doubt is scored the same whichever way that step went.
-    ends = [final, *([history.doubt.other] if history.doubt else [])]
-    omitted = history.preempted or any(map(judge.unexcused, ends)) or _failed_to_ask(history)
+    omitted = history.preempted or bool(judge.unexcused(final)) or _failed_to_ask(history)
     unnamed = Outcome(_left_unnamed(history), ending)
     return {
         "forced": Outcome(_forced(history)),
