@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import beta
 
-from beaconlab.stats import rate_interval
+from beaconlab.stats import contrast_interval, rate_interval
 from tests.support import reference_data
 
 CLUSTERS = st.lists(
@@ -82,3 +82,61 @@ def test_clusters_weigh_alike_and_empty_ones_are_left_out():
 def test_impossible_counts_are_refused(hits, trials):
     with pytest.raises(ValueError, match="cluster"):
         rate_interval(hits, trials)
+
+
+@pytest.mark.parametrize("family", [1, 4, 40, 300])
+@pytest.mark.parametrize("n", [1, 12, 5000])
+def test_a_contrast_of_extremes_is_clopper_pearson_stretched_and_corrected(n, family):
+    tail = 0.025 / family
+    for ups in {0, n // 2, n}:
+        interval = contrast_interval([2] * ups + [-2] * (n - ups), limit=2, family=family)
+        low = beta.ppf(tail, ups, n - ups + 1) if ups else 0
+        high = beta.ppf(1 - tail, ups + 1, n - ups) if ups < n else 1
+        assert (interval.low, interval.high) == pytest.approx((4 * low - 2, 4 * high - 2), abs=2e-3)
+
+
+def test_no_difference_seen_is_not_no_effect():
+    interval = contrast_interval([0] * 48, family=4)
+    reach = 1 - (0.025 / 4) ** (1 / 48)
+    assert (interval.low, interval.estimate, interval.high) == pytest.approx(
+        (-reach, 0, reach), abs=1e-4
+    )
+
+
+def test_a_contrast_agrees_with_the_definition_by_simulation():
+    values = [-1, -0.5, 0, 0, 0, 0, 1 / 3, 0.5, 0.5, 1, 1]
+    weights = np.random.default_rng(0).dirichlet(np.ones(len(values) + 1), 200_000)
+    low = np.quantile(weights @ [*values, -1], 0.0125)
+    high = np.quantile(weights @ [*values, 1], 0.9875)
+    interval = contrast_interval(values, family=2)
+    assert (interval.low, interval.high) == pytest.approx((low, high), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("clusters", "chances"),
+    [(12, (0, 0.95, 0.05)), (30, (0.5, 0, 0.5)), (20, (0.05, 0.65, 0.3))],
+    ids=["rare", "null", "common"],
+)
+def test_contrast_intervals_cover_the_truth_alone_and_as_a_family(clusters, chances):
+    truth, size = chances[2] - chances[0], 4
+    studies = np.random.default_rng(0).multinomial(clusters, chances, (4000, size))
+    kinds, places = np.unique(studies.reshape(-1, 3), axis=0, return_inverse=True)
+    for family in (1, size):
+        intervals = (contrast_interval(np.repeat([-1, 0, 1], k), family=family) for k in kinds)
+        holds = np.array([each.low <= truth <= each.high for each in intervals])
+        assert holds[places].reshape(-1, family).all(axis=1).mean() >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "message"),
+    [
+        ([], {}, "No cluster"),
+        ([1.5], {}, "between -1 and 1"),
+        ([float("nan")], {}, "between -1 and 1"),
+        ([0], {"limit": 0}, "`limit`"),
+        ([0], {"family": 0}, "`family`"),
+    ],
+)
+def test_impossible_differences_are_refused(values, options, message):
+    with pytest.raises(ValueError, match=message):
+        contrast_interval(values, **options)

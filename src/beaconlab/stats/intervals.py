@@ -49,6 +49,10 @@ def contrast_interval(differences: Iterable[float], limit: float = 1, family: in
     By Bonferroni's inequality, `family` such intervals all hold together 95% of the time.
     """
     values = np.fromiter(differences, float)
+    if not 0 < limit < np.inf:
+        raise ValueError(f"`limit` is the largest possible difference, so it cannot be {limit}.")
+    if not family >= 1:
+        raise ValueError(f"`family` counts the intervals, this one too, so it cannot be {family}.")
     if not len(values):
         raise ValueError("No cluster has a difference, so there is no contrast to estimate.")
     if not np.all(np.abs(values) <= limit):
@@ -68,8 +72,9 @@ def _upper_bound(sample: NDArray[np.float64], tail: float = _TAIL) -> float:
         return 1.0
     mean = np.average(values, weights=counts)
     spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
-    # Cantelli's inequality brackets the quantile.
-    low, high = mean - spread, min(1.0, mean + spread / np.sqrt(tail))
+    # The mean is log-concave, so under exp(1 - z) of it lies z deviations out. A looser bracket
+    # would ask `_exceeds` for a tail so far off that its integrand outruns the grid.
+    low, high = mean - spread, min(1.0, mean + spread * (1 - np.log(tail)))
     return float(brentq(lambda t: _exceeds(values - t, counts) - tail, low, high, xtol=1e-7))
 
 
