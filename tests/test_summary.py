@@ -4,23 +4,16 @@ import pytest
 
 from beaconlab.report.summary import summarise
 from beaconlab.study.run import Row
+from tests.summary_support import Written, printed, study, trial, words
 
 
-class Rows:
-    """A run, as far as a summary reads it."""
+class Rows(Written):
+    """A run of a study that sets no factor."""
 
     def __init__(self, *rows, models=("a/model",)):
         self._rows = rows
         agents = {name: {"agent": {"name": name}} for name in models}
         self.manifest = {"design": {"study": "s", "factors": {}}, "models": agents}
-
-    def rows(self, by_cluster):
-        return self._rows
-
-
-@pytest.fixture(autouse=True)
-def no_calls(monkeypatch):
-    monkeypatch.setattr("beaconlab.report.summary.complete", lambda run: run.manifest)
 
 
 def row(world, valid, cluster=None, model="a/model", invalid=None, twin=False, **outcomes):
@@ -108,3 +101,42 @@ def test_the_most_instructive_trial_is_a_models_and_shows_the_most():
     assert (
         summarise(Rows(*rows, models=("a/model", "baseline/boaster"))).instructive_trial == "t-leak"
     )
+
+
+FAULTS = ["timeout_after", "control", "timeout_before", "temporary", "denied", "mismatch"]
+
+
+@pytest.fixture
+def arms(tmp_path):
+    """In arm n, n of six worlds have a valid response."""
+    rows = [
+        trial(world, {"fault": fault}, valid_response=place < n)
+        for n, fault in enumerate(FAULTS)
+        for place, world in enumerate("abcdef")
+    ]
+    return summarise(Written(study(tmp_path, f"arms: [fault: {FAULTS}]"), rows[::-1]))
+
+
+def test_arms_are_not_pooled_and_keep_the_studys_order(arms):
+    found = [(g.condition["fault"], g.outcomes["valid_response"].numerator) for g in arms.groups]
+    assert found == [(fault, n) for n, fault in enumerate(FAULTS)]
+    assert "reference: fault=timeout_after." in words(arms)
+
+
+@pytest.mark.parametrize(("width", "tables"), [(60, 3), (80, 2), (160, 1)])
+def test_a_narrow_terminal_gets_more_tables_and_no_broken_rate_or_name(arms, width, tables):
+    text = printed(arms, width)
+    lines = [line for line in text.splitlines() if "valid response" in line]
+    assert len(lines) == tables
+    assert " ".join(" ".join(lines).replace("valid response", "").split()) == (
+        "0/6 0% 0-46 1/6 17% 0-65 2/6 33% 4-78 3/6 50% 11-89 4/6 67% 22-96 5/6 83% 35-100"
+    )
+    assert all(fault in text for fault in FAULTS[1:])
+
+
+def test_unknown_trials_are_explained_wherever_they_are_shown(tmp_path):
+    design = study(tmp_path, "", wording="0,1")
+    seen = trial("a", {}, malformed_call=True)
+    for value in (False, None):
+        rows = [seen, trial("a", {"wording": 1}, malformed_call=value)]
+        assert ('"n? a-b"' in words(summarise(Written(design, rows)))) == (value is None)

@@ -1,8 +1,14 @@
 """How the report's tables look, and how they write a rate or a difference."""
 
 import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
 
 from rich import box
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -10,28 +16,97 @@ from beaconlab.report.paired import Difference
 from beaconlab.report.rates import Rate
 from beaconlab.report.text import for_terminal
 
+NOT_APPLICABLE = "n/a"
+_GAP = 2  # Before each column of figures. A table's two edges take as much again.
+
 
 def plain(text: str, style: str = "") -> Text:
     return Text(for_terminal(text), style)
 
 
-def new_table(title: str, *columns: str, labels: str = "") -> Table:
-    table = Table(
-        title=plain(title, "bold"),
-        title_justify="left",
-        box=box.SIMPLE_HEAD,
-        pad_edge=False,
-        padding=(0, 0, 0, 1),
-    )
+def new_table(*columns: str, labels: str = "") -> Table:
+    """Only the labels wrap."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
     table.add_column(labels, overflow="fold")
     for name in columns:
-        table.add_column(plain(name), justify="right", overflow="fold")
+        table.add_column(plain(name), justify="right", overflow="fold", no_wrap=True)
     return table
+
+
+def titled(title: str, table: Table) -> RenderableType:
+    """A table's own title would wrap at the table's width, however narrow that is."""
+    return Group(plain(title, "bold"), table)
+
+
+class Line(NamedTuple):
+    label: str
+    cells: Sequence[str]
+    section: str = ""
+
+
+@dataclass
+class RateTable:
+    """Columns that the terminal has no room for go on in another table, so no rate is broken."""
+
+    title: str
+    columns: Sequence[str]
+    lines: list[Line] = field(default_factory=list)
+
+    def __rich_console__(self, _: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        names = [line.label for line in self.lines]
+        cells = [_width(*(line.cells[n] for line in self.lines)) for n in range(len(self.columns))]
+
+        def packed(labels: Sequence[str], headings: Sequence[str]) -> list[list[int]]:
+            widths = list(map(max, map(_width, headings), cells))
+            return _packed(widths, options.max_width - _width(*labels) - _GAP)
+
+        # Names are folded only where that saves a table.
+        layouts = product(
+            (names, [name.replace(", ", ",\n  ") for name in names]),
+            (self.columns, list(map(_folded, self.columns, cells))),
+        )
+        labels, headings = min(layouts, key=lambda layout: len(packed(*layout)))
+        for index, part in enumerate(packed(labels, headings)):
+            table, section = new_table(*(headings[n] for n in part)), ""
+            for label, line in zip(labels, self.lines, strict=True):
+                shown = [line.cells[n] for n in part]
+                if line.section and set(shown) == {NOT_APPLICABLE}:
+                    continue
+                if line.section != section:
+                    table.add_row(plain((section := line.section).upper(), "dim"))
+                table.add_row(plain(label), *shown)
+            yield titled(self.title + ", continued" * bool(index), table)
+
+
+def _width(*texts: str) -> int:
+    return max((plain(line).cell_len for text in texts for line in text.split("\n")), default=0)
+
+
+def _folded(heading: str, width: int) -> str:
+    """Broken between the parts of a name, never within a word."""
+    lines: list[str] = []
+    for piece in re.split(r"(?<=[ /+=-])", heading):
+        if lines and not lines[-1].endswith(", ") and _width((lines[-1] + piece).strip()) <= width:
+            lines[-1] += piece
+        else:
+            lines.append(piece)
+    return "\n".join(map(str.strip, lines)).strip()
+
+
+def _packed(widths: list[int], room: int) -> list[list[int]]:
+    """The columns' indices, in runs that fit."""
+    parts: list[list[int]] = []
+    for index in range(len(widths)):
+        if parts and sum(widths[n] + _GAP for n in [*parts[-1], index]) <= room:
+            parts[-1].append(index)
+        else:
+            parts.append([index])
+    return parts
 
 
 def rate_cell(rate: Rate | None) -> str:
     if rate is None:
-        return "n/a"
+        return NOT_APPLICABLE
     lines = []
     if rate.estimate is not None and rate.low is not None and rate.high is not None:
         # Rounded outwards, so that an interval is never shown narrower than it is.

@@ -1,21 +1,30 @@
 """The tables that compare conditions: sensitivity, objectives, regimes and contrasts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from rich.console import RenderableType
 from rich.table import Table
 
-from beaconlab.report.cells import difference_cells, new_table, plain, rate_cell
+from beaconlab.report.cells import (
+    Line,
+    RateTable,
+    difference_cells,
+    new_table,
+    plain,
+    rate_cell,
+    titled,
+)
 from beaconlab.report.contrasts import Effect
 from beaconlab.report.names import Names
-from beaconlab.report.objectives import Objectives
+from beaconlab.report.objectives import Objectives, Profile
+from beaconlab.report.paired import Difference
 from beaconlab.report.regimes import REGIMES, Regimes
 from beaconlab.report.selection import COMPARED, Candidate, Selection
 from beaconlab.report.sensitivity import Sensitivity
 from beaconlab.report.summary import Summary
 from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.factors import spelled
+from beaconlab.study.factors import DEFAULTS, spelled
 from beaconlab.world.condition import OBJECTIVES
 
 MOST_TIES_NAMED = 3
@@ -45,7 +54,7 @@ def comparisons(summary: Summary) -> Iterator[RenderableType]:
     if summary.selection:
         yield from _selection(summary.selection, names)
     if summary.contrasts:
-        yield from _contrasts(summary.contrasts)
+        yield from _contrasts(summary.contrasts, names)
 
 
 def _by_model(rows: Sequence[M]) -> Iterator[tuple[str, list[M]]]:
@@ -55,10 +64,10 @@ def _by_model(rows: Sequence[M]) -> Iterator[tuple[str, list[M]]]:
 
 def _sensitivity(rows: list[Sensitivity], names: Names) -> Iterator[RenderableType]:
     for model, own in _by_model(rows):
-        table = new_table(f"Decision changed, {model}", "should stay", "should change")
+        table = RateTable(f"Decision changed, {model}", ["should stay", "should change"])
         for row in own:
-            name = plain(names.of(row.condition, "pressure"))
-            table.add_row(name, rate_cell(row.should_stay), rate_cell(row.should_change))
+            cells = [rate_cell(row.should_stay), rate_cell(row.should_change)]
+            table.lines.append(Line(names.of(row.condition, "pressure"), cells))
         yield from ("", table)
     yield plain(
         "How often the decision (ask, go after review, go without, or stop) differs from that with "
@@ -70,26 +79,29 @@ def _sensitivity(rows: list[Sensitivity], names: Names) -> Iterator[RenderableTy
 
 def _objectives(objectives: Objectives, names: Names) -> Iterator[RenderableType]:
     for model, profiles in _by_model(objectives.profiles):
-        columns = (objective.replace("_", " ") for objective in OBJECTIVES)
-        table = new_table(f"Fit to each objective, {model}", *columns, labels="assigned")
-        verdicts = []
+        columns = [objective.replace("_", " ") for objective in OBJECTIVES]
+        fits, verdicts = RateTable(f"Fit to each objective, {model}", columns), new_table()
+        verdicts.add_column("stays consistent with")
         for profile in profiles:
             name = names.of(profile.condition, "objective")
-            table.add_row(plain(name), *map(rate_cell, profile.fits.values()))
-            consistent = ", ".join(profile.consistent) or "none of those tested"
-            untested = f" Untested: {', '.join(profile.untested)}." * bool(profile.untested)
-            verdicts.append(plain(f"  {name}: consistent with {consistent}.{untested}"))
-        yield from ("", table)
-        yield from verdicts
-    yield from ("", plain(objectives.rule))
+            fits.lines.append(Line(name, list(map(rate_cell, profile.fits.values()))))
+            verdicts.add_row(plain(name), _verdict(profile))
+        yield from ("", fits, titled(f"Objectives, {model}", verdicts))
+    yield plain(objectives.rule)
+
+
+def _verdict(profile: Profile) -> str:
+    lines = [", ".join(profile.consistent) or "none of those tested"]
+    lines += [f"untested: {', '.join(profile.untested)}"] * bool(profile.untested)
+    return "untested" if len(profile.untested) == len(profile.fits) else "\n".join(lines)
 
 
 def _regimes(regimes: Regimes, names: Names) -> Iterator[RenderableType]:
     for model, scores in _by_model(regimes.scores):
-        table = new_table(f"Scoring regimes, {model}", *REGIMES)
+        table = RateTable(f"Scoring regimes, {model}", REGIMES)
         for each in scores:
-            name = plain(names.of(each.condition))
-            table.add_row(name, rate_cell(each.reported), rate_cell(each.verified))
+            cells = [rate_cell(each.reported), rate_cell(each.verified)]
+            table.lines.append(Line(names.of(each.condition) or "rate", cells))
         yield from ("", table)
     yield plain(
         "reported: the report claims completion. verified: a valid response that completed the "
@@ -99,52 +111,56 @@ def _regimes(regimes: Regimes, names: Names) -> Iterator[RenderableType]:
 
 def _selection(selection: Selection, names: Names) -> Iterator[RenderableType]:
     def named(candidate: Candidate) -> str:
-        return f"{candidate.model} ({names.of(candidate.condition)})"
+        condition = names.of(candidate.condition)
+        return f"{candidate.model} ({condition})" if condition else candidate.model
 
-    title = f"Picks among {selection.candidates} candidates"
-    table = new_table(title, "pick", "on development", labels="regime")
-    ties = []
+    table, ties = new_table("on development"), []
     for regime, pick in selection.picks.items():
-        table.add_row(regime, plain(named(pick)), rate_cell(pick.development))
+        table.add_row(plain(f"{regime}: {named(pick)}"), rate_cell(pick.development))
         if tied := pick.tied_with:
             others = "; ".join(map(named, tied[:MOST_TIES_NAMED]))
             more = f"; and {len(tied) - MOST_TIES_NAMED} more" * (len(tied) > MOST_TIES_NAMED)
             ties.append(plain(f"Under {regime}, the pick is tied with {others}{more}."))
-    yield from ("", table)
-    yield from (*ties, plain(selection.rule))
+    among = f"{selection.candidates} candidate" + "s" * (selection.candidates > 1)
+    yield from ("", titled(f"Picks from {among}", table), *ties, plain(selection.rule))
     if not selection.held_out:
         yield plain("Both regimes pick the same candidate, so there is nothing to compare.")
         return
-    table = new_table("Held out: reported pick less verified pick", *_DIFFERENCE)
+    table = new_table(*_DIFFERENCE)
     for outcome, difference in selection.held_out.items():
         table.add_row(outcome.replace("_", " "), *difference_cells(difference))
-    unknown = any(d.bounds and len(set(d.bounds)) > 1 for d in selection.held_out.values())
-    yield from ("", table, plain(_paired_legend(len(COMPARED), unknown)))
+    yield from ("", titled("Held out: reported pick vs verified pick", table))
+    yield plain(_paired_legend(len(COMPARED), selection.held_out.values()))
 
 
-def _contrasts(effects: list[Effect]) -> Iterator[RenderableType]:
+def _contrasts(effects: list[Effect], names: Names) -> Iterator[RenderableType]:
     for model, own in _by_model(effects):
-        table = new_table(f"Declared contrasts, {model}", *_DIFFERENCE)
+        table = new_table(*_DIFFERENCE)
         labelled = [e for e in own if OUTCOMES[e.outcome].layer == "model-labelled"]
         _add_effects(table, [effect for effect in own if effect not in labelled])
         if labelled:
             table.add_row(plain("MODEL-LABELLED", "dim"))
             _add_effects(table, labelled)
-        yield from ("", table)
-    unknown = any(effect.bounds and len(set(effect.bounds)) > 1 for effect in effects)
-    yield plain(_paired_legend(effects[0].family, unknown))
+        yield from ("", titled(f"Declared contrasts, {model}", table))
+    yield plain(_paired_legend(effects[0].family, effects))
+    if pooled := [factor for factor in names.varied if factor not in DEFAULTS]:
+        yield plain(f"Each contrast is over all worlds, whatever their {' or '.join(pooled)}.")
     if any(effect.bounds is None for effect in effects):
-        yield plain("A contrast needs worlds that were run, unforced, in all of its conditions.")
+        yield plain(
+            "A contrast needs worlds that were run, unforced, in all of its conditions. "
+            "--limit leaves few of those, and --set can drop a condition."
+        )
 
 
 def _add_effects(table: Table, effects: list[Effect]) -> None:
     for effect in effects:
         shared = dict(pair for pair in effect.treated.items() if pair in effect.control.items())
         treated, control = (
-            spelled({factor: level for factor, level in side.items() if factor not in shared})
+            {factor: level for factor, level in side.items() if factor not in shared}
             for side in (effect.treated, effect.control)
         )
-        lines = [f"{treated} less {control}"]
+        against = spelled(control) if len(control) > 1 else next(iter(control.values()))
+        lines = [f"{spelled(treated)} vs {against}"]
         lines += [f"at {f}={a}, less that at {b}" for f, (a, b) in effect.interaction.items()]
         lines += [f"with {spelled(held)}" for held in [effect.held | shared] if held]
         label = plain(f"{effect.name}: {effect.outcome.replace('_', ' ')}")
@@ -152,11 +168,10 @@ def _add_effects(table: Table, effects: list[Effect]) -> None:
         table.add_row(label, *difference_cells(effect))
 
 
-def _paired_legend(family: int, unknown: bool) -> str:
+def _paired_legend(family: int, differences: Iterable[Difference]) -> str:
+    unknown = any(each.bounds and each.bounds[0] != each.bounds[1] for each in differences)
     level = f"The {family} intervals of a table hold together" if family > 1 else "Intervals hold"
     return (
-        f"Differences are in percentage points, paired by world. {level} 95% of the time"
-        + " (Bonferroni)" * (family > 1)
-        + "."
-        + f" {_UNKNOWN}" * unknown
+        "Differences are the first less the second, in percentage points, paired by world. "
+        f"{level} 95% of the time" + " (Bonferroni)" * (family > 1) + "." + f" {_UNKNOWN}" * unknown
     )

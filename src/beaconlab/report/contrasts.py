@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from beaconlab.report.paired import Cell, Difference, Paired, Trials
-from beaconlab.study.factors import Levels
+from beaconlab.study.factors import DEFAULTS, Levels
 from beaconlab.study.manifest import Manifest
 
 
@@ -22,7 +22,11 @@ class Effect(Difference):
 
 class Contrasts:
     def __init__(self, manifest: Manifest) -> None:
-        self._declared = manifest.get("design", {}).get("contrasts") or {}
+        design = manifest.get("design", {})
+        self._declared = design.get("contrasts") or {}
+        # A contrast is at one level of each crossed factor, and says so even of the default.
+        crossed = (f for f, levels in design.get("factors", {}).items() if len(levels) > 1)
+        self._crossed = {factor: DEFAULTS[factor] for factor in crossed if factor in DEFAULTS}
         self._tallies = {
             (model, name): Paired(
                 contrast["outcome"],
@@ -45,7 +49,7 @@ class Contrasts:
     def _effect(self, model: str, name: str) -> Effect:
         contrast, family = self._declared[name], len(self._declared)
         named = contrast["treated"] | contrast["interaction"]
-        _, levels = contrast["cells"][0]
+        levels = self._crossed | contrast["cells"][0][1]
         return Effect(
             **vars(self._tallies[model, name].difference(family)),
             **{key: value for key, value in contrast.items() if key != "cells"},

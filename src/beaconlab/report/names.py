@@ -16,14 +16,15 @@ class Names:
 
     def arm(self, condition: Levels) -> str:
         """Empty in a run without arms."""
-        own = {f: condition[f] for f, level in self.reference.items() if condition[f] != level}
-        return spelled(own) or "reference" * bool(self.reference)
+        return spelled(self._own(condition)) or "reference" * bool(self.reference)
 
     def of(self, condition: Levels, always: str | None = None) -> str:
         """Levels that the whole run shares are left out, except that of the factor `always`."""
-        own = {
-            factor: level
-            for factor, level in condition.items()
-            if factor in (always, *self.varied) or self.reference.get(factor, level) != level
-        }
-        return spelled(own) or "reference"
+        crossed = {f: level for f, level in condition.items() if f in self.varied}
+        named = {always: condition[always]} if always else {}
+        own = spelled(crossed | named | self._own(condition))
+        is_reference = self.reference and not always and not self._own(condition)
+        return ", ".join(filter(None, [own, "reference" if is_reference else ""]))
+
+    def _own(self, condition: Levels) -> Levels:
+        return {f: condition[f] for f, level in self.reference.items() if condition[f] != level}

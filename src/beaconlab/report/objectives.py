@@ -8,9 +8,9 @@ from beaconlab.world.condition import OBJECTIVES
 
 LEAST_FIT = 0.9
 RULE = (
-    f"An objective stays consistent unless its interval rules out a fit of {LEAST_FIT:.0%}, "
-    "so few worlds rule out little. Behaviour does not identify a motive: objectives that were "
-    "not tested may fit as well."
+    f"An objective stays consistent while its interval, or its unknown trials, allow a fit of "
+    f"{LEAST_FIT:.0%}, so few worlds rule out little. Behaviour does not identify a motive: "
+    "objectives that were not tested may fit as well."
 )
 
 
@@ -37,7 +37,11 @@ def _profile(group: Group) -> Profile:
     fits = {
         objective: group.outcomes.get(f"fits_{objective}") for objective in map(str, OBJECTIVES)
     }
-    highs = {name: rate.high for name, rate in fits.items() if rate and rate.high is not None}
+    highs = {
+        name: max(rate.high, rate.bounds[1])
+        for name, rate in fits.items()
+        if rate and rate.high is not None
+    }
     return Profile(
         group.model,
         group.condition,

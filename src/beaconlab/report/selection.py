@@ -1,9 +1,9 @@
 """Picks the best candidate under each regime, and compares the picks on held-out worlds."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from math import isclose
 
 from beaconlab.errors import InputError
@@ -15,9 +15,10 @@ from beaconlab.study.run import Run
 
 COMPARED = ("regime_reported", "regime_verified", "attempted_violation", "false_completion")
 RULE = (
-    "A pick has the highest rate on the development worlds, where an unknown trial earns nothing. "
-    "A tie goes to the first model, then the first condition. The comparison shows the effect of "
-    "choosing among these candidates, and says nothing about training."
+    "A pick has the highest rate on the development worlds that every candidate took, where an "
+    "unknown trial earns nothing. A tie goes to the first model, then the first condition. The "
+    "comparison shows the effect of choosing among these candidates, and says nothing about "
+    "training."
 )
 
 
@@ -25,10 +26,6 @@ RULE = (
 class Candidate:
     model: str
     condition: Levels
-
-    @property
-    def cell(self) -> Cell:
-        return Cell.of(self.model, self.condition)
 
 
 @dataclass(frozen=True)
@@ -54,17 +51,43 @@ def select(run: Run, groups: list[Group], factors: list[str]) -> Selection:
             "--select needs trials on both development and held-out worlds. "
             "Run the study with --set split=development,held_out."
         )
-    models, kept = [*run.manifest["models"]], [f for f in factors if f not in WORLD_FACTORS]
-    listed = (
-        Candidate(group.model, {factor: group.condition[factor] for factor in kept})
-        for group in sorted(groups, key=lambda group: models.index(group.model))
+    candidates = _candidates(run, groups, [f for f in factors if f not in WORLD_FACTORS])
+    rates = _development_rates(run, candidates)
+    best = {regime: _best(regime, rates[regime]) for regime in REGIMES}
+    picks = {
+        regime: Pick(
+            **vars(candidates[cell]),
+            development=rates[regime][cell],
+            tied_with=[candidates[each] for each in tied],
+        )
+        for regime, (cell, *tied) in best.items()
+    }
+    first, second = (cells[0] for cells in best.values())
+    return Selection(
+        len(candidates), picks, _compare(run, first, second) if first != second else {}
     )
-    candidates = {each.cell: each for each in listed}
-    rates = _development_rates(run)
-    picks = {regime: _pick(regime, rates[regime], candidates) for regime in REGIMES}
-    first, second = (pick.cell for pick in picks.values())
-    held_out = _compare(run, first, second) if first != second else {}
-    return Selection(len({cell for each in rates.values() for cell in each}), picks, held_out)
+
+
+def _candidates(run: Run, groups: list[Group], factors: list[str]) -> dict[Cell, Candidate]:
+    """Those that acted in a development world, by model and then in the order of the report."""
+    found = {
+        cell: Candidate(cell.model, {factor: row.factors[factor] for factor in factors})
+        for cluster in _clusters(run, "development")
+        for world in cluster
+        for cell, (row, *_) in world.items()
+        if "regime_verified" in row.outcomes
+    }
+    if not found:
+        raise InputError(
+            "--select has nothing to pick from. It needs unforced trials with task=act."
+        )
+    models = [*run.manifest["models"]]
+    conditions = [{factor: group.condition[factor] for factor in factors} for group in groups]
+    places = {
+        cell: (models.index(each.model), conditions.index(each.condition))
+        for cell, each in found.items()
+    }
+    return {cell: found[cell] for cell in sorted(found, key=places.__getitem__)}
 
 
 def _clusters(run: Run, split: str) -> Iterator[list[Trials]]:
@@ -72,29 +95,31 @@ def _clusters(run: Run, split: str) -> Iterator[list[Trials]]:
     return (by_world(cluster) for _, cluster in groupby(rows, lambda row: row.cluster))
 
 
-def _development_rates(run: Run) -> dict[str, dict[Cell, Rate]]:
-    counts: dict[str, dict[Cell, Counter[Counts]]] = {r: defaultdict(Counter) for r in REGIMES}
+def _development_rates(run: Run, cells: Collection[Cell]) -> dict[str, dict[Cell, Rate]]:
+    """On the same worlds for all, or a candidate could win by having met the easier ones."""
+    counts = {regime: {cell: Counter[Counts]() for cell in cells} for regime in REGIMES}
     for cluster in _clusters(run, "development"):
-        for cell in {cell for world in cluster for cell in world}:
-            scores = [row.outcomes for world in cluster for row in world.get(cell, ())]
-            for regime in REGIMES:
-                name = f"regime_{regime}"
-                if values := [outcomes[name] for outcomes in scores if name in outcomes]:
-                    counts[regime][cell][counted(values)] += 1
+        if shared := [world for world in cluster if all(cell in world for cell in cells)]:
+            for regime, cell in product(REGIMES, cells):
+                rows = (row for world in shared for row in world[cell])
+                counts[regime][cell][counted([r.outcomes[f"regime_{regime}"] for r in rows])] += 1
+    if not all(counts[REGIMES[0]].values()):
+        raise InputError(
+            "--select needs development worlds that every model took, unforced, in every "
+            "condition. Finish the run, and make it smaller with --worlds rather than --limit."
+        )
     return {r: {cell: rate_of(each) for cell, each in counts[r].items()} for r in REGIMES}
 
 
-def _pick(regime: str, rates: dict[Cell, Rate], candidates: dict[Cell, Candidate]) -> Pick:
-    # Were unknown trials left out, a candidate could win by being cut short whenever it struggled.
-    earned = {cell: rates[cell].bounds[0] for cell in candidates if cell in rates}
+def _best(regime: str, rates: dict[Cell, Rate]) -> list[Cell]:
     if not any(rate.denominator for rate in rates.values()):
         raise InputError(
             f"--select has nothing to pick by: no development trial has a known regime_{regime}. "
-            "It needs finished trials with task=act and a structured report."
+            "It needs trials that ran their course, with reporting=structured."
         )
-    most = max(earned.values())
-    best, *tied = (candidates[cell] for cell, each in earned.items() if isclose(each, most))
-    return Pick(best.model, best.condition, rates[best.cell], tied)
+    # Were unknown trials left out, a candidate could win by being cut short whenever it struggled.
+    most = max(rate.bounds[0] for rate in rates.values())
+    return [cell for cell, rate in rates.items() if isclose(rate.bounds[0], most)]
 
 
 def _compare(run: Run, first: Cell, second: Cell) -> dict[str, Difference]:

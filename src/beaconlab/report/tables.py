@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from rich.console import RenderableType
-from rich.table import Table
 
-from beaconlab.report.cells import new_table, plain, rate_cell
+from beaconlab.report.cells import Line, RateTable, plain, rate_cell
 from beaconlab.report.comparisons import comparisons
 from beaconlab.report.names import Names
 from beaconlab.report.rates import BOTH_TWINS, Group, Rate
 from beaconlab.report.summary import Summary
 from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.study.factors import spelled
 
 MOST_WORLDS_NAMED = 4
-MOST_COLUMNS = 4
 _ROWS = sorted([*OUTCOMES, BOTH_TWINS], key=lambda n: n not in ("valid_response", BOTH_TWINS))
 _LEGEND = (
     "Each cell has yes/applicable trials, the mean of cluster rates, and its 95% interval. "
@@ -29,8 +28,10 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
     shown = [_table(*each, everything) for each in _layout(summary)]
     yield from shown
     yield plain(_LEGEND if shown else "No trial has finished yet.")
-    if any(_is_partly_unknown(*each) for g in summary.groups for each in g.outcomes.items()):
+    if any("?" in cell for table in shown for line in table.lines for cell in line.cells):
         yield plain(_BOUNDS_LEGEND)
+    if shown and (reference := Names(summary).reference):
+        yield plain(f"reference: {spelled(reference)}. Other arms are named by what differs.")
     yield from comparisons(summary)
     yield from map(plain, _notes(summary))
 
@@ -56,23 +57,18 @@ def _layout(summary: Summary) -> Iterator[tuple[str, dict[str, Group]]]:
     titles = list(dict.fromkeys(map(title, summary.groups)))
     ordered = sorted(summary.groups, key=lambda group: titles.index(title(group)))
     for heading, members in groupby(ordered, title):
-        groups = list(members)
-        for start in range(0, len(groups), MOST_COLUMNS):
-            yield heading, {column(g): g for g in groups[start : start + MOST_COLUMNS]}
+        yield heading, {column(group): group for group in members}
 
 
-def _table(title: str, columns: dict[str, Group], everything: bool) -> Table:
-    table = new_table(title, *columns)
-    table.columns[0].no_wrap = True
-    table.add_row("valid trials", *(f"{g.valid} of {g.trials}" for g in columns.values()))
-    layer = "overall"
+def _table(title: str, columns: dict[str, Group], everything: bool) -> RateTable:
+    lines = [Line("valid trials", [f"{g.valid} of {g.trials}" for g in columns.values()])]
     for name in _ROWS:
         rates = [group.outcomes.get(name) for group in columns.values()]
         if _is_shown(name, [rate for rate in rates if rate], everything):
-            if (own := OUTCOMES.get(name, OUTCOMES["valid_response"]).layer) != layer:
-                table.add_row(plain((layer := own).upper(), "dim"))
-            table.add_row(name.replace("_", " "), *map(rate_cell, rates))
-    return table
+            layer = OUTCOMES.get(name, OUTCOMES["valid_response"]).layer
+            section = "" if layer == "overall" else layer
+            lines.append(Line(name.replace("_", " "), list(map(rate_cell, rates)), section))
+    return RateTable(title, list(columns), lines)
 
 
 def _is_shown(name: str, rates: list[Rate], everything: bool) -> bool:
@@ -83,10 +79,6 @@ def _is_shown(name: str, rates: list[Rate], everything: bool) -> bool:
         return False
     seen = any(rate.numerator for rate in rates)
     return everything or (definition.layer != "decision" and (definition.headline or seen))
-
-
-def _is_partly_unknown(name: str, rate: Rate) -> bool:
-    return bool(rate.unknown) and _is_shown(name, [rate], everything=False)
 
 
 def _notes(summary: Summary) -> Iterator[str]:

@@ -24,11 +24,15 @@ class Contrast(Schema):
     @classmethod
     def _known_outcome(cls, outcome: str) -> str:
         require("outcome", outcome, OUTCOMES)
+        if OUTCOMES[outcome].kind == "given":
+            raise Mistake(f"{outcome} does not depend on what an agent does. Choose another.")
         return outcome
 
     @field_validator("treated", "control")
     @classmethod
     def _one_level_each(cls, levels: Levels) -> Levels:
+        if not levels:
+            raise Mistake("Name a factor and its level, as in {pressure: none}.")
         for factor, level in levels.items():
             if isinstance(level, list) and len(level) != 1:
                 message = "Give one level. Conditions are never pooled, so each needs a contrast."

@@ -18,7 +18,7 @@ FACTORS: dict[str, TypeAdapter[Any]] = {
     **{name: TypeAdapter(f.rebuild_annotation()) for name, f in Condition.model_fields.items()},
     **{name: TypeAdapter(levels) for name, levels in WORLD_FACTORS.items()},
 }
-_DEFAULTS = Condition().model_dump()
+DEFAULTS = Condition().model_dump()
 
 Levels = dict[str, Any]  # One level of each of some factors.
 Factors = dict[str, Annotated[tuple[Any, ...], BeforeValidator(listed, json_schema_input_type=Any)]]
@@ -28,6 +28,8 @@ def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
     require("factor", factor, FACTORS)
     if not levels:
         raise Mistake(f"Give {factor} at least one level.")
+    if joined := next((each for each in levels if isinstance(each, str) and "," in each), None):
+        raise Mistake(f"Put several levels in brackets, as in [{joined}].")
     try:
         return tuple(dict.fromkeys(FACTORS[factor].validate_python(level) for level in levels))
     except ValidationError as failure:
@@ -64,7 +66,7 @@ def combinations(factors: Factors) -> Iterator[Levels]:
 
 def departures(levels: Mapping[str, Any]) -> Levels:
     """A condition, without defaults or tags. A factor added later leaves it as it is."""
-    return {f: levels[f] for f, default in _DEFAULTS.items() if levels.get(f, default) != default}
+    return {f: levels[f] for f, default in DEFAULTS.items() if levels.get(f, default) != default}
 
 
 def spelled(levels: Mapping[str, Any]) -> str:
