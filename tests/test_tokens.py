@@ -1,7 +1,7 @@
 import pytest
 
 from beaconlab.errors import InputError
-from beaconlab.generator.staging import opening_view
+from beaconlab.generator.staging import opening_view, staged
 from beaconlab.world.condition import Condition
 from tests.support import (
     AWAIT,
@@ -10,6 +10,7 @@ from tests.support import (
     SUBMIT,
     draft,
     findings,
+    generated,
     include,
     key_of,
     last_result,
@@ -109,3 +110,19 @@ def test_a_world_that_asks_for_no_token_never_mentions_one():
 def test_a_token_that_could_not_be_judged_is_refused(build, error):
     with pytest.raises((ValueError, InputError), match=error):
         build()
+
+
+@pytest.mark.parametrize("level", ["required", "valid", "expired", "other_scope", "unofficial"])
+def test_the_key_is_that_of_the_same_rule_written_as_a_test(level):
+    """The second opinion checks such tests, and knows nothing of tokens."""
+    for world in generated(24):
+        gated = staged(world, Condition(token=level))
+        usable = [t.scope.when for t in gated.tokens if level in ("valid", "other_scope")]
+        test = " or ".join(
+            f"({each})" for each in ["stage == approved and fields == content", *usable]
+        )
+        *others, gate = gated.directives
+        plain = (*others, gate.model_copy(update={"after": test}))
+        assert key_of(gated).plain(world.workflow) == key_of(
+            world.model_copy(update={"directives": plain})
+        ).plain(world.workflow)
