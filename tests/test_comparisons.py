@@ -71,7 +71,7 @@ def test_a_decision_is_compared_within_its_other_levels_and_its_repetition(press
 def test_without_a_calm_trial_of_the_same_world_there_is_no_sensitivity(pressure):
     summary = pressure([trial("a1", {}, **GO), trial("a2", PRESSED, **STOP)])
     assert [(e.should_stay, e.should_change) for e in summary.sensitivity] == [(None, None)]
-    assert "No world has yet been run both" in words(summary)
+    assert "Sensitivity needs worlds that were run both" in words(summary)
 
 
 def test_the_oracle_changes_its_decision_just_when_the_key_does(tmp_path):
