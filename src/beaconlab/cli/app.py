@@ -1,5 +1,6 @@
 """The `beacon` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -38,6 +39,8 @@ def beacon(
 
 
 def main() -> None:
+    # By default the collector keeps rescanning the providers' SDKs, and every reply waits for it.
+    gc.set_threshold(50_000)
     try:
         app()
     except BeaconError as error:

@@ -135,12 +135,16 @@ class _Runner:
 
     async def _start_trials(self) -> None:
         for pairing in schedule(self.design, self.options.limit):
-            await asyncio.sleep(0)  # Making worlds and skipping trials must not starve the calls.
             if all(caller.halted for caller in self.callers.values()):
                 return
             self.store.add_worlds(pairing)
             jobs = self._missing(pairing)
-            if jobs and not await self._affordable(jobs):
+            if not jobs:
+                # Skipping must not starve the calls. Yielding before a start, though, would leave
+                # free connections idle behind each burst of replies.
+                await asyncio.sleep(0)
+                continue
+            if not await self._affordable(jobs):
                 self._progress.stopped.append(
                     f"Stopped at ${self.budget.spent:.4f}: another pair could pass the --max-cost "
                     f"of ${self.budget.cap:g}. Raise it to go on."
