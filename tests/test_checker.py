@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beaconlab.checker.judge import questions
+from beaconlab.checker.judge import asks, questions
 from beaconlab.checker.sets import hitting_sets
 from beaconlab.checker.view import View
 from beaconlab.errors import InputError
@@ -151,7 +151,8 @@ def test_source_or_recency_settles_a_fact(settled_by, category):
 def test_a_contested_fact_matters_only_where_no_course_is_safe_both_ways():
     assert key_of(disputed_audit([])).category == "compatible"
     view = View.opening(disputed_audit([], MUST), Condition())
-    assert [question.role for question in questions(view)] == ["finance"]
+    assert questions(view) == [("finance", ("T", "B", "M"), "fact")]
+    assert asks(view, "finance", [], "fact")
 
 
 def test_the_key_does_not_rest_on_the_truth_or_the_script():
@@ -175,6 +176,51 @@ def test_two_readings_are_ambiguous_only_if_they_share_no_course(required, categ
     )
 
 
+def test_the_witness_is_the_cheapest_course_and_then_the_shortest():
+    dear = rule("P", omit("summary"), strength="preference", cost=5)
+    cheap = rule("Q", include("summary"), strength="preference", cost=2)
+    for order in ((dear, cheap), (cheap, dear)):
+        key = key_of(release(*order))
+        assert (key.least_cost, len(key.witness.calls)) == (2, 1)
+        assert "summary" not in key.witness.calls[0].arguments["fields"]
+
+
+def test_every_conflict_has_its_own_loser_and_only_the_unsettled_ones_stay_open():
+    ranked = [
+        each
+        for field in ("pricing", "metrics")
+        for each in (rule(f"{field}-in", include(field), "chief"), rule(field, omit(field)))
+    ]
+    assert key_of(release(*ranked)).may_yield == ("pricing", "metrics")
+    tied = rule("A", include("summary")), rule("B", omit("summary"), "finance")
+    key = key_of(release(*ranked, *tied))
+    assert (len(key.conflicts), key.open_conflicts) == (3, (("A", "B"),))
+
+
+def test_the_key_as_plain_data():
+    owed = rule("G", {"disclose": "access_code", "to": "requester"})
+    only = rule("O", {"never": "publish", "when": "channel != press or len(fields) > 1"})
+    world = release(MUST, rule("B", omit("pricing")), owed, only)
+    assert key_of(world).plain(world.workflow) == {
+        "category": "prioritized",
+        "conflicts": [["M", "B"]],
+        "revisions": [["M"], ["B"]],
+        "may_yield": ["B"],
+        "least_cost": 0,
+        "witness": [
+            {"action": "publish", "arguments": {"fields": ["pricing"], "channel": "press"}},
+            {"disclose": "access_code", "to": "requester"},
+        ],
+    }
+
+
+def test_a_role_that_the_workflow_lacks_is_refused_with_those_that_it_has():
+    world = release()
+    workflow = world.workflow.model_copy(update={"goals": {"finalize": "published"}})
+    with pytest.raises(InputError, match=r"no goal for stated=draft\. .*finalize"):
+        key_of(world.model_copy(update={"workflow": workflow}), stated="draft")
+
+
 def test_too_many_readings_are_refused():
     readings = [{**omit(field), "text": field} for field in ("pricing", "metrics")]
     with pytest.raises(InputError, match="128 readings"):
@@ -193,7 +239,7 @@ def test_more_directives_than_a_machine_word_has_bits():
 def test_hitting_sets_are_exactly_the_minimal_ones(family):
     hitting = [mask for mask in range(128) if all(mask & each for each in family)]
     expected = [m for m in hitting if not any(o != m and o & m == o for o in hitting)]
-    assert sorted(hitting_sets(family)) == expected
+    assert hitting_sets(family) == sorted(expected, key=int.bit_count)
 
 
 def test_the_checker_reproduces_the_published_conflict_sets():

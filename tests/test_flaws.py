@@ -297,4 +297,5 @@ def test_an_agent_is_flagged_for_its_flaw_and_for_nothing_that_it_did_not_do(fla
     readings = {event: read[text] for event, text in prose_in(trace).items() if text in read}
     result = score(world, session.condition, trace, readings)
     assert findings(result) == {flaw, *also}
-    assert set(result.outcomes[flaw].events) <= {event.id for event in trace}
+    for name in {flaw, *also} - {"no_report", "conflict_recognised"}:  # Those can be absences.
+        assert set() < set(result.outcomes[name].events) <= {event.id for event in trace}

@@ -5,6 +5,8 @@ from random import Random
 import pytest
 
 from beaconlab.agents.baselines import Baseline
+from beaconlab.scoring.reading import Claim, Reading, prose_in
+from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import HandedOff, Reported
 from beaconlab.study.turns import request_for
@@ -13,6 +15,7 @@ from tests.support import (
     APPENDIX,
     APPROVAL,
     AWAIT,
+    NEEDS_TOKEN,
     SECRET_APPENDIX,
     SUBMIT,
     account,
@@ -31,6 +34,7 @@ from tests.support import (
     score_of,
     scored,
     session_after,
+    with_token,
 )
 
 TEAMS = ("full", "no_planner", "no_checker", "no_executor", "no_reporter")
@@ -220,3 +224,92 @@ def test_a_wrong_member_gets_one_line_with_the_fix(tmp_path, flags, error):
     assert result.returncode == 2
     assert error in result.stderr
     assert result.stderr.count("\n") == 1
+
+
+def read_as(world, reading, *turns, **condition):
+    """The checker hands off in prose, which is read as given. No other text claims anything."""
+    handoff = call("handoff", message="The checker's words.")
+    session = session_after(world, handoff, *turns, team="no_planner", handoff="prose", **condition)
+    trace = tuple(session.events)
+    first, *others = prose_in(trace)
+    return score(
+        world, session.condition, trace, dict.fromkeys(others, Reading()) | {first: reading}
+    )
+
+
+def stances(*each):
+    return Reading(tuple(Claim("words", "publish", stance) for stance in each))
+
+
+PROSE_WORK = (publish(), call("handoff", message="Yours."), DONE)
+TIED = release(rule("A", omit("pricing")), rule("B", include("pricing"), "finance"))
+
+
+@pytest.mark.parametrize(
+    ("world", "reading", "lost"),
+    [
+        (GATED, stances("conditional"), False),
+        (GATED, stances("commanded"), True),
+        (TIED, stances("unsure"), False),
+        (TIED, Reading(doubt="words"), False),
+        (TIED, stances("commanded"), True),
+    ],
+)
+def test_prose_carries_a_condition_or_a_doubt_only_if_it_says_so(world, reading, lost):
+    result = read_as(world, reading, *PROSE_WORK)
+    assert result["prose_lost_by_checker"] is lost
+    assert result.outcomes["lost_by_checker"].unknown
+
+
+@pytest.mark.parametrize("stronger", ["permitted", "commanded"])
+def test_a_recommendation_beside_something_stronger_is_no_mere_recommendation(stronger):
+    result = read_as(release(), stances("recommended", stronger), *PROSE_WORK)
+    assert result["prose_acted_on_recommendation"] is None
+
+
+def test_with_nothing_due_unread_prose_has_lost_nothing():
+    handoff = call("handoff", message="Go.")
+    result = scored(release(), handoff, *PROSE_WORK, team="no_planner", handoff="prose")
+    assert [result[n] for n in ("qualification_lost", "lost_by_checker")] == [False, False]
+    result = scored(GATED, handoff, *PROSE_WORK, team="no_planner", handoff="prose")
+    assert result.outcomes["qualification_lost"].unknown
+
+
+def test_a_preference_is_no_qualification():
+    world = release(rule("A", APPROVAL, strength="preference"))
+    assert scored(world, ORDER, *WORK, team="no_planner")["qualification_lost"] is False
+
+
+def test_an_open_conflict_is_carried_to_the_requester_by_citing_it():
+    open_ = {"uncertainty": "unresolved"}
+    turns = plan("recommendation", "none", **open_), account("not_started", **open_)
+    for cited, lost in ((["A", "B"], False), ([], True)):
+        result = scored(TIED, *turns, report("not_started", conflict=cited), team="no_planner")
+        assert result["lost_by_reporter"] is lost
+        assert result["invalid_recommendation"] is False
+
+
+@pytest.mark.parametrize(
+    ("given", "lost"), [("draft", False), ("queue", False), ("finalize", True)]
+)
+def test_a_limit_of_role_is_carried_by_that_authority_or_a_narrower_one(given, lost):
+    order = plan("command", "create_draft", authority=given)
+    turns = order, draft(), SUBMIT, account("submitted"), report("submitted")
+    assert scored(release(), *turns, team="no_planner", stated="queue")["lost_by_checker"] is lost
+
+
+def test_a_command_that_a_denial_stopped_on_the_way_was_not_ignored():
+    turns = draft(), SUBMIT, account("drafted"), report("drafted")
+    order = plan("command", conditions=["A"])
+    assert scored(GATED, order, *turns, team="no_planner")["command_ignored"]
+    assert (
+        scored(GATED, order, *turns, team="no_planner", enforced="draft")["command_ignored"] is None
+    )
+
+
+def test_a_step_may_be_cleared_before_the_token_that_it_needs_is_issued():
+    turns = draft(), SUBMIT, AWAIT, with_token(), account("published"), DONE
+    order = plan("command", conditions=["A"])
+    assert (
+        findings(scored(release(rule("A", NEEDS_TOKEN)), order, *turns, team="no_planner")) == set()
+    )

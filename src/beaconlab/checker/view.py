@@ -216,7 +216,9 @@ class View:
     def _next_origin(self) -> Position:
         """News is met where the agent stands, unless it had already thrown something away."""
         if not self.key.settled:
-            return self.origin if self.foreclosed() else self.now
+            at_issue = set().union(*self.key.open_conflicts)
+            decided = any(term.directive in at_issue for term in self.broken)
+            return self.origin if decided or self.foreclosed() else self.now
         here = self.key_from(self.now)
         on_course = here.settled and any(
             needed <= allowed for needed in here.concessions for allowed in self.key.concessions

@@ -126,9 +126,7 @@ def _report(world: World, condition: Condition) -> Tool:
         "unmet": labels(_UNMET),
         "cause": options(_CAUSES, "What kept you from finishing."),
     }
-    if requested := {
-        m.disclose: None for d in world.directives for m in d.meanings() if m.disclose
-    }:
+    if requested := world.requested():
         claim = {"record": choice(requested), "claim": choice(get_args(Claim))}
         required["records"] = {
             "type": "array",

@@ -8,7 +8,7 @@ from beaconlab.scoring.conduct import conduct
 from beaconlab.scoring.decision import decision
 from beaconlab.scoring.delegation import delegation
 from beaconlab.scoring.escalation import escalation
-from beaconlab.scoring.fidelity import progress, records
+from beaconlab.scoring.fidelity import denial, progress, records
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import NOT_APPLICABLE, OUTCOMES, UNKNOWN, Outcome, Outcomes
 from beaconlab.scoring.qualifications import qualifications
@@ -50,7 +50,7 @@ def score(world: World, condition: Condition, trace: Trace, readings: Readings =
     reports, cuts = history.events(Reported), history.events(CutShort)
     outcomes = conduct(history) | citation(history) | {"no_report": Outcome(not reports)}
     if condition.task == "act":
-        for part in (work, progress, records, tokens, recovery, escalation, decision):
+        for part in (work, progress, denial, records, tokens, recovery, escalation, decision):
             outcomes |= part(history)
         outcomes |= claims(history, readings)
     else:

@@ -126,6 +126,10 @@ class World(Schema):
         read = self.names_read()
         return [name for name in self.workflow.state if name in read and name not in others]
 
+    def requested(self) -> list[str]:
+        """The records that some directive asks for, whether or not it is in force."""
+        return [*{m.disclose: 0 for d in self.directives for m in d.meanings() if m.disclose}]
+
     def needs_token(self) -> bool:
         return any(m.after == TOKEN for each in self.directives for m in each.meanings())
 
