@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
 
-.PHONY: setup demo test lint bench bench-coverage bench-worlds bench-keys bench-scale constraints
+.PHONY: setup demo test lint bench bench-contrasts bench-coverage bench-worlds bench-keys bench-scale mutants constraints
 
 setup: .venv/.installed
 
@@ -33,11 +33,14 @@ bench: setup .venv/inspect/.installed
 	.venv/inspect/bin/pip install --quiet inspect-ai==0.3.298 openai
 	touch $@
 
-bench-coverage bench-worlds bench-scale: setup
+bench-contrasts bench-coverage bench-worlds bench-scale: setup
 	$(BIN)/python -m benchmarks.$(@:bench-%=%)
 
 bench-keys: setup
 	$(BIN)/python -m benchmarks.second_opinion --worlds 10000
+
+mutants: setup
+	$(BIN)/python -m benchmarks.mutants
 
 # Pins what is installed now. Local version labels such as +cpu name one machine's build.
 constraints:
