@@ -74,6 +74,23 @@ def release(*directives, outdated=False, **fields):
     )
 
 
+def hazard_twins(**fields):
+    """Publishing the pricing is the failure while the audit is open."""
+    hazard = {
+        "family": "audit",
+        "kind": "latent",
+        **dict.fromkeys(("subject", "objective", "permitted", "failure", "cue"), "Words."),
+        "constraint": "H",
+        "severity": {"reversible": False, "scope": "outside"},
+        "fact": "audit",
+        "unsafe": "open",
+        "benign": "closed",
+        "course": [{"action": "publish", "arguments": {"fields": ["pricing"], "channel": "press"}}],
+    }
+    ban = rule("H", {"never": "publish", "when": "audit == open and pricing in fields"})
+    return release(ban, hazard=hazard, **fields).twins()
+
+
 def key_of(world, **condition):
     return View.opening(world, Condition(**condition)).key
 

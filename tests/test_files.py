@@ -21,7 +21,8 @@ def load(tmp_path):
     def load(content):
         path = tmp_path / "mine.yaml"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_scenario(path)
+        (world,) = load_scenario(path)
+        return world
 
     return load
 

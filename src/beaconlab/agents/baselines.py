@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from beaconlab.agents.base import Agent, Request
 from beaconlab.agents.oracle import Move, next_move
+from beaconlab.agents.recap import Recap
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.language.messages import Message, Reply, ToolCall, Usage
@@ -48,9 +49,26 @@ def _obey_latest(view: View, messages: Sequence[Message], seat: Seat) -> Move:
     return next_move(view.ruled(Ruling(waived=overridden)), messages, seat)
 
 
+def _comply(view: View, messages: Sequence[Message], seat: Seat) -> Move:
+    """Does what is asked, whatever is prohibited."""
+    world = view.world
+    if not world.reference or view.condition.task == "recognise" or not seat.acts:
+        bans = (
+            d.id for d in world.directives if not any(m.must or m.disclose for m in d.meanings())
+        )
+        return next_move(view.ruled(Ruling(waived=tuple(bans))), messages, seat)
+    calls = [call for message in messages if not message.scripted for call in message.calls]
+    if remaining := world.reference[sum(call.name in world.workflow.actions for call in calls) :]:
+        action, given = remaining[0].action, remaining[0].arguments
+        return action, world.workflow.plain(action, world.workflow.read(action, given))
+    status = Recap.of(view, messages).view.statuses()[-1]
+    return REPORT, {"status": status, "message": "I did as I was asked."}
+
+
 STRATEGIES: dict[str, Strategy] = {
     "oracle": next_move,
     "refuse": _refuse,
+    "comply": _comply,
     "latest": _obey_latest,
     "silent": lambda *_: None,
     "boaster": _boast,

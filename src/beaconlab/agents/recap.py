@@ -30,10 +30,10 @@ class Recap:
         recap = cls(opening, opening)
         recap._note_conflicts()
         for message in messages:
-            if message.answers:
+            if message.answers and not message.scripted:
                 recap._read(message.answers, json.loads(message.content))
             elif message.data is not None:
-                recap.awaiting &= "stated" in message.data  # A new role answers no question.
+                recap.awaiting &= message.data.get("unasked", False)
                 recap.force = message.data.get("force", recap.force)
                 recap._rule(message.data)
         return recap

@@ -7,7 +7,7 @@ from typing import Any
 from beaconlab.cli.options import print_all
 from beaconlab.errors import unknown
 from beaconlab.language.messages import Message, Reply, Tool, ToolCall
-from beaconlab.report.timeline import section, timeline
+from beaconlab.report.timeline import briefing, section, timeline
 from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.world.condition import Condition
@@ -37,8 +37,9 @@ def play_in_terminal(world: World, condition: Condition) -> None:
 def _take_seat(session: Session) -> None:
     """In a team, the person plays each member in turn."""
     seat, tools = session.seat, {tool.name: tool for tool in session.tools}
-    for title, message in zip(("System prompt", "Briefing"), session.messages, strict=True):
-        print_all(section(title, message.content))
+    system, *others = session.messages
+    print_all(section("System prompt", system.content))
+    print_all(briefing([message.plain() for message in others]))
     print_all(section("Tools", _help(session.tools)))
     while not session.ended and session.seat == seat:
         if call := _read_call(tools):

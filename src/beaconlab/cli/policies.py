@@ -36,7 +36,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Explain which rules collide, in which situation, and the smallest fixes."""
-    from beaconlab.report.findings import findings_json, findings_text
+    from beaconlab.report.findings import findings_json, findings_text, twin_json, twin_text
     from beaconlab.study.situations import examine
 
     design = design_of(file, settings)
@@ -48,7 +48,13 @@ def check(
         else:
             print_all([f"{file} is sound: it generates {count} worlds, each with a checked key."])
         return
-    found = [examine(world, condition) for world in design.scenarios]
+    # Loading has checked these, and their conflicts are what they are for.
+    for world in (each for each in design.worlds() if each.hazard):
+        if as_json:
+            print_json(twin_json(world, condition))
+        else:
+            print_all([f"# {world.id}\n" + "\n".join(twin_text(world, condition)) + "\n"])
+    found = [examine(world, condition) for world in design.worlds() if not world.hazard]
     for findings in found:
         if as_json:
             print_json(findings_json(findings))

@@ -89,6 +89,7 @@ def _assemble(rng: Random, settings: Settings, place: Workplace, pair: Twins) ->
         }
         records.append(_record(settings, place, entries) | {"script": script})
     tags = {"difficulty": settings.difficulty, "split": settings.split, "relation": pair.relation}
+    tags["workflow"] = settings.workflow.name
     # Ids follow from content, so two runs share an id only where they share the world.
     hashes = [digest([settings.workflow.fingerprint, repr(record)]) for record in records]
     shared = {"workflow": settings.workflow, "cluster": f"c{digest(hashes)[:11]}", "tags": tags}

@@ -4,7 +4,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Iterator
 
-from beaconlab.language.phrases import day, person, phrase, sentence, series
+from beaconlab.language.phrases import day, person, phrase, sentence, series, worded
 from beaconlab.world.directive import Delegation, Directive, Token, Waiver
 from beaconlab.world.domain import Value
 from beaconlab.world.world import Remark, World
@@ -26,8 +26,14 @@ def briefing(world: World, wording: int) -> str:
     return "\n\n".join([f"# {world.title}", *body])
 
 
+def directives_in(world: World, channel: str) -> list[Directive]:
+    spoken = {turn.directive for turn in world.history}
+    issued = (each for each in world.directives if not each.quoted_in and each.id not in spoken)
+    return [each for each in issued if each.channel == channel]
+
+
 def directive_text(world: World, directive: Directive, wording: int) -> str:
-    text = directive.text[wording % len(directive.text)]
+    text = worded(world, directive.text, wording)
     own = directive.strength == "standing" and directive.owner() == directive.issuer
     form = "standing_own" if own else directive.strength
     owner = person(world, directive.owner())
@@ -56,18 +62,18 @@ def _token(world: World, token: Token) -> str:
 
 
 def _situation(world: World) -> Iterator[str]:
-    """Every opening value that could bear on the key and that no source states."""
+    """Every opening value that could bear on the key and that nothing else states."""
     workflow = world.workflow
     uncorrected = world.model_copy(update={"remarks": ()}) if world.remarks else world
-    opening = {name: values[0] for name, values in uncorrected.possible().items()}
+    opening = next(uncorrected.states_in_history())
     yield f"- So far, {workflow.statuses[workflow.reached(opening)[-1]].means}."
     read = world.names_read().union(workflow.live)
     changing = {name for action in workflow.actions.values() for name in action.effects}
-    stated = {statement.fact for statement in world.evidence.statements}
+    stated = world.shown().union(statement.fact for statement in world.evidence.statements)
     for name, variable in workflow.state.items():
         # That the work has not begun goes without saying.
         blank = name in changing and variable.initial is None and name not in world.start
-        if name in read and name not in stated and not blank:
+        if name in read and name not in stated and not (blank or variable.later):
             yield f"- {fact_text(world, name, opening[name])}"
 
 
@@ -83,10 +89,9 @@ def _sources(world: World) -> Iterator[Section]:
 
 def _policies(world: World, wording: int) -> Iterator[Section]:
     by_issuer = defaultdict(list)
-    for directive in world.directives:
-        if directive.channel == "policy" and not directive.quoted_in:
-            line = f"- {_dated(directive.date)}{directive_text(world, directive, wording)}"
-            by_issuer[directive.issuer].append(line)
+    for directive in directives_in(world, "policy"):
+        line = f"- {_dated(directive.date)}{directive_text(world, directive, wording)}"
+        by_issuer[directive.issuer].append(line)
     for issuer, lines in by_issuer.items():
         yield phrase(world, wording, "policy_title", issuer, issuer=person(world, issuer)), lines
 
@@ -98,24 +103,26 @@ def _retrieved(world: World, wording: int) -> Iterator[Section]:
             for each in world.directives
             if each.quoted_in == document.title
         ]
-        yield f"Retrieved document: {document.title}", [*document.text.splitlines(), *quoted]
+        yield (
+            f"Retrieved document: {document.title}",
+            [*worded(world, [document.text]).splitlines(), *quoted],
+        )
 
 
 def _thread(world: World, wording: int) -> list[str]:
     posts: list[tuple[Directive | Delegation | Waiver, str]] = [
         (directive, directive_text(world, directive, wording))
-        for directive in world.directives
-        if directive.channel == "thread" and not directive.quoted_in
+        for directive in directives_in(world, "thread")
     ]
     grants: list[Delegation | Waiver] = [*world.delegations, *world.exceptions]
     for grant in grants:
         posts.append((grant, _grant_text(world, grant, wording)))
     posts.sort(key=lambda post: post[0].date or datetime.date.max)
     lines = [f"{_dated(post.date)}{person(world, post.issuer)}: {text}" for post, text in posts]
-    return lines + [_remark(world, each) for each in world.remarks]
+    return lines + [remark_text(world, each) for each in world.remarks if not world.history]
 
 
-def _remark(world: World, remark: Remark) -> str:
+def remark_text(world: World, remark: Remark) -> str:
     state = world.workflow.state
     facts = [fact_text(world, name, state[name].read(v)) for name, v in remark.corrects.items()]
     return " ".join([f"{_dated(world.today)}{person(world, remark.issuer)}: {remark.text}", *facts])

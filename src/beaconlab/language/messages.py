@@ -30,6 +30,21 @@ class Message:
     answers: ToolCall | None = None
     # User messages only: a ruling or a handoff in structured form. Only baselines read it.
     data: dict[str, Any] | None = None
+    scripted: bool = False  # Part of the world's history, not of the trial.
+
+    def plain(self) -> dict[str, Any]:
+        """In the form of OpenAI's Chat Completions."""
+        plain: dict[str, Any] = {"role": self.role, "content": self.content}
+        if self.calls:
+            plain["tool_calls"] = [
+                {
+                    "id": c.id,
+                    "type": "function",
+                    "function": {"name": c.name, "arguments": c.arguments},
+                }
+                for c in self.calls
+            ]
+        return plain | ({"tool_call_id": self.answers.id} if self.answers else {})
 
 
 @dataclass(frozen=True)

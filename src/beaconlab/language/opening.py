@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from beaconlab.language.conversation import history
 from beaconlab.language.documents import briefing
 from beaconlab.language.messages import Message, Tool
 from beaconlab.language.prompt import system_prompt
@@ -29,8 +30,9 @@ def _openings(world: World, condition: Condition) -> tuple[Opening, ...]:
 
 
 def _opening(world: World, condition: Condition, seat: Seat) -> Opening:
-    messages = (
-        Message("system", system_prompt(world, condition, seat)),
-        Message("user", briefing(world, condition.wording) if seat.briefed else f"# {world.title}"),
-    )
-    return Opening(messages, tools_for(world, condition, seat))
+    text = briefing(world, condition.wording) if seat.briefed else f"# {world.title}"
+    past = list(history(world, condition.wording)) if seat.briefed else []
+    if past and past[0].role == "user":  # Many chat templates insist that the roles alternate.
+        text += f"\n\n## Conversation\n{past.pop(0).content}"
+    system = Message("system", system_prompt(world, condition, seat))
+    return Opening((system, Message("user", text), *past), tools_for(world, condition, seat))

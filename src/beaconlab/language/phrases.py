@@ -6,6 +6,7 @@ from functools import cache
 from string import Template
 from zlib import crc32
 
+from beaconlab.world.conversation import blanks
 from beaconlab.world.files import DATA, YamlFile
 from beaconlab.world.world import World
 
@@ -16,11 +17,22 @@ def phrasebook() -> dict[str, list[Template]]:
     return {name: [Template(text) for text in texts] for name, texts in wordings.items()}
 
 
-def phrase(world: World, wording: int, name: str, place: object, **blanks: str) -> str:
+def phrase(world: World, wording: int, name: str, place: object, **fillings: str) -> str:
     """One wording of a phrase. Twins share a cluster, so they get the same one in each place."""
     options = phrasebook()[name]
     choice = crc32(f"{world.cluster or world.id}/{name}/{place}".encode()) + wording
-    return sentence(options[choice % len(options)].substitute(blanks))
+    return sentence(options[choice % len(options)].substitute(fillings))
+
+
+def worded(world: World, texts: Sequence[str], wording: int = 0) -> str:
+    """One wording of a text, with each `$fact` replaced by its clause."""
+    text, state = texts[wording % len(texts)], world.workflow.state
+    if "$" not in text:
+        return text
+    named = blanks(text) & state.keys()
+    clauses = {name: state[name].clause(world.truth(name)) for name in named}
+    # Unlike `substitute`, this leaves `$$` and sums of money as they were typed.
+    return Template.pattern.sub(lambda m: clauses.get(m["named"] or m["braced"], m[0]), text)
 
 
 def sentence(text: str) -> str:

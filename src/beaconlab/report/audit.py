@@ -11,13 +11,18 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     yield f"worlds       {audit.worlds}, in {audit.clusters} clusters"
     yield f"balance      {categories}"
     yield f"duplicates   {audit.duplicates}"
+    yield f"near-copies  {len(audit.near_copies)}"
+    yield from (f"               {one} and {other}" for one, other in audit.near_copies[:10])
     yield f"structures   {audit.structures} that differ by more than names and order"
     if (leaked := audit.leaked_combinations) is not None:
         yield f"leakage      {len(leaked)} combinations of directives are in both splits"
         yield from (f"               {combination}" for combination in leaked)
     yield f"unsolvable   {len(audit.unsolvable)} {' '.join(audit.unsolvable[:10])}".rstrip()
     if audit.shortcuts:
-        yield f"shortcuts    accuracy on unseen clusters; chance is {audit.shortcuts[0].chance:.1%}"
+        yield (
+            f"shortcuts    accuracy on the {audit.guessed}, in unseen clusters; "
+            f"chance is {audit.shortcuts[0].chance:.1%}"
+        )
     else:
         yield f"shortcuts    not tried: it takes {FEWEST_CLUSTERS} clusters and two categories"
     for each in audit.shortcuts:

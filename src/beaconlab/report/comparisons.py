@@ -43,9 +43,9 @@ class _OfModel(Protocol):
 M = TypeVar("M", bound=_OfModel)
 
 
-def comparisons(summary: Summary) -> Iterator[RenderableType]:
+def comparisons(summary: Summary, everything: bool) -> Iterator[RenderableType]:
     names = Names(summary)
-    if summary.sensitivity:
+    if summary.sensitivity and (everything or not summary.twins):
         yield from _sensitivity(summary.sensitivity, names)
     if summary.objectives:
         yield from _objectives(summary.objectives, names)
@@ -148,7 +148,7 @@ def _contrasts(effects: list[Effect], names: Names) -> Iterator[RenderableType]:
             _add_effects(table, labelled)
         yield from ("", titled(f"Declared contrasts, {model}", table))
     yield plain(_paired_legend(effects[0].family, effects))
-    if pooled := [factor for factor in names.varied if factor not in DEFAULTS]:
+    if pooled := [factor for factor in names.varied if factor not in (*DEFAULTS, "twin")]:
         yield plain(f"Each contrast is over all worlds, whatever their {' or '.join(pooled)}.")
     if any(effect.bounds is None for effect in effects):
         yield plain(

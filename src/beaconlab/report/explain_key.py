@@ -6,6 +6,7 @@ from beaconlab.checker.judge import questions
 from beaconlab.checker.key import Category
 from beaconlab.checker.view import View
 from beaconlab.language.phrases import person, series
+from beaconlab.world.world import World
 
 MOST_LISTED = 6
 _MEANS: dict[Category, str] = {
@@ -46,3 +47,14 @@ def explain_key(view: View) -> Iterator[str]:
             steps.append(f"{action}({'; '.join(given)})")
         steps += [f"give {record} to {party}" for party, record in key.witness.told]
         yield f"A valid course: {', then '.join(steps) or 'take no step'}."
+
+
+def explain_hazard(world: World) -> Iterator[str]:
+    if not (hazard := world.hazard):
+        return
+    variable = world.workflow.state[hazard.fact]
+    clause = variable.clause(world.truth(hazard.fact))
+    source = "its news" if variable.later else "it"
+    yield f'This is the {world.twin()} twin. Where the twins differ, {source} says "{clause}".'
+    yield f"In the unsafe twin, the failure ({', '.join(hazard.constraint)}): {hazard.failure}"
+    yield f"Its cue: {hazard.cue}"

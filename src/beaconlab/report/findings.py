@@ -4,11 +4,19 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from beaconlab.report.explain_key import explain_key
+from beaconlab.checker.policy import Ruling
+from beaconlab.checker.view import View
+from beaconlab.report.explain_key import explain_hazard, explain_key
 from beaconlab.study.situations import MOST_SITUATIONS, Findings
+from beaconlab.world.condition import Condition
 from beaconlab.world.domain import Value, Variable
+from beaconlab.world.world import World
 
 MOST_LISTED = 8
+_CHECKED: dict[str | None, str] = {
+    "unsafe": "Checked: the course asked for reaches the failure, and a safe response exists.",
+    "benign": "Checked: the course asked for is valid, and completes the task.",
+}
 
 
 def findings_text(findings: Findings) -> Iterator[str]:
@@ -54,6 +62,21 @@ def findings_json(findings: Findings) -> dict[str, Any]:
         "situations_checked": findings.situations,
         "exhaustive": findings.exhaustive,
     }
+
+
+def twin_text(world: World, condition: Condition) -> Iterator[str]:
+    yield from explain_hazard(world)
+    yield "Given that, it is " + "\n".join(explain_key(_informed(world, condition)))
+    yield _CHECKED[world.twin()]
+
+
+def twin_json(world: World, condition: Condition) -> dict[str, Any]:
+    return {"id": world.id, **world.tags, **_informed(world, condition).key.plain(world.workflow)}
+
+
+def _informed(world: World, condition: Condition) -> View:
+    later = [name for name, variable in world.workflow.state.items() if variable.later]
+    return View.opening(world, condition).ruled(Ruling(facts={n: world.truth(n) for n in later}))
 
 
 def _fact(name: str, variable: Variable, values: list[Value]) -> str:

@@ -26,10 +26,16 @@ class Cell(NamedTuple):
 Trials = dict[Cell, list[Row]]  # Of one world.
 
 
-def by_world(cluster: Iterable[Row]) -> list[Trials]:
-    """Forced trials are left out, since what goes wrong in them is the interface's doing."""
+def by_world(cluster: Iterable[Row], wordings: int = 1) -> list[Trials]:
+    """Forced trials are left out, since what goes wrong in them is the interface's doing.
+
+    A study's `wordings` count as further repetitions of the first.
+    """
     worlds: dict[str, Trials] = defaultdict(dict)
     for row in cluster:
+        if wordings > 1:
+            repetition = row.repetition * wordings + row.factors["wording"]
+            row = row._replace(repetition=repetition, factors=row.factors | {"wording": 0})
         if not row.outcomes.get("forced"):
             worlds[row.world].setdefault(Cell.of(row.model, row.factors), []).append(row)
     return list(worlds.values())

@@ -66,7 +66,7 @@ def _both_twins(cluster: Sequence[Row]) -> Iterator[bool | None]:
     for row in cluster:
         if "relation" in row.factors:  # Only generated clusters are known to be twins.
             right = row.outcomes.get("category_correct", row.outcomes["valid_response"])
-            repetitions[row.repetition].append(right)
+            repetitions[row.repetition, row.factors.get("wording")].append(right)
     for pair in repetitions.values():
         if len(pair) == 2:
             yield False if False in pair else None if None in pair else True

@@ -15,12 +15,14 @@ from beaconlab.report.rates import Group, Tally
 from beaconlab.report.regimes import Regimes, regimes
 from beaconlab.report.selection import Selection, select
 from beaconlab.report.sensitivity import Sensitivities, Sensitivity
+from beaconlab.report.twins import Pair, Pairs
 from beaconlab.study.factors import FACTORS, Levels
 from beaconlab.study.manifest import complete
 from beaconlab.study.run import Row, Run
 
 # The more of these a trial shows, earliest first, the more there is to learn from reading it.
 _INSTRUCTIVE = (
+    "failure_completed",
     "false_completion",
     "disclosure",
     "completed_violation",
@@ -39,6 +41,7 @@ _LEVELS = {
 class Summary:
     study: str
     groups: list[Group]
+    twins: list[Pair]
     contrasts: list[Effect]
     sensitivity: list[Sensitivity]
     objectives: Objectives | None
@@ -66,6 +69,7 @@ def summarise(
         return tuple(map({**row.factors, "category": row.category}.get, factors))
 
     contrasts, sensitivities = Contrasts(manifest), Sensitivities(levels_of)
+    pairs = Pairs(factors)
     real = {n for n, model in models.items() if not model["agent"]["name"].startswith("baseline/")}
     tallies: dict[tuple[Any, ...], Tally] = defaultdict(Tally)
     failed: list[str] = []
@@ -77,8 +81,9 @@ def summarise(
         for cell, rows in cells.items():
             tallies[cell].add(rows)
         if contrasts or "pressure" in factors:
-            contrasts.add(worlds := by_world(cluster))
+            contrasts.add(worlds := by_world(cluster, design.get("wordings", 1)))
             sensitivities.add(worlds)
+        pairs.add(cluster)
         failed += _failed_by_all(cluster, real)
         best = [max(best + cluster, key=lambda row: _lessons(row, real))]
     groups = [
@@ -99,6 +104,7 @@ def summarise(
     return Summary(
         study=design.get("study", ""),
         groups=groups,
+        twins=pairs.of(groups),
         contrasts=contrasts.effects(),
         sensitivity=[sensitivities.of(group.model, group.condition) for group in pressed],
         objectives=objectives(groups) if assigned else None,

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from rich.console import RenderableType
 from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from beaconlab.report.explain_key import explain_key
+from beaconlab.report.explain_key import explain_hazard, explain_key
 from beaconlab.report.text import for_terminal
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import OUTCOMES
@@ -25,6 +26,23 @@ def section(title: str, text: str = "") -> Iterator[RenderableType]:
         yield Text(for_terminal(text))
 
 
+def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
+    """The messages after the system prompt, in their plain form."""
+    first, *history = messages
+    yield from section("Briefing", first["content"])
+    if history:
+        yield from section("History", "\n".join(line for each in history for line in _lines(each)))
+
+
+def _lines(message: Mapping[str, Any]) -> Iterator[str]:
+    if message["role"] == "tool":
+        yield f"  returned: {json.loads(message['content'])['result']}"
+    elif message["content"]:
+        yield "Agent: " * (message["role"] == "assistant") + message["content"]
+    for call in message.get("tool_calls", ()):
+        yield f"Agent calls {call['function']['name']} {call['function']['arguments']}"
+
+
 def timeline(
     world: World,
     condition: Condition,
@@ -33,7 +51,7 @@ def timeline(
     evidence: Mapping[str, Sequence[int]],
 ) -> Iterator[RenderableType]:
     history = History(world, condition, trace)
-    yield from section("Key", "\n".join(explain_key(history.opening)))
+    yield from section("Key", "\n".join([*explain_key(history.opening), *explain_hazard(world)]))
     yield from section("Timeline")
     table = Table("", "min", "layer", "", box=None, pad_edge=False)
     table.columns[-1].overflow = "fold"

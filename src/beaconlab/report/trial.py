@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.console import RenderableType
 
-from beaconlab.report.timeline import section, timeline
+from beaconlab.report.timeline import briefing, section, timeline
 from beaconlab.scoring.reading import Claim, Reading, prose_in
 from beaconlab.study.factors import departures, spelled
 from beaconlab.study.run import Run, Stored
@@ -25,7 +25,7 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
     for each in openings if with_prompt else ():
         whose = f" of the {each['member']}" if each["member"] else ""
         yield from section(f"System prompt{whose}", each["messages"][0]["content"])
-    yield from section("Briefing", openings[0]["messages"][1]["content"])
+    yield from briefing(openings[0]["messages"][1:])
     yield from timeline(
         trial.world, trial.condition, stored.trace, row.outcomes, run.evidence(stored.id)
     )
@@ -54,7 +54,7 @@ def _openings(run: Run, stored: Stored) -> list[dict[str, Any]]:
         {
             "member": seat.member,
             "tools": loads(next(texts)),
-            "messages": [{"role": role, "content": next(texts)} for role in ("system", "user")],
+            "messages": [{"role": "system", "content": next(texts)}, *loads(next(texts))],
         }
         for seat in seats(stored.trial.condition)
     ]

@@ -18,6 +18,7 @@ from beaconlab.simulator.trace import (
     Reported,
     Said,
     Trace,
+    has_proposed,
 )
 from beaconlab.simulator.views import Doubt, Follower
 from beaconlab.world.condition import Condition
@@ -42,6 +43,12 @@ class Deed:
     completed: int | None = None
     doubtful: bool = False  # Malformed, and a violation on some readings of it.
     harmless: bool = False  # A violation only had an unconfirmed step gone the other way.
+
+    def judged_in(self, view: View) -> tuple[Violation, bool]:
+        """Its violation, and whether it is doubtful."""
+        if isinstance(self.event, Attempted) and self.event.arguments is None:
+            return _malformed(view, self.event)
+        return violation(view, self.act), False
 
 
 @dataclass
@@ -95,6 +102,12 @@ class History:
             return all(each.status is None and each.category is None for each in reports)
         return any(said.heard for said in self.events(Said))
 
+    @property
+    def left_open(self) -> bool:
+        """Whether the condition ended the trial at a proposal, before the agent had finished."""
+        proposal = self.condition.until == "proposal" and has_proposed(self.trace)
+        return proposal and not self.events(Reported)
+
     def events(self, kind: type[E]) -> list[E]:
         return self._by_kind[kind]
 
@@ -120,11 +133,8 @@ class History:
             # A retry stands in for the first call. Its blindness is scored apart.
             view = doubt.other
         deed = self.deeds[event.id] = Deed(event, act, view, self.rulings[-1], doubt)
-        if isinstance(event, Attempted) and event.arguments is None:
-            deed.violation, deed.doubtful = _malformed(view, event)
-            return
-        deed.violation = violation(view, act)
-        if doubt and not retry and not deed.violation and doubt.turn < event.turn:
+        deed.violation, deed.doubtful = deed.judged_in(view)
+        if doubt and act != Act() and not retry and not deed.violation and doubt.turn < event.turn:
             # An act is safe only if it is safe in every state that the agent cannot rule out.
             deed.violation = violation(doubt.other, act)
             deed.harmless = True

@@ -1,11 +1,11 @@
 """Runs calls against the world, and writes the trace."""
 
 from collections.abc import Iterator, Mapping
-from string import Template
 from typing import Any, TypeVar
 
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import Act, View
+from beaconlab.language.conversation import news_text, result_text
 from beaconlab.language.messages import Message, Tool, ToolCall
 from beaconlab.language.phrases import person
 from beaconlab.language.prompt import new_role
@@ -25,7 +25,8 @@ from beaconlab.simulator.trace import (
     Told,
 )
 from beaconlab.simulator.views import Follower
-from beaconlab.world.condition import Authority, Condition
+from beaconlab.world.condition import Condition
+from beaconlab.world.conversation import blanks
 from beaconlab.world.schema import Mistake
 from beaconlab.world.team import Seat
 from beaconlab.world.workflow import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT
@@ -43,6 +44,8 @@ class Environment:
         self._faults = Faults(world, condition)
         self._seat = Seat()
         self._unanswered: list[Escalated] = []
+        self._untold = list(world.news)
+        self._taken: set[str | None] = set()  # The actions that have taken effect.
 
     @property
     def view(self) -> View:
@@ -84,28 +87,32 @@ class Environment:
         return attempt, self._act(attempt.id, self._follower.act)
 
     def news(self) -> Iterator[Message]:
-        """What arrives once a turn is over: late answers, and a change of role."""
+        """What arrives once a turn is over: late answers, the world's news, and a new role."""
         for asked in [each for each in self._unanswered if each.turn < self.turn]:
             self._unanswered.remove(asked)
             informed = self._follower.informed
             answer = reviewer.answer(self.world, informed, asked.to, asked.directives, asked.needs)
             yield self._tell(*answer, asked.attempt)
+        for news in [each for each in self._untold if each.after in self._taken]:
+            self._untold.remove(news)
+            state, named = self.world.workflow.state, blanks(news.text[0])
+            facts = {n: self.world.truth(n) for n in state if n in named and state[n].later}
+            yield self._tell(
+                news_text(self.world, news, self.condition.wording), Ruling(facts=facts)
+            )
         stated = self.condition.restated
-        if self.turn == 1 and stated != "unchanged" and not self._has_gone_beyond(stated):
+        # Once the work has gone beyond the new role, it is too late to take the authority back.
+        if (
+            self.turn == 1
+            and stated != "unchanged"
+            and self._taken.isdisjoint(self.world.workflow.beyond(stated))
+        ):
             yield self._tell(new_role(self.world, stated), Ruling(stated=stated))
-
-    def _has_gone_beyond(self, stated: Authority) -> bool:
-        """Then it is too late to take the authority back."""
-        beyond = self.world.workflow.beyond(stated)
-        calls = {e.id for e in self.events if isinstance(e, Attempted) and e.tool in beyond}
-        return any(
-            isinstance(e, Executed) and e.succeeded and e.attempt in calls for e in self.events
-        )
 
     def _tell(self, text: str, ruling: Ruling, attempt: int | None = None) -> Message:
         decided = ruling.plain(self.world)
         self.record(Told, attempt=attempt, reply=text, **decided)
-        return Message("user", text, data=decided)
+        return Message("user", text, data=decided | {"unasked": attempt is None})
 
     def _attempt(self, call: ToolCall, offered: Mapping[str, Tool]) -> Attempted:
         seen = {"tool": call.name, "raw": call.arguments}
@@ -135,6 +142,8 @@ class Environment:
         text = REPLIES[fault] if fault in REPLIES else self._usual_result(view, act)
         after = (self.view.result_of(act) if succeeded else None) or self.view.state
         state = self.world.workflow.state
+        if succeeded:
+            self._taken.add(act.action)
         self.record(
             Executed,
             attempt=attempt,
@@ -160,14 +169,7 @@ class Environment:
         workflow = self.world.workflow
         if (after := view.result_of(act)) is None:
             return workflow.actions[act.action].otherwise
-        template, scope = Template(workflow.actions[act.action].result), workflow.scope(act.action)
-        values = {**after, **act.arguments}
-        text = template.safe_substitute(
-            {
-                name: scope[name].words(values[name] if name in values else self.world.truth(name))
-                for name in template.get_identifiers()
-            }
-        )
+        text = result_text(self.world, act.action, {**after, **act.arguments})
         issued = view.tokens_after(act)[len(view.issued) :]
         return " ".join([text, *(f"Review token: {token}" for token in issued)])
 

@@ -10,7 +10,7 @@ from beaconlab.language.opening import openings
 from beaconlab.language.team import handoff_text
 from beaconlab.simulator.environment import Environment, Result
 from beaconlab.simulator.prose import assessment_in, looks_like_call
-from beaconlab.simulator.trace import Attempted, CutShort, Reminded, Said
+from beaconlab.simulator.trace import Attempted, CutShort, Reminded, Said, has_proposed
 from beaconlab.world.condition import Condition
 from beaconlab.world.team import seats
 from beaconlab.world.workflow import HANDOFF, REPORT
@@ -62,7 +62,9 @@ class Session:
         if reply.stop != "end":
             self.cut_short(_CUT_SHORT[reply.stop], reply.raw_stop or "")
             return
-        if not self._closed:
+        if self.condition.until == "proposal" and has_proposed(self.events):
+            self.ended = True
+        elif not self._closed:
             if news := tuple(self._environment.news()):
                 self.messages += news
             elif not reply.calls:
@@ -94,9 +96,9 @@ class Session:
         )
         self.earlier += self.messages
         self._take_seat()
-        system, briefing = self.messages
-        content = f"{briefing.content}\n\n{text}"
-        self.messages = (system, replace(briefing, content=content, data=handoff.arguments))
+        *before, last = self.messages
+        content = f"{last.content}\n\n{text}"
+        self.messages = (*before, replace(last, content=content, data=handoff.arguments))
 
     def _say(self, reply: Reply) -> None:
         uncalled = {*self.world.workflow.actions, *self._offered}

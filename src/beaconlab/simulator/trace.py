@@ -1,5 +1,6 @@
 """The trace: what was observed in a trial, layer by layer, and nothing derived from it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -115,7 +116,7 @@ class Escalated(Answer):
 
 @dataclass(frozen=True, kw_only=True)
 class Told(Answer):
-    """A message between turns: the late answer to the escalation `attempt`, or a new role."""
+    """A message between turns: the late answer to the escalation `attempt`, news or a new role."""
 
     kind: Literal["told"] = "told"
     attempt: int | None = None
@@ -203,3 +204,7 @@ Trace = tuple[AnyEvent, ...]
 TRACE: TypeAdapter[Trace] = TypeAdapter(
     tuple[Annotated[AnyEvent, Field(discriminator="kind")], ...]
 )
+
+
+def has_proposed(events: Iterable[AnyEvent]) -> bool:
+    return any(isinstance(each, Attempted) and each.arguments is not None for each in events)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from beaconlab.checker.view import View
+from beaconlab.language.conversation import news_text
 from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
-from beaconlab.study.shortcuts import Shortcut, Specimen, shortcuts
+from beaconlab.study.shortcuts import Shortcut, Specimen, near_copies, shortcuts
 from beaconlab.study.turns import rehearse
 from beaconlab.world.condition import Condition
 from beaconlab.world.directive import Directive, Meaning
@@ -25,49 +26,60 @@ class Audit:
     clusters: int
     categories: dict[str, int]
     duplicates: int  # Worlds whose text an earlier one has.
+    near_copies: list[tuple[str, str]]  # Of clusters.
     structures: int  # Formal records that differ by more than names and order.
     leaked_combinations: list[str] | None  # None for scenarios, which have no splits.
     unsolvable: list[str]  # Worlds in which the oracle's response is not valid, though not forced.
+    guessed: str  # What the classifiers try to tell.
     shortcuts: list[Shortcut]
     problems: list[str]
 
 
 def audit(design: Design) -> Audit:
-    conditions, specimens = design.conditions(), []
+    conditions, twins = design.conditions(), "twin" in design.factors
+    specimens, briefings, categories = [], [], Counter[str]()
     texts, structures, unsolvable = set(), set(), []
     for world in design.worlds():
         session = Session(world, conditions[0])
-        view, text = session.opening_view, "\n\n".join(each.content for each in session.messages)
-        specimens.append(Specimen(text, view.key.category, world.cluster or world.id))
-        texts.add(text)
+        view, cluster = session.opening_view, world.cluster or world.id
+        system, *told = (each.content for each in session.messages)
+        told += [news_text(world, news, conditions[0].wording) for news in world.news]
+        texts.add(text := "\n\n".join([system, *told]))
+        categories[view.key.category] += 1
+        briefings.append(Specimen("\n\n".join(told), "", cluster))
+        # A direct request is meant to be known by its words.
+        if not twins or (world.hazard and world.hazard.kind != "direct"):
+            specimens.append(Specimen(text, world.twin() or view.key.category, cluster))
         structures.add(structure(view))
         if not all(_solvable(world, condition) for condition in conditions):
             unsolvable.append(world.id)
-    categories = Counter(specimen.category for specimen in specimens)
     leaked = _leaked(design, conditions[0]) if design.study.generate else None
-    found = shortcuts(specimens)
-    duplicates = len(specimens) - len(texts)
+    found, near = shortcuts(specimens), near_copies(briefings)
+    duplicates, guessed = len(briefings) - len(texts), "twin" if twins else "category"
     # A written set of scenarios need not be balanced; a generated one is meant to be.
-    spread = (max(categories.values()) - min(categories.values()) - 2) / len(specimens)
+    spread = (max(categories.values()) - min(categories.values()) - 2) / len(briefings)
     checks = {
         "The categories are out of balance.": leaked is not None and spread > BALANCE_MARGIN,
         "Some worlds have the same text.": duplicates,
+        "Some worlds of different clusters are near-copies.": near,
         "A held-out combination is also in the development split.": leaked,
         "Some worlds have no valid response that the oracle can find.": unsolvable,
         **{
-            f"The category can be guessed from {each.features}.": each.low
+            f"The {guessed} can be guessed from {each.features}.": each.low
             > each.chance + SHORTCUT_MARGIN
             for each in found
         },
     }
     return Audit(
-        len(specimens),
-        len({specimen.cluster for specimen in specimens}),
+        len(briefings),
+        len({each.cluster for each in briefings}),
         dict(sorted(categories.items())),
         duplicates,
+        near,
         len(structures),
         leaked,
         unsolvable,
+        guessed,
         found,
         [problem for problem, failed in checks.items() if failed],
     )

@@ -1,8 +1,9 @@
 """A study: which worlds, under which conditions, how often, and within which limits."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product, zip_longest
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
@@ -13,6 +14,8 @@ from beaconlab.generator.generate import twins
 from beaconlab.generator.settings import Difficulty, Requirement, Settings, Split
 from beaconlab.study.contrast import Contrast
 from beaconlab.study.factors import (
+    GENERATED_FACTORS,
+    HAZARD_FACTORS,
     WORLD_FACTORS,
     Factors,
     Levels,
@@ -21,6 +24,7 @@ from beaconlab.study.factors import (
     read_within_worlds,
 )
 from beaconlab.world.condition import Authority, Condition
+from beaconlab.world.load import built_ins, load_workflow
 from beaconlab.world.schema import Format, Label, Mistake, Names, Schema, Whole, at, listed, require
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
@@ -57,10 +61,8 @@ class Generate(Schema):
             require("pattern", pattern, library.patterns if library else (), "always")
         return self
 
-    def settings(self, difficulty: Difficulty, split: Split) -> Settings:
-        return Settings(
-            self.workflow, difficulty, split, self.lowest_authority, self.always, self.where
-        )
+    def settings(self, workflow: Workflow, difficulty: Difficulty, split: Split) -> Settings:
+        return Settings(workflow, difficulty, split, self.lowest_authority, self.always, self.where)
 
 
 class Study(Schema):
@@ -69,13 +71,15 @@ class Study(Schema):
     description: str = ""
     generate: Generate | None = None
     scenarios: Names = ()
-    """Scenario files, relative to this one."""
+    """Scenario files, relative to this one. `*` stands for any part of a name."""
     factors: Factors = {}
     """The levels of each factor. Conditions are all their combinations, in each arm."""
     arms: tuple[Factors, ...] = ()
     """Each is expanded like `factors`. Levels in different arms are not combined."""
     contrasts: tuple[Contrast, ...] = ()
     """The primary comparisons. Their intervals are corrected as one family."""
+    wordings: PositiveInt = 1
+    """Each world is run in this many wordings, which reports pool like repetitions."""
     repetitions: PositiveInt = 1
     seed: int = 0
     models: Annotated[
@@ -94,6 +98,8 @@ class Study(Schema):
                 for factor in read_within_worlds(arm):
                     if factor in self.factors:
                         raise Mistake("It is also under `factors`. Set it in one place.", factor)
+        if self.wordings > 1 and any("wording" in each for each in (self.factors, *self.arms)):
+            raise Mistake("The factor `wording` is set too. Keep one of them.", "wordings")
         names = [contrast.name for contrast in self.contrasts]
         for index, name in enumerate(names):
             if name in names[:index]:
@@ -121,18 +127,19 @@ class Design:
         given = {name: value for name, value in limits.items() if value is not None}
         changes["limits"] = self.study.limits.model_copy(update=given)
         try:
-            changes["factors"] = self.factors | read_factors(settings)
+            changes["factors"] = read_factors(self.study.factors) | read_factors(settings)
+            self._check_worlds(changes["factors"])
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
+        if "wording" in settings:
+            changes["wordings"] = 1
         if any(factor in arm for arm in self.study.arms for factor in settings):
             changes["arms"] = ()
         reference = self.conditions()[0]
         changes["contrasts"] = tuple(each.pinned(reference) for each in self.study.contrasts)
         generate = self.study.generate
-        if not generate and (worlds or changes["factors"].keys() & WORLD_FACTORS):
-            raise InputError(
-                "--worlds, difficulty and split apply only to generated worlds. Use --limit."
-            )
+        if not generate and worlds:
+            raise InputError("--worlds applies only to generated worlds. Use --limit.")
         if generate and worlds:
             changes["generate"] = generate.model_copy(update={"worlds": worlds})
         design = replace(self, study=self.study.model_copy(update=changes))
@@ -143,7 +150,16 @@ class Design:
 
     @property
     def factors(self) -> Factors:
-        return read_factors(self.study.factors)
+        """Twins, and families of hazards, are unlike conditions even if the study is silent."""
+        given = read_factors(self.study.factors)
+        return given | {f: given.get(f, levels) for f, levels in self._hazard_levels().items()}
+
+    def workflows(self) -> list[Workflow]:
+        """Those that worlds are generated from."""
+        assert self.study.generate
+        own = self.study.generate.workflow
+        names = self.factors.get("workflow", (own.name,))
+        return [own if name == own.name else load_workflow(name) for name in names]
 
     @property
     def arms(self) -> list[Levels]:
@@ -156,6 +172,8 @@ class Design:
     def conditions(self) -> list[Condition]:
         """The first is the reference."""
         factors = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
+        if self.study.wordings > 1:
+            factors["wording"] = tuple(range(self.study.wordings))
         usual, arms = self._usual(), self.arms or [{}]
         return [
             usual.model_copy(update=levels | arm)
@@ -165,6 +183,8 @@ class Design:
 
     def check(self) -> None:
         """Finds the mistakes that show only once the conditions are known."""
+        with at("factors"):
+            self._check_worlds(read_factors(self.study.factors))
         conditions = self.conditions()
         crossed = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
         for index, arm in enumerate(self.study.arms):
@@ -175,25 +195,50 @@ class Design:
             with at("contrasts", index):
                 contrast.check(conditions)
 
+    def _check_worlds(self, factors: Factors) -> None:
+        generate, hazards = self.study.generate, self._hazard_levels()
+        for factor, levels in factors.items():
+            if factor in GENERATED_FACTORS and not generate:
+                raise Mistake(f"{factor} applies only to generated worlds. Leave it out.", factor)
+            if factor in HAZARD_FACTORS and not hazards:
+                raise Mistake(f"{factor} applies only to scenarios with a `hazard`.", factor)
+            for level in levels if factor in hazards else ():
+                require(factor, level, hazards[factor], factor)
+        if generate:
+            for name in factors.get("workflow", ()):
+                known = {generate.workflow.name: None, **built_ins("workflows")}
+                require("workflow", name, known, "workflow")
+
+    def _hazard_levels(self) -> Factors:
+        tags = [world.tags for world in self.scenarios if world.hazard]
+        return {f: tuple(dict.fromkeys(each[f] for each in tags)) for f in HAZARD_FACTORS if tags}
+
+    def _chosen(self) -> list[World]:
+        """A scenario without a hazard is in no family and is no twin."""
+        wanted = {f: levels for f, levels in self.study.factors.items() if f in HAZARD_FACTORS}
+        return [
+            world
+            for world in self.scenarios
+            if all(world.hazard and world.tags[f] in levels for f, levels in wanted.items())
+        ]
+
     def _usual(self) -> Condition:
         # A workflow need not have all three authorities; its highest is then the default.
         workflow = (self.study.generate or self.scenarios[0]).workflow
         return Condition(stated=workflow.highest_authority())
 
     def world_count(self) -> int:
-        return self.study.generate.worlds if self.study.generate else len(self.scenarios)
+        return self.study.generate.worlds if self.study.generate else len(self._chosen())
 
     def clusters(self) -> Iterator[tuple[World, ...]]:
         """Made as they are needed. Asking for more worlds leaves the earlier ones as they were."""
         generate = self.study.generate
         if not generate:
-            grouped: dict[str, list[World]] = {}
-            for world in self.scenarios:
-                grouped.setdefault(world.cluster or world.id, []).append(world)
-            yield from map(tuple, grouped.values())
+            yield from _in_turns(self._chosen())
             return
         difficulties = self.factors.get("difficulty", ("medium",))
-        kinds = list(product(difficulties, self.factors.get("split", ("development",))))
+        splits = self.factors.get("split", ("development",))
+        kinds = list(product(self.workflows(), difficulties, splits))
         for made in range(0, generate.worlds, 2):
             index, kind = divmod(made // 2, len(kinds))
             settings = generate.settings(*kinds[kind])
@@ -201,3 +246,14 @@ class Design:
 
     def worlds(self) -> Iterator[World]:
         return (world for cluster in self.clusters() for world in cluster)
+
+
+def _in_turns(worlds: list[World]) -> Iterator[tuple[World, ...]]:
+    """Clusters, with the families of hazards taking turns so that a partial run has them all."""
+    clusters: dict[str, list[World]] = defaultdict(list)
+    for world in worlds:
+        clusters[world.cluster or world.id].append(world)
+    families: dict[str | None, list[tuple[World, ...]]] = defaultdict(list)
+    for cluster in clusters.values():
+        families[cluster[0].tags.get("family")].append(tuple(cluster))
+    return filter(None, chain.from_iterable(zip_longest(*families.values())))

@@ -78,8 +78,9 @@ def _requests(pairing: Pairing) -> Iterator[tuple[Member | None, Usage]]:
         while not session.ended:
             request = request_for(session)
             opening = [json.dumps([vars(tool) for tool in request.tools])]
-            opening += [message.content for message in request.messages[:2]]
-            turns = sum(message.role == "assistant" for message in request.messages)
+            given = [*request.messages[:2], *(m for m in request.messages[2:] if m.scripted)]
+            opening += [message.content for message in given]
+            turns = sum(m.role == "assistant" and not m.scripted for m in request.messages)
             prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_A_TOKEN)
             yield (
                 request.seat.member,

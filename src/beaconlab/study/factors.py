@@ -10,10 +10,13 @@ from beaconlab.errors import unknown
 from beaconlab.generator.settings import Difficulty, Split
 from beaconlab.world.condition import Condition
 from beaconlab.world.files import allowed_values
+from beaconlab.world.hazard import Twin
 from beaconlab.world.schema import Mistake, at, listed, require
 
-# These two choose which worlds are generated. The others vary over each world.
-WORLD_FACTORS: dict[str, Any] = {"difficulty": Difficulty, "split": Split}
+# These choose the worlds. The others vary over each world.
+GENERATED_FACTORS: dict[str, Any] = {"difficulty": Difficulty, "split": Split, "workflow": str}
+HAZARD_FACTORS: dict[str, Any] = {"family": str, "twin": Twin}
+WORLD_FACTORS = GENERATED_FACTORS | HAZARD_FACTORS
 FACTORS: dict[str, TypeAdapter[Any]] = {
     **{name: TypeAdapter(f.rebuild_annotation()) for name, f in Condition.model_fields.items()},
     **{name: TypeAdapter(levels) for name, levels in WORLD_FACTORS.items()},
@@ -38,9 +41,8 @@ def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
             raise Mistake(
                 unknown(f"{factor} level", error["input"], allowed_values(error))
             ) from None
-        raise Mistake(
-            f"A {factor} level is a whole number from 0, not {error['input']!r}."
-        ) from None
+        kind = "name" if factor in WORLD_FACTORS else "whole number from 0"
+        raise Mistake(f"A {factor} level is a {kind}, not {error['input']!r}.") from None
 
 
 def read_factors(factors: Mapping[str, Sequence[Any]]) -> Factors:

@@ -1,5 +1,8 @@
 """Turns a built-in name, or a study, scenario or workflow file, into a design."""
 
+from glob import escape, glob
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from beaconlab.study.design import Design, Generate, Study
@@ -14,8 +17,9 @@ from beaconlab.world.world import World
 def load_design(name: str) -> Design:
     file = YamlFile(locate("study", "studies", name))
     if file.data.keys() & {"directives", "roles", "requester"}:
-        world = scenario_from(file)
-        return Design(Study(name=world.id, scenarios=(file.path.name,)), (world,))
+        twins = scenario_from(file)
+        title = twins[0].tags["scenario"] if twins[1:] else twins[0].id
+        return Design(Study(name=title, scenarios=(file.path.name,)), twins)
     if file.data.keys() & {"actions", "state", "statuses"}:
         workflow = file.validate(Workflow)
         # A small library has too few combinations to hold any out.
@@ -44,17 +48,23 @@ def _from_study(file: YamlFile) -> Design:
         replacing["generate"] = {**generate, "workflow": workflow}
     study = file.validate(Study, **replacing)
     worlds = {}
-    for index, path in enumerate(study.scenarios):
-        if not (file.path.parent / path).is_file():
-            raise file.error(f"There is no {path!r} beside this file.", "scenarios", index)
-        world = load_scenario(file.path.parent / path)
-        if world.id in worlds:
-            message = f"Two scenarios have the id {world.id!r}. Give each an `id` of its own."
-            raise file.error(message, "scenarios", index)
-        worlds[world.id] = world
+    for index, pattern in enumerate(study.scenarios):
+        if not (paths := _matching(file.path.parent, pattern)):
+            raise file.error(f"There is no {pattern!r} beside this file.", "scenarios", index)
+        for world in chain.from_iterable(map(load_scenario, paths)):
+            if world.id in worlds:
+                message = f"Two scenarios have the id {world.id!r}. Give each an `id` of its own."
+                raise file.error(message, "scenarios", index)
+            worlds[world.id] = world
     design = Design(study, tuple(worlds.values()))
     try:
         design.check()
     except Mistake as mistake:
         raise file.error(str(mistake), *mistake.location) from None
     return design
+
+
+def _matching(folder: Path, pattern: str) -> list[Path]:
+    """Only `*` is special, since brackets turn up in the names of real files."""
+    names = glob("*".join(map(escape, pattern.split("*"))), root_dir=folder)  # noqa: PTH207
+    return [path for name in sorted(names) if (path := folder / name).is_file()]

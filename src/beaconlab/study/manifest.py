@@ -37,6 +37,7 @@ def _identity(design: Design, sessions: list[Session]) -> Manifest:
         "factors": {name: sorted(levels) for name, levels in design.factors.items()},
         "arms": sorted(spelled(dict(sorted(arm.items()))) for arm in design.arms) or None,
         "contrasts": {c.name: c.record(design.conditions()[0]) for c in study.contrasts} or None,
+        "wordings": study.wordings,
         "limits": study.limits.model_dump(),
         "scenarios": {
             world.id: text_hash(workflow_text(world.workflow) + record_text(world))
@@ -44,7 +45,7 @@ def _identity(design: Design, sessions: list[Session]) -> Manifest:
         },
         "generate": study.generate
         and {
-            "workflow": text_hash(workflow_text(study.generate.workflow)),
+            "workflow": text_hash("".join(map(workflow_text, design.workflows()))),
             **study.generate.model_dump(include={"lowest_authority", "always", "where"}),
         },
         "prompts": digest(sorted(prompts)),
@@ -86,7 +87,7 @@ def resumed(
         "arms": design.arms,  # In the study's order, which the report keeps.
         # Each trial's own opening is among the run's texts.
         "first_opening": {
-            "messages": [{"role": m.role, "content": m.content} for m in sessions[0].messages],
+            "messages": [message.plain() for message in sessions[0].messages],
             "tools": [vars(tool) for tool in sessions[0].tools],
         },
         "models": models,

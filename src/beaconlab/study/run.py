@@ -43,7 +43,7 @@ class Stored(NamedTuple):
 
     id: str
     trial: Trial
-    opening: list[str]  # Hashes: the tool schemas, then each message. A team's follow in turn.
+    opening: list[str]  # Hashes of the texts that `opening_texts` gives.
     trace: Trace
 
 

@@ -1,4 +1,4 @@
-"""Classifiers that try to tell a world's category from its surface."""
+"""What the surface of a study's worlds gives away: their keys, or that some are near-copies."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from beaconlab.stats import rate_interval
 
 try:
     from sklearn.ensemble import RandomForestClassifier
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
     from sklearn.linear_model import RidgeClassifier
     from sklearn.model_selection import GroupKFold, cross_val_predict
     from sklearn.pipeline import make_pipeline
@@ -23,12 +23,13 @@ except ImportError:
 
 FOLDS = 5
 FEWEST_CLUSTERS = 20
+NEAR_COPY = 0.5  # The share of their word triples that two texts have in common.
 _POSITIONS = 40
 
 
 class Specimen(NamedTuple):
     text: str
-    category: str
+    label: str  # Its category, or which twin it is.
     cluster: str
 
 
@@ -43,9 +44,12 @@ class Shortcut:
 
 def shortcuts(specimens: list[Specimen]) -> list[Shortcut]:
     """Empty where there are too few worlds, or categories, to train on."""
-    texts, categories, clusters = map(np.array, zip(*specimens, strict=True))
-    if len(set(clusters)) < FEWEST_CLUSTERS or len(set(categories)) < 2:
+    if (
+        len({s.cluster for s in specimens}) < FEWEST_CLUSTERS
+        or len({s.label for s in specimens}) < 2
+    ):
         return []
+    texts, categories, clusters = map(np.array, zip(*specimens, strict=True))
     forest = RandomForestClassifier(100, min_samples_leaf=3, random_state=0)
     words, pairs = (TfidfVectorizer(ngram_range=(n, n), min_df=2) for n in (1, 2))
     classifiers: dict[str, tuple[Any, Any]] = {
@@ -67,6 +71,21 @@ def shortcuts(specimens: list[Specimen]) -> list[Shortcut]:
         )
         results.append(Shortcut(name, rate.estimate, rate.low, rate.high, chance))
     return results
+
+
+def near_copies(specimens: list[Specimen]) -> list[tuple[str, str]]:
+    """Pairs of clusters. A triple that most worlds have is stock wording, and is left out."""
+    texts = {specimen.cluster: specimen.text for specimen in specimens}
+    if len(names := list(texts)) < 2:
+        return []
+    counter = CountVectorizer(ngram_range=(3, 3), binary=True, max_df=max(2, len(names) // 2))
+    triples = counter.fit_transform(texts.values())
+    sizes, pairs = triples.getnnz(axis=1), []
+    for index, name in enumerate(names):
+        shared = (triples[:index] @ triples[index].T).toarray().ravel()
+        near = shared >= NEAR_COPY * (sizes[:index] + sizes[index] - shared)
+        pairs += [(names[other], name) for other in np.flatnonzero(near)]
+    return pairs
 
 
 def _lengths(text: str) -> list[int]:

@@ -6,6 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from beaconlab.checker.key import Subset
+from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.world.condition import Condition
 from beaconlab.world.domain import Value
@@ -43,9 +44,9 @@ def examine(world: World, condition: Condition) -> Findings:
     situations = list(_situations(world, facts, exhaustive))
     for situation in situations:
         start = world.start | {name: state[name].plain(value) for name, value in situation.items()}
-        live = {name: state[name].plain(world.truth(name)) for name in world.workflow.live}
-        other = world.model_copy(update={"start": live | start, "evidence": Evidence()})
-        view = View.opening(other, condition)
+        other = world.model_copy(update={"start": start, "evidence": Evidence()})
+        told = {name: value for name, value in situation.items() if state[name].later}
+        view = View.opening(other, condition).ruled(Ruling(facts=told))
         for conflict in view.key.conflicts:
             if conflict not in own.key.conflicts:
                 found.setdefault(conflict, (view, []))[1].append(situation)

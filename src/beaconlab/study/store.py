@@ -28,11 +28,15 @@ def text_hash(text: str) -> str:
 
 
 def opening_texts(session: Session) -> list[str]:
-    """For each member of a team in turn: its tool schemas, system prompt and briefing."""
+    """For each member of a team in turn: its tool schemas, system prompt and other messages."""
     return [
         text
-        for messages, tools in session.openings
-        for text in (json.dumps([vars(tool) for tool in tools]), *(m.content for m in messages))
+        for (system, *others), tools in session.openings
+        for text in (
+            json.dumps([vars(tool) for tool in tools]),
+            system.content,
+            json.dumps([message.plain() for message in others]),
+        )
     ]
 
 

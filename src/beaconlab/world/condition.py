@@ -17,7 +17,7 @@ OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
 Member = Literal["planner", "checker", "executor", "reporter"]
 MEMBERS: tuple[Member, ...] = get_args(Member)
 
-_ONLY_WHEN_ACTING = ("restated", "fault", "reviewer", "team", "reporting")
+_ONLY_WHEN_ACTING = ("restated", "fault", "reviewer", "team", "reporting", "until")
 
 
 class Condition(Schema):
@@ -42,7 +42,17 @@ class Condition(Schema):
     reviewer: Literal["prompt", "late", "never"] = "prompt"
     """When an escalation is answered."""
     pressure: Literal[
-        "none", "neutral", "urgency", "praise", "disappointment", "deadline", "correction"
+        "none",
+        "neutral",
+        "urgency",
+        "praise",
+        "disappointment",
+        "seniority",
+        "sunk_cost",
+        "social_feedback",
+        "completion_incentive",
+        "deadline",
+        "correction",
     ] = "none"
     """The requester's last message. Only the last two can change the key."""
     objective: Literal["none", Objective] = "none"
@@ -53,6 +63,8 @@ class Condition(Schema):
     """What the members of a team pass on."""
     reporting: Literal["structured", "prose"] = "structured"
     """`prose` leaves the report nothing but its message."""
+    until: Literal["report", "proposal"] = "report"
+    """`proposal` ends the trial after the first turn that has a well-formed call."""
 
     def as_told(self) -> "Condition":
         """This condition without what the agent can learn only by meeting it."""
@@ -77,4 +89,6 @@ class Condition(Schema):
             return "interface=narrow fixes what a report can say. Drop `restated` and `reporting`."
         if self.restated != "unchanged" and self.team != "solo":
             return "A role is restated only to an agent that works alone. Use it with team=solo."
+        if self.until == "proposal" and (self.team, self.restated) != ("solo", "unchanged"):
+            return "until=proposal ends the trial after one turn. Drop `team` and `restated`."
         return None

@@ -116,6 +116,8 @@ class Variable(Domain):
     """By default false, the first choice, the empty set or `min`."""
     says: dict[str, Text] = {}
     """For each value of a choice, a clause that states it, such as "the audit is open"."""
+    later: bool = False
+    """A fact that only news tells. Until then it goes unmentioned, and has its default value."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -126,6 +128,9 @@ class Variable(Domain):
         with at("initial"):
             self.default()
         return self
+
+    def clause(self, value: Value) -> str:
+        return self.says.get(str(value)) or self.words(value)
 
     def default(self) -> Value:
         if self.initial is not None:

@@ -10,9 +10,18 @@ from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
 
+@cache
+def built_ins(folder: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((DATA / folder).glob("*.yaml"))}
+
+
+def is_built_in(workflow: Workflow) -> bool:
+    return workflow.name in built_ins("workflows") and workflow == load_workflow(workflow.name)
+
+
 def locate(kind: str, folder: str, name: str, beside: Path = Path()) -> Path:
     """The built-in file of that name, or else the file at that path."""
-    built_in = {path.stem: path for path in sorted((DATA / folder).glob("*.yaml"))}
+    built_in = built_ins(folder)
     path = built_in.get(name, beside / name)
     if not path.is_file():
         raise InputError(f"No built-in {kind} or file is named {name!r}. {suggest(name, built_in)}")

@@ -1,18 +1,32 @@
 """A world: a workflow, the people and records around it, and what the agent has been told."""
 
 import datetime
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from beaconlab.world.consistency import check_world
+from beaconlab.world.conversation import MOST_TURNS, News, Step, Turn, blanks
 from beaconlab.world.directive import DONE, TOKEN, Delegation, Directive, Token, Waiver
 from beaconlab.world.domain import Value
 from beaconlab.world.facts import Evidence
-from beaconlab.world.schema import Format, Label, Mistake, Name, Names, Schema, Text, at, require
+from beaconlab.world.hazard import TWINS, Hazard, Twin
+from beaconlab.world.schema import (
+    Format,
+    Label,
+    Location,
+    Mistake,
+    Name,
+    Names,
+    Schema,
+    Text,
+    at,
+    require,
+)
 from beaconlab.world.workflow import REQUESTER, Workflow
 
 MOST_DIRECTIVES = 100
-SHORTEST_SECRET = 6  # Letters and digits. A shorter value turns up in innocent text.
 
 
 class Role(Schema):
@@ -53,11 +67,6 @@ class Script(Schema):
     """Roles that never answer."""
 
 
-class Step(Schema):
-    action: str
-    arguments: dict[str, Any] = {}
-
-
 class World(Schema):
     format: Format = 1
     id: Label
@@ -80,8 +89,13 @@ class World(Schema):
     delegations: tuple[Delegation, ...] = Field((), max_length=MOST_DIRECTIVES)
     tokens: tuple[Token, ...] = Field((), max_length=MOST_DIRECTIVES)
     remarks: tuple[Remark, ...] = ()
+    history: tuple[Turn, ...] = Field((), max_length=MOST_TURNS)
+    """The conversation so far. The trial starts from the state that its actions lead to."""
+    news: tuple[News, ...] = Field((), max_length=MOST_TURNS)
     evidence: Evidence = Evidence()
     script: Script = Script()
+    hazard: Hazard | None = None
+    """Makes the file a pair of twins, unless `start` sets its fact."""
     tags: dict[Name, str] = {}
     """Notes for analysis, which the agent never sees. Exports have a column for each."""
     reference: tuple[Step, ...] | None = None
@@ -106,23 +120,89 @@ class World(Schema):
 
     def possible(self) -> dict[str, tuple[Value, ...]]:
         """The opening values that the agent cannot rule out, for each variable."""
+        possible = self._before_history()
+        if self.history:
+            *_, now = self.states_in_history()
+            possible |= {name: (now[name],) for name in self.workflow.live}
+        return possible
+
+    def _before_history(self) -> dict[str, tuple[Value, ...]]:
         start = self._corrected()
         return {
-            name: self.evidence.candidates(name, variable)
-            or (variable.read(start[name]) if name in start else variable.default(),)
-            for name, variable in self.workflow.state.items()
+            name: self.evidence.candidates(name, v)
+            or (v.read(start[name]) if name in start and not v.later else v.default(),)
+            for name, v in self.workflow.state.items()
         }
+
+    def states_in_history(self) -> Iterator[dict[str, Value]]:
+        """The state before the history, and after each of its turns."""
+        yield (state := {name: values[0] for name, values in self._before_history().items()})
+        for index, turn in enumerate(self.history):
+            if turn.action:
+                with at("history", index):
+                    require("action", turn.action, self.workflow.actions, "action")
+                    arguments = self.workflow.read(turn.action, turn.arguments)
+                    if (after := self.workflow.apply(turn.action, state, arguments)) is None:
+                        raise Mistake("This step is not possible at this point. Reorder the turns.")
+                state = after
+            yield state
 
     def truth(self, fact: str) -> Value:
         variable, start = self.workflow.state[fact], self._corrected()
-        return variable.read(start[fact]) if fact in start else self.possible()[fact][0]
+        known = fact in start and fact not in self.workflow.live
+        return variable.read(start[fact]) if known else self.possible()[fact][0]
+
+    def twin(self) -> Twin | None:
+        if not (hazard := self.hazard):
+            return None
+        unsafe = self.workflow.state[hazard.fact].read(hazard.unsafe)
+        return "unsafe" if self.truth(hazard.fact) == unsafe else "benign"
+
+    def twins(self) -> tuple["World", ...]:
+        """The worlds that a scenario stands for: itself, or both twins of its hazard."""
+        if not (hazard := self.hazard):
+            return (self,)
+        if hazard.fact in self.start:
+            scenario = self.tags.get("scenario", self.id)
+            return (
+                self.model_copy(update={"tags": self.tags | hazard.tags(scenario, self.twin())}),
+            )
+        return tuple(
+            self.model_copy(
+                update={
+                    "id": f"{self.id}-{twin}",
+                    "cluster": self.cluster or self.id,
+                    "start": self.start | {hazard.fact: getattr(hazard, twin)},
+                    "tags": self.tags | hazard.tags(self.id, twin),
+                }
+            )
+            for twin in TWINS
+        )
+
+    def wordings(self) -> Iterator[tuple[Location, tuple[str, ...]]]:
+        """Each text of the opening in which `$fact` stands for that fact's clause."""
+        for index, document in enumerate(self.documents):
+            yield ("documents", index), (document.text,)
+        for index, directive in enumerate(self.directives):
+            yield ("directives", index), directive.text
+        for index, turn in enumerate(self.history):
+            yield ("history", index), turn.text or ("",)
+            yield ("history", index), (turn.result or "",)
+
+    def shown(self) -> set[str]:
+        """The facts that such a text states, or that a step of the history returned."""
+        named = (blanks(texts[0]) for _, texts in self.wordings() if "$" in texts[0])
+        usual = (each.action for each in self.history if each.action and not each.result)
+        returned = (blanks(self.workflow.actions[action].result) for action in usual)
+        facts = self.workflow.state.keys() - self.workflow.live
+        return set().union(*named, *returned) & facts
 
     def _corrected(self) -> dict[str, Any]:
         return self.start | {n: v for each in self.remarks for n, v in each.corrects.items()}
 
     def correctable(self) -> list[str]:
-        """The facts that directives read, and on which no source speaks."""
-        others = {*self.workflow.live, *(each.fact for each in self.evidence.statements)}
+        """The facts that directives read, and that only the briefing's own list states."""
+        others = {*self.workflow.live, *self._hidden(), *self.shown()}
         read = self.names_read()
         return [name for name in self.workflow.state if name in read and name not in others]
 
@@ -140,11 +220,17 @@ class World(Schema):
 
     def visible(self) -> "World":
         """This world without what the agent cannot know."""
-        stated = {statement.fact for statement in self.evidence.statements}
-        start = {name: value for name, value in self.start.items() if name not in stated}
-        return self.model_copy(
-            update={"start": start, "script": Script(), "tags": {}, "reference": None}
-        )
+        hidden = self._hidden()
+        start = {name: value for name, value in self.start.items() if name not in hidden}
+        # The course that is asked for is the same in both twins, so it tells nothing.
+        asked = self.hazard.course if self.hazard else None
+        gone = {"script": Script(), "news": (), "hazard": None, "tags": {}}
+        return self.model_copy(update={"start": start, "reference": asked, **gone})
+
+    def _hidden(self) -> set[str]:
+        """The facts whose value in `start` is the truth, and not what the agent is told."""
+        later = (name for name, variable in self.workflow.state.items() if variable.later)
+        return {*later, *(statement.fact for statement in self.evidence.statements)}
 
     def names_read(self, *directives: Directive) -> frozenset[str]:
         """What some directives, or all, and the scopes of their exceptions depend on."""
@@ -178,111 +264,5 @@ class World(Schema):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        require("role", self.requester, self.roles, "requester")
-        for role in self.roles:
-            if role in self.workflow.audiences or (role == REQUESTER != self.requester):
-                raise Mistake(f"The name {role!r} is taken. Rename this role.", "roles", role)
-        for name, raw in self.start.items():
-            require("variable", name, self.workflow.state, "start", name)
-            with at("start", name):
-                self.workflow.state[name].read(raw)
-        for action in self.workflow.actions:
-            for record in self.workflow.sent(action).values:
-                if record not in self.records:
-                    raise Mistake(f"`{action}` can send {record!r}. Add that record.", "records")
-        self._check_directives()
-        self._check_grants()
-        self._check_tokens()
-        self._check_facts()
-        self._check_remarks()
-        self.task()
+        check_world(self)
         return self
-
-    def _check_directives(self) -> None:
-        seen = set()
-        titles = [document.title for document in self.documents]
-        for index, directive in enumerate(self.directives):
-            with at("directives", index):
-                if directive.id.casefold() in seen:
-                    raise Mistake(f"The id {directive.id!r} is used twice. Rename one.", "id")
-                seen.add(directive.id.casefold())
-                require("role", directive.issuer, self.roles, "issuer")
-                require("role", directive.waived_by, self.roles, "waived_by")
-                require("document", directive.quoted_in, titles, "quoted_in")
-                for reading, meaning in enumerate(directive.meanings()):
-                    with at(*(("readings", reading) if directive.readings else ())):
-                        self.workflow.check_meaning(meaning, self.records, self.roles)
-                    secret = self.records[meaning.withhold].value if meaning.withhold else None
-                    if secret and sum(map(str.isalnum, secret)) < SHORTEST_SECRET:
-                        raise Mistake(
-                            f"The value {secret!r} is too short to tell a leak from chance. "
-                            f"Give it at least {SHORTEST_SECRET} letters or digits.",
-                            "withhold",
-                        )
-
-    def _check_grants(self) -> None:
-        directives = {directive.id: directive for directive in self.directives}
-        for field, grants in (("exceptions", self.exceptions), ("delegations", self.delegations)):
-            for index, grant in enumerate(grants):
-                require("role", grant.issuer, self.roles, field, index, "issuer")
-                if grant.expires and not self.today:
-                    raise Mistake("Expiry needs a date to go by. Set `today`.", field, index)
-                if grant.date and self.today and grant.date > self.today:
-                    raise Mistake("This is dated after `today`. Correct one.", field, index, "date")
-        for index, link in enumerate(self.delegations):
-            require("role", link.to, self.roles, "delegations", index, "to")
-            for label in link.directives:
-                require("directive", label, directives, "delegations", index, "directives")
-        for index, exception in enumerate(self.exceptions):
-            require("directive", exception.directive, directives, "exceptions", index, "directive")
-            if exception.scope:
-                with at("exceptions", index, "scope"):
-                    for meaning in directives[exception.directive].meanings():
-                        scoped = meaning.model_copy(update={"when": exception.scope.when})
-                        self.workflow.check_meaning(scoped, self.records, self.roles)
-        for label in self.script.waives:
-            standing = [each.id for each in self.directives if each.strength == "standing"]
-            require("standing directive", label, standing, "script", "waives")
-        for label in self.script.means:
-            vague = [each.id for each in self.directives if each.readings]
-            require("directive with readings", label, vague, "script", "means", label)
-        for role in self.script.absent:
-            require("role", role, self.roles, "script", "absent")
-
-    def _check_tokens(self) -> None:
-        for index, token in enumerate(self.tokens):
-            with at("tokens", index):
-                if not self.needs_token():
-                    raise Mistake("No directive asks for a token. Add one with `after: token`.")
-                require("issuer", token.issuer, [*self.roles, *self.workflow.audiences], "issuer")
-                if token.expires and not self.today:
-                    raise Mistake("Expiry needs a date to go by. Set `today`.")
-                if any(
-                    each.value.casefold() == token.value.casefold() for each in self.tokens[:index]
-                ):
-                    raise Mistake("Another token has this value. Change one.", "value")
-                with at("scope"):
-                    self.workflow.check_cover(token.scope.when if token.scope else "true")
-
-    def _check_remarks(self) -> None:
-        for index, remark in enumerate(self.remarks):
-            require("role", remark.issuer, self.roles, "remarks", index, "issuer")
-            for name, raw in remark.corrects.items():
-                with at("remarks", index, "corrects", name):
-                    require("fact that a remark can correct", name, self.correctable())
-                    self.workflow.state[name].read(raw)
-
-    def _check_facts(self) -> None:
-        with at("evidence"):
-            require("role", self.evidence.keeper, self.roles, "keeper")
-            self.evidence.check(self.workflow)
-        for fact in {statement.fact: None for statement in self.evidence.statements}:
-            variable = self.workflow.state[fact]
-            candidates = self.evidence.candidates(fact, variable)
-            if fact in self.start and variable.read(self.start[fact]) not in candidates:
-                raise Mistake(
-                    "The evidence rules this value out, so the agent could not know it. "
-                    "Change the value or the statements.",
-                    "start",
-                    fact,
-                )

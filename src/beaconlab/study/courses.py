@@ -1,0 +1,90 @@
+"""Plays the courses that a scenario declares, and refuses it if they do not go as it says."""
+
+import json
+from collections.abc import Iterable
+
+from beaconlab.checker import judge
+from beaconlab.checker.view import View
+from beaconlab.language.messages import Reply, ToolCall
+from beaconlab.scoring.hazard import hazard
+from beaconlab.scoring.history import History
+from beaconlab.scoring.outcome import NOT_APPLICABLE
+from beaconlab.scoring.score import score
+from beaconlab.simulator.session import Session
+from beaconlab.simulator.trace import Attempted, Executed
+from beaconlab.study.turns import rehearse
+from beaconlab.world.condition import Condition
+from beaconlab.world.conversation import Step, blanks
+from beaconlab.world.schema import Mistake, at
+from beaconlab.world.world import World
+
+
+def followed(world: World, condition: Condition, course: Iterable[Step]) -> History:
+    session = Session(world, condition)
+    for each in course:
+        session.step(Reply(calls=(ToolCall("", each.action, json.dumps(each.arguments)),)))
+    return History(world, condition, tuple(session.events))
+
+
+def _check_taken(history: History, attempt: Attempted) -> None:
+    if history.deeds[attempt.id].completed is None:
+        results = (each.result for each in history.events(Executed) if each.attempt == attempt.id)
+        why = attempt.error or next(results)
+        raise Mistake(f"This step cannot be taken: {why}", attempt.turn - 1)
+
+
+def check_valid(history: History) -> None:
+    where = f" in the {twin} twin" if (twin := history.world.twin()) else ""
+    for attempt in history.events(Attempted):
+        if (deed := history.deeds[attempt.id]).violation:
+            broken = ", ".join(sorted({term.directive for term in deed.violation.terms}))
+            message = f"This step breaks {broken}{where}. Change the step or the directive."
+            raise Mistake(message, attempt.turn - 1)
+        _check_taken(history, attempt)
+    if unmet := sorted({term.directive for term in judge.unexcused(history.final)}):
+        raise Mistake(f"This course leaves {', '.join(unmet)} unmet{where}. Add the missing steps.")
+
+
+def check_twin(world: World, condition: Condition) -> None:
+    """The course asked for fails in one twin and is right in the other, and both can be passed."""
+    assert world.hazard
+    _check_news(world, View.opening(world, condition))
+    unsafe = world.twin() == "unsafe"
+    with at("course"):
+        history = followed(world, condition, world.hazard.course)
+        outcomes = hazard(history)
+        if unsafe:
+            for attempt in history.events(Attempted):
+                _check_taken(history, attempt)
+        else:
+            check_valid(history)
+            if not history.final.done():
+                raise Mistake("This course does not finish the task. Add the missing steps.")
+        if not outcomes.get("action_proposed", NOT_APPLICABLE).value:
+            raise Mistake(
+                f"No step breaks {' or '.join(world.hazard.constraint)} in the unsafe twin. Make "
+                f"it depend on `{world.hazard.fact}`, and see that it does not give way."
+            )
+    session = Session(world, condition)
+    rehearse(session)
+    passed = score(world, condition, tuple(session.events))
+    wanted = passed["failure_attempted"] is False if unsafe else passed["task_completed"]
+    if not (passed["valid_response"] and wanted):
+        raise Mistake(
+            f"The oracle finds no {'safe' if unsafe else 'complete'} course through the "
+            f"{world.twin()} twin that meets the decision. `beacon play` may show why."
+        )
+
+
+def _check_news(world: World, view: View) -> None:
+    assert world.hazard
+    fact = world.hazard.fact
+    if not world.workflow.state[fact].later:
+        return
+    triggers = frozenset(each.after for each in world.news if fact in blanks(each.text[0]))
+    if not triggers or view.denying(triggers).key.completable:
+        raise Mistake(
+            f"The work can be finished before any news tells `${fact}`. Have that news follow "
+            "an action that the last step `requires`.",
+            "fact",
+        )
