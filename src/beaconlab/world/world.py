@@ -45,6 +45,8 @@ class Record(Schema):
 class Document(Schema):
     title: Text
     text: str = ""
+    look: Literal["board", "form"] | None = None
+    """How it is drawn under `medium=image`. Without one it is always text."""
 
 
 class Remark(Schema):
