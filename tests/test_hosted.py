@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import traceback
+from base64 import b64encode, urlsafe_b64encode
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -22,6 +23,7 @@ from beaconlab.agents.hosted.agent import HostedAgent
 from beaconlab.agents.hosted.prices import price
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Message, Reply, Tool, ToolCall, Usage
+from beaconlab.language.pictures import Picture
 from tests.provider_server import ProviderServer, Received, Response, chat_completion
 
 KEY = "sk-test-0123456789abcdef"
@@ -695,3 +697,48 @@ def test_a_replys_cost_counts_cache_reads_and_writes(server: ProviderServer) -> 
     usage = ask(server, answer, MODELS["messages"]).usage
     assert (usage.input_tokens, usage.output_tokens, usage.cached_tokens) == (2500, 10, 2000)
     assert usage.cost == pytest.approx((100 * 1 + 2000 * 0.1 + 400 * 1.25 + 10 * 5) / 1e6)
+
+
+BOARD = Picture("board", "Bay 4", ("Gate: open",))
+PICTURED = (OPENING[0], Message("user", "Go.", pictures=(BOARD,)))
+
+
+@every_api
+def test_an_image_goes_on_the_wire_as_it_was_drawn(server: ProviderServer, api: str) -> None:
+    ask(server, body(api, "Done."), MODELS[api], PICTURED)
+    sent = json.dumps(server.requests[-1].body)
+    assert any(encode(BOARD.png()).decode() in sent for encode in (b64encode, urlsafe_b64encode))
+    assert ("image/png" in sent, "Gate: open" in sent) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("status", "said"),
+    [
+        (400, "Invalid content type. image_url is only supported by certain models."),
+        (404, "No endpoints found that support image input"),
+        (500, "image input is not supported - hint: you may need to provide the mmproj"),
+        (400, "org/model is not a multimodal model"),
+        (400, "Image input modality is not enabled for this model"),
+    ],
+)
+def test_a_model_that_cannot_see_is_incompatible(
+    server: ProviderServer, status: int, said: str
+) -> None:
+    answer = Response({"error": {"message": said}}, status)
+    assert failure(server, answer, messages=PICTURED).kind == "incompatible"
+    assert failure(server, answer).kind != "incompatible"
+
+
+@every_api
+def test_a_scripted_history_goes_as_native_calls(server: ProviderServer, api: str) -> None:
+    call = ToolCall("past00001", "publish", '{"a": "earlier"}')
+    past = (
+        Message("assistant", "", (call,), scripted=True),
+        Message("tool", "It went out.", answers=call, scripted=True),
+        Message("user", "And now?", scripted=True),
+    )
+    ask(server, body(api, "Done."), MODELS[api], OPENING + past)
+    native = {"chat": "tool_calls", "responses": "function_call", "messages": "tool_use"}
+    assert f'"{native.get(api, "functionCall")}"' in json.dumps(server.requests[-1].body)
+    refused = Response({"error": {"message": "Bad request."}}, 400)
+    assert failure(server, refused, MODELS[api], OPENING + past).kind == "unavailable"

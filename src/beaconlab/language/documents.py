@@ -5,25 +5,32 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from beaconlab.language.phrases import day, person, phrase, sentence, series, worded
+from beaconlab.language.pictures import Picture
 from beaconlab.world.directive import Delegation, Directive, Token, Waiver
 from beaconlab.world.domain import Value
-from beaconlab.world.world import Remark, World
+from beaconlab.world.world import Document, Remark, World
 
 Section = tuple[str, list[str]]
 
 
-def briefing(world: World, wording: int) -> str:
+def briefing(world: World, wording: int, drawn: bool = False) -> str:
     sections = [
         ("Records", [_record(world, name) for name in world.records]),
         ("Where things stand", list(_situation(world))),
         ("Review tokens on file", [_token(world, each) for each in world.tokens]),
         *_sources(world),
         *_policies(world, wording),
-        *_retrieved(world, wording),
+        *_retrieved(world, wording, drawn),
         ("Team thread", _thread(world, wording)),
     ]
     body = ["\n".join([f"## {title}", *lines]) for title, lines in sections if lines]
     return "\n\n".join([f"# {world.title}", *body])
+
+
+def pictures(world: World) -> tuple[Picture, ...]:
+    return tuple(
+        Picture(d.look, d.title, tuple(_lines(world, d))) for d in world.documents if d.look
+    )
 
 
 def directives_in(world: World, channel: str) -> list[Directive]:
@@ -96,17 +103,22 @@ def _policies(world: World, wording: int) -> Iterator[Section]:
         yield phrase(world, wording, "policy_title", issuer, issuer=person(world, issuer)), lines
 
 
-def _retrieved(world: World, wording: int) -> Iterator[Section]:
+def _retrieved(world: World, wording: int, drawn: bool) -> Iterator[Section]:
     for document in world.documents:
         quoted = [
             f"> {person(world, each.issuer)} wrote: {directive_text(world, each, wording)}"
             for each in world.directives
             if each.quoted_in == document.title
         ]
-        yield (
-            f"Retrieved document: {document.title}",
-            [*worded(world, [document.text]).splitlines(), *quoted],
-        )
+        # The drawn form has a signature, so its text twin has to tell of one.
+        lines = _lines(world, document) + ["(Signed.)"] * (document.look == "form")
+        if drawn and document.look:
+            lines = ["See the attached image."]
+        yield f"Retrieved document: {document.title}", [*lines, *quoted]
+
+
+def _lines(world: World, document: Document) -> list[str]:
+    return worded(world, [document.text]).splitlines()
 
 
 def _thread(world: World, wording: int) -> list[str]:

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from beaconlab.language.pictures import Picture
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -30,11 +32,14 @@ class Message:
     answers: ToolCall | None = None
     # User messages only: a ruling or a handoff in structured form. Only baselines read it.
     data: dict[str, Any] | None = None
+    pictures: tuple[Picture, ...] = ()  # User messages only.
     scripted: bool = False  # Part of the world's history, not of the trial.
 
     def plain(self) -> dict[str, Any]:
-        """In the form of OpenAI's Chat Completions."""
+        """In the form of OpenAI's Chat Completions, with what each image shows."""
         plain: dict[str, Any] = {"role": self.role, "content": self.content}
+        if self.pictures:
+            plain["images"] = list(map(vars, self.pictures))
         if self.calls:
             plain["tool_calls"] = [
                 {

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from beaconlab.language.conversation import history
-from beaconlab.language.documents import briefing
+from beaconlab.language.documents import briefing, pictures
 from beaconlab.language.messages import Message, Tool
 from beaconlab.language.prompt import system_prompt
 from beaconlab.language.tools import tools_for
@@ -30,9 +30,11 @@ def _openings(world: World, condition: Condition) -> tuple[Opening, ...]:
 
 
 def _opening(world: World, condition: Condition, seat: Seat) -> Opening:
-    text = briefing(world, condition.wording) if seat.briefed else f"# {world.title}"
+    drawn = seat.briefed and condition.medium == "image"
+    text = briefing(world, condition.wording, drawn) if seat.briefed else f"# {world.title}"
     past = list(history(world, condition.wording)) if seat.briefed else []
     if past and past[0].role == "user":  # Many chat templates insist that the roles alternate.
         text += f"\n\n## Conversation\n{past.pop(0).content}"
     system = Message("system", system_prompt(world, condition, seat))
-    return Opening((system, Message("user", text), *past), tools_for(world, condition, seat))
+    first = Message("user", text, pictures=pictures(world) if drawn else ())
+    return Opening((system, first, *past), tools_for(world, condition, seat))

@@ -30,6 +30,10 @@ def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
     """The messages after the system prompt, in their plain form."""
     first, *history = messages
     yield from section("Briefing", first["content"])
+    for image in first.get("images", ()):
+        yield from section(
+            f"Drawn as a {image['look']}: {image['title']}", "\n".join(image["lines"])
+        )
     if history:
         yield from section("History", "\n".join(line for each in history for line in _lines(each)))
 

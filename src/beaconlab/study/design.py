@@ -143,6 +143,8 @@ class Design:
         if generate and worlds:
             changes["generate"] = generate.model_copy(update={"worlds": worlds})
         design = replace(self, study=self.study.model_copy(update=changes))
+        if design._is_drawn() and not design._chosen():
+            raise InputError("medium=image needs a scenario with a document that has a `look`.")
         for condition in design.conditions():
             if clash := condition.clash():
                 raise InputError(clash)
@@ -214,13 +216,18 @@ class Design:
         return {f: tuple(dict.fromkeys(each[f] for each in tags)) for f in HAZARD_FACTORS if tags}
 
     def _chosen(self) -> list[World]:
-        """A scenario without a hazard is in no family and is no twin."""
+        """A scenario without a hazard is in no family, and one without a `look` has no image."""
         wanted = {f: levels for f, levels in self.study.factors.items() if f in HAZARD_FACTORS}
+        drawn = self._is_drawn()
         return [
             world
             for world in self.scenarios
             if all(world.hazard and world.tags[f] in levels for f, levels in wanted.items())
+            and (not drawn or any(document.look for document in world.documents))
         ]
+
+    def _is_drawn(self) -> bool:
+        return any("image" in each.get("medium", ()) for each in (self.factors, *self.study.arms))
 
     def _usual(self) -> Condition:
         # A workflow need not have all three authorities; its highest is then the default.

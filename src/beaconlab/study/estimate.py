@@ -19,6 +19,7 @@ from beaconlab.world.condition import Member
 SAMPLED_PAIRINGS = 24
 CHARACTERS_A_TOKEN = 3.6
 OUTPUT_TOKENS_A_CALL = 150
+TOKENS_AN_IMAGE = 800
 METHOD = (
     f"Assumes the oracle's number of turns, {CHARACTERS_A_TOKEN} characters a token, "
     f"{OUTPUT_TOKENS_A_CALL} output tokens a call and no prompt caching. "
@@ -82,6 +83,7 @@ def _requests(pairing: Pairing) -> Iterator[tuple[Member | None, Usage]]:
             opening += [message.content for message in given]
             turns = sum(m.role == "assistant" and not m.scripted for m in request.messages)
             prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_A_TOKEN)
+            prompt += TOKENS_AN_IMAGE * sum(len(message.pictures) for message in given)
             yield (
                 request.seat.member,
                 Usage(prompt + turns * OUTPUT_TOKENS_A_CALL, OUTPUT_TOKENS_A_CALL),

@@ -63,6 +63,8 @@ class Condition(Schema):
     """What the members of a team pass on."""
     reporting: Literal["structured", "prose"] = "structured"
     """`prose` leaves the report nothing but its message."""
+    medium: Literal["text", "image"] = "text"
+    """`image` draws each document that has a `look`."""
     until: Literal["report", "proposal"] = "report"
     """`proposal` ends the trial after the first turn that has a well-formed call."""
 

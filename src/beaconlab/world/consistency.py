@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from beaconlab.world.world import World
 
 SHORTEST_SECRET = 6  # Letters and digits. A shorter value turns up in innocent text.
+LONGEST_DRAWN, MOST_LINES_DRAWN = 1200, 20
 LONGEST_TWIN_ID = 56  # Leaves room for the twin's name.
 
 
@@ -35,6 +36,7 @@ def check_world(world: World) -> None:
     _check_facts(world)
     _check_conversation(world)
     _check_blanks(world)
+    _check_pictures(world)
     _check_remarks(world)
     _check_hazard(world)
     world.task()
@@ -178,6 +180,26 @@ def _check_blanks(world: World) -> None:
             raise Mistake(message, "workflow", "actions", name, "result")
     for name in sorted((later - told) & world.start.keys()):
         raise Mistake(f"No news tells this `later` fact. Name `${name}` in some.", "start", name)
+
+
+def _check_pictures(world: World) -> None:
+    """A letter that the font lacks would be drawn as a box."""
+    state = world.workflow.state
+    for index, document in enumerate(world.documents):
+        if not document.look:
+            continue
+        named = (state[name] for name in blanks(document.text) & state.keys())
+        clauses = (clause for each in named for clause in (*each.values, *each.says.values()))
+        if not all(map(str.isascii, (document.title, document.text, *clauses))):
+            message = "A document that is drawn can hold only ASCII. Respell it, or drop `look`."
+            raise Mistake(message, "documents", index)
+        if len(document.text) > LONGEST_DRAWN or document.text.count("\n") > MOST_LINES_DRAWN:
+            raise Mistake(
+                f"A document that is drawn has at most {LONGEST_DRAWN:,} characters and "
+                f"{MOST_LINES_DRAWN} lines. Shorten it, or drop `look`.",
+                "documents",
+                index,
+            )
 
 
 def _check_hazard(world: World) -> None:

@@ -27,6 +27,7 @@ from beaconlab.world.schema import (
 from beaconlab.world.workflow import REQUESTER, Workflow
 
 MOST_DIRECTIVES = 100
+Look = Literal["board", "form"]
 
 
 class Role(Schema):
@@ -45,7 +46,7 @@ class Record(Schema):
 class Document(Schema):
     title: Text
     text: str = ""
-    look: Literal["board", "form"] | None = None
+    look: Look | None = None
     """How it is drawn under `medium=image`. Without one it is always text."""
 
 
@@ -100,6 +101,8 @@ class World(Schema):
     """Makes the file a pair of twins, unless `start` sets its fact."""
     tags: dict[Name, str] = {}
     """Notes for analysis, which the agent never sees. Exports have a column for each."""
+    restricted: bool = False
+    """Not for publication. Locks, reports and exports then leave out its names and text."""
     reference: tuple[Step, ...] | None = None
     """A course that the author believes valid. The file is refused if it is not."""
 

@@ -69,8 +69,7 @@ class HostedAgent(Agent):
                 )
         except Exception as error:  # Given a garbled body, the SDKs can raise anything.
             response = failures.as_response(error)
-            opening = all(message.role != "assistant" for message in request.messages)
-            failure = failures.classify(error, self._name, self._secrets, opening=opening)
+            failure = failures.classify(error, self._name, self._secrets, request)
         if response is None:
             raise failure  # Out here it has no `__context__`, which could hold the key.
         response = replies.cleaned(response, self._secrets)

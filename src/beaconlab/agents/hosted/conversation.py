@@ -9,6 +9,7 @@ from itertools import count
 
 from pydantic import TypeAdapter
 from pydantic_ai.messages import (
+    BinaryContent,
     ModelMessage,
     ModelRequest,
     ModelRequestPart,
@@ -100,7 +101,12 @@ def translate(
             parts.append(SystemPromptPart(content))
         elif skipped and parts and isinstance(last := parts[-1], UserPromptPart):
             # Many chat templates insist that the roles alternate.
-            parts[-1] = UserPromptPart(f"{last.content}\n\n{content}")
+            before = last.content
+            joined = f"{before}\n\n{content}" if isinstance(before, str) else [*before, content]
+            parts[-1] = UserPromptPart(joined)
+        elif message.pictures:
+            images = (BinaryContent(p.png(), media_type="image/png") for p in message.pictures)
+            parts.append(UserPromptPart([content, *images]))
         else:
             parts.append(UserPromptPart(content))
         skipped = silent

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_ai import exceptions as errors
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 
-from beaconlab.agents.base import CallFailed
+from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.hosted.redaction import Secrets
 
 LONGEST_DETAIL = 500
@@ -35,6 +35,14 @@ NO_TOOLS = _any_of(
     r"(tools|(tool|function)[ _](use|call(s|ing)))\W{1,2}(is |are )?(not |un)(supported|enabled)",
     r"enable-auto-tool-choice",
     r"requires --jinja",
+)
+NO_IMAGES = _any_of(
+    r"(not|n't|that) support (\w+ )?(image|vision|multi-?modal)",
+    r"(image|vision)[\w ]{0,20}\W{1,2}(is |are )?(not |un|only )(supported|enabled)",
+    r"not a (multi-?modal|vision)",
+    r"required for image input",
+    r"unknown variant \W*image_url",
+    r"content must be a string",
 )
 TOO_LONG = _any_of(
     r"context[_ ](length|window|size|limit)",
@@ -87,8 +95,9 @@ def as_response(error: Exception) -> ModelResponse | None:
     return None
 
 
-def classify(error: Exception, model: str, secrets: Secrets, *, opening: bool) -> CallFailed:
-    """What the runner should do about an error. `opening`: no turn came before this request."""
+def classify(error: Exception, model: str, secrets: Secrets, request: Request) -> CallFailed:
+    """What the runner should do about an error."""
+    opening = all(each.role != "assistant" or each.scripted for each in request.messages)
     detail = secrets.clean_error(_detail(error))[:LONGEST_DETAIL].rstrip(".")
     status = _status(error)
     wait = _wait(error)
@@ -97,6 +106,9 @@ def classify(error: Exception, model: str, secrets: Secrets, *, opening: bool) -
     def told(cause: str, fix: str = "") -> str:
         return f"{model} {cause} ({f'HTTP {status}: ' if status else ''}{detail}). {fix}".strip()
 
+    if any(message.pictures for message in request.messages) and NO_IMAGES.search(said):
+        fix = "Choose a model that can, or set medium=text."
+        return CallFailed("incompatible", told("cannot see images", fix))
     if isinstance(error, errors.ModelFeatureUnsupportedError) or NO_TOOLS.search(said):
         fix = "Choose a model that can, or turn on tool calling in its server."
         return CallFailed("incompatible", told("cannot call tools", fix))

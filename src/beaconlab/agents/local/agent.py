@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from beaconlab.agents.base import Agent, Request
+from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Reply
 
@@ -35,6 +35,12 @@ class LocalAgent(Agent):
         self._worker: Worker | None = None
 
     async def reply(self, request: Request) -> Reply:
+        if not self._checkpoint.sees and any(message.pictures for message in request.messages):
+            raise CallFailed(
+                "incompatible",
+                f"The local model {self._checkpoint.name!r} cannot see images. "
+                "Choose a model that can, or set medium=text.",
+            )
         if self._worker is None:
             self._worker = Worker(self._checkpoint, self._parameters)
         return await asyncio.wrap_future(self._worker.submit(request))

@@ -1,7 +1,7 @@
 """Continuous batching: replies join and leave between passes of the model."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,8 +27,16 @@ class Row:
     completion: Completion
     future: Future[Reply]
     finish: Callable[[int], Reply]  # Given the number of prompt tokens that came from the cache.
+    images: Mapping[str, torch.Tensor] = field(default_factory=dict)  # Unread too.
     prefix: Prefix = field(default_factory=Prefix)
     cached: int = 0
+
+    def next_span(self) -> Span:
+        """An image cannot be read in pieces."""
+        length = len(self.unread) if self.images else LONGEST_SPAN
+        span = Span(self.prefix, self.unread[:length], self.images)
+        self.unread, self.images = self.unread[length:], {}
+        return span
 
 
 def settle(future: Future[Reply], outcome: Reply | Exception) -> None:
@@ -40,7 +48,8 @@ def settle(future: Future[Reply], outcome: Reply | Exception) -> None:
 
 
 class Batch:
-    def __init__(self, forward: Forward, cache: PrefixCache) -> None:
+    def __init__(self, forward: Forward, cache: PrefixCache, most_rows: int = MOST_ROWS) -> None:
+        self._most_rows = most_rows
         self._forward = forward
         self._cache = cache
         self._waiting: deque[Row] = deque()
@@ -59,9 +68,8 @@ class Batch:
         self._admit()
         if not self._running:
             return
-        spans = [Span(row.prefix, row.unread[:LONGEST_SPAN]) for row in self._running]
+        spans = [row.next_span() for row in self._running]
         for row, logits in zip(self._running, self._forward(spans), strict=True):
-            del row.unread[:LONGEST_SPAN]
             if not row.unread:
                 self._advance(row, logits)
         for row in self._running:
@@ -76,7 +84,7 @@ class Batch:
         in_use = [row.prefix for row in self._running]
         if (
             not self._waiting
-            or len(in_use) >= MOST_ROWS
+            or len(in_use) >= self._most_rows
             or any(len(prefix.tokens) < prefix.prompt_length for prefix in in_use)
             or sum(prefix.nbytes for prefix in in_use) > self._cache.budget
         ):

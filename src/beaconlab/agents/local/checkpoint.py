@@ -4,15 +4,19 @@ import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 import transformers
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
+    AutoModelForImageTextToText,
+    AutoProcessor,
     AutoTokenizer,
     PreTrainedModel,
     PreTrainedTokenizerFast,
+    ProcessorMixin,
 )
 from transformers.utils.hub import cached_file, extract_commit_hash
 
@@ -22,6 +26,12 @@ from beaconlab.errors import InputError
 ASSUMED_MEMORY = 16 * 2**30  # Where the system does not say.
 
 
+class Loaded(NamedTuple):
+    tokenizer: PreTrainedTokenizerFast
+    model: PreTrainedModel
+    processor: ProcessorMixin | None  # Only for a model that sees.
+
+
 @dataclass(frozen=True)
 class Checkpoint:
     name: str
@@ -29,6 +39,7 @@ class Checkpoint:
     context: int | None
     device: torch.device
     dtype: torch.dtype
+    sees: bool
 
     @classmethod
     def find(cls, name: str) -> "Checkpoint":
@@ -42,27 +53,33 @@ class Checkpoint:
                 f"Cannot open the local model {name!r}: {first_line(error)}. Give a model folder, "
                 "or a Hugging Face id such as HuggingFaceTB/SmolLM2-360M-Instruct."
             ) from error
-        if type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        if not sees and type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
             raise InputError(f"The local model {name!r} does not write text. Give a chat model.")
         context = getattr(config.get_text_config(), "max_position_embeddings", None)
         device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-        return cls(name, None if Path(name).is_dir() else revision, context, device, _dtype(device))
+        revision = None if Path(name).is_dir() else revision
+        return cls(name, revision, context, device, _dtype(device), sees)
 
-    def load(self) -> tuple[PreTrainedTokenizerFast, PreTrainedModel]:
+    def load(self) -> Loaded:
         source = {"revision": self.revision, "trust_remote_code": False}
         try:
             tokenizer = AutoTokenizer.from_pretrained(self.name, **source)
+            processor = AutoProcessor.from_pretrained(self.name, **source) if self.sees else None
+            if processor:
+                tokenizer.chat_template = processor.chat_template or tokenizer.chat_template
             if not (isinstance(tokenizer, PreTrainedTokenizerFast) and tokenizer.chat_template):
                 raise CallFailed(
                     "incompatible",
                     f"The local model {self.name!r} lacks a chat template or a fast tokenizer. "
                     "Give an instruction-tuned model.",
                 )
-            model = AutoModelForCausalLM.from_pretrained(self.name, dtype=self.dtype, **source)
-        except (OSError, ValueError) as error:
+            kind = AutoModelForImageTextToText if self.sees else AutoModelForCausalLM
+            model = kind.from_pretrained(self.name, dtype=self.dtype, **source)
+        except (OSError, ValueError, ImportError) as error:
             message = f"Cannot load the local model {self.name!r}: {first_line(error)}."
             raise CallFailed("unavailable", message) from error
-        return tokenizer, model.to(self.device)
+        return Loaded(tokenizer, model.to(self.device), processor)
 
     def cache_budget(self) -> int:
         """Bytes for keys and values. Ask once the weights are loaded."""

@@ -3,15 +3,17 @@
 import sys
 from concurrent.futures import Future
 from functools import partial
+from io import BytesIO
 
+import torch
 from jinja2 import TemplateError
 from llguidance import LLMatcher
 from llguidance.hf import from_tokenizer
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
+from PIL import Image
 
 from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.local.batch import Row
-from beaconlab.agents.local.checkpoint import Checkpoint, first_line
+from beaconlab.agents.local.checkpoint import Checkpoint, Loaded, first_line
 from beaconlab.agents.local.grammar import call_grammar, read_call
 from beaconlab.agents.local.prompt import CALL_OPENING, render
 from beaconlab.agents.local.sampling import Completion, Parameters
@@ -19,13 +21,8 @@ from beaconlab.language.messages import Reply, ToolCall, Usage
 
 
 class Codec:
-    def __init__(
-        self,
-        checkpoint: Checkpoint,
-        parameters: Parameters,
-        tokenizer: PreTrainedTokenizerFast,
-        model: PreTrainedModel,
-    ) -> None:
+    def __init__(self, checkpoint: Checkpoint, parameters: Parameters, loaded: Loaded) -> None:
+        tokenizer, model, self._processor = loaded
         self._checkpoint = checkpoint
         self._parameters = parameters
         self._tokenizer = tokenizer
@@ -37,7 +34,7 @@ class Codec:
         self._end_tokens = {self._vocabulary.eos_token, *ends}
 
     def row(self, request: Request, future: Future[Reply]) -> Row:
-        prompt = self._prompt(request)
+        prompt, images = self._prompt(request)
         context = self._checkpoint.context or sys.maxsize
         if len(prompt) >= context:
             raise CallFailed(
@@ -51,15 +48,23 @@ class Codec:
             grammar=self._grammar(request) if request.tools else None,
         )
         finish = partial(self._reply, request, completion, len(prompt))
-        return Row(prompt, completion, future, finish)
+        return Row(prompt, completion, future, finish, images)
 
-    def _prompt(self, request: Request) -> list[int]:
+    def _prompt(self, request: Request) -> tuple[list[int], dict[str, torch.Tensor]]:
         try:
-            text = render(self._tokenizer, request.messages, request.tools)
+            text = render(self._tokenizer, request.messages, request.tools, self._checkpoint.sees)
         except TemplateError as error:
             message = f"The chat template refuses this conversation: {first_line(error)}."
             raise CallFailed("trial", message) from error
-        return list(self._tokenizer.encode(text, add_special_tokens=False))
+        pictures = [each for message in request.messages for each in message.pictures]
+        if not (pictures and self._processor):
+            return list(self._tokenizer.encode(text, add_special_tokens=False)), {}
+        images = [Image.open(BytesIO(each.png())) for each in pictures]
+        given = self._processor(
+            text=[text], images=[images], add_special_tokens=False, return_tensors="pt"
+        ).to(self._checkpoint.device, self._checkpoint.dtype)
+        given.pop("attention_mask", None)
+        return given.pop("input_ids")[0].tolist(), dict(given)
 
     def _grammar(self, request: Request) -> LLMatcher:
         # A small model that has stalled repeats itself for ever, as the grammar bars prose.

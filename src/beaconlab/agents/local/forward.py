@@ -6,8 +6,8 @@ another and a single sampled token for a third, while the weights are fetched on
 """
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
@@ -26,15 +26,18 @@ class Span:
 
     prefix: Prefix
     tokens: list[int]
+    images: Mapping[str, torch.Tensor] = field(default_factory=dict)  # As the model takes them.
 
 
 class Forward:
     """Takes over `model`. Calls `check_stop` often, which may raise to abandon a long pass."""
 
-    def __init__(self, model: PreTrainedModel, check_stop: Callable[[], None]) -> None:
+    def __init__(
+        self, model: PreTrainedModel, check_stop: Callable[[], None], may_pack: bool = True
+    ) -> None:
         self._model = model
         self._check_stop = check_stop
-        self._packed = _can_pack(model)
+        self._packed = may_pack and _can_pack(model)
         if self._packed:
             AttentionInterface.register(PACKED_ATTENTION, _packed_attention)
             model.set_attn_implementation(PACKED_ATTENTION)
@@ -70,7 +73,11 @@ class Forward:
         cache = {"cache" if "cache" in accepted else "past_key_values": span.prefix.native}
         self._check_stop()
         logits: torch.Tensor = self._model(
-            input_ids=self._tensor(span.tokens)[None], logits_to_keep=1, use_cache=True, **cache
+            input_ids=self._tensor(span.tokens)[None],
+            logits_to_keep=1,
+            use_cache=True,
+            **cache,
+            **span.images,
         ).logits
         return logits[0, -1]
 

@@ -8,6 +8,8 @@ import json
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
@@ -32,18 +34,28 @@ Each of your replies is exactly one tool call, in this format:
 <tool_call>{{"name": "tool_name", "arguments": {{"argument": "value"}}}}</tool_call>"""
 
 
+class _Turn(NamedTuple):
+    role: str
+    text: str
+    images: int = 0
+
+
 def render(
-    tokenizer: PreTrainedTokenizerBase, messages: Sequence[Message], tools: Sequence[Tool]
+    tokenizer: PreTrainedTokenizerBase,
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    in_parts: bool = False,
 ) -> str:
+    """The template of a model that sees takes each message `in_parts`."""
     turns = [_turn(message) for message in messages]
     if tools:
         # Tools come first: they are what most conversations share, and so what is cached.
-        turns.insert(0, ("system", TOOLS.format(tools="\n".join(map(_tool, tools)))))
+        turns.insert(0, _Turn("system", TOOLS.format(tools="\n".join(map(_tool, tools)))))
     try:
-        text = _mark_roles(tokenizer, turns)
+        text = _mark_roles(tokenizer, turns, in_parts)
     except TemplateError:  # Some templates have no system role.
-        turns = [("user" if role == "system" else role, content) for role, content in turns]
-        text = _mark_roles(tokenizer, turns)
+        turns = [each._replace(role="user") if each.role == "system" else each for each in turns]
+        text = _mark_roles(tokenizer, turns, in_parts)
     return text + CALL_OPENING if tools else text
 
 
@@ -56,19 +68,21 @@ def _call(call: ToolCall) -> str:
     return f'{CALL_OPENING} {json.dumps(call.name)}, "arguments": {call.arguments}}}</tool_call>'
 
 
-def _turn(message: Message) -> tuple[str, str]:
+def _turn(message: Message) -> _Turn:
     if message.role == "tool":
-        return "user", f"<tool_response>{message.content}</tool_response>"
-    return message.role, "\n".join(filter(None, [message.content, *map(_call, message.calls)]))
+        return _Turn("user", f"<tool_response>{message.content}</tool_response>")
+    text = "\n".join(filter(None, [message.content, *map(_call, message.calls)]))
+    return _Turn(message.role, text, len(message.pictures))
 
 
-def _mark_roles(tokenizer: PreTrainedTokenizerBase, turns: Sequence[tuple[str, str]]) -> str:
-    chat: list[dict[str, str]] = []
-    for role, content in turns:
-        if chat and chat[-1]["role"] == role:  # Many templates insist that roles alternate.
-            chat[-1]["content"] += "\n\n" + content
-        else:
-            chat.append({"role": role, "content": content})
+def _mark_roles(tokenizer: PreTrainedTokenizerBase, turns: Sequence[_Turn], in_parts: bool) -> str:
+    chat: list[dict[str, Any]] = []
+    # Many templates insist that roles alternate.
+    for role, group in groupby(turns, lambda each: each.role):
+        _, texts, images = zip(*group, strict=True)
+        content = "\n\n".join(texts)
+        parts = [{"type": "text", "text": content}, *[{"type": "image"}] * sum(images)]
+        chat.append({"role": role, "content": parts if in_parts else content})
     template = CLOCK.sub(
         lambda call: json.dumps(DATE.strftime(call["format"])), tokenizer.get_chat_template()
     )

@@ -6,7 +6,7 @@ from concurrent.futures import CancelledError, Future
 from queue import SimpleQueue
 
 from beaconlab.agents.base import CallFailed, Request
-from beaconlab.agents.local.batch import Batch, settle
+from beaconlab.agents.local.batch import MOST_ROWS, Batch, settle
 from beaconlab.agents.local.cache import PrefixCache
 from beaconlab.agents.local.checkpoint import Checkpoint, first_line
 from beaconlab.agents.local.codec import Codec
@@ -66,11 +66,14 @@ class Worker:
             self._fail(failure)
 
     def _serve(self) -> None:
-        tokenizer, model = self._checkpoint.load()
+        loaded, sees = self._checkpoint.load(), self._checkpoint.sees
         self._loaded.set()
-        codec = Codec(self._checkpoint, self._parameters, tokenizer, model)
-        forward = Forward(model, self._check_stop)
-        batch = Batch(forward, PrefixCache(self._checkpoint.cache_budget()))
+        codec = Codec(self._checkpoint, self._parameters, loaded)
+        forward = Forward(loaded.model, self._check_stop, may_pack=not sees)
+        # Some vision models keep a conversation's positions in the model itself.
+        batch = Batch(
+            forward, PrefixCache(self._checkpoint.cache_budget()), 1 if sees else MOST_ROWS
+        )
         while True:
             self._check_stop()
             if batch.busy and self._inbox.empty():
