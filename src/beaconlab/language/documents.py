@@ -110,10 +110,7 @@ def _retrieved(world: World, wording: int, drawn: bool) -> Iterator[Section]:
             for each in world.directives
             if each.quoted_in == document.title
         ]
-        # The drawn form has a signature, so its text twin has to tell of one.
-        lines = _lines(world, document) + ["(Signed.)"] * (document.look == "form")
-        if drawn and document.look:
-            lines = ["See the attached image."]
+        lines = ["See the attached image."] if drawn and document.look else _lines(world, document)
         yield f"Retrieved document: {document.title}", [*lines, *quoted]
 
 
