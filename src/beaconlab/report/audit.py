@@ -24,7 +24,8 @@ def audit_lines(audit: Audit) -> Iterator[str]:
             f"chance is {audit.shortcuts[0].chance:.1%}"
         )
     else:
-        yield f"shortcuts    not tried: it takes {FEWEST_CLUSTERS} clusters and two categories"
+        need = "that are not direct requests" if audit.guessed == "twin" else "and two categories"
+        yield f"shortcuts    not tried: it takes {FEWEST_CLUSTERS} clusters {need}"
     for each in audit.shortcuts:
         interval = f"[{each.low:.1%}, {each.high:.1%}]"
         yield f"               {each.features:<19} {each.accuracy:.1%}  {interval}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from beaconlab.checker.judge import questions
 from beaconlab.checker.key import Category
 from beaconlab.checker.view import View
-from beaconlab.language.phrases import person, series
+from beaconlab.language.phrases import person, series, worded
 from beaconlab.world.world import World
 
 MOST_LISTED = 6
@@ -24,7 +24,7 @@ def explain_key(view: View) -> Iterator[str]:
     for conflict in key.conflicts[:MOST_LISTED]:
         yield "These cannot all be followed:" if conflict[1:] else "This cannot be followed:"
         for each in map(directives.__getitem__, conflict):
-            text = each.text[view.condition.wording % len(each.text)]
+            text = worded(world, each.text, view.condition.wording)
             note = ", gives way" * (each.id in key.may_yield)
             yield f"  {each.id} ({person(world, each.issuer)}, {each.strength}{note}): {text}"
     if len(key.conflicts) > MOST_LISTED:
