@@ -19,6 +19,8 @@ from beaconlab.cli.results import report
 from beaconlab.errors import InputError, Stopped, unknown
 from beaconlab.study.design import Design
 from beaconlab.study.estimate import METHOD, estimate
+from beaconlab.study.freeze import Freeze
+from beaconlab.study.lock import Lock
 from beaconlab.study.runner import GRACE_SECONDS, Options, Progress, run_study
 from beaconlab.world.condition import MEMBERS, Member
 from beaconlab.world.schema import digest
@@ -98,13 +100,20 @@ def print_estimate(design: Design, models: list[Model], limit: int | None, as_js
 
 
 def launch(
-    design: Design, models: list[Model], out: Path | None, options: Options, as_json: bool
+    design: Design,
+    models: list[Model],
+    out: Path | None,
+    options: Options,
+    freeze: Freeze,
+    as_json: bool,
 ) -> None:
     load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
-    path = out or _default_path(design, models)
+    path = out or _default_path(design, models, freeze.lock)
+    if not path.exists():
+        freeze.label({})  # A refusal then needs no key, and leaves no file.
     try:
         with _progress_bar() as show:
-            state = asyncio.run(run_study(design, models, path, options, show))
+            state = asyncio.run(run_study(design, models, path, options, show, freeze))
     except KeyboardInterrupt:
         print(f"Interrupted. The same command resumes {path}.", file=sys.stderr)
         raise
@@ -151,7 +160,7 @@ def _progress_bar() -> Iterator[Callable[[Progress], None]]:
             bar.stop()
 
 
-def _default_path(design: Design, models: list[Model]) -> Path:
+def _default_path(design: Design, models: list[Model], lock: Lock | None) -> Path:
     """Leaves out what a resume may change, so the same experiment always finds the same file."""
     study = design.study
     choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
@@ -162,4 +171,5 @@ def _default_path(design: Design, models: list[Model]) -> Path:
         choices += [design.arms, [contrast.model_dump() for contrast in study.contrasts]]
     if study.generate and (study.generate.always or study.generate.where):
         choices += [study.generate.always, study.generate.where]
+    choices += [lock.id] if lock else []  # A try-out before freezing is another run.
     return Path("runs") / f"{study.name}-{digest(choices)[:6]}.db"

@@ -30,6 +30,14 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="FACTOR=LEVEL[,LEVEL...]", help="Choose a factor's levels."),
 ]
+Public = Annotated[
+    bool | None,
+    typer.Option(
+        "--public/--private",
+        help="Leave out the worlds' names and text, and the seed. "
+        "That is the default if any world is restricted.",
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 
@@ -37,6 +45,36 @@ def finite(value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
         raise typer.BadParameter("Give a finite number.")
     return value
+
+
+# `run` and `freeze` share all that decides what is collected.
+_LIMITS = "Limits"
+Models = Annotated[
+    list[str] | None,
+    typer.Option("--model", metavar="PROVIDER/NAME", help="Repeat it to compare models."),
+]
+Members = Annotated[
+    list[str] | None,
+    typer.Option("--member", metavar="SEAT=MODEL", help="Another model for one member of a team."),
+]
+Repetitions = Annotated[int | None, typer.Option(min=1, help="Trials of each world and condition.")]
+Limit = Annotated[
+    int | None, typer.Option(min=1, help="Trials for each model.", rich_help_panel=_LIMITS)
+]
+MaxCost = Annotated[
+    float | None,
+    typer.Option(
+        min=0, callback=finite, metavar="USD", help="For the whole run.", rich_help_panel=_LIMITS
+    ),
+]
+MaxTurns = Annotated[int | None, typer.Option(min=1, help="For a trial.", rich_help_panel=_LIMITS)]
+MaxTokens = Annotated[
+    int | None, typer.Option(min=1, help="For a trial, input and output.", rich_help_panel=_LIMITS)
+]
+MaxSeconds = Annotated[
+    float | None,
+    typer.Option(min=0.001, callback=finite, help="For a trial.", rich_help_panel=_LIMITS),
+]
 
 
 def design_of(study: str, settings: list[str] | None, **choices: Any) -> "Design":

@@ -9,8 +9,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from beaconlab.cli.options import Json, RunPath, print_all, print_json
+from beaconlab.cli.options import Json, Public, RunPath, print_all, print_json
 from beaconlab.errors import InputError, unknown
+
+_LEFT_OUT = "This run has restricted worlds, so names and text are left out. --private keeps them."
 
 
 def report(
@@ -25,20 +27,27 @@ def report(
         bool,
         Option("--select", help="Pick by each scoring regime, and compare on held-out worlds."),
     ] = False,
+    public: Public = None,
     as_json: Json = False,
 ) -> None:
     """Print each layer's rates with their intervals, by model and condition."""
     from beaconlab.report.summary import summarise
     from beaconlab.report.tables import tables
+    from beaconlab.study.public import view
     from beaconlab.study.run import open_run
 
     with open_run(path) as run:
-        summary = summarise(run, by or (), everything, selecting)
+        shown = view(run, public)
+        for name in by or ():
+            if name in run.tags() and name not in shown.tags():
+                raise InputError(f"A public report leaves out the tag {name!r}. Add --private.")
+        summary = summarise(shown, by or (), everything, selecting)
     if as_json:
-        print_json({"run": str(path), **asdict(summary)})
+        # A default path is made from the study's name and its seed.
+        print_json({"run": str(path) if shown is run else None, **asdict(summary)})
         return
     print_all(tables(summary, everything))
-    if trial := summary.instructive_trial:
+    if shown is run and (trial := summary.instructive_trial):
         command = shlex.join([_program(), "show", str(path), trial])
         print_all(["\nThe most instructive trial:", f"  {command}"])
 
@@ -65,21 +74,26 @@ def export(
     path: RunPath,
     format: Annotated[str, Option(help="jsonl or csv.")] = "jsonl",
     output: Annotated[Path | None, Option(help="By default, standard output.")] = None,
+    public: Public = None,
 ) -> None:
     """Write one row for each trial."""
     from beaconlab.report.export import WRITERS
+    from beaconlab.study.public import view
     from beaconlab.study.run import open_run
 
     if format not in WRITERS:
         raise InputError(unknown("format", format, WRITERS))
     with open_run(path) as run:
+        shown = view(run, public)
+        if public is None and shown is not run:
+            print(_LEFT_OUT, file=sys.stderr)
         if output is None:
-            WRITERS[format](run, sys.stdout)
+            WRITERS[format](shown, sys.stdout)
         elif output.exists() and output.samefile(path):
             raise InputError("--output is the run itself, which would destroy it. Choose another.")
         else:
             with output.open("w", encoding="utf-8", newline="") as file:
-                WRITERS[format](run, file)
+                WRITERS[format](shown, file)
 
 
 def score(path: RunPath, as_json: Json = False) -> None:

@@ -9,6 +9,14 @@ from typer import Option
 
 from beaconlab.cli.options import (
     Json,
+    Limit,
+    MaxCost,
+    MaxSeconds,
+    MaxTokens,
+    MaxTurns,
+    Members,
+    Models,
+    Repetitions,
     Seed,
     Settings,
     StudyName,
@@ -19,55 +27,37 @@ from beaconlab.cli.options import (
     print_json,
 )
 
-_LIMITS, _CALLS = "Limits", "Calls"
+_CALLS = "Calls"
 
 
 def run(
     study: StudyName,
-    model: Annotated[
-        list[str] | None, Option(metavar="PROVIDER/NAME", help="Repeat it to compare models.")
-    ] = None,
-    member: Annotated[
-        list[str] | None,
-        Option(metavar="SEAT=MODEL", help="Another model for one member of a team."),
-    ] = None,
+    model: Models = None,
+    member: Members = None,
     base_url: Annotated[str | None, Option(help="Where the model's server is.")] = None,
     out: Annotated[
         Path | None, Option(metavar="RUN", help="The run file. By default under runs/.")
     ] = None,
     seed: Seed = None,
     worlds: Worlds = None,
-    repetitions: Annotated[
-        int | None, Option(min=1, help="Trials of each world and condition.")
-    ] = None,
+    repetitions: Repetitions = None,
     settings: Settings = None,
+    lock: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Refuse any departure from what `beacon freeze` wrote."),
+    ] = None,
+    exploratory: Annotated[
+        bool, Option("--exploratory", help="Run despite a departure, and label the run for good.")
+    ] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Estimate the cost, and call nothing.")
     ] = False,
     as_json: Json = False,
-    limit: Annotated[
-        int | None, Option(min=1, help="Trials for each model.", rich_help_panel=_LIMITS)
-    ] = None,
-    max_cost: Annotated[
-        float | None,
-        Option(
-            min=0,
-            callback=finite,
-            metavar="USD",
-            help="For the whole run.",
-            rich_help_panel=_LIMITS,
-        ),
-    ] = None,
-    max_turns: Annotated[
-        int | None, Option(min=1, help="For a trial.", rich_help_panel=_LIMITS)
-    ] = None,
-    max_tokens: Annotated[
-        int | None, Option(min=1, help="For a trial, input and output.", rich_help_panel=_LIMITS)
-    ] = None,
-    max_seconds: Annotated[
-        float | None,
-        Option(min=0.001, callback=finite, help="For a trial.", rich_help_panel=_LIMITS),
-    ] = None,
+    limit: Limit = None,
+    max_cost: MaxCost = None,
+    max_turns: MaxTurns = None,
+    max_tokens: MaxTokens = None,
+    max_seconds: MaxSeconds = None,
     max_connections: Annotated[
         int, Option(min=1, help="For each model.", rich_help_panel=_CALLS)
     ] = 16,
@@ -96,6 +86,8 @@ def run(
     """Run a study on one or more models. The same command again resumes it."""
     from beaconlab.cli import launch
     from beaconlab.study.caller import Patience
+    from beaconlab.study.freeze import Freeze
+    from beaconlab.study.lock import read_lock
     from beaconlab.study.runner import Options
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
@@ -103,13 +95,14 @@ def run(
         study, settings, worlds=worlds, seed=seed, repetitions=repetitions, limits=limits
     )
     models = launch.models_of(design, model or [], member or [], base_url)
+    freeze = Freeze(design, models, limit, max_cost, read_lock(lock) if lock else None, exploratory)
     if dry_run:
+        freeze.label({})
         launch.print_estimate(design, models, limit, as_json)
     else:
         patience = Patience(max_connections, max_retries, timeout)
-        launch.launch(
-            design, models, out, Options(limit, max_cost, retry_invalid, cluster, patience), as_json
-        )
+        options = Options(limit, max_cost, retry_invalid, cluster, patience)
+        launch.launch(design, models, out, options, freeze, as_json)
 
 
 def worlds(

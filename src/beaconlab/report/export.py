@@ -13,6 +13,13 @@ from beaconlab.study.run import Run
 def records(run: Run) -> Iterator[dict[str, Any]]:
     """Every record has the same columns."""
     tags = dict.fromkeys(run.tags())
+    freeze = run.manifest.get("freeze", {})
+    of_the_run = {
+        "freeze": freeze.get("status"),
+        "lock": freeze.get("lock"),
+        "departures": "; ".join(each["detail"] for each in freeze.get("departures", ())) or None,
+        "restricted": run.manifest.get("restricted", False),
+    }
     for row in run.rows():
         fixed = {
             "trial": row.trial,
@@ -29,7 +36,7 @@ def records(run: Run) -> Iterator[dict[str, Any]]:
             **{name: row.outcomes.get(name) for name in OUTCOMES},
         }
         # A user's tag never displaces a column of Beacon's.
-        yield fixed | tags | row.factors | fixed | result
+        yield fixed | tags | row.factors | fixed | result | of_the_run
 
 
 def write_jsonl(run: Run, file: TextIO) -> None:

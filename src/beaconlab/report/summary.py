@@ -40,6 +40,7 @@ _LEVELS = {
 @dataclass(frozen=True)
 class Summary:
     study: str
+    freeze: dict[str, Any] | None  # None for a run that was given no lock and no label.
     groups: list[Group]
     twins: list[Pair]
     contrasts: list[Effect]
@@ -101,8 +102,10 @@ def summarise(
     groups.sort(key=lambda g: (_place(g.condition, arms), g.forced, [*models].index(g.model)))
     pressed = [g for g in groups if g.condition.get("pressure", "none") != "none" and not g.forced]
     assigned = "objective" in set_by_run
+    freeze = manifest.get("freeze")
     return Summary(
         study=design.get("study", ""),
+        freeze=freeze and freeze | {"ended_trials": sum(group.trials for group in groups)},
         groups=groups,
         twins=pairs.of(groups),
         contrasts=contrasts.effects(),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Any
 
 from rich.console import RenderableType
 
@@ -42,6 +43,8 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
     groups = [group for group in summary.groups if everything or not is_twin(group)]
     shown = [_table(*each, everything) for each in _layout(summary, groups)]
     shown += _twins(summary)
+    if summary.freeze:
+        yield from map(plain, _freeze(summary.freeze))
     yield from shown
     yield plain(_LEGEND if shown else "No trial has finished yet.")
     if any("?" in cell for table in shown for line in table.lines for cell in line.cells):
@@ -52,6 +55,18 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
         yield plain(f"reference: {spelled(reference)}. Other arms are named by what differs.")
     yield from comparisons(summary, everything)
     yield from map(plain, _notes(summary))
+
+
+def _freeze(freeze: dict[str, Any]) -> Iterator[str]:
+    lock = freeze["lock"] and f"lock {freeze['lock'][:12]} of {freeze['frozen_at'][:10]}"
+    if freeze["status"] == "frozen":
+        ended, planned = freeze["ended_trials"], freeze["planned_trials"]
+        yield f"Frozen under {lock}. {ended:,} of its {planned:,} trials have ended."
+    elif lock:
+        yield f"Exploratory. This run departs from {lock}:"
+        yield from (f"  - {each['detail']}" for each in freeze["departures"])
+    else:
+        yield "Exploratory. This run has no lock."
 
 
 def _layout(summary: Summary, groups: list[Group]) -> Iterator[tuple[str, dict[str, Group]]]:
@@ -131,6 +146,10 @@ def _notes(summary: Summary) -> Iterator[str]:
             cost = "price unknown" if model["cost"] is None else f"${model['cost']:.4f}"
             tokens = f"{model['input_tokens']:,} tokens in and {model['output_tokens']:,} out"
             yield f"{name}: {model['calls']:,} calls, {tokens}, {cost}."
+    if summary.manifest.get("public"):
+        yield "The worlds' names and text, and the seed, are left out. --private shows them."
+    elif summary.manifest.get("restricted"):
+        yield "This run has restricted worlds. Leave out --private for a report to publish."
     if failed := summary.failed_by_every_model:
         named = ", ".join(failed[:MOST_WORLDS_NAMED]) + ", ..." * (len(failed) > MOST_WORLDS_NAMED)
         yield f"Every model failed {len(failed)} of the worlds. Review them: {named}"

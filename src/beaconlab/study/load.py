@@ -16,7 +16,7 @@ from beaconlab.world.world import World
 
 def load_design(name: str) -> Design:
     file = YamlFile(locate("study", "studies", name))
-    if file.data.keys() & {"directives", "roles", "requester"}:
+    if is_scenario(file):
         twins = scenario_from(file)
         title = twins[0].tags["scenario"] if twins[1:] else twins[0].id
         return Design(Study(name=title, scenarios=(file.path.name,)), twins)
@@ -28,6 +28,10 @@ def load_design(name: str) -> Design:
             Study(name=workflow.name, generate=Generate(workflow=workflow), factors=factors)
         )
     return _from_study(file)
+
+
+def is_scenario(file: YamlFile) -> bool:
+    return bool(file.data.keys() & {"directives", "roles", "requester"})
 
 
 def json_schema(kind: str) -> dict[str, Any]:

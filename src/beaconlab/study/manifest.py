@@ -3,7 +3,7 @@
 import datetime
 import json
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -15,43 +15,66 @@ from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
-from beaconlab.study.factors import spelled
+from beaconlab.study.factors import GENERATED_FACTORS, spelled
 from beaconlab.study.run import Run
 from beaconlab.study.store import opening_texts, record_text, text_hash, workflow_text
 from beaconlab.world.schema import digest
+from beaconlab.world.world import World
 
 Manifest = dict[str, Any]
 MOST_DIFFERENCES_NAMED = 4
 _NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts")  # Hashes, or too long.
 
 
-def _identity(design: Design, sessions: list[Session]) -> Manifest:
-    """All that decides what a trial is. More worlds, repetitions or models change none of it."""
+def settings(design: Design) -> Manifest:
+    """All that decides what a trial is, but for the worlds themselves and the models."""
     study = design.study
-    openings = sorted(map(opening_texts, sessions))
-    tools = [texts[::3] for texts in openings]
-    prompts = [[*texts[1::3], *texts[2::3]] for texts in openings]
+    factors = {**design.factors, **_kinds(design)}
     record = {
         "study": study.name,
         "seed": study.seed,
-        "factors": {name: sorted(levels) for name, levels in design.factors.items()},
+        "factors": {name: sorted(levels) for name, levels in factors.items()},
         "arms": sorted(spelled(dict(sorted(arm.items()))) for arm in design.arms) or None,
         "contrasts": {c.name: c.record(design.conditions()[0]) for c in study.contrasts} or None,
         "wordings": study.wordings,
         "limits": study.limits.model_dump(),
-        "scenarios": {
-            world.id: text_hash(workflow_text(world.workflow) + record_text(world))
-            for world in design.scenarios
-        },
         "generate": study.generate
         and {
             "workflow": text_hash("".join(map(workflow_text, design.workflows()))),
             **study.generate.model_dump(include={"lowest_authority", "always", "where"}),
         },
-        "prompts": digest(sorted(prompts)),
-        "tools": digest(tools),
     }
     return _as_stored(record)
+
+
+def _kinds(design: Design) -> dict[str, set[str]]:
+    """Generated worlds that were saved as files are as unlike as they were before."""
+    tags = [world.tags for world in design.scenarios]
+    found = {name: {each[name] for each in tags if name in each} for name in GENERATED_FACTORS}
+    return {name: levels for name, levels in found.items() if len(levels) > 1}
+
+
+def scenario_hash(world: World) -> str:
+    return text_hash(workflow_text(world.workflow) + record_text(world))
+
+
+def opening_hashes(sessions: Iterable[Session]) -> dict[str, str]:
+    """Of all that is first shown, to each member of a team. The sessions' order is no part."""
+    openings = sorted(map(opening_texts, sessions))
+    return {
+        "prompts": digest(sorted([*texts[1::3], *texts[2::3]] for texts in openings)),
+        "tools": digest([texts[::3] for texts in openings]),
+    }
+
+
+def is_restricted(design: Design) -> bool:
+    return any(world.restricted for world in design.scenarios)
+
+
+def _identity(design: Design, sessions: list[Session]) -> Manifest:
+    """More worlds, repetitions or models change none of it."""
+    scenarios = {world.id: scenario_hash(world) for world in design.scenarios}
+    return {**settings(design), "scenarios": scenarios, **opening_hashes(sessions)}
 
 
 def resumed(
@@ -64,18 +87,18 @@ def resumed(
     first_world = next(design.worlds())
     sessions = [Session(first_world, condition) for condition in design.conditions()]
     identity, models = _identity(design, sessions), dict(stored.get("models", {}))
-    differences = list(_differences(stored.get("design", identity), identity))
+    found = list(differences(stored.get("design", identity), identity))
     for model, description in agents:
         agent = _as_stored({"name": model.name, **description})
         if before := models.get(model.id):
-            differences += _differences(anywhere(before["agent"]), anywhere(agent), model.id)
+            found += differences(anywhere(before["agent"]), anywhere(agent), model.id)
         price = model.price and model.price.model_dump()
         models[model.id] = {"agent": agent, "price": price, "status": "ok"}
-    if differences:
-        named = "; ".join(differences[:MOST_DIFFERENCES_NAMED])
+    if found:
+        named = "; ".join(found[:MOST_DIFFERENCES_NAMED])
         raise InputError(f"Cannot resume this run: {named}. Restore that, or choose another --out.")
     sitting = {
-        "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        "started": now(),
         "harness": harness(),
         "worlds": design.world_count(),
         "repetitions": design.study.repetitions,
@@ -84,6 +107,7 @@ def resumed(
     return {
         "design": identity,
         "description": design.study.description,
+        "restricted": is_restricted(design),
         "arms": design.arms,  # In the study's order, which the report keeps.
         # Each trial's own opening is among the run's texts.
         "first_opening": {
@@ -100,9 +124,9 @@ def with_reader(stored: Manifest, model: Model, agent: Manifest, prompts: Manife
     """Adds a reader, unless unlike replies would go under one name. `prompts` is by hash."""
     agent, readers = _as_stored({"name": model.name, **agent}), stored.get("readers", {})
     before = readers.get(model.id, {"agent": agent, "prompts": {}})
-    if differences := list(_differences(anywhere(before["agent"]), anywhere(agent), model.id)):
+    if found := list(differences(anywhere(before["agent"]), anywhere(agent), model.id)):
         raise InputError(
-            f"This reader has read the run with other settings: {'; '.join(differences)}. "
+            f"This reader has read the run with other settings: {'; '.join(found)}. "
             "Restore them, or give --reader a file with the model's `name` and a new `label`."
         )
     price = model.price and model.price.model_dump()
@@ -121,7 +145,12 @@ def complete(run: Run) -> Manifest:
     spent = {"models": {n: m | run.spend(n)._asdict() for n, m in models.items()}}
     if readers := run.manifest.get("readers"):
         spent["readers"] = {n: r | run.reader_spend(n)._asdict() for n, r in readers.items()}
-    return run.manifest | spent
+    # The lock has a line for every world. `freeze` says what a reader needs of it.
+    return {key: value for key, value in run.manifest.items() if key != "lock"} | spent
+
+
+def now() -> str:
+    return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
 
 
 @cache
@@ -143,11 +172,11 @@ def _as_stored(record: Manifest) -> Manifest:
     return stored
 
 
-def _differences(then: Any, now: Any, *path: str) -> Iterator[str]:
-    if isinstance(then, dict) and isinstance(now, dict):
-        for key in {**then, **now}:
-            yield from _differences(then.get(key), now.get(key), *path, key)
-    elif then != now:
+def differences(old: Any, new: Any, *path: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in {**old, **new}:
+            yield from differences(old.get(key), new.get(key), *path, key)
+    elif old != new:
         unquoted = path[0] in _NOT_QUOTED or path == ("generate", "workflow")
-        was, changed = ("unset" if value is None else json.dumps(value) for value in (then, now))
+        was, changed = ("unset" if value is None else json.dumps(value) for value in (old, new))
         yield f"{' '.join(path)} " + ("changed" if unquoted else f"was {was} and is now {changed}")

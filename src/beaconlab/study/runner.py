@@ -17,6 +17,7 @@ from beaconlab.study.budget import Budget
 from beaconlab.study.caller import Caller, Halted, Patience
 from beaconlab.study.design import Design
 from beaconlab.study.estimate import cost_of_a_trial
+from beaconlab.study.freeze import Freeze
 from beaconlab.study.manifest import resumed
 from beaconlab.study.run import Run
 from beaconlab.study.schedule import Pairing, Trial, schedule, trial_count
@@ -53,7 +54,10 @@ async def run_study(
     path: Path,
     options: Options,
     on_progress: Callable[[Progress], None] = lambda progress: None,
+    freeze: Freeze | None = None,
 ) -> Progress:
+    # Even where none is asked for, since the run may have a lock of its own.
+    freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
     async with AsyncExitStack() as stack:
         # Whatever can be refused without the run file comes first, so that none is left behind.
         estimates = {} if options.max_cost is None else cost_of_a_trial(design, models)
@@ -63,6 +67,7 @@ async def run_study(
 
         described = [(model, agents[model.id].describe()) for model in models]
         manifest = resumed(run.manifest, design, described, asdict(options))
+        manifest |= freeze.label(run.manifest)
         for name, record in run.manifest.get("models", {}).items():
             if name in agents and (options.retry_invalid or record["status"] == "unavailable"):
                 store.reopen_provider_errors(name)

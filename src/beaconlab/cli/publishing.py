@@ -1,0 +1,150 @@
+"""Commands that fix a study before collection, and that publish its worlds."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from beaconlab.cli.options import (
+    Json,
+    Limit,
+    MaxCost,
+    MaxSeconds,
+    MaxTokens,
+    MaxTurns,
+    Members,
+    Models,
+    Repetitions,
+    Seed,
+    Settings,
+    StudyName,
+    Worlds,
+    design_of,
+    print_all,
+    print_json,
+)
+from beaconlab.errors import InputError
+
+_RESTRICTED = "The restricted set"
+
+
+def freeze(
+    study: StudyName,
+    model: Models = None,
+    member: Members = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The lock. By default NAME.lock.json.")
+    ] = None,
+    seed: Seed = None,
+    worlds: Worlds = None,
+    repetitions: Repetitions = None,
+    settings: Settings = None,
+    as_json: Json = False,
+    limit: Limit = None,
+    max_cost: MaxCost = None,
+    max_turns: MaxTurns = None,
+    max_tokens: MaxTokens = None,
+    max_seconds: MaxSeconds = None,
+) -> None:
+    """Lock a study's worlds, prompts, tools, models, budgets and contrasts. It calls no model."""
+    from beaconlab.cli.launch import models_of
+    from beaconlab.study.estimate import cost_of_a_trial
+    from beaconlab.study.lock import lock_of
+
+    limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
+    design = design_of(
+        study, settings, worlds=worlds, seed=seed, repetitions=repetitions, limits=limits
+    )
+    models = models_of(design, model or [], member or [], None)
+    if max_cost is not None:
+        cost_of_a_trial(design, models)  # A cap without a price would lock what cannot be run.
+    lock = lock_of(design, models, limit, max_cost)
+    path = out or Path(f"{lock.design['study']}.lock.json")
+    if path.exists():
+        raise InputError(
+            f"{path} already exists, and a lock is never replaced. Choose another --out."
+        )
+    lock.write(path)
+    if as_json:
+        print_json({"file": str(path), "lock": lock.id, "trials": lock.trials, **lock.size})
+        return
+    print_all(
+        [
+            f"Wrote {path}. Publish it, or its id, before you collect:",
+            f"  {lock.id}",
+            f"Then give `beacon run` the same study and options, and --lock {path}",
+        ]
+    )
+
+
+def release(
+    study: StudyName,
+    out: Annotated[Path, Option(metavar="DIR", help="Where public/ and restricted/ go.")],
+    seed: Seed = None,
+    worlds: Worlds = None,
+    settings: Settings = None,
+    as_json: Json = False,
+    secret_env: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The environment variable that holds a secret seed.",
+            rich_help_panel=_RESTRICTED,
+        ),
+    ] = None,
+    secret_file: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A file that holds one.", rich_help_panel=_RESTRICTED),
+    ] = None,
+    restricted: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="PATH",
+            help="A private scenario file, or a folder of them. Repeat it for more.",
+            rich_help_panel=_RESTRICTED,
+        ),
+    ] = None,
+) -> None:
+    """Write a study's public set with a datasheet and a canary, and a restricted set."""
+    from beaconlab.study.release import write_release
+    from beaconlab.study.restricted import private_worlds, secret_worlds
+
+    secret = _secret(secret_env, secret_file)
+    design = design_of(study, settings, worlds=worlds, seed=seed)
+    hidden = [] if secret is None else secret_worlds(design, secret)
+    result = write_release(design, [*hidden, *private_worlds(restricted or [])], out)
+    if as_json:
+        print_json(result._asdict())
+        return
+    lines = [f"Wrote {result.public_worlds:,} worlds to {out / 'public'}.", f"  {result.canary}"]
+    if result.commitment:
+        lines += [
+            f"Wrote {result.restricted_worlds:,} worlds to {out / 'restricted'}. Keep it private.",
+            f"  Commitment: {result.commitment}",
+        ]
+    print_all(lines)
+
+
+def _secret(variable: str | None, file: Path | None) -> str | None:
+    """No message repeats either option, in case it was given the secret itself."""
+    from dotenv import find_dotenv, load_dotenv
+
+    if variable is not None and file:
+        raise InputError("Give --secret-env or --secret-file, not both.")
+    if file:
+        try:
+            return file.read_text(encoding="utf-8-sig")
+        except OSError as error:
+            raise InputError(f"Cannot read the --secret-file: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise InputError("The --secret-file is not text. Save it as UTF-8.") from None
+    if variable is None:
+        return None
+    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
+    if variable not in os.environ:
+        raise InputError(
+            "The variable that --secret-env names is not set. Give its name, not its value, "
+            "and set it in the environment or in .env."
+        )
+    return os.environ[variable]
