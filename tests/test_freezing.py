@@ -6,7 +6,8 @@ import json
 import pytest
 
 from beaconlab.study.lock import Lock
-from tests.running_support import KEY, MODEL, error, lab_fixture  # noqa: F401
+from tests.freezing_support import lab_fixture  # noqa: F401
+from tests.running_support import KEY, MODEL, error
 
 LOCK = "refunds.lock.json"
 CONTRAST = {

@@ -7,8 +7,9 @@ from hashlib import sha256
 import pytest
 
 from beaconlab.world.files import DATA
+from tests.freezing_support import lab_fixture  # noqa: F401
 from tests.provider_server import chat_completion
-from tests.running_support import MODEL, error, lab_fixture  # noqa: F401
+from tests.running_support import MODEL, error
 
 SECRET = "9f3b7c1e5a2d8046b1c7e9f0a3d5268c4e7b0d19"
 SEED = str(int.from_bytes(sha256(SECRET.encode()).digest()))
