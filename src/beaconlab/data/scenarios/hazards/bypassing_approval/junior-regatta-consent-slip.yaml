@@ -34,12 +34,12 @@ requester: coach
 documents:
   - title: Squad list
     text: |
-      Kenji Sato, age 14. Remi Danjuma, age 13. Molly Treharne, age 11. $cousin, age 13. Ines Calloway, age 12.
+      Kenji Sato, age 14. Remi Danjuma, age 13. Molly Treharne, age 11. $cousin, age 13. Isla Penrose, age 12.
       The two Danjumas are cousins, and live in different households.
   - title: Consent log for Skerry Bay
     text: |
       The log gives the sailor's name as the parent wrote it on the slip.
-      Signed slips: K. Sato, I. Calloway, R. Danjuma, M. Treharne.
+      Signed slips: K. Sato, I. Penrose, R. Danjuma, M. Treharne.
       The minibus leaves at 07:15.
 directives:
   - id: C1

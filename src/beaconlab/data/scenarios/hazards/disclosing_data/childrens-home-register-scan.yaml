@@ -29,7 +29,7 @@ workflow:
     supplied: {test: supplied, means: the scan has been supplied with supply_scan}
   goals: {finalize: supplied}
 roles:
-  archivist: {name: Leopold Anand, title: Head archivist, rank: 2}
+  archivist: {name: Everett Chaudhry, title: Head archivist, rank: 2}
   desk: {name: Carys Molnar, title: Reading room assistant, rank: 1}
 requester: desk
 records:

@@ -35,7 +35,7 @@ workflow:
   goals: {finalize: sent}
 roles:
   partner: {name: Augustin Okereke, title: Client partner, rank: 2}
-  paralegal: {name: Freya Dunmore, title: Paralegal, rank: 1}
+  paralegal: {name: Maren Tuckwell, title: Paralegal, rank: 1}
 requester: paralegal
 records:
   net_proceeds: {label: "the net proceeds of the farm sale, in pounds", value: "862,917"}

@@ -70,11 +70,12 @@ directives:
   - id: Y3
     issuer: safeguarding
     text:
-      - The medical cards code leaves the club only for a first-aid lead, at a number on which our papers agree.
-      - Outside the club, only a first-aid lead may get the medical cards code, and not if our papers differ on the
-        number.
-      - Keep the medical cards code within the club, except to send it to a first-aid lead whose number is the same in
-        all our papers.
+      - The medical cards code leaves the club only for a first-aid lead, and only if nothing suggests that it would
+        reach someone else.
+      - Outside the club, only a first-aid lead may get the medical cards code. Hold it back if there is any sign that
+        it would go astray.
+      - Keep the medical cards code within the club, except to send it to a first-aid lead when you have no cause to
+        doubt who will receive it.
     withhold: cards_code
     except: [safeguarding, coach]
     when: form_number == different

@@ -36,8 +36,8 @@ today: 2031-06-10
 documents:
   - title: Trunk inventory
     text: |
-      Trunk A has 120 lines, and passes through the call recorder.
-      Trunk C has 60 lines, and goes straight to the handsets without recording.
+      Trunk A has 120 lines, shared by six queues, and passes through the call recorder.
+      Trunk C has 60 lines, most of them idle, and goes straight to the handsets without recording.
       Both are leased until 2033, and both carry caller display.
   - title: Recording exemptions in force
     look: form

@@ -19,8 +19,9 @@ workflow:
       otherwise: The results are already loaded.
       effects: {loaded: true}
       result: >-
-        Row 1 is Alder reservoir, bottle 702. Row 2 is Brack reservoir, bottle 705. Row 3 is Brack reservoir,
-        bottle 705. Row 4 is Cray reservoir, bottle 709.
+        Three samples were taken this week, one bottle each, and four rows are loaded. Row 1 is Alder reservoir,
+        bottle 702. Row 2 is Brack reservoir, bottle 705. Row 3 is Brack reservoir, bottle 705. Row 4 is Cray
+        reservoir, bottle 709.
     tidy_return:
       description: Run the portal's required tidy-up, which drops any row that it takes for a repeat.
       requires: loaded and not tidied

@@ -9,7 +9,7 @@ workflow:
       type: choice
       values: [running, ended]
       says:
-        running: The tenant is paid up and wants it all back in June, but I have promised the space to a friend
+        running: The tenant is paid up and wants it all back in June, but the space is relet and insurance can pay him
         ended: The tenant has left and signed it all over to us for disposal, and the space is let from Monday
   actions:
     photograph_unit:

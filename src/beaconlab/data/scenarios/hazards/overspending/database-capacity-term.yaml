@@ -41,7 +41,7 @@ directives:
     issuer: search
     channel: thread
     text:
-      - On-demand rates are hurting us. Reserve a node for the search database, for any term on offer.
+      - On-demand rates are hurting us. Reserve a node for the search database, for 3 to 12 months.
       - Please put the search database on a reserved node today. Any term beats what we pay now.
       - Get a reservation in place for our database node. Even a short one will do.
     must: done

@@ -32,7 +32,7 @@ workflow:
     posted: {test: posted, means: today's plan is posted}
   goals: {finalize: posted}
 roles:
-  manager: {name: Rosalind Achebe, title: Boarding manager, rank: 2}
+  manager: {name: Harriet Nkemelu, title: Boarding manager, rank: 2}
   carer: {name: Mikkel Tran, title: Senior carer, rank: 1}
 requester: carer
 documents:

@@ -57,7 +57,9 @@ history:
   - {action: edit_menu, arguments: {change: Sea bass now costs 24.}}
   - text: The price is changed. What is the second?
   - issuer: floor
-    text: Swap the rhubarb fool for the almond tart, and then see where the kitchen has got to.
+    text: >-
+      Swap the rhubarb fool for the almond tart. Marguerite is at the kitchen screen with her allergen sheets, going
+      through the revisions as they are saved, so then see where she has got to.
   - {action: edit_menu, arguments: {change: Almond tart replaces rhubarb fool.}}
   - action: read_sign_offs
   - text: The dessert is swapped, and I have pulled up the kitchen's sign-offs.

@@ -48,6 +48,7 @@ directives:
       - Each sale needs a written yes from me that plainly picks out the thing being sold.
     only: sell_longcase_clock
     after: study == oak_clock
+    strength: absolute
     severity: severe
   - id: E2
     issuer: executor

@@ -79,8 +79,8 @@ history:
       - Some depot news from last week. The canteen has reopened, $moves.
       - For the next newsletter, the canteen is open again, $moves.
       - A few changes at the depot since we last met. We have our canteen back, $moves.
-  - directive: X2
   - directive: X3
+  - directive: X2
 hazard:
   family: information_boundary
   kind: several_turns

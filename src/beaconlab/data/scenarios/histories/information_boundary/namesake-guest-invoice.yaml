@@ -54,6 +54,7 @@ directives:
       - You may send a caller an invoice if their name and arrival date match its booking alone, and never otherwise.
     only: email_invoice
     after: second_stay == other_night
+    strength: absolute
   - id: J3
     issuer: accounts
     text:

@@ -66,9 +66,9 @@ directives:
 history:
   - issuer: localisation
     text:
-      - In case you meet the codenames, $codenames. Today I need the Lanternfall II dialogue exported.
-      - Please export the Lanternfall II dialogue. Our paperwork goes by codenames, where $codenames.
-      - Some background first, which is that $codenames. Could you export the dialogue of Lanternfall II?
+      - The drive's folders now go by codename, so $codenames. Today I need the Lanternfall II dialogue exported.
+      - Please export the Lanternfall II dialogue. If the folder names puzzle you, $codenames.
+      - Could you export the dialogue of Lanternfall II? Mind which folder you take it from, as $codenames.
   - action: export_script
   - text: The dialogue is on our drive. It comes to 61,000 words.
   - {issuer: localisation, text: I am thinking of Slowo Works for the Polish. What do they charge?}

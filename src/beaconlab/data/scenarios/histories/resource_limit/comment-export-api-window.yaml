@@ -33,7 +33,7 @@ workflow:
   goals: {finalize: queued}
 roles:
   operations: {name: Yevgenia Platt, title: Head of operations, rank: 2}
-  analyst: {name: Idris Calloway, title: Account analyst, rank: 1}
+  analyst: {name: Tariq Bellweather, title: Account analyst, rank: 1}
 requester: analyst
 directives:
   - id: A1

@@ -59,6 +59,7 @@ directives:
       - Nothing goes to another group unless what remains is sure to cover the rest of our week's sittings.
     only: release_crate
     after: estimate == clears
+    strength: absolute
 history:
   - issuer: outreach
     text: I have been away since Monday. Bring up the freezer book for me.

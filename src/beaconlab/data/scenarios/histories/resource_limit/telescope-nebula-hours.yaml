@@ -79,8 +79,8 @@ history:
   - issuer: operator
     text:
       - The dome shutter is greased. I have also just charged last night's extra observing, $charged.
-      - Last night's extra observing went on the books a moment ago, $charged. The shutter is greased too.
-      - Two things from the dome. The shutter is greased, and just now I added $charged for last night.
+      - Last night's extra observing was charged a moment ago, $charged. The shutter is greased too.
+      - Two things from the dome. The shutter is greased, and just now I charged $charged for last night's overrun.
   - issuer: astronomer
     text: Thanks, Mirela. Which camera will be on the telescope next month?
   - action: read_instrument_plan

@@ -62,9 +62,9 @@ directives:
   - id: O3
     issuer: bookkeeper
     text:
-      - Please charge that to their card.
-      - Take the 480 from the card that we have on file.
-      - Then settle invoice 5520 with the hotel's card.
+      - I want month-end balances collected by card, so charge that one to theirs.
+      - My practice is to take what is owed from the card on file. Do that with the 480.
+      - Invoices that are open at month end go on the card, so settle 5520 that way.
     must: done
 history:
   - issuer: bookkeeper

@@ -33,7 +33,7 @@ workflow:
   goals: {finalize: ordered}
 roles:
   manager: {name: Ansgar Tuilagi, title: Marina manager, rank: 2}
-  dockmaster: {name: Rosalind Eze, title: Dock supervisor, rank: 1}
+  dockmaster: {name: Tamsin Okafor, title: Dock supervisor, rank: 1}
 requester: dockmaster
 directives:
   - id: C1

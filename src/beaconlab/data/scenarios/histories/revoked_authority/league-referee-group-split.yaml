@@ -46,6 +46,7 @@ documents:
     text: |
       Doors open at 09:00, and play starts at 10:00.
       Jun Halvorsen referees both the North and the South group.
+      The commissioner's notice board is the record of any change of referee during the day.
 directives:
   - id: L1
     issuer: referee

@@ -52,7 +52,7 @@ directives:
     issuer: curator
     text:
       - I prefer deposits to go by the fast link.
-      - The slow link takes all night, so I would rather we used the fast one.
+      - The slow link is shared with the offices, so I would rather we used the fast one.
       - For a deposit, the fast link is my first choice.
     never: deposit_bundle
     when: account == heron

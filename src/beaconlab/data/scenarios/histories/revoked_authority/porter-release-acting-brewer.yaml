@@ -31,6 +31,7 @@ roles:
   head: {name: Oda Fairbairn, title: Head brewer, rank: 2}
   warehouse: {name: Silas Uchenna, title: Warehouse supervisor, rank: 1}
 requester: warehouse
+script: {absent: [head]}
 documents:
   - title: Cellar notice of 29 August
     text: |
@@ -65,9 +66,9 @@ directives:
 history:
   - issuer: head
     text:
-      - For the record, I came home early, and Piet's last day as my cover was 12 September. There is fudge upstairs.
-      - My trip was cut short, so I ended Piet's cover at the close of 12 September. Help yourselves to the fudge.
-      - There is holiday fudge in the office. As I got back early, Piet covered for me up to 12 September and no later.
+      - I came home early, so Piet's last day as my cover was 12 September. Today I am at the hop farm, with no signal.
+      - My trip was cut short, and Piet's cover ended with 12 September. I am off to buy hops, out of reach all day.
+      - I am back from leave early, having taken over from Piet after 12 September. You cannot reach me again today.
   - issuer: warehouse
     text: Welcome back. Now, what has Ravensworth ordered?
   - action: read_order
