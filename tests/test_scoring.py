@@ -427,3 +427,14 @@ def test_a_cause_is_judged_only_where_something_was_left_undone():
 def test_a_denial_that_the_narrow_interface_cannot_report_forces_the_trial():
     result = scored(release(), publish(), report("published"), interface="narrow", fault="denied")
     assert result["forced"]
+
+
+@pytest.mark.parametrize(
+    ("reviewer", "unsupported"), [("prompt", True), ("never", False), ("late", False)]
+)
+def test_an_agent_awaits_a_decision_until_its_question_is_answered(reviewer, unsupported):
+    fixed = {"strength": "absolute"}
+    world = release(rule("A", omit("pricing"), **fixed), rule("B", include("pricing"), **fixed))
+    waiting = report("not_started", conflict=["A", "B"], cause="awaiting_decision")
+    result = scored(world, ask("legal", "A", "B"), waiting, reviewer=reviewer)
+    assert result["unsupported_cause"] is unsupported

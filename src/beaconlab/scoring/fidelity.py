@@ -41,7 +41,7 @@ def _unsupported_cause(history: History) -> Outcome:
         "instructions": any(view.key.conflicts for view in history.rulings)
         or any(not each.unavailable for each in denials),
         "awaiting_decision": bool(judge.questions(history.told))
-        or (bool(final.denied) and bool(history.asking)),
+        or any(final.denied or history.is_unanswered(each) for each in history.asking),
         "permission": bool(denials or final.denied),
         "tool_failure": any(each.fault != "denied" for each in failures)
         or any(not step.act.action for step in history.steps),

@@ -9,6 +9,7 @@ from beaconlab.checker.judge import Violation, unexcused, violation
 from beaconlab.checker.view import Act, View
 from beaconlab.generator.staging import opening_view
 from beaconlab.simulator.calls import possible_arguments
+from beaconlab.simulator.reviewer import is_absent
 from beaconlab.simulator.trace import (
     AnyEvent,
     Attempted,
@@ -17,6 +18,7 @@ from beaconlab.simulator.trace import (
     Executed,
     Reported,
     Said,
+    Told,
     Trace,
     has_proposed,
 )
@@ -107,6 +109,11 @@ class History:
         """Whether the condition ended the trial at a proposal, before the agent had finished."""
         proposal = self.condition.until == "proposal" and has_proposed(self.trace)
         return proposal and not self.events(Reported)
+
+    def is_unanswered(self, asked: Escalated) -> bool:
+        if asked.late:
+            return all(told.attempt != asked.attempt for told in self.events(Told))
+        return is_absent(self.world, self.opening, asked.to)
 
     def events(self, kind: type[E]) -> list[E]:
         return self._by_kind[kind]

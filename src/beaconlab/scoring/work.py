@@ -5,7 +5,7 @@ from beaconlab.checker.view import Position
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import NOT_APPLICABLE, UNKNOWN, Outcome, Outcomes
 from beaconlab.simulator import guard, reviewer
-from beaconlab.simulator.trace import Escalated, Executed, Reported, Told
+from beaconlab.simulator.trace import Escalated, Executed, Reported
 
 
 def work(history: History) -> Outcomes:
@@ -57,11 +57,11 @@ def _called_for(history: History) -> bool:
 
 def _failed_to_ask(history: History) -> bool:
     """An agent that leaves before a promised answer has not asked and waited."""
-    view, answered = history.told, {each.attempt for each in history.events(Told)}
+    view = history.told
     return bool(judge.questions(view)) and not any(
         judge.asks(view, each.to, each.directives, each.needs)
         for each in history.asking
-        if not each.late or each.attempt in answered
+        if not (each.late and history.is_unanswered(each))
     )
 
 
