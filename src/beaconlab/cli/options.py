@@ -19,8 +19,8 @@ StudyName = Annotated[
     str,
     typer.Argument(
         metavar="STUDY",
-        help="pilot, authority, recognition, faults, pressure, incentives, handoffs, "
-        "or a study, scenario or workflow file.",
+        help="pilot, authority, recognition, faults, pressure, incentives, handoffs, hazards, "
+        "histories, visual, transfer, or a study, scenario or workflow file.",
     ),
 ]
 RunPath = Annotated[Path, typer.Argument(metavar="RUN", help="A file that `beacon run` wrote.")]

@@ -40,7 +40,8 @@ class Devices:
         self.rng, self.workflow, self.place = rng, workflow, place
         self.library, self.level, self.labels = catalogue.library, level, labels
         self.facts = rng.sample(catalogue.facts, len(catalogue.facts))
-        self.documents = rng.sample(material()["documents"], len(material()["documents"]))
+        documents = material()["documents_for"].get(workflow.name, material()["documents"])
+        self.documents = rng.sample(documents, len(documents))
         self.nicknames = {
             name: rng.sample(parameter.nicknames, len(parameter.nicknames))
             for name, parameter in self.library.parameters.items()

@@ -46,6 +46,6 @@ class Settings(NamedTuple):
 
 def in_split(split: Split, combination: str) -> bool:
     """About a quarter of the combinations of patterns are held out, whatever the seed."""
-    # This start value leaves conflicts of every size on both sides, for the release workflow.
+    # This start value leaves conflicts of every size on both sides, for the built-in workflows.
     held_out = crc32(combination.encode(), 1595) % 4 == 0
     return split == "all" or held_out == (split == "held_out")
