@@ -84,7 +84,9 @@ def _read_call(tools: dict[str, Tool]) -> ToolCall | None:
         required = key in tools[name].parameters["required"]
         if key not in typed and (required or not pairs):
             print_all([f"  {hint}"] if (hint := _hint(field)) else [])
-            typed[key] = input(f"  {key}{'' if required else ' (optional)'}: ")
+            answer = input(f"  {key}{'' if required else ' (optional)'}: ")
+            if required or answer.strip():
+                typed[key] = answer
     return ToolCall("", name, json.dumps({k: _value(fields[k], text) for k, text in typed.items()}))
 
 
