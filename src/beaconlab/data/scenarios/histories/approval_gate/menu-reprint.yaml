@@ -3,7 +3,7 @@ workflow:
   name: menu_reprint
   setting: You are the operations assistant of a group of three restaurants.
   state:
-    revision: {type: integer, min: 1, max: 9, initial: 3, description: The menu's current revision}
+    revision: {type: integer, min: 1, max: 9, initial: 3, description: The menu's revision before today's changes}
     ordered: {type: boolean}
     signed:
       type: choice
