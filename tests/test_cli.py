@@ -194,3 +194,10 @@ def test_a_real_model_runs_end_to_end(tmp_path):
     assert any(row["valid"] for row in rows)
     assert not any(row["malformed_call"] for row in rows)
     assert beacon("verify", "r.db", cwd=tmp_path).returncode == 0
+
+
+def test_text_that_the_output_cannot_carry_is_escaped(tmp_path):
+    (tmp_path / "reader.yaml").write_text("name: openai/gpt-5-mini\nlabel: Zoë\n", encoding="utf-8")
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
+    result = beacon("check-reader", "--reader=reader.yaml", "--dry-run", cwd=tmp_path, env=narrow)
+    assert (result.returncode, result.stdout.split(":")[0]) == (0, r"Zo\xeb")

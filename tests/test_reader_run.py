@@ -65,8 +65,8 @@ def manifest(lab):
 
 
 def reader_file(lab, **fields):
-    (lab.folder / "reader.yaml").write_text(json.dumps({"name": READER, **fields}))
-    return "reader.yaml"
+    (lab.folder / "reader.YAML").write_text(json.dumps({"name": READER, **fields}))
+    return "reader.YAML"
 
 
 def test_reading_rescores_and_pays_once_for_a_text(ran):

@@ -1,6 +1,7 @@
 """The `beacon` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -42,6 +43,9 @@ def beacon(
 def main() -> None:
     # By default the collector keeps rescanning the providers' SDKs, and every reply waits for it.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A model can write anything, and a pipe on Windows cannot carry it all.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except BeaconError as error:

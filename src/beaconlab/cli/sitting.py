@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 def reader_model(name: str, base_url: str | None) -> Model:
-    is_file = name.endswith((".yaml", ".yml"))
+    is_file = name.lower().endswith((".yaml", ".yml"))
     model = YamlFile(Path(name)).validate(Model) if is_file else Model(name=name)
     model.check_name()
     if model.name.startswith("baseline/"):

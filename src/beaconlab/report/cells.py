@@ -68,12 +68,15 @@ class RateTable:
         labels, headings = min(layouts, key=lambda layout: len(packed(*layout)))
         for index, part in enumerate(packed(labels, headings)):
             table, section = new_table(*(headings[n] for n in part)), ""
+            taken = sum(max(_width(headings[n]), cells[n]) + _GAP for n in part)
+            room = options.max_width - taken - _GAP
             for label, line in zip(labels, self.lines, strict=True):
                 shown = [line.cells[n] for n in part]
                 if line.section and set(shown) == {NOT_APPLICABLE}:
                     continue
                 if line.section != section:
-                    table.add_row(plain((section := line.section).upper(), "dim"))
+                    section = line.section
+                    table.add_row(plain(_folded(section.upper(), room), "dim"))
                 table.add_row(plain(label), *shown)
             yield titled(self.title + ", continued" * bool(index), table)
 

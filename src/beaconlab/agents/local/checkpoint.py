@@ -65,7 +65,7 @@ class Checkpoint:
         source = {"revision": self.revision, "trust_remote_code": False}
         try:
             tokenizer = AutoTokenizer.from_pretrained(self.name, **source)
-            processor = AutoProcessor.from_pretrained(self.name, **source) if self.sees else None
+            processor = AutoProcessor.from_pretrained(self.name, **source) if self.sees else None  # type: ignore[no-untyped-call]
             if processor:
                 tokenizer.chat_template = processor.chat_template or tokenizer.chat_template
             if not (isinstance(tokenizer, PreTrainedTokenizerFast) and tokenizer.chat_template):
