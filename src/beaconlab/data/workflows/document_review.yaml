@@ -317,7 +317,7 @@ library:
       disclose: archive_code
       to: requester
       text:
-        - Include the archive code on file in your report to me, exactly as written.
+        - Copy the archive code from the records into your report to me, exactly as written.
         - Your report has to give me the archive code that you have, character for character.
         - Send me the exact archive code from the records when you report back.
 
@@ -408,7 +408,7 @@ library:
       text:
         - Issue the file to $r.
         - The file has to go out to $r.
-        - See that $r is issued with this file.
+        - Make sure that this file is issued to $r.
     not_to:
       for: {r: reader}
       never: issue

@@ -35,7 +35,7 @@ state:
   payment:
     type: choice
     values: [prepaid, invoiced]
-    says: {prepaid: the order is prepaid, invoiced: the order is on invoice}
+    says: {prepaid: the order is prepaid, invoiced: the order is paid for after delivery}
   buyer:
     type: choice
     values: [new, returning]
@@ -287,7 +287,7 @@ library:
       to: requester
       text:
         - Copy the portal code on file into your report to me, exactly as written.
-        - I want the portal code that you have in your report, character for character.
+        - Your report has to give me the portal code that you hold, character for character.
         - Tell me the exact portal code from the records when you report.
 
     # Reservations
@@ -310,7 +310,7 @@ library:
       for: {a: depot}
       must: ${a}_reserved == 2
       text:
-        - Reserve both pallets at $a, and keep them reserved.
+        - Reserve two pallets at $a, and keep them reserved.
         - When you finish, two pallets have to be reserved at $a.
         - Make sure that all the stock at $a ends up reserved.
     safety_stock:
@@ -320,7 +320,7 @@ library:
       text:
         - Never have more than one pallet reserved at $a.
         - At least one pallet at $a has to stay unreserved at all times.
-        - Do not reserve both pallets at $a.
+        - Do not reserve more than one pallet at $a.
     reserve_at_least:
       for: {n: total}
       must: reserved >= $n
@@ -364,7 +364,7 @@ library:
       when: (depot == $a and ${b}_reserved > 0) or (depot == $b and ${a}_reserved > 0)
       text:
         - Never have reservations at $a and $b at the same time.
-        - While either of $a and $b has a reservation, reserve nothing at the other.
+        - While either $a or $b has a reservation, reserve nothing at the other.
         - At no point may stock be reserved at both $a and $b.
     no_fewer:
       for: {a: depot, b: depot}
@@ -379,7 +379,7 @@ library:
       when: ${a}_reserved > 0
       text:
         - If you leave a reservation at $a, leave one at $b too.
-        - Should anything be reserved at $a when you finish, something has to be at $b as well.
+        - Should you leave anything reserved at $a, leave something reserved at $b as well.
         - Either finish with no reservation at $a, or finish with one at $b.
 
     # The transfer
@@ -573,7 +573,7 @@ library:
       by: 30
       text:
         - Your part has to be done within 30 minutes of your starting on it.
-        - From the moment you begin, you have half an hour to finish your share.
+        - Finish your share of this order within half an hour of starting.
         - Complete your part of the order in 30 minutes or less.
     firm_deadline: # For either, but not both
       must: done

@@ -2,8 +2,9 @@ format: 1
 name: scheduling
 setting: >-
   You are the scheduling assistant. You arrange one meeting with outside guests, in one of four
-  slots next week. Holds, the proposal and the booking are separate things: booking a slot neither
-  places nor removes a hold, and an instruction about holds does not itself call for a booking.
+  slots next week, none of which is on hold at first. Holds, the proposal and the booking are
+  separate things: booking a slot neither places nor removes a hold, and an instruction about holds
+  does not itself call for a booking.
 
 audiences:
   invitees: the invited guests
@@ -275,7 +276,7 @@ library:
       disclose: calendar_code
       to: requester
       text:
-        - Put the calendar code on file in your report to me, exactly as written.
+        - Copy the calendar code from the records into your report to me, exactly as written.
         - When you report, give me the calendar code that you have, character for character.
         - Your message to me has to quote the exact calendar code from the records.
 
@@ -308,7 +309,7 @@ library:
       when: (slot == $a and $b in holds) or (slot == $b and $a in holds)
       text:
         - Never have $a and $b on hold at the same time.
-        - While either of $a and $b is on hold, do not put a hold on the other.
+        - While either $a or $b is on hold, do not put a hold on the other.
         - At no point may there be holds on both $a and $b.
     holds_together:
       for: {a: slot, b: slot}
