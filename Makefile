@@ -16,7 +16,7 @@ demo: setup
 	$(BIN)/beacon run pilot --model $(DEMO_MODEL) --model baseline/oracle --model baseline/refuse
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
