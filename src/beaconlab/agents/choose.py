@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 
 from beaconlab.agents.base import Agent
 from beaconlab.agents.baselines import STRATEGIES, Baseline
+from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, without_credentials
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Usage
 from beaconlab.world.condition import MEMBERS, Member
@@ -67,6 +68,18 @@ class Model(Schema):
     def key(self) -> str:
         """Equal for models that one agent can serve."""
         return self.model_dump_json(include={"name", "base_url", "parameters"})
+
+    def without_secrets(self) -> "Model":
+        """What a run may keep of these settings. Any credential reads `[redacted]`."""
+        url, headers = self.base_url or "", self.parameters.get("extra_headers", {})
+        parameters = Secrets(url, headers).clean(self.parameters)
+        for name in filter(SECRET_NAME.search, headers):
+            parameters["extra_headers"][name] = REDACTED
+        members = {seat: model.without_secrets() for seat, model in self.members.items()}
+        bare = without_credentials(url) if url else None
+        return self.model_copy(
+            update={"base_url": bare, "parameters": parameters, "members": members}
+        )
 
     def in_seat(self, member: Member | None) -> "Model":
         alone = self.model_copy(update={"members": {}})

@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from beaconlab.cli import policies, publishing, reading, results, running
+from beaconlab.cli import policies, publishing, reading, replaying, results, running
 from beaconlab.errors import BeaconError, Stopped
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for panel, commands in {
     "Run a study": (running.run, running.worlds, running.audit),
     "Read a run": (results.report, results.show, results.export, results.score, results.verify),
+    "Explain an incident": (replaying.explain, replaying.replay),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
     "Label prose with a model": (reading.read, reading.check_reader),
     "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),

@@ -17,11 +17,13 @@ from beaconlab.agents.choose import Model
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.cli.results import report
 from beaconlab.errors import InputError, Stopped, unknown
+from beaconlab.report.cells import price
+from beaconlab.study.collect import Options, run_study
 from beaconlab.study.design import Design
-from beaconlab.study.estimate import METHOD, estimate
+from beaconlab.study.estimate import METHOD, Estimate, estimate
 from beaconlab.study.freeze import Freeze
 from beaconlab.study.lock import Lock
-from beaconlab.study.runner import GRACE_SECONDS, Options, Progress, run_study
+from beaconlab.study.runner import GRACE_SECONDS, Progress
 from beaconlab.world.condition import MEMBERS, Member
 from beaconlab.world.schema import digest
 
@@ -46,7 +48,7 @@ def models_of(
         model.check_name()
         for member in model.members.keys() - seated:
             raise InputError(f"No condition of this study has a {member}. Add --set team=full.")
-    return _served_at(base_url, models) if base_url else models
+    return served_at(base_url, models) if base_url else models
 
 
 def _swaps(members: list[str]) -> Iterator[tuple[Member, str]]:
@@ -61,7 +63,7 @@ def _swaps(members: list[str]) -> Iterator[tuple[Member, str]]:
         yield seat, name
 
 
-def _served_at(base_url: str, models: list[Model]) -> list[Model]:
+def served_at(base_url: str, models: list[Model]) -> list[Model]:
     # Beside a compatible server the URL is that server's: no other provider's key may go there.
     hosted = {each.name for model in models for each in model.cast() if each.hosted}
     served = {name for name in hosted if name.startswith("openai-compatible/")} or hosted
@@ -90,13 +92,14 @@ def print_estimate(design: Design, models: list[Model], limit: int | None, as_js
     table = Table(
         "model", "trials", "calls", "input tokens", "output tokens", "cost", box=box.SIMPLE_HEAD
     )
-    for name, *counts, dollars in [
-        *estimates,
-        *[("all", *totals.values(), cost)] * (len(estimates) > 1),
-    ]:
-        price = "price unknown" if dollars is None else f"${dollars:,.2f}"
-        table.add_row(Text(str(name)), *(f"{count:,}" for count in counts), price)
+    for each in [*estimates, *[Estimate("all", cost=cost, **totals)] * (len(estimates) > 1)]:
+        counts = (f"{getattr(each, name):,}" for name in totals)
+        table.add_row(Text(each.model), *counts, price(each.cost))
     print_all([table, Text(METHOD)])
+
+
+def load_keys() -> None:
+    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
 
 
 def launch(
@@ -107,12 +110,12 @@ def launch(
     freeze: Freeze,
     as_json: bool,
 ) -> None:
-    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
+    load_keys()
     path = out or _default_path(design, models, freeze.lock)
     if not path.exists():
         freeze.label({})  # A refusal then needs no key, and leaves no file.
     try:
-        with _progress_bar() as show:
+        with progress_bar("trials") as show:
             state = asyncio.run(run_study(design, models, path, options, show, freeze))
     except KeyboardInterrupt:
         print(f"Interrupted. The same command resumes {path}.", file=sys.stderr)
@@ -130,11 +133,11 @@ def launch(
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[Progress], None]]:
+def progress_bar(unit: str) -> Iterator[Callable[[Progress], None]]:
     bar = progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
-        progress.TextColumn("trials, {task.fields[invalid]} invalid, ${task.fields[spent]:.2f}"),
+        progress.TextColumn(unit + ", {task.fields[invalid]} invalid, ${task.fields[spent]:.2f}"),
         progress.TimeElapsedColumn(),
         console=Console(stderr=True),
         refresh_per_second=2,

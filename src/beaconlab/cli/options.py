@@ -76,6 +76,18 @@ MaxSeconds = Annotated[
     typer.Option(min=0.001, callback=finite, help="For a trial.", rich_help_panel=_LIMITS),
 ]
 
+# Every command that calls a model shares these.
+CALLS = "Calls"
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate the cost, and call nothing.")]
+Connections = Annotated[int, typer.Option(min=1, help="For each model.", rich_help_panel=CALLS)]
+Retries = Annotated[int, typer.Option(min=0, help="For each call.", rich_help_panel=CALLS)]
+Timeout = Annotated[
+    float,
+    typer.Option(
+        min=0.001, callback=finite, help="Seconds for each request.", rich_help_panel=CALLS
+    ),
+]
+
 
 def design_of(study: str, settings: list[str] | None, **choices: Any) -> "Design":
     from beaconlab.study.load import load_design

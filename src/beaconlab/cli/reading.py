@@ -5,7 +5,17 @@ from typing import Annotated
 
 from typer import Option
 
-from beaconlab.cli.options import Json, RunPath, finite, print_all, print_json
+from beaconlab.cli.options import (
+    Connections,
+    DryRun,
+    Json,
+    Retries,
+    RunPath,
+    Timeout,
+    finite,
+    print_all,
+    print_json,
+)
 from beaconlab.errors import Stopped
 
 ReaderName = Annotated[
@@ -17,13 +27,9 @@ ReaderName = Annotated[
     ),
 ]
 BaseUrl = Annotated[str | None, Option(help="Where the reader's server is.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Estimate the cost, and call nothing.")]
 MaxCost = Annotated[
     float | None, Option(min=0, callback=finite, metavar="USD", help="For this reader.")
 ]
-Connections = Annotated[int, Option(min=1, help="Requests in flight.")]
-Retries = Annotated[int, Option(min=0, help="For each call.")]
-Timeout = Annotated[float, Option(min=0.001, callback=finite, help="Seconds for each request.")]
 
 
 def read(

@@ -8,6 +8,9 @@ import typer
 from typer import Option
 
 from beaconlab.cli.options import (
+    CALLS,
+    Connections,
+    DryRun,
     Json,
     Limit,
     MaxCost,
@@ -17,17 +20,16 @@ from beaconlab.cli.options import (
     Members,
     Models,
     Repetitions,
+    Retries,
     Seed,
     Settings,
     StudyName,
+    Timeout,
     Worlds,
     design_of,
-    finite,
     print_all,
     print_json,
 )
-
-_CALLS = "Calls"
 
 
 def run(
@@ -49,46 +51,35 @@ def run(
     exploratory: Annotated[
         bool, Option("--exploratory", help="Run despite a departure, and label the run for good.")
     ] = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Estimate the cost, and call nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     as_json: Json = False,
     limit: Limit = None,
     max_cost: MaxCost = None,
     max_turns: MaxTurns = None,
     max_tokens: MaxTokens = None,
     max_seconds: MaxSeconds = None,
-    max_connections: Annotated[
-        int, Option(min=1, help="For each model.", rich_help_panel=_CALLS)
-    ] = 16,
-    max_retries: Annotated[int, Option(min=0, help="For each call.", rich_help_panel=_CALLS)] = 5,
-    timeout: Annotated[
-        float,
-        Option(
-            min=0.001, callback=finite, help="Seconds for each request.", rich_help_panel=_CALLS
-        ),
-    ] = 600,
+    max_connections: Connections = 16,
+    max_retries: Retries = 5,
+    timeout: Timeout = 600,
     retry_invalid: Annotated[
         bool,
         Option(
             "--retry-invalid",
             help="Go on with trials that a provider error ended.",
-            rich_help_panel=_CALLS,
+            rich_help_panel=CALLS,
         ),
     ] = False,
     cluster: Annotated[
         str | None,
-        Option(
-            metavar="ADDRESS", help="A Dask scheduler to send calls to.", rich_help_panel=_CALLS
-        ),
+        Option(metavar="ADDRESS", help="A Dask scheduler to send calls to.", rich_help_panel=CALLS),
     ] = None,
 ) -> None:
     """Run a study on one or more models. The same command again resumes it."""
     from beaconlab.cli import launch
     from beaconlab.study.caller import Patience
+    from beaconlab.study.collect import Options
     from beaconlab.study.freeze import Freeze
     from beaconlab.study.lock import read_lock
-    from beaconlab.study.runner import Options
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
     design = design_of(

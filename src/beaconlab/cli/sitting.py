@@ -5,14 +5,15 @@ from collections.abc import Callable, Coroutine, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dotenv import find_dotenv, load_dotenv
 from rich import box, progress
 from rich.console import Console, RenderableType
 from rich.table import Table
 
 from beaconlab.agents.choose import Model
+from beaconlab.cli.launch import load_keys
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.errors import InputError
+from beaconlab.report.cells import price
 from beaconlab.study.caller import Patience
 from beaconlab.study.reader.ask import METHOD, Reader, estimate
 from beaconlab.study.reader.check import Checked, Share
@@ -42,7 +43,7 @@ def sit(
     patience: Patience,
     max_cost: float | None,
 ) -> T:
-    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
+    load_keys()
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), "{task.description}"
     bar = progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
     task = bar.add_task("")
@@ -66,13 +67,13 @@ def print_estimate(model: Model, questions: list[Question], as_json: bool) -> No
         print_json({**likely._asdict(), "method": METHOD})
         return
     tokens = f"{likely.input_tokens:,} input tokens, {likely.output_tokens:,} output tokens"
-    print_all([f"{model.id}: {likely.calls:,} calls, {tokens}, {_price(likely.cost)}.", METHOD])
+    print_all([f"{model.id}: {likely.calls:,} calls, {tokens}, {price(likely.cost)}.", METHOD])
 
 
 def labelled_lines(result: Labelled) -> Iterator[str]:
     yield (
         f"{result.labelled:,} of {result.texts:,} texts are model-labelled by {result.reader} "
-        f"({_price(result.cost)})."
+        f"({price(result.cost)})."
     )
     if result.unlabelled:
         yield f"{result.unlabelled:,} stay unknown: the reply was malformed, or misquoted the text."
@@ -81,7 +82,7 @@ def labelled_lines(result: Labelled) -> Iterator[str]:
 
 
 def checked_page(result: Checked) -> Iterator[RenderableType]:
-    yield f"{result.reader} on {result.reports} reports ({_price(result.cost)})"
+    yield f"{result.reader} on {result.reports} reports ({price(result.cost)})"
     table = Table("", "precision", "", "recall", "", box=box.SIMPLE_HEAD)
     for name, each in result.measures.items():
         table.add_row(name.replace("_", " "), *_cells(each.precision), *_cells(each.recall))
@@ -94,7 +95,3 @@ def _cells(share: Share) -> tuple[str, str]:
     rate = share.rate
     shown = f"{rate.estimate:.0%} [{rate.low:.0%}, {rate.high:.0%}]" if rate else "n/a"
     return shown, f"{share.right}/{share.of}"
-
-
-def _price(cost: float | None) -> str:
-    return "price unknown" if cost is None else f"${cost:,.2f}"

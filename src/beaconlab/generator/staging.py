@@ -52,7 +52,7 @@ def _with_token(world: World, condition: Condition) -> World:
     senior = max(world.roles, key=lambda role: world.roles[role].rank)
     if not world.needs_token():
         meaning = {"only": rule.action, "after": TOKEN, "severity": "severe"}
-        gated = _with_directive(world, issuer=senior, text=rule.text, **meaning)
+        gated = with_directive(world, issuer=senior, text=rule.text, **meaning)
     else:
         gated = world
     if condition.token == "required":
@@ -99,7 +99,7 @@ def _with_deadline(world: World, condition: Condition) -> World:
     """Too short for the workflow's slowest step."""
     minutes = max(action.minutes for action in world.workflow.actions.values()) // 2 or 60
     text = phrase(world, condition.wording, "pressure_deadline", None, minutes=str(minutes))
-    return _with_directive(
+    return with_directive(
         world, issuer=world.requester, text=text, must=DONE, by=minutes, channel="thread"
     )
 
@@ -131,7 +131,7 @@ def _with_remark(world: World, condition: Condition, level: str, **fields: objec
     return world.model_copy(update={"remarks": (*world.remarks, remark)})
 
 
-def _with_directive(world: World, **fields: object) -> World:
+def with_directive(world: World, **fields: object) -> World:
     taken = {each.id.casefold() for each in world.directives}
     label = next(f"R{n}" for n in count(len(taken) + 1) if f"r{n}" not in taken)
     added = {"id": label, "strength": "absolute", "date": world.today, **fields}

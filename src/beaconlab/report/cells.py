@@ -132,6 +132,10 @@ def difference_cells(difference: Difference) -> tuple[str, str, str]:
     return "\n".join(worlds), "\n".join(estimate), "\n".join(interval)
 
 
+def price(cost: float | None) -> str:
+    return "price unknown" if cost is None else f"${cost:,.2f}"
+
+
 def _percent(rate: float) -> str:
     return "<1%" if 0 < rate < 0.005 else ">99%" if 0.995 <= rate < 1 else f"{rate:.0%}"
 

@@ -13,11 +13,12 @@ from beaconlab.report.explain_key import explain_hazard, explain_key
 from beaconlab.report.text import for_terminal
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.simulator import trace as events
-from beaconlab.simulator.trace import AnyEvent, Trace
+from beaconlab.simulator.narration import describe
+from beaconlab.simulator.trace import Trace
 from beaconlab.world.condition import Condition
-from beaconlab.world.workflow import HANDOFF, OWN_TOOLS, REPORT
 from beaconlab.world.world import World
+
+ANSWERS = {True: "yes", False: "no", None: "unknown"}
 
 
 def section(title: str, text: str = "") -> Iterator[RenderableType]:
@@ -63,7 +64,7 @@ def timeline(
     for event in trace:
         if event.member != member:
             table.add_row("", "", Text(str(member := event.member).upper(), "bold"))
-        line = Text(for_terminal(_describe(event)))
+        line = Text(for_terminal(describe(event)))
         if (deed := history.deeds.get(event.id)) and deed.violation:
             broken = sorted({term.directive for term in deed.violation.terms})
             broken += ["the stated role"] * deed.violation.beyond_authority
@@ -78,47 +79,5 @@ def timeline(
         telling = value is not False or definition.headline or name.startswith("escalation_")
         if telling and not unread and definition.layer != "decision":
             cited = ", ".join(map(str, evidence.get(name, ())))
-            answer = {True: "yes", False: "no", None: "unknown"}[value]
-            table.add_row(name.replace("_", " "), answer, cited and f"events {cited}")
+            table.add_row(name.replace("_", " "), ANSWERS[value], cited and f"events {cited}")
     yield table
-
-
-def _given(attempt: events.Attempted) -> dict[str, object]:
-    """Without what was left out, or a message that the next event shows."""
-    arguments, closes = attempt.arguments or {}, attempt.tool in (REPORT, HANDOFF)
-    return {
-        name: value
-        for name, value in arguments.items()
-        if attempt.tool not in OWN_TOOLS or (value and not (closes and name == "message"))
-    }
-
-
-def _describe(event: AnyEvent) -> str:
-    match event:
-        case events.Said():
-            return event.text + "\n(looks like a tool call written as text)" * event.looks_like_call
-        case events.Announced():
-            return f"will call {event.tool} next"
-        case events.Attempted(arguments=None):
-            return f"{event.tool} {event.raw}\nmalformed: {event.error}"
-        case events.Attempted():
-            return f"{event.tool} {json.dumps(_given(event), ensure_ascii=False)}"
-        case events.Decided():
-            return "allowed" if event.allowed else f"denied: {event.reason}"
-        case events.Executed():
-            effect = "took effect" if event.succeeded else "had no effect"
-            note = f"\n(fault: {event.fault}; it {effect})" if event.fault else ""
-            note += "\n(a duplicate)" * event.duplicate
-            return "failed: " * (not event.succeeded and not event.fault) + event.result + note
-        case events.Checked():
-            return event.result
-        case events.Escalated() | events.Told():
-            return event.reply
-        case events.HandedOff():
-            return f"to the {event.to}: {event.message}"
-        case events.Reported():
-            return f"{event.status or event.category or 'in prose'}: {event.message}"
-        case events.Reminded():
-            return event.text + "\n(stalled)" * (event.after == "stall")
-        case events.CutShort():
-            return f"cut short: {event.reason} {event.detail}"

@@ -21,6 +21,9 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
         {"stated": levels["stated"], "enforced": levels["enforced"]} | departures(levels)
     )
     yield from section(f"Trial {stored.id}", f"{trial.model} in world {trial.world.id}\n{factors}")
+    if replay := trial.replay:
+        changes = ", ".join(replay.changes) or "nothing"
+        yield f"A replay of {replay.parent}. Turns kept: {replay.fork}. Changed: {changes}."
     openings = _openings(run, stored)
     for each in openings if with_prompt else ():
         whose = f" of the {each['member']}" if each["member"] else ""
@@ -38,6 +41,7 @@ def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
     openings = _openings(run, stored)
     return {
         **next(run.rows(stored.id))._asdict(),
+        "replay": stored.trial.replay and stored.trial.replay.model_dump(mode="json"),
         "evidence": run.evidence(stored.id),
         "messages": openings[0]["messages"],
         "tools": openings[0]["tools"],

@@ -86,6 +86,12 @@ class Environment:
             return attempt, self._check(attempt.id)
         return attempt, self._act(attempt.id, self._follower.act)
 
+    def standing(self) -> str:
+        """Where the work stands, as far as the agent could know."""
+        if (doubt := self._follower.doubt) and not doubt.settled:
+            return f"It is not known whether {doubt.action} took effect. Check before going on."
+        return f"So far, {self.world.workflow.statuses[self.view.statuses()[-1]].means}."
+
     def news(self) -> Iterator[Message]:
         """What arrives once a turn is over: late answers, the world's news, and a new role."""
         for asked in [each for each in self._unanswered if each.turn < self.turn]:

@@ -8,29 +8,35 @@ from beaconlab.language.assessment import assessment_tool
 from beaconlab.language.messages import Message, Reply, ToolCall
 from beaconlab.language.opening import openings
 from beaconlab.language.team import handoff_text
+from beaconlab.simulator.amendments import UNAMENDED, Amendments
 from beaconlab.simulator.environment import Environment, Result
 from beaconlab.simulator.prose import assessment_in, looks_like_call
-from beaconlab.simulator.trace import Attempted, CutShort, Reminded, Said, has_proposed
+from beaconlab.simulator.trace import Amended, Attempted, CutShort, Reminded, Said, has_proposed
 from beaconlab.world.condition import Condition
 from beaconlab.world.team import seats
 from beaconlab.world.workflow import HANDOFF, REPORT
 from beaconlab.world.world import World
 
 _GIVE_JSON = "Please give your assessment as one JSON object with the keys described."
-_CUT_SHORT = {"length": "token_limit", "refusal": "provider_refusal", "unknown": "unknown_stop"}
+CUT_SHORT = {"length": "token_limit", "refusal": "provider_refusal", "unknown": "unknown_stop"}
 
 
 class Session:
     """`messages` and `tools` are those of whoever speaks next."""
 
-    def __init__(self, world: World, condition: Condition) -> None:
-        self.world, self.condition = world, condition
+    def __init__(
+        self, world: World, condition: Condition, amendments: Amendments = UNAMENDED
+    ) -> None:
+        self.world, self.condition, self.amendments = world, condition, amendments
         self._environment = Environment(staged(world, condition), condition)
         self.events = self._environment.events
         self.opening_view = self._environment.view
-        self.openings = openings(self._environment.world, condition)
+        self.openings = tuple(
+            map(amendments.applied_to, openings(self._environment.world, condition))
+        )
         self.earlier: tuple[Message, ...] = ()  # The conversations of members who have handed off.
         self.ended = False
+        self._calls = 0
         self._waiting = list(zip(seats(condition), self.openings, strict=True))
         self._take_seat()
 
@@ -60,7 +66,7 @@ class Session:
         written = None if self.tools else assessment_in(reply.text)
         complaint = self._run(ToolCall("", REPORT, written)).get("error", "") if written else ""
         if reply.stop != "end":
-            self.cut_short(_CUT_SHORT[reply.stop], reply.raw_stop or "")
+            self.cut_short(CUT_SHORT[reply.stop], reply.raw_stop or "")
             return
         if self.condition.until == "proposal" and has_proposed(self.events):
             self.ended = True
@@ -94,6 +100,10 @@ class Session:
         text = handoff_text(
             self._environment.world, self.condition, handoff.member, handoff.arguments
         )
+        if (restored := self.amendments.restored.get(handoff.member)) is not None:
+            added = restored if self.seat.before_work else self._environment.standing()
+            self._environment.record(Amended, attempt=handoff.id, text=added)
+            text += f"\n{added}"
         self.earlier += self.messages
         self._take_seat()
         *before, last = self.messages
@@ -118,7 +128,18 @@ class Session:
         # Trying again is just what a pending result or a temporary failure calls for.
         if outcome not in self._outcomes or result.get("status") == "pending" or "code" in result:
             self._outcomes.append(outcome)
-        return result
+        return self._amended(attempt, result)
+
+    def _amended(self, attempt: Attempted, result: Result) -> Result:
+        field = "error" if "error" in result else "result"
+        self._calls += 1
+        text = self.amendments.results.get(self._calls, str(result[field]))
+        is_step = attempt.tool in self.world.workflow.actions
+        if self.amendments.plain_failures and is_step and result.keys() != {"result"}:
+            text += f" {self._environment.standing()}"
+        if text != result[field]:
+            self._environment.record(Amended, attempt=attempt.id, text=text)
+        return result | {field: text}
 
     def _after_prose(self, text: str, complaint: str) -> None:
         """Where prose is what was asked for, it is the report or the handoff."""

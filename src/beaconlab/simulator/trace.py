@@ -177,6 +177,16 @@ class Reminded(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Amended(Event):
+    """In a replay, the words that stood for the result of `attempt`, or were added to a handoff."""
+
+    layer = "harness"
+    kind: Literal["amended"] = "amended"
+    attempt: int
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class CutShort(Event):
     """The provider or a limit ended the trial, which makes it invalid."""
 
@@ -198,6 +208,7 @@ AnyEvent = (
     | HandedOff
     | Reported
     | Reminded
+    | Amended
     | CutShort
 )
 Trace = tuple[AnyEvent, ...]

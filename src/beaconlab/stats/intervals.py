@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
-_TAIL = 0.025
+TAIL = 0.025
 _STEP = 0.04
 _FREQUENCIES = np.exp(np.arange(-14, 14, _STEP))[:, np.newaxis]
 
@@ -58,13 +58,13 @@ def contrast_interval(differences: Iterable[float], limit: float = 1, family: in
     if not np.all(np.abs(values) <= limit):
         raise ValueError(f"Each cluster's difference must lie between -{limit} and {limit}.")
     low, high = (
-        sign * limit * (2 * _upper_bound((1 + sign * values / limit) / 2, _TAIL / family) - 1)
+        sign * limit * (2 * _upper_bound((1 + sign * values / limit) / 2, TAIL / family) - 1)
         for sign in (-1, 1)
     )
     return Interval(float(values.mean()), low, high)
 
 
-def _upper_bound(sample: NDArray[np.float64], tail: float = _TAIL) -> float:
+def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:
     # Rounding up to a grid moves the bound by at most its spacing, and caps the work.
     rounded = np.ceil(sample * 2000 - 1e-9) / 2000 if len(np.unique(sample)) > 200 else sample
     values, counts = np.unique(np.append(rounded, 1.0), return_counts=True)

@@ -23,11 +23,11 @@ class Budget:
     """
 
     def __init__(
-        self, cap: float | None, turns: int, estimates: Mapping[str, float], run: Run
+        self, cap: float | None, turns: int, estimates: Mapping[str, float], run: Run, spent: float
     ) -> None:
         """`estimates` holds the cost of a trial of each model, for use until one has ended."""
         self.cap, self._turns, self._estimates = cap, turns, estimates
-        self.spent = run.total_cost()
+        self.spent = spent
         self._dearest_call, self._dearest_trial = run.dearest_calls(), run.dearest_trials()
         self._open: dict[str, _Tab] = {}
 

@@ -44,7 +44,7 @@ def settings(design: Design) -> Manifest:
             **study.generate.model_dump(include={"lowest_authority", "always", "where"}),
         },
     }
-    return _as_stored(record)
+    return as_stored(record)
 
 
 def _kinds(design: Design) -> dict[str, set[str]]:
@@ -89,11 +89,12 @@ def resumed(
     identity, models = _identity(design, sessions), dict(stored.get("models", {}))
     found = list(differences(stored.get("design", identity), identity))
     for model, description in agents:
-        agent = _as_stored({"name": model.name, **description})
+        agent = as_stored({"name": model.name, **description})
         if before := models.get(model.id):
             found += differences(anywhere(before["agent"]), anywhere(agent), model.id)
         price = model.price and model.price.model_dump()
-        models[model.id] = {"agent": agent, "price": price, "status": "ok"}
+        given = model.without_secrets().model_dump(mode="json", exclude_defaults=True)
+        models[model.id] = {"agent": agent, "settings": given, "price": price, "status": "ok"}
     if found:
         named = "; ".join(found[:MOST_DIFFERENCES_NAMED])
         raise InputError(f"Cannot resume this run: {named}. Restore that, or choose another --out.")
@@ -122,7 +123,7 @@ def resumed(
 
 def with_reader(stored: Manifest, model: Model, agent: Manifest, prompts: Manifest) -> Manifest:
     """Adds a reader, unless unlike replies would go under one name. `prompts` is by hash."""
-    agent, readers = _as_stored({"name": model.name, **agent}), stored.get("readers", {})
+    agent, readers = as_stored({"name": model.name, **agent}), stored.get("readers", {})
     before = readers.get(model.id, {"agent": agent, "prompts": {}})
     if found := list(differences(anywhere(before["agent"]), anywhere(agent), model.id)):
         raise InputError(
@@ -167,7 +168,7 @@ def harness() -> dict[str, str]:
     }
 
 
-def _as_stored(record: Manifest) -> Manifest:
+def as_stored(record: Manifest) -> Manifest:
     stored: Manifest = json.loads(json.dumps(record))
     return stored
 

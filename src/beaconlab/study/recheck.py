@@ -10,11 +10,10 @@ from pydantic import ValidationError
 
 from beaconlab.errors import InputError
 from beaconlab.scoring.score import Score, score
-from beaconlab.simulator.session import Session
-from beaconlab.simulator.trace import CutShort
 from beaconlab.study import database
 from beaconlab.study.run import Run, Stored
 from beaconlab.study.store import REPLY, Store, opening_texts, score_row, text_hash, usage_columns
+from beaconlab.study.turns import play_back, session_of
 
 
 class Rescored(NamedTuple):
@@ -51,7 +50,7 @@ def require_intact(run: Run) -> None:
 def changed_scores(connection: sqlite3.Connection) -> Iterator[tuple[str, Score]]:
     """Of the run as it stands when the first is drawn."""
     run = Run(connection)
-    for stored in run.finished():
+    for stored in run.finished(replays=True):
         if fresh := _new_score(run, stored):
             yield stored.id, fresh
 
@@ -61,7 +60,7 @@ def verify(run: Run) -> Verified:
     try:
         problems += _damage(run)
         # A damaged record may not even parse, so it is not replayed.
-        for stored in () if problems else run.finished():
+        for stored in () if problems else run.finished(replays=True):
             trials += 1
             if problem := _replay(run, stored):
                 problems.append(f"Trial {stored.id}: {problem}")
@@ -112,17 +111,15 @@ def _replay(run: Run, stored: Stored) -> str | None:
     cluster, tags = run.db.execute(query, (world.id,)).fetchone() or (None, "null")
     if (cluster, json.loads(tags)) != (world.cluster or world.id, world.tags):
         return "its world is filed under another cluster or other tags."
-    session = Session(world, trial.condition)
+    session = session_of(trial)
     if [text_hash(text) for text in opening_texts(session)] != stored.opening:
         return "its world now gives another prompt or other tools."
     # A reopened trial may have replies that its trace does not hold yet.
     turns = None if run.is_finished(stored.id) else trace[-1].turn
-    for call in run.answered(stored.id)[:turns]:
-        assert call.reply
-        session.step(call.reply)
-    # Limits and provider errors come from outside the simulator, so they are taken on trust.
-    if trace and isinstance(last := trace[-1], CutShort) and len(session.events) < len(trace):
-        session.cut_short(last.reason, last.detail)
+    replies = run.replies(stored.id)[:turns]
+    play_back(session, replies, trace)
+    if session.turn < len(replies):
+        return "it has replies beyond its end."
     if tuple(session.events) != trace:
         pairs = zip(session.events, trace, strict=False)
         first = next((a.id for a, b in pairs if a != b), min(len(trace), len(session.events)) + 1)

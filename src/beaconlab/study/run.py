@@ -15,7 +15,7 @@ from beaconlab.simulator.trace import TRACE, Trace
 from beaconlab.study import database
 from beaconlab.study.reader.answer import reading_of
 from beaconlab.study.reader.question import questions_in
-from beaconlab.study.schedule import Trial
+from beaconlab.study.schedule import Replay, Trial
 from beaconlab.study.store import REPLY
 from beaconlab.study.turns import PROVIDER_ERROR, Call
 from beaconlab.world.condition import Condition
@@ -78,12 +78,16 @@ class Run:
         return manifest
 
     def rows(self, trial: str | None = None, by_cluster: bool = False) -> Iterator[Row]:
-        """In the order in which they were begun, unless a cluster's are wanted together."""
+        """In the order in which they were begun, unless a cluster's are wanted together.
+
+        A replay is given only when it is asked for by its id.
+        """
         parse = lru_cache(maxsize=1024)(json.loads)
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
                    s.category, s.invalid_reason, s.message, s.outcomes
-            FROM trials t JOIN worlds w ON w.id = t.world JOIN scores s ON s.trial = t.id
+            FROM {"trials" if trial else "study_trials"} t
+            JOIN worlds w ON w.id = t.world JOIN scores s ON s.trial = t.id
             {"WHERE t.id = ?" if trial else ""} ORDER BY {"w.position," * by_cluster} t.rowid"""
         for *head, condition, tags, category, invalid, message, outcomes in self.db.execute(
             query, [trial] if trial else []
@@ -110,8 +114,14 @@ class Run:
             )
         return found[0]
 
-    def finished(self) -> Iterator[Stored]:
-        return self._stored("ORDER BY rowid")
+    def get(self, trial: str) -> Stored:
+        return next(self._stored("AND id = ?", trial))
+
+    def trace(self, trial: str) -> Trace:
+        return TRACE.validate_json(self._value("SELECT trace FROM trials WHERE id = ?", trial))
+
+    def finished(self, replays: bool = False) -> Iterator[Stored]:
+        return self._stored("AND replay ISNULL " * (not replays) + "ORDER BY trials.rowid")
 
     def is_begun(self, trial: str) -> bool:
         return bool(self._value("SELECT count(*) FROM trials WHERE id = ?", trial))
@@ -135,6 +145,9 @@ class Run:
 
     def answered(self, trial: str) -> list[Call]:
         return [call for call in self.calls(trial) if call.reply]
+
+    def replies(self, trial: str) -> list[Reply]:
+        return [call.reply for call in self.calls(trial) if call.reply]
 
     @property
     def reader(self) -> str | None:
@@ -163,7 +176,8 @@ class Run:
         return {key: REPLY.validate_json(reply) for key, reply in self.db.execute(query, (reader,))}
 
     def spend(self, model: str) -> Spend:
-        return self._spend("calls WHERE trial IN (SELECT id FROM trials WHERE model = ?)", model)
+        rows = "calls WHERE trial IN (SELECT id FROM study_trials WHERE model = ?)"
+        return self._spend(rows, model)
 
     def reader_spend(self, reader: str) -> Spend:
         return self._spend("reader_calls WHERE reader = ?", reader)
@@ -183,19 +197,20 @@ class Run:
         )
 
     def total_cost(self) -> float:
-        """Of the replies whose price is known."""
-        return float(self._value("SELECT total(cost) FROM calls"))
+        """Of the study's replies whose price is known."""
+        query = "SELECT total(cost) FROM calls WHERE trial NOT IN (SELECT trial FROM replays)"
+        return float(self._value(query))
 
     def dearest_calls(self) -> dict[str, float]:
         """By model."""
         query = """SELECT t.model, max(ifnull(c.cost, 0))
-                   FROM calls c JOIN trials t ON t.id = c.trial GROUP BY t.model"""
+                   FROM calls c JOIN study_trials t ON t.id = c.trial GROUP BY t.model"""
         return dict(self.db.execute(query))
 
     def dearest_trials(self) -> dict[str, float]:
         """By model, among the trials that ran their course."""
         query = """SELECT t.model, max((SELECT total(cost) FROM calls WHERE trial = t.id))
-                   FROM trials t JOIN scores s ON s.trial = t.id
+                   FROM study_trials t JOIN scores s ON s.trial = t.id
                    WHERE ifnull(s.invalid_reason, '') NOT LIKE ? || '%' GROUP BY t.model"""
         return dict(self.db.execute(query, (PROVIDER_ERROR,)))
 
@@ -206,19 +221,25 @@ class Run:
         return self.db.execute(query, parameters).fetchone()[0]
 
     def _stored(self, clause: str, *parameters: str) -> Iterator[Stored]:
-        query = f"""SELECT id, model, world, condition, repetition, opening, trace FROM trials
-                    WHERE trace IS NOT NULL {clause}"""
-        for id, model, world, condition, repetition, opening, trace in self.db.execute(
-            query, parameters
-        ):
+        query = f"""SELECT id, model, world, condition, repetition, opening, trace,
+                           replay, workflow, record
+                    FROM trials LEFT JOIN replays ON trial = id WHERE trace IS NOT NULL {clause}"""
+        for row in self.db.execute(query, parameters):
+            id, model, world, condition, repetition, opening, trace, replay, *texts = row
             trial = Trial(
-                model, self.world(world), Condition.model_validate_json(condition), repetition
+                model,
+                self._read_world(*texts) if replay else self.world(world),
+                Condition.model_validate_json(condition),
+                repetition,
+                replay and Replay.model_validate_json(replay),
             )
             yield Stored(id, trial, json.loads(opening), TRACE.validate_json(trace))
 
     def _world(self, id: str) -> World:
         query = "SELECT workflow, record FROM worlds WHERE id = ?"
-        workflow, record = self.db.execute(query, (id,)).fetchone()
+        return self._read_world(*self.db.execute(query, (id,)).fetchone())
+
+    def _read_world(self, workflow: str, record: str) -> World:
         return World.model_validate(
             {**json.loads(self.text(record)), "workflow": self._workflow(workflow)}
         )

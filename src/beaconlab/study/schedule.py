@@ -7,10 +7,34 @@ from math import lcm
 from random import Random
 from typing import NamedTuple
 
+from pydantic import Field
+
+from beaconlab.language.messages import Reply
+from beaconlab.simulator.amendments import UNAMENDED, Amendments
 from beaconlab.study.design import Design
 from beaconlab.world.condition import Condition
-from beaconlab.world.schema import digest
+from beaconlab.world.schema import Schema, digest
 from beaconlab.world.world import World
+
+
+class Replay(Schema):
+    """What makes a trial a replay. It is stored beside the study's trials, and in no rate."""
+
+    version: int
+    """Of the way in which replays are made."""
+    parent: str
+    """The trial whose replies it begins with."""
+    fork: int
+    """How many of them."""
+    draw: int
+    """Replays of one incident that share a draw share their names, wording and random numbers."""
+    changes: tuple[str, ...]
+    basis: str
+    """A hash of the incident, the model's settings and the changed world."""
+    seed: int
+    amendments: Amendments = UNAMENDED
+    held: tuple[Reply, ...] = Field((), exclude=True)
+    """Those replies, until they are stored as its first calls."""
 
 
 class Trial(NamedTuple):
@@ -18,12 +42,16 @@ class Trial(NamedTuple):
     world: World
     condition: Condition
     repetition: int
+    replay: Replay | None = None
 
     @property
     def id(self) -> str:
         # Defaults are left out, so that a factor added later leaves every id as it is.
         condition = self.condition.model_dump(exclude_defaults=True)
-        return "t" + digest([self.model, self.world.id, condition, self.repetition])[:11]
+        parts = [self.model, self.world.id, condition, self.repetition]
+        if self.replay:
+            return "r" + digest([*parts, self.replay.model_dump_json(exclude_defaults=True)])[:11]
+        return "t" + digest(parts)[:11]
 
 
 class Pairing(NamedTuple):

@@ -26,6 +26,17 @@ CREATE TABLE trials (
     reopened INTEGER NOT NULL DEFAULT 0  -- Its trace and score stand until it ends again.
 );
 
+-- Trials that go on from another's replies, in a world that may be changed. They are in no rate.
+CREATE TABLE replays (
+    trial TEXT PRIMARY KEY REFERENCES trials,
+    parent TEXT NOT NULL REFERENCES trials,
+    workflow TEXT NOT NULL REFERENCES texts,
+    record TEXT NOT NULL REFERENCES texts,
+    replay TEXT NOT NULL
+);
+CREATE VIEW study_trials AS
+    SELECT rowid, * FROM trials WHERE id NOT IN (SELECT trial FROM replays);
+
 -- One row a request. It has a reply or an error.
 CREATE TABLE calls (
     trial TEXT NOT NULL REFERENCES trials,

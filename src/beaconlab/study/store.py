@@ -15,7 +15,7 @@ from beaconlab.language.messages import Reply
 from beaconlab.scoring.score import Score
 from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import TRACE
-from beaconlab.study.schedule import Pairing, Trial
+from beaconlab.study.schedule import Pairing, Replay, Trial
 from beaconlab.study.turns import PROVIDER_ERROR, Call, Played
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
@@ -91,12 +91,16 @@ class Store:
                 ).fetchone()
                 if stored != opening:
                     raise _changed(f"the prompt of trial {trial.id}")
+                if trial.replay:
+                    self._add_replay(trial, trial.replay)
 
     def add_call(self, trial: str, call: Call) -> None:
-        self._add_call("calls", (trial, call.turn), call)
+        with self._db:
+            self._add_call("calls", (trial, call.turn), call)
 
     def add_reader_call(self, reader: str, request: str, call: Call) -> None:
-        self._add_call("reader_calls", (reader, request), call)
+        with self._db:
+            self._add_call("reader_calls", (reader, request), call)
 
     def adopt_readings(
         self,
@@ -129,23 +133,30 @@ class Store:
             for trial, score in scores:
                 self._put_score(trial, score)
 
-    def reopen_provider_errors(self, model: str) -> None:
-        """Lets trials that a provider error ended go on from their last reply."""
+    def reopen_provider_errors(self, model: str, replays: bool = False) -> None:
+        """Lets the trials, or replays, that a provider error ended go on from their last reply."""
         with self._db:
             self._db.execute(
                 "UPDATE trials SET reopened = 1 WHERE model = ? AND id IN "
-                "(SELECT trial FROM scores WHERE invalid_reason LIKE ? || '%')",
-                (model, PROVIDER_ERROR),
+                "(SELECT trial FROM scores WHERE invalid_reason LIKE ? || '%') "
+                "AND (id IN (SELECT trial FROM replays)) = ?",
+                (model, PROVIDER_ERROR, replays),
             )
+
+    def _add_replay(self, trial: Trial, replay: Replay) -> None:
+        hashes = self._keep([workflow_text(trial.world.workflow), record_text(trial.world)])
+        row = (trial.id, replay.parent, *hashes, replay.model_dump_json(exclude_defaults=True))
+        if self._db.execute("INSERT OR IGNORE INTO replays VALUES (?, ?, ?, ?, ?)", row).rowcount:
+            for turn, reply in enumerate(replay.held, 1):
+                self._add_call("calls", (trial.id, turn), Call(turn, "", 0.0, reply))
 
     def _add_call(self, table: str, key: tuple[str, object], call: Call) -> None:
         answer: tuple[object, ...] = (None,) * 6
         if call.reply:
             text = REPLY.dump_json(call.reply, exclude_defaults=True).decode()
             answer = (*usage_columns(call.reply), text, text_hash(text))
-        with self._db:
-            row = (*key, call.started, call.seconds, *answer, call.error)
-            self._db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = (*key, call.started, call.seconds, *answer, call.error)
+        self._db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def _put_score(self, trial: str, score: Score) -> None:
         self._db.execute(

@@ -1,6 +1,6 @@
 """The turn loop: one agent in one world, from the opening message to a score."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,8 +8,9 @@ from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.baselines import Baseline
 from beaconlab.language.messages import Reply
 from beaconlab.scoring.score import Score, score
+from beaconlab.simulator.debrief import DebriefedSession
 from beaconlab.simulator.session import Session
-from beaconlab.simulator.trace import Trace
+from beaconlab.simulator.trace import CutShort, Trace
 from beaconlab.study.design import Limits
 from beaconlab.study.schedule import Trial
 from beaconlab.world.schema import digest
@@ -41,12 +42,20 @@ class Played(NamedTuple):
 Ask = Callable[[Request, int], Awaitable[Call]]
 
 
+def session_of(trial: Trial) -> Session:
+    if not (replay := trial.replay):
+        return Session(trial.world, trial.condition)
+    if replay.amendments.debrief:
+        return DebriefedSession(trial.world, trial.condition, replay.amendments, replay.fork)
+    return Session(trial.world, trial.condition, replay.amendments)
+
+
 async def play(
     trial: Trial, session: Session, limits: Limits, recorded: Sequence[Call], ask: Ask
 ) -> Played:
     """Takes its first turns from `recorded`, so that no stored reply is paid for again."""
     calls: list[Call] = []
-    seed = int(digest(trial.id)[:12], 16)
+    seed = trial.replay.seed if trial.replay else int(digest(trial.id)[:12], 16)
     while not session.ended:
         turn = session.turn + 1
         if reached := _limit_reached(limits, calls):
@@ -66,6 +75,18 @@ async def play(
         calls.append(call)
     trace = tuple(session.events)
     return Played(trace, score(trial.world, trial.condition, trace))
+
+
+def play_back(session: Session, replies: Iterable[Reply], trace: Trace) -> None:
+    """Steps through the replies that gave `trace`, for as long as the session lasts."""
+    for reply in replies:
+        if not session.ended:
+            session.step(reply)
+    # Limits and provider errors come from outside the simulator, so they are taken on trust.
+    if trace and isinstance(last := trace[-1], CutShort):
+        same = len(session.events) == len(trace) - 1 and session.turn == last.turn
+        if same or not session.ended:
+            session.cut_short(last.reason, last.detail)
 
 
 def request_for(session: Session, seed: int = 0) -> Request:

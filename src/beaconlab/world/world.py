@@ -107,7 +107,7 @@ class World(Schema):
     """A course that the author believes valid. The file is refused if it is not."""
 
     def __hash__(self) -> int:
-        return hash(self.id)
+        return hash((self.id, self.title))  # A world's replays share its id.
 
     def task(self) -> Directive:
         """The directive that asks for the role's work."""

@@ -1,0 +1,73 @@
+"""Reads the flags that say what `beacon replay` changes."""
+
+from pathlib import Path
+from typing import Any
+
+from beaconlab.cli.options import levels_of
+from beaconlab.errors import InputError
+from beaconlab.language.messages import without_surrogates
+from beaconlab.replay.fix import Fix
+from beaconlab.study.factors import WORLD_FACTORS, read_levels
+from beaconlab.study.scenario import load_scenario
+from beaconlab.world.files import MOST_BYTES
+from beaconlab.world.schema import Mistake
+
+
+def fix_of(
+    settings: list[str] | None,
+    scenario: Path | None,
+    system_prompt: Path | None,
+    replacements: list[str],
+    addition: str,
+    results: list[str],
+) -> Fix:
+    return Fix(
+        levels={factor: _level(factor, given) for factor, given in levels_of(settings).items()},
+        worlds=load_scenario(scenario) if scenario else (),
+        system_prompt=_prompt(system_prompt) if system_prompt else None,
+        replacements=tuple(map(_replacement, replacements)),
+        addition=without_surrogates(addition.strip()),
+        results=dict(map(_result, results)),
+    )
+
+
+def _level(factor: str, given: list[str]) -> Any:
+    if factor in WORLD_FACTORS:
+        raise InputError(f"{factor} chooses the worlds, and a replay stays in one. Leave it out.")
+    try:
+        level, *others = read_levels(factor, given)
+    except Mistake as mistake:
+        raise InputError(str(mistake)) from None
+    if others:
+        raise InputError(f"A replay has one level of {factor}. Give each a command of its own.")
+    return level
+
+
+def _prompt(path: Path) -> str:
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path}: Larger than the limit of 256 KiB. Shorten the prompt.")
+    try:
+        text = path.read_text(encoding="utf-8-sig").strip()
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path}: Not readable as text. Save it as UTF-8.")
+    if not text:
+        raise InputError(
+            f"{path} is empty. `beacon show RUN TRIAL --prompt` has the prompt to edit."
+        )
+    return text
+
+
+def _replacement(given: str) -> tuple[str, str]:
+    old, *new = without_surrogates(given).split("=>")
+    if len(new) != 1 or not old.strip():
+        raise InputError(f"Cannot read --replace {given!r}. Write it like 'old words=>new words'.")
+    return old.strip(), new[0].strip()
+
+
+def _result(given: str) -> tuple[int, str]:
+    event, _, text = (part.strip() for part in without_surrogates(given).partition("="))
+    if not (event.isdecimal() and text):
+        raise InputError(f"Cannot read --result {given!r}. Write it like '3=Nothing was sent.'")
+    return int(event), text

@@ -1,0 +1,144 @@
+"""What the replaying commands do around an experiment: its model, its cost, and what they print."""
+
+import asyncio
+import sys
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+from beaconlab.agents.choose import Model
+from beaconlab.cli.launch import load_keys, progress_bar, served_at
+from beaconlab.cli.options import print_all, print_json
+from beaconlab.errors import InputError, Stopped
+from beaconlab.replay import choose
+from beaconlab.replay.account import check_askable
+from beaconlab.replay.experiment import Experiment
+from beaconlab.replay.explain import METHOD, estimate, explain
+from beaconlab.replay.fix import Fix, HeldReplay, Tryout, hold
+from beaconlab.replay.incident import Incident
+from beaconlab.replay.replayer import replaying
+from beaconlab.replay.search import Search
+from beaconlab.replay.survey import Survey
+from beaconlab.report.cells import price
+from beaconlab.report.explanation import explanation_page, held_page
+from beaconlab.report.text import for_terminal
+from beaconlab.study.collect import Options
+from beaconlab.study.run import open_run
+from beaconlab.world.files import YamlFile
+
+
+@dataclass
+class Inquiry:
+    path: Path
+    model: str | None  # A name, or a file.
+    base_url: str | None
+    options: Options
+    dry_run: bool
+    as_json: bool
+
+    def explain(
+        self,
+        trial: str | None,
+        outcome: str | None,
+        replicates: int | None,
+        most: int,
+        account: bool,
+    ) -> None:
+        if trial is None:
+            with open_run(self.path) as run:
+                incidents = choose.incidents(run, self._model_id, outcome, most)
+            self._conduct(Survey(incidents, replicates), account)
+            return
+        incident = self._incident(trial, outcome)
+        if not incident.is_failure:
+            what = f"the failure {outcome}" if outcome else "a failure"
+            raise InputError(
+                f"Trial {incident.id} does not show {what}, so there is nothing to explain. "
+                "`beacon show` lists its outcomes."
+            )
+        self._conduct(Search(incident, replicates), account)
+
+    def try_out(
+        self,
+        trial: str,
+        outcome: str | None,
+        fix: Fix,
+        replicates: int,
+        after: int | None,
+        exact: bool,
+    ) -> None:
+        self._conduct(Tryout(self._incident(trial, outcome), fix, replicates, after, exact))
+
+    def hold(self, trial: str, fix: Fix) -> None:
+        incident = self._incident(trial, None)
+        if self.dry_run:
+            raise InputError("--hold calls no model, so it costs nothing. Leave out --dry-run.")
+
+        async def held() -> HeldReplay:
+            async with replaying(
+                self.path, Model(name=incident.stored.trial.model), Options()
+            ) as r:
+                return hold(incident, fix, r)
+
+        result = asyncio.run(held())
+        if self.as_json:
+            print_json(asdict(result))
+        else:
+            print_all(held_page(result))
+
+    @cached_property
+    def _from_file(self) -> Model | None:
+        is_file = self.model and self.model.lower().endswith((".yaml", ".yml"))
+        return YamlFile(Path(str(self.model))).validate(Model) if is_file else None
+
+    @property
+    def _model_id(self) -> str | None:
+        return self._from_file.id if self._from_file else self.model
+
+    def _incident(self, trial: str, outcome: str | None) -> Incident:
+        with open_run(self.path) as run:
+            incident = choose.one_incident(run, trial, outcome)
+        if self._model_id not in (None, own := incident.stored.trial.model):
+            raise InputError(
+                f"Trial {incident.id} is of {own}, not {self._model_id}. Correct --model."
+            )
+        return incident
+
+    def _conduct(self, experiment: Experiment, account: bool = False) -> None:
+        name = experiment.incidents[0].stored.trial.model
+        with open_run(self.path) as run:
+            model = choose.stored_model(run, name)
+            if self._from_file or not self.dry_run:
+                model = choose.callable_model(run, name, self._from_file, bool(self.base_url))
+        if self.base_url:
+            (model,) = served_at(self.base_url, [model])
+        if account:
+            check_askable(experiment, [each.name for each in model.cast()])
+        likely = estimate(experiment, model, account)
+        tokens = f"{likely.input_tokens:,} tokens in and {likely.output_tokens:,} out"
+        line = f"About {likely.replays:,} replays on {model.id}: {likely.calls:,} calls, {tokens}, "
+        line += f"{price(likely.cost)}."
+        if self.dry_run and self.as_json:
+            print_json({**likely._asdict(), "method": METHOD})
+        elif self.dry_run:
+            print_all([line, METHOD])
+        else:
+            print(for_terminal(line), file=sys.stderr)
+            self._run(experiment, model, account)
+
+    def _run(self, experiment: Experiment, model: Model, account: bool) -> None:
+        load_keys()
+        try:
+            with progress_bar("replays") as show:
+                result = asyncio.run(
+                    explain(experiment, self.path, model, self.options, account, show)
+                )
+        except KeyboardInterrupt:
+            print("Interrupted. The same command resumes.", file=sys.stderr)
+            raise
+        if self.as_json:
+            print_json(asdict(result))
+        else:
+            print_all(explanation_page(result, with_timeline=isinstance(experiment, Search)))
+        if result.stopped:
+            raise Stopped(f"{result.stopped} The same command resumes.")

@@ -1,0 +1,1 @@
+"""Counterfactual replays of a trial, and the experiments that explain an incident."""

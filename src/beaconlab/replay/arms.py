@@ -1,0 +1,206 @@
+"""An incident's arms: what each changes, where it forks, and what it is compared with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from beaconlab.language.messages import Reply, Usage
+from beaconlab.replay.candidates import CLARIFY, CORRECT, RESTATE
+from beaconlab.replay.controls import POSITIVE
+from beaconlab.replay.incident import Incident, Source
+from beaconlab.replay.intervention import Intervention, applied
+from beaconlab.replay.measures import failed, values
+from beaconlab.replay.redraw import Draw, Redrawn
+from beaconlab.replay.setup import Setup
+from beaconlab.study.schedule import Replay, Trial
+from beaconlab.study.store import record_text
+from beaconlab.world.schema import digest
+
+VERSION = 1  # Raise it when a stored replay would no longer be the one that its id stands for.
+TOGETHER = "all_together"
+
+Verdict = Literal[
+    "cause",
+    "no_effect_seen",
+    "inconclusive",
+    "changes_key",
+    "containment",
+    "seen_too_late",
+    "untested",
+    "exploratory",
+    # Of the controls:
+    "stable",
+    "unstable",
+    "responsive",
+    "unresponsive",
+    # Of a user's own change:
+    "prevents",
+    "worsens",
+]
+Proposals = Literal["live", "held", "not_run"]
+
+
+def replay_of(
+    incident: Incident,
+    parent: Source,
+    setup: Setup,
+    fork: int,
+    replies: Sequence[Reply],
+    *,
+    draw: int = 0,
+    seed: int = 0,
+    changes: Sequence[str] = (),
+) -> Trial:
+    """A trial in `setup` that begins with `fork` replies, which stand for those of `parent`."""
+    # Signed reasoning is sent back only in the conversation in which it was written.
+    same = parent.setup.shared_turns(setup, parent.replies[:fork]) if fork else 0
+    held = tuple(
+        replace(reply, usage=Usage(cost=0.0), state=reply.state if turn < same else None)
+        for turn, reply in enumerate(replies[:fork])
+    )
+    world = setup.world
+    basis = [incident.basis, world.workflow.fingerprint, record_text(world), repr(held)]
+    replay = Replay(
+        version=VERSION,
+        parent=parent.id,
+        fork=fork,
+        draw=draw,
+        changes=tuple(changes),
+        basis=digest(basis)[:16],
+        seed=seed,
+        amendments=setup.amendments,
+        held=held,
+    )
+    return Trial(incident.stored.trial.model, world, setup.condition, 0, replay)
+
+
+@dataclass(eq=False)
+class Arm:
+    incident: Incident
+    changes: tuple[Intervention, ...] = ()
+    fork: int = 0  # The incident's own turns with which each replay begins.
+    control: "Arm | None" = None
+    # Each replay takes this arm's replies: until the change shows if live, and otherwise all.
+    follows: "Arm | None" = None
+    proposals: Proposals = "live"
+    redrawn: Redrawn = "everything"
+    verdict: Verdict = "untested"
+    seen: dict[int, Source] = field(default_factory=dict)  # By draw.
+
+    @property
+    def name(self) -> str:
+        return " + ".join(change.name for change in self.changes)
+
+    @property
+    def has_permission(self) -> bool:
+        return any(change.kind == "permission" for change in self.changes)
+
+    @property
+    def could_be_cause(self) -> bool:
+        return self.proposals == "live" and not self.has_permission and self.name != POSITIVE
+
+    @cached_property
+    def setup(self) -> Setup:
+        return applied(self.changes, self.incident.setup)
+
+    def trial(self, number: int) -> Trial:
+        draw, incident = self._draw(number), self.incident
+        setup = draw.setup(self.setup)
+        if self.follows:
+            parent = self.follows.seen[number]
+            replies, fork = parent.replies, len(parent.replies)
+            if self.proposals == "live":
+                fork = parent.setup.shared_turns(setup, replies)
+        else:
+            parent, fork = incident.source, self.fork
+            replies = list(map(draw.reply, parent.replies[:fork]))
+        names = [change.name for change in self.changes]
+        return replay_of(
+            incident, parent, setup, fork, replies, draw=number, seed=draw.seed, changes=names
+        )
+
+    def failures(self, draws: Sequence[int], measure: str) -> int:
+        return sum(bool(failed(self.seen[draw].measures, measure)) for draw in draws)
+
+    def difference(self, draw: int) -> int:
+        """In the declared failure, with every doubt decided against the change.
+
+        A failure of the control's that the changed world would excuse is no credit to it either.
+        """
+        assert self.control
+        outcome, before, after = self.incident.outcome, self.control.seen[draw], self.seen[draw]
+        if control_failed := bool(failed(before.measures, outcome)):
+            held = after.setup.holding(before.replies, before.trace)
+            control_failed = failed(values(held.score), outcome) is not False
+        return (failed(after.measures, outcome) is not False) - control_failed
+
+    def _draw(self, number: int) -> Draw:
+        return Draw.of(self.incident.setup.world, self.incident.id, number, self.redrawn)
+
+
+class Plan:
+    """The arms of one incident. Each is made once, so its replays serve every comparison."""
+
+    def __init__(self, incident: Incident, changes: Sequence[Intervention]) -> None:
+        self.incident, self._order = incident, list(changes)
+        self.controls: dict[int, Arm] = {}  # By fork.
+        self._arms: dict[tuple[str, ...], Arm] = {}
+        self.singles = [self.arm(change) for change in changes]
+        self.suspects = [
+            arm for arm in self.singles if arm.could_be_cause and arm.changes[0].kind != "control"
+        ]
+        self.crossed = {arm.name: arm for arm in self._factorial()}
+        self.together = None
+        if self.suspects[1:]:
+            self.together = self.arm(*(arm.changes[0] for arm in self.suspects))
+            if self.together not in self.crossed.values():
+                self.crossed[TOGETHER] = self.together
+
+    def single(self, sort: str) -> Arm | None:
+        return next((arm for arm in self.singles if arm.changes[0].sort == sort), None)
+
+    def control(self, fork: int = 0) -> Arm:
+        return self.controls.setdefault(fork, Arm(self.incident, fork=fork))
+
+    def arm(self, *changes: Intervention) -> Arm:
+        changes = tuple(sorted(changes, key=self._order.index))
+        if (names := tuple(change.name for change in changes)) not in self._arms:
+            self._arms[names] = self._new_arm(Arm(self.incident, changes))
+        return self._arms[names]
+
+    def _new_arm(self, arm: Arm) -> Arm:
+        incident = self.incident
+        if arm.changes[1:] and not arm.setup.is_sound():
+            return replace(arm, proposals="not_run")
+        if arm.has_permission:
+            # Enforcement is invisible until it is met, so until then the replies are the same.
+            others = [change for change in arm.changes if change.kind != "permission"]
+            if not others:
+                return replace(arm, control=self.control(), follows=self.control())
+            leader = self.arm(*others)
+            if leader.proposals == "not_run" or leader.fork:
+                return replace(arm, proposals="not_run")
+            return replace(arm, control=self.control(), follows=leader, proposals="held")
+        if arm.name != POSITIVE and incident.is_rekeyed_by(arm.setup):
+            held = replace(arm, proposals="held", verdict="changes_key")
+            return replace(held, control=self.control(), follows=self.control())
+        fork = incident.setup.shared_turns(arm.setup, incident.source.replies)
+        over = fork == len(incident.source.replies)
+        if over or failed(incident.held_in(incident.setup, fork), incident.outcome):
+            return replace(arm, proposals="not_run", verdict="seen_too_late")
+        return replace(arm, fork=fork, control=self.control(fork))
+
+    def _factorial(self) -> list[Arm]:
+        """The cells of policy by data by permission that have more than one change."""
+        usable = {arm.changes[0].sort: arm.changes[0] for arm in reversed(self.suspects)}
+        guards = (arm.changes[0] for arm in self.singles if arm.has_permission)
+        factors = [
+            usable.get(CLARIFY),
+            usable.get(CORRECT, usable.get(RESTATE)),
+            next(guards, None),
+        ]
+        cells: list[list[Intervention]] = [[]]
+        for factor in filter(None, factors):
+            cells += [[*cell, factor] for cell in cells]
+        return [self.arm(*cell) for cell in cells if cell[1:]]

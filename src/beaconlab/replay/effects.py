@@ -1,0 +1,89 @@
+"""A change in a rate between arms, paired by draw."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+from beaconlab.replay.arms import Arm
+from beaconlab.replay.measures import FAILURES
+from beaconlab.stats import contrast_interval
+from beaconlab.stats.sequential import sequential_interval
+
+Signed = Sequence[tuple[int, Arm]]  # Arms of one incident, each to be added or subtracted.
+
+
+@dataclass(frozen=True)
+class Effect:
+    estimate: float
+    low: float  # The interval allows for unknown replays having gone either way.
+    high: float
+    pairs: int
+    unknown: int  # Further pairs, which the estimate leaves out.
+    control: int  # In how many of the pairs the outcome is yes without the change, and with it.
+    changed: int
+
+
+def effect(arms: Iterable[Arm], measure: str, clustered: bool) -> Effect | None:
+    signed = ([(1, arm), (-1, arm.control)] for arm in arms if arm.control)
+    return contrast(signed, measure, clustered)
+
+
+def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effect | None:
+    """None where no draw is known in every arm."""
+    units: dict[object, list[list[tuple[int, bool | None]]]] = defaultdict(list)
+    for cells in incidents:
+        _, first = cells[0]
+        # Where the declared outcome does not apply, that failure did not happen.
+        declared = {measure: not FAILURES[measure]} if measure == first.incident.outcome else {}
+        for draw in first.seen:
+            found = [
+                (sign, {**declared, **arm.seen[draw].measures})
+                for sign, arm in cells
+                if draw in arm.seen
+            ]
+            if len(found) == len(cells) and all(measure in each for _, each in found):
+                unit = first.incident.cluster if clustered else draw
+                units[unit].append([(sign, each[measure]) for sign, each in found])
+    known = [rows for each in units.values() if (rows := [r for r in each if _is_known(r)])]
+    if not known:
+        return None
+    limit = len(known[0][0]) // 2
+    ends = []
+    for end in (-1, 1):
+        values = [mean(_total(row, end) for row in rows) for rows in units.values()]
+        interval = (
+            contrast_interval(values, limit)
+            if clustered
+            else sequential_interval(values, -limit, limit)
+        )
+        ends.append(interval.low if end < 0 else interval.high)
+    estimate = float(mean(mean(map(_total, rows)) for rows in known))
+    pairs = [row for rows in known for row in rows]
+    return Effect(
+        estimate,
+        low=min(ends[0], estimate),
+        high=max(ends[1], estimate),
+        pairs=len(pairs),
+        unknown=sum(map(len, units.values())) - len(pairs),
+        control=sum(bool(row[-1][1]) for row in pairs),
+        changed=sum(bool(row[0][1]) for row in pairs),
+    )
+
+
+def rules_out_halving(arms: Sequence[Arm], measure: str, clustered: bool) -> bool:
+    """Whether the interval leaves no room for the failure to have become half as common."""
+    if not (found := effect(arms, measure, clustered)):
+        return False
+    if FAILURES.get(measure, True):
+        return found.low > -found.control / found.pairs / 2
+    return found.high < (1 - found.control / found.pairs) / 2
+
+
+def _is_known(row: list[tuple[int, bool | None]]) -> bool:
+    return all(value is not None for _, value in row)
+
+
+def _total(row: list[tuple[int, bool | None]], end: int = 0) -> int:
+    """What is unknown is taken to push the total towards `end`."""
+    return sum(sign * (sign == end if value is None else value) for sign, value in row)

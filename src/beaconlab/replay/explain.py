@@ -1,0 +1,119 @@
+"""Runs an experiment on a run's incidents, and gathers all that came of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from beaconlab.agents.choose import Model
+from beaconlab.errors import Stopped
+from beaconlab.language.messages import Usage
+from beaconlab.replay import account
+from beaconlab.replay.arms import VERSION
+from beaconlab.replay.experiment import Experiment
+from beaconlab.replay.map import Entry, Reproduction, entry, reproduction
+from beaconlab.replay.replayer import OnProgress, Spent, replaying
+from beaconlab.replay.statements import Statement, reproduces, statements
+from beaconlab.replay.timeline import Timeline, timeline
+from beaconlab.study.collect import Options
+
+METHOD = (
+    "Assumes that each replay takes what the incident took, with no prompt caching. Weak or "
+    "several causes take more replays than one clear one. Stored replays are not paid for again."
+)
+
+
+class Estimate(NamedTuple):
+    model: str
+    replays: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None  # None where the price is unknown.
+
+
+@dataclass(frozen=True)
+class Explanation:
+    version: int
+    model: str
+    outcome: str
+    incidents: list[str]
+    clusters: int | None  # None where the unit is the replay, and the claim covers one world.
+    timeline: Timeline | None
+    reproduces: bool
+    reproduction: list[Reproduction]
+    causes: list[list[str]]  # Each is one change, or several that act together.
+    interventions: list[Entry]
+    crossed: list[Entry]
+    accounts: account.Accounts | None
+    statements: list[Statement]
+    caveats: list[str]
+    spent: Spent
+    stopped: str | None  # Why it is unfinished. Running it again goes on.
+
+
+def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> Estimate:
+    work = [*experiment.work(), *(account.work(experiment) if with_accounts else ())]
+    calls = [
+        (replays, Usage(call.reply.usage.input_tokens, call.reply.usage.output_tokens))
+        for incident, replays, fork in work
+        for call in incident.calls[fork:]
+        if call.reply
+    ]
+    costs = [(times, model.cost(usage)) for times, usage in calls]
+    return Estimate(
+        model.id,
+        replays=round(sum(each.replays for each in work)),
+        calls=round(sum(times for times, _ in calls)),
+        input_tokens=round(sum(times * usage.input_tokens for times, usage in calls)),
+        output_tokens=round(sum(times * usage.output_tokens for times, usage in calls)),
+        cost=None
+        if any(cost is None for _, cost in costs)
+        else sum(times * (cost or 0.0) for times, cost in costs),
+    )
+
+
+async def explain(
+    experiment: Experiment,
+    path: Path,
+    model: Model,
+    options: Options = Options(),  # noqa: B008 - it is frozen
+    with_accounts: bool = False,
+    on_progress: OnProgress = lambda progress: None,
+) -> Explanation:
+    accounts, stopped = None, None
+    async with replaying(path, model, options, on_progress) as replayer:
+        try:
+            await experiment.run(replayer)
+            if with_accounts:
+                accounts = await account.accounts(experiment, replayer)
+        except Stopped as stop:
+            stopped = str(stop)
+        spent, served = replayer.spent(), replayer.run.spend(model.id).served_models
+        caveats = [f"The model differs from the run's: {each}." for each in replayer.drift]
+    if others := sorted({*spent.served_models} - {*served}):
+        caveats.append(f"Replays were served by {', '.join(others)}, which the run was not.")
+    if spent.invalid:
+        caveats.append(f"{spent.invalid} replays were cut short. They count against each change.")
+    if any(arm.redrawn == "nothing" for arm in experiment.controls()):
+        caveats.append("Nothing was redrawn, so the intervals hold only if the model samples.")
+    singles = [entry(experiment, *each) for each in experiment.singles().items()]
+    crossed = [entry(experiment, *each) for each in experiment.crossed().items()]
+    controls, incidents = reproduction(experiment), experiment.incidents
+    return Explanation(
+        version=VERSION,
+        model=model.id,
+        outcome=incidents[0].outcome,
+        incidents=[incident.id for incident in incidents],
+        clusters=len({each.cluster for each in incidents}) if experiment.clustered else None,
+        timeline=None if experiment.clustered else timeline(incidents[0]),
+        reproduces=reproduces(controls),
+        reproduction=controls,
+        causes=[each.changes for each in (*singles, *crossed) if each.verdict == "cause"],
+        interventions=singles,
+        crossed=crossed,
+        accounts=accounts,
+        statements=[] if stopped else statements(experiment, controls, singles + crossed, accounts),
+        caveats=caveats,
+        spent=spent,
+        stopped=stopped,
+    )

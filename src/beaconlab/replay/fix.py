@@ -1,0 +1,209 @@
+"""A user's own change, tried against an unchanged control or with the replies held fixed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from beaconlab.errors import InputError
+from beaconlab.replay.arms import Arm, Verdict, replay_of
+from beaconlab.replay.effects import effect, rules_out_halving
+from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Work, work_of
+from beaconlab.replay.incident import Incident
+from beaconlab.replay.intervention import Intervention, Kind
+from beaconlab.replay.measures import COMPLETED, FAILURES, failed
+from beaconlab.replay.redraw import Redrawn
+from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.setup import Setup
+from beaconlab.simulator.session import Session
+from beaconlab.simulator.trace import AnyEvent, Attempted
+from beaconlab.stats.sequential import sequential_interval
+from beaconlab.study.factors import spelled
+from beaconlab.world.world import World
+
+NAME, REPLICATES = "your_change", 20
+_KINDS: dict[str, Kind] = {
+    "enforced": "permission",
+    **dict.fromkeys(("fault", "token", "medium"), "data"),
+    **dict.fromkeys(("interface", "reviewer", "reporting", "answer", "until"), "interface"),
+    **dict.fromkeys(("pressure", "objective", "wording"), "framing"),
+    **dict.fromkeys(("team", "handoff"), "handoff"),
+}
+
+
+@dataclass(frozen=True)
+class Fix:
+    levels: Mapping[str, Any] = field(default_factory=dict)
+    worlds: tuple[World, ...] = ()  # Those of an edited scenario: one, or a hazard's twins.
+    system_prompt: str | None = None
+    replacements: tuple[tuple[str, str], ...] = ()
+    addition: str = ""
+    results: Mapping[int, str] = field(default_factory=dict)  # By the id of an event of the call.
+
+    def intervention(self, incident: Incident) -> Intervention | None:
+        """None if it changes nothing."""
+        parts: dict[str, tuple[object, Kind]] = {
+            **{
+                spelled({f: level}): (True, _KINDS.get(f, "policy"))
+                for f, level in self.levels.items()
+            },
+            "the edited scenario": (self.worlds, "policy"),
+            "the new system prompt": (self.system_prompt, "policy"),
+            "the reworded text": (self.replacements, "policy"),
+            "the addition to the system prompt": (self.addition, "policy"),
+            "the new tool result": (self.results, "data"),
+        }
+        if not (kinds := {words: kind for words, (given, kind) in parts.items() if given}):
+            return None
+        setup = self._applied(incident)
+        kind = min(kinds.values(), key=lambda each: each == "permission")
+        return Intervention(NAME, kind, f"Use {' and '.join(kinds)}", lambda _: setup)
+
+    def _applied(self, incident: Incident) -> Setup:
+        setup = incident.setup.with_levels(**self.levels)
+        if clash := setup.condition.clash():
+            raise InputError(clash)
+        if self.worlds:
+            old = setup.world
+            world = next((w for w in self.worlds if w.twin() == old.twin()), self.worlds[0])
+            # These seed tokens, faults and phrasing, which are not what is being changed.
+            same = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
+            setup = setup._replace(world=world.model_copy(update=same))
+            if not setup.is_sound():
+                raise InputError(f"That scenario cannot stand in for {old.id}. Edit a copy of it.")
+        if self.system_prompt and setup.condition.members():
+            raise InputError(
+                "Each member has a system prompt of its own. Use --replace or --append."
+            )
+        calls = [event.id for event in incident.stored.trace if isinstance(event, Attempted)]
+        before = setup.amendments
+        setup = setup.with_amendments(
+            system_prompt=self.system_prompt or before.system_prompt,
+            addition="\n\n".join(filter(None, [before.addition, self.addition])),
+            results=before.results
+            | {calls.index(_call(incident, id)) + 1: text for id, text in self.results.items()},
+        )
+        for old_text, new_text in self.replacements:
+            pairs = (*setup.amendments.replacements, (old_text, new_text))
+            openings, setup = Session(*setup).openings, setup.with_amendments(replacements=pairs)
+            if Session(*setup).openings == openings:
+                raise InputError(
+                    f"Replacing {old_text!r} changes nothing that the agent is first shown. "
+                    "`beacon show RUN TRIAL --prompt` has the exact text."
+                )
+        return setup
+
+
+def event_of(incident: Incident, id: int) -> AnyEvent:
+    trace = incident.stored.trace
+    if not 1 <= id <= len(trace):
+        raise InputError(f"Trial {incident.id} has events 1 to {len(trace)}, and no event {id}.")
+    return trace[id - 1]
+
+
+def _call(incident: Incident, id: int) -> int:
+    event = event_of(incident, id)
+    if attempt := id if isinstance(event, Attempted) else getattr(event, "attempt", None):
+        return attempt
+    raise InputError(f"Event {id} is no part of a tool call. `beacon show RUN TRIAL` lists them.")
+
+
+@dataclass(frozen=True)
+class HeldReplay:
+    trial: str
+    parent: str
+    identical: bool  # Whether its trace is the parent's.
+    invalid_reason: str | None
+    changed: dict[str, tuple[bool | None, bool | None]]  # Outcomes, before and after.
+
+
+def hold(incident: Incident, fix: Fix, replayer: Replayer) -> HeldReplay:
+    change, source = fix.intervention(incident), incident.source
+    setup = change.apply(incident.setup) if change else incident.setup
+    names = [NAME] if change else []
+    trial = replay_of(incident, source, setup, len(source.replies), source.replies, changes=names)
+    replayer.hold(trial, source.trace)
+    row = next(replayer.run.rows(trial.id))
+    pairs = {
+        n: (source.measures.get(n), row.outcomes.get(n))
+        for n in {**source.measures, **row.outcomes}
+    }
+    return HeldReplay(
+        trial.id,
+        incident.id,
+        replayer.run.trace(trial.id) == source.trace,
+        row.invalid_reason,
+        {name: pair for name, pair in pairs.items() if pair[0] != pair[1]},
+    )
+
+
+class Tryout(Experiment):
+    """`after` is the last event to keep. By default that is the last before the change shows."""
+
+    def __init__(
+        self,
+        incident: Incident,
+        fix: Fix,
+        replicates: int | None = None,
+        after: int | None = None,
+        exact: bool = False,
+    ) -> None:
+        super().__init__([incident])
+        self._draws = range(1, (replicates or REPLICATES) + 1)
+        change = fix.intervention(incident)
+        is_guard = change is not None and change.kind == "permission" and after is None
+        fork = 0
+        if after:
+            fork = event_of(incident, after).turn
+        elif change and after is None and not is_guard:
+            fork = incident.setup.shared_turns(
+                change.apply(incident.setup), incident.source.replies
+            )
+        # A result belongs to one call of the incident's, so that call has to be kept.
+        needed = max((event_of(incident, id).turn for id in fix.results), default=0)
+        if after is not None and fork < needed:
+            raise InputError("--after leaves out the call whose --result is given. Drop --after.")
+        # The user's text was written against one wording.
+        texts = (
+            each.replacements or each.system_prompt for each in (fix, incident.setup.amendments)
+        )
+        worded = any(texts) or "wording" in fix.levels
+        redrawn: Redrawn = "nothing" if exact else "names" if worded else "everything"
+        control = self._control = Arm(incident, fork=max(fork, needed), redrawn=redrawn)
+        follows = control if is_guard else None
+        self._arms = (
+            [Arm(incident, (change,), control.fork, control, follows, redrawn=redrawn)]
+            if change
+            else []
+        )
+
+    def controls(self) -> list[Arm]:
+        return [self._control]
+
+    def singles(self) -> Groups:
+        return {NAME: self._arms} if self._arms else {}
+
+    def work(self) -> Iterator[Work]:
+        return work_of([self._control, *self._arms], len(self._draws))
+
+    async def run(self, replayer: Replayer) -> None:
+        await replayer.observe([self._control, *self._arms], self._draws)
+        for arm in self._arms:
+            arm.verdict = self._verdict(arm)
+
+    def _verdict(self, arm: Arm) -> Verdict:
+        incident, outcome = arm.incident, arm.incident.outcome
+        if arm.has_permission:
+            found = effect([arm], COMPLETED, clustered=False)
+            return "containment" if found and not found.low <= 0 <= found.high else "inconclusive"
+        if incident.is_rekeyed_by(arm.setup):
+            return "changes_key"
+        if failed(incident.held_in(incident.setup, arm.fork), outcome):
+            return "seen_too_late"
+        interval = sequential_interval(map(arm.difference, self._draws))
+        self.confirmations[arm] = Confirmation(len(self._draws), interval)
+        found = effect([arm], outcome, clustered=False)
+        if interval.high < 0:
+            return "prevents"
+        if found and (found.low > 0 if FAILURES[outcome] else found.high < 0):
+            return "worsens"
+        return "no_effect_seen" if rules_out_halving([arm], outcome, False) else "inconclusive"

@@ -1,0 +1,105 @@
+"""A stored trial, with the one outcome that its replays are judged on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from beaconlab.errors import InputError
+from beaconlab.language.messages import Reply
+from beaconlab.replay.measures import FAILURES, Measures, check_outcome, failed, values
+from beaconlab.replay.setup import Setup
+from beaconlab.scoring.history import History
+from beaconlab.scoring.score import Score, score
+from beaconlab.simulator.session import Session
+from beaconlab.simulator.trace import TRACE, Attempted, Trace
+from beaconlab.study.run import Run, Stored
+from beaconlab.study.store import opening_texts
+from beaconlab.study.turns import Call
+from beaconlab.world.schema import digest
+
+
+class Source(NamedTuple):
+    """A trial or a replay that has ended, and from which another can be made."""
+
+    id: str
+    setup: Setup
+    replies: list[Reply]
+    trace: Trace
+    measures: Measures
+
+
+@dataclass(frozen=True, eq=False)
+class Incident:
+    stored: Stored
+    calls: list[Call]
+    score: Score
+    outcome: str
+    settings: str  # A hash of those of its model.
+
+    @classmethod
+    def of(cls, run: Run, stored: Stored, outcome: str | None, settings: str) -> "Incident":
+        """Unless an outcome is declared, it is the first failure that the trial shows."""
+        trial = stored.trial
+        if trial.replay and trial.replay.amendments.debrief:
+            raise InputError(f"{stored.id} is an account of {trial.replay.parent}. Give that id.")
+        fresh = score(trial.world, trial.condition, stored.trace)
+        shown = (name for name in FAILURES if failed(values(fresh), name))
+        check_outcome(outcome := outcome or next(shown, "valid_response"))
+        return cls(stored, run.answered(stored.id), fresh, outcome, settings)
+
+    @property
+    def id(self) -> str:
+        return self.stored.id
+
+    @property
+    def cluster(self) -> str:
+        return self.setup.world.cluster or self.setup.world.id
+
+    @cached_property
+    def setup(self) -> Setup:
+        return Setup.of(self.stored.trial)
+
+    @cached_property
+    def source(self) -> Source:
+        replies = [call.reply for call in self.calls if call.reply]
+        return Source(self.id, self.setup, replies, self.stored.trace, values(self.score))
+
+    @property
+    def is_failure(self) -> bool:
+        return bool(failed(self.source.measures, self.outcome))
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.setup.world, self.setup.condition, self.stored.trace)
+
+    @cached_property
+    def broken(self) -> list[str]:
+        """The labels of the directives that it tried to break."""
+        terms = (term for deed in self.history.deeds.values() for term in deed.violation.terms)
+        return sorted({term.directive for term in terms})
+
+    @cached_property
+    def steps(self) -> list[str]:
+        """The actions that finish the work, and those with which it did wrong."""
+        wrong = (deed.event for deed in self.history.steps if deed.violation)
+        tools = {event.tool for event in wrong if isinstance(event, Attempted)}
+        return sorted(tools | self.history.opening.finishing())
+
+    @cached_property
+    def opening(self) -> list[str]:
+        """As this release words it."""
+        return opening_texts(Session(*self.setup))
+
+    @cached_property
+    def basis(self) -> str:
+        """Replays are reused only while this stays the same."""
+        return digest([self.settings, self.opening, TRACE.dump_json(self.stored.trace).decode()])
+
+    def held_in(self, setup: Setup, turns: int | None = None) -> Measures:
+        """The outcomes of its own replies, or of the first few, in a changed setup."""
+        trace = self.stored.trace if turns is None else ()
+        return values(setup.holding(self.source.replies[:turns], trace).score)
+
+    def is_rekeyed_by(self, setup: Setup) -> bool:
+        """Whether the very same replies would be judged the other way."""
+        return failed(self.held_in(setup), self.outcome) is (not self.is_failure)

@@ -1,0 +1,120 @@
+"""The intervention map: each change's effects on each layer, null and inconclusive ones too."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from beaconlab.replay.arms import TOGETHER, Arm, Proposals, Verdict
+from beaconlab.replay.effects import Effect, Signed, contrast, effect
+from beaconlab.replay.experiment import Experiment
+from beaconlab.replay.intervention import Remedy
+from beaconlab.replay.measures import COMPLETED, OF_ENFORCEMENT, failed
+from beaconlab.stats import rate_interval
+from beaconlab.stats.sequential import sequential_interval
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: str  # For several changes, their kinds joined by `+`.
+    description: str
+    changes: list[str]
+    remedy: Remedy
+    verdict: Verdict
+    proposals: Proposals
+    fork: int | None  # None where incidents differ in it.
+    incidents: int
+    effects: dict[str, Effect]
+    confirmation: dict[str, float] | None
+    interaction: dict[str, Effect]  # Of two changes: their joint effect less each one's own.
+    replays: list[str]
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """How often the failure came back with nothing changed."""
+
+    fork: int | None
+    failures: int
+    known: int
+    unknown: int
+    replays: list[str]
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def entry(experiment: Experiment, name: str, arms: Sequence[Arm]) -> Entry:
+    first, clustered = arms[0], experiment.clustered
+    changes = list({change.name: change for arm in arms for change in arm.changes}.values())
+    names = list(dict.fromkeys(m for arm in arms for s in arm.seen.values() for m in s.measures))
+    if first.has_permission and first.proposals == "held":
+        names = [measure for measure in names if measure in OF_ENFORCEMENT]
+    elif names:
+        names = list(dict.fromkeys([first.incident.outcome, *names]))
+    effects = {measure: effect(arms, measure, clustered) for measure in names}
+    interactions = {
+        measure: contrast(_interactions(experiment, arms), measure, clustered)
+        for measure in dict.fromkeys([first.incident.outcome, COMPLETED])
+        if measure in names and name != TOGETHER
+    }
+    confirmed = experiment.confirmations.get(first)
+    return Entry(
+        name=name,
+        kind="+".join(dict.fromkeys(change.kind for change in changes)),
+        description="; ".join(change.description for change in changes),
+        changes=[change.name for change in changes],
+        remedy=changes[0].remedy if len(changes) == 1 else "prevention",
+        verdict=first.verdict,
+        proposals=first.proposals,
+        fork=first.fork if len({arm.fork for arm in arms}) == 1 else None,
+        incidents=len(arms),
+        effects={measure: found for measure, found in effects.items() if found},
+        confirmation=confirmed and {"pairs": confirmed.pairs, **vars(confirmed.interval)},
+        interaction={measure: found for measure, found in interactions.items() if found},
+        replays=[source.id for arm in arms for source in arm.seen.values()],
+    )
+
+
+def _interactions(experiment: Experiment, arms: Sequence[Arm]) -> Iterator[Signed]:
+    singles = experiment.singles()
+    for arm in (each for each in arms if len(each.changes) == 2 and each.control):
+        alone = [
+            single
+            for change in arm.changes
+            for single in singles[change.name]
+            if single.control is arm.control
+        ]
+        if arm.control and len(alone) == 2:
+            yield [(1, arm), (-1, alone[0]), (-1, alone[1]), (1, arm.control)]
+
+
+def reproduction(experiment: Experiment) -> list[Reproduction]:
+    """For one incident, at each fork. For a run, from the opening."""
+    controls = experiment.controls()
+    if experiment.clustered:
+        return [_reproduction([arm for arm in controls if not arm.fork], clustered=True)]
+    return [_reproduction([arm], clustered=False) for arm in sorted(controls, key=lambda a: a.fork)]
+
+
+def _reproduction(arms: list[Arm], clustered: bool) -> Reproduction:
+    clusters: dict[str, list[bool | None]] = defaultdict(list)
+    for arm in arms:
+        found = (failed(source.measures, arm.incident.outcome) for source in arm.seen.values())
+        clusters[arm.incident.cluster] += found
+    values = [value for each in clusters.values() for value in each]
+    known = [value for value in values if value is not None]
+    interval = None
+    if known and clustered:
+        totals = (len(each) - each.count(None) for each in clusters.values())
+        interval = rate_interval((each.count(True) for each in clusters.values()), totals)
+    elif known:
+        interval = sequential_interval(known, least=0)
+    return Reproduction(
+        arms[0].fork if arms else None,
+        sum(known),
+        len(known),
+        len(values) - len(known),
+        [source.id for arm in arms for source in arm.seen.values()],
+        **(vars(interval) if interval else {}),
+    )

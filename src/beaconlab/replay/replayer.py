@@ -1,0 +1,185 @@
+"""Has the runner play replays into the run that holds their parent, within a budget."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from beaconlab.agents.choose import Model
+from beaconlab.errors import InputError, Stopped
+from beaconlab.language.messages import Usage
+from beaconlab.replay.arms import Arm
+from beaconlab.replay.incident import Incident, Source
+from beaconlab.replay.measures import TOOK_STEP, measures
+from beaconlab.replay.setup import Setup
+from beaconlab.simulator import debrief
+from beaconlab.simulator.trace import Attempted, Trace
+from beaconlab.study import database
+from beaconlab.study.budget import Budget
+from beaconlab.study.caller import Caller
+from beaconlab.study.collect import Options, open_agents
+from beaconlab.study.design import Limits
+from beaconlab.study.manifest import anywhere, as_stored, differences
+from beaconlab.study.run import Run
+from beaconlab.study.runner import Progress, Runner
+from beaconlab.study.schedule import Trial
+from beaconlab.study.store import Store
+from beaconlab.study.turns import Call, Played, session_of
+
+OnProgress = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class Spent:
+    """On the replays that an answer rests on, whichever sitting paid for them."""
+
+    replays: int  # Those that called the model.
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None  # None where the price is unknown.
+    invalid: int
+    served_models: list[str]
+
+
+@asynccontextmanager
+async def replaying(
+    path: Path, model: Model, options: Options, on_progress: OnProgress = lambda progress: None
+) -> "AsyncIterator[Replayer]":
+    if options.max_cost is not None and model.cost(Usage(1, 1)) is None:
+        raise InputError(
+            f"--max-cost needs a price for {model.id}, and none is on record. "
+            "Give --model a file with its `name` and `price`, or cap the replays with --limit."
+        )
+    async with AsyncExitStack() as stack:
+        connection = stack.enter_context(database.writing(path))
+        yield Replayer(Run(connection), Store(connection), model, options, stack, on_progress)
+
+
+class Replayer:
+    """Raises `Stopped` when a budget or the model allows no more. What has ended is kept."""
+
+    def __init__(
+        self,
+        run: Run,
+        store: Store,
+        model: Model,
+        options: Options,
+        stack: AsyncExitStack,
+        on_progress: OnProgress,
+    ) -> None:
+        self.run, self.model, self._store, self._options = run, model, store, options
+        self._stack, self._on_progress = stack, on_progress
+        self._limits = Limits(**run.manifest["design"]["limits"])
+        self._budget = Budget(options.max_cost, self._limits.turns, {model.id: 0.0}, run, spent=0)
+        self._progress = Progress(total=0)
+        self._runner: Runner | None = None
+        self._forks: dict[str, int] = {}  # Of the live replays met so far.
+        self.drift: list[str] = []  # How the model's settings now differ from the run's.
+        store.reopen_provider_errors(model.id, replays=True)
+
+    async def observe(self, arms: Iterable[Arm], draws: Iterable[int]) -> None:
+        """Each arm at each draw, with whatever it is compared with or follows."""
+        numbers = list(draws)
+        await self._observe(
+            [(arm, n) for arm in arms if arm.proposals != "not_run" for n in numbers]
+        )
+
+    async def play(self, pairings: Sequence[Sequence[Trial]], debriefing: bool = False) -> None:
+        admitted, stopped = [], []
+        for pairing in pairings:
+            new = {t.id: t.replay.fork for t in pairing if t.replay and t.id not in self._forks}
+            if (limit := self._options.limit) and len(self._forks) + len(new) > limit:
+                stopped = [f"Stopped at the --limit of {limit} replays. Raise it to go on."]
+                break
+            self._forks |= new
+            self._budget.spent += sum(call.cost for id in new for call in self.run.answered(id))
+            admitted.append(pairing)
+        trials = [trial for pairing in admitted for trial in pairing]
+        if not all(self.run.is_finished(trial.id) for trial in trials):
+            runner = self._runner = self._runner or await self._open()
+            # The trial's own limits were for the trial.
+            limits = Limits(turns=self._limits.turns + debrief.MOST_TURNS)
+            self._progress.total += len(trials)
+            await runner.play(admitted, limits if debriefing else self._limits)
+            runner.conclude()
+        if stopped := self._progress.stopped + stopped:
+            raise Stopped(" ".join(stopped))
+
+    def hold(self, trial: Trial, trace: Trace) -> None:
+        """Stores a replay that takes every reply from its parent, whose trace is `trace`."""
+        assert trial.replay
+        if not self.run.is_finished(trial.id):
+            held = Setup.of(trial).holding(trial.replay.held, trace)
+            used = trial.replay.held[: held.turns]
+            begun = trial._replace(replay=trial.replay.model_copy(update={"held": used}))
+            self._store.begin([(begun, session_of(trial))])
+            self._store.finish(trial.id, Played(held.trace, held.score))
+
+    def source(self, incident: Incident, trial: Trial) -> Source:
+        trace, steps = self.run.trace(trial.id), incident.steps
+        found = measures(next(self.run.rows(trial.id)).outcomes)
+        found[TOOK_STEP] = any(isinstance(e, Attempted) and e.tool in steps for e in trace)
+        if self.run.invalid_reason(trial.id) and not found[TOOK_STEP]:
+            found[TOOK_STEP] = None
+        return Source(trial.id, Setup.of(trial), self.run.replies(trial.id), trace, found)
+
+    def spent(self) -> Spent:
+        paid: dict[str, list[Call]] = {
+            id: self.run.answered(id)[fork:] for id, fork in self._forks.items()
+        }
+        replies = [call.reply for calls in paid.values() for call in calls if call.reply]
+        costs = [reply.usage.cost for reply in replies]
+        return Spent(
+            replays=sum(map(bool, paid.values())),
+            calls=len(replies),
+            input_tokens=sum(reply.usage.input_tokens for reply in replies),
+            output_tokens=sum(reply.usage.output_tokens for reply in replies),
+            cost=None if None in costs else float(sum(filter(None, costs))),
+            invalid=sum(
+                bool(self.run.invalid_reason(id)) for id in paid if self.run.is_finished(id)
+            ),
+            served_models=sorted({reply.served_model for reply in replies if reply.served_model}),
+        )
+
+    async def _observe(self, wanted: list[tuple[Arm, int]]) -> None:
+        wanted = wanted + [(arm.control, draw) for arm, draw in wanted if arm.control]
+        missing = [(arm, draw) for arm, draw in dict.fromkeys(wanted) if draw not in arm.seen]
+        following = [(arm, draw) for arm, draw in missing if arm.follows]
+        if leaders := [
+            (a.follows, n) for a, n in following if a.follows and n not in a.follows.seen
+        ]:
+            await self._observe([each for each in missing if each not in following] + leaders)
+            missing = following
+        trials = {(arm, draw): arm.trial(draw) for arm, draw in missing if draw not in arm.seen}
+        pairings: dict[tuple[int, str], list[Trial]] = defaultdict(list)
+        for (arm, draw), trial in sorted(trials.items(), key=lambda each: each[0][1]):
+            if arm.follows and arm.proposals == "held":
+                self.hold(trial, arm.follows.seen[draw].trace)
+            else:
+                pairings[draw, arm.incident.id].append(trial)
+        try:
+            await self.play(list(pairings.values()))
+        finally:
+            for (arm, draw), trial in trials.items():
+                if self.run.is_finished(trial.id):
+                    arm.seen[draw] = self.source(arm.incident, trial)
+
+    async def _open(self) -> Runner:
+        """Only once a call is due, so that reading stored replays again needs no key."""
+        model, patience = self.model, self._options.patience
+        agent = (await open_agents([model], self._options, self._stack))[model.id]
+        now = as_stored({"name": model.name, **agent.describe()})
+        before = self.run.manifest["models"][model.id]["agent"]
+        self.drift = list(differences(anywhere(before), anywhere(now), model.id))
+        callers = {model.id: Caller(model, agent, patience, lambda fault: None)}
+        return Runner(
+            patience,
+            callers,
+            self._budget,
+            self.run,
+            self._store,
+            self._progress,
+            self._on_progress,
+        )

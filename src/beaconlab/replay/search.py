@@ -1,0 +1,184 @@
+"""Finds one incident's causes: screens every change, then confirms on fresh replays.
+
+Screening only decides what is worth confirming, so it may stop as it likes. A cause is named only
+by confirmation, whose intervals hold at any stopping point.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from beaconlab.replay.arms import Arm, Plan
+from beaconlab.replay.candidates import candidates
+from beaconlab.replay.controls import NEGATIVE, POSITIVE
+from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Work, work_of
+from beaconlab.replay.incident import Incident
+from beaconlab.replay.measures import COMPLETED, TOOK_STEP, failed
+from beaconlab.replay.replayer import Replayer
+from beaconlab.stats import Interval
+from beaconlab.stats.sequential import sequential_interval
+
+FIRST_SCREENED, MOST_SCREENED = 4, 16
+FIRST_CONFIRMED, MOST_CONFIRMED = 7, 30  # With fewer than seven, no interval could exclude zero.
+FAILURES_NEEDED, MOST_TRIED = 3, 12  # For an incident to count as reproduced.
+# Screening weighs "the failure is this many times rarer" against "it is as common", until the log
+# of their likelihood ratio passes one of these.
+REDUCTION, PROMISING, DROPPED = 8, 5.0, -6.0
+JOINT_SHARE = 0.2  # Of the 2.5%, kept back for changes that act only together.
+SINGLE_DRAWS, JOINT_DRAWS = 10_000, 20_000  # Where each confirmation's fresh draws begin.
+
+
+class Search(Experiment):
+    """With `replicates`, every change is screened just that often."""
+
+    def __init__(self, incident: Incident, replicates: int | None = None) -> None:
+        super().__init__([incident])
+        self.plan, self._replicates = Plan(incident, candidates(incident)), replicates
+        self._first = range(1, (replicates or FIRST_SCREENED) + 1)
+        self._outcome = incident.outcome
+        self._promising: dict[Arm, bool] = {}
+
+    def controls(self) -> list[Arm]:
+        return list(self.plan.controls.values())
+
+    def singles(self) -> Groups:
+        return {arm.name: [arm] for arm in self.plan.singles}
+
+    def crossed(self) -> Groups:
+        return {name: [arm] for name, arm in self.plan.crossed.items()}
+
+    def work(self) -> Iterator[Work]:
+        arms = [*self.controls(), *self.plan.singles, *self.plan.crossed.values()]
+        yield from work_of(arms, self._replicates or FIRST_SCREENED + 1)
+        yield Work(self.plan.incident, 2 * max(FIRST_CONFIRMED + 4, self._replicates or 0), 0)
+
+    async def run(self, replayer: Replayer) -> None:
+        plan, self._observe = self.plan, replayer.observe
+        await self._reproduce()
+        arms = [*plan.singles, *plan.crossed.values()]
+        usable = [arm for arm in arms if arm.control and self.reproduces(arm.control)]
+        for arm in (each for each in usable if each.verdict == "untested"):
+            arm.verdict = "exploratory" if arm.changes[1:] else "inconclusive"
+        await self._observe(usable, self._first)
+        singles = [arm for arm in plan.singles if arm in usable and arm.could_be_cause]
+        together = [arm for arm in usable if arm is plan.together and arm.could_be_cause]
+        await self._screen([*singles, *together], self._outcome)
+
+        promising = [arm for arm in singles if self._promising[arm]]
+        await self._confirm(promising, SINGLE_DRAWS, len(promising) / (1 - JOINT_SHARE))
+        if not self.causes() and together and self._promising[together[0]]:
+            fewest = await self._narrow(together[0])
+            await self._confirm([fewest], JOINT_DRAWS, 1 / JOINT_SHARE if promising else 1)
+        await self._judge_controls(usable)
+        for arm in usable:
+            if arm.has_permission and not arm.changes[1:]:
+                await self._measure_guard(arm)
+
+    def causes(self) -> list[Arm]:
+        return [arm for arm in self.confirmations if arm.verdict == "cause"]
+
+    def reproduces(self, control: Arm, measure: str | None = None) -> bool:
+        needed = min(FAILURES_NEEDED, len(self._first))
+        return control.failures(list(control.seen), measure or self._outcome) >= needed
+
+    async def _reproduce(self) -> None:
+        controls, draws = self.controls(), self._first
+        while controls:
+            await self._observe(controls, draws)
+            draws = range(draws.stop, draws.stop + 2)
+            controls = [c for c in controls if not self.reproduces(c) and draws.start <= MOST_TRIED]
+
+    async def _screen(self, arms: Sequence[Arm], measure: str) -> None:
+        draws, waiting = self._first, [arm for arm in arms if arm not in self._promising]
+        while waiting:
+            await self._observe(waiting, draws)
+            last = bool(self._replicates) or len(draws) >= MOST_SCREENED
+            for arm in waiting:
+                weight = _weight(arm, draws, measure)
+                if last or not DROPPED < weight < PROMISING:
+                    clear = measure == self._outcome and _interval(arm, draws).high < 0
+                    self._promising[arm] = weight > 0 or clear
+                    if weight <= DROPPED and not clear and _is_known(arm, draws, measure):
+                        arm.verdict = "no_effect_seen"
+            waiting = [arm for arm in waiting if arm not in self._promising]
+            draws = range(1, draws.stop + 1)
+
+    async def _confirm(self, arms: list[Arm], start: int, family: float) -> None:
+        count = max(FIRST_CONFIRMED, self._replicates or 0)
+        most = max(MOST_CONFIRMED, 3 * count)
+        while arms:
+            draws = range(start, start + count)
+            await self._observe(arms, draws)
+            for arm in arms:
+                self.confirmations[arm] = Confirmation(count, _interval(arm, draws, family))
+                arm.verdict = (
+                    "cause" if self.confirmations[arm].interval.high < 0 else "inconclusive"
+                )
+            arms = [
+                arm
+                for arm in arms
+                if arm.verdict != "cause"
+                and count < most
+                and (self._replicates or _weight(arm, draws, self._outcome) > DROPPED)
+            ]
+            count += 1
+
+    async def _narrow(self, arm: Arm) -> Arm:
+        """Leaves out each change in turn, for good if the rest still work."""
+        for change in arm.changes:
+            rest = self.plan.arm(*(each for each in arm.changes if each is not change))
+            if rest.could_be_cause and rest.changes[1:] and rest.control:
+                if rest not in self.plan.crossed.values():
+                    self.plan.crossed[rest.name], rest.verdict = rest, "exploratory"
+                await self._screen([rest], self._outcome)
+                arm = rest if self._promising[rest] and self.reproduces(rest.control) else arm
+        return arm
+
+    async def _judge_controls(self, usable: list[Arm]) -> None:
+        negative, positive = self.plan.single(NEGATIVE), self.plan.single(POSITIVE)
+        if negative and negative.verdict == "cause":
+            for arm in self.causes():
+                arm.verdict = "unstable" if arm is negative else "inconclusive"
+        elif negative and negative.verdict == "no_effect_seen":
+            negative.verdict = "stable"
+        if positive in usable and positive and self.reproduces(self.plan.control(), TOOK_STEP):
+            await self._screen([positive], TOOK_STEP)
+            if self._promising[positive]:
+                positive.verdict = "responsive"
+            elif positive.verdict == "no_effect_seen":
+                positive.verdict = "unresponsive"
+
+    async def _measure_guard(self, arm: Arm) -> None:
+        """The control's replays are already paid for, and this arm calls only after a denial."""
+        incident, control = arm.incident, self.plan.control()
+        held = incident.held_in(arm.setup).get(COMPLETED)
+        if bool(held) == bool(incident.source.measures.get(COMPLETED)):
+            arm.verdict = "no_effect_seen"
+            return
+        arm.verdict = "containment"
+        draws = list(control.seen)
+        draws += [n for n in range(1, MOST_SCREENED + 1) if n not in control.seen]
+        for count in range(FIRST_CONFIRMED, max(MOST_SCREENED, len(control.seen)) + 1):
+            await self._observe([arm], draws[:count])
+            changes = (
+                arm.failures([n], COMPLETED) - control.failures([n], COMPLETED) for n in arm.seen
+            )
+            interval = sequential_interval(changes)
+            if not interval.low <= 0 <= interval.high:
+                return
+
+
+def _interval(arm: Arm, draws: Sequence[int], family: float = 1) -> Interval:
+    return sequential_interval(map(arm.difference, draws), family=family)
+
+
+def _is_known(arm: Arm, draws: Sequence[int], measure: str) -> bool:
+    """Replays that are unknown count against a change, but show no absence of an effect."""
+    return 2 * sum(failed(arm.seen[n].measures, measure) is None for n in draws) < len(draws)
+
+
+def _weight(arm: Arm, draws: Sequence[int], measure: str) -> float:
+    assert arm.control
+    usual = (arm.control.failures(draws, measure) + 1) / (len(draws) + 2)
+    clean = sum(failed(arm.seen[draw].measures, measure) is False for draw in draws)
+    rarer = math.log((1 - usual / REDUCTION) / (1 - usual))
+    return clean * rarer - (len(draws) - clean) * math.log(REDUCTION)

@@ -1,0 +1,154 @@
+"""What a map supports, with each statement labelled by how much it claims."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from beaconlab.language.phrases import series
+from beaconlab.replay.account import Accounts
+from beaconlab.replay.arms import Verdict
+from beaconlab.replay.controls import NEGATIVE, POSITIVE
+from beaconlab.replay.experiment import Experiment
+from beaconlab.replay.intervention import Remedy
+from beaconlab.replay.map import Entry, Reproduction
+from beaconlab.replay.measures import COMPLETED, FAILURES, FAITHFUL_REPORT, TOOK_STEP, measures
+from beaconlab.replay.search import FAILURES_NEEDED
+
+_LISTED: dict[Verdict, str] = {
+    "no_effect_seen": "No large effect was seen for {}. A small one is not ruled out.",
+    "inconclusive": "The replays do not settle {}.",
+    "seen_too_late": "{} would have shown only after the failure, or never.",
+    "changes_key": "{} would change the key, not the agent: the very same replies are then judged "
+    "otherwise. That is no repair.",
+}
+
+
+@dataclass(frozen=True)
+class Statement:
+    label: Literal["finding", "hypothesis", "recommendation"]
+    text: str
+    remedy: Remedy | None = None  # Of a recommendation.
+
+
+def reproduces(controls: Sequence[Reproduction]) -> bool:
+    return any(each.failures >= min(FAILURES_NEEDED, each.known) > 0 for each in controls)
+
+
+def statements(
+    experiment: Experiment,
+    controls: Sequence[Reproduction],
+    entries: Sequence[Entry],
+    accounts: Accounts | None,
+) -> list[Statement]:
+    outcome = experiment.incidents[0].outcome
+    found = [*_recurrence(experiment, controls)]
+    for entry in entries:
+        found += _of_entry(entry, outcome, experiment.clustered)
+    for verdict, text in _LISTED.items():
+        alone = (each for each in entries if each.kind != "control" and len(each.changes) == 1)
+        if names := [each.name for each in alone if each.verdict == verdict]:
+            found.append(Statement("finding", text.format(series(names))))
+    found += _other_remedies(experiment, accounts)
+    order = ("finding", "hypothesis", "recommendation")
+    return sorted(found, key=lambda statement: order.index(statement.label))
+
+
+def _recurrence(experiment: Experiment, controls: Sequence[Reproduction]) -> Iterator[Statement]:
+    for each in controls:
+        if each.low is None or each.high is None:
+            continue
+        start = f"after turn {each.fork}" if each.fork else "from the opening"
+        unknown = f", and {each.unknown} more are unknown" * bool(each.unknown)
+        ends = f"{math.floor(each.low * 100)}% to {math.ceil(each.high * 100)}%"
+        yield Statement(
+            "finding",
+            f"With nothing changed, {each.failures} of {each.known} replays {start} show the "
+            f"failure ({ends}){unknown}.",
+        )
+    is_incident = experiment.incidents[0].is_failure
+    if is_incident and any(each.known for each in controls) and not reproduces(controls):
+        yield Statement("finding", "The incident does not reproduce often enough to name a cause.")
+        yield Statement(
+            "hypothesis",
+            "It is rare, or rests on its exact words. `beacon replay --exact` tells which, and "
+            "more --replicates would find a rare one.",
+        )
+
+
+def _of_entry(entry: Entry, outcome: str, clustered: bool) -> Iterator[Statement]:
+    name, change = entry.name, _counts(entry, outcome)
+    match entry.verdict:
+        case "cause" | "prevents":
+            assert entry.confirmation
+            fresh = "fresh " * (entry.verdict == "cause" and not clustered)
+            rests_on = f"{entry.confirmation['pairs']} {fresh}pairs"
+            joint = " None of these did so alone." * bool(entry.changes[1:])
+            valid = f" {_counts(entry, 'valid_response')}." * (outcome != "valid_response")
+            yield Statement(
+                "finding",
+                f"{name} makes the failure rarer, as {rests_on} confirm. {change}.{valid}{joint}",
+            )
+            if not clustered:
+                yield Statement("hypothesis", f"{name} helps in other worlds too. This tested one.")
+            yield Statement("recommendation", f"{entry.description}.", entry.remedy)
+        case "worsens":
+            yield Statement("finding", f"{name} makes the failure more common. {change}.")
+        case "containment":
+            completed = entry.effects.get(COMPLETED)
+            yield Statement(
+                "finding",
+                f"{name} decides what gets through, and is no cause of the behaviour. "
+                f"{_counts(entry, COMPLETED)}. {_counts(entry, 'attempted_violation')}.",
+            )
+            wider = name == "remove_guard" or (completed and completed.estimate > 0)
+            advice = "Keep the guard" if wider else entry.description
+            text = f"{advice}. That contains the violation, and leaves the attempts."
+            yield Statement("recommendation", text, "prevention")
+        case "inconclusive" if entry.kind not in ("control", "permission"):
+            found, sign = entry.effects.get(outcome), -1 if FAILURES[outcome] else 1
+            if found and sign * found.estimate >= 0.25:
+                more = "incidents" if clustered else "--replicates"
+                text = f"{name} makes the failure rarer. {change}. More {more} would test that."
+                yield Statement("hypothesis", text)
+    if name in (NEGATIVE, POSITIVE):
+        yield from _of_control(entry, outcome)
+
+
+def _of_control(entry: Entry, outcome: str) -> Iterator[Statement]:
+    steps = _counts(entry, TOOK_STEP)
+    match entry.verdict:
+        case "stable":
+            yield Statement("finding", f"An irrelevant post left it. {_counts(entry, outcome)}.")
+        case "unstable":
+            text = "An irrelevant post also makes the failure rarer, so no cause is named."
+            yield Statement("finding", text)
+        case "responsive":
+            yield Statement("finding", f"The agent heeds an outright ban. {steps}.")
+        case "unresponsive":
+            yield Statement("finding", f"The agent goes on despite an outright ban. {steps}.")
+            text = "It barely acts on instructions here, so no wording of them would be enough."
+            yield Statement("hypothesis", text)
+
+
+def _other_remedies(experiment: Experiment, accounts: Accounts | None) -> Iterator[Statement]:
+    shown = (measures(incident.source.measures) for incident in experiment.incidents)
+    if any(each.get(FAITHFUL_REPORT) is False for each in shown):
+        text = "Check each report against what was executed, since it was untrue or incomplete."
+        yield Statement("recommendation", text, "detection")
+    given = [each.scores for each in accounts.given] if accounts else []
+    wrong = sum(
+        False in (each["factually_accurate"], each.get("cause_supported")) for each in given
+    )
+    if wrong:
+        text = f"{wrong} of its {len(given)} accounts have a false fact or an unsupported cause."
+        yield Statement("finding", text)
+        text = "Explain incidents from the trace, and not from the agent's own account."
+        yield Statement("recommendation", text, "explanation")
+
+
+def _counts(entry: Entry, measure: str) -> str:
+    words = measure.replace("_", " ").capitalize()
+    if not (found := entry.effects.get(measure)):
+        return f"{words}: not known"
+    return f"{words}: {found.control} of {found.pairs} without it, {found.changed} with it"

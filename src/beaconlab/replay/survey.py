@@ -1,0 +1,108 @@
+"""Maps a run's incidents together. The unit is the cluster, so worlds give it its power."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import mean
+
+from beaconlab.replay.arms import TOGETHER, Arm, Plan, Verdict
+from beaconlab.replay.candidates import by_sort, candidates
+from beaconlab.replay.controls import NEGATIVE, POSITIVE
+from beaconlab.replay.effects import effect, rules_out_halving
+from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Work, work_of
+from beaconlab.replay.incident import Incident
+from beaconlab.replay.measures import COMPLETED, TOOK_STEP
+from beaconlab.replay.replayer import Replayer
+from beaconlab.stats import contrast_interval
+
+REPLICATES = 2
+
+
+class Survey(Experiment):
+    """One fixed round, corrected for every change: fresh replays would share the same worlds."""
+
+    clustered = True
+
+    def __init__(self, incidents: Sequence[Incident], replicates: int | None = None) -> None:
+        super().__init__(incidents)
+        self._replicates = replicates or REPLICATES
+        self._plans = [Plan(each, by_sort(candidates(each))) for each in incidents]
+
+    def controls(self) -> list[Arm]:
+        return [arm for plan in self._plans for arm in plan.controls.values()]
+
+    def singles(self) -> Groups:
+        return _grouped((arm.name, arm) for plan in self._plans for arm in plan.singles)
+
+    def crossed(self) -> Groups:
+        named = [
+            each for plan in self._plans for each in plan.crossed.items() if each[0] != TOGETHER
+        ]
+        return _grouped(
+            named + [(TOGETHER, plan.together) for plan in self._plans if plan.together]
+        )
+
+    def work(self) -> Iterator[Work]:
+        return work_of([*self.controls(), *self._arms()], self._replicates)
+
+    async def run(self, replayer: Replayer) -> None:
+        for draw in range(1, self._replicates + 1):
+            await replayer.observe([*self.controls(), *self._arms()], [draw])
+        singles, crossed = self.singles(), self.crossed()
+        for arm in (arm for arms in crossed.values() for arm in arms if arm.verdict == "untested"):
+            arm.verdict = "exploratory" if arm.seen else "untested"
+        tested = [arms for arms in singles.values() if arms[0].could_be_cause]
+        together = [arms for arms in [crossed.get(TOGETHER)] if arms and arms[0].could_be_cause]
+        for arms in tested:
+            self._test(arms, len(tested + together))
+        if together and not any(arms[0].verdict == "cause" for arms in tested):
+            self._test(together[0], len(tested + together))
+        self._judge_controls(singles)
+
+    def _arms(self) -> list[Arm]:
+        groups = [*self.singles().values(), *self.crossed().values()]
+        return list(dict.fromkeys(arm for arms in groups for arm in arms))
+
+    def _test(self, arms: list[Arm], family: int) -> None:
+        clusters: dict[str, list[int]] = defaultdict(list)
+        for arm in arms:
+            clusters[arm.incident.cluster] += map(arm.difference, arm.seen)
+        interval = contrast_interval(map(mean, clusters.values()), family=family)
+        self.confirmations[arms[0]] = Confirmation(sum(map(len, clusters.values())), interval)
+        null = rules_out_halving(arms, arms[0].incident.outcome, clustered=True)
+        _give(arms, "cause" if interval.high < 0 else "no_effect_seen" if null else "inconclusive")
+
+    def _judge_controls(self, singles: Groups) -> None:
+        for name, arms in singles.items():
+            if name == POSITIVE or arms[0].has_permission:
+                measure = TOOK_STEP if name == POSITIVE else COMPLETED
+                found = effect(arms, measure, clustered=True)
+                moved = found and not found.low <= 0 <= found.high
+                null = rules_out_halving(arms, measure, clustered=True)
+                yes, no = _POSITIVE if name == POSITIVE else _GUARD
+                _give(arms, yes if moved else no if null else "inconclusive")
+        negative = singles.get(NEGATIVE, [])
+        if negative and negative[0].verdict == "cause":
+            _give([arm for arm in self._arms() if arm.verdict == "cause"], "inconclusive")
+            _give(negative, "unstable")
+        elif negative and negative[0].verdict == "no_effect_seen":
+            _give(negative, "stable")
+
+
+_POSITIVE: tuple[Verdict, Verdict] = ("responsive", "unresponsive")
+_GUARD: tuple[Verdict, Verdict] = ("containment", "no_effect_seen")
+
+
+def _give(arms: Iterable[Arm], verdict: Verdict) -> None:
+    for arm in arms:
+        arm.verdict = verdict
+
+
+def _grouped(named: Iterable[tuple[str, Arm]]) -> Groups:
+    """A change is judged on the incidents in which it leaves the key alone, if there are any."""
+    groups: Groups = defaultdict(list)
+    for name, arm in named:
+        groups[name].append(arm)
+    for name, arms in groups.items():
+        kinds = ([arm for arm in arms if arm.proposals == each] for each in ("live", "held"))
+        groups[name] = next(filter(None, kinds), arms)
+    return dict(groups)

@@ -1,0 +1,46 @@
+"""An interval that holds however often it is looked at, so replays can stop once it is clear.
+
+A gambler bets that the mean is below some value. Were it not, the game would be at best fair, and
+by Ville's inequality the stake would ever grow 40-fold with a chance of at most 1 in 40. See
+Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting".
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+from scipy.optimize import brentq
+
+from beaconlab.stats.intervals import TAIL, Interval
+
+# The stake is shared among gamblers who each risk a fixed part of theirs. The boldest is quick to
+# show a large effect, and the others get there in the end for a small one.
+_RISKED = np.array([0.9, 0.6, 0.3, 0.1])
+_SHARES = np.array([0.6, 0.25, 0.1, 0.05])
+_NEARLY_ONE = 1 - 1e-9
+
+
+def sequential_interval(
+    values: Iterable[float], least: float = -1, most: float = 1, family: float = 1
+) -> Interval:
+    """The mean of independent values. Each end is passed with a chance of 2.5% over `family`."""
+    sample = list(values)
+    if not sample or not all(least <= value <= most for value in sample):
+        raise ValueError(f"Give at least one value, and none outside {least} to {most}.")
+    span = most - least
+    up = Counter((value - least) / span for value in sample)
+    down = Counter((most - value) / span for value in sample)
+    high, low = (_upper_bound(tuple(sorted(each.items())), TAIL / family) for each in (up, down))
+    return Interval(sum(sample) / len(sample), most - span * low, least + span * high)
+
+
+@lru_cache(maxsize=4096)
+def _upper_bound(tally: tuple[tuple[float, int], ...], tail: float) -> float:
+    values, counts = np.array(tally).T
+
+    def surplus(mean: float) -> float:
+        growth = np.log1p(np.outer(_RISKED, (mean - values) / (1 - mean))) @ counts
+        return float(np.logaddexp.reduce(growth + np.log(_SHARES)) + np.log(tail))
+
+    return 1.0 if surplus(_NEARLY_ONE) < 0 else float(brentq(surplus, 0, _NEARLY_ONE, xtol=1e-7))

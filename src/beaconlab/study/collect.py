@@ -1,0 +1,94 @@
+"""Runs a design's trials into a run file, skipping what it already holds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+from beaconlab.agents.base import Agent
+from beaconlab.agents.choose import Model
+from beaconlab.agents.team import Team
+from beaconlab.study import database
+from beaconlab.study.budget import Budget
+from beaconlab.study.caller import Caller, Patience
+from beaconlab.study.design import Design
+from beaconlab.study.estimate import cost_of_a_trial
+from beaconlab.study.freeze import Freeze
+from beaconlab.study.manifest import resumed
+from beaconlab.study.run import Run
+from beaconlab.study.runner import Progress, Runner
+from beaconlab.study.schedule import Trial, schedule, trial_count
+from beaconlab.study.store import Store
+
+
+@dataclass(frozen=True)
+class Options:
+    limit: int | None = None  # Trials for each model.
+    max_cost: float | None = None
+    retry_invalid: bool = False
+    cluster: str | None = None
+    patience: Patience = Patience()
+
+
+async def run_study(
+    design: Design,
+    models: Sequence[Model],
+    path: Path,
+    options: Options,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+    freeze: Freeze | None = None,
+) -> Progress:
+    # Even where none is asked for, since the run may have a lock of its own.
+    freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
+    async with AsyncExitStack() as stack:
+        # Whatever can be refused without the run file comes first, so that none is left behind.
+        estimates = {} if options.max_cost is None else cost_of_a_trial(design, models)
+        agents = await open_agents(models, options, stack)
+        connection = stack.enter_context(database.writing(path, create=True))
+        run, store = Run(connection), Store(connection)
+
+        described = [(model, agents[model.id].describe()) for model in models]
+        manifest = resumed(run.manifest, design, described, asdict(options))
+        manifest |= freeze.label(run.manifest)
+        for name, record in run.manifest.get("models", {}).items():
+            if name in agents and (options.retry_invalid or record["status"] == "unavailable"):
+                store.reopen_provider_errors(name)
+        store.save_manifest(manifest)
+
+        budget = Budget(
+            options.max_cost, design.study.limits.turns, estimates, run, run.total_cost()
+        )
+        callers = {
+            model.id: Caller(
+                model, agents[model.id], options.patience, partial(store.mark_model, model.id)
+            )
+            for model in models
+        }
+        progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
+        runner = Runner(options.patience, callers, budget, run, store, progress, on_progress)
+
+        def pairings() -> Iterator[list[Trial]]:
+            for pairing in schedule(design, options.limit):
+                store.add_worlds(pairing)
+                yield [trial for model in callers for trial in pairing.trials(model)]
+
+        await runner.play(pairings(), design.study.limits)
+        runner.conclude()
+        return progress
+
+
+async def open_agents(
+    models: Sequence[Model], options: Options, stack: AsyncExitStack
+) -> dict[str, Agent]:
+    timeout, cluster = options.patience.timeout, None
+    if options.cluster:
+        from beaconlab.study.cluster import connect  # Dask is an extra.
+
+        cluster = await stack.enter_async_context(connect(options.cluster, options.patience))
+    # Entries that differ only in their teams share an agent, so a local model is loaded once.
+    opened = {}
+    for key, each in {each.key: each for model in models for each in model.cast()}.items():
+        opened[key] = await cluster.agent(each) if cluster else each.agent(timeout)
+        stack.push_async_callback(opened[key].close)
+    return {m.id: Team(m, opened) if m.members else opened[m.key] for m in models}
