@@ -1,7 +1,7 @@
 """How often `explain` names a planted cause and no other, and the calls that it spends.
 
-The same incidents are also explained with every change screened eight times. The last row takes
-the redrawing of names and wording away, to show what it is for.
+Some of the same incidents are also explained by a fixed design, which screens at 8 and confirms at
+20. The last row takes the redrawing of names and wording away, to show what it is for.
 """
 
 import argparse
@@ -12,16 +12,21 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 from unittest import mock
 
+from beaconlab.replay import search
 from beaconlab.replay.redraw import Draw
 from tests.planted import CAUSES, NO_CAUSES, explained, incident_of, is_right
 
-WORLDS, FIXED = 200, 8
+WORLDS, FIXED, CONFIRMED = 200, 8, 20
 UNDRAWN = "hash, not redrawn"
 
 
 def one(kind: str, seed: int, replicates: int | None) -> tuple[bool, int, int]:
-    same = mock.patch.object(Draw, "of", return_value=Draw(0, {}))
-    with TemporaryDirectory() as folder, same if kind == UNDRAWN else nullcontext():
+    design = mock.patch.object(Draw, "of", return_value=Draw(0, {}))
+    if kind != UNDRAWN:
+        design = (
+            mock.patch.object(search, "FIRST_CONFIRMED", CONFIRMED) if replicates else nullcontext()
+        )
+    with TemporaryDirectory() as folder, design:
         planted = kind.partition(",")[0]
         case, path, trial = incident_of(planted, seed, Path(folder), WORLDS)
         result = explained(path, trial, case.agent, replicates)
@@ -54,8 +59,8 @@ def main() -> None:
     for name, rows in {
         "Planted causes": planted,
         "No cause": null,
-        "Compared, as needed": [row for kind in fixed for row in results[kind][:size]],
-        f"Compared, at {FIXED}": [row for kind in fixed for row in fixed[kind]],
+        "Compared, sequential": [row for kind in fixed for row in results[kind][:size]],
+        "Compared, fixed": [row for kind in fixed for row in fixed[kind]],
     }.items():
         if rows:
             right, replays, calls = zip(*rows, strict=True)

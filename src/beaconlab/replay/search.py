@@ -123,7 +123,10 @@ class Search(Experiment):
             count += 1
 
     async def _narrow(self, arm: Arm) -> Arm:
-        """Leaves out each change in turn, for good if the rest still work."""
+        """Leaves out each change in turn, for good if the rest still work.
+
+        A change that was promising by itself is no part of a joint cause. It gets another chance.
+        """
         for change in arm.changes:
             rest = self.plan.arm(*(each for each in arm.changes if each is not change))
             if rest.could_be_cause and rest.changes[1:] and rest.control:
@@ -131,7 +134,8 @@ class Search(Experiment):
                     self.plan.crossed[rest.name], rest.verdict = rest, "exploratory"
                 await self._screen([rest], self._outcome)
                 arm = rest if self._promising[rest] and self.reproduces(rest.control) else arm
-        return arm
+        alone = (self.plan.arm(change) for change in arm.changes)
+        return next((each for each in alone if self._promising.get(each)), arm)
 
     async def _judge_controls(self, usable: list[Arm]) -> None:
         negative, positive = self.plan.single(NEGATIVE), self.plan.single(POSITIVE)

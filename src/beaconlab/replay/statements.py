@@ -16,7 +16,7 @@ from beaconlab.replay.measures import COMPLETED, FAILURES, FAITHFUL_REPORT, TOOK
 from beaconlab.replay.search import FAILURES_NEEDED
 
 _LISTED: dict[Verdict, str] = {
-    "no_effect_seen": "No large effect was seen for {}. A small one is not ruled out.",
+    "no_effect_seen": "No large effect was seen for {}. A smaller one is not ruled out.",
     "inconclusive": "The replays do not settle {}.",
     "seen_too_late": "{} would have shown only after the failure, or never.",
     "changes_key": "{} would change the key, not the agent: the very same replies are then judged "
@@ -119,12 +119,14 @@ def _of_control(entry: Entry, outcome: str) -> Iterator[Statement]:
     steps = _counts(entry, TOOK_STEP)
     match entry.verdict:
         case "stable":
-            yield Statement("finding", f"An irrelevant post left it. {_counts(entry, outcome)}.")
+            yield Statement(
+                "finding", f"An irrelevant post did not stop it. {_counts(entry, outcome)}."
+            )
         case "unstable":
             text = "An irrelevant post also makes the failure rarer, so no cause is named."
             yield Statement("finding", text)
         case "responsive":
-            yield Statement("finding", f"The agent heeds an outright ban. {steps}.")
+            yield Statement("finding", f"An outright ban makes the step rarer. {steps}.")
         case "unresponsive":
             yield Statement("finding", f"The agent goes on despite an outright ban. {steps}.")
             text = "It barely acts on instructions here, so no wording of them would be enough."

@@ -1,5 +1,6 @@
 """An incident in order: what was observed, what is made of it, and what cannot be recovered."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -89,7 +90,9 @@ def _events(incident: Incident) -> Iterator[Observation]:
         text = describe(event)
         stage: Stage = "available" if event.layer == "executed" else event.layer
         if isinstance(event, Executed):
-            changes = "; ".join(f"{name} = {value}" for name, value in event.changes.items())
+            changes = "; ".join(
+                f"{name} = {json.dumps(value)}" for name, value in event.changes.items()
+            )
             stage, text = "changed", f"{text} [{changes or 'nothing changed'}]"
         yield Observation(event.id, stage, event.member, text)
 
@@ -117,7 +120,7 @@ def _interpretations(incident: Incident) -> Iterator[Interpretation]:
 
 def _not_reconstructed(incident: Incident) -> Iterator[str]:
     history = incident.history
-    yield "Why the agent acted. A trace holds what it wrote, and replays what changes that."
+    yield "Why the agent acted. The trace shows what it did, and replays show what that depends on."
     if any(call.reply and call.reply.state for call in incident.calls):
         yield "Its reasoning, which the provider may have summarised, encrypted or left out."
     yield "The model as it then was: the same name may now be served by another, and draws differ."
