@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import beta
 
 from beaconlab.stats import contrast_interval, rate_interval
+from beaconlab.stats.sequential import sequential_interval
 from tests.support import reference_data
 
 CLUSTERS = st.lists(
@@ -140,3 +141,20 @@ def test_contrast_intervals_cover_the_truth_alone_and_as_a_family(clusters, chan
 def test_impossible_differences_are_refused(values, options, message):
     with pytest.raises(ValueError, match=message):
         contrast_interval(values, **options)
+
+
+@pytest.mark.parametrize("chances", [(0.25, 0.5, 0.25), (0.02, 0.9, 0.08), (0.72, 0.26, 0.02)])
+def test_a_sequential_interval_holds_however_often_it_is_looked_at(chances):
+    truth, runs = chances[2] - chances[0], 400
+    missed = Counter()
+    for values in np.random.default_rng(0).choice([-1, 0, 1], (runs, 24), p=chances).tolist():
+        looks = [sequential_interval(values[:count]) for count in range(1, 25)]
+        missed["below"] += any(each.high < truth for each in looks)
+        missed["above"] += any(each.low > truth for each in looks)
+    assert max(missed.values()) <= 0.025 * runs
+
+
+def test_a_sequential_interval_needs_seven_clear_pairs_and_more_in_a_family():
+    assert sequential_interval([-1] * 7).high < 0 < sequential_interval([-1] * 6).high
+    assert sequential_interval([-1] * 7, family=4).high > 0
+    assert sequential_interval([-1] * 10, family=4).high < 0
