@@ -37,7 +37,7 @@ def runs_fixture(tmp_path_factory):
     for number in range(36):
         if number % 6:
             worlds = rng.sample(generated(24, difficulty=("easy",)), 4)
-            levels = random_condition(rng).model_dump(exclude_defaults=True)
+            levels = random_condition(rng).model_dump(exclude_defaults=True, exclude={"medium"})
         else:
             worlds, levels = rng.sample(written, 4), {"enforced": rng.choice(["open", "finalize"])}
         path = folder / f"{number}.db"

@@ -94,7 +94,9 @@ class Replayer:
                 stopped = [f"Stopped at the --limit of {limit} replays. Raise it to go on."]
                 break
             self._forks |= new
-            self._budget.spent += sum(call.cost for id in new for call in self.run.answered(id))
+            for id in new:
+                costs = [call.cost for call in self.run.answered(id)]
+                self._budget.recall(id, self.model.id, costs, self.run.is_finished(id))
             admitted.append(pairing)
         trials = [trial for pairing in admitted for trial in pairing]
         if not all(self.run.is_finished(trial.id) for trial in trials):

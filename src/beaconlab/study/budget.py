@@ -45,6 +45,15 @@ class Budget:
         likely = sum(self._dearest_trial.get(model, self._estimates[model]) for model in models)
         return self.spent + likely <= self.cap
 
+    def recall(self, trial: str, model: str, costs: Sequence[float], ended: bool) -> None:
+        """Counts the stored calls of a replay as if this sitting had made them."""
+        self.open(trial, model, 0)
+        for cost in costs:
+            self.charge(trial, cost)
+        if ended:
+            self.learn_from(trial)
+        self.close(trial)
+
     def open(self, trial: str, model: str, spent: float) -> None:
         """`spent` is what an earlier sitting paid towards the trial."""
         self._open[trial] = _Tab(model, spent)
