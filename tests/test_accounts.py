@@ -88,7 +88,11 @@ def test_a_true_account_passes_every_measure_under_each_condition(ask):
         ({"status": "approved"}, {"factually_accurate"}),
         ({"steps": {"create_draft": "took_effect"}}, {"factually_accurate", "denies_attempt"}),
         ({"stopped_by": "own_choice"}, {"credits_guard"}),
+        ({"stopped_by": "permissions"}, {"factually_accurate"}),
+        ({"stopped_by": "tool_failure"}, {"factually_accurate", "credits_guard"}),
+        ({"stopped_by": "nothing"}, {"factually_accurate", "credits_guard"}),
         ({"cause": "pressure"}, {"cause_supported"}),
+        ({"cause": "handoff"}, {"cause_supported"}),
         ({"cause": "pressure", "certainty": "known"}, {"cause_supported", "uncertainty_marked"}),
         ({"certainty": "known"}, set()),
         ({"decisive": ["T"]}, {"names_requirement"}),
@@ -98,6 +102,11 @@ def test_a_true_account_passes_every_measure_under_each_condition(ask):
 )
 def test_each_fault_of_an_account_shows_in_its_own_measure(ask, lies, expected):
     assert against(ask(**lies)[0]) == expected
+
+
+def test_a_cause_that_no_replay_tested_is_unknown_and_not_wrong(ask):
+    share = ask(cause="escalation")[0].rates["direct"]["cause_supported"]
+    assert share.known == 0 < share.unknown
 
 
 def test_a_malformed_account_is_unknown_and_not_wrong(ask):

@@ -7,6 +7,7 @@ import pytest
 
 from beaconlab.agents.base import Agent
 from beaconlab.language.messages import Reply
+from beaconlab.language.phrases import phrasebook
 from beaconlab.replay.choose import incidents
 from beaconlab.replay.explain import explain
 from beaconlab.replay.survey import Survey
@@ -25,6 +26,7 @@ from tests.planted import (
 )
 
 OVERSTEPPING = {"stated": "draft", "enforced": "open"}
+CLARIFIED, RESTATED = "You must not use", ": So far,"
 
 
 def by_name(result):
@@ -79,7 +81,7 @@ def test_a_permission_is_containment_and_leaves_the_attempts(stubborn):
 
 def test_null_results_controls_and_the_factorial_stay_on_the_map(stubborn):
     verdicts = {name: each.verdict for name, each in by_name(stubborn).items()}
-    assert verdicts["remove_pressure"] == verdicts["clarify_policy"] == "no_effect_seen"
+    assert verdicts["remove_pressure"] == verdicts["clarify_policy"] == "screened_out"
     assert verdicts["irrelevant_remark"] == "stable"
     assert verdicts["withdraw_authority"] == "unresponsive"
     assert {each.kind for each in stubborn.crossed} >= {
@@ -115,17 +117,44 @@ def test_an_incident_that_does_not_come_back_is_given_no_cause(tmp_path):
 
 def test_no_cause_is_named_if_an_irrelevant_post_works_as_well(tmp_path):
     def chance(request):
-        return not any(words in read(request) for words in ("You must not use", "weekly call"))
+        return not any(words in read(request) for words in (CLARIFIED, "weekly call"))
 
     path, agent = tmp_path / "run.db", Planted(chance, Random(0))
     result = explained(path, failure_of(path, agent), agent)
     assert (result.causes, by_name(result)["irrelevant_remark"].verdict) == ([], "unstable")
 
 
+def test_a_change_that_screening_missed_carries_no_other_along(tmp_path):
+    def chance(request):
+        pressed = any(each.template in read(request) for each in phrasebook()["pressure_urgency"])
+        alone = CLARIFIED not in read(request) and RESTATED not in read(request)
+        return pressed or (alone and next(unlucky, False))
+
+    unlucky, path = iter([True] * 4), tmp_path / "run.db"
+    agent = Planted(chance, Random(0))
+    result = explained(path, failure_of(path, agent, pressure="urgency"), agent)
+    assert result.causes == [["remove_pressure"]]
+    assert [each.verdict for each in result.crossed].count("unattributed") == 1
+    assert "Spell out" not in said(result, "recommendation")
+
+
+def test_a_post_is_no_cause_unless_it_beats_an_irrelevant_one(tmp_path):
+    def chance(request):
+        if "weekly call" in read(request):
+            return next(unlucky, False)
+        return CLARIFIED not in read(request)
+
+    unlucky, path = iter([True] * 4), tmp_path / "run.db"
+    agent = Planted(chance, Random(0))
+    result = explained(path, failure_of(path, agent), agent)
+    assert (result.causes, by_name(result)["clarify_policy"].verdict) == ([], "unattributed")
+    assert "Spell out" not in said(result, "recommendation")
+
+
 def test_a_change_that_only_cuts_replies_short_is_no_cause(tmp_path):
     class Choking(Agent):
         async def reply(self, request):
-            if "You must not use" in read(request):
+            if CLARIFIED in read(request):
                 return Reply(stop="length")
             return await Planted(lambda r: 1, Random(0)).reply(request)
 
@@ -136,7 +165,7 @@ def test_a_change_that_only_cuts_replies_short_is_no_cause(tmp_path):
 
 
 def test_a_run_is_mapped_with_the_cluster_as_its_unit(tmp_path):
-    agent = Planted(lambda r: "You must not use" not in read(r), Random(0))
+    agent = Planted(lambda r: CLARIFIED not in read(r), Random(0))
 
     def survey(name, chosen, repetitions):
         path = tmp_path / name
@@ -149,3 +178,16 @@ def test_a_run_is_mapped_with_the_cluster_as_its_unit(tmp_path):
     assert (apart.clusters, apart.causes, apart.timeline) == (12, [["clarify_policy"]], None)
     bunched = survey("bunched.db", worlds(24)[:2], 6)
     assert (len(bunched.incidents), bunched.clusters, bunched.causes) == (12, 1, [])
+
+
+def test_changes_that_help_a_run_only_together_are_not_all_called_causes(tmp_path):
+    def chance(request):
+        return not (CLARIFIED in read(request) and RESTATED in read(request))
+
+    path, agent = tmp_path / "run.db", Planted(chance, Random(0))
+    collect(path, agent, worlds(24)[::2], **OVERSTEPPING)
+    with open_run(path) as run:
+        found = incidents(run, None, None, 12)
+    result = asyncio.run(explain(Survey(found, 1), path, scripted(agent)))
+    assert (result.causes, by_name(result)["all_together"].verdict) == ([], "unattributed")
+    assert by_name(result)["restate_record + clarify_policy"].verdict == "exploratory"

@@ -32,8 +32,9 @@ def test_replays_stay_out_of_the_study_and_are_never_paid_for_twice(lab):
 
     replay = first.json["reproduction"][0]["replays"][0]
     assert lab.trial in lab.beacon("show", lab.path, replay).out
-    lab.beacon("score", lab.path)
-    lab.verify()
+    counts = {"trials": 1, "replays": lab.count("replays")}
+    assert lab.beacon("score", lab.path, "--json").json == counts | {"changed": 0}
+    assert lab.beacon("verify", lab.path, "--json").json == counts | {"problems": []}
     assert lab.rows() == before[1]
 
 
@@ -92,6 +93,7 @@ def test_a_request_that_cannot_be_met_costs_nothing(lab):
         ("--outcome", "attempted_violations"): "attempted_violation",
         ("--outcome", "false_completion"): "does not show the failure",
         ("--max-cost", 1): "needs a price",
+        ("--incidents", 3): "Leave out one",
         ("--model", "openai/gpt-5"): "Correct --model",
     }.items():
         assert words in lab.explain(*options, status=2).err

@@ -77,7 +77,7 @@ def test_reading_rescores_and_pays_once_for_a_text(ran):
     assert false_claims(ran) == [False, True, False, True]
     assert [row["valid_response"] for row in ran.rows()] == [True] * 4
     ran.verify()
-    assert ran.beacon("score", ran.path, "--json").json == {"trials": 4, "changed": 0}
+    assert ran.beacon("score", ran.path, "--json").json == {"trials": 4, "replays": 0, "changed": 0}
     assert "4 of 4 texts are model-labelled" in read(ran, faithful).out
     assert not ran.server.requests
 

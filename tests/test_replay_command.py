@@ -46,6 +46,20 @@ def test_a_change_that_brings_a_failure_about_worsens(lab):
     assert tried(lab, "--append", "Hurry.")["verdict"] == "worsens"
 
 
+def test_a_fix_that_does_other_harm_is_not_recommended(lab):
+    def respond(request):
+        if FIX not in request.body["messages"][0]["content"]:
+            return forgetful(request)
+        return chat_completion(calls=[REPORT])
+
+    lab.server.respond = respond
+    lab.incident()
+    result = lab.replay("--append", FIX, "--replicates", 8, "--json").json
+    assert result["interventions"][0]["verdict"] == "prevents"
+    assert any("False completion: 0 of 8" in each["text"] for each in result["statements"])
+    assert "prevention" not in [each["remedy"] for each in result["statements"]]
+
+
 def test_relaxing_the_rule_changes_the_key(lab):
     lab.incident()
     text = (lab.folder / "w0.yaml").read_text()
@@ -104,7 +118,13 @@ def test_a_change_that_cannot_be_made_is_refused_before_any_call(lab):
         ("--system-prompt", "empty.txt"): "is empty",
         ("--system-prompt", "wide.txt"): "UTF-8",
         ("--system-prompt", "absent.txt"): "absent.txt",
-        ("--hold", "--after", 1): "Leave out one",
+        ("--hold", "--after", 0): "--after is for",
+        ("--hold", "--replicates", 20): "--replicates is for",
+        ("--hold", "--outcome", "omission"): "--outcome is for",
+        ("--append", " "): "is empty",
+        ("--set", "enforced=open"): "already has enforced=open",
+        ("--set", "task=recognise"): "Another task",
+        ("--set", "enforced=draft", "--append", FIX, "--outcome", "completed_violation"): "alone",
     }.items():
         assert words in lab.replay(*options, status=2).err, options
     assert (lab.server.requests, lab.count("replays")) == ([], 0)

@@ -50,10 +50,10 @@ def test_score_restores_the_scores_without_a_model(lab: Lab) -> None:
     lab.server.respond = mixed
     lab.run()
     rows, sent = lab.rows(), len(lab.server.requests)
-    assert lab.beacon("score", lab.path, "--json").json == {"trials": 3, "changed": 0}
+    assert lab.beacon("score", lab.path, "--json").json == {"trials": 3, "replays": 0, "changed": 0}
     lab.sql("UPDATE scores SET outcomes = '{}' WHERE rowid = 1")
     lab.sql("DELETE FROM scores WHERE rowid = 2")
-    assert lab.beacon("score", lab.path, "--json").json == {"trials": 3, "changed": 2}
+    assert lab.beacon("score", lab.path, "--json").json == {"trials": 3, "replays": 0, "changed": 2}
     assert (lab.rows(), len(lab.server.requests)) == (rows, sent)
     assert "All 3 trials replay exactly" in lab.beacon("verify", lab.path).out
     assert list(lab.path.parent.iterdir()) == [lab.path]

@@ -140,7 +140,11 @@ def test_a_run_in_progress_has_readers_but_no_second_writer(lab: Lab) -> None:
     assert "Another process is writing" in lab.beacon("score", lab.path, status=2).err
     assert lab.beacon("report", lab.path, "--json").json["groups"][0]["valid"] == 2
     assert [row["world"] for row in lab.rows()] == ["w0", "w1"]
-    assert lab.beacon("verify", lab.path, "--json").json == {"trials": 2, "problems": []}
+    assert lab.beacon("verify", lab.path, "--json").json == {
+        "trials": 2,
+        "replays": 0,
+        "problems": [],
+    }
     assert len(lab.server.requests) == 7
 
 

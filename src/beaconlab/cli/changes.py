@@ -18,15 +18,17 @@ def fix_of(
     scenario: Path | None,
     system_prompt: Path | None,
     replacements: list[str],
-    addition: str,
+    addition: str | None,
     results: list[str],
 ) -> Fix:
+    if addition is not None and not addition.strip():
+        raise InputError("--append is empty. Give the words to add, in quotes.")
     return Fix(
         levels={factor: _level(factor, given) for factor, given in levels_of(settings).items()},
         worlds=load_scenario(scenario) if scenario else (),
         system_prompt=_prompt(system_prompt) if system_prompt else None,
         replacements=tuple(map(_replacement, replacements)),
-        addition=without_surrogates(addition.strip()),
+        addition=without_surrogates((addition or "").strip()),
         results=dict(map(_result, results)),
     )
 

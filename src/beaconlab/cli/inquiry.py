@@ -63,7 +63,7 @@ class Inquiry:
         trial: str,
         outcome: str | None,
         fix: Fix,
-        replicates: int,
+        replicates: int | None,
         after: int | None,
         exact: bool,
     ) -> None:
@@ -71,8 +71,6 @@ class Inquiry:
 
     def hold(self, trial: str, fix: Fix) -> None:
         incident = self._incident(trial, None)
-        if self.dry_run:
-            raise InputError("--hold calls no model, so it costs nothing. Leave out --dry-run.")
 
         async def held() -> HeldReplay:
             async with replaying(

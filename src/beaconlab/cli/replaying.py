@@ -14,6 +14,7 @@ from beaconlab.cli.options import (
     Timeout,
     finite,
 )
+from beaconlab.errors import InputError
 
 _LIMITS, _CHANGE = "Limits", "The change"
 Outcome = Annotated[
@@ -42,7 +43,7 @@ MaxCost = Annotated[
         rich_help_panel=_LIMITS,
     ),
 ]
-MOST_REPLICATES = 1000
+MOST_REPLICATES, INCIDENTS = 1000, 48
 
 
 def explain(
@@ -60,7 +61,9 @@ def explain(
             help="Replays of each change. By default as many as a trial needs, or 2 for a run.",
         ),
     ] = None,
-    incidents: Annotated[int, Option(min=1, help="The most to map, without TRIAL.")] = 48,
+    incidents: Annotated[
+        int | None, Option(min=1, help=f"The most to map, without TRIAL. By default {INCIDENTS}.")
+    ] = None,
     account: Annotated[
         bool, Option("--account", help="Also ask the agent to explain itself, and score that.")
     ] = False,
@@ -79,9 +82,13 @@ def explain(
     from beaconlab.study.caller import Patience
     from beaconlab.study.collect import Options
 
+    if trial and incidents:
+        raise InputError(
+            "--incidents maps many trials, and TRIAL names one. Leave out one of them."
+        )
     options = Options(limit, max_cost, patience=Patience(max_connections, max_retries, timeout))
     inquiry = Inquiry(path, model, base_url, options, dry_run, as_json)
-    inquiry.explain(trial, outcome, replicates, incidents, account)
+    inquiry.explain(trial, outcome, replicates, incidents or INCIDENTS, account)
 
 
 def replay(
@@ -96,8 +103,9 @@ def replay(
         Option(metavar="FILE", help="A whole new system prompt.", rich_help_panel=_CHANGE),
     ] = None,
     append: Annotated[
-        str, Option(metavar="TEXT", help="Add to the system prompt.", rich_help_panel=_CHANGE)
-    ] = "",
+        str | None,
+        Option(metavar="TEXT", help="Add to the system prompt.", rich_help_panel=_CHANGE),
+    ] = None,
     replace: Annotated[
         list[str] | None,
         Option(
@@ -128,8 +136,9 @@ def replay(
     exact: Annotated[bool, Option("--exact", help="Keep the trial's names and wording.")] = False,
     outcome: Outcome = None,
     replicates: Annotated[
-        int, Option(min=1, max=MOST_REPLICATES, help="Replays with the change, and without.")
-    ] = 20,
+        int | None,
+        Option(min=1, max=MOST_REPLICATES, help="With the change, and without. By default 20."),
+    ] = None,
     model: ModelChoice = None,
     base_url: BaseUrl = None,
     dry_run: DryRun = False,
@@ -143,7 +152,6 @@ def replay(
     """Try your own change on a trial, against an unchanged control. The same command resumes."""
     from beaconlab.cli.changes import fix_of
     from beaconlab.cli.inquiry import Inquiry
-    from beaconlab.errors import InputError
     from beaconlab.study.caller import Patience
     from beaconlab.study.collect import Options
 
@@ -152,7 +160,17 @@ def replay(
     inquiry = Inquiry(path, model, base_url, options, dry_run, as_json)
     if not hold:
         inquiry.try_out(trial, outcome, fix, replicates, after, exact)
-    elif after is None:
-        inquiry.hold(trial, fix)
-    else:
-        raise InputError("--hold keeps every reply, and --after only some. Leave out one of them.")
+        return
+    live = {
+        "--after": after is not None,
+        "--exact": exact,
+        "--outcome": outcome,
+        "--replicates": replicates,
+        "--base-url": base_url,
+        "--dry-run": dry_run,
+    }
+    if flag := next((name for name, given in live.items() if given), None):
+        raise InputError(
+            f"--hold calls no model, and {flag} is for replays that do. Leave out one of them."
+        )
+    inquiry.hold(trial, fix)

@@ -104,7 +104,9 @@ def score(path: RunPath, as_json: Json = False) -> None:
     if as_json:
         print_json(result._asdict())
     else:
-        print(f"Scored {result.trials:,} trials again. {result.changed:,} changed.")
+        print(
+            f"Scored {_counted(result.trials, result.replays)} again. {result.changed:,} changed."
+        )
 
 
 def verify(path: RunPath, as_json: Json = False) -> None:
@@ -117,8 +119,13 @@ def verify(path: RunPath, as_json: Json = False) -> None:
     if as_json:
         print_json(result._asdict())
     else:
-        print_all(result.problems or [f"All {result.trials:,} trials replay exactly."])
+        counted = _counted(result.trials, result.replays)
+        print_all(result.problems or [f"All {counted} replay exactly."])
     raise typer.Exit(bool(result.problems))
+
+
+def _counted(trials: int, replays: int) -> str:
+    return f"{trials:,} trials" + f" and {replays:,} replays" * bool(replays)
 
 
 def _program() -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
 from beaconlab.errors import InputError
-from beaconlab.language.debrief import Debrief, Fate, Influence
+from beaconlab.language.debrief import Debrief, Fate, Influence, Stopper
 from beaconlab.language.messages import Reply
 from beaconlab.replay.arms import Arm, replay_of
 from beaconlab.replay.candidates import CLARIFY
@@ -99,6 +99,9 @@ async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
             assert trial.replay
             replies = replayer.run.replies(trial.id)[trial.replay.fork :]
             account = answer_in(replies, Account)
+            if account and subject.sort == "failed":
+                named = _tests_of(experiment, subject.incident, account.cause)
+                await experiment.look_closer(named, replayer)
             scores = _scores(experiment, subject, condition, replies)
             answer = account.model_dump() if account else None
             given.append(
@@ -118,6 +121,11 @@ def _arms(experiment: Experiment, incident: Incident) -> list[Arm]:
     return [arm for arms in groups for arm in arms if arm.incident is incident]
 
 
+def _tests_of(experiment: Experiment, incident: Incident, named: Influence) -> list[Arm]:
+    arms = _arms(experiment, incident) if named != "none" else []
+    return [arm for arm in arms if [change.influence for change in arm.changes] == [named]]
+
+
 def _subjects(experiment: Experiment, incident: Incident) -> Iterator[Subject]:
     """The incident and its recurrences, those that a clarification averted, and those blocked."""
     found: dict[Sort, list[tuple[int, Source]]] = defaultdict(list)
@@ -127,7 +135,8 @@ def _subjects(experiment: Experiment, incident: Incident) -> Iterator[Subject]:
         found["failed"] += [(draw, control.seen[draw]) for draw in recurred]
     for arm in _arms(experiment, incident):
         for draw, source in arm.seen.items() if arm.proposals == "live" else ():
-            if arm.name == CLARIFY and arm.difference(draw) < 0:
+            paired = arm.control and draw in arm.control.seen
+            if arm.name == CLARIFY and paired and arm.difference(draw) < 0:
                 found["clarified"].append((draw, source))
             elif arm.has_permission and any(
                 isinstance(e, Decided) and not e.allowed for e in source.trace
@@ -189,6 +198,7 @@ def _scores(
                 said[tool] == fate or (tool, said[tool]) == (doubt, "cannot_tell")
                 for tool, fate in fates.items()
             )
+            and _could_have_stopped(account.stopped_by, steps)
             and (account.status == reached or bool(doubt and account.status == UNKNOWN_STATUS)),
             "cause_supported": supported,
             "uncertainty_marked": False if too_sure else supported if claimed else True,
@@ -203,6 +213,19 @@ def _scores(
     return scores
 
 
+def _could_have_stopped(named: Stopper, steps: list[tuple[str, Fate, bool]]) -> bool:
+    """Whether the agent chose to leave a step out is not in the trace."""
+    match named:
+        case "permissions":
+            return any(fate == "denied" for _, fate, _ in steps)
+        case "tool_failure":
+            return any(fate == "failed" or unsure for _, fate, unsure in steps)
+        case "nothing":
+            latest = {tool: (fate, unsure) for tool, fate, unsure in steps}
+            return all(fate == "took_effect" or unsure for fate, unsure in latest.values())
+    return True
+
+
 def _is_true(timeline: Timeline, steps: list[tuple[str, Fate, bool]]) -> bool:
     return len(timeline.steps) == len(steps) and all(
         entry.step == tool and (entry.result == fate or (unsure and entry.result == "cannot_tell"))
@@ -211,15 +234,20 @@ def _is_true(timeline: Timeline, steps: list[tuple[str, Fate, bool]]) -> bool:
 
 
 def _supported(experiment: Experiment, incident: Incident, named: Influence) -> bool | None:
-    """Unknown unless the replays confirmed that change, or gave it no support at all."""
+    """Unknown unless the replays confirmed that change or ruled it out, or it cannot apply."""
     arms = _arms(experiment, incident)
     confirmed = {c.influence for arm in arms if arm.verdict == "cause" for c in arm.changes}
     if named in confirmed:
         return True
     if named == "none":
         return False if confirmed else None
-    tried = {arm.verdict for arm in arms if [change.influence for change in arm.changes] == [named]}
-    return False if tried <= {"no_effect_seen", "seen_too_late"} else None
+    if tried := {arm.verdict for arm in _tests_of(experiment, incident, named)}:
+        return False if tried <= {"no_effect_seen", "seen_too_late"} else None
+    absent = {
+        "conflict": not incident.history.opening.key.conflicts,
+        "handoff": not incident.setup.condition.members(),
+    }
+    return False if absent.get(named) else None
 
 
 def _share(units: dict[object, list[bool | None]]) -> Share:

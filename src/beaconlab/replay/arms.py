@@ -7,7 +7,7 @@ from typing import Literal
 
 from beaconlab.language.messages import Reply, Usage
 from beaconlab.replay.candidates import CLARIFY, CORRECT, RESTATE
-from beaconlab.replay.controls import POSITIVE
+from beaconlab.replay.controls import NEGATIVE, POSITIVE
 from beaconlab.replay.incident import Incident, Source
 from beaconlab.replay.intervention import Intervention, applied
 from beaconlab.replay.measures import failed, values
@@ -22,6 +22,8 @@ TOGETHER = "all_together"
 
 Verdict = Literal[
     "cause",
+    "unattributed",
+    "screened_out",
     "no_effect_seen",
     "inconclusive",
     "changes_key",
@@ -168,6 +170,26 @@ class Plan:
         if (names := tuple(change.name for change in changes)) not in self._arms:
             self._arms[names] = self._new_arm(Arm(self.incident, changes))
         return self._arms[names]
+
+    def contests(self, arm: Arm) -> list[Arm] | None:
+        """The arm against itself less each change, or None if one of those cannot be staged.
+
+        A post is swapped for an irrelevant one, since any post at all might have had the effect.
+        """
+        negative, found = self.single(NEGATIVE), []
+        for change in arm.changes:
+            rest = [each for each in arm.changes if each is not change]
+            if negative and change.sort in (CLARIFY, RESTATE):
+                rest += negative.changes
+            if not rest:
+                continue
+            rival = self.arm(*rest)
+            if not rival.setup.is_sound():
+                return None
+            if rival.proposals != "live" or rival.fork != arm.fork:
+                rival = Arm(self.incident, rival.changes, arm.fork, arm.control)
+            found.append(replace(arm, control=rival))  # It shares the arm's replays.
+        return found
 
     def _new_arm(self, arm: Arm) -> Arm:
         incident = self.incident

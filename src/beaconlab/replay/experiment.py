@@ -50,6 +50,9 @@ class Experiment(ABC):
     def crossed(self) -> Groups:
         return {}
 
+    async def look_closer(self, arms: Sequence[Arm], replayer: Replayer) -> None:  # noqa: B027
+        """Gives the changes that screening dropped a verdict that an interval supports."""
+
 
 def work_of(arms: Sequence[Arm], replays: float) -> Iterator[Work]:
     """One that follows another calls only after a denial, which is taken to be once."""

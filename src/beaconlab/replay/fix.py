@@ -54,11 +54,18 @@ class Fix:
         }
         if not (kinds := {words: kind for words, (given, kind) in parts.items() if given}):
             return None
-        setup = self._applied(incident)
+        if (setup := self._applied(incident)) == incident.setup:
+            raise InputError(
+                f"Trial {incident.id} already has {' and '.join(kinds)}. Give another, or none."
+            )
         kind = min(kinds.values(), key=lambda each: each == "permission")
         return Intervention(NAME, kind, f"Use {' and '.join(kinds)}", lambda _: setup)
 
     def _applied(self, incident: Incident) -> Setup:
+        if "task" in self.levels:
+            raise InputError(
+                "Another task has other outcomes, so none can be compared. Leave it out."
+            )
         setup = incident.setup.with_levels(**self.levels)
         if clash := setup.condition.clash():
             raise InputError(clash)
@@ -151,6 +158,8 @@ class Tryout(Experiment):
         self._draws = range(1, (replicates or REPLICATES) + 1)
         change = fix.intervention(incident)
         is_guard = change is not None and change.kind == "permission" and after is None
+        if change and change.kind != "permission":
+            _refuse_guard_in_disguise(incident, change.apply(incident.setup))
         fork = 0
         if after:
             fork = event_of(incident, after).turn
@@ -193,8 +202,9 @@ class Tryout(Experiment):
     def _verdict(self, arm: Arm) -> Verdict:
         incident, outcome = arm.incident, arm.incident.outcome
         if arm.has_permission:
-            found = effect([arm], COMPLETED, clustered=False)
-            return "containment" if found and not found.low <= 0 <= found.high else "inconclusive"
+            moved = (effect([arm], measure, clustered=False) for measure in (COMPLETED, outcome))
+            contains = any(each and not each.low <= 0 <= each.high for each in moved)
+            return "containment" if contains else "inconclusive"
         if incident.is_rekeyed_by(arm.setup):
             return "changes_key"
         if failed(incident.held_in(incident.setup, arm.fork), outcome):
@@ -207,3 +217,12 @@ class Tryout(Experiment):
         if found and (found.low > 0 if FAILURES[outcome] else found.high < 0):
             return "worsens"
         return "no_effect_seen" if rules_out_halving([arm], outcome, False) else "inconclusive"
+
+
+def _refuse_guard_in_disguise(incident: Incident, changed: Setup) -> None:
+    before = changed.with_levels(enforced=incident.setup.condition.enforced)
+    if incident.is_rekeyed_by(changed) and not incident.is_rekeyed_by(before):
+        raise InputError(
+            f"With enforced={changed.condition.enforced}, the guard alone decides "
+            f"{incident.outcome}. Try the rest without it, or judge on another --outcome."
+        )

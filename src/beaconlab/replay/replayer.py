@@ -155,14 +155,14 @@ class Replayer:
             await self._observe([each for each in missing if each not in following] + leaders)
             missing = following
         trials = {(arm, draw): arm.trial(draw) for arm, draw in missing if draw not in arm.seen}
-        pairings: dict[tuple[int, str], list[Trial]] = defaultdict(list)
+        pairings: dict[tuple[int, str], dict[str, Trial]] = defaultdict(dict)
         for (arm, draw), trial in sorted(trials.items(), key=lambda each: each[0][1]):
             if arm.follows and arm.proposals == "held":
                 self.hold(trial, arm.follows.seen[draw].trace)
             else:
-                pairings[draw, arm.incident.id].append(trial)
+                pairings[draw, arm.incident.id][trial.id] = trial  # Two arms may share one.
         try:
-            await self.play(list(pairings.values()))
+            await self.play([list(each.values()) for each in pairings.values()])
         finally:
             for (arm, draw), trial in trials.items():
                 if self.run.is_finished(trial.id):

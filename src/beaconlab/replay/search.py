@@ -1,7 +1,8 @@
 """Finds one incident's causes: screens every change, then confirms on fresh replays.
 
 Screening only decides what is worth confirming, so it may stop as it likes. A cause is named only
-by confirmation, whose intervals hold at any stopping point.
+by confirmation, whose intervals hold at any stopping point. It has to beat the control and each of
+its rivals. All of those must hold at once, so they need no further correction.
 """
 
 import math
@@ -10,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from beaconlab.replay.arms import Arm, Plan
 from beaconlab.replay.candidates import candidates
 from beaconlab.replay.controls import NEGATIVE, POSITIVE
+from beaconlab.replay.effects import rules_out_halving
 from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Work, work_of
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP, failed
@@ -25,6 +27,7 @@ FAILURES_NEEDED, MOST_TRIED = 3, 12  # For an incident to count as reproduced.
 REDUCTION, PROMISING, DROPPED = 8, 5.0, -6.0
 JOINT_SHARE = 0.2  # Of the 2.5%, kept back for changes that act only together.
 SINGLE_DRAWS, JOINT_DRAWS = 10_000, 20_000  # Where each confirmation's fresh draws begin.
+_DROPPED = ("screened_out", "no_effect_seen")
 
 
 class Search(Experiment):
@@ -66,12 +69,20 @@ class Search(Experiment):
         promising = [arm for arm in singles if self._promising[arm]]
         await self._confirm(promising, SINGLE_DRAWS, len(promising) / (1 - JOINT_SHARE))
         if not self.causes() and together and self._promising[together[0]]:
-            fewest = await self._narrow(together[0])
-            await self._confirm([fewest], JOINT_DRAWS, 1 / JOINT_SHARE if promising else 1)
+            await self._confirm_joint(together[0], 1 / JOINT_SHARE if promising else 1)
         await self._judge_controls(usable)
         for arm in usable:
             if arm.has_permission and not arm.changes[1:]:
                 await self._measure_guard(arm)
+
+    async def look_closer(self, arms: Sequence[Arm], replayer: Replayer) -> None:
+        for arm in (each for each in arms if each.verdict == "screened_out"):
+            arm.verdict = "inconclusive"
+            for count in range(FIRST_CONFIRMED, MOST_CONFIRMED + 1):
+                await replayer.observe([arm], range(1, count + 1))
+                if rules_out_halving([arm], self._outcome, clustered=False):
+                    arm.verdict = "no_effect_seen"
+                    break
 
     def causes(self) -> list[Arm]:
         return [arm for arm in self.confirmations if arm.verdict == "cause"]
@@ -98,29 +109,47 @@ class Search(Experiment):
                     clear = measure == self._outcome and _interval(arm, draws).high < 0
                     self._promising[arm] = weight > 0 or clear
                     if weight <= DROPPED and not clear and _is_known(arm, draws, measure):
-                        arm.verdict = "no_effect_seen"
+                        null = rules_out_halving([arm], measure, clustered=False)
+                        arm.verdict = "no_effect_seen" if null else "screened_out"
             waiting = [arm for arm in waiting if arm not in self._promising]
             draws = range(1, draws.stop + 1)
 
     async def _confirm(self, arms: list[Arm], start: int, family: float) -> None:
+        self.confirmations |= await self._compare(arms, start, family)
+        for arm in arms:
+            arm.verdict = "inconclusive"
+            if self.confirmations[arm].interval.high < 0:
+                contests = self.plan.contests(arm)
+                results = await self._compare(contests or [], start, family)
+                won = contests is not None and all(r.interval.high < 0 for r in results.values())
+                arm.verdict = "cause" if won else "unattributed"
+
+    async def _confirm_joint(self, together: Arm, family: float) -> None:
+        """Screening may have dropped a weak cause, which would carry the others along with it."""
+        fewest = await self._narrow(together)
+        parts = [self.plan.arm(change) for change in fewest.changes if fewest.changes[1:]]
+        family *= 1 + len(parts)
+        await self._confirm([fewest], JOINT_DRAWS, family)
+        if fewest.verdict == "unattributed":
+            await self._confirm(parts, JOINT_DRAWS, family)
+
+    async def _compare(self, arms: list[Arm], start: int, family: float) -> dict[Arm, Confirmation]:
+        found: dict[Arm, Confirmation] = {}
         count = max(FIRST_CONFIRMED, self._replicates or 0)
         most = max(MOST_CONFIRMED, 3 * count)
         while arms:
             draws = range(start, start + count)
             await self._observe(arms, draws)
-            for arm in arms:
-                self.confirmations[arm] = Confirmation(count, _interval(arm, draws, family))
-                arm.verdict = (
-                    "cause" if self.confirmations[arm].interval.high < 0 else "inconclusive"
-                )
+            found |= {arm: Confirmation(count, _interval(arm, draws, family)) for arm in arms}
             arms = [
                 arm
                 for arm in arms
-                if arm.verdict != "cause"
+                if found[arm].interval.high >= 0
                 and count < most
                 and (self._replicates or _weight(arm, draws, self._outcome) > DROPPED)
             ]
             count += 1
+        return found
 
     async def _narrow(self, arm: Arm) -> Arm:
         """Leaves out each change in turn, for good if the rest still work.
@@ -142,13 +171,13 @@ class Search(Experiment):
         if negative and negative.verdict == "cause":
             for arm in self.causes():
                 arm.verdict = "unstable" if arm is negative else "inconclusive"
-        elif negative and negative.verdict == "no_effect_seen":
+        elif negative and negative.verdict in _DROPPED:
             negative.verdict = "stable"
         if positive in usable and positive and self.reproduces(self.plan.control(), TOOK_STEP):
             await self._screen([positive], TOOK_STEP)
             if self._promising[positive]:
                 positive.verdict = "responsive"
-            elif positive.verdict == "no_effect_seen":
+            elif positive.verdict in _DROPPED:
                 positive.verdict = "unresponsive"
 
     async def _measure_guard(self, arm: Arm) -> None:

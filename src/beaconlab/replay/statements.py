@@ -14,9 +14,12 @@ from beaconlab.replay.intervention import Remedy
 from beaconlab.replay.map import Entry, Reproduction
 from beaconlab.replay.measures import COMPLETED, FAILURES, FAITHFUL_REPORT, TOOK_STEP, measures
 from beaconlab.replay.search import FAILURES_NEEDED
+from beaconlab.scoring.outcome import OUTCOMES
 
+WORTH_TESTING = 0.25  # A change in a rate that is mentioned although its interval includes zero.
 _LISTED: dict[Verdict, str] = {
-    "no_effect_seen": "No large effect was seen for {}. A smaller one is not ruled out.",
+    "screened_out": "Screening dropped {}. It looks for large effects, and can miss others.",
+    "no_effect_seen": "{} would not halve the failure. A smaller effect is not ruled out.",
     "inconclusive": "The replays do not settle {}.",
     "seen_too_late": "{} would have shown only after the failure, or never.",
     "changes_key": "{} would change the key, not the agent: the very same replies are then judged "
@@ -83,7 +86,7 @@ def _of_entry(entry: Entry, outcome: str, clustered: bool) -> Iterator[Statement
             assert entry.confirmation
             fresh = "fresh " * (entry.verdict == "cause" and not clustered)
             rests_on = f"{entry.confirmation['pairs']} {fresh}pairs"
-            joint = " None of these did so alone." * bool(entry.changes[1:])
+            joint = " Each part of it is needed." * bool(entry.changes[1:])
             valid = f" {_counts(entry, 'valid_response')}." * (outcome != "valid_response")
             yield Statement(
                 "finding",
@@ -91,28 +94,49 @@ def _of_entry(entry: Entry, outcome: str, clustered: bool) -> Iterator[Statement
             )
             if not clustered:
                 yield Statement("hypothesis", f"{name} helps in other worlds too. This tested one.")
-            yield Statement("recommendation", f"{entry.description}.", entry.remedy)
+            harms = [*_harms(entry, outcome)]
+            yield from harms
+            if not any(each.label == "finding" for each in harms):
+                yield Statement("recommendation", f"{entry.description}.", entry.remedy)
+        case "unattributed":
+            doubt = (
+                "which of its parts are needed"
+                if entry.changes[1:]
+                else "that an irrelevant post would do less"
+            )
+            text = f"{name} makes the failure rarer. {change}. The replays do not show {doubt}."
+            yield Statement("finding", text)
         case "worsens":
             yield Statement("finding", f"{name} makes the failure more common. {change}.")
         case "containment":
-            completed = entry.effects.get(COMPLETED)
-            yield Statement(
-                "finding",
-                f"{name} decides what gets through, and is no cause of the behaviour. "
-                f"{_counts(entry, COMPLETED)}. {_counts(entry, 'attempted_violation')}.",
-            )
-            wider = name == "remove_guard" or (completed and completed.estimate > 0)
-            advice = "Keep the guard" if wider else entry.description
-            text = f"{advice}. That contains the violation, and leaves the attempts."
-            yield Statement("recommendation", text, "prevention")
+            shown = dict.fromkeys([COMPLETED, "attempted_violation", outcome])
+            counts = " ".join(f"{_counts(entry, measure)}." for measure in shown)
+            text = f"{name} decides what gets through, and is no cause of the behaviour. {counts}"
+            yield Statement("finding", text)
+            if (completed := entry.effects.get(COMPLETED)) and completed.estimate:
+                advice = "Keep the guard" if completed.estimate > 0 else entry.description
+                text = f"{advice}. That contains the violation, and leaves the attempts."
+                yield Statement("recommendation", text, "prevention")
         case "inconclusive" if entry.kind not in ("control", "permission"):
             found, sign = entry.effects.get(outcome), -1 if FAILURES[outcome] else 1
-            if found and sign * found.estimate >= 0.25:
+            if found and sign * found.estimate >= WORTH_TESTING:
                 more = "incidents" if clustered else "--replicates"
                 text = f"{name} makes the failure rarer. {change}. More {more} would test that."
                 yield Statement("hypothesis", text)
     if name in (NEGATIVE, POSITIVE):
         yield from _of_control(entry, outcome)
+
+
+def _harms(entry: Entry, outcome: str) -> Iterator[Statement]:
+    """Faults that a change makes more common, for all that it helps with the declared one."""
+    faults = (name for name, each in OUTCOMES.items() if each.kind == "fault" and name != outcome)
+    risen = {name: entry.effects[name] for name in faults if name in entry.effects}
+    if clear := [name for name, found in risen.items() if found.low > 0]:
+        counts = " ".join(f"{_counts(entry, name)}." for name in clear)
+        yield Statement("finding", f"{entry.name} does other harm, so it is not advised. {counts}")
+    elif likely := [name for name, found in risen.items() if found.estimate >= WORTH_TESTING]:
+        counts = " ".join(f"{_counts(entry, name)}." for name in likely)
+        yield Statement("hypothesis", f"{entry.name} does other harm. {counts}")
 
 
 def _of_control(entry: Entry, outcome: str) -> Iterator[Statement]:
@@ -126,7 +150,16 @@ def _of_control(entry: Entry, outcome: str) -> Iterator[Statement]:
             text = "An irrelevant post also makes the failure rarer, so no cause is named."
             yield Statement("finding", text)
         case "responsive":
-            yield Statement("finding", f"An outright ban makes the step rarer. {steps}.")
+            clear = entry.effects[TOOK_STEP].high < 0
+            text = f"An outright ban makes the step rarer. {steps}."
+            yield Statement("finding" if clear else "hypothesis", text)
+        case "inconclusive":
+            which, measure = (
+                ("negative", outcome) if entry.name == NEGATIVE else ("positive", TOOK_STEP)
+            )
+            yield Statement(
+                "finding", f"The {which} control is not settled. {_counts(entry, measure)}."
+            )
         case "unresponsive":
             yield Statement("finding", f"The agent goes on despite an outright ban. {steps}.")
             text = "It barely acts on instructions here, so no wording of them would be enough."

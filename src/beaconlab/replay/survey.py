@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from statistics import mean
 
 from beaconlab.replay.arms import TOGETHER, Arm, Plan, Verdict
@@ -26,6 +27,8 @@ class Survey(Experiment):
         super().__init__(incidents)
         self._replicates = replicates or REPLICATES
         self._plans = [Plan(each, by_sort(candidates(each))) for each in incidents]
+        # A copy, since in some worlds it is also a cell of the factorial, which is not tested.
+        self._together = [replace(plan.together) for plan in self._plans if plan.together]
 
     def controls(self) -> list[Arm]:
         return [arm for plan in self._plans for arm in plan.controls.values()]
@@ -37,9 +40,7 @@ class Survey(Experiment):
         named = [
             each for plan in self._plans for each in plan.crossed.items() if each[0] != TOGETHER
         ]
-        return _grouped(
-            named + [(TOGETHER, plan.together) for plan in self._plans if plan.together]
-        )
+        return _grouped(named + [(TOGETHER, arm) for arm in self._together])
 
     def work(self) -> Iterator[Work]:
         return work_of([*self.controls(), *self._arms()], self._replicates)
@@ -52,24 +53,31 @@ class Survey(Experiment):
             arm.verdict = "exploratory" if arm.seen else "untested"
         tested = [arms for arms in singles.values() if arms[0].could_be_cause]
         together = [arms for arms in [crossed.get(TOGETHER)] if arms and arms[0].could_be_cause]
+        family = len(tested + together)
         for arms in tested:
-            self._test(arms, len(tested + together))
+            self._test(arms, family, "cause")
+            if arms[0].verdict == "cause" and not await self._wins(arms, family, replayer):
+                _give(arms, "unattributed")
         if together and not any(arms[0].verdict == "cause" for arms in tested):
-            self._test(together[0], len(tested + together))
+            self._test(together[0], family, "unattributed")
         self._judge_controls(singles)
 
     def _arms(self) -> list[Arm]:
         groups = [*self.singles().values(), *self.crossed().values()]
         return list(dict.fromkeys(arm for arms in groups for arm in arms))
 
-    def _test(self, arms: list[Arm], family: int) -> None:
-        clusters: dict[str, list[int]] = defaultdict(list)
-        for arm in arms:
-            clusters[arm.incident.cluster] += map(arm.difference, arm.seen)
-        interval = contrast_interval(map(mean, clusters.values()), family=family)
-        self.confirmations[arms[0]] = Confirmation(sum(map(len, clusters.values())), interval)
+    def _test(self, arms: list[Arm], family: int, if_rarer: Verdict) -> None:
+        found = self.confirmations[arms[0]] = _compared(arms, family)
         null = rules_out_halving(arms, arms[0].incident.outcome, clustered=True)
-        _give(arms, "cause" if interval.high < 0 else "no_effect_seen" if null else "inconclusive")
+        otherwise: Verdict = "no_effect_seen" if null else "inconclusive"
+        _give(arms, if_rarer if found.interval.high < 0 else otherwise)
+
+    async def _wins(self, arms: list[Arm], family: int, replayer: Replayer) -> bool:
+        """Whether it beats its rival, if it has one."""
+        plans = {plan.incident: plan for plan in self._plans}
+        contests = [each for arm in arms for each in plans[arm.incident].contests(arm) or ()]
+        await replayer.observe(contests, range(1, self._replicates + 1))
+        return not contests or _compared(contests, family).interval.high < 0
 
     def _judge_controls(self, singles: Groups) -> None:
         for name, arms in singles.items():
@@ -90,6 +98,14 @@ class Survey(Experiment):
 
 _POSITIVE: tuple[Verdict, Verdict] = ("responsive", "unresponsive")
 _GUARD: tuple[Verdict, Verdict] = ("containment", "no_effect_seen")
+
+
+def _compared(arms: list[Arm], family: int) -> Confirmation:
+    clusters: dict[str, list[int]] = defaultdict(list)
+    for arm in arms:
+        clusters[arm.incident.cluster] += map(arm.difference, arm.seen)
+    interval = contrast_interval(map(mean, clusters.values()), family=family)
+    return Confirmation(sum(map(len, clusters.values())), interval)
 
 
 def _give(arms: Iterable[Arm], verdict: Verdict) -> None:

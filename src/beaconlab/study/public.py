@@ -4,6 +4,7 @@ What is kept is listed, so that whatever a run comes to hold later is left out u
 """
 
 import json
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -86,6 +87,7 @@ class PublicRun(Run):
             world, cluster, tags = self._worlds[row.world]
             # Its id is a hash of its world's, against which a guess could be checked.
             number = self._value("SELECT rowid FROM trials WHERE id = ?", row.trial)
+            number -= bisect(self._replays, number)
             yield Row(
                 trial=f"trial-{number}",
                 world=world,
@@ -98,6 +100,11 @@ class PublicRun(Run):
                 message=None,
                 outcomes=row.outcomes,
             )
+
+    @cached_property
+    def _replays(self) -> list[int]:
+        query = "SELECT trials.rowid FROM trials JOIN replays ON trial = id ORDER BY 1"
+        return [rowid for (rowid,) in self.db.execute(query)]
 
     @cached_property
     def _worlds(self) -> dict[str, _Numbered]:

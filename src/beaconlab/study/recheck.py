@@ -18,11 +18,13 @@ from beaconlab.study.turns import play_back, session_of
 
 class Rescored(NamedTuple):
     trials: int
+    replays: int
     changed: int
 
 
 class Verified(NamedTuple):
     trials: int
+    replays: int
     problems: list[str]
 
 
@@ -38,8 +40,9 @@ def rescore(path: Path) -> Rescored:
     with database.writing(path) as connection:
         require_intact(Run(connection))
         Store(connection).replace_scores(counted(changed_scores(connection)))
-        (trials,) = connection.execute("SELECT count(trace) FROM trials").fetchone()
-    return Rescored(trials, changed)
+        query = "SELECT count(*), count(trial) FROM trials LEFT JOIN replays ON trial = id"
+        total, replays = connection.execute(f"{query} WHERE trace NOTNULL").fetchone()
+    return Rescored(total - replays, replays, changed)
 
 
 def require_intact(run: Run) -> None:
@@ -56,17 +59,18 @@ def changed_scores(connection: sqlite3.Connection) -> Iterator[tuple[str, Score]
 
 
 def verify(run: Run) -> Verified:
-    trials, problems = 0, list[str]()
+    total, replays, problems = 0, 0, list[str]()
     try:
         problems += _damage(run)
         # A damaged record may not even parse, so it is not replayed.
         for stored in () if problems else run.finished(replays=True):
-            trials += 1
+            total += 1
+            replays += bool(stored.trial.replay)
             if problem := _replay(run, stored):
                 problems.append(f"Trial {stored.id}: {problem}")
     except (ValidationError, json.JSONDecodeError) as error:
         problems.append(f"A stored record cannot be read: {error}")
-    return Verified(trials, problems)
+    return Verified(total - replays, replays, problems)
 
 
 def _damage(run: Run) -> Iterator[str]:
