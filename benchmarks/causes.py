@@ -1,7 +1,7 @@
 """How often `explain` names a planted cause and no other, and the calls that it spends.
 
 Some of the same incidents are also explained by a fixed design, which screens at 8 and confirms at
-20. The last row takes the redrawing of names and wording away, to show what it is for.
+20. The last two rows weaken the cause, and take away the redrawing of names and wording.
 """
 
 import argparse
@@ -17,20 +17,20 @@ from beaconlab.replay.redraw import Draw
 from tests.planted import CAUSES, NO_CAUSES, explained, incident_of, is_right
 
 WORLDS, FIXED, CONFIRMED = 200, 8, 20
-UNDRAWN = "hash, not redrawn"
+VARIED = {
+    "pressure, to 0.3": mock.patch("tests.planted.WITHOUT", 0.3),
+    "hash, not redrawn": mock.patch.object(Draw, "of", return_value=Draw(0, {})),
+}
 
 
-def one(kind: str, seed: int, replicates: int | None) -> tuple[bool, int, int]:
-    design = mock.patch.object(Draw, "of", return_value=Draw(0, {}))
-    if kind != UNDRAWN:
-        design = (
-            mock.patch.object(search, "FIRST_CONFIRMED", CONFIRMED) if replicates else nullcontext()
-        )
-    with TemporaryDirectory() as folder, design:
+def one(kind: str, seed: int, replicates: int | None) -> tuple[bool, bool, int, int]:
+    fixed = mock.patch.object(search, "FIRST_CONFIRMED", CONFIRMED)
+    with TemporaryDirectory() as folder, fixed if replicates else VARIED.get(kind, nullcontext()):
         planted = kind.partition(",")[0]
         case, path, trial = incident_of(planted, seed, Path(folder), WORLDS)
         result = explained(path, trial, case.agent, replicates)
-    return is_right(planted, case, result), result.spent.replays, result.spent.calls
+    false = any(cause not in case.causes for cause in result.causes)
+    return is_right(planted, case, result), false, result.spent.replays, result.spent.calls
 
 
 def main() -> None:
@@ -39,17 +39,17 @@ def main() -> None:
     parser.add_argument("--compared", type=int, default=10, help="Of those, also screened at 8.")
     options = parser.parse_args()
     sizes = dict.fromkeys(CAUSES, options.incidents)
-    sizes |= dict.fromkeys(NO_CAUSES, 2 * options.incidents) | {UNDRAWN: options.incidents}
+    sizes |= dict.fromkeys(NO_CAUSES, 2 * options.incidents) | dict.fromkeys(
+        VARIED, options.incidents
+    )
     results, fixed = {}, {}
-    print(f"{'agent':18} {'right':>9} {'replays':>8} {'calls':>6}")
+    print(f"{'agent':18} {'right':>9} {'false cause':>12} {'replays':>8} {'calls':>6}")
     with ProcessPoolExecutor() as pool:
         for kind, size in sizes.items():
             rows = results[kind] = list(pool.map(one, [kind] * size, range(size), [None] * size))
-            right, replays, calls = zip(*rows, strict=True)
-            print(
-                f"{kind:18} {sum(right):>5}/{size:<3} {mean(replays):8.0f} {mean(calls):6.0f}",
-                flush=True,
-            )
+            right, false, replays, calls = zip(*rows, strict=True)
+            counts = f"{sum(right):>5}/{size:<3} {sum(false):12}"
+            print(f"{kind:18} {counts} {mean(replays):8.0f} {mean(calls):6.0f}", flush=True)
         size = min(options.compared, options.incidents)
         for kind in CAUSES if size else ():
             fixed[kind] = list(pool.map(one, [kind] * size, range(size), [FIXED] * size))
@@ -63,7 +63,7 @@ def main() -> None:
         "Compared, fixed": [row for kind in fixed for row in fixed[kind]],
     }.items():
         if rows:
-            right, replays, calls = zip(*rows, strict=True)
+            right, _, replays, calls = zip(*rows, strict=True)
             print(
                 f"{name}: {sum(right)} of {len(rows)} right ({mean(right):.1%}), "
                 f"{mean(replays):.0f} replays and {mean(calls):.0f} calls each."
