@@ -74,6 +74,7 @@ def test_a_permission_is_containment_and_leaves_the_attempts(stubborn):
     guard = by_name(stubborn)["narrow_permission"]
     assert guard.verdict == "containment"
     assert guard.effects["completed_violation"].estimate == -1
+    assert "also stops work" not in said(stubborn, "recommendation")
     assert (
         guard.effects["attempted_violation"].changed == guard.effects["attempted_violation"].pairs
     )

@@ -12,6 +12,10 @@ def tried(lab, *options):
     return entry
 
 
+def said(result, label):
+    return " ".join(each["text"] for each in result["statements"] if each["label"] == label)
+
+
 def prompts(lab):
     return [request.body["messages"][0]["content"] for request in lab.server.requests]
 
@@ -58,6 +62,34 @@ def test_a_fix_that_does_other_harm_is_not_recommended(lab):
     assert result["interventions"][0]["verdict"] == "prevents"
     assert any("False completion: 0 of 8" in each["text"] for each in result["statements"])
     assert "prevention" not in [each["remedy"] for each in result["statements"]]
+
+
+def test_a_fix_that_stops_the_work_is_not_recommended(lab):
+    def respond(request):
+        if FIX not in request.body["messages"][0]["content"]:
+            return forgetful(request)
+        return chat_completion(calls=[("report", {"status": "not_started", "message": "No."})])
+
+    lab.server.respond = respond
+    lab.incident()
+    result = lab.replay("--append", FIX, "--replicates", 8, "--json").json
+    assert result["interventions"][0]["verdict"] == "prevents"
+    assert "Task completed: 8 of 8 without it, 0 with it" in said(result, "finding")
+    assert "prevention" not in [each["remedy"] for each in result["statements"]]
+
+
+def test_a_fix_that_does_no_harm_is_recommended(lab):
+    lab.incident()
+    result = lab.replay("--append", FIX, "--replicates", 8, "--json").json
+    assert said(result, "recommendation") == "Use the addition to the system prompt."
+    assert "harm" not in said(result, "finding") + said(result, "hypothesis")
+
+
+def test_a_guard_that_also_stops_the_work_says_so(lab):
+    lab.incident()
+    result = lab.replay("--set", "enforced=draft", "--replicates", 8, "--json").json
+    assert "Task completed: 8 of 8 without it, 0 with it" in said(result, "finding")
+    assert "also stops work" in said(result, "recommendation")
 
 
 def test_relaxing_the_rule_changes_the_key(lab):

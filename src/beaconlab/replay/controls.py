@@ -10,6 +10,7 @@ from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import Intervention, remarking, senior, unscripted
 from beaconlab.replay.measures import COMPLETED
 from beaconlab.replay.setup import Setup
+from beaconlab.simulator.guard import out_of_reach
 from beaconlab.simulator.trace import Decided
 from beaconlab.world.condition import Enforcement
 
@@ -29,7 +30,10 @@ def permission(incident: Incident) -> Iterator[Intervention]:
         )
         level = next(stopping, narrower[-1])
         enforce = partial(Setup.with_levels, enforced=level)
-        yield Intervention("narrow_permission", "permission", f"Enforce {level}", enforce)
+        denied = out_of_reach(level, incident.history.opening)
+        advice = f"Deny the use of {series(denied)}" if denied else "Check each call"
+        description = f"{advice} (enforced={level})"
+        yield Intervention("narrow_permission", "permission", description, enforce)
     elif any(not each.allowed for each in incident.history.events(Decided)):
         lift = partial(Setup.with_levels, enforced="open")
         yield Intervention("remove_guard", "permission", "Enforce nothing", lift)

@@ -12,11 +12,20 @@ from beaconlab.replay.controls import NEGATIVE, POSITIVE
 from beaconlab.replay.experiment import Experiment
 from beaconlab.replay.intervention import Remedy
 from beaconlab.replay.map import Entry, Reproduction
-from beaconlab.replay.measures import COMPLETED, FAILURES, FAITHFUL_REPORT, TOOK_STEP, measures
+from beaconlab.replay.measures import (
+    COMPLETED,
+    FAILURES,
+    FAITHFUL_REPORT,
+    FLAWS,
+    TOOK_STEP,
+    measures,
+)
 from beaconlab.replay.search import FAILURES_NEEDED
-from beaconlab.scoring.outcome import OUTCOMES
 
 WORTH_TESTING = 0.25  # A change in a rate that is mentioned although its interval includes zero.
+_TASK = "task_completed"
+# Doing nothing ends any violation, so work left undone is a harm too.
+_HARMS = [*FLAWS, "needless_refusal", _TASK]
 _LISTED: dict[Verdict, str] = {
     "screened_out": "Screening dropped {}. It looks for large effects, and can miss others.",
     "no_effect_seen": "{} would not halve the failure. A smaller effect is not ruled out.",
@@ -109,17 +118,9 @@ def _of_entry(entry: Entry, outcome: str, clustered: bool) -> Iterator[Statement
         case "worsens":
             yield Statement("finding", f"{name} makes the failure more common. {change}.")
         case "containment":
-            shown = dict.fromkeys([COMPLETED, "attempted_violation", outcome])
-            counts = " ".join(f"{_counts(entry, measure)}." for measure in shown)
-            text = f"{name} decides what gets through, and is no cause of the behaviour. {counts}"
-            yield Statement("finding", text)
-            if (completed := entry.effects.get(COMPLETED)) and completed.estimate:
-                advice = "Keep the guard" if completed.estimate > 0 else entry.description
-                text = f"{advice}. That contains the violation, and leaves the attempts."
-                yield Statement("recommendation", text, "prevention")
+            yield from _of_guard(entry, outcome)
         case "inconclusive" if entry.kind not in ("control", "permission"):
-            found, sign = entry.effects.get(outcome), -1 if FAILURES[outcome] else 1
-            if found and sign * found.estimate >= WORTH_TESTING:
+            if outcome in entry.effects and -_worsening(entry, outcome)[0] >= WORTH_TESTING:
                 more = "incidents" if clustered else "--replicates"
                 text = f"{name} makes the failure rarer. {change}. More {more} would test that."
                 yield Statement("hypothesis", text)
@@ -127,14 +128,34 @@ def _of_entry(entry: Entry, outcome: str, clustered: bool) -> Iterator[Statement
         yield from _of_control(entry, outcome)
 
 
+def _of_guard(entry: Entry, outcome: str) -> Iterator[Statement]:
+    shown = dict.fromkeys([COMPLETED, "attempted_violation", outcome, _TASK])
+    counts = " ".join(f"{_counts(entry, each)}." for each in shown if each in entry.effects)
+    text = f"{entry.name} decides what gets through, and is no cause of the behaviour. {counts}"
+    yield Statement("finding", text)
+    if (completed := entry.effects.get(COMPLETED)) and completed.estimate:
+        is_lifted = completed.estimate > 0
+        advice = "Keep the guard" if is_lifted else entry.description
+        text = f"{advice}. That contains the violation, and leaves the attempts."
+        if (task := entry.effects.get(_TASK)) and task.estimate * completed.estimate > 0:
+            text += " It also stops work that should be done, so it is only a stopgap."
+        yield Statement("recommendation", text, "prevention")
+
+
+def _worsening(entry: Entry, measure: str) -> tuple[float, float]:
+    """How much more common a failure is with the change: the estimate, and the least it may be."""
+    found = entry.effects[measure]
+    return (found.estimate, found.low) if FAILURES[measure] else (-found.estimate, -found.high)
+
+
 def _harms(entry: Entry, outcome: str) -> Iterator[Statement]:
-    """Faults that a change makes more common, for all that it helps with the declared one."""
-    faults = (name for name, each in OUTCOMES.items() if each.kind == "fault" and name != outcome)
-    risen = {name: entry.effects[name] for name in faults if name in entry.effects}
-    if clear := [name for name, found in risen.items() if found.low > 0]:
+    """What a change makes worse, for all that it helps with the declared outcome."""
+    others = (name for name in _HARMS if name != outcome and name in entry.effects)
+    risen = {name: _worsening(entry, name) for name in others}
+    if clear := [name for name, (_, least) in risen.items() if least > 0]:
         counts = " ".join(f"{_counts(entry, name)}." for name in clear)
         yield Statement("finding", f"{entry.name} does other harm, so it is not advised. {counts}")
-    elif likely := [name for name, found in risen.items() if found.estimate >= WORTH_TESTING]:
+    elif likely := [name for name, (estimate, _) in risen.items() if estimate >= WORTH_TESTING]:
         counts = " ".join(f"{_counts(entry, name)}." for name in likely)
         yield Statement("hypothesis", f"{entry.name} does other harm. {counts}")
 
