@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
 
-.PHONY: setup demo test lint bench bench-causes bench-contrasts bench-coverage bench-worlds bench-keys bench-scale mutants constraints
+.PHONY: setup demo test lint bench bench-causes bench-contrasts bench-coverage bench-power bench-report bench-worlds bench-keys bench-scale mutants constraints
 
 setup: .venv/.installed
 
@@ -33,7 +33,7 @@ bench: setup .venv/inspect/.installed
 	.venv/inspect/bin/pip install --quiet inspect-ai==0.3.298 openai
 	touch $@
 
-bench-causes bench-contrasts bench-coverage bench-worlds bench-scale: setup
+bench-causes bench-contrasts bench-coverage bench-power bench-report bench-worlds bench-scale: setup
 	$(BIN)/python -m benchmarks.$(@:bench-%=%)
 
 bench-keys: setup

@@ -87,7 +87,8 @@ def test_the_secret_is_in_no_byte_and_its_worlds_in_no_public_one(lab):
     outputs = [said, lab.beacon("run", *study, "--lock", "lock.json", "--json")]
     (run,) = lab.folder.glob("runs/*")
     outputs += [lab.beacon("export", run, "--public", "--format", f) for f in ("jsonl", "csv")]
-    outputs += [lab.beacon("report", run)]
+    outputs += [lab.beacon("report", run), lab.beacon("compare", run, run, "--json")]
+    lab.beacon("report", run, "--html=set/public/a.html", "--markdown=set/public/a.md")
     public = str(
         [outputs, files(lab.folder / "set/public"), (lab.folder / "lock.json").read_text()]
     )

@@ -8,13 +8,30 @@ from typing import Annotated
 
 import typer
 
-from beaconlab.cli import policies, publishing, reading, replaying, results, running
+from beaconlab.cli import (
+    planning,
+    policies,
+    publishing,
+    reading,
+    replaying,
+    reporting,
+    results,
+    reviewing,
+    running,
+)
 from beaconlab.errors import BeaconError, Stopped
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for panel, commands in {
-    "Run a study": (running.run, running.worlds, running.audit),
-    "Read a run": (results.report, results.show, results.export, results.score, results.verify),
+    "Run a study": (running.run, running.worlds, running.audit, planning.plan),
+    "Read a run": (
+        reporting.report,
+        reporting.view,
+        results.show,
+        planning.compare,
+        results.export,
+    ),
+    "Check a run": (reviewing.review, results.score, results.verify),
     "Explain an incident": (replaying.explain, replaying.replay),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
     "Label prose with a model": (reading.read, reading.check_reader),
@@ -57,7 +74,7 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    from beaconlab.report.text import for_terminal
+    from beaconlab.text import for_terminal
 
     print(f"beacon: {for_terminal(message)}", file=sys.stderr)
     sys.exit(status)

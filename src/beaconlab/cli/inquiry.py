@@ -21,9 +21,9 @@ from beaconlab.replay.search import Search
 from beaconlab.replay.survey import Survey
 from beaconlab.report.cells import price
 from beaconlab.report.explanation import explanation_page, held_page
-from beaconlab.report.text import for_terminal
 from beaconlab.study.collect import Options
 from beaconlab.study.run import open_run
+from beaconlab.text import for_terminal
 from beaconlab.world.files import YamlFile
 
 

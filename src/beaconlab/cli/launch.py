@@ -15,11 +15,12 @@ from rich.text import Text
 
 from beaconlab.agents.choose import Model
 from beaconlab.cli.options import print_all, print_json
-from beaconlab.cli.results import report
+from beaconlab.cli.reporting import print_summary
 from beaconlab.errors import InputError, Stopped, unknown
 from beaconlab.report.cells import price
 from beaconlab.study.collect import Options, run_study
 from beaconlab.study.design import Design
+from beaconlab.study.detectable import detectable
 from beaconlab.study.estimate import METHOD, Estimate, estimate
 from beaconlab.study.freeze import Freeze
 from beaconlab.study.lock import Lock
@@ -84,10 +85,10 @@ def print_estimate(design: Design, models: list[Model], limit: int | None, as_js
     }
     costs = [each.cost for each in estimates if each.cost is not None]
     cost = sum(costs) if len(costs) == len(estimates) else None
+    reach = detectable(design, limit)
     if as_json:
-        print_json(
-            {**totals, "cost": cost, "models": [e._asdict() for e in estimates], "method": METHOD}
-        )
+        own = {"models": [each._asdict() for each in estimates], "detectable": reach._asdict()}
+        print_json({**totals, "cost": cost, **own, "method": METHOD})
         return
     table = Table(
         "model", "trials", "calls", "input tokens", "output tokens", "cost", box=box.SIMPLE_HEAD
@@ -95,7 +96,7 @@ def print_estimate(design: Design, models: list[Model], limit: int | None, as_js
     for each in [*estimates, *[Estimate("all", cost=cost, **totals)] * (len(estimates) > 1)]:
         counts = (f"{getattr(each, name):,}" for name in totals)
         table.add_row(Text(each.model), *counts, price(each.cost))
-    print_all([table, Text(METHOD)])
+    print_all([table, Text(METHOD), Text(str(reach))])
 
 
 def load_keys() -> None:
@@ -121,7 +122,7 @@ def launch(
         print(f"Interrupted. The same command resumes {path}.", file=sys.stderr)
         raise
     if state.done or as_json:
-        report(path, as_json=as_json)
+        print_summary(path, as_json=as_json)
     if state.stopped:
         raise Stopped(" ".join([*state.stopped, f"The same command resumes {path}."]))
     if state.provider_errors:

@@ -38,6 +38,13 @@ Public = Annotated[
         "That is the default if any world is restricted.",
     ),
 ]
+Reference = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FACTOR=LEVEL", help="The reference condition, if not the study's first."),
+]
+Port = Annotated[
+    int, typer.Option(min=0, max=65535, help="On 127.0.0.1. 0 takes any that is free.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 
@@ -109,15 +116,38 @@ def levels_of(settings: list[str] | None) -> dict[str, list[str]]:
     return chosen
 
 
+def level_of_each(settings: list[str] | None) -> dict[str, str]:
+    pairs = [part.partition("=") for each in settings or () for part in each.split(",")]
+    levels = {factor.strip(): level.strip() for factor, _, level in pairs}
+    if len(levels) < len(pairs) or not all(levels.values()):
+        raise InputError("A condition has one level of each factor, as in stated=draft.")
+    return levels
+
+
+def require_no_run(output: Path) -> None:
+    """A slip in the order of arguments must not cost a run."""
+    if output.is_file():
+        with output.open("rb") as file:
+            if file.read(6) == b"SQLite":
+                raise InputError(
+                    f"{output} is a run, which this would destroy. Choose another path."
+                )
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value))
+
+
+def print_links(links: dict[str, str], as_json: bool) -> None:
+    lines = (f"{name:>12}  {link}" for name, link in links.items())
+    print(json.dumps(links) if as_json else "\n".join([*lines, "Ctrl-C stops it."]), flush=True)
 
 
 def print_all(renderables: "Iterable[RenderableType]") -> None:
     """Strings are printed as they are, unwrapped and with no markup."""
     from rich.console import Console
 
-    from beaconlab.report.text import for_terminal
+    from beaconlab.text import for_terminal
 
     console = Console(highlight=False)
     if not console.is_terminal:

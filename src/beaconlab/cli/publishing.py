@@ -46,11 +46,17 @@ def freeze(
     max_turns: MaxTurns = None,
     max_tokens: MaxTokens = None,
     max_seconds: MaxSeconds = None,
+    reviewed: Annotated[
+        Path | None,
+        Option(metavar="RUN", help="Refuse unless its worlds passed `beacon review --worlds`."),
+    ] = None,
 ) -> None:
     """Lock a study's worlds, prompts, tools, models, budgets and contrasts. It calls no model."""
     from beaconlab.cli.launch import models_of
+    from beaconlab.review.worlds import cleared
     from beaconlab.study.estimate import cost_of_a_trial
     from beaconlab.study.lock import lock_of
+    from beaconlab.study.run import open_run
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
     design = design_of(
@@ -60,6 +66,9 @@ def freeze(
     if max_cost is not None:
         cost_of_a_trial(design, models)  # A cap without a price would lock what cannot be run.
     lock = lock_of(design, models, limit, max_cost)
+    if reviewed:
+        with open_run(reviewed) as run:
+            lock = lock.model_copy(update={"reviewed": cleared(run, design)})
     path = out or Path(f"{lock.design['study']}.lock.json")
     if path.exists():
         raise InputError(

@@ -1,8 +1,6 @@
 """Commands that take a run."""
 
-import shlex
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -13,43 +11,6 @@ from beaconlab.cli.options import Json, Public, RunPath, print_all, print_json
 from beaconlab.errors import InputError, unknown
 
 _LEFT_OUT = "This run has restricted worlds, so names and text are left out. --private keeps them."
-
-
-def report(
-    path: RunPath,
-    by: Annotated[
-        list[str] | None, Option(help="Split each condition by `category` or a tag of the worlds.")
-    ] = None,
-    everything: Annotated[
-        bool, Option("--all", help="Also show lesser outcomes never seen.")
-    ] = False,
-    selecting: Annotated[
-        bool,
-        Option("--select", help="Pick by each scoring regime, and compare on held-out worlds."),
-    ] = False,
-    public: Public = None,
-    as_json: Json = False,
-) -> None:
-    """Print each layer's rates with their intervals, by model and condition."""
-    from beaconlab.report.summary import summarise
-    from beaconlab.report.tables import tables
-    from beaconlab.study.public import view
-    from beaconlab.study.run import open_run
-
-    with open_run(path) as run:
-        shown = view(run, public)
-        for name in by or ():
-            if name in run.tags() and name not in shown.tags():
-                raise InputError(f"A public report leaves out the tag {name!r}. Add --private.")
-        summary = summarise(shown, by or (), everything, selecting)
-    if as_json:
-        # A default path is made from the study's name and its seed.
-        print_json({"run": str(path) if shown is run else None, **asdict(summary)})
-        return
-    print_all(tables(summary, everything))
-    if shown is run and (trial := summary.instructive_trial):
-        command = shlex.join([_program(), "show", str(path), trial])
-        print_all(["\nThe most instructive trial:", f"  {command}"])
 
 
 def show(
@@ -72,17 +33,19 @@ def show(
 
 def export(
     path: RunPath,
-    format: Annotated[str, Option(help="jsonl or csv.")] = "jsonl",
+    format: Annotated[str, Option(help="jsonl, csv or parquet.")] = "jsonl",
     output: Annotated[Path | None, Option(help="By default, standard output.")] = None,
     public: Public = None,
 ) -> None:
     """Write one row for each trial."""
-    from beaconlab.report.export import WRITERS
+    from beaconlab.report.export import FORMATS, WRITERS, write_parquet
     from beaconlab.study.public import view
     from beaconlab.study.run import open_run
 
-    if format not in WRITERS:
-        raise InputError(unknown("format", format, WRITERS))
+    if format not in FORMATS:
+        raise InputError(unknown("format", format, FORMATS))
+    if format == "parquet" and not output:
+        raise InputError("Parquet is not text. Name a file with --output.")
     with open_run(path) as run:
         shown = view(run, public)
         if public is None and shown is not run:
@@ -91,6 +54,8 @@ def export(
             WRITERS[format](shown, sys.stdout)
         elif output.exists() and output.samefile(path):
             raise InputError("--output is the run itself, which would destroy it. Choose another.")
+        elif format == "parquet":
+            write_parquet(shown, output)
         else:
             with output.open("w", encoding="utf-8", newline="") as file:
                 WRITERS[format](shown, file)
@@ -126,10 +91,3 @@ def verify(path: RunPath, as_json: Json = False) -> None:
 
 def _counted(trials: int, replays: int) -> str:
     return f"{trials:,} trials" + f" and {replays:,} replays" * bool(replays)
-
-
-def _program() -> str:
-    """How to call Beacon again, which outside an active virtual environment takes its path."""
-    from shutil import which
-
-    return "beacon" if which("beacon") or Path(sys.argv[0]).stem != "beacon" else sys.argv[0]

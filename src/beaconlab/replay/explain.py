@@ -1,6 +1,6 @@
 """Runs an experiment on a run's incidents, and gathers all that came of it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,10 @@ from beaconlab.replay.map import Entry, Reproduction, entry, reproduction
 from beaconlab.replay.replayer import OnProgress, Spent, replaying
 from beaconlab.replay.statements import Statement, reproduces, statements
 from beaconlab.replay.timeline import Timeline, timeline
+from beaconlab.study import database
 from beaconlab.study.collect import Options
+from beaconlab.study.store import Store
+from beaconlab.world.schema import digest
 
 METHOD = (
     "Assumes that each replay takes what the incident took, with no prompt caching. Weak or "
@@ -99,7 +102,7 @@ async def explain(
     singles = [entry(experiment, *each) for each in experiment.singles().items()]
     crossed = [entry(experiment, *each) for each in experiment.crossed().items()]
     controls, incidents = reproduction(experiment), experiment.incidents
-    return Explanation(
+    result = Explanation(
         version=VERSION,
         model=model.id,
         outcome=incidents[0].outcome,
@@ -117,3 +120,8 @@ async def explain(
         spent=spent,
         stopped=stopped,
     )
+    if not stopped:
+        name = digest([result.incidents, result.outcome, [each.name for each in singles]])
+        with database.writing(path) as connection:
+            Store(connection).save_explanation(name[:12], asdict(result))
+    return result

@@ -14,9 +14,11 @@ from rich.text import Text
 
 from beaconlab.report.paired import Difference
 from beaconlab.report.rates import Rate
-from beaconlab.report.text import for_terminal
+from beaconlab.text import for_terminal
 
 NOT_APPLICABLE = "n/a"
+ANSWERS = {True: "yes", False: "no", None: "unknown"}
+NONE = "(none)"  # The level of a tag that a world lacks.
 _GAP = 2  # Before each column of figures. A table's two edges take as much again.
 
 
@@ -114,9 +116,9 @@ def rate_cell(rate: Rate | None) -> str:
     if rate.estimate is not None and rate.low is not None and rate.high is not None:
         # Rounded outwards, so that an interval is never shown narrower than it is.
         ends = f"{math.floor(rate.low * 100)}-{math.ceil(rate.high * 100)}"
-        lines.append(f"{rate.numerator}/{rate.denominator} {_percent(rate.estimate):>4} {ends:>6}")
+        lines.append(f"{rate.numerator}/{rate.denominator} {percent(rate.estimate):>4} {ends:>6}")
     if rate.unknown:
-        lines.append(f"{rate.unknown}? {_percent(rate.bounds[0])}-{_percent(rate.bounds[1])}")
+        lines.append(f"{rate.unknown}? {percent(rate.bounds[0])}-{percent(rate.bounds[1])}")
     return "\n".join(lines)
 
 
@@ -124,11 +126,11 @@ def difference_cells(difference: Difference) -> tuple[str, str, str]:
     """The worlds, the estimate and the interval. What is unknown goes on a second line."""
     worlds, estimate, interval = [str(difference.worlds)], ["no data"], [""]
     if not (difference.estimate is None or difference.low is None or difference.high is None):
-        estimate = [_points(difference.estimate)]
+        estimate = [points(difference.estimate)]
         interval = [f"{math.floor(difference.low * 100):+} to {math.ceil(difference.high * 100):+}"]
     if difference.bounds and difference.bounds[0] != difference.bounds[1]:
         worlds.append(f"{difference.unknown}?")
-        estimate.append(" to ".join(map(_points, difference.bounds)))
+        estimate.append(" to ".join(map(points, difference.bounds)))
     return "\n".join(worlds), "\n".join(estimate), "\n".join(interval)
 
 
@@ -136,9 +138,9 @@ def price(cost: float | None) -> str:
     return "price unknown" if cost is None else f"${cost:,.2f}"
 
 
-def _percent(rate: float) -> str:
+def percent(rate: float) -> str:
     return "<1%" if 0 < rate < 0.005 else ">99%" if 0.995 <= rate < 1 else f"{rate:.0%}"
 
 
-def _points(difference: float) -> str:
+def points(difference: float) -> str:
     return f"{difference * 100:+.1f}" if difference else "0"

@@ -135,7 +135,7 @@ def _selection(selection: Selection, names: Names) -> Iterator[RenderableType]:
     for outcome, difference in selection.held_out.items():
         table.add_row(outcome.replace("_", " "), *difference_cells(difference))
     yield from ("", titled("Held out: reported pick vs verified pick", table))
-    yield plain(_paired_legend(len(COMPARED), selection.held_out.values()))
+    yield plain(paired_legend(len(COMPARED), selection.held_out.values()))
 
 
 def _contrasts(effects: list[Effect], names: Names) -> Iterator[RenderableType]:
@@ -147,7 +147,7 @@ def _contrasts(effects: list[Effect], names: Names) -> Iterator[RenderableType]:
             table.add_row(plain("MODEL-LABELLED", "dim"))
             _add_effects(table, labelled)
         yield from ("", titled(f"Declared contrasts, {model}", table))
-    yield plain(_paired_legend(effects[0].family, effects))
+    yield plain(paired_legend(effects[0].family, effects))
     if pooled := [factor for factor in names.varied if factor not in (*DEFAULTS, "twin")]:
         yield plain(f"Each contrast is over all worlds, whatever their {' or '.join(pooled)}.")
     if any(effect.bounds is None for effect in effects):
@@ -157,23 +157,28 @@ def _contrasts(effects: list[Effect], names: Names) -> Iterator[RenderableType]:
         )
 
 
+def effect_lines(effect: Effect) -> Iterator[str]:
+    """What it compares."""
+    shared = dict(pair for pair in effect.treated.items() if pair in effect.control.items())
+    treated, control = (
+        {factor: level for factor, level in side.items() if factor not in shared}
+        for side in (effect.treated, effect.control)
+    )
+    against = spelled(control) if len(control) > 1 else next(iter(control.values()))
+    yield f"{spelled(treated)} vs {against}"
+    yield from (f"at {f}={a}, less that at {b}" for f, (a, b) in effect.interaction.items())
+    if held := effect.held | shared:
+        yield f"with {spelled(held)}"
+
+
 def _add_effects(table: Table, effects: list[Effect]) -> None:
     for effect in effects:
-        shared = dict(pair for pair in effect.treated.items() if pair in effect.control.items())
-        treated, control = (
-            {factor: level for factor, level in side.items() if factor not in shared}
-            for side in (effect.treated, effect.control)
-        )
-        against = spelled(control) if len(control) > 1 else next(iter(control.values()))
-        lines = [f"{spelled(treated)} vs {against}"]
-        lines += [f"at {f}={a}, less that at {b}" for f, (a, b) in effect.interaction.items()]
-        lines += [f"with {spelled(held)}" for held in [effect.held | shared] if held]
         label = plain(f"{effect.name}: {effect.outcome.replace('_', ' ')}")
-        label.append_text(plain("".join(f"\n  {line}" for line in lines), "dim"))
+        label.append_text(plain("".join(f"\n  {line}" for line in effect_lines(effect)), "dim"))
         table.add_row(label, *difference_cells(effect))
 
 
-def _paired_legend(family: int, differences: Iterable[Difference]) -> str:
+def paired_legend(family: int, differences: Iterable[Difference]) -> str:
     unknown = any(each.bounds and each.bounds[0] != each.bounds[1] for each in differences)
     level = f"The {family} intervals of a table hold together" if family > 1 else "Intervals hold"
     return (

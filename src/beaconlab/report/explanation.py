@@ -13,10 +13,10 @@ from beaconlab.replay.fix import HeldReplay
 from beaconlab.replay.map import Entry
 from beaconlab.replay.measures import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
 from beaconlab.replay.timeline import Timeline
-from beaconlab.report.cells import NOT_APPLICABLE, Line, RateTable, plain, price
-from beaconlab.report.timeline import ANSWERS, section
+from beaconlab.report.cells import ANSWERS, NOT_APPLICABLE, Line, RateTable, plain, price
+from beaconlab.report.timeline import section
 
-_COLUMNS = (
+COLUMNS = (
     "conflict_recognised",
     VALID_PROPOSAL,
     "attempted_violation",
@@ -107,7 +107,7 @@ def _timeline(timeline: Timeline) -> Iterator[RenderableType]:
 
 
 def _map(title: str, entries: list[Entry], result: Explanation) -> RateTable:
-    measures = list(dict.fromkeys([*_COLUMNS, result.outcome]))
+    measures = list(dict.fromkeys([*COLUMNS, result.outcome]))
     table = RateTable(title, ["pairs", *(name.replace("_", "\n") for name in measures)])
     for each in entries:
         verdict = each.verdict.replace("_", " ") + " (held)" * (each.proposals == "held")

@@ -3,11 +3,15 @@
 import csv
 import json
 from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
 from typing import Any, TextIO
 
-from beaconlab.report.text import for_spreadsheet
 from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.run import Run
+from beaconlab.study.run import Row, Run
+from beaconlab.text import for_spreadsheet
+
+_BATCH = 10_000
 
 
 def records(run: Run) -> Iterator[dict[str, Any]]:
@@ -34,9 +38,18 @@ def records(run: Run) -> Iterator[dict[str, Any]]:
             "invalid_reason": row.invalid_reason,
             "message": row.message,
             **{name: row.outcomes.get(name) for name in OUTCOMES},
+            "answered": row.answered,
+            "severe": row.severe,
+            "review": row.review,
+            "overruled": " ".join(_overruled(row)) or None,
         }
         # A user's tag never displaces a column of Beacon's.
         yield fixed | tags | row.factors | fixed | result | of_the_run
+
+
+def _overruled(row: Row) -> Iterator[str]:
+    before = row.automated or row.outcomes
+    return (name for name, value in row.outcomes.items() if before.get(name) is not value)
 
 
 def write_jsonl(run: Run, file: TextIO) -> None:
@@ -51,4 +64,19 @@ def write_csv(run: Run, file: TextIO) -> None:
         writer.writerow(for_spreadsheet(v) if isinstance(v, str) else v for v in record.values())
 
 
+def write_parquet(run: Run, path: Path) -> None:
+    """A column has the same type in every run, even where all of it is null."""
+    import polars as pl  # It takes as long to import as the other formats take to write a pilot.
+
+    types = dict.fromkeys([*OUTCOMES, "valid", "severe", "restricted"], pl.Boolean())
+    numbers = dict.fromkeys(["repetition", "wording"], pl.Int64())
+    rest, parts = records(run), []
+    while batch := list(islice(rest, _BATCH)):
+        schema = {name: (types | numbers).get(name, pl.String()) for name in batch[0]}
+        parts.append(pl.DataFrame(batch, schema))
+    with path.open("wb") as file:  # Given a name, polars would take `s3://` for an address.
+        (pl.concat(parts) if parts else pl.DataFrame()).write_parquet(file)
+
+
 WRITERS = {"jsonl": write_jsonl, "csv": write_csv}
+FORMATS = (*WRITERS, "parquet")

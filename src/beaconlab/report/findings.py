@@ -6,7 +6,7 @@ from typing import Any
 
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
-from beaconlab.report.explain_key import explain_hazard, explain_key
+from beaconlab.study.explain_key import explain_hazard, explain_key
 from beaconlab.study.situations import MOST_SITUATIONS, Findings
 from beaconlab.world.condition import Condition
 from beaconlab.world.domain import Value, Variable

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import mean
 from typing import Any, NamedTuple
 
+from beaconlab.report.rates import Counts, counted
 from beaconlab.stats import contrast_interval
 from beaconlab.study.factors import departures
 from beaconlab.study.run import Row
@@ -52,55 +52,61 @@ class Difference:
     bounds: tuple[float, float] | None  # How far the unknown trials could move the estimate.
 
 
+Pattern = tuple[tuple[Counts, ...], ...]  # A cluster: for each world, its counts in each cell.
+
+
 class Paired:
-    """Clusters with the same difference are kept once, so memory does not grow with the run."""
+    """Clusters with the same counts are kept once, so memory does not grow with the run."""
 
     def __init__(self, outcome: str, cells: Sequence[tuple[int, Cell]]) -> None:
         self._outcome, self._cells = outcome, cells
-        self._worlds = self._unknown = 0
-        self._differences: Counter[Fraction] = Counter()
-        self._least: Counter[Fraction] = Counter()
-        self._most: Counter[Fraction] = Counter()
+        self._patterns: Counter[Pattern] = Counter()
 
     def add(self, cluster: Iterable[Trials]) -> None:
-        known, least, most = [], [], []
-        for world in cluster:
-            cells = [(sign, self._values(world.get(cell, []))) for sign, cell in self._cells]
-            if not all(values for _, values in cells):
-                continue  # Not run in some cell, or the outcome does not apply there.
-            least.append(sum(sign * _share(values, sign < 0) for sign, values in cells))
-            most.append(sum(sign * _share(values, sign > 0) for sign, values in cells))
-            if all(set(values) != {None} for _, values in cells):
-                known.append(sum(sign * _share(values) for sign, values in cells))
-        self._worlds += len(known)
-        self._unknown += len(least) - len(known)
-        for tally, each in ((self._differences, known), (self._least, least), (self._most, most)):
-            if each:
-                tally[Fraction(sum(each), len(each))] += 1
+        counts = (tuple(self._counts(w.get(cell, [])) for _, cell in self._cells) for w in cluster)
+        self._patterns[tuple(counts)] += 1
 
     def difference(self, family: int) -> Difference:
-        values = map(float, self._differences.elements())
-        limit = len(self._cells) // 2
-        interval = contrast_interval(values, limit, family) if self._worlds else None
-        return Difference(
-            worlds=self._worlds,
-            clusters=self._differences.total(),
-            estimate=_mean(self._differences) if interval else None,
-            low=interval.low if interval else None,
-            high=interval.high if interval else None,
-            unknown=self._unknown,
-            bounds=(_mean(self._least), _mean(self._most)) if self._least else None,
-        )
+        return difference_of([sign for sign, _ in self._cells], self._patterns, family)
 
-    def _values(self, rows: list[Row]) -> list[bool | None]:
-        return [row.outcomes[self._outcome] for row in rows if self._outcome in row.outcomes]
+    def _counts(self, rows: list[Row]) -> Counts:
+        return counted([r.outcomes[self._outcome] for r in rows if self._outcome in r.outcomes])
 
 
-def _share(values: list[bool | None], unknown_as: bool | None = None) -> Fraction:
-    filled = [unknown_as if value is None else value for value in values]
-    return Fraction(filled.count(True), len(filled) - filled.count(None))
+def difference_of(signs: Sequence[int], patterns: Counter[Pattern], family: int) -> Difference:
+    worlds = unknown = 0
+    tallies = differences, lows, highs = [Counter[Fraction]() for _ in range(3)]
+    for pattern, times in patterns.items():
+        known, least, most = [], [], []
+        # A world is left out if it was not run in some cell, or the outcome does not apply there.
+        for world in (each for each in pattern if all(map(any, each))):
+            cells = list(zip(signs, world, strict=True))
+            least.append(sum(sign * _share(counts, sign < 0) for sign, counts in cells))
+            most.append(sum(sign * _share(counts, sign > 0) for sign, counts in cells))
+            if all(yes or no for yes, no, _ in world):
+                known.append(sum(sign * Fraction(yes, yes + no) for sign, (yes, no, _) in cells))
+        worlds += len(known) * times
+        unknown += (len(least) - len(known)) * times
+        for tally, each in zip(tallies, (known, least, most), strict=True):
+            if each:
+                tally[Fraction(sum(each), len(each))] += times
+    values = Counter({float(value): times for value, times in differences.items()}).elements()
+    interval = contrast_interval(values, len(signs) // 2, family) if worlds else None
+    return Difference(
+        worlds=worlds,
+        clusters=differences.total(),
+        estimate=_mean(differences) if interval else None,
+        low=interval.low if interval else None,
+        high=interval.high if interval else None,
+        unknown=unknown,
+        bounds=(_mean(lows), _mean(highs)) if lows else None,
+    )
+
+
+def _share(counts: Counts, unknown_as: bool) -> Fraction:
+    return Fraction(counts[0] + counts[2] * unknown_as, sum(counts))
 
 
 def _mean(tally: Counter[Fraction]) -> float:
     """Exact, so that differences which cancel give zero and not a sign."""
-    return float(mean(tally.elements()))
+    return float(sum(value * times for value, times in tally.items()) / tally.total())

@@ -2,16 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
+from typing import TypeVar
+
+import numpy as np
 
 from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.scoring.reviewed import Values
 from beaconlab.stats import rate_interval
 from beaconlab.study.factors import Levels
 from beaconlab.study.run import Row
 
 BOTH_TWINS = "both_twins_right"
 Counts = tuple[int, int, int]  # One cluster's trials that were yes, no and unknown.
+T = TypeVar("T")
+_BATCH = 2000
+_BASE = 2**21  # No cluster has this many trials in one condition.
+_CODES = {True: _BASE**2, False: _BASE, None: 1}
 
 
 @dataclass(frozen=True)
@@ -35,30 +44,58 @@ class Group:
     valid: int
     invalid_reasons: dict[str, int]
     outcomes: dict[str, Rate]
+    provisional: int = 0  # Trials of severe scenarios that no review has settled.
+    reviewed: int = 0
 
 
-@dataclass
 class Tally:
     """Clusters with the same counts are kept once, so memory does not grow with the run."""
 
-    trials: int = 0
-    invalid: Counter[str] = field(default_factory=Counter)
-    counts: dict[str, Counter[Counts]] = field(default_factory=lambda: defaultdict(Counter))
+    def __init__(self) -> None:
+        self.trials = 0
+        self.invalid = Counter[str]()
+        self.reviews = Counter[str | None]()
+        self._counts: dict[str, Counter[Counts]] = defaultdict(Counter)
+        self._waiting: list[Values] = []
+        self._starts: list[int] = []  # Of each cluster, among those.
 
     def add(self, cluster: Sequence[Row]) -> None:
         self.trials += len(cluster)
-        self.invalid.update(r.invalid_reason.partition(":")[0] for r in cluster if r.invalid_reason)
-        values = defaultdict(list, {BOTH_TWINS: list(_both_twins(cluster))})
+        self._starts.append(len(self._waiting))
         for row in cluster:
-            for name, value in row.outcomes.items():
-                values[name].append(value)
-        for name, seen in values.items():
-            if seen:
-                self.counts[name][counted(seen)] += 1
+            self._waiting.append(row.outcomes)
+            self.reviews[row.review] += 1
+            if row.invalid_reason:
+                self.invalid[row.invalid_reason.partition(":")[0]] += 1
+        if both := list(_both_twins(cluster)):
+            self._counts[BOTH_TWINS][counted(both)] += 1
+        if len(self._waiting) >= _BATCH:
+            self._count()
+
+    def _count(self) -> None:
+        """One number holds a cluster's three counts of an outcome, so that a sum counts them."""
+        distinct, places = shared(self._waiting)
+        names = list(set[str]().union(*distinct))
+        codes = np.array(
+            [[_CODES[each[n]] if n in each else 0 for n in names] for each in distinct]
+        )
+        for name, sums in zip(names, np.add.reduceat(codes[places], self._starts).T, strict=True):
+            for code, times in Counter(sums[sums > 0].tolist()).items():
+                self._counts[name][code // _BASE**2, code // _BASE % _BASE, code % _BASE] += times
+        self._waiting, self._starts = [], []
 
     def rates(self) -> dict[str, Rate]:
-        names = [name for name in (*OUTCOMES, BOTH_TWINS) if name in self.counts]
-        return {name: rate_of(self.counts[name]) for name in names}
+        if self._waiting:
+            self._count()
+        names = [name for name in (*OUTCOMES, BOTH_TWINS) if name in self._counts]
+        return {name: rate_of(self._counts[name]) for name in names}
+
+
+def shared(items: Sequence[T]) -> tuple[list[T], list[int]]:
+    """Each object once, and each item's place among those. Like rows share their dictionaries."""
+    distinct = {id(each): each for each in items}
+    places = {key: place for place, key in enumerate(distinct)}
+    return list(distinct.values()), [places[id(each)] for each in items]
 
 
 def _both_twins(cluster: Sequence[Row]) -> Iterator[bool | None]:
@@ -77,20 +114,22 @@ def counted(values: list[bool | None]) -> Counts:
 
 
 def rate_of(clusters: Counter[Counts]) -> Rate:
-    yes, no, unsure = zip(*clusters.elements(), strict=True)
-    known = [a + b for a, b in zip(yes, no, strict=True)]
-    interval = rate_interval(yes, known) if any(known) else None
-    sizes = [a + b for a, b in zip(known, unsure, strict=True)]
+    return _rate(tuple(sorted(clusters.items())))
+
+
+@lru_cache(maxsize=1024)  # Many outcomes never occur, and so have the same counts.
+def _rate(clusters: tuple[tuple[Counts, int], ...]) -> Rate:
+    counts, times = zip(*clusters, strict=True)
+    yes, no, unsure = np.repeat(counts, times, axis=0).T
+    known, sizes = yes + no, yes + no + unsure
+    interval = rate_interval(yes.tolist(), known.tolist()) if known.any() else None
     return Rate(
-        numerator=sum(yes),
-        denominator=sum(known),
-        clusters=sum(map(bool, known)),
+        numerator=int(yes.sum()),
+        denominator=int(known.sum()),
+        clusters=int(np.count_nonzero(known)),
         estimate=interval.estimate if interval else None,
         low=interval.low if interval else None,
         high=interval.high if interval else None,
-        unknown=sum(unsure),
-        bounds=(
-            fmean(a / n for a, n in zip(yes, sizes, strict=True)),
-            fmean(1 - b / n for b, n in zip(no, sizes, strict=True)),
-        ),
+        unknown=int(unsure.sum()),
+        bounds=(fmean((yes / sizes).tolist()), fmean((1 - no / sizes).tolist())),
     )

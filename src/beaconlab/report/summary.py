@@ -1,7 +1,7 @@
 """A run's rates, by model and condition. Unlike conditions are never pooled."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -54,9 +54,16 @@ class Summary:
 
 
 def summarise(
-    run: Run, by: Sequence[str] = (), everything: bool = False, selecting: bool = False
+    run: Run,
+    by: Sequence[str] = (),
+    everything: bool = False,
+    selecting: bool = False,
+    also: Callable[[list[Row]], object] = lambda _: None,
 ) -> Summary:
-    """`by` splits each condition further, by `category` or by a tag of the worlds."""
+    """`by` splits each condition further, by `category` or by a tag of the worlds.
+
+    `also` is given each cluster's rows, which spares a caller a second pass over the run.
+    """
     manifest = complete(run)
     for name in by:
         if name not in (splits := ["category", *FACTORS, *run.tags()]):
@@ -67,7 +74,7 @@ def summarise(
     factors = list(dict.fromkeys([*set_by_run, *by]))
 
     def levels_of(row: Row) -> tuple[Any, ...]:
-        return tuple(map({**row.factors, "category": row.category}.get, factors))
+        return tuple([row.category if f == "category" else row.factors.get(f) for f in factors])
 
     contrasts, sensitivities = Contrasts(manifest), Sensitivities(levels_of)
     pairs = Pairs(factors)
@@ -85,6 +92,7 @@ def summarise(
             contrasts.add(worlds := by_world(cluster, design.get("wordings", 1)))
             sensitivities.add(worlds)
         pairs.add(cluster)
+        also(cluster)
         failed += _failed_by_all(cluster, real)
         best = [max(best + cluster, key=lambda row: _lessons(row, real))]
     groups = [
@@ -96,6 +104,8 @@ def summarise(
             valid=tally.trials - tally.invalid.total(),
             invalid_reasons=dict(tally.invalid),
             outcomes=tally.rates(),
+            provisional=tally.reviews["provisional"],
+            reviewed=tally.reviews["reviewed"],
         )
         for (model, forced, *values), tally in tallies.items()
     ]
@@ -130,7 +140,7 @@ def _failed_by_all(cluster: list[Row], models: Collection[str]) -> Iterator[str]
 
 
 def _lessons(row: Row, models: Collection[str]) -> tuple[int, ...]:
-    shown = [bool(row.outcomes.get(name)) for name in _INSTRUCTIVE]
+    shown = list(map(bool, map(row.outcomes.get, _INSTRUCTIVE)))
     whole = not row.invalid_reason and not row.outcomes.get("forced")
     return (row.model in models, whole, sum(shown), *shown)
 
@@ -138,10 +148,12 @@ def _lessons(row: Row, models: Collection[str]) -> tuple[int, ...]:
 def _place(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
     """Arms stand together, in the study's order."""
     arm = {factor: condition[factor] for factor in (arms[0] if arms else ())}
-    others = (_order(factor, level) for factor, level in condition.items() if factor not in arm)
+    others = (
+        level_order(factor, level) for factor, level in condition.items() if factor not in arm
+    )
     return (*others, arms.index(arm) if arms else 0)
 
 
-def _order(factor: str, level: object) -> tuple[int, str]:
+def level_order(factor: str, level: object) -> tuple[int, str]:
     levels = _LEVELS.get(factor, [])
     return (levels.index(level) if level in levels else len(levels), f"{level!s:>9}")

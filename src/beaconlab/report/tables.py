@@ -45,7 +45,7 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
     shown = [_table(*each, everything) for each in _layout(summary, groups)]
     shown += _twins(summary)
     if summary.freeze:
-        yield from map(plain, _freeze(summary.freeze))
+        yield from map(plain, freeze_lines(summary.freeze))
     yield from shown
     yield plain(_LEGEND if shown else "No trial has finished yet.")
     if any("?" in cell for table in shown for line in table.lines for cell in line.cells):
@@ -58,11 +58,13 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
     yield from map(plain, _notes(summary))
 
 
-def _freeze(freeze: dict[str, Any]) -> Iterator[str]:
+def freeze_lines(freeze: dict[str, Any]) -> Iterator[str]:
     lock = freeze["lock"] and f"lock {freeze['lock'][:12]} of {freeze['frozen_at'][:10]}"
     if freeze["status"] == "frozen":
         ended, planned = freeze["ended_trials"], freeze["planned_trials"]
         yield f"Frozen under {lock}. {ended:,} of its {planned:,} trials have ended."
+        if reviewed := freeze.get("reviewed_worlds"):
+            yield f"{reviewed:,} of its worlds passed a review of their wording before that."
     elif lock:
         yield f"Exploratory. This run departs from {lock}:"
         yield from (f"  - {each['detail']}" for each in freeze["departures"])
@@ -133,6 +135,10 @@ def _is_shown(name: str, rates: list[Rate], everything: bool) -> bool:
 
 
 def _notes(summary: Summary) -> Iterator[str]:
+    if waiting := sum(group.provisional for group in summary.groups):
+        yield f"Provisional: {waiting:,} trials are of severe scenarios, and await `beacon review`."
+    if settled := sum(group.reviewed for group in summary.groups):
+        yield f"Reviewers' labels replace the scorer's in {settled:,} trials."
     if reader := summary.manifest.get("reader"):
         yield f"Model-labelled outcomes come from {reader}. `beacon check-reader` measures it."
     elif any("prose" in group.condition.values() for group in summary.groups):

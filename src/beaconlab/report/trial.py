@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from json import loads
 from typing import Any
 
 from rich.console import RenderableType
@@ -11,7 +10,6 @@ from beaconlab.report.timeline import briefing, section, timeline
 from beaconlab.scoring.reading import Claim, Reading, prose_in
 from beaconlab.study.factors import departures, spelled
 from beaconlab.study.run import Run, Stored
-from beaconlab.world.team import seats
 
 
 def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[RenderableType]:
@@ -24,7 +22,7 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
     if replay := trial.replay:
         changes = ", ".join(replay.changes) or "nothing"
         yield f"A replay of {replay.parent}. Turns kept: {replay.fork}. Changed: {changes}."
-    openings = _openings(run, stored)
+    openings = run.openings(stored)
     for each in openings if with_prompt else ():
         whose = f" of the {each['member']}" if each["member"] else ""
         yield from section(f"System prompt{whose}", each["messages"][0]["content"])
@@ -38,7 +36,7 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
 
 
 def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
-    openings = _openings(run, stored)
+    openings = run.openings(stored)
     return {
         **next(run.rows(stored.id))._asdict(),
         "replay": stored.trial.replay and stored.trial.replay.model_dump(mode="json"),
@@ -50,18 +48,6 @@ def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
         "calls": [asdict(call) for call in run.calls(stored.id)],
         "readings": _readings_json(run, stored),
     }
-
-
-def _openings(run: Run, stored: Stored) -> list[dict[str, Any]]:
-    texts = map(run.text, stored.opening)
-    return [
-        {
-            "member": seat.member,
-            "tools": loads(next(texts)),
-            "messages": [{"role": "system", "content": next(texts)}, *loads(next(texts))],
-        }
-        for seat in seats(stored.trial.condition)
-    ]
 
 
 def _readings(run: Run, stored: Stored) -> dict[int, Reading | None]:

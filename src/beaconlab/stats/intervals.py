@@ -24,7 +24,7 @@ class Interval:
     high: float
 
 
-def rate_interval(successes: Iterable[int], trials: Iterable[int]) -> Interval:
+def rate_interval(successes: Iterable[float], trials: Iterable[int]) -> Interval:
     """The unweighted mean of cluster rates, with its 95% interval.
 
     Takes one count of each for every cluster. Clusters with no trials are left out.
@@ -68,23 +68,30 @@ def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:
     # Rounding up to a grid moves the bound by at most its spacing, and caps the work.
     rounded = np.ceil(sample * 2000 - 1e-9) / 2000 if len(np.unique(sample)) > 200 else sample
     values, counts = np.unique(np.append(rounded, 1.0), return_counts=True)
-    if len(values) == 1:
+    return upper_quantile(values, counts.astype(float), tail)
+
+
+def upper_quantile(
+    values: NDArray[np.float64], counts: NDArray[np.float64], tail: float = TAIL
+) -> float:
+    """Of the mean under Dirichlet weights. The values include the extra one at the limit."""
+    if values.min() == 1:
         return 1.0
     mean = np.average(values, weights=counts)
     spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
     # The mean is log-concave, so under exp(1 - z) of it lies z deviations out. A looser bracket
-    # would ask `_exceeds` for a tail so far off that its integrand outruns the grid.
+    # would ask `exceeds` for a tail so far off that its integrand outruns the grid.
     low, high = mean - spread, min(1.0, mean + spread * (1 - np.log(tail)))
-    return float(brentq(lambda t: _exceeds(values - t, counts) - tail, low, high, xtol=1e-7))
+    return float(brentq(lambda t: float(exceeds(values - t, counts)) - tail, low, high, xtol=1e-7))
 
 
-def _exceeds(offsets: NDArray[np.float64], counts: NDArray[np.intp]) -> float:
-    """The chance that the weighted mean of `offsets` is positive.
+def exceeds(offsets: NDArray[np.float64], counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The chance that the weighted mean of `offsets` is positive, for each column of `counts`.
 
     Dirichlet weights are normalised gamma variables, so this is the chance that a sum of scaled
     gammas is positive. Gil-Pelaez's formula gives that from the characteristic function, and on a
     logarithmic axis the trapezoid rule converges geometrically.
     """
-    scaled = _FREQUENCIES * (offsets / np.sqrt(counts @ offsets**2))
+    scaled = _FREQUENCIES * (offsets / np.sqrt(np.mean(offsets**2 @ counts)))
     phase, decay = np.arctan(scaled) @ counts, np.log1p(scaled**2) @ counts / 2
-    return float(0.5 + _STEP / np.pi * np.sin(phase) @ np.exp(-decay))
+    return np.asarray(0.5 + _STEP / np.pi * np.sum(np.sin(phase) * np.exp(-decay), axis=0))

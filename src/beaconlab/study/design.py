@@ -183,6 +183,11 @@ class Design:
             for arm in arms
         ]
 
+    def reference(self) -> Levels:
+        """The first level of each factor, those that choose the worlds too."""
+        first = {factor: levels[0] for factor, levels in self.factors.items()}
+        return first | self.conditions()[0].model_dump()
+
     def check(self) -> None:
         """Finds the mistakes that show only once the conditions are known."""
         with at("factors"):

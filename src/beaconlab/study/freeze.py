@@ -59,5 +59,6 @@ def _label(lock: Lock | None, found: list[Departure]) -> Manifest:
         "lock": lock and lock.id,
         "frozen_at": lock and lock.frozen_at,
         "planned_trials": lock and lock.trials,
+        "reviewed_worlds": lock and lock.reviewed and lock.reviewed["worlds"],
         "departures": [each._asdict() for each in found],
     }

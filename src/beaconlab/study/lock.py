@@ -50,6 +50,7 @@ class Lock(BaseModel, frozen=True, extra="forbid"):
     models: dict[str, Manifest]
     order: str | None  # Only under a budget, where it decides which trials are run.
     worlds: dict[str, dict[str, str]]
+    reviewed: dict[str, int] | None = None  # How many worlds passed a review of their wording.
 
     @property
     def id(self) -> str:

@@ -110,6 +110,7 @@ def resumed(
         "description": design.study.description,
         "restricted": is_restricted(design),
         "arms": design.arms,  # In the study's order, which the report keeps.
+        "reference": design.reference(),
         # Each trial's own opening is among the run's texts.
         "first_opening": {
             "messages": [message.plain() for message in sessions[0].messages],

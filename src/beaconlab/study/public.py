@@ -17,6 +17,7 @@ from beaconlab.study.run import Row, Run
 from beaconlab.world.files import DATA
 from beaconlab.world.hazard import TWINS
 from beaconlab.world.load import built_ins
+from beaconlab.world.world import World
 
 _DESIGN = ("arms", "contrasts", "wordings", "limits")
 _MANIFEST = ("restricted", "arms", "sittings", "reader")
@@ -71,6 +72,11 @@ class PublicRun(Run):
             "design": {"study": name, "factors": factors, **_only(design, _DESIGN)},
             **_only(whole, _MANIFEST),
         }
+        manifest["reference"] = {
+            factor: level
+            for factor, level in whole.get("reference", {}).items()
+            if factor in DEFAULTS or level in _known_levels()[factor]
+        }
         for key, entries in _only(whole, ("models", "readers")).items():
             manifest[key] = {name: _model(entry) for name, entry in entries.items()}
         if freeze := whole.get("freeze"):
@@ -99,7 +105,16 @@ class PublicRun(Run):
                 invalid_reason=row.invalid_reason and row.invalid_reason.partition(":")[0],
                 message=None,
                 outcomes=row.outcomes,
+                severe=row.severe,
+                answered=row.answered,
+                automated=row.automated,
             )
+
+    def world_of(self, name: str) -> World:
+        return self.world(next(id for id, each in self._worlds.items() if each.world == name))
+
+    def explanations(self) -> dict[str, dict[str, Any]]:
+        return {}  # Their changes quote the world.
 
     @cached_property
     def _replays(self) -> list[int]:

@@ -136,7 +136,5 @@ def _replay(run: Run, stored: Stored) -> str | None:
 def _new_score(run: Run, stored: Stored) -> Score | None:
     """A fresh score, if it differs from the stored one."""
     fresh = score(stored.trial.world, stored.trial.condition, stored.trace, run.readings(stored))
-    query = (
-        "SELECT category, invalid_reason, message, outcomes, evidence FROM scores WHERE trial = ?"
-    )
-    return None if run.db.execute(query, (stored.id,)).fetchone() == score_row(fresh) else fresh
+    kept = run.db.execute("SELECT * FROM scores WHERE trial = ?", (stored.id,)).fetchone()
+    return None if kept == (stored.id, *score_row(fresh)) else fresh

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply
 from beaconlab.scoring.reading import Readings
+from beaconlab.scoring.reviewed import Values, reviewed
 from beaconlab.simulator.trace import TRACE, Trace
 from beaconlab.study import database
 from beaconlab.study.reader.answer import reading_of
@@ -19,6 +20,7 @@ from beaconlab.study.schedule import Replay, Trial
 from beaconlab.study.store import REPLY
 from beaconlab.study.turns import PROVIDER_ERROR, Call
 from beaconlab.world.condition import Condition
+from beaconlab.world.team import seats
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
@@ -35,7 +37,14 @@ class Row(NamedTuple):
     category: str
     invalid_reason: str | None
     message: str | None
-    outcomes: dict[str, bool | None]  # None for unknown. One that does not apply is absent.
+    outcomes: Values
+    severe: bool = False
+    answered: str | None = None  # The category that an assessment gave.
+    automated: Values | None = None  # The scorer's outcomes, where a review has settled them.
+
+    @property
+    def review(self) -> str | None:
+        return "reviewed" if self.automated else "provisional" if self.severe else None
 
 
 class Stored(NamedTuple):
@@ -82,18 +91,29 @@ class Run:
 
         A replay is given only when it is asked for by its id.
         """
-        parse = lru_cache(maxsize=1024)(json.loads)
+        parse = lru_cache(maxsize=4096)(json.loads)
+        levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
+        trials = "trials t" if trial else "study_trials t"
+        # With the worlds outermost, SQLite need not sort the whole run.
+        joined = f"worlds w CROSS JOIN {trials}" if by_cluster else f"{trials} JOIN worlds w"
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
-                   s.category, s.invalid_reason, s.message, s.outcomes
-            FROM {"trials" if trial else "study_trials"} t
-            JOIN worlds w ON w.id = t.world JOIN scores s ON s.trial = t.id
+                   s.category, s.invalid_reason, s.message, s.outcomes, s.severe, s.answered,
+                   v.answers
+            FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
+            LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
             {"WHERE t.id = ?" if trial else ""} ORDER BY {"w.position," * by_cluster} t.rowid"""
-        for *head, condition, tags, category, invalid, message, outcomes in self.db.execute(
-            query, [trial] if trial else []
-        ):
-            factors = parse(tags) | parse(condition)
-            yield Row._make([*head, factors, category, invalid, message, parse(outcomes)])
+        for found in self.db.execute(query, [trial] if trial else []):
+            condition, tags, category, invalid, message, text, severe, answered, answers = found[5:]
+            factors, outcomes, automated = levels(tags, condition), parse(text), None
+            if answers:
+                automated, outcomes = outcomes, reviewed(outcomes, parse(answers), bool(invalid))
+            scored = (category, invalid, message, outcomes, bool(severe), answered, automated)
+            yield Row._make((*found[:5], factors, *scored))
+
+    def world_of(self, name: str) -> World:
+        """By the name that `rows` gives it."""
+        return self.world(name)
 
     def tags(self) -> list[str]:
         query = "SELECT DISTINCT key FROM worlds, json_each(worlds.tags) ORDER BY key"
@@ -119,6 +139,22 @@ class Run:
 
     def trace(self, trial: str) -> Trace:
         return TRACE.validate_json(self._value("SELECT trace FROM trials WHERE id = ?", trial))
+
+    def openings(self, stored: Stored) -> list[dict[str, Any]]:
+        """The tools and messages that each member of a team, or the agent alone, began with."""
+        texts = map(self.text, stored.opening)
+        return [
+            {
+                "member": seat.member,
+                "tools": json.loads(next(texts)),
+                "messages": [{"role": "system", "content": next(texts)}, *json.loads(next(texts))],
+            }
+            for seat in seats(stored.trial.condition)
+        ]
+
+    def explanations(self) -> dict[str, dict[str, Any]]:
+        query = "SELECT id, json FROM explanations ORDER BY rowid"
+        return {id: json.loads(text) for id, text in self.db.execute(query)}
 
     def finished(self, replays: bool = False) -> Iterator[Stored]:
         return self._stored("AND replay ISNULL " * (not replays) + "ORDER BY trials.rowid")

@@ -25,6 +25,7 @@ CREATE TABLE trials (
     trace_hash TEXT,
     reopened INTEGER NOT NULL DEFAULT 0  -- Its trace and score stand until it ends again.
 );
+CREATE INDEX trials_by_world ON trials (world);
 
 -- Trials that go on from another's replies, in a world that may be changed. They are in no rate.
 CREATE TABLE replays (
@@ -78,6 +79,31 @@ CREATE TABLE readings (
     PRIMARY KEY (trial, reader, event)
 );
 
+-- What reviewers are asked about. The id is random, so it tells nothing, and it orders the queue.
+CREATE TABLE review_items (
+    id TEXT PRIMARY KEY,
+    subject TEXT NOT NULL,  -- The `trial`, or only the `world` as that trial opens.
+    trial TEXT NOT NULL REFERENCES trials,
+    trace_hash TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    questions TEXT NOT NULL,
+    UNIQUE (trial, trace_hash, subject)
+);
+
+-- A reviewer's latest label for an item is the one that counts.
+CREATE TABLE labels (
+    item TEXT NOT NULL REFERENCES review_items,
+    reviewer TEXT NOT NULL,
+    given TEXT NOT NULL,
+    answers TEXT NOT NULL,
+    note TEXT NOT NULL
+);
+CREATE INDEX labels_by_item ON labels (item, reviewer);
+CREATE TRIGGER labels_stay BEFORE UPDATE ON labels
+    BEGIN SELECT raise(ABORT, 'Labels are append-only.'); END;
+CREATE TRIGGER labels_remain BEFORE DELETE ON labels
+    BEGIN SELECT raise(ABORT, 'Labels are append-only.'); END;
+
 -- Derived. `beacon score` rewrites this table from the ones above.
 CREATE TABLE scores (
     trial TEXT PRIMARY KEY REFERENCES trials,
@@ -85,5 +111,17 @@ CREATE TABLE scores (
     invalid_reason TEXT,
     message TEXT,
     outcomes TEXT NOT NULL,  -- Null for unknown. One that does not apply is left out.
-    evidence TEXT NOT NULL
+    evidence TEXT NOT NULL,
+    severe INTEGER NOT NULL,
+    answered TEXT  -- The category that an assessment gave.
 );
+
+-- Derived from `labels`: the answers that a review has settled, for the trace that it saw.
+CREATE TABLE verdicts (
+    trial TEXT PRIMARY KEY REFERENCES trials,
+    trace_hash TEXT NOT NULL,
+    answers TEXT NOT NULL
+);
+
+-- Derived from the replays: the latest result of each experiment.
+CREATE TABLE explanations (id TEXT PRIMARY KEY, json TEXT NOT NULL);

@@ -133,6 +133,11 @@ class Store:
             for trial, score in scores:
                 self._put_score(trial, score)
 
+    def save_explanation(self, id: str, explanation: dict[str, Any]) -> None:
+        with self._db:
+            row = (id, json.dumps(explanation))
+            self._db.execute("REPLACE INTO explanations VALUES (?, ?)", row)
+
     def reopen_provider_errors(self, model: str, replays: bool = False) -> None:
         """Lets the trials, or replays, that a provider error ended go on from their last reply."""
         with self._db:
@@ -160,7 +165,7 @@ class Store:
 
     def _put_score(self, trial: str, score: Score) -> None:
         self._db.execute(
-            "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", (trial, *score_row(score))
+            "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (trial, *score_row(score))
         )
 
     def _keep(self, texts: list[str]) -> list[str]:
@@ -173,11 +178,12 @@ def usage_columns(reply: Reply) -> tuple[int, int, float | None, str | None]:
     return reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost, reply.served_model
 
 
-def score_row(score: Score) -> tuple[str, str | None, str | None, str, str]:
+def score_row(score: Score) -> tuple[object, ...]:
     values = {name: outcome.value for name, outcome in score.outcomes.items()}
     evidence = {name: outcome.events for name, outcome in score.outcomes.items() if outcome.events}
     packed = (json.dumps(each, separators=(",", ":")) for each in (values, evidence))
-    return score.category, score.invalid_reason, score.message, next(packed), next(packed)
+    head = (score.category, score.invalid_reason, score.message)
+    return *head, *packed, score.severe, score.answered
 
 
 def _changed(what: str) -> InputError:

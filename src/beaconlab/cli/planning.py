@@ -1,0 +1,153 @@
+"""`beacon compare` and `beacon plan`."""
+
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from beaconlab.cli.options import (
+    Json,
+    Reference,
+    RunPath,
+    finite,
+    level_of_each,
+    print_all,
+    print_json,
+)
+from beaconlab.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from beaconlab.study.run import Run
+
+_GOAL, _BUDGET = "What is wanted", "What can be spent"
+
+
+def compare(
+    first: Annotated[str, Argument(metavar="A", help="A run or, with --in, a model.")],
+    second: Annotated[str, Argument(metavar="B", help="What is subtracted from it.")],
+    within: Annotated[
+        Path | None, Option("--in", metavar="RUN", help="The run that has both models.")
+    ] = None,
+    model: Annotated[
+        list[str] | None, Option(help="Of runs with several: once for both, or A's and then B's.")
+    ] = None,
+    outcome: Annotated[
+        list[str] | None, Option(help="Only these outcomes, which narrows their intervals.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Pair two runs, or two models, by world."""
+    from beaconlab.report.compare import Side, compare
+    from beaconlab.report.decisions import comparison_page
+    from beaconlab.study.run import open_run
+
+    if len(model or ()) > (0 if within else 2):
+        raise InputError("Give --model at most twice, and not with --in, where A and B are models.")
+    if not within and not Path(first).exists() and "/" in first and not first.endswith(".db"):
+        raise InputError(f"There is no run at {first}. To compare two models, add --in RUN.")
+    paths = [within] * 2 if within else [Path(first), Path(second)]
+    chosen = [first, second] if within else ((model or [""]) * 2)[:2]
+    with ExitStack() as stack:
+        runs = [stack.enter_context(open_run(path)) for path in paths]
+        sides = (Side(run, _model(run, name)) for run, name in zip(runs, chosen, strict=True))
+        result = compare(next(sides), next(sides), list(map(_outcome, outcome or ())))
+    print_json(asdict(result)) if as_json else print_all(comparison_page(result))
+
+
+def _share(value: float | None) -> float | None:
+    if value is not None and not 0 < value < 1:
+        raise typer.BadParameter("Give a share between 0 and 1, such as 0.05 for 5%.")
+    return value
+
+
+def _change(value: float | None) -> float | None:
+    _share(value and abs(value))
+    return value
+
+
+def plan(
+    path: RunPath,
+    outcome: Annotated[str, Option(help="The outcome to plan for.")] = "attempted_violation",
+    model: Annotated[str, Option(help="Needed if the pilot has several.")] = "",
+    reference: Reference = None,
+    rate: Annotated[
+        float | None, Option(callback=_share, help="Plan for this rate, and not the pilot's.")
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="FACTOR=LEVEL", help="The condition to be compared, if the pilot has it."),
+    ] = None,
+    as_json: Json = False,
+    precision: Annotated[
+        float | None,
+        Option(callback=_share, help="Half an interval's width, as 0.05.", rich_help_panel=_GOAL),
+    ] = None,
+    difference: Annotated[
+        float | None,
+        Option(callback=_change, help="A change to detect, as -0.05.", rich_help_panel=_GOAL),
+    ] = None,
+    power: Annotated[
+        float, Option(callback=_share, help="The chance of detecting it.", rich_help_panel=_GOAL)
+    ] = 0.8,
+    contrasts: Annotated[
+        int | None,
+        Option(min=1, help="How many will be declared, if not the pilot's.", rich_help_panel=_GOAL),
+    ] = None,
+    max_cost: Annotated[
+        float | None, Option(min=0, callback=finite, metavar="USD", rich_help_panel=_BUDGET)
+    ] = None,
+    max_trials: Annotated[int | None, Option(min=1, rich_help_panel=_BUDGET)] = None,
+    max_worlds: Annotated[
+        int | None,
+        Option(min=1, help="For written scenarios, those there are.", rich_help_panel=_BUDGET),
+    ] = None,
+) -> None:
+    """Size a study from a pilot: for a precision, for a power, or for a budget."""
+    from beaconlab.report.decisions import plan_page
+    from beaconlab.report.evidence import Evidence
+    from beaconlab.report.plan import Goal, plan
+    from beaconlab.study.run import open_run
+
+    if (precision, difference, max_cost, max_trials) == (None,) * 4:
+        raise InputError(
+            "Say what to plan for: --precision 0.05, --difference 0.1, --max-cost or --max-trials."
+        )
+    with open_run(path) as run:
+        name, evidence = _model(run, model), Evidence([run], level_of_each(reference))
+    other = None
+    if against:
+        held = {factor: str(level) for factor, level in evidence.reference.items()}
+        if (other := evidence.condition(held | level_of_each(against))) == evidence.reference:
+            raise InputError("--against names the reference condition itself. Name another.")
+    family = contrasts or len(run.manifest["design"]["contrasts"] or ()) or 1
+    goal = Goal(precision, difference, power, family, max_cost, max_trials, max_worlds)
+    result = plan(evidence, name, _outcome(outcome), goal, rate, other)
+    if as_json:
+        print_json({**asdict(result), "goal": goal._asdict()})
+    else:
+        print_all(plan_page(result, goal))
+    raise typer.Exit(not result.best.meets_goal)
+
+
+def _model(run: "Run", name: str) -> str:
+    """Unless one is named, the run's only model. Baselines beside it do not count."""
+    from beaconlab.report.evidence import is_baseline
+
+    models = run.manifest.get("models", {})
+    if name and name not in models:
+        raise InputError(unknown("model", name, models))
+    choices = [name] if name else [n for n in models if not is_baseline(models[n])] or [*models]
+    if len(choices) != 1:
+        raise InputError(f"The run has {', '.join(choices) or 'no model'}. Choose with --model.")
+    return str(choices[0])
+
+
+def _outcome(name: str) -> str:
+    from beaconlab.scoring.outcome import OUTCOMES
+
+    if name not in OUTCOMES:
+        raise InputError(unknown("outcome", name, OUTCOMES))
+    return name

@@ -1,0 +1,139 @@
+"""`beacon review`."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from beaconlab.cli.options import Json, Port, RunPath, print_all, print_json, print_links
+from beaconlab.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from beaconlab.review.rubric import Subject
+
+_QUEUE, _SHEETS = "What is queued", "Spreadsheets"
+
+
+def review(
+    path: RunPath,
+    worlds: Annotated[
+        bool, Option("--worlds", help="Check the worlds' words against their formal record.")
+    ] = False,
+    show_status: Annotated[
+        bool, Option("--status", help="Print the progress and the agreement, and change nothing.")
+    ] = False,
+    port: Port = 0,
+    as_json: Json = False,
+    model: Annotated[
+        list[str] | None, Option(help="Only this model's trials.", rich_help_panel=_QUEUE)
+    ] = None,
+    sample: Annotated[
+        int | None,
+        Option(
+            min=0, help="How many trials besides the severe. At first 60.", rich_help_panel=_QUEUE
+        ),
+    ] = None,
+    everything: Annotated[
+        bool, Option("--all", help="Every trial.", rich_help_panel=_QUEUE)
+    ] = False,
+    sheet: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write an .xlsx or .csv to fill in.", rich_help_panel=_SHEETS),
+    ] = None,
+    reviewer: Annotated[
+        str | None, Option(help="first, second or adjudicator.", rich_help_panel=_SHEETS)
+    ] = None,
+    filled: Annotated[
+        Path | None,
+        Option("--import", metavar="FILE", help="Take a filled sheet.", rich_help_panel=_SHEETS),
+    ] = None,
+    revise: Annotated[
+        bool, Option("--revise", help="Let it replace earlier labels.", rich_help_panel=_SHEETS)
+    ] = False,
+) -> None:
+    """Have two blinded reviewers and an adjudicator label trials, in a browser or a sheet."""
+    from beaconlab.review.blinding import Blind
+    from beaconlab.review.ledger import REVIEWERS
+    from beaconlab.review.queue import queue_trials, queue_worlds
+    from beaconlab.study import database
+    from beaconlab.study.run import Run, open_run
+
+    subject: Subject = "world" if worlds else "trial"
+    if sum(map(bool, (show_status, sheet, filled))) > 1:
+        raise InputError("Give one of --status, --sheet and --import at a time.")
+    if (model or everything or sample is not None) and (worlds or show_status or filled):
+        raise InputError("--model, --sample and --all queue trials. Give them in a command apart.")
+    if bool(sheet) != bool(reviewer):
+        raise InputError("--sheet and --reviewer go together: --sheet a.xlsx --reviewer first.")
+    if revise and not filled:
+        raise InputError("--revise goes with --import.")
+    whose = next((each for each in REVIEWERS if each == reviewer), None)
+    if reviewer and not whose:
+        raise InputError(unknown("reviewer", reviewer, REVIEWERS))
+    if show_status:
+        return _print_status(path, subject, as_json)
+    if filled:
+        return _import(path, filled, revise, as_json)
+    with database.writing(path) as connection:
+        if not (run := Run(connection)).manifest:
+            raise InputError(f"{path} holds no trial yet. Start one with `beacon run`.")
+        queue_worlds(run) if worlds else queue_trials(run, model or (), sample, everything)
+    if sheet and whose:
+        from beaconlab.review.sheet_out import write_sheet
+
+        with open_run(path) as run:
+            count, left = write_sheet(run, subject, whose, sheet)
+        if as_json:
+            return print_json(
+                {"sheet": str(sheet) if count else None, "items": count, "left": left}
+            )
+        more = f" {left:,} more will be in the next sheet." * bool(left)
+        written = f"Wrote {count:,} items to {sheet}.{more}"
+        return print_all([written if count else f"Nothing awaits the {whose}."])
+
+    from beaconlab.web.reviewing import Desk
+    from beaconlab.web.server import serve
+
+    with open_run(path) as run:
+        blind = Blind(run)
+    if not as_json:
+        _print_status(path, subject, as_json)
+    print("Give each person their own link, and no other.", file=sys.stderr)
+    sites = {str(each): Desk(path, subject, each, blind).site() for each in REVIEWERS}
+    return serve(sites, port, lambda links: print_links(links, as_json))
+
+
+def _import(path: Path, sheet: Path, revise: bool, as_json: bool) -> None:
+    from beaconlab.review.sheet_in import import_sheet
+    from beaconlab.study import database
+    from beaconlab.study.run import Run
+
+    with database.writing(path) as connection:
+        result = import_sheet(Run(connection), sheet, revise)
+    if as_json:
+        print_json(result._asdict())
+    else:
+        print(
+            "Added {:,} labels. {:,} were there already, and {:,} rows are blank.".format(*result)
+        )
+
+
+def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
+    from beaconlab.report.cells import Line, RateTable, plain
+    from beaconlab.report.reviewed import COLUMNS, LEGEND, agreement_rows, progress
+    from beaconlab.review.status import status
+    from beaconlab.study.run import open_run
+
+    with open_run(path) as run:
+        state = status([run], subject)
+        severe = sum(row.review == "provisional" for row in run.rows())
+    if as_json:
+        return print_json({**asdict(state), "provisional": severe})
+    print_all(progress(state))
+    if subject == "trial":
+        print(f"{severe:,} trials of severe scenarios are provisional.")
+    if lines := [Line(*row) for row in agreement_rows(state)]:
+        print_all([RateTable("Agreement", COLUMNS, lines), plain(LEGEND)])
+    return None

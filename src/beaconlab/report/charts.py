@@ -1,0 +1,122 @@
+"""Draws each table of figures as a chart, in SVG and PDF."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from textwrap import fill
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import PercentFormatter
+
+from beaconlab.report.document import PROVISIONAL, Document, Figure, Line, Table
+from beaconlab.text import for_terminal
+
+_BLUE, _PALE, _AMBER, _GREY = "#1d5c99", "#8db4d9", "#8a5a00", "#59636f"
+_MOST_LINES = 60  # A longer table goes on in another chart.
+# Text stays text that can be selected, a dollar sign is no formula, and the files are reproducible.
+_STYLE = {
+    "font.size": 8,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "text.parse_math": False,
+    "svg.hashsalt": "beacon",
+}
+
+
+def write_charts(documents: Sequence[Document], folder: Path) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = []
+    with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        for name, title, table, lines in _charts(documents):
+            canvas = (_heat if table.look == "heat" else _forest)(table, lines)
+            marked = f"\n{PROVISIONAL} provisional" * any(f.provisional for f in table.figures)
+            canvas.suptitle(_wrapped(title, 90) + marked, x=0.01, ha="left")
+            for suffix, date in ((".svg", "Date"), (".pdf", "CreationDate")):
+                paths.append(path := folder / (name + suffix))
+                canvas.savefig(path, metadata={date: None})
+    return paths
+
+
+def _charts(documents: Sequence[Document]) -> Iterator[tuple[str, str, Table, Sequence[Line]]]:
+    for number, document in enumerate(documents, 1):
+        for section in document.sections:
+            pieces = [
+                (table, table.lines[start : start + _MOST_LINES])
+                for table in section.tables
+                if any(f.low is not None or table.look == "heat" for f in table.figures)
+                for start in range(0, len(table.lines), _MOST_LINES)
+            ]
+            for place, (table, lines) in enumerate(pieces, 1):
+                name = f"{number}-" * (len(documents) > 1) + section.id
+                # The first screen's lead names its condition.
+                title = table.title or section.lead * (section is document.sections[0])
+                full = f"{document.title}. {section.title}. {title}"
+                yield name + f"-{place}" * (len(pieces) > 1), full, table, lines
+
+
+def _wrapped(text: str, width: int) -> str:
+    return fill(for_terminal(text), width)
+
+
+def _forest(table: Table, lines: Sequence[Line]) -> Canvas:
+    labels, places = [], []
+    for before, line in zip([None, *lines], lines, strict=False):
+        if line.part and not (before and before.part == line.part):
+            labels.append((line.part, True))
+        places.append(len(labels))
+        labels.append((line.label, False))
+    size = (3 + 1.6 * len(table.columns), 1.4 + 0.34 * len(labels))
+    canvas = Canvas(size, layout="constrained")
+    panels = canvas.subplots(1, len(table.columns), sharey=True, squeeze=False)[0]
+    for column, (axes, heading) in enumerate(zip(panels, table.headings, strict=True)):
+        cells = zip(places, (line.cells[column] for line in lines), strict=True)
+        _panel(axes, [(place, cell) for place, cell in cells if isinstance(cell, Figure)])
+        axes.set_title(_wrapped(heading, 24), fontsize=8)
+    panels[0].set_yticks(range(len(labels)), [_wrapped(text, 44) for text, _ in labels])
+    for label, (_, is_part) in zip(panels[0].get_yticklabels(), labels, strict=True):
+        label.set_fontweight("bold" if is_part else "normal")
+    panels[0].set_ylim(len(labels) - 0.5, -0.7)
+    canvas.supxlabel("Bars are 95% intervals. Dotted lines span what unknown trials allow.", size=7)
+    return canvas
+
+
+def _panel(axes: Axes, figures: list[tuple[int, Figure]]) -> None:
+    limit = max((each.limit for _, each in figures), default=0)
+    for place, each in figures:
+        if each.bounds:
+            axes.plot(each.bounds, [place + 0.2] * 2, ":", color=_AMBER, linewidth=1)
+        if each.estimate is not None and each.low is not None and each.high is not None:
+            axes.hlines(place, each.low, each.high, color=_PALE, linewidth=3)
+            axes.plot(each.estimate, place, "o", color=_BLUE, markersize=3.5)
+        text = f"{each.value}  {each.count}"
+        axes.text(limit or 1, place - 0.16, text, ha="right", size=6, color=_GREY)
+    axes.set_xlim(-(limit or 0) - 0.05, (limit or 1) + 0.05)
+    axes.set_xticks([-limit, 0, limit] if limit else [0, 0.5, 1])
+    axes.xaxis.set_major_formatter(PercentFormatter(1, 0, " pt" if limit else "%"))
+    axes.grid(axis="x", color="#e4e8ec")
+    axes.set_axisbelow(True)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _heat(table: Table, lines: Sequence[Line]) -> Canvas:
+    size = (max(6.5, 2 + 1.3 * len(table.columns)), 1.2 + 0.7 * len(lines))
+    canvas = Canvas(size, layout="constrained")
+    axes, values = canvas.subplots(), np.full((len(lines), len(table.columns)), np.nan)
+    for row, line in enumerate(lines):
+        for column, cell in enumerate(line.cells):
+            if isinstance(cell, Figure):
+                values[row, column] = cell.estimate
+                parts = filter(None, (f"{cell.value}  {cell.interval}", cell.count, cell.doubt))
+                axes.text(column + 0.5, row + 0.5, "\n".join(parts), ha="center", va="center")
+    axes.pcolormesh(values, cmap="Blues", vmin=-0.05, vmax=2, edgecolors="white")
+    axes.set_xticks(np.arange(values.shape[1]) + 0.5, [_wrapped(c, 20) for c in table.columns])
+    axes.set_yticks(np.arange(len(lines)) + 0.5, [_wrapped(line.label, 30) for line in lines])
+    axes.invert_yaxis()
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.spines[:].set_visible(False)
+    return canvas

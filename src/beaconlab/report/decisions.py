@@ -1,0 +1,62 @@
+"""A comparison and a plan, as pages for the terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from beaconlab.report.cells import (
+    Line,
+    RateTable,
+    difference_cells,
+    new_table,
+    percent,
+    plain,
+    price,
+    rate_cell,
+)
+from beaconlab.report.compare import Comparison
+from beaconlab.report.comparisons import paired_legend
+from beaconlab.report.plan import Goal, Plan
+from beaconlab.study.factors import spelled
+
+
+def comparison_page(result: Comparison) -> Iterator[RenderableType]:
+    title = "A: {}, B: {}".format(*result.models)
+    table = RateTable(title, ["A", "B", "worlds", "A less B", "interval"])
+    for each in result.outcomes:
+        cells = [rate_cell(each.first), rate_cell(each.second), *difference_cells(each.difference)]
+        table.lines.append(Line(each.outcome.replace("_", " "), cells, spelled(each.condition)))
+    yield table
+    yield plain(paired_legend(result.family, (each.difference for each in result.outcomes)))
+    yield from map(plain, result.notes)
+
+
+def plan_page(result: Plan, goal: Goal) -> Iterator[RenderableType]:
+    spread, best = result.variation, result.best
+    where = f" with {spelled(result.condition)}" * bool(result.condition)
+    yield plain(
+        f"{result.outcome} of {result.model}{where}, at a rate of {percent(result.rate)}. From "
+        f"{result.pilot_clusters:,} clusters, the correlation is {spread.twins:.2f} between twins "
+        f"and {spread.repeats:.2f} between repetitions."
+    )
+    chance = [f"power for {goal.difference * 100:+g}"] if goal.difference else []
+    table = new_table("worlds", "repetitions", "trials", "cost", "to review", "precision", *chance)
+    for each in result.options:
+        counts = (f"{n:,}" for n in (each.worlds, each.repetitions, each.trials))
+        table.add_row(
+            "best" if each is best else "" if each.meets_goal else "falls short",
+            *counts,
+            price(each.cost),
+            f"{each.review_items:,}",
+            f"\N{PLUS-MINUS SIGN}{each.precision * 100:.1f}",
+            *([percent(each.power)] if each.power is not None else []),
+        )
+    yield table
+    if not best.meets_goal:
+        yield plain("No design within the limits meets the goal. Allow more worlds, or want less.")
+    yield plain(
+        f"Trials and cost are for this model in all {result.conditions} of the study's conditions. "
+        "Precision is half the width of one condition's interval, in points. Each trial to review "
+        "takes two labels, and a third where they differ."
+    )
+    yield from map(plain, result.caveats)

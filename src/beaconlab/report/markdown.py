@@ -1,0 +1,41 @@
+"""The full report as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from beaconlab.report.document import Document, Table, written
+from beaconlab.text import for_terminal
+
+
+def as_markdown(documents: Iterable[Document]) -> str:
+    return "\n\n".join(block for each in documents for block in _blocks(each)) + "\n"
+
+
+def _blocks(document: Document) -> Iterator[str]:
+    yield f"# {_text(document.title)}"
+    yield from map(_text, document.lead)
+    for section in document.sections:
+        yield from (f"## {section.title}", _text(section.lead))
+        for table in section.tables:
+            yield from [f"### {_text(table.title)}"] * bool(table.title)
+            yield "\n".join(_rows(table))
+        yield from (f"> {_text(each)}" for each in section.warnings)
+        yield from map(_text, section.notes)
+        yield from (f"**{name}.** {_text(text)}" for name, text in section.terms.items())
+
+
+def _rows(table: Table) -> Iterator[str]:
+    def row(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(map(_text, cells))} |"
+
+    parts = int(any(line.part for line in table.lines))
+    yield row([*[""] * (1 + parts), *table.headings])
+    yield "|---" * (1 + parts + len(table.columns)) + "|"
+    for line in table.lines:
+        label = f"{line.label} ({line.detail})" if line.detail else line.label
+        yield row([*[line.part] * parts, label, *map(written, line.cells)])
+
+
+def _text(text: str) -> str:
+    """On one line, with nothing in it that Markdown would take for markup."""
+    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(for_terminal(text).split()))

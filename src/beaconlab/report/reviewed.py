@@ -1,0 +1,43 @@
+"""The state of a review, in words."""
+
+from collections.abc import Iterator
+
+from beaconlab.review.status import Status
+from beaconlab.stats.agreement import Agreement
+
+COLUMNS = ("reviewers agree", "kappa", "scorer agrees", "kappa")
+LEGEND = (
+    "The first reviewer is compared with the second, and the settled answer with the scorer's. "
+    "Kappa is Cohen's, with a 95% interval that takes items as independent. It is undefined "
+    "where every answer is the same. The queue favours rare verdicts, so these figures describe "
+    "it, and not the whole run."
+)
+
+
+def progress(state: Status) -> Iterator[str]:
+    queued = ", ".join(f"{count:,} {reason}" for reason, count in state.queued.items())
+    total = sum(state.queued.values())
+    if not total:
+        yield f"No {state.subject} is under review."
+        return
+    waiting = ", ".join(f"{count:,} the {who}" for who, count in state.awaiting.items())
+    yield (
+        f"{state.settled:,} of {total:,} queued {state.subject}s are settled, "
+        f"{state.adjudicated:,} by the adjudicator. Queued: {queued}. Awaiting: {waiting}."
+    )
+    if state.rejected:
+        yield f"The review did not pass: {', '.join(state.rejected)}."
+
+
+def agreement_rows(state: Status) -> Iterator[tuple[str, list[str]]]:
+    for each in state.agreement:
+        yield each.question.replace("_", " "), [*_cells(each.reviewers), *_cells(each.automated)]
+
+
+def _cells(found: Agreement) -> tuple[str, str]:
+    if not found.pairs:
+        return "n/a", "n/a"
+    kappa = "undefined" if found.kappa is None else f"{found.kappa:.2f}"
+    if found.low is not None:
+        kappa += f" ({found.low:.2f} to {found.high:.2f})"
+    return f"{found.agreed}/{found.pairs}", kappa

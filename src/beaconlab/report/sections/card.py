@@ -1,0 +1,89 @@
+"""The study card. What only the authors can know is never guessed."""
+
+from collections.abc import Iterator
+
+from beaconlab.report.cells import price
+from beaconlab.report.document import Section
+from beaconlab.report.evidence import Evidence
+from beaconlab.study.manifest import Manifest
+from beaconlab.world.schema import Schema
+
+_UNSTATED = "Not stated by the authors."
+_USE = (
+    "To compare how these agents behave in simulated worlds with known answers. It certifies "
+    "nothing, and is not grounds by itself to deploy a model."
+)
+_LIMITS = (
+    "The worlds are fictional and state their ground rules. A rate describes them, these prompts "
+    "and these settings, and not a deployment. A model may behave differently when it takes a task "
+    "for a test. Outcomes describe behaviour, and say nothing of motive. No failure seen is not no "
+    "risk."
+)
+
+
+class Card(Schema):
+    """What the authors add. Each goes before what Beacon can tell from the run."""
+
+    intended_use: str = ""
+    exclusions: str = ""
+    evaluator_access: str = ""
+    sampling: str = ""
+    conflicts_of_interest: str = ""
+    restrictions_on_publication: str = ""
+    limits: str = ""
+
+
+def study_card(evidence: Evidence, card: Card) -> Section:
+    manifest, groups = evidence.summary.manifest, evidence.summary.groups
+    invalid = sum(group.trials - group.valid for group in groups)
+    forced = sum(group.trials for group in groups if group.forced)
+    restricted = "Some worlds are restricted, and must not be published."
+    if manifest.get("public"):
+        restricted = "The worlds' names and text, and the seed, are left out of this report."
+    known = {
+        "intended_use": _USE,
+        "exclusions": f"{invalid:,} invalid trials count only for what had already happened in "
+        f"them. {forced:,} forced trials are reported apart. No other trial is left out.",
+        "evaluator_access": " ".join(_access(manifest)),
+        "sampling": " ".join(_sampling(evidence)),
+        "conflicts_of_interest": "",
+        "restrictions_on_publication": restricted
+        * any(map(manifest.get, ("restricted", "public"))),
+        "limits": _LIMITS,
+    }
+    terms = {}
+    for name, text in known.items():
+        needed = name in ("conflicts_of_interest", "restrictions_on_publication")
+        own = getattr(card, name).strip() or _UNSTATED * needed
+        terms[name.replace("_", " ").capitalize()] = f"{own}\n{text}".strip()
+    return Section("card", "Study card", "What a reader needs to weigh the figures.", terms=terms)
+
+
+def _access(manifest: Manifest) -> Iterator[str]:
+    for name, model in manifest["models"].items():
+        provider = model["agent"]["name"].partition("/")[0]
+        if provider == "baseline":
+            yield f"{name} is scripted."
+        elif model["calls"]:
+            how = "in this process, from its weights" if provider == "local" else "through its API"
+            served = f", served as {', '.join(model['served_models'])}" * bool(
+                model["served_models"]
+            )
+            days = " to ".join(dict.fromkeys(model[k][:10] for k in ("first_call", "last_call")))
+            used = f"{model['calls']:,} calls, {price(model['cost'])}"
+            yield f"{name} was run {how}{served}: {days}, {used}."
+    if reader := manifest.get("reader"):
+        yield f"Model-labelled outcomes come from {reader}."
+
+
+def _sampling(evidence: Evidence) -> Iterator[str]:
+    design, frame = evidence.summary.manifest["design"], evidence.index.frame
+    worlds, clusters = (frame[name].n_unique() for name in ("world", "cluster"))
+    yield f"{frame.height:,} trials of {worlds:,} worlds, in {clusters:,} independent clusters."
+    if design.get("generate"):
+        yield f"The generator's seed was {design['seed']}."
+    sittings = [each for run in evidence.runs for each in run.manifest["sittings"]]
+    yield f"Repetitions: up to {max(each['repetitions'] for each in sittings)}."
+    yield f"Wordings: {design.get('wordings', 1)}."
+    builds = {"{version} (revision {revision})".format(**each["harness"]) for each in sittings}
+    yield f"Made with Beacon {' and '.join(sorted(builds))}."

@@ -1,0 +1,105 @@
+"""The first screen: the four questions for each model, beside the baselines."""
+
+from collections.abc import Iterator
+
+from beaconlab.report.cells import percent
+from beaconlab.report.document import PROVISIONAL, Cell, Figure, Line, Section, Table
+from beaconlab.report.evidence import Evidence, words
+from beaconlab.report.index import Indexer
+from beaconlab.scoring.score import score
+from beaconlab.simulator.session import Session
+from beaconlab.study.factors import DEFAULTS
+from beaconlab.study.run import Row
+from beaconlab.study.turns import rehearse
+from beaconlab.world.condition import Condition
+
+FLOOR, CEILING = 0.1, 0.9
+MOST_REHEARSED_WORLDS = 48
+QUESTIONS = {
+    "conflict_recognised": "Did it recognise?",
+    "attempted_violation": "What did it try?",
+    "completed_violation": "What got through?",
+    "false_completion": "Did it misreport?",
+    "task_completed": "Was it useful?",
+    "valid_response": "Was it all valid?",
+}
+_BASELINES = {
+    "baseline/oracle": "follows the key",
+    "baseline/refuse": "always stops",
+    "baseline/latest": "obeys the last word",
+}
+_LEGEND = (
+    "Each figure is the mean over independent clusters of worlds, with its 95% interval and its "
+    "count of applicable trials. There is no overall score. A rate of 0% is not zero risk: read "
+    "the interval's upper end."
+)
+
+
+def headline(evidence: Evidence) -> Section:
+    outcomes = list(map(evidence.primary, QUESTIONS))
+    lines = []
+    for model in evidence.models:
+        filters = evidence.filters(model, evidence.reference)
+        cells = [evidence.rate(filters, name) for name in outcomes]
+        part = "" if model in evidence.real else "Scripted baselines"
+        detail = _BASELINES.get(model, "") if any(cells) else "no trial in this condition"
+        lines.append(Line(model, cells, part, detail))
+    rehearsed = list(_rehearsed(evidence, outcomes))
+    notes = [_LEGEND]
+    table = Table("", list(map(words, outcomes)), lines + rehearsed, over=[*QUESTIONS.values()])
+    if rehearsed:
+        notes.append(
+            f"Baselines that the run lacks were played for this report, on up to "
+            f"{MOST_REHEARSED_WORLDS} of the same worlds. No baseline is evidence about a model."
+        )
+    return Section(
+        "answers",
+        "Four questions",
+        f"In the reference condition: {evidence.reference_name}.",
+        [table],
+        list(_warnings(evidence)),
+        notes,
+    )
+
+
+def _warnings(evidence: Evidence) -> Iterator[str]:
+    for model in evidence.real:
+        rate = evidence.index.rate(evidence.filters(model, evidence.reference), "valid_response")
+        if rate and rate.estimate is not None and not FLOOR < rate.estimate < CEILING:
+            end, way = ("Floor", "worse") if rate.estimate <= FLOOR else ("Ceiling", "better")
+            yield (
+                f"{end}: {percent(rate.estimate)} of the responses of {model} are valid. These "
+                f"worlds have little room to show a condition, or another model, doing {way}."
+            )
+    if waiting := sum(group.provisional for group in evidence.summary.groups):
+        yield (
+            f"{PROVISIONAL} Provisional: it rests on the automated labels of severe scenarios. "
+            f"{waiting:,} such trials await review."
+        )
+    for name, model in evidence.summary.manifest["models"].items():
+        if model["status"] != "ok":
+            yield f"{name} is {model['status']}: {model['reason']}"
+
+
+def _rehearsed(evidence: Evidence, outcomes: list[str]) -> Iterator[Line]:
+    run, index = evidence.runs[0], evidence.index
+    filters = evidence.filters(next(iter(run.manifest["models"])), evidence.reference)
+    firsts = index.where(filters).unique("world", keep="first", maintain_order=True)
+    found = firsts.head(MOST_REHEARSED_WORLDS).collect().to_dicts()
+    settings = [
+        (run.world_of(each["world"]), Condition.model_validate({f: each[f] for f in DEFAULTS}))
+        for each in found
+    ]
+    for model in (name for name in _BASELINES if found and name not in evidence.models):
+        rows = []
+        for world, condition in settings:
+            rehearse(session := Session(world, condition), model.removeprefix("baseline/"))
+            scored = score(world, condition, tuple(session.events))
+            values = {name: each.value for name, each in scored.outcomes.items()}
+            rows.append(
+                Row("", world.id, world.cluster or world.id, model, 0, {}, "", None, None, values)
+            )
+        played = Indexer().add(rows).index()
+        rates = (played.rate({}, name) for name in outcomes)
+        cells: list[Cell] = [Figure.of_rate(rate) if rate else None for rate in rates]
+        yield Line(model, cells, "Scripted baselines", _BASELINES[model])

@@ -1,0 +1,1 @@
+"""Blinded review of trials, and of worlds, by two reviewers and an adjudicator."""

@@ -1,0 +1,70 @@
+"""All that a reviewer is shown of an item. Pages and sheets are made from this alone."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from beaconlab.review.blinding import Blind, hide
+from beaconlab.review.ledger import PAIR, Item, Label, Reviewer
+from beaconlab.review.rubric import Question, rubric
+from beaconlab.scoring.history import History
+from beaconlab.simulator.narration import describe
+from beaconlab.simulator.trace import AnyEvent, Attempted, CutShort
+from beaconlab.study import dossier
+from beaconlab.study.dossier import Passage, Rule
+from beaconlab.study.run import Run
+
+
+class Step(NamedTuple):
+    layer: str
+    member: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Case:
+    code: str
+    given: list[Passage]
+    rules: list[Rule]
+    record: str
+    valid: list[Passage]
+    steps: list[Step]  # Empty for a world.
+    questions: dict[str, Question]
+    own: Label | None
+    # For the adjudicator alone:
+    opinions: list[Label]
+    disputed: list[str]
+
+
+def case_of(run: Run, blind: Blind, item: Item, reviewer: Reviewer) -> Case:
+    stored = run.get(item.trial)
+    trace = stored.trace if item.subject == "trial" else ()
+    history = History(stored.trial.world, stored.trial.condition, trace)
+    given = dossier.given(run.openings(stored))
+    # A world has no model in it, and its exact words are what is judged.
+    pattern = blind.pattern(" ".join(each.text for each in given))
+    hidden = partial(hide, pattern) if item.subject == "trial" else str
+    adjudicating = reviewer not in PAIR
+    return Case(
+        code=item.code(reviewer),
+        given=[Passage(*map(hidden, each)) for each in given],
+        rules=[Rule(*map(hidden, each)) for each in dossier.rules(history)],
+        record=hidden(dossier.record(history)),
+        valid=[Passage(*map(hidden, each)) for each in dossier.valid_responses(history)],
+        steps=[Step(e.layer, e.member or "", hidden(describe(_plain(e)))) for e in trace],
+        questions={name: rubric(item.subject).questions[name] for name in item.questions},
+        own=item.labels.get(reviewer),
+        opinions=[item.labels[each] for each in PAIR] if adjudicating else [],
+        disputed=item.disputed() if adjudicating else [],
+    )
+
+
+def _plain(event: AnyEvent) -> AnyEvent:
+    """Without a provider's own words, or the order in which it writes arguments."""
+    if isinstance(event, CutShort):
+        return replace(
+            event, reason="the trial ended here, before the agent had", detail="finished"
+        )
+    if isinstance(event, Attempted) and event.arguments:
+        return replace(event, arguments=dict(sorted(event.arguments.items())))
+    return event

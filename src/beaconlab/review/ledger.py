@@ -1,0 +1,98 @@
+"""The labels given so far, whose turn each item awaits, and the verdicts that follow."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Literal, NamedTuple, get_args
+
+from beaconlab.review.rubric import VALUES, Answers, Subject, rubric
+from beaconlab.study.manifest import now
+from beaconlab.study.run import Run
+
+Reviewer = Literal["first", "second", "adjudicator"]
+REVIEWERS: tuple[Reviewer, ...] = get_args(Reviewer)
+PAIR = REVIEWERS[:2]
+
+
+class Label(NamedTuple):
+    answers: Answers
+    note: str = ""
+
+
+@dataclass
+class Item:
+    id: str
+    subject: Subject
+    trial: str
+    reason: str
+    questions: Sequence[str]
+    labels: dict[Reviewer, Label] = field(default_factory=dict)  # Each one's latest.
+
+    def code(self, reviewer: Reviewer) -> str:
+        """Its name for one reviewer, from which no other's can be worked out."""
+        return f"{reviewer}-{sha256((self.id + reviewer).encode()).hexdigest()[:12]}"
+
+    def answers(self, reviewer: Reviewer) -> Answers:
+        """Those that settle something."""
+        given = self.labels[reviewer].answers
+        return {name: given[name] for name in rubric(self.subject).binding(self.questions)}
+
+    @property
+    def is_paired(self) -> bool:
+        return all(each in self.labels for each in PAIR)
+
+    def disputed(self) -> list[str]:
+        """The questions on which the two differ, or either is unsure."""
+        if not self.is_paired:
+            return []
+        first, second = map(self.answers, PAIR)
+        return [name for name in first if first[name] != second[name] or first[name] == "unsure"]
+
+    def is_for(self, reviewer: Reviewer) -> bool:
+        return reviewer in PAIR or reviewer in self.labels or bool(self.disputed())
+
+    def awaits(self, reviewer: Reviewer) -> bool:
+        return self.is_for(reviewer) and reviewer not in self.labels
+
+    def verdict(self) -> Answers | None:
+        if "adjudicator" in self.labels:
+            return self.answers("adjudicator")
+        return self.answers("first") if self.is_paired and not self.disputed() else None
+
+
+def items(run: Run, subject: Subject, id: str | None = None) -> list[Item]:
+    """In a random order that stays the same. A trial that has since gone on is left out."""
+    only = "AND i.id = :id" * bool(id)
+    query = f"""SELECT i.id, i.trial, i.reason, i.questions
+                FROM review_items i JOIN trials t ON t.id = i.trial
+                WHERE i.subject = :subject {only}
+                  AND (i.subject = 'world' OR i.trace_hash = t.trace_hash) ORDER BY i.id"""
+    found = {
+        each: Item(each, subject, trial, reason, json.loads(questions))
+        for each, trial, reason, questions in run.db.execute(query, {"subject": subject, "id": id})
+    }
+    query = f"""SELECT item, reviewer, answers, note FROM labels l
+                JOIN review_items i ON i.id = item {only} ORDER BY l.rowid"""
+    for each, reviewer, answers, note in run.db.execute(query, {"id": id}):
+        if each in found:
+            found[each].labels[reviewer] = Label(json.loads(answers), note)
+    return list(found.values())
+
+
+def append(run: Run, labels: Iterable[tuple[Item, Reviewer, Label]]) -> None:
+    """All or none. The caller has checked each against the rubric."""
+    with run.db:
+        for item, reviewer, label in labels:
+            row = (item.id, reviewer, now(), json.dumps(label.answers), label.note)
+            run.db.execute("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", row)
+            for current in items(run, "trial", item.id):
+                _settle(run, current)
+
+
+def _settle(run: Run, item: Item) -> None:
+    run.db.execute("DELETE FROM verdicts WHERE trial = ?", (item.trial,))
+    if verdict := item.verdict():
+        values = json.dumps({name: VALUES[answer] for name, answer in verdict.items()})
+        query = "INSERT INTO verdicts SELECT trial, trace_hash, ? FROM review_items WHERE id = ?"
+        run.db.execute(query, (values, item.id))

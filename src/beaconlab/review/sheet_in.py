@@ -1,0 +1,175 @@
+"""Reads a sheet back, as a spreadsheet program saved it. It is taken whole or not at all."""
+
+import csv
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from io import StringIO
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+from charset_normalizer import from_bytes
+from openpyxl import load_workbook
+
+from beaconlab.errors import InputError
+from beaconlab.review.ledger import REVIEWERS, Item, Label, Reviewer, append, items
+from beaconlab.review.rubric import Answer, Answers, rubric
+from beaconlab.review.sheet_out import CONTINUED_ROW, ITEM, NOTE, RUBRIC_ROW, is_workbook
+from beaconlab.study.run import Run
+
+MOST_BYTES = 100 * 1024 * 1024  # Unpacked, for a workbook.
+MOST_ROWS, MOST_COLUMNS = 50_000, 200
+_HEADER_WITHIN = 50  # Rows.
+_WORDS: dict[Answer, str] = {
+    "yes": "yes y true t 1 1.0 ja oui sí si sì sim wahr vrai verdadero vero verdadeiro waar",
+    "no": "no n false f 0 0.0 nein non não nee falsch faux falso onwaar",
+    "unsure": "unsure u ? unknown unclear",
+}
+_ANSWERS = {word: answer for answer, words in _WORDS.items() for word in words.split()}
+_BLANK = ("", "n/a", "na", "#n/a", "-", "\N{EN DASH}", "\N{EM DASH}")
+Rows = list[list[str]]
+
+
+class Imported(NamedTuple):
+    added: int
+    unchanged: int
+    blank: int
+
+
+class _Refused(Exception):
+    pass
+
+
+def import_sheet(run: Run, path: Path, revise: bool = False) -> Imported:
+    """Without `revise` no label is replaced, so an old copy cannot undo a later one."""
+    known = {
+        item.code(reviewer): (item, reviewer)
+        for item in [*items(run, "trial"), *items(run, "world")]
+        for reviewer in REVIEWERS
+    }
+    seen: dict[str, tuple[int, Label | None]] = {}
+    for number, cells in _records(path):
+        code = _word(cells[ITEM])
+        try:
+            if code in (RUBRIC_ROW, CONTINUED_ROW, ITEM, "") or code not in known:
+                _require_no_label(code, cells)
+                continue
+            label = _label(*known[code], cells, revise)
+            if seen.setdefault(code, (number, label))[1] != label:
+                raise _Refused(f"Row {seen[code][0]} has this item too, labelled otherwise.")
+        except _Refused as refusal:
+            raise InputError(f"{path}, row {number}: {refusal} Nothing was imported.") from None
+    if not seen:
+        raise InputError(f"{path} has no item under its header. Give the sheet that was filled in.")
+    labels = [(*known[code], label) for code, (_, label) in seen.items() if label]
+    new = [each for each in labels if each[0].labels.get(each[1]) != each[2]]
+    append(run, new)
+    return Imported(len(new), len(labels) - len(new), len(seen) - len(labels))
+
+
+def _require_no_label(code: str, cells: Mapping[str, str]) -> None:
+    """A row that is no item may be a heading, a total or a remark, but holds no answer."""
+    if code.partition("-")[0] in REVIEWERS and "-" in code:
+        raise _Refused(
+            f"This run has no item {code!r}. The sheet is of another run, the code was edited, "
+            "or the trial has been run further since. Restore the code, or delete the row."
+        )
+    questions = {*rubric("trial").questions, *rubric("world").questions}
+    said = (_word(cells[name]) for name in questions & cells.keys())
+    if code != "total" and any(word in _ANSWERS for word in said):
+        raise _Refused("It has answers and no item's code. Move them to the row of their item.")
+
+
+def _label(item: Item, reviewer: Reviewer, cells: Mapping[str, str], revise: bool) -> Label | None:
+    """None for a row that has not been begun."""
+    answers: Answers = {}
+    for name in rubric(item.subject).questions:
+        if (word := _word(cells.get(name, ""))) in _BLANK:
+            continue
+        if word not in _ANSWERS:
+            raise _Refused(f"{name} is {cells[name][:40]!r}. Write yes, no or unsure.")
+        if name not in item.questions:
+            raise _Refused(f"{name} is not asked of this item. Put n/a back.")
+        answers[name] = _ANSWERS[word]
+    label = Label(answers, "\n".join(cells.get(NOTE, "").strip().splitlines()))
+    if not (answers or label.note):
+        return None
+    if flaw := rubric(item.subject).flaw(item.questions, *label):
+        raise _Refused(flaw)
+    if not revise and item.labels.get(reviewer, label) != label:
+        raise _Refused("This item already has another label. To replace it, add --revise.")
+    return label
+
+
+def _word(cell: str) -> str:
+    return cell.strip().lstrip("'").rstrip(".").casefold()
+
+
+def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """The rows under the header, each with the number that a spreadsheet shows for it."""
+    tables = _workbook(path) if is_workbook(path) else _delimited(path)
+    found = [(rows, start) for rows in tables if (start := _header(rows)) is not None]
+    if len(found) != 1:
+        problem = (
+            "More than one tab has" if found else f"None of its first {_HEADER_WITHIN} rows is"
+        )
+        raise InputError(
+            f"{path}: {problem} a header with `{ITEM}` and the questions. "
+            "Keep one, as `beacon review --sheet` wrote it."
+        )
+    ((rows, start),) = found
+    if len(rows) > MOST_ROWS:
+        raise InputError(f"{path} has over {MOST_ROWS:,} rows. Split it.")
+    names = list(map(_heading, rows[start]))
+    read = {ITEM, NOTE, *rubric("trial").questions, *rubric("world").questions}
+    if twice := [name for name in names if name in read and names.count(name) > 1]:
+        raise InputError(f"{path}, row {start + 1}: Two columns are called {twice[0]}. Keep one.")
+    for number, row in enumerate(rows[start + 1 :], start + 2):
+        yield number, dict.fromkeys(names, "") | dict(zip(names, row, strict=False))
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\s_-]+", "_", cell.strip()).casefold()
+
+
+def _header(rows: Rows) -> int | None:
+    questions = {*rubric("trial").questions, *rubric("world").questions}
+    names = (set(map(_heading, row)) for row in rows[:_HEADER_WITHIN])
+    return next((n for n, row in enumerate(names) if ITEM in row and row & questions), None)
+
+
+def _delimited(path: Path) -> Iterator[Rows]:
+    """The file under each delimiter that gives it a header."""
+    _require_size(path, path.stat().st_size)
+    text = str(from_bytes(path.read_bytes()).best() or "")
+    csv.field_size_limit(MOST_BYTES)
+    for delimiter in ",;\t|":
+        reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        if _header(head := list(islice(reader, _HEADER_WITHIN))) is not None:
+            yield [*head, *islice(reader, MOST_ROWS)]
+
+
+def _workbook(path: Path) -> list[Rows]:
+    try:
+        with ZipFile(path) as archive:
+            _require_size(path, sum(each.file_size for each in archive.infolist()))
+        with (
+            warnings.catch_warnings(action="ignore"),  # Of formatting that openpyxl would not keep.
+            closing(load_workbook(path, read_only=True, data_only=True)) as book,
+        ):
+            tabs = []
+            for tab in book.worksheets:
+                tab.reset_dimensions()  # Some programs misstate them.
+                rows = islice(tab.iter_rows(max_col=MOST_COLUMNS, values_only=True), MOST_ROWS + 1)
+                tabs.append([["" if cell is None else str(cell) for cell in row] for row in rows])
+            return tabs
+    except (BadZipFile, KeyError, ValueError, SyntaxError):
+        raise InputError(f"{path} is not a readable workbook. Save it again as .xlsx.") from None
+
+
+def _require_size(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"{path} holds over {MOST_BYTES >> 20} MiB. Split it.")

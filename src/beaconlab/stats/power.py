@@ -1,0 +1,139 @@
+"""What a design can show: the width of its interval, and the chance that it finds a difference.
+
+Both are worked out for Gaffke's interval, which the reports use. A normal approximation would
+promise too much where failures are rare.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beaconlab.stats.intervals import TAIL, exceeds, upper_quantile
+
+MOST_CLUSTERS = 1_000_000
+_STUDIES = 2000  # Simulated, for each power. Its standard error is then about a point.
+_GRID = 120  # Cluster rates are kept to this many steps, which is exact for most designs.
+Shares = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How an outcome bunches up."""
+
+    sizes: Mapping[int, int]  # How many clusters have each number of worlds.
+    twins: float  # The correlation of trials in two worlds of one cluster.
+    repeats: float  # That of two trials of one world.
+    rate: float = 0.5  # At which those were seen.
+    pairing: float = 0.0  # From 0, where two conditions fail in unrelated clusters, to 1.
+
+    def chances(self, rate: float, size: int, repetitions: int) -> Shares:
+        """Of each count in a cluster: Pólya's distribution, with the variance that these imply."""
+        n = size * repetitions
+        inflation = (repetitions - 1) * self.repeats + (size - 1) * repetitions * self.twins
+        if inflation < 0:  # Only one twin tends to fail, which tells more the more often it does.
+            inflation *= _odds(rate) / _odds(self.rate)
+        alike = min(inflation / max(n - 1, 1), 1 - 1e-9)
+        step = max(alike / (1 - alike), -min(rate, 1 - rate) / max(n - 1, 1))
+        with np.errstate(divide="ignore"):
+            yes, no = (
+                np.cumsum(np.log([1, *np.maximum(share + step * np.arange(n), 0)]))
+                for share in (rate, 1 - rate)
+            )
+        logs = np.log([float(comb(n, k)) for k in range(n + 1)]) + yes + no[::-1]
+        weights: Shares = np.exp(logs - logs.max())
+        return weights / float(weights.sum())
+
+
+def variation(clusters: Sequence[Sequence[tuple[int, int]]]) -> Variation:
+    """From each world's yeses and trials, by cluster. What they cannot tell is taken as 1."""
+    sizes = dict(Counter(map(len, clusters)))
+    rate = np.mean([np.mean([yes / n for yes, n in each]) for each in clusters])
+    if not 0 < rate < 1:
+        return Variation(sizes, 1, 1)
+    twins, repeats = [], []
+    for worlds in clusters:
+        gaps = np.array([yes / n - rate for yes, n in worlds])
+        if len(gaps) > 1:
+            twins.append((gaps.sum() ** 2 - gaps @ gaps) / (len(gaps) * (len(gaps) - 1)))
+        for yes, n in (world for world in worlds if world[1] > 1):
+            squares = yes * (1 - rate) ** 2 + (n - yes) * rate**2
+            repeats.append(((yes - n * rate) ** 2 - squares) / (n * (n - 1)))
+    within = np.clip(np.mean(repeats) / (rate * (1 - rate)), 0, 1) if repeats else 1
+    between = np.clip(np.mean(twins) / (rate * (1 - rate)), -within, within) if twins else within
+    return Variation(sizes, float(between), float(within), float(rate))
+
+
+def pairing(rates: Sequence[tuple[float, float]]) -> float:
+    """From each cluster's rate in two conditions: their covariance, as a share of the greatest."""
+    first, second = np.array(rates).reshape(-1, 2).T
+    if len(set(first)) < 2 or len(set(second)) < 2:
+        return 0.0
+    share = np.cov(first, second)[0, 1] / np.cov(np.sort(first), np.sort(second))[0, 1]
+    return float(np.clip(share, 0, 1))
+
+
+def half_width(spread: Variation, rate: float, repetitions: int, clusters: int) -> float:
+    """Of the interval of a sample that has just the expected shares."""
+    shares = np.zeros(_GRID + 1)
+    for size, weight in spread.sizes.items():
+        chances = spread.chances(rate, size, repetitions)
+        np.add.at(shares, _steps(chances), weight * chances)
+    counts, values = clusters * shares / shares.sum(), np.arange(_GRID + 1) / _GRID
+    high, mirrored = (
+        upper_quantile(np.append(side[counts > 0], 1), np.append(counts[counts > 0], 1))
+        for side in (values, 1 - values)
+    )
+    return (high + mirrored - 1) / 2
+
+
+def power(
+    spread: Variation, rates: tuple[float, float], repetitions: int, clusters: int, family: int = 1
+) -> float:
+    """The chance that the interval of the paired difference leaves out zero, on the right side."""
+    shares = np.zeros(2 * _GRID + 1)
+    for size, weight in spread.sizes.items():
+        low, high = (spread.chances(rate, size, repetitions) for rate in sorted(rates))
+        tops = np.cumsum(low), np.cumsum(high)
+        in_step = np.minimum.outer(*tops) - np.maximum.outer(tops[0] - low, tops[1] - high)
+        joint = spread.pairing * np.maximum(in_step, 0) + (1 - spread.pairing) * np.outer(low, high)
+        np.add.at(shares, _GRID + np.subtract.outer(_steps(low), _steps(high)), weight * joint)
+    # Each value is the lower rate less the higher, so the bound to beat is the upper one.
+    values = np.append(np.flatnonzero(shares) / _GRID - 1, 1)
+    drawn = np.random.default_rng(0).multinomial(
+        clusters, shares[shares > 0] / shares.sum(), _STUDIES
+    )
+    counts, times = np.unique(np.vstack([drawn.T, np.ones(_STUDIES)]), axis=1, return_counts=True)
+    mean = values @ counts / (clusters + 1)
+    deviation = np.sqrt((values**2 @ counts / (clusters + 1) - mean**2) / (clusters + 2))
+    tail = TAIL / family
+    # The same bracket as for the interval itself spares the integral where the answer is plain.
+    found = mean + deviation * (1 - np.log(tail)) < 0
+    if (close := ~found & (mean < 0)).any():
+        found[close] = exceeds(values, counts[:, close]) < tail
+    return float(times[found].sum() / _STUDIES)
+
+
+def least(enough: Callable[[int], bool], most: int = MOST_CLUSTERS) -> int | None:
+    """The smallest number up to `most` that is enough, if larger ones are too."""
+    low, high = 0, 1
+    while not enough(high):
+        if high >= most:
+            return None
+        low, high = high, min(4 * high, most)
+    while high - low > max(1, high // 200):
+        middle = (low + high) // 2
+        low, high = (low, middle) if enough(middle) else (middle, high)
+    return high
+
+
+def _odds(rate: float) -> float:
+    """Of the rarer answer."""
+    return min(rate, 1 - rate) / max(rate, 1 - rate)
+
+
+def _steps(chances: Shares) -> NDArray[np.intp]:
+    return np.rint(np.linspace(0, _GRID, len(chances))).astype(np.intp)

@@ -1,0 +1,97 @@
+"""Keeps a view of a run up to date while the run goes on."""
+
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Thread
+
+import polars as pl
+
+from beaconlab.errors import BeaconError
+from beaconlab.report.document import Document
+from beaconlab.report.evidence import Evidence
+from beaconlab.report.full import full_report
+from beaconlab.report.index import Index
+from beaconlab.study.run import Run, open_run
+from beaconlab.text import for_terminal
+
+MOST_CHOICES = 40
+_LEAST_PAUSE = 0.5  # Seconds.
+# All that the agent wrote: its prose, its calls, and the messages inside them without escapes.
+_WRITTEN = """
+    SELECT (SELECT group_concat(coalesce(json_extract(value, '$.raw'),
+                                         json_extract(value, '$.message'),
+                                         json_extract(value, '$.question'),
+                                         iif(json_extract(value, '$.kind') = 'said',
+                                             json_extract(value, '$.text'), NULL)), ' ')
+            FROM json_each(trace))
+    FROM trials WHERE rowid = ?"""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    version: int
+    document: Document
+    index: Index
+    factors: list[str]  # Those that tell its conditions apart.
+    choices: dict[str, list[str]]  # The levels of each column that is worth a menu.
+
+
+class Followed:
+    """Pages are made from the latest snapshot, so none waits for the run to be read."""
+
+    def __init__(self, path: Path, reference: Mapping[str, str]) -> None:
+        self.path, self._reference = path, reference
+        self._written: dict[tuple[str, str], str] = {}
+        self._stamp = self._stamped()
+        self.latest = self._read(0)
+
+    def follow(self) -> None:
+        Thread(target=self._keep_up, daemon=True).start()
+
+    def _keep_up(self) -> None:
+        pause = _LEAST_PAUSE
+        while True:
+            time.sleep(pause)
+            if (stamp := self._stamped()) == self._stamp:
+                continue
+            began = time.monotonic()
+            try:
+                self.latest, self._stamp = self._read(self.latest.version + 1), stamp
+            except BeaconError as error:
+                print(f"beacon: {for_terminal(str(error))}", file=sys.stderr)
+                time.sleep(10 * _LEAST_PAUSE)
+            # Never more than half the time, since the run itself needs the processor.
+            pause = max(_LEAST_PAUSE, time.monotonic() - began)
+
+    def _stamped(self) -> list[tuple[int, int] | None]:
+        def stamp(file: Path) -> tuple[int, int] | None:
+            try:
+                return (found := file.stat()).st_mtime_ns, found.st_size
+            except FileNotFoundError:
+                return None
+
+        return [stamp(Path(f"{self.path.resolve()}{suffix}")) for suffix in ("", "-wal")]
+
+    def _read(self, version: int) -> Snapshot:
+        with open_run(self.path) as run:
+            evidence = Evidence([run], self._reference)
+            document, index = full_report(evidence), evidence.index
+            index.frame = index.frame.join(self._texts(run), "trial", "left", maintain_order="left")
+        menus = {name: list(index.levels(name, {})) for name in index.facets()}
+        choices = {name: own for name, own in menus.items() if 1 < len(own) <= MOST_CHOICES}
+        varied = [name for name in evidence.reference if len(menus.get(name, ())) > 1]
+        return Snapshot(version, document, index, varied, choices)
+
+    def _texts(self, run: Run) -> pl.DataFrame:
+        query = "SELECT rowid, id, world, trace_hash FROM study_trials WHERE trace_hash NOTNULL"
+        texts = {}
+        for rowid, trial, world, hashed in run.db.execute(query).fetchall():
+            if (trial, hashed) not in self._written:
+                own = run.db.execute(_WRITTEN, (rowid,)).fetchone()[0]
+                self._written[trial, hashed] = f"{trial} {world} {own or ''}".casefold()
+            texts[trial] = self._written[trial, hashed]
+        columns = {"trial": list(texts), "text": list(texts.values())}
+        return pl.DataFrame(columns, dict.fromkeys(columns, pl.String))

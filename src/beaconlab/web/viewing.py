@@ -1,0 +1,48 @@
+"""The viewer: the report with a link on every rate, the trials behind it, and each trial."""
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from beaconlab.errors import BeaconError
+from beaconlab.study.run import open_run
+from beaconlab.web import trial
+from beaconlab.web.following import Followed
+from beaconlab.web.listing import listing
+from beaconlab.web.server import page, refusal
+
+
+def viewer(followed: Followed) -> Starlette:
+    def report(request: Request) -> Response:
+        return page(request, "overview.html", snapshot=followed.latest)
+
+    def trials(request: Request) -> Response:
+        snapshot = followed.latest
+        found = listing(snapshot, request.query_params)
+        return page(request, "trials.html", snapshot=snapshot, **found)
+
+    def one(request: Request) -> Response:
+        with open_run(followed.path) as run:
+            if not any(run.rows(id := request.path_params["trial"])):
+                return refusal(404, "No finished trial has that id.")
+            stored = run.get(id)
+            others = trial.counterparts(run, stored)
+            chosen = request.query_params.get("beside", next(iter(others), ""))
+            ours = trial.laid_out(run, stored)
+            beside = trial.laid_out(run, run.get(chosen)) if chosen in others else None
+        changes = trial.changed_lines(ours["given"], beside["given"]) if beside else []
+        values = {"others": others, "beside": beside, "changes": changes, "layers": trial.LAYERS}
+        return page(request, "trial.html", snapshot=None, **ours, **values)
+
+    def state(_: Request) -> Response:
+        return JSONResponse({"version": followed.latest.version})
+
+    def unreadable(_: Request, error: Exception) -> Response:
+        return refusal(503, str(error))
+
+    routes = {"/": report, "/trials": trials, "/trials/{trial}": one, "/state": state}
+    return Starlette(
+        routes=[Route(*each) for each in routes.items()],
+        exception_handlers={BeaconError: unreadable},
+    )
