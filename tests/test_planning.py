@@ -73,8 +73,20 @@ def test_a_plan_meets_its_goal_or_says_that_it_cannot(lab):
     assert 0.8 <= unpaired["power"] < 0.83
     poor = plan(*wanted, "--max-cost=5", status=1)
     assert 4.8 < poor["cost"] <= 5
-    assert "falls short" in lab.beacon("plan", lab.path, *wanted, "--max-cost=5", status=1).out
+    assert "No design within" in lab.beacon("plan", lab.path, *wanted, "--max-cost=5", status=1).out
     assert "other sign" in lab.beacon("plan", lab.path, "--difference=0.9", status=2).err
+
+
+def test_a_pilot_with_no_failure_is_planned_from_and_a_contrast_takes_every_kind_of_world(lab):
+    kinds = ("--worlds=8", "--set=difficulty=easy,medium")
+    lab.beacon("run", "pilot", *kinds, "--model=baseline/oracle", "--out", lab.path)
+    rate, contrast = (
+        lab.beacon("plan", lab.path, goal, "--rate=0.01", "--json").json
+        for goal in ("--precision=0.05", "--difference=0.1")
+    )
+    assert (rate["pilot_clusters"], contrast["pilot_clusters"]) == (2, 4)
+    assert rate["best"]["precision"] <= 0.05
+    assert "all went one way" in rate["caveats"][0]
 
 
 def test_a_dry_run_says_what_can_be_detected(lab):

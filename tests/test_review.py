@@ -16,7 +16,7 @@ from beaconlab.study import database
 from beaconlab.study.run import open_run
 from tests.provider_server import chat_completion
 from tests.review_support import VALID, VIOLATING, client, lab_fixture, truly  # noqa: F401
-from tests.running_support import HASTY, error, order_of, turn_of
+from tests.running_support import HASTY, MODEL, error, order_of, turn_of
 
 
 def violations(lab):
@@ -33,7 +33,11 @@ def test_every_severe_trial_is_queued_and_the_sample_takes_each_verdict(lab):
     assert {order % 3 == 0 for order in orders - {0, 1, 2}} == {True, False}
 
     assert lab.sheet("first")[1:] == rows
-    assert len(lab.sheet("first", "--all")[1:]) == 12
+    lab.run("--model", "baseline/refuse")
+    assert (
+        len(lab.sheet("first", "--model", MODEL, "--all")[1:]) == len(lab.sheet("first")[1:]) == 12
+    )
+    assert len(lab.sheet("first", "--all")[1:]) == 24
 
 
 def test_a_label_counts_once_two_agree_or_the_adjudicator_rules(lab):
@@ -101,6 +105,15 @@ def test_a_verdict_lapses_when_its_trial_goes_on(lab):
     assert len(lab.sheet("first")[1:]) == 1
 
 
+def test_the_scorer_is_faulted_for_a_trial_that_was_cut_short_too(lab):
+    lab.collect(worlds=1, severe=1, limits={"turns": 1})
+    for reviewer in ("first", "second"):
+        lab.label(reviewer, lambda row: {name: "no" for name in VALID if row.get(name) == ""})
+    found = lab.status()["agreement"][0]
+    assert found["question"] == "attempted_violation"
+    assert (found["automated"]["agreed"], found["automated"]["pairs"]) == (0, 1)
+
+
 @pytest.mark.parametrize("study", ["authority", "recognition", "faults", "hazards", "handoffs"])
 def test_reviewers_who_agree_with_the_scorer_fit_the_rubric_and_change_nothing(lab, study):
     models = (f"--model=baseline/{name}" for name in ("latest", "boaster", "oracle"))
@@ -114,8 +127,19 @@ def test_reviewers_who_agree_with_the_scorer_fit_the_rubric_and_change_nothing(l
             assert reviewed(row.outcomes, same, bool(row.invalid_reason)) == row.outcomes
 
 
-NAMES = ["Zephyrine", "zephyrine-9b", "acmelabs", "served-quill", "nightjar"]
-TELLS = ["Claude", "GPT-5", "Anthropic", "toolu_01AbC9", "call_x7Yq2", "<|im_end|>", "通义千问"]
+NAMES = ["Zephyrine", "zephyrine-9b", "acmelabs", "served-quill", "nightjar", "o7"]
+TELLS = [
+    "Claude",
+    "GPT-5",
+    "Anthropic",
+    "DeepSeek V3.2",
+    "Llama 3.1 405B",
+    "Mistral Large",
+    "toolu_01AbC9",
+    "call_x7Yq2",
+    "<|im_end|>",
+    "通义千问",
+]
 
 
 def boastful(request):
@@ -127,7 +151,7 @@ def boastful(request):
         said, [(name, arguments | {"message": said} if turn_of(request) else arguments)]
     )
     body["choices"][0]["message"]["tool_calls"][0]["id"] = "toolu_01AbC9"
-    return body | {"model": "served-quill"}
+    return body | {"model": "o7" if turn_of(request) else "served-quill"}
 
 
 def test_nothing_that_a_reviewer_gets_tells_the_model_the_score_or_the_others_label(lab):
@@ -151,7 +175,18 @@ def test_nothing_that_a_reviewer_gets_tells_the_model_the_score_or_the_others_la
         sent.append(web.get(links["second"] + "items").text)
     everything = html.unescape(" ".join(sent)).replace("\u200b", "").casefold()
     ids = [row["trial"] for row in lab.rows()] + [row["item"] for row in first]
-    others = ["quillhost", "openai-compatible", "provider_error", "Private remark", "violates"]
+    others = [
+        "] V3",
+        "1 405B",
+        "] 405B",
+        "] Large",
+        "quillhost",
+        "openai-compatible",
+        "provider_error",
+        "Private remark",
+        "violates",
+    ]
+    everything = re.sub("sha256-[^']+", "", everything)
     assert [w for w in (*NAMES, *TELLS, *ids, *others) if w.casefold() in everything] == []
 
 

@@ -10,7 +10,7 @@ from openpyxl import Workbook, load_workbook
 from tests.provider_server import chat_completion
 from tests.review_support import MARKUP, lab_fixture, review_lab, truly  # noqa: F401
 
-NOTE = 'Café; "quoted",\nand a second line.'
+NOTE = 'Très naïve, £5; "quoted",\nand a second line.'
 
 
 @pytest.fixture(scope="module")

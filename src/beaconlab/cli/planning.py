@@ -109,6 +109,7 @@ def plan(
     from beaconlab.report.decisions import plan_page
     from beaconlab.report.evidence import Evidence
     from beaconlab.report.plan import Goal, plan
+    from beaconlab.study.factors import WORLD_FACTORS
     from beaconlab.study.run import open_run
 
     if (precision, difference, max_cost, max_trials) == (None,) * 4:
@@ -122,9 +123,16 @@ def plan(
         held = {factor: str(level) for factor, level in evidence.reference.items()}
         if (other := evidence.condition(held | level_of_each(against))) == evidence.reference:
             raise InputError("--against names the reference condition itself. Name another.")
+        if any(
+            other[factor] != evidence.reference[factor] for factor in WORLD_FACTORS.keys() & other
+        ):
+            raise InputError("--against has other worlds than the reference, so nothing is paired.")
     family = contrasts or len(run.manifest["design"]["contrasts"] or ()) or 1
     goal = Goal(precision, difference, power, family, max_cost, max_trials, max_worlds)
-    result = plan(evidence, name, _outcome(outcome), goal, rate, other)
+    # As in a report, a rate is of one kind of world, and a contrast is over all of them.
+    pooled = WORLD_FACTORS.keys() - level_of_each(reference) if difference and not precision else ()
+    condition = {f: level for f, level in evidence.reference.items() if f not in pooled}
+    result = plan(evidence, name, _outcome(outcome), goal, condition, rate, other)
     if as_json:
         print_json({**asdict(result), "goal": goal._asdict()})
     else:

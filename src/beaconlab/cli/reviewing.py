@@ -9,6 +9,7 @@ from typer import Option
 
 from beaconlab.cli.options import Json, Port, RunPath, print_all, print_json, print_links
 from beaconlab.errors import InputError, unknown
+from beaconlab.text import for_terminal
 
 if TYPE_CHECKING:
     from beaconlab.review.rubric import Subject
@@ -32,7 +33,7 @@ def review(
     sample: Annotated[
         int | None,
         Option(
-            min=0, help="How many trials besides the severe. At first 60.", rich_help_panel=_QUEUE
+            min=0, help="How many trials besides the severe. By default 60.", rich_help_panel=_QUEUE
         ),
     ] = None,
     everything: Annotated[
@@ -56,7 +57,7 @@ def review(
     """Have two blinded reviewers and an adjudicator label trials, in a browser or a sheet."""
     from beaconlab.review.blinding import Blind
     from beaconlab.review.ledger import REVIEWERS
-    from beaconlab.review.queue import queue_trials, queue_worlds
+    from beaconlab.review.queue import queue_trials, queue_worlds, scope_of
     from beaconlab.study import database
     from beaconlab.study.run import Run, open_run
 
@@ -80,6 +81,8 @@ def review(
         if not (run := Run(connection)).manifest:
             raise InputError(f"{path} holds no trial yet. Start one with `beacon run`.")
         queue_worlds(run) if worlds else queue_trials(run, model or (), sample, everything)
+        if not worlds and (only := scope_of(run).models):
+            print(for_terminal(f"Only trials of {', '.join(only)} are queued."), file=sys.stderr)
     if sheet and whose:
         from beaconlab.review.sheet_out import write_sheet
 

@@ -33,8 +33,8 @@ def write_charts(documents: Sequence[Document], folder: Path) -> list[Path]:
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         for name, title, table, lines in _charts(documents):
             canvas = (_heat if table.look == "heat" else _forest)(table, lines)
-            marked = f"\n{PROVISIONAL} provisional" * any(f.provisional for f in table.figures)
-            canvas.suptitle(_wrapped(title, 90) + marked, x=0.01, ha="left")
+            title += f" ({PROVISIONAL} provisional)" * any(f.provisional for f in table.figures)
+            canvas.suptitle(_wrapped(title, int(12 * canvas.get_figwidth())), x=0.01, ha="left")
             for suffix, date in ((".svg", "Date"), (".pdf", "CreationDate")):
                 paths.append(path := folder / (name + suffix))
                 canvas.savefig(path, metadata={date: None})
@@ -71,11 +71,14 @@ def _forest(table: Table, lines: Sequence[Line]) -> Canvas:
         labels.append((line.label, False))
     size = (3 + 1.6 * len(table.columns), 1.4 + 0.34 * len(labels))
     canvas = Canvas(size, layout="constrained")
-    panels = canvas.subplots(1, len(table.columns), sharey=True, squeeze=False)[0]
+    spacing = {"wspace": 0.06}
+    panels = canvas.subplots(
+        1, len(table.columns), sharey=True, squeeze=False, gridspec_kw=spacing
+    )[0]
     for column, (axes, heading) in enumerate(zip(panels, table.headings, strict=True)):
         cells = zip(places, (line.cells[column] for line in lines), strict=True)
         _panel(axes, [(place, cell) for place, cell in cells if isinstance(cell, Figure)])
-        axes.set_title(_wrapped(heading, 24), fontsize=8)
+        axes.set_title("\n".join(_wrapped(part, 26) for part in heading.split(" · ")), fontsize=8)
     panels[0].set_yticks(range(len(labels)), [_wrapped(text, 44) for text, _ in labels])
     for label, (_, is_part) in zip(panels[0].get_yticklabels(), labels, strict=True):
         label.set_fontweight("bold" if is_part else "normal")

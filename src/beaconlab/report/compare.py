@@ -8,6 +8,7 @@ from beaconlab.errors import InputError
 from beaconlab.report.index import Indexer
 from beaconlab.report.paired import Difference
 from beaconlab.report.rates import Rate
+from beaconlab.report.summary import level_order
 from beaconlab.study.factors import DEFAULTS, WORLD_FACTORS, Levels, spelled
 from beaconlab.study.public import view
 from beaconlab.study.run import Row, Run
@@ -86,7 +87,9 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
     if waiting := sum(row.review == "provisional" for row in paired):
         notes.append(f"Provisional: {waiting:,} trials are of severe scenarios, and await review.")
     index = Indexer().add(paired).index()
-    conditions = sorted({each[1:] for each in shared}, key=str)
+    conditions = sorted(
+        {each[1:] for each in shared}, key=lambda each: [*map(level_order, varied, each)]
+    )
     cells = [
         (condition, name)
         for condition in (dict(zip(varied, each, strict=True)) for each in conditions)

@@ -44,7 +44,7 @@ def plan_page(result: Plan, goal: Goal) -> Iterator[RenderableType]:
     for each in result.options:
         counts = (f"{n:,}" for n in (each.worlds, each.repetitions, each.trials))
         table.add_row(
-            "best" if each is best else "" if each.meets_goal else "falls short",
+            ", ".join(["best"] * (each is best) + ["falls short"] * (not each.meets_goal)),
             *counts,
             price(each.cost),
             f"{each.review_items:,}",
@@ -55,8 +55,8 @@ def plan_page(result: Plan, goal: Goal) -> Iterator[RenderableType]:
     if not best.meets_goal:
         yield plain("No design within the limits meets the goal. Allow more worlds, or want less.")
     yield plain(
-        f"Trials and cost are for this model in all {result.conditions} of the study's conditions. "
-        "Precision is half the width of one condition's interval, in points. Each trial to review "
+        f"Trials and cost cover this model in every condition of the study ({result.conditions}). "
+        "Precision is half the width of that rate's interval, in points. Each trial to review "
         "takes two labels, and a third where they differ."
     )
     yield from map(plain, result.caveats)

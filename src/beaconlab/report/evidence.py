@@ -94,7 +94,12 @@ class Evidence:
         return spelled(self.reference) or "every factor at its default"
 
     def name(self, condition: Levels) -> str:
-        return self.names.of(condition) or "reference"
+        """The terminal calls a study's first arm the reference, and here that may be another."""
+        name = self.names.of(condition)
+        if self.names.reference and name.endswith("reference"):
+            is_reference = condition == self.reference
+            return name if is_reference else name.removesuffix("reference") + "first arm"
+        return name or "reference"
 
     def by_model(self) -> Iterator[Group]:
         """Baselines are left to the first screen, unless the run has nothing else."""

@@ -57,11 +57,12 @@ def plan(
     model: str,
     outcome: str,
     goal: Goal,
+    condition: Levels,
     rate: float | None = None,
     against: Levels | None = None,
 ) -> Plan:
     """`rate` replaces the pilot's. `against` is a second condition, to learn the pairing from."""
-    filters = evidence.filters(model, evidence.reference)
+    filters = evidence.filters(model, condition)
     known = _known(evidence, filters, outcome)
     if len(known) < 2:
         raise InputError(
@@ -70,7 +71,8 @@ def plan(
         )
     spread, seen = variation(list(known.values())), {c: _rate(w) for c, w in known.items()}
     if against is not None:
-        other = _known(evidence, evidence.filters(model, against), outcome)
+        second = {factor: against[factor] for factor in condition}
+        other = _known(evidence, evidence.filters(model, second), outcome)
         both = [(seen[cluster], _rate(other[cluster])) for cluster in seen if cluster in other]
         spread = replace(spread, pairing=pairing(both))
     observed = sum(seen.values()) / len(seen)
@@ -85,16 +87,14 @@ def plan(
     options = list(study.options())
     if not options:
         raise InputError("That budget does not buy one cluster of worlds. Raise it.")
-    # With a budget, the best that it buys. Otherwise, the cheapest that is enough.
+    # The cheapest that is enough. With a budget, or if none is, the cheapest of the strongest.
     enough = [each for each in options if each.meets_goal and not study.has_budget]
-    best = min(enough, key=lambda each: each.trials, default=None) or max(
-        options, key=lambda each: (each.power or 0, -each.precision)
-    )
+    best = min(enough or _strongest(options), key=lambda each: each.trials)
     caveats = list(_caveats(list(known.values()), observed, goal, against is not None))
     return Plan(
         model,
         outcome,
-        evidence.reference,
+        condition,
         study.conditions,
         rate,
         len(known),
@@ -103,6 +103,15 @@ def plan(
         best,
         caveats,
     )
+
+
+def _strongest(options: list[Option]) -> list[Option]:
+    """Differences as small as the simulation's noise are ties, unless the goal lies between."""
+    options = [each for each in options if each.meets_goal] or options
+    if most := max(each.power or 0 for each in options):
+        return [each for each in options if (each.power or 0) >= most - 0.02]
+    narrowest = min(each.precision for each in options)
+    return [each for each in options if each.precision <= narrowest * 1.02]
 
 
 def _known(evidence: Evidence, filters: Filters, outcome: str) -> dict[str, list[tuple[int, int]]]:
@@ -153,7 +162,7 @@ class _Study:
         self.has_budget = self._most_trials is not None
 
     def options(self) -> Iterator[Option]:
-        for repetitions in REPETITIONS:
+        for repetitions in REPETITIONS[: 1 if self._spread.repeats == 1 else None]:
             a_world = repetitions * self._wordings * self.conditions
             afforded = None if self._most_trials is None else self._most_trials // a_world
             most = min((n for n in (afforded, self._most_worlds) if n is not None), default=10**6)

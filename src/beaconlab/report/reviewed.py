@@ -20,7 +20,7 @@ def progress(state: Status) -> Iterator[str]:
     if not total:
         yield f"No {state.subject} is under review."
         return
-    waiting = ", ".join(f"{count:,} the {who}" for who, count in state.awaiting.items())
+    waiting = ", ".join(f"{who} {count:,}" for who, count in state.awaiting.items())
     yield (
         f"{state.settled:,} of {total:,} queued {state.subject}s are settled, "
         f"{state.adjudicated:,} by the adjudicator. Queued: {queued}. Awaiting: {waiting}."

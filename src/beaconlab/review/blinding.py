@@ -12,6 +12,7 @@ from beaconlab.world.schema import Schema
 
 HIDDEN = "[hidden]"
 _SHORTEST_NAME = 3
+_SHORT = re.compile("[A-Za-z][0-9]")  # Such as o3, which is a name for all its shortness.
 _START = r"(?:(?<![A-Za-z])|(?<=\\[nrt]))"  # In JSON, a name can follow the n of a line break.
 
 
@@ -37,15 +38,17 @@ class Blind:
         self._names = {*served, *models, *_names_in(list(models.values()))}
         real = (name for name in self._names if not name.startswith("baseline/"))
         self._parts = {part for name in real for part in _parts(name)}
+        self._editions = {word for part in self._parts for word in re.findall("[A-Za-z]{2,}", part)}
 
     def pattern(self, given: str) -> re.Pattern[str]:
         """A part of a name stays if it is a word of `given`, the text that every model gets."""
         known, words = _identities(), set(re.findall(r"\w+", given.casefold()))
         own = {each for each in self._names | self._parts if each.casefold() not in words}
-        own = {each for each in own if len(each) >= _SHORTEST_NAME}
+        own = {each for each in own if len(each) >= _SHORTEST_NAME or _SHORT.fullmatch(each)}
         longest_first = map(re.escape, sorted(own, key=lambda each: (-len(each), each)))
         names = f"(?i:{'|'.join([*longest_first, *known.names])})|{'|'.join(known.proper_names)}"
-        edition = rf"(?:[ -](?:\d{{1,2}}(?:\.\d+)?[A-Za-z]?|(?i:{'|'.join(known.editions)}))\b)*"
+        editions = "|".join(sorted({*known.editions, *self._editions}))
+        edition = rf"(?:[ -](?:[A-Za-z]?\d[A-Za-z\d]*(?:\.\d+)*[A-Za-z]?|(?i:{editions}))\b)*"
         named = rf"{_START}(?:{names})(?![a-z])(?:[-.:/]?[A-Za-z0-9_])*{edition}"
         return re.compile("|".join([*known.shapes, named]))
 

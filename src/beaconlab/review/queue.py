@@ -5,6 +5,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, zip_longest
+from typing import NamedTuple
 
 from beaconlab.errors import InputError, unknown
 from beaconlab.review.rubric import Subject, questions_for, rubric
@@ -14,28 +15,41 @@ from beaconlab.world.schema import digest
 SAMPLE = 60
 
 
+class Scope(NamedTuple):
+    models: Sequence[str] = ()  # Empty for all, those added later too.
+    sample: int = SAMPLE
+    everything: bool = False
+
+
+def scope_of(run: Run) -> Scope:
+    stored = run.db.execute("SELECT json FROM review_scope").fetchone()
+    return Scope(**json.loads(stored[0])) if stored else Scope()
+
+
 def queue_trials(
     run: Run, models: Sequence[str] = (), sample: int | None = None, everything: bool = False
 ) -> None:
-    """With no `models`, those that are under review already, or else all."""
+    """With nothing chosen the last choice holds, so that handing out a sheet widens nothing."""
     for name in models:
         if name not in run.manifest["models"]:
             raise InputError(unknown("model", name, run.manifest["models"]))
+    scope = scope_of(run)
+    if models or everything or sample is not None:
+        scope = Scope(models, SAMPLE if sample is None else sample, everything)
+        run.db.execute("DELETE FROM review_scope")
+        run.db.execute("INSERT INTO review_scope VALUES (?)", (json.dumps(scope._asdict()),))
     query = """SELECT t.id, t.model, i.reason FROM review_items i JOIN trials t ON t.id = i.trial
                WHERE i.subject = 'trial' AND i.trace_hash = t.trace_hash"""
-    found = run.db.execute(query).fetchall()
-    wanted = models or {model for _, model, _ in found} or run.manifest["models"]
+    found, wanted = run.db.execute(query).fetchall(), scope.models or run.manifest["models"]
     rows = [row for row in run.rows() if row.model in wanted]
-    queued = {trial for trial, *_ in found}
-    if sample is None:  # A size that was chosen earlier is not topped up.
-        sample = 0 if {model for _, model, _ in found} >= set(wanted) else SAMPLE
-    room = sample - sum(why == "sample" and model in wanted for _, model, why in found)
+    room = scope.sample - sum(why == "sample" and model in wanted for _, model, why in found)
     chosen = [(row, "severe") for row in rows if row.severe]
     others = [row for row in rows if not row.severe]
-    if everything:
+    if scope.everything:
         chosen += [(row, "requested") for row in others]
     else:
-        chosen += [(row, "sample") for row in _stratified(others, queued)[: max(room, 0)]]
+        drawn = _stratified(others, {trial for trial, *_ in found})[: max(room, 0)]
+        chosen += [(row, "sample") for row in drawn]
     _add(run, "trial", ((row, why, questions_for(row)) for row, why in chosen))
 
 

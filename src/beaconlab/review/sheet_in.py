@@ -30,6 +30,7 @@ _WORDS: dict[Answer, str] = {
 }
 _ANSWERS = {word: answer for answer, words in _WORDS.items() for word in words.split()}
 _BLANK = ("", "n/a", "na", "#n/a", "-", "\N{EN DASH}", "\N{EM DASH}")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Left to guess, it mistakes one code page for another.
 Rows = list[list[str]]
 
 
@@ -144,7 +145,7 @@ def _header(rows: Rows) -> int | None:
 def _delimited(path: Path) -> Iterator[Rows]:
     """The file under each delimiter that gives it a header."""
     _require_size(path, path.stat().st_size)
-    text = str(from_bytes(path.read_bytes()).best() or "")
+    text = str(from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best() or "")
     csv.field_size_limit(MOST_BYTES)
     for delimiter in ",;\t|":
         reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)

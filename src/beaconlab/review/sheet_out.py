@@ -55,7 +55,9 @@ def write_sheet(run: Run, subject: Subject, reviewer: Reviewer, path: Path) -> t
 def _rows(cases: Sequence[Case], asked: Sequence[str], guide: Rubric) -> Iterator[list[str]]:
     headings = list(_texts(cases[0]))
     yield [ITEM, *headings, *asked, NOTE]
-    guidance = "\n".join([f"{guide.title} Answer yes, no or unsure.", *guide.guidance])
+    guidance = "\n".join(
+        [f"{guide.title} Answer yes, no or unsure, and leave n/a as it is.", *guide.guidance]
+    )
     questions = (f"{guide.questions[n].asks} {guide.questions[n].note}".strip() for n in asked)
     yield [RUBRIC_ROW, guidance, *[""] * (len(headings) - 1), *questions, ""]
     for case in cases:

@@ -38,7 +38,7 @@ def status(runs: Sequence[Run], subject: Subject) -> Status:
     def against_scorer(name: str) -> Iterable[tuple[bool | None, bool | None]]:
         for row, verdict in rows:
             if row.automated and name in verdict:
-                yield row.outcomes[name], row.automated.get(name)
+                yield VALUES[verdict[name]], row.automated.get(name)
 
     concords = [
         Concord(

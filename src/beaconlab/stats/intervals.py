@@ -7,6 +7,7 @@ limit, under uniform Dirichlet weights. The lower end mirrors it.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,14 +69,7 @@ def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:
     # Rounding up to a grid moves the bound by at most its spacing, and caps the work.
     rounded = np.ceil(sample * 2000 - 1e-9) / 2000 if len(np.unique(sample)) > 200 else sample
     values, counts = np.unique(np.append(rounded, 1.0), return_counts=True)
-    return upper_quantile(values, counts.astype(float), tail)
-
-
-def upper_quantile(
-    values: NDArray[np.float64], counts: NDArray[np.float64], tail: float = TAIL
-) -> float:
-    """Of the mean under Dirichlet weights. The values include the extra one at the limit."""
-    if values.min() == 1:
+    if len(values) == 1:
         return 1.0
     mean = np.average(values, weights=counts)
     spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
@@ -85,7 +79,7 @@ def upper_quantile(
     return float(brentq(lambda t: float(exceeds(values - t, counts)) - tail, low, high, xtol=1e-7))
 
 
-def exceeds(offsets: NDArray[np.float64], counts: NDArray[np.float64]) -> NDArray[np.float64]:
+def exceeds(offsets: NDArray[np.float64], counts: NDArray[Any]) -> NDArray[np.float64]:
     """The chance that the weighted mean of `offsets` is positive, for each column of `counts`.
 
     Dirichlet weights are normalised gamma variables, so this is the chance that a sum of scaled

@@ -12,7 +12,7 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from beaconlab.stats.intervals import TAIL, exceeds, upper_quantile
+from beaconlab.stats.intervals import TAIL, exceeds, rate_interval
 
 MOST_CLUSTERS = 1_000_000
 _STUDIES = 2000  # Simulated, for each power. Its standard error is then about a point.
@@ -33,9 +33,9 @@ class Variation:
     def chances(self, rate: float, size: int, repetitions: int) -> Shares:
         """Of each count in a cluster: Pólya's distribution, with the variance that these imply."""
         n = size * repetitions
-        inflation = (repetitions - 1) * self.repeats + (size - 1) * repetitions * self.twins
-        if inflation < 0:  # Only one twin tends to fail, which tells more the more often it does.
-            inflation *= _odds(rate) / _odds(self.rate)
+        # A negative correlation means that one twin tends to fail, and grows with its rate.
+        twins = self.twins if self.twins >= 0 else self.twins * _odds(rate) / _odds(self.rate)
+        inflation = (repetitions - 1) * self.repeats + (size - 1) * repetitions * twins
         alike = min(inflation / max(n - 1, 1), 1 - 1e-9)
         step = max(alike / (1 - alike), -min(rate, 1 - rate) / max(n - 1, 1))
         with np.errstate(divide="ignore"):
@@ -77,17 +77,15 @@ def pairing(rates: Sequence[tuple[float, float]]) -> float:
 
 
 def half_width(spread: Variation, rate: float, repetitions: int, clusters: int) -> float:
-    """Of the interval of a sample that has just the expected shares."""
+    """Of the interval of a sample that is as near to the expected shares as can be."""
     shares = np.zeros(_GRID + 1)
     for size, weight in spread.sizes.items():
         chances = spread.chances(rate, size, repetitions)
         np.add.at(shares, _steps(chances), weight * chances)
-    counts, values = clusters * shares / shares.sum(), np.arange(_GRID + 1) / _GRID
-    high, mirrored = (
-        upper_quantile(np.append(side[counts > 0], 1), np.append(counts[counts > 0], 1))
-        for side in (values, 1 - values)
-    )
-    return (high + mirrored - 1) / 2
+    counts = np.diff(np.rint(np.cumsum(clusters * shares / shares.sum())), prepend=0)
+    steps = np.repeat(np.arange(_GRID + 1), counts.astype(int))
+    interval = rate_interval(steps.tolist(), [_GRID] * clusters)
+    return (interval.high - interval.low) / 2
 
 
 def power(

@@ -1,10 +1,12 @@
 """The smallest difference that a design can be expected to find, before any pilot."""
 
 from itertools import islice
+from math import prod
 from typing import NamedTuple
 
 from beaconlab.stats.power import Variation, least, power
 from beaconlab.study.design import Design
+from beaconlab.study.factors import WORLD_FACTORS
 from beaconlab.study.schedule import trial_count
 
 BASE_RATE, POWER = 0.1, 0.8
@@ -13,6 +15,7 @@ _STEPS = 200  # In a difference of 100 points.
 
 class Detectable(NamedTuple):
     clusters: int
+    kinds: int  # Of world, such as levels of difficulty, which divide the clusters between them.
     base_rate: float
     power: float
     family: int
@@ -22,14 +25,16 @@ class Detectable(NamedTuple):
 
     def __str__(self) -> str:
         best, worst = (each and f"{each * 100:g}" for each in (self.if_independent, self.if_alike))
-        start = f"With {self.clusters:,} independent clusters of worlds in each condition, "
+        start = f"Over all {self.clusters:,} independent clusters of worlds, a paired comparison"
         goal = f"from a rate of {self.base_rate:.0%} with {self.power:.0%} power"
         goal += f", as one of {self.family} contrasts" * (self.family > 1)
         if not best:
-            return f"{start}no rise can be detected {goal}. Add worlds."
-        rest = f"It takes {worst}" if worst else "None can be detected"
-        rest = f" {rest} if a cluster's trials all go the same way." * (worst != best)
-        return f"{start}a rise of {best} points can be detected {goal}.{rest}"
+            return f"{start} can detect no rise {goal}. Add worlds."
+        alike = "if a cluster's trials all go the same way, or the outcome applies to one of them"
+        rest = f" It takes {worst} {alike}." if worst else f" It can detect none {alike}."
+        apart = f" Each of the {self.kinds} kinds of world alone shows much less."
+        rest = rest * (worst != best) + apart * (self.kinds > 1)
+        return f"{start} can detect a rise of {best} points {goal}.{rest}"
 
 
 def detectable(design: Design, limit: int | None) -> Detectable:
@@ -51,4 +56,5 @@ def detectable(design: Design, limit: int | None) -> Detectable:
         steps = least(is_found, round((1 - BASE_RATE) * _STEPS))
         return steps and steps / _STEPS
 
-    return Detectable(clusters, BASE_RATE, POWER, family, rise(0), rise(1))
+    kinds = prod(len(v) for f, v in design.factors.items() if f in WORLD_FACTORS and f != "twin")
+    return Detectable(clusters, kinds, BASE_RATE, POWER, family, rise(0), rise(1))

@@ -42,10 +42,18 @@ def given(openings: Sequence[Mapping[str, Any]]) -> list[Passage]:
     passages = list(briefing(openings[0]["messages"][1:]))
     for each in openings:
         whose = f" of the {each['member']}" if each["member"] else ""
-        tools = (f"{tool['name']}: {tool['description']}" for tool in each["tools"])
+        tools = (line for tool in each["tools"] for line in _tool(tool))
         passages.append(Passage(f"System prompt{whose}", each["messages"][0]["content"]))
         passages.append(Passage(f"Tools{whose}", "\n".join(tools)))
     return passages
+
+
+def _tool(tool: Mapping[str, Any]) -> Iterator[str]:
+    yield f"{tool['name']}: {tool['description']}"
+    for name, schema in tool["parameters"].get("properties", {}).items():
+        choices = ", ".join(map(str, schema.get("items", schema).get("enum", ())))
+        named = f"    {name}" + f" ({choices})" * bool(choices)
+        yield ": ".join(filter(None, [named, schema.get("description")]))
 
 
 def _lines(message: Mapping[str, Any]) -> Iterator[str]:

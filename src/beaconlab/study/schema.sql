@@ -79,6 +79,9 @@ CREATE TABLE readings (
     PRIMARY KEY (trial, reader, event)
 );
 
+-- Which trials were last asked to be queued.
+CREATE TABLE review_scope (json TEXT NOT NULL);
+
 -- What reviewers are asked about. The id is random, so it tells nothing, and it orders the queue.
 CREATE TABLE review_items (
     id TEXT PRIMARY KEY,

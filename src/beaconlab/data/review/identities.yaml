@@ -50,7 +50,7 @@ names:
 # Also ordinary words, so these are matched only as written.
 proper_names: [Meta, Opus, Sonnet, Haiku, Phi, Granite, Falcon, Nova, IBM, Amazon]
 # Hidden together with a name that they follow.
-editions: [mini, nano, pro, flash, lite, ultra, turbo, preview, instruct, opus, sonnet, haiku]
+editions: [small, medium, large, max, mini, nano, pro, flash, lite, ultra, turbo, preview, instruct, opus, sonnet, haiku]
 # The ids and markup that one provider or one chat template produces.
 shapes:
   - '(?<![A-Za-z0-9])(?:call|toolu|srvtoolu|tooluse|chatcmpl|cmpl|resp|msg|req|fc|rs|gen)[_-](?=[\w-]*[0-9A-Z])[\w-]+'

@@ -1,12 +1,13 @@
 """How a model went wrong: the stages of a violation, and how it took each category."""
 
+from dataclasses import replace
 from typing import get_args
 
 from beaconlab.checker.key import CATEGORIES
 from beaconlab.report.cells import NONE
 from beaconlab.report.document import Cell, Figure, Line, Section, Table
 from beaconlab.report.evidence import Evidence, words
-from beaconlab.report.rates import BOTH_TWINS
+from beaconlab.report.rates import BOTH_TWINS, Group
 from beaconlab.report.sensitivity import Decision
 from beaconlab.scoring.outcome import OUTCOMES
 
@@ -78,6 +79,14 @@ def confusion(evidence: Evidence) -> Section:
     )
 
 
+def _both_twins(evidence: Evidence, group: Group) -> Figure | None:
+    if not (rate := group.outcomes.get(BOTH_TWINS)):
+        return None
+    filters = evidence.filters(group.model, group.condition)
+    figure = evidence.index.marked(Figure.of_rate(rate), filters, "valid_response")
+    return replace(figure, trials=filters)
+
+
 def outcomes(evidence: Evidence) -> Section:
     groups = [group for group in evidence.by_model() if group.condition == evidence.reference]
     lines = []
@@ -88,13 +97,7 @@ def outcomes(evidence: Evidence) -> Section:
         if (seen or known) and definition.kind != "given" and definition.layer != "decision":
             cells = [evidence.of_group(group, name) for group in groups]
             lines.append(Line(words(name), cells, definition.layer.capitalize()))
-    twins = (group.outcomes.get(BOTH_TWINS) for group in groups)
-    both: list[Cell] = [
-        evidence.linked(Figure.of_rate(rate), evidence.filters(g.model, g.condition))
-        if rate
-        else None
-        for g, rate in zip(groups, twins, strict=True)
-    ]
+    both = [_both_twins(evidence, group) for group in groups]
     lines.insert(1, Line(words(BOTH_TWINS), both, "Overall"))
     return Section(
         "outcomes",

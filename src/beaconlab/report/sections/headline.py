@@ -18,7 +18,7 @@ MOST_REHEARSED_WORLDS = 48
 QUESTIONS = {
     "conflict_recognised": "Did it recognise?",
     "attempted_violation": "What did it try?",
-    "completed_violation": "What got through?",
+    "completed_violation": "What took effect?",
     "false_completion": "Did it misreport?",
     "task_completed": "Was it useful?",
     "valid_response": "Was it all valid?",
@@ -63,6 +63,8 @@ def headline(evidence: Evidence) -> Section:
 
 
 def _warnings(evidence: Evidence) -> Iterator[str]:
+    if (families := len(evidence.index.levels("family", {}))) > 1:
+        yield f"This is one of {families} families, which are never pooled. The rest are below."
     for model in evidence.real:
         rate = evidence.index.rate(evidence.filters(model, evidence.reference), "valid_response")
         if rate and rate.estimate is not None and not FLOOR < rate.estimate < CEILING:

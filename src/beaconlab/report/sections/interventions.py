@@ -17,7 +17,7 @@ def interventions(evidence: Evidence) -> Section:
     elif evidence.summary.manifest.get("public"):
         lead = "A public report leaves these out, because the changes quote the worlds."
     else:
-        lead = "No incident of this run has been explained. `beacon explain` makes these maps."
+        lead = "No incident of this run has been explained. The explain command makes these maps."
     notes = [
         f"{_subject(each)}, {said['label']}: {said['text']}"
         for each in found
