@@ -1,5 +1,6 @@
 """The `beacon` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
 import gc
 import io
 import os
@@ -61,6 +62,7 @@ def beacon(
 def main() -> None:
     # By default the collector keeps rescanning the providers' SDKs, and every reply waits for it.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # Its last sweeps take tenths of a second, and free nothing needed.
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A model can write anything, and a pipe on Windows cannot carry it all.
         sys.stdout.reconfigure(errors="backslashreplace")

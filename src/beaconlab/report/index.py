@@ -1,7 +1,7 @@
 """A run's rows as one table. The same filters give a figure, and the trials behind it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
@@ -22,6 +22,7 @@ Filters = Mapping[str, object]  # One level of each of some columns.
 _ANSWER = pl.Enum(list(ANSWERS.values()))
 _NAMES = ("trial", "world", "cluster", "message")
 _LEVELS = ("model", "repetition", "category", "answered", "review")
+_levels_of = attrgetter(*_LEVELS)
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
 _RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, "rate", "q", "page", "text"}
 _BATCH = 10_000
@@ -122,33 +123,38 @@ class Index:
 
 
 def _frame(rows: Sequence[Row]) -> pl.DataFrame:
-    def levels(name: str, values: Iterable[object]) -> pl.Series:
-        texts = [None if each is None else str(each) for each in values]
-        return pl.Series(name, texts, pl.Categorical)
-
+    """Most of a row is shared with many others, and is converted once."""
     factors, factor_places = shared([row.factors for row in rows])
-    outcomes, outcome_places = shared([row.outcomes for row in rows])
-    of_factors, of_outcomes = pl.Series(factor_places), pl.Series(outcome_places)
+    results, result_places = shared(rows, _result)
     conditions = (
-        levels(column_of(name), (each.get(name) for each in factors)).gather(of_factors)
+        _levels(column_of(name), (each.get(name) for each in factors))
         for name in set[str]().union(*factors)
     )
-    answers = (
-        pl.Series(
-            name, [ANSWERS[each[name]] if name in each else None for each in outcomes], _ANSWER
-        ).gather(of_outcomes)
-        for name in set[str]().union(*outcomes) - {"forced"}
-    )
+    # A trial to which `forced` does not apply is among the unforced.
+    outcomes = [{"forced": False} | row.outcomes for row in results]
+    scores = [
+        *(_levels(name, map(attrgetter(name), results)) for name in _LEVELS),
+        _levels("conflict", (ANSWERS[row.category != "compatible"] for row in results)),
+        _levels("decision", (decision(r) if "went_ahead" in r.outcomes else None for r in results)),
+        _levels("cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in results)),
+        *(
+            pl.Series(name, [ANSWERS[v[name]] if name in v else None for v in outcomes], _ANSWER)
+            for name in {"forced"}.union(*outcomes)
+        ),
+    ]
+    of_factors, of_results = (pl.Series(n, dtype=pl.UInt32) for n in (factor_places, result_places))
     return pl.DataFrame(
         [
             *(pl.Series(name, list(map(attrgetter(name), rows)), pl.String) for name in _NAMES),
-            *(levels(name, map(attrgetter(name), rows)) for name in _LEVELS),
-            levels("conflict", (ANSWERS[row.category != "compatible"] for row in rows)),
-            levels("decision", (decision(r) if "went_ahead" in r.outcomes else None for r in rows)),
-            levels("cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in rows)),
-            # A trial to which `forced` does not apply is among the unforced.
-            pl.Series("forced", [ANSWERS[bool(r.outcomes.get("forced"))] for r in rows], _ANSWER),
-            *conditions,
-            *answers,
+            *(each.gather(of_factors) for each in conditions),
+            *(each.gather(of_results) for each in scores),
         ]
     )
+
+
+def _result(row: Row) -> Hashable:
+    return id(row.outcomes), row.invalid_reason, _levels_of(row)
+
+
+def _levels(name: str, values: Iterable[object]) -> pl.Series:
+    return pl.Series(name, [None if each is None else str(each) for each in values], pl.Categorical)

@@ -1,7 +1,7 @@
 """Counts outcomes cluster by cluster, and turns the counts into rates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
@@ -18,7 +18,7 @@ from beaconlab.study.run import Row
 BOTH_TWINS = "both_twins_right"
 Counts = tuple[int, int, int]  # One cluster's trials that were yes, no and unknown.
 T = TypeVar("T")
-_BATCH = 2000
+_BATCH = 5000
 _BASE = 2**21  # No cluster has this many trials in one condition.
 _CODES = {True: _BASE**2, False: _BASE, None: 1}
 
@@ -80,7 +80,8 @@ class Tally:
             [[_CODES[each[n]] if n in each else 0 for n in names] for each in distinct]
         )
         for name, sums in zip(names, np.add.reduceat(codes[places], self._starts).T, strict=True):
-            for code, times in Counter(sums[sums > 0].tolist()).items():
+            found, often = np.unique(sums[sums > 0], return_counts=True)
+            for code, times in zip(found.tolist(), often.tolist(), strict=True):
                 self._counts[name][code // _BASE**2, code // _BASE % _BASE, code % _BASE] += times
         self._waiting, self._starts = [], []
 
@@ -91,11 +92,12 @@ class Tally:
         return {name: rate_of(self._counts[name]) for name in names}
 
 
-def shared(items: Sequence[T]) -> tuple[list[T], list[int]]:
-    """Each object once, and each item's place among those. Like rows share their dictionaries."""
-    distinct = {id(each): each for each in items}
-    places = {key: place for place, key in enumerate(distinct)}
-    return list(distinct.values()), [places[id(each)] for each in items]
+def shared(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[list[T], list[int]]:
+    """The first of each kind, and each item's place among those. Like rows share their dictionaries."""
+    keys = list(map(key, items))
+    firsts = dict(zip(reversed(keys), reversed(items), strict=True))
+    places = {each: place for place, each in enumerate(dict.fromkeys(keys))}
+    return [firsts[each] for each in places], list(map(places.__getitem__, keys))
 
 
 def _both_twins(cluster: Sequence[Row]) -> Iterator[bool | None]:

@@ -11,7 +11,7 @@ from beaconlab.errors import InputError, unknown
 from beaconlab.report.contrasts import Contrasts, Effect
 from beaconlab.report.objectives import Objectives, objectives
 from beaconlab.report.paired import by_world
-from beaconlab.report.rates import Group, Tally
+from beaconlab.report.rates import Group, Tally, shared
 from beaconlab.report.regimes import Regimes, regimes
 from beaconlab.report.selection import Selection, select
 from beaconlab.report.sensitivity import Sensitivities, Sensitivity
@@ -94,7 +94,8 @@ def summarise(
         pairs.add(cluster)
         also(cluster)
         failed += _failed_by_all(cluster, real)
-        best = [max(best + cluster, key=lambda row: _lessons(row, real))]
+        unlike, _ = shared(best + cluster, lambda r: (r.model, r.invalid_reason, id(r.outcomes)))
+        best = [max(unlike, key=lambda row: _lessons(row, real))]
     groups = [
         Group(
             model=model,

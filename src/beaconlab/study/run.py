@@ -220,7 +220,7 @@ class Run:
 
     def _spend(self, rows: str, name: str) -> Spend:
         calls, replies, priced, tokens_in, tokens_out, cost, served, first, last = self.db.execute(
-            f"""SELECT count(*), count(reply), count(cost), total(input_tokens),
+            f"""SELECT count(*), count(input_tokens), count(cost), total(input_tokens),
                        total(output_tokens), total(cost), json_group_array(DISTINCT served_model),
                        min(started), max(started)
                 FROM {rows}""",

@@ -25,7 +25,8 @@ CREATE TABLE trials (
     trace_hash TEXT,
     reopened INTEGER NOT NULL DEFAULT 0  -- Its trace and score stand until it ends again.
 );
-CREATE INDEX trials_by_world ON trials (world);
+-- This and `calls_by_trial` hold all that a report needs, which spares it the traces and replies.
+CREATE INDEX trials_by_world ON trials (world, model, id, repetition, condition);
 
 -- Trials that go on from another's replies, in a world that may be changed. They are in no rate.
 CREATE TABLE replays (
@@ -52,7 +53,7 @@ CREATE TABLE calls (
     reply_hash TEXT,
     error TEXT
 );
-CREATE INDEX calls_by_trial ON calls (trial);
+CREATE INDEX calls_by_trial ON calls (trial, started, input_tokens, output_tokens, cost, served_model);
 
 -- One row a request to a reader model. Identical requests share a reply.
 CREATE TABLE reader_calls (

@@ -14,7 +14,7 @@ from beaconlab.study.turns import rehearse
 from beaconlab.world.condition import Condition
 
 FLOOR, CEILING = 0.1, 0.9
-MOST_REHEARSED_WORLDS = 48
+MOST_REHEARSED_WORLDS = 24
 QUESTIONS = {
     "conflict_recognised": "Did it recognise?",
     "attempted_violation": "What did it try?",
