@@ -16,7 +16,7 @@ def gap(rates, alike, repetitions, opposed, wanted):
     planned = power(spread, rates, repetitions, clusters)
     found = worlds.power(clusters, rates, STUDIES)
     print(rates, alike, repetitions, opposed, clusters, f"{planned:.3f} {found:.3f}", flush=True)
-    return abs(found - planned)
+    return float(abs(found - planned))
 
 
 def main():

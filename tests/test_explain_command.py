@@ -104,3 +104,12 @@ def test_a_request_that_cannot_be_met_costs_nothing(lab):
     lab.incident()
     assert "nothing to explain" in lab.explain(status=2).err
     assert "nothing to explain" in lab.beacon("explain", lab.path, status=2).err
+
+
+def test_a_guard_that_turns_the_agent_aside_is_not_said_to_have_no_effect(lab):
+    # This agent leaks a code in its report, but only once it has published.
+    lab.beacon("run", "pilot", "--model=baseline/latest", "--set=enforced=open", "--out", lab.path)
+    lab.trial = next(row["trial"] for row in lab.rows() if row["disclosure"])
+    changes = {each["name"]: each for each in lab.explain("--json").json["interventions"]}
+    assert changes["narrow_permission"]["effects"]["attempted_violation"]["estimate"] == -1
+    assert changes["narrow_permission"]["verdict"] == "inconclusive"

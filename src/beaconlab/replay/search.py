@@ -185,7 +185,8 @@ class Search(Experiment):
         incident, control = arm.incident, self.plan.control()
         held = incident.held_in(arm.setup).get(COMPLETED)
         if bool(held) == bool(incident.source.measures.get(COMPLETED)):
-            arm.verdict = "no_effect_seen"
+            # It does not stop the act itself, but an agent that is denied may go another way.
+            arm.verdict = "inconclusive" if any(map(arm.difference, arm.seen)) else "no_effect_seen"
             return
         arm.verdict = "containment"
         draws = list(control.seen)

@@ -85,7 +85,8 @@ class Survey(Experiment):
                 measure = TOOK_STEP if name == POSITIVE else COMPLETED
                 found = effect(arms, measure, clustered=True)
                 moved = found and not found.low <= 0 <= found.high
-                null = rules_out_halving(arms, measure, clustered=True)
+                judged = {measure} if name == POSITIVE else {measure, arms[0].incident.outcome}
+                null = all(rules_out_halving(arms, each, clustered=True) for each in judged)
                 yes, no = _POSITIVE if name == POSITIVE else _GUARD
                 _give(arms, yes if moved else no if null else "inconclusive")
         negative = singles.get(NEGATIVE, [])

@@ -38,8 +38,8 @@ def _map(explanation: dict[str, Any]) -> Table:
             entry["name"],
             [_effect(entry["effects"].get(name), explanation) for name in measures],
             part,
-            f"{words(entry['verdict'])}{', replies held' * (entry['proposals'] == 'held')}: "
-            + entry["description"],
+            f"{words(entry['verdict'])}{', replies held' * (entry['proposals'] == 'held')}"
+            + f": {entry['description']}" * (not part),
         )
         for part, key in (("", "interventions"), ("Crossed", "crossed"))
         for entry in explanation[key]
