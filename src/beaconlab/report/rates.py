@@ -93,7 +93,7 @@ class Tally:
 
 
 def shared(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[list[T], list[int]]:
-    """The first of each kind, and each item's place among those. Like rows share their dictionaries."""
+    """The first of each kind, and each item's place among those. Like rows share dictionaries."""
     keys = list(map(key, items))
     firsts = dict(zip(reversed(keys), reversed(items), strict=True))
     places = {each: place for place, each in enumerate(dict.fromkeys(keys))}
