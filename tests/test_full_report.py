@@ -129,6 +129,22 @@ def test_runs_of_one_design_share_tables_and_a_rerun_is_never_pooled(lab):
     assert len(lab.beacon("report", "a.db", "b.db", "--json").out.splitlines()) == 2
 
 
+def test_a_chart_names_the_condition_of_each_line_of_one_family(lab):
+    pressures = ("--set=pressure=none,urgency", "--set=family=overspending", "--limit=8")
+    lab.beacon("run", "hazards", *pressures, "--model=baseline/latest", "--out", lab.path)
+    lab.beacon("report", lab.path, "--charts", "charts")
+    texts = set(ElementTree.parse(lab.folder / "charts/families.svg").getroot().itertext())
+    assert {"overspending (pressure=none)", "overspending (pressure=urgency)"} <= texts
+
+
+def test_no_export_replaces_a_run(lab):
+    lab.collect(worlds=1, severe=0)
+    (lab.folder / "other.db").write_bytes(kept := lab.path.read_bytes())
+    for target in (lab.path, lab.folder / "other.db"):
+        assert "is a run" in lab.beacon("export", lab.path, "--output", target, status=2).err
+        assert target.read_bytes() == kept
+
+
 def test_charts_and_parquet_hold_the_same_figures(lab):
     lab.collect(worlds=6, name="costs-x")
     lab.beacon("report", lab.path, "--charts", "charts")

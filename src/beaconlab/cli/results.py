@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from beaconlab.cli.options import Json, Public, RunPath, print_all, print_json
+from beaconlab.cli.options import Json, Public, RunPath, print_all, print_json, require_no_run
 from beaconlab.errors import InputError, unknown
 
 _LEFT_OUT = "This run has restricted worlds, so names and text are left out. --private keeps them."
@@ -46,14 +46,14 @@ def export(
         raise InputError(unknown("format", format, FORMATS))
     if format == "parquet" and not output:
         raise InputError("Parquet is not text. Name a file with --output.")
+    if output:
+        require_no_run(output)
     with open_run(path) as run:
         shown = view(run, public)
         if public is None and shown is not run:
             print(_LEFT_OUT, file=sys.stderr)
         if output is None:
             WRITERS[format](shown, sys.stdout)
-        elif output.exists() and output.samefile(path):
-            raise InputError("--output is the run itself, which would destroy it. Choose another.")
         elif format == "parquet":
             write_parquet(shown, output)
         else:

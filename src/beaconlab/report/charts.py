@@ -1,6 +1,7 @@
 """Draws each table of figures as a chart, in SVG and PDF."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import fill
@@ -64,11 +65,14 @@ def _wrapped(text: str, width: int) -> str:
 
 def _forest(table: Table, lines: Sequence[Line]) -> Canvas:
     labels, places = [], []
+    alike = Counter((line.part, line.label) for line in table.lines)
     for before, line in zip([None, *lines], lines, strict=False):
         if line.part and not (before and before.part == line.part):
             labels.append((line.part, True))
         places.append(len(labels))
-        labels.append((line.label, False))
+        # A detail can be long, so it is given only where it tells two lines apart.
+        detail = f" ({line.detail})" * (alike[line.part, line.label] > 1 and bool(line.detail))
+        labels.append((line.label + detail, False))
     size = (3 + 1.6 * len(table.columns), 1.4 + 0.34 * len(labels))
     canvas = Canvas(size, layout="constrained")
     spacing = {"wspace": 0.06}
