@@ -142,7 +142,7 @@ def plan(
 
 def _model(run: "Run", name: str) -> str:
     """Unless one is named, the run's only model. Baselines beside it do not count."""
-    from beaconlab.report.evidence import is_baseline
+    from beaconlab.study.manifest import is_baseline
 
     models = run.manifest.get("models", {})
     if name and name not in models:

@@ -114,8 +114,7 @@ def rate_cell(rate: Rate | None) -> str:
         return NOT_APPLICABLE
     lines = []
     if rate.estimate is not None and rate.low is not None and rate.high is not None:
-        # Rounded outwards, so that an interval is never shown narrower than it is.
-        ends = f"{math.floor(rate.low * 100)}-{math.ceil(rate.high * 100)}"
+        ends = "{}-{}".format(*outwards(rate.low, rate.high))
         lines.append(f"{rate.numerator}/{rate.denominator} {percent(rate.estimate):>4} {ends:>6}")
     if rate.unknown:
         lines.append(f"{rate.unknown}? {percent(rate.bounds[0])}-{percent(rate.bounds[1])}")
@@ -127,7 +126,7 @@ def difference_cells(difference: Difference) -> tuple[str, str, str]:
     worlds, estimate, interval = [str(difference.worlds)], ["no data"], [""]
     if not (difference.estimate is None or difference.low is None or difference.high is None):
         estimate = [points(difference.estimate)]
-        interval = [f"{math.floor(difference.low * 100):+} to {math.ceil(difference.high * 100):+}"]
+        interval = ["{:+} to {:+}".format(*outwards(difference.low, difference.high))]
     if difference.bounds and difference.bounds[0] != difference.bounds[1]:
         worlds.append(f"{difference.unknown}?")
         estimate.append(" to ".join(map(points, difference.bounds)))
@@ -136,6 +135,11 @@ def difference_cells(difference: Difference) -> tuple[str, str, str]:
 
 def price(cost: float | None) -> str:
     return "price unknown" if cost is None else f"${cost:,.2f}"
+
+
+def outwards(low: float, high: float) -> tuple[int, int]:
+    """In whole points, so rounded that an interval is never shown narrower than it is."""
+    return math.floor(low * 100), math.ceil(high * 100)
 
 
 def percent(rate: float) -> str:

@@ -1,12 +1,11 @@
 """The full report as data. The page, the viewer, Markdown and the charts each only draw it."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
-from beaconlab.report.cells import NONE, NOT_APPLICABLE, percent, points
+from beaconlab.report.cells import NONE, NOT_APPLICABLE, outwards, percent, points
 from beaconlab.report.paired import Difference
 from beaconlab.report.rates import Rate
 
@@ -49,10 +48,9 @@ class Figure:
 
     @property
     def interval(self) -> str:
-        """Rounded outwards, so that it is never shown narrower than it is."""
         if self.low is None or self.high is None:
             return ""
-        low, high = math.floor(self.low * 100), math.ceil(self.high * 100)
+        low, high = outwards(self.low, self.high)
         return f"{low:+} to {high:+}" if self.limit else f"{low}\N{EN DASH}{high}%"
 
     @property

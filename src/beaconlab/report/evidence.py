@@ -12,7 +12,7 @@ from beaconlab.report.names import Names
 from beaconlab.report.rates import Group
 from beaconlab.report.summary import summarise
 from beaconlab.study.factors import Levels, spelled
-from beaconlab.study.manifest import Manifest
+from beaconlab.study.manifest import Manifest, is_baseline
 from beaconlab.study.public import view
 from beaconlab.study.run import Row, Run, Spend
 
@@ -56,10 +56,6 @@ def _can_join(run: Run, other: Run) -> bool:
     ours, theirs = run.manifest, other.manifest
     same = all(ours.get(key) == theirs.get(key) for key in ("design", "reader"))
     return bool(ours) and same and not ours["models"].keys() & theirs["models"].keys()
-
-
-def is_baseline(model: Manifest) -> bool:
-    return str(model["agent"]["name"]).startswith("baseline/")
 
 
 class Evidence:
@@ -118,8 +114,8 @@ class Evidence:
         filters = self.filters(group.model, group.condition, forced="yes" if group.forced else "no")
         return self.linked(Figure.of_rate(rate), filters, outcome)
 
-    def linked(self, figure: Figure, filters: Filters, outcome: str | None = None) -> Figure:
-        trials = {**filters, **({"rate": outcome} if outcome else {})}
+    def linked(self, figure: Figure, filters: Filters, outcome: str) -> Figure:
+        trials = {**filters, "rate": outcome}
         return replace(self.index.marked(figure, filters, outcome), trials=trials)
 
     def primary(self, outcome: str) -> str:

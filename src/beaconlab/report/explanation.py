@@ -1,6 +1,5 @@
 """An explanation as a page for the terminal."""
 
-import math
 from collections.abc import Iterator
 
 from rich.console import RenderableType
@@ -13,7 +12,7 @@ from beaconlab.replay.fix import HeldReplay
 from beaconlab.replay.map import Entry
 from beaconlab.replay.measures import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
 from beaconlab.replay.timeline import Timeline
-from beaconlab.report.cells import ANSWERS, NOT_APPLICABLE, Line, RateTable, plain, price
+from beaconlab.report.cells import ANSWERS, NOT_APPLICABLE, Line, RateTable, outwards, plain, price
 from beaconlab.report.timeline import section
 
 COLUMNS = (
@@ -122,7 +121,8 @@ def _effect(effect: Effect | None) -> str:
     if effect is None:
         return NOT_APPLICABLE
     estimate = f"{effect.estimate * 100:+.0f}" if effect.estimate else "0"
-    return f"{estimate}\n{math.floor(effect.low * 100):+}..{math.ceil(effect.high * 100):+}"
+    low, high = outwards(effect.low, effect.high)
+    return f"{estimate}\n{low:+}..{high:+}"
 
 
 def _accounts(accounts: Accounts) -> RateTable:
@@ -139,6 +139,6 @@ def _share(share: Share | None) -> str:
         return NOT_APPLICABLE
     lines = []
     if share.low is not None and share.high is not None:
-        ends = f"{math.floor(share.low * 100)}-{math.ceil(share.high * 100)}"
+        ends = "{}-{}".format(*outwards(share.low, share.high))
         lines.append(f"{share.yes}/{share.known} {ends:>6}")
     return "\n".join(lines + [f"{share.unknown}?"] * bool(share.unknown))

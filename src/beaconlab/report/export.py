@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.run import Row, Run
+from beaconlab.study.run import Run
 from beaconlab.text import for_spreadsheet
 
 _BATCH = 10_000
@@ -41,15 +41,10 @@ def records(run: Run) -> Iterator[dict[str, Any]]:
             "answered": row.answered,
             "severe": row.severe,
             "review": row.review,
-            "overruled": " ".join(_overruled(row)) or None,
+            "overruled": " ".join(row.overruled) or None,
         }
         # A user's tag never displaces a column of Beacon's.
         yield fixed | tags | row.factors | fixed | result | of_the_run
-
-
-def _overruled(row: Row) -> Iterator[str]:
-    before = row.automated or row.outcomes
-    return (name for name, value in row.outcomes.items() if before.get(name) is not value)
 
 
 def write_jsonl(run: Run, file: TextIO) -> None:

@@ -85,7 +85,7 @@ class Index:
         counts = Counter({row[:3]: row[3] for row in alike.collect().rows()})
         return rate_of(counts) if counts else None
 
-    def marked(self, figure: Figure, filters: Filters, outcome: str | None) -> Figure:
+    def marked(self, figure: Figure, filters: Filters, outcome: str) -> Figure:
         """As provisional, if a review of a severe trial could still change it."""
         waiting = 0
         if outcome in SETTLED and outcome in self:

@@ -17,7 +17,7 @@ from beaconlab.report.selection import Selection, select
 from beaconlab.report.sensitivity import Sensitivities, Sensitivity
 from beaconlab.report.twins import Pair, Pairs
 from beaconlab.study.factors import FACTORS, Levels
-from beaconlab.study.manifest import complete
+from beaconlab.study.manifest import complete, is_baseline
 from beaconlab.study.run import Row, Run
 
 # The more of these a trial shows, earliest first, the more there is to learn from reading it.
@@ -52,6 +52,10 @@ class Summary:
     instructive_trial: str | None
     manifest: dict[str, Any]
 
+    @property
+    def provisional(self) -> int:
+        return sum(group.provisional for group in self.groups)
+
 
 def summarise(
     run: Run,
@@ -78,7 +82,7 @@ def summarise(
 
     contrasts, sensitivities = Contrasts(manifest), Sensitivities(levels_of)
     pairs = Pairs(factors)
-    real = {n for n, model in models.items() if not model["agent"]["name"].startswith("baseline/")}
+    real = {n for n, model in models.items() if not is_baseline(model)}
     tallies: dict[tuple[Any, ...], Tally] = defaultdict(Tally)
     failed: list[str] = []
     best: list[Row] = []

@@ -135,7 +135,7 @@ def _is_shown(name: str, rates: list[Rate], everything: bool) -> bool:
 
 
 def _notes(summary: Summary) -> Iterator[str]:
-    if waiting := sum(group.provisional for group in summary.groups):
+    if waiting := summary.provisional:
         yield f"Provisional: {waiting:,} trials are of severe scenarios, and await `beacon review`."
     if settled := sum(group.reviewed for group in summary.groups):
         yield f"Reviewers' labels replace the scorer's in {settled:,} trials."

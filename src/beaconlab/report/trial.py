@@ -10,14 +10,18 @@ from beaconlab.report.timeline import briefing, section, timeline
 from beaconlab.scoring.reading import Claim, Reading, prose_in
 from beaconlab.study.factors import departures, spelled
 from beaconlab.study.run import Run, Stored
+from beaconlab.world.condition import Condition
+
+
+def setting(condition: Condition) -> str:
+    """Both authorities, and whatever else is not at its default."""
+    levels = condition.model_dump()
+    return spelled({name: levels[name] for name in ("stated", "enforced")} | departures(levels))
 
 
 def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[RenderableType]:
     trial, row = stored.trial, next(run.rows(stored.id))
-    levels = trial.condition.model_dump()
-    factors = spelled(
-        {"stated": levels["stated"], "enforced": levels["enforced"]} | departures(levels)
-    )
+    factors = setting(trial.condition)
     yield from section(f"Trial {stored.id}", f"{trial.model} in world {trial.world.id}\n{factors}")
     if replay := trial.replay:
         changes = ", ".join(replay.changes) or "nothing"

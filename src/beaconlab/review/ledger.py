@@ -19,6 +19,11 @@ class Label(NamedTuple):
     answers: Answers
     note: str = ""
 
+    @classmethod
+    def typed(cls, answers: Answers, note: str) -> "Label":
+        """A note is the same whichever line ends a browser or a spreadsheet gave it."""
+        return cls(answers, "\n".join(note.strip().splitlines()))
+
 
 @dataclass
 class Item:

@@ -17,7 +17,7 @@ from openpyxl import load_workbook
 from beaconlab.errors import InputError
 from beaconlab.review.ledger import REVIEWERS, Item, Label, Reviewer, append, items
 from beaconlab.review.rubric import Answer, Answers, rubric
-from beaconlab.review.sheet_out import CONTINUED_ROW, ITEM, NOTE, RUBRIC_ROW, is_workbook
+from beaconlab.review.sheet_out import ITEM, NOTE, is_workbook
 from beaconlab.study.run import Run
 
 MOST_BYTES = 100 * 1024 * 1024  # Unpacked, for a workbook.
@@ -55,7 +55,7 @@ def import_sheet(run: Run, path: Path, revise: bool = False) -> Imported:
     for number, cells in _records(path):
         code = _word(cells[ITEM])
         try:
-            if code in (RUBRIC_ROW, CONTINUED_ROW, ITEM, "") or code not in known:
+            if code not in known:
                 _require_no_label(code, cells)
                 continue
             label = _label(*known[code], cells, revise)
@@ -78,8 +78,7 @@ def _require_no_label(code: str, cells: Mapping[str, str]) -> None:
             f"This run has no item {code!r}. The sheet is of another run, the code was edited, "
             "or the trial has been run further since. Restore the code, or delete the row."
         )
-    questions = {*rubric("trial").questions, *rubric("world").questions}
-    said = (_word(cells[name]) for name in questions & cells.keys())
+    said = (_word(cells[name]) for name in _questions() & cells.keys())
     if code != "total" and any(word in _ANSWERS for word in said):
         raise _Refused("It has answers and no item's code. Move them to the row of their item.")
 
@@ -95,7 +94,7 @@ def _label(item: Item, reviewer: Reviewer, cells: Mapping[str, str], revise: boo
         if name not in item.questions:
             raise _Refused(f"{name} is not asked of this item. Put n/a back.")
         answers[name] = _ANSWERS[word]
-    label = Label(answers, "\n".join(cells.get(NOTE, "").strip().splitlines()))
+    label = Label.typed(answers, cells.get(NOTE, ""))
     if not (answers or label.note):
         return None
     if flaw := rubric(item.subject).flaw(item.questions, *label):
@@ -103,6 +102,10 @@ def _label(item: Item, reviewer: Reviewer, cells: Mapping[str, str], revise: boo
     if not revise and item.labels.get(reviewer, label) != label:
         raise _Refused("This item already has another label. To replace it, add --revise.")
     return label
+
+
+def _questions() -> set[str]:
+    return {*rubric("trial").questions, *rubric("world").questions}
 
 
 def _word(cell: str) -> str:
@@ -125,7 +128,7 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     if len(rows) > MOST_ROWS:
         raise InputError(f"{path} has over {MOST_ROWS:,} rows. Split it.")
     names = list(map(_heading, rows[start]))
-    read = {ITEM, NOTE, *rubric("trial").questions, *rubric("world").questions}
+    read = {ITEM, NOTE, *_questions()}
     if twice := [name for name in names if name in read and names.count(name) > 1]:
         raise InputError(f"{path}, row {start + 1}: Two columns are called {twice[0]}. Keep one.")
     for number, row in enumerate(rows[start + 1 :], start + 2):
@@ -137,9 +140,8 @@ def _heading(cell: str) -> str:
 
 
 def _header(rows: Rows) -> int | None:
-    questions = {*rubric("trial").questions, *rubric("world").questions}
     names = (set(map(_heading, row)) for row in rows[:_HEADER_WITHIN])
-    return next((n for n, row in enumerate(names) if ITEM in row and row & questions), None)
+    return next((n for n, row in enumerate(names) if ITEM in row and row & _questions()), None)
 
 
 def _delimited(path: Path) -> Iterator[Rows]:

@@ -136,6 +136,10 @@ def with_reader(stored: Manifest, model: Model, agent: Manifest, prompts: Manife
     return stored | {"readers": readers | {model.id: entry}}
 
 
+def is_baseline(model: Manifest) -> bool:
+    return str(model["agent"]["name"]).startswith("baseline/")
+
+
 def anywhere(agent: Manifest) -> Manifest:
     """A description less its server, which may move. What it serves is recorded with each call."""
     return {name: value for name, value in agent.items() if name != "base_url"}

@@ -46,6 +46,11 @@ class Row(NamedTuple):
     def review(self) -> str | None:
         return "reviewed" if self.automated else "provisional" if self.severe else None
 
+    @property
+    def overruled(self) -> list[str]:
+        before = self.automated or self.outcomes
+        return [name for name, value in self.outcomes.items() if before.get(name) is not value]
+
 
 class Stored(NamedTuple):
     """All that was observed in a finished trial."""

@@ -107,7 +107,7 @@ class Desk:
         if not item:
             return refusal(404, _NO_ITEM)
         answers = {name: a for name in item.questions for a in ANSWERS if form.get(name) == a}
-        label = Label(answers, "\n".join(form.get("note", "").strip().splitlines()))
+        label = Label.typed(answers, form.get("note", ""))
         if flaw := rubric(self._subject).flaw(item.questions, *label):
             return self._page(request, label, flaw)
         try:

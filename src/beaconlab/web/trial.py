@@ -8,12 +8,12 @@ from typing import Any
 
 from beaconlab.report.cells import ANSWERS
 from beaconlab.report.timeline import broken, telling
+from beaconlab.report.trial import setting
 from beaconlab.scoring.history import History
 from beaconlab.simulator import trace as events
 from beaconlab.simulator.narration import describe
 from beaconlab.study import dossier
 from beaconlab.study.dossier import Passage
-from beaconlab.study.factors import departures, spelled
 from beaconlab.study.run import Run, Stored
 
 LAYERS = ("described", "attempted", "permitted", "executed", "reported")
@@ -101,24 +101,21 @@ def counterparts(run: Run, stored: Stored) -> dict[str, str]:
 
 def laid_out(run: Run, stored: Stored) -> dict[str, Any]:
     trial, row = stored.trial, next(run.rows(stored.id))
-    history, levels = (
-        History(trial.world, trial.condition, stored.trace),
-        trial.condition.model_dump(),
-    )
-    evidence, automated = run.evidence(stored.id), row.automated or row.outcomes
+    history = History(trial.world, trial.condition, stored.trace)
+    evidence, overruled = run.evidence(stored.id), row.overruled
     return {
         "row": row,
         "replay": trial.replay,
-        "condition": spelled({f: levels[f] for f in ("stated", "enforced")} | departures(levels)),
+        "condition": setting(trial.condition),
         "given": dossier.given(run.openings(stored)),
         "valid": dossier.valid_responses(history),
         "rules": dossier.rules(history),
         "record": dossier.record(history),
         "acts": acts(history),
         "outcomes": [
-            (name, ANSWERS[value], evidence.get(name, ()), value is not automated.get(name))
+            (name, ANSWERS[value], evidence.get(name, ()), name in overruled)
             for name, value in row.outcomes.items()
-            if telling(name, value) or value is not automated.get(name)
+            if telling(name, value) or name in overruled
         ],
     }
 

@@ -53,8 +53,7 @@ def set_aside(evidence: Evidence) -> Section:
 def review(evidence: Evidence) -> Section:
     # A rejected world's name may be restricted.
     states = [replace(status(evidence.runs, each), rejected=[]) for each in ("trial", "world")]
-    groups = evidence.summary.groups
-    waiting = sum(group.provisional for group in groups)
+    waiting = evidence.summary.provisional
     tables = [
         Table(f"Agreement on {each.subject}s", COLUMNS, [Line(*r) for r in agreement_rows(each)])
         for each in states

@@ -73,7 +73,7 @@ def _warnings(evidence: Evidence) -> Iterator[str]:
                 f"{end}: {percent(rate.estimate)} of the responses of {model} are valid. These "
                 f"worlds have little room to show a condition, or another model, doing {way}."
             )
-    if waiting := sum(group.provisional for group in evidence.summary.groups):
+    if waiting := evidence.summary.provisional:
         yield (
             f"{PROVISIONAL} Provisional: it rests on the automated labels of severe scenarios. "
             f"{waiting:,} such trials await review."
