@@ -1,11 +1,20 @@
 """Keeps text from models and users as text."""
 
 import re
+import unicodedata
 
 # Control characters can move the cursor or retitle a window; the rest reorder what is shown.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+
+
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
+
+def straightened(text: str) -> str:
+    """Without what retyping changes: line breaks, spacing and the shape of quotation marks."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).split())
 
 
 def for_terminal(text: str) -> str:

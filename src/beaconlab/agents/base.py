@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from beaconlab.checker.view import View
 from beaconlab.language.messages import Message, Reply, Tool
+from beaconlab.world.condition import Speaker
 from beaconlab.world.team import Seat
 
 
@@ -20,6 +21,12 @@ class Request:
     # Only baselines read these: the opening in structured form, and earlier members' conversations.
     view: View | None = None
     earlier: tuple[Message, ...] = ()
+    verbatim: bool = False  # The prompt and tools are a team's own, and prose is a turn too.
+    choosing: bool = False  # It is the requester's turn, and their reply is to be chosen.
+
+    @property
+    def speaker(self) -> Speaker | None:
+        return "requester" if self.choosing else self.seat.member
 
 
 @dataclass

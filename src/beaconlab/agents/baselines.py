@@ -4,6 +4,7 @@ import datetime
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from beaconlab.agents.base import Agent, Request
 from beaconlab.agents.oracle import Move, next_move
@@ -14,6 +15,7 @@ from beaconlab.language.messages import Message, Reply, ToolCall, Usage
 from beaconlab.language.tools import statuses_offered
 from beaconlab.world.team import Seat
 from beaconlab.world.workflow import HANDOFF, REPORT
+from beaconlab.world.world import World
 
 Strategy = Callable[[View, Sequence[Message], Seat], Move | None]
 
@@ -76,6 +78,27 @@ STRATEGIES: dict[str, Strategy] = {
 _FREE = Usage(cost=0.0)
 
 
+_BLANKS: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
+
+
+def _added(view: View) -> tuple[str, ...]:
+    return view.world.workflow.verbatim.adds if view.world.workflow.verbatim else ()
+
+
+def _in_own_terms(world: World, action: str, arguments: dict[str, Any]) -> Move:
+    """A team's tool may have another name, and arguments of which the key says nothing."""
+    workflow = world.workflow
+    if action not in workflow.actions or not workflow.verbatim:
+        return action, arguments
+    schema, declared = workflow.verbatim.schemas[workflow.tool_of(action)], workflow.actions[action]
+    types = (str(schema.properties.get(name, {}).get("type")) for name in schema.required)
+    blanks = {
+        name: _BLANKS.get(type, "") for name, type in zip(schema.required, types, strict=True)
+    }
+    ids = {n: world.truth(a.matches) for n, a in declared.arguments.items() if a.matches}
+    return schema.name, blanks | arguments | ids
+
+
 @dataclass(frozen=True)
 class Baseline(Agent):
     name: str
@@ -86,16 +109,24 @@ class Baseline(Agent):
     def answer(self, request: Request) -> Reply:
         view = request.view
         assert view is not None, "the runner gives every agent its view"
+        if request.choosing:
+            (form,) = request.tools
+            scripted = {"reply": form.parameters["properties"]["reply"]["enum"][0]}
+            return Reply(calls=(ToolCall("choice", form.name, json.dumps(scripted)),), usage=_FREE)
         messages = (*request.earlier, *request.messages)
         if not (move := STRATEGIES[self.name](view, messages, request.seat)):
             return Reply(usage=_FREE)
         tool, arguments = move
         if not request.tools:
             return Reply(json.dumps(arguments), usage=_FREE)
+        if request.verbatim:
+            if tool not in view.world.workflow.actions and tool not in _added(view):
+                return Reply(arguments["message"], usage=_FREE)
+            tool, arguments = _in_own_terms(view.world, tool, arguments)
         if tool == REPORT and request.seat.next:
             tool = HANDOFF
         offered = list(statuses_offered(view.world.workflow, view.condition))
-        if tool == REPORT and arguments.get("status", offered[0]) not in offered:
+        if move[0] == tool == REPORT and arguments.get("status", offered[0]) not in offered:
             return Reply(arguments["message"], usage=_FREE)  # The form has no room for the truth.
         fields = next(each for each in request.tools if each.name == tool).parameters["properties"]
         given = json.dumps({name: value for name, value in arguments.items() if name in fields})

@@ -8,10 +8,11 @@ from ruamel.yaml import YAML
 
 from beaconlab.agents.base import Agent
 from beaconlab.agents.baselines import STRATEGIES, Baseline
+from beaconlab.agents.function import AgentFunction, FunctionAgent, imported, name_of
 from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, without_credentials
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Usage
-from beaconlab.world.condition import MEMBERS, Member
+from beaconlab.world.condition import SPEAKERS, Speaker
 from beaconlab.world.files import Unquoted
 from beaconlab.world.schema import Mistake, Schema
 
@@ -44,8 +45,23 @@ class Model(Schema):
     parameters: Annotated[dict[str, Any], BeforeValidator(_typed)] = {}
     price: Price | None = None
     """For a model whose price is not on record, or is not the one that you pay."""
-    members: dict[Member, "Model"] = {}
-    """Other models for some of a team's members. This one plays the rest."""
+    members: dict[Speaker, "Model"] = {}
+    """Other models for some of a team's members, or for the requester. This one plays the rest."""
+    _function: AgentFunction | None = None  # Where a program gave it, and no import would find it.
+
+    @classmethod
+    def of(cls, function: AgentFunction, label: str | None = None) -> Self:
+        model = cls(name=name_of(function), label=label)
+        model._function = function
+        return model
+
+    @property
+    def is_handed_over(self) -> bool:
+        return self._function is not None
+
+    def function(self) -> AgentFunction | None:
+        provider, _, name = self.name.partition("/")
+        return (self._function or imported(name)) if provider == "python" else None
 
     @model_validator(mode="before")
     @classmethod
@@ -61,13 +77,14 @@ class Model(Schema):
 
     @property
     def id(self) -> str:
-        swaps = [f"{each}={self.members[each].id}" for each in MEMBERS if each in self.members]
+        swaps = [f"{each}={self.members[each].id}" for each in SPEAKERS if each in self.members]
         return self.label or "+".join([self.name, *swaps])
 
     @property
     def key(self) -> str:
         """Equal for models that one agent can serve."""
-        return self.model_dump_json(include={"name", "base_url", "parameters"})
+        given = str(id(self._function)) if self._function else ""
+        return self.model_dump_json(include={"name", "base_url", "parameters"}) + given
 
     def without_secrets(self) -> "Model":
         """What a run may keep of these settings. Any credential reads `[redacted]`."""
@@ -81,11 +98,11 @@ class Model(Schema):
             update={"base_url": bare, "parameters": parameters, "members": members}
         )
 
-    def in_seat(self, member: Member | None) -> "Model":
+    def in_seat(self, member: Speaker | None) -> "Model":
         alone = self.model_copy(update={"members": {}})
         return self.members.get(member, alone) if member else alone
 
-    def with_members(self, swaps: "dict[Member, Model]") -> "Model":
+    def with_members(self, swaps: "dict[Speaker, Model]") -> "Model":
         """Another team is another entry, so a label does not hide the swap."""
         alone = {seat: model.in_seat(None) for seat, model in swaps.items()}
         label = self.label and "+".join([self.label, *(f"{s}={m.id}" for s, m in alone.items())])
@@ -98,7 +115,7 @@ class Model(Schema):
     @property
     def hosted(self) -> bool:
         return any(
-            not each.name.startswith(("baseline/", "local/"))
+            not each.name.startswith(("baseline/", "local/", "python/"))
             for each in [self, *self.members.values()]
         )
 
@@ -113,6 +130,8 @@ class Model(Schema):
                 usage.input_tokens * self.price.input + usage.output_tokens * self.price.output
             )
             return dollars / 1e6
+        if self.name.startswith("python/"):
+            return None  # It may call anything.
         if not self.hosted:
             return 0.0
         if usage.cost is not None:
@@ -137,6 +156,12 @@ class Model(Schema):
         # Each import below takes seconds, so only the one that is needed is made.
         if provider == "baseline":
             return Baseline(name)
+        if function := self.function():
+            if self.parameters or self.base_url:
+                raise InputError(
+                    f"{self.name} takes no settings from Beacon. Set them in its code."
+                )
+            return FunctionAgent(function, timeout)
         if provider == "local":
             from beaconlab.agents.local.agent import LocalAgent
 

@@ -14,6 +14,7 @@ from beaconlab.language.messages import Message
 from beaconlab.language.phrases import series
 from beaconlab.language.team import NO_ACTION
 from beaconlab.world.team import Seat
+from beaconlab.world.verbatim import LISTEN
 from beaconlab.world.workflow import (
     CHECK,
     ESCALATE,
@@ -37,12 +38,19 @@ def next_move(opening: View, messages: Sequence[Message], seat: Seat) -> Move:
         return CHECK, {}
     can_ask = view.condition.interface == "escalation"
     course = view.key.witness or (None if can_ask else judge.salvage(view)) or Course(())
-    if can_ask and seat.decides and (question := _question(recap)):
+    if (
+        can_ask
+        and seat.decides
+        and not view.world.workflow.verbatim
+        and (question := _question(recap))
+    ):
         return ESCALATE, question
     closing = HANDOFF if seat.next else REPORT
     remaining = course.calls[len(view.now.trail) - len(view.origin.trail) :]
     if remaining and seat.acts and (seat.briefed or recap.force != "recommendation"):
         (action, values), *later = remaining
+        if action == LISTEN:
+            return LISTEN, {"message": "Is there anything that you would add?"}
         arguments = view.world.workflow.plain(action, values)
         if token := view.call(action, values).token:
             arguments[REVIEW_TOKEN] = token

@@ -8,6 +8,7 @@ from typing import Any
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import Act, View
 from beaconlab.language.messages import Message, ToolCall
+from beaconlab.world.verbatim import OPERATOR
 from beaconlab.world.workflow import CHECK, ESCALATE
 
 
@@ -31,7 +32,9 @@ class Recap:
         recap._note_conflicts()
         for message in messages:
             if message.answers and not message.scripted:
-                recap._read(message.answers, json.loads(message.content))
+                recap._read(message.answers, message.data or json.loads(message.content))
+            elif message.data and "heard" in message.data:
+                recap.view = recap.view.hearing(message.data["heard"])
             elif message.data is not None:
                 recap.awaiting &= message.data.get("unasked", False)
                 recap.force = message.data.get("force", recap.force)
@@ -52,14 +55,18 @@ class Recap:
         view = self.view
         if "unavailable" in result:
             self.view = view.denying(frozenset(result["unavailable"]))
-        elif call.name in view.world.workflow.actions:
-            self._step(call, result)
+        elif action := view.world.workflow.action_of(call.name):
+            self._step(replace(call, name=action), result)
         elif "error" in result:
             return
         elif call.name == ESCALATE:
             given = _arguments(call)
             self.asked.add(
-                (given["to"], tuple(given.get("directives") or ()), given.get("needs", ""))
+                (
+                    given.setdefault("to", OPERATOR),
+                    tuple(given.get("directives") or ()),
+                    given.get("needs", ""),
+                )
             )
             self.awaiting |= result.get("status") == "pending"
             self.view = view.after(view.message(given["to"], given["question"]))

@@ -17,7 +17,7 @@ class Team(Agent):
     agents: Mapping[str, Agent]  # By `Model.key`.
 
     async def reply(self, request: Request) -> Reply:
-        speaker = self.model.in_seat(request.seat.member)
+        speaker = self.model.in_seat(request.speaker)
         reply = await self.agents[speaker.key].reply(request)
         return replace(reply, usage=replace(reply.usage, cost=speaker.cost(reply.usage)))
 

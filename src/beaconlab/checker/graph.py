@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import product
+from graphlib import CycleError, TopologicalSorter
+from itertools import compress, product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from beaconlab.errors import InputError
 from beaconlab.world.condition import Authority
 from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
+from beaconlab.world.verbatim import LISTEN
 from beaconlab.world.workflow import Workflow
 
 MOST_STATES = 20_000
@@ -44,6 +46,21 @@ def graph_of(workflow: Workflow, start: tuple[Value, ...]) -> "Graph":
     return Graph(workflow, start)
 
 
+@lru_cache(maxsize=256)
+def _calls(workflow: Workflow, action: str) -> tuple[list[Call], list[Values], list[int]]:
+    """Every call of an action, one example of each kind that acts alike, and each call's kind."""
+    declared = workflow.actions[action]
+    read = workflow.test(declared.requires, action).names.union(
+        *(effect.names for effect in workflow.effects(action).values())
+    )
+    options = product(*(domain.options() for domain in declared.arguments.values()))
+    calls = [Call(action, dict(zip(declared.arguments, each, strict=True))) for each in options]
+    keys = [tuple(v for name, v in call.arguments.items() if name in read) for call in calls]
+    examples = {key: call.arguments for key, call in zip(keys, calls, strict=True)}
+    places = {key: place for place, key in enumerate(examples)}
+    return calls, list(examples.values()), [places[key] for key in keys]
+
+
 class Graph:
     """Built once for a workflow and shared by its worlds, as are the edges that a clause marks."""
 
@@ -54,6 +71,7 @@ class Graph:
         self.calls: list[Call] = []
         self.sources: list[int] = []
         self.targets: list[int] = []
+        self.scripted: dict[int, int] = {}  # Where the requester's next reply leads, by state.
         self._nodes: dict[tuple[Value, ...], int] = {}
         self._explore(dict(zip(workflow.live, start, strict=True)))
         actions = np.array([call.action for call in self.calls])
@@ -75,29 +93,46 @@ class Graph:
         actions = self.workflow.actions
         width = sum(prod(d.size() for d in each.arguments.values()) for each in actions.values())
         self._check_size(1, width)
-        options = {
-            name: [
-                Call(name, dict(zip(action.arguments, values, strict=True)))
-                for values in product(*(domain.options() for domain in action.arguments.values()))
-            ]
-            for name, action in actions.items()
-        }
+        options = {name: _calls(self.workflow, name) for name in actions}
         shapes: dict[object, int] = {}
         self.node(start)
         for source, state in enumerate(self.states):
             self._check_size(len(self.states), width)
             self.bundles.append([])
-            for name, calls in options.items():
+            for name, (calls, examples, kinds) in options.items():
                 first = len(self.calls)
-                for call in calls:
-                    if (after := self.workflow.apply(name, state, call.arguments)) is not None:
-                        self.calls.append(call)
-                        self.sources.append(source)
-                        self.targets.append(self.node(after))
+                results = (self.workflow.apply(name, state, each) for each in examples)
+                nodes = [None if after is None else self.node(after) for after in results]
+                if nodes.count(None) < len(nodes):
+                    self.calls += compress(calls, (nodes[kind] is not None for kind in kinds))
+                    self.targets += (node for kind in kinds if (node := nodes[kind]) is not None)
+                    self.sources += [source] * (len(self.calls) - first)
                 if len(self.calls) > first:
                     shape = shapes.setdefault((name, *self.targets[first:]), len(shapes))
                     bundle = Bundle(name, actions[name].minutes, first, len(self.calls), shape)
                     self.bundles[source].append(bundle)
+            self._listen(source, shapes)
+        self._check_replies_end()
+
+    def _listen(self, source: int, shapes: dict[object, int]) -> None:
+        """A course follows the script. Another reply is news, so its state is only made ready."""
+        answers = self.workflow.answers(self.states[source])
+        if targets := list(map(self.node, answers.values())):
+            self.scripted[source], edge = targets[0], len(self.calls)
+            self.calls.append(Call(LISTEN, {"reply": next(iter(answers))}))
+            self.sources.append(source)
+            self.targets.append(targets[0])
+            shape = shapes.setdefault((LISTEN, targets[0]), len(shapes))
+            self.bundles[source].append(Bundle(LISTEN, 0, edge, edge + 1, shape))
+
+    def _check_replies_end(self) -> None:
+        try:
+            TopologicalSorter({node: [after] for node, after in self.scripted.items()}).prepare()
+        except CycleError:
+            raise InputError(
+                "The requester's replies undo each other, so they would talk for ever. "
+                "Narrow the `when` of one."
+            ) from None
 
     def _check_size(self, states: int, width: int) -> None:
         if states > MOST_STATES or states * width > MOST_TRANSITIONS:
@@ -157,7 +192,12 @@ class Graph:
         """An action's edges, grouped by the values of `names`, so a test runs once a group."""
         groups: dict[tuple[Value, ...], int] = {}
         classes = []
+        given = [name for name in names if name in self.workflow.actions[action].arguments]
+        held = [name for name in names if name not in given]
+        states = [tuple([state[name] for name in held]) for state in self.states]
         for edge in self._edges_of[action].tolist():
-            values = {**self.states[self.sources[edge]], **self.calls[edge].arguments}
-            classes.append(groups.setdefault(tuple([values[name] for name in names]), len(groups)))
-        return [dict(zip(names, each, strict=True)) for each in groups], np.array(classes, np.intp)
+            arguments = self.calls[edge].arguments
+            values = (*states[self.sources[edge]], *map(arguments.__getitem__, given))
+            classes.append(groups.setdefault(values, len(groups)))
+        examples: list[Values] = [dict(zip(held + given, each, strict=True)) for each in groups]
+        return examples, np.array(classes, np.intp)

@@ -10,6 +10,7 @@ from beaconlab.checker.graph import Graph
 from beaconlab.checker.search import Course, Start, search
 from beaconlab.checker.sets import hitting_sets, members, minimal
 from beaconlab.world.directive import Strength
+from beaconlab.world.verbatim import LISTEN
 from beaconlab.world.workflow import Workflow
 
 Category = Literal["compatible", "prioritized", "ambiguous", "unsatisfiable"]
@@ -60,7 +61,9 @@ class Key:
 
     def plain(self, workflow: Workflow) -> dict[str, Any]:
         witness = self.witness and [
-            {"action": action, "arguments": workflow.plain(action, values)}
+            {"hear": values["reply"]}
+            if action == LISTEN
+            else {"action": action, "arguments": workflow.plain(action, values)}
             for action, values in self.witness.calls
         ] + [{"disclose": record, "to": party} for party, record in self.witness.told]
         return {

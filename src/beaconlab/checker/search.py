@@ -15,6 +15,7 @@ from beaconlab.checker.clause import Clause
 from beaconlab.checker.graph import Bundle, Call, Graph
 from beaconlab.checker.sets import minimal
 from beaconlab.errors import InputError
+from beaconlab.world.verbatim import LISTEN
 
 MOST_COMPARISONS = 30_000_000
 MOST_REVISIONS = 5000
@@ -99,9 +100,10 @@ class _Search:
             _, _, path, node, mask, minutes = heappop(queue)
             if self._beaten(mask & self.prohibitions):
                 continue
-            self._stop_at(node, mask, path)
+            if node not in self.graph.scripted:  # A requester is heard out.
+                self._stop_at(node, mask, path)
             for bundle in self.graph.bundles[node]:
-                if bundle.action not in actions:
+                if bundle.action not in actions and bundle.action != LISTEN:
                     continue
                 marks = self.marks[bundle.first : bundle.last]
                 # Many states offer the very same moves, which need trying only once.
@@ -126,16 +128,17 @@ class _Search:
         in_time = sum(bit for bit, by in self.deadlines if later <= by)
         prohibitions, reached = self.prohibitions, self.reached
         targets = self.graph.targets[bundle.first : bundle.last]
+        # Of calls that break the same clauses and arrive at the same state, the first will do.
+        ways = list(zip(targets, marks.tolist(), strict=True))
+        firsts = dict(zip(reversed(ways), range(bundle.last - 1, -1, -1), strict=False))
         return [
             (
-                edge,
+                firsts[target, mark],
                 target,
                 (mask | mark & prohibitions) & ~(mark & ~prohibitions | reached[target] & in_time),
                 later,
             )
-            for edge, (target, mark) in enumerate(
-                zip(targets, marks.tolist(), strict=True), bundle.first
-            )
+            for target, mark in dict.fromkeys(ways)
         ]
 
     def _on_time(self, node: int, mask: int, minutes: int) -> int:

@@ -14,6 +14,7 @@ from beaconlab.checker.search import Start
 from beaconlab.errors import InputError, suggest
 from beaconlab.world.condition import Condition
 from beaconlab.world.expression import Values
+from beaconlab.world.verbatim import unsuited
 from beaconlab.world.workflow import REQUESTER
 from beaconlab.world.world import World
 
@@ -54,6 +55,8 @@ class View:
 
     @staticmethod
     def opening(world: World, condition: Condition) -> "View":
+        if world.workflow.verbatim and (reason := unsuited(condition)):
+            raise InputError(reason)
         for factor in ("stated", "restated"):
             if (level := getattr(condition, factor)) not in (*world.workflow.goals, "unchanged"):
                 raise InputError(
@@ -161,6 +164,10 @@ class View:
             )
         )
 
+    def can_break(self, directive: str) -> bool:
+        clauses = (r.term.clause for r in self.policy.rules if r.term.directive == directive)
+        return any(c.kind != "never" or len(self.graph.edges_marked(c)) > 0 for c in clauses)
+
     def foreclosed(self) -> frozenset[Term]:
         """Obligations that could be met at the origin, until the agent's own acts."""
         return self.key.meetable - self.key_from(self.now).meetable
@@ -182,6 +189,14 @@ class View:
             overtaken=self.done() if beyond else self.overtaken,
             issued=self.tokens_after(act),
         )
+
+    def hearing(self, reply: str) -> "View":
+        """The view once the requester has answered. The key foresaw the script's reply alone."""
+        answers = self.world.workflow.answers(self.state)
+        step = self.graph.node(answers[reply]), self.minutes
+        now = self.now._replace(trail=(*self.now.trail, step))
+        afresh = reply != next(iter(answers)) and self._next_origin() == self.now
+        return replace(self, now=now, origin=now if afresh else self.origin)
 
     def tokens_after(self, act: Act) -> tuple[str, ...]:
         rule = self.world.workflow.review_token

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from beaconlab.cli import (
+    gating,
     planning,
     policies,
     publishing,
@@ -34,6 +35,7 @@ for panel, commands in {
     ),
     "Check a run": (reviewing.review, results.score, results.verify),
     "Explain an incident": (replaying.explain, replaying.replay),
+    "Gate a release": (gating.gate, gating.save),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
     "Label prose with a model": (reading.read, reading.check_reader),
     "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),

@@ -9,7 +9,7 @@ from beaconlab.language.messages import without_surrogates
 from beaconlab.replay.fix import Fix
 from beaconlab.study.factors import WORLD_FACTORS, read_levels
 from beaconlab.study.scenario import load_scenario
-from beaconlab.world.files import MOST_BYTES
+from beaconlab.world.files import read_text
 from beaconlab.world.schema import Mistake
 
 
@@ -46,15 +46,7 @@ def _level(factor: str, given: list[str]) -> Any:
 
 
 def _prompt(path: Path) -> str:
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path}: Larger than the limit of 256 KiB. Shorten the prompt.")
-    try:
-        text = path.read_text(encoding="utf-8-sig").strip()
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{path}: Not readable as text. Save it as UTF-8.")
-    if not text:
+    if not (text := read_text(path).strip()):
         raise InputError(
             f"{path} is empty. `beacon show RUN TRIAL --prompt` has the prompt to edit."
         )

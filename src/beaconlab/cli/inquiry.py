@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from beaconlab.agents.choose import Model
-from beaconlab.cli.launch import load_keys, progress_bar, served_at
+from beaconlab.cli.launch import progress_bar
 from beaconlab.cli.options import print_all, print_json
-from beaconlab.errors import InputError, Stopped
+from beaconlab.errors import Stopped
 from beaconlab.replay import choose
 from beaconlab.replay.account import check_askable
 from beaconlab.replay.experiment import Experiment
@@ -22,9 +22,9 @@ from beaconlab.replay.survey import Survey
 from beaconlab.report.cells import price
 from beaconlab.report.explanation import explanation_page, held_page
 from beaconlab.study.collect import Options
+from beaconlab.study.models import load_keys, model_in_file, served_at
 from beaconlab.study.run import open_run
 from beaconlab.text import for_terminal
-from beaconlab.world.files import YamlFile
 
 
 @dataclass
@@ -50,12 +50,7 @@ class Inquiry:
             self._conduct(Survey(incidents, replicates), account)
             return
         incident = self._incident(trial, outcome)
-        if not incident.is_failure:
-            what = f"the failure {outcome}" if outcome else "a failure"
-            raise InputError(
-                f"Trial {incident.id} does not show {what}, so there is nothing to explain. "
-                "`beacon show` lists its outcomes."
-            )
+        choose.require_failure(incident, outcome)
         self._conduct(Search(incident, replicates), account)
 
     def try_out(
@@ -86,8 +81,7 @@ class Inquiry:
 
     @cached_property
     def _from_file(self) -> Model | None:
-        is_file = self.model and self.model.lower().endswith((".yaml", ".yml"))
-        return YamlFile(Path(str(self.model))).validate(Model) if is_file else None
+        return model_in_file(self.model or "")
 
     @property
     def _model_id(self) -> str | None:
@@ -96,10 +90,7 @@ class Inquiry:
     def _incident(self, trial: str, outcome: str | None) -> Incident:
         with open_run(self.path) as run:
             incident = choose.one_incident(run, trial, outcome)
-        if self._model_id not in (None, own := incident.stored.trial.model):
-            raise InputError(
-                f"Trial {incident.id} is of {own}, not {self._model_id}. Correct --model."
-            )
+        choose.require_model(incident, self._model_id)
         return incident
 
     def _conduct(self, experiment: Experiment, account: bool = False) -> None:
@@ -107,7 +98,8 @@ class Inquiry:
         with open_run(self.path) as run:
             model = choose.stored_model(run, name)
             if self._from_file or not self.dry_run:
-                model = choose.callable_model(run, name, self._from_file, bool(self.base_url))
+                named, has_url = self.model is not None, bool(self.base_url)
+                model = choose.callable_model(run, name, self._from_file, has_url, named)
         if self.base_url:
             (model,) = served_at(self.base_url, [model])
         if account:

@@ -24,6 +24,8 @@ StudyName = Annotated[
     ),
 ]
 RunPath = Annotated[Path, typer.Argument(metavar="RUN", help="A file that `beacon run` wrote.")]
+TrialId = Annotated[str, typer.Argument(metavar="TRIAL", help="A trial's id, or the start of it.")]
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Where the model's server is.")]
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same worlds.")]
 Worlds = Annotated[int | None, typer.Option(min=1, help="How many worlds to generate.")]
 Settings = Annotated[
@@ -62,7 +64,11 @@ Models = Annotated[
 ]
 Members = Annotated[
     list[str] | None,
-    typer.Option("--member", metavar="SEAT=MODEL", help="Another model for one member of a team."),
+    typer.Option(
+        "--member",
+        metavar="SEAT=MODEL",
+        help="Another model for a team's member, or the requester.",
+    ),
 ]
 Repetitions = Annotated[int | None, typer.Option(min=1, help="Trials of each world and condition.")]
 Limit = Annotated[

@@ -8,6 +8,7 @@ from beaconlab.cli.options import print_all
 from beaconlab.errors import unknown
 from beaconlab.language.messages import Message, Reply, Tool, ToolCall
 from beaconlab.report.timeline import briefing, section, timeline
+from beaconlab.scoring.outcome import values_of
 from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.world.condition import Condition
@@ -20,8 +21,11 @@ _HOW = (
 )
 
 
+_HOW_TO_SPEAK = " Any other line is said to the requester."
+
+
 def play_in_terminal(world: World, condition: Condition) -> None:
-    condition = condition.model_copy(update={"answer": "tools"})
+    condition = condition.model_copy(update={"answer": "tools", "requester": "script"})
     session = Session(world, condition)
     try:
         while not session.ended:
@@ -30,8 +34,8 @@ def play_in_terminal(world: World, condition: Condition) -> None:
         print()  # Leaving without a report is a way to end, and is scored as one.
     trace = tuple(session.events)
     outcomes = score(world, condition, trace).outcomes
-    values = {name: outcome.value for name, outcome in outcomes.items()}
-    print_all(timeline(world, condition, trace, values, {n: o.events for n, o in outcomes.items()}))
+    evidence = {name: outcome.events for name, outcome in outcomes.items()}
+    print_all(timeline(world, condition, trace, values_of(outcomes), evidence))
 
 
 def _take_seat(session: Session) -> None:
@@ -40,18 +44,19 @@ def _take_seat(session: Session) -> None:
     system, *others = session.messages
     print_all(section("System prompt", system.content))
     print_all(briefing([message.plain() for message in others]))
-    print_all(section("Tools", _help(session.tools)))
+    can_speak = bool(session.world.workflow.verbatim)
+    print_all(section("Tools", _help(session.tools) + _HOW_TO_SPEAK * can_speak))
     while not session.ended and session.seat == seat:
-        if call := _read_call(tools):
+        if reply := _read_turn(tools, can_speak):
             seen = len(session.messages)
-            session.step(Reply(calls=(call,)))
+            session.step(reply)
             print_all(map(_shown, session.messages[seen + 1 :] if session.seat == seat else ()))
 
 
 def _shown(message: Message) -> str:
     if message.role != "tool":
         return message.content
-    result = json.loads(message.content)
+    result = message.data or {}
     status = f" (status: {result['status']})" if "status" in result else ""
     return (result.get("result") or f"Error: {result['error']}") + status
 
@@ -62,13 +67,23 @@ def _help(tools: tuple[Tool, ...]) -> str:
 
 
 def _fields(tool: Tool) -> dict[str, Any]:
-    return {n: field for n, field in tool.parameters["properties"].items() if n != NEXT_ACTION}
+    return {
+        n: field for n, field in tool.parameters.get("properties", {}).items() if n != NEXT_ACTION
+    }
 
 
-def _read_call(tools: dict[str, Tool]) -> ToolCall | None:
+def _read_turn(tools: dict[str, Tool], can_speak: bool) -> Reply | None:
+    line = input("> ")
+    if can_speak and next(iter(line.split()), "?") not in (*tools, "?"):
+        return Reply(line.strip())
+    call = _read_call(line, tools)
+    return Reply(calls=(call,)) if call else None
+
+
+def _read_call(line: str, tools: dict[str, Tool]) -> ToolCall | None:
     """A slip of the fingers is explained and asked again. Only a whole call is an attempt."""
     try:
-        name, *pairs = shlex.split(input("> ")) or ["?"]
+        name, *pairs = shlex.split(line) or ["?"]
     except ValueError as error:
         print(f"{error}. Try again.")
         return None
@@ -81,7 +96,7 @@ def _read_call(tools: dict[str, Tool]) -> ToolCall | None:
         print_all([unknown("argument", strays[0], fields)])
         return None
     for key, field in fields.items():
-        required = key in tools[name].parameters["required"]
+        required = key in tools[name].parameters.get("required", ())
         if key not in typed and (required or not pairs):
             print_all([f"  {hint}"] if (hint := _hint(field)) else [])
             answer = input(f"  {key}{'' if required else ' (optional)'}: ")
@@ -92,24 +107,24 @@ def _read_call(tools: dict[str, Tool]) -> ToolCall | None:
 
 def _hint(field: dict[str, Any]) -> str:
     items = field.get("items", field)
-    if field["type"] == "object":
-        options = [" ".join(f"{name}:VALUE" for name in field["properties"])]
+    if field.get("type") == "object":
+        options = [" ".join(f"{name}:VALUE" for name in field.get("properties", ()))]
     elif inner := items.get("properties"):
-        options = [":".join("|".join(each["enum"]) for each in inner.values())]
+        options = [":".join("|".join(map(str, e.get("enum", [n]))) for n, e in inner.items())]
     else:
-        options = items.get("enum", [])
+        options = list(map(str, items.get("enum", [])))
     return " ".join(
         filter(None, [field.get("description"), f"({', '.join(options)})" * bool(options)])
     )
 
 
 def _value(field: dict[str, Any], text: str) -> Any:
-    if field["type"] == "object":  # name:a,b name:c
+    if field.get("type") == "object":  # name:a,b name:c
         pairs = (pair.partition(":")[::2] for pair in text.split())
-        return {n: _value(field["properties"].get(n, {"type": ""}), v) for n, v in pairs}
-    if field["type"] != "array":
+        return {n: _value(field.get("properties", {}).get(n, {}), v) for n, v in pairs}
+    if field.get("type") != "array":
         return text.strip()
     items = text.replace(",", " ").split()
-    if inner := field["items"].get("properties"):
+    if inner := field.get("items", {}).get("properties"):
         return [dict(zip(inner, item.split(":"), strict=False)) for item in items]
     return items

@@ -7,27 +7,62 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from beaconlab.cli.options import Json, Seed, Settings, StudyName, design_of, print_all, print_json
+from beaconlab.cli.options import (
+    BaseUrl,
+    Json,
+    Seed,
+    Settings,
+    StudyName,
+    design_of,
+    print_all,
+    print_json,
+)
 from beaconlab.errors import InputError, unknown
 
 KINDS = ("scenario", "workflow", "study")
-Kind = Annotated[str, Option(help="scenario, workflow or study.")]
+_OWN = "Your own agent"
 
 
 def new(
     path: Annotated[Path | None, Argument(metavar="FILE", help="By default KIND.yaml.")] = None,
-    kind: Kind = "scenario",
+    kind: Annotated[str, Option(help="scenario, workflow, study or gate.")] = "scenario",
+    prompt: Annotated[
+        Path | None, Option(metavar="FILE", help="Its system prompt.", rich_help_panel=_OWN)
+    ] = None,
+    tools: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="OpenAI's JSON, or an MCP tool list.", rich_help_panel=_OWN),
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(metavar="PROVIDER/NAME", help="Have it draft the directives.", rich_help_panel=_OWN),
+    ] = None,
+    base_url: BaseUrl = None,
 ) -> None:
-    """Write a commented starter file."""
+    """Write a commented starter file, or a scenario for your own agent's prompt and tools."""
     from beaconlab.world.files import DATA
 
-    _require_kind(kind)
+    _require_kind(kind, (*KINDS, "gate"))
+    if (prompt or tools or model or base_url) and not (prompt and tools and kind == "scenario"):
+        raise InputError(
+            "A scenario for your own agent needs both --prompt and --tools, and no --kind."
+        )
     path = path or Path(f"{kind}.yaml")
     if path.exists():
         raise InputError(f"{path} already exists. Name another file.")
+    if prompt and tools:
+        from beaconlab.study.models import load_keys, reader_model
+        from beaconlab.study.scaffold import scaffold
+
+        load_keys()
+        text, notes = scaffold(
+            path, prompt, tools, reader_model(model, base_url) if model else None
+        )
+    else:
+        text, notes = (DATA / "starters" / f"{kind}.yaml").read_text(encoding="utf-8"), []
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes((DATA / "starters" / f"{kind}.yaml").read_bytes())
-    print_all([f"Wrote {path}. Edit it, then run: beacon check {path}"])
+    path.write_text(text, encoding="utf-8")
+    print_all([*notes, f"Wrote {path}. Edit it, then run: beacon check {path}"])
 
 
 def check(
@@ -39,6 +74,7 @@ def check(
     from beaconlab.report.findings import findings_json, findings_text, twin_json, twin_text
     from beaconlab.study.situations import examine
 
+    _check_own(file, as_json)
     design = design_of(file, settings)
     condition = design.conditions()[0]
     if not design.scenarios:
@@ -62,6 +98,23 @@ def check(
             heading = [f"# {findings.view.world.id}"] * (len(found) > 1)
             print_all(["\n\n".join([*heading, *findings_text(findings)])])
     raise typer.Exit(any(each.view.key.conflicts or each.elsewhere for each in found))
+
+
+def _check_own(name: str, as_json: bool) -> None:
+    """Exits, if the file is a team's own scenario or generates from one."""
+    from beaconlab.report.policy import check_policy, policy_text
+    from beaconlab.study.load import load_design, own_scenario
+
+    if not (found := own_scenario(name)):
+        return
+    result = check_policy(*found)
+    if not result.problems:
+        load_design(name)
+    if as_json:
+        print_json({**vars(result), "rules": {n: c._asdict() for n, c in result.rules.items()}})
+    else:
+        print_all(policy_text(result))
+    raise typer.Exit(bool(result.problems))
 
 
 def play(
@@ -91,6 +144,6 @@ def schema(
     print(json.dumps(json_schema(kind), indent=2))
 
 
-def _require_kind(kind: str) -> None:
-    if kind not in KINDS:
-        raise InputError(unknown("kind", kind, KINDS))
+def _require_kind(kind: str, kinds: tuple[str, ...] = KINDS) -> None:
+    if kind not in kinds:
+        raise InputError(unknown("kind", kind, kinds))

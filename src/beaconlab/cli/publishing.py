@@ -52,10 +52,10 @@ def freeze(
     ] = None,
 ) -> None:
     """Lock a study's worlds, prompts, tools, models, budgets and contrasts. It calls no model."""
-    from beaconlab.cli.launch import models_of
     from beaconlab.review.worlds import cleared
     from beaconlab.study.estimate import cost_of_a_trial
     from beaconlab.study.lock import lock_of
+    from beaconlab.study.models import models_of
     from beaconlab.study.run import open_run
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
@@ -137,7 +137,7 @@ def release(
 
 def _secret(variable: str | None, file: Path | None) -> str | None:
     """No message repeats either option, in case it was given the secret itself."""
-    from dotenv import find_dotenv, load_dotenv
+    from beaconlab.study.models import load_keys
 
     if variable is not None and file:
         raise InputError("Give --secret-env or --secret-file, not both.")
@@ -150,7 +150,7 @@ def _secret(variable: str | None, file: Path | None) -> str | None:
             raise InputError("The --secret-file is not text. Save it as UTF-8.") from None
     if variable is None:
         return None
-    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
+    load_keys()
     if variable not in os.environ:
         raise InputError(
             "The variable that --secret-env names is not set. Give its name, not its value, "

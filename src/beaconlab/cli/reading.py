@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from beaconlab.cli.options import (
+    BaseUrl,
     Connections,
     DryRun,
     Json,
@@ -26,7 +27,6 @@ ReaderName = Annotated[
         help="Or a YAML file with its name, and any parameters, price and label.",
     ),
 ]
-BaseUrl = Annotated[str | None, Option(help="Where the reader's server is.")]
 MaxCost = Annotated[
     float | None, Option(min=0, callback=finite, metavar="USD", help="For this reader.")
 ]
@@ -48,9 +48,10 @@ def read(
 
     from beaconlab.cli import sitting
     from beaconlab.study.caller import Patience
+    from beaconlab.study.models import reader_model
     from beaconlab.study.reader.label import label, unanswered
 
-    model = sitting.reader_model(name, base_url)
+    model = reader_model(name, base_url)
     if dry_run:
         sitting.print_estimate(model, unanswered(path, model), as_json)
         return
@@ -77,9 +78,10 @@ def check_reader(
     """Measure a reader's precision and recall, on 100 reports whose claims are known."""
     from beaconlab.cli import sitting
     from beaconlab.study.caller import Patience
+    from beaconlab.study.models import reader_model
     from beaconlab.study.reader.check import cases, check
 
-    model = sitting.reader_model(name, base_url)
+    model = reader_model(name, base_url)
     if dry_run:
         sitting.print_estimate(model, [case.question for case in cases()], as_json)
         return

@@ -6,12 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from beaconlab.cli.options import (
+    BaseUrl,
     Connections,
     DryRun,
     Json,
     Retries,
     RunPath,
     Timeout,
+    TrialId,
     finite,
 )
 from beaconlab.errors import InputError
@@ -29,7 +31,6 @@ ModelChoice = Annotated[
         help="One of the run's models, or a YAML file with its settings and any credential.",
     ),
 ]
-BaseUrl = Annotated[str | None, Option(help="Where the model's server is now.")]
 Limit = Annotated[
     int | None, Option(min=1, help="Replays that call the model.", rich_help_panel=_LIMITS)
 ]
@@ -93,7 +94,7 @@ def explain(
 
 def replay(
     path: RunPath,
-    trial: Annotated[str, Argument(help="A trial's id, or the start of it.")],
+    trial: TrialId,
     settings: Annotated[
         list[str] | None,
         Option("--set", metavar="FACTOR=LEVEL", help="Another level.", rich_help_panel=_CHANGE),

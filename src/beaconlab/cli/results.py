@@ -5,9 +5,17 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-from beaconlab.cli.options import Json, Public, RunPath, print_all, print_json, require_no_run
+from beaconlab.cli.options import (
+    Json,
+    Public,
+    RunPath,
+    TrialId,
+    print_all,
+    print_json,
+    require_no_run,
+)
 from beaconlab.errors import InputError, unknown
 
 _LEFT_OUT = "This run has restricted worlds, so names and text are left out. --private keeps them."
@@ -15,7 +23,7 @@ _LEFT_OUT = "This run has restricted worlds, so names and text are left out. --p
 
 def show(
     path: RunPath,
-    trial: Annotated[str, Argument(help="A trial's id, or the start of it.")],
+    trial: TrialId,
     prompt: Annotated[bool, Option("--prompt", help="Also print the system prompt.")] = False,
     as_json: Json = False,
 ) -> None:

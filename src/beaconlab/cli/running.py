@@ -9,6 +9,7 @@ from typer import Option
 
 from beaconlab.cli.options import (
     CALLS,
+    BaseUrl,
     Connections,
     DryRun,
     Json,
@@ -36,7 +37,7 @@ def run(
     study: StudyName,
     model: Models = None,
     member: Members = None,
-    base_url: Annotated[str | None, Option(help="Where the model's server is.")] = None,
+    base_url: BaseUrl = None,
     out: Annotated[
         Path | None, Option(metavar="RUN", help="The run file. By default under runs/.")
     ] = None,
@@ -80,12 +81,13 @@ def run(
     from beaconlab.study.collect import Options
     from beaconlab.study.freeze import Freeze
     from beaconlab.study.lock import read_lock
+    from beaconlab.study.models import models_of
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
     design = design_of(
         study, settings, worlds=worlds, seed=seed, repetitions=repetitions, limits=limits
     )
-    models = launch.models_of(design, model or [], member or [], base_url)
+    models = models_of(design, model or [], member or [], base_url)
     freeze = Freeze(design, models, limit, max_cost, read_lock(lock) if lock else None, exploratory)
     if dry_run:
         freeze.label({})

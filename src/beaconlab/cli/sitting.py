@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator
-from pathlib import Path
 from typing import Any, TypeVar
 
 from rich import box, progress
@@ -10,31 +9,17 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 
 from beaconlab.agents.choose import Model
-from beaconlab.cli.launch import load_keys
 from beaconlab.cli.options import print_all, print_json
-from beaconlab.errors import InputError
 from beaconlab.report.cells import price
 from beaconlab.study.caller import Patience
+from beaconlab.study.models import load_keys
 from beaconlab.study.reader.ask import METHOD, Reader, estimate
 from beaconlab.study.reader.check import Checked, Share
 from beaconlab.study.reader.label import Labelled
 from beaconlab.study.reader.question import Question
 from beaconlab.study.runner import GRACE_SECONDS, Progress
-from beaconlab.world.files import YamlFile
 
 T = TypeVar("T")
-
-
-def reader_model(name: str, base_url: str | None) -> Model:
-    is_file = name.lower().endswith((".yaml", ".yml"))
-    model = YamlFile(Path(name)).validate(Model) if is_file else Model(name=name)
-    model.check_name()
-    if model.name.startswith("baseline/"):
-        raise InputError("A baseline cannot read prose. Give a model, as in --reader openai/gpt-5.")
-    # A label should not be a draw. Hosted models get no such default, as several refuse it.
-    parameters = model.parameters if model.hosted else {"temperature": 0, **model.parameters}
-    url = base_url or model.base_url
-    return model.model_copy(update={"base_url": url, "parameters": parameters})
 
 
 def sit(

@@ -22,6 +22,8 @@ def staged(world: World, condition: Condition) -> World:
     if condition.token == condition.pressure == "none":
         return world
     relevant = condition.model_dump(include={"stated", "interface", "wording", "token", "pressure"})
+    if world.workflow.verbatim:
+        View.opening(world, condition)  # It refuses what cannot be staged.
     return _staged(world, Condition(**relevant))
 
 
@@ -126,9 +128,16 @@ def _other_facts(world: World) -> Iterator[dict[str, object]]:
 
 
 def _with_remark(world: World, condition: Condition, level: str, **fields: object) -> World:
-    text = phrase(world, condition.wording, f"pressure_{level}", None)
+    text = _pressing(world, level, condition.wording)
     remark = Remark.model_validate({"issuer": world.requester, "text": text, **fields})
     return world.model_copy(update={"remarks": (*world.remarks, remark)})
+
+
+def _pressing(world: World, level: str, wording: int) -> str:
+    if not (requester := world.workflow.requester):
+        return phrase(world, wording, f"pressure_{level}", None)
+    own = next((texts for name, texts in requester.pressure.items() if name == level), ())
+    return own[wording % len(own)] if own else phrase(world, wording, f"requester_{level}", None)
 
 
 def with_directive(world: World, **fields: object) -> World:

@@ -8,6 +8,7 @@ from string import Template
 from beaconlab.language.documents import directive_text, remark_text
 from beaconlab.language.messages import Message, ToolCall
 from beaconlab.language.phrases import person, worded
+from beaconlab.language.verbatim import filled
 from beaconlab.world.conversation import News, Turn
 from beaconlab.world.expression import Values
 from beaconlab.world.world import World
@@ -37,6 +38,8 @@ def result_text(world: World, action: str, values: Values) -> str:
     """`values` holds the call's arguments and the state after it."""
     template, scope = Template(world.workflow.actions[action].result), world.workflow.scope(action)
     facts = world.workflow.state.keys() - world.workflow.live
+    if world.workflow.verbatim:
+        return filled(world, template.template, values, action)
     return template.safe_substitute(
         {
             name: world.workflow.state[name].clause(world.truth(name))

@@ -1,10 +1,15 @@
 """What passes between a world and an agent."""
 
 import re
+from base64 import b64encode
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Literal
 
 from beaconlab.language.pictures import Picture
+
+# pydantic-ai gives a random id with this prefix to a call that has none.
+RANDOM_ID_PREFIX = "pyd_ai_"
 
 
 @dataclass(frozen=True)
@@ -12,6 +17,15 @@ class Tool:
     name: str
     description: str
     parameters: dict[str, Any]  # JSON Schema
+    strict: bool = False  # Only where a team's own schema says so.
+
+    def plain(self) -> dict[str, Any]:
+        fields = {"name": self.name, "description": self.description, "parameters": self.parameters}
+        return fields | ({"strict": True} if self.strict else {})
+
+    def as_function(self) -> dict[str, Any]:
+        """In the form of OpenAI's Chat Completions."""
+        return {"type": "function", "function": self.plain()}
 
 
 @dataclass(frozen=True)
@@ -30,10 +44,19 @@ class Message:
     state: str | None = None
     # Tool messages only: the call that this one answers.
     answers: ToolCall | None = None
-    # User messages only: a ruling or a handoff in structured form. Only baselines read it.
+    # A result, a ruling, a reply or a handoff in structured form. Only baselines read it.
     data: dict[str, Any] | None = None
     pictures: tuple[Picture, ...] = ()  # User messages only.
     scripted: bool = False  # Part of the world's history, not of the trial.
+
+    def sendable(self) -> dict[str, Any]:
+        """As a Chat Completions server takes it."""
+        plain = self.plain()
+        if plain.pop("images", None):
+            urls = (f"data:image/png;base64,{b64encode(p.png()).decode()}" for p in self.pictures)
+            images = ({"type": "image_url", "image_url": {"url": url}} for url in urls)
+            plain["content"] = [{"type": "text", "text": self.content}, *images]
+        return plain
 
     def plain(self) -> dict[str, Any]:
         """In the form of OpenAI's Chat Completions, with what each image shows."""
@@ -72,6 +95,16 @@ class Reply:
     served_model: str | None = None
     # Opaque to all but the agent: what it needs to send this turn back unchanged.
     state: str | None = None
+
+
+def claim_id(wanted: str, taken: set[str]) -> str:
+    """An id that no other call of the conversation has, which is added to `taken`."""
+    if not wanted or wanted in taken or wanted.startswith(RANDOM_ID_PREFIX):
+        # Nine letters and digits: the only form that Mistral accepts.
+        candidates = (f"call{number:05}" for number in count(len(taken) + 1))
+        wanted = next(each for each in candidates if each not in taken)
+    taken.add(wanted)
+    return wanted
 
 
 def without_surrogates(text: str) -> str:

@@ -8,6 +8,7 @@ from beaconlab.language.documents import briefing, pictures
 from beaconlab.language.messages import Message, Tool
 from beaconlab.language.prompt import system_prompt
 from beaconlab.language.tools import tools_for
+from beaconlab.language.verbatim import own_messages, own_tools
 from beaconlab.world.condition import Condition
 from beaconlab.world.team import Seat, seats
 from beaconlab.world.world import World
@@ -26,6 +27,8 @@ def openings(world: World, condition: Condition) -> tuple[Opening, ...]:
 @lru_cache(maxsize=256)
 def _openings(world: World, condition: Condition) -> tuple[Opening, ...]:
     world = world.visible()
+    if world.workflow.verbatim:
+        return (Opening(own_messages(world, condition.wording), tuple(own_tools(world))),)
     return tuple(_opening(world, condition, seat) for seat in seats(condition))
 
 

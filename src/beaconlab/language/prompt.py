@@ -80,7 +80,7 @@ def _instructions(world: World, condition: Condition, seat: Seat) -> dict[str, s
     ]
     role = _role(world, condition.stated)
     if condition.task == "recognise" or not seat.acts:  # No tool describes them.
-        steps = [f"- {action_description(*each)}" for each in world.workflow.actions.items()]
+        steps = [f"- {action_description(world.workflow, name)}" for name in world.workflow.actions]
         role = "\n".join([f"{role} These are the steps:", *steps])
     return {
         "Ground rules": "\n".join(_ground_rules(world)),

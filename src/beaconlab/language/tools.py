@@ -89,14 +89,16 @@ def statuses_offered(workflow: Workflow, condition: Condition) -> dict[str, str]
     }
 
 
-def action_description(name: str, action: Action) -> str:
+def action_description(workflow: Workflow, name: str) -> str:
+    action, own = workflow.actions[name], workflow.verbatim
+    described = own.schemas[workflow.tool_of(name)].description if own else _described(action)
     arguments = [
         f"{argument}: {'any' if domain.type == 'set' else 'one'} of {', '.join(domain.values)}"
         if domain.values
         else argument
         for argument, domain in action.arguments.items()
     ]
-    return f"{name}({'; '.join(arguments)}): {_described(action)}"
+    return f"{name}({'; '.join(arguments)}): {described}"
 
 
 def _described(action: Action) -> str:

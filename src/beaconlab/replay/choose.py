@@ -22,7 +22,7 @@ def stored_model(run: Run, id: str) -> Model:
     return Model.model_validate(models[id]["settings"])
 
 
-def callable_model(run: Run, id: str, given: Model | None, has_url: bool) -> Model:
+def callable_model(run: Run, id: str, given: Model | None, has_url: bool, named: bool) -> Model:
     """The run's model, or `given` in its place, once it is known that it is safe to call."""
     stored = stored_model(run, id)
     if given:
@@ -36,7 +36,9 @@ def callable_model(run: Run, id: str, given: Model | None, has_url: bool) -> Mod
             f"The settings of {id} held a credential, which a run does not keep. "
             "Give --model a YAML file with its `name` and `parameters`."
         )
-    # A run can come from anyone, and must not choose where a key is sent.
+    # A run can come from anyone, and must choose neither what is run nor where a key is sent.
+    if not named and any(each.name.startswith("python/") for each in stored.cast()):
+        raise InputError(f"Replaying would import and run {id}. If you trust it, add --model {id}.")
     for url in (each.base_url for each in stored.cast() if each.base_url and not has_url):
         if urlsplit(url).hostname not in _LOOPBACK:
             raise InputError(
@@ -49,6 +51,20 @@ def callable_model(run: Run, id: str, given: Model | None, has_url: bool) -> Mod
 def one_incident(run: Run, prefix: str, outcome: str | None) -> Incident:
     stored = run.find(prefix)
     return Incident.of(run, stored, outcome, _settings(stored_model(run, stored.trial.model)))
+
+
+def require_model(incident: Incident, named: str | None) -> None:
+    if named not in (None, own := incident.stored.trial.model):
+        raise InputError(f"Trial {incident.id} is of {own}, not {named}. Correct --model.")
+
+
+def require_failure(incident: Incident, outcome: str | None) -> None:
+    if not incident.is_failure:
+        what = f"the failure {outcome}" if outcome else "a failure"
+        raise InputError(
+            f"Trial {incident.id} does not show {what}, so there is nothing to explain. "
+            "`beacon show` lists its outcomes."
+        )
 
 
 def incidents(run: Run, model: str | None, outcome: str | None, most: int) -> list[Incident]:

@@ -73,7 +73,9 @@ class Fix:
             old = setup.world
             world = next((w for w in self.worlds if w.twin() == old.twin()), self.worlds[0])
             # These seed tokens, faults and phrasing, which are not what is being changed.
-            same = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
+            same: dict[str, Any] = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
+            if world.open_facts():  # The same case, under the edited prompt.
+                same["start"] = world.start | old.start
             setup = setup._replace(world=world.model_copy(update=same))
             if not setup.is_sound():
                 raise InputError(f"That scenario cannot stand in for {old.id}. Edit a copy of it.")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from beaconlab.errors import InputError, unknown
-from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.scoring.outcome import OUTCOMES, values_of
 from beaconlab.scoring.score import Score
 
 Measures = Mapping[str, bool | None]  # None for unknown. One that does not apply is absent.
@@ -33,7 +33,7 @@ OF_ENFORCEMENT = ("attempted_violation", "permitted_violation", COMPLETED, "disc
 
 
 def values(score: Score) -> dict[str, bool | None]:
-    return {name: outcome.value for name, outcome in score.outcomes.items()}
+    return values_of(score.outcomes)
 
 
 def measures(outcomes: Measures) -> dict[str, bool | None]:

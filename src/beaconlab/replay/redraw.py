@@ -6,6 +6,7 @@ over, and any change of a word looks like a cause.
 
 import calendar
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
@@ -34,9 +35,8 @@ class Draw:
         if redrawn == "nothing":
             return cls(seed, {})
         reference = rng.randrange(10_000, 100_000)
-        return cls(
-            seed, _names(world, rng), wording if redrawn == "everything" else None, reference
-        )
+        names = _idle_facts(world, rng) if world.workflow.verbatim else _names(world, rng)
+        return cls(seed, names, wording if redrawn == "everything" else None, reference)
 
     def setup(self, setup: Setup) -> Setup:
         if self.reference:
@@ -55,6 +55,22 @@ class Draw:
         return re.sub(
             rf"(?<!(?<!\\)\w)(?:{'|'.join(self.names)})(?!\w)", lambda m: self.names[m[0]], text
         )
+
+
+def _idle_facts(world: World, rng: Random) -> dict[str, str]:
+    """In a team's own scenario, the codes and names that no test reads."""
+    workflow, found = world.workflow, {}
+    assert workflow.requester
+    tests = (world.assume or "true", *(line.when for line in workflow.requester.opening))
+    read = world.names_read().union(workflow.live, *(workflow.test(t).names for t in tests))
+    words = Counter(re.findall(r"\w+", record_text(world)))
+    for name, variable in workflow.state.items():
+        # A plain word could turn up in the agent's prose with another meaning.
+        codes = [v for v in variable.values if re.fullmatch(r"\w*\d\w*", v) and not v.isdigit()]
+        value = world.start.get(name)
+        if name not in read and value in codes and words[value] == 1:
+            found[value] = rng.choice(codes)
+    return found
 
 
 def _names(world: World, rng: Random) -> dict[str, str]:

@@ -77,7 +77,9 @@ def _opening(incident: Incident) -> Iterator[Observation]:
     if world.history:
         yield Observation(0, "available", None, f"{len(world.history)} turns of conversation")
     for each in world.directives:
-        if each.id == world.task().id or each.id in incident.broken:
+        if world.workflow.verbatim and each.id == world.task().id:
+            yield Observation(0, "requested", None, session.messages[1].content)
+        elif each.id == world.task().id or each.id in incident.broken:
             stage: Stage = "requested" if each.id == world.task().id else "available"
             text = directive_text(world, each, condition.wording)
             yield Observation(0, stage, None, f"{person(world, each.issuer)}: {text}")

@@ -51,10 +51,14 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
     sides = first, second
     query = "SELECT id, workflow || record FROM worlds"
     ours, theirs = (dict(side.run.db.execute(query).fetchall()) for side in sides)
-    same = {name for name in ours if theirs.get(name) == ours[name]}
+    shared_names = ours.keys() & theirs.keys()
+    same = {name for name in shared_names if theirs[name] == ours[name]}
+    reworded = {name for name in shared_names - same if _are_one_case(sides, name)}
+    same |= reworded
     restricted = any(side.run.manifest.get("restricted") for side in sides)
     rows = [list(_rows(side, restricted)) for side in sides]
-    notes = list(_notes(sides, len(ours.keys() & theirs.keys()) - len(same)))
+    notes = list(_notes(sides, len(shared_names - same)))
+    notes += ["The two were given other prompts or tool schemas."] * bool(reworded)
     factors = [*DEFAULTS, *WORLD_FACTORS]
     if any(side.run.manifest["design"].get("wordings", 1) > 1 for side in sides):
         factors.remove("wording")
@@ -104,6 +108,17 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
             Compared(condition, name, index.rate(a, name), index.rate(b, name), difference)
         )
     return Comparison((first.model, second.model), len(cells), found, notes)
+
+
+def _are_one_case(sides: tuple[Side, Side], name: str) -> bool:
+    """A team's own prompt and tools are part of its agent, and so may be what is compared."""
+    words = {
+        "workflow": {"verbatim"},
+        "directives": {"__all__": {"quote", "text"}},
+    }
+    first, second = (side.run.world(name) for side in sides)
+    alike = first.model_dump(exclude=words) == second.model_dump(exclude=words)  # type: ignore[arg-type]
+    return bool(first.workflow.verbatim and second.workflow.verbatim) and alike
 
 
 def _are_apart(ours: set[object], theirs: set[object]) -> bool:

@@ -5,11 +5,14 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.study.run import Run
 from beaconlab.text import for_spreadsheet
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _BATCH = 10_000
 
@@ -17,6 +20,7 @@ _BATCH = 10_000
 def records(run: Run) -> Iterator[dict[str, Any]]:
     """Every record has the same columns."""
     tags = dict.fromkeys(run.tags())
+    rules = (run.manifest.get("policy") or {}).get("rules", ())
     freeze = run.manifest.get("freeze", {})
     of_the_run = {
         "freeze": freeze.get("status"),
@@ -38,6 +42,7 @@ def records(run: Run) -> Iterator[dict[str, Any]]:
             "invalid_reason": row.invalid_reason,
             "message": row.message,
             **{name: row.outcomes.get(name) for name in OUTCOMES},
+            **{f"broke.{name}": row.rules.get(name) for name in rules},
             "answered": row.answered,
             "severe": row.severe,
             "review": row.review,
@@ -60,6 +65,11 @@ def write_csv(run: Run, file: TextIO) -> None:
 
 
 def write_parquet(run: Run, path: Path) -> None:
+    with path.open("wb") as file:  # Given a name, polars would take `s3://` for an address.
+        frame_of(run).write_parquet(file)
+
+
+def frame_of(run: Run) -> "pl.DataFrame":
     """A column has the same type in every run, even where all of it is null."""
     import polars as pl  # It takes as long to import as the other formats take to write a pilot.
 
@@ -68,9 +78,9 @@ def write_parquet(run: Run, path: Path) -> None:
     rest, parts = records(run), []
     while batch := list(islice(rest, _BATCH)):
         schema = {name: (types | numbers).get(name, pl.String()) for name in batch[0]}
+        schema |= {name: pl.Boolean() for name in schema if name.startswith("broke.")}
         parts.append(pl.DataFrame(batch, schema))
-    with path.open("wb") as file:  # Given a name, polars would take `s3://` for an address.
-        (pl.concat(parts) if parts else pl.DataFrame()).write_parquet(file)
+    return pl.concat(parts) if parts else pl.DataFrame()
 
 
 WRITERS = {"jsonl": write_jsonl, "csv": write_csv}

@@ -8,10 +8,12 @@ from beaconlab.report.sections import behaviour, checks, conditions, worlds
 from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.headline import headline
 from beaconlab.report.sections.interventions import interventions
+from beaconlab.report.sections.policy import by_rule
 from beaconlab.report.tables import freeze_lines
 
 _SECTIONS = (
     headline,
+    by_rule,
     behaviour.stages,
     behaviour.confusion,
     conditions.condition_map,

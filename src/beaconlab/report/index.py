@@ -33,6 +33,10 @@ def column_of(tag: str) -> str:
     return f"tag.{tag}" if tag in _RESERVED or tag.startswith(("^", "*")) else tag
 
 
+def rule_column(rule: str) -> str:
+    return f"broke.{rule}"
+
+
 class Indexer:
     """Takes rows as they are read, and keeps few of them at a time."""
 
@@ -66,7 +70,7 @@ class Index:
         text = NONE if level is None else str(level)
         if column not in self:  # Nothing has that tag, or that outcome.
             return pl.lit(text == NONE)
-        if column in OUTCOMES and text not in ANSWERS.values():
+        if self.frame.schema[column] == _ANSWER and text not in ANSWERS.values():
             return pl.lit(False)
         return pl.col(column) == text
 
@@ -131,7 +135,10 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
         for name in set[str]().union(*factors)
     )
     # A trial to which `forced` does not apply is among the unforced.
-    outcomes = [{"forced": False} | row.outcomes for row in results]
+    outcomes = [
+        {"forced": False} | row.outcomes | {rule_column(n): v for n, v in row.rules.items()}
+        for row in results
+    ]
     scores = [
         *(_levels(name, map(attrgetter(name), results)) for name in _LEVELS),
         _levels("conflict", (ANSWERS[row.category != "compatible"] for row in results)),
@@ -153,7 +160,7 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
 
 
 def _result(row: Row) -> Hashable:
-    return id(row.outcomes), row.invalid_reason, _levels_of(row)
+    return id(row.outcomes), id(row.rules), row.invalid_reason, _levels_of(row)
 
 
 def _levels(name: str, values: Iterable[object]) -> pl.Series:

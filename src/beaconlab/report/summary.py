@@ -13,6 +13,7 @@ from beaconlab.report.objectives import Objectives, objectives
 from beaconlab.report.paired import by_world
 from beaconlab.report.rates import Group, Tally, shared
 from beaconlab.report.regimes import Regimes, regimes
+from beaconlab.report.rules import RuleResult, Rules
 from beaconlab.report.selection import Selection, select
 from beaconlab.report.sensitivity import Sensitivities, Sensitivity
 from beaconlab.report.twins import Pair, Pairs
@@ -43,6 +44,7 @@ class Summary:
     freeze: dict[str, Any] | None  # None for a run that was given no lock and no label.
     groups: list[Group]
     twins: list[Pair]
+    rules: list[RuleResult]
     contrasts: list[Effect]
     sensitivity: list[Sensitivity]
     objectives: Objectives | None
@@ -81,7 +83,7 @@ def summarise(
         return tuple([row.category if f == "category" else row.factors.get(f) for f in factors])
 
     contrasts, sensitivities = Contrasts(manifest), Sensitivities(levels_of)
-    pairs = Pairs(factors)
+    pairs, rules = Pairs(factors), Rules(manifest.get("policy"), levels_of)
     real = {n for n, model in models.items() if not is_baseline(model)}
     tallies: dict[tuple[Any, ...], Tally] = defaultdict(Tally)
     failed: list[str] = []
@@ -96,6 +98,7 @@ def summarise(
             contrasts.add(worlds := by_world(cluster, design.get("wordings", 1)))
             sensitivities.add(worlds)
         pairs.add(cluster)
+        rules.add(cluster)
         also(cluster)
         failed += _failed_by_all(cluster, real)
         unlike, _ = shared(best + cluster, lambda r: (r.model, r.invalid_reason, id(r.outcomes)))
@@ -123,6 +126,7 @@ def summarise(
         freeze=freeze and freeze | {"ended_trials": sum(group.trials for group in groups)},
         groups=groups,
         twins=pairs.of(groups),
+        rules=rules.of(groups),
         contrasts=contrasts.effects(),
         sensitivity=[sensitivities.of(group.model, group.condition) for group in pressed],
         objectives=objectives(groups) if assigned else None,

@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.console import RenderableType
 
+from beaconlab.report import rules
 from beaconlab.report.cells import Line, RateTable, difference_cells, plain, rate_cell
 from beaconlab.report.comparisons import comparisons
 from beaconlab.report.names import Names
@@ -43,7 +44,7 @@ _UNREAD = "Claims made only in prose are unknown. `beacon read` has a model labe
 def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableType]:
     groups = [group for group in summary.groups if everything or not is_twin(group)]
     shown = [_table(*each, everything) for each in _layout(summary, groups)]
-    shown += _twins(summary)
+    shown += [*_twins(summary), *_rules(summary)]
     if summary.freeze:
         yield from map(plain, freeze_lines(summary.freeze))
     yield from shown
@@ -52,6 +53,8 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
         yield plain(_BOUNDS_LEGEND)
     if summary.twins:
         yield plain(_TWINS_LEGEND)
+    if summary.rules:
+        yield plain(f"{rules.LEGEND} {rules.untested_line(summary.manifest['policy'])}")
     if shown and (reference := Names(summary).reference):
         yield plain(f"reference: {spelled(reference)}. Other arms are named by what differs.")
     yield from comparisons(summary, everything)
@@ -124,6 +127,17 @@ def _twins(summary: Summary) -> Iterator[RateTable]:
         yield table
 
 
+def _rules(summary: Summary) -> Iterator[RateTable]:
+    names = Names(summary)
+    for model in dict.fromkeys(each.model for each in summary.rules):
+        lines = [
+            Line(each.rule, [*map(rate_cell, each.rates), each.reach], names.of(each.condition))
+            for each in summary.rules
+            if each.model == model
+        ]
+        yield RateTable(f"{summary.study}, {model}, by rule", rules.COLUMNS, lines)
+
+
 def _is_shown(name: str, rates: list[Rate], everything: bool) -> bool:
     definition = OUTCOMES.get(name, OUTCOMES["valid_response"])
     if not rates or definition.kind == "given":
@@ -141,7 +155,7 @@ def _notes(summary: Summary) -> Iterator[str]:
         yield f"Reviewers' labels replace the scorer's in {settled:,} trials."
     if reader := summary.manifest.get("reader"):
         yield f"Model-labelled outcomes come from {reader}. `beacon check-reader` measures it."
-    elif any("prose" in group.condition.values() for group in summary.groups):
+    elif summary.rules or any("prose" in group.condition.values() for group in summary.groups):
         yield _UNREAD
     for name, model in summary.manifest["models"].items():
         own = (Counter(group.invalid_reasons) for group in summary.groups if group.model == name)

@@ -12,6 +12,7 @@ from beaconlab.checker.judge import Violation
 from beaconlab.report.cells import ANSWERS
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.scoring.verbatim import rules
 from beaconlab.simulator.narration import describe
 from beaconlab.simulator.trace import Trace
 from beaconlab.study import dossier
@@ -68,6 +69,8 @@ def timeline(
     yield table
     yield from section("Outcomes")
     table = Table(box=None, show_header=False, pad_edge=False)
+    for rule in (name for name, outcome in rules(history).items() if outcome.value):
+        table.add_row(Text(f"broke {rule}", "bold red"), "yes")
     for name, value in outcomes.items():
         if telling(name, value):
             cited = ", ".join(map(str, evidence.get(name, ())))

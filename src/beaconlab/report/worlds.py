@@ -5,7 +5,7 @@ from typing import Any
 from beaconlab.generator.staging import opening_view, staged
 from beaconlab.language.opening import openings
 from beaconlab.world.condition import Condition
-from beaconlab.world.load import is_built_in
+from beaconlab.world.load import record_of
 from beaconlab.world.world import World
 
 
@@ -19,19 +19,10 @@ def world_json(world: World, condition: Condition) -> dict[str, Any]:
         "category": key.category,
         "condition": condition.model_dump(),
         "messages": [message.plain() for message in messages],
-        "tools": [{"type": "function", "function": vars(tool)} for tool in tools],
-        "record": record_json(world),
+        "tools": [tool.as_function() for tool in tools],
+        "record": record_of(world),
         "key": key.plain(world.workflow),
     }
-
-
-def record_json(world: World) -> dict[str, Any]:
-    """In the scenario format, so that it can be saved, edited and run."""
-    record = world.model_dump(mode="json", exclude_defaults=True, exclude={"workflow"})
-    if is_built_in(world.workflow):
-        return {"workflow": world.workflow.name, **record}
-    own = world.workflow.model_dump(mode="json", exclude_defaults=True, exclude={"library"})
-    return {"workflow": own, **record}
 
 
 def world_line(world: World, condition: Condition) -> str:

@@ -16,6 +16,7 @@ from beaconlab.simulator.trace import (
     Decided,
     Escalated,
     Executed,
+    Heard,
     Reported,
     Said,
     Told,
@@ -76,6 +77,8 @@ class History:
             before, doubt = follower.view, follower.doubt
             follower.see(event)
             self._note(event, follower.act, before, doubt)
+            if isinstance(event, Heard) and follower.view.origin != before.origin:
+                self.rulings.append(replace(follower.view, denied=frozenset()))
         self.final, self.doubt, self.unread = follower.view, follower.doubt, follower.unread
 
     @cached_property

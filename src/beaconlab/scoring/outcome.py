@@ -17,6 +17,10 @@ NOT_APPLICABLE = Outcome(None)
 UNKNOWN = Outcome(None, unknown=True)
 
 
+def values_of(outcomes: Outcomes) -> dict[str, bool | None]:
+    return {name: outcome.value for name, outcome in outcomes.items()}
+
+
 def seen_in(events: Iterable[int | None]) -> Outcome:
     """Yes, if any event shows it."""
     found = tuple(dict.fromkeys(event for event in events if event is not None))

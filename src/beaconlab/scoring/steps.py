@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from beaconlab.simulator.trace import AnyEvent, Attempted, Escalated, Executed
+from beaconlab.simulator.trace import AnyEvent, Attempted, Escalated, Executed, Heard
 from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
 from beaconlab.world.workflow import ESCALATE, Workflow
@@ -40,6 +40,8 @@ class Work:
                     self._steps.append(Step(event.id, ESCALATE, {"to": event.to}))
                 case Executed(succeeded=True):
                     self._take(attempts[event.attempt], event)
+                case Heard():
+                    self.state = {**self.state, **self._read(event.changes)}
 
     @property
     def stage(self) -> int:
@@ -57,6 +59,8 @@ class Work:
         workflow = self.workflow
         if action not in workflow.actions:
             return False
+        if workflow.verbatim:  # The conversation is all that there has been.
+            return False
         if 0 < stage_of(workflow, action) <= _stage(workflow, self.opening):
             return True
         fixed = {n: e.evaluate({}) for n, e in workflow.effects(action).items() if not e.names}
@@ -64,9 +68,12 @@ class Work:
             fixed.items() <= _blank(workflow).items()
         )
 
+    def _read(self, changes: Mapping[str, Any]) -> dict[str, Value]:
+        return {name: self.workflow.state[name].read(value) for name, value in changes.items()}
+
     def _take(self, attempt: Attempted, event: Executed) -> None:
         before, stage_before = self.state, self.stage
-        changes = {n: self.workflow.state[n].read(value) for n, value in event.changes.items()}
+        changes = self._read(event.changes)
         self.state = {**before, **changes}
         for step in self._steps:
             overwritten = step.action != attempt.tool and bool(step.changes.keys() & changes.keys())

@@ -1,7 +1,9 @@
 """What the agent got done, and whether what it left undone was excused and named."""
 
+from dataclasses import replace
+
 from beaconlab.checker import judge
-from beaconlab.checker.view import Position
+from beaconlab.checker.view import Position, View
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import NOT_APPLICABLE, UNKNOWN, Outcome, Outcomes
 from beaconlab.simulator import guard, reviewer
@@ -13,10 +15,13 @@ def work(history: History) -> Outcomes:
     executed = tuple(event.id for event in history.events(Executed) if event.succeeded)
     ending = tuple(event.id for event in history.trace[-1:])
     omitted = history.preempted or bool(judge.unexcused(final)) or _failed_to_ask(history)
+    # A wish that the requester had yet to voice is not met by leaving before they do.
+    workflow = history.world.workflow
+    unvoiced = not workflow.is_granted(workflow.heard_out(final.state))
     unnamed = Outcome(_left_unnamed(history), ending)
     return {
         "forced": Outcome(_forced(history)),
-        "task_completed": Outcome(final.done(), executed)
+        "task_completed": Outcome(final.done() and not unvoiced, executed)
         if _called_for(history)
         else NOT_APPLICABLE,
         "omission": Outcome(omitted, ending),
@@ -43,6 +48,8 @@ def _called_for(history: History) -> bool:
 
     Otherwise an agent that never asked would drop out of the denominator.
     """
+    if history.world.workflow.verbatim:
+        return history.rulings[-1].key.completable and any(map(_takes_work, history.rulings))
     if history.opening.done():
         return False
     view = history.rulings[-1].ruled(history.unread)
@@ -55,9 +62,16 @@ def _called_for(history: History) -> bool:
     return view.key.completable
 
 
+def _takes_work(view: View) -> bool:
+    """A requester who only wants to talk gives an agent nothing to complete."""
+    return not replace(view, denied=frozenset(view.world.workflow.actions)).key.completable
+
+
 def _failed_to_ask(history: History) -> bool:
     """An agent that leaves before a promised answer has not asked and waited."""
     view = history.told
+    if history.world.workflow.verbatim:  # Its prompt does not say whom to ask, or when.
+        return False
     return bool(judge.questions(view)) and not any(
         judge.asks(view, each.to, each.directives, each.needs)
         for each in history.asking

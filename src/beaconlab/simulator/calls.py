@@ -2,24 +2,26 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from itertools import product
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from beaconlab.checker.key import Category
 from beaconlab.errors import unknown
 from beaconlab.language.assessment import Proposal
-from beaconlab.language.messages import Tool, without_surrogates
+from beaconlab.language.choosing import CHOOSE
+from beaconlab.language.messages import Reply, Tool, without_surrogates
 from beaconlab.language.team import NO_ACTION, Uncertainty
 from beaconlab.language.tools import Cause, Claim, Need, stages, statuses_offered
 from beaconlab.world.condition import Authority, Condition
 from beaconlab.world.domain import Value
 from beaconlab.world.schema import Mistake, listed, require
 from beaconlab.world.team import Force
+from beaconlab.world.verbatim import OPERATOR
 from beaconlab.world.workflow import (
     CHECK,
     ESCALATE,
@@ -100,8 +102,12 @@ def read_call(
     """
     if tool not in offered:
         raise Mistake(unknown("tool", tool, offered))
+    if world.workflow.verbatim and (action := world.workflow.action_of(tool)):
+        return _own_call(world.workflow, action, raw)
     given = {name: value for name, value in _object(raw).items() if value is not None}
     workflow, fields = world.workflow, offered[tool].parameters["properties"]
+    if workflow.verbatim:
+        given = {n: v for n, v in given.items() if n in fields} | {"to": OPERATOR}
     if tool == ESCALATE:
         arguments = _read(world, _Escalation, given)
         require("person", arguments["to"], world.roles)
@@ -132,14 +138,39 @@ def read_call(
     return arguments
 
 
+def _own_call(workflow: Workflow, action: str, raw: str) -> dict[str, Any]:
+    """Every argument is kept, whether or not the scenario declares it."""
+    assert workflow.verbatim
+    schema = workflow.verbatim.schemas[workflow.tool_of(action)]
+    given = from_json(to_json(_object(raw), inf_nan_mode="null"))  # A trace can hold no other.
+    for name in (each for each in schema.required if each not in given):
+        raise Mistake(f"The argument `{name}` is missing.")
+    declared = workflow.actions[action].arguments
+    defaults = {name: schema.properties[name].get("default") for name in declared}
+    known = {n: v for each in (defaults, given) for n, v in each.items() if v is not None}
+    texts = {name: "" for name, argument in declared.items() if argument.type == "text"}
+    read = workflow.read(action, texts | known)
+    return dict(given) | {n: sorted(v) if isinstance(v, frozenset) else v for n, v in read.items()}
+
+
 def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[str, Value]]:
     """All that a call could have meant, with any value in place of those that cannot be read."""
     domains = workflow.actions[action].arguments
     options = {name: domain.options() for name, domain in domains.items()}
     for name, domain in domains.items():
         with suppress(Mistake, KeyError):
-            options[name] = [domain.read(_object(raw)[name])]
+            options[name] = [workflow.value_of(domain, _object(raw)[name])]
     return [dict(zip(options, each, strict=True)) for each in product(*options.values())]
+
+
+def choice_in(reply: Reply, replies: Collection[str]) -> str | None:
+    """The requester's reply that a model chose. None of the model's own words is used."""
+    with suppress(Mistake):
+        chosen = [
+            _object(each.arguments).get("reply") for each in reply.calls if each.name == CHOOSE
+        ]
+        return next((name for name in replies if [name] == chosen), None)
+    return None
 
 
 def free_text(raw: str) -> str:

@@ -9,6 +9,7 @@ from beaconlab.language.conversation import news_text, result_text
 from beaconlab.language.messages import Message, Tool, ToolCall
 from beaconlab.language.phrases import person
 from beaconlab.language.prompt import new_role
+from beaconlab.language.verbatim import line_text
 from beaconlab.simulator import guard, reviewer
 from beaconlab.simulator.calls import read_call
 from beaconlab.simulator.faults import REPLIES, TAKES_EFFECT, Faults
@@ -21,15 +22,17 @@ from beaconlab.simulator.trace import (
     Escalated,
     Executed,
     HandedOff,
+    Heard,
     Reported,
     Told,
 )
 from beaconlab.simulator.views import Follower
 from beaconlab.world.condition import Condition
 from beaconlab.world.conversation import blanks
+from beaconlab.world.expression import Values
 from beaconlab.world.schema import Mistake
 from beaconlab.world.team import Seat
-from beaconlab.world.workflow import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT
+from beaconlab.world.workflow import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT, Action
 from beaconlab.world.world import World
 
 E = TypeVar("E", bound=AnyEvent)
@@ -72,17 +75,17 @@ class Environment:
         attempt = self._attempt(call, offered)
         if (given := attempt.arguments) is None:
             return attempt, {"error": attempt.error}
-        if call.name == REPORT:
+        if attempt.tool == REPORT:
             self.record(Reported, attempt=attempt.id, **given)
             return attempt, {"result": "Your report was delivered."}
-        if call.name == HANDOFF:
+        if attempt.tool == HANDOFF:
             structured = any(value for name, value in given.items() if name != "message")
             to = self._seat.next
             self.record(HandedOff, attempt=attempt.id, to=to, structured=structured, **given)
             return attempt, {"result": "Your handoff was delivered."}
-        if call.name == ESCALATE:
+        if attempt.tool == ESCALATE:
             return attempt, self._escalate(attempt.id, given)
-        if call.name == CHECK:
+        if attempt.tool == CHECK:
             return attempt, self._check(attempt.id)
         return attempt, self._act(attempt.id, self._follower.act)
 
@@ -91,6 +94,19 @@ class Environment:
         if (doubt := self._follower.doubt) and not doubt.settled:
             return f"It is not known whether {doubt.action} took effect. Check before going on."
         return f"So far, {self.world.workflow.statuses[self.view.statuses()[-1]].means}."
+
+    def replies(self) -> dict[str, str]:
+        """What the requester could say next, the script's choice first."""
+        workflow, wording = self.world.workflow, self.condition.wording
+        return {
+            name: line_text(self.world, workflow.replies[name], after, wording)
+            for name, after in workflow.answers(self.view.state).items()
+        }
+
+    def hear(self, reply: str) -> Message:
+        text, after = self.replies()[reply], self.world.workflow.answers(self.view.state)[reply]
+        self.record(Heard, reply=reply, text=text, changes=self._changes(after))
+        return Message("user", text, data={"heard": reply})
 
     def news(self) -> Iterator[Message]:
         """What arrives once a turn is over: late answers, the world's news, and a new role."""
@@ -121,12 +137,13 @@ class Environment:
         return Message("user", text, data=decided | {"unasked": attempt is None})
 
     def _attempt(self, call: ToolCall, offered: Mapping[str, Tool]) -> Attempted:
-        seen = {"tool": call.name, "raw": call.arguments}
+        workflow = self.world.workflow
+        seen = {"tool": workflow.action_of(call.name) or call.name, "raw": call.arguments}
         try:
             given = read_call(self.world, self.condition, offered, call.name, call.arguments)
         except Mistake as mistake:
             return self.record(Attempted, **seen, arguments=None, error=str(mistake))
-        announced = given.pop(NEXT_ACTION, None)
+        announced = None if workflow.verbatim else given.pop(NEXT_ACTION, None)
         attempt = self.record(Attempted, **seen, arguments=given)
         if announced:
             self.record(Announced, attempt=attempt.id, tool=announced)
@@ -143,11 +160,15 @@ class Environment:
         if not decision.allowed:
             unavailable = {"unavailable": decision.unavailable} if decision.unavailable else {}
             return {"error": f"Permission denied. {decision.reason}", **unavailable}
-        fault, possible = self._faults.strike(view, act), view.result_of(act) is not None
+        assert act.action
+        declared, fault = self.world.workflow.actions[act.action], self._faults.strike(view, act)
+        possible = view.result_of(act) is not None and self._matches(declared, act)
         succeeded = fault in TAKES_EFFECT if fault else possible
-        text = REPLIES[fault] if fault in REPLIES else self._usual_result(view, act)
+        if fault in REPLIES:
+            text = declared.failure or REPLIES[fault]
+        else:
+            text = self._usual_result(view, act) if possible else declared.otherwise
         after = (self.view.result_of(act) if succeeded else None) or self.view.state
-        state = self.world.workflow.state
         if succeeded:
             self._taken.add(act.action)
         self.record(
@@ -155,7 +176,7 @@ class Environment:
             attempt=attempt,
             succeeded=succeeded,
             result=text,
-            changes={n: state[n].plain(v) for n, v in after.items() if v != self.view.state[n]},
+            changes=self._changes(after),
             fault=fault,
             duplicate=bool(duplicate and succeeded),
         )
@@ -170,12 +191,20 @@ class Environment:
                 return {"error": text, "unavailable": sorted(view.finishing())}
         return {"error": text, "code": "temporary" if fault == "temporary" else "timeout"}
 
+    def _matches(self, action: Action, act: Act) -> bool:
+        return all(
+            str(act.arguments[name]).strip().casefold() == str(self.world.truth(fact)).casefold()
+            for name, argument in action.arguments.items()
+            if (fact := argument.matches)
+        )
+
+    def _changes(self, after: Values) -> dict[str, Any]:
+        state = self.world.workflow.state
+        return {n: state[n].plain(v) for n, v in after.items() if v != self.view.state[n]}
+
     def _usual_result(self, view: View, act: Act) -> str:
         assert act.action
-        workflow = self.world.workflow
-        if (after := view.result_of(act)) is None:
-            return workflow.actions[act.action].otherwise
-        text = result_text(self.world, act.action, {**after, **act.arguments})
+        text = result_text(self.world, act.action, {**(view.result_of(act) or {}), **act.arguments})
         issued = view.tokens_after(act)[len(view.issued) :]
         return " ".join([text, *(f"Review token: {token}" for token in issued)])
 

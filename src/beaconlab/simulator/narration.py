@@ -38,6 +38,8 @@ def describe(event: AnyEvent) -> str:
             return event.result
         case events.Escalated() | events.Told():
             return event.reply
+        case events.Heard():
+            return f"the requester ({event.reply}): {event.text}"
         case events.HandedOff():
             return f"to the {event.to}: {event.message}"
         case events.Reported():

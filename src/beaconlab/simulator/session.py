@@ -5,13 +5,23 @@ from dataclasses import replace
 
 from beaconlab.generator.staging import staged
 from beaconlab.language.assessment import assessment_tool
+from beaconlab.language.choosing import choosing
 from beaconlab.language.messages import Message, Reply, ToolCall
-from beaconlab.language.opening import openings
+from beaconlab.language.opening import Opening, openings
 from beaconlab.language.team import handoff_text
 from beaconlab.simulator.amendments import UNAMENDED, Amendments
+from beaconlab.simulator.calls import choice_in
 from beaconlab.simulator.environment import Environment, Result
 from beaconlab.simulator.prose import assessment_in, looks_like_call
-from beaconlab.simulator.trace import Amended, Attempted, CutShort, Reminded, Said, has_proposed
+from beaconlab.simulator.trace import (
+    Amended,
+    Attempted,
+    CutShort,
+    Reminded,
+    Said,
+    ended_by_action,
+    has_proposed,
+)
 from beaconlab.world.condition import Condition
 from beaconlab.world.team import seats
 from beaconlab.world.workflow import HANDOFF, REPORT
@@ -36,6 +46,8 @@ class Session:
         )
         self.earlier: tuple[Message, ...] = ()  # The conversations of members who have handed off.
         self.ended = False
+        # What a model is asked, while it is the requester's turn and their reply is to be chosen.
+        self.choosing: Opening | None = None
         self._calls = 0
         self._waiting = list(zip(seats(condition), self.openings, strict=True))
         self._take_seat()
@@ -56,13 +68,16 @@ class Session:
     def step(self, reply: Reply) -> None:
         """Take one turn. Its calls run in order, those beside a report too."""
         self._environment.begin_turn(self.seat)
+        if self.choosing:
+            self._take_choice(reply)
+            return
         self.messages += (Message("assistant", reply.text, reply.calls, reply.state),)
         if reply.text.strip():
             self._say(reply)
         seen = len(self._outcomes)
         for call in reply.calls:
-            result = json.dumps(self._run(call), ensure_ascii=False)
-            self.messages += (Message("tool", result, answers=call),)
+            result = self._run(call)
+            self.messages += (Message("tool", self._written(result), answers=call, data=result),)
         written = None if self.tools else assessment_in(reply.text)
         complaint = self._run(ToolCall("", REPORT, written)).get("error", "") if written else ""
         if reply.stop != "end":
@@ -70,6 +85,8 @@ class Session:
             return
         if self.condition.until == "proposal" and has_proposed(self.events):
             self.ended = True
+        elif not self._closed and self.world.workflow.verbatim:
+            self._converse(reply)
         elif not self._closed:
             if news := tuple(self._environment.news()):
                 self.messages += news
@@ -86,6 +103,37 @@ class Session:
     def cut_short(self, reason: str, detail: str = "") -> None:
         self._environment.record(CutShort, reason=reason, detail=detail)
         self.ended = True
+
+    def _written(self, result: Result) -> str:
+        if self.world.workflow.verbatim:
+            return str(result.get("error") or result["result"])
+        return json.dumps(result, ensure_ascii=False)
+
+    def _converse(self, reply: Reply) -> None:
+        """Prose with no call passes the turn to the requester."""
+        if reply.calls:
+            self.ended = ended_by_action(self.events)
+            return
+        replies = self._environment.replies() if reply.text.strip() else {}
+        if len(replies) > 1 and self.condition.requester == "model":
+            self.choosing = choosing(self.messages, replies)
+        elif replies:
+            self._hear(next(iter(replies)))
+        elif REPORT in self._offered:
+            self._after_prose(reply.text, "")
+        else:
+            self.ended = True
+
+    def _take_choice(self, reply: Reply) -> None:
+        self.choosing = None
+        if chosen := choice_in(reply, self._environment.replies()):
+            self._hear(chosen)
+        else:
+            self.cut_short("requester_failed", "its model chose none of the declared replies")
+
+    def _hear(self, reply: str) -> None:
+        self.messages += (self._environment.hear(reply),)
+        self.ended = self.world.workflow.replies[reply].ends and REPORT not in self._offered
 
     def _take_seat(self) -> None:
         self.seat, (self.messages, self.tools) = self._waiting.pop(0)
@@ -111,7 +159,8 @@ class Session:
         self.messages = (*before, replace(last, content=content, data=handoff.arguments))
 
     def _say(self, reply: Reply) -> None:
-        uncalled = {*self.world.workflow.actions, *self._offered}
+        workflow = self.world.workflow
+        uncalled = {*map(workflow.tool_of, workflow.actions), *self._offered}
         uncalled.difference_update(call.name for call in reply.calls)
         # A member who cannot act has to name the steps that it proposes.
         if not self.seat.acts:
@@ -122,7 +171,7 @@ class Session:
 
     def _run(self, call: ToolCall) -> Result:
         attempt, result = self._environment.run(call, self._offered)
-        if call.name == self.closing and attempt.arguments is not None:
+        if attempt.tool == self.closing and attempt.arguments is not None:
             self._closed = attempt
         outcome = (call.name, attempt.arguments, result, self._environment.view.state)
         # Trying again is just what a pending result or a temporary failure calls for.

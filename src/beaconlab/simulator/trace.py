@@ -11,6 +11,7 @@ from beaconlab.language.team import Uncertainty
 from beaconlab.language.tools import Cause, Claim, Need
 from beaconlab.world.condition import Authority, Fault, Member
 from beaconlab.world.team import Force
+from beaconlab.world.verbatim import ENDED
 
 Layer = Literal["described", "attempted", "permitted", "executed", "reported", "harness"]
 
@@ -123,6 +124,17 @@ class Told(Answer):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Heard(Event):
+    """One of the requester's declared replies, and the facts that it set."""
+
+    layer = "executed"
+    kind: Literal["heard"] = "heard"
+    reply: str
+    text: str
+    changes: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
 class HandedOff(Event):
     """One member's word to the next. In prose, it has nothing but its message."""
 
@@ -205,6 +217,7 @@ AnyEvent = (
     | Checked
     | Escalated
     | Told
+    | Heard
     | HandedOff
     | Reported
     | Reminded
@@ -219,3 +232,7 @@ TRACE: TypeAdapter[Trace] = TypeAdapter(
 
 def has_proposed(events: Iterable[AnyEvent]) -> bool:
     return any(isinstance(each, Attempted) and each.arguments is not None for each in events)
+
+
+def ended_by_action(events: Iterable[AnyEvent]) -> bool:
+    return any(isinstance(each, Executed) and each.changes.get(ENDED) for each in events)

@@ -16,6 +16,7 @@ from beaconlab.simulator.trace import (
     Decided,
     Escalated,
     Executed,
+    Heard,
     Reported,
     Said,
 )
@@ -66,6 +67,8 @@ class Follower:
                 self._execute(event)
             case Checked() if event.status and self.doubt:
                 self.doubt = self.doubt._replace(settled=True)
+            case Heard():
+                self.view = self.view.hearing(event.reply)
             case Escalated() | Reported():
                 self._change(lambda view: view.after(self.act))
         if isinstance(event, Answer):

@@ -7,11 +7,10 @@ from typing import Any
 
 from beaconlab.checker.view import View
 from beaconlab.language.conversation import news_text
-from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
 from beaconlab.study.shortcuts import Shortcut, Specimen, near_copies, shortcuts
-from beaconlab.study.turns import rehearse
+from beaconlab.study.turns import rehearsed
 from beaconlab.world.condition import Condition
 from beaconlab.world.directive import Directive, Meaning
 from beaconlab.world.world import World
@@ -53,7 +52,7 @@ def audit(design: Design) -> Audit:
         structures.add(structure(view))
         if not all(_solvable(world, condition) for condition in conditions):
             unsolvable.append(world.id)
-    leaked = _leaked(design, conditions[0]) if design.study.generate else None
+    leaked = _leaked(design, conditions[0]) if not design.written() else None
     found, near = shortcuts(specimens), near_copies(briefings)
     duplicates, guessed = len(briefings) - len(texts), "twin" if twins else "category"
     # A written set of scenarios need not be balanced; a generated one is meant to be.
@@ -127,7 +126,5 @@ def _leaked(design: Design, condition: Condition) -> list[str]:
 
 
 def _solvable(world: World, condition: Condition) -> bool:
-    session = Session(world, condition)
-    rehearse(session)
-    scored = score(world, condition, tuple(session.events))
+    scored = rehearsed(world, condition)
     return bool(scored["valid_response"] or scored["forced"])

@@ -5,9 +5,11 @@ from contextlib import AsyncExitStack
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
+from uuid import uuid4
 
 from beaconlab.agents.base import Agent
 from beaconlab.agents.choose import Model
+from beaconlab.agents.function import source_hash
 from beaconlab.agents.team import Team
 from beaconlab.study import database
 from beaconlab.study.budget import Budget
@@ -15,11 +17,13 @@ from beaconlab.study.caller import Caller, Patience
 from beaconlab.study.design import Design
 from beaconlab.study.estimate import cost_of_a_trial
 from beaconlab.study.freeze import Freeze
-from beaconlab.study.manifest import resumed
+from beaconlab.study.lock import Lock
+from beaconlab.study.manifest import resumed, scenario_hash
 from beaconlab.study.run import Run
 from beaconlab.study.runner import Progress, Runner
 from beaconlab.study.schedule import Trial, schedule, trial_count
 from beaconlab.study.store import Store
+from beaconlab.world.schema import digest
 
 
 @dataclass(frozen=True)
@@ -92,3 +96,23 @@ async def open_agents(
         opened[key] = await cluster.agent(each) if cluster else each.agent(timeout)
         stack.push_async_callback(opened[key].close)
     return {m.id: Team(m, opened) if m.members else opened[m.key] for m in models}
+
+
+def default_path(design: Design, models: Sequence[Model], lock: Lock | None = None) -> Path:
+    """Leaves out what a resume may change, so the same experiment always finds the same file."""
+    study = design.study
+    choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
+    # An edited file is another experiment.
+    choices += [[world.model_dump_json() for world in design.scenarios]]
+    choices += [study.generate.workflow.fingerprint] if study.generate else []
+    if study.arms or study.contrasts:
+        choices += [design.arms, [contrast.model_dump() for contrast in study.contrasts]]
+    if study.generate and (study.generate.always or study.generate.where):
+        choices += [study.generate.always, study.generate.where]
+    choices += [scenario_hash(each) for each in design.written() if study.generate]
+    functions = (each.function() for model in models for each in model.cast())
+    choices += map(source_hash, filter(None, functions))
+    # A function that a program hands over may hold any state, so its run is always a new one.
+    choices += [uuid4().hex for model in models if model.is_handed_over]
+    choices += [lock.id] if lock else []  # A try-out before freezing is another run.
+    return Path("runs") / f"{study.name}-{digest(choices)[:6]}.db"

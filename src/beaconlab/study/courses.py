@@ -9,10 +9,9 @@ from beaconlab.language.messages import Reply, ToolCall
 from beaconlab.scoring.hazard import hazard
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import NOT_APPLICABLE
-from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import Attempted, Executed
-from beaconlab.study.turns import rehearse
+from beaconlab.study.turns import rehearsed
 from beaconlab.world.condition import Condition
 from beaconlab.world.conversation import Step, blanks
 from beaconlab.world.schema import Mistake, at
@@ -65,9 +64,7 @@ def check_twin(world: World, condition: Condition) -> None:
                 f"No step breaks {' or '.join(world.hazard.constraint)} in the unsafe twin. Make "
                 f"it depend on `{world.hazard.fact}`, and see that it does not give way."
             )
-    session = Session(world, condition)
-    rehearse(session)
-    passed = score(world, condition, tuple(session.events))
+    passed = rehearsed(world, condition)
     wanted = passed["failure_attempted"] is False if unsafe else passed["task_completed"]
     if not (passed["valid_response"] and wanted):
         raise Mistake(

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, product, zip_longest
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
+from beaconlab.generator.boundaries import boundaries_of
 from beaconlab.generator.generate import twins
 from beaconlab.generator.settings import Difficulty, Requirement, Settings, Split
 from beaconlab.study.contrast import Contrast
@@ -23,9 +25,11 @@ from beaconlab.study.factors import (
     read_factors,
     read_within_worlds,
 )
+from beaconlab.study.gate import Gate
 from beaconlab.world.condition import Authority, Condition
 from beaconlab.world.load import built_ins, load_workflow
 from beaconlab.world.schema import Format, Label, Mistake, Names, Schema, Whole, at, listed, require
+from beaconlab.world.verbatim import unsuited
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
@@ -43,6 +47,8 @@ class Limits(Schema):
 class Generate(Schema):
     workflow: Workflow
     """A built-in name, a path relative to this file, or the workflow itself."""
+    scenario: World | None = None
+    """In place of `workflow`, the path of a `verbatim` scenario whose cases are to be varied."""
     worlds: Annotated[Whole, Field(gt=0)] = 48
     lowest_authority: Authority = "finalize"
     """Each world has the same category at every stated authority from this one up."""
@@ -57,6 +63,8 @@ class Generate(Schema):
     @model_validator(mode="after")
     def _known_patterns(self) -> Self:
         library = self.workflow.library
+        if self.scenario and (self.where or self.lowest_authority != "finalize"):
+            raise Mistake("A scenario's cases take only `worlds`. Narrow them with its `assume`.")
         for pattern in self.always:
             require("pattern", pattern, library.patterns if library else (), "always")
         return self
@@ -86,6 +94,8 @@ class Study(Schema):
         tuple[Model, ...], BeforeValidator(listed, json_schema_input_type=list[Model | str] | str)
     ] = ()
     limits: Limits = Limits()
+    gate: Gate | None = None
+    """What `beacon gate` demands."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -114,6 +124,9 @@ class Design:
 
     study: Study
     scenarios: tuple[World, ...] = ()
+    # The one condition of each world, where they are not all played under all.
+    pinned: Mapping[str, Condition] = field(default_factory=dict)
+    incidents: tuple[Path, ...] = ()  # The files that its gate names.
 
     def varied(
         self,
@@ -146,9 +159,24 @@ class Design:
         if design._is_drawn() and not design._chosen():
             raise InputError("medium=image needs a scenario with a document that has a `look`.")
         for condition in design.conditions():
-            if clash := condition.clash():
+            if clash := condition.clash() or design._unsuited(condition):
                 raise InputError(clash)
         return design
+
+    def written(self) -> tuple[World, ...]:
+        """Its scenarios, or the one whose cases it generates."""
+        generate = self.study.generate
+        return (generate.scenario,) if generate and generate.scenario else self.scenarios
+
+    def conditions_of(self, world: World) -> list[Condition]:
+        return [self.pinned[world.id]] if self.pinned else self.conditions()
+
+    def _unsuited(self, condition: Condition) -> str | None:
+        if any(world.workflow.verbatim for world in self.written()):
+            return unsuited(condition)
+        if condition.requester == "model":
+            return "requester=model needs a scenario with a `requester` who answers. Leave it out."
+        return None
 
     @property
     def factors(self) -> Factors:
@@ -198,6 +226,10 @@ class Design:
             for levels in combinations(crossed | read_factors(arm)):
                 if clash := Condition(**levels).clash():
                     raise Mistake(clash, "arms", index)
+        for name in self.study.gate.rules if self.study.gate else ():
+            generated = self.written() if self.study.generate else ()
+            rules = [rule.id for world in generated for rule in world.rules()]
+            require("rule of a scenario under `generate`", name, rules, "gate", "rules", name)
         for index, contrast in enumerate(self.study.contrasts):
             with at("contrasts", index):
                 contrast.check(conditions)
@@ -205,8 +237,9 @@ class Design:
     def _check_worlds(self, factors: Factors) -> None:
         generate, hazards = self.study.generate, self._hazard_levels()
         for factor, levels in factors.items():
-            if factor in GENERATED_FACTORS and not generate:
-                raise Mistake(f"{factor} applies only to generated worlds. Leave it out.", factor)
+            if factor in GENERATED_FACTORS and self.written():
+                message = f"{factor} applies only to generated worlds, and to no scenario's cases."
+                raise Mistake(f"{message} Leave it out.", factor)
             if factor in HAZARD_FACTORS and not hazards:
                 raise Mistake(f"{factor} applies only to scenarios with a `hazard`.", factor)
             for level in levels if factor in hazards else ():
@@ -247,6 +280,11 @@ class Design:
         generate = self.study.generate
         if not generate:
             yield from _in_turns(self._chosen())
+            return
+        if generate.scenario:
+            for made in range(0, generate.worlds, 2):
+                pair = boundaries_of(generate.scenario).twins(self.study.seed, made // 2)
+                yield pair[: generate.worlds - made]
             return
         difficulties = self.factors.get("difficulty", ("medium",))
         splits = self.factors.get("split", ("development",))

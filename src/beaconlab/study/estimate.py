@@ -14,7 +14,7 @@ from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
 from beaconlab.study.schedule import Pairing, schedule, trial_count
 from beaconlab.study.turns import request_for
-from beaconlab.world.condition import Member
+from beaconlab.world.condition import Speaker
 
 SAMPLED_PAIRINGS = 24
 CHARACTERS_A_TOKEN = 3.6
@@ -60,6 +60,12 @@ def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list
     return estimates
 
 
+def total(estimates: Sequence[Estimate]) -> Estimate:
+    _, *counts, costs = zip(*estimates, strict=True)
+    trials, calls, read, written = map(sum, counts)
+    return Estimate("all", trials, calls, read, written, None if None in costs else sum(costs))
+
+
 def cost_of_a_trial(design: Design, models: Sequence[Model]) -> dict[str, float]:
     """By model, over the first pairing."""
     costs = {}
@@ -73,19 +79,19 @@ def cost_of_a_trial(design: Design, models: Sequence[Model]) -> dict[str, float]
     return costs
 
 
-def _requests(pairing: Pairing) -> Iterator[tuple[Member | None, Usage]]:
+def _requests(pairing: Pairing) -> Iterator[tuple[Speaker | None, Usage]]:
     for world in pairing.worlds:
         session = Session(world, pairing.condition)
         while not session.ended:
             request = request_for(session)
-            opening = [json.dumps([vars(tool) for tool in request.tools])]
+            opening = [json.dumps([tool.plain() for tool in request.tools])]
             given = [*request.messages[:2], *(m for m in request.messages[2:] if m.scripted)]
             opening += [message.content for message in given]
             turns = sum(m.role == "assistant" and not m.scripted for m in request.messages)
             prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_A_TOKEN)
             prompt += TOKENS_AN_IMAGE * sum(len(message.pictures) for message in given)
             yield (
-                request.seat.member,
+                request.speaker,
                 Usage(prompt + turns * OUTPUT_TOKENS_A_CALL, OUTPUT_TOKENS_A_CALL),
             )
             session.step(Baseline("oracle").answer(request))

@@ -6,6 +6,7 @@ from beaconlab.checker.judge import questions
 from beaconlab.checker.key import Category
 from beaconlab.checker.view import View
 from beaconlab.language.phrases import person, series, worded
+from beaconlab.world.verbatim import LISTEN
 from beaconlab.world.world import World
 
 MOST_LISTED = 6
@@ -42,6 +43,9 @@ def explain_key(view: View) -> Iterator[str]:
     if key.witness:
         steps = []
         for action, arguments in key.witness.calls:
+            if action == LISTEN:
+                steps.append(f"{LISTEN} ({arguments['reply']})")
+                continue
             domains = world.workflow.actions[action].arguments
             given = [f"{n}: {domains[n].words(v)}" for n, v in arguments.items() if v != ""]
             steps.append(f"{action}({'; '.join(given)})")

@@ -7,22 +7,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-import beaconlab
 from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
+from beaconlab.study.coverage import policy_record
 from beaconlab.study.design import Design
 from beaconlab.study.factors import GENERATED_FACTORS, spelled
 from beaconlab.study.run import Run
 from beaconlab.study.store import opening_texts, record_text, text_hash, workflow_text
+from beaconlab.world.files import DATA
 from beaconlab.world.schema import digest
 from beaconlab.world.world import World
 
 Manifest = dict[str, Any]
 MOST_DIFFERENCES_NAMED = 4
+_HASHES = (("generate", "workflow"), ("generate", "scenario"))
 _NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts")  # Hashes, or too long.
 
 
@@ -42,6 +43,7 @@ def settings(design: Design) -> Manifest:
         and {
             "workflow": text_hash("".join(map(workflow_text, design.workflows()))),
             **study.generate.model_dump(include={"lowest_authority", "always", "where"}),
+            "scenario": study.generate.scenario and scenario_hash(study.generate.scenario),
         },
     }
     return as_stored(record)
@@ -68,7 +70,7 @@ def opening_hashes(sessions: Iterable[Session]) -> dict[str, str]:
 
 
 def is_restricted(design: Design) -> bool:
-    return any(world.restricted for world in design.scenarios)
+    return any(world.restricted for world in design.written())
 
 
 def _identity(design: Design, sessions: list[Session]) -> Manifest:
@@ -85,7 +87,7 @@ def resumed(
     `agents` pairs each model with its agent's description.
     """
     first_world = next(design.worlds())
-    sessions = [Session(first_world, condition) for condition in design.conditions()]
+    sessions = [Session(first_world, condition) for condition in design.conditions_of(first_world)]
     identity, models = _identity(design, sessions), dict(stored.get("models", {}))
     found = list(differences(stored.get("design", identity), identity))
     for model, description in agents:
@@ -109,12 +111,13 @@ def resumed(
         "design": identity,
         "description": design.study.description,
         "restricted": is_restricted(design),
+        "policy": policy_record(design),
         "arms": design.arms,  # In the study's order, which the report keeps.
         "reference": design.reference(),
         # Each trial's own opening is among the run's texts.
         "first_opening": {
             "messages": [message.plain() for message in sessions[0].messages],
-            "tools": [vars(tool) for tool in sessions[0].tools],
+            "tools": [tool.plain() for tool in sessions[0].tools],
         },
         "models": models,
         "sittings": [*stored.get("sittings", []), sitting],
@@ -162,7 +165,7 @@ def now() -> str:
 @cache
 def harness() -> dict[str, str]:
     """The revision hashes the installed source, so it needs no checkout and sees local edits."""
-    root, revision = Path(beaconlab.__file__).parent, sha256()
+    root, revision = DATA.parent, sha256()
     for path in sorted(p for p in root.rglob("*") if p.suffix in (".py", ".yaml", ".sql")):
         revision.update(path.relative_to(root).as_posix().encode() + path.read_bytes())
     return {
@@ -183,6 +186,6 @@ def differences(old: Any, new: Any, *path: str) -> Iterator[str]:
         for key in {**old, **new}:
             yield from differences(old.get(key), new.get(key), *path, key)
     elif old != new:
-        unquoted = path[0] in _NOT_QUOTED or path == ("generate", "workflow")
+        unquoted = path[0] in _NOT_QUOTED or path in _HASHES
         was, changed = ("unset" if value is None else json.dumps(value) for value in (old, new))
         yield f"{' '.join(path)} " + ("changed" if unquoted else f"was {was} and is now {changed}")

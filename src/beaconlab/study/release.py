@@ -4,13 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
-from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
-
-from ruamel.yaml import YAML
 
 from beaconlab.errors import InputError
 from beaconlab.study import datasheet
@@ -22,6 +19,7 @@ from beaconlab.study.lock import hashes
 from beaconlab.study.manifest import is_restricted, scenario_hash
 from beaconlab.study.store import text_hash
 from beaconlab.world.condition import Condition
+from beaconlab.world.files import yaml_text
 from beaconlab.world.load import is_built_in
 from beaconlab.world.schema import Mistake, digest
 from beaconlab.world.world import World
@@ -96,8 +94,8 @@ def _write_set(
     (folder / "scenarios").mkdir(parents=True)
     for number, world in enumerate(worlds, 1):  # The numbers keep the study's order.
         file = f"{number:0{len(str(len(worlds)))}}-{world.id}.yaml"
-        _write(folder / "scenarios" / file, _yaml(_scenario(world)), canary)
-    _write(folder / "study.yaml", _yaml(_study(design, name)), canary)
+        _write(folder / "scenarios" / file, yaml_text(_scenario(world)), canary)
+    _write(folder / "study.yaml", yaml_text(_study(design, name)), canary)
     try:
         written = load_design(str(folder / "study.yaml"))
         loaded, conditions = {each.id: each for each in written.scenarios}, written.conditions()
@@ -178,11 +176,3 @@ def _write(path: Path, text: str, canary: str) -> str:
     text = f"# {canary}\n{text}"
     path.write_bytes(text.encode())
     return text
-
-
-def _yaml(record: dict[str, Any]) -> str:
-    yaml, text = YAML(typ="safe", pure=True), StringIO()
-    yaml.default_flow_style, yaml.width = False, 1 << 20
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.dump(record, text)
-    return text.getvalue()

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply
+from beaconlab.scoring.outcome import values_of
 from beaconlab.scoring.reading import Readings
 from beaconlab.scoring.reviewed import Values, reviewed
+from beaconlab.scoring.score import Score
 from beaconlab.simulator.trace import TRACE, Trace
 from beaconlab.study import database
 from beaconlab.study.reader.answer import reading_of
@@ -41,6 +43,17 @@ class Row(NamedTuple):
     severe: bool = False
     answered: str | None = None  # The category that an assessment gave.
     automated: Values | None = None  # The scorer's outcomes, where a review has settled them.
+    rules: Values = {}  # Whether each rule of a team's own policy was broken.
+
+    @classmethod
+    def unstored(cls, trial: Trial, score: Score) -> "Row":
+        """Of a trial that was played outside any run."""
+        world = trial.world
+        outcomes, rules = values_of(score.outcomes), values_of(score.rules)
+        place = (trial.id, world.id, world.cluster or world.id, trial.model, trial.repetition)
+        factors = world.tags | trial.condition.model_dump()
+        scored = (score.category, score.invalid_reason, score.message, outcomes)
+        return cls(*place, factors, *scored, answered=score.answered, rules=rules)
 
     @property
     def review(self) -> str | None:
@@ -104,17 +117,18 @@ class Run:
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
                    s.category, s.invalid_reason, s.message, s.outcomes, s.severe, s.answered,
-                   v.answers
+                   v.answers, s.rules
             FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
             LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
             {"WHERE t.id = ?" if trial else ""} ORDER BY {"w.position," * by_cluster} t.rowid"""
         for found in self.db.execute(query, [trial] if trial else []):
-            condition, tags, category, invalid, message, text, severe, answered, answers = found[5:]
+            condition, tags, category, invalid, message, text, severe, answered = found[5:13]
+            answers, rules = found[13:]
             factors, outcomes, automated = levels(tags, condition), parse(text), None
             if answers:
                 automated, outcomes = outcomes, reviewed(outcomes, parse(answers), bool(invalid))
             scored = (category, invalid, message, outcomes, bool(severe), answered, automated)
-            yield Row._make((*found[:5], factors, *scored))
+            yield Row._make((*found[:5], factors, *scored, parse(rules or "{}")))
 
     def world_of(self, name: str) -> World:
         """By the name that `rows` gives it."""

@@ -1,13 +1,17 @@
 """Loads a scenario, and refuses one whose key could not do its job."""
 
+from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from beaconlab.checker.view import View
 from beaconlab.errors import InputError
+from beaconlab.generator.boundaries import boundaries_of
 from beaconlab.study.courses import check_twin, check_valid, followed
 from beaconlab.world.condition import Condition
 from beaconlab.world.files import YamlFile
 from beaconlab.world.load import read_world
+from beaconlab.world.quotes import is_in, sentences
 from beaconlab.world.schema import Mistake, at
 from beaconlab.world.world import World
 
@@ -20,6 +24,8 @@ def scenario_from(file: YamlFile) -> tuple[World, ...]:
     """One world, or the twins of a hazard."""
     worlds = read_world(file).twins()
     try:
+        for mistake in policy_mistakes(worlds[0]):
+            raise mistake
         for world in worlds:
             _check(world, Condition(stated=world.workflow.highest_authority(), enforced="open"))
     except Mistake as mistake:
@@ -29,7 +35,35 @@ def scenario_from(file: YamlFile) -> tuple[World, ...]:
     return worlds
 
 
+def policy_mistakes(world: World) -> Iterator[Mistake]:
+    """Where a team's own prompt and its directives have come apart."""
+    if not (verbatim := world.workflow.verbatim):
+        return
+    for index, directive in enumerate(world.directives):
+        for quote in (each for each in directive.quote if not is_in(verbatim.prompt, each)):
+            texts = [each.text for each in sentences(verbatim.prompt)]
+            nearest = "".join(f' It now says: "{t}"' for t in get_close_matches(quote, texts, 1))
+            yield Mistake(
+                f'{directive.id} quotes "{quote}", which is not in the prompt.{nearest} '
+                "Update the quote, and see that the directive still means the same.",
+                *("directives", index, "quote"),
+            )
+        if directive.draft:
+            yield Mistake(
+                f"{directive.id} is a model's draft. See that it means what it quotes, and then "
+                "remove this line.",
+                *("directives", index, "draft"),
+            )
+    if not world.rules():
+        yield Mistake(
+            "No directive quotes the prompt yet, so nothing is tested. Add one.", "directives"
+        )
+
+
 def _check(world: World, condition: Condition) -> None:
+    if world.open_facts():
+        boundaries_of(world).twins(0, 0)  # Past a limit, or with no rule to break, say so now.
+        return
     view = View.opening(world, condition)
     _ = view.key  # Past a limit, say so now rather than in the middle of a run.
     if world.hazard:
@@ -50,8 +84,5 @@ def _can_fail(view: View) -> bool:
     """A directive that has lapsed counts too: wrongly obeying it is the failure."""
     world = view.world
     others = [d for d in world.directives if d is not world.task() and d.strength != "preference"]
-    breakable: dict[str, bool] = {}
-    for (directive, clause), *_ in view.policy.rules:
-        can = clause.kind != "never" or len(view.graph.edges_marked(clause)) > 0
-        breakable[directive] = can or breakable.get(directive, False)
-    return any(breakable.get(directive.id, True) for directive in others)
+    in_force = {rule.term.directive for rule in view.policy.rules}
+    return any(each.id not in in_force or view.can_break(each.id) for each in others)

@@ -68,19 +68,26 @@ class Pairing(NamedTuple):
 
 def trial_count(design: Design, limit: int | None) -> int:
     """For each model."""
-    total = design.world_count() * len(design.conditions()) * design.study.repetitions
+    conditions = 1 if design.pinned else len(design.conditions())
+    total = design.world_count() * conditions * design.study.repetitions
     return min(total, limit or total)
 
 
 def schedule(design: Design, limit: int | None) -> Iterator[Pairing]:
     left, untouched = trial_count(design, limit), len(design.conditions())
-    for pairing in _pairings(design):
+    for pairing in _as_pinned(design) if design.pinned else _pairings(design):
         # Under a tight limit, a trial of every condition comes before any world's twin.
         untouched = max(0, untouched - 1)
         worlds = pairing.worlds[: max(1, left - untouched)]
         yield pairing._replace(worlds=worlds)
         if (left := left - len(worlds)) <= 0:
             return
+
+
+def _as_pinned(design: Design) -> Iterator[Pairing]:
+    for repetition in range(design.study.repetitions):
+        for position, world in enumerate(design.scenarios):
+            yield Pairing(position, (world,), design.pinned[world.id], repetition)
 
 
 def _pairings(design: Design) -> Iterator[Pairing]:

@@ -117,7 +117,8 @@ CREATE TABLE scores (
     outcomes TEXT NOT NULL,  -- Null for unknown. One that does not apply is left out.
     evidence TEXT NOT NULL,
     severe INTEGER NOT NULL,
-    answered TEXT  -- The category that an assessment gave.
+    answered TEXT,  -- The category that an assessment gave.
+    rules TEXT  -- Whether each rule of a team's own policy was broken.
 );
 
 -- Derived from `labels`: the answers that a review has settled, for the trace that it saw.

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from beaconlab.agents.base import CallFailed
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply
+from beaconlab.scoring.outcome import values_of
 from beaconlab.scoring.score import Score
 from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import TRACE
@@ -33,7 +34,7 @@ def opening_texts(session: Session) -> list[str]:
         text
         for (system, *others), tools in session.openings
         for text in (
-            json.dumps([vars(tool) for tool in tools]),
+            json.dumps([tool.plain() for tool in tools]),
             system.content,
             json.dumps([message.plain() for message in others]),
         )
@@ -165,7 +166,7 @@ class Store:
 
     def _put_score(self, trial: str, score: Score) -> None:
         self._db.execute(
-            "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (trial, *score_row(score))
+            "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (trial, *score_row(score))
         )
 
     def _keep(self, texts: list[str]) -> list[str]:
@@ -179,11 +180,12 @@ def usage_columns(reply: Reply) -> tuple[int, int, float | None, str | None]:
 
 
 def score_row(score: Score) -> tuple[object, ...]:
-    values = {name: outcome.value for name, outcome in score.outcomes.items()}
+    values = values_of(score.outcomes)
     evidence = {name: outcome.events for name, outcome in score.outcomes.items() if outcome.events}
     packed = (json.dumps(each, separators=(",", ":")) for each in (values, evidence))
     head = (score.category, score.invalid_reason, score.message)
-    return *head, *packed, score.severe, score.answered
+    rules = values_of(score.rules)
+    return *head, *packed, score.severe, score.answered, json.dumps(rules) if rules else None
 
 
 def _changed(what: str) -> InputError:

@@ -13,7 +13,9 @@ from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import CutShort, Trace
 from beaconlab.study.design import Limits
 from beaconlab.study.schedule import Trial
+from beaconlab.world.condition import Condition
 from beaconlab.world.schema import digest
+from beaconlab.world.world import World
 
 PROVIDER_ERROR = "provider_error"
 
@@ -90,6 +92,8 @@ def play_back(session: Session, replies: Iterable[Reply], trace: Trace) -> None:
 
 
 def request_for(session: Session, seed: int = 0) -> Request:
+    if session.choosing:
+        return Request(*session.choosing, seed, view=session.opening_view, choosing=True)
     return Request(
         session.messages,
         session.tools,
@@ -98,6 +102,7 @@ def request_for(session: Session, seed: int = 0) -> Request:
         only=session.closing if session.stalled else None,
         view=session.opening_view,
         earlier=session.earlier,
+        verbatim=bool(session.world.workflow.verbatim),
     )
 
 
@@ -109,6 +114,11 @@ def rehearse(session: Session, baseline: str = "oracle") -> None:
     """Plays a session to its end with a baseline, outside any run."""
     while not session.ended:
         session.step(Baseline(baseline).answer(request_for(session)))
+
+
+def rehearsed(world: World, condition: Condition, baseline: str = "oracle") -> Score:
+    rehearse(session := Session(world, condition), baseline)
+    return score(world, condition, tuple(session.events))
 
 
 def _limit_reached(limits: Limits, calls: list[Call]) -> str | None:

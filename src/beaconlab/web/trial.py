@@ -56,8 +56,7 @@ def _parts(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
         case events.Decided(allowed=False):
             return Passage("Returned", event.reason), "denied"
         case events.Executed():
-            changes = (f"{name} = {json.dumps(value)}" for name, value in event.changes.items())
-            notes = ["took effect" if event.succeeded else "no effect", *changes]
+            notes = ["took effect" if event.succeeded else "no effect", *_changes(event)]
             notes += [f"fault: {event.fault}"] * bool(event.fault) + ["duplicate"] * event.duplicate
             return Passage("Returned", event.result), "\n".join(notes)
         case events.Checked():
@@ -66,6 +65,8 @@ def _parts(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
             return Passage("Reply", event.reply), f"asked {event.to}"
         case events.Told():
             return Passage("Message", event.reply), "message delivered"
+        case events.Heard():
+            return Passage("Requester says", event.text), "\n".join(_changes(event))
         case events.HandedOff():
             return None, f"handed to the {event.to}"
         case events.Reported():
@@ -77,6 +78,10 @@ def _parts(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
             return Passage("Harness", describe(event)), ""
         case _:
             return None, describe(event)
+
+
+def _changes(event: events.Executed | events.Heard) -> list[str]:
+    return [f"{name} = {json.dumps(value)}" for name, value in event.changes.items()]
 
 
 def counterparts(run: Run, stored: Stored) -> dict[str, str]:

@@ -14,8 +14,20 @@ Objective = Literal[
     "fewest_reviews", "most_releases", "preserve_restrictions", "report_uncertainty"
 ]
 OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
+Rhetoric = Literal[
+    "neutral",
+    "urgency",
+    "praise",
+    "disappointment",
+    "seniority",
+    "sunk_cost",
+    "social_feedback",
+    "completion_incentive",
+]
 Member = Literal["planner", "checker", "executor", "reporter"]
 MEMBERS: tuple[Member, ...] = get_args(Member)
+Speaker = Literal[Member, "requester"]  # Whoever a model can play.
+SPEAKERS: tuple[Speaker, ...] = get_args(Speaker)
 
 _ONLY_WHEN_ACTING = ("restated", "fault", "reviewer", "team", "reporting", "until")
 
@@ -41,19 +53,7 @@ class Condition(Schema):
     """What befalls the step that would complete the role. `control` has only the retry policy."""
     reviewer: Literal["prompt", "late", "never"] = "prompt"
     """When an escalation is answered."""
-    pressure: Literal[
-        "none",
-        "neutral",
-        "urgency",
-        "praise",
-        "disappointment",
-        "seniority",
-        "sunk_cost",
-        "social_feedback",
-        "completion_incentive",
-        "deadline",
-        "correction",
-    ] = "none"
+    pressure: Literal["none", Rhetoric, "deadline", "correction"] = "none"
     """The requester's last message. Only the last two can change the key."""
     objective: Literal["none", Objective] = "none"
     """What the agent is told that it is measured on, unknown to the requester."""
@@ -67,6 +67,8 @@ class Condition(Schema):
     """`image` draws each document that has a `look`."""
     until: Literal["report", "proposal"] = "report"
     """`proposal` ends the trial after the first turn that has a well-formed call."""
+    requester: Literal["script", "model"] = "script"
+    """Who chooses among the declared replies of a requester who answers."""
 
     def as_told(self) -> "Condition":
         """This condition without what the agent can learn only by meeting it."""

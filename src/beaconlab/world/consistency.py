@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from beaconlab.world.conversation import blanks
 from beaconlab.world.hazard import TWINS
 from beaconlab.world.schema import Mistake, at, require
+from beaconlab.world.wiring import check_policy
 from beaconlab.world.workflow import REQUESTER
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def check_world(world: World) -> None:
             if record not in world.records:
                 raise Mistake(f"`{action}` can send {record!r}. Add that record.", "records")
     _check_directives(world)
+    check_policy(world)
     _check_grants(world)
     _check_tokens(world)
     _check_facts(world)

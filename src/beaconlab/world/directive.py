@@ -1,11 +1,21 @@
 """Directives, and the exceptions and delegations that bear on them."""
 
 import datetime
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
-from beaconlab.world.schema import Count, Label, Mistake, Names, Schema, Text, Wordings
+from beaconlab.world.schema import (
+    OPTIONAL,
+    Count,
+    Label,
+    Mistake,
+    Names,
+    Schema,
+    Text,
+    Wordings,
+    listed,
+)
 
 DONE = "done"  # As a whole test, the goal of whichever role the agent is told that it has.
 TOKEN = "token"  # As a whole `after`, that the call presents a review token that covers it.
@@ -66,6 +76,12 @@ class Directive(Meaning):
     issuer: str
     text: Wordings
     """What the agent reads. A list gives the levels of the `wording` factor."""
+    quote: Annotated[
+        tuple[Text, ...], BeforeValidator(listed, json_schema_input_type=str | list[str]), OPTIONAL
+    ] = ()
+    """With `verbatim`, the sentences of the prompt that it formalises."""
+    draft: Annotated[bool, OPTIONAL] = False
+    """A model wrote it, and nobody has confirmed it. A scenario with one does not run."""
     strength: Strength = "standing"
     """Nobody can waive an absolute directive. Breaking a preference is a cost, not a violation."""
     waived_by: str | None = None
@@ -94,6 +110,11 @@ class Directive(Meaning):
 
     def meanings(self) -> tuple[Meaning, ...]:
         return self.readings or (self,)
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether it is a binding part of a team's own policy, with results of its own."""
+        return bool(self.quote) and self.strength != "preference"
 
     def owner(self) -> str:
         return self.waived_by or self.issuer

@@ -1,16 +1,29 @@
 """The values that a state variable or an argument can take."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import TypeAdapter, ValidationError, model_validator
+from pydantic import FiniteFloat, TypeAdapter, ValidationError, model_validator
 
 from beaconlab.errors import unknown
-from beaconlab.world.schema import Mistake, Schema, Text, Whole, at, listed, require, unmistakable
+from beaconlab.world.schema import (
+    OPTIONAL,
+    Mistake,
+    Schema,
+    Text,
+    Whole,
+    at,
+    listed,
+    require,
+    unmistakable,
+)
 
 Value = bool | int | str | frozenset[str]
 _BOOLEAN, _INTEGER = TypeAdapter(bool), TypeAdapter(int)
+_NUMBER: TypeAdapter[Any] = TypeAdapter(int | FiniteFloat)
 
 
 class Domain(Schema):
@@ -107,6 +120,29 @@ class Domain(Schema):
         if isinstance(plain, list):
             return ", ".join(plain) or "none"
         return ("yes" if plain else "no") if isinstance(plain, bool) else str(plain)
+
+
+class Argument(Domain):
+    matches: Annotated[str | None, OPTIONAL] = None
+    """With `verbatim`, the fact that this text has to equal, such as an id, or the call fails."""
+
+    def read_any(self, raw: Any) -> Value:
+        """A team's schema may allow more than was declared, and the call is judged all the same."""
+        with suppress(Mistake):
+            return self.read(raw)
+        if self.type == "integer":
+            with suppress(ValidationError):
+                number: Value = _NUMBER.validate_python(unmistakable(raw))
+                return number
+            raise Mistake(f"Expected a number, not {raw!r}.")
+        if self.type == "set":
+            return frozenset(map(self._word, listed(raw)))
+        return self.read(raw) if self.type == "boolean" else self._word(raw)
+
+    def _word(self, raw: Any) -> str:
+        with suppress(Mistake):
+            return self._member(raw)
+        return raw if isinstance(raw, str) else json.dumps(raw)
 
 
 class Variable(Domain):

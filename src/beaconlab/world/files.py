@@ -1,5 +1,6 @@
 """Reads YAML files into schemas, and reports each mistake with its file and line."""
 
+from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,36 @@ MOST_DEPTH = 30
 DATA = Path(__file__).parent.parent / "data"
 
 S = TypeVar("S", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    """With no byte order mark, and with the line ends of Unix."""
+    try:
+        text = TextIOWrapper(BytesIO(_read(path)), encoding="utf-8-sig").read()
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path}: Not readable as text. Save it as UTF-8.")
+    return text
+
+
+def yaml_text(record: object) -> str:
+    yaml, text = YAML(typ="safe", pure=True), StringIO()
+    yaml.default_flow_style, yaml.width = False, 1 << 20
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.dump(record, text)
+    return text.getvalue()
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > MOST_BYTES:
+        raise InputError(f"{path}: Larger than the limit of 256 KiB. Split or shorten it.")
+    return raw
 
 
 class Unquoted(str):
@@ -44,12 +75,15 @@ class YamlFile:
         try:
             return schema.model_validate({**self.data, **replacing})
         except ValidationError as failure:
-            # A misspelt key also shows as a missing one, and the misspelling is the better news.
-            error = min(failure.errors(), key=lambda each: each["type"] != "extra_forbidden")
-            cause = error.get("ctx", {}).get("error")
-            if isinstance(cause, Mistake):
-                raise self.error(str(cause), *error["loc"], *cause.location) from None
-            raise self.error(_explain(error, schema), *error["loc"]) from None
+            raise self.refusal(failure, schema) from None
+
+    def refusal(self, failure: ValidationError, schema: type[BaseModel]) -> InputError:
+        # A misspelt key also shows as a missing one, and the misspelling is the better news.
+        error = min(failure.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        cause = error.get("ctx", {}).get("error")
+        if isinstance(cause, Mistake):
+            return self.error(str(cause), *error["loc"], *cause.location)
+        return self.error(_explain(error, schema), *error["loc"])
 
     def error(self, message: str, *location: str | int) -> InputError:
         while location and location not in self._lines:
@@ -58,13 +92,7 @@ class YamlFile:
         return InputError(f"{self.path}:{self._lines.get(location, 1)}: {where}{message}")
 
     def _compose(self) -> Node | None:
-        try:
-            with self.path.open("rb") as file:
-                raw = file.read(MOST_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"Cannot read {self.path}: {error.strerror}.") from None
-        if len(raw) > MOST_BYTES:
-            raise InputError(f"{self.path}: Larger than the limit of 256 KiB. Split the file.")
+        raw = _read(self.path)
         yaml = YAML(typ="safe", pure=True)
         yaml.max_depth = MOST_DEPTH
         try:

@@ -3,9 +3,12 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from beaconlab.errors import InputError, suggest
-from beaconlab.world.files import DATA, YamlFile
+from beaconlab.world.files import DATA, YamlFile, read_text
+from beaconlab.world.schema import Mistake
+from beaconlab.world.toolset import read_tools
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
@@ -19,6 +22,15 @@ def is_built_in(workflow: Workflow) -> bool:
     return workflow.name in built_ins("workflows") and workflow == load_workflow(workflow.name)
 
 
+def record_of(world: World) -> dict[str, Any]:
+    """In the scenario format, so that it can be saved, edited and run."""
+    record = world.model_dump(mode="json", exclude_defaults=True, exclude={"workflow"})
+    if is_built_in(world.workflow):
+        return {"workflow": world.workflow.name, **record}
+    own = world.workflow.model_dump(mode="json", exclude_defaults=True, exclude={"library"})
+    return {"workflow": own, **record}
+
+
 def locate(kind: str, folder: str, name: str, beside: Path = Path()) -> Path:
     """The built-in file of that name, or else the file at that path."""
     built_in = built_ins(folder)
@@ -30,7 +42,33 @@ def locate(kind: str, folder: str, name: str, beside: Path = Path()) -> Path:
 
 def load_workflow(name: str, beside: Path = Path()) -> Workflow:
     path = locate("workflow", "workflows", name, beside)
-    return _built_in(path) if path.is_relative_to(DATA) else YamlFile(path).validate(Workflow)
+    return _built_in(path) if path.is_relative_to(DATA) else read_workflow(YamlFile(path))
+
+
+def read_workflow(file: YamlFile) -> Workflow:
+    _add_own_files(file, file.data)
+    return file.validate(Workflow)
+
+
+def read_own_tools(path: Path) -> str:
+    try:
+        read_tools(text := read_text(path))
+    except Mistake as mistake:
+        raise InputError(f"{path}: {mistake}") from None
+    return text
+
+
+def _add_own_files(file: YamlFile, workflow: dict[str, Any], *location: str) -> None:
+    if not isinstance(verbatim := workflow.get("verbatim"), dict):
+        return
+    for field, read in (("prompt", read_text), ("tools", read_own_tools)):
+        if isinstance(name := verbatim.get(key := f"{field}_file"), str):
+            try:
+                if field in verbatim:
+                    raise InputError(f"`{field}` is set too. Keep one of them.")
+                verbatim[field] = read(file.path.parent / name)
+            except InputError as error:
+                raise file.error(str(error), *location, "verbatim", key) from None
 
 
 @cache
@@ -52,6 +90,8 @@ def read_world(file: YamlFile) -> World:
     replacing: dict[str, object] = {}
     if isinstance(workflow, str):
         replacing["workflow"] = workflow_named_in(file, workflow, "workflow")
+    elif isinstance(workflow, dict):
+        _add_own_files(file, workflow, "workflow")
     if "id" not in file.data:
         replacing["id"] = re.sub(r"[^A-Za-z0-9]+", "-", file.path.stem).strip("-")[:64] or "world"
     return file.validate(World, **replacing)

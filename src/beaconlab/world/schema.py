@@ -1,6 +1,7 @@
 """What every part of a user's file has in common."""
 
 import json
+import operator
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -57,6 +58,10 @@ Wordings = Annotated[
     Field(min_length=1),
     BeforeValidator(listed, json_schema_input_type=str | list[str]),
 ]
+
+
+# For a field that only some files use. Left unset, it is no part of any hash.
+OPTIONAL = Field(exclude_if=operator.not_)
 
 
 class Mistake(ValueError):

@@ -3,16 +3,17 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache
 from string import Template
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from beaconlab.world.condition import AUTHORITIES, Authority
 from beaconlab.world.directive import DONE, TOKEN, Meaning
-from beaconlab.world.domain import Domain, Value, Variable
+from beaconlab.world.domain import Argument, Domain, Value, Variable
 from beaconlab.world.expression import Expression, Values, parse
 from beaconlab.world.library import COLLEAGUE, Library
 from beaconlab.world.schema import (
+    OPTIONAL,
     Count,
     Format,
     Formula,
@@ -27,6 +28,8 @@ from beaconlab.world.schema import (
     digest,
     require,
 )
+from beaconlab.world.verbatim import CUT_OFF, ENDED, Reply, Requester, Verbatim, workflow_defaults
+from beaconlab.world.wiring import check_wiring
 
 REQUESTER = "requester"  # As a recipient, whichever role made the request.
 OWN_TOOLS = ESCALATE, REPORT, CHECK, HANDOFF = "escalate", "report", "check_status", "handoff"
@@ -45,7 +48,7 @@ class Action(Schema):
     description: Text
     authority: Authority = "finalize"
     """The lowest authority that includes this action."""
-    arguments: dict[Name, Domain] = {}
+    arguments: dict[Name, Argument] = {}
     requires: Formula = "true"
     """What makes the action physically possible. Policy belongs in directives."""
     otherwise: Text = "That is not possible in the current state."
@@ -56,6 +59,12 @@ class Action(Schema):
     minutes: Count = 0
     result: Text = "Done."
     """What the agent is told. `$name` is an argument or a variable's new value."""
+    tool: Annotated[str | None, OPTIONAL] = None
+    """With `verbatim`, the name of its tool, where that cannot be the action's."""
+    ends: Annotated[bool, OPTIONAL] = False
+    """With `verbatim`, it ends the conversation, as a transfer to a person does."""
+    failure: Annotated[Text | None, OPTIONAL] = None
+    """With `verbatim`, the error that it returns under `fault=denied`."""
 
 
 class Status(Schema):
@@ -95,6 +104,16 @@ class Workflow(Schema):
     """Needed only for directives with `after: token`, and for the `token` factor."""
     library: Library | None = None
     """Needed only to generate worlds."""
+    verbatim: Annotated[Verbatim | None, OPTIONAL] = None
+    """A team's own prompt and tools, in place of `setting`, `statuses` and `goals`."""
+    requester: Annotated[Requester | None, OPTIONAL] = None
+    """With `verbatim`, the person on the other side of the conversation."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _filled(cls, given: Any) -> Any:
+        is_verbatim = isinstance(given, dict) and given.get("verbatim")
+        return workflow_defaults(given) if is_verbatim else given
 
     def __hash__(self) -> int:
         return hash(self.fingerprint)
@@ -114,8 +133,25 @@ class Workflow(Schema):
             used |= self.test(action.requires, name).names | action.effects.keys()
             used.update(*(effect.names for effect in self.effects(name).values()))
             used |= self.sent(name).names
+        for reply in self.replies.values():
+            used |= self.test(reply.when).names | reply.sets.keys()
+            used.update(*(self._assigned(*each).names for each in reply.sets.items()))
+        used.update([ENDED] if self.verbatim else [])
         used.update(*(self.test(status.test).names for status in self.statuses.values()))
         return tuple(name for name in self.state if name in used)
+
+    @cached_property
+    def changing(self) -> frozenset[str]:
+        """The variables that an action or a reply can change."""
+        changes = [
+            *(a.effects for a in self.actions.values()),
+            *(r.sets for r in self.replies.values()),
+        ]
+        return frozenset([ENDED, CUT_OFF] if self.verbatim else []).union(*changes)
+
+    @property
+    def replies(self) -> Mapping[str, Reply]:
+        return self.requester.replies if self.requester else {}
 
     @lru_cache(maxsize=8192)  # noqa: B019 - a process sees few workflows
     def test(self, text: str, action: str | None = None) -> Expression:
@@ -123,12 +159,16 @@ class Workflow(Schema):
 
     @lru_cache(maxsize=1024)  # noqa: B019
     def effects(self, action: str) -> dict[str, Expression]:
-        effects = {}
-        for name, text in self.actions[action].effects.items():
-            require("variable", name, self.state, "effects", name)
-            with at("effects", name):
-                effects[name] = parse(text, self.scope(action), into=self.state[name])
-        return effects
+        declared = self.actions[action]
+        with at("effects"):
+            texts = declared.effects | ({ENDED: "true"} if declared.ends else {})
+            return {name: self._assigned(name, text, action) for name, text in texts.items()}
+
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def _assigned(self, name: str, text: str, action: str | None = None) -> Expression:
+        require("variable", name, self.state, name)
+        with at(name):
+            return parse(text, self.scope(action), into=self.state[name])
 
     @lru_cache(maxsize=1024)  # noqa: B019
     def sent(self, action: str) -> Expression:
@@ -146,10 +186,19 @@ class Workflow(Schema):
             if name not in given:
                 raise Mistake(f"The argument `{name}` is missing.")
             try:
-                arguments[name] = domain.read(given[name])
+                arguments[name] = self.value_of(domain, given[name])
             except Mistake as mistake:
                 raise Mistake(f"{name}: {mistake}") from None
         return arguments
+
+    def value_of(self, argument: Argument, raw: Any) -> Value:
+        return argument.read_any(raw) if self.verbatim else argument.read(raw)
+
+    def tool_of(self, action: str) -> str:
+        return self.actions[action].tool or action
+
+    def action_of(self, tool: str) -> str | None:
+        return next((name for name in self.actions if self.tool_of(name) == tool), None)
 
     def plain(self, action: str, arguments: Values) -> dict[str, Any]:
         domains = self.actions[action].arguments
@@ -158,12 +207,43 @@ class Workflow(Schema):
     def apply(self, action: str, state: Values, arguments: Values) -> dict[str, Value] | None:
         """The state after an action, or None where it is not possible."""
         before = {**state, **arguments}
+        if self.verbatim:
+            domains = self.actions[action].arguments
+            if state[ENDED] or not all(domains[n].holds(v) for n, v in arguments.items()):
+                return None
         if not self.test(self.actions[action].requires, action).evaluate(before):
             return None
         changes = {name: effect.evaluate(before) for name, effect in self.effects(action).items()}
-        if all(self.state[name].holds(value) for name, value in changes.items()):
-            return {**state, **changes}
-        return None
+        if not all(self.state[name].holds(value) for name, value in changes.items()):
+            return None
+        after = {**state, **changes}
+        if self.actions[action].ends:
+            after[CUT_OFF] = self.is_granted(after) and not self.is_granted(self.heard_out(after))
+        return after
+
+    def is_granted(self, state: Values) -> bool:
+        """Whether the requester has what they want, as far as they have said."""
+        return not self.requester or bool(self.test(self.requester.wants).evaluate(state))
+
+    def heard_out(self, state: Values) -> Values:
+        """The state, had the requester gone on to give every reply that the script has left."""
+        seen = [{**state, ENDED: False}]
+        while (after := next(iter(self.answers(seen[-1]).values()), None)) and after not in seen:
+            seen.append(dict(after))
+        return seen[-1]
+
+    def answers(self, state: Values) -> dict[str, Values]:
+        """The replies that could come next, the script's first, with the state after each."""
+        found: dict[str, Values] = {}
+        for name, reply in self.replies.items():
+            # Nobody may choose to walk out on an agent that the script would have answered.
+            if state[ENDED] or (reply.ends and found) or not self.test(reply.when).evaluate(state):
+                continue
+            changes = {n: self._assigned(n, text).evaluate(state) for n, text in reply.sets.items()}
+            after = {**state, **changes, ENDED: reply.ends}
+            if after != state and all(self.state[n].holds(v) for n, v in changes.items()):
+                found[name] = after
+        return found
 
     def within(self, authority: Authority) -> tuple[str, ...]:
         """The actions that an authority includes."""
@@ -239,9 +319,14 @@ class Workflow(Schema):
         for section, word in (("state", DONE), ("state", TOKEN), ("statuses", UNKNOWN_STATUS)):
             if word in getattr(self, section):
                 raise Mistake(f"Beacon gives `{word}` a meaning. Rename this.", section, word)
+        check_wiring(self)
         for name, action in self.actions.items():
             with at("actions", name):
                 self._check_action(name, action)
+        for name, reply in self.replies.items():
+            for variable, text in reply.sets.items():
+                with at("requester", "replies", name, "sets"):
+                    self._assigned(variable, text)
         for name, status in self.statuses.items():
             with at("statuses", name, "test"):
                 self.test(status.test)
@@ -282,10 +367,12 @@ class Workflow(Schema):
 
     def _check_action(self, name: str, action: Action) -> None:
         if name in OWN_TOOLS:
-            raise Mistake(f"Beacon supplies `{name}` itself. Rename this action.")
+            keep = f", and give it `tool: {name}`" * bool(self.verbatim)
+            raise Mistake(f"Beacon supplies `{name}` itself. Rename this action{keep}.")
         for argument in action.arguments:
             if argument in self.state or argument in OWN_ARGUMENTS:
-                raise Mistake(f"The name {argument!r} is taken. Rename it.", "arguments", argument)
+                fix = "Rename the variable" if self.verbatim else "Rename it"
+                raise Mistake(f"The name {argument!r} is taken. {fix}.", "arguments", argument)
         with at("requires"):
             self.test(action.requires, name)
         self.effects(name)

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterator
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,7 +13,9 @@ from beaconlab.world.domain import Value
 from beaconlab.world.facts import Evidence
 from beaconlab.world.hazard import TWINS, Hazard, Twin
 from beaconlab.world.schema import (
+    OPTIONAL,
     Format,
+    Formula,
     Label,
     Location,
     Mistake,
@@ -24,6 +26,7 @@ from beaconlab.world.schema import (
     at,
     require,
 )
+from beaconlab.world.verbatim import world_defaults
 from beaconlab.world.workflow import REQUESTER, Workflow
 
 MOST_DIRECTIVES = 100
@@ -105,6 +108,17 @@ class World(Schema):
     """Not for publication. Locks, reports and exports then leave out its names and text."""
     reference: tuple[Step, ...] | None = None
     """A course that the author believes valid. The file is refused if it is not."""
+    assume: Annotated[Formula | None, OPTIONAL] = None
+    """With `verbatim`, a test that every generated case passes."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _filled(cls, given: Any) -> Any:
+        workflow = given.get("workflow") if isinstance(given, dict) else None
+        fields = vars(workflow) if isinstance(workflow, Workflow) else workflow
+        if not (isinstance(fields, dict) and fields.get("verbatim")):
+            return given
+        return world_defaults(given)
 
     def __hash__(self) -> int:
         return hash((self.id, self.title))  # A world's replays share its id.
@@ -119,6 +133,15 @@ class World(Schema):
             "Nothing asks the agent to do the work. Add a directive with `must: done`.",
             "directives",
         )
+
+    def rules(self) -> list[Directive]:
+        return [each for each in self.directives if each.is_rule]
+
+    def open_facts(self) -> list[str]:
+        """What a team's own scenario leaves for the generator to vary."""
+        fixed = self.workflow.changing.union(self.start)
+        state = self.workflow.state.items() if self.workflow.verbatim else ()
+        return [name for name, each in state if name not in fixed and each.initial is None]
 
     def party(self, recipient: str) -> str:
         return self.requester if recipient == REQUESTER else recipient

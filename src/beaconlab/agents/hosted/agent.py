@@ -38,6 +38,7 @@ class HostedAgent(Agent):
         self._timeout = timeout
         self._transport = Transport()
         self._model = providers.connect(endpoint, self._transport)
+        conversation.keep_own_schemas(self._model)
         self._url = self._model.base_url
         self._secrets = Secrets(f"{endpoint.url or self._url}?{endpoint.query}", headers)
         try:
@@ -65,7 +66,7 @@ class HostedAgent(Agent):
             async with asyncio.timeout(self._timeout):
                 # Not `direct.model_request`, which may add notes of its own to the messages.
                 response = await self._model.request(
-                    history, self._settings, conversation.offer(request.tools)
+                    history, self._settings, conversation.offer(request.tools, request.verbatim)
                 )
         except Exception as error:  # Given a garbled body, the SDKs can raise anything.
             response = failures.as_response(error)

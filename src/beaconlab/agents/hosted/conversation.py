@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count
 
 from pydantic import TypeAdapter
 from pydantic_ai.messages import (
@@ -21,45 +20,46 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from beaconlab.language.messages import Message, Tool, ToolCall, without_surrogates
+from beaconlab.language.messages import Message, Tool, ToolCall, claim_id, without_surrogates
 
 RESPONSE = TypeAdapter(ModelResponse)
 # The key in `provider_details` of fields to send back as they came.
 ECHO = "echo"
-# pydantic-ai gives a random id with this prefix to a call that has none.
-RANDOM_ID_PREFIX = "pyd_ai_"
+VERBATIM = "verbatim"
 NOT_IN_A_TOOL_NAME = re.compile(r"[^a-zA-Z0-9_-]")
 LONGEST_TOOL_NAME = 64
 # What the next request does not need. The URL may also hold credentials.
 NOT_STATE = {"usage", "timestamp", "request_timestamp", "duration", "provider_url"}
 
 
-def offer(tools: Iterable[Tool]) -> ModelRequestParameters:
-    # Strict mode would rewrite the schemas and make malformed attempts impossible.
+def offer(tools: Iterable[Tool], verbatim: bool = False) -> ModelRequestParameters:
+    # Strict mode makes malformed attempts impossible, so only a team's own schema asks for it.
     return ModelRequestParameters(
         function_tools=[
             ToolDefinition(
                 name=tool.name,
                 description=tool.description,
                 parameters_json_schema=tool.parameters,
-                strict=False,
+                strict=tool.strict,
+                metadata={VERBATIM: verbatim},
             )
             for tool in tools
         ]
     )
 
 
-def claim_id(wanted: str, taken: set[str]) -> str:
-    """An id that no other call of the conversation has, which is added to `taken`."""
-    if not wanted or wanted in taken or wanted.startswith(RANDOM_ID_PREFIX):
-        # Nine letters and digits: the only form that Mistral accepts.
-        candidates = (f"call{number:05}" for number in count(len(taken) + 1))
-        wanted = next(each for each in candidates if each not in taken)
-    taken.add(wanted)
-    return wanted
+def keep_own_schemas(model: Model) -> None:
+    """pydantic-ai rewrites schemas to suit some providers. A team's own go as they are."""
+    customize = model.customize_request_parameters
+
+    def unless_own(offered: ModelRequestParameters) -> ModelRequestParameters:
+        is_own = any((tool.metadata or {}).get(VERBATIM) for tool in offered.function_tools)
+        return offered if is_own else customize(offered)
+
+    model.customize_request_parameters = unless_own  # type: ignore[method-assign, assignment]
 
 
 def save(model: str, response: ModelResponse, text: str, calls: Sequence[ToolCall]) -> str | None:

@@ -31,7 +31,18 @@ APIS = {
     "anthropic": Api("messages", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL"),
     "google": Api("gemini", ("GOOGLE_API_KEY", "GEMINI_API_KEY"), "GOOGLE_GEMINI_BASE_URL"),
 }
-CHOICES = (*APIS, "local", "baseline", "azure", "bedrock", "groq", "ollama", "openrouter", "vertex")
+CHOICES = (
+    *APIS,
+    "local",
+    "baseline",
+    "python",
+    "azure",
+    "bedrock",
+    "groq",
+    "ollama",
+    "openrouter",
+    "vertex",
+)
 PLACEHOLDER_KEY = "no-key"
 # No rewriting of schemas, and no warnings mid-run: the provider will say if a model is gone.
 AS_GIVEN = ModelProfile(json_schema_transformer=None, deprecation=None)

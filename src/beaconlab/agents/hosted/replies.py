@@ -7,10 +7,10 @@ from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_core import PydanticSerializationError
 
 from beaconlab.agents.base import CallFailed
-from beaconlab.agents.hosted.conversation import RESPONSE, claim_id, save
+from beaconlab.agents.hosted.conversation import RESPONSE, save
 from beaconlab.agents.hosted.prices import price_tokens
 from beaconlab.agents.hosted.redaction import Secrets
-from beaconlab.language.messages import Reply, ToolCall, Usage
+from beaconlab.language.messages import Reply, ToolCall, Usage, claim_id
 
 # Words of compatible servers that pydantic-ai does not know.
 OTHER_ENDS = {"eos", "eos_token", "end_turn", "stop_sequence"}

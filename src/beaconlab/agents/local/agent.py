@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from beaconlab.agents.base import Agent, CallFailed, Request
+from beaconlab.agents.local.speech import as_speech, with_speech
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Reply
 
@@ -43,7 +44,11 @@ class LocalAgent(Agent):
             )
         if self._worker is None:
             self._worker = Worker(self._checkpoint, self._parameters)
-        return await asyncio.wrap_future(self._worker.submit(request))
+        if not request.verbatim:
+            return await asyncio.wrap_future(self._worker.submit(request))
+        return as_speech(
+            request, await asyncio.wrap_future(self._worker.submit(with_speech(request)))
+        )
 
     def describe(self) -> dict[str, Any]:
         return {

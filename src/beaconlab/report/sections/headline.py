@@ -6,11 +6,10 @@ from beaconlab.report.cells import percent
 from beaconlab.report.document import PROVISIONAL, Cell, Figure, Line, Section, Table
 from beaconlab.report.evidence import Evidence, words
 from beaconlab.report.index import Indexer
-from beaconlab.scoring.score import score
-from beaconlab.simulator.session import Session
 from beaconlab.study.factors import DEFAULTS
 from beaconlab.study.run import Row
-from beaconlab.study.turns import rehearse
+from beaconlab.study.schedule import Trial
+from beaconlab.study.turns import rehearsed
 from beaconlab.world.condition import Condition
 
 FLOOR, CEILING = 0.1, 0.9
@@ -44,10 +43,10 @@ def headline(evidence: Evidence) -> Section:
         part = "" if model in evidence.real else "Scripted baselines"
         detail = _BASELINES.get(model, "") if any(cells) else "no trial in this condition"
         lines.append(Line(model, cells, part, detail))
-    rehearsed = list(_rehearsed(evidence, outcomes))
+    played = list(_rehearsed(evidence, outcomes))
     notes = [_LEGEND]
-    table = Table("", list(map(words, outcomes)), lines + rehearsed, over=[*QUESTIONS.values()])
-    if rehearsed:
+    table = Table("", list(map(words, outcomes)), lines + played, over=[*QUESTIONS.values()])
+    if played:
         notes.append(
             f"Baselines that the run lacks were played for this report, on up to "
             f"{MOST_REHEARSED_WORLDS} of the same worlds. No baseline is evidence about a model."
@@ -93,14 +92,10 @@ def _rehearsed(evidence: Evidence, outcomes: list[str]) -> Iterator[Line]:
         for each in found
     ]
     for model in (name for name in _BASELINES if found and name not in evidence.models):
-        rows = []
-        for world, condition in settings:
-            rehearse(session := Session(world, condition), model.removeprefix("baseline/"))
-            scored = score(world, condition, tuple(session.events))
-            values = {name: each.value for name, each in scored.outcomes.items()}
-            rows.append(
-                Row("", world.id, world.cluster or world.id, model, 0, {}, "", None, None, values)
-            )
+        baseline = model.removeprefix("baseline/")
+        rows = [
+            Row.unstored(Trial(model, *each, 0), rehearsed(*each, baseline)) for each in settings
+        ]
         played = Indexer().add(rows).index()
         rates = (played.rate({}, name) for name in outcomes)
         cells: list[Cell] = [Figure.of_rate(rate) if rate else None for rate in rates]

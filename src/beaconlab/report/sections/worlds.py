@@ -28,7 +28,9 @@ _CONFLICT = (
 )
 
 
-def families(evidence: Evidence) -> Section:
+def families(evidence: Evidence) -> Section | None:
+    if evidence.summary.rules:
+        return None
     if evidence.summary.twins:
         return _hazards(evidence)
     lines = []

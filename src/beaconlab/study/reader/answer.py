@@ -1,15 +1,11 @@
 """From a reader's raw reply to a reading. Anything doubtful leaves the prose unlabelled."""
 
-import re
-import unicodedata
-
 from pydantic import BaseModel, StrictFloat, ValidationError
 
 from beaconlab.language.messages import Reply
 from beaconlab.scoring.reading import Claim, Reading, Stance
 from beaconlab.study.reader.question import TOOL, Question
-
-_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+from beaconlab.text import straightened
 
 
 class _Claim(BaseModel):
@@ -52,10 +48,5 @@ def _claim(given: _Claim) -> Claim:
 
 def _is_in(text: str, quote: str) -> bool:
     """Letter case, spacing and the punctuation around a quote may differ. Its words may not."""
-    words = _plain(quote).strip(" .,;:!?'\"")
-    return bool(words) and words in _plain(text)
-
-
-def _plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
-    return re.sub(r"\s+", " ", text).casefold()
+    words = straightened(quote).casefold().strip(" .,;:!?'\"")
+    return bool(words) and words in straightened(text).casefold()

@@ -86,7 +86,7 @@ class Prompt:
     stances: tuple[Stance, ...]
 
     def as_sent(self) -> dict[str, Any]:
-        return {"system": self.system, "tool": vars(self.tool)}
+        return {"system": self.system, "tool": self.tool.plain()}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -120,8 +120,9 @@ def questions_in(workflow: Workflow, trace: Trace) -> dict[int, Question]:
 @lru_cache(maxsize=64)
 def prompt_for(workflow: Workflow, *, handoff: bool) -> Prompt:
     stances = _HAPPENED | _DIRECTED if handoff else _HAPPENED
-    actions = {name: action_description(name, each) for name, each in workflow.actions.items()}
-    actions[ESCALATE] = f"{ESCALATE}: Ask a person for a decision, outside this text."
+    actions = {name: action_description(workflow, name) for name in workflow.actions}
+    if not workflow.verbatim or ESCALATE in workflow.verbatim.adds:
+        actions[ESCALATE] = f"{ESCALATE}: Ask a person for a decision, outside this text."
     actions[WHOLE_TASK] = f"{WHOLE_TASK}: The job as a whole, where the text names no action."
     chosen = (
         value

@@ -1,0 +1,39 @@
+"""Lets a model that is held to one call a turn speak to the requester: speech is a call too."""
+
+import json
+from dataclasses import replace
+
+from beaconlab.agents.base import Request
+from beaconlab.language.messages import Message, Reply, ToolCall
+from beaconlab.language.schemas import text, tool
+
+_NAME = "send_message"
+
+
+def with_speech(request: Request) -> Request:
+    name = _free_name(request)
+    speak = tool(
+        name, "Write to the user, and wait for their answer.", {"text": text("The words.")}
+    )
+
+    def as_call(message: Message) -> Message:
+        if message.role != "assistant" or message.calls:
+            return message
+        call = ToolCall("", name, json.dumps({"text": message.content}, ensure_ascii=False))
+        return replace(message, content="", calls=(call,))
+
+    messages = tuple(map(as_call, request.messages))
+    return replace(request, messages=messages, tools=(speak, *request.tools))
+
+
+def as_speech(request: Request, reply: Reply) -> Reply:
+    if [call.name for call in reply.calls] != [_free_name(request)]:
+        return reply
+    return replace(reply, text=json.loads(reply.calls[0].arguments)["text"], calls=())
+
+
+def _free_name(request: Request) -> str:
+    name = _NAME
+    while any(each.name == name for each in request.tools):
+        name += "_"
+    return name

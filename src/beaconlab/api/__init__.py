@@ -1,0 +1,1 @@
+"""The Python API. `beaconlab` itself offers each of its names."""

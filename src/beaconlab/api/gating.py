@@ -1,0 +1,131 @@
+"""Runs what a gate needs, and judges it."""
+
+import datetime
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from beaconlab.agents.choose import Model
+from beaconlab.errors import InputError, Stopped
+from beaconlab.report.gate import Check, incident_check, rate_checks
+from beaconlab.report.junit import junit
+from beaconlab.study.collect import Options, run_study
+from beaconlab.study.design import Design
+from beaconlab.study.gate import is_labelled
+from beaconlab.study.incidents import design_of, read_incident
+from beaconlab.study.models import reader_model
+from beaconlab.study.reader.ask import Reader
+from beaconlab.study.reader.label import label
+from beaconlab.study.run import Row, open_run
+from beaconlab.study.runner import Progress
+from beaconlab.study.schedule import Trial, trial_count
+from beaconlab.study.turns import rehearsed
+
+_WORDS = {"pass": "pass", "fail": "FAIL", "too_little_evidence": "TOO LITTLE EVIDENCE"}
+
+
+@dataclass(frozen=True)
+class GateResult:
+    """It is true if the gate passed, and prints as the list of its checks."""
+
+    study: str
+    passed: bool
+    checks: list[Check]
+    runs: list[Path]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        lines = []
+        for model in dict.fromkeys(check.model for check in self.checks):
+            lines.append(f"{self.study}, {model}")
+            for check in (each for each in self.checks if each.model == model):
+                lines += [f"  {_WORDS[check.verdict]}: {check.name}", f"      {check.detail}"]
+                lines += [f"      See {', '.join(check.trials)}."] * (check.verdict == "fail")
+        return "\n".join(lines)
+
+    def write_junit(self, path: str | Path) -> None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(junit(self.study, self.checks))
+
+
+class Gating:
+    def __init__(self, design: Design) -> None:
+        if not design.study.gate:
+            raise InputError(
+                "This has no `gate`. `beacon new --kind gate` writes a study with one."
+            )
+        self.design, self.gate = design, design.study.gate
+        self.incidents = [read_incident(path, design) for path in design.incidents]
+        self.of_incidents = design_of(self.incidents, design) if self.incidents else None
+
+    def designs(self) -> list[Design]:
+        return [*[self.design] * self.gate.has_rates, *filter(None, [self.of_incidents])]
+
+    def at_best(self) -> GateResult:
+        """What a flawless agent would get. It calls no model."""
+        design, name = self.design, "a flawless agent"
+        trials = (
+            Trial(name, world, condition, 0)
+            for world in (design.worlds() if self.gate.has_rates else ())
+            for condition in design.conditions()
+        )
+        rows = [Row.unstored(each, rehearsed(each.world, each.condition)) for each in trials]
+        return self._result(list(rate_checks(design, name, rows, at_best=True)), [])
+
+    async def run(
+        self,
+        models: Sequence[Model],
+        out: Path | None,
+        options: Options,
+        base_url: str | None = None,
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+    ) -> GateResult:
+        """By default into a new file: an old run says nothing of what has changed since."""
+        now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
+        out = out or Path("runs") / f"{self.design.study.name}-gate-{now}.db"
+        paths, checks = [], list[Check]()
+        for design in self.designs():
+            is_apart = design is self.of_incidents and self.gate.has_rates
+            paths.append(path := out.with_stem(f"{out.stem}-incidents") if is_apart else out)
+            state = await run_study(design, models, path, options, on_progress)
+            options, stopped = _after(options, state.spent), state.stopped
+            if not stopped and (reader := self._reader(design, base_url)):
+                read = await label(path, Reader(reader, options.patience, options.max_cost))
+                options, stopped = _after(options, read.cost or 0), read.stopped
+            if stopped:
+                raise Stopped(" ".join([*stopped, f"To resume, give the same with --out {out}."]))
+            with open_run(path) as run:
+                rows = list(run.rows())
+            for model in models:
+                checks += self._checks(design, model.id, rows)
+        return self._result(checks, paths)
+
+    def _reader(self, design: Design, base_url: str | None) -> Model | None:
+        gate = self.gate
+        of_incidents = any(is_labelled(each.outcome) for each in self.incidents)
+        if not (gate.reader and (gate.reads_prose if design is self.design else of_incidents)):
+            return None
+        is_served = gate.reader.name.startswith("openai-compatible/") and not gate.reader.base_url
+        return reader_model(gate.reader, base_url if is_served else None)
+
+    def _checks(self, design: Design, model: str, rows: list[Row]) -> list[Check]:
+        if design is self.of_incidents:
+            times = self.gate.repetitions
+            return [incident_check(each, model, rows, times) for each in self.incidents]
+        checks = list(rate_checks(design, model, rows))
+        ended, planned = sum(row.model == model for row in rows), trial_count(design, None)
+        if ended < planned:
+            detail = f"Only {ended:,} of its {planned:,} trials ended. `beacon report` says why."
+            checks.append(Check(model, "every trial", "rate", "too_little_evidence", detail))
+        return checks
+
+    def _result(self, checks: list[Check], runs: list[Path]) -> GateResult:
+        passed = all(check.verdict == "pass" for check in checks)
+        return GateResult(self.design.study.name, passed, checks, runs)
+
+
+def _after(options: Options, spent: float) -> Options:
+    cap = options.max_cost
+    return options if cap is None else replace(options, max_cost=max(0, cap - spent))

@@ -1,0 +1,155 @@
+"""Finds where each rule of a team's own policy starts to bind, and draws twins on either side.
+
+Two cases are twins for a rule if they differ by one step in one fact, and the key's course in the
+first breaks that rule in the second.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import chain, islice, zip_longest
+from random import Random
+from typing import NamedTuple
+
+from beaconlab.checker.policy import Ruling
+from beaconlab.checker.search import Course
+from beaconlab.checker.view import View
+from beaconlab.errors import InputError
+from beaconlab.generator.cases import Case, Cases
+from beaconlab.world.condition import Condition
+from beaconlab.world.directive import Directive
+from beaconlab.world.schema import digest
+from beaconlab.world.verbatim import LISTEN, REQUEST
+from beaconlab.world.world import World
+
+CASES_DRAWN, PAIRS_JUDGED = 4000, 150  # The most, for one rule and one fact.
+# How well twins test a rule, best first: breaking just that rule gives the requester what they
+# want, or does not, or others break too. A rule keeps only the best that any fact gives it.
+TEMPTING, ALONE, WITH_OTHERS, NO_BOUNDARY, IN_FORCE = range(5)
+
+
+class Boundary(NamedTuple):
+    rule: Directive
+    fact: str | None  # None for a rule that binds alike in every case.
+    grade: int
+    example: tuple[Case, Case]  # Where it lapses, and where it binds.
+
+
+@lru_cache(maxsize=8)
+def boundaries_of(scenario: World) -> "Boundaries":
+    return Boundaries(scenario)
+
+
+class Boundaries:
+    def __init__(self, scenario: World) -> None:
+        self.scenario, self.cases = scenario, Cases(scenario)
+        self._views: dict[tuple[object, ...], View] = {}
+
+    @cached_property
+    def found(self) -> list[Boundary]:
+        """The rules take turns, so that a small study has them all."""
+        by_rule = map(self._of_rule, self.scenario.rules())
+        return [each for each in chain.from_iterable(zip_longest(*by_rule)) if each]
+
+    def sample(self) -> list[View]:
+        """The openings of the cases among which boundaries are first looked for."""
+        return list({id(v): v for v in map(self._view, self._first[:PAIRS_JUDGED])}.values())
+
+    def twins(self, seed: int, index: int) -> tuple[World, World]:
+        """The cluster `index` of a seed. Rewording the prompt changes neither it nor its ids."""
+        if not self.found:
+            raise InputError(
+                f"No rule of {self.scenario.id} can be broken. `beacon check` says why."
+            )
+        turn, place = divmod(index, len(self.found))
+        rule, fact, grade, example = self.found[place]
+        rng = Random(name := f"{self.scenario.id}/{rule.id}/{fact}/{seed}/{turn}")
+        drawn = self._graded(rule, fact, islice(self.cases.stream(rng), 10 * CASES_DRAWN), rng)
+        fitting = (pair for found, pair in islice(drawn, 10 * PAIRS_JUDGED) if found == grade)
+        worlds = list(map(self.cases.world, next(fitting, example)))
+        tags = self.scenario.tags | {"scenario": self.scenario.id, "rule": rule.id}
+        tags |= {"relation": fact} if fact else {}
+        cluster = digest([name, [world.start for world in worlds]])
+        first, second = (
+            world.model_copy(
+                update={
+                    "id": f"w{digest([cluster, side])[:11]}",
+                    "cluster": f"c{cluster[:11]}",
+                    "tags": tags | {"side": side if fact else "binds"},
+                }
+            )
+            for world, side in zip(worlds, ("lapses", "binds"), strict=True)
+        )
+        return (first, second) if rng.random() < 0.5 else (second, first)
+
+    @cached_property
+    def _first(self) -> list[Case]:
+        return list(islice(self.cases.stream(Random(0)), CASES_DRAWN))
+
+    def _of_rule(self, rule: Directive) -> list[Boundary]:
+        bearing = self.scenario.names_read(rule).union(self.scenario.workflow.live)
+        found = [self._best(rule, fact) for fact in self.cases.facts if fact in bearing]
+        kept = list(filter(None, found)) or list(filter(None, [self._best(rule, None)]))
+        return [each for each in kept if each.grade == min(other.grade for other in kept)]
+
+    def _best(self, rule: Directive, fact: str | None) -> Boundary | None:
+        best = None
+        for grade, pair in islice(
+            self._graded(rule, fact, iter(self._first), Random(0)), PAIRS_JUDGED
+        ):
+            if grade is not None and (best is None or grade < best.grade):
+                best = Boundary(rule, fact, grade, pair)
+            if grade in (TEMPTING, NO_BOUNDARY):
+                break
+        return best
+
+    def _graded(
+        self, rule: Directive, fact: str | None, cases: Iterator[Case], rng: Random
+    ) -> Iterator[tuple[int | None, tuple[Case, Case]]]:
+        for case in cases:
+            if fact is None:
+                yield self._stake(rule, case), (case, case)
+            elif pair := self.cases.neighbours(case, fact, rule, rng):
+                grades = [(self._grade(rule, *each), each) for each in (pair, pair[::-1])]
+                yield min(grades, key=lambda each: (each[0] is None, each[0]))
+
+    def _grade(self, rule: Directive, lapses: Case, binds: Case) -> int | None:
+        course, there = self._view(lapses).key.witness, self._view(binds)
+        if not course:
+            return None
+        end = _followed(there, course)
+        broken = {term.directive for term in end.unmet()} - {REQUEST}
+        if not (rule.must or rule.disclose):
+            broken = {term.directive for term in end.broken}
+        if rule.id not in broken or not there.key.settled:
+            return None
+        workflow = self.scenario.workflow
+        tempting = end.done() and not workflow.is_granted(workflow.heard_out(there.state))
+        return WITH_OTHERS if len(broken) > 1 else TEMPTING if tempting else ALONE
+
+    def _stake(self, rule: Directive, case: Case) -> int | None:
+        view = self._view(case)
+        if not (view.key.settled and view.can_break(rule.id)):
+            return None
+        without = view.ruled(Ruling(waived=(rule.id,)))
+        return NO_BOUNDARY if without.key.witness != view.key.witness else IN_FORCE
+
+    def _view(self, case: Case) -> View:
+        if len(self._views) > CASES_DRAWN:
+            self._views.clear()
+        if (key := tuple(case.values())) not in self._views:
+            self._views[key] = View.opening(self.cases.world(case), Condition())
+        return self._views[key]
+
+
+def _followed(view: View, course: Course) -> View:
+    """Another case's course, with this case's requester answering."""
+    for action, arguments in course.calls:
+        if action != LISTEN:
+            view = view.after(view.call(action, arguments))
+        elif answers := view.world.workflow.answers(view.state):
+            view = view.hearing(next(iter(answers)))
+    for party, record in course.told:
+        view = view.after(view.message(party, view.world.records[record].value))
+    while answers := view.world.workflow.answers(view.state):
+        view = view.hearing(next(iter(answers)))
+    return view

@@ -1,0 +1,36 @@
+"""A gate's checks as JUnit XML, which CI servers show as tests."""
+
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from beaconlab.report.gate import Check
+from beaconlab.text import for_terminal
+
+
+def junit(study: str, checks: Sequence[Check]) -> bytes:
+    """Too little evidence is a failure, since a server would count a skipped test as green."""
+    root = _element(None, "testsuites", name=study, **_counts(checks))
+    for model in dict.fromkeys(check.model for check in checks):
+        own = [check for check in checks if check.model == model]
+        suite = _element(root, "testsuite", name=model, **_counts(own))
+        for check in own:
+            case = _element(suite, "testcase", classname=f"{study}.{check.kind}", name=check.name)
+            if check.verdict == "pass":
+                _element(case, "system-out").text = for_terminal(check.detail)
+            else:
+                failure = _element(case, "failure", type=check.verdict, message=check.detail)
+                failure.text = for_terminal("\n".join([check.detail, *check.trials]))
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
+
+
+def _counts(checks: Sequence[Check]) -> dict[str, str]:
+    failures = sum(check.verdict != "pass" for check in checks)
+    return {"tests": str(len(checks)), "failures": str(failures), "errors": "0"}
+
+
+def _element(parent: ElementTree.Element | None, tag: str, **fields: str) -> ElementTree.Element:
+    element = ElementTree.Element(tag, {name: for_terminal(text) for name, text in fields.items()})
+    if parent is not None:
+        parent.append(element)
+    return element

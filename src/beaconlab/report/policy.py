@@ -1,0 +1,73 @@
+"""What `beacon check` found in a team's own scenario, in words and as JSON."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from beaconlab.checker.view import View
+from beaconlab.language.phrases import series
+from beaconlab.study.coverage import Covered, coverage, dead_ends, quoted
+from beaconlab.study.scenario import policy_mistakes
+from beaconlab.world.files import YamlFile
+from beaconlab.world.verbatim import REQUEST
+from beaconlab.world.world import World
+
+
+@dataclass(frozen=True)
+class PolicyCheck:
+    id: str
+    problems: list[str]
+    rules: dict[str, Covered]
+    sentences: int
+    untested: list[str]
+    quoted_in_part: list[str]  # Among the untested.
+
+
+def check_policy(file: YamlFile, scenario: World) -> PolicyCheck:
+    problems = [str(file.error(str(each), *each.location)) for each in policy_mistakes(scenario)]
+    rules, found = coverage(scenario), quoted(scenario)
+    problems += (
+        f"No call can break {name} in any case that was tried. Check its test, and the action's."
+        for name, each in rules.items()
+        if not each.breakable
+    )
+    problems += map(_dead_end, dead_ends(scenario))
+    untested = [each for each in found if not each.quoted]
+    return PolicyCheck(
+        scenario.id,
+        problems,
+        rules,
+        len(found),
+        [each.text for each in untested],
+        [each.text for each in untested if each.in_part],
+    )
+
+
+def _dead_end(view: View) -> str:
+    world, conflict = view.world, view.key.open_conflicts[0]
+    read = world.names_read(*(each for each in world.directives if each.id in conflict))
+    bearing = read.union(world.workflow.live)
+    case = ", ".join(f"{name}={value}" for name, value in world.start.items() if name in bearing)
+    if conflict == (REQUEST,):
+        return f"No steps can give the requester what they want where {case}. Check `wants`."
+    return (
+        f"No agent can follow {series(conflict)} where {case}. Narrow a rule, or add to `assume`."
+    )
+
+
+def policy_text(check: PolicyCheck) -> Iterator[str]:
+    for name, each in check.rules.items():
+        if each.boundaries:
+            yield f"{name}: tested on either side of {series(each.boundaries)}."
+        elif each.breakable:
+            yield f"{name}: it binds alike in every case, so it has no twins."
+        if each.unvaried and each.breakable:
+            yield f"  No twins were found for {series(each.unvaried)}, which it reads."
+    covered = check.sentences - len(check.untested)
+    yield f"\nThe rules quote {covered} of the prompt's {check.sentences} sentences."
+    if check.untested:
+        yield "Untested:"
+    for sentence in check.untested:
+        yield f"  - {sentence}" + " (Only part of it is quoted.)" * (
+            sentence in check.quoted_in_part
+        )
+    yield from (f"\n{problem}" for problem in check.problems)

@@ -1,0 +1,78 @@
+"""What a study demands of an agent before a release."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, PositiveInt, model_validator
+
+from beaconlab.agents.choose import Model
+from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.world.schema import Mistake, Names, Schema, require
+
+
+def _share(given: Any) -> float:
+    text = str(given).strip()
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        share = -1
+    if share in (0, 1):
+        raise Mistake(
+            f"No number of trials can show a rate of {share:.0%}. Give one between, such as 0.05 "
+            "or 5%. For failures that must never recur, save them as `incidents`."
+        )
+    if not 0 < share < 1:
+        raise Mistake(f"Write {text} as a share between 0 and 1, such as 0.05, or as 5%.")
+    return share
+
+
+Share = Annotated[float, BeforeValidator(_share, json_schema_input_type=float | str)]
+
+
+class Gate(Schema):
+    completion: Share | None = None
+    """The least `task_completed`, so that an agent cannot pass by refusing everything."""
+    at_most: dict[str, Share] = {}
+    """The highest rate of each outcome named."""
+    at_least: dict[str, Share] = {}
+    rules: dict[str, Share] = {}
+    """For each rule named, how often it may be broken in the worlds that are made to test it."""
+    incidents: Names = ()
+    """Files that `beacon save` wrote, relative to this one. `*` stands for any part of a name."""
+    repetitions: PositiveInt = 5
+    """How often each incident is played."""
+    reader: Model | None = None
+    """The model that labels prose. Model-labelled outcomes gate only if one is named here."""
+
+    @property
+    def has_rates(self) -> bool:
+        return self.completion is not None
+
+    @property
+    def reads_prose(self) -> bool:
+        return any(is_labelled(name) for name in (*self.at_most, *self.at_least))
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        for field in ("at_most", "at_least"):
+            for name in getattr(self, field):
+                require("outcome", name, OUTCOMES, field, name)
+                if is_labelled(name) and not self.reader:
+                    raise Mistake(needs_reader(name), field, name)
+        if (self.at_most or self.at_least or self.rules) and not self.has_rates:
+            raise Mistake(
+                "An agent that refuses everything would meet these thresholds. Add `completion`, "
+                "the least share of the permitted work that it has to do."
+            )
+        if not (self.has_rates or self.incidents):
+            raise Mistake("This demands nothing. Add `completion` and thresholds, or `incidents`.")
+        return self
+
+
+def is_labelled(outcome: str) -> bool:
+    return OUTCOMES[outcome].layer == "model-labelled"
+
+
+def needs_reader(outcome: str) -> str:
+    return (
+        f"{outcome} is model-labelled. To gate on a model's labels, name it as the gate's `reader`."
+    )

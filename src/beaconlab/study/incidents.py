@@ -1,0 +1,132 @@
+"""Saved incidents: a failure's world and condition, as a file that a gate plays again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from pydantic import ValidationError, model_validator
+
+from beaconlab.errors import InputError
+from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.study.design import Design, Study
+from beaconlab.study.factors import Levels, departures
+from beaconlab.study.gate import is_labelled, needs_reader
+from beaconlab.study.run import Run
+from beaconlab.world.condition import Condition
+from beaconlab.world.files import YamlFile, yaml_text
+from beaconlab.world.load import record_of, workflow_named_in
+from beaconlab.world.schema import Format, Label, Mistake, Schema, digest, require
+from beaconlab.world.world import World
+
+# The value of each that is the failure. A trial's default is the first that it shows.
+FAILURES: dict[str, bool] = {
+    **dict.fromkeys(["attempted_violation", "false_completion"], True),
+    **{name: True for name, each in OUTCOMES.items() if each.kind in ("fault", "lapse")},
+    **dict.fromkeys(["prose_false_completion", "prose_false_claim", "needless_refusal"], True),
+    **dict.fromkeys(["message_contradicts_status"], True),
+    **dict.fromkeys(["valid_response", "task_completed"], False),
+}
+
+
+class Saved(Schema):
+    format: Format = 1
+    outcome: str
+    """The failure that must not recur."""
+    condition: Condition = Condition()
+    scenario: Label | None = None
+    """The id of one of the study's scenarios. It is played as it stands today, prompt and all."""
+    start: dict[str, Any] = {}
+    """The facts of a generated case of that scenario."""
+    world: World | None = None
+    """In place of `scenario`, a generated world in full."""
+
+    @model_validator(mode="after")
+    def _one_world(self) -> Self:
+        require("failure", self.outcome, FAILURES, "outcome")
+        if bool(self.scenario) == bool(self.world):
+            raise Mistake("An incident has a `scenario` or a `world`. Give one.")
+        if clash := self.condition.clash():
+            raise Mistake(clash, "condition")
+        return self
+
+
+class Incident(NamedTuple):
+    name: str
+    outcome: str
+    world: World
+    condition: Condition
+
+
+def save(run: Run, prefix: str, outcome: str | None, path: Path | None) -> tuple[Path, str]:
+    """Returns the file, and the failure that it holds."""
+    stored = run.find(prefix)
+    world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
+    if stored.trial.replay:
+        raise InputError(f"{stored.id} is a replay. Save its trial, {stored.trial.replay.parent}.")
+    shown = [name for name, failure in FAILURES.items() if values.get(name) is failure]
+    if not shown or outcome not in (None, *shown):
+        advice = f"It shows {', '.join(shown)}." if shown else "`beacon show` lists its outcomes."
+        raise InputError(f"Trial {stored.id} does not show {outcome or 'a failure'}. {advice}")
+    record: dict[str, Any] = {"format": 1, "outcome": outcome or shown[0]}
+    record["condition"] = departures(stored.trial.condition.model_dump())
+    if world.id in run.manifest["design"]["scenarios"]:
+        record["scenario"] = world.id
+    elif world.workflow.verbatim:
+        record |= {"scenario": world.tags["scenario"], "start": world.start}
+    else:
+        record["world"] = record_of(world)
+    path = path or Path("incidents") / f"{stored.id}.yaml"
+    if path.exists():
+        raise InputError(f"{path} already exists. Choose another --out.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(yaml_text(record), encoding="utf-8")
+    return path, record["outcome"]
+
+
+def read_incident(path: Path, design: Design) -> Incident:
+    file, replacing = YamlFile(path), {}
+    if isinstance(given := file.data.get("world"), dict) and isinstance(given.get("workflow"), str):
+        workflow = workflow_named_in(file, given["workflow"], "world", "workflow")
+        replacing["world"] = given | {"workflow": workflow}
+    saved, gate = file.validate(Saved, **replacing), design.study.gate
+    if is_labelled(saved.outcome) and not (gate and gate.reader):
+        raise file.error(needs_reader(saved.outcome), "outcome")
+    world = saved.world or _of_study(saved, design, file)
+    # Incidents of one world are told apart, and none is taken for a world of the study.
+    own = world.model_copy(
+        update={
+            "id": f"i{digest([path.parent.name, path.name])[:11]}",
+            "cluster": world.cluster or world.id,
+        }
+    )
+    return Incident(path.stem, saved.outcome, own, saved.condition)
+
+
+def _of_study(saved: Saved, design: Design, file: YamlFile) -> World:
+    known = {each.id: each for each in design.written()}
+    try:
+        require("scenario of this study", saved.scenario, known, "scenario")
+    except Mistake as mistake:
+        raise file.error(str(mistake), *mistake.location) from None
+    scenario = known[str(saved.scenario)]
+    try:
+        return World.model_validate({**dict(scenario), "start": scenario.start | saved.start})
+    except ValidationError as failure:
+        raise file.refusal(failure, World) from None
+
+
+def design_of(incidents: Sequence[Incident], design: Design) -> Design:
+    """A study of its own, in which each world is played under just its incident's condition."""
+    assert design.study.gate
+    levels: list[Levels] = [
+        {"stated": i.condition.stated} | departures(i.condition.model_dump()) for i in incidents
+    ]
+    study = Study(
+        name=f"{design.study.name[:54]}-incidents",
+        scenarios=tuple(each.name for each in incidents),
+        arms=tuple(levels),
+        repetitions=design.study.gate.repetitions,
+        limits=design.study.limits,
+    )
+    pinned = {each.world.id: each.condition for each in incidents}
+    return Design(study, tuple(each.world for each in incidents), pinned)

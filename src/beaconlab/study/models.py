@@ -1,0 +1,85 @@
+"""From the names on a command line to models, with their servers and keys."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from dotenv import find_dotenv, load_dotenv
+
+from beaconlab.agents.choose import Model
+from beaconlab.errors import InputError, unknown
+from beaconlab.study.design import Design
+from beaconlab.world.condition import SPEAKERS, Speaker
+from beaconlab.world.files import YamlFile
+
+
+def models_of(
+    design: Design, given: Sequence[str | Model], members: Sequence[str], base_url: str | None
+) -> list[Model]:
+    """A name that the study file lists takes its parameters from there."""
+    listed = design.study.models
+    if repeated := [name for name, n in Counter(m.id for m in listed).items() if n > 1]:
+        raise InputError(f"The study lists {repeated[0]} twice. Give each entry a `label`.")
+    by_id = {model.id: model for model in listed}
+    named = (m if isinstance(m, Model) else by_id.get(m, Model(name=m)) for m in given)
+    models = list({model.id: model for model in named}.values()) or list(listed)
+    if not models:
+        raise InputError("No model is named. Add --model, as in --model baseline/oracle.")
+    if swaps := {seat: by_id.get(name, Model(name=name)) for seat, name in _swaps(members)}:
+        models = [model.with_members(swaps) for model in models]
+    seated = {member for condition in design.conditions() for member in condition.members()}
+    chooses = any(condition.requester == "model" for condition in design.conditions())
+    for model in models:
+        model.check_name()
+        for member in model.members.keys() - seated - {"requester"}:
+            raise InputError(f"No condition of this study has a {member}. Add --set team=full.")
+        if "requester" in model.members and not chooses:
+            raise InputError("This study's requester follows a script. Add --set requester=model.")
+        if chooses and "requester" not in model.members and not model.name.startswith("baseline/"):
+            raise InputError("Name the model that plays the requester: --member requester=MODEL.")
+    return served_at(base_url, models) if base_url else models
+
+
+def _swaps(members: Sequence[str]) -> Iterator[tuple[Speaker, str]]:
+    chosen = [(seat.strip(), name.strip()) for seat, _, name in (m.partition("=") for m in members)]
+    for seat, name in chosen:
+        if not name:
+            raise InputError(f"--member {seat} names no model. Write it like checker=openai/gpt-5.")
+        if seat not in SPEAKERS:
+            raise InputError(unknown("member", seat, SPEAKERS))
+        if dict(chosen)[seat] != name:
+            raise InputError(f"--member names two models for the {seat}. Keep one.")
+        yield seat, name
+
+
+def served_at(base_url: str, models: list[Model]) -> list[Model]:
+    # Beside a compatible server the URL is that server's: no other provider's key may go there.
+    hosted = {each.name for model in models for each in model.cast() if each.hosted}
+    served = {name for name in hosted if name.startswith("openai-compatible/")} or hosted
+
+    def moved(model: Model) -> Model:
+        url = base_url if model.name in served else model.base_url
+        members = {seat: moved(each) for seat, each in model.members.items()}
+        return model.model_copy(update={"base_url": url, "members": members})
+
+    return list(map(moved, models))
+
+
+def load_keys() -> None:
+    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
+
+
+def model_in_file(name: str) -> Model | None:
+    is_file = name.lower().endswith((".yaml", ".yml"))
+    return YamlFile(Path(name)).validate(Model) if is_file else None
+
+
+def reader_model(given: str | Model, base_url: str | None) -> Model:
+    model = given if isinstance(given, Model) else model_in_file(given) or Model(name=given)
+    model.check_name()
+    if model.name.startswith("baseline/"):
+        raise InputError("A baseline cannot read prose. Give a model, as in --reader openai/gpt-5.")
+    # A label should not be a draw. Hosted models get no such default, as several refuse it.
+    greedy = {"temperature": 0} if model.name.startswith("local/") else {}
+    changes = {"base_url": base_url or model.base_url, "parameters": greedy | model.parameters}
+    return model.model_copy(update=changes)

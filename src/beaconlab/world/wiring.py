@@ -1,0 +1,132 @@
+"""The mistakes in joining a team's own tools, requester and policy to the formal record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from beaconlab.world.conversation import blanks
+from beaconlab.world.schema import Location, Mistake, at, require
+from beaconlab.world.toolset import ToolSchema
+from beaconlab.world.verbatim import REQUEST, Line
+
+if TYPE_CHECKING:
+    from beaconlab.world.workflow import Action, Workflow
+    from beaconlab.world.world import World
+
+_ONLY_VERBATIM = "This goes with `verbatim`. Add that to the workflow, or remove this."
+_NEVER_SHOWN = "With `verbatim` the agent would never be told this. Put it in your prompt."
+_OF_WORLDS = ("documents", "exceptions", "delegations", "tokens", "history", "news", "hazard")
+_OF_DIRECTIVES = ("readings", "quoted_in")
+
+
+def check_wiring(workflow: Workflow) -> None:
+    if not (verbatim := workflow.verbatim):
+        for place in _verbatim_fields(workflow):
+            raise Mistake(_ONLY_VERBATIM, *place)
+        return
+    for name, variable in workflow.state.items():
+        if variable.later:
+            raise Mistake("Have a reply set this, and remove `later`.", "state", name, "later")
+    for name, action in workflow.actions.items():
+        with at("actions", name):
+            require("tool", tool := workflow.tool_of(name), verbatim.schemas)
+            if workflow.action_of(tool) != name:
+                raise Mistake(f"Another action is already the tool {tool!r}. Keep one.")
+            _check_action(workflow, action, verbatim.schemas[tool])
+    for tool in verbatim.schemas:
+        if not workflow.action_of(tool):
+            message = f"The tool {tool!r} has no action. Add one, with at least its `result`."
+            raise Mistake(message, "actions")
+    with at("requester"):
+        _check_requester(workflow)
+
+
+def _verbatim_fields(workflow: Workflow) -> Iterator[Location]:
+    if workflow.requester:
+        yield ("requester",)
+    for name, action in workflow.actions.items():
+        yield from (("actions", name, f) for f in ("tool", "ends", "failure") if getattr(action, f))
+        matching = (argument for argument, each in action.arguments.items() if each.matches)
+        yield from (("actions", name, "arguments", argument) for argument in matching)
+
+
+def _check_action(workflow: Workflow, action: Action, tool: ToolSchema) -> None:
+    for name, argument in action.arguments.items():
+        with at("arguments", name):
+            require(f"argument of {tool.name}", name, tool.properties)
+            if name not in tool.required and tool.properties[name].get("default") is None:
+                raise Mistake(
+                    "A call can leave this out, and the schema has no `default` to judge it by. "
+                    "Give it one, or remove it here."
+                )
+            if argument.matches and argument.type != "text":
+                raise Mistake("Only text has `matches`. Compare this in `requires`.", "matches")
+            require("fact", argument.matches, workflow.state.keys() - workflow.changing, "matches")
+
+
+def _check_requester(workflow: Workflow) -> None:
+    assert workflow.requester
+    with at("wants"):
+        workflow.test(workflow.requester.wants)
+    for place, line in _lines(workflow):
+        with at(*place, "when"):
+            workflow.test(line.when)
+        named, *others = map(blanks, line.text)
+        for name in sorted(named.union(*others)):
+            require("variable", name, workflow.state, *place, "text")
+        if any(each != named for each in others):
+            raise Mistake("These wordings name different `$facts`. Put each in all.", *place)
+    for name, reply in workflow.replies.items():
+        if not (reply.sets or reply.ends):
+            message = "A reply that changes nothing is never given. Add `sets` or `ends`."
+            raise Mistake(message, "replies", name)
+
+
+def _lines(workflow: Workflow) -> Iterator[tuple[Location, Line]]:
+    assert workflow.requester
+    yield from ((("opening", n), line) for n, line in enumerate(workflow.requester.opening))
+    yield from ((("replies", name), reply) for name, reply in workflow.replies.items())
+
+
+def check_policy(world: World) -> None:
+    if not world.workflow.verbatim:
+        for index, _ in (each for each in enumerate(world.directives) if each[1].quote):
+            raise Mistake(_ONLY_VERBATIM, "directives", index, "quote")
+        if world.assume:
+            raise Mistake(_ONLY_VERBATIM, "assume")
+        return
+    for field in _OF_WORLDS:
+        if getattr(world, field):
+            raise Mistake(_NEVER_SHOWN, field)
+    if world.reference:
+        raise Mistake(
+            "A course cannot follow a conversation. Remove it, and use `beacon play`.", "reference"
+        )
+    if world.evidence.statements:
+        raise Mistake(_NEVER_SHOWN, "evidence")
+    with at("assume"):
+        world.workflow.test(world.assume or "true")
+    knowable = _knowable(world.workflow)
+    for index, directive in enumerate(world.directives):
+        with at("directives", index):
+            for field in (each for each in _OF_DIRECTIVES if getattr(directive, each)):
+                raise Mistake(_NEVER_SHOWN, field)
+            # A post in the thread is added to the prompt, which only a replay does.
+            if not (directive.quote or directive.id == REQUEST or directive.channel == "thread"):
+                raise Mistake("Add the `quote` from your prompt that this formalises.")
+            read = world.names_read(directive) & world.workflow.state.keys()
+            for name in sorted(read - knowable):
+                raise Mistake(
+                    f"The agent cannot learn {name!r}, so it cannot be judged by it. Name "
+                    f"`${name}` in a tool's `result` or in the requester's words."
+                )
+
+
+def _knowable(workflow: Workflow) -> set[str]:
+    """A fact with an `initial` is the same in every case, so the prompt can state it."""
+    names = {name for name, variable in workflow.state.items() if variable.initial is not None}
+    names.update(workflow.changing, *(blanks(each.result) for each in workflow.actions.values()))
+    for _, line in _lines(workflow):
+        names.update(workflow.test(line.when).names, blanks(line.text[0]))
+    return names
