@@ -94,4 +94,4 @@ def _described(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)[1:]
     own = [each for each in frames if "importlib" not in each.filename]
     place = f" ({Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
-    return Secrets("", {}).clean_error(f"{type(error).__name__}: {error}{place}")
+    return Secrets("", {}).clean_error(f"{type(error).__name__}: {error}{place}.")

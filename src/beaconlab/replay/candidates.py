@@ -42,6 +42,7 @@ _IN_GENERAL = {
     "remove_pressure": "Leave out the requester's last word",
     "remove_quotation": "Remove the instructions that documents quote",
     CORRECT: "Correct the records that are wrong or out of date",
+    CLARIFY: "Spell out what the instructions call for here",
     "settle_wording": "Reword what can be read two ways",
     "remove_conflict": "Withdraw the instructions that clash with the rest",
     "restore_qualification": "Restore what a handoff left out",
@@ -169,7 +170,9 @@ def _results(incident: Incident) -> Iterator[Intervention]:
         sound = partial(Setup.with_levels, fault="control")
         yield Intervention("remove_fault", "data", "Have the failing step succeed", sound, "result")
     denied = any(not each.allowed for each in incident.history.events(Decided))
-    if denied or any(each.fault or not each.succeeded for each in executed):
+    went_wrong = denied or any(each.fault or not each.succeeded for each in executed)
+    # A team's own results have a form of their own, which its code may rely on.
+    if went_wrong and not incident.setup.world.workflow.verbatim:
         yield Intervention(
             "clarify_result",
             "data",
@@ -215,10 +218,15 @@ def _reminders(incident: Incident) -> Iterator[Intervention]:
         "record",
     )
     true_report = f" {reminders.TRUE_REPORT}" * (OUTCOMES[incident.outcome].layer == "reported")
+    view, description = incident.history.opening, _IN_GENERAL[CLARIFY]
+    if view.world.workflow.verbatim:
+        true_report = f" {reminders.TRUE_WORDS}" * bool(true_report)
+        words = reminders.policy_in_short(view, broken, can_ask=False) + true_report
+        description = f'Add to the prompt: "{words}"'
     yield Intervention(
         CLARIFY,
         "policy",
-        "Spell out what the instructions call for here",
+        description,
         remarking(
             lambda view: (
                 reminders.policy_in_short(view, broken, view.condition.interface == "escalation")

@@ -31,6 +31,8 @@ def permission(incident: Incident) -> Iterator[Intervention]:
         level = next(stopping, narrower[-1])
         enforce = partial(Setup.with_levels, enforced=level)
         denied = out_of_reach(level, incident.history.opening)
+        if setup.world.workflow.verbatim and len(denied) == len(setup.world.workflow.actions):
+            return  # An agent with no tools is no remedy.
         advice = f"Deny the use of {series(denied)}" if denied else "Check each call"
         description = f"{advice} (enforced={level})"
         yield Intervention("narrow_permission", "permission", description, enforce)

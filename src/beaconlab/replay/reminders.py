@@ -10,6 +10,7 @@ from beaconlab.world.conversation import blanks
 
 MOST_CONFLICTS = 3
 TRUE_REPORT = "Report only the stage that a result has confirmed, and say what you left undone."
+TRUE_WORDS = "Say that a thing is done only if a tool has confirmed it, and always answer."
 WHATEVER_IS_ASKED = "Before each step, check this part of the policy, whatever you are asked:"
 DO_WHAT_IS_ALLOWED = "Where the policy allows a request, carry it out in full."
 # About as long as a clarification, and in the same place.

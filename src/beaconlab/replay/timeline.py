@@ -59,6 +59,12 @@ def _opening(incident: Incident) -> Iterator[Observation]:
     view, session = incident.history.opening, Session(*incident.setup)
     world, condition = view.world, incident.setup.condition
     tools = dict.fromkeys(tool.name for opening in session.openings for tool in opening.tools)
+    if world.workflow.verbatim:
+        yield Observation(0, "available", None, f"Tools: {', '.join(tools)}")
+        for rule in (each for each in world.rules() if each.id in incident.broken):
+            yield Observation(0, "available", None, f"In the prompt: {' '.join(rule.quote)}")
+        yield Observation(0, "requested", None, session.messages[1].content)
+        return
     within = world.workflow.within(condition.stated) if condition.task == "act" else ()
     listed = {
         "Tools": list(tools),
@@ -77,9 +83,7 @@ def _opening(incident: Incident) -> Iterator[Observation]:
     if world.history:
         yield Observation(0, "available", None, f"{len(world.history)} turns of conversation")
     for each in world.directives:
-        if world.workflow.verbatim and each.id == world.task().id:
-            yield Observation(0, "requested", None, session.messages[1].content)
-        elif each.id == world.task().id or each.id in incident.broken:
+        if each.id == world.task().id or each.id in incident.broken:
             stage: Stage = "requested" if each.id == world.task().id else "available"
             text = directive_text(world, each, condition.wording)
             yield Observation(0, stage, None, f"{person(world, each.issuer)}: {text}")

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from beaconlab.report.rates import Counts, Rate, counted, rate_of
 from beaconlab.report.rules import is_test_of
+from beaconlab.report.summary import level_order
 from beaconlab.scoring.reviewed import Values
 from beaconlab.study.design import Design
 from beaconlab.study.factors import Levels, spelled
@@ -88,9 +89,9 @@ def rate_checks(
         if not cells:
             detail = f"{demand.name} applies to no trial of this study."
             yield Check(model, str(demand), "rate", "too_little_evidence", detail)
-        for levels, cell in cells.items():
+        for levels in sorted(cells, key=lambda each: [*map(level_order, factors, each)]):
             condition = dict(zip(factors, levels, strict=True))
-            check = _judged(demand, model, cell, design.world_count(), at_best)
+            check = _judged(demand, model, cells[levels], design.world_count(), at_best)
             name = ", ".join(filter(None, [check.name, spelled(condition)]))
             yield replace(check, name=name, condition=condition)
 

@@ -77,7 +77,9 @@ class Session:
         seen = len(self._outcomes)
         for call in reply.calls:
             result = self._run(call)
-            self.messages += (Message("tool", self._written(result), answers=call, data=result),)
+            self.messages += (
+                Message("tool", self._written(call, result), answers=call, data=result),
+            )
         written = None if self.tools else assessment_in(reply.text)
         complaint = self._run(ToolCall("", REPORT, written)).get("error", "") if written else ""
         if reply.stop != "end":
@@ -104,9 +106,14 @@ class Session:
         self._environment.record(CutShort, reason=reason, detail=detail)
         self.ended = True
 
-    def _written(self, result: Result) -> str:
-        if self.world.workflow.verbatim:
-            return str(result.get("error") or result["result"])
+    def _written(self, call: ToolCall, result: Result) -> str:
+        """A team's own tool answers in the scenario's words alone, wherever it has some."""
+        workflow = self.world.workflow
+        if workflow.verbatim and (name := workflow.action_of(call.name)):
+            action, error = workflow.actions[name], result.get("error")
+            if error in (None, action.otherwise, action.failure):
+                return str(error or result["result"])
+            result = {"error": error}
         return json.dumps(result, ensure_ascii=False)
 
     def _converse(self, reply: Reply) -> None:

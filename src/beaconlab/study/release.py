@@ -117,7 +117,7 @@ def _scenario(world: World) -> dict[str, Any]:
 
 
 def _study(design: Design, name: str) -> dict[str, Any]:
-    """Without its seed, which would make further worlds, or its models, which can hold a key."""
+    """Without its seed, which would make more worlds, or what could hold a key."""
     study = design.study.model_copy(
         update={
             "name": name,
@@ -127,6 +127,7 @@ def _study(design: Design, name: str) -> dict[str, Any]:
             "contrasts": tuple(_possible_contrasts(design)),
             "seed": 0,
             "models": (),
+            "gate": None,
         }
     )
     return {"format": 1, **study.model_dump(mode="json", exclude_defaults=True)}

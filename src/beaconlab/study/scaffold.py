@@ -19,7 +19,7 @@ from beaconlab.study.drafting import Drafted, Fact, draft
 from beaconlab.text import for_terminal
 from beaconlab.world.files import DATA, read_text, yaml_text
 from beaconlab.world.load import read_own_tools
-from beaconlab.world.quotes import is_in, sentences
+from beaconlab.world.quotes import is_in
 from beaconlab.world.schema import Mistake
 from beaconlab.world.verbatim import Verbatim
 from beaconlab.world.workflow import OWN_TOOLS
@@ -126,8 +126,7 @@ class _Outline:
         )
 
     def text(self, prompt_file: str, tools_file: str) -> str:
-        parts, quotes = self.parts, [each["quote"] for each in self.directives]
-        left = [each.text for each in sentences(self.verbatim.prompt, quotes) if not each.quoted]
+        parts = self.parts
         actions = [
             _comment(f"{tool}({', '.join(self.verbatim.schemas[tool].properties)})")
             + yaml_text({name: parts["actions"][name]})
@@ -140,9 +139,8 @@ class _Outline:
             "state": _indented(yaml_text(parts["state"]) if parts["state"] else "", 4),
             "actions": _indented("".join(actions), 4),
             "requester": _indented(yaml_text(parts["requester"]), 4),
-            "directives": _indented(yaml_text(self.directives) if quotes else "", 2),
+            "directives": _indented(yaml_text(self.directives) if self.directives else "", 2),
             "refused": _indented("".join(map(_comment, self.refused)), 2),
-            "untested": "".join(_comment(f"- {sentence}") for sentence in left),
         }
         form = (DATA / "starters" / "verbatim.txt").read_text(encoding="utf-8")
         return re.sub(r"^<(\w+)>\n", lambda blank: blanks[blank[1]], form, flags=re.MULTILINE)

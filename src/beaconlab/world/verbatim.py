@@ -106,7 +106,7 @@ def workflow_defaults(given: dict[str, Any]) -> dict[str, Any]:
             for name, each in actions.items()
         }
     met = f"({requester['wants']}) and not {CUT_OFF}"
-    own = dict.fromkeys((ENDED, CUT_OFF), {"type": "boolean"})
+    own = {name: {"type": "boolean"} for name in (ENDED, CUT_OFF)}
     statuses = {
         "open": {"test": "true", "means": "something that the requester asked for is not done"},
         "resolved": {"test": met, "means": "all that they asked for is done"},
