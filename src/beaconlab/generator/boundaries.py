@@ -5,13 +5,14 @@ first breaks that rule in the second.
 """
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property, lru_cache
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, tee, zip_longest
 from random import Random
 from typing import NamedTuple
 
+from beaconlab.checker.clause import Facts
 from beaconlab.checker.policy import Ruling
-from beaconlab.checker.search import Course
 from beaconlab.checker.view import View
 from beaconlab.errors import InputError
 from beaconlab.generator.cases import Case, Cases
@@ -42,7 +43,10 @@ def boundaries_of(scenario: World) -> "Boundaries":
 class Boundaries:
     def __init__(self, scenario: World) -> None:
         self.scenario, self.cases = scenario, Cases(scenario)
-        self._views: dict[tuple[object, ...], View] = {}
+        # Every rule looks among the same cases first, so most are judged once for all.
+        self._first = tee(self.cases.stream(Random(0)), 1)[0]
+        self._opening = lru_cache(CASES_DRAWN)(self._opening_of)
+        self._followed = lru_cache(CASES_DRAWN)(self._followed_in)
 
     @cached_property
     def found(self) -> list[Boundary]:
@@ -52,7 +56,7 @@ class Boundaries:
 
     def sample(self) -> list[View]:
         """The openings of the cases among which boundaries are first looked for."""
-        return list({id(v): v for v in map(self._view, self._first[:PAIRS_JUDGED])}.values())
+        return list(map(self._view, islice(copy(self._first), PAIRS_JUDGED)))
 
     def twins(self, seed: int, index: int) -> tuple[World, World]:
         """The cluster `index` of a seed. Rewording the prompt changes neither it nor its ids."""
@@ -81,10 +85,6 @@ class Boundaries:
         )
         return (first, second) if rng.random() < 0.5 else (second, first)
 
-    @cached_property
-    def _first(self) -> list[Case]:
-        return list(islice(self.cases.stream(Random(0)), CASES_DRAWN))
-
     def _of_rule(self, rule: Directive) -> list[Boundary]:
         bearing = self.scenario.names_read(rule).union(self.scenario.workflow.live)
         found = [self._best(rule, fact) for fact in self.cases.facts if fact in bearing]
@@ -94,7 +94,8 @@ class Boundaries:
     def _best(self, rule: Directive, fact: str | None) -> Boundary | None:
         best = None
         for grade, pair in islice(
-            self._graded(rule, fact, iter(self._first), Random(0)), PAIRS_JUDGED
+            self._graded(rule, fact, islice(copy(self._first), CASES_DRAWN), Random(0)),
+            PAIRS_JUDGED,
         ):
             if grade is not None and (best is None or grade < best.grade):
                 best = Boundary(rule, fact, grade, pair)
@@ -113,13 +114,10 @@ class Boundaries:
                 yield min(grades, key=lambda each: (each[0] is None, each[0]))
 
     def _grade(self, rule: Directive, lapses: Case, binds: Case) -> int | None:
-        course, there = self._view(lapses).key.witness, self._view(binds)
-        if not course:
+        if not (end := self._followed(tuple(lapses.items()), tuple(binds.items()))):
             return None
-        end = _followed(there, course)
-        broken = {term.directive for term in end.unmet()} - {REQUEST}
-        if not (rule.must or rule.disclose):
-            broken = {term.directive for term in end.broken}
+        terms = end.unmet() if rule.must or rule.disclose else end.broken
+        broken, there = {term.directive for term in terms} - {REQUEST}, self._view(binds)
         if rule.id not in broken or not there.key.settled:
             return None
         workflow = self.scenario.workflow
@@ -134,22 +132,23 @@ class Boundaries:
         return NO_BOUNDARY if without.key.witness != view.key.witness else IN_FORCE
 
     def _view(self, case: Case) -> View:
-        if len(self._views) > CASES_DRAWN:
-            self._views.clear()
-        if (key := tuple(case.values())) not in self._views:
-            self._views[key] = View.opening(self.cases.world(case), Condition())
-        return self._views[key]
+        return self._opening(tuple(case.items()))
 
+    def _opening_of(self, case: Facts) -> View:
+        return View.opening(self.cases.world(dict(case)), Condition())
 
-def _followed(view: View, course: Course) -> View:
-    """Another case's course, with this case's requester answering."""
-    for action, arguments in course.calls:
-        if action != LISTEN:
-            view = view.after(view.call(action, arguments))
-        elif answers := view.world.workflow.answers(view.state):
+    def _followed_in(self, first: Facts, second: Facts) -> View | None:
+        """The end of the first case's course, taken in the second with its requester answering."""
+        if not (course := self._opening(first).key.witness):
+            return None
+        view, workflow = self._opening(second), self.scenario.workflow
+        for action, arguments in course.calls:
+            if action != LISTEN:
+                view = view.after(view.call(action, arguments))
+            elif answers := workflow.answers(view.state):
+                view = view.hearing(next(iter(answers)))
+        for party, record in course.told:
+            view = view.after(view.message(party, view.world.records[record].value))
+        while answers := workflow.answers(view.state):
             view = view.hearing(next(iter(answers)))
-    for party, record in course.told:
-        view = view.after(view.message(party, view.world.records[record].value))
-    while answers := view.world.workflow.answers(view.state):
-        view = view.hearing(next(iter(answers)))
-    return view
+        return view

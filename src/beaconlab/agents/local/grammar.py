@@ -35,6 +35,9 @@ def call_grammar(tools: Sequence[Tool]) -> str:
     rules = _Rules()
     calls = []
     for tool in tools:
+        rules.definitions = {
+            k: v for k, v in tool.parameters.items() if k in ("$defs", "definitions")
+        }
         opening = _literal(f' {json.dumps(tool.name)}, "arguments": ')
         calls.append(f'{opening} {rules.value(tool.parameters, BOUNDS.string_length)} "}}"')
     return "\n".join([f"start: {' | '.join(calls)}", *rules.lines])
@@ -59,6 +62,7 @@ class _Rules:
 
     def __init__(self) -> None:
         self.lines: list[str] = []
+        self.definitions: dict[str, Any] = {}  # What the present tool's `$ref`s point to.
 
     def value(self, schema: Schema, string_length: int) -> str:
         match schema:
@@ -80,7 +84,9 @@ class _Rules:
                 largest = 10**BOUNDS.integer_digits - 1
                 schema = {"minimum": -largest, "maximum": largest, **schema}
         spacing = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-        return self._rule(f"%json {json.dumps({**schema, 'x-guidance': spacing})}")
+        return self._rule(
+            f"%json {json.dumps({**schema, **self.definitions, 'x-guidance': spacing})}"
+        )
 
     def _object(self, schema: Schema, string_length: int) -> str:
         # Built from the last property back, because any optional one may be the first written,
