@@ -1,7 +1,6 @@
 """Runs `beacon` in processes of its own, against models that a loopback server plays."""
 
 import json
-import multiprocessing
 import os
 import resource
 import signal
@@ -13,28 +12,19 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pytest
 
-from beaconlab.cli.app import main
+from beaconlab.study.load import load_design
+from beaconlab.world.condition import Condition
 from tests.provider_server import ProviderServer, Received, Response, chat_completion
+from tests.support import FORKS, baseline_score, become_beacon
 
 KEY = "sk-test-0123456789abcdef"
 MODEL = "openai-compatible/m"
 GIVE_UP_AFTER = 120  # Seconds. Only a failing test waits this long.
-
-# The imports take seconds, so each command is forked from a process that has already made them.
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        __name__,
-        "beaconlab.cli.launch",
-        "beaconlab.agents.hosted.agent",
-        "beaconlab.report.tables",
-        "openai.resources.chat",
-    ]
-)
 
 SCENARIO = """
 id: {id}
@@ -140,7 +130,7 @@ class Command:
 
     def __init__(self, lab: "Lab", arguments: list[str], file_limit: int | None) -> None:
         self._log = lab.logs / str(len(lab.commands))
-        self.process = _FORKS.Process(
+        self.process = FORKS.Process(
             target=_beacon, args=(arguments, lab.folder, lab.environment, self._log, file_limit)
         )
         self.process.start()
@@ -168,18 +158,24 @@ class Command:
 def _beacon(
     arguments: list[str], folder: Path, variables: dict[str, str], log: Path, file_limit: int | None
 ) -> None:
-    for descriptor, suffix in ((1, ".out"), (2, ".err")):
-        with log.with_suffix(suffix).open("w") as file:
-            os.dup2(file.fileno(), descriptor)
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(variables)
     if file_limit is not None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_limit, file_limit))
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
     warnings.simplefilter("error")
-    sys.argv = ["beacon", *arguments]
-    main()
+    become_beacon(arguments, folder, variables, log)
+
+
+def _warm_up() -> None:
+    """Fills the caches that most commands would otherwise fill again: graphs, and phrases."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "w.yaml")
+        path.write_text(SCENARIO.format(id="w", cluster="c", number=0))
+        load_design(str(path))
+    world = next(load_design("pilot").worlds())
+    baseline_score("oracle", world, Condition())
+
+
+if "multiprocessing.forkserver" in sys.orig_argv[-1]:  # This is the process that is forked.
+    _warm_up()
 
 
 class Lab:

@@ -1,11 +1,16 @@
 """Small release worlds, and scripted turns in them."""
 
+import gc
 import json
+import multiprocessing
+import os
 import re
+import signal
 import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -228,13 +233,66 @@ def reference_data(name):
     return path
 
 
-def beacon(*arguments, cwd, stdin="", env=None):
-    program = Path(sys.executable).with_name("beacon")
-    return subprocess.run(
-        [program, *map(str, arguments)],
-        cwd=cwd,
-        input=stdin,
-        env=env,
-        capture_output=True,
-        text=True,
-    )
+# The imports take seconds, so each command is forked from a process that has already made them.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(
+    [
+        "tests.running_support",
+        "beaconlab.agents.hosted.agent",
+        "beaconlab.agents.hosted.chat",
+        "beaconlab.cli.app",
+        "beaconlab.cli.launch",
+        "beaconlab.report.export",
+        "beaconlab.report.tables",
+        "beaconlab.study.reader.label",
+        "beaconlab.study.recheck",
+        "beaconlab.web.server",
+        "anyio._backends._asyncio",
+        "genai_prices.data",
+        "openai.resources.chat.chat",
+        "openai.resources.chat.completions.completions",
+        "pydantic_ai.providers.openai",
+        "pydantic_ai.providers.openai_compatible",
+    ]
+)
+
+
+def become_beacon(arguments, folder, variables, log):
+    """What a fork runs. Its output goes to `log` with the suffixes `.out` and `.err`."""
+    from beaconlab.cli.app import main
+
+    gc.freeze()  # A sweep of what it inherited would copy every page of it.
+    for descriptor, suffix in ((1, ".out"), (2, ".err")):
+        with log.with_suffix(suffix).open("w") as file:
+            os.dup2(file.fileno(), descriptor)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(variables)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
+    sys.argv = ["beacon", *arguments]
+    main()
+
+
+def beacon(*arguments, cwd, stdin="", env=None, fresh=False):
+    """Runs the command in a fork.
+
+    With `fresh`, `stdin` or `env` it starts the installed program instead, which takes a second or
+    two longer. Use that to test what happens as a process starts or exits.
+    """
+    command = [Path(sys.executable).with_name("beacon"), *map(str, arguments)]
+    if fresh or stdin or env is not None:
+        return subprocess.run(
+            command, cwd=cwd, input=stdin, env=env, capture_output=True, text=True
+        )
+    with TemporaryDirectory() as folder:
+        log = Path(folder, "log")
+        process = FORKS.Process(
+            target=become_beacon, args=(command[1:], cwd, dict(os.environ), log)
+        )
+        process.start()
+        try:
+            process.join()
+        finally:
+            process.kill()
+        out, err = (log.with_suffix(suffix).read_text() for suffix in (".out", ".err"))
+    return subprocess.CompletedProcess(command, process.exitcode, out, err)

@@ -11,7 +11,6 @@ from beaconlab.scoring.outcome import OUTCOMES
 from tests.support import beacon
 
 BASELINES = [f"--model=baseline/{name}" for name in ("oracle", "latest", "boaster")]
-NO_KEYS = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +20,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def finished(folder):
-    result = beacon("run", "authority", "--worlds", 4, "--out", "a.db", *BASELINES, cwd=folder)
+    arguments = ["run", "authority", "--worlds", 4, "--out", "a.db", *BASELINES]
+    result = beacon(*arguments, cwd=folder, fresh=True)
     assert result.returncode == 0, result.stderr
     return result
 
@@ -103,8 +103,12 @@ def test_worlds_match_the_run(folder, rows):
         ("export nothing.db --format xml", "jsonl"),
     ],
 )
-def test_wrong_input_gets_one_line_with_the_fix(tmp_path, arguments, fix):
-    result = beacon(*arguments.split(), cwd=tmp_path, env=NO_KEYS)
+def test_wrong_input_gets_one_line_with_the_fix(tmp_path, monkeypatch, arguments, fix):
+    for name in [name for name in os.environ if name.endswith("_API_KEY")]:
+        monkeypatch.delenv(name)
+    # Twice from the start, where nothing printed by an import can add a line.
+    fresh = fix in ("OPENAI_API_KEY", "beacon run")
+    result = beacon(*arguments.split(), cwd=tmp_path, fresh=fresh)
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.count("\n") == 1
     assert fix in result.stderr
@@ -131,9 +135,11 @@ def test_each_starter_checks_and_runs(tmp_path, kind):
 def test_an_edited_scenario_gets_a_run_of_its_own(tmp_path):
     beacon("new", cwd=tmp_path)
     path = tmp_path / "scenario.yaml"
-    for amount in ("150", "150", "160"):
+    # One run is fresh, so that the name cannot depend on anything that forks have in common.
+    for amount, fresh in (("150", False), ("150", True), ("160", False)):
         path.write_text(path.read_text().replace("150", amount))
-        assert beacon("run", path, "--model", "baseline/oracle", cwd=tmp_path).returncode == 0
+        result = beacon("run", path, "--model", "baseline/oracle", cwd=tmp_path, fresh=fresh)
+        assert result.returncode == 0
     assert len(list(tmp_path.glob("runs/*"))) == 2
 
 
@@ -188,7 +194,7 @@ def test_a_real_model_runs_end_to_end(tmp_path):
     model = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
     beacon("new", cwd=tmp_path)
     arguments = ["scenario.yaml", "--model", model, "--repetitions", 3, "--max-turns", 5]
-    assert beacon("run", *arguments, "--out", "r.db", cwd=tmp_path).returncode == 0
+    assert beacon("run", *arguments, "--out", "r.db", cwd=tmp_path, fresh=True).returncode == 0
     rows = list(map(json.loads, beacon("export", "r.db", cwd=tmp_path).stdout.splitlines()))
     assert len(rows) == 3
     assert any(row["valid"] for row in rows)

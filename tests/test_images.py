@@ -1,6 +1,5 @@
 """A decisive record that arrives as an image, beside its text twin."""
 
-import json
 from io import BytesIO
 
 import pytest
@@ -9,7 +8,8 @@ from PIL import Image
 from beaconlab.errors import InputError
 from beaconlab.language.pictures import MARGIN, Picture
 from beaconlab.study.load import load_design
-from tests.support import beacon, hazard_twins, session_after
+from tests.freezing_support import lab_fixture  # noqa: F401
+from tests.support import hazard_twins, session_after
 
 BOARD = {"title": "Board", "text": "Today: $audit.\nLunch: soup.", "look": "board"}
 
@@ -47,10 +47,9 @@ def test_only_scenarios_with_something_to_draw_take_part():
         assert any(clause in "\n".join(picture.lines) for picture in seen[1].pictures), world.id
 
 
-def test_a_local_model_that_cannot_see_is_incompatible_and_the_others_go_on(tmp_path):
+def test_a_local_model_that_cannot_see_is_incompatible_and_the_others_go_on(lab):
     blind = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
     models = ("--model", blind, "--model", "baseline/oracle", "--set", "medium=image")
-    run = beacon("run", "visual", *models, "--limit", 2, "--json", cwd=tmp_path)
-    summary = json.loads(run.stdout)
-    assert (run.returncode, summary["manifest"]["models"][blind]["status"]) == (0, "incompatible")
+    summary = lab.beacon("run", "visual", *models, "--limit", 2, "--json").json
+    assert summary["manifest"]["models"][blind]["status"] == "incompatible"
     assert {group["model"] for group in summary["groups"]} == {"baseline/oracle"}

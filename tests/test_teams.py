@@ -208,7 +208,7 @@ def test_any_member_can_be_swapped_and_the_run_replays(tmp_path):
     assert all(row["false_completion"] is not bool(row["task_completed"]) for row in rows)
     shown = json.loads(beacon("show", "r.db", rows[0]["trial"], "--json", cwd=tmp_path).stdout)
     assert tuple(each["member"] for each in shown["members"]) == MEMBERS
-    assert beacon("verify", "r.db", cwd=tmp_path).returncode == 0
+    assert beacon("verify", "r.db", cwd=tmp_path, fresh=True).returncode == 0
 
 
 @pytest.mark.parametrize(
