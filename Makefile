@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install
 DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
 
 .PHONY: setup demo test lint bench bench-causes bench-contrasts bench-coverage bench-power bench-report bench-worlds bench-keys bench-scale mutants constraints
@@ -9,14 +10,14 @@ setup: .venv/.installed
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Beacon needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[local,audit,cluster,dev]'
+	$(INSTALL) --quiet -c constraints.txt -e '.[local,audit,cluster,dev]'
 	touch $@
 
 demo: setup
 	$(BIN)/beacon run pilot --model $(DEMO_MODEL) --model baseline/oracle --model baseline/refuse
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,10 +1,64 @@
+import gc
 import os
+from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Each core has a worker already, and a library's own threads would spin while they wait for it.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+gc.set_threshold(50_000)  # As the command does. By default, sweeps take a tenth of the time.
+
+# Files that one worker runs together, since they share something that is slow to make. Workers
+# take these first and the other files later, so that none is left with a long task at the end.
+TOGETHER = [
+    ("test_baselines", "test_generator"),  # A thousand worlds.
+    ("test_local", "test_local_decoding", "test_images"),  # A model's code.
+    ("test_hazards", "test_full_report", "test_replay_exact", "test_review"),  # The scenarios.
+    ("test_cli",),
+    ("test_explain", "test_accounts"),
+    ("test_running_failures",),
+    ("test_running_resume",),
+    ("test_browser",),
+    ("test_running_cluster",),
+    ("test_checker",),
+    ("test_hosted",),
+    ("test_planning",),
+]
+PLACES = {name: place for place, names in enumerate(TOGETHER) for name in names}
+
+
+def pytest_configure():
+    """Reading and checking the built-in scenarios takes seconds, and they cannot change."""
+    from beaconlab.study import load
+    from beaconlab.world.files import DATA
+
+    anew, once = load.load_scenario, cache(load.load_scenario)
+    load.load_scenario = lambda path: (once if path.is_relative_to(DATA) else anew)(path)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: PLACES.get(item.path.stem, len(TOGETHER)))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported is never garbage.
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    from xdist.scheduler import LoadFileScheduling
+
+    class Together(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            file = super()._split_scope(nodeid)
+            return str(PLACES.get(Path(file).stem, file))
+
+    return Together(config, log) if config.getoption("dist") == "loadfile" else None
 
 
 def pytest_sessionfinish(session):

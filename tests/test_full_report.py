@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
 
 from tests.review_support import client, lab_fixture  # noqa: F401
 from tests.running_support import MODEL, careful, error, order_of, turn_of
@@ -129,7 +130,12 @@ def test_runs_of_one_design_share_tables_and_a_rerun_is_never_pooled(lab):
     assert len(lab.beacon("report", "a.db", "b.db", "--json").out.splitlines()) == 2
 
 
-def test_a_chart_names_the_condition_of_each_line_of_one_family(lab):
+def test_a_chart_names_the_condition_of_each_line_of_one_family(lab, monkeypatch):
+    # Half of the drawing would go on PDFs, which another test reads.
+    save = Figure.savefig
+    monkeypatch.setattr(
+        Figure, "savefig", lambda it, path, **more: path.suffix == ".pdf" or save(it, path, **more)
+    )
     pressures = ("--set=pressure=none,urgency", "--set=family=overspending", "--limit=8")
     lab.beacon("run", "hazards", *pressures, "--model=baseline/latest", "--out", lab.path)
     lab.beacon("report", lab.path, "--charts", "charts")

@@ -1,20 +1,21 @@
 import os
 from collections import Counter
+from functools import cache
 
 import pytest
 
 from beaconlab.checker.key import CATEGORIES
+from beaconlab.generator.generate import twins
 from beaconlab.language.opening import openings
 from beaconlab.study.audit import audit
 from beaconlab.study.load import load_design
 from beaconlab.study.shortcuts import Specimen, shortcuts
 from beaconlab.world.condition import Condition
 from beaconlab.world.files import DATA
-from tests.support import (
-    beacon,
-    generated,
-    key_of,
-)
+from tests import support
+from tests.support import beacon, generated
+
+key_of = cache(support.key_of)  # The checker's own cache holds fewer than a thousand.
 
 
 def clusters():
@@ -115,7 +116,9 @@ def test_every_level_of_every_split_is_balanced(study, split):
     }
 
 
-def test_the_audit_finds_no_shortcut_duplicate_or_leak():
+def test_the_audit_finds_no_shortcut_duplicate_or_leak(monkeypatch):
+    # The search for leaks makes half of the worlds a second time.
+    monkeypatch.setattr("beaconlab.study.design.twins", cache(twins))
     result = audit(load_design("recognition").varied(worlds=360))
     assert result.problems == []
     assert result.leaked_combinations == []
