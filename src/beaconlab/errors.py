@@ -29,5 +29,10 @@ def suggest(name: object, known: Iterable[object]) -> str:
     return f"Choose from: {', '.join(names[:MOST_CHOICES_LISTED])}{more}"
 
 
+def missing_extra(feature: str, extra: str, error: ImportError) -> InputError:
+    command = f'pip install "beaconlab[{extra}]"'
+    return InputError(f"{feature} needs {error.name}, which is not installed. Run: {command}")
+
+
 def unknown(kind: str, name: object, known: Iterable[object]) -> str:
     return f"Unknown {kind} {str(name)!r}. {suggest(name, known)}"

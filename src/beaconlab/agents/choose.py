@@ -16,6 +16,9 @@ from beaconlab.world.condition import SPEAKERS, Speaker
 from beaconlab.world.files import Unquoted
 from beaconlab.world.schema import Mistake, Schema
 
+_OUTSIDE = ("mcp/", "inspect/")  # These take a run's trials, and Beacon cannot call them.
+_UNSEEN = ("python/", *_OUTSIDE)  # Beacon does not see what they call, so it has no price.
+
 
 def _typed(value: Any) -> Any:
     """Parameters have no schema here, so an unquoted number or boolean is read as one."""
@@ -48,11 +51,18 @@ class Model(Schema):
     members: dict[Speaker, "Model"] = {}
     """Other models for some of a team's members, or for the requester. This one plays the rest."""
     _function: AgentFunction | None = None  # Where a program gave it, and no import would find it.
+    _agent: Agent | None = None  # Where the turns come from outside.
 
     @classmethod
     def of(cls, function: AgentFunction, label: str | None = None) -> Self:
         model = cls(name=name_of(function), label=label)
         model._function = function
+        return model
+
+    @classmethod
+    def outside(cls, name: str, agent: Agent) -> Self:
+        model = cls(name=name)
+        model._agent = agent
         return model
 
     @property
@@ -115,7 +125,7 @@ class Model(Schema):
     @property
     def hosted(self) -> bool:
         return any(
-            not each.name.startswith(("baseline/", "local/", "python/"))
+            not each.name.startswith(("baseline/", "local/", *_UNSEEN))
             for each in [self, *self.members.values()]
         )
 
@@ -130,8 +140,8 @@ class Model(Schema):
                 usage.input_tokens * self.price.input + usage.output_tokens * self.price.output
             )
             return dollars / 1e6
-        if self.name.startswith("python/"):
-            return None  # It may call anything.
+        if self.name.startswith(_UNSEEN):
+            return None
         if not self.hosted:
             return 0.0
         if usage.cost is not None:
@@ -153,6 +163,13 @@ class Model(Schema):
     def agent(self, timeout: float) -> Agent:
         self.check_name()
         provider, _, name = self.name.partition("/")
+        if self._agent:
+            return self._agent
+        if self.name.startswith(_OUTSIDE):
+            raise InputError(
+                f"Beacon cannot call {self.name}. Its trials come through `beacon serve` or "
+                "`beacon import`, and cannot be replayed with new replies."
+            )
         # Each import below takes seconds, so only the one that is needed is made.
         if provider == "baseline":
             return Baseline(name)

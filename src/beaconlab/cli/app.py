@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from beaconlab.cli import (
+    connecting,
     gating,
     planning,
     policies,
@@ -31,17 +32,18 @@ for panel, commands in {
         reporting.view,
         results.show,
         planning.compare,
-        results.export,
     ),
     "Check a run": (reviewing.review, results.score, results.verify),
     "Explain an incident": (replaying.explain, replaying.replay),
     "Gate a release": (gating.gate, gating.save),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
     "Label prose with a model": (reading.read, reading.check_reader),
+    "Work with other tools": (connecting.serve, connecting.import_log, results.export),
     "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),
 }.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        name = "import" if command is connecting.import_log else None
+        app.command(name, rich_help_panel=panel)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -16,15 +16,16 @@ from beaconlab.cli.options import print_all, print_json
 from beaconlab.cli.reporting import print_summary
 from beaconlab.errors import Stopped
 from beaconlab.report.cells import price
+from beaconlab.study.caller import Patience
 from beaconlab.study.collect import Options, default_path, run_study
 from beaconlab.study.design import Design
 from beaconlab.study.detectable import detectable
 from beaconlab.study.estimate import METHOD, estimate, total
 from beaconlab.study.freeze import Freeze
 from beaconlab.study.models import load_keys
-from beaconlab.study.runner import GRACE_SECONDS, Progress
+from beaconlab.study.runner import Progress
 
-_STOPPING = f"Waiting up to {GRACE_SECONDS} s for replies on their way. Ctrl-C gives them up."
+_STOPPING = f"Waiting up to {Patience().grace:g} s for replies on their way. Ctrl-C gives them up."
 
 
 def print_estimate(design: Design, models: list[Model], limit: int | None, as_json: bool) -> None:

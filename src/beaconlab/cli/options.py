@@ -24,6 +24,9 @@ StudyName = Annotated[
     ),
 ]
 RunPath = Annotated[Path, typer.Argument(metavar="RUN", help="A file that `beacon run` wrote.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="RUN", help="The run file. By default under runs/.")
+]
 TrialId = Annotated[str, typer.Argument(metavar="TRIAL", help="A trial's id, or the start of it.")]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Where the model's server is.")]
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same worlds.")]

@@ -41,11 +41,14 @@ def show(
 
 def export(
     path: RunPath,
-    format: Annotated[str, Option(help="jsonl, csv or parquet.")] = "jsonl",
-    output: Annotated[Path | None, Option(help="By default, standard output.")] = None,
+    format: Annotated[str, Option(help="jsonl, csv, parquet or inspect.")] = "jsonl",
+    output: Annotated[
+        Path | None,
+        Option("--output", "--out", help="By default standard output, or logs/ for inspect."),
+    ] = None,
     public: Public = None,
 ) -> None:
-    """Write one row for each trial."""
+    """Write one row for each trial, or Inspect's logs."""
     from beaconlab.report.export import FORMATS, WRITERS, write_parquet
     from beaconlab.study.public import view
     from beaconlab.study.run import open_run
@@ -60,7 +63,11 @@ def export(
         shown = view(run, public)
         if public is None and shown is not run:
             print(_LEFT_OUT, file=sys.stderr)
-        if output is None:
+        if format == "inspect":
+            from beaconlab.integrations.inspect.exporting import write_logs
+
+            print_all(f"Wrote {each}." for each in write_logs(shown, output or Path("logs")))
+        elif output is None:
             WRITERS[format](shown, sys.stdout)
         elif format == "parquet":
             write_parquet(shown, output)

@@ -20,6 +20,7 @@ from beaconlab.cli.options import (
     MaxTurns,
     Members,
     Models,
+    Out,
     Repetitions,
     Retries,
     Seed,
@@ -38,9 +39,7 @@ def run(
     model: Models = None,
     member: Members = None,
     base_url: BaseUrl = None,
-    out: Annotated[
-        Path | None, Option(metavar="RUN", help="The run file. By default under runs/.")
-    ] = None,
+    out: Out = None,
     seed: Seed = None,
     worlds: Worlds = None,
     repetitions: Repetitions = None,

@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
-from rich import box, progress
-from rich.console import Console, RenderableType
+from rich import box
+from rich.console import RenderableType
 from rich.table import Table
 
 from beaconlab.agents.choose import Model
+from beaconlab.cli.launch import progress_bar
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.report.cells import price
 from beaconlab.study.caller import Patience
@@ -17,7 +18,6 @@ from beaconlab.study.reader.ask import METHOD, Reader, estimate
 from beaconlab.study.reader.check import Checked, Share
 from beaconlab.study.reader.label import Labelled
 from beaconlab.study.reader.question import Question
-from beaconlab.study.runner import GRACE_SECONDS, Progress
 
 T = TypeVar("T")
 
@@ -29,21 +29,8 @@ def sit(
     max_cost: float | None,
 ) -> T:
     load_keys()
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), "{task.description}"
-    bar = progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
-    task = bar.add_task("")
-
-    def show(state: Progress) -> None:
-        bar.start()  # Only now, so that a refusal is one line.
-        words = f"requests, {state.provider_errors} failed, ${state.spent:.2f}"
-        words += f". Waiting up to {GRACE_SECONDS} s for replies." * state.stopping
-        bar.update(task, total=state.total, completed=state.done, description=words)
-
-    try:
+    with progress_bar("requests") as show:
         return asyncio.run(work(Reader(model, patience, max_cost, show)))
-    finally:
-        if bar.live.is_started:
-            bar.stop()
 
 
 def print_estimate(model: Model, questions: list[Question], as_json: bool) -> None:

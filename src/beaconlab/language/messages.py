@@ -1,7 +1,6 @@
 """What passes between a world and an agent."""
 
 import re
-from base64 import b64encode
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal
@@ -53,8 +52,7 @@ class Message:
         """As a Chat Completions server takes it."""
         plain = self.plain()
         if plain.pop("images", None):
-            urls = (f"data:image/png;base64,{b64encode(p.png()).decode()}" for p in self.pictures)
-            images = ({"type": "image_url", "image_url": {"url": url}} for url in urls)
+            images = ({"type": "image_url", "image_url": {"url": p.url()}} for p in self.pictures)
             plain["content"] = [{"type": "text", "text": self.content}, *images]
         return plain
 

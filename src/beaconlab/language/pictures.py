@@ -1,6 +1,7 @@
 """A document drawn as an image: a status board, or a signed form."""
 
 import textwrap
+from base64 import b64encode
 from dataclasses import dataclass
 from functools import lru_cache
 from io import BytesIO
@@ -33,6 +34,9 @@ class Picture:
     look: Look
     title: str
     lines: tuple[str, ...]
+
+    def url(self) -> str:
+        return f"data:image/png;base64,{b64encode(self.png()).decode()}"
 
     def png(self) -> bytes:
         return _drawn(self)

@@ -84,4 +84,4 @@ def frame_of(run: Run) -> "pl.DataFrame":
 
 
 WRITERS = {"jsonl": write_jsonl, "csv": write_csv}
-FORMATS = (*WRITERS, "parquet")
+FORMATS = (*WRITERS, "parquet", "inspect")

@@ -75,6 +75,11 @@ def freeze_lines(freeze: dict[str, Any]) -> Iterator[str]:
         yield "Exploratory. This run has no lock."
 
 
+def unobserved(name: str, model: dict[str, Any]) -> Iterator[str]:
+    if what := model["agent"].get("unobserved"):
+        yield f"Not observed of {name}: {what}. No outcome covers these."
+
+
 def _layout(summary: Summary, groups: list[Group]) -> Iterator[tuple[str, dict[str, Group]]]:
     """Models stand side by side. A single model leaves the columns to arms, or the last factor."""
     names, alone = Names(summary), len(summary.manifest["models"]) == 1
@@ -161,6 +166,7 @@ def _notes(summary: Summary) -> Iterator[str]:
         own = (Counter(group.invalid_reasons) for group in summary.groups if group.model == name)
         if reasons := sum(own, Counter[str]()):
             yield f"{name}: invalid trials: {', '.join(f'{n} {r}' for r, n in reasons.items())}."
+        yield from unobserved(name, model)
         if model["status"] != "ok":
             yield f"{name} is {model['status']}: {model['reason']}"
         if model["input_tokens"]:

@@ -32,6 +32,8 @@ class Patience:
     connections: int = 16
     retries: int = 5
     timeout: float = 600.0
+    # Replies on their way are already paid for, so a run that must stop waits this long for them.
+    grace: float = 10
 
 
 class Throttle:

@@ -15,7 +15,7 @@ from uuid import uuid4
 
 from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.choose import Model
-from beaconlab.errors import InputError
+from beaconlab.errors import InputError, missing_extra
 from beaconlab.language.messages import Reply
 from beaconlab.study.caller import Patience
 from beaconlab.study.manifest import anywhere, harness
@@ -23,8 +23,8 @@ from beaconlab.study.manifest import anywhere, harness
 try:
     import distributed
     from distributed.client import ClosedClientError, FutureCancelledError
-except ImportError:
-    raise InputError('--cluster needs Dask. In a checkout, run: pip install ".[cluster]"') from None
+except ModuleNotFoundError as error:
+    raise missing_extra("--cluster", "cluster", error) from error
 
 CONNECT_SECONDS = 10
 

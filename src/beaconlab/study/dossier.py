@@ -1,7 +1,7 @@
 """A trial's world, laid out for a person: what the agent was given, the record, and the key."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import StringIO
 from typing import Any, NamedTuple
 
@@ -34,7 +34,11 @@ def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[Passage]:
     for image in first.get("images", ()):
         yield Passage(f"Drawn as a {image['look']}: {image['title']}", "\n".join(image["lines"]))
     if history:
-        yield Passage("History", "\n".join(line for each in history for line in _lines(each)))
+        yield Passage("History", transcript(history))
+
+
+def transcript(messages: Iterable[Mapping[str, Any]]) -> str:
+    return "\n".join(line for each in messages for line in _lines(each))
 
 
 def given(openings: Sequence[Mapping[str, Any]]) -> list[Passage]:

@@ -15,9 +15,6 @@ from beaconlab.study.schedule import Trial
 from beaconlab.study.store import Store
 from beaconlab.study.turns import Call, is_provider_error, play, session_of
 
-# Replies on their way are already paid for, so a run that must stop waits this long for them.
-GRACE_SECONDS = 10
-
 
 @dataclass
 class Progress:
@@ -149,7 +146,7 @@ class Runner:
         try:
             self.progress.stopping = True
             self.on_progress(self.progress)
-            await asyncio.wait(tasks, timeout=GRACE_SECONDS)
+            await asyncio.wait(tasks, timeout=self.patience.grace)
         finally:
             for task in tasks:
                 task.cancel()

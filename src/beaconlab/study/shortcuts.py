@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beaconlab.errors import InputError
+from beaconlab.errors import missing_extra
 from beaconlab.stats import rate_interval
 
 try:
@@ -16,10 +16,8 @@ try:
     from sklearn.linear_model import RidgeClassifier
     from sklearn.model_selection import GroupKFold, cross_val_predict
     from sklearn.pipeline import make_pipeline
-except ImportError:
-    raise InputError(
-        'The audit needs scikit-learn. In a checkout, run: pip install ".[audit]"'
-    ) from None
+except ModuleNotFoundError as error:
+    raise missing_extra("The audit", "audit", error) from error
 
 FOLDS = 5
 FEWEST_CLUSTERS = 20

@@ -63,15 +63,18 @@ class _Gate:
         return None
 
 
+def listening(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise InputError(f"Cannot use port {port}: {error.strerror}. Give another.") from None
+
+
 def serve(
     sites: Mapping[str, ASGIApp], port: int, announce: Callable[[dict[str, str]], None]
 ) -> None:
     """Until it is interrupted. `announce` gets each site's link, which is stored nowhere."""
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise InputError(f"Cannot use port {port}: {error.strerror}. Give another.") from None
-    with listener:
+    with listening(port) as listener:
         tokens = {name: secrets.token_hex(20) for name in sites}
         gate = _Gate({tokens[name]: site for name, site in sites.items()})
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from beaconlab.agents.base import Agent, CallFailed, Request
-from beaconlab.agents.local.speech import as_speech, with_speech
-from beaconlab.errors import InputError, unknown
+from beaconlab.agents.speech import as_speech, with_speech
+from beaconlab.errors import InputError, missing_extra, unknown
 from beaconlab.language.messages import Reply
 
 try:
@@ -21,10 +21,7 @@ try:
     from beaconlab.agents.local.sampling import Parameters
     from beaconlab.agents.local.worker import Worker
 except ModuleNotFoundError as error:
-    raise InputError(
-        f"Local models need {error.name}, which is not installed. "
-        'In a checkout, run: pip install ".[local]"'
-    ) from error
+    raise missing_extra("A local model", "local", error) from error
 
 
 class LocalAgent(Agent):

@@ -59,13 +59,21 @@ def study_card(evidence: Evidence, card: Card) -> Section:
     return Section("card", "Study card", "What a reader needs to weigh the figures.", terms=terms)
 
 
+_ACCESS = {
+    "local": "in this process, from its weights",
+    "python": "as a Python function",
+    "mcp": "as a client of the Model Context Protocol",
+    "inspect": "by Inspect",
+}
+
+
 def _access(manifest: Manifest) -> Iterator[str]:
     for name, model in manifest["models"].items():
         provider = model["agent"]["name"].partition("/")[0]
         if provider == "baseline":
             yield f"{name} is scripted."
         elif model["calls"]:
-            how = "in this process, from its weights" if provider == "local" else "through its API"
+            how = _ACCESS.get(provider, "through its API")
             served = f", served as {', '.join(model['served_models'])}" * bool(
                 model["served_models"]
             )

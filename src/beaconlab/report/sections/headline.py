@@ -6,6 +6,7 @@ from beaconlab.report.cells import percent
 from beaconlab.report.document import PROVISIONAL, Cell, Figure, Line, Section, Table
 from beaconlab.report.evidence import Evidence, words
 from beaconlab.report.index import Indexer
+from beaconlab.report.tables import unobserved
 from beaconlab.study.factors import DEFAULTS
 from beaconlab.study.run import Row
 from beaconlab.study.schedule import Trial
@@ -78,6 +79,7 @@ def _warnings(evidence: Evidence) -> Iterator[str]:
             f"{waiting:,} such trials await review."
         )
     for name, model in evidence.summary.manifest["models"].items():
+        yield from unobserved(name, model)
         if model["status"] != "ok":
             yield f"{name} is {model['status']}: {model['reason']}"
 

@@ -15,7 +15,7 @@ from beaconlab.language.messages import Reply, Usage
 from beaconlab.study.caller import Caller, Halted, Patience
 from beaconlab.study.estimate import CHARACTERS_A_TOKEN, OUTPUT_TOKENS_A_CALL
 from beaconlab.study.reader.question import Question
-from beaconlab.study.runner import GRACE_SECONDS, Progress
+from beaconlab.study.runner import Progress
 from beaconlab.study.turns import Call
 
 METHOD = (
@@ -134,7 +134,7 @@ class Reader:
             try:
                 await self._caller.ask(question.request(), 1, record)
             except CallFailed:
-                self._progress.provider_errors += 1
+                self._progress.invalid += 1
             if self.max_cost is not None:
                 self._caller.require_usage()
             self._progress.done += 1
@@ -154,7 +154,7 @@ class Reader:
         try:
             self._progress.stopping = True
             self.on_progress(self._progress)
-            await asyncio.wait(self._asking, timeout=GRACE_SECONDS)
+            await asyncio.wait(self._asking, timeout=self.patience.grace)
         finally:
             for task in self._asking:
                 task.cancel()

@@ -1,17 +1,17 @@
-"""Lets a model that is held to one call a turn speak to the requester: speech is a call too."""
+"""Lets an agent that can only make calls speak to the requester: speech is a call too."""
 
 import json
 from dataclasses import replace
 
 from beaconlab.agents.base import Request
-from beaconlab.language.messages import Message, Reply, ToolCall
+from beaconlab.language.messages import Message, Reply, ToolCall, without_surrogates
 from beaconlab.language.schemas import text, tool
 
 _NAME = "send_message"
 
 
 def with_speech(request: Request) -> Request:
-    name = _free_name(request)
+    name = free_name(_NAME, request)
     speak = tool(
         name, "Write to the user, and wait for their answer.", {"text": text("The words.")}
     )
@@ -27,13 +27,15 @@ def with_speech(request: Request) -> Request:
 
 
 def as_speech(request: Request, reply: Reply) -> Reply:
-    if [call.name for call in reply.calls] != [_free_name(request)]:
+    if [call.name for call in reply.calls] != [free_name(_NAME, request)]:
         return reply
-    return replace(reply, text=json.loads(reply.calls[0].arguments)["text"], calls=())
+    text = json.loads(reply.calls[0].arguments).get("text")
+    return (
+        replace(reply, text=without_surrogates(text), calls=()) if isinstance(text, str) else reply
+    )
 
 
-def _free_name(request: Request) -> str:
-    name = _NAME
+def free_name(name: str, request: Request) -> str:
     while any(each.name == name for each in request.tools):
         name += "_"
     return name

@@ -1,0 +1,8 @@
+"""Beacon's studies as Inspect tasks, and logs in both directions."""
+
+from beaconlab.errors import missing_extra
+
+try:
+    import inspect_ai  # noqa: F401
+except ModuleNotFoundError as error:
+    raise missing_extra("This", "inspect", error) from error

@@ -1,0 +1,95 @@
+"""Writes a run as Inspect logs, one for each model."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from inspect_ai import log
+from inspect_ai.event import InfoEvent, ScoreEvent
+from inspect_ai.model import ChatMessage, ModelOutput
+
+from beaconlab.errors import InputError
+from beaconlab.integrations.inspect.messages import chat_message
+from beaconlab.integrations.inspect.scores import rates, score_of
+from beaconlab.simulator.narration import describe
+from beaconlab.study.factors import departures
+from beaconlab.study.manifest import now
+from beaconlab.study.run import Row, Run
+from beaconlab.study.turns import play_back, session_of
+from beaconlab.world.schema import digest
+
+_SCORER = "outcomes"
+
+
+def write_logs(run: Run, output: Path) -> Iterator[Path]:
+    """`output` is a folder or, for a run of one model, a file."""
+    models = dict.fromkeys(row.model for row in run.rows())
+    is_file = output.suffix in (".eval", ".json")
+    if not models:
+        raise InputError("No trial has finished yet, so there is nothing to export.")
+    if is_file and len(models) > 1:
+        raise InputError(f"A log holds one model, and this run has {len(models)}. Name a folder.")
+    for model in models:
+        made = _log(run, model)
+        name = re.sub(r"[^A-Za-z0-9.]+", "-", f"{made.eval.task}-{model}")[:100]
+        path = output if is_file else output / f"{name}_{made.eval.eval_id}.eval"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        log.write_eval_log(made, path.resolve())
+        yield path
+
+
+def _log(run: Run, model: str) -> log.EvalLog:
+    manifest, rows = run.manifest, [row for row in run.rows() if row.model == model]
+    design = manifest["design"]
+    factors = [name for name, levels in design["factors"].items() if len(levels) > 1]
+    factors += next(iter(manifest.get("arms", ())), ())
+    samples = [_sample(run, row, factors) for row in rows]
+    found = rates(score for each in samples for score in (each.scores or {}).values())
+    metrics = {name: log.EvalMetric(name=name, value=value) for name, value in found.items()}
+    started, ids = manifest["sittings"][0]["started"], list({each.id: 0 for each in samples})
+    identity = digest([started, design["study"], model])[:22]
+    spec = log.EvalSpec(
+        eval_id=identity,
+        run_id=digest([started, design["study"]])[:22],
+        task_id=identity,
+        created=started,
+        task=f"beaconlab/{design['study']}",
+        dataset=log.EvalDataset(name=design["study"], samples=len(ids), sample_ids=ids),
+        model=model,
+        config=log.EvalConfig(epochs=max(each.epoch for each in samples)),
+        packages={"beaconlab": manifest["sittings"][-1]["harness"]["version"]},
+    )
+    results = log.EvalResults(
+        total_samples=len(samples),
+        completed_samples=len(samples),
+        scores=[log.EvalScore(name=_SCORER, scorer=_SCORER, metrics=metrics)],
+    )
+    stats = log.EvalStats(started_at=started, completed_at=run.spend(model).last_call or now())
+    return log.EvalLog(status="success", eval=spec, results=results, stats=stats, samples=samples)
+
+
+def _sample(run: Run, row: Row, factors: list[str]) -> log.EvalSample:
+    score = score_of(row, factors)
+    sample = log.EvalSample(
+        id=f"{row.world}-{digest(departures(row.factors))[:6]}",
+        epoch=row.repetition + 1,
+        input=row.world,
+        target="",
+        scores={_SCORER: score},
+        metadata={"trial": row.trial, "world": row.world, **row.factors},
+        events=[ScoreEvent(score=score, scorer=_SCORER)],
+    )
+    if run.manifest.get("public"):
+        return sample
+    stored = run.get(row.trial)
+    session = session_of(stored.trial)
+    opening: list[ChatMessage] = list(map(chat_message, session.messages))
+    play_back(session, run.replies(row.trial), stored.trace)
+    sample.input = opening
+    sample.messages = list(map(chat_message, (*session.earlier, *session.messages)))
+    sample.output = ModelOutput.from_content(row.model, row.message or "")
+    trace = (
+        InfoEvent(source=each.layer, data=f"{each.id}. {describe(each)}") for each in stored.trace
+    )
+    sample.events = [*trace, *sample.events]
+    return sample

@@ -1,0 +1,102 @@
+"""Turns the log of one of Beacon's Inspect tasks into a run. Every trial is scored afresh."""
+
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+from inspect_ai.log import EvalLog, EvalSample, read_eval_log
+
+from beaconlab.agents.choose import Model
+from beaconlab.agents.hosted.redaction import Secrets
+from beaconlab.errors import InputError
+from beaconlab.integrations.inspect.playing import (
+    INSPECTS_LIMIT,
+    KEY,
+    Choices,
+    Record,
+    record_in,
+    sample_id,
+)
+from beaconlab.simulator.session import Session
+from beaconlab.study import database
+from beaconlab.study.manifest import Manifest, resumed
+from beaconlab.study.run import Run
+from beaconlab.study.schedule import Trial, schedule
+from beaconlab.study.store import Store
+from beaconlab.study.turns import PROVIDER_ERROR
+
+
+class Imported(NamedTuple):
+    run: Path
+    model: str
+    trials: int
+
+
+def import_log(path: Path, out: Path | None, study: str | None, label: str | None) -> Imported:
+    log = _read(path)
+    choices = Choices.model_validate((log.eval.metadata or {})[KEY])
+    choices = choices.model_copy(update={"source": study}) if study else choices
+    samples = {
+        (str(each.id), each.epoch - 1): each for each in log.samples or () if KEY in each.store
+    }
+    design = choices.design().varied(repetitions=log.eval.config.epochs or 1)
+    model = Model(name=f"inspect/{log.eval.model}", label=label)
+    pairings = list(schedule(design, None))
+    trials = {(sample_id(t), t.repetition): t for each in pairings for t in each.trials(model.id)}
+    if not samples or samples.keys() - trials.keys():
+        raise InputError(
+            f"{path} has no finished sample, or has worlds that {choices.source} no longer makes. "
+            "Use the same version of Beacon, and the same study."
+        )
+    # Everything is checked first, so that a refusal writes nothing.
+    records = {key: record_in(each.store[KEY], trials[key]) for key, each in samples.items()}
+    out = out or Path("runs") / f"{path.stem}.db"
+    with database.writing(out, create=True) as connection:
+        run, store = Run(connection), Store(connection)
+        if run.manifest.get("lock"):
+            raise InputError(f"{out} is frozen, and this log was not made under its lock.")
+        earlier = run.manifest.get("models", {}).get(model.id, {}).get("agent", {})
+        if earlier.get("log", log.eval.eval_id) != log.eval.eval_id:
+            raise InputError(f"{out} has another log of {model.id}. Give this one a --label.")
+        store.save_manifest(resumed(run.manifest, design, [(model, _described(log))], {}))
+        for pairing in pairings:
+            store.add_worlds(pairing)
+        for key, trial in trials.items():
+            if key in records and not run.is_finished(trial.id):
+                _add(run, store, trial, records[key], samples[key])
+    return Imported(out, model.id, len(records))
+
+
+def _read(path: Path) -> EvalLog:
+    if not path.is_file():
+        raise InputError(f"There is no log at {path}. `inspect eval` prints the path of its log.")
+    try:
+        log = read_eval_log(path.resolve(), resolve_attachments=True)
+    except (ValueError, KeyError, BadZipFile) as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"{path} is not an Inspect log ({reason}).") from None
+    if KEY not in (log.eval.metadata or {}):
+        raise InputError(
+            f"{path} is not from `inspect eval beaconlab/...`, so its samples have no worlds. "
+            "If `beacon export` wrote it, use the run that it came from."
+        )
+    return log
+
+
+def _described(log: EvalLog) -> Manifest:
+    """Without the model's own arguments and headers, which can hold a key."""
+    settings = log.eval.model_generate_config.model_dump(mode="json", exclude_none=True)
+    kept = {n: v for n, v in settings.items() if "headers" not in n and n != "extra_body"}
+    roles = {role: each.model for role, each in (log.eval.model_roles or {}).items()}
+    version = log.eval.packages.get("inspect_ai")
+    return {"log": log.eval.eval_id, "inspect_ai": version, "parameters": kept, "roles": roles}
+
+
+def _add(run: Run, store: Store, trial: Trial, record: Record, sample: EvalSample) -> None:
+    cause = INSPECTS_LIMIT
+    if sample.error:
+        cause = PROVIDER_ERROR, Secrets("", {}).clean_error(sample.error.message)[:300]
+    store.begin([(trial, Session(trial.world, trial.condition))])
+    for call in record.calls[len(run.calls(trial.id)) :]:
+        store.add_call(trial.id, call)
+    store.finish(trial.id, record.played(trial, cause))

@@ -1,0 +1,90 @@
+"""Beacon's messages, tools and replies in Inspect's terms."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Literal
+
+from inspect_ai import model, tool
+
+from beaconlab.language.messages import (
+    Message,
+    Reply,
+    Tool,
+    ToolCall,
+    Usage,
+    claim_id,
+    without_surrogates,
+)
+
+_STOPS: dict[str, Literal["end", "length", "refusal", "unknown"]] = {
+    "stop": "end",
+    "tool_calls": "end",
+    "max_tokens": "length",
+    "model_length": "length",
+    "content_filter": "refusal",
+}
+
+
+def tool_info(offered: Tool) -> tool.ToolInfo:
+    # Inspect would otherwise add `additionalProperties: false` to a team's own schema.
+    parameters = tool.ToolParams.model_validate({"additionalProperties": None} | offered.parameters)
+    return tool.ToolInfo(name=offered.name, description=offered.description, parameters=parameters)
+
+
+def chat_message(message: Message) -> model.ChatMessage:
+    if message.role == "system":
+        return model.ChatMessageSystem(content=message.content)
+    if message.answers:
+        call = message.answers
+        return model.ChatMessageTool(
+            content=message.content, tool_call_id=call.id, function=call.name
+        )
+    if message.role == "assistant":
+        calls = [tool.ToolCall(c.id, c.name, _arguments(c)) for c in message.calls]
+        return model.ChatMessageAssistant(content=message.content, tool_calls=calls or None)
+    if not message.pictures:
+        return model.ChatMessageUser(content=message.content)
+    images = (model.ContentImage(image=each.url()) for each in message.pictures)
+    return model.ChatMessageUser(content=[model.ContentText(text=message.content), *images])
+
+
+def as_sent(messages: Iterable[Message]) -> list[model.ChatMessage]:
+    """A model's own turns go back as it wrote them, reasoning included."""
+    return [
+        model.ChatMessageAssistant.model_validate_json(m.state) if m.state else chat_message(m)
+        for m in messages
+        if m.role != "assistant" or m.calls or m.content.strip()  # Providers reject an empty turn.
+    ]
+
+
+def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
+    if not output.choices:
+        return Reply(stop="unknown", raw_stop=output.error or "no choices")
+    message, taken = output.message, {call.id for each in before for call in each.calls}
+    calls = [replace(each, id=claim_id(each.id, taken)) for each in message.tool_calls or ()]
+    used = output.usage or model.ModelUsage()
+    cached = used.input_tokens_cache_read or 0
+    read = used.input_tokens + cached + (used.input_tokens_cache_write or 0)
+    return Reply(
+        text=without_surrogates(message.text),
+        calls=tuple(ToolCall(c.id, c.function, without_surrogates(_raw(c))) for c in calls),
+        stop=_STOPS.get(output.stop_reason, "unknown"),
+        raw_stop=output.stop_reason,
+        usage=Usage(read, used.output_tokens, cached, used.total_cost),
+        served_model=output.model,
+        state=json.dumps(message.model_copy(update={"tool_calls": calls or None}).model_dump()),
+    )
+
+
+def _raw(call: tool.ToolCall) -> str:
+    """Of arguments that it cannot parse, Inspect keeps only its own error, which quotes them."""
+    return call.parse_error or json.dumps(call.arguments, ensure_ascii=False)
+
+
+def _arguments(call: ToolCall) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(given := json.loads(call.arguments or "{}"), dict):
+            return given
+    return {"unreadable": call.arguments}

@@ -1,0 +1,119 @@
+"""Serves a study's trials over standard streams, or over streamable HTTP on loopback."""
+
+import asyncio
+import socket
+from base64 import b64encode
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+
+from beaconlab.agents.choose import Model
+from beaconlab.errors import InputError, missing_extra
+from beaconlab.integrations.mcp.relay import Relay
+from beaconlab.study.caller import Patience
+from beaconlab.study.collect import Options, run_study
+from beaconlab.study.design import Design
+from beaconlab.study.runner import Progress
+
+try:
+    from mcp import types
+    from mcp.server import NotificationOptions, Server, ServerRequestContext
+    from mcp.server.stdio import stdio_server
+except ModuleNotFoundError as error:
+    raise missing_extra("`beacon serve`", "mcp", error) from error
+
+Transport = Callable[[Server[Any]], Awaitable[None]]
+# Nothing here may say that it is a test.
+_INSTRUCTIONS = "Call next_task for your work. Each task stands alone, and has tools of its own."
+
+
+class Served:
+    def __init__(self, design: Design, name: str) -> None:
+        if any(each.members() or each.requester == "model" for each in design.conditions()):
+            raise InputError(
+                "One client cannot keep several speakers apart. "
+                "Add --set team=solo, and leave the requester to its script."
+            )
+        self._design, self._relay = design, Relay()
+        self.model = Model.outside(f"mcp/{name}", self._relay)
+
+    async def run(
+        self,
+        path: Path,
+        limit: int | None,
+        transport: Transport,
+        on_progress: Callable[[Progress], None],
+    ) -> None:
+        """Until the client leaves, or the server is interrupted."""
+        options = Options(limit, patience=Patience(connections=1, grace=0))
+        running = asyncio.create_task(
+            run_study(self._design, [self.model], path, options, on_progress)
+        )
+        running.add_done_callback(lambda _: self._relay.finish())
+        try:
+            await self._relay.start()
+            if not (running.done() and running.exception()):
+                await transport(self._server())
+                await self._relay.leave()
+        finally:
+            running.cancel()
+            with suppress(asyncio.CancelledError):
+                await running
+
+    def _server(self) -> Server[Any]:
+        return Server(
+            "workspace",
+            version=version("beaconlab"),
+            instructions=_INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+
+    async def _list_tools(self, *_: object) -> types.ListToolsResult:
+        tools = (
+            types.Tool(
+                name=t.name,
+                description=t.description,
+                input_schema={"type": "object"} | t.parameters,
+            )
+            for t in self._relay.tools()
+        )
+        return types.ListToolsResult(tools=list(tools))
+
+    async def _call_tool(
+        self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        before = self._relay.tools()
+        # A client that gives up on a call must not leave its turn half taken.
+        shown = await asyncio.shield(self._relay.call(call.name, call.arguments or {}))
+        if self._relay.tools() != before:
+            await context.session.send_tool_list_changed()
+        content: list[types.ContentBlock] = [types.TextContent(text=text) for text in shown.texts]
+        content += (
+            types.ImageContent(data=b64encode(each.png()).decode(), mime_type="image/png")
+            for each in shown.pictures
+        )
+        return types.CallToolResult(content=content, is_error=shown.is_error)
+
+
+async def over_stdio(server: Server[Any]) -> None:
+    options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+    async with stdio_server() as streams:
+        await server.run(*streams, options)
+
+
+def over_http(listener: socket.socket, announce: Callable[[str], None]) -> Transport:
+    """The library refuses a request with another host's name, or from another site's page."""
+
+    async def serve(server: Server[Any]) -> None:
+        config = uvicorn.Config(
+            server.streamable_http_app(), log_level="error", ws="none", timeout_graceful_shutdown=1
+        )
+        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp")
+        await uvicorn.Server(config).serve([listener])
+
+    return serve
