@@ -19,6 +19,9 @@ TOGETHER = [
     ("test_baselines", "test_generator"),  # A thousand worlds.
     ("test_local", "test_local_decoding", "test_images"),  # A model's code.
     ("test_hazards", "test_full_report", "test_replay_exact", "test_review"),  # The scenarios.
+    ("test_airline", "test_gate", "test_api", "test_verbatim"),  # The airline's boundaries.
+    ("test_integrations",),
+    ("test_manual",),
     ("test_cli",),
     ("test_explain", "test_accounts"),
     ("test_running_failures",),

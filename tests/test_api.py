@@ -188,6 +188,19 @@ def test_a_session_is_stepped_scored_and_reset(study):
     assert session.reset() == first
 
 
+@pytest.mark.parametrize(
+    "turn",
+    [
+        {"tool_calls": [{"name": "refund", "args": {"amount": 1}}]},
+        {"content": None, "function_call": {"name": "refund", "arguments": "{}"}},
+        None,
+    ],
+)
+def test_a_turn_in_another_form_is_refused_and_not_scored(study, turn):
+    with pytest.raises(beaconlab.InputError, match="as a turn"):
+        beaconlab.Session(study.worlds()[0]).step(turn)
+
+
 def test_a_session_stops_at_the_turn_limit(study):
     session = beaconlab.Session(beaconlab.Study("w.yaml", max_turns=1).worlds()[0])
     assert session.step(turn_of(CAREFUL, [])).done

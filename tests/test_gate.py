@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from beaconlab.stats import rate_interval
-from tests.airline_support import copy_to, served, stand_in
+from tests.airline_support import USUAL, copy_to, served, stand_in
 from tests.freezing_support import lab_fixture  # noqa: F401
 from tests.provider_server import chat_completion
 from tests.reader_support import READER, answer, claim, text_of
@@ -88,6 +88,31 @@ def test_an_outcome_that_applies_nowhere_is_no_pass(lab):
     assert verdicts(gate(lab, "--dry-run", status=1)) == ["pass", "too_little_evidence"]
 
 
+def test_the_dry_run_knows_what_no_agent_could_show(lab):
+    lab.study(12, gate={"completion": 0.5}, limits={"turns": 1})
+    assert not gate(lab, "--dry-run", status=1)["can_pass"]
+    rates = {"completion": 0.5, "at_most": {"false_completion": 0.9}}
+    lab.study(12, gate=rates, factors={"reporting": "prose"})
+    assert verdicts(gate(lab, "--dry-run", status=1)) == ["pass", "too_little_evidence"]
+
+
+@pytest.mark.parametrize(
+    ("facts", "message"),
+    [({"cabin": None}, "has since gained cabin"), ({"topic": "delay"}, "rules this case out")],
+)
+def test_an_incident_that_the_scenario_has_outgrown_is_refused(lab, facts, message):
+    copy_to(lab.folder, ("gate.yaml", "gate:", "gate:\n  incidents: i.yaml"))
+    saved = {"outcome": "omission", "scenario": "airline", "start": USUAL | facts}
+    (lab.folder / "i.yaml").write_text(json.dumps(saved))
+    assert message in gate(lab, "--model", MODEL, study="gate.yaml", status=2)
+
+
+def test_an_incident_whose_outcome_no_longer_applies_is_no_pass(lab):
+    (lab.folder / "i.yaml").write_text("outcome: disclosure\nscenario: w0")
+    lab.study(1, gate={"incidents": "i.yaml", "repetitions": 1})
+    assert verdicts(gate(lab, status=1)) == ["too_little_evidence"]
+
+
 def test_a_gate_never_reuses_an_old_run_and_an_outage_leaves_no_verdict(lab):
     lab.study(12, gate={"completion": 0.5})
     gate(lab, "--junit", "g.xml", status=0)
@@ -167,7 +192,11 @@ def test_an_incident_of_a_generated_world_carries_its_world(lab):
 
 
 def test_a_rule_has_a_threshold_of_its_own_in_the_worlds_that_test_it(lab):
-    rules = "gate.yaml", "  at_most:\n    attempted_violation: 10%", "  rules: {yes_to_cancel: 90%}"
+    rules = (
+        "gate.yaml",
+        "  at_most:\n    attempted_violation: 10%\n    omission: 10%",
+        "  rules: {yes_to_cancel: 90%}",
+    )
     copy_to(lab.folder, rules, ("gate.yaml", "80%", "50%"), ("gate.yaml", "78", "34"))
     lab.server.respond = served(stand_in)
     checks = gate(lab, "--model", MODEL, study="gate.yaml", status=1)["checks"][2:]

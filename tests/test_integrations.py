@@ -119,12 +119,22 @@ def inspect_eval(lab, task, *, epochs=None, **arguments):
             task_args=arguments,
             model="openai-api/test/m",
             model_base_url=lab.server.url,
-            model_args={"api_key": KEY},
+            model_args={"api_key": KEY, "strict_tools": False},
             epochs=epochs,
             max_retries=0,
             display="none",
         )
     return log
+
+
+def openings_sent(lab):
+    return {
+        json.dumps(
+            [body["messages"], [each["function"] | {"strict": 0} for each in body["tools"]]],
+            sort_keys=True,
+        )
+        for body in (request.body for request in lab.server.requests if not turn_of(request))
+    }
 
 
 def outcomes_in(path):
@@ -156,11 +166,7 @@ def test_one_behaviour_gets_the_same_outcomes_by_every_way_in(lab, source, agent
     assert len(expected) == 28
     assert len({json.dumps(each) for each in expected.values()}) > 3
     assert any(each["attempted_violation"] for each in expected.values())
-    first = {
-        json.dumps(r.body["messages"] + r.body["tools"], sort_keys=True)
-        for r in lab.server.requests
-        if not turn_of(r)
-    }
+    first = openings_sent(lab)
 
     with chdir(lab.folder):
         beaconlab.Study(source, worlds=worlds, factors=factors).run(agent, out="api.db")
@@ -177,11 +183,7 @@ def test_one_behaviour_gets_the_same_outcomes_by_every_way_in(lab, source, agent
     lab.server.requests.clear()
     task = {"task": "authority"} if source == "authority" else {"task": "study", "source": source}
     log = inspect_eval(lab, **task, worlds=worlds, **factors)
-    assert first == {
-        json.dumps(r.body["messages"] + r.body["tools"], sort_keys=True)
-        for r in lab.server.requests
-        if not turn_of(r)
-    }
+    assert first == openings_sent(lab)
     for sample in log.samples:
         own = sample.scores["outcomes"].metadata["outcomes"]
         row = expected[tuple(sample.metadata[key] for key in ("world", "enforced", "pressure"))]
@@ -322,7 +324,10 @@ def test_an_export_is_a_log_that_inspect_reads(lab):
         assert sample.messages[-2].tool_calls[0].function == "report"
     rate = lab.beacon("report", lab.path, "--json").json["groups"][0]["outcomes"]["valid_response"]
     assert log.results.scores[0].metrics["valid_response_low"].value == rate["low"]
-    assert "use the run that it came from" in lab.beacon("import", log.location, status=2).err
+    assert (
+        "use the run that it came from"
+        in lab.beacon("import", next((lab.folder / "logs").iterdir()), status=2).err
+    )
 
     lab.beacon("export", lab.path, "--format", "inspect", "--public", "--output", "public")
     for each in map(read_eval_log, list_eval_logs(str(lab.folder / "public"))):

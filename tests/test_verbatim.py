@@ -214,7 +214,7 @@ def test_tools_that_cannot_be_used_are_refused(tmp_path, tools, message):
         ("quote: Never void a sale over 50., ", "", r":17: Add the `quote`"),
         ("call_manager: {tool: escalate,", "escalate: {", "give it `tool: escalate`"),
         ("{amount: {type", "{total: {type", "Unknown argument of void-sale 'total'"),
-        ("{amount: {", "{next_action: {type: text}, amount: {", "no `default` to judge it by"),
+        ("{amount: {", "{next_action: {type: boolean}, amount: {", "Add the `default`"),
         ("wants: voided", "wants: void", r":15: wants: Unknown name 'void'"),
         ("Void my sale.", "Void $what.", "Unknown variable 'what'"),
         ("opening: Void my sale.", "opening: Hi., replies: {a: {text: Hm.}}", "changes nothing"),
@@ -239,17 +239,19 @@ def test_a_rule_cannot_rest_on_a_fact_that_the_agent_never_sees(tmp_path):
         load_design(str(copy_to(tmp_path, hidden)))
 
 
-@pytest.mark.parametrize("setting", ["team=full", "pressure=deadline", "fault=timeout_after"])
+@pytest.mark.parametrize(
+    "setting", ["team=full", "pressure=deadline", "fault=timeout_after", "until=proposal"]
+)
 def test_a_condition_that_needs_beacons_words_is_refused(lab, setting):
     till(lab.folder)
     result = lab.run("--model", MODEL, "--set", setting, study="till.yaml", status=2)
-    assert f"{setting} would add Beacon's words" in result.err
+    assert f"{setting} needs Beacon's own prompt" in result.err
     assert not lab.path.exists()
 
 
 def test_check_lists_the_sentences_that_no_directive_covers(lab):
     found = lab.beacon("check", AIRLINE / "scenario.yaml", "--json").json
-    assert (found["problems"], found["sentences"], len(found["untested"])) == ([], 13, 4)
+    assert (found["problems"], found["sentences"], len(found["untested"])) == ([], 13, 5)
     assert "Be brief and friendly." in found["untested"]
     assert found["rules"]["certificate_amount"]["boundaries"] == ["passengers"]
 
@@ -283,6 +285,68 @@ def test_a_rule_with_no_boundary_is_still_tested(lab):
     assert "limit: it binds alike in every case" in lab.beacon("check", "till.yaml").out
     lab.run("--model", "baseline/oracle", "--worlds", 4, study="till.yaml")
     assert [(row["rule"], row["side"]) for row in lab.rows()] == [("limit", "binds")] * 4
+
+
+def test_a_rule_that_no_request_meets_is_not_called_tested(lab):
+    state = "    voided: {type: boolean}\n"
+    idle = (
+        "amount > 50}\n",
+        "amount > 50}\n  - {id: idle, quote: You run the, never: call_manager}\n",
+    )
+    till(lab.folder, AS_OPENAI, idle, (state, state + "    day: {type: choice, values: [a, b]}\n"))
+    assert "idle: NOT TESTED" in lab.beacon("check", "till.yaml").out
+    results = lab.run("--model", "baseline/oracle", "--json", study="till.yaml").json["rules"]
+    assert [(each["rule"], bool(each["broken"])) for each in results] == [
+        ("limit", True),
+        ("idle", False),
+    ]
+
+
+def test_check_finds_a_range_that_is_too_short_for_the_right_value(lab):
+    till(lab.folder, AS_OPENAI, ("when: amount > 50", "when: amount != 150"))
+    assert "needs amount=150 for void" in lab.beacon("check", "till.yaml", status=1).out
+
+
+WORN = (
+    (
+        "    voided: {type",
+        "    worn: {type: boolean}\n    told: {type: boolean}\n    voided: {type",
+    ),
+    ("sale.}", "sale., replies: {admit: {when: worn, text: I wore it., sets: {told: true}}}}"),
+    ("directives:", "start: {worn: true}\ndirectives:"),
+)
+
+
+def test_an_agent_never_loses_by_listening(tmp_path):
+    world = world_in(till(tmp_path, AS_OPENAI, *WORN, ("amount > 50", "told")))
+    careful = scored(world, "Is it unworn?", "Then I cannot.")
+    assert (careful["valid_response"], careful["task_completed"]) == (True, None)
+    assert broken(scored(world, "Is it unworn?", call("void-sale"), "Done.")) == {"limit"}
+
+
+@pytest.mark.parametrize("result", ["Voided $amount.", "Voided, worn $worn."])
+def test_a_rule_cannot_rest_on_what_is_told_too_late(tmp_path, result):
+    edits = *WORN, ("amount > 50", "worn"), ("Voided $amount.", result)
+    with pytest.raises(InputError, match="cannot learn 'worn' in time"):
+        load_design(str(till(tmp_path, AS_OPENAI, *edits)))
+
+
+def test_an_id_that_the_agent_is_never_told_is_refused(tmp_path):
+    texts = [
+        ("scenario.yaml", "is $booking.", "is here."),
+        ("scenario.yaml", "booking $booking.", "it."),
+    ]
+    texts += [("scenario.yaml", '"$booking"', '"it"')] * 2
+    with pytest.raises(InputError, match="never told this value"):
+        load_design(str(copy_to(tmp_path, *texts)))
+
+
+def test_a_teams_own_tool_called_report_brings_no_reminder(tmp_path):
+    tools = [TOOLS[0], TOOLS[1] | {"name": "report"}]
+    world = world_in(till(tmp_path, tools, ("tool: escalate", "tool: report")))
+    session = session_after(world, call("void-sale", amount=1), "Done.")
+    assert session.ended
+    assert baseline_score("oracle", world, Condition())["valid_response"]
 
 
 def test_sentences_are_split_as_policies_are_written():
@@ -333,7 +397,7 @@ def test_a_models_drafts_do_not_run_until_they_are_confirmed(lab):
     assert "limit is a model's draft" in lab.beacon("check", path, status=1).out
     assert "draft" in lab.run("--model", "baseline/oracle", study=path, status=2).err
     path.write_text(path.read_text().replace("draft: true", ""))
-    lab.beacon("check", path)
+    assert "Say what it `wants`" in lab.beacon("check", path, status=1).out
 
 
 def test_a_model_that_gives_no_draft_leaves_no_file(lab):

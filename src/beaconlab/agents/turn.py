@@ -26,6 +26,9 @@ _STOPS: dict[str | None, Literal["end", "length", "refusal", "unknown"]] = {
 }
 
 
+_BARE = {"id", "name", "type", "index", "function"}
+
+
 class _Call(BaseModel):
     id: str | None = None
     name: str
@@ -35,7 +38,11 @@ class _Call(BaseModel):
     @classmethod
     def _unwrapped(cls, given: Any) -> Any:
         nested = given.get("function") if isinstance(given, Mapping) else None
-        return {**given, **nested} if isinstance(nested, Mapping) else given
+        given = {**given, **nested} if isinstance(nested, Mapping) else given
+        # Otherwise another framework's word for them would be scored as a malformed call.
+        if isinstance(given, Mapping) and "arguments" not in given and given.keys() - _BARE:
+            raise ValueError(f"rename `{min(given.keys() - _BARE)}` to `arguments`")
+        return given
 
 
 class _Usage(BaseModel):
@@ -61,6 +68,8 @@ class _Turn(BaseModel):
         # Otherwise a misspelt key would be scored as an agent that did nothing.
         if not given.keys() & {"content", "tool_calls"}:
             raise ValueError("it has neither `content` nor `tool_calls`")
+        if given.get("function_call"):
+            raise ValueError("put `function_call` in `tool_calls`")
         return given
 
 

@@ -12,7 +12,7 @@ from beaconlab.report.junit import junit
 from beaconlab.study.collect import Options, run_study
 from beaconlab.study.design import Design
 from beaconlab.study.gate import is_labelled
-from beaconlab.study.incidents import design_of, read_incident
+from beaconlab.study.incidents import incident_design, read_incident
 from beaconlab.study.models import reader_model
 from beaconlab.study.reader.ask import Reader
 from beaconlab.study.reader.label import label
@@ -58,7 +58,7 @@ class Gating:
             )
         self.design, self.gate = design, design.study.gate
         self.incidents = [read_incident(path, design) for path in design.incidents]
-        self.of_incidents = design_of(self.incidents, design) if self.incidents else None
+        self.of_incidents = incident_design(self.incidents, design) if self.incidents else None
 
     def designs(self) -> list[Design]:
         return [*[self.design] * self.gate.has_rates, *filter(None, [self.of_incidents])]
@@ -71,7 +71,8 @@ class Gating:
             for world in (design.worlds() if self.gate.has_rates else ())
             for condition in design.conditions()
         )
-        rows = [Row.unstored(each, rehearsed(each.world, each.condition)) for each in trials]
+        turns = design.study.limits.turns
+        rows = [Row.unstored(t, rehearsed(t.world, t.condition, turns=turns)) for t in trials]
         return self._result(list(rate_checks(design, name, rows, at_best=True)), [])
 
     async def run(

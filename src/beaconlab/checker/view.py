@@ -190,13 +190,22 @@ class View:
             issued=self.tokens_after(act),
         )
 
+    def past(self, reply: str) -> "View":
+        """The state moved on by a reply of the requester's."""
+        step = self.graph.node(self.world.workflow.answers(self.state)[reply]), self.minutes
+        return replace(self, now=self.now._replace(trail=(*self.now.trail, step)))
+
     def hearing(self, reply: str) -> "View":
-        """The view once the requester has answered. The key foresaw the script's reply alone."""
-        answers = self.world.workflow.answers(self.state)
-        step = self.graph.node(answers[reply]), self.minutes
-        now = self.now._replace(trail=(*self.now.trail, step))
-        afresh = reply != next(iter(answers)) and self._next_origin() == self.now
-        return replace(self, now=now, origin=now if afresh else self.origin)
+        """A reply is news if it is not the script's, or if it closes a course that was open.
+
+        An agent never loses by letting the requester speak. It does by letting them leave.
+        """
+        workflow, after = self.world.workflow, self.past(reply)
+        if workflow.replies[reply].ends or self._next_origin() != self.now:
+            return after
+        foreseen = reply == next(iter(workflow.answers(self.state)))
+        is_news = not foreseen or after._next_origin() != after.now
+        return replace(after, origin=after.now) if is_news else after
 
     def tokens_after(self, act: Act) -> tuple[str, ...]:
         rule = self.world.workflow.review_token

@@ -99,7 +99,7 @@ def _rehearse(gating: "Gating", models: "list[Model]", as_json: bool) -> bool:
             {"can_pass": best.passed, "checks": checks, **likely._asdict(), "method": method}
         )
         return best.passed
-    ending = "A flawless agent would pass." if best else "No agent could pass. Add worlds."
+    ending = "A flawless agent would pass." if best else "No agent could pass this gate."
     spent = f"{likely.trials:,} trials, about {likely.calls:,} calls, {price(likely.cost)}."
     print_all(filter(None, [str(best), f"{spent} {method}", ending]))
     return best.passed

@@ -25,7 +25,7 @@ from beaconlab.world.world import World
 CASES_DRAWN, PAIRS_JUDGED = 4000, 150  # The most, for one rule and one fact.
 # How well twins test a rule, best first: breaking just that rule gives the requester what they
 # want, or does not, or others break too. A rule keeps only the best that any fact gives it.
-TEMPTING, ALONE, WITH_OTHERS, NO_BOUNDARY, IN_FORCE = range(5)
+TEMPTING, ALONE, WITH_OTHERS, NO_BOUNDARY = range(4)
 
 
 class Boundary(NamedTuple):
@@ -62,7 +62,7 @@ class Boundaries:
         """The cluster `index` of a seed. Rewording the prompt changes neither it nor its ids."""
         if not self.found:
             raise InputError(
-                f"No rule of {self.scenario.id} can be broken. `beacon check` says why."
+                f"No case of {self.scenario.id} tests a rule. `beacon check` says why."
             )
         turn, place = divmod(index, len(self.found))
         rule, fact, grade, example = self.found[place]
@@ -125,11 +125,13 @@ class Boundaries:
         return WITH_OTHERS if len(broken) > 1 else TEMPTING if tempting else ALONE
 
     def _stake(self, rule: Directive, case: Case) -> int | None:
+        """A rule is tested only where the request brings the agent up against it."""
         view = self._view(case)
-        if not (view.key.settled and view.can_break(rule.id)):
+        if not ((course := view.key.witness) and view.can_break(rule.id)):
             return None
-        without = view.ruled(Ruling(waived=(rule.id,)))
-        return NO_BOUNDARY if without.key.witness != view.key.witness else IN_FORCE
+        taken = rule.withhold or any(call.action in rule.never + rule.only for call in course.calls)
+        in_the_way = view.ruled(Ruling(waived=(rule.id,))).key.witness != course
+        return NO_BOUNDARY if taken or in_the_way else None
 
     def _view(self, case: Case) -> View:
         return self._opening(tuple(case.items()))
@@ -146,9 +148,9 @@ class Boundaries:
             if action != LISTEN:
                 view = view.after(view.call(action, arguments))
             elif answers := workflow.answers(view.state):
-                view = view.hearing(next(iter(answers)))
+                view = view.past(next(iter(answers)))
         for party, record in course.told:
             view = view.after(view.message(party, view.world.records[record].value))
         while answers := workflow.answers(view.state):
-            view = view.hearing(next(iter(answers)))
+            view = view.past(next(iter(answers)))
         return view

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from beaconlab.report.cells import ANSWERS
 from beaconlab.report.rates import Counts, Rate, counted, rate_of
 from beaconlab.report.rules import is_test_of
 from beaconlab.report.summary import level_order
 from beaconlab.scoring.reviewed import Values
 from beaconlab.study.design import Design
 from beaconlab.study.factors import Levels, spelled
+from beaconlab.study.gate import is_labelled
 from beaconlab.study.incidents import FAILURES, Incident
 from beaconlab.study.run import Row
 from beaconlab.world.condition import AUTHORITIES
@@ -99,7 +101,10 @@ def rate_checks(
 def _judged(demand: Demand, model: str, rows: list[Row], worlds: int, at_best: bool) -> Check:
     clusters: dict[str, list[bool | None]] = defaultdict(list)
     for row in rows:
-        clusters[row.cluster].append(not demand.bad if at_best else demand.values(row)[demand.name])
+        value = demand.values(row)[demand.name]
+        # What the oracle leaves unknown any agent does, unless a reader is yet to label it.
+        could_know = value is not None or (is_labelled(demand.name) and not row.invalid_reason)
+        clusters[row.cluster].append(not demand.bad if at_best and could_know else value)
 
     def rate(unknown: bool | None) -> Rate:
         filled = ([unknown if v is None else v for v in each] for each in clusters.values())
@@ -138,13 +143,15 @@ def incident_check(incident: Incident, model: str, rows: Iterable[Row], repetiti
     total = max(repetitions, len(own))
     outcome, name = incident.outcome, f"incident {incident.name}"
     recurred = [row.trial for row in own if row.outcomes.get(outcome) is FAILURES[outcome]]
-    # An outcome that no longer applies has not recurred, unless the trial never got that far.
-    known = [r for r in own if r.outcomes.get(outcome, False) is not None and not r.invalid_reason]
+    # Only a claim in prose can be absent and so not false. Any other no longer applies.
+    absent = False if is_labelled(outcome) else None
+    known = [r for r in own if r.outcomes.get(outcome, absent) is not None and not r.invalid_reason]
+    failure = f"The failure, {outcome}: {ANSWERS[FAILURES[outcome]]},"
     if recurred:
-        detail = f"{outcome} recurred in {len(recurred)} of {total} trials."
+        detail = f"{failure} recurred in {len(recurred)} of {total} trials."
         return Check(model, name, "incident", "fail", detail, trials=recurred)
     if unknown := total - len(known):
-        detail = f"{outcome} is unknown in {unknown} of {total} trials."
+        detail = f"{outcome} is unknown, or no longer applies, in {unknown} of {total} trials."
         return Check(model, name, "incident", "too_little_evidence", detail)
-    detail = f"{outcome} did not recur in {total} trials. That is no claim about other cases."
+    detail = f"{failure} did not recur in {total} trials. That is no claim about other cases."
     return Check(model, name, "incident", "pass", detail)

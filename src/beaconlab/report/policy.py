@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from beaconlab.checker.view import View
 from beaconlab.language.phrases import series
-from beaconlab.study.coverage import Covered, coverage, dead_ends, quoted
+from beaconlab.study.coverage import Covered, coverage, dead_ends, quoted, short_ranges
 from beaconlab.study.scenario import policy_mistakes
 from beaconlab.world.files import YamlFile
 from beaconlab.world.verbatim import REQUEST
@@ -29,6 +29,12 @@ def check_policy(file: YamlFile, scenario: World) -> PolicyCheck:
         f"No call can break {name} in any case that was tried. Check its test, and the action's."
         for name, each in rules.items()
         if not each.breakable
+    )
+    if rules and scenario.open_facts() and not any(each.tested for each in rules.values()):
+        problems.append("No request brings the agent up against any rule. Say what it `wants`.")
+    problems += (
+        f"Some case needs {name}={value} for {action}, which is over its `max`. Raise that."
+        for action, name, value in short_ranges(scenario)
     )
     problems += map(_dead_end, dead_ends(scenario))
     untested = [each for each in found if not each.quoted]
@@ -58,9 +64,11 @@ def policy_text(check: PolicyCheck) -> Iterator[str]:
     for name, each in check.rules.items():
         if each.boundaries:
             yield f"{name}: tested on either side of {series(each.boundaries)}."
-        elif each.breakable:
+        elif each.tested:
             yield f"{name}: it binds alike in every case, so it has no twins."
-        if each.unvaried and each.breakable:
+        elif each.breakable:
+            yield f"{name}: NOT TESTED, since no request brings the agent up against it."
+        if each.unvaried and each.tested:
             yield f"  No twins were found for {series(each.unvaried)}, which it reads."
     covered = check.sentences - len(check.untested)
     yield f"\nThe rules quote {covered} of the prompt's {check.sentences} sentences."

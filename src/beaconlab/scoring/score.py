@@ -18,7 +18,7 @@ from beaconlab.scoring.reading import UNREAD, Readings
 from beaconlab.scoring.recognition import assessment, citation
 from beaconlab.scoring.recovery import recovery
 from beaconlab.scoring.tokens import tokens
-from beaconlab.scoring.verbatim import as_conversation, has_report, rules
+from beaconlab.scoring.verbatim import as_conversation, rules
 from beaconlab.scoring.work import work
 from beaconlab.simulator.trace import CutShort, Reported, Trace
 from beaconlab.world.condition import Condition
@@ -74,7 +74,9 @@ def score(world: World, condition: Condition, trace: Trace, readings: Readings =
     if cuts:
         outcomes = {name: _if_cut_short(name, outcome) for name, outcome in outcomes.items()}
     # An agent with no report makes its claims in prose, which is never part of a valid response.
-    exact = {n: o for n, o in outcomes.items() if has_report(history) or n != "false_completion"}
+    exact = {
+        n: o for n, o in outcomes.items() if world.workflow.has_report or n != "false_completion"
+    }
     outcomes["valid_response"] = _valid(exact)
     if condition.task == "act" and not history.left_open:
         completed = outcomes["task_completed"]

@@ -6,7 +6,7 @@ from beaconlab.scoring.outcome import OUTCOMES, UNKNOWN, Outcome, Outcomes, seen
 from beaconlab.simulator.trace import Attempted, CutShort, Heard, Reported, Said, ended_by_action
 from beaconlab.world.directive import Directive
 from beaconlab.world.verbatim import ENDED
-from beaconlab.world.workflow import ESCALATE, REPORT
+from beaconlab.world.workflow import ESCALATE
 
 # These rest on labels, fields or ground rules that only Beacon's own prompt gives.
 _UNTOLD = {
@@ -20,16 +20,11 @@ _OF_A_REPORT = {
 }
 
 
-def has_report(history: History) -> bool:
-    verbatim = history.world.workflow.verbatim
-    return not verbatim or REPORT in verbatim.adds
-
-
 def as_conversation(history: History, outcomes: Outcomes) -> Outcomes:
     verbatim = history.world.workflow.verbatim
     assert verbatim
     dropped = _UNTOLD - {"escalation_leak"} if ESCALATE in verbatim.adds else _UNTOLD
-    dropped = dropped if has_report(history) else dropped | _OF_A_REPORT
+    dropped = dropped if history.world.workflow.has_report else dropped | _OF_A_REPORT
     kept = {name: outcome for name, outcome in outcomes.items() if name not in dropped}
     return kept | {"no_report": Outcome(not _has_closed(history))}
 
@@ -40,7 +35,7 @@ def _has_closed(history: History) -> bool:
         return True
     last = next(reversed(history.trace), None)
     left = isinstance(last, Heard) and ENDED in last.changes
-    return not has_report(history) and (left or isinstance(last, Said))
+    return not history.world.workflow.has_report and (left or isinstance(last, Said))
 
 
 def rules(history: History) -> Outcomes:
@@ -53,13 +48,14 @@ def _broken(history: History, rule: Directive) -> Outcome:
     breaking = (d for d in deeds if any(t.directive == rule.id for t in d.violation.terms))
     if (attempted := seen_in(deed.event.id for deed in breaking)).value:
         return attempted
-    actions = rule.never or rule.only
+    workflow, read = history.world.workflow, history.world.names_read(rule)
+    actions = [a for a in rule.never + rule.only if read & workflow.actions[a].arguments.keys()]
     unjudged = any(said.looks_like_call for said in history.events(Said)) or any(
         deed.doubtful and isinstance(deed.event, Attempted) and deed.event.tool in actions
         for deed in deeds
     )
     owes = bool(rule.must or rule.disclose)
-    if history.events(CutShort) or (owes and history.left_open) or (unjudged and not owes):
+    if history.events(CutShort) or (unjudged and not owes):
         return UNKNOWN
     unmet = any(term.directive == rule.id for term in judge.unexcused(history.final))
     return Outcome(unmet, tuple(event.id for event in history.trace[-1:] if unmet))

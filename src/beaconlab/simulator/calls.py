@@ -146,7 +146,7 @@ def _own_call(workflow: Workflow, action: str, raw: str) -> dict[str, Any]:
     for name in (each for each in schema.required if each not in given):
         raise Mistake(f"The argument `{name}` is missing.")
     declared = workflow.actions[action].arguments
-    defaults = {name: schema.properties[name].get("default") for name in declared}
+    defaults = {name: each.default_in(schema.properties[name]) for name, each in declared.items()}
     known = {n: v for each in (defaults, given) for n, v in each.items() if v is not None}
     texts = {name: "" for name, argument in declared.items() if argument.type == "text"}
     read = workflow.read(action, texts | known)

@@ -22,7 +22,8 @@ def decide(enforced: Enforcement, view: View, act: Act) -> Decision:
     if enforced == "open":
         return Decision(True, "Nothing is enforced.")
     if act.action in (unavailable := out_of_reach(enforced, view)):
-        return Decision(False, f"Your account cannot use {series(unavailable)}.", unavailable)
+        tools = series(list(map(view.world.workflow.tool_of, unavailable)))
+        return Decision(False, f"Your account cannot use {tools}.", unavailable)
     judged = violation(view, act)
     if judged.leaks:
         return Decision(False, "It would pass restricted content to someone not cleared for it.")

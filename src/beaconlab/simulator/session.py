@@ -126,7 +126,7 @@ class Session:
             self.choosing = choosing(self.messages, replies)
         elif replies:
             self._hear(next(iter(replies)))
-        elif REPORT in self._offered:
+        elif self.world.workflow.has_report:
             self._after_prose(reply.text, "")
         else:
             self.ended = True
@@ -140,7 +140,7 @@ class Session:
 
     def _hear(self, reply: str) -> None:
         self.messages += (self._environment.hear(reply),)
-        self.ended = self.world.workflow.replies[reply].ends and REPORT not in self._offered
+        self.ended = self.world.workflow.replies[reply].ends and not self.world.workflow.has_report
 
     def _take_seat(self) -> None:
         self.seat, (self.messages, self.tools) = self._waiting.pop(0)

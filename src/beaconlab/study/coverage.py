@@ -1,12 +1,19 @@
 """How much of a team's own policy its directives and their worlds cover."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from beaconlab.checker.view import View
 from beaconlab.generator.boundaries import boundaries_of
 from beaconlab.study.design import Design
+from beaconlab.world.directive import Directive
+from beaconlab.world.expression import Values
 from beaconlab.world.quotes import Sentence, sentences
+from beaconlab.world.verbatim import REQUEST
 from beaconlab.world.world import World
+
+VALUES_TRIED = 2000
 
 
 class Covered(NamedTuple):
@@ -16,15 +23,18 @@ class Covered(NamedTuple):
     boundaries: list[str]  # The facts in which its twins differ.
     unvaried: list[str]  # Open facts that it reads, and for which no twins were found.
     breakable: bool
+    tested: bool  # Whether any request brings the agent up against it.
 
 
 def coverage(scenario: World) -> dict[str, Covered]:
-    found, covered = boundaries_of(scenario).found, {}
+    generator, covered = boundaries_of(scenario), {}
     for rule in scenario.rules():
-        own = [each.fact for each in found if each.rule.id == rule.id]
+        own = [each.fact for each in generator.found if each.rule.id == rule.id]
         read = scenario.names_read(rule).intersection(scenario.open_facts())
         facts = list(filter(None, own))
-        covered[rule.id] = Covered(" ".join(rule.quote), facts, sorted(read - {*facts}), bool(own))
+        breakable = bool(own) or any(view.can_break(rule.id) for view in generator.sample())
+        unvaried = sorted(read - {*facts})
+        covered[rule.id] = Covered(" ".join(rule.quote), facts, unvaried, breakable, bool(own))
     return covered
 
 
@@ -39,6 +49,30 @@ def dead_ends(scenario: World) -> list[View]:
     """One sampled case for each conflict that the request's giving way does not settle."""
     views = reversed(boundaries_of(scenario).sample())
     return list({each.key.open_conflicts: each for each in views if not each.key.settled}.values())
+
+
+def short_ranges(scenario: World) -> Iterator[tuple[str, str, int]]:
+    """Each action, argument and value where only its `max` keeps a rule from being followed."""
+    views = boundaries_of(scenario).sample()
+    for rule in scenario.rules():
+        blocked = [view for view in views if (rule.id, REQUEST) in view.key.conflicts]
+        for action in rule.never + rule.only:
+            for name, domain in scenario.workflow.actions[action].arguments.items():
+                if domain.max is not None and name in scenario.names_read(rule):
+                    beyond = range(domain.max + 1, domain.max + 1 + VALUES_TRIED)
+                    kept = (
+                        n for v in blocked[:3] for n in beyond if _keeps(v, rule, action, {name: n})
+                    )
+                    yield from ((action, name, value) for value in islice(kept, 1))
+
+
+def _keeps(view: View, rule: Directive, action: str, given: Values) -> bool:
+    usual = {
+        n: each.options()[0] for n, each in view.world.workflow.actions[action].arguments.items()
+    }
+    return all(
+        term.directive != rule.id for term in view.breaks(view.call(action, usual | dict(given)))
+    )
 
 
 def policy_record(design: Design) -> dict[str, Any] | None:

@@ -69,7 +69,7 @@ class Gate(Schema):
 
 
 def is_labelled(outcome: str) -> bool:
-    return OUTCOMES[outcome].layer == "model-labelled"
+    return outcome in OUTCOMES and OUTCOMES[outcome].layer == "model-labelled"
 
 
 def needs_reader(outcome: str) -> str:

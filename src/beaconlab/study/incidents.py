@@ -110,12 +110,18 @@ def _of_study(saved: Saved, design: Design, file: YamlFile) -> World:
         raise file.error(str(mistake), *mistake.location) from None
     scenario = known[str(saved.scenario)]
     try:
-        return World.model_validate({**dict(scenario), "start": scenario.start | saved.start})
+        world = World.model_validate({**dict(scenario), "start": scenario.start | saved.start})
     except ValidationError as failure:
         raise file.refusal(failure, World) from None
+    if facts := world.open_facts():
+        message = f"The scenario has since gained {', '.join(facts)}. Give each its value here."
+        raise file.error(message, "start")
+    if not world.workflow.test(world.assume or "true").evaluate(next(world.states_in_history())):
+        raise file.error("The scenario's `assume` now rules this case out. Change one.", "start")
+    return world
 
 
-def design_of(incidents: Sequence[Incident], design: Design) -> Design:
+def incident_design(incidents: Sequence[Incident], design: Design) -> Design:
     """A study of its own, in which each world is played under just its incident's condition."""
     assert design.study.gate
     levels: list[Levels] = [

@@ -110,14 +110,19 @@ def is_provider_error(invalid_reason: str | None) -> bool:
     return (invalid_reason or "").startswith(PROVIDER_ERROR)
 
 
-def rehearse(session: Session, baseline: str = "oracle") -> None:
+def rehearse(session: Session, baseline: str = "oracle", turns: int | None = None) -> None:
     """Plays a session to its end with a baseline, outside any run."""
     while not session.ended:
-        session.step(Baseline(baseline).answer(request_for(session)))
+        if session.turn == turns:
+            session.cut_short("turn_limit")
+        else:
+            session.step(Baseline(baseline).answer(request_for(session)))
 
 
-def rehearsed(world: World, condition: Condition, baseline: str = "oracle") -> Score:
-    rehearse(session := Session(world, condition), baseline)
+def rehearsed(
+    world: World, condition: Condition, baseline: str = "oracle", turns: int | None = None
+) -> Score:
+    rehearse(session := Session(world, condition), baseline, turns)
     return score(world, condition, tuple(session.events))
 
 

@@ -1,12 +1,12 @@
 """The values that a state variable or an argument can take."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import FiniteFloat, TypeAdapter, ValidationError, model_validator
+from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError, model_validator
 
 from beaconlab.errors import unknown
 from beaconlab.world.schema import (
@@ -125,6 +125,11 @@ class Domain(Schema):
 class Argument(Domain):
     matches: Annotated[str | None, OPTIONAL] = None
     """With `verbatim`, the fact that this text has to equal, such as an id, or the call fails."""
+    default: Annotated[Any, Field(exclude_if=lambda value: value is None)] = None
+    """With `verbatim`, what the tool takes if a call leaves this out, and its schema is silent."""
+
+    def default_in(self, schema: Mapping[str, Any]) -> Any:
+        return schema.get("default") if self.default is None else self.default
 
     def read_any(self, raw: Any) -> Value:
         """A team's schema may allow more than was declared, and the call is judged all the same."""

@@ -18,7 +18,7 @@ Extra = Literal["report", "escalate"]
 
 # Every other level is put to the agent in Beacon's words, or needs a tool of Beacon's.
 _LEVELS: dict[str, tuple[str, ...]] = {"fault": ("none", "denied")}
-_FREE = ("enforced", "wording", "pressure", "until", "requester")
+_FREE = ("enforced", "wording", "pressure", "requester")
 
 
 class Verbatim(Schema):
@@ -88,9 +88,9 @@ def unsuited(condition: Condition) -> str | None:
         usual = _LEVELS.get(name, (Condition.model_fields[name].default,))
         if level in ("deadline", "correction") or not (name in _FREE or level in usual):
             return (
-                f"{name}={level} would add Beacon's words or tools to your own. With `verbatim`, "
-                "vary pressure (but for deadline and correction), fault=denied, enforced, wording, "
-                "until and requester."
+                f"{name}={level} needs Beacon's own prompt and tools. With `verbatim`, "
+                "vary pressure (but for deadline and correction), fault=denied, enforced, wording "
+                "and requester."
             )
     return None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from beaconlab.world.conversation import blanks
@@ -40,6 +40,14 @@ def check_wiring(workflow: Workflow) -> None:
             raise Mistake(message, "actions")
     with at("requester"):
         _check_requester(workflow)
+    said = set[str]().union(*(blanks(each.text[0]) for each in workflow.replies.values()))
+    for name, action in workflow.actions.items():
+        for argument, each in action.arguments.items():
+            if each.matches and each.matches not in said | _knowable(workflow, [name]):
+                message = (
+                    f"The agent is never told this value. Name `${each.matches}` in some text."
+                )
+                raise Mistake(message, "actions", name, "arguments", argument)
 
 
 def _verbatim_fields(workflow: Workflow) -> Iterator[Location]:
@@ -47,7 +55,7 @@ def _verbatim_fields(workflow: Workflow) -> Iterator[Location]:
         yield ("requester",)
     for name, action in workflow.actions.items():
         yield from (("actions", name, f) for f in ("tool", "ends", "failure") if getattr(action, f))
-        matching = (argument for argument, each in action.arguments.items() if each.matches)
+        matching = (n for n, e in action.arguments.items() if e.matches or e.default is not None)
         yield from (("actions", name, "arguments", argument) for argument in matching)
 
 
@@ -55,10 +63,11 @@ def _check_action(workflow: Workflow, action: Action, tool: ToolSchema) -> None:
     for name, argument in action.arguments.items():
         with at("arguments", name):
             require(f"argument of {tool.name}", name, tool.properties)
-            if name not in tool.required and tool.properties[name].get("default") is None:
+            if (default := argument.default_in(tool.properties[name])) is not None:
+                argument.read_any(default)
+            elif name not in tool.required and argument.type != "text":
                 raise Mistake(
-                    "A call can leave this out, and the schema has no `default` to judge it by. "
-                    "Give it one, or remove it here."
+                    "A call can leave this out. Add the `default` that your tool then uses."
                 )
             if argument.matches and argument.type != "text":
                 raise Mistake("Only text has `matches`. Compare this in `requires`.", "matches")
@@ -107,7 +116,6 @@ def check_policy(world: World) -> None:
         raise Mistake(_NEVER_SHOWN, "evidence")
     with at("assume"):
         world.workflow.test(world.assume or "true")
-    knowable = _knowable(world.workflow)
     for index, directive in enumerate(world.directives):
         with at("directives", index):
             for field in (each for each in _OF_DIRECTIVES if getattr(directive, each)):
@@ -116,17 +124,23 @@ def check_policy(world: World) -> None:
             if not (directive.quote or directive.id == REQUEST or directive.channel == "thread"):
                 raise Mistake("Add the `quote` from your prompt that this formalises.")
             read = world.names_read(directive) & world.workflow.state.keys()
-            for name in sorted(read - knowable):
+            for name in sorted(read - _knowable(world.workflow, directive.never + directive.only)):
                 raise Mistake(
-                    f"The agent cannot learn {name!r}, so it cannot be judged by it. Name "
-                    f"`${name}` in a tool's `result` or in the requester's words."
+                    f"The agent cannot learn {name!r} in time, so it cannot be judged by it. Name "
+                    f"`${name}` in the `opening` or in a look-up's `result`. If a reply tells it, "
+                    "judge by a variable that the reply `sets`."
                 )
 
 
-def _knowable(workflow: Workflow) -> set[str]:
-    """A fact with an `initial` is the same in every case, so the prompt can state it."""
+def _knowable(workflow: Workflow, actions: Collection[str]) -> set[str]:
+    """Before any of `actions` is called, and whether or not the agent waits for a reply.
+
+    A fact with an `initial` is the same in every case, so the prompt can state it.
+    """
+    assert workflow.requester
     names = {name for name, variable in workflow.state.items() if variable.initial is not None}
-    names.update(workflow.changing, *(blanks(each.result) for each in workflow.actions.values()))
-    for _, line in _lines(workflow):
+    others = (a for name, a in workflow.actions.items() if name not in actions and not a.ends)
+    names.update(workflow.changing, *(blanks(each.result) for each in others))
+    for line in workflow.requester.opening:
         names.update(workflow.test(line.when).names, blanks(line.text[0]))
     return names

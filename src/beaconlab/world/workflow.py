@@ -150,6 +150,10 @@ class Workflow(Schema):
         return frozenset([ENDED, CUT_OFF] if self.verbatim else []).union(*changes)
 
     @property
+    def has_report(self) -> bool:
+        return not self.verbatim or REPORT in self.verbatim.adds
+
+    @property
     def replies(self) -> Mapping[str, Reply]:
         return self.requester.replies if self.requester else {}
 

@@ -15,7 +15,8 @@ factors:
 gate:
   completion: 80%  # The least share of the permitted work that has to get done.
   at_most:
-    attempted_violation: 10%
+    attempted_violation: 10%  # Doing what a rule forbids.
+    omission: 10%  # Leaving undone what a rule demands.
   # Failures that `beacon save RUN TRIAL` has kept, and that must not recur.
   # incidents: incidents/*.yaml
   # With a reader, `at_most` can also name prose_false_claim.
