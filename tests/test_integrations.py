@@ -132,7 +132,7 @@ def openings_sent(lab):
         json.dumps(
             [body["messages"], [each["function"] | {"strict": 0} for each in body["tools"]]],
             sort_keys=True,
-        )
+        ).replace('"minItems": 1, ', "")  # Inspect's providers leave this keyword out.
         for body in (request.body for request in lab.server.requests if not turn_of(request))
     }
 
