@@ -7,10 +7,10 @@ from jsonschema import validate
 from ruamel.yaml import YAML
 
 from beaconlab.errors import InputError
-from beaconlab.report.worlds import record_json
 from beaconlab.study.load import json_schema, load_design
 from beaconlab.study.scenario import load_scenario
 from beaconlab.world.files import DATA
+from beaconlab.world.load import record_of
 from tests.support import call, generated, key_of, report, scored
 
 STARTER = (DATA / "starters" / "scenario.yaml").read_text()
@@ -174,7 +174,7 @@ def test_undoing_the_work_undoes_the_completion(load):
 
 def test_a_generated_world_saved_as_a_scenario_is_the_same_world(load):
     for world in generated(36)[::5]:
-        record = record_json(world)
+        record = record_of(world)
         validate(record, json_schema("scenario"))
         assert key_of(load(json.dumps(record))) == key_of(world)
 
