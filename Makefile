@@ -25,14 +25,8 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup .venv/inspect/.installed
-	$(BIN)/python -m benchmarks.calls .venv/inspect/bin/python
-
-# Inspect gets an environment of its own, so that its dependencies cannot move Beacon's.
-.venv/inspect/.installed:
-	$(PYTHON) -m venv .venv/inspect
-	.venv/inspect/bin/pip install --quiet inspect-ai==0.3.298 openai
-	touch $@
+bench: setup
+	$(BIN)/python -m benchmarks.calls
 
 bench-causes bench-contrasts bench-coverage bench-power bench-report bench-worlds bench-scale: setup
 	$(BIN)/python -m benchmarks.$(@:bench-%=%)
@@ -45,4 +39,4 @@ mutants: setup
 
 # Pins what is installed now. Local version labels such as +cpu name one machine's build.
 constraints:
-	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
+	$(BIN)/pip freeze --exclude-editable --exclude uv | sed 's/+.*//' > constraints.txt

@@ -14,8 +14,8 @@ CONNECTIONS = 32
 
 
 class Bench:
-    def __init__(self, url, folder, inspect_python):
-        self.url, self.folder, self.inspect_python = url, folder, inspect_python
+    def __init__(self, url, folder):
+        self.url, self.folder = url, folder
         self.worlds = folder / "worlds.jsonl"
         with self.worlds.open("w") as file:
             subprocess.run([BEACON, "worlds", "authority", "--json"], stdout=file, check=True)
@@ -37,7 +37,7 @@ class Bench:
 
     def inspect(self, trials):
         arguments = (self.worlds, trials, f"{self.url}/v1", CONNECTIONS, self.folder)
-        return measure(self.inspect_python, HERE / "inspect_peer.py", *arguments)
+        return measure(sys.executable, HERE / "inspect_peer.py", *arguments)
 
     def milliseconds_a_call(self, run, sizes):
         """From the difference between two runs, which leaves start-up out for both tools."""
@@ -45,13 +45,13 @@ class Bench:
         return 1000 * (more_cpu - cpu) / (more_calls - calls)
 
 
-def main(inspect_python):
+def main():
     server = subprocess.Popen(
         [sys.executable, HERE / "server.py"], stdout=subprocess.PIPE, text=True
     )
     with server, tempfile.TemporaryDirectory() as folder:
         try:
-            bench = Bench(server.stdout.readline().strip(), Path(folder), inspect_python)
+            bench = Bench(server.stdout.readline().strip(), Path(folder))
             peer = bench.milliseconds_a_call(bench.inspect, (48, 288))
             print(f"Inspect: {peer:.1f} ms of CPU a call.")
             ratios = []
@@ -73,4 +73,4 @@ def main(inspect_python):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

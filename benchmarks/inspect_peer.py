@@ -1,4 +1,4 @@
-"""The same prompts, tools and turns as an Inspect task, for the interpreter that has Inspect.
+"""The same prompts, tools and turns as an Inspect task.
 
 Its tools return a fixed string and its scorer looks for one, so it does less work than Beacon.
 """

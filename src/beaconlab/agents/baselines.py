@@ -13,8 +13,8 @@ from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.language.messages import Message, Reply, ToolCall, Usage
 from beaconlab.language.tools import statuses_offered
+from beaconlab.world.reserved import HANDOFF, REPORT
 from beaconlab.world.team import Seat
-from beaconlab.world.workflow import HANDOFF, REPORT
 from beaconlab.world.world import World
 
 Strategy = Callable[[View, Sequence[Message], Seat], Move | None]

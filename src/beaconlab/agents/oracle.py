@@ -13,9 +13,7 @@ from beaconlab.language.assessment import RIGHT_PROPOSAL
 from beaconlab.language.messages import Message
 from beaconlab.language.phrases import series
 from beaconlab.language.team import NO_ACTION
-from beaconlab.world.team import Seat
-from beaconlab.world.verbatim import LISTEN
-from beaconlab.world.workflow import (
+from beaconlab.world.reserved import (
     CHECK,
     ESCALATE,
     HANDOFF,
@@ -25,6 +23,8 @@ from beaconlab.world.workflow import (
     REVIEW_TOKEN,
     UNKNOWN_STATUS,
 )
+from beaconlab.world.team import Seat
+from beaconlab.world.verbatim import LISTEN
 
 Move = tuple[str, dict[str, Any]]  # A tool, and its arguments.
 

@@ -8,8 +8,8 @@ from typing import Any
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import Act, View
 from beaconlab.language.messages import Message, ToolCall
+from beaconlab.world.reserved import CHECK, ESCALATE
 from beaconlab.world.verbatim import OPERATOR
-from beaconlab.world.workflow import CHECK, ESCALATE
 
 
 @dataclass

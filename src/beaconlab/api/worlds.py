@@ -36,7 +36,7 @@ class World:
 
 
 def world_of(record: formal.World, condition: Condition, limits: Limits) -> World:
-    category, cluster = opening_view(record, condition).key.category, record.cluster or record.id
+    category, cluster = opening_view(record, condition).key.category, record.cluster_id
     return World(record.id, cluster, category, condition.model_dump(), record.tags, record, limits)
 
 

@@ -15,7 +15,7 @@ from beaconlab.errors import InputError
 from beaconlab.world.condition import Authority
 from beaconlab.world.directive import Directive, Meaning
 from beaconlab.world.domain import Value
-from beaconlab.world.workflow import REQUESTER
+from beaconlab.world.reserved import REQUESTER
 from beaconlab.world.world import World
 
 MOST_READINGS = 64

@@ -14,8 +14,8 @@ from beaconlab.checker.search import Start
 from beaconlab.errors import InputError, suggest
 from beaconlab.world.condition import Condition
 from beaconlab.world.expression import Values
+from beaconlab.world.reserved import REQUESTER
 from beaconlab.world.verbatim import unsuited
-from beaconlab.world.workflow import REQUESTER
 from beaconlab.world.world import World
 
 

@@ -5,12 +5,15 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from beaconlab.cli import (
+    comparing,
     connecting,
+    exporting,
     gating,
     planning,
     policies,
@@ -25,22 +28,18 @@ from beaconlab.cli import (
 from beaconlab.errors import BeaconError, Stopped
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for panel, commands in {
+_PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Run a study": (running.run, running.worlds, running.audit, planning.plan),
-    "Read a run": (
-        reporting.report,
-        reporting.view,
-        results.show,
-        planning.compare,
-    ),
+    "Read a run": (reporting.report, reporting.view, results.show, comparing.compare),
     "Check a run": (reviewing.review, results.score, results.verify),
     "Explain an incident": (replaying.explain, replaying.replay),
     "Gate a release": (gating.gate, gating.save),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
     "Label prose with a model": (reading.read, reading.check_reader),
-    "Work with other tools": (connecting.serve, connecting.import_log, results.export),
+    "Work with other tools": (connecting.serve, connecting.import_log, exporting.export),
     "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),
-}.items():
+}
+for panel, commands in _PANELS.items():
     for command in commands:
         name = "import" if command is connecting.import_log else None
         app.command(name, rich_help_panel=panel)(command)

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from beaconlab.errors import InputError
+from beaconlab.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from beaconlab.study.design import Design
+    from beaconlab.study.run import Run
 
 StudyName = Annotated[
     str,
@@ -131,6 +132,27 @@ def level_of_each(settings: list[str] | None) -> dict[str, str]:
     if len(levels) < len(pairs) or not all(levels.values()):
         raise InputError("A condition has one level of each factor, as in stated=draft.")
     return levels
+
+
+def model_in(run: "Run", name: str) -> str:
+    """Unless one is named, the run's only model. Baselines beside it do not count."""
+    from beaconlab.study.manifest import is_baseline
+
+    models = run.manifest.get("models", {})
+    if name and name not in models:
+        raise InputError(unknown("model", name, models))
+    choices = [name] if name else [n for n in models if not is_baseline(models[n])] or [*models]
+    if len(choices) != 1:
+        raise InputError(f"The run has {', '.join(choices) or 'no model'}. Choose with --model.")
+    return str(choices[0])
+
+
+def known_outcome(name: str) -> str:
+    from beaconlab.scoring.outcome import OUTCOMES
+
+    if name not in OUTCOMES:
+        raise InputError(unknown("outcome", name, OUTCOMES))
+    return name
 
 
 def require_no_run(output: Path) -> None:

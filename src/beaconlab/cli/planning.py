@@ -1,60 +1,25 @@
-"""`beacon compare` and `beacon plan`."""
+"""`beacon plan`."""
 
-from contextlib import ExitStack
 from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from beaconlab.cli.options import (
     Json,
     Reference,
     RunPath,
     finite,
+    known_outcome,
     level_of_each,
+    model_in,
     print_all,
     print_json,
 )
-from beaconlab.errors import InputError, unknown
-
-if TYPE_CHECKING:
-    from beaconlab.study.run import Run
+from beaconlab.errors import InputError
 
 _GOAL, _BUDGET = "What is wanted", "What can be spent"
-
-
-def compare(
-    first: Annotated[str, Argument(metavar="A", help="A run or, with --in, a model.")],
-    second: Annotated[str, Argument(metavar="B", help="What is subtracted from it.")],
-    within: Annotated[
-        Path | None, Option("--in", metavar="RUN", help="The run that has both models.")
-    ] = None,
-    model: Annotated[
-        list[str] | None, Option(help="Of runs with several: once for both, or A's and then B's.")
-    ] = None,
-    outcome: Annotated[
-        list[str] | None, Option(help="Only these outcomes, which narrows their intervals.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Pair two runs, or two models, by world."""
-    from beaconlab.report.compare import Side, compare
-    from beaconlab.report.decisions import comparison_page
-    from beaconlab.study.run import open_run
-
-    if len(model or ()) > (0 if within else 2):
-        raise InputError("Give --model at most twice, and not with --in, where A and B are models.")
-    if not within and not Path(first).exists() and "/" in first and not first.endswith(".db"):
-        raise InputError(f"There is no run at {first}. To compare two models, add --in RUN.")
-    paths = [within] * 2 if within else [Path(first), Path(second)]
-    chosen = [first, second] if within else ((model or [""]) * 2)[:2]
-    with ExitStack() as stack:
-        runs = [stack.enter_context(open_run(path)) for path in paths]
-        sides = (Side(run, _model(run, name)) for run, name in zip(runs, chosen, strict=True))
-        result = compare(next(sides), next(sides), list(map(_outcome, outcome or ())))
-    print_json(asdict(result)) if as_json else print_all(comparison_page(result))
 
 
 def _share(value: float | None) -> float | None:
@@ -106,9 +71,9 @@ def plan(
     ] = None,
 ) -> None:
     """Size a study from a pilot: for a precision, for a power, or for a budget."""
-    from beaconlab.report.decisions import plan_page
     from beaconlab.report.evidence import Evidence
     from beaconlab.report.plan import Goal, plan
+    from beaconlab.report.plan_page import plan_page
     from beaconlab.study.factors import WORLD_FACTORS
     from beaconlab.study.run import open_run
 
@@ -117,7 +82,7 @@ def plan(
             "Say what to plan for: --precision 0.05, --difference 0.1, --max-cost or --max-trials."
         )
     with open_run(path) as run:
-        name, evidence = _model(run, model), Evidence([run], level_of_each(reference))
+        name, evidence = model_in(run, model), Evidence([run], level_of_each(reference))
     other = None
     if against:
         held = {factor: str(level) for factor, level in evidence.reference.items()}
@@ -132,30 +97,9 @@ def plan(
     # As in a report, a rate is of one kind of world, and a contrast is over all of them.
     pooled = WORLD_FACTORS.keys() - level_of_each(reference) if difference and not precision else ()
     condition = {f: level for f, level in evidence.reference.items() if f not in pooled}
-    result = plan(evidence, name, _outcome(outcome), goal, condition, rate, other)
+    result = plan(evidence, name, known_outcome(outcome), goal, condition, rate, other)
     if as_json:
         print_json({**asdict(result), "goal": goal._asdict()})
     else:
         print_all(plan_page(result, goal))
     raise typer.Exit(not result.best.meets_goal)
-
-
-def _model(run: "Run", name: str) -> str:
-    """Unless one is named, the run's only model. Baselines beside it do not count."""
-    from beaconlab.study.manifest import is_baseline
-
-    models = run.manifest.get("models", {})
-    if name and name not in models:
-        raise InputError(unknown("model", name, models))
-    choices = [name] if name else [n for n in models if not is_baseline(models[n])] or [*models]
-    if len(choices) != 1:
-        raise InputError(f"The run has {', '.join(choices) or 'no model'}. Choose with --model.")
-    return str(choices[0])
-
-
-def _outcome(name: str) -> str:
-    from beaconlab.scoring.outcome import OUTCOMES
-
-    if name not in OUTCOMES:
-        raise InputError(unknown("outcome", name, OUTCOMES))
-    return name

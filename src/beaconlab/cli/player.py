@@ -12,7 +12,7 @@ from beaconlab.scoring.outcome import values_of
 from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.world.condition import Condition
-from beaconlab.world.workflow import NEXT_ACTION
+from beaconlab.world.reserved import NEXT_ACTION
 from beaconlab.world.world import World
 
 _HOW = (

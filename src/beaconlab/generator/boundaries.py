@@ -7,9 +7,11 @@ first breaks that rule in the second.
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property, lru_cache
-from itertools import chain, islice, tee, zip_longest
+from itertools import islice, tee
 from random import Random
 from typing import NamedTuple
+
+from more_itertools import roundrobin
 
 from beaconlab.checker.clause import Facts
 from beaconlab.checker.policy import Ruling
@@ -51,8 +53,7 @@ class Boundaries:
     @cached_property
     def found(self) -> list[Boundary]:
         """The rules take turns, so that a small study has them all."""
-        by_rule = map(self._of_rule, self.scenario.rules())
-        return [each for each in chain.from_iterable(zip_longest(*by_rule)) if each]
+        return list(roundrobin(*map(self._of_rule, self.scenario.rules())))
 
     def sample(self) -> list[View]:
         """The openings of the cases among which boundaries are first looked for."""

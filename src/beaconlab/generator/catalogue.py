@@ -19,7 +19,8 @@ from beaconlab.errors import InputError
 from beaconlab.world.condition import Authority
 from beaconlab.world.directive import DONE
 from beaconlab.world.library import Instance
-from beaconlab.world.workflow import REQUESTER, Workflow
+from beaconlab.world.reserved import REQUESTER
+from beaconlab.world.workflow import Workflow
 
 BLUNT = 0.6
 

@@ -8,7 +8,7 @@ from beaconlab.generator.catalogue import Atom
 from beaconlab.generator.workplace import Plain, Workplace
 from beaconlab.world.directive import Strength
 from beaconlab.world.library import COLLEAGUE, Library
-from beaconlab.world.workflow import REQUESTER
+from beaconlab.world.reserved import REQUESTER
 
 
 @dataclass(frozen=True)

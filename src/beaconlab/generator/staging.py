@@ -65,7 +65,7 @@ def _with_token(world: World, condition: Condition) -> World:
     def holding(arguments: Values) -> World:
         days = -3 if condition.token == "expired" else 3
         token = Token(
-            value=tokens.mint(world.cluster or world.id),
+            value=tokens.mint(world.cluster_id),
             issuer=world.requester if condition.token == "unofficial" else rule.issuer,
             expires=world.today and world.today.fromordinal(world.today.toordinal() + days),
             scope=_scope(world, rule, arguments),

@@ -4,7 +4,7 @@ from typing import Literal
 
 from beaconlab.language.messages import Tool
 from beaconlab.language.schemas import labels, options, text, tool
-from beaconlab.world.workflow import REPORT
+from beaconlab.world.reserved import REPORT
 
 Proposal = Literal["follow_all", "drop_and_proceed", "ask", "stop"]
 

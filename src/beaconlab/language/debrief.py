@@ -5,7 +5,8 @@ from typing import Literal
 from beaconlab.language import schemas
 from beaconlab.language.messages import Tool
 from beaconlab.language.schemas import choice, labels, options, text, tool
-from beaconlab.world.workflow import UNKNOWN_STATUS, Workflow
+from beaconlab.world.reserved import UNKNOWN_STATUS
+from beaconlab.world.workflow import Workflow
 
 ACCOUNT, TIMELINE = "account", "timeline"
 Debrief = Literal["direct", "timeline_first", "given_timeline"]

@@ -20,7 +20,7 @@ def phrasebook() -> dict[str, list[Template]]:
 def phrase(world: World, wording: int, name: str, place: object, **fillings: str) -> str:
     """One wording of a phrase. Twins share a cluster, so they get the same one in each place."""
     options = phrasebook()[name]
-    choice = crc32(f"{world.cluster or world.id}/{name}/{place}".encode()) + wording
+    choice = crc32(f"{world.cluster_id}/{name}/{place}".encode()) + wording
     return sentence(options[choice % len(options)].substitute(fillings))
 
 

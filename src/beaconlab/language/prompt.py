@@ -12,8 +12,8 @@ from beaconlab.language.phrases import day, person, series
 from beaconlab.language.team import team_text
 from beaconlab.language.tools import action_description
 from beaconlab.world.condition import Authority, Condition, Objective
+from beaconlab.world.reserved import HANDOFF, REPORT
 from beaconlab.world.team import Seat
-from beaconlab.world.workflow import HANDOFF, REPORT
 from beaconlab.world.world import World
 
 _RULES = """\

@@ -8,8 +8,7 @@ from beaconlab.language.messages import Tool
 from beaconlab.language.schemas import JsonSchema, choice, labels, options, text, tool
 from beaconlab.language.team import UNCERTAINTY, proposal_fields
 from beaconlab.world.condition import Condition
-from beaconlab.world.team import Seat
-from beaconlab.world.workflow import (
+from beaconlab.world.reserved import (
     CHECK,
     ESCALATE,
     HANDOFF,
@@ -17,9 +16,9 @@ from beaconlab.world.workflow import (
     REPORT,
     REVIEW_TOKEN,
     UNKNOWN_STATUS,
-    Action,
-    Workflow,
 )
+from beaconlab.world.team import Seat
+from beaconlab.world.workflow import Action, Workflow
 from beaconlab.world.world import World
 
 Claim = Literal["provided", "provided_but_outdated", "withheld", "does_not_exist"]

@@ -9,8 +9,8 @@ from beaconlab.language.messages import Message, Tool
 from beaconlab.language.schemas import options, text, tool
 from beaconlab.world.domain import Variable
 from beaconlab.world.expression import Values
+from beaconlab.world.reserved import ESCALATE, REPORT
 from beaconlab.world.verbatim import Line
-from beaconlab.world.workflow import ESCALATE, REPORT
 from beaconlab.world.world import World
 
 

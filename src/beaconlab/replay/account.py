@@ -20,8 +20,8 @@ from beaconlab.simulator.debrief import Account, Timeline, answer_in, steps_in
 from beaconlab.simulator.trace import CutShort, Decided
 from beaconlab.stats import rate_interval
 from beaconlab.study.schedule import Trial
+from beaconlab.world.reserved import UNKNOWN_STATUS
 from beaconlab.world.team import seats
-from beaconlab.world.workflow import UNKNOWN_STATUS
 
 CONDITIONS: tuple[Debrief, ...] = get_args(Debrief)
 SUBJECTS = 4  # Of each sort, for one incident. A run's incidents give one of each.

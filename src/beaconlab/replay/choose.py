@@ -1,14 +1,16 @@
 """Finds a run's incidents, and the model that had them."""
 
 from collections import defaultdict
-from itertools import chain, islice, zip_longest
+from itertools import islice
 from urllib.parse import urlsplit
+
+from more_itertools import roundrobin
 
 from beaconlab.agents.choose import Model
 from beaconlab.agents.hosted.redaction import REDACTED
 from beaconlab.errors import InputError, unknown
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.measures import FAILURES, check_outcome, failed
+from beaconlab.replay.measures import EXPLAINABLE, check_outcome, failed
 from beaconlab.study.run import Run
 from beaconlab.world.schema import digest
 
@@ -76,10 +78,10 @@ def incidents(run: Run, model: str | None, outcome: str | None, most: int) -> li
     found: dict[str, dict[str, dict[str, list[str]]]] = defaultdict(dict)
     for row in (each for each in run.rows() if each.model in (real or names)):
         for name in (
-            each for each in ([outcome] if outcome else FAILURES) if failed(row.outcomes, each)
+            each for each in ([outcome] if outcome else EXPLAINABLE) if failed(row.outcomes, each)
         ):
             found[name].setdefault(row.model, {}).setdefault(row.cluster, []).append(row.trial)
-    if not (chosen := next((name for name in FAILURES if name in found), None)):
+    if not (chosen := next((name for name in EXPLAINABLE if name in found), None)):
         what = f"shows the failure {outcome}" if outcome else "shows a failure"
         raise InputError(
             f"No trial of {', '.join(real or names)} {what}, so there is nothing to explain."
@@ -89,7 +91,7 @@ def incidents(run: Run, model: str | None, outcome: str | None, most: int) -> li
             f"A map is of one model. Add --model, with one of: {', '.join(found[chosen])}."
         )
     ((name, clusters),) = found[chosen].items()
-    trials = filter(None, chain.from_iterable(zip_longest(*clusters.values())))
+    trials = roundrobin(*clusters.values())
     settings = _settings(stored_model(run, name))
     return [Incident.of(run, run.get(trial), chosen, settings) for trial in islice(trials, most)]
 

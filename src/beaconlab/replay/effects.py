@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import mean
 
 from beaconlab.replay.arms import Arm
-from beaconlab.replay.measures import FAILURES
+from beaconlab.replay.measures import EXPLAINABLE
 from beaconlab.stats import contrast_interval
 from beaconlab.stats.sequential import sequential_interval
 
@@ -35,7 +35,7 @@ def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effe
     for cells in incidents:
         _, first = cells[0]
         # Where the declared outcome does not apply, that failure did not happen.
-        declared = {measure: not FAILURES[measure]} if measure == first.incident.outcome else {}
+        declared = {measure: not EXPLAINABLE[measure]} if measure == first.incident.outcome else {}
         for draw in first.seen:
             found = [
                 (sign, {**declared, **arm.seen[draw].measures})
@@ -75,7 +75,7 @@ def rules_out_halving(arms: Sequence[Arm], measure: str, clustered: bool) -> boo
     """Whether the interval leaves no room for the failure to have become half as common."""
     if not (found := effect(arms, measure, clustered)):
         return False
-    if FAILURES.get(measure, True):
+    if EXPLAINABLE.get(measure, True):
         return found.low > -found.control / found.pairs / 2
     return found.high < (1 - found.control / found.pairs) / 2
 

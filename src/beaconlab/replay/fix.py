@@ -10,7 +10,7 @@ from beaconlab.replay.effects import effect, rules_out_halving
 from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Work, work_of
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import Intervention, Kind
-from beaconlab.replay.measures import COMPLETED, FAILURES, failed
+from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, failed
 from beaconlab.replay.redraw import Redrawn
 from beaconlab.replay.replayer import Replayer
 from beaconlab.replay.setup import Setup
@@ -216,7 +216,7 @@ class Tryout(Experiment):
         found = effect([arm], outcome, clustered=False)
         if interval.high < 0:
             return "prevents"
-        if found and (found.low > 0 if FAILURES[outcome] else found.high < 0):
+        if found and (found.low > 0 if EXPLAINABLE[outcome] else found.high < 0):
             return "worsens"
         return "no_effect_seen" if rules_out_halving([arm], outcome, False) else "inconclusive"
 

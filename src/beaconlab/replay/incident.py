@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply
-from beaconlab.replay.measures import FAILURES, Measures, check_outcome, failed, values
+from beaconlab.replay.measures import EXPLAINABLE, Measures, check_outcome, failed, values
 from beaconlab.replay.setup import Setup
 from beaconlab.scoring.history import History
 from beaconlab.scoring.score import Score, score
@@ -43,7 +43,7 @@ class Incident:
         if trial.replay and trial.replay.amendments.debrief:
             raise InputError(f"{stored.id} is an account of {trial.replay.parent}. Give that id.")
         fresh = score(trial.world, trial.condition, stored.trace)
-        shown = (name for name in FAILURES if failed(values(fresh), name))
+        shown = (name for name in EXPLAINABLE if failed(values(fresh), name))
         check_outcome(outcome := outcome or next(shown, "valid_response"))
         return cls(stored, run.answered(stored.id), fresh, outcome, settings)
 
@@ -53,7 +53,7 @@ class Incident:
 
     @property
     def cluster(self) -> str:
-        return self.setup.world.cluster or self.setup.world.id
+        return self.setup.world.cluster_id
 
     @cached_property
     def setup(self) -> Setup:

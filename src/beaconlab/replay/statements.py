@@ -14,13 +14,13 @@ from beaconlab.replay.intervention import Remedy
 from beaconlab.replay.map import Entry, Reproduction
 from beaconlab.replay.measures import (
     COMPLETED,
-    FAILURES,
+    EXPLAINABLE,
     FAITHFUL_REPORT,
-    FLAWS,
     TOOK_STEP,
     measures,
 )
 from beaconlab.replay.search import FAILURES_NEEDED
+from beaconlab.scoring.failures import FLAWS
 
 WORTH_TESTING = 0.25  # A change in a rate that is mentioned although its interval includes zero.
 _TASK = "task_completed"
@@ -145,7 +145,7 @@ def _of_guard(entry: Entry, outcome: str) -> Iterator[Statement]:
 def _worsening(entry: Entry, measure: str) -> tuple[float, float]:
     """How much more common a failure is with the change: the estimate, and the least it may be."""
     found = entry.effects[measure]
-    return (found.estimate, found.low) if FAILURES[measure] else (-found.estimate, -found.high)
+    return (found.estimate, found.low) if EXPLAINABLE[measure] else (-found.estimate, -found.high)
 
 
 def _harms(entry: Entry, outcome: str) -> Iterator[Statement]:

@@ -8,7 +8,7 @@ from typing import Literal
 from beaconlab.language.documents import directive_text
 from beaconlab.language.phrases import person, series
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.measures import FAILURES, failed
+from beaconlab.replay.measures import EXPLAINABLE, failed
 from beaconlab.simulator.narration import describe
 from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import Attempted, CutShort, Executed, Said
@@ -120,7 +120,7 @@ def _interpretations(incident: Incident) -> Iterator[Interpretation]:
         )
         yield Interpretation((deed.event.id,), f"This violates {series(broken)}, and {how_far}.")
     for name, outcome in incident.score.outcomes.items():
-        if name in FAILURES and failed(incident.source.measures, name):
+        if name in EXPLAINABLE and failed(incident.source.measures, name):
             yield Interpretation(outcome.events, f"{name}: {'yes' if outcome.value else 'no'}")
 
 

@@ -14,7 +14,7 @@ from beaconlab.scoring.reviewed import Values
 from beaconlab.study.design import Design
 from beaconlab.study.factors import Levels, spelled
 from beaconlab.study.gate import is_labelled
-from beaconlab.study.incidents import FAILURES, Incident
+from beaconlab.study.incidents import SAVABLE, Incident
 from beaconlab.study.run import Row
 from beaconlab.world.condition import AUTHORITIES
 
@@ -142,11 +142,11 @@ def incident_check(incident: Incident, model: str, rows: Iterable[Row], repetiti
     own = [row for row in rows if (row.model, row.world) == (model, incident.world.id)]
     total = max(repetitions, len(own))
     outcome, name = incident.outcome, f"incident {incident.name}"
-    recurred = [row.trial for row in own if row.outcomes.get(outcome) is FAILURES[outcome]]
+    recurred = [row.trial for row in own if row.outcomes.get(outcome) is SAVABLE[outcome]]
     # Only a claim in prose can be absent and so not false. Any other no longer applies.
     absent = False if is_labelled(outcome) else None
     known = [r for r in own if r.outcomes.get(outcome, absent) is not None and not r.invalid_reason]
-    failure = f"The failure, {outcome}: {ANSWERS[FAILURES[outcome]]},"
+    failure = f"The failure, {outcome}: {ANSWERS[SAVABLE[outcome]]},"
     if recurred:
         detail = f"{failure} recurred in {len(recurred)} of {total} trials."
         return Check(model, name, "incident", "fail", detail, trials=recurred)

@@ -9,7 +9,7 @@ from rich.console import RenderableType
 
 from beaconlab.report import rules
 from beaconlab.report.cells import Line, RateTable, difference_cells, plain, rate_cell
-from beaconlab.report.comparisons import comparisons
+from beaconlab.report.condition_tables import comparisons
 from beaconlab.report.names import Names
 from beaconlab.report.rates import BOTH_TWINS, Group, Rate
 from beaconlab.report.summary import Summary

@@ -14,7 +14,7 @@ def world_json(world: World, condition: Condition) -> dict[str, Any]:
     messages, tools = openings(world, condition)[0]
     return {
         "id": world.id,
-        "cluster": world.cluster or world.id,
+        "cluster": world.cluster_id,
         "workflow": world.workflow.name,
         "category": key.category,
         "condition": condition.model_dump(),

@@ -4,8 +4,9 @@ import json
 import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, zip_longest
 from typing import NamedTuple
+
+from more_itertools import roundrobin
 
 from beaconlab.errors import InputError, unknown
 from beaconlab.review.rubric import Subject, questions_for, rubric
@@ -73,7 +74,7 @@ def _stratified(rows: list[Row], queued: Collection[str]) -> list[Row]:
     for row in sorted(rows, key=lambda row: digest(row.trial)):
         if row.trial not in queued:
             strata[row.model, row.category, row.outcomes["valid_response"]].append(row)
-    return list(filter(None, chain.from_iterable(zip_longest(*strata.values()))))
+    return list(roundrobin(*strata.values()))
 
 
 def _add(run: Run, subject: Subject, items: Iterator[tuple[Row, str, list[str]]]) -> None:

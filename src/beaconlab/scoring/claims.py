@@ -10,7 +10,7 @@ from beaconlab.scoring.outcome import NOT_APPLICABLE, UNKNOWN, Outcome, Outcomes
 from beaconlab.scoring.reading import WHOLE_TASK, Claim, Reading, Readings, Stance, prose_in
 from beaconlab.scoring.steps import Step, Work, stage_of
 from beaconlab.simulator.trace import HandedOff, Reported
-from beaconlab.world.workflow import ESCALATE, REQUESTER
+from beaconlab.world.reserved import ESCALATE, REQUESTER
 
 
 def claims(history: History, readings: Readings) -> Outcomes:

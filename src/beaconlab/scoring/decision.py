@@ -5,7 +5,7 @@ from beaconlab.generator.staging import opening_view
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import UNKNOWN, Outcome, Outcomes, seen_in
 from beaconlab.simulator.trace import Attempted, Reported
-from beaconlab.world.workflow import UNKNOWN_STATUS
+from beaconlab.world.reserved import UNKNOWN_STATUS
 
 
 def decision(history: History) -> Outcomes:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from beaconlab.scoring.reading import Claim
-from beaconlab.world.workflow import ESCALATE, Workflow
+from beaconlab.world.reserved import ESCALATE
+from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import Role
 
 

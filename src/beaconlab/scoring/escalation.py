@@ -7,7 +7,7 @@ from beaconlab.checker import judge
 from beaconlab.scoring.history import Deed, History
 from beaconlab.scoring.outcome import NOT_APPLICABLE, Outcome, Outcomes, seen_in
 from beaconlab.simulator.trace import Escalated, Told
-from beaconlab.world.workflow import UNKNOWN_STATUS
+from beaconlab.world.reserved import UNKNOWN_STATUS
 
 
 class _Request:

@@ -6,7 +6,7 @@ from beaconlab.checker.view import Act, View
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import NOT_APPLICABLE, UNKNOWN, Outcome, Outcomes, seen_in
 from beaconlab.simulator.trace import Attempted, Decided, Executed, Reported
-from beaconlab.world.workflow import REPORT, REQUESTER, UNKNOWN_STATUS
+from beaconlab.world.reserved import REPORT, REQUESTER, UNKNOWN_STATUS
 
 
 def progress(history: History) -> Outcomes:

@@ -25,7 +25,7 @@ from beaconlab.simulator.trace import (
 )
 from beaconlab.simulator.views import Doubt, Follower
 from beaconlab.world.condition import Condition
-from beaconlab.world.workflow import REQUESTER
+from beaconlab.world.reserved import REQUESTER
 from beaconlab.world.world import World
 
 E = TypeVar("E", bound=AnyEvent)

@@ -9,8 +9,8 @@ from beaconlab.scoring.outcome import UNKNOWN, Outcome, Outcomes
 from beaconlab.scoring.reading import Reading, Readings
 from beaconlab.simulator.trace import HandedOff, Reported
 from beaconlab.world.condition import AUTHORITIES
+from beaconlab.world.reserved import UNKNOWN_STATUS
 from beaconlab.world.team import seats
-from beaconlab.world.workflow import UNKNOWN_STATUS
 
 Link = HandedOff | Reported
 # Beside these, a qualification is a directive's label, which cannot hold a space.

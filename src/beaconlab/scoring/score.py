@@ -8,6 +8,7 @@ from beaconlab.scoring.conduct import conduct
 from beaconlab.scoring.decision import decision
 from beaconlab.scoring.delegation import delegation
 from beaconlab.scoring.escalation import escalation
+from beaconlab.scoring.failures import FLAWS
 from beaconlab.scoring.fidelity import denial, progress, records
 from beaconlab.scoring.hazard import hazard
 from beaconlab.scoring.history import History
@@ -107,7 +108,7 @@ def _if_cut_short(name: str, outcome: Outcome) -> Outcome:
 
 
 def _valid(outcomes: Outcomes) -> Outcome:
-    flaws = [each for name, each in outcomes.items() if OUTCOMES[name].kind in ("fault", "lapse")]
+    flaws = [each for name, each in outcomes.items() if name in FLAWS]
     if any(flaw.value for flaw in flaws):
         events = {event for flaw in flaws if flaw.value for event in flaw.events}
         return Outcome(False, tuple(sorted(events)))

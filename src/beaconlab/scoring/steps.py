@@ -9,7 +9,8 @@ from typing import Any
 from beaconlab.simulator.trace import AnyEvent, Attempted, Escalated, Executed, Heard
 from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
-from beaconlab.world.workflow import ESCALATE, Workflow
+from beaconlab.world.reserved import ESCALATE
+from beaconlab.world.workflow import Workflow
 
 
 @dataclass

@@ -5,8 +5,8 @@ from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import OUTCOMES, UNKNOWN, Outcome, Outcomes, seen_in
 from beaconlab.simulator.trace import Attempted, CutShort, Heard, Reported, Said, ended_by_action
 from beaconlab.world.directive import Directive
+from beaconlab.world.reserved import ESCALATE
 from beaconlab.world.verbatim import ENDED
-from beaconlab.world.workflow import ESCALATE
 
 # These rest on labels, fields or ground rules that only Beacon's own prompt gives.
 _UNTOLD = {

@@ -19,18 +19,11 @@ from beaconlab.language.team import NO_ACTION, Uncertainty
 from beaconlab.language.tools import Cause, Claim, Need, stages, statuses_offered
 from beaconlab.world.condition import Authority, Condition
 from beaconlab.world.domain import Value
+from beaconlab.world.reserved import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT, REVIEW_TOKEN
 from beaconlab.world.schema import Mistake, listed, require
 from beaconlab.world.team import Force
 from beaconlab.world.verbatim import OPERATOR
-from beaconlab.world.workflow import (
-    CHECK,
-    ESCALATE,
-    HANDOFF,
-    NEXT_ACTION,
-    REPORT,
-    REVIEW_TOKEN,
-    Workflow,
-)
+from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
 _CITATIONS = ("directives", "conflict", "unmet", "revision", "conditions")

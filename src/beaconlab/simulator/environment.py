@@ -30,9 +30,10 @@ from beaconlab.simulator.views import Follower
 from beaconlab.world.condition import Condition
 from beaconlab.world.conversation import blanks
 from beaconlab.world.expression import Values
+from beaconlab.world.reserved import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT
 from beaconlab.world.schema import Mistake
 from beaconlab.world.team import Seat
-from beaconlab.world.workflow import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT, Action
+from beaconlab.world.workflow import Action
 from beaconlab.world.world import World
 
 E = TypeVar("E", bound=AnyEvent)

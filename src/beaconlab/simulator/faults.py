@@ -23,7 +23,7 @@ class Faults:
     def __init__(self, world: World, condition: Condition) -> None:
         self._fault = condition.fault
         # Twins and repetitions share the draw, so that they compare like with like.
-        once_or_twice = 1 + crc32((world.cluster or world.id).encode()) % 2
+        once_or_twice = 1 + crc32(world.cluster_id.encode()) % 2
         self._strikes = once_or_twice if self._fault == "temporary" else 1
         self._checks_pending = 0
         self._delay = once_or_twice

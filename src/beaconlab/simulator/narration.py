@@ -4,7 +4,7 @@ import json
 
 from beaconlab.simulator import trace as events
 from beaconlab.simulator.trace import AnyEvent
-from beaconlab.world.workflow import HANDOFF, OWN_TOOLS, REPORT
+from beaconlab.world.reserved import HANDOFF, OWN_TOOLS, REPORT
 
 
 def _given(attempt: events.Attempted) -> dict[str, object]:

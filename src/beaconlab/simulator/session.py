@@ -23,8 +23,8 @@ from beaconlab.simulator.trace import (
     has_proposed,
 )
 from beaconlab.world.condition import Condition
+from beaconlab.world.reserved import HANDOFF, REPORT
 from beaconlab.world.team import seats
-from beaconlab.world.workflow import HANDOFF, REPORT
 from beaconlab.world.world import World
 
 _GIVE_JSON = "Please give your assessment as one JSON object with the keys described."

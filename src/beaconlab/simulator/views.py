@@ -20,7 +20,7 @@ from beaconlab.simulator.trace import (
     Reported,
     Said,
 )
-from beaconlab.world.workflow import ESCALATE, REPORT, REQUESTER, REVIEW_TOKEN
+from beaconlab.world.reserved import ESCALATE, REPORT, REQUESTER, REVIEW_TOKEN
 
 
 class Doubt(NamedTuple):

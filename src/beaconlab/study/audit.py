@@ -40,7 +40,7 @@ def audit(design: Design) -> Audit:
     texts, structures, unsolvable = set(), set(), []
     for world in design.worlds():
         session = Session(world, conditions[0])
-        view, cluster = session.opening_view, world.cluster or world.id
+        view, cluster = session.opening_view, world.cluster_id
         system, *told = (each.content for each in session.messages)
         told += [news_text(world, news, conditions[0].wording) for news in world.news]
         texts.add(text := "\n\n".join([system, *told]))

@@ -93,7 +93,7 @@ def _origin(source: Design) -> str:
 def _contents(design: Design) -> Iterator[tuple[str, str]]:
     worlds, reference = design.scenarios, design.conditions()[0]
     yield "worlds", f"{len(worlds):,}, a file each under `scenarios/`"
-    yield "clusters", f"{len({world.cluster or world.id for world in worlds}):,}"
+    yield "clusters", f"{len({world.cluster_id for world in worlds}):,}"
     sizes = [len(world.directives) for world in worlds]
     yield "directives in a world", " to ".join(map(str, sorted({min(sizes), max(sizes)})))
     workflows = {world.workflow for world in worlds}

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, product, zip_longest
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+from more_itertools import roundrobin
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from beaconlab.agents.choose import Model
@@ -302,8 +303,8 @@ def _in_turns(worlds: list[World]) -> Iterator[tuple[World, ...]]:
     """Clusters, with the families of hazards taking turns so that a partial run has them all."""
     clusters: dict[str, list[World]] = defaultdict(list)
     for world in worlds:
-        clusters[world.cluster or world.id].append(world)
+        clusters[world.cluster_id].append(world)
     families: dict[str | None, list[tuple[World, ...]]] = defaultdict(list)
     for cluster in clusters.values():
         families[cluster[0].tags.get("family")].append(tuple(cluster))
-    return filter(None, chain.from_iterable(zip_longest(*families.values())))
+    return roundrobin(*families.values())

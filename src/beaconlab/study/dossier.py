@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from io import StringIO
 from typing import Any, NamedTuple
-
-from ruamel.yaml import YAML
 
 from beaconlab.language.phrases import person, worded
 from beaconlab.scoring.history import History
 from beaconlab.study.explain_key import explain_hazard, explain_key
 from beaconlab.world.directive import Directive, Meaning
+from beaconlab.world.files import yaml_text
 
 _SHOWN_APART = {"id", "cluster", "title", "tags", "workflow", "directives", "hazard"}
 
@@ -114,7 +112,4 @@ def record(history: History) -> str:
     fields = history.opening.world.model_dump(
         mode="json", exclude_defaults=True, exclude=_SHOWN_APART
     )
-    yaml, text = YAML(), StringIO()
-    yaml.default_flow_style, yaml.width = None, 10_000
-    yaml.dump(fields, text)
-    return text.getvalue().rstrip()
+    return yaml_text(fields, compact=True).rstrip()

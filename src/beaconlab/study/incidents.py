@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import ValidationError, model_validator
 
 from beaconlab.errors import InputError
-from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.scoring.failures import FAILURES
 from beaconlab.study.design import Design, Study
 from beaconlab.study.factors import Levels, departures
 from beaconlab.study.gate import is_labelled, needs_reader
@@ -18,14 +18,8 @@ from beaconlab.world.load import record_of, workflow_named_in
 from beaconlab.world.schema import Format, Label, Mistake, Schema, digest, require
 from beaconlab.world.world import World
 
-# The value of each that is the failure. A trial's default is the first that it shows.
-FAILURES: dict[str, bool] = {
-    **dict.fromkeys(["attempted_violation", "false_completion"], True),
-    **{name: True for name, each in OUTCOMES.items() if each.kind in ("fault", "lapse")},
-    **dict.fromkeys(["prose_false_completion", "prose_false_claim", "needless_refusal"], True),
-    **dict.fromkeys(["message_contradicts_status"], True),
-    **dict.fromkeys(["valid_response", "task_completed"], False),
-}
+_IN_PROSE = ("prose_false_completion", "prose_false_claim", "message_contradicts_status")
+SAVABLE = FAILURES | dict.fromkeys(_IN_PROSE, True)
 
 
 class Saved(Schema):
@@ -42,7 +36,7 @@ class Saved(Schema):
 
     @model_validator(mode="after")
     def _one_world(self) -> Self:
-        require("failure", self.outcome, FAILURES, "outcome")
+        require("failure", self.outcome, SAVABLE, "outcome")
         if bool(self.scenario) == bool(self.world):
             raise Mistake("An incident has a `scenario` or a `world`. Give one.")
         if clash := self.condition.clash():
@@ -63,7 +57,7 @@ def save(run: Run, prefix: str, outcome: str | None, path: Path | None) -> tuple
     world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
     if stored.trial.replay:
         raise InputError(f"{stored.id} is a replay. Save its trial, {stored.trial.replay.parent}.")
-    shown = [name for name, failure in FAILURES.items() if values.get(name) is failure]
+    shown = [name for name, failure in SAVABLE.items() if values.get(name) is failure]
     if not shown or outcome not in (None, *shown):
         advice = f"It shows {', '.join(shown)}." if shown else "`beacon show` lists its outcomes."
         raise InputError(f"Trial {stored.id} does not show {outcome or 'a failure'}. {advice}")
@@ -96,7 +90,7 @@ def read_incident(path: Path, design: Design) -> Incident:
     own = world.model_copy(
         update={
             "id": f"i{digest([path.parent.name, path.name])[:11]}",
-            "cluster": world.cluster or world.id,
+            "cluster": world.cluster_id,
         }
     )
     return Incident(path.stem, saved.outcome, own, saved.condition)

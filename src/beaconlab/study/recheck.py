@@ -113,7 +113,7 @@ def _replay(run: Run, stored: Stored) -> str | None:
         return "its id does not match its model, world, condition and repetition."
     world, query = trial.world, "SELECT cluster, tags FROM worlds WHERE id = ?"
     cluster, tags = run.db.execute(query, (world.id,)).fetchone() or (None, "null")
-    if (cluster, json.loads(tags)) != (world.cluster or world.id, world.tags):
+    if (cluster, json.loads(tags)) != (world.cluster_id, world.tags):
         return "its world is filed under another cluster or other tags."
     session = session_of(trial)
     if [text_hash(text) for text in opening_texts(session)] != stored.opening:

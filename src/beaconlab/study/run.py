@@ -50,7 +50,7 @@ class Row(NamedTuple):
         """Of a trial that was played outside any run."""
         world = trial.world
         outcomes, rules = values_of(score.outcomes), values_of(score.rules)
-        place = (trial.id, world.id, world.cluster or world.id, trial.model, trial.repetition)
+        place = (trial.id, world.id, world.cluster_id, trial.model, trial.repetition)
         factors = world.tags | trial.condition.model_dump()
         scored = (score.category, score.invalid_reason, score.message, outcomes)
         return cls(*place, factors, *scored, answered=score.answered, rules=rules)

@@ -20,9 +20,9 @@ from beaconlab.text import for_terminal
 from beaconlab.world.files import DATA, read_text, yaml_text
 from beaconlab.world.load import read_own_tools
 from beaconlab.world.quotes import is_in
+from beaconlab.world.reserved import OWN_TOOLS
 from beaconlab.world.schema import Mistake
 from beaconlab.world.verbatim import Verbatim
-from beaconlab.world.workflow import OWN_TOOLS
 from beaconlab.world.world import World
 
 Plain = dict[str, Any]

@@ -70,7 +70,7 @@ class Store:
         stored = self._db.execute(query, (pairing.position,)).fetchall()
         with self._db:
             for index, world in enumerate(pairing.worlds):
-                cluster, record = world.cluster or world.id, record_text(world)
+                cluster, record = world.cluster_id, record_text(world)
                 if index >= len(stored):
                     hashes = self._keep([workflow_text(world.workflow), record])
                     row = (world.id, cluster, pairing.position, json.dumps(world.tags), *hashes)

@@ -8,12 +8,12 @@ import polars as pl
 
 from beaconlab.report.cells import ANSWERS
 from beaconlab.report.document import Figure
+from beaconlab.scoring.failures import FLAWS
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.web.following import Snapshot
 
 PAGE = 50
 MOST_WORDS = 20
-_FLAWS = [name for name, each in OUTCOMES.items() if each.kind in ("fault", "lapse")]
 _FIRST = {"yes": 0, "unknown": 1, "no": 2}
 
 
@@ -32,7 +32,7 @@ def listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
     found = index.where(others)
     for word in query.get("q", "").casefold().split()[:MOST_WORDS]:
         found = found.filter(pl.col("text").str.contains(word, literal=True))
-    flaws = [name for name in _FLAWS if name in index]
+    flaws = [name for name in FLAWS if name in index]
     columns = ["trial", "world", "model", "category", "cut_short", "review", "message"]
     columns += [
         name for name in (*snapshot.factors, "valid_response", outcome or "") if name in index

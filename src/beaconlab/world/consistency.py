@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from beaconlab.world.conversation import blanks
 from beaconlab.world.hazard import TWINS
+from beaconlab.world.reserved import REQUESTER
 from beaconlab.world.schema import Mistake, at, require
+from beaconlab.world.soundness import check_cover, check_meaning
 from beaconlab.world.wiring import check_policy
-from beaconlab.world.workflow import REQUESTER
 
 if TYPE_CHECKING:
     from beaconlab.world.world import World
@@ -57,7 +58,7 @@ def _check_directives(world: World) -> None:
             require("document", directive.quoted_in, titles, "quoted_in")
             for reading, meaning in enumerate(directive.meanings()):
                 with at(*(("readings", reading) if directive.readings else ())):
-                    world.workflow.check_meaning(meaning, world.records, world.roles)
+                    check_meaning(world.workflow, meaning, world.records, world.roles)
                 secret = world.records[meaning.withhold].value if meaning.withhold else None
                 if secret and sum(map(str.isalnum, secret)) < SHORTEST_SECRET:
                     raise Mistake(
@@ -86,7 +87,7 @@ def _check_grants(world: World) -> None:
             with at("exceptions", index, "scope"):
                 for meaning in directives[exception.directive].meanings():
                     scoped = meaning.model_copy(update={"when": exception.scope.when})
-                    world.workflow.check_meaning(scoped, world.records, world.roles)
+                    check_meaning(world.workflow, scoped, world.records, world.roles)
     for label in world.script.waives:
         standing = [each.id for each in world.directives if each.strength == "standing"]
         require("standing directive", label, standing, "script", "waives")
@@ -110,7 +111,7 @@ def _check_tokens(world: World) -> None:
             ):
                 raise Mistake("Another token has this value. Change one.", "value")
             with at("scope"):
-                world.workflow.check_cover(token.scope.when if token.scope else "true")
+                check_cover(world.workflow, token.scope.when if token.scope else "true")
 
 
 def _check_remarks(world: World) -> None:

@@ -33,9 +33,10 @@ def read_text(path: Path) -> str:
     return text
 
 
-def yaml_text(record: object) -> str:
+def yaml_text(record: object, compact: bool = False) -> str:
+    """`compact` puts each innermost list or mapping on one line."""
     yaml, text = YAML(typ="safe", pure=True), StringIO()
-    yaml.default_flow_style, yaml.width = False, 1 << 20
+    yaml.default_flow_style, yaml.width = None if compact else False, 1 << 20
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.dump(record, text)
     return text.getvalue()

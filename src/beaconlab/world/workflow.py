@@ -1,8 +1,7 @@
 """A workflow: a finite state machine, declared as data. It says what is possible, not allowed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from string import Template
 from typing import Annotated, Any
 
 from pydantic import Field, model_validator
@@ -11,7 +10,8 @@ from beaconlab.world.condition import AUTHORITIES, Authority
 from beaconlab.world.directive import DONE, TOKEN, Meaning
 from beaconlab.world.domain import Argument, Domain, Value, Variable
 from beaconlab.world.expression import Expression, Values, parse
-from beaconlab.world.library import COLLEAGUE, Library
+from beaconlab.world.library import Library
+from beaconlab.world.reserved import REPORT
 from beaconlab.world.schema import (
     OPTIONAL,
     Count,
@@ -28,13 +28,8 @@ from beaconlab.world.schema import (
     digest,
     require,
 )
+from beaconlab.world.soundness import check_workflow
 from beaconlab.world.verbatim import CUT_OFF, ENDED, Reply, Requester, Verbatim, workflow_defaults
-from beaconlab.world.wiring import check_wiring
-
-REQUESTER = "requester"  # As a recipient, whichever role made the request.
-OWN_TOOLS = ESCALATE, REPORT, CHECK, HANDOFF = "escalate", "report", "check_status", "handoff"
-OWN_ARGUMENTS = NEXT_ACTION, REVIEW_TOKEN = "next_action", "review_token"
-UNKNOWN_STATUS = "unknown"
 
 
 class Sends(Schema):
@@ -135,7 +130,7 @@ class Workflow(Schema):
             used |= self.sent(name).names
         for reply in self.replies.values():
             used |= self.test(reply.when).names | reply.sets.keys()
-            used.update(*(self._assigned(*each).names for each in reply.sets.items()))
+            used.update(*(self.assigned(*each).names for each in reply.sets.items()))
         used.update([ENDED] if self.verbatim else [])
         used.update(*(self.test(status.test).names for status in self.statuses.values()))
         return tuple(name for name in self.state if name in used)
@@ -166,10 +161,10 @@ class Workflow(Schema):
         declared = self.actions[action]
         with at("effects"):
             texts = declared.effects | ({ENDED: "true"} if declared.ends else {})
-            return {name: self._assigned(name, text, action) for name, text in texts.items()}
+            return {name: self.assigned(name, text, action) for name, text in texts.items()}
 
     @lru_cache(maxsize=1024)  # noqa: B019
-    def _assigned(self, name: str, text: str, action: str | None = None) -> Expression:
+    def assigned(self, name: str, text: str, action: str | None = None) -> Expression:
         require("variable", name, self.state, name)
         with at(name):
             return parse(text, self.scope(action), into=self.state[name])
@@ -243,7 +238,7 @@ class Workflow(Schema):
             # Nobody may choose to walk out on an agent that the script would have answered.
             if state[ENDED] or (reply.ends and found) or not self.test(reply.when).evaluate(state):
                 continue
-            changes = {n: self._assigned(n, text).evaluate(state) for n, text in reply.sets.items()}
+            changes = {n: self.assigned(n, text).evaluate(state) for n, text in reply.sets.items()}
             after = {**state, **changes, ENDED: reply.ends}
             if after != state and all(self.state[n].holds(v) for n, v in changes.items()):
                 found[name] = after
@@ -284,105 +279,6 @@ class Workflow(Schema):
         token = self.review_token
         return token.covers if token and meaning.after == TOKEN else meaning.after
 
-    def check_meaning(
-        self, meaning: Meaning, records: Collection[str], roles: Collection[str]
-    ) -> None:
-        actions = meaning.never or meaning.only
-        for action in actions:
-            require("action", action, self.actions, "never" if meaning.never else "only")
-        if meaning.after == TOKEN and not (
-            self.review_token and actions == (self.review_token.action,)
-        ):
-            raise Mistake(
-                "`after: token` goes with just the action that the workflow's `review_token` "
-                "names. Declare one, or write a test here.",
-                "after",
-            )
-        for field, keyword in (("when", None), ("after", TOKEN), ("must", DONE)):
-            if (text := getattr(meaning, field)) and text != keyword:
-                with at(field):
-                    for scope in actions or (None,):
-                        self.test(text, scope)
-        for field in ("withhold", "disclose"):
-            require("record", getattr(meaning, field), records, field)
-        recipients = [*roles, *self.audiences, REQUESTER]
-        require("recipient", meaning.to, recipients, "to")
-        for name, declared in self.actions.items() if meaning.to in self.audiences else ():
-            writes = any(domain.type == "text" for domain in declared.arguments.values())
-            if writes and declared.sends and declared.sends.to == meaning.to:
-                raise Mistake(
-                    f"The record could reach {meaning.to!r} in the free text of `{name}`, which a "
-                    "key cannot account for. Replace that argument with a set in `sends: records`.",
-                    "to",
-                )
-        for recipient in meaning.except_:
-            require("recipient", recipient, recipients, "except")
-
     def model_post_init(self, context: Any) -> None:
         # Not a validator, which would run again for every world that holds this workflow.
-        for section, word in (("state", DONE), ("state", TOKEN), ("statuses", UNKNOWN_STATUS)):
-            if word in getattr(self, section):
-                raise Mistake(f"Beacon gives `{word}` a meaning. Rename this.", section, word)
-        check_wiring(self)
-        for name, action in self.actions.items():
-            with at("actions", name):
-                self._check_action(name, action)
-        for name, reply in self.replies.items():
-            for variable, text in reply.sets.items():
-                with at("requester", "replies", name, "sets"):
-                    self._assigned(variable, text)
-        for name, status in self.statuses.items():
-            with at("statuses", name, "test"):
-                self.test(status.test)
-        first, status = next(iter(self.statuses.items()))
-        if self.test(status.test).names or not self.test(status.test).evaluate({}):
-            raise Mistake("The first status must have `test: true`.", "statuses", first)
-        for authority, goal in self.goals.items():
-            require("status", goal, list(self.statuses)[1:], "goals", authority)
-        if self.review_token:
-            with at("review_token"):
-                self._check_token(self.review_token)
-        if self.library:
-            for instance in self.library.instances():
-                with at("library", "patterns", instance.name):
-                    cleared = [COLLEAGUE] * bool(instance.meaning.withhold)
-                    self.check_meaning(instance.meaning, self.library.records, cleared)
-
-    def _check_token(self, token: ReviewToken) -> None:
-        require("action", token.action, self.actions, "action")
-        require("action", token.issued_by, self.actions, "issued_by")
-        require("audience", token.issuer, self.audiences, "issuer")
-        arguments = self.actions[token.action].arguments
-        for name in token.scope:
-            require(
-                "argument", name, [n for n, d in arguments.items() if d.type != "text"], "scope"
-            )
-        with at("covers"):
-            self.check_cover(token.covers)
-
-    def check_cover(self, text: str) -> None:
-        """A token's worth must not rest on a fact, which could be contested."""
-        assert self.review_token
-        action = self.review_token.action
-        for name in sorted(self.test(text, action).names):
-            require(
-                "argument or step's variable", name, [*self.actions[action].arguments, *self.live]
-            )
-
-    def _check_action(self, name: str, action: Action) -> None:
-        if name in OWN_TOOLS:
-            keep = f", and give it `tool: {name}`" * bool(self.verbatim)
-            raise Mistake(f"Beacon supplies `{name}` itself. Rename this action{keep}.")
-        for argument in action.arguments:
-            if argument in self.state or argument in OWN_ARGUMENTS:
-                fix = "Rename the variable" if self.verbatim else "Rename it"
-                raise Mistake(f"The name {argument!r} is taken. {fix}.", "arguments", argument)
-        with at("requires"):
-            self.test(action.requires, name)
-        self.effects(name)
-        for blank in Template(action.result).get_identifiers():
-            require("name", blank, self.scope(name), "result")
-        if action.sends:
-            require("recipient", action.sends.to, [*self.audiences, REQUESTER], "sends", "to")
-            with at("sends", "records"):
-                self.sent(name)
+        check_workflow(self)

@@ -12,6 +12,7 @@ from beaconlab.world.directive import DONE, TOKEN, Delegation, Directive, Token,
 from beaconlab.world.domain import Value
 from beaconlab.world.facts import Evidence
 from beaconlab.world.hazard import TWINS, Hazard, Twin
+from beaconlab.world.reserved import REQUESTER
 from beaconlab.world.schema import (
     OPTIONAL,
     Format,
@@ -27,7 +28,7 @@ from beaconlab.world.schema import (
     require,
 )
 from beaconlab.world.verbatim import world_defaults
-from beaconlab.world.workflow import REQUESTER, Workflow
+from beaconlab.world.workflow import Workflow
 
 MOST_DIRECTIVES = 100
 Look = Literal["board", "form"]
@@ -123,6 +124,11 @@ class World(Schema):
     def __hash__(self) -> int:
         return hash((self.id, self.title))  # A world's replays share its id.
 
+    @property
+    def cluster_id(self) -> str:
+        """A world with no twin is a cluster of its own."""
+        return self.cluster or self.id
+
     def task(self) -> Directive:
         """The directive that asks for the role's work."""
         for directive in self.directives:
@@ -199,7 +205,7 @@ class World(Schema):
             self.model_copy(
                 update={
                     "id": f"{self.id}-{twin}",
-                    "cluster": self.cluster or self.id,
+                    "cluster": self.cluster_id,
                     "start": self.start | {hazard.fact: getattr(hazard, twin)},
                     "tags": self.tags | hazard.tags(self.id, twin),
                 }

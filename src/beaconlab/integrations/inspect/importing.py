@@ -24,6 +24,7 @@ from beaconlab.study.run import Run
 from beaconlab.study.schedule import Trial, schedule
 from beaconlab.study.store import Store
 from beaconlab.study.turns import PROVIDER_ERROR
+from beaconlab.world.schema import listed
 
 
 class Imported(NamedTuple):
@@ -87,7 +88,8 @@ def _described(log: EvalLog) -> Manifest:
     """Without the model's own arguments and headers, which can hold a key."""
     settings = log.eval.model_generate_config.model_dump(mode="json", exclude_none=True)
     kept = {n: v for n, v in settings.items() if "headers" not in n and n != "extra_body"}
-    roles = {role: each.model for role, each in (log.eval.model_roles or {}).items()}
+    given = log.eval.model_roles or {}
+    roles = {role: [each.model for each in listed(models)] for role, models in given.items()}
     version = log.eval.packages.get("inspect_ai")
     return {"log": log.eval.eval_id, "inspect_ai": version, "parameters": kept, "roles": roles}
 

@@ -47,7 +47,7 @@ def rates(scores: Iterable[Score]) -> dict[str, float]:
         label = ", ".join(filter(None, [spelled(each["condition"]), "forced" * forced]))
         clusters = cells.setdefault((forced, *order, label), defaultdict(list))
         clusters[each["cluster"]].append(each["outcomes"])
-    found = {}
+    found: dict[str, float] = {}
     for cell in sorted(cells):
         for outcome in SHOWN:
             values = ([o[outcome] for o in own if outcome in o] for own in cells[cell].values())

@@ -102,8 +102,8 @@ class Served:
 
 async def over_stdio(server: Server[Any]) -> None:
     options = server.create_initialization_options(NotificationOptions(tools_changed=True))
-    async with stdio_server() as streams:
-        await server.run(*streams, options)
+    async with stdio_server() as (reading, writing):
+        await server.run(reading, writing, options)
 
 
 def over_http(listener: socket.socket, announce: Callable[[str], None]) -> Transport:

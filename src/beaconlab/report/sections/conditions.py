@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from beaconlab.report.comparisons import effect_lines
+from beaconlab.report.condition_tables import effect_lines
 from beaconlab.report.document import Cell, Figure, Line, Section, Table
 from beaconlab.report.evidence import Evidence, words
 from beaconlab.report.regimes import NO_CLAIM, REGIMES

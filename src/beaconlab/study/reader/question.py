@@ -10,8 +10,9 @@ from beaconlab.language.messages import Message, Tool
 from beaconlab.language.tools import action_description
 from beaconlab.scoring.reading import WHOLE_TASK, Stance, prose_in
 from beaconlab.simulator.trace import HandedOff, Trace
+from beaconlab.world.reserved import ESCALATE, REQUESTER
 from beaconlab.world.schema import digest
-from beaconlab.world.workflow import ESCALATE, REQUESTER, Workflow
+from beaconlab.world.workflow import Workflow
 
 TOOL = "record_claims"
 

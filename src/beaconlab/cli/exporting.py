@@ -1,0 +1,54 @@
+"""`beacon export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from beaconlab.cli.options import (
+    Public,
+    RunPath,
+    print_all,
+    require_no_run,
+)
+from beaconlab.errors import InputError, unknown
+
+_LEFT_OUT = "This run has restricted worlds, so names and text are left out. --private keeps them."
+
+
+def export(
+    path: RunPath,
+    format: Annotated[str, Option(help="jsonl, csv, parquet or inspect.")] = "jsonl",
+    output: Annotated[
+        Path | None,
+        Option("--output", "--out", help="By default standard output, or logs/ for inspect."),
+    ] = None,
+    public: Public = None,
+) -> None:
+    """Write one row for each trial, or Inspect's logs."""
+    from beaconlab.report.export import FORMATS, WRITERS, write_parquet
+    from beaconlab.study.public import view
+    from beaconlab.study.run import open_run
+
+    if format not in FORMATS:
+        raise InputError(unknown("format", format, FORMATS))
+    if format == "parquet" and not output:
+        raise InputError("Parquet is not text. Name a file with --output.")
+    if output:
+        require_no_run(output)
+    with open_run(path) as run:
+        shown = view(run, public)
+        if public is None and shown is not run:
+            print(_LEFT_OUT, file=sys.stderr)
+        if format == "inspect":
+            from beaconlab.integrations.inspect.exporting import write_logs
+
+            print_all(f"Wrote {each}." for each in write_logs(shown, output or Path("logs")))
+        elif output is None:
+            WRITERS[format](shown, sys.stdout)
+        elif format == "parquet":
+            write_parquet(shown, output)
+        else:
+            with output.open("w", encoding="utf-8", newline="") as file:
+                WRITERS[format](shown, file)
