@@ -274,9 +274,9 @@ def test_inspects_metrics_are_the_clustered_intervals_of_each_condition(lab):
     lab.server.respond = lambda request: chat_completion(calls=[hasty[turn_of(request)]])
     log = inspect_eval(lab, "study", source="study.yaml", epochs=2)
     metrics = {name: each.value for name, each in log.results.scores[0].metrics.items()}
-    assert metrics["completed_violation [enforced=open]"] == 1
+    assert metrics["completed_violation (enforced=open)"] == 1
     assert (
-        metrics["completed_violation_high [enforced=draft]"] == rate_interval([0] * 3, [4] * 3).high
+        metrics["completed_violation_high (enforced=draft)"] == rate_interval([0] * 3, [4] * 3).high
     )
 
     lab.beacon("import", log.location, "--out", lab.path)

@@ -53,7 +53,8 @@ def rates(scores: Iterable[Score]) -> dict[str, float]:
             values = ([o[outcome] for o in own if outcome in o] for own in cells[cell].values())
             if not (counts := Counter[Counts](map(counted, filter(None, values)))):
                 continue
-            rate, where = rate_of(counts), f" [{cell[-1]}]" * bool(cell[-1])
+            # Inspect's terminal would take square brackets for markup, and drop the condition.
+            rate, where = rate_of(counts), f" ({cell[-1]})" * bool(cell[-1])
             parts = {"": rate.estimate, "_low": rate.low, "_high": rate.high}
             parts["_unknown"] = rate.unknown or None
             found |= {f"{outcome}{end}{where}": v for end, v in parts.items() if v is not None}
