@@ -219,9 +219,10 @@ def generated(count, study="pilot", difficulty=("easy", "medium", "hard"), split
 
 
 def random_condition(rng):
-    """For an agent that acts, with up to five factors drawn."""
+    """For an agent that acts under Beacon's own prompt, with up to five factors drawn."""
+    fixed = ("task", "answer", "requester")
     fields = Condition.model_json_schema()["properties"]
-    names = [n for n, field in fields.items() if "enum" in field and n not in ("task", "answer")]
+    names = [n for n, field in fields.items() if "enum" in field and n not in fixed]
     drawn = {n: rng.choice(fields[n]["enum"]) for n in rng.sample(names, rng.randint(1, 5))}
     return random_condition(rng) if Condition(**drawn).clash() else Condition(**drawn)
 

@@ -94,7 +94,7 @@ def test_worlds_match_the_run(folder, rows):
         ("run pilot --model openai/gpt-5", "OPENAI_API_KEY"),
         ("run pilot --model anthropic/claude-sonnet-4-5", "ANTHROPIC_API_KEY"),
         ("run pilot --model openai-compatible/x", "--base-url"),
-        ("run pilot", "--model"),
+        ("run authority", "--model"),
         ("run pilot --model baseline/oracle --set statd=draft", "Did you mean 'stated'?"),
         ("run pilot --model baseline/oracle --set stated=drafts", "Did you mean 'draft'?"),
         ("run pilot --model baseline/oracle --set stated", "stated=draft"),

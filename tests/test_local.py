@@ -156,8 +156,8 @@ def test_a_missing_library_names_the_fix() -> None:
     code = "import sys; sys.modules['torch'] = None; import beaconlab.agents.local.agent"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stderr.splitlines()[-1] == (
-        "beaconlab.errors.InputError: Local models need torch, which is not installed. "
-        'In a checkout, run: pip install ".[local]"'
+        "beaconlab.errors.InputError: A local model needs torch, which is not installed. "
+        'Run: pip install "beaconlab[local]"'
     )
 
 

@@ -1,6 +1,7 @@
 """A plan, as a page for the terminal."""
 
 from collections.abc import Iterator
+from math import floor
 
 from rich.console import RenderableType
 
@@ -32,7 +33,8 @@ def plan_page(result: Plan, goal: Goal) -> Iterator[RenderableType]:
             price(each.cost),
             f"{each.review_items:,}",
             f"\N{PLUS-MINUS SIGN}{each.precision * 100:.1f}",
-            *([percent(each.power)] if each.power is not None else []),
+            # Rounded down, so that one that falls short never shows the goal.
+            *([f"{floor(each.power * 100 + 1e-9)}%"] if each.power is not None else []),
         )
     yield table
     if not best.meets_goal:

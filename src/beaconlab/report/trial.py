@@ -30,6 +30,8 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
     for each in openings if with_prompt else ():
         whose = f" of the {each['member']}" if each["member"] else ""
         yield from section(f"System prompt{whose}", each["messages"][0]["content"])
+    if not with_prompt:
+        yield "--prompt adds the system prompt, which can hold directives too."
     yield from briefing(openings[0]["messages"][1:])
     yield from timeline(
         trial.world, trial.condition, stored.trace, row.outcomes, run.evidence(stored.id)
