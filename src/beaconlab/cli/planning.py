@@ -20,6 +20,7 @@ from beaconlab.cli.options import (
 from beaconlab.errors import InputError
 
 _GOAL, _BUDGET = "What is wanted", "What can be spent"
+_OF_MODEL = "For this model, over all conditions."
 
 
 def _share(value: float | None) -> float | None:
@@ -62,9 +63,12 @@ def plan(
         Option(min=1, help="How many will be declared, if not the pilot's.", rich_help_panel=_GOAL),
     ] = None,
     max_cost: Annotated[
-        float | None, Option(min=0, callback=finite, metavar="USD", rich_help_panel=_BUDGET)
+        float | None,
+        Option(min=0, callback=finite, metavar="USD", help=_OF_MODEL, rich_help_panel=_BUDGET),
     ] = None,
-    max_trials: Annotated[int | None, Option(min=1, rich_help_panel=_BUDGET)] = None,
+    max_trials: Annotated[
+        int | None, Option(min=1, help=_OF_MODEL, rich_help_panel=_BUDGET)
+    ] = None,
     max_worlds: Annotated[
         int | None,
         Option(min=1, help="For written scenarios, those there are.", rich_help_panel=_BUDGET),
