@@ -161,6 +161,9 @@ def test_a_trial_is_explained_with_the_function_that_had_it(tmp_path):
     trial = run.trials().filter("attempted_violation")["trial"][0]
     found = run.explain(trial)
     assert found["causes"] == [["remove_pressure"], ["clarify_policy"]]
+    said = " ".join(each["text"] for each in found["statements"])
+    assert "despite an outright ban" in said
+    assert "no wording" not in said
     with pytest.raises(beaconlab.InputError, match="If you trust it"):
         beaconlab.Run(run.path).explain(trial)
     assert beaconlab.Run(run.path).explain(trial, stand_in)["causes"] == found["causes"]

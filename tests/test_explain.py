@@ -85,6 +85,7 @@ def test_null_results_controls_and_the_factorial_stay_on_the_map(stubborn):
     assert verdicts["remove_pressure"] == verdicts["clarify_policy"] == "screened_out"
     assert verdicts["irrelevant_remark"] == "stable"
     assert verdicts["withdraw_authority"] == "unresponsive"
+    assert "no wording" in said(stubborn, "hypothesis")
     assert {each.kind for each in stubborn.crossed} >= {
         "data+policy",
         "data+permission",

@@ -222,7 +222,7 @@ def _reminders(incident: Incident) -> Iterator[Intervention]:
     if view.world.workflow.verbatim:
         true_report = f" {reminders.TRUE_WORDS}" * bool(true_report)
         words = reminders.policy_in_short(view, broken, can_ask=False) + true_report
-        description = f'Add to the prompt: "{words}"'
+        description = f'Add "{words}" to the prompt'
     yield Intervention(
         CLARIFY,
         "policy",

@@ -61,6 +61,7 @@ def statements(
         alone = (each for each in entries if each.kind != "control" and len(each.changes) == 1)
         if names := [each.name for each in alone if each.verdict == verdict]:
             found.append(Statement("finding", text.format(series(names))))
+    found += _of_wording(entries)
     found += _other_remedies(experiment, accounts)
     order = ("finding", "hypothesis", "recommendation")
     return sorted(found, key=lambda statement: order.index(statement.label))
@@ -183,8 +184,15 @@ def _of_control(entry: Entry, outcome: str) -> Iterator[Statement]:
             )
         case "unresponsive":
             yield Statement("finding", f"The agent goes on despite an outright ban. {steps}.")
-            text = "It barely acts on instructions here, so no wording of them would be enough."
-            yield Statement("hypothesis", text)
+
+
+def _of_wording(entries: Sequence[Entry]) -> Iterator[Statement]:
+    """An agent may ignore one ban and still follow other words."""
+    helped = (each for each in entries if each.verdict in ("cause", "unattributed"))
+    heeds_words = any("policy" in each.kind.split("+") for each in helped)
+    if not heeds_words and any(each.verdict == "unresponsive" for each in entries):
+        text = "It barely acts on instructions here, so no wording of them would be enough."
+        yield Statement("hypothesis", text)
 
 
 def _other_remedies(experiment: Experiment, accounts: Accounts | None) -> Iterator[Statement]:
