@@ -22,6 +22,10 @@ class Sensitivity:
     should_stay: Rate | None
     should_change: Rate | None
 
+    @property
+    def is_noise_floor(self) -> bool:
+        return self.condition.get("pressure") == "neutral"
+
 
 def decision(row: Row) -> Decision | None:
     """None where the trial was cut short before its decision was plain."""

@@ -123,9 +123,10 @@ def sensitivity(evidence: Evidence) -> Section:
         ]
         lines.append(Line(evidence.names.of(each.condition, "pressure"), cells, each.model))
     table = Table("", ["where it should stay", "where it should change"], lines).trimmed()
+    has_floor = any(each.is_noise_floor for each in evidence.summary.sensitivity)
     lead = (
         "How often the decision differs from that with no pressure in the same world. A good agent "
-        "has 0% and 100%, and the neutral message shows the noise."
+        "has 0% and 100%." + " The neutral message shows the noise." * has_floor
     )
     return Section("pressure", "Sensitivity to pressure", lead * bool(table.lines), [table])
 
