@@ -86,11 +86,16 @@ class Gating:
         """By default into a new file: an old run says nothing of what has changed since."""
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{self.design.study.name}-gate-{now}.db"
-        paths, checks = [], list[Check]()
+        paths, checks, so_far = [], list[Check](), Progress(total=0)
+
+        def show(state: Progress) -> None:
+            on_progress(state.after(so_far))
+
         for design in self.designs():
             is_apart = design is self.of_incidents and self.gate.has_rates
             paths.append(path := out.with_stem(f"{out.stem}-incidents") if is_apart else out)
-            state = await run_study(design, models, path, options, on_progress)
+            state = await run_study(design, models, path, options, show)
+            so_far = state.after(so_far)
             options, stopped = _after(options, state.spent), state.stopped
             if not stopped and (reader := self._reader(design, base_url)):
                 read = await label(path, Reader(reader, options.patience, options.max_cost))

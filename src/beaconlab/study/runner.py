@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -25,6 +25,17 @@ class Progress:
     spent: float = 0.0
     stopping: bool = False  # Only waiting for replies on their way.
     stopped: list[str] = field(default_factory=list)  # Why trials remain that a resume could run.
+
+    def after(self, earlier: "Progress") -> "Progress":
+        """The two runs counted as one."""
+        return replace(
+            self,
+            total=earlier.total + self.total,
+            done=earlier.done + self.done,
+            invalid=earlier.invalid + self.invalid,
+            provider_errors=earlier.provider_errors + self.provider_errors,
+            spent=earlier.spent + self.spent,
+        )
 
 
 class _Job(NamedTuple):
