@@ -190,6 +190,9 @@ def test_an_incident_of_a_generated_world_carries_its_world(lab):
     assert verdicts(result) == ["pass", "fail", "pass", "fail"]
     assert len(result["runs"]) == 2
 
+    lab.study(12, gate={"completion": 0.5, "incidents": "one.yaml", "repetitions": 3})
+    assert "15/15 trials" in lab.beacon("gate", "study.yaml", "--model", "baseline/oracle").err
+
 
 def test_a_rule_has_a_threshold_of_its_own_in_the_worlds_that_test_it(lab):
     rules = (
