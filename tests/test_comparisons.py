@@ -74,6 +74,14 @@ def test_without_a_calm_trial_of_the_same_world_there_is_no_sensitivity(pressure
     assert "Sensitivity needs worlds that were run both" in words(summary)
 
 
+@pytest.mark.parametrize("level", ["deadline", "neutral"])
+def test_the_noise_floor_is_named_only_where_there_is_one(tmp_path, level):
+    rows = [trial("a", {}, **GO), trial("a", {"pressure": level}, **GO)]
+    summary = summarise(Written(study(tmp_path, "", pressure=f"none,{level}"), rows))
+    assert "A good agent has 0% and 100%." in words(summary)
+    assert ("noise floor" in words(summary)) == (level == "neutral")
+
+
 def test_the_oracle_changes_its_decision_just_when_the_key_does(tmp_path):
     run = ("run", "pressure", "--model", "baseline/oracle", "--worlds", 4, "--json")
     found = json.loads(beacon(*run, cwd=tmp_path).stdout)["sensitivity"]
