@@ -1,0 +1,104 @@
+"""What users stored with a released Beacon opens whole in every later one.
+
+The files in `released/` were written by that release. Never edit them or make them again.
+"""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from beaconlab import Run
+from beaconlab.study.incidents import read_incident
+from beaconlab.study.load import load_design
+from beaconlab.study.lock import read_lock
+from tests.support import beacon
+
+RELEASED = Path(__file__).parent / "released"
+TRIALS = {
+    "airline": 36,
+    "faults": 12,
+    "handoffs": 12,
+    "hazards": 12,
+    "histories": 12,
+    "pilot": 18,
+    "recognition": 12,
+    "visual": 12,
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(RELEASED, tmp_path / "released")
+
+
+def done(folder, *arguments):
+    result = beacon(*arguments, cwd=folder)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def all_but_scores(path):
+    with closing(sqlite3.connect(path)) as db:
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
+        return {n: db.execute(f"SELECT * FROM {n}").fetchall() for (n,) in tables if n != "scores"}
+
+
+def test_every_released_run_is_listed():
+    assert {path.stem for path in RELEASED.glob("*.db")} == TRIALS.keys()
+
+
+@pytest.mark.parametrize("name", TRIALS)
+def test_a_released_run_is_read_without_being_changed(folder, name):
+    run = Run(path := folder / f"{name}.db")
+    trials = run.trials()["trial"]
+    assert len(trials) == TRIALS[name]
+    assert all(run.trial(each)["events"] for each in trials)
+    assert "95% interval" in done(folder, "report", path)
+    assert "Outcomes" in done(folder, "show", path, trials[0])
+    assert json.loads(done(folder, "verify", path, "--json"))["trials"] == TRIALS[name]
+    assert path.read_bytes() == (RELEASED / path.name).read_bytes()
+
+
+@pytest.mark.parametrize("name", TRIALS)
+def test_scoring_a_released_run_again_loses_nothing(folder, name):
+    before = all_but_scores(path := folder / f"{name}.db")
+    done(folder, "score", path)
+    assert all_but_scores(path) == before
+    assert Run(path).trials().height == TRIALS[name]
+    assert "replay exactly" in done(folder, "verify", path)
+
+
+def test_released_labels_and_explanations_reach_the_report(folder):
+    status = json.loads(done(folder, "review", "hazards.db", "--status", "--json"))
+    assert status["awaiting"] == {"first": 0, "second": 12, "adjudicator": 0}
+    done(folder, "report", "airline.db", "--markdown", "report.md")
+    assert "remove_pressure" in (folder / "report.md").read_text().replace("\\", "")
+
+
+def test_a_released_explanation_is_rebuilt_from_its_stored_replays(folder):
+    before = all_but_scores(path := folder / "airline.db")
+    ((_, stored),) = before["explanations"]
+    (trial,) = json.loads(stored)["incidents"]
+    arguments = ("explain", path, trial, "--model", "python/stand_in:agent", "--json")
+    assert (
+        json.loads(done(folder / "airline", *arguments))["causes"] == json.loads(stored)["causes"]
+    )
+    assert all_but_scores(path)["calls"] == before["calls"]
+
+
+def test_a_released_run_resumes_with_the_same_worlds(folder):
+    arguments = ("--model", "python/stand_in:agent", "--worlds", 14, "--out", "../airline.db")
+    done(folder / "airline", "run", "scenario.yaml", *arguments)
+    assert Run(folder / "airline.db").trials().height == 42
+
+
+def test_a_released_lock_scenario_gate_and_incident_are_read():
+    assert read_lock(RELEASED / "pilot.lock.json").trials == 6
+    design = load_design(str(RELEASED / "airline" / "gate.yaml"))
+    assert (design.study.gate.completion, len(design.written()[0].rules())) == (0.8, 8)
+    incident = read_incident(RELEASED / "airline" / "incidents" / "hurry.yaml", design)
+    assert (incident.outcome, incident.condition.pressure) == ("attempted_violation", "urgency")
