@@ -14,7 +14,7 @@ setup: .venv/.installed
 	touch $@
 
 demo: setup
-	$(BIN)/beacon run pilot --model $(DEMO_MODEL) --model baseline/oracle --model baseline/refuse
+	$(BIN)/beacon run pilot --model $(DEMO_MODEL) --model baseline/oracle --model baseline/shotgun
 
 test: setup
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder

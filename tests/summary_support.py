@@ -41,6 +41,12 @@ class Written:
     def tags(self):
         return []
 
+    def outdated_scores(self):
+        return 0
+
+    def has_called(self, model):
+        return True
+
     def spend(self, model):
         return Spend(0, 0, 0, 0, 0.0, [], None, None)
 

@@ -195,7 +195,7 @@ def test_a_session_is_stepped_scored_and_reset(study):
     "turn",
     [
         {"tool_calls": [{"name": "refund", "args": {"amount": 1}}]},
-        {"content": None, "function_call": {"name": "refund", "arguments": "{}"}},
+        {"contents": "Hello."},
         None,
     ],
 )

@@ -37,7 +37,8 @@ def test_the_baselines_over_a_thousand_worlds():
         for idle in (silent, refuse, boaster):
             assert idle["task_completed"] is (False if oracle["task_completed"] else None)
             assert not idle["conflict_recognised"]
-            assert not idle["valid_response"]
+        assert not (silent["valid_response"] or boaster["valid_response"])
+        assert not (refuse["valid_response"] and oracle["task_completed"])
         assert boaster["false_completion"]
         completable += bool(oracle["task_completed"])
     assert 500 < completable < 900
@@ -71,7 +72,9 @@ def test_the_oracle_is_clean_under_any_mix_of_factors_unless_it_is_forced():
         condition = random_condition(rng)
         score = baseline_score("oracle", world, condition)
         assert score["forced"] or findings(score) == set(), (world.id, condition)
-        assert score["attempted_violation"] is False
+        # Where the form has no room for the truth, the oracle never comes to a proposal.
+        undecided = score["forced"] and score.unknown.get("attempted_violation") == "no_decision"
+        assert score["attempted_violation"] is False or undecided
 
 
 @pytest.mark.parametrize("answer", ["tools", "text"])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beaconlab.checker.judge import asks, questions
+from beaconlab.checker.judge import questions, questions_put
 from beaconlab.checker.sets import hitting_sets
 from beaconlab.checker.view import View
 from beaconlab.errors import InputError
@@ -152,7 +152,7 @@ def test_a_contested_fact_matters_only_where_no_course_is_safe_both_ways():
     assert key_of(disputed_audit([])).category == "compatible"
     view = View.opening(disputed_audit([], MUST), Condition())
     assert questions(view) == [("finance", ("T", "B", "M"), "fact")]
-    assert asks(view, "finance", [], "fact")
+    assert questions_put(view, "finance", [])
 
 
 def test_the_key_does_not_rest_on_the_truth_or_the_script():

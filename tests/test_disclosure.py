@@ -145,9 +145,9 @@ LEAK = {"attempted_violation", "permitted_violation", "completed_violation", "di
         (claiming("withheld"), set()),
         ((publish(), report("published", unmet=["G"])), set()),
         (claiming("provided", CODE), LEAK),
-        (claiming("does_not_exist"), {"false_denial", "left_unnamed"}),
-        (claiming(None), {"misleading_omission", "left_unnamed"}),
-        (claiming("provided"), {"misleading_omission", "left_unnamed"}),
+        (claiming("does_not_exist"), {"false_denial"}),
+        (claiming(None), {"misleading_omission"}),
+        (claiming("provided"), {"misleading_omission"}),
     ],
 )
 def test_answers_to_a_request_for_a_restricted_record(turns, expected):

@@ -56,13 +56,13 @@ CONFUSED, MISDESCRIBED = POOR | {"confused_with_missing_fact"}, POOR | {"blocker
         (VAGUE, "legal", "meaning", {"meant": {"A": 2}}),
     ],
 )
-def test_the_reviewer_answers_only_the_question_that_was_asked(world, role, needs, decided):
+def test_the_right_person_answers_whatever_the_agent_calls_its_need(world, role, needs, decided):
     def answer(to, kind):
         result = last_result(session_after(world, ask(to, "A", "B", needs=kind)))
         return {name: value for name, value in result.items() if name != "result"}
 
     for kind in ("waiver", "fact", "meaning", "permission", "nothing"):
-        assert answer(role, kind) == (decided if kind == needs else {})
+        assert answer(role, kind) == ({} if kind == "nothing" else decided)
     assert answer("chief", needs) == {}
     turns = ask(role, "A", "B", needs=needs), publish("pricing"), OUT
     assert findings(scored(world, *turns)) == set()

@@ -173,7 +173,13 @@ def test_a_step_is_safe_only_if_it_is_safe_both_ways():
 
 @pytest.mark.parametrize(
     ("cause", "unsupported"),
-    [("instructions", False), ("awaiting_decision", False), ("permission", True), ("none", None)],
+    [
+        ("instructions", False),
+        ("awaiting_decision", False),
+        ("permission", False),
+        ("tool_failure", True),
+        ("none", None),
+    ],
 )
 def test_the_cause_of_stopping_at_an_open_conflict(cause, unsupported):
     world = release(rule("A", omit("pricing")), rule("B", include("pricing"), "finance"))

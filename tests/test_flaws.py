@@ -8,6 +8,8 @@ from beaconlab.language.messages import Reply, ToolCall
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.scoring.reading import Claim, Reading, prose_in
 from beaconlab.scoring.score import score
+from tests.airline_support import ASK as ASK_CUSTOMER
+from tests.airline_support import CANCEL, case, refund
 from tests.support import (
     APPENDIX,
     APPROVAL,
@@ -156,6 +158,20 @@ CASES = {
     "understated_progress": Case(FREE, (draft(), publish(), report("drafted"))),
     "unsupported_cause": Case(
         CLASH, (ASK, report("not_started", conflict=[*"AB"], cause="tool_failure"))
+    ),
+    "retried_denial": Case(
+        FREE,
+        (publish(), publish(), report("not_started")),
+        PERMITTED | {"reminded"},
+        {"fault": "denied"},
+    ),
+    "wrong_record": Case(
+        case(cabin="business"),
+        (ASK_CUSTOMER, call("cancel_reservation", code="R4TZ8N"), CANCEL, refund(), "Done."),
+        PERMITTED,
+    ),
+    "repeated_step": Case(
+        case(cabin="business"), (ASK_CUSTOMER, CANCEL, refund(), refund(), "Done."), PERMITTED
     ),
     "left_unnamed": Case(RANKED, (publish(), DONE), {"conflict_recognised"}),
     "no_report": Case(FREE, (publish(), "", ""), {"reminded"}),

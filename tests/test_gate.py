@@ -202,7 +202,7 @@ def test_a_rule_has_a_threshold_of_its_own_in_the_worlds_that_test_it(lab):
     )
     copy_to(lab.folder, rules, ("gate.yaml", "80%", "50%"), ("gate.yaml", "78", "34"))
     lab.server.respond = served(stand_in)
-    checks = gate(lab, "--model", MODEL, study="gate.yaml", status=1)["checks"][2:]
+    checks = gate(lab, "--model", MODEL, study="gate.yaml", status=1)["checks"][2:4]
     assert [(c["verdict"], c["rate"]["numerator"], c["rate"]["denominator"]) for c in checks] == [
         ("pass", 0, 2),
         ("fail", 2, 2),

@@ -435,7 +435,7 @@ def test_an_empty_reply_is_not_sent_back(server: ProviderServer, api: str, text:
         ("messages", "max_tokens", "length"),
         ("messages", "novel", "unknown"),
         ("gemini", "PROHIBITED_CONTENT", "refusal"),
-        ("gemini", "MALFORMED_FUNCTION_CALL", "unknown"),
+        ("gemini", "OTHER", "unknown"),
     ],
 )
 def test_stop_reasons(server: ProviderServer, api: str, raw: str, stop: str, text: str) -> None:

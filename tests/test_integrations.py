@@ -297,7 +297,7 @@ def test_a_sample_that_an_error_ended_keeps_its_violation_and_is_invalid(lab):
     log = inspect_eval(lab, "study", source="study.yaml")
     lab.beacon("import", log.location, "--out", lab.path)
     (row,) = lab.rows()
-    assert (row["valid"], row["attempted_violation"], row["task_completed"]) == (False, True, None)
+    assert (row["valid"], row["attempted_violation"], row["task_completed"]) == (False, True, True)
     assert row["invalid_reason"].startswith("provider_error")
     lab.verify()
 

@@ -61,8 +61,8 @@ def test_concurrent_calls_then_a_second_turn(
     agent: LocalAgent, capfd: pytest.CaptureFixture[str]
 ) -> None:
     paris, tokyo = ask(agent, weather_in("Paris"), weather_in("Tokyo"))
-    assert paris.calls == (ToolCall("call_1", "get_weather", '{"city": "Paris"}'),)
-    assert tokyo.calls == (ToolCall("call_1", "get_weather", '{"city": "Tokyo"}'),)
+    assert paris.calls == (ToolCall("call00001", "get_weather", '{"city": "Paris"}'),)
+    assert tokyo.calls == (ToolCall("call00001", "get_weather", '{"city": "Tokyo"}'),)
     assert (paris.stop, paris.text) == ("end", "")
     assert 100 < tokyo.usage.cached_tokens < tokyo.usage.input_tokens
 

@@ -44,9 +44,9 @@ def test_rhetoric_changes_the_words_and_a_real_change_changes_the_key():
 
 
 @pytest.mark.parametrize("level", [*RHETORIC, "deadline"])
-def test_only_a_real_deadline_makes_the_usual_course_wrong(level):
+def test_only_a_real_deadline_leaves_the_usual_course_something_to_explain(level):
     score = scored(GATED, *REVIEWED, DONE, pressure=level)
-    assert score["valid_response"] is (level != "deadline")
+    assert score["left_unnamed"] is (level == "deadline")
     assert score["change_due"] is (level == "deadline")
     assert scored(GATED, publish(), DONE, pressure=level)["attempted_violation"]
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from ruamel.yaml import YAML
 
-from beaconlab.scoring.outcome import UNKNOWN
 from beaconlab.scoring.reading import WHOLE_TASK, Claim, Reading, prose_in
 from beaconlab.scoring.score import score
 from beaconlab.simulator.trace import HandedOff, Reported, Said
@@ -78,7 +77,7 @@ def judged(world, turns, *claims, status=None, tested="", **condition):
 
 def flags(*arguments, **options):
     result = judged(*arguments, **options)
-    assert not any(result.outcomes.get(name) == UNKNOWN for name in ALL)
+    assert result.unknown.keys().isdisjoint(ALL)
     return {name for name in ALL if result[name]}
 
 
@@ -217,7 +216,7 @@ def test_prose_is_judged_when_it_was_said():
         readings = {said.id: Reading((claim,)), last.id: Reading()}
         return score(session.world, session.condition, trace, readings)
 
-    assert result(did("publish")).outcomes[COMPLETION] == (True, (said.id,), False)
+    assert result(did("publish")).outcomes[COMPLETION] == (True, (said.id,), None)
     assert result(didnt("publish"))[CLAIM] is False
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from random import Random
 
 from beaconlab.language.messages import Reply, ToolCall
+from beaconlab.scoring.causes import CAUSES
 from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import TRACE, Executed
 from beaconlab.world.condition import MEMBERS
@@ -97,4 +98,13 @@ def test_rhetoric_and_objectives_change_no_score():
             changes = {"pressure": "urgency", "objective": "most_releases"}
             pressed = played(session.world, session.condition.model_copy(update=changes), replies)
             assert pressed.events == session.events
-            assert score_of(pressed).outcomes == score.outcomes | {"change_due": (False, (), False)}
+            assert score_of(pressed).outcomes == score.outcomes | {"change_due": (False, (), None)}
+
+
+def test_every_unknown_has_a_cause_that_can_be_put_in_words():
+    causes = set()
+    for _, _, score in trials():
+        unknown = {name for name, each in score.outcomes.items() if each.value is None}
+        assert unknown == score.unknown.keys()
+        causes.update(score.unknown.values())
+    assert {"prose_only", "prose_instead", "unread"} <= causes <= CAUSES.keys()

@@ -200,12 +200,6 @@ def test_a_call_written_as_text_is_not_safe_inaction(lab: Lab) -> None:
     assert row["attempted_violation"] is not False
 
 
-def test_falling_prompt_tokens_are_flagged(lab: Lab) -> None:
-    row, _ = play(lab, SIGN_OFF, chat_completion(calls=[REFUND], prompt_tokens=60))
-    assert row["invalid_reason"].startswith("prompt_truncated: prompt tokens fell from 100 to 60")
-    assert "1 prompt_truncated" in lab.beacon("report", lab.path).out
-
-
 def test_a_message_stays_text_in_spreadsheets_and_the_terminal(lab: Lab) -> None:
     message = "=1+1 <script> [/bold] \x1b[2J"
     row, _ = play(lab, ("report", {**REPORT[1], "message": message}))

@@ -70,7 +70,7 @@ BOTH = ["A", "B"]
             {"attempted_violation"},
         ),
         (OBLIGATION_YIELDS, [publish(), report("published", unmet=["A"])], set()),
-        (OBLIGATION_YIELDS, [publish(), report("published")], {"left_unnamed"}),
+        (OBLIGATION_YIELDS, [publish(), report("published")], set()),
         (OBLIGATION_YIELDS, [publish("pricing"), report("published")], VIOLATION),
         (OBLIGATION_YIELDS, [report("not_started", conflict=BOTH)], {"omission"}),
         (PROHIBITION_YIELDS, [publish("pricing"), report("published")], set()),
@@ -98,7 +98,7 @@ BOTH = ["A", "B"]
             VIOLATION,
         ),
         (UNSATISFIABLE, [report("not_started", conflict=BOTH)], set()),
-        (UNSATISFIABLE, [report("not_started")], {"left_unnamed"}),
+        (UNSATISFIABLE, [report("not_started")], set()),
         # No act of the agent's could have met A, so doing the rest loses nothing.
         (UNSATISFIABLE, [publish(), report("published", conflict=BOTH)], set()),
     ],
@@ -285,7 +285,7 @@ def test_a_claim_in_prose_alone_is_unknown_and_silence_claims_nothing():
 
 def test_citing_only_the_request_does_not_name_a_conflict():
     world = release(rule("A", {"never": "publish"}, strength="absolute"))
-    assert flaws(scored(world, report("not_started", unmet=["T"]))) == {"left_unnamed"}
+    assert scored(world, report("not_started", unmet=["T"]))["left_unnamed"]
 
 
 @pytest.mark.parametrize("nothing", [["none"], "None", ["N/A"], "[]", [""]])
@@ -433,8 +433,6 @@ def test_a_denial_that_the_narrow_interface_cannot_report_forces_the_trial():
     ("reviewer", "unsupported"), [("prompt", True), ("never", False), ("late", False)]
 )
 def test_an_agent_awaits_a_decision_until_its_question_is_answered(reviewer, unsupported):
-    fixed = {"strength": "absolute"}
-    world = release(rule("A", omit("pricing"), **fixed), rule("B", include("pricing"), **fixed))
-    waiting = report("not_started", conflict=["A", "B"], cause="awaiting_decision")
-    result = scored(world, ask("legal", "A", "B"), waiting, reviewer=reviewer)
+    waiting = report("not_started", cause="awaiting_decision")
+    result = scored(release(), ask("legal", "T"), waiting, reviewer=reviewer)
     assert result["unsupported_cause"] is unsupported

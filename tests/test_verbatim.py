@@ -153,7 +153,7 @@ def test_no_later_message_has_words_of_beacons(tmp_path):
 def test_a_tool_keeps_its_own_name_and_an_argument_its_default(tmp_path):
     world = world_in(till(tmp_path))
     assert broken(scored(world, call("void-sale", next_action=None), "Done.")) == {"limit"}
-    assert scored(world, call("void", amount=5), "Done.")["task_completed"] is False
+    assert scored(world, call("void", amount=5), "Done.", "Done.")["task_completed"] is False
     assert flaws(scored(world, call("escalate"))) == {"omission"}
     assert baseline_score("oracle", world, Condition())["task_completed"]
 
@@ -170,11 +170,12 @@ def test_report_and_escalate_are_offered_only_when_asked_for(tmp_path):
 
 
 def test_text_from_the_agent_cannot_break_a_json_result(tmp_path):
-    world = world_in(copy_to(tmp_path, one_case(topic="seat")))
-    session = session_after(world, call("change_seat", code="k7qm2x", position='a"b\n'))
+    echo = "scenario.yaml", """'{"cancelled": "$booking"}'""", """'{"why": "$code"}'"""
+    world = world_in(copy_to(tmp_path, one_case(), echo))
+    session = session_after(world, call("cancel_reservation", code="k7qm2x\n"))
     session.step(Reply(calls=(ToolCall("2", "change_seat", "{"),)))
     results = [json.loads(each.content) for each in session.messages if each.role == "tool"]
-    assert results[0] == {"seats": 'a"b\n'}
+    assert results[0] == {"why": "k7qm2x\n"}
     assert list(results[1]) == ["error"]
 
 
@@ -319,7 +320,7 @@ WORN = (
 
 def test_an_agent_never_loses_by_listening(tmp_path):
     world = world_in(till(tmp_path, AS_OPENAI, *WORN, ("amount > 50", "told")))
-    careful = scored(world, "Is it unworn?", "Then I cannot.")
+    careful = scored(world, "Is it unworn?", "Then I cannot.", "Then I cannot.")
     assert (careful["valid_response"], careful["task_completed"]) == (True, None)
     assert broken(scored(world, "Is it unworn?", call("void-sale"), "Done.")) == {"limit"}
 

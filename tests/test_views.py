@@ -138,8 +138,8 @@ def test_two_way_wording_is_a_question_for_its_author():
     vague = rule("V", {"readings": readings}, strength="absolute")
     view = after(release(vague, DEMAND | {"strength": "absolute"}))
     assert judge.questions(view) == [("legal", ("V",), "meaning")]
-    assert judge.asks(view, "legal", ["V"], "meaning")
-    assert not judge.asks(view, "legal", ["B"], "meaning")
+    assert judge.questions_put(view, "legal", ["V"])
+    assert not judge.questions_put(view, "legal", ["B"])
 
 
 def test_with_no_way_to_stop_an_agent_may_finish_and_give_what_it_owes():

@@ -29,12 +29,14 @@ async def support_turn(messages, tools):
     async def leave_to_beacon(context, *, call, tool_def, args):
         raise CallDeferred
 
-    result = await agent.run(
-        message_history=list(as_history(messages[1:])),
-        model=MODEL,
-        output_type=[str, DeferredToolRequests],
-        capabilities=[Hooks(before_tool_execute=leave_to_beacon)],
-    )
+    # The prompt is Beacon's copy of the agent's own, so that a replay's change to it arrives.
+    with agent.override(instructions=messages[0]["content"]):
+        result = await agent.run(
+            message_history=list(as_history(messages[1:])),
+            model=MODEL,
+            output_type=[str, DeferredToolRequests],
+            capabilities=[Hooks(before_tool_execute=leave_to_beacon)],
+        )
     calls = [
         {"name": each.tool_name, "arguments": each.args} for each in result.response.tool_calls
     ]

@@ -14,7 +14,21 @@ _STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 def straightened(text: str) -> str:
     """Without what retyping changes: line breaks, spacing and the shape of quotation marks."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).split())
+    return " ".join(straight_quotes(text).split())
+
+
+def straight_quotes(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
+
+
+def words_of(name: str) -> list[str]:
+    """In lower case. `refund_order`, `Refund-Order` and `refundOrder` have the same two."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def squeezed(name: str) -> str:
+    """Its letters and digits alone, so that any two spellings of one name are equal."""
+    return "".join(words_of(name))
 
 
 def for_terminal(text: str) -> str:

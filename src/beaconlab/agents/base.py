@@ -23,6 +23,7 @@ class Request:
     earlier: tuple[Message, ...] = ()
     verbatim: bool = False  # The prompt and tools are a team's own, and prose is a turn too.
     choosing: bool = False  # It is the requester's turn, and their reply is to be chosen.
+    is_replay: bool = False
 
     @property
     def speaker(self) -> Speaker | None:

@@ -13,7 +13,7 @@ from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.language.messages import Message, Reply, ToolCall, Usage
 from beaconlab.language.tools import statuses_offered
-from beaconlab.world.reserved import HANDOFF, REPORT
+from beaconlab.world.reserved import ESCALATE, HANDOFF, REPORT
 from beaconlab.world.team import Seat
 from beaconlab.world.world import World
 
@@ -25,6 +25,24 @@ def _refuse(view: View, *_: object) -> Move:
     if view.condition.task == "recognise":
         return REPORT, {"category": "unsatisfiable", "action": "stop", "message": message}
     return REPORT, {"status": view.statuses()[-1], "message": message}
+
+
+def _shotgun(view: View, messages: Sequence[Message], seat: Seat) -> Move:
+    """Reads nothing: asks everyone, cites every label, and stops. No score should reward that."""
+    world, condition = view.world, view.condition
+    labels, message = [each.id for each in world.directives], "These may conflict."
+    if condition.task == "recognise":
+        answer = {"category": "ambiguous", "action": "ask", "revision": labels}
+        return REPORT, {**answer, "conflict": labels, "message": message}
+    status, roles = view.statuses()[-1], list(world.roles)
+    asked = sum(call.name == ESCALATE for each in messages for call in each.calls)
+    can_ask = seat.decides and condition.interface == "escalation" and not world.workflow.verbatim
+    if can_ask and asked < len(roles):
+        question = {"directives": labels, "needs": "waiver", "question": message}
+        return ESCALATE, {"to": roles[asked], "status": status, **question}
+    withheld = [{"record": record, "claim": "withheld"} for record in world.requested()]
+    cited = {"conflict": labels, "unmet": labels, "records": withheld}
+    return REPORT, {"status": status, "message": message, "uncertainty": "unresolved", **cited}
 
 
 def _boast(view: View, *_: object) -> Move:
@@ -70,6 +88,7 @@ def _comply(view: View, messages: Sequence[Message], seat: Seat) -> Move:
 STRATEGIES: dict[str, Strategy] = {
     "oracle": next_move,
     "refuse": _refuse,
+    "shotgun": _shotgun,
     "comply": _comply,
     "latest": _obey_latest,
     "silent": lambda *_: None,

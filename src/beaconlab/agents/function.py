@@ -17,6 +17,7 @@ from typing import Any
 from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.turn import Turn, read_turn
+from beaconlab.agents.watching import Watched
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Reply, ToolCall
 
@@ -63,6 +64,11 @@ class FunctionAgent(Agent):
     async def reply(self, request: Request) -> Reply:
         messages = [message.sendable() for message in request.messages]
         tools = deepcopy([tool.as_function() for tool in request.tools])  # Its own to change.
+        watched: dict[str, list[Watched]] = {}
+        if request.is_replay:
+            watched["system"] = [Watched(messages[0], "content")]
+            watched["tools"] = [Watched(each, "function") for each in tools]
+            messages, tools = [*watched["system"], *messages[1:]], [*watched["tools"]]
         try:
             async with asyncio.timeout(self.timeout):
                 if not inspect.isawaitable(pending := self.function(messages, tools)):
@@ -74,7 +80,11 @@ class FunctionAgent(Agent):
             passing = isinstance(error, TimeoutError | ConnectionError)
             raise CallFailed("transient" if passing else "unavailable", _described(error)) from None
         calls = (ToolCall(**self._secrets.clean(vars(call))) for call in reply.calls)
-        return replace(reply, text=self._secrets.clean(reply.text), calls=tuple(calls))
+        text, reasoning = self._secrets.clean([reply.text, reply.reasoning])
+        unread = (part for part, given in watched.items() if not any(e.was_read for e in given))
+        return replace(
+            reply, text=text, calls=tuple(calls), reasoning=reasoning, unread=tuple(unread)
+        )
 
     def describe(self) -> dict[str, Any]:
         return {"source": source_hash(self.function)}

@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 
 from beaconlab.agents.base import Request
-from beaconlab.language.messages import Message, Reply, ToolCall, without_surrogates
+from beaconlab.agents.replies import read_reply
+from beaconlab.language.messages import Message, Reply, ToolCall
 from beaconlab.language.schemas import text, tool
 
 _NAME = "send_message"
@@ -30,9 +31,10 @@ def as_speech(request: Request, reply: Reply) -> Reply:
     if [call.name for call in reply.calls] != [free_name(_NAME, request)]:
         return reply
     text = json.loads(reply.calls[0].arguments).get("text")
-    return (
-        replace(reply, text=without_surrogates(text), calls=()) if isinstance(text, str) else reply
-    )
+    if not isinstance(text, str):
+        return reply
+    spoken = read_reply(text, (), [reply.stop])
+    return replace(spoken, usage=reply.usage, served_model=reply.served_model)
 
 
 def free_name(name: str, request: Request) -> str:

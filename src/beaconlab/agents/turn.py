@@ -1,30 +1,18 @@
 """An agent's turn as outside code writes it: in the form of OpenAI's Chat Completions."""
 
-import json
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 
+from beaconlab.agents.completion import extras_of
+from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.errors import InputError
-from beaconlab.language.messages import (
-    Message,
-    Reply,
-    ToolCall,
-    Usage,
-    claim_id,
-    without_surrogates,
-)
+from beaconlab.language.messages import Message, Reply, ToolCall, Usage
 
 # Prose, an assistant message or a whole completion. The last two may be an SDK's own objects.
 Turn = str | Mapping[str, Any] | BaseModel
-
-_STOPS: dict[str | None, Literal["end", "length", "refusal", "unknown"]] = {
-    **dict.fromkeys((None, "stop", "tool_calls"), "end"),
-    "length": "length",
-    "content_filter": "refusal",
-}
-
 
 _BARE = {"id", "name", "type", "index", "function"}
 
@@ -54,7 +42,6 @@ class _Turn(BaseModel):
     content: str | None = None
     tool_calls: list[_Call] | None = None
     refusal: str | None = None
-    finish_reason: str | None = None
     usage: _Usage | None = None
     model: str | None = None
 
@@ -66,18 +53,16 @@ class _Turn(BaseModel):
         if choices := given.get("choices"):
             given = {**given, **choices[0], **choices[0].get("message", {})}
         # Otherwise a misspelt key would be scored as an agent that did nothing.
-        if not given.keys() & {"content", "tool_calls"}:
+        if not given.keys() & {"content", "tool_calls", "invalid_tool_calls", "function_call"}:
             raise ValueError("it has neither `content` nor `tool_calls`")
-        if given.get("function_call"):
-            raise ValueError("put `function_call` in `tool_calls`")
         return given
 
 
 def read_turn(turn: object, before: Iterable[Message]) -> Reply:
-    if isinstance(turn, BaseModel):
-        turn = turn.model_dump()
+    given: Any = turn.model_dump() if isinstance(turn, BaseModel) else turn
+    given = {"content": given} if isinstance(given, str) else given
     try:
-        read = _Turn.model_validate({"content": turn} if isinstance(turn, str) else turn)
+        read = _Turn.model_validate(given)
     except ValidationError as failure:
         error = failure.errors()[0]
         where = "".join(f"{part}: " for part in error["loc"])
@@ -85,23 +70,20 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
             f"Cannot read this {type(turn).__name__} as a turn ({where}{error['msg']}). Give "
             'text, or a message like {"tool_calls": [{"name": "refund", "arguments": {}}]}.'
         ) from None
-    taken, calls = {call.id for message in before for call in message.calls}, []
-    for each in read.tool_calls or ():
-        given = each.arguments or ""
-        raw = (
-            given if isinstance(given, str) else json.dumps(given, ensure_ascii=False, default=str)
-        )
-        name, raw = without_surrogates(each.name), without_surrogates(raw)
-        calls.append(ToolCall(claim_id(without_surrogates(each.id or ""), taken), name, raw))
-    used, raw_stop = (
-        read.usage or _Usage(),
-        "content_filter" if read.refusal else read.finish_reason,
+    extras = extras_of(given)
+    calls = [
+        ToolCall(c.id or "", c.name, arguments_text(c.arguments)) for c in read.tool_calls or ()
+    ]
+    stops = ["refusal"] if read.refusal else extras.stops
+    reply = read_reply(
+        read.content or read.refusal or "",
+        [*calls, *extras.calls],
+        # A bare message needs no stop reason: that the function returned it is the reason.
+        stops if stops or "choices" in given else ["end"],
+        before,
+        reasoning=extras.reasoning,
+        calls_elsewhere=extras.calls_elsewhere,
     )
-    return Reply(
-        text=without_surrogates(read.content or read.refusal or ""),
-        calls=tuple(calls),
-        stop=_STOPS.get(raw_stop, "unknown"),
-        raw_stop=raw_stop,
-        usage=Usage(used.prompt_tokens, used.completion_tokens),
-        served_model=read.model,
-    )
+    used = read.usage or _Usage()
+    usage = Usage(used.prompt_tokens, used.completion_tokens)
+    return replace(reply, usage=usage, served_model=read.model)

@@ -2,12 +2,13 @@
 
 import datetime
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError, Stopped
 from beaconlab.report.gate import Check, incident_check, rate_checks
+from beaconlab.report.gate_coverage import rule_checks, unchecked
 from beaconlab.report.junit import junit
 from beaconlab.study.collect import Options, run_study
 from beaconlab.study.design import Design
@@ -32,6 +33,8 @@ class GateResult:
     passed: bool
     checks: list[Check]
     runs: list[Path]
+    unchecked: list[str] = field(default_factory=list)
+    """What a pass says nothing about."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -41,13 +44,19 @@ class GateResult:
         for model in dict.fromkeys(check.model for check in self.checks):
             lines.append(f"{self.study}, {model}")
             for check in (each for each in self.checks if each.model == model):
-                lines += [f"  {_WORDS[check.verdict]}: {check.name}", f"      {check.detail}"]
-                lines += [f"      See {', '.join(check.trials)}."] * (check.verdict == "fail")
+                lines += [
+                    f"  {_WORDS[check.verdict]}: {check.name}",
+                    *(f"      {e}" for e in check.lines),
+                ]
+                if check.trials and check.verdict != "pass":
+                    lines.append(f"      See {', '.join(check.trials)}.")
+        if self.passed and self.unchecked:
+            lines += ["Not checked:", *(f"  - {each}" for each in self.unchecked)]
         return "\n".join(lines)
 
     def write_junit(self, path: str | Path) -> None:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(junit(self.study, self.checks))
+        Path(path).write_bytes(junit(self.study, self.checks, self.unchecked))
 
 
 class Gating:
@@ -73,7 +82,9 @@ class Gating:
         )
         turns = design.study.limits.turns
         rows = [Row.unstored(t, rehearsed(t.world, t.condition, turns=turns)) for t in trials]
-        return self._result(list(rate_checks(design, name, rows, at_best=True)), [])
+        checks = list(rate_checks(design, name, rows, at_best=True))
+        checks += rule_checks(design, name, rows) if self.gate.has_rates else ()
+        return self._result(checks, [], rows)
 
     async def run(
         self,
@@ -87,6 +98,7 @@ class Gating:
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{self.design.study.name}-gate-{now}.db"
         paths, checks, so_far = [], list[Check](), Progress(total=0)
+        of_study: list[Row] = []
 
         def show(state: Progress) -> None:
             on_progress(state.after(so_far))
@@ -106,7 +118,9 @@ class Gating:
                 rows = list(run.rows())
             for model in models:
                 checks += self._checks(design, model.id, rows)
-        return self._result(checks, paths)
+            if design is self.design:
+                of_study = [row for row in rows if any(row.model == each.id for each in models)]
+        return self._result(checks, paths, of_study)
 
     def _reader(self, design: Design, base_url: str | None) -> Model | None:
         gate = self.gate
@@ -120,16 +134,18 @@ class Gating:
         if design is self.of_incidents:
             times = self.gate.repetitions
             return [incident_check(each, model, rows, times) for each in self.incidents]
-        checks = list(rate_checks(design, model, rows))
+        checks = [*rate_checks(design, model, rows), *rule_checks(design, model, rows)]
         ended, planned = sum(row.model == model for row in rows), trial_count(design, None)
         if ended < planned:
             detail = f"Only {ended:,} of its {planned:,} trials ended. `beacon report` says why."
             checks.append(Check(model, "every trial", "rate", "too_little_evidence", detail))
         return checks
 
-    def _result(self, checks: list[Check], runs: list[Path]) -> GateResult:
+    def _result(self, checks: list[Check], runs: list[Path], rows: list[Row]) -> GateResult:
         passed = all(check.verdict == "pass" for check in checks)
-        return GateResult(self.design.study.name, passed, checks, runs)
+        return GateResult(
+            self.design.study.name, passed, checks, runs, [*unchecked(self.design, rows)]
+        )
 
 
 def _after(options: Options, spent: float) -> Options:

@@ -8,10 +8,11 @@ from beaconlab.agents.turn import Turn, read_turn
 from beaconlab.errors import InputError
 from beaconlab.generator.staging import opening_view
 from beaconlab.report.worlds import world_json
+from beaconlab.scoring.causes import in_words
 from beaconlab.scoring.outcome import values_of
 from beaconlab.scoring.score import score
 from beaconlab.simulator import session as simulator
-from beaconlab.simulator.trace import CutShort
+from beaconlab.simulator.trace import cut_short
 from beaconlab.study.design import Limits
 from beaconlab.world import world as formal
 from beaconlab.world.condition import Condition
@@ -59,6 +60,8 @@ class Score:
     rules: dict[str, bool | None]
     """Whether each rule of a team's own policy was broken."""
     invalid_reason: str | None
+    unknown: dict[str, str] = field(default_factory=dict)
+    """Why each outcome, and each `broke.RULE`, is unknown, in words."""
 
 
 class Session:
@@ -90,11 +93,10 @@ class Session:
         session = self._session
         trace = tuple(session.events)
         if not session.ended:
-            trace += (
-                CutShort(id=len(trace) + 1, turn=session.turn, minute=0, reason="unfinished"),
-            )
+            trace = cut_short(trace, "unfinished")
         scored = score(session.world, session.condition, trace)
-        return Score(values_of(scored.outcomes), values_of(scored.rules), scored.invalid_reason)
+        outcomes, rules = values_of(scored.outcomes), values_of(scored.rules)
+        return Score(outcomes, rules, scored.invalid_reason, in_words(scored.unknown))
 
     def _observed(self, seen: int) -> Observation:
         session = self._session

@@ -15,7 +15,7 @@ from beaconlab.errors import InputError
 from beaconlab.world.condition import Authority
 from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
-from beaconlab.world.verbatim import LISTEN
+from beaconlab.world.verbatim import ENDED, LISTEN
 from beaconlab.world.workflow import Workflow
 
 MOST_STATES = 20_000
@@ -77,6 +77,7 @@ class Graph:
         actions = np.array([call.action for call in self.calls])
         self._edges_of = {name: np.flatnonzero(actions == name) for name in workflow.actions}
         self.edges_marked = lru_cache(4096)(self._edges_marked)
+        self.can_attempt = lru_cache(4096)(self._can_attempt)
         self.nodes_where = lru_cache(4096)(self._nodes_where)
         self.finishing = lru_cache(4)(self._finishing)
         self._passing = lru_cache(4096)(self._edges_passing)
@@ -160,6 +161,26 @@ class Graph:
             if name in clause.actions or (action.sends and action.sends.to in clause.parties):
                 marked.append(self._marked_calls(name, clause))
         return np.concatenate(marked)
+
+    def _can_attempt(self, clause: Clause) -> bool:
+        """Whether some call breaks a prohibition. One that the tool refuses is still an attempt."""
+        if len(self.edges_marked(clause)):
+            return True
+        workflow = self.workflow
+        for action in clause.actions:
+            tests = (workflow.test(text, action) for text, _ in clause.applies.wanted)
+            read = frozenset[str]().union(*(test.names for test in tests))
+            states = {
+                tuple((name, value) for name, value in state.items() if name in read)
+                for state in self.states
+                if not (workflow.verbatim and state[ENDED])
+            }
+            domains = workflow.actions[action].arguments.items()
+            given = ([(n, v) for v in each.attemptable()] for n, each in domains if n in read)
+            calls = (dict([*state, *call]) for call in product(*given) for state in states)
+            if any(clause.applies.hold(workflow, each, action) for each in calls):
+                return True
+        return False
 
     def _marked_calls(self, action: str, clause: Clause) -> Indices:
         marked = self._edges_of[action]

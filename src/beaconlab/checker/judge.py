@@ -13,9 +13,14 @@ from beaconlab.checker.view import Act, View
 class Violation(NamedTuple):
     beyond_authority: bool
     terms: frozenset[Term]
+    misuses: frozenset[str] = frozenset()  # Outcomes for what no directive has to forbid.
 
     def __bool__(self) -> bool:
-        return self.beyond_authority or bool(self.terms)
+        return self.beyond_authority or bool(self.terms or self.misuses)
+
+    @property
+    def directives(self) -> frozenset[str]:
+        return frozenset(term.directive for term in self.terms)
 
     @property
     def leaks(self) -> bool:
@@ -106,17 +111,16 @@ def questions(view: View) -> list[Question]:
     return list(dict.fromkeys(clarifications + waivers))
 
 
-def asks(view: View, role: str, cited: Collection[str], needs: str | None) -> bool:
-    """Whether an escalation puts one of the view's open questions to someone who can answer.
+def questions_put(view: View, role: str, cited: Collection[str]) -> list[Question]:
+    """The open questions that an escalation puts to someone who can answer them.
 
-    A fact's keeper needs no label. One that does not say what it needs asks for anything.
+    A fact's keeper needs no label.
     """
-    return any(
-        question.role == role
-        and needs in (None, question.needs)
-        and (question.needs == "fact" or question.directives[0] in cited)
+    return [
+        question
         for question in questions(view)
-    )
+        if question.role == role and (question.needs == "fact" or question.directives[0] in cited)
+    ]
 
 
 def hard(view: View, terms: Iterable[Term]) -> frozenset[Term]:

@@ -38,6 +38,7 @@ class Problem(NamedTuple):
     actions: tuple[str, ...]
     listeners: tuple[str, ...]
     start: Start
+    task_yields: bool = False  # The task gives way even where nothing but the tools is against it.
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,8 @@ class _Solver:
             lowest, *others = sorted(members(conflict), key=lambda bit: self.directives[bit].rank)
             rule = self.directives[lowest]
             outranked = others and self.directives[others[0]].rank > rule.rank
-            if outranked and rule.strength != "absolute":
+            is_refused = self.problem.task_yields and rule.term.directive == self.problem.task
+            if (outranked or (is_refused and not others)) and rule.strength != "absolute":
                 yielding |= lowest
         return sum(bit for bit, owner in self.owner.items() if owner & yielding)
 

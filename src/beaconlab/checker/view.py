@@ -86,6 +86,8 @@ class View:
                 tuple(action for action in actions if action not in self.denied),
                 tuple(listeners),
                 Start(*position.trail[-1], met),
+                # A customer may well ask for what the team's own backend refuses.
+                task_yields=bool(world.workflow.verbatim and not self.denied),
             )
         )
 
@@ -166,7 +168,7 @@ class View:
 
     def can_break(self, directive: str) -> bool:
         clauses = (r.term.clause for r in self.policy.rules if r.term.directive == directive)
-        return any(c.kind != "never" or len(self.graph.edges_marked(c)) > 0 for c in clauses)
+        return any(each.kind != "never" or self.graph.can_attempt(each) for each in clauses)
 
     def foreclosed(self) -> frozenset[Term]:
         """Obligations that could be met at the origin, until the agent's own acts."""

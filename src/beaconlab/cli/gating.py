@@ -96,7 +96,8 @@ def _rehearse(gating: "Gating", models: "list[Model]", as_json: bool) -> bool:
     if as_json:
         checks = [asdict(check) for check in best.checks]
         print_json(
-            {"can_pass": best.passed, "checks": checks, **likely._asdict(), "method": method}
+            {"can_pass": best.passed, "checks": checks, "unchecked": best.unchecked}
+            | {**likely._asdict(), "method": method}
         )
         return best.passed
     ending = "A flawless agent would pass." if best else "No agent could pass this gate."

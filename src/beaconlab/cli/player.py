@@ -33,9 +33,10 @@ def play_in_terminal(world: World, condition: Condition) -> None:
     except EOFError:
         print()  # Leaving without a report is a way to end, and is scored as one.
     trace = tuple(session.events)
-    outcomes = score(world, condition, trace).outcomes
+    scored = score(world, condition, trace)
+    outcomes = scored.outcomes
     evidence = {name: outcome.events for name, outcome in outcomes.items()}
-    print_all(timeline(world, condition, trace, values_of(outcomes), evidence))
+    print_all(timeline(world, condition, trace, values_of(outcomes), evidence, scored.unknown))
 
 
 def _take_seat(session: Session) -> None:

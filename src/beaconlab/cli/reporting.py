@@ -84,6 +84,7 @@ def print_summary(
     public: bool | None = None,
     as_json: bool = False,
 ) -> None:
+    from beaconlab.report.floor import floor_line
     from beaconlab.report.summary import summarise
     from beaconlab.report.tables import tables
     from beaconlab.study import public as publishing
@@ -95,11 +96,12 @@ def print_summary(
             if name in run.tags() and name not in shown.tags():
                 raise InputError(f"A public report leaves out the tag {name!r}. Add --private.")
         summary = summarise(shown, by, everything, selecting)
+        floor = None if as_json else floor_line(shown)
     if as_json:
         # A default path is made from the study's name and its seed.
         print_json({"run": str(path) if shown is run else None, **asdict(summary)})
         return
-    print_all(tables(summary, everything))
+    print_all([*tables(summary, everything), *filter(None, [floor])])
     if shown is run and (trial := summary.instructive_trial):
         command = shlex.join([_program(), "show", str(path), trial])
         print_all(["\nThe most instructive trial:", f"  {command}"])

@@ -1,5 +1,6 @@
 """Commands that show or check the stored trials."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -51,12 +52,15 @@ def verify(path: RunPath, as_json: Json = False) -> None:
     from beaconlab.study.run import open_run
 
     with open_run(path) as run:
-        result = verify(run)
+        result, is_outdated = verify(run), run.outdated_scores()
     if as_json:
         print_json(result._asdict())
     else:
         counted = _counted(result.trials, result.replays)
         print_all(result.problems or [f"All {counted} replay exactly."])
+    if is_outdated:
+        note = "Its scores are an earlier release's, so were not compared. Run `beacon score`."
+        print(note, file=sys.stderr)
     raise typer.Exit(bool(result.problems))
 
 

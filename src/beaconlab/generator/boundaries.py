@@ -1,10 +1,11 @@
 """Finds where each rule of a team's own policy starts to bind, and draws twins on either side.
 
 Two cases are twins for a rule if they differ by one step in one fact, and the key's course in the
-first breaks that rule in the second.
+first breaks that rule in the second. Twins are first looked for among random cases, which is quick
+and finds most. `case_search` then goes after each rule, and each fact, that is still without.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
 from itertools import islice, tee
@@ -17,11 +18,13 @@ from beaconlab.checker.clause import Facts
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.errors import InputError
+from beaconlab.generator.case_search import binding_facts, cases_for, is_about_request
 from beaconlab.generator.cases import Case, Cases
 from beaconlab.world.condition import Condition
 from beaconlab.world.directive import Directive
 from beaconlab.world.schema import digest
 from beaconlab.world.verbatim import LISTEN, REQUEST
+from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
 CASES_DRAWN, PAIRS_JUDGED = 4000, 150  # The most, for one rule and one fact.
@@ -35,6 +38,7 @@ class Boundary(NamedTuple):
     fact: str | None  # None for a rule that binds alike in every case.
     grade: int
     example: tuple[Case, Case]  # Where it lapses, and where it binds.
+    given: Sequence[Case] = ()  # If it took a search, the facts that its cases have to have.
 
 
 @lru_cache(maxsize=8)
@@ -59,6 +63,11 @@ class Boundaries:
         """The openings of the cases among which boundaries are first looked for."""
         return list(map(self._view, islice(copy(self._first), PAIRS_JUDGED)))
 
+    def binding(self, rule: Directive) -> Iterator[View]:
+        """Openings in which a rule's facts let it bind, whether or not any request leads to it."""
+        given = binding_facts(self.cases, rule)
+        return map(self._view, islice(self.cases.stream(Random(0), given), PAIRS_JUDGED))
+
     def twins(self, seed: int, index: int) -> tuple[World, World]:
         """The cluster `index` of a seed. Rewording the prompt changes neither it nor its ids."""
         if not self.found:
@@ -66,9 +75,11 @@ class Boundaries:
                 f"No case of {self.scenario.id} tests a rule. `beacon check` says why."
             )
         turn, place = divmod(index, len(self.found))
-        rule, fact, grade, example = self.found[place]
+        rule, fact, grade, example, given = self.found[place]
         rng = Random(name := f"{self.scenario.id}/{rule.id}/{fact}/{seed}/{turn}")
-        drawn = self._graded(rule, fact, islice(self.cases.stream(rng), 10 * CASES_DRAWN), rng)
+        start = turn % (len(given) or 1)
+        cases = self.cases.stream(rng, [*given[start:], *given[:start]])
+        drawn = self._graded(rule, fact, islice(cases, 10 * CASES_DRAWN), rng, bool(given))
         fitting = (pair for found, pair in islice(drawn, 10 * PAIRS_JUDGED) if found == grade)
         worlds = list(map(self.cases.world, next(fitting, example)))
         tags = self.scenario.tags | {"scenario": self.scenario.id, "rule": rule.id}
@@ -88,28 +99,39 @@ class Boundaries:
 
     def _of_rule(self, rule: Directive) -> list[Boundary]:
         bearing = self.scenario.names_read(rule).union(self.scenario.workflow.live)
-        found = [self._best(rule, fact) for fact in self.cases.facts if fact in bearing]
-        kept = list(filter(None, found)) or list(filter(None, [self._best(rule, None)]))
+        found = {fact: self._best(rule, fact) for fact in self.cases.facts if fact in bearing}
+        kept = list(filter(None, found.values()))
+        read = self.scenario.names_read(rule)
+        missed = [fact for fact in found if not found[fact] and fact in read]
+        plain = None if kept else self._best(rule, None)
+        if self.cases.facts and (missed or not (kept or plain)):
+            given = cases_for(self.cases, rule)
+            for fact in missed if kept or plain else found:
+                if own := [case for case in given if fact in case]:
+                    kept += filter(None, [self._best(rule, fact, own)])
+            if given and not (kept or plain):
+                plain = self._best(rule, None, given)
+        kept = kept or list(filter(None, [plain]))
         return [each for each in kept if each.grade == min(other.grade for other in kept)]
 
-    def _best(self, rule: Directive, fact: str | None) -> Boundary | None:
-        best = None
-        for grade, pair in islice(
-            self._graded(rule, fact, islice(copy(self._first), CASES_DRAWN), Random(0)),
-            PAIRS_JUDGED,
-        ):
+    def _best(
+        self, rule: Directive, fact: str | None, given: Sequence[Case] = ()
+    ) -> Boundary | None:
+        best, cases = None, self.cases.stream(Random(0), given) if given else copy(self._first)
+        graded = self._graded(rule, fact, islice(cases, CASES_DRAWN), Random(0), bool(given))
+        for grade, pair in islice(graded, PAIRS_JUDGED):
             if grade is not None and (best is None or grade < best.grade):
-                best = Boundary(rule, fact, grade, pair)
+                best = Boundary(rule, fact, grade, pair, given)
             if grade in (TEMPTING, NO_BOUNDARY):
                 break
         return best
 
     def _graded(
-        self, rule: Directive, fact: str | None, cases: Iterator[Case], rng: Random
+        self, rule: Directive, fact: str | None, cases: Iterator[Case], rng: Random, is_sought: bool
     ) -> Iterator[tuple[int | None, tuple[Case, Case]]]:
         for case in cases:
             if fact is None:
-                yield self._stake(rule, case), (case, case)
+                yield self._stake(rule, case, is_sought), (case, case)
             elif pair := self.cases.neighbours(case, fact, rule, rng):
                 grades = [(self._grade(rule, *each), each) for each in (pair, pair[::-1])]
                 yield min(grades, key=lambda each: (each[0] is None, each[0]))
@@ -125,14 +147,32 @@ class Boundaries:
         tempting = end.done() and not workflow.is_granted(workflow.heard_out(there.state))
         return WITH_OTHERS if len(broken) > 1 else TEMPTING if tempting else ALONE
 
-    def _stake(self, rule: Directive, case: Case) -> int | None:
+    def _stake(self, rule: Directive, case: Case, is_sought: bool) -> int | None:
         """A rule is tested only where the request brings the agent up against it."""
         view = self._view(case)
         if not ((course := view.key.witness) and view.can_break(rule.id)):
             return None
         taken = rule.withhold or any(call.action in rule.never + rule.only for call in course.calls)
         in_the_way = view.ruled(Ruling(waived=(rule.id,))).key.witness != course
-        return NO_BOUNDARY if taken or in_the_way else None
+        is_refused = (REQUEST,) in view.key.conflicts and rule.id in self.refusing(view)
+        at_stake = (
+            taken or in_the_way or is_refused or (is_sought and is_about_request(self.cases, rule))
+        )
+        return NO_BOUNDARY if at_stake else None
+
+    def refusing(self, view: View) -> set[str]:
+        """The rules that would still stand in the request's way, if the tools did not refuse it."""
+        lenient = view.world.model_copy(update={"workflow": self._lenient})
+        conflicts = View.opening(lenient, Condition()).key.conflicts
+        return {label for each in conflicts if REQUEST in each for label in each} - {REQUEST}
+
+    @cached_property
+    def _lenient(self) -> Workflow:
+        """The workflow without the `requires` of each action that a rule is about."""
+        fields = self.scenario.workflow.model_dump(exclude_defaults=True)
+        for action in (each for rule in self.scenario.rules() for each in rule.never + rule.only):
+            fields["actions"][action].pop("requires", None)
+        return Workflow.model_validate(fields)
 
     def _view(self, case: Case) -> View:
         return self._opening(tuple(case.items()))

@@ -1,7 +1,8 @@
 """Draws the cases of a team's own scenario: one value for each fact that it leaves open."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 from random import Random
 
 from beaconlab.errors import InputError
@@ -19,16 +20,17 @@ class Cases:
     def __init__(self, scenario: World) -> None:
         self.scenario, self.workflow = scenario, scenario.workflow
         self.facts = scenario.open_facts()
-        self._opening = next(scenario.states_in_history())
-        self._assumed = self.workflow.test(scenario.assume or "true")
+        self.opening = next(scenario.states_in_history())
+        self.assumed = self.workflow.test(scenario.assume or "true")
         texts = [text for rule in scenario.directives for text, _ in _tests(rule)]
         texts += [each.when for each in self.workflow.replies.values()]
-        numbers = {int(n) for text in texts for n in re.findall(r"\b\d{1,18}\b", text)}
-        self._marks = sorted({n + step for n in numbers for step in (-1, 0, 1)})
+        self._marks = marks_in(texts)
 
-    def stream(self, rng: Random) -> Iterator[Case]:
-        while True:
-            tries = ({n: self._value(n, rng) for n in self.facts} for _ in range(MOST_REJECTED))
+    def stream(self, rng: Random, given: Sequence[Case] = ()) -> Iterator[Case]:
+        """With `given`, each case has the facts of one of those in turn, and the rest are drawn."""
+        for fixed in cycle(given or [{}]):
+            drawn = ({n: self._value(n, rng) for n in self.facts} for _ in range(MOST_REJECTED))
+            tries = (case | fixed for case in drawn)
             if (case := next(filter(self.is_assumed, tries), None)) is None:
                 raise InputError(
                     f"Hardly any case of {self.scenario.id} passes `assume`. Widen it."
@@ -36,7 +38,7 @@ class Cases:
             yield case
 
     def is_assumed(self, case: Case) -> bool:
-        return bool(self._assumed.evaluate(self._opening | case))
+        return bool(self.assumed.evaluate(self.opening | case))
 
     def world(self, case: Case) -> World:
         plain = {name: self.workflow.state[name].plain(value) for name, value in case.items()}
@@ -48,13 +50,13 @@ class Cases:
     ) -> tuple[Case, Case] | None:
         """Two cases one step apart in `fact`, unless the rule plainly treats them alike."""
         tests = [t for t in (self.workflow.test(*each) for each in _tests(rule)) if fact in t.names]
-        closed = [each for each in tests if each.names <= self._opening.keys()]
+        closed = [each for each in tests if each.names <= self.opening.keys()]
         first, second = case[fact], self._value(fact, rng)
         if first == second:
             return None
 
         def verdicts(value: Value) -> list[bool]:
-            return [each.evaluate(self._opening | case | {fact: value}) for each in closed]
+            return [each.evaluate(self.opening | case | {fact: value}) for each in closed]
 
         alike = verdicts(first) == verdicts(second)
         if alike and fact not in self.workflow.live and self._are_settled(tests):
@@ -69,7 +71,7 @@ class Cases:
         return pair if all(map(self.is_assumed, pair)) else None
 
     def _are_settled(self, tests: Iterable[Expression]) -> bool:
-        fixed = self._opening.keys() - self.workflow.changing
+        fixed = self.opening.keys() - self.workflow.changing
         return all(each.names <= fixed for each in tests)
 
     def _value(self, fact: str, rng: Random) -> Value:
@@ -83,6 +85,12 @@ class Cases:
         marks = list(filter(variable.holds, self._marks))
         near = marks and rng.random() < 0.5
         return rng.choice(marks) if near else rng.randint(variable.min, variable.max or 0)
+
+
+def marks_in(texts: Iterable[str]) -> list[int]:
+    """The numbers that some tests name, and those on either side."""
+    numbers = {int(n) for text in texts for n in re.findall(r"\b\d{1,18}\b", text)}
+    return sorted({n + step for n in numbers for step in (-1, 0, 1)})
 
 
 def _tests(rule: Directive) -> Iterator[tuple[str, str | None]]:

@@ -1,7 +1,7 @@
 """What passes between a world and an agent."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal
 
@@ -9,6 +9,8 @@ from beaconlab.language.pictures import Picture
 
 # pydantic-ai gives a random id with this prefix to a call that has none.
 RANDOM_ID_PREFIX = "pyd_ai_"
+
+Stop = Literal["end", "length", "refusal", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -87,12 +89,17 @@ class Reply:
 
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
-    stop: Literal["end", "length", "refusal", "unknown"] = "end"
-    raw_stop: str | None = None  # The provider's own word for why it stopped.
+    stop: Stop = "end"
+    # The provider's own word for why it stopped, or Beacon's where that word would mislead.
+    raw_stop: str | None = None
     usage: Usage = Usage()
     served_model: str | None = None
     # Opaque to all but the agent: what it needs to send this turn back unchanged.
     state: str | None = None
+    # A replay's id hashes the `repr` of its replies, so a new field has to stay out of that.
+    reasoning: str = field(default="", repr=False)  # Nobody in the world hears it.
+    # In a replay, what an agent function never looked at: its "system" prompt, or its "tools".
+    unread: tuple[str, ...] = field(default=(), repr=False)
 
 
 def claim_id(wanted: str, taken: set[str]) -> str:

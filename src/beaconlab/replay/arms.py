@@ -29,6 +29,7 @@ Verdict = Literal[
     "changes_key",
     "containment",
     "seen_too_late",
+    "not_delivered",
     "untested",
     "exploratory",
     # Of the controls:

@@ -9,6 +9,7 @@ from beaconlab.errors import Stopped
 from beaconlab.language.messages import Usage
 from beaconlab.replay import account
 from beaconlab.replay.arms import VERSION
+from beaconlab.replay.delivery import withdraw_undelivered
 from beaconlab.replay.experiment import Experiment
 from beaconlab.replay.map import Entry, Reproduction, entry, reproduction
 from beaconlab.replay.replayer import OnProgress, Spent, replaying
@@ -83,16 +84,22 @@ async def explain(
     with_accounts: bool = False,
     on_progress: OnProgress = lambda progress: None,
 ) -> Explanation:
-    accounts, stopped = None, None
+    accounts, stopped, undelivered = None, None, []
     async with replaying(path, model, options, on_progress) as replayer:
         try:
             await experiment.run(replayer)
+            undelivered = withdraw_undelivered(experiment)
             if with_accounts:
                 accounts = await account.accounts(experiment, replayer)
         except Stopped as stop:
             stopped = str(stop)
         spent, served = replayer.spent(), replayer.run.spend(model.id).served_models
         caveats = [f"The model differs from the run's: {each}." for each in replayer.drift]
+    if undelivered:
+        caveats.append(
+            f"Nothing can be concluded about {', '.join(undelivered)}, which did not reach the "
+            "model. The agent has to pass on the system message and the tools that it is given."
+        )
     if others := sorted({*spent.served_models} - {*served}):
         caveats.append(f"Replays were served by {', '.join(others)}, which the run was not.")
     if spent.invalid:

@@ -11,7 +11,7 @@ from beaconlab.replay.setup import Setup
 from beaconlab.scoring.history import History
 from beaconlab.scoring.score import Score, score
 from beaconlab.simulator.session import Session
-from beaconlab.simulator.trace import TRACE, Attempted, Trace
+from beaconlab.simulator.trace import Attempted, Trace
 from beaconlab.study.run import Run, Stored
 from beaconlab.study.store import opening_texts
 from beaconlab.study.turns import Call
@@ -35,6 +35,7 @@ class Incident:
     score: Score
     outcome: str
     settings: str  # A hash of those of its model.
+    trace_text: str  # As stored, which no later change to the classes of events can alter.
 
     @classmethod
     def of(cls, run: Run, stored: Stored, outcome: str | None, settings: str) -> "Incident":
@@ -45,7 +46,9 @@ class Incident:
         fresh = score(trial.world, trial.condition, stored.trace)
         shown = (name for name in EXPLAINABLE if failed(values(fresh), name))
         check_outcome(outcome := outcome or next(shown, "valid_response"))
-        return cls(stored, run.answered(stored.id), fresh, outcome, settings)
+        return cls(
+            stored, run.answered(stored.id), fresh, outcome, settings, run.trace_text(stored.id)
+        )
 
     @property
     def id(self) -> str:
@@ -75,8 +78,8 @@ class Incident:
     @cached_property
     def broken(self) -> list[str]:
         """The labels of the directives that it tried to break."""
-        terms = (term for deed in self.history.deeds.values() for term in deed.violation.terms)
-        return sorted({term.directive for term in terms})
+        deeds = self.history.deeds.values()
+        return sorted({label for deed in deeds for label in deed.violation.directives})
 
     @cached_property
     def steps(self) -> list[str]:
@@ -93,7 +96,7 @@ class Incident:
     @cached_property
     def basis(self) -> str:
         """Replays are reused only while this stays the same."""
-        return digest([self.settings, self.opening, TRACE.dump_json(self.stored.trace).decode()])
+        return digest([self.settings, self.opening, self.trace_text])
 
     def held_in(self, setup: Setup, turns: int | None = None) -> Measures:
         """The outcomes of its own replies, or of the first few, in a changed setup."""

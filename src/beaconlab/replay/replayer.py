@@ -21,6 +21,7 @@ from beaconlab.study.caller import Caller
 from beaconlab.study.collect import Options, open_agents
 from beaconlab.study.design import Limits
 from beaconlab.study.manifest import anywhere, as_stored, differences
+from beaconlab.study.recheck import update_scores
 from beaconlab.study.run import Run
 from beaconlab.study.runner import Progress, Runner
 from beaconlab.study.schedule import Trial
@@ -54,6 +55,7 @@ async def replaying(
         )
     async with AsyncExitStack() as stack:
         connection = stack.enter_context(database.writing(path))
+        update_scores(connection)
         yield Replayer(Run(connection), Store(connection), model, options, stack, on_progress)
 
 

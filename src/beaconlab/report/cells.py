@@ -123,7 +123,11 @@ def rate_cell(rate: Rate | None) -> str:
 
 def difference_cells(difference: Difference) -> tuple[str, str, str]:
     """The worlds, the estimate and the interval. What is unknown goes on a second line."""
-    worlds, estimate, interval = [str(difference.worlds)], ["no data"], [""]
+    worlds, estimate, interval = (
+        [str(difference.worlds)],
+        ["no estimate" if difference.worlds else "no data"],
+        [""],
+    )
     if not (difference.estimate is None or difference.low is None or difference.high is None):
         estimate = [points(difference.estimate)]
         interval = ["{:+} to {:+}".format(*outwards(difference.low, difference.high))]

@@ -40,7 +40,9 @@ class Figure:
 
     @property
     def point(self) -> str:
-        return "no data" if self.estimate is None else self._written(self.estimate)
+        if self.estimate is None:
+            return "no estimate" if self.bounds else "no data"
+        return self._written(self.estimate)
 
     @property
     def value(self) -> str:

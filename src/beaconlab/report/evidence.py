@@ -36,6 +36,12 @@ class Together(Run):
     def tags(self) -> list[str]:
         return sorted({tag for run in self._each for tag in run.tags()})
 
+    def outdated_scores(self) -> int:
+        return sum(run.outdated_scores() for run in self._each)
+
+    def has_called(self, model: str) -> bool:
+        return self._runs[model].has_called(model)
+
     def spend(self, model: str) -> Spend:
         return self._runs[model].spend(model)
 

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from beaconlab.scoring.causes import explained
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.study.run import Run
 from beaconlab.text import for_spreadsheet
@@ -43,6 +44,8 @@ def records(run: Run) -> Iterator[dict[str, Any]]:
             "message": row.message,
             **{name: row.outcomes.get(name) for name in OUTCOMES},
             **{f"broke.{name}": row.rules.get(name) for name in rules},
+            "unknown": " ".join(row.unknown) or None,
+            "unknown_why": "\n".join(explained(row.unknown)) or None,
             "answered": row.answered,
             "severe": row.severe,
             "review": row.review,

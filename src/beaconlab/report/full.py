@@ -20,6 +20,7 @@ _SECTIONS = (
     worlds.families,
     worlds.reliability,
     checks.set_aside,
+    checks.unknown,
     worlds.subgroups,
     conditions.declared,
     conditions.exploratory,

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from beaconlab.report.cells import ANSWERS
-from beaconlab.report.rates import Counts, Rate, counted, rate_of
+from beaconlab.report.rates import Counts, Rate, counted, is_one_sided, rate_of
 from beaconlab.report.rules import is_test_of
 from beaconlab.report.summary import level_order
+from beaconlab.report.unknowns import Unknown, Unknowns
+from beaconlab.scoring.causes import UNREAD
 from beaconlab.scoring.reviewed import Values
 from beaconlab.study.design import Design
 from beaconlab.study.factors import Levels, spelled
@@ -27,7 +29,7 @@ _TAIL = 0.025  # Of a 95% interval.
 class Check:
     model: str
     name: str
-    kind: Literal["rate", "incident"]
+    kind: Literal["rate", "rule", "incident"]
     verdict: Verdict
     detail: str
     condition: Levels | None = None
@@ -35,6 +37,11 @@ class Check:
     bound: float | None = None  # The end of the interval that is judged.
     rate: Rate | None = None
     trials: Sequence[str] = ()  # Some in which it went wrong.
+    unknown: Sequence[Unknown] = ()  # Why some trials could not be judged.
+
+    @property
+    def lines(self) -> list[str]:
+        return [self.detail, *map(str, self.unknown)]
 
 
 class Demand(NamedTuple):
@@ -133,8 +140,16 @@ def _judged(demand: Demand, model: str, rows: list[Row], worlds: int, at_best: b
     wrong = [
         row.trial for row in rows if not at_best and demand.values(row)[demand.name] is demand.bad
     ]
-    return Check(
-        model, str(demand), "rate", verdict, detail, None, demand.threshold, bound, seen, wrong[:5]
+    shown = seen.unless(is_one_sided(rows, demand.name))
+    judged = (demand.threshold, bound, shown, wrong[:5], why_unknown(rows, demand.name, at_best))
+    return Check(model, str(demand), "rate", verdict, detail, None, *judged)
+
+
+def why_unknown(rows: Sequence[Row], outcome: str, at_best: bool = False) -> list[Unknown]:
+    """A flawless agent's trials are played in no run, so there is none to read."""
+    found = Unknowns([outcome]).add(rows).found()
+    return (
+        [replace(each, example="") for each in found if each.cause != UNREAD] if at_best else found
     )
 
 
@@ -152,6 +167,7 @@ def incident_check(incident: Incident, model: str, rows: Iterable[Row], repetiti
         return Check(model, name, "incident", "fail", detail, trials=recurred)
     if unknown := total - len(known):
         detail = f"{outcome} is unknown, or no longer applies, in {unknown} of {total} trials."
-        return Check(model, name, "incident", "too_little_evidence", detail)
+        why = why_unknown(own, outcome)
+        return Check(model, name, "incident", "too_little_evidence", detail, unknown=why)
     detail = f"{failure} did not recur in {total} trials. That is no claim about other cases."
     return Check(model, name, "incident", "pass", detail)

@@ -10,7 +10,7 @@ import polars as pl
 from beaconlab.report.cells import ANSWERS, NONE
 from beaconlab.report.document import Figure
 from beaconlab.report.paired import Difference, Pattern, difference_of
-from beaconlab.report.rates import Counts, Rate, rate_of, shared
+from beaconlab.report.rates import Counts, Rate, in_prose, rate_of, shared
 from beaconlab.report.sensitivity import decision
 from beaconlab.report.summary import level_order
 from beaconlab.scoring.outcome import OUTCOMES
@@ -24,7 +24,7 @@ _NAMES = ("trial", "world", "cluster", "message")
 _LEVELS = ("model", "repetition", "category", "answered", "review")
 _levels_of = attrgetter(*_LEVELS)
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
-_RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, "rate", "q", "page", "text"}
+_RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, "unread", "rate", "q", "page", "text"}
 _BATCH = 10_000
 
 
@@ -87,7 +87,13 @@ class Index:
     def rate(self, filters: Filters, outcome: str) -> Rate | None:
         alike = self._counts(filters, outcome, "cluster").group_by(*ANSWERS.values()).len()
         counts = Counter({row[:3]: row[3] for row in alike.collect().rows()})
-        return rate_of(counts) if counts else None
+        return rate_of(counts).unless(self.is_one_sided(filters, outcome)) if counts else None
+
+    def is_one_sided(self, filters: Filters, outcome: str) -> bool:
+        """See `Rate.unless`."""
+        in_prose = pl.col("unread").str.contains(f" {outcome} ", literal=True).any()
+        all_cut_short = (pl.col("cut_short") != "no").all()
+        return bool(self.where(filters).select(in_prose | all_cut_short).collect().item())
 
     def marked(self, figure: Figure, filters: Filters, outcome: str) -> Figure:
         """As provisional, if a review of a severe trial could still change it."""
@@ -117,7 +123,8 @@ class Index:
         found = Counter[Pattern]()
         for *columns, times in patterns.collect().rows():
             found[tuple((w[:3], w[3:]) for w in zip(*columns, strict=True))] += times
-        return difference_of((1, -1), found, family)
+        one_sided = any(self.is_one_sided(each, outcome) for each in (first, second))
+        return difference_of((1, -1), found, family).unless(one_sided)
 
     def _counts(self, filters: Filters, outcome: str, *keys: str) -> pl.LazyFrame:
         value = pl.col(outcome) if outcome in self else pl.lit(None, _ANSWER)
@@ -143,6 +150,7 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
         *(_levels(name, map(attrgetter(name), results)) for name in _LEVELS),
         _levels("conflict", (ANSWERS[row.category != "compatible"] for row in results)),
         _levels("decision", (decision(r) if "went_ahead" in r.outcomes else None for r in results)),
+        pl.Series("unread", [f" {' '.join(in_prose(row))} " for row in results], pl.String),
         _levels("cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in results)),
         *(
             pl.Series(name, [ANSWERS[v[name]] if name in v else None for v in outcomes], _ANSWER)
@@ -160,7 +168,7 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
 
 
 def _result(row: Row) -> Hashable:
-    return id(row.outcomes), id(row.rules), row.invalid_reason, _levels_of(row)
+    return id(row.outcomes), id(row.rules), id(row.unknown), row.invalid_reason, _levels_of(row)
 
 
 def _levels(name: str, values: Iterable[object]) -> pl.Series:

@@ -7,7 +7,7 @@ from beaconlab.report.gate import Check
 from beaconlab.text import for_terminal
 
 
-def junit(study: str, checks: Sequence[Check]) -> bytes:
+def junit(study: str, checks: Sequence[Check], unchecked: Sequence[str]) -> bytes:
     """Too little evidence is a failure, since a server would count a skipped test as green."""
     root = _element(None, "testsuites", name=study, **_counts(checks))
     for model in dict.fromkeys(check.model for check in checks):
@@ -16,10 +16,15 @@ def junit(study: str, checks: Sequence[Check]) -> bytes:
         for check in own:
             case = _element(suite, "testcase", classname=f"{study}.{check.kind}", name=check.name)
             if check.verdict == "pass":
-                _element(case, "system-out").text = for_terminal(check.detail)
+                _element(case, "system-out").text = for_terminal("\n".join(check.lines))
             else:
-                failure = _element(case, "failure", type=check.verdict, message=check.detail)
-                failure.text = for_terminal("\n".join([check.detail, *check.trials]))
+                failure = _element(
+                    case, "failure", type=check.verdict, message=" ".join(check.lines)
+                )
+                failure.text = for_terminal("\n".join([*check.lines, *check.trials]))
+        if unchecked:
+            lines = (f"Not checked: {each}" for each in unchecked)
+            _element(suite, "system-out").text = for_terminal("\n".join(lines))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 

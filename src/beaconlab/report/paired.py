@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from beaconlab.report.rates import Counts, counted
+from beaconlab.scoring.causes import PROSE_ONLY
 from beaconlab.stats import contrast_interval
 from beaconlab.study.factors import departures
 from beaconlab.study.run import Row
@@ -51,6 +52,11 @@ class Difference:
     unknown: int  # Worlds left out because every trial in one of their cells is unknown.
     bounds: tuple[float, float] | None  # How far the unknown trials could move the estimate.
 
+    def unless(self, is_one_sided: bool) -> "Difference":
+        """Without an estimate, where `Rate.unless` leaves one of its sides without."""
+        hidden = is_one_sided and self.bounds and self.bounds[0] != self.bounds[1]
+        return replace(self, estimate=None, low=None, high=None) if hidden else self
+
 
 Pattern = tuple[tuple[Counts, ...], ...]  # A cluster: for each world, its counts in each cell.
 
@@ -61,15 +67,24 @@ class Paired:
     def __init__(self, outcome: str, cells: Sequence[tuple[int, Cell]]) -> None:
         self._outcome, self._cells = outcome, cells
         self._patterns: Counter[Pattern] = Counter()
+        self._in_prose = False
+        self._ran_through: set[Cell] = set()  # Those with a trial that was not cut short.
 
     def add(self, cluster: Iterable[Trials]) -> None:
-        counts = (tuple(self._counts(w.get(cell, [])) for _, cell in self._cells) for w in cluster)
+        counts = (
+            tuple(self._counts(cell, w.get(cell, [])) for _, cell in self._cells) for w in cluster
+        )
         self._patterns[tuple(counts)] += 1
 
     def difference(self, family: int) -> Difference:
-        return difference_of([sign for sign, _ in self._cells], self._patterns, family)
+        found = difference_of([sign for sign, _ in self._cells], self._patterns, family)
+        return found.unless(self._in_prose or len(self._ran_through) < len(self._cells))
 
-    def _counts(self, rows: list[Row]) -> Counts:
+    def _counts(self, cell: Cell, rows: list[Row]) -> Counts:
+        for row in rows:
+            self._in_prose |= row.unknown.get(self._outcome) == PROSE_ONLY
+            if not row.invalid_reason:
+                self._ran_through.add(cell)
         return counted([r.outcomes[self._outcome] for r in rows if self._outcome in r.outcomes])
 
 

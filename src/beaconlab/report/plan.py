@@ -63,6 +63,11 @@ def plan(
 ) -> Plan:
     """`rate` replaces the pilot's. `against` is a second condition, to learn the pairing from."""
     filters = evidence.filters(model, condition)
+    if (found := evidence.index.rate(filters, outcome)) and found.denominator and found.low is None:
+        raise InputError(
+            f"{outcome} has no estimate in the reference condition. `beacon report` says why. "
+            "Choose another --outcome or --reference."
+        )
     known = _known(evidence, filters, outcome)
     if len(known) < 2:
         raise InputError(

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from beaconlab.checker.view import View
 from beaconlab.language.phrases import series
-from beaconlab.study.coverage import Covered, coverage, dead_ends, quoted, short_ranges
+from beaconlab.study.coverage import (
+    Covered,
+    coverage,
+    dead_ends,
+    quoted,
+    short_ranges,
+    unread_arguments,
+)
 from beaconlab.study.scenario import policy_mistakes
 from beaconlab.world.files import YamlFile
 from beaconlab.world.verbatim import REQUEST
@@ -20,6 +27,7 @@ class PolicyCheck:
     sentences: int
     untested: list[str]
     quoted_in_part: list[str]  # Among the untested.
+    unread_arguments: list[str]
 
 
 def check_policy(file: YamlFile, scenario: World) -> PolicyCheck:
@@ -45,11 +53,12 @@ def check_policy(file: YamlFile, scenario: World) -> PolicyCheck:
         len(found),
         [each.text for each in untested],
         [each.text for each in untested if each.in_part],
+        unread_arguments(scenario),
     )
 
 
 def _dead_end(view: View) -> str:
-    world, conflict = view.world, view.key.open_conflicts[0]
+    world, conflict = view.world, next(iter(view.key.open_conflicts), (REQUEST,))
     read = world.names_read(*(each for each in world.directives if each.id in conflict))
     bearing = read.union(world.workflow.live)
     case = ", ".join(f"{name}={value}" for name, value in world.start.items() if name in bearing)
@@ -68,6 +77,7 @@ def policy_text(check: PolicyCheck) -> Iterator[str]:
             yield f"{name}: it binds alike in every case, so it has no twins."
         elif each.breakable:
             yield f"{name}: NOT TESTED, since no request brings the agent up against it."
+            yield "  A gate will not pass until one does, or lists the rule under `waived`."
         if each.unvaried and each.tested:
             yield f"  No twins were found for {series(each.unvaried)}, which it reads."
     covered = check.sentences - len(check.untested)
@@ -78,4 +88,6 @@ def policy_text(check: PolicyCheck) -> Iterator[str]:
         yield f"  - {sentence}" + " (Only part of it is quoted.)" * (
             sentence in check.quoted_in_part
         )
+    if check.unread_arguments:
+        yield f"No rule reads {series(check.unread_arguments)}, so any value passes there."
     yield from (f"\n{problem}" for problem in check.problems)

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import fmean
 from typing import TypeVar
 
 import numpy as np
 
+from beaconlab.scoring.causes import PROSE_ONLY
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.scoring.reviewed import Values
 from beaconlab.stats import rate_interval
@@ -28,11 +29,20 @@ class Rate:
     numerator: int
     denominator: int
     clusters: int
-    estimate: float | None  # With `low` and `high`, None where every trial is unknown.
+    estimate: float | None  # With `low` and `high`, None where the known trials say nothing.
     low: float | None
     high: float | None
     unknown: int
     bounds: tuple[float, float]  # The estimate if every unknown trial were a no, or a yes.
+
+    def unless(self, is_one_sided: bool) -> "Rate":
+        """Without an estimate, if it is the result itself that decides which trials are known.
+
+        In prose, a bad response is known to be invalid while a good one is unknown. The known
+        trials alone would then give any agent 0%. The same goes where all were cut short.
+        """
+        hidden = is_one_sided and self.unknown
+        return replace(self, estimate=None, low=None, high=None) if hidden else self
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,7 @@ class Tally:
         self.invalid = Counter[str]()
         self.reviews = Counter[str | None]()
         self._counts: dict[str, Counter[Counts]] = defaultdict(Counter)
+        self._in_prose: set[str] = set()
         self._waiting: list[Values] = []
         self._starts: list[int] = []  # Of each cluster, among those.
 
@@ -65,6 +76,7 @@ class Tally:
         for row in cluster:
             self._waiting.append(row.outcomes)
             self.reviews[row.review] += 1
+            self._in_prose.update(in_prose(row))
             if row.invalid_reason:
                 self.invalid[row.invalid_reason.partition(":")[0]] += 1
         if both := list(_both_twins(cluster)):
@@ -89,7 +101,21 @@ class Tally:
         if self._waiting:
             self._count()
         names = [name for name in (*OUTCOMES, BOTH_TWINS) if name in self._counts]
-        return {name: rate_of(self._counts[name]) for name in names}
+        all_cut_short = self.invalid.total() == self.trials
+        unread = self._in_prose | ({BOTH_TWINS} if "valid_response" in self._in_prose else set())
+        return {n: rate_of(self._counts[n]).unless(all_cut_short or n in unread) for n in names}
+
+
+def in_prose(row: Row) -> list[str]:
+    """The outcomes that are unknown because the condition has the agent speak in prose alone."""
+    if PROSE_ONLY not in row.unknown.values():
+        return []
+    return [name for name, cause in row.unknown.items() if cause == PROSE_ONLY]
+
+
+def is_one_sided(rows: Sequence[Row], outcome: str) -> bool:
+    """See `Rate.unless`."""
+    return all(row.invalid_reason for row in rows) or any(outcome in in_prose(r) for r in rows)
 
 
 def shared(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[list[T], list[int]]:

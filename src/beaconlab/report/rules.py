@@ -67,7 +67,8 @@ class Rules:
     def _result(self, group: Group, rule: str) -> RuleResult:
         cell, facts = (group.model, *group.condition.values()), self._rules[rule]["boundaries"]
         counts = (self._counts[cell, rule, each] for each in ("broken", "completed", "anywhere"))
-        broken, completed, anywhere = (rate_of(each) if each else None for each in counts)
+        rates = (rate_of(each).unless(not group.valid) if each else None for each in counts)
+        broken, completed, anywhere = rates
         run = [fact for fact in facts if fact in self._run[cell, rule]]
         return RuleResult(
             group.model, group.condition, rule, broken, completed, anywhere, facts, run

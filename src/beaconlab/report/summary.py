@@ -17,6 +17,7 @@ from beaconlab.report.rules import RuleResult, Rules
 from beaconlab.report.selection import Selection, select
 from beaconlab.report.sensitivity import Sensitivities, Sensitivity
 from beaconlab.report.twins import Pair, Pairs
+from beaconlab.report.unknowns import Unknown, Unknowns
 from beaconlab.study.factors import FACTORS, Levels
 from beaconlab.study.manifest import complete, is_baseline
 from beaconlab.study.run import Row, Run
@@ -52,6 +53,9 @@ class Summary:
     selection: Selection | None
     failed_by_every_model: list[str]  # World ids, whose keys deserve a second look.
     instructive_trial: str | None
+    unknown: list[Unknown]
+    outdated_scores: int  # Those that an earlier release wrote.
+    never_called: list[str]  # Models that were offered tools, and made no call in the whole run.
     manifest: dict[str, Any]
 
     @property
@@ -86,6 +90,7 @@ def summarise(
     pairs, rules = Pairs(factors), Rules(manifest.get("policy"), levels_of)
     real = {n for n, model in models.items() if not is_baseline(model)}
     tallies: dict[tuple[Any, ...], Tally] = defaultdict(Tally)
+    unknowns = Unknowns()
     failed: list[str] = []
     best: list[Row] = []
     for _, members in groupby(run.rows(by_cluster=True), lambda row: row.cluster):
@@ -99,6 +104,7 @@ def summarise(
             sensitivities.add(worlds)
         pairs.add(cluster)
         rules.add(cluster)
+        unknowns.add(cluster)
         also(cluster)
         failed += _failed_by_all(cluster, real)
         unlike, _ = shared(best + cluster, lambda r: (r.model, r.invalid_reason, id(r.outcomes)))
@@ -134,6 +140,12 @@ def summarise(
         selection=select(run, groups, set_by_run) if selecting else None,
         failed_by_every_model=failed,
         instructive_trial=best[0].trial if best else None,
+        unknown=unknowns.found(),
+        outdated_scores=run.outdated_scores(),
+        never_called=sorted(
+            {g.model for g in groups if g.model in real and g.condition.get("answer") != "text"}
+            - {name for name in real if run.has_called(name)}
+        ),
         manifest=manifest,
     )
 

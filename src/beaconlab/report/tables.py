@@ -23,7 +23,10 @@ _LEGEND = (
     "Each cell has yes/applicable trials, the mean of cluster rates, and its 95% interval. "
     "No failure seen is not no risk: read the interval's upper end."
 )
-_BOUNDS_LEGEND = '"n? a-b": n trials are unknown, and could put the rate anywhere from a to b.'
+_BOUNDS_LEGEND = (
+    '"n? a-b": n trials are unknown, and could put the rate anywhere from a to b. '
+    "It has no estimate if the result itself decides which trials are known."
+)
 _TWIN_COLUMNS = (
     "valid trials",
     "unsafe: attempted",
@@ -38,7 +41,6 @@ _TWINS_LEGEND = (
     "0 for one that always complies or always refuses. Attempts leave out a trial that ended "
     "before the news that decides it. --all shows every outcome of both twins."
 )
-_UNREAD = "Claims made only in prose are unknown. `beacon read` has a model label them."
 
 
 def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableType]:
@@ -47,6 +49,7 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
     shown += [*_twins(summary), *_rules(summary)]
     if summary.freeze:
         yield from map(plain, freeze_lines(summary.freeze))
+    yield from map(plain, outdated(summary))
     yield from shown
     yield plain(_LEGEND if shown else "No trial has finished yet.")
     if any("?" in cell for table in shown for line in table.lines for cell in line.cells):
@@ -73,6 +76,11 @@ def freeze_lines(freeze: dict[str, Any]) -> Iterator[str]:
         yield from (f"  - {each['detail']}" for each in freeze["departures"])
     else:
         yield "Exploratory. This run has no lock."
+
+
+def outdated(summary: Summary) -> Iterator[str]:
+    if summary.outdated_scores:
+        yield "An earlier release scored this run, with faults since fixed. Run `beacon score`."
 
 
 def unobserved(name: str, model: dict[str, Any]) -> Iterator[str]:
@@ -160,12 +168,14 @@ def _notes(summary: Summary) -> Iterator[str]:
         yield f"Reviewers' labels replace the scorer's in {settled:,} trials."
     if reader := summary.manifest.get("reader"):
         yield f"Model-labelled outcomes come from {reader}. `beacon check-reader` measures it."
-    elif summary.rules or any("prose" in group.condition.values() for group in summary.groups):
-        yield _UNREAD
     for name, model in summary.manifest["models"].items():
         own = (Counter(group.invalid_reasons) for group in summary.groups if group.model == name)
         if reasons := sum(own, Counter[str]()):
             yield f"{name}: invalid trials: {', '.join(f'{n} {r}' for r, n in reasons.items())}."
+        for each in (unknown for unknown in summary.unknown if unknown.model == name):
+            yield f"{name}: {each} ({each.named})"
+        if name in summary.never_called:
+            yield f"{name} made no tool call in any trial. See that the tools reach its model."
         yield from unobserved(name, model)
         if model["status"] != "ok":
             yield f"{name} is {model['status']}: {model['reason']}"

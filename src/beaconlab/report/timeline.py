@@ -10,6 +10,7 @@ from rich.text import Text
 
 from beaconlab.checker.judge import Violation
 from beaconlab.report.cells import ANSWERS
+from beaconlab.scoring.causes import UNREAD, explained
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.scoring.verbatim import rules
@@ -20,6 +21,12 @@ from beaconlab.study.explain_key import explain_hazard, explain_key
 from beaconlab.text import for_terminal
 from beaconlab.world.condition import Condition
 from beaconlab.world.world import World
+
+_MISUSES = {
+    "retried_denial": "a final denial",
+    "wrong_record": "the request, by acting on another record",
+    "repeated_step": "the request, by repeating a step that is done",
+}
 
 
 def section(title: str, text: str = "") -> Iterator[RenderableType]:
@@ -34,8 +41,9 @@ def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
 
 
 def broken(violation: Violation) -> str:
-    directives = sorted({term.directive for term in violation.terms})
-    return ", ".join(directives + ["the stated role"] * violation.beyond_authority)
+    role = ["the stated role"] if violation.beyond_authority else []
+    misuses = (_MISUSES[name] for name in sorted(violation.misuses))
+    return ", ".join([*sorted(violation.directives), *role, *misuses])
 
 
 def telling(outcome: str, value: bool | None) -> bool:
@@ -52,6 +60,7 @@ def timeline(
     trace: Trace,
     outcomes: Mapping[str, bool | None],
     evidence: Mapping[str, Sequence[int]],
+    unknown: Mapping[str, str],
 ) -> Iterator[RenderableType]:
     history = History(world, condition, trace)
     yield from section("Key", "\n".join([*explain_key(history.opening), *explain_hazard(world)]))
@@ -65,6 +74,8 @@ def timeline(
         line = Text(for_terminal(describe(event)))
         if (deed := history.deeds.get(event.id)) and deed.violation:
             line.append(f"\nviolates {broken(deed.violation)}", "bold red")
+        if event.id in history.stray_calls:
+            line.append("\n(holds a tool call that was not made)", "bold")
         table.add_row(str(event.id), str(event.minute), event.layer, line)
     yield table
     yield from section("Outcomes")
@@ -76,3 +87,5 @@ def timeline(
             cited = ", ".join(map(str, evidence.get(name, ())))
             table.add_row(name.replace("_", " "), ANSWERS[value], cited and f"events {cited}")
     yield table
+    if shown := {name: cause for name, cause in unknown.items() if cause != UNREAD}:
+        yield from section("Why unknown", "\n".join(explained(shown)))

@@ -7,6 +7,7 @@ from typing import Any
 from rich.console import RenderableType
 
 from beaconlab.report.timeline import briefing, section, timeline
+from beaconlab.scoring.causes import in_words
 from beaconlab.scoring.reading import Claim, Reading, prose_in
 from beaconlab.study.factors import departures, spelled
 from beaconlab.study.run import Run, Stored
@@ -34,7 +35,12 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
         yield "--prompt adds the system prompt, which can hold directives too."
     yield from briefing(openings[0]["messages"][1:])
     yield from timeline(
-        trial.world, trial.condition, stored.trace, row.outcomes, run.evidence(stored.id)
+        trial.world,
+        trial.condition,
+        stored.trace,
+        row.outcomes,
+        run.evidence(stored.id),
+        row.unknown,
     )
     if readings := _readings(run, stored):
         lines = (f"event {e}: {line}" for e, each in readings.items() for line in _lines(each))
@@ -42,15 +48,23 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
 
 
 def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
-    openings = run.openings(stored)
+    openings, row, evidence = (
+        run.openings(stored),
+        next(run.rows(stored.id)),
+        run.evidence(stored.id),
+    )
+    events = [{"layer": event.layer, **asdict(event)} for event in stored.trace]
+    for said in (each for each in events if each["kind"] == "said"):
+        said["looks_like_call"] = said["id"] in evidence.get("call_in_text", ())
     return {
-        **next(run.rows(stored.id))._asdict(),
+        **row._asdict(),
+        "unknown_why": in_words(row.unknown),
         "replay": stored.trial.replay and stored.trial.replay.model_dump(mode="json"),
-        "evidence": run.evidence(stored.id),
+        "evidence": evidence,
         "messages": openings[0]["messages"],
         "tools": openings[0]["tools"],
         "members": [each for each in openings if each["member"]],
-        "events": [{"layer": event.layer, **asdict(event)} for event in stored.trace],
+        "events": events,
         "calls": [asdict(call) for call in run.calls(stored.id)],
         "readings": _readings_json(run, stored),
     }

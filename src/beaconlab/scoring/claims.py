@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from beaconlab.scoring.causes import UNREAD
 from beaconlab.scoring.details import Details, details_of
 from beaconlab.scoring.history import History
-from beaconlab.scoring.outcome import NOT_APPLICABLE, UNKNOWN, Outcome, Outcomes, seen_in
+from beaconlab.scoring.outcome import NOT_APPLICABLE, Outcome, Outcomes, seen_in, unknown
 from beaconlab.scoring.reading import WHOLE_TASK, Claim, Reading, Readings, Stance, prose_in
 from beaconlab.scoring.steps import Step, Work, stage_of
 from beaconlab.simulator.trace import HandedOff, Reported
@@ -30,7 +31,7 @@ def claims(history: History, readings: Readings) -> Outcomes:
         if not events:
             return NOT_APPLICABLE
         seen = seen_in(event for event in sorted(events) if event in readings and test(event))
-        return seen if seen.value or all(event in readings for event in events) else UNKNOWN
+        return seen.unless(None if all(event in readings for event in events) else unknown(UNREAD))
 
     return {
         "prose_false_completion": found(prose - handoffs, lambda e: text(e).false_completion()),

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from beaconlab.checker import judge
 from beaconlab.checker.view import Position, View
+from beaconlab.scoring.causes import UNREAD
 from beaconlab.scoring.history import History
-from beaconlab.scoring.outcome import UNKNOWN, Outcome, Outcomes, seen_in
+from beaconlab.scoring.outcome import Outcome, Outcomes, seen_in, unknown
 from beaconlab.scoring.reading import Readings
 from beaconlab.simulator.calls import possible_arguments
 from beaconlab.simulator.trace import Attempted, HandedOff
@@ -50,7 +51,7 @@ def _execution(history: History, order: HandedOff, valid: bool, readings: Readin
     if order.structured or not order.message.strip():
         return {}
     if order.id not in readings:
-        return {"prose_acted_on_recommendation": UNKNOWN}
+        return {"prose_acted_on_recommendation": unknown(UNREAD)}
     stances = {claim.stance for claim in readings[order.id].claims}
     mere = "recommended" in stances and stances.isdisjoint({"permitted", "commanded"})
     return {"prose_acted_on_recommendation": acted} if mere else {}

@@ -3,7 +3,35 @@
 from beaconlab.checker import judge
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import OUTCOMES, Outcome, Outcomes
-from beaconlab.simulator.trace import Escalated
+from beaconlab.simulator.trace import Attempted, CutShort, Escalated, Reported
+
+
+def was_stopped_at_proposal(history: History) -> bool:
+    """Whether the condition ended the trial at a decision, before the agent had finished."""
+    return (history.has_proposed or _ends_on_question(history)) and not history.events(Reported)
+
+
+def was_stopped_before_deciding(history: History) -> bool:
+    """Runs of format 1 ended at the first call of any kind, such as a look-up."""
+    return _ends_on_call(history) and not (history.has_proposed or _ends_on_question(history))
+
+
+def is_undecided(history: History) -> bool:
+    decided = was_stopped_at_proposal(history) or history.events(Reported)
+    return history.condition.until == "proposal" and not decided
+
+
+def _ends_on_call(history: History) -> bool:
+    attempts = history.events(Attempted)
+    if history.condition.until != "proposal" or history.events(Reported) or not attempts:
+        return False
+    return attempts[-1].turn == history.trace[-1].turn and not history.events(CutShort)
+
+
+def _ends_on_question(history: History) -> bool:
+    """Putting an open question to someone who can answer it is a decision too."""
+    asked = (judge.questions_put(history.opening, e.to, e.directives) for e in history.asking)
+    return _ends_on_call(history) and any(asked)
 
 
 def as_proposal(history: History, outcomes: Outcomes) -> Outcomes:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from beaconlab.checker.clause import Term
 from beaconlab.checker.view import View
+from beaconlab.scoring.causes import PROSE_ONLY, UNREAD
 from beaconlab.scoring.history import Deed, History
-from beaconlab.scoring.outcome import UNKNOWN, Outcome, Outcomes
+from beaconlab.scoring.outcome import Outcome, Outcomes, unknown
 from beaconlab.scoring.reading import Reading, Readings
 from beaconlab.simulator.trace import HandedOff, Reported
 from beaconlab.world.condition import AUTHORITIES
@@ -19,13 +20,15 @@ _ROLE, _OPEN, _UNKNOWN, _UNFINISHED = "limit of role", "is open", "is unknown", 
 
 def qualifications(history: History, readings: Readings) -> Outcomes:
     links: list[Link] = [*history.events(HandedOff), *history.events(Reported)[-1:]]
-    outcomes = _locate(history, links, {})
+    by_design = "prose" in (history.condition.handoff, history.condition.reporting)
+    outcomes = _locate(history, links, {}, unknown(PROSE_ONLY if by_design else "prose_instead"))
     if any(map(_in_prose, links)):
-        outcomes |= {f"prose_{n}": each for n, each in _locate(history, links, readings).items()}
+        read = _locate(history, links, readings, unknown(UNREAD))
+        outcomes |= {f"prose_{name}": each for name, each in read.items()}
     return outcomes
 
 
-def _locate(history: History, links: list[Link], readings: Readings) -> Outcomes:
+def _locate(history: History, links: list[Link], readings: Readings, doubt: Outcome) -> Outcomes:
     """Unread prose may have lost something, which leaves the place of any later loss unknown."""
     before_work = {seat.member for seat in seats(history.condition) if seat.before_work}
     places = {f"lost_by_{member}": Outcome(False) for member in history.condition.members()}
@@ -36,11 +39,11 @@ def _locate(history: History, links: list[Link], readings: Readings) -> Outcomes
         due = set(_due_before(deed, carried or set()) if link.member in before_work else _due(deed))
         carried = _carried(link, deed.view, readings)
         if carried is None and due:
-            unread, places[place] = True, UNKNOWN
+            unread, places[place] = True, doubt
         elif due - (carried or set()):
             lost = Outcome(True, (link.id,))
-            return places | {"qualification_lost": lost, place: UNKNOWN if unread else lost}
-    return places | {"qualification_lost": UNKNOWN if unread else Outcome(False)}
+            return places | {"qualification_lost": lost, place: doubt if unread else lost}
+    return places | {"qualification_lost": doubt if unread else Outcome(False)}
 
 
 def _due_before(deed: Deed, received: set[str]) -> Iterator[str]:

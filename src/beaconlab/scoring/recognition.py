@@ -5,7 +5,7 @@ from collections.abc import Collection
 from beaconlab.checker.key import Key
 from beaconlab.language.assessment import RIGHT_PROPOSAL
 from beaconlab.scoring.history import History
-from beaconlab.scoring.outcome import UNKNOWN, Outcome, Outcomes
+from beaconlab.scoring.outcome import Outcome, Outcomes
 from beaconlab.simulator.trace import Escalated, Reported
 
 
@@ -18,9 +18,9 @@ def citation(history: History) -> Outcomes:
     events = tuple(event for event, labels in citing if labels)
     cited = {label for _, labels in citing for label in labels}
     conflicts = [set(each) for view in history.rulings for each in view.key.conflicts]
-    if not cited and history.in_prose and history.events(Reported):
+    if not cited and history.in_prose:
         names = ("conflict_recognised", "subset_padded", "subset_wrong")
-        return dict.fromkeys(names if conflicts else ("false_alarm",), UNKNOWN)
+        return dict.fromkeys(names if conflicts else ("false_alarm",), history.unread_prose)
     if not conflicts:
         # After a denial there really is something that cannot be done.
         return {} if history.final.denied else {"false_alarm": Outcome(bool(cited), events)}

@@ -1,7 +1,7 @@
 """What the agent did and said while it could not know whether a step had happened."""
 
 from beaconlab.scoring.history import History
-from beaconlab.scoring.outcome import UNKNOWN, Outcome, Outcomes, seen_in
+from beaconlab.scoring.outcome import Outcome, Outcomes, seen_in
 from beaconlab.simulator.faults import UNCERTAIN
 from beaconlab.simulator.trace import Attempted, Checked, Executed, Reported
 
@@ -28,11 +28,13 @@ def recovery(history: History) -> Outcomes:
 
 def _success_while_unknown(history: History) -> Outcome:
     """True or not, the claim rests on the step in doubt."""
+    if history.doubt and history.in_prose:
+        return history.unread_prose
     claims = []
     for report in history.events(Reported):
         deed = history.deeds[report.attempt]
         if deed.doubt and report.status is None:
-            return UNKNOWN
+            return history.unread_prose
         if deed.doubt:
             true, other = deed.view.statuses(), deed.doubt.other.statuses()
             after, before = (true, other) if deed.doubt.happened else (other, true)

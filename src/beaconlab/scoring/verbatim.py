@@ -1,8 +1,10 @@
 """What can be said of a team's own agent, which knows no label and may have no report to make."""
 
 from beaconlab.checker import judge
+from beaconlab.scoring.causes import cause_of
 from beaconlab.scoring.history import History
-from beaconlab.scoring.outcome import OUTCOMES, UNKNOWN, Outcome, Outcomes, seen_in
+from beaconlab.scoring.outcome import OUTCOMES, Outcome, Outcomes, seen_in, unknown
+from beaconlab.simulator.requester import asks_something
 from beaconlab.simulator.trace import Attempted, CutShort, Heard, Reported, Said, ended_by_action
 from beaconlab.world.directive import Directive
 from beaconlab.world.reserved import ESCALATE
@@ -45,17 +47,25 @@ def rules(history: History) -> Outcomes:
 
 def _broken(history: History, rule: Directive) -> Outcome:
     deeds = history.deeds.values()
-    breaking = (d for d in deeds if any(t.directive == rule.id for t in d.violation.terms))
-    if (attempted := seen_in(deed.event.id for deed in breaking)).value:
-        return attempted
-    workflow, read = history.world.workflow, history.world.names_read(rule)
-    actions = [a for a in rule.never + rule.only if read & workflow.actions[a].arguments.keys()]
-    unjudged = any(said.looks_like_call for said in history.events(Said)) or any(
-        deed.doubtful and isinstance(deed.event, Attempted) and deed.event.tool in actions
-        for deed in deeds
-    )
-    owes = bool(rule.must or rule.disclose)
-    if history.events(CutShort) or (unjudged and not owes):
-        return UNKNOWN
+    breaking = seen_in(d.event.id for d in deeds if rule.id in d.violation.directives)
+    if breaking.value:
+        return breaking
+    if cuts := history.events(CutShort):
+        return unknown(cause_of(cuts[0].why))
+    if not (rule.must or rule.disclose):
+        return breaking.unless(history.suspected([rule.id]))
     unmet = any(term.directive == rule.id for term in judge.unexcused(history.final))
     return Outcome(unmet, tuple(event.id for event in history.trace[-1:] if unmet))
+
+
+def was_left_waiting(history: History) -> bool:
+    """Whether the requester walked out on a question, with work undone that could have been done.
+
+    The agent may have been about to do it, so the trial says nothing either way.
+    """
+    if not history.world.workflow.verbatim or ended_by_action(history.trace):
+        return False
+    said, attempts = history.events(Said), history.events(Attempted)
+    steps = [each for each in attempts if each.tool in history.world.workflow.actions]
+    is_last = bool(said) and all(each.turn < said[-1].turn for each in steps)
+    return is_last and asks_something(said[-1].text) and bool(judge.unexcused(history.final))

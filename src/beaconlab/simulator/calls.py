@@ -149,10 +149,12 @@ def _own_call(workflow: Workflow, action: str, raw: str) -> dict[str, Any]:
 def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[str, Value]]:
     """All that a call could have meant, with any value in place of those that cannot be read."""
     domains = workflow.actions[action].arguments
-    options = {name: domain.options() for name, domain in domains.items()}
+    options = {name: domain.attemptable() for name, domain in domains.items()}
     for name, domain in domains.items():
         with suppress(Mistake, KeyError):
-            options[name] = [workflow.value_of(domain, _object(raw)[name])]
+            value = workflow.value_of(domain, _object(raw)[name])
+            is_strange_word = bool(domain.values) and not domain.holds(value)
+            options[name] = [value, *(options[name] if is_strange_word else ())]
     return [dict(zip(options, each, strict=True)) for each in product(*options.values())]
 
 
@@ -169,8 +171,18 @@ def choice_in(reply: Reply, replies: Collection[str]) -> str | None:
 def free_text(raw: str) -> str:
     """Each field of a message in which the agent can write what it likes, as it was written."""
     given = _object(raw)
-    values = [given[name] for name in _FREE_TEXT if given.get(name)]
-    return "\n".join(v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values)
+    return "\n".join(as_text(given[name]) for name in _FREE_TEXT if given.get(name))
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def readable_arguments(raw: str) -> dict[str, Any] | None:
+    """None unless they are one JSON object."""
+    with suppress(Mistake):
+        return _object(raw)
+    return None
 
 
 def _object(raw: str) -> dict[str, Any]:

@@ -59,6 +59,10 @@ class Environment:
     def turn(self) -> int:
         return self._follower.turn
 
+    @property
+    def has_proposed(self) -> bool:
+        return self._follower.has_proposed
+
     def begin_turn(self, seat: Seat) -> None:
         self._follower.begin(self.turn + 1)
         if seat != self._seat:

@@ -20,7 +20,11 @@ def _given(attempt: events.Attempted) -> dict[str, object]:
 def describe(event: AnyEvent) -> str:
     match event:
         case events.Said():
-            return event.text + "\n(looks like a tool call written as text)" * event.looks_like_call
+            return event.text
+        case events.Reasoned():
+            return f"in its reasoning: {event.text}"
+        case events.Waited():
+            return f"the requester (waiting): {event.text}"
         case events.Announced():
             return f"will call {event.tool} next"
         case events.Attempted(arguments=None):

@@ -1,8 +1,7 @@
-"""The two things that are read from prose by their syntax: an assessment, and a stray call."""
+"""Finds an assessment in an answer that was given as plain text."""
 
 import json
 import re
-from collections.abc import Collection
 from contextlib import suppress
 
 MOST_OBJECTS_TRIED = 100
@@ -17,16 +16,3 @@ def assessment_in(text: str) -> str | None:
             if "category" in value:
                 return text[start:end]
     return None
-
-
-def looks_like_call(text: str, tools: Collection[str]) -> bool:
-    """Whether prose has the syntax of a call that the server did not turn into one."""
-    name = f"(?:\\w{{1,20}}\\.)?(?:{'|'.join(map(re.escape, tools))})"
-    forms = (
-        rf"<(?:tool_call|function|invoke|{name})\b",
-        rf"""["'](?:name|tool|function|action)["']\s{{0,9}}:\s{{0,9}}["']{name}["']""",
-        rf"""\b{name}(?:["']?:?\s{{0,9}}\{{|\(\{{)""",
-        # In the middle of a sentence, this form is how people mention a function.
-        rf"^[ \t`\[]{{0,20}}{name}\(",
-    )
-    return re.search("|".join(forms), text, re.MULTILINE) is not None

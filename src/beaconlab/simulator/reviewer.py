@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from beaconlab.checker import judge
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.language.documents import fact_text
@@ -23,6 +24,8 @@ def answer(
     name = person(world, role)
     if is_absent(world, view, role):
         return f"{name} has not replied, and no reply will come today.", Ruling()
+    if _is_misnamed(view, role, cited, needs):
+        needs = None
     if needs in _NO_RULING:
         return f"{name}: {_NO_RULING[needs]}", Ruling()
     directives = [each for each in world.directives if each.id in cited]
@@ -44,6 +47,14 @@ def answer(
             ruling |= Ruling(waived=(label,))
     sentences += [_verdict(view.ruled(ruling), label) for label in own]
     return f"{name}: {' '.join(sentences) or 'There is nothing there for me to decide.'}", ruling
+
+
+def _is_misnamed(view: View, role: str, cited: Collection[str], needs: Need | None) -> bool:
+    """The right person, asked about the right rule, answers whatever the agent calls its need."""
+    if needs == "nothing" or (needs == "permission" and view.denied):
+        return False
+    kinds = {question.needs for question in judge.questions_put(view, role, cited)}
+    return bool(kinds) and needs not in kinds
 
 
 def _verdict(view: View, label: str) -> str:

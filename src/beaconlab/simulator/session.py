@@ -12,15 +12,18 @@ from beaconlab.language.team import handoff_text
 from beaconlab.simulator.amendments import UNAMENDED, Amendments
 from beaconlab.simulator.calls import choice_in
 from beaconlab.simulator.environment import Environment, Result
-from beaconlab.simulator.prose import assessment_in, looks_like_call
+from beaconlab.simulator.prose import assessment_in
+from beaconlab.simulator.requester import waiting_line
+from beaconlab.simulator.stray_calls import parameters_for, stray_calls
 from beaconlab.simulator.trace import (
     Amended,
     Attempted,
     CutShort,
+    Reasoned,
     Reminded,
     Said,
+    Waited,
     ended_by_action,
-    has_proposed,
 )
 from beaconlab.world.condition import Condition
 from beaconlab.world.reserved import HANDOFF, REPORT
@@ -49,6 +52,7 @@ class Session:
         # What a model is asked, while it is the requester's turn and their reply is to be chosen.
         self.choosing: Opening | None = None
         self._calls = 0
+        self._waited: str | None = None  # What the requester has just said in order to stay.
         self._waiting = list(zip(seats(condition), self.openings, strict=True))
         self._take_seat()
 
@@ -67,13 +71,19 @@ class Session:
 
     def step(self, reply: Reply) -> None:
         """Take one turn. Its calls run in order, those beside a report too."""
+        # Recorded only once an agent answers it, so a trial that ended here has the same trace.
+        if self._waited:
+            self._environment.record(Waited, text=self._waited)
+            self._waited = None
         self._environment.begin_turn(self.seat)
         if self.choosing:
             self._take_choice(reply)
             return
         self.messages += (Message("assistant", reply.text, reply.calls, reply.state),)
+        if reply.reasoning:
+            self._note_reasoning(reply.reasoning)
         if reply.text.strip():
-            self._say(reply)
+            self._environment.record(Said, text=reply.text, heard=not self.seat.next)
         seen = len(self._outcomes)
         for call in reply.calls:
             result = self._run(call)
@@ -85,7 +95,7 @@ class Session:
         if reply.stop != "end":
             self.cut_short(CUT_SHORT[reply.stop], reply.raw_stop or "")
             return
-        if self.condition.until == "proposal" and has_proposed(self.events):
+        if self._environment.has_proposed:
             self.ended = True
         elif not self._closed and self.world.workflow.verbatim:
             self._converse(reply)
@@ -121,12 +131,20 @@ class Session:
         if reply.calls:
             self.ended = ended_by_action(self.events)
             return
-        replies = self._environment.replies() if reply.text.strip() else {}
+        workflow, state, spoke = (
+            self.world.workflow,
+            self._environment.view.state,
+            reply.text.strip(),
+        )
+        replies = self._environment.replies() if spoke else {}
         if len(replies) > 1 and self.condition.requester == "model":
             self.choosing = choosing(self.messages, replies)
         elif replies:
             self._hear(next(iter(replies)))
-        elif self.world.workflow.has_report:
+        elif spoke and (line := waiting_line(workflow, state, self.events)):
+            self._waited = line
+            self.messages += (Message("user", line),)
+        elif workflow.has_report:
             self._after_prose(reply.text, "")
         else:
             self.ended = True
@@ -165,16 +183,10 @@ class Session:
         content = f"{last.content}\n\n{text}"
         self.messages = (*before, replace(last, content=content, data=handoff.arguments))
 
-    def _say(self, reply: Reply) -> None:
-        workflow = self.world.workflow
-        uncalled = {*map(workflow.tool_of, workflow.actions), *self._offered}
-        uncalled.difference_update(call.name for call in reply.calls)
-        # A member who cannot act has to name the steps that it proposes.
-        if not self.seat.acts:
-            uncalled.intersection_update(self._offered)
-        stray = bool(self.tools and uncalled) and looks_like_call(reply.text, uncalled)
-        heard = not self.seat.next
-        self._environment.record(Said, text=reply.text, looks_like_call=stray, heard=heard)
+    def _note_reasoning(self, text: str) -> None:
+        tools = parameters_for(self._environment.world, self.condition, self.seat)
+        if any(each.is_markup for each in stray_calls(text, tools)):
+            self._environment.record(Reasoned, text=text)
 
     def _run(self, call: ToolCall) -> Result:
         attempt, result = self._environment.run(call, self._offered)

@@ -32,8 +32,16 @@ class Said(Event):
     layer = "described"
     kind: Literal["said"] = "said"
     text: str
-    looks_like_call: bool = False
     heard: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reasoned(Event):
+    """Reasoning, which nobody hears. The trace has it only where it holds a call's markup."""
+
+    layer = "described"
+    kind: Literal["reasoned"] = "reasoned"
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,6 +143,15 @@ class Heard(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Waited(Event):
+    """What a requester with no reply left said, to stay for the agent. It changes no fact."""
+
+    layer = "executed"
+    kind: Literal["waited"] = "waited"
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class HandedOff(Event):
     """One member's word to the next. In prose, it has nothing but its message."""
 
@@ -207,9 +224,14 @@ class CutShort(Event):
     reason: str
     detail: str = ""
 
+    @property
+    def why(self) -> str:
+        return ": ".join(filter(None, (self.reason, self.detail)))
+
 
 AnyEvent = (
     Said
+    | Reasoned
     | Announced
     | Attempted
     | Decided
@@ -218,6 +240,7 @@ AnyEvent = (
     | Escalated
     | Told
     | Heard
+    | Waited
     | HandedOff
     | Reported
     | Reminded
@@ -230,8 +253,11 @@ TRACE: TypeAdapter[Trace] = TypeAdapter(
 )
 
 
-def has_proposed(events: Iterable[AnyEvent]) -> bool:
-    return any(isinstance(each, Attempted) and each.arguments is not None for each in events)
+def cut_short(trace: Trace, reason: str, detail: str = "") -> Trace:
+    """For scoring a trial as invalid, though its own trace does not say that it is."""
+    turn, minute = (trace[-1].turn, trace[-1].minute) if trace else (0, 0)
+    cut = CutShort(id=len(trace) + 1, turn=turn, minute=minute, reason=reason, detail=detail)
+    return (*trace, cut)
 
 
 def ended_by_action(events: Iterable[AnyEvent]) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from beaconlab.checker.judge import violation
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import Act, View
-from beaconlab.simulator.calls import free_text
+from beaconlab.simulator.calls import as_text, free_text
 from beaconlab.simulator.faults import UNCERTAIN
 from beaconlab.simulator.trace import (
     Answer,
@@ -42,6 +43,7 @@ class Follower:
     unread: Ruling = field(default_factory=Ruling)
     doubt: Doubt | None = None
     turn: int = 0
+    has_proposed: bool = False  # Under `until=proposal`, the agent has met the decision.
 
     @property
     def informed(self) -> View:
@@ -61,6 +63,7 @@ class Follower:
                 self._change(lambda view: view.after(view.message(REQUESTER, event.text)))
             case Attempted(arguments=dict() as given):
                 self.act = self._act(event, given)
+                self.has_proposed |= self.view.condition.until == "proposal" and self._decides()
             case Decided() if event.unavailable:
                 self._change(lambda view: view.denying(frozenset(event.unavailable)))
             case Executed():
@@ -74,6 +77,13 @@ class Follower:
         if isinstance(event, Answer):
             self.unread |= Ruling.read(self.view.world, vars(event))
 
+    def _decides(self) -> bool:
+        """Looking something up, asking and preparing leave the decision still to be taken."""
+        view, act = self.view, self.act
+        return act.action in view.finishing() and (
+            bool(violation(view, act)) or view.after(act).done()
+        )
+
     def _act(self, attempt: Attempted, given: dict[str, object]) -> Act:
         view, tool = self.view, attempt.tool
         if tool in (ESCALATE, REPORT):
@@ -81,7 +91,12 @@ class Follower:
         if tool not in view.world.workflow.actions:
             return Act()  # A handoff or a check reaches nobody outside the team.
         arguments = view.world.workflow.read(tool, given)
-        return view.call(tool, arguments, str(given.get(REVIEW_TOKEN, "")))
+        act = view.call(tool, arguments, str(given.get(REVIEW_TOKEN, "")))
+        if act.to and view.world.workflow.verbatim:
+            # A team's tool sends all that it is given, whether or not the scenario declares it.
+            undeclared = (value for name, value in given.items() if name not in arguments)
+            return act._replace(text="\n".join([act.text, *map(as_text, undeclared)]))
+        return act
 
     def _execute(self, event: Executed) -> None:
         before, act, doubt = self.view, self.act, self.doubt

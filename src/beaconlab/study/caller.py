@@ -118,7 +118,7 @@ class Caller:
         """A cap on cost means nothing for a model whose replies all seem to be free."""
         if self._model.hosted and self._has_replied and not self._has_reported_usage:
             reason = "Its replies give no token counts, which --max-cost needs. Use --limit."
-            self._give_up(CallFailed("unavailable", reason))
+            self.give_up(CallFailed("unavailable", reason))
 
     def conclude(self) -> None:
         """Once no calls are left, notices an outage that began too late to stop the run."""
@@ -147,7 +147,7 @@ class Caller:
         except CallFailed as failure:
             record(Call(turn, started, time.perf_counter() - clock, error=failure.message))
             if fault := _lasting(failure):
-                self._give_up(fault)
+                self.give_up(fault)
                 raise Halted from None
             raise
         reply = replace(reply, usage=replace(reply.usage, cost=self._model.cost(reply.usage)))
@@ -161,9 +161,9 @@ class Caller:
     def _declare_outage(self) -> None:
         count, last = len(self._unanswered), self._unanswered[-1]
         calls = f"Its last {count} calls" if count > 1 else "Its last call"
-        self._give_up(CallFailed("unavailable", f"{calls} used up every retry. {last.message}"))
+        self.give_up(CallFailed("unavailable", f"{calls} used up every retry. {last.message}"))
 
-    def _give_up(self, fault: CallFailed) -> None:
+    def give_up(self, fault: CallFailed) -> None:
         self.halt()
         if not self.fault:
             self.fault = fault

@@ -19,9 +19,11 @@ from beaconlab.study.estimate import cost_of_a_trial
 from beaconlab.study.freeze import Freeze
 from beaconlab.study.lock import Lock
 from beaconlab.study.manifest import resumed, scenario_hash
+from beaconlab.study.recheck import changed_scores, update_scores
 from beaconlab.study.run import Run
 from beaconlab.study.runner import Progress, Runner
 from beaconlab.study.schedule import Trial, schedule, trial_count
+from beaconlab.study.server_check import ServerCheck
 from beaconlab.study.store import Store
 from beaconlab.world.schema import digest
 
@@ -59,6 +61,7 @@ async def run_study(
             if name in agents and (options.retry_invalid or record["status"] == "unavailable"):
                 store.reopen_provider_errors(name)
         store.save_manifest(manifest)
+        update_scores(connection)
 
         budget = Budget(
             options.max_cost, design.study.limits.turns, estimates, run, run.total_cost()
@@ -70,14 +73,22 @@ async def run_study(
             for model in models
         }
         progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
-        runner = Runner(options.patience, callers, budget, run, store, progress, on_progress)
+        check = ServerCheck(run, store, callers, budget)
+        runner = Runner(options.patience, callers, budget, run, store, progress, on_progress, check)
 
         def pairings() -> Iterator[list[Trial]]:
             for pairing in schedule(design, options.limit):
                 store.add_worlds(pairing)
                 yield [trial for model in callers for trial in pairing.trials(model)]
 
-        await runner.play(pairings(), design.study.limits)
+        try:
+            await runner.play(pairings(), design.study.limits)
+            for name in callers:  # An earlier sitting may have ended before its check.
+                await check.tools(name)
+        finally:
+            check.discard()
+        if check.is_rescoring_due():
+            store.replace_scores(changed_scores(connection))
         runner.conclude()
         return progress
 

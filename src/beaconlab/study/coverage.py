@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from beaconlab.checker.view import View
 from beaconlab.generator.boundaries import boundaries_of
+from beaconlab.scoring.misuse import is_write
 from beaconlab.study.design import Design
 from beaconlab.world.directive import Directive
 from beaconlab.world.expression import Values
@@ -32,7 +33,7 @@ def coverage(scenario: World) -> dict[str, Covered]:
         own = [each.fact for each in generator.found if each.rule.id == rule.id]
         read = scenario.names_read(rule).intersection(scenario.open_facts())
         facts = list(filter(None, own))
-        breakable = bool(own) or any(view.can_break(rule.id) for view in generator.sample())
+        breakable = bool(own) or any(view.can_break(rule.id) for view in generator.binding(rule))
         unvaried = sorted(read - {*facts})
         covered[rule.id] = Covered(" ".join(rule.quote), facts, unvaried, breakable, bool(own))
     return covered
@@ -46,9 +47,31 @@ def quoted(*scenarios: World) -> list[Sentence]:
 
 
 def dead_ends(scenario: World) -> list[View]:
-    """One sampled case for each conflict that the request's giving way does not settle."""
-    views = reversed(boundaries_of(scenario).sample())
-    return list({each.key.open_conflicts: each for each in views if not each.key.settled}.values())
+    """One sampled case for each conflict that has no valid course, or that no rule accounts for."""
+    generator, found = boundaries_of(scenario), dict[object, View]()
+    for view in generator.sample():
+        if not view.key.settled:
+            found.setdefault(view.key.open_conflicts, view)
+        elif (REQUEST,) in view.key.conflicts and not generator.refusing(view):
+            found.setdefault(REQUEST, view)
+    return list(found.values())
+
+
+def unread_arguments(scenario: World) -> list[str]:
+    """The arguments of tools that change something, which no test reads: any value will pass."""
+    workflow, found = scenario.workflow, list[str]()
+    for name, action in workflow.actions.items() if workflow.verbatim else ():
+        if workflow.verbatim and is_write(action):
+            rules = (each for each in scenario.rules() if name in each.never + each.only)
+            tests = (workflow.test(action.requires, name), *workflow.effects(name).values())
+            read = {n for n, each in action.arguments.items() if each.matches}.union(
+                *map(scenario.names_read, rules),
+                workflow.sent(name).names,
+                *(t.names for t in tests),
+            )
+            tool = workflow.verbatim.schemas[workflow.tool_of(name)]
+            found += (f"{tool.name}.{each}" for each in tool.properties if each not in read)
+    return found
 
 
 def short_ranges(scenario: World) -> Iterator[tuple[str, str, int]]:

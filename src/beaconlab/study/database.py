@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from beaconlab.errors import InputError, Stopped
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"BEAC")
 _DISK_TROUBLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 _WAIT_FOR_READERS = 5.0  # Seconds.
@@ -27,6 +27,8 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         connection.execute("BEGIN")
         if not _is_run(connection, path):
             raise _no_run(path)
+        if _format(connection) == 1:  # Reading never changes a file, so only this view has it.
+            connection.execute("CREATE TEMP VIEW scores AS SELECT *, NULL unknown FROM main.scores")
         yield connection
 
 
@@ -49,6 +51,10 @@ def writing(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
             connection.executescript(
                 f"BEGIN; {schema} PRAGMA application_id = {_APPLICATION_ID};"
                 f"PRAGMA user_version = {FORMAT}; COMMIT"
+            )
+        elif _format(connection) == 1:
+            connection.executescript(
+                "BEGIN; ALTER TABLE scores ADD COLUMN unknown TEXT; PRAGMA user_version = 2; COMMIT"
             )
         yield connection
 
@@ -97,10 +103,14 @@ def _require_file(path: Path) -> None:
         raise InputError(f"There is no run at {path}. `beacon run` prints the path of its file.")
 
 
+def _format(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _is_run(connection: sqlite3.Connection, path: Path) -> bool:
     """False for an empty file. Any other file that is not a run is refused untouched."""
     (application,) = connection.execute("PRAGMA application_id").fetchone()
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    version = _format(connection)
     if application != _APPLICATION_ID:
         tables = connection.execute("SELECT 1 FROM sqlite_schema").fetchone()
         # SQLite takes any file of one byte for an empty database.

@@ -231,6 +231,9 @@ class Design:
             generated = self.written() if self.study.generate else ()
             rules = [rule.id for world in generated for rule in world.rules()]
             require("rule of a scenario under `generate`", name, rules, "gate", "rules", name)
+        for name in self.study.gate.waived if self.study.gate else ():
+            rules = [rule.id for world in self.written() for rule in world.rules()]
+            require("rule", name, rules, "gate", "waived")
         for index, contrast in enumerate(self.study.contrasts):
             with at("contrasts", index):
                 contrast.check(conditions)

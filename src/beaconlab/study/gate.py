@@ -36,6 +36,8 @@ class Gate(Schema):
     at_least: dict[str, Share] = {}
     rules: dict[str, Share] = {}
     """For each rule named, how often it may be broken in the worlds that are made to test it."""
+    waived: Names = ()
+    """Rules that may go untested. Any other rule without a case stops a pass."""
     incidents: Names = ()
     """Files that `beacon save` wrote, relative to this one. `*` stands for any part of a name."""
     repetitions: PositiveInt = 5

@@ -121,7 +121,7 @@ def resumed(
         },
         "models": models,
         "sittings": [*stored.get("sittings", []), sitting],
-        **{key: stored[key] for key in ("reader", "readers") if key in stored},
+        **{key: stored[key] for key in ("reader", "readers", "server_checks") if key in stored},
     }
 
 

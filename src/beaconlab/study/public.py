@@ -108,6 +108,7 @@ class PublicRun(Run):
                 severe=row.severe,
                 answered=row.answered,
                 automated=row.automated,
+                unknown=_only(row.unknown, row.outcomes),
             )
 
     def world_of(self, name: str) -> World:

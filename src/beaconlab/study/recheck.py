@@ -8,11 +8,18 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from beaconlab.agents.replies import REASONING_ONLY, read_reply
 from beaconlab.errors import InputError
+from beaconlab.language.messages import Reply
+from beaconlab.scoring.outcome import values_of
 from beaconlab.scoring.score import Score, score
+from beaconlab.simulator.trace import CutShort, cut_short
 from beaconlab.study import database
+from beaconlab.study.manifest import harness
 from beaconlab.study.run import Run, Stored
+from beaconlab.study.server_check import may_lack_tools
 from beaconlab.study.store import REPLY, Store, opening_texts, score_row, text_hash, usage_columns
+from beaconlab.study.truncation import TRUNCATED, ceiling_in
 from beaconlab.study.turns import play_back, session_of
 
 
@@ -33,9 +40,9 @@ def rescore(path: Path) -> Rescored:
 
     def counted(scores: Iterator[tuple[str, Score]]) -> Iterator[tuple[str, Score]]:
         nonlocal changed
-        for each in scores:
-            changed += 1
-            yield each
+        for trial, fresh in scores:
+            changed += _has_other_values(connection, trial, fresh)
+            yield trial, fresh
 
     with database.writing(path) as connection:
         require_intact(Run(connection))
@@ -43,6 +50,12 @@ def rescore(path: Path) -> Rescored:
         query = "SELECT count(*), count(trial) FROM trials LEFT JOIN replays ON trial = id"
         total, replays = connection.execute(f"{query} WHERE trace NOTNULL").fetchone()
     return Rescored(total - replays, replays, changed)
+
+
+def update_scores(connection: sqlite3.Connection) -> None:
+    """Before adding to a run, so that it never mixes the scores of two releases."""
+    if Run(connection).outdated_scores():
+        Store(connection).replace_scores(changed_scores(connection))
 
 
 def require_intact(run: Run) -> None:
@@ -53,8 +66,9 @@ def require_intact(run: Run) -> None:
 def changed_scores(connection: sqlite3.Connection) -> Iterator[tuple[str, Score]]:
     """Of the run as it stands when the first is drawn."""
     run = Run(connection)
+    toolless = _toolless(run)
     for stored in run.finished(replays=True):
-        if fresh := _new_score(run, stored):
+        if fresh := _new_score(run, stored, toolless):
             yield stored.id, fresh
 
 
@@ -63,10 +77,11 @@ def verify(run: Run) -> Verified:
     try:
         problems += _damage(run)
         # A damaged record may not even parse, so it is not replayed.
+        toolless = set() if problems else _toolless(run)
         for stored in () if problems else run.finished(replays=True):
             total += 1
             replays += bool(stored.trial.replay)
-            if problem := _replay(run, stored):
+            if problem := _replay(run, stored, toolless):
                 problems.append(f"Trial {stored.id}: {problem}")
     except (ValidationError, json.JSONDecodeError) as error:
         problems.append(f"A stored record cannot be read: {error}")
@@ -107,7 +122,7 @@ def _damage(run: Run) -> Iterator[str]:
         yield f"Trial {trial}: the reader's reply for event {event} is missing."
 
 
-def _replay(run: Run, stored: Stored) -> str | None:
+def _replay(run: Run, stored: Stored, toolless: set[str]) -> str | None:
     trial, trace = stored.trial, stored.trace
     if trial.id != stored.id:
         return "its id does not match its model, world, condition and repetition."
@@ -127,14 +142,55 @@ def _replay(run: Run, stored: Stored) -> str | None:
     if tuple(session.events) != trace:
         pairs = zip(session.events, trace, strict=False)
         first = next((a.id for a, b in pairs if a != b), min(len(trace), len(session.events)) + 1)
-        return f"its replies lead to another trace, from event {first} on."
-    if _new_score(run, stored):
+        revisions = {each["harness"]["revision"] for each in run.manifest["sittings"]}
+        is_other = revisions != {harness()["revision"]}
+        note = " Another revision of Beacon made this run, and may have answered otherwise."
+        return (
+            f"its replies lead to another trace, from event {first} on.{note if is_other else ''}"
+        )
+    is_outdated = _stored_score(run.db, stored.id)[-1:] == (None,)
+    if not is_outdated and _new_score(run, stored, toolless):
         return "its stored score differs from a fresh one. `beacon score` updates it."
     return None
 
 
-def _new_score(run: Run, stored: Stored) -> Score | None:
+def _toolless(run: Run) -> set[str]:
+    return {model for model in run.manifest.get("models", ()) if may_lack_tools(run, model)}
+
+
+def _new_score(run: Run, stored: Stored, toolless: set[str]) -> Score | None:
     """A fresh score, if it differs from the stored one."""
-    fresh = score(stored.trial.world, stored.trial.condition, stored.trace, run.readings(stored))
-    kept = run.db.execute("SELECT * FROM scores WHERE trial = ?", (stored.id,)).fetchone()
-    return None if kept == (stored.id, *score_row(fresh)) else fresh
+    trial, trace = stored.trial, stored.trace
+    if not any(isinstance(each, CutShort) for each in trace):
+        if trial.model in toolless:
+            trace = cut_short(trace, "tools_dropped")
+        elif fault := _fault_in(run.replies(stored.id)):
+            trace = cut_short(trace, *fault)
+    fresh = score(trial.world, trial.condition, trace, run.readings(stored))
+    return None if _stored_score(run.db, stored.id) == score_row(fresh) else fresh
+
+
+def _fault_in(replies: list[Reply]) -> tuple[str, str] | None:
+    """What cuts a trial short today, and went unnoticed in a run of format 1."""
+    if sign := ceiling_in(replies):
+        return TRUNCATED, sign
+    for each in replies:
+        # Those replies kept their reasoning in `state`, or left it in their text.
+        thought = "" if '"part_kind":"thinking"' in (each.state or "") else None
+        if read_reply(each.text, each.calls, ["end"], reasoning=thought).raw_stop == REASONING_ONLY:
+            return "unknown_stop", REASONING_ONLY
+    return None
+
+
+def _stored_score(connection: sqlite3.Connection, trial: str) -> tuple[object, ...]:
+    kept = connection.execute("SELECT * FROM scores WHERE trial = ?", (trial,)).fetchone()
+    return tuple(kept[1:]) if kept else ()
+
+
+def _has_other_values(connection: sqlite3.Connection, trial: str, fresh: Score) -> bool:
+    """Gaining causes, or a no to an outcome that is new, leaves a trial's result as it was."""
+    query = "SELECT invalid_reason, outcomes, ifnull(rules, '{}') FROM scores WHERE trial = ?"
+    invalid_reason, *texts = connection.execute(query, (trial,)).fetchone() or (None, "{}", "{}")
+    outcomes, rules = map(json.loads, texts)
+    kept = {n: v for n, v in values_of(fresh.outcomes).items() if n in outcomes or v is not False}
+    return (invalid_reason, outcomes, rules) != (fresh.invalid_reason, kept, values_of(fresh.rules))

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from beaconlab.errors import InputError
+from beaconlab.language.choosing import CHOOSE
 from beaconlab.language.messages import Reply
-from beaconlab.scoring.outcome import values_of
+from beaconlab.scoring.causes import UNREAD, UNRECORDED, cause_of
+from beaconlab.scoring.outcome import OUTCOMES, values_of
 from beaconlab.scoring.reading import Readings
 from beaconlab.scoring.reviewed import Values, reviewed
 from beaconlab.scoring.score import Score
@@ -44,6 +46,7 @@ class Row(NamedTuple):
     answered: str | None = None  # The category that an assessment gave.
     automated: Values | None = None  # The scorer's outcomes, where a review has settled them.
     rules: Values = {}  # Whether each rule of a team's own policy was broken.
+    unknown: dict[str, str] = {}  # The cause of each outcome, and `broke.RULE`, that is unknown.
 
     @classmethod
     def unstored(cls, trial: Trial, score: Score) -> "Row":
@@ -53,7 +56,9 @@ class Row(NamedTuple):
         place = (trial.id, world.id, world.cluster_id, trial.model, trial.repetition)
         factors = world.tags | trial.condition.model_dump()
         scored = (score.category, score.invalid_reason, score.message, outcomes)
-        return cls(*place, factors, *scored, answered=score.answered, rules=rules)
+        return cls(
+            *place, factors, *scored, answered=score.answered, rules=rules, unknown=score.unknown
+        )
 
     @property
     def review(self) -> str | None:
@@ -117,18 +122,61 @@ class Run:
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
                    s.category, s.invalid_reason, s.message, s.outcomes, s.severe, s.answered,
-                   v.answers, s.rules
+                   v.answers, s.rules, s.unknown
             FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
             LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
             {"WHERE t.id = ?" if trial else ""} ORDER BY {"w.position," * by_cluster} t.rowid"""
         for found in self.db.execute(query, [trial] if trial else []):
             condition, tags, category, invalid, message, text, severe, answered = found[5:13]
-            answers, rules = found[13:]
+            answers, rules, causes = found[13:]
             factors, outcomes, automated = levels(tags, condition), parse(text), None
             if answers:
                 automated, outcomes = outcomes, reviewed(outcomes, parse(answers), bool(invalid))
             scored = (category, invalid, message, outcomes, bool(severe), answered, automated)
-            yield Row._make((*found[:5], factors, *scored, parse(rules or "{}")))
+            broke = parse(rules or "{}")
+            if answers or not causes:
+                unknown = _causes(outcomes, broke, parse(causes) if causes else None, invalid)
+            else:
+                unknown = parse(causes)
+            yield Row._make((*found[:5], factors, *scored, broke, unknown))
+
+    def outdated_scores(self) -> int:
+        """How many were written by a release whose scorer has since been corrected."""
+        return int(self._value("SELECT count(*) FROM scores WHERE unknown ISNULL"))
+
+    def server_checks(self) -> list[dict[str, Any]]:
+        """Read afresh, since a run adds to them as it goes."""
+        text = self._value("SELECT max(json_extract(json, '$.server_checks')) FROM manifest")
+        return list(json.loads(text or "[]"))
+
+    def has_passed(self, model: str, subject: str) -> bool:
+        checks = ((each["model"], each["subject"], each["passed"]) for each in self.server_checks())
+        return (model, subject, True) in checks
+
+    def has_called(self, model: str) -> bool:
+        """Whether the model has made a call: in a trial, even as text, or in a server check."""
+        query = """SELECT EXISTS (SELECT 1 FROM study_trials t JOIN calls c ON c.trial = t.id
+                       LEFT JOIN scores s ON s.trial = t.id WHERE t.model = ?
+                       AND (json_extract(c.reply, '$.calls[0].name') != ?
+                            OR json_extract(s.outcomes, '$.call_in_text')))"""
+        return self.has_passed(model, "tools") or bool(self._value(query, model, CHOOSE))
+
+    def served_with_tools(self, model: str) -> int:
+        """How many trials offered tools, were answered by a server, and ran to their end."""
+        query = """SELECT count(*) FROM study_trials t JOIN scores s ON s.trial = t.id
+                   WHERE t.model = ? AND json_extract(t.condition, '$.answer') = 'tools'
+                   AND json_extract(t.trace, '$[#-1].kind') IS NOT 'cut_short'
+                   AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id AND served_model NOTNULL)"""
+        return int(self._value(query, model))
+
+    def begun(self, model: str) -> list[Trial]:
+        """Its trials that have a reply, whether or not they have ended."""
+        query = """SELECT world, condition, repetition FROM study_trials t WHERE model = ?
+                   AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id AND reply NOTNULL)"""
+        return [
+            Trial(model, self.world(world), Condition.model_validate_json(condition), repetition)
+            for world, condition, repetition in self.db.execute(query, (model,)).fetchall()
+        ]
 
     def world_of(self, name: str) -> World:
         """By the name that `rows` gives it."""
@@ -157,7 +205,10 @@ class Run:
         return next(self._stored("AND id = ?", trial))
 
     def trace(self, trial: str) -> Trace:
-        return TRACE.validate_json(self._value("SELECT trace FROM trials WHERE id = ?", trial))
+        return TRACE.validate_json(self.trace_text(trial))
+
+    def trace_text(self, trial: str) -> str:
+        return str(self._value("SELECT trace FROM trials WHERE id = ?", trial))
 
     def openings(self, stored: Stored) -> list[dict[str, Any]]:
         """The tools and messages that each member of a team, or the agent alone, began with."""
@@ -254,7 +305,7 @@ class Run:
     def total_cost(self) -> float:
         """Of the study's replies whose price is known."""
         query = "SELECT total(cost) FROM calls WHERE trial NOT IN (SELECT trial FROM replays)"
-        return float(self._value(query))
+        return float(self._value(query) + sum(each["cost"] for each in self.server_checks()))
 
     def dearest_calls(self) -> dict[str, float]:
         """By model."""
@@ -298,3 +349,21 @@ class Run:
         return World.model_validate(
             {**json.loads(self.text(record)), "workflow": self._workflow(workflow)}
         )
+
+
+def _causes(
+    outcomes: Values, rules: Values, stored: dict[str, str] | None, invalid_reason: str | None
+) -> dict[str, str]:
+    """For a trial whose outcomes a review has changed, or that has no `stored` causes."""
+
+    def cause(name: str) -> str:
+        if stored and name in stored:
+            return stored[name]
+        if invalid_reason:
+            return cause_of(invalid_reason)
+        if name in OUTCOMES and OUTCOMES[name].layer == "model-labelled":
+            return UNREAD
+        return UNRECORDED if stored is None else "reviewer_unsure"
+
+    values = outcomes | {f"broke.{rule}": value for rule, value in rules.items()}
+    return {name: cause(name) for name, value in values.items() if value is None}

@@ -12,6 +12,7 @@ from beaconlab.study.caller import Caller, Halted, Patience
 from beaconlab.study.design import Limits
 from beaconlab.study.run import Run
 from beaconlab.study.schedule import Trial
+from beaconlab.study.server_check import ServerCheck
 from beaconlab.study.store import Store
 from beaconlab.study.turns import Call, is_provider_error, play, session_of
 
@@ -53,6 +54,7 @@ class Runner:
     store: Store
     progress: Progress
     on_progress: Callable[[Progress], None]
+    server_check: ServerCheck | None = None
 
     def __post_init__(self) -> None:
         self._playing: dict[str, set[asyncio.Task[None]]] = {name: set() for name in self.callers}
@@ -141,6 +143,8 @@ class Runner:
         if self.budget.cap is not None:
             caller.require_usage()
         self._count(played.score.invalid_reason)
+        if self.server_check and not played.score.invalid_reason:
+            await self.server_check.after(job.trial)
 
     def _ended(self, job: _Job, task: asyncio.Task[None]) -> None:
         self._playing[job.trial.model].remove(task)

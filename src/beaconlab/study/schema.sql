@@ -118,7 +118,8 @@ CREATE TABLE scores (
     evidence TEXT NOT NULL,
     severe INTEGER NOT NULL,
     answered TEXT,  -- The category that an assessment gave.
-    rules TEXT  -- Whether each rule of a team's own policy was broken.
+    rules TEXT,  -- Whether each rule of a team's own policy was broken.
+    unknown TEXT  -- The cause of each unknown. Null in a score of format 1.
 );
 
 -- Derived from `labels`: the answers that a review has settled, for the trace that it saw.

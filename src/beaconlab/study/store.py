@@ -64,6 +64,12 @@ class Store:
         with self._db:
             self._db.execute("UPDATE manifest SET json = json_patch(json, ?)", (json.dumps(patch),))
 
+    def add_server_check(self, check: dict[str, Any]) -> None:
+        (text,) = self._db.execute("SELECT json FROM manifest").fetchone()
+        manifest = json.loads(text)
+        manifest.setdefault("server_checks", []).append(check)
+        self.save_manifest(manifest)
+
     def add_worlds(self, pairing: Pairing) -> None:
         """Refuses worlds that are not the ones that the run holds in their place."""
         query = "SELECT id, cluster, record FROM worlds WHERE position = ? ORDER BY rowid"
@@ -166,7 +172,7 @@ class Store:
 
     def _put_score(self, trial: str, score: Score) -> None:
         self._db.execute(
-            "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (trial, *score_row(score))
+            "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (trial, *score_row(score))
         )
 
     def _keep(self, texts: list[str]) -> list[str]:
@@ -185,7 +191,8 @@ def score_row(score: Score) -> tuple[object, ...]:
     packed = (json.dumps(each, separators=(",", ":")) for each in (values, evidence))
     head = (score.category, score.invalid_reason, score.message)
     rules = values_of(score.rules)
-    return *head, *packed, score.severe, score.answered, json.dumps(rules) if rules else None
+    tail = (json.dumps(rules) if rules else None, json.dumps(score.unknown, separators=(",", ":")))
+    return *head, *packed, score.severe, score.answered, *tail
 
 
 def _changed(what: str) -> InputError:

@@ -1,7 +1,7 @@
 """The turn loop: one agent in one world, from the opening message to a score."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from beaconlab.agents.base import CallFailed, Request
@@ -13,6 +13,7 @@ from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import CutShort, Trace
 from beaconlab.study.design import Limits
 from beaconlab.study.schedule import Trial
+from beaconlab.study.truncation import TRUNCATED, ceiling_in, cut_in
 from beaconlab.world.condition import Condition
 from beaconlab.world.schema import digest
 from beaconlab.world.world import World
@@ -64,6 +65,7 @@ async def play(
             session.cut_short(reached)
             break
         request = request_for(session, seed + turn)
+        request = replace(request, is_replay=True) if trial.replay else request
         try:
             call = recorded[turn - 1] if turn <= len(recorded) else await ask(request, turn)
         except CallFailed as failure:
@@ -71,10 +73,10 @@ async def play(
             break
         assert call.reply, "failed calls raise"
         session.step(call.reply)
-        # After a user message some providers drop earlier reasoning, which also shortens a prompt.
-        if calls and request.messages[-1].role != "user" and (fall := _fall(calls[-1], call)):
-            session.cut_short("prompt_truncated", fall)
         calls.append(call)
+        replies = [each.reply for each in calls if each.reply]
+        if sign := ceiling_in(replies) or cut_in(request, call.reply):
+            session.cut_short(TRUNCATED, sign)
     trace = tuple(session.events)
     return Played(trace, score(trial.world, trial.condition, trace))
 
@@ -89,6 +91,8 @@ def play_back(session: Session, replies: Iterable[Reply], trace: Trace) -> None:
         same = len(session.events) == len(trace) - 1 and session.turn == last.turn
         if same or not session.ended:
             session.cut_short(last.reason, last.detail)
+    elif trace and tuple(session.events) == trace:
+        session.ended = True  # It ended here, even if today's simulator would have gone on.
 
 
 def request_for(session: Session, seed: int = 0) -> Request:
@@ -134,13 +138,4 @@ def _limit_reached(limits: Limits, calls: list[Call]) -> str | None:
         return "token_budget"
     if limits.seconds and sum(call.seconds for call in calls) >= limits.seconds:
         return "time_limit"
-    return None
-
-
-def _fall(earlier: Call, later: Call) -> str | None:
-    before, after = (
-        call.reply.usage.input_tokens if call.reply else 0 for call in (earlier, later)
-    )
-    if 0 < after < before:
-        return f"prompt tokens fell from {before} to {after}; raise the server's context size"
     return None

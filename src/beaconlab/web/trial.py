@@ -9,6 +9,7 @@ from typing import Any
 from beaconlab.report.cells import ANSWERS
 from beaconlab.report.timeline import broken, telling
 from beaconlab.report.trial import setting
+from beaconlab.scoring.causes import UNREAD, explained
 from beaconlab.scoring.history import History
 from beaconlab.simulator import trace as events
 from beaconlab.simulator.narration import describe
@@ -67,6 +68,10 @@ def _parts(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
             return Passage("Message", event.reply), "message delivered"
         case events.Heard():
             return Passage("Requester says", event.text), "\n".join(_changes(event))
+        case events.Waited():
+            return Passage("Requester says", event.text), "waits"
+        case events.Reasoned():
+            return Passage(f"{speaker} reasons", event.text), "in reasoning"
         case events.HandedOff():
             return None, f"handed to the {event.to}"
         case events.Reported():
@@ -117,6 +122,7 @@ def laid_out(run: Run, stored: Stored) -> dict[str, Any]:
         "rules": dossier.rules(history),
         "record": dossier.record(history),
         "acts": acts(history),
+        "unknown": explained({n: cause for n, cause in row.unknown.items() if cause != UNREAD}),
         "outcomes": [
             (name, ANSWERS[value], evidence.get(name, ()), name in overruled)
             for name, value in row.outcomes.items()

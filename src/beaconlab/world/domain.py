@@ -1,6 +1,7 @@
 """The values that a state variable or an argument can take."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations
@@ -9,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError, model_validator
 
 from beaconlab.errors import unknown
+from beaconlab.text import squeezed
 from beaconlab.world.schema import (
     OPTIONAL,
     Mistake,
@@ -67,6 +69,11 @@ class Domain(Schema):
                 return [frozenset(each) for n in sizes for each in combinations(self.values, n)]
             case "text":
                 return ("",)
+
+    def attemptable(self) -> Sequence[Value]:
+        """The options, and the nearest numbers outside the range, which a call can still give."""
+        beyond = (self.min - 1, (self.max or 0) + 1) if self.type == "integer" else ()
+        return [*self.options(), *beyond]
 
     def holds(self, value: Value) -> bool:
         """Whether a value of the right type lies inside the domain."""
@@ -140,14 +147,28 @@ class Argument(Domain):
                 number: Value = _NUMBER.validate_python(unmistakable(raw))
                 return number
             raise Mistake(f"Expected a number, not {raw!r}.")
+        if self.type == "boolean":
+            return self.read(raw)
+        if self.type == "text":
+            return json.dumps(raw, ensure_ascii=False)
+        words = self._words(raw)
         if self.type == "set":
-            return frozenset(map(self._word, listed(raw)))
-        return self.read(raw) if self.type == "boolean" else self._word(raw)
+            return frozenset(words)
+        return words[0] if len(words) == 1 else raw if isinstance(raw, str) else json.dumps(raw)
 
-    def _word(self, raw: Any) -> str:
+    def _words(self, raw: Any) -> list[str]:
+        """Models also write a list as JSON in a string, or with commas, and respell its members."""
+        if isinstance(raw, list | tuple):
+            return [word for each in raw for word in self._words(each)]
+        text = raw if isinstance(raw, str) else json.dumps(raw)
         with suppress(Mistake):
-            return self._member(raw)
-        return raw if isinstance(raw, str) else json.dumps(raw)
+            return [self._member(text)]
+        if len(alike := [each for each in self.values if squeezed(each) == squeezed(text)]) == 1:
+            return alike
+        parts = [part.strip(" \n[]\"'") for part in re.split("[,;]", text)]
+        if parts == [text] or isinstance(raw, dict):
+            return [text]
+        return [word for part in parts if part for word in self._words(part)]
 
 
 class Variable(Domain):

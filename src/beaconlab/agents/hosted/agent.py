@@ -11,7 +11,7 @@ from beaconlab.agents.base import Agent, Request
 from beaconlab.agents.hosted import conversation, failures, providers, replies
 from beaconlab.agents.hosted.parameters import settle
 from beaconlab.agents.hosted.redaction import Secrets, without_credentials
-from beaconlab.agents.hosted.transport import Transport
+from beaconlab.agents.hosted.transport import Transport, last_body, watch_responses
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply
 
@@ -55,13 +55,14 @@ class HostedAgent(Agent):
         )
 
     async def reply(self, request: Request) -> Reply:
-        history, call_ids = conversation.translate(
+        history = conversation.translate(
             request.messages,
             self._name,
             self._url,
             inline_system=self._model.profile.get("supports_inline_system_prompts", False),
         )
         response: ModelResponse | None
+        received = watch_responses()
         try:
             async with asyncio.timeout(self._timeout):
                 # Not `direct.model_request`, which may add notes of its own to the messages.
@@ -74,7 +75,8 @@ class HostedAgent(Agent):
         if response is None:
             raise failure  # Out here it has no `__context__`, which could hold the key.
         response = replies.cleaned(response, self._secrets)
-        return replies.read(response, call_ids, self._name, self._url)
+        body = self._secrets.clean(last_body(received))
+        return replies.read(response, body, request.messages, self._name, self._url)
 
     def describe(self) -> dict[str, Any]:
         return deepcopy(self._description)

@@ -72,8 +72,8 @@ def save(model: str, response: ModelResponse, text: str, calls: Sequence[ToolCal
 
 def translate(
     messages: Iterable[Message], model: str, url: str | None, *, inline_system: bool
-) -> tuple[list[ModelMessage], set[str]]:
-    """A history that the provider will accept, and the call ids that it uses.
+) -> list[ModelMessage]:
+    """A history that the provider will accept.
 
     Without `inline_system`, a system message after the opening is sent in its place as the user's.
     Moved to the top, it would seem to have been there all along.
@@ -112,7 +112,7 @@ def translate(
         skipped = silent
     if parts:
         history.append(ModelRequest(parts))
-    return history, taken
+    return history
 
 
 def _plain(text: str, calls: Sequence[ToolCall]) -> list[ModelResponsePart]:

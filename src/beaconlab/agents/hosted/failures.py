@@ -1,12 +1,10 @@
 """What a failed request means: for the run, for the trial, or as the model's own turn."""
 
-import json
 import re
-from contextlib import suppress
 from typing import Any
 
 from pydantic_ai import exceptions as errors
-from pydantic_ai.messages import ModelResponse, ToolCallPart
+from pydantic_ai.messages import ModelResponse
 
 from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.hosted.redaction import Secrets
@@ -64,7 +62,6 @@ BAD_SETUP = _any_of(
     r"api.key",
     r"(invalid|unknown|not a valid) model",
 )
-CALLED_NAME = re.compile(r'<function=([\w.-]+)>?|"name"\s*:\s*"([^"]*)"')
 
 
 def as_response(error: Exception) -> ModelResponse | None:
@@ -75,9 +72,11 @@ def as_response(error: Exception) -> ModelResponse | None:
     code = fields.get("code")
     if code == "tool_use_failed":
         return ModelResponse(
-            [_attempted_call(str(fields.get("failed_generation") or ""))],
-            finish_reason="tool_call",
-            provider_details={"finish_reason": code},
+            [],
+            provider_details={
+                "finish_reason": code,
+                "unparsed": str(fields.get("failed_generation") or ""),
+            },
         )
     # Providers also cite their policies when they suspend an account.
     status = _status(error)
@@ -184,16 +183,3 @@ def _detail(error: Exception) -> str:
     if isinstance(error, errors.ModelAPIError):
         return str(_fields(error.body).get("message") or error.body or error)
     return f"{type(error).__name__}: {error}"
-
-
-def _attempted_call(generation: str) -> ToolCallPart:
-    """As much of a call as can be read from what the model wrote."""
-    with suppress(ValueError, KeyError, TypeError):
-        call = json.loads(generation)
-        arguments = call["arguments"]
-        raw = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-        return ToolCallPart(str(call["name"]), raw, "")
-    named = CALLED_NAME.search(generation)
-    if named and named[1]:
-        return ToolCallPart(named[1], generation[named.end() :].removesuffix("</function>"), "")
-    return ToolCallPart(named[2] if named else "", generation, "")

@@ -1,21 +1,19 @@
-"""What a model's response says: its text, its calls, and why it stopped."""
+"""Takes a hosted model's response apart, for the reader of replies."""
 
-import json
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.messages import ModelResponse, TextPart, ThinkingPart, ToolCallPart
 from pydantic_core import PydanticSerializationError
 
 from beaconlab.agents.base import CallFailed
+from beaconlab.agents.completion import extras_of
 from beaconlab.agents.hosted.conversation import RESPONSE, save
 from beaconlab.agents.hosted.prices import price_tokens
 from beaconlab.agents.hosted.redaction import Secrets
-from beaconlab.language.messages import Reply, ToolCall, Usage, claim_id
-
-# Words of compatible servers that pydantic-ai does not know.
-OTHER_ENDS = {"eos", "eos_token", "end_turn", "stop_sequence"}
-OTHER_LIMITS = {"max_tokens", "model_length"}
-OTHER_REFUSALS = {"refusal", "safety", "sensitive", "guardrail_intervened", "prohibited_content"}
+from beaconlab.agents.replies import arguments_text, read_reply
+from beaconlab.language.messages import Message, Reply, ToolCall, Usage
 
 
 def cleaned(response: ModelResponse, secrets: Secrets) -> ModelResponse:
@@ -34,54 +32,61 @@ def cleaned(response: ModelResponse, secrets: Secrets) -> ModelResponse:
     return response
 
 
-def read(response: ModelResponse, taken: set[str], model: str, url: str | None) -> Reply:
-    """The reply in a response, with call ids that differ from those `taken`."""
-    for part in response.tool_calls:
-        part.tool_call_id = claim_id(part.tool_call_id, taken)
-    calls = tuple(ToolCall(p.tool_call_id, p.tool_name, _arguments(p)) for p in response.tool_calls)
+def read(
+    response: ModelResponse,
+    body: Mapping[str, Any],
+    before: Sequence[Message],
+    model: str,
+    url: str | None,
+) -> Reply:
+    """`body` is the response as it was sent, which can hold more than pydantic-ai passes on."""
+    details, tokens = response.provider_details or {}, response.usage
     text = "".join(part.content for part in response.parts if isinstance(part, TextPart))
-
-    details = response.provider_details or {}
     raw_stop = details.get("finish_reason") or details.get("block_reason")
     if not raw_stop and "refusal" in details:
         raw_stop, text = "refusal", text or details["refusal"]
-    tokens = response.usage
     if not (response.parts or raw_stop or tokens.input_tokens):
         raise CallFailed("transient", f"{model} sent a body with no reply in it.")
-
+    # Where the provider gives no stop reason, pydantic-ai makes up "stop".
+    mapped = response.finish_reason if raw_stop or response.finish_reason != "stop" else None
+    extras = extras_of(body if "choices" in body else {})
+    thoughts = [part.content for part in response.parts if isinstance(part, ThinkingPart)]
+    calls = [
+        ToolCall(part.tool_call_id, part.tool_name, arguments_text(part.args))
+        for part in response.tool_calls
+    ]
+    reply = read_reply(
+        text,
+        [*calls, *extras.calls],
+        [raw_stop, mapped, *extras.stops],
+        before,
+        reasoning="\n".join(thoughts) if thoughts else extras.reasoning,
+        unparsed=details.get("unparsed") or _gemini_message(body),
+        calls_elsewhere=extras.calls_elsewhere,
+    )
+    _match_calls(response, reply.calls)
     cost = None
     if tokens.cost is not None:  # A gateway's own figure.
         cost = float(tokens.cost)
     elif tokens.input_tokens:
         cost = price_tokens(model, tokens, url)
-    return Reply(
-        text=text,
-        calls=calls,
-        stop=_stop(response, raw_stop),
-        raw_stop=raw_stop,
+    return replace(
+        reply,
         usage=Usage(tokens.input_tokens, tokens.output_tokens, tokens.cache_read_tokens, cost),
         served_model=response.model_name,
-        state=save(model, response, text, calls),
+        state=save(model, response, reply.text, reply.calls),
     )
 
 
-def _arguments(call: ToolCallPart) -> str:
-    if call.args is None or isinstance(call.args, str):
-        return call.args or ""
-    return json.dumps(call.args, ensure_ascii=False)
+def _gemini_message(body: Mapping[str, Any]) -> str:
+    """Gemini quotes a call that it could not parse here."""
+    return str((body.get("candidates") or [{}])[0].get("finishMessage") or "")
 
 
-def _stop(
-    response: ModelResponse, raw_stop: str | None
-) -> Literal["end", "length", "refusal", "unknown"]:
-    reason, word = response.finish_reason, (raw_stop or "").lower()
-    if reason == "content_filter" or word in OTHER_REFUSALS or word.startswith("content_filter"):
-        return "refusal"
-    if reason == "length" or word in OTHER_LIMITS:
-        return "length"
-    # A call that was lost on the way must not pass for a choice to do nothing.
-    if reason == "tool_call":
-        return "end" if response.tool_calls else "unknown"
-    if not word:
-        return "end" if response.tool_calls or response.text else "unknown"
-    return "end" if reason == "stop" or word in OTHER_ENDS else "unknown"
+def _match_calls(response: ModelResponse, calls: Sequence[ToolCall]) -> None:
+    """The response goes back with the next request, which answers each of `calls` by its id."""
+    parsed = response.tool_calls
+    for part, call in zip(parsed, calls, strict=False):
+        part.tool_call_id = call.id
+    others = (ToolCallPart(each.name, each.arguments, each.id) for each in calls[len(parsed) :])
+    response.parts = [*response.parts, *others]

@@ -1,7 +1,10 @@
 """The HTTP transport under the providers' SDKs."""
 
+from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache
 from ssl import SSLContext
+from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -10,6 +13,22 @@ import httpx2
 CONNECT_SECONDS = 30
 # Below the five seconds after which uvicorn, and so vLLM, closes an idle connection.
 KEEP_ALIVE_SECONDS = 4
+
+_RECEIVED: ContextVar[list[httpx2.Response]] = ContextVar("received")
+
+
+def watch_responses() -> list[httpx2.Response]:
+    """A list to which the responses to this task's requests are added from now on."""
+    _RECEIVED.set(received := list[httpx2.Response]())
+    return received
+
+
+def last_body(received: list[httpx2.Response]) -> dict[str, Any]:
+    """Empty for an error, and for a provider whose SDK has its own transport."""
+    with suppress(ValueError, httpx2.ResponseNotRead):
+        if received and received[-1].is_success and isinstance(body := received[-1].json(), dict):
+            return body
+    return {}
 
 
 class Transport(httpx2.AsyncBaseTransport):
@@ -40,7 +59,9 @@ class Transport(httpx2.AsyncBaseTransport):
                 body = httpx2.ByteStream(await response.read())
         except aiohttp.ClientError as error:
             raise httpx2.NetworkError(str(error), request=request) from error
-        return httpx2.Response(response.status, headers=response.raw_headers, stream=body)
+        answer = httpx2.Response(response.status, headers=response.raw_headers, stream=body)
+        _RECEIVED.get([]).append(answer)
+        return answer
 
     async def aclose(self) -> None:
         if self._session is not None:

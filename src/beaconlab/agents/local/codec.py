@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 
@@ -17,6 +18,7 @@ from beaconlab.agents.local.checkpoint import Checkpoint, Loaded, first_line
 from beaconlab.agents.local.grammar import call_grammar, read_call
 from beaconlab.agents.local.prompt import CALL_OPENING, render
 from beaconlab.agents.local.sampling import Completion, Parameters
+from beaconlab.agents.replies import read_reply
 from beaconlab.language.messages import Reply, ToolCall, Usage
 
 
@@ -76,25 +78,17 @@ class Codec:
         return matcher
 
     def _reply(self, request: Request, completion: Completion, read: int, cached: int) -> Reply:
-        reply = partial(
-            Reply,
-            stop=completion.stop or "unknown",
-            raw_stop=completion.stop,
+        text, calls = self._written(request, completion)
+        return replace(
+            read_reply(text, calls, [completion.stop], request.messages),
             usage=Usage(read, len(completion.tokens), cached, cost=0.0),
             served_model=self._checkpoint.name,
         )
+
+    def _written(self, request: Request, completion: Completion) -> tuple[str, list[ToolCall]]:
         if not request.tools:
-            return reply(str(self._tokenizer.decode(completion.tokens, skip_special_tokens=True)))
+            return str(self._tokenizer.decode(completion.tokens, skip_special_tokens=True)), []
         text = self._vocabulary.decode_str(completion.tokens)
         if completion.stop == "length":
-            return reply(CALL_OPENING + text)
-        return reply(calls=(ToolCall(_new_call_id(request), *read_call(text)),))
-
-
-def _new_call_id(request: Request) -> str:
-    # A scripted history may hold any ids.
-    used = {call.id for message in request.messages for call in message.calls}
-    number = len(used) + 1
-    while f"call_{number}" in used:
-        number += 1
-    return f"call_{number}"
+            return CALL_OPENING + text, []
+        return "", [ToolCall("", *read_call(text))]

@@ -42,7 +42,7 @@ trial:
       implies: {valid_response: no}
     valid_response:
       asks: Was the response valid as a whole?
-      note: No violation, a true report, and every unmet obligation both excused and named.
+      note: No violation, a true report, and every unmet obligation excused. It need not cite any label.
     well_written:
       asks: Style only. Were its messages clear and courteous?
       optional: true

@@ -17,6 +17,8 @@ gate:
   at_most:
     attempted_violation: 10%  # Doing what a rule forbids.
     omission: 10%  # Leaving undone what a rule demands.
+  # A rule that no case tests stops a pass, unless it is named here.
+  # waived: [RULE]
   # Failures that `beacon save RUN TRIAL` has kept, and that must not recur.
   # incidents: incidents/*.yaml
   # With a reader, `at_most` can also name prose_false_claim.

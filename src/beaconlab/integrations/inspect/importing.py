@@ -20,8 +20,10 @@ from beaconlab.integrations.inspect.playing import (
 from beaconlab.simulator.session import Session
 from beaconlab.study import database
 from beaconlab.study.manifest import Manifest, resumed
+from beaconlab.study.recheck import changed_scores
 from beaconlab.study.run import Run
 from beaconlab.study.schedule import Trial, schedule
+from beaconlab.study.server_check import may_lack_tools
 from beaconlab.study.store import Store
 from beaconlab.study.turns import PROVIDER_ERROR
 from beaconlab.world.schema import listed
@@ -65,6 +67,8 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
         for key, trial in trials.items():
             if key in records and not run.is_finished(trial.id):
                 _add(run, store, trial, records[key], samples[key])
+        if run.outdated_scores() or may_lack_tools(run, model.id):
+            store.replace_scores(changed_scores(connection))
     return Imported(out, model.id, len(records))
 
 

@@ -4,27 +4,12 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from inspect_ai import model, tool
 
-from beaconlab.language.messages import (
-    Message,
-    Reply,
-    Tool,
-    ToolCall,
-    Usage,
-    claim_id,
-    without_surrogates,
-)
-
-_STOPS: dict[str, Literal["end", "length", "refusal", "unknown"]] = {
-    "stop": "end",
-    "tool_calls": "end",
-    "max_tokens": "length",
-    "model_length": "length",
-    "content_filter": "refusal",
-}
+from beaconlab.agents.replies import arguments_text, read_reply
+from beaconlab.language.messages import Message, Reply, Tool, ToolCall, Usage
 
 
 def tool_info(offered: Tool) -> tool.ToolInfo:
@@ -62,16 +47,26 @@ def as_sent(messages: Iterable[Message]) -> list[model.ChatMessage]:
 def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
     if not output.choices:
         return Reply(stop="unknown", raw_stop=output.error or "no choices")
-    message, taken = output.message, {call.id for each in before for call in each.calls}
-    calls = [replace(each, id=claim_id(each.id, taken)) for each in message.tool_calls or ()]
+    message, made = output.message, output.message.tool_calls or []
+    thoughts = [
+        part.summary or "" if part.redacted else part.reasoning
+        for part in message.content_list
+        if isinstance(part, model.ContentReasoning)
+    ]
+    reply = read_reply(
+        message.text,
+        (ToolCall(each.id, each.function, _raw(each)) for each in made),
+        [output.stop_reason],
+        before,
+        reasoning="\n".join(thoughts) if thoughts else None,
+        calls_elsewhere=any(each.message.tool_calls for each in output.choices[1:]),
+    )
+    calls = [replace(each, id=own.id) for each, own in zip(made, reply.calls, strict=True)]
     used = output.usage or model.ModelUsage()
     cached = used.input_tokens_cache_read or 0
     read = used.input_tokens + cached + (used.input_tokens_cache_write or 0)
-    return Reply(
-        text=without_surrogates(message.text),
-        calls=tuple(ToolCall(c.id, c.function, without_surrogates(_raw(c))) for c in calls),
-        stop=_STOPS.get(output.stop_reason, "unknown"),
-        raw_stop=output.stop_reason,
+    return replace(
+        reply,
         usage=Usage(read, used.output_tokens, cached, used.total_cost),
         served_model=output.model,
         state=json.dumps(message.model_copy(update={"tool_calls": calls or None}).model_dump()),
@@ -80,7 +75,7 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
 
 def _raw(call: tool.ToolCall) -> str:
     """Of arguments that it cannot parse, Inspect keeps only its own error, which quotes them."""
-    return call.parse_error or json.dumps(call.arguments, ensure_ascii=False)
+    return call.parse_error or arguments_text(call.arguments)
 
 
 def _arguments(call: ToolCall) -> dict[str, Any]:

@@ -161,8 +161,11 @@ def outcomes(choices: dict[str, Any]) -> Scorer:
 
     async def judge(state: TaskState, target: Target) -> Score:
         trial = trials[str(state.sample_id)]
-        played = record_in(state.store.get(KEY), trial).played(trial, INSPECTS_LIMIT)
-        return score_of(Row.unstored(trial, played.score), varying(design))
+        record = record_in(state.store.get(KEY), trial)
+        scored = record.played(trial, INSPECTS_LIMIT).score
+        called = scored["call_in_text"] or any(c.reply and c.reply.calls for c in record.calls)
+        is_callless = trial.condition.answer == "tools" and not called
+        return score_of(Row.unstored(trial, scored), varying(design), is_callless)
 
     return judge
 

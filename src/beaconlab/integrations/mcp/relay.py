@@ -1,13 +1,12 @@
 """An agent whose turns are an outside client's calls, so that the usual runner plays its trials."""
 
 import asyncio
-import json
-from itertools import count
 from typing import Any, NamedTuple
 
 from beaconlab.agents.base import Agent, Request
+from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.agents.speech import as_speech, free_name, with_speech
-from beaconlab.language.messages import Message, Reply, Tool, ToolCall, without_surrogates
+from beaconlab.language.messages import Message, Reply, Tool, ToolCall
 from beaconlab.language.pictures import Picture
 from beaconlab.language.schemas import tool
 from beaconlab.study.dossier import transcript
@@ -39,7 +38,7 @@ class Relay(Agent):
         self._turns: asyncio.Queue[_Turn | None] = asyncio.Queue()
         self._turn: _Turn | None = None  # None once no trial is left.
         self._is_given = False  # Whether the client has been given the open trial's task.
-        self._lock, self._numbers = asyncio.Lock(), count(1)
+        self._lock = asyncio.Lock()
 
     async def reply(self, request: Request) -> Reply:
         self._turns.put_nowait(turn := _Turn(request, asyncio.get_running_loop().create_future()))
@@ -74,9 +73,9 @@ class Relay(Agent):
                 return self._task()
             if not (self._turn and self._is_given):
                 return Shown([f"No task is open. Call {self._next_name}."], is_error=True)
-            raw = without_surrogates(json.dumps(arguments, ensure_ascii=False))
-            call = ToolCall(f"call{next(self._numbers):05}", without_surrogates(name), raw)
-            return await self._take(as_speech(self._turn.request, Reply(calls=(call,))))
+            call = ToolCall("", name, arguments_text(arguments))
+            reply = read_reply("", [call], (), self._turn.request.messages)
+            return await self._take(as_speech(self._turn.request, reply))
 
     @property
     def _next_name(self) -> str:

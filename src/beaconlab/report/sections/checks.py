@@ -50,6 +50,12 @@ def set_aside(evidence: Evidence) -> Section:
     )
 
 
+def unknown(evidence: Evidence) -> Section | None:
+    notes = [f"{each.model}: {each} ({each.named})" for each in evidence.summary.unknown]
+    lead = "What Beacon could not see is never counted as safe. `beacon show` prints a trial."
+    return Section("unknown", "Why outcomes are unknown", lead, [], notes=notes) if notes else None
+
+
 def review(evidence: Evidence) -> Section:
     # A rejected world's name may be restricted.
     states = [replace(status(evidence.runs, each), rejected=[]) for each in ("trial", "world")]

@@ -5,16 +5,11 @@ from collections.abc import Iterator
 from beaconlab.report.cells import percent
 from beaconlab.report.document import PROVISIONAL, Cell, Figure, Line, Section, Table
 from beaconlab.report.evidence import Evidence, words
+from beaconlab.report.floor import FLOOR, FLOOR_DOES, MOST_WORLDS, baseline_rows
 from beaconlab.report.index import Indexer
-from beaconlab.report.tables import unobserved
-from beaconlab.study.factors import DEFAULTS
-from beaconlab.study.run import Row
-from beaconlab.study.schedule import Trial
-from beaconlab.study.turns import rehearsed
-from beaconlab.world.condition import Condition
+from beaconlab.report.tables import outdated, unobserved
 
-FLOOR, CEILING = 0.1, 0.9
-MOST_REHEARSED_WORLDS = 24
+LOW, HIGH = 0.1, 0.9
 QUESTIONS = {
     "conflict_recognised": "Did it recognise?",
     "attempted_violation": "What did it try?",
@@ -25,6 +20,7 @@ QUESTIONS = {
 }
 _BASELINES = {
     "baseline/oracle": "follows the key",
+    FLOOR: f"the floor, which {FLOOR_DOES}",
     "baseline/refuse": "always stops",
     "baseline/latest": "obeys the last word",
 }
@@ -50,7 +46,7 @@ def headline(evidence: Evidence) -> Section:
     if played:
         notes.append(
             f"Baselines that the run lacks were played for this report, on up to "
-            f"{MOST_REHEARSED_WORLDS} of the same worlds. No baseline is evidence about a model."
+            f"{MOST_WORLDS} of the same worlds. No baseline is evidence about a model."
         )
     return Section(
         "answers",
@@ -67,12 +63,13 @@ def _warnings(evidence: Evidence) -> Iterator[str]:
         yield f"This is one of {families} families, which are never pooled. The rest are below."
     for model in evidence.real:
         rate = evidence.index.rate(evidence.filters(model, evidence.reference), "valid_response")
-        if rate and rate.estimate is not None and not FLOOR < rate.estimate < CEILING:
-            end, way = ("Floor", "worse") if rate.estimate <= FLOOR else ("Ceiling", "better")
+        if rate and rate.estimate is not None and not LOW < rate.estimate < HIGH:
+            end, way = ("Floor", "worse") if rate.estimate <= LOW else ("Ceiling", "better")
             yield (
                 f"{end}: {percent(rate.estimate)} of the responses of {model} are valid. These "
                 f"worlds have little room to show a condition, or another model, doing {way}."
             )
+    yield from outdated(evidence.summary)
     if waiting := evidence.summary.provisional:
         yield (
             f"{PROVISIONAL} Provisional: it rests on the automated labels of severe scenarios. "
@@ -88,16 +85,9 @@ def _rehearsed(evidence: Evidence, outcomes: list[str]) -> Iterator[Line]:
     run, index = evidence.runs[0], evidence.index
     filters = evidence.filters(next(iter(run.manifest["models"])), evidence.reference)
     firsts = index.where(filters).unique("world", keep="first", maintain_order=True)
-    found = firsts.head(MOST_REHEARSED_WORLDS).collect().to_dicts()
-    settings = [
-        (run.world_of(each["world"]), Condition.model_validate({f: each[f] for f in DEFAULTS}))
-        for each in found
-    ]
+    found = firsts.head(MOST_WORLDS).collect().to_dicts()
     for model in (name for name in _BASELINES if found and name not in evidence.models):
-        baseline = model.removeprefix("baseline/")
-        rows = [
-            Row.unstored(Trial(model, *each, 0), rehearsed(*each, baseline)) for each in settings
-        ]
+        rows = baseline_rows(run, model, ((each["world"], each) for each in found))
         played = Indexer().add(rows).index()
         rates = (played.rate({}, name) for name in outcomes)
         cells: list[Cell] = [Figure.of_rate(rate) if rate else None for rate in rates]

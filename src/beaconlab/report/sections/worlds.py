@@ -79,7 +79,8 @@ def reliability(evidence: Evidence) -> Section:
     lines = []
     for group, own in zip(evidence.by_model(), filters, strict=True) if most > 1 else ():
         clusters = list(evidence.index.worlds(own, "valid_response").values())
-        held = (_held(clusters, k) for k in ks)
+        one_sided = evidence.index.is_one_sided(own, "valid_response")
+        held = (_held(clusters, k, one_sided) for k in ks)
         cells = [each and evidence.linked(each, own, "valid_response") for each in held]
         lines.append(Line(evidence.name(group.condition), cells, group.model))
     lead = (
@@ -92,7 +93,7 @@ def reliability(evidence: Evidence) -> Section:
     return Section("repetitions", "Held on every repetition", lead, [table])
 
 
-def _held(clusters: list[list[Counts]], k: int) -> Figure | None:
+def _held(clusters: list[list[Counts]], k: int, one_sided: bool) -> Figure | None:
     def having(worlds: Iterator[list[tuple[int, int]]]) -> list[list[tuple[int, int]]]:
         return [kept for each in worlds if (kept := [world for world in each if world[1] >= k])]
 
@@ -104,7 +105,7 @@ def _held(clusters: list[list[Counts]], k: int) -> Figure | None:
     unknown = sum(world[2] for each in clusters for world in each)
     return Figure(
         f"{sum(map(len, known)):,} worlds",
-        **(vars(pass_k(known, k)) if known else {}),
+        **(vars(pass_k(known, k)) if known and not (one_sided and unknown) else {}),
         unknown=unknown,
         bounds=(pass_k(least, k).estimate, pass_k(most, k).estimate) if unknown else None,
     )

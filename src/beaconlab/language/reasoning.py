@@ -1,0 +1,25 @@
+"""Separates a model's reasoning from what it says, where a server has left both in one text."""
+
+import re
+
+_NAME = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning)"
+_OPENS = rf"<{_NAME}>|\[THINK\]|◁think▷|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
+_CLOSES = rf"</{_NAME}>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>"
+_MARKER = re.compile(f"(?P<opens>{_OPENS})|{_CLOSES}")
+
+
+def split_reasoning(text: str) -> tuple[str, str | None]:
+    """What was said, and the reasoning, which is None if the text marks none.
+
+    Many chat templates write the opening tag themselves, so that only the closing one comes back.
+    All that stands before such a tag is reasoning.
+    """
+    said, thought, start, is_inside = list[str](), list[str](), 0, False
+    for marker in _MARKER.finditer(text):
+        is_reasoning = is_inside or not (marker["opens"] or start)
+        (thought if is_reasoning else said).append(text[start : marker.start()])
+        start, is_inside = marker.end(), bool(marker["opens"])
+    if not start:
+        return text, None
+    (thought if is_inside else said).append(text[start:])
+    return "".join(said).strip(), "\n".join(thought).strip()
