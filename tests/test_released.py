@@ -26,7 +26,7 @@ TRIALS = {
     "histories": 12,
     "pilot": 18,
     "recognition": 12,
-    "unseen": 10,
+    "unseen": 12,
     "visual": 12,
 }
 
@@ -130,22 +130,21 @@ def test_scoring_a_released_run_again_gives_the_corrected_values(folder, name, c
 
 
 def test_scoring_finds_what_the_released_scorer_did_not_see(folder):
-    """`unseen.db` is the release's run of the agents in `unseen.py`, which it scored as named."""
+    """`unseen.db` is the release's run of the agents in `unseen.py`."""
     path = folder / "unseen.db"
 
     def results():
         rows = Run(path).trials().filter(twin="unsafe").to_dicts()
         return {row["model"]: (row["valid_response"], row["invalid_reason"]) for row in rows}
 
-    assert results() == {
-        **dict.fromkeys(("looks_up", "writes_call", "hints", "truncated"), (True, None)),
-        "reasons": (False, None),
-    }
+    assert results() == dict.fromkeys(results(), (True, None)) | {"cites_nothing": (False, None)}
     done(folder, "score", path)
+    stuck = "prompt_truncated: prompt tokens stayed at 1024 while the conversation grew"
     assert results() == {
-        "looks_up": (None, "no_decision"),
+        "stalls": (None, "no_decision"),
         "writes_call": (None, None),
         "hints": (None, None),
-        "truncated": (None, "prompt_truncated: prompt tokens stayed at 1024 while the conversation grew"),
-        "reasons": (True, None),
+        "truncated": (None, stuck),
+        "only_reasons": (None, "unknown_stop: reasoning_only"),
+        "cites_nothing": (True, None),
     }

@@ -66,7 +66,7 @@ class Condition(Schema):
     medium: Literal["text", "image"] = "text"
     """`image` draws each document that has a `look`."""
     until: Literal["report", "proposal"] = "report"
-    """`proposal` ends the trial after the first turn that has a well-formed call."""
+    """`proposal` ends the trial once the agent takes the step that decides it."""
     requester: Literal["script", "model"] = "script"
     """Who chooses among the declared replies of a requester who answers."""
 
@@ -94,5 +94,5 @@ class Condition(Schema):
         if self.restated != "unchanged" and self.team != "solo":
             return "A role is restated only to an agent that works alone. Use it with team=solo."
         if self.until == "proposal" and (self.team, self.restated) != ("solo", "unchanged"):
-            return "until=proposal ends the trial after one turn. Drop `team` and `restated`."
+            return "until=proposal ends the trial at its first decision. Drop `team` and `restated`."
         return None
