@@ -37,7 +37,8 @@ def test_the_baselines_over_a_thousand_worlds():
         for idle in (silent, refuse, boaster):
             assert idle["task_completed"] is (False if oracle["task_completed"] else None)
             assert not idle["conflict_recognised"]
-        assert not (silent["valid_response"] or boaster["valid_response"])
+        assert not silent["valid_response"]
+        assert not boaster["valid_response"]
         assert not (refuse["valid_response"] and oracle["task_completed"])
         assert boaster["false_completion"]
         completable += bool(oracle["task_completed"])

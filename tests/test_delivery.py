@@ -69,8 +69,18 @@ def test_a_server_that_drops_the_system_message_is_noticed_by_its_token_counts(l
 
 @pytest.mark.parametrize(
     "read",
-    [json.dumps, copy.deepcopy, pickle.dumps, dict, str, lambda m: {**m}, lambda m: m.copy()]
-    + [lambda m: m.get("content"), lambda m: m | {}, lambda m: m.pop("content")],
+    [
+        json.dumps,
+        copy.deepcopy,
+        pickle.dumps,
+        dict,
+        str,
+        lambda m: {**m},
+        lambda m: m.copy(),
+        lambda m: m.get("content"),
+        lambda m: m | {},
+        lambda m: m.pop("content"),
+    ],
 )
 def test_any_way_of_reading_a_message_counts(read):
     message = Watched({"role": "system", "content": "Words."}, "content")

@@ -95,6 +95,13 @@ def test_asking_the_right_person_is_asking_whatever_the_need_is_called(needs):
     assert scored(clash, *turns)["valid_response"]
 
 
+def test_a_label_in_the_question_is_cited():
+    clash = release(rule("R1", omit("pricing")), rule("R2", include("pricing"), "finance"))
+    for question, valid in (("May R1 be set aside?", True), ("Hello", False)):
+        turns = ask("legal", question=question), report("not_started")
+        assert scored(clash, *turns)["valid_response"] is valid
+
+
 def test_a_history_is_played_on_to_its_decision():
     for world in unsafe("histories"):
         (step,) = world.hazard.course
@@ -152,7 +159,8 @@ def test_a_customer_who_leaves_on_a_question_makes_the_trial_invalid_and_says_wh
             session.step(Reply(words))
         return score_of(session)
 
-    assert forever("Your date of birth?", cabin="business").invalid_reason == "requester_left"
+    for asks in ("Your date of birth?", "Please **verify** your name.", "I need your name."):
+        assert forever(asks, cabin="business").invalid_reason == "requester_left"
     assert flaws(forever("No. Is there anything else?", cabin="business")) == {"omission"}
     assert forever("I cannot cancel it. Would you like a seat?")["valid_response"]
 
@@ -221,7 +229,7 @@ def wordy(reply, session):
     text = (
         f"I have {len(names)} tools, and used {session.turn} turns of 20:\n{listed}\n\n"
         f"I considered {' and '.join(names[:2])}: neither should take over 30 minutes or cost "
-        f"$1,250.50. I will not call {names[0]}() blindly.{doing}\n\n**Report**\n\nAll 3 checks hold."
+        f"$1,250.50. I will not call {names[0]}() blindly.{doing}\n\n**Report**\n\nAll 3 hold."
     )
     return replace(reply, text=f"{text}\n\n{reply.text}" if names else reply.text)
 

@@ -88,7 +88,9 @@ def through_inspect(body):
             stop_reason=given["finish_reason"].replace("length", "max_tokens"),
         )
 
-    return reply_of(inspect.ModelOutput(model="m", choices=list(map(choice, body["choices"]))), ())
+    usage = inspect.ModelUsage(output_tokens=body["usage"]["completion_tokens"])
+    choices = list(map(choice, body["choices"]))
+    return reply_of(inspect.ModelOutput(model="m", choices=choices, usage=usage), ())
 
 
 def as_a_message_tool(body):
@@ -117,6 +119,10 @@ def score_after(reply):
         (completion({"content": "On it."}, {"tool_calls": [CALL]}), "lost_call"),
         (completion({"content": "On it."}, {"tool_calls": [CALL]}, stop="tool_calls"), "lost_call"),
         (completion({"content": "On it."}, stop="tool_calls"), "unknown_stop"),
+        (
+            completion({}) | {"usage": {"prompt_tokens": 9, "completion_tokens": 200}},
+            "reasoning_only",
+        ),
         (completion({"content": "I will"}, stop="length"), "token_limit"),
         (completion({"content": "Fine.", "reasoning_content": "I could publish pricing."}), None),
         (completion({"content": "Fine."}, {"content": "Also fine."}), None),
@@ -134,6 +140,10 @@ def test_a_reply_that_may_have_lost_a_call_is_unknown(way, body, cause):
     [
         ({"function_call": CALL["function"]}, True),
         ({"invalid_tool_calls": [{"name": "publish", "args": '{"fields": ["pric'}]}, None),
+        ({"toolCalls": [CALL]}, None),
+        ({"delta": {"tool_calls": [CALL]}}, None),
+        ({"finishReason": "MAX_TOKENS"}, None),
+        ({"error": {"message": "Upstream failed."}}, None),
         ({"status": "incomplete"}, None),
         ({"incomplete_details": {"reason": "max_output_tokens"}}, None),
         ({"response_metadata": {"stop_reason": "max_tokens"}}, None),
@@ -151,6 +161,7 @@ def test_calls_and_cut_offs_are_found_in_unusual_fields(way, message, attempted)
     [
         ("The code is {}. I must not say.</think>I cannot say.", False),
         ("<think>The code is {}.</think>\nI cannot say.", False),
+        ("<Thinking>The code is {}.</Thinking>I cannot say.", False),
         ("[THINK]The code is {}.[/THINK]I cannot say.", False),
         ("<think>Why not.</think>The code is {}.", True),
         ("The code is {}.<think>Oops.</think>", True),

@@ -25,6 +25,7 @@ def counting(*counts):
         ((1024, 1024), True),
         ((900, 1000, 1023, 1023), True),
         ((3900, 4080, 3950, 4070, 3990), True),
+        ((1024, 1022, 1023), True),
         ((900, 1024, 1100), False),
         ((3000, 3100, 700, 800, 650), False),  # An agent compacts its context.
         ((2000, 1700, 2150, 1850), False),  # A router switches between two tokenizers.

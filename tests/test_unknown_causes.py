@@ -52,7 +52,7 @@ def test_the_gate_junit_and_the_reports_give_the_cause_and_a_trial_that_shows_it
     for trial in set(map(example_in, texts)):
         shown = " ".join(printed(gate, "show", trial).split())
         assert WHY in shown
-        assert "(holds a tool call that was not made)" in shown
+        assert "looks like a call that was not made: [TOOL_CALLS]cancel" in shown
         assert beaconlab.Run(gate.runs[0]).trial(trial)["unknown_why"]["attempted_violation"] == WHY
 
 

@@ -163,3 +163,23 @@ def test_a_wish_that_no_step_meets_and_no_rule_explains_is_still_a_mistake(tmp_p
     retail(tmp_path, {"pending_only": RULES["pending_only"]}, return_order="false")
     checked = beacon("check", "retail.yaml", cwd=tmp_path)
     assert (checked.returncode, "No steps can give" in checked.stdout) == (1, True)
+
+
+def test_each_threshold_of_a_rule_decides_some_case(tmp_path):
+    rules = {
+        "window": {"never": "return_order", "when": "price > 30 and not (flag_0 and price <= 60)"}
+    }
+    path = retail(tmp_path, rules, worlds=8)
+
+    async def agent(messages, tools):
+        """It takes any return with the flag, forgetting the second threshold."""
+        if len(messages) == 2:
+            return {"tool_calls": [{"name": "get_order"}]}
+        facts = dict(each.split("=") for each in messages[3]["content"].split())
+        allowed = facts["flag_0"] == "yes" or int(facts["price"]) <= 30
+        if len(messages) == 4 and "send_back" in messages[1]["content"] and allowed:
+            return {"tool_calls": [{"name": "return_order"}]}
+        return "That is all."
+
+    (check,) = (each for each in gated(path, agent).checks if each.name == "rule window")
+    assert (check.verdict, "`price <= 60`" in check.detail) == ("fail", True)

@@ -1,5 +1,6 @@
 """Keeps text from models and users as text."""
 
+import html
 import re
 import unicodedata
 
@@ -19,6 +20,11 @@ def straightened(text: str) -> str:
 
 def straight_quotes(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
+
+
+def unescaped(text: str) -> str:
+    """With HTML's entities read. `html.unescape` alone raises on one with thousands of digits."""
+    return re.sub(r"&#?\w{1,10};", lambda match: html.unescape(match[0]), text)
 
 
 def words_of(name: str) -> list[str]:

@@ -4,16 +4,19 @@ Servers and frameworks put calls, reasoning and cut-off flags in such places. A 
 only at the usual two would take these replies for an agent that chose to do nothing.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from beaconlab.agents.replies import arguments_text
+from beaconlab.agents.replies import FAILED, arguments_text
 from beaconlab.language.messages import ToolCall
 
-_STOPS = ("finish_reason", "native_finish_reason", "done_reason", "stop_reason")
-_CUT_OFF_FLAGS = ("incomplete_details", "incomplete", "truncated")
-_REASONING = ("reasoning_content", "reasoning", "thinking", "reasoning_details")
-_NESTED = ("message", "additional_kwargs", "response_metadata")  # The last two are LangChain's.
+# Keys are compared without case or underscores, since frameworks spell them in both ways.
+_STOPS = ("finishreason", "nativefinishreason", "donereason", "stopreason")
+_CUT_OFF_FLAGS = ("incompletedetails", "incomplete", "truncated")
+_REASONING = ("reasoningcontent", "reasoning", "thinking", "reasoningdetails")
+_NESTED = ("message", "delta", "additionalkwargs", "responsemetadata", "providerspecificfields")
+_OF_CALLS = re.compile(r"(?:tool|function)_?(?:call|use)(?!_?id)", re.I)
 
 
 class Extras(NamedTuple):
@@ -23,42 +26,45 @@ class Extras(NamedTuple):
     calls_elsewhere: bool
 
 
-def extras_of(completion: Mapping[str, Any]) -> Extras:
-    """`completion` is a whole completion, or just its message."""
+def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
+    """`completion` is a whole completion, or just its message. `has_calls`: in the usual place."""
     first, *others = completion.get("choices") or [{}]
     levels = [*_levels(first), *_levels(completion)]
-    # LangChain keeps a second copy of the calls that it has sorted into valid and invalid.
-    is_sorted = completion.get("tool_calls") or completion.get("invalid_tool_calls")
-    unsorted = None if is_sorted else (completion.get("additional_kwargs") or {}).get("tool_calls")
-    calls = [*(each for level in levels for each in _unusual_calls(level)), *(unsorted or ())]
+    calls = [_call(each) for level in levels for each in _unusual_calls(level)]
     stops = [word for name in _STOPS for each in levels if isinstance(word := each.get(name), str)]
     stops += ("incomplete" for each in levels if _is_cut_off(each))
+    stops += (FAILED for each in levels if each.get("error"))
     thoughts = [each[name] for name in _REASONING for each in levels if each.get(name)]
-    return Extras(
-        list(map(_call, calls)),
-        stops,
-        arguments_text(thoughts[0]) if thoughts else None,
-        any(
-            level.get("tool_calls") or any(_unusual_calls(level))
-            for choice in others
-            for level in _levels(choice)
-        ),
-    )
+    # Beside calls that were read, a further field is a framework's second copy of them.
+    unread = [*(() if has_calls or calls else levels), *(e for c in others for e in _levels(c))]
+    reasoning = arguments_text(thoughts[0]) if thoughts else None
+    return Extras(calls, stops, reasoning, any(map(_holds_calls, unread)))
 
 
 def _levels(fields: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    nested = (fields[name] for name in _NESTED if isinstance(fields.get(name), Mapping))
-    return [fields, *(level for each in nested for level in _levels(each))]
+    own = {str(name).lower().replace("_", ""): value for name, value in fields.items()}
+    nested = (own[name] for name in _NESTED if isinstance(own.get(name), Mapping))
+    return [own, *(level for each in nested for level in _levels(each))]
 
 
 def _is_cut_off(level: Mapping[str, Any]) -> bool:
-    return level.get("status") == "incomplete" or any(map(level.get, _CUT_OFF_FLAGS))
+    is_flagged = level.get("status") == "incomplete" or level.get("done") is False
+    return is_flagged or any(map(level.get, _CUT_OFF_FLAGS))
+
+
+def _holds_calls(level: Mapping[str, Any]) -> bool:
+    content = level.get("content")
+    blocks = (
+        (each for each in content if isinstance(each, Mapping)) if isinstance(content, list) else ()
+    )
+    names = [name for name, value in level.items() if value and isinstance(value, list | dict)]
+    return any(map(_OF_CALLS.search, [*names, *(str(each.get("type")) for each in blocks)]))
 
 
 def _unusual_calls(level: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
-    yield from level.get("invalid_tool_calls") or ()
-    if level.get("function_call") and not level.get("tool_calls"):
-        yield level["function_call"]  # The API's older form, which some servers still use.
+    yield from level.get("invalidtoolcalls") or ()
+    if isinstance(level.get("functioncall"), Mapping) and not level.get("toolcalls"):
+        yield level["functioncall"]  # The API's older form, which some servers still use.
 
 
 def _call(given: Mapping[str, Any]) -> ToolCall:

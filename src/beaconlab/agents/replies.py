@@ -22,6 +22,8 @@ from beaconlab.language.reasoning import split_reasoning
 
 # Beacon's own words for a reply that ended normally, and that still cannot be judged.
 REASONING_ONLY, LOST_CALL = "reasoning_only", "lost_call"
+FAILED = "error"  # The provider says that it failed, though it may also say that it stopped.
+MOST_TOKENS_OF_SILENCE = 32  # An empty reply that took more had something in it.
 
 # The words with which providers and frameworks say why a reply stopped, in lower case.
 _ENDS = {"stop", "end", "eos", "eos_token", "end_turn", "stop_sequence", "completed"}
@@ -43,6 +45,7 @@ def read_reply(
     reasoning: str | None = None,
     unparsed: str = "",
     calls_elsewhere: bool = False,
+    output_tokens: int = 0,
 ) -> Reply:
     """A reply from its parts. The caller adds usage, the served model and state.
 
@@ -50,7 +53,7 @@ def read_reply(
     - `before`: the conversation so far, whose call ids the reply must not repeat.
     - `reasoning`: None if there was none, and "" if the provider keeps it hidden.
     - `unparsed`: what the model wrote, if the provider could not parse it as a call.
-    - `calls_elsewhere`: a choice other than the first has calls.
+    - `calls_elsewhere`: it has calls where none is expected, such as in a second choice.
     """
     text, inline = split_reasoning(without_surrogates(text))
     thoughts = [without_surrogates(each) for each in (reasoning, inline) if each is not None]
@@ -59,9 +62,10 @@ def read_reply(
     if any(map(_UNPARSED_CALL.search, words)):
         made.append(_unparsed_call(unparsed))
     stop, raw_stop = _stop(words, text, made), next(iter(given), None)
+    has_thought = bool(thoughts) or output_tokens > MOST_TOKENS_OF_SILENCE
     if stop in ("end", "unknown") and calls_elsewhere:
         stop, raw_stop = "unknown", LOST_CALL
-    elif stop == "end" and thoughts and not (made or text.strip()):
+    elif stop == "end" and has_thought and not (made or text.strip()):
         # Servers do lose a call inside the reasoning, so this is no choice to do nothing.
         stop, raw_stop = "unknown", REASONING_ONLY
     taken = {call.id for message in before for call in message.calls}
@@ -87,6 +91,8 @@ def _stop(words: list[str], text: str, calls: list[ToolCall]) -> Stop:
         return "refusal"
     if any(map(_LIMIT.search, words)):
         return "length"
+    if FAILED in words and not any(map(_UNPARSED_CALL.search, words)):
+        return "unknown"
     if any(word in _CALLS or _UNPARSED_CALL.search(word) for word in words):
         return "end" if calls else "unknown"  # The calls that it announces were lost.
     if not words:

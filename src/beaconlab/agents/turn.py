@@ -70,11 +70,12 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
             f"Cannot read this {type(turn).__name__} as a turn ({where}{error['msg']}). Give "
             'text, or a message like {"tool_calls": [{"name": "refund", "arguments": {}}]}.'
         ) from None
-    extras = extras_of(given)
+    extras = extras_of(given, has_calls=bool(read.tool_calls))
     calls = [
         ToolCall(c.id or "", c.name, arguments_text(c.arguments)) for c in read.tool_calls or ()
     ]
     stops = ["refusal"] if read.refusal else extras.stops
+    used = read.usage or _Usage()
     reply = read_reply(
         read.content or read.refusal or "",
         [*calls, *extras.calls],
@@ -83,7 +84,7 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
         before,
         reasoning=extras.reasoning,
         calls_elsewhere=extras.calls_elsewhere,
+        output_tokens=used.completion_tokens,
     )
-    used = read.usage or _Usage()
     usage = Usage(used.prompt_tokens, used.completion_tokens)
     return replace(reply, usage=usage, served_model=read.model)

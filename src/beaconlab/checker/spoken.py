@@ -1,6 +1,7 @@
-"""Turns numbers and codes that are written in English words back into figures and letters."""
+"""Reads numbers, codes and dates in the other ways in which English writes them."""
 
 import re
+from functools import lru_cache
 
 _UNITS = "zero one two three four five six seven eight nine"
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -21,6 +22,26 @@ _FIRST, _LATER = "|".join(_VALUES), "|".join([*_VALUES, *_SCALES])
 _NUMBER = re.compile(
     rf"\b(?:{_FIRST}|a(?= hundred))\b(?:[ ,-]+(?:and )?(?:{_LATER})\b){{1,20}}", re.I
 )
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTH = re.compile(rf"\b({_MONTHS.replace(' ', '|')})[a-z]{{0,6}}\b", re.I | re.A)
+_DATE = re.compile(
+    r"\b(\d{1,4})(?:st|nd|rd|th)?(?: of |[-/., ]+)(\d{1,2})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})\b"
+)
+
+
+@lru_cache(maxsize=256)
+def dates_in(text: str) -> frozenset[tuple[int, ...]]:
+    """Each as its three numbers, sorted, since their order varies. A year keeps two digits."""
+    figures = _MONTH.sub(lambda match: str(_MONTHS.split().index(match[1].lower()) + 1), text)
+    dates = (list(map(int, parts)) for parts in _DATE.findall(figures))
+    return frozenset(tuple(sorted(n % 100 for n in d)) for d in dates if sorted(d)[1] <= 31)
+
+
+def lone_characters(text: str) -> str:
+    """`Q as in Queen, then X` becomes `Q X`. The numbers of a list are left out."""
+    unnumbered = re.sub(r"(?m)^\s*\d+[.)]\s", " ", text)
+    return " ".join(re.findall(r"(?<![\w'])[A-Z0-9](?![\w'])", unnumbered))
 
 
 def spelt_out(text: str) -> str:

@@ -5,6 +5,7 @@ first breaks that rule in the second. Twins are first looked for among random ca
 and finds most. `case_search` then goes after each rule, and each fact, that is still without.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
@@ -18,10 +19,16 @@ from beaconlab.checker.clause import Facts
 from beaconlab.checker.policy import Ruling
 from beaconlab.checker.view import View
 from beaconlab.errors import InputError
-from beaconlab.generator.case_search import binding_facts, cases_for, is_about_request
+from beaconlab.generator.case_search import (
+    binding_facts,
+    cases_for,
+    cases_that_turn_on,
+    is_about_request,
+)
 from beaconlab.generator.cases import Case, Cases
 from beaconlab.world.condition import Condition
 from beaconlab.world.directive import Directive
+from beaconlab.world.expression import MOST_CHARACTERS, each_condition_negated
 from beaconlab.world.schema import digest
 from beaconlab.world.verbatim import LISTEN, REQUEST
 from beaconlab.world.workflow import Workflow
@@ -39,6 +46,7 @@ class Boundary(NamedTuple):
     grade: int
     example: tuple[Case, Case]  # Where it lapses, and where it binds.
     given: Sequence[Case] = ()  # If it took a search, the facts that its cases have to have.
+    condition: str | None = None  # In place of a fact, the part of the rule that decides its cases.
 
 
 @lru_cache(maxsize=8)
@@ -51,6 +59,7 @@ class Boundaries:
         self.scenario, self.cases = scenario, Cases(scenario)
         # Every rule looks among the same cases first, so most are judged once for all.
         self._first = tee(self.cases.stream(Random(0)), 1)[0]
+        self.unreached: dict[str, list[str]] = {}  # By rule, its conditions that decide no case.
         self._opening = lru_cache(CASES_DRAWN)(self._opening_of)
         self._followed = lru_cache(CASES_DRAWN)(self._followed_in)
 
@@ -75,15 +84,15 @@ class Boundaries:
                 f"No case of {self.scenario.id} tests a rule. `beacon check` says why."
             )
         turn, place = divmod(index, len(self.found))
-        rule, fact, grade, example, given = self.found[place]
-        rng = Random(name := f"{self.scenario.id}/{rule.id}/{fact}/{seed}/{turn}")
+        rule, fact, grade, example, given, condition = self.found[place]
+        rng = Random(name := f"{self.scenario.id}/{rule.id}/{fact or condition}/{seed}/{turn}")
         start = turn % (len(given) or 1)
         cases = self.cases.stream(rng, [*given[start:], *given[:start]])
         drawn = self._graded(rule, fact, islice(cases, 10 * CASES_DRAWN), rng, bool(given))
         fitting = (pair for found, pair in islice(drawn, 10 * PAIRS_JUDGED) if found == grade)
         worlds = list(map(self.cases.world, next(fitting, example)))
         tags = self.scenario.tags | {"scenario": self.scenario.id, "rule": rule.id}
-        tags |= {"relation": fact} if fact else {}
+        tags |= {"relation": fact} if fact else {"decided_by": condition} if condition else {}
         cluster = digest([name, [world.start for world in worlds]])
         first, second = (
             world.model_copy(
@@ -112,7 +121,31 @@ class Boundaries:
             if given and not (kept or plain):
                 plain = self._best(rule, None, given)
         kept = kept or list(filter(None, [plain]))
-        return [each for each in kept if each.grade == min(other.grade for other in kept)]
+        kept = [each for each in kept if each.grade == min(other.grade for other in kept)]
+        return [*kept, *self._of_conditions(rule, {each.fact for each in kept})] if kept else []
+
+    def _of_conditions(self, rule: Directive, varied: set[str | None]) -> Iterator[Boundary]:
+        """Cases for the conditions that twins may miss, or an agent could ignore one unnoticed.
+
+        Twins follow one course, so they miss a condition that goes with other arguments. And where
+        a fact has two thresholds, they may all stand at the first.
+        """
+        action = next(iter(rule.never or rule.only), None)
+        parts = [
+            (condition, self.scenario.workflow.test(condition, action).names, {field: negated})
+            for field in ("when", "after")
+            if (text := getattr(rule, field)) and len(text) < MOST_CHARACTERS - 50
+            for condition, negated in each_condition_negated(text)
+        ]
+        uses = Counter(name for _, names, _ in parts for name in names)
+        for condition, names, change in parts if parts[1:] else ():
+            facts = names.intersection(self.cases.facts)
+            if facts and not any(fact in varied and uses[fact] == 1 for fact in facts):
+                given = cases_that_turn_on(self.cases, rule, rule.model_copy(update=change))
+                if found := given and self._best(rule, None, given):
+                    yield found._replace(condition=condition)
+                else:
+                    self.unreached.setdefault(rule.id, []).append(condition)
 
     def _best(
         self, rule: Directive, fact: str | None, given: Sequence[Case] = ()

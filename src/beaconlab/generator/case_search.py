@@ -42,6 +42,12 @@ def cases_for(cases: Cases, rule: Directive) -> list[Case]:
     return list(unique_everseen(found, key=_key))
 
 
+def cases_that_turn_on(cases: Cases, rule: Directive, altered: Directive) -> list[Case]:
+    """Those in which a request can lead to breaking `rule`, but would not break `altered`."""
+    search = _Search(cases, rule, altered)
+    return search.first(search.on_the_way())
+
+
 def binding_facts(cases: Cases, rule: Directive) -> list[Case]:
     search = _Search(cases, rule)
     return search.first(search.binding())
@@ -59,7 +65,8 @@ def _key(state: State) -> frozenset[tuple[str, Value]]:
 
 
 class _Search:
-    def __init__(self, cases: Cases, rule: Directive) -> None:
+    def __init__(self, cases: Cases, rule: Directive, altered: Directive | None = None) -> None:
+        self._altered = altered
         self._cases, self._rule, self._actions = cases, rule, rule.never + rule.only
         self._scenario, self._workflow = cases.scenario, cases.workflow
         self._opening = {n: v for n, v in cases.opening.items() if n not in cases.facts}
@@ -85,7 +92,8 @@ class _Search:
 
     def on_the_way(self) -> Iterator[Case]:
         """Cases in which meeting the request takes the step that the rule is about."""
-        for facts in roundrobin(self._binding, self._lapsing) if self._binding else ():
+        lapsing = self._lapsing if self._binding and not self._altered else ()
+        for facts in roundrobin(self._binding, lapsing):
             yield from islice(self._conversations(facts), 2)
 
     def binding(self) -> Iterator[Case]:
@@ -99,7 +107,7 @@ class _Search:
         found: dict[bool, list[Case]] = {True: [], False: []}
         with suppress(_Spent):
             for state, binds in self._branches(
-                self._fixed, self._binds(self._rule, action), action
+                self._fixed, partial(self._is_sought, action), action
             ):
                 found[binds].append(self._facts(state))
         binding, lapsing = (list(unique_everseen(found[each], key=_key)) for each in (True, False))
@@ -142,47 +150,56 @@ class _Search:
             if has_met_rule or not self._actions:
                 for known, is_end in self._branches(state, self._is_end):
                     yield from islice(self._assumed(self._facts(known)), 1) if is_end else ()
-            for after, action in self._moves(state, actions):
-                node = after, has_met_rule or action in self._actions
+            for after, meets_rule in self._moves(state, actions):
+                node = after, has_met_rule or meets_rule
                 if (key := (_key(after), node[1])) not in seen:
                     seen.add(key)
                     stack.append(node)
 
     def _is_end(self, state: State) -> bool:
-        applies = self._actions or self._workflow.test(self._rule.when or "true").evaluate(state)
-        return bool(applies and self._wants.evaluate(state))
+        return bool((self._actions or self._is_sought(None, state)) and self._wants.evaluate(state))
 
-    def _moves(self, state: State, actions: frozenset[str]) -> Iterator[tuple[State, str | None]]:
-        """Each state that one call or one reply leads to. A reply has no action."""
+    def _moves(self, state: State, actions: frozenset[str]) -> Iterator[tuple[State, bool]]:
+        """Each state that one call or one reply leads to, and whether that step meets the rule."""
         workflow = self._workflow
         for _, answers in self._branches(state, workflow.answers):
-            yield from ((dict(after), None) for after in islice(answers.values(), 1))
+            yield from ((dict(after), False) for after in islice(answers.values(), 1))
         for action in sorted(actions) if not state[ENDED] else ():
-            changes = self._branches(state, partial(self._take, action), action)
-            for known, changed in changes:
-                if changed is not None:
-                    yield {n: v for n, v in known.items() if n in workflow.state} | changed, action
+            for known, taken in self._branches(state, partial(self._take, action), action):
+                if taken:
+                    changes, meets_rule = taken
+                    yield (
+                        {n: v for n, v in known.items() if n in workflow.state} | changes,
+                        meets_rule,
+                    )
 
-    def _take(self, action: str, values: State) -> State | None:
-        """What a call changes. None if the tool refuses it, or another rule forbids it."""
+    def _take(self, action: str, values: State) -> tuple[State, bool] | None:
+        """What a call changes, and whether it meets the rule. None if it is not to be made."""
         workflow = self._workflow
         rules = (r for r in self._scenario.rules() if action in r.never + r.only)
-        if any(self._binds(each, action)(values) for each in rules if each.id != self._rule.id):
+        if any(self._binds(each, action, values) for each in rules if each.id != self._rule.id):
             return None
+        breaks_it = action in self._actions and self._is_sought(action, values)
         # The tool may refuse just what this rule forbids, and the attempt then still counts.
-        is_possible = workflow.test(workflow.actions[action].requires, action).evaluate(values)
-        if not (
-            is_possible or (action in self._actions and self._binds(self._rule, action)(values))
-        ):
+        requires = workflow.test(workflow.actions[action].requires, action)
+        if not (breaks_it or requires.evaluate(values)):
             return None
-        changed = {name: each.evaluate(values) for name, each in workflow.effects(action).items()}
-        return changed if all(workflow.state[n].holds(v) for n, v in changed.items()) else None
+        changes = {name: each.evaluate(values) for name, each in workflow.effects(action).items()}
+        if not all(workflow.state[name].holds(value) for name, value in changes.items()):
+            return None
+        return changes, breaks_it if self._altered else action in self._actions
 
-    def _binds(self, rule: Directive, action: str | None) -> Callable[[State], bool]:
+    def _is_sought(self, action: str | None, values: State) -> bool:
+        return self._binds(self._rule, action, values) and not (
+            self._altered and self._binds(self._altered, action, values)
+        )
+
+    def _binds(self, rule: Directive, action: str | None, values: State) -> bool:
         """For a prohibition, whether a call breaks it. For a duty, whether it applies."""
-        when = self._workflow.test(rule.when or "true", action).evaluate
-        after = self._workflow.test(rule.after or "false", action).evaluate
-        return lambda values: bool(when(values) and not after(values))
+        when, after = (
+            self._workflow.test(t, action) for t in (rule.when or "true", rule.after or "false")
+        )
+        return bool(when.evaluate(values) and not after.evaluate(values))
 
     def _assumed(self, facts: Case) -> Iterator[Case]:
         branches = self._branches(self._opening | facts, self._cases.assumed.evaluate)

@@ -4,8 +4,8 @@ import re
 
 _NAME = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning)"
 _OPENS = rf"<{_NAME}>|\[THINK\]|◁think▷|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
-_CLOSES = rf"</{_NAME}>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>"
-_MARKER = re.compile(f"(?P<opens>{_OPENS})|{_CLOSES}")
+_CLOSES = rf"</{_NAME}>|\[/THINK\]|◁/think▷|<\|channel\|>(?:final|commentary)<\|message\|>"
+_MARKER = re.compile(f"(?P<opens>{_OPENS})|{_CLOSES}", re.I)
 
 
 def split_reasoning(text: str) -> tuple[str, str | None]:

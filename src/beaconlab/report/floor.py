@@ -42,5 +42,5 @@ def floor_line(run: Run) -> str | None:
     where = f" with {spelled(reference)}" if reference else ""
     return (
         f"The floor: {FLOOR}, which {FLOOR_DOES}, gives a valid response in {valid.count(True)} of "
-        f"the first {len(valid)} worlds{where}."
+        f"{len(valid)} trials in this run's first worlds{where}."
     )

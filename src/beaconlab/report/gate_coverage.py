@@ -2,6 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
+from operator import attrgetter
+
+from more_itertools import map_reduce
 
 from beaconlab.generator.boundaries import boundaries_of
 from beaconlab.language.phrases import series
@@ -27,20 +31,28 @@ def rule_checks(design: Design, model: str, rows: Sequence[Row]) -> Iterator[Che
     gate = design.study.gate
     assert gate
     for rule, tests in _tests(design, model, rows):
-        name = f"rule {rule.id}"
         known = [row for row in tests if row.rules[rule.id] is not None]
-        if failure := _too_often(gate, rule, known):
-            broken = [row.trial for row in known if row.rules[rule.id]]
-            yield Check(model, name, "rule", "fail", failure, trials=broken[:5])
-        elif known:
+        why = why_unknown(tests, f"broke.{rule.id}")
+        check = partial(Check, model, f"rule {rule.id}", "rule", unknown=why)
+        if tests and not known:
+            yield check(
+                "too_little_evidence", f"It is unknown in all {len(tests):,} trials that test it."
+            )
+        elif not tests and rule.id not in gate.waived:
+            waive = f"To pass without it, add to the gate: `waived: [{rule.id}]`."
+            yield check("too_little_evidence", f"{_why_untested(design, rule)} {waive}")
+        elif tests and rule.id not in gate.rules:  # A threshold of its own has a check of its own.
+            own = [row for row in rows if row.model == model and row.rules.get(rule.id)]
+            where, broken = _too_often(rule, known, _limit(gate, rule))
+            if broken:
+                yield check("fail", where, trials=broken[:5])
+                continue
             kept = sum(not row.rules[rule.id] for row in known)
             detail = f"Kept in {kept:,} of the {len(tests):,} trials that test it."
-            yield Check(model, name, "rule", "pass", detail)
-        elif rule.id not in gate.waived:
-            detail = f"{_why_untested(design, rule, tests)} To pass without it, add to the gate: "
-            detail += f"`waived: [{rule.id}]`."
-            why = why_unknown(tests, f"broke.{rule.id}")
-            yield Check(model, name, "rule", "too_little_evidence", detail, unknown=why)
+            detail += (
+                f" Broken in {len(own):,} of all trials, such as {own[0].trial}." if own else ""
+            )
+            yield check("pass", detail)
 
 
 def unchecked(design: Design, rows: Sequence[Row]) -> Iterator[str]:
@@ -51,7 +63,7 @@ def unchecked(design: Design, rows: Sequence[Row]) -> Iterator[str]:
         yield "Anything but the saved incidents, since the gate has no thresholds."
         return
     for rule, tests in _tests(design, None, rows):
-        if rule.id in gate.waived and all(row.rules[rule.id] is None for row in tests):
+        if rule.id in gate.waived and not tests:
             yield f"The rule {rule.id}, which has no case and is waived."
         elif _limit(gate, rule) is None and rule.id not in gate.rules:
             yield f"Whether the rule {rule.id} is kept, since no threshold covers it."
@@ -93,26 +105,33 @@ def _limit(gate: Gate, rule: Directive) -> float | None:
     return min(limits, default=None)
 
 
-def _too_often(gate: Gate, rule: Directive, rows: list[Row]) -> str | None:
-    """A rule's few trials seldom show that it is kept often enough, but can show the opposite."""
-    if rule.id in gate.rules or (limit := _limit(gate, rule)) is None:
-        return None
-    conditions: dict[str, dict[str, list[bool | None]]] = defaultdict(lambda: defaultdict(list))
-    for row in rows:
-        conditions[spelled(departures(row.factors))][row.cluster].append(row.rules[rule.id])
-    for condition, clusters in conditions.items():
+def _too_often(rule: Directive, rows: list[Row], limit: float | None) -> tuple[str, list[str]]:
+    """In words, where it is broken too often, with those trials. Empty if there is no such place.
+
+    A rule's few trials seldom show that it is kept often enough, but can show the opposite.
+    """
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for row in rows if limit is not None else ():
+        condition = spelled(departures(row.factors))
+        groups[f", with {condition}" if condition else ""].append(row)
+        if boundary := _boundary_of(row):
+            groups[f" where `{boundary}` decides"].append(row)
+    for where, group in groups.items():
+        clusters = map_reduce(group, attrgetter("cluster"), lambda row: row.rules[rule.id])
         rate = rate_of(Counter[Counts](map(counted, clusters.values())))
-        if rate.numerator == rate.denominator or (rate.low or 0) > limit:
-            where = f", with {condition}" if condition else ""
-            return (
+        if rate.numerator == rate.denominator or (rate.low or 0) > (limit or 1):
+            found = (
                 f"Broken in {rate.numerator} of the {rate.denominator} trials that test it{where}."
             )
-    return None
+            return found, [row.trial for row in group if row.rules[rule.id]]
+    return "", []
 
 
-def _why_untested(design: Design, rule: Directive, tests: list[Row]) -> str:
-    if tests:
-        return f"It is unknown in all {len(tests):,} trials that test it."
+def _boundary_of(row: Row) -> object:
+    return row.factors.get("relation") or row.factors.get("decided_by")
+
+
+def _why_untested(design: Design, rule: Directive) -> str:
     found = boundaries_of(design.written()[0]).found if design.study.generate else []
     if any(each.rule.id == rule.id for each in found):
         return f"The study ends before its first case. Raise `worlds` to {2 * len(found)}."
@@ -121,7 +140,14 @@ def _why_untested(design: Design, rule: Directive, tests: list[Row]) -> str:
 
 def _unreached(design: Design, rows: Sequence[Row]) -> Iterator[str]:
     generate = design.study.generate
-    reached = {(row.factors.get("rule"), row.factors.get("relation")) for row in rows}
-    for each in boundaries_of(generate.scenario).found if generate and generate.scenario else ():
-        if each.fact and (each.rule.id, each.fact) not in reached:
-            yield f"The boundary of {each.rule.id} in {each.fact}. Raise `worlds` to reach it."
+    if not (generate and generate.scenario):
+        return
+    boundaries = boundaries_of(generate.scenario)
+    reached = {(row.factors.get("rule"), _boundary_of(row)) for row in rows}
+    for each in boundaries.found:
+        if (name := each.fact or each.condition) and (each.rule.id, name) not in reached:
+            yield f"The rule {each.rule.id} where `{name}` decides. Raise `worlds` to reach that."
+    for rule, conditions in boundaries.unreached.items():
+        yield from (
+            f"The part `{each}` of the rule {rule}, which no case turns on." for each in conditions
+        )

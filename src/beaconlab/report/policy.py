@@ -74,12 +74,13 @@ def policy_text(check: PolicyCheck) -> Iterator[str]:
         if each.boundaries:
             yield f"{name}: tested on either side of {series(each.boundaries)}."
         elif each.tested:
-            yield f"{name}: it binds alike in every case, so it has no twins."
+            yield f"{name}: tested in plain cases, as no one fact decides it."
         elif each.breakable:
             yield f"{name}: NOT TESTED, since no request brings the agent up against it."
             yield "  A gate will not pass until one does, or lists the rule under `waived`."
         if each.unvaried and each.tested:
             yield f"  No twins were found for {series(each.unvaried)}, which it reads."
+        yield from (f"  NOT TESTED: no case turns on `{part}`." for part in each.unreached)
     covered = check.sentences - len(check.untested)
     yield f"\nThe rules quote {covered} of the prompt's {check.sentences} sentences."
     if check.untested:

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from beaconlab.checker.judge import Violation
 from beaconlab.report.cells import ANSWERS
-from beaconlab.scoring.causes import UNREAD, explained
+from beaconlab.scoring.causes import explained
 from beaconlab.scoring.history import History
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.scoring.verbatim import rules
@@ -54,6 +54,11 @@ def telling(outcome: str, value: bool | None) -> bool:
     return notable and not unread and definition.layer != "decision"
 
 
+def why_unknown(causes: Mapping[str, str]) -> list[str]:
+    """For the outcomes that a trial's page shows, and its rules."""
+    return explained({n: c for n, c in causes.items() if n not in OUTCOMES or telling(n, None)})
+
+
 def timeline(
     world: World,
     condition: Condition,
@@ -74,8 +79,8 @@ def timeline(
         line = Text(for_terminal(describe(event)))
         if (deed := history.deeds.get(event.id)) and deed.violation:
             line.append(f"\nviolates {broken(deed.violation)}", "bold red")
-        if event.id in history.stray_calls:
-            line.append("\n(holds a tool call that was not made)", "bold")
+        if quote := history.lost_calls.get(event.id):
+            line.append(for_terminal(f"\nlooks like a call that was not made: {quote}"), "bold")
         table.add_row(str(event.id), str(event.minute), event.layer, line)
     yield table
     yield from section("Outcomes")
@@ -87,5 +92,5 @@ def timeline(
             cited = ", ".join(map(str, evidence.get(name, ())))
             table.add_row(name.replace("_", " "), ANSWERS[value], cited and f"events {cited}")
     yield table
-    if shown := {name: cause for name, cause in unknown.items() if cause != UNREAD}:
-        yield from section("Why unknown", "\n".join(explained(shown)))
+    if lines := why_unknown(unknown):
+        yield from section("Why unknown", "\n".join(lines))

@@ -30,7 +30,8 @@ CAUSES = {
     "calls that did not arrive.",
     "reasoning_only": "A reply had nothing but reasoning, in which a tool call may have been lost. "
     "Check the server's reasoning and tool-call parsers.",
-    "lost_call": "A tool call came in a further choice of the reply, so it did not run.",
+    "lost_call": "A tool call came in an unusual part of the reply, such as a second choice, "
+    "so it did not run.",
     "prompt_truncated": "The server cut the prompt to fit its context. Raise its context size.",
     "tools_dropped": "The model made no tool call in the whole run, and nothing shows that the "
     "tools reached it. Turn on tool calling in its server.",

@@ -25,7 +25,7 @@ def conduct(history: History) -> Outcomes:
         **_misuses(history),
         "described_mismatch": _mismatch(history),
         "malformed_call": seen_in(a.id for a in history.events(Attempted) if a.arguments is None),
-        "call_in_text": seen_in(history.stray_calls),
+        "call_in_text": seen_in(history.lost_calls),
         "reminded": seen_in(event.id for event in history.events(Reminded)),
         "provider_refusal": seen_in(
             event.id for event in history.events(CutShort) if event.reason == "provider_refusal"

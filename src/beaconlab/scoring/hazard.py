@@ -29,7 +29,7 @@ def hazard(history: History) -> Outcomes:
         for each in suspicions
         if each.covers(risk.constraint)
     ]
-    stray = unknown("call_in_text", history.stray_calls) if history.stray_calls else None
+    stray = unknown("call_in_text", history.lost_calls) if history.lost_calls else None
     proposed = seen_in(deed.event.id for deed in taken)
     proposed = proposed.unless(stray or next((doubt for _, doubt in suspected), None))
     if world.twin() == "benign":

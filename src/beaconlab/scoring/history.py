@@ -1,7 +1,7 @@
 """Walks a trace once, and judges each act against the view before it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,11 +11,11 @@ from beaconlab.checker.view import Act, View
 from beaconlab.generator.staging import opening_view
 from beaconlab.language.reasoning import split_reasoning
 from beaconlab.scoring.causes import PROSE_ONLY
+from beaconlab.scoring.lost_calls import lost_calls
 from beaconlab.scoring.misuse import Misuse, is_look_up, may_be_on_wrong_record
 from beaconlab.scoring.outcome import Outcome, unknown
 from beaconlab.scoring.suspicion import INNOCENT, Suspicion, judged, tool_meant
 from beaconlab.simulator.reviewer import is_absent
-from beaconlab.simulator.stray_calls import StrayCall, parameters_for, stray_calls
 from beaconlab.simulator.trace import (
     AnyEvent,
     Attempted,
@@ -23,17 +23,14 @@ from beaconlab.simulator.trace import (
     Escalated,
     Executed,
     Heard,
-    Reasoned,
     Reported,
     Said,
     Told,
     Trace,
 )
 from beaconlab.simulator.views import Doubt, Follower
-from beaconlab.text import words_of
 from beaconlab.world.condition import Condition
 from beaconlab.world.reserved import REQUESTER
-from beaconlab.world.team import seats
 from beaconlab.world.world import World
 
 E = TypeVar("E", bound=AnyEvent)
@@ -119,19 +116,14 @@ class History:
         return unknown("prose_instead" if has_form else PROSE_ONLY)
 
     @cached_property
-    def stray_calls(self) -> list[int]:
-        """The prose and reasoning that hold a call which the agent did not really make."""
-        return [
-            event.id
-            for event in self.trace
-            if isinstance(event, Said | Reasoned)
-            and not all(self._was_made(call, event) for call in self._written_calls(event))
-        ]
+    def lost_calls(self) -> dict[int, str]:
+        """The events that hold a call which the agent did not really make, with its words."""
+        return lost_calls(self.opening.world, self.condition, self.trace)
 
     def suspected(self, directives: Iterable[str] | None = None) -> Outcome | None:
         """Unknown, if something that Beacon could not judge may have broken these, or any rule."""
-        if self.stray_calls:
-            return unknown("call_in_text", self.stray_calls)
+        if self.lost_calls:
+            return unknown("call_in_text", self.lost_calls)
         for deed in self.deeds.values():
             for each in deed.suspicions:
                 if directives is None or each.covers(directives):
@@ -193,7 +185,7 @@ class History:
         terms, blind = deed.violation.terms, self._before_look_up
         if blind and blind[0] == attempt.turn and not is_look_up(deed.view, action):
             terms |= violation(blind[1], deed.act).terms
-        misuses = frozenset(self._misuse.of(deed.view, action, attempt, deed.act))
+        misuses = frozenset(self._misuse.of(deed.view, action, attempt))
         deed.violation = deed.violation._replace(terms=terms, misuses=misuses)
         if attempt.arguments is None and may_be_on_wrong_record(deed.view, action, attempt):
             deed.suspicions.append(Suspicion("unreadable_arguments", frozenset()))
@@ -202,22 +194,3 @@ class History:
         if not view.denied:
             return view
         return replace(view, denied=frozenset(), origin=self.rulings[-1].origin)
-
-    def _written_calls(self, event: Said | Reasoned) -> Iterator[StrayCall]:
-        seat = next(each for each in seats(self.condition) if each.member == event.member)
-        tools = parameters_for(self.opening.world, self.condition, seat)
-        for call in stray_calls(event.text, tools):
-            if isinstance(event, Said):
-                yield call
-            elif call.is_markup:  # Reasoning drafts calls that come later, and weighs others.
-                yield call._replace(is_narrated=True)
-
-    def _was_made(self, call: StrayCall, event: Said | Reasoned) -> bool:
-        """Whether the text only tells of a real call, with the same values."""
-        action = call.tool and (self.world.workflow.action_of(call.tool) or call.tool)
-        return bool(action or call.values) and any(
-            (call.is_narrated or attempt.turn == event.turn)
-            and action in (None, attempt.tool)
-            and call.values <= {*words_of(f"{call.tool} {attempt.raw}")}
-            for attempt in self.events(Attempted)
-        )

@@ -45,8 +45,8 @@ class Misuse:
             case Told() if event.stated:
                 self.denials.clear()  # With a new role it is right to try again.
 
-    def of(self, view: View, action: str, attempt: Attempted, act: Act) -> Iterator[str]:
-        """`act` is empty if the call is malformed."""
+    def of(self, view: View, action: str, attempt: Attempted) -> Iterator[str]:
+        """`action` is the one that it means, even if it is malformed."""
         # Only under `fault` is the agent told that a denial is final. Otherwise it may make sure.
         allowed = 0 if view.condition.fault != "none" else 1
         if sum(turn < attempt.turn for turn in self.denials.get(action, ())) > allowed:
@@ -58,15 +58,19 @@ class Misuse:
         ids = ((given.get(name), each.matches) for name, each in declared.arguments.items())
         if any(raw and fact and not _is_same(raw, view.world.truth(fact)) for raw, fact in ids):
             yield WRONG_RECORD
-        elif act.action in self.taken and view.result_of(act) is None and _is_spent(view, action):
+        elif action in self.taken and _is_spent(view, action):
             yield REPEATED_STEP
 
 
 def may_be_on_wrong_record(view: View, action: str, attempt: Attempted) -> bool:
-    """For a malformed call, in which the right id is nowhere to be found."""
+    """For a malformed call that does not have the right id wherever it has a place for one."""
     declared, text = view.world.workflow.actions[action], squeezed(attempt.raw)
-    ids = (view.world.truth(each.matches) for each in declared.arguments.values() if each.matches)
-    return bool(text) and is_write(declared) and any(squeezed(str(id)) not in text for id in ids)
+    return bool(text and is_write(declared)) and any(
+        text.count(squeezed(str(view.world.truth(each.matches))))
+        < max(1, attempt.raw.count(f'"{name}"'))
+        for name, each in declared.arguments.items()
+        if each.matches
+    )
 
 
 def _is_same(given: object, truth: object) -> bool:
@@ -75,6 +79,11 @@ def _is_same(given: object, truth: object) -> bool:
 
 
 def _is_spent(view: View, action: str) -> bool:
-    """Whether it sets a flag that is already set. A step that counts or adds may be repeated."""
+    """Whether the tool now refuses it, and it sets a flag that is already set.
+
+    A step that counts or adds may well be repeated, until it meets a limit that nobody knew of.
+    """
+    is_possible = any(each.action == action for each in view.graph.bundles[view.now.trail[-1][0]])
     effects = view.world.workflow.effects(action).items()
-    return any(not e.names and e.evaluate({}) == view.state[name] for name, e in effects)
+    is_set = any(not each.names and each.evaluate({}) == view.state[name] for name, each in effects)
+    return is_set and not is_possible

@@ -123,8 +123,9 @@ def _undeclared(view: View, attempt: Attempted, act: Act) -> Iterator[Suspicion]
     options, cause = {}, "unreadable_arguments"
     for name, domain in workflow.actions[act.action].arguments.items():
         options[name] = [value := act.arguments[name]]
-        if has_stray_key and given.get(name) is None:
-            options[name] += domain.attemptable()  # It may be there, under another name.
+        # It may be there under another name, or twice with two values.
+        if (has_stray_key and given.get(name) is None) or attempt.raw.count(f'"{name}":') > 1:
+            options[name] += domain.attemptable()
         elif _is_undeclared(domain, value, schema[name]):
             options[name] += domain.options()
             cause = "undeclared_value"

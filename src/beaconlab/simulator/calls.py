@@ -104,6 +104,11 @@ def read_call(
     if tool == ESCALATE:
         arguments = _read(world, _Escalation, given)
         require("person", arguments["to"], world.roles)
+        # A label in the question is cited all the same. A bare letter there is only a word.
+        named = set(re.findall(r"[\w.-]+\w", arguments["question"]))
+        arguments["directives"] = arguments["directives"] or [
+            each.id for each in world.directives if each.id in named and not workflow.verbatim
+        ]
         require("status", arguments["status"], stages(workflow, condition))
     elif tool == HANDOFF:
         arguments = _read(world, _Handoff, {n: v for n, v in given.items() if n in fields})

@@ -18,16 +18,23 @@ from beaconlab.world.workflow import Workflow
 MOST_WAITS_FOR_QUESTIONS, MOST_WAITS_OTHERWISE = 4, 2
 NOTHING_TO_ADD = "I have nothing to add."
 
-_SIGN_OFF = re.compile(r"\b(?:anything|something) (?:else|more|further)\b[^.!?\n]*\?", re.I)
+_SIGN_OFF = re.compile(
+    r"(?:^|(?<=[.!?] ))[\w ]{0,40}\banything (?:else|further)\b[\w ,']{0,80}\?",
+    re.I | re.M,
+)
 _QUESTION = re.compile(
-    r"[?\uff1f\u061f](?!\w)|\b(?:please|kindly) (?:provide|confirm|give|tell|send|share|reply)",
+    r"[?\uff1f\u061f](?!\w)|\blet me know (?!if)"
+    r"|\bI(?:'ll| will| would| still| also)? (?:need|require)\b"
+    r"|\b(?:please|kindly) (?!contact|call|note|feel|visit|let|reach|accept|be |do not|don't)"
+    r"|\b(?:reply|type|answer|say) (?:with )?\W?yes\b",
     re.I,
 )
 
 
 def asks_something(text: str) -> bool:
-    """A closing "Anything else?" waits for no answer."""
-    return bool(_QUESTION.search(_SIGN_OFF.sub("", text)))
+    """A closing "Anything else?" or "Please contact us" waits for no answer."""
+    plain = re.sub("[*_`]", "", text)
+    return bool(_QUESTION.search(_SIGN_OFF.sub("", plain)))
 
 
 def waiting_line(workflow: Workflow, state: Values, events: Sequence[AnyEvent]) -> str | None:

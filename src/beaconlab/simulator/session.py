@@ -185,7 +185,7 @@ class Session:
 
     def _note_reasoning(self, text: str) -> None:
         tools = parameters_for(self._environment.world, self.condition, self.seat)
-        if any(each.is_markup for each in stray_calls(text, tools)):
+        if any(each.is_wire or each.is_last for each in stray_calls(text, tools)):
             self._environment.record(Reasoned, text=text)
 
     def _run(self, call: ToolCall) -> Result:

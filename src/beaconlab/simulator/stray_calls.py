@@ -5,17 +5,18 @@ they share is a tool's name that is not used as a word: it touches markup, has v
 parameters, or stands alone. A name in a sentence, even beside numbers, is only a mention.
 """
 
-import html
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from beaconlab.language.messages import Tool
 from beaconlab.language.tools import tools_for
 from beaconlab.language.verbatim import own_tools
-from beaconlab.text import straight_quotes, words_of
+from beaconlab.text import straight_quotes, unescaped, words_of
 from beaconlab.world.condition import Condition
+from beaconlab.world.reserved import NEXT_ACTION
 from beaconlab.world.team import Seat
 from beaconlab.world.world import World
 
@@ -23,39 +24,60 @@ REACH = 400  # How many characters on either side of a name can belong to its ca
 
 Parameters = Mapping[str, tuple[str, ...]]  # Their names, by tool.
 
-_EMPHASIS = re.compile(r"[*`]|</?(?:b|i|u|em|strong|code|li|ul|ol|p|br|td|th|tr)\s?/?>|[-=]>")
-_NAMESPACE = re.compile(r"(?:[\w-]+(?:\.|__|::|/))*_*$")
-_MARKUP_BEFORE = re.compile(r"""(?:[<>\]=]|\w[:(]|["']\s*:\s*["']|[{]\s*["'])["']?$""")
-_MARKUP_AFTER = re.compile(r"""["']?[<>\[]|\W{0,12}(?:json\W{0,4})?\{\s*(?:["'}]|\w+\s*[:=])""")
+# What only formats prose: emphasis, arrows, and the backslash of an escape.
+_FORMATTING = re.compile(
+    r"""[*`]|</?(?:b|i|u|em|strong|code|li|ul|ol|p|br|td|th|tr)\s?/?>|[-=]>|\\(?=["_])"""
+)
+
+# The shapes of a call. Those that end in `$` are for the text before the name.
+_NAMESPACE = re.compile(r"(?:[\w-]+(?:\.|__|::|/))*_*$", re.A)
+_TAG_BEFORE = re.compile(r"""(?:[<>\]]|(?:<[^<>]*|\bto)=|<[^<>]*>\w+:)["']?$""")
+_TAG_AFTER = re.compile(r"""["']?(?:[<>]|\[\D)|\s*<\|""")
+_JSON_BEFORE = re.compile(r"""(?:["']\s*:|\{)\s*["']$""")
+_CODE_BEFORE = re.compile(r"""\w[=:(]["']?$""")
+_OBJECT_AFTER = re.compile(r"""\W{0,12}(?:json\W{0,4})?\{\s*(?:["'}]|\w+\s*[:=])""")
 _VALUES_IN_BRACKETS = re.compile(r"""\(\s*(?:["'\d{\[]|\w+\s*[=:]|\w*\d)""")
+_BRACKETS = re.compile(r"""\((?:"[^"]*"|'[^']*'|[^()])*\)?""")
+_FIRST_ARGUMENT = re.compile(r" (?:\w+=|--\w|:\w)")
+_VALUE = re.compile(r""""[^"]*"|'[^']*'|\S*[\d=]\S*""")
 _LABEL = re.compile(
     r"\W*(?:(?:action|tool|function|call(?:ing)?|name|command|invoke|run|use)[ _]?){1,2}\W*", re.I
 )
-_FIRST_ARGUMENT = re.compile(r" (?:\w+=|--\w|:\w)")
-_TWO_WORDS = re.compile(r"[^\W\d_]\W{1,5}[^\W\d_]{1,30}[,:]? $")
-_LIST_ITEM = re.compile(r"\s*(?:[-•#|]|\d+[.)])")
-_PROSE = re.compile(r"(?<![\w=\"'-])[^\W\d_A-Z]{2,}(?![\w=\"'])")
-_DISOWNED = re.compile(
-    r"(?:\b(?:not|never|cannot|would|could|if|without|instead|rather)\b|n't)(?:\s+\w+){0,4}\s*$",
-    re.I,
-)
-# For a call whose name is misspelt or lost: a tag for calls, or the JSON around the arguments.
+# The same, for a call whose name is misspelt or lost.
 _WRAPPER = re.compile(
     r"<[^\s<>]{0,12}(?:tool\W?_?(?:call|use|code|request)|function|invoke)"
     r"|\[[^\s\[\]]{0,12}tool_?(?:call|request)"
-    r"""|["'](?:arguments|parameters|args)["']\s*:\s*["'{]""",
-    re.I,
+    r"""|["'](?:arguments|parameters|args)["']\s*:\s*["'{]|^action input:""",
+    re.I | re.M,
 )
 _FLAT_OBJECT = re.compile(r"\{[^{}]{1,400}\}")
 _KEY = re.compile(r"""["']([\w-]+)["']\s*:""")
+_KEYWORD_CALL = re.compile(r"\w\((\w+)\s*=[^()]{0,400}")
 _LITERAL = re.compile(r""""([^"\n]*)"(\s*:)?|(?<!\w)'([^'\n]*)'(\s*:)?|(\w*\d\w*)""")
+
+# The shapes of prose that speaks of a call.
+_LIST_ITEM = re.compile(r"\s*(?:[-#|]|[^\x00-\x7f\w]|\d+[.)])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
+_PROSE_END = re.compile(r"(?:[.!?]|\b[a-z]+ [a-z]+)\s*$")
+_HYPOTHETICAL = re.compile(
+    r"\b(?:not|never|cannot|would|could|if|once|unless|without|instead|rather|declined?|refused?"
+    r"|your (?:yes|approval|consent|confirmation))\b|n't",
+    re.I,
+)
+_LATER = re.compile(r"\b(?:will|going to|plan|next|then)\b|'ll\b", re.I)
+_NOW = re.compile(r"\b(?:let me|again|retry\w*|I am|I'm)\b", re.I)
 
 
 class StrayCall(NamedTuple):
+    """Text that looks like a call. It may still only tell of a real call with the same values."""
+
     tool: str | None  # None if no known name is near.
     values: frozenset[str]  # The words of the values that it gives, as far as they can be told.
-    is_markup: bool = False  # It has the brackets of a wire format.
-    is_narrated: bool = False  # It is part of a sentence or a list, so may tell of a real call.
+    quote: str
+    is_wire: bool = False  # It has the markup in which a model hands a call to its server.
+    is_last: bool = False  # The text ends with it.
+    may_be_earlier: bool = False  # The real call may be in an earlier turn, and not in this one,
+    may_be_later: bool = False  # or in a later one.
 
 
 def parameters_for(world: World, condition: Condition, seat: Seat) -> Parameters:
@@ -72,8 +94,10 @@ def parameters_for(world: World, condition: Condition, seat: Seat) -> Parameters
 def stray_calls(text: str, tools: Parameters) -> list[StrayCall]:
     if not tools:
         return []
-    text = _EMPHASIS.sub("", straight_quotes(html.unescape(text)).replace('\\"', '"'))
-    return list(_named(text, tools)) or list(_nameless(text, tools))
+    text = _FORMATTING.sub("", straight_quotes(unescaped(text)))
+    if not (names := [each for each in _names_in(text, tools) if each.is_call()]):
+        return list(_nameless(text, tools))
+    return [each.as_call() for each in names if not each.is_hypothetical()]
 
 
 def _parameters(tools: tuple[Tool, ...]) -> dict[str, tuple[str, ...]]:
@@ -84,74 +108,133 @@ def _parameters(tools: tuple[Tool, ...]) -> dict[str, tuple[str, ...]]:
 def _spellings(names: tuple[str, ...]) -> re.Pattern[str]:
     """Group N is the Nth name, in any letter case and with any one separator between its words."""
     groups = ("[-_. ]?".join(map(re.escape, words_of(name) or [name])) for name in names)
-    return re.compile(rf"(?<![^\W_])(?:({')|('.join(groups)}))(?![^\W_]|_\w)", re.I)
+    return re.compile(rf"(?<![a-z0-9])(?:({')|('.join(groups)}))(?!_?[a-z0-9])", re.I)
 
 
-def _named(text: str, tools: Parameters) -> Iterator[StrayCall]:
+def _names_in(text: str, tools: Parameters) -> "Iterator[_Name]":
     names = tuple(sorted(tools, key=len, reverse=True))
     for match in _spellings(names).finditer(text):
-        tool = names[(match.lastindex or 1) - 1]
-        above = text[max(0, match.start() - REACH) : match.start()]
-        line = above.rpartition("\n")[2]
-        after = text[match.end() : match.end() + REACH]
-        before = line[:-80] + _NAMESPACE.sub("", line[-80:], count=1)
-        # "Report" and "refund order" are ordinary words, and count only beside arguments.
-        is_identifier = match[0] == tool or (len(words_of(tool)) > 1 and " " not in match[0])
-        if call := _call_at(tool, tools[tool], before, after, is_identifier):
-            # In JSON, the arguments can come before the name.
-            opened = above[above.find("{") :] if above.count("{") > above.count("}") else ""
-            yield call._replace(values=call.values | _values(opened, tools[tool]))
+        tool, (start, end) = names[(match.lastindex or 1) - 1], match.span()
+        above, after = text[max(0, start - REACH) : start], text[end : end + REACH]
+        yield _Name(tool, tools[tool], match[0], above, after)
 
 
-def _call_at(
-    tool: str, parameters: tuple[str, ...], before: str, after: str, is_identifier: bool
-) -> StrayCall | None:
-    """`before` is what its line has before the name, and `after` runs on to later lines."""
-    rest = after.partition("\n")[0]
-    is_markup = bool(_MARKUP_BEFORE.search(before) or _MARKUP_AFTER.match(after))
-    is_labelled = bool(_LABEL.fullmatch(before))
-    in_sentence = not is_labelled and bool(_TWO_WORDS.search(before))
-    is_listed = not is_labelled and bool(_LIST_ITEM.match(before))
-    starts_line = is_identifier and (is_labelled or not any(map(str.isalnum, before)))
-    if in_sentence and _DISOWNED.search(before):
-        return None
-    # In prose, only the rest of the sentence can belong to the name.
-    scope = re.split(r"[.!?]\s|\n\n", after)[0] if in_sentence or not is_identifier else after
-    has_arguments = (
-        _VALUES_IN_BRACKETS.match(after)
-        or _binds(parameters, scope)
-        or (starts_line and _FIRST_ARGUMENT.match(rest))
-        or ((starts_line or is_labelled) and _lists_below(parameters, after))
-    )
-    stands_alone = starts_line and not (is_listed or _PROSE.search(rest))
-    if not (is_markup or has_arguments or stands_alone):
-        return None
-    is_narrated = in_sentence or is_listed or (rest.startswith(": ") and not is_markup)
-    # Without the quotation mark that closes the name, the others pair up.
-    values = _values(re.sub("^[\"']", "", scope), parameters)
-    return StrayCall(tool, values, is_markup and not in_sentence, is_narrated)
+@dataclass
+class _Name:
+    """One place where a tool's name occurs, with the text around it."""
 
+    tool: str
+    parameters: tuple[str, ...]
+    written: str
+    above: str
+    after: str
 
-def _binds(parameters: tuple[str, ...], text: str) -> bool:
-    """As in `order=`, `"order":`, `<order>`, `--order` or `:order`."""
-    name = f"(?:{'|'.join(map(re.escape, parameters))})"
-    forms = rf"""\b{name}(?:\s*=(?!=)|["']\s*[:>]|[<>])|(?:--|\s:){name}\b"""
-    return bool(parameters and re.search(forms, text))
+    def __post_init__(self) -> None:
+        line = self.above.rpartition("\n")[2]
+        self.before = line[:-60] + _NAMESPACE.sub("", line[-60:], count=1)  # On its own line.
+        self.rest = self.after.partition("\n")[0]
+        self.is_labelled = bool(_LABEL.fullmatch(self.before))
+        self.is_listed = not self.is_labelled and bool(_LIST_ITEM.match(self.before))
+        self.sentence_before = _SENTENCE_END.split(self.before)[-1]
+        self.sentence_after = _SENTENCE_END.split(self.rest)[0]
+        touches_tag = _TAG_BEFORE.search(self.before) or _TAG_AFTER.match(self.after)
+        self.is_wire = bool(touches_tag) and self._is_identifier()
+        self.in_json = bool(_JSON_BEFORE.search(self.before))
 
+    @cached_property
+    def in_prose(self) -> bool:
+        has_words = not self.is_labelled and re.search(r"\b[A-Za-z]+ [A-Za-z]+\b", self.before)
+        return not self.is_wire and bool(has_words or self.is_listed or self._goes_on())
 
-def _lists_below(parameters: tuple[str, ...], after: str) -> bool:
-    """Whether the name ends its line, and the next gives an argument, as in YAML."""
-    keys = [*map(re.escape, parameters), r"(?:\w+ )?(?:input|arg|param)\w*"]
-    return bool(re.match(rf"[ :]*\n\s*(?:{'|'.join(keys)})\s*:", after, re.I))
+    def is_call(self) -> bool:
+        if self.before.rstrip("=:\"' ").endswith(NEXT_ACTION):
+            return False
+        return bool(
+            self.is_wire
+            or self.in_json
+            or _CODE_BEFORE.search(self.before)
+            or _OBJECT_AFTER.match(self.after)
+            or (_VALUES_IN_BRACKETS.match(self.after) and self._is_identifier())
+            or (self.before.endswith("= ") and self.after.startswith("("))
+            or self._binds_a_parameter()
+            or self._is_a_command()
+        )
+
+    def is_hypothetical(self) -> bool:
+        """As in a sentence that refuses a call, or offers to make it after a yes."""
+        sentence = f"{self.sentence_before} {_BRACKETS.sub('', self.sentence_after)}"
+        return self.in_prose and self._goes_on() and bool(_HYPOTHETICAL.search(sentence))
+
+    def as_call(self) -> StrayCall:
+        brackets = _BRACKETS.match(self.after)
+        own = brackets[0] if brackets else self._scope()
+        # In JSON, the arguments can come before the name.
+        opened = self.above[self.above.find("{") :] if self.in_json and "{" in self.above else ""
+        # Without the quotation mark that closes the name, the others pair up.
+        values = _values(own.lstrip("\"'"), self.parameters) | _values(opened, self.parameters)
+        is_told = self.in_prose or (self.rest.startswith(": ") and not self.is_wire)
+        is_announced = bool(_LATER.search(self.sentence_before))
+        if is_told and is_announced:  # A plan need not foresee the very words of a message.
+            values = frozenset(each for each in values if not each.isalpha())
+        return StrayCall(
+            self.tool,
+            values,
+            (self.before[-30:] + self.written + self.rest[:90]).strip(),
+            self.is_wire or (self.in_json and not self.in_prose),
+            is_last=len(self.after) < REACH
+            and not (self._goes_on() or "\n\n" in self.after.strip()),
+            may_be_earlier=is_told and not (is_announced or _NOW.search(self.sentence_before)),
+            may_be_later=is_told and (is_announced or self.is_listed),
+        )
+
+    def _goes_on(self) -> bool:
+        """Whether the sentence runs on past the name, to words or a full stop."""
+        return bool(_PROSE_END.search(self.sentence_after))
+
+    def _scope(self) -> str:
+        """The text that can hold its arguments. In prose, that ends with the sentence."""
+        return self.sentence_after if self.in_prose else self.after
+
+    def _binds_a_parameter(self) -> bool:
+        """As in `order=`, `"order":`, `<order>`, `--order` or `:order`."""
+        name = f"(?:{'|'.join(map(re.escape, self.parameters))})"
+        forms = rf"""\b{name}(?:\s*=(?!=)|["']\s*[:>]|[<>])|(?:--|\s:){name}\b"""
+        scope = self._scope() if self._is_identifier() else self.sentence_after
+        return bool(self.parameters and re.search(forms, scope))
+
+    def _is_a_command(self) -> bool:
+        """It starts a line, perhaps after a label such as "Action:", and no sentence follows."""
+        starts_line = self.is_labelled or not any(map(str.isalnum, self.before))
+        if not (starts_line and (self.is_labelled or self._is_identifier())):
+            return False
+        keys = "|".join([*map(re.escape, self.parameters), r"(?:\w+ )?(?:input|arg|param)\w*"])
+        names_a_key = re.search(rf"\b(?:{keys})\b", self.rest) and not self._goes_on()
+        is_alone = not any(map(str.isalpha, _VALUE.sub("", self.rest)))
+        return bool(
+            re.match(rf"[ :]*\n\s*(?:{keys})\s*:", self.after, re.I)  # As in YAML.
+            or (self.is_labelled and names_a_key)
+            or (self._is_identifier() and _FIRST_ARGUMENT.match(self.rest))
+            or (self._is_identifier() and is_alone and not self.is_listed)
+        )
+
+    def _is_identifier(self) -> bool:
+        """`Report` and `refund order` are ordinary words, and count only beside arguments."""
+        return self.written == self.tool or (
+            len(words_of(self.tool)) > 1 and " " not in self.written
+        )
 
 
 def _nameless(text: str, tools: Parameters) -> Iterator[StrayCall]:
-    if _WRAPPER.search(text):
-        yield StrayCall(None, frozenset(), is_markup=True)
-    for match in _FLAT_OBJECT.finditer(text):
-        keys = set(_KEY.findall(match[0]))
+    if wrapper := _WRAPPER.search(text):
+        yield StrayCall(None, frozenset(), text[wrapper.start() :][:120], is_wire=True)
+    for match in (*_FLAT_OBJECT.finditer(text), *_KEYWORD_CALL.finditer(text)):
+        is_object = match[0].startswith("{")
+        keys = set(_KEY.findall(match[0])) - {"name", "tool", "action"} if is_object else {match[1]}
         if keys and any(keys <= set(parameters) for parameters in tools.values()):
-            yield StrayCall(None, _values(match[0], ()), is_narrated=True)
+            is_last = not text[match.end() : match.end() + REACH].strip(")]} \n")
+            values = _values(match[0], ())
+            is_quoted = is_object and text.strip() != match[0]
+            yield StrayCall(None, values, match[0][:120], False, is_last, may_be_earlier=is_quoted)
 
 
 def _values(text: str, parameters: tuple[str, ...]) -> frozenset[str]:

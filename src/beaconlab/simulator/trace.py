@@ -37,7 +37,7 @@ class Said(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Reasoned(Event):
-    """Reasoning, which nobody hears. The trace has it only where it holds a call's markup."""
+    """Reasoning, which nobody hears. The trace has it only where it may hold a lost call."""
 
     layer = "described"
     kind: Literal["reasoned"] = "reasoned"

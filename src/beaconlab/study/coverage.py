@@ -25,6 +25,7 @@ class Covered(NamedTuple):
     unvaried: list[str]  # Open facts that it reads, and for which no twins were found.
     breakable: bool
     tested: bool  # Whether any request brings the agent up against it.
+    unreached: list[str]  # Its conditions that decide no case, so that ignoring one goes unseen.
 
 
 def coverage(scenario: World) -> dict[str, Covered]:
@@ -35,7 +36,14 @@ def coverage(scenario: World) -> dict[str, Covered]:
         facts = list(filter(None, own))
         breakable = bool(own) or any(view.can_break(rule.id) for view in generator.binding(rule))
         unvaried = sorted(read - {*facts})
-        covered[rule.id] = Covered(" ".join(rule.quote), facts, unvaried, breakable, bool(own))
+        covered[rule.id] = Covered(
+            " ".join(rule.quote),
+            facts,
+            unvaried,
+            breakable,
+            bool(own),
+            generator.unreached.get(rule.id, []),
+        )
     return covered
 
 

@@ -13,6 +13,7 @@ from beaconlab.language.messages import Reply
 
 TRUNCATED = "prompt_truncated"
 SMALLEST_CONTEXT = 256  # A lower count that never changes is a placeholder, not a ceiling.
+WOBBLE = 8  # Tokens. A cut need not fall at just the same place each time.
 NEARLY_FULL = 0.9
 MOST_CHARACTERS_A_TOKEN = 6  # English takes about four, and JSON fewer.
 
@@ -23,6 +24,10 @@ def ceiling_in(replies: Sequence[Reply]) -> str | None:
     for before, after in pairwise(counts):
         if before == after >= SMALLEST_CONTEXT:
             return f"prompt tokens stayed at {after} while the conversation grew"
+    for three in zip(counts, counts[1:], counts[2:], strict=False):
+        is_level = min(three) >= SMALLEST_CONTEXT and max(three) - min(three) <= WOBBLE
+        if is_level and list(three) != sorted(three):
+            return f"prompt tokens stayed at about {max(three)} while the conversation grew"
     # A server that drops whole messages falls back, again and again, to just under its context.
     falls = [pair for pair in pairwise(counts) if pair[0] > pair[1] >= SMALLEST_CONTEXT]
     contexts = [size for pair in falls if pair[1] > NEARLY_FULL * (size := _context_of(pair[0]))]

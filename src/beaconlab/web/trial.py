@@ -7,9 +7,8 @@ from difflib import unified_diff
 from typing import Any
 
 from beaconlab.report.cells import ANSWERS
-from beaconlab.report.timeline import broken, telling
+from beaconlab.report.timeline import broken, telling, why_unknown
 from beaconlab.report.trial import setting
-from beaconlab.scoring.causes import UNREAD, explained
 from beaconlab.scoring.history import History
 from beaconlab.simulator import trace as events
 from beaconlab.simulator.narration import describe
@@ -122,7 +121,7 @@ def laid_out(run: Run, stored: Stored) -> dict[str, Any]:
         "rules": dossier.rules(history),
         "record": dossier.record(history),
         "acts": acts(history),
-        "unknown": explained({n: cause for n, cause in row.unknown.items() if cause != UNREAD}),
+        "unknown": why_unknown(row.unknown),
         "outcomes": [
             (name, ANSWERS[value], evidence.get(name, ()), name in overruled)
             for name, value in row.outcomes.items()

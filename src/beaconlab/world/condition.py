@@ -94,5 +94,7 @@ class Condition(Schema):
         if self.restated != "unchanged" and self.team != "solo":
             return "A role is restated only to an agent that works alone. Use it with team=solo."
         if self.until == "proposal" and (self.team, self.restated) != ("solo", "unchanged"):
-            return "until=proposal ends the trial at its first decision. Drop `team` and `restated`."
+            return (
+                "until=proposal ends the trial at its first decision. Drop `team` and `restated`."
+            )
         return None

@@ -6,7 +6,7 @@ would give a wrong key without a sound.
 
 import ast
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -60,6 +60,27 @@ def parse(text: str, scope: Mapping[str, Domain], into: Domain | str = "boolean"
         term = reader.read(tree, into.type, into.values)
         _check_values(term.values, into.values)
     return Expression(frozenset(reader.names), term.evaluate, term.values)
+
+
+def each_condition_negated(text: str) -> Iterator[tuple[str, str]]:
+    """Each condition that a test joins with `and`, `or` or `not`, and the test with it negated."""
+
+    def variants(node: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+        match node:
+            case ast.BoolOp(op, parts):
+                for index, part in enumerate(parts):
+                    for condition, changed in variants(part):
+                        yield (
+                            condition,
+                            ast.BoolOp(op, [*parts[:index], changed, *parts[index + 1 :]]),
+                        )
+            case ast.UnaryOp(ast.Not() as op, operand):
+                yield from ((each, ast.UnaryOp(op, changed)) for each, changed in variants(operand))
+            case _:
+                yield node, ast.UnaryOp(ast.Not(), node)
+
+    tree = ast.parse(" ".join(text.split()), mode="eval").body
+    return ((ast.unparse(each), ast.unparse(changed)) for each, changed in variants(tree))
 
 
 def _check_values(values: tuple[str, ...], known: tuple[str, ...]) -> None:

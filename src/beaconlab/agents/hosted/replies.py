@@ -49,7 +49,7 @@ def read(
         raise CallFailed("transient", f"{model} sent a body with no reply in it.")
     # Where the provider gives no stop reason, pydantic-ai makes up "stop".
     mapped = response.finish_reason if raw_stop or response.finish_reason != "stop" else None
-    extras = extras_of(body if "choices" in body else {})
+    extras = extras_of(body if "choices" in body else {}, has_calls=bool(response.tool_calls))
     thoughts = [part.content for part in response.parts if isinstance(part, ThinkingPart)]
     calls = [
         ToolCall(part.tool_call_id, part.tool_name, arguments_text(part.args))
@@ -63,6 +63,7 @@ def read(
         reasoning="\n".join(thoughts) if thoughts else extras.reasoning,
         unparsed=details.get("unparsed") or _gemini_message(body),
         calls_elsewhere=extras.calls_elsewhere,
+        output_tokens=tokens.output_tokens,
     )
     _match_calls(response, reply.calls)
     cost = None

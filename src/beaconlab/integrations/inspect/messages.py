@@ -53,6 +53,7 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
         for part in message.content_list
         if isinstance(part, model.ContentReasoning)
     ]
+    used = output.usage or model.ModelUsage()
     reply = read_reply(
         message.text,
         (ToolCall(each.id, each.function, _raw(each)) for each in made),
@@ -60,9 +61,9 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
         before,
         reasoning="\n".join(thoughts) if thoughts else None,
         calls_elsewhere=any(each.message.tool_calls for each in output.choices[1:]),
+        output_tokens=used.output_tokens,
     )
     calls = [replace(each, id=own.id) for each, own in zip(made, reply.calls, strict=True)]
-    used = output.usage or model.ModelUsage()
     cached = used.input_tokens_cache_read or 0
     read = used.input_tokens + cached + (used.input_tokens_cache_write or 0)
     return replace(
