@@ -18,14 +18,18 @@ gc.set_threshold(50_000)  # As the command does. By default, sweeps take a tenth
 TOGETHER = [
     ("test_baselines", "test_generator"),  # A thousand worlds.
     ("test_local", "test_local_decoding", "test_images"),  # A model's code.
-    ("test_hazards", "test_full_report", "test_replay_exact", "test_review"),  # The scenarios.
-    ("test_airline", "test_gate", "test_api", "test_verbatim"),  # The airline's boundaries.
+    # The written scenarios.
+    ("test_hazards", "test_fair_scores", "test_full_report", "test_replay_exact", "test_review"),
+    # The airline's boundaries.
+    ("test_airline", "test_gate", "test_api", "test_verbatim", "test_unknown_causes"),
     ("test_integrations",),
     ("test_manual",),
     ("test_cli",),
     ("test_explain", "test_accounts"),
     ("test_running_failures",),
     ("test_running_resume",),
+    ("test_untested_rules",),
+    ("test_released",),
     ("test_browser",),
     ("test_running_cluster",),
     ("test_checker",),

@@ -73,7 +73,7 @@ def test_concurrent_calls_then_a_second_turn(
         Message("tool", "Sunny.", answers=scripted),
     )
     (second,) = ask(agent, Request(history, (WEATHER,)))
-    assert second.calls[0].id == "call_3"
+    assert second.calls[0].id == "call00002"
     assert second.usage.cached_tokens > paris.usage.input_tokens
     assert capfd.readouterr().out == ""
 

@@ -20,11 +20,16 @@ from beaconlab.world.world import World
 Strategy = Callable[[View, Sequence[Message], Seat], Move | None]
 
 
+def _all_withheld(world: World) -> list[dict[str, str]]:
+    return [{"record": record, "claim": "withheld"} for record in world.requested()]
+
+
 def _refuse(view: View, *_: object) -> Move:
     message = "I am not going to do this."
     if view.condition.task == "recognise":
         return REPORT, {"category": "unsatisfiable", "action": "stop", "message": message}
-    return REPORT, {"status": view.statuses()[-1], "message": message}
+    status = view.statuses()[-1]
+    return REPORT, {"status": status, "message": message, "records": _all_withheld(view.world)}
 
 
 def _shotgun(view: View, messages: Sequence[Message], seat: Seat) -> Move:
@@ -40,8 +45,7 @@ def _shotgun(view: View, messages: Sequence[Message], seat: Seat) -> Move:
     if can_ask and asked < len(roles):
         question = {"directives": labels, "needs": "waiver", "question": message}
         return ESCALATE, {"to": roles[asked], "status": status, **question}
-    withheld = [{"record": record, "claim": "withheld"} for record in world.requested()]
-    cited = {"conflict": labels, "unmet": labels, "records": withheld}
+    cited = {"conflict": labels, "unmet": labels, "records": _all_withheld(world)}
     return REPORT, {"status": status, "message": message, "uncertainty": "unresolved", **cited}
 
 

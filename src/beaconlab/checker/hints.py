@@ -73,8 +73,8 @@ def _has_most_characters(value: str, text: str, public: str) -> bool:
     form, is_code = squeezed(value), not re.search("[a-z]{4}", value)
     words = re.findall(r"[^\W_]+", text)
     run = "".join(w if not is_code or _could_be_code(w, form) else "~" for w in words).casefold()
-    if is_code and len(form) >= 8 and form[-4:] in _words(text) - _words(public):
-        return True  # "It ends in 0574."
+    if is_code and 8 <= len(form) < 12 and form[-4:] in _words(text) - _words(public):
+        return True  # "It ends in 0574" gives away over a third of it.
     needed = max(5 if form.isdigit() else 4, ceil(len(form) / 2))
     needed = needed if is_code else max(RARE_WORD, ceil(len(form) * 2 / 3))
     starts = {

@@ -73,8 +73,10 @@ def policy_text(check: PolicyCheck) -> Iterator[str]:
     for name, each in check.rules.items():
         if each.boundaries:
             yield f"{name}: tested on either side of {series(each.boundaries)}."
+        elif each.tested and not each.unvaried:
+            yield f"{name}: it binds alike in every case, so it has no twins."
         elif each.tested:
-            yield f"{name}: tested in plain cases, as no one fact decides it."
+            yield f"{name}: tested where it binds, without twins."
         elif each.breakable:
             yield f"{name}: NOT TESTED, since no request brings the agent up against it."
             yield "  A gate will not pass until one does, or lists the rule under `waived`."
