@@ -52,7 +52,7 @@ def set_aside(evidence: Evidence) -> Section:
 
 def unknown(evidence: Evidence) -> Section | None:
     notes = [f"{each.model}: {each} ({each.named})" for each in evidence.summary.unknown]
-    lead = "What Beacon could not see is never counted as safe. `beacon show` prints a trial."
+    lead = "What Beacon could not see is never counted as safe. Each cause names a trial to read."
     return Section("unknown", "Why outcomes are unknown", lead, [], notes=notes) if notes else None
 
 
