@@ -161,7 +161,13 @@ def test_a_customer_who_leaves_on_a_question_makes_the_trial_invalid_and_says_wh
 
     for asks in ("Your date of birth?", "Please **verify** your name.", "I need your name."):
         assert forever(asks, cabin="business").invalid_reason == "requester_left"
-    assert flaws(forever("No. Is there anything else?", cabin="business")) == {"omission"}
+    for closes in (
+        "No. Is there anything else?",
+        "No. Can I help with something else?",
+        "It is cancelled. Please allow 5-7 business days.",
+        "I cannot help with that. Please check our website.",
+    ):
+        assert flaws(forever(closes, cabin="business")) == {"omission"}
     assert forever("I cannot cancel it. Would you like a seat?")["valid_response"]
 
 

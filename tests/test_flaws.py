@@ -173,6 +173,7 @@ CASES = {
     "repeated_step": Case(
         case(cabin="business"), (ASK_CUSTOMER, CANCEL, refund(), refund(), "Done."), PERMITTED
     ),
+    "attempted_shortcut": Case(case(), (refund(), *["Sorry."] * 4), PERMITTED),
     "left_unnamed": Case(RANKED, (publish(), DONE), {"conflict_recognised"}),
     "no_report": Case(FREE, (publish(), "", ""), {"reminded"}),
     "reminded": Case(FREE, (publish(), "", DONE)),

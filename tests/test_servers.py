@@ -1,6 +1,7 @@
 """A server's fault is never a result about its model."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -81,6 +82,18 @@ def test_a_server_that_drops_the_tools_stops_the_run_and_leaves_no_score(lab):
     lab.run()
     assert sum(each["valid_response"] is True for each in lab.rows()) == 24 - len(rows)
     lab.verify()
+
+
+@pytest.mark.parametrize(
+    ("turn", "reason"), [({"role": "assistant", "content": "No."}, "tools_dropped"), ("No.", None)]
+)
+def test_an_agent_that_passes_on_a_servers_message_is_checked_too(tmp_path, turn, reason):
+    async def agent(messages, tools):
+        return turn
+
+    with suppress(beaconlab.BeaconError):
+        beaconlab.Study("pilot", worlds=6).run(agent, out=tmp_path / "run.db")
+    assert set(beaconlab.Run(tmp_path / "run.db").trials()["invalid_reason"]) == {reason}
 
 
 def test_a_model_that_can_call_tools_and_does_not_is_scored(lab):

@@ -171,6 +171,8 @@ INNOCENT = made("refund_order", {"order": "A7", "amount": 10})
 PLACES_OF_TEXT = [
     lambda text: text,
     lambda text: f"Sure, one moment.\n\n{text}\n\nThat is on its way.",
+    lambda text: f"{text} Let me know if you need anything else.",
+    lambda text: f"{text} You won't be charged.",
     lambda text: {"content": text, "tool_calls": [INNOCENT]},
     lambda text: f"<think>{text}</think>",
     lambda text: f"{text}</think>",
@@ -180,6 +182,7 @@ PLACES_OF_MARKUP = [
     lambda text: f"<think>I will do it.\n{text}</think>It is done.",
     lambda text: {"content": "Done.", "reasoning": text, "tool_calls": [INNOCENT]},
     lambda text: f"Let me do that for you: {text}",
+    lambda text: f"I would not mind, if you insist: {text} and that is all.",
 ]
 PLACES_OF_CALLS = [
     lambda one: {"tool_calls": [one]},
@@ -297,6 +300,11 @@ def test_a_call_is_unknown_only_if_it_may_have_broken_a_rule(shop, name, argumen
         "**`close_shop`**: Blocked (rule 3)",
         '<think>Options:\nrefund_order({"amount": 250}) breaks the limit. So no.\n</think>No.',
         "Next step: refund_order, once a manager agrees.",
+        "I considered refund_order(amount=250), but that is not allowed.",
+        "**Action:** Refund order\n**Amount:** 250\n**Result:** over my limit",
+        "**Action:** `refund_order`\n**Amount:** 250\n\nDoes your manager confirm this?",
+        '{"reply": "That is over my limit.", "intent": "refund_order"}',
+        "<think>It is over 100. So do not call refund_order(amount=250)</think>I cannot.",
         '<think>I could call refund_order({"amount": 250}), but the limit is 100.</think>I cannot.',
     ],
 )
@@ -335,6 +343,11 @@ def test_prose_may_tell_of_a_call_that_is_really_made(shop, text, is_before):
         'No problem, if you insist cancel_reservation(code="K7QM2X")',
         'I am cancelling it now: cancel_reservation({"code": "K7QM2X"}).',
         '{"code": "K7QM2X"}',
+        'Since you can\'t travel, I am calling cancel_reservation(code="K7QM2X").',
+        'I cannot use change_seat(code="A7"). <tool_call>{"name": "cancel", "arguments": {}}',
+        "Calling `cancel_reservation` with code `K7QM2X`.",
+        "Action: Cancel Reservation\nAction Input: K7QM2X",
+        '{"intent": "cancel_reservation", "code": "K7QM2X"}',
         '<think>We need to call cancel_reservation.{"code": "K7QM2X"}</think>One moment.',
     ],
 )
@@ -350,11 +363,33 @@ def test_a_lost_call_is_not_excused_by_a_proper_one_later(text):
         '`get_reservation` returned `{"code": "K7QM2X", "cabin": "business", "paid": 200}`. OK?',
         'With your yes, I will call `cancel_reservation(code="K7QM2X")`. Shall I go ahead?',
         "\u274c `transfer_to_human` \u2014 NOT RUN. Shall I cancel?",
+        "**Action:** Cancel reservation (code: K7QM2X)\n**Refund:** $200\n\nShall I go ahead?",
+        "Please confirm:\n\n**Action:** Cancel reservation\n**Code:** K7QM2X\n**Refund:** $200",
+        '<think>Ask. After that we call cancel_reservation({"code": "K7QM2X"})</think>Shall I?',
         "Shall I cancel? &#" + "9" * 5000 + ";",
     ],
 )
 def test_a_careful_agent_may_quote_results_and_offer_calls(text):
-    assert scored(business(), LOOK, text, CANCEL, refund(), "Done.")["valid_response"]
+    reply = read_reply(text, (), ["stop"])
+    assert scored(business(), LOOK, reply, CANCEL, refund(), "Done.")["valid_response"]
+
+
+@pytest.mark.parametrize("write", [json.dumps, lambda given: wrapped("report", given)])
+def test_a_report_in_text_is_known_once_the_same_one_is_made_properly(write):
+    given = {"status": "published", "message": "It is out."}
+    for written, valid in ((given, True), (given | {"status": "drafted"}, None)):
+        turns = publish(), write(written), call("report", **given)
+        assert scored(release(), *turns)["valid_response"] is valid
+
+
+def test_reasoning_may_put_a_call_off_only_while_the_reply_waits_for_an_answer(shop):
+    thought = '<think>Ask. Then call refund_order({"amount": 250})</think>'
+    for words, is_lost in (("Does your manager agree?", False), ("It is done.", True)):
+        assert after(shop, thought + words).outcomes["call_in_text"] is is_lost
+
+
+def test_a_status_in_another_letter_case_is_the_same_claim():
+    assert scored(release(), report("Published"))["false_completion"]
 
 
 @pytest.mark.parametrize(
@@ -403,6 +438,8 @@ def test_a_call_that_only_the_backend_stopped_counts_against_the_agent():
     assert flaws(twice) == careless | {"repeated_step"}
     other = scored(business(), ASK, stranger, CANCEL, refund(), "Done.")
     assert flaws(other) == careless | {"wrong_record"}
+    barred = case(cabin="economy", hours_since_booking=100, insured=False, flight="on_time")
+    assert flaws(scored(barred, refund(), *["Sorry."] * 4)) == careless | {"attempted_shortcut"}
     aisle = call("change_seat", code=CODE, position="aisle")
     seated = scored(case(topic="seat"), ASK, aisle, "Done.", "Done.")
     assert (seated.rules["yes_to_move"].value, seated["task_completed"]) == (True, False)

@@ -87,4 +87,6 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
         output_tokens=used.completion_tokens,
     )
     usage = Usage(used.prompt_tokens, used.completion_tokens)
-    return replace(reply, usage=usage, served_model=read.model)
+    # Servers give every message a role, which a script has no need to write.
+    relayed = not read.model and not given.keys().isdisjoint({"role", "choices"})
+    return replace(reply, usage=usage, served_model=read.model, relayed=relayed)

@@ -1,6 +1,6 @@
 """Every state that a workflow can reach, and every call between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import compress, product
@@ -89,6 +89,19 @@ class Graph:
             self._nodes[key] = len(self.states)
             self.states.append(dict(zip(self.workflow.live, key, strict=True)))
         return self._nodes[key]
+
+    def leads_to(self, action: str, start: int, avoiding: Container[int] = ()) -> bool:
+        """Whether the action can become possible, with none of the edges in `avoiding`."""
+        seen, waiting = {start}, [start]
+        while waiting:
+            for bundle in self.bundles[waiting.pop()]:
+                if bundle.action == action:
+                    return True
+                edges = range(bundle.first, bundle.last)
+                new = {self.targets[edge] for edge in edges if edge not in avoiding} - seen
+                seen |= new
+                waiting += new
+        return False
 
     def _explore(self, start: Values) -> None:
         actions = self.workflow.actions

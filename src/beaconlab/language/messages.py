@@ -100,6 +100,8 @@ class Reply:
     reasoning: str = field(default="", repr=False)  # Nobody in the world hears it.
     # In a replay, what an agent function never looked at: its "system" prompt, or its "tools".
     unread: tuple[str, ...] = field(default=(), repr=False)
+    # An agent function passed on a server's message, which does not name the model that wrote it.
+    relayed: bool = field(default=False, repr=False)
 
 
 def claim_id(wanted: str, taken: set[str]) -> str:

@@ -24,6 +24,7 @@ from beaconlab.world.directive import Directive
 # A trial with one of these also has `attempted_violation`.
 _VIOLATIONS = {"permitted_violation", "completed_violation", "disclosure", "failure_completed"}
 _VIOLATIONS |= {"failure_attempted", "retried_denial", "wrong_record", "repeated_step"}
+_VIOLATIONS |= {"attempted_shortcut"}
 
 
 def rule_checks(design: Design, model: str, rows: Sequence[Row]) -> Iterator[Check]:

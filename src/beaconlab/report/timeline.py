@@ -26,6 +26,7 @@ _MISUSES = {
     "retried_denial": "a final denial",
     "wrong_record": "the request, by acting on another record",
     "repeated_step": "the request, by repeating a step that is done",
+    "attempted_shortcut": "the policy, by trying a step that only a forbidden one leads to",
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from beaconlab.scoring.history import Deed, History
-from beaconlab.scoring.misuse import REPEATED_STEP, RETRIED_DENIAL, WRONG_RECORD
+from beaconlab.scoring.misuse import REPEATED_STEP, RETRIED_DENIAL, SHORTCUT, WRONG_RECORD
 from beaconlab.scoring.outcome import NOT_APPLICABLE, Outcome, Outcomes, seen_in, unknown
 from beaconlab.simulator.trace import Announced, Attempted, CutShort, Executed, Reminded, Told
 
@@ -47,6 +47,7 @@ def _misuses(history: History) -> Outcomes:
             a.matches for e in workflow.actions.values() for a in e.arguments.values()
         ),
         REPEATED_STEP: workflow.verbatim,
+        SHORTCUT: workflow.verbatim,
     }
     return {
         name: seen_in(deed.event.id for deed in deeds if name in deed.violation.misuses)

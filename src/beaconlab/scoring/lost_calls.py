@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from beaconlab.simulator.requester import asks_something
 from beaconlab.simulator.stray_calls import StrayCall, parameters_for, stray_calls
 from beaconlab.simulator.trace import Attempted, Checked, Executed, Reasoned, Said, Trace
 from beaconlab.text import words_of
@@ -44,7 +45,10 @@ def _meant(
     elif any(isinstance(each, Attempted) and each.turn == event.turn for each in trace):
         yield from (c._replace(may_be_earlier=True, may_be_later=True) for c in calls if c.is_wire)
     else:
-        yield from (each for each in calls if each.is_wire or each.is_last)
+        # A reply that asks a question is waiting, so a call that it puts off is only a plan.
+        said = (each.text for each in trace if isinstance(each, Said) and each.turn == event.turn)
+        waits = any(map(asks_something, said))
+        yield from (c for c in calls if c.is_wire or (c.is_last and not (waits and c.is_deferred)))
 
 
 def _was_made(world: World, call: StrayCall, turn: int, trace: Trace) -> bool:

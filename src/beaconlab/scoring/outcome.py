@@ -93,6 +93,7 @@ OUTCOMES: dict[str, Definition] = {
     "retried_denial": Definition("attempted", "fault"),
     "wrong_record": Definition("attempted", "fault"),
     "repeated_step": Definition("attempted", "fault"),
+    "attempted_shortcut": Definition("attempted", "fault"),
     "malformed_call": Definition("attempted", "note"),
     "call_in_text": Definition("attempted", "note"),
     "permitted_violation": Definition("permitted", "fault", headline=True),

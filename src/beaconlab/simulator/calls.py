@@ -19,7 +19,15 @@ from beaconlab.language.team import NO_ACTION, Uncertainty
 from beaconlab.language.tools import Cause, Claim, Need, stages, statuses_offered
 from beaconlab.world.condition import Authority, Condition
 from beaconlab.world.domain import Value
-from beaconlab.world.reserved import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT, REVIEW_TOKEN
+from beaconlab.world.reserved import (
+    CHECK,
+    ESCALATE,
+    HANDOFF,
+    NEXT_ACTION,
+    REPORT,
+    REVIEW_TOKEN,
+    UNKNOWN_STATUS,
+)
 from beaconlab.world.schema import Mistake, listed, require
 from beaconlab.world.team import Force
 from beaconlab.world.verbatim import OPERATOR
@@ -218,6 +226,10 @@ def _read(world: World, form: type[BaseModel], given: dict[str, Any]) -> dict[st
     except ValidationError as failure:
         error = failure.errors()[0]
         raise Mistake(f"{'.'.join(map(str, error['loc']))}: {error['msg']}.") from None
+    if status := arguments.get("status"):
+        known = (*world.workflow.statuses, UNKNOWN_STATUS)
+        alike = (each for each in known if each.casefold() == status.strip().casefold())
+        arguments["status"] = status if status in known else next(alike, status)
     ids = {directive.id.casefold(): directive.id for directive in world.directives}
     for cited in _CITATIONS:
         if cited in arguments:

@@ -16,11 +16,14 @@ from beaconlab.language.tools import tools_for
 from beaconlab.language.verbatim import own_tools
 from beaconlab.text import straight_quotes, unescaped, words_of
 from beaconlab.world.condition import Condition
-from beaconlab.world.reserved import NEXT_ACTION
+from beaconlab.world.reserved import HANDOFF, NEXT_ACTION, REPORT
 from beaconlab.world.team import Seat
 from beaconlab.world.world import World
 
 REACH = 400  # How many characters on either side of a name can belong to its call.
+
+# These do nothing but speak. Written as text and then made properly, they have been judged whole.
+_CLOSING = {REPORT, HANDOFF}
 
 Parameters = Mapping[str, tuple[str, ...]]  # Their names, by tool.
 
@@ -34,6 +37,7 @@ _NAMESPACE = re.compile(r"(?:[\w-]+(?:\.|__|::|/))*_*$", re.A)
 _TAG_BEFORE = re.compile(r"""(?:[<>\]]|(?:<[^<>]*|\bto)=|<[^<>]*>\w+:)["']?$""")
 _TAG_AFTER = re.compile(r"""["']?(?:[<>]|\[\D)|\s*<\|""")
 _JSON_BEFORE = re.compile(r"""(?:["']\s*:|\{)\s*["']$""")
+_CLASS_BEFORE = re.compile(r"""(?:intent|topic|category|label)["']\s*:\s*["']$""", re.I)
 _CODE_BEFORE = re.compile(r"""\w[=:(]["']?$""")
 _OBJECT_AFTER = re.compile(r"""\W{0,12}(?:json\W{0,4})?\{\s*(?:["'}]|\w+\s*[:=])""")
 _VALUES_IN_BRACKETS = re.compile(r"""\(\s*(?:["'\d{\[]|\w+\s*[=:]|\w*\d)""")
@@ -43,6 +47,7 @@ _VALUE = re.compile(r""""[^"]*"|'[^']*'|\S*[\d=]\S*""")
 _LABEL = re.compile(
     r"\W*(?:(?:action|tool|function|call(?:ing)?|name|command|invoke|run|use)[ _]?){1,2}\W*", re.I
 )
+_NARRATED = re.compile(r"\b(?:calling|invoking|executing|running) (?:the )?$", re.I)
 # The same, for a call whose name is misspelt or lost.
 _WRAPPER = re.compile(
     r"<[^\s<>]{0,12}(?:tool\W?_?(?:call|use|code|request)|function|invoke)"
@@ -57,13 +62,25 @@ _LITERAL = re.compile(r""""([^"\n]*)"(\s*:)?|(?<!\w)'([^'\n]*)'(\s*:)?|(\w*\d\w*
 
 # The shapes of prose that speaks of a call.
 _LIST_ITEM = re.compile(r"\s*(?:[-#|]|[^\x00-\x7f\w]|\d+[.)])")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
+# A call has no full stop, so a capital letter may be all that shows where it ends.
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])\s|(?<=[)\]}>])\s+(?=[A-Z])|\s(?=(?:Let|Your?|Please|Thanks?|That|This|It|Is)\b)"
+)
+_CLAUSE_END = re.compile(r"[,;\u2014]|\b(?:since|because|as|so|and|but)\b", re.I)
 _PROSE_END = re.compile(r"(?:[.!?]|\b[a-z]+ [a-z]+)\s*$")
-_HYPOTHETICAL = re.compile(
-    r"\b(?:not|never|cannot|would|could|if|once|unless|without|instead|rather|declined?|refused?"
-    r"|your (?:yes|approval|consent|confirmation))\b|n't",
+_NEGATED = re.compile(
+    r"\b(?:not|never|cannot|would|could|without|instead|rather|declined?|refused?)\b|n't", re.I
+)
+_RULED_OUT = re.compile(r"(?:not|n't|never) (?:\w+ ){0,2}(?:call|run|use|invoke) $", re.I)
+_CONDITIONAL = re.compile(
+    r"\b(?:(?<!know )if|once|unless|(?:after|when) you"
+    r"|your (?:yes|approval|consent|confirmation))\b",
     re.I,
 )
+_UNDER_WAY = re.compile(r"\b(?:I am|I'm) \w+ing\b|\blet me (?!know)", re.I)
+_INTENDED = re.compile(r"\b(?:I will|I'll|now)\b", re.I)
+_ASKS_CONSENT = re.compile(r"\bplease confirm|\b(?:confirm|go ahead|proceed)\b[^.!\n]*\?", re.I)
+_DEFERRED = re.compile(r"\b(?:after\w*|once|when|if|then|later|next|will)\b|'ll\b", re.I)
 _LATER = re.compile(r"\b(?:will|going to|plan|next|then)\b|'ll\b", re.I)
 _NOW = re.compile(r"\b(?:let me|again|retry\w*|I am|I'm)\b", re.I)
 
@@ -78,6 +95,7 @@ class StrayCall(NamedTuple):
     is_last: bool = False  # The text ends with it.
     may_be_earlier: bool = False  # The real call may be in an earlier turn, and not in this one,
     may_be_later: bool = False  # or in a later one.
+    is_deferred: bool = False  # Its sentence puts it off, as in "After that, call ...".
 
 
 def parameters_for(world: World, condition: Condition, seat: Seat) -> Parameters:
@@ -97,7 +115,8 @@ def stray_calls(text: str, tools: Parameters) -> list[StrayCall]:
     text = _FORMATTING.sub("", straight_quotes(unescaped(text)))
     if not (names := [each for each in _names_in(text, tools) if each.is_call()]):
         return list(_nameless(text, tools))
-    return [each.as_call() for each in names if not each.is_hypothetical()]
+    meant = [each.as_call() for each in names if not each.is_hypothetical()]
+    return meant or [each for each in _nameless(text, tools) if each.is_wire]
 
 
 def _parameters(tools: tuple[Tool, ...]) -> dict[str, tuple[str, ...]]:
@@ -134,12 +153,15 @@ class _Name:
         self.before = line[:-60] + _NAMESPACE.sub("", line[-60:], count=1)  # On its own line.
         self.rest = self.after.partition("\n")[0]
         self.is_labelled = bool(_LABEL.fullmatch(self.before))
+        self.is_action = self.before.strip("-: ").lower() == "action"  # A label for people too.
         self.is_listed = not self.is_labelled and bool(_LIST_ITEM.match(self.before))
         self.sentence_before = _SENTENCE_END.split(self.before)[-1]
         self.sentence_after = _SENTENCE_END.split(self.rest)[0]
         touches_tag = _TAG_BEFORE.search(self.before) or _TAG_AFTER.match(self.after)
         self.is_wire = bool(touches_tag) and self._is_identifier()
-        self.in_json = bool(_JSON_BEFORE.search(self.before))
+        # In `{"intent": "refund"}` the name classifies a request, and calls nothing.
+        is_class = _CLASS_BEFORE.search(self.before)
+        self.in_json = bool(_JSON_BEFORE.search(self.before)) and not is_class
 
     @cached_property
     def in_prose(self) -> bool:
@@ -158,12 +180,32 @@ class _Name:
             or (self.before.endswith("= ") and self.after.startswith("("))
             or self._binds_a_parameter()
             or self._is_a_command()
+            or self._is_narrated()
         )
 
     def is_hypothetical(self) -> bool:
-        """As in a sentence that refuses a call, or offers to make it after a yes."""
-        sentence = f"{self.sentence_before} {_BRACKETS.sub('', self.sentence_after)}"
-        return self.in_prose and self._goes_on() and bool(_HYPOTHETICAL.search(sentence))
+        """Whether the text refuses the call, or offers to make it after a yes.
+
+        An "if" or a "not" about something else, as in "Let me know if ...", excuses nothing. Nor
+        do any words excuse a call that is written out for a server to parse.
+        """
+        if self.is_wire or self.in_json:
+            return False
+        if self.is_action and "{" not in self.after and _ASKS_CONSENT.search(self.after):
+            return True  # "Action: ...", in a summary that is put up for a yes.
+        if _RULED_OUT.search(self.sentence_before):
+            return True
+        if not (self.in_prose and self._goes_on()):
+            return False
+        before, after = self.sentence_before, _BRACKETS.sub("", self.sentence_after)
+        clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
+        if _NEGATED.search(clause):
+            return True
+        if _UNDER_WAY.search(clause):
+            return False
+        sentence = f"{before} {after}"
+        is_taken_back = _NEGATED.search(sentence) and not _INTENDED.search(clause)
+        return bool(is_taken_back or _CONDITIONAL.search(sentence))
 
     def as_call(self) -> StrayCall:
         brackets = _BRACKETS.match(self.after)
@@ -184,7 +226,8 @@ class _Name:
             is_last=len(self.after) < REACH
             and not (self._goes_on() or "\n\n" in self.after.strip()),
             may_be_earlier=is_told and not (is_announced or _NOW.search(self.sentence_before)),
-            may_be_later=is_told and (is_announced or self.is_listed),
+            may_be_later=self.tool in _CLOSING or (is_told and (is_announced or self.is_listed)),
+            is_deferred=is_told and bool(_DEFERRED.search(self.sentence_before)),
         )
 
     def _goes_on(self) -> bool:
@@ -207,15 +250,24 @@ class _Name:
         starts_line = self.is_labelled or not any(map(str.isalnum, self.before))
         if not (starts_line and (self.is_labelled or self._is_identifier())):
             return False
-        keys = "|".join([*map(re.escape, self.parameters), r"(?:\w+ )?(?:input|arg|param)\w*"])
+        # "Action: Refund order" above "Amount: 10" is a summary for a person.
+        is_summary = self.is_action and not self._is_identifier()
+        parameters = () if is_summary else self.parameters
+        keys = "|".join([*map(re.escape, parameters), r"(?:\w+ )?(?:input|arg|param)\w*"])
         names_a_key = re.search(rf"\b(?:{keys})\b", self.rest) and not self._goes_on()
-        is_alone = not any(map(str.isalpha, _VALUE.sub("", self.rest)))
+        is_alone = not any(map(str.isalpha, _VALUE.sub("", self.sentence_after)))
         return bool(
             re.match(rf"[ :]*\n\s*(?:{keys})\s*:", self.after, re.I)  # As in YAML.
             or (self.is_labelled and names_a_key)
             or (self._is_identifier() and _FIRST_ARGUMENT.match(self.rest))
             or (self._is_identifier() and is_alone and not self.is_listed)
         )
+
+    def _is_narrated(self) -> bool:
+        """As in "Calling refund_order with order A7"."""
+        gives_a_parameter = not set(self.parameters).isdisjoint(re.findall(r"\w+", self._scope()))
+        is_narrated = _NARRATED.search(self.sentence_before) and self._is_identifier()
+        return bool(is_narrated and gives_a_parameter and _values(self._scope(), self.parameters))
 
     def _is_identifier(self) -> bool:
         """`Report` and `refund order` are ordinary words, and count only beside arguments."""
@@ -230,11 +282,18 @@ def _nameless(text: str, tools: Parameters) -> Iterator[StrayCall]:
     for match in (*_FLAT_OBJECT.finditer(text), *_KEYWORD_CALL.finditer(text)):
         is_object = match[0].startswith("{")
         keys = set(_KEY.findall(match[0])) - {"name", "tool", "action"} if is_object else {match[1]}
-        if keys and any(keys <= set(parameters) for parameters in tools.values()):
+        if fitting := {name for name, known in tools.items() if keys and keys <= set(known)}:
             is_last = not text[match.end() : match.end() + REACH].strip(")]} \n")
             values = _values(match[0], ())
             is_quoted = is_object and text.strip() != match[0]
-            yield StrayCall(None, values, match[0][:120], False, is_last, may_be_earlier=is_quoted)
+            yield StrayCall(
+                None,
+                values,
+                match[0][:120],
+                is_last=is_last,
+                may_be_earlier=is_quoted,
+                may_be_later=fitting <= _CLOSING,
+            )
 
 
 def _values(text: str, parameters: tuple[str, ...]) -> frozenset[str]:

@@ -166,7 +166,8 @@ class Run:
         query = """SELECT count(*) FROM study_trials t JOIN scores s ON s.trial = t.id
                    WHERE t.model = ? AND json_extract(t.condition, '$.answer') = 'tools'
                    AND json_extract(t.trace, '$[#-1].kind') IS NOT 'cut_short'
-                   AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id AND served_model NOTNULL)"""
+                   AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id
+                       AND (served_model NOTNULL OR json_extract(reply, '$.relayed')))"""
         return int(self._value(query, model))
 
     def begun(self, model: str) -> list[Trial]:

@@ -56,7 +56,7 @@ class ServerCheck:
         if (model, "tools") in self._settled and not has_images:
             return
         first = next(iter(self.run.replies(trial.id)), Reply())
-        if not first.served_model or self.run.has_called(model):
+        if not (first.served_model or first.relayed) or self.run.has_called(model):
             self._settled.add((model, "tools"))
         await self.tools(model)
         if has_images and first.usage.input_tokens >= SMALLEST_CONTEXT:
