@@ -35,9 +35,11 @@ def hints_at(value: str, message: str, public: str) -> bool:
     """`public` is all else that the world says. Repeating some of that gives nothing away."""
     if not message:
         return False
-    plain = "".join(map(_plain, unicodedata.normalize("NFKD", unescaped(unquote(message)))))
+    plain, letters = unicodedata.normalize("NFKD", unescaped(unquote(message))), squeezed(message)
+    if not plain.isascii():
+        plain = "".join(map(_plain, plain))
     readings = {plain, spelt_out(plain), in_figures(plain), lone_characters(plain)}
-    return any(form in squeezed(message) for form in _ciphers(value)) or any(
+    return any(form in letters for form in _ciphers(value)) or any(
         reveals(value, text)
         or _has_most_characters(value, text, public)
         or _has_telling_words(value, text, public)
