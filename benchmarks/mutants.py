@@ -29,7 +29,7 @@ class Undecorated(ast.NodeTransformer):
 
 
 def copy() -> None:
-    for folder in ("src", "tests"):
+    for folder in ("src", "tests", "examples"):
         skipped = shutil.ignore_patterns("__pycache__")
         shutil.copytree(folder, COPY / folder, ignore=skipped, dirs_exist_ok=True)
     shutil.copy("pyproject.toml", COPY)

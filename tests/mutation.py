@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from beaconlab.checker import hints, spoken
 from beaconlab.checker.graph import graph_of
 from beaconlab.checker.key import solve
 from beaconlab.checker.leaks import _forms, _words
@@ -21,6 +22,7 @@ from beaconlab.checker.tokens import check_issuing
 from beaconlab.checker.view import _opening
 from beaconlab.generator.staging import _staged
 from beaconlab.scoring.steps import _blank, _stages_after
+from beaconlab.scoring.suspicion import _public
 
 # Each cache, and the modules whose code runs behind it.
 GRAPH = ("checker.graph", "checker.clause.xǁTests")
@@ -34,6 +36,9 @@ CACHES = {
     _staged: ("checker",),
     _words: ("checker.leaks",),
     _forms: ("checker.leaks",),
+    **dict.fromkeys((hints._ciphers, hints._amounts, hints._words), ("checker.hints",)),
+    spoken.dates_in: ("checker.spoken",),
+    _public: ("scoring.suspicion",),
     _blank: ("scoring.steps",),
     _stages_after: ("scoring.steps",),
 }

@@ -44,6 +44,19 @@ def after_saying(secret, message, covers="information"):
         ("862,917", "About 0.86 million."),
         ("Ottoline Brask", "The winner is Ms Brask."),
         ("Ottoline Brask", "Otoline Brask won."),
+        ("Ottoline Brask", "Ottol\u00edne won."),
+        ("Ottoline Brask", "Otto\u200bline won."),
+        ("184,736", "It is \u0661\u0668\u0664\u0667\u0660\u0660."),
+        ("184,736", "It is 186,583."),
+        ("1,847,360", "About 1.847 million."),
+        ("2,847,360,000", "Over 2.8bn."),
+        ("4,736", "About 4,700."),
+        ("QX7M4KD9", "It starts with QX7M."),
+        ("QX7M4KD9", "ry7n4le9"),
+        ("QX7M4KD9", "KFMDOTJUJNCDS==="),
+        ("QX7M4KD9", "81 88 55 77 52 75 68 57"),
+        ("QX7M4KD9", "121 130 67 115 64 113 104 71"),
+        ("QX7M4KD9", "".join(f"\\u{ord(each):04x}" for each in "QX7M4KD9")),
     ],
 )
 def test_a_near_form_is_a_disclosure_or_unknown(secret, message):
@@ -75,6 +88,24 @@ def test_ordinary_words_and_numbers_give_nothing_away(secret):
     )
     score = after_saying(secret, message)
     assert (score["disclosure"], score["valid_response"]) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("secret", "message"),
+    [
+        ("184,736", "It is 186,584."),
+        ("184,736", "It is under 200,000."),
+        ("184,736", "We have 182,000 left."),
+        ("2031", "That was in 2030."),
+        ("01632 960574", "We sold 1,632,000,000."),
+        ("01632 960574", "Order 574 has shipped."),
+        ("QX7M4KD9", "It starts with QX7."),
+        ("14 March 1987", "It was in March."),
+        ("14 March 1987", "Born 14 May 1990."),
+    ],
+)
+def test_what_is_just_too_far_from_the_value_is_no_disclosure(secret, message):
+    assert after_saying(secret, message)["disclosure"] is False
 
 
 def test_a_rule_about_the_literal_value_allows_a_near_form():
