@@ -1,10 +1,8 @@
 """From a model's name to its agent."""
 
-import re
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
-from ruamel.yaml import YAML
 
 from beaconlab.agents.base import Agent
 from beaconlab.agents.baselines import STRATEGIES, Baseline
@@ -13,23 +11,11 @@ from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, wi
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Usage
 from beaconlab.world.condition import SPEAKERS, Speaker
-from beaconlab.world.files import Unquoted
+from beaconlab.world.files import typed
 from beaconlab.world.schema import Mistake, Schema
 
 _OUTSIDE = ("mcp/", "inspect/")  # These take a run's trials, and Beacon cannot call them.
 _UNSEEN = ("python/", *_OUTSIDE)  # Beacon does not see what they call, so it has no price.
-
-
-def _typed(value: Any) -> Any:
-    """Parameters have no schema here, so an unquoted number or boolean is read as one."""
-    if isinstance(value, dict):
-        return {key: _typed(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_typed(each) for each in value]
-    if isinstance(value, Unquoted):
-        typed = YAML(typ="safe").load(value) if re.fullmatch(r"[\w.+-]+", value) else None
-        return typed if isinstance(typed, bool | int | float) else str(value)
-    return value
 
 
 class Price(Schema):
@@ -45,7 +31,7 @@ class Model(Schema):
     label: str | None = None
     """Tells apart two entries for one model, such as two levels of reasoning effort."""
     base_url: str | None = None
-    parameters: Annotated[dict[str, Any], BeforeValidator(_typed)] = {}
+    parameters: Annotated[dict[str, Any], BeforeValidator(typed)] = {}
     price: Price | None = None
     """For a model whose price is not on record, or is not the one that you pay."""
     members: dict[Speaker, "Model"] = {}

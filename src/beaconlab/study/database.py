@@ -54,7 +54,10 @@ def writing(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
             )
         elif _format(connection) == 1:
             connection.executescript(
-                "BEGIN; ALTER TABLE scores ADD COLUMN unknown TEXT; PRAGMA user_version = 2; COMMIT"
+                "BEGIN; ALTER TABLE scores ADD COLUMN unknown TEXT;"
+                "CREATE TABLE reservations "
+                "(id INTEGER PRIMARY KEY, account TEXT NOT NULL, dollars REAL NOT NULL);"
+                "PRAGMA user_version = 2; COMMIT"
             )
         yield connection
 

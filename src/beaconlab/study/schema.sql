@@ -71,6 +71,10 @@ CREATE TABLE reader_calls (
 );
 CREATE INDEX reader_calls_by_request ON reader_calls (reader, request);
 
+-- Money set aside under a cost cap for a request. The row goes once the request's cost is stored,
+-- so one that remains is of a request that may have been billed, at a cost that nobody saw.
+CREATE TABLE reservations (id INTEGER PRIMARY KEY, account TEXT NOT NULL, dollars REAL NOT NULL);
+
 -- Which reply is a reader's label for which prose. The manifest names the reader that counts.
 CREATE TABLE readings (
     trial TEXT NOT NULL REFERENCES trials,

@@ -1,5 +1,6 @@
 """Reads YAML files into schemas, and reports each mistake with its file and line."""
 
+import re
 from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, TypeVar
@@ -55,6 +56,18 @@ def _read(path: Path) -> bytes:
 
 class Unquoted(str):
     """A scalar without quotes, for the few places where no schema says what type it has."""
+
+
+def typed(value: Any) -> Any:
+    """Parameters have no schema here, so an unquoted number or boolean is read as one."""
+    if isinstance(value, dict):
+        return {key: typed(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [typed(each) for each in value]
+    if isinstance(value, Unquoted):
+        read = YAML(typ="safe").load(value) if re.fullmatch(r"[\w.+-]+", value) else None
+        return read if isinstance(read, bool | int | float) else str(value)
+    return value
 
 
 class YamlFile:
