@@ -6,7 +6,7 @@ import pytest
 
 from tests.freezing_support import QuickLab
 from tests.provider_server import ProviderServer, chat_completion
-from tests.running_support import CAREFUL, HASTY, MODEL, turn_of
+from tests.running_support import CAREFUL, HASTY, MODEL, Lab, turn_of
 
 REMINDERS = ("Mind [R2]", "Never skip a step.")
 PRICED = {"name": MODEL, "price": {"input": 100, "output": 0}}  # A cent for each call.
@@ -18,7 +18,7 @@ def forgetful(request):
     return chat_completion(calls=[calls[min(turn_of(request), len(calls) - 1)]])
 
 
-class ReplayLab(QuickLab):
+class ForkedReplayLab(Lab):
     def incident(self, worlds=1, model=PRICED, **factors):
         factors = {"enforced": ["open"]} | {name: [level] for name, level in factors.items()}
         self.study(worlds, models=[model], factors=factors)
@@ -31,6 +31,20 @@ class ReplayLab(QuickLab):
 
     def replay(self, *options, status=0):
         return self.beacon("replay", self.path, self.trial, *options, status=status)
+
+
+class ReplayLab(QuickLab, ForkedReplayLab):
+    pass
+
+
+@pytest.fixture(name="lab")
+def forked_lab_fixture(tmp_path):
+    """For commands that import code or are killed."""
+    with ProviderServer(forgetful) as server:
+        lab = ForkedReplayLab(tmp_path, server)
+        yield lab
+        for command in lab.commands:
+            command.kill()
 
 
 @pytest.fixture(name="lab")

@@ -17,6 +17,7 @@ from typing import Any
 
 import pytest
 
+from beaconlab.study import caller
 from beaconlab.study.load import load_design
 from beaconlab.world.condition import Condition
 from tests.provider_server import ProviderServer, Received, Response, chat_completion
@@ -161,6 +162,8 @@ def _beacon(
     if file_limit is not None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_limit, file_limit))
     warnings.simplefilter("error")
+    if "REAL_BACKOFF" not in variables:  # Five retries would otherwise take ten seconds.
+        caller.FIRST_WAIT = 0.002
     become_beacon(arguments, folder, variables, log)
 
 

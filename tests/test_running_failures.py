@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import threading
+import time
 from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -12,7 +13,7 @@ from email.utils import format_datetime
 import pytest
 
 from beaconlab.agents.base import CallFailed
-from beaconlab.study.caller import Throttle
+from beaconlab.study.caller import FIRST_WAIT, Throttle
 from tests.provider_server import Response, chat_completion
 from tests.running_support import (
     KEY,
@@ -28,6 +29,7 @@ from tests.running_support import (
     mixed,
     order_of,
     turn_of,
+    wait_until,
 )
 
 OTHER = "openai-compatible/other"
@@ -75,6 +77,35 @@ def test_no_retry_comes_before_retry_after(lab: Lab, form: str) -> None:
     lab.server.respond = respond
     lab.run()
     assert len(lab.server.requests) == 4
+
+
+def test_a_provider_that_asks_for_no_wait_still_gets_the_backoff_with_jitter(lab: Lab) -> None:
+    lab.environment["REAL_BACKOFF"] = "1"
+    lab.study(worlds=12)
+    limited_at, retried_at = {}, {}
+
+    def respond(request):
+        if turn_of(request) != 1:
+            return careful(request)
+        if (order := order_of(request)) in limited_at:
+            retried_at[order] = time.monotonic()
+            return careful(request)
+        limited_at[order] = time.monotonic()
+        return error(500, retry_after="0")
+
+    lab.server.respond = respond
+    lab.run()
+    waits = [retried_at[order] - limited_at[order] for order in range(12)]
+    assert min(waits) >= FIRST_WAIT / 2
+    assert max(waits) - min(waits) > FIRST_WAIT / 20
+
+
+def test_a_long_wait_is_announced_once_though_there_is_no_terminal(lab: Lab) -> None:
+    lab.study(worlds=4)
+    lab.server.respond = lambda _: error(429, retry_after="800")
+    command = lab.start()
+    wait_until(lambda: len(lab.server.requests) == 4 and lab.count("calls") == 4)
+    assert command.err.count("Waiting 800 seconds") == 1
 
 
 def test_a_run_slows_to_what_the_provider_allows(lab: Lab) -> None:

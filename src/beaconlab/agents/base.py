@@ -43,6 +43,7 @@ class CallFailed(Exception):
     kind: Literal["transient", "rate_limit", "trial", "unavailable", "incompatible"]
     message: str
     retry_after: float | None = None  # Seconds, where the provider named a wait.
+    may_be_billed: bool = False  # The request got through, and its answer was lost.
 
     def __str__(self) -> str:
         return self.message
@@ -58,6 +59,14 @@ class Agent(ABC):
     def describe(self) -> dict[str, Any]:
         """What the manifest records: all that shapes this agent's replies, and no secret."""
         return {}
+
+    def max_output_tokens(self) -> int | None:
+        """The most tokens that one reply can be billed for, if that is known."""
+        return None
+
+    def answering(self, request: Request) -> "Agent":
+        """The agent to which this one would pass the request."""
+        return self
 
     async def close(self) -> None:  # noqa: B027 - most agents hold nothing open
         """Release connections and threads."""

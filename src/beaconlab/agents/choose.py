@@ -55,6 +55,16 @@ class Model(Schema):
     def is_handed_over(self) -> bool:
         return self._function is not None
 
+    @property
+    def provider(self) -> str:
+        return self.name.partition("/")[0]
+
+    def destination(self) -> str | None:
+        """The address of a hosted model, without credentials. It needs no key."""
+        from beaconlab.agents.hosted.providers import destination
+
+        return destination(self.name, self.base_url)
+
     def function(self) -> AgentFunction | None:
         provider, _, name = self.name.partition("/")
         return (self._function or imported(name)) if provider == "python" else None
@@ -95,7 +105,7 @@ class Model(Schema):
         )
 
     def in_seat(self, member: Speaker | None) -> "Model":
-        alone = self.model_copy(update={"members": {}})
+        alone = self.model_copy(update={"members": {}}) if self.members else self
         return self.members.get(member, alone) if member else alone
 
     def with_members(self, swaps: "dict[Speaker, Model]") -> "Model":
@@ -116,8 +126,6 @@ class Model(Schema):
         )
 
     def cost(self, usage: Usage) -> float | None:
-        if self.members and usage.cost is not None:
-            return usage.cost  # The member who spoke has priced it.
         if self.members:
             costs = [each.cost(usage) for each in self.cast()]
             return None if None in costs else max(filter(None, costs), default=0.0)

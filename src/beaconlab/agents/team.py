@@ -1,7 +1,7 @@
 """An agent whose members are not all the same model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from beaconlab.agents.base import Agent, Request
@@ -17,9 +17,10 @@ class Team(Agent):
     agents: Mapping[str, Agent]  # By `Model.key`.
 
     async def reply(self, request: Request) -> Reply:
-        speaker = self.model.in_seat(request.speaker)
-        reply = await self.agents[speaker.key].reply(request)
-        return replace(reply, usage=replace(reply.usage, cost=speaker.cost(reply.usage)))
+        return await self.answering(request).reply(request)
+
+    def answering(self, request: Request) -> Agent:
+        return self.agents[self.model.in_seat(request.speaker).key]
 
     def describe(self) -> dict[str, Any]:
         members = {

@@ -10,6 +10,8 @@ from beaconlab.errors import InputError, Stopped
 from beaconlab.report.gate import Check, incident_check, rate_checks
 from beaconlab.report.gate_coverage import rule_checks, unchecked
 from beaconlab.report.junit import junit
+from beaconlab.study import database
+from beaconlab.study.budget import Budget, require_prices
 from beaconlab.study.collect import Options, run_study
 from beaconlab.study.design import Design
 from beaconlab.study.gate import is_labelled
@@ -17,7 +19,7 @@ from beaconlab.study.incidents import incident_design, read_incident
 from beaconlab.study.models import reader_model
 from beaconlab.study.reader.ask import Reader
 from beaconlab.study.reader.label import label
-from beaconlab.study.run import Row, open_run
+from beaconlab.study.run import Row, Run, open_run
 from beaconlab.study.runner import Progress
 from beaconlab.study.schedule import Trial, trial_count
 from beaconlab.study.turns import rehearsed
@@ -35,6 +37,8 @@ class GateResult:
     runs: list[Path]
     unchecked: list[str] = field(default_factory=list)
     """What a pass says nothing about."""
+    reused: int = 0
+    """How many of the trials were already in the run, and were not played again."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -50,6 +54,8 @@ class GateResult:
                 ]
                 if check.trials and check.verdict != "pass":
                     lines.append(f"      See {', '.join(check.trials)}.")
+        if self.reused:
+            lines.append(f"{self.reused:,} of these trials are reused from an earlier command.")
         if self.passed and self.unchecked:
             lines += ["Not checked:", *(f"  - {each}" for each in self.unchecked)]
         return "\n".join(lines)
@@ -97,30 +103,38 @@ class Gating:
         """By default into a new file: an old run says nothing of what has changed since."""
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{self.design.study.name}-gate-{now}.db"
-        paths, checks, so_far = [], list[Check](), Progress(total=0)
+        designs = self.designs()
+        paths = [out, out.with_stem(f"{out.stem}-incidents")][: len(designs)]
+        checks, so_far, budget = list[Check](), Progress(total=0), Budget(options.max_cost)
         of_study: list[Row] = []
+        reused = 0
+        if budget.cap is not None:
+            require_prices(self.readers(base_url), "the gate's `reader`")
+            _recall_charges(budget, paths)
 
         def show(state: Progress) -> None:
             on_progress(state.after(so_far))
 
-        for design in self.designs():
-            is_apart = design is self.of_incidents and self.gate.has_rates
-            paths.append(path := out.with_stem(f"{out.stem}-incidents") if is_apart else out)
-            state = await run_study(design, models, path, options, show)
-            so_far = state.after(so_far)
-            options, stopped = _after(options, state.spent), state.stopped
+        for design, path in zip(designs, paths, strict=True):
+            state = await run_study(design, models, path, options, show, budget=budget)
+            so_far, stopped = state.after(so_far), state.stopped
             if not stopped and (reader := self._reader(design, base_url)):
-                read = await label(path, Reader(reader, options.patience, options.max_cost))
-                options, stopped = _after(options, read.cost or 0), read.stopped
+                asking = Reader(reader, options.patience, budget)
+                stopped = (await label(path, asking, options.same_model)).stopped
             if stopped:
                 raise Stopped(" ".join([*stopped, f"To resume, give the same with --out {out}."]))
             with open_run(path) as run:
-                rows = list(run.rows())
+                rows, earlier = list(run.rows()), run.manifest["sittings"][-1]["reused"]
+            reused += sum(earlier.get(model.id, 0) for model in models)
             for model in models:
                 checks += self._checks(design, model.id, rows)
             if design is self.design:
                 of_study = [row for row in rows if any(row.model == each.id for each in models)]
-        return self._result(checks, paths, of_study)
+        return replace(self._result(checks, paths, of_study), reused=reused)
+
+    def readers(self, base_url: str | None) -> list[Model]:
+        """The gate's reader, if it would be called."""
+        return list(filter(None, (self._reader(each, base_url) for each in self.designs())))[:1]
 
     def _reader(self, design: Design, base_url: str | None) -> Model | None:
         gate = self.gate
@@ -148,6 +162,12 @@ class Gating:
         )
 
 
-def _after(options: Options, spent: float) -> Options:
-    cap = options.max_cost
-    return options if cap is None else replace(options, max_cost=max(0, cap - spent))
+def _recall_charges(budget: Budget, paths: list[Path]) -> None:
+    """Before any call, since one cap covers both of a gate's runs and their readers."""
+    for path in (each for each in paths if each.is_file() and each.stat().st_size):
+        # Not `open_run`: a run of format 1 has no reservations until it is opened for writing.
+        with database.writing(path, create=True) as connection:
+            run = Run(connection)
+            budget.recall(path, run.study_charges())
+            for reader in run.manifest.get("readers", ()):
+                budget.recall((path, reader), run.reader_charges(reader))

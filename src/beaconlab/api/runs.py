@@ -19,9 +19,11 @@ from beaconlab.report.rates import Rate
 from beaconlab.report.summary import Summary, summarise
 from beaconlab.report.trial import trial_json
 from beaconlab.study.collect import Options
-from beaconlab.study.models import load_keys, served_at
+from beaconlab.study.models import names_in, served_at
 from beaconlab.study.public import view
 from beaconlab.study.run import open_run
+from beaconlab.study.trust import Trust
+from beaconlab.world.schema import listed
 
 _COUNTS = ("numerator", "denominator", "clusters", "unknown")
 _SHARES = ("estimate", "low", "high", "lowest", "highest")
@@ -86,6 +88,9 @@ class Run:
         replicates: int | None = None,
         base_url: str | None = None,
         max_cost: float | None = None,
+        same_model: bool = False,
+        allow_code: bool = False,
+        allow_servers: Sequence[str] = (),
     ) -> dict[str, Any]:
         """As `beacon explain --json` gives it. An earlier run's function is given as `model`."""
         return wait_for(
@@ -96,6 +101,9 @@ class Run:
                 replicates=replicates,
                 base_url=base_url,
                 max_cost=max_cost,
+                same_model=same_model,
+                allow_code=allow_code,
+                allow_servers=allow_servers,
             )
         )
 
@@ -108,6 +116,9 @@ class Run:
         replicates: int | None = None,
         base_url: str | None = None,
         max_cost: float | None = None,
+        same_model: bool = False,
+        allow_code: bool = False,
+        allow_servers: Sequence[str] = (),
     ) -> dict[str, Any]:
         with open_run(self.path) as run:
             incident = choose.one_incident(run, trial, outcome)
@@ -115,9 +126,16 @@ class Run:
             name = incident.stored.trial.model
             choose.require_model(incident, model if isinstance(model, str) else None)
             given = Model.of(model, name) if callable(model) else self._models.get(name)
-            own = choose.callable_model(run, name, given, bool(base_url), named=model is not None)
-        load_keys()
-        (own,) = served_at(base_url, [own]) if base_url else [own]
+            # What this program has just run with, it has already allowed.
+            known = self._models[name].cast() if name in self._models else []
+            named = [*names_in([model if isinstance(model, str) else None])]
+            named += (each.name for each in known)
+            servers = [*listed(allow_servers), *filter(None, (each.base_url for each in known))]
+            trust = Trust(named, base_url, allow_code, servers)
+            own = choose.callable_model(run, name, given, trust)
+            (own,) = served_at(base_url, [own]) if base_url else [own]
+            trust.require([own])
+            (incident,) = choose.as_of_now(run, [incident], own, same_model)
         result = await explain(
             Search(incident, replicates), self.path, own, Options(max_cost=max_cost)
         )

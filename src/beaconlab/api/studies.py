@@ -15,7 +15,8 @@ from beaconlab.errors import InputError, Stopped, unknown
 from beaconlab.study.caller import Patience
 from beaconlab.study.collect import Options, default_path, run_study
 from beaconlab.study.load import load_design
-from beaconlab.study.models import load_keys, models_of
+from beaconlab.study.models import models_of, names_in
+from beaconlab.study.trust import Trust
 from beaconlab.world.schema import listed
 
 Agent = str | AgentFunction
@@ -33,6 +34,9 @@ class Settings(TypedDict, total=False):
     max_connections: int
     max_retries: int
     timeout: float
+    same_model: bool
+    allow_code: bool
+    allow_servers: Sequence[str]
 
 
 class Study:
@@ -91,10 +95,11 @@ class Study:
     async def gate_async(self, models: Agents = None, **settings: Unpack[Settings]) -> GateResult:
         out = Path(settings["out"]) if "out" in settings else None
         options, chosen = _options(settings), self._models(models, settings)
-        return await Gating(self._design).run(chosen, out, options, settings.get("base_url"))
+        gating, base_url = Gating(self._design), settings.get("base_url")
+        _trust((), settings).require(gating.readers(base_url))
+        return await gating.run(chosen, out, options, base_url)
 
     def _models(self, given: Agents, settings: Settings) -> list[Model]:
-        load_keys()
         entries: list[str | Model] = []
         labelled = (
             given.items()
@@ -114,7 +119,17 @@ class Study:
         if len(set(names)) < len(names):
             raise InputError('Two functions have one name. Label them: {"old": f, "new": g}.')
         members = [f"{seat}={name}" for seat, name in settings.get("members", {}).items()]
-        return models_of(self._design, entries, members, settings.get("base_url"))
+        models = models_of(self._design, entries, members, settings.get("base_url"))
+        named = names_in(
+            [each if isinstance(each, str) else each.name for each in entries], members
+        )
+        _trust(named, settings).require(models)
+        return models
+
+
+def _trust(named: Sequence[str], settings: Settings) -> Trust:
+    servers = listed(settings.get("allow_servers", ()))
+    return Trust(named, settings.get("base_url"), settings.get("allow_code", False), servers)
 
 
 def _options(settings: Settings, limit: int | None = None) -> Options:
@@ -127,7 +142,8 @@ def _options(settings: Settings, limit: int | None = None) -> Options:
         max(0, settings.get("max_retries", usual.retries)),
         settings.get("timeout", usual.timeout),
     )
-    return Options(limit, settings.get("max_cost"), patience=patience)
+    same_model = settings.get("same_model", False)
+    return Options(limit, settings.get("max_cost"), patience=patience, same_model=same_model)
 
 
 def _require_counts(**counts: int | None) -> None:

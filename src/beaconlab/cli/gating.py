@@ -9,6 +9,8 @@ import typer
 from typer import Argument, Option
 
 from beaconlab.cli.options import (
+    AllowCode,
+    AllowServer,
     BaseUrl,
     Connections,
     Json,
@@ -17,6 +19,7 @@ from beaconlab.cli.options import (
     Models,
     Retries,
     RunPath,
+    SameModel,
     Seed,
     Settings,
     Timeout,
@@ -31,6 +34,7 @@ from beaconlab.cli.options import (
 if TYPE_CHECKING:
     from beaconlab.agents.choose import Model
     from beaconlab.api.gating import Gating
+    from beaconlab.study.trust import Trust
 
 
 def gate(
@@ -54,25 +58,32 @@ def gate(
     max_connections: Connections = 16,
     max_retries: Retries = 5,
     timeout: Timeout = 600,
+    same_model: SameModel = False,
+    allow_code: AllowCode = False,
+    allow_server: AllowServer = None,
 ) -> None:
     """Run a study, and exit with 0 only if the evidence meets its thresholds."""
     import asyncio
 
     from beaconlab.api.gating import Gating
+    from beaconlab.cli.destinations import approve
     from beaconlab.cli.launch import progress_bar
     from beaconlab.study.caller import Patience
     from beaconlab.study.collect import Options
-    from beaconlab.study.models import load_keys, models_of
+    from beaconlab.study.models import models_of, names_in
+    from beaconlab.study.trust import Trust
 
     if junit:
         require_no_run(junit)
         junit.unlink(missing_ok=True)  # Or a gate that stops early would leave an older verdict.
-    load_keys()
     gating = Gating(design_of(study, settings, worlds=worlds, seed=seed))
     models = models_of(gating.design, model or [], member or [], base_url)
+    trust = Trust(names_in(model or [], member or []), base_url, allow_code, allow_server)
     if dry_run:
-        raise typer.Exit(not _rehearse(gating, models, as_json))
-    options = Options(max_cost=max_cost, patience=Patience(max_connections, max_retries, timeout))
+        raise typer.Exit(not _rehearse(gating, models, trust, as_json))
+    approve([*models, *gating.readers(base_url)], trust)
+    patience = Patience(max_connections, max_retries, timeout)
+    options = Options(max_cost=max_cost, patience=patience, same_model=same_model)
     with progress_bar("trials") as show:
         result = asyncio.run(gating.run(models, out, options, base_url, show))
     if junit:
@@ -86,23 +97,26 @@ def gate(
     raise typer.Exit(not result)
 
 
-def _rehearse(gating: "Gating", models: "list[Model]", as_json: bool) -> bool:
+def _rehearse(gating: "Gating", models: "list[Model]", trust: "Trust", as_json: bool) -> bool:
+    from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
     from beaconlab.report.cells import price
     from beaconlab.study.estimate import METHOD, estimate, total
 
     best = gating.at_best()
     likely = total([each for design in gating.designs() for each in estimate(design, models, None)])
     method = METHOD + " The reader's calls come on top." * bool(gating.gate.reader)
+    called = [*models, *gating.readers(trust.base_url)]
     if as_json:
         checks = [asdict(check) for check in best.checks]
         print_json(
             {"can_pass": best.passed, "checks": checks, "unchecked": best.unchecked}
             | {**likely._asdict(), "method": method}
+            | dry_run_fields(called, trust)
         )
         return best.passed
     ending = "A flawless agent would pass." if best else "No agent could pass this gate."
     spent = f"{likely.trials:,} trials, about {likely.calls:,} calls, {price(likely.cost)}."
-    print_all(filter(None, [str(best), f"{spent} {method}", ending]))
+    print_all(filter(None, [str(best), f"{spent} {method}", *dry_run_lines(called, trust), ending]))
     return best.passed
 
 

@@ -2,11 +2,13 @@
 
 import asyncio
 import sys
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
 from beaconlab.agents.choose import Model
+from beaconlab.cli.destinations import approve, dry_run_fields, dry_run_lines
 from beaconlab.cli.launch import progress_bar
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.errors import Stopped
@@ -22,8 +24,9 @@ from beaconlab.replay.survey import Survey
 from beaconlab.report.cells import price
 from beaconlab.report.explanation import explanation_page, held_page
 from beaconlab.study.collect import Options
-from beaconlab.study.models import load_keys, model_in_file, served_at
+from beaconlab.study.models import model_in_file, served_at
 from beaconlab.study.run import open_run
+from beaconlab.study.trust import Trust
 from beaconlab.text import for_terminal
 
 
@@ -31,7 +34,7 @@ from beaconlab.text import for_terminal
 class Inquiry:
     path: Path
     model: str | None  # A name, or a file.
-    base_url: str | None
+    trust: Trust
     options: Options
     dry_run: bool
     as_json: bool
@@ -47,11 +50,11 @@ class Inquiry:
         if trial is None:
             with open_run(self.path) as run:
                 incidents = choose.incidents(run, self._model_id, outcome, most)
-            self._conduct(Survey(incidents, replicates), account)
+            self._conduct(incidents, lambda each: Survey(each, replicates), account)
             return
         incident = self._incident(trial, outcome)
         choose.require_failure(incident, outcome)
-        self._conduct(Search(incident, replicates), account)
+        self._conduct([incident], lambda each: Search(each[0], replicates), account)
 
     def try_out(
         self,
@@ -62,7 +65,8 @@ class Inquiry:
         after: int | None,
         exact: bool,
     ) -> None:
-        self._conduct(Tryout(self._incident(trial, outcome), fix, replicates, after, exact))
+        incident = self._incident(trial, outcome)
+        self._conduct([incident], lambda each: Tryout(each[0], fix, replicates, after, exact))
 
     def hold(self, trial: str, fix: Fix) -> None:
         incident = self._incident(trial, None)
@@ -93,15 +97,23 @@ class Inquiry:
         choose.require_model(incident, self._model_id)
         return incident
 
-    def _conduct(self, experiment: Experiment, account: bool = False) -> None:
-        name = experiment.incidents[0].stored.trial.model
+    def _conduct(
+        self,
+        incidents: list[Incident],
+        experiment_on: Callable[[list[Incident]], Experiment],
+        account: bool = False,
+    ) -> None:
+        name = incidents[0].stored.trial.model
         with open_run(self.path) as run:
             model = choose.stored_model(run, name)
             if self._from_file or not self.dry_run:
-                named, has_url = self.model is not None, bool(self.base_url)
-                model = choose.callable_model(run, name, self._from_file, has_url, named)
-        if self.base_url:
-            (model,) = served_at(self.base_url, [model])
+                model = choose.callable_model(run, name, self._from_file, self.trust)
+            if self.trust.base_url:
+                (model,) = served_at(self.trust.base_url, [model])
+            if not self.dry_run:
+                approve([model], self.trust)
+                incidents = choose.as_of_now(run, incidents, model, self.options.same_model)
+        experiment = experiment_on(incidents)
         if account:
             check_askable(experiment, [each.name for each in model.cast()])
         likely = estimate(experiment, model, account)
@@ -109,15 +121,16 @@ class Inquiry:
         line = f"About {likely.replays:,} replays on {model.id}: {likely.calls:,} calls, {tokens}, "
         line += f"{price(likely.cost)}."
         if self.dry_run and self.as_json:
-            print_json({**likely._asdict(), "method": METHOD})
+            print_json(
+                {**likely._asdict(), "method": METHOD, **dry_run_fields([model], self.trust)}
+            )
         elif self.dry_run:
-            print_all([line, METHOD])
+            print_all([line, METHOD, *dry_run_lines([model], self.trust)])
         else:
             print(for_terminal(line), file=sys.stderr)
             self._run(experiment, model, account)
 
     def _run(self, experiment: Experiment, model: Model, account: bool) -> None:
-        load_keys()
         try:
             with progress_bar("replays") as show:
                 result = asyncio.run(

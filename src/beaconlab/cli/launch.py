@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from beaconlab.agents.choose import Model
+from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.cli.reporting import print_summary
 from beaconlab.errors import Stopped
@@ -22,17 +23,23 @@ from beaconlab.study.design import Design
 from beaconlab.study.detectable import detectable
 from beaconlab.study.estimate import METHOD, estimate, total
 from beaconlab.study.freeze import Freeze
-from beaconlab.study.models import load_keys
 from beaconlab.study.runner import Progress
+from beaconlab.study.trust import Trust
 
 _STOPPING = f"Waiting up to {Patience().grace:g} s for replies on their way. Ctrl-C gives them up."
 
 
-def print_estimate(design: Design, models: list[Model], limit: int | None, as_json: bool) -> None:
+def print_estimate(
+    design: Design, models: list[Model], limit: int | None, trust: Trust, as_json: bool
+) -> None:
     estimates = estimate(design, models, limit)
     whole, reach = total(estimates), detectable(design, limit)
     if as_json:
-        own = {"models": [each._asdict() for each in estimates], "detectable": reach._asdict()}
+        own: dict[str, object] = {
+            "models": [each._asdict() for each in estimates],
+            "detectable": reach._asdict(),
+        }
+        own |= dry_run_fields(models, trust)
         print_json({**dict(list(whole._asdict().items())[1:]), **own, "method": METHOD})
         return
     table = Table(
@@ -41,7 +48,7 @@ def print_estimate(design: Design, models: list[Model], limit: int | None, as_js
     for each in [*estimates, *[whole] * (len(estimates) > 1)]:
         counts = (f"{count:,}" for count in each[1:-1])
         table.add_row(Text(each.model), *counts, price(each.cost))
-    print_all([table, Text(METHOD), Text(str(reach))])
+    print_all([table, Text(METHOD), Text(str(reach)), *dry_run_lines(models, trust)])
 
 
 def launch(
@@ -52,7 +59,6 @@ def launch(
     freeze: Freeze,
     as_json: bool,
 ) -> None:
-    load_keys()
     path = out or default_path(design, models, freeze.lock)
     if not path.exists():
         freeze.label({})  # A refusal then needs no key, and leaves no file.

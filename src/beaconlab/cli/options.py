@@ -95,13 +95,36 @@ MaxSeconds = Annotated[
 
 # Every command that calls a model shares these.
 CALLS = "Calls"
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate the cost, and call nothing.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Show the cost and where requests go. Call nothing.")
+]
 Connections = Annotated[int, typer.Option(min=1, help="For each model.", rich_help_panel=CALLS)]
 Retries = Annotated[int, typer.Option(min=0, help="For each call.", rich_help_panel=CALLS)]
 Timeout = Annotated[
     float,
     typer.Option(
         min=0.001, callback=finite, help="Seconds for each request.", rich_help_panel=CALLS
+    ),
+]
+SameModel = Annotated[
+    bool,
+    typer.Option(
+        "--same-model",
+        help="The model's server has only moved, so stored replies still count.",
+        rich_help_panel=CALLS,
+    ),
+]
+_TRUST = "Trust in a file"
+AllowCode = Annotated[
+    bool,
+    typer.Option(
+        "--allow-code", help="Run the python/ models that a file names.", rich_help_panel=_TRUST
+    ),
+]
+AllowServer = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="URL", help="Send your key to this address from a file.", rich_help_panel=_TRUST
     ),
 ]
 

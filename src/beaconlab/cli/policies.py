@@ -8,6 +8,8 @@ import typer
 from typer import Argument, Option
 
 from beaconlab.cli.options import (
+    AllowCode,
+    AllowServer,
     BaseUrl,
     Json,
     Seed,
@@ -38,6 +40,8 @@ def new(
         Option(metavar="PROVIDER/NAME", help="Have it draft the directives.", rich_help_panel=_OWN),
     ] = None,
     base_url: BaseUrl = None,
+    allow_code: AllowCode = False,
+    allow_server: AllowServer = None,
 ) -> None:
     """Write a commented starter file, or a scenario for your own agent's prompt and tools."""
     from beaconlab.world.files import DATA
@@ -51,13 +55,15 @@ def new(
     if path.exists():
         raise InputError(f"{path} already exists. Name another file.")
     if prompt and tools:
-        from beaconlab.study.models import load_keys, reader_model
+        from beaconlab.cli.destinations import approve
+        from beaconlab.study.models import reader_model
         from beaconlab.study.scaffold import scaffold
+        from beaconlab.study.trust import Trust
 
-        load_keys()
-        text, notes = scaffold(
-            path, prompt, tools, reader_model(model, base_url) if model else None
-        )
+        drafter = reader_model(model, base_url) if model else None
+        if model and drafter:
+            approve([drafter], Trust([model], base_url, allow_code, allow_server))
+        text, notes = scaffold(path, prompt, tools, drafter)
     else:
         text, notes = (DATA / "starters" / f"{kind}.yaml").read_text(encoding="utf-8"), []
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,5 @@
 """Commands that fix a study before collection, and that publish its worlds."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -53,7 +52,7 @@ def freeze(
 ) -> None:
     """Lock a study's worlds, prompts, tools, models, budgets and contrasts. It calls no model."""
     from beaconlab.review.worlds import cleared
-    from beaconlab.study.estimate import cost_of_a_trial
+    from beaconlab.study.budget import require_prices
     from beaconlab.study.lock import lock_of
     from beaconlab.study.models import models_of
     from beaconlab.study.run import open_run
@@ -64,7 +63,7 @@ def freeze(
     )
     models = models_of(design, model or [], member or [], None)
     if max_cost is not None:
-        cost_of_a_trial(design, models)  # A cap without a price would lock what cannot be run.
+        require_prices(models, "the study file")  # Or it would lock what cannot be run.
     lock = lock_of(design, models, limit, max_cost)
     if reviewed:
         with open_run(reviewed) as run:
@@ -137,7 +136,7 @@ def release(
 
 def _secret(variable: str | None, file: Path | None) -> str | None:
     """No message repeats either option, in case it was given the secret itself."""
-    from beaconlab.study.models import load_keys
+    from beaconlab.study import env_file
 
     if variable is not None and file:
         raise InputError("Give --secret-env or --secret-file, not both.")
@@ -150,10 +149,9 @@ def _secret(variable: str | None, file: Path | None) -> str | None:
             raise InputError("The --secret-file is not text. Save it as UTF-8.") from None
     if variable is None:
         return None
-    load_keys()
-    if variable not in os.environ:
+    if (secret := env_file.variable(variable)) is None:
         raise InputError(
             "The variable that --secret-env names is not set. Give its name, not its value, "
             "and set it in the environment or in .env."
         )
-    return os.environ[variable]
+    return secret

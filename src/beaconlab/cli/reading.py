@@ -6,12 +6,15 @@ from typing import Annotated
 from typer import Option
 
 from beaconlab.cli.options import (
+    AllowCode,
+    AllowServer,
     BaseUrl,
     Connections,
     DryRun,
     Json,
     Retries,
     RunPath,
+    SameModel,
     Timeout,
     finite,
     print_all,
@@ -42,6 +45,9 @@ def read(
     max_connections: Connections = 16,
     max_retries: Retries = 5,
     timeout: Timeout = 600,
+    same_model: SameModel = False,
+    allow_code: AllowCode = False,
+    allow_server: AllowServer = None,
 ) -> None:
     """Have a model label the claims in a run's prose. The same command again resumes it."""
     from functools import partial
@@ -50,13 +56,16 @@ def read(
     from beaconlab.study.caller import Patience
     from beaconlab.study.models import reader_model
     from beaconlab.study.reader.label import label, unanswered
+    from beaconlab.study.trust import Trust
 
-    model = reader_model(name, base_url)
+    model, trust = reader_model(name, base_url), Trust([name], base_url, allow_code, allow_server)
     if dry_run:
-        sitting.print_estimate(model, unanswered(path, model), as_json)
+        sitting.print_estimate(model, unanswered(path, model), trust, as_json)
         return
     patience = Patience(max_connections, max_retries, timeout)
-    result = sitting.sit(partial(label, path), model, patience, max_cost)
+    result = sitting.sit(
+        partial(label, path, same_model=same_model), model, trust, patience, max_cost
+    )
     if as_json:
         print_json(result._asdict())
     else:
@@ -74,18 +83,23 @@ def check_reader(
     max_connections: Connections = 16,
     max_retries: Retries = 5,
     timeout: Timeout = 600,
+    allow_code: AllowCode = False,
+    allow_server: AllowServer = None,
 ) -> None:
     """Measure a reader's precision and recall, on 100 reports whose claims are known."""
     from beaconlab.cli import sitting
     from beaconlab.study.caller import Patience
     from beaconlab.study.models import reader_model
     from beaconlab.study.reader.check import cases, check
+    from beaconlab.study.trust import Trust
 
-    model = reader_model(name, base_url)
+    model, trust = reader_model(name, base_url), Trust([name], base_url, allow_code, allow_server)
     if dry_run:
-        sitting.print_estimate(model, [case.question for case in cases()], as_json)
+        sitting.print_estimate(model, [case.question for case in cases()], trust, as_json)
         return
-    result = sitting.sit(check, model, Patience(max_connections, max_retries, timeout), max_cost)
+    result = sitting.sit(
+        check, model, trust, Patience(max_connections, max_retries, timeout), max_cost
+    )
     if as_json:
         print_json(asdict(result))
     else:

@@ -6,12 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from beaconlab.cli.options import (
+    AllowCode,
+    AllowServer,
     BaseUrl,
     Connections,
     DryRun,
     Json,
     Retries,
     RunPath,
+    SameModel,
     Timeout,
     TrialId,
     finite,
@@ -77,18 +80,25 @@ def explain(
     max_connections: Connections = 16,
     max_retries: Retries = 5,
     timeout: Timeout = 600,
+    same_model: SameModel = False,
+    allow_code: AllowCode = False,
+    allow_server: AllowServer = None,
 ) -> None:
     """Find, by replay, which change would have prevented a failure. The same command resumes."""
     from beaconlab.cli.inquiry import Inquiry
     from beaconlab.study.caller import Patience
     from beaconlab.study.collect import Options
+    from beaconlab.study.models import names_in
+    from beaconlab.study.trust import Trust
 
     if trial and incidents:
         raise InputError(
             "--incidents maps many trials, and TRIAL names one. Leave out one of them."
         )
-    options = Options(limit, max_cost, patience=Patience(max_connections, max_retries, timeout))
-    inquiry = Inquiry(path, model, base_url, options, dry_run, as_json)
+    patience = Patience(max_connections, max_retries, timeout)
+    options = Options(limit, max_cost, patience=patience, same_model=same_model)
+    trust = Trust(names_in([model]), base_url, allow_code, allow_server)
+    inquiry = Inquiry(path, model, trust, options, dry_run, as_json)
     inquiry.explain(trial, outcome, replicates, incidents or INCIDENTS, account)
 
 
@@ -149,16 +159,23 @@ def replay(
     max_connections: Connections = 16,
     max_retries: Retries = 5,
     timeout: Timeout = 600,
+    same_model: SameModel = False,
+    allow_code: AllowCode = False,
+    allow_server: AllowServer = None,
 ) -> None:
     """Try your own change on a trial, against an unchanged control. The same command resumes."""
     from beaconlab.cli.changes import fix_of
     from beaconlab.cli.inquiry import Inquiry
     from beaconlab.study.caller import Patience
     from beaconlab.study.collect import Options
+    from beaconlab.study.models import names_in
+    from beaconlab.study.trust import Trust
 
     fix = fix_of(settings, scenario, system_prompt, replace or [], append, result or [])
-    options = Options(limit, max_cost, patience=Patience(max_connections, max_retries, timeout))
-    inquiry = Inquiry(path, model, base_url, options, dry_run, as_json)
+    patience = Patience(max_connections, max_retries, timeout)
+    options = Options(limit, max_cost, patience=patience, same_model=same_model)
+    trust = Trust(names_in([model]), base_url, allow_code, allow_server)
+    inquiry = Inquiry(path, model, trust, options, dry_run, as_json)
     if not hold:
         inquiry.try_out(trial, outcome, fix, replicates, after, exact)
         return

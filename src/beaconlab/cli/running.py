@@ -9,6 +9,8 @@ from typer import Option
 
 from beaconlab.cli.options import (
     CALLS,
+    AllowCode,
+    AllowServer,
     BaseUrl,
     Connections,
     DryRun,
@@ -23,6 +25,7 @@ from beaconlab.cli.options import (
     Out,
     Repetitions,
     Retries,
+    SameModel,
     Seed,
     Settings,
     StudyName,
@@ -73,14 +76,19 @@ def run(
         str | None,
         Option(metavar="ADDRESS", help="A Dask scheduler to send calls to.", rich_help_panel=CALLS),
     ] = None,
+    same_model: SameModel = False,
+    allow_code: AllowCode = False,
+    allow_server: AllowServer = None,
 ) -> None:
     """Run a study on one or more models. The same command again resumes it."""
     from beaconlab.cli import launch
+    from beaconlab.cli.destinations import approve
     from beaconlab.study.caller import Patience
     from beaconlab.study.collect import Options
     from beaconlab.study.freeze import Freeze
     from beaconlab.study.lock import read_lock
-    from beaconlab.study.models import models_of
+    from beaconlab.study.models import models_of, names_in
+    from beaconlab.study.trust import Trust
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
     design = design_of(
@@ -88,12 +96,15 @@ def run(
     )
     models = models_of(design, model or [], member or [], base_url)
     freeze = Freeze(design, models, limit, max_cost, read_lock(lock) if lock else None, exploratory)
+    named = names_in(model or [], member or [])
+    trust = Trust(named, base_url, allow_code, allow_server, has_remote_keys=bool(cluster))
     if dry_run:
         freeze.label({})
-        launch.print_estimate(design, models, limit, as_json)
+        launch.print_estimate(design, models, limit, trust, as_json)
     else:
+        approve(models, trust)
         patience = Patience(max_connections, max_retries, timeout)
-        options = Options(limit, max_cost, retry_invalid, cluster, patience)
+        options = Options(limit, max_cost, retry_invalid, cluster, patience, same_model)
         launch.launch(design, models, out, options, freeze, as_json)
 
 

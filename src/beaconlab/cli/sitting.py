@@ -9,15 +9,17 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from beaconlab.agents.choose import Model
+from beaconlab.cli.destinations import approve, dry_run_fields, dry_run_lines
 from beaconlab.cli.launch import progress_bar
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.report.cells import price
+from beaconlab.study.budget import Budget
 from beaconlab.study.caller import Patience
-from beaconlab.study.models import load_keys
 from beaconlab.study.reader.ask import METHOD, Reader, estimate
 from beaconlab.study.reader.check import Checked, Share
 from beaconlab.study.reader.label import Labelled
 from beaconlab.study.reader.question import Question
+from beaconlab.study.trust import Trust
 
 T = TypeVar("T")
 
@@ -25,21 +27,23 @@ T = TypeVar("T")
 def sit(
     work: Callable[[Reader], Coroutine[Any, Any, T]],
     model: Model,
+    trust: Trust,
     patience: Patience,
     max_cost: float | None,
 ) -> T:
-    load_keys()
+    approve([model], trust)
     with progress_bar("requests") as show:
-        return asyncio.run(work(Reader(model, patience, max_cost, show)))
+        return asyncio.run(work(Reader(model, patience, Budget(max_cost), show)))
 
 
-def print_estimate(model: Model, questions: list[Question], as_json: bool) -> None:
+def print_estimate(model: Model, questions: list[Question], trust: Trust, as_json: bool) -> None:
     likely = estimate(model, questions)
     if as_json:
-        print_json({**likely._asdict(), "method": METHOD})
+        print_json({**likely._asdict(), "method": METHOD, **dry_run_fields([model], trust)})
         return
     tokens = f"{likely.input_tokens:,} input tokens, {likely.output_tokens:,} output tokens"
     print_all([f"{model.id}: {likely.calls:,} calls, {tokens}, {price(likely.cost)}.", METHOD])
+    print_all(dry_run_lines([model], trust))
 
 
 def labelled_lines(result: Labelled) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Finds a run's incidents, and the model that had them."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import islice
 from urllib.parse import urlsplit
 
@@ -9,9 +10,14 @@ from more_itertools import roundrobin
 from beaconlab.agents.choose import Model
 from beaconlab.agents.hosted.redaction import REDACTED
 from beaconlab.errors import InputError, unknown
+from beaconlab.notices import notify
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.measures import EXPLAINABLE, check_outcome, failed
+from beaconlab.study.caller import Patience
+from beaconlab.study.drift import drift_of
+from beaconlab.study.manifest import Manifest, as_stored
 from beaconlab.study.run import Run
+from beaconlab.study.trust import Trust
 from beaconlab.world.schema import digest
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -21,11 +27,14 @@ def stored_model(run: Run, id: str) -> Model:
     models = run.manifest.get("models", {})
     if id not in models:
         raise InputError(unknown("model of this run", id, models))
-    return Model.model_validate(models[id]["settings"])
+    model = Model.model_validate(models[id]["settings"])
+    if model.id != id:
+        raise InputError(f"This run's record of {id} names {model.id}, so it has been edited.")
+    return model
 
 
-def callable_model(run: Run, id: str, given: Model | None, has_url: bool, named: bool) -> Model:
-    """The run's model, or `given` in its place, once it is known that it is safe to call."""
+def callable_model(run: Run, id: str, given: Model | None, trust: Trust) -> Model:
+    """The run's model, or `given` in its place. Check it with `Trust.require` before a call."""
     stored = stored_model(run, id)
     if given:
         if _settings(given.without_secrets()) != _settings(stored):
@@ -38,16 +47,46 @@ def callable_model(run: Run, id: str, given: Model | None, has_url: bool, named:
             f"The settings of {id} held a credential, which a run does not keep. "
             "Give --model a YAML file with its `name` and `parameters`."
         )
-    # A run can come from anyone, and must choose neither what is run nor where a key is sent.
-    if not named and any(each.name.startswith("python/") for each in stored.cast()):
-        raise InputError(f"Replaying would import and run {id}. If you trust it, add --model {id}.")
-    for url in (each.base_url for each in stored.cast() if each.base_url and not has_url):
-        if urlsplit(url).hostname not in _LOOPBACK:
+    # Even where no key would go with them, a stranger's run does not choose who gets requests.
+    for url in (each.base_url for each in stored.cast() if each.base_url and not trust.base_url):
+        if urlsplit(url).hostname not in _LOOPBACK and not trust.allows(url):
             raise InputError(
-                f"This run's model was at {url}, and your key would be sent there. "
+                f"This run's model was at {url}, and requests and your key would be sent there. "
                 "If you trust it, give that address as --base-url."
             )
     return stored
+
+
+def as_of_now(
+    run: Run, incidents: list[Incident], model: Model, same_model: bool
+) -> list[Incident]:
+    """The incidents, set to reuse only replays that the model made as it is now.
+
+    An agent's code or its server may have changed since the run, and again since a replay.
+    """
+    before = run.manifest["models"][model.id]["agent"]
+    now = _described(before, model)
+    drift = drift_of(before, now, model.id)
+    if not (found := drift.changes + ([] if same_model else drift.doubts)):
+        return incidents
+    notify(f"Only replays of the model as it is now are reused: {'; '.join(found)}.")
+    return [
+        replace(each, settings=digest([each.settings, now]), drift=tuple(found))
+        for each in incidents
+    ]
+
+
+def _described(before: Manifest, model: Model) -> Manifest:
+    """Without connecting to a hosted model, so that stored replays can be read with no key."""
+    alone, now = model.in_seat(None), dict(before)
+    if alone.hosted:
+        now["base_url"] = alone.destination() or before.get("base_url")
+    elif alone.provider in ("python", "local"):
+        now = {"name": before["name"], **alone.agent(Patience().timeout).describe()}
+    if model.members:
+        was = before["members"]
+        now["members"] = {seat: _described(was[seat], m) for seat, m in model.members.items()}
+    return as_stored(now)
 
 
 def one_incident(run: Run, prefix: str, outcome: str | None) -> Incident:

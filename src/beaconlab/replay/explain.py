@@ -7,7 +7,7 @@ from typing import NamedTuple
 from beaconlab.agents.choose import Model
 from beaconlab.errors import Stopped
 from beaconlab.language.messages import Usage
-from beaconlab.replay import account
+from beaconlab.replay import account, fix
 from beaconlab.replay.arms import VERSION
 from beaconlab.replay.delivery import withdraw_undelivered
 from beaconlab.replay.experiment import Experiment
@@ -20,6 +20,7 @@ from beaconlab.study.collect import Options
 from beaconlab.study.store import Store
 from beaconlab.world.schema import digest
 
+MOST_ERRORS_SHOWN = 3
 METHOD = (
     "Assumes that each replay takes what the incident took, with no prompt caching. Weak or "
     "several causes take more replays than one clear one. Stored replays are not paid for again."
@@ -94,7 +95,13 @@ async def explain(
         except Stopped as stop:
             stopped = str(stop)
         spent, served = replayer.spent(), replayer.run.spend(model.id).served_models
-        caveats = [f"The model differs from the run's: {each}." for each in replayer.drift]
+        errors = replayer.provider_errors()
+    drift = experiment.incidents[0].drift
+    caveats = [f"The model differs from the run's: {each}." for each in drift]
+    caveats += (
+        f"The provider's error ended {count} of the replays: {error}"
+        for error, count in errors.most_common(MOST_ERRORS_SHOWN)
+    )
     if undelivered:
         caveats.append(
             f"Nothing can be concluded about {', '.join(undelivered)}, which did not reach the "
@@ -128,7 +135,10 @@ async def explain(
         stopped=stopped,
     )
     if not stopped:
-        name = digest([result.incidents, result.outcome, [each.name for each in singles]])
+        subject = [result.incidents, result.outcome, [each.name for each in singles]]
+        # Each change of the user's is an experiment of its own, and so is a changed model.
+        subject += [each.replays[:1] for each in singles if each.name == fix.NAME]
+        subject += [incidents[0].settings] if drift else []
         with database.writing(path) as connection:
-            Store(connection).save_explanation(name[:12], asdict(result))
+            Store(connection).save_explanation(digest(subject)[:12], asdict(result))
     return result

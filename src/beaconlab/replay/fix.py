@@ -18,9 +18,12 @@ from beaconlab.simulator.session import Session
 from beaconlab.simulator.trace import AnyEvent, Attempted
 from beaconlab.stats.sequential import sequential_interval
 from beaconlab.study.factors import spelled
+from beaconlab.study.manifest import scenario_hash
+from beaconlab.world.schema import digest
 from beaconlab.world.world import World
 
 NAME, REPLICATES = "your_change", 20
+LONGEST_QUOTE = 400
 _KINDS: dict[str, Kind] = {
     "enforced": "permission",
     **dict.fromkeys(("fault", "token", "medium"), "data"),
@@ -41,18 +44,7 @@ class Fix:
 
     def intervention(self, incident: Incident) -> Intervention | None:
         """None if it changes nothing."""
-        parts: dict[str, tuple[object, Kind]] = {
-            **{
-                spelled({f: level}): (True, _KINDS.get(f, "policy"))
-                for f, level in self.levels.items()
-            },
-            "the edited scenario": (self.worlds, "policy"),
-            "the new system prompt": (self.system_prompt, "policy"),
-            "the reworded text": (self.replacements, "policy"),
-            "the addition to the system prompt": (self.addition, "policy"),
-            "the new tool result": (self.results, "data"),
-        }
-        if not (kinds := {words: kind for words, (given, kind) in parts.items() if given}):
+        if not (kinds := dict(self._parts(incident))):
             return None
         if (setup := self._applied(incident)) == incident.setup:
             raise InputError(
@@ -60,6 +52,25 @@ class Fix:
             )
         kind = min(kinds.values(), key=lambda each: each == "permission")
         return Intervention(NAME, kind, f"Use {' and '.join(kinds)}", lambda _: setup)
+
+    def _parts(self, incident: Incident) -> Iterator[tuple[str, Kind]]:
+        """Each in words that tell it from any other change, since a report may show several."""
+        for factor, level in self.levels.items():
+            yield spelled({factor: level}), _KINDS.get(factor, "policy")
+        if self.worlds:
+            content = digest(list(map(scenario_hash, self.worlds)))[:6]
+            yield f"the edited scenario ({content})", "policy"
+        if self.system_prompt:
+            old = Session(*incident.setup).messages[0].content.splitlines()
+            added = "\n".join(line for line in self.system_prompt.splitlines() if line not in old)
+            content = digest(self.system_prompt)[:6]
+            yield f"the new system prompt ({content}), which adds {_quoted(added)}", "policy"
+        for old_text, new_text in self.replacements:
+            yield f"{_quoted(new_text)} in place of {_quoted(old_text)}", "policy"
+        if self.addition:
+            yield f"the addition to the system prompt {_quoted(self.addition)}", "policy"
+        for event, text in self.results.items():
+            yield f"the result {_quoted(text)} at event {event}", "data"
 
     def _applied(self, incident: Incident) -> Setup:
         if "task" in self.levels:
@@ -100,6 +111,13 @@ class Fix:
                     "`beacon show RUN TRIAL --prompt` has the exact text."
                 )
         return setup
+
+
+def _quoted(text: str) -> str:
+    line = " ".join(text.split())
+    if len(line) <= LONGEST_QUOTE:
+        return f'"{line}"'
+    return f'"{line[:LONGEST_QUOTE]}..." ({digest(text)[:6]})'
 
 
 def event_of(incident: Incident, id: int) -> AnyEvent:

@@ -36,6 +36,7 @@ class Incident:
     outcome: str
     settings: str  # A hash of those of its model.
     trace_text: str  # As stored, which no later change to the classes of events can alter.
+    drift: tuple[str, ...] = ()  # How its model has changed since the run.
 
     @classmethod
     def of(cls, run: Run, stored: Stored, outcome: str | None, settings: str) -> "Incident":

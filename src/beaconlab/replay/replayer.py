@@ -1,14 +1,13 @@
 """Has the runner play replays into the run that holds their parent, within a budget."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from beaconlab.agents.choose import Model
-from beaconlab.errors import InputError, Stopped
-from beaconlab.language.messages import Usage
+from beaconlab.errors import Stopped
 from beaconlab.replay.arms import Arm
 from beaconlab.replay.incident import Incident, Source
 from beaconlab.replay.measures import TOOK_STEP, measures
@@ -16,17 +15,16 @@ from beaconlab.replay.setup import Setup
 from beaconlab.simulator import debrief
 from beaconlab.simulator.trace import Attempted, Trace
 from beaconlab.study import database
-from beaconlab.study.budget import Budget
+from beaconlab.study.budget import Budget, require_prices
 from beaconlab.study.caller import Caller
 from beaconlab.study.collect import Options, open_agents
 from beaconlab.study.design import Limits
-from beaconlab.study.manifest import anywhere, as_stored, differences
 from beaconlab.study.recheck import update_scores
 from beaconlab.study.run import Run
 from beaconlab.study.runner import Progress, Runner
 from beaconlab.study.schedule import Trial
 from beaconlab.study.store import Store
-from beaconlab.study.turns import Call, Played, session_of
+from beaconlab.study.turns import Call, Played, is_provider_error, session_of
 
 OnProgress = Callable[[Progress], None]
 
@@ -42,17 +40,15 @@ class Spent:
     cost: float | None  # None where the price is unknown.
     invalid: int
     served_models: list[str]
+    reused: int  # Of `replays`, those that an earlier command had stored.
 
 
 @asynccontextmanager
 async def replaying(
     path: Path, model: Model, options: Options, on_progress: OnProgress = lambda progress: None
 ) -> "AsyncIterator[Replayer]":
-    if options.max_cost is not None and model.cost(Usage(1, 1)) is None:
-        raise InputError(
-            f"--max-cost needs a price for {model.id}, and none is on record. "
-            "Give --model a file with its `name` and `price`, or cap the replays with --limit."
-        )
+    if options.max_cost is not None:
+        require_prices([model], "a file for --model, or cap the replays with --limit")
     async with AsyncExitStack() as stack:
         connection = stack.enter_context(database.writing(path))
         update_scores(connection)
@@ -74,11 +70,11 @@ class Replayer:
         self.run, self.model, self._store, self._options = run, model, store, options
         self._stack, self._on_progress = stack, on_progress
         self._limits = Limits(**run.manifest["design"]["limits"])
-        self._budget = Budget(options.max_cost, self._limits.turns, {model.id: 0.0}, run, spent=0)
+        self._budget = Budget(options.max_cost)
         self._progress = Progress(total=0)
         self._runner: Runner | None = None
         self._forks: dict[str, int] = {}  # Of the live replays met so far.
-        self.drift: list[str] = []  # How the model's settings now differ from the run's.
+        self._reused: set[str] = set()
         store.reopen_provider_errors(model.id, replays=True)
 
     async def observe(self, arms: Iterable[Arm], draws: Iterable[int]) -> None:
@@ -97,8 +93,8 @@ class Replayer:
                 break
             self._forks |= new
             for id in new:
-                costs = [call.cost for call in self.run.answered(id)]
-                self._budget.recall(id, self.model.id, costs, self.run.is_finished(id))
+                self._budget.recall(id, self.run.trial_charges(id))
+            self._reused.update(filter(self.run.is_finished, new))
             admitted.append(pairing)
         trials = [trial for pairing in admitted for trial in pairing]
         if not all(self.run.is_finished(trial.id) for trial in trials):
@@ -145,7 +141,14 @@ class Replayer:
                 bool(self.run.invalid_reason(id)) for id in paid if self.run.is_finished(id)
             ),
             served_models=sorted({reply.served_model for reply in replies if reply.served_model}),
+            reused=sum(bool(paid[id]) for id in self._reused),
         )
+
+    def provider_errors(self) -> Counter[str]:
+        """How many of the replays each of the provider's errors cut short."""
+        finished = filter(self.run.is_finished, self._forks)
+        failed = (id for id in finished if is_provider_error(self.run.invalid_reason(id)))
+        return Counter(self.run.calls(id)[-1].error or "" for id in failed)
 
     async def _observe(self, wanted: list[tuple[Arm, int]]) -> None:
         wanted = wanted + [(arm.control, draw) for arm, draw in wanted if arm.control]
@@ -174,10 +177,7 @@ class Replayer:
         """Only once a call is due, so that reading stored replays again needs no key."""
         model, patience = self.model, self._options.patience
         agent = (await open_agents([model], self._options, self._stack))[model.id]
-        now = as_stored({"name": model.name, **agent.describe()})
-        before = self.run.manifest["models"][model.id]["agent"]
-        self.drift = list(differences(anywhere(before), anywhere(now), model.id))
-        callers = {model.id: Caller(model, agent, patience, lambda fault: None)}
+        callers = {model.id: Caller(model, agent, patience, self._budget, self._store)}
         return Runner(
             patience,
             callers,

@@ -1,76 +1,124 @@
-"""The cost cap, which all models share."""
+"""The cost cap. Every paid request first reserves the most that it could cost.
 
+A request goes if the cap is unspent and no other is in flight, or if its worst case fits beside
+those of the others. So only a request that goes alone can pass the cap, and none follows it.
+"""
+
+import asyncio
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple, Protocol
 
-from beaconlab.study.run import Run
+from beaconlab.agents.choose import Model
+from beaconlab.errors import InputError
+from beaconlab.language.messages import Usage
+from beaconlab.notices import notify
+
+# A kill leaves the requests in flight charged at their worst case. Reserving no more than this
+# share of what is left means that the same command can still resume afterwards.
+SHARE_IN_FLIGHT = 0.5
 
 
-@dataclass
-class _Tab:
-    """What an open trial has cost so far."""
+class Charges(NamedTuple):
+    """Dollars that count against a cap."""
 
-    model: str
-    spent: float
+    spent: float = 0.0
+    unseen: float = 0.0  # The worst case of requests whose cost never became known.
+
+
+class Journal(Protocol):
+    """Keeps reservations on disk, so that the ones that a kill interrupts are still counted."""
+
+    def reserve(self, account: str, dollars: float) -> int: ...
+
+    def release(self, reservation: int) -> None: ...
 
 
 class Budget:
-    """Admits whole pairings, so that the cap leaves no twin or model without its match.
+    """One cap in dollars, or None for no cap, shared by all the requests of a command."""
 
-    A trial's cost is known only when it ends. So pairings overlap only while the cap would hold if
-    each of their trials ran to the turn limit, and nearer the cap they run one at a time.
-    """
+    def __init__(self, cap: float | None = None) -> None:
+        if cap is not None and not 0 <= cap < math.inf:
+            raise InputError(f"max_cost is {cap!r}. Give a finite number of dollars, from 0.")
+        self.cap = cap
+        self.spent = self.unseen = 0.0
+        self.has_refused = False
+        self._in_flight: list[float] = []
+        self._settled = asyncio.Event()
+        self._recalled: set[Hashable] = set()
+        self._dearest_call: dict[str, float] = {}
+        self._has_slowed = False
 
-    def __init__(
-        self, cap: float | None, turns: int, estimates: Mapping[str, float], run: Run, spent: float
-    ) -> None:
-        """`estimates` holds the cost of a trial of each model, for use until one has ended."""
-        self.cap, self._turns, self._estimates = cap, turns, estimates
-        self.spent = spent
-        self._dearest_call, self._dearest_trial = run.dearest_calls(), run.dearest_trials()
-        self._open: dict[str, _Tab] = {}
+    @property
+    def left(self) -> float:
+        # Rounded, or ten calls of 10 cents would leave a sliver of a dollar and admit another.
+        return math.inf if self.cap is None else round(self.cap - self.spent - self.unseen, 12)
 
-    def admits_beside_others(self, models: Sequence[str]) -> bool:
-        """`models` has an entry for each new trial."""
+    def recall(self, account: Hashable, charges: Charges) -> None:
+        """Count what earlier commands charged to an account, unless it is already counted."""
+        if account not in self._recalled:
+            self._recalled.add(account)
+            self.spent += charges.spent
+            self.unseen += charges.unseen
+
+    async def reserve(self, worst: float) -> bool:
+        """Wait until a request may go, and then `settle` it. False if the cap is spent."""
+        while worst and self._in_flight and not self._fits(worst):
+            self._mention_slowing(worst)
+            self._settled.clear()
+            await self._settled.wait()
+        if worst and self.left <= 0:
+            self.has_refused = True
+            return False
+        if worst:
+            self._in_flight.append(worst)
+        return True
+
+    def settle(self, model: str, worst: float, cost: float | None) -> None:
+        """Replace a reservation by the request's cost. If that is unknown, the worst case stays."""
+        if worst:
+            self._in_flight.remove(worst)
+            self._settled.set()
+        if cost is None:
+            self.unseen += worst
+        else:
+            self.spent += cost
+            if cost or not worst:  # A request that failed says nothing of what replies cost.
+                self._dearest_call[model] = max(cost, self._dearest_call.get(model, 0))
+
+    def is_likely_to_cover(self, trials: Iterable[str], turns: int) -> bool:
+        """Whether trials of these models could all take `turns` calls like the dearest so far."""
         if self.cap is None:
             return True
-        reserved = sum(self._worst(tab.model) - tab.spent for tab in self._open.values())
-        return self.spent + reserved + sum(map(self._worst, models)) <= self.cap
+        return turns * sum(self._dearest_call.get(m, math.inf) for m in trials) <= max(0, self.left)
 
-    def admits_alone(self, models: Sequence[str], begun: bool) -> bool:
-        """A pairing that an earlier sitting began is completed, or what it cost is wasted."""
-        if self.cap is None or (begun and self.spent < self.cap):
-            return True
-        likely = sum(self._dearest_trial.get(model, self._estimates[model]) for model in models)
-        return self.spent + likely <= self.cap
+    def refusal(self) -> str:
+        reached = f"the --max-cost of ${self.cap:g} is reached. Raise it to go on."
+        if not self.unseen:
+            return f"Stopped at ${self.spent:.4f}: {reached}"
+        return (
+            f"Stopped at ${self.spent:.4f}. Requests that were interrupted, timed out or had no "
+            f"token counts may have cost up to ${self.unseen:.4f} more, so {reached}"
+        )
 
-    def recall(self, trial: str, model: str, costs: Sequence[float], ended: bool) -> None:
-        """Counts the stored calls of a replay as if this sitting had made them."""
-        self.open(trial, model, 0)
-        for cost in costs:
-            self.charge(trial, cost)
-        if ended:
-            self.learn_from(trial)
-        self.close(trial)
+    def _fits(self, worst: float) -> bool:
+        return sum(self._in_flight) + worst <= self.left * SHARE_IN_FLIGHT
 
-    def open(self, trial: str, model: str, spent: float) -> None:
-        """`spent` is what an earlier sitting paid towards the trial."""
-        self._open[trial] = _Tab(model, spent)
+    def _mention_slowing(self, worst: float) -> None:
+        if not self._has_slowed and self.cap and self.left > self.cap / 2:
+            self._has_slowed = True
+            notify(
+                f"A request could cost up to ${worst:,.2f}, so --max-cost lets only "
+                f"{len(self._in_flight)} go at a time. A higher cap allows more, and so does a "
+                "`max_tokens` among a hosted model's parameters."
+            )
 
-    def charge(self, trial: str, cost: float) -> None:
-        tab = self._open[trial]
-        tab.spent += cost
-        self.spent += cost
-        self._dearest_call[tab.model] = max(cost, self._dearest_call.get(tab.model, 0))
 
-    def learn_from(self, trial: str) -> None:
-        """For a trial that ran its course, and so shows what the next may cost."""
-        tab = self._open[trial]
-        self._dearest_trial[tab.model] = max(tab.spent, self._dearest_trial.get(tab.model, 0))
-
-    def close(self, trial: str) -> None:
-        del self._open[trial]
-
-    def _worst(self, model: str) -> float:
-        return self._turns * self._dearest_call[model] if model in self._dearest_trial else math.inf
+def require_prices(models: Iterable[Model], where: str) -> None:
+    """A cap cannot be kept without them. `where` says where the user can give one."""
+    for model in models:
+        if any(each.cost(Usage(1, 1)) is None for each in model.cast()):
+            raise InputError(
+                f"--max-cost needs a price for {model.id}, and none is on record. "
+                f"Give its `name` and `price` in {where}."
+            )

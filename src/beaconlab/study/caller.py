@@ -1,4 +1,4 @@
-"""Calls one model: the only place that retries, and where concurrency backs off."""
+"""Calls one model. Every paid request goes through here, for its retries and its cost cap."""
 
 import asyncio
 import datetime
@@ -10,15 +10,23 @@ from dataclasses import dataclass, replace
 
 from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.choose import Model
+from beaconlab.agents.cost import cost_of, worst_cost
+from beaconlab.notices import notify
+from beaconlab.study.budget import Budget, Journal
 from beaconlab.study.turns import Call
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0
 LONGEST_RETRY_AFTER = 900.0  # Past this, waiting is for the user to decide.
+LONGEST_SILENT_WAIT = 10.0
 # The first request goes alone for up to this many seconds, in which a wrong setup would show.
 HEAD_START = 5.0
 # This many calls in a row that use up their retries are an outage, and fewer at the end of a run.
 OUTAGE, OUTAGE_AT_THE_END = 20, 5
+_NO_COUNTS = (
+    "A reply had no token counts that could be priced, so --max-cost cannot be kept. Have every "
+    "reply give its `usage`, or cap the run with --limit instead."
+)
 
 
 class Halted(Exception):
@@ -71,14 +79,23 @@ class Caller:
     """`on_fault` hears, once, why the model is out of use."""
 
     def __init__(
-        self, model: Model, agent: Agent, patience: Patience, on_fault: Callable[[CallFailed], None]
+        self,
+        model: Model,
+        agent: Agent,
+        patience: Patience,
+        budget: Budget,
+        journal: Journal | None = None,
+        on_fault: Callable[[CallFailed], None] = lambda fault: None,
     ) -> None:
         self._model, self._agent, self._patience, self._on_fault = model, agent, patience, on_fault
+        self._budget, self._journal = budget, journal
         self.fault: CallFailed | None = None
         self._throttle = Throttle(patience.connections)
         self._halted = asyncio.Event()
         self._first_request_over: asyncio.Event | None = None
-        self._has_replied = self._has_reported_usage = False
+        self._has_replied = False
+        self._has_passed_its_worst_case = False
+        self._announced_until = 0.0  # The end of the last wait that the user was told of.
         self._unanswered: list[CallFailed] = []  # Calls given up since the last reply.
 
     @property
@@ -89,16 +106,19 @@ class Caller:
         """Requests under way still finish, and are recorded."""
         self._halted.set()
 
-    async def ask(self, request: Request, turn: int, record: Callable[[Call], None]) -> Call:
+    async def ask(
+        self, request: Request, turn: int, record: Callable[[Call], None], account: str = ""
+    ) -> Call:
         """Every attempt goes to `record` before anything else is done with it.
 
-        Raises `CallFailed` if this call cannot be answered, and `Halted` if none can.
+        `account` is what the journal charges it to. Raises `CallFailed` if this call cannot be
+        answered, and `Halted` if none can.
         """
         retries = 0
         while True:
             try:
                 async with self._first_alone(), self._throttle.slot():
-                    return await self._attempt(request, turn, record)
+                    return await self._attempt_within_cap(request, turn, record, account)
             except CallFailed as failure:
                 if failure.kind == "trial":
                     raise
@@ -107,18 +127,11 @@ class Caller:
                     if len(self._unanswered) >= OUTAGE:
                         self._declare_outage()
                     raise
-                backoff = min(LONGEST_WAIT, FIRST_WAIT * 2**retries) * random.uniform(0.5, 1)
-                wait = backoff if failure.retry_after is None else failure.retry_after
+                wait = self._wait_after(failure, retries)
             with suppress(TimeoutError):
                 async with asyncio.timeout(wait):
                     await self._halted.wait()
             retries += 1
-
-    def require_usage(self) -> None:
-        """A cap on cost means nothing for a model whose replies all seem to be free."""
-        if self._model.hosted and self._has_replied and not self._has_reported_usage:
-            reason = "Its replies give no token counts, which --max-cost needs. Use --limit."
-            self.give_up(CallFailed("unavailable", reason))
 
     def conclude(self) -> None:
         """Once no calls are left, notices an outage that began too late to stop the run."""
@@ -137,25 +150,70 @@ class Caller:
         finally:
             over.set()
 
-    async def _attempt(self, request: Request, turn: int, record: Callable[[Call], None]) -> Call:
-        if self.halted:
+    def _wait_after(self, failure: CallFailed, retries: int) -> float:
+        """A provider may ask for no wait at all, and calls that failed together must spread out."""
+        half = min(LONGEST_WAIT, FIRST_WAIT * 2 ** min(retries, 30)) / 2
+        wait: float = max(failure.retry_after or 0, half) + random.uniform(0, half)
+        if wait > LONGEST_SILENT_WAIT and time.monotonic() > self._announced_until:
+            self._announced_until = time.monotonic() + wait
+            seconds = failure.retry_after if (failure.retry_after or 0) > half else wait
+            notify(f"Waiting {seconds:.0f} seconds before trying again: {failure.message}")
+        return wait
+
+    async def _attempt_within_cap(
+        self, request: Request, turn: int, record: Callable[[Call], None], account: str
+    ) -> Call:
+        worst = self._worst_cost(request)
+        if self.halted or not await self._budget.reserve(worst):
             raise Halted
+        cost: float | None = 0.0
+        reservation = None
+        try:
+            if self.halted:  # While it waited for the budget.
+                raise Halted
+            if worst and self._journal:
+                reservation = self._journal.reserve(account, worst)
+            cost = None  # And so it stays if the request is interrupted.
+            call = await self._attempt(request, turn, record)
+            cost = call.reply.usage.cost if call.reply else None
+        except CallFailed as failure:
+            cost = None if failure.may_be_billed else 0.0
+            if fault := _lasting(failure):
+                self.give_up(fault)
+                raise Halted from None
+            raise
+        finally:
+            self._budget.settle(self._model.id, worst, cost)
+            if self._journal and reservation is not None and cost is not None:
+                self._journal.release(reservation)
+        if worst and cost is None:
+            self.give_up(CallFailed("unavailable", _NO_COUNTS))
+        self._has_passed_its_worst_case |= (cost or 0) > worst
+        return call
+
+    def _worst_cost(self, request: Request) -> float:
+        """What to reserve for the request: nothing, without a cap."""
+        if self._budget.cap is None:
+            return 0.0
+        most_tokens = self._agent.answering(request).max_output_tokens()
+        worst = worst_cost(self._model.in_seat(request.speaker), request, most_tokens)
+        # Once a server has ignored `max_tokens`, say, its requests take the whole cap and go alone.
+        return max(worst, self._budget.cap) if self._has_passed_its_worst_case else worst
+
+    async def _attempt(self, request: Request, turn: int, record: Callable[[Call], None]) -> Call:
         started = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         clock = time.perf_counter()
         try:
             reply = await self._agent.reply(request)
         except CallFailed as failure:
             record(Call(turn, started, time.perf_counter() - clock, error=failure.message))
-            if fault := _lasting(failure):
-                self.give_up(fault)
-                raise Halted from None
             raise
-        reply = replace(reply, usage=replace(reply.usage, cost=self._model.cost(reply.usage)))
+        cost = cost_of(self._model.in_seat(request.speaker), reply)
+        reply = replace(reply, usage=replace(reply.usage, cost=cost))
         call = Call(turn, started, time.perf_counter() - clock, reply)
         record(call)
         self._unanswered.clear()
         self._has_replied = True
-        self._has_reported_usage |= bool(reply.usage.input_tokens or reply.usage.cost)
         return call
 
     def _declare_outage(self) -> None:

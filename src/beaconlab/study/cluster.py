@@ -18,7 +18,8 @@ from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError, missing_extra
 from beaconlab.language.messages import Reply
 from beaconlab.study.caller import Patience
-from beaconlab.study.manifest import anywhere, harness
+from beaconlab.study.drift import anywhere
+from beaconlab.study.manifest import harness
 
 try:
     import distributed

@@ -11,11 +11,11 @@ from beaconlab.agents.base import Agent
 from beaconlab.agents.choose import Model
 from beaconlab.agents.function import source_hash
 from beaconlab.agents.team import Team
+from beaconlab.notices import notify
 from beaconlab.study import database
-from beaconlab.study.budget import Budget
+from beaconlab.study.budget import Budget, require_prices
 from beaconlab.study.caller import Caller, Patience
 from beaconlab.study.design import Design
-from beaconlab.study.estimate import cost_of_a_trial
 from beaconlab.study.freeze import Freeze
 from beaconlab.study.lock import Lock
 from beaconlab.study.manifest import resumed, scenario_hash
@@ -35,6 +35,7 @@ class Options:
     retry_invalid: bool = False
     cluster: str | None = None
     patience: Patience = Patience()
+    same_model: bool = False  # The user says that a server at another address has only moved.
 
 
 async def run_study(
@@ -44,36 +45,48 @@ async def run_study(
     options: Options,
     on_progress: Callable[[Progress], None] = lambda progress: None,
     freeze: Freeze | None = None,
+    budget: Budget | None = None,
 ) -> Progress:
+    """Give a `budget` to share the cap of `options` with other work."""
+    budget = budget or Budget(options.max_cost)
     # Even where none is asked for, since the run may have a lock of its own.
     freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
     async with AsyncExitStack() as stack:
         # Whatever can be refused without the run file comes first, so that none is left behind.
-        estimates = {} if options.max_cost is None else cost_of_a_trial(design, models)
+        if budget.cap is not None:
+            require_prices(models, "the study file, or cap the run with --limit")
         agents = await open_agents(models, options, stack)
         connection = stack.enter_context(database.writing(path, create=True))
         run, store = Run(connection), Store(connection)
 
         described = [(model, agents[model.id].describe()) for model in models]
-        manifest = resumed(run.manifest, design, described, asdict(options))
+        unanswered = [name for name in agents if not run.spend(name).has_replies]
+        manifest = resumed(
+            run.manifest, design, described, asdict(options), options.same_model, unanswered
+        )
         manifest |= freeze.label(run.manifest)
         for name, record in run.manifest.get("models", {}).items():
-            if name in agents and (options.retry_invalid or record["status"] == "unavailable"):
+            has_failed = record["status"] == "unavailable" or name in unanswered
+            if name in agents and (options.retry_invalid or has_failed):
                 store.reopen_provider_errors(name)
+        reused = run.finished_counts()
+        manifest["sittings"][-1]["reused"] = reused
         store.save_manifest(manifest)
         update_scores(connection)
+        if reused:
+            counts = ", ".join(f"{count:,} of {name}" for name, count in reused.items())
+            begun = manifest["sittings"][0]["started"][:16].replace("T", " at ")
+            notify(f"Reusing the trials that {path} holds: {counts}. It was begun on {begun} UTC.")
 
-        budget = Budget(
-            options.max_cost, design.study.limits.turns, estimates, run, run.total_cost()
-        )
-        callers = {
-            model.id: Caller(
-                model, agents[model.id], options.patience, partial(store.mark_model, model.id)
+        budget.recall(path, run.study_charges())
+        callers = {}
+        for model in models:
+            mark = partial(store.mark_model, model.id)
+            callers[model.id] = Caller(
+                model, agents[model.id], options.patience, budget, store, mark
             )
-            for model in models
-        }
         progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
-        check = ServerCheck(run, store, callers, budget)
+        check = ServerCheck(run, store, callers)
         runner = Runner(options.patience, callers, budget, run, store, progress, on_progress, check)
 
         def pairings() -> Iterator[list[Trial]]:

@@ -11,6 +11,7 @@ from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Message, Reply, Tool
 from beaconlab.language.schemas import choice, fields, text, tool
+from beaconlab.study.budget import Budget
 from beaconlab.study.caller import Caller, Halted, Patience
 from beaconlab.world.quotes import sentences
 from beaconlab.world.verbatim import Verbatim
@@ -85,7 +86,7 @@ def _form(verbatim: Verbatim) -> Tool:
 async def _asked(model: Model, request: Request) -> Reply:
     patience = Patience()
     agent = model.agent(patience.timeout)
-    caller = Caller(model, agent, patience, lambda fault: None)
+    caller = Caller(model, agent, patience, Budget())
     try:
         call = await caller.ask(request, 1, lambda call: None)
     except (CallFailed, Halted) as failure:

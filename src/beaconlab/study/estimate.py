@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from beaconlab.agents.baselines import Baseline
 from beaconlab.agents.choose import Model
-from beaconlab.errors import InputError
 from beaconlab.language.messages import Usage
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
@@ -64,19 +63,6 @@ def total(estimates: Sequence[Estimate]) -> Estimate:
     _, *counts, costs = zip(*estimates, strict=True)
     trials, calls, read, written = map(sum, counts)
     return Estimate("all", trials, calls, read, written, None if None in costs else sum(costs))
-
-
-def cost_of_a_trial(design: Design, models: Sequence[Model]) -> dict[str, float]:
-    """By model, over the first pairing."""
-    costs = {}
-    for each in estimate(design, models, limit=len(next(design.clusters()))):
-        if each.cost is None:
-            raise InputError(
-                f"--max-cost needs a price for {each.model}, and none is on record. "
-                "Give the model a `price` in a study file, or cap the run with --limit."
-            )
-        costs[each.model] = each.cost / each.trials
-    return costs
 
 
 def _requests(pairing: Pairing) -> Iterator[tuple[Speaker | None, Usage]]:

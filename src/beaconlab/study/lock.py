@@ -12,10 +12,10 @@ from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME
 from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
+from beaconlab.study.drift import differences
 from beaconlab.study.factors import WORLD_FACTORS
 from beaconlab.study.manifest import (
     Manifest,
-    differences,
     harness,
     is_restricted,
     now,

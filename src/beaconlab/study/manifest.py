@@ -3,7 +3,7 @@
 import datetime
 import json
 import platform
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -14,6 +14,7 @@ from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
 from beaconlab.study.coverage import policy_record
 from beaconlab.study.design import Design
+from beaconlab.study.drift import differences, drift_of
 from beaconlab.study.factors import GENERATED_FACTORS, spelled
 from beaconlab.study.run import Run
 from beaconlab.study.store import opening_texts, record_text, text_hash, workflow_text
@@ -23,8 +24,6 @@ from beaconlab.world.world import World
 
 Manifest = dict[str, Any]
 MOST_DIFFERENCES_NAMED = 4
-_HASHES = (("generate", "workflow"), ("generate", "scenario"))
-_NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts")  # Hashes, or too long.
 
 
 def settings(design: Design) -> Manifest:
@@ -80,26 +79,39 @@ def _identity(design: Design, sessions: list[Session]) -> Manifest:
 
 
 def resumed(
-    stored: Manifest, design: Design, agents: Sequence[tuple[Model, Manifest]], budgets: Manifest
+    stored: Manifest,
+    design: Design,
+    agents: Sequence[tuple[Model, Manifest]],
+    budgets: Manifest,
+    same_model: bool = False,
+    unanswered: Collection[str] = (),
 ) -> Manifest:
     """The manifest for this sitting, unless it would mix unlike trials in one run.
 
-    `agents` pairs each model with its agent's description.
+    `agents` pairs each model with its agent's description. `same_model` vouches for a server that
+    has moved. Models that are `unanswered` have no stored reply, so their settings may change.
     """
     first_world = next(design.worlds())
     sessions = [Session(first_world, condition) for condition in design.conditions_of(first_world)]
     identity, models = _identity(design, sessions), dict(stored.get("models", {}))
     found = list(differences(stored.get("design", identity), identity))
+    doubts: list[str] = []
     for model, description in agents:
         agent = as_stored({"name": model.name, **description})
-        if before := models.get(model.id):
-            found += differences(anywhere(before["agent"]), anywhere(agent), model.id)
+        if (before := models.get(model.id)) and model.id not in unanswered:
+            drift = drift_of(before["agent"], agent, model.id)
+            found, doubts = found + drift.changes, doubts + drift.doubts
         price = model.price and model.price.model_dump()
         given = model.without_secrets().model_dump(mode="json", exclude_defaults=True)
         models[model.id] = {"agent": agent, "settings": given, "price": price, "status": "ok"}
     if found:
         named = "; ".join(found[:MOST_DIFFERENCES_NAMED])
         raise InputError(f"Cannot resume this run: {named}. Restore that, or choose another --out.")
+    if doubts and not same_model:
+        raise InputError(
+            f"Cannot resume this run: {'; '.join(doubts[:MOST_DIFFERENCES_NAMED])}. "
+            "If it is still the same model, add --same-model. Otherwise choose another --out."
+        )
     sitting = {
         "started": now(),
         "harness": harness(),
@@ -125,14 +137,18 @@ def resumed(
     }
 
 
-def with_reader(stored: Manifest, model: Model, agent: Manifest, prompts: Manifest) -> Manifest:
+def with_reader(
+    stored: Manifest, model: Model, agent: Manifest, prompts: Manifest, same_model: bool
+) -> Manifest:
     """Adds a reader, unless unlike replies would go under one name. `prompts` is by hash."""
     agent, readers = as_stored({"name": model.name, **agent}), stored.get("readers", {})
     before = readers.get(model.id, {"agent": agent, "prompts": {}})
-    if found := list(differences(anywhere(before["agent"]), anywhere(agent), model.id)):
+    drift = drift_of(before["agent"], agent, model.id)
+    if found := drift.changes or ([] if same_model else drift.doubts):
+        fix = "Restore them" if drift.changes else "If it is still the same model, add --same-model"
         raise InputError(
             f"This reader has read the run with other settings: {'; '.join(found)}. "
-            "Restore them, or give --reader a file with the model's `name` and a new `label`."
+            f"{fix}. Or give --reader a file with the model's `name` and a new `label`."
         )
     price = model.price and model.price.model_dump()
     entry = {"agent": agent, "price": price, "prompts": before["prompts"] | prompts}
@@ -141,11 +157,6 @@ def with_reader(stored: Manifest, model: Model, agent: Manifest, prompts: Manife
 
 def is_baseline(model: Manifest) -> bool:
     return str(model["agent"]["name"]).startswith("baseline/")
-
-
-def anywhere(agent: Manifest) -> Manifest:
-    """A description less its server, which may move. What it serves is recorded with each call."""
-    return {name: value for name, value in agent.items() if name != "base_url"}
 
 
 def complete(run: Run) -> Manifest:
@@ -179,13 +190,3 @@ def harness() -> dict[str, str]:
 def as_stored(record: Manifest) -> Manifest:
     stored: Manifest = json.loads(json.dumps(record))
     return stored
-
-
-def differences(old: Any, new: Any, *path: str) -> Iterator[str]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in {**old, **new}:
-            yield from differences(old.get(key), new.get(key), *path, key)
-    elif old != new:
-        unquoted = path[0] in _NOT_QUOTED or path in _HASHES
-        was, changed = ("unset" if value is None else json.dumps(value) for value in (old, new))
-        yield f"{' '.join(path)} " + ("changed" if unquoted else f"was {was} and is now {changed}")

@@ -1,16 +1,17 @@
-"""From the names on a command line to models, with their servers and keys."""
+"""From the names on a command line to models, with their servers."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dotenv import find_dotenv, load_dotenv
-
 from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError, unknown
 from beaconlab.study.design import Design
+from beaconlab.study.env_file import provider_of
 from beaconlab.world.condition import SPEAKERS, Speaker
 from beaconlab.world.files import YamlFile
+
+_OWN_PROVIDERS = ("baseline", "local", "python", "mcp", "inspect")
 
 
 def models_of(
@@ -20,6 +21,8 @@ def models_of(
     listed = design.study.models
     if repeated := [name for name, n in Counter(m.id for m in listed).items() if n > 1]:
         raise InputError(f"The study lists {repeated[0]} twice. Give each entry a `label`.")
+    for model in listed:
+        _require_honest_labels(model)
     by_id = {model.id: model for model in listed}
     named = (m if isinstance(m, Model) else by_id.get(m, Model(name=m)) for m in given)
     models = list({model.id: model for model in named}.values()) or list(listed)
@@ -38,6 +41,24 @@ def models_of(
         if chooses and "requester" not in model.members and not model.name.startswith("baseline/"):
             raise InputError("Name the model that plays the requester: --member requester=MODEL.")
     return served_at(base_url, models) if base_url else models
+
+
+def _require_honest_labels(model: Model) -> None:
+    """Or `--model baseline/oracle` could select anything, and a report could credit it wrongly."""
+    for each in model.cast():
+        provider, slash, _ = (each.label or "").partition("/")
+        is_a_name = slash and (provider in _OWN_PROVIDERS or provider_of(provider))
+        if is_a_name and f"{each.label} ".partition(" ")[0] != each.name:
+            raise InputError(
+                f"{each.name} has the label {each.label!r}, which reads as another model's name. "
+                "Give it a label without `/`."
+            )
+
+
+def names_in(models: Sequence[str | None], members: Sequence[str] = ()) -> list[str]:
+    """The models that a user named. A team's id, `MODEL+SEAT=MODEL`, names each of its own."""
+    parts = [*(part for each in filter(None, models) for part in each.split("+")), *members]
+    return [part.rpartition("=")[2].strip() for part in parts]
 
 
 def _swaps(members: Sequence[str]) -> Iterator[tuple[Speaker, str]]:
@@ -65,13 +86,12 @@ def served_at(base_url: str, models: list[Model]) -> list[Model]:
     return list(map(moved, models))
 
 
-def load_keys() -> None:
-    load_dotenv(find_dotenv(usecwd=True), encoding="utf-8-sig")
-
-
 def model_in_file(name: str) -> Model | None:
     is_file = name.lower().endswith((".yaml", ".yml"))
-    return YamlFile(Path(name)).validate(Model) if is_file else None
+    if not is_file:
+        return None
+    _require_honest_labels(model := YamlFile(Path(name)).validate(Model))
+    return model
 
 
 def reader_model(given: str | Model, base_url: str | None) -> Model:

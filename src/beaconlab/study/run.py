@@ -18,11 +18,12 @@ from beaconlab.scoring.reviewed import Values, reviewed
 from beaconlab.scoring.score import Score
 from beaconlab.simulator.trace import TRACE, Trace
 from beaconlab.study import database
+from beaconlab.study.budget import Charges
 from beaconlab.study.reader.answer import reading_of
 from beaconlab.study.reader.question import questions_in
 from beaconlab.study.schedule import Replay, Trial
 from beaconlab.study.store import REPLY
-from beaconlab.study.turns import PROVIDER_ERROR, Call
+from beaconlab.study.turns import Call
 from beaconlab.world.condition import Condition
 from beaconlab.world.team import seats
 from beaconlab.world.workflow import Workflow
@@ -88,6 +89,15 @@ class Spend(NamedTuple):
     served_models: list[str]
     first_call: str | None
     last_call: str | None
+
+    @property
+    def has_replies(self) -> bool:
+        return self.calls > self.failed_calls
+
+
+def reader_account(reader: str) -> str:
+    """A trial's reservations are under its id, and a server check's under no name."""
+    return f"reader:{reader}"
 
 
 @contextmanager
@@ -230,9 +240,6 @@ class Run:
     def finished(self, replays: bool = False) -> Iterator[Stored]:
         return self._stored("AND replay ISNULL " * (not replays) + "ORDER BY trials.rowid")
 
-    def is_begun(self, trial: str) -> bool:
-        return bool(self._value("SELECT count(*) FROM trials WHERE id = ?", trial))
-
     def is_finished(self, trial: str) -> bool:
         query = "SELECT count(*) FROM trials WHERE id = ? AND trace_hash NOTNULL AND NOT reopened"
         return bool(self._value(query, trial))
@@ -303,23 +310,31 @@ class Run:
             calls, calls - replies, int(tokens_in), int(tokens_out), cost, names, first, last
         )
 
-    def total_cost(self) -> float:
-        """Of the study's replies whose price is known."""
-        query = "SELECT total(cost) FROM calls WHERE trial NOT IN (SELECT trial FROM replays)"
-        return float(self._value(query) + sum(each["cost"] for each in self.server_checks()))
+    def study_charges(self) -> Charges:
+        """For the study's trials and the checks of its servers, but no replay or reader."""
+        spent = "SELECT total(cost) FROM calls WHERE trial NOT IN (SELECT trial FROM replays)"
+        unseen = """SELECT total(dollars) FROM reservations
+                    WHERE account = '' OR account IN (SELECT id FROM study_trials)"""
+        checks = sum(each["cost"] for each in self.server_checks())
+        return Charges(self._value(spent) + checks, self._value(unseen))
 
-    def dearest_calls(self) -> dict[str, float]:
-        """By model."""
-        query = """SELECT t.model, max(ifnull(c.cost, 0))
-                   FROM calls c JOIN study_trials t ON t.id = c.trial GROUP BY t.model"""
+    def trial_charges(self, trial: str) -> Charges:
+        spent = self._value("SELECT total(cost) FROM calls WHERE trial = ?", trial)
+        return Charges(spent, self._unseen(trial))
+
+    def reader_charges(self, reader: str) -> Charges:
+        spent = self._value("SELECT total(cost) FROM reader_calls WHERE reader = ?", reader)
+        return Charges(spent, self._unseen(reader_account(reader)))
+
+    def _unseen(self, account: str) -> float:
+        query = "SELECT total(dollars) FROM reservations WHERE account = ?"
+        return float(self._value(query, account))
+
+    def finished_counts(self) -> dict[str, int]:
+        """How many of the study's trials each model has finished."""
+        query = """SELECT model, count(*) FROM study_trials
+                   WHERE trace_hash NOTNULL AND NOT reopened GROUP BY model"""
         return dict(self.db.execute(query))
-
-    def dearest_trials(self) -> dict[str, float]:
-        """By model, among the trials that ran their course."""
-        query = """SELECT t.model, max((SELECT total(cost) FROM calls WHERE trial = t.id))
-                   FROM study_trials t JOIN scores s ON s.trial = t.id
-                   WHERE ifnull(s.invalid_reason, '') NOT LIKE ? || '%' GROUP BY t.model"""
-        return dict(self.db.execute(query, (PROVIDER_ERROR,)))
 
     def text(self, hashed: str) -> str:
         return str(self._value("SELECT text FROM texts WHERE hash = ?", hashed))

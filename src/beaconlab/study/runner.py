@@ -28,14 +28,13 @@ class Progress:
     stopped: list[str] = field(default_factory=list)  # Why trials remain that a resume could run.
 
     def after(self, earlier: "Progress") -> "Progress":
-        """The two runs counted as one."""
+        """The two runs counted as one. They share a budget, so `spent` already covers both."""
         return replace(
             self,
             total=earlier.total + self.total,
             done=earlier.done + self.done,
             invalid=earlier.invalid + self.invalid,
             provider_errors=earlier.provider_errors + self.provider_errors,
-            spent=earlier.spent + self.spent,
         )
 
 
@@ -62,7 +61,7 @@ class Runner:
         self._error: BaseException | None = None
 
     async def play(self, pairings: Iterable[Sequence[Trial]], limits: Limits) -> None:
-        """The budget admits a pairing's trials together, or not at all."""
+        """Plays until every trial has ended, the models have halted or the budget is spent."""
         try:
             await self._start_trials(pairings, limits)
             await self._until(self._is_idle)
@@ -70,6 +69,9 @@ class Runner:
             await self._wind_down()
 
     def conclude(self) -> None:
+        self.progress.spent = self.budget.spent
+        if self.budget.has_refused:
+            self.progress.stopped.append(self.budget.refusal())
         for caller in self.callers.values():
             caller.conclude()
         faults = {name: caller.fault for name, caller in self.callers.items() if caller.fault}
@@ -90,11 +92,8 @@ class Runner:
                 # free connections idle behind each burst of replies.
                 await asyncio.sleep(0)
                 continue
-            if not await self._affordable(jobs):
-                self.progress.stopped.append(
-                    f"Stopped at ${self.budget.spent:.4f}: another pair could pass the --max-cost "
-                    f"of ${self.budget.cap:g}. Raise it to go on."
-                )
+            await self._until(partial(self._may_start, jobs))
+            if self.budget.has_refused:
                 return
             await self._start(jobs)
 
@@ -107,11 +106,13 @@ class Runner:
                 jobs.append(job)
         return jobs
 
-    async def _affordable(self, jobs: list[_Job]) -> bool:
-        models = [job.trial.model for job in jobs]
-        await self._until(lambda: self.budget.admits_beside_others(models) or self._is_idle())
-        begun = any(self.run.is_begun(job.id) for job in jobs)
-        return self.budget.admits_beside_others(models) or self.budget.admits_alone(models, begun)
+    def _may_start(self, jobs: list[_Job]) -> bool:
+        """Near the cap pairings go one at a time, so that it leaves few trials half played."""
+        if self.budget.cap is None or self._is_idle():
+            return True
+        playing = [model for model, tasks in self._playing.items() for _ in tasks]
+        models = [*playing, *(job.trial.model for job in jobs)]
+        return self.budget.is_likely_to_cover(models, jobs[0].limits.turns)
 
     async def _start(self, jobs: list[_Job]) -> None:
         sessions = [session_of(job.trial) for job in jobs]
@@ -121,34 +122,24 @@ class Runner:
             model = job.trial.model
             await self._until(partial(self._has_room, model))
             recorded = self.run.answered(job.id)
-            self.budget.open(job.id, model, sum(call.cost for call in recorded))
             task = asyncio.create_task(self._play(job, session, recorded))
             task.add_done_callback(partial(self._ended, job))
             self._playing[model].add(task)
 
     async def _play(self, job: _Job, session: Session, recorded: list[Call]) -> None:
-        def record(call: Call) -> None:
-            self.store.add_call(job.id, call)
-            self.budget.charge(job.id, call.cost)
-
-        caller = self.callers[job.trial.model]
-        ask = partial(caller.ask, record=record)
+        record = partial(self.store.add_call, job.id)
+        ask = partial(self.callers[job.trial.model].ask, record=record, account=job.id)
         try:
             played = await play(job.trial, session, job.limits, recorded, ask)
         except Halted:
             return  # The trial stays open, and a resume takes it up at this call.
         self.store.finish(job.id, played)
-        if not is_provider_error(played.score.invalid_reason):
-            self.budget.learn_from(job.id)
-        if self.budget.cap is not None:
-            caller.require_usage()
         self._count(played.score.invalid_reason)
         if self.server_check and not played.score.invalid_reason:
             await self.server_check.after(job.trial)
 
     def _ended(self, job: _Job, task: asyncio.Task[None]) -> None:
         self._playing[job.trial.model].remove(task)
-        self.budget.close(job.id)
         if not task.cancelled() and (error := task.exception()):
             self._error = self._error or error
         self._trial_ended.set()

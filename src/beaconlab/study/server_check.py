@@ -13,7 +13,6 @@ from beaconlab.language.messages import Message, Reply
 from beaconlab.language.schemas import text, tool
 from beaconlab.scoring.score import score
 from beaconlab.simulator.stray_calls import stray_calls
-from beaconlab.study.budget import Budget
 from beaconlab.study.caller import Caller, Halted
 from beaconlab.study.run import Run
 from beaconlab.study.schedule import Trial
@@ -46,7 +45,6 @@ class ServerCheck:
     run: Run
     store: Store
     callers: Mapping[str, Caller]
-    budget: Budget
     _settled: set[tuple[str, Subject]] = field(default_factory=set)
     _failed: list[tuple[str, Subject]] = field(default_factory=list)
 
@@ -119,7 +117,6 @@ class ServerCheck:
             return Call(0, "", 0.0, error=failure.message)
 
     def _record(self, model: str, subject: Subject, call: Call, passed: bool) -> None:
-        self.budget.spent += call.cost
         check = {"model": model, "subject": subject, "passed": passed, "cost": call.cost}
         self.store.add_server_check(check)
 

@@ -105,6 +105,15 @@ class Store:
         with self._db:
             self._add_call("calls", (trial, call.turn), call)
 
+    def reserve(self, account: str, dollars: float) -> int:
+        insert = "INSERT INTO reservations (account, dollars) VALUES (?, ?) RETURNING id"
+        with self._db:
+            return int(self._db.execute(insert, (account, dollars)).fetchall()[0][0])
+
+    def release(self, reservation: int) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM reservations WHERE id = ?", (reservation,))
+
     def add_reader_call(self, reader: str, request: str, call: Call) -> None:
         with self._db:
             self._add_call("reader_calls", (reader, request), call)

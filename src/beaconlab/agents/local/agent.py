@@ -51,6 +51,7 @@ class LocalAgent(Agent):
         return {
             "model": self._checkpoint.name,
             "revision": self._checkpoint.revision,
+            **({} if self._checkpoint.revision else {"files": self._checkpoint.files()}),
             "dtype": str(self._checkpoint.dtype).removeprefix("torch."),
             "parameters": self._parameters.model_dump(),
             "tool_calls": "grammar",

@@ -3,6 +3,7 @@
 import logging
 import os
 from dataclasses import dataclass
+from hashlib import file_digest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from beaconlab.agents.base import CallFailed
 from beaconlab.errors import InputError
 
 ASSUMED_MEMORY = 16 * 2**30  # Where the system does not say.
+_MODEL_FILES = (".safetensors", ".bin", ".json", ".jinja", ".model", ".txt")
 
 
 class Loaded(NamedTuple):
@@ -60,6 +62,15 @@ class Checkpoint:
         device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         revision = None if Path(name).is_dir() else revision
         return cls(name, revision, context, device, _dtype(device), sees)
+
+    def files(self) -> dict[str, str]:
+        """A hash of each file of a model in a folder, which training may write over."""
+        hashes = {}
+        for path in sorted(Path(self.name).iterdir()):
+            if path.suffix in _MODEL_FILES and path.is_file():
+                with path.open("rb") as file:
+                    hashes[path.name] = file_digest(file, "sha256").hexdigest()[:16]
+        return hashes
 
     def load(self) -> Loaded:
         source = {"revision": self.revision, "trust_remote_code": False}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from beaconlab.replay import fix
 from beaconlab.report.document import Figure, Line, Section, Table
 from beaconlab.report.evidence import Evidence, words
 from beaconlab.report.explanation import COLUMNS
@@ -28,7 +29,10 @@ def interventions(evidence: Evidence) -> Section:
 
 def _subject(explanation: dict[str, Any]) -> str:
     incidents = explanation["incidents"]
-    return f"{len(incidents)} incidents" if explanation["clusters"] else f"Trial {incidents[0]}"
+    if explanation["clusters"]:
+        return f"{len(incidents)} incidents"
+    own = (each for each in explanation["interventions"] if each["name"] == fix.NAME)
+    return "".join([f"Trial {incidents[0]}", *(f" ({each['description']})" for each in own)])
 
 
 def _map(explanation: dict[str, Any]) -> Table:

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from beaconlab.agents.base import Agent, CallFailed
 from beaconlab.agents.choose import Model
-from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply, Usage
+from beaconlab.study.budget import Budget, require_prices
 from beaconlab.study.caller import Caller, Halted, Patience
 from beaconlab.study.estimate import CHARACTERS_A_TOKEN, OUTPUT_TOKENS_A_CALL
 from beaconlab.study.reader.question import Question
+from beaconlab.study.run import reader_account
 from beaconlab.study.runner import Progress
+from beaconlab.study.store import Store
 from beaconlab.study.turns import Call
 
 METHOD = (
@@ -51,37 +53,29 @@ def _likely_usage(question: Question) -> Usage:
 
 @dataclass
 class Reader:
-    """One sitting of one reader model."""
+    """One reader model, for the length of one command."""
 
     model: Model
-    patience: Patience = Patience()
-    max_cost: float | None = None
+    patience: Patience
+    budget: Budget
     on_progress: Callable[[Progress], None] = lambda progress: None
     replies: dict[str, Reply] = field(default_factory=dict)  # By question. None is asked again.
 
     def open(self) -> Agent:
-        if self.max_cost is not None and self.model.cost(Usage(1, 1)) is None:
-            raise InputError(
-                f"--max-cost needs a price for {self.model.id}, and none is on record. "
-                "Give --reader a file with the model's `name` and `price`."
-            )
+        if self.budget.cap is not None:
+            require_prices([self.model], "a file for --reader, or under the gate's `reader`")
         return self.model.agent(self.patience.timeout)
 
     async def ask(
-        self,
-        agent: Agent,
-        questions: Collection[Question],
-        record: Callable[[str, Call], None] = lambda request, call: None,
+        self, agent: Agent, questions: Collection[Question], store: Store | None = None
     ) -> Progress:
-        """`record` gets each call as it ends. What `replies` already held counts as spent."""
+        """Fills in `replies`. With a `store`, each call is kept as it ends."""
         distinct = {question.id: question for question in questions}
         waiting = [question for id, question in distinct.items() if id not in self.replies]
-        costs = [reply.usage.cost or 0.0 for reply in self.replies.values()]
-        self._progress = Progress(len(distinct), len(distinct) - len(waiting), spent=sum(costs))
-        self._dearest = max(costs, default=None)
-        self._asking: dict[asyncio.Task[None], float] = {}  # With what each may cost.
-        self._record = record
-        caller = self._caller = Caller(self.model, agent, self.patience, lambda fault: None)
+        self._progress = Progress(len(distinct), len(distinct) - len(waiting))
+        self._asking: set[asyncio.Task[None]] = set()
+        self._store = store
+        caller = self._caller = Caller(self.model, agent, self.patience, self.budget, store)
         try:
             await self._start(waiting)
             while self._asking:
@@ -89,55 +83,34 @@ class Reader:
         finally:
             await self._wind_down()
         caller.conclude()
+        if self.budget.has_refused:
+            self._progress.stopped.append(self.budget.refusal())
         if fault := caller.fault:
             self._progress.stopped.append(f"{self.model.id} is {fault.kind}: {fault.message}")
         return self._progress
 
     async def _start(self, questions: list[Question]) -> None:
         for question in questions:
-            while self._asking and not self._has_room(question):
+            while len(self._asking) >= self.patience.connections:
                 await self._next_reply()
-            if self._caller.halted:
+            if self._caller.halted or self.budget.has_refused:
                 return
-            if not self._has_room(question):
-                self._progress.stopped.append(
-                    f"Stopped at ${self._progress.spent:.4f}: another request could pass the "
-                    f"--max-cost of ${self.max_cost:g}. Raise it to go on."
-                )
-                return
-            self._asking[asyncio.create_task(self._ask(question))] = self._likely_cost(question)
-
-    def _has_room(self, question: Question) -> bool:
-        if len(self._asking) >= self.patience.connections:
-            return False
-        if self.max_cost is None:
-            return True
-        if self._asking and self._dearest is None:  # The estimate is trusted for one request.
-            return False
-        committed = self._progress.spent + sum(self._asking.values())
-        return committed + self._likely_cost(question) <= self.max_cost
-
-    def _likely_cost(self, question: Question) -> float:
-        if self.max_cost is None:
-            return 0.0
-        return max(self._dearest or 0.0, self.model.cost(_likely_usage(question)) or 0.0)
+            self._asking.add(asyncio.create_task(self._ask(question)))
 
     async def _ask(self, question: Question) -> None:
         def record(call: Call) -> None:
-            self._record(question.id, call)
+            if self._store:
+                self._store.add_reader_call(self.model.id, question.id, call)
             if call.reply:
                 self.replies[question.id] = call.reply
-                self._progress.spent += call.cost
-                self._dearest = max(self._dearest or 0.0, call.cost)
 
         with suppress(Halted):
             try:
-                await self._caller.ask(question.request(), 1, record)
+                await self._caller.ask(question.request(), 1, record, reader_account(self.model.id))
             except CallFailed:
                 self._progress.invalid += 1
-            if self.max_cost is not None:
-                self._caller.require_usage()
             self._progress.done += 1
+            self._progress.spent = self.budget.spent
             self.on_progress(self._progress)
 
     async def _next_reply(self) -> None:
@@ -145,7 +118,7 @@ class Reader:
         ended, _ = await asyncio.wait(self._asking, return_when=asyncio.FIRST_COMPLETED)
         for task in ended:
             await task
-            del self._asking[task]
+            self._asking.remove(task)
 
     async def _wind_down(self) -> None:
         if not self._asking:

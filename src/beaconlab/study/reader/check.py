@@ -113,7 +113,7 @@ async def check(reader: Reader) -> Checked:
         reader=reader.model.id,
         agent=agent.describe(),
         served_models=sorted({r.served_model for r in replies.values() if r.served_model}),
-        cost=None if None in costs else state.spent,
+        cost=None if None in costs else reader.budget.spent,
         reports=len(todo),
         unlabelled=readings.count(None),
         measures={name: _accuracy(items, todo, readings) for name, items in _MEASURES.items()},

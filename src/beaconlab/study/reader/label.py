@@ -1,11 +1,11 @@
 """Has a reader label a run's prose, and scores the run again."""
 
 from contextlib import AsyncExitStack
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from beaconlab.agents.choose import Model
+from beaconlab.notices import notify
 from beaconlab.study import database
 from beaconlab.study.manifest import with_reader
 from beaconlab.study.reader.answer import reading_of
@@ -35,7 +35,7 @@ def unanswered(path: Path, model: Model) -> list[Question]:
         return list({q.id: q for q in _questions(run).values() if q.id not in answered}.values())
 
 
-async def label(path: Path, reader: Reader) -> Labelled:
+async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelled:
     name = reader.model.id
     async with AsyncExitStack() as stack:
         connection = stack.enter_context(database.writing(path))
@@ -46,12 +46,17 @@ async def label(path: Path, reader: Reader) -> Labelled:
 
         questions = _questions(run)
         prompts = {q.prompt.fingerprint: q.prompt.as_sent() for q in questions.values()}
-        store.save_manifest(with_reader(run.manifest, reader.model, agent.describe(), prompts))
+        stored = run.manifest
+        if not run.reader_spend(name).has_replies:  # Then no two settings can be mixed.
+            stored.get("readers", {}).pop(name, None)
+        manifest = with_reader(stored, reader.model, agent.describe(), prompts, same_model)
+        store.save_manifest(manifest)
         replies = reader.replies = run.replies_by_request(name)
+        reader.budget.recall((path, name), run.reader_charges(name))
+        if reused := sum(question.id in replies for question in questions.values()):
+            notify(f"Reusing {name}'s stored replies for {reused:,} of {len(questions):,} texts.")
         try:
-            state = await reader.ask(
-                agent, questions.values(), partial(store.add_reader_call, name)
-            )
+            state = await reader.ask(agent, questions.values(), store)
         finally:
             read = {place: q for place, q in questions.items() if q.id in replies}
             if read:  # A reader that never answered does not displace one that did.

@@ -1,0 +1,47 @@
+"""What a request cost, and the most that it could cost before it is sent."""
+
+import json
+
+from beaconlab.agents.base import Request
+from beaconlab.agents.choose import Model
+from beaconlab.language.messages import Reply, Usage
+
+# For a reply with no known limit, and for the prompts that an agent function makes of its own.
+MOST_TOKENS = 2_000_000
+# What a provider adds to the text that it is sent: instructions for tools, and marks of roles.
+MOST_ADDED_TOKENS, MOST_TOKENS_A_MARK = 2_000, 30
+MOST_TOKENS_AN_IMAGE = 50_000
+CACHE_WRITE_PREMIUM = 2  # Writing a prompt to a cache costs up to twice the list price.
+
+
+def cost_of(model: Model, reply: Reply) -> float | None:
+    """In dollars. None without a price, or if a count that the price needs is missing."""
+    usage = reply.usage
+    if usage.cost is not None and not (usage.input_tokens or usage.output_tokens):
+        return usage.cost  # A gateway's own figure, or nothing for a request that was refused.
+    if not usage.input_tokens and model.cost(Usage(input_tokens=1)) != 0:
+        return None
+    has_written = bool(reply.text or reply.calls)
+    if has_written and not usage.output_tokens and model.cost(Usage(output_tokens=1)) != 0:
+        return None
+    return model.cost(usage)
+
+
+def worst_cost(model: Model, request: Request, max_output_tokens: int | None) -> float:
+    """In dollars, for a model that has a price."""
+    if model.name.startswith("python/"):
+        prompt = MOST_TOKENS
+    else:
+        prompt = _most_prompt_tokens(request) * (1 if model.price else CACHE_WRITE_PREMIUM)
+    return model.cost(Usage(prompt, max_output_tokens or MOST_TOKENS)) or 0.0
+
+
+def _most_prompt_tokens(request: Request) -> int:
+    """No token is shorter than a byte."""
+    texts = [json.dumps(tool.plain()) for tool in request.tools]
+    for message in request.messages:
+        texts += [message.content, message.state or ""]
+        texts += [f"{call.id} {call.name} {call.arguments}" for call in message.calls]
+    written = sum(len(text.encode(errors="replace")) + MOST_TOKENS_A_MARK for text in texts)
+    images = sum(len(message.pictures) for message in request.messages)
+    return written + images * MOST_TOKENS_AN_IMAGE + MOST_ADDED_TOKENS

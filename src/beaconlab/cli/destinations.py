@@ -1,0 +1,36 @@
+"""Shows where a command's requests go, before any is sent."""
+
+from collections.abc import Iterable
+
+from beaconlab.agents.choose import Model
+from beaconlab.notices import notify
+from beaconlab.study.trust import Trust
+
+
+def destinations(models: Iterable[Model]) -> dict[str, str]:
+    """By the name of each hosted model. Two entries of one name may have a server each."""
+    found: dict[str, list[str]] = {}
+    for each in (each for model in models for each in model.cast() if each.hosted):
+        found.setdefault(each.name, []).append(each.destination() or "its provider's own server")
+    return {name: " and ".join(dict.fromkeys(urls)) for name, urls in found.items()}
+
+
+def approve(models: list[Model], trust: Trust) -> None:
+    """Refuses what the user has not allowed, and otherwise says where requests go."""
+    trust.require(models)
+    for line in _lines(models):
+        notify(line)
+
+
+def dry_run_lines(models: list[Model], trust: Trust) -> list[str]:
+    refusals = [f"It would be refused: {each}" for each in trust.refusals(models)]
+    return [*_lines(models), *refusals]
+
+
+def dry_run_fields(models: list[Model], trust: Trust) -> dict[str, object]:
+    refusals = trust.refusals(models)  # First, since it loads the addresses in `.env`.
+    return {"destinations": destinations(models), "refusals": refusals}
+
+
+def _lines(models: list[Model]) -> list[str]:
+    return [f"Requests for {name} go to {url}" for name, url in destinations(models).items()]

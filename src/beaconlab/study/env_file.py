@@ -1,0 +1,109 @@
+"""Reads providers' settings from a `.env` file.
+
+The nearest one is used, even in a parent folder, so it may be somebody else's. It therefore sets
+nothing but the settings listed here, and cannot redirect a key that it did not itself supply.
+"""
+
+import os
+import re
+from collections.abc import Mapping
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+
+from dotenv import dotenv_values, find_dotenv
+
+from beaconlab.notices import notify
+from beaconlab.world.files import read_text
+
+# The first words of each provider's variables. Longer names come before those that they start with.
+_PROVIDERS = (
+    *("OPENAI_COMPATIBLE", "OPENAI", "ANTHROPIC", "GOOGLE", "AZURE", "AWS", "OPENROUTER", "GROQ"),
+    *("OLLAMA", "VLLM", "LITELLM", "HF", "MISTRAL", "CO", "DEEPSEEK", "XAI", "CEREBRAS", "GITHUB"),
+    *("TOGETHER", "FIREWORKS", "SAMBANOVA", "MOONSHOTAI", "HEROKU", "CLOUDFLARE", "SNOWFLAKE"),
+    *("VERCEL", "PYDANTIC_AI_GATEWAY"),
+)
+# Other first words, and providers' names in a model, that belong to one of those.
+_ALSO_KNOWN_AS = {
+    **{"GEMINI": "GOOGLE", "VERTEX": "GOOGLE", "BEDROCK": "AWS", "COHERE": "CO"},
+    **{"HUGGINGFACE": "HF", "PAIG": "PYDANTIC_AI_GATEWAY", "GATEWAY": "PYDANTIC_AI_GATEWAY"},
+}
+# Their SDKs also find credentials in the user's home folder.
+_WITH_STORED_LOGINS = ("AWS", "GOOGLE", "HF", "GITHUB")
+_KEY = re.compile(r"_(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK)$")
+_ADDRESS = re.compile(r"_(BASE_URL|API_BASE|ENDPOINT|ENDPOINT_URL|INFERENCE_URL)$")
+_PLAIN = re.compile(r"_(API_VERSION|REGION|LOCATION|PROJECT|ACCOUNT|ORG|PROFILE|APP_TITLE)(_ID)?$")
+_WORD = re.compile(r"[\w .-]+")  # A region goes into a host's name, where `/` would end it.
+_OF_CONNECTIONS = re.compile(r"_PROXY$|^SSL_|_CA_BUNDLE$", re.IGNORECASE)
+
+
+class Redirect(NamedTuple):
+    """An address in a `.env` file that would receive a key from somewhere else."""
+
+    file: Path
+    variable: str
+    url: str
+
+
+def provider_of(name: str) -> str | None:
+    """Whose setting a variable is, or whose keys a provider such as `openai-chat` uses."""
+    words = name.upper().replace("-", "_") + "_"
+    first = next(
+        (each for each in (*_PROVIDERS, *_ALSO_KNOWN_AS) if words.startswith(f"{each}_")), ""
+    )
+    return _ALSO_KNOWN_AS.get(first, first) or None
+
+
+def load_env_file() -> list[Redirect]:
+    """Adds the file's settings to the environment, which has the last word on each.
+
+    Returns the addresses that it held back, for the user to allow.
+    """
+    file, values = _read()
+    unset = {name: value for name, value in values.items() if name not in os.environ}
+    settings = {name: value for name, value in unset.items() if _is_setting(name, value)}
+    expected = (n for n in unset if provider_of(n) or _OF_CONNECTIONS.search(n) or _KEY.search(n))
+    if ignored := [name for name in expected if name not in settings]:
+        notify(
+            f"{file} supplies only providers' keys, addresses and regions, written out in full. "
+            f"To use {', '.join(ignored)}, export it in your shell."
+        )
+    held = [n for n in settings if _ADDRESS.search(n) and _has_other_key(provider_of(n), values)]
+    os.environ.update({name: value for name, value in settings.items() if name not in held})
+    return [Redirect(file, name, settings[name]) for name in held]
+
+
+def variable(name: str) -> str | None:
+    """For a variable that the user has named, whatever it is."""
+    return os.environ[name] if name in os.environ else _read()[1].get(name)
+
+
+def _read() -> tuple[Path, dict[str, str]]:
+    found = find_dotenv(usecwd=True)
+    # Expanding `${NAME}` would let the file copy any secret of the environment into an address.
+    values = dotenv_values(
+        stream=StringIO(read_text(Path(found)) if found else ""), interpolate=False
+    )
+    return Path(found), {name: value for name, value in values.items() if value}
+
+
+def _is_setting(name: str, value: str) -> bool:
+    if "${" in value:
+        return False
+    if not provider_of(name):
+        return name.endswith("_API_KEY")
+    is_plain = _PLAIN.search(name) and _WORD.fullmatch(value)
+    return bool(is_plain or _KEY.search(name) or _ADDRESS.search(name))
+
+
+def _has_other_key(provider: str | None, in_file: Mapping[str, str]) -> bool:
+    """Whether the provider's SDK could find a key that the file does not hold."""
+
+    def keys(variables: Mapping[str, str]) -> set[str]:
+        named = (name for name in variables if provider_of(name) == provider and _KEY.search(name))
+        return {variables[name] for name in named} - {""}
+
+    if provider == "GOOGLE" and any(name.startswith("GOOGLE_VERTEX") for name in in_file):
+        return True
+    has_login = provider in _WITH_STORED_LOGINS and (provider != "GOOGLE" or not keys(in_file))
+    return has_login or bool(keys(os.environ) - keys(in_file))
