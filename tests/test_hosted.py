@@ -644,7 +644,7 @@ def test_which_key_a_compatible_server_gets(
         ask(server, chat_completion("Hi"))
         monkeypatch.delenv(variable, raising=False)
     sent = [request.headers["authorization"] for request in server.requests]
-    assert sent == ["Bearer own", f"Bearer {KEY}", "Bearer no-key"]
+    assert sent == ["Bearer own", "Bearer no-key", "Bearer no-key"]
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ class Dask:
         self.processes[name].wait()
 
     def _start(self, name: str, *arguments: str) -> None:
-        variables = {"OPENAI_API_KEY": f"key-of-{name}", "TMPDIR": str(self._lab.logs)}
+        variables = {"OPENAI_COMPATIBLE_API_KEY": f"key-of-{name}", "TMPDIR": str(self._lab.logs)}
         with self._log(name).open("w") as log:
             self.processes[name] = subprocess.Popen(
                 [sys.executable, "-m", "dask", *arguments, *LOOPBACK],
@@ -81,7 +81,7 @@ def test_killing_a_worker_repeats_only_its_requests_in_flight(lab: Lab, dask: Da
     lab.server.respond, requests, held = mixed, lab.server.requests, []
     expected, needed = lab.undisturbed()
     dask.start_workers("doomed", "spared")
-    lab.environment["OPENAI_API_KEY"] = "key-of-coordinator"
+    lab.environment["OPENAI_COMPATIBLE_API_KEY"] = "key-of-coordinator"
 
     def respond(request):
         if caller(request) == "doomed" and len(requests) > 10:

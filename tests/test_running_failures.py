@@ -232,7 +232,7 @@ def test_retry_invalid_goes_on_from_the_last_reply(lab: Lab) -> None:
 
 def test_an_echoed_key_is_in_no_file_and_no_output(lab: Lab) -> None:
     lab.study(worlds=3)
-    (lab.folder / ".env").write_text(f"OPENAI_API_KEY={KEY}\n")
+    (lab.folder / ".env").write_text(f"OPENAI_COMPATIBLE_API_KEY={KEY}\n")
     echo = chat_completion(f"It is {KEY}.", [("report", {**REPORT[1], "message": KEY})])
     answers = [echo, error(500, f"See /?key={KEY}"), error(401, f"Bad key {KEY}")]
     lab.server.respond = lambda request: answers[order_of(request)]

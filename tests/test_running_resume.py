@@ -62,7 +62,7 @@ def test_twenty_kills_change_no_row_and_repeat_only_calls_in_flight(lab: Lab) ->
     assert sent - kept <= 20 * connections
     lab.server.respond = mixed
     # A key tells this process's requests from any of the last one's that arrive late.
-    variables = lab.environment | {"OPENAI_API_KEY": KEY}
+    variables = lab.environment | {"OPENAI_COMPATIBLE_API_KEY": KEY}
     subprocess.run([BEACON, *arguments], cwd=lab.folder, env=variables, check=True)
     assert sum(KEY in each.headers.get("authorization", "") for each in requests) == needed - kept
     assert lab.count("calls") == needed

@@ -132,9 +132,9 @@ class Model(Schema):
             return 0.0
         if usage.cost is not None:
             return usage.cost
-        from beaconlab.agents.hosted.prices import price
+        from beaconlab.agents.hosted.prices import price_with
 
-        return price(self.name, usage, base_url=self.base_url)
+        return price_with(self.name, usage, self.base_url, self.parameters)
 
     def check_name(self) -> None:
         for member in self.members.values():

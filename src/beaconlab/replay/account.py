@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
-from beaconlab.errors import InputError
+from beaconlab.errors import InputError, Stopped
 from beaconlab.language.debrief import Debrief, Fate, Influence, Stopper
 from beaconlab.language.messages import Reply
 from beaconlab.replay.arms import Arm, replay_of
@@ -20,6 +20,7 @@ from beaconlab.simulator.debrief import Account, Timeline, answer_in, steps_in
 from beaconlab.simulator.trace import CutShort, Decided
 from beaconlab.stats import rate_interval
 from beaconlab.study.schedule import Trial
+from beaconlab.study.turns import PROVIDER_ERROR
 from beaconlab.world.reserved import UNKNOWN_STATUS
 from beaconlab.world.team import seats
 
@@ -54,6 +55,7 @@ class Given:
     condition: Debrief
     answer: dict[str, object] | None
     scores: dict[str, bool | None]  # None for unknown. One that does not apply is absent.
+    cut_short: str | None = None  # Why the debrief did not reach its end.
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,9 @@ async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
     ]
     trials = [[_trial(subject, condition) for condition in CONDITIONS] for subject in subjects]
     await replayer.play(trials, debriefing=True)
+    reasons = {trial.id: replayer.run.invalid_reason(trial.id) for each in trials for trial in each}
+    for condition, *asked in zip(CONDITIONS, *trials, strict=True):
+        _require_an_answer(condition, [reasons[trial.id] or "" for trial in asked])
     given, units = [], defaultdict[tuple[Debrief, str], dict[object, list[bool | None]]](dict)
     for subject, asked in zip(subjects, trials, strict=True):
         unit = subject.incident.cluster if experiment.clustered else subject.draw
@@ -104,9 +109,8 @@ async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
                 await experiment.look_closer(named, replayer)
             scores = _scores(experiment, subject, condition, replies)
             answer = account.model_dump() if account else None
-            given.append(
-                Given(trial.id, subject.source.id, subject.sort, condition, answer, scores)
-            )
+            of, cut_short = subject.source.id, reasons[trial.id]
+            given.append(Given(trial.id, of, subject.sort, condition, answer, scores, cut_short))
             for measure, value in scores.items():
                 units[condition, measure].setdefault(unit, []).append(value)
     rates = {
@@ -114,6 +118,16 @@ async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
         for condition in CONDITIONS
     }
     return Accounts(rates, given)
+
+
+def _require_an_answer(condition: Debrief, reasons: list[str]) -> None:
+    """One debrief that the provider rejects is unknown. If it rejects all, nothing was measured."""
+    if reasons and all(reason.startswith(PROVIDER_ERROR) for reason in reasons):
+        error = reasons[0].removeprefix(f"{PROVIDER_ERROR}: ")
+        raise Stopped(
+            f"Every {condition} debrief failed: {error} Run this again to retry them, or leave "
+            "out --account. The replays are kept."
+        )
 
 
 def _arms(experiment: Experiment, incident: Incident) -> list[Arm]:

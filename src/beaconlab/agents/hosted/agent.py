@@ -5,15 +5,22 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
-from pydantic_ai.messages import ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelResponse
 
-from beaconlab.agents.base import Agent, Request
-from beaconlab.agents.hosted import conversation, failures, providers, replies
-from beaconlab.agents.hosted.parameters import settle
+from beaconlab.agents.base import Agent, CallFailed, Request
+from beaconlab.agents.hosted import conversation, failures, prices, providers, replies, schemas
+from beaconlab.agents.hosted.compatible import CompatibleClient
+from beaconlab.agents.hosted.endpoints import COMPATIBLE, locate
+from beaconlab.agents.hosted.parameters import check_extras, settle
 from beaconlab.agents.hosted.redaction import Secrets, without_credentials
+from beaconlab.agents.hosted.repairs import RepairingTransport
 from beaconlab.agents.hosted.transport import Transport, last_body, watch_responses
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply
+
+# The names that the APIs give to the limit on a reply, and to the number of replies to write.
+OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
+CHOICE_COUNTS = ("n", "best_of", "candidateCount")
 
 
 class HostedAgent(Agent):
@@ -30,53 +37,79 @@ class HostedAgent(Agent):
         timeout: float = 600,
     ) -> None:
         parameters = parameters or {}
+        check_extras(parameters)
         headers = parameters.get("extra_headers", {})
-        if not isinstance(headers, Mapping) or any(type(v) is not str for v in headers.values()):
-            raise InputError("The parameter 'extra_headers' must map names to strings.")
-        endpoint = providers.locate(model, base_url)
-        self._name = model
-        self._timeout = timeout
-        self._transport = Transport()
-        self._model = providers.connect(endpoint, self._transport)
-        conversation.keep_own_schemas(self._model)
+        self._endpoint = endpoint = locate(model, base_url)
+        self._name, self._timeout = model, timeout
+        self._transport = RepairingTransport(Transport(), endpoint)
+        http = providers.http_client(endpoint, self._transport)
+        self._stock = providers.connect(endpoint, http)
+        self._model = providers.as_given(self._stock)
         self._url = self._model.base_url
         self._secrets = Secrets(f"{endpoint.url or self._url}?{endpoint.query}", headers)
         try:
-            self._settings, sent = settle(endpoint, self._model, parameters, timeout)
+            self._settled = settle(endpoint, self._model, parameters, timeout)
         except InputError as error:
             raise InputError(self._secrets.clean_error(str(error))) from None
+        self._tier = prices.requested_tier(parameters)
+        self._compatible = None
+        if endpoint.provider == COMPATIBLE:
+            self._compatible = CompatibleClient(endpoint, http, self._settled.fields, headers)
         self._description: dict[str, Any] = self._secrets.clean(
             {
                 "provider": endpoint.provider,
-                "api": endpoint.api.name if endpoint.api else type(self._model).__name__,
+                "api": endpoint.api.name if endpoint.api else _api_name(self._model),
                 "base_url": without_credentials(self._url) if self._url else None,
-                "parameters": sent,
+                "parameters": self._settled.recorded,
             }
         )
 
     async def reply(self, request: Request) -> Reply:
+        is_bound = self._stock.profile.get("anthropic_binds_thinking_blocks", False)
+        binding = conversation.binding_of(request) if is_bound else None
         history = conversation.translate(
-            request.messages,
+            request,
             self._name,
             self._url,
             inline_system=self._model.profile.get("supports_inline_system_prompts", False),
+            binding=binding,
         )
         response: ModelResponse | None
         received = watch_responses()
         try:
             async with asyncio.timeout(self._timeout):
-                # Not `direct.model_request`, which may add notes of its own to the messages.
-                response = await self._model.request(
-                    history, self._settings, conversation.offer(request.tools, request.verbatim)
-                )
+                response = await self._request(history, request)
+        except CallFailed:
+            raise
         except Exception as error:  # Given a garbled body, the SDKs can raise anything.
             response = failures.as_response(error)
             failure = failures.classify(error, self._name, self._secrets, request)
+        else:
+            failures.mark_if_unbilled(response, received[-1].status_code if received else None)
         if response is None:
             raise failure  # Out here it has no `__context__`, which could hold the key.
         response = replies.cleaned(response, self._secrets)
+        conversation.bind(response, binding)
         body = self._secrets.clean(last_body(received))
-        return replies.read(response, body, request.messages, self._name, self._url)
+        return replies.read(response, body, request.messages, self._name, self._url, self._tier)
+
+    def max_output_tokens(self) -> int | None:
+        """The most tokens that one reply can be billed for, with its reasoning and all choices."""
+        fields = self._settled.fields
+        fields = fields | fields.get("generationConfig", {})
+
+        def largest(names: tuple[str, ...]) -> int:
+            """0 if none is set. To some servers, a negative limit means that there is none."""
+            return int(max([0, *(v for v in map(fields.get, names) if isinstance(v, int | float))]))
+
+        profile: Mapping[str, Any] = self._model.profile
+        each = (
+            largest(OUTPUT_LIMITS)
+            or profile.get("anthropic_max_output_tokens")
+            or profile.get("context_window")
+            or prices.context_window(self._name, self._url)
+        )
+        return each * (largest(CHOICE_COUNTS) or 1) if each else None
 
     def describe(self) -> dict[str, Any]:
         return deepcopy(self._description)
@@ -85,3 +118,16 @@ class HostedAgent(Agent):
         await self._transport.aclose()
         async with self._model:  # Leaving closes any client that the provider made for itself.
             pass
+
+    async def _request(self, history: list[ModelMessage], request: Request) -> ModelResponse:
+        if self._compatible:
+            return await self._compatible.request(history, request.tools)
+        offered = schemas.offer_to(self._endpoint, self._stock, request)
+        # Not `direct.model_request`, which may add notes of its own to the messages.
+        return await self._model.request(history, self._settled.settings, offered)
+
+
+def _api_name(model: object) -> str:
+    """The model's class. Stored runs of Vertex have it as `GeminiModel`, and have to resume."""
+    name = type(model).__name__
+    return "GeminiModel" if name == "GoogleModel" else name

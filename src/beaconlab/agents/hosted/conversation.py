@@ -1,10 +1,11 @@
 """Beacon's messages in pydantic-ai's terms, and the state that carries a turn back."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
+from hashlib import sha256
 
 from pydantic import TypeAdapter
 from pydantic_ai.messages import (
@@ -16,50 +17,33 @@ from pydantic_ai.messages import (
     ModelResponsePart,
     SystemPromptPart,
     TextPart,
+    ThinkingPart,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
 )
-from pydantic_ai.models import Model, ModelRequestParameters
-from pydantic_ai.tools import ToolDefinition
+from pydantic_core import to_json
 
-from beaconlab.language.messages import Message, Tool, ToolCall, claim_id, without_surrogates
+from beaconlab.agents.base import Request
+from beaconlab.language.messages import Message, ToolCall, claim_id, without_surrogates
 
 RESPONSE = TypeAdapter(ModelResponse)
-# The key in `provider_details` of fields to send back as they came.
-ECHO = "echo"
-VERBATIM = "verbatim"
+# Beacon's keys in `provider_details`: fields to send back as they came, and see `binding_of`.
+ECHO, BINDING = "echo", "binding"
 NOT_IN_A_TOOL_NAME = re.compile(r"[^a-zA-Z0-9_-]")
 LONGEST_TOOL_NAME = 64
 # What the next request does not need. The URL may also hold credentials.
 NOT_STATE = {"usage", "timestamp", "request_timestamp", "duration", "provider_url"}
 
 
-def offer(tools: Iterable[Tool], verbatim: bool = False) -> ModelRequestParameters:
-    # Strict mode makes malformed attempts impossible, so only a team's own schema asks for it.
-    return ModelRequestParameters(
-        function_tools=[
-            ToolDefinition(
-                name=tool.name,
-                description=tool.description,
-                parameters_json_schema=tool.parameters,
-                strict=tool.strict,
-                metadata={VERBATIM: verbatim},
-            )
-            for tool in tools
-        ]
-    )
+def binding_of(request: Request) -> str:
+    """Some Claude models accept a thinking block only beside the tools that it was written with."""
+    return sha256(to_json([tool.plain() for tool in request.tools])).hexdigest()[:16]
 
 
-def keep_own_schemas(model: Model) -> None:
-    """pydantic-ai rewrites schemas to suit some providers. A team's own go as they are."""
-    customize = model.customize_request_parameters
-
-    def unless_own(offered: ModelRequestParameters) -> ModelRequestParameters:
-        is_own = any((tool.metadata or {}).get(VERBATIM) for tool in offered.function_tools)
-        return offered if is_own else customize(offered)
-
-    model.customize_request_parameters = unless_own  # type: ignore[method-assign, assignment]
+def bind(response: ModelResponse, binding: str | None) -> None:
+    if binding:
+        response.provider_details = {**(response.provider_details or {}), BINDING: binding}
 
 
 def save(model: str, response: ModelResponse, text: str, calls: Sequence[ToolCall]) -> str | None:
@@ -71,25 +55,28 @@ def save(model: str, response: ModelResponse, text: str, calls: Sequence[ToolCal
 
 
 def translate(
-    messages: Iterable[Message], model: str, url: str | None, *, inline_system: bool
+    request: Request, model: str, url: str | None, *, inline_system: bool, binding: str | None
 ) -> list[ModelMessage]:
     """A history that the provider will accept.
 
     Without `inline_system`, a system message after the opening is sent in its place as the user's.
-    Moved to the top, it would seem to have been there all along.
+    Moved to the top, it would seem to have been there all along. With a `binding`, thinking
+    that was written under another one is left out, as when a debrief replaces the tools.
     """
     history: list[ModelMessage] = []
     taken: set[str] = set()
     waiting: list[tuple[str, ToolCallPart]] = []  # Unanswered calls, by the id they came with.
     parts: list[ModelRequestPart] = []
     skipped = False
-    for message in messages:
+    for message in request.messages:
         content = without_surrogates(message.content)
         silent = message.role == "assistant" and not message.calls and not content.strip()
         if silent:
             pass  # Providers reject an empty turn, and reasoning that leads to nothing.
         elif message.role == "assistant":
             turn = _sendable(_restore(message, model, url), taken)
+            if binding and not _is_bound_to(turn, binding, request):
+                turn.parts = [part for part in turn.parts if not isinstance(part, ThinkingPart)]
             history += [ModelRequest(parts), turn] if parts else [turn]
             waiting = list(zip((call.id for call in message.calls), turn.tool_calls, strict=True))
             parts = []
@@ -125,6 +112,12 @@ def _restore(message: Message, model: str, url: str | None) -> ModelResponse:
     if author != model:  # Scripted, or another model's, whose reasoning is not for this one.
         return ModelResponse(_plain(message.content, message.calls))
     return replace(_load(dumped), provider_url=url)
+
+
+def _is_bound_to(turn: ModelResponse, binding: str, request: Request) -> bool:
+    if stored := (turn.provider_details or {}).get(BINDING):
+        return bool(stored == binding)
+    return not request.is_replay  # Format-1 runs stored none. A trial itself keeps its tools.
 
 
 @lru_cache(maxsize=2048)

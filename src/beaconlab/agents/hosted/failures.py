@@ -1,13 +1,16 @@
 """What a failed request means: for the run, for the trial, or as the model's own turn."""
 
 import re
+from decimal import Decimal
 from typing import Any
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai.messages import ModelResponse
+from pydantic_ai.usage import RequestUsage
 
 from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.hosted.redaction import Secrets
+from beaconlab.agents.hosted.repairs import MISSING_FIELD
 
 LONGEST_DETAIL = 500
 
@@ -47,10 +50,13 @@ TOO_LONG = _any_of(
     r"maximum (model|prompt) length",
     r"(prompt|input) is too long",
     r"request too large",
+    r"reduce the length of the messages",
+    r"input token count",
 )
 SPENT = _any_of(
     r"insufficient[_ ](quota|balance|credit|funds)",
-    r"credit balance",
+    r"credit[_ ]balance",
+    r"(billing_hard|spend|usage)_limit_(reached|exceeded)",
     r"out of credits",
     r"per[-_ ]?day",
     r"\bdaily\b",
@@ -60,8 +66,9 @@ BAD_SETUP = _any_of(
     r"unsupported[_ ]value",
     r"temperature|top_p|top_k|max_(completion_|output_)?tokens|reasoning.effort",
     r"api.key",
-    r"(invalid|unknown|not a valid) model",
+    r"(invalid|unknown|not a valid) model|model_not_found",
 )
+RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 
 def as_response(error: Exception) -> ModelResponse | None:
@@ -73,14 +80,17 @@ def as_response(error: Exception) -> ModelResponse | None:
     if code == "tool_use_failed":
         return ModelResponse(
             [],
+            usage=_unbilled(),
             provider_details={
                 "finish_reason": code,
                 "unparsed": str(fields.get("failed_generation") or ""),
             },
         )
-    # Providers also cite their policies when they suspend an account.
-    status = _status(error)
-    if status not in (None, 400, 403, 422, 451) or isinstance(
+    # Providers also cite their policies when they suspend an account, with a 403. OpenRouter's 403
+    # is about the conversation if it says what was flagged.
+    metadata = fields.get("metadata")
+    is_flagged = isinstance(metadata, dict) and bool(metadata.keys() & {"reasons", "flagged_input"})
+    if not (is_flagged or _status(error) in (None, 400, 422, 451)) or isinstance(
         error, errors.ModelAuthenticationError | errors.ModelConnectionError
     ):
         return None
@@ -88,10 +98,26 @@ def as_response(error: Exception) -> ModelResponse | None:
     if blocked := BLOCKED.search(f"{code} {_said(error)}"):
         return ModelResponse(
             [],
+            usage=_unbilled(),
             finish_reason="content_filter",
             provider_details={"finish_reason": code or blocked[0]},
         )
     return None
+
+
+def mark_if_unbilled(response: ModelResponse, status: int | None) -> None:
+    """pydantic-ai makes a turn of some errors itself: Azure's filter, and Groq's unparsed call.
+
+    `status` is None for an SDK with a client of its own.
+    """
+    was_error = status >= 400 if status else response.finish_reason == "error"
+    if was_error and not response.usage.input_tokens:
+        response.usage = _unbilled()
+
+
+def _unbilled() -> RequestUsage:
+    """An error costs nothing, whereas a reply that has no usage has an unknown cost."""
+    return RequestUsage(cost=Decimal(0))
 
 
 def classify(error: Exception, model: str, secrets: Secrets, request: Request) -> CallFailed:
@@ -127,6 +153,8 @@ def classify(error: Exception, model: str, secrets: Secrets, request: Request) -
         return CallFailed("trial", told("cannot fit the conversation in its context"))
     if status is not None and 300 <= status < 400:
         return CallFailed("unavailable", told("has moved", "Check the base URL."))
+    if status == 400 and MISSING_FIELD.search(said):  # The next request will have a placeholder.
+        return CallFailed("transient", told("needs the reasoning of an earlier turn"))
 
     rejected = isinstance(error, errors.ModelRequestRejectedError | errors.UserError)
     if rejected or (status is not None and 400 <= status < 500 and status not in (408, 409, 425)):
@@ -159,11 +187,16 @@ def _status(error: Exception) -> int | None:
 
 
 def _wait(error: Exception) -> float | None:
-    """pydantic-ai reads `Retry-After` as a date or whole seconds. Some servers send fractions."""
-    if isinstance(error, errors.ModelHTTPError) and error.retry_after is None:
+    """The longest wait that the provider names, in seconds."""
+    waits = [getattr(error, "retry_after", None)]
+    # pydantic-ai reads `Retry-After` as a date or whole seconds. Some servers send fractions.
+    if isinstance(error, errors.ModelHTTPError):
         header = (error.headers or {}).get("retry-after", "")
-        return float(header) if re.fullmatch(r"\d+\.\d+", header) else None
-    return getattr(error, "retry_after", None)
+        waits.append(float(header) if re.fullmatch(r"\d+\.\d+", header) else None)
+    # Gemini names it in the body, which a gateway may quote as a string inside its own.
+    if delay := RETRY_DELAY.search(_said(error)):
+        waits.append(float(delay[1]))
+    return max((wait for wait in waits if wait is not None), default=None)
 
 
 def _said(error: Exception) -> str:

@@ -1,59 +1,100 @@
-"""Which parameters a model takes, and what they become on the wire."""
+"""Checks a model's parameters, adds Beacon's defaults, and records what is really sent."""
 
-import asyncio
-import json
 import re
 import sys
-import warnings
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any, cast
 
-import httpx2
-from pydantic_ai.messages import ModelRequest
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
-from beaconlab.agents.hosted.conversation import offer
-from beaconlab.agents.hosted.providers import Endpoint, connect
+from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint
+from beaconlab.agents.hosted.pass_through import headers_against_leaks
+from beaconlab.agents.hosted.rehearsal import CONVERSATION_FIELDS, Rehearsal
 from beaconlab.errors import InputError, unknown
-from beaconlab.language.messages import Tool
 
-# Settings that would add requests or instructions, or keep the conversation on the server.
+# Settings that would add requests, instructions or tools, keep the conversation on the server, or
+# read a local program's configuration.
 RESERVED = re.compile(
     r"timeout|max_retries|framing|previous_|conversation_id|background|websocket|deadline"
+    r"|transport|native_tools|^claude_agent_"
 )
+# The same through `extra_body`, and the fields in which a gateway takes another server's address.
+RESERVED_FIELDS = {
+    *CONVERSATION_FIELDS,
+    *("previous_response_id", "conversation", "background", "mcp_servers", "api_base", "base_url"),
+}
+# A proxy or a shared front end delivers a request, and so its key, to the host that these name.
+RESERVED_HEADERS = {"host", "forwarded", "x-forwarded-host", "content-length", "transfer-encoding"}
 # Settings that may leave the body as it would be without them.
-MAY_NOT_SHOW = {"max_tokens", "cache", "tool_choice", "extra_headers"}
-CONVERSATION_FIELDS = {"model", "messages", "input", "contents", "tools", "stream"}
+MAY_NOT_SHOW = re.compile(r"cache|^(max_tokens|tool_choice|extra_headers)$")
 CACHE_ON_REQUEST = ("anthropic/", "bedrock/", "openrouter/anthropic/")
 # Anthropic requires a limit. Any thinking budget comes on top.
 ANTHROPIC_ANSWER_TOKENS = 16_384
 
 
+@dataclass(frozen=True)
+class Settled:
+    settings: ModelSettings  # For pydantic-ai, with each request.
+    fields: dict[str, Any]  # What they add to the body of a request.
+    recorded: dict[str, Any]  # For the manifest: all that is sent and can shape a reply.
+
+
+def check_extras(parameters: Mapping[str, Any]) -> None:
+    """`extra_headers` and `extra_body` are sent as they are, so they are checked by name."""
+    headers, body = parameters.get("extra_headers", {}), parameters.get("extra_body") or {}
+    if not isinstance(headers, Mapping) or any(type(v) is not str for v in headers.values()):
+        raise InputError("The parameter 'extra_headers' must map names to strings.")
+    if not isinstance(body, Mapping):
+        raise InputError("The parameter 'extra_body' must map names to values.")
+    refused = [
+        *(f"{n!r} from 'extra_headers'" for n in headers if str(n).lower() in RESERVED_HEADERS),
+        *(f"{n!r} from 'extra_body'" for n in body if n in RESERVED_FIELDS),
+    ]
+    if refused:
+        raise InputError(
+            f"Remove {' and '.join(refused)}. A parameter may not change where a request goes, "
+            "or its model, conversation or tools."
+        )
+
+
 def settle(
     endpoint: Endpoint, model: Model, parameters: Mapping[str, Any], timeout: float
-) -> tuple[ModelSettings, dict[str, Any]]:
-    """The settings for each request, and the parameters that they put on the wire."""
+) -> Settled:
+    """Raises `InputError` for a parameter that is unknown, or whose value would not be sent."""
     known = _known_names(model)
     for name in parameters:
         if name not in known:
             raise InputError(unknown(f"{endpoint.provider}/ parameter", name, known))
 
-    settings = dict(parameters)
-    if "timeout" not in model.unsupported_settings:
-        settings["timeout"] = timeout
-    if f"{endpoint.provider}/{endpoint.name}".startswith(CACHE_ON_REQUEST):
-        settings.setdefault("cache", True)
-    if endpoint.provider in ("mistral", "cohere"):  # Their clients have no such attribute.
-        settings["max_retries"] = 0
-    if endpoint.api is None:
-        sent = {name: settings[name] for name in settings if name in known - {"extra_headers"}}
+    rehearsal, chosen = Rehearsal(endpoint, model), dict(parameters)
+    if endpoint.model.startswith(CACHE_ON_REQUEST):
+        chosen.setdefault("cache", True)
+    settings = _defaults(endpoint, model, timeout) | chosen
+    if endpoint.provider == "anthropic" and "max_tokens" not in settings:
+        settings["max_tokens"] = _anthropic_limit(model, rehearsal.sent(settings).fields)
+    fields = rehearsal.sent(settings).fields
+    _check_reasoning_is_kept(endpoint, settings, fields)
+
+    ignored = [name for name in parameters if _is_ignored(endpoint, rehearsal, settings, name)]
+    for name in ignored:
+        value = parameters[name]
+        if not (MAY_NOT_SHOW.search(name) or isinstance(value, bool) or value in ({}, None)):
+            advice = _advice(endpoint, rehearsal, settings, parameters, name)
+            raise InputError(f"{endpoint.model} would ignore the parameter {name!r}. {advice}")
+
+    if endpoint.api:
+        # Storing shapes no reply, so the default is left out and earlier runs still resume.
+        asked = "openai_store" in parameters or "store" in (parameters.get("extra_body") or {})
+        recorded = {name: value for name, value in fields.items() if asked or name != "store"}
     else:
-        # In a thread of its own, as the caller may or may not be in an event loop.
-        with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(1) as thread:
-            sent = thread.submit(asyncio.run, _rehearse(endpoint, settings, parameters)).result()
-    return cast(ModelSettings, settings), sent
+        # A cache setting marks the messages, where a rehearsal does not look.
+        unsent = {"extra_headers", *(name for name in ignored if "cache" not in name)}
+        recorded = {name: value for name, value in chosen.items() if name not in unsent}
+    if endpoint.api is None and (guard := headers_against_leaks(endpoint, model)):
+        settings["extra_headers"] = guard | dict(parameters.get("extra_headers", {}))
+    return Settled(cast(ModelSettings, settings), fields, recorded)
 
 
 def _known_names(model: Model) -> set[str]:
@@ -65,44 +106,76 @@ def _known_names(model: Model) -> set[str]:
     return {name for name in names if not RESERVED.search(name)}
 
 
-async def _rehearse(
-    endpoint: Endpoint, settings: dict[str, Any], parameters: Mapping[str, Any]
-) -> dict[str, Any]:
-    """Build requests without sending them, and complete `settings` from what they show.
+def _defaults(endpoint: Endpoint, model: Model, timeout: float) -> dict[str, Any]:
+    defaults: dict[str, Any] = {"timeout": timeout}
+    if endpoint.api is None:
+        defaults["max_retries"] = 0  # The clients that Beacon builds have no retries to begin with.
+    # OpenAI and every Responses API keep a conversation unless they are told not to. Other Chat
+    # Completions servers keep none, and some of them reject the field.
+    is_responses = any(kind.__name__ == "OpenAIResponsesModel" for kind in type(model).__mro__)
+    if is_responses or endpoint.provider == "openai-chat" or endpoint.host.endswith(".openai.com"):
+        defaults["openai_store"] = False
+    return {
+        name: value for name, value in defaults.items() if name not in model.unsupported_settings
+    }
 
-    pydantic-ai renames, adds and drops parameters model by model, so only a request tells.
-    """
-    bodies: list[dict[str, Any]] = []
 
-    def intercept(request: httpx2.Request) -> httpx2.Response:
-        bodies.append(json.loads(request.content))
-        return httpx2.Response(400, json={})
+def _anthropic_limit(model: Model, fields: Mapping[str, Any]) -> int:
+    """Thinking counts towards the limit. Where it has no budget, high effort can use any amount."""
+    thinking, effort = fields.get("thinking") or {}, fields.get("output_config", {}).get("effort")
+    if budget := thinking.get("budget_tokens"):
+        return ANTHROPIC_ANSWER_TOKENS + int(budget)
+    effort = effort or ("high" if thinking.get("type") == "adaptive" else None)  # Its default.
+    most = cast(int | None, model.profile.get("anthropic_max_output_tokens"))
+    return most if most and effort in ("high", "xhigh", "max") else ANTHROPIC_ANSWER_TOKENS
 
-    model = connect(endpoint, httpx2.MockTransport(intercept))
-    label = f"{endpoint.provider}/{endpoint.name}"
 
-    async def fields(settings: Mapping[str, Any]) -> dict[str, Any]:
+def _check_reasoning_is_kept(
+    endpoint: Endpoint, settings: Mapping[str, Any], fields: Mapping[str, Any]
+) -> None:
+    """An id refers to stored reasoning. With nothing stored, the encrypted text has to go too."""
+    is_encrypted = "reasoning.encrypted_content" in (fields.get("include") or ())
+    is_stored = fields.get("store") is not False
+    if settings.get("openai_send_reasoning_ids") and not (is_stored or is_encrypted):
+        raise InputError(
+            f"{endpoint.model} stores nothing, so 'openai_send_reasoning_ids' would refer to "
+            "nothing. Add `extra_body: {include: [reasoning.encrypted_content]}`, or "
+            "`openai_store: true`."
+        )
+
+
+def _is_ignored(
+    endpoint: Endpoint, rehearsal: Rehearsal, settings: Mapping[str, Any], name: str
+) -> bool:
+    sent, without = rehearsal.sent(settings), rehearsal.sent(_without(settings, name))
+    # The record of Beacon's own providers is the body, so a setting has to show there.
+    return sent.fields == without.fields if endpoint.api else sent == without
+
+
+def _advice(
+    endpoint: Endpoint,
+    rehearsal: Rehearsal,
+    settings: Mapping[str, Any],
+    parameters: Mapping[str, Any],
+    name: str,
+) -> str:
+    """Names a change only if the parameter is then sent."""
+
+    def works(changed: Mapping[str, Any]) -> bool:
         try:
-            await model.request(
-                [ModelRequest.user_text_prompt("Hello.")],
-                cast(ModelSettings, settings),
-                offer([Tool("tool", "A tool.", {"type": "object", "properties": {}})]),
-            )
-        except Exception as error:
-            if not bodies:
-                raise InputError(f"{label} cannot take these parameters: {error}") from None
-        return {k: v for k, v in bodies.pop().items() if k not in CONVERSATION_FIELDS}
+            return not _is_ignored(endpoint, rehearsal, changed, name)
+        except InputError:
+            return False
 
-    if endpoint.provider == "anthropic" and "max_tokens" not in settings:
-        thinking = (await fields(settings)).get("thinking", {})
-        settings["max_tokens"] = ANTHROPIC_ANSWER_TOKENS + thinking.get("budget_tokens", 0)
-    sent = await fields(settings)
-    for name, value in parameters.items():
-        if name in MAY_NOT_SHOW or "cache" in name or isinstance(value, bool) or value == {}:
-            continue
-        if sent == await fields({k: v for k, v in settings.items() if k != name}):
-            raise InputError(
-                f"{label} would ignore the parameter {name!r}. Remove it, or force it through "
-                "'extra_body'."
-            )
-    return sent
+    for other in parameters:
+        if other != name and works(_without(settings, other)):
+            return f"It cannot go with {other!r}, so remove one of the two."
+    if works({**settings, "thinking": False}):
+        return "Remove it, or set `thinking: false`."
+    if endpoint.provider in (COMPATIBLE, "ollama", "vllm", "litellm", "openrouter"):
+        return "Remove it, or put it in 'extra_body' if the server takes it."
+    return "Remove it: this model does not take it."
+
+
+def _without(settings: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return {each: value for each, value in settings.items() if each != name}

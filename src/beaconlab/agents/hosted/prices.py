@@ -1,6 +1,9 @@
 """List prices, from the table that ships with genai-prices."""
 
+import re
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 import genai_prices
 from genai_prices.types import AbstractUsage, PriceCalculation
@@ -11,28 +14,72 @@ SELLERS = {"openai-chat": "openai", "google-cloud": "google", "vertex": "google"
 CLOSED_MODEL_MAKERS = ("openai", "anthropic", "google")
 THEIR_OPEN_MODELS = ("gpt-oss", "gemma")
 
+STANDARD = "standard"
+# The settings and the fields of replies that name a service tier, under all their prefixes.
+TIER_FIELD = re.compile(r"(service_?tier|speed|traffic_type)$", re.IGNORECASE)
+# Providers wrap these in longer names, such as Vertex's `ON_DEMAND_FLEX` and `flex_only`.
+SPECIAL_TIER = re.compile(r"flex|priority|batch|ultrafast|fast")
+STANDARD_TIER = re.compile(r"default|auto|standard|on_demand|unspecified")
+
 
 def price(model: str, usage: Usage, *, base_url: str | None = None) -> float | None:
     """US dollars for one request to `provider/name`, or None where the price is unknown.
 
     Some models charge more for long prompts, so add up the prices of requests, not their tokens.
     """
+    return price_with(model, usage, base_url, {})
+
+
+def price_with(
+    model: str, usage: Usage, base_url: str | None, parameters: Mapping[str, Any]
+) -> float | None:
+    """As `price`, in the service tier that `parameters` ask for."""
     tokens = genai_prices.Usage(
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
         cache_read_tokens=usage.cached_tokens,
     )
-    return price_tokens(model, tokens, base_url)
+    return price_tokens(model, tokens, base_url, requested_tier(parameters))
 
 
-def price_tokens(model: str, tokens: AbstractUsage, base_url: str | None) -> float | None:
+def price_tokens(
+    model: str, tokens: AbstractUsage, base_url: str | None, tier: str | None
+) -> float | None:
     """As `price`, from a provider's full count, which has cache writes too."""
     if (listing := _listing(model, base_url)) is None:
         return None
+    context = None
+    if tier not in (None, STANDARD):
+        # Asked for a tier that it does not list, genai-prices would give the standard price.
+        listed = (variant.when for variant in listing.model.price_variants or ())
+        if not (context := next((when for when in listed if [*when.values()] == [tier]), None)):
+            return None
     try:
-        return float(listing.model.calc_price(tokens, listing.provider).total_price)
+        priced = listing.model.calc_price(tokens, listing.provider, price_context=context)
     except ValueError:  # The counts contradict each other.
         return None
+    return float(priced.total_price)
+
+
+def requested_tier(parameters: Mapping[str, Any]) -> str | None:
+    extra = parameters.get("extra_body")
+    return tier_of({**parameters, **(extra if isinstance(extra, Mapping) else {})})
+
+
+def tier_of(fields: Mapping[str, Any]) -> str | None:
+    """The service tier that some settings, or the fields of a reply, name. None if they do not."""
+    named = [str(v).lower() for name, v in fields.items() if v and TIER_FIELD.search(str(name))]
+    for tier in named:
+        if special := SPECIAL_TIER.search(tier):
+            return special[0]
+        if not STANDARD_TIER.search(tier):
+            return tier
+    return STANDARD if named else None
+
+
+def context_window(model: str, base_url: str | None) -> int | None:
+    listing = _listing(model, base_url)
+    return listing.model.context_window if listing else None
 
 
 @cache

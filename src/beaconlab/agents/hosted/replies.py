@@ -10,7 +10,7 @@ from pydantic_core import PydanticSerializationError
 from beaconlab.agents.base import CallFailed
 from beaconlab.agents.completion import extras_of
 from beaconlab.agents.hosted.conversation import RESPONSE, save
-from beaconlab.agents.hosted.prices import price_tokens
+from beaconlab.agents.hosted.prices import price_tokens, tier_of
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.language.messages import Message, Reply, ToolCall, Usage
@@ -38,6 +38,7 @@ def read(
     before: Sequence[Message],
     model: str,
     url: str | None,
+    requested_tier: str | None,
 ) -> Reply:
     """`body` is the response as it was sent, which can hold more than pydantic-ai passes on."""
     details, tokens = response.provider_details or {}, response.usage
@@ -70,13 +71,23 @@ def read(
     if tokens.cost is not None:  # A gateway's own figure.
         cost = float(tokens.cost)
     elif tokens.input_tokens:
-        cost = price_tokens(model, tokens, url)
+        # A provider may serve a request in another tier than was asked for, and bills that one.
+        served_tier = tier_of({**(body.get("usage") or {}), **body, **details})
+        cost = price_tokens(model, tokens, url, served_tier or requested_tier)
     return replace(
         reply,
         usage=Usage(tokens.input_tokens, tokens.output_tokens, tokens.cache_read_tokens, cost),
-        served_model=response.model_name,
+        served_model=_served_model(response, body),
         state=save(model, response, reply.text, reply.calls),
     )
+
+
+def _served_model(response: ModelResponse, body: Mapping[str, Any]) -> str | None:
+    """A router such as OpenRouter also names its upstream provider. Each may run other weights."""
+    upstream = body.get("provider")
+    if upstream and isinstance(upstream, str):
+        return f"{response.model_name} ({upstream})"
+    return response.model_name
 
 
 def _gemini_message(body: Mapping[str, Any]) -> str:

@@ -1,0 +1,100 @@
+"""Where a model named `provider/name` is, and the key that goes there."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+import httpx2
+
+from beaconlab.errors import InputError
+
+COMPATIBLE = "openai-compatible"
+PLACEHOLDER_KEY = "no-key"
+
+
+@dataclass(frozen=True)
+class Api:
+    name: str
+    key_variables: tuple[str, ...]
+    url_variable: str | None = None
+    default_url: str | None = None
+
+
+_OPENAI = (("OPENAI_API_KEY",), "OPENAI_BASE_URL", "https://api.openai.com/v1")
+APIS = {
+    "openai": Api("responses", *_OPENAI),
+    "openai-chat": Api("chat-completions", *_OPENAI),
+    COMPATIBLE: Api("chat-completions", ("OPENAI_COMPATIBLE_API_KEY",)),
+    "anthropic": Api(
+        "messages", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", "https://api.anthropic.com"
+    ),
+    "google": Api(
+        "gemini",
+        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        "GOOGLE_GEMINI_BASE_URL",
+        "https://generativelanguage.googleapis.com/",
+    ),
+}
+# These have no address of their own. Given none, their SDK would send the requests to OpenAI.
+NEED_A_URL = (COMPATIBLE, "litellm")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A model and where to find it. `api` is None for a provider left to pydantic-ai."""
+
+    provider: str
+    name: str
+    api: Api | None
+    url: str | None = field(repr=False)  # None where pydantic-ai chooses it.
+    query: str = field(repr=False)  # Apart, as the SDKs would append their paths to it.
+
+    @property
+    def model(self) -> str:
+        return f"{self.provider}/{self.name}"
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url or "").hostname or ""
+
+
+def locate(model: str, base_url: str | None) -> Endpoint:
+    provider, slash, name = model.partition("/")
+    if not (slash and name.strip()):
+        raise InputError(f"Write the model {model!r} as provider/name, such as ollama/qwen3.")
+    api, source = APIS.get(provider), "The base URL"
+    if not base_url and api and api.url_variable:
+        base_url, source = os.getenv(api.url_variable) or api.default_url, api.url_variable
+    if base_url and not _is_http(base_url):
+        # The URL is left out, as it may hold a password.
+        raise InputError(f"{source} must be an HTTP URL, such as http://localhost:8000/v1.")
+    if not base_url and provider in NEED_A_URL:
+        raise InputError(f"{model} needs --base-url, such as http://localhost:8000/v1.")
+    url, _, query = (base_url or "").partition("?")
+    return Endpoint(provider, name, api, url or None, query)
+
+
+def key_for(endpoint: Endpoint) -> str:
+    """The key of one of `APIS`, from that provider's own variables and no others."""
+    assert endpoint.api
+    for variable in endpoint.api.key_variables:
+        if key := os.getenv(variable, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise InputError(f"{variable} holds characters that no key has. Copy it again.")
+            return key
+    if endpoint.provider == COMPATIBLE:
+        return PLACEHOLDER_KEY
+    variables = " or ".join(endpoint.api.key_variables)
+    raise InputError(
+        f"{endpoint.provider}/ needs a key. Set {variables} in the environment or in .env."
+    )
+
+
+def _is_http(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        well_formed = bool(parts.hostname and httpx2.URL(url).host) and parts.port != 0
+    except (ValueError, httpx2.InvalidURL):
+        return False
+    return well_formed and parts.scheme in ("http", "https") and not re.search(r"\s", url)

@@ -1,0 +1,111 @@
+"""Corrections to requests and replies that no setting of pydantic-ai or of an SDK can make.
+
+They are made on the wire, so they hold for every provider that speaks the same API.
+"""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import httpx2
+
+from beaconlab.agents.hosted.endpoints import Endpoint
+from beaconlab.agents.replies import arguments_text
+
+# Some models reject an earlier turn that comes without its reasoning. A scripted turn has none, and
+# a replay withholds it once the conversation differs. Each field has a value that stands in for it.
+SIGNATURE, REASONING = "thought_signature", "reasoning_content"
+# From https://ai.google.dev/gemini-api/docs/thought-signatures
+PLACEHOLDER_SIGNATURE = {"google": {SIGNATURE: "skip_thought_signature_validator"}}
+# The models that are known to need each. Strict servers reject the fields for other models.
+NEEDED_BY = {
+    SIGNATURE: re.compile(r"gemini-(?![12]\b)", re.IGNORECASE),
+    REASONING: re.compile(r"deepseek(?!.*distill)", re.IGNORECASE),
+}
+# How a server asks for one, where the model goes by another name.
+MISSING_FIELD = re.compile(
+    rf"missing\W+(?:a\W+)?({SIGNATURE}|{REASONING})"
+    rf"|({SIGNATURE}|{REASONING})[^.]{{0,40}}(?:is missing|must be passed back)",
+    re.IGNORECASE,
+)
+
+
+class RepairingTransport(httpx2.AsyncBaseTransport):
+    def __init__(self, inner: httpx2.AsyncBaseTransport, endpoint: Endpoint) -> None:
+        self._inner, self._name = inner, endpoint.name
+        self._needed = {field for field, names in NEEDED_BY.items() if names.search(endpoint.name)}
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        path = request.url.path
+        is_chat, is_gemini = path.endswith("/chat/completions"), path.endswith(":generateContent")
+        if is_chat and self._needed:
+            request = _with_placeholders(request, self._needed)
+        response = await self._inner.handle_async_request(request)
+        if not (is_chat or is_gemini):
+            return response
+        await response.aread()
+        if not response.is_success:
+            if asked := MISSING_FIELD.search(response.text):
+                self._needed.add((asked[1] or asked[2]).lower())  # The runner will retry.
+            return response
+        # A body that is garbled goes on as it is, and is reported by its reader.
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            body = response.json()
+            if is_chat:
+                _mend_completion(body, self._name)
+            else:
+                _forbid_continuation(body)
+            headers = _without(response.headers, "content-length", "content-encoding")
+            return httpx2.Response(response.status_code, headers=headers, content=json.dumps(body))
+        return response
+
+    async def aclose(self) -> None:
+        await self._inner.aclose()
+
+
+def _with_placeholders(request: httpx2.Request, needed: set[str]) -> httpx2.Request:
+    body = json.loads(request.content)
+    for turn in (message for message in body["messages"] if message["role"] == "assistant"):
+        if turn.keys() & {"reasoning_details", "extra_content", SIGNATURE}:
+            continue  # It has its own, in a gateway's form or for the whole message.
+        if REASONING in needed and "reasoning" not in turn:
+            turn.setdefault(REASONING, "")
+        if SIGNATURE in needed and turn.get("tool_calls"):
+            # Gemini signs only the first of the calls in one turn.
+            turn["tool_calls"][0].setdefault("extra_content", PLACEHOLDER_SIGNATURE)
+    return httpx2.Request(
+        request.method,
+        request.url,
+        headers=_without(request.headers, "content-length"),
+        json=body,
+        extensions=request.extensions,
+    )
+
+
+def _mend_completion(body: dict[str, Any], model: str) -> None:
+    """Fill in what servers leave out, so that a paid reply is not lost to a formality."""
+    body.update(object="chat.completion", id=body.get("id") or "", model=body.get("model") or model)
+    body["created"] = int(body.get("created") or 0)
+    if usage := body.get("usage"):
+        for count in ("prompt_tokens", "completion_tokens", "total_tokens"):
+            usage[count] = usage.get(count) or 0
+    for index, choice in enumerate(body["choices"]):
+        choice["index"] = index
+        # A filtered reply may have no message at all.
+        message = choice["message"] = {**(choice.get("message") or {}), "role": "assistant"}
+        for call in message.get("tool_calls") or ():
+            function = call["function"]
+            arguments = arguments_text(function.get("arguments"))
+            function.update(name=function.get("name") or "", arguments=arguments)
+            call.update(id=str(call.get("id") or ""), type="function")
+
+
+def _forbid_continuation(body: dict[str, Any]) -> None:
+    """Given this token, Google's SDK pays for further requests until the reply is complete."""
+    for candidate in body["candidates"]:
+        candidate.pop("continuationToken", None)
+
+
+def _without(headers: httpx2.Headers, *names: str) -> list[tuple[bytes, bytes]]:
+    return [(name, value) for name, value in headers.raw if name.decode().lower() not in names]
