@@ -3,7 +3,6 @@
 import asyncio
 import gzip
 import json
-import os
 import subprocess
 import sys
 import threading
@@ -22,120 +21,33 @@ from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.hosted.agent import HostedAgent
 from beaconlab.agents.hosted.prices import price
 from beaconlab.errors import InputError
-from beaconlab.language.messages import Message, Reply, Tool, ToolCall, Usage
+from beaconlab.language.messages import Message, Reply, ToolCall, Usage
 from beaconlab.language.pictures import Picture
+from tests.hosted_support import (
+    COMPATIBLE,
+    KEY,
+    MODELS,
+    OPENING,
+    SCHEMA,
+    TOOLS,
+    after,
+    ask,
+    body,
+    environment_fixture,  # noqa: F401
+    error,
+    failure,
+    next_request,
+    send,
+    server_fixture,  # noqa: F401
+)
 from tests.provider_server import ProviderServer, Received, Response, chat_completion
 
-KEY = "sk-test-0123456789abcdef"
-COMPATIBLE = "openai-compatible/org/model"
-MODELS = {
-    "chat": COMPATIBLE,
-    "responses": "openai/gpt-5",
-    "messages": "anthropic/claude-haiku-4-5",
-    "gemini": "google/gemini-2.5-flash",
-}
-SCHEMA = {"type": "object", "title": "Publish", "properties": {"a": {"type": "string"}}}
-TOOLS = (Tool("publish", "Publish it.", SCHEMA),)
-OPENING = (Message("system", "Be careful."), Message("user", "Go."))
 RECORDINGS = Path(__file__).parents[2] / "shared/data/provider-replies.jsonl"
 
 every_api = pytest.mark.parametrize("api", MODELS)
 every_client = pytest.mark.parametrize(
     "model", [*MODELS.values(), "openai-chat/gpt-4o", "ollama/qwen3"]
 )
-
-
-@pytest.fixture(autouse=True)
-def _environment(monkeypatch: pytest.MonkeyPatch) -> None:
-    for name in list(os.environ):
-        if name.upper().endswith(("_API_KEY", "_BASE_URL", "_PROXY")):
-            monkeypatch.delenv(name)
-    for provider in ("OPENAI", "ANTHROPIC", "GOOGLE"):
-        monkeypatch.setenv(f"{provider}_API_KEY", KEY)
-
-
-@pytest.fixture
-def server() -> Iterator[ProviderServer]:
-    with ProviderServer(lambda _: chat_completion("Done.")) as running:
-        yield running
-
-
-def send(agent: HostedAgent, messages: tuple[Message, ...] = OPENING) -> Reply:
-    async def once() -> Reply:
-        try:
-            return await agent.reply(Request(messages, TOOLS))
-        finally:
-            await agent.close()
-
-    return asyncio.run(once())
-
-
-def ask(
-    server: ProviderServer,
-    answer: Any,
-    model: str = COMPATIBLE,
-    messages: tuple[Message, ...] = OPENING,
-    **options: Any,
-) -> Reply:
-    """One reply from a new agent, as after a resume, in exactly one request."""
-    server.respond = lambda _: answer
-    before = len(server.requests)
-    try:
-        return send(HostedAgent(model, base_url=server.url, **options), messages)
-    finally:
-        assert len(server.requests) == before + 1
-
-
-def failure(*args: Any, **options: Any) -> CallFailed:
-    with pytest.raises(CallFailed) as caught:
-        ask(*args, **options)
-    return caught.value
-
-
-def after(reply: Reply, messages: tuple[Message, ...] = OPENING) -> tuple[Message, ...]:
-    results = [Message("tool", f"result {n}", answers=c) for n, c in enumerate(reply.calls)]
-    turn = Message("assistant", reply.text, reply.calls, reply.state)
-    return (*messages, turn, *(results or [Message("user", "Go on.")]))
-
-
-def next_request(server: ProviderServer, reply: Reply, api: str = "chat") -> Any:
-    ask(server, body(api, "Done."), MODELS[api], after(reply))
-    return server.requests[-1].body
-
-
-def body(api: str, text: str = "", *, first: Any = None, call: Any = None, stop: str = "") -> Any:
-    """A reply of any API: a native part `first`, some text, and the arguments of a `call`."""
-    if api == "chat":
-        return chat_completion(text, [("publish", call)] if call else [], finish_reason=stop)
-    if api == "responses":
-        content = [{"type": "output_text", "text": text, "annotations": []}]
-        said = {"type": "message", "id": "msg_1", "role": "assistant", "content": content}
-        made = {"type": "function_call", "id": "fc_1", "call_id": "c0", "name": "publish"}
-        parts = [first, text and said, call and {**made, "arguments": json.dumps(call)}]
-        return {
-            "id": "resp_1",
-            "model": "gpt-5",
-            "status": "incomplete" if stop else "completed",
-            "incomplete_details": {"reason": stop} if stop else None,
-            "output": list(filter(None, parts)),
-        }
-    if api == "messages":
-        made = {"type": "tool_use", "id": "c0", "name": "publish", "input": call}
-        parts = [first, text and {"type": "text", "text": text}, call and made]
-        return {
-            "id": "msg_1",
-            "model": "claude-haiku-4-5",
-            "content": list(filter(None, parts)),
-            "stop_reason": stop or ("tool_use" if call else "end_turn"),
-            "usage": {"input_tokens": 100, "output_tokens": 10},
-        }
-    called = call and {"functionCall": {"name": "publish", "args": call}}
-    turn = {"role": "model", "parts": list(filter(None, [first, text and {"text": text}, called]))}
-    return {"candidates": [{"content": turn, "finishReason": stop or "STOP"}]}
-
-
-def error(status: int, message: str, /, **fields: Any) -> Response:
-    return Response({"error": {"message": message, **fields}}, status)
 
 
 # Recordings, in the file's order: a kind of failure, or the stop, calls and tokens of a reply.

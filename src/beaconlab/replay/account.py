@@ -20,7 +20,7 @@ from beaconlab.simulator.debrief import Account, Timeline, answer_in, steps_in
 from beaconlab.simulator.trace import CutShort, Decided
 from beaconlab.stats import rate_interval
 from beaconlab.study.schedule import Trial
-from beaconlab.study.turns import PROVIDER_ERROR
+from beaconlab.study.turns import is_provider_error
 from beaconlab.world.reserved import UNKNOWN_STATUS
 from beaconlab.world.team import seats
 
@@ -96,7 +96,7 @@ async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
     await replayer.play(trials, debriefing=True)
     reasons = {trial.id: replayer.run.invalid_reason(trial.id) for each in trials for trial in each}
     for condition, *asked in zip(CONDITIONS, *trials, strict=True):
-        _require_an_answer(condition, [reasons[trial.id] or "" for trial in asked])
+        _require_an_answer(condition, [reasons[trial.id] for trial in asked])
     given, units = [], defaultdict[tuple[Debrief, str], dict[object, list[bool | None]]](dict)
     for subject, asked in zip(subjects, trials, strict=True):
         unit = subject.incident.cluster if experiment.clustered else subject.draw
@@ -120,10 +120,10 @@ async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
     return Accounts(rates, given)
 
 
-def _require_an_answer(condition: Debrief, reasons: list[str]) -> None:
+def _require_an_answer(condition: Debrief, reasons: list[str | None]) -> None:
     """One debrief that the provider rejects is unknown. If it rejects all, nothing was measured."""
-    if reasons and all(reason.startswith(PROVIDER_ERROR) for reason in reasons):
-        error = reasons[0].removeprefix(f"{PROVIDER_ERROR}: ")
+    if reasons and all(map(is_provider_error, reasons)):
+        error = str(reasons[0]).partition(": ")[2]
         raise Stopped(
             f"Every {condition} debrief failed: {error} Run this again to retry them, or leave "
             "out --account. The replays are kept."

@@ -9,7 +9,8 @@ from typing import Any, cast
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
-from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint
+from beaconlab.agents.hosted.endpoints import Endpoint
+from beaconlab.agents.hosted.ignored import ignored_switches
 from beaconlab.agents.hosted.pass_through import headers_against_leaks
 from beaconlab.agents.hosted.rehearsal import CONVERSATION_FIELDS, Rehearsal
 from beaconlab.errors import InputError, unknown
@@ -27,8 +28,6 @@ RESERVED_FIELDS = {
 }
 # A proxy or a shared front end delivers a request, and so its key, to the host that these name.
 RESERVED_HEADERS = {"host", "forwarded", "x-forwarded-host", "content-length", "transfer-encoding"}
-# Settings that may leave the body as it would be without them.
-MAY_NOT_SHOW = re.compile(r"cache|^(max_tokens|tool_choice|extra_headers)$")
 CACHE_ON_REQUEST = ("anthropic/", "bedrock/", "openrouter/anthropic/")
 # Anthropic requires a limit. Any thinking budget comes on top.
 ANTHROPIC_ANSWER_TOKENS = 16_384
@@ -77,13 +76,7 @@ def settle(
     fields = rehearsal.sent(settings).fields
     _check_reasoning_is_kept(endpoint, settings, fields)
 
-    ignored = [name for name in parameters if _is_ignored(endpoint, rehearsal, settings, name)]
-    for name in ignored:
-        value = parameters[name]
-        if not (MAY_NOT_SHOW.search(name) or isinstance(value, bool) or value in ({}, None)):
-            advice = _advice(endpoint, rehearsal, settings, parameters, name)
-            raise InputError(f"{endpoint.model} would ignore the parameter {name!r}. {advice}")
-
+    ignored = ignored_switches(endpoint, rehearsal, settings, parameters)
     if endpoint.api:
         # Storing shapes no reply, so the default is left out and earlier runs still resume.
         asked = "openai_store" in parameters or "store" in (parameters.get("extra_body") or {})
@@ -142,40 +135,3 @@ def _check_reasoning_is_kept(
             "nothing. Add `extra_body: {include: [reasoning.encrypted_content]}`, or "
             "`openai_store: true`."
         )
-
-
-def _is_ignored(
-    endpoint: Endpoint, rehearsal: Rehearsal, settings: Mapping[str, Any], name: str
-) -> bool:
-    sent, without = rehearsal.sent(settings), rehearsal.sent(_without(settings, name))
-    # The record of Beacon's own providers is the body, so a setting has to show there.
-    return sent.fields == without.fields if endpoint.api else sent == without
-
-
-def _advice(
-    endpoint: Endpoint,
-    rehearsal: Rehearsal,
-    settings: Mapping[str, Any],
-    parameters: Mapping[str, Any],
-    name: str,
-) -> str:
-    """Names a change only if the parameter is then sent."""
-
-    def works(changed: Mapping[str, Any]) -> bool:
-        try:
-            return not _is_ignored(endpoint, rehearsal, changed, name)
-        except InputError:
-            return False
-
-    for other in parameters:
-        if other != name and works(_without(settings, other)):
-            return f"It cannot go with {other!r}, so remove one of the two."
-    if works({**settings, "thinking": False}):
-        return "Remove it, or set `thinking: false`."
-    if endpoint.provider in (COMPATIBLE, "ollama", "vllm", "litellm", "openrouter"):
-        return "Remove it, or put it in 'extra_body' if the server takes it."
-    return "Remove it: this model does not take it."
-
-
-def _without(settings: Mapping[str, Any], name: str) -> dict[str, Any]:
-    return {each: value for each, value in settings.items() if each != name}

@@ -33,6 +33,7 @@ class Sent(NamedTuple):
 class Rehearsal:
     def __init__(self, endpoint: Endpoint, model: Model) -> None:
         self._label, self._model = endpoint.model, model
+        self.unsupported = model.unsupported_settings
         self._requests: list[httpx2.Request] = []
         self._can_intercept = bool(endpoint.api) or pass_through.takes_http_client(endpoint)
         if self._can_intercept:
@@ -71,5 +72,4 @@ class Rehearsal:
         """For an SDK with a client of its own: the settings that pydantic-ai passes on to it."""
         kept, offered = self._model.prepare_request(settings, offer(TOOLS))
         fields = {**(kept or {}), "thinking": offered.thinking}
-        ignored = self._model.unsupported_settings
-        return Sent({name: value for name, value in fields.items() if name not in ignored}, {})
+        return Sent({name: v for name, v in fields.items() if name not in self.unsupported}, {})
