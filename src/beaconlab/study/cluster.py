@@ -62,13 +62,14 @@ class Cluster:
         answers = await self._client.run(_describe, order, on_error="return")
         if not answers:
             raise InputError("The cluster has no workers. Start one with `dask worker ADDRESS`.")
-        first = next(iter(answers.values()))
         for worker, answer in answers.items():
             if isinstance(answer, Exception):
                 raise InputError(f"On the worker at {worker}: {answer}")
-            if anywhere(answer) != anywhere(first):
-                raise InputError(f"The worker at {worker} runs {answer}, and another {first}.")
-        return _RemoteAgent(self._client, replace(order, description=first))
+        first, max_output_tokens = next(iter(answers.values()))
+        for worker, (other, _) in answers.items():
+            if anywhere(other) != anywhere(first):
+                raise InputError(f"The worker at {worker} runs {other}, and another {first}.")
+        return _RemoteAgent(self._client, replace(order, description=first), max_output_tokens)
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,8 @@ class _Task:
 
 
 class _RemoteAgent(Agent):
-    def __init__(self, client: distributed.Client, order: _Order) -> None:
-        self._client, self._order = client, order
+    def __init__(self, client: distributed.Client, order: _Order, most_tokens: int | None) -> None:
+        self._client, self._order, self._most_tokens = client, order, most_tokens
 
     async def reply(self, request: Request) -> Reply:
         task = _Task(self._order, replace(request, view=None, earlier=()))  # For baselines only.
@@ -103,12 +104,17 @@ class _RemoteAgent(Agent):
             # Dask gives a lost worker's tasks to another.
             answer: Reply | dict[str, Any] = await self._client.submit(_answer, task, pure=False)
         except distributed.KilledWorker:
-            raise CallFailed("transient", "Each worker that took this request died.") from None
+            died = "Each worker that took this request died."
+            raise CallFailed("transient", died, may_be_billed=True) from None
         except (FutureCancelledError, ClosedClientError, OSError):
-            raise CallFailed("unavailable", "The Dask scheduler no longer answers.") from None
+            silent = "The Dask scheduler no longer answers."
+            raise CallFailed("unavailable", silent, may_be_billed=True) from None
         if isinstance(answer, dict):
             raise CallFailed(**answer)
         return answer
+
+    def max_output_tokens(self) -> int | None:
+        return self._most_tokens
 
     def describe(self) -> dict[str, Any]:
         return self._order.description or {}
@@ -138,9 +144,10 @@ def _agent_for(order: _Order) -> Agent:
     return agent
 
 
-async def _describe(order: _Order) -> dict[str, Any]:
+async def _describe(order: _Order) -> tuple[dict[str, Any], int | None]:
     # Loading a model on the event loop would stop the worker's heartbeat.
-    return (await asyncio.to_thread(_agent_for, order)).describe()
+    agent = await asyncio.to_thread(_agent_for, order)
+    return agent.describe(), agent.max_output_tokens()
 
 
 def _answer(task: _Task) -> Reply | dict[str, Any]:
