@@ -47,6 +47,11 @@ def set_variables(monkeypatch, **variables):
         ("litellm/qwen3", None, "Bearer litellm-placeholder"),
         ("deepseek/deepseek-chat", "DEEPSEEK_API_KEY", "Bearer own"),
         ("openrouter/a/b", "OPENROUTER_API_KEY", "Bearer own"),
+        (
+            "cloudflare/@cf/meta/llama-4-scout-17b-16e-instruct",
+            "CLOUDFLARE_API_TOKEN",
+            "Bearer own",
+        ),
     ],
 )
 def test_another_server_gets_nothing_of_openais(

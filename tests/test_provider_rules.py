@@ -50,6 +50,14 @@ def test_a_sloppy_reply_is_mended_behind_an_sdk_too(server, model):
     assert reply.calls == (ToolCall("call00001", "publish", '{"a": "x"}'),)
 
 
+def test_a_model_known_to_take_no_tools_is_incompatible(server, monkeypatch):
+    monkeypatch.setenv("CLOUDFLARE_API_TOKEN", KEY)
+    agent = HostedAgent("cloudflare/unlisted", base_url=server.url)
+    with pytest.raises(CallFailed, match="cannot call tools"):
+        send(agent)
+    assert not server.requests
+
+
 def test_gemini_on_vertex_is_not_asked_to_continue(server):
     answer = body("gemini", "Part", stop="CONTINUATION")
     answer["candidates"][0]["continuationToken"] = "bW9yZQ=="

@@ -155,7 +155,7 @@ def test_the_latest_reader_counts_and_the_first_is_kept(ran):
 
 def test_a_reader_that_never_answers_displaces_nothing_and_leaks_no_key(ran):
     read(ran, faithful)
-    ran.environment["OPENAI_COMPATIBLE_API_KEY"] = KEY
+    ran.environment["OPENAI_API_KEY"] = KEY
     result = read(ran, lambda _: error(401, f"Bad key {KEY}"), name="openai/gpt-5", status=3)
     assert len(ran.server.requests) == 1
     assert "unavailable" in result.err

@@ -43,8 +43,7 @@ class HostedAgent(Agent):
         self._name, self._timeout = model, timeout
         self._transport = RepairingTransport(Transport(), endpoint)
         http = providers.http_client(endpoint, self._transport)
-        self._stock = providers.connect(endpoint, http)
-        self._model = providers.as_given(self._stock)
+        self._model, self._stock = providers.connect(endpoint, http)
         self._url = self._model.base_url
         self._secrets = Secrets(f"{endpoint.url or self._url}?{endpoint.query}", headers)
         try:
@@ -96,7 +95,7 @@ class HostedAgent(Agent):
     def max_output_tokens(self) -> int | None:
         """The most tokens that one reply can be billed for, with its reasoning and all choices."""
         fields = self._settled.fields
-        fields = fields | fields.get("generationConfig", {})
+        fields = fields | fields.get("generationConfig", {}) | (fields.get("extra_body") or {})
 
         def largest(names: tuple[str, ...]) -> int:
             """0 if none is set. To some servers, a negative limit means that there is none."""

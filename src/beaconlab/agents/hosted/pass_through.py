@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import httpx2
@@ -27,15 +27,17 @@ CHOICES = (
 # They have an `http_client` argument, but it takes another library's client, or they sign the body.
 OWN_HTTP_CLIENT = ("groq", "cohere", "huggingface", "typesafe", "bedrock-mantle")
 
+Built = tuple[Callable[..., Model], Provider[Any]]  # A model's class, and its provider.
 
-def model(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None) -> Model:
+
+def build(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None) -> Built:
     if endpoint.provider == "bedrock":
         os.environ.setdefault("AWS_MAX_ATTEMPTS", "1")  # boto3 has no switch on a built client.
     options: dict[str, Any] = {"api_key": key} if key else {}
     if takes_http_client(endpoint):
         options["http_client"] = http
     provider = _provider(endpoint, **options)
-    return infer_model(f"{_known_as(endpoint)}:{endpoint.name}", lambda _: provider)
+    return type(infer_model(f"{_known_as(endpoint)}:{endpoint.name}", lambda _: provider)), provider
 
 
 def takes_http_client(endpoint: Endpoint) -> bool:

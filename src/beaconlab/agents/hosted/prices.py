@@ -16,7 +16,7 @@ THEIR_OPEN_MODELS = ("gpt-oss", "gemma")
 
 STANDARD = "standard"
 # The settings and the fields of replies that name a service tier, under all their prefixes.
-TIER_FIELD = re.compile(r"(service_?tier|speed|traffic_type)$", re.IGNORECASE)
+TIER_FIELD = re.compile(r"(service_?tier|^(anthropic_)?speed|^traffic_type)$", re.IGNORECASE)
 # Providers wrap these in longer names, such as Vertex's `ON_DEMAND_FLEX` and `flex_only`.
 SPECIAL_TIER = re.compile(r"flex|priority|batch|ultrafast|fast")
 STANDARD_TIER = re.compile(r"default|auto|standard|on_demand|unspecified")

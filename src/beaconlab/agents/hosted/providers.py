@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import NamedTuple
 
 import httpx2
 from pydantic_ai.exceptions import UserError
@@ -13,9 +13,23 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 
 from beaconlab.agents.hosted import pass_through
 from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint, key_for, locate
+from beaconlab.agents.hosted.pass_through import Built
 from beaconlab.agents.hosted.redaction import without_credentials
 from beaconlab.agents.hosted.transport import tls_context
 from beaconlab.errors import InputError
+
+# Turns off what pydantic-ai would do unasked.
+AS_GIVEN = AnthropicModelProfile(
+    json_schema_transformer=None,  # `schemas.py` decides which schemas are rewritten.
+    deprecation=None,  # No warnings mid-run: the provider will say if a model is gone.
+    # With this on, a request whose thinking block is rejected is silently sent again.
+    anthropic_binds_thinking_blocks=False,
+)
+
+
+class Connection(NamedTuple):
+    model: Model  # Takes the requests.
+    stock: Model  # Without `AS_GIVEN`, so its profile still says what the provider needs.
 
 
 def destination(model: str, base_url: str | None) -> str | None:
@@ -37,28 +51,18 @@ def http_client(endpoint: Endpoint, transport: httpx2.AsyncBaseTransport) -> htt
     return httpx2.AsyncClient(transport=transport, timeout=None, params=endpoint.query)
 
 
-def connect(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None = None) -> Model:
-    """The model as pydantic-ai sets it up. `key` replaces the one in the environment.
-
-    Each SDK takes a second or so to import, so only one is.
-    """
+def connect(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None = None) -> Connection:
+    """`key` replaces the one in the environment. An SDK is slow to import, so only one is."""
     with _explained(endpoint):
         if endpoint.api is None:
-            return pass_through.model(endpoint, http, key)
-        build = {"anthropic": _anthropic, "google": _google}.get(endpoint.provider, _openai)
-        return build(endpoint, key or key_for(endpoint), http)
-
-
-def as_given(model: Model) -> Model:
-    """The same model, without the things that pydantic-ai would do unasked."""
-    profile = AnthropicModelProfile(
-        json_schema_transformer=None,  # `schemas.py` decides which schemas are rewritten.
-        deprecation=None,  # No warnings mid-run: the provider will say if a model is gone.
-        # With this on, a request whose thinking block is rejected is silently sent again.
-        anthropic_binds_thinking_blocks=False,
-    )
-    kind = cast(Any, type(model))  # Every provider's model takes these three arguments.
-    return cast(Model, kind(model.model_name, provider=model.provider, profile=profile))
+            kind, provider = pass_through.build(endpoint, http, key)
+        else:
+            build = {"anthropic": _anthropic, "google": _google}.get(endpoint.provider, _openai)
+            kind, provider = build(endpoint, key or key_for(endpoint), http)
+        return Connection(
+            kind(endpoint.name, provider=provider, profile=AS_GIVEN),
+            kind(endpoint.name, provider=provider),
+        )
 
 
 @contextmanager
@@ -75,7 +79,7 @@ def _explained(endpoint: Endpoint) -> Iterator[None]:
         raise InputError(f"{endpoint.provider}/: {advice_for_users}") from None
 
 
-def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
+def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -84,7 +88,7 @@ def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
     client = AsyncOpenAI(api_key=key, base_url=endpoint.url, http_client=http, max_retries=0)
     if endpoint.provider != COMPATIBLE:
         kind = OpenAIResponsesModel if endpoint.provider == "openai" else OpenAIChatModel
-        return kind(endpoint.name, provider=OpenAIProvider(openai_client=client))
+        return kind, OpenAIProvider(openai_client=client)
     # A name says little about an unknown server, so nothing is rewritten or dropped because of it.
     profile = OpenAIModelProfile(
         supports_inline_system_prompts=True,
@@ -92,19 +96,19 @@ def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
         openai_chat_supports_max_completion_tokens=False,  # Some servers ignore the newer name.
     )
     provider = OpenAICompatibleProvider(COMPATIBLE, openai_client=client, profile=lambda _: profile)
-    return OpenAIChatModel(endpoint.name, provider=provider)
+    return OpenAIChatModel, provider
 
 
-def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
+def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     client = AsyncAnthropic(api_key=key, base_url=endpoint.url, http_client=http, max_retries=0)
-    return AnthropicModel(endpoint.name, provider=AnthropicProvider(anthropic_client=client))
+    return AnthropicModel, AnthropicProvider(anthropic_client=client)
 
 
-def _google(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
+def _google(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
     from google.genai import Client
     from google.genai.types import HttpOptions
     from pydantic_ai.models.google import GoogleModel
@@ -118,4 +122,4 @@ def _google(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
         async_client_args={"verify": tls_context(), "ssl": tls_context()},
     )
     provider = GoogleProvider(client=Client(vertexai=False, api_key=key, http_options=options))
-    return GoogleModel(endpoint.name, provider=provider)
+    return GoogleModel, provider

@@ -34,11 +34,13 @@ class Rehearsal:
     def __init__(self, endpoint: Endpoint, model: Model) -> None:
         self._label, self._model = endpoint.model, model
         self.unsupported = model.unsupported_settings
+        # That a model takes no tools is no fault of its parameters. Its first call will say so.
+        self._offered = offer(TOOLS if model.profile.get("supports_tools", True) else ())
         self._requests: list[httpx2.Request] = []
         self._can_intercept = bool(endpoint.api) or pass_through.takes_http_client(endpoint)
         if self._can_intercept:
             http = providers.http_client(endpoint, httpx2.MockTransport(self._intercept))
-            self._model = providers.as_given(providers.connect(endpoint, http, PLACEHOLDER_KEY))
+            self._model = providers.connect(endpoint, http, PLACEHOLDER_KEY).model
 
     def sent(self, settings: Mapping[str, Any]) -> Sent:
         """Raises `InputError` if no request can be made with these settings."""
@@ -55,7 +57,9 @@ class Rehearsal:
 
     def _intercepted(self, settings: ModelSettings) -> Sent:
         self._requests.clear()
-        asking = self._model.request([ModelRequest.user_text_prompt("Hi.")], settings, offer(TOOLS))
+        asking = self._model.request(
+            [ModelRequest.user_text_prompt("Hi.")], settings, self._offered
+        )
         # In a thread of its own, as the caller may or may not be in an event loop.
         with ThreadPoolExecutor(1) as thread:
             error = thread.submit(asyncio.run, asking).exception()
@@ -70,6 +74,6 @@ class Rehearsal:
 
     def _prepared(self, settings: ModelSettings) -> Sent:
         """For an SDK with a client of its own: the settings that pydantic-ai passes on to it."""
-        kept, offered = self._model.prepare_request(settings, offer(TOOLS))
+        kept, offered = self._model.prepare_request(settings, self._offered)
         fields = {**(kept or {}), "thinking": offered.thinking}
         return Sent({name: v for name, v in fields.items() if name not in self.unsupported}, {})

@@ -89,7 +89,7 @@ def _mend_completion(body: dict[str, Any], model: str) -> None:
     body["created"] = int(body.get("created") or 0)
     if usage := body.get("usage"):
         for count in ("prompt_tokens", "completion_tokens", "total_tokens"):
-            usage[count] = usage.get(count) or 0
+            usage[count] = int(usage.get(count) or 0)
     for index, choice in enumerate(body["choices"]):
         choice["index"] = index
         # A filtered reply may have no message at all.
