@@ -137,7 +137,8 @@ COUNTING = "".join(
     ("content", "cause"),
     [
         ("", "Expected `key: value`"),
-        (STARTER.replace("Refund for", "Rückgabe").encode("cp1252"), "Save it as UTF-8"),
+        (b"PK\3\4\0\0", "Save it as UTF-8"),
+        (edited("Refund for", "\x1b[1mRefund"), ":6: It has the control character U+001B"),
         (f"```yaml\n{STARTER}```", "Remove the ``` lines"),
         (edited("format: 1", "format:\N{NO-BREAK SPACE}1"), "no-break spaces"),
         (STARTER + "#" * 300_000, "256 KiB"),

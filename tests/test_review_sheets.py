@@ -76,6 +76,11 @@ SAVED = {
     "headings retyped": lambda t: delimited(
         [[f" {c.replace('_', ' ').title()}" for c in t[0]], *t[1:]]
     ),
+    "note renamed Notes": lambda t: delimited(changed(t, 0, "note", "Notes")),
+    "note renamed Comments:": lambda t: workbook(changed(t, 0, "note", "Comments:")),
+    "Notes beside an empty note": lambda t: delimited(
+        [[*t[0][:-1], "Notes", "note"], *([*row, ""] for row in t[1:])]
+    ),
     "Yes": lambda t: delimited(answers(t, "Yes ", "No")),
     "TRUE": lambda t: delimited(answers(t, "TRUE", "FALSE")),
     "xlsx": workbook,
@@ -95,6 +100,17 @@ REFUSED = {
     "row 3: It has answers and no item": lambda t: delimited(changed(t, 2, "item", "")),
     "row 7: Row 6 has this item too": lambda t: delimited([*t, [*t[5][:-1], "Other."]]),
     "row 1: Two columns are called note": lambda t: delimited([[*row, row[-1]] for row in t]),
+    "row 3: The column 'why' is not one of Beacon's, and `note` is missing": lambda t: delimited(
+        changed(t, 0, "note", "Why")
+    ),
+    "row 3: The column 'ok' is not one of Beacon's, and `valid_response`": lambda t: workbook(
+        changed(t, 0, "valid_response", "OK?")
+    ),
+    "row 3: It has text to the right": lambda t: workbook(changed(t, 0, "note", "")),
+    "row 7: It has a note and no item": lambda t: delimited(
+        [*t, ["(continued)", *[""] * (len(t[0]) - 2), "See the last turn."]]
+    ),
+    "Not readable as text": lambda t: ("in.csv", workbook(t)[1]),
     "a header with `item`": lambda t: delimited(t[1:]),
     "More than one tab": lambda t: workbook(t, t),
     "not a readable workbook": lambda t: ("in.xlsx", delimited(t)[1]),

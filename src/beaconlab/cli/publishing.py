@@ -138,16 +138,12 @@ def release(
 def _secret(variable: str | None, file: Path | None) -> str | None:
     """No message repeats either option, in case it was given the secret itself."""
     from beaconlab.study.models import load_keys
+    from beaconlab.world.files import read_text
 
     if variable is not None and file:
         raise InputError("Give --secret-env or --secret-file, not both.")
     if file:
-        try:
-            return file.read_text(encoding="utf-8-sig")
-        except OSError as error:
-            raise InputError(f"Cannot read the --secret-file: {error.strerror}.") from None
-        except UnicodeDecodeError:
-            raise InputError("The --secret-file is not text. Save it as UTF-8.") from None
+        return read_text(file, called="the --secret-file")
     if variable is None:
         return None
     load_keys()

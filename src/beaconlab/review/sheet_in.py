@@ -6,12 +6,11 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from io import StringIO
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from charset_normalizer import from_bytes
 from openpyxl import load_workbook
 
 from beaconlab.errors import InputError
@@ -19,6 +18,7 @@ from beaconlab.review.ledger import REVIEWERS, Item, Label, Reviewer, append, it
 from beaconlab.review.rubric import Answer, Answers, rubric
 from beaconlab.review.sheet_out import ITEM, NOTE, is_workbook
 from beaconlab.study.run import Run
+from beaconlab.world.files import read_text
 
 MOST_BYTES = 100 * 1024 * 1024  # Unpacked, for a workbook.
 MOST_ROWS, MOST_COLUMNS = 50_000, 200
@@ -30,7 +30,15 @@ _WORDS: dict[Answer, str] = {
 }
 _ANSWERS = {word: answer for answer, words in _WORDS.items() for word in words.split()}
 _BLANK = ("", "n/a", "na", "#n/a", "-", "\N{EN DASH}", "\N{EM DASH}")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Left to guess, it mistakes one code page for another.
+_LIKE_NOTE = re.compile(r"(my_|your_|reviewers?_)?(note|comment|remark)s?")
+# The columns that Beacon filled in for the reviewer to read.
+_SHOWN = (
+    "what_the_agent_was_given",
+    "world_record",
+    "valid_responses",
+    "what_happened",
+    "the_two_reviews",
+)
 Rows = list[list[str]]
 
 
@@ -81,10 +89,13 @@ def _require_no_label(code: str, cells: Mapping[str, str]) -> None:
     said = (_word(cells[name]) for name in _questions() & cells.keys())
     if code != "total" and any(word in _ANSWERS for word in said):
         raise _Refused("It has answers and no item's code. Move them to the row of their item.")
+    if _word(cells.get(NOTE, "")) not in _BLANK:
+        raise _Refused("It has a note and no item's code. Move it to the row of its item.")
 
 
 def _label(item: Item, reviewer: Reviewer, cells: Mapping[str, str], revise: bool) -> Label | None:
     """None for a row that has not been begun."""
+    _require_no_renamed_column(item, cells)
     answers: Answers = {}
     for name in rubric(item.subject).questions:
         if (word := _word(cells.get(name, ""))) in _BLANK:
@@ -102,6 +113,18 @@ def _label(item: Item, reviewer: Reviewer, cells: Mapping[str, str], revise: boo
     if not revise and item.labels.get(reviewer, label) != label:
         raise _Refused("This item already has another label. To replace it, add --revise.")
     return label
+
+
+def _require_no_renamed_column(item: Item, cells: Mapping[str, str]) -> None:
+    """A reviewer may add columns. If one of Beacon's is gone too, it has probably been renamed."""
+    missing = [name for name in (*item.questions, NOTE) if name not in cells]
+    known = {ITEM, NOTE, *_questions(), *_SHOWN}
+    own = [name for name, cell in cells.items() if name not in known and cell.strip()]
+    if missing and own:
+        raise _Refused(
+            f"The column {own[0]!r} is not one of Beacon's, and `{missing[0]}` is missing. "
+            f"Restore that heading, or add an empty column called {missing[0]}."
+        )
 
 
 def _questions() -> set[str]:
@@ -131,12 +154,28 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     read = {ITEM, NOTE, *_questions()}
     if twice := [name for name in names if name in read and names.count(name) > 1]:
         raise InputError(f"{path}, row {start + 1}: Two columns are called {twice[0]}. Keep one.")
+    width = max(column for column, cell in enumerate(rows[start], 1) if cell.strip())
     for number, row in enumerate(rows[start + 1 :], start + 2):
-        yield number, dict.fromkeys(names, "") | dict(zip(names, row, strict=False))
+        if any(map(str.strip, row[width:])):
+            raise InputError(
+                f"{path}, row {number}: It has text to the right of the last heading. Move it "
+                f"into `{NOTE}`, or give its column a heading. Nothing was imported."
+            )
+        yield number, _cells(names, row)
+
+
+def _cells(names: list[str], row: list[str]) -> dict[str, str]:
+    """By heading. Columns such as `Notes` and `Comment` are read as part of the note."""
+    columns: dict[str, list[str]] = {}
+    for name, cell in zip_longest(names, row[: len(names)], fillvalue=""):
+        texts = columns.setdefault(NOTE if _LIKE_NOTE.fullmatch(name) else name, [])
+        if cell.strip():
+            texts.append(cell)
+    return {name: "\n".join(texts) for name, texts in columns.items()}
 
 
 def _heading(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.strip()).casefold()
+    return "_".join(re.findall(r"[^\W_]+", cell)).casefold()
 
 
 def _header(rows: Rows) -> int | None:
@@ -146,8 +185,7 @@ def _header(rows: Rows) -> int | None:
 
 def _delimited(path: Path) -> Iterator[Rows]:
     """The file under each delimiter that gives it a header."""
-    _require_size(path, path.stat().st_size)
-    text = str(from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best() or "")
+    text = read_text(path, MOST_BYTES)
     csv.field_size_limit(MOST_BYTES)
     for delimiter in ",;\t|":
         reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
@@ -158,7 +196,8 @@ def _delimited(path: Path) -> Iterator[Rows]:
 def _workbook(path: Path) -> list[Rows]:
     try:
         with ZipFile(path) as archive:
-            _require_size(path, sum(each.file_size for each in archive.infolist()))
+            if sum(each.file_size for each in archive.infolist()) > MOST_BYTES:
+                raise InputError(f"{path} holds over {MOST_BYTES >> 20} MiB. Split it.")
         with (
             warnings.catch_warnings(action="ignore"),  # Of formatting that openpyxl would not keep.
             closing(load_workbook(path, read_only=True, data_only=True)) as book,
@@ -171,8 +210,3 @@ def _workbook(path: Path) -> list[Rows]:
             return tabs
     except (BadZipFile, KeyError, ValueError, SyntaxError):
         raise InputError(f"{path} is not a readable workbook. Save it again as .xlsx.") from None
-
-
-def _require_size(path: Path, size: int) -> None:
-    if size > MOST_BYTES:
-        raise InputError(f"{path} holds over {MOST_BYTES >> 20} MiB. Split it.")

@@ -1,21 +1,25 @@
-"""Reads YAML files into schemas, and reports each mistake with its file and line."""
+"""Reads users' text files, and YAML into schemas with the file and line of each mistake."""
 
 import re
-from io import BytesIO, StringIO, TextIOWrapper
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from io import StringIO
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bs4 import UnicodeDammit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.reader import ReaderError
 
 from beaconlab.errors import InputError, suggest, unknown
 from beaconlab.world.schema import Location, Mistake
 
-MOST_BYTES = 256 * 1024
+MOST_BYTES = 4 * 1024 * 1024
+MOST_YAML_CHARACTERS = 256 * 1024  # The parser is slow.
 MOST_VALUES = 50_000  # Counted with aliases expanded.
 MOST_DEPTH = 30
 DATA = Path(__file__).parent.parent / "data"
@@ -23,15 +27,33 @@ DATA = Path(__file__).parent.parent / "data"
 S = TypeVar("S", bound=BaseModel)
 
 
-def read_text(path: Path) -> str:
-    """With no byte order mark, and with the line ends of Unix."""
+# Tried in this order, after any byte order mark. Latin-1 can decode any bytes, so with it last the
+# library never goes on to guess. A file that gets that far is refused.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+_EMPTY = (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)
+
+
+def read_text(path: Path, most_bytes: int = MOST_BYTES, called: str | None = None) -> str:
+    """Read UTF-8, UTF-16 or Windows-1252, with no byte order mark and with Unix line ends.
+
+    Errors name the file by its path, or as `called` where the path must not be shown.
+    """
+    name = called or path
     try:
-        text = TextIOWrapper(BytesIO(_read(path)), encoding="utf-8-sig").read()
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{path}: Not readable as text. Save it as UTF-8.")
-    return text
+        with path.open("rb") as file:
+            raw = file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+    if len(raw) > most_bytes:
+        raise InputError(f"{name}: Over the limit of {most_bytes >> 20} MiB. Split or shorten it.")
+    if raw in _EMPTY:  # The library takes an empty result for a failure.
+        return ""
+    decoded = UnicodeDammit(raw, user_encodings=_ENCODINGS)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding
+    is_damaged = decoded.detector.sniffed_encoding not in (None, encoding)
+    if "\0" in text or encoding == "latin-1" or is_damaged:
+        raise InputError(f"{name}: Not readable as text. Save it as UTF-8.")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def yaml_text(record: object, compact: bool = False) -> str:
@@ -41,17 +63,6 @@ def yaml_text(record: object, compact: bool = False) -> str:
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.dump(record, text)
     return text.getvalue()
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(raw) > MOST_BYTES:
-        raise InputError(f"{path}: Larger than the limit of 256 KiB. Split or shorten it.")
-    return raw
 
 
 class Unquoted(str):
@@ -106,21 +117,24 @@ class YamlFile:
         return InputError(f"{self.path}:{self._lines.get(location, 1)}: {where}{message}")
 
     def _compose(self) -> Node | None:
-        raw = _read(self.path)
+        if len(text := read_text(self.path)) > MOST_YAML_CHARACTERS:
+            raise InputError(f"{self.path}: Over the limit of 256 KiB. Split or shorten it.")
         yaml = YAML(typ="safe", pure=True)
         yaml.max_depth = MOST_DEPTH
         try:
-            root: Node | None = yaml.compose(raw)
+            root: Node | None = yaml.compose(text)
         except MaxDepthExceededError as error:
             raise self._at(error.problem_mark.line, _TOO_DEEP) from None
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             if "quoted scalar" in (error.context or "") or "flow" in (error.context or ""):
                 mark = error.context_mark  # Where the unclosed quote or bracket was opened.
-            raise self._at(mark.line, f"Not valid YAML ({error.problem}). {_advice(raw)}") from None
-        except YAMLError as error:
-            reason = str(error).splitlines()[0]
-            raise InputError(f"{self.path}: Not readable ({reason}). Save it as UTF-8.") from None
+            # The parser can quote a whole word, and a file read by mistake may hold passwords.
+            problem = re.sub(r" '[^<'][^']+'", "", str(error.problem))
+            raise self._at(mark.line, f"Not valid YAML ({problem}). {_advice(text)}") from None
+        except ReaderError as error:
+            message = f"It has the control character U+{error.character:04X}. Remove it."
+            raise self._at(text.count("\n", 0, error.position), message) from None
         return root
 
     def _at(self, line: int, message: str) -> InputError:
@@ -167,11 +181,11 @@ class YamlFile:
 _TOO_DEEP = f"Nested more than {MOST_DEPTH} deep, or an alias contains itself. Flatten it."
 
 
-def _advice(raw: bytes) -> str:
+def _advice(text: str) -> str:
     """Pasted text brings two causes that the parser's own message hides."""
-    if b"```" in raw:
+    if "```" in text:
         return "Remove the ``` lines around it."
-    if "\N{NO-BREAK SPACE}".encode() in raw:
+    if "\N{NO-BREAK SPACE}" in text:
         return "It has no-break spaces, as pasted text often does. Replace them with spaces."
     return "Indent with spaces, close quotes and brackets, and put quotes around text with `: `."
 
