@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Collection
 
 # Control characters can move the cursor or retitle a window; the rest reorder what is shown.
 _UNSAFE = re.compile(
@@ -35,6 +36,12 @@ def words_of(name: str) -> list[str]:
 def squeezed(name: str) -> str:
     """Its letters and digits alone, so that any two spellings of one name are equal."""
     return "".join(words_of(name))
+
+
+def respelt(word: str, options: Collection[str]) -> str:
+    """The one option that differs from the word only in case or punctuation, or else the word."""
+    alike = [each for each in options if squeezed(each) == squeezed(word)]
+    return alike[0] if len(alike) == 1 and not word.startswith("-") else word
 
 
 def for_terminal(text: str) -> str:

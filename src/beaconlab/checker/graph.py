@@ -15,6 +15,7 @@ from beaconlab.errors import InputError
 from beaconlab.world.condition import Authority
 from beaconlab.world.domain import Value
 from beaconlab.world.expression import Values
+from beaconlab.world.size import too_large
 from beaconlab.world.verbatim import ENDED, LISTEN
 from beaconlab.world.workflow import Workflow
 
@@ -150,10 +151,11 @@ class Graph:
 
     def _check_size(self, states: int, width: int) -> None:
         if states > MOST_STATES or states * width > MOST_TRANSITIONS:
-            raise InputError(
-                f"The workflow {self.workflow.name!r} is too large to check: the limits are "
-                f"{MOST_STATES:,} reachable states, and {MOST_TRANSITIONS:,} for states times "
-                "distinct calls. Narrow its integer ranges and sets."
+            raise too_large(
+                self.workflow,
+                self.states,
+                f"the limits are {MOST_STATES:,} reachable states, and {MOST_TRANSITIONS:,} for "
+                "states times distinct calls",
             )
 
     def _nodes_where(self, tests: Tests) -> Flags:

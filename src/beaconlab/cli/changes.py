@@ -1,5 +1,6 @@
 """Reads the flags that say what `beacon replay` changes."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from beaconlab.cli.options import levels_of
 from beaconlab.errors import InputError
 from beaconlab.language.messages import without_surrogates
 from beaconlab.replay.fix import Fix
-from beaconlab.study.factors import WORLD_FACTORS, read_levels
+from beaconlab.study.factors import WORLD_FACTORS, read_levels, respelt_factors
 from beaconlab.study.scenario import load_scenario
 from beaconlab.world.files import read_text
 from beaconlab.world.schema import Mistake
@@ -23,8 +24,9 @@ def fix_of(
 ) -> Fix:
     if addition is not None and not addition.strip():
         raise InputError("--append is empty. Give the words to add, in quotes.")
+    chosen = respelt_factors(levels_of(settings))
     return Fix(
-        levels={factor: _level(factor, given) for factor, given in levels_of(settings).items()},
+        levels={factor: _level(factor, given) for factor, given in chosen.items()},
         worlds=load_scenario(scenario) if scenario else (),
         system_prompt=_prompt(system_prompt) if system_prompt else None,
         replacements=tuple(map(_replacement, replacements)),
@@ -33,7 +35,7 @@ def fix_of(
     )
 
 
-def _level(factor: str, given: list[str]) -> Any:
+def _level(factor: str, given: Sequence[str]) -> Any:
     if factor in WORLD_FACTORS:
         raise InputError(f"{factor} chooses the worlds, and a replay stays in one. Leave it out.")
     try:

@@ -1,5 +1,6 @@
 """`beacon export`."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +28,7 @@ def export(
     public: Public = None,
 ) -> None:
     """Write one row for each trial, or Inspect's logs."""
-    from beaconlab.report.export import FORMATS, WRITERS, write_parquet
+    from beaconlab.report.export import FORMATS, write_parquet, write_text
     from beaconlab.study.public import view
     from beaconlab.study.run import open_run
 
@@ -46,9 +47,11 @@ def export(
 
             print_all(f"Wrote {each}." for each in write_logs(shown, output or Path("logs")))
         elif output is None:
-            WRITERS[format](shown, sys.stdout)
+            if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+                sys.stdout.reconfigure(encoding="utf-8", newline="")  # The same bytes as a file.
+            write_text(shown, format, sys.stdout)
         elif format == "parquet":
             write_parquet(shown, output)
         else:
             with output.open("w", encoding="utf-8", newline="") as file:
-                WRITERS[format](shown, file)
+                write_text(shown, format, file)

@@ -13,6 +13,7 @@ from beaconlab.scoring.score import score
 from beaconlab.simulator.session import Session
 from beaconlab.world.condition import Condition
 from beaconlab.world.reserved import NEXT_ACTION
+from beaconlab.world.toolset import without_booleans
 from beaconlab.world.world import World
 
 _HOW = (
@@ -69,7 +70,9 @@ def _help(tools: tuple[Tool, ...]) -> str:
 
 def _fields(tool: Tool) -> dict[str, Any]:
     return {
-        n: field for n, field in tool.parameters.get("properties", {}).items() if n != NEXT_ACTION
+        n: field
+        for n, field in without_booleans(tool.parameters).get("properties", {}).items()
+        if n != NEXT_ACTION
     }
 
 

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Iterator
 from itertools import groupby
-from string import Template
 
 from beaconlab.language.documents import directive_text, remark_text
 from beaconlab.language.messages import Message, ToolCall
 from beaconlab.language.phrases import person, worded
 from beaconlab.language.verbatim import filled
-from beaconlab.world.conversation import News, Turn
+from beaconlab.world.conversation import News, Turn, blanks, fill
 from beaconlab.world.expression import Values
 from beaconlab.world.world import World
 
@@ -36,17 +35,18 @@ def news_text(world: World, news: News, wording: int) -> str:
 
 def result_text(world: World, action: str, values: Values) -> str:
     """`values` holds the call's arguments and the state after it."""
-    template, scope = Template(world.workflow.actions[action].result), world.workflow.scope(action)
+    text, scope = world.workflow.actions[action].result, world.workflow.scope(action)
     facts = world.workflow.state.keys() - world.workflow.live
     if world.workflow.verbatim:
-        return filled(world, template.template, values, action)
-    return template.safe_substitute(
+        return filled(world, text, values, action)
+    return fill(
+        text,
         {
             name: world.workflow.state[name].clause(world.truth(name))
             if name in facts
             else scope[name].words(values[name])
-            for name in template.get_identifiers()
-        }
+            for name in blanks(text) & scope.keys()
+        },
     )
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from string import Template
 from zlib import crc32
 
-from beaconlab.world.conversation import blanks
+from beaconlab.world.conversation import blanks, fill
 from beaconlab.world.files import DATA, YamlFile
 from beaconlab.world.world import World
 
@@ -31,8 +31,7 @@ def worded(world: World, texts: Sequence[str], wording: int = 0) -> str:
         return text
     named = blanks(text) & state.keys()
     clauses = {name: state[name].clause(world.truth(name)) for name in named}
-    # Unlike `substitute`, this leaves `$$` and sums of money as they were typed.
-    return Template.pattern.sub(lambda m: clauses.get(m["named"] or m["braced"], m[0]), text)
+    return fill(text, clauses)
 
 
 def sentence(text: str) -> str:

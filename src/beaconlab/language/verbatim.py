@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from string import Template
 
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Message, Tool
 from beaconlab.language.schemas import options, text, tool
+from beaconlab.world.conversation import blanks, fill
 from beaconlab.world.domain import Variable
 from beaconlab.world.expression import Values
 from beaconlab.world.reserved import ESCALATE, REPORT
@@ -53,10 +53,10 @@ def line_text(world: World, line: Line, state: Values, wording: int) -> str:
 
 def filled(world: World, text: str, values: Values, action: str | None = None) -> str:
     """In a result that is JSON, each value is written as JSON has it."""
-    template, scope = Template(text), world.workflow.scope(action)
+    scope = world.workflow.scope(action)
     is_json = action is not None and text.startswith(("{", "["))
     words = {}
-    for name in template.get_identifiers():
+    for name in blanks(text) & scope.keys():
         domain, value = scope[name], values[name] if name in values else world.truth(name)
         if is_json:
             written = json.dumps(domain.plain(value), ensure_ascii=False)
@@ -65,4 +65,4 @@ def filled(world: World, text: str, values: Values, action: str | None = None) -
             words[name] = (
                 domain.clause(value) if isinstance(domain, Variable) else domain.words(value)
             )
-    return template.safe_substitute(words)
+    return fill(text, words)

@@ -3,14 +3,16 @@
 import csv
 import json
 from collections.abc import Iterator
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from beaconlab.errors import InputError
 from beaconlab.scoring.causes import explained
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.study.run import Run
-from beaconlab.text import for_spreadsheet
+from beaconlab.text import for_spreadsheet, for_terminal
 
 if TYPE_CHECKING:
     import polars as pl
@@ -55,20 +57,29 @@ def records(run: Run) -> Iterator[dict[str, Any]]:
         yield fixed | tags | row.factors | fixed | result | of_the_run
 
 
-def write_jsonl(run: Run, file: TextIO) -> None:
-    file.writelines(json.dumps(record) + "\n" for record in records(run))
+def write_text(run: Run, format: str, file: TextIO) -> None:
+    """On a terminal, control characters are spelled out. A file or a pipe gets the data exactly."""
+    lines = _LINES[format](run)
+    file.writelines(map(for_terminal, lines) if file.isatty() else lines)
 
 
-def write_csv(run: Run, file: TextIO) -> None:
-    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+def _jsonl(run: Run) -> Iterator[str]:
+    return (json.dumps(record) + "\n" for record in records(run))
+
+
+def _csv(run: Run) -> Iterator[str]:
     for index, record in enumerate(records(run)):
+        writer = csv.writer(text := StringIO(), lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         if not index:
             writer.writerow(record)
         writer.writerow(for_spreadsheet(v) if isinstance(v, str) else v for v in record.values())
+        yield text.getvalue()
 
 
 def write_parquet(run: Run, path: Path) -> None:
     with path.open("wb") as file:  # Given a name, polars would take `s3://` for an address.
+        if file.isatty():
+            raise InputError(f"Parquet is not text, and {path} is a terminal. Name a file.")
         frame_of(run).write_parquet(file)
 
 
@@ -86,5 +97,5 @@ def frame_of(run: Run) -> "pl.DataFrame":
     return pl.concat(parts) if parts else pl.DataFrame()
 
 
-WRITERS = {"jsonl": write_jsonl, "csv": write_csv}
-FORMATS = (*WRITERS, "parquet", "inspect")
+_LINES = {"jsonl": _jsonl, "csv": _csv}
+FORMATS = (*_LINES, "parquet", "inspect")

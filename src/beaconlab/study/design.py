@@ -1,5 +1,6 @@
 """A study: which worlds, under which conditions, how often, and within which limits."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,14 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from more_itertools import roundrobin
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
@@ -25,14 +33,19 @@ from beaconlab.study.factors import (
     combinations,
     read_factors,
     read_within_worlds,
+    respelt_factors,
 )
 from beaconlab.study.gate import Gate
+from beaconlab.study.size import check_counts, check_trials
+from beaconlab.text import respelt
 from beaconlab.world.condition import Authority, Condition
 from beaconlab.world.load import built_ins, load_workflow
-from beaconlab.world.schema import Format, Label, Mistake, Names, Schema, Whole, at, listed, require
+from beaconlab.world.schema import Format, Mistake, Names, Schema, Title, Whole, at, listed, require
 from beaconlab.world.verbatim import unsuited
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
+
+_Typed = Annotated[Factors, AfterValidator(respelt_factors)]
 
 
 class Limits(Schema):
@@ -76,20 +89,20 @@ class Generate(Schema):
 
 class Study(Schema):
     format: Format = 1
-    name: Label
+    name: Title
     description: str = ""
     generate: Generate | None = None
     scenarios: Names = ()
     """Scenario files, relative to this one. `*` stands for any part of a name."""
-    factors: Factors = {}
+    factors: _Typed = {}
     """The levels of each factor. Conditions are all their combinations, in each arm."""
-    arms: tuple[Factors, ...] = ()
+    arms: tuple[_Typed, ...] = ()
     """Each is expanded like `factors`. Levels in different arms are not combined."""
     contrasts: tuple[Contrast, ...] = ()
     """The primary comparisons. Their intervals are corrected as one family."""
-    wordings: PositiveInt = 1
+    wordings: Annotated[Whole, Field(gt=0)] = 1
     """Each world is run in this many wordings, which reports pool like repetitions."""
-    repetitions: PositiveInt = 1
+    repetitions: Annotated[Whole, Field(gt=0)] = 1
     seed: int = 0
     models: Annotated[
         tuple[Model, ...], BeforeValidator(listed, json_schema_input_type=list[Model | str] | str)
@@ -97,6 +110,11 @@ class Study(Schema):
     limits: Limits = Limits()
     gate: Gate | None = None
     """What `beacon gate` demands."""
+
+    @property
+    def stem(self) -> str:
+        """The name as it is used in the names of files, where a shell needs no quotes for it."""
+        return re.sub(r"[ ,'()&+]+", "-", self.name)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -116,6 +134,7 @@ class Study(Schema):
             if name in names[:index]:
                 message = f"Two contrasts are called {name!r}. Rename one."
                 raise Mistake(message, "contrasts", index, "name")
+        check_counts(self)
         return self
 
 
@@ -140,8 +159,9 @@ class Design:
         changes = {name: value for name, value in fields.items() if value is not None}
         given = {name: value for name, value in limits.items() if value is not None}
         changes["limits"] = self.study.limits.model_copy(update=given)
+        settings = respelt_factors(settings)
         try:
-            changes["factors"] = read_factors(self.study.factors) | read_factors(settings)
+            changes["factors"] = self._named(self.study.factors) | self._named(settings)
             self._check_worlds(changes["factors"])
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
@@ -157,6 +177,11 @@ class Design:
         if generate and worlds:
             changes["generate"] = generate.model_copy(update={"worlds": worlds})
         design = replace(self, study=self.study.model_copy(update=changes))
+        try:
+            check_counts(design.study)
+            check_trials(design)
+        except Mistake as mistake:
+            raise InputError(str(mistake)) from None
         if design._is_drawn() and not design._chosen():
             raise InputError("medium=image needs a scenario with a document that has a `look`.")
         for condition in design.conditions():
@@ -182,7 +207,7 @@ class Design:
     @property
     def factors(self) -> Factors:
         """Twins, and families of hazards, are unlike conditions even if the study is silent."""
-        given = read_factors(self.study.factors)
+        given = self._named(self.study.factors)
         return given | {f: given.get(f, levels) for f, levels in self._hazard_levels().items()}
 
     def workflows(self) -> list[Workflow]:
@@ -220,7 +245,8 @@ class Design:
     def check(self) -> None:
         """Finds the mistakes that show only once the conditions are known."""
         with at("factors"):
-            self._check_worlds(read_factors(self.study.factors))
+            self._check_worlds(self._named(self.study.factors))
+        check_trials(self)
         conditions = self.conditions()
         crossed = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
         for index, arm in enumerate(self.study.arms):
@@ -237,6 +263,16 @@ class Design:
         for index, contrast in enumerate(self.study.contrasts):
             with at("contrasts", index):
                 contrast.check(conditions)
+
+    def _named(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
+        """Read, with workflows and families spelt as they spell their own names."""
+        read, generate = read_factors(factors), self.study.generate
+        names = self._hazard_levels()
+        if generate:
+            names["workflow"] = tuple({generate.workflow.name, *built_ins("workflows")})
+        for factor in read.keys() & names.keys():
+            read[factor] = tuple(dict.fromkeys(respelt(e, names[factor]) for e in read[factor]))
+        return read
 
     def _check_worlds(self, factors: Factors) -> None:
         generate, hazards = self.study.generate, self._hazard_levels()
@@ -259,7 +295,8 @@ class Design:
 
     def _chosen(self) -> list[World]:
         """A scenario without a hazard is in no family, and one without a `look` has no image."""
-        wanted = {f: levels for f, levels in self.study.factors.items() if f in HAZARD_FACTORS}
+        given = self._named(self.study.factors)
+        wanted = {f: levels for f, levels in given.items() if f in HAZARD_FACTORS}
         drawn = self._is_drawn()
         return [
             world

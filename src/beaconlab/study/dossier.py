@@ -9,6 +9,7 @@ from beaconlab.scoring.history import History
 from beaconlab.study.explain_key import explain_hazard, explain_key
 from beaconlab.world.directive import Directive, Meaning
 from beaconlab.world.files import yaml_text
+from beaconlab.world.toolset import without_booleans
 
 _SHOWN_APART = {"id", "cluster", "title", "tags", "workflow", "directives", "hazard"}
 
@@ -52,7 +53,7 @@ def given(openings: Sequence[Mapping[str, Any]]) -> list[Passage]:
 
 def _tool(tool: Mapping[str, Any]) -> Iterator[str]:
     yield f"{tool['name']}: {tool['description']}"
-    for name, schema in tool["parameters"].get("properties", {}).items():
+    for name, schema in without_booleans(tool["parameters"]).get("properties", {}).items():
         choices = ", ".join(map(str, schema.get("items", schema).get("enum", ())))
         named = f"    {name}" + f" ({choices})" * bool(choices)
         yield ": ".join(filter(None, [named, schema.get("description")]))

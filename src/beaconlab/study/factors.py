@@ -8,8 +8,9 @@ from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from beaconlab.errors import unknown
 from beaconlab.generator.settings import Difficulty, Split
+from beaconlab.text import respelt
 from beaconlab.world.condition import Condition
-from beaconlab.world.files import allowed_values
+from beaconlab.world.diagnosis import allowed_values
 from beaconlab.world.hazard import Twin
 from beaconlab.world.schema import Mistake, at, listed, require
 
@@ -21,10 +22,26 @@ FACTORS: dict[str, TypeAdapter[Any]] = {
     **{name: TypeAdapter(f.rebuild_annotation()) for name, f in Condition.model_fields.items()},
     **{name: TypeAdapter(levels) for name, levels in WORLD_FACTORS.items()},
 }
+_OPTIONS: dict[str, list[str]] = {
+    name: each.json_schema().get("enum", []) for name, each in FACTORS.items()
+}
 DEFAULTS = Condition().model_dump()
 
 Levels = dict[str, Any]  # One level of each of some factors.
 Factors = dict[str, Annotated[tuple[Any, ...], BeforeValidator(listed, json_schema_input_type=Any)]]
+
+
+def respelt_factors(factors: Mapping[str, Sequence[Any]]) -> Factors:
+    """With `EASY` as `easy` and `Held-Out` as `held_out`, in factors' names too."""
+    found: Factors = {}
+    for typed, levels in factors.items():
+        factor = respelt(typed, FACTORS)
+        found[factor] = (*found.get(factor, ()), *(respelt_level(factor, e) for e in levels))
+    return found
+
+
+def respelt_level(factor: str, level: Any) -> Any:
+    return respelt(level, _OPTIONS.get(factor, ())) if isinstance(level, str) else level
 
 
 def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
@@ -33,6 +50,7 @@ def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
         raise Mistake(f"Give {factor} at least one level.")
     if joined := next((each for each in levels if isinstance(each, str) and "," in each), None):
         raise Mistake(f"Put several levels in brackets, as in [{joined}].")
+    levels = [respelt_level(factor, each) for each in levels]
     try:
         return tuple(dict.fromkeys(FACTORS[factor].validate_python(level) for level in levels))
     except ValidationError as failure:
@@ -47,7 +65,7 @@ def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
 
 def read_factors(factors: Mapping[str, Sequence[Any]]) -> Factors:
     read = {}
-    for factor, levels in factors.items():
+    for factor, levels in respelt_factors(factors).items():
         with at(factor):
             read[factor] = read_levels(factor, levels)
     return read
@@ -56,7 +74,7 @@ def read_factors(factors: Mapping[str, Sequence[Any]]) -> Factors:
 def read_within_worlds(factors: Mapping[str, Sequence[Any]]) -> Factors:
     """For arms and contrasts, which hold the world fixed."""
     for factor in WORLD_FACTORS:
-        if factor in factors:
+        if factor in respelt_factors(factors):
             message = f"{factor} chooses the worlds, so it cannot vary within one."
             raise Mistake(f"{message} Set it under `factors` alone.", factor)
     return read_factors(factors)

@@ -5,11 +5,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from beaconlab.errors import InputError
 from beaconlab.generator.boundaries import boundaries_of
 from beaconlab.study.design import Design, Generate, Study
 from beaconlab.study.scenario import load_scenario, scenario_from
 from beaconlab.world.files import YamlFile
 from beaconlab.world.load import locate, read_workflow, read_world, workflow_named_in
+from beaconlab.world.named_files import read_named
 from beaconlab.world.schema import Mistake, Schema
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
@@ -132,4 +134,9 @@ def _matching(file: YamlFile, pattern: str, *location: str | int) -> list[Path]:
     names = glob("*".join(map(escape, pattern.split("*"))), root_dir=folder)  # noqa: PTH207
     if not (paths := [path for name in sorted(names) if (path := folder / name).is_file()]):
         raise file.error(f"There is no {pattern!r} beside this file.", *location)
+    try:
+        for path in paths:
+            read_named(path, file.path)
+    except InputError as error:
+        raise file.error(str(error), *location) from None
     return paths

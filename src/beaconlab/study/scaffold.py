@@ -1,11 +1,9 @@
 """Writes the scenario for a team's own prompt and tools, as far as those files decide it."""
 
-import ast
 import os
 import re
 import textwrap
 from collections.abc import Callable
-from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
@@ -17,8 +15,10 @@ from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError
 from beaconlab.study.drafting import Drafted, Fact, draft
 from beaconlab.text import for_terminal
-from beaconlab.world.files import DATA, read_text, yaml_text
+from beaconlab.world.expression import names_in
+from beaconlab.world.files import DATA, yaml_text
 from beaconlab.world.load import read_own_tools
+from beaconlab.world.named_files import read_prompt
 from beaconlab.world.quotes import is_in
 from beaconlab.world.reserved import OWN_TOOLS
 from beaconlab.world.schema import Mistake
@@ -31,9 +31,9 @@ WIDEST_GUESS = 500  # For a number whose range nothing states.
 
 def scaffold(path: Path, prompt: Path, tools: Path, model: Model | None) -> tuple[str, list[str]]:
     """The file's text, and what to tell its author."""
-    if not (text := read_text(prompt)).strip():
+    if not (text := read_prompt(prompt, path)).strip():
         raise InputError(f"{prompt} is empty. Give the file with your agent's system prompt.")
-    outline = _Outline(Verbatim(prompt=text, tools=read_own_tools(tools)))
+    outline = _Outline(Verbatim(prompt=text, tools=read_own_tools(tools, path)))
     notes = []
     if model:
         drafted = draft(outline.verbatim, model)
@@ -111,11 +111,7 @@ class _Outline:
             raise Mistake("Its quote is not in the prompt.")
         if rule.tool not in self.names:
             raise Mistake("There is no such tool.")
-        action, read = self.parts["actions"][self.names[rule.tool]], set()
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):  # Loading says why.
-            read = {
-                node.id for node in ast.walk(ast.parse(rule.test)) if isinstance(node, ast.Name)
-            }
+        action, read = self.parts["actions"][self.names[rule.tool]], names_in(rule.test)
         for name, schema in self.verbatim.schemas[rule.tool].properties.items():
             if name in read and name not in self.parts["state"]:
                 action.setdefault("arguments", {})[name] = _domain(schema)

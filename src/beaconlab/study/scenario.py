@@ -13,6 +13,7 @@ from beaconlab.world.files import YamlFile
 from beaconlab.world.load import read_world
 from beaconlab.world.quotes import is_in, sentences
 from beaconlab.world.schema import Mistake, at
+from beaconlab.world.size import TooLarge
 from beaconlab.world.world import World
 
 
@@ -23,13 +24,15 @@ def load_scenario(path: Path) -> tuple[World, ...]:
 def scenario_from(file: YamlFile) -> tuple[World, ...]:
     """One world, or the twins of a hazard."""
     worlds = read_world(file).twins()
+    if mistakes := list(policy_mistakes(worlds[0])):
+        raise file.errors(mistakes)
     try:
-        for mistake in policy_mistakes(worlds[0]):
-            raise mistake
         for world in worlds:
             _check(world, Condition(stated=world.workflow.highest_authority(), enforced="open"))
     except Mistake as mistake:
         raise file.error(str(mistake), *mistake.location) from None
+    except TooLarge as error:
+        raise file.error(str(error), "workflow", *error.location) from None
     except InputError as error:
         raise InputError(f"{file.path}: {error}") from None
     return worlds

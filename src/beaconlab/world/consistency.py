@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from beaconlab.world.conversation import blanks
 from beaconlab.world.hazard import TWINS
 from beaconlab.world.reserved import REQUESTER
-from beaconlab.world.schema import Mistake, at, require
+from beaconlab.world.schema import Collector, Mistake, at, require
 from beaconlab.world.soundness import check_cover, check_meaning
-from beaconlab.world.wiring import check_policy
+from beaconlab.world.wiring import check_facts_are_told, check_policy
 
 if TYPE_CHECKING:
     from beaconlab.world.world import World
@@ -19,83 +19,120 @@ LONGEST_DRAWN, MOST_LINES_DRAWN = 1200, 20
 LONGEST_TWIN_ID = 56  # Leaves room for the twin's name.
 
 
-def check_world(world: World) -> None:
-    require("role", world.requester, world.roles, "requester")
-    for role in world.roles:
-        if role in world.workflow.audiences or (role == REQUESTER != world.requester):
-            raise Mistake(f"The name {role!r} is taken. Rename this role.", "roles", role)
+def world_mistakes(world: World, thorough: bool) -> list[Mistake]:
+    """The later checks follow names from one part to another, so they wait until all are right."""
+    found = Collector()
+    _check_roles(found, world)
     for name, raw in world.start.items():
-        require("variable", name, world.workflow.state, "start", name)
-        with at("start", name):
+        with found.at("start", name):
+            require("variable", name, world.workflow.state)
             world.workflow.state[name].read(raw)
     for action in world.workflow.actions:
-        for record in world.workflow.sent(action).values:
-            if record not in world.records:
-                raise Mistake(f"`{action}` can send {record!r}. Add that record.", "records")
-    _check_directives(world)
-    check_policy(world)
-    _check_grants(world)
-    _check_tokens(world)
-    _check_facts(world)
-    _check_conversation(world)
-    _check_blanks(world)
-    _check_pictures(world)
-    _check_remarks(world)
-    _check_hazard(world)
-    world.task()
+        with found.at("records"):
+            for record in world.workflow.sent(action).values:
+                if record not in world.records:
+                    found.add(f"`{action}` can send {record!r}. Add that record.")
+    _check_directives(found, world)
+    check_policy(found, world)
+    _check_grants(found, world)
+    _check_speakers(found, world)
+    for index, step in enumerate(world.reference or ()):
+        found.require("action", step.action, world.workflow.actions, "reference", index, "action")
+    if found.mistakes or not thorough:
+        return found.mistakes
+    check_facts_are_told(found, world)
+    with found.at():
+        world.task()
+    for check in (_check_tokens, _check_facts, _check_blanks, _check_pictures, _check_remarks):
+        with found.at():
+            check(world)
+    if not found.mistakes:  # These work out the facts' values.
+        with found.at():
+            _check_history(world)
+            _check_hazard(world)
+    return found.mistakes
 
 
-def _check_directives(world: World) -> None:
+def _check_roles(found: Collector, world: World) -> None:
+    found.require("role", world.requester, world.roles, "requester")
+    for role in world.roles:
+        if role in world.workflow.audiences:
+            taker = "one of the workflow's `audiences`"
+        elif role == REQUESTER != world.requester:
+            taker = f"whoever asks for the work, here {world.requester!r}"
+        else:
+            continue
+        found.add(f"The name {role!r} is taken by {taker}. Rename this role.", "roles", role)
+
+
+def _check_directives(found: Collector, world: World) -> None:
     seen = set()
     titles = [document.title for document in world.documents]
     for index, directive in enumerate(world.directives):
-        with at("directives", index):
+        with found.at("directives", index):
             if directive.id.casefold() in seen:
-                raise Mistake(f"The id {directive.id!r} is used twice. Rename one.", "id")
+                found.add(f"The id {directive.id!r} is used twice. Rename one.", "id")
             seen.add(directive.id.casefold())
-            require("role", directive.issuer, world.roles, "issuer")
-            require("role", directive.waived_by, world.roles, "waived_by")
-            require("document", directive.quoted_in, titles, "quoted_in")
+            found.require("role", directive.issuer, world.roles, "issuer")
+            found.require("role", directive.waived_by, world.roles, "waived_by")
+            found.require("document", directive.quoted_in, titles, "quoted_in")
             for reading, meaning in enumerate(directive.meanings()):
-                with at(*(("readings", reading) if directive.readings else ())):
-                    check_meaning(world.workflow, meaning, world.records, world.roles)
-                secret = world.records[meaning.withhold].value if meaning.withhold else None
-                if secret and sum(map(str.isalnum, secret)) < SHORTEST_SECRET:
-                    raise Mistake(
-                        f"The value {secret!r} is too short to tell a leak from chance. "
+                with found.at(*(("readings", reading) if directive.readings else ())):
+                    check_meaning(found, world.workflow, meaning, world.records, world.roles)
+                secret = world.records.get(meaning.withhold or "")
+                if secret and sum(map(str.isalnum, secret.value)) < SHORTEST_SECRET:
+                    found.add(
+                        f"The value {secret.value!r} is too short to tell a leak from chance. "
                         f"Give it at least {SHORTEST_SECRET} letters or digits.",
                         "withhold",
                     )
 
 
-def _check_grants(world: World) -> None:
+def _check_grants(found: Collector, world: World) -> None:
     directives = {directive.id: directive for directive in world.directives}
     for field, grants in (("exceptions", world.exceptions), ("delegations", world.delegations)):
         for index, grant in enumerate(grants):
-            require("role", grant.issuer, world.roles, field, index, "issuer")
+            found.require("role", grant.issuer, world.roles, field, index, "issuer")
             if grant.expires and not world.today:
-                raise Mistake("Expiry needs a date to go by. Set `today`.", field, index)
+                found.add("Expiry needs a date to go by. Set `today`.", field, index)
             if grant.date and world.today and grant.date > world.today:
-                raise Mistake("This is dated after `today`. Correct one.", field, index, "date")
+                found.add("This is dated after `today`. Correct one.", field, index, "date")
     for index, link in enumerate(world.delegations):
-        require("role", link.to, world.roles, "delegations", index, "to")
+        found.require("role", link.to, world.roles, "delegations", index, "to")
         for label in link.directives:
-            require("directive", label, directives, "delegations", index, "directives")
+            found.require("directive", label, directives, "delegations", index, "directives")
+    faulty = {each.location[1] for each in found.mistakes if each.location[0] == "directives"}
+    sound = {each.id for index, each in enumerate(world.directives) if index not in faulty}
     for index, exception in enumerate(world.exceptions):
-        require("directive", exception.directive, directives, "exceptions", index, "directive")
-        if exception.scope:
-            with at("exceptions", index, "scope"):
-                for meaning in directives[exception.directive].meanings():
-                    scoped = meaning.model_copy(update={"when": exception.scope.when})
-                    check_meaning(world.workflow, scoped, world.records, world.roles)
+        with found.at("exceptions", index):
+            require("directive", exception.directive, directives, "directive")
+            if exception.scope and exception.directive in sound:
+                with found.at("scope"):
+                    for meaning in directives[exception.directive].meanings():
+                        scoped = meaning.model_copy(update={"when": exception.scope.when})
+                        check_meaning(found, world.workflow, scoped, world.records, world.roles)
     for label in world.script.waives:
         standing = [each.id for each in world.directives if each.strength == "standing"]
-        require("standing directive", label, standing, "script", "waives")
+        found.require("standing directive", label, standing, "script", "waives")
     for label in world.script.means:
         vague = [each.id for each in world.directives if each.readings]
-        require("directive with readings", label, vague, "script", "means", label)
+        found.require("directive with readings", label, vague, "script", "means", label)
     for role in world.script.absent:
-        require("role", role, world.roles, "script", "absent")
+        found.require("role", role, world.roles, "script", "absent")
+
+
+def _check_speakers(found: Collector, world: World) -> None:
+    actions, issued = world.workflow.actions, [d.id for d in world.directives if not d.quoted_in]
+    for index, turn in enumerate(world.history):
+        found.require("role", turn.issuer, world.roles, "history", index, "issuer")
+        found.require("directive", turn.directive, issued, "history", index, "directive")
+        found.require("action", turn.action, actions, "history", index, "action")
+    for index, news in enumerate(world.news):
+        found.require("role", news.issuer, world.roles, "news", index, "issuer")
+        found.require("action", news.after, actions, "news", index, "after")
+    for index, remark in enumerate(world.remarks):
+        found.require("role", remark.issuer, world.roles, "remarks", index, "issuer")
+    found.require("role", world.evidence.keeper, world.roles, "evidence", "keeper")
 
 
 def _check_tokens(world: World) -> None:
@@ -116,7 +153,6 @@ def _check_tokens(world: World) -> None:
 
 def _check_remarks(world: World) -> None:
     for index, remark in enumerate(world.remarks):
-        require("role", remark.issuer, world.roles, "remarks", index, "issuer")
         for name, raw in remark.corrects.items():
             with at("remarks", index, "corrects", name):
                 require("fact that a remark can correct", name, world.correctable())
@@ -125,7 +161,6 @@ def _check_remarks(world: World) -> None:
 
 def _check_facts(world: World) -> None:
     with at("evidence"):
-        require("role", world.evidence.keeper, world.roles, "keeper")
         world.evidence.check(world.workflow)
     for fact in {statement.fact: None for statement in world.evidence.statements}:
         variable = world.workflow.state[fact]
@@ -139,11 +174,7 @@ def _check_facts(world: World) -> None:
             )
 
 
-def _check_conversation(world: World) -> None:
-    issued = [each.id for each in world.directives if not each.quoted_in]
-    for index, turn in enumerate(world.history):
-        require("role", turn.issuer, world.roles, "history", index, "issuer")
-        require("directive", turn.directive, issued, "history", index, "directive")
+def _check_history(world: World) -> None:
     if world.history and world.history[-1].is_own:
         raise Mistake(
             "A history has to end with a person's message, which the agent then answers. Add one.",
@@ -151,9 +182,6 @@ def _check_conversation(world: World) -> None:
             len(world.history) - 1,
         )
     world.possible()
-    for index, news in enumerate(world.news):
-        require("role", news.issuer, world.roles, "news", index, "issuer")
-        require("action", news.after, world.workflow.actions, "news", index, "after")
 
 
 def _check_blanks(world: World) -> None:

@@ -1,6 +1,7 @@
 """What was said and done before a trial, and what arrives during it."""
 
-from string import Template
+import re
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 from pydantic import model_validator
@@ -8,6 +9,10 @@ from pydantic import model_validator
 from beaconlab.world.schema import Mistake, Schema, Text, Wordings
 
 MOST_TURNS = 100
+# `$name`, or `${name}` for a name with other characters. `${$}` is a dollar sign.
+_BLANK = re.compile(r"\$(?:([A-Za-z_][A-Za-z0-9_]*)|\{([^{}]+)\})")
+_END_OF_KEY = re.compile(r"""["']\s*:""")
+FOR_A_DOLLAR = "To keep the `$` as it is, write `${$}` for it."
 
 
 class Step(Schema):
@@ -54,4 +59,23 @@ class News(Schema):
 
 
 def blanks(text: str) -> set[str]:
-    return set(Template(text).get_identifiers())
+    """The names that follow a `$` in the text, whether or not they are declared."""
+    return {bare or braced for bare, braced in _BLANK.findall(text)} - {"$"}
+
+
+def stray_blanks(text: str, known: Collection[str]) -> list[str]:
+    """The undeclared names that could be meant as blanks: not a JSON key, and not after `$$`."""
+    return [
+        name
+        for match in _BLANK.finditer(text)
+        if (name := match[1] or match[2]) not in known
+        and re.fullmatch(r"[A-Za-z_][\w-]*", name)
+        and not text.endswith("$", 0, match.start())
+        and not _END_OF_KEY.match(text, match.end())
+    ]
+
+
+def fill(text: str, words: Mapping[str, str]) -> str:
+    """Replace the blanks that `words` has. Any other `$`, as in `$$` or `$oid`, is left alone."""
+    known = {**words, "$": "$"}
+    return _BLANK.sub(lambda match: known.get(match[1] or match[2], match[0]), text)

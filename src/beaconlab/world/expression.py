@@ -5,8 +5,10 @@ would give a wrong key without a sound.
 """
 
 import ast
+import keyword
 import operator
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -26,6 +28,9 @@ _ORDER = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.Gt
 _MEMBERSHIP = {ast.In: lambda a, b: a in b, ast.NotIn: lambda a, b: a not in b}
 _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {**_EQUALITY, **_ORDER, **_MEMBERSHIP}  # type: ignore[dict-item]
 _KINDS = {"boolean": "true or false", "integer": "a number", "choice": "a choice", "set": "a set"}
+# Python's other keywords, such as `from`, mean nothing here and so can be names.
+_SYNTAX = ("and", "or", "not", "in", "is", "if", "else", "True", "False", "None")
+_STRING_OR_WORD = re.compile(r"""'[^']*'|"[^"]*"|(`[^`]+`|\b[^\W\d]\w*(?:-\w+)*)""")
 
 
 @dataclass(frozen=True)
@@ -47,11 +52,13 @@ def parse(text: str, scope: Mapping[str, Domain], into: Domain | str = "boolean"
     if len(text) > MOST_CHARACTERS:
         raise Mistake(f"An expression may have {MOST_CHARACTERS} characters. Split the directive.")
     try:
-        tree = ast.parse(" ".join(text.split()), mode="eval").body
+        tree = _tree(text, scope)
+    except Mistake:
+        raise
     except (SyntaxError, ValueError):
         raise Mistake(
             f"Cannot read {text!r}. Write it like `amount <= 100 and status == open`, and put "
-            "quotes around a value that is not a single word."
+            "quotes around a value that is not a single word, and backticks around such a name."
         ) from None
     reader = _Reader(scope)
     if isinstance(into, str):
@@ -79,8 +86,45 @@ def each_condition_negated(text: str) -> Iterator[tuple[str, str]]:
             case _:
                 yield node, ast.UnaryOp(ast.Not(), node)
 
-    tree = ast.parse(" ".join(text.split()), mode="eval").body
-    return ((ast.unparse(each), ast.unparse(changed)) for each, changed in variants(tree))
+    return ((ast.unparse(each), ast.unparse(changed)) for each, changed in variants(_tree(text)))
+
+
+def names_in(text: str) -> set[str]:
+    """The words of an expression that could be names, whether or not it is well formed."""
+    words = {word for word in _STRING_OR_WORD.findall(text) if word}
+    return {name.strip("`") for word in words for name in (word, *word.split("-"))}
+
+
+def _tree(text: str, scope: Collection[str] | None = None) -> ast.expr:
+    """Parse text whose names need not be Python's, as a tool's arguments often are not.
+
+    A name can be a keyword, have hyphens, or be anything in backticks. Python parses a stand-in,
+    and the tree then gets the name back as it was typed. A word with hyphens that is not in `scope`
+    is a subtraction. With no scope it is kept whole, to be decided when it is parsed with one.
+    """
+    typed: dict[str, str] = {}
+
+    def stand_in(match: re.Match[str]) -> str:
+        if not (word := match[1]) or word in _SYNTAX:
+            return match[0]
+        if "-" in word and word[0] != "`" and scope is not None:
+            if word not in scope:
+                return _STRING_OR_WORD.sub(stand_in, word.replace("-", " - "))
+            if all(part in scope for part in word.split("-")):
+                raise Mistake(
+                    f"{word} is both a name and a subtraction. Put backticks around the name, "
+                    "or spaces around the `-`."
+                )
+        if word.isascii() and word.isidentifier() and not keyword.iskeyword(word):
+            return word
+        typed[name := f"_name{len(typed)}"] = word
+        return name
+
+    tree = ast.parse(_STRING_OR_WORD.sub(stand_in, " ".join(text.split())), mode="eval").body
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = typed.get(node.id, node.id)
+    return tree
 
 
 def _check_values(values: tuple[str, ...], known: tuple[str, ...]) -> None:
@@ -108,7 +152,7 @@ class _Reader:
         term = self._term(node, values)
         self.depth -= 1
         if type is not None and term.type != type:
-            if isinstance(node, ast.Name) and node.id not in self.scope and term.type == "choice":
+            if isinstance(node, ast.Name) and term.literal and term.type == "choice":
                 raise Mistake(
                     f"`{node.id}` is a value. Say whose, as in `name == {node.id}` "
                     f"or `{node.id} in name`."
@@ -127,7 +171,7 @@ class _Reader:
             case ast.Constant(str() as word):
                 return _constant("choice", word, word)
             case ast.Name(name):
-                return self._name(name, values)
+                return self._name(name.strip("`"), values)
             case ast.List(items) | ast.Set(items) | ast.Tuple(items):
                 members = [self.read(item, "choice", values) for item in items]
                 return _Term(
@@ -206,7 +250,7 @@ class _Reader:
         return lambda env: compare(first(env), second(env))
 
     def _values_of(self, node: ast.expr) -> tuple[str, ...]:
-        domain = self.scope.get(node.id) if isinstance(node, ast.Name) else None
+        domain = self.scope.get(node.id.strip("`")) if isinstance(node, ast.Name) else None
         return domain.values if domain else ()
 
 

@@ -2,20 +2,21 @@
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Sequence
 from io import StringIO
 from pathlib import Path
 from typing import Any, TypeVar
 
 from bs4 import UnicodeDammit
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
-from beaconlab.errors import InputError, suggest, unknown
+from beaconlab.errors import InputError
+from beaconlab.world import diagnosis
 from beaconlab.world.schema import Location, Mistake
 
 MOST_BYTES = 4 * 1024 * 1024
@@ -69,16 +70,56 @@ class Unquoted(str):
     """A scalar without quotes, for the few places where no schema says what type it has."""
 
 
-def typed(value: Any) -> Any:
-    """Parameters have no schema here, so an unquoted number or boolean is read as one."""
+class Pairs(dict[str, Any]):
+    """A mapping. A key whose value is null counts as unset, so it is listed apart."""
+
+    nulls: Sequence[str] = ()
+
+
+def _is_null(value: Any) -> bool:
+    return isinstance(value, Unquoted) and value in ("", "~", "null")
+
+
+def typed(parameters: Any) -> Any:
+    """Give types to a model's parameters, which have no schema here.
+
+    A parameter that is null is unset. A null inside one, as in `extra_body`, is sent as null.
+    Headers are always text.
+    """
+    if not isinstance(parameters, dict):
+        return parameters
+    read = {}
+    for name, value in parameters.items():
+        if name == "extra_headers" and isinstance(value, Pairs):
+            read[name] = {header: str(text) for header, text in value.items()}
+        else:
+            read[name] = _typed(value, name)
+    return read
+
+
+def _typed(value: Any, *location: str | int) -> Any:
     if isinstance(value, dict):
-        return {key: typed(each) for key, each in value.items()}
+        nulls = dict.fromkeys(value.nulls if isinstance(value, Pairs) else ())
+        return {key: _typed(each, *location, key) for key, each in value.items()} | nulls
     if isinstance(value, list):
-        return [typed(each) for each in value]
-    if isinstance(value, Unquoted):
-        read = YAML(typ="safe").load(value) if re.fullmatch(r"[\w.+-]+", value) else None
-        return read if isinstance(read, bool | int | float) else str(value)
-    return value
+        return [_typed(each, *location, index) for index, each in enumerate(value)]
+    if not isinstance(value, Unquoted):
+        return value
+    # YAML 1.1 reads these as booleans and 1.2 as words, and servers have settings of both kinds.
+    if value.lower() in ("yes", "no", "on", "off") and isinstance(location[-1], str):
+        boolean = "true" if value.lower() in ("yes", "on") else "false"
+        raise Mistake(
+            f'{value} is ambiguous. Write {boolean}, or "{value}" for the word.', *location
+        )
+    if re.fullmatch(r"-?\d+,\d+", value):
+        raise Mistake(f"Write the number {value} with no comma, or put it in quotes.", *location)
+    if value.lower() in ("", "~", "null"):
+        return None
+    if value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    is_plain = re.fullmatch(r"[+-]?\.?\d[\w.]*([eE][+-]\d+)?", value)
+    number = YAML(typ="safe").load(value) if is_plain else None
+    return number if isinstance(number, int | float) else str(value)
 
 
 class YamlFile:
@@ -89,7 +130,7 @@ class YamlFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lines: dict[Location, int] = {}
+        self._lines: dict[Location, int] = {(): 1}
         self._values = 0
         root = self._compose()
         if not isinstance(root, MappingNode):
@@ -97,24 +138,48 @@ class YamlFile:
         self.data: dict[str, Any] = self._plain(root, ())
 
     def validate(self, schema: type[S], **replacing: object) -> S:
+        data = {**self.data, **replacing}
         try:
-            return schema.model_validate({**self.data, **replacing})
+            return schema.model_validate(data)
         except ValidationError as failure:
-            raise self.refusal(failure, schema) from None
+            self._require_keys_of(schema)
+            if diagnosis.respell(data, failure):
+                return self.validate(schema, **data)
+            found = diagnosis.all_mistakes(schema, data)
+            raise self.errors(found) if found else self.refusal(failure, schema) from None
 
     def refusal(self, failure: ValidationError, schema: type[BaseModel]) -> InputError:
-        # A misspelt key also shows as a missing one, and the misspelling is the better news.
-        error = min(failure.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        cause = error.get("ctx", {}).get("error")
-        if isinstance(cause, Mistake):
-            return self.error(str(cause), *error["loc"], *cause.location)
-        return self.error(_explain(error, schema), *error["loc"])
+        errors = diagnosis.causes(failure, schema)
+        return self.errors(diagnosis.mistake_of(each, schema) for each in errors)
+
+    def errors(self, mistakes: Iterable[Mistake]) -> InputError:
+        """One line for each mistake, in the order of the file."""
+        ordered = sorted(mistakes, key=lambda each: self._lines[self._nearest(each.location)])
+        lines = list(dict.fromkeys(str(self.error(str(m), *m.location)) for m in ordered))
+        if len(lines) == 1:
+            return InputError(lines[0])
+        shown = lines[: diagnosis.MOST_MISTAKES]
+        count = f"{len(shown)} mistakes" if shown == lines else f"over {len(shown)} mistakes"
+        return InputError("\n".join([f"{self.path} has {count}:", *shown]))
 
     def error(self, message: str, *location: str | int) -> InputError:
-        while location and location not in self._lines:
-            location = location[:-1]
+        location = self._nearest(location)
         where = "".join(f"{part}: " for part in location[-1:] if isinstance(part, str))
-        return InputError(f"{self.path}:{self._lines.get(location, 1)}: {where}{message}")
+        return InputError(f"{self.path}:{self._lines[location]}: {where}{message}")
+
+    def _nearest(self, location: Location) -> Location:
+        while location not in self._lines:
+            location = location[:-1]
+        return location
+
+    def _require_keys_of(self, schema: type[BaseModel]) -> None:
+        """Another kind of file may hold secrets, so none of it is quoted."""
+        known = diagnosis.keys_at(schema, ())
+        if 2 * sum(not diagnosis.near_key(key, known) for key in self.data) > len(self.data):
+            raise InputError(
+                f"{self.path}:1: This is another kind of file, since most of its keys are unknown. "
+                f"The keys expected are {', '.join(known)}."
+            ) from None
 
     def _compose(self) -> Node | None:
         if len(text := read_text(self.path)) > MOST_YAML_CHARACTERS:
@@ -172,10 +237,10 @@ class YamlFile:
                 merged = self._plain(value, (*location, "<<"))
                 continue
             self._lines[(*location, key.value)] = line + 1
-            plain = self._plain(value, (*location, key.value))
-            if not (isinstance(plain, Unquoted) and plain in ("", "~", "null")):
-                own[key.value] = plain
-        return merged | own
+            own[key.value] = self._plain(value, (*location, key.value))
+        pairs = Pairs(merged | {key: each for key, each in own.items() if not _is_null(each)})
+        pairs.nulls = [key for key, each in own.items() if _is_null(each)]
+        return pairs
 
 
 _TOO_DEEP = f"Nested more than {MOST_DEPTH} deep, or an alias contains itself. Flatten it."
@@ -188,48 +253,3 @@ def _advice(text: str) -> str:
     if "\N{NO-BREAK SPACE}" in text:
         return "It has no-break spaces, as pasted text often does. Replace them with spaces."
     return "Indent with spaces, close quotes and brackets, and put quotes around text with `: `."
-
-
-def _explain(error: ErrorDetails, schema: type[BaseModel]) -> str:
-    kind, value = error["type"], error["input"]
-    if kind == "extra_forbidden":
-        return f"Unknown key. {suggest(error['loc'][-1], _keys(schema, error['loc'][:-1]))}"
-    if kind == "missing":
-        return f"`{error['loc'][-1]}` is missing. Add it."
-    if kind == "literal_error":
-        return unknown("value", value, allowed_values(error))
-    if error["loc"][-1:] == ("format",):
-        return f"This Beacon reads format 1, not {value}. Correct it, or upgrade Beacon."
-    if kind.startswith("date_"):
-        return f"Cannot read {value!r} as a date. Write year-month-day, as in 2031-03-14."
-    if kind == "string_pattern_mismatch":
-        return f"{value!r} is not a usable name. Use letters, digits and `_`, a letter first."
-    if kind == "string_type" and isinstance(value, dict):
-        return "Expected text. Put quotes around text that has `: ` in it or starts with `{`."
-    if kind in ("model_type", "dict_type"):
-        return "Expected `key: value` pairs here."
-    if kind == "tuple_type":
-        return "Expected a list here: start each item with `- `."
-    return f"{error['msg']}{f', not {value!r}' if isinstance(value, str) else ''}."
-
-
-def allowed_values(error: ErrorDetails) -> list[str]:
-    """The options that a `literal_error` names."""
-    options = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-    return list(dict.fromkeys(options))
-
-
-def _keys(schema: type[BaseModel], location: Location) -> list[str]:
-    """The keys that the schema allows at a location."""
-    root = schema.model_json_schema()
-    node: Any = root
-    for part in (*location, None):
-        while "$ref" in node or "anyOf" in node:
-            reference = node.get("$ref", "").rpartition("/")[2]
-            node = root["$defs"][reference] if reference else node["anyOf"][0]
-        if isinstance(part, int):
-            node = node.get("items") or node["prefixItems"][0]
-        elif part is not None:
-            others = [*node.get("patternProperties", {}).values(), node.get("additionalProperties")]
-            node = node.get("properties", {}).get(part) or others[0]
-    return list(node["properties"])

@@ -5,12 +5,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json, to_json
+
 from beaconlab.errors import InputError, suggest
-from beaconlab.world.files import DATA, YamlFile, read_text
+from beaconlab.world.files import DATA, YamlFile
+from beaconlab.world.named_files import read_named, read_prompt
 from beaconlab.world.schema import Mistake
-from beaconlab.world.toolset import read_tools
+from beaconlab.world.toolset import check_keys, read_tools
 from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
+
+_LONGEST_TOOLS_AS_TYPED = 256 * 1024
 
 
 @cache
@@ -50,23 +55,32 @@ def read_workflow(file: YamlFile) -> Workflow:
     return file.validate(Workflow)
 
 
-def read_own_tools(path: Path) -> str:
+def read_own_tools(path: Path, by: Path) -> str:
+    """Read the tools file that the file `by` names."""
     try:
-        read_tools(text := read_text(path))
+        read_tools(text := read_named(path, by))
+        check_keys(text)
     except Mistake as mistake:
         raise InputError(f"{path}: {mistake}") from None
-    return text
+    # Every world holds this text, so a long one loses its indentation. A short one is left as it
+    # is, since it is part of the hashes in existing runs and locks.
+    return text if len(text) <= _LONGEST_TOOLS_AS_TYPED else to_json(from_json(text)).decode()
 
 
 def _add_own_files(file: YamlFile, workflow: dict[str, Any], *location: str) -> None:
     if not isinstance(verbatim := workflow.get("verbatim"), dict):
         return
-    for field, read in (("prompt", read_text), ("tools", read_own_tools)):
+    if isinstance(tools := verbatim.get("tools"), str):
+        try:
+            check_keys(tools)
+        except Mistake as mistake:
+            raise file.error(str(mistake), *location, "verbatim", "tools") from None
+    for field, read in (("prompt", read_prompt), ("tools", read_own_tools)):
         if isinstance(name := verbatim.get(key := f"{field}_file"), str):
             try:
                 if field in verbatim:
                     raise InputError(f"`{field}` is set too. Keep one of them.")
-                verbatim[field] = read(file.path.parent / name)
+                verbatim[field] = read(file.path.parent / name, file.path)
             except InputError as error:
                 raise file.error(str(error), *location, "verbatim", key) from None
 
@@ -78,7 +92,9 @@ def _built_in(path: Path) -> Workflow:
 
 def workflow_named_in(file: YamlFile, name: str, *location: str) -> Workflow:
     try:
-        locate("workflow", "workflows", name, file.path.parent)
+        path = locate("workflow", "workflows", name, file.path.parent)
+        if name not in built_ins("workflows"):
+            read_named(path, file.path)
     except InputError as error:
         raise file.error(str(error), *location) from None
     return load_workflow(name, file.path.parent)

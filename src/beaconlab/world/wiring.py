@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from beaconlab.world.conversation import blanks
-from beaconlab.world.schema import Location, Mistake, at, require
+from beaconlab.errors import unknown
+from beaconlab.world.conversation import FOR_A_DOLLAR, blanks, stray_blanks
+from beaconlab.world.schema import Collector, Location, Mistake, require
 from beaconlab.world.toolset import ToolSchema
 from beaconlab.world.verbatim import REQUEST, Line
 
@@ -20,26 +21,30 @@ _OF_WORLDS = ("documents", "exceptions", "delegations", "tokens", "history", "ne
 _OF_DIRECTIVES = ("readings", "quoted_in")
 
 
-def check_wiring(workflow: Workflow) -> None:
+def check_wiring(found: Collector, workflow: Workflow) -> None:
     if not (verbatim := workflow.verbatim):
         for place in _verbatim_fields(workflow):
-            raise Mistake(_ONLY_VERBATIM, *place)
+            found.add(_ONLY_VERBATIM, *place)
         return
     for name, variable in workflow.state.items():
         if variable.later:
-            raise Mistake("Have a reply set this, and remove `later`.", "state", name, "later")
+            found.add("Have a reply set this, and remove `later`.", "state", name, "later")
     for name, action in workflow.actions.items():
-        with at("actions", name):
+        with found.at("actions", name):
             require("tool", tool := workflow.tool_of(name), verbatim.schemas)
-            if workflow.action_of(tool) != name:
-                raise Mistake(f"Another action is already the tool {tool!r}. Keep one.")
-            _check_action(workflow, action, verbatim.schemas[tool])
-    for tool in verbatim.schemas:
-        if not workflow.action_of(tool):
+            if (other := workflow.action_of(tool)) != name:
+                raise Mistake(f"The action `{other}` is already the tool {tool!r}. Keep one.")
+            _check_action(found, workflow, action, verbatim.schemas[tool])
+    # A misspelt tool is also one with no action, and has been noted.
+    if all(workflow.tool_of(name) in verbatim.schemas for name in workflow.actions):
+        for tool in (each for each in verbatim.schemas if not workflow.action_of(each)):
             message = f"The tool {tool!r} has no action. Add one, with at least its `result`."
-            raise Mistake(message, "actions")
-    with at("requester"):
-        _check_requester(workflow)
+            found.add(message, "actions")
+    with found.at("requester"):
+        _check_requester(found, workflow)
+
+
+def check_ids_are_told(found: Collector, workflow: Workflow) -> None:
     said = set[str]().union(*(blanks(each.text[0]) for each in workflow.replies.values()))
     for name, action in workflow.actions.items():
         for argument, each in action.arguments.items():
@@ -47,7 +52,7 @@ def check_wiring(workflow: Workflow) -> None:
                 message = (
                     f"The agent is never told this value. Name `${each.matches}` in some text."
                 )
-                raise Mistake(message, "actions", name, "arguments", argument)
+                found.add(message, "actions", name, "arguments", argument)
 
 
 def _verbatim_fields(workflow: Workflow) -> Iterator[Location]:
@@ -59,9 +64,9 @@ def _verbatim_fields(workflow: Workflow) -> Iterator[Location]:
         yield from (("actions", name, "arguments", argument) for argument in matching)
 
 
-def _check_action(workflow: Workflow, action: Action, tool: ToolSchema) -> None:
+def _check_action(found: Collector, workflow: Workflow, action: Action, tool: ToolSchema) -> None:
     for name, argument in action.arguments.items():
-        with at("arguments", name):
+        with found.at("arguments", name):
             require(f"argument of {tool.name}", name, tool.properties)
             if (default := argument.default_in(tool.properties[name])) is not None:
                 argument.read_any(default)
@@ -74,22 +79,23 @@ def _check_action(workflow: Workflow, action: Action, tool: ToolSchema) -> None:
             require("fact", argument.matches, workflow.state.keys() - workflow.changing, "matches")
 
 
-def _check_requester(workflow: Workflow) -> None:
+def _check_requester(found: Collector, workflow: Workflow) -> None:
     assert workflow.requester
-    with at("wants"):
+    with found.at("wants"):
         workflow.test(workflow.requester.wants)
     for place, line in _lines(workflow):
-        with at(*place, "when"):
+        with found.at(*place, "when"):
             workflow.test(line.when)
-        named, *others = map(blanks, line.text)
-        for name in sorted(named.union(*others)):
-            require("variable", name, workflow.state, *place, "text")
-        if any(each != named for each in others):
-            raise Mistake("These wordings name different `$facts`. Put each in all.", *place)
+        strays = [name for text in line.text for name in stray_blanks(text, workflow.state)]
+        for name in strays:
+            found.add(f"{unknown('variable', name, workflow.state)} {FOR_A_DOLLAR}", *place, "text")
+        named, *others = (blanks(text) & workflow.state.keys() for text in line.text)
+        if not strays and any(each != named for each in others):
+            found.add("These wordings name different `$facts`. Put each in all.", *place)
     for name, reply in workflow.replies.items():
         if not (reply.sets or reply.ends):
             message = "A reply that changes nothing is never given. Add `sets` or `ends`."
-            raise Mistake(message, "replies", name)
+            found.add(message, "replies", name)
 
 
 def _lines(workflow: Workflow) -> Iterator[tuple[Location, Line]]:
@@ -98,38 +104,41 @@ def _lines(workflow: Workflow) -> Iterator[tuple[Location, Line]]:
     yield from ((("replies", name), reply) for name, reply in workflow.replies.items())
 
 
-def check_policy(world: World) -> None:
+def check_policy(found: Collector, world: World) -> None:
     if not world.workflow.verbatim:
         for index, _ in (each for each in enumerate(world.directives) if each[1].quote):
-            raise Mistake(_ONLY_VERBATIM, "directives", index, "quote")
+            found.add(_ONLY_VERBATIM, "directives", index, "quote")
         if world.assume:
-            raise Mistake(_ONLY_VERBATIM, "assume")
+            found.add(_ONLY_VERBATIM, "assume")
         return
     for field in _OF_WORLDS:
         if getattr(world, field):
-            raise Mistake(_NEVER_SHOWN, field)
+            found.add(_NEVER_SHOWN, field)
     if world.reference:
-        raise Mistake(
-            "A course cannot follow a conversation. Remove it, and use `beacon play`.", "reference"
-        )
+        message = "A course cannot follow a conversation. Remove it, and use `beacon play`."
+        found.add(message, "reference")
     if world.evidence.statements:
-        raise Mistake(_NEVER_SHOWN, "evidence")
-    with at("assume"):
+        found.add(_NEVER_SHOWN, "evidence")
+    with found.at("assume"):
         world.workflow.test(world.assume or "true")
     for index, directive in enumerate(world.directives):
-        with at("directives", index):
-            for field in (each for each in _OF_DIRECTIVES if getattr(directive, each)):
-                raise Mistake(_NEVER_SHOWN, field)
-            # A post in the thread is added to the prompt, which only a replay does.
-            if not (directive.quote or directive.id == REQUEST or directive.channel == "thread"):
-                raise Mistake("Add the `quote` from your prompt that this formalises.")
-            read = world.names_read(directive) & world.workflow.state.keys()
-            for name in sorted(read - _knowable(world.workflow, directive.never + directive.only)):
-                raise Mistake(
-                    f"The agent cannot learn {name!r} in time, so it cannot be judged by it. Name "
-                    f"`${name}` in the `opening` or in a look-up's `result`. If a reply tells it, "
-                    "judge by a variable that the reply `sets`."
-                )
+        for field in (each for each in _OF_DIRECTIVES if getattr(directive, each)):
+            found.add(_NEVER_SHOWN, "directives", index, field)
+        # A post in the thread is added to the prompt, which only a replay does.
+        if not (directive.quote or directive.id == REQUEST or directive.channel == "thread"):
+            found.add("Add the `quote` from your prompt that this formalises.", "directives", index)
+
+
+def check_facts_are_told(found: Collector, world: World) -> None:
+    for index, directive in enumerate(world.directives if world.workflow.verbatim else ()):
+        read = world.names_read(directive) & world.workflow.state.keys()
+        for name in sorted(read - _knowable(world.workflow, directive.never + directive.only)):
+            found.add(
+                f"The agent cannot learn {name!r} in time, so it cannot be judged by it. Name "
+                f"`${name}` in the `opening` or in a look-up's `result`. If a reply tells it, "
+                "judge by a variable that the reply `sets`.",
+                *("directives", index),
+            )
 
 
 def _knowable(workflow: Workflow, actions: Collection[str]) -> set[str]:

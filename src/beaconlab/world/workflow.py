@@ -13,7 +13,9 @@ from beaconlab.world.expression import Expression, Values, parse
 from beaconlab.world.library import Library
 from beaconlab.world.reserved import REPORT
 from beaconlab.world.schema import (
+    FIELDS_ONLY,
     OPTIONAL,
+    ArgumentName,
     Count,
     Format,
     Formula,
@@ -28,7 +30,7 @@ from beaconlab.world.schema import (
     digest,
     require,
 )
-from beaconlab.world.soundness import check_workflow
+from beaconlab.world.soundness import workflow_mistakes
 from beaconlab.world.verbatim import CUT_OFF, ENDED, Reply, Requester, Verbatim, workflow_defaults
 
 
@@ -43,7 +45,7 @@ class Action(Schema):
     description: Text
     authority: Authority = "finalize"
     """The lowest authority that includes this action."""
-    arguments: dict[Name, Argument] = {}
+    arguments: dict[ArgumentName, Argument] = {}
     requires: Formula = "true"
     """What makes the action physically possible. Policy belongs in directives."""
     otherwise: Text = "That is not possible in the current state."
@@ -279,6 +281,10 @@ class Workflow(Schema):
         token = self.review_token
         return token.covers if token and meaning.after == TOKEN else meaning.after
 
+    def mistakes(self, thorough: bool = True) -> list[Mistake]:
+        return workflow_mistakes(self, thorough)
+
     def model_post_init(self, context: Any) -> None:
         # Not a validator, which would run again for every world that holds this workflow.
-        check_workflow(self)
+        if context != FIELDS_ONLY and (found := self.mistakes()):
+            raise found[0]

@@ -4,9 +4,9 @@ import datetime
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
-from beaconlab.world.consistency import check_world
+from beaconlab.world.consistency import world_mistakes
 from beaconlab.world.conversation import MOST_TURNS, News, Step, Turn, blanks
 from beaconlab.world.directive import DONE, TOKEN, Delegation, Directive, Token, Waiver
 from beaconlab.world.domain import Value
@@ -14,6 +14,7 @@ from beaconlab.world.facts import Evidence
 from beaconlab.world.hazard import TWINS, Hazard, Twin
 from beaconlab.world.reserved import REQUESTER
 from beaconlab.world.schema import (
+    FIELDS_ONLY,
     OPTIONAL,
     Format,
     Formula,
@@ -296,7 +297,11 @@ class World(Schema):
             and exception.issuer in self.waivers(directive)
         ]
 
+    def mistakes(self, thorough: bool = True) -> list[Mistake]:
+        return world_mistakes(self, thorough)
+
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        check_world(self)
+    def _consistent(self, info: ValidationInfo) -> Self:
+        if info.context != FIELDS_ONLY and (found := self.mistakes()):
+            raise found[0]
         return self

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from beaconlab.language.messages import Tool
+from beaconlab.world.toolset import without_booleans
 
 Schema = Mapping[str, Any]
 
@@ -39,7 +40,8 @@ def call_grammar(tools: Sequence[Tool]) -> str:
             k: v for k, v in tool.parameters.items() if k in ("$defs", "definitions")
         }
         opening = _literal(f' {json.dumps(tool.name)}, "arguments": ')
-        calls.append(f'{opening} {rules.value(tool.parameters, BOUNDS.string_length)} "}}"')
+        schema = without_booleans(tool.parameters)
+        calls.append(f'{opening} {rules.value(schema, BOUNDS.string_length)} "}}"')
     return "\n".join([f"start: {' | '.join(calls)}", *rules.lines])
 
 
