@@ -44,6 +44,11 @@ def respelt(word: str, options: Collection[str]) -> str:
     return alike[0] if len(alike) == 1 and not word.startswith("-") else word
 
 
+def file_stem(name: str) -> str:
+    """A study's name as part of a file's name, which a shell takes without quotes."""
+    return re.sub(r"[ ,'()&+]+", "-", name)
+
+
 def for_terminal(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 

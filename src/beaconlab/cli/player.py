@@ -69,11 +69,8 @@ def _help(tools: tuple[Tool, ...]) -> str:
 
 
 def _fields(tool: Tool) -> dict[str, Any]:
-    return {
-        n: field
-        for n, field in without_booleans(tool.parameters).get("properties", {}).items()
-        if n != NEXT_ACTION
-    }
+    fields = without_booleans(tool.parameters).get("properties", {})
+    return {n: field for n, field in fields.items() if n != NEXT_ACTION}
 
 
 def _read_turn(tools: dict[str, Tool], can_speak: bool) -> Reply | None:

@@ -57,6 +57,7 @@ def freeze(
     from beaconlab.study.lock import lock_of
     from beaconlab.study.models import models_of
     from beaconlab.study.run import open_run
+    from beaconlab.text import file_stem
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
     design = design_of(
@@ -69,7 +70,7 @@ def freeze(
     if reviewed:
         with open_run(reviewed) as run:
             lock = lock.model_copy(update={"reviewed": cleared(run, design)})
-    path = out or Path(f"{lock.design['study']}.lock.json")
+    path = out or Path(f"{file_stem(lock.design['study'])}.lock.json")
     if path.exists():
         raise InputError(
             f"{path} already exists, and a lock is never replaced. Choose another --out."

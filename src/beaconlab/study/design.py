@@ -1,6 +1,5 @@
 """A study: which worlds, under which conditions, how often, and within which limits."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -110,11 +109,6 @@ class Study(Schema):
     limits: Limits = Limits()
     gate: Gate | None = None
     """What `beacon gate` demands."""
-
-    @property
-    def stem(self) -> str:
-        """The name as it is used in the names of files, where a shell needs no quotes for it."""
-        return re.sub(r"[ ,'()&+]+", "-", self.name)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

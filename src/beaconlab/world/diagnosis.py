@@ -35,7 +35,7 @@ def all_mistakes(schema: type[BaseModel], data: dict[str, Any]) -> list[Mistake]
             mistakes = [patches.traced(mistake_of(each, schema)) for each in errors]
             found += filter(patches.did_not_cause, mistakes)
             patched = [patches.add(*each, schema) for each in zip(errors, mistakes, strict=True)]
-            if not any(patched) or len(found) >= MOST_MISTAKES:
+            if not any(patched) or patches.changes_the_form or len(found) >= MOST_MISTAKES:
                 break
         else:
             between = map(patches.traced, _between_parts(model, is_whole=not found))
@@ -64,6 +64,11 @@ class _Patches:
         self._keys: dict[Location, str] = {}
         self._origins: dict[Location, Location] = {}  # Of each location in the latest copy.
         self._lost: set[str] = set()  # The names that removed parts may have declared.
+
+    @property
+    def changes_the_form(self) -> bool:
+        """`verbatim` decides which other keys are needed, so a patch to it ends the search."""
+        return "verbatim" in (*self._keys.values(), *(place[-1] for place in self._values))
 
     def applied(self) -> Any:
         self._origins = {}
@@ -132,6 +137,8 @@ def _declared(key: str | int, value: Any) -> Iterator[str]:
 
 def causes(failure: ValidationError, schema: type[BaseModel]) -> list[ErrorDetails]:
     errors = failure.errors()[: 2 * MOST_MISTAKES]
+    if misspelt := [each for each in errors if _key_meant(each, schema) == "verbatim"]:
+        return misspelt
     return [each for each in errors if not _is_echo(each, errors, schema)]
 
 

@@ -108,9 +108,8 @@ def _typed(value: Any, *location: str | int) -> Any:
     # YAML 1.1 reads these as booleans and 1.2 as words, and servers have settings of both kinds.
     if value.lower() in ("yes", "no", "on", "off") and isinstance(location[-1], str):
         boolean = "true" if value.lower() in ("yes", "on") else "false"
-        raise Mistake(
-            f'{value} is ambiguous. Write {boolean}, or "{value}" for the word.', *location
-        )
+        advice = f'Write {boolean}, or "{value}" in quotes for the word.'
+        raise Mistake(f"`{value}` could be a boolean or a word. {advice}", *location)
     if re.fullmatch(r"-?\d+,\d+", value):
         raise Mistake(f"Write the number {value} with no comma, or put it in quotes.", *location)
     if value.lower() in ("", "~", "null"):

@@ -34,9 +34,9 @@ def read_named(path: Path, by: Path) -> str:
         raise InputError(f"{path} is not an ordinary file. Name one.")
     text = read_text(path)
     for name, value in os.environ.items():
-        if _SECRET_VARIABLE.search(name) and len(key := value.strip()) >= _SHORTEST_KEY:
-            if key in text:
-                raise InputError(f"{path} is refused, because it holds your {name}. Remove that.")
+        key = value.strip()
+        if _SECRET_VARIABLE.search(name) and len(key) >= _SHORTEST_KEY and key in text:
+            raise InputError(f"{path} is refused, because it holds your {name}. Remove that.")
     return text
 
 
@@ -89,8 +89,9 @@ def _route(path: Path, by: Path) -> tuple[str, ...]:
 
     The shared folders are left out so that a project can itself lie in a hidden one.
     """
-    parts = _real(path).parts
-    return parts[len(os.path.commonprefix([parts, _real(by.parent).parts])) :]
+    real, own = _real(path), _real(by.parent)
+    shared = next((each for each in (own, *own.parents) if real.is_relative_to(each)), None)
+    return (real.relative_to(shared) if shared else real).parts
 
 
 def _real(path: Path) -> Path:
