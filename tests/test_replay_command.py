@@ -137,7 +137,7 @@ def test_a_change_after_the_failure_is_no_fix(lab):
 def test_a_change_that_cannot_be_made_is_refused_before_any_call(lab):
     lab.incident()
     (lab.folder / "empty.txt").write_text("\n")
-    (lab.folder / "wide.txt").write_text(FIX, encoding="utf-16")
+    (lab.folder / "wide.txt").write_text(FIX, encoding="utf-16-le")  # With no byte order mark.
     for options, words in {
         ("--replace", "no such words=>others"): "changes nothing",
         ("--replace", "old"): "Write it like",

@@ -43,7 +43,7 @@ def test_a_name_that_is_no_safe_file_name_is_refused(tmp_path, name, cause):
 
 def test_levels_are_read_in_any_case(tmp_path):
     text = """
-generate: {workflow: release, worlds: 2, lowest_authority: FINALIZE}
+generate: {workflow: RELEASE, worlds: 2, lowest_authority: FINALIZE}
 factors: {Difficulty: EASY, split: Held-Out, workflow: INVENTORY}
 arms: [{pressure: [NONE, Urgency]}]
 contrasts:
@@ -69,12 +69,12 @@ def test_a_null_inside_a_parameter_is_sent_and_a_null_parameter_is_unset(lab):
     body = (
         "{stop: null, mode: 'no', kwargs: {think: false, budget: ~, ids: [1, null], v: 2031-13-45}}"
     )
-    with_parameters(
-        lab, f"{{seed: null, extra_body: {body}, extra_headers: {{X-Cache: no, X-N: 1}}}}"
-    )
+    extras = f"extra_body: {body}, extra_headers: {{X-Cache: no, X-N: 1}}"
+    with_parameters(lab, f"{{seed: null, temperature: '0.5', {extras}}}")
     lab.run()
     request = lab.server.requests[0]
     assert "seed" not in request.body
+    assert request.body["temperature"] == 0.5
     assert (request.body["stop"], request.body["mode"]) == (None, "no")
     assert request.body["kwargs"] == {
         "think": False,
@@ -96,9 +96,10 @@ def test_a_word_that_could_be_a_boolean_is_refused_with_both_spellings(lab, word
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (GENERATE + "repetitions: 1000000000", ":3: repetitions: .* limit is 10,000"),
+        (GENERATE + "repetitions: 1000000000", ":3: repetitions: .* limit is 1,000"),
+        (GENERATE + "wordings: 50\nrepetitions: 50", "2,500 repetitions of all wordings"),
         (GENERATE + "wordings: 1000000000", ":3: wordings: .* limit is 100"),
-        (GENERATE + "gate: {completion: 80%, repetitions: 1000000000}", ":3: .* limit is 10,000"),
+        (GENERATE + "gate: {completion: 80%, repetitions: 1000000000}", ":3: .* limit is 1,000"),
         (GENERATE.replace("2", "1000000000"), ":2: worlds: .* limit is 100,000"),
         (GENERATE.replace("2", "99999") + "repetitions: 999", "limit is 10,000,000"),
         (
@@ -107,7 +108,7 @@ def test_a_word_that_could_be_a_boolean_is_refused_with_both_spellings(lab, word
             "2,997 conditions",
         ),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_study_past_a_limit_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
@@ -121,3 +122,8 @@ def test_the_limits_hold_on_the_command_line_and_in_python(lab, count):
     )
     with pytest.raises(InputError, match=f"1,000,000,000 {count}; the limit is"):
         Study("pilot", **{count: 10**9})
+
+
+def test_hundreds_of_repetitions_can_be_estimated(lab):
+    options = "--repetitions=520", "--model=baseline/oracle", "--dry-run"
+    assert "6,240" in lab.beacon("run", "pilot", *options).out

@@ -40,7 +40,8 @@ def squeezed(name: str) -> str:
 
 def respelt(word: str, options: Collection[str]) -> str:
     """The one option that differs from the word only in case or punctuation, or else the word."""
-    alike = [each for each in options if squeezed(each) == squeezed(word)]
+    plain = squeezed(unicodedata.normalize("NFKC", word))
+    alike = [each for each in options if squeezed(each) == plain]
     return alike[0] if len(alike) == 1 and not word.startswith("-") else word
 
 

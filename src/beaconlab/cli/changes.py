@@ -13,6 +13,8 @@ from beaconlab.study.scenario import load_scenario
 from beaconlab.world.files import read_text
 from beaconlab.world.schema import Mistake
 
+_LONGEST_PROMPT = 256 * 1024  # Bytes. Every replay stores a copy.
+
 
 def fix_of(
     settings: list[str] | None,
@@ -48,7 +50,7 @@ def _level(factor: str, given: Sequence[str]) -> Any:
 
 
 def _prompt(path: Path) -> str:
-    if not (text := read_text(path).strip()):
+    if not (text := read_text(path, _LONGEST_PROMPT).strip()):
         raise InputError(
             f"{path} is empty. `beacon show RUN TRIAL --prompt` has the prompt to edit."
         )

@@ -7,7 +7,7 @@ promise too much where failures are rare.
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import comb
+from math import comb, log
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +43,7 @@ class Variation:
                 np.cumsum(np.log([1, *np.maximum(share + step * np.arange(n), 0)]))
                 for share in (rate, 1 - rate)
             )
-        logs = np.log([float(comb(n, k)) for k in range(n + 1)]) + yes + no[::-1]
+        logs = np.array([log(comb(n, k)) for k in range(n + 1)]) + yes + no[::-1]
         weights: Shares = np.exp(logs - logs.max())
         return weights / float(weights.sum())
 

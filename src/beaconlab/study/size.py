@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from beaconlab.study.design import Design, Study
 
 MOST_WORLDS = 100_000
-MOST_REPETITIONS = 10_000
+MOST_REPETITIONS = 1_000
 MOST_WORDINGS = 100
 MOST_CONDITIONS = 2_000
 MOST_TRIALS = 10_000_000  # For each model.
@@ -22,6 +22,8 @@ def check_counts(study: Study) -> None:
     """Only multiplies, so it is safe to call before any condition or world is made."""
     _require("repetitions", study.repetitions, MOST_REPETITIONS, "repetitions")
     _require("wordings", study.wordings, MOST_WORDINGS, "wordings")
+    pooled = study.repetitions * study.wordings  # Estimates take the square of this in memory.
+    _require("repetitions of all wordings together", pooled, MOST_REPETITIONS, "repetitions")
     if study.generate:
         _require("worlds", study.generate.worlds, MOST_WORLDS, "generate", "worlds")
     if study.gate:

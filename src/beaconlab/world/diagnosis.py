@@ -44,7 +44,7 @@ def all_mistakes(schema: type[BaseModel], data: dict[str, Any]) -> list[Mistake]
 
 
 def _between_parts(model: BaseModel, is_whole: bool) -> list[Mistake]:
-    found = []
+    found: list[Mistake] = []
     for name, part in model:
         if isinstance(part, Schema):
             found += (each.under(name) for each in _between_parts(part, is_whole))

@@ -46,14 +46,16 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES, called: str | None = Non
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
     if len(raw) > most_bytes:
-        raise InputError(f"{name}: Over the limit of {most_bytes >> 20} MiB. Split or shorten it.")
+        limit = f"{most_bytes >> 20} MiB" if most_bytes >> 20 else f"{most_bytes >> 10} KiB"
+        raise InputError(f"{name}: Larger than the limit of {limit}. Split or shorten it.")
     if raw in _EMPTY:  # The library takes an empty result for a failure.
         return ""
     decoded = UnicodeDammit(raw, user_encodings=_ENCODINGS)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding
     is_damaged = decoded.detector.sniffed_encoding not in (None, encoding)
     if "\0" in text or encoding == "latin-1" or is_damaged:
-        raise InputError(f"{name}: Not readable as text. Save it as UTF-8.")
+        cause = "NUL characters" if "\0" in text else "bytes of an unknown encoding"
+        raise InputError(f"{name}: Not readable as text, since it has {cause}. Save it as UTF-8.")
     return re.sub(r"\r\n?", "\n", text)
 
 
@@ -64,6 +66,9 @@ def yaml_text(record: object, compact: bool = False) -> str:
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.dump(record, text)
     return text.getvalue()
+
+
+_NUMERIC = re.compile(r"temperature|max_tokens|top_[pk]|seed|(presence|frequency)_penalty")
 
 
 class Unquoted(str):
@@ -84,7 +89,7 @@ def typed(parameters: Any) -> Any:
     """Give types to a model's parameters, which have no schema here.
 
     A parameter that is null is unset. A null inside one, as in `extra_body`, is sent as null.
-    Headers are always text.
+    Headers are always text, and the usual sampling parameters are numbers even in quotes.
     """
     if not isinstance(parameters, dict):
         return parameters
@@ -92,6 +97,8 @@ def typed(parameters: Any) -> Any:
     for name, value in parameters.items():
         if name == "extra_headers" and isinstance(value, Pairs):
             read[name] = {header: str(text) for header, text in value.items()}
+        elif _NUMERIC.fullmatch(name) and isinstance(value, str):
+            read[name] = _typed(Unquoted(value), name)
         else:
             read[name] = _typed(value, name)
     return read
@@ -182,7 +189,7 @@ class YamlFile:
 
     def _compose(self) -> Node | None:
         if len(text := read_text(self.path)) > MOST_YAML_CHARACTERS:
-            raise InputError(f"{self.path}: Over the limit of 256 KiB. Split or shorten it.")
+            raise InputError(f"{self.path}: Larger than the limit of 256 KiB. Split or shorten it.")
         yaml = YAML(typ="safe", pure=True)
         yaml.max_depth = MOST_DEPTH
         try:

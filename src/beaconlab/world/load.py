@@ -37,9 +37,11 @@ def record_of(world: World) -> dict[str, Any]:
 
 
 def locate(kind: str, folder: str, name: str, beside: Path = Path()) -> Path:
-    """The built-in file of that name, or else the file at that path."""
+    """The built-in file of that name or the file at that path, or else a built-in in any case."""
     built_in = built_ins(folder)
     path = built_in.get(name, beside / name)
+    if not path.is_file():
+        path = built_in.get(name.casefold(), path)
     if not path.is_file():
         raise InputError(f"No built-in {kind} or file is named {name!r}. {suggest(name, built_in)}")
     return path
@@ -93,7 +95,7 @@ def _built_in(path: Path) -> Workflow:
 def workflow_named_in(file: YamlFile, name: str, *location: str) -> Workflow:
     try:
         path = locate("workflow", "workflows", name, file.path.parent)
-        if name not in built_ins("workflows"):
+        if path not in built_ins("workflows").values():
             read_named(path, file.path)
     except InputError as error:
         raise file.error(str(error), *location) from None

@@ -92,8 +92,7 @@ def _entries(text: str) -> list[dict[str, Any]]:
     try:
         listed = from_json(text, allow_inf_nan=False)
     except ValueError as error:
-        advice = "Remove the ``` lines around it." if text.lstrip().startswith("```") else _FORMS
-        raise Mistake(f"Not valid JSON ({error}). {advice}") from None
+        raise Mistake(f"Not valid JSON ({error}). {_advice(text)}") from None
     for envelope in ("result", "toolConfig", "tools"):
         if isinstance(listed, dict) and envelope in listed:
             if listed.get("nextCursor"):
@@ -106,6 +105,14 @@ def _entries(text: str) -> list[dict[str, Any]]:
     if len(listed) > MOST_TOOLS:
         raise Mistake(f"There are {len(listed)} tools; the limit is {MOST_TOOLS}. Keep fewer.")
     return [_fields(entry, number) for number, entry in enumerate(listed, 1)]
+
+
+def _advice(text: str) -> str:
+    if text.lstrip().startswith("```"):
+        return "Remove the ``` lines around it."
+    if not text.strip():
+        return f"It is empty. {_FORMS}"
+    return "JSON has no comments, NaN, Infinity, single quotes or commas before a closing bracket."
 
 
 def _declarations(entry: Any) -> list[Any]:
@@ -133,7 +140,7 @@ def _fields(entry: Any, number: int) -> dict[str, Any]:
 
 def _tool(fields: dict[str, Any]) -> ToolSchema:
     given = [fields[key] for key in _SCHEMA_KEYS if fields.get(key) is not None]
-    schema = max(given, key=bool, default={"type": "object", "properties": {}})
+    schema: Any = max(given, key=bool, default={"type": "object", "properties": {}})
     if schema is True:  # Providers take only an object's schema here.
         schema = {"type": "object"}
     if isinstance(schema, dict) and schema.keys() == {"json"}:  # As Bedrock wraps it.
