@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Collection
 
 # Control characters can move the cursor or retitle a window; the rest reorder what is shown.
 _UNSAFE = re.compile(
@@ -35,6 +36,18 @@ def words_of(name: str) -> list[str]:
 def squeezed(name: str) -> str:
     """Its letters and digits alone, so that any two spellings of one name are equal."""
     return "".join(words_of(name))
+
+
+def respelt(word: str, options: Collection[str]) -> str:
+    """The one option that differs from the word only in case or punctuation, or else the word."""
+    plain = squeezed(unicodedata.normalize("NFKC", word))
+    alike = [each for each in options if squeezed(each) == plain]
+    return alike[0] if len(alike) == 1 and not word.startswith("-") else word
+
+
+def file_stem(name: str) -> str:
+    """A study's name as part of a file's name, which a shell takes without quotes."""
+    return re.sub(r"[ ,'()&+]+", "-", name)
 
 
 def for_terminal(text: str) -> str:

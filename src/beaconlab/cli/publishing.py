@@ -56,6 +56,7 @@ def freeze(
     from beaconlab.study.lock import lock_of
     from beaconlab.study.models import models_of
     from beaconlab.study.run import open_run
+    from beaconlab.text import file_stem
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
     design = design_of(
@@ -68,7 +69,7 @@ def freeze(
     if reviewed:
         with open_run(reviewed) as run:
             lock = lock.model_copy(update={"reviewed": cleared(run, design)})
-    path = out or Path(f"{lock.design['study']}.lock.json")
+    path = out or Path(f"{file_stem(lock.design['study'])}.lock.json")
     if path.exists():
         raise InputError(
             f"{path} already exists, and a lock is never replaced. Choose another --out."
@@ -137,16 +138,12 @@ def release(
 def _secret(variable: str | None, file: Path | None) -> str | None:
     """No message repeats either option, in case it was given the secret itself."""
     from beaconlab.study import env_file
+    from beaconlab.world.files import read_text
 
     if variable is not None and file:
         raise InputError("Give --secret-env or --secret-file, not both.")
     if file:
-        try:
-            return file.read_text(encoding="utf-8-sig")
-        except OSError as error:
-            raise InputError(f"Cannot read the --secret-file: {error.strerror}.") from None
-        except UnicodeDecodeError:
-            raise InputError("The --secret-file is not text. Save it as UTF-8.") from None
+        return read_text(file, called="the --secret-file")
     if variable is None:
         return None
     if (secret := env_file.variable(variable)) is None:
