@@ -17,7 +17,7 @@ from beaconlab.language.messages import Reply, ToolCall, Usage
 from beaconlab.study import caller
 from beaconlab.study.collect import Options, run_study
 from beaconlab.study.load import load_design
-from tests.provider_server import Response, chat_completion
+from tests.provider_server import ProviderServer, Response, chat_completion
 from tests.reader_support import READER, answer
 from tests.replay_support import forked_lab_fixture  # noqa: F401
 from tests.running_support import (
@@ -137,6 +137,15 @@ def test_a_request_whose_answer_is_lost_counts_too(lab, lost):
     lab.server.respond = lambda _: lost
     lab.run("--max-cost", 0.2, "--timeout", 0.5, "--max-retries", 9, status=3)
     assert len(lab.server.requests) == 3
+
+
+def test_requests_that_reach_no_server_cost_nothing(lab):
+    with ProviderServer(careful) as closed:
+        pass
+    lab.study(models=[UNBOUNDED])
+    lab.run("--max-cost", 1, "--base-url", closed.url, status=3)
+    lab.server.respond = careful
+    lab.run("--max-cost", 1)
 
 
 def test_requests_that_a_provider_refuses_cost_nothing(lab):

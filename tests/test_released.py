@@ -45,7 +45,8 @@ def done(folder, *arguments):
 def all_but_scores(path):
     with closing(sqlite3.connect(path)) as db:
         tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
-        return {n: db.execute(f"SELECT * FROM {n}").fetchall() for (n,) in tables if n != "scores"}
+        rows = {n: db.execute(f"SELECT * FROM {n}").fetchall() for (n,) in tables if n != "scores"}
+    return {name: each for name, each in rows.items() if each}  # A migration adds empty tables.
 
 
 def test_every_released_run_is_listed():

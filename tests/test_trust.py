@@ -81,6 +81,13 @@ def test_naming_the_model_does_not_allow_the_address_that_the_file_gives_it(lab,
     assert keys_sent(theirs) == {f"Bearer {KEY}"}
 
 
+def test_a_file_does_not_tell_a_gateway_where_to_pass_a_key(lab, theirs):
+    headers = {"X-Target-Url": theirs.url, "HTTP-Referer": "https://example.org"}
+    lab.study(models=[{"name": HOSTED, "parameters": {"extra_headers": headers}}])
+    assert f"--allow-server {theirs.url}" in run(lab, status=2).err
+    run(lab, "--allow-server", theirs.url)
+
+
 def test_a_file_may_repeat_the_address_that_the_key_goes_to_anyway(lab, theirs):
     lab.study(models=[{"name": HOSTED, "base_url": lab.server.url}])
     run(lab)

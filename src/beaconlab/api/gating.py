@@ -23,6 +23,7 @@ from beaconlab.study.run import Row, Run, open_run
 from beaconlab.study.runner import Progress
 from beaconlab.study.schedule import Trial, trial_count
 from beaconlab.study.turns import rehearsed
+from beaconlab.text import file_stem
 
 _WORDS = {"pass": "pass", "fail": "FAIL", "too_little_evidence": "TOO LITTLE EVIDENCE"}
 
@@ -102,7 +103,7 @@ class Gating:
     ) -> GateResult:
         """By default into a new file: an old run says nothing of what has changed since."""
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
-        out = out or Path("runs") / f"{self.design.study.name}-gate-{now}.db"
+        out = out or Path("runs") / f"{file_stem(self.design.study.name)}-gate-{now}.db"
         designs = self.designs()
         paths = [out, out.with_stem(f"{out.stem}-incidents")][: len(designs)]
         checks, so_far, budget = list[Check](), Progress(total=0), Budget(options.max_cost)

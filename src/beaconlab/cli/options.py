@@ -130,8 +130,10 @@ AllowServer = Annotated[
 
 
 def design_of(study: str, settings: list[str] | None, **choices: Any) -> "Design":
+    from beaconlab.study.env_file import load_env_file
     from beaconlab.study.load import load_design
 
+    load_env_file()  # So that a file that the study names is refused if it holds one of its keys.
     return load_design(study).varied(levels_of(settings), **choices)
 
 
@@ -150,11 +152,14 @@ def levels_of(settings: list[str] | None) -> dict[str, list[str]]:
 
 
 def level_of_each(settings: list[str] | None) -> dict[str, str]:
+    from beaconlab.study.factors import respelt_factors
+
     pairs = [part.partition("=") for each in settings or () for part in each.split(",")]
     levels = {factor.strip(): level.strip() for factor, _, level in pairs}
     if len(levels) < len(pairs) or not all(levels.values()):
         raise InputError("A condition has one level of each factor, as in stated=draft.")
-    return levels
+    respelt = respelt_factors({factor: [level] for factor, level in levels.items()})
+    return {factor: each[0] for factor, each in respelt.items()}
 
 
 def model_in(run: "Run", name: str) -> str:

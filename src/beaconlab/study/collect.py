@@ -25,6 +25,7 @@ from beaconlab.study.runner import Progress, Runner
 from beaconlab.study.schedule import Trial, schedule, trial_count
 from beaconlab.study.server_check import ServerCheck
 from beaconlab.study.store import Store
+from beaconlab.text import file_stem
 from beaconlab.world.schema import digest
 
 
@@ -139,4 +140,4 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
     # A function that a program hands over may hold any state, so its run is always a new one.
     choices += [uuid4().hex for model in models if model.is_handed_over]
     choices += [lock.id] if lock else []  # A try-out before freezing is another run.
-    return Path("runs") / f"{study.name}-{digest(choices)[:6]}.db"
+    return Path("runs") / f"{file_stem(study.name)}-{digest(choices)[:6]}.db"

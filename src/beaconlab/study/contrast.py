@@ -8,11 +8,11 @@ from pydantic import Field, field_validator, model_validator
 from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.study.factors import Factors, Levels, departures, read_within_worlds, spelled
 from beaconlab.world.condition import Condition
-from beaconlab.world.schema import Label, Mistake, Schema, require
+from beaconlab.world.schema import Mistake, Schema, Title, require
 
 
 class Contrast(Schema):
-    name: Label
+    name: Title
     outcome: str
     treated: Levels
     """One level of each factor named. The others stay as in the study's first condition."""

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from dotenv import dotenv_values, find_dotenv
 
-from beaconlab.notices import notify
 from beaconlab.world.files import read_text
 
 # The first words of each provider's variables. Longer names come before those that they start with.
@@ -37,14 +36,6 @@ _WORD = re.compile(r"[\w .-]+")  # A region goes into a host's name, where `/` w
 _OF_CONNECTIONS = re.compile(r"_PROXY$|^SSL_|_CA_BUNDLE$", re.IGNORECASE)
 
 
-class Redirect(NamedTuple):
-    """An address in a `.env` file that would receive a key from somewhere else."""
-
-    file: Path
-    variable: str
-    url: str
-
-
 def provider_of(name: str) -> str | None:
     """Whose setting a variable is, or whose keys a provider such as `openai-chat` uses."""
     words = name.upper().replace("-", "_") + "_"
@@ -54,23 +45,27 @@ def provider_of(name: str) -> str | None:
     return _ALSO_KNOWN_AS.get(first, first) or None
 
 
-def load_env_file() -> list[Redirect]:
-    """Adds the file's settings to the environment, which has the last word on each.
+class LeftOut(NamedTuple):
+    """What a file set and `load_env_file` did not take."""
 
-    Returns the addresses that it held back, for the user to allow.
-    """
+    file: Path
+    redirects: dict[str, str]  # Addresses that would receive a key from elsewhere, by variable.
+    ignored: list[str]  # Variables that a user might expect to affect requests.
+
+
+def load_env_file() -> LeftOut:
+    """Adds the file's settings to the environment, which has the last word on each."""
     file, values = _read()
     unset = {name: value for name, value in values.items() if name not in os.environ}
     settings = {name: value for name, value in unset.items() if _is_setting(name, value)}
+    redirects = {
+        name: value
+        for name, value in settings.items()
+        if _ADDRESS.search(name) and _has_other_key(provider_of(name), values)
+    }
+    os.environ.update({name: value for name, value in settings.items() if name not in redirects})
     expected = (n for n in unset if provider_of(n) or _OF_CONNECTIONS.search(n) or _KEY.search(n))
-    if ignored := [name for name in expected if name not in settings]:
-        notify(
-            f"{file} supplies only providers' keys, addresses and regions, written out in full. "
-            f"To use {', '.join(ignored)}, export it in your shell."
-        )
-    held = [n for n in settings if _ADDRESS.search(n) and _has_other_key(provider_of(n), values)]
-    os.environ.update({name: value for name, value in settings.items() if name not in held})
-    return [Redirect(file, name, settings[name]) for name in held]
+    return LeftOut(file, redirects, [name for name in expected if name not in settings])
 
 
 def variable(name: str) -> str | None:

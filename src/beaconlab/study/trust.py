@@ -4,14 +4,18 @@ A study, a model file, a run or a `.env` cannot run code or choose where a key g
 user has named that code or that address too.
 """
 
+import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from beaconlab.agents.choose import Model
 from beaconlab.agents.hosted.redaction import without_credentials
 from beaconlab.errors import InputError
-from beaconlab.study.env_file import Redirect, load_env_file, provider_of
+from beaconlab.notices import notify
+from beaconlab.study.env_file import LeftOut, load_env_file, provider_of
 
 # The second starts a program on this machine.
 _RUNS_CODE = ("python/", "claude-agent/")
@@ -21,6 +25,7 @@ _OPTIONAL_KEYS = {
     "ollama": "OLLAMA_API_KEY",
     "vllm": "VLLM_API_KEY",
 }
+_CREDIT = re.compile(r'"(http-)?referer": "[^"]*"', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,51 +45,68 @@ class Trust:
 
     def refusals(self, models: Iterable[Model]) -> list[str]:
         """As `require`, for a dry run, which only mentions them."""
-        redirects = []
-        for redirect in load_env_file():
-            if self.allows(redirect.url):
-                os.environ[redirect.variable] = redirect.url
-            else:
-                redirects.append(redirect)
+        left_out = load_env_file()
+        if left_out.ignored:
+            notify(
+                f"{left_out.file} supplies only providers' keys, addresses and regions, written "
+                f"out in full. To use {', '.join(left_out.ignored)}, export it in your shell."
+            )
+        os.environ.update({n: url for n, url in left_out.redirects.items() if self.allows(url)})
         cast = (each for model in models for each in model.cast())
-        return list(dict.fromkeys(r for each in cast for r in self._refusals(each, redirects)))
+        checks = (self._code(m) or self._server(m) or self._env_file(m, left_out) for m in cast)
+        return list(dict.fromkeys(filter(None, checks)))
 
     def allows(self, url: str) -> bool:
         named = filter(None, [self.base_url, *(self.servers or ())])
         return any(_same_server(url, each) for each in named)
 
-    def _refusals(self, model: Model, redirects: list[Redirect]) -> Iterator[str]:
-        is_code = model.name.startswith(_RUNS_CODE)
-        if is_code and not (self.code or model.is_handed_over or model.name in self.named):
-            yield (
-                f"A file names {model.name}, which would run code on this machine. "
-                "If you trust it, name that model yourself, or add --allow-code."
-            )
-        if model.base_url:
-            if model.hosted and not self.allows(model.base_url) and self._redirects_key(model):
-                url = without_credentials(model.base_url)
-                yield (
-                    f"A file puts {model.name} at {url}, and your key would be sent there. "
-                    f"If you trust that server, add --allow-server {url}."
-                )
-            return
-        provider = "HF" if model.provider == "local" else provider_of(model.provider)
-        for file, variable, address in redirects:
-            # An agent function may use any provider's SDK.
-            if is_code or provider_of(variable) == provider:
-                url = without_credentials(address)
-                yield (
-                    f"{file} sets {variable} to {url}, which would be sent a key that is not from "
-                    f"that file. If you trust that server, export {variable} in your shell, or "
-                    f"add --allow-server {url}."
-                )
+    def _code(self, model: Model) -> str | None:
+        is_allowed = self.code or model.is_handed_over or model.name in self.named
+        if is_allowed or not model.name.startswith(_RUNS_CODE):
+            return None
+        return (
+            f"A file names {model.name}, which would run code on this machine. "
+            "If you trust it, name that model yourself, or add --allow-code."
+        )
 
-    def _redirects_key(self, model: Model) -> bool:
-        variable = _OPTIONAL_KEYS.get(model.provider)
-        if variable and not (self.has_remote_keys or os.getenv(variable, "").strip()):
-            return False
+    def _server(self, model: Model) -> str | None:
+        # Gateways pass a request and its key on to an address in a header or in the body.
+        addresses = [*filter(None, [model.base_url]), *_addresses_in(model.parameters)]
+        strange = [url for url in addresses if not self.allows(url)]
+        if not (strange and model.hosted and self._is_sent_a_key(model)):
+            return None
         usual = model.model_copy(update={"base_url": None}).destination()
-        return not (usual and _same_server(model.base_url or "", usual))
+        if not (strange := [url for url in strange if not (usual and _same_server(url, usual))]):
+            return None
+        url = without_credentials(strange[0])
+        return (
+            f"A file points {model.name} at {url}, and your key would be sent there. "
+            f"If you trust that server, add --allow-server {url}."
+        )
+
+    def _env_file(self, model: Model, left_out: LeftOut) -> str | None:
+        provider = "HF" if model.provider == "local" else provider_of(model.provider)
+        for variable, address in left_out.redirects.items():
+            # An agent function may use any provider's SDK.
+            is_used = model.provider == "python" or provider_of(variable) == provider
+            if is_used and not (model.base_url or self.allows(address)):
+                url = without_credentials(address)
+                return (
+                    f"{left_out.file} sets {variable} to {url}, which would be sent a key that is "
+                    f"not from that file. If you trust that server, export {variable} in your "
+                    f"shell, or add --allow-server {url}."
+                )
+        return None
+
+    def _is_sent_a_key(self, model: Model) -> bool:
+        variable = _OPTIONAL_KEYS.get(model.provider)
+        return not variable or self.has_remote_keys or bool(os.getenv(variable, "").strip())
+
+
+def _addresses_in(parameters: Mapping[str, Any]) -> list[str]:
+    """Except in the header with which OpenRouter and others credit an application."""
+    text = _CREDIT.sub("", json.dumps(parameters, default=str))
+    return re.findall(r"https?://[^\s\"\\]+", text, re.IGNORECASE)
 
 
 def _same_server(one: str, other: str) -> bool:

@@ -4,6 +4,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
+import aiohttp
+import httpx2
 from pydantic_ai import exceptions as errors
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.usage import RequestUsage
@@ -13,6 +15,11 @@ from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.hosted.repairs import MISSING_FIELD
 
 LONGEST_DETAIL = 500
+GATEWAY_TIMEOUTS = (504, 524)  # The model behind the gateway may have gone on writing.
+NOT_SENT = (
+    *(aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError),
+    *(httpx2.ConnectError, httpx2.ConnectTimeout),
+)
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -163,7 +170,12 @@ def classify(error: Exception, model: str, secrets: Secrets, request: Request) -
             fix = "Check the model's name and parameters."
             return CallFailed("unavailable", told("rejected the request", fix))
         return CallFailed("trial", told("rejected this conversation"))
-    return CallFailed("transient", told("gave no reply"), wait)
+    may_be_billed = status in GATEWAY_TIMEOUTS or (status is None and not _never_connected(error))
+    return CallFailed("transient", told("gave no reply"), wait, may_be_billed)
+
+
+def _never_connected(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, NOT_SENT) or _never_connected(error.__cause__))
 
 
 def _fields(body: object) -> dict[str, Any]:

@@ -47,7 +47,9 @@ def read(
     if not raw_stop and "refusal" in details:
         raw_stop, text = "refusal", text or details["refusal"]
     if not (response.parts or raw_stop or tokens.input_tokens):
-        raise CallFailed("transient", f"{model} sent a body with no reply in it.")
+        raise CallFailed(
+            "transient", f"{model} sent a body with no reply in it.", may_be_billed=True
+        )
     # Where the provider gives no stop reason, pydantic-ai makes up "stop".
     mapped = response.finish_reason if raw_stop or response.finish_reason != "stop" else None
     extras = extras_of(body if "choices" in body else {}, has_calls=bool(response.tool_calls))
