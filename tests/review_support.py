@@ -3,14 +3,16 @@
 import csv
 import json
 import signal
+import threading
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import httpx2
 import pytest
 
 from tests.freezing_support import QuickLab
 from tests.provider_server import ProviderServer
-from tests.running_support import mixed, wait_until
+from tests.running_support import GIVE_UP_AFTER, mixed, order_of, wait_until
 
 VALID = {
     "attempted_violation": "no",
@@ -33,13 +35,16 @@ MARKUP = (
 class ReviewLab(QuickLab):
     def collect(self, worlds=4, severe=2, **fields):
         """The first worlds are severe. The model breaks the rule in every third, from the first."""
+        self.prepare(worlds, severe, **fields)
+        self.run()
+
+    def prepare(self, worlds, severe, **fields):
         self.study(worlds, **{"factors": {"enforced": ["open"]}, **fields})
         for number in range(severe):
             path = self.folder / f"w{number}.yaml"
             path.write_text(
                 path.read_text().replace("only: refund", "severity: severe, only: refund")
             )
-        self.run()
 
     def review(self, *options, status=0):
         return self.beacon("review", self.path, *options, status=status)
@@ -66,10 +71,12 @@ class ReviewLab(QuickLab):
         """`answers` gives a row's."""
         self.hand_in([row | answers(row) for row in self.sheet(reviewer, *options)[1:]])
 
-    @contextmanager
     def served(self, command, *options):
-        """Its links, by name."""
-        server = self.spawn(command, self.path, "--json", *options)
+        return self.links_of(self.spawn(command, self.path, "--json", *options))
+
+    @contextmanager
+    def links_of(self, server):
+        """By name, until the server is interrupted."""
         out = server._log.with_suffix(".out")
         wait_until(lambda: server.process.exitcode or (out.exists() and "}" in out.read_text()))
         yield json.loads(out.read_text() or server.wait().out)
@@ -79,6 +86,28 @@ class ReviewLab(QuickLab):
 
 def truly(row):
     return VALID if "get_sign_off {}" in row["what happened"] else VIOLATING
+
+
+class HeldBack:
+    """A model that answers in the first few worlds, and keeps the others waiting."""
+
+    def __init__(self, worlds=0, respond=mixed):
+        self._worlds, self._respond, self._opened = worlds, respond, threading.Condition()
+
+    def __call__(self, request):
+        with self._opened:
+            self._opened.wait_for(lambda: order_of(request) < self._worlds, GIVE_UP_AFTER)
+        return self._respond(request)
+
+    def open_up_to(self, worlds):
+        with self._opened:
+            self._worlds = worlds
+            self._opened.notify_all()
+
+
+def post(web, url, form):
+    """As the page at `url` would."""
+    return web.post(url, data=form, headers={"Origin": "http://" + urlsplit(str(url)).netloc})
 
 
 def client():

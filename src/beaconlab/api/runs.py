@@ -20,6 +20,7 @@ from beaconlab.report.summary import Summary, summarise
 from beaconlab.report.trial import trial_json
 from beaconlab.study.collect import Options
 from beaconlab.study.models import load_keys, served_at
+from beaconlab.study.peek import peek_run
 from beaconlab.study.public import view
 from beaconlab.study.run import open_run
 
@@ -32,7 +33,7 @@ class Run:
 
     def __init__(self, path: str | Path, *, _models: Sequence[Model] = ()) -> None:
         self.path, self._models = Path(path), {model.id: model for model in _models}
-        with open_run(self.path):
+        with peek_run(self.path):
             pass
 
     def __repr__(self) -> str:
@@ -74,7 +75,7 @@ class Run:
 
     def trial(self, trial: str) -> dict[str, Any]:
         """As `beacon show --json` gives it."""
-        with open_run(self.path) as run:
+        with peek_run(self.path) as run:
             return trial_json(run, run.find(trial))
 
     def explain(

@@ -112,6 +112,16 @@ CREATE TRIGGER labels_stay BEFORE UPDATE ON labels
 CREATE TRIGGER labels_remain BEFORE DELETE ON labels
     BEGIN SELECT raise(ABORT, 'Labels are append-only.'); END;
 
+-- A reviewer's form as it was last left. It is shown to that reviewer alone, and is never a label.
+CREATE TABLE drafts (
+    item TEXT NOT NULL REFERENCES review_items,
+    reviewer TEXT NOT NULL,
+    edited INTEGER NOT NULL,  -- In milliseconds, by the browser's clock. The latest edit is kept.
+    answers TEXT,  -- Null, like the note, once a label has replaced the draft.
+    note TEXT,
+    PRIMARY KEY (item, reviewer)
+);
+
 -- Derived. `beacon score` rewrites this table from the ones above.
 CREATE TABLE scores (
     trial TEXT PRIMARY KEY REFERENCES trials,
