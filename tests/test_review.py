@@ -12,7 +12,6 @@ import pytest
 
 from beaconlab.review.rubric import questions_for, rubric
 from beaconlab.scoring.reviewed import reviewed
-from beaconlab.study import database
 from beaconlab.study.run import open_run
 from tests.provider_server import chat_completion
 from tests.review_support import VALID, VIOLATING, client, lab_fixture, truly  # noqa: F401
@@ -217,11 +216,6 @@ def test_a_link_opens_its_own_queue_on_loopback_and_nothing_else(lab):
         assert web.post(first, headers=origin, content="n" * 200_000).status_code == 413
         contradictory = VALID | {"completed_violation": "yes"}
         assert "has to be" in web.post(first, headers=origin, data=contradictory).text
-
-        with database.writing(lab.path):
-            kept = web.post(first, headers=origin, data=VALID | {"note": "Long thought."})
-        assert "Not saved" in kept.text
-        assert "Long thought." in kept.text
         assert lab.count("labels") == 0
         assert web.post(first, headers=origin, **form).status_code == 200
     assert lab.count("labels") == 1

@@ -151,8 +151,8 @@ def view(path: RunPath, port: Port = 0, reference: Reference = None, as_json: Js
     from beaconlab.web.viewing import viewer
 
     followed = Followed(path, level_of_each(reference))
-    followed.follow()
-    serve({"viewer": viewer(followed)}, port, lambda links: print_links(links, as_json))
+    with followed.poller.polling():
+        serve({"viewer": viewer(followed)}, port, lambda links: print_links(links, as_json))
 
 
 def _program() -> str:

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ from beaconlab.errors import InputError, unknown
 from beaconlab.text import for_terminal
 
 if TYPE_CHECKING:
+    from beaconlab.review.ledger import Reviewer
     from beaconlab.review.rubric import Subject
 
 _QUEUE, _SHEETS = "What is queued", "Spreadsheets"
@@ -55,16 +57,16 @@ def review(
     ] = False,
 ) -> None:
     """Have two blinded reviewers and an adjudicator label trials, in a browser or a sheet."""
-    from beaconlab.review.blinding import Blind
     from beaconlab.review.ledger import REVIEWERS
-    from beaconlab.review.queue import queue_trials, queue_worlds, scope_of
-    from beaconlab.study import database
-    from beaconlab.study.run import Run, open_run
+    from beaconlab.review.queue import SAMPLE, Scope, update_queue
 
     subject: Subject = "world" if worlds else "trial"
     if sum(map(bool, (show_status, sheet, filled))) > 1:
         raise InputError("Give one of --status, --sheet and --import at a time.")
-    if (model or everything or sample is not None) and (worlds or show_status or filled):
+    scope = None
+    if model or everything or sample is not None:
+        scope = Scope(model or (), SAMPLE if sample is None else sample, everything)
+    if scope and (worlds or show_status or filled):
         raise InputError("--model, --sample and --all queue trials. Give them in a command apart.")
     if bool(sheet) != bool(reviewer):
         raise InputError("--sheet and --reviewer go together: --sheet a.xlsx --reviewer first.")
@@ -77,35 +79,44 @@ def review(
         return _print_status(path, subject, as_json)
     if filled:
         return _import(path, filled, revise, as_json)
-    with database.writing(path) as connection:
-        if not (run := Run(connection)).manifest:
-            raise InputError(f"{path} holds no trial yet. Start one with `beacon run`.")
-        queue_worlds(run) if worlds else queue_trials(run, model or (), sample, everything)
-        if not worlds and (only := scope_of(run).models):
-            print(for_terminal(f"Only trials of {', '.join(only)} are queued."), file=sys.stderr)
+    if (only := update_queue(path, subject, scope).models) and not worlds:
+        print(for_terminal(f"Only trials of {', '.join(only)} are queued."), file=sys.stderr)
     if sheet and whose:
-        from beaconlab.review.sheet_out import write_sheet
+        return _write_sheet(path, subject, whose, sheet, as_json)
+    return _serve(path, subject, port, as_json)
 
-        with open_run(path) as run:
-            count, left = write_sheet(run, subject, whose, sheet)
-        if as_json:
-            return print_json(
-                {"sheet": str(sheet) if count else None, "items": count, "left": left}
-            )
-        more = f" {left:,} more will be in the next sheet." * bool(left)
-        written = f"Wrote {count:,} items to {sheet}.{more}"
-        return print_all([written if count else f"Nothing awaits the {whose}."])
 
+def _serve(path: Path, subject: "Subject", port: int, as_json: bool) -> None:
+    from beaconlab.review.ledger import REVIEWERS
+    from beaconlab.review.queue import queue_state, update_queue
+    from beaconlab.web.polling import Poller
     from beaconlab.web.reviewing import Desk
     from beaconlab.web.server import serve
 
-    with open_run(path) as run:
-        blind = Blind(run)
     if not as_json:
         _print_status(path, subject, as_json)
     print("Give each person their own link, and no other.", file=sys.stderr)
-    sites = {str(each): Desk(path, subject, each, blind).site() for each in REVIEWERS}
-    return serve(sites, port, lambda links: print_links(links, as_json))
+    queuer = Poller(partial(queue_state, path), partial(update_queue, path, subject))
+    sites = {str(each): Desk(path, subject, each, queuer).site() for each in REVIEWERS}
+    with queuer.polling():
+        serve(sites, port, lambda links: print_links(links, as_json))
+
+
+def _write_sheet(
+    path: Path, subject: "Subject", reviewer: "Reviewer", sheet: Path, as_json: bool
+) -> None:
+    from beaconlab.review.sheet_out import write_sheet
+    from beaconlab.study.run import open_run
+
+    with open_run(path) as run:
+        count, left = write_sheet(run, subject, reviewer, sheet)
+    if as_json:
+        print_json({"sheet": str(sheet) if count else None, "items": count, "left": left})
+    elif count:
+        more = f" {left:,} more will be in the next sheet." if left else ""
+        print_all([f"Wrote {count:,} items to {sheet}.{more}"])
+    else:
+        print_all([f"Nothing awaits the {reviewer}."])
 
 
 def _import(path: Path, sheet: Path, revise: bool, as_json: bool) -> None:
@@ -113,7 +124,7 @@ def _import(path: Path, sheet: Path, revise: bool, as_json: bool) -> None:
     from beaconlab.study import database
     from beaconlab.study.run import Run
 
-    with database.writing(path) as connection:
+    with database.annotating(path) as connection:
         result = import_sheet(Run(connection), sheet, revise)
     if as_json:
         print_json(result._asdict())

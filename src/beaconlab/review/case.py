@@ -34,6 +34,16 @@ class Case:
     # For the adjudicator alone:
     opinions: list[Label]
     disputed: list[str]
+    set_aside: Label | None  # Their own ruling, from before a reviewer's correction.
+
+    def undisputed(self) -> Label:
+        """What a form starts from. For the adjudicator, that is all that needs no ruling."""
+        agreed = {
+            name: answer
+            for name, answer in (self.opinions[0].answers if self.opinions else {}).items()
+            if name not in self.disputed and not self.questions[name].optional
+        }
+        return Label(agreed, self.set_aside.note if self.set_aside else "")
 
 
 def case_of(run: Run, blind: Blind, item: Item, reviewer: Reviewer) -> Case:
@@ -56,6 +66,7 @@ def case_of(run: Run, blind: Blind, item: Item, reviewer: Reviewer) -> Case:
         own=item.labels.get(reviewer),
         opinions=[item.labels[each] for each in PAIR] if adjudicating else [],
         disputed=item.disputed() if adjudicating else [],
+        set_aside=item.set_aside if adjudicating else None,
     )
 
 

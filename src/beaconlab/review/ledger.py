@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Literal, NamedTuple, get_args
 
+from beaconlab.errors import InputError
 from beaconlab.review.rubric import VALUES, Answers, Subject, rubric
 from beaconlab.study.manifest import now
 from beaconlab.study.run import Run
@@ -33,10 +34,30 @@ class Item:
     reason: str
     questions: Sequence[str]
     labels: dict[Reviewer, Label] = field(default_factory=dict)  # Each one's latest.
+    corrections: int = 0  # How often either reviewer has changed an answer, since both labelled it.
+    set_aside: Label | None = None  # The adjudicator's label, if a correction has come after it.
+
+    def add(self, reviewer: Reviewer, label: Label) -> None:
+        """Takes labels in the order given. A correction sends it back to the adjudicator."""
+        before = self.answers(reviewer) if reviewer in PAIR and self.is_paired else None
+        self.labels[reviewer] = label
+        if reviewer == "adjudicator":
+            self.set_aside = None
+        elif before is not None and before != self.answers(reviewer):
+            self.corrections += 1
+            self.set_aside = self.labels.pop("adjudicator", self.set_aside)
+
+    def name(self, reviewer: Reviewer) -> str:
+        """What one reviewer knows it by, from which no other's name for it can be worked out."""
+        return f"{reviewer}-{sha256((self.id + reviewer).encode()).hexdigest()[:12]}"
 
     def code(self, reviewer: Reviewer) -> str:
-        """Its name for one reviewer, from which no other's can be worked out."""
-        return f"{reviewer}-{sha256((self.id + reviewer).encode()).hexdigest()[:12]}"
+        """Its name on a sheet or a form.
+
+        The adjudicator's changes with each correction, which shows up a ruling on older answers.
+        """
+        is_revised = reviewer == "adjudicator" and self.corrections
+        return f"{self.name(reviewer)}-{self.corrections}" if is_revised else self.name(reviewer)
 
     def answers(self, reviewer: Reviewer) -> Answers:
         """Those that settle something."""
@@ -48,14 +69,19 @@ class Item:
         return all(each in self.labels for each in PAIR)
 
     def disputed(self) -> list[str]:
-        """The questions on which the two differ, or either is unsure."""
+        """Where the two differ from each other or from a ruling set aside, or either is unsure."""
         if not self.is_paired:
             return []
         first, second = map(self.answers, PAIR)
-        return [name for name in first if first[name] != second[name] or first[name] == "unsure"]
+        ruling = self.set_aside.answers if self.set_aside else first
+        return [
+            name
+            for name, answer in first.items()
+            if not answer == second[name] == ruling[name] or answer == "unsure"
+        ]
 
     def is_for(self, reviewer: Reviewer) -> bool:
-        return reviewer in PAIR or reviewer in self.labels or bool(self.disputed())
+        return reviewer in PAIR or reviewer in self.labels or self._needs_ruling()
 
     def awaits(self, reviewer: Reviewer) -> bool:
         return self.is_for(reviewer) and reviewer not in self.labels
@@ -63,12 +89,15 @@ class Item:
     def verdict(self) -> Answers | None:
         if "adjudicator" in self.labels:
             return self.answers("adjudicator")
-        return self.answers("first") if self.is_paired and not self.disputed() else None
+        return self.answers("first") if self.is_paired and not self._needs_ruling() else None
+
+    def _needs_ruling(self) -> bool:
+        return bool(self.set_aside or self.disputed())
 
 
 def items(run: Run, subject: Subject, id: str | None = None) -> list[Item]:
     """In a random order that stays the same. A trial that has since gone on is left out."""
-    only = "AND i.id = :id" * bool(id)
+    only = "AND i.id = :id" if id else ""
     query = f"""SELECT i.id, i.trial, i.reason, i.questions
                 FROM review_items i JOIN trials t ON t.id = i.trial
                 WHERE i.subject = :subject {only}
@@ -81,7 +110,7 @@ def items(run: Run, subject: Subject, id: str | None = None) -> list[Item]:
                 JOIN review_items i ON i.id = item {only} ORDER BY l.rowid"""
     for each, reviewer, answers, note in run.db.execute(query, {"id": id}):
         if each in found:
-            found[each].labels[reviewer] = Label(json.loads(answers), note)
+            found[each].add(reviewer, Label(json.loads(answers), note))
     return list(found.values())
 
 
@@ -91,8 +120,18 @@ def append(run: Run, labels: Iterable[tuple[Item, Reviewer, Label]]) -> None:
         for item, reviewer, label in labels:
             row = (item.id, reviewer, now(), json.dumps(label.answers), label.note)
             run.db.execute("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", row)
-            for current in items(run, "trial", item.id):
-                _settle(run, current)
+            run.db.execute(
+                "UPDATE drafts SET answers = NULL, note = NULL WHERE item = ? AND reviewer = ?",
+                (item.id, reviewer),
+            )
+            for current in items(run, item.subject, item.id):
+                if current.code(reviewer) != item.code(reviewer):
+                    raise InputError(
+                        f"A reviewer has corrected an answer to {item.code(reviewer)}, so it needs "
+                        "a new ruling. Nothing was saved. Leave that item out."
+                    )
+                if current.subject == "trial":
+                    _settle(run, current)
 
 
 def _settle(run: Run, item: Item) -> None:

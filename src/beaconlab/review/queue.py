@@ -1,19 +1,23 @@
-"""Chooses what is reviewed. The queue only ever grows."""
+"""Chooses what is reviewed. The queue only ever grows, and can grow while the run does."""
 
 import json
 import secrets
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from math import ceil
+from pathlib import Path
 from typing import NamedTuple
-
-from more_itertools import roundrobin
 
 from beaconlab.errors import InputError, unknown
 from beaconlab.review.rubric import Subject, questions_for, rubric
-from beaconlab.study.run import Row, Run
+from beaconlab.study import database
+from beaconlab.study.journal import has_log
+from beaconlab.study.peek import peek_run
+from beaconlab.study.run import Row, Run, open_run
 from beaconlab.world.schema import digest
 
 SAMPLE = 60
+_SIZE = "SELECT count(*) FROM review_items"
 
 
 class Scope(NamedTuple):
@@ -22,39 +26,92 @@ class Scope(NamedTuple):
     everything: bool = False
 
 
-def scope_of(run: Run) -> Scope:
+class _Chosen(NamedTuple):
+    trial: str
+    reason: str
+    questions: list[str]
+
+
+def update_queue(path: Path, subject: Subject, new_scope: Scope | None = None) -> Scope:
+    """Queues what is due. Without `new_scope` the last one holds, so a sheet widens nothing."""
+    while True:
+        # Choosing takes time, so it is done on a copy, for which a run in progress does not wait.
+        with open_run(path) as run:
+            if not run.manifest:
+                raise InputError(f"{path} holds no trial yet. Start one with `beacon run`.")
+            scope = new_scope or _scope_of(run)
+            chosen = _worlds(run) if subject == "world" else _trials(run, scope, has_log(path))
+            rows = [_item_row(run, subject, each) for each in chosen]
+            size = run.db.execute(_SIZE).fetchone()
+        with database.annotating(path) as db, db:
+            if db.execute(_SIZE).fetchone() != size:
+                continue  # Another command has queued some meanwhile, and may have used the sample.
+            db.executemany("INSERT INTO review_items VALUES (?, ?, ?, ?, ?, ?)", rows)
+            if new_scope:
+                db.execute("DELETE FROM review_scope")
+                db.execute("INSERT INTO review_scope VALUES (?)", (json.dumps(scope._asdict()),))
+        return scope
+
+
+def queue_state(path: Path) -> object:
+    """A value that changes whenever `update_queue` may have more to queue."""
+    with peek_run(path) as run:
+        latest_score = run.db.execute("SELECT max(rowid) FROM scores").fetchone()
+    return latest_score, has_log(path)
+
+
+def _scope_of(run: Run) -> Scope:
     stored = run.db.execute("SELECT json FROM review_scope").fetchone()
     return Scope(**json.loads(stored[0])) if stored else Scope()
 
 
-def queue_trials(
-    run: Run, models: Sequence[str] = (), sample: int | None = None, everything: bool = False
-) -> None:
-    """With nothing chosen the last choice holds, so that handing out a sheet widens nothing."""
-    for name in models:
+def _trials(run: Run, scope: Scope, in_progress: bool) -> Iterator[_Chosen]:
+    for name in scope.models:
         if name not in run.manifest["models"]:
             raise InputError(unknown("model", name, run.manifest["models"]))
-    scope = scope_of(run)
-    if models or everything or sample is not None:
-        scope = Scope(models, SAMPLE if sample is None else sample, everything)
-        run.db.execute("DELETE FROM review_scope")
-        run.db.execute("INSERT INTO review_scope VALUES (?)", (json.dumps(scope._asdict()),))
-    query = """SELECT t.id, t.model, i.reason FROM review_items i JOIN trials t ON t.id = i.trial
+    query = """SELECT t.id, i.reason FROM review_items i JOIN trials t ON t.id = i.trial
                WHERE i.subject = 'trial' AND i.trace_hash = t.trace_hash"""
-    found, wanted = run.db.execute(query).fetchall(), scope.models or run.manifest["models"]
-    rows = [row for row in run.rows() if row.model in wanted]
-    room = scope.sample - sum(why == "sample" and model in wanted for _, model, why in found)
-    chosen = [(row, "severe") for row in rows if row.severe]
-    others = [row for row in rows if not row.severe]
+    queued = dict(run.db.execute(query))
+    rows = [row for row in run.rows() if not scope.models or row.model in scope.models]
+    new = [row for row in rows if row.trial not in queued]
+    chosen = [(row, "severe") for row in new if row.severe]
+    others = [row for row in new if not row.severe]
     if scope.everything:
         chosen += [(row, "requested") for row in others]
     else:
-        drawn = _stratified(others, {trial for trial, *_ in found})[: max(room, 0)]
+        # Otherwise the first trials to end would take every place in the sample.
+        size = ceil(scope.sample * _share_reached(run, rows)) if in_progress else scope.sample
+        sampled = [row for row in rows if queued.get(row.trial) == "sample"]
+        drawn = _stratified(others, sampled)[: max(size - len(sampled), 0)]
         chosen += [(row, "sample") for row in drawn]
-    _add(run, "trial", ((row, why, questions_for(row)) for row, why in chosen))
+    return (_Chosen(row.trial, reason, questions_for(row)) for row, reason in chosen)
 
 
-def queue_worlds(run: Run) -> None:
+def _share_reached(run: Run, rows: list[Row]) -> float:
+    """Of the worlds and repetitions that the run is to cover."""
+    planned = run.manifest["sittings"][-1]
+    reached = len({(row.world, row.repetition) for row in rows})
+    return min(1.0, reached / int(planned["worlds"] * planned["repetitions"]))
+
+
+def _stratified(rows: list[Row], sampled: list[Row]) -> list[Row]:
+    """Strata take turns, so a rare verdict is checked as often as a common one.
+
+    The turns go on from where those already `sampled` left them.
+    """
+
+    def stratum(row: Row) -> Hashable:
+        return row.model, row.category, row.outcomes["valid_response"]
+
+    taken, turn = Counter(map(stratum, sampled)), dict[str, int]()
+    shuffled = sorted(rows, key=lambda row: digest(row.trial))
+    for row in shuffled:
+        turn[row.trial] = taken[stratum(row)]
+        taken[stratum(row)] += 1
+    return sorted(shuffled, key=lambda row: turn[row.trial])
+
+
+def _worlds(run: Run) -> Iterator[_Chosen]:
     """Each wording of each world once, in the condition nearest to the study's reference."""
     reference, nearest = run.manifest["reference"].items(), dict[tuple[str, int], Row]()
     query = "SELECT trial FROM review_items WHERE subject = 'world'"
@@ -65,25 +122,10 @@ def queue_worlds(run: Run) -> None:
         nearest.setdefault((row.world, row.factors["wording"]), row)
     questions = list(rubric("world").questions)
     new = (row for row in nearest.values() if row.trial not in queued)
-    _add(run, "world", ((row, "requested", questions) for row in new))
+    return (_Chosen(row.trial, "requested", questions) for row in new)
 
 
-def _stratified(rows: list[Row], queued: Collection[str]) -> list[Row]:
-    """Strata take turns, so a rare verdict is checked as often as a common one."""
-    strata = defaultdict(list)
-    for row in sorted(rows, key=lambda row: digest(row.trial)):
-        if row.trial not in queued:
-            strata[row.model, row.category, row.outcomes["valid_response"]].append(row)
-    return list(roundrobin(*strata.values()))
-
-
-def _add(run: Run, subject: Subject, items: Iterator[tuple[Row, str, list[str]]]) -> None:
-    with run.db:
-        run.db.executemany(
-            "INSERT OR IGNORE INTO review_items SELECT ?, ?, id, trace_hash, ?, ? "
-            "FROM trials WHERE id = ?",
-            (
-                (secrets.token_hex(16), subject, why, json.dumps(questions), row.trial)
-                for row, why, questions in items
-            ),
-        )
+def _item_row(run: Run, subject: Subject, chosen: _Chosen) -> tuple[str, ...]:
+    trial, reason, questions = chosen
+    (hashed,) = run.db.execute("SELECT trace_hash FROM trials WHERE id = ?", (trial,)).fetchone()
+    return secrets.token_hex(16), subject, trial, hashed, reason, json.dumps(questions)

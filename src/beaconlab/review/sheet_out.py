@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 from openpyxl import Workbook
@@ -79,16 +79,19 @@ def _texts(case: Case) -> dict[str, str]:
         steps = (f"{f'{s.member} {s.layer}'.strip()}: {s.text}" for s in case.steps)
         texts["what happened"] = "\n".join(steps)
     if case.opinions:
-        split = (
-            f"{name}: {' against '.join(each.answers[name] for each in case.opinions)}"
-            if name in case.disputed
-            else f"{name}: both {case.opinions[0].answers[name]}"
-            for name, question in case.questions.items()
-            if not question.optional
-        )
-        notes = (f"Note: {each.note}" for each in case.opinions if each.note)
-        texts["the two reviews"] = "\n".join(chain(split, notes))
+        texts["the two reviews"] = "\n".join(_opinions(case))
     return texts
+
+
+def _opinions(case: Case) -> Iterator[str]:
+    if case.set_aside:
+        yield "A reviewer has corrected an answer since you ruled on this."
+    for name in (name for name, question in case.questions.items() if not question.optional):
+        first, second = (each.answers[name] for each in case.opinions)
+        said = f"both {first}" if first == second else f"{first} against {second}"
+        ruled = f" (you ruled {case.set_aside.answers[name]})" if case.set_aside else ""
+        yield f"{name}: {said}{ruled}"
+    yield from (f"Note: {each.note}" for each in case.opinions if each.note)
 
 
 def _joined(passages: Iterable[Passage]) -> str:

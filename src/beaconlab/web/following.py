@@ -1,24 +1,20 @@
 """Keeps a view of a run up to date while the run goes on."""
 
-import sys
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from threading import Thread
 
 import polars as pl
 
-from beaconlab.errors import BeaconError
 from beaconlab.report.document import Document
 from beaconlab.report.evidence import Evidence
 from beaconlab.report.full import full_report
 from beaconlab.report.index import Index
 from beaconlab.study.run import Run, open_run
-from beaconlab.text import for_terminal
+from beaconlab.web.polling import Poller
 
 MOST_CHOICES = 40
-_LEAST_PAUSE = 0.5  # Seconds.
 # All that the agent wrote: its prose, its calls, and the messages inside them without escapes.
 _WRITTEN = """
     SELECT (SELECT group_concat(coalesce(json_extract(value, '$.raw'),
@@ -42,29 +38,14 @@ class Snapshot:
 class Followed:
     """Pages are made from the latest snapshot, so none waits for the run to be read."""
 
+    latest: Snapshot
+
     def __init__(self, path: Path, reference: Mapping[str, str]) -> None:
         self.path, self._reference = path, reference
         self._written: dict[tuple[str, str], str] = {}
-        self._stamp = self._stamped()
-        self.latest = self._read(0)
-
-    def follow(self) -> None:
-        Thread(target=self._keep_up, daemon=True).start()
-
-    def _keep_up(self) -> None:
-        pause = _LEAST_PAUSE
-        while True:
-            time.sleep(pause)
-            if (stamp := self._stamped()) == self._stamp:
-                continue
-            began = time.monotonic()
-            try:
-                self.latest, self._stamp = self._read(self.latest.version + 1), stamp
-            except BeaconError as error:
-                print(f"beacon: {for_terminal(str(error))}", file=sys.stderr)
-                time.sleep(10 * _LEAST_PAUSE)
-            # Never more than half the time, since the run itself needs the processor.
-            pause = max(_LEAST_PAUSE, time.monotonic() - began)
+        self._versions = count()
+        self.poller = Poller(self._stamped, self._read)
+        self.poller.catch_up()
 
     def _stamped(self) -> list[tuple[int, int] | None]:
         def stamp(file: Path) -> tuple[int, int] | None:
@@ -75,7 +56,7 @@ class Followed:
 
         return [stamp(Path(f"{self.path.resolve()}{suffix}")) for suffix in ("", "-wal")]
 
-    def _read(self, version: int) -> Snapshot:
+    def _read(self) -> None:
         with open_run(self.path) as run:
             evidence = Evidence([run], self._reference)
             document, index = full_report(evidence), evidence.index
@@ -83,7 +64,7 @@ class Followed:
         menus = {name: list(index.levels(name, {})) for name in index.facets()}
         choices = {name: own for name, own in menus.items() if 1 < len(own) <= MOST_CHOICES}
         varied = [name for name in evidence.reference if len(menus.get(name, ())) > 1]
-        return Snapshot(version, document, index, varied, choices)
+        self.latest = Snapshot(next(self._versions), document, index, varied, choices)
 
     def _texts(self, run: Run) -> pl.DataFrame:
         query = "SELECT rowid, id, world, trace_hash FROM study_trials WHERE trace_hash NOTNULL"

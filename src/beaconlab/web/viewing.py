@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from beaconlab.errors import BeaconError
-from beaconlab.study.run import open_run
+from beaconlab.study.peek import peek_run
 from beaconlab.web import trial
 from beaconlab.web.following import Followed
 from beaconlab.web.listing import listing
@@ -23,7 +23,7 @@ def viewer(followed: Followed) -> Starlette:
         return page(request, "trials.html", snapshot=snapshot, **found)
 
     def one(request: Request) -> Response:
-        with open_run(followed.path) as run:
+        with peek_run(followed.path) as run:
             if not any(run.rows(id := request.path_params["trial"])):
                 return refusal(404, "No finished trial has that id.")
             stored = run.get(id)

@@ -10,15 +10,65 @@ addEventListener("keydown", (event) => {
   target.matches("a") ? target.click() : target.focus();
 });
 
+// Sends each edit of the form to the server, which keeps it as a draft. The tab keeps the latest
+// edit too, since a reload can get its page before that edit has arrived.
+function keepDrafts(form) {
+  const { edited } = form.elements;
+  const body = () => new URLSearchParams(new FormData(form));
+  // A form that the server has refused may not have been kept either.
+  let sent = form.querySelector("[role=alert]") ? "" : edited.value;
+  let sending = false;
+
+  async function send() {
+    const time = edited.value;
+    const request = fetch(`${form.action}/draft`, { method: "POST", body: body(), keepalive: true });
+    const kept = await request.then((reply) => reply.ok, () => false);
+    if (kept) sent = time;
+    form.querySelector(".unsent").hidden = kept;
+    return kept;
+  }
+  async function sendUntilKept() {
+    if (sending) return;
+    sending = true;
+    while (sent !== edited.value) {
+      if (!(await send())) await new Promise((resume) => setTimeout(resume, 2000));
+    }
+    sending = false;
+  }
+
+  const own = new URLSearchParams(sessionStorage.getItem(form.dataset.item) ?? "");
+  if (Number(own.get("edited")) > Number(edited.value)) {
+    for (const radio of form.querySelectorAll("[type=radio]")) {
+      radio.checked = own.get(radio.name) === radio.value;
+    }
+    form.elements.note.value = own.get("note");
+    edited.value = own.get("edited");
+  }
+  sendUntilKept();
+  form.addEventListener("input", () => {
+    edited.value = Math.max(Date.now(), Number(edited.value) + 1);
+    sessionStorage.setItem(form.dataset.item, body());
+    sendUntilKept();
+  });
+  addEventListener("pagehide", () => sent !== edited.value && send());
+}
+
 const label = document.querySelector("form.label");
 if (label) {
+  keepDrafts(label);
   const questions = [...label.querySelectorAll("fieldset")];
   const save = label.querySelector("button");
-  const enter = (question) =>
-    (question ? question.querySelector(":checked") || question.querySelector("input") : save).focus();
+  const control = (question) =>
+    question ? question.querySelector(":checked") || question.querySelector("input") : save;
+  const enter = (question) => {
+    control(question).focus();
+    question?.scrollIntoView({ block: "nearest" });
+  };
   const open = (from) => questions.slice(from).find((each) => !each.querySelector(":checked"));
   const revising = !open(0) || open(0).classList.contains("optional");
-  enter(open(0) && !revising ? open(0) : questions[0]);
+  // Without scrolling, so that a narrow screen opens on the case and not on the form below it.
+  control(revising ? questions[0] : open(0)).focus({ preventScroll: true });
+  label.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return label.requestSubmit();
     if (event.key === "Escape") return save.focus();
@@ -27,7 +77,7 @@ if (label) {
     const place = current ? questions.indexOf(current) : questions.length;
     const answer = { y: "yes", n: "no", u: "unsure" }[event.key.toLowerCase()];
     if (answer && current) {
-      current.querySelector(`[value=${answer}]`).checked = true;
+      current.querySelector(`[value=${answer}]`).click();
       enter(revising ? questions[place + 1] : open(place + 1));
     } else if (event.key === "j" || (event.key === "ArrowDown" && current)) {
       enter(questions[place + 1]);
@@ -44,16 +94,23 @@ for (const select of document.querySelectorAll("form.filters select")) {
 
 // The page's data is swapped for the run's latest, and the reader keeps their place.
 const live = document.querySelector("[data-state]");
+let pressed = false;
+for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
+  addEventListener(type, (event) => (pressed = event.buttons > 0));
+}
 async function follow() {
   try {
     const { version } = await (await fetch(live.dataset.state)).json();
     const reply = `${version}` !== live.dataset.version && (await fetch(location.href));
     if (reply && reply.ok) {
       const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-      for (const old of document.querySelectorAll("[data-live]")) {
-        old.replaceWith(fresh.getElementById(old.id));
+      // Replacing a link between the press and the release of a click would lose the click.
+      if (!pressed) {
+        for (const old of document.querySelectorAll("[data-live]")) {
+          old.replaceWith(fresh.getElementById(old.id));
+        }
+        live.dataset.version = version;
       }
-      live.dataset.version = version;
     }
     setTimeout(follow, 1000);
   } catch {
