@@ -81,6 +81,16 @@ def test_a_killed_run_is_one_whole_file_once_it_has_been_read(lab):
     assert trials_in_a_copy(lab) == 2
 
 
+def test_an_open_viewer_makes_one_whole_file_of_a_run_that_is_killed(lab):
+    command, model = half_run(lab)
+    with lab.served("view") as links, client() as web:
+        web.get(links["viewer"])
+        command.kill()
+        model.open_up_to(4)
+        wait_until(lambda: is_alone(lab.path))
+    assert trials_in_a_copy(lab) == 2
+
+
 def read_and_die(path, how):
     with getattr(database, how)(path) as connection:
         connection.execute("SELECT * FROM scores").fetchone()

@@ -11,6 +11,8 @@ from beaconlab.report.document import Document
 from beaconlab.report.evidence import Evidence
 from beaconlab.report.full import full_report
 from beaconlab.report.index import Index
+from beaconlab.study.journal import has_log
+from beaconlab.study.peek import peek_run
 from beaconlab.study.run import Run, open_run
 from beaconlab.web.polling import Poller
 
@@ -54,6 +56,9 @@ class Followed:
             except FileNotFoundError:
                 return None
 
+        if has_log(self.path):
+            with peek_run(self.path):
+                pass  # If the run has been killed, this folds its log into the file.
         return [stamp(Path(f"{self.path.resolve()}{suffix}")) for suffix in ("", "-wal")]
 
     def _read(self) -> None:
