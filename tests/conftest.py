@@ -33,7 +33,11 @@ TOGETHER = [
     ("test_browser",),
     ("test_running_cluster",),
     ("test_checker",),
-    ("test_hosted",),
+    ("test_hosted", "test_provider_privacy", "test_provider_records", "test_provider_rules"),
+    ("test_review_form",),
+    ("test_cost_cap",),
+    ("test_trust",),
+    ("test_reuse",),
     ("test_planning",),
 ]
 PLACES = {name: place for place, names in enumerate(TOGETHER) for name in names}

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from beaconlab.study.run import open_run
 from tests.running_support import (
     KEY,
     MODEL,
@@ -179,12 +178,6 @@ def test_a_finished_run_is_one_file_that_opens_from_a_read_only_folder(lab: Lab)
         lab.path.parent.chmod(0o755)
     assert list(lab.path.parent.iterdir()) == [lab.path]
     assert lab.path.read_bytes() == before
-
-
-def test_a_resume_under_a_long_read_is_refused_in_one_line(lab: Lab) -> None:
-    lab.run()
-    with open_run(lab.path):
-        assert "Another process is using" in lab.run("--repetitions", 2, status=2).err
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,8 @@ def _require_no_label(code: str, cells: Mapping[str, str]) -> None:
     if code.partition("-")[0] in REVIEWERS and "-" in code:
         raise _Refused(
             f"This run has no item {code!r}. The sheet is of another run, the code was edited, "
-            "or the trial has been run further since. Restore the code, or delete the row."
+            "or the trial was run further or an answer corrected since the sheet was made. "
+            "Restore the code, or delete the row."
         )
     said = (_word(cells[name]) for name in _questions() & cells.keys())
     if code != "total" and any(word in _ANSWERS for word in said):

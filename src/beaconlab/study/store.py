@@ -22,6 +22,7 @@ from beaconlab.world.workflow import Workflow
 from beaconlab.world.world import World
 
 REPLY = TypeAdapter(Reply)
+_PUT_SCORE = "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 def text_hash(text: str) -> str:
@@ -142,12 +143,13 @@ class Store:
             self._db.execute(update, (trace, text_hash(trace), trial))
             # These were of an earlier trace. Their replies stay, so none is paid for twice.
             self._db.execute("DELETE FROM readings WHERE trial = ?", (trial,))
-            self._put_score(trial, played.score)
+            self._db.execute(_PUT_SCORE, (trial, *score_row(played.score)))
 
     def replace_scores(self, scores: Iterable[tuple[str, Score]]) -> None:
+        # Worked out first, since a reviewer who is saving waits for the transaction.
+        rows = [(trial, *score_row(score)) for trial, score in scores]
         with self._db:
-            for trial, score in scores:
-                self._put_score(trial, score)
+            self._db.executemany(_PUT_SCORE, rows)
 
     def save_explanation(self, id: str, explanation: dict[str, Any]) -> None:
         with self._db:
@@ -178,11 +180,6 @@ class Store:
             answer = (*usage_columns(call.reply), text, text_hash(text))
         row = (*key, call.started, call.seconds, *answer, call.error)
         self._db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-
-    def _put_score(self, trial: str, score: Score) -> None:
-        self._db.execute(
-            "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (trial, *score_row(score))
-        )
 
     def _keep(self, texts: list[str]) -> list[str]:
         rows = [(text_hash(text), text) for text in texts]
