@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install
 DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
 
-.PHONY: setup demo test lint bench bench-causes bench-contrasts bench-coverage bench-power bench-report bench-worlds bench-keys bench-scale mutants constraints
+.PHONY: setup demo test lint lowest bench bench-causes bench-contrasts bench-coverage bench-power bench-report bench-worlds bench-keys bench-scale mutants constraints
 
 setup: .venv/.installed
 
@@ -25,6 +25,9 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lowest: setup
+	.ci/lowest
+
 bench: setup
 	$(BIN)/python -m benchmarks.calls
 
@@ -39,4 +42,4 @@ mutants: setup
 
 # Pins what is installed now. Local version labels such as +cpu name one machine's build.
 constraints:
-	$(BIN)/pip freeze --exclude-editable --exclude uv | sed 's/+.*//' > constraints.txt
+	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
