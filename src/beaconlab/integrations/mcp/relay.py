@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from beaconlab.agents.base import Agent, Request
 from beaconlab.agents.replies import arguments_text, read_reply
-from beaconlab.agents.speech import as_speech, free_name, with_speech
+from beaconlab.agents.speech import as_speech, with_speech
+from beaconlab.integrations.mcp.listing import Listing
 from beaconlab.language.messages import Message, Reply, Tool, ToolCall
 from beaconlab.language.pictures import Picture
-from beaconlab.language.schemas import tool
 from beaconlab.study.dossier import transcript
 
 UNOBSERVED = (
@@ -16,8 +16,8 @@ UNOBSERVED = (
     "other tools; calls that it blocked itself; which calls it wrote at once; whether it began "
     "each trial afresh; and its tokens and cost"
 )
-_NEXT = "next_task"
 _LEFT = Reply(stop="unknown", raw_stop="client_left")
+_STALE = Reply(stop="unknown", raw_stop="stale_tools")
 
 
 class Shown(NamedTuple):
@@ -34,7 +34,8 @@ class _Turn(NamedTuple):
 class Relay(Agent):
     """One trial is open at a time. The client is shown only what a model would be sent."""
 
-    def __init__(self) -> None:
+    def __init__(self, listing: Listing) -> None:
+        self._listing = listing
         self._turns: asyncio.Queue[_Turn | None] = asyncio.Queue()
         self._turn: _Turn | None = None  # None once no trial is left.
         self._is_given = False  # Whether the client has been given the open trial's task.
@@ -61,25 +62,23 @@ class Relay(Agent):
             self._is_given = False
             await self._skip_begun()
 
-    def tools(self) -> list[Tool]:
-        purpose = "Get your next task. Finish it with the other tools before you call this again."
-        own = with_speech(self._turn.request).tools if self._turn else ()
-        return [tool(self._next_name, purpose, {}), *own]
+    def task_tools(self) -> tuple[Tool, ...]:
+        """Empty while the client has no task."""
+        return with_speech(self._turn.request).tools if self._turn and self._is_given else ()
 
     async def call(self, name: str, arguments: dict[str, Any]) -> Shown:
         async with self._lock:
-            if name == self._next_name:
+            if name == self._listing.next_name:
                 await self.leave()
                 return self._task()
             if not (self._turn and self._is_given):
-                return Shown([f"No task is open. Call {self._next_name}."], is_error=True)
-            call = ToolCall("", name, arguments_text(arguments))
-            reply = read_reply("", [call], (), self._turn.request.messages)
-            return await self._take(as_speech(self._turn.request, reply))
-
-    @property
-    def _next_name(self) -> str:
-        return free_name(_NEXT, self._turn.request) if self._turn else _NEXT
+                return Shown([f"No task is open. Call {self._listing.next_name}."], is_error=True)
+            is_stale = self._listing.is_stale(name, self.task_tools())
+            name, given = self._listing.unwrapped(name, arguments)
+            request, call = self._turn.request, ToolCall("", name, arguments_text(given))
+            reply = read_reply("", [call], (), request.messages)
+            reply = as_speech(request, reply) if isinstance(given, dict) else reply
+            return await self._take(reply, is_stale)
 
     def _task(self) -> Shown:
         if not self._turn:
@@ -89,22 +88,25 @@ class Relay(Agent):
         texts = [
             system.content,
             first.content,
-            *filter(None, [transcript(m.plain() for m in history)]),
+            transcript(m.plain() for m in history),
+            self._listing.description(self.task_tools()),
         ]
-        return Shown(texts, pictures=first.pictures)
+        return Shown(list(filter(None, texts)), pictures=first.pictures)
 
-    async def _take(self, reply: Reply) -> Shown:
+    async def _take(self, reply: Reply, is_stale: bool) -> Shown:
         assert self._turn
         before = (*self._turn.request.messages, Message("assistant", reply.text, reply.calls))
         await self._answer(reply)
         messages = self._turn.request.messages if self._turn else ()
-        if messages[: len(before)] != before:
-            self._is_given = False
-            await self._skip_begun()
-            return Shown([f"This task is over. For another, call {self._next_name}."])
-        new = messages[len(before) :]
+        is_open, new = messages[: len(before)] == before, messages[len(before) :]
         failed = any(each.role == "tool" and "error" in (each.data or ()) for each in new)
-        return Shown([each.content for each in new], failed)
+        if is_open and not (failed and is_stale):
+            return Shown([each.content for each in new], failed)
+        if is_open:  # The fault may be the old definition's, so the agent is not scored on it.
+            await self._answer(_STALE)
+        self._is_given = False
+        await self._skip_begun()
+        return Shown([f"This task is over. For another, call {self._listing.next_name}."])
 
     async def _answer(self, reply: Reply) -> None:
         assert self._turn

@@ -13,6 +13,7 @@ import uvicorn
 
 from beaconlab.agents.choose import Model
 from beaconlab.errors import InputError, missing_extra
+from beaconlab.integrations.mcp.listing import Listing
 from beaconlab.integrations.mcp.relay import Relay
 from beaconlab.study.caller import Patience
 from beaconlab.study.collect import Options, run_study
@@ -23,6 +24,7 @@ try:
     from mcp import types
     from mcp.server import NotificationOptions, Server, ServerRequestContext
     from mcp.server.stdio import stdio_server
+    from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 except ModuleNotFoundError as error:
     raise missing_extra("`beacon serve`", "mcp", error) from error
 
@@ -38,7 +40,8 @@ class Served:
                 "One client cannot keep several speakers apart. "
                 "Add --set team=solo, and leave the requester to its script."
             )
-        self._design, self._relay = design, Relay()
+        self._design, self._listing = design, Listing(design)
+        self._relay, self._changes = Relay(self._listing), InMemorySubscriptionBus()
         self.model = Model.outside(f"mcp/{name}", self._relay)
 
     async def run(
@@ -71,6 +74,7 @@ class Served:
             instructions=_INSTRUCTIONS,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            on_subscriptions_listen=ListenHandler(self._changes),
         )
 
     async def _list_tools(self, *_: object) -> types.ListToolsResult:
@@ -80,17 +84,19 @@ class Served:
                 description=t.description,
                 input_schema={"type": "object"} | t.parameters,
             )
-            for t in self._relay.tools()
+            for t in self._listing.send(self._relay.task_tools())
         )
         return types.ListToolsResult(tools=list(tools))
 
     async def _call_tool(
         self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        before = self._relay.tools()
+        before = self._listing.tools(self._relay.task_tools())
         # A client that gives up on a call must not leave its turn half taken.
         shown = await asyncio.shield(self._relay.call(call.name, call.arguments or {}))
-        if self._relay.tools() != before:
+        if self._listing.tools(self._relay.task_tools()) != before:
+            # Clients of the 2026 protocol subscribe to changes, and older ones are simply told.
+            await self._changes.publish(ToolsListChanged())
             await context.session.send_tool_list_changed()
         content: list[types.ContentBlock] = [types.TextContent(text=text) for text in shown.texts]
         content += (

@@ -1,0 +1,79 @@
+"""The tools that a client is shown. The list is enough even for one that never asks for it again.
+
+Tools differ between worlds, and many clients list them only once, as they connect. So while no
+task is open, the list has just the tools that are alike in every trial. The others are described
+in each task, and `use_tool` calls them. A client that does ask during a task gets them listed too.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from beaconlab.agents.base import Request
+from beaconlab.agents.speech import free_name, with_speech
+from beaconlab.language.messages import Tool
+from beaconlab.language.schemas import text, tool
+from beaconlab.simulator.session import Session
+from beaconlab.study.design import Design
+
+# Comparing more openings would keep a client waiting to connect, so then no tool counts as alike.
+MOST_COMPARED = 500
+
+
+class Listing:
+    def __init__(self, design: Design) -> None:
+        lists = list(islice(_tool_lists(design), MOST_COMPARED + 1))
+        is_whole = len(lists) <= MOST_COMPARED
+        self._alike = [e for e in lists[0] if is_whole and all(e in other for other in lists)]
+        self._has_others = any(len(each) > len(self._alike) for each in lists)
+        known = Request((), tuple(each for tools in lists for each in tools))
+        self.next_name, self.use_name = free_name("next_task", known), free_name("use_tool", known)
+        self._last_sent: dict[str, Tool] = {}
+
+    def tools(self, of_task: Sequence[Tool]) -> list[Tool]:
+        purpose = "Get your next task. Finish it with the other tools before you call this again."
+        own = [tool(self.next_name, purpose, {})]
+        if self._has_others:
+            purpose = "Call one of the tools that are described at the end of your task."
+            arguments = {"type": "object", "description": "As that tool's parameters say."}
+            own.append(
+                tool(self.use_name, purpose, {"name": text("Its name."), "arguments": arguments})
+            )
+        names = {each.name for each in own}
+        return [*own, *(each for each in of_task or self._alike if each.name not in names)]
+
+    def send(self, of_task: Sequence[Tool]) -> list[Tool]:
+        """As `tools`, and remembers that the client now has these."""
+        self._last_sent = {each.name: each for each in self.tools(of_task)}
+        return list(self._last_sent.values())
+
+    def is_stale(self, name: str, of_task: Sequence[Tool]) -> bool:
+        """Whether the client's list has this tool as some earlier task defined it."""
+        return name in self._last_sent and self._last_sent[name] not in self.tools(of_task)
+
+    def description(self, of_task: Sequence[Tool]) -> str:
+        """Of the task's tools that a client may not have in its list. Empty if there are none."""
+        lines = [json.dumps(e.plain(), ensure_ascii=False) for e in of_task if e not in self._alike]
+        lead = f"These tools are for this task. Call them with {self.use_name}."
+        return "\n".join([lead, *lines]) if lines else ""
+
+    def unwrapped(self, name: str, given: dict[str, Any]) -> tuple[str, Any]:
+        """The call that a call of `use_tool` stands for. Any other is returned as it is."""
+        if name != self.use_name or not isinstance(given.get("name"), str):
+            return name, given
+        # A model may put the arguments beside the name, or write them as a string of JSON.
+        beside = {key: value for key, value in given.items() if key not in ("name", "arguments")}
+        arguments = given.get("arguments") or beside
+        with suppress(TypeError, ValueError, RecursionError):
+            arguments = json.loads(arguments)  # type: ignore[arg-type]
+        return given["name"], arguments
+
+
+def _tool_lists(design: Design) -> Iterator[tuple[Tool, ...]]:
+    # The cases of a team's own scenario all have its tools.
+    is_one_scenario = design.study.generate and design.study.generate.scenario
+    for world in islice(design.worlds(), 1 if is_one_scenario else None):
+        for condition in design.conditions_of(world):
+            yield with_speech(Request((), Session(world, condition).tools)).tools
