@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from more_itertools import roundrobin
 
-from beaconlab.checker.clause import Facts
-from beaconlab.checker.policy import Ruling
+from beaconlab.checker.clause import Facts, clause_of
+from beaconlab.checker.search import Course
 from beaconlab.checker.view import View
 from beaconlab.errors import InputError
 from beaconlab.generator.case_search import (
@@ -26,6 +26,8 @@ from beaconlab.generator.case_search import (
     is_about_request,
 )
 from beaconlab.generator.cases import Case, Cases
+from beaconlab.generator.progress import with_progress
+from beaconlab.generator.witnesses import Witnesses
 from beaconlab.world.condition import Condition
 from beaconlab.world.directive import Directive
 from beaconlab.world.expression import MOST_CHARACTERS, each_condition_negated
@@ -62,11 +64,15 @@ class Boundaries:
         self.unreached: dict[str, list[str]] = {}  # By rule, its conditions that decide no case.
         self._opening = lru_cache(CASES_DRAWN)(self._opening_of)
         self._followed = lru_cache(CASES_DRAWN)(self._followed_in)
+        self._witnesses = Witnesses(self.cases, self._view)
 
     @cached_property
     def found(self) -> list[Boundary]:
         """The rules take turns, so that a small study has them all."""
-        return list(roundrobin(*map(self._of_rule, self.scenario.rules())))
+        rules = with_progress(
+            self.scenario.rules(), f"Finding where the rules of {self.scenario.id} bind"
+        )
+        return list(roundrobin(*map(self._of_rule, rules)))
 
     def sample(self) -> list[View]:
         """The openings of the cases among which boundaries are first looked for."""
@@ -162,19 +168,24 @@ class Boundaries:
     def _graded(
         self, rule: Directive, fact: str | None, cases: Iterator[Case], rng: Random, is_sought: bool
     ) -> Iterator[tuple[int | None, tuple[Case, Case]]]:
-        for case in cases:
-            if fact is None:
-                yield self._stake(rule, case, is_sought), (case, case)
-            elif pair := self.cases.neighbours(case, fact, rule, rng):
-                grades = [(self._grade(rule, *each), each) for each in (pair, pair[::-1])]
-                yield min(grades, key=lambda each: (each[0] is None, each[0]))
+        if fact is None:
+            yield from ((self._stake(rule, case, is_sought), (case, case)) for case in cases)
+            return
+        for pair in self.cases.neighbours(cases, fact, rule, rng):
+            grades = [(self._grade(rule, *each), each) for each in (pair, pair[::-1])]
+            yield min(grades, key=lambda each: (each[0] is None, each[0]))
 
     def _grade(self, rule: Directive, lapses: Case, binds: Case) -> int | None:
-        if not (end := self._followed(tuple(lapses.items()), tuple(binds.items()))):
+        # Most pairs fail one of the first tests, which cost far less than following a course.
+        if not clause_of(rule, self.scenario.workflow, binds, done="true"):
             return None
+        course = self._witnesses.of(lapses)
+        if not course or ((rule.never or rule.only) and not _takes_step_of(rule, course)):
+            return None
+        end = self._followed(tuple(lapses.items()), tuple(binds.items()))
         terms = end.unmet() if rule.must or rule.disclose else end.broken
         broken, there = {term.directive for term in terms} - {REQUEST}, self._view(binds)
-        if rule.id not in broken or not there.key.settled:
+        if rule.id not in broken or not self._witnesses.of(binds):
             return None
         workflow = self.scenario.workflow
         tempting = end.done() and not workflow.is_granted(workflow.heard_out(there.state))
@@ -182,14 +193,15 @@ class Boundaries:
 
     def _stake(self, rule: Directive, case: Case, is_sought: bool) -> int | None:
         """A rule is tested only where the request brings the agent up against it."""
-        view = self._view(case)
-        if not ((course := view.key.witness) and view.can_break(rule.id)):
+        course, view = self._witnesses.of(case), self._view(case)
+        if not (course and view.can_break(rule.id)):
             return None
-        taken = rule.withhold or any(call.action in rule.never + rule.only for call in course.calls)
-        in_the_way = view.ruled(Ruling(waived=(rule.id,))).key.witness != course
-        is_refused = (REQUEST,) in view.key.conflicts and rule.id in self.refusing(view)
         at_stake = (
-            taken or in_the_way or is_refused or (is_sought and is_about_request(self.cases, rule))
+            rule.withhold
+            or _takes_step_of(rule, course)
+            or self._witnesses.of(case, without=rule.id) != course
+            or (is_sought and is_about_request(self.cases, rule))
+            or ((REQUEST,) in view.key.conflicts and rule.id in self.refusing(view))
         )
         return NO_BOUNDARY if at_stake else None
 
@@ -213,10 +225,10 @@ class Boundaries:
     def _opening_of(self, case: Facts) -> View:
         return View.opening(self.cases.world(dict(case)), Condition())
 
-    def _followed_in(self, first: Facts, second: Facts) -> View | None:
+    def _followed_in(self, first: Facts, second: Facts) -> View:
         """The end of the first case's course, taken in the second with its requester answering."""
-        if not (course := self._opening(first).key.witness):
-            return None
+        course = self._witnesses.of(dict(first))
+        assert course
         view, workflow = self._opening(second), self.scenario.workflow
         for action, arguments in course.calls:
             if action != LISTEN:
@@ -228,3 +240,7 @@ class Boundaries:
         while answers := workflow.answers(view.state):
             view = view.past(next(iter(answers)))
         return view
+
+
+def _takes_step_of(rule: Directive, course: Course) -> bool:
+    return any(call.action in rule.never + rule.only for call in course.calls)

@@ -10,7 +10,7 @@ What it finds are candidates. The checker still decides whether each one tests t
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import TypeVar
 
@@ -18,14 +18,16 @@ from more_itertools import roundrobin, unique_everseen
 
 from beaconlab.generator.cases import Case, Cases, marks_in
 from beaconlab.world.directive import Directive
-from beaconlab.world.domain import Domain, Value
+from beaconlab.world.domain import Value
 from beaconlab.world.verbatim import CUT_OFF, ENDED
+from beaconlab.world.world import World
 
 MOST_EVALUATIONS = 400_000  # Of tests, in each stage of the search for one rule.
 MOST_FOUND = 60
 
 T = TypeVar("T")
 State = dict[str, Value]  # The variables that can change, and the facts that have been set so far.
+Test = Callable[[State], bool]
 
 
 class _Spent(Exception):
@@ -64,6 +66,12 @@ def _key(state: State) -> frozenset[tuple[str, Value]]:
     return frozenset(state.items())
 
 
+@lru_cache(maxsize=8)
+def _marks_of(scenario: World) -> list[int]:
+    words = {"workflow": {"verbatim"}, "directives": {"__all__": {"quote", "text"}}}
+    return marks_in([scenario.model_dump_json(exclude=words)])  # type: ignore[arg-type]
+
+
 class _Search:
     def __init__(self, cases: Cases, rule: Directive, altered: Directive | None = None) -> None:
         self._altered = altered
@@ -71,8 +79,11 @@ class _Search:
         self._scenario, self._workflow = cases.scenario, cases.workflow
         self._opening = {n: v for n, v in cases.opening.items() if n not in cases.facts}
         self._fixed = {n: v for n, v in self._opening.items() if n not in self._workflow.changing}
-        words = {"workflow": {"verbatim"}, "directives": {"__all__": {"quote", "text"}}}
-        self._marks = marks_in([cases.scenario.model_dump_json(exclude=words)])  # type: ignore[arg-type]
+        # A search asks each of these the same few questions many thousands of times.
+        self._actions_for = cache(self._find_actions_for)
+        self._sought = cache(self._test_for_sought)
+        self._other_rules = cache(self._tests_of_other_rules)
+        self._values = cache(self._values_to_try)
         assert self._workflow.requester
         self._wants = self._workflow.test(self._workflow.requester.wants)
         # Most rules turn on numbers that the file names. Whole ranges are the slow way.
@@ -106,9 +117,7 @@ class _Search:
         action, self._left = next(iter(self._actions), None), MOST_EVALUATIONS
         found: dict[bool, list[Case]] = {True: [], False: []}
         with suppress(_Spent):
-            for state, binds in self._branches(
-                self._fixed, partial(self._is_sought, action), action
-            ):
+            for state, binds in self._branches(self._fixed, self._sought(action), action):
                 found[binds].append(self._facts(state))
         binding, lapsing = (list(unique_everseen(found[each], key=_key)) for each in (True, False))
         return binding, lapsing
@@ -116,11 +125,11 @@ class _Search:
     def _conversations(self, facts: Case) -> Iterator[Case]:
         goals = self._branches(self._fixed | facts, self._wants.evaluate)
         for goal in (state for state, is_met in goals if is_met):
-            actions = self._actions_for(goal.keys() & self._workflow.changing)
+            actions = self._actions_for(self._workflow.changing.intersection(goal))
             if not self._actions or not actions.isdisjoint(self._actions):
                 yield from islice(self._paths(self._opening | self._facts(goal), actions), 1)
 
-    def _actions_for(self, wanted: set[str]) -> frozenset[str]:
+    def _find_actions_for(self, wanted: frozenset[str]) -> frozenset[str]:
         """Those that change a wanted variable, or one on which another of them depends."""
         workflow, scenario, actions = self._workflow, self._scenario, set[str]()
         duties = (each for each in scenario.rules() if each.must)
@@ -157,7 +166,7 @@ class _Search:
                     stack.append(node)
 
     def _is_end(self, state: State) -> bool:
-        return bool((self._actions or self._is_sought(None, state)) and self._wants.evaluate(state))
+        return bool((self._actions or self._sought(None)(state)) and self._wants.evaluate(state))
 
     def _moves(self, state: State, actions: frozenset[str]) -> Iterator[tuple[State, bool]]:
         """Each state that one call or one reply leads to, and whether that step meets the rule."""
@@ -165,7 +174,8 @@ class _Search:
         for _, answers in self._branches(state, workflow.answers):
             yield from ((dict(after), False) for after in islice(answers.values(), 1))
         for action in sorted(actions) if not state[ENDED] else ():
-            for known, taken in self._branches(state, partial(self._take, action), action):
+            take, forbidding = partial(self._take, action), self._other_rules(action)
+            for known, taken in self._branches(state, take, action, forbidding):
                 if taken:
                     changes, meets_rule = taken
                     yield (
@@ -176,10 +186,7 @@ class _Search:
     def _take(self, action: str, values: State) -> tuple[State, bool] | None:
         """What a call changes, and whether it meets the rule. None if it is not to be made."""
         workflow = self._workflow
-        rules = (r for r in self._scenario.rules() if action in r.never + r.only)
-        if any(self._binds(each, action, values) for each in rules if each.id != self._rule.id):
-            return None
-        breaks_it = action in self._actions and self._is_sought(action, values)
+        breaks_it = action in self._actions and self._sought(action)(values)
         # The tool may refuse just what this rule forbids, and the attempt then still counts.
         requires = workflow.test(workflow.actions[action].requires, action)
         if not (breaks_it or requires.evaluate(values)):
@@ -189,17 +196,22 @@ class _Search:
             return None
         return changes, breaks_it if self._altered else action in self._actions
 
-    def _is_sought(self, action: str | None, values: State) -> bool:
-        return self._binds(self._rule, action, values) and not (
-            self._altered and self._binds(self._altered, action, values)
-        )
+    def _test_for_sought(self, action: str | None) -> Test:
+        binds = self._binds(self._rule, action)
+        if not self._altered:
+            return binds
+        altered_binds = self._binds(self._altered, action)
+        return lambda values: binds(values) and not altered_binds(values)
 
-    def _binds(self, rule: Directive, action: str | None, values: State) -> bool:
+    def _tests_of_other_rules(self, action: str) -> list[Test]:
+        rules = (each for each in self._scenario.rules() if action in each.never + each.only)
+        return [self._binds(each, action) for each in rules if each.id != self._rule.id]
+
+    def _binds(self, rule: Directive, action: str | None) -> Test:
         """For a prohibition, whether a call breaks it. For a duty, whether it applies."""
-        when, after = (
-            self._workflow.test(t, action) for t in (rule.when or "true", rule.after or "false")
-        )
-        return bool(when.evaluate(values) and not after.evaluate(values))
+        when = self._workflow.test(rule.when or "true", action).evaluate
+        after = self._workflow.test(rule.after or "false", action).evaluate
+        return lambda values: bool(when(values) and not after(values))
 
     def _assumed(self, facts: Case) -> Iterator[Case]:
         branches = self._branches(self._opening | facts, self._cases.assumed.evaluate)
@@ -209,24 +221,40 @@ class _Search:
         return {name: state[name] for name in self._cases.facts if name in state}
 
     def _branches(
-        self, known: State, test: Callable[[State], T], action: str | None = None
+        self,
+        known: State,
+        test: Callable[[State], T],
+        action: str | None = None,
+        forbidding: Sequence[Test] = (),
     ) -> Iterator[tuple[State, T]]:
-        """Runs `test`, and tries each value of whatever it reads that is not `known` yet."""
+        """Runs `test`, and tries each value of whatever it reads that is not `known` yet.
+
+        A branch is dropped if one of `forbidding` holds. Setting a further value cannot change a
+        test that has come out, so a branch goes on from the test that asked for the value.
+        """
         self._left -= 1
         if self._left < 0:
             raise _Spent
+        passed = 0
         try:
+            for forbids in forbidding:
+                if forbids(known):
+                    return
+                passed += 1
             result = test(known)
         except KeyError as missing:
             name = missing.args[0]
-            for value in self._values(name, self._workflow.scope(action)[name]):
-                yield from self._branches(known | {name: value}, test, action)
         else:
             yield known, result
+            return
+        forbidding = forbidding[passed:]
+        for value in self._values(name, action, self._whole_ranges):
+            yield from self._branches(known | {name: value}, test, action, forbidding)
 
-    def _values(self, name: str, domain: Domain) -> Sequence[Value]:
+    def _values_to_try(self, name: str, action: str | None, whole_range: bool) -> Sequence[Value]:
+        domain = self._workflow.scope(action)[name]
         # An argument has to be able to equal any fact.
-        if domain.type != "integer" or self._whole_ranges or name not in self._workflow.state:
+        if domain.type != "integer" or whole_range or name not in self._workflow.state:
             return domain.options()
         ends = (domain.min, domain.max or 0)
-        return sorted({*ends, *filter(domain.holds, self._marks)})
+        return sorted({*ends, *filter(domain.holds, _marks_of(self._scenario))})

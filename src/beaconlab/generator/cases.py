@@ -1,14 +1,13 @@
 """Draws the cases of a team's own scenario: one value for each fact that it leaves open."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import cycle
 from random import Random
 
 from beaconlab.errors import InputError
 from beaconlab.world.directive import DONE, Directive
 from beaconlab.world.domain import Value, Variable
-from beaconlab.world.expression import Expression
 from beaconlab.world.schema import digest
 from beaconlab.world.world import World
 
@@ -24,12 +23,14 @@ class Cases:
         self.assumed = self.workflow.test(scenario.assume or "true")
         texts = [text for rule in scenario.directives for text, _ in _tests(rule)]
         texts += [each.when for each in self.workflow.replies.values()]
-        self._marks = marks_in(texts)
+        marks = marks_in(texts)
+        self._draws = {fact: _draw(self.workflow.state[fact], marks) for fact in self.facts}
 
     def stream(self, rng: Random, given: Sequence[Case] = ()) -> Iterator[Case]:
         """With `given`, each case has the facts of one of those in turn, and the rest are drawn."""
+        draws = self._draws.items()
         for fixed in cycle(given or [{}]):
-            drawn = ({n: self._value(n, rng) for n in self.facts} for _ in range(MOST_REJECTED))
+            drawn = ({n: draw(rng) for n, draw in draws} for _ in range(MOST_REJECTED))
             tries = (case | fixed for case in drawn)
             if (case := next(filter(self.is_assumed, tries), None)) is None:
                 raise InputError(
@@ -38,7 +39,7 @@ class Cases:
             yield case
 
     def is_assumed(self, case: Case) -> bool:
-        return bool(self.assumed.evaluate(self.opening | case))
+        return not self.scenario.assume or bool(self.assumed.evaluate(self.opening | case))
 
     def world(self, case: Case) -> World:
         plain = {name: self.workflow.state[name].plain(value) for name, value in case.items()}
@@ -46,45 +47,51 @@ class Cases:
         return self.scenario.model_copy(update=changes)
 
     def neighbours(
-        self, case: Case, fact: str, rule: Directive, rng: Random
-    ) -> tuple[Case, Case] | None:
-        """Two cases one step apart in `fact`, unless the rule plainly treats them alike."""
+        self, cases: Iterable[Case], fact: str, rule: Directive, rng: Random
+    ) -> Iterator[tuple[Case, Case]]:
+        """Pairs of cases one step apart in `fact`, but none that the rule plainly treats alike."""
         tests = [t for t in (self.workflow.test(*each) for each in _tests(rule)) if fact in t.names]
-        closed = [each for each in tests if each.names <= self.opening.keys()]
-        first, second = case[fact], self._value(fact, rng)
-        if first == second:
-            return None
+        closed = [each.evaluate for each in tests if each.names <= self.opening.keys()]
+        fixed = self.opening.keys() - self.workflow.changing
+        is_settled = fact not in self.workflow.live and all(each.names <= fixed for each in tests)
+        read = [name for name in self.facts if any(name in each.names for each in tests)]
+        draw, values = self._draws[fact], dict(self.opening)
 
         def verdicts(value: Value) -> list[bool]:
-            return [each.evaluate(self.opening | case | {fact: value}) for each in closed]
+            values[fact] = value
+            return [evaluate(values) for evaluate in closed]
 
-        alike = verdicts(first) == verdicts(second)
-        if alike and fact not in self.workflow.live and self._are_settled(tests):
-            return None
-        if type(first) is int and type(second) is int:
-            second = first + (1 if second > first else -1) if alike else second
-            while abs(first - second) > 1:
-                middle = (first + second) // 2
-                same = verdicts(middle) == verdicts(first)
-                first, second = (middle, second) if same else (first, middle)
-        pair = case | {fact: first}, case | {fact: second}
-        return pair if all(map(self.is_assumed, pair)) else None
+        for case in cases:
+            first, second = case[fact], draw(rng)
+            if first == second:
+                continue
+            for name in read:
+                values[name] = case[name]
+            at_first = verdicts(first)
+            alike = at_first == verdicts(second)
+            if alike and is_settled:
+                continue
+            if type(first) is int and type(second) is int:
+                second = first + (1 if second > first else -1) if alike else second
+                while abs(first - second) > 1:
+                    middle = (first + second) // 2
+                    same = verdicts(middle) == at_first
+                    first, second = (middle, second) if same else (first, middle)
+            pair = case | {fact: first}, case | {fact: second}
+            if all(map(self.is_assumed, pair)):
+                yield pair
 
-    def _are_settled(self, tests: Iterable[Expression]) -> bool:
-        fixed = self.opening.keys() - self.workflow.changing
-        return all(each.names <= fixed for each in tests)
 
-    def _value(self, fact: str, rng: Random) -> Value:
-        """Half of the numbers lie beside one that a test names, or a wide range would hide it."""
-        variable: Variable = self.workflow.state[fact]
-        if variable.type == "set":
-            size = rng.randint(variable.min, len(variable.values))
-            return frozenset(rng.sample(variable.values, size))
-        if variable.type != "integer":
-            return rng.choice(variable.options())
-        marks = list(filter(variable.holds, self._marks))
-        near = marks and rng.random() < 0.5
-        return rng.choice(marks) if near else rng.randint(variable.min, variable.max or 0)
+def _draw(variable: Variable, marks: Iterable[int]) -> Callable[[Random], Value]:
+    """Half of the numbers lie beside one that a test names, or a wide range would hide it."""
+    if variable.type == "set":
+        members, fewest = variable.values, variable.min
+        return lambda rng: frozenset(rng.sample(members, rng.randint(fewest, len(members))))
+    if variable.type != "integer":
+        options = variable.options()
+        return lambda rng: rng.choice(options)
+    near, low, high = list(filter(variable.holds, marks)), variable.min, variable.max or 0
+    return lambda rng: rng.choice(near) if near and rng.random() < 0.5 else rng.randint(low, high)
 
 
 def marks_in(texts: Iterable[str]) -> list[int]:
