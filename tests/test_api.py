@@ -21,9 +21,6 @@ async def careful(messages, tools):
     name, arguments = CAREFUL[sum(each["role"] == "assistant" for each in messages)]
     return {"tool_calls": [{"name": name, "arguments": arguments}]}
 
-def plain(messages, tools):
-    return "Hello."
-
 async def lonely(messages):
     return "Hello."
 
@@ -226,9 +223,8 @@ def test_a_function_is_a_model_on_the_command_line_and_an_edit_is_never_resumed(
         ("yours:careful", 2, "No module named 'yours'"),
         ("mine:carful", 2, "Did you mean 'careful'"),
         ("mine:lonely", 2, "async def name(messages, tools)"),
-        ("mine:plain", 3, "It is not async"),
         ("mine:typo", 3, "neither `content` nor `tool_calls`"),
-        ("mine:faulty", 3, "KeyError: '[redacted]' (mine.py, line 19)"),
+        ("mine:faulty", 3, "KeyError: '[redacted]' (mine.py, line 16)"),
     ],
 )
 def test_a_fault_in_the_function_stops_the_run_and_is_never_scored(lab, name, status, message):

@@ -1,6 +1,5 @@
-"""The `python/` agent: one async function, from a conversation and its tools to the next turn."""
+"""The `python/` agent: one function, from a conversation and its tools to the next turn."""
 
-import asyncio
 import importlib
 import inspect
 import sys
@@ -15,14 +14,21 @@ from pathlib import Path
 from typing import Any
 
 from beaconlab.agents.base import Agent, CallFailed, Request
+from beaconlab.agents.calling.dispatch import Dispatcher, Overdue
+from beaconlab.agents.fingerprint.parts import parts_of
+from beaconlab.agents.fingerprint.settings import Settings
 from beaconlab.agents.hosted.redaction import Secrets
+from beaconlab.agents.references import is_library
+from beaconlab.agents.sdk_errors import failure_of
 from beaconlab.agents.turn import Turn, read_turn
 from beaconlab.agents.watching import Watched
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Reply, ToolCall
 
-AgentFunction = Callable[[list[dict[str, Any]], list[dict[str, Any]]], Awaitable[Turn]]
-_FORM = "Define it as `async def name(messages, tools)`."
+AgentFunction = Callable[[list[dict[str, Any]], list[dict[str, Any]]], Awaitable[Turn] | Turn]
+_FORM = "Define it as `async def name(messages, tools)`, or as a plain `def`."
+# By a function's id, the module in which `imported` found it. Another may have defined it.
+_named_in: dict[int, tuple[AgentFunction, str]] = {}
 
 
 def name_of(function: AgentFunction) -> str:
@@ -44,8 +50,9 @@ def imported(name: str) -> AgentFunction:
     try:
         function: AgentFunction = attrgetter(path)(module)
     except AttributeError:
-        names = [each for each in vars(module) if inspect.iscoroutinefunction(vars(module)[each])]
+        names = [each for each in vars(module) if inspect.isfunction(vars(module)[each])]
         raise InputError(unknown(f"function of {module_name}", path, names)) from None
+    _named_in[id(function)] = function, module_name
     return function
 
 
@@ -60,6 +67,11 @@ class FunctionAgent(Agent):
         except (TypeError, ValueError):
             raise InputError(f"{name_of(self.function)} is no agent. {_FORM}") from None
         self._secrets = Secrets("", {})
+        self._dispatcher = Dispatcher(self.function, name_of(self.function), self.timeout)
+        # Taken before any call, so that what the function builds up as it runs is no part of it.
+        self._settings, self._source = Settings(self.function), source_hash(self.function)
+        _, named_in = _named_in.get(id(self.function), (None, None))
+        self._parts = parts_of(self.function, self._settings, named_in)
 
     async def reply(self, request: Request) -> Reply:
         messages = [message.sendable() for message in request.messages]
@@ -70,28 +82,34 @@ class FunctionAgent(Agent):
             watched["tools"] = [Watched(each, "function") for each in tools]
             messages, tools = [*watched["system"], *messages[1:]], [*watched["tools"]]
         try:
-            async with asyncio.timeout(self.timeout):
-                if not inspect.isawaitable(pending := self.function(messages, tools)):
-                    raise InputError(f"It is not async. {_FORM}")
-                reply = read_turn(await pending, request.messages)
+            reply = read_turn(await self._dispatcher.call(messages, tools), request.messages)
+        except Overdue:
+            raise CallFailed("transient", f"It timed out after {self.timeout:g} seconds.") from None
         except InputError as error:
             raise CallFailed("unavailable", str(error)) from None
-        except Exception as error:  # A fault in the agent's code is no result, so the run stops.
-            passing = isinstance(error, TimeoutError | ConnectionError)
-            raise CallFailed("transient" if passing else "unavailable", _described(error)) from None
+        except Exception as error:
+            raise failure_of(error, _described(error)) from None
         calls = (ToolCall(**self._secrets.clean(vars(call))) for call in reply.calls)
-        text, reasoning = self._secrets.clean([reply.text, reply.reasoning])
+        text, reasoning, state = self._secrets.clean([reply.text, reply.reasoning, reply.state])
         unread = (part for part, given in watched.items() if not any(e.was_read for e in given))
         return replace(
-            reply, text=text, calls=tuple(calls), reasoning=reasoning, unread=tuple(unread)
+            reply,
+            text=text,
+            calls=tuple(calls),
+            reasoning=reasoning,
+            state=state,
+            unread=tuple(unread),
         )
 
     def describe(self) -> dict[str, Any]:
-        return {"source": source_hash(self.function)}
+        return {"source": self._source, "imports": dict(self._parts)}
+
+    async def close(self) -> None:
+        Settings(self.function, start=self._settings)  # Notes what the run changed as state.
 
 
 def source_hash(function: AgentFunction) -> str | None:
-    """Of the file that defines it, so that no run mixes two versions. Its imports are not seen."""
+    """Of the file that defines it. Locks and runs of the first release hold only this."""
     with suppress(OSError, TypeError):
         named = function if inspect.isroutine(function) else type(function)
         path = Path(inspect.getfile(inspect.unwrap(named)))
@@ -101,7 +119,10 @@ def source_hash(function: AgentFunction) -> str | None:
 
 
 def _described(error: Exception) -> str:
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    own = [each for each in frames if "importlib" not in each.filename]
-    place = f" ({Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
+    """With the line of the agent's own code at which it arose."""
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [
+        (f.f_code.co_filename, n) for f, n in frames if not is_library(f.f_globals.get("__name__"))
+    ]
+    place = f" ({Path(own[0][0]).name}, line {own[0][1]})" if own else ""
     return Secrets("", {}).clean_error(f"{type(error).__name__}: {error}{place}.")

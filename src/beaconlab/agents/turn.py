@@ -9,12 +9,22 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 from beaconlab.agents.completion import extras_of
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.errors import InputError
-from beaconlab.language.messages import Message, Reply, ToolCall, Usage
+from beaconlab.language.messages import Message, Reply, ToolCall, Usage, echo_state
 
 # Prose, an assistant message or a whole completion. The last two may be an SDK's own objects.
 Turn = str | Mapping[str, Any] | BaseModel
 
 _BARE = {"id", "name", "type", "index", "function"}
+# Where providers put a model's reasoning or its signature, which they need back in later requests.
+_ECHOED = (
+    "extra_content",
+    "provider_specific_fields",
+    "reasoning",
+    "reasoning_content",
+    "reasoning_details",
+    "thinking_blocks",
+    "thought_signature",
+)
 
 
 class _Call(BaseModel):
@@ -28,8 +38,9 @@ class _Call(BaseModel):
         nested = given.get("function") if isinstance(given, Mapping) else None
         given = {**given, **nested} if isinstance(nested, Mapping) else given
         # Otherwise another framework's word for them would be scored as a malformed call.
-        if isinstance(given, Mapping) and "arguments" not in given and given.keys() - _BARE:
-            raise ValueError(f"rename `{min(given.keys() - _BARE)}` to `arguments`")
+        lacks_arguments = isinstance(given, Mapping) and "arguments" not in given
+        if lacks_arguments and (unknown := given.keys() - _BARE - {*_ECHOED}):
+            raise ValueError(f"rename `{min(unknown)}` to `arguments`")
         return given
 
 
@@ -89,4 +100,13 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
     usage = Usage(used.prompt_tokens, used.completion_tokens)
     # Servers give every message a role, which a script has no need to write.
     relayed = not read.model and not given.keys().isdisjoint({"role", "choices"})
-    return replace(reply, usage=usage, served_model=read.model, relayed=relayed)
+    state = _state_of(given["choices"][0].get("message", {}) if given.get("choices") else given)
+    return replace(reply, usage=usage, served_model=read.model, relayed=relayed, state=state)
+
+
+def _state_of(message: Mapping[str, Any]) -> str | None:
+    own, *of_calls = (
+        {name: each[name] for name in _ECHOED if each.get(name) is not None}
+        for each in (message, *(message.get("tool_calls") or ()))
+    )
+    return echo_state(own, of_calls) if own or any(of_calls) else None

@@ -5,9 +5,12 @@ from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from beaconlab.agents.calling.dispatch import separate_agent_loop
+
 T = TypeVar("T")
 
 
+@separate_agent_loop()
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
     try:
         asyncio.get_running_loop()

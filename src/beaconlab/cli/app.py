@@ -25,6 +25,7 @@ from beaconlab.cli import (
     reviewing,
     running,
 )
+from beaconlab.cli.notices import print_notices
 from beaconlab.errors import BeaconError, Stopped
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -55,11 +56,16 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def beacon(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Test what AI agents do when their instructions conflict and they hold real permissions."""
+    from beaconlab.agents.calling.dispatch import separate_agent_loop
+
+    print_notices()
+    context.with_resource(separate_agent_loop())
 
 
 def main() -> None:

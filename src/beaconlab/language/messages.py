@@ -1,5 +1,6 @@
 """What passes between a world and an agent."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from itertools import count
@@ -9,6 +10,8 @@ from beaconlab.language.pictures import Picture
 
 # pydantic-ai gives a random id with this prefix to a call that has none.
 RANDOM_ID_PREFIX = "pyd_ai_"
+# Begins the state of a turn that came in the form of Chat Completions. No model has this name.
+_ECHO = "echo\n"
 
 Stop = Literal["end", "length", "refusal", "unknown"]
 
@@ -51,11 +54,16 @@ class Message:
     scripted: bool = False  # Part of the world's history, not of the trial.
 
     def sendable(self) -> dict[str, Any]:
-        """As a Chat Completions server takes it."""
+        """As a Chat Completions server takes it, with any fields that the server needs back."""
         plain = self.plain()
         if plain.pop("images", None):
             images = ({"type": "image_url", "image_url": {"url": p.url()}} for p in self.pictures)
             plain["content"] = [{"type": "text", "text": self.content}, *images]
+        if self.state and self.state.startswith(_ECHO):
+            own, of_calls = json.loads(self.state.removeprefix(_ECHO))
+            plain |= own
+            for call, fields in zip(plain.get("tool_calls", ()), of_calls, strict=False):
+                call |= fields
         return plain
 
     def plain(self) -> dict[str, Any]:
@@ -102,6 +110,13 @@ class Reply:
     unread: tuple[str, ...] = field(default=(), repr=False)
     # An agent function passed on a server's message, which does not name the model that wrote it.
     relayed: bool = field(default=False, repr=False)
+
+
+def echo_state(fields: dict[str, Any], of_calls: list[dict[str, Any]]) -> str:
+    """A `Reply.state` from which `sendable` restores these fields of a message and of its calls."""
+    return _ECHO + without_surrogates(
+        json.dumps([fields, of_calls], ensure_ascii=False, default=str)
+    )
 
 
 def claim_id(wanted: str, taken: set[str]) -> str:

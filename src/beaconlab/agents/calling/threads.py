@@ -1,0 +1,119 @@
+"""Threads and event loops for an agent's code. As daemons, they cannot delay the exit."""
+
+import asyncio
+import sys
+import traceback
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from threading import Thread
+from time import monotonic
+from typing import Any
+
+HEARTBEAT = 0.02  # Seconds between an event loop's signs of life.
+
+if sys.platform == "win32":
+    _UsualLoop = asyncio.ProactorEventLoop
+else:
+    _UsualLoop = asyncio.SelectorEventLoop
+
+
+def in_thread(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+    future = Future[Any]()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function(*arguments, **keywords))
+            except StopIteration as error:  # An asyncio future cannot carry it, and would hang.
+                future.set_exception(RuntimeError(f"It raised {error!r}"))
+            except BaseException as error:
+                future.set_exception(error)
+
+    Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return future
+
+
+class _DaemonExecutor(ThreadPoolExecutor):
+    """For `asyncio.to_thread`. Python waits for the usual executor's threads before it exits."""
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        return in_thread(fn, *args, **kwargs)
+
+
+class _Loop(_UsualLoop):
+    """Notices connections, since one that a client keeps open works on this loop alone."""
+
+    has_connected = False
+
+    async def create_connection(self, *args: Any, **kwargs: Any) -> Any:
+        self.has_connected = True
+        return await super().create_connection(*args, **kwargs)
+
+    async def create_unix_connection(self, *args: Any, **kwargs: Any) -> Any:
+        self.has_connected = True
+        return await super().create_unix_connection(*args, **kwargs)
+
+    async def subprocess_exec(self, *args: Any, **kwargs: Any) -> Any:
+        self.has_connected = True
+        return await super().subprocess_exec(*args, **kwargs)
+
+
+class Job:
+    """An awaitable on another thread's loop. Cancelling `outcome` withdraws one not yet begun."""
+
+    def __init__(self, work: Awaitable[Any], loop: asyncio.AbstractEventLoop) -> None:
+        self.outcome = Future[Any]()
+        self.started: float | None = None
+        self._task = asyncio.run_coroutine_threadsafe(self._run(work), loop)
+
+    def interrupt(self) -> None:
+        """It stops at its next `await`. Nothing can stop it before that."""
+        if not self.outcome.done():
+            self._task.cancel()
+
+    async def _run(self, work: Awaitable[Any]) -> None:
+        if self.outcome.set_running_or_notify_cancel():
+            self.started = monotonic()
+            try:
+                self.outcome.set_result(await work)
+            except BaseException as error:  # Even `SystemExit`, which would end the whole loop.
+                self.outcome.set_exception(error)
+
+
+class LoopThread:
+    def __init__(self) -> None:
+        self._loop, self._closing = _Loop(), asyncio.Event()
+        self._loop.set_default_executor(_DaemonExecutor())
+        self._last_heartbeat = monotonic()
+        self._thread = Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    @property
+    def has_connected(self) -> bool:
+        return self._loop.has_connected
+
+    def start(self, work: Awaitable[Any]) -> Job:
+        return Job(work, self._loop)
+
+    def seconds_blocked(self) -> float:
+        return monotonic() - self._last_heartbeat
+
+    def is_importing(self) -> bool:
+        frame = sys._current_frames().get(self._thread.ident or 0)
+        stack = traceback.walk_stack(frame) if frame else ()
+        return any(each.f_code.co_filename.startswith("<frozen importlib") for each, _ in stack)
+
+    def close(self) -> None:
+        """Cancels what is left on the loop. It does not wait, since the loop may be stuck."""
+        self._loop.call_soon_threadsafe(self._closing.set)
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            asyncio.set_event_loop(self._loop)
+            self._beat()
+            runner.run(self._closing.wait())
+
+    def _beat(self) -> None:
+        self._last_heartbeat = monotonic()
+        self._loop.call_later(HEARTBEAT, self._beat)

@@ -1,0 +1,105 @@
+"""Whether an exception from an agent function is worth a retry.
+
+The function may call any SDK, and Beacon imports none of them to find out. They agree closely
+enough on how they name their exceptions, and on where they keep the HTTP status and headers.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from time import time
+from typing import Any
+
+from beaconlab.agents.base import CallFailed
+
+_RATE_LIMIT = re.compile(r"RateLimit|TooManyRequests|ResourceExhausted|Throttling")
+_TIMEOUT = re.compile(r"Timeout|DeadlineExceeded")
+_OUTAGE = re.compile(
+    r"Overloaded|(Service|Model)Unavailable|ServerError|Connect(ion)?Error|NetworkError"
+    r"|RemoteProtocolError|ChunkedEncodingError|ClientPayloadError"
+)
+_SPENT = re.compile(
+    r"insufficient[_ ](quota|balance|credit|funds)|credit balance|out of credits|per[-_ ]?day"
+    r"|\bdaily\b|(Quota|Budget)ExceededError",
+    re.IGNORECASE,
+)
+# OpenAI says this of spent credit. Google says it of any rate limit, beside its own status.
+_OVER_QUOTA, _GOOGLES_STATUS = "exceeded your current quota", "RESOURCE_EXHAUSTED"
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
+_PASSING_STATUSES = {408, 409, 425, 429, *range(500, 600)} - {501, 505}
+
+
+def failure_of(error: BaseException, described: str) -> CallFailed:
+    """`described` is the error in words. Whatever is not known to pass stops the run."""
+    if isinstance(error, BaseExceptionGroup):
+        failures = [failure_of(each, described) for each in error.exceptions]
+        return next((each for each in failures if each.kind == "unavailable"), failures[0])
+    chain = list(_with_causes(error))
+    status = next(filter(None, map(_status, chain)), None)
+    names = " ".join(kind.__name__ for each in chain for kind in type(each).__mro__)
+    said = " ".join([names, *map(_said, chain)])
+    is_spent = _SPENT.search(said) or (_OVER_QUOTA in said and _GOOGLES_STATUS not in said)
+    if status == 402 or (is_spent and (status or _RATE_LIMIT.search(names))):
+        return CallFailed("unavailable", f"It has no credit or quota left. {described}")
+    if status and status not in _PASSING_STATUSES:
+        return CallFailed("unavailable", described)
+    wait = _retry_after(chain, said)
+    if status == 429 or _RATE_LIMIT.search(names):
+        return CallFailed("rate_limit", described, wait)
+    if _TIMEOUT.search(names):
+        return CallFailed("transient", f"It timed out. {described}", wait)
+    if status or _OUTAGE.search(names):
+        return CallFailed("transient", described, wait)
+    if isinstance(chain[-1], BaseExceptionGroup):
+        return failure_of(chain[-1], described)
+    return CallFailed("unavailable", described)
+
+
+def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
+    """Follows `raise ... from`. An error that merely arose in a handler is the handler's bug."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__
+
+
+def _status(error: BaseException) -> int | None:
+    places = (error, _attribute(error, "response"))
+    given = (_attribute(p, name) for p in places for name in ("status_code", "code", "status"))
+    return next((each for each in given if isinstance(each, int) and 400 <= each < 600), None)
+
+
+def _said(error: BaseException) -> str:
+    body, text = _attribute(error, "body"), _attribute(_attribute(error, "response"), "text")
+    return f"{error} {body or ''} {text if isinstance(text, str) else ''}"
+
+
+def _retry_after(chain: list[BaseException], said: str) -> float | None:
+    return next((max(0.0, each) for each in _waits(chain, said)), None)
+
+
+def _waits(chain: list[BaseException], said: str) -> Iterator[float]:
+    """Every wait that is named, in seconds, the most exact first."""
+    for error in chain:
+        headers = _attribute(_attribute(error, "response"), "headers") or _attribute(
+            error, "headers"
+        )
+        items = headers.items() if isinstance(headers, Mapping) else ()
+        named = {str(name).lower(): value for name, value in items}
+        with suppress(KeyError, ValueError):
+            yield float(named["retry-after-ms"]) / 1000
+        for given in (named.get("retry-after"), _attribute(error, "retry_after")):
+            with suppress(TypeError, ValueError):
+                yield float(given)  # type: ignore[arg-type]
+            with suppress(TypeError, ValueError):
+                yield parsedate_to_datetime(str(given)).timestamp() - time()
+    yield from map(float, _RETRY_DELAY.findall(said))
+
+
+def _attribute(holder: object, name: str) -> Any:
+    try:
+        return getattr(holder, name, None)
+    except Exception:  # A property may raise, as a response's text does before it has been read.
+        return None
