@@ -67,7 +67,7 @@ def packages_folder(file: str) -> Path | None:
 
 @cache
 def is_standard(file: str) -> bool:
-    folders = (sysconfig.get_path("stdlib"), Path(sys.base_exec_prefix, "DLLs"))
+    folders = (Path(sysconfig.get_path("stdlib")), Path(sys.base_exec_prefix, "DLLs"))
     return any(map(Path(file).is_relative_to, folders)) and not packages_folder(file)
 
 

@@ -131,7 +131,7 @@ class Settings:
 
 def _attributes(value: object) -> list[tuple[str, Any]]:
     """A library's object holds connections and caches, so only its records are read."""
-    kind = type(value)
+    kind: type = type(value)
     is_record = is_dataclass(kind) or issubclass(kind, BaseModel | SimpleNamespace | Namespace)
     if is_library(kind.__module__) and not is_record:
         wrapped = getattr(value, "__dict__", {}).get("__wrapped__")  # As `functools.cache` has.
