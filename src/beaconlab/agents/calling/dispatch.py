@@ -89,7 +89,7 @@ class Dispatcher:
     async def _awaited(self, work: Awaitable[Any]) -> Any:
         shared, held = _shared_loop.get(), self._shared_at_first
         never_awaits = inspect.iscoroutine(work) and not can_await(work.cr_code)
-        if never_awaits and held in (Shared(0), Shared.CLIENT):
+        if never_awaits and held in Shared.CLIENT | Shared.LOCK:
             return await self._alone(work, shared)
         if shared is None or Shared.THREAD in held:
             return await self._in_time(work)
@@ -132,6 +132,8 @@ class Dispatcher:
                 elif blocked > BLOCKED_AFTER and not loop.is_importing():
                     self._has_blocked = True
                     self._warn_if_taking_turns(blocked, shared)
+            if loop is not shared.current and outcome.exception():
+                raise Overdue  # It was cancelled along with the loop that was stuck.
             return outcome.result()
 
     def _can_run_alone(self, shared: _SharedLoop) -> bool:
@@ -140,7 +142,8 @@ class Dispatcher:
             return False
         held = shared_by(self._function)  # Afresh, since a call may have made a lock since.
         # A whole call that opened no connection shows that an async client is not in use.
-        return Shared.LOOP not in held and (self._has_answered or Shared.CLIENT not in held)
+        may_use_client = Shared.CLIENT in held and not self._has_answered
+        return not (may_use_client or held & (Shared.LOOP | Shared.LOCK))
 
     def _warn_if_taking_turns(self, blocked: float, shared: _SharedLoop) -> None:
         is_noticeable = blocked > 1 and self._has_answered and not self._has_warned

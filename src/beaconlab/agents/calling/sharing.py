@@ -18,10 +18,11 @@ _LOOP_FUNCTIONS = {"get_running_loop", "get_event_loop", "create_task", "ensure_
 
 
 class Shared(Flag):
-    LOOP = auto()  # A lock, a semaphore, a queue, a future or the loop itself.
+    LOOP = auto()  # A queue, an event, a future or the loop itself.
+    LOCK = auto()  # Or a semaphore. Only code that awaits can use one.
     CLIENT = auto()  # An async client, which belongs to a loop only once it has connected.
     THREAD = auto()  # An SQLite connection, which refuses any thread but its first.
-    ASKS_FOR_LOOP = auto()
+    ASKS_FOR_LOOP = auto()  # Its code does, perhaps to leave a task running on it.
 
 
 def shared_by(function: object) -> Shared:
@@ -31,7 +32,7 @@ def shared_by(function: object) -> Shared:
         if issubclass(kind, _OF_ONE_LOOP):
             found |= Shared.LOOP
         elif hasattr(kind, "__aenter__"):
-            found |= Shared.LOOP if hasattr(kind, "acquire") else Shared.CLIENT
+            found |= Shared.LOCK if hasattr(kind, "acquire") else Shared.CLIENT
         elif issubclass(kind, sqlite3.Connection):
             found |= Shared.THREAD
         elif (own := _own_function(each)) and names_in(own.__code__) & _LOOP_FUNCTIONS:
