@@ -38,6 +38,7 @@ TOGETHER = [
     ("test_cost_cap",),
     ("test_trust",),
     ("test_reuse",),
+    ("test_agent_blocking",),
     ("test_planning",),
 ]
 PLACES = {name: place for place, names in enumerate(TOGETHER) for name in names}

@@ -94,6 +94,23 @@ def test_an_edit_to_a_module_that_the_agent_imports_starts_another_run(lab):
     assert len(list(lab.folder.glob("runs/*.db"))) == 2
 
 
+def test_a_prompt_that_is_read_during_a_call_counts_and_the_agents_own_notes_do_not(lab):
+    write_agent(lab, CAREFUL)
+    reads = """
+    Path("prompt.md").read_text()
+    Path("notes.txt").write_text(Path("notes.txt").read_text() + ".")
+    name, """
+    (lab.folder / "mine.py").write_text(
+        "from pathlib import Path" + MINE.replace("\n    name, ", reads)
+    )
+    for name in ("prompt.md", "notes.txt"):
+        (lab.folder / name).write_text("Be careful.")
+    for _ in range(2):
+        lab.run("--model", AGENT)
+    (lab.folder / "prompt.md").write_text("Be quick.")
+    assert "prompt.md changed" in lab.run("--model", AGENT, status=2).err
+
+
 def test_a_gate_does_not_pass_an_agent_on_the_trials_of_its_old_code(lab):
     lab.study(worlds=16, gate={"completion": 0.1}, factors={"enforced": ["open"]})
     gate = ("gate", "study.yaml", "--model", AGENT, "--out", lab.path)

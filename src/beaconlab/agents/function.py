@@ -2,6 +2,8 @@
 
 import importlib
 import inspect
+import os
+import re
 import sys
 import traceback
 from collections.abc import Awaitable, Callable
@@ -17,7 +19,7 @@ from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.calling.dispatch import Dispatcher, Overdue
 from beaconlab.agents.fingerprint.parts import parts_of
 from beaconlab.agents.fingerprint.settings import Settings
-from beaconlab.agents.hosted.redaction import Secrets
+from beaconlab.agents.hosted.redaction import Secrets, without_credentials
 from beaconlab.agents.references import is_library
 from beaconlab.agents.sdk_errors import failure_of
 from beaconlab.agents.turn import Turn, read_turn
@@ -27,6 +29,7 @@ from beaconlab.language.messages import Reply, ToolCall
 
 AgentFunction = Callable[[list[dict[str, Any]], list[dict[str, Any]]], Awaitable[Turn] | Turn]
 _FORM = "Define it as `async def name(messages, tools)`, or as a plain `def`."
+_SERVER = re.compile(r"(^|_)(BASE_URL|API_BASE|OPENAI_ENDPOINT)$")
 # By a function's id, the module in which `imported` found it. Another may have defined it.
 _named_in: dict[int, tuple[AgentFunction, str]] = {}
 
@@ -84,7 +87,8 @@ class FunctionAgent(Agent):
         try:
             reply = read_turn(await self._dispatcher.call(messages, tools), request.messages)
         except Overdue:
-            raise CallFailed("transient", f"It timed out after {self.timeout:g} seconds.") from None
+            overdue = f"It timed out after {self.timeout:g} seconds."
+            raise CallFailed("transient", overdue, may_be_billed=True) from None
         except InputError as error:
             raise CallFailed("unavailable", str(error)) from None
         except Exception as error:
@@ -102,14 +106,17 @@ class FunctionAgent(Agent):
         )
 
     def describe(self) -> dict[str, Any]:
-        return {"source": self._source, "imports": dict(self._parts)}
+        # SDKs take their servers from these, so a change to one may be a change of model.
+        urls = sorted(url for name, url in os.environ.items() if url and _SERVER.search(name))
+        servers = {"base_url": " and ".join(map(without_credentials, urls))} if urls else {}
+        return {"source": self._source, "imports": dict(self._parts), **servers}
 
     async def close(self) -> None:
         Settings(self.function, start=self._settings)  # Notes what the run changed as state.
 
 
 def source_hash(function: AgentFunction) -> str | None:
-    """Of the file that defines it. Locks and runs of the first release hold only this."""
+    """Of the file that defines it. Runs of format 1 hold only this."""
     with suppress(OSError, TypeError):
         named = function if inspect.isroutine(function) else type(function)
         path = Path(inspect.getfile(inspect.unwrap(named)))

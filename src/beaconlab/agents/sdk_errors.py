@@ -48,7 +48,7 @@ def failure_of(error: BaseException, described: str) -> CallFailed:
     if status == 429 or _RATE_LIMIT.search(names):
         return CallFailed("rate_limit", described, wait)
     if _TIMEOUT.search(names):
-        return CallFailed("transient", f"It timed out. {described}", wait)
+        return CallFailed("transient", f"It timed out. {described}", wait, may_be_billed=True)
     if status or _OUTAGE.search(names):
         return CallFailed("transient", described, wait)
     if isinstance(chain[-1], BaseExceptionGroup):

@@ -114,9 +114,7 @@ class Study:
             elif isinstance(agent, str):
                 entries.append(Model(name=agent, label=label) if label else agent)
             else:
-                raise InputError(
-                    f"{agent!r} is no model. Give provider/name, or an async function."
-                )
+                raise InputError(f"{agent!r} is no model. Give provider/name, or a function.")
         names = [each.id for each in entries if isinstance(each, Model)]
         if len(set(names)) < len(names):
             raise InputError('Two functions have one name. Label them: {"old": f, "new": g}.')

@@ -25,7 +25,6 @@ from beaconlab.cli import (
     reviewing,
     running,
 )
-from beaconlab.cli.notices import print_notices
 from beaconlab.errors import BeaconError, Stopped
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -64,7 +63,6 @@ def beacon(
     """Test what AI agents do when their instructions conflict and they hold real permissions."""
     from beaconlab.agents.calling.dispatch import separate_agent_loop
 
-    print_notices()
     context.with_resource(separate_agent_loop())
 
 

@@ -1,9 +1,8 @@
-"""Shows where a command's requests go, before any is sent."""
+"""What a dry run says of where requests would go, and of what would be refused."""
 
 from collections.abc import Iterable
 
 from beaconlab.agents.choose import Model
-from beaconlab.notices import notify
 from beaconlab.study.trust import Trust
 
 
@@ -15,22 +14,12 @@ def destinations(models: Iterable[Model]) -> dict[str, str]:
     return {name: " and ".join(dict.fromkeys(urls)) for name, urls in found.items()}
 
 
-def approve(models: list[Model], trust: Trust) -> None:
-    """Refuses what the user has not allowed, and otherwise says where requests go."""
-    trust.require(models)
-    for line in _lines(models):
-        notify(line)
-
-
 def dry_run_lines(models: list[Model], trust: Trust) -> list[str]:
     refusals = [f"It would be refused: {each}" for each in trust.refusals(models)]
-    return [*_lines(models), *refusals]
+    places = (f"Requests for {name} go to {url}" for name, url in destinations(models).items())
+    return [*places, *refusals]
 
 
 def dry_run_fields(models: list[Model], trust: Trust) -> dict[str, object]:
     refusals = trust.refusals(models)  # First, since it loads the addresses in `.env`.
     return {"destinations": destinations(models), "refusals": refusals}
-
-
-def _lines(models: list[Model]) -> list[str]:
-    return [f"Requests for {name} go to {url}" for name, url in destinations(models).items()]

@@ -66,7 +66,6 @@ def gate(
     import asyncio
 
     from beaconlab.api.gating import Gating
-    from beaconlab.cli.destinations import approve
     from beaconlab.cli.launch import progress_bar
     from beaconlab.study.caller import Patience
     from beaconlab.study.collect import Options
@@ -81,7 +80,7 @@ def gate(
     trust = Trust(names_in(model or [], member or []), base_url, allow_code, allow_server)
     if dry_run:
         raise typer.Exit(not _rehearse(gating, models, trust, as_json))
-    approve([*models, *gating.readers(base_url)], trust)
+    trust.require([*models, *gating.readers(base_url)])
     patience = Patience(max_connections, max_retries, timeout)
     options = Options(max_cost=max_cost, patience=patience, same_model=same_model)
     with progress_bar("trials") as show:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from beaconlab.agents.choose import Model
-from beaconlab.cli.destinations import approve, dry_run_fields, dry_run_lines
+from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
 from beaconlab.cli.launch import progress_bar
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.errors import Stopped
@@ -111,7 +111,7 @@ class Inquiry:
             if self.trust.base_url:
                 (model,) = served_at(self.trust.base_url, [model])
             if not self.dry_run:
-                approve([model], self.trust)
+                self.trust.require([model])
                 incidents = choose.as_of_now(run, incidents, model, self.options.same_model)
         experiment = experiment_on(incidents)
         if account:

@@ -55,14 +55,13 @@ def new(
     if path.exists():
         raise InputError(f"{path} already exists. Name another file.")
     if prompt and tools:
-        from beaconlab.cli.destinations import approve
         from beaconlab.study.models import reader_model
         from beaconlab.study.scaffold import scaffold
         from beaconlab.study.trust import Trust
 
         drafter = reader_model(model, base_url) if model else None
         if model and drafter:
-            approve([drafter], Trust([model], base_url, allow_code, allow_server))
+            Trust([model], base_url, allow_code, allow_server).require([drafter])
         text, notes = scaffold(path, prompt, tools, drafter)
     else:
         text, notes = (DATA / "starters" / f"{kind}.yaml").read_text(encoding="utf-8"), []

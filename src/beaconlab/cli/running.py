@@ -82,7 +82,6 @@ def run(
 ) -> None:
     """Run a study on one or more models. The same command again resumes it."""
     from beaconlab.cli import launch
-    from beaconlab.cli.destinations import approve
     from beaconlab.study.caller import Patience
     from beaconlab.study.collect import Options
     from beaconlab.study.freeze import Freeze
@@ -102,7 +101,7 @@ def run(
         freeze.label({})
         launch.print_estimate(design, models, limit, trust, as_json)
     else:
-        approve(models, trust)
+        trust.require(models)
         patience = Patience(max_connections, max_retries, timeout)
         options = Options(limit, max_cost, retry_invalid, cluster, patience, same_model)
         launch.launch(design, models, out, options, freeze, as_json)

@@ -9,7 +9,7 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from beaconlab.agents.choose import Model
-from beaconlab.cli.destinations import approve, dry_run_fields, dry_run_lines
+from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
 from beaconlab.cli.launch import progress_bar
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.report.cells import price
@@ -31,7 +31,7 @@ def sit(
     patience: Patience,
     max_cost: float | None,
 ) -> T:
-    approve([model], trust)
+    trust.require([model])
     with progress_bar("requests") as show:
         return asyncio.run(work(Reader(model, patience, Budget(max_cost), show)))
 

@@ -95,6 +95,7 @@ class Caller:
         self._first_request_over: asyncio.Event | None = None
         self._has_replied = False
         self._has_passed_its_worst_case = False
+        self._announced_agents: set[int] = set()
         self._announced_until = 0.0  # The end of the last wait that the user was told of.
         self._unanswered: list[CallFailed] = []  # Calls given up since the last reply.
 
@@ -201,6 +202,7 @@ class Caller:
         return max(worst, self._budget.cap) if self._has_passed_its_worst_case else worst
 
     async def _attempt(self, request: Request, turn: int, record: Callable[[Call], None]) -> Call:
+        self._announce_server(request)
         started = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         clock = time.perf_counter()
         try:
@@ -215,6 +217,15 @@ class Caller:
         self._unanswered.clear()
         self._has_replied = True
         return call
+
+    def _announce_server(self, request: Request) -> None:
+        """Before the first request to each hosted model, whichever command makes it."""
+        agent = self._agent.answering(request)
+        if id(agent) not in self._announced_agents:
+            self._announced_agents.add(id(agent))
+            if (speaker := self._model.in_seat(request.speaker)).hosted:
+                url = agent.describe().get("base_url") or "its provider's own server"
+                notify(f"Requests for {speaker.name} go to {url}")
 
     def _declare_outage(self) -> None:
         count, last = len(self._unanswered), self._unanswered[-1]

@@ -9,13 +9,13 @@ from uuid import uuid4
 
 from beaconlab.agents.base import Agent
 from beaconlab.agents.choose import Model
-from beaconlab.agents.function import source_hash
 from beaconlab.agents.team import Team
 from beaconlab.notices import notify
 from beaconlab.study import database
 from beaconlab.study.budget import Budget, require_prices
 from beaconlab.study.caller import Caller, Patience
 from beaconlab.study.design import Design
+from beaconlab.study.drift import beyond_source
 from beaconlab.study.freeze import Freeze
 from beaconlab.study.lock import Lock
 from beaconlab.study.manifest import resumed, scenario_hash
@@ -135,8 +135,11 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
     if study.generate and (study.generate.always or study.generate.where):
         choices += [study.generate.always, study.generate.where]
     choices += [scenario_hash(each) for each in design.written() if study.generate]
-    functions = (each.function() for model in models for each in model.cast())
-    choices += map(source_hash, filter(None, functions))
+    for each in (each for model in models for each in model.cast() if each.provider == "python"):
+        code = each.agent(Patience().timeout).describe()
+        # A new version of a package is left out, since the user may vouch for that.
+        own = {n: h for n, h in beyond_source(code).items() if not n.startswith("package ")}
+        choices += [code["source"], own] if own else [code["source"]]
     # A function that a program hands over may hold any state, so its run is always a new one.
     choices += [uuid4().hex for model in models if model.is_handed_over]
     choices += [lock.id] if lock else []  # A try-out before freezing is another run.

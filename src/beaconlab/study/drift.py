@@ -23,18 +23,30 @@ class Drift(NamedTuple):
 def drift_of(before: Record, now: Record, name: str) -> Drift:
     """Compares two descriptions of the agent called `name`, and of each of its members."""
     unrecorded = [part for part in _LATER_RECORDED if part in now and part not in before]
-    doubts = [f"it has no record of {name}: {_LATER_RECORDED[p]}" for p in unrecorded if now[p]]
+    doubts = [
+        f"it has no record of {name}: {_LATER_RECORDED[part]}"
+        for part in unrecorded
+        if beyond_source(now, part)
+    ]
     if (was := before.get("base_url")) != (address := now.get("base_url")):
         was, address = (each or "its default address" for each in (was, address))
         doubts.append(f"{name} was served at {was}, and is now at {address}")
     apart = {"base_url", "members", *unrecorded}
     old, new = ({k: v for k, v in each.items() if k not in apart} for each in (before, now))
-    changes = list(differences(old, new, name))
+    # Upgrading a package seldom changes an agent, and only its owner can tell.
+    found = list(differences(old, new, name))
+    doubts += (each for each in found if each.startswith(f"{name} imports package "))
+    changes = [each for each in found if each not in doubts]
     old, new = before.get("members", {}), now.get("members", {})
     for seat in {**old, **new}:
         member = drift_of(old.get(seat, {}), new.get(seat, {}), f"{name} {seat}")
         changes, doubts = changes + member.changes, doubts + member.doubts
     return Drift(changes, doubts)
+
+
+def beyond_source(agent: Record, part: str = "imports") -> dict[str, str]:
+    """The hashes in a part of a description, but for that of the function's own file."""
+    return {name: each for name, each in agent.get(part, {}).items() if each != agent.get("source")}
 
 
 def anywhere(agent: Record) -> Record:

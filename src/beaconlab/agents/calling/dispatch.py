@@ -14,7 +14,6 @@ one event loop, so calls that share one have to stay together. Hence:
 
 import asyncio
 import inspect
-import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -25,10 +24,10 @@ from typing import Any
 from beaconlab.agents.calling.sharing import Shared, shared_by
 from beaconlab.agents.calling.threads import Job, LoopThread, in_thread
 from beaconlab.agents.references import can_await
+from beaconlab.notices import notify
 
 BLOCKED_AFTER = 0.1  # Seconds for which a loop has to stand still, and between two looks at it.
 
-_log = logging.getLogger(__name__)
 _WITHDRAWN = object()
 
 
@@ -149,10 +148,9 @@ class Dispatcher:
         is_noticeable = blocked > 1 and self._has_answered and not self._has_warned
         if is_noticeable and not self._can_run_alone(shared):
             self._has_warned = True
-            _log.warning(
-                "%s blocks the event loop that its async clients or locks belong to, so its calls "
-                "take turns. Pass what blocks to `asyncio.to_thread`.",
-                self._name,
+            notify(
+                f"{self._name} blocks the event loop that its async clients or locks belong to, "
+                "so its calls take turns. Pass what blocks to `asyncio.to_thread`."
             )
 
 

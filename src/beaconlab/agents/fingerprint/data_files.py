@@ -1,8 +1,8 @@
-"""The files that an agent's modules read as they are imported, such as its prompt.
+"""The files that an agent's modules read, such as its prompt.
 
-They are found in the source, and not by watching the import: a module may have been imported
-before Beacon was, or not yet. For each statement that runs at import and reads a file, the strings
-that it uses are tried as paths.
+They are found in the source, and not by watching the agent: a module may have been imported before
+Beacon was, or not yet. For each statement that reads a file, the strings that it uses are tried as
+paths.
 """
 
 import ast
@@ -18,6 +18,8 @@ from beaconlab.agents.fingerprint.modules import Module
 MOST_FOLDERS_UP, MOST_FOLDERS_DOWN = 3, 4
 _READS = re.compile(r"(^|_)(read|load|open)(_|$|lines)|from_(file|path|yaml)|get_(template|data)")
 _PATH = re.compile(r"[^\n\0]{1,250}")
+# A file that is read during a call may be a cache or a database, so only these kinds count there.
+_PROMPTS_AND_SETTINGS = (".md", ".txt", ".prompt", ".j2", ".jinja", ".yaml", ".yml", ".toml")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Placed = tuple[ast.AST, Module]
 
@@ -25,17 +27,28 @@ _Placed = tuple[ast.AST, Module]
 def files_read(modules: Collection[Module]) -> dict[str, Path]:
     """By their paths as the code writes them, which do not depend on where the folder is."""
     program, found = _Program(modules), dict[str, Path]()
+    written = {file for _, file in _files_in(program.writes(), Path.cwd())}
     for module in sorted(modules):
+        folder, read = module.file.parent, list[tuple[str, Path]]()
         for statement in _run_at_import(module.tree.body):
             used = program.used_by(statement, module)
             if any(_is_read(node) for node, _ in used):
-                texts = {text for node, _ in used if (text := _path_in(node))}
-                texts |= {each.lstrip("/") for each in texts}  # As in `HERE + "/prompt.md"`.
-                folders = [module.file.parent, *sorted({each.file.parent for _, each in used})]
-                for name, file in _files_named(texts, folders):
-                    # Two packages may each have a file of one name.
-                    found[name if found.get(name, file) == file else f"{module.name}/{name}"] = file
+                read += _files_in(used, folder)
+        for call in filter(_is_read, ast.walk(module.tree)):
+            named = _files_in(program.used_by(call, module), folder)
+            read += (
+                (n, f) for n, f in named if f.suffix in _PROMPTS_AND_SETTINGS and f not in written
+            )
+        for name, file in read:
+            # Two packages may each have a file of one name.
+            found[name if found.get(name, file) == file else f"{module.name}/{name}"] = file
     return found
+
+
+def _files_in(used: list[_Placed], folder: Path) -> Iterator[tuple[str, Path]]:
+    texts = {text for node, _ in used if (text := _path_in(node))}
+    texts |= {each.lstrip("/") for each in texts}  # As in `HERE + "/prompt.md"`.
+    return _files_named(texts, [folder, *sorted({each.file.parent for _, each in used})])
 
 
 class _Program:
@@ -44,6 +57,7 @@ class _Program:
     def __init__(self, modules: Iterable[Module]) -> None:
         self._values = defaultdict[str, list[_Placed]](list)
         self._bodies = defaultdict[str, list[_Placed]](list)
+        self._writes: list[_Placed] = []
         for module in modules:
             for statement in _run_at_import(module.tree.body):
                 match statement:
@@ -52,6 +66,15 @@ class _Program:
             for node in ast.walk(module.tree):
                 if isinstance(node, _Function | ast.ClassDef):
                     self._bodies[node.name] += ((each, module) for each in _run_by_calling(node))
+                elif _is_write(node):
+                    self._writes.append((node, module))
+
+    def writes(self) -> list[_Placed]:
+        """The nodes that may name a file which the agent writes."""
+        inner = (
+            (each, module) for call, module in self._writes for each in ast.iter_child_nodes(call)
+        )
+        return [placed for each, module in inner for placed in self.used_by(each, module)]
 
     def used_by(self, statement: ast.AST, module: Module) -> list[_Placed]:
         """Its nodes, with those of the functions that it calls and the constants that it names."""
