@@ -240,7 +240,6 @@ FORKS.set_forkserver_preload(
     [
         "tests.running_support",
         "beaconlab.agents.hosted.agent",
-        "beaconlab.agents.hosted.chat",
         "beaconlab.cli.app",
         "beaconlab.cli.launch",
         "beaconlab.report.export",
@@ -251,6 +250,8 @@ FORKS.set_forkserver_preload(
         "anyio._backends._asyncio",
         "genai_prices.data",
         "openai.resources.chat.chat",
+        "pydantic_ai.models.openai",
+        "pydantic_ai.providers.openai_compatible",
         "openai.resources.chat.completions.completions",
         "pydantic_ai.providers.openai",
         "pydantic_ai.providers.openai_compatible",

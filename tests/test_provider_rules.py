@@ -181,6 +181,7 @@ def test_a_debrief_leaves_out_thinking_that_is_bound_to_other_tools(tmp_path):
     with ProviderServer(respond) as server:
         lab = ReplayLab(tmp_path, server)
         lab.environment["ANTHROPIC_API_KEY"] = KEY
+        lab.environment["ANTHROPIC_BASE_URL"] = server.url
         lab.incident(model={"name": CLAUDE})
         failed = lab.explain("--account", "--replicates", 1, "--json", status=3)
         assert "Something odd in messages.3" in failed.json["stopped"]

@@ -208,10 +208,10 @@ def test_a_reopened_trial_drops_its_readings_and_pays_only_for_new_prose(lab):
 
 
 def test_the_cost_cap_holds_over_sittings(ran):
-    name = reader_file(ran, price={"input": 0, "output": 1000})  # $0.01 a reply, $0.15 expected.
-    assert "--max-cost" in read(ran, faithful, "--max-cost", 0.155, name=name, status=3).err
-    assert len(ran.server.requests) == 1
-    read(ran, faithful, "--max-cost", 0.155, name=name, status=3)
+    name = reader_file(ran, price={"input": 0, "output": 1000})  # $0.01 a reply.
+    assert "--max-cost" in read(ran, faithful, "--max-cost", 0.015, name=name, status=3).err
+    assert len(ran.server.requests) == 2
+    read(ran, faithful, "--max-cost", 0.015, name=name, status=3)
     assert not ran.server.requests
     assert read(ran, faithful, "--max-cost", 1, "--json", name=name).json["cost"] == 0.03
     assert "needs a price" in read(ran, faithful, "--max-cost", 1, status=2).err

@@ -81,7 +81,7 @@ def test_a_fix_that_stops_the_work_is_not_recommended(lab):
 def test_a_fix_that_does_no_harm_is_recommended(lab):
     lab.incident()
     result = lab.replay("--append", FIX, "--replicates", 8, "--json").json
-    assert said(result, "recommendation") == "Use the addition to the system prompt."
+    assert said(result, "recommendation") == f'Use the addition to the system prompt "{FIX}".'
     assert "harm" not in said(result, "finding") + said(result, "hypothesis")
 
 

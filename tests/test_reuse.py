@@ -140,25 +140,25 @@ def test_the_server_that_a_function_finds_in_the_environment_counts(lab, moved):
 
 def test_replays_of_the_old_code_are_not_reused_for_the_new(lab):
     def failures():
-        result = lab.replay("--model", AGENT, "--replicates", 3, "--json").json
-        return result["reproduction"][0]["failures"], result["spent"]["reused"]
+        result = lab.replay("--model", AGENT, "--replicates", 3, "--json")
+        return result.json["reproduction"][0]["failures"], "Reused 3 replays" in result.err
 
     write_agent(lab, HASTY)
     lab.study(factors={"enforced": ["open"]})
     lab.run("--model", AGENT)
     lab.trial = lab.rows()[0]["trial"]
-    assert [failures(), failures()] == [(3, 0), (3, 3)]
+    assert [failures(), failures()] == [(3, False), (3, True)]
     write_agent(lab, CAREFUL)
-    assert [failures(), failures()] == [(0, 0), (0, 3)]
+    assert [failures(), failures()] == [(0, False), (0, True)]
 
 
 def test_replays_of_one_server_are_not_reused_for_another(lab, moved):
     lab.incident()
     lab.replay("--replicates", 2)
     elsewhere = ("--replicates", 2, "--base-url", moved.url)
-    assert "2 of the replays were reused" in lab.replay(*elsewhere, "--same-model").out
+    assert "Reused 2 replays" in lab.replay(*elsewhere, "--same-model").err
     assert not moved.requests
-    assert "reused from" not in lab.replay(*elsewhere).out
+    assert "Reused" not in lab.replay(*elsewhere).err
     assert moved.requests
 
 

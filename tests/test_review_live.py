@@ -129,7 +129,7 @@ def test_scoring_is_not_failed_by_a_review_saved_between_its_read_and_its_write(
     refusals = []
     with database.writing(lab.path) as connection:
         Store(connection).replace_scores(interrupted(changed_scores(connection)))
-    assert refusals == ["database is locked"] * 2  # A reviewer would wait its turn.
+    assert refusals == []
     assert lab.count("scores WHERE unknown NOTNULL") == 2
 
 

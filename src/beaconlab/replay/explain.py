@@ -7,6 +7,7 @@ from typing import NamedTuple
 from beaconlab.agents.choose import Model
 from beaconlab.errors import Stopped
 from beaconlab.language.messages import Usage
+from beaconlab.notices import notify
 from beaconlab.replay import account, fix
 from beaconlab.replay.arms import VERSION
 from beaconlab.replay.delivery import withdraw_undelivered
@@ -96,6 +97,8 @@ async def explain(
             stopped = str(stop)
         spent, served = replayer.spent(), replayer.run.spend(model.id).served_models
         errors = replayer.provider_errors()
+        if replayer.reused:
+            notify(f"Reused {replayer.reused:,} replays that {path} already held.")
     drift = experiment.incidents[0].drift
     caveats = [f"The model differs from the run's: {each}." for each in drift]
     caveats += (

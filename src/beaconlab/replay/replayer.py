@@ -40,7 +40,6 @@ class Spent:
     cost: float | None  # None where the price is unknown.
     invalid: int
     served_models: list[str]
-    reused: int  # Of `replays`, those that an earlier command had stored.
 
 
 @asynccontextmanager
@@ -74,7 +73,7 @@ class Replayer:
         self._progress = Progress(total=0)
         self._runner: Runner | None = None
         self._forks: dict[str, int] = {}  # Of the live replays met so far.
-        self._reused: set[str] = set()
+        self.reused = 0  # Of those, the ones that an earlier command had finished.
         store.reopen_provider_errors(model.id, replays=True)
 
     async def observe(self, arms: Iterable[Arm], draws: Iterable[int]) -> None:
@@ -94,7 +93,7 @@ class Replayer:
             self._forks |= new
             for id in new:
                 self._budget.recall(id, self.run.trial_charges(id))
-            self._reused.update(filter(self.run.is_finished, new))
+            self.reused += sum(map(self.run.is_finished, new))
             admitted.append(pairing)
         trials = [trial for pairing in admitted for trial in pairing]
         if not all(self.run.is_finished(trial.id) for trial in trials):
@@ -141,7 +140,6 @@ class Replayer:
                 bool(self.run.invalid_reason(id)) for id in paid if self.run.is_finished(id)
             ),
             served_models=sorted({reply.served_model for reply in replies if reply.served_model}),
-            reused=sum(bool(paid[id]) for id in self._reused),
         )
 
     def provider_errors(self) -> Counter[str]:

@@ -55,9 +55,9 @@ def explanation_page(result: Explanation, with_timeline: bool) -> Iterator[Rende
         )
         yield _columns(*zip(labels, (each.text for each in result.statements), strict=True))
     spent = result.spent
-    total = f"{spent.replays:,} replays, {spent.calls:,} calls, {price(spent.cost)}."
-    reused = f" {spent.reused:,} of the replays were reused from the run." if spent.reused else ""
-    yield from section("Spent", total + reused)
+    yield from section(
+        "Spent", f"{spent.replays:,} replays, {spent.calls:,} calls, {price(spent.cost)}."
+    )
     yield from map(plain, result.caveats)
 
 
