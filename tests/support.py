@@ -251,7 +251,6 @@ FORKS.set_forkserver_preload(
         "genai_prices.data",
         "openai.resources.chat.chat",
         "pydantic_ai.models.openai",
-        "pydantic_ai.providers.openai_compatible",
         "openai.resources.chat.completions.completions",
         "pydantic_ai.providers.openai",
         "pydantic_ai.providers.openai_compatible",
