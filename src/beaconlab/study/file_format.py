@@ -5,10 +5,10 @@ from pathlib import Path
 
 from beaconlab.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 _APPLICATION_ID = int.from_bytes(b"BEAC")
 
-# Format 1 kept an adjudicator's verdict even after a reviewer had corrected an answer. This
+# Earlier formats kept an adjudicator's verdict even after a reviewer had corrected an answer. This
 # selects the verdicts that were not corrected. `well_written` is about style, and settles nothing.
 _STANDING_VERDICTS = """
     SELECT * FROM main.verdicts WHERE (trial, trace_hash) NOT IN (
@@ -20,16 +20,16 @@ _STANDING_VERDICTS = """
               SELECT json_remove(answers, '$.well_written') FROM labels
               WHERE item = i.id AND reviewer = later.reviewer AND rowid < later.rowid
               ORDER BY rowid DESC LIMIT 1))"""
-_UPGRADE = (
-    "ALTER TABLE scores ADD COLUMN unknown TEXT",
+_TO_FORMAT_2 = ("ALTER TABLE scores ADD COLUMN unknown TEXT",)
+_TO_FORMAT_3 = (
     """CREATE TABLE reservations
        (id INTEGER PRIMARY KEY, account TEXT NOT NULL, dollars REAL NOT NULL)""",
     """CREATE TABLE drafts (
        item TEXT NOT NULL REFERENCES review_items, reviewer TEXT NOT NULL,
        edited INTEGER NOT NULL, answers TEXT, note TEXT, PRIMARY KEY (item, reviewer))""",
     f"DELETE FROM verdicts WHERE trial NOT IN (SELECT trial FROM ({_STANDING_VERDICTS}))",
-    "PRAGMA user_version = 2",
 )
+_UPGRADES = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3}
 
 
 def is_run(connection: sqlite3.Connection, path: Path) -> bool:
@@ -60,20 +60,23 @@ def create(connection: sqlite3.Connection) -> None:
 
 def upgrade(connection: sqlite3.Connection) -> None:
     """Brings the file to the current format. `with connection` has to take the write lock."""
-    if _is_current(connection):
+    if _format(connection) == FORMAT:
         return
     with connection:
-        if not _is_current(connection):  # Another process may have got the lock first.
-            for statement in _UPGRADE:
+        # Read again, since another process may have got the lock first.
+        for version in range(_format(connection) + 1, FORMAT + 1):
+            for statement in _UPGRADES[version]:
                 connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def read_as_current(connection: sqlite3.Connection) -> None:
     """Shows this connection the scores and verdicts that an upgrade would leave in the file."""
-    if not _is_current(connection):
+    if _format(connection) < 2:
         connection.execute("CREATE TEMP VIEW scores AS SELECT *, NULL unknown FROM main.scores")
+    if _format(connection) < 3:
         connection.execute(f"CREATE TEMP VIEW verdicts AS {_STANDING_VERDICTS}")
 
 
-def _is_current(connection: sqlite3.Connection) -> bool:
-    return bool(connection.execute("PRAGMA user_version").fetchone() == (FORMAT,))
+def _format(connection: sqlite3.Connection) -> int:
+    return max(1, int(connection.execute("PRAGMA user_version").fetchone()[0]))
