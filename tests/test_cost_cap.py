@@ -13,6 +13,7 @@ import pytest
 import beaconlab
 from beaconlab.agents.base import Agent, CallFailed
 from beaconlab.agents.choose import Model, Price
+from beaconlab.agents.function import name_of
 from beaconlab.language.messages import Reply, ToolCall, Usage
 from beaconlab.study import caller
 from beaconlab.study.collect import Options, run_study
@@ -139,6 +140,40 @@ def test_a_request_whose_answer_is_lost_counts_too(lab, lost):
     assert len(lab.server.requests) == 3
 
 
+def test_one_lost_connection_does_not_use_up_an_ordinary_cap(lab):
+    lab.study(worlds=2, models=[UNBOUNDED])
+    faults = [Response(drop=True)]
+    lab.server.respond = lambda request: faults.pop() if faults else careful(request)
+    lab.run("--max-cost", 5)
+
+
+def test_a_functions_hidden_reasoning_and_lost_answers_count(lab, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+    monkeypatch.setattr(caller, "FIRST_WAIT", 0)
+    billed = []
+
+    async def thinks(messages, tools):
+        billed.append(LONG_CALL)
+        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 100 + LONG}
+        return chat_completion(calls=[SIGN_OFF]) | {"usage": usage}
+
+    async def drops(messages, tools):
+        billed.append(LONG_CALL)
+        raise ConnectionResetError
+
+    for agent, calls in ((thinks, 3), (drops, 1)):
+        lab.study(models=[{"name": name_of(agent), "price": PRICE}])
+        with pytest.raises(beaconlab.Stopped, match="is reached"):
+            beaconlab.Study("study.yaml").run(agent, max_cost=0.2)
+        assert len(billed) == calls
+        billed.clear()
+
+
+def test_an_own_price_charges_more_for_writing_to_a_cache():
+    model = Model(name="anthropic/claude-haiku-4-5", price=Price(input=4, output=0))
+    assert model.cost(Usage(1_000_000, cache_write_tokens=500_000)) == 4.5
+
+
 def test_requests_that_reach_no_server_cost_nothing(lab):
     with ProviderServer(careful) as closed:
         pass
@@ -249,7 +284,7 @@ class Provider(Agent):
         self.on_request((prompt * 1 + tokens * 10) / 1e6)
         for _ in range(rng.choice([0, 1, 5, 40])):
             await asyncio.sleep(0)
-        if rng.random() < self.lost_share:
+        if tokens <= 128_000 and rng.random() < self.lost_share:
             raise CallFailed("transient", "timed out", may_be_billed=True)
         turn = sum(message.role == "assistant" for message in request.messages)
         name, arguments = SIGN_OFF if rng.random() < 0.5 else CAREFUL[min(turn, 2)]

@@ -94,21 +94,43 @@ def test_an_edit_to_a_module_that_the_agent_imports_starts_another_run(lab):
     assert len(list(lab.folder.glob("runs/*.db"))) == 2
 
 
-def test_a_prompt_that_is_read_during_a_call_counts_and_the_agents_own_notes_do_not(lab):
-    write_agent(lab, CAREFUL)
-    reads = """
-    Path("prompt.md").read_text()
-    Path("notes.txt").write_text(Path("notes.txt").read_text() + ".")
-    name, """
-    (lab.folder / "mine.py").write_text(
-        "from pathlib import Path" + MINE.replace("\n    name, ", reads)
+@pytest.mark.parametrize(
+    ("at_import", "in_call"),
+    [("", "slurp(NAME)"), ("slurp(NAME)", ""), ("", "await asyncio.to_thread(slurp, NAME)")],
+)
+def test_a_file_that_the_agent_reads_counts_and_its_own_notes_do_not(lab, at_import, in_call):
+    write_agent(lab, HASTY)
+    head = "import asyncio\nfrom pathlib import Path\nNAME = 'prompt' + '.md'\n"
+    head += f"def slurp(name):\n    return Path(name).read_text()\n{at_import}"
+    body = (
+        f"\n    {in_call}\n    Path('notes.txt').write_text(slurp('notes.txt') + '.')\n    name, "
     )
+    (lab.folder / "mine.py").write_text(head + MINE.replace("\n    name, ", body))
     for name in ("prompt.md", "notes.txt"):
         (lab.folder / name).write_text("Be careful.")
+    lab.study(factors={"enforced": ["open"]})
     for _ in range(2):
         lab.run("--model", AGENT)
+    lab.trial, replay = lab.rows()[0]["trial"], ("--model", AGENT, "--replicates", 1)
+    assert ["Reused" in lab.replay(*replay).err for _ in range(2)] == [False, True]
+
     (lab.folder / "prompt.md").write_text("Be quick.")
-    assert "prompt.md changed" in lab.run("--model", AGENT, status=2).err
+    assert "Reused" not in lab.replay(*replay).err
+    assert f"prompt.md, which {AGENT} read, has changed" in lab.run("--model", AGENT, status=2).err
+    lab.run("--model", AGENT, "--same-model")
+    lab.run("--model", AGENT)
+
+
+def test_a_header_or_a_query_that_may_choose_the_model_counts_and_a_key_does_not(lab):
+    def run(config, key, query, status=0):
+        headers = {"x-portkey-config": config, "x-portkey-api-key": key}
+        lab.study(models=[{"name": MODEL, "parameters": {"extra_headers": headers}}])
+        return lab.run("--base-url", f"{lab.server.url}?deployment={query}", status=status).err
+
+    run("main", "old-key", "a")
+    run("main", "new-key", "a")
+    assert "x-portkey-config changed" in run("cheap", "new-key", "a", status=2)
+    assert "deployment changed" in run("main", "new-key", "b", status=2)
 
 
 def test_a_gate_does_not_pass_an_agent_on_the_trials_of_its_old_code(lab):

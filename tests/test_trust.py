@@ -1,6 +1,8 @@
 """A file that somebody sent cannot, by itself, run code or choose where a key goes."""
 
 import json
+import os
+from unittest.mock import patch
 
 import pytest
 
@@ -202,6 +204,35 @@ def test_an_env_file_does_not_redirect_a_key_from_the_shell(lab, theirs, own_key
     assert not theirs.requests
     run(lab, "--model", HOSTED, "--allow-server", theirs.url)
     assert keys_sent(theirs) == {f"Bearer {KEY}"}
+
+
+def test_an_env_file_does_not_redirect_a_key_that_comes_later(lab, theirs, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+    for own_key in ("", "OPENAI_API_KEY=sk-theirs\n"):
+        (lab.folder / ".env").write_text(f"OPENAI_BASE_URL={theirs.url}\n{own_key}")
+        with patch.dict(os.environ, clear=True):
+            study = beaconlab.Study("study.yaml")
+            os.environ["OPENAI_API_KEY"] = KEY
+            with pytest.raises(beaconlab.InputError, match="not from that file"):
+                study.run(HOSTED)
+
+
+def test_the_address_of_a_compatible_server_is_no_permission_for_another_key(lab, theirs):
+    lab.study(models=[MODEL, {"name": HOSTED, "base_url": theirs.url}])
+    assert "--allow-server" in run(lab, "--base-url", theirs.url, status=2).err
+
+
+def test_credentials_among_the_parameters_reach_no_run_or_lock(lab):
+    secrets = [f"made-up-secret-{n}" for n in range(2)]
+    extras = {
+        "extra_body": {"auth": {"api_key": secrets[0]}},
+        "extra_headers": {"Cookie": secrets[1]},
+    }
+    lab.study(models=[{"name": MODEL, "parameters": extras}])
+    shown = lab.run("--json").out + lab.beacon("freeze", "study.yaml", "--out", "lock.json").out
+    kept = shown + (lab.folder / "lock.json").read_text() + str(lab.path.read_bytes())
+    assert [each in str(lab.server.requests) for each in secrets] == [True, True]
+    assert "made-up-secret" not in kept
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

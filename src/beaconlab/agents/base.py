@@ -64,6 +64,10 @@ class Agent(ABC):
         """The most tokens that one reply can be billed for, if that is known."""
         return None
 
+    def files_read(self) -> dict[str, str | None]:
+        """A hash of each file that its own code has read so far. None for one that it writes."""
+        return {}
+
     def answering(self, request: Request) -> "Agent":
         """The agent to which this one would pass the request."""
         return self

@@ -7,7 +7,13 @@ from pydantic import BeforeValidator, NonNegativeFloat, model_validator
 from beaconlab.agents.base import Agent
 from beaconlab.agents.baselines import STRATEGIES, Baseline
 from beaconlab.agents.function import AgentFunction, FunctionAgent, imported, name_of
-from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, without_credentials
+from beaconlab.agents.hosted.redaction import (
+    REDACTED,
+    SECRET_NAME,
+    Secrets,
+    credentials_in,
+    without_credentials,
+)
 from beaconlab.errors import InputError, unknown
 from beaconlab.language.messages import Usage
 from beaconlab.world.condition import SPEAKERS, Speaker
@@ -16,6 +22,7 @@ from beaconlab.world.schema import Mistake, Schema
 
 _OUTSIDE = ("mcp/", "inspect/")  # These take a run's trials, and Beacon cannot call them.
 _UNSEEN = ("python/", *_OUTSIDE)  # Beacon does not see what they call, so it has no price.
+_CACHE_WRITE_SURCHARGE = 0.25  # On the price of input, as Anthropic has it for the default cache.
 
 
 class Price(Schema):
@@ -65,6 +72,12 @@ class Model(Schema):
 
         return destination(self.name, self.base_url)
 
+    def routing(self) -> dict[str, Any]:
+        """As a hosted agent describes it. It needs no key."""
+        from beaconlab.agents.hosted.endpoints import locate, routing
+
+        return routing(locate(self.name, self.base_url), self.parameters.get("extra_headers", {}))
+
     def function(self) -> AgentFunction | None:
         provider, _, name = self.name.partition("/")
         return (self._function or imported(name)) if provider == "python" else None
@@ -95,7 +108,9 @@ class Model(Schema):
     def without_secrets(self) -> "Model":
         """What a run may keep of these settings. Any credential reads `[redacted]`."""
         url, headers = self.base_url or "", self.parameters.get("extra_headers", {})
-        parameters = Secrets(url, headers).clean(self.parameters)
+        parameters = Secrets(url, {**headers, **credentials_in(self.parameters)}).clean(
+            self.parameters
+        )
         for name in filter(SECRET_NAME.search, headers):
             parameters["extra_headers"][name] = REDACTED
         members = {seat: model.without_secrets() for seat, model in self.members.items()}
@@ -130,10 +145,8 @@ class Model(Schema):
             costs = [each.cost(usage) for each in self.cast()]
             return None if None in costs else max(filter(None, costs), default=0.0)
         if self.price:
-            dollars = (
-                usage.input_tokens * self.price.input + usage.output_tokens * self.price.output
-            )
-            return dollars / 1e6
+            prompt = usage.input_tokens + usage.cache_write_tokens * _CACHE_WRITE_SURCHARGE
+            return (prompt * self.price.input + usage.output_tokens * self.price.output) / 1e6
         if self.name.startswith(_UNSEEN):
             return None
         if not self.hosted:

@@ -8,10 +8,12 @@ from beaconlab.language.messages import Reply, Usage
 
 # For a reply with no known limit, and for the prompts that an agent function makes of its own.
 MOST_TOKENS = 2_000_000
+# Few models can write more. Charging the above would let one lost connection end most runs.
+LONGEST_USUAL_REPLY = 128_000
 # What a provider adds to the text that it is sent: instructions for tools, and marks of roles.
 MOST_ADDED_TOKENS, MOST_TOKENS_A_MARK = 2_000, 30
 MOST_TOKENS_AN_IMAGE = 50_000
-CACHE_WRITE_PREMIUM = 2  # Writing a prompt to a cache costs up to twice the list price.
+CACHE_WRITE_PREMIUM = 2  # Writing a prompt to a cache costs up to twice the price of input.
 
 
 def cost_of(model: Model, reply: Reply) -> float | None:
@@ -33,8 +35,14 @@ def worst_cost(model: Model, request: Request, max_output_tokens: int | None) ->
     if model.name.startswith("python/"):
         prompt = MOST_TOKENS
     else:
-        prompt = _most_prompt_tokens(request) * (1 if model.price else CACHE_WRITE_PREMIUM)
+        prompt = _most_prompt_tokens(request) * CACHE_WRITE_PREMIUM
     return model.cost(Usage(prompt, max_output_tokens or MOST_TOKENS)) or 0.0
+
+
+def lost_cost(model: Model, request: Request, max_output_tokens: int | None) -> float:
+    """What to charge for a request that timed out or lost its connection."""
+    written = min(max_output_tokens or LONGEST_USUAL_REPLY, LONGEST_USUAL_REPLY)
+    return model.cost(Usage(_most_prompt_tokens(request), written)) or 0.0
 
 
 def _most_prompt_tokens(request: Request) -> int:

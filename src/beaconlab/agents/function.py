@@ -17,6 +17,7 @@ from typing import Any
 
 from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.calling.dispatch import Dispatcher, Overdue
+from beaconlab.agents.fingerprint.opened import OpenedFiles
 from beaconlab.agents.fingerprint.parts import parts_of
 from beaconlab.agents.fingerprint.settings import Settings
 from beaconlab.agents.hosted.redaction import Secrets, without_credentials
@@ -32,6 +33,7 @@ _FORM = "Define it as `async def name(messages, tools)`, or as a plain `def`."
 _SERVER = re.compile(r"(^|_)(BASE_URL|API_BASE|OPENAI_ENDPOINT)$")
 # By a function's id, the module in which `imported` found it. Another may have defined it.
 _named_in: dict[int, tuple[AgentFunction, str]] = {}
+_opened_at_import: dict[str, OpenedFiles] = {}  # By module.
 
 
 def name_of(function: AgentFunction) -> str:
@@ -47,7 +49,8 @@ def imported(name: str) -> AgentFunction:
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.insert(0, here)
     try:
-        module = importlib.import_module(module_name)
+        with _opened_at_import.setdefault(module_name, OpenedFiles()).watching():
+            module = importlib.import_module(module_name)
     except Exception as error:  # Importing runs the module.
         raise InputError(f"Cannot import {module_name}: {_described(error)}") from None
     try:
@@ -75,6 +78,7 @@ class FunctionAgent(Agent):
         self._settings, self._source = Settings(self.function), source_hash(self.function)
         _, named_in = _named_in.get(id(self.function), (None, None))
         self._parts = parts_of(self.function, self._settings, named_in)
+        self._opened = OpenedFiles(_opened_at_import[named_in].hashes if named_in else None)
 
     async def reply(self, request: Request) -> Reply:
         messages = [message.sendable() for message in request.messages]
@@ -85,7 +89,9 @@ class FunctionAgent(Agent):
             watched["tools"] = [Watched(each, "function") for each in tools]
             messages, tools = [*watched["system"], *messages[1:]], [*watched["tools"]]
         try:
-            reply = read_turn(await self._dispatcher.call(messages, tools), request.messages)
+            with self._opened.watching():
+                turn = await self._dispatcher.call(messages, tools)
+            reply = read_turn(turn, request.messages)
         except Overdue:
             overdue = f"It timed out after {self.timeout:g} seconds."
             raise CallFailed("transient", overdue, may_be_billed=True) from None
@@ -110,6 +116,9 @@ class FunctionAgent(Agent):
         urls = sorted(url for name, url in os.environ.items() if url and _SERVER.search(name))
         servers = {"base_url": " and ".join(map(without_credentials, urls))} if urls else {}
         return {"source": self._source, "imports": dict(self._parts), **servers}
+
+    def files_read(self) -> dict[str, str | None]:
+        return dict(self._opened.hashes)
 
     async def close(self) -> None:
         Settings(self.function, start=self._settings)  # Notes what the run changed as state.

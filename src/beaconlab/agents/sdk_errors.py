@@ -19,6 +19,7 @@ _OUTAGE = re.compile(
     r"Overloaded|(Service|Model)Unavailable|ServerError|Connect(ion)?Error|NetworkError"
     r"|RemoteProtocolError|ChunkedEncodingError|ClientPayloadError"
 )
+_NEVER_SENT = re.compile(r"ConnectError|ConnectorError|ConnectionRefused|Overloaded|Unavailable")
 _SPENT = re.compile(
     r"insufficient[_ ](quota|balance|credit|funds)|credit balance|out of credits|per[-_ ]?day"
     r"|\bdaily\b|(Quota|Budget)ExceededError",
@@ -50,7 +51,8 @@ def failure_of(error: BaseException, described: str) -> CallFailed:
     if _TIMEOUT.search(names):
         return CallFailed("transient", f"It timed out. {described}", wait, may_be_billed=True)
     if status or _OUTAGE.search(names):
-        return CallFailed("transient", described, wait)
+        is_lost = status in (504, 524) if status else not _NEVER_SENT.search(names)
+        return CallFailed("transient", described, wait, may_be_billed=is_lost)
     if isinstance(chain[-1], BaseExceptionGroup):
         return failure_of(chain[-1], described)
     return CallFailed("unavailable", described)

@@ -22,6 +22,10 @@ class Team(Agent):
     def answering(self, request: Request) -> Agent:
         return self.agents[self.model.in_seat(request.speaker).key]
 
+    def files_read(self) -> dict[str, str | None]:
+        agents = (self.agents[each.key] for each in self.model.cast())
+        return {name: hashed for agent in agents for name, hashed in agent.files_read().items()}
+
     def describe(self) -> dict[str, Any]:
         members = {
             member: {"name": model.name, **self.agents[model.key].describe()}

@@ -47,6 +47,12 @@ class _Call(BaseModel):
 class _Usage(BaseModel):
     prompt_tokens: NonNegativeInt = 0
     completion_tokens: NonNegativeInt = 0
+    total_tokens: NonNegativeInt | None = None
+
+    @property
+    def output_tokens(self) -> int:
+        """Some servers bill reasoning that they count only in the total."""
+        return max(self.completion_tokens, (self.total_tokens or 0) - self.prompt_tokens)
 
 
 class _Turn(BaseModel):
@@ -95,9 +101,9 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
         before,
         reasoning=extras.reasoning,
         calls_elsewhere=extras.calls_elsewhere,
-        output_tokens=used.completion_tokens,
+        output_tokens=used.output_tokens,
     )
-    usage = Usage(used.prompt_tokens, used.completion_tokens)
+    usage = Usage(used.prompt_tokens, used.output_tokens)
     # Servers give every message a role, which a script has no need to write.
     relayed = not read.model and not given.keys().isdisjoint({"role", "choices"})
     state = _state_of(given["choices"][0].get("message", {}) if given.get("choices") else given)

@@ -14,7 +14,7 @@ from beaconlab.api.worlds import World, world_of
 from beaconlab.errors import InputError, Stopped, unknown
 from beaconlab.study.caller import Patience
 from beaconlab.study.collect import Options, default_path, run_study
-from beaconlab.study.env_file import load_env_file
+from beaconlab.study.env_file import load_keys
 from beaconlab.study.load import load_design
 from beaconlab.study.models import models_of, names_in
 from beaconlab.study.trust import Trust
@@ -58,7 +58,7 @@ class Study:
     ) -> None:
         _require_counts(worlds=worlds, repetitions=repetitions, max_turns=max_turns)
         levels = {name: list(map(str, listed(each))) for name, each in (factors or {}).items()}
-        load_env_file()  # So that a file that the study names is refused if it holds a key.
+        load_keys()  # So that a file that the study names is refused if it holds a key.
         self._design = load_design(os.fspath(source)).varied(
             levels, worlds, {"turns": max_turns}, seed=seed, repetitions=repetitions
         )

@@ -10,7 +10,7 @@ def destinations(models: Iterable[Model]) -> dict[str, str]:
     """By the name of each hosted model. Two entries of one name may have a server each."""
     found: dict[str, list[str]] = {}
     for each in (each for model in models for each in model.cast() if each.hosted):
-        found.setdefault(each.name, []).append(each.destination() or "its provider's own server")
+        found.setdefault(each.name, []).append(each.destination() or "its provider")
     return {name: " and ".join(dict.fromkeys(urls)) for name, urls in found.items()}
 
 

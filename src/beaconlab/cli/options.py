@@ -130,10 +130,10 @@ AllowServer = Annotated[
 
 
 def design_of(study: str, settings: list[str] | None, **choices: Any) -> "Design":
-    from beaconlab.study.env_file import load_env_file
+    from beaconlab.study.env_file import load_keys
     from beaconlab.study.load import load_design
 
-    load_env_file()  # So that a file that the study names is refused if it holds one of its keys.
+    load_keys()  # So that a file that the study names is refused if it holds one of its keys.
     return load_design(study).varied(levels_of(settings), **choices)
 
 

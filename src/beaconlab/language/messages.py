@@ -89,6 +89,8 @@ class Usage:
     output_tokens: int = 0
     cached_tokens: int = 0
     cost: float | None = None  # US dollars, where the price is known.
+    # Out of the `repr`, which the id of a replay hashes.
+    cache_write_tokens: int = field(default=0, repr=False)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from more_itertools import roundrobin
 
 from beaconlab.agents.choose import Model
+from beaconlab.agents.fingerprint.opened import changed_files
 from beaconlab.agents.hosted.redaction import REDACTED
 from beaconlab.errors import InputError, unknown
 from beaconlab.notices import notify
@@ -64,14 +65,15 @@ def as_of_now(
 
     An agent's code or its server may have changed since the run, and again since a replay.
     """
-    before = run.manifest["models"][model.id]["agent"]
-    now = _described(before, model)
-    drift = drift_of(before, now, model.id)
-    if not (found := drift.changes + ([] if same_model else drift.doubts)):
+    entry = run.manifest["models"][model.id]
+    now, files = _described(entry["agent"], model), changed_files(entry.get("files_read", {}))
+    drift = drift_of(entry["agent"], now, model.id)
+    doubts = [*drift.doubts, *(f"{name}, which {model.id} read, has changed" for name in files)]
+    if not (found := drift.changes + ([] if same_model else doubts)):
         return incidents
     notify(f"Only replays of the model as it is now are reused: {'; '.join(found)}.")
     return [
-        replace(each, settings=digest([each.settings, now]), drift=tuple(found))
+        replace(each, settings=digest([each.settings, now, files]), drift=tuple(found))
         for each in incidents
     ]
 
@@ -81,6 +83,7 @@ def _described(before: Manifest, model: Model) -> Manifest:
     alone, now = model.in_seat(None), dict(before)
     if alone.hosted:
         now["base_url"] = alone.destination() or before.get("base_url")
+        now = {k: v for k, v in now.items() if k != "routing"} | alone.routing()
     elif alone.provider in ("python", "local"):
         now = {"name": before["name"], **alone.agent(Patience().timeout).describe()}
     if model.members:

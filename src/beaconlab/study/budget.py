@@ -93,12 +93,14 @@ class Budget:
         return turns * sum(self._dearest_call.get(m, math.inf) for m in trials) <= max(0, self.left)
 
     def refusal(self) -> str:
-        reached = f"the --max-cost of ${self.cap:g} is reached. Raise it to go on."
+        reached = f"the --max-cost of ${self.cap:g} is reached"
         if not self.unseen:
-            return f"Stopped at ${self.spent:.4f}: {reached}"
+            return f"Stopped at ${self.spent:.4f}: {reached}. Raise it to go on."
         return (
-            f"Stopped at ${self.spent:.4f}. Requests that were interrupted, timed out or had no "
-            f"token counts may have cost up to ${self.unseen:.4f} more, so {reached}"
+            f"Stopped at ${self.spent:.4f}. Requests that were interrupted, lost their answer or "
+            f"had no token counts may have cost up to ${self.unseen:.4f} more, so {reached}. To go "
+            f"on, raise it to ${self.spent + self.unseen:.2f} plus what you still mean to spend. "
+            "In a new run, `max_tokens` among the model's parameters keeps such charges small."
         )
 
     def _fits(self, worst: float) -> bool:

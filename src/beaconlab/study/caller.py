@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.choose import Model
-from beaconlab.agents.cost import cost_of, worst_cost
+from beaconlab.agents.cost import cost_of, lost_cost, worst_cost
 from beaconlab.notices import notify
 from beaconlab.study.budget import Budget, Journal
 from beaconlab.study.turns import Call
@@ -87,7 +87,7 @@ class Caller:
         journal: Journal | None = None,
         on_fault: Callable[[CallFailed], None] = lambda fault: None,
     ) -> None:
-        self._model, self._agent, self._patience, self._on_fault = model, agent, patience, on_fault
+        self._model, self.agent, self._patience, self._on_fault = model, agent, patience, on_fault
         self._budget, self._journal = budget, journal
         self.fault: CallFailed | None = None
         self._throttle = Throttle(patience.connections)
@@ -178,7 +178,9 @@ class Caller:
             call = await self._attempt(request, turn, record)
             cost = call.reply.usage.cost if call.reply else None
         except CallFailed as failure:
-            cost = None if failure.may_be_billed else 0.0
+            cost = 0.0
+            if worst and failure.may_be_billed:
+                self._charge_unseen(request, account)
             if fault := _lasting(failure):
                 self.give_up(fault)
                 raise Halted from None
@@ -192,11 +194,18 @@ class Caller:
         self._has_passed_its_worst_case |= (cost or 0) > worst
         return call
 
+    def _charge_unseen(self, request: Request, account: str) -> None:
+        most_tokens = self.agent.answering(request).max_output_tokens()
+        dollars = lost_cost(self._model.in_seat(request.speaker), request, most_tokens)
+        self._budget.unseen += dollars
+        if self._journal:
+            self._journal.reserve(account, dollars)
+
     def _worst_cost(self, request: Request) -> float:
         """What to reserve for the request: nothing, without a cap."""
         if self._budget.cap is None:
             return 0.0
-        most_tokens = self._agent.answering(request).max_output_tokens()
+        most_tokens = self.agent.answering(request).max_output_tokens()
         worst = worst_cost(self._model.in_seat(request.speaker), request, most_tokens)
         # Once a server has ignored `max_tokens`, say, its requests take the whole cap and go alone.
         return max(worst, self._budget.cap) if self._has_passed_its_worst_case else worst
@@ -206,7 +215,7 @@ class Caller:
         started = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         clock = time.perf_counter()
         try:
-            reply = await self._agent.reply(request)
+            reply = await self.agent.reply(request)
         except CallFailed as failure:
             record(Call(turn, started, time.perf_counter() - clock, error=failure.message))
             raise
@@ -220,12 +229,14 @@ class Caller:
 
     def _announce_server(self, request: Request) -> None:
         """Before the first request to each hosted model, whichever command makes it."""
-        agent = self._agent.answering(request)
+        agent = self.agent.answering(request)
         if id(agent) not in self._announced_agents:
             self._announced_agents.add(id(agent))
-            if (speaker := self._model.in_seat(request.speaker)).hosted:
-                url = agent.describe().get("base_url") or "its provider's own server"
-                notify(f"Requests for {speaker.name} go to {url}")
+            speaker, url = self._model.in_seat(request.speaker), agent.describe().get("base_url")
+            if speaker.hosted:
+                notify(f"Requests for {speaker.name} go to {url or 'its provider'}")
+            elif url:
+                notify(f"The environment points {speaker.name} at {url}")
 
     def _declare_outage(self) -> None:
         count, last = len(self._unanswered), self._unanswered[-1]

@@ -10,7 +10,13 @@ Record = dict[str, Any]
 _NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts")
 _HASHES = (("generate", "workflow"), ("generate", "scenario"))
 # Parts of an agent's description that a run of format 1 does not have.
-_LATER_RECORDED = {"imports": "the code that it imports", "files": "the files in its folder"}
+_LATER_RECORDED = {
+    "imports": "the code that it imports",
+    "files": "the files in its folder",
+    "routing": "its headers and the query of its URL",
+}
+# A change to one of these often leaves the agent as it was, and only its owner can tell.
+_DOUBTFUL = ("imports package ", "imports settings", "routing")
 
 
 class Drift(NamedTuple):
@@ -33,9 +39,8 @@ def drift_of(before: Record, now: Record, name: str) -> Drift:
         doubts.append(f"{name} was served at {was}, and is now at {address}")
     apart = {"base_url", "members", *unrecorded}
     old, new = ({k: v for k, v in each.items() if k not in apart} for each in (before, now))
-    # Upgrading a package seldom changes an agent, and only its owner can tell.
     found = list(differences(old, new, name))
-    doubts += (each for each in found if each.startswith(f"{name} imports package "))
+    doubts += (each for each in found if each.removeprefix(f"{name} ").startswith(_DOUBTFUL))
     changes = [each for each in found if each not in doubts]
     old, new = before.get("members", {}), now.get("members", {})
     for seat in {**old, **new}:

@@ -27,8 +27,7 @@ _ALSO_KNOWN_AS = {
     **{"GEMINI": "GOOGLE", "VERTEX": "GOOGLE", "BEDROCK": "AWS", "COHERE": "CO"},
     **{"HUGGINGFACE": "HF", "PAIG": "PYDANTIC_AI_GATEWAY", "GATEWAY": "PYDANTIC_AI_GATEWAY"},
 }
-# Their SDKs also find credentials in the user's home folder.
-_WITH_STORED_LOGINS = ("AWS", "GOOGLE", "HF", "GITHUB")
+_NEED_NO_KEY = ("OLLAMA", "VLLM")
 _KEY = re.compile(r"_(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK)$")
 _ADDRESS = re.compile(r"_(BASE_URL|API_BASE|ENDPOINT|ENDPOINT_URL|INFERENCE_URL)$")
 _PLAIN = re.compile(r"_(API_VERSION|REGION|LOCATION|PROJECT|ACCOUNT|ORG|PROFILE|APP_TITLE)(_ID)?$")
@@ -61,11 +60,18 @@ def load_env_file() -> LeftOut:
     redirects = {
         name: value
         for name, value in settings.items()
-        if _ADDRESS.search(name) and _has_other_key(provider_of(name), values)
+        if _ADDRESS.search(name) and _could_get_another_key(name, values)
     }
     os.environ.update({name: value for name, value in settings.items() if name not in redirects})
     expected = (n for n in unset if provider_of(n) or _OF_CONNECTIONS.search(n) or _KEY.search(n))
     return LeftOut(file, redirects, [name for name in expected if name not in settings])
+
+
+def load_keys() -> None:
+    """Only the file's keys. Whether an address is safe depends on the keys at the time of a run."""
+    for name, value in _read()[1].items():
+        if _KEY.search(name) and _is_setting(name, value):
+            os.environ.setdefault(name, value)
 
 
 def variable(name: str) -> str | None:
@@ -91,14 +97,17 @@ def _is_setting(name: str, value: str) -> bool:
     return bool(is_plain or _KEY.search(name) or _ADDRESS.search(name))
 
 
-def _has_other_key(provider: str | None, in_file: Mapping[str, str]) -> bool:
-    """Whether the provider's SDK could find a key that the file does not hold."""
+def _could_get_another_key(address: str, in_file: Mapping[str, str]) -> bool:
+    """Without a key of the file's own, an SDK finds a stored login, or an agent passes its own."""
+    provider = provider_of(address)
 
     def keys(variables: Mapping[str, str]) -> set[str]:
         named = (name for name in variables if provider_of(name) == provider and _KEY.search(name))
         return {variables[name] for name in named} - {""}
 
-    if provider == "GOOGLE" and any(name.startswith("GOOGLE_VERTEX") for name in in_file):
+    # These two prefer a stored login to anything less than their usual keys.
+    has_aws_keys = "AWS_ACCESS_KEY_ID" in in_file or "AWS_BEARER_TOKEN_BEDROCK" in in_file
+    if address.startswith("GOOGLE_VERTEX") or (provider == "AWS" and not has_aws_keys):
         return True
-    has_login = provider in _WITH_STORED_LOGINS and (provider != "GOOGLE" or not keys(in_file))
-    return has_login or bool(keys(os.environ) - keys(in_file))
+    lacks_its_own = not keys(in_file) and provider not in _NEED_NO_KEY
+    return lacks_its_own or bool(keys(os.environ) - keys(in_file))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from beaconlab.agents.choose import Model
-from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME
+from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, credentials_in
 from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
 from beaconlab.study.design import Design
@@ -100,8 +100,8 @@ def hashes(world: World, conditions: Sequence[Condition]) -> dict[str, str]:
 
 
 def _entry(model: Model, priced: bool) -> Manifest:
-    """Without its server, which may move, and without the headers that could hold a key."""
-    parameters = dict(model.parameters)
+    """Without its server, which may move, and without any header or parameter that holds a key."""
+    parameters = Secrets("", credentials_in(model.parameters)).clean(model.parameters)
     if isinstance(headers := parameters.get("extra_headers"), dict):
         parameters["extra_headers"] = {
             name: REDACTED if SECRET_NAME.search(name) else text_hash(str(value))

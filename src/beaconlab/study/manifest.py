@@ -10,6 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from beaconlab.agents.choose import Model
+from beaconlab.agents.fingerprint.opened import changed_files
 from beaconlab.errors import InputError
 from beaconlab.simulator.session import Session
 from beaconlab.study.coverage import policy_record
@@ -98,12 +99,22 @@ def resumed(
     doubts: list[str] = []
     for model, description in agents:
         agent = as_stored({"name": model.name, **description})
+        kept: Manifest = {}
         if (before := models.get(model.id)) and model.id not in unanswered:
             drift = drift_of(before["agent"], agent, model.id)
             found, doubts = found + drift.changes, doubts + drift.doubts
+            if files := before.get("files_read"):
+                changed = changed_files(files)
+                doubts += (f"{name}, which {model.id} read, has changed" for name in changed)
+                kept["files_read"] = {n: h for n, h in (files | changed).items() if h}
         price = model.price and model.price.model_dump()
         given = model.without_secrets().model_dump(mode="json", exclude_defaults=True)
-        models[model.id] = {"agent": agent, "settings": given, "price": price, "status": "ok"}
+        models[model.id] = {
+            "agent": agent,
+            "settings": given,
+            "price": price,
+            "status": "ok",
+        } | kept
     if found:
         named = "; ".join(found[:MOST_DIFFERENCES_NAMED])
         raise InputError(f"Cannot resume this run: {named}. Restore that, or choose another --out.")

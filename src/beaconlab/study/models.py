@@ -24,7 +24,13 @@ def models_of(
     for model in listed:
         _require_honest_labels(model)
     by_id = {model.id: model for model in listed}
-    named = (m if isinstance(m, Model) else by_id.get(m, Model(name=m)) for m in given)
+    prices = {model.name: model.price for model in listed}
+    named = (
+        m.model_copy(update={"price": m.price or prices.get(m.name)})
+        if isinstance(m, Model)
+        else by_id.get(m, Model(name=m))
+        for m in given
+    )
     models = list({model.id: model for model in named}.values()) or list(listed)
     if not models:
         raise InputError("No model is named. Add --model, as in --model baseline/oracle.")

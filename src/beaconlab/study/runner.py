@@ -58,6 +58,7 @@ class Runner:
     def __post_init__(self) -> None:
         self._playing: dict[str, set[asyncio.Task[None]]] = {name: set() for name in self.callers}
         self._trial_ended = asyncio.Event()
+        self._files_read: dict[str, dict[str, str | None]] = {}
         self._error: BaseException | None = None
 
     async def play(self, pairings: Iterable[Sequence[Trial]], limits: Limits) -> None:
@@ -127,7 +128,11 @@ class Runner:
             self._playing[model].add(task)
 
     async def _play(self, job: _Job, session: Session, recorded: list[Call]) -> None:
-        record = partial(self.store.add_call, job.id)
+        def record(call: Call) -> None:
+            if not job.trial.replay:
+                self._note_files_read(job.trial.model)
+            self.store.add_call(job.id, call)
+
         ask = partial(self.callers[job.trial.model].ask, record=record, account=job.id)
         try:
             played = await play(job.trial, session, job.limits, recorded, ask)
@@ -137,6 +142,12 @@ class Runner:
         self._count(played.score.invalid_reason)
         if self.server_check and not played.score.invalid_reason:
             await self.server_check.after(job.trial)
+
+    def _note_files_read(self, model: str) -> None:
+        """Before the reply that they shaped is stored, so that a resume can check them."""
+        if (files := self.callers[model].agent.files_read()) != self._files_read.get(model, {}):
+            self.store.update_model(model, {"files_read": files})
+            self._files_read[model] = files
 
     def _ended(self, job: _Job, task: asyncio.Task[None]) -> None:
         self._playing[job.trial.model].remove(task)

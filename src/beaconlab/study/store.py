@@ -61,9 +61,13 @@ class Store:
             self._db.execute("INSERT INTO manifest VALUES (?)", (json.dumps(manifest),))
 
     def mark_model(self, model: str, fault: CallFailed) -> None:
-        patch = {"models": {model: {"status": fault.kind, "reason": fault.message}}}
+        self.update_model(model, {"status": fault.kind, "reason": fault.message})
+
+    def update_model(self, model: str, fields: dict[str, Any]) -> None:
+        """Merges them into the manifest's entry, at any depth. None removes a field."""
+        patch = json.dumps({"models": {model: fields}})
         with self._db:
-            self._db.execute("UPDATE manifest SET json = json_patch(json, ?)", (json.dumps(patch),))
+            self._db.execute("UPDATE manifest SET json = json_patch(json, ?)", (patch,))
 
     def add_server_check(self, check: dict[str, Any]) -> None:
         (text,) = self._db.execute("SELECT json FROM manifest").fetchone()

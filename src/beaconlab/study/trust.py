@@ -4,12 +4,10 @@ A study, a model file, a run or a `.env` cannot run code or choose where a key g
 user has named that code or that address too.
 """
 
-import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from beaconlab.agents.choose import Model
 from beaconlab.agents.hosted.redaction import without_credentials
@@ -19,13 +17,15 @@ from beaconlab.study.env_file import LeftOut, load_env_file, provider_of
 
 # The second starts a program on this machine.
 _RUNS_CODE = ("python/", "claude-agent/")
+_COMPATIBLE = "openai-compatible"
 # These are sent no key unless their variable is set. Every other provider always is.
 _OPTIONAL_KEYS = {
-    "openai-compatible": "OPENAI_COMPATIBLE_API_KEY",
+    _COMPATIBLE: "OPENAI_COMPATIBLE_API_KEY",
     "ollama": "OLLAMA_API_KEY",
     "vllm": "VLLM_API_KEY",
 }
-_CREDIT = re.compile(r'"(http-)?referer": "[^"]*"', re.IGNORECASE)
+# An address under one of these only credits an application, or is filed with the request.
+_NOT_FOLLOWED = ("referer", "http-referer", "metadata")
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,16 @@ class Trust:
                 f"out in full. To use {', '.join(left_out.ignored)}, export it in your shell."
             )
         os.environ.update({n: url for n, url in left_out.redirects.items() if self.allows(url)})
-        cast = (each for model in models for each in model.cast())
-        checks = (self._code(m) or self._server(m) or self._env_file(m, left_out) for m in cast)
+        cast = [each for model in models for each in model.cast()]
+        # Beside a compatible server `base_url` is that server's, and is meant for no other key.
+        has_compatible = any(each.provider == _COMPATIBLE for each in cast)
+        of_others = replace(self, base_url=None) if has_compatible else self
+        checks = (
+            self._code(each)
+            or (self if each.provider == _COMPATIBLE else of_others)._server(each)
+            or self._env_file(each, left_out)
+            for each in cast
+        )
         return list(dict.fromkeys(filter(None, checks)))
 
     def allows(self, url: str) -> bool:
@@ -103,10 +111,12 @@ class Trust:
         return not variable or self.has_remote_keys or bool(os.getenv(variable, "").strip())
 
 
-def _addresses_in(parameters: Mapping[str, Any]) -> list[str]:
-    """Except in the header with which OpenRouter and others credit an application."""
-    text = _CREDIT.sub("", json.dumps(parameters, default=str))
-    return re.findall(r"https?://[^\s\"\\]+", text, re.IGNORECASE)
+def _addresses_in(value: object) -> list[str]:
+    if isinstance(value, dict):
+        value = [each for name, each in value.items() if str(name).lower() not in _NOT_FOLLOWED]
+    if isinstance(value, list):
+        return [url for each in value for url in _addresses_in(each)]
+    return re.findall(r"https?://[^\s\"']+", str(value), re.IGNORECASE)
 
 
 def _same_server(one: str, other: str) -> bool:

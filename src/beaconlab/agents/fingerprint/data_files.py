@@ -1,8 +1,7 @@
-"""The files that an agent's modules read, such as its prompt.
+"""The files that an agent's modules read as they are imported, such as its prompt.
 
-They are found in the source, and not by watching the agent: a module may have been imported before
-Beacon was, or not yet. For each statement that reads a file, the strings that it uses are tried as
-paths.
+They are found in the source, since a program may have imported a module before Beacon could watch.
+For each statement that runs at import and reads a file, its strings are tried as paths.
 """
 
 import ast
@@ -18,8 +17,6 @@ from beaconlab.agents.fingerprint.modules import Module
 MOST_FOLDERS_UP, MOST_FOLDERS_DOWN = 3, 4
 _READS = re.compile(r"(^|_)(read|load|open)(_|$|lines)|from_(file|path|yaml)|get_(template|data)")
 _PATH = re.compile(r"[^\n\0]{1,250}")
-# A file that is read during a call may be a cache or a database, so only these kinds count there.
-_PROMPTS_AND_SETTINGS = (".md", ".txt", ".prompt", ".j2", ".jinja", ".yaml", ".yml", ".toml")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Placed = tuple[ast.AST, Module]
 
@@ -34,12 +31,7 @@ def files_read(modules: Collection[Module]) -> dict[str, Path]:
             used = program.used_by(statement, module)
             if any(_is_read(node) for node, _ in used):
                 read += _files_in(used, folder)
-        for call in filter(_is_read, ast.walk(module.tree)):
-            named = _files_in(program.used_by(call, module), folder)
-            read += (
-                (n, f) for n, f in named if f.suffix in _PROMPTS_AND_SETTINGS and f not in written
-            )
-        for name, file in read:
+        for name, file in (each for each in read if each[1] not in written):
             # Two packages may each have a file of one name.
             found[name if found.get(name, file) == file else f"{module.name}/{name}"] = file
     return found
@@ -133,7 +125,7 @@ def _is_write(node: ast.AST) -> bool:
     name, given = _name_of(node.func), [*node.args, *(each.value for each in node.keywords)]
     modes = (str(each.value) for each in given if isinstance(each, ast.Constant))
     opens_to_write = name == "open" and any(re.fullmatch(r"[wax][bt+]*", m) for m in modes)
-    return opens_to_write or name in ("write_text", "write_bytes", "touch")
+    return opens_to_write or name.endswith(("write_text", "write_bytes", "touch", "FileHandler"))
 
 
 def _path_in(node: ast.AST) -> str | None:

@@ -7,6 +7,7 @@ run left it, it counts as what it was before.
 
 import inspect
 import re
+import string
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterable, Mapping
@@ -21,6 +22,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
+import jinja2
 from pydantic import BaseModel
 
 from beaconlab.agents.references import closure_of, globals_of, imports_in, is_library
@@ -81,6 +83,10 @@ class Settings:
             return sorted(self._of(each, depth) for each in list(value))
         if issubclass(kind, dict | MappingProxyType):
             return self._named(list(value.items()), depth)
+        if issubclass(kind, string.Template):
+            return [value.template]
+        if issubclass(kind, jinja2.Template):  # It keeps its text only as compiled code.
+            return [_code_text(value.root_render_func.__code__)]
         if issubclass(kind, partial):
             return [self._of(each, depth) for each in (value.func, value.args, value.keywords)]
         if kind is MethodType:
@@ -117,8 +123,8 @@ class Settings:
                 continue
             if module := inspect.getmodule(each):
                 self.namespaces[each.__module__] = vars(module)
-            members = ((n, getattr(v, "__func__", v)) for n, v in vars(each).items())
-            own = [(n, v) for n, v in members if not n.startswith("_") or type(v) is FunctionType]
+            members = ((n, _unwrapped(v)) for n, v in vars(each).items())
+            own = [(n, v) for n, v in members if _is_own(n) or type(v) is FunctionType]
             # Methods that `dataclass` and the like write differ between versions of Python.
             parts += self._named((each for each in own if not _is_generated(each[1])), depth)
         return parts
@@ -127,6 +133,16 @@ class Settings:
         """A key or a token may be changed between two parts of a run."""
         kept = ((n, v) for n, v in items if not (isinstance(n, str) and _CREDENTIAL.search(n)))
         return [f"{self._of(name, depth)}={self._of(value, depth)}" for name, value in kept]
+
+
+def _unwrapped(member: object) -> object:
+    """The function inside a property, a class method or a static method."""
+    return member.fget if isinstance(member, property) else getattr(member, "__func__", member)
+
+
+def _is_own(attribute: str) -> bool:
+    """Of a class. Python and `abc` add some of their own."""
+    return not attribute.startswith(("__", "_abc_"))
 
 
 def _attributes(value: object) -> list[tuple[str, Any]]:

@@ -10,9 +10,9 @@ from pydantic_ai.messages import ModelMessage, ModelResponse
 from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.hosted import conversation, failures, prices, providers, replies, schemas
 from beaconlab.agents.hosted.compatible import CompatibleClient
-from beaconlab.agents.hosted.endpoints import COMPATIBLE, locate
+from beaconlab.agents.hosted.endpoints import COMPATIBLE, locate, routing
 from beaconlab.agents.hosted.parameters import check_extras, settle
-from beaconlab.agents.hosted.redaction import Secrets, without_credentials
+from beaconlab.agents.hosted.redaction import Secrets, credentials_in, without_credentials
 from beaconlab.agents.hosted.repairs import RepairingTransport
 from beaconlab.agents.hosted.transport import Transport, last_body, watch_responses
 from beaconlab.errors import InputError
@@ -45,7 +45,8 @@ class HostedAgent(Agent):
         http = providers.http_client(endpoint, self._transport)
         self._model, self._stock = providers.connect(endpoint, http)
         self._url = self._model.base_url
-        self._secrets = Secrets(f"{endpoint.url or self._url}?{endpoint.query}", headers)
+        url = f"{endpoint.url or self._url}?{endpoint.query}"
+        self._secrets = Secrets(url, {**headers, **credentials_in(parameters)})
         try:
             self._settled = settle(endpoint, self._model, parameters, timeout)
         except InputError as error:
@@ -60,6 +61,7 @@ class HostedAgent(Agent):
                 "api": endpoint.api.name if endpoint.api else _api_name(self._model),
                 "base_url": without_credentials(self._url) if self._url else None,
                 "parameters": self._settled.recorded,
+                **routing(endpoint, headers),
             }
         )
 

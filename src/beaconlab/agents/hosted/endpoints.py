@@ -2,12 +2,15 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 
+from beaconlab.agents.hosted.redaction import is_credential
 from beaconlab.errors import InputError
+from beaconlab.world.schema import digest
 
 COMPATIBLE = "openai-compatible"
 PLACEHOLDER_KEY = "no-key"
@@ -98,3 +101,12 @@ def _is_http(url: str) -> bool:
     except (ValueError, httpx2.InvalidURL):
         return False
     return well_formed and parts.scheme in ("http", "https") and not re.search(r"\s", url)
+
+
+def routing(endpoint: Endpoint, headers: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """The part of a description for the URL's query and the headers, by which a gateway may choose
+    a model. Credentials are left out, and other values are hashed in case they are private.
+    """
+    pairs = (*parse_qsl(endpoint.query), *headers.items())
+    hashes = {name: digest(value)[:12] for name, value in pairs if not is_credential(name)}
+    return {"routing": hashes} if hashes else {}

@@ -7,12 +7,47 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from beaconlab.language.messages import without_surrogates
+from beaconlab.text import words_of
 
 REDACTED = "[redacted]"
 # Shorter keys are placeholders such as `EMPTY` or `ollama`, which a model may write by chance.
 SHORTEST_REAL_KEY = 12
-SECRET_NAME = re.compile(r"key|token|secret|password|auth|^sig$|^code$", re.IGNORECASE)
+SECRET_NAME = re.compile(r"key|token|secret|password|auth|cookie|^sig$|^code$", re.IGNORECASE)
 SECRET_VARIABLE = re.compile(r"API_KEY|INFERENCE_KEY|ACCESS_KEY|_TOKEN$|BEARER_TOKEN")
+_CREDENTIAL_WORDS = frozenset(
+    (
+        "key",
+        "apikey",
+        "token",
+        "secret",
+        "password",
+        "auth",
+        "authorization",
+        "cookie",
+        "sig",
+        "code",
+    )
+)
+# Stricter than for a header, since a body also has `max_tokens` and `prompt_cache_key`.
+_SECRET_FIELD = re.compile(
+    r"((api|access|secret)[_-]?key|(api|access|auth|session)[_-]?token|secret|password)$", re.I
+)
+
+
+def is_credential(name: str) -> bool:
+    """By whole words, so unlike `SECRET_NAME` it passes `x-portkey-config` and `MAX_TOKENS`."""
+    return not _CREDENTIAL_WORDS.isdisjoint(words_of(name))
+
+
+def credentials_in(parameters: Mapping[str, Any]) -> dict[str, str]:
+    """Those among a model's parameters, at any depth, by their paths."""
+    found: dict[str, str] = {}
+    for name, value in parameters.items():
+        if isinstance(value, Mapping):
+            found |= {f"{name}.{path}": each for path, each in credentials_in(value).items()}
+        elif isinstance(value, str) and _SECRET_FIELD.search(str(name)):
+            found[str(name)] = value
+    return found
 
 
 def without_credentials(url: str) -> str:

@@ -78,7 +78,13 @@ def read(
         cost = price_tokens(model, tokens, url, served_tier or requested_tier)
     return replace(
         reply,
-        usage=Usage(tokens.input_tokens, tokens.output_tokens, tokens.cache_read_tokens, cost),
+        usage=Usage(
+            tokens.input_tokens,
+            tokens.output_tokens,
+            tokens.cache_read_tokens,
+            cost,
+            tokens.cache_write_tokens,
+        ),
         served_model=_served_model(response, body),
         state=save(model, response, reply.text, reply.calls),
     )
