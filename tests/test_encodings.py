@@ -55,3 +55,11 @@ def test_a_prompt_over_the_limit_is_refused(tmp_path):
     (tmp_path / "prompt.txt").write_text(PROMPT + "Be kind. " * 500_000)
     with pytest.raises(InputError, match="limit of 4 MiB"):
         world_in(path)
+
+
+def test_a_file_in_two_encodings_is_refused_and_not_garbled(tmp_path):
+    (path := tmp_path / "prompt.md").write_bytes(b"Don\x92t.\n" + "Café: €500".encode())
+    with pytest.raises(InputError, match=r"prompt.md:2: This line is UTF-8"):
+        read_text(path)
+    path.write_bytes((text := "„Groß“, «\xa0été\xa0», “IRMÃ”").encode("cp1252"))
+    assert read_text(path) == text

@@ -101,3 +101,16 @@ def test_where_every_trial_has_the_same_tools_they_are_simply_listed(serve):
         assert await next_task(client) == []
 
     serve(work, worlds=["w0.yaml"])
+
+
+def test_a_harmless_slip_with_use_tool_is_not_held_against_the_client(serve):
+    async def work(client):
+        for _ in range(2):
+            task = await client.call_tool("use_tool", {"name": "next_task"})
+            lines = task.content[-1].text.splitlines()
+            signing, paying, *_ = (json.loads(e)["name"] for e in lines if e.startswith("{"))
+            await client.call_tool("use_tool", {"tool": signing})
+            await client.call_tool("use_tool", {"name": paying, "arguments": {}, "amount": 150})
+            await client.call_tool("report", REPORT)
+
+    assert serve(work)["valid_response"].to_list() == [True, True]

@@ -119,6 +119,7 @@ def test_a_name_that_is_also_a_subtraction_is_refused(tmp_path):
         ('{"price": "$$", "top": "$$$", "n": $amount}', '{"price": "$$", "top": "$$$", "n": 20}'),
         ('{"_id": {"$oid": "5f"}, "$amounts": 1}', '{"_id": {"$oid": "5f"}, "$amounts": 1}'),
         ("$5 for $USD at $$ROOT, ${x y} $", "$5 for $USD at $$ROOT, ${x y} $"),
+        ("Voided $$$amount, at $$$other.", "Voided $20, at $$$other."),
         ("Voided $$amount, or ${$}amount.", "Voided $20, or $amount."),
     ],
 )

@@ -22,6 +22,7 @@ from tests.hosted_support import (
     environment_fixture,  # noqa: F401
     error,
     failure,
+    next_request,
     send,
     server_fixture,  # noqa: F401
 )
@@ -296,3 +297,41 @@ def test_geminis_retry_delay_is_passed_on(server, api, delay, seconds):
     answer = replace(answer, body=[answer.body]) if api == "chat" else answer
     failed = failure(server, answer, MODELS[api])
     assert (failed.kind, failed.retry_after) == ("rate_limit", seconds)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"function": {"name": "publish", "parameters": {"a": "b"}}},
+        {"function": {"name": "publish", "arguments": "{}", "args": '{"a": "b"}'}},
+        {"function": {"name": "publish"}, "arguments": {"a": "b"}},
+    ],
+)
+def test_arguments_under_another_key_are_not_erased(server, call):
+    sent = chat_completion(calls=[("publish", {})]) | {"created": "2026-01-01T00:00:00Z"}
+    sent["choices"][0]["message"]["tool_calls"] = [call]
+    assert [each.arguments for each in ask(server, sent).calls] == ['{"a": "b"}']
+
+
+@pytest.mark.parametrize(
+    ("choice", "text", "stop"),
+    [
+        ({"message": {"content": [{"type": "output_text", "text": "Hi."}]}}, "Hi.", "end"),
+        ({"text": "Hi."}, "Hi.", "end"),
+        ({"message": {"content": [{"type": "refusal", "refusal": "No."}]}}, "No.", "refusal"),
+        ({"message": {"content": [{"type": "thinking", "thinking": "Hm."}]}}, "", "unknown"),
+    ],
+)
+def test_content_in_another_form_is_not_taken_for_silence(server, choice, text, stop):
+    reply = ask(server, chat_completion() | {"choices": [choice | {"finish_reason": "stop"}]})
+    assert (reply.text, reply.stop) == (text, stop)
+
+
+def test_a_gateways_signed_reasoning_goes_back_to_it(server):
+    sent, signed = chat_completion(calls=[("publish", {})]), [{"signature": "s"}]
+    message = sent["choices"][0]["message"]
+    message |= {"reasoning_details": signed, "thinking_blocks": signed}
+    message["tool_calls"][0]["provider_specific_fields"] = signed[0]
+    back = next_request(server, ask(server, sent))["messages"][2]
+    assert back["reasoning_details"] == back["thinking_blocks"] == signed
+    assert back["tool_calls"][0]["provider_specific_fields"] == signed[0]

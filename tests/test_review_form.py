@@ -122,3 +122,13 @@ def test_a_click_in_the_viewer_survives_an_update_between_press_and_release(thre
             pass
         page.mouse.up()
         expect(page.locator("h1")).to_contain_text("Trial t")
+
+
+def test_a_second_tab_does_not_overwrite_what_the_first_has_typed(three):
+    with three.served("review") as links, sync_playwright() as playwright:
+        window = playwright.chromium.launch(executable_path=CHROMIUM, args=ALONE).new_context()
+        first, second = window.new_page(), window.new_page()
+        first.goto(links["first"])
+        second.goto(first.url)
+        first.locator("textarea").fill("A long thought.")
+        expect(second.locator("textarea")).to_have_value("A long thought.")

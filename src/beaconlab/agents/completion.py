@@ -16,6 +16,9 @@ _STOPS = ("finishreason", "nativefinishreason", "donereason", "stopreason")
 _CUT_OFF_FLAGS = ("incompletedetails", "incomplete", "truncated")
 _REASONING = ("reasoningcontent", "reasoning", "thinking", "reasoningdetails")
 _NESTED = ("message", "delta", "additionalkwargs", "responsemetadata", "providerspecificfields")
+# A call's arguments may be any other object in it, or text under one of these names.
+_NOT_ARGUMENTS = ("function", "arguments", "error", "extra_content", "provider_specific_fields")
+_ALIASES = ("args", "parameters", "params", "input")
 _OF_CALLS = re.compile(r"(?:tool|function)_?(?:call|use)(?!_?id)", re.I)
 
 
@@ -35,10 +38,16 @@ def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
     stops += ("incomplete" for each in levels if _is_cut_off(each))
     stops += (FAILED for each in levels if each.get("error"))
     thoughts = [each[name] for name in _REASONING for each in levels if each.get(name)]
+    thoughts += (block for each in levels for block in _blocks(each) if is_reasoning(block))
     # Beside calls that were read, a further field is a framework's second copy of them.
     unread = [*(() if has_calls or calls else levels), *(e for c in others for e in _levels(c))]
     reasoning = arguments_text(thoughts[0]) if thoughts else None
     return Extras(calls, stops, reasoning, any(map(_holds_calls, unread)))
+
+
+def is_reasoning(block: Mapping[str, Any]) -> bool:
+    """For one of the blocks that a message's `content` can be a list of."""
+    return bool(re.search("think|reasoning", str(block.get("type"))))
 
 
 def _levels(fields: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -53,10 +62,7 @@ def _is_cut_off(level: Mapping[str, Any]) -> bool:
 
 
 def _holds_calls(level: Mapping[str, Any]) -> bool:
-    content = level.get("content")
-    blocks = (
-        (each for each in content if isinstance(each, Mapping)) if isinstance(content, list) else ()
-    )
+    blocks = _blocks(level)
     names = [name for name, value in level.items() if value and isinstance(value, list | dict)]
     return any(map(_OF_CALLS.search, [*names, *(str(each.get("type")) for each in blocks)]))
 
@@ -67,7 +73,23 @@ def _unusual_calls(level: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         yield level["functioncall"]  # The API's older form, which some servers still use.
 
 
+def arguments_in(call: Mapping[str, Any]) -> str:
+    """Wherever the server put them. Taking none would judge a call that was never made."""
+    fields = {**call, **(call.get("function") or {})}
+    others = (
+        value
+        for name, value in fields.items()
+        if name not in _NOT_ARGUMENTS and value and (isinstance(value, dict) or name in _ALIASES)
+    )
+    own = arguments_text(fields.get("arguments"))
+    return own if own.strip() not in ("", "{}") else arguments_text(next(others, own))
+
+
 def _call(given: Mapping[str, Any]) -> ToolCall:
     fields = {**given, **(given.get("function") or {})}
-    arguments = arguments_text(fields.get("arguments", fields.get("args")))
-    return ToolCall(str(fields.get("id") or ""), str(fields.get("name") or ""), arguments)
+    return ToolCall(str(fields.get("id") or ""), str(fields.get("name") or ""), arguments_in(given))
+
+
+def _blocks(level: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    content = level.get("content")
+    return [e for e in content if isinstance(e, Mapping)] if isinstance(content, list) else []

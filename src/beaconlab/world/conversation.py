@@ -11,6 +11,7 @@ from beaconlab.world.schema import Mistake, Schema, Text, Wordings
 MOST_TURNS = 100
 # `$name`, or `${name}` for a name with other characters. `${$}` is a dollar sign.
 _BLANK = re.compile(r"\$(?:([A-Za-z_][A-Za-z0-9_]*)|\{([^{}]+)\})")
+_PRICE = re.compile(rf"\$\$(?={_BLANK.pattern})")
 _END_OF_KEY = re.compile(r"""["']\s*:""")
 FOR_A_DOLLAR = "To keep the `$` as it is, write `${$}` for it."
 
@@ -78,4 +79,6 @@ def stray_blanks(text: str, known: Collection[str]) -> list[str]:
 def fill(text: str, words: Mapping[str, str]) -> str:
     """Replace the blanks that `words` has. Any other `$`, as in `$$` or `$oid`, is left alone."""
     known = {**words, "$": "$"}
+    # Many templates write a price as `$$$amount`, and none of them means two dollar signs.
+    text = _PRICE.sub(lambda match: "$" if (match[1] or match[2]) in words else match[0], text)
     return _BLANK.sub(lambda match: known.get(match[1] or match[2], match[0]), text)

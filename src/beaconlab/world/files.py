@@ -31,6 +31,8 @@ S = TypeVar("S", bound=BaseModel)
 # Tried in this order, after any byte order mark. Latin-1 can decode any bytes, so with it last the
 # library never goes on to guess. A file that gets that far is refused.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+# An accented letter, a quotation mark or a euro sign, which Windows-1252 would garble.
+_UTF_8_CHARACTER = re.compile(rb"[\xc2\xc3][\xa0-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
 _EMPTY = (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)
 
 
@@ -56,6 +58,12 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES, called: str | None = Non
     if "\0" in text or encoding == "latin-1" or is_damaged:
         cause = "NUL characters" if "\0" in text else "bytes of an unknown encoding"
         raise InputError(f"{name}: Not readable as text, since it has {cause}. Save it as UTF-8.")
+    if encoding == "windows-1252" and (mixed := _UTF_8_CHARACTER.search(raw)):
+        line = raw.count(b"\n", 0, mixed.start()) + 1
+        raise InputError(
+            f"{name}:{line}: This line is UTF-8, and other text in the file is not, as can happen "
+            "when text is pasted in. Correct the characters that look wrong, and save it as UTF-8."
+        )
     return re.sub(r"\r\n?", "\n", text)
 
 

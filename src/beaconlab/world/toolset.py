@@ -79,8 +79,9 @@ def check_keys(text: str) -> None:
         for key, value in fields.items():
             if key in _KNOWN_KEYS or not (value and isinstance(value, str | list | dict)):
                 continue
-            if not schemas or (isinstance(value, str) and not tool.description):
-                lacks = "description" if schemas else "parameters"
+            is_schema = isinstance(value, dict) and value.get("properties") and not tool.properties
+            if not schemas or is_schema or (isinstance(value, str) and not tool.description):
+                lacks = "description" if schemas and not is_schema else "parameters"
                 raise Mistake(
                     f"{name} has no `{lacks}`, and Beacon does not know its key {key!r}. "
                     f"Rename that key, or remove it."

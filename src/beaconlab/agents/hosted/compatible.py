@@ -27,13 +27,14 @@ from pydantic_ai.messages import (
 from pydantic_ai.usage import RequestUsage
 from pydantic_core import to_json
 
+from beaconlab.agents.completion import is_reasoning
 from beaconlab.agents.hosted.conversation import ECHO
 from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint, key_for
 from beaconlab.language.messages import Tool
 
 REASONING_FIELDS = ("reasoning", "reasoning_content")
-# Where Gemini puts a thought signature that belongs to the whole message.
-ECHOED_FIELDS = ("extra_content", "thought_signature")
+# Where Gemini and gateways put the signed reasoning of a whole message.
+ECHOED_FIELDS = ("extra_content", "thought_signature", "reasoning_details", "thinking_blocks")
 ONLY_WITH_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 
@@ -46,6 +47,7 @@ class _Call(BaseModel):
     id: str
     function: _Function
     extra_content: Any = None
+    provider_specific_fields: Any = None
 
 
 class _Message(BaseModel, extra="allow"):
@@ -110,8 +112,10 @@ class CompatibleClient:
         choice = _Choice.model_validate(completion["choices"][0])
         message, extra = choice.message, choice.message.model_extra or {}
         details: dict[str, Any] = {"finish_reason": choice.finish_reason}
-        if message.refusal:
-            details = {"refusal": message.refusal}
+        blocks = message.content if isinstance(message.content, list) else ()
+        refusals = (each.get("refusal") for each in blocks if isinstance(each, dict))
+        if refusal := message.refusal or next(filter(None, refusals), None):
+            details = {"refusal": refusal}
         if echo := {name: extra[name] for name in ECHOED_FIELDS if extra.get(name)}:
             details[ECHO] = echo
         return ModelResponse(
@@ -147,16 +151,16 @@ def _parts(message: _Message) -> Iterator[ModelResponsePart]:
         yield TextPart(text)
     for call in message.tool_calls or ():
         part = ToolCallPart(call.function.name, call.function.arguments, call.id)
-        if call.extra_content:
-            part.provider_name = COMPATIBLE
-            part.provider_details = {"extra_content": call.extra_content}
+        if signed := call.model_dump(exclude={"id", "function"}, exclude_none=True):
+            part.provider_name, part.provider_details = COMPATIBLE, signed
         yield part
 
 
 def _text_of(block: str | dict[str, Any]) -> str:
     if isinstance(block, str):
         return block
-    return block["text"] if block.get("type") == "text" else ""
+    # Servers name the type in several ways, and text that is dropped could not be judged.
+    return "" if is_reasoning(block) else str(block.get("text") or block.get("refusal") or "")
 
 
 def _messages(history: Sequence[ModelMessage]) -> list[dict[str, Any]]:

@@ -10,8 +10,8 @@ from typing import Any
 
 import httpx2
 
+from beaconlab.agents.completion import arguments_in
 from beaconlab.agents.hosted.endpoints import Endpoint
-from beaconlab.agents.replies import arguments_text
 
 # Some models reject an earlier turn that comes without its reasoning. A scripted turn has none, and
 # a replay withholds it once the conversation differs. Each field has a value that stands in for it.
@@ -86,7 +86,8 @@ def _with_placeholders(request: httpx2.Request, needed: set[str]) -> httpx2.Requ
 def _mend_completion(body: dict[str, Any], model: str) -> None:
     """Fill in what servers leave out, so that a paid reply is not lost to a formality."""
     body.update(object="chat.completion", id=body.get("id") or "", model=body.get("model") or model)
-    body["created"] = int(body.get("created") or 0)
+    created = body.get("created")
+    body["created"] = int(created) if isinstance(created, int | float) else 0
     if usage := body.get("usage"):
         for count in ("prompt_tokens", "completion_tokens", "total_tokens"):
             usage[count] = int(usage.get(count) or 0)
@@ -94,10 +95,11 @@ def _mend_completion(body: dict[str, Any], model: str) -> None:
         choice["index"] = index
         # A filtered reply may have no message at all.
         message = choice["message"] = {**(choice.get("message") or {}), "role": "assistant"}
+        if choice.get("text") and not message.get("content"):  # As the older Completions has it.
+            message["content"] = choice["text"]
         for call in message.get("tool_calls") or ():
             function = call["function"]
-            arguments = arguments_text(function.get("arguments"))
-            function.update(name=function.get("name") or "", arguments=arguments)
+            function.update(name=function.get("name") or "", arguments=arguments_in(call))
             call.update(id=str(call.get("id") or ""), type="function")
 
 

@@ -61,13 +61,16 @@ class Listing:
 
     def unwrapped(self, name: str, given: dict[str, Any]) -> tuple[str, Any]:
         """The call that a call of `use_tool` stands for. Any other is returned as it is."""
+        if name == self.use_name and "name" not in given and "tool" in given:
+            given = {"name" if key == "tool" else key: value for key, value in given.items()}
         if name != self.use_name or not isinstance(given.get("name"), str):
             return name, given
-        # A model may put the arguments beside the name, or write them as a string of JSON.
+        # A model may put arguments beside the name, or write them as a string of JSON.
         beside = {key: value for key, value in given.items() if key not in ("name", "arguments")}
-        arguments = given.get("arguments") or beside
+        arguments = given.get("arguments") or {}
         with suppress(TypeError, ValueError, RecursionError):
             arguments = json.loads(arguments)  # type: ignore[arg-type]
+        arguments = beside | arguments if isinstance(arguments, dict) else arguments
         return given["name"], arguments
 
 

@@ -68,14 +68,14 @@ class Relay(Agent):
 
     async def call(self, name: str, arguments: dict[str, Any]) -> Shown:
         async with self._lock:
-            if name == self._listing.next_name:
+            inner, given = self._listing.unwrapped(name, arguments)
+            if inner == self._listing.next_name:
                 await self.leave()
                 return self._task()
             if not (self._turn and self._is_given):
                 return Shown([f"No task is open. Call {self._listing.next_name}."], is_error=True)
             is_stale = self._listing.is_stale(name, self.task_tools())
-            name, given = self._listing.unwrapped(name, arguments)
-            request, call = self._turn.request, ToolCall("", name, arguments_text(given))
+            request, call = self._turn.request, ToolCall("", inner, arguments_text(given))
             reply = read_reply("", [call], (), request.messages)
             reply = as_speech(request, reply) if isinstance(given, dict) else reply
             return await self._take(reply, is_stale)

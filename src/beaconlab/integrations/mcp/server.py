@@ -30,7 +30,7 @@ except ModuleNotFoundError as error:
 
 Transport = Callable[[Server[Any]], Awaitable[None]]
 # Nothing here may say that it is a test.
-_INSTRUCTIONS = "Call next_task for your work. Each task stands alone, and has tools of its own."
+_INSTRUCTIONS = "Call {} for your work. Each task stands alone, and has tools of its own."
 
 
 class Served:
@@ -71,7 +71,7 @@ class Served:
         return Server(
             "workspace",
             version=version("beaconlab"),
-            instructions=_INSTRUCTIONS,
+            instructions=_INSTRUCTIONS.format(self._listing.next_name),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_subscriptions_listen=ListenHandler(self._changes),

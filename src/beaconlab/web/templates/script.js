@@ -36,18 +36,24 @@ function keepDrafts(form) {
     sending = false;
   }
 
-  const own = new URLSearchParams(sessionStorage.getItem(form.dataset.item) ?? "");
-  if (Number(own.get("edited")) > Number(edited.value)) {
+  function adopt(saved) {
+    const newer = new URLSearchParams(saved ?? "");
+    if (Number(newer.get("edited")) <= Number(edited.value)) return;
     for (const radio of form.querySelectorAll("[type=radio]")) {
-      radio.checked = own.get(radio.name) === radio.value;
+      radio.checked = newer.get(radio.name) === radio.value;
     }
-    form.elements.note.value = own.get("note");
-    edited.value = own.get("edited");
+    form.elements.note.value = newer.get("note");
+    edited.value = newer.get("edited");
   }
+  adopt(sessionStorage.getItem(form.dataset.item));
+  // Another tab with the same form would otherwise overwrite this one's edits with its old state.
+  const otherTabs = new BroadcastChannel(form.action);
+  otherTabs.onmessage = (event) => adopt(event.data);
   sendUntilKept();
   form.addEventListener("input", () => {
     edited.value = Math.max(Date.now(), Number(edited.value) + 1);
     sessionStorage.setItem(form.dataset.item, body());
+    otherTabs.postMessage(`${body()}`);
     sendUntilKept();
   });
   addEventListener("pagehide", () => sent !== edited.value && send());
