@@ -133,6 +133,17 @@ def test_a_folder_without_weights_fails_only_when_used(tmp_path: Path) -> None:
         assert caught.value.kind == "unavailable"
 
 
+def test_a_folder_whose_weights_were_written_over_is_another_model(tmp_path: Path) -> None:
+    def described_with(name: str, content: str) -> dict[str, Any]:
+        (tmp_path / name).write_text(content)
+        return LocalAgent(str(tmp_path)).describe()
+
+    AutoConfig.from_pretrained(MODEL).save_pretrained(tmp_path)
+    first = described_with("model.safetensors", "epoch 1")
+    assert described_with("training.log", "loss 0.4") == first
+    assert described_with("model.safetensors", "epoch 2") != first
+
+
 def test_an_unknown_model(tmp_path: Path) -> None:
     for name in (str(tmp_path), str(tmp_path / "missing"), ""):
         with pytest.raises(InputError, match=r"^Cannot open the local model .* Give a .*$"):
