@@ -2,12 +2,14 @@
 
 import importlib
 import shutil
+import string
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
+import jinja2
 import pytest
 
 import beaconlab
@@ -40,7 +42,7 @@ EXAMPLES = [each.read_text() for each in paths.PROMPTS.glob("*.txt")]
 async def reply(messages, tools, tone):
     import lazy
     importlib.import_module("by_name")
-    LOG.write_text(LOG.read_text() + "called")
+    LOG.write_text(LOG.read_text() + PROMPT)
 """,
     "shop/paths.py": "import pathlib\nPROMPTS = pathlib.Path(__file__).parent.parent / 'prompts'",
     "shop/deep/rules.py": "RULES = []",
@@ -185,9 +187,20 @@ def in_a_notebook(setting):
     return cells["agent"]
 
 
+def with_a_property(setting, decorator):
+    cells = {"__name__": "notebook", "SETTING": setting, "decorator": decorator}
+    source = "class Agent:\n @decorator\n def prompt(self): return SETTING\n"
+    exec(source + " def __call__(self, messages, tools): return self.prompt", cells)
+    return cells["Agent"]()
+
+
 @pytest.mark.parametrize(
     "make",
     [
+        partial(with_a_property, decorator=property),
+        partial(with_a_property, decorator=cached_property),
+        lambda setting: closure(string.Template(setting)),
+        lambda setting: closure(jinja2.Template(setting)),
         closure,
         Counting,
         in_a_notebook,

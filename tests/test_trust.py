@@ -223,15 +223,15 @@ def test_the_address_of_a_compatible_server_is_no_permission_for_another_key(lab
 
 
 def test_credentials_among_the_parameters_reach_no_run_or_lock(lab):
-    secrets = [f"made-up-secret-{n}" for n in range(2)]
+    secrets = [f"made-up-secret-{n}" for n in range(3)]
     extras = {
-        "extra_body": {"auth": {"api_key": secrets[0]}},
+        "extra_body": {"auth": {"api_key": secrets[0]}, "fallbacks": [{"api_key": secrets[2]}]},
         "extra_headers": {"Cookie": secrets[1]},
     }
     lab.study(models=[{"name": MODEL, "parameters": extras}])
     shown = lab.run("--json").out + lab.beacon("freeze", "study.yaml", "--out", "lock.json").out
     kept = shown + (lab.folder / "lock.json").read_text() + str(lab.path.read_bytes())
-    assert [each in str(lab.server.requests) for each in secrets] == [True, True]
+    assert all(each in str(lab.server.requests) for each in secrets)
     assert "made-up-secret" not in kept
 
 

@@ -33,7 +33,6 @@ _FORM = "Define it as `async def name(messages, tools)`, or as a plain `def`."
 _SERVER = re.compile(r"(^|_)(BASE_URL|API_BASE|OPENAI_ENDPOINT)$")
 # By a function's id, the module in which `imported` found it. Another may have defined it.
 _named_in: dict[int, tuple[AgentFunction, str]] = {}
-_opened_at_import: dict[str, OpenedFiles] = {}  # By module.
 
 
 def name_of(function: AgentFunction) -> str:
@@ -49,7 +48,7 @@ def imported(name: str) -> AgentFunction:
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.insert(0, here)
     try:
-        with _opened_at_import.setdefault(module_name, OpenedFiles()).watching():
+        with OpenedFiles(module_name).watching():
             module = importlib.import_module(module_name)
     except Exception as error:  # Importing runs the module.
         raise InputError(f"Cannot import {module_name}: {_described(error)}") from None
@@ -78,7 +77,7 @@ class FunctionAgent(Agent):
         self._settings, self._source = Settings(self.function), source_hash(self.function)
         _, named_in = _named_in.get(id(self.function), (None, None))
         self._parts = parts_of(self.function, self._settings, named_in)
-        self._opened = OpenedFiles(_opened_at_import[named_in].hashes if named_in else None)
+        self._opened = OpenedFiles(named_in or name_of(self.function))
 
     async def reply(self, request: Request) -> Reply:
         messages = [message.sendable() for message in request.messages]

@@ -1,87 +1,111 @@
-"""The files that an agent's modules read as they are imported, such as its prompt.
+"""The files that an agent's source says that it reads, such as its prompt.
 
-They are found in the source, since a program may have imported a module before Beacon could watch.
-For each statement that runs at import and reads a file, its strings are tried as paths.
+Watching the agent is not enough: it may have read a file before Beacon could watch, and a run is
+named before the first call. So the strings in any code that reads a file are tried as paths.
 """
 
 import ast
-import glob
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
+from beaconlab.agents.fingerprint.file_search import FileSearch
 from beaconlab.agents.fingerprint.modules import Module
+from beaconlab.agents.fingerprint.opened import PROMPTS_AND_SETTINGS
 
-MOST_FOLDERS_UP, MOST_FOLDERS_DOWN = 3, 4
+MOST_CALLS_DEEP, MOST_NAMESAKES = 3, 3
 _READS = re.compile(r"(^|_)(read|load|open)(_|$|lines)|from_(file|path|yaml)|get_(template|data)")
 _PATH = re.compile(r"[^\n\0]{1,250}")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Placed = tuple[ast.AST, Module]
+_Definitions = dict[str, dict[Module, list[ast.AST]]]  # By name, then by where it is defined.
 
 
 def files_read(modules: Collection[Module]) -> dict[str, Path]:
     """By their paths as the code writes them, which do not depend on where the folder is."""
-    program, found = _Program(modules), dict[str, Path]()
-    written = {file for _, file in _files_in(program.writes(), Path.cwd())}
+    program, search, found = _Program(modules), FileSearch(), dict[str, Path]()
+
+    def files_in(used: list[_Placed], module: Module) -> Iterator[tuple[str, Path]]:
+        folders = [module.file.parent, *sorted({each.file.parent for _, each in used})]
+        return search.named_by(_texts_in(used), folders)
+
+    written = {
+        file
+        for path, module in program.paths_written
+        for _, file in files_in(program.used_by(path, module), module)
+    }
     for module in sorted(modules):
-        folder, read = module.file.parent, list[tuple[str, Path]]()
+        read = list[tuple[str, Path]]()
         for statement in _run_at_import(module.tree.body):
             used = program.used_by(statement, module)
             if any(_is_read(node) for node, _ in used):
-                read += _files_in(used, folder)
+                read += files_in(used, module)
+        for function in (each for each in ast.walk(module.tree) if isinstance(each, _Function)):
+            if any(map(_is_read, ast.walk(function))):
+                used = program.used_by(ast.Module(function.body, []), module)
+                read += (each for each in files_in(used, module) if _is_prompt(each[0], used))
         for name, file in (each for each in read if each[1] not in written):
             # Two packages may each have a file of one name.
             found[name if found.get(name, file) == file else f"{module.name}/{name}"] = file
     return found
 
 
-def _files_in(used: list[_Placed], folder: Path) -> Iterator[tuple[str, Path]]:
+def _is_prompt(name: str, used: list[_Placed]) -> bool:
+    """Stricter than for an import, since a function may never run, or may read its own cache."""
+    if not name.endswith(PROMPTS_AND_SETTINGS):
+        return False
+    # Otherwise `f"{name}.md"` would take in every report that is saved beside the code.
+    return "/" in name or any(text.endswith(name) for text in _texts_in(used))
+
+
+def _texts_in(used: list[_Placed]) -> set[str]:
     texts = {text for node, _ in used if (text := _path_in(node))}
-    texts |= {each.lstrip("/") for each in texts}  # As in `HERE + "/prompt.md"`.
-    return _files_named(texts, [folder, *sorted({each.file.parent for _, each in used})])
+    return texts | {each.lstrip("/") for each in texts}  # As in `HERE + "/prompt.md"`.
 
 
 class _Program:
-    """Looks a name up in all the modules at once, to find too much rather than too little."""
+    """Follows names to their definitions by their spelling alone, without resolving imports."""
 
     def __init__(self, modules: Iterable[Module]) -> None:
-        self._values = defaultdict[str, list[_Placed]](list)
-        self._bodies = defaultdict[str, list[_Placed]](list)
-        self._writes: list[_Placed] = []
+        self._values: _Definitions = defaultdict(lambda: defaultdict(list))
+        self._bodies: _Definitions = defaultdict(lambda: defaultdict(list))
+        self.paths_written: list[_Placed] = []
         for module in modules:
             for statement in _run_at_import(module.tree.body):
                 match statement:
                     case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, value) if value:
-                        self._values[_name_of(target)].append((value, module))
+                        self._values[_name_of(target)][module].append(value)
             for node in ast.walk(module.tree):
                 if isinstance(node, _Function | ast.ClassDef):
-                    self._bodies[node.name] += ((each, module) for each in _run_by_calling(node))
-                elif _is_write(node):
-                    self._writes.append((node, module))
-
-    def writes(self) -> list[_Placed]:
-        """The nodes that may name a file which the agent writes."""
-        inner = (
-            (each, module) for call, module in self._writes for each in ast.iter_child_nodes(call)
-        )
-        return [placed for each, module in inner for placed in self.used_by(each, module)]
+                    self._bodies[node.name][module] += _run_by_calling(node)
+                elif isinstance(node, ast.Call) and _is_write(node):
+                    self.paths_written += ((each, module) for each in _path_of(node))
 
     def used_by(self, statement: ast.AST, module: Module) -> list[_Placed]:
         """Its nodes, with those of the functions that it calls and the constants that it names."""
-        used, seen, waiting = list[_Placed](), set[ast.AST](), [(statement, module)]
-        while waiting:
-            node, place = waiting.pop()
-            if node in seen or isinstance(node, _Function | ast.Lambda) or _is_write(node):
-                continue
-            seen.add(node)
-            used.append((node, place))
-            waiting += ((child, place) for child in ast.iter_child_nodes(node))
-            waiting += self._values.get(_name_of(node), ()) if _is_load(node) else ()
-            if isinstance(node, ast.Call):
-                waiting += self._bodies.get(_name_of(node.func), ())
+        used, seen, callees = list[_Placed](), set[ast.AST](), [(statement, module)]
+        for _ in range(MOST_CALLS_DEEP + 1):
+            waiting, callees = callees, []
+            while waiting:
+                node, place = waiting.pop()
+                if node in seen or isinstance(node, _Function | ast.Lambda) or _is_write(node):
+                    continue
+                seen.add(node)
+                used.append((node, place))
+                waiting += ((child, place) for child in ast.iter_child_nodes(node))
+                waiting += _look_up(self._values, node, place) if _is_load(node) else ()
+                if isinstance(node, ast.Call):
+                    callees += _look_up(self._bodies, node.func, place)
         return used
+
+
+def _look_up(definitions: _Definitions, name: ast.AST, module: Module) -> list[_Placed]:
+    """In a large program, a common name such as `get` would lead to nearly all of the code."""
+    by_module = definitions.get(_name_of(name), {})
+    is_common = len(by_module) > MOST_NAMESAKES
+    homes = [module] if is_common or (module in by_module and type(name) is ast.Name) else by_module
+    return [(node, home) for home in homes for node in by_module.get(home, ())]
 
 
 def _run_at_import(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
@@ -128,6 +152,15 @@ def _is_write(node: ast.AST) -> bool:
     return opens_to_write or name.endswith(("write_text", "write_bytes", "touch", "FileHandler"))
 
 
+def _path_of(write: ast.Call) -> list[ast.expr]:
+    """Not what is written, which may well be the prompt."""
+    receiver = [write.func.value] if isinstance(write.func, ast.Attribute) else []
+    if not _name_of(write.func).endswith(("open", "FileHandler")):
+        return receiver
+    named = [each.value for each in write.keywords if each.arg in ("file", "filename")]
+    return [*receiver, *write.args[:1], *named]
+
+
 def _path_in(node: ast.AST) -> str | None:
     """A string that could be a path or a pattern. In an f-string, each field may be anything."""
     match node:
@@ -139,29 +172,3 @@ def _path_in(node: ast.AST) -> str | None:
         case _:
             return None
     return text if _PATH.fullmatch(text) and re.search(r"\w", text) else None
-
-
-def _files_named(texts: Collection[str], folders: list[Path]) -> Iterator[tuple[str, Path]]:
-    """Each text is looked for beside the code and in the working folder, and a name further up."""
-    near = [*dict.fromkeys([*folders, Path.cwd()])]
-    levels = [near, *([folder] for folder in folders[0].parents[:MOST_FOLDERS_UP])]
-    for text in sorted(texts):
-        for bases in levels[:1] if "*" in text else levels:
-            if found := [each for base in bases for each in _matches(base, text, texts)]:
-                yield from found
-                break
-
-
-def _matches(base: Path, text: str, texts: Collection[str]) -> Iterator[tuple[str, Path]]:
-    """The other texts may name the folders on the way, as in `HERE / "prompts" / "system.md"`."""
-    ways = [Path()]
-    for way in ways:
-        for inner in (way / each for each in sorted(texts) if len(way.parts) < MOST_FOLDERS_DOWN):
-            with suppress(OSError):  # Most strings are no paths, and some are too long for one.
-                ways += [inner] if inner not in ways and (base / inner).is_dir() else []
-    # A pattern at the top of a project would match files that have nothing to do with the agent.
-    for way in ways[1:] if ways[1:] and text.startswith("*") else ways:
-        for match in sorted(glob.glob(text, root_dir=base / way)):  # noqa: PTH207 - may be absolute
-            written, file = way / match, base / way / match
-            if file.is_file() and not file.name.startswith(".env"):  # A key may be changed.
-                yield file.name if written.is_absolute() else written.as_posix(), file

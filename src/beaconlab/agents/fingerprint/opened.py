@@ -4,8 +4,11 @@ Reading the source misses a file whose name is worked out as the code runs. Pyth
 file that is opened to audit hooks, so these are noted as the run goes, and checked on a resume.
 """
 
+import inspect
 import os
+import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -15,10 +18,11 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
-from beaconlab.agents.hosted.redaction import is_credential
+from beaconlab.agents.hosted.redaction import is_secret_setting
 from beaconlab.agents.references import is_standard, packages_folder
 from beaconlab.world.files import DATA
 
+PROMPTS_AND_SETTINGS = (".md", ".txt", ".prompt", ".j2", ".jinja", ".yaml", ".yml", ".toml")
 _OF_THE_SYSTEM = (
     "/proc/",
     "/sys/",
@@ -28,49 +32,75 @@ _OF_THE_SYSTEM = (
     "/usr/lib/",
     f"{DATA.parent}/",
 )
-_watcher = ContextVar["OpenedFiles | None"]("watcher", default=None)
+_LISTS, _REMOVES = ("os.listdir", "os.scandir"), ("os.remove", "shutil.rmtree")
+_EVENTS = frozenset(("open", "os.rename", *_LISTS, *_REMOVES))
+_IMPORTERS = re.compile("importlib|pkgutil|pkg_resources")
+
+# Whose code is running. The list stands in for threads that inherit no context, as in a pool.
+_watchers = ContextVar[list["OpenedFiles"] | None]("watchers", default=None)
+_all_watchers: list["OpenedFiles"] = []
+# By working folder and agent. An agent may keep what it read for an earlier run in this process.
+_read_before = defaultdict[tuple[Path, str], dict[str, str | None]](dict)
 
 
 class OpenedFiles:
-    def __init__(self, earlier: Mapping[str, str | None] | None = None) -> None:
-        # By path, each file's hash when it was first read. One that the agent has since
-        # written is its own log or cache, and has None.
-        self.hashes: dict[str, str | None] = dict(earlier or {})
-        self._written: set[Path] = set()
+    def __init__(self, agent: str) -> None:
+        # By path, the hash of each file and listed folder when it was first read in this run, or
+        # else in an earlier one. What the agent has since written is a log or cache, and has None.
+        self._history = _read_before[Path.cwd(), agent]
+        self.hashes = dict(self._history)
+        self._seen: set[Path] = set()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Covers the tasks and threads that start from here, which inherit the context."""
         _add_hook()
-        token = _watcher.set(self)
+        token = _watchers.set([self])
+        _all_watchers.append(self)
         try:
             yield
         finally:
-            _watcher.reset(token)
+            _all_watchers.remove(self)
+            _watchers.reset(token)
 
-    def note(self, opened: str, is_written: bool) -> None:
-        path = Path(os.path.abspath(opened))  # noqa: PTH100 - `resolve` would follow links
+    def note_read(self, path: Path) -> None:
         if path.suffix == ".pyc":
             path = Path(source_from_cache(str(path)))
-        name = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        if is_written:
-            self._written.add(path)
-            if name.as_posix() in self.hashes:
-                self.hashes[name.as_posix()] = None
-        elif not (name.as_posix() in self.hashes or path in self._written) and _is_own(path, name):
-            self.hashes[name.as_posix()] = hash_of(path)
+        if path not in self._seen and _is_own(path) and (hashed := hash_of(path)):
+            self._seen.add(path)
+            self._set(_name_of(path), hashed)
+
+    def note_written(self, path: Path) -> None:
+        """A new prompt also changes the listing of its folder."""
+        for each in (path, path.parent) if path.suffix in PROMPTS_AND_SETTINGS else (path,):
+            self._seen.add(each)
+            if _name_of(each) in self.hashes:
+                self._set(_name_of(each), None)
+
+    def note_removed(self, path: Path) -> None:
+        """What an agent removes was a temporary file, though another process may have made it."""
+        read = [Path(name).absolute() for name, hashed in dict(self.hashes).items() if hashed]
+        for each in read:
+            if each.is_relative_to(path):
+                self.note_written(each)
+
+    def _set(self, name: str, hashed: str | None) -> None:
+        self.hashes[name] = self._history[name] = hashed
 
 
 def hash_of(path: Path) -> str | None:
-    """None for what is not a file that can be read. A `.env` counts without its keys."""
+    """None for what cannot be read. A folder counts by the names of the prompts in it."""
     with suppress(OSError):
-        if path.is_file() and path.name.startswith(".env"):
+        if path.is_dir():
+            lines = sorted(e.name for e in path.iterdir() if e.suffix in PROMPTS_AND_SETTINGS)
+        elif not path.is_file():
+            return None
+        elif is_env_file(path):  # It counts without its keys.
             lines = path.read_bytes().decode(errors="replace").splitlines()
-            settings = [each for each in lines if not is_credential(each.partition("=")[0])]
-            return sha256("\n".join(settings).encode()).hexdigest()[:16]
-        if path.is_file():
+            lines = [e for e in lines if not is_secret_setting(e.partition("=")[0].strip())]
+        else:
             with path.open("rb") as file:
                 return file_digest(file, "sha256").hexdigest()[:16]
+        return sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:16]
     return None
 
 
@@ -80,13 +110,21 @@ def changed_files(recorded: Mapping[str, str]) -> dict[str, str | None]:
     return {name: each for name, each in now.items() if each != recorded[name]}
 
 
-def _is_own(path: Path, name: Path) -> bool:
-    """Hidden files hold logins and caches, which change by themselves."""
-    is_hidden = any(part.startswith(".") and not part.startswith(".env") for part in name.parts)
+def is_env_file(path: Path) -> bool:
+    return path.name.startswith(".env") or path.suffix == ".env"
+
+
+def _name_of(path: Path) -> str:
+    """Relative to the working folder if it is in there, since that may be moved."""
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+
+
+def _is_own(path: Path) -> bool:
+    is_hidden = any(part.startswith(".") for part in Path(_name_of(path)).parts)
+    if is_hidden and not (path.suffix in PROMPTS_AND_SETTINGS or is_env_file(path)):
+        return False  # Probably a login or a cache, which changes by itself.
     is_installed = is_standard(str(path)) or packages_folder(str(path))
-    return path.is_file() and not (
-        is_hidden or is_installed or str(path).startswith(_OF_THE_SYSTEM)
-    )
+    return not (is_installed or f"{path}/".startswith(_OF_THE_SYSTEM))
 
 
 @cache
@@ -95,17 +133,36 @@ def _add_hook() -> None:
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in ("open", "os.rename") or not (watcher := _watcher.get()):
+    if event not in _EVENTS or not _all_watchers:
         return
-    if event == "open":
-        opened, is_written = arguments[0], bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
-    else:
-        opened, is_written = arguments[1], True
-    token = _watcher.set(None)  # Hashing a file opens it too.
+    if event in _LISTS and _is_listed_by_an_import():
+        return
+    watchers = _watchers.get()
+    token = _watchers.set([])  # Hashing a file opens it too.
     try:
         # An error here would fail the agent's own call. A descriptor has no name to note.
         with suppress(OSError, ValueError, TypeError):
-            if not (is_written and "__pycache__" in os.fsdecode(opened)):
-                watcher.note(os.fsdecode(opened), is_written)
+            for watcher in set(_all_watchers if watchers is None else watchers):
+                _note(watcher, event, arguments)
     finally:
-        _watcher.reset(token)
+        _watchers.reset(token)
+
+
+def _note(watcher: OpenedFiles, event: str, arguments: tuple[Any, ...]) -> None:
+    given = os.fsdecode(arguments[1 if event == "os.rename" else 0] or ".")
+    path = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would follow links
+    if event in _REMOVES:
+        if arguments[1] in (None, -1):  # Otherwise the name is relative to an open folder.
+            watcher.note_removed(path)
+    elif event == "os.rename" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+        watcher.note_written(path)
+    elif event in _LISTS or path.is_file():
+        watcher.note_read(path)
+
+
+def _is_listed_by_an_import() -> bool:
+    """Python lists every folder on its path, which says nothing about the agent's prompts."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals is globals():
+        frame = frame.f_back
+    return bool(frame and _IMPORTERS.search(frame.f_globals.get("__name__", "")))

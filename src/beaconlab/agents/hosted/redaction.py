@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
@@ -39,11 +39,17 @@ def is_credential(name: str) -> bool:
     return not _CREDENTIAL_WORDS.isdisjoint(words_of(name))
 
 
-def credentials_in(parameters: Mapping[str, Any]) -> dict[str, str]:
+def is_secret_setting(name: str) -> bool:
+    """For a variable in a `.env`, where a name such as `PROMPT_KEY` is an ordinary setting."""
+    return bool(SECRET_VARIABLE.search(name) or _SECRET_FIELD.search(name))
+
+
+def credentials_in(parameters: Mapping[str, Any] | Sequence[Any]) -> dict[str, str]:
     """Those among a model's parameters, at any depth, by their paths."""
     found: dict[str, str] = {}
-    for name, value in parameters.items():
-        if isinstance(value, Mapping):
+    items = parameters.items() if isinstance(parameters, Mapping) else enumerate(parameters)
+    for name, value in items:
+        if isinstance(value, Mapping | list | tuple):
             found |= {f"{name}.{path}": each for path, each in credentials_in(value).items()}
         elif isinstance(value, str) and _SECRET_FIELD.search(str(name)):
             found[str(name)] = value
