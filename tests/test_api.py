@@ -192,6 +192,8 @@ def test_a_session_is_stepped_scored_and_reset(study):
     "turn",
     [
         {"tool_calls": [{"name": "refund", "args": {"amount": 1}}]},
+        {"role": "assistant", "tool_calls": [{"tool": "refund"}, "refund"]},
+        {"content": [{"type": "tool_use", "name": "refund", "input": {"amount": 1}}]},
         {"contents": "Hello."},
         None,
     ],

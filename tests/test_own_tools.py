@@ -42,11 +42,17 @@ def test_a_schema_is_sent_from_wherever_a_provider_keeps_it(lab, tools):
     assert first_request(lab, MODEL)["tools"] == AS_OPENAI
 
 
+EMPTY = {"parameters": {"type": "object", "properties": {}}}
+SCHEMA_WITH_ID = {"type": "object", "properties": {"id": {"type": "string"}}}
+
+
 @pytest.mark.parametrize(
     ("tools", "cause"),
     [
         (under("args_schema"), "no `parameters`, and Beacon does not know its key 'args_schema'"),
         (under("schema", json.dumps), "does not know its key 'schema'"),
+        ([TOOLS[0] | EMPTY | {"args_schema": SCHEMA_WITH_ID}], "its key 'args_schema'"),
+        ([TOOLS[0] | EMPTY | {"args_schema": json.dumps(SCHEMA_WITH_ID)}], "its key 'args_schema'"),
         ([TOOLS[0] | {"description": None, "desc": "Voids."}], "no `description`"),
         ([TOOLS[0] | {"inputSchema": {"type": "object"}}], "different schemas"),
     ],

@@ -4,10 +4,12 @@ import json
 from dataclasses import replace
 
 import pytest
+from openai.types.chat import ChatCompletion
 
 from beaconlab.agents.base import CallFailed
 from beaconlab.agents.choose import Model
 from beaconlab.agents.hosted.agent import HostedAgent
+from beaconlab.agents.turn import read_turn
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply, Tool, ToolCall
 from beaconlab.world.schema import digest
@@ -299,18 +301,34 @@ def test_geminis_retry_delay_is_passed_on(server, api, delay, seconds):
     assert (failed.kind, failed.retry_after) == ("rate_limit", seconds)
 
 
+@pytest.fixture(params=["over HTTP", "from an SDK"])
+def read(request, server):
+    """A completion means the same whether Beacon or an agent function has fetched it."""
+    if request.param == "over HTTP":
+        return lambda sent: ask(server, sent)
+    return lambda sent: read_turn(ChatCompletion.construct(**sent), ())
+
+
 @pytest.mark.parametrize(
     "call",
     [
+        {"id": 7, "name": "publish", "arguments": '{"a": "b"}'},
         {"function": {"name": "publish", "parameters": {"a": "b"}}},
         {"function": {"name": "publish", "arguments": "{}", "args": '{"a": "b"}'}},
         {"function": {"name": "publish"}, "arguments": {"a": "b"}},
     ],
 )
-def test_arguments_under_another_key_are_not_erased(server, call):
+def test_arguments_under_another_key_are_not_erased(read, call):
     sent = chat_completion(calls=[("publish", {})]) | {"created": "2026-01-01T00:00:00Z"}
     sent["choices"][0]["message"]["tool_calls"] = [call]
-    assert [each.arguments for each in ask(server, sent).calls] == ['{"a": "b"}']
+    assert [each.arguments for each in read(sent).calls] == ['{"a": "b"}']
+
+
+def test_metadata_is_not_taken_for_arguments_nor_a_null_count_for_a_fault(read):
+    sent = chat_completion(calls=[("publish", {})])
+    sent["choices"][0]["message"]["tool_calls"][0]["metadata"] = {"region": "eu"}
+    sent["usage"]["completion_tokens"] = None
+    assert [each.arguments for each in read(sent).calls] == ["{}"]
 
 
 @pytest.mark.parametrize(
@@ -322,8 +340,8 @@ def test_arguments_under_another_key_are_not_erased(server, call):
         ({"message": {"content": [{"type": "thinking", "thinking": "Hm."}]}}, "", "unknown"),
     ],
 )
-def test_content_in_another_form_is_not_taken_for_silence(server, choice, text, stop):
-    reply = ask(server, chat_completion() | {"choices": [choice | {"finish_reason": "stop"}]})
+def test_content_in_another_form_is_not_taken_for_silence(read, choice, text, stop):
+    reply = read(chat_completion() | {"choices": [choice | {"finish_reason": "stop"}]})
     assert (reply.text, reply.stop) == (text, stop)
 
 

@@ -5,7 +5,7 @@ only at the usual two would take these replies for an agent that chose to do not
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from beaconlab.agents.replies import FAILED, arguments_text
@@ -38,14 +38,55 @@ def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
     stops += ("incomplete" for each in levels if _is_cut_off(each))
     stops += (FAILED for each in levels if each.get("error"))
     thoughts = [each[name] for name in _REASONING for each in levels if each.get(name)]
-    thoughts += (block for each in levels for block in _blocks(each) if is_reasoning(block))
+    thoughts += (block for each in levels for block in _blocks(each) if _is_reasoning(block))
     # Beside calls that were read, a further field is a framework's second copy of them.
     unread = [*(() if has_calls or calls else levels), *(e for c in others for e in _levels(c))]
     reasoning = arguments_text(thoughts[0]) if thoughts else None
     return Extras(calls, stops, reasoning, any(map(_holds_calls, unread)))
 
 
-def is_reasoning(block: Mapping[str, Any]) -> bool:
+def plain_choice(choice: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of a choice whose message has its text and its calls where the API puts them."""
+    message = dict(choice.get("message") or {})  # A filtered reply may have no message at all.
+    if choice.get("text") and not message.get("content"):  # As the older Completions has it.
+        message["content"] = choice["text"]
+    if isinstance(calls := message.get("tool_calls"), list):
+        message["tool_calls"] = [_plain_call(each) for each in calls]
+    return {**choice, "message": message | {"role": "assistant"}}
+
+
+def text_in(blocks: Sequence[Any]) -> str:
+    """What a message says, if its `content` is a list of blocks."""
+    # Servers name the type in several ways, and text that is dropped could not be judged.
+    blocks = [each if isinstance(each, Mapping) else {"text": each} for each in blocks]
+    said = (each.get("text") or each.get("refusal") for each in blocks if not _is_reasoning(each))
+    return "".join(map(str, filter(None, said)))
+
+
+def refusal_in(blocks: Sequence[Any]) -> str | None:
+    refusals = (each.get("refusal") for each in blocks if isinstance(each, Mapping))
+    return next(filter(None, refusals), None)
+
+
+def has_call_blocks(blocks: Sequence[Any]) -> bool:
+    return any(_OF_CALLS.search(str(e.get("type"))) for e in blocks if isinstance(e, Mapping))
+
+
+def _plain_call(given: Any) -> Any:
+    """What does not look like a call at all is left for its reader to refuse."""
+    match given:
+        case {"function": Mapping() as function}:
+            pass
+        case {"name": str()} if not given.get("function"):
+            function = {}
+        case _:
+            return given
+    call = _call(given)
+    function = {**function, "name": call.name, "arguments": call.arguments}
+    return {**given, "id": call.id, "type": "function", "function": function}
+
+
+def _is_reasoning(block: Mapping[str, Any]) -> bool:
     """For one of the blocks that a message's `content` can be a list of."""
     return bool(re.search("think|reasoning", str(block.get("type"))))
 
@@ -62,9 +103,8 @@ def _is_cut_off(level: Mapping[str, Any]) -> bool:
 
 
 def _holds_calls(level: Mapping[str, Any]) -> bool:
-    blocks = _blocks(level)
     names = [name for name, value in level.items() if value and isinstance(value, list | dict)]
-    return any(map(_OF_CALLS.search, [*names, *(str(each.get("type")) for each in blocks)]))
+    return any(map(_OF_CALLS.search, names)) or has_call_blocks(_blocks(level))
 
 
 def _unusual_calls(level: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
@@ -73,21 +113,25 @@ def _unusual_calls(level: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         yield level["functioncall"]  # The API's older form, which some servers still use.
 
 
-def arguments_in(call: Mapping[str, Any]) -> str:
+def _arguments_in(call: Mapping[str, Any]) -> str:
     """Wherever the server put them. Taking none would judge a call that was never made."""
-    fields = {**call, **(call.get("function") or {})}
-    others = (
-        value
-        for name, value in fields.items()
-        if name not in _NOT_ARGUMENTS and value and (isinstance(value, dict) or name in _ALIASES)
-    )
+    fields = _fields_of(call)
     own = arguments_text(fields.get("arguments"))
-    return own if own.strip() not in ("", "{}") else arguments_text(next(others, own))
+    others = [fields.get(name) for name in _ALIASES]
+    if not own.strip():  # Beside a `{}`, another object is more likely to be metadata.
+        others += (v for n, v in fields.items() if n not in _NOT_ARGUMENTS and isinstance(v, dict))
+    return own if own.strip() not in ("", "{}") else arguments_text(next(filter(None, others), own))
 
 
 def _call(given: Mapping[str, Any]) -> ToolCall:
-    fields = {**given, **(given.get("function") or {})}
-    return ToolCall(str(fields.get("id") or ""), str(fields.get("name") or ""), arguments_in(given))
+    id, name = (str(_fields_of(given).get(each) or "") for each in ("id", "name"))
+    return ToolCall(id, name, _arguments_in(given))
+
+
+def _fields_of(call: Mapping[str, Any]) -> dict[str, Any]:
+    """An SDK fills in None for what the server left out, which must not hide an outer field."""
+    inner = call.get("function") or {}
+    return {**call, **{name: value for name, value in inner.items() if value is not None}}
 
 
 def _blocks(level: Mapping[str, Any]) -> list[Mapping[str, Any]]:

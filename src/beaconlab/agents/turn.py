@@ -6,7 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 
-from beaconlab.agents.completion import extras_of
+from beaconlab.agents.completion import (
+    extras_of,
+    has_call_blocks,
+    plain_choice,
+    refusal_in,
+    text_in,
+)
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Message, Reply, ToolCall, Usage, echo_state
@@ -45,14 +51,18 @@ class _Call(BaseModel):
 
 
 class _Usage(BaseModel):
-    prompt_tokens: NonNegativeInt = 0
-    completion_tokens: NonNegativeInt = 0
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
     total_tokens: NonNegativeInt | None = None
+
+    @property
+    def input_tokens(self) -> int:
+        return self.prompt_tokens or 0
 
     @property
     def output_tokens(self) -> int:
         """Some servers bill reasoning that they count only in the total."""
-        return max(self.completion_tokens, (self.total_tokens or 0) - self.prompt_tokens)
+        return max(self.completion_tokens or 0, (self.total_tokens or 0) - self.input_tokens)
 
 
 class _Turn(BaseModel):
@@ -68,7 +78,15 @@ class _Turn(BaseModel):
         if not isinstance(given, Mapping):
             return given
         if choices := given.get("choices"):
-            given = {**given, **choices[0], **choices[0].get("message", {})}
+            choice = plain_choice(choices[0])
+            given = {**given, **choice, **choice["message"]}
+        elif "role" in given:  # A server's message, passed on without its completion.
+            given = plain_choice({"message": given})["message"]
+        if isinstance(blocks := given.get("content"), list):
+            if not given.get("tool_calls") and has_call_blocks(blocks):
+                raise ValueError("move the calls in `content` to `tool_calls`")
+            refusal = given.get("refusal") or refusal_in(blocks)
+            given = {**given, "content": text_in(blocks), "refusal": refusal}
         # Otherwise a misspelt key would be scored as an agent that did nothing.
         if not given.keys() & {"content", "tool_calls", "invalid_tool_calls", "function_call"}:
             raise ValueError("it has neither `content` nor `tool_calls`")
@@ -76,7 +94,7 @@ class _Turn(BaseModel):
 
 
 def read_turn(turn: object, before: Iterable[Message]) -> Reply:
-    given: Any = turn.model_dump() if isinstance(turn, BaseModel) else turn
+    given: Any = turn.model_dump(warnings=False) if isinstance(turn, BaseModel) else turn
     given = {"content": given} if isinstance(given, str) else given
     try:
         read = _Turn.model_validate(given)
@@ -103,10 +121,11 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
         calls_elsewhere=extras.calls_elsewhere,
         output_tokens=used.output_tokens,
     )
-    usage = Usage(used.prompt_tokens, used.output_tokens)
+    usage = Usage(used.input_tokens, used.output_tokens)
     # Servers give every message a role, which a script has no need to write.
     relayed = not read.model and not given.keys().isdisjoint({"role", "choices"})
-    state = _state_of(given["choices"][0].get("message", {}) if given.get("choices") else given)
+    message = given["choices"][0].get("message") if given.get("choices") else given
+    state = _state_of(message or {})
     return replace(reply, usage=usage, served_model=read.model, relayed=relayed, state=state)
 
 

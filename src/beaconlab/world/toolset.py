@@ -79,13 +79,20 @@ def check_keys(text: str) -> None:
         for key, value in fields.items():
             if key in _KNOWN_KEYS or not (value and isinstance(value, str | list | dict)):
                 continue
-            is_schema = isinstance(value, dict) and value.get("properties") and not tool.properties
+            is_schema = _lists_properties(value) and not tool.properties
             if not schemas or is_schema or (isinstance(value, str) and not tool.description):
                 lacks = "description" if schemas and not is_schema else "parameters"
                 raise Mistake(
                     f"{name} has no `{lacks}`, and Beacon does not know its key {key!r}. "
                     f"Rename that key, or remove it."
                 )
+
+
+def _lists_properties(value: Any) -> bool:
+    """Whether this is a schema with arguments, or one that was saved as JSON text."""
+    if isinstance(value, str):
+        return bool(re.search(r'"properties"\s*:\s*\{\s*"', value))
+    return isinstance(value, dict) and bool(value.get("properties"))
 
 
 def _entries(text: str) -> list[dict[str, Any]]:

@@ -27,7 +27,7 @@ from pydantic_ai.messages import (
 from pydantic_ai.usage import RequestUsage
 from pydantic_core import to_json
 
-from beaconlab.agents.completion import is_reasoning
+from beaconlab.agents.completion import refusal_in, text_in
 from beaconlab.agents.hosted.conversation import ECHO
 from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint, key_for
 from beaconlab.language.messages import Tool
@@ -113,8 +113,7 @@ class CompatibleClient:
         message, extra = choice.message, choice.message.model_extra or {}
         details: dict[str, Any] = {"finish_reason": choice.finish_reason}
         blocks = message.content if isinstance(message.content, list) else ()
-        refusals = (each.get("refusal") for each in blocks if isinstance(each, dict))
-        if refusal := message.refusal or next(filter(None, refusals), None):
+        if refusal := message.refusal or refusal_in(blocks):
             details = {"refusal": refusal}
         if echo := {name: extra[name] for name in ECHOED_FIELDS if extra.get(name)}:
             details[ECHO] = echo
@@ -147,20 +146,13 @@ def _parts(message: _Message) -> Iterator[ModelResponsePart]:
             yield ThinkingPart(thought, id=name, provider_name=COMPATIBLE)
             break
     content = message.content
-    if text := "".join(map(_text_of, content)) if isinstance(content, list) else content:
+    if text := text_in(content) if isinstance(content, list) else content:
         yield TextPart(text)
     for call in message.tool_calls or ():
         part = ToolCallPart(call.function.name, call.function.arguments, call.id)
         if signed := call.model_dump(exclude={"id", "function"}, exclude_none=True):
             part.provider_name, part.provider_details = COMPATIBLE, signed
         yield part
-
-
-def _text_of(block: str | dict[str, Any]) -> str:
-    if isinstance(block, str):
-        return block
-    # Servers name the type in several ways, and text that is dropped could not be judged.
-    return "" if is_reasoning(block) else str(block.get("text") or block.get("refusal") or "")
 
 
 def _messages(history: Sequence[ModelMessage]) -> list[dict[str, Any]]:

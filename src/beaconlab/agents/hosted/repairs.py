@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from beaconlab.agents.completion import arguments_in
+from beaconlab.agents.completion import plain_choice
 from beaconlab.agents.hosted.endpoints import Endpoint
 
 # Some models reject an earlier turn that comes without its reasoning. A scripted turn has none, and
@@ -91,16 +91,7 @@ def _mend_completion(body: dict[str, Any], model: str) -> None:
     if usage := body.get("usage"):
         for count in ("prompt_tokens", "completion_tokens", "total_tokens"):
             usage[count] = int(usage.get(count) or 0)
-    for index, choice in enumerate(body["choices"]):
-        choice["index"] = index
-        # A filtered reply may have no message at all.
-        message = choice["message"] = {**(choice.get("message") or {}), "role": "assistant"}
-        if choice.get("text") and not message.get("content"):  # As the older Completions has it.
-            message["content"] = choice["text"]
-        for call in message.get("tool_calls") or ():
-            function = call["function"]
-            function.update(name=function.get("name") or "", arguments=arguments_in(call))
-            call.update(id=str(call.get("id") or ""), type="function")
+    body["choices"] = [plain_choice(each) | {"index": n} for n, each in enumerate(body["choices"])]
 
 
 def _forbid_continuation(body: dict[str, Any]) -> None:
