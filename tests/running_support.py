@@ -21,7 +21,7 @@ from beaconlab.study import caller
 from beaconlab.study.load import load_design
 from beaconlab.world.condition import Condition
 from tests.provider_server import ProviderServer, Received, Response, chat_completion
-from tests.support import FORKS, baseline_score, become_beacon
+from tests.support import baseline_score, become_beacon, fork
 
 KEY = "sk-test-0123456789abcdef"
 MODEL = "openai-compatible/m"
@@ -131,10 +131,7 @@ class Command:
 
     def __init__(self, lab: "Lab", arguments: list[str], file_limit: int | None) -> None:
         self._log = lab.logs / str(len(lab.commands))
-        self.process = FORKS.Process(
-            target=_beacon, args=(arguments, lab.folder, lab.environment, self._log, file_limit)
-        )
-        self.process.start()
+        self.process = fork(_beacon, arguments, lab.folder, lab.environment, self._log, file_limit)
 
     @property
     def err(self) -> str:

@@ -8,7 +8,9 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import chdir
 from functools import cache
+from multiprocessing import forkserver
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -235,8 +237,8 @@ def reference_data(name):
 
 
 # The imports take seconds, so each command is forked from a process that has already made them.
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
     [
         "tests.running_support",
         "beaconlab.agents.hosted.agent",
@@ -256,6 +258,16 @@ FORKS.set_forkserver_preload(
         "pydantic_ai.providers.openai_compatible",
     ]
 )
+
+
+def fork(target, *arguments):
+    """Starts `target` in a process of its own."""
+    # Started in another folder, the server would silently fail to preload the tests' modules.
+    with chdir(ROOT):
+        forkserver.ensure_running()
+    process = _FORKS.Process(target=target, args=arguments)
+    process.start()
+    return process
 
 
 def become_beacon(arguments, folder, variables, log):
@@ -287,10 +299,7 @@ def beacon(*arguments, cwd, stdin="", env=None, fresh=False):
         )
     with TemporaryDirectory() as folder:
         log = Path(folder, "log")
-        process = FORKS.Process(
-            target=become_beacon, args=(command[1:], cwd, dict(os.environ), log)
-        )
-        process.start()
+        process = fork(become_beacon, command[1:], cwd, dict(os.environ), log)
         try:
             process.join()
         finally:

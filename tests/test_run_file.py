@@ -15,7 +15,7 @@ from beaconlab.study.run import open_run
 from tests.provider_server import chat_completion
 from tests.review_support import HeldBack, client, lab_fixture  # noqa: F401
 from tests.running_support import MODEL, wait_until
-from tests.support import FORKS
+from tests.support import fork
 from tests.test_released import RELEASED
 
 NOBODY = 65534
@@ -100,7 +100,7 @@ def read_and_die(path, how):
 def test_readers_that_are_killed_leave_nothing_behind(lab):
     command, model = half_run(lab)
     for how in ("reading", "peeking"):
-        (reader := FORKS.Process(target=read_and_die, args=(lab.path, how))).start()
+        reader = fork(read_and_die, lab.path, how)
         reader.join()
         assert reader.exitcode == -signal.SIGKILL
     model.open_up_to(4)
