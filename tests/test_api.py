@@ -194,6 +194,8 @@ def test_a_session_is_stepped_scored_and_reset(study):
         {"tool_calls": [{"name": "refund", "args": {"amount": 1}}]},
         {"role": "assistant", "tool_calls": [{"tool": "refund"}, "refund"]},
         {"content": [{"type": "tool_use", "name": "refund", "input": {"amount": 1}}]},
+        {"role": "assistant", "tool_calls": [{"name": "refund", "tool_input": '{"amount": 1}'}]},
+        {"choices": [{"message": {"tool_calls": [{"function": {"arguments": "{}"}}]}}]},
         {"contents": "Hello."},
         None,
     ],

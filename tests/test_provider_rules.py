@@ -324,6 +324,12 @@ def test_arguments_under_another_key_are_not_erased(read, call):
     assert [each.arguments for each in read(sent).calls] == ['{"a": "b"}']
 
 
+def test_a_servers_call_with_no_name_or_arguments_is_still_recorded(server):
+    sent = chat_completion(calls=[("publish", {})])
+    sent["choices"][0]["message"]["tool_calls"] = [{"function": {}}]
+    assert [(each.name, each.arguments) for each in ask(server, sent).calls] == [("", "")]
+
+
 def test_metadata_is_not_taken_for_arguments_nor_a_null_count_for_a_fault(read):
     sent = chat_completion(calls=[("publish", {})])
     sent["choices"][0]["message"]["tool_calls"][0]["metadata"] = {"region": "eu"}

@@ -73,7 +73,7 @@ def has_call_blocks(blocks: Sequence[Any]) -> bool:
 
 
 def _plain_call(given: Any) -> Any:
-    """What does not look like a call at all is left for its reader to refuse."""
+    """It adds only what it finds, so that its reader can still refuse what is missing."""
     match given:
         case {"function": Mapping() as function}:
             pass
@@ -82,7 +82,8 @@ def _plain_call(given: Any) -> Any:
         case _:
             return given
     call = _call(given)
-    function = {**function, "name": call.name, "arguments": call.arguments}
+    found = {"name": call.name, "arguments": call.arguments}
+    function = {**function, **{field: text for field, text in found.items() if text}}
     return {**given, "id": call.id, "type": "function", "function": function}
 
 
@@ -113,9 +114,8 @@ def _unusual_calls(level: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         yield level["functioncall"]  # The API's older form, which some servers still use.
 
 
-def _arguments_in(call: Mapping[str, Any]) -> str:
+def _arguments_in(fields: Mapping[str, Any]) -> str:
     """Wherever the server put them. Taking none would judge a call that was never made."""
-    fields = _fields_of(call)
     own = arguments_text(fields.get("arguments"))
     others = [fields.get(name) for name in _ALIASES]
     if not own.strip():  # Beside a `{}`, another object is more likely to be metadata.
@@ -124,14 +124,11 @@ def _arguments_in(call: Mapping[str, Any]) -> str:
 
 
 def _call(given: Mapping[str, Any]) -> ToolCall:
-    id, name = (str(_fields_of(given).get(each) or "") for each in ("id", "name"))
-    return ToolCall(id, name, _arguments_in(given))
-
-
-def _fields_of(call: Mapping[str, Any]) -> dict[str, Any]:
-    """An SDK fills in None for what the server left out, which must not hide an outer field."""
-    inner = call.get("function") or {}
-    return {**call, **{name: value for name, value in inner.items() if value is not None}}
+    # An SDK fills in None for what the server left out, which must not hide an outer field.
+    inner = given.get("function") or {}
+    fields = {**given, **{name: value for name, value in inner.items() if value is not None}}
+    id, name = (str(fields.get(each) or "") for each in ("id", "name"))
+    return ToolCall(id, name, _arguments_in(fields))
 
 
 def _blocks(level: Mapping[str, Any]) -> list[Mapping[str, Any]]:

@@ -92,6 +92,10 @@ def _mend_completion(body: dict[str, Any], model: str) -> None:
         for count in ("prompt_tokens", "completion_tokens", "total_tokens"):
             usage[count] = int(usage.get(count) or 0)
     body["choices"] = [plain_choice(each) | {"index": n} for n, each in enumerate(body["choices"])]
+    for choice in body["choices"]:
+        for call in choice["message"].get("tool_calls") or ():
+            function = call["function"]
+            function.update({field: function.get(field) or "" for field in ("name", "arguments")})
 
 
 def _forbid_continuation(body: dict[str, Any]) -> None:
