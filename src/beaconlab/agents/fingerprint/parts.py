@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Mapping
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from beaconlab.agents.fingerprint.data_files import files_read
 from beaconlab.agents.fingerprint.modules import Imports, Module
+from beaconlab.agents.fingerprint.opened import hash_of
 from beaconlab.agents.fingerprint.settings import Settings
 
 # By module name: the import that is in memory, and the hash that its file had when first seen.
@@ -30,8 +31,7 @@ def parts_of(function: object, settings: Settings, named_in: str | None) -> dict
     imports.add(settings.imported)
     parts = {f"module {name}": _hash_of(module) for name, module in imports.modules.items()}
     for name, file in files_read(imports.modules.values()).items():
-        with file.open("rb") as opened:
-            parts[f"file {name}"] = file_digest(opened, "sha256").hexdigest()[:16]
+        parts[f"file {name}"] = hash_of(file) or "unreadable"
     parts |= {f"package {name}": version for name, version in imports.versions.items()}
     return dict(sorted(parts.items())) | ({} if named_in else {"settings": settings.digest})
 
