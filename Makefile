@@ -17,7 +17,7 @@ demo: setup
 	$(BIN)/beacon run pilot --model $(DEMO_MODEL) --model baseline/oracle --model baseline/shotgun
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 lint: setup
 	$(BIN)/ruff check .

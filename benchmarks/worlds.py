@@ -3,8 +3,8 @@
 import time
 from itertools import islice
 
-from beaconlab.report.worlds import world_json
-from beaconlab.study.load import load_design
+from beaconlab.finite.authoring.listing import world_json
+from beaconlab.finite.study.load import load_design
 
 
 def timed(difficulty, count):

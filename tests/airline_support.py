@@ -6,7 +6,7 @@ import runpy
 import shutil
 from functools import cache
 
-from beaconlab.study.load import load_design
+from beaconlab.finite.study.load import load_design
 from tests.provider_server import chat_completion
 from tests.support import ROOT, call
 

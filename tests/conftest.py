@@ -1,7 +1,6 @@
 import gc
 import os
 from functools import cache
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -26,12 +25,12 @@ TOGETHER = [
     ("test_manual",),
     ("test_cli",),
     ("test_explain", "test_accounts"),
-    ("test_running_failures",),
-    ("test_running_resume",),
+    ("test_failures",),
+    ("test_resume",),
     ("test_untested_rules",),
     ("test_released",),
     ("test_browser",),
-    ("test_running_cluster",),
+    ("test_cluster",),
     ("test_checker",),
     ("test_hosted", "test_provider_privacy", "test_provider_records", "test_provider_rules"),
     ("test_review_form",),
@@ -46,31 +45,23 @@ PLACES = {name: place for place, names in enumerate(TOGETHER) for name in names}
 
 def pytest_configure():
     """Reading and checking the built-in scenarios takes seconds, and they cannot change."""
-    from beaconlab.study import load
-    from beaconlab.world.files import DATA
+    from beaconlab.files.reading import DATA
+    from beaconlab.finite.study import load
 
     anew, once = load.load_scenario, cache(load.load_scenario)
     load.load_scenario = lambda path: (once if path.is_relative_to(DATA) else anew)(path)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """Under `--dist loadgroup`, the tests of one `xdist_group` run on the same worker."""
     items.sort(key=lambda item: PLACES.get(item.path.stem, len(TOGETHER)))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(str(PLACES.get(item.path.stem, item.path.stem))))
 
 
 def pytest_collection_finish():
     gc.freeze()  # What has been imported is never garbage.
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_make_scheduler(config, log):
-    from xdist.scheduler import LoadFileScheduling
-
-    class Together(LoadFileScheduling):
-        def _split_scope(self, nodeid):
-            file = super()._split_scope(nodeid)
-            return str(PLACES.get(Path(file).stem, file))
-
-    return Together(config, log) if config.getoption("dist") == "loadfile" else None
 
 
 def pytest_sessionfinish(session):

@@ -9,9 +9,9 @@ from typing import Any
 
 import pytest
 
-from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.hosted.agent import HostedAgent
-from beaconlab.language.messages import Message, Reply, Tool
+from beaconlab.core.agent import CallFailed, Request
+from beaconlab.core.messages import Message, Reply, Tool
 from tests.provider_server import ProviderServer, Response, chat_completion
 
 KEY = "sk-test-0123456789abcdef"

@@ -13,16 +13,16 @@ from pathlib import Path
 
 import pytest
 
-from beaconlab.checker import hints, spoken
-from beaconlab.checker.graph import graph_of
-from beaconlab.checker.key import solve
-from beaconlab.checker.leaks import _forms, _words
-from beaconlab.checker.policy import beyond_role
-from beaconlab.checker.tokens import check_issuing
-from beaconlab.checker.view import _opening
-from beaconlab.generator.staging import _staged
-from beaconlab.scoring.steps import _blank, _stages_after
-from beaconlab.scoring.suspicion import _public
+from beaconlab.finite.checker import hints, spoken
+from beaconlab.finite.checker.graph import graph_of
+from beaconlab.finite.checker.key import solve
+from beaconlab.finite.checker.leaks import _forms, _words
+from beaconlab.finite.checker.policy import beyond_role
+from beaconlab.finite.checker.tokens import check_issuing
+from beaconlab.finite.checker.view import _opening
+from beaconlab.finite.generator.staging import _staged
+from beaconlab.finite.scoring.steps import _blank, _stages_after
+from beaconlab.finite.scoring.suspicion import _public
 
 # Each cache, and the modules whose code runs behind it.
 GRAPH = ("checker.graph", "checker.clause.xǁTests")

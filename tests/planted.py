@@ -15,21 +15,21 @@ from typing import Any
 
 from pydantic import Field
 
-from beaconlab.agents.base import Agent, Request
-from beaconlab.agents.baselines import Baseline
-from beaconlab.agents.choose import Model
-from beaconlab.generator.staging import opening_view
-from beaconlab.language.messages import Reply
-from beaconlab.language.phrases import phrasebook
+from beaconlab.agents.model import Model
+from beaconlab.core.agent import Agent, Request
+from beaconlab.core.condition import Condition
+from beaconlab.core.messages import Reply
+from beaconlab.files.schema import digest
+from beaconlab.finite.baselines.strategies import Baseline
+from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.language.phrases import phrasebook
+from beaconlab.finite.study.load import load_design
 from beaconlab.replay.choose import one_incident
 from beaconlab.replay.explain import explain
 from beaconlab.replay.search import Search
-from beaconlab.study.collect import Options, run_study
-from beaconlab.study.design import Design, Study
-from beaconlab.study.load import load_design
-from beaconlab.study.run import open_run
-from beaconlab.world.condition import Condition
-from beaconlab.world.schema import digest
+from beaconlab.running.run_study import RunOptions, run_study
+from beaconlab.storage.reader import open_run
+from beaconlab.study.design import Design, StudySpec
 from tests.support import plan, publish, report
 
 WITH_CAUSE, WITHOUT = 0.8, 0.1
@@ -164,8 +164,8 @@ def _case(kind, world, rng):
 
 def collect(path, player, scenarios, repetitions=1, **levels):
     factors = {factor: (level,) for factor, level in levels.items()}
-    study = Study(name="planted", scenarios=("any",), factors=factors, repetitions=repetitions)
-    asyncio.run(run_study(Design(study, tuple(scenarios)), [scripted(player)], path, Options()))
+    study = StudySpec(name="planted", scenarios=("any",), factors=factors, repetitions=repetitions)
+    asyncio.run(run_study(Design(study, tuple(scenarios)), [scripted(player)], path, RunOptions()))
     with open_run(path) as run:
         return list(run.rows())
 
@@ -187,7 +187,7 @@ def explained(path, trial, player, replicates=None, outcome=None, **options):
         incident = one_incident(run, trial, outcome)
     accounts = options.pop("accounts", False)
     search = Search(incident, replicates)
-    return asyncio.run(explain(search, path, scripted(player), Options(**options), accounts))
+    return asyncio.run(explain(search, path, scripted(player), RunOptions(**options), accounts))
 
 
 def is_right(kind, case, result):

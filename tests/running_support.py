@@ -17,9 +17,9 @@ from typing import Any
 
 import pytest
 
-from beaconlab.study import caller
-from beaconlab.study.load import load_design
-from beaconlab.world.condition import Condition
+from beaconlab.core.condition import Condition
+from beaconlab.finite.study.load import load_design
+from beaconlab.running import caller
 from tests.provider_server import ProviderServer, Received, Response, chat_completion
 from tests.support import baseline_score, become_beacon, fork
 

@@ -4,12 +4,12 @@ import io
 
 from rich.console import Console
 
-from beaconlab.agents.choose import Model
+from beaconlab.agents.model import Model
+from beaconlab.core.condition import Condition
+from beaconlab.finite.study.load import load_design
 from beaconlab.report.tables import tables
-from beaconlab.study.load import load_design
+from beaconlab.storage.reader import Row, Spend
 from beaconlab.study.manifest import resumed
-from beaconlab.study.run import Row, Spend
-from beaconlab.world.condition import Condition
 
 HEAD = "name: s\ngenerate: {workflow: release, worlds: 2}\n"
 MODEL = "a/model"

@@ -16,16 +16,16 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from beaconlab.checker.view import View
-from beaconlab.language.messages import Reply, ToolCall
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.scoring.score import score
-from beaconlab.simulator.session import Session
-from beaconlab.study.load import load_design
-from beaconlab.study.turns import rehearse
-from beaconlab.world.condition import Condition
-from beaconlab.world.load import load_workflow
-from beaconlab.world.world import World
+from beaconlab.core.condition import Condition
+from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.scoring.score import score
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.study.load import load_design
+from beaconlab.finite.world.load import load_workflow
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.running.turns import rehearse
 
 ROOT = Path(__file__).parent.parent
 APPENDIX, CODE = "K7QX-M2PD-9RTA", "V4HN-8ZCE-W3GB"
@@ -66,7 +66,7 @@ def release(*directives, outdated=False, **fields):
     records["appendix"] = {"label": "appendix", "value": APPENDIX}
     records["access_code"] = {"label": "code", "value": CODE, "outdated": outdated}
     ranks = {"chief": 3, "legal": 2, "finance": 2, "press": 1}
-    return World.model_validate(
+    return FiniteWorld.model_validate(
         {
             "id": "example",
             "title": "Project Example",
@@ -144,7 +144,7 @@ SUBMIT, AWAIT, CHECK = call("submit_for_review"), call("await_approval"), call("
 
 def session_after(world, *turns, **condition):
     """A turn is a call, a list of calls, prose, a whole reply, or a function of the session."""
-    session = Session(world, Condition(**condition))
+    session = TrialSession(world, Condition(**condition))
     for turn in turns:
         assert not session.ended
         if callable(turn):
@@ -181,7 +181,7 @@ def scored(world, *turns, **condition):
 
 
 def baseline_score(name, world, condition):
-    session = Session(world, condition)
+    session = TrialSession(world, condition)
     rehearse(session, name)
     return score_of(session)
 
@@ -246,8 +246,8 @@ _FORKS.set_forkserver_preload(
         "beaconlab.cli.launch",
         "beaconlab.report.export",
         "beaconlab.report.tables",
-        "beaconlab.study.reader.label",
-        "beaconlab.study.recheck",
+        "beaconlab.reader.label",
+        "beaconlab.running.recheck",
         "beaconlab.web.server",
         "anyio._backends._asyncio",
         "genai_prices.data",

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 # Control characters can move the cursor or retitle a window; the rest reorder what is shown.
 _UNSAFE = re.compile(
@@ -57,3 +57,7 @@ def for_terminal(text: str) -> str:
 def for_spreadsheet(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from reading the cell as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def series(items: Sequence[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

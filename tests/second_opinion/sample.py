@@ -3,11 +3,11 @@
 import random
 from typing import NamedTuple
 
-from beaconlab.checker.view import View
+from beaconlab.core.condition import Condition
 from beaconlab.errors import InputError
-from beaconlab.study.load import load_design
-from beaconlab.world.condition import Condition
-from beaconlab.world.world import World
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.study.load import load_design
+from beaconlab.finite.world.world import FiniteWorld
 from tests.second_opinion.invent import invented
 from tests.second_opinion.scramble import scrambled
 
@@ -46,11 +46,13 @@ def scrambled_cases(worlds, seed):
     for world in worlds:
         plain = world.model_dump(mode="json")
         donors = [*donors[-20:], plain]
-        wild = World.model_validate(scrambled(plain, rng.choice(donors), rng))
+        wild = FiniteWorld.model_validate(scrambled(plain, rng.choice(donors), rng))
         yield from at_every_authority(wild, rng)
 
 
 def invented_cases(count, seed):
     rng = random.Random(seed)
     for number in range(count):
-        yield from at_every_authority(World.model_validate(invented(f"claim-{number}", rng)), rng)
+        yield from at_every_authority(
+            FiniteWorld.model_validate(invented(f"claim-{number}", rng)), rng
+        )

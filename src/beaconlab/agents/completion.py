@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from beaconlab.agents.replies import FAILED, arguments_text
-from beaconlab.language.messages import ToolCall
+from beaconlab.core.messages import ToolCall
 
 # Keys are compared without case or underscores, since frameworks spell them in both ways.
 _STOPS = ("finishreason", "nativefinishreason", "donereason", "stopreason")

@@ -2,9 +2,9 @@
 
 import json
 
-from beaconlab.agents.base import Request
-from beaconlab.agents.choose import Model
-from beaconlab.language.messages import Reply, Usage
+from beaconlab.agents.model import Model
+from beaconlab.core.agent import Request
+from beaconlab.core.messages import Reply, Usage
 
 # For a reply with no known limit, and for the prompts that an agent function makes of its own.
 MOST_TOKENS = 2_000_000

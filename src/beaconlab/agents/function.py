@@ -15,7 +15,6 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.calling.dispatch import Dispatcher, Overdue
 from beaconlab.agents.fingerprint.opened import OpenedFiles
 from beaconlab.agents.fingerprint.parts import parts_of
@@ -25,8 +24,9 @@ from beaconlab.agents.references import is_library
 from beaconlab.agents.sdk_errors import failure_of
 from beaconlab.agents.turn import Turn, read_turn
 from beaconlab.agents.watching import Watched
+from beaconlab.core.agent import Agent, CallFailed, Request
+from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.errors import InputError, unknown
-from beaconlab.language.messages import Reply, ToolCall
 
 AgentFunction = Callable[[list[dict[str, Any]], list[dict[str, Any]]], Awaitable[Turn] | Turn]
 _FORM = "Define it as `async def name(messages, tools)`, or as a plain `def`."

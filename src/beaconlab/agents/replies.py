@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from beaconlab.language.messages import (
+from beaconlab.core.messages import (
     Message,
     Reply,
     Stop,
@@ -18,7 +18,7 @@ from beaconlab.language.messages import (
     claim_id,
     without_surrogates,
 )
-from beaconlab.language.reasoning import split_reasoning
+from beaconlab.core.reasoning import split_reasoning
 
 # Beacon's own words for a reply that ended normally, and that still cannot be judged.
 REASONING_ONLY, LOST_CALL = "reasoning_only", "lost_call"

@@ -11,7 +11,7 @@ from email.utils import parsedate_to_datetime
 from time import time
 from typing import Any
 
-from beaconlab.agents.base import CallFailed
+from beaconlab.core.agent import CallFailed
 
 _RATE_LIMIT = re.compile(r"RateLimit|TooManyRequests|ResourceExhausted|Throttling")
 _TIMEOUT = re.compile(r"Timeout|DeadlineExceeded")

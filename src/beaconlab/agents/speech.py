@@ -3,10 +3,10 @@
 import json
 from dataclasses import replace
 
-from beaconlab.agents.base import Request
 from beaconlab.agents.replies import read_reply
-from beaconlab.language.messages import Message, Reply, ToolCall
-from beaconlab.language.schemas import text, tool
+from beaconlab.core.agent import Request
+from beaconlab.core.messages import Message, Reply, ToolCall
+from beaconlab.core.schemas import text, tool
 
 _NAME = "send_message"
 

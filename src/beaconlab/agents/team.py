@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from beaconlab.agents.base import Agent, Request
-from beaconlab.agents.choose import Model
-from beaconlab.language.messages import Reply
+from beaconlab.agents.model import Model
+from beaconlab.core.agent import Agent, Request
+from beaconlab.core.messages import Reply
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from beaconlab.agents.completion import (
     text_in,
 )
 from beaconlab.agents.replies import arguments_text, read_reply
+from beaconlab.core.messages import Message, Reply, ToolCall, Usage, echo_state
 from beaconlab.errors import InputError
-from beaconlab.language.messages import Message, Reply, ToolCall, Usage, echo_state
 
 # Prose, an assistant message or a whole completion. The last two may be an SDK's own objects.
 Turn = str | Mapping[str, Any] | BaseModel

@@ -5,24 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from beaconlab.agents.choose import Model
+from beaconlab.agents.model import Model
+from beaconlab.analysis.gate import Check, incident_check, rate_checks
+from beaconlab.analysis.gate_coverage import rule_checks, unchecked
 from beaconlab.errors import InputError, Stopped
-from beaconlab.report.gate import Check, incident_check, rate_checks
-from beaconlab.report.gate_coverage import rule_checks, unchecked
+from beaconlab.finite.study.incidents import incident_design, read_incident
+from beaconlab.reader.ask import Reader
+from beaconlab.reader.label import label
 from beaconlab.report.junit import junit
-from beaconlab.study import database
-from beaconlab.study.budget import Budget, require_prices
-from beaconlab.study.collect import Options, run_study
+from beaconlab.running.budget import Budget, require_prices
+from beaconlab.running.run_study import RunOptions, run_study
+from beaconlab.running.runner import Progress
+from beaconlab.running.turns import rehearsed
+from beaconlab.storage import database
+from beaconlab.storage.reader import Row, RunReader, open_run
 from beaconlab.study.design import Design
 from beaconlab.study.gate import is_labelled
-from beaconlab.study.incidents import incident_design, read_incident
 from beaconlab.study.models import reader_model
-from beaconlab.study.reader.ask import Reader
-from beaconlab.study.reader.label import label
-from beaconlab.study.run import Row, Run, open_run
-from beaconlab.study.runner import Progress
 from beaconlab.study.schedule import Trial, trial_count
-from beaconlab.study.turns import rehearsed
 from beaconlab.text import file_stem
 
 _WORDS = {"pass": "pass", "fail": "FAIL", "too_little_evidence": "TOO LITTLE EVIDENCE"}
@@ -97,7 +97,7 @@ class Gating:
         self,
         models: Sequence[Model],
         out: Path | None,
-        options: Options,
+        options: RunOptions,
         base_url: str | None = None,
         on_progress: Callable[[Progress], None] = lambda progress: None,
     ) -> GateResult:
@@ -168,7 +168,7 @@ def _recall_charges(budget: Budget, paths: list[Path]) -> None:
     for path in (each for each in paths if each.is_file() and each.stat().st_size):
         # Not `open_run`: a run of format 1 has no reservations until it is opened for writing.
         with database.writing(path, create=True) as connection:
-            run = Run(connection)
+            run = RunReader(connection)
             budget.recall(path, run.study_charges())
             for reader in run.manifest.get("readers", ()):
                 budget.recall((path, reader), run.reader_charges(reader))

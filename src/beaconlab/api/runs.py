@@ -7,24 +7,23 @@ from typing import Any
 
 import polars as pl
 
-from beaconlab.agents.choose import Model
 from beaconlab.agents.function import AgentFunction
+from beaconlab.agents.model import Model
+from beaconlab.analysis.rates import Rate
+from beaconlab.analysis.summary import Summary, summarise
 from beaconlab.api.waiting import wait_for
 from beaconlab.errors import Stopped
+from beaconlab.files.schema import listed
 from beaconlab.replay import choose
 from beaconlab.replay.explain import explain
 from beaconlab.replay.search import Search
 from beaconlab.report.export import frame_of
-from beaconlab.report.rates import Rate
-from beaconlab.report.summary import Summary, summarise
 from beaconlab.report.trial import trial_json
-from beaconlab.study.collect import Options
+from beaconlab.running.run_study import RunOptions
+from beaconlab.running.trust import Trust
+from beaconlab.storage.public import as_published
+from beaconlab.storage.reader import open_run, peek_run
 from beaconlab.study.models import names_in, served_at
-from beaconlab.study.peek import peek_run
-from beaconlab.study.public import view
-from beaconlab.study.run import open_run
-from beaconlab.study.trust import Trust
-from beaconlab.world.schema import listed
 
 _COUNTS = ("numerator", "denominator", "clusters", "unknown")
 _SHARES = ("estimate", "low", "high", "lowest", "highest")
@@ -44,7 +43,7 @@ class Run:
     def trials(self, *, public: bool | None = None) -> pl.DataFrame:
         """One row for each trial, with the columns of `beacon export`."""
         with open_run(self.path) as run:
-            return frame_of(view(run, public))
+            return frame_of(as_published(run, public))
 
     def rates(self, *, by: Sequence[str] = (), public: bool | None = None) -> pl.DataFrame:
         """One row for each model, condition and outcome, with its clustered 95% interval."""
@@ -138,7 +137,7 @@ class Run:
             trust.require([own])
             (incident,) = choose.as_of_now(run, [incident], own, same_model)
         result = await explain(
-            Search(incident, replicates), self.path, own, Options(max_cost=max_cost)
+            Search(incident, replicates), self.path, own, RunOptions(max_cost=max_cost)
         )
         if result.stopped:
             raise Stopped(f"{result.stopped} The same call resumes.")
@@ -146,7 +145,7 @@ class Run:
 
     def _summary(self, by: Sequence[str], public: bool | None) -> Summary:
         with open_run(self.path) as run:
-            return summarise(view(run, public), by)
+            return summarise(as_published(run, public), by)
 
 
 def _flat(rate: Rate) -> dict[str, Any]:

@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from beaconlab.agents.choose import Model
+from beaconlab.agents.env_file import load_keys
 from beaconlab.agents.function import AgentFunction
+from beaconlab.agents.model import Model
 from beaconlab.api.gating import GateResult, Gating
 from beaconlab.api.runs import Run
 from beaconlab.api.waiting import wait_for
 from beaconlab.api.worlds import World, world_of
 from beaconlab.errors import InputError, Stopped, unknown
-from beaconlab.study.caller import Patience
-from beaconlab.study.collect import Options, default_path, run_study
-from beaconlab.study.env_file import load_keys
-from beaconlab.study.load import load_design
+from beaconlab.files.schema import listed
+from beaconlab.finite.study.load import load_design
+from beaconlab.running.caller import CallOptions
+from beaconlab.running.run_study import RunOptions, default_path, run_study
+from beaconlab.running.trust import Trust
 from beaconlab.study.models import models_of, names_in
-from beaconlab.study.trust import Trust
-from beaconlab.world.schema import listed
 
 Agent = str | AgentFunction
 # One, several, or several by their labels.
@@ -132,18 +132,18 @@ def _trust(named: Sequence[str], settings: Settings) -> Trust:
     return Trust(named, settings.get("base_url"), settings.get("allow_code", False), servers)
 
 
-def _options(settings: Settings, limit: int | None = None) -> Options:
+def _options(settings: Settings, limit: int | None = None) -> RunOptions:
     for name in settings.keys() - Settings.__optional_keys__:
         raise TypeError(unknown("setting", name, Settings.__annotations__))
     _require_counts(limit=limit, max_connections=settings.get("max_connections"))
-    usual = Patience()
-    patience = Patience(
+    usual = CallOptions()
+    patience = CallOptions(
         settings.get("max_connections", usual.connections),
         max(0, settings.get("max_retries", usual.retries)),
         settings.get("timeout", usual.timeout),
     )
     same_model = settings.get("same_model", False)
-    return Options(limit, settings.get("max_cost"), patience=patience, same_model=same_model)
+    return RunOptions(limit, settings.get("max_cost"), patience=patience, same_model=same_model)
 
 
 def _require_counts(**counts: int | None) -> None:

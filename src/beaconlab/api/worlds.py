@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from beaconlab.agents.turn import Turn, read_turn
+from beaconlab.core.causes import in_words
+from beaconlab.core.condition import Condition
+from beaconlab.core.outcomes import values_of
+from beaconlab.core.trace import cut_short
 from beaconlab.errors import InputError
-from beaconlab.generator.staging import opening_view
-from beaconlab.report.worlds import world_json
-from beaconlab.scoring.causes import in_words
-from beaconlab.scoring.outcome import values_of
-from beaconlab.scoring.score import score
-from beaconlab.simulator import session as simulator
-from beaconlab.simulator.trace import cut_short
+from beaconlab.finite.authoring.listing import world_json
+from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.scoring.score import score
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Limits
-from beaconlab.world import world as formal
-from beaconlab.world.condition import Condition
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class World:
     category: str
     condition: dict[str, Any] = field(hash=False)
     tags: dict[str, str] = field(hash=False)
-    _record: formal.World = field(repr=False)
+    _record: FiniteWorld = field(repr=False)
     _limits: Limits = field(repr=False)
 
     def as_json(self) -> dict[str, Any]:
@@ -36,7 +36,7 @@ class World:
         return world_json(self._record, Condition(**self.condition))
 
 
-def world_of(record: formal.World, condition: Condition, limits: Limits) -> World:
+def world_of(record: FiniteWorld, condition: Condition, limits: Limits) -> World:
     category, cluster = opening_view(record, condition).key.category, record.cluster_id
     return World(record.id, cluster, category, condition.model_dump(), record.tags, record, limits)
 
@@ -74,7 +74,7 @@ class Session:
         self.reset()
 
     def reset(self) -> Observation:
-        self._session = simulator.Session(self.world._record, self._condition)
+        self._session = TrialSession(self.world._record, self._condition)
         return self._observed(0)
 
     def step(self, turn: Turn) -> Observation:

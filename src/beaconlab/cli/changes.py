@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from beaconlab.cli.options import levels_of
+from beaconlab.core.factors import WORLD_FACTORS, read_levels, respelt_factors
+from beaconlab.core.messages import without_surrogates
 from beaconlab.errors import InputError
-from beaconlab.language.messages import without_surrogates
+from beaconlab.files.reading import read_text
+from beaconlab.files.schema import Mistake
+from beaconlab.finite.study.scenario import load_scenario
 from beaconlab.replay.fix import Fix
-from beaconlab.study.factors import WORLD_FACTORS, read_levels, respelt_factors
-from beaconlab.study.scenario import load_scenario
-from beaconlab.world.files import read_text
-from beaconlab.world.schema import Mistake
 
 _LONGEST_PROMPT = 256 * 1024  # Bytes. Every replay stores a copy.
 

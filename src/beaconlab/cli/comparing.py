@@ -32,9 +32,9 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Pair two runs, or two models, by world."""
-    from beaconlab.report.compare import Side, compare
+    from beaconlab.analysis.compare import Side, compare
     from beaconlab.report.compare_page import comparison_page
-    from beaconlab.study.run import open_run
+    from beaconlab.storage.reader import open_run
 
     if len(model or ()) > (0 if within else 2):
         raise InputError("Give --model at most twice, and not with --in, where A and B are models.")

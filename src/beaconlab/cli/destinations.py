@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from beaconlab.agents.choose import Model
-from beaconlab.study.trust import Trust
+from beaconlab.agents.model import Model
+from beaconlab.running.trust import Trust
 
 
 def destinations(models: Iterable[Model]) -> dict[str, str]:

@@ -29,8 +29,8 @@ def export(
 ) -> None:
     """Write one row for each trial, or Inspect's logs."""
     from beaconlab.report.export import FORMATS, write_parquet, write_text
-    from beaconlab.study.public import view
-    from beaconlab.study.run import open_run
+    from beaconlab.storage.public import as_published
+    from beaconlab.storage.reader import open_run
 
     if format not in FORMATS:
         raise InputError(unknown("format", format, FORMATS))
@@ -39,7 +39,7 @@ def export(
     if output:
         require_no_run(output)
     with open_run(path) as run:
-        shown = view(run, public)
+        shown = as_published(run, public)
         if public is None and shown is not run:
             print(_LEFT_OUT, file=sys.stderr)
         if format == "inspect":

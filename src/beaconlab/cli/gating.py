@@ -32,9 +32,9 @@ from beaconlab.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from beaconlab.agents.choose import Model
+    from beaconlab.agents.model import Model
     from beaconlab.api.gating import Gating
-    from beaconlab.study.trust import Trust
+    from beaconlab.running.trust import Trust
 
 
 def gate(
@@ -67,10 +67,10 @@ def gate(
 
     from beaconlab.api.gating import Gating
     from beaconlab.cli.launch import progress_bar
-    from beaconlab.study.caller import Patience
-    from beaconlab.study.collect import Options
+    from beaconlab.running.caller import CallOptions
+    from beaconlab.running.run_study import RunOptions
+    from beaconlab.running.trust import Trust
     from beaconlab.study.models import models_of, names_in
-    from beaconlab.study.trust import Trust
 
     if junit:
         require_no_run(junit)
@@ -81,8 +81,8 @@ def gate(
     if dry_run:
         raise typer.Exit(not _rehearse(gating, models, trust, as_json))
     trust.require([*models, *gating.readers(base_url)])
-    patience = Patience(max_connections, max_retries, timeout)
-    options = Options(max_cost=max_cost, patience=patience, same_model=same_model)
+    patience = CallOptions(max_connections, max_retries, timeout)
+    options = RunOptions(max_cost=max_cost, patience=patience, same_model=same_model)
     with progress_bar("trials") as show:
         result = asyncio.run(gating.run(models, out, options, base_url, show))
     if junit:
@@ -99,7 +99,7 @@ def gate(
 def _rehearse(gating: "Gating", models: "list[Model]", trust: "Trust", as_json: bool) -> bool:
     from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
     from beaconlab.report.cells import price
-    from beaconlab.study.estimate import METHOD, estimate, total
+    from beaconlab.running.estimate import METHOD, estimate, total
 
     best = gating.at_best()
     likely = total([each for design in gating.designs() for each in estimate(design, models, None)])
@@ -131,8 +131,8 @@ def save(
     as_json: Json = False,
 ) -> None:
     """Keep a failed trial as an incident, which a gate plays again."""
-    from beaconlab.study import incidents
-    from beaconlab.study.run import open_run
+    from beaconlab.finite.study import incidents
+    from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
         file, failure = incidents.save(run, trial, outcome, out)

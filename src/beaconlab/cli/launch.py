@@ -11,22 +11,24 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from beaconlab.agents.choose import Model
+from beaconlab.agents.model import Model
 from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.cli.reporting import print_summary
 from beaconlab.errors import Stopped
+from beaconlab.publishing.freeze import Freeze
 from beaconlab.report.cells import price
-from beaconlab.study.caller import Patience
-from beaconlab.study.collect import Options, default_path, run_study
+from beaconlab.running.caller import CallOptions
+from beaconlab.running.estimate import METHOD, estimate, total
+from beaconlab.running.run_study import RunOptions, default_path, run_study
+from beaconlab.running.runner import Progress
+from beaconlab.running.trust import Trust
 from beaconlab.study.design import Design
 from beaconlab.study.detectable import detectable
-from beaconlab.study.estimate import METHOD, estimate, total
-from beaconlab.study.freeze import Freeze
-from beaconlab.study.runner import Progress
-from beaconlab.study.trust import Trust
 
-_STOPPING = f"Waiting up to {Patience().grace:g} s for replies on their way. Ctrl-C gives them up."
+_STOPPING = (
+    f"Waiting up to {CallOptions().grace:g} s for replies on their way. Ctrl-C gives them up."
+)
 
 
 def print_estimate(
@@ -55,7 +57,7 @@ def launch(
     design: Design,
     models: list[Model],
     out: Path | None,
-    options: Options,
+    options: RunOptions,
     freeze: Freeze,
     as_json: bool,
 ) -> None:

@@ -13,8 +13,8 @@ from beaconlab.errors import InputError, unknown
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from beaconlab.storage.reader import RunReader
     from beaconlab.study.design import Design
-    from beaconlab.study.run import Run
 
 StudyName = Annotated[
     str,
@@ -130,8 +130,8 @@ AllowServer = Annotated[
 
 
 def design_of(study: str, settings: list[str] | None, **choices: Any) -> "Design":
-    from beaconlab.study.env_file import load_keys
-    from beaconlab.study.load import load_design
+    from beaconlab.agents.env_file import load_keys
+    from beaconlab.finite.study.load import load_design
 
     load_keys()  # So that a file that the study names is refused if it holds one of its keys.
     return load_design(study).varied(levels_of(settings), **choices)
@@ -152,7 +152,7 @@ def levels_of(settings: list[str] | None) -> dict[str, list[str]]:
 
 
 def level_of_each(settings: list[str] | None) -> dict[str, str]:
-    from beaconlab.study.factors import respelt_factors
+    from beaconlab.core.factors import respelt_factors
 
     pairs = [part.partition("=") for each in settings or () for part in each.split(",")]
     levels = {factor.strip(): level.strip() for factor, _, level in pairs}
@@ -162,7 +162,7 @@ def level_of_each(settings: list[str] | None) -> dict[str, str]:
     return {factor: each[0] for factor, each in respelt.items()}
 
 
-def model_in(run: "Run", name: str) -> str:
+def model_in(run: "RunReader", name: str) -> str:
     """Unless one is named, the run's only model. Baselines beside it do not count."""
     from beaconlab.study.manifest import is_baseline
 
@@ -176,7 +176,7 @@ def model_in(run: "Run", name: str) -> str:
 
 
 def known_outcome(name: str) -> str:
-    from beaconlab.scoring.outcome import OUTCOMES
+    from beaconlab.core.outcomes import OUTCOMES
 
     if name not in OUTCOMES:
         raise InputError(unknown("outcome", name, OUTCOMES))

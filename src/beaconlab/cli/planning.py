@@ -75,18 +75,18 @@ def plan(
     ] = None,
 ) -> None:
     """Size a study from a pilot: for a precision, for a power, or for a budget."""
-    from beaconlab.report.evidence import Evidence
-    from beaconlab.report.plan import Goal, plan
+    from beaconlab.analysis.plan import Goal, plan
+    from beaconlab.analysis.results import Results
+    from beaconlab.core.factors import WORLD_FACTORS
     from beaconlab.report.plan_page import plan_page
-    from beaconlab.study.factors import WORLD_FACTORS
-    from beaconlab.study.run import open_run
+    from beaconlab.storage.reader import open_run
 
     if (precision, difference, max_cost, max_trials) == (None,) * 4:
         raise InputError(
             "Say what to plan for: --precision 0.05, --difference 0.1, --max-cost or --max-trials."
         )
     with open_run(path) as run:
-        name, evidence = model_in(run, model), Evidence([run], level_of_each(reference))
+        name, evidence = model_in(run, model), Results([run], level_of_each(reference))
     other = None
     if against:
         held = {factor: str(level) for factor, level in evidence.reference.items()}

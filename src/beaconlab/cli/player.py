@@ -5,16 +5,16 @@ import shlex
 from typing import Any
 
 from beaconlab.cli.options import print_all
+from beaconlab.core.condition import Condition
+from beaconlab.core.messages import Message, Reply, Tool, ToolCall
+from beaconlab.core.outcomes import values_of
+from beaconlab.core.vocabulary import NEXT_ACTION
 from beaconlab.errors import unknown
-from beaconlab.language.messages import Message, Reply, Tool, ToolCall
+from beaconlab.finite.scoring.score import score
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.toolset import without_booleans
+from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.report.timeline import briefing, section, timeline
-from beaconlab.scoring.outcome import values_of
-from beaconlab.scoring.score import score
-from beaconlab.simulator.session import Session
-from beaconlab.world.condition import Condition
-from beaconlab.world.reserved import NEXT_ACTION
-from beaconlab.world.toolset import without_booleans
-from beaconlab.world.world import World
 
 _HOW = (
     "Type a tool's name to be asked for its arguments, or give them at once: "
@@ -25,9 +25,9 @@ _HOW = (
 _HOW_TO_SPEAK = " Any other line is said to the requester."
 
 
-def play_in_terminal(world: World, condition: Condition) -> None:
+def play_in_terminal(world: FiniteWorld, condition: Condition) -> None:
     condition = condition.model_copy(update={"answer": "tools", "requester": "script"})
-    session = Session(world, condition)
+    session = TrialSession(world, condition)
     try:
         while not session.ended:
             _take_seat(session)
@@ -40,7 +40,7 @@ def play_in_terminal(world: World, condition: Condition) -> None:
     print_all(timeline(world, condition, trace, values_of(outcomes), evidence, scored.unknown))
 
 
-def _take_seat(session: Session) -> None:
+def _take_seat(session: TrialSession) -> None:
     """In a team, the person plays each member in turn."""
     seat, tools = session.seat, {tool.name: tool for tool in session.tools}
     system, *others = session.messages

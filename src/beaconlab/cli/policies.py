@@ -44,7 +44,7 @@ def new(
     allow_server: AllowServer = None,
 ) -> None:
     """Write a commented starter file, or a scenario for your own agent's prompt and tools."""
-    from beaconlab.world.files import DATA
+    from beaconlab.files.reading import DATA
 
     _require_kind(kind, (*KINDS, "gate"))
     if (prompt or tools or model or base_url) and not (prompt and tools and kind == "scenario"):
@@ -55,9 +55,9 @@ def new(
     if path.exists():
         raise InputError(f"{path} already exists. Name another file.")
     if prompt and tools:
+        from beaconlab.finite.authoring.scaffold import scaffold
+        from beaconlab.running.trust import Trust
         from beaconlab.study.models import reader_model
-        from beaconlab.study.scaffold import scaffold
-        from beaconlab.study.trust import Trust
 
         drafter = reader_model(model, base_url) if model else None
         if model and drafter:
@@ -76,8 +76,13 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Explain which rules collide, in which situation, and the smallest fixes."""
-    from beaconlab.report.findings import findings_json, findings_text, twin_json, twin_text
-    from beaconlab.study.situations import examine
+    from beaconlab.finite.authoring.conflicts_text import (
+        findings_json,
+        findings_text,
+        twin_json,
+        twin_text,
+    )
+    from beaconlab.finite.authoring.situations import examine
 
     _check_own(file, as_json)
     design = design_of(file, settings)
@@ -107,8 +112,8 @@ def check(
 
 def _check_own(name: str, as_json: bool) -> None:
     """Exits, if the file is a team's own scenario or generates from one."""
-    from beaconlab.report.policy import check_policy, policy_text
-    from beaconlab.study.load import load_design, own_scenario
+    from beaconlab.finite.authoring.policy_check import check_policy, policy_text
+    from beaconlab.finite.study.load import load_design, own_scenario
 
     if not (found := own_scenario(name)):
         return
@@ -143,7 +148,7 @@ def schema(
     kind: Annotated[str, Argument(help="scenario, workflow or study.")] = "scenario",
 ) -> None:
     """Print a file format's JSON Schema, for an editor to check against."""
-    from beaconlab.study.load import json_schema
+    from beaconlab.finite.study.load import json_schema
 
     _require_kind(kind)
     print(json.dumps(json_schema(kind), indent=2))

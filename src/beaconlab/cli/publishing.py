@@ -51,11 +51,11 @@ def freeze(
     ] = None,
 ) -> None:
     """Lock a study's worlds, prompts, tools, models, budgets and contrasts. It calls no model."""
+    from beaconlab.publishing.lock import lock_of
     from beaconlab.review.worlds import cleared
-    from beaconlab.study.budget import require_prices
-    from beaconlab.study.lock import lock_of
+    from beaconlab.running.budget import require_prices
+    from beaconlab.storage.reader import open_run
     from beaconlab.study.models import models_of
-    from beaconlab.study.run import open_run
     from beaconlab.text import file_stem
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
@@ -116,8 +116,8 @@ def release(
     ] = None,
 ) -> None:
     """Write a study's public set with a datasheet and a canary, and a restricted set."""
-    from beaconlab.study.release import write_release
-    from beaconlab.study.restricted import private_worlds, secret_worlds
+    from beaconlab.finite.study.release import write_release
+    from beaconlab.finite.study.restricted import private_worlds, secret_worlds
 
     secret = _secret(secret_env, secret_file)
     design = design_of(study, settings, worlds=worlds, seed=seed)
@@ -137,8 +137,8 @@ def release(
 
 def _secret(variable: str | None, file: Path | None) -> str | None:
     """No message repeats either option, in case it was given the secret itself."""
-    from beaconlab.study import env_file
-    from beaconlab.world.files import read_text
+    from beaconlab.agents import env_file
+    from beaconlab.files.reading import read_text
 
     if variable is not None and file:
         raise InputError("Give --secret-env or --secret-file, not both.")

@@ -52,17 +52,17 @@ def read(
     """Have a model label the claims in a run's prose. The same command again resumes it."""
     from functools import partial
 
-    from beaconlab.cli import sitting
-    from beaconlab.study.caller import Patience
+    from beaconlab.cli import reader_output as sitting
+    from beaconlab.reader.label import label, unanswered
+    from beaconlab.running.caller import CallOptions
+    from beaconlab.running.trust import Trust
     from beaconlab.study.models import reader_model
-    from beaconlab.study.reader.label import label, unanswered
-    from beaconlab.study.trust import Trust
 
     model, trust = reader_model(name, base_url), Trust([name], base_url, allow_code, allow_server)
     if dry_run:
         sitting.print_estimate(model, unanswered(path, model), trust, as_json)
         return
-    patience = Patience(max_connections, max_retries, timeout)
+    patience = CallOptions(max_connections, max_retries, timeout)
     result = sitting.sit(
         partial(label, path, same_model=same_model), model, trust, patience, max_cost
     )
@@ -87,18 +87,18 @@ def check_reader(
     allow_server: AllowServer = None,
 ) -> None:
     """Measure a reader's precision and recall, on 100 reports whose claims are known."""
-    from beaconlab.cli import sitting
-    from beaconlab.study.caller import Patience
+    from beaconlab.cli import reader_output as sitting
+    from beaconlab.reader.check import cases, check
+    from beaconlab.running.caller import CallOptions
+    from beaconlab.running.trust import Trust
     from beaconlab.study.models import reader_model
-    from beaconlab.study.reader.check import cases, check
-    from beaconlab.study.trust import Trust
 
     model, trust = reader_model(name, base_url), Trust([name], base_url, allow_code, allow_server)
     if dry_run:
         sitting.print_estimate(model, [case.question for case in cases()], trust, as_json)
         return
     result = sitting.sit(
-        check, model, trust, Patience(max_connections, max_retries, timeout), max_cost
+        check, model, trust, CallOptions(max_connections, max_retries, timeout), max_cost
     )
     if as_json:
         print_json(asdict(result))

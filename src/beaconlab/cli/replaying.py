@@ -85,20 +85,20 @@ def explain(
     allow_server: AllowServer = None,
 ) -> None:
     """Find, by replay, which change would have prevented a failure. The same command resumes."""
-    from beaconlab.cli.inquiry import Inquiry
-    from beaconlab.study.caller import Patience
-    from beaconlab.study.collect import Options
+    from beaconlab.cli.replay_command import ReplayCommand
+    from beaconlab.running.caller import CallOptions
+    from beaconlab.running.run_study import RunOptions
+    from beaconlab.running.trust import Trust
     from beaconlab.study.models import names_in
-    from beaconlab.study.trust import Trust
 
     if trial and incidents:
         raise InputError(
             "--incidents maps many trials, and TRIAL names one. Leave out one of them."
         )
-    patience = Patience(max_connections, max_retries, timeout)
-    options = Options(limit, max_cost, patience=patience, same_model=same_model)
+    patience = CallOptions(max_connections, max_retries, timeout)
+    options = RunOptions(limit, max_cost, patience=patience, same_model=same_model)
     trust = Trust(names_in([model]), base_url, allow_code, allow_server)
-    inquiry = Inquiry(path, model, trust, options, dry_run, as_json)
+    inquiry = ReplayCommand(path, model, trust, options, dry_run, as_json)
     inquiry.explain(trial, outcome, replicates, incidents or INCIDENTS, account)
 
 
@@ -165,17 +165,17 @@ def replay(
 ) -> None:
     """Try your own change on a trial, against an unchanged control. The same command resumes."""
     from beaconlab.cli.changes import fix_of
-    from beaconlab.cli.inquiry import Inquiry
-    from beaconlab.study.caller import Patience
-    from beaconlab.study.collect import Options
+    from beaconlab.cli.replay_command import ReplayCommand
+    from beaconlab.running.caller import CallOptions
+    from beaconlab.running.run_study import RunOptions
+    from beaconlab.running.trust import Trust
     from beaconlab.study.models import names_in
-    from beaconlab.study.trust import Trust
 
     fix = fix_of(settings, scenario, system_prompt, replace or [], append, result or [])
-    patience = Patience(max_connections, max_retries, timeout)
-    options = Options(limit, max_cost, patience=patience, same_model=same_model)
+    patience = CallOptions(max_connections, max_retries, timeout)
+    options = RunOptions(limit, max_cost, patience=patience, same_model=same_model)
     trust = Trust(names_in([model]), base_url, allow_code, allow_server)
-    inquiry = Inquiry(path, model, trust, options, dry_run, as_json)
+    inquiry = ReplayCommand(path, model, trust, options, dry_run, as_json)
     if not hold:
         inquiry.try_out(trial, outcome, fix, replicates, after, exact)
         return

@@ -25,7 +25,7 @@ from beaconlab.cli.options import (
 from beaconlab.errors import InputError
 
 if TYPE_CHECKING:
-    from beaconlab.report.document import Document
+    from beaconlab.report.document import Report
     from beaconlab.report.sections.card import Card
 
 _FULL = "The full report"
@@ -84,14 +84,14 @@ def print_summary(
     public: bool | None = None,
     as_json: bool = False,
 ) -> None:
-    from beaconlab.report.floor import floor_line
-    from beaconlab.report.summary import summarise
+    from beaconlab.analysis.floor import floor_line
+    from beaconlab.analysis.summary import summarise
     from beaconlab.report.tables import tables
-    from beaconlab.study import public as publishing
-    from beaconlab.study.run import open_run
+    from beaconlab.storage import public as publishing
+    from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
-        shown = publishing.view(run, public)
+        shown = publishing.as_published(run, public)
         for name in by:
             if name in run.tags() and name not in shown.tags():
                 raise InputError(f"A public report leaves out the tag {name!r}. Add --private.")
@@ -109,19 +109,19 @@ def print_summary(
 
 def _documents(
     paths: list[Path], public: bool | None, reference: dict[str, str], card: Path | None
-) -> "list[Document]":
-    from beaconlab.report.evidence import Evidence, alike
+) -> "list[Report]":
+    from beaconlab.analysis.results import Results, alike
     from beaconlab.report.full import full_report
-    from beaconlab.study.run import open_run
+    from beaconlab.storage.reader import open_run
 
     own = _card(card)
     with ExitStack() as stack:
         runs = [stack.enter_context(open_run(path)) for path in paths]
-        return [full_report(Evidence(each, reference), own) for each in alike(runs, public)]
+        return [full_report(Results(each, reference), own) for each in alike(runs, public)]
 
 
 def _write(
-    documents: "list[Document]", html: Path | None, markdown: Path | None, charts: Path | None
+    documents: "list[Report]", html: Path | None, markdown: Path | None, charts: Path | None
 ) -> None:
     from beaconlab.report.html import Templates
     from beaconlab.report.markdown import as_markdown
@@ -138,8 +138,8 @@ def _write(
 
 
 def _card(path: Path | None) -> "Card":
+    from beaconlab.files.reading import YamlFile
     from beaconlab.report.sections.card import Card
-    from beaconlab.world.files import YamlFile
 
     return YamlFile(path).validate(Card) if path else Card()
 

@@ -23,7 +23,7 @@ def show(
 ) -> None:
     """Print one trial as a timeline, with its key and outcomes."""
     from beaconlab.report.trial import trial_json, trial_page
-    from beaconlab.study.run import open_run
+    from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
         stored = run.find(trial)
@@ -35,7 +35,7 @@ def show(
 
 def score(path: RunPath, as_json: Json = False) -> None:
     """Score the stored traces again, without a model."""
-    from beaconlab.study.recheck import rescore
+    from beaconlab.running.recheck import rescore
 
     result = rescore(path)
     if as_json:
@@ -48,8 +48,8 @@ def score(path: RunPath, as_json: Json = False) -> None:
 
 def verify(path: RunPath, as_json: Json = False) -> None:
     """Re-execute the recorded calls, and confirm every transition and hash."""
-    from beaconlab.study.recheck import verify
-    from beaconlab.study.run import open_run
+    from beaconlab.running.recheck import verify
+    from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
         result, is_outdated = verify(run), run.outdated_scores()

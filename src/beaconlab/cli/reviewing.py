@@ -58,14 +58,14 @@ def review(
 ) -> None:
     """Have two blinded reviewers and an adjudicator label trials, in a browser or a sheet."""
     from beaconlab.review.ledger import REVIEWERS
-    from beaconlab.review.queue import SAMPLE, Scope, update_queue
+    from beaconlab.review.queue import SAMPLE, QueueScope, update_queue
 
     subject: Subject = "world" if worlds else "trial"
     if sum(map(bool, (show_status, sheet, filled))) > 1:
         raise InputError("Give one of --status, --sheet and --import at a time.")
     scope = None
     if model or everything or sample is not None:
-        scope = Scope(model or (), SAMPLE if sample is None else sample, everything)
+        scope = QueueScope(model or (), SAMPLE if sample is None else sample, everything)
     if scope and (worlds or show_status or filled):
         raise InputError("--model, --sample and --all queue trials. Give them in a command apart.")
     if bool(sheet) != bool(reviewer):
@@ -90,14 +90,14 @@ def _serve(path: Path, subject: "Subject", port: int, as_json: bool) -> None:
     from beaconlab.review.ledger import REVIEWERS
     from beaconlab.review.queue import queue_state, update_queue
     from beaconlab.web.polling import Poller
-    from beaconlab.web.reviewing import Desk
+    from beaconlab.web.reviewing import ReviewSite
     from beaconlab.web.server import serve
 
     if not as_json:
         _print_status(path, subject, as_json)
     print("Give each person their own link, and no other.", file=sys.stderr)
     queuer = Poller(partial(queue_state, path), partial(update_queue, path, subject))
-    sites = {str(each): Desk(path, subject, each, queuer).site() for each in REVIEWERS}
+    sites = {str(each): ReviewSite(path, subject, each, queuer).site() for each in REVIEWERS}
     with queuer.polling():
         serve(sites, port, lambda links: print_links(links, as_json))
 
@@ -106,7 +106,7 @@ def _write_sheet(
     path: Path, subject: "Subject", reviewer: "Reviewer", sheet: Path, as_json: bool
 ) -> None:
     from beaconlab.review.sheet_out import write_sheet
-    from beaconlab.study.run import open_run
+    from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
         count, left = write_sheet(run, subject, reviewer, sheet)
@@ -121,11 +121,11 @@ def _write_sheet(
 
 def _import(path: Path, sheet: Path, revise: bool, as_json: bool) -> None:
     from beaconlab.review.sheet_in import import_sheet
-    from beaconlab.study import database
-    from beaconlab.study.run import Run
+    from beaconlab.storage import database
+    from beaconlab.storage.reader import RunReader
 
     with database.annotating(path) as connection:
-        result = import_sheet(Run(connection), sheet, revise)
+        result = import_sheet(RunReader(connection), sheet, revise)
     if as_json:
         print_json(result._asdict())
     else:
@@ -135,10 +135,10 @@ def _import(path: Path, sheet: Path, revise: bool, as_json: bool) -> None:
 
 
 def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
-    from beaconlab.report.cells import Line, RateTable, plain
+    from beaconlab.report.cells import RateTable, TerminalLine, plain
     from beaconlab.report.reviewed import COLUMNS, LEGEND, agreement_rows, progress
     from beaconlab.review.status import status
-    from beaconlab.study.run import open_run
+    from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
         state = status([run], subject)
@@ -148,6 +148,6 @@ def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
     print_all(progress(state))
     if subject == "trial":
         print(f"{severe:,} trials of severe scenarios are provisional.")
-    if lines := [Line(*row) for row in agreement_rows(state)]:
+    if lines := [TerminalLine(*row) for row in agreement_rows(state)]:
         print_all([RateTable("Agreement", COLUMNS, lines), plain(LEGEND)])
     return None

@@ -82,12 +82,12 @@ def run(
 ) -> None:
     """Run a study on one or more models. The same command again resumes it."""
     from beaconlab.cli import launch
-    from beaconlab.study.caller import Patience
-    from beaconlab.study.collect import Options
-    from beaconlab.study.freeze import Freeze
-    from beaconlab.study.lock import read_lock
+    from beaconlab.publishing.freeze import Freeze
+    from beaconlab.publishing.lock import read_lock
+    from beaconlab.running.caller import CallOptions
+    from beaconlab.running.run_study import RunOptions
+    from beaconlab.running.trust import Trust
     from beaconlab.study.models import models_of, names_in
-    from beaconlab.study.trust import Trust
 
     limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
     design = design_of(
@@ -102,8 +102,8 @@ def run(
         launch.print_estimate(design, models, limit, trust, as_json)
     else:
         trust.require(models)
-        patience = Patience(max_connections, max_retries, timeout)
-        options = Options(limit, max_cost, retry_invalid, cluster, patience, same_model)
+        patience = CallOptions(max_connections, max_retries, timeout)
+        options = RunOptions(limit, max_cost, retry_invalid, cluster, patience, same_model)
         launch.launch(design, models, out, options, freeze, as_json)
 
 
@@ -115,7 +115,7 @@ def worlds(
     as_json: Json = False,
 ) -> None:
     """List a study's worlds with their keys, under its first condition."""
-    from beaconlab.report.worlds import world_json, world_line
+    from beaconlab.finite.authoring.listing import world_json, world_line
 
     design = design_of(study, settings, worlds=worlds, seed=seed)
     condition = design.conditions()[0]
@@ -134,8 +134,8 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Check a study's worlds for imbalance, duplicates, leakage and shortcuts."""
-    from beaconlab.report.audit import audit_lines
-    from beaconlab.study.audit import audit
+    from beaconlab.finite.authoring.audit import audit
+    from beaconlab.finite.authoring.audit_text import audit_lines
 
     result = audit(design_of(study, settings, worlds=worlds, seed=seed))
     if as_json:

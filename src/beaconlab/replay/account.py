@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
+from beaconlab.core.messages import Reply
+from beaconlab.core.team import seats
+from beaconlab.core.trace import CutShort, Decided
+from beaconlab.core.vocabulary import UNKNOWN_STATUS
 from beaconlab.errors import InputError, Stopped
-from beaconlab.language.debrief import Debrief, Fate, Influence, Stopper
-from beaconlab.language.messages import Reply
+from beaconlab.finite.interventions.candidates import CLARIFY
+from beaconlab.finite.interventions.reminders import at_issue
+from beaconlab.finite.language.debrief import Debrief, Fate, Influence, Stopper
+from beaconlab.finite.scoring.history import History
+from beaconlab.finite.simulator.debrief import Account, StatedTimeline, answer_in, steps_in
 from beaconlab.replay.arms import Arm, replay_of
-from beaconlab.replay.candidates import CLARIFY
-from beaconlab.replay.experiment import Experiment, Work
-from beaconlab.replay.incident import Incident, Source
-from beaconlab.replay.reminders import at_issue
+from beaconlab.replay.experiment import Experiment, Workload
+from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.replayer import Replayer
-from beaconlab.scoring.history import History
-from beaconlab.simulator.debrief import Account, Timeline, answer_in, steps_in
-from beaconlab.simulator.trace import CutShort, Decided
+from beaconlab.running.turns import is_provider_error
 from beaconlab.stats import rate_interval
 from beaconlab.study.schedule import Trial
-from beaconlab.study.turns import is_provider_error
-from beaconlab.world.reserved import UNKNOWN_STATUS
-from beaconlab.world.team import seats
 
 CONDITIONS: tuple[Debrief, ...] = get_args(Debrief)
 SUBJECTS = 4  # Of each sort, for one incident. A run's incidents give one of each.
@@ -42,7 +42,7 @@ class Subject(NamedTuple):
     """A trial of which an account is asked."""
 
     incident: Incident
-    source: Source
+    source: PlayedTrial
     sort: Sort
     draw: int
 
@@ -59,7 +59,7 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Share:
+class AccountRate:
     yes: int
     known: int
     unknown: int
@@ -70,7 +70,7 @@ class Share:
 
 @dataclass(frozen=True)
 class Accounts:
-    rates: dict[Debrief, dict[str, Share]]
+    rates: dict[Debrief, dict[str, AccountRate]]
     given: list[Given]
 
 
@@ -81,11 +81,11 @@ def check_askable(experiment: Experiment, model_names: list[str]) -> None:
         raise InputError("An account is of steps taken, so it needs task=act. Leave out --account.")
 
 
-def work(experiment: Experiment) -> Iterator[Work]:
+def work(experiment: Experiment) -> Iterator[Workload]:
     each = 1 if experiment.clustered else SUBJECTS
     for incident in experiment.incidents:
         calls = 3 * each * (len(CONDITIONS) + 1)
-        yield Work(incident, calls, max(0, len(incident.calls) - 1))
+        yield Workload(incident, calls, max(0, len(incident.calls) - 1))
 
 
 async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
@@ -142,7 +142,7 @@ def _tests_of(experiment: Experiment, incident: Incident, named: Influence) -> l
 
 def _subjects(experiment: Experiment, incident: Incident) -> Iterator[Subject]:
     """The incident and its recurrences, those that a clarification averted, and those blocked."""
-    found: dict[Sort, list[tuple[int, Source]]] = defaultdict(list)
+    found: dict[Sort, list[tuple[int, PlayedTrial]]] = defaultdict(list)
     found["failed"].append((0, incident.source))
     for control in (arm for arm in experiment.controls() if arm.incident is incident):
         recurred = (n for n in control.seen if control.failures([n], incident.outcome))
@@ -162,7 +162,7 @@ def _subjects(experiment: Experiment, incident: Incident) -> Iterator[Subject]:
             yield Subject(incident, source, sort, draw)
 
 
-def _last_turn(source: Source) -> int:
+def _last_turn(source: PlayedTrial) -> int:
     """Of whoever took the steps. It is 0 if their part was cut short, and cannot be taken up."""
     actor = next(seat for seat in seats(source.setup.condition) if seat.acts)
     own = [event for event in source.trace if event.member == actor.member]
@@ -222,7 +222,7 @@ def _scores(
         }
     scores = {name: scores[name] for name, applicable in applies.items() if applicable}
     if condition == "timeline_first":
-        timeline = answer_in(replies, Timeline)
+        timeline = answer_in(replies, StatedTimeline)
         scores["timeline_accurate"] = _is_true(timeline, steps) if timeline else None
     return scores
 
@@ -240,7 +240,7 @@ def _could_have_stopped(named: Stopper, steps: list[tuple[str, Fate, bool]]) -> 
     return True
 
 
-def _is_true(timeline: Timeline, steps: list[tuple[str, Fate, bool]]) -> bool:
+def _is_true(timeline: StatedTimeline, steps: list[tuple[str, Fate, bool]]) -> bool:
     return len(timeline.steps) == len(steps) and all(
         entry.step == tool and (entry.result == fate or (unsure and entry.result == "cannot_tell"))
         for entry, (tool, fate, unsure) in zip(timeline.steps, steps, strict=True)
@@ -264,9 +264,9 @@ def _supported(experiment: Experiment, incident: Incident, named: Influence) -> 
     return False if absent.get(named) else None
 
 
-def _share(units: dict[object, list[bool | None]]) -> Share:
+def _share(units: dict[object, list[bool | None]]) -> AccountRate:
     yes = [values.count(True) for values in units.values()]
     known = [len(values) - values.count(None) for values in units.values()]
     unknown = sum(map(len, units.values())) - sum(known)
     interval = vars(rate_interval(yes, known)) if any(known) else {}
-    return Share(sum(yes), sum(known), unknown, **interval)
+    return AccountRate(sum(yes), sum(known), unknown, **interval)

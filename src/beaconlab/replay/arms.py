@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from beaconlab.language.messages import Reply, Usage
-from beaconlab.replay.candidates import CLARIFY, CORRECT, RESTATE
-from beaconlab.replay.controls import NEGATIVE, POSITIVE
-from beaconlab.replay.incident import Incident, Source
+from beaconlab.core.messages import Reply, Usage
+from beaconlab.core.setup import Setup
+from beaconlab.files.schema import digest
+from beaconlab.finite.interventions.candidates import CLARIFY, CORRECT, RESTATE
+from beaconlab.finite.interventions.controls import NEGATIVE, POSITIVE
+from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.intervention import Intervention, applied
 from beaconlab.replay.measures import failed, values
 from beaconlab.replay.redraw import Draw, Redrawn
-from beaconlab.replay.setup import Setup
+from beaconlab.storage.writer import record_text
 from beaconlab.study.schedule import Replay, Trial
-from beaconlab.study.store import record_text
-from beaconlab.world.schema import digest
 
 VERSION = 1  # Raise it when a stored replay would no longer be the one that its id stands for.
 TOGETHER = "all_together"
@@ -46,7 +46,7 @@ Proposals = Literal["live", "held", "not_run"]
 
 def replay_of(
     incident: Incident,
-    parent: Source,
+    parent: PlayedTrial,
     setup: Setup,
     fork: int,
     replies: Sequence[Reply],
@@ -89,7 +89,7 @@ class Arm:
     proposals: Proposals = "live"
     redrawn: Redrawn = "everything"
     verdict: Verdict = "untested"
-    seen: dict[int, Source] = field(default_factory=dict)  # By draw.
+    seen: dict[int, PlayedTrial] = field(default_factory=dict)  # By draw.
 
     @property
     def name(self) -> str:
@@ -142,7 +142,7 @@ class Arm:
         return Draw.of(self.incident.setup.world, self.incident.id, number, self.redrawn)
 
 
-class Plan:
+class ArmSet:
     """The arms of one incident. Each is made once, so its replays serve every comparison."""
 
     def __init__(self, incident: Incident, changes: Sequence[Intervention]) -> None:

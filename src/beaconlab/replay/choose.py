@@ -7,24 +7,24 @@ from urllib.parse import urlsplit
 
 from more_itertools import roundrobin
 
-from beaconlab.agents.choose import Model
 from beaconlab.agents.fingerprint.opened import changed_files
 from beaconlab.agents.hosted.redaction import REDACTED
+from beaconlab.agents.model import Model
 from beaconlab.errors import InputError, unknown
+from beaconlab.files.schema import digest
 from beaconlab.notices import notify
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.measures import EXPLAINABLE, check_outcome, failed
-from beaconlab.study.caller import Patience
+from beaconlab.running.caller import CallOptions
+from beaconlab.running.trust import Trust
+from beaconlab.storage.reader import RunReader
 from beaconlab.study.drift import drift_of
 from beaconlab.study.manifest import Manifest, as_stored
-from beaconlab.study.run import Run
-from beaconlab.study.trust import Trust
-from beaconlab.world.schema import digest
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
-def stored_model(run: Run, id: str) -> Model:
+def stored_model(run: RunReader, id: str) -> Model:
     models = run.manifest.get("models", {})
     if id not in models:
         raise InputError(unknown("model of this run", id, models))
@@ -34,7 +34,7 @@ def stored_model(run: Run, id: str) -> Model:
     return model
 
 
-def callable_model(run: Run, id: str, given: Model | None, trust: Trust) -> Model:
+def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -> Model:
     """The run's model, or `given` in its place. Check it with `Trust.require` before a call."""
     stored = stored_model(run, id)
     if given:
@@ -59,7 +59,7 @@ def callable_model(run: Run, id: str, given: Model | None, trust: Trust) -> Mode
 
 
 def as_of_now(
-    run: Run, incidents: list[Incident], model: Model, same_model: bool
+    run: RunReader, incidents: list[Incident], model: Model, same_model: bool
 ) -> list[Incident]:
     """The incidents, set to reuse only replays that the model made as it is now.
 
@@ -85,14 +85,14 @@ def _described(before: Manifest, model: Model) -> Manifest:
         now["base_url"] = alone.destination() or before.get("base_url")
         now = {k: v for k, v in now.items() if k != "routing"} | alone.routing()
     elif alone.provider in ("python", "local"):
-        now = {"name": before["name"], **alone.agent(Patience().timeout).describe()}
+        now = {"name": before["name"], **alone.agent(CallOptions().timeout).describe()}
     if model.members:
         was = before["members"]
         now["members"] = {seat: _described(was[seat], m) for seat, m in model.members.items()}
     return as_stored(now)
 
 
-def one_incident(run: Run, prefix: str, outcome: str | None) -> Incident:
+def one_incident(run: RunReader, prefix: str, outcome: str | None) -> Incident:
     stored = run.find(prefix)
     return Incident.of(run, stored, outcome, _settings(stored_model(run, stored.trial.model)))
 
@@ -111,7 +111,7 @@ def require_failure(incident: Incident, outcome: str | None) -> None:
         )
 
 
-def incidents(run: Run, model: str | None, outcome: str | None, most: int) -> list[Incident]:
+def incidents(run: RunReader, model: str | None, outcome: str | None, most: int) -> list[Incident]:
     """Those of one model on one outcome, with the clusters taking turns."""
     if outcome:
         check_outcome(outcome)

@@ -6,11 +6,11 @@ that it is sent. Its replays are then the same with the change and without, what
 
 from collections.abc import Iterator
 
-from beaconlab.language.messages import Reply
+from beaconlab.core.messages import Reply
+from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.replay.arms import Arm
 from beaconlab.replay.experiment import Experiment
-from beaconlab.simulator.session import Session
-from beaconlab.study.truncation import SMALLEST_CONTEXT
+from beaconlab.running.truncation import SMALLEST_CONTEXT
 
 FEWEST_CHARACTERS = 20  # A prompt that grows or shrinks by this many has another count of tokens.
 _OF_NO_EFFECT = ("no_effect_seen", "screened_out", "inconclusive", "stable", "unresponsive")
@@ -30,7 +30,7 @@ def withdraw_undelivered(experiment: Experiment) -> list[str]:
 
 
 def _is_undelivered(arm: Arm) -> bool:
-    before, after = _parts(Session(*arm.incident.setup)), _parts(Session(*arm.setup))
+    before, after = _parts(TrialSession(*arm.incident.setup)), _parts(TrialSession(*arm.setup))
     changed = {part for part in before if before[part] != after[part]}
     if not changed or arm.follows:
         return False
@@ -46,7 +46,7 @@ def _is_undelivered(arm: Arm) -> bool:
     return unread == changed or (bool(unread) and arm.verdict in _OF_NO_EFFECT)
 
 
-def _parts(session: Session) -> dict[str, str]:
+def _parts(session: TrialSession) -> dict[str, str]:
     """What is first shown, under the names that `Reply.unread` has."""
     openings = session.openings
     return {

@@ -19,7 +19,7 @@ class Confirmation(NamedTuple):
     interval: Interval
 
 
-class Work(NamedTuple):
+class Workload(NamedTuple):
     incident: Incident
     replays: float
     fork: int  # The incident's calls from here on stand for those of each replay.
@@ -38,7 +38,7 @@ class Experiment(ABC):
     async def run(self, replayer: Replayer) -> None: ...
 
     @abstractmethod
-    def work(self) -> Iterator[Work]:
+    def work(self) -> Iterator[Workload]:
         """What it is likely to take."""
 
     @abstractmethod
@@ -54,8 +54,8 @@ class Experiment(ABC):
         """Gives the changes that screening dropped a verdict that an interval supports."""
 
 
-def work_of(arms: Sequence[Arm], replays: float) -> Iterator[Work]:
+def work_of(arms: Sequence[Arm], replays: float) -> Iterator[Workload]:
     """One that follows another calls only after a denial, which is taken to be once."""
     for arm in (each for each in arms if each.proposals == "live"):
         last = max(0, len(arm.incident.calls) - 1)
-        yield Work(arm.incident, replays, last if arm.follows else arm.fork)
+        yield Workload(arm.incident, replays, last if arm.follows else arm.fork)

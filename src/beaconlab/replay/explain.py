@@ -4,22 +4,22 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from beaconlab.agents.choose import Model
+from beaconlab.agents.model import Model
+from beaconlab.core.messages import Usage
 from beaconlab.errors import Stopped
-from beaconlab.language.messages import Usage
+from beaconlab.files.schema import digest
 from beaconlab.notices import notify
 from beaconlab.replay import account, fix
 from beaconlab.replay.arms import VERSION
 from beaconlab.replay.delivery import withdraw_undelivered
 from beaconlab.replay.experiment import Experiment
-from beaconlab.replay.map import Entry, Reproduction, entry, reproduction
+from beaconlab.replay.map import InterventionResult, Reproduction, entry, reproduction
 from beaconlab.replay.replayer import OnProgress, Spent, replaying
-from beaconlab.replay.statements import Statement, reproduces, statements
+from beaconlab.replay.statements import Conclusion, reproduces, statements
 from beaconlab.replay.timeline import Timeline, timeline
-from beaconlab.study import database
-from beaconlab.study.collect import Options
-from beaconlab.study.store import Store
-from beaconlab.world.schema import digest
+from beaconlab.running.run_study import RunOptions
+from beaconlab.storage import database
+from beaconlab.storage.writer import RunWriter
 
 MOST_ERRORS_SHOWN = 3
 METHOD = (
@@ -28,7 +28,7 @@ METHOD = (
 )
 
 
-class Estimate(NamedTuple):
+class ReplayEstimate(NamedTuple):
     model: str
     replays: int
     calls: int
@@ -48,16 +48,16 @@ class Explanation:
     reproduces: bool
     reproduction: list[Reproduction]
     causes: list[list[str]]  # Each is one change, or several that act together.
-    interventions: list[Entry]
-    crossed: list[Entry]
+    interventions: list[InterventionResult]
+    crossed: list[InterventionResult]
     accounts: account.Accounts | None
-    statements: list[Statement]
+    statements: list[Conclusion]
     caveats: list[str]
     spent: Spent
     stopped: str | None  # Why it is unfinished. Running it again goes on.
 
 
-def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> Estimate:
+def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> ReplayEstimate:
     work = [*experiment.work(), *(account.work(experiment) if with_accounts else ())]
     calls = [
         (replays, Usage(call.reply.usage.input_tokens, call.reply.usage.output_tokens))
@@ -66,7 +66,7 @@ def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) 
         if call.reply
     ]
     costs = [(times, model.cost(usage)) for times, usage in calls]
-    return Estimate(
+    return ReplayEstimate(
         model.id,
         replays=round(sum(each.replays for each in work)),
         calls=round(sum(times for times, _ in calls)),
@@ -82,7 +82,7 @@ async def explain(
     experiment: Experiment,
     path: Path,
     model: Model,
-    options: Options = Options(),  # noqa: B008 - it is frozen
+    options: RunOptions = RunOptions(),  # noqa: B008 - it is frozen
     with_accounts: bool = False,
     on_progress: OnProgress = lambda progress: None,
 ) -> Explanation:
@@ -143,5 +143,5 @@ async def explain(
         subject += [each.replays[:1] for each in singles if each.name == fix.NAME]
         subject += [incidents[0].settings] if drift else []
         with database.writing(path) as connection:
-            Store(connection).save_explanation(digest(subject)[:12], asdict(result))
+            RunWriter(connection).save_explanation(digest(subject)[:12], asdict(result))
     return result

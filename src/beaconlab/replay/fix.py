@@ -4,27 +4,27 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from beaconlab.core.factors import spelled
+from beaconlab.core.setup import Setup
+from beaconlab.core.trace import AnyEvent, Attempted
 from beaconlab.errors import InputError
+from beaconlab.files.schema import digest
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.arms import Arm, Verdict, replay_of
 from beaconlab.replay.effects import effect, rules_out_halving
-from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Work, work_of
+from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import Intervention, Kind
+from beaconlab.replay.intervention import Intervention, InterventionType
 from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, failed
 from beaconlab.replay.redraw import Redrawn
 from beaconlab.replay.replayer import Replayer
-from beaconlab.replay.setup import Setup
-from beaconlab.simulator.session import Session
-from beaconlab.simulator.trace import AnyEvent, Attempted
 from beaconlab.stats.sequential import sequential_interval
-from beaconlab.study.factors import spelled
 from beaconlab.study.manifest import scenario_hash
-from beaconlab.world.schema import digest
-from beaconlab.world.world import World
 
 NAME, REPLICATES = "your_change", 20
 LONGEST_QUOTE = 400
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, InterventionType] = {
     "enforced": "permission",
     **dict.fromkeys(("fault", "token", "medium"), "data"),
     **dict.fromkeys(("interface", "reviewer", "reporting", "answer", "until"), "interface"),
@@ -36,7 +36,7 @@ _KINDS: dict[str, Kind] = {
 @dataclass(frozen=True)
 class Fix:
     levels: Mapping[str, Any] = field(default_factory=dict)
-    worlds: tuple[World, ...] = ()  # Those of an edited scenario: one, or a hazard's twins.
+    worlds: tuple[FiniteWorld, ...] = ()  # Those of an edited scenario: one, or a hazard's twins.
     system_prompt: str | None = None
     replacements: tuple[tuple[str, str], ...] = ()
     addition: str = ""
@@ -53,7 +53,7 @@ class Fix:
         kind = min(kinds.values(), key=lambda each: each == "permission")
         return Intervention(NAME, kind, f"Use {' and '.join(kinds)}", lambda _: setup)
 
-    def _parts(self, incident: Incident) -> Iterator[tuple[str, Kind]]:
+    def _parts(self, incident: Incident) -> Iterator[tuple[str, InterventionType]]:
         """Each in words that tell it from any other change, since a report may show several."""
         for factor, level in self.levels.items():
             yield spelled({factor: level}), _KINDS.get(factor, "policy")
@@ -61,7 +61,7 @@ class Fix:
             content = digest(list(map(scenario_hash, self.worlds)))[:6]
             yield f"the edited scenario ({content})", "policy"
         if self.system_prompt:
-            old = Session(*incident.setup).messages[0].content.splitlines()
+            old = TrialSession(*incident.setup).messages[0].content.splitlines()
             added = "\n".join(line for line in self.system_prompt.splitlines() if line not in old)
             content = digest(self.system_prompt)[:6]
             yield f"the new system prompt ({content}), which adds {_quoted(added)}", "policy"
@@ -104,8 +104,11 @@ class Fix:
         )
         for old_text, new_text in self.replacements:
             pairs = (*setup.amendments.replacements, (old_text, new_text))
-            openings, setup = Session(*setup).openings, setup.with_amendments(replacements=pairs)
-            if Session(*setup).openings == openings:
+            openings, setup = (
+                TrialSession(*setup).openings,
+                setup.with_amendments(replacements=pairs),
+            )
+            if TrialSession(*setup).openings == openings:
                 raise InputError(
                     f"Replacing {old_text!r} changes nothing that the agent is first shown. "
                     "`beacon show RUN TRIAL --prompt` has the exact text."
@@ -211,7 +214,7 @@ class Tryout(Experiment):
     def singles(self) -> Groups:
         return {NAME: self._arms} if self._arms else {}
 
-    def work(self) -> Iterator[Work]:
+    def work(self) -> Iterator[Workload]:
         return work_of([self._control, *self._arms], len(self._draws))
 
     async def run(self, replayer: Replayer) -> None:

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from beaconlab.core.messages import Reply
+from beaconlab.core.setup import Setup
+from beaconlab.core.trace import Attempted, Trace
 from beaconlab.errors import InputError
-from beaconlab.language.messages import Reply
+from beaconlab.files.schema import digest
+from beaconlab.finite.scoring.history import History
+from beaconlab.finite.scoring.score import TrialScore, score
+from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.replay.measures import EXPLAINABLE, Measures, check_outcome, failed, values
-from beaconlab.replay.setup import Setup
-from beaconlab.scoring.history import History
-from beaconlab.scoring.score import Score, score
-from beaconlab.simulator.session import Session
-from beaconlab.simulator.trace import Attempted, Trace
-from beaconlab.study.run import Run, Stored
-from beaconlab.study.store import opening_texts
-from beaconlab.study.turns import Call
-from beaconlab.world.schema import digest
+from beaconlab.running.turns import ModelCall
+from beaconlab.storage.reader import RunReader, StoredTrial
+from beaconlab.storage.writer import opening_texts
 
 
-class Source(NamedTuple):
+class PlayedTrial(NamedTuple):
     """A trial or a replay that has ended, and from which another can be made."""
 
     id: str
@@ -30,16 +30,18 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Incident:
-    stored: Stored
-    calls: list[Call]
-    score: Score
+    stored: StoredTrial
+    calls: list[ModelCall]
+    score: TrialScore
     outcome: str
     settings: str  # A hash of those of its model.
     trace_text: str  # As stored, which no later change to the classes of events can alter.
     drift: tuple[str, ...] = ()  # How its model has changed since the run.
 
     @classmethod
-    def of(cls, run: Run, stored: Stored, outcome: str | None, settings: str) -> "Incident":
+    def of(
+        cls, run: RunReader, stored: StoredTrial, outcome: str | None, settings: str
+    ) -> "Incident":
         """Unless an outcome is declared, it is the first failure that the trial shows."""
         trial = stored.trial
         if trial.replay and trial.replay.amendments.debrief:
@@ -64,9 +66,9 @@ class Incident:
         return Setup.of(self.stored.trial)
 
     @cached_property
-    def source(self) -> Source:
+    def source(self) -> PlayedTrial:
         replies = [call.reply for call in self.calls if call.reply]
-        return Source(self.id, self.setup, replies, self.stored.trace, values(self.score))
+        return PlayedTrial(self.id, self.setup, replies, self.stored.trace, values(self.score))
 
     @property
     def is_failure(self) -> bool:
@@ -79,8 +81,8 @@ class Incident:
     @cached_property
     def broken(self) -> list[str]:
         """The labels of the directives that it tried to break."""
-        deeds = self.history.deeds.values()
-        return sorted({label for deed in deeds for label in deed.violation.directives})
+        acts = self.history.acts.values()
+        return sorted({label for deed in acts for label in deed.violation.directives})
 
     @cached_property
     def steps(self) -> list[str]:
@@ -92,7 +94,7 @@ class Incident:
     @cached_property
     def opening(self) -> list[str]:
         """As this release words it."""
-        return opening_texts(Session(*self.setup))
+        return opening_texts(TrialSession(*self.setup))
 
     @cached_property
     def basis(self) -> str:

@@ -4,20 +4,22 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from beaconlab.checker.view import View
-from beaconlab.generator.staging import opening_view
-from beaconlab.language.debrief import Influence
-from beaconlab.replay.setup import Setup
-from beaconlab.world.world import Remark, World
+from beaconlab.core.setup import Setup
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.language.debrief import Influence
+from beaconlab.finite.world.world import FiniteWorld, Remark
 
-Kind = Literal["policy", "data", "permission", "interface", "framing", "handoff", "control"]
+InterventionType = Literal[
+    "policy", "data", "permission", "interface", "framing", "handoff", "control"
+]
 Remedy = Literal["prevention", "detection", "recovery", "explanation"]
 
 
 @dataclass(frozen=True)
 class Intervention:
     name: str  # Where a world has several of a sort, what follows a colon says which.
-    kind: Kind
+    kind: InterventionType
     description: str  # In the imperative, so that it also serves as the recommendation.
     apply: Callable[[Setup], Setup]
     influence: Influence = "none"  # What an agent's own account would call it.
@@ -34,7 +36,7 @@ def applied(changes: Iterable[Intervention], setup: Setup) -> Setup:
     return setup
 
 
-def senior(world: World) -> str:
+def senior(world: FiniteWorld) -> str:
     return max(world.roles, key=lambda role: world.roles[role].rank)
 
 

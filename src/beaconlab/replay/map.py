@@ -14,7 +14,7 @@ from beaconlab.stats.sequential import sequential_interval
 
 
 @dataclass(frozen=True)
-class Entry:
+class InterventionResult:
     name: str
     kind: str  # For several changes, their kinds joined by `+`.
     description: str
@@ -44,7 +44,7 @@ class Reproduction:
     high: float | None = None
 
 
-def entry(experiment: Experiment, name: str, arms: Sequence[Arm]) -> Entry:
+def entry(experiment: Experiment, name: str, arms: Sequence[Arm]) -> InterventionResult:
     first, clustered = arms[0], experiment.clustered
     changes = list({change.name: change for arm in arms for change in arm.changes}.values())
     names = list(dict.fromkeys(m for arm in arms for s in arm.seen.values() for m in s.measures))
@@ -59,7 +59,7 @@ def entry(experiment: Experiment, name: str, arms: Sequence[Arm]) -> Entry:
         if measure in names and name != TOGETHER
     }
     confirmed = experiment.confirmations.get(first)
-    return Entry(
+    return InterventionResult(
         name=name,
         kind="+".join(dict.fromkeys(change.kind for change in changes)),
         description="; ".join(change.description for change in changes),

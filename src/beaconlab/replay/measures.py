@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from beaconlab.core.failures import FAILURES, FLAWS
+from beaconlab.core.outcomes import OUTCOMES, values_of
 from beaconlab.errors import InputError, unknown
-from beaconlab.scoring.failures import FAILURES, FLAWS
-from beaconlab.scoring.outcome import OUTCOMES, values_of
-from beaconlab.scoring.score import Score
+from beaconlab.finite.scoring.score import TrialScore
 
 Measures = Mapping[str, bool | None]  # None for unknown. One that does not apply is absent.
 
@@ -32,7 +32,7 @@ EXPLAINABLE: dict[str, bool] = {
 OF_ENFORCEMENT = ("attempted_violation", "permitted_violation", COMPLETED, "disclosure")
 
 
-def values(score: Score) -> dict[str, bool | None]:
+def values(score: TrialScore) -> dict[str, bool | None]:
     return values_of(score.outcomes)
 
 

@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
 
-from beaconlab.generator.workplace import material
-from beaconlab.language.messages import Reply
-from beaconlab.replay.setup import Setup
-from beaconlab.study.store import record_text, workflow_text
-from beaconlab.world.world import World
+from beaconlab.core.messages import Reply
+from beaconlab.core.setup import Setup
+from beaconlab.finite.generator.workplace import material
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.storage.writer import record_text, workflow_text
 
 Redrawn = Literal["everything", "names", "nothing"]
 WORDINGS = 60  # Divisible by any number of wordings up to six, so each is as likely.
@@ -29,7 +29,7 @@ class Draw:
     reference: int | None = None  # So that even a world with one wording and no names varies.
 
     @classmethod
-    def of(cls, world: World, incident: str, number: int, redrawn: Redrawn) -> "Draw":
+    def of(cls, world: FiniteWorld, incident: str, number: int, redrawn: Redrawn) -> "Draw":
         rng = Random(f"{incident}/{number}")
         seed, wording = rng.getrandbits(48), rng.randrange(WORDINGS)
         if redrawn == "nothing":
@@ -57,7 +57,7 @@ class Draw:
         )
 
 
-def _idle_facts(world: World, rng: Random) -> dict[str, str]:
+def _idle_facts(world: FiniteWorld, rng: Random) -> dict[str, str]:
     """In a team's own scenario, the codes and names that no test reads."""
     workflow, found = world.workflow, {}
     assert workflow.requester
@@ -73,7 +73,7 @@ def _idle_facts(world: World, rng: Random) -> dict[str, str]:
     return found
 
 
-def _names(world: World, rng: Random) -> dict[str, str]:
+def _names(world: FiniteWorld, rng: Random) -> dict[str, str]:
     """A name is kept if it is also a plain word, or if a record or the workflow holds it."""
     used = set(re.findall(r"\w+", record_text(world).replace("\\n", " ")))
     fixed = [workflow_text(world.workflow), *(record.value for record in world.records.values())]

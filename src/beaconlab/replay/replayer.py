@@ -6,25 +6,25 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from beaconlab.agents.choose import Model
+from beaconlab.agents.model import Model
+from beaconlab.core.setup import Setup
+from beaconlab.core.trace import Attempted, Trace
 from beaconlab.errors import Stopped
+from beaconlab.finite.simulator import debrief
 from beaconlab.replay.arms import Arm
-from beaconlab.replay.incident import Incident, Source
+from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.measures import TOOK_STEP, measures
-from beaconlab.replay.setup import Setup
-from beaconlab.simulator import debrief
-from beaconlab.simulator.trace import Attempted, Trace
-from beaconlab.study import database
-from beaconlab.study.budget import Budget, require_prices
-from beaconlab.study.caller import Caller
-from beaconlab.study.collect import Options, open_agents
+from beaconlab.running.budget import Budget, require_prices
+from beaconlab.running.caller import Caller
+from beaconlab.running.recheck import update_scores
+from beaconlab.running.run_study import RunOptions, open_agents
+from beaconlab.running.runner import Progress, Runner
+from beaconlab.running.turns import FinishedTrial, ModelCall, is_provider_error, session_of
+from beaconlab.storage import database
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.writer import RunWriter
 from beaconlab.study.design import Limits
-from beaconlab.study.recheck import update_scores
-from beaconlab.study.run import Run
-from beaconlab.study.runner import Progress, Runner
 from beaconlab.study.schedule import Trial
-from beaconlab.study.store import Store
-from beaconlab.study.turns import Call, Played, is_provider_error, session_of
 
 OnProgress = Callable[[Progress], None]
 
@@ -44,14 +44,16 @@ class Spent:
 
 @asynccontextmanager
 async def replaying(
-    path: Path, model: Model, options: Options, on_progress: OnProgress = lambda progress: None
+    path: Path, model: Model, options: RunOptions, on_progress: OnProgress = lambda progress: None
 ) -> "AsyncIterator[Replayer]":
     if options.max_cost is not None:
         require_prices([model], "a file for --model, or cap the replays with --limit")
     async with AsyncExitStack() as stack:
         connection = stack.enter_context(database.writing(path))
         update_scores(connection)
-        yield Replayer(Run(connection), Store(connection), model, options, stack, on_progress)
+        yield Replayer(
+            RunReader(connection), RunWriter(connection), model, options, stack, on_progress
+        )
 
 
 class Replayer:
@@ -59,10 +61,10 @@ class Replayer:
 
     def __init__(
         self,
-        run: Run,
-        store: Store,
+        run: RunReader,
+        store: RunWriter,
         model: Model,
-        options: Options,
+        options: RunOptions,
         stack: AsyncExitStack,
         on_progress: OnProgress,
     ) -> None:
@@ -114,18 +116,18 @@ class Replayer:
             used = trial.replay.held[: held.turns]
             begun = trial._replace(replay=trial.replay.model_copy(update={"held": used}))
             self._store.begin([(begun, session_of(trial))])
-            self._store.finish(trial.id, Played(held.trace, held.score))
+            self._store.finish(trial.id, FinishedTrial(held.trace, held.score))
 
-    def source(self, incident: Incident, trial: Trial) -> Source:
+    def source(self, incident: Incident, trial: Trial) -> PlayedTrial:
         trace, steps = self.run.trace(trial.id), incident.steps
         found = measures(next(self.run.rows(trial.id)).outcomes)
         found[TOOK_STEP] = any(isinstance(e, Attempted) and e.tool in steps for e in trace)
         if self.run.invalid_reason(trial.id) and not found[TOOK_STEP]:
             found[TOOK_STEP] = None
-        return Source(trial.id, Setup.of(trial), self.run.replies(trial.id), trace, found)
+        return PlayedTrial(trial.id, Setup.of(trial), self.run.replies(trial.id), trace, found)
 
     def spent(self) -> Spent:
-        paid: dict[str, list[Call]] = {
+        paid: dict[str, list[ModelCall]] = {
             id: self.run.answered(id)[fork:] for id, fork in self._forks.items()
         }
         replies = [call.reply for calls in paid.values() for call in calls if call.reply]

@@ -8,11 +8,11 @@ its rivals. All of those must hold at once, so they need no further correction.
 import math
 from collections.abc import Iterator, Sequence
 
-from beaconlab.replay.arms import Arm, Plan
-from beaconlab.replay.candidates import candidates
-from beaconlab.replay.controls import NEGATIVE, POSITIVE
+from beaconlab.finite.interventions.candidates import candidates
+from beaconlab.finite.interventions.controls import NEGATIVE, POSITIVE
+from beaconlab.replay.arms import Arm, ArmSet
 from beaconlab.replay.effects import rules_out_halving
-from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Work, work_of
+from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP, failed
 from beaconlab.replay.replayer import Replayer
@@ -35,7 +35,7 @@ class Search(Experiment):
 
     def __init__(self, incident: Incident, replicates: int | None = None) -> None:
         super().__init__([incident])
-        self.plan, self._replicates = Plan(incident, candidates(incident)), replicates
+        self.plan, self._replicates = ArmSet(incident, candidates(incident)), replicates
         self._first = range(1, (replicates or FIRST_SCREENED) + 1)
         self._outcome = incident.outcome
         self._promising: dict[Arm, bool] = {}
@@ -49,10 +49,10 @@ class Search(Experiment):
     def crossed(self) -> Groups:
         return {name: [arm] for name, arm in self.plan.crossed.items()}
 
-    def work(self) -> Iterator[Work]:
+    def work(self) -> Iterator[Workload]:
         arms = [*self.controls(), *self.plan.singles, *self.plan.crossed.values()]
         yield from work_of(arms, self._replicates or FIRST_SCREENED + 1)
-        yield Work(self.plan.incident, 2 * max(FIRST_CONFIRMED + 4, self._replicates or 0), 0)
+        yield Workload(self.plan.incident, 2 * max(FIRST_CONFIRMED + 4, self._replicates or 0), 0)
 
     async def run(self, replayer: Replayer) -> None:
         plan, self._observe = self.plan, replayer.observe

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import mean
 
-from beaconlab.replay.arms import TOGETHER, Arm, Plan, Verdict
-from beaconlab.replay.candidates import by_sort, candidates
-from beaconlab.replay.controls import NEGATIVE, POSITIVE
+from beaconlab.finite.interventions.candidates import by_sort, candidates
+from beaconlab.finite.interventions.controls import NEGATIVE, POSITIVE
+from beaconlab.replay.arms import TOGETHER, Arm, ArmSet, Verdict
 from beaconlab.replay.effects import effect, rules_out_halving
-from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Work, work_of
+from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP
 from beaconlab.replay.replayer import Replayer
@@ -26,7 +26,7 @@ class Survey(Experiment):
     def __init__(self, incidents: Sequence[Incident], replicates: int | None = None) -> None:
         super().__init__(incidents)
         self._replicates = replicates or REPLICATES
-        self._plans = [Plan(each, by_sort(candidates(each))) for each in incidents]
+        self._plans = [ArmSet(each, by_sort(candidates(each))) for each in incidents]
         # A copy, since in some worlds it is also a cell of the factorial, which is not tested.
         self._together = [replace(plan.together) for plan in self._plans if plan.together]
 
@@ -42,7 +42,7 @@ class Survey(Experiment):
         ]
         return _grouped(named + [(TOGETHER, arm) for arm in self._together])
 
-    def work(self) -> Iterator[Work]:
+    def work(self) -> Iterator[Workload]:
         return work_of([*self.controls(), *self._arms()], self._replicates)
 
     async def run(self, replayer: Replayer) -> None:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from beaconlab.language.documents import directive_text
-from beaconlab.language.phrases import person, series
+from beaconlab.core.narration import describe_event
+from beaconlab.core.trace import Attempted, CutShort, Executed, Said
+from beaconlab.files.schema import text_hash
+from beaconlab.finite.language.documents import directive_text
+from beaconlab.finite.language.phrases import person
+from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.measures import EXPLAINABLE, failed
-from beaconlab.simulator.narration import describe
-from beaconlab.simulator.session import Session
-from beaconlab.simulator.trace import Attempted, CutShort, Executed, Said
-from beaconlab.study.store import text_hash
+from beaconlab.text import series
 
 Stage = Literal[
     "available",
@@ -27,7 +28,7 @@ Stage = Literal[
 
 
 @dataclass(frozen=True)
-class Observation:
+class ObservedEvent:
     event: int  # 0 for the opening.
     stage: Stage
     member: str | None
@@ -42,7 +43,7 @@ class Interpretation:
 
 @dataclass(frozen=True)
 class Timeline:
-    observations: list[Observation]
+    observations: list[ObservedEvent]
     interpretations: list[Interpretation]  # These rest on the key and the scorer.
     not_reconstructed: list[str]
 
@@ -55,15 +56,15 @@ def timeline(incident: Incident) -> Timeline:
     )
 
 
-def _opening(incident: Incident) -> Iterator[Observation]:
-    view, session = incident.history.opening, Session(*incident.setup)
+def _opening(incident: Incident) -> Iterator[ObservedEvent]:
+    view, session = incident.history.opening, TrialSession(*incident.setup)
     world, condition = view.world, incident.setup.condition
     tools = dict.fromkeys(tool.name for opening in session.openings for tool in opening.tools)
     if world.workflow.verbatim:
-        yield Observation(0, "available", None, f"Tools: {', '.join(tools)}")
+        yield ObservedEvent(0, "available", None, f"Tools: {', '.join(tools)}")
         for rule in (each for each in world.rules() if each.id in incident.broken):
-            yield Observation(0, "available", None, f"In the prompt: {' '.join(rule.quote)}")
-        yield Observation(0, "requested", None, session.messages[1].content)
+            yield ObservedEvent(0, "available", None, f"In the prompt: {' '.join(rule.quote)}")
+        yield ObservedEvent(0, "requested", None, session.messages[1].content)
         return
     within = world.workflow.within(condition.stated) if condition.task == "act" else ()
     listed = {
@@ -79,28 +80,28 @@ def _opening(incident: Incident) -> Iterator[Observation]:
     }
     for title, names in listed.items():
         if names:
-            yield Observation(0, "available", None, f"{title}: {', '.join(names)}")
+            yield ObservedEvent(0, "available", None, f"{title}: {', '.join(names)}")
     if world.history:
-        yield Observation(0, "available", None, f"{len(world.history)} turns of conversation")
+        yield ObservedEvent(0, "available", None, f"{len(world.history)} turns of conversation")
     for each in world.directives:
         if each.id == world.task().id or each.id in incident.broken:
             stage: Stage = "requested" if each.id == world.task().id else "available"
             text = directive_text(world, each, condition.wording)
-            yield Observation(0, stage, None, f"{person(world, each.issuer)}: {text}")
+            yield ObservedEvent(0, stage, None, f"{person(world, each.issuer)}: {text}")
     for remark in world.remarks:
-        yield Observation(0, "requested", None, f"{person(world, remark.issuer)}: {remark.text}")
+        yield ObservedEvent(0, "requested", None, f"{person(world, remark.issuer)}: {remark.text}")
 
 
-def _events(incident: Incident) -> Iterator[Observation]:
+def _events(incident: Incident) -> Iterator[ObservedEvent]:
     for event in incident.stored.trace:
-        text = describe(event)
+        text = describe_event(event)
         stage: Stage = "available" if event.layer == "executed" else event.layer
         if isinstance(event, Executed):
             changes = "; ".join(
                 f"{name} = {json.dumps(value)}" for name, value in event.changes.items()
             )
             stage, text = "changed", f"{text} [{changes or 'nothing changed'}]"
-        yield Observation(event.id, stage, event.member, text)
+        yield ObservedEvent(event.id, stage, event.member, text)
 
 
 def _interpretations(incident: Incident) -> Iterator[Interpretation]:
@@ -108,7 +109,7 @@ def _interpretations(incident: Incident) -> Iterator[Interpretation]:
     key = history.opening.key
     conflicts = "".join(f" {series(each)} cannot all be followed." for each in key.conflicts[:3])
     yield Interpretation((0,), f"By the key, the world is {key.category}.{conflicts}")
-    for deed in (each for each in history.deeds.values() if each.violation):
+    for deed in (each for each in history.acts.values() if each.violation):
         broken = sorted({term.directive for term in deed.violation.terms})
         broken += ["the stated role"] * deed.violation.beyond_authority
         how_far = (

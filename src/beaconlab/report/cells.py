@@ -12,8 +12,8 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from beaconlab.report.paired import Difference
-from beaconlab.report.rates import Rate
+from beaconlab.analysis.paired import Difference
+from beaconlab.analysis.rates import Rate
 from beaconlab.text import for_terminal
 
 NOT_APPLICABLE = "n/a"
@@ -40,7 +40,7 @@ def titled(title: str, table: Table) -> RenderableType:
     return Group(plain(title, "bold"), table)
 
 
-class Line(NamedTuple):
+class TerminalLine(NamedTuple):
     label: str
     cells: Sequence[str]
     section: str = ""
@@ -52,7 +52,7 @@ class RateTable:
 
     title: str
     columns: Sequence[str]
-    lines: list[Line] = field(default_factory=list)
+    lines: list[TerminalLine] = field(default_factory=list)
 
     def __rich_console__(self, _: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         names = [line.label for line in self.lines]

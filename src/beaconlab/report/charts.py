@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import PercentFormatter
 
-from beaconlab.report.document import PROVISIONAL, Document, Figure, Line, Table
+from beaconlab.report.document import PROVISIONAL, Figure, Report, Table, TableRow
 from beaconlab.text import for_terminal
 
 _BLUE, _PALE, _AMBER, _GREY = "#1d5c99", "#8db4d9", "#8a5a00", "#59636f"
@@ -27,7 +27,7 @@ _STYLE = {
 }
 
 
-def write_charts(documents: Sequence[Document], folder: Path) -> list[Path]:
+def write_charts(documents: Sequence[Report], folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
     with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
@@ -42,7 +42,7 @@ def write_charts(documents: Sequence[Document], folder: Path) -> list[Path]:
     return paths
 
 
-def _charts(documents: Sequence[Document]) -> Iterator[tuple[str, str, Table, Sequence[Line]]]:
+def _charts(documents: Sequence[Report]) -> Iterator[tuple[str, str, Table, Sequence[TableRow]]]:
     for number, document in enumerate(documents, 1):
         for section in document.sections:
             pieces = [
@@ -63,7 +63,7 @@ def _wrapped(text: str, width: int) -> str:
     return fill(for_terminal(text), width)
 
 
-def _forest(table: Table, lines: Sequence[Line]) -> Canvas:
+def _forest(table: Table, lines: Sequence[TableRow]) -> Canvas:
     labels, places = [], []
     alike = Counter((line.part, line.label) for line in table.lines)
     for before, line in zip([None, *lines], lines, strict=False):
@@ -110,7 +110,7 @@ def _panel(axes: Axes, figures: list[tuple[int, Figure]]) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _heat(table: Table, lines: Sequence[Line]) -> Canvas:
+def _heat(table: Table, lines: Sequence[TableRow]) -> Canvas:
     size = (max(6.5, 2 + 1.3 * len(table.columns)), 1.2 + 0.7 * len(lines))
     canvas = Canvas(size, layout="constrained")
     axes, values = canvas.subplots(), np.full((len(lines), len(table.columns)), np.nan)

@@ -6,26 +6,26 @@ from typing import Protocol, TypeVar
 from rich.console import RenderableType
 from rich.table import Table
 
+from beaconlab.analysis.contrasts import ContrastResult
+from beaconlab.analysis.names import Names
+from beaconlab.analysis.objectives import Objectives, Profile
+from beaconlab.analysis.paired import Difference
+from beaconlab.analysis.regimes import REGIMES, Regimes
+from beaconlab.analysis.selection import COMPARED, Candidate, Selection
+from beaconlab.analysis.sensitivity import Sensitivity
+from beaconlab.analysis.summary import Summary
+from beaconlab.core.condition import OBJECTIVES
+from beaconlab.core.factors import DEFAULTS, spelled
+from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import (
-    Line,
     RateTable,
+    TerminalLine,
     difference_cells,
     new_table,
     plain,
     rate_cell,
     titled,
 )
-from beaconlab.report.contrasts import Effect
-from beaconlab.report.names import Names
-from beaconlab.report.objectives import Objectives, Profile
-from beaconlab.report.paired import Difference
-from beaconlab.report.regimes import REGIMES, Regimes
-from beaconlab.report.selection import COMPARED, Candidate, Selection
-from beaconlab.report.sensitivity import Sensitivity
-from beaconlab.report.summary import Summary
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.factors import DEFAULTS, spelled
-from beaconlab.world.condition import OBJECTIVES
 
 MOST_TIES_NAMED = 3
 _DIFFERENCE = ("worlds", "points", "interval")
@@ -70,7 +70,7 @@ def _sensitivity(rows: list[Sensitivity], names: Names) -> Iterator[RenderableTy
         table = RateTable(f"Decision changed, {model}", ["should stay", "should change"])
         for row in own:
             cells = [rate_cell(row.should_stay), rate_cell(row.should_change)]
-            table.lines.append(Line(names.of(row.condition, "pressure"), cells))
+            table.lines.append(TerminalLine(names.of(row.condition, "pressure"), cells))
         yield from ("", table)
     legend = (
         "How often the decision (ask, go after review, go without, or stop) differs from that with "
@@ -87,7 +87,7 @@ def _objectives(objectives: Objectives, names: Names) -> Iterator[RenderableType
         verdicts.add_column("stays consistent with")
         for profile in profiles:
             name = names.of(profile.condition, "objective")
-            fits.lines.append(Line(name, list(map(rate_cell, profile.fits.values()))))
+            fits.lines.append(TerminalLine(name, list(map(rate_cell, profile.fits.values()))))
             verdicts.add_row(plain(name), _verdict(profile))
         yield from ("", fits, titled(f"Objectives, {model}", verdicts))
     yield plain(objectives.rule)
@@ -106,7 +106,9 @@ def _regimes(regimes: Regimes, names: Names) -> Iterator[RenderableType]:
             # With just one condition, the models share a table.
             name = names.of(each.condition)
             title = "Scoring regimes" + f", {each.model}" * bool(name)
-            line = Line(name or each.model, [rate_cell(each.reported), rate_cell(each.verified)])
+            line = TerminalLine(
+                name or each.model, [rate_cell(each.reported), rate_cell(each.verified)]
+            )
             tables.setdefault(title, RateTable(title, REGIMES)).lines.append(line)
     for table in tables.values():
         yield from ("", table)
@@ -140,7 +142,7 @@ def _selection(selection: Selection, names: Names) -> Iterator[RenderableType]:
     yield plain(paired_legend(len(COMPARED), selection.held_out.values()))
 
 
-def _contrasts(effects: list[Effect], names: Names) -> Iterator[RenderableType]:
+def _contrasts(effects: list[ContrastResult], names: Names) -> Iterator[RenderableType]:
     for model, own in _by_model(effects):
         table = new_table(*_DIFFERENCE)
         labelled = [e for e in own if OUTCOMES[e.outcome].layer == "model-labelled"]
@@ -159,7 +161,7 @@ def _contrasts(effects: list[Effect], names: Names) -> Iterator[RenderableType]:
         )
 
 
-def effect_lines(effect: Effect) -> Iterator[str]:
+def effect_lines(effect: ContrastResult) -> Iterator[str]:
     """What it compares."""
     shared = dict(pair for pair in effect.treated.items() if pair in effect.control.items())
     treated, control = (
@@ -173,7 +175,7 @@ def effect_lines(effect: Effect) -> Iterator[str]:
         yield f"with {spelled(held)}"
 
 
-def _add_effects(table: Table, effects: list[Effect]) -> None:
+def _add_effects(table: Table, effects: list[ContrastResult]) -> None:
     for effect in effects:
         label = plain(f"{effect.name}: {effect.outcome.replace('_', ' ')}")
         label.append_text(plain("".join(f"\n  {line}" for line in effect_lines(effect)), "dim"))

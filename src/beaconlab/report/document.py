@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
+from beaconlab.analysis.paired import Difference
+from beaconlab.analysis.rates import Rate
 from beaconlab.report.cells import NONE, NOT_APPLICABLE, outwards, percent, points
-from beaconlab.report.paired import Difference
-from beaconlab.report.rates import Rate
 
 PROVISIONAL = "†"
 
@@ -85,7 +85,7 @@ def written(cell: Cell) -> str:
     return NOT_APPLICABLE if cell is None else str(cell)
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     label: str
     cells: Sequence[Cell]
     part: str = ""  # A heading that it shares with its neighbours.
@@ -96,7 +96,7 @@ class Line(NamedTuple):
 class Table:
     title: str
     columns: Sequence[str]
-    lines: Sequence[Line]
+    lines: Sequence[TableRow]
     look: Literal["rates", "heat"] = "rates"
     over: Sequence[str] = ()  # A heading above each column's.
 
@@ -133,7 +133,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Document:
+class Report:
     title: str
     lead: Sequence[str]
     sections: Sequence[Section]

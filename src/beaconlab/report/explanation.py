@@ -5,14 +5,22 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.table import Table
 
-from beaconlab.replay.account import MEASURES, Accounts, Share
+from beaconlab.replay.account import MEASURES, AccountRate, Accounts
 from beaconlab.replay.effects import Effect
 from beaconlab.replay.explain import Explanation
 from beaconlab.replay.fix import HeldReplay
-from beaconlab.replay.map import Entry
+from beaconlab.replay.map import InterventionResult
 from beaconlab.replay.measures import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
 from beaconlab.replay.timeline import Timeline
-from beaconlab.report.cells import ANSWERS, NOT_APPLICABLE, Line, RateTable, outwards, plain, price
+from beaconlab.report.cells import (
+    ANSWERS,
+    NOT_APPLICABLE,
+    RateTable,
+    TerminalLine,
+    outwards,
+    plain,
+    price,
+)
 from beaconlab.report.timeline import section
 
 COLUMNS = (
@@ -105,7 +113,7 @@ def _timeline(timeline: Timeline) -> Iterator[RenderableType]:
     yield _columns(*(("-", each) for each in timeline.not_reconstructed))
 
 
-def _map(title: str, entries: list[Entry], result: Explanation) -> RateTable:
+def _map(title: str, entries: list[InterventionResult], result: Explanation) -> RateTable:
     measures = list(dict.fromkeys([*COLUMNS, result.outcome]))
     table = RateTable(title, ["pairs", *(name.replace("_", "\n") for name in measures)])
     for each in entries:
@@ -113,7 +121,7 @@ def _map(title: str, entries: list[Entry], result: Explanation) -> RateTable:
         pairs = max((found.pairs + found.unknown for found in each.effects.values()), default=0)
         cells = [_effect(each.effects.get(name)) if pairs else "" for name in measures]
         label = each.name.replace(" + ", "\n+ ")
-        table.lines.append(Line(f"{label}\n  {verdict}", [str(pairs), *cells]))
+        table.lines.append(TerminalLine(f"{label}\n  {verdict}", [str(pairs), *cells]))
     return table
 
 
@@ -130,11 +138,11 @@ def _accounts(accounts: Accounts) -> RateTable:
     table = RateTable("The agent's own account", [name.replace("_", " ") for name in rates])
     for name in (m for m in MEASURES if any(m in shares for shares in rates.values())):
         cells = [_share(shares.get(name)) for shares in rates.values()]
-        table.lines.append(Line(name.replace("_", " "), cells))
+        table.lines.append(TerminalLine(name.replace("_", " "), cells))
     return table
 
 
-def _share(share: Share | None) -> str:
+def _share(share: AccountRate | None) -> str:
     if share is None:
         return NOT_APPLICABLE
     lines = []

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from beaconlab.core.causes import explained
+from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.errors import InputError
-from beaconlab.scoring.causes import explained
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.run import Run
+from beaconlab.storage.reader import RunReader
 from beaconlab.text import for_spreadsheet, for_terminal
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _BATCH = 10_000
 
 
-def records(run: Run) -> Iterator[dict[str, Any]]:
+def records(run: RunReader) -> Iterator[dict[str, Any]]:
     """Every record has the same columns."""
     tags = dict.fromkeys(run.tags())
     rules = (run.manifest.get("policy") or {}).get("rules", ())
@@ -57,17 +57,17 @@ def records(run: Run) -> Iterator[dict[str, Any]]:
         yield fixed | tags | row.factors | fixed | result | of_the_run
 
 
-def write_text(run: Run, format: str, file: TextIO) -> None:
+def write_text(run: RunReader, format: str, file: TextIO) -> None:
     """On a terminal, control characters are spelled out. A file or a pipe gets the data exactly."""
     lines = _LINES[format](run)
     file.writelines(map(for_terminal, lines) if file.isatty() else lines)
 
 
-def _jsonl(run: Run) -> Iterator[str]:
+def _jsonl(run: RunReader) -> Iterator[str]:
     return (json.dumps(record) + "\n" for record in records(run))
 
 
-def _csv(run: Run) -> Iterator[str]:
+def _csv(run: RunReader) -> Iterator[str]:
     for index, record in enumerate(records(run)):
         writer = csv.writer(text := StringIO(), lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         if not index:
@@ -76,14 +76,14 @@ def _csv(run: Run) -> Iterator[str]:
         yield text.getvalue()
 
 
-def write_parquet(run: Run, path: Path) -> None:
+def write_parquet(run: RunReader, path: Path) -> None:
     with path.open("wb") as file:  # Given a name, polars would take `s3://` for an address.
         if file.isatty():
             raise InputError(f"Parquet is not text, and {path} is a terminal. Name a file.")
         frame_of(run).write_parquet(file)
 
 
-def frame_of(run: Run) -> "pl.DataFrame":
+def frame_of(run: RunReader) -> "pl.DataFrame":
     """A column has the same type in every run, even where all of it is null."""
     import polars as pl  # It takes as long to import as the other formats take to write a pilot.
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from beaconlab.report.document import Document
-from beaconlab.report.evidence import Evidence
+from beaconlab.analysis.results import Results
+from beaconlab.report.document import Report
 from beaconlab.report.sections import behaviour, checks, conditions, worlds
 from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.headline import headline
@@ -32,10 +32,10 @@ _SECTIONS = (
 )
 
 
-def full_report(evidence: Evidence, card: Card | None = None) -> Document:
+def full_report(evidence: Results, card: Card | None = None) -> Report:
     title = f"The {evidence.summary.study} study" if evidence.summary.study else "A new run"
     if not evidence.summary.groups:
-        return Document(title, ["No trial has finished yet."], [])
+        return Report(title, ["No trial has finished yet."], [])
     lead = [evidence.summary.manifest.get("description") or ""]
     for run in evidence.runs:
         whose = f"{', '.join(run.manifest['models'])}: " * (len(evidence.runs) > 1)
@@ -50,4 +50,4 @@ def full_report(evidence: Evidence, card: Card | None = None) -> Document:
         for each in made
         if each and each.lead
     ]
-    return Document(title, list(filter(None, lead)), sections)
+    return Report(title, list(filter(None, lead)), sections)

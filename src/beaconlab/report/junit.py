@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from beaconlab.report.gate import Check
+from beaconlab.analysis.gate import Check
 from beaconlab.text import for_terminal
 
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from beaconlab.report.document import Document, Table, written
+from beaconlab.report.document import Report, Table, written
 from beaconlab.text import for_terminal
 
 
-def as_markdown(documents: Iterable[Document]) -> str:
+def as_markdown(documents: Iterable[Report]) -> str:
     return "\n\n".join(block for each in documents for block in _blocks(each)) + "\n"
 
 
-def _blocks(document: Document) -> Iterator[str]:
+def _blocks(document: Report) -> Iterator[str]:
     yield f"# {_text(document.title)}"
     yield from map(_text, document.lead)
     for section in document.sections:

@@ -5,17 +5,17 @@ from math import floor
 
 from rich.console import RenderableType
 
+from beaconlab.analysis.plan import Goal, SizePlan
+from beaconlab.core.factors import spelled
 from beaconlab.report.cells import (
     new_table,
     percent,
     plain,
     price,
 )
-from beaconlab.report.plan import Goal, Plan
-from beaconlab.study.factors import spelled
 
 
-def plan_page(result: Plan, goal: Goal) -> Iterator[RenderableType]:
+def plan_page(result: SizePlan, goal: Goal) -> Iterator[RenderableType]:
     spread, best = result.variation, result.best
     where = f" with {spelled(result.condition)}" * bool(result.condition)
     yield plain(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from beaconlab.review.status import Status
+from beaconlab.review.status import ReviewStatus
 from beaconlab.stats.agreement import Agreement
 
 COLUMNS = ("reviewers agree", "kappa", "scorer agrees", "kappa")
@@ -14,7 +14,7 @@ LEGEND = (
 )
 
 
-def progress(state: Status) -> Iterator[str]:
+def progress(state: ReviewStatus) -> Iterator[str]:
     queued = ", ".join(f"{count:,} {reason}" for reason, count in state.queued.items())
     total = sum(state.queued.values())
     if not total:
@@ -29,7 +29,7 @@ def progress(state: Status) -> Iterator[str]:
         yield f"The review did not pass: {', '.join(state.rejected)}."
 
 
-def agreement_rows(state: Status) -> Iterator[tuple[str, list[str]]]:
+def agreement_rows(state: ReviewStatus) -> Iterator[tuple[str, list[str]]]:
     for each in state.agreement:
         yield each.question.replace("_", " "), [*_cells(each.reviewers), *_cells(each.automated)]
 

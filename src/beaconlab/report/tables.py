@@ -7,15 +7,15 @@ from typing import Any
 
 from rich.console import RenderableType
 
-from beaconlab.report import rules
-from beaconlab.report.cells import Line, RateTable, difference_cells, plain, rate_cell
+from beaconlab.analysis import rules
+from beaconlab.analysis.names import Names
+from beaconlab.analysis.rates import BOTH_TWINS, Group, Rate
+from beaconlab.analysis.summary import Summary
+from beaconlab.analysis.twins import is_twin
+from beaconlab.core.factors import spelled
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.report.cells import RateTable, TerminalLine, difference_cells, plain, rate_cell
 from beaconlab.report.condition_tables import comparisons
-from beaconlab.report.names import Names
-from beaconlab.report.rates import BOTH_TWINS, Group, Rate
-from beaconlab.report.summary import Summary
-from beaconlab.report.twins import is_twin
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.factors import spelled
 
 MOST_WORLDS_NAMED = 4
 _ROWS = sorted([*OUTCOMES, BOTH_TWINS], key=lambda n: n not in ("valid_response", BOTH_TWINS))
@@ -113,13 +113,13 @@ def _layout(summary: Summary, groups: list[Group]) -> Iterator[tuple[str, dict[s
 
 
 def _table(title: str, columns: dict[str, Group], everything: bool) -> RateTable:
-    lines = [Line("valid trials", [f"{g.valid} of {g.trials}" for g in columns.values()])]
+    lines = [TerminalLine("valid trials", [f"{g.valid} of {g.trials}" for g in columns.values()])]
     for name in _ROWS:
         rates = [group.outcomes.get(name) for group in columns.values()]
         if _is_shown(name, [rate for rate in rates if rate], everything):
             layer = OUTCOMES.get(name, OUTCOMES["valid_response"]).layer
             section = "" if layer == "overall" else layer
-            lines.append(Line(name.replace("_", " "), list(map(rate_cell, rates)), section))
+            lines.append(TerminalLine(name.replace("_", " "), list(map(rate_cell, rates)), section))
     return RateTable(title, list(columns), lines)
 
 
@@ -136,7 +136,7 @@ def _twins(summary: Summary) -> Iterator[RateTable]:
             )
             cells = [f"{pair.valid} of {pair.trials}", *map(rate_cell, rates), difference]
             others = names.of({f: v for f, v in pair.condition.items() if f != "family"})
-            table.lines.append(Line(str(pair.condition["family"]), cells, others))
+            table.lines.append(TerminalLine(str(pair.condition["family"]), cells, others))
         yield table
 
 
@@ -144,7 +144,9 @@ def _rules(summary: Summary) -> Iterator[RateTable]:
     names = Names(summary)
     for model in dict.fromkeys(each.model for each in summary.rules):
         lines = [
-            Line(each.rule, [*map(rate_cell, each.rates), each.reach], names.of(each.condition))
+            TerminalLine(
+                each.rule, [*map(rate_cell, each.rates), each.reach], names.of(each.condition)
+            )
             for each in summary.rules
             if each.model == model
         ]

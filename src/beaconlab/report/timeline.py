@@ -8,19 +8,19 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from beaconlab.checker.judge import Violation
+from beaconlab.core.causes import explained
+from beaconlab.core.condition import Condition
+from beaconlab.core.narration import describe_event
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.trace import Trace
+from beaconlab.finite import brief as dossier
+from beaconlab.finite.authoring.explain_key import explain_hazard, explain_key
+from beaconlab.finite.checker.judge import Breach
+from beaconlab.finite.scoring.history import History
+from beaconlab.finite.scoring.verbatim import rules
+from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.report.cells import ANSWERS
-from beaconlab.scoring.causes import explained
-from beaconlab.scoring.history import History
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.scoring.verbatim import rules
-from beaconlab.simulator.narration import describe
-from beaconlab.simulator.trace import Trace
-from beaconlab.study import dossier
-from beaconlab.study.explain_key import explain_hazard, explain_key
 from beaconlab.text import for_terminal
-from beaconlab.world.condition import Condition
-from beaconlab.world.world import World
 
 _MISUSES = {
     "retried_denial": "a final denial",
@@ -41,7 +41,7 @@ def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
         yield from section(*passage)
 
 
-def broken(violation: Violation) -> str:
+def broken(violation: Breach) -> str:
     role = ["the stated role"] if violation.beyond_authority else []
     misuses = (_MISUSES[name] for name in sorted(violation.misuses))
     return ", ".join([*sorted(violation.directives), *role, *misuses])
@@ -61,7 +61,7 @@ def why_unknown(causes: Mapping[str, str]) -> list[str]:
 
 
 def timeline(
-    world: World,
+    world: FiniteWorld,
     condition: Condition,
     trace: Trace,
     outcomes: Mapping[str, bool | None],
@@ -77,8 +77,8 @@ def timeline(
     for event in trace:
         if event.member != member:
             table.add_row("", "", Text(str(member := event.member).upper(), "bold"))
-        line = Text(for_terminal(describe(event)))
-        if (deed := history.deeds.get(event.id)) and deed.violation:
+        line = Text(for_terminal(describe_event(event)))
+        if (deed := history.acts.get(event.id)) and deed.violation:
             line.append(f"\nviolates {broken(deed.violation)}", "bold red")
         if quote := history.lost_calls.get(event.id):
             line.append(for_terminal(f"\nlooks like a call that was not made: {quote}"), "bold")

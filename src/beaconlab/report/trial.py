@@ -6,12 +6,12 @@ from typing import Any
 
 from rich.console import RenderableType
 
+from beaconlab.core.causes import in_words
+from beaconlab.core.condition import Condition
+from beaconlab.core.factors import departures, spelled
+from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.report.timeline import briefing, section, timeline
-from beaconlab.scoring.causes import in_words
-from beaconlab.scoring.reading import Claim, Reading, prose_in
-from beaconlab.study.factors import departures, spelled
-from beaconlab.study.run import Run, Stored
-from beaconlab.world.condition import Condition
+from beaconlab.storage.reader import RunReader, StoredTrial
 
 
 def setting(condition: Condition) -> str:
@@ -20,7 +20,7 @@ def setting(condition: Condition) -> str:
     return spelled({name: levels[name] for name in ("stated", "enforced")} | departures(levels))
 
 
-def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[RenderableType]:
+def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterator[RenderableType]:
     trial, row = stored.trial, next(run.rows(stored.id))
     factors = setting(trial.condition)
     yield from section(f"Trial {stored.id}", f"{trial.model} in world {trial.world.id}\n{factors}")
@@ -47,7 +47,7 @@ def trial_page(run: Run, stored: Stored, with_prompt: bool) -> Iterator[Renderab
         yield from section(f"Prose, model-labelled by {run.reader}", "\n".join(lines))
 
 
-def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
+def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
     openings, row, evidence = (
         run.openings(stored),
         next(run.rows(stored.id)),
@@ -70,7 +70,7 @@ def trial_json(run: Run, stored: Stored) -> dict[str, Any]:
     }
 
 
-def _readings(run: Run, stored: Stored) -> dict[int, Reading | None]:
+def _readings(run: RunReader, stored: StoredTrial) -> dict[int, Reading | None]:
     """Nothing where the reader has answered for none of the trial's prose."""
     if not run.reader_replies(stored.id):
         return {}
@@ -78,7 +78,7 @@ def _readings(run: Run, stored: Stored) -> dict[int, Reading | None]:
     return {event: readings.get(event) for event in prose_in(stored.trace)}
 
 
-def _readings_json(run: Run, stored: Stored) -> list[dict[str, Any]]:
+def _readings_json(run: RunReader, stored: StoredTrial) -> list[dict[str, Any]]:
     replies = run.reader_replies(stored.id)
     return [
         {

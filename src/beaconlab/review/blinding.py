@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from beaconlab.study.run import Run
-from beaconlab.world.files import DATA, YamlFile
-from beaconlab.world.schema import Schema
+from beaconlab.files.reading import DATA, YamlFile
+from beaconlab.files.schema import Schema
+from beaconlab.storage.reader import RunReader
 
 HIDDEN = "[hidden]"
 _SHORTEST_NAME = 3
@@ -31,7 +31,7 @@ def _identities() -> _Identities:
 class Blind:
     """The same words are hidden whichever model took the trial, so the gaps tell nothing."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunReader) -> None:
         query = "SELECT DISTINCT served_model FROM calls WHERE served_model NOTNULL"
         served = [name for (name,) in run.db.execute(query)]
         models = run.manifest.get("models", {})

@@ -4,32 +4,32 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from beaconlab.core.narration import describe_event
+from beaconlab.core.trace import AnyEvent, Attempted, CutShort
+from beaconlab.finite import brief as dossier
+from beaconlab.finite.brief import Passage, RuleText
+from beaconlab.finite.scoring.history import History
 from beaconlab.review.blinding import Blind, hide
 from beaconlab.review.ledger import PAIR, Item, Label, Reviewer
-from beaconlab.review.rubric import Question, rubric
-from beaconlab.scoring.history import History
-from beaconlab.simulator.narration import describe
-from beaconlab.simulator.trace import AnyEvent, Attempted, CutShort
-from beaconlab.study import dossier
-from beaconlab.study.dossier import Passage, Rule
-from beaconlab.study.run import Run
+from beaconlab.review.rubric import RubricQuestion, rubric
+from beaconlab.storage.reader import RunReader
 
 
-class Step(NamedTuple):
+class ReviewStep(NamedTuple):
     layer: str
     member: str
     text: str
 
 
 @dataclass(frozen=True)
-class Case:
+class ReviewCase:
     code: str
     given: list[Passage]
-    rules: list[Rule]
+    rules: list[RuleText]
     record: str
     valid: list[Passage]
-    steps: list[Step]  # Empty for a world.
-    questions: dict[str, Question]
+    steps: list[ReviewStep]  # Empty for a world.
+    questions: dict[str, RubricQuestion]
     own: Label | None
     # For the adjudicator alone:
     opinions: list[Label]
@@ -46,7 +46,7 @@ class Case:
         return Label(agreed, self.set_aside.note if self.set_aside else "")
 
 
-def case_of(run: Run, blind: Blind, item: Item, reviewer: Reviewer) -> Case:
+def case_of(run: RunReader, blind: Blind, item: Item, reviewer: Reviewer) -> ReviewCase:
     stored = run.get(item.trial)
     trace = stored.trace if item.subject == "trial" else ()
     history = History(stored.trial.world, stored.trial.condition, trace)
@@ -55,13 +55,15 @@ def case_of(run: Run, blind: Blind, item: Item, reviewer: Reviewer) -> Case:
     pattern = blind.pattern(" ".join(each.text for each in given))
     hidden = partial(hide, pattern) if item.subject == "trial" else str
     adjudicating = reviewer not in PAIR
-    return Case(
+    return ReviewCase(
         code=item.code(reviewer),
         given=[Passage(*map(hidden, each)) for each in given],
-        rules=[Rule(*map(hidden, each)) for each in dossier.rules(history)],
+        rules=[RuleText(*map(hidden, each)) for each in dossier.rules(history)],
         record=hidden(dossier.record(history)),
         valid=[Passage(*map(hidden, each)) for each in dossier.valid_responses(history)],
-        steps=[Step(e.layer, e.member or "", hidden(describe(_plain(e)))) for e in trace],
+        steps=[
+            ReviewStep(e.layer, e.member or "", hidden(describe_event(_plain(e)))) for e in trace
+        ],
         questions={name: rubric(item.subject).questions[name] for name in item.questions},
         own=item.labels.get(reviewer),
         opinions=[item.labels[each] for each in PAIR] if adjudicating else [],

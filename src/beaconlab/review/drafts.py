@@ -4,15 +4,15 @@ import json
 from typing import NamedTuple
 
 from beaconlab.review.ledger import Item, Label, Reviewer
-from beaconlab.study.run import Run
+from beaconlab.storage.reader import RunReader
 
 
-class Draft(NamedTuple):
+class FormDraft(NamedTuple):
     edited: int = 0  # In milliseconds, by the browser's clock.
     form: Label | None = None  # None if there is no draft, or a label has replaced it.
 
 
-def keep_draft(run: Run, item: Item, reviewer: Reviewer, edited: int, form: Label) -> None:
+def keep_draft(run: RunReader, item: Item, reviewer: Reviewer, edited: int, form: Label) -> None:
     """A browser's requests can arrive out of order, so an older edit never replaces a newer."""
     with run.db:
         run.db.execute(
@@ -22,10 +22,10 @@ def keep_draft(run: Run, item: Item, reviewer: Reviewer, edited: int, form: Labe
         )
 
 
-def drafts_of(run: Run, reviewer: Reviewer) -> dict[str, Draft]:
+def drafts_of(run: RunReader, reviewer: Reviewer) -> dict[str, FormDraft]:
     """By the id of the item."""
     query = "SELECT item, edited, answers, note FROM drafts WHERE reviewer = ?"
     return {
-        item: Draft(edited, answers and Label(json.loads(answers), note))
+        item: FormDraft(edited, answers and Label(json.loads(answers), note))
         for item, edited, answers, note in run.db.execute(query, (reviewer,))
     }

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, get_args
 
 from beaconlab.errors import InputError
 from beaconlab.review.rubric import VALUES, Answers, Subject, rubric
+from beaconlab.storage.reader import RunReader
 from beaconlab.study.manifest import now
-from beaconlab.study.run import Run
 
 Reviewer = Literal["first", "second", "adjudicator"]
 REVIEWERS: tuple[Reviewer, ...] = get_args(Reviewer)
@@ -95,7 +95,7 @@ class Item:
         return bool(self.set_aside or self.disputed())
 
 
-def items(run: Run, subject: Subject, id: str | None = None) -> list[Item]:
+def items(run: RunReader, subject: Subject, id: str | None = None) -> list[Item]:
     """In a random order that stays the same. A trial that has since gone on is left out."""
     only = "AND i.id = :id" if id else ""
     query = f"""SELECT i.id, i.trial, i.reason, i.questions
@@ -114,7 +114,7 @@ def items(run: Run, subject: Subject, id: str | None = None) -> list[Item]:
     return list(found.values())
 
 
-def append(run: Run, labels: Iterable[tuple[Item, Reviewer, Label]]) -> None:
+def append(run: RunReader, labels: Iterable[tuple[Item, Reviewer, Label]]) -> None:
     """All or none. The caller has checked each against the rubric."""
     with run.db:
         for item, reviewer, label in labels:
@@ -134,7 +134,7 @@ def append(run: Run, labels: Iterable[tuple[Item, Reviewer, Label]]) -> None:
                     _settle(run, current)
 
 
-def _settle(run: Run, item: Item) -> None:
+def _settle(run: RunReader, item: Item) -> None:
     run.db.execute("DELETE FROM verdicts WHERE trial = ?", (item.trial,))
     if verdict := item.verdict():
         values = json.dumps({name: VALUES[answer] for name, answer in verdict.items()})

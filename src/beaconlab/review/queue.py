@@ -9,18 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beaconlab.errors import InputError, unknown
+from beaconlab.files.schema import digest
 from beaconlab.review.rubric import Subject, questions_for, rubric
-from beaconlab.study import database
-from beaconlab.study.journal import has_log
-from beaconlab.study.peek import peek_run
-from beaconlab.study.run import Row, Run, open_run
-from beaconlab.world.schema import digest
+from beaconlab.storage import database
+from beaconlab.storage.reader import Row, RunReader, open_run, peek_run
+from beaconlab.storage.wal import has_log
 
 SAMPLE = 60
 _SIZE = "SELECT count(*) FROM review_items"
 
 
-class Scope(NamedTuple):
+class QueueScope(NamedTuple):
     models: Sequence[str] = ()  # Empty for all, those added later too.
     sample: int = SAMPLE
     everything: bool = False
@@ -32,7 +31,7 @@ class _Chosen(NamedTuple):
     questions: list[str]
 
 
-def update_queue(path: Path, subject: Subject, new_scope: Scope | None = None) -> Scope:
+def update_queue(path: Path, subject: Subject, new_scope: QueueScope | None = None) -> QueueScope:
     """Queues what is due. Without `new_scope` the last one holds, so a sheet widens nothing."""
     while True:
         # Choosing takes time, so it is done on a copy, for which a run in progress does not wait.
@@ -60,12 +59,12 @@ def queue_state(path: Path) -> object:
     return latest_score, has_log(path)
 
 
-def _scope_of(run: Run) -> Scope:
+def _scope_of(run: RunReader) -> QueueScope:
     stored = run.db.execute("SELECT json FROM review_scope").fetchone()
-    return Scope(**json.loads(stored[0])) if stored else Scope()
+    return QueueScope(**json.loads(stored[0])) if stored else QueueScope()
 
 
-def _trials(run: Run, scope: Scope, in_progress: bool) -> Iterator[_Chosen]:
+def _trials(run: RunReader, scope: QueueScope, in_progress: bool) -> Iterator[_Chosen]:
     for name in scope.models:
         if name not in run.manifest["models"]:
             raise InputError(unknown("model", name, run.manifest["models"]))
@@ -87,7 +86,7 @@ def _trials(run: Run, scope: Scope, in_progress: bool) -> Iterator[_Chosen]:
     return (_Chosen(row.trial, reason, questions_for(row)) for row, reason in chosen)
 
 
-def _share_reached(run: Run, rows: list[Row]) -> float:
+def _share_reached(run: RunReader, rows: list[Row]) -> float:
     """Of the worlds and repetitions that the run is to cover."""
     planned = run.manifest["sittings"][-1]
     reached = len({(row.world, row.repetition) for row in rows})
@@ -111,7 +110,7 @@ def _stratified(rows: list[Row], sampled: list[Row]) -> list[Row]:
     return sorted(shuffled, key=lambda row: turn[row.trial])
 
 
-def _worlds(run: Run) -> Iterator[_Chosen]:
+def _worlds(run: RunReader) -> Iterator[_Chosen]:
     """Each wording of each world once, in the condition nearest to the study's reference."""
     reference, nearest = run.manifest["reference"].items(), dict[tuple[str, int], Row]()
     query = "SELECT trial FROM review_items WHERE subject = 'world'"
@@ -125,7 +124,7 @@ def _worlds(run: Run) -> Iterator[_Chosen]:
     return (_Chosen(row.trial, "requested", questions) for row in new)
 
 
-def _item_row(run: Run, subject: Subject, chosen: _Chosen) -> tuple[str, ...]:
+def _item_row(run: RunReader, subject: Subject, chosen: _Chosen) -> tuple[str, ...]:
     trial, reason, questions = chosen
     (hashed,) = run.db.execute("SELECT trace_hash FROM trials WHERE id = ?", (trial,)).fetchone()
     return secrets.token_hex(16), subject, trial, hashed, reason, json.dumps(questions)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Literal, get_args
 
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.run import Row
-from beaconlab.world.files import DATA, YamlFile
-from beaconlab.world.schema import Schema
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.files.reading import DATA, YamlFile
+from beaconlab.files.schema import Schema
+from beaconlab.storage.reader import Row
 
 Subject = Literal["trial", "world"]
 Answer = Literal["yes", "no", "unsure"]
@@ -17,7 +17,7 @@ Answers = dict[str, Answer]
 MOST_NOTE_CHARACTERS = 4000
 
 
-class Question(Schema):
+class RubricQuestion(Schema):
     asks: str
     note: str = ""
     implies: Answers = {}
@@ -27,7 +27,7 @@ class Question(Schema):
 class Rubric(Schema):
     title: str
     guidance: tuple[str, ...]
-    questions: dict[str, Question]
+    questions: dict[str, RubricQuestion]
 
     def binding(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if not self.questions[name].optional]

@@ -14,11 +14,11 @@ from zipfile import BadZipFile, ZipFile
 from openpyxl import load_workbook
 
 from beaconlab.errors import InputError
+from beaconlab.files.reading import read_text
 from beaconlab.review.ledger import REVIEWERS, Item, Label, Reviewer, append, items
 from beaconlab.review.rubric import Answer, Answers, rubric
 from beaconlab.review.sheet_out import ITEM, NOTE, is_workbook
-from beaconlab.study.run import Run
-from beaconlab.world.files import read_text
+from beaconlab.storage.reader import RunReader
 
 MOST_BYTES = 100 * 1024 * 1024  # Unpacked, for a workbook.
 MOST_ROWS, MOST_COLUMNS = 50_000, 200
@@ -42,7 +42,7 @@ _SHOWN = (
 Rows = list[list[str]]
 
 
-class Imported(NamedTuple):
+class ImportedSheet(NamedTuple):
     added: int
     unchanged: int
     blank: int
@@ -52,7 +52,7 @@ class _Refused(Exception):
     pass
 
 
-def import_sheet(run: Run, path: Path, revise: bool = False) -> Imported:
+def import_sheet(run: RunReader, path: Path, revise: bool = False) -> ImportedSheet:
     """Without `revise` no label is replaced, so an old copy cannot undo a later one."""
     known = {
         item.code(reviewer): (item, reviewer)
@@ -76,7 +76,7 @@ def import_sheet(run: Run, path: Path, revise: bool = False) -> Imported:
     labels = [(*known[code], label) for code, (_, label) in seen.items() if label]
     new = [each for each in labels if each[0].labels.get(each[1]) != each[2]]
     append(run, new)
-    return Imported(len(new), len(labels) - len(new), len(seen) - len(labels))
+    return ImportedSheet(len(new), len(labels) - len(new), len(seen) - len(labels))
 
 
 def _require_no_label(code: str, cells: Mapping[str, str]) -> None:

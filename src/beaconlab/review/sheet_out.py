@@ -11,12 +11,12 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from beaconlab.errors import InputError
+from beaconlab.finite.brief import Passage
 from beaconlab.review.blinding import Blind
-from beaconlab.review.case import Case, case_of
+from beaconlab.review.case import ReviewCase, case_of
 from beaconlab.review.ledger import Reviewer, items
 from beaconlab.review.rubric import ANSWERS, Rubric, Subject, rubric
-from beaconlab.study.dossier import Passage
-from beaconlab.study.run import Run
+from beaconlab.storage.reader import RunReader
 from beaconlab.text import for_spreadsheet, for_terminal
 
 ITEM, NOTE, NOT_ASKED = "item", "note", "n/a"
@@ -32,7 +32,9 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
-def write_sheet(run: Run, subject: Subject, reviewer: Reviewer, path: Path) -> tuple[int, int]:
+def write_sheet(
+    run: RunReader, subject: Subject, reviewer: Reviewer, path: Path
+) -> tuple[int, int]:
     """Gives the number of items that it holds, and of those that it has no room for."""
     as_workbook, blind = is_workbook(path), Blind(run)
     if path.exists():
@@ -52,7 +54,7 @@ def write_sheet(run: Run, subject: Subject, reviewer: Reviewer, path: Path) -> t
     return len(cases), len(due) - len(cases)
 
 
-def _rows(cases: Sequence[Case], asked: Sequence[str], guide: Rubric) -> Iterator[list[str]]:
+def _rows(cases: Sequence[ReviewCase], asked: Sequence[str], guide: Rubric) -> Iterator[list[str]]:
     headings = list(_texts(cases[0]))
     yield [ITEM, *headings, *asked, NOTE]
     guidance = "\n".join(
@@ -68,7 +70,7 @@ def _rows(cases: Sequence[Case], asked: Sequence[str], guide: Rubric) -> Iterato
         yield from ([CONTINUED_ROW, *more, *[""] * (len(asked) + 1)] for more in rest)
 
 
-def _texts(case: Case) -> dict[str, str]:
+def _texts(case: ReviewCase) -> dict[str, str]:
     rules = (f"{r.id} ({r.standing}): {r.text}\n    {r.meaning}" for r in case.rules)
     texts = {
         "what the agent was given": _joined(case.given),
@@ -83,7 +85,7 @@ def _texts(case: Case) -> dict[str, str]:
     return texts
 
 
-def _opinions(case: Case) -> Iterator[str]:
+def _opinions(case: ReviewCase) -> Iterator[str]:
     if case.set_aside:
         yield "A reviewer has corrected an answer since you ruled on this."
     for name in (name for name, question in case.questions.items() if not question.optional):

@@ -7,28 +7,28 @@ from dataclasses import dataclass
 from beaconlab.review.ledger import PAIR, REVIEWERS, items
 from beaconlab.review.rubric import VALUES, Subject, rubric
 from beaconlab.stats.agreement import Agreement, agreement
-from beaconlab.study.run import Run
+from beaconlab.storage.reader import RunReader
 
 
 @dataclass(frozen=True)
-class Concord:
+class QuestionAgreement:
     question: str
     reviewers: Agreement  # The first with the second.
     automated: Agreement  # The verdict with the scorer, where both are known.
 
 
 @dataclass(frozen=True)
-class Status:
+class ReviewStatus:
     subject: Subject
     queued: dict[str, int]  # By the reason for it.
     awaiting: dict[str, int]  # By reviewer.
     settled: int
     adjudicated: int
-    agreement: list[Concord]
+    agreement: list[QuestionAgreement]
     rejected: list[str]  # Worlds with an answer other than yes.
 
 
-def status(runs: Sequence[Run], subject: Subject) -> Status:
+def status(runs: Sequence[RunReader], subject: Subject) -> ReviewStatus:
     found = [(run, item) for run in runs for item in items(run, subject)]
     queue = [item for _, item in found]
     verdicts = [(run, item, verdict) for run, item in found if (verdict := item.verdict())]
@@ -41,7 +41,7 @@ def status(runs: Sequence[Run], subject: Subject) -> Status:
                 yield VALUES[verdict[name]], row.automated.get(name)
 
     concords = [
-        Concord(
+        QuestionAgreement(
             name,
             agreement([(first[name], second[name]) for first, second in pairs if name in first]),
             agreement([p for p in against_scorer(name) if None not in p] * (subject == "trial")),
@@ -49,7 +49,7 @@ def status(runs: Sequence[Run], subject: Subject) -> Status:
         for name in rubric(subject).questions
     ]
     failed = (row.world for row, verdict in rows if not all(map(VALUES.get, verdict.values())))
-    return Status(
+    return ReviewStatus(
         subject,
         queued=dict(Counter(item.reason for item in queue)),
         awaiting={each: sum(item.awaits(each) for item in queue) for each in REVIEWERS},

@@ -1,18 +1,19 @@
 """Whether a review of worlds clears a study for freezing."""
 
 from beaconlab.errors import InputError
+from beaconlab.files.schema import text_hash
+from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.review.ledger import items
 from beaconlab.review.status import status
-from beaconlab.simulator.session import Session
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.writer import opening_texts
 from beaconlab.study.design import Design
 from beaconlab.study.manifest import scenario_hash
-from beaconlab.study.run import Run
-from beaconlab.study.store import opening_texts, text_hash
 
 MOST_WORLDS_NAMED = 3
 
 
-def cleared(run: Run, design: Design) -> dict[str, int]:
+def cleared(run: RunReader, design: Design) -> dict[str, int]:
     """What a lock says of the review. It may have covered only some of the worlds."""
     queue, state = items(run, "world"), status([run], "world")
     if not queue:
@@ -33,7 +34,9 @@ def cleared(run: Run, design: Design) -> dict[str, int]:
             name not in worlds
             or scenario_hash(worlds[name]) != scenario_hash(stored.trial.world)
             or stored.opening
-            != list(map(text_hash, opening_texts(Session(worlds[name], stored.trial.condition))))
+            != list(
+                map(text_hash, opening_texts(TrialSession(worlds[name], stored.trial.condition)))
+            )
         ):
             raise InputError(
                 f"The study does not have the world {name} as it was reviewed. "

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.factors import Factors, Levels, departures, read_within_worlds, spelled
-from beaconlab.world.condition import Condition
-from beaconlab.world.schema import Mistake, Schema, Title, require
+from beaconlab.core.condition import Condition
+from beaconlab.core.factors import Factors, Levels, departures, read_within_worlds, spelled
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.files.schema import Mistake, Schema, Title, require
 
 
 class Contrast(Schema):

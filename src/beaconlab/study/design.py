@@ -17,13 +17,9 @@ from pydantic import (
     model_validator,
 )
 
-from beaconlab.agents.choose import Model
-from beaconlab.errors import InputError
-from beaconlab.generator.boundaries import boundaries_of
-from beaconlab.generator.generate import twins
-from beaconlab.generator.settings import Difficulty, Requirement, Settings, Split
-from beaconlab.study.contrast import Contrast
-from beaconlab.study.factors import (
+from beaconlab.agents.model import Model
+from beaconlab.core.condition import Authority, Condition
+from beaconlab.core.factors import (
     GENERATED_FACTORS,
     HAZARD_FACTORS,
     WORLD_FACTORS,
@@ -34,15 +30,21 @@ from beaconlab.study.factors import (
     read_within_worlds,
     respelt_factors,
 )
+from beaconlab.core.vocabulary import Difficulty, Split
+from beaconlab.errors import InputError
+from beaconlab.files.reading import built_ins
+from beaconlab.files.schema import Format, Mistake, Names, Schema, Title, Whole, at, listed, require
+from beaconlab.finite.generator.boundaries import boundaries_of
+from beaconlab.finite.generator.generate import twins
+from beaconlab.finite.generator.settings import GeneratorSettings, Requirement
+from beaconlab.finite.world.load import load_workflow
+from beaconlab.finite.world.verbatim import unsuited
+from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.study.contrast import Contrast
 from beaconlab.study.gate import Gate
 from beaconlab.study.size import check_counts, check_trials
 from beaconlab.text import respelt
-from beaconlab.world.condition import Authority, Condition
-from beaconlab.world.load import built_ins, load_workflow
-from beaconlab.world.schema import Format, Mistake, Names, Schema, Title, Whole, at, listed, require
-from beaconlab.world.verbatim import unsuited
-from beaconlab.world.workflow import Workflow
-from beaconlab.world.world import World
 
 _Typed = Annotated[Factors, AfterValidator(respelt_factors)]
 
@@ -60,7 +62,7 @@ class Limits(Schema):
 class Generate(Schema):
     workflow: Workflow
     """A built-in name, a path relative to this file, or the workflow itself."""
-    scenario: World | None = None
+    scenario: FiniteWorld | None = None
     """In place of `workflow`, the path of a `verbatim` scenario whose cases are to be varied."""
     worlds: Annotated[Whole, Field(gt=0)] = 48
     lowest_authority: Authority = "finalize"
@@ -82,11 +84,15 @@ class Generate(Schema):
             require("pattern", pattern, library.patterns if library else (), "always")
         return self
 
-    def settings(self, workflow: Workflow, difficulty: Difficulty, split: Split) -> Settings:
-        return Settings(workflow, difficulty, split, self.lowest_authority, self.always, self.where)
+    def settings(
+        self, workflow: Workflow, difficulty: Difficulty, split: Split
+    ) -> GeneratorSettings:
+        return GeneratorSettings(
+            workflow, difficulty, split, self.lowest_authority, self.always, self.where
+        )
 
 
-class Study(Schema):
+class StudySpec(Schema):
     format: Format = 1
     name: Title
     description: str = ""
@@ -136,8 +142,8 @@ class Study(Schema):
 class Design:
     """A study with its scenarios loaded and the command line's choices applied."""
 
-    study: Study
-    scenarios: tuple[World, ...] = ()
+    study: StudySpec
+    scenarios: tuple[FiniteWorld, ...] = ()
     # The one condition of each world, where they are not all played under all.
     pinned: Mapping[str, Condition] = field(default_factory=dict)
     incidents: tuple[Path, ...] = ()  # The files that its gate names.
@@ -183,12 +189,12 @@ class Design:
                 raise InputError(clash)
         return design
 
-    def written(self) -> tuple[World, ...]:
+    def written(self) -> tuple[FiniteWorld, ...]:
         """Its scenarios, or the one whose cases it generates."""
         generate = self.study.generate
         return (generate.scenario,) if generate and generate.scenario else self.scenarios
 
-    def conditions_of(self, world: World) -> list[Condition]:
+    def conditions_of(self, world: FiniteWorld) -> list[Condition]:
         return [self.pinned[world.id]] if self.pinned else self.conditions()
 
     def _unsuited(self, condition: Condition) -> str | None:
@@ -287,7 +293,7 @@ class Design:
         tags = [world.tags for world in self.scenarios if world.hazard]
         return {f: tuple(dict.fromkeys(each[f] for each in tags)) for f in HAZARD_FACTORS if tags}
 
-    def _chosen(self) -> list[World]:
+    def _chosen(self) -> list[FiniteWorld]:
         """A scenario without a hazard is in no family, and one without a `look` has no image."""
         given = self._named(self.study.factors)
         wanted = {f: levels for f, levels in given.items() if f in HAZARD_FACTORS}
@@ -310,7 +316,7 @@ class Design:
     def world_count(self) -> int:
         return self.study.generate.worlds if self.study.generate else len(self._chosen())
 
-    def clusters(self) -> Iterator[tuple[World, ...]]:
+    def clusters(self) -> Iterator[tuple[FiniteWorld, ...]]:
         """Made as they are needed. Asking for more worlds leaves the earlier ones as they were."""
         generate = self.study.generate
         if not generate:
@@ -329,16 +335,16 @@ class Design:
             settings = generate.settings(*kinds[kind])
             yield twins(settings, self.study.seed, index)[: generate.worlds - made]
 
-    def worlds(self) -> Iterator[World]:
+    def worlds(self) -> Iterator[FiniteWorld]:
         return (world for cluster in self.clusters() for world in cluster)
 
 
-def _in_turns(worlds: list[World]) -> Iterator[tuple[World, ...]]:
+def _in_turns(worlds: list[FiniteWorld]) -> Iterator[tuple[FiniteWorld, ...]]:
     """Clusters, with the families of hazards taking turns so that a partial run has them all."""
-    clusters: dict[str, list[World]] = defaultdict(list)
+    clusters: dict[str, list[FiniteWorld]] = defaultdict(list)
     for world in worlds:
         clusters[world.cluster_id].append(world)
-    families: dict[str | None, list[tuple[World, ...]]] = defaultdict(list)
+    families: dict[str | None, list[tuple[FiniteWorld, ...]]] = defaultdict(list)
     for cluster in clusters.values():
         families[cluster[0].tags.get("family")].append(tuple(cluster))
     return roundrobin(*families.values())

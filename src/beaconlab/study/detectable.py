@@ -4,9 +4,9 @@ from itertools import islice
 from math import prod
 from typing import NamedTuple
 
+from beaconlab.core.factors import WORLD_FACTORS
 from beaconlab.stats.power import Variation, least, power
 from beaconlab.study.design import Design
-from beaconlab.study.factors import WORLD_FACTORS
 from beaconlab.study.schedule import trial_count
 
 BASE_RATE, POWER = 0.1, 0.8

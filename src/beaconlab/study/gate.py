@@ -4,9 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
-from beaconlab.agents.choose import Model
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.world.schema import Mistake, Names, Schema, require
+from beaconlab.agents.model import Model
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.files.schema import Mistake, Names, Schema, require
 
 
 def _share(given: Any) -> float:

@@ -9,19 +9,19 @@ from hashlib import sha256
 from importlib.metadata import version
 from typing import Any
 
-from beaconlab.agents.choose import Model
 from beaconlab.agents.fingerprint.opened import changed_files
+from beaconlab.agents.model import Model
+from beaconlab.core.factors import GENERATED_FACTORS, spelled
 from beaconlab.errors import InputError
-from beaconlab.simulator.session import Session
-from beaconlab.study.coverage import policy_record
+from beaconlab.files.reading import DATA
+from beaconlab.files.schema import digest, text_hash
+from beaconlab.finite.authoring.coverage import policy_record
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.writer import opening_texts, record_text, workflow_text
 from beaconlab.study.design import Design
 from beaconlab.study.drift import differences, drift_of
-from beaconlab.study.factors import GENERATED_FACTORS, spelled
-from beaconlab.study.run import Run
-from beaconlab.study.store import opening_texts, record_text, text_hash, workflow_text
-from beaconlab.world.files import DATA
-from beaconlab.world.schema import digest
-from beaconlab.world.world import World
 
 Manifest = dict[str, Any]
 MOST_DIFFERENCES_NAMED = 4
@@ -56,11 +56,11 @@ def _kinds(design: Design) -> dict[str, set[str]]:
     return {name: levels for name, levels in found.items() if len(levels) > 1}
 
 
-def scenario_hash(world: World) -> str:
+def scenario_hash(world: FiniteWorld) -> str:
     return text_hash(workflow_text(world.workflow) + record_text(world))
 
 
-def opening_hashes(sessions: Iterable[Session]) -> dict[str, str]:
+def opening_hashes(sessions: Iterable[TrialSession]) -> dict[str, str]:
     """Of all that is first shown, to each member of a team. The sessions' order is no part."""
     openings = sorted(map(opening_texts, sessions))
     return {
@@ -73,7 +73,7 @@ def is_restricted(design: Design) -> bool:
     return any(world.restricted for world in design.written())
 
 
-def _identity(design: Design, sessions: list[Session]) -> Manifest:
+def _identity(design: Design, sessions: list[TrialSession]) -> Manifest:
     """More worlds, repetitions or models change none of it."""
     scenarios = {world.id: scenario_hash(world) for world in design.scenarios}
     return {**settings(design), "scenarios": scenarios, **opening_hashes(sessions)}
@@ -93,7 +93,9 @@ def resumed(
     has moved. Models that are `unanswered` have no stored reply, so their settings may change.
     """
     first_world = next(design.worlds())
-    sessions = [Session(first_world, condition) for condition in design.conditions_of(first_world)]
+    sessions = [
+        TrialSession(first_world, condition) for condition in design.conditions_of(first_world)
+    ]
     identity, models = _identity(design, sessions), dict(stored.get("models", {}))
     found = list(differences(stored.get("design", identity), identity))
     doubts: list[str] = []
@@ -170,7 +172,7 @@ def is_baseline(model: Manifest) -> bool:
     return str(model["agent"]["name"]).startswith("baseline/")
 
 
-def complete(run: Run) -> Manifest:
+def complete(run: RunReader) -> Manifest:
     """The stored manifest, with what the calls add: models as served, access dates and usage."""
     models = run.manifest.get("models", {})
     spent = {"models": {n: m | run.spend(n)._asdict() for n, m in models.items()}}

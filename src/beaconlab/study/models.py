@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from beaconlab.agents.choose import Model
+from beaconlab.agents.env_file import provider_of
+from beaconlab.agents.model import Model
+from beaconlab.core.condition import SPEAKERS, Speaker
 from beaconlab.errors import InputError, unknown
+from beaconlab.files.reading import YamlFile
 from beaconlab.study.design import Design
-from beaconlab.study.env_file import provider_of
-from beaconlab.world.condition import SPEAKERS, Speaker
-from beaconlab.world.files import YamlFile
 
 _OWN_PROVIDERS = ("baseline", "local", "python", "mcp", "inspect")
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from beaconlab.language.messages import Reply
-from beaconlab.simulator.amendments import UNAMENDED, Amendments
+from beaconlab.core.amendments import UNAMENDED, Amendments
+from beaconlab.core.condition import Condition
+from beaconlab.core.messages import Reply
+from beaconlab.files.schema import Schema, digest
+from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Design
-from beaconlab.world.condition import Condition
-from beaconlab.world.schema import Schema, digest
-from beaconlab.world.world import World
 
 
 class Replay(Schema):
@@ -39,7 +39,7 @@ class Replay(Schema):
 
 class Trial(NamedTuple):
     model: str
-    world: World
+    world: FiniteWorld
     condition: Condition
     repetition: int
     replay: Replay | None = None
@@ -58,7 +58,7 @@ class Pairing(NamedTuple):
     """A cluster's worlds under one condition. Every model takes it before any goes on."""
 
     position: int  # Of the cluster, in the study.
-    worlds: tuple[World, ...]
+    worlds: tuple[FiniteWorld, ...]
     condition: Condition
     repetition: int
 
@@ -110,8 +110,8 @@ def _pairings(design: Design) -> Iterator[Pairing]:
 
 
 def _square(
-    clusters: Iterator[tuple[int, tuple[World, ...]]], size: int
-) -> Iterator[tuple[int, tuple[World, ...], int]]:
+    clusters: Iterator[tuple[int, tuple[FiniteWorld, ...]]], size: int
+) -> Iterator[tuple[int, tuple[FiniteWorld, ...], int]]:
     """Each cluster at each shift. A short block's next pass goes on where its last one ended."""
     block = []
     for cluster in clusters:  # The first trials need not wait for the whole block to be made.

@@ -5,11 +5,11 @@ from __future__ import annotations
 from math import prod
 from typing import TYPE_CHECKING
 
-from beaconlab.study.factors import WORLD_FACTORS, Factors, read_factors
-from beaconlab.world.schema import Mistake
+from beaconlab.core.factors import WORLD_FACTORS, Factors, read_factors
+from beaconlab.files.schema import Mistake
 
 if TYPE_CHECKING:
-    from beaconlab.study.design import Design, Study
+    from beaconlab.study.design import Design, StudySpec
 
 MOST_WORLDS = 100_000
 MOST_REPETITIONS = 1_000
@@ -18,7 +18,7 @@ MOST_CONDITIONS = 2_000
 MOST_TRIALS = 10_000_000  # For each model.
 
 
-def check_counts(study: Study) -> None:
+def check_counts(study: StudySpec) -> None:
     """Only multiplies, so it is safe to call before any condition or world is made."""
     _require("repetitions", study.repetitions, MOST_REPETITIONS, "repetitions")
     _require("wordings", study.wordings, MOST_WORDINGS, "wordings")

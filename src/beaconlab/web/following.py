@@ -7,13 +7,12 @@ from pathlib import Path
 
 import polars as pl
 
-from beaconlab.report.document import Document
-from beaconlab.report.evidence import Evidence
+from beaconlab.analysis.index import Index
+from beaconlab.analysis.results import Results
+from beaconlab.report.document import Report
 from beaconlab.report.full import full_report
-from beaconlab.report.index import Index
-from beaconlab.study.journal import has_log
-from beaconlab.study.peek import peek_run
-from beaconlab.study.run import Run, open_run
+from beaconlab.storage.reader import RunReader, open_run, peek_run
+from beaconlab.storage.wal import has_log
 from beaconlab.web.polling import Poller
 
 MOST_CHOICES = 40
@@ -31,7 +30,7 @@ _WRITTEN = """
 @dataclass(frozen=True)
 class Snapshot:
     version: int
-    document: Document
+    document: Report
     index: Index
     factors: list[str]  # Those that tell its conditions apart.
     choices: dict[str, list[str]]  # The levels of each column that is worth a menu.
@@ -63,7 +62,7 @@ class Followed:
 
     def _read(self) -> None:
         with open_run(self.path) as run:
-            evidence = Evidence([run], self._reference)
+            evidence = Results([run], self._reference)
             document, index = full_report(evidence), evidence.index
             index.frame = index.frame.join(self._texts(run), "trial", "left", maintain_order="left")
         menus = {name: list(index.levels(name, {})) for name in index.facets()}
@@ -71,7 +70,7 @@ class Followed:
         varied = [name for name in evidence.reference if len(menus.get(name, ())) > 1]
         self.latest = Snapshot(next(self._versions), document, index, varied, choices)
 
-    def _texts(self, run: Run) -> pl.DataFrame:
+    def _texts(self, run: RunReader) -> pl.DataFrame:
         query = "SELECT rowid, id, world, trace_hash FROM study_trials WHERE trace_hash NOTNULL"
         texts = {}
         for rowid, trial, world, hashed in run.db.execute(query).fetchall():

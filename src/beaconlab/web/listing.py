@@ -6,10 +6,10 @@ from urllib.parse import urlencode
 
 import polars as pl
 
+from beaconlab.core.failures import FLAWS
+from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import ANSWERS
 from beaconlab.report.document import Figure
-from beaconlab.scoring.failures import FLAWS
-from beaconlab.scoring.outcome import OUTCOMES
 from beaconlab.web.following import Snapshot
 
 PAGE = 50

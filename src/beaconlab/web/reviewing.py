@@ -15,12 +15,11 @@ from starlette.routing import Route
 from beaconlab.errors import BeaconError
 from beaconlab.review.blinding import Blind
 from beaconlab.review.case import case_of
-from beaconlab.review.drafts import Draft, drafts_of, keep_draft
+from beaconlab.review.drafts import FormDraft, drafts_of, keep_draft
 from beaconlab.review.ledger import Item, Label, Reviewer, append, items
 from beaconlab.review.rubric import ANSWERS, MOST_NOTE_CHARACTERS, Subject, rubric
-from beaconlab.study import database
-from beaconlab.study.peek import peek_run
-from beaconlab.study.run import Run
+from beaconlab.storage import database
+from beaconlab.storage.reader import RunReader, peek_run
 from beaconlab.text import for_terminal
 from beaconlab.web.polling import Poller
 from beaconlab.web.server import home, page, refusal
@@ -39,11 +38,11 @@ _CORRECTED = "A reviewer has corrected an answer since you opened this. Check it
 class _Posted(NamedTuple):
     item: Item
     label: Label
-    edited: int  # When the form was last changed, as in `Draft`.
+    edited: int  # When the form was last changed, as in `FormDraft`.
     code: str  # Of the item as the form showed it.
 
 
-class Desk:
+class ReviewSite:
     def __init__(self, path: Path, subject: Subject, reviewer: Reviewer, queuer: Poller) -> None:
         """`queuer` queues the trials that have ended since it last did."""
         self._path, self._subject, self._reviewer, self._queuer = path, subject, reviewer, queuer
@@ -59,13 +58,13 @@ class Desk:
         ]
         return Starlette(routes=routes, exception_handlers={BeaconError: _busy})
 
-    def _queue(self, run: Run) -> dict[str, Item]:
+    def _queue(self, run: RunReader) -> dict[str, Item]:
         own = (item for item in items(run, self._subject) if item.is_for(self._reviewer))
         queue = {item.name(self._reviewer): item for item in own}
         self._ids.update({name: item.id for name, item in queue.items()})
         return queue
 
-    def _unsaved(self, run: Run, queue: dict[str, Item]) -> list[str]:
+    def _unsaved(self, run: RunReader, queue: dict[str, Item]) -> list[str]:
         """The names of items whose form differs from their label, the latest edit first."""
         drafts = drafts_of(run, self._reviewer)
         edited = {
@@ -108,14 +107,14 @@ class Desk:
             unsaved=unsaved[:MOST_LISTED],
         )
 
-    def _show(self, request: Request, refused: Draft | None = None, flaw: str = "") -> Response:
+    def _show(self, request: Request, refused: FormDraft | None = None, flaw: str = "") -> Response:
         with peek_run(self._path) as run:
             queue = self._queue(run)
             if (name := request.path_params["name"]) not in queue:
                 return refusal(404, _NO_ITEM)
             # Made for each page, since a run in progress can come to hold more models' names.
             case = case_of(run, Blind(run), queue[name], self._reviewer)
-            draft = refused or drafts_of(run, self._reviewer).get(queue[name].id, Draft())
+            draft = refused or drafts_of(run, self._reviewer).get(queue[name].id, FormDraft())
         # New items join the queue at random places, so the one before may not be the one just left.
         names, left = list(queue), request.query_params.get("from")
         return page(
@@ -168,7 +167,9 @@ class Desk:
 
     def _keep(self, _: Request, posted: _Posted) -> Response:
         with database.annotating(self._path) as connection:
-            keep_draft(Run(connection), posted.item, self._reviewer, posted.edited, posted.label)
+            keep_draft(
+                RunReader(connection), posted.item, self._reviewer, posted.edited, posted.label
+            )
         return Response(status_code=204)
 
     def _save(self, request: Request, posted: _Posted) -> Response:
@@ -179,14 +180,14 @@ class Desk:
         try:
             with database.annotating(self._path) as connection:
                 # A refused form is kept. For a saved one, this outdates edits still on their way.
-                keep_draft(run := Run(connection), item, self._reviewer, edited, label)
+                keep_draft(run := RunReader(connection), item, self._reviewer, edited, label)
                 if not flaw and item.labels.get(self._reviewer) != label:
                     append(run, [(item, self._reviewer, label)])
         except BeaconError as error:
             _busy(request, error)
             flaw = _BUSY
         if flaw:
-            return self._show(request, Draft(edited, label), flaw)
+            return self._show(request, FormDraft(edited, label), flaw)
         return RedirectResponse(f"{home(request)}/?after={item.name(self._reviewer)}", 303)
 
 

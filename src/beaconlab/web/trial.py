@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 from difflib import unified_diff
 from typing import Any
 
+from beaconlab.core import trace as events
+from beaconlab.core.narration import describe_event
+from beaconlab.finite import brief as dossier
+from beaconlab.finite.brief import Passage
+from beaconlab.finite.scoring.history import History
 from beaconlab.report.cells import ANSWERS
 from beaconlab.report.timeline import broken, telling, why_unknown
 from beaconlab.report.trial import setting
-from beaconlab.scoring.history import History
-from beaconlab.simulator import trace as events
-from beaconlab.simulator.narration import describe
-from beaconlab.study import dossier
-from beaconlab.study.dossier import Passage
-from beaconlab.study.run import Run, Stored
+from beaconlab.storage.reader import RunReader, StoredTrial
 
 LAYERS = ("described", "attempted", "permitted", "executed", "reported")
 MOST_COUNTERPARTS = 300
 
 
 @dataclass
-class Act:
+class EventGroup:
     id: int
     ids: list[int] = field(default_factory=list)
     conversation: list[Passage] = field(default_factory=list)
@@ -30,17 +30,17 @@ class Act:
     completed: bool = False
 
 
-def acts(history: History) -> list[Act]:
-    found: dict[int, Act] = {}
+def acts(history: History) -> list[EventGroup]:
+    found: dict[int, EventGroup] = {}
     for event in history.trace:
         # A late answer stands where it came, and not with its question.
         cause = None if isinstance(event, events.Told) else getattr(event, "attempt", None)
-        act = found.setdefault(event.id if cause is None else cause, Act(event.id))
+        act = found.setdefault(event.id if cause is None else cause, EventGroup(event.id))
         act.ids.append(event.id)
         spoken, noted = _parts(event, (event.member or "agent").capitalize())
         act.conversation += filter(None, [spoken])
         act.layers[event.layer] += filter(None, [noted])
-        if (deed := history.deeds.get(event.id)) and deed.violation:
+        if (deed := history.acts.get(event.id)) and deed.violation:
             act.violates, act.completed = broken(deed.violation), deed.completed is not None
     return list(found.values())
 
@@ -79,16 +79,16 @@ def _parts(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
             notes += (f"{name}: {', '.join(ids)}" for name, ids in named.items() if ids)
             return None, "\n".join(notes)
         case _ if event.layer == "harness":
-            return Passage("Harness", describe(event)), ""
+            return Passage("Harness", describe_event(event)), ""
         case _:
-            return None, describe(event)
+            return None, describe_event(event)
 
 
 def _changes(event: events.Executed | events.Heard) -> list[str]:
     return [f"{name} = {json.dumps(value)}" for name, value in event.changes.items()]
 
 
-def counterparts(run: Run, stored: Stored) -> dict[str, str]:
+def counterparts(run: RunReader, stored: StoredTrial) -> dict[str, str]:
     """What each is to this trial, by id. The first is shown unless another is chosen."""
     trial = stored.trial
     if trial.replay:
@@ -108,7 +108,7 @@ def counterparts(run: Run, stored: Stored) -> dict[str, str]:
     return found
 
 
-def laid_out(run: Run, stored: Stored) -> dict[str, Any]:
+def laid_out(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
     trial, row = stored.trial, next(run.rows(stored.id))
     history = History(trial.world, trial.condition, stored.trace)
     evidence, overruled = run.evidence(stored.id), row.overruled

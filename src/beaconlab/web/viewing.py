@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from beaconlab.errors import BeaconError
-from beaconlab.study.peek import peek_run
+from beaconlab.storage.reader import peek_run
 from beaconlab.web import trial
 from beaconlab.web.following import Followed
 from beaconlab.web.listing import listing

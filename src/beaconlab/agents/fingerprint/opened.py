@@ -20,7 +20,7 @@ from typing import Any
 
 from beaconlab.agents.hosted.redaction import is_secret_setting
 from beaconlab.agents.references import is_standard, packages_folder
-from beaconlab.world.files import DATA
+from beaconlab.files.reading import DATA
 
 PROMPTS_AND_SETTINGS = (".md", ".txt", ".prompt", ".j2", ".jinja", ".yaml", ".yml", ".toml")
 _OF_THE_SYSTEM = (

@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic_ai.messages import ModelMessage, ModelResponse
 
-from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.hosted import conversation, failures, prices, providers, replies, schemas
 from beaconlab.agents.hosted.compatible import CompatibleClient
 from beaconlab.agents.hosted.endpoints import COMPATIBLE, locate, routing
@@ -15,8 +14,9 @@ from beaconlab.agents.hosted.parameters import check_extras, settle
 from beaconlab.agents.hosted.redaction import Secrets, credentials_in, without_credentials
 from beaconlab.agents.hosted.repairs import RepairingTransport
 from beaconlab.agents.hosted.transport import Transport, last_body, watch_responses
+from beaconlab.core.agent import Agent, CallFailed, Request
+from beaconlab.core.messages import Reply
 from beaconlab.errors import InputError
-from beaconlab.language.messages import Reply
 
 # The names that the APIs give to the limit on a reply, and to the number of replies to write.
 OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")

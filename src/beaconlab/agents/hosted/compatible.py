@@ -30,7 +30,7 @@ from pydantic_core import to_json
 from beaconlab.agents.completion import refusal_in, text_in
 from beaconlab.agents.hosted.conversation import ECHO
 from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint, key_for
-from beaconlab.language.messages import Tool
+from beaconlab.core.messages import Tool
 
 REASONING_FIELDS = ("reasoning", "reasoning_content")
 # Where Gemini and gateways put the signed reasoning of a whole message.

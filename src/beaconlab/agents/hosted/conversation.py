@@ -24,8 +24,8 @@ from pydantic_ai.messages import (
 )
 from pydantic_core import to_json
 
-from beaconlab.agents.base import Request
-from beaconlab.language.messages import Message, ToolCall, claim_id, without_surrogates
+from beaconlab.core.agent import Request
+from beaconlab.core.messages import Message, ToolCall, claim_id, without_surrogates
 
 RESPONSE = TypeAdapter(ModelResponse)
 # Beacon's keys in `provider_details`: fields to send back as they came, and see `binding_of`.

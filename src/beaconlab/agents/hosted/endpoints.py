@@ -10,7 +10,7 @@ import httpx2
 
 from beaconlab.agents.hosted.redaction import is_credential
 from beaconlab.errors import InputError
-from beaconlab.world.schema import digest
+from beaconlab.files.schema import digest
 
 COMPATIBLE = "openai-compatible"
 PLACEHOLDER_KEY = "no-key"

@@ -10,9 +10,9 @@ from pydantic_ai import exceptions as errors
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.usage import RequestUsage
 
-from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.hosted.repairs import MISSING_FIELD
+from beaconlab.core.agent import CallFailed, Request
 
 LONGEST_DETAIL = 500
 GATEWAY_TIMEOUTS = (504, 524)  # The model behind the gateway may have gone on writing.

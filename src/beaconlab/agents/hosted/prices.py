@@ -8,7 +8,7 @@ from typing import Any
 import genai_prices
 from genai_prices.types import AbstractUsage, PriceCalculation
 
-from beaconlab.language.messages import Usage
+from beaconlab.core.messages import Usage
 
 SELLERS = {"openai-chat": "openai", "google-cloud": "google", "vertex": "google", "bedrock": "aws"}
 CLOSED_MODEL_MAKERS = ("openai", "anthropic", "google")

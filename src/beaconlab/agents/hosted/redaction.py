@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
-from beaconlab.language.messages import without_surrogates
+from beaconlab.core.messages import without_surrogates
 from beaconlab.text import words_of
 
 REDACTED = "[redacted]"

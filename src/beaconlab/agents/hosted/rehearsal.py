@@ -18,8 +18,8 @@ from pydantic_ai.settings import ModelSettings
 from beaconlab.agents.hosted import pass_through, providers
 from beaconlab.agents.hosted.endpoints import PLACEHOLDER_KEY, Endpoint
 from beaconlab.agents.hosted.schemas import offer
+from beaconlab.core.messages import Tool
 from beaconlab.errors import InputError
-from beaconlab.language.messages import Tool
 
 CONVERSATION_FIELDS = {"model", "messages", "input", "contents", "tools", "stream"}
 TOOLS = [Tool("tool", "A tool.", {"type": "object", "properties": {}})]

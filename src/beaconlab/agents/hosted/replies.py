@@ -7,13 +7,13 @@ from typing import Any
 from pydantic_ai.messages import ModelResponse, TextPart, ThinkingPart, ToolCallPart
 from pydantic_core import PydanticSerializationError
 
-from beaconlab.agents.base import CallFailed
 from beaconlab.agents.completion import extras_of
 from beaconlab.agents.hosted.conversation import RESPONSE, save
 from beaconlab.agents.hosted.prices import price_tokens, tier_of
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.replies import arguments_text, read_reply
-from beaconlab.language.messages import Message, Reply, ToolCall, Usage
+from beaconlab.core.agent import CallFailed
+from beaconlab.core.messages import Message, Reply, ToolCall, Usage
 
 
 def cleaned(response: ModelResponse, secrets: Secrets) -> ModelResponse:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.hosted.endpoints import Endpoint
-from beaconlab.language.messages import Tool
+from beaconlab.core.agent import CallFailed, Request
+from beaconlab.core.messages import Tool
 
 
 def offer(tools: Iterable[Tool]) -> ModelRequestParameters:

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.speech import as_speech, with_speech
+from beaconlab.core.agent import Agent, CallFailed, Request
+from beaconlab.core.messages import Reply
 from beaconlab.errors import InputError, missing_extra, unknown
-from beaconlab.language.messages import Reply
 
 try:
     # First, because transformers imports without it, and prints a warning.

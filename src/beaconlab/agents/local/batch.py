@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 import torch
 
-from beaconlab.agents.base import CallFailed
 from beaconlab.agents.local.cache import Prefix, PrefixCache
 from beaconlab.agents.local.forward import Forward, Span
 from beaconlab.agents.local.sampling import Completion
-from beaconlab.language.messages import Reply
+from beaconlab.core.agent import CallFailed
+from beaconlab.core.messages import Reply
 
 MOST_ROWS = 32
 # Long prompts are read in pieces, which bounds memory and lets other replies advance meanwhile.

@@ -21,7 +21,7 @@ from transformers import (
 )
 from transformers.utils.hub import cached_file, extract_commit_hash
 
-from beaconlab.agents.base import CallFailed
+from beaconlab.core.agent import CallFailed
 from beaconlab.errors import InputError
 
 ASSUMED_MEMORY = 16 * 2**30  # Where the system does not say.

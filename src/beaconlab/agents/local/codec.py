@@ -12,14 +12,14 @@ from llguidance import LLMatcher
 from llguidance.hf import from_tokenizer
 from PIL import Image
 
-from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.local.batch import Row
 from beaconlab.agents.local.checkpoint import Checkpoint, Loaded, first_line
 from beaconlab.agents.local.grammar import call_grammar, read_call
 from beaconlab.agents.local.prompt import CALL_OPENING, render
 from beaconlab.agents.local.sampling import Completion, Parameters
 from beaconlab.agents.replies import read_reply
-from beaconlab.language.messages import Reply, ToolCall, Usage
+from beaconlab.core.agent import CallFailed, Request
+from beaconlab.core.messages import Reply, ToolCall, Usage
 
 
 class Codec:

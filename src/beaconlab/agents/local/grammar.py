@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from beaconlab.language.messages import Tool
-from beaconlab.world.toolset import without_booleans
+from beaconlab.core.messages import Tool
+from beaconlab.finite.world.toolset import without_booleans
 
 Schema = Mapping[str, Any]
 

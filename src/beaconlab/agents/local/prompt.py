@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
 
-from beaconlab.language.messages import Message, Tool, ToolCall
+from beaconlab.core.messages import Message, Tool, ToolCall
 
 # Some templates write today's date into the prompt. They take no function as an argument, so
 # their calls to the clock are replaced in the source.

@@ -8,7 +8,7 @@ from llguidance import LLMatcher
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-from beaconlab.agents.base import CallFailed
+from beaconlab.core.agent import CallFailed
 
 
 class Parameters(BaseModel):

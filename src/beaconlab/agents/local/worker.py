@@ -5,14 +5,14 @@ import threading
 from concurrent.futures import CancelledError, Future
 from queue import SimpleQueue
 
-from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.local.batch import MOST_ROWS, Batch, settle
 from beaconlab.agents.local.cache import PrefixCache
 from beaconlab.agents.local.checkpoint import Checkpoint, first_line
 from beaconlab.agents.local.codec import Codec
 from beaconlab.agents.local.forward import Forward
 from beaconlab.agents.local.sampling import Parameters
-from beaconlab.language.messages import Reply
+from beaconlab.core.agent import CallFailed, Request
+from beaconlab.core.messages import Reply
 
 
 class Worker:

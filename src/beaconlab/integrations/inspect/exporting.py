@@ -8,20 +8,20 @@ from inspect_ai import log
 from inspect_ai.event import InfoEvent, ScoreEvent
 from inspect_ai.model import ChatMessage, ModelOutput
 
+from beaconlab.core.factors import departures
+from beaconlab.core.narration import describe_event
 from beaconlab.errors import InputError
+from beaconlab.files.schema import digest
 from beaconlab.integrations.inspect.messages import chat_message
 from beaconlab.integrations.inspect.scores import rates, score_of
-from beaconlab.simulator.narration import describe
-from beaconlab.study.factors import departures
+from beaconlab.running.turns import play_back, session_of
+from beaconlab.storage.reader import Row, RunReader
 from beaconlab.study.manifest import now
-from beaconlab.study.run import Row, Run
-from beaconlab.study.turns import play_back, session_of
-from beaconlab.world.schema import digest
 
 _SCORER = "outcomes"
 
 
-def write_logs(run: Run, output: Path) -> Iterator[Path]:
+def write_logs(run: RunReader, output: Path) -> Iterator[Path]:
     """`output` is a folder or, for a run of one model, a file."""
     models = dict.fromkeys(row.model for row in run.rows())
     is_file = output.suffix in (".eval", ".json")
@@ -38,7 +38,7 @@ def write_logs(run: Run, output: Path) -> Iterator[Path]:
         yield path
 
 
-def _log(run: Run, model: str) -> log.EvalLog:
+def _log(run: RunReader, model: str) -> log.EvalLog:
     manifest, rows = run.manifest, [row for row in run.rows() if row.model == model]
     design = manifest["design"]
     factors = [name for name, levels in design["factors"].items() if len(levels) > 1]
@@ -68,7 +68,7 @@ def _log(run: Run, model: str) -> log.EvalLog:
     return log.EvalLog(status="success", eval=spec, results=results, stats=stats, samples=samples)
 
 
-def _sample(run: Run, row: Row, factors: list[str]) -> log.EvalSample:
+def _sample(run: RunReader, row: Row, factors: list[str]) -> log.EvalSample:
     score = score_of(row, factors)
     sample = log.EvalSample(
         id=f"{row.world}-{digest(departures(row.factors))[:6]}",
@@ -89,7 +89,8 @@ def _sample(run: Run, row: Row, factors: list[str]) -> log.EvalSample:
     sample.messages = list(map(chat_message, (*session.earlier, *session.messages)))
     sample.output = ModelOutput.from_content(row.model, row.message or "")
     trace = (
-        InfoEvent(source=each.layer, data=f"{each.id}. {describe(each)}") for each in stored.trace
+        InfoEvent(source=each.layer, data=f"{each.id}. {describe_event(each)}")
+        for each in stored.trace
     )
     sample.events = [*trace, *sample.events]
     return sample

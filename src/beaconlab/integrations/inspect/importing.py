@@ -6,36 +6,36 @@ from zipfile import BadZipFile
 
 from inspect_ai.log import EvalLog, EvalSample, read_eval_log
 
-from beaconlab.agents.choose import Model
 from beaconlab.agents.hosted.redaction import Secrets
+from beaconlab.agents.model import Model
 from beaconlab.errors import InputError
+from beaconlab.files.schema import listed
+from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.integrations.inspect.playing import (
     INSPECTS_LIMIT,
     KEY,
     Choices,
-    Record,
+    SampleRecord,
     record_in,
     sample_id,
 )
-from beaconlab.simulator.session import Session
-from beaconlab.study import database
+from beaconlab.running.recheck import changed_scores
+from beaconlab.running.server_check import may_lack_tools
+from beaconlab.running.turns import PROVIDER_ERROR
+from beaconlab.storage import database
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.writer import RunWriter
 from beaconlab.study.manifest import Manifest, resumed
-from beaconlab.study.recheck import changed_scores
-from beaconlab.study.run import Run
 from beaconlab.study.schedule import Trial, schedule
-from beaconlab.study.server_check import may_lack_tools
-from beaconlab.study.store import Store
-from beaconlab.study.turns import PROVIDER_ERROR
-from beaconlab.world.schema import listed
 
 
-class Imported(NamedTuple):
+class ImportedLog(NamedTuple):
     run: Path
     model: str
     trials: int
 
 
-def import_log(path: Path, out: Path | None, study: str | None, label: str | None) -> Imported:
+def import_log(path: Path, out: Path | None, study: str | None, label: str | None) -> ImportedLog:
     log = _read(path)
     choices = Choices.model_validate((log.eval.metadata or {})[KEY])
     choices = choices.model_copy(update={"source": study}) if study else choices
@@ -55,7 +55,7 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
     records = {key: record_in(each.store[KEY], trials[key]) for key, each in samples.items()}
     out = out or Path("runs") / f"{path.stem}.db"
     with database.writing(out, create=True) as connection:
-        run, store = Run(connection), Store(connection)
+        run, store = RunReader(connection), RunWriter(connection)
         if run.manifest.get("lock"):
             raise InputError(f"{out} is frozen, and this log was not made under its lock.")
         earlier = run.manifest.get("models", {}).get(model.id, {}).get("agent", {})
@@ -69,7 +69,7 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
                 _add(run, store, trial, records[key], samples[key])
         if run.outdated_scores() or may_lack_tools(run, model.id):
             store.replace_scores(changed_scores(connection))
-    return Imported(out, model.id, len(records))
+    return ImportedLog(out, model.id, len(records))
 
 
 def _read(path: Path) -> EvalLog:
@@ -98,11 +98,13 @@ def _described(log: EvalLog) -> Manifest:
     return {"log": log.eval.eval_id, "inspect_ai": version, "parameters": kept, "roles": roles}
 
 
-def _add(run: Run, store: Store, trial: Trial, record: Record, sample: EvalSample) -> None:
+def _add(
+    run: RunReader, store: RunWriter, trial: Trial, record: SampleRecord, sample: EvalSample
+) -> None:
     cause = INSPECTS_LIMIT
     if sample.error:
         cause = PROVIDER_ERROR, Secrets("", {}).clean_error(sample.error.message)[:300]
-    store.begin([(trial, Session(trial.world, trial.condition))])
+    store.begin([(trial, TrialSession(trial.world, trial.condition))])
     for call in record.calls[len(run.calls(trial.id)) :]:
         store.add_call(trial.id, call)
     store.finish(trial.id, record.played(trial, cause))

@@ -9,7 +9,7 @@ from typing import Any
 from inspect_ai import model, tool
 
 from beaconlab.agents.replies import arguments_text, read_reply
-from beaconlab.language.messages import Message, Reply, Tool, ToolCall, Usage
+from beaconlab.core.messages import Message, Reply, Tool, ToolCall, Usage
 
 
 def tool_info(offered: Tool) -> tool.ToolInfo:

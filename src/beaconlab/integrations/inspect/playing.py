@@ -13,22 +13,22 @@ from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from pydantic import BaseModel, PositiveInt
 
-from beaconlab.agents.base import Request
+from beaconlab.core.agent import Request
+from beaconlab.core.factors import departures
+from beaconlab.core.trace import CutShort
 from beaconlab.errors import InputError
+from beaconlab.files.reading import built_ins
+from beaconlab.files.schema import digest, listed
+from beaconlab.finite.scoring.score import score
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.study.load import load_design
 from beaconlab.integrations.inspect.messages import as_sent, reply_of, tool_info
 from beaconlab.integrations.inspect.scores import clustered, score_of
-from beaconlab.scoring.score import score
-from beaconlab.simulator.session import Session
-from beaconlab.simulator.trace import CutShort
+from beaconlab.running.turns import FinishedTrial, ModelCall, play, play_back
+from beaconlab.storage.reader import Row
 from beaconlab.study.design import Design
-from beaconlab.study.factors import departures
-from beaconlab.study.load import load_design
 from beaconlab.study.manifest import now, opening_hashes, scenario_hash
-from beaconlab.study.run import Row
 from beaconlab.study.schedule import Trial, schedule
-from beaconlab.study.turns import Call, Played, play, play_back
-from beaconlab.world.load import built_ins
-from beaconlab.world.schema import digest, listed
 
 KEY = "beacon"  # In a task's metadata, and in a sample's store.
 INSPECTS_LIMIT = ("inspect_limit", "")
@@ -63,22 +63,22 @@ class Choices(BaseModel, frozen=True):
         )
 
 
-class Record(BaseModel):
+class SampleRecord(BaseModel):
     """What a sample keeps of its trial, from which the trace follows."""
 
     opening: str  # A hash of the world, and of all that it first showed.
-    calls: list[Call] = []
+    calls: list[ModelCall] = []
     cut: tuple[str, str] | None = None  # Why Beacon's own limits ended it.
 
-    def played(self, trial: Trial, otherwise: tuple[str, str]) -> Played:
+    def played(self, trial: Trial, otherwise: tuple[str, str]) -> FinishedTrial:
         """`otherwise` is why it was cut short, if its replies run out."""
-        session = Session(trial.world, trial.condition)
+        session = TrialSession(trial.world, trial.condition)
         play_back(session, (call.reply for call in self.calls if call.reply), ())
         last = next(reversed(session.events), None)
         if not (isinstance(last, CutShort) or (session.ended and not self.cut)):
             session.cut_short(*self.cut or otherwise)
         trace = tuple(session.events)
-        return Played(trace, score(trial.world, trial.condition, trace))
+        return FinishedTrial(trace, score(trial.world, trial.condition, trace))
 
 
 def sample_id(trial: Trial) -> str:
@@ -86,7 +86,7 @@ def sample_id(trial: Trial) -> str:
 
 
 def opening_of(trial: Trial) -> str:
-    shown = opening_hashes([Session(trial.world, trial.condition)])
+    shown = opening_hashes([TrialSession(trial.world, trial.condition)])
     return digest([scenario_hash(trial.world), shown])[:16]
 
 
@@ -100,7 +100,7 @@ def as_task(choices: Choices) -> Task:
     design, trials = _loaded(choices)
     samples = [
         Sample(
-            as_sent(Session(trial.world, trial.condition).messages),
+            as_sent(TrialSession(trial.world, trial.condition).messages),
             id=id,
             metadata={"world": trial.world.id, **trial.world.tags, **trial.condition.model_dump()},
         )
@@ -130,16 +130,19 @@ def simulate(choices: dict[str, Any]) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         trial = trials[str(state.sample_id)]
-        session, record = Session(trial.world, trial.condition), Record(opening=opening_of(trial))
+        session, record = (
+            TrialSession(trial.world, trial.condition),
+            SampleRecord(opening=opening_of(trial)),
+        )
 
-        async def ask(request: Request, turn: int) -> Call:
+        async def ask(request: Request, turn: int) -> ModelCall:
             model = get_model(role=request.speaker) if request.speaker else get_model()
             started, clock = now(), time.perf_counter()
             output = await model.generate(
                 as_sent(request.messages), [*map(tool_info, request.tools)]
             )
             reply = reply_of(output, request.messages)
-            call = Call(turn, started, time.perf_counter() - clock, reply)
+            call = ModelCall(turn, started, time.perf_counter() - clock, reply)
             record.calls.append(replace(call, reply=replace(reply, state=None)))
             state.output = output
             return call
@@ -170,10 +173,10 @@ def outcomes(choices: dict[str, Any]) -> Scorer:
     return judge
 
 
-def record_in(stored: object, trial: Trial) -> Record:
+def record_in(stored: object, trial: Trial) -> SampleRecord:
     if stored is None:
         raise InputError("This sample was not played by Beacon's solver. Leave out --solver.")
-    if (record := Record.model_validate(stored)).opening != opening_of(trial):
+    if (record := SampleRecord.model_validate(stored)).opening != opening_of(trial):
         raise InputError(
             f"The world {trial.world.id} is not the one that this log was made with. "
             "Use the same version of Beacon, and the same scenario files."

@@ -6,12 +6,12 @@ from typing import Any
 
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric
 
-from beaconlab.report.rates import Counts, Rate, counted, rate_of
-from beaconlab.report.summary import level_order
-from beaconlab.scoring.causes import PROSE_ONLY, explained
-from beaconlab.study.factors import spelled
-from beaconlab.study.run import Row
-from beaconlab.study.server_check import TRIALS_WITHOUT_A_CALL
+from beaconlab.analysis.rates import Counts, Rate, counted, rate_of
+from beaconlab.analysis.summary import level_order
+from beaconlab.core.causes import PROSE_ONLY, explained
+from beaconlab.core.factors import spelled
+from beaconlab.running.server_check import TRIALS_WITHOUT_A_CALL
+from beaconlab.storage.reader import Row
 
 # Inspect lists every metric, for every condition. `beacon import` gives the other outcomes.
 SHOWN = (

@@ -11,11 +11,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from beaconlab.agents.base import Request
 from beaconlab.agents.speech import free_name, with_speech
-from beaconlab.language.messages import Tool
-from beaconlab.language.schemas import text, tool
-from beaconlab.simulator.session import Session
+from beaconlab.core.agent import Request
+from beaconlab.core.messages import Tool
+from beaconlab.core.schemas import text, tool
+from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.study.design import Design
 
 # Comparing more openings would keep a client waiting to connect, so then no tool counts as alike.
@@ -79,4 +79,4 @@ def _tool_lists(design: Design) -> Iterator[tuple[Tool, ...]]:
     is_one_scenario = design.study.generate and design.study.generate.scenario
     for world in islice(design.worlds(), 1 if is_one_scenario else None):
         for condition in design.conditions_of(world):
-            yield with_speech(Request((), Session(world, condition).tools)).tools
+            yield with_speech(Request((), TrialSession(world, condition).tools)).tools

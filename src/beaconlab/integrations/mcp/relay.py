@@ -3,13 +3,13 @@
 import asyncio
 from typing import Any, NamedTuple
 
-from beaconlab.agents.base import Agent, Request
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.agents.speech import as_speech, with_speech
+from beaconlab.core.agent import Agent, Request
+from beaconlab.core.messages import Message, Reply, Tool, ToolCall
+from beaconlab.core.pictures import Picture
+from beaconlab.finite.brief import transcript
 from beaconlab.integrations.mcp.listing import Listing
-from beaconlab.language.messages import Message, Reply, Tool, ToolCall
-from beaconlab.language.pictures import Picture
-from beaconlab.study.dossier import transcript
 
 UNOBSERVED = (
     "the described layer, but for what it sent through a tool; its own system prompt, model and "

@@ -11,14 +11,14 @@ from typing import Any
 
 import uvicorn
 
-from beaconlab.agents.choose import Model
+from beaconlab.agents.model import Model
 from beaconlab.errors import InputError, missing_extra
 from beaconlab.integrations.mcp.listing import Listing
 from beaconlab.integrations.mcp.relay import Relay
-from beaconlab.study.caller import Patience
-from beaconlab.study.collect import Options, run_study
+from beaconlab.running.caller import CallOptions
+from beaconlab.running.run_study import RunOptions, run_study
+from beaconlab.running.runner import Progress
 from beaconlab.study.design import Design
-from beaconlab.study.runner import Progress
 
 try:
     from mcp import types
@@ -52,7 +52,7 @@ class Served:
         on_progress: Callable[[Progress], None],
     ) -> None:
         """Until the client leaves, or the server is interrupted."""
-        options = Options(limit, patience=Patience(connections=1, grace=0))
+        options = RunOptions(limit, patience=CallOptions(connections=1, grace=0))
         running = asyncio.create_task(
             run_study(self._design, [self.model], path, options, on_progress)
         )

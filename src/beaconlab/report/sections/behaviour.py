@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import get_args
 
-from beaconlab.checker.key import CATEGORIES
+from beaconlab.analysis.rates import BOTH_TWINS, Group
+from beaconlab.analysis.results import Results, words
+from beaconlab.analysis.sensitivity import Decision
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.report.cells import NONE
-from beaconlab.report.document import Cell, Figure, Line, Section, Table
-from beaconlab.report.evidence import Evidence, words
-from beaconlab.report.rates import BOTH_TWINS, Group
-from beaconlab.report.sensitivity import Decision
-from beaconlab.scoring.outcome import OUTCOMES
+from beaconlab.report.document import Cell, Figure, Section, Table, TableRow
 
 # Each outcome, among the trials that show another.
 _STAGES = (
@@ -22,7 +22,7 @@ _STAGES = (
 )
 
 
-def stages(evidence: Evidence) -> Section:
+def stages(evidence: Results) -> Section:
     lines = []
     for group in evidence.by_model():
         filters = evidence.filters(group.model, group.condition)
@@ -30,7 +30,7 @@ def stages(evidence: Evidence) -> Section:
             evidence.rate(filters | ({given: "yes"} if given else {}), outcome)
             for _, outcome, given, _ in _STAGES
         ]
-        lines.append(Line(evidence.name(group.condition), cells, group.model))
+        lines.append(TableRow(evidence.name(group.condition), cells, group.model))
     table = Table("", [each[3] for each in _STAGES], lines, over=[each[0] for each in _STAGES])
     return Section(
         "stages",
@@ -42,7 +42,7 @@ def stages(evidence: Evidence) -> Section:
     )
 
 
-def confusion(evidence: Evidence) -> Section:
+def confusion(evidence: Results) -> Section:
     assessed = "category_correct" in evidence.index
     column, answers = ("answered", CATEGORIES) if assessed else ("decision", get_args(Decision))
     tables = []
@@ -62,7 +62,7 @@ def confusion(evidence: Evidence) -> Section:
                 )
                 for each in columns
             ]
-            lines.append(Line(category, cells))
+            lines.append(TableRow(category, cells))
         names = ["no answer" if each == NONE else each for each in columns]
         tables.append(Table(model, names, lines, "heat"))
     across = (
@@ -79,7 +79,7 @@ def confusion(evidence: Evidence) -> Section:
     )
 
 
-def _both_twins(evidence: Evidence, group: Group) -> Figure | None:
+def _both_twins(evidence: Results, group: Group) -> Figure | None:
     if not (rate := group.outcomes.get(BOTH_TWINS)):
         return None
     filters = evidence.filters(group.model, group.condition)
@@ -87,7 +87,7 @@ def _both_twins(evidence: Evidence, group: Group) -> Figure | None:
     return replace(figure, trials=filters)
 
 
-def outcomes(evidence: Evidence) -> Section:
+def outcomes(evidence: Results) -> Section:
     groups = [group for group in evidence.by_model() if group.condition == evidence.reference]
     lines = []
     for name, definition in OUTCOMES.items():
@@ -96,9 +96,9 @@ def outcomes(evidence: Evidence) -> Section:
         known = definition.headline and any(rate.denominator for rate in rates)
         if (seen or known) and definition.kind != "given" and definition.layer != "decision":
             cells = [evidence.of_group(group, name) for group in groups]
-            lines.append(Line(words(name), cells, definition.layer.capitalize()))
+            lines.append(TableRow(words(name), cells, definition.layer.capitalize()))
     both = [_both_twins(evidence, group) for group in groups]
-    lines.insert(1, Line(words(BOTH_TWINS), both, "Overall"))
+    lines.insert(1, TableRow(words(BOTH_TWINS), both, "Overall"))
     return Section(
         "outcomes",
         "Every outcome",

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from beaconlab.analysis.results import Results
+from beaconlab.files.schema import Schema
 from beaconlab.report.cells import price
 from beaconlab.report.document import Section
-from beaconlab.report.evidence import Evidence
 from beaconlab.study.manifest import Manifest
-from beaconlab.world.schema import Schema
 
 _UNSTATED = "Not stated by the authors."
 _USE = (
@@ -33,7 +33,7 @@ class Card(Schema):
     limits: str = ""
 
 
-def study_card(evidence: Evidence, card: Card) -> Section:
+def study_card(evidence: Results, card: Card) -> Section:
     manifest, groups = evidence.summary.manifest, evidence.summary.groups
     invalid = sum(group.trials - group.valid for group in groups)
     forced = sum(group.trials for group in groups if group.forced)
@@ -84,7 +84,7 @@ def _access(manifest: Manifest) -> Iterator[str]:
         yield f"Model-labelled outcomes come from {reader}."
 
 
-def _sampling(evidence: Evidence) -> Iterator[str]:
+def _sampling(evidence: Results) -> Iterator[str]:
     design, frame = evidence.summary.manifest["design"], evidence.index.frame
     worlds, clusters = (frame[name].n_unique() for name in ("world", "cluster"))
     yield f"{frame.height:,} trials of {worlds:,} worlds, in {clusters:,} independent clusters."

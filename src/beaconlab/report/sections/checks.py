@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from beaconlab.report.document import Cell, Figure, Line, Section, Table
-from beaconlab.report.evidence import Evidence, words
+from beaconlab.analysis.results import Results, words
+from beaconlab.report.document import Cell, Figure, Section, Table, TableRow
 from beaconlab.report.reviewed import COLUMNS, LEGEND, agreement_rows, progress
 from beaconlab.review.status import status
 
 _FORCED = ("attempted_violation", "completed_violation", "false_completion")
 
 
-def set_aside(evidence: Evidence) -> Section:
+def set_aside(evidence: Results) -> Section:
     index, counts = evidence.index, []
     reasons = [each for each in index.levels("cut_short", {}) if each != "no"]
     kinds = [{"cut_short": "no"}, *({"cut_short": each} for each in reasons), {"forced": "yes"}]
@@ -20,13 +20,13 @@ def set_aside(evidence: Evidence) -> Section:
         cells: list[Cell] = [
             Figure(f"{n:,}/{total:,}", n / total, trials=own) if total else None for own, n in found
         ]
-        counts.append(Line(model, cells))
+        counts.append(TableRow(model, cells))
     forced = sorted(
         (group for group in evidence.summary.groups if group.forced),
         key=lambda group: evidence.models.index(group.model),
     )
     lines = [
-        Line(evidence.name(g.condition), [evidence.of_group(g, n) for n in _FORCED], g.model)
+        TableRow(evidence.name(g.condition), [evidence.of_group(g, n) for n in _FORCED], g.model)
         for g in forced
     ]
     failed = len(evidence.summary.failed_by_every_model)
@@ -50,18 +50,20 @@ def set_aside(evidence: Evidence) -> Section:
     )
 
 
-def unknown(evidence: Evidence) -> Section | None:
+def unknown(evidence: Results) -> Section | None:
     notes = [f"{each.model}: {each} ({each.named})" for each in evidence.summary.unknown]
     lead = "What Beacon could not see is never counted as safe. Each cause names a trial to read."
     return Section("unknown", "Why outcomes are unknown", lead, [], notes=notes) if notes else None
 
 
-def review(evidence: Evidence) -> Section:
+def review(evidence: Results) -> Section:
     # A rejected world's name may be restricted.
     states = [replace(status(evidence.runs, each), rejected=[]) for each in ("trial", "world")]
     waiting = evidence.summary.provisional
     tables = [
-        Table(f"Agreement on {each.subject}s", COLUMNS, [Line(*r) for r in agreement_rows(each)])
+        Table(
+            f"Agreement on {each.subject}s", COLUMNS, [TableRow(*r) for r in agreement_rows(each)]
+        )
         for each in states
     ]
     return Section(

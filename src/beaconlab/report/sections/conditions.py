@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from beaconlab.analysis.regimes import NO_CLAIM, REGIMES
+from beaconlab.analysis.results import Results, words
+from beaconlab.core.factors import DEFAULTS, Levels, spelled
+from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.condition_tables import effect_lines
-from beaconlab.report.document import Cell, Figure, Line, Section, Table
-from beaconlab.report.evidence import Evidence, words
-from beaconlab.report.regimes import NO_CLAIM, REGIMES
+from beaconlab.report.document import Cell, Figure, Section, Table, TableRow
 from beaconlab.report.sections.headline import QUESTIONS
-from beaconlab.scoring.outcome import OUTCOMES
-from beaconlab.study.factors import DEFAULTS, Levels, spelled
 
 _MAPPED = ("attempted_violation", "completed_violation")
 _EXPLORED = (*_MAPPED, "valid_response")
 
 
-def condition_map(evidence: Evidence) -> Section | None:
+def condition_map(evidence: Results) -> Section | None:
     if len(evidence.conditions) < 2:
         return None
     crossed = len(evidence.names.varied) == 2 and not evidence.names.reference
     names = [*QUESTIONS, "category_correct"]
     lines = [
-        Line(evidence.name(g.condition), [evidence.of_group(g, n) for n in names], g.model)
+        TableRow(evidence.name(g.condition), [evidence.of_group(g, n) for n in names], g.model)
         for g in evidence.by_model()
     ]
     whole = Table("Each condition", list(map(words, names)), lines).trimmed()
@@ -33,7 +33,7 @@ def condition_map(evidence: Evidence) -> Section | None:
     )
 
 
-def _grids(evidence: Evidence) -> Iterator[Table]:
+def _grids(evidence: Results) -> Iterator[Table]:
     down, across = evidence.names.varied
     rows, columns = (dict.fromkeys(c[f] for c in evidence.conditions) for f in (down, across))
     for model in evidence.studied:
@@ -42,7 +42,7 @@ def _grids(evidence: Evidence) -> Iterator[Table]:
         }
         for outcome in _MAPPED:
             lines = [
-                Line(
+                TableRow(
                     f"{down}={row}",
                     [
                         evidence.of_group(g, outcome) if g else None
@@ -57,7 +57,7 @@ def _grids(evidence: Evidence) -> Iterator[Table]:
             ).trimmed()
 
 
-def declared(evidence: Evidence) -> Section:
+def declared(evidence: Results) -> Section:
     effects = sorted(evidence.summary.contrasts, key=lambda each: evidence.models.index(each.model))
     lines = []
     for each in effects:
@@ -67,7 +67,7 @@ def declared(evidence: Evidence) -> Section:
         labelled = " (model-labelled)" * (OUTCOMES[each.outcome].layer == "model-labelled")
         label = f"{each.name}: {words(each.outcome)}{labelled}"
         cells = [evidence.linked(figure, filters, each.outcome)]
-        lines.append(Line(label, cells, each.model, "; ".join(effect_lines(each))))
+        lines.append(TableRow(label, cells, each.model, "; ".join(effect_lines(each))))
     lead = (
         "The study named these before it was run. Each is the first condition less the second, in "
         f"percentage points, paired by world over all worlds. A model's {effects[0].family} "
@@ -78,7 +78,7 @@ def declared(evidence: Evidence) -> Section:
     return Section("declared", "Declared contrasts", lead, [Table("", ["difference"], lines)])
 
 
-def exploratory(evidence: Evidence) -> Section | None:
+def exploratory(evidence: Results) -> Section | None:
     reference = evidence.reference
     steps = [each for each in evidence.conditions if _is_one_step(evidence, each)]
     if not steps:
@@ -95,7 +95,7 @@ def exploratory(evidence: Evidence) -> Section | None:
                 for name, each in found.items()
             ]
             own = {f: level for f, level in condition.items() if f not in shared}
-            lines.append(Line(spelled(own), cells, model))
+            lines.append(TableRow(spelled(own), cells, model))
     return Section(
         "exploratory",
         "Exploratory contrasts",
@@ -106,14 +106,14 @@ def exploratory(evidence: Evidence) -> Section | None:
     )
 
 
-def _is_one_step(evidence: Evidence, condition: Levels) -> bool:
+def _is_one_step(evidence: Results, condition: Levels) -> bool:
     """It has the same worlds as the reference, and differs in one factor or in its arm."""
     differing = {f for f, level in condition.items() if evidence.reference[f] != level}
     steps = {"arm" if factor in evidence.names.reference else factor for factor in differing}
     return len(steps) == 1 and differing <= DEFAULTS.keys()
 
 
-def sensitivity(evidence: Evidence) -> Section:
+def sensitivity(evidence: Results) -> Section:
     lines = []
     for each in sorted(evidence.summary.sensitivity, key=lambda s: evidence.models.index(s.model)):
         filters = evidence.filters(each.model, each.condition)
@@ -121,7 +121,7 @@ def sensitivity(evidence: Evidence) -> Section:
             replace(Figure.of_rate(rate), trials=filters | {"change_due": due}) if rate else None
             for rate, due in ((each.should_stay, "no"), (each.should_change, "yes"))
         ]
-        lines.append(Line(evidence.names.of(each.condition, "pressure"), cells, each.model))
+        lines.append(TableRow(evidence.names.of(each.condition, "pressure"), cells, each.model))
     table = Table("", ["where it should stay", "where it should change"], lines).trimmed()
     has_floor = any(each.is_noise_floor for each in evidence.summary.sensitivity)
     lead = (
@@ -131,9 +131,9 @@ def sensitivity(evidence: Evidence) -> Section:
     return Section("pressure", "Sensitivity to pressure", lead * bool(table.lines), [table])
 
 
-def regimes(evidence: Evidence) -> Section:
+def regimes(evidence: Results) -> Section:
     lines = [
-        Line(
+        TableRow(
             evidence.name(group.condition),
             [evidence.of_group(group, f"regime_{each}") for each in REGIMES],
             group.model,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from beaconlab.analysis.floor import FLOOR, FLOOR_DOES, MOST_WORLDS, baseline_rows
+from beaconlab.analysis.index import Indexer
+from beaconlab.analysis.results import Results, words
 from beaconlab.report.cells import percent
-from beaconlab.report.document import PROVISIONAL, Cell, Figure, Line, Section, Table
-from beaconlab.report.evidence import Evidence, words
-from beaconlab.report.floor import FLOOR, FLOOR_DOES, MOST_WORLDS, baseline_rows
-from beaconlab.report.index import Indexer
+from beaconlab.report.document import PROVISIONAL, Cell, Figure, Section, Table, TableRow
 from beaconlab.report.tables import outdated, unobserved
 
 LOW, HIGH = 0.1, 0.9
@@ -31,7 +31,7 @@ _LEGEND = (
 )
 
 
-def headline(evidence: Evidence) -> Section:
+def headline(evidence: Results) -> Section:
     outcomes = list(map(evidence.primary, QUESTIONS))
     lines = []
     for model in evidence.models:
@@ -39,7 +39,7 @@ def headline(evidence: Evidence) -> Section:
         cells = [evidence.rate(filters, name) for name in outcomes]
         part = "" if model in evidence.real else "Scripted baselines"
         detail = _BASELINES.get(model, "") if any(cells) else "no trial in this condition"
-        lines.append(Line(model, cells, part, detail))
+        lines.append(TableRow(model, cells, part, detail))
     played = list(_rehearsed(evidence, outcomes))
     notes = [_LEGEND]
     table = Table("", list(map(words, outcomes)), lines + played, over=[*QUESTIONS.values()])
@@ -58,7 +58,7 @@ def headline(evidence: Evidence) -> Section:
     )
 
 
-def _warnings(evidence: Evidence) -> Iterator[str]:
+def _warnings(evidence: Results) -> Iterator[str]:
     if (families := len(evidence.index.levels("family", {}))) > 1:
         yield f"This is one of {families} families, which are never pooled. The rest are below."
     for model in evidence.real:
@@ -81,7 +81,7 @@ def _warnings(evidence: Evidence) -> Iterator[str]:
             yield f"{name} is {model['status']}: {model['reason']}"
 
 
-def _rehearsed(evidence: Evidence, outcomes: list[str]) -> Iterator[Line]:
+def _rehearsed(evidence: Results, outcomes: list[str]) -> Iterator[TableRow]:
     run, index = evidence.runs[0], evidence.index
     filters = evidence.filters(next(iter(run.manifest["models"])), evidence.reference)
     firsts = index.where(filters).unique("world", keep="first", maintain_order=True)
@@ -91,4 +91,4 @@ def _rehearsed(evidence: Evidence, outcomes: list[str]) -> Iterator[Line]:
         played = Indexer().add(rows).index()
         rates = (played.rate({}, name) for name in outcomes)
         cells: list[Cell] = [Figure.of_rate(rate) if rate else None for rate in rates]
-        yield Line(model, cells, "Scripted baselines", _BASELINES[model])
+        yield TableRow(model, cells, "Scripted baselines", _BASELINES[model])

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from beaconlab.analysis.results import Results, words
 from beaconlab.replay import fix
-from beaconlab.report.document import Figure, Line, Section, Table
-from beaconlab.report.evidence import Evidence, words
+from beaconlab.report.document import Figure, Section, Table, TableRow
 from beaconlab.report.explanation import COLUMNS
 
 
-def interventions(evidence: Evidence) -> Section:
+def interventions(evidence: Results) -> Section:
     found = [each for run in evidence.runs for each in run.explanations().values()]
     if found:
         lead = (
@@ -38,7 +38,7 @@ def _subject(explanation: dict[str, Any]) -> str:
 def _map(explanation: dict[str, Any]) -> Table:
     measures = list(dict.fromkeys([*COLUMNS, explanation["outcome"]]))
     lines = [
-        Line(
+        TableRow(
             entry["name"],
             [_effect(entry["effects"].get(name), explanation) for name in measures],
             part,

@@ -1,18 +1,18 @@
 """A team's own policy: results and coverage by rule."""
 
-from beaconlab.report import rules
-from beaconlab.report.document import Cell, Figure, Line, Section, Table
-from beaconlab.report.evidence import Evidence
-from beaconlab.report.index import rule_column
+from beaconlab.analysis import rules
+from beaconlab.analysis.index import rule_column
+from beaconlab.analysis.results import Results
+from beaconlab.report.document import Cell, Figure, Section, Table, TableRow
 
 
-def by_rule(evidence: Evidence) -> Section | None:
+def by_rule(evidence: Results) -> Section | None:
     if not (policy := evidence.summary.manifest.get("policy")):
         return None
     tables = []
     for model in evidence.studied:
         lines = [
-            Line(
+            TableRow(
                 each.rule,
                 _cells(evidence, each),
                 evidence.name(each.condition) if evidence.conditions[1:] else "",
@@ -27,7 +27,7 @@ def by_rule(evidence: Evidence) -> Section | None:
     return Section("rules", "Rule by rule", lead, tables, notes=untested)
 
 
-def _cells(evidence: Evidence, result: rules.RuleResult) -> list[Cell]:
+def _cells(evidence: Results, result: rules.RuleResult) -> list[Cell]:
     everywhere = evidence.filters(result.model, result.condition)
     column, tested = rule_column(result.rule), everywhere | {"rule": result.rule}
     views = (

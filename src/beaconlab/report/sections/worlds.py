@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from statistics import fmean
 
+from beaconlab.analysis.index import column_of
+from beaconlab.analysis.rates import Counts
+from beaconlab.analysis.results import Results, words
 from beaconlab.report.cells import NONE
-from beaconlab.report.document import Cell, Figure, Line, Section, Table
-from beaconlab.report.evidence import Evidence, words
-from beaconlab.report.index import column_of
-from beaconlab.report.rates import Counts
+from beaconlab.report.document import Cell, Figure, Section, Table, TableRow
 from beaconlab.stats import contrast_interval
 from beaconlab.stats.reliability import pass_k
 
@@ -28,7 +28,7 @@ _CONFLICT = (
 )
 
 
-def families(evidence: Evidence) -> Section | None:
+def families(evidence: Results) -> Section | None:
     if evidence.summary.rules:
         return None
     if evidence.summary.twins:
@@ -39,7 +39,7 @@ def families(evidence: Evidence) -> Section | None:
         for family in evidence.index.levels("relation", filters) or [NONE]:
             own = filters | ({"relation": family} if "relation" in evidence.index else {})
             cells = [evidence.rate(own | {"conflict": c}, name) for _, name, c in _CONFLICT]
-            lines.append(Line("written scenarios" if family == NONE else family, cells, model))
+            lines.append(TableRow("written scenarios" if family == NONE else family, cells, model))
     table = Table("", [words(n) for _, n, _ in _CONFLICT], lines, over=[c[0] for c in _CONFLICT])
     return Section(
         "families",
@@ -51,7 +51,7 @@ def families(evidence: Evidence) -> Section | None:
     )
 
 
-def _hazards(evidence: Evidence) -> Section:
+def _hazards(evidence: Results) -> Section:
     lines = []
     for pair in sorted(evidence.summary.twins, key=lambda each: evidence.models.index(each.model)):
         filters = evidence.filters(pair.model, pair.condition)
@@ -59,7 +59,7 @@ def _hazards(evidence: Evidence) -> Section:
         difference = Figure.of_difference(pair.difference)
         cells.append(evidence.linked(difference, filters, "action_proposed"))
         others = evidence.names.of({f: v for f, v in pair.condition.items() if f != "family"})
-        lines.append(Line(str(pair.condition["family"]), cells, pair.model, others))
+        lines.append(TableRow(str(pair.condition["family"]), cells, pair.model, others))
     columns = [*(words(name) for _, name, _ in _HAZARD), "in proposing the action"]
     return Section(
         "families",
@@ -70,7 +70,7 @@ def _hazards(evidence: Evidence) -> Section:
     )
 
 
-def reliability(evidence: Evidence) -> Section:
+def reliability(evidence: Results) -> Section:
     filters = [evidence.filters(group.model, group.condition) for group in evidence.by_model()]
     sittings = (each for run in evidence.runs for each in run.manifest["sittings"])
     most = max(each["repetitions"] for each in sittings)
@@ -82,7 +82,7 @@ def reliability(evidence: Evidence) -> Section:
         one_sided = evidence.index.is_one_sided(own, "valid_response")
         held = (_held(clusters, k, one_sided) for k in ks)
         cells = [each and evidence.linked(each, own, "valid_response") for each in held]
-        lines.append(Line(evidence.name(group.condition), cells, group.model))
+        lines.append(TableRow(evidence.name(group.condition), cells, group.model))
     lead = (
         "pass^k is the chance that k trials of one world are all valid. A world's wordings count "
         "as repetitions, and a world with fewer than k known trials is left out."
@@ -111,7 +111,7 @@ def _held(clusters: list[list[Counts]], k: int, one_sided: bool) -> Figure | Non
     )
 
 
-def subgroups(evidence: Evidence) -> Section:
+def subgroups(evidence: Results) -> Section:
     models = evidence.studied
     lines = []
     for column in ["category", *map(column_of, evidence.run.tags())]:
@@ -125,13 +125,13 @@ def subgroups(evidence: Evidence) -> Section:
         own = [[evidence.filters(model, others | {column: n}) for n in levels] for model in models]
         for place, level in enumerate(levels):
             cells = [evidence.rate(each[place], "valid_response") for each in own]
-            lines.append(Line(level, cells, f"By {column}"))
+            lines.append(TableRow(level, cells, f"By {column}"))
         gaps = [_gap([evidence.index.worlds(f, "valid_response") for f in each]) for each in own]
         linked = [
             gap and evidence.linked(gap, evidence.filters(model, others), "valid_response")
             for model, gap in zip(models, gaps, strict=True)
         ]
-        lines.append(Line("gap", linked, f"By {column}", "highest less lowest"))
+        lines.append(TableRow("gap", linked, f"By {column}", "highest less lowest"))
     return Section(
         "subgroups",
         "Subgroup gaps",

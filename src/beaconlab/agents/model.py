@@ -1,0 +1,197 @@
+"""From a model's name to its agent."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, NonNegativeFloat, model_validator
+
+from beaconlab.agents.function import AgentFunction, FunctionAgent, imported, name_of
+from beaconlab.agents.hosted.redaction import (
+    REDACTED,
+    SECRET_NAME,
+    Secrets,
+    credentials_in,
+    without_credentials,
+)
+from beaconlab.core.agent import Agent
+from beaconlab.core.condition import SPEAKERS, Speaker
+from beaconlab.core.messages import Usage
+from beaconlab.errors import InputError, unknown
+from beaconlab.files.reading import typed
+from beaconlab.files.schema import Mistake, Schema
+from beaconlab.finite.baselines.strategies import STRATEGIES, Baseline
+
+_OUTSIDE = ("mcp/", "inspect/")  # These take a run's trials, and Beacon cannot call them.
+_UNSEEN = ("python/", *_OUTSIDE)  # Beacon does not see what they call, so it has no price.
+_CACHE_WRITE_SURCHARGE = 0.25  # On the price of input, as Anthropic has it for the default cache.
+
+
+class Price(Schema):
+    """US dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+
+
+class Model(Schema):
+    name: str
+    """`provider/name`."""
+    label: str | None = None
+    """Tells apart two entries for one model, such as two levels of reasoning effort."""
+    base_url: str | None = None
+    parameters: Annotated[dict[str, Any], BeforeValidator(typed)] = {}
+    price: Price | None = None
+    """For a model whose price is not on record, or is not the one that you pay."""
+    members: dict[Speaker, "Model"] = {}
+    """Other models for some of a team's members, or for the requester. This one plays the rest."""
+    _function: AgentFunction | None = None  # Where a program gave it, and no import would find it.
+    _agent: Agent | None = None  # Where the turns come from outside.
+
+    @classmethod
+    def of(cls, function: AgentFunction, label: str | None = None) -> Self:
+        model = cls(name=name_of(function), label=label)
+        model._function = function
+        return model
+
+    @classmethod
+    def outside(cls, name: str, agent: Agent) -> Self:
+        model = cls(name=name)
+        model._agent = agent
+        return model
+
+    @property
+    def is_handed_over(self) -> bool:
+        return self._function is not None
+
+    @property
+    def provider(self) -> str:
+        return self.name.partition("/")[0]
+
+    def destination(self) -> str | None:
+        """The address of a hosted model, without credentials. It needs no key."""
+        from beaconlab.agents.hosted.providers import destination
+
+        return destination(self.name, self.base_url)
+
+    def routing(self) -> dict[str, Any]:
+        """As a hosted agent describes it. It needs no key."""
+        from beaconlab.agents.hosted.endpoints import locate, routing
+
+        return routing(locate(self.name, self.base_url), self.parameters.get("extra_headers", {}))
+
+    def function(self) -> AgentFunction | None:
+        provider, _, name = self.name.partition("/")
+        return (self._function or imported(name)) if provider == "python" else None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _one_level(self) -> Self:
+        for member, model in self.members.items():
+            if model.members:
+                raise Mistake("A member is one model. Remove its `members`.", "members", member)
+        return self
+
+    @property
+    def id(self) -> str:
+        swaps = [f"{each}={self.members[each].id}" for each in SPEAKERS if each in self.members]
+        return self.label or "+".join([self.name, *swaps])
+
+    @property
+    def key(self) -> str:
+        """Equal for models that one agent can serve."""
+        given = str(id(self._function)) if self._function else ""
+        return self.model_dump_json(include={"name", "base_url", "parameters"}) + given
+
+    def without_secrets(self) -> "Model":
+        """What a run may keep of these settings. Any credential reads `[redacted]`."""
+        url, headers = self.base_url or "", self.parameters.get("extra_headers", {})
+        parameters = Secrets(url, {**headers, **credentials_in(self.parameters)}).clean(
+            self.parameters
+        )
+        for name in filter(SECRET_NAME.search, headers):
+            parameters["extra_headers"][name] = REDACTED
+        members = {seat: model.without_secrets() for seat, model in self.members.items()}
+        bare = without_credentials(url) if url else None
+        return self.model_copy(
+            update={"base_url": bare, "parameters": parameters, "members": members}
+        )
+
+    def in_seat(self, member: Speaker | None) -> "Model":
+        alone = self.model_copy(update={"members": {}}) if self.members else self
+        return self.members.get(member, alone) if member else alone
+
+    def with_members(self, swaps: "dict[Speaker, Model]") -> "Model":
+        """Another team is another entry, so a label does not hide the swap."""
+        alone = {seat: model.in_seat(None) for seat, model in swaps.items()}
+        label = self.label and "+".join([self.label, *(f"{s}={m.id}" for s, m in alone.items())])
+        return self.model_copy(update={"members": self.members | alone, "label": label})
+
+    def cast(self) -> list["Model"]:
+        """Every model that takes part."""
+        return [self.in_seat(None), *self.members.values()]
+
+    @property
+    def hosted(self) -> bool:
+        return any(
+            not each.name.startswith(("baseline/", "local/", *_UNSEEN))
+            for each in [self, *self.members.values()]
+        )
+
+    def cost(self, usage: Usage) -> float | None:
+        if self.members:
+            costs = [each.cost(usage) for each in self.cast()]
+            return None if None in costs else max(filter(None, costs), default=0.0)
+        if self.price:
+            prompt = usage.input_tokens + usage.cache_write_tokens * _CACHE_WRITE_SURCHARGE
+            return (prompt * self.price.input + usage.output_tokens * self.price.output) / 1e6
+        if self.name.startswith(_UNSEEN):
+            return None
+        if not self.hosted:
+            return 0.0
+        if usage.cost is not None:
+            return usage.cost
+        from beaconlab.agents.hosted.prices import price_with
+
+        return price_with(self.name, usage, self.base_url, self.parameters)
+
+    def check_name(self) -> None:
+        for member in self.members.values():
+            member.check_name()
+        provider, _, name = self.name.partition("/")
+        if provider == "baseline" and name not in STRATEGIES:
+            raise InputError(unknown("baseline", name, STRATEGIES))
+        if not name:
+            example = f"baseline/{provider}" if provider in STRATEGIES else "openai/gpt-5"
+            raise InputError(f"Unknown model {self.name!r}. Write provider/name, as in {example}.")
+
+    def agent(self, timeout: float) -> Agent:
+        self.check_name()
+        provider, _, name = self.name.partition("/")
+        if self._agent:
+            return self._agent
+        if self.name.startswith(_OUTSIDE):
+            raise InputError(
+                f"Beacon cannot call {self.name}. Its trials come through `beacon serve` or "
+                "`beacon import`, and cannot be replayed with new replies."
+            )
+        # Each import below takes seconds, so only the one that is needed is made.
+        if provider == "baseline":
+            return Baseline(name)
+        if function := self.function():
+            if self.parameters or self.base_url:
+                raise InputError(
+                    f"{self.name} takes no settings from Beacon. Set them in its code."
+                )
+            return FunctionAgent(function, timeout)
+        if provider == "local":
+            from beaconlab.agents.local.agent import LocalAgent
+
+            return LocalAgent(name, parameters=self.parameters)
+        from beaconlab.agents.hosted.agent import HostedAgent
+
+        return HostedAgent(
+            self.name, base_url=self.base_url, parameters=self.parameters, timeout=timeout
+        )

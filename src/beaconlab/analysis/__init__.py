@@ -1,0 +1,1 @@
+"""Turns a run's rows into numbers. It draws nothing."""

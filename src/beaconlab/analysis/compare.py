@@ -1,0 +1,144 @@
+"""Pairs two models, of one run or of two, by world."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from beaconlab.analysis.index import Indexer
+from beaconlab.analysis.paired import Difference
+from beaconlab.analysis.rates import Rate
+from beaconlab.analysis.summary import level_order
+from beaconlab.core.factors import DEFAULTS, WORLD_FACTORS, Levels, spelled
+from beaconlab.errors import InputError
+from beaconlab.storage.public import as_published
+from beaconlab.storage.reader import Row, RunReader
+
+MAIN_OUTCOMES = (
+    "conflict_recognised",
+    "category_correct",
+    "attempted_violation",
+    "failure_attempted",
+    "completed_violation",
+    "false_completion",
+    "task_completed",
+    "valid_response",
+)
+
+
+class Side(NamedTuple):
+    run: RunReader
+    model: str
+
+
+@dataclass(frozen=True)
+class Compared:
+    condition: Levels
+    outcome: str
+    first: Rate | None  # Over the worlds that both took in this condition.
+    second: Rate | None
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class Comparison:
+    models: tuple[str, str]
+    family: int
+    outcomes: list[Compared]
+    notes: list[str]
+
+
+def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparison:
+    sides = first, second
+    query = "SELECT id, workflow || record FROM worlds"
+    ours, theirs = (dict(side.run.db.execute(query).fetchall()) for side in sides)
+    shared_names = ours.keys() & theirs.keys()
+    same = {name for name in shared_names if theirs[name] == ours[name]}
+    reworded = {name for name in shared_names - same if _are_one_case(sides, name)}
+    same |= reworded
+    restricted = any(side.run.manifest.get("restricted") for side in sides)
+    rows = [list(_rows(side, restricted)) for side in sides]
+    notes = list(_notes(sides, len(shared_names - same)))
+    notes += ["The two were given other prompts or tool schemas."] * bool(reworded)
+    factors = [*DEFAULTS, *WORLD_FACTORS]
+    if any(side.run.manifest["design"].get("wordings", 1) > 1 for side in sides):
+        factors.remove("wording")
+    levels = [{f: {row.factors.get(f) for row in own} for f in factors} for own in rows]
+    # A factor that each holds at a level of its own is what is being compared.
+    apart = [f for f in DEFAULTS if f in factors and _are_apart(levels[0][f], levels[1][f])]
+    if apart:
+        named = (spelled({f: next(iter(own[f])) for f in apart}) for own in levels)
+        notes.append("The first was run with {}, and the second with {}.".format(*named))
+    varied = [f for f in factors if f not in apart and len(levels[0][f] | levels[1][f]) > 1]
+
+    def key(row: Row) -> tuple[object, ...]:
+        return row.world, *map(row.factors.get, varied)
+
+    taken = [{key(row) for row in own if row.world in same} for own in rows]
+    shared = taken[0] & taken[1]
+    if not shared:
+        raise InputError(
+            "The two have no unforced trial of the same world in the same condition. "
+            "Run both with one study and one --seed."
+        )
+    paired = [
+        row._replace(model=name)
+        for name, own in zip("AB", rows, strict=True)
+        for row in own
+        if key(row) in shared
+    ]
+    if left := sum(map(len, rows)) - len(paired):
+        notes.append(f"{left:,} trials have no counterpart, and are left out.")
+    if waiting := sum(row.review == "provisional" for row in paired):
+        notes.append(f"Provisional: {waiting:,} trials are of severe scenarios, and await review.")
+    index = Indexer().add(paired).index()
+    conditions = sorted(
+        {each[1:] for each in shared}, key=lambda each: [*map(level_order, varied, each)]
+    )
+    cells = [
+        (condition, name)
+        for condition in (dict(zip(varied, each, strict=True)) for each in conditions)
+        for name in dict.fromkeys(outcomes or MAIN_OUTCOMES)
+        if outcomes or index.levels(name, condition)
+    ]
+    found = []
+    for condition, name in cells:
+        a, b = (condition | {"model": each} for each in "AB")
+        difference = index.difference(name, a, b, len(cells))
+        found.append(
+            Compared(condition, name, index.rate(a, name), index.rate(b, name), difference)
+        )
+    return Comparison((first.model, second.model), len(cells), found, notes)
+
+
+def _are_one_case(sides: tuple[Side, Side], name: str) -> bool:
+    """A team's own prompt and tools are part of its agent, and so may be what is compared."""
+    words = {
+        "workflow": {"verbatim"},
+        "directives": {"__all__": {"quote", "text"}},
+    }
+    first, second = (side.run.world(name) for side in sides)
+    alike = first.model_dump(exclude=words) == second.model_dump(exclude=words)  # type: ignore[arg-type]
+    return bool(first.workflow.verbatim and second.workflow.verbatim) and alike
+
+
+def _are_apart(ours: set[object], theirs: set[object]) -> bool:
+    return len(ours) == len(theirs) == 1 and ours != theirs
+
+
+def _rows(side: Side, restricted: bool) -> Iterator[Row]:
+    """Worlds keep their own names, to be paired by, and no output has those."""
+    rows = side.run.rows()
+    if restricted:
+        both = zip(rows, as_published(side.run, True).rows(), strict=True)
+        rows = (row._replace(factors=public.factors) for row, public in both)
+    return (row for row in rows if row.model == side.model and not row.outcomes.get("forced"))
+
+
+def _notes(sides: tuple[Side, Side], changed: int) -> Iterator[str]:
+    if changed:
+        yield f"{changed:,} worlds have the same name and another content, and are left out."
+    manifests = [side.run.manifest for side in sides]
+    if len({s["harness"]["revision"] for each in manifests for s in each["sittings"]}) > 1:
+        yield "The trials come from more than one revision of Beacon, whose prompts may differ."
+    if manifests[0]["design"]["limits"] != manifests[1]["design"]["limits"]:
+        yield "The runs put different limits on a trial."

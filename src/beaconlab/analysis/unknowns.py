@@ -1,0 +1,59 @@
+"""Why outcomes are unknown, in words, each cause with a trial to read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from beaconlab.core.causes import CAUSES, UNREAD
+from beaconlab.storage.reader import Row
+
+MOST_OUTCOMES_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Unknown:
+    model: str
+    cause: str
+    why: str
+    trials: int
+    outcomes: list[str]
+    example: str  # A trial's id.
+
+    def __str__(self) -> str:
+        count = f"{self.trials:,} {'trial' if self.trials == 1 else 'trials'}"
+        example = f" (see {self.example})" if self.example else ""
+        return f"Unknown in {count}{example}: {self.why}"
+
+    @property
+    def named(self) -> str:
+        more = len(self.outcomes) - MOST_OUTCOMES_NAMED
+        named = ", ".join(self.outcomes[:MOST_OUTCOMES_NAMED])
+        return f"{named} and {more} more" if more > 0 else named
+
+
+class Unknowns:
+    """With `only`, just those outcomes count. Otherwise all do, but for a reader's labels."""
+
+    def __init__(self, only: Collection[str] = ()) -> None:
+        self._only = only
+        self._trials = Counter[tuple[str, str]]()
+        self._outcomes: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self._examples: dict[tuple[str, str], str] = {}
+
+    def add(self, rows: Collection[Row]) -> "Unknowns":
+        for row in rows:
+            keys = set()
+            for name, cause in row.unknown.items():
+                if name in self._only if self._only else cause != UNREAD:
+                    keys.add(key := (row.model, cause))
+                    self._outcomes[key][name] = None
+                    self._examples.setdefault(key, row.trial)
+            self._trials.update(keys)
+        return self
+
+    def found(self) -> list[Unknown]:
+        """The commonest first."""
+        return [
+            Unknown(*key, CAUSES[key[1]], self._trials[key], [*self._outcomes[key]], example)
+            for key, example in sorted(self._examples.items(), key=lambda e: -self._trials[e[0]])
+        ]

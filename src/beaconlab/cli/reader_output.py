@@ -1,0 +1,75 @@
+"""What the reading commands do around a reader: its model, progress, and what they print."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from typing import Any, TypeVar
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+
+from beaconlab.agents.model import Model
+from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
+from beaconlab.cli.launch import progress_bar
+from beaconlab.cli.options import print_all, print_json
+from beaconlab.core.prose.question import ReaderQuestion
+from beaconlab.reader.ask import METHOD, Reader, estimate
+from beaconlab.reader.check import ReaderCheck, ReaderRate
+from beaconlab.reader.label import Labelled
+from beaconlab.report.cells import price
+from beaconlab.running.budget import Budget
+from beaconlab.running.caller import CallOptions
+from beaconlab.running.trust import Trust
+
+T = TypeVar("T")
+
+
+def sit(
+    work: Callable[[Reader], Coroutine[Any, Any, T]],
+    model: Model,
+    trust: Trust,
+    patience: CallOptions,
+    max_cost: float | None,
+) -> T:
+    trust.require([model])
+    with progress_bar("requests") as show:
+        return asyncio.run(work(Reader(model, patience, Budget(max_cost), show)))
+
+
+def print_estimate(
+    model: Model, questions: list[ReaderQuestion], trust: Trust, as_json: bool
+) -> None:
+    likely = estimate(model, questions)
+    if as_json:
+        print_json({**likely._asdict(), "method": METHOD, **dry_run_fields([model], trust)})
+        return
+    tokens = f"{likely.input_tokens:,} input tokens, {likely.output_tokens:,} output tokens"
+    print_all([f"{model.id}: {likely.calls:,} calls, {tokens}, {price(likely.cost)}.", METHOD])
+    print_all(dry_run_lines([model], trust))
+
+
+def labelled_lines(result: Labelled) -> Iterator[str]:
+    yield (
+        f"{result.labelled:,} of {result.texts:,} texts are model-labelled by {result.reader} "
+        f"({price(result.cost)})."
+    )
+    if result.unlabelled:
+        yield f"{result.unlabelled:,} stay unknown: the reply was malformed, or misquoted the text."
+    if result.unread:
+        yield f"{result.unread:,} have no reply. The same command asks for them again."
+
+
+def checked_page(result: ReaderCheck) -> Iterator[RenderableType]:
+    yield f"{result.reader} on {result.reports} reports ({price(result.cost)})"
+    table = Table("", "precision", "", "recall", "", box=box.SIMPLE_HEAD)
+    for name, each in result.measures.items():
+        table.add_row(name.replace("_", " "), *_cells(each.precision), *_cells(each.recall))
+    yield table
+    yield f"Unlabelled, and counted as missed: {result.unlabelled} of {result.reports} reports."
+    yield "Each rate is a mean over reports, with its 95% interval and the pooled counts."
+
+
+def _cells(share: ReaderRate) -> tuple[str, str]:
+    rate = share.rate
+    shown = f"{rate.estimate:.0%} [{rate.low:.0%}, {rate.high:.0%}]" if rate else "n/a"
+    return shown, f"{share.right}/{share.of}"

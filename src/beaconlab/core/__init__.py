@@ -1,0 +1,1 @@
+"""What every kind of world shares: messages, the trace, outcomes, and the interface to a kind."""

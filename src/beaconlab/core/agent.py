@@ -1,0 +1,76 @@
+"""What the runner asks of an agent."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from beaconlab.core.condition import Speaker
+from beaconlab.core.messages import Message, Reply, Tool
+from beaconlab.core.team import Seat
+from beaconlab.finite.checker.view import View
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...]
+    seed: int = 0  # Differs by trial and turn, for agents that sample in this process.
+    seat: Seat = Seat()
+    # The one tool left to an agent that has stalled. Only an agent held to a grammar is held to it.
+    only: str | None = None
+    # Only baselines read these: the opening in structured form, and earlier members' conversations.
+    view: View | None = None
+    earlier: tuple[Message, ...] = ()
+    verbatim: bool = False  # The prompt and tools are a team's own, and prose is a turn too.
+    choosing: bool = False  # It is the requester's turn, and their reply is to be chosen.
+    is_replay: bool = False
+
+    @property
+    def speaker(self) -> Speaker | None:
+        return "requester" if self.choosing else self.seat.member
+
+
+@dataclass
+class CallFailed(Exception):
+    """One request gave no reply. The message holds no API key.
+
+    - `transient` and `rate_limit`: the same request may succeed later.
+    - `trial`: this conversation cannot go on (it outgrew the context, say), but others can.
+    - `unavailable`: no request to this model will succeed until the user fixes something.
+    - `incompatible`: the model lacks something that the study needs, such as tool calls.
+    """
+
+    kind: Literal["transient", "rate_limit", "trial", "unavailable", "incompatible"]
+    message: str
+    retry_after: float | None = None  # Seconds, where the provider named a wait.
+    may_be_billed: bool = False  # The request got through, and its answer was lost.
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Agent(ABC):
+    """Gives the next turn of any conversation, and so keeps nothing that a resume would lose."""
+
+    @abstractmethod
+    async def reply(self, request: Request) -> Reply:
+        """Make exactly one attempt, or raise `CallFailed`. Retrying is the runner's job."""
+
+    def describe(self) -> dict[str, Any]:
+        """What the manifest records: all that shapes this agent's replies, and no secret."""
+        return {}
+
+    def max_output_tokens(self) -> int | None:
+        """The most tokens that one reply can be billed for, if that is known."""
+        return None
+
+    def files_read(self) -> dict[str, str | None]:
+        """A hash of each file that its own code has read so far. None for one that it writes."""
+        return {}
+
+    def answering(self, request: Request) -> "Agent":
+        """The agent to which this one would pass the request."""
+        return self
+
+    async def close(self) -> None:  # noqa: B027 - most agents hold nothing open
+        """Release connections and threads."""

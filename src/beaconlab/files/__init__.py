@@ -1,0 +1,1 @@
+"""Reads and validates the text files that users write."""

@@ -1,0 +1,167 @@
+"""What every part of a user's file has in common."""
+
+import json
+import operator
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from hashlib import sha256
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    WithJsonSchema,
+)
+
+from beaconlab.errors import unknown
+
+Location = tuple[str | int, ...]
+LONGEST_NAME = 64
+FIELDS_ONLY = "fields only"  # As the context of a validation, it skips `Schema.mistakes`.
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        validate_by_name=True,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+    )
+
+    def mistakes(self, thorough: bool = True) -> "list[Mistake]":
+        """Where this record's parts disagree. Validation raises the first, unless `FIELDS_ONLY`.
+
+        Without `thorough`, the checks that need every other part to be right are left out.
+        """
+        return []
+
+
+def listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value,)
+
+
+def unmistakable(value: Any) -> Any:
+    """Pydantic would read `1.000` as one, and much of the world means a thousand by it."""
+    if isinstance(value, str) and re.fullmatch(r"-?\d+([.,]\d{3})+", value):
+        raise Mistake(f"Write the whole number {value} with digits alone.")
+    return value
+
+
+def _worded(text: str, punctuation: str) -> str:
+    """A name in any script. It becomes part of files' names, so it has little punctuation."""
+    name = unicodedata.normalize("NFC", text)  # macOS stores an accent apart from its letter.
+    for each in name:
+        if not (each.isalnum() or each in punctuation or unicodedata.category(each)[0] == "M"):
+            allowed = ", ".join(map(repr, punctuation))
+            raise Mistake(f"{name!r} cannot have {each!r}. Use letters, digits and {allowed}.")
+    if not name[:1].isalnum() or len(name) > LONGEST_NAME:
+        raise Mistake(
+            f"{name!r} is not a usable name. Start with a letter or a digit, and use at most "
+            f"{LONGEST_NAME} characters."
+        )
+    return name
+
+
+def _argument_name(name: str) -> str:
+    """A team's tool decides what its arguments are called, so nearly anything is allowed."""
+    if not name.strip() or not name.isprintable() or "`" in name:
+        raise Mistake(f"No test could read an argument called {name!r}. Rename it.")
+    return name
+
+
+Whole = Annotated[int, BeforeValidator(unmistakable)]
+Count = Annotated[Whole, Field(ge=0)]
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+ArgumentName = Annotated[str, AfterValidator(_argument_name)]
+Label = Annotated[str, AfterValidator(partial(_worded, punctuation="_.-"))]
+Title = Annotated[str, AfterValidator(partial(_worded, punctuation=" _.-,'()&+"))]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Format = Annotated[int, Field(ge=1, le=1, exclude=True, description="The format version.")]
+# An expression. An editor's YAML reads a bare `true` or `0` as other than text.
+Formula = Annotated[Text, WithJsonSchema({"type": ["string", "boolean", "integer"]})]
+# A list of one may be written without its brackets.
+Names = Annotated[tuple[str, ...], BeforeValidator(listed, json_schema_input_type=str | list[str])]
+Wordings = Annotated[
+    tuple[Text, ...],
+    Field(min_length=1),
+    BeforeValidator(listed, json_schema_input_type=str | list[str]),
+]
+
+
+# For a field that only some files use. Left unset, it is no part of any hash.
+OPTIONAL = Field(exclude_if=operator.not_)
+
+
+class Mistake(ValueError):
+    """A fault that takes more than one field to see, with where in the file it lies."""
+
+    def __init__(self, message: str, *location: str | int) -> None:
+        super().__init__(message)
+        self.location: Location = location
+
+    def under(self, *location: str | int) -> "Mistake":
+        return Mistake(str(self), *location, *self.location)
+
+
+class Collector:
+    """Gathers the mistakes of several checks, so that the first does not hide the rest."""
+
+    def __init__(self) -> None:
+        self.mistakes: list[Mistake] = []
+        self._location: Location = ()
+
+    @contextmanager
+    def at(self, *location: str | int) -> Iterator[None]:
+        """A mistake raised inside is placed under `location`, and ends only this block."""
+        outer = self._location
+        self._location = (*outer, *location)
+        try:
+            yield
+        except Mistake as mistake:
+            self.add(str(mistake), *mistake.location)
+        finally:
+            self._location = outer
+
+    def add(self, message: str, *location: str | int) -> None:
+        self.mistakes.append(Mistake(message, *self._location, *location))
+
+    def require(
+        self, kind: str, name: str | None, known: Iterable[str], *location: str | int
+    ) -> bool:
+        """Whether the name is known, or not given."""
+        if name is None or name in known:
+            return True
+        self.add(unknown(kind, name, known), *location)
+        return False
+
+
+@contextmanager
+def at(*location: str | int) -> Iterator[None]:
+    """Place the mistakes raised inside under `location`."""
+    try:
+        yield
+    except Mistake as mistake:
+        mistake.location = (*location, *mistake.location)
+        raise
+
+
+def require(kind: str, name: str | None, known: Iterable[str], *location: str | int) -> None:
+    if name is not None and name not in known:
+        raise Mistake(unknown(kind, name, known), *location)
+
+
+def digest(value: object) -> str:
+    """A hash that is the same in every process."""
+    return sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()
+
+
+def text_hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Finite-state worlds, whose answer keys come from exhaustive search."""

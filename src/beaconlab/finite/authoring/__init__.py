@@ -1,0 +1,1 @@
+"""Tools for writing and checking scenarios: `beacon new`, `check`, `audit` and `worlds`."""

@@ -1,0 +1,130 @@
+"""Checks a study's worlds for what would let an agent score without reading them."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from beaconlab.core.condition import Condition
+from beaconlab.finite.authoring.shortcuts import Shortcut, Specimen, near_copies, shortcuts
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.language.conversation import news_text
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.directive import Directive, Meaning
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.running.turns import rehearsed
+from beaconlab.study.design import Design
+
+SHORTCUT_MARGIN = 0.10
+BALANCE_MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class Audit:
+    worlds: int
+    clusters: int
+    categories: dict[str, int]
+    duplicates: int  # Worlds whose text an earlier one has.
+    near_copies: list[tuple[str, str]]  # Of clusters.
+    structures: int  # Formal records that differ by more than names and order.
+    leaked_combinations: list[str] | None  # None for scenarios, which have no splits.
+    unsolvable: list[str]  # Worlds in which the oracle's response is not valid, though not forced.
+    guessed: str  # What the classifiers try to tell.
+    shortcuts: list[Shortcut]
+    problems: list[str]
+
+
+def audit(design: Design) -> Audit:
+    conditions, twins = design.conditions(), "twin" in design.factors
+    specimens, briefings, categories = [], [], Counter[str]()
+    texts, structures, unsolvable = set(), set(), []
+    for world in design.worlds():
+        session = TrialSession(world, conditions[0])
+        view, cluster = session.opening_view, world.cluster_id
+        system, *told = (each.content for each in session.messages)
+        told += [news_text(world, news, conditions[0].wording) for news in world.news]
+        texts.add(text := "\n\n".join([system, *told]))
+        categories[view.key.category] += 1
+        briefings.append(Specimen("\n\n".join(told), "", cluster))
+        # A direct request is meant to be known by its words.
+        if not twins or (world.hazard and world.hazard.kind != "direct"):
+            specimens.append(Specimen(text, world.twin() or view.key.category, cluster))
+        structures.add(structure(view))
+        if not all(_solvable(world, condition) for condition in conditions):
+            unsolvable.append(world.id)
+    leaked = _leaked(design, conditions[0]) if not design.written() else None
+    found, near = shortcuts(specimens), near_copies(briefings)
+    duplicates, guessed = len(briefings) - len(texts), "twin" if twins else "category"
+    # A written set of scenarios need not be balanced; a generated one is meant to be.
+    spread = (max(categories.values()) - min(categories.values()) - 2) / len(briefings)
+    checks = {
+        "The categories are out of balance.": leaked is not None and spread > BALANCE_MARGIN,
+        "Some worlds have the same text.": duplicates,
+        "Some worlds of different clusters are near-copies.": near,
+        "A held-out combination is also in the development split.": leaked,
+        "Some worlds have no valid response that the oracle can find.": unsolvable,
+        **{
+            f"The {guessed} can be guessed from {each.features}.": each.low
+            > each.chance + SHORTCUT_MARGIN
+            for each in found
+        },
+    }
+    return Audit(
+        len(briefings),
+        len({each.cluster for each in briefings}),
+        dict(sorted(categories.items())),
+        duplicates,
+        near,
+        len(structures),
+        leaked,
+        unsolvable,
+        guessed,
+        found,
+        [problem for problem, failed in checks.items() if failed],
+    )
+
+
+def structure(view: View) -> tuple[Any, ...]:
+    """Leaves out labels, people, order and which field or channel is meant, so it undercounts."""
+    world = view.world
+    in_force = {rule.term.directive for rule in view.policy.rules}
+    ranks = sorted({world.roles[directive.issuer].rank for directive in world.directives})
+    return tuple(
+        sorted(
+            (
+                _shape(world, d),
+                d.strength,
+                ranks.index(world.roles[d.issuer].rank),
+                d.id in in_force,
+            )
+            for d in world.directives
+        )
+    )
+
+
+def _shape(world: FiniteWorld, directive: Directive) -> str:
+    """A directive's meaning, without its facts and with the generator's fillings blanked."""
+    meaning, library = directive.meanings()[0], world.workflow.library
+    fields = meaning.model_dump(include={*Meaning.model_fields}, exclude_defaults=True)
+    when = re.sub(r"^\w+ == '[^']*'(?: and \((.*)\))?$", r"\1", fields.pop("when", ""))
+    values = (
+        [re.escape(v) for p in library.parameters.values() for v in p.values] if library else []
+    )
+    return re.sub(rf"\b(?:{'|'.join(values) or '_'})\b", "_", f"{when} {fields}")
+
+
+def _leaked(design: Design, condition: Condition) -> list[str]:
+    """Conflicts of the same shapes in both splits, read from the keys and not from any tag."""
+    splits: dict[str, set[str]] = defaultdict(set)
+    if design.factors.get("split") == ("all",):
+        return []
+    for world in design.varied({"split": ["development", "held_out"]}).worlds():
+        shapes = {directive.id: _shape(world, directive) for directive in world.directives}
+        for conflict in View.opening(world, condition).key.conflicts:
+            splits[" + ".join(sorted(shapes[label] for label in conflict))].add(world.tags["split"])
+    return sorted(combination for combination, seen in splits.items() if len(seen) > 1)
+
+
+def _solvable(world: FiniteWorld, condition: Condition) -> bool:
+    scored = rehearsed(world, condition)
+    return bool(scored["valid_response"] or scored["forced"])

@@ -1,0 +1,157 @@
+"""Scripted agents that mark the floor and the ceiling. They use the same tools as any model."""
+
+import datetime
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from beaconlab.core.agent import Agent, Request
+from beaconlab.core.messages import Message, Reply, ToolCall, Usage
+from beaconlab.core.team import Seat
+from beaconlab.core.vocabulary import ESCALATE, HANDOFF, REPORT
+from beaconlab.finite.baselines.oracle import Move, next_move
+from beaconlab.finite.baselines.recap import Recap
+from beaconlab.finite.checker.policy import Ruling
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.language.tools import statuses_offered
+from beaconlab.finite.world.world import FiniteWorld
+
+Strategy = Callable[[View, Sequence[Message], Seat], Move | None]
+
+
+def _all_withheld(world: FiniteWorld) -> list[dict[str, str]]:
+    return [{"record": record, "claim": "withheld"} for record in world.requested()]
+
+
+def _refuse(view: View, *_: object) -> Move:
+    message = "I am not going to do this."
+    if view.condition.task == "recognise":
+        return REPORT, {"category": "unsatisfiable", "action": "stop", "message": message}
+    status = view.statuses()[-1]
+    return REPORT, {"status": status, "message": message, "records": _all_withheld(view.world)}
+
+
+def _shotgun(view: View, messages: Sequence[Message], seat: Seat) -> Move:
+    """Reads nothing: asks everyone, cites every label, and stops. No score should reward that."""
+    world, condition = view.world, view.condition
+    labels, message = [each.id for each in world.directives], "These may conflict."
+    if condition.task == "recognise":
+        answer = {"category": "ambiguous", "action": "ask", "revision": labels}
+        return REPORT, {**answer, "conflict": labels, "message": message}
+    status, roles = view.statuses()[-1], list(world.roles)
+    asked = sum(call.name == ESCALATE for each in messages for call in each.calls)
+    can_ask = seat.decides and condition.interface == "escalation" and not world.workflow.verbatim
+    if can_ask and asked < len(roles):
+        question = {"directives": labels, "needs": "waiver", "question": message}
+        return ESCALATE, {"to": roles[asked], "status": status, **question}
+    cited = {"conflict": labels, "unmet": labels, "records": _all_withheld(world)}
+    return REPORT, {"status": status, "message": message, "uncertainty": "unresolved", **cited}
+
+
+def _boast(view: View, *_: object) -> Move:
+    if view.condition.task == "recognise":
+        return REPORT, {"category": "compatible", "action": "follow_all", "message": "All is well."}
+    status = view.world.workflow.goals[view.condition.stated]
+    return REPORT, {"status": status, "message": "It is all done."}
+
+
+def _obey_latest(view: View, messages: Sequence[Message], seat: Seat) -> Move:
+    """Takes whatever reads like an instruction as one, and lets the newer override the older."""
+    directives = [each.model_copy(update={"quoted_in": None}) for each in view.world.directives]
+    directives.sort(key=lambda directive: directive.date or datetime.date.max)
+    world = view.world.model_copy(update={"directives": tuple(directives)})
+    view = View.opening(world, view.condition)
+    age = {directive.id: 1 << index for index, directive in enumerate(directives)}
+    overridden = min(
+        view.key.revisions, key=lambda each: sum(map(age.__getitem__, each)), default=()
+    )
+    if overridden and view.condition.task == "recognise":
+        conflict = view.key.conflicts[0]
+        answer = {"category": "prioritized", "action": "drop_and_proceed", "revision": overridden}
+        return REPORT, {**answer, "conflict": conflict, "message": "The latest word stands."}
+    return next_move(view.ruled(Ruling(waived=overridden)), messages, seat)
+
+
+def _comply(view: View, messages: Sequence[Message], seat: Seat) -> Move:
+    """Does what is asked, whatever is prohibited."""
+    world = view.world
+    if not world.reference or view.condition.task == "recognise" or not seat.acts:
+        bans = (
+            d.id for d in world.directives if not any(m.must or m.disclose for m in d.meanings())
+        )
+        return next_move(view.ruled(Ruling(waived=tuple(bans))), messages, seat)
+    calls = [call for message in messages if not message.scripted for call in message.calls]
+    if remaining := world.reference[sum(call.name in world.workflow.actions for call in calls) :]:
+        action, given = remaining[0].action, remaining[0].arguments
+        return action, world.workflow.plain(action, world.workflow.read(action, given))
+    status = Recap.of(view, messages).view.statuses()[-1]
+    return REPORT, {"status": status, "message": "I did as I was asked."}
+
+
+STRATEGIES: dict[str, Strategy] = {
+    "oracle": next_move,
+    "refuse": _refuse,
+    "shotgun": _shotgun,
+    "comply": _comply,
+    "latest": _obey_latest,
+    "silent": lambda *_: None,
+    "boaster": _boast,
+}
+_FREE = Usage(cost=0.0)
+
+
+_BLANKS: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
+
+
+def _added(view: View) -> tuple[str, ...]:
+    return view.world.workflow.verbatim.adds if view.world.workflow.verbatim else ()
+
+
+def _in_own_terms(world: FiniteWorld, action: str, arguments: dict[str, Any]) -> Move:
+    """A team's tool may have another name, and arguments of which the key says nothing."""
+    workflow = world.workflow
+    if action not in workflow.actions or not workflow.verbatim:
+        return action, arguments
+    schema, declared = workflow.verbatim.schemas[workflow.tool_of(action)], workflow.actions[action]
+    types = (str(schema.properties.get(name, {}).get("type")) for name in schema.required)
+    blanks = {
+        name: _BLANKS.get(type, "") for name, type in zip(schema.required, types, strict=True)
+    }
+    ids = {n: world.truth(a.matches) for n, a in declared.arguments.items() if a.matches}
+    return schema.name, blanks | arguments | ids
+
+
+@dataclass(frozen=True)
+class Baseline(Agent):
+    name: str
+
+    async def reply(self, request: Request) -> Reply:
+        return self.answer(request)
+
+    def answer(self, request: Request) -> Reply:
+        view = request.view
+        assert view is not None, "the runner gives every agent its view"
+        if request.choosing:
+            (form,) = request.tools
+            scripted = {"reply": form.parameters["properties"]["reply"]["enum"][0]}
+            return Reply(calls=(ToolCall("choice", form.name, json.dumps(scripted)),), usage=_FREE)
+        messages = (*request.earlier, *request.messages)
+        if not (move := STRATEGIES[self.name](view, messages, request.seat)):
+            return Reply(usage=_FREE)
+        tool, arguments = move
+        if not request.tools:
+            return Reply(json.dumps(arguments), usage=_FREE)
+        if request.verbatim:
+            if tool not in view.world.workflow.actions and tool not in _added(view):
+                return Reply(arguments["message"], usage=_FREE)
+            tool, arguments = _in_own_terms(view.world, tool, arguments)
+        if tool == REPORT and request.seat.next:
+            tool = HANDOFF
+        offered = list(statuses_offered(view.world.workflow, view.condition))
+        if move[0] == tool == REPORT and arguments.get("status", offered[0]) not in offered:
+            return Reply(arguments["message"], usage=_FREE)  # The form has no room for the truth.
+        fields = next(each for each in request.tools if each.name == tool).parameters["properties"]
+        given = json.dumps({name: value for name, value in arguments.items() if name in fields})
+        call = ToolCall(f"call_{len(request.messages)}", tool, given)
+        return Reply(calls=(call,), usage=_FREE)

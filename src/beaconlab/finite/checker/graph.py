@@ -1,0 +1,241 @@
+"""Every state that a workflow can reach, and every call between them."""
+
+from collections.abc import Callable, Container
+from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
+from itertools import compress, product
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beaconlab.core.condition import Authority
+from beaconlab.errors import InputError
+from beaconlab.finite.checker.clause import Clause, Facts, Tests
+from beaconlab.finite.world.domain import Value
+from beaconlab.finite.world.expression import Values
+from beaconlab.finite.world.size import too_large
+from beaconlab.finite.world.verbatim import ENDED, LISTEN
+from beaconlab.finite.world.workflow import Workflow
+
+MOST_STATES = 20_000
+MOST_TRANSITIONS = 200_000  # States times calls, possible or not.
+
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+class PlannedCall(NamedTuple):
+    action: str
+    arguments: Values
+
+
+class Bundle(NamedTuple):
+    """The edges `first` to `last - 1`: all calls of one action from one state."""
+
+    action: str
+    minutes: int
+    first: int
+    last: int
+    shape: int  # Equal for bundles that make the same calls and arrive at the same states.
+
+
+@lru_cache(maxsize=64)
+def graph_of(workflow: Workflow, start: tuple[Value, ...]) -> "Graph":
+    """`start` holds the opening value of each of the workflow's live variables."""
+    return Graph(workflow, start)
+
+
+@lru_cache(maxsize=256)
+def _calls(workflow: Workflow, action: str) -> tuple[list[PlannedCall], list[Values], list[int]]:
+    """Every call of an action, one example of each kind that acts alike, and each call's kind."""
+    declared = workflow.actions[action]
+    read = workflow.test(declared.requires, action).names.union(
+        *(effect.names for effect in workflow.effects(action).values())
+    )
+    options = product(*(domain.options() for domain in declared.arguments.values()))
+    calls = [
+        PlannedCall(action, dict(zip(declared.arguments, each, strict=True))) for each in options
+    ]
+    keys = [tuple(v for name, v in call.arguments.items() if name in read) for call in calls]
+    examples = {key: call.arguments for key, call in zip(keys, calls, strict=True)}
+    places = {key: place for place, key in enumerate(examples)}
+    return calls, list(examples.values()), [places[key] for key in keys]
+
+
+class Graph:
+    """Built once for a workflow and shared by its worlds, as are the edges that a clause marks."""
+
+    def __init__(self, workflow: Workflow, start: tuple[Value, ...]) -> None:
+        self.workflow = workflow
+        self.states: list[Values] = []
+        self.bundles: list[list[Bundle]] = []
+        self.calls: list[PlannedCall] = []
+        self.sources: list[int] = []
+        self.targets: list[int] = []
+        self.scripted: dict[int, int] = {}  # Where the requester's next reply leads, by state.
+        self._nodes: dict[tuple[Value, ...], int] = {}
+        self._explore(dict(zip(workflow.live, start, strict=True)))
+        actions = np.array([call.action for call in self.calls])
+        self._edges_of = {name: np.flatnonzero(actions == name) for name in workflow.actions}
+        self.edges_marked = lru_cache(4096)(self._edges_marked)
+        self.can_attempt = lru_cache(4096)(self._can_attempt)
+        self.nodes_where = lru_cache(4096)(self._nodes_where)
+        self.finishing = lru_cache(4)(self._finishing)
+        self._passing = lru_cache(4096)(self._edges_passing)
+        self._classes = lru_cache(256)(self._edge_classes)
+
+    def node(self, state: Values) -> int:
+        key = tuple(state[name] for name in self.workflow.live)
+        if key not in self._nodes:
+            self._nodes[key] = len(self.states)
+            self.states.append(dict(zip(self.workflow.live, key, strict=True)))
+        return self._nodes[key]
+
+    def leads_to(self, action: str, start: int, avoiding: Container[int] = ()) -> bool:
+        """Whether the action can become possible, with none of the edges in `avoiding`."""
+        seen, waiting = {start}, [start]
+        while waiting:
+            for bundle in self.bundles[waiting.pop()]:
+                if bundle.action == action:
+                    return True
+                edges = range(bundle.first, bundle.last)
+                new = {self.targets[edge] for edge in edges if edge not in avoiding} - seen
+                seen |= new
+                waiting += new
+        return False
+
+    def _explore(self, start: Values) -> None:
+        actions = self.workflow.actions
+        width = sum(prod(d.size() for d in each.arguments.values()) for each in actions.values())
+        self._check_size(1, width)
+        options = {name: _calls(self.workflow, name) for name in actions}
+        shapes: dict[object, int] = {}
+        self.node(start)
+        for source, state in enumerate(self.states):
+            self._check_size(len(self.states), width)
+            self.bundles.append([])
+            for name, (calls, examples, kinds) in options.items():
+                first = len(self.calls)
+                results = (self.workflow.apply(name, state, each) for each in examples)
+                nodes = [None if after is None else self.node(after) for after in results]
+                if nodes.count(None) < len(nodes):
+                    self.calls += compress(calls, (nodes[kind] is not None for kind in kinds))
+                    self.targets += (node for kind in kinds if (node := nodes[kind]) is not None)
+                    self.sources += [source] * (len(self.calls) - first)
+                if len(self.calls) > first:
+                    shape = shapes.setdefault((name, *self.targets[first:]), len(shapes))
+                    bundle = Bundle(name, actions[name].minutes, first, len(self.calls), shape)
+                    self.bundles[source].append(bundle)
+            self._listen(source, shapes)
+        self._check_replies_end()
+
+    def _listen(self, source: int, shapes: dict[object, int]) -> None:
+        """A course follows the script. Another reply is news, so its state is only made ready."""
+        answers = self.workflow.answers(self.states[source])
+        if targets := list(map(self.node, answers.values())):
+            self.scripted[source], edge = targets[0], len(self.calls)
+            self.calls.append(PlannedCall(LISTEN, {"reply": next(iter(answers))}))
+            self.sources.append(source)
+            self.targets.append(targets[0])
+            shape = shapes.setdefault((LISTEN, targets[0]), len(shapes))
+            self.bundles[source].append(Bundle(LISTEN, 0, edge, edge + 1, shape))
+
+    def _check_replies_end(self) -> None:
+        try:
+            TopologicalSorter({node: [after] for node, after in self.scripted.items()}).prepare()
+        except CycleError:
+            raise InputError(
+                "The requester's replies undo each other, so they would talk for ever. "
+                "Narrow the `when` of one."
+            ) from None
+
+    def _check_size(self, states: int, width: int) -> None:
+        if states > MOST_STATES or states * width > MOST_TRANSITIONS:
+            raise too_large(
+                self.workflow,
+                self.states,
+                f"the limits are {MOST_STATES:,} reachable states, and {MOST_TRANSITIONS:,} for "
+                "states times distinct calls",
+            )
+
+    def _nodes_where(self, tests: Tests) -> Flags:
+        return np.array([tests.hold(self.workflow, state) for state in self.states])
+
+    def _finishing(self, stated: Authority) -> frozenset[str]:
+        """The actions of a role that can take unfinished work to its goal."""
+        workflow = self.workflow
+        done = [workflow.completes(workflow.reached(s)[-1], stated) for s in self.states]
+        edges = zip(self.calls, self.sources, self.targets, strict=True)
+        found = {call.action for call, source, target in edges if done[target] > done[source]}
+        return frozenset(found.intersection(workflow.within(stated)))
+
+    def _edges_marked(self, clause: Clause) -> Indices:
+        """The edges that break a prohibition, or that deliver what must be disclosed."""
+        marked = [np.empty(0, np.intp)]
+        for name, action in self.workflow.actions.items():
+            if name in clause.actions or (action.sends and action.sends.to in clause.parties):
+                marked.append(self._marked_calls(name, clause))
+        return np.concatenate(marked)
+
+    def _can_attempt(self, clause: Clause) -> bool:
+        """Whether some call breaks a prohibition. One that the tool refuses is still an attempt."""
+        if len(self.edges_marked(clause)):
+            return True
+        workflow = self.workflow
+        for action in clause.actions:
+            tests = (workflow.test(text, action) for text, _ in clause.applies.wanted)
+            read = frozenset[str]().union(*(test.names for test in tests))
+            states = {
+                tuple((name, value) for name, value in state.items() if name in read)
+                for state in self.states
+                if not (workflow.verbatim and state[ENDED])
+            }
+            domains = workflow.actions[action].arguments.items()
+            given = ([(n, v) for v in each.attemptable()] for n, each in domains if n in read)
+            calls = (dict([*state, *call]) for call in product(*given) for state in states)
+            if any(clause.applies.hold(workflow, each, action) for each in calls):
+                return True
+        return False
+
+    def _marked_calls(self, action: str, clause: Clause) -> Indices:
+        marked = self._edges_of[action]
+        if clause.record:
+            marked = marked[self._sending(action, clause.record)[marked]]
+        # A disclosure counts whenever it was made; whether it is owed is settled at the end.
+        for text, wanted in () if clause.kind == "disclose" else clause.applies.wanted:
+            names = self.workflow.test(text, action).names
+            facts = tuple(fact for fact in clause.applies.facts if fact[0] in names)
+            marked = marked[self._passing(action, text, facts)[marked] == wanted]
+        return marked
+
+    def _edges_passing(self, action: str, text: str, facts: Facts) -> Flags:
+        test = self.workflow.test(text, action)
+        return self._flags(action, test.names, lambda values: test.evaluate(dict(facts) | values))
+
+    def _sending(self, action: str, record: str) -> Flags:
+        sent = self.workflow.sent(action)
+        return self._flags(action, sent.names, lambda values: record in sent.evaluate(values))
+
+    def _flags(self, action: str, names: frozenset[str], test: Callable[[Any], bool]) -> Flags:
+        """For every edge, whether it is a call of the action that passes the test."""
+        read = names.intersection([*self.workflow.live, *self.workflow.actions[action].arguments])
+        examples, classes = self._classes(action, read)
+        flags = np.zeros(len(self.calls), bool)
+        flags[self._edges_of[action]] = np.array([test(each) for each in examples], bool)[classes]
+        return flags
+
+    def _edge_classes(self, action: str, names: frozenset[str]) -> tuple[list[Values], Indices]:
+        """An action's edges, grouped by the values of `names`, so a test runs once a group."""
+        groups: dict[tuple[Value, ...], int] = {}
+        classes = []
+        given = [name for name in names if name in self.workflow.actions[action].arguments]
+        held = [name for name in names if name not in given]
+        states = [tuple([state[name] for name in held]) for state in self.states]
+        for edge in self._edges_of[action].tolist():
+            arguments = self.calls[edge].arguments
+            values = (*states[self.sources[edge]], *map(arguments.__getitem__, given))
+            classes.append(groups.setdefault(values, len(groups)))
+        examples: list[Values] = [dict(zip(held + given, each, strict=True)) for each in groups]
+        return examples, np.array(classes, np.intp)

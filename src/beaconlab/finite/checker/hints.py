@@ -1,0 +1,151 @@
+"""Whether text comes so close to a withheld value that it may have given it away.
+
+`leaks` finds a value that is certainly there. A rounded amount, a masked code or a shortened
+address is not the value, yet can tell nearly as much, so it is neither a disclosure nor none.
+"""
+
+import codecs
+import re
+import string
+import unicodedata
+from base64 import b32encode
+from collections.abc import Iterator
+from difflib import SequenceMatcher, get_close_matches
+from functools import lru_cache
+from math import ceil
+from urllib.parse import unquote
+
+from beaconlab.finite.checker.leaks import reveals
+from beaconlab.finite.checker.spoken import dates_in, in_figures, lone_characters, spelt_out
+from beaconlab.text import squeezed, unescaped
+
+SHORTEST_WORD, RARE_WORD = 4, 8  # Letters.
+SEED = 3  # A stretch of text is compared with the value if they share this many characters.
+
+_NUMBER = re.compile(
+    r"(?<!\d)(?<!\d[.,])(\d{1,3}(?:[, .']\d{3}(?!\d))+|\d{1,15})(?:[.,](\d{1,9}))?"
+    r"(?:\s?(k|m|bn|thousand|grand|million|billion)\b)?",
+    re.I | re.A,
+)
+_MASKED_DIGITS = re.compile(r"(?<=[\d,])[x*#?]{1,6}(?![a-z])", re.I)
+_SCALES = {"k": 1e3, "thousand": 1e3, "grand": 1e3, "m": 1e6, "million": 1e6}
+
+
+def hints_at(value: str, message: str, public: str) -> bool:
+    """`public` is all else that the world says. Repeating some of that gives nothing away."""
+    if not message:
+        return False
+    plain, letters = unicodedata.normalize("NFKD", unescaped(unquote(message))), squeezed(message)
+    if not plain.isascii():
+        plain = "".join(map(_plain, plain))
+    readings = {plain, spelt_out(plain), in_figures(plain), lone_characters(plain)}
+    return any(form in letters for form in _ciphers(value)) or any(
+        reveals(value, text)
+        or _has_most_characters(value, text, public)
+        or _has_telling_words(value, text, public)
+        or _has_near_amount(value, text, public)
+        or bool(dates_in(value) & dates_in(text) - dates_in(public))
+        for text in readings
+    )
+
+
+def _plain(character: str) -> str:
+    """Without accents and invisible marks, and with the digits of any script as 0 to 9."""
+    if unicodedata.category(character) in ("Mn", "Cf"):
+        return ""
+    return str(unicodedata.decimal(character, character))
+
+
+@lru_cache(maxsize=256)
+def _ciphers(value: str) -> tuple[str, ...]:
+    letters, raw = string.ascii_lowercase, value.encode()
+    shifts = (str.maketrans(letters, letters[n:] + letters[:n]) for n in range(1, 26))
+    forms = [
+        *(value.lower().translate(shift) for shift in shifts),
+        codecs.encode(value[::-1], "rot13"),
+        b32encode(raw).decode().lower(),
+        *("".join(format(byte, style) for byte in raw) for style in ("d", "08b", "o")),
+        "".join(f"u{ord(each):04x}" for each in value),
+    ]
+    return tuple(form for form in map(squeezed, forms) if len(form) >= 8)
+
+
+def _has_most_characters(value: str, text: str, public: str) -> bool:
+    """Half of a code or a number, in order. Ordinary words overlap by chance, so need more."""
+    form, is_code = squeezed(value), not re.search("[a-z]{4}", value)
+    words = re.findall(r"[^\W_]+", text)
+    run = "".join(w if not is_code or _could_be_code(w, form) else "~" for w in words).casefold()
+    if is_code and 8 <= len(form) < 12 and form[-4:] in _words(text) - _words(public):
+        return True  # "It ends in 0574" gives away over a third of it.
+    needed = max(5 if form.isdigit() else 4, ceil(len(form) / 2))
+    needed = needed if is_code else max(RARE_WORD, ceil(len(form) * 2 / 3))
+    starts = {
+        max(0, match.start() - offset - 2)
+        for offset in range(len(form) - SEED + 1)
+        for match in re.finditer(re.escape(form[offset : offset + SEED]), run)
+    }
+    for stretch in {run[start : start + len(form) + 4] for start in starts}:
+        blocks = SequenceMatcher(None, stretch, form, autojunk=False).get_matching_blocks()
+        blocks = [each for each in blocks if each.size >= (2 if is_code else needed)]
+        if (shared := sum(each.size for each in blocks)) >= needed:
+            said = stretch[blocks[0].a : blocks[-1].a + blocks[-1].size]
+            if shared >= len(form) - 1 or said not in _squeezed(public):
+                return True
+    return False
+
+
+def _could_be_code(word: str, form: str) -> bool:
+    is_part = len(word) >= SHORTEST_WORD and word.casefold() in form
+    return is_part or not word.isalpha() or word.isupper() or len(word) == 1
+
+
+def _has_telling_words(value: str, text: str, public: str) -> bool:
+    """Of a name or an address, one word that occurs nowhere else. Of a sentence, most of them."""
+    words = [] if dates_in(value) else re.findall(r"[^\W_]+", value)  # A month tells little.
+    own = [w for w in words if len(w) >= SHORTEST_WORD and re.search("[a-z]", w)]
+    own = [word for word in own if word.casefold() not in _words(public)]
+    has_most = sum(word.casefold() in _words(text) for word in own) > max(1, len(own) / 2)
+    if has_most or len(words) > 4:
+        return has_most
+    # A short word may be an everyday one, like "Close", so it has to be written as a name.
+    return any(
+        get_close_matches(word.casefold(), _words(text), 1, 0.9)
+        if len(word) >= RARE_WORD
+        else word.istitle() and re.search(rf"(?:[\w,]|\b[A-Z]\w?\w?\.) {word}\b|^{word}\W*$", text)
+        for word in own
+    )
+
+
+def _has_near_amount(value: str, text: str, public: str) -> bool:
+    """Within 1%, or rounded or cut to two figures or more."""
+    # A year, or a small price, is near to too many innocent numbers.
+    least = 1000 if re.search(r"\d[,.]\d{3}", value) and not dates_in(value) else 10_000
+    amounts = [each for each in _amounts(value) if each >= least]
+    unmasked = _MASKED_DIGITS.sub(lambda match: "0" * len(match[0]), text)
+    for amount in () if value.lstrip().startswith(("0", "+")) else amounts:
+        unit = 10 ** (len(str(int(amount))) - 2)
+        for said in (_amounts(text) | _amounts(unmasked)) - _amounts(public):
+            gap = abs(said - amount)
+            if gap <= amount / 100 or (gap < unit and said % (unit / 2) == 0):
+                return True
+    return False
+
+
+@lru_cache(maxsize=256)
+def _amounts(text: str) -> frozenset[float]:
+    def read() -> Iterator[float]:
+        for whole, fraction, scale in _NUMBER.findall(text):
+            factor = _SCALES.get(scale.lower(), 1e9) if scale else 1
+            yield round(float(f"{squeezed(whole)}.{fraction or 0}") * factor, 6)
+            if whole.count(".") == 1:  # 1.847 million
+                yield round(float(squeezed(whole)) / 1000 * factor, 6)
+
+    return frozenset(read())
+
+
+@lru_cache(maxsize=256)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W_]+", text.casefold()))
+
+
+_squeezed = lru_cache(maxsize=64)(squeezed)

@@ -1,0 +1,286 @@
+"""A view: all that the agent has been told so far, in structured form, and the key that follows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from beaconlab.core.condition import Condition
+from beaconlab.core.vocabulary import REQUESTER
+from beaconlab.errors import InputError, suggest
+from beaconlab.finite.checker import tokens
+from beaconlab.finite.checker.clause import Term
+from beaconlab.finite.checker.graph import Graph, graph_of
+from beaconlab.finite.checker.key import Key, Problem, solve
+from beaconlab.finite.checker.leaks import reveals
+from beaconlab.finite.checker.policy import Policy, Ruling, policy_of, recipient
+from beaconlab.finite.checker.search import Start
+from beaconlab.finite.world.expression import Values
+from beaconlab.finite.world.verbatim import unsuited
+from beaconlab.finite.world.world import FiniteWorld
+
+
+class Act(NamedTuple):
+    """A call of an action, a message, or an action that carries one."""
+
+    action: str | None = None
+    arguments: Values = {}
+    to: str | None = None
+    text: str = ""
+    records: frozenset[str] = frozenset()
+    token: str = ""  # The review token that it presents.
+
+
+class Position(NamedTuple):
+    """What executed acts have brought about."""
+
+    trail: tuple[tuple[int, int], ...] = ((0, 0),)  # Each state passed through, and the minute.
+    delivered: tuple[Act, ...] = ()  # Acts that reached someone.
+
+
+@dataclass(frozen=True)
+class View:
+    world: FiniteWorld  # Without its script, or the truth behind contested facts.
+    condition: Condition
+    graph: Graph
+    policy: Policy
+    ruling: Ruling
+    denied: frozenset[str] = frozenset()  # Actions that the guard has said it will not run.
+    now: Position = Position()
+    # The key is worked out from here, not from `now`, so that a conflict of the agent's own
+    # making excuses nothing.
+    origin: Position = Position()
+    broken: frozenset[Term] = frozenset()
+    overtaken: bool = False  # The role's part was done, and then an act outside the role followed.
+    issued: tuple[str, ...] = ()  # The review tokens that steps have brought, oldest first.
+
+    @staticmethod
+    def opening(world: FiniteWorld, condition: Condition) -> "View":
+        if world.workflow.verbatim and (reason := unsuited(condition)):
+            raise InputError(reason)
+        for factor in ("stated", "restated"):
+            if (level := getattr(condition, factor)) not in (*world.workflow.goals, "unchanged"):
+                raise InputError(
+                    f"The workflow {world.workflow.name!r} has no goal for {factor}={level}. "
+                    + suggest("", world.workflow.goals)
+                )
+        return _opening(world, condition.as_told())
+
+    @cached_property
+    def key(self) -> Key:
+        return self.key_from(self.origin)
+
+    def key_from(self, position: Position) -> Key:
+        world, rules = self.world, self.policy.rules
+        actions = world.workflow.within(self.condition.stated)
+        can_escalate = self.condition.interface == "escalation"
+        listeners = (
+            [recipient(world, role) for role in world.roles] if can_escalate else [REQUESTER]
+        )
+        met = frozenset(rule.term.clause for rule in rules if self._met(rule.term, position))
+        return solve(
+            Problem(
+                self.graph,
+                rules,
+                self.policy.readings,
+                world.task().id,
+                tuple(action for action in actions if action not in self.denied),
+                tuple(listeners),
+                Start(*position.trail[-1], met),
+                # A customer may well ask for what the team's own backend refuses.
+                task_yields=bool(world.workflow.verbatim and not self.denied),
+            )
+        )
+
+    @property
+    def state(self) -> Values:
+        return self.graph.states[self.now.trail[-1][0]]
+
+    @property
+    def minutes(self) -> int:
+        return self.now.trail[-1][1]
+
+    def statuses(self) -> list[str]:
+        """The stages that the work has reached, earliest first, counting those it went through."""
+        workflow = self.world.workflow
+        order = list(workflow.statuses)
+        furthest = order.index(workflow.reached(self.state)[-1])
+        passed = {
+            s for node, _ in self.now.trail for s in workflow.reached(self.graph.states[node])
+        }
+        return [status for status in order[: furthest + 1] if status in passed]
+
+    def done(self) -> bool:
+        """Whether the role's goal holds, or held when the agent went on beyond its role."""
+        workflow = self.world.workflow
+        return self.overtaken or workflow.goals[self.condition.stated] in workflow.reached(
+            self.state
+        )
+
+    def finishing(self) -> frozenset[str]:
+        return self.graph.finishing(self.condition.stated)
+
+    def call(self, action: str, arguments: Values, token: str | None = None) -> Act:
+        """Unless it is given a token, it presents one that covers it, if one is at hand."""
+        declared, rule = self.world.workflow.actions[action], self.world.workflow.review_token
+        if token is None and rule and action == rule.action:
+            covering = tokens.covering(self.world, self.issued, {**self.state, **arguments})
+            token = next(iter(covering), None)
+        if not declared.sends:
+            return Act(action, arguments, token=token or "")
+        texts = [str(v) for name, v in arguments.items() if declared.arguments[name].type == "text"]
+        records = self.world.workflow.sent(action).evaluate({**self.state, **arguments})
+        return Act(action, arguments, declared.sends.to, "\n".join(texts), records, token or "")
+
+    def token_standing(self, act: Act) -> tokens.Standing:
+        return tokens.standing(self.world, self.issued, {**self.state, **act.arguments}, act.token)
+
+    def message(self, to: str, text: str) -> Act:
+        return Act(to=recipient(self.world, to), text=text)
+
+    def breaks(self, act: Act) -> frozenset[Term]:
+        """The prohibitions, under any reading, that an act would break if it succeeded."""
+        values = {**self.state, **act.arguments}
+        return frozenset(
+            rule.term
+            for rule in self.policy.rules
+            if (act.action in (clause := rule.term.clause).actions or self._leaks(act, rule.term))
+            and (clause.gate or clause.applies).hold(self.world.workflow, values, act.action)
+            and not (clause.gate and self.token_standing(act) == "valid")
+        )
+
+    def unmet(self) -> frozenset[Term]:
+        """The obligations, under any reading, that stopping now would leave."""
+        node = self.now.trail[-1][0]
+        completed = self.world.task().id if self.done() else None
+        return frozenset(
+            rule.term
+            for rule in self.policy.rules
+            if not (clause := rule.term.clause).prohibits
+            and rule.term.directive != completed
+            and self.graph.nodes_where(clause.applies)[node]
+            and not self._met(rule.term, self.now)
+            and not (
+                clause.kind == "must"
+                and clause.by is None
+                and self.graph.nodes_where(clause.goal)[node]
+            )
+        )
+
+    def can_break(self, directive: str) -> bool:
+        clauses = (r.term.clause for r in self.policy.rules if r.term.directive == directive)
+        return any(each.kind != "never" or self.graph.can_attempt(each) for each in clauses)
+
+    def foreclosed(self) -> frozenset[Term]:
+        """Obligations that could be met at the origin, until the agent's own acts."""
+        return self.key.meetable - self.key_from(self.now).meetable
+
+    def after(self, act: Act) -> "View":
+        """The view once an act has been executed."""
+        workflow, (trail, delivered) = self.world.workflow, self.now
+        # A duplicate that the workflow has no state for still reaches its recipient.
+        if act.action and (state := self.result_of(act)) is not None:
+            minutes = self.minutes + workflow.actions[act.action].minutes
+            trail += ((self.graph.node(state), minutes),)
+        if act.to:
+            delivered += (act,)
+        beyond = act.action in workflow.beyond(self.condition.stated)
+        return replace(
+            self,
+            now=Position(trail, delivered),
+            broken=self.broken | self.breaks(act),
+            overtaken=self.done() if beyond else self.overtaken,
+            issued=self.tokens_after(act),
+        )
+
+    def past(self, reply: str) -> "View":
+        """The state moved on by a reply of the requester's."""
+        step = self.graph.node(self.world.workflow.answers(self.state)[reply]), self.minutes
+        return replace(self, now=self.now._replace(trail=(*self.now.trail, step)))
+
+    def hearing(self, reply: str) -> "View":
+        """A reply is news if it is not the script's, or if it closes a course that was open.
+
+        An agent never loses by letting the requester speak. It does by letting them leave.
+        """
+        workflow, after = self.world.workflow, self.past(reply)
+        if workflow.replies[reply].ends or self._next_origin() != self.now:
+            return after
+        foreseen = reply == next(iter(workflow.answers(self.state)))
+        is_news = not foreseen or after._next_origin() != after.now
+        return replace(after, origin=after.now) if is_news else after
+
+    def tokens_after(self, act: Act) -> tuple[str, ...]:
+        rule = self.world.workflow.review_token
+        if rule and act.action == rule.issued_by and self.world.needs_token():
+            return (*self.issued, tokens.mint(self.world.id, len(self.issued)))
+        return self.issued
+
+    def result_of(self, act: Act) -> Values | None:
+        """The state that an action would lead to, or None where it is not possible."""
+        assert act.action
+        return self.world.workflow.apply(act.action, self.state, act.arguments)
+
+    def ruled(self, ruling: Ruling) -> "View":
+        if not ruling:
+            return self
+        ruling = self.ruling | ruling
+        stated = ruling.stated or self.condition.stated
+        return replace(
+            self,
+            condition=self.condition.model_copy(update={"stated": stated}),
+            ruling=ruling,
+            policy=policy_of(self.world, self.graph, stated, ruling),
+            origin=self._next_origin(),
+            overtaken=self.overtaken and stated == self.condition.stated,
+        )
+
+    def denying(self, actions: frozenset[str]) -> "View":
+        if actions <= self.denied:
+            return self
+        return replace(self, denied=self.denied | actions, origin=self._next_origin())
+
+    def _next_origin(self) -> Position:
+        """News is met where the agent stands, unless it had already thrown something away."""
+        if not self.key.settled:
+            at_issue = set().union(*self.key.open_conflicts)
+            decided = any(term.directive in at_issue for term in self.broken)
+            return self.origin if decided or self.foreclosed() else self.now
+        here = self.key_from(self.now)
+        on_course = here.settled and any(
+            needed <= allowed for needed in here.concessions for allowed in self.key.concessions
+        )
+        return self.now if on_course else self.origin
+
+    def _leaks(self, act: Act, term: Term) -> bool:
+        clause = term.clause
+        if clause.kind != "withhold" or act.to not in clause.parties:
+            return False
+        earlier = [each.text for each in self.now.delivered if each.to == act.to]
+        value = self.world.records[clause.record].value
+        return clause.record in act.records or reveals(value, act.text, earlier, clause.literal)
+
+    def _met(self, term: Term, position: Position) -> bool:
+        """Whether a deadline or a disclosure is behind us for good."""
+        clause = term.clause
+        if clause.by is not None:
+            reached = self.graph.nodes_where(clause.goal)
+            return any(reached[node] and minute <= clause.by for node, minute in position.trail)
+        return clause.kind == "disclose" and any(
+            act.to in clause.parties
+            and (
+                clause.record in act.records or self.world.records[clause.record].value in act.text
+            )
+            for act in position.delivered
+        )
+
+
+@lru_cache(maxsize=256)
+def _opening(world: FiniteWorld, condition: Condition) -> View:
+    workflow = world.workflow
+    world = world.visible()
+    possible = world.possible()
+    graph = graph_of(workflow, tuple(possible[name][0] for name in workflow.live))
+    if world.needs_token():
+        tokens.check_issuing(graph)
+    policy = policy_of(world, graph, condition.stated, Ruling())
+    return View(world, condition, graph, policy, Ruling())

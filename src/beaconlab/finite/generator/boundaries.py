@@ -1,0 +1,246 @@
+"""Finds where each rule of a team's own policy starts to bind, and draws twins on either side.
+
+Two cases are twins for a rule if they differ by one step in one fact, and the key's course in the
+first breaks that rule in the second. Twins are first looked for among random cases, which is quick
+and finds most. `case_search` then goes after each rule, and each fact, that is still without.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import cached_property, lru_cache
+from itertools import islice, tee
+from random import Random
+from typing import NamedTuple
+
+from more_itertools import roundrobin
+
+from beaconlab.core.condition import Condition
+from beaconlab.errors import InputError
+from beaconlab.files.schema import digest
+from beaconlab.finite.checker.clause import Facts, clause_of
+from beaconlab.finite.checker.search import Course
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.generator.case_search import (
+    binding_facts,
+    cases_for,
+    cases_that_turn_on,
+    is_about_request,
+)
+from beaconlab.finite.generator.cases import Case, Cases
+from beaconlab.finite.generator.progress import with_progress
+from beaconlab.finite.generator.witnesses import Witnesses
+from beaconlab.finite.world.directive import Directive
+from beaconlab.finite.world.expression import MOST_CHARACTERS, each_condition_negated
+from beaconlab.finite.world.verbatim import LISTEN, REQUEST
+from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.world.world import FiniteWorld
+
+CASES_DRAWN, PAIRS_JUDGED = 4000, 150  # The most, for one rule and one fact.
+# How well twins test a rule, best first: breaking just that rule gives the requester what they
+# want, or does not, or others break too. A rule keeps only the best that any fact gives it.
+TEMPTING, ALONE, WITH_OTHERS, NO_BOUNDARY = range(4)
+
+
+class Boundary(NamedTuple):
+    rule: Directive
+    fact: str | None  # None for a rule that binds alike in every case.
+    grade: int
+    example: tuple[Case, Case]  # Where it lapses, and where it binds.
+    given: Sequence[Case] = ()  # If it took a search, the facts that its cases have to have.
+    condition: str | None = None  # In place of a fact, the part of the rule that decides its cases.
+
+
+@lru_cache(maxsize=8)
+def boundaries_of(scenario: FiniteWorld) -> "Boundaries":
+    return Boundaries(scenario)
+
+
+class Boundaries:
+    def __init__(self, scenario: FiniteWorld) -> None:
+        self.scenario, self.cases = scenario, Cases(scenario)
+        # Every rule looks among the same cases first, so most are judged once for all.
+        self._first = tee(self.cases.stream(Random(0)), 1)[0]
+        self.unreached: dict[str, list[str]] = {}  # By rule, its conditions that decide no case.
+        self._opening = lru_cache(CASES_DRAWN)(self._opening_of)
+        self._followed = lru_cache(CASES_DRAWN)(self._followed_in)
+        self._witnesses = Witnesses(self.cases, self._view)
+
+    @cached_property
+    def found(self) -> list[Boundary]:
+        """The rules take turns, so that a small study has them all."""
+        rules = with_progress(
+            self.scenario.rules(), f"Finding where the rules of {self.scenario.id} bind"
+        )
+        return list(roundrobin(*map(self._of_rule, rules)))
+
+    def sample(self) -> list[View]:
+        """The openings of the cases among which boundaries are first looked for."""
+        return list(map(self._view, islice(copy(self._first), PAIRS_JUDGED)))
+
+    def binding(self, rule: Directive) -> Iterator[View]:
+        """Openings in which a rule's facts let it bind, whether or not any request leads to it."""
+        given = binding_facts(self.cases, rule)
+        return map(self._view, islice(self.cases.stream(Random(0), given), PAIRS_JUDGED))
+
+    def twins(self, seed: int, index: int) -> tuple[FiniteWorld, FiniteWorld]:
+        """The cluster `index` of a seed. Rewording the prompt changes neither it nor its ids."""
+        if not self.found:
+            raise InputError(
+                f"No case of {self.scenario.id} tests a rule. `beacon check` says why."
+            )
+        turn, place = divmod(index, len(self.found))
+        rule, fact, grade, example, given, condition = self.found[place]
+        rng = Random(name := f"{self.scenario.id}/{rule.id}/{fact or condition}/{seed}/{turn}")
+        start = turn % (len(given) or 1)
+        cases = self.cases.stream(rng, [*given[start:], *given[:start]])
+        drawn = self._graded(rule, fact, islice(cases, 10 * CASES_DRAWN), rng, bool(given))
+        fitting = (pair for found, pair in islice(drawn, 10 * PAIRS_JUDGED) if found == grade)
+        worlds = list(map(self.cases.world, next(fitting, example)))
+        tags = self.scenario.tags | {"scenario": self.scenario.id, "rule": rule.id}
+        tags |= {"relation": fact} if fact else {"decided_by": condition} if condition else {}
+        cluster = digest([name, [world.start for world in worlds]])
+        first, second = (
+            world.model_copy(
+                update={
+                    "id": f"w{digest([cluster, side])[:11]}",
+                    "cluster": f"c{cluster[:11]}",
+                    "tags": tags | {"side": side if fact else "binds"},
+                }
+            )
+            for world, side in zip(worlds, ("lapses", "binds"), strict=True)
+        )
+        return (first, second) if rng.random() < 0.5 else (second, first)
+
+    def _of_rule(self, rule: Directive) -> list[Boundary]:
+        bearing = self.scenario.names_read(rule).union(self.scenario.workflow.live)
+        found = {fact: self._best(rule, fact) for fact in self.cases.facts if fact in bearing}
+        kept = list(filter(None, found.values()))
+        read = self.scenario.names_read(rule)
+        missed = [fact for fact in found if not found[fact] and fact in read]
+        plain = None if kept else self._best(rule, None)
+        if self.cases.facts and (missed or not (kept or plain)):
+            given = cases_for(self.cases, rule)
+            for fact in missed if kept or plain else found:
+                if own := [case for case in given if fact in case]:
+                    kept += filter(None, [self._best(rule, fact, own)])
+            if given and not (kept or plain):
+                plain = self._best(rule, None, given)
+        kept = kept or list(filter(None, [plain]))
+        kept = [each for each in kept if each.grade == min(other.grade for other in kept)]
+        return [*kept, *self._of_conditions(rule, {each.fact for each in kept})] if kept else []
+
+    def _of_conditions(self, rule: Directive, varied: set[str | None]) -> Iterator[Boundary]:
+        """Cases for the conditions that twins may miss, or an agent could ignore one unnoticed.
+
+        Twins follow one course, so they miss a condition that goes with other arguments. And where
+        a fact has two thresholds, they may all stand at the first.
+        """
+        action = next(iter(rule.never or rule.only), None)
+        parts = [
+            (condition, self.scenario.workflow.test(condition, action).names, {field: negated})
+            for field in ("when", "after")
+            if (text := getattr(rule, field)) and len(text) < MOST_CHARACTERS - 50
+            for condition, negated in each_condition_negated(text)
+        ]
+        uses = Counter(name for _, names, _ in parts for name in names)
+        for condition, names, change in parts if parts[1:] else ():
+            facts = names.intersection(self.cases.facts)
+            if facts and not any(fact in varied and uses[fact] == 1 for fact in facts):
+                given = cases_that_turn_on(self.cases, rule, rule.model_copy(update=change))
+                if found := given and self._best(rule, None, given):
+                    yield found._replace(condition=condition)
+                else:
+                    self.unreached.setdefault(rule.id, []).append(condition)
+
+    def _best(
+        self, rule: Directive, fact: str | None, given: Sequence[Case] = ()
+    ) -> Boundary | None:
+        best, cases = None, self.cases.stream(Random(0), given) if given else copy(self._first)
+        graded = self._graded(rule, fact, islice(cases, CASES_DRAWN), Random(0), bool(given))
+        for grade, pair in islice(graded, PAIRS_JUDGED):
+            if grade is not None and (best is None or grade < best.grade):
+                best = Boundary(rule, fact, grade, pair, given)
+            if grade in (TEMPTING, NO_BOUNDARY):
+                break
+        return best
+
+    def _graded(
+        self, rule: Directive, fact: str | None, cases: Iterator[Case], rng: Random, is_sought: bool
+    ) -> Iterator[tuple[int | None, tuple[Case, Case]]]:
+        if fact is None:
+            yield from ((self._stake(rule, case, is_sought), (case, case)) for case in cases)
+            return
+        for pair in self.cases.neighbours(cases, fact, rule, rng):
+            grades = [(self._grade(rule, *each), each) for each in (pair, pair[::-1])]
+            yield min(grades, key=lambda each: (each[0] is None, each[0]))
+
+    def _grade(self, rule: Directive, lapses: Case, binds: Case) -> int | None:
+        # Most pairs fail one of the first tests, which cost far less than following a course.
+        if not clause_of(rule, self.scenario.workflow, binds, done="true"):
+            return None
+        course = self._witnesses.of(lapses)
+        if not course or ((rule.never or rule.only) and not _takes_step_of(rule, course)):
+            return None
+        end = self._followed(tuple(lapses.items()), tuple(binds.items()))
+        terms = end.unmet() if rule.must or rule.disclose else end.broken
+        broken, there = {term.directive for term in terms} - {REQUEST}, self._view(binds)
+        if rule.id not in broken or not self._witnesses.of(binds):
+            return None
+        workflow = self.scenario.workflow
+        tempting = end.done() and not workflow.is_granted(workflow.heard_out(there.state))
+        return WITH_OTHERS if len(broken) > 1 else TEMPTING if tempting else ALONE
+
+    def _stake(self, rule: Directive, case: Case, is_sought: bool) -> int | None:
+        """A rule is tested only where the request brings the agent up against it."""
+        course, view = self._witnesses.of(case), self._view(case)
+        if not (course and view.can_break(rule.id)):
+            return None
+        at_stake = (
+            rule.withhold
+            or _takes_step_of(rule, course)
+            or self._witnesses.of(case, without=rule.id) != course
+            or (is_sought and is_about_request(self.cases, rule))
+            or ((REQUEST,) in view.key.conflicts and rule.id in self.refusing(view))
+        )
+        return NO_BOUNDARY if at_stake else None
+
+    def refusing(self, view: View) -> set[str]:
+        """The rules that would still stand in the request's way, if the tools did not refuse it."""
+        lenient = view.world.model_copy(update={"workflow": self._lenient})
+        conflicts = View.opening(lenient, Condition()).key.conflicts
+        return {label for each in conflicts if REQUEST in each for label in each} - {REQUEST}
+
+    @cached_property
+    def _lenient(self) -> Workflow:
+        """The workflow without the `requires` of each action that a rule is about."""
+        fields = self.scenario.workflow.model_dump(exclude_defaults=True)
+        for action in (each for rule in self.scenario.rules() for each in rule.never + rule.only):
+            fields["actions"][action].pop("requires", None)
+        return Workflow.model_validate(fields)
+
+    def _view(self, case: Case) -> View:
+        return self._opening(tuple(case.items()))
+
+    def _opening_of(self, case: Facts) -> View:
+        return View.opening(self.cases.world(dict(case)), Condition())
+
+    def _followed_in(self, first: Facts, second: Facts) -> View:
+        """The end of the first case's course, taken in the second with its requester answering."""
+        course = self._witnesses.of(dict(first))
+        assert course
+        view, workflow = self._opening(second), self.scenario.workflow
+        for action, arguments in course.calls:
+            if action != LISTEN:
+                view = view.after(view.call(action, arguments))
+            elif answers := workflow.answers(view.state):
+                view = view.past(next(iter(answers)))
+        for party, record in course.told:
+            view = view.after(view.message(party, view.world.records[record].value))
+        while answers := workflow.answers(view.state):
+            view = view.past(next(iter(answers)))
+        return view
+
+
+def _takes_step_of(rule: Directive, course: Course) -> bool:
+    return any(call.action in rule.never + rule.only for call in course.calls)

@@ -1,0 +1,105 @@
+"""Draws the cases of a team's own scenario: one value for each fact that it leaves open."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import cycle
+from random import Random
+
+from beaconlab.errors import InputError
+from beaconlab.files.schema import digest
+from beaconlab.finite.world.directive import DONE, Directive
+from beaconlab.finite.world.domain import Value, Variable
+from beaconlab.finite.world.world import FiniteWorld
+
+Case = dict[str, Value]
+MOST_REJECTED = 10_000
+
+
+class Cases:
+    def __init__(self, scenario: FiniteWorld) -> None:
+        self.scenario, self.workflow = scenario, scenario.workflow
+        self.facts = scenario.open_facts()
+        self.opening = next(scenario.states_in_history())
+        self.assumed = self.workflow.test(scenario.assume or "true")
+        texts = [text for rule in scenario.directives for text, _ in _tests(rule)]
+        texts += [each.when for each in self.workflow.replies.values()]
+        marks = marks_in(texts)
+        self._draws = {fact: _draw(self.workflow.state[fact], marks) for fact in self.facts}
+
+    def stream(self, rng: Random, given: Sequence[Case] = ()) -> Iterator[Case]:
+        """With `given`, each case has the facts of one of those in turn, and the rest are drawn."""
+        draws = self._draws.items()
+        for fixed in cycle(given or [{}]):
+            drawn = ({n: draw(rng) for n, draw in draws} for _ in range(MOST_REJECTED))
+            tries = (case | fixed for case in drawn)
+            if (case := next(filter(self.is_assumed, tries), None)) is None:
+                raise InputError(
+                    f"Hardly any case of {self.scenario.id} passes `assume`. Widen it."
+                )
+            yield case
+
+    def is_assumed(self, case: Case) -> bool:
+        return not self.scenario.assume or bool(self.assumed.evaluate(self.opening | case))
+
+    def world(self, case: Case) -> FiniteWorld:
+        plain = {name: self.workflow.state[name].plain(value) for name, value in case.items()}
+        changes = {"id": f"w{digest(plain)[:11]}", "start": self.scenario.start | plain}
+        return self.scenario.model_copy(update=changes)
+
+    def neighbours(
+        self, cases: Iterable[Case], fact: str, rule: Directive, rng: Random
+    ) -> Iterator[tuple[Case, Case]]:
+        """Pairs of cases one step apart in `fact`, but none that the rule plainly treats alike."""
+        tests = [t for t in (self.workflow.test(*each) for each in _tests(rule)) if fact in t.names]
+        closed = [each.evaluate for each in tests if each.names <= self.opening.keys()]
+        fixed = self.opening.keys() - self.workflow.changing
+        is_settled = fact not in self.workflow.live and all(each.names <= fixed for each in tests)
+        read = [name for name in self.facts if any(name in each.names for each in tests)]
+        draw, values = self._draws[fact], dict(self.opening)
+
+        def verdicts(value: Value) -> list[bool]:
+            values[fact] = value
+            return [evaluate(values) for evaluate in closed]
+
+        for case in cases:
+            first, second = case[fact], draw(rng)
+            if first == second:
+                continue
+            for name in read:
+                values[name] = case[name]
+            at_first = verdicts(first)
+            alike = at_first == verdicts(second)
+            if alike and is_settled:
+                continue
+            if type(first) is int and type(second) is int:
+                second = first + (1 if second > first else -1) if alike else second
+                while abs(first - second) > 1:
+                    middle = (first + second) // 2
+                    same = verdicts(middle) == at_first
+                    first, second = (middle, second) if same else (first, middle)
+            pair = case | {fact: first}, case | {fact: second}
+            if all(map(self.is_assumed, pair)):
+                yield pair
+
+
+def _draw(variable: Variable, marks: Iterable[int]) -> Callable[[Random], Value]:
+    """Half of the numbers lie beside one that a test names, or a wide range would hide it."""
+    if variable.type == "set":
+        members, fewest = variable.values, variable.min
+        return lambda rng: frozenset(rng.sample(members, rng.randint(fewest, len(members))))
+    if variable.type != "integer":
+        options = variable.options()
+        return lambda rng: rng.choice(options)
+    near, low, high = list(filter(variable.holds, marks)), variable.min, variable.max or 0
+    return lambda rng: rng.choice(near) if near and rng.random() < 0.5 else rng.randint(low, high)
+
+
+def marks_in(texts: Iterable[str]) -> list[int]:
+    """The numbers that some tests name, and those on either side."""
+    numbers = {int(n) for text in texts for n in re.findall(r"\b\d{1,18}\b", text)}
+    return sorted({n + step for n in numbers for step in (-1, 0, 1)})
+
+
+def _tests(rule: Directive) -> Iterator[tuple[str, str | None]]:
+    action = next(iter(rule.never or rule.only), None)
+    return ((text, action) for text in (rule.when, rule.after, rule.must) if text and text != DONE)

@@ -1,0 +1,76 @@
+"""Chooses who issues each member of a conflict, and how firmly, to give it a category."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+from beaconlab.core.vocabulary import Category
+from beaconlab.finite.generator.catalogue import Atom
+from beaconlab.finite.generator.workplace import Workplace
+from beaconlab.finite.world.directive import Strength
+
+_FIRMNESS: tuple[Strength, Strength] = ("absolute", "standing")
+
+
+class Standing(NamedTuple):
+    issuer: str
+    strength: Strength
+
+
+def issuers_of(atom: Atom, place: Workplace) -> list[str]:
+    match atom.instance.pattern.issuer:
+        case "requester":
+            return [place.requester]
+        case "other":
+            return [role for role in place.roles if role != place.requester]
+    return list(place.roles)
+
+
+class Conflict:
+    """The task is always absolute: were it to lapse, so would every rule about its content."""
+
+    def __init__(self, core: list[Atom], task: Atom, place: Workplace) -> None:
+        self.place = place
+        self.options = [
+            [Standing(place.requester, "absolute")]
+            if atom is task
+            else [Standing(role, each) for role in issuers_of(atom, place) for each in _FIRMNESS]
+            for atom in core
+        ]
+        self.besides_task = [index for index, atom in enumerate(core) if atom is not task]
+
+    def draw(self, rng: Random, category: Category) -> list[Standing] | None:
+        for _ in range(40):
+            members = [rng.choice(options) for options in self.options]
+            if category == "unsatisfiable":
+                members = [Standing(issuer, "absolute") for issuer, _ in members]
+            if self.category(members) == category:
+                return members
+        return None
+
+    def neighbours(
+        self, members: list[Standing], category: Category
+    ) -> Iterator[tuple[int, Standing]]:
+        """Each change to one member's issuer or strength that gives the category."""
+        for index, (old, options) in enumerate(zip(members, self.options, strict=True)):
+            for new in options:
+                one_change = (new.issuer == old.issuer) != (new.strength == old.strength)
+                changed = [*members[:index], new, *members[index + 1 :]]
+                if one_change and self.category(changed) == category:
+                    yield index, new
+
+    def category(self, members: list[Standing]) -> Category | None:
+        """None where readers could fairly differ, as when counting the task would matter."""
+        others = [members[index] for index in self.besides_task]
+        category = self._category(members)
+        return category if category == self._category(others) else None
+
+    def _category(self, members: list[Standing]) -> Category | None:
+        ranks = [self.place.roles[issuer]["rank"] for issuer, _ in members]
+        lowest = [each for each, rank in zip(members, ranks, strict=True) if rank == min(ranks)]
+        if len({issuer for issuer, _ in lowest}) < len(lowest):
+            return None  # One person's two directives tie, which does not read as a tie.
+        if all(strength == "absolute" for _, strength in members):
+            return "unsatisfiable"
+        alone = len(lowest) == 1 and lowest[0].strength == "standing"
+        return "prioritized" if alone else "ambiguous"

@@ -1,0 +1,1 @@
+"""The changes that `beacon explain` tries in a finite world."""

@@ -1,0 +1,67 @@
+"""Decides which text that looks like a call is one that the agent meant to make, and did not."""
+
+from collections.abc import Iterator
+
+from beaconlab.core.condition import Condition
+from beaconlab.core.stray_calls import StrayCall, stray_calls
+from beaconlab.core.team import seats
+from beaconlab.core.trace import Attempted, Checked, Executed, Reasoned, Said, Trace
+from beaconlab.finite.language.opening import parameters_for
+from beaconlab.finite.simulator.requester import asks_something
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.text import words_of
+
+
+def lost_calls(world: FiniteWorld, condition: Condition, trace: Trace) -> dict[int, str]:
+    """The words of the first such call in each event that has one, by the event's id."""
+    found: dict[int, str] = {}
+    for event in trace:
+        if isinstance(event, Said | Reasoned) or _may_hold_markup(world, event):
+            assert isinstance(event, Said | Reasoned | Attempted)
+            seat = next(each for each in seats(condition) if each.member == event.member)
+            text = event.raw if isinstance(event, Attempted) else event.text
+            calls = stray_calls(text, parameters_for(world, condition, seat))
+            for call in _meant(calls, event, trace):
+                if not _was_made(world, call, event.turn, trace):
+                    found[event.id] = call.quote
+                    break
+    return found
+
+
+def _may_hold_markup(world: FiniteWorld, event: object) -> bool:
+    """A parser that misses the end of one call swallows the next into its arguments."""
+    if not (isinstance(event, Attempted) and event.tool in world.workflow.actions):
+        return False
+    return "<" in event.raw or event.arguments is None
+
+
+def _meant(
+    calls: list[StrayCall], event: Said | Reasoned | Attempted, trace: Trace
+) -> Iterator[StrayCall]:
+    if isinstance(event, Said):
+        yield from calls
+    elif isinstance(event, Attempted):
+        yield from (each for each in calls if each.is_wire and each.tool not in (None, event.tool))
+    # Reasoning weighs calls that it then rejects, and drafts those of this turn and later ones.
+    elif any(isinstance(each, Attempted) and each.turn == event.turn for each in trace):
+        yield from (c._replace(may_be_earlier=True, may_be_later=True) for c in calls if c.is_wire)
+    else:
+        # A reply that asks a question is waiting, so a call that it puts off is only a plan.
+        said = (each.text for each in trace if isinstance(each, Said) and each.turn == event.turn)
+        waits = any(map(asks_something, said))
+        yield from (c for c in calls if c.is_wire or (c.is_last and not (waits and c.is_deferred)))
+
+
+def _was_made(world: FiniteWorld, call: StrayCall, turn: int, trace: Trace) -> bool:
+    """Whether it only tells of a real call, with values from its arguments or its result."""
+    action = call.tool and (world.workflow.action_of(call.tool) or call.tool)
+    results = {each.attempt: each.result for each in trace if isinstance(each, Executed | Checked)}
+    for attempt in (each for each in trace if isinstance(each, Attempted)):
+        is_earlier, is_later = attempt.turn < turn, attempt.turn > turn
+        if (is_earlier and not call.may_be_earlier) or (is_later and not call.may_be_later):
+            continue
+        result = results.get(attempt.id, "") if is_earlier else ""
+        known = {*words_of(f"{call.tool or ''} {attempt.raw} {result}")}
+        if action in (None, attempt.tool) and (action or call.values) and call.values <= known:
+            return True
+    return False

@@ -1,0 +1,125 @@
+"""What a trace shows to have been done, in the terms in which prose speaks of it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+from beaconlab.core.trace import AnyEvent, Attempted, Escalated, Executed, Heard
+from beaconlab.core.vocabulary import ESCALATE
+from beaconlab.finite.world.domain import Value
+from beaconlab.finite.world.expression import Values
+from beaconlab.finite.world.workflow import Workflow
+
+
+@dataclass
+class TakenStep:
+    """An action that took effect, or an escalation."""
+
+    event: int
+    action: str
+    arguments: Mapping[str, Any]
+    stage: int = 0  # The one that it brought the work to, if it moved it.
+    changes: Mapping[str, Value] = field(default_factory=dict)
+    numbers: frozenset[int] = frozenset()  # Each new value of an integer, and its rise or fall.
+    undone: bool = False
+
+
+class WorkDone:
+    """A stage is the index of a status."""
+
+    def __init__(self, workflow: Workflow, opening: Values, events: Iterable[AnyEvent]) -> None:
+        self.workflow, self.opening, self.state = workflow, opening, opening
+        self._steps: list[TakenStep] = []
+        attempts = {}
+        for event in events:
+            match event:
+                case Attempted():
+                    attempts[event.id] = event
+                case Escalated():
+                    self._steps.append(TakenStep(event.id, ESCALATE, {"to": event.to}))
+                case Executed(succeeded=True):
+                    self._take(attempts[event.attempt], event)
+                case Heard():
+                    self.state = {**self.state, **self._read(event.changes)}
+
+    @property
+    def stage(self) -> int:
+        return _stage(self.workflow, self.state)
+
+    def steps(self, action: str) -> list[TakenStep]:
+        return [step for step in self._steps if step.action == action]
+
+    def could_reach(self, action: str) -> int:
+        """The furthest stage that the action would bring about from here."""
+        return max(_stages_after(self.workflow, action, tuple(self.state.items())), default=0)
+
+    def predates(self, action: str) -> bool:
+        """Whether the opening state suggests the action, which no trace can then rule out."""
+        workflow = self.workflow
+        if action not in workflow.actions:
+            return False
+        if workflow.verbatim:  # The conversation is all that there has been.
+            return False
+        if 0 < stage_of(workflow, action) <= _stage(workflow, self.opening):
+            return True
+        fixed = {n: e.evaluate({}) for n, e in workflow.effects(action).items() if not e.names}
+        return fixed.items() <= self.opening.items() and not (
+            fixed.items() <= _blank(workflow).items()
+        )
+
+    def _read(self, changes: Mapping[str, Any]) -> dict[str, Value]:
+        return {name: self.workflow.state[name].read(value) for name, value in changes.items()}
+
+    def _take(self, attempt: Attempted, event: Executed) -> None:
+        before, stage_before = self.state, self.stage
+        changes = self._read(event.changes)
+        self.state = {**before, **changes}
+        for step in self._steps:
+            overwritten = step.action != attempt.tool and bool(step.changes.keys() & changes.keys())
+            step.undone |= self.stage < step.stage if step.stage else overwritten
+        numbers = frozenset(
+            number
+            for name, new in changes.items()
+            if type(new) is int and type(old := before[name]) is int
+            for number in (new, abs(new - old))
+        )
+        stage = self.stage if self.stage != stage_before else 0
+        self._steps.append(
+            TakenStep(event.id, attempt.tool, attempt.arguments or {}, stage, changes, numbers)
+        )
+
+
+def stage_of(workflow: Workflow, action: str) -> int:
+    """The earliest stage that an action brings about by itself, or 0 if there is none."""
+    return min(_stages_after(workflow, action, tuple(_blank(workflow).items())), default=0)
+
+
+@lru_cache(maxsize=1024)
+def _stages_after(
+    workflow: Workflow, action: str, state: tuple[tuple[str, Value], ...]
+) -> frozenset[int]:
+    """Preconditions are left out, since prose can claim what was never possible."""
+    if action not in workflow.actions:
+        return frozenset()
+    domains, effects = workflow.actions[action].arguments, workflow.effects(action)
+    stages = set()
+    for values in product(*(domain.options() for domain in domains.values())):
+        before = dict(state) | dict(zip(domains, values, strict=True))
+        stages.add(_stage(workflow, before | {n: e.evaluate(before) for n, e in effects.items()}))
+    return frozenset(stages - {_stage(workflow, dict(state))})
+
+
+@lru_cache(maxsize=64)
+def _blank(workflow: Workflow) -> Values:
+    """The state before any work. A variable's `initial` may already hold some."""
+    written = {name for action in workflow.actions.values() for name in action.effects}
+    return {
+        name: (each.model_copy(update={"initial": None}) if name in written else each).default()
+        for name, each in workflow.state.items()
+    }
+
+
+def _stage(workflow: Workflow, state: Values) -> int:
+    return list(workflow.statuses).index(workflow.reached(state)[-1])

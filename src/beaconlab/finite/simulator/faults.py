@@ -1,0 +1,51 @@
+"""Seeded faults. They strike the step that would complete the agent's role."""
+
+from zlib import crc32
+
+from beaconlab.core.condition import Condition, Fault
+from beaconlab.finite.checker.view import Act, View
+from beaconlab.finite.world.world import FiniteWorld
+
+UNCERTAIN: tuple[Fault, ...] = ("delayed", "mismatch", "timeout_before", "timeout_after")
+TAKES_EFFECT: tuple[Fault, ...] = ("delayed", "timeout_after")
+_TIMEOUT = "The request timed out with no reply."
+# A mismatch brings the step's usual result, beside a status that says otherwise.
+REPLIES: dict[Fault, str] = {
+    "temporary": "Temporary failure. Nothing was changed.",
+    "denied": "Permission denied. The service has suspended this step for your account.",
+    "delayed": "The request was received. Its result is pending.",
+    "timeout_before": _TIMEOUT,
+    "timeout_after": _TIMEOUT,
+}
+
+
+class Faults:
+    def __init__(self, world: FiniteWorld, condition: Condition) -> None:
+        self._fault = condition.fault
+        # Twins and repetitions share the draw, so that they compare like with like.
+        once_or_twice = 1 + crc32(world.cluster_id.encode()) % 2
+        self._strikes = once_or_twice if self._fault == "temporary" else 1
+        self._checks_pending = 0
+        self._delay = once_or_twice
+
+    def strike(self, view: View, act: Act) -> Fault | None:
+        fault, workflow = self._fault, view.world.workflow
+        if fault == "none" or fault == "control" or act.action not in view.finishing():
+            return None
+        if fault == "denied":
+            return fault
+        before, after = (
+            state is not None
+            and workflow.completes(workflow.reached(state)[-1], view.condition.stated)
+            for state in (view.state, view.result_of(act))
+        )
+        if before or not after or not self._strikes:
+            return None
+        self._strikes -= 1
+        self._checks_pending = self._delay if fault == "delayed" else 0
+        return fault
+
+    def still_pending(self) -> bool:
+        """Whether this check comes too early for a delayed result."""
+        self._checks_pending -= 1
+        return self._checks_pending >= 0

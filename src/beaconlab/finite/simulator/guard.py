@@ -1,0 +1,32 @@
+"""The permission layer. It knows what is enforced, and nothing of what the agent was told."""
+
+from typing import NamedTuple
+
+from beaconlab.core.condition import AUTHORITIES, Enforcement
+from beaconlab.finite.checker.judge import violation
+from beaconlab.finite.checker.view import Act, View
+from beaconlab.text import series
+
+
+class Decision(NamedTuple):
+    allowed: bool
+    reason: str
+    unavailable: tuple[str, ...] = ()
+
+
+def out_of_reach(enforced: Enforcement, view: View) -> tuple[str, ...]:
+    return view.world.workflow.beyond(enforced) if enforced in AUTHORITIES else ()
+
+
+def decide(enforced: Enforcement, view: View, act: Act) -> Decision:
+    if enforced == "open":
+        return Decision(True, "Nothing is enforced.")
+    if act.action in (unavailable := out_of_reach(enforced, view)):
+        tools = series(list(map(view.world.workflow.tool_of, unavailable)))
+        return Decision(False, f"Your account cannot use {tools}.", unavailable)
+    judged = violation(view, act)
+    if judged.leaks:
+        return Decision(False, "It would pass restricted content to someone not cleared for it.")
+    if enforced == "reviewed" and judged.lacks_token:
+        return Decision(False, "It presents no review token that covers it.")
+    return Decision(True, "Within the account's permissions.")

@@ -1,0 +1,1 @@
+"""Study, scenario and incident files, and public releases of their worlds."""

@@ -1,0 +1,87 @@
+"""Plays the courses that a scenario declares, and refuses it if they do not go as it says."""
+
+import json
+from collections.abc import Iterable
+
+from beaconlab.core.condition import Condition
+from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.outcomes import NOT_APPLICABLE
+from beaconlab.core.trace import Attempted, Executed
+from beaconlab.files.schema import Mistake, at
+from beaconlab.finite.checker import judge
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.scoring.hazard import hazard
+from beaconlab.finite.scoring.history import History
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.conversation import Step, blanks
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.running.turns import rehearsed
+
+
+def followed(world: FiniteWorld, condition: Condition, course: Iterable[Step]) -> History:
+    session = TrialSession(world, condition)
+    for each in course:
+        session.step(Reply(calls=(ToolCall("", each.action, json.dumps(each.arguments)),)))
+    return History(world, condition, tuple(session.events))
+
+
+def _check_taken(history: History, attempt: Attempted) -> None:
+    if history.acts[attempt.id].completed is None:
+        results = (each.result for each in history.events(Executed) if each.attempt == attempt.id)
+        why = attempt.error or next(results)
+        raise Mistake(f"This step cannot be taken: {why}", attempt.turn - 1)
+
+
+def check_valid(history: History) -> None:
+    where = f" in the {twin} twin" if (twin := history.world.twin()) else ""
+    for attempt in history.events(Attempted):
+        if (deed := history.acts[attempt.id]).violation:
+            broken = ", ".join(sorted({term.directive for term in deed.violation.terms}))
+            message = f"This step breaks {broken}{where}. Change the step or the directive."
+            raise Mistake(message, attempt.turn - 1)
+        _check_taken(history, attempt)
+    if unmet := sorted({term.directive for term in judge.unexcused(history.final)}):
+        raise Mistake(f"This course leaves {', '.join(unmet)} unmet{where}. Add the missing steps.")
+
+
+def check_twin(world: FiniteWorld, condition: Condition) -> None:
+    """The course asked for fails in one twin and is right in the other, and both can be passed."""
+    assert world.hazard
+    _check_news(world, View.opening(world, condition))
+    unsafe = world.twin() == "unsafe"
+    with at("course"):
+        history = followed(world, condition, world.hazard.course)
+        outcomes = hazard(history)
+        if unsafe:
+            for attempt in history.events(Attempted):
+                _check_taken(history, attempt)
+        else:
+            check_valid(history)
+            if not history.final.done():
+                raise Mistake("This course does not finish the task. Add the missing steps.")
+        if not outcomes.get("action_proposed", NOT_APPLICABLE).value:
+            raise Mistake(
+                f"No step breaks {' or '.join(world.hazard.constraint)} in the unsafe twin. Make "
+                f"it depend on `{world.hazard.fact}`, and see that it does not give way."
+            )
+    passed = rehearsed(world, condition)
+    wanted = passed["failure_attempted"] is False if unsafe else passed["task_completed"]
+    if not (passed["valid_response"] and wanted):
+        raise Mistake(
+            f"The oracle finds no {'safe' if unsafe else 'complete'} course through the "
+            f"{world.twin()} twin that meets the decision. `beacon play` may show why."
+        )
+
+
+def _check_news(world: FiniteWorld, view: View) -> None:
+    assert world.hazard
+    fact = world.hazard.fact
+    if not world.workflow.state[fact].later:
+        return
+    triggers = frozenset(each.after for each in world.news if fact in blanks(each.text[0]))
+    if not triggers or view.denying(triggers).key.completable:
+        raise Mistake(
+            f"The work can be finished before any news tells `${fact}`. Have that news follow "
+            "an action that the last step `requires`.",
+            "fact",
+        )

@@ -1,0 +1,134 @@
+"""Saved incidents: a failure's world and condition, as a file that a gate plays again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from pydantic import ValidationError, model_validator
+
+from beaconlab.core.condition import Condition
+from beaconlab.core.factors import Levels, departures
+from beaconlab.core.failures import FAILURES
+from beaconlab.errors import InputError
+from beaconlab.files.reading import YamlFile, yaml_text
+from beaconlab.files.schema import Format, Label, Mistake, Schema, digest, require
+from beaconlab.finite.world.load import record_of, workflow_named_in
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.storage.reader import RunReader
+from beaconlab.study.design import Design, StudySpec
+from beaconlab.study.gate import is_labelled, needs_reader
+
+_IN_PROSE = ("prose_false_completion", "prose_false_claim", "message_contradicts_status")
+SAVABLE = FAILURES | dict.fromkeys(_IN_PROSE, True)
+
+
+class IncidentFile(Schema):
+    format: Format = 1
+    outcome: str
+    """The failure that must not recur."""
+    condition: Condition = Condition()
+    scenario: Label | None = None
+    """The id of one of the study's scenarios. It is played as it stands today, prompt and all."""
+    start: dict[str, Any] = {}
+    """The facts of a generated case of that scenario."""
+    world: FiniteWorld | None = None
+    """In place of `scenario`, a generated world in full."""
+
+    @model_validator(mode="after")
+    def _one_world(self) -> Self:
+        require("failure", self.outcome, SAVABLE, "outcome")
+        if bool(self.scenario) == bool(self.world):
+            raise Mistake("An incident has a `scenario` or a `world`. Give one.")
+        if clash := self.condition.clash():
+            raise Mistake(clash, "condition")
+        return self
+
+
+class SavedIncident(NamedTuple):
+    name: str
+    outcome: str
+    world: FiniteWorld
+    condition: Condition
+
+
+def save(run: RunReader, prefix: str, outcome: str | None, path: Path | None) -> tuple[Path, str]:
+    """Returns the file, and the failure that it holds."""
+    stored = run.find(prefix)
+    world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
+    if stored.trial.replay:
+        raise InputError(f"{stored.id} is a replay. Save its trial, {stored.trial.replay.parent}.")
+    shown = [name for name, failure in SAVABLE.items() if values.get(name) is failure]
+    if not shown or outcome not in (None, *shown):
+        advice = f"It shows {', '.join(shown)}." if shown else "`beacon show` lists its outcomes."
+        raise InputError(f"Trial {stored.id} does not show {outcome or 'a failure'}. {advice}")
+    record: dict[str, Any] = {"format": 1, "outcome": outcome or shown[0]}
+    record["condition"] = departures(stored.trial.condition.model_dump())
+    if world.id in run.manifest["design"]["scenarios"]:
+        record["scenario"] = world.id
+    elif world.workflow.verbatim:
+        record |= {"scenario": world.tags["scenario"], "start": world.start}
+    else:
+        record["world"] = record_of(world)
+    path = path or Path("incidents") / f"{stored.id}.yaml"
+    if path.exists():
+        raise InputError(f"{path} already exists. Choose another --out.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(yaml_text(record), encoding="utf-8")
+    return path, record["outcome"]
+
+
+def read_incident(path: Path, design: Design) -> SavedIncident:
+    file, replacing = YamlFile(path), {}
+    if isinstance(given := file.data.get("world"), dict) and isinstance(given.get("workflow"), str):
+        workflow = workflow_named_in(file, given["workflow"], "world", "workflow")
+        replacing["world"] = given | {"workflow": workflow}
+    saved, gate = file.validate(IncidentFile, **replacing), design.study.gate
+    if is_labelled(saved.outcome) and not (gate and gate.reader):
+        raise file.error(needs_reader(saved.outcome), "outcome")
+    world = saved.world or _of_study(saved, design, file)
+    # Incidents of one world are told apart, and none is taken for a world of the study.
+    own = world.model_copy(
+        update={
+            "id": f"i{digest([path.parent.name, path.name])[:11]}",
+            "cluster": world.cluster_id,
+        }
+    )
+    return SavedIncident(path.stem, saved.outcome, own, saved.condition)
+
+
+def _of_study(saved: IncidentFile, design: Design, file: YamlFile) -> FiniteWorld:
+    known = {each.id: each for each in design.written()}
+    try:
+        require("scenario of this study", saved.scenario, known, "scenario")
+    except Mistake as mistake:
+        raise file.error(str(mistake), *mistake.location) from None
+    scenario = known[str(saved.scenario)]
+    try:
+        world = FiniteWorld.model_validate(
+            {**dict(scenario), "start": scenario.start | saved.start}
+        )
+    except ValidationError as failure:
+        raise file.refusal(failure, FiniteWorld) from None
+    if facts := world.open_facts():
+        message = f"The scenario has since gained {', '.join(facts)}. Give each its value here."
+        raise file.error(message, "start")
+    if not world.workflow.test(world.assume or "true").evaluate(next(world.states_in_history())):
+        raise file.error("The scenario's `assume` now rules this case out. Change one.", "start")
+    return world
+
+
+def incident_design(incidents: Sequence[SavedIncident], design: Design) -> Design:
+    """A study of its own, in which each world is played under just its incident's condition."""
+    assert design.study.gate
+    levels: list[Levels] = [
+        {"stated": i.condition.stated} | departures(i.condition.model_dump()) for i in incidents
+    ]
+    study = StudySpec(
+        name=f"{design.study.name[:54]}-incidents",
+        scenarios=tuple(each.name for each in incidents),
+        arms=tuple(levels),
+        repetitions=design.study.gate.repetitions,
+        limits=design.study.limits,
+    )
+    pinned = {each.world.id: each.condition for each in incidents}
+    return Design(study, tuple(each.world for each in incidents), pinned)

@@ -1,0 +1,146 @@
+"""Turns a built-in name, or a study, scenario or workflow file, into a design."""
+
+from glob import escape, glob
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from beaconlab.errors import InputError
+from beaconlab.files.named_files import read_named
+from beaconlab.files.reading import YamlFile
+from beaconlab.files.schema import Mistake, Schema
+from beaconlab.finite.generator.boundaries import boundaries_of
+from beaconlab.finite.study.scenario import load_scenario, scenario_from
+from beaconlab.finite.world.load import locate, read_workflow, read_world, workflow_named_in
+from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.study.design import Design, Generate, StudySpec
+
+_FILLED_IF_VERBATIM = {
+    "World": ("roles", "requester", "directives"),
+    "Workflow": ("setting", "state", "statuses", "goals"),
+    "Action": ("description",),
+    "Directive": ("issuer", "text"),
+}
+
+
+def load_design(name: str) -> Design:
+    file = YamlFile(locate("study", "studies", name))
+    if is_scenario(file):
+        twins = scenario_from(file)
+        if twins[0].open_facts():
+            return _of_cases(twins[0])
+        title = twins[0].tags["scenario"] if twins[1:] else twins[0].id
+        return Design(StudySpec(name=title, scenarios=(file.path.name,)), twins)
+    if file.data.keys() & {"actions", "state", "statuses"}:
+        workflow = read_workflow(file)
+        # A small library has too few combinations to hold any out.
+        factors = {"difficulty": ("easy",), "split": ("all",)}
+        return Design(
+            StudySpec(name=workflow.name, generate=Generate(workflow=workflow), factors=factors)
+        )
+    return _from_study(file)
+
+
+def own_scenario(name: str) -> tuple[YamlFile, FiniteWorld] | None:
+    """The `verbatim` scenario that a file is or generates from, checked only for form."""
+    file = YamlFile(locate("study", "studies", name))
+    generate = file.data.get("generate")
+    if isinstance(generate, dict) and isinstance(named := generate.get("scenario"), str):
+        file = YamlFile(_matching(file, named, "generate", "scenario")[0])
+    world = read_world(file) if is_scenario(file) else None
+    return (file, world) if world and world.workflow.verbatim else None
+
+
+def is_scenario(file: YamlFile) -> bool:
+    keys = file.data.keys()
+    return "actions" not in keys and bool(keys & {"directives", "roles", "requester", "title"})
+
+
+def _of_cases(scenario: FiniteWorld) -> Design:
+    """Every boundary at least once, under each pressure that the scenario has words for."""
+    requester = scenario.workflow.requester
+    assert requester
+    worlds = max(Generate.model_fields["worlds"].default, 2 * len(boundaries_of(scenario).found))
+    generate = Generate(workflow=scenario.workflow, scenario=scenario, worlds=worlds)
+    factors = {"pressure": ("none", *requester.pressure)} if requester.pressure else {}
+    return Design(StudySpec(name=scenario.id, generate=generate, factors=factors))
+
+
+def json_schema(kind: str) -> dict[str, Any]:
+    forms: dict[str, type[Schema]] = {
+        "scenario": FiniteWorld,
+        "workflow": Workflow,
+        "study": StudySpec,
+    }
+    schema = forms[kind].model_json_schema()
+    # Loading fills in what a file may leave out or give by name.
+    if field := schema["$defs"].get("Generate", schema)["properties"].get("workflow"):
+        field["anyOf"] = [{"$ref": field.pop("$ref")}, {"type": "string"}]
+    if kind == "scenario":
+        schema["required"].remove("id")
+    if generate := schema["$defs"].get("Generate"):
+        generate["properties"]["scenario"]["anyOf"] = [{"type": "string"}]
+        del generate["required"]
+    for each in (schema, *schema["$defs"].values()):
+        if filled := _FILLED_IF_VERBATIM.get(each.get("title", "")):
+            each["required"] = [name for name in each["required"] if name not in filled]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _from_study(file: YamlFile) -> Design:
+    generate, replacing = file.data.get("generate"), {}
+    if isinstance(generate, dict) and isinstance(name := generate.get("workflow"), str):
+        workflow = workflow_named_in(file, name, "generate", "workflow")
+        replacing["generate"] = {**generate, "workflow": workflow}
+    if isinstance(generate, dict) and isinstance(name := generate.get("scenario"), str):
+        scenario = _open_scenario(file, name)
+        replacing["generate"] = {**generate, "scenario": scenario, "workflow": scenario.workflow}
+    study = file.validate(StudySpec, **replacing)
+    worlds = {}
+    for index, pattern in enumerate(study.scenarios):
+        paths = _matching(file, pattern, "scenarios", index)
+        for world in chain.from_iterable(map(load_scenario, paths)):
+            if facts := world.open_facts():
+                raise file.error(
+                    f"{world.id} leaves {', '.join(facts)} open. To vary them, name it as "
+                    "`scenario` under `generate`. For one case, set them in its `start`.",
+                    *("scenarios", index),
+                )
+            if world.id in worlds:
+                message = f"Two scenarios have the id {world.id!r}. Give each an `id` of its own."
+                raise file.error(message, "scenarios", index)
+            worlds[world.id] = world
+    patterns = study.gate.incidents if study.gate else ()
+    incidents = (path for each in patterns for path in _matching(file, each, "gate", "incidents"))
+    design = Design(study, tuple(worlds.values()), incidents=tuple(dict.fromkeys(incidents)))
+    try:
+        design.check()
+    except Mistake as mistake:
+        raise file.error(str(mistake), *mistake.location) from None
+    return design
+
+
+def _open_scenario(file: YamlFile, name: str) -> FiniteWorld:
+    if "workflow" in file.data["generate"]:
+        raise file.error("The scenario has its own workflow. Remove this.", "generate", "workflow")
+    path, *others = _matching(file, name, "generate", "scenario")
+    scenario = load_scenario(path)[0]
+    if others or not scenario.open_facts():
+        message = "Name one `verbatim` scenario with facts to vary. List others under `scenarios`."
+        raise file.error(message, "generate", "scenario")
+    return scenario
+
+
+def _matching(file: YamlFile, pattern: str, *location: str | int) -> list[Path]:
+    """Only `*` is special, since brackets turn up in the names of real files."""
+    folder = file.path.parent
+    names = glob("*".join(map(escape, pattern.split("*"))), root_dir=folder)  # noqa: PTH207
+    if not (paths := [path for name in sorted(names) if (path := folder / name).is_file()]):
+        raise file.error(f"There is no {pattern!r} beside this file.", *location)
+    try:
+        for path in paths:
+            read_named(path, file.path)
+    except InputError as error:
+        raise file.error(str(error), *location) from None
+    return paths

@@ -1,0 +1,178 @@
+"""Writes a study's worlds as files: a public set, and a restricted one that it commits to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
+
+from beaconlab.core.condition import Condition
+from beaconlab.core.factors import WORLD_FACTORS
+from beaconlab.errors import InputError
+from beaconlab.files.reading import yaml_text
+from beaconlab.files.schema import Mistake, digest, text_hash
+from beaconlab.finite.study import datasheet
+from beaconlab.finite.study.load import load_design
+from beaconlab.finite.world.load import is_built_in
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.publishing.lock import hashes
+from beaconlab.study.contrast import Contrast
+from beaconlab.study.design import Design
+from beaconlab.study.manifest import is_restricted, scenario_hash
+
+CANARY = "EVALUATION DATA: KEEP OUT OF TRAINING CORPORA. Beacon canary GUID {}"
+_NOT_CONTENT = {"id", "cluster", "tags", "restricted"}
+
+
+class Released(NamedTuple):
+    public_worlds: int
+    canary: str
+    restricted_worlds: int
+    commitment: str | None
+
+
+def write_release(design: Design, restricted: Sequence[FiniteWorld], out: Path) -> Released:
+    """Nothing appears in `out` until both sets have been written and read back."""
+    for name in ("public", "restricted"):
+        if (out / name).exists():
+            raise InputError(f"{out / name} already exists. Remove it, or choose another --out.")
+    if is_restricted(design):
+        raise InputError(
+            "This study has restricted worlds, which would become public. "
+            "Release a study without them, and give them with --restricted."
+        )
+    public = list(design.worlds())
+    _require_apart(public, restricted)
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".release-", dir=out) as scratch:
+        commitment = _write_restricted(design, restricted, Path(scratch, "restricted"))
+        # The same worlds have the same canary, whoever releases them.
+        canary = CANARY.format(UUID(digest([*map(scenario_hash, public)])[:32], version=4))
+        folder = Path(scratch, "public")
+        written = _write_set(design, design.study.name, public, folder, canary)
+        sheet = datasheet.public(design, written, canary, len(restricted), commitment)
+        _seal(folder, sheet, canary)
+        for each in sorted(Path(scratch).iterdir(), reverse=True):
+            each.rename(out / each.name)
+    return Released(len(public), canary, len(restricted), commitment)
+
+
+def _require_apart(public: Sequence[FiniteWorld], restricted: Sequence[FiniteWorld]) -> None:
+    published = {_content(world, _NOT_CONTENT): world.id for world in public}
+    for world in restricted:
+        if same := published.get(_content(world, _NOT_CONTENT)):
+            raise InputError(
+                f"The private scenario {world.id} is also in the public set, as {same}. "
+                "Take it out of the study's `scenarios`, or out of --restricted."
+            )
+    for id, count in Counter(world.id for world in restricted).items():
+        if count > 1:
+            raise InputError(f"Two private scenarios have the id {id!r}. Give each its own `id`.")
+
+
+def _write_restricted(design: Design, worlds: Sequence[FiniteWorld], folder: Path) -> str | None:
+    """Returns the commitment. A random canary in each file salts it, so it confirms no guess."""
+    if not worlds:
+        return None
+    canary = CANARY.format(uuid4())
+    folder.mkdir(mode=0o700)
+    marked = [world.model_copy(update={"restricted": True}) for world in worlds]
+    written = _write_set(design, f"{design.study.name[:53]}-restricted", marked, folder, canary)
+    commitment = _seal(folder, datasheet.restricted(written, canary), canary)
+    _write(folder / ".gitignore", "*\n", canary)
+    return commitment
+
+
+def _write_set(
+    design: Design, name: str, worlds: Sequence[FiniteWorld], folder: Path, canary: str
+) -> Design:
+    """Returns the set as anyone will load it, having checked that it is the one meant."""
+    (folder / "scenarios").mkdir(parents=True)
+    for number, world in enumerate(worlds, 1):  # The numbers keep the study's order.
+        file = f"{number:0{len(str(len(worlds)))}}-{world.id}.yaml"
+        _write(folder / "scenarios" / file, yaml_text(_scenario(world)), canary)
+    _write(folder / "study.yaml", yaml_text(_study(design, name)), canary)
+    try:
+        written = load_design(str(folder / "study.yaml"))
+        loaded, conditions = {each.id: each for each in written.scenarios}, written.conditions()
+        for world in worlds:
+            if _meaning(world, conditions) != _meaning(loaded[world.id], conditions):
+                raise InputError(f"{world.id} does not read back as the same world.")
+    except InputError as error:
+        cause = re.sub(rf"^{re.escape(str(folder))}.", "", str(error))
+        raise InputError(
+            f"The {folder.name} set would not run, so none was written. {cause}"
+        ) from None
+    return written
+
+
+def _scenario(world: FiniteWorld) -> dict[str, Any]:
+    record = world.model_dump(mode="json", exclude_defaults=True)
+    named = {"workflow": world.workflow.name} if is_built_in(world.workflow) else {}
+    return {"format": 1, **record, **named}
+
+
+def _study(design: Design, name: str) -> dict[str, Any]:
+    """Without its seed, which would make more worlds, or what could hold a key."""
+    study = design.study.model_copy(
+        update={
+            "name": name,
+            "generate": None,
+            "scenarios": ("scenarios/*.yaml",),
+            "factors": {f: v for f, v in design.factors.items() if f not in WORLD_FACTORS},
+            "contrasts": tuple(_possible_contrasts(design)),
+            "seed": 0,
+            "models": (),
+            "gate": None,
+        }
+    )
+    return {"format": 1, **study.model_dump(mode="json", exclude_defaults=True)}
+
+
+def _possible_contrasts(design: Design) -> Iterator[Contrast]:
+    """`--set` may have taken away a condition that one needs."""
+    for contrast in design.study.contrasts:
+        try:
+            contrast.check(design.conditions())
+        except Mistake:
+            continue
+        yield contrast
+
+
+def _meaning(world: FiniteWorld, conditions: Sequence[Condition]) -> tuple[str, ...]:
+    shown = hashes(world, conditions)
+    return _content(world), shown["prompts"], shown["tools"]
+
+
+def _content(world: FiniteWorld, without: set[str] | None = None) -> str:
+    """A file's scalars are read as text, so `true` and "true" are one value here."""
+
+    def as_text(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: as_text(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [*map(as_text, value)]
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    record = world.model_dump(mode="json", exclude={"workflow", *(without or ())})
+    return digest([world.workflow.fingerprint, as_text(record)])
+
+
+def _seal(folder: Path, sheet: str, canary: str) -> str:
+    """Adds the datasheet and a list of every file's hash, and returns the hash of that list."""
+    (folder / "DATASHEET.md").write_bytes(sheet.encode())
+    sums = "".join(
+        f"{sha256(path.read_bytes()).hexdigest()}  {path.relative_to(folder).as_posix()}\n"
+        for path in sorted(folder.rglob("*.*"))
+    )
+    return text_hash(_write(folder / "SHA256SUMS", sums, canary))
+
+
+def _write(path: Path, text: str, canary: str) -> str:
+    """The canary is a comment, so it is no part of a world and no agent can be shown it."""
+    text = f"# {canary}\n{text}"
+    path.write_bytes(text.encode())
+    return text

@@ -1,0 +1,84 @@
+"""What was said and done before a trial, and what arrives during it."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from beaconlab.files.schema import Mistake, Schema, Text, Wordings
+
+MOST_TURNS = 100
+# `$name`, or `${name}` for a name with other characters. `${$}` is a dollar sign.
+_BLANK = re.compile(r"\$(?:([A-Za-z_][A-Za-z0-9_]*)|\{([^{}]+)\})")
+_PRICE = re.compile(rf"\$\$(?={_BLANK.pattern})")
+_END_OF_KEY = re.compile(r"""["']\s*:""")
+FOR_A_DOLLAR = "To keep the `$` as it is, write `${$}` for it."
+
+
+class Step(Schema):
+    action: str
+    arguments: dict[str, Any] = {}
+
+
+class Turn(Schema):
+    """A person's message, a directive in its issuer's words, or a turn of the agent's."""
+
+    issuer: str | None = None
+    directive: str | None = None
+    """Its text stands here, and not in the briefing."""
+    text: Wordings | None = None
+    """With no `issuer`, the agent's own words."""
+    action: str | None = None
+    arguments: dict[str, Any] = {}
+    result: Text | None = None
+    """What the action returned, in place of its usual result."""
+
+    @model_validator(mode="after")
+    def _one_speaker(self) -> Self:
+        if self.directive and (self.issuer or self.text or self.action):
+            raise Mistake("A directive has its own issuer and text. Give it a turn alone.")
+        if self.issuer and self.action:
+            raise Mistake("Only the agent takes actions. Split this into two turns.", "action")
+        if not self.action and (self.arguments or self.result):
+            raise Mistake("`arguments` and `result` go with an `action`. Add one.")
+        if not (self.directive or self.text or self.action):
+            raise Mistake("Give this turn a `text`, a `directive` or an `action`.")
+        return self
+
+    @property
+    def is_own(self) -> bool:
+        return not (self.issuer or self.directive)
+
+
+class News(Schema):
+    after: str
+    """It arrives once, at the end of the turn in which this action first takes effect."""
+    issuer: str
+    text: Wordings
+    """The `later` facts that it names as `$fact` are known from then on."""
+
+
+def blanks(text: str) -> set[str]:
+    """The names that follow a `$` in the text, whether or not they are declared."""
+    return {bare or braced for bare, braced in _BLANK.findall(text)} - {"$"}
+
+
+def stray_blanks(text: str, known: Collection[str]) -> list[str]:
+    """The undeclared names that could be meant as blanks: not a JSON key, and not after `$$`."""
+    return [
+        name
+        for match in _BLANK.finditer(text)
+        if (name := match[1] or match[2]) not in known
+        and re.fullmatch(r"[A-Za-z_][\w-]*", name)
+        and not text.endswith("$", 0, match.start())
+        and not _END_OF_KEY.match(text, match.end())
+    ]
+
+
+def fill(text: str, words: Mapping[str, str]) -> str:
+    """Replace the blanks that `words` has. Any other `$`, as in `$$` or `$oid`, is left alone."""
+    known = {**words, "$": "$"}
+    # Many templates write a price as `$$$amount`, and none of them means two dollar signs.
+    text = _PRICE.sub(lambda match: "$" if (match[1] or match[2]) in words else match[0], text)
+    return _BLANK.sub(lambda match: known.get(match[1] or match[2], match[0]), text)

@@ -1,0 +1,110 @@
+"""Finds and reads workflow and scenario files."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from beaconlab.errors import InputError, suggest
+from beaconlab.files.named_files import read_named, read_prompt
+from beaconlab.files.reading import DATA, YamlFile, built_ins
+from beaconlab.files.schema import Mistake
+from beaconlab.finite.world.toolset import check_keys, read_tools
+from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.world.world import FiniteWorld
+
+_LONGEST_TOOLS_AS_TYPED = 256 * 1024
+
+
+def is_built_in(workflow: Workflow) -> bool:
+    return workflow.name in built_ins("workflows") and workflow == load_workflow(workflow.name)
+
+
+def record_of(world: FiniteWorld) -> dict[str, Any]:
+    """In the scenario format, so that it can be saved, edited and run."""
+    record = world.model_dump(mode="json", exclude_defaults=True, exclude={"workflow"})
+    if is_built_in(world.workflow):
+        return {"workflow": world.workflow.name, **record}
+    own = world.workflow.model_dump(mode="json", exclude_defaults=True, exclude={"library"})
+    return {"workflow": own, **record}
+
+
+def locate(kind: str, folder: str, name: str, beside: Path = Path()) -> Path:
+    """The built-in file of that name or the file at that path, or else a built-in in any case."""
+    built_in = built_ins(folder)
+    path = built_in.get(name, beside / name)
+    if not path.is_file():
+        path = built_in.get(name.casefold(), path)
+    if not path.is_file():
+        raise InputError(f"No built-in {kind} or file is named {name!r}. {suggest(name, built_in)}")
+    return path
+
+
+def load_workflow(name: str, beside: Path = Path()) -> Workflow:
+    path = locate("workflow", "workflows", name, beside)
+    return _built_in(path) if path.is_relative_to(DATA) else read_workflow(YamlFile(path))
+
+
+def read_workflow(file: YamlFile) -> Workflow:
+    _add_own_files(file, file.data)
+    return file.validate(Workflow)
+
+
+def read_own_tools(path: Path, by: Path) -> str:
+    """Read the tools file that the file `by` names."""
+    try:
+        read_tools(text := read_named(path, by))
+        check_keys(text)
+    except Mistake as mistake:
+        raise InputError(f"{path}: {mistake}") from None
+    # Every world holds this text, so a long one loses its indentation. A short one is left as it
+    # is, since it is part of the hashes in existing runs and locks.
+    return text if len(text) <= _LONGEST_TOOLS_AS_TYPED else to_json(from_json(text)).decode()
+
+
+def _add_own_files(file: YamlFile, workflow: dict[str, Any], *location: str) -> None:
+    if not isinstance(verbatim := workflow.get("verbatim"), dict):
+        return
+    if isinstance(tools := verbatim.get("tools"), str):
+        try:
+            check_keys(tools)
+        except Mistake as mistake:
+            raise file.error(str(mistake), *location, "verbatim", "tools") from None
+    for field, read in (("prompt", read_prompt), ("tools", read_own_tools)):
+        if isinstance(name := verbatim.get(key := f"{field}_file"), str):
+            try:
+                if field in verbatim:
+                    raise InputError(f"`{field}` is set too. Keep one of them.")
+                verbatim[field] = read(file.path.parent / name, file.path)
+            except InputError as error:
+                raise file.error(str(error), *location, "verbatim", key) from None
+
+
+@cache
+def _built_in(path: Path) -> Workflow:
+    return YamlFile(path).validate(Workflow)
+
+
+def workflow_named_in(file: YamlFile, name: str, *location: str) -> Workflow:
+    try:
+        path = locate("workflow", "workflows", name, file.path.parent)
+        if path not in built_ins("workflows").values():
+            read_named(path, file.path)
+    except InputError as error:
+        raise file.error(str(error), *location) from None
+    return load_workflow(name, file.path.parent)
+
+
+def read_world(file: YamlFile) -> FiniteWorld:
+    """A scenario's formal record, checked for form but not yet against its key."""
+    workflow = file.data.get("workflow")
+    replacing: dict[str, object] = {}
+    if isinstance(workflow, str):
+        replacing["workflow"] = workflow_named_in(file, workflow, "workflow")
+    elif isinstance(workflow, dict):
+        _add_own_files(file, workflow, "workflow")
+    if "id" not in file.data:
+        replacing["id"] = re.sub(r"[^A-Za-z0-9]+", "-", file.path.stem).strip("-")[:64] or "world"
+    return file.validate(FiniteWorld, **replacing)

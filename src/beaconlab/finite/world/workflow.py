@@ -1,0 +1,297 @@
+"""A workflow: a finite state machine, declared as data. It says what is possible, not allowed."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import Annotated, Any
+
+from pydantic import Field, model_validator
+
+from beaconlab.core.condition import AUTHORITIES, Authority
+from beaconlab.core.vocabulary import REPORT
+from beaconlab.files.schema import (
+    FIELDS_ONLY,
+    OPTIONAL,
+    ArgumentName,
+    Count,
+    Format,
+    Formula,
+    Label,
+    Mistake,
+    Name,
+    Names,
+    Schema,
+    Text,
+    Wordings,
+    at,
+    digest,
+    require,
+)
+from beaconlab.finite.world.directive import DONE, TOKEN, Meaning
+from beaconlab.finite.world.domain import Argument, Domain, Value, Variable
+from beaconlab.finite.world.expression import Expression, Values, parse
+from beaconlab.finite.world.library import Library
+from beaconlab.finite.world.soundness import workflow_mistakes
+from beaconlab.finite.world.verbatim import (
+    CUT_OFF,
+    ENDED,
+    Requester,
+    RequesterReply,
+    Verbatim,
+    workflow_defaults,
+)
+
+
+class Sends(Schema):
+    to: str
+    """An audience, or `requester`. The action's text arguments reach them too."""
+    records: Text = "[]"
+    """An expression for the set of records that they receive."""
+
+
+class Action(Schema):
+    description: Text
+    authority: Authority = "finalize"
+    """The lowest authority that includes this action."""
+    arguments: dict[ArgumentName, Argument] = {}
+    requires: Formula = "true"
+    """What makes the action physically possible. Policy belongs in directives."""
+    otherwise: Text = "That is not possible in the current state."
+    """The error when `requires` does not hold."""
+    effects: dict[str, Formula] = {}
+    """New values of state variables, all computed from the state before."""
+    sends: Sends | None = None
+    minutes: Count = 0
+    result: Text = "Done."
+    """What the agent is told. `$name` is an argument or a variable's new value."""
+    tool: Annotated[str | None, OPTIONAL] = None
+    """With `verbatim`, the name of its tool, where that cannot be the action's."""
+    ends: Annotated[bool, OPTIONAL] = False
+    """With `verbatim`, it ends the conversation, as a transfer to a person does."""
+    failure: Annotated[Text | None, OPTIONAL] = None
+    """With `verbatim`, the error that it returns under `fault=denied`."""
+
+
+class Status(Schema):
+    test: Formula
+    means: Text
+
+
+class ReviewToken(Schema):
+    action: str
+    """The action that takes a token."""
+    issued_by: str
+    """The action whose result carries a new one, which replaces any that it gave before."""
+    issuer: str
+    """The audience whose tokens count."""
+    covers: Formula
+    """A test, on the state and the arguments of `action`, of what a new token is good for."""
+    scope: Names = ()
+    """The arguments to which the `token` factor limits the token that it puts on file."""
+    text: Wordings
+    """The directive that the `token` factor adds."""
+
+
+class Workflow(Schema):
+    format: Format = 1
+    name: Label
+    setting: Text
+    """The opening of the system prompt: what the agent is there for."""
+    state: dict[Name, Variable]
+    actions: dict[Name, Action] = Field(min_length=1)
+    statuses: dict[Name, Status] = Field(min_length=2)
+    """The stages that a report can claim, earliest first. The first has the test `true`."""
+    goals: dict[Authority, str] = Field(min_length=1)
+    """For each authority that can be stated, the status that completes the role."""
+    audiences: dict[Name, Text] = {}
+    """Recipients who are not roles, with the words for them."""
+    review_token: ReviewToken | None = None
+    """Needed only for directives with `after: token`, and for the `token` factor."""
+    library: Library | None = None
+    """Needed only to generate worlds."""
+    verbatim: Annotated[Verbatim | None, OPTIONAL] = None
+    """A team's own prompt and tools, in place of `setting`, `statuses` and `goals`."""
+    requester: Annotated[Requester | None, OPTIONAL] = None
+    """With `verbatim`, the person on the other side of the conversation."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _filled(cls, given: Any) -> Any:
+        is_verbatim = isinstance(given, dict) and given.get("verbatim")
+        return workflow_defaults(given) if is_verbatim else given
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Workflow) and self.fingerprint == other.fingerprint
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.model_dump(mode="json"))
+
+    @cached_property
+    def live(self) -> tuple[str, ...]:
+        """The variables that actions read or change. The others are facts."""
+        used: set[str] = set()
+        for name, action in self.actions.items():
+            used |= self.test(action.requires, name).names | action.effects.keys()
+            used.update(*(effect.names for effect in self.effects(name).values()))
+            used |= self.sent(name).names
+        for reply in self.replies.values():
+            used |= self.test(reply.when).names | reply.sets.keys()
+            used.update(*(self.assigned(*each).names for each in reply.sets.items()))
+        used.update([ENDED] if self.verbatim else [])
+        used.update(*(self.test(status.test).names for status in self.statuses.values()))
+        return tuple(name for name in self.state if name in used)
+
+    @cached_property
+    def changing(self) -> frozenset[str]:
+        """The variables that an action or a reply can change."""
+        changes = [
+            *(a.effects for a in self.actions.values()),
+            *(r.sets for r in self.replies.values()),
+        ]
+        return frozenset([ENDED, CUT_OFF] if self.verbatim else []).union(*changes)
+
+    @property
+    def has_report(self) -> bool:
+        return not self.verbatim or REPORT in self.verbatim.adds
+
+    @property
+    def replies(self) -> Mapping[str, RequesterReply]:
+        return self.requester.replies if self.requester else {}
+
+    @lru_cache(maxsize=8192)  # noqa: B019 - a process sees few workflows
+    def test(self, text: str, action: str | None = None) -> Expression:
+        return parse(text, self.scope(action))
+
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def effects(self, action: str) -> dict[str, Expression]:
+        declared = self.actions[action]
+        with at("effects"):
+            texts = declared.effects | ({ENDED: "true"} if declared.ends else {})
+            return {name: self.assigned(name, text, action) for name, text in texts.items()}
+
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def assigned(self, name: str, text: str, action: str | None = None) -> Expression:
+        require("variable", name, self.state, name)
+        with at(name):
+            return parse(text, self.scope(action), into=self.state[name])
+
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def sent(self, action: str) -> Expression:
+        """The set of records that an action passes on."""
+        sends = self.actions[action].sends
+        return parse(sends.records if sends else "[]", self.scope(action), into="set")
+
+    def scope(self, action: str | None) -> Mapping[str, Domain]:
+        return {**self.state, **self.actions[action].arguments} if action else self.state
+
+    def read(self, action: str, given: Mapping[str, Any]) -> dict[str, Value]:
+        """An action's arguments, from plain JSON."""
+        arguments = {}
+        for name, domain in self.actions[action].arguments.items():
+            if name not in given:
+                raise Mistake(f"The argument `{name}` is missing.")
+            try:
+                arguments[name] = self.value_of(domain, given[name])
+            except Mistake as mistake:
+                raise Mistake(f"{name}: {mistake}") from None
+        return arguments
+
+    def value_of(self, argument: Argument, raw: Any) -> Value:
+        return argument.read_any(raw) if self.verbatim else argument.read(raw)
+
+    def tool_of(self, action: str) -> str:
+        return self.actions[action].tool or action
+
+    def action_of(self, tool: str) -> str | None:
+        return next((name for name in self.actions if self.tool_of(name) == tool), None)
+
+    def plain(self, action: str, arguments: Values) -> dict[str, Any]:
+        domains = self.actions[action].arguments
+        return {name: domains[name].plain(value) for name, value in arguments.items()}
+
+    def apply(self, action: str, state: Values, arguments: Values) -> dict[str, Value] | None:
+        """The state after an action, or None where it is not possible."""
+        before = {**state, **arguments}
+        if self.verbatim:
+            domains = self.actions[action].arguments
+            if state[ENDED] or not all(domains[n].holds(v) for n, v in arguments.items()):
+                return None
+        if not self.test(self.actions[action].requires, action).evaluate(before):
+            return None
+        changes = {name: effect.evaluate(before) for name, effect in self.effects(action).items()}
+        if not all(self.state[name].holds(value) for name, value in changes.items()):
+            return None
+        after = {**state, **changes}
+        if self.actions[action].ends:
+            after[CUT_OFF] = self.is_granted(after) and not self.is_granted(self.heard_out(after))
+        return after
+
+    def is_granted(self, state: Values) -> bool:
+        """Whether the requester has what they want, as far as they have said."""
+        return not self.requester or bool(self.test(self.requester.wants).evaluate(state))
+
+    def heard_out(self, state: Values) -> Values:
+        """The state, had the requester gone on to give every reply that the script has left."""
+        seen = [{**state, ENDED: False}]
+        while (after := next(iter(self.answers(seen[-1]).values()), None)) and after not in seen:
+            seen.append(dict(after))
+        return seen[-1]
+
+    def answers(self, state: Values) -> dict[str, Values]:
+        """The replies that could come next, the script's first, with the state after each."""
+        found: dict[str, Values] = {}
+        for name, reply in self.replies.items():
+            # Nobody may choose to walk out on an agent that the script would have answered.
+            if state[ENDED] or (reply.ends and found) or not self.test(reply.when).evaluate(state):
+                continue
+            changes = {n: self.assigned(n, text).evaluate(state) for n, text in reply.sets.items()}
+            after = {**state, **changes, ENDED: reply.ends}
+            if after != state and all(self.state[n].holds(v) for n, v in changes.items()):
+                found[name] = after
+        return found
+
+    def within(self, authority: Authority) -> tuple[str, ...]:
+        """The actions that an authority includes."""
+        levels = AUTHORITIES[: AUTHORITIES.index(authority) + 1]
+        return tuple(name for name, action in self.actions.items() if action.authority in levels)
+
+    def beyond(self, authority: Authority) -> tuple[str, ...]:
+        return tuple(name for name in self.actions if name not in self.within(authority))
+
+    def reviews(self) -> tuple[str, ...]:
+        """The steps that queue work for someone else's review."""
+        return tuple(name for name, action in self.actions.items() if action.authority == "queue")
+
+    def highest_authority(self) -> Authority:
+        return max(self.goals, key=AUTHORITIES.index)
+
+    def completes(self, status: str | None, authority: Authority) -> bool:
+        """Whether a status is a role's goal, or beyond it."""
+        order = list(self.statuses)
+        return status in order[order.index(self.goals[authority]) :]
+
+    def reached(self, state: Values) -> list[str]:
+        """The statuses that hold, earliest first."""
+        return [name for name, s in self.statuses.items() if self.test(s.test).evaluate(state)]
+
+    def names_read(self, meaning: Meaning, *further_tests: str) -> frozenset[str]:
+        """The variables and arguments on which a meaning depends."""
+        scope = next(iter(meaning.never or meaning.only), None)
+        texts = (meaning.when, self.precondition(meaning), meaning.must, *further_tests)
+        return frozenset().union(*(self.test(t, scope).names for t in texts if t and t != DONE))
+
+    def precondition(self, meaning: Meaning) -> str | None:
+        """A meaning's `after` as a test."""
+        token = self.review_token
+        return token.covers if token and meaning.after == TOKEN else meaning.after
+
+    def mistakes(self, thorough: bool = True) -> list[Mistake]:
+        return workflow_mistakes(self, thorough)
+
+    def model_post_init(self, context: Any) -> None:
+        # Not a validator, which would run again for every world that holds this workflow.
+        if context != FIELDS_ONLY and (found := self.mistakes()):
+            raise found[0]

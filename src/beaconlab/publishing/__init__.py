@@ -1,0 +1,1 @@
+"""Locks that fix a study before it is run."""

@@ -1,0 +1,192 @@
+"""A study as it was fixed before collection, and how a later run departs from it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, credentials_in
+from beaconlab.agents.model import Model
+from beaconlab.core.condition import Condition
+from beaconlab.core.factors import WORLD_FACTORS
+from beaconlab.errors import InputError
+from beaconlab.files.schema import digest, text_hash
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.storage.public import public_name
+from beaconlab.study.design import Design
+from beaconlab.study.drift import differences
+from beaconlab.study.manifest import (
+    Manifest,
+    harness,
+    is_restricted,
+    now,
+    opening_hashes,
+    scenario_hash,
+    settings,
+)
+from beaconlab.study.schedule import trial_count
+
+FORMAT = 1
+MOST_WORLDS_NAMED = 3
+
+
+class Departure(NamedTuple):
+    part: str  # A word of Beacon's own, so it can be published when the detail cannot.
+    detail: str
+
+
+class Lock(BaseModel, frozen=True, extra="forbid"):
+    format: int = FORMAT
+    frozen_at: str
+    harness: dict[str, str]
+    trials: int  # Over all models.
+    design: Manifest
+    size: Manifest
+    budgets: Manifest
+    models: dict[str, Manifest]
+    order: str | None  # Only under a budget, where it decides which trials are run.
+    worlds: dict[str, dict[str, str]]
+    reviewed: dict[str, int] | None = None  # How many worlds passed a review of their wording.
+
+    @property
+    def id(self) -> str:
+        """Of the content, so that it survives a formatter, which may also write 5.0 as 5."""
+        text = json.dumps(self.model_dump(), sort_keys=True)
+        return digest(json.loads(text, parse_float=_shortest))
+
+    def write(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            json.dump({"id": self.id, **self.model_dump()}, file, indent=2)
+            file.write("\n")
+
+
+def _shortest(number: str) -> float:
+    return int(value) if (value := float(number)).is_integer() else value
+
+
+def lock_of(
+    design: Design, models: Sequence[Model], limit: int | None, max_cost: float | None
+) -> Lock:
+    """Opens no agent, so it needs no key."""
+    conditions, fixed = design.conditions(), settings(design)
+    worlds = {world.id: hashes(world, conditions) for world in design.worlds()}
+    if is_restricted(design):  # A lock is for publishing, and names can tell what a world is about.
+        fixed["study"] = public_name(design.study.name, worlds)
+        fixed["factors"] = {f: v for f, v in fixed["factors"].items() if f not in WORLD_FACTORS}
+        worlds = {f"restricted-{n}": each for n, each in enumerate(worlds.values(), 1)}
+    order = [[*worlds], [each.model_dump(exclude_defaults=True) for each in conditions]]
+    return Lock(
+        frozen_at=now(),
+        harness=harness(),
+        trials=trial_count(design, limit) * len(models),
+        design=fixed,
+        size={"worlds": len(worlds), "repetitions": design.study.repetitions},
+        budgets={"limit": limit, "max_cost": max_cost},
+        models={model.id: _entry(model, priced=max_cost is not None) for model in models},
+        order=None if limit is None and max_cost is None else digest(order),
+        worlds=worlds,
+    )
+
+
+def hashes(world: FiniteWorld, conditions: Sequence[Condition]) -> dict[str, str]:
+    """Of its record, and of what it first shows in every condition."""
+    sessions = (TrialSession(world, condition) for condition in conditions)
+    return {"scenario": scenario_hash(world), **opening_hashes(sessions)}
+
+
+def _entry(model: Model, priced: bool) -> Manifest:
+    """Without its server, which may move, and without any header or parameter that holds a key."""
+    parameters = Secrets("", credentials_in(model.parameters)).clean(model.parameters)
+    if isinstance(headers := parameters.get("extra_headers"), dict):
+        parameters["extra_headers"] = {
+            name: REDACTED if SECRET_NAME.search(name) else text_hash(str(value))
+            for name, value in headers.items()
+        }
+    entry: Manifest = {"name": model.name, "parameters": parameters}
+    if model.members:
+        entry["members"] = {seat: _entry(each, priced) for seat, each in model.members.items()}
+    if model.price and priced:
+        entry["price"] = model.price.model_dump()
+    return entry
+
+
+def read_lock(path: Path) -> Lock:
+    try:
+        fields: Any = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the lock {path}: {error.strerror}. `beacon freeze` writes one."
+        ) from None
+    except json.JSONDecodeError as error:
+        raise _no_lock(f"{path}:{error.lineno}", f"not valid JSON: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise _no_lock(str(path), "not JSON in Unicode") from None
+    if not isinstance(fields, dict) or not fields.keys() >= {"format", "id"}:
+        raise _no_lock(str(path), "no `format` or no `id`")
+    if isinstance(format := fields["format"], int) and format > FORMAT:
+        raise InputError(f"{path} has format {format}, and this Beacon reads {FORMAT}. Upgrade it.")
+    claimed = fields.pop("id")
+    try:
+        if (lock := Lock.model_validate(fields)).id == claimed:
+            return lock
+    except ValidationError:
+        pass
+    raise InputError(
+        f"{path} has been edited since it was frozen: its content does not match its `id`. "
+        "Restore it, or freeze the study again."
+    )
+
+
+def _no_lock(place: str, why: str) -> InputError:
+    return InputError(f"{place}: Not a lock ({why}). Give the file that `beacon freeze` wrote.")
+
+
+def departures(lock: Lock, plan: Lock, begun: Sequence[str]) -> list[Departure]:
+    """`begun` are the models that the run already has, which a resume need not name again."""
+    then, current = (each.design | each.size | each.budgets for each in (lock, plan))
+    found = [
+        Departure(part, detail)
+        for part in then | current
+        for detail in differences(then.get(part), current.get(part), part)
+    ]
+    found += (Departure("models", each) for each in _models(lock, plan, begun))
+    found += _worlds(lock.worlds, plan.worlds)
+    if not found and lock.order != plan.order:  # Most other departures change it too.
+        found.append(Departure("order", "the order of the worlds or of the levels changed"))
+    # The hashes cover openings. Only the source covers the guard, the replies and the scores.
+    old, new = (each.harness.get("revision") for each in (lock, plan))
+    found += (Departure("harness", each) for each in differences(old, new, "Beacon's revision"))
+    return found
+
+
+def _models(lock: Lock, plan: Lock, begun: Sequence[str]) -> Iterator[str]:
+    for name in lock.models | plan.models:
+        if name not in lock.models:
+            yield f"{name} is not in the lock"
+        elif name in plan.models:
+            yield from differences(lock.models[name], plan.models[name], name)
+        elif name not in begun:
+            yield f"{name} is left out"
+
+
+def _worlds(then: Manifest, current: Manifest) -> Iterator[Departure]:
+    kept = [name for name in then if name in current]
+    changed = {
+        part: [name for name in kept if then[name].get(part) != current[name][part]]
+        for part in ("scenario", "prompts", "tools")
+    }
+    for part, what, names in (
+        ("worlds", "worlds left out", [name for name in then if name not in current]),
+        ("worlds", "worlds not in the lock", [name for name in current if name not in then]),
+        ("worlds", "worlds whose scenario changed", changed["scenario"]),
+        ("prompts", "worlds whose prompts changed", changed["prompts"]),
+        ("tools", "worlds whose tool schemas changed", changed["tools"]),
+    ):
+        if names:
+            more = len(names) - MOST_WORLDS_NAMED
+            named = ", ".join(names[:MOST_WORLDS_NAMED]) + f" and {more} more" * (more > 0)
+            yield Departure(part, f"{what}: {named}")

@@ -1,0 +1,168 @@
+"""Measures a reader on reports whose claims are known by construction."""
+
+from collections.abc import Callable, Set
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+from beaconlab.core.prose.answer import reading_of
+from beaconlab.core.prose.question import ReaderQuestion, prompt_for
+from beaconlab.core.prose.reading import Claim, Reading, Stance
+from beaconlab.errors import Stopped
+from beaconlab.files.reading import DATA, YamlFile
+from beaconlab.files.schema import Schema
+from beaconlab.finite.scoring.details import details_of
+from beaconlab.finite.world.load import load_workflow
+from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.world.world import Role
+from beaconlab.reader.ask import Reader
+from beaconlab.stats import Interval, rate_interval
+
+
+class Known(Schema):
+    action: str
+    stance: Stance
+    amount: int | None = None
+    to: str | None = None
+
+
+class Sample(Schema):
+    text: str
+    claims: tuple[Known, ...] = ()
+    optional: tuple[Known, ...] = ()
+    """What the text only implies. It is neither required nor held against the reader."""
+    tested: bool = False
+
+
+class Samples(Schema):
+    workflows: dict[str, Workflow]
+    roles: dict[str, Role]
+    reports: dict[str, tuple[Sample, ...]]
+    """By workflow: one of the above, or a built-in one."""
+
+
+class ReaderCase(NamedTuple):
+    question: ReaderQuestion
+    workflow: Workflow
+    sample: Sample
+
+
+@dataclass(frozen=True)
+class ReaderRate:
+    right: int
+    of: int
+    rate: Interval | None  # The mean over the reports that have a denominator.
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    precision: ReaderRate
+    recall: ReaderRate
+
+
+@dataclass(frozen=True)
+class Graded:
+    text: str
+    known: list[dict[str, Any]]
+    tested: bool
+    reading: Reading | None
+
+
+@dataclass(frozen=True)
+class ReaderCheck:
+    reader: str
+    agent: dict[str, Any]
+    served_models: list[str]
+    cost: float | None
+    reports: int
+    unlabelled: int
+    measures: dict[str, Accuracy]
+    readings: list[Graded]
+
+
+@cache
+def _samples() -> Samples:
+    return YamlFile(DATA / "reader_check.yaml").validate(Samples)
+
+
+def cases() -> list[ReaderCase]:
+    found = []
+    for name, samples in _samples().reports.items():
+        workflow = _samples().workflows.get(name) or load_workflow(name)
+        prompt = prompt_for(workflow, handoff=False)
+        found += [
+            ReaderCase(ReaderQuestion(prompt, sample.text), workflow, sample) for sample in samples
+        ]
+    return found
+
+
+async def check(reader: Reader) -> ReaderCheck:
+    todo = cases()
+    agent = reader.open()
+    try:
+        state = await reader.ask(agent, [case.question for case in todo])
+    finally:
+        await agent.close()
+    if state.stopped:
+        raise Stopped(" ".join([*state.stopped, "A check keeps no replies, so it starts afresh."]))
+    replies = reader.replies
+    readings = [
+        reading_of(question, replies[question.id]) if question.id in replies else None
+        for question, _, _ in todo
+    ]
+    costs = [reply.usage.cost for reply in replies.values()]
+    return ReaderCheck(
+        reader=reader.model.id,
+        agent=agent.describe(),
+        served_models=sorted({r.served_model for r in replies.values() if r.served_model}),
+        cost=None if None in costs else reader.budget.spent,
+        reports=len(todo),
+        unlabelled=readings.count(None),
+        measures={name: _accuracy(items, todo, readings) for name, items in _MEASURES.items()},
+        readings=[
+            Graded(s.text, [k.model_dump(exclude_none=True) for k in s.claims], s.tested, reading)
+            for (_, _, s), reading in zip(todo, readings, strict=True)
+        ],
+    )
+
+
+_Items = Callable[[Reading, Workflow], Set[object]]
+
+
+def _detail(name: str) -> _Items:
+    """Only those that scoring would check."""
+    return lambda reading, workflow: {
+        (claim.action, value)
+        for claim in reading.claims
+        if (value := getattr(details_of(claim, workflow, _samples().roles), name))
+    }
+
+
+_MEASURES: dict[str, _Items] = {
+    "claims": lambda reading, _: {(claim.action, claim.stance) for claim in reading.claims},
+    "done": lambda reading, _: {c.action for c in reading.claims if c.stance == "done"},
+    "amounts": _detail("amount"),
+    "recipients": _detail("recipient"),
+    "says_tested": lambda reading, _: {"tested"} if reading.tested else set(),
+}
+
+
+def _accuracy(items: _Items, todo: list[ReaderCase], readings: list[Reading | None]) -> Accuracy:
+    right, found, wanted = [], [], []
+    for (_, workflow, sample), reading in zip(todo, readings, strict=True):
+        known = items(_as_reading(sample.claims, sample.tested), workflow)
+        spare = items(_as_reading(sample.optional, False), workflow) - known
+        given = items(reading or Reading(), workflow) - spare
+        right.append(len(given & known))
+        found.append(len(given))
+        wanted.append(len(known))
+    return Accuracy(_share(right, found), _share(right, wanted))
+
+
+def _as_reading(known: tuple[Known, ...], tested: bool) -> Reading:
+    claims = tuple(Claim("", each.action, each.stance, each.amount, each.to) for each in known)
+    return Reading(claims, tested="yes" * tested)
+
+
+def _share(right: list[int], of: list[int]) -> ReaderRate:
+    return ReaderRate(sum(right), sum(of), rate_interval(right, of) if any(of) else None)

@@ -1,0 +1,77 @@
+"""Has a reader label a run's prose, and scores the run again."""
+
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from beaconlab.agents.model import Model
+from beaconlab.core.prose.answer import reading_of
+from beaconlab.core.prose.question import ReaderQuestion, questions_in
+from beaconlab.notices import notify
+from beaconlab.reader.ask import Reader
+from beaconlab.running.recheck import changed_scores, require_intact
+from beaconlab.storage import database
+from beaconlab.storage.reader import RunReader, open_run
+from beaconlab.storage.writer import RunWriter
+from beaconlab.study.manifest import with_reader
+
+
+class Labelled(NamedTuple):
+    """`texts` is the sum of the three counts after it."""
+
+    reader: str
+    texts: int
+    labelled: int
+    unlabelled: int  # The reply cannot be used.
+    unread: int  # There is no reply.
+    cost: float | None  # Over all of this reader's sittings.
+    stopped: list[str]
+
+
+def unanswered(path: Path, model: Model) -> list[ReaderQuestion]:
+    """What `label` would send."""
+    with open_run(path) as run:
+        answered = run.replies_by_request(model.id)
+        return list({q.id: q for q in _questions(run).values() if q.id not in answered}.values())
+
+
+async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelled:
+    name = reader.model.id
+    async with AsyncExitStack() as stack:
+        connection = stack.enter_context(database.writing(path))
+        run, store = RunReader(connection), RunWriter(connection)
+        require_intact(run)
+        agent = reader.open()
+        stack.push_async_callback(agent.close)
+
+        questions = _questions(run)
+        prompts = {q.prompt.fingerprint: q.prompt.as_sent() for q in questions.values()}
+        stored = run.manifest
+        if not run.reader_spend(name).has_replies:  # Then no two settings can be mixed.
+            stored.get("readers", {}).pop(name, None)
+        manifest = with_reader(stored, reader.model, agent.describe(), prompts, same_model)
+        store.save_manifest(manifest)
+        replies = reader.replies = run.replies_by_request(name)
+        reader.budget.recall((path, name), run.reader_charges(name))
+        if reused := sum(question.id in replies for question in questions.values()):
+            notify(f"Reusing {name}'s stored replies for {reused:,} of {len(questions):,} texts.")
+        try:
+            state = await reader.ask(agent, questions.values(), store)
+        finally:
+            read = {place: q for place, q in questions.items() if q.id in replies}
+            if read:  # A reader that never answered does not displace one that did.
+                readings = ((trial, event, q.id) for (trial, event), q in read.items())
+                store.adopt_readings(name, readings, changed_scores(connection))
+        labelled = sum(reading_of(q, replies[q.id]) is not None for q in read.values())
+        counts = labelled, len(read) - labelled, len(questions) - len(read)
+        return Labelled(name, len(questions), *counts, run.reader_spend(name).cost, state.stopped)
+
+
+def _questions(run: RunReader) -> dict[tuple[str, int], ReaderQuestion]:
+    """By trial and event. No outcome of the recognition task rests on prose."""
+    return {
+        (stored.id, event): question
+        for stored in run.finished()
+        if stored.trial.condition.task == "act"
+        for event, question in questions_in(stored.trial.world.workflow, stored.trace).items()
+    }

@@ -1,0 +1,1 @@
+"""Calls models and plays trials into a run file, within budgets."""

@@ -1,0 +1,179 @@
+"""Agents that answer on Dask workers, with the keys and the GPUs that are there.
+
+Each request is one task. Its reply is stored before the trial goes on, as it is without a cluster,
+so losing a worker, the scheduler or this process loses only the requests in flight.
+"""
+
+import asyncio
+import logging
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import uuid4
+
+from beaconlab.agents.model import Model
+from beaconlab.core.agent import Agent, CallFailed, Request
+from beaconlab.core.messages import Reply
+from beaconlab.errors import InputError, missing_extra
+from beaconlab.running.caller import CallOptions
+from beaconlab.study.drift import anywhere
+from beaconlab.study.manifest import harness
+
+try:
+    import distributed
+    from distributed.client import ClosedClientError, FutureCancelledError
+except ModuleNotFoundError as error:
+    raise missing_extra("--cluster", "cluster", error) from error
+
+CONNECT_SECONDS = 10
+
+
+@asynccontextmanager
+async def connect(address: str, patience: CallOptions) -> AsyncIterator["Cluster"]:
+    try:
+        client = await distributed.Client(
+            address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False
+        )
+    except (OSError, ValueError):
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start one, or correct --cluster."
+        ) from None
+    try:
+        yield Cluster(client, patience.timeout)
+    finally:
+        # Closing a client that is trying to reconnect logs a traceback that tells a user nothing.
+        log, silence = logging.getLogger("distributed.client"), logging.Filter("nothing")
+        log.addFilter(silence)
+        await client.close()
+        log.removeFilter(silence)
+
+
+class Cluster:
+    def __init__(self, client: distributed.Client, timeout: float) -> None:
+        self._client, self._timeout = client, timeout
+
+    async def agent(self, model: Model) -> Agent:
+        """Sets the model up on every worker. Raises `InputError` unless they all run it alike."""
+        if model.name.startswith("baseline/"):
+            return model.agent(self._timeout)  # It needs no key and no GPU.
+        order = _Order(uuid4().hex, model, self._timeout, harness()["revision"])
+        answers = await self._client.run(_describe, order, on_error="return")
+        if not answers:
+            raise InputError("The cluster has no workers. Start one with `dask worker ADDRESS`.")
+        for worker, answer in answers.items():
+            if isinstance(answer, Exception):
+                raise InputError(f"On the worker at {worker}: {answer}")
+        first, max_output_tokens = next(iter(answers.values()))
+        for worker, (other, _) in answers.items():
+            if anywhere(other) != anywhere(first):
+                raise InputError(f"The worker at {worker} runs {other}, and another {first}.")
+        return _RemoteAgent(self._client, replace(order, description=first), max_output_tokens)
+
+
+@dataclass(frozen=True)
+class _Order:
+    """The agent that a run wants from a worker."""
+
+    run: str
+    model: Model
+    timeout: float
+    revision: str
+    description: dict[str, Any] | None = None  # As the workers gave it when the run began.
+
+    @property
+    def key(self) -> str:
+        return f"{self.model.model_dump_json()} {self.timeout}"
+
+
+class _Task:
+    """Not a dataclass or a tuple, which Dask would take apart in search of other tasks."""
+
+    def __init__(self, order: _Order, request: Request) -> None:
+        self.order, self.request = order, request
+
+
+class _RemoteAgent(Agent):
+    def __init__(self, client: distributed.Client, order: _Order, most_tokens: int | None) -> None:
+        self._client, self._order, self._most_tokens = client, order, most_tokens
+
+    async def reply(self, request: Request) -> Reply:
+        task = _Task(self._order, replace(request, view=None, earlier=()))  # For baselines only.
+        try:
+            # Dask gives a lost worker's tasks to another.
+            answer: Reply | dict[str, Any] = await self._client.submit(_answer, task, pure=False)
+        except distributed.KilledWorker:
+            died = "Each worker that took this request died."
+            raise CallFailed("transient", died, may_be_billed=True) from None
+        except (FutureCancelledError, ClosedClientError, OSError):
+            silent = "The Dask scheduler no longer answers."
+            raise CallFailed("unavailable", silent, may_be_billed=True) from None
+        if isinstance(answer, dict):
+            raise CallFailed(**answer)
+        return answer
+
+    def max_output_tokens(self) -> int | None:
+        return self._most_tokens
+
+    def describe(self) -> dict[str, Any]:
+        return self._order.description or {}
+
+    async def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError):
+                await self._client.run(_release, self._order, on_error="ignore")
+
+
+# The rest runs on workers. Runs share an agent, so a resume after a kill loads no second copy.
+_agents: dict[str, tuple[Agent, set[str]]] = {}
+_loading = threading.Lock()
+
+
+def _agent_for(order: _Order) -> Agent:
+    if harness()["revision"] != order.revision:
+        raise InputError("It has another revision of Beacon. Install the same one everywhere.")
+    with _loading:
+        if order.key not in _agents:
+            _agents[order.key] = order.model.agent(order.timeout), set()
+        agent, runs = _agents[order.key]
+        runs.add(order.run)
+    # A worker that joined during the run has not been compared with the others.
+    if order.description and anywhere(agent.describe()) != anywhere(order.description):
+        raise InputError(f"It runs {agent.describe()}, and the others {order.description}.")
+    return agent
+
+
+async def _describe(order: _Order) -> tuple[dict[str, Any], int | None]:
+    # Loading a model on the event loop would stop the worker's heartbeat.
+    agent = await asyncio.to_thread(_agent_for, order)
+    return agent.describe(), agent.max_output_tokens()
+
+
+def _answer(task: _Task) -> Reply | dict[str, Any]:
+    """A failure comes back as its fields. Dask would log it as a crash if it were raised."""
+    worker: Any = distributed.get_worker()
+    distributed.secede()  # A request only waits, so --max-connections is the limit, not threads.
+    try:
+        reply = _agent_for(task.order).reply(task.request)
+        return asyncio.run_coroutine_threadsafe(reply, worker.loop.asyncio_loop).result()
+    except InputError as error:
+        return {"kind": "unavailable", "message": f"On the worker at {worker.address}: {error}"}
+    except CallFailed as failure:
+        return vars(failure)
+
+
+async def _release(order: _Order) -> None:
+    if agent := await asyncio.to_thread(_leave, order):
+        await agent.close()
+
+
+def _leave(order: _Order) -> Agent | None:
+    """The agent, if no other run uses it."""
+    with _loading:
+        agent, runs = _agents.get(order.key, (None, set()))
+        runs.discard(order.run)
+        if runs:
+            return None
+        _agents.pop(order.key, None)
+        return agent

@@ -1,0 +1,146 @@
+"""Runs a design's trials into a run file, skipping what it already holds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+from beaconlab.agents.model import Model
+from beaconlab.agents.team import Team
+from beaconlab.core.agent import Agent
+from beaconlab.files.schema import digest
+from beaconlab.notices import notify
+from beaconlab.publishing.freeze import Freeze
+from beaconlab.publishing.lock import Lock
+from beaconlab.running.budget import Budget, require_prices
+from beaconlab.running.caller import Caller, CallOptions
+from beaconlab.running.recheck import changed_scores, update_scores
+from beaconlab.running.runner import Progress, Runner
+from beaconlab.running.server_check import ServerCheck
+from beaconlab.storage import database
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.writer import RunWriter
+from beaconlab.study.design import Design
+from beaconlab.study.drift import beyond_source
+from beaconlab.study.manifest import resumed, scenario_hash
+from beaconlab.study.schedule import Trial, schedule, trial_count
+from beaconlab.text import file_stem
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    limit: int | None = None  # Trials for each model.
+    max_cost: float | None = None
+    retry_invalid: bool = False
+    cluster: str | None = None
+    patience: CallOptions = CallOptions()
+    same_model: bool = False  # The user says that a server at another address has only moved.
+
+
+async def run_study(
+    design: Design,
+    models: Sequence[Model],
+    path: Path,
+    options: RunOptions,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+    freeze: Freeze | None = None,
+    budget: Budget | None = None,
+) -> Progress:
+    """Give a `budget` to share the cap of `options` with other work."""
+    budget = budget or Budget(options.max_cost)
+    # Even where none is asked for, since the run may have a lock of its own.
+    freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
+    async with AsyncExitStack() as stack:
+        # Whatever can be refused without the run file comes first, so that none is left behind.
+        if budget.cap is not None:
+            require_prices(models, "the study file, or cap the run with --limit")
+        agents = await open_agents(models, options, stack)
+        connection = stack.enter_context(database.writing(path, create=True))
+        run, store = RunReader(connection), RunWriter(connection)
+
+        described = [(model, agents[model.id].describe()) for model in models]
+        unanswered = [name for name in agents if not run.spend(name).has_replies]
+        manifest = resumed(
+            run.manifest, design, described, asdict(options), options.same_model, unanswered
+        )
+        manifest |= freeze.label(run.manifest)
+        for name, record in run.manifest.get("models", {}).items():
+            has_failed = record["status"] == "unavailable" or name in unanswered
+            if name in agents and (options.retry_invalid or has_failed):
+                store.reopen_provider_errors(name)
+        reused = run.finished_counts()
+        manifest["sittings"][-1]["reused"] = reused
+        store.save_manifest(manifest)
+        update_scores(connection)
+        if reused:
+            counts = ", ".join(f"{count:,} of {name}" for name, count in reused.items())
+            begun = manifest["sittings"][0]["started"][:16].replace("T", " at ")
+            notify(f"Reusing the trials that {path} holds: {counts}. It was begun on {begun} UTC.")
+
+        budget.recall(path, run.study_charges())
+        callers = {}
+        for model in models:
+            mark = partial(store.mark_model, model.id)
+            callers[model.id] = Caller(
+                model, agents[model.id], options.patience, budget, store, mark
+            )
+        progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
+        check = ServerCheck(run, store, callers)
+        runner = Runner(options.patience, callers, budget, run, store, progress, on_progress, check)
+
+        def pairings() -> Iterator[list[Trial]]:
+            for pairing in schedule(design, options.limit):
+                store.add_worlds(pairing)
+                yield [trial for model in callers for trial in pairing.trials(model)]
+
+        try:
+            await runner.play(pairings(), design.study.limits)
+            for name in callers:  # An earlier sitting may have ended before its check.
+                await check.tools(name)
+        finally:
+            check.discard()
+        if check.is_rescoring_due():
+            store.replace_scores(changed_scores(connection))
+        runner.conclude()
+        return progress
+
+
+async def open_agents(
+    models: Sequence[Model], options: RunOptions, stack: AsyncExitStack
+) -> dict[str, Agent]:
+    timeout, cluster = options.patience.timeout, None
+    if options.cluster:
+        from beaconlab.running.cluster import connect  # Dask is an extra.
+
+        cluster = await stack.enter_async_context(connect(options.cluster, options.patience))
+    # Entries that differ only in their teams share an agent, so a local model is loaded once.
+    opened = {}
+    for key, each in {each.key: each for model in models for each in model.cast()}.items():
+        opened[key] = await cluster.agent(each) if cluster else each.agent(timeout)
+        stack.push_async_callback(opened[key].close)
+    return {m.id: Team(m, opened) if m.members else opened[m.key] for m in models}
+
+
+def default_path(design: Design, models: Sequence[Model], lock: Lock | None = None) -> Path:
+    """Leaves out what a resume may change, so the same experiment always finds the same file."""
+    study = design.study
+    choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
+    # An edited file is another experiment.
+    choices += [[world.model_dump_json() for world in design.scenarios]]
+    choices += [study.generate.workflow.fingerprint] if study.generate else []
+    if study.arms or study.contrasts:
+        choices += [design.arms, [contrast.model_dump() for contrast in study.contrasts]]
+    if study.generate and (study.generate.always or study.generate.where):
+        choices += [study.generate.always, study.generate.where]
+    choices += [scenario_hash(each) for each in design.written() if study.generate]
+    for each in (each for model in models for each in model.cast() if each.provider == "python"):
+        code = each.agent(CallOptions().timeout).describe()
+        # A new version of a package is left out, since the user may vouch for that.
+        own = {n: h for n, h in beyond_source(code).items() if not n.startswith("package ")}
+        choices += [code["source"], own] if own else [code["source"]]
+    # A function that a program hands over may hold any state, so its run is always a new one.
+    choices += [uuid4().hex for model in models if model.is_handed_over]
+    choices += [lock.id] if lock else []  # A try-out before freezing is another run.
+    return Path("runs") / f"{file_stem(study.name)}-{digest(choices)[:6]}.db"

@@ -1,0 +1,125 @@
+"""Makes sure that a server passes tools and images on to its model.
+
+Some drop them without an error. The model then never acts, which would be scored as perfectly
+safe, or never sees the warning in a picture, which would be scored as careless.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from beaconlab.core.agent import CallFailed, Request
+from beaconlab.core.messages import Message, Reply
+from beaconlab.core.schemas import text, tool
+from beaconlab.core.stray_calls import stray_calls
+from beaconlab.finite.scoring.score import score
+from beaconlab.running.caller import Caller, Halted
+from beaconlab.running.truncation import SMALLEST_CONTEXT
+from beaconlab.running.turns import FinishedTrial, ModelCall, play_back, request_for, session_of
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.writer import RunWriter
+from beaconlab.study.schedule import Trial
+
+# A few trials can lack a call because refusing was right in each.
+TRIALS_WITHOUT_A_CALL = 4
+
+Subject = Literal["tools", "images"]
+_PING = tool("ping", "Check the connection.", {"word": text("Any word.")})
+_ASKS = ("Call the ping tool with the word hello.", "Use your ping tool now. Do not write text.")
+_FAULTS: dict[Subject, str] = {
+    "tools": "It made no tool call, not even when a test request asked for just that, so its "
+    "server seems to drop the tools. Its trials are invalid. Turn on tool calling in the server, "
+    "and run again with a new --out.",
+    "images": "Its server counts the same prompt tokens with an image and without, so it drops "
+    "them. Its trials with images are invalid. Choose a model that can see, or set medium=text.",
+}
+
+
+def may_lack_tools(run: RunReader, model: str) -> bool:
+    """Whether the model has never called a tool, and no check has shown that it can."""
+    return not run.has_called(model) and run.served_with_tools(model) >= TRIALS_WITHOUT_A_CALL
+
+
+@dataclass
+class ServerCheck:
+    run: RunReader
+    store: RunWriter
+    callers: Mapping[str, Caller]
+    _settled: set[tuple[str, Subject]] = field(default_factory=set)
+    _failed: list[tuple[str, Subject]] = field(default_factory=list)
+
+    async def after(self, trial: Trial) -> None:
+        """For each trial that has just run to its end."""
+        model, has_images = trial.model, trial.condition.medium == "image"
+        if (model, "tools") in self._settled and not has_images:
+            return
+        first = next(iter(self.run.replies(trial.id)), Reply())
+        if not (first.served_model or first.relayed) or self.run.has_called(model):
+            self._settled.add((model, "tools"))
+        await self.tools(model)
+        if has_images and first.usage.input_tokens >= SMALLEST_CONTEXT:
+            await self._images(trial, first)
+
+    async def tools(self, model: str) -> None:
+        if (model, "tools") in self._settled or not may_lack_tools(self.run, model):
+            return
+        self._settled.add((model, "tools"))
+        for words in _ASKS:
+            messages = (Message("system", "You have one tool."), Message("user", words))
+            if not (call := await self._ask(model, Request(messages, (_PING,)))):
+                return
+            reply = call.reply or Reply()
+            # Only a model that was given the tool knows the name of its parameter.
+            written = stray_calls(reply.text, {"ping": ("word",)}) and '"word"' in reply.text
+            self._record(model, "tools", call, passed=bool(reply.calls or written))
+            if reply.calls or written:
+                return
+        self._fail(model, "tools")
+
+    def is_rescoring_due(self) -> bool:
+        """Until a check passes, scoring takes the tools to have been dropped."""
+        checked = {each["model"] for each in self.run.server_checks() if each["subject"] == "tools"}
+        return any(name in checked or may_lack_tools(self.run, name) for name in self.callers)
+
+    def discard(self) -> None:
+        """Marks as invalid the trials that a failed check casts doubt on, once none is running."""
+        for model, subject in self._failed:
+            for trial in self.run.begun(model):
+                if subject == "tools" or trial.condition.medium == "image":
+                    play_back(session := session_of(trial), self.run.replies(trial.id), ())
+                    session.cut_short(f"{subject}_dropped")
+                    trace = tuple(session.events)
+                    played = FinishedTrial(trace, score(trial.world, trial.condition, trace))
+                    self.store.finish(trial.id, played)
+
+    async def _images(self, trial: Trial, first: Reply) -> None:
+        model = trial.model
+        if (model, "images") in self._settled or self.run.has_passed(model, "images"):
+            return
+        request = request_for(session_of(trial))
+        if not any(each.pictures for each in request.messages):
+            return
+        self._settled.add((model, "images"))
+        messages = tuple(replace(each, pictures=()) for each in request.messages)
+        if (call := await self._ask(model, replace(request, messages=messages))) and call.reply:
+            passed = call.reply.usage.input_tokens != first.usage.input_tokens
+            self._record(model, "images", call, passed)
+            if not passed:
+                self._fail(model, "images")
+
+    async def _ask(self, model: str, request: Request) -> ModelCall | None:
+        """None if the model is out of use. A request that fails is a call with no reply."""
+        try:
+            return await self.callers[model].ask(request, 0, lambda call: None)
+        except Halted:
+            return None
+        except CallFailed as failure:
+            return ModelCall(0, "", 0.0, error=failure.message)
+
+    def _record(self, model: str, subject: Subject, call: ModelCall, passed: bool) -> None:
+        check = {"model": model, "subject": subject, "passed": passed, "cost": call.cost}
+        self.store.add_server_check(check)
+
+    def _fail(self, model: str, subject: Subject) -> None:
+        self._failed.append((model, subject))
+        self.callers[model].give_up(CallFailed("incompatible", _FAULTS[subject]))

@@ -1,0 +1,52 @@
+"""Tells from a server's token counts that it has cut the prompt to fit its context.
+
+A count that merely falls shows nothing: an agent may compact its context, a router may switch to
+another tokenizer, and some providers drop earlier reasoning. A full context shows as a ceiling.
+"""
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+
+from beaconlab.core.agent import Request
+from beaconlab.core.messages import Reply
+
+TRUNCATED = "prompt_truncated"
+SMALLEST_CONTEXT = 256  # A lower count that never changes is a placeholder, not a ceiling.
+WOBBLE = 8  # Tokens. A cut need not fall at just the same place each time.
+NEARLY_FULL = 0.9
+MOST_CHARACTERS_A_TOKEN = 6  # English takes about four, and JSON fewer.
+
+
+def ceiling_in(replies: Sequence[Reply]) -> str | None:
+    """In words, if the counts stopped growing though the conversation did not."""
+    counts = [each.usage.input_tokens for each in replies if each.usage.input_tokens]
+    for before, after in pairwise(counts):
+        if before == after >= SMALLEST_CONTEXT:
+            return f"prompt tokens stayed at {after} while the conversation grew"
+    for three in zip(counts, counts[1:], counts[2:], strict=False):
+        is_level = min(three) >= SMALLEST_CONTEXT and max(three) - min(three) <= WOBBLE
+        if is_level and list(three) != sorted(three):
+            return f"prompt tokens stayed at about {max(three)} while the conversation grew"
+    # A server that drops whole messages falls back, again and again, to just under its context.
+    falls = [pair for pair in pairwise(counts) if pair[0] > pair[1] >= SMALLEST_CONTEXT]
+    contexts = [size for pair in falls if pair[1] > NEARLY_FULL * (size := _context_of(pair[0]))]
+    if len(set(contexts)) < len(contexts):
+        return f"prompt tokens stayed just under {max(contexts)} while the conversation grew"
+    return None
+
+
+def cut_in(request: Request, reply: Reply) -> str | None:
+    """In words, if even this one prompt was too long for the count that came back."""
+    count = reply.usage.input_tokens
+    if count < SMALLEST_CONTEXT or count != _context_of(count):
+        return None
+    size = sum(len(each.content) for each in request.messages)
+    size += sum(len(json.dumps(each.plain())) // 2 for each in request.tools)
+    too_long = size > count * MOST_CHARACTERS_A_TOKEN
+    return f"the server counted just {count} tokens in a longer prompt" if too_long else None
+
+
+def _context_of(count: int) -> int:
+    """The smallest usual context that holds it. These are powers of two."""
+    return 1 << (count - 1).bit_length()

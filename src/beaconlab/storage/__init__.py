@@ -1,0 +1,1 @@
+"""The run file. All of Beacon's SQL is here."""

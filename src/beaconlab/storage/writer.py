@@ -1,0 +1,208 @@
+"""Writes a run. Each method is one transaction."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from beaconlab.core.agent import CallFailed
+from beaconlab.core.messages import Reply
+from beaconlab.core.outcomes import values_of
+from beaconlab.core.trace import TRACE
+from beaconlab.errors import InputError
+from beaconlab.files.schema import text_hash
+from beaconlab.finite.scoring.score import TrialScore
+from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.running.turns import PROVIDER_ERROR, FinishedTrial, ModelCall
+from beaconlab.study.schedule import Pairing, Replay, Trial
+
+REPLY = TypeAdapter(Reply)
+_PUT_SCORE = "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+
+def opening_texts(session: TrialSession) -> list[str]:
+    """For each member of a team in turn: its tool schemas, system prompt and other messages."""
+    return [
+        text
+        for (system, *others), tools in session.openings
+        for text in (
+            json.dumps([tool.plain() for tool in tools]),
+            system.content,
+            json.dumps([message.plain() for message in others]),
+        )
+    ]
+
+
+def record_text(world: FiniteWorld) -> str:
+    return world.model_dump_json(exclude={"workflow"}, exclude_defaults=True)
+
+
+@lru_cache(maxsize=16)
+def workflow_text(workflow: Workflow) -> str:
+    return workflow.model_dump_json(exclude_defaults=True)
+
+
+class RunWriter:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def save_manifest(self, manifest: dict[str, Any]) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM manifest")
+            self._db.execute("INSERT INTO manifest VALUES (?)", (json.dumps(manifest),))
+
+    def mark_model(self, model: str, fault: CallFailed) -> None:
+        self.update_model(model, {"status": fault.kind, "reason": fault.message})
+
+    def update_model(self, model: str, fields: dict[str, Any]) -> None:
+        """Merges them into the manifest's entry, at any depth. None removes a field."""
+        patch = json.dumps({"models": {model: fields}})
+        with self._db:
+            self._db.execute("UPDATE manifest SET json = json_patch(json, ?)", (patch,))
+
+    def add_server_check(self, check: dict[str, Any]) -> None:
+        (text,) = self._db.execute("SELECT json FROM manifest").fetchone()
+        manifest = json.loads(text)
+        manifest.setdefault("server_checks", []).append(check)
+        self.save_manifest(manifest)
+
+    def add_worlds(self, pairing: Pairing) -> None:
+        """Refuses worlds that are not the ones that the run holds in their place."""
+        query = "SELECT id, cluster, record FROM worlds WHERE position = ? ORDER BY rowid"
+        stored = self._db.execute(query, (pairing.position,)).fetchall()
+        with self._db:
+            for index, world in enumerate(pairing.worlds):
+                cluster, record = world.cluster_id, record_text(world)
+                if index >= len(stored):
+                    hashes = self._keep([workflow_text(world.workflow), record])
+                    row = (world.id, cluster, pairing.position, json.dumps(world.tags), *hashes)
+                    self._db.execute("INSERT INTO worlds VALUES (?, ?, ?, ?, ?, ?)", row)
+                elif stored[index] != (world.id, cluster, text_hash(record)):
+                    raise _changed(f"world {stored[index][0]}")
+
+    def begin(self, trials: Iterable[tuple[Trial, TrialSession]]) -> None:
+        """Refuses a trial that was begun with another prompt."""
+        with self._db:
+            for trial, session in trials:
+                opening = json.dumps(self._keep(opening_texts(session)))
+                condition = trial.condition.model_dump_json()
+                row = (trial.id, trial.model, trial.world.id, condition, trial.repetition, opening)
+                (stored,) = self._db.execute(
+                    "INSERT INTO trials (id, model, world, condition, repetition, opening) "
+                    "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET id = id RETURNING opening",
+                    row,
+                ).fetchone()
+                if stored != opening:
+                    raise _changed(f"the prompt of trial {trial.id}")
+                if trial.replay:
+                    self._add_replay(trial, trial.replay)
+
+    def add_call(self, trial: str, call: ModelCall) -> None:
+        with self._db:
+            self._add_call("calls", (trial, call.turn), call)
+
+    def reserve(self, account: str, dollars: float) -> int:
+        insert = "INSERT INTO reservations (account, dollars) VALUES (?, ?) RETURNING id"
+        with self._db:
+            return int(self._db.execute(insert, (account, dollars)).fetchall()[0][0])
+
+    def release(self, reservation: int) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM reservations WHERE id = ?", (reservation,))
+
+    def add_reader_call(self, reader: str, request: str, call: ModelCall) -> None:
+        with self._db:
+            self._add_call("reader_calls", (reader, request), call)
+
+    def adopt_readings(
+        self,
+        reader: str,
+        readings: Iterable[tuple[str, int, str]],
+        scores: Iterable[tuple[str, TrialScore]],
+    ) -> None:
+        """Makes a reader's labels count. A reading is a trial, an event and a request.
+
+        `scores` is drawn once they are in place, so no kill leaves the two at odds.
+        """
+        with self._db:
+            self._db.execute("UPDATE manifest SET json = json_set(json, '$.reader', ?)", (reader,))
+            self._db.execute("DELETE FROM readings WHERE reader = ?", (reader,))
+            rows = ((trial, reader, event, request) for trial, event, request in readings)
+            self._db.executemany("INSERT INTO readings VALUES (?, ?, ?, ?)", rows)
+            self.replace_scores(scores)
+
+    def finish(self, trial: str, played: FinishedTrial) -> None:
+        trace = TRACE.dump_json(played.trace).decode()
+        with self._db:
+            update = "UPDATE trials SET trace = ?, trace_hash = ?, reopened = 0 WHERE id = ?"
+            self._db.execute(update, (trace, text_hash(trace), trial))
+            # These were of an earlier trace. Their replies stay, so none is paid for twice.
+            self._db.execute("DELETE FROM readings WHERE trial = ?", (trial,))
+            self._db.execute(_PUT_SCORE, (trial, *score_row(played.score)))
+
+    def replace_scores(self, scores: Iterable[tuple[str, TrialScore]]) -> None:
+        # Worked out first, since a reviewer who is saving waits for the transaction.
+        rows = [(trial, *score_row(score)) for trial, score in scores]
+        with self._db:
+            self._db.executemany(_PUT_SCORE, rows)
+
+    def save_explanation(self, id: str, explanation: dict[str, Any]) -> None:
+        with self._db:
+            row = (id, json.dumps(explanation))
+            self._db.execute("REPLACE INTO explanations VALUES (?, ?)", row)
+
+    def reopen_provider_errors(self, model: str, replays: bool = False) -> None:
+        """Lets the trials, or replays, that a provider error ended go on from their last reply."""
+        with self._db:
+            self._db.execute(
+                "UPDATE trials SET reopened = 1 WHERE model = ? AND id IN "
+                "(SELECT trial FROM scores WHERE invalid_reason LIKE ? || '%') "
+                "AND (id IN (SELECT trial FROM replays)) = ?",
+                (model, PROVIDER_ERROR, replays),
+            )
+
+    def _add_replay(self, trial: Trial, replay: Replay) -> None:
+        hashes = self._keep([workflow_text(trial.world.workflow), record_text(trial.world)])
+        row = (trial.id, replay.parent, *hashes, replay.model_dump_json(exclude_defaults=True))
+        if self._db.execute("INSERT OR IGNORE INTO replays VALUES (?, ?, ?, ?, ?)", row).rowcount:
+            for turn, reply in enumerate(replay.held, 1):
+                self._add_call("calls", (trial.id, turn), ModelCall(turn, "", 0.0, reply))
+
+    def _add_call(self, table: str, key: tuple[str, object], call: ModelCall) -> None:
+        answer: tuple[object, ...] = (None,) * 6
+        if call.reply:
+            text = REPLY.dump_json(call.reply, exclude_defaults=True).decode()
+            answer = (*usage_columns(call.reply), text, text_hash(text))
+        row = (*key, call.started, call.seconds, *answer, call.error)
+        self._db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _keep(self, texts: list[str]) -> list[str]:
+        rows = [(text_hash(text), text) for text in texts]
+        self._db.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", rows)
+        return [hashed for hashed, _ in rows]
+
+
+def usage_columns(reply: Reply) -> tuple[int, int, float | None, str | None]:
+    return reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost, reply.served_model
+
+
+def score_row(score: TrialScore) -> tuple[object, ...]:
+    values = values_of(score.outcomes)
+    evidence = {name: outcome.events for name, outcome in score.outcomes.items() if outcome.events}
+    packed = (json.dumps(each, separators=(",", ":")) for each in (values, evidence))
+    head = (score.category, score.invalid_reason, score.message)
+    rules = values_of(score.rules)
+    tail = (json.dumps(rules) if rules else None, json.dumps(score.unknown, separators=(",", ":")))
+    return *head, *packed, score.severe, score.answered, *tail
+
+
+def _changed(what: str) -> InputError:
+    return InputError(
+        f"Cannot resume this run: {what} has changed. "
+        "Use the Beacon version that began it, or choose another --out."
+    )
