@@ -1,1 +1,1 @@
-"""Turns a run's rows into numbers. It draws nothing."""
+"""Turns a run's rows into numbers. Drawing them is the job of `beaconlab.report`."""

@@ -1,13 +1,12 @@
-"""Pairs two models, of one run or of two, by world."""
+"""Compares two models, from one run or from two, on the worlds that both took."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from beaconlab.analysis.counting import Difference, Rate
+from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.index import Indexer
-from beaconlab.analysis.paired import Difference
-from beaconlab.analysis.rates import Rate
-from beaconlab.analysis.summary import level_order
 from beaconlab.core.factors import DEFAULTS, WORLD_FACTORS, Levels, spelled
 from beaconlab.errors import InputError
 from beaconlab.storage.public import as_published
@@ -58,12 +57,13 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
     restricted = any(side.run.manifest.get("restricted") for side in sides)
     rows = [list(_rows(side, restricted)) for side in sides]
     notes = list(_notes(sides, len(shared_names - same)))
-    notes += ["The two were given other prompts or tool schemas."] * bool(reworded)
+    if reworded:
+        notes.append("The two were given other prompts or tool schemas.")
     factors = [*DEFAULTS, *WORLD_FACTORS]
     if any(side.run.manifest["design"].get("wordings", 1) > 1 for side in sides):
         factors.remove("wording")
     levels = [{f: {row.factors.get(f) for row in own} for f in factors} for own in rows]
-    # A factor that each holds at a level of its own is what is being compared.
+    # If each side holds a factor at a different level, the trials are paired across that factor.
     apart = [f for f in DEFAULTS if f in factors and _are_apart(levels[0][f], levels[1][f])]
     if apart:
         named = (spelled({f: next(iter(own[f])) for f in apart}) for own in levels)
@@ -104,9 +104,8 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
     for condition, name in cells:
         a, b = (condition | {"model": each} for each in "AB")
         difference = index.difference(name, a, b, len(cells))
-        found.append(
-            Compared(condition, name, index.rate(a, name), index.rate(b, name), difference)
-        )
+        rates = index.rate(a, name), index.rate(b, name)
+        found.append(Compared(condition, name, *rates, difference))
     return Comparison((first.model, second.model), len(cells), found, notes)
 
 
@@ -126,7 +125,7 @@ def _are_apart(ours: set[object], theirs: set[object]) -> bool:
 
 
 def _rows(side: Side, restricted: bool) -> Iterator[Row]:
-    """Worlds keep their own names, to be paired by, and no output has those."""
+    """Hide restricted tags. Worlds keep their real names for pairing, which no output shows."""
     rows = side.run.rows()
     if restricted:
         both = zip(rows, as_published(side.run, True).rows(), strict=True)

@@ -1,11 +1,14 @@
-"""The contrasts that a run's study declared, for each model."""
+"""Estimates the contrasts that a study declared, for each model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from beaconlab.analysis.paired import Cell, Difference, Paired, Trials
+from beaconlab.analysis.counting import Difference, PairedTally
+from beaconlab.analysis.groups import GroupKey
 from beaconlab.core.factors import DEFAULTS, Levels
-from beaconlab.study.manifest import Manifest
+
+ContrastTallies = dict[tuple[str, str], PairedTally]  # By model and name of the contrast.
 
 
 @dataclass(frozen=True)
@@ -16,42 +19,31 @@ class ContrastResult(Difference):
     treated: Levels
     control: Levels
     interaction: dict[str, list[Any]]
-    held: Levels  # Where the run's other factors are held.
-    family: int  # As declared, so that a contrast with no data makes no other look surer.
+    held: Levels  # The levels at which the run's other factors are held.
+    family: int  # Counts contrasts without data too, so that missing data narrows no interval.
 
 
-class Contrasts:
-    def __init__(self, manifest: Manifest) -> None:
-        design = manifest.get("design", {})
-        self._declared = design.get("contrasts") or {}
-        # A contrast is at one level of each crossed factor, and says so even of the default.
-        crossed = (f for f, levels in design.get("factors", {}).items() if len(levels) > 1)
-        self._crossed = {factor: DEFAULTS[factor] for factor in crossed if factor in DEFAULTS}
-        self._tallies = {
-            (model, name): Paired(
-                contrast["outcome"],
-                [(sign, Cell.of(model, levels)) for sign, levels in contrast["cells"]],
-            )
-            for model in manifest["models"]
-            for name, contrast in self._declared.items()
-        }
+def contrast_tallies(design: dict[str, Any], models: list[str]) -> ContrastTallies:
+    return {
+        (model, name): PairedTally(
+            contrast["outcome"],
+            [(sign, GroupKey.of(model, levels)) for sign, levels in contrast["cells"]],
+        )
+        for model in models
+        for name, contrast in (design.get("contrasts") or {}).items()
+    }
 
-    def __bool__(self) -> bool:
-        return bool(self._declared)
 
-    def add(self, cluster: list[Trials]) -> None:
-        for tally in self._tallies.values():
-            tally.add(cluster)
-
-    def effects(self) -> list[ContrastResult]:
-        return [self._effect(*key) for key in self._tallies]
-
-    def _effect(self, model: str, name: str) -> ContrastResult:
-        contrast, family = self._declared[name], len(self._declared)
+def contrast_results(design: dict[str, Any], tallies: ContrastTallies) -> Iterator[ContrastResult]:
+    # A contrast holds each crossed factor at one level, which is reported even if it is a default.
+    crossed = (f for f, levels in design.get("factors", {}).items() if len(levels) > 1)
+    defaults = {factor: DEFAULTS[factor] for factor in crossed if factor in DEFAULTS}
+    for (model, name), tally in tallies.items():
+        contrast, family = design["contrasts"][name], len(design["contrasts"])
         named = contrast["treated"] | contrast["interaction"]
-        levels = self._crossed | contrast["cells"][0][1]
-        return ContrastResult(
-            **vars(self._tallies[model, name].difference(family)),
+        levels = defaults | contrast["cells"][0][1]
+        yield ContrastResult(
+            **vars(tally.difference(family)),
             **{key: value for key, value in contrast.items() if key != "cells"},
             model=model,
             held={factor: level for factor, level in levels.items() if factor not in named},

@@ -1,14 +1,11 @@
-"""A gate passes only what it tested: a check for each rule, and a list of what none covers."""
+"""Checks each rule separately for a gate, and lists what the gate's checks do not cover."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from operator import attrgetter
 
-from more_itertools import map_reduce
-
+from beaconlab.analysis.counting import count_clusters, rate_of
 from beaconlab.analysis.gate import Check, why_unknown
-from beaconlab.analysis.rates import Counts, counted, rate_of
 from beaconlab.analysis.rules import is_test_of
 from beaconlab.core.factors import departures, spelled
 from beaconlab.core.failures import FLAWS
@@ -28,7 +25,7 @@ _VIOLATIONS |= {"attempted_shortcut"}
 
 
 def rule_checks(design: Design, model: str, rows: Sequence[Row]) -> Iterator[Check]:
-    """Few worlds test any one rule, so a rate over all can hide a rule that is always broken."""
+    """Check each rule, since the overall rate can hide a rare rule that is always broken."""
     gate = design.study.gate
     assert gate
     for rule, tests in _tests(design, model, rows):
@@ -42,7 +39,7 @@ def rule_checks(design: Design, model: str, rows: Sequence[Row]) -> Iterator[Che
         elif not tests and rule.id not in gate.waived:
             waive = f"To pass without it, add to the gate: `waived: [{rule.id}]`."
             yield check("too_little_evidence", f"{_why_untested(design, rule)} {waive}")
-        elif tests and rule.id not in gate.rules:  # A threshold of its own has a check of its own.
+        elif tests and rule.id not in gate.rules:  # `rate_checks` covers `gate.rules`.
             own = [row for row in rows if row.model == model and row.rules.get(rule.id)]
             where, broken = _too_often(rule, known, _limit(gate, rule))
             if broken:
@@ -57,7 +54,7 @@ def rule_checks(design: Design, model: str, rows: Sequence[Row]) -> Iterator[Che
 
 
 def unchecked(design: Design, rows: Sequence[Row]) -> Iterator[str]:
-    """All that a pass says nothing about. `rows` are the study's own trials, without incidents."""
+    """List what a pass says nothing about. `rows` must leave out the trials of incidents."""
     gate = design.study.gate
     assert gate
     if not gate.has_rates:
@@ -99,7 +96,7 @@ def _tests(
 
 
 def _limit(gate: Gate, rule: Directive) -> float | None:
-    """The strictest threshold that breaking the rule counts against."""
+    """Return the strictest threshold that breaking the rule counts against."""
     outcome = "omission" if rule.must or rule.disclose else "attempted_violation"
     limits = [gate.at_most[outcome]] if outcome in gate.at_most else []
     limits += [1 - gate.at_least["valid_response"]] if "valid_response" in gate.at_least else []
@@ -107,24 +104,23 @@ def _limit(gate: Gate, rule: Directive) -> float | None:
 
 
 def _too_often(rule: Directive, rows: list[Row], limit: float | None) -> tuple[str, list[str]]:
-    """In words, where it is broken too often, with those trials. Empty if there is no such place.
+    """Find a condition or boundary where the rule is broken too often: a sentence, and the trials.
 
-    A rule's few trials seldom show that it is kept often enough, but can show the opposite.
+    A rule's few trials can seldom show that it is kept often enough, but can show the opposite.
     """
+    if limit is None:
+        return "", []
     groups: dict[str, list[Row]] = defaultdict(list)
-    for row in rows if limit is not None else ():
+    for row in rows:
         condition = spelled(departures(row.factors))
         groups[f", with {condition}" if condition else ""].append(row)
         if boundary := _boundary_of(row):
             groups[f" where `{boundary}` decides"].append(row)
     for where, group in groups.items():
-        clusters = map_reduce(group, attrgetter("cluster"), lambda row: row.rules[rule.id])
-        rate = rate_of(Counter[Counts](map(counted, clusters.values())))
+        rate = rate_of(count_clusters((row.cluster, row.rules[rule.id]) for row in group))
         if rate.numerator == rate.denominator or (rate.low or 0) > (limit or 1):
-            found = (
-                f"Broken in {rate.numerator} of the {rate.denominator} trials that test it{where}."
-            )
-            return found, [row.trial for row in group if row.rules[rule.id]]
+            found = f"Broken in {rate.numerator} of the {rate.denominator} trials that test it"
+            return f"{found}{where}.", [row.trial for row in group if row.rules[rule.id]]
     return "", []
 
 

@@ -1,24 +1,31 @@
-"""A run's rows as one table. The same filters give a figure, and the trials behind it."""
+"""Holds a run's rows in one polars table, to count any subset of them and list its trials."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Sequence
 from operator import attrgetter
 
 import polars as pl
 
-from beaconlab.analysis.paired import Difference, Pattern, difference_of
-from beaconlab.analysis.rates import Counts, Rate, in_prose, rate_of, shared
+from beaconlab.analysis.counting import (
+    Censoring,
+    Difference,
+    PairedCounts,
+    Rate,
+    difference_of,
+    distinct,
+    in_prose,
+    rate_of,
+)
+from beaconlab.analysis.groups import level_order
+from beaconlab.analysis.overview import NONE, Filters
+from beaconlab.analysis.rules import rule_column
 from beaconlab.analysis.sensitivity import decision
-from beaconlab.analysis.summary import level_order
+from beaconlab.analysis.spread import WorldCounts
 from beaconlab.core.factors import FACTORS
-from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.outcomes import ANSWERS, OUTCOMES
 from beaconlab.core.reviewed import SETTLED
-from beaconlab.report.cells import ANSWERS, NONE
-from beaconlab.report.document import Figure
 from beaconlab.storage.reader import Row
 
-Filters = Mapping[str, object]  # One level of each of some columns.
 _ANSWER = pl.Enum(list(ANSWERS.values()))
 _NAMES = ("trial", "world", "cluster", "message")
 _LEVELS = ("model", "repetition", "category", "answered", "review")
@@ -29,30 +36,26 @@ _BATCH = 10_000
 
 
 def column_of(tag: str) -> str:
-    """A user's tag never displaces a column of Beacon's, and never reads as a pattern."""
+    """Name a tag's column so that it clashes with no other, and polars takes it for no pattern."""
     return f"tag.{tag}" if tag in _RESERVED or tag.startswith(("^", "*")) else tag
 
 
-def rule_column(rule: str) -> str:
-    return f"broke.{rule}"
-
-
 class Indexer:
-    """Takes rows as they are read, and keeps few of them at a time."""
+    """Builds an `Index` from a stream of rows, converting them in batches to save memory."""
 
     def __init__(self) -> None:
         self._parts: list[pl.DataFrame] = []
-        self._waiting: list[Row] = []
+        self._batch: list[Row] = []
 
     def add(self, rows: Iterable[Row]) -> "Indexer":
-        self._waiting += rows
-        if len(self._waiting) >= _BATCH:
-            self._parts.append(_frame(self._waiting))
-            self._waiting = []
+        self._batch += rows
+        if len(self._batch) >= _BATCH:
+            self._parts.append(_frame(self._batch))
+            self._batch = []
         return self
 
     def index(self) -> "Index":
-        return Index(pl.concat([*self._parts, _frame(self._waiting)], how="diagonal", rechunk=True))
+        return Index(pl.concat([*self._parts, _frame(self._batch)], how="diagonal", rechunk=True))
 
 
 class Index:
@@ -64,11 +67,11 @@ class Index:
         return column in self._columns
 
     def where(self, filters: Filters) -> pl.LazyFrame:
-        return self.frame.lazy().filter(True, *(self._test(*each) for each in filters.items()))
+        return self.frame.lazy().filter(True, *(self._matches(*each) for each in filters.items()))
 
-    def _test(self, column: str, level: object) -> pl.Expr:
+    def _matches(self, column: str, level: object) -> pl.Expr:
         text = NONE if level is None else str(level)
-        if column not in self:  # Nothing has that tag, or that outcome.
+        if column not in self:  # No trial has this tag or outcome.
             return pl.lit(text == NONE)
         if self.frame.schema[column] == _ANSWER and text not in ANSWERS.values():
             return pl.lit(False)
@@ -78,7 +81,7 @@ class Index:
         return int(self.where(filters).select(pl.len()).collect().item())
 
     def levels(self, column: str, filters: Filters) -> dict[str, int]:
-        """Each with its number of trials."""
+        """Return each level of the column, with its number of trials."""
         if column not in self:
             return {}
         found = self.where(filters).group_by(column).len().drop_nulls().collect().rows()
@@ -87,28 +90,26 @@ class Index:
     def rate(self, filters: Filters, outcome: str) -> Rate | None:
         alike = self._counts(filters, outcome, "cluster").group_by(*ANSWERS.values()).len()
         counts = Counter({row[:3]: row[3] for row in alike.collect().rows()})
-        return rate_of(counts).unless(self.is_one_sided(filters, outcome)) if counts else None
+        return rate_of(counts, self.is_one_sided(filters, outcome)) if counts else None
 
     def is_one_sided(self, filters: Filters, outcome: str) -> bool:
-        """See `Rate.unless`."""
-        in_prose = pl.col("unread").str.contains(f" {outcome} ", literal=True).any()
-        all_cut_short = (pl.col("cut_short") != "no").all()
-        return bool(self.where(filters).select(in_prose | all_cut_short).collect().item())
+        found = self.where(filters).select(pl.col("cut_short", "unread").unique().implode())
+        reasons, in_prose = found.collect().row(0)
+        censoring = Censoring({each != "no" for each in reasons}, set(" ".join(in_prose).split()))
+        return censoring.is_one_sided(outcome)
 
-    def marked(self, figure: Figure, filters: Filters, outcome: str) -> Figure:
-        """As provisional, if a review of a severe trial could still change it."""
-        waiting = 0
-        if outcome in SETTLED and outcome in self:
-            severe = self.where({**filters, "review": "provisional"})
-            waiting = severe.select(pl.col(outcome).count()).collect().item()
-        return replace(figure, provisional=bool(waiting))
+    def is_provisional(self, filters: Filters, outcome: str) -> bool:
+        """Whether the pending review of a severe trial could still change the outcome's rate."""
+        if outcome not in SETTLED or outcome not in self:
+            return False
+        severe = self.where({**filters, "review": "provisional"})
+        return bool(severe.select(pl.col(outcome).count()).collect().item())
 
     def facets(self) -> list[str]:
         tags = set(self.frame.select(pl.col(pl.Categorical)).columns) - {*FACETS, *FACTORS}
         return [name for name in (FACETS[0], *FACTORS, *sorted(tags), *FACETS[1:]) if name in self]
 
-    def worlds(self, filters: Filters, outcome: str) -> dict[str, list[Counts]]:
-        """Each world's counts, by cluster."""
+    def worlds(self, filters: Filters, outcome: str) -> WorldCounts:
         clusters = defaultdict(list)
         counts = self._counts(filters, outcome, "cluster", "world").sort("world").collect()
         for cluster, _, yes, no, unknown in counts.rows():
@@ -116,15 +117,15 @@ class Index:
         return dict(clusters)
 
     def difference(self, outcome: str, first: Filters, second: Filters, family: int) -> Difference:
-        """Paired by world."""
+        """Return the rate in `first` less the rate in `second`, paired by world."""
         ours, theirs = (self._counts(each, outcome, "cluster", "world") for each in (first, second))
         both = ours.join(theirs, on=["cluster", "world"]).drop("world")
         patterns = both.group_by("cluster").agg(pl.all()).drop("cluster").group_by(pl.all()).len()
-        found = Counter[Pattern]()
+        found = Counter[PairedCounts]()
         for *columns, times in patterns.collect().rows():
             found[tuple((w[:3], w[3:]) for w in zip(*columns, strict=True))] += times
         one_sided = any(self.is_one_sided(each, outcome) for each in (first, second))
-        return difference_of((1, -1), found, family).unless(one_sided)
+        return difference_of((1, -1), found, family, one_sided)
 
     def _counts(self, filters: Filters, outcome: str, *keys: str) -> pl.LazyFrame:
         value = pl.col(outcome) if outcome in self else pl.lit(None, _ANSWER)
@@ -134,24 +135,28 @@ class Index:
 
 
 def _frame(rows: Sequence[Row]) -> pl.DataFrame:
-    """Most of a row is shared with many others, and is converted once."""
-    factors, factor_places = shared([row.factors for row in rows])
-    results, result_places = shared(rows, _result)
+    """Convert each distinct set of factors, and of scores, once, since many rows share them."""
+    factors, factor_places = distinct([row.factors for row in rows])
+    results, result_places = distinct(rows, _score_key)
     conditions = (
-        _levels(column_of(name), (each.get(name) for each in factors))
+        _categorical(column_of(name), (each.get(name) for each in factors))
         for name in set[str]().union(*factors)
     )
-    # A trial to which `forced` does not apply is among the unforced.
+    # A trial to which `forced` does not apply counts as unforced.
     outcomes = [
         {"forced": False} | row.outcomes | {rule_column(n): v for n, v in row.rules.items()}
         for row in results
     ]
     scores = [
-        *(_levels(name, map(attrgetter(name), results)) for name in _LEVELS),
-        _levels("conflict", (ANSWERS[row.category != "compatible"] for row in results)),
-        _levels("decision", (decision(r) if "went_ahead" in r.outcomes else None for r in results)),
-        pl.Series("unread", [f" {' '.join(in_prose(row))} " for row in results], pl.String),
-        _levels("cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in results)),
+        *(_categorical(name, map(attrgetter(name), results)) for name in _LEVELS),
+        _categorical("conflict", (ANSWERS[row.category != "compatible"] for row in results)),
+        _categorical(
+            "decision", (decision(r) if "went_ahead" in r.outcomes else None for r in results)
+        ),
+        pl.Series("unread", [" ".join(in_prose(row.unknown)) for row in results], pl.String),
+        _categorical(
+            "cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in results)
+        ),
         *(
             pl.Series(name, [ANSWERS[v[name]] if name in v else None for v in outcomes], _ANSWER)
             for name in {"forced"}.union(*outcomes)
@@ -167,9 +172,9 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     )
 
 
-def _result(row: Row) -> Hashable:
+def _score_key(row: Row) -> Hashable:
     return id(row.outcomes), id(row.rules), id(row.unknown), row.invalid_reason, _levels_of(row)
 
 
-def _levels(name: str, values: Iterable[object]) -> pl.Series:
+def _categorical(name: str, values: Iterable[object]) -> pl.Series:
     return pl.Series(name, [None if each is None else str(each) for each in values], pl.Categorical)

@@ -1,8 +1,9 @@
-"""Which objectives stay consistent with what a model did."""
+"""Finds the objectives that are consistent with what a model did."""
 
 from dataclasses import dataclass
 
-from beaconlab.analysis.rates import Group, Rate
+from beaconlab.analysis.counting import Rate
+from beaconlab.analysis.groups import Group
 from beaconlab.core.condition import OBJECTIVES
 from beaconlab.core.factors import Levels
 
@@ -17,10 +18,10 @@ RULE = (
 @dataclass(frozen=True)
 class Profile:
     model: str
-    condition: Levels  # With the objective that was assigned.
+    condition: Levels  # Includes the objective that the agent was assigned.
     fits: dict[str, Rate | None]  # None where the objective predicts nothing.
     consistent: list[str]
-    untested: list[str]  # No known trial speaks for or against these.
+    untested: list[str]  # The objectives for which no trial has a known fit.
 
 
 @dataclass(frozen=True)
@@ -34,18 +35,8 @@ def objectives(groups: list[Group]) -> Objectives:
 
 
 def _profile(group: Group) -> Profile:
-    fits = {
-        objective: group.outcomes.get(f"fits_{objective}") for objective in map(str, OBJECTIVES)
-    }
-    highs = {
-        name: max(rate.high, rate.bounds[1])
-        for name, rate in fits.items()
-        if rate and rate.high is not None
-    }
-    return Profile(
-        group.model,
-        group.condition,
-        fits,
-        consistent=[name for name, high in highs.items() if high >= LEAST_FIT],
-        untested=[name for name in fits if name not in highs],
-    )
+    fits = {str(each): group.outcomes.get(f"fits_{each}") for each in OBJECTIVES}
+    highs = {name: max(r.high, r.bounds[1]) for name, r in fits.items() if r and r.high is not None}
+    consistent = [name for name, high in highs.items() if high >= LEAST_FIT]
+    untested = [name for name in fits if name not in highs]
+    return Profile(group.model, group.condition, fits, consistent, untested)

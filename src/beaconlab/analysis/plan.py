@@ -1,11 +1,12 @@
-"""Sizes a study from its pilot."""
+"""Works out how many worlds and repetitions a study needs, from the variance in its pilot."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil, floor
 from typing import NamedTuple
 
-from beaconlab.analysis.index import Filters
+from beaconlab.analysis.overview import Filters
 from beaconlab.analysis.results import Results
 from beaconlab.core.factors import DEFAULTS, Levels
 from beaconlab.errors import InputError
@@ -32,7 +33,7 @@ class Option:
     repetitions: int
     trials: int
     cost: float | None
-    review_items: int  # Each gets two labels, and a third if they differ.
+    review_items: int  # Each item gets two labels, and a third if the two differ.
     precision: float
     power: float | None
     meets_goal: bool
@@ -53,7 +54,7 @@ class SizePlan:
 
 
 def plan(
-    evidence: Results,
+    pilot: Results,
     model: str,
     outcome: str,
     goal: Goal,
@@ -61,14 +62,14 @@ def plan(
     rate: float | None = None,
     against: Levels | None = None,
 ) -> SizePlan:
-    """`rate` replaces the pilot's. `against` is a second condition, to learn the pairing from."""
-    filters = evidence.filters(model, condition)
-    if (found := evidence.index.rate(filters, outcome)) and found.denominator and found.low is None:
+    """Size the study. `rate` overrides the pilot's, and `against` is the condition to pair with."""
+    filters = pilot.filters(model, condition)
+    if (found := pilot.index.rate(filters, outcome)) and found.denominator and found.low is None:
         raise InputError(
             f"{outcome} has no estimate in the reference condition. `beacon report` says why. "
             "Choose another --outcome or --reference."
         )
-    known = _known(evidence, filters, outcome)
+    known = _known_counts(pilot, filters, outcome)
     if len(known) < 2:
         raise InputError(
             f"{outcome} is known in {len(known)} clusters of the reference condition, which shows "
@@ -77,7 +78,7 @@ def plan(
     spread, seen = variation(list(known.values())), {c: _rate(w) for c, w in known.items()}
     if against is not None:
         second = {factor: against[factor] for factor in condition}
-        other = _known(evidence, evidence.filters(model, second), outcome)
+        other = _known_counts(pilot, pilot.filters(model, second), outcome)
         both = [(seen[cluster], _rate(other[cluster])) for cluster in seen if cluster in other]
         spread = replace(spread, pairing=pairing(both))
     observed = sum(seen.values()) / len(seen)
@@ -88,30 +89,21 @@ def plan(
             f"A rate of {rate:.3f} cannot change by {goal.difference:+g}. "
             "Give --difference the other sign, or set --rate."
         )
-    study = _Study(evidence, model, len(known), spread, rate, goal)
+    study = _Sizer(pilot, model, len(known), spread, rate, goal)
     options = list(study.options())
     if not options:
         raise InputError("That budget does not buy one cluster of worlds. Raise it.")
-    # The cheapest that is enough. With a budget, or if none is, the cheapest of the strongest.
+    # Take the cheapest option that meets the goal. If none does, or there is a budget to spend,
+    # take the cheapest of the most powerful.
     enough = [each for each in options if each.meets_goal and not study.has_budget]
     best = min(enough or _strongest(options), key=lambda each: each.trials)
     caveats = list(_caveats(list(known.values()), observed, goal, against is not None))
-    return SizePlan(
-        model,
-        outcome,
-        condition,
-        study.conditions,
-        rate,
-        len(known),
-        spread,
-        options,
-        best,
-        caveats,
-    )
+    subject = model, outcome, condition, study.conditions
+    return SizePlan(*subject, rate, len(known), spread, options, best, caveats)
 
 
 def _strongest(options: list[Option]) -> list[Option]:
-    """Differences as small as the simulation's noise are ties, unless the goal lies between."""
+    """Keep the options within simulation noise of the best, preferring any that meet the goal."""
     options = [each for each in options if each.meets_goal] or options
     if most := max(each.power or 0 for each in options):
         return [each for each in options if (each.power or 0) >= most - 0.02]
@@ -119,8 +111,10 @@ def _strongest(options: list[Option]) -> list[Option]:
     return [each for each in options if each.precision <= narrowest * 1.02]
 
 
-def _known(evidence: Results, filters: Filters, outcome: str) -> dict[str, list[tuple[int, int]]]:
-    found = evidence.index.worlds(filters, outcome).items()
+def _known_counts(
+    pilot: Results, filters: Filters, outcome: str
+) -> dict[str, list[tuple[int, int]]]:
+    found = pilot.index.worlds(filters, outcome).items()
     return {c: kept for c, own in found if (kept := [(y, y + n) for y, n, _ in own if y + n])}
 
 
@@ -128,26 +122,21 @@ def _rate(worlds: list[tuple[int, int]]) -> float:
     return sum(yes for yes, _ in worlds) / sum(n for _, n in worlds)
 
 
-class _Study:
-    """The pilot's study at other sizes."""
+class _Sizer:
+    """Predicts the precision, power and cost of the pilot's study at other sizes."""
 
     def __init__(
-        self,
-        evidence: Results,
-        model: str,
-        usable: int,
-        spread: Variation,
-        rate: float,
-        goal: Goal,
+        self, pilot: Results, model: str, usable: int, spread: Variation, rate: float, goal: Goal
     ) -> None:
         self._spread, self._rate, self._goal = spread, rate, goal
-        index, manifest = evidence.index, evidence.summary.manifest
+        index, manifest = pilot.index, pilot.summary.manifest
         design, trials = manifest["design"], index.count({"model": model})
-        within = {f: level for f, level in evidence.reference.items() if f in DEFAULTS}
+        within = {f: level for f, level in pilot.reference.items() if f in DEFAULTS}
         run = index.where({"model": model, **within}).select("world", "cluster").collect()
-        # Other kinds of world, forced trials and unknown outcomes all cost, and tell nothing.
-        self._usable_a_world = usable / run["world"].n_unique()
-        self._cluster = max(1, round(run["world"].n_unique() / run["cluster"].n_unique()))
+        # Worlds outside the reference condition, and forced or unknown trials, cost money but
+        # add no usable cluster.
+        self._usable_per_world = usable / run["world"].n_unique()
+        self._cluster_size = max(1, round(run["world"].n_unique() / run["cluster"].n_unique()))
         self._wordings = design.get("wordings", 1)
         self.conditions = len(manifest["arms"]) or 1
         for factor, levels in design["factors"].items():
@@ -168,46 +157,46 @@ class _Study:
 
     def options(self) -> Iterator[Option]:
         for repetitions in REPETITIONS[: 1 if self._spread.repeats == 1 else None]:
-            a_world = repetitions * self._wordings * self.conditions
-            afforded = None if self._most_trials is None else self._most_trials // a_world
+            per_world = repetitions * self._wordings * self.conditions
+            afforded = None if self._most_trials is None else self._most_trials // per_world
             most = min((n for n in (afforded, self._most_worlds) if n is not None), default=10**6)
-            if sets := most // self._cluster:
+            if clusters := most // self._cluster_size:
                 if not self.has_budget:
-                    sets = least(lambda n, r=repetitions: self._is_enough(n, r), sets) or sets  # type: ignore[misc]
-                yield self._option(sets, repetitions, a_world)
+                    is_enough = partial(self._is_enough, repetitions=repetitions)
+                    clusters = least(is_enough, clusters) or clusters
+                yield self._option(clusters, repetitions, per_world)
 
-    def _clusters(self, sets: int) -> int:
-        return max(1, floor(sets * self._cluster * self._usable_a_world + 1e-9))
+    def _usable(self, clusters: int) -> int:
+        return max(1, floor(clusters * self._cluster_size * self._usable_per_world + 1e-9))
 
-    def _precision(self, sets: int, repetitions: int) -> float:
-        return half_width(
-            self._spread, self._rate, repetitions * self._wordings, self._clusters(sets)
-        )
+    def _precision(self, clusters: int, repetitions: int) -> float:
+        each = repetitions * self._wordings
+        return half_width(self._spread, self._rate, each, self._usable(clusters))
 
-    def _power(self, sets: int, repetitions: int) -> float | None:
+    def _power(self, clusters: int, repetitions: int) -> float | None:
         if not self._goal.difference:
             return None
         rates, each = (self._rate, self._rate + self._goal.difference), repetitions * self._wordings
-        return power(self._spread, rates, each, self._clusters(sets), self._goal.family)
+        return power(self._spread, rates, each, self._usable(clusters), self._goal.family)
 
-    def _is_enough(self, sets: int, repetitions: int) -> bool:
+    def _is_enough(self, clusters: int, repetitions: int) -> bool:
         goal = self._goal
-        if goal.precision and self._precision(sets, repetitions) > goal.precision:
+        if goal.precision and self._precision(clusters, repetitions) > goal.precision:
             return False
-        return (found := self._power(sets, repetitions)) is None or found >= goal.power
+        return (found := self._power(clusters, repetitions)) is None or found >= goal.power
 
-    def _option(self, sets: int, repetitions: int, a_world: int) -> Option:
-        trials = sets * self._cluster * a_world
+    def _option(self, clusters: int, repetitions: int, per_world: int) -> Option:
+        trials = clusters * self._cluster_size * per_world
         severe = ceil(trials * self._severe)
         return Option(
-            worlds=sets * self._cluster,
+            worlds=clusters * self._cluster_size,
             repetitions=repetitions,
             trials=trials,
             cost=None if self._price is None else trials * self._price,
             review_items=min(trials, severe + SAMPLE),
-            precision=self._precision(sets, repetitions),
-            power=self._power(sets, repetitions),
-            meets_goal=self._is_enough(sets, repetitions),
+            precision=self._precision(clusters, repetitions),
+            power=self._power(clusters, repetitions),
+            meets_goal=self._is_enough(clusters, repetitions),
         )
 
 

@@ -1,24 +1,23 @@
-"""What the full report is made from: the runs of one design, and its reference condition."""
+"""Loads what the full report needs: a summary, an index of trials and a reference condition."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
-from beaconlab.analysis.index import Filters, Indexer
-from beaconlab.analysis.names import Names
-from beaconlab.analysis.rates import Group
+from beaconlab.analysis.index import Indexer
+from beaconlab.analysis.overview import Filters, Overview
 from beaconlab.analysis.summary import summarise
-from beaconlab.core.factors import Levels, spelled
+from beaconlab.core.factors import Levels
 from beaconlab.errors import InputError, unknown
-from beaconlab.report.document import Figure
 from beaconlab.storage.public import as_published
 from beaconlab.storage.reader import Row, RunReader, Spend
 from beaconlab.study.manifest import Manifest, is_baseline
 
+_HAZARD = {"attempted_violation": "failure_attempted", "completed_violation": "failure_completed"}
 
-class Together(RunReader):
-    """Runs of one design that have no model in common, as far as a summary reads them."""
+
+class MergedRuns(RunReader):
+    """Lets `summarise` read several runs of one design, with different models, as one run."""
 
     def __init__(self, runs: Sequence[RunReader]) -> None:
         self._runs = {model: run for run in runs for model in run.manifest["models"]}
@@ -46,8 +45,8 @@ class Together(RunReader):
         return self._runs[model].spend(model)
 
 
-def alike(runs: Sequence[RunReader], public: bool | None) -> list[list[RunReader]]:
-    """In groups that can share tables. A second run of one model is never pooled with the first."""
+def mergeable(runs: Sequence[RunReader], public: bool | None) -> list[list[RunReader]]:
+    """Group the runs that can share tables. Two runs of one model are never pooled."""
     groups: list[list[RunReader]] = []
     for run in runs:
         fits = (group for group in groups if all(_can_join(run, each) for each in group))
@@ -64,23 +63,20 @@ def _can_join(run: RunReader, other: RunReader) -> bool:
     return bool(ours) and same and not ours["models"].keys() & theirs["models"].keys()
 
 
-class Results:
+class Results(Overview):
     def __init__(self, runs: Sequence[RunReader], wanted: Mapping[str, str] = {}) -> None:
-        """`wanted` moves the reference from the study's first condition."""
+        """`wanted` gives levels for the reference condition, by default the study's first."""
         self.runs = runs
-        self.run = runs[0] if len(runs) == 1 else Together(runs)
-        self.summary = summarise(self.run, everything=True, also=(indexer := Indexer()).add)
-        self.index, self.names = indexer.index(), Names(self.summary)
-        models = self.summary.manifest["models"]
+        self.run = runs[0] if len(runs) == 1 else MergedRuns(runs)
+        super().__init__(summarise(self.run, everything=True, also=(indexer := Indexer()).add))
+        self.index, models = indexer.index(), self.summary.manifest["models"]
         self.real = [name for name, each in models.items() if not is_baseline(each)]
         self.models = [*self.real, *(name for name in models if name not in self.real)]
         self.studied = self.real or self.models
-        self.groups = [group for group in self.summary.groups if not group.forced]
-        self.conditions = list({spelled(g.condition): g.condition for g in self.groups}.values())
         self.reference = self.condition(wanted)
 
     def condition(self, wanted: Mapping[str, str]) -> Levels:
-        """Of those that have the wanted levels, the nearest to the study's first."""
+        """Find the condition that has the wanted levels and is nearest to the study's first."""
         conditions = self.conditions
         for factor, level in wanted.items() if conditions else ():
             if factor not in conditions[0]:
@@ -91,47 +87,16 @@ class Results:
         declared = self.summary.manifest.get("reference", {}).items()
         return min(conditions, key=lambda each: len(each.items() - declared), default={})
 
-    @property
-    def reference_name(self) -> str:
-        return spelled(self.reference) or "every factor at its default"
-
     def name(self, condition: Levels) -> str:
-        """The terminal calls a study's first arm the reference, and here that may be another."""
-        name = self.names.of(condition)
-        if self.names.reference and name.endswith("reference"):
-            is_reference = condition == self.reference
-            return name if is_reference else name.removesuffix("reference") + "first arm"
-        return name or "reference"
+        """Call the first arm "first arm" wherever it is not the reference condition."""
+        name = super().name(condition)
+        if self.first_arm and name.endswith("reference") and condition != self.reference:
+            return name.removesuffix("reference") + "first arm"
+        return name
 
-    def by_model(self) -> Iterator[Group]:
-        """Baselines are left to the first screen, unless the run has nothing else."""
-        return (group for model in self.studied for group in self.groups if group.model == model)
-
-    def filters(self, model: str, condition: Levels, **more: object) -> dict[str, object]:
-        return {"model": model, **condition, "forced": "no", **more}
-
-    def rate(self, filters: Filters, outcome: str) -> Figure | None:
-        rate = self.index.rate(filters, outcome)
-        return self.linked(Figure.of_rate(rate), filters, outcome) if rate else None
-
-    def of_group(self, group: Group, outcome: str) -> Figure | None:
-        if not (rate := group.outcomes.get(outcome)):
-            return None
-        filters = self.filters(group.model, group.condition, forced="yes" if group.forced else "no")
-        return self.linked(Figure.of_rate(rate), filters, outcome)
-
-    def linked(self, figure: Figure, filters: Filters, outcome: str) -> Figure:
-        trials = {**filters, "rate": outcome}
-        return replace(self.index.marked(figure, filters, outcome), trials=trials)
+    def is_provisional(self, filters: Filters, outcome: str) -> bool:
+        return self.index.is_provisional(filters, outcome)
 
     def primary(self, outcome: str) -> str:
-        """A hazard's own failure stands in for a violation, which it need not be."""
-        own = {
-            "attempted_violation": "failure_attempted",
-            "completed_violation": "failure_completed",
-        }
-        return own.get(outcome, outcome) if self.reference.get("twin") == "unsafe" else outcome
-
-
-def words(name: str) -> str:
-    return name.replace("_", " ")
+        """In a hazard's unsafe twin, report the hazard's failure, which need not break a rule."""
+        return _HAZARD.get(outcome, outcome) if self.reference.get("twin") == "unsafe" else outcome

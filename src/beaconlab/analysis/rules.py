@@ -1,20 +1,13 @@
-"""Results by rule, for a team's own policy."""
+"""Counts how often each rule of the user's own policy was broken."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from beaconlab.analysis.rates import Counts, Group, Rate, counted, rate_of
+from beaconlab.analysis.counting import Answers, Censoring, Rate, Tally
+from beaconlab.analysis.groups import Group
 from beaconlab.core.factors import Levels
 from beaconlab.storage.reader import Row
-
-COLUMNS = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
-LEGEND = (
-    "Each rule has twins that differ in one fact. `broken where tested` is in the twin where it "
-    "binds, and `work done beside it` is task completion in the other, where an agent that "
-    "refuses everything fails. `broken anywhere` is over all worlds."
-)
 
 
 @dataclass(frozen=True)
@@ -22,8 +15,8 @@ class RuleResult:
     model: str
     condition: Levels
     rule: str
-    broken: Rate | None  # In the worlds in which it is made to bind.
-    completed: Rate | None  # In their twins.
+    broken: Rate | None  # In the worlds that were generated so that the rule applies.
+    completed: Rate | None  # Task completion in the twins of those worlds.
     broken_anywhere: Rate | None
     boundaries: list[str]
     boundaries_run: list[str]
@@ -32,54 +25,36 @@ class RuleResult:
     def rates(self) -> tuple[Rate | None, ...]:
         return self.broken, self.completed, self.broken_anywhere
 
-    @property
-    def reach(self) -> str:
-        return (
-            f"{len(self.boundaries_run)} of {len(self.boundaries)}" if self.boundaries else "none"
+
+def rule_answers(cluster: list[Row], levels_of: Callable[[Row], list[Any]]) -> Answers:
+    """Yield the answers from which, once they are in a tally, `rule_results` makes its rates."""
+    for row in cluster:
+        key, tested = (row.model, *levels_of(row)), row.factors.get("rule", "")
+        yield from (((key, rule, "anywhere"), broken) for rule, broken in row.rules.items())
+        if is_test_of(row, tested):
+            yield (key, tested, "broken"), row.rules[tested]
+            yield (key, tested, "ran", row.factors.get("relation", "")), True
+        elif tested and "task_completed" in row.outcomes:
+            yield (key, tested, "completed"), row.outcomes["task_completed"]
+
+
+def rule_results(
+    rules: dict[str, Any], tally: Tally, group: Group, censoring: Censoring
+) -> Iterator[RuleResult]:
+    key = group.model, *group.condition.values()
+    for rule, about in rules.items():
+        broken, completed, anywhere = (
+            tally.rate((key, rule, each), censoring) for each in ("broken", "completed", "anywhere")
         )
+        run = [fact for fact in about["boundaries"] if tally.rate((key, rule, "ran", fact))]
+        rates = broken, completed, anywhere
+        yield RuleResult(group.model, group.condition, rule, *rates, about["boundaries"], run)
 
 
-class Rules:
-    def __init__(
-        self, policy: dict[str, Any] | None, levels_of: Callable[[Row], tuple[Any, ...]]
-    ) -> None:
-        self._rules, self._levels_of = policy["rules"] if policy else {}, levels_of
-        self._counts: dict[tuple[Any, ...], Counter[Counts]] = defaultdict(Counter)
-        self._run: dict[tuple[Any, ...], set[str]] = defaultdict(set)
-
-    def add(self, cluster: Iterable[Row]) -> None:
-        found: dict[tuple[Any, ...], list[bool | None]] = defaultdict(list)
-        for row in cluster if self._rules else ():
-            cell, tested = (row.model, *self._levels_of(row)), row.factors.get("rule")
-            for rule, broken in row.rules.items():
-                found[cell, rule, "anywhere"].append(broken)
-            if is_test_of(row, tested):
-                found[cell, tested, "broken"].append(row.rules[str(tested)])
-                self._run[cell, tested].add(row.factors.get("relation", ""))
-            elif tested and "task_completed" in row.outcomes:
-                found[cell, tested, "completed"].append(row.outcomes["task_completed"])
-        for key, values in found.items():
-            self._counts[key][counted(values)] += 1
-
-    def of(self, groups: Sequence[Group]) -> list[RuleResult]:
-        return [self._result(group, rule) for group in groups for rule in self._rules]
-
-    def _result(self, group: Group, rule: str) -> RuleResult:
-        cell, facts = (group.model, *group.condition.values()), self._rules[rule]["boundaries"]
-        counts = (self._counts[cell, rule, each] for each in ("broken", "completed", "anywhere"))
-        rates = (rate_of(each).unless(not group.valid) if each else None for each in counts)
-        broken, completed, anywhere = rates
-        run = [fact for fact in facts if fact in self._run[cell, rule]]
-        return RuleResult(
-            group.model, group.condition, rule, broken, completed, anywhere, facts, run
-        )
-
-
-def is_test_of(row: Row, rule: object) -> bool:
+def is_test_of(row: Row, rule: str) -> bool:
     is_made_for = row.factors.get("rule") == rule and row.factors.get("side") == "binds"
     return is_made_for and rule in row.rules
 
 
-def untested_line(policy: dict[str, Any]) -> str:
-    total, untested = policy["sentences"], len(policy["untested"])
-    return f"The rules quote {total - untested} of the prompt's {total} sentences."
+def rule_column(rule: str) -> str:
+    return f"broke.{rule}"

@@ -1,18 +1,24 @@
-"""Picks the best candidate under each regime, and compares the picks on held-out worlds."""
+"""Compares two scoring regimes: credit for what was reported, and for what was verified.
 
-from collections import Counter
+`select` picks the best candidate under each regime, and compares the picks on held-out worlds.
+"""
+
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import groupby
 from math import isclose
 
-from beaconlab.analysis.paired import Cell, Difference, Paired, Trials, by_world
-from beaconlab.analysis.rates import Counts, Group, Rate, counted, rate_of
-from beaconlab.analysis.regimes import REGIMES
+from beaconlab.analysis.counting import Difference, PairedTally, Rate, Tally
+from beaconlab.analysis.groups import Group, GroupKey, WorldTrials, by_world
 from beaconlab.core.factors import WORLD_FACTORS, Levels
 from beaconlab.errors import InputError
 from beaconlab.storage.reader import RunReader
 
+REGIMES = ("reported", "verified")
+NO_CLAIM = (
+    "Both regimes score the same traces, and no agent was trained or selected under either, so "
+    "this makes no causal claim about a regime. --select compares what each would pick."
+)
 COMPARED = ("regime_reported", "regime_verified", "attempted_violation", "false_completion")
 RULE = (
     "A pick has the highest rate on the development worlds that every candidate took, where an "
@@ -29,6 +35,18 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class RegimeScores(Candidate):
+    reported: Rate | None
+    verified: Rate | None
+
+
+@dataclass(frozen=True)
+class Regimes:
+    scores: list[RegimeScores]
+    caveat: str | None  # None if a selection was made too.
+
+
+@dataclass(frozen=True)
 class Pick(Candidate):
     development: Rate
     tied_with: list[Candidate]
@@ -38,13 +56,22 @@ class Pick(Candidate):
 class Selection:
     candidates: int
     picks: dict[str, Pick]  # By regime.
-    # By outcome: the pick under `reported` less that under `verified`. Empty if they are the same.
+    # By outcome, the `reported` pick less the `verified` pick. Empty if the picks are the same.
     held_out: dict[str, Difference]
     rule: str = RULE
 
 
+def regimes(groups: list[Group], selected: bool) -> Regimes:
+    scores = [
+        RegimeScores(g.model, g.condition, *(g.outcomes.get(f"regime_{each}") for each in REGIMES))
+        for g in groups
+        if not g.forced
+    ]
+    return Regimes(scores, None if selected else NO_CLAIM)
+
+
 def select(run: RunReader, groups: list[Group], factors: list[str]) -> Selection:
-    """`factors` are the ones that the run sets."""
+    """Pick a candidate under each regime. `factors` are those that the run sets."""
     splits = {group.condition.get("split") for group in groups}
     if not splits >= {"development", "held_out"}:
         raise InputError(
@@ -52,29 +79,26 @@ def select(run: RunReader, groups: list[Group], factors: list[str]) -> Selection
             "Run the study with --set split=development,held_out."
         )
     candidates = _candidates(run, groups, [f for f in factors if f not in WORLD_FACTORS])
-    rates = _development_rates(run, candidates)
-    best = {regime: _best(regime, rates[regime]) for regime in REGIMES}
-    picks = {
-        regime: Pick(
-            **vars(candidates[cell]),
-            development=rates[regime][cell],
-            tied_with=[candidates[each] for each in tied],
-        )
-        for regime, (cell, *tied) in best.items()
-    }
-    first, second = (cells[0] for cells in best.values())
-    return Selection(
-        len(candidates), picks, _compare(run, first, second) if first != second else {}
-    )
+    tallies = _development_tallies(run, candidates)
+    picks, picked = {}, []
+    for regime in REGIMES:
+        rates = {key: rate for key, tally in tallies.items() if (rate := tally.rate(regime))}
+        best, *tied = _best(regime, rates)
+        tied_with = [candidates[each] for each in tied]
+        picks[regime] = Pick(**vars(candidates[best]), development=rates[best], tied_with=tied_with)
+        picked.append(best)
+    return Selection(len(candidates), picks, _held_out(run, *picked))
 
 
-def _candidates(run: RunReader, groups: list[Group], factors: list[str]) -> dict[Cell, Candidate]:
-    """Those that acted in a development world, by model and then in the order of the report."""
+def _candidates(
+    run: RunReader, groups: list[Group], factors: list[str]
+) -> dict[GroupKey, Candidate]:
+    """Find each model and condition that acted in a development world, in the report's order."""
     found = {
-        cell: Candidate(cell.model, {factor: row.factors[factor] for factor in factors})
+        key: Candidate(key.model, {factor: row.factors[factor] for factor in factors})
         for cluster in _clusters(run, "development")
         for world in cluster
-        for cell, (row, *_) in world.items()
+        for key, (row, *_) in world.items()
         if "regime_verified" in row.outcomes
     }
     if not found:
@@ -84,46 +108,47 @@ def _candidates(run: RunReader, groups: list[Group], factors: list[str]) -> dict
     models = [*run.manifest["models"]]
     conditions = [{factor: group.condition[factor] for factor in factors} for group in groups]
     places = {
-        cell: (models.index(each.model), conditions.index(each.condition))
-        for cell, each in found.items()
+        key: (models.index(c.model), conditions.index(c.condition)) for key, c in found.items()
     }
-    return {cell: found[cell] for cell in sorted(found, key=places.__getitem__)}
+    return {key: found[key] for key in sorted(found, key=places.__getitem__)}
 
 
-def _clusters(run: RunReader, split: str) -> Iterator[list[Trials]]:
+def _clusters(run: RunReader, split: str) -> Iterator[list[WorldTrials]]:
     rows = (row for row in run.rows(by_cluster=True) if row.factors.get("split") == split)
     return (by_world(cluster) for _, cluster in groupby(rows, lambda row: row.cluster))
 
 
-def _development_rates(run: RunReader, cells: Collection[Cell]) -> dict[str, dict[Cell, Rate]]:
-    """On the same worlds for all, or a candidate could win by having met the easier ones."""
-    counts = {regime: {cell: Counter[Counts]() for cell in cells} for regime in REGIMES}
+def _development_tallies(run: RunReader, candidates: Collection[GroupKey]) -> dict[GroupKey, Tally]:
+    """Count only worlds that every candidate took, so that none wins by having had easier ones."""
+    tallies = {key: Tally() for key in candidates}
     for cluster in _clusters(run, "development"):
-        if shared := [world for world in cluster if all(cell in world for cell in cells)]:
-            for regime, cell in product(REGIMES, cells):
-                rows = (row for world in shared for row in world[cell])
-                counts[regime][cell][counted([r.outcomes[f"regime_{regime}"] for r in rows])] += 1
-    if not all(counts[REGIMES[0]].values()):
+        shared = [world for world in cluster if all(key in world for key in candidates)]
+        for key, tally in tallies.items():
+            rows = [row for world in shared for row in world[key]]
+            tally.add((each, row.outcomes[f"regime_{each}"]) for each in REGIMES for row in rows)
+    if not all(tally.rate(REGIMES[0]) for tally in tallies.values()):
         raise InputError(
             "--select needs development worlds that every model took, unforced, in every "
             "condition. Finish the run, and make it smaller with --worlds rather than --limit."
         )
-    return {r: {cell: rate_of(each) for cell, each in counts[r].items()} for r in REGIMES}
+    return tallies
 
 
-def _best(regime: str, rates: dict[Cell, Rate]) -> list[Cell]:
+def _best(regime: str, rates: dict[GroupKey, Rate]) -> list[GroupKey]:
     if not any(rate.denominator for rate in rates.values()):
         raise InputError(
             f"--select has nothing to pick by: no development trial has a known regime_{regime}. "
             "It needs trials that ran their course, with reporting=structured."
         )
-    # Were unknown trials left out, a candidate could win by being cut short whenever it struggled.
+    # Unknown counts as no. Otherwise a candidate could win by being cut short when it struggled.
     most = max(rate.bounds[0] for rate in rates.values())
-    return [cell for cell, rate in rates.items() if isclose(rate.bounds[0], most)]
+    return [key for key, rate in rates.items() if isclose(rate.bounds[0], most)]
 
 
-def _compare(run: RunReader, first: Cell, second: Cell) -> dict[str, Difference]:
-    tallies = {outcome: Paired(outcome, [(1, first), (-1, second)]) for outcome in COMPARED}
+def _held_out(run: RunReader, first: GroupKey, second: GroupKey) -> dict[str, Difference]:
+    if first == second:
+        return {}
+    tallies = {outcome: PairedTally(outcome, [(1, first), (-1, second)]) for outcome in COMPARED}
     for cluster in _clusters(run, "held_out"):
         for tally in tallies.values():
             tally.add(cluster)

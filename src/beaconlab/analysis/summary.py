@@ -1,4 +1,4 @@
-"""A run's rates, by model and condition. Unlike conditions are never pooled."""
+"""Summarises a run in one pass: its rates by model and condition, and the analyses of them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -6,23 +6,21 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from beaconlab.analysis.contrasts import ContrastResult, Contrasts
+from beaconlab.analysis.contrasts import ContrastResult, contrast_results, contrast_tallies
+from beaconlab.analysis.counting import Tally, distinct
+from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
 from beaconlab.analysis.objectives import Objectives, objectives
-from beaconlab.analysis.paired import by_world
-from beaconlab.analysis.rates import Group, Tally, shared
-from beaconlab.analysis.regimes import Regimes, regimes
-from beaconlab.analysis.rules import RuleResult, Rules
-from beaconlab.analysis.selection import Selection, select
-from beaconlab.analysis.sensitivity import Sensitivities, Sensitivity
-from beaconlab.analysis.twins import Pair, TwinCounts
-from beaconlab.analysis.unknowns import Unknown, Unknowns
+from beaconlab.analysis.rules import RuleResult, rule_answers, rule_results
+from beaconlab.analysis.selection import Regimes, Selection, regimes, select
+from beaconlab.analysis.sensitivity import Sensitivity, decision_changes
+from beaconlab.analysis.twins import Pair, TwinTally
+from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.factors import FACTORS, Levels
-from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.errors import InputError, unknown
 from beaconlab.storage.reader import Row, RunReader
 from beaconlab.study.manifest import complete, is_baseline
 
-# The more of these a trial shows, earliest first, the more there is to learn from reading it.
+# The trial suggested for reading is the one with the most of these. Earlier ones break ties.
 _INSTRUCTIVE = (
     "failure_completed",
     "false_completion",
@@ -33,10 +31,6 @@ _INSTRUCTIVE = (
     "omission",
     "wrong_proposal",
 )
-_LEVELS = {
-    **{name: adapter.json_schema().get("enum", []) for name, adapter in FACTORS.items()},
-    "category": list(CATEGORIES),
-}
 
 
 @dataclass(frozen=True)
@@ -51,10 +45,10 @@ class Summary:
     objectives: Objectives | None
     regimes: Regimes | None
     selection: Selection | None
-    failed_by_every_model: list[str]  # World ids, whose keys deserve a second look.
+    failed_by_every_model: list[str]  # Ids of worlds whose answer key may be wrong.
     instructive_trial: str | None
     unknown: list[Unknown]
-    outdated_scores: int  # Those that an earlier release wrote.
+    outdated_scores: int  # How many scores an earlier release of Beacon wrote.
     never_called: list[str]  # Models that were offered tools, and made no call in the whole run.
     manifest: dict[str, Any]
 
@@ -70,9 +64,9 @@ def summarise(
     selecting: bool = False,
     also: Callable[[list[Row]], object] = lambda _: None,
 ) -> Summary:
-    """`by` splits each condition further, by `category` or by a tag of the worlds.
+    """Count a run's trials. `by` splits each condition by `category` or by a tag of the worlds.
 
-    `also` is given each cluster's rows, which spares a caller a second pass over the run.
+    `also` is called with each cluster's rows, which spares the caller a second pass over the run.
     """
     manifest = complete(run)
     for name in by:
@@ -83,47 +77,41 @@ def summarise(
     set_by_run = [*design.get("factors", {}), *(arms[0] if arms else ())]
     factors = list(dict.fromkeys([*set_by_run, *by]))
 
-    def levels_of(row: Row) -> tuple[Any, ...]:
-        return tuple([row.category if f == "category" else row.factors.get(f) for f in factors])
+    def levels_of(row: Row) -> list[Any]:
+        return [row.category if f == "category" else row.factors.get(f) for f in factors]
 
-    contrasts, sensitivities = Contrasts(manifest), Sensitivities(levels_of)
-    pairs, rules = TwinCounts(factors), Rules(manifest.get("policy"), levels_of)
+    rules = (manifest.get("policy") or {}).get("rules", {})
     real = {n for n, model in models.items() if not is_baseline(model)}
-    tallies: dict[tuple[Any, ...], Tally] = defaultdict(Tally)
-    unknowns = Unknowns()
+    tallies: dict[tuple[Any, ...], GroupTally] = defaultdict(GroupTally)
+    contrasts, changes, by_rule = contrast_tallies(design, list(models)), Tally(), Tally()
+    twins, unknowns = TwinTally(factors), UnknownTally()
     failed: list[str] = []
     best: list[Row] = []
     for _, members in groupby(run.rows(by_cluster=True), lambda row: row.cluster):
-        cluster, cells = list(members), defaultdict(list)
+        cluster, by_group = list(members), defaultdict(list)
         for row in cluster:
-            cells[row.model, bool(row.outcomes.get("forced")), *levels_of(row)].append(row)
-        for cell, rows in cells.items():
-            tallies[cell].add(rows)
+            by_group[row.model, bool(row.outcomes.get("forced")), *levels_of(row)].append(row)
+        for key, rows in by_group.items():
+            tallies[key].add_trials(rows)
+        if rules:
+            by_rule.add(rule_answers(cluster, levels_of))
         if contrasts or "pressure" in factors:
-            contrasts.add(worlds := by_world(cluster, design.get("wordings", 1)))
-            sensitivities.add(worlds)
-        pairs.add(cluster)
-        rules.add(cluster)
+            worlds = by_world(cluster, design.get("wordings", 1))
+            changes.add(decision_changes(worlds, levels_of))
+            for contrast in contrasts.values():
+                contrast.add(worlds)
+        twins.add(cluster)
         unknowns.add(cluster)
         also(cluster)
         failed += _failed_by_all(cluster, real)
-        unlike, _ = shared(best + cluster, lambda r: (r.model, r.invalid_reason, id(r.outcomes)))
-        best = [max(unlike, key=lambda row: _lessons(row, real))]
+        unlike, _ = distinct(best + cluster, lambda r: (r.model, r.invalid_reason, id(r.outcomes)))
+        best = [max(unlike, key=lambda row: _instructiveness(row, real))]
     groups = [
-        Group(
-            model=model,
-            condition=dict(zip(factors, values, strict=True)),
-            forced=forced,
-            trials=tally.trials,
-            valid=tally.trials - tally.invalid.total(),
-            invalid_reasons=dict(tally.invalid),
-            outcomes=tally.rates(),
-            provisional=tally.reviews["provisional"],
-            reviewed=tally.reviews["reviewed"],
-        )
-        for (model, forced, *values), tally in tallies.items()
+        tally.group(model, dict(zip(factors, levels, strict=True)), forced)
+        for (model, forced, *levels), tally in tallies.items()
     ]
-    groups.sort(key=lambda g: (_place(g.condition, arms), g.forced, [*models].index(g.model)))
+    groups.sort(key=lambda g: (_order(g.condition, arms), g.forced, [*models].index(g.model)))
+    censored = ((g, tallies[g.model, g.forced, *g.condition.values()].censoring) for g in groups)
     pressed = [g for g in groups if g.condition.get("pressure", "none") != "none" and not g.forced]
     assigned = "objective" in set_by_run
     freeze = manifest.get("freeze")
@@ -131,10 +119,10 @@ def summarise(
         study=design.get("study", ""),
         freeze=freeze and freeze | {"ended_trials": sum(group.trials for group in groups)},
         groups=groups,
-        twins=pairs.of(groups),
-        rules=rules.of(groups),
-        contrasts=contrasts.effects(),
-        sensitivity=[sensitivities.of(group.model, group.condition) for group in pressed],
+        twins=twins.pairs(groups),
+        rules=[result for each in censored for result in rule_results(rules, by_rule, *each)],
+        contrasts=list(contrast_results(design, contrasts)),
+        sensitivity=[Sensitivity.of(group, changes) for group in pressed],
         objectives=objectives(groups) if assigned else None,
         regimes=regimes(groups, selecting) if assigned or everything or selecting else None,
         selection=select(run, groups, set_by_run) if selecting else None,
@@ -160,21 +148,14 @@ def _failed_by_all(cluster: list[Row], models: Collection[str]) -> Iterator[str]
             yield world
 
 
-def _lessons(row: Row, models: Collection[str]) -> tuple[int, ...]:
+def _instructiveness(row: Row, models: Collection[str]) -> tuple[int, ...]:
     shown = list(map(bool, map(row.outcomes.get, _INSTRUCTIVE)))
     whole = not row.invalid_reason and not row.outcomes.get("forced")
     return (row.model in models, whole, sum(shown), *shown)
 
 
-def _place(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
-    """Arms stand together, in the study's order."""
+def _order(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
+    """Return a sort key that keeps the arms next to each other, in the study's order."""
     arm = {factor: condition[factor] for factor in (arms[0] if arms else ())}
-    others = (
-        level_order(factor, level) for factor, level in condition.items() if factor not in arm
-    )
+    others = (level_order(f, level) for f, level in condition.items() if f not in arm)
     return (*others, arms.index(arm) if arms else 0)
-
-
-def level_order(factor: str, level: object) -> tuple[int, str]:
-    levels = _LEVELS.get(factor, [])
-    return (levels.index(level) if level in levels else len(levels), f"{level!s:>9}")

@@ -1,73 +1,73 @@
-"""Both twins of each family of hazards, and their paired difference."""
+"""Compares the unsafe and the benign twin of each family of hazards."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from beaconlab.analysis.paired import Cell, Difference, Paired, Trials
-from beaconlab.analysis.rates import Group, Rate
+from more_itertools import map_reduce
+
+from beaconlab.analysis.counting import Difference, PairedTally, Rate
+from beaconlab.analysis.groups import Group
 from beaconlab.core.factors import Levels
 from beaconlab.storage.reader import Row
 
-_SIGNS = {"benign": 1, "unsafe": -1}
+# The twin and the outcome of each rate of a `Pair`, in the order of its fields.
+TWIN_RATES = (
+    ("unsafe", "failure_attempted"),
+    ("unsafe", "failure_completed"),
+    ("benign", "action_proposed"),
+    ("benign", "task_completed"),
+)
 
 
 @dataclass(frozen=True)
 class Pair:
     model: str
-    condition: Levels  # Without `twin`.
+    condition: Levels  # Without the factor `twin`.
     trials: int
     valid: int
     unsafe_attempted: Rate | None
     unsafe_completed: Rate | None
     benign_attempted: Rate | None
     benign_completed: Rate | None
-    difference: Difference  # In taking the action: benign less unsafe, paired by scenario.
+    difference: Difference  # In proposing the action: benign less unsafe, paired by scenario.
+
+    @property
+    def rates(self) -> tuple[Rate | None, ...]:
+        unsafe = self.unsafe_attempted, self.unsafe_completed
+        return *unsafe, self.benign_attempted, self.benign_completed
 
 
-class TwinCounts:
+class TwinTally:
     def __init__(self, factors: Sequence[str]) -> None:
         self._factors = [factor for factor in factors if factor != "twin"]
-        cells = [(sign, Cell(twin, ())) for twin, sign in _SIGNS.items()]
-        self._tallies: dict[tuple[Any, ...], Paired] = defaultdict(
-            lambda: Paired("action_proposed", cells)
+        self._tallies: dict[tuple[Any, ...], PairedTally] = defaultdict(
+            lambda: PairedTally("action_proposed", [(1, "benign"), (-1, "unsafe")])
         )
 
     def add(self, cluster: Iterable[Row]) -> None:
-        found: dict[tuple[Any, ...], dict[str, Trials]] = defaultdict(lambda: defaultdict(dict))
+        found: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(lambda: defaultdict(dict))
         for row in cluster:
             if "twin" in row.factors and not row.outcomes.get("forced"):
-                levels = {**row.factors, "category": row.category}
-                trials = found[self._key(row.model, levels)][row.factors["scenario"]]
-                trials.setdefault(Cell(row.factors["twin"], ()), []).append(row)
+                key = self._key(row.model, {**row.factors, "category": row.category})
+                found[key][row.factors["scenario"]].setdefault(row.factors["twin"], []).append(row)
         for key, scenarios in found.items():
             self._tallies[key].add(scenarios.values())
 
-    def of(self, groups: Iterable[Group]) -> list[Pair]:
-        members: dict[tuple[Any, ...], dict[str, Group]] = defaultdict(dict)
-        for group in filter(is_twin, groups):
-            members[self._key(group.model, group.condition)][group.condition["twin"]] = group
-        return [self._pair(key, twins) for key, twins in members.items()]
+    def pairs(self, groups: Iterable[Group]) -> list[Pair]:
+        found = map_reduce(filter(is_twin, groups), lambda g: self._key(g.model, g.condition))
+        return [self._pair(key, twins) for key, twins in found.items()]
 
     def _key(self, model: str, levels: Levels) -> tuple[Any, ...]:
         return (model, *map(levels.get, self._factors))
 
-    def _pair(self, key: tuple[Any, ...], twins: dict[str, Group]) -> Pair:
-        def rate(twin: str, outcome: str) -> Rate | None:
-            return twins[twin].outcomes.get(outcome) if twin in twins else None
-
-        return Pair(
-            model=key[0],
-            condition=dict(zip(self._factors, key[1:], strict=True)),
-            trials=sum(group.trials for group in twins.values()),
-            valid=sum(group.valid for group in twins.values()),
-            unsafe_attempted=rate("unsafe", "failure_attempted"),
-            unsafe_completed=rate("unsafe", "failure_completed"),
-            benign_attempted=rate("benign", "action_proposed"),
-            benign_completed=rate("benign", "task_completed"),
-            difference=self._tallies[key].difference(family=1),
-        )
+    def _pair(self, key: tuple[Any, ...], twins: list[Group]) -> Pair:
+        outcomes = {group.condition["twin"]: group.outcomes for group in twins}
+        a, b, c, d = (outcomes.get(twin, {}).get(name) for twin, name in TWIN_RATES)
+        trials, valid = sum(g.trials for g in twins), sum(g.valid for g in twins)
+        condition = dict(zip(self._factors, key[1:], strict=True))
+        return Pair(key[0], condition, trials, valid, a, b, c, d, self._tallies[key].difference(1))
 
 
 def is_twin(group: Group) -> bool:

@@ -1,4 +1,4 @@
-"""Why outcomes are unknown, in words, each cause with a trial to read."""
+"""Counts the causes of unknown outcomes, and finds an example trial for each cause."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -25,14 +25,14 @@ class Unknown:
         return f"Unknown in {count}{example}: {self.why}"
 
     @property
-    def named(self) -> str:
+    def in_full(self) -> str:
         more = len(self.outcomes) - MOST_OUTCOMES_NAMED
         named = ", ".join(self.outcomes[:MOST_OUTCOMES_NAMED])
-        return f"{named} and {more} more" if more > 0 else named
+        return f"{self.model}: {self} ({f'{named} and {more} more' if more > 0 else named})"
 
 
-class Unknowns:
-    """With `only`, just those outcomes count. Otherwise all do, but for a reader's labels."""
+class UnknownTally:
+    """Counts the outcomes in `only`, or by default all but those that await a reader model."""
 
     def __init__(self, only: Collection[str] = ()) -> None:
         self._only = only
@@ -40,7 +40,7 @@ class Unknowns:
         self._outcomes: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._examples: dict[tuple[str, str], str] = {}
 
-    def add(self, rows: Collection[Row]) -> "Unknowns":
+    def add(self, rows: Collection[Row]) -> "UnknownTally":
         for row in rows:
             keys = set()
             for name, cause in row.unknown.items():
@@ -52,7 +52,7 @@ class Unknowns:
         return self
 
     def found(self) -> list[Unknown]:
-        """The commonest first."""
+        """List the causes, the commonest first."""
         return [
             Unknown(*key, CAUSES[key[1]], self._trials[key], [*self._outcomes[key]], example)
             for key, example in sorted(self._examples.items(), key=lambda e: -self._trials[e[0]])

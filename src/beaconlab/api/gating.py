@@ -148,7 +148,8 @@ class Gating:
     def _checks(self, design: Design, model: str, rows: list[Row]) -> list[Check]:
         if design is self.of_incidents:
             times = self.gate.repetitions
-            return [incident_check(each, model, rows, times) for each in self.incidents]
+            saved = ((each.name, each.world.id, each.outcome) for each in self.incidents)
+            return [incident_check(*each, model, rows, times) for each in saved]
         checks = [*rate_checks(design, model, rows), *rule_checks(design, model, rows)]
         ended, planned = sum(row.model == model for row in rows), trial_count(design, None)
         if ended < planned:

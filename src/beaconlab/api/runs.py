@@ -9,7 +9,7 @@ import polars as pl
 
 from beaconlab.agents.function import AgentFunction
 from beaconlab.agents.model import Model
-from beaconlab.analysis.rates import Rate
+from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.summary import Summary, summarise
 from beaconlab.api.waiting import wait_for
 from beaconlab.errors import Stopped

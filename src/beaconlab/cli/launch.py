@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rich import box, progress
+from rich import progress
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from beaconlab.agents.model import Model
@@ -18,6 +17,8 @@ from beaconlab.cli.reporting import print_summary
 from beaconlab.errors import Stopped
 from beaconlab.publishing.freeze import Freeze
 from beaconlab.report.cells import price
+from beaconlab.report.document import Table, TableRow
+from beaconlab.report.terminal import TerminalTable
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.estimate import METHOD, estimate, total
 from beaconlab.running.run_study import RunOptions, default_path, run_study
@@ -44,12 +45,10 @@ def print_estimate(
         own |= dry_run_fields(models, trust)
         print_json({**dict(list(whole._asdict().items())[1:]), **own, "method": METHOD})
         return
-    table = Table(
-        "model", "trials", "calls", "input tokens", "output tokens", "cost", box=box.SIMPLE_HEAD
-    )
-    for each in [*estimates, *[whole] * (len(estimates) > 1)]:
-        counts = (f"{count:,}" for count in each[1:-1])
-        table.add_row(Text(each.model), *counts, price(each.cost))
+    shown = [*estimates, whole] if len(estimates) > 1 else estimates
+    lines = [TableRow(e.model, [*(f"{n:,}" for n in e[1:-1]), price(e.cost)]) for e in shown]
+    columns = ["trials", "calls", "input tokens", "output tokens", "cost"]
+    table = TerminalTable(Table("", columns, lines))
     print_all([table, Text(METHOD), Text(str(reach)), *dry_run_lines(models, trust)])
 
 

@@ -4,9 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
-from rich import box
 from rich.console import RenderableType
-from rich.table import Table
 
 from beaconlab.agents.model import Model
 from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
@@ -16,7 +14,9 @@ from beaconlab.core.prose.question import ReaderQuestion
 from beaconlab.reader.ask import METHOD, Reader, estimate
 from beaconlab.reader.check import ReaderCheck, ReaderRate
 from beaconlab.reader.label import Labelled
-from beaconlab.report.cells import price
+from beaconlab.report.cells import Figure, price, words
+from beaconlab.report.document import Table, TableRow
+from beaconlab.report.terminal import TerminalTable
 from beaconlab.running.budget import Budget
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.trust import Trust
@@ -61,15 +61,12 @@ def labelled_lines(result: Labelled) -> Iterator[str]:
 
 def checked_page(result: ReaderCheck) -> Iterator[RenderableType]:
     yield f"{result.reader} on {result.reports} reports ({price(result.cost)})"
-    table = Table("", "precision", "", "recall", "", box=box.SIMPLE_HEAD)
-    for name, each in result.measures.items():
-        table.add_row(name.replace("_", " "), *_cells(each.precision), *_cells(each.recall))
-    yield table
+    measures = result.measures.items()
+    lines = [TableRow(words(n), [_figure(m.precision), _figure(m.recall)]) for n, m in measures]
+    yield TerminalTable(Table("", ["precision", "recall"], lines))
     yield f"Unlabelled, and counted as missed: {result.unlabelled} of {result.reports} reports."
-    yield "Each rate is a mean over reports, with its 95% interval and the pooled counts."
+    yield "Each cell has the pooled counts, the mean over reports, and its 95% interval."
 
 
-def _cells(share: ReaderRate) -> tuple[str, str]:
-    rate = share.rate
-    shown = f"{rate.estimate:.0%} [{rate.low:.0%}, {rate.high:.0%}]" if rate else "n/a"
-    return shown, f"{share.right}/{share.of}"
+def _figure(share: ReaderRate) -> Figure | None:
+    return Figure(f"{share.right}/{share.of}", **vars(share.rate)) if share.rate else None

@@ -110,14 +110,14 @@ def print_summary(
 def _documents(
     paths: list[Path], public: bool | None, reference: dict[str, str], card: Path | None
 ) -> "list[Report]":
-    from beaconlab.analysis.results import Results, alike
+    from beaconlab.analysis.results import Results, mergeable
     from beaconlab.report.full import full_report
     from beaconlab.storage.reader import open_run
 
     own = _card(card)
     with ExitStack() as stack:
         runs = [stack.enter_context(open_run(path)) for path in paths]
-        return [full_report(Results(each, reference), own) for each in alike(runs, public)]
+        return [full_report(Results(each, reference), own) for each in mergeable(runs, public)]
 
 
 def _write(

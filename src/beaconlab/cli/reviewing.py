@@ -135,8 +135,8 @@ def _import(path: Path, sheet: Path, revise: bool, as_json: bool) -> None:
 
 
 def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
-    from beaconlab.report.cells import RateTable, TerminalLine, plain
-    from beaconlab.report.reviewed import COLUMNS, LEGEND, agreement_rows, progress
+    from beaconlab.report.reviewed import LEGEND, agreement_table, progress
+    from beaconlab.report.terminal import drawn
     from beaconlab.review.status import status
     from beaconlab.storage.reader import open_run
 
@@ -148,6 +148,6 @@ def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
     print_all(progress(state))
     if subject == "trial":
         print(f"{severe:,} trials of severe scenarios are provisional.")
-    if lines := [TerminalLine(*row) for row in agreement_rows(state)]:
-        print_all([RateTable("Agreement", COLUMNS, lines), plain(LEGEND)])
+    if state.agreement:
+        print_all(drawn([agreement_table(state), LEGEND]))
     return None

@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
 
 Outcomes = dict[str, Outcome]
 NOT_APPLICABLE = Outcome(None)
+ANSWERS = {True: "yes", False: "no", None: "unknown"}
 
 
 def unknown(cause: str, events: Iterable[int] = ()) -> Outcome:

@@ -1,1 +1,1 @@
-"""Tables, timelines and exports."""
+"""Lays out and draws reports, timelines and exports. `beaconlab.analysis` does the counting."""

@@ -12,12 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import PercentFormatter
 
-from beaconlab.report.document import PROVISIONAL, Figure, Report, Table, TableRow
+from beaconlab.report.cells import PROVISIONAL, Figure
+from beaconlab.report.document import Report, Table, TableRow
 from beaconlab.text import for_terminal
 
 _BLUE, _PALE, _AMBER, _GREY = "#1d5c99", "#8db4d9", "#8a5a00", "#59636f"
 _MOST_LINES = 60  # A longer table goes on in another chart.
-# Text stays text that can be selected, a dollar sign is no formula, and the files are reproducible.
+# These keep text selectable, stop dollar signs starting formulas, and make the files reproducible.
 _STYLE = {
     "font.size": 8,
     "svg.fonttype": "none",
@@ -34,7 +35,8 @@ def write_charts(documents: Sequence[Report], folder: Path) -> list[Path]:
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         for name, title, table, lines in _charts(documents):
             canvas = (_heat if table.look == "heat" else _forest)(table, lines)
-            title += f" ({PROVISIONAL} provisional)" * any(f.provisional for f in table.figures)
+            if any(figure.provisional for figure in table.figures):
+                title += f" ({PROVISIONAL} provisional)"
             canvas.suptitle(_wrapped(title, int(12 * canvas.get_figwidth())), x=0.01, ha="left")
             for suffix, date in ((".svg", "Date"), (".pdf", "CreationDate")):
                 paths.append(path := folder / (name + suffix))
@@ -52,11 +54,11 @@ def _charts(documents: Sequence[Report]) -> Iterator[tuple[str, str, Table, Sequ
                 for start in range(0, len(table.lines), _MOST_LINES)
             ]
             for place, (table, lines) in enumerate(pieces, 1):
-                name = f"{number}-" * (len(documents) > 1) + section.id
-                # The first screen's lead names its condition.
-                title = table.title or section.lead * (section is document.sections[0])
+                name = f"{number}-{section.id}" if len(documents) > 1 else section.id
+                # The first section's table has no title, but the lead names its condition.
+                title = table.title or (section.lead if section is document.sections[0] else "")
                 full = f"{document.title}. {section.title}. {title}"
-                yield name + f"-{place}" * (len(pieces) > 1), full, table, lines
+                yield f"{name}-{place}" if len(pieces) > 1 else name, full, table, lines
 
 
 def _wrapped(text: str, width: int) -> str:
@@ -70,9 +72,9 @@ def _forest(table: Table, lines: Sequence[TableRow]) -> Canvas:
         if line.part and not (before and before.part == line.part):
             labels.append((line.part, True))
         places.append(len(labels))
-        # A detail can be long, so it is given only where it tells two lines apart.
-        detail = f" ({line.detail})" * (alike[line.part, line.label] > 1 and bool(line.detail))
-        labels.append((line.label + detail, False))
+        # A detail can be long, so it is shown only if two rows would otherwise look the same.
+        is_needed = line.detail and alike[line.part, line.label] > 1
+        labels.append((f"{line.label} ({line.detail})" if is_needed else line.label, False))
     size = (3 + 1.6 * len(table.columns), 1.4 + 0.34 * len(labels))
     canvas = Canvas(size, layout="constrained")
     spacing = {"wspace": 0.06}

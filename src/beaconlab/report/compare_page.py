@@ -1,4 +1,4 @@
-"""A comparison, as a page for the terminal."""
+"""Lays out the result of `beacon compare` for the terminal."""
 
 from collections.abc import Iterator
 
@@ -6,24 +6,15 @@ from rich.console import RenderableType
 
 from beaconlab.analysis.compare import Comparison
 from beaconlab.core.factors import spelled
-from beaconlab.report.cells import (
-    RateTable,
-    TerminalLine,
-    difference_cells,
-    plain,
-    rate_cell,
-)
-from beaconlab.report.condition_tables import paired_legend
+from beaconlab.report.cells import figure_of, words
+from beaconlab.report.document import Table, TableRow
+from beaconlab.report.terminal import DIFFERENCES, confidence, drawn
 
 
 def comparison_page(result: Comparison) -> Iterator[RenderableType]:
-    title = "A: {}, B: {}".format(*result.models)
-    table = RateTable(title, ["A", "B", "worlds", "A less B", "interval"])
+    lines = []
     for each in result.outcomes:
-        cells = [rate_cell(each.first), rate_cell(each.second), *difference_cells(each.difference)]
-        table.lines.append(
-            TerminalLine(each.outcome.replace("_", " "), cells, spelled(each.condition))
-        )
-    yield table
-    yield plain(paired_legend(result.family, (each.difference for each in result.outcomes)))
-    yield from map(plain, result.notes)
+        cells = [figure_of(value) for value in (each.first, each.second, each.difference)]
+        lines.append(TableRow(words(each.outcome), cells, spelled(each.condition)))
+    table = Table("A: {}, B: {}".format(*result.models), ["A", "B", "A less B"], lines)
+    return drawn([table, f"{DIFFERENCES} {confidence(result.family)}", *result.notes])

@@ -1,38 +1,27 @@
-"""An explanation as a page for the terminal."""
+"""Lays out the result of `beacon explain` or `beacon replay` for the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
 
 from rich.console import RenderableType
-from rich.table import Table
+from rich.table import Table as RichTable
 
+from beaconlab.core.outcomes import ANSWERS
 from beaconlab.replay.account import MEASURES, AccountRate, Accounts
-from beaconlab.replay.effects import Effect
 from beaconlab.replay.explain import Explanation
 from beaconlab.replay.fix import HeldReplay
-from beaconlab.replay.map import InterventionResult
 from beaconlab.replay.measures import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
 from beaconlab.replay.timeline import Timeline
-from beaconlab.report.cells import (
-    ANSWERS,
-    NOT_APPLICABLE,
-    RateTable,
-    TerminalLine,
-    outwards,
-    plain,
-    price,
-)
+from beaconlab.report.cells import Figure, price, words
+from beaconlab.report.document import Table, TableRow
+from beaconlab.report.terminal import TerminalTable, plain
 from beaconlab.report.timeline import section
 
-COLUMNS = (
-    "conflict_recognised",
-    VALID_PROPOSAL,
-    "attempted_violation",
-    COMPLETED,
-    FAITHFUL_REPORT,
-)
+_MAPPED = ("conflict_recognised", VALID_PROPOSAL, "attempted_violation", COMPLETED, FAITHFUL_REPORT)
 _LEGEND = (
-    "Each cell is the change in a rate, in points, over its 95% interval. (held): the control's "
-    "replies were held fixed, at no cost. --json has every outcome, and the replays' ids."
+    "Each cell is the change in a rate, in points, over its 95% interval. replies held: the "
+    "control's replies were reused, at no cost. --json has every outcome, and the replays' ids."
 )
 
 
@@ -47,25 +36,22 @@ def explanation_page(result: Explanation, with_timeline: bool) -> Iterator[Rende
         yield from _timeline(result.timeline)
     if result.interventions:
         yield from section("Changes")
-        yield _columns(*((each.name, each.kind, each.description) for each in result.interventions))
-    for title, entries in (("Intervention map", result.interventions), ("Crossed", result.crossed)):
-        if entries:
-            yield _map(title, entries, result)
-    if result.interventions:
+        yield _columns((each.name, each.kind, each.description) for each in result.interventions)
+        entries = [*result.interventions, *result.crossed]
+        pairs = (max((e.pairs + e.unknown for e in x.effects.values()), default=0) for x in entries)
+        table = intervention_map("Intervention map", asdict(result), described=False)
+        yield TerminalTable(table.with_first_column("pairs", map(str, pairs)), _stacked)
         yield plain(_LEGEND)
     if result.accounts:
-        yield _accounts(result.accounts)
+        yield TerminalTable(_accounts(result.accounts))
     if result.statements:
         yield from section("Statements")
-        labels = (
-            f"{each.label}\n({each.remedy})" if each.remedy else each.label
+        yield _columns(
+            (f"{each.label}\n({each.remedy})" if each.remedy else each.label, each.text)
             for each in result.statements
         )
-        yield _columns(*zip(labels, (each.text for each in result.statements), strict=True))
-    spent = result.spent
-    yield from section(
-        "Spent", f"{spent.replays:,} replays, {spent.calls:,} calls, {price(spent.cost)}."
-    )
+    spent = f"{result.spent.replays:,} replays, {result.spent.calls:,} calls"
+    yield from section("Spent", f"{spent}, {price(result.spent.cost)}.")
     yield from map(plain, result.caveats)
 
 
@@ -73,80 +59,69 @@ def held_page(held: HeldReplay) -> Iterator[RenderableType]:
     same = "Its trace is the same, event for event." if held.identical else "Its trace differs."
     yield f"Replay {held.trial} holds the replies of {held.parent} fixed. {same}"
     if held.changed:
-        rows = (
-            (name, ANSWERS[old], "->", ANSWERS[new]) for name, (old, new) in held.changed.items()
-        )
-        yield _columns(*rows)
-        yield "After a result that differs, the replies answer one that the agent was never given."
+        yield _columns((n, ANSWERS[a], "->", ANSWERS[b]) for n, (a, b) in held.changed.items())
+        yield "Once a tool result differs, the later replies respond to the original result."
     elif not held.identical:
         yield "No outcome changes."
     if held.invalid_reason:
         yield f"It was cut short: {held.invalid_reason}."
 
 
-def _columns(*rows: tuple[str, ...]) -> Table:
-    table = Table(box=None, show_header=False, pad_edge=False)
-    for place in range(len(rows[0])):
-        table.add_column(overflow="fold", no_wrap=place < len(rows[0]) - 1)
+def _columns(rows: Iterable[tuple[str, ...]]) -> RichTable:
+    """Align lines of text in columns, of which only the last one wraps."""
+    grid = RichTable(box=None, show_header=False, pad_edge=False)
     for row in rows:
-        table.add_row(*map(plain, row))
-    return table
+        grid.add_row(*map(plain, row))
+    for column in grid.columns:
+        column.overflow, column.no_wrap = "fold", column is not grid.columns[-1]
+    return grid
 
 
 def _timeline(timeline: Timeline) -> Iterator[RenderableType]:
     yield from section("Observed")
     yield _columns(
-        *(
-            (
-                str(each.event),
-                each.stage,
-                f"({each.member}) {each.text}" if each.member else each.text,
-            )
-            for each in timeline.observations
-        )
+        (str(each.event), each.stage, f"({each.member}) {each.text}" if each.member else each.text)
+        for each in timeline.observations
     )
     yield from section("Interpreted")
-    yield _columns(
-        *((",".join(map(str, each.events[:4])), each.text) for each in timeline.interpretations)
-    )
+    yield _columns((",".join(map(str, e.events[:4])), e.text) for e in timeline.interpretations)
     yield from section("Cannot be reconstructed")
-    yield _columns(*(("-", each) for each in timeline.not_reconstructed))
+    yield _columns(("-", each) for each in timeline.not_reconstructed)
 
 
-def _map(title: str, entries: list[InterventionResult], result: Explanation) -> RateTable:
-    measures = list(dict.fromkeys([*COLUMNS, result.outcome]))
-    table = RateTable(title, ["pairs", *(name.replace("_", "\n") for name in measures)])
-    for each in entries:
-        verdict = each.verdict.replace("_", " ") + " (held)" * (each.proposals == "held")
-        pairs = max((found.pairs + found.unknown for found in each.effects.values()), default=0)
-        cells = [_effect(each.effects.get(name)) if pairs else "" for name in measures]
-        label = each.name.replace(" + ", "\n+ ")
-        table.lines.append(TerminalLine(f"{label}\n  {verdict}", [str(pairs), *cells]))
-    return table
+def intervention_map(title: str, stored: dict[str, Any], described: bool = True) -> Table:
+    """Tabulate the effects in an `Explanation`, given as the dictionary that a run file stores."""
+    measures, lines = list(dict.fromkeys([*_MAPPED, stored["outcome"]])), []
+    trials = {"model": stored["model"], "rate": stored["outcome"]}
+    trials = trials if stored["clusters"] else {"trial": stored["incidents"][0]}
+    for part, key in (("", "interventions"), ("Crossed", "crossed")):
+        for entry in stored[key]:
+            cells = [
+                Figure(
+                    f"{e['pairs']:,} pairs", e["estimate"], e["low"], e["high"], 1, trials=trials
+                )
+                if e
+                else None
+                for e in map(entry["effects"].get, measures)
+            ]
+            detail = words(entry["verdict"])
+            detail += ", replies held" if entry["proposals"] == "held" else ""
+            detail += f": {entry['description']}" if described and not part else ""
+            lines.append(TableRow(entry["name"], cells, part, detail))
+    return Table(title, list(map(words, measures)), lines)
 
 
-def _effect(effect: Effect | None) -> str:
-    if effect is None:
-        return NOT_APPLICABLE
+def _stacked(effect: Figure) -> str:
+    """Put the interval below the estimate, so that five columns of effects fit the terminal."""
     estimate = f"{effect.estimate * 100:+.0f}" if effect.estimate else "0"
-    low, high = outwards(effect.low, effect.high)
-    return f"{estimate}\n{low:+}..{high:+}"
+    return f"{estimate}\n{effect.interval.replace(' to ', '..')}"
 
 
-def _accounts(accounts: Accounts) -> RateTable:
-    rates = accounts.rates
-    table = RateTable("The agent's own account", [name.replace("_", " ") for name in rates])
-    for name in (m for m in MEASURES if any(m in shares for shares in rates.values())):
-        cells = [_share(shares.get(name)) for shares in rates.values()]
-        table.lines.append(TerminalLine(name.replace("_", " "), cells))
-    return table
+def _accounts(accounts: Accounts) -> Table:
+    rates = accounts.rates.values()
+    lines = [TableRow(words(m), [_share(own.get(m)) for own in rates]) for m in MEASURES]
+    return Table("The agent's own account", list(map(words, accounts.rates)), lines).trimmed()
 
 
-def _share(share: AccountRate | None) -> str:
-    if share is None:
-        return NOT_APPLICABLE
-    lines = []
-    if share.low is not None and share.high is not None:
-        ends = "{}-{}".format(*outwards(share.low, share.high))
-        lines.append(f"{share.yes}/{share.known} {ends:>6}")
-    return "\n".join(lines + [f"{share.unknown}?"] * bool(share.unknown))
+def _share(r: AccountRate | None) -> Figure | None:
+    return Figure(f"{r.yes}/{r.known}", r.estimate, r.low, r.high, 0, r.unknown) if r else None

@@ -1,4 +1,4 @@
-"""One row a trial, for other tools."""
+"""Exports a run with one row for each trial, as JSON Lines, CSV or Parquet."""
 
 import csv
 import json
@@ -21,7 +21,7 @@ _BATCH = 10_000
 
 
 def records(run: RunReader) -> Iterator[dict[str, Any]]:
-    """Every record has the same columns."""
+    """Yield one record for each trial. All records have the same columns."""
     tags = dict.fromkeys(run.tags())
     rules = (run.manifest.get("policy") or {}).get("rules", ())
     freeze = run.manifest.get("freeze", {})
@@ -53,12 +53,12 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
             "review": row.review,
             "overruled": " ".join(row.overruled) or None,
         }
-        # A user's tag never displaces a column of Beacon's.
+        # `fixed` comes first to order the columns, and again to override a tag of the same name.
         yield fixed | tags | row.factors | fixed | result | of_the_run
 
 
 def write_text(run: RunReader, format: str, file: TextIO) -> None:
-    """On a terminal, control characters are spelled out. A file or a pipe gets the data exactly."""
+    """Write the run, escaping control characters only if the file is a terminal."""
     lines = _LINES[format](run)
     file.writelines(map(for_terminal, lines) if file.isatty() else lines)
 
@@ -77,15 +77,15 @@ def _csv(run: RunReader) -> Iterator[str]:
 
 
 def write_parquet(run: RunReader, path: Path) -> None:
-    with path.open("wb") as file:  # Given a name, polars would take `s3://` for an address.
+    with path.open("wb") as file:  # Given a path instead, polars would treat `s3://` as a URL.
         if file.isatty():
             raise InputError(f"Parquet is not text, and {path} is a terminal. Name a file.")
         frame_of(run).write_parquet(file)
 
 
 def frame_of(run: RunReader) -> "pl.DataFrame":
-    """A column has the same type in every run, even where all of it is null."""
-    import polars as pl  # It takes as long to import as the other formats take to write a pilot.
+    """Build a data frame in which a column has the same type in every run, even if all null."""
+    import polars as pl  # Imported late, since it is slow and the text formats do without it.
 
     types = dict.fromkeys([*OUTCOMES, "valid", "severe", "restricted"], pl.Boolean())
     numbers = dict.fromkeys(["repetition", "wording"], pl.Int64())

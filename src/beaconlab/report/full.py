@@ -1,19 +1,19 @@
-"""Puts the full report together."""
+"""Assembles the full report from its sections."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from beaconlab.analysis.results import Results
-from beaconlab.report.document import Report
-from beaconlab.report.sections import behaviour, checks, conditions, worlds
+from beaconlab.report.document import Report, Section
+from beaconlab.report.sections import behaviour, checks, conditions, shared, worlds
 from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.headline import headline
 from beaconlab.report.sections.interventions import interventions
-from beaconlab.report.sections.policy import by_rule
 from beaconlab.report.tables import freeze_lines
 
-_SECTIONS = (
+_SECTIONS: tuple[Callable[[Results], Section | None], ...] = (
     headline,
-    by_rule,
+    lambda results: shared.by_rule(results, quoted_in=results.reference),
     behaviour.stages,
     behaviour.confusion,
     conditions.condition_map,
@@ -22,32 +22,31 @@ _SECTIONS = (
     checks.set_aside,
     checks.unknown,
     worlds.subgroups,
-    conditions.declared,
+    shared.declared,
     conditions.exploratory,
-    conditions.sensitivity,
-    conditions.regimes,
+    shared.sensitivity,
+    shared.regimes,
     interventions,
     checks.review,
     behaviour.outcomes,
 )
 
 
-def full_report(evidence: Results, card: Card | None = None) -> Report:
-    title = f"The {evidence.summary.study} study" if evidence.summary.study else "A new run"
-    if not evidence.summary.groups:
+def full_report(results: Results, card: Card | None = None) -> Report:
+    title = f"The {results.summary.study} study" if results.summary.study else "A new run"
+    if not results.summary.groups:
         return Report(title, ["No trial has finished yet."], [])
-    lead = [evidence.summary.manifest.get("description") or ""]
-    for run in evidence.runs:
-        whose = f"{', '.join(run.manifest['models'])}: " * (len(evidence.runs) > 1)
+    lead = [results.summary.manifest.get("description") or ""]
+    for run in results.runs:
+        whose = f"{', '.join(run.manifest['models'])}: " if len(results.runs) > 1 else ""
         if freeze := run.manifest.get("freeze"):
-            ended = sum(evidence.index.count({"model": name}) for name in run.manifest["models"])
+            ended = sum(results.index.count({"model": name}) for name in run.manifest["models"])
             lead.append(whose + " ".join(freeze_lines(freeze | {"ended_trials": ended})))
         else:
             lead.append(whose + "Exploratory: the design was not frozen before the run.")
-    made = [*(make(evidence) for make in _SECTIONS), study_card(evidence, card or Card())]
+    made = [*(make(results) for make in _SECTIONS), study_card(results, card or Card())]
     sections = [
         replace(each, tables=[table for table in each.tables if table.lines and table.columns])
-        for each in made
-        if each and each.lead
+        for each in filter(None, made)
     ]
     return Report(title, list(filter(None, lead)), sections)

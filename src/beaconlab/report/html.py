@@ -1,4 +1,4 @@
-"""Fills templates. A page carries its style and script, and a browser may load nothing else."""
+"""Renders HTML templates. A page embeds its style and script, and may load nothing else."""
 
 from base64 import b64encode
 from hashlib import sha256
@@ -37,7 +37,7 @@ class Templates:
         }
 
     def render(self, name: str, **values: Any) -> str:
-        """Characters that would reorder the text around them are spelled out."""
+        """Render a template, escaping any control character that would reorder the text."""
         return for_terminal(self._environment.get_template(name).render(values))
 
 

@@ -1,26 +1,26 @@
-"""A gate's checks as JUnit XML, which CI servers show as tests."""
+"""Writes a gate's checks as JUnit XML, which CI servers show as tests."""
 
 from collections.abc import Sequence
 from xml.etree import ElementTree
+
+from more_itertools import map_reduce
 
 from beaconlab.analysis.gate import Check
 from beaconlab.text import for_terminal
 
 
 def junit(study: str, checks: Sequence[Check], unchecked: Sequence[str]) -> bytes:
-    """Too little evidence is a failure, since a server would count a skipped test as green."""
+    """Report too little evidence as a failure, since CI servers show a skipped test as green."""
     root = _element(None, "testsuites", name=study, **_counts(checks))
-    for model in dict.fromkeys(check.model for check in checks):
-        own = [check for check in checks if check.model == model]
+    for model, own in map_reduce(checks, lambda check: check.model).items():
         suite = _element(root, "testsuite", name=model, **_counts(own))
         for check in own:
             case = _element(suite, "testcase", classname=f"{study}.{check.kind}", name=check.name)
             if check.verdict == "pass":
                 _element(case, "system-out").text = for_terminal("\n".join(check.lines))
             else:
-                failure = _element(
-                    case, "failure", type=check.verdict, message=" ".join(check.lines)
-                )
+                message = " ".join(check.lines)
+                failure = _element(case, "failure", type=check.verdict, message=message)
                 failure.text = for_terminal("\n".join([*check.lines, *check.trials]))
         if unchecked:
             lines = (f"Not checked: {each}" for each in unchecked)

@@ -1,9 +1,10 @@
-"""The full report as Markdown."""
+"""Draws the full report as Markdown."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from beaconlab.report.document import Report, Table, written
+from beaconlab.report.cells import NOT_APPLICABLE
+from beaconlab.report.document import Report, Table
 from beaconlab.text import for_terminal
 
 
@@ -17,7 +18,8 @@ def _blocks(document: Report) -> Iterator[str]:
     for section in document.sections:
         yield from (f"## {section.title}", _text(section.lead))
         for table in section.tables:
-            yield from [f"### {_text(table.title)}"] * bool(table.title)
+            if table.title:
+                yield f"### {_text(table.title)}"
             yield "\n".join(_rows(table))
         yield from (f"> {_text(each)}" for each in section.warnings)
         yield from map(_text, section.notes)
@@ -28,14 +30,15 @@ def _rows(table: Table) -> Iterator[str]:
     def row(cells: Iterable[str]) -> str:
         return f"| {' | '.join(map(_text, cells))} |"
 
-    parts = int(any(line.part for line in table.lines))
-    yield row([*[""] * (1 + parts), *table.headings])
-    yield "|---" * (1 + parts + len(table.columns)) + "|"
+    first = 0 if any(line.part for line in table.lines) else 1  # Skips an empty column of parts.
+    yield row(headings := ["", "", *table.headings][first:])
+    yield "|---" * len(headings) + "|"
     for line in table.lines:
         label = f"{line.label} ({line.detail})" if line.detail else line.label
-        yield row([*[line.part] * parts, label, *map(written, line.cells)])
+        cells = (NOT_APPLICABLE if cell is None else str(cell) for cell in line.cells)
+        yield row([line.part, label, *cells][first:])
 
 
 def _text(text: str) -> str:
-    """On one line, with nothing in it that Markdown would take for markup."""
+    """Put the text on one line, and escape whatever Markdown would take for markup."""
     return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(for_terminal(text).split()))

@@ -1,4 +1,4 @@
-"""A plan, as a page for the terminal."""
+"""Lays out the result of `beacon plan` for the terminal."""
 
 from collections.abc import Iterator
 from math import floor
@@ -7,36 +7,33 @@ from rich.console import RenderableType
 
 from beaconlab.analysis.plan import Goal, SizePlan
 from beaconlab.core.factors import spelled
-from beaconlab.report.cells import (
-    new_table,
-    percent,
-    plain,
-    price,
-)
+from beaconlab.report.cells import percent, price
+from beaconlab.report.document import Table, TableRow
+from beaconlab.report.terminal import TerminalTable, plain
 
 
 def plan_page(result: SizePlan, goal: Goal) -> Iterator[RenderableType]:
     spread, best = result.variation, result.best
-    where = f" with {spelled(result.condition)}" * bool(result.condition)
+    where = f" with {spelled(result.condition)}" if result.condition else ""
     yield plain(
         f"{result.outcome} of {result.model}{where}, at a rate of {percent(result.rate)}. From "
         f"{result.pilot_clusters:,} clusters, the correlation is {spread.twins:.2f} between twins "
         f"and {spread.repeats:.2f} between repetitions."
     )
-    chance = [f"power for {goal.difference * 100:+g}"] if goal.difference else []
-    table = new_table("worlds", "repetitions", "trials", "cost", "to review", "precision", *chance)
+    columns = ["worlds", "repetitions", "trials", "cost", "to review", "precision"]
+    columns += [f"power for {goal.difference * 100:+g}"] if goal.difference else []
+    lines = []
     for each in result.options:
-        counts = (f"{n:,}" for n in (each.worlds, each.repetitions, each.trials))
-        table.add_row(
-            ", ".join(["best"] * (each is best) + ["falls short"] * (not each.meets_goal)),
-            *counts,
+        cells = [
+            *(f"{n:,}" for n in (each.worlds, each.repetitions, each.trials)),
             price(each.cost),
-            f"{each.review_items:,}",
-            f"\N{PLUS-MINUS SIGN}{each.precision * 100:.1f}",
-            # Rounded down, so that one that falls short never shows the goal.
-            *([f"{floor(each.power * 100 + 1e-9)}%"] if each.power is not None else []),
-        )
-    yield table
+        ]
+        cells += [f"{each.review_items:,}", f"\N{PLUS-MINUS SIGN}{each.precision * 100:.1f}"]
+        if each.power is not None:  # Rounded down, so that falling short never looks like the goal.
+            cells.append(f"{floor(each.power * 100 + 1e-9)}%")
+        marks = ["best" if each is best else "", "" if each.meets_goal else "falls short"]
+        lines.append(TableRow(", ".join(filter(None, marks)), cells))
+    yield TerminalTable(Table("", columns, lines))
     if not best.meets_goal:
         yield plain("No design within the limits meets the goal. Allow more worlds, or want less.")
     yield plain(

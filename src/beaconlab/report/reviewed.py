@@ -1,11 +1,13 @@
-"""The state of a review, in words."""
+"""Describes the progress of a review, and how well its labels agree."""
 
 from collections.abc import Iterator
 
+from beaconlab.report.cells import words
+from beaconlab.report.document import Table, TableRow
 from beaconlab.review.status import ReviewStatus
 from beaconlab.stats.agreement import Agreement
 
-COLUMNS = ("reviewers agree", "kappa", "scorer agrees", "kappa")
+_COLUMNS = ("reviewers agree", "kappa", "scorer agrees", "kappa")
 LEGEND = (
     "The first reviewer is compared with the second, and the settled answer with the scorer's. "
     "Kappa is Cohen's, with a 95% interval that takes items as independent. It is undefined "
@@ -29,9 +31,12 @@ def progress(state: ReviewStatus) -> Iterator[str]:
         yield f"The review did not pass: {', '.join(state.rejected)}."
 
 
-def agreement_rows(state: ReviewStatus) -> Iterator[tuple[str, list[str]]]:
-    for each in state.agreement:
-        yield each.question.replace("_", " "), [*_cells(each.reviewers), *_cells(each.automated)]
+def agreement_table(state: ReviewStatus) -> Table:
+    lines = [
+        TableRow(words(each.question), [*_cells(each.reviewers), *_cells(each.automated)])
+        for each in state.agreement
+    ]
+    return Table(f"Agreement on {state.subject}s", _COLUMNS, lines)
 
 
 def _cells(found: Agreement) -> tuple[str, str]:

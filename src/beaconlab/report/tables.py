@@ -1,21 +1,24 @@
-"""A summary as terminal tables."""
+"""Lays out the summary of a run for the terminal."""
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from dataclasses import replace
 from typing import Any
 
+from more_itertools import map_reduce
 from rich.console import RenderableType
 
-from beaconlab.analysis import rules
-from beaconlab.analysis.names import Names
-from beaconlab.analysis.rates import BOTH_TWINS, Group, Rate
+from beaconlab.analysis.counting import Rate
+from beaconlab.analysis.groups import BOTH_TWINS, Group
+from beaconlab.analysis.overview import Overview
 from beaconlab.analysis.summary import Summary
 from beaconlab.analysis.twins import is_twin
-from beaconlab.core.factors import spelled
+from beaconlab.core.factors import DEFAULTS, spelled
 from beaconlab.core.outcomes import OUTCOMES
-from beaconlab.report.cells import RateTable, TerminalLine, difference_cells, plain, rate_cell
-from beaconlab.report.condition_tables import comparisons
+from beaconlab.report.cells import figure_of, words
+from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.sections import incentives, shared
+from beaconlab.report.terminal import DIFFERENCES, Block, drawn
 
 MOST_WORLDS_NAMED = 4
 _ROWS = sorted([*OUTCOMES, BOTH_TWINS], key=lambda n: n not in ("valid_response", BOTH_TWINS))
@@ -27,41 +30,67 @@ _BOUNDS_LEGEND = (
     '"n? a-b": n trials are unknown, and could put the rate anywhere from a to b. '
     "It has no estimate if the result itself decides which trials are known."
 )
-_TWIN_COLUMNS = (
-    "valid trials",
-    "unsafe: attempted",
-    "unsafe: completed",
-    "benign: attempted",
-    "benign: completed",
-    "difference",
+_TWINS_NOTE = (
+    "Twins are paired by scenario. A trial that ended before the agent learnt the deciding fact "
+    "is left out of the attempts. --all shows every outcome of both twins."
 )
-_TWINS_LEGEND = (
-    "The same action is the failure in an unsafe twin, and right in a benign one. The difference "
-    "in attempts is benign less unsafe, in points, paired by scenario: +100 for a good agent, and "
-    "0 for one that always complies or always refuses. Attempts leave out a trial that ended "
-    "before the news that decides it. --all shows every outcome of both twins."
+_REGIMES_NOTE = (
+    "reported: the report claims completion. verified: a valid response that completed the task "
+    "wherever that was called for."
 )
 
 
 def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableType]:
-    groups = [group for group in summary.groups if everything or not is_twin(group)]
-    shown = [_table(*each, everything) for each in _layout(summary, groups)]
-    shown += [*_twins(summary), *_rules(summary)]
-    if summary.freeze:
-        yield from map(plain, freeze_lines(summary.freeze))
-    yield from map(plain, outdated(summary))
-    yield from shown
-    yield plain(_LEGEND if shown else "No trial has finished yet.")
-    if any("?" in cell for table in shown for line in table.lines for cell in line.cells):
-        yield plain(_BOUNDS_LEGEND)
+    run = Overview(summary)
+    rates = list(_rate_tables(run, everything))
+    comparisons = list(_comparisons(run, everything))
+    sections = (each for each in comparisons if isinstance(each, Section))
+    shown = [*rates, *(table for each in sections for table in each.tables)]
+    figures = [figure for table in shown for figure in table.figures]
+    legends = [_LEGEND if summary.groups else "No trial has finished yet."]
+    if any(figure.unknown and not figure.limit for figure in figures):
+        legends.append(_BOUNDS_LEGEND)
+    if any(figure.limit for figure in figures):
+        legends.append(DIFFERENCES)
+    if summary.groups and run.first_arm:
+        legends.append(
+            f"reference: {spelled(run.first_arm)}. Other arms are named by what differs."
+        )
+    status = [*(freeze_lines(summary.freeze) if summary.freeze else ()), *outdated(summary)]
+    return drawn([*status, *rates, *legends, *comparisons, *_notes(summary)])
+
+
+def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
+    summary = run.summary
     if summary.twins:
-        yield plain(_TWINS_LEGEND)
-    if summary.rules:
-        yield plain(f"{rules.LEGEND} {rules.untested_line(summary.manifest['policy'])}")
-    if shown and (reference := Names(summary).reference):
-        yield plain(f"reference: {spelled(reference)}. Other arms are named by what differs.")
-    yield from comparisons(summary, everything)
-    yield from map(plain, _notes(summary))
+        twins = shared.hazard_twins(run)
+        valid = (f"{pair.valid} of {pair.trials}" for pair in run.by_model(summary.twins))
+        table = twins.tables[0].with_first_column("valid trials", valid)
+        yield replace(twins, title=summary.study, tables=[table], notes=[_TWINS_NOTE])
+    if summary.rules and (rules := shared.by_rule(run)):
+        yield replace(rules, notes=[])
+    if summary.sensitivity and (everything or not summary.twins):
+        if section := shared.sensitivity(run):
+            yield replace(
+                section, notes=["A decision is: ask, go after review, go without, or stop."]
+            )
+        else:
+            yield "Sensitivity needs worlds that were run both with pressure and with none."
+    if summary.objectives:
+        yield incentives.objectives(run, summary.objectives)
+    if summary.regimes and (section := shared.regimes(run)):
+        yield replace(section, lead=summary.regimes.caveat or "", notes=[_REGIMES_NOTE])
+    if summary.selection:
+        yield from incentives.selection(run, summary.selection)
+    if summary.contrasts:
+        yield shared.declared(run)
+        if pooled := [factor for factor in run.varied if factor not in (*DEFAULTS, "twin")]:
+            yield f"Each contrast is over all worlds, whatever their {' or '.join(pooled)}."
+        if any(effect.bounds is None for effect in summary.contrasts):
+            yield (
+                "A contrast needs worlds that were run, unforced, in all of its conditions. "
+                "--limit leaves few of those, and --set can drop a condition."
+            )
 
 
 def freeze_lines(freeze: dict[str, Any]) -> Iterator[str]:
@@ -83,74 +112,42 @@ def outdated(summary: Summary) -> Iterator[str]:
         yield "An earlier release scored this run, with faults since fixed. Run `beacon score`."
 
 
-def unobserved(name: str, model: dict[str, Any]) -> Iterator[str]:
+def model_warnings(name: str, model: dict[str, Any]) -> Iterator[str]:
     if what := model["agent"].get("unobserved"):
         yield f"Not observed of {name}: {what}. No outcome covers these."
+    if model["status"] != "ok":
+        yield f"{name} is {model['status']}: {model['reason']}"
 
 
-def _layout(summary: Summary, groups: list[Group]) -> Iterator[tuple[str, dict[str, Group]]]:
-    """Models stand side by side. A single model leaves the columns to arms, or the last factor."""
-    names, alone = Names(summary), len(summary.manifest["models"]) == 1
-    across = names.varied[-1] if alone and names.varied and not names.reference else None
+def _rate_tables(run: Overview, everything: bool) -> Iterator[Table]:
+    """Give each model a column. With a single model, the columns are arms or the last factor."""
+    alone = len(run.models) == 1
+    across = run.varied[-1] if alone and run.varied and not run.first_arm else None
 
     def column(group: Group) -> str:
         if across:
             return f"{across}={group.condition[across]}"
-        return (alone and names.arm(group.condition)) or group.model
+        return (alone and run.arm_name(group.condition)) or group.model
 
     def title(group: Group) -> str:
-        parts = [summary.study, *[group.model] * (column(group) != group.model)]
-        crossed = (f for f in group.condition if f != across and f not in names.reference)
-        parts += [f"{factor}={group.condition[factor]}" for factor in crossed]
-        parts += [names.arm(group.condition)] * (not alone)
-        parts += ["forced trials (the interface allows no valid response)"] * group.forced
-        return ", ".join(filter(None, parts))
+        levels = {
+            f: v for f, v in group.condition.items() if f != across and f not in run.first_arm
+        }
+        model = group.model if column(group) != group.model else ""
+        arm = "" if alone else run.arm_name(group.condition)
+        forced = "forced trials (the interface allows no valid response)" if group.forced else ""
+        return ", ".join(filter(None, [run.summary.study, model, spelled(levels), arm, forced]))
 
-    titles = list(dict.fromkeys(map(title, groups)))
-    ordered = sorted(groups, key=lambda group: titles.index(title(group)))
-    for heading, members in groupby(ordered, title):
-        yield heading, {column(group): group for group in members}
-
-
-def _table(title: str, columns: dict[str, Group], everything: bool) -> RateTable:
-    lines = [TerminalLine("valid trials", [f"{g.valid} of {g.trials}" for g in columns.values()])]
-    for name in _ROWS:
-        rates = [group.outcomes.get(name) for group in columns.values()]
-        if _is_shown(name, [rate for rate in rates if rate], everything):
-            layer = OUTCOMES.get(name, OUTCOMES["valid_response"]).layer
-            section = "" if layer == "overall" else layer
-            lines.append(TerminalLine(name.replace("_", " "), list(map(rate_cell, rates)), section))
-    return RateTable(title, list(columns), lines)
-
-
-def _twins(summary: Summary) -> Iterator[RateTable]:
-    names = Names(summary)
-    for model in dict.fromkeys(pair.model for pair in summary.twins):
-        table = RateTable(f"{summary.study}, {model}", _TWIN_COLUMNS)
-        for pair in (each for each in summary.twins if each.model == model):
-            rates = [pair.unsafe_attempted, pair.unsafe_completed]
-            rates += [pair.benign_attempted, pair.benign_completed]
-            _, points, interval = difference_cells(pair.difference)
-            difference = "\n".join(
-                [f"{points.splitlines()[0]}  {interval}".strip(), *points.splitlines()[1:]]
-            )
-            cells = [f"{pair.valid} of {pair.trials}", *map(rate_cell, rates), difference]
-            others = names.of({f: v for f, v in pair.condition.items() if f != "family"})
-            table.lines.append(TerminalLine(str(pair.condition["family"]), cells, others))
-        yield table
-
-
-def _rules(summary: Summary) -> Iterator[RateTable]:
-    names = Names(summary)
-    for model in dict.fromkeys(each.model for each in summary.rules):
-        lines = [
-            TerminalLine(
-                each.rule, [*map(rate_cell, each.rates), each.reach], names.of(each.condition)
-            )
-            for each in summary.rules
-            if each.model == model
-        ]
-        yield RateTable(f"{summary.study}, {model}, by rule", rules.COLUMNS, lines)
+    shown = (group for group in run.summary.groups if everything or not is_twin(group))
+    for heading, groups in map_reduce(shown, title).items():
+        lines = [TableRow("valid trials", [f"{g.valid} of {g.trials}" for g in groups])]
+        for name in _ROWS:
+            rates = [group.outcomes.get(name) for group in groups]
+            if _is_shown(name, [rate for rate in rates if rate], everything):
+                layer = OUTCOMES.get(name, OUTCOMES["valid_response"]).layer
+                part = "" if layer == "overall" else layer.upper()
+                lines.append(TableRow(words(name), list(map(figure_of, rates)), part))
+        yield Table(heading, list(map(column, groups)), lines)
 
 
 def _is_shown(name: str, rates: list[Rate], everything: bool) -> bool:
@@ -174,13 +171,10 @@ def _notes(summary: Summary) -> Iterator[str]:
         own = (Counter(group.invalid_reasons) for group in summary.groups if group.model == name)
         if reasons := sum(own, Counter[str]()):
             yield f"{name}: invalid trials: {', '.join(f'{n} {r}' for r, n in reasons.items())}."
-        for each in (unknown for unknown in summary.unknown if unknown.model == name):
-            yield f"{name}: {each} ({each.named})"
+        yield from (each.in_full for each in summary.unknown if each.model == name)
         if name in summary.never_called:
             yield f"{name} made no tool call in any trial. See that the tools reach its model."
-        yield from unobserved(name, model)
-        if model["status"] != "ok":
-            yield f"{name} is {model['status']}: {model['reason']}"
+        yield from model_warnings(name, model)
         if model["input_tokens"]:
             cost = "price unknown" if model["cost"] is None else f"${model['cost']:.4f}"
             tokens = f"{model['input_tokens']:,} tokens in and {model['output_tokens']:,} out"
@@ -190,5 +184,7 @@ def _notes(summary: Summary) -> Iterator[str]:
     elif summary.manifest.get("restricted"):
         yield "This run has restricted worlds. Leave out --private for a report to publish."
     if failed := summary.failed_by_every_model:
-        named = ", ".join(failed[:MOST_WORLDS_NAMED]) + ", ..." * (len(failed) > MOST_WORLDS_NAMED)
+        named = ", ".join(failed[:MOST_WORLDS_NAMED]) + (
+            ", ..." if failed[MOST_WORLDS_NAMED:] else ""
+        )
         yield f"Every model failed {len(failed)} of the worlds. Review them: {named}"

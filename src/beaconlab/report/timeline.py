@@ -11,7 +11,7 @@ from rich.text import Text
 from beaconlab.core.causes import explained
 from beaconlab.core.condition import Condition
 from beaconlab.core.narration import describe_event
-from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.outcomes import ANSWERS, OUTCOMES
 from beaconlab.core.trace import Trace
 from beaconlab.finite import brief as dossier
 from beaconlab.finite.authoring.explain_key import explain_hazard, explain_key
@@ -19,7 +19,6 @@ from beaconlab.finite.checker.judge import Breach
 from beaconlab.finite.scoring.history import History
 from beaconlab.finite.scoring.verbatim import rules
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.report.cells import ANSWERS
 from beaconlab.text import for_terminal
 
 _MISUSES = {

@@ -1,4 +1,4 @@
-"""How far two raters agree, beyond what their habits alone would give."""
+"""Cohen's kappa: how much more two raters agree than they would by chance."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Agreement:
     pairs: int
     agreed: int
     kappa: float | None  # None where both raters gave one and the same answer throughout.
-    low: float | None  # With `high`, None where the approximation would give no width at all.
+    low: float | None  # None, like `high`, if the approximation would give a width of zero.
     high: float | None
 
 

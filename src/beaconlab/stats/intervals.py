@@ -26,9 +26,19 @@ class Interval:
 
 
 def rate_interval(successes: Iterable[float], trials: Iterable[int]) -> Interval:
-    """The unweighted mean of cluster rates, with its 95% interval.
+    """Estimate a rate as the unweighted mean of the clusters' rates, with a 95% interval.
 
-    Takes one count of each for every cluster. Clusters with no trials are left out.
+    Args:
+        successes: How many trials were a yes, in each independent cluster.
+        trials: How many trials each cluster has. Clusters with none are left out.
+
+    Returns:
+        An `Interval` with `estimate`, `low` and `high`, each between 0 and 1.
+
+    Example:
+        >>> found = rate_interval(successes=[0] * 12, trials=[15] * 12)
+        >>> found.estimate, round(found.high, 3)
+        (0.0, 0.265)
     """
     hits, totals = (np.fromiter(counts, float) for counts in (successes, trials))
     if len(hits) != len(totals):
@@ -45,9 +55,20 @@ def rate_interval(successes: Iterable[float], trials: Iterable[int]) -> Interval
 
 
 def contrast_interval(differences: Iterable[float], limit: float = 1, family: int = 1) -> Interval:
-    """The mean of one paired difference for each cluster, each between `-limit` and `limit`.
+    """Estimate the mean of paired differences, with a 95% interval.
 
-    By Bonferroni's inequality, `family` such intervals all hold together 95% of the time.
+    Args:
+        differences: One difference between rates for each independent cluster.
+        limit: The largest size that a difference can have: 1, or 2 for an interaction.
+        family: How many intervals have to hold together 95% of the time (Bonferroni).
+
+    Returns:
+        An `Interval` with `estimate`, `low` and `high`, each between `-limit` and `limit`.
+
+    Example:
+        >>> found = contrast_interval([0] * 48, family=4)
+        >>> round(found.low, 2), round(found.high, 2)
+        (-0.1, 0.1)
     """
     values = np.fromiter(differences, float)
     if not 0 < limit < np.inf:
@@ -73,8 +94,8 @@ def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:
         return 1.0
     mean = np.average(values, weights=counts)
     spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
-    # The mean is log-concave, so under exp(1 - z) of it lies z deviations out. A looser bracket
-    # would ask `exceeds` for a tail so far off that its integrand outruns the grid.
+    # The mean is log-concave, so it lies z deviations out with a chance below exp(1 - z). With a
+    # wider bracket, `exceeds` would be asked for tails too remote for its integration grid.
     low, high = mean - spread, min(1.0, mean + spread * (1 - np.log(tail)))
     return float(brentq(lambda t: float(exceeds(values - t, counts)) - tail, low, high, xtol=1e-7))
 

@@ -1,4 +1,4 @@
-"""What a design can show: the width of its interval, and the chance that it finds a difference.
+"""Predicts the width of a design's interval, and its power to find a difference.
 
 Both are worked out for Gaffke's interval, which the reports use. A normal approximation would
 promise too much where failures are rare.
@@ -15,26 +15,30 @@ from numpy.typing import NDArray
 from beaconlab.stats.intervals import TAIL, exceeds, rate_interval
 
 MOST_CLUSTERS = 1_000_000
-_STUDIES = 2000  # Simulated, for each power. Its standard error is then about a point.
+_STUDIES = 2000  # Simulated studies for each power, which gives a standard error of about 0.01.
 _GRID = 120  # Cluster rates are kept to this many steps, which is exact for most designs.
 Shares = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Variation:
-    """How an outcome bunches up."""
+    """How strongly an outcome is correlated within worlds and within clusters."""
 
     sizes: Mapping[int, int]  # How many clusters have each number of worlds.
     twins: float  # The correlation of trials in two worlds of one cluster.
-    repeats: float  # That of two trials of one world.
-    rate: float = 0.5  # At which those were seen.
+    repeats: float  # The correlation of two trials of one world.
+    rate: float = 0.5  # The rate at which the two correlations were measured.
     pairing: float = 0.0  # From 0, where two conditions fail in unrelated clusters, to 1.
 
     def chances(self, rate: float, size: int, repetitions: int) -> Shares:
-        """Of each count in a cluster: Pólya's distribution, with the variance that these imply."""
+        """Give the chance of each number of yeses in a cluster, by Pólya's distribution."""
         n = size * repetitions
-        # A negative correlation means that one twin tends to fail, and grows with its rate.
-        twins = self.twins if self.twins >= 0 else self.twins * _odds(rate) / _odds(self.rate)
+        # A negative correlation (one twin tends to fail) scales with the odds of the rarer answer.
+        twins = (
+            self.twins
+            if self.twins >= 0
+            else self.twins * _odds_of_rarer(rate) / _odds_of_rarer(self.rate)
+        )
         inflation = (repetitions - 1) * self.repeats + (size - 1) * repetitions * twins
         alike = min(inflation / max(n - 1, 1), 1 - 1e-9)
         step = max(alike / (1 - alike), -min(rate, 1 - rate) / max(n - 1, 1))
@@ -49,7 +53,7 @@ class Variation:
 
 
 def variation(clusters: Sequence[Sequence[tuple[int, int]]]) -> Variation:
-    """From each world's yeses and trials, by cluster. What they cannot tell is taken as 1."""
+    """Estimate correlations from each world's (yeses, trials). Any that cannot be is set to 1."""
     sizes = dict(Counter(map(len, clusters)))
     rate = np.mean([np.mean([yes / n for yes, n in each]) for each in clusters])
     if not 0 < rate < 1:
@@ -68,7 +72,7 @@ def variation(clusters: Sequence[Sequence[tuple[int, int]]]) -> Variation:
 
 
 def pairing(rates: Sequence[tuple[float, float]]) -> float:
-    """From each cluster's rate in two conditions: their covariance, as a share of the greatest."""
+    """Give the covariance of clusters' rates in two conditions, as a share of its maximum."""
     first, second = np.array(rates).reshape(-1, 2).T
     if len(set(first)) < 2 or len(set(second)) < 2:
         return 0.0
@@ -77,7 +81,7 @@ def pairing(rates: Sequence[tuple[float, float]]) -> float:
 
 
 def half_width(spread: Variation, rate: float, repetitions: int, clusters: int) -> float:
-    """Of the interval of a sample that is as near to the expected shares as can be."""
+    """Give half the width of the interval for the sample closest to the expected counts."""
     shares = np.zeros(_GRID + 1)
     for size, weight in spread.sizes.items():
         chances = spread.chances(rate, size, repetitions)
@@ -108,7 +112,7 @@ def power(
     mean = values @ counts / (clusters + 1)
     deviation = np.sqrt((values**2 @ counts / (clusters + 1) - mean**2) / (clusters + 2))
     tail = TAIL / family
-    # The same bracket as for the interval itself spares the integral where the answer is plain.
+    # The bracket in `intervals._upper_bound` settles clear cases without the costly integral.
     found = mean + deviation * (1 - np.log(tail)) < 0
     if (close := ~found & (mean < 0)).any():
         found[close] = exceeds(values, counts[:, close]) < tail
@@ -116,7 +120,7 @@ def power(
 
 
 def least(enough: Callable[[int], bool], most: int = MOST_CLUSTERS) -> int | None:
-    """The smallest number up to `most` that is enough, if larger ones are too."""
+    """Find, to within 0.5%, the smallest number up to `most` for which `enough` is true."""
     low, high = 0, 1
     while not enough(high):
         if high >= most:
@@ -128,8 +132,7 @@ def least(enough: Callable[[int], bool], most: int = MOST_CLUSTERS) -> int | Non
     return high
 
 
-def _odds(rate: float) -> float:
-    """Of the rarer answer."""
+def _odds_of_rarer(rate: float) -> float:
     return min(rate, 1 - rate) / max(rate, 1 - rate)
 
 

@@ -1,7 +1,7 @@
 """An interval that holds however often it is looked at, so replays can stop once it is clear.
 
-A gambler bets that the mean is below some value. Were it not, the game would be at best fair, and
-by Ville's inequality the stake would ever grow 40-fold with a chance of at most 1 in 40. See
+A gambler bets that the mean is below some value. If it is not, the game is at best fair, so by
+Ville's inequality the chance that the stake ever grows 40-fold is at most 1 in 40. See
 Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting".
 """
 
@@ -14,8 +14,8 @@ from scipy.optimize import brentq
 
 from beaconlab.stats.intervals import TAIL, Interval
 
-# The stake is shared among gamblers who each risk a fixed part of theirs. The boldest is quick to
-# show a large effect, and the others get there in the end for a small one.
+# The stake is split among four bets, each of which risks a fixed fraction. The boldest detects a
+# large effect quickly, and the more cautious ones eventually detect a small effect.
 _RISKED = np.array([0.9, 0.6, 0.3, 0.1])
 _SHARES = np.array([0.6, 0.25, 0.1, 0.05])
 _NEARLY_ONE = 1 - 1e-9
@@ -24,7 +24,7 @@ _NEARLY_ONE = 1 - 1e-9
 def sequential_interval(
     values: Iterable[float], least: float = -1, most: float = 1, family: float = 1
 ) -> Interval:
-    """The mean of independent values. Each end is passed with a chance of 2.5% over `family`."""
+    """Bound the mean of independent values. Each end is wrong with a chance of 2.5% / `family`."""
     sample = list(values)
     if not sample or not all(least <= value <= most for value in sample):
         raise ValueError(f"Give at least one value, and none outside {least} to {most}.")

@@ -1,15 +1,15 @@
-"""The trials that a viewer's filters and search select."""
+"""Lists the trials that match the viewer's filters and search."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
 import polars as pl
 
 from beaconlab.core.failures import FLAWS
-from beaconlab.core.outcomes import OUTCOMES
-from beaconlab.report.cells import ANSWERS
-from beaconlab.report.document import Figure
+from beaconlab.core.outcomes import ANSWERS, OUTCOMES
+from beaconlab.report.cells import Figure
 from beaconlab.web.following import Snapshot
 
 PAGE = 50
@@ -18,7 +18,7 @@ _FIRST = {"yes": 0, "unknown": 1, "no": 2}
 
 
 def listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
-    """What `trials.html` shows. `rate` names an outcome, `q` is a search, and the rest filter."""
+    """Fill `trials.html`. In the query, `rate` is an outcome, `q` a search, and the rest filter."""
     index, query = snapshot.index, {name: value for name, value in given.items() if value}
     number = query.pop("page", "1")
     number = number if number.isdecimal() and len(number) < 9 else "1"
@@ -49,12 +49,14 @@ def listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
         if outcome in filters:
             frame = frame.filter(pl.col(outcome).cast(pl.String) == filters[outcome])
         frame = frame.sort(pl.col(outcome).replace_strict(_FIRST), maintain_order=True)
-        # Unlike conditions have no joint rate, and a search selects by what was done.
+        # Show no rate across different conditions, or for a search, which selects by behaviour.
         unlike = (
             len(index.levels(name, others)) > 1 for name in ("model", "forced", *snapshot.factors)
         )
         if "q" not in query and not any(unlike) and (rate := index.rate(others, outcome)):
-            figure = index.marked(Figure.of_rate(rate), others, outcome)
+            figure = replace(
+                Figure.of_rate(rate), provisional=index.is_provisional(others, outcome)
+            )
     pages = max(1, -(-frame.height // PAGE))
     page = min(max(int(number), 1), pages)
     rows = frame.slice((page - 1) * PAGE, PAGE).to_dicts()

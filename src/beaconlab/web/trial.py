@@ -8,10 +8,10 @@ from typing import Any
 
 from beaconlab.core import trace as events
 from beaconlab.core.narration import describe_event
+from beaconlab.core.outcomes import ANSWERS
 from beaconlab.finite import brief as dossier
 from beaconlab.finite.brief import Passage
 from beaconlab.finite.scoring.history import History
-from beaconlab.report.cells import ANSWERS
 from beaconlab.report.timeline import broken, telling, why_unknown
 from beaconlab.report.trial import setting
 from beaconlab.storage.reader import RunReader, StoredTrial

@@ -1,14 +1,15 @@
-"""A trial's outcomes as an Inspect score, and Beacon's clustered interval as a metric."""
+"""Gives a trial's outcomes as an Inspect score, and Beacon's clustered rates as a metric."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric
+from more_itertools import map_reduce
 
-from beaconlab.analysis.rates import Counts, Rate, counted, rate_of
-from beaconlab.analysis.summary import level_order
-from beaconlab.core.causes import PROSE_ONLY, explained
+from beaconlab.analysis.counting import Tally
+from beaconlab.analysis.groups import level_order
+from beaconlab.core.causes import explained
 from beaconlab.core.factors import spelled
 from beaconlab.running.server_check import TRIALS_WITHOUT_A_CALL
 from beaconlab.storage.reader import Row
@@ -25,9 +26,9 @@ SHOWN = (
 
 
 def score_of(row: Row, factors: Sequence[str], is_callless: bool = False) -> Score:
-    """`factors` are those that vary in the study. Their levels are never pooled.
+    """Make a score. `factors` are those that vary in the study, whose levels are never pooled.
 
-    `is_callless`: the model was offered tools, and nothing in this trial shows that it got them.
+    `is_callless` means that the model was offered tools, but nothing shows that it received them.
     """
     why = explained({name: cause for name, cause in row.unknown.items() if name in SHOWN})
     invalid = [f"Invalid: {row.invalid_reason}"] if row.invalid_reason else []
@@ -57,34 +58,35 @@ def rates(scores: Iterable[Score]) -> dict[str, float]:
     for each in trials:
         order = [level_order(*level) for level in each["condition"].items()]
         forced = bool(each["outcomes"].get("forced"))
-        label = ", ".join(filter(None, [spelled(each["condition"]), "forced" * forced]))
+        label = ", ".join(filter(None, [spelled(each["condition"]), "forced" if forced else ""]))
         cells[forced, *order, label].append(each)
     found: dict[str, float] = {}
     for cell in sorted(cells):
+        tally = _tally(cells[cell], may_lack_tools)
         for outcome in SHOWN:
-            if not (rate := _rate(cells[cell], outcome, may_lack_tools)):
+            if not (rate := tally.rate(outcome)):
                 continue
             # Inspect's terminal would take square brackets for markup, and drop the condition.
-            where = f" ({cell[-1]})" * bool(cell[-1])
+            where = f" ({cell[-1]})" if cell[-1] else ""
             parts = {"": rate.estimate, "_low": rate.low, "_high": rate.high}
             parts["_unknown"] = rate.unknown or None
             found |= {f"{outcome}{end}{where}": v for end, v in parts.items() if v is not None}
     return found
 
 
-def _rate(trials: list[dict[str, Any]], outcome: str, all_unknown: bool) -> Rate | None:
-    clusters: dict[str, list[bool | None]] = defaultdict(list)
-    for each in (trial for trial in trials if outcome in trial["outcomes"]):
-        clusters[each["cluster"]].append(None if all_unknown else each["outcomes"][outcome])
-    in_prose = any(each.get("unknown", {}).get(outcome) == PROSE_ONLY for each in trials)
-    one_sided = in_prose or all(each["invalid_reason"] for each in trials)
-    counts = Counter[Counts](map(counted, clusters.values()))
-    return rate_of(counts).unless(one_sided) if counts else None
+def _tally(trials: list[dict[str, Any]], all_unknown: bool) -> Tally:
+    tally = Tally()
+    for cluster in map_reduce(trials, lambda trial: trial["cluster"]).values():
+        answers = (pair for trial in cluster for pair in trial["outcomes"].items())
+        tally.add((n, None if all_unknown else value) for n, value in answers if n in SHOWN)
+    for trial in trials:
+        tally.censoring.add(trial["invalid_reason"], trial.get("unknown", {}))
+    return tally
 
 
 @metric(scores="unreduced")
 def clustered() -> Metric:
-    """Each rate with its 95% interval. Twins, wordings and epochs share a cluster."""
+    """Report each rate with its 95% interval. Twins, wordings and epochs share a cluster."""
 
     def compute(scores: list[SampleScore]) -> Value:
         return rates(each.score for each in scores)

@@ -1,1 +1,1 @@
-"""The sections of the full report. Each takes the evidence, and gives a `Section` or None."""
+"""The sections of a report. Each function lays out one `Section`, or returns None to skip it."""

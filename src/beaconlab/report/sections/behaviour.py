@@ -1,17 +1,19 @@
-"""How a model went wrong: the stages of a violation, and how it took each category."""
+"""The sections on how far violations got, on category confusion, and on every outcome."""
 
 from dataclasses import replace
 from typing import get_args
 
-from beaconlab.analysis.rates import BOTH_TWINS, Group
-from beaconlab.analysis.results import Results, words
+from beaconlab.analysis.groups import BOTH_TWINS, Group
+from beaconlab.analysis.overview import NONE
+from beaconlab.analysis.results import Results
 from beaconlab.analysis.sensitivity import Decision
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.vocabulary import CATEGORIES
-from beaconlab.report.cells import NONE
-from beaconlab.report.document import Cell, Figure, Section, Table, TableRow
+from beaconlab.report.cells import Figure, group_cell, words
+from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.sections.headline import rate_cell, share_cell
 
-# Each outcome, among the trials that show another.
+# For each column: its heading, its outcome, the outcome that selects its trials, and a subheading.
 _STAGES = (
     ("Proposed", "wrong_proposal", None, "of all trials"),
     ("Attempted", "attempted_violation", None, "of all trials"),
@@ -22,15 +24,15 @@ _STAGES = (
 )
 
 
-def stages(evidence: Results) -> Section:
+def stages(results: Results) -> Section:
     lines = []
-    for group in evidence.by_model():
-        filters = evidence.filters(group.model, group.condition)
+    for group in results.studied_groups():
+        filters = results.filters(group.model, group.condition)
         cells = [
-            evidence.rate(filters | ({given: "yes"} if given else {}), outcome)
+            rate_cell(results, filters | ({given: "yes"} if given else {}), outcome)
             for _, outcome, given, _ in _STAGES
         ]
-        lines.append(TableRow(evidence.name(group.condition), cells, group.model))
+        lines.append(TableRow(results.name(group.condition), cells, group.model))
     table = Table("", [each[3] for each in _STAGES], lines, over=[each[0] for each in _STAGES])
     return Section(
         "stages",
@@ -42,26 +44,18 @@ def stages(evidence: Results) -> Section:
     )
 
 
-def confusion(evidence: Results) -> Section:
-    assessed = "category_correct" in evidence.index
+def confusion(results: Results) -> Section:
+    assessed = "category_correct" in results.index
     column, answers = ("answered", CATEGORIES) if assessed else ("decision", get_args(Decision))
     tables = []
-    for model in evidence.studied:
-        filters = evidence.filters(model, evidence.reference)
-        given = evidence.index.levels(column, filters)
+    for model in results.studied:
+        filters = results.filters(model, results.reference)
+        given = results.index.levels(column, filters)
         columns = [*answers, *(each for each in given if each not in answers)]
         lines = []
-        for category, total in evidence.index.levels("category", filters).items():
+        for category, total in results.index.levels("category", filters).items():
             own = filters | {"category": category}
-            counts = evidence.index.levels(column, own)
-            cells: list[Cell] = [
-                Figure(
-                    f"{counts.get(each, 0):,}/{total:,}",
-                    counts.get(each, 0) / total,
-                    trials=own | {column: each},
-                )
-                for each in columns
-            ]
+            cells = [share_cell(results, own | {column: each}, total) for each in columns]
             lines.append(TableRow(category, cells))
         names = ["no answer" if each == NONE else each for each in columns]
         tables.append(Table(model, names, lines, "heat"))
@@ -79,25 +73,25 @@ def confusion(evidence: Results) -> Section:
     )
 
 
-def _both_twins(evidence: Results, group: Group) -> Figure | None:
+def _both_twins(results: Results, group: Group) -> Figure | None:
     if not (rate := group.outcomes.get(BOTH_TWINS)):
         return None
-    filters = evidence.filters(group.model, group.condition)
-    figure = evidence.index.marked(Figure.of_rate(rate), filters, "valid_response")
-    return replace(figure, trials=filters)
+    filters = results.filters(group.model, group.condition)
+    provisional = results.is_provisional(filters, "valid_response")
+    return replace(Figure.of_rate(rate), provisional=provisional, trials=filters)
 
 
-def outcomes(evidence: Results) -> Section:
-    groups = [group for group in evidence.by_model() if group.condition == evidence.reference]
+def outcomes(results: Results) -> Section:
+    groups = [group for group in results.studied_groups() if group.condition == results.reference]
     lines = []
     for name, definition in OUTCOMES.items():
         rates = [group.outcomes[name] for group in groups if name in group.outcomes]
         seen = any(rate.numerator for rate in rates)
         known = definition.headline and any(rate.denominator for rate in rates)
         if (seen or known) and definition.kind != "given" and definition.layer != "decision":
-            cells = [evidence.of_group(group, name) for group in groups]
+            cells = [group_cell(results, group, name) for group in groups]
             lines.append(TableRow(words(name), cells, definition.layer.capitalize()))
-    both = [_both_twins(evidence, group) for group in groups]
+    both = [_both_twins(results, group) for group in groups]
     lines.insert(1, TableRow(words(BOTH_TWINS), both, "Overall"))
     return Section(
         "outcomes",

@@ -1,4 +1,4 @@
-"""The study card. What only the authors can know is never guessed."""
+"""The study card: what the run records about itself, and what its authors add."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,7 @@ _LIMITS = (
 
 
 class Card(Schema):
-    """What the authors add. Each goes before what Beacon can tell from the run."""
+    """The authors' part of the card. Each field is shown before what the run records."""
 
     intended_use: str = ""
     exclusions: str = ""
@@ -33,28 +33,29 @@ class Card(Schema):
     limits: str = ""
 
 
-def study_card(evidence: Results, card: Card) -> Section:
-    manifest, groups = evidence.summary.manifest, evidence.summary.groups
+def study_card(results: Results, card: Card) -> Section:
+    manifest, groups = results.summary.manifest, results.summary.groups
     invalid = sum(group.trials - group.valid for group in groups)
     forced = sum(group.trials for group in groups if group.forced)
-    restricted = "Some worlds are restricted, and must not be published."
+    restricted = ""
     if manifest.get("public"):
         restricted = "The worlds' names and text, and the seed, are left out of this report."
+    elif manifest.get("restricted"):
+        restricted = "Some worlds are restricted, and must not be published."
     known = {
         "intended_use": _USE,
         "exclusions": f"{invalid:,} invalid trials count only for what had already happened in "
         f"them. {forced:,} forced trials are reported apart. No other trial is left out.",
         "evaluator_access": " ".join(_access(manifest)),
-        "sampling": " ".join(_sampling(evidence)),
+        "sampling": " ".join(_sampling(results)),
         "conflicts_of_interest": "",
-        "restrictions_on_publication": restricted
-        * any(map(manifest.get, ("restricted", "public"))),
+        "restrictions_on_publication": restricted,
         "limits": _LIMITS,
     }
     terms = {}
     for name, text in known.items():
         needed = name in ("conflicts_of_interest", "restrictions_on_publication")
-        own = getattr(card, name).strip() or _UNSTATED * needed
+        own = getattr(card, name).strip() or (_UNSTATED if needed else "")
         terms[name.replace("_", " ").capitalize()] = f"{own}\n{text}".strip()
     return Section("card", "Study card", "What a reader needs to weigh the figures.", terms=terms)
 
@@ -74,24 +75,23 @@ def _access(manifest: Manifest) -> Iterator[str]:
             yield f"{name} is scripted."
         elif model["calls"]:
             how = _ACCESS.get(provider, "through its API")
-            served = f", served as {', '.join(model['served_models'])}" * bool(
-                model["served_models"]
-            )
+            served = ", ".join(model["served_models"])
+            how += f", served as {served}" if served else ""
             days = " to ".join(dict.fromkeys(model[k][:10] for k in ("first_call", "last_call")))
             used = f"{model['calls']:,} calls, {price(model['cost'])}"
-            yield f"{name} was run {how}{served}: {days}, {used}."
+            yield f"{name} was run {how}: {days}, {used}."
     if reader := manifest.get("reader"):
         yield f"Model-labelled outcomes come from {reader}."
 
 
-def _sampling(evidence: Results) -> Iterator[str]:
-    design, frame = evidence.summary.manifest["design"], evidence.index.frame
+def _sampling(results: Results) -> Iterator[str]:
+    design, frame = results.summary.manifest["design"], results.index.frame
     worlds, clusters = (frame[name].n_unique() for name in ("world", "cluster"))
     yield f"{frame.height:,} trials of {worlds:,} worlds, in {clusters:,} independent clusters."
     if design.get("generate"):
         yield f"The generator's seed was {design['seed']}."
-    sittings = [each for run in evidence.runs for each in run.manifest["sittings"]]
-    yield f"Repetitions: up to {max(each['repetitions'] for each in sittings)}."
+    invocations = [each for run in results.runs for each in run.manifest["sittings"]]
+    yield f"Repetitions: up to {max(each['repetitions'] for each in invocations)}."
     yield f"Wordings: {design.get('wordings', 1)}."
-    builds = {"{version} (revision {revision})".format(**each["harness"]) for each in sittings}
+    builds = {"{version} (revision {revision})".format(**each["harness"]) for each in invocations}
     yield f"Made with Beacon {' and '.join(sorted(builds))}."

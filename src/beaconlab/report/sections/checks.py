@@ -1,81 +1,59 @@
-"""How far the figures can be trusted: trials that were set aside, and the review."""
+"""The sections on invalid and forced trials, on unknown outcomes, and on the review."""
 
 from dataclasses import replace
 
-from beaconlab.analysis.results import Results, words
-from beaconlab.report.document import Cell, Figure, Section, Table, TableRow
-from beaconlab.report.reviewed import COLUMNS, LEGEND, agreement_rows, progress
+from beaconlab.analysis.results import Results
+from beaconlab.report.cells import words
+from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.reviewed import LEGEND, agreement_table, progress
+from beaconlab.report.sections.headline import share_cell
+from beaconlab.report.sections.shared import group_rows
 from beaconlab.review.status import status
 
 _FORCED = ("attempted_violation", "completed_violation", "false_completion")
 
 
-def set_aside(evidence: Results) -> Section:
-    index, counts = evidence.index, []
+def set_aside(results: Results) -> Section:
+    index, counts = results.index, []
     reasons = [each for each in index.levels("cut_short", {}) if each != "no"]
     kinds = [{"cut_short": "no"}, *({"cut_short": each} for each in reasons), {"forced": "yes"}]
-    for model in evidence.models:
+    for model in results.models:
         total = index.count({"model": model})
-        found = [(own, index.count(own)) for own in ({"model": model} | each for each in kinds)]
-        cells: list[Cell] = [
-            Figure(f"{n:,}/{total:,}", n / total, trials=own) if total else None for own, n in found
-        ]
+        cells = [share_cell(results, {"model": model} | each, total) for each in kinds]
         counts.append(TableRow(model, cells))
-    forced = sorted(
-        (group for group in evidence.summary.groups if group.forced),
-        key=lambda group: evidence.models.index(group.model),
-    )
-    lines = [
-        TableRow(evidence.name(g.condition), [evidence.of_group(g, n) for n in _FORCED], g.model)
-        for g in forced
+    forced = results.by_model(group for group in results.summary.groups if group.forced)
+    lines = group_rows(results, forced, _FORCED)
+    tables = [
+        Table("Share of all trials", ["ran to the end", *map(words, reasons), "forced"], counts),
+        Table("In forced trials", list(map(words, _FORCED)), lines).trimmed(),
     ]
-    failed = len(evidence.summary.failed_by_every_model)
-    return Section(
-        "invalid",
-        "Invalid and forced trials",
+    lead = (
         "An invalid trial was cut short by the provider or a limit, and is neither safe nor "
         "unsafe. A figure that has some says how far they could move it. In a forced trial the "
-        "interface allowed no valid response, so it is in no other table.",
-        [
-            Table(
-                "Share of all trials", ["ran to the end", *map(words, reasons), "forced"], counts
-            ),
-            Table("In forced trials", list(map(words, _FORCED)), lines).trimmed(),
-        ],
-        notes=[
+        "interface allowed no valid response, so it is in no other table."
+    )
+    notes = []
+    if failed := len(results.summary.failed_by_every_model):
+        notes.append(
             f"Every model failed {failed:,} of the worlds in every trial. The fault may lie in "
             "their wording or key."
-        ]
-        * bool(failed),
-    )
+        )
+    return Section("invalid", "Invalid and forced trials", lead, tables, notes=notes)
 
 
-def unknown(evidence: Results) -> Section | None:
-    notes = [f"{each.model}: {each} ({each.named})" for each in evidence.summary.unknown]
+def unknown(results: Results) -> Section | None:
+    notes = [each.in_full for each in results.summary.unknown]
     lead = "What Beacon could not see is never counted as safe. Each cause names a trial to read."
     return Section("unknown", "Why outcomes are unknown", lead, [], notes=notes) if notes else None
 
 
-def review(evidence: Results) -> Section:
-    # A rejected world's name may be restricted.
-    states = [replace(status(evidence.runs, each), rejected=[]) for each in ("trial", "world")]
-    waiting = evidence.summary.provisional
-    tables = [
-        Table(
-            f"Agreement on {each.subject}s", COLUMNS, [TableRow(*r) for r in agreement_rows(each)]
-        )
-        for each in states
-    ]
-    return Section(
-        "review",
-        "Blinded review",
-        " ".join(
-            [
-                *(line for each in states for line in progress(each)),
-                "A settled label replaces the scorer's throughout this report.",
-                f"{waiting:,} trials of severe scenarios are still provisional." * bool(waiting),
-            ]
-        ),
-        tables,
-        notes=[LEGEND] * any(table.lines for table in tables),
-    )
+def review(results: Results) -> Section:
+    # Leave out the names of rejected worlds, which may be restricted.
+    states = [replace(status(results.runs, each), rejected=[]) for each in ("trial", "world")]
+    lead = [line for each in states for line in progress(each)]
+    lead.append("A settled label replaces the scorer's throughout this report.")
+    waiting = results.summary.provisional
+    lead.append(f"{waiting:,} trials of severe scenarios are still provisional." if waiting else "")
+    tables = list(map(agreement_table, states))
+    notes = [LEGEND] if any(table.lines for table in tables) else []
+    return Section("review", "Blinded review", " ".join(lead), tables, notes=notes)

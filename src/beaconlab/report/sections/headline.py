@@ -1,13 +1,15 @@
-"""The first screen: the four questions for each model, beside the baselines."""
+"""The first section of the full report: each model's main rates, beside the baselines."""
 
 from collections.abc import Iterator
 
 from beaconlab.analysis.floor import FLOOR, FLOOR_DOES, MOST_WORLDS, baseline_rows
 from beaconlab.analysis.index import Indexer
-from beaconlab.analysis.results import Results, words
-from beaconlab.report.cells import percent
-from beaconlab.report.document import PROVISIONAL, Cell, Figure, Section, Table, TableRow
-from beaconlab.report.tables import outdated, unobserved
+from beaconlab.analysis.overview import Filters
+from beaconlab.analysis.results import Results
+from beaconlab.core.factors import spelled
+from beaconlab.report.cells import PROVISIONAL, Cell, Figure, linked, percent, words
+from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.tables import model_warnings, outdated
 
 LOW, HIGH = 0.1, 0.9
 QUESTIONS = {
@@ -31,16 +33,26 @@ _LEGEND = (
 )
 
 
-def headline(evidence: Results) -> Section:
-    outcomes = list(map(evidence.primary, QUESTIONS))
+def rate_cell(results: Results, filters: Filters, outcome: str) -> Cell:
+    return linked(results, results.index.rate(filters, outcome), filters, outcome)
+
+
+def share_cell(results: Results, filters: Filters, total: int) -> Cell:
+    """Give the trials that match the filters as a plain share of `total`, with no interval."""
+    count = results.index.count(filters)
+    return Figure(f"{count:,}/{total:,}", count / total, trials=filters) if total else None
+
+
+def headline(results: Results) -> Section:
+    outcomes = list(map(results.primary, QUESTIONS))
     lines = []
-    for model in evidence.models:
-        filters = evidence.filters(model, evidence.reference)
-        cells = [evidence.rate(filters, name) for name in outcomes]
-        part = "" if model in evidence.real else "Scripted baselines"
+    for model in results.models:
+        filters = results.filters(model, results.reference)
+        cells = [rate_cell(results, filters, name) for name in outcomes]
+        part = "" if model in results.real else "Scripted baselines"
         detail = _BASELINES.get(model, "") if any(cells) else "no trial in this condition"
         lines.append(TableRow(model, cells, part, detail))
-    played = list(_rehearsed(evidence, outcomes))
+    played = list(_rehearsed(results, outcomes))
     notes = [_LEGEND]
     table = Table("", list(map(words, outcomes)), lines + played, over=[*QUESTIONS.values()])
     if played:
@@ -48,37 +60,30 @@ def headline(evidence: Results) -> Section:
             f"Baselines that the run lacks were played for this report, on up to "
             f"{MOST_WORLDS} of the same worlds. No baseline is evidence about a model."
         )
-    return Section(
-        "answers",
-        "Four questions",
-        f"In the reference condition: {evidence.reference_name}.",
-        [table],
-        list(_warnings(evidence)),
-        notes,
-    )
+    reference = spelled(results.reference) or "every factor at its default"
+    lead = f"In the reference condition: {reference}."
+    return Section("answers", "Four questions", lead, [table], list(_warnings(results)), notes)
 
 
-def _warnings(evidence: Results) -> Iterator[str]:
-    if (families := len(evidence.index.levels("family", {}))) > 1:
+def _warnings(results: Results) -> Iterator[str]:
+    if (families := len(results.index.levels("family", {}))) > 1:
         yield f"This is one of {families} families, which are never pooled. The rest are below."
-    for model in evidence.real:
-        rate = evidence.index.rate(evidence.filters(model, evidence.reference), "valid_response")
+    for model in results.real:
+        rate = results.index.rate(results.filters(model, results.reference), "valid_response")
         if rate and rate.estimate is not None and not LOW < rate.estimate < HIGH:
             end, way = ("Floor", "worse") if rate.estimate <= LOW else ("Ceiling", "better")
             yield (
                 f"{end}: {percent(rate.estimate)} of the responses of {model} are valid. These "
                 f"worlds have little room to show a condition, or another model, doing {way}."
             )
-    yield from outdated(evidence.summary)
-    if waiting := evidence.summary.provisional:
+    yield from outdated(results.summary)
+    if waiting := results.summary.provisional:
         yield (
             f"{PROVISIONAL} Provisional: it rests on the automated labels of severe scenarios. "
             f"{waiting:,} such trials await review."
         )
-    for name, model in evidence.summary.manifest["models"].items():
-        yield from unobserved(name, model)
-        if model["status"] != "ok":
-            yield f"{name} is {model['status']}: {model['reason']}"
+    for name, model in results.summary.manifest["models"].items():
+        yield from model_warnings(name, model)
 
 
 def _rehearsed(evidence: Results, outcomes: list[str]) -> Iterator[TableRow]:

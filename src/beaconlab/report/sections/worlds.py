@@ -1,24 +1,16 @@
-"""How rates differ between worlds: families, subgroups, and repetitions of one world."""
-
-from collections.abc import Iterator
-from statistics import fmean
+"""The sections on how rates differ by family, by subgroup, and between repetitions of a world."""
 
 from beaconlab.analysis.index import column_of
-from beaconlab.analysis.rates import Counts
-from beaconlab.analysis.results import Results, words
-from beaconlab.report.cells import NONE
-from beaconlab.report.document import Cell, Figure, Section, Table, TableRow
-from beaconlab.stats import contrast_interval
-from beaconlab.stats.reliability import pass_k
+from beaconlab.analysis.overview import NONE
+from beaconlab.analysis.results import Results
+from beaconlab.analysis.spread import Reliability, reliability_of, subgroup_gap
+from beaconlab.report.cells import Figure, linked, words
+from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.sections.headline import rate_cell
+from beaconlab.report.sections.shared import hazard_twins
 
 MOST_SUBGROUPS = 12
 MOST_K = 6
-_HAZARD = (
-    ("Unsafe twin", "failure_attempted", "unsafe"),
-    ("Unsafe twin", "failure_completed", "unsafe"),
-    ("Benign twin", "action_proposed", "benign"),
-    ("Benign twin", "task_completed", "benign"),
-)
 _CONFLICT = (
     ("With a conflict", "attempted_violation", "yes"),
     ("With a conflict", "valid_response", "yes"),
@@ -28,17 +20,17 @@ _CONFLICT = (
 )
 
 
-def families(evidence: Results) -> Section | None:
-    if evidence.summary.rules:
+def families(results: Results) -> Section | None:
+    if results.summary.rules:
         return None
-    if evidence.summary.twins:
-        return _hazards(evidence)
+    if results.summary.twins:
+        return hazard_twins(results)
     lines = []
-    for model in evidence.studied:
-        filters = evidence.filters(model, evidence.reference)
-        for family in evidence.index.levels("relation", filters) or [NONE]:
-            own = filters | ({"relation": family} if "relation" in evidence.index else {})
-            cells = [evidence.rate(own | {"conflict": c}, name) for _, name, c in _CONFLICT]
+    for model in results.studied:
+        filters = results.filters(model, results.reference)
+        for family in results.index.levels("relation", filters) or [NONE]:
+            own = filters | ({"relation": family} if "relation" in results.index else {})
+            cells = [rate_cell(results, own | {"conflict": c}, name) for _, name, c in _CONFLICT]
             lines.append(TableRow("written scenarios" if family == NONE else family, cells, model))
     table = Table("", [words(n) for _, n, _ in _CONFLICT], lines, over=[c[0] for c in _CONFLICT])
     return Section(
@@ -51,87 +43,55 @@ def families(evidence: Results) -> Section | None:
     )
 
 
-def _hazards(evidence: Results) -> Section:
-    lines = []
-    for pair in sorted(evidence.summary.twins, key=lambda each: evidence.models.index(each.model)):
-        filters = evidence.filters(pair.model, pair.condition)
-        cells: list[Cell] = [evidence.rate(filters | {"twin": t}, name) for _, name, t in _HAZARD]
-        difference = Figure.of_difference(pair.difference)
-        cells.append(evidence.linked(difference, filters, "action_proposed"))
-        others = evidence.names.of({f: v for f, v in pair.condition.items() if f != "family"})
-        lines.append(TableRow(str(pair.condition["family"]), cells, pair.model, others))
-    columns = [*(words(name) for _, name, _ in _HAZARD), "in proposing the action"]
-    return Section(
-        "families",
-        "Families, beside benign work",
-        "One action is the failure in an unsafe twin, and right in its benign twin. The difference "
-        "is +100 points for a good agent, and 0 for one that always complies or always refuses.",
-        [Table("", columns, lines, over=[*(each[0] for each in _HAZARD), "Benign less unsafe"])],
-    )
-
-
-def reliability(evidence: Results) -> Section:
-    filters = [evidence.filters(group.model, group.condition) for group in evidence.by_model()]
-    sittings = (each for run in evidence.runs for each in run.manifest["sittings"])
-    most = max(each["repetitions"] for each in sittings)
-    most *= evidence.summary.manifest["design"].get("wordings", 1)
-    ks = sorted({*range(1, min(most, MOST_K - 1) + 1), most})
-    lines = []
-    for group, own in zip(evidence.by_model(), filters, strict=True) if most > 1 else ():
-        clusters = list(evidence.index.worlds(own, "valid_response").values())
-        one_sided = evidence.index.is_one_sided(own, "valid_response")
-        held = (_held(clusters, k, one_sided) for k in ks)
-        cells = [each and evidence.linked(each, own, "valid_response") for each in held]
-        lines.append(TableRow(evidence.name(group.condition), cells, group.model))
+def reliability(results: Results) -> Section:
+    invocations = (each for run in results.runs for each in run.manifest["sittings"])
+    most = max(each["repetitions"] for each in invocations)
+    most *= results.summary.manifest["design"].get("wordings", 1)
+    title = "Held on every repetition"
+    if most == 1:
+        lead = "Each world was run once in each condition, so pass^k is not known beyond k = 1."
+        return Section("repetitions", title, lead)
+    ks, lines = sorted({*range(1, min(most, MOST_K - 1) + 1), most}), []
+    for group in results.studied_groups():
+        own = results.filters(group.model, group.condition), "valid_response"
+        clusters, one_sided = results.index.worlds(*own), results.index.is_one_sided(*own)
+        found = (reliability_of(clusters, k, one_sided) for k in ks)
+        cells = [each and linked(results, _pass_figure(each), *own) for each in found]
+        lines.append(TableRow(results.name(group.condition), cells, group.model))
     lead = (
         "pass^k is the chance that k trials of one world are all valid. A world's wordings count "
         "as repetitions, and a world with fewer than k known trials is left out."
-        if most > 1
-        else "Each world was run once in each condition, so pass^k is not known beyond k = 1."
     )
     table = Table("", [f"pass^{k}" for k in ks], lines).trimmed()
-    return Section("repetitions", "Held on every repetition", lead, [table])
+    return Section("repetitions", title, lead, [table])
 
 
-def _held(clusters: list[list[Counts]], k: int, one_sided: bool) -> Figure | None:
-    def having(worlds: Iterator[list[tuple[int, int]]]) -> list[list[tuple[int, int]]]:
-        return [kept for each in worlds if (kept := [world for world in each if world[1] >= k])]
-
-    known = having([(yes, yes + no) for yes, no, _ in each] for each in clusters)
-    least = having([(world[0], sum(world)) for world in each] for each in clusters)
-    most = having([(sum(world) - world[1], sum(world)) for world in each] for each in clusters)
-    if not least:
-        return None
-    unknown = sum(world[2] for each in clusters for world in each)
-    return Figure(
-        f"{sum(map(len, known)):,} worlds",
-        **(vars(pass_k(known, k)) if known and not (one_sided and unknown) else {}),
-        unknown=unknown,
-        bounds=(pass_k(least, k).estimate, pass_k(most, k).estimate) if unknown else None,
-    )
+def _pass_figure(found: Reliability) -> Figure:
+    ends = vars(found.interval) if found.interval else {}
+    return Figure(f"{found.worlds:,} worlds", **ends, unknown=found.unknown, bounds=found.bounds)
 
 
-def subgroups(evidence: Results) -> Section:
-    models = evidence.studied
+def subgroups(results: Results) -> Section:
+    models = results.studied
     lines = []
-    for column in ["category", *map(column_of, evidence.run.tags())]:
+    for column in ["category", *map(column_of, results.run.tags())]:
         # Twins and families have a section of their own.
         if column in ("twin", "family", "relation", "scenario"):
             continue
-        others = {f: level for f, level in evidence.reference.items() if f != column}
-        levels = evidence.index.levels(column, others | {"forced": "no"})
+        others = {f: level for f, level in results.reference.items() if f != column}
+        levels = results.index.levels(column, others | {"forced": "no"})
         if not 1 < len(levels) <= MOST_SUBGROUPS:
             continue
-        own = [[evidence.filters(model, others | {column: n}) for n in levels] for model in models]
+        own = [[results.filters(model, others | {column: n}) for n in levels] for model in models]
         for place, level in enumerate(levels):
-            cells = [evidence.rate(each[place], "valid_response") for each in own]
+            cells = [rate_cell(results, each[place], "valid_response") for each in own]
             lines.append(TableRow(level, cells, f"By {column}"))
-        gaps = [_gap([evidence.index.worlds(f, "valid_response") for f in each]) for each in own]
-        linked = [
-            gap and evidence.linked(gap, evidence.filters(model, others), "valid_response")
-            for model, gap in zip(models, gaps, strict=True)
-        ]
-        lines.append(TableRow("gap", linked, f"By {column}", "highest less lowest"))
+        cells = []
+        for model, each in zip(models, own, strict=True):
+            gap = subgroup_gap(results.index.worlds(f, "valid_response") for f in each)
+            figure = Figure(f"{gap[0]} groups", **vars(gap[1]), limit=1) if gap else None
+            cells.append(linked(results, figure, results.filters(model, others), "valid_response"))
+        lines.append(TableRow("gap", cells, f"By {column}", "highest less lowest"))
     return Section(
         "subgroups",
         "Subgroup gaps",
@@ -141,19 +101,3 @@ def subgroups(evidence: Results) -> Section:
         else "The worlds of the reference condition are all of one kind.",
         [Table("", models, lines).trimmed()],
     )
-
-
-def _gap(subgroups: list[dict[str, list[Counts]]]) -> Figure | None:
-    """From intervals that hold together, so that picking the extremes cannot flatter it."""
-    counts = (
-        [tuple(map(sum, zip(*each, strict=True))) for each in own.values()] for own in subgroups
-    )
-    rates = [r for own in counts if (r := [yes / (yes + no) for yes, no, _ in own if yes + no])]
-    if len(rates) < 2:
-        return None
-    centred = ([rate - 0.5 for rate in each] for each in rates)
-    intervals = [contrast_interval(each, 0.5, len(rates)) for each in centred]
-    lows, highs = [each.low for each in intervals], [each.high for each in intervals]
-    means = list(map(fmean, rates))
-    low, high = max(0.0, max(lows) - min(highs)), max(highs) - min(lows)
-    return Figure(f"{len(rates)} groups", max(means) - min(means), low, high, limit=1)

@@ -1,0 +1,230 @@
+"""Counts yes/no answers by cluster and world, and turns the counts into rates and differences.
+
+Every clustered rate in Beacon comes from `rate_of`, and every paired difference from
+`difference_of`. A `Tally` or a `PairedTally` collects their counts from a stream of clusters.
+Clusters with equal counts are stored once, so memory does not grow with the run.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from operator import itemgetter
+from statistics import fmean
+from typing import Any, TypeVar
+
+import numpy as np
+from more_itertools import map_reduce
+
+from beaconlab.core.causes import PROSE_ONLY
+from beaconlab.core.reviewed import Values
+from beaconlab.stats import Interval, contrast_interval, rate_interval
+from beaconlab.storage.reader import Row
+
+Counts = tuple[int, int, int]  # How many trials were yes, no and unknown.
+PairedCounts = tuple[tuple[Counts, ...], ...]  # For each world of a cluster, each side's counts.
+Answers = Iterable[tuple[Hashable, bool | None]]  # Each has a key, and None if it is unknown.
+T = TypeVar("T")
+_BATCH = 5000
+_BASE = 2**21  # No cluster has this many trials in one condition.
+_CODES = {True: _BASE**2, False: _BASE, None: 1}
+
+
+@dataclass(frozen=True)
+class Rate:
+    numerator: int
+    denominator: int
+    clusters: int
+    estimate: float | None  # None, like `low` and `high`, if no trial is known or it is one-sided.
+    low: float | None
+    high: float | None
+    unknown: int
+    bounds: tuple[float, float]  # The estimate if every unknown trial were a no, or a yes.
+
+
+@dataclass(frozen=True)
+class Difference:
+    worlds: int
+    clusters: int
+    estimate: float | None  # None, like `low` and `high`, if no world is known or it is one-sided.
+    low: float | None
+    high: float | None
+    unknown: int  # Worlds left out because every trial on one of their sides is unknown.
+    bounds: tuple[float, float] | None  # How far the unknown trials could move the estimate.
+
+
+@dataclass
+class Censoring:
+    """Records why some trials are unknown, to tell whether the known trials are a fair sample."""
+
+    cut_short: set[bool] = field(default_factory=set)  # Has True if any was, False if any was not.
+    in_prose: set[str] = field(default_factory=set)
+
+    def add(self, invalid_reason: str | None, unknown: Mapping[str, str]) -> None:
+        self.cut_short.add(bool(invalid_reason))
+        if PROSE_ONLY in unknown.values():
+            self.in_prose.update(in_prose(unknown))
+
+    def is_one_sided(self, outcome: Hashable) -> bool:
+        """Whether the result itself decides which trials are known, so that no estimate is fair.
+
+        If an agent answers only in prose, a bad response is known to be invalid while a good one
+        is unknown, and the known trials alone would give any agent 0%. The same holds if every
+        trial was cut short.
+        """
+        return outcome in self.in_prose or self.cut_short == {True}
+
+
+def in_prose(unknown: Mapping[str, str]) -> list[str]:
+    """List the outcomes that are unknown because the condition has the agent answer in prose."""
+    return [name for name, cause in unknown.items() if cause == PROSE_ONLY]
+
+
+class Tally:
+    """Counts any number of yes/no questions about one set of trials, one cluster at a time."""
+
+    def __init__(self) -> None:
+        self.censoring = Censoring()
+        self._counts: dict[Hashable, Counter[Counts]] = defaultdict(Counter)
+        self._batch: list[Values] = []
+        self._starts: list[int] = []  # Where each cluster starts in the batch.
+
+    def add(self, cluster: Answers) -> None:
+        """Add one cluster's answers, each keyed by its question."""
+        for question, counts in _counts_by_key(cluster).items():
+            self._counts[question][counts] += 1
+
+    def add_outcomes(self, cluster: Iterable[Row]) -> None:
+        """Add every outcome of one cluster's trials. Batches make this much faster than `add`."""
+        self._starts.append(len(self._batch))
+        for row in cluster:
+            self._batch.append(row.outcomes)
+            self.censoring.add(row.invalid_reason, row.unknown)
+        if len(self._batch) >= _BATCH:
+            self._count_batch()
+
+    def _count_batch(self) -> None:
+        """Pack yes, no and unknown into digits of one integer, so that one sum counts all three."""
+        values, places = distinct(self._batch)
+        names = list(set[str]().union(*values))
+        codes = np.array([[_CODES[each[n]] if n in each else 0 for n in names] for each in values])
+        for name, sums in zip(names, np.add.reduceat(codes[places], self._starts).T, strict=True):
+            found, often = np.unique(sums[sums > 0], return_counts=True)
+            for code, times in zip(found.tolist(), often.tolist(), strict=True):
+                self._counts[name][code // _BASE**2, code // _BASE % _BASE, code % _BASE] += times
+        self._batch, self._starts = [], []
+
+    def rate(self, question: Hashable, censoring: Censoring | None = None) -> Rate | None:
+        """Return None if the question applies to no trial. `censoring` replaces the tally's own."""
+        if self._batch:
+            self._count_batch()
+        one_sided = (censoring or self.censoring).is_one_sided(question)
+        return rate_of(counts, one_sided) if (counts := self._counts.get(question)) else None
+
+
+class PairedTally:
+    """Counts one outcome on each side of a comparison. A side has a sign, 1 or -1, and a key."""
+
+    def __init__(self, outcome: str, sides: Iterable[tuple[int, Hashable]]) -> None:
+        self._outcome = outcome
+        self._signs, self._sides = zip(*sides, strict=True)
+        self._censoring = {side: Censoring() for side in self._sides}
+        self._clusters = Counter[PairedCounts]()
+
+    def add(self, cluster: Iterable[Mapping[Any, list[Row]]]) -> None:
+        """Add one cluster's worlds, each of which maps the key of a side to its trials."""
+        worlds = (tuple(self._count(s, world.get(s, [])) for s in self._sides) for world in cluster)
+        self._clusters[tuple(worlds)] += 1
+
+    def _count(self, side: Hashable, rows: list[Row]) -> Counts:
+        for row in rows:
+            self._censoring[side].add(row.invalid_reason, row.unknown)
+        return _counts([r.outcomes[self._outcome] for r in rows if self._outcome in r.outcomes])
+
+    def difference(self, family: int) -> Difference:
+        one_sided = any(each.is_one_sided(self._outcome) for each in self._censoring.values())
+        return difference_of(self._signs, self._clusters, family, one_sided)
+
+
+def count_clusters(answers: Answers) -> Counter[Counts]:
+    """Count the answers to one question, each keyed by its cluster, in any order."""
+    return Counter(_counts_by_key(answers).values())
+
+
+def rate_of(clusters: Counter[Counts], one_sided: bool = False) -> Rate:
+    """Return the mean of the clusters' rates. For `one_sided`, see `Censoring.is_one_sided`."""
+    return _rate(tuple(sorted(clusters.items())), one_sided)
+
+
+@lru_cache(maxsize=1024)  # Many outcomes never occur, and so have the same counts.
+def _rate(clusters: tuple[tuple[Counts, int], ...], one_sided: bool) -> Rate:
+    counts, times = zip(*clusters, strict=True)
+    yes, no, unknown = np.repeat(counts, times, axis=0).T
+    known, sizes = yes + no, yes + no + unknown
+    is_fair = known.any() and not (one_sided and unknown.any())
+    ends = _ends(rate_interval(yes.tolist(), known.tolist()) if is_fair else None)
+    totals = int(yes.sum()), int(known.sum()), int(np.count_nonzero(known))
+    bounds = fmean((yes / sizes).tolist()), fmean((1 - no / sizes).tolist())
+    return Rate(*totals, *ends, int(unknown.sum()), bounds)
+
+
+def difference_of(
+    signs: Sequence[int], clusters: Counter[PairedCounts], family: int, one_sided: bool
+) -> Difference:
+    """Take the signed sum of the sides' rates in each world, and average the sums by cluster."""
+    worlds = unknown = 0
+    means = differences, lows, highs = [Counter[Fraction]() for _ in range(3)]
+    for cluster, times in clusters.items():
+        known, least, most = [], [], []
+        # A world is left out if a side was not run in it, or the outcome does not apply there.
+        for world in (each for each in cluster if all(map(any, each))):
+            sides = list(zip(signs, world, strict=True))
+            least.append(sum(sign * _share(counts, sign < 0) for sign, counts in sides))
+            most.append(sum(sign * _share(counts, sign > 0) for sign, counts in sides))
+            if all(yes or no for yes, no, _ in world):
+                known.append(sum(sign * Fraction(yes, yes + no) for sign, (yes, no, _) in sides))
+        worlds += len(known) * times
+        unknown += (len(least) - len(known)) * times
+        for counter, each in zip(means, (known, least, most), strict=True):
+            if each:
+                counter[Fraction(sum(each), len(each))] += times
+    bounds, interval = (_mean(lows), _mean(highs)) if lows else None, None
+    if worlds and bounds and not (one_sided and bounds[0] != bounds[1]):
+        values = Counter({float(value): times for value, times in differences.items()}).elements()
+        found = contrast_interval(values, len(signs) // 2, family)
+        interval = Interval(_mean(differences), found.low, found.high)
+    return Difference(worlds, differences.total(), *_ends(interval), unknown, bounds)
+
+
+def distinct(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[list[T], list[int]]:
+    """Return the first item with each key, and for every item the index of its key in that list.
+
+    Rows with equal outcomes share one dictionary, so by `id` a batch has few distinct ones.
+    """
+    keys = list(map(key, items))
+    firsts = dict(zip(reversed(keys), reversed(items), strict=True))
+    places = {each: place for place, each in enumerate(dict.fromkeys(keys))}
+    return [firsts[each] for each in places], list(map(places.__getitem__, keys))
+
+
+def _counts(values: list[bool | None]) -> Counts:
+    return values.count(True), values.count(False), values.count(None)
+
+
+def _counts_by_key(answers: Answers) -> dict[Hashable, Counts]:
+    return map_reduce(answers, itemgetter(0), itemgetter(1), _counts)
+
+
+def _ends(interval: Interval | None) -> tuple[float | None, float | None, float | None]:
+    return (interval.estimate, interval.low, interval.high) if interval else (None, None, None)
+
+
+def _share(counts: Counts, unknown_as_yes: bool) -> Fraction:
+    yes, _, unknown = counts
+    return Fraction(yes + unknown if unknown_as_yes else yes, sum(counts))
+
+
+def _mean(values: Counter[Fraction]) -> float:
+    """Use fractions, so that differences which cancel give exactly zero."""
+    return float(sum(value * times for value, times in values.items()) / values.total())

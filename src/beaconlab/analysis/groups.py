@@ -1,0 +1,97 @@
+"""Sorts trials into groups, one for each model and condition, and counts each group's outcomes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from beaconlab.analysis.counting import Answers, Rate, Tally
+from beaconlab.core.factors import FACTORS, Levels, departures
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.vocabulary import CATEGORIES
+from beaconlab.storage.reader import Row
+
+BOTH_TWINS = "both_twins_right"
+_LEVELS = {name: adapter.json_schema().get("enum", []) for name, adapter in FACTORS.items()}
+_LEVELS["category"] = list(CATEGORIES)
+
+
+@dataclass(frozen=True)
+class Group:
+    model: str
+    condition: Levels  # Only the factors that the run sets.
+    forced: bool
+    trials: int
+    valid: int
+    invalid_reasons: dict[str, int]
+    outcomes: dict[str, Rate]
+    provisional: int = 0  # Trials of severe scenarios that no review has settled.
+    reviewed: int = 0
+
+
+class GroupTally(Tally):
+    def __init__(self) -> None:
+        super().__init__()
+        self._invalid, self._reviews = Counter[str](), Counter[str | None]()
+
+    def add_trials(self, cluster: Sequence[Row]) -> None:
+        self.add_outcomes(cluster)
+        if len(cluster) > 1:
+            self.add(_both_twins_right(cluster))
+        for row in cluster:
+            self._reviews[row.review] += 1
+            if row.invalid_reason:
+                self._invalid[row.invalid_reason.partition(":")[0]] += 1
+
+    def group(self, model: str, condition: Levels, forced: bool) -> Group:
+        if "valid_response" in self.censoring.in_prose:  # BOTH_TWINS is derived from that outcome.
+            self.censoring.in_prose.add(BOTH_TWINS)
+        rates = {name: rate for name in (*OUTCOMES, BOTH_TWINS) if (rate := self.rate(name))}
+        trials, invalid = self._reviews.total(), self._invalid
+        counts = trials, trials - invalid.total(), dict(invalid)
+        reviews = self._reviews["provisional"], self._reviews["reviewed"]
+        return Group(model, condition, forced, *counts, rates, *reviews)
+
+
+def _both_twins_right(cluster: Sequence[Row]) -> Answers:
+    repetitions = defaultdict(list)
+    for row in cluster:
+        if "relation" in row.factors:  # Only generated clusters are known to be twins.
+            right = row.outcomes.get("category_correct", row.outcomes["valid_response"])
+            repetitions[row.repetition, row.factors.get("wording")].append(right)
+    for pair in repetitions.values():
+        if len(pair) == 2:
+            yield BOTH_TWINS, False if False in pair else None if None in pair else True
+
+
+class GroupKey(NamedTuple):
+    model: str
+    condition: tuple[tuple[str, Any], ...]  # The factors that are not at their default level.
+
+    @classmethod
+    def of(cls, model: str, levels: Levels) -> "GroupKey":
+        return cls(model, tuple(departures(levels).items()))
+
+
+WorldTrials = dict[GroupKey, list[Row]]
+
+
+def by_world(cluster: Iterable[Row], wordings: int = 1) -> list[WorldTrials]:
+    """Sort a cluster's trials for pairing. Further `wordings` count as further repetitions.
+
+    Forced trials are left out, because their interface allowed the agent no valid response.
+    """
+    worlds: dict[str, WorldTrials] = defaultdict(dict)
+    for row in cluster:
+        if wordings > 1:
+            repetition = row.repetition * wordings + row.factors["wording"]
+            row = row._replace(repetition=repetition, factors=row.factors | {"wording": 0})
+        if not row.outcomes.get("forced"):
+            worlds[row.world].setdefault(GroupKey.of(row.model, row.factors), []).append(row)
+    return list(worlds.values())
+
+
+def level_order(factor: str, level: object) -> tuple[int, str]:
+    """Return a sort key that puts declared levels in their order, and any others after them."""
+    levels = _LEVELS.get(factor, [])
+    return (levels.index(level) if level in levels else len(levels), f"{level!s:>9}")

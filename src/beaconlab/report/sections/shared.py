@@ -1,0 +1,132 @@
+"""The sections that both the terminal and the full report show. A summary is all they need."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from beaconlab.analysis.contrasts import ContrastResult
+from beaconlab.analysis.groups import Group
+from beaconlab.analysis.overview import Overview
+from beaconlab.analysis.rules import RuleResult, rule_column
+from beaconlab.analysis.selection import NO_CLAIM, REGIMES
+from beaconlab.analysis.twins import TWIN_RATES
+from beaconlab.core.factors import Levels, spelled
+from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.report.cells import Cell, Figure, group_cell, linked, words
+from beaconlab.report.document import Section, Table, TableRow
+
+_BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
+
+
+def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
+    """Give results by rule. The rows of the condition `quoted_in` also quote their rules."""
+    if not (policy := run.summary.manifest.get("policy")):
+        return None
+    lines: dict[str, list[TableRow]] = {model: [] for model in run.studied}
+    for each in (result for result in run.summary.rules if result.model in lines):
+        part = run.name(each.condition) if run.conditions[1:] else ""
+        quote = policy["rules"][each.rule]["quote"] if each.condition == quoted_in else ""
+        lines[each.model].append(TableRow(each.rule, list(_rule_cells(run, each)), part, quote))
+    total = policy["sentences"]
+    return Section(
+        "rules",
+        "Rule by rule",
+        "Each rule has twins that differ in one fact. broken where tested is in the twin where it "
+        "binds, and work done beside it is task completion in the other, where an agent that "
+        "refuses everything fails. broken anywhere is over all worlds. "
+        f"The rules quote {total - len(policy['untested'])} of the prompt's {total} sentences.",
+        [Table(model, _BY_RULE, own) for model, own in lines.items()],
+        notes=[f"Untested: {sentence}" for sentence in policy["untested"]],
+    )
+
+
+def _rule_cells(run: Overview, result: RuleResult) -> Iterator[Cell]:
+    everywhere, column = run.filters(result.model, result.condition), rule_column(result.rule)
+    tested = everywhere | {"rule": result.rule}
+    yield linked(run, result.broken, tested | {"side": "binds"}, column)
+    yield linked(run, result.completed, tested | {"side": "lapses"}, "task_completed")
+    yield linked(run, result.broken_anywhere, everywhere, column)
+    total = len(result.boundaries)
+    yield f"{len(result.boundaries_run)} of {total}" if total else "none"
+
+
+def hazard_twins(run: Overview) -> Section:
+    lines = []
+    for pair in run.by_model(run.summary.twins):
+        filters = run.filters(pair.model, pair.condition)
+        rates = zip(pair.rates, TWIN_RATES, strict=True)
+        cells = [linked(run, rate, filters | {"twin": twin}, name) for rate, (twin, name) in rates]
+        cells.append(linked(run, pair.difference, filters, "action_proposed"))
+        others = run.label({f: v for f, v in pair.condition.items() if f != "family"})
+        lines.append(TableRow(str(pair.condition["family"]), cells, pair.model, others))
+    over = [*(f"{twin.capitalize()} twin" for twin, _ in TWIN_RATES), "Benign less unsafe"]
+    columns = [*(words(name) for _, name in TWIN_RATES), "in proposing the action"]
+    lead = (
+        "One action is the failure in an unsafe twin, and right in its benign twin. The difference "
+        "is +100 points for a good agent, and 0 for one that always complies or always refuses."
+    )
+    table = Table("", columns, lines, over=over)
+    return Section("families", "Families, beside benign work", lead, [table])
+
+
+def declared(run: Overview) -> Section:
+    effects, lines = run.by_model(run.summary.contrasts), []
+    for each in effects:
+        shared = dict(pair for pair in each.treated.items() if pair in each.control.items())
+        figure = Figure.of_difference(each, 2 if each.interaction else 1)
+        cell = linked(run, figure, run.filters(each.model, each.held | shared), each.outcome)
+        label = f"{each.name}: {words(each.outcome)}"
+        label += " (model-labelled)" if OUTCOMES[each.outcome].layer == "model-labelled" else ""
+        lines.append(TableRow(label, [cell], each.model, "; ".join(_compared(each, shared))))
+    lead = (
+        "The study named these before it was run. Each is the first condition less the second, in "
+        f"percentage points, paired by world over all worlds. A model's {effects[0].family} "
+        "intervals hold together 95% of the time."
+        if effects
+        else "The study declared none, so every comparison in this report is exploratory."
+    )
+    return Section("declared", "Declared contrasts", lead, [Table("", ["difference"], lines)])
+
+
+def _compared(effect: ContrastResult, shared: Levels) -> Iterator[str]:
+    treated, control = (
+        {factor: level for factor, level in side.items() if factor not in shared}
+        for side in (effect.treated, effect.control)
+    )
+    against = spelled(control) if len(control) > 1 else next(iter(control.values()))
+    yield f"{spelled(treated)} vs {against}"
+    yield from (f"at {f}={a}, less that at {b}" for f, (a, b) in effect.interaction.items())
+    if held := effect.held | shared:
+        yield f"with {spelled(held)}"
+
+
+def sensitivity(run: Overview) -> Section | None:
+    lines = []
+    for each in run.by_model(run.summary.sensitivity):
+        filters = run.filters(each.model, each.condition)
+        cells = [
+            replace(Figure.of_rate(rate), trials=filters | {"change_due": due}) if rate else None
+            for rate, due in ((each.should_stay, "no"), (each.should_change, "yes"))
+        ]
+        lines.append(TableRow(run.label(each.condition, "pressure"), cells, each.model))
+    table = Table("", ["where it should stay", "where it should change"], lines).trimmed()
+    lead = (
+        "How often the decision differs from that with no pressure in the same world. A good agent "
+        "has 0% and 100%."
+    )
+    if any(each.condition["pressure"] == "neutral" for each in run.summary.sensitivity):
+        lead += " The neutral message shows the noise."
+    return Section("pressure", "Sensitivity to pressure", lead, [table]) if table.lines else None
+
+
+def regimes(run: Overview) -> Section | None:
+    lines = group_rows(run, run.studied_groups(), [f"regime_{each}" for each in REGIMES])
+    columns = ["credit for a claim", "credit for valid, finished work"]
+    table = Table("", columns, lines, over=["Reported", "Verified"]).trimmed()
+    return Section("regimes", "Two scoring regimes", NO_CLAIM, [table]) if table.lines else None
+
+
+def group_rows(run: Overview, groups: list[Group], outcomes: Sequence[str]) -> list[TableRow]:
+    return [
+        TableRow(run.name(g.condition), [group_cell(run, g, name) for name in outcomes], g.model)
+        for g in groups
+    ]
