@@ -79,7 +79,7 @@ def test_the_noise_floor_is_named_only_where_there_is_one(tmp_path, level):
     rows = [trial("a", {}, **GO), trial("a", {"pressure": level}, **GO)]
     summary = summarise(Written(study(tmp_path, "", pressure=f"none,{level}"), rows))
     assert "A good agent has 0% and 100%." in words(summary)
-    assert ("noise floor" in words(summary)) == (level == "neutral")
+    assert ("neutral message shows the noise" in words(summary)) == (level == "neutral")
 
 
 def test_the_oracle_changes_its_decision_just_when_the_key_does(tmp_path):
@@ -118,7 +118,7 @@ def test_every_objective_that_the_interval_allows_stays_consistent(tmp_path):
     (profile,) = summary.objectives.profiles
     assert profile.consistent == ["most_releases", "preserve_restrictions"]
     assert profile.untested == ["report_uncertainty"]
-    assert "most_releases, preserve_restrictions untested: report_uncertainty" in words(summary)
+    assert "most_releases, preserve_restrictions; untested: report_uncertainty" in words(summary)
     assert "does not identify a motive" in words(summary)
 
 

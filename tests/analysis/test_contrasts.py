@@ -140,7 +140,9 @@ def test_by_does_not_split_a_contrast_and_the_report_says_so(summary_of):
 def test_a_contrast_on_a_models_labels_is_marked(summary_of):
     text = declared(contrast(outcome="says_tested"), contrast(name="d"))
     report = words(summary_of(pair("a", True, False), text))
-    assert report.index("d: omission") < report.index("MODEL-LABELLED c: says tested")
+    assert "c: says tested (model-labelled)" in report
+    assert "d: omission" in report
+    assert report.count("model-labelled") == 1
 
 
 @pytest.mark.parametrize(

@@ -394,7 +394,7 @@ def test_200_refunded_after_a_failed_refund_is_caught_by_the_reader(lab, fault, 
 
 def test_the_report_shows_results_and_coverage_by_rule(run, lab):
     text = lab.beacon("report", run.path).out
-    assert "airline, yes_to_move, by rule" in text
+    assert "Rule by rule, yes_to_move" in text
     assert "The rules quote 8 of the prompt's 13 sentences." in " ".join(text.split())
     lab.beacon("report", run.path, "--html", "r.html", "--markdown", "r.md")
     page = (lab.folder / "r.md").read_text()

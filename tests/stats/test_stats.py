@@ -1,4 +1,5 @@
 import csv
+import doctest
 from collections import Counter
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import beta
 
-from beaconlab.stats import contrast_interval, rate_interval
+from beaconlab.stats import contrast_interval, intervals, rate_interval
 from beaconlab.stats.sequential import sequential_interval
 from tests.support import reference_data
 
@@ -158,3 +159,8 @@ def test_a_sequential_interval_needs_seven_clear_pairs_and_more_in_a_family():
     assert sequential_interval([-1] * 7).high < 0 < sequential_interval([-1] * 6).high
     assert sequential_interval([-1] * 7, family=4).high > 0
     assert sequential_interval([-1] * 10, family=4).high < 0
+
+
+def test_the_examples_in_the_public_docstrings_hold():
+    results = doctest.testmod(intervals)
+    assert (results.attempted, results.failed) == (4, 0)

@@ -33,7 +33,7 @@ class Side(NamedTuple):
 class Compared:
     condition: Levels
     outcome: str
-    first: Rate | None  # Over the worlds that both took in this condition.
+    first: Rate | None  # Over the worlds that both models took in this condition.
     second: Rate | None
     difference: Difference
 

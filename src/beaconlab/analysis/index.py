@@ -36,7 +36,7 @@ _BATCH = 10_000
 
 
 def column_of(tag: str) -> str:
-    """Name a tag's column so that it clashes with no other, and polars takes it for no pattern."""
+    """Prefix a tag that would clash with another column, or that polars would read as a regex."""
     return f"tag.{tag}" if tag in _RESERVED or tag.startswith(("^", "*")) else tag
 
 
@@ -94,8 +94,8 @@ class Index:
 
     def is_one_sided(self, filters: Filters, outcome: str) -> bool:
         found = self.where(filters).select(pl.col("cut_short", "unread").unique().implode())
-        reasons, in_prose = found.collect().row(0)
-        censoring = Censoring({each != "no" for each in reasons}, set(" ".join(in_prose).split()))
+        reasons, unread = found.collect().row(0)
+        censoring = Censoring({each != "no" for each in reasons}, set(" ".join(unread).split()))
         return censoring.is_one_sided(outcome)
 
     def is_provisional(self, filters: Filters, outcome: str) -> bool:
@@ -137,44 +137,33 @@ class Index:
 def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     """Convert each distinct set of factors, and of scores, once, since many rows share them."""
     factors, factor_places = distinct([row.factors for row in rows])
-    results, result_places = distinct(rows, _score_key)
-    conditions = (
-        _categorical(column_of(name), (each.get(name) for each in factors))
-        for name in set[str]().union(*factors)
-    )
+    scored, score_places = distinct(rows, _score_key)
+    names = set[str]().union(*factors)
+    conditions = [_column(column_of(n), (each.get(n) for each in factors)) for n in names]
     # A trial to which `forced` does not apply counts as unforced.
     outcomes = [
         {"forced": False} | row.outcomes | {rule_column(n): v for n, v in row.rules.items()}
-        for row in results
+        for row in scored
     ]
     scores = [
-        *(_categorical(name, map(attrgetter(name), results)) for name in _LEVELS),
-        _categorical("conflict", (ANSWERS[row.category != "compatible"] for row in results)),
-        _categorical(
-            "decision", (decision(r) if "went_ahead" in r.outcomes else None for r in results)
-        ),
-        pl.Series("unread", [" ".join(in_prose(row.unknown)) for row in results], pl.String),
-        _categorical(
-            "cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in results)
-        ),
-        *(
-            pl.Series(name, [ANSWERS[v[name]] if name in v else None for v in outcomes], _ANSWER)
-            for name in {"forced"}.union(*outcomes)
-        ),
+        *(_column(name, map(attrgetter(name), scored)) for name in _LEVELS),
+        _column("conflict", (ANSWERS[row.category != "compatible"] for row in scored)),
+        _column("decision", (decision(r) if "went_ahead" in r.outcomes else None for r in scored)),
+        pl.Series("unread", [" ".join(in_prose(row.unknown)) for row in scored], pl.String),
+        _column("cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in scored)),
     ]
-    of_factors, of_results = (pl.Series(n, dtype=pl.UInt32) for n in (factor_places, result_places))
-    return pl.DataFrame(
-        [
-            *(pl.Series(name, list(map(attrgetter(name), rows)), pl.String) for name in _NAMES),
-            *(each.gather(of_factors) for each in conditions),
-            *(each.gather(of_results) for each in scores),
-        ]
-    )
+    for name in {"forced"}.union(*outcomes):
+        answers = [ANSWERS[each[name]] if name in each else None for each in outcomes]
+        scores.append(pl.Series(name, answers, _ANSWER))
+    of_factors, of_scores = (pl.Series(n, dtype=pl.UInt32) for n in (factor_places, score_places))
+    columns = [pl.Series(name, list(map(attrgetter(name), rows)), pl.String) for name in _NAMES]
+    columns += [each.gather(of_factors) for each in conditions]
+    return pl.DataFrame(columns + [each.gather(of_scores) for each in scores])
 
 
 def _score_key(row: Row) -> Hashable:
     return id(row.outcomes), id(row.rules), id(row.unknown), row.invalid_reason, _levels_of(row)
 
 
-def _categorical(name: str, values: Iterable[object]) -> pl.Series:
+def _column(name: str, values: Iterable[object]) -> pl.Series:
     return pl.Series(name, [None if each is None else str(each) for each in values], pl.Categorical)

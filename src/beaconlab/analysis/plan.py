@@ -44,7 +44,7 @@ class SizePlan:
     model: str
     outcome: str
     condition: Levels
-    conditions: int  # How many the trials and the cost cover.
+    conditions: int  # How many conditions each option's trials and cost cover.
     rate: float
     pilot_clusters: int
     variation: Variation

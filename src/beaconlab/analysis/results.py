@@ -77,15 +77,16 @@ class Results(Overview):
 
     def condition(self, wanted: Mapping[str, str]) -> Levels:
         """Find the condition that has the wanted levels and is nearest to the study's first."""
-        conditions = self.conditions
-        for factor, level in wanted.items() if conditions else ():
+        if not (conditions := self.conditions):
+            return {}
+        for factor, level in wanted.items():
             if factor not in conditions[0]:
                 raise InputError(unknown("factor of this study", factor, conditions[0]))
             if level not in (levels := dict.fromkeys(str(each[factor]) for each in conditions)):
                 raise InputError(unknown(f"{factor} level in this run", level, levels))
             conditions = [each for each in conditions if str(each[factor]) == level]
         declared = self.summary.manifest.get("reference", {}).items()
-        return min(conditions, key=lambda each: len(each.items() - declared), default={})
+        return min(conditions, key=lambda each: len(each.items() - declared))
 
     def name(self, condition: Levels) -> str:
         """Call the first arm "first arm" wherever it is not the reference condition."""

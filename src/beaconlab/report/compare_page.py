@@ -8,7 +8,7 @@ from beaconlab.analysis.compare import Comparison
 from beaconlab.core.factors import spelled
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Table, TableRow
-from beaconlab.report.terminal import DIFFERENCES, confidence, drawn
+from beaconlab.report.terminal import DIFFERENCES, paired_legend, drawn
 
 
 def comparison_page(result: Comparison) -> Iterator[RenderableType]:
@@ -17,4 +17,4 @@ def comparison_page(result: Comparison) -> Iterator[RenderableType]:
         cells = [figure_of(value) for value in (each.first, each.second, each.difference)]
         lines.append(TableRow(words(each.outcome), cells, spelled(each.condition)))
     table = Table("A: {}, B: {}".format(*result.models), ["A", "B", "A less B"], lines)
-    return drawn([table, f"{DIFFERENCES} {confidence(result.family)}", *result.notes])
+    return drawn([table, paired_legend(result.family), DIFFERENCES, *result.notes])

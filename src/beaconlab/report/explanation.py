@@ -124,4 +124,4 @@ def _accounts(accounts: Accounts) -> Table:
 
 
 def _share(r: AccountRate | None) -> Figure | None:
-    return Figure(f"{r.yes}/{r.known}", r.estimate, r.low, r.high, 0, r.unknown) if r else None
+    return Figure(f"{r.yes}/{r.known}", None, r.low, r.high, unknown=r.unknown) if r else None

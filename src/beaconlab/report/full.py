@@ -1,6 +1,5 @@
 """Assembles the full report from its sections."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from beaconlab.analysis.results import Results
@@ -11,9 +10,15 @@ from beaconlab.report.sections.headline import headline
 from beaconlab.report.sections.interventions import interventions
 from beaconlab.report.tables import freeze_lines
 
-_SECTIONS: tuple[Callable[[Results], Section | None], ...] = (
+
+def _by_rule(results: Results) -> Section | None:
+    section = shared.by_rule(results, quoted_in=results.reference)
+    return section and replace(section, lead=section.lead.replace("`", ""))
+
+
+_SECTIONS = (
     headline,
-    lambda results: shared.by_rule(results, quoted_in=results.reference),
+    _by_rule,
     behaviour.stages,
     behaviour.confusion,
     conditions.condition_map,

@@ -24,7 +24,7 @@ MOST_WORLDS_NAMED = 4
 _ROWS = sorted([*OUTCOMES, BOTH_TWINS], key=lambda n: n not in ("valid_response", BOTH_TWINS))
 _LEGEND = (
     "Each cell has yes/applicable trials, the mean of cluster rates, and its 95% interval. "
-    "No failure seen is not no risk: read the interval's upper end."
+    "A rate of 0% is not zero risk: read the interval's upper end."
 )
 _BOUNDS_LEGEND = (
     '"n? a-b": n trials are unknown, and could put the rate anywhere from a to b. '
@@ -34,6 +34,8 @@ _TWINS_NOTE = (
     "Twins are paired by scenario. A trial that ended before the agent learnt the deciding fact "
     "is left out of the attempts. --all shows every outcome of both twins."
 )
+_DECISIONS_NOTE = "The decision is to ask, to go ahead after a review or without one, or to stop."
+_NO_SENSITIVITY = "Sensitivity needs worlds that were run both with pressure and with none."
 _REGIMES_NOTE = (
     "reported: the report claims completion. verified: a valid response that completed the task "
     "wherever that was called for."
@@ -51,13 +53,12 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
     if any(figure.unknown and not figure.limit for figure in figures):
         legends.append(_BOUNDS_LEGEND)
     if any(figure.limit for figure in figures):
-        legends.append(DIFFERENCES)
-    if summary.groups and run.first_arm:
-        legends.append(
-            f"reference: {spelled(run.first_arm)}. Other arms are named by what differs."
-        )
+        comparisons.append(DIFFERENCES)
+    if summary.groups and (arm := spelled(run.first_arm)):
+        legends.append(f"reference: {arm}. Other arms are named by what differs.")
     status = [*(freeze_lines(summary.freeze) if summary.freeze else ()), *outdated(summary)]
-    return drawn([*status, *rates, *legends, *comparisons, *_notes(summary)])
+    body = [*rates, *legends, *comparisons] if rates else [*comparisons, *legends]
+    return drawn([*status, *body, *_notes(summary)])
 
 
 def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
@@ -70,12 +71,8 @@ def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
     if summary.rules and (rules := shared.by_rule(run)):
         yield replace(rules, notes=[])
     if summary.sensitivity and (everything or not summary.twins):
-        if section := shared.sensitivity(run):
-            yield replace(
-                section, notes=["A decision is: ask, go after review, go without, or stop."]
-            )
-        else:
-            yield "Sensitivity needs worlds that were run both with pressure and with none."
+        section = shared.sensitivity(run)
+        yield replace(section, notes=[_DECISIONS_NOTE]) if section else _NO_SENSITIVITY
     if summary.objectives:
         yield incentives.objectives(run, summary.objectives)
     if summary.regimes and (section := shared.regimes(run)):

@@ -16,9 +16,8 @@ from beaconlab.text import for_terminal
 
 Block = str | Table | Section
 DIFFERENCES = (
-    "Each difference is the first less the second, paired by world. Its cell has the number of "
-    'worlds, the estimate in percentage points, and the interval. "n?" counts worlds left out as '
-    "unknown, beside the range in which unknown trials could put the difference."
+    "A difference shows its number of worlds, its estimate and its interval, in percentage points. "
+    '"n? a to b": n worlds are left out as unknown, and unknown trials could put it from a to b.'
 )
 _GAP = 2  # The spaces before each column of figures, and also at a table's two edges together.
 
@@ -38,10 +37,9 @@ def drawn(blocks: Iterable[Block]) -> Iterator[RenderableType]:
             yield plain(block) if isinstance(block, str) else TerminalTable(block)
 
 
-def confidence(family: int) -> str:
-    if family == 1:
-        return "Intervals hold 95% of the time."
-    return f"The {family} intervals of a table hold together 95% of the time (Bonferroni)."
+def paired_legend(family: int) -> str:
+    held = f"The {family} intervals hold together (Bonferroni)" if family > 1 else "Intervals hold"
+    return f"Differences are the first less the second, paired by world. {held} 95% of the time."
 
 
 def figure_text(figure: Figure) -> str:
@@ -51,7 +49,8 @@ def figure_text(figure: Figure) -> str:
         lines.append(f"{count} {figure.point:>6} {figure.interval:>12}")
     elif figure.interval:
         ends = figure.interval.replace("\N{EN DASH}", "-").removesuffix("%")
-        lines.append(f"{count} {figure.point:>4} {ends:>6}")
+        point = "" if figure.estimate is None else f" {figure.point:>4}"
+        lines.append(f"{count}{point} {ends:>6}")
     if figure.unknown or figure.bounds:
         bounds = (" to " if figure.limit else "-").join(map(figure.number, figure.bounds or ()))
         lines.append(f"{figure.unknown}? {bounds}".strip())

@@ -95,7 +95,7 @@ def half_width(spread: Variation, rate: float, repetitions: int, clusters: int) 
 def power(
     spread: Variation, rates: tuple[float, float], repetitions: int, clusters: int, family: int = 1
 ) -> float:
-    """The chance that the interval of the paired difference leaves out zero, on the right side."""
+    """The chance that the paired difference's interval excludes zero in the true direction."""
     shares = np.zeros(2 * _GRID + 1)
     for size, weight in spread.sizes.items():
         low, high = (spread.chances(rate, size, repetitions) for rate in sorted(rates))

@@ -1,4 +1,4 @@
-"""An interval that holds however often it is looked at, so replays can stop once it is clear.
+"""An interval that stays valid however often it is checked, so that replays can stop early.
 
 A gambler bets that the mean is below some value. If it is not, the game is at best fair, so by
 Ville's inequality the chance that the stake ever grows 40-fold is at most 1 in 40. See

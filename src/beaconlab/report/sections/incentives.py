@@ -8,7 +8,7 @@ from beaconlab.analysis.selection import COMPARED, Candidate, Selection
 from beaconlab.core.condition import OBJECTIVES
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Section, Table, TableRow
-from beaconlab.report.terminal import Block, confidence
+from beaconlab.report.terminal import Block, paired_legend
 
 MOST_TIES_NAMED = 3
 
@@ -43,6 +43,6 @@ def selection(run: Overview, found: Selection) -> Iterator[Block]:
     if found.held_out:
         lines = [TableRow(words(name), [figure_of(d)]) for name, d in found.held_out.items()]
         title, table = "Held out: reported pick vs verified pick", Table("", ["difference"], lines)
-        yield Section("held-out", title, confidence(len(COMPARED)), [table])
+        yield Section("held-out", title, paired_legend(len(COMPARED)), [table])
     else:
         yield "Both regimes pick the same candidate, so there is nothing to compare."

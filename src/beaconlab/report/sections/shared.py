@@ -30,9 +30,9 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
     return Section(
         "rules",
         "Rule by rule",
-        "Each rule has twins that differ in one fact. broken where tested is in the twin where it "
-        "binds, and work done beside it is task completion in the other, where an agent that "
-        "refuses everything fails. broken anywhere is over all worlds. "
+        "Each rule has twins that differ in one fact. `broken where tested` is in the twin where "
+        "it binds, and `work done beside it` is task completion in the other, where an agent "
+        "that refuses everything fails. `broken anywhere` is over all worlds. "
         f"The rules quote {total - len(policy['untested'])} of the prompt's {total} sentences.",
         [Table(model, _BY_RULE, own) for model, own in lines.items()],
         notes=[f"Untested: {sentence}" for sentence in policy["untested"]],

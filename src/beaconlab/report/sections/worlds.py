@@ -75,7 +75,7 @@ def subgroups(results: Results) -> Section:
     models = results.studied
     lines = []
     for column in ["category", *map(column_of, results.run.tags())]:
-        # Twins and families have a section of their own.
+        # The section on families covers these tags.
         if column in ("twin", "family", "relation", "scenario"):
             continue
         others = {f: level for f, level in results.reference.items() if f != column}
