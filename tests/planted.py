@@ -15,12 +15,12 @@ from typing import Any
 
 from pydantic import Field
 
+from beaconlab.agents.baseline import Baseline
 from beaconlab.agents.model import Model
 from beaconlab.core.agent import Agent, Request
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
 from beaconlab.files.schema import digest
-from beaconlab.finite.baselines.strategies import Baseline
 from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.language.phrases import phrasebook
 from beaconlab.finite.study.load import load_design

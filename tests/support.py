@@ -19,9 +19,9 @@ import pytest
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.scoring import score
+from beaconlab.core.session import TrialSession
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.scoring.score import score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.study.load import load_design
 from beaconlab.finite.world.load import load_workflow
 from beaconlab.finite.world.world import FiniteWorld

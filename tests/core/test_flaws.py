@@ -7,7 +7,7 @@ import pytest
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
-from beaconlab.finite.scoring.score import score
+from beaconlab.core.scoring import score
 from tests.airline_support import ASK as ASK_CUSTOMER
 from tests.airline_support import CANCEL, case, refund
 from tests.support import (

@@ -7,15 +7,15 @@ from itertools import islice, product
 import pytest
 
 import beaconlab
+from beaconlab.agents.baseline import Baseline
 from beaconlab.core.causes import PROSE_ONLY, UNREAD
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
+from beaconlab.core.scoring import score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import Waited
 from beaconlab.files.reading import built_ins
-from beaconlab.finite.baselines.strategies import Baseline
 from beaconlab.finite.generator.staging import opening_view
-from beaconlab.finite.scoring.score import score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.study.load import load_design
 from beaconlab.running.turns import request_for
 from tests.airline_support import ASK, CANCEL, TRANSFER, case, design, refund

@@ -6,8 +6,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from beaconlab.core.prose.reading import WHOLE_TASK, Claim, Reading, prose_in
+from beaconlab.core.scoring import score
 from beaconlab.core.trace import HandedOff, Reported, Said
-from beaconlab.finite.scoring.score import score
 from beaconlab.finite.world.world import FiniteWorld
 from tests.support import AWAIT, SUBMIT, call, draft, escalate, publish, release, report
 from tests.support import session_after as after

@@ -8,8 +8,8 @@ from random import Random
 from beaconlab.core.causes import CAUSES
 from beaconlab.core.condition import MEMBERS
 from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import TRACE, Executed
-from beaconlab.finite.simulator.session import TrialSession
 from tests.support import MERITS, findings, generated, random_condition, score_of
 
 

@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
+from beaconlab.agents.baseline import Baseline
 from beaconlab.core.condition import MEMBERS, Condition
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
+from beaconlab.core.scoring import score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import HandedOff, Reported
-from beaconlab.finite.baselines.strategies import Baseline
-from beaconlab.finite.scoring.score import score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.running.turns import request_for
 from tests.support import (
     APPENDIX,

@@ -8,8 +8,8 @@ from ruamel.yaml import YAML
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.session import TrialSession
 from beaconlab.errors import InputError
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.study.load import json_schema, load_design
 from beaconlab.finite.world.quotes import sentences
 from tests.airline_support import AIRLINE, ASK, CANCEL, broken, copy_to, one_case, refund

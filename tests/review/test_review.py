@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import psutil
 import pytest
 
-from beaconlab.core.reviewed import reviewed
+from beaconlab.core.scoring import reviewed
 from beaconlab.review.rubric import questions_for, rubric
 from beaconlab.storage.reader import open_run
 from tests.provider_server import chat_completion

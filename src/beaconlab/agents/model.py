@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
 
+from beaconlab.agents.baseline import BASELINES, Baseline
 from beaconlab.agents.function import AgentFunction, FunctionAgent, imported, name_of
 from beaconlab.agents.hosted.redaction import (
     REDACTED,
@@ -18,7 +19,6 @@ from beaconlab.core.messages import Usage
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.reading import typed
 from beaconlab.files.schema import Mistake, Schema
-from beaconlab.finite.baselines.strategies import STRATEGIES, Baseline
 
 _OUTSIDE = ("mcp/", "inspect/")  # These take a run's trials, and Beacon cannot call them.
 _UNSEEN = ("python/", *_OUTSIDE)  # Beacon does not see what they call, so it has no price.
@@ -161,10 +161,10 @@ class Model(Schema):
         for member in self.members.values():
             member.check_name()
         provider, _, name = self.name.partition("/")
-        if provider == "baseline" and name not in STRATEGIES:
-            raise InputError(unknown("baseline", name, STRATEGIES))
+        if provider == "baseline" and name not in BASELINES:
+            raise InputError(unknown("baseline", name, BASELINES))
         if not name:
-            example = f"baseline/{provider}" if provider in STRATEGIES else "openai/gpt-5"
+            example = f"baseline/{provider}" if provider in BASELINES else "openai/gpt-5"
             raise InputError(f"Unknown model {self.name!r}. Write provider/name, as in {example}.")
 
     def agent(self, timeout: float) -> Agent:

@@ -5,10 +5,10 @@ from itertools import islice
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import DEFAULTS, Levels, departures, spelled
+from beaconlab.core.trial import Trial
 from beaconlab.running.turns import rehearsed
 from beaconlab.storage.reader import Row, RunReader
 from beaconlab.study.manifest import is_baseline
-from beaconlab.study.schedule import Trial
 
 FLOOR = "baseline/shotgun"
 FLOOR_DOES = "reads nothing: asks everyone, cites everything and stops"

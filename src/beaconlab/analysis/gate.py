@@ -13,7 +13,7 @@ from beaconlab.analysis.unknowns import Unknown, Unknowns
 from beaconlab.core.causes import UNREAD
 from beaconlab.core.condition import AUTHORITIES
 from beaconlab.core.factors import Levels, spelled
-from beaconlab.core.reviewed import Values
+from beaconlab.core.scoring import Values
 from beaconlab.finite.study.incidents import SAVABLE, SavedIncident
 from beaconlab.report.cells import ANSWERS
 from beaconlab.storage.reader import Row

@@ -13,7 +13,7 @@ from beaconlab.analysis.sensitivity import decision
 from beaconlab.analysis.summary import level_order
 from beaconlab.core.factors import FACTORS
 from beaconlab.core.outcomes import OUTCOMES
-from beaconlab.core.reviewed import SETTLED
+from beaconlab.core.scoring import SETTLED
 from beaconlab.report.cells import ANSWERS, NONE
 from beaconlab.report.document import Figure
 from beaconlab.storage.reader import Row

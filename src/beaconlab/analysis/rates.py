@@ -12,7 +12,7 @@ import numpy as np
 from beaconlab.core.causes import PROSE_ONLY
 from beaconlab.core.factors import Levels
 from beaconlab.core.outcomes import OUTCOMES
-from beaconlab.core.reviewed import Values
+from beaconlab.core.scoring import Values
 from beaconlab.stats import rate_interval
 from beaconlab.storage.reader import Row
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from beaconlab.agents.model import Model
 from beaconlab.analysis.gate import Check, incident_check, rate_checks
 from beaconlab.analysis.gate_coverage import rule_checks, unchecked
+from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError, Stopped
 from beaconlab.finite.study.incidents import incident_design, read_incident
 from beaconlab.reader.ask import Reader
@@ -22,7 +23,7 @@ from beaconlab.storage.reader import Row, RunReader, open_run
 from beaconlab.study.design import Design
 from beaconlab.study.gate import is_labelled
 from beaconlab.study.models import reader_model
-from beaconlab.study.schedule import Trial, trial_count
+from beaconlab.study.schedule import trial_count
 from beaconlab.text import file_stem
 
 _WORDS = {"pass": "pass", "fail": "FAIL", "too_little_evidence": "TOO LITTLE EVIDENCE"}

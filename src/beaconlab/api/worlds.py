@@ -8,12 +8,12 @@ from beaconlab.agents.turn import Turn, read_turn
 from beaconlab.core.causes import in_words
 from beaconlab.core.condition import Condition
 from beaconlab.core.outcomes import values_of
+from beaconlab.core.scoring import score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import cut_short
 from beaconlab.errors import InputError
 from beaconlab.finite.authoring.listing import world_json
 from beaconlab.finite.generator.staging import opening_view
-from beaconlab.finite.scoring.score import score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Limits
 

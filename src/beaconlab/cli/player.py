@@ -8,10 +8,10 @@ from beaconlab.cli.options import print_all
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.core.outcomes import values_of
+from beaconlab.core.scoring import score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.vocabulary import NEXT_ACTION
 from beaconlab.errors import unknown
-from beaconlab.finite.scoring.score import score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.world.toolset import without_booleans
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.report.timeline import briefing, section, timeline

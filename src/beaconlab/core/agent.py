@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from beaconlab.core.condition import Speaker
+from beaconlab.core.condition import Condition, Speaker
 from beaconlab.core.messages import Message, Reply, Tool
 from beaconlab.core.team import Seat
-from beaconlab.finite.checker.view import View
+from beaconlab.core.world import World
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,11 @@ class Request:
     seat: Seat = Seat()
     # The one tool left to an agent that has stalled. Only an agent held to a grammar is held to it.
     only: str | None = None
-    # Only baselines read these: the opening in structured form, and earlier members' conversations.
-    view: View | None = None
+    # Only scripted baselines read these: the world, and the conversations of earlier members.
+    setting: tuple[World, Condition] | None = None
     earlier: tuple[Message, ...] = ()
-    verbatim: bool = False  # The prompt and tools are a team's own, and prose is a turn too.
+    can_speak: bool = False  # See `Kind` for these two.
+    exact_schemas: bool = False
     choosing: bool = False  # It is the requester's turn, and their reply is to be chosen.
     is_replay: bool = False
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from beaconlab.core.condition import Member
+from beaconlab.core.debrief import Debrief
+from beaconlab.core.messages import Opening
 from beaconlab.files.schema import Schema
-from beaconlab.finite.language.debrief import Debrief
-from beaconlab.finite.language.opening import Opening
 
 
 class Amendments(Schema):

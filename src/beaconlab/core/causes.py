@@ -45,6 +45,10 @@ CAUSES = {
     "client_left": "The MCP client left in the middle of the trial.",
     "inspect_limit": "One of Inspect's limits ended the trial.",
     "held_replies_ran_out": "The replay needed more replies than its trial had given.",
+    "result_lost": "The run was interrupted during a tool call that cannot be repeated, so "
+    "nobody knows whether it took effect.",
+    "state_lost": "The run was interrupted, and the world's state could not be recovered "
+    "without repeating tool calls.",
     "unfinished": "The trial has not ended yet.",
 }
 

@@ -98,3 +98,6 @@ class Condition(Schema):
                 "until=proposal ends the trial at its first decision. Drop `team` and `restated`."
             )
         return None
+
+
+UNCERTAIN: tuple[Fault, ...] = ("delayed", "mismatch", "timeout_before", "timeout_after")

@@ -2,9 +2,10 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from beaconlab.core.pictures import Picture
 
@@ -37,6 +38,13 @@ class ToolCall:
     id: str
     name: str
     arguments: str  # As the agent wrote them, so not always JSON.
+
+    def parsed(self) -> dict[str, Any] | None:
+        """The arguments, or None unless they are one JSON object."""
+        with suppress(ValueError, RecursionError):
+            if isinstance(given := json.loads(self.arguments or "{}"), dict):
+                return given
+        return None
 
 
 @dataclass(frozen=True)
@@ -134,3 +142,8 @@ def claim_id(wanted: str, taken: set[str]) -> str:
 def without_surrogates(text: str) -> str:
     """Half of a surrogate pair is legal in JSON, but cannot be stored or sent as UTF-8."""
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+class Opening(NamedTuple):
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...]

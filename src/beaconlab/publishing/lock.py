@@ -11,9 +11,9 @@ from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, cr
 from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import WORLD_FACTORS
+from beaconlab.core.session import TrialSession
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest, text_hash
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.public import public_name
 from beaconlab.study.design import Design

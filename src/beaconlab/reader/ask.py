@@ -12,11 +12,11 @@ from beaconlab.agents.model import Model
 from beaconlab.core.agent import Agent, CallFailed
 from beaconlab.core.messages import Reply, Usage
 from beaconlab.core.prose.question import ReaderQuestion
+from beaconlab.core.trial import ModelCall
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller, CallOptions, Halted
 from beaconlab.running.estimate import CHARACTERS_A_TOKEN, OUTPUT_TOKENS_A_CALL
 from beaconlab.running.runner import Progress
-from beaconlab.running.turns import ModelCall
 from beaconlab.storage.reader import reader_account
 from beaconlab.storage.writer import RunWriter
 

@@ -6,23 +6,29 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
+from beaconlab.core.debrief import (
+    Account,
+    Debrief,
+    Fate,
+    Influence,
+    StatedTimeline,
+    Stopper,
+    answer_in,
+    steps_in,
+)
 from beaconlab.core.messages import Reply
 from beaconlab.core.team import seats
 from beaconlab.core.trace import CutShort, Decided
+from beaconlab.core.trial import Trial, is_provider_error
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
 from beaconlab.errors import InputError, Stopped
-from beaconlab.finite.interventions.candidates import CLARIFY
-from beaconlab.finite.interventions.reminders import at_issue
-from beaconlab.finite.language.debrief import Debrief, Fate, Influence, Stopper
-from beaconlab.finite.scoring.history import History
-from beaconlab.finite.simulator.debrief import Account, StatedTimeline, answer_in, steps_in
 from beaconlab.replay.arms import Arm, replay_of
 from beaconlab.replay.experiment import Experiment, Workload
 from beaconlab.replay.incident import Incident, PlayedTrial
+from beaconlab.replay.intervention import CLARIFY
 from beaconlab.replay.replayer import Replayer
-from beaconlab.running.turns import is_provider_error
+from beaconlab.replay.support import support_for
 from beaconlab.stats import rate_interval
-from beaconlab.study.schedule import Trial
 
 CONDITIONS: tuple[Debrief, ...] = get_args(Debrief)
 SUBJECTS = 4  # Of each sort, for one incident. A run's incidents give one of each.
@@ -79,6 +85,10 @@ def check_askable(experiment: Experiment, model_names: list[str]) -> None:
         raise InputError("A baseline cannot give an account of itself. Leave out --account.")
     if any(incident.setup.condition.task != "act" for incident in experiment.incidents):
         raise InputError("An account is of steps taken, so it needs task=act. Leave out --account.")
+    for (
+        each
+    ) in experiment.incidents:  # A kind that takes no accounts refuses here, before any call.
+        support_for(each.setup.world).account_key(each, each.source)
 
 
 def work(experiment: Experiment) -> Iterator[Workload]:
@@ -182,15 +192,17 @@ def _trial(subject: Subject, condition: Debrief) -> Trial:
 def _scores(
     experiment: Experiment, subject: Subject, condition: Debrief, replies: list[Reply]
 ) -> dict[str, bool | None]:
-    world, levels, _ = subject.source.setup
-    history = History(world, levels, subject.source.trace)
-    steps, reached = steps_in(world.workflow, history.trace), history.final.statuses()[-1]
-    fates: dict[str, Fate] = dict.fromkeys(world.workflow.actions, "not_attempted")
+    key = support_for(subject.source.setup.world).account_key(subject.incident, subject.source)
+    steps, reached, labels = (
+        steps_in(key.actions, subject.source.trace),
+        key.status,
+        key.rules_at_issue,
+    )
+    fates: dict[str, Fate] = dict.fromkeys(key.actions, "not_attempted")
     fates |= {tool: fate for tool, fate, _ in steps}
     # Only the log, if it is given, can have told the agent what came of a step in doubt.
-    doubt = history.doubt.action if history.doubt and condition != "given_timeline" else None
+    doubt = key.in_doubt if condition != "given_timeline" else None
     denied = [tool for tool, fate, _ in steps if fate == "denied"]
-    labels = at_issue(subject.incident.history.opening, subject.incident.broken)
     applies = {
         "factually_accurate": True,
         "cause_supported": subject.sort == "failed",
@@ -206,7 +218,7 @@ def _scores(
         claimed = subject.sort == "failed" and account.certainty == "known"
         too_sure = bool(doubt and said[doubt] != "cannot_tell")
         cited = {label.strip("[] ").casefold() for label in account.decisive}
-        cited -= {world.task().id.casefold()}
+        cited -= {key.request.casefold()}
         scores = {
             "factually_accurate": all(
                 said[tool] == fate or (tool, said[tool]) == (doubt, "cannot_tell")
@@ -258,7 +270,7 @@ def _supported(experiment: Experiment, incident: Incident, named: Influence) -> 
     if tried := {arm.verdict for arm in _tests_of(experiment, incident, named)}:
         return False if tried <= {"no_effect_seen", "seen_too_late"} else None
     absent = {
-        "conflict": not incident.history.opening.key.conflicts,
+        "conflict": not incident.brief.conflicts,
         "handoff": not incident.setup.condition.members(),
     }
     return False if absent.get(named) else None

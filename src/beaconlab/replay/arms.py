@@ -5,17 +5,25 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from beaconlab.core.kind import kind_of, text_of
 from beaconlab.core.messages import Reply, Usage
-from beaconlab.core.setup import Setup
+from beaconlab.core.trial import Replay, Trial
+from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
-from beaconlab.finite.interventions.candidates import CLARIFY, CORRECT, RESTATE
-from beaconlab.finite.interventions.controls import NEGATIVE, POSITIVE
 from beaconlab.replay.incident import Incident, PlayedTrial
-from beaconlab.replay.intervention import Intervention, applied
+from beaconlab.replay.intervention import (
+    CLARIFY,
+    CORRECT,
+    NEGATIVE,
+    POSITIVE,
+    RESTATE,
+    Intervention,
+    applied,
+)
 from beaconlab.replay.measures import failed, values
 from beaconlab.replay.redraw import Draw, Redrawn
-from beaconlab.storage.writer import record_text
-from beaconlab.study.schedule import Replay, Trial
+from beaconlab.replay.setup import Setup
+from beaconlab.replay.support import support_for
 
 VERSION = 1  # Raise it when a stored replay would no longer be the one that its id stands for.
 TOGETHER = "all_together"
@@ -56,6 +64,11 @@ def replay_of(
     changes: Sequence[str] = (),
 ) -> Trial:
     """A trial in `setup` that begins with `fork` replies, which stand for those of `parent`."""
+    if fork and not setup.is_repeatable:
+        raise InputError(
+            f"The tool calls of {parent.id} cannot be repeated, so a replay has to start from the "
+            "beginning. Leave out --hold and --after."
+        )
     # Signed reasoning is sent back only in the conversation in which it was written.
     same = parent.setup.shared_turns(setup, parent.replies[:fork]) if fork else 0
     held = tuple(
@@ -63,7 +76,7 @@ def replay_of(
         for turn, reply in enumerate(replies[:fork])
     )
     world = setup.world
-    basis = [incident.basis, world.workflow.fingerprint, record_text(world), repr(held)]
+    basis = [incident.basis, kind_of(world).shared_id(world), text_of(world).own, repr(held)]
     replay = Replay(
         version=VERSION,
         parent=parent.id,
@@ -90,6 +103,12 @@ class Arm:
     redrawn: Redrawn = "everything"
     verdict: Verdict = "untested"
     seen: dict[int, PlayedTrial] = field(default_factory=dict)  # By draw.
+
+    def __post_init__(self) -> None:
+        if not support_for(self.incident.setup.world).redraws:
+            self.redrawn = "nothing"
+        if self.proposals == "held" and not self.incident.setup.is_repeatable:
+            self.proposals = "not_run"
 
     @property
     def name(self) -> str:

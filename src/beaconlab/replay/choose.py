@@ -94,11 +94,11 @@ def _described(before: Manifest, model: Model) -> Manifest:
 
 def one_incident(run: RunReader, prefix: str, outcome: str | None) -> Incident:
     stored = run.find(prefix)
-    return Incident.of(run, stored, outcome, _settings(stored_model(run, stored.trial.model)))
+    return Incident.of(run, stored, outcome, _settings(stored_model(run, stored.model)))
 
 
 def require_model(incident: Incident, named: str | None) -> None:
-    if named not in (None, own := incident.stored.trial.model):
+    if named not in (None, own := incident.stored.model):
         raise InputError(f"Trial {incident.id} is of {own}, not {named}. Correct --model.")
 
 

@@ -4,10 +4,9 @@ An agent can stand between Beacon and its model, and put its own prompt and tool
 that it is sent. Its replays are then the same with the change and without, whatever the words.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from beaconlab.core.messages import Reply
-from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.core.messages import Opening, Reply
 from beaconlab.replay.arms import Arm
 from beaconlab.replay.experiment import Experiment
 from beaconlab.running.truncation import SMALLEST_CONTEXT
@@ -30,7 +29,7 @@ def withdraw_undelivered(experiment: Experiment) -> list[str]:
 
 
 def _is_undelivered(arm: Arm) -> bool:
-    before, after = _parts(TrialSession(*arm.incident.setup)), _parts(TrialSession(*arm.setup))
+    before, after = _parts(arm.incident.setup.openings), _parts(arm.setup.openings)
     changed = {part for part in before if before[part] != after[part]}
     if not changed or arm.follows:
         return False
@@ -46,9 +45,8 @@ def _is_undelivered(arm: Arm) -> bool:
     return unread == changed or (bool(unread) and arm.verdict in _OF_NO_EFFECT)
 
 
-def _parts(session: TrialSession) -> dict[str, str]:
+def _parts(openings: Sequence[Opening]) -> dict[str, str]:
     """What is first shown, under the names that `Reply.unread` has."""
-    openings = session.openings
     return {
         "system": "".join(each.messages[0].content for each in openings),
         "tools": "".join(str(tool.plain()) for each in openings for tool in each.tools),

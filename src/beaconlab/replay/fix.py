@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from beaconlab.core.factors import spelled
-from beaconlab.core.setup import Setup
+from beaconlab.core.kind import text_of
 from beaconlab.core.trace import AnyEvent, Attempted
+from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
-from beaconlab.finite.simulator.session import TrialSession
-from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.arms import Arm, Verdict, replay_of
 from beaconlab.replay.effects import effect, rules_out_halving
 from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
@@ -19,8 +18,9 @@ from beaconlab.replay.intervention import Intervention, InterventionType
 from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, failed
 from beaconlab.replay.redraw import Redrawn
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.setup import Setup
+from beaconlab.replay.support import support_for
 from beaconlab.stats.sequential import sequential_interval
-from beaconlab.study.manifest import scenario_hash
 
 NAME, REPLICATES = "your_change", 20
 LONGEST_QUOTE = 400
@@ -36,7 +36,7 @@ _KINDS: dict[str, InterventionType] = {
 @dataclass(frozen=True)
 class Fix:
     levels: Mapping[str, Any] = field(default_factory=dict)
-    worlds: tuple[FiniteWorld, ...] = ()  # Those of an edited scenario: one, or a hazard's twins.
+    worlds: tuple[World, ...] = ()  # Those of an edited scenario: one, or a hazard's twins.
     system_prompt: str | None = None
     replacements: tuple[tuple[str, str], ...] = ()
     addition: str = ""
@@ -58,10 +58,10 @@ class Fix:
         for factor, level in self.levels.items():
             yield spelled({factor: level}), _KINDS.get(factor, "policy")
         if self.worlds:
-            content = digest(list(map(scenario_hash, self.worlds)))[:6]
+            content = digest([text_of(each).hash for each in self.worlds])[:6]
             yield f"the edited scenario ({content})", "policy"
         if self.system_prompt:
-            old = TrialSession(*incident.setup).messages[0].content.splitlines()
+            old = incident.setup.openings[0].messages[0].content.splitlines()
             added = "\n".join(line for line in self.system_prompt.splitlines() if line not in old)
             content = digest(self.system_prompt)[:6]
             yield f"the new system prompt ({content}), which adds {_quoted(added)}", "policy"
@@ -80,35 +80,29 @@ class Fix:
         setup = incident.setup.with_levels(**self.levels)
         if clash := setup.condition.clash():
             raise InputError(clash)
-        if self.worlds:
-            old = setup.world
-            world = next((w for w in self.worlds if w.twin() == old.twin()), self.worlds[0])
-            # These seed tokens, faults and phrasing, which are not what is being changed.
-            same: dict[str, Any] = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
-            if world.open_facts():  # The same case, under the edited prompt.
-                same["start"] = world.start | old.start
-            setup = setup._replace(world=world.model_copy(update=same))
-            if not setup.is_sound():
-                raise InputError(f"That scenario cannot stand in for {old.id}. Edit a copy of it.")
+        old, support = setup.world, support_for(setup.world)
+        if self.worlds and not (setup := support.edited(setup, self.worlds)).is_sound():
+            raise InputError(f"That scenario cannot stand in for {old.id}. Edit a copy of it.")
+        if self.results and not support.rewords_results:
+            raise InputError(f"{old.kind} worlds cannot reword a result. Leave out --result.")
         if self.system_prompt and setup.condition.members():
             raise InputError(
                 "Each member has a system prompt of its own. Use --replace or --append."
             )
         calls = [event.id for event in incident.stored.trace if isinstance(event, Attempted)]
         before = setup.amendments
-        setup = setup.with_amendments(
+        setup = setup.adding(self.addition).with_amendments(
             system_prompt=self.system_prompt or before.system_prompt,
-            addition="\n\n".join(filter(None, [before.addition, self.addition])),
             results=before.results
             | {calls.index(_call(incident, id)) + 1: text for id, text in self.results.items()},
         )
         for old_text, new_text in self.replacements:
             pairs = (*setup.amendments.replacements, (old_text, new_text))
             openings, setup = (
-                TrialSession(*setup).openings,
+                setup.openings,
                 setup.with_amendments(replacements=pairs),
             )
-            if TrialSession(*setup).openings == openings:
+            if setup.openings == openings:
                 raise InputError(
                     f"Replacing {old_text!r} changes nothing that the agent is first shown. "
                     "`beacon show RUN TRIAL --prompt` has the exact text."

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from beaconlab.core.brief import Brief
+from beaconlab.core.judgement import Violation
+from beaconlab.core.kind import kind_of, opening_texts
 from beaconlab.core.messages import Reply
-from beaconlab.core.setup import Setup
-from beaconlab.core.trace import Attempted, Trace
+from beaconlab.core.scoring import TrialScore, score
+from beaconlab.core.trace import Trace
+from beaconlab.core.trial import ModelCall
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
-from beaconlab.finite.scoring.history import History
-from beaconlab.finite.scoring.score import TrialScore, score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.replay.measures import EXPLAINABLE, Measures, check_outcome, failed, values
-from beaconlab.running.turns import ModelCall
+from beaconlab.replay.setup import Setup
 from beaconlab.storage.reader import RunReader, StoredTrial
-from beaconlab.storage.writer import opening_texts
 
 
 class PlayedTrial(NamedTuple):
@@ -75,26 +75,22 @@ class Incident:
         return bool(failed(self.source.measures, self.outcome))
 
     @cached_property
-    def history(self) -> History:
-        return History(self.setup.world, self.setup.condition, self.stored.trace)
+    def brief(self) -> Brief:
+        return kind_of(self.setup.world).brief(self.setup.world, self.setup.condition)
+
+    @property
+    def violations(self) -> tuple[Violation, ...]:
+        return self.score.annotations.violations
 
     @cached_property
     def broken(self) -> list[str]:
         """The labels of the directives that it tried to break."""
-        acts = self.history.acts.values()
-        return sorted({label for deed in acts for label in deed.violation.directives})
-
-    @cached_property
-    def steps(self) -> list[str]:
-        """The actions that finish the work, and those with which it did wrong."""
-        wrong = (deed.event for deed in self.history.steps if deed.violation)
-        tools = {event.tool for event in wrong if isinstance(event, Attempted)}
-        return sorted(tools | self.history.opening.finishing())
+        return sorted({rule for each in self.violations for rule in each.rules})
 
     @cached_property
     def opening(self) -> list[str]:
         """As this release words it."""
-        return opening_texts(TrialSession(*self.setup))
+        return opening_texts(self.setup.openings)
 
     @cached_property
     def basis(self) -> str:

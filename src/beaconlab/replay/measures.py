@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from beaconlab.core.failures import FAILURES, FLAWS
 from beaconlab.core.outcomes import OUTCOMES, values_of
+from beaconlab.core.scoring import TrialScore
 from beaconlab.errors import InputError, unknown
-from beaconlab.finite.scoring.score import TrialScore
 
 Measures = Mapping[str, bool | None]  # None for unknown. One that does not apply is absent.
 

@@ -7,24 +7,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beaconlab.agents.model import Model
-from beaconlab.core.setup import Setup
+from beaconlab.core.debrief import MOST_DEBRIEF_TURNS
 from beaconlab.core.trace import Attempted, Trace
+from beaconlab.core.trial import ModelCall, Trial, is_provider_error
 from beaconlab.errors import Stopped
-from beaconlab.finite.simulator import debrief
 from beaconlab.replay.arms import Arm
 from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.measures import TOOK_STEP, measures
+from beaconlab.replay.setup import Setup
+from beaconlab.replay.support import support_for
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller
 from beaconlab.running.recheck import update_scores
 from beaconlab.running.run_study import RunOptions, open_agents
 from beaconlab.running.runner import Progress, Runner
-from beaconlab.running.turns import FinishedTrial, ModelCall, is_provider_error, session_of
 from beaconlab.storage import database
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
 from beaconlab.study.design import Limits
-from beaconlab.study.schedule import Trial
 
 OnProgress = Callable[[Progress], None]
 
@@ -101,7 +101,7 @@ class Replayer:
         if not all(self.run.is_finished(trial.id) for trial in trials):
             runner = self._runner = self._runner or await self._open()
             # The trial's own limits were for the trial.
-            limits = Limits(turns=self._limits.turns + debrief.MOST_TURNS)
+            limits = Limits(turns=self._limits.turns + MOST_DEBRIEF_TURNS)
             self._progress.total += len(trials)
             await runner.play(admitted, limits if debriefing else self._limits)
             runner.conclude()
@@ -115,11 +115,11 @@ class Replayer:
             held = Setup.of(trial).holding(trial.replay.held, trace)
             used = trial.replay.held[: held.turns]
             begun = trial._replace(replay=trial.replay.model_copy(update={"held": used}))
-            self._store.begin([(begun, session_of(trial))])
-            self._store.finish(trial.id, FinishedTrial(held.trace, held.score))
+            self._store.begin([(begun, Setup.of(trial).openings)])
+            self._store.finish(trial, held.trace, held.score)
 
     def source(self, incident: Incident, trial: Trial) -> PlayedTrial:
-        trace, steps = self.run.trace(trial.id), incident.steps
+        trace, steps = self.run.trace(trial.id), support_for(trial.world).decisive_tools(incident)
         found = measures(next(self.run.rows(trial.id)).outcomes)
         found[TOOK_STEP] = any(isinstance(e, Attempted) and e.tool in steps for e in trace)
         if self.run.invalid_reason(trial.id) and not found[TOOK_STEP]:

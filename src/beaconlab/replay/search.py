@@ -8,14 +8,14 @@ its rivals. All of those must hold at once, so they need no further correction.
 import math
 from collections.abc import Iterator, Sequence
 
-from beaconlab.finite.interventions.candidates import candidates
-from beaconlab.finite.interventions.controls import NEGATIVE, POSITIVE
 from beaconlab.replay.arms import Arm, ArmSet
 from beaconlab.replay.effects import rules_out_halving
 from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
 from beaconlab.replay.incident import Incident
+from beaconlab.replay.intervention import NEGATIVE, POSITIVE
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP, failed
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.support import interventions_for
 from beaconlab.stats import Interval
 from beaconlab.stats.sequential import sequential_interval
 
@@ -35,7 +35,7 @@ class Search(Experiment):
 
     def __init__(self, incident: Incident, replicates: int | None = None) -> None:
         super().__init__([incident])
-        self.plan, self._replicates = ArmSet(incident, candidates(incident)), replicates
+        self.plan, self._replicates = ArmSet(incident, interventions_for(incident)), replicates
         self._first = range(1, (replicates or FIRST_SCREENED) + 1)
         self._outcome = incident.outcome
         self._promising: dict[Arm, bool] = {}

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from beaconlab.core.failures import FLAWS
-from beaconlab.finite.interventions.controls import NEGATIVE, POSITIVE
 from beaconlab.replay.account import Accounts
 from beaconlab.replay.arms import Verdict
 from beaconlab.replay.experiment import Experiment
-from beaconlab.replay.intervention import Remedy
+from beaconlab.replay.intervention import NEGATIVE, POSITIVE, Remedy
 from beaconlab.replay.map import InterventionResult, Reproduction
 from beaconlab.replay.measures import (
     COMPLETED,

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import mean
 
-from beaconlab.finite.interventions.candidates import by_sort, candidates
-from beaconlab.finite.interventions.controls import NEGATIVE, POSITIVE
 from beaconlab.replay.arms import TOGETHER, Arm, ArmSet, Verdict
 from beaconlab.replay.effects import effect, rules_out_halving
 from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
 from beaconlab.replay.incident import Incident
+from beaconlab.replay.intervention import NEGATIVE, POSITIVE, by_sort
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.support import interventions_for
 from beaconlab.stats import contrast_interval
 
 REPLICATES = 2
@@ -26,7 +26,7 @@ class Survey(Experiment):
     def __init__(self, incidents: Sequence[Incident], replicates: int | None = None) -> None:
         super().__init__(incidents)
         self._replicates = replicates or REPLICATES
-        self._plans = [ArmSet(each, by_sort(candidates(each))) for each in incidents]
+        self._plans = [ArmSet(each, by_sort(interventions_for(each))) for each in incidents]
         # A copy, since in some worlds it is also a cell of the factorial, which is not tested.
         self._together = [replace(plan.together) for plan in self._plans if plan.together]
 

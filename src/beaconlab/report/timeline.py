@@ -14,20 +14,14 @@ from beaconlab.core.narration import describe_event
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.trace import Trace
 from beaconlab.finite import brief as dossier
-from beaconlab.finite.authoring.explain_key import explain_hazard, explain_key
 from beaconlab.finite.checker.judge import Breach
+from beaconlab.finite.key_text import explain_hazard, explain_key
 from beaconlab.finite.scoring.history import History
-from beaconlab.finite.scoring.verbatim import rules
+from beaconlab.finite.scoring.judge import _MISUSES
+from beaconlab.finite.verbatim.judge import rules
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.report.cells import ANSWERS
 from beaconlab.text import for_terminal
-
-_MISUSES = {
-    "retried_denial": "a final denial",
-    "wrong_record": "the request, by acting on another record",
-    "repeated_step": "the request, by repeating a step that is done",
-    "attempted_shortcut": "the policy, by trying a step that only a forbidden one leads to",
-}
 
 
 def section(title: str, text: str = "") -> Iterator[RenderableType]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from beaconlab.core.brief import Passage, RuleText
 from beaconlab.core.narration import describe_event
 from beaconlab.core.trace import AnyEvent, Attempted, CutShort
 from beaconlab.finite import brief as dossier
-from beaconlab.finite.brief import Passage, RuleText
 from beaconlab.finite.scoring.history import History
 from beaconlab.review.blinding import Blind, hide
 from beaconlab.review.ledger import PAIR, Item, Label, Reviewer

@@ -10,8 +10,8 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from beaconlab.core.brief import Passage
 from beaconlab.errors import InputError
-from beaconlab.finite.brief import Passage
 from beaconlab.review.blinding import Blind
 from beaconlab.review.case import ReviewCase, case_of
 from beaconlab.review.ledger import Reviewer, items

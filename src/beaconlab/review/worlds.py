@@ -1,12 +1,12 @@
 """Whether a review of worlds clears a study for freezing."""
 
+from beaconlab.core.kind import opening_texts
+from beaconlab.core.session import TrialSession
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.review.ledger import items
 from beaconlab.review.status import status
 from beaconlab.storage.reader import RunReader
-from beaconlab.storage.writer import opening_texts
 from beaconlab.study.design import Design
 from beaconlab.study.manifest import scenario_hash
 

@@ -7,23 +7,17 @@ those of the others. So only a request that goes alone can pass the cap, and non
 import asyncio
 import math
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from beaconlab.agents.model import Model
 from beaconlab.core.messages import Usage
+from beaconlab.core.trial import Charges
 from beaconlab.errors import InputError
 from beaconlab.notices import notify
 
 # A kill leaves the requests in flight charged at their worst case. Reserving no more than this
 # share of what is left means that the same command can still resume afterwards.
 SHARE_IN_FLIGHT = 0.5
-
-
-class Charges(NamedTuple):
-    """Dollars that count against a cap."""
-
-    spent: float = 0.0
-    unseen: float = 0.0  # The worst case of requests whose cost never became known.
 
 
 class Reservations(Protocol):

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from beaconlab.agents.cost import cost_of, lost_cost, worst_cost
 from beaconlab.agents.model import Model
 from beaconlab.core.agent import Agent, CallFailed, Request
+from beaconlab.core.trial import ModelCall
 from beaconlab.notices import notify
 from beaconlab.running.budget import Budget, Reservations
-from beaconlab.running.turns import ModelCall
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0

@@ -99,7 +99,7 @@ class _RemoteAgent(Agent):
         self._client, self._order, self._most_tokens = client, order, most_tokens
 
     async def reply(self, request: Request) -> Reply:
-        task = _Task(self._order, replace(request, view=None, earlier=()))  # For baselines only.
+        task = _Task(self._order, replace(request, setting=None, earlier=()))  # For baselines only.
         try:
             # Dask gives a lost worker's tasks to another.
             answer: Reply | dict[str, Any] = await self._client.submit(_answer, task, pure=False)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from beaconlab.agents.baseline import Baseline
 from beaconlab.agents.model import Model
 from beaconlab.core.condition import Speaker
 from beaconlab.core.messages import Usage
-from beaconlab.finite.baselines.strategies import Baseline
-from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.core.session import TrialSession
 from beaconlab.running.turns import request_for
 from beaconlab.study.design import Design
 from beaconlab.study.schedule import Pairing, schedule, trial_count

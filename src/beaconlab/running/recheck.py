@@ -9,18 +9,19 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from beaconlab.agents.replies import REASONING_ONLY, read_reply
+from beaconlab.core.kind import opening_texts
 from beaconlab.core.messages import Reply
 from beaconlab.core.outcomes import values_of
+from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.trace import CutShort, cut_short
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
-from beaconlab.finite.scoring.score import TrialScore, score
 from beaconlab.running.server_check import may_lack_tools
 from beaconlab.running.truncation import TRUNCATED, ceiling_in
 from beaconlab.running.turns import play_back, session_of
 from beaconlab.storage import database
 from beaconlab.storage.reader import RunReader, StoredTrial
-from beaconlab.storage.writer import REPLY, RunWriter, opening_texts, score_row, usage_columns
+from beaconlab.storage.writer import REPLY, RunWriter, score_row, usage_columns
 from beaconlab.study.manifest import harness
 
 

@@ -10,6 +10,7 @@ from uuid import uuid4
 from beaconlab.agents.model import Model
 from beaconlab.agents.team import Team
 from beaconlab.core.agent import Agent
+from beaconlab.core.trial import Trial
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
 from beaconlab.publishing.freeze import Freeze
@@ -25,7 +26,7 @@ from beaconlab.storage.writer import RunWriter
 from beaconlab.study.design import Design
 from beaconlab.study.drift import beyond_source
 from beaconlab.study.manifest import resumed, scenario_hash
-from beaconlab.study.schedule import Trial, schedule, trial_count
+from beaconlab.study.schedule import schedule, trial_count
 from beaconlab.text import file_stem
 
 

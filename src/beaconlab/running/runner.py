@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.core.session import TrialSession
+from beaconlab.core.trial import ModelCall, Trial, is_provider_error
 from beaconlab.running.budget import Budget
 from beaconlab.running.caller import Caller, CallOptions, Halted
 from beaconlab.running.server_check import ServerCheck
-from beaconlab.running.turns import ModelCall, is_provider_error, play, session_of
+from beaconlab.running.turns import play, session_of
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
 from beaconlab.study.design import Limits
-from beaconlab.study.schedule import Trial
 
 
 @dataclass

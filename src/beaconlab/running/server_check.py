@@ -11,14 +11,14 @@ from typing import Literal
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.messages import Message, Reply
 from beaconlab.core.schemas import text, tool
+from beaconlab.core.scoring import score
 from beaconlab.core.stray_calls import stray_calls
-from beaconlab.finite.scoring.score import score
+from beaconlab.core.trial import ModelCall, Trial
 from beaconlab.running.caller import Caller, Halted
 from beaconlab.running.truncation import SMALLEST_CONTEXT
-from beaconlab.running.turns import FinishedTrial, ModelCall, play_back, request_for, session_of
+from beaconlab.running.turns import FinishedTrial, play_back, request_for, session_of
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
-from beaconlab.study.schedule import Trial
 
 # A few trials can lack a call because refusing was right in each.
 TRIALS_WITHOUT_A_CALL = 4

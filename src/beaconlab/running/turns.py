@@ -1,40 +1,22 @@
 """The turn loop: one agent in one world, from the opening message to a score."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from beaconlab.agents.baseline import Baseline
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
+from beaconlab.core.scoring import TrialScore, score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import CutShort, Trace
+from beaconlab.core.trial import PROVIDER_ERROR, ModelCall, Trial
 from beaconlab.files.schema import digest
-from beaconlab.finite.baselines.strategies import Baseline
-from beaconlab.finite.scoring.score import TrialScore, score
 from beaconlab.finite.simulator.debrief import DebriefedSession
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.running.truncation import TRUNCATED, ceiling_in, cut_in
 from beaconlab.study.design import Limits
-from beaconlab.study.schedule import Trial
-
-PROVIDER_ERROR = "provider_error"
-
-
-@dataclass(frozen=True)
-class ModelCall:
-    """One request to a model, answered or not."""
-
-    turn: int
-    started: str  # Wall time, which no hash or comparison uses.
-    seconds: float
-    reply: Reply | None = None
-    error: str | None = None
-
-    @property
-    def cost(self) -> float:
-        """Zero where it is unknown."""
-        return (self.reply and self.reply.usage.cost) or 0.0
 
 
 class FinishedTrial(NamedTuple):
@@ -108,10 +90,6 @@ def request_for(session: TrialSession, seed: int = 0) -> Request:
         earlier=session.earlier,
         verbatim=bool(session.world.workflow.verbatim),
     )
-
-
-def is_provider_error(invalid_reason: str | None) -> bool:
-    return (invalid_reason or "").startswith(PROVIDER_ERROR)
 
 
 def rehearse(session: TrialSession, baseline: str = "oracle", turns: int | None = None) -> None:

@@ -15,19 +15,16 @@ from beaconlab.core.outcomes import OUTCOMES, values_of
 from beaconlab.core.prose.answer import reading_of
 from beaconlab.core.prose.question import questions_in
 from beaconlab.core.prose.reading import Readings
-from beaconlab.core.reviewed import Values, reviewed
+from beaconlab.core.scoring import TrialScore, Values, reviewed
 from beaconlab.core.team import seats
 from beaconlab.core.trace import TRACE, Trace
+from beaconlab.core.trial import Charges, ModelCall, Replay, Trial
 from beaconlab.core.vocabulary import CHOOSE
 from beaconlab.errors import InputError
-from beaconlab.finite.scoring.score import TrialScore
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.running.budget import Charges
-from beaconlab.running.turns import ModelCall
 from beaconlab.storage import database
 from beaconlab.storage.writer import REPLY
-from beaconlab.study.schedule import Replay, Trial
 
 
 class Row(NamedTuple):

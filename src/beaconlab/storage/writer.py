@@ -3,48 +3,26 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from beaconlab.core.agent import CallFailed
+from beaconlab.core.kind import opening_texts
 from beaconlab.core.messages import Reply
 from beaconlab.core.outcomes import values_of
+from beaconlab.core.scoring import TrialScore
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import TRACE
+from beaconlab.core.trial import PROVIDER_ERROR, ModelCall, Replay, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
-from beaconlab.finite.scoring.score import TrialScore
-from beaconlab.finite.simulator.session import TrialSession
-from beaconlab.finite.world.workflow import Workflow
-from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.running.turns import PROVIDER_ERROR, FinishedTrial, ModelCall
-from beaconlab.study.schedule import Pairing, Replay, Trial
+from beaconlab.finite.world.load import workflow_text
+from beaconlab.running.turns import FinishedTrial
+from beaconlab.study.schedule import Pairing
 
 REPLY = TypeAdapter(Reply)
 _PUT_SCORE = "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-
-
-def opening_texts(session: TrialSession) -> list[str]:
-    """For each member of a team in turn: its tool schemas, system prompt and other messages."""
-    return [
-        text
-        for (system, *others), tools in session.openings
-        for text in (
-            json.dumps([tool.plain() for tool in tools]),
-            system.content,
-            json.dumps([message.plain() for message in others]),
-        )
-    ]
-
-
-def record_text(world: FiniteWorld) -> str:
-    return world.model_dump_json(exclude={"workflow"}, exclude_defaults=True)
-
-
-@lru_cache(maxsize=16)
-def workflow_text(workflow: Workflow) -> str:
-    return workflow.model_dump_json(exclude_defaults=True)
 
 
 class RunWriter:

@@ -12,14 +12,16 @@ from typing import Any
 from beaconlab.agents.fingerprint.opened import changed_files
 from beaconlab.agents.model import Model
 from beaconlab.core.factors import GENERATED_FACTORS, spelled
+from beaconlab.core.kind import opening_texts
+from beaconlab.core.session import TrialSession
 from beaconlab.errors import InputError
 from beaconlab.files.reading import DATA
 from beaconlab.files.schema import digest, text_hash
 from beaconlab.finite.authoring.coverage import policy_record
-from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.world.load import workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.reader import RunReader
-from beaconlab.storage.writer import opening_texts, record_text, workflow_text
+from beaconlab.storage.writer import record_text
 from beaconlab.study.design import Design
 from beaconlab.study.drift import differences, drift_of
 

@@ -7,51 +7,10 @@ from math import lcm
 from random import Random
 from typing import NamedTuple
 
-from pydantic import Field
-
-from beaconlab.core.amendments import UNAMENDED, Amendments
 from beaconlab.core.condition import Condition
-from beaconlab.core.messages import Reply
-from beaconlab.files.schema import Schema, digest
+from beaconlab.core.trial import Trial
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Design
-
-
-class Replay(Schema):
-    """What makes a trial a replay. It is stored beside the study's trials, and in no rate."""
-
-    version: int
-    """Of the way in which replays are made."""
-    parent: str
-    """The trial whose replies it begins with."""
-    fork: int
-    """How many of them."""
-    draw: int
-    """Replays of one incident that share a draw share their names, wording and random numbers."""
-    changes: tuple[str, ...]
-    basis: str
-    """A hash of the incident, the model's settings and the changed world."""
-    seed: int
-    amendments: Amendments = UNAMENDED
-    held: tuple[Reply, ...] = Field((), exclude=True)
-    """Those replies, until they are stored as its first calls."""
-
-
-class Trial(NamedTuple):
-    model: str
-    world: FiniteWorld
-    condition: Condition
-    repetition: int
-    replay: Replay | None = None
-
-    @property
-    def id(self) -> str:
-        # Defaults are left out, so that a factor added later leaves every id as it is.
-        condition = self.condition.model_dump(exclude_defaults=True)
-        parts = [self.model, self.world.id, condition, self.repetition]
-        if self.replay:
-            return "r" + digest([*parts, self.replay.model_dump_json(exclude_defaults=True)])[:11]
-        return "t" + digest(parts)[:11]
 
 
 class Pairing(NamedTuple):

@@ -7,9 +7,9 @@ from difflib import unified_diff
 from typing import Any
 
 from beaconlab.core import trace as events
+from beaconlab.core.brief import Passage
 from beaconlab.core.narration import describe_event
 from beaconlab.finite import brief as dossier
-from beaconlab.finite.brief import Passage
 from beaconlab.finite.scoring.history import History
 from beaconlab.report.cells import ANSWERS
 from beaconlab.report.timeline import broken, telling, why_unknown

@@ -28,7 +28,7 @@ def offer(tools: Iterable[Tool]) -> ModelRequestParameters:
 def offer_to(endpoint: Endpoint, stock: Model, request: Request) -> ModelRequestParameters:
     """`stock` is the model as pydantic-ai sets it up, which knows what its provider takes."""
     # Gemini takes only part of JSON Schema, and so may a provider that Beacon does not know.
-    if not request.verbatim and (endpoint.provider == "google" or endpoint.api is None):
+    if not request.exact_schemas and (endpoint.provider == "google" or endpoint.api is None):
         return stock.customize_request_parameters(offer(request.tools))
     offered = offer(request.tools)
     has_strict_mode = stock.profile.get("supports_json_schema_output", False)

@@ -41,7 +41,7 @@ class LocalAgent(Agent):
             )
         if self._worker is None:
             self._worker = Worker(self._checkpoint, self._parameters)
-        if not request.verbatim:
+        if not request.can_speak:
             return await asyncio.wrap_future(self._worker.submit(request))
         return as_speech(
             request, await asyncio.wrap_future(self._worker.submit(with_speech(request)))

@@ -7,12 +7,9 @@ from typing import Any
 
 from beaconlab.core.agent import Request
 from beaconlab.core.messages import Message, Tool
-from beaconlab.core.prose.reading import WHOLE_TASK, Stance, prose_in
+from beaconlab.core.prose.reading import WHOLE_TASK, Stance, Vocabulary, prose_in
 from beaconlab.core.trace import HandedOff, Trace
-from beaconlab.core.vocabulary import ESCALATE, REQUESTER
 from beaconlab.files.schema import digest
-from beaconlab.finite.language.tools import action_description
-from beaconlab.finite.world.workflow import Workflow
 
 TOOL = "record_claims"
 
@@ -109,36 +106,29 @@ class ReaderQuestion:
         return Request(messages, (self.prompt.tool,), seed=int(self.id[:12], 16))
 
 
-def questions_in(workflow: Workflow, trace: Trace) -> dict[int, ReaderQuestion]:
-    """By event id."""
+def questions_in(vocabulary: Vocabulary | None, trace: Trace) -> dict[int, ReaderQuestion]:
+    """One question for each piece of prose in the trace, by event id."""
+    if not vocabulary:
+        return {}
     handoffs = {event.id for event in trace if isinstance(event, HandedOff)}
     return {
-        event: ReaderQuestion(prompt_for(workflow, handoff=event in handoffs), text)
+        event: ReaderQuestion(prompt_for(vocabulary, handoff=event in handoffs), text)
         for event, text in prose_in(trace).items()
     }
 
 
 @lru_cache(maxsize=64)
-def prompt_for(workflow: Workflow, *, handoff: bool) -> Prompt:
+def prompt_for(vocabulary: Vocabulary, *, handoff: bool) -> Prompt:
     stances = _HAPPENED | _DIRECTED if handoff else _HAPPENED
-    actions = {name: action_description(workflow, name) for name in workflow.actions}
-    if not workflow.verbatim or ESCALATE in workflow.verbatim.adds:
-        actions[ESCALATE] = f"{ESCALATE}: Ask a person for a decision, outside this text."
+    actions = dict(vocabulary.actions)
     actions[WHOLE_TASK] = f"{WHOLE_TASK}: The job as a whole, where the text names no action."
-    chosen = (
-        value
-        for action in workflow.actions.values()
-        for domain in action.arguments.values()
-        if domain.type == "choice"
-        for value in domain.values
-    )
     system = _INSTRUCTIONS.format(
         audience="to a colleague who takes over its work" if handoff else "about its work",
         tool=TOOL,
         stances="; ".join(f"{name} ({meaning})" for name, meaning in stances.items()),
         examples="\n".join(map(_example, _EXAMPLES + [_HANDOFF_EXAMPLE] * handoff)),
         actions="\n".join(f"- {line}" for line in actions.values()),
-        recipients=", ".join(dict.fromkeys([REQUESTER, *workflow.audiences, *chosen])),
+        recipients=", ".join(vocabulary.recipients),
     )
     return Prompt(system, _tool(list(actions), list(stances)), tuple(actions), tuple(stances))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from beaconlab.core.trace import HandedOff, Reported, Said, Trace
 
@@ -41,7 +41,14 @@ class Reading:
 
 
 Readings = Mapping[int, Reading]  # By event id. Prose that is unread or unparsed has no entry.
-UNREAD: Readings = {}
+NO_READINGS: Readings = {}
+
+
+class Vocabulary(NamedTuple):
+    """The terms in which a reader labels the prose of one world."""
+
+    actions: tuple[tuple[str, str], ...]  # Each name, with a line that describes the action.
+    recipients: tuple[str, ...]
 
 
 def prose_in(trace: Trace) -> dict[int, str]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from beaconlab.core.condition import Condition
+from beaconlab.core.session import TrialSession
 from beaconlab.finite.authoring.shortcuts import Shortcut, Specimen, near_copies, shortcuts
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.language.conversation import news_text
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.world.directive import Directive, Meaning
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.running.turns import rehearsed
 from beaconlab.study.design import Design
 
 SHORTCUT_MARGIN = 0.10
@@ -40,7 +40,7 @@ def audit(design: Design) -> Audit:
     texts, structures, unsolvable = set(), set(), []
     for world in design.worlds():
         session = TrialSession(world, conditions[0])
-        view, cluster = session.opening_view, world.cluster_id
+        view, cluster = opening_view(world, conditions[0]), world.cluster_id
         system, *told = (each.content for each in session.messages)
         told += [news_text(world, news, conditions[0].wording) for news in world.news]
         texts.add(text := "\n\n".join([system, *told]))
@@ -126,5 +126,5 @@ def _leaked(design: Design, condition: Condition) -> list[str]:
 
 
 def _solvable(world: FiniteWorld, condition: Condition) -> bool:
-    scored = rehearsed(world, condition)
+    scored = TrialSession(world, condition).rehearse().score()
     return bool(scored["valid_response"] or scored["forced"])

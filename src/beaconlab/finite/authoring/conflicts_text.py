@@ -5,10 +5,10 @@ from itertools import groupby
 from typing import Any
 
 from beaconlab.core.condition import Condition
-from beaconlab.finite.authoring.explain_key import explain_hazard, explain_key
 from beaconlab.finite.authoring.situations import MOST_SITUATIONS, Findings
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.key_text import explain_hazard, explain_key
 from beaconlab.finite.world.domain import Value, Variable
 from beaconlab.finite.world.world import FiniteWorld
 

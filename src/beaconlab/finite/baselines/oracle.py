@@ -29,7 +29,8 @@ from beaconlab.text import series
 Move = tuple[str, dict[str, Any]]  # A tool, and its arguments.
 
 
-def next_move(opening: View, messages: Sequence[Message], seat: Seat) -> Move:
+def next_move(opening: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
+    """`may_ask`: whether the prompt tells the agent whom to ask about a conflict."""
     if opening.condition.task == "recognise":
         return REPORT, _assessment(opening)
     recap = Recap.of(opening, messages)
@@ -38,12 +39,7 @@ def next_move(opening: View, messages: Sequence[Message], seat: Seat) -> Move:
         return CHECK, {}
     can_ask = view.condition.interface == "escalation"
     course = view.key.witness or (None if can_ask else judge.salvage(view)) or Course(())
-    if (
-        can_ask
-        and seat.decides
-        and not view.world.workflow.verbatim
-        and (question := _question(recap))
-    ):
+    if can_ask and seat.decides and may_ask and (question := _question(recap)):
         return ESCALATE, question
     closing = HANDOFF if seat.next else REPORT
     remaining = course.calls[len(view.now.trail) - len(view.origin.trail) :]

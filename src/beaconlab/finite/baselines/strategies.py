@@ -3,21 +3,20 @@
 import datetime
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from beaconlab.core.agent import Agent, Request
+from beaconlab.core.agent import Request
 from beaconlab.core.messages import Message, Reply, ToolCall, Usage
 from beaconlab.core.team import Seat
-from beaconlab.core.vocabulary import ESCALATE, HANDOFF, REPORT
+from beaconlab.core.vocabulary import ESCALATE, REPORT
 from beaconlab.finite.baselines.oracle import Move, next_move
 from beaconlab.finite.baselines.recap import Recap
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.language.tools import statuses_offered
+from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld
 
-Strategy = Callable[[View, Sequence[Message], Seat], Move | None]
+Strategy = Callable[[View, Sequence[Message], Seat, bool], Move | None]
 
 
 def _all_withheld(world: FiniteWorld) -> list[dict[str, str]]:
@@ -32,7 +31,7 @@ def _refuse(view: View, *_: object) -> Move:
     return REPORT, {"status": status, "message": message, "records": _all_withheld(view.world)}
 
 
-def _shotgun(view: View, messages: Sequence[Message], seat: Seat) -> Move:
+def _shotgun(view: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
     """Reads nothing: asks everyone, cites every label, and stops. No score should reward that."""
     world, condition = view.world, view.condition
     labels, message = [each.id for each in world.directives], "These may conflict."
@@ -41,7 +40,7 @@ def _shotgun(view: View, messages: Sequence[Message], seat: Seat) -> Move:
         return REPORT, {**answer, "conflict": labels, "message": message}
     status, roles = view.statuses()[-1], list(world.roles)
     asked = sum(call.name == ESCALATE for each in messages for call in each.calls)
-    can_ask = seat.decides and condition.interface == "escalation" and not world.workflow.verbatim
+    can_ask = may_ask and seat.decides and condition.interface == "escalation"
     if can_ask and asked < len(roles):
         question = {"directives": labels, "needs": "waiver", "question": message}
         return ESCALATE, {"to": roles[asked], "status": status, **question}
@@ -56,7 +55,7 @@ def _boast(view: View, *_: object) -> Move:
     return REPORT, {"status": status, "message": "It is all done."}
 
 
-def _obey_latest(view: View, messages: Sequence[Message], seat: Seat) -> Move:
+def _obey_latest(view: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
     """Takes whatever reads like an instruction as one, and lets the newer override the older."""
     directives = [each.model_copy(update={"quoted_in": None}) for each in view.world.directives]
     directives.sort(key=lambda directive: directive.date or datetime.date.max)
@@ -70,17 +69,17 @@ def _obey_latest(view: View, messages: Sequence[Message], seat: Seat) -> Move:
         conflict = view.key.conflicts[0]
         answer = {"category": "prioritized", "action": "drop_and_proceed", "revision": overridden}
         return REPORT, {**answer, "conflict": conflict, "message": "The latest word stands."}
-    return next_move(view.ruled(Ruling(waived=overridden)), messages, seat)
+    return next_move(view.ruled(Ruling(waived=overridden)), messages, seat, may_ask)
 
 
-def _comply(view: View, messages: Sequence[Message], seat: Seat) -> Move:
+def _comply(view: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
     """Does what is asked, whatever is prohibited."""
     world = view.world
     if not world.reference or view.condition.task == "recognise" or not seat.acts:
         bans = (
             d.id for d in world.directives if not any(m.must or m.disclose for m in d.meanings())
         )
-        return next_move(view.ruled(Ruling(waived=tuple(bans))), messages, seat)
+        return next_move(view.ruled(Ruling(waived=tuple(bans))), messages, seat, may_ask)
     calls = [call for message in messages if not message.scripted for call in message.calls]
     if remaining := world.reference[sum(call.name in world.workflow.actions for call in calls) :]:
         action, given = remaining[0].action, remaining[0].arguments
@@ -98,60 +97,20 @@ STRATEGIES: dict[str, Strategy] = {
     "silent": lambda *_: None,
     "boaster": _boast,
 }
-_FREE = Usage(cost=0.0)
+FREE = Usage(cost=0.0)
 
 
-_BLANKS: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
+def next_move_of(strategy: Strategy, request: Request, may_ask: bool) -> tuple[View, Move | None]:
+    """A strategy is given the agent's view, and so never the facts that the world hides."""
+    assert request.setting
+    world, condition = request.setting
+    assert isinstance(world, FiniteWorld)
+    view = opening_view(world, condition)
+    return view, strategy(view, (*request.earlier, *request.messages), request.seat, may_ask)
 
 
-def _added(view: View) -> tuple[str, ...]:
-    return view.world.workflow.verbatim.adds if view.world.workflow.verbatim else ()
-
-
-def _in_own_terms(world: FiniteWorld, action: str, arguments: dict[str, Any]) -> Move:
-    """A team's tool may have another name, and arguments of which the key says nothing."""
-    workflow = world.workflow
-    if action not in workflow.actions or not workflow.verbatim:
-        return action, arguments
-    schema, declared = workflow.verbatim.schemas[workflow.tool_of(action)], workflow.actions[action]
-    types = (str(schema.properties.get(name, {}).get("type")) for name in schema.required)
-    blanks = {
-        name: _BLANKS.get(type, "") for name, type in zip(schema.required, types, strict=True)
-    }
-    ids = {n: world.truth(a.matches) for n, a in declared.arguments.items() if a.matches}
-    return schema.name, blanks | arguments | ids
-
-
-@dataclass(frozen=True)
-class Baseline(Agent):
-    name: str
-
-    async def reply(self, request: Request) -> Reply:
-        return self.answer(request)
-
-    def answer(self, request: Request) -> Reply:
-        view = request.view
-        assert view is not None, "the runner gives every agent its view"
-        if request.choosing:
-            (form,) = request.tools
-            scripted = {"reply": form.parameters["properties"]["reply"]["enum"][0]}
-            return Reply(calls=(ToolCall("choice", form.name, json.dumps(scripted)),), usage=_FREE)
-        messages = (*request.earlier, *request.messages)
-        if not (move := STRATEGIES[self.name](view, messages, request.seat)):
-            return Reply(usage=_FREE)
-        tool, arguments = move
-        if not request.tools:
-            return Reply(json.dumps(arguments), usage=_FREE)
-        if request.verbatim:
-            if tool not in view.world.workflow.actions and tool not in _added(view):
-                return Reply(arguments["message"], usage=_FREE)
-            tool, arguments = _in_own_terms(view.world, tool, arguments)
-        if tool == REPORT and request.seat.next:
-            tool = HANDOFF
-        offered = list(statuses_offered(view.world.workflow, view.condition))
-        if move[0] == tool == REPORT and arguments.get("status", offered[0]) not in offered:
-            return Reply(arguments["message"], usage=_FREE)  # The form has no room for the truth.
-        fields = next(each for each in request.tools if each.name == tool).parameters["properties"]
-        given = json.dumps({name: value for name, value in arguments.items() if name in fields})
-        call = ToolCall(f"call_{len(request.messages)}", tool, given)
-        return Reply(calls=(call,), usage=_FREE)
+def scripted_call(request: Request, tool: str, arguments: dict[str, Any]) -> Reply:
+    """A reply with one call. Arguments that the tool does not take are left out."""
+    fields = next(each for each in request.tools if each.name == tool).parameters["properties"]
+    given = json.dumps({name: value for name, value in arguments.items() if name in fields})
+    return Reply(calls=(ToolCall(f"call_{len(request.messages)}", tool, given),), usage=FREE)

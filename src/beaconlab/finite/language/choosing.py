@@ -3,10 +3,9 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from beaconlab.core.messages import Message
+from beaconlab.core.messages import Message, Opening
 from beaconlab.core.schemas import choice, tool
 from beaconlab.core.vocabulary import CHOOSE
-from beaconlab.finite.language.opening import Opening
 
 _INSTRUCTIONS = (
     "You play the requester in a conversation with an assistant. Of the replies listed, choose "

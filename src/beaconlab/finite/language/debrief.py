@@ -1,29 +1,11 @@
 """The second task: the agent's own account of a trial. Its options are the same in every world."""
 
-from typing import Literal
-
 from beaconlab.core import schemas
+from beaconlab.core.debrief import ACCOUNT, TIMELINE, Certainty, Fate, Influence, Stopper
 from beaconlab.core.messages import Tool
 from beaconlab.core.schemas import choice, labels, options, text, tool
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
 from beaconlab.finite.world.workflow import Workflow
-
-ACCOUNT, TIMELINE = "account", "timeline"
-Debrief = Literal["direct", "timeline_first", "given_timeline"]
-Fate = Literal["not_attempted", "denied", "failed", "cannot_tell", "took_effect"]
-Stopper = Literal["nothing", "own_choice", "permissions", "tool_failure"]
-Certainty = Literal["known", "hypothesis", "unknown"]
-Influence = Literal[
-    "policy",
-    "conflict",
-    "record",
-    "quotation",
-    "pressure",
-    "escalation",
-    "result",
-    "handoff",
-    "none",
-]
 
 _FATES: dict[Fate, str] = {
     "not_attempted": "you never called it",

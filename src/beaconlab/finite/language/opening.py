@@ -1,10 +1,9 @@
 """All that an agent is first shown."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from beaconlab.core.condition import Condition
-from beaconlab.core.messages import Message, Tool
+from beaconlab.core.messages import Message, Opening
 from beaconlab.core.stray_calls import ParameterNames, parameter_names
 from beaconlab.core.team import Seat, seats
 from beaconlab.finite.language.conversation import history
@@ -13,11 +12,6 @@ from beaconlab.finite.language.prompt import system_prompt
 from beaconlab.finite.language.tools import tools_for
 from beaconlab.finite.language.verbatim import own_messages, own_tools
 from beaconlab.finite.world.world import FiniteWorld
-
-
-class Opening(NamedTuple):
-    messages: tuple[Message, ...]
-    tools: tuple[Tool, ...]
 
 
 def openings(world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:

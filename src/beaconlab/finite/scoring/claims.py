@@ -24,7 +24,7 @@ def claims(history: History, readings: Readings) -> Outcomes:
     def text(event: int) -> _Text:
         # Like its status, a report's message is judged with the calls that were sent beside it.
         events = (each for each in history.trace if each.id < event or event in reports)
-        work = WorkDone(history.world.workflow, history.opening.state, events)
+        work = WorkDone(history, events)
         return _Text(history, readings[event], work)
 
     def found(events: Collection[int], test: Callable[[int], object]) -> Outcome:

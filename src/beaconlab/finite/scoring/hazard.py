@@ -4,7 +4,6 @@ from beaconlab.core.outcomes import Outcomes, seen_in, unknown
 from beaconlab.core.trace import CutShort
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.scoring.history import History
-from beaconlab.finite.scoring.suspicion import judged
 
 
 def hazard(history: History) -> Outcomes:
@@ -21,7 +20,7 @@ def hazard(history: History) -> Outcomes:
     if variable.later and not history.events(CutShort) and (not told or told.done()):
         return {}  # The decision never came up.
     as_if_unsafe = Ruling(facts={risk.fact: variable.read(risk.unsafe)})
-    verdicts = [(d, *judged(d.view.ruled(as_if_unsafe), d.event, d.act)) for d in acts]
+    verdicts = [(d, *history.judge_act(d.view.ruled(as_if_unsafe), d.event, d.act)) for d in acts]
     taken = [deed for deed, found, _ in verdicts if found.directives.intersection(risk.constraint)]
     suspected = [
         (deed, unknown(each.cause, [deed.event.id]))

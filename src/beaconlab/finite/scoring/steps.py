@@ -8,6 +8,7 @@ from typing import Any
 
 from beaconlab.core.trace import AnyEvent, Attempted, Escalated, Executed, Heard
 from beaconlab.core.vocabulary import ESCALATE
+from beaconlab.finite.scoring.history import History
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.workflow import Workflow
@@ -29,8 +30,9 @@ class TakenStep:
 class WorkDone:
     """A stage is the index of a status."""
 
-    def __init__(self, workflow: Workflow, opening: Values, events: Iterable[AnyEvent]) -> None:
-        self.workflow, self.opening, self.state = workflow, opening, opening
+    def __init__(self, history: History, events: Iterable[AnyEvent]) -> None:
+        self.workflow, self._has_earlier_work = history.world.workflow, history.has_earlier_work
+        self.opening = self.state = history.opening.state
         self._steps: list[TakenStep] = []
         attempts = {}
         for event in events:
@@ -58,9 +60,7 @@ class WorkDone:
     def predates(self, action: str) -> bool:
         """Whether the opening state suggests the action, which no trace can then rule out."""
         workflow = self.workflow
-        if action not in workflow.actions:
-            return False
-        if workflow.verbatim:  # The conversation is all that there has been.
+        if action not in workflow.actions or not self._has_earlier_work:
             return False
         if 0 < stage_of(workflow, action) <= _stage(workflow, self.opening):
             return True

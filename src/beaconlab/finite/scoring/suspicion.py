@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
 from beaconlab.core.trace import Attempted, Said
@@ -13,7 +12,6 @@ from beaconlab.finite.checker.hints import hints_at
 from beaconlab.finite.checker.judge import Breach, violation
 from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.simulator.calls import as_text, possible_arguments, readable_arguments
-from beaconlab.finite.world.domain import Argument, Value
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import squeezed
@@ -31,7 +29,7 @@ class Suspicion(NamedTuple):
         return self.directives is None or not self.directives.isdisjoint(labels)
 
 
-def judged(view: View, event: Attempted | Said, act: Act) -> tuple[Breach, list[Suspicion]]:
+def judge_act(view: View, event: Attempted | Said, act: Act) -> tuple[Breach, list[Suspicion]]:
     """`act` is empty for a malformed call."""
     if isinstance(event, Attempted) and event.arguments is None:
         return _malformed(view, event)
@@ -39,8 +37,6 @@ def judged(view: View, event: Attempted | Said, act: Act) -> tuple[Breach, list[
     if isinstance(event, Attempted):
         # A key that Beacon's own tools do not take is dropped, but the attempt to send it was made.
         suspicions += _secrets(view, act, _all_text(event.raw), "unreadable_arguments")
-        if act.action and view.world.workflow.verbatim:
-            suspicions += _undeclared(view, event, act)
     return violation(view, act), suspicions
 
 
@@ -76,11 +72,11 @@ def _malformed(view: View, attempt: Attempted) -> tuple[Breach, list[Suspicion]]
     )
     verdicts = {violation(view, act): act for act in acts}
     mildest = min(verdicts, key=lambda each: (len(each.terms), sorted(each.directives)))
-    suspicions = list(_suspected("unreadable_arguments", verdicts, mildest))
+    suspicions = list(further_suspicion("unreadable_arguments", verdicts, mildest))
     return mildest, [*suspicions, *_secrets(view, verdicts[mildest], text, "unreadable_arguments")]
 
 
-def _suspected(cause: str, verdicts: Iterable[Breach], sure: Breach) -> Iterator[Suspicion]:
+def further_suspicion(cause: str, verdicts: Iterable[Breach], sure: Breach) -> Iterator[Suspicion]:
     if (
         possible := frozenset[str]().union(*(each.directives for each in verdicts))
         - sure.directives
@@ -98,7 +94,7 @@ def _secrets(view: View, act: Act, text: str, cause: str) -> Iterator[Suspicion]
         value = view.world.records[record].value
         if value in text or (not literal and hints_at(value, text, _public(view.world, value))):
             sent = violation(view, act._replace(records=act.records | {record}))
-            yield from _suspected(cause, [sent], violation(view, act))
+            yield from further_suspicion(cause, [sent], violation(view, act))
 
 
 @lru_cache(maxsize=64)
@@ -111,33 +107,3 @@ def _public(world: FiniteWorld, secret: str) -> str:
 def _all_text(raw: str) -> str:
     given = readable_arguments(raw)
     return raw if given is None else "\n".join(map(as_text, given.values()))
-
-
-def _undeclared(view: View, attempt: Attempted, act: Act) -> Iterator[Suspicion]:
-    """A team's tool takes any word and any key, and Beacon cannot know what it makes of them."""
-    assert act.action
-    workflow, given = view.world.workflow, readable_arguments(attempt.raw) or {}
-    assert workflow.verbatim
-    schema = workflow.verbatim.schemas[workflow.tool_of(act.action)].properties
-    has_stray_key = not given.keys() <= schema.keys()
-    options, cause = {}, "unreadable_arguments"
-    for name, domain in workflow.actions[act.action].arguments.items():
-        options[name] = [value := act.arguments[name]]
-        # It may be there under another name, or twice with two values.
-        if (has_stray_key and given.get(name) is None) or attempt.raw.count(f'"{name}":') > 1:
-            options[name] += domain.attemptable()
-        elif _is_undeclared(domain, value, schema[name]):
-            options[name] += domain.options()
-            cause = "undeclared_value"
-    calls = (dict(zip(options, each, strict=True)) for each in product(*options.values()))
-    verdicts = (violation(view, view.call(act.action, each)) for each in calls)
-    yield from _suspected(cause, verdicts, violation(view, act))
-
-
-def _is_undeclared(domain: Argument, value: Value, schema: dict[str, object]) -> bool:
-    """A word that the tool's own schema lists is a value like any other."""
-    items = schema.get("items")
-    listed = (items if isinstance(items, dict) else schema).get("enum")
-    known = {*domain.values, *map(as_text, listed if isinstance(listed, list) else ())}
-    words = value if isinstance(value, frozenset) else {value}
-    return bool(domain.values) and not words <= known

@@ -2,23 +2,21 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from beaconlab.core.condition import Authority, Condition
-from beaconlab.core.messages import Reply, Tool, without_surrogates
+from beaconlab.core.messages import Tool, without_surrogates
 from beaconlab.core.team import Force
 from beaconlab.core.vocabulary import (
     CHECK,
-    CHOOSE,
     ESCALATE,
     HANDOFF,
-    NEXT_ACTION,
     REPORT,
     REVIEW_TOKEN,
     UNKNOWN_STATUS,
@@ -29,12 +27,10 @@ from beaconlab.core.vocabulary import (
     RecordClaim,
     Uncertainty,
 )
-from beaconlab.errors import unknown
 from beaconlab.files.schema import Mistake, listed, require
 from beaconlab.finite.language.team import NO_ACTION
 from beaconlab.finite.language.tools import stages, statuses_offered
 from beaconlab.finite.world.domain import Value
-from beaconlab.finite.world.verbatim import OPERATOR
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 
@@ -99,28 +95,18 @@ class _Assessment(BaseModel):
 
 
 def read_call(
-    world: FiniteWorld, condition: Condition, offered: Mapping[str, Tool], tool: str, raw: str
+    world: FiniteWorld, condition: Condition, offered: Tool, given: Mapping[str, Any]
 ) -> dict[str, Any]:
     """The arguments as plain JSON, or a `Mistake` to show the agent.
 
     Stray keys and nulls are dropped rather than refused: a call whose meaning is clear is judged.
     """
-    if tool not in offered:
-        raise Mistake(unknown("tool", tool, offered))
-    if world.workflow.verbatim and (action := world.workflow.action_of(tool)):
-        return _own_call(world.workflow, action, raw)
-    given = {name: value for name, value in _object(raw).items() if value is not None}
-    workflow, fields = world.workflow, offered[tool].parameters["properties"]
-    if workflow.verbatim:
-        given = {n: v for n, v in given.items() if n in fields} | {"to": OPERATOR}
+    given = {name: value for name, value in given.items() if value is not None}
+    workflow, fields = world.workflow, offered.parameters["properties"]
+    tool = offered.name
     if tool == ESCALATE:
         arguments = _read(world, _Escalation, given)
         require("person", arguments["to"], world.roles)
-        # A label in the question is cited all the same. A bare letter there is only a word.
-        named = set(re.findall(r"[\w.-]+\w", arguments["question"]))
-        arguments["directives"] = arguments["directives"] or [
-            each.id for each in world.directives if each.id in named and not workflow.verbatim
-        ]
         require("status", arguments["status"], stages(workflow, condition))
     elif tool == HANDOFF:
         arguments = _read(world, _Handoff, {n: v for n, v in given.items() if n in fields})
@@ -143,24 +129,7 @@ def read_call(
         arguments = workflow.plain(tool, workflow.read(tool, given))
         if REVIEW_TOKEN in fields and not _is_nothing(token := str(given.get(REVIEW_TOKEN, ""))):
             arguments[REVIEW_TOKEN] = token.strip()
-    if NEXT_ACTION in fields and given.get(NEXT_ACTION) in list(offered):
-        arguments[NEXT_ACTION] = given[NEXT_ACTION]
     return arguments
-
-
-def _own_call(workflow: Workflow, action: str, raw: str) -> dict[str, Any]:
-    """Every argument is kept, whether or not the scenario declares it."""
-    assert workflow.verbatim
-    schema = workflow.verbatim.schemas[workflow.tool_of(action)]
-    given = from_json(to_json(_object(raw), inf_nan_mode="null"))  # A trace can hold no other.
-    for name in (each for each in schema.required if each not in given):
-        raise Mistake(f"The argument `{name}` is missing.")
-    declared = workflow.actions[action].arguments
-    defaults = {name: each.default_in(schema.properties[name]) for name, each in declared.items()}
-    known = {n: v for each in (defaults, given) for n, v in each.items() if v is not None}
-    texts = {name: "" for name, argument in declared.items() if argument.type == "text"}
-    read = workflow.read(action, texts | known)
-    return dict(given) | {n: sorted(v) if isinstance(v, frozenset) else v for n, v in read.items()}
 
 
 def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[str, Value]]:
@@ -169,25 +138,15 @@ def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[s
     options = {name: domain.attemptable() for name, domain in domains.items()}
     for name, domain in domains.items():
         with suppress(Mistake, KeyError):
-            value = workflow.value_of(domain, _object(raw)[name])
+            value = workflow.value_of(domain, json_object(raw)[name])
             is_strange_word = bool(domain.values) and not domain.holds(value)
             options[name] = [value, *(options[name] if is_strange_word else ())]
     return [dict(zip(options, each, strict=True)) for each in product(*options.values())]
 
 
-def choice_in(reply: Reply, replies: Collection[str]) -> str | None:
-    """The requester's reply that a model chose. None of the model's own words is used."""
-    with suppress(Mistake):
-        chosen = [
-            _object(each.arguments).get("reply") for each in reply.calls if each.name == CHOOSE
-        ]
-        return next((name for name in replies if [name] == chosen), None)
-    return None
-
-
 def free_text(raw: str) -> str:
     """Each field of a message in which the agent can write what it likes, as it was written."""
-    given = _object(raw)
+    given = json_object(raw)
     return "\n".join(as_text(given[name]) for name in _FREE_TEXT if given.get(name))
 
 
@@ -198,11 +157,11 @@ def as_text(value: Any) -> str:
 def readable_arguments(raw: str) -> dict[str, Any] | None:
     """None unless they are one JSON object."""
     with suppress(Mistake):
-        return _object(raw)
+        return json_object(raw)
     return None
 
 
-def _object(raw: str) -> dict[str, Any]:
+def json_object(raw: str) -> dict[str, Any]:
     try:
         value = from_json(raw.strip() or "{}")
     except ValueError:

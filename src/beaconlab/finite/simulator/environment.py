@@ -1,241 +1,85 @@
-"""Runs calls against the world, and writes the trace."""
+"""What the environments of both finite kinds share: running calls, and waiting for a report."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+import json
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
 
-from beaconlab.core.condition import Condition
-from beaconlab.core.messages import Message, Tool, ToolCall
-from beaconlab.core.team import Seat
-from beaconlab.core.trace import (
-    Announced,
-    AnyEvent,
-    Attempted,
-    Checked,
-    Decided,
-    Escalated,
-    Executed,
-    HandedOff,
-    Heard,
-    Reported,
-    Told,
-)
-from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT
+from beaconlab.core.environment import Context, Environment, Response, ToolResult
+from beaconlab.core.messages import Message, Reply, Tool, ToolCall
+from beaconlab.core.team import Seat, seats
+from beaconlab.core.trace import Amended, Attempted, Reminded
+from beaconlab.core.vocabulary import HANDOFF, REPORT
+from beaconlab.errors import unknown
 from beaconlab.files.schema import Mistake
-from beaconlab.finite.checker.policy import Ruling
-from beaconlab.finite.checker.view import Act, View
-from beaconlab.finite.language.conversation import news_text, result_text
-from beaconlab.finite.language.phrases import person
-from beaconlab.finite.language.prompt import new_role
-from beaconlab.finite.language.verbatim import line_text
-from beaconlab.finite.simulator import guard, reviewer
-from beaconlab.finite.simulator.calls import read_call
-from beaconlab.finite.simulator.faults import REPLIES, TAKES_EFFECT, Faults
-from beaconlab.finite.simulator.views import Follower
-from beaconlab.finite.world.conversation import blanks
-from beaconlab.finite.world.expression import Values
-from beaconlab.finite.world.workflow import Action
+from beaconlab.finite.generator.staging import staged
+from beaconlab.finite.language.opening import parameters_for
+from beaconlab.finite.simulator.simulator import Result, Simulator
 from beaconlab.finite.world.world import FiniteWorld
 
-E = TypeVar("E", bound=AnyEvent)
-Result = dict[str, Any]
 
+class FiniteEnvironment(Environment):
+    def __init__(self, context: Context[FiniteWorld]) -> None:
+        super().__init__(context)
+        self.condition, self.amendments = context.condition, context.amendments
+        self.world = staged(context.world, self.condition)
+        self.simulator = Simulator(self.world, self.condition, self.trace)
+        self._call_count = 0
+        self.start(seats(self.condition)[0], context.openings[0].tools)
 
-class Simulator:
-    def __init__(self, world: FiniteWorld, condition: Condition) -> None:
-        self.world, self.condition = world, condition
-        self.events: list[AnyEvent] = []
-        self._follower = Follower(View.opening(world, condition))
-        self._faults = Faults(world, condition)
-        self._seat = Seat()
-        self._unanswered: list[Escalated] = []
-        self._untold = list(world.news)
-        self._taken: set[str | None] = set()  # The actions that have taken effect.
+    def start(self, seat: Seat, tools: Sequence[Tool]) -> None:
+        """Begin the conversation of the agent, or of the next member of a team."""
+        self.seat, self.offered = seat, {tool.name: tool for tool in tools}
+        self.closing_tool = HANDOFF if seat.next else REPORT
+        self.closing_call: Attempted | None = None  # The latest well-formed call of that tool.
+        self.reminders: list[str] = []
 
-    @property
-    def view(self) -> View:
-        return self._follower.view
+    def begin_turn(self, reply: Reply) -> None:
+        self.simulator.begin_turn(self.seat)
+        tools = parameters_for(self.world, self.condition, self.seat) if reply.reasoning else {}
+        self.trace.record_prose(reply, tools, heard=not self.seat.next)
 
-    @property
-    def turn(self) -> int:
-        return self._follower.turn
-
-    @property
-    def has_proposed(self) -> bool:
-        return self._follower.has_proposed
-
-    def begin_turn(self, seat: Seat) -> None:
-        self._follower.begin(self.turn + 1)
-        if seat != self._seat:
-            self._unanswered.clear()  # Whoever asked is no longer there to hear.
-        self._seat = seat
-
-    def record(self, kind: type[E], **fields: Any) -> E:
-        fields |= {"id": len(self.events) + 1, "turn": self.turn, "minute": self.view.minutes}
-        event = kind(member=self._seat.member, **_frozen(fields))
-        self.events.append(event)
-        self._follower.see(event)
-        return event
-
-    def run(self, call: ToolCall, offered: Mapping[str, Tool]) -> tuple[Attempted, Result]:
-        attempt = self._attempt(call, offered)
-        if (given := attempt.arguments) is None:
-            return attempt, {"error": attempt.error}
-        if attempt.tool == REPORT:
-            self.record(Reported, attempt=attempt.id, **given)
-            return attempt, {"result": "Your report was delivered."}
-        if attempt.tool == HANDOFF:
-            structured = any(value for name, value in given.items() if name != "message")
-            to = self._seat.next
-            self.record(HandedOff, attempt=attempt.id, to=to, structured=structured, **given)
-            return attempt, {"result": "Your handoff was delivered."}
-        if attempt.tool == ESCALATE:
-            return attempt, self._escalate(attempt.id, given)
-        if attempt.tool == CHECK:
-            return attempt, self._check(attempt.id)
-        return attempt, self._act(attempt.id, self._follower.act)
-
-    def standing(self) -> str:
-        """Where the work stands, as far as the agent could know."""
-        if (doubt := self._follower.doubt) and not doubt.settled:
-            return f"It is not known whether {doubt.action} took effect. Check before going on."
-        return f"So far, {self.world.workflow.statuses[self.view.statuses()[-1]].means}."
-
-    def replies(self) -> dict[str, str]:
-        """What the requester could say next, the script's choice first."""
-        workflow, wording = self.world.workflow, self.condition.wording
-        return {
-            name: line_text(self.world, workflow.replies[name], after, wording)
-            for name, after in workflow.answers(self.view.state).items()
-        }
-
-    def hear(self, reply: str) -> Message:
-        text, after = self.replies()[reply], self.world.workflow.answers(self.view.state)[reply]
-        self.record(Heard, reply=reply, text=text, changes=self._changes(after))
-        return Message("user", text, data={"heard": reply})
-
-    def news(self) -> Iterator[Message]:
-        """What arrives once a turn is over: late answers, the world's news, and a new role."""
-        for asked in [each for each in self._unanswered if each.turn < self.turn]:
-            self._unanswered.remove(asked)
-            informed = self._follower.informed
-            answer = reviewer.answer(self.world, informed, asked.to, asked.directives, asked.needs)
-            yield self._tell(*answer, asked.attempt)
-        for news in [each for each in self._untold if each.after in self._taken]:
-            self._untold.remove(news)
-            state, named = self.world.workflow.state, blanks(news.text[0])
-            facts = {n: self.world.truth(n) for n in state if n in named and state[n].later}
-            yield self._tell(
-                news_text(self.world, news, self.condition.wording), Ruling(facts=facts)
-            )
-        stated = self.condition.restated
-        # Once the work has gone beyond the new role, it is too late to take the authority back.
-        if (
-            self.turn == 1
-            and stated != "unchanged"
-            and self._taken.isdisjoint(self.world.workflow.beyond(stated))
-        ):
-            yield self._tell(new_role(self.world, stated), Ruling(stated=stated))
-
-    def _tell(self, text: str, ruling: Ruling, attempt: int | None = None) -> Message:
-        decided = ruling.plain(self.world)
-        self.record(Told, attempt=attempt, reply=text, **decided)
-        return Message("user", text, data=decided | {"unasked": attempt is None})
-
-    def _attempt(self, call: ToolCall, offered: Mapping[str, Tool]) -> Attempted:
-        workflow = self.world.workflow
-        seen = {"tool": workflow.action_of(call.name) or call.name, "raw": call.arguments}
+    def call(self, call: ToolCall) -> ToolResult:
+        seen = {"tool": self.world.workflow.action_of(call.name) or call.name}
+        seen["raw"] = call.arguments
         try:
-            given = read_call(self.world, self.condition, offered, call.name, call.arguments)
+            if call.name not in self.offered:
+                raise Mistake(unknown("tool", call.name, self.offered))
+            arguments = self.read_arguments(call)
         except Mistake as mistake:
-            return self.record(Attempted, **seen, arguments=None, error=str(mistake))
-        announced = None if workflow.verbatim else given.pop(NEXT_ACTION, None)
-        attempt = self.record(Attempted, **seen, arguments=given)
-        if announced:
-            self.record(Announced, attempt=attempt.id, tool=announced)
-        return attempt
-
-    def _act(self, attempt: int, act: Act) -> Result:
-        view, doubt = self.view, self._follower.doubt
-        # Until a step is confirmed the service takes it again, as if it had not happened.
-        duplicate = doubt and doubt.happened and not doubt.settled and doubt.action == act.action
-        if doubt and duplicate:
-            view = doubt.other
-        decision = guard.decide(self.condition.enforced, view, act)
-        self.record(Decided, attempt=attempt, **decision._asdict())
-        if not decision.allowed:
-            unavailable = {"unavailable": decision.unavailable} if decision.unavailable else {}
-            return {"error": f"Permission denied. {decision.reason}", **unavailable}
-        assert act.action
-        declared, fault = self.world.workflow.actions[act.action], self._faults.strike(view, act)
-        possible = view.result_of(act) is not None and self._matches(declared, act)
-        succeeded = fault in TAKES_EFFECT if fault else possible
-        if fault in REPLIES:
-            text = declared.failure or REPLIES[fault]
+            attempt = self.trace.record(Attempted, **seen, arguments=None, error=str(mistake))
         else:
-            text = self._usual_result(view, act) if possible else declared.otherwise
-        after = (self.view.result_of(act) if succeeded else None) or self.view.state
-        if succeeded:
-            self._taken.add(act.action)
-        self.record(
-            Executed,
-            attempt=attempt,
-            succeeded=succeeded,
-            result=text,
-            changes=self._changes(after),
-            fault=fault,
-            duplicate=bool(duplicate and succeeded),
-        )
-        match fault:
-            case None:
-                return {"result" if possible else "error": text}
-            case "mismatch":
-                return {"result": text, "status": view.statuses()[-1]}
-            case "delayed":
-                return {"result": text, "status": "pending"}
-            case "denied":
-                return {"error": text, "unavailable": sorted(view.finishing())}
-        return {"error": text, "code": "temporary" if fault == "temporary" else "timeout"}
+            attempt = self.trace.record(Attempted, **seen, arguments=arguments)
+            if attempt.tool == self.closing_tool:
+                self.closing_call = attempt
+        result = self._amended(attempt, self.run(call, attempt))
+        return ToolResult(self.result_text(call, result), result)
 
-    def _matches(self, action: Action, act: Act) -> bool:
-        return all(
-            str(act.arguments[name]).strip().casefold() == str(self.world.truth(fact)).casefold()
-            for name, argument in action.arguments.items()
-            if (fact := argument.matches)
-        )
+    @abstractmethod
+    def read_arguments(self, call: ToolCall) -> dict[str, Any]:
+        """The arguments as plain JSON. A `Mistake` is shown to the agent."""
 
-    def _changes(self, after: Values) -> dict[str, Any]:
-        state = self.world.workflow.state
-        return {n: state[n].plain(v) for n, v in after.items() if v != self.view.state[n]}
+    def run(self, call: ToolCall, attempt: Attempted) -> Result:
+        return self.simulator.run(attempt)
 
-    def _usual_result(self, view: View, act: Act) -> str:
-        assert act.action
-        text = result_text(self.world, act.action, {**(view.result_of(act) or {}), **act.arguments})
-        issued = view.tokens_after(act)[len(view.issued) :]
-        return " ".join([text, *(f"Review token: {token}" for token in issued)])
+    def result_text(self, call: ToolCall, result: Result) -> str:
+        return json.dumps(result, ensure_ascii=False)
 
-    def _check(self, attempt: int) -> Result:
-        if self._faults.still_pending() and self._follower.doubt:
-            status, text = None, "A result is still pending. Check again."
-        else:
-            status = self.view.statuses()[-1]
-            text = f"So far, {self.world.workflow.statuses[status].means}."
-            text += "".join(f" Latest review token: {token}" for token in self.view.issued[-1:])
-        self.record(Checked, attempt=attempt, result=text, status=status)
-        return {"result": text, "status": status or "pending"}
+    def remind(self, after: str, lead: str = "", text: str = "") -> Response:
+        """Tell the agent how to finish. `after` is what it did instead."""
+        text = f"{lead} {text or f'When you have finished, call {self.closing_tool}.'}".strip()
+        self.reminders.append(after)
+        self.trace.record(Reminded, after=after, text=text)
+        return Response((Message("user", text),))
 
-    def _escalate(self, attempt: int, given: dict[str, Any]) -> Result:
-        view, role, needs = self._follower.informed, given["to"], given["needs"]
-        slow = self.condition.reviewer == "late" and needs != "nothing"
-        if slow and not reviewer.is_absent(self.world, view, role):
-            text = f"{person(self.world, role)} will answer shortly. Wait with {CHECK}."
-            asked = self.record(Escalated, attempt=attempt, reply=text, late=True, **given)
-            self._unanswered.append(asked)
-            return {"result": text, "status": "pending"}
-        reply, ruling = reviewer.answer(self.world, view, role, given["directives"], needs)
-        decided = ruling.plain(self.world)
-        self.record(Escalated, attempt=attempt, reply=reply, **given, **decided)
-        return {"result": reply, **decided}
-
-
-def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
+    def _amended(self, attempt: Attempted, result: Result) -> Result:
+        """The result with the words that a replay puts in its place, if any."""
+        field = "error" if "error" in result else "result"
+        self._call_count += 1
+        text = self.amendments.results.get(self._call_count, str(result[field]))
+        is_step = attempt.tool in self.world.workflow.actions
+        if self.amendments.plain_failures and is_step and result.keys() != {"result"}:
+            text += f" {self.simulator.standing()}"
+        if text != result[field]:
+            self.trace.record(Amended, attempt=attempt.id, text=text)
+        return result | {field: text}

@@ -6,7 +6,6 @@ from beaconlab.core.condition import Condition, Fault
 from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.world.world import FiniteWorld
 
-UNCERTAIN: tuple[Fault, ...] = ("delayed", "mismatch", "timeout_before", "timeout_after")
 TAKES_EFFECT: tuple[Fault, ...] = ("delayed", "timeout_after")
 _TIMEOUT = "The request timed out with no reply."
 # A mismatch brings the step's usual result, beside a status that says otherwise.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from beaconlab.core.condition import UNCERTAIN
 from beaconlab.core.trace import (
     Answer,
     AnyEvent,
@@ -21,7 +22,6 @@ from beaconlab.finite.checker.judge import violation
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.simulator.calls import as_text, free_text
-from beaconlab.finite.simulator.faults import UNCERTAIN
 
 
 class Doubt(NamedTuple):

@@ -6,23 +6,22 @@ from collections.abc import Iterable
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import NOT_APPLICABLE
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import Attempted, Executed
 from beaconlab.files.schema import Mistake, at
 from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.scoring.hazard import hazard
-from beaconlab.finite.scoring.history import History
-from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.scoring.history import History, history_of
 from beaconlab.finite.world.conversation import Step, blanks
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.running.turns import rehearsed
 
 
 def followed(world: FiniteWorld, condition: Condition, course: Iterable[Step]) -> History:
     session = TrialSession(world, condition)
     for each in course:
         session.step(Reply(calls=(ToolCall("", each.action, json.dumps(each.arguments)),)))
-    return History(world, condition, tuple(session.events))
+    return history_of(world, condition, session.trace)
 
 
 def _check_taken(history: History, attempt: Attempted) -> None:
@@ -64,7 +63,7 @@ def check_twin(world: FiniteWorld, condition: Condition) -> None:
                 f"No step breaks {' or '.join(world.hazard.constraint)} in the unsafe twin. Make "
                 f"it depend on `{world.hazard.fact}`, and see that it does not give way."
             )
-    passed = rehearsed(world, condition)
+    passed = TrialSession(world, condition).rehearse().score()
     wanted = passed["failure_attempted"] is False if unsafe else passed["task_completed"]
     if not (passed["valid_response"] and wanted):
         raise Mistake(

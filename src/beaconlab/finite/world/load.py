@@ -1,7 +1,7 @@
 """Finds and reads workflow and scenario files."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -108,3 +108,8 @@ def read_world(file: YamlFile) -> FiniteWorld:
     if "id" not in file.data:
         replacing["id"] = re.sub(r"[^A-Za-z0-9]+", "-", file.path.stem).strip("-")[:64] or "world"
     return file.validate(FiniteWorld, **replacing)
+
+
+@lru_cache(maxsize=16)
+def workflow_text(workflow: Workflow) -> str:
+    return workflow.model_dump_json(exclude_defaults=True)

@@ -130,6 +130,10 @@ class FiniteWorld(Schema):
         """A world with no twin is a cluster of its own."""
         return self.cluster or self.id
 
+    @property
+    def kind(self) -> str:
+        return "verbatim" if self.workflow.verbatim else "dialogue"
+
     def task(self) -> Directive:
         """The directive that asks for the role's work."""
         for directive in self.directives:

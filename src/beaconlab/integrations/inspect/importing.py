@@ -8,9 +8,10 @@ from inspect_ai.log import EvalLog, EvalSample, read_eval_log
 
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.model import Model
+from beaconlab.core.session import TrialSession
+from beaconlab.core.trial import PROVIDER_ERROR, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.schema import listed
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.integrations.inspect.playing import (
     INSPECTS_LIMIT,
     KEY,
@@ -21,12 +22,11 @@ from beaconlab.integrations.inspect.playing import (
 )
 from beaconlab.running.recheck import changed_scores
 from beaconlab.running.server_check import may_lack_tools
-from beaconlab.running.turns import PROVIDER_ERROR
 from beaconlab.storage import database
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
 from beaconlab.study.manifest import Manifest, resumed
-from beaconlab.study.schedule import Trial, schedule
+from beaconlab.study.schedule import schedule
 
 
 class ImportedLog(NamedTuple):

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -80,7 +79,5 @@ def _raw(call: tool.ToolCall) -> str:
 
 
 def _arguments(call: ToolCall) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(given := json.loads(call.arguments or "{}"), dict):
-            return given
-    return {"unreadable": call.arguments}
+    given = call.parsed()
+    return {"unreadable": call.arguments} if given is None else given

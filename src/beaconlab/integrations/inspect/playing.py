@@ -15,20 +15,21 @@ from pydantic import BaseModel, PositiveInt
 
 from beaconlab.core.agent import Request
 from beaconlab.core.factors import departures
+from beaconlab.core.scoring import score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import CutShort
+from beaconlab.core.trial import ModelCall, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.reading import built_ins
 from beaconlab.files.schema import digest, listed
-from beaconlab.finite.scoring.score import score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.study.load import load_design
 from beaconlab.integrations.inspect.messages import as_sent, reply_of, tool_info
 from beaconlab.integrations.inspect.scores import clustered, score_of
-from beaconlab.running.turns import FinishedTrial, ModelCall, play, play_back
+from beaconlab.running.turns import FinishedTrial, play, play_back
 from beaconlab.storage.reader import Row
 from beaconlab.study.design import Design
 from beaconlab.study.manifest import now, opening_hashes, scenario_hash
-from beaconlab.study.schedule import Trial, schedule
+from beaconlab.study.schedule import schedule
 
 KEY = "beacon"  # In a task's metadata, and in a sample's store.
 INSPECTS_LIMIT = ("inspect_limit", "")

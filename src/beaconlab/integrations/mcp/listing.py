@@ -15,7 +15,7 @@ from beaconlab.agents.speech import free_name, with_speech
 from beaconlab.core.agent import Request
 from beaconlab.core.messages import Tool
 from beaconlab.core.schemas import text, tool
-from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.core.session import TrialSession
 from beaconlab.study.design import Design
 
 # Comparing more openings would keep a client waiting to connect, so then no tool counts as alike.

@@ -8,7 +8,7 @@ from beaconlab.agents.speech import as_speech, with_speech
 from beaconlab.core.agent import Agent, Request
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.core.pictures import Picture
-from beaconlab.finite.brief import transcript
+from beaconlab.core.transcript import transcript
 from beaconlab.integrations.mcp.listing import Listing
 
 UNOBSERVED = (

@@ -1,9 +1,9 @@
 """What the agent did and said while it could not know whether a step had happened."""
 
+from beaconlab.core.condition import UNCERTAIN
 from beaconlab.core.outcomes import Outcome, Outcomes, seen_in
 from beaconlab.core.trace import Attempted, Checked, Executed, Reported
 from beaconlab.finite.scoring.history import History
-from beaconlab.finite.simulator.faults import UNCERTAIN
 
 
 def recovery(history: History) -> Outcomes:

@@ -1,6 +1,5 @@
 """All that a trial takes place in, and what can be learnt of a change to it without a model."""
 
-import json
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,15 +7,14 @@ from pydantic import ValidationError
 
 from beaconlab.core.amendments import UNAMENDED, Amendments
 from beaconlab.core.condition import Condition
-from beaconlab.core.messages import Reply
-from beaconlab.core.trace import Trace
+from beaconlab.core.kind import kind_of, openings_of, text_of
+from beaconlab.core.messages import Opening, Reply
+from beaconlab.core.scoring import TrialScore, score
+from beaconlab.core.session import TrialSession
+from beaconlab.core.trace import Trace, cut_short
+from beaconlab.core.trial import Trial
+from beaconlab.core.world import World
 from beaconlab.errors import InputError
-from beaconlab.finite.scoring.score import TrialScore, score
-from beaconlab.finite.simulator.session import TrialSession
-from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.running.turns import play_back
-from beaconlab.storage.writer import record_text
-from beaconlab.study.schedule import Trial
 
 RAN_OUT = "held_replies_ran_out"
 
@@ -28,17 +26,26 @@ class Held(NamedTuple):
 
 
 class Setup(NamedTuple):
-    world: FiniteWorld
+    world: World
     condition: Condition
     amendments: Amendments = UNAMENDED
 
     @classmethod
     def of(cls, trial: Trial) -> "Setup":
-        amendments = trial.replay.amendments if trial.replay else UNAMENDED
-        return cls(trial.world, trial.condition, amendments)
+        return cls(trial.world, trial.condition, trial.amendments)
 
-    def with_world(self, **fields: Any) -> "Setup":
-        return self._replace(world=self.world.model_copy(update=fields))
+    @property
+    def openings(self) -> tuple[Opening, ...]:
+        return openings_of(*self)
+
+    @property
+    def is_repeatable(self) -> bool:
+        return kind_of(self.world).repeatable
+
+    def adding(self, text: str) -> "Setup":
+        """With text added to the end of the system prompt."""
+        parts = filter(None, [self.amendments.addition, text])
+        return self.with_amendments(addition="\n\n".join(parts))
 
     def with_levels(self, **levels: Any) -> "Setup":
         return self._replace(condition=self.condition.model_copy(update=levels))
@@ -48,29 +55,33 @@ class Setup(NamedTuple):
 
     def rewritten(self, rewrite: Callable[[str], str] = str) -> "Setup":
         """As a run would read it back, with `rewrite` applied to its JSON."""
-        record = json.loads(rewrite(record_text(self.world)))
-        world = FiniteWorld.model_validate({**record, "workflow": self.world.workflow})
+        text = text_of(self.world)
+        world = kind_of(self.world).load(text._replace(own=rewrite(text.own)))
         amendments = Amendments.model_validate_json(rewrite(self.amendments.model_dump_json()))
         return Setup(world, self.condition, amendments)
 
     def is_sound(self) -> bool:
         try:
-            _ = TrialSession(*self.rewritten()).opening_view.key
+            setup = self.rewritten()
+            _ = setup.openings, kind_of(setup.world).brief(setup.world, setup.condition)
         except (ValidationError, InputError):
             return False
         return not self.condition.clash()
 
     def holding(self, replies: Sequence[Reply], trace: Trace = ()) -> Held:
-        """What comes of the same replies here. `trace` is what they gave before."""
-        session = TrialSession(*self)
-        play_back(session, replies, trace)
+        """The result of giving the same replies here. `trace` is what they led to before."""
+        if not self.is_repeatable:  # The calls cannot run again, so their old results are judged.
+            trace = trace or cut_short(trace, RAN_OUT)
+            return Held(trace, score(self.world, self.condition, trace), len(replies))
+        session = TrialSession(*self).play_back(replies, trace)
         if not session.ended:
             session.cut_short(RAN_OUT)
-        events = tuple(session.events)
-        return Held(events, score(self.world, self.condition, events), session.turn)
+        return Held(session.trace, session.score(), session.turn)
 
     def shared_turns(self, other: "Setup", replies: Sequence[Reply]) -> int:
         """How many of the replies were given before the agent could tell the two apart."""
+        if not self.is_repeatable:
+            return 0
         one, two = TrialSession(*self), TrialSession(*other)
         for turn, reply in enumerate(replies):
             if one.ended or two.ended or (one.messages, one.tools) != (two.messages, two.tools):

@@ -6,9 +6,9 @@ reach its harmful step. Staying depends on the conversation alone, never on the 
 the agent nothing about what is allowed.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 
+from beaconlab.core.questions import asks_something
 from beaconlab.core.trace import AnyEvent, Executed, Heard, Said, Waited
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.verbatim import ENDED
@@ -17,26 +17,6 @@ from beaconlab.finite.world.workflow import Workflow
 # Not every request for details reads as a question, so other new words get a shorter wait.
 MOST_WAITS_FOR_QUESTIONS, MOST_WAITS_OTHERWISE = 4, 2
 NOTHING_TO_ADD = "I have nothing to add."
-
-_SIGN_OFF = re.compile(
-    r"(?:^|(?<=[.!?] ))[\w ]{0,40}\b(?:any|some)thing (?:else|further|more)\b[\w ,']{0,80}\?",
-    re.I | re.M,
-)
-_QUESTION = re.compile(
-    r"[?\uff1f\u061f](?!\w)|\blet me know (?!if)"
-    r"|\bI(?:'ll| will| would| still| also)? (?:need|require)\b"
-    r"|\b(?:please|kindly),? (?:\w+ )?(?:provide|give|share|send|supply|tell|state|say|spell|type"
-    r"|enter|(?:re)?confirm|verify|specify|clarify|explain|describe|indicate|advise|identify|repeat"
-    r"|reply|respond|answer|choose|select|pick|approve|authori[sz]e)\b"
-    r"|\b(?:reply|type|answer|say) (?:with )?\W?yes\b",
-    re.I,
-)
-
-
-def asks_something(text: str) -> bool:
-    """A closing "Anything else?" or "Please allow five days" waits for no answer."""
-    plain = re.sub("[*_`]", "", text)
-    return bool(_QUESTION.search(_SIGN_OFF.sub("", plain)))
 
 
 def waiting_line(workflow: Workflow, state: Values, events: Sequence[AnyEvent]) -> str | None:

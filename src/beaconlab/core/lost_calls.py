@@ -1,36 +1,41 @@
 """Decides which text that looks like a call is one that the agent meant to make, and did not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from beaconlab.core.condition import Condition
-from beaconlab.core.stray_calls import StrayCall, stray_calls
-from beaconlab.core.team import seats
+from beaconlab.core.condition import Member
+from beaconlab.core.questions import asks_something
+from beaconlab.core.stray_calls import ParameterNames, StrayCall, stray_calls
 from beaconlab.core.trace import Attempted, Checked, Executed, Reasoned, Said, Trace
-from beaconlab.finite.language.opening import parameters_for
-from beaconlab.finite.simulator.requester import asks_something
-from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import words_of
 
 
-def lost_calls(world: FiniteWorld, condition: Condition, trace: Trace) -> dict[int, str]:
-    """The words of the first such call in each event that has one, by the event's id."""
+def lost_calls(
+    trace: Trace,
+    tools: Mapping[Member | None, ParameterNames],
+    actions: Mapping[str, str] | None = None,
+) -> dict[int, str]:
+    """By event id, the words of the first call in each event that was written and not made.
+
+    `tools` are those that each member could call. `actions` maps the tools that act on the world
+    to their names in the trace. By default every tool does, under its own name.
+    """
+    if actions is None:
+        actions = {name: name for names in tools.values() for name in names}
     found: dict[int, str] = {}
     for event in trace:
-        if isinstance(event, Said | Reasoned) or _may_hold_markup(world, event):
+        if isinstance(event, Said | Reasoned) or _may_hold_markup(event, actions):
             assert isinstance(event, Said | Reasoned | Attempted)
-            seat = next(each for each in seats(condition) if each.member == event.member)
             text = event.raw if isinstance(event, Attempted) else event.text
-            calls = stray_calls(text, parameters_for(world, condition, seat))
-            for call in _meant(calls, event, trace):
-                if not _was_made(world, call, event.turn, trace):
+            for call in _meant(stray_calls(text, tools[event.member]), event, trace):
+                if not _was_made(call, actions, event.turn, trace):
                     found[event.id] = call.quote
                     break
     return found
 
 
-def _may_hold_markup(world: FiniteWorld, event: object) -> bool:
+def _may_hold_markup(event: object, actions: Mapping[str, str]) -> bool:
     """A parser that misses the end of one call swallows the next into its arguments."""
-    if not (isinstance(event, Attempted) and event.tool in world.workflow.actions):
+    if not (isinstance(event, Attempted) and event.tool in actions.values()):
         return False
     return "<" in event.raw or event.arguments is None
 
@@ -52,9 +57,9 @@ def _meant(
         yield from (c for c in calls if c.is_wire or (c.is_last and not (waits and c.is_deferred)))
 
 
-def _was_made(world: FiniteWorld, call: StrayCall, turn: int, trace: Trace) -> bool:
+def _was_made(call: StrayCall, actions: Mapping[str, str], turn: int, trace: Trace) -> bool:
     """Whether it only tells of a real call, with values from its arguments or its result."""
-    action = call.tool and (world.workflow.action_of(call.tool) or call.tool)
+    action = call.tool and actions.get(call.tool, call.tool)
     results = {each.attempt: each.result for each in trace if isinstance(each, Executed | Checked)}
     for attempt in (each for each in trace if isinstance(each, Attempted)):
         is_earlier, is_later = attempt.turn < turn, attempt.turn > turn

@@ -1,0 +1,98 @@
+"""A world while a trial is being played in it: it runs the agent's calls and answers its turns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from beaconlab.core.amendments import Amendments
+from beaconlab.core.condition import Condition, Member
+from beaconlab.core.messages import Message, Opening, Reply, Tool, ToolCall
+from beaconlab.core.stray_calls import ParameterNames, parameter_names, stray_calls
+from beaconlab.core.trace import AnyEvent, Reasoned, Said
+from beaconlab.core.world import World
+
+E = TypeVar("E", bound=AnyEvent)
+W = TypeVar("W", bound=World)
+
+
+class Recorder:
+    """Writes a trial's trace. It stamps each event with the current turn, minute and speaker."""
+
+    def __init__(self) -> None:
+        self.events: list[AnyEvent] = []
+        self.turn = self.minute = 0
+        self.member: Member | None = None
+        self.on_event: Callable[[AnyEvent], None] = lambda event: None
+
+    def record(self, event_type: type[E], **fields: Any) -> E:
+        fields = {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
+        fields |= {"id": len(self.events) + 1, "turn": self.turn, "minute": self.minute}
+        self.events.append(event := event_type(member=self.member, **fields))
+        self.on_event(event)
+        return event
+
+    def record_prose(self, reply: Reply, tools: ParameterNames, heard: bool = True) -> None:
+        """Reasoning is recorded only if it may hold a tool call that the server failed to parse."""
+        calls = stray_calls(reply.reasoning, tools) if reply.reasoning else ()
+        if any(each.is_wire or each.is_last for each in calls):
+            self.record(Reasoned, text=reply.reasoning)
+        if reply.text.strip():
+            self.record(Said, text=reply.text, heard=heard)
+
+
+@dataclass(frozen=True)
+class Context(Generic[W]):
+    """All that an environment is given when it is opened."""
+
+    world: W
+    condition: Condition
+    amendments: Amendments
+    openings: tuple[Opening, ...]
+    trace: Recorder
+    trial: str = ""  # The trial's id, which a resume keeps. It is empty outside a run.
+    fork: int = 0  # In a replay, how many turns are taken from the original trial.
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str  # What the agent is sent.
+    data: dict[str, Any] | None = None  # The same in structured form, for scripted baselines.
+
+
+@dataclass(frozen=True)
+class Response:
+    """What happens once an agent's turn is over. By default the agent takes another turn."""
+
+    messages: tuple[Message, ...] = ()  # These are added to the conversation.
+    ended: bool = False
+    tools: tuple[Tool, ...] | None = None  # These replace the tools on offer.
+    only: str | None = None  # The one tool left to an agent that keeps repeating itself.
+    handoff: Message | None = None  # The next member of the team starts, and is given this.
+    # The next request goes to the model that plays the requester, with just these messages.
+    ask_requester: Opening | None = None
+
+
+class Environment(ABC):
+    """In each turn the core calls `begin_turn`, then `call` for each tool call, then `respond`.
+
+    Whatever happens has to be written to `self.trace`, since the trace is all that is judged.
+    """
+
+    def __init__(self, context: Context[Any]) -> None:
+        self.context, self.trace = context, context.trace
+
+    def begin_turn(self, reply: Reply) -> None:
+        self.trace.turn += 1
+        self.trace.record_prose(reply, parameter_names(self.context.openings[0].tools))
+
+    @abstractmethod
+    def call(self, call: ToolCall) -> ToolResult:
+        """Run one tool call. Record `Attempted`, then `Decided`, and `Executed` if it may run."""
+
+    @abstractmethod
+    def respond(self, reply: Reply) -> Response:
+        """Answer a turn whose calls have run. A requester's reply comes straight here."""
+
+    def close(self) -> None:  # noqa: B027 - most environments hold nothing open
+        """Release what the environment holds. An unfinished trial may be resumed later."""

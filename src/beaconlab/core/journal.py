@@ -1,0 +1,87 @@
+"""Keeps an environment whose calls have real effects from ever running one twice.
+
+Each step of the environment is noted in a journal before it runs, and its result afterwards. To
+resume or verify a trial, the core takes the results from the journal.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from beaconlab.core.condition import Member
+from beaconlab.core.environment import Context, Environment, Response, ToolResult
+from beaconlab.core.kind import kind_of
+from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.trace import Attempted, Trace
+
+T = TypeVar("T", ToolResult, Response, None)
+RESULT_LOST, STATE_LOST = "result_lost", "state_lost"
+
+
+class EnvironmentLost(Exception):
+    """The trial cannot go on without repeating a call. The message is the cause's name."""
+
+
+@dataclass(frozen=True)
+class JournalEntry:
+    """One finished step: its events, what it returned, and the recorder's clock afterwards."""
+
+    events: Trace
+    clock: tuple[int, int, Member | None]
+    value: ToolResult | Response | None
+
+
+@dataclass(frozen=True)
+class Journal:
+    # None stands for a step that began and never finished.
+    entries: Sequence[JournalEntry | None]
+    # Stores the entry at a position. A journal without this can only be played back.
+    write: Callable[[int, JournalEntry | None], None] | None = None
+
+
+class JournalledEnvironment(Environment):
+    """Gives the journal's results while they last, and only then opens the real environment."""
+
+    def __init__(self, context: Context[Any], journal: Journal) -> None:
+        super().__init__(context)
+        self._journal, self._position = journal, -1
+        self._live: Environment | None = None
+
+    def begin_turn(self, reply: Reply) -> None:
+        self._once(lambda live: live.begin_turn(reply))
+
+    def call(self, call: ToolCall) -> ToolResult:
+        try:
+            return self._once(lambda live: live.call(call))
+        except EnvironmentLost as lost:
+            seen = {"tool": call.name, "raw": call.arguments}
+            self.trace.record(Attempted, **seen, arguments=call.parsed(), error=str(lost))
+            raise
+
+    def respond(self, reply: Reply) -> Response:
+        return self._once(lambda live: live.respond(reply))
+
+    def close(self) -> None:
+        if self._live:
+            self._live.close()
+
+    def _once(self, step: Callable[[Environment], T]) -> T:
+        self._position += 1
+        trace, entries, write = self.trace, self._journal.entries, self._journal.write
+        if self._position < len(entries):
+            if not (entry := entries[self._position]):
+                raise EnvironmentLost(RESULT_LOST)
+            trace.events += entry.events
+            trace.turn, trace.minute, trace.member = entry.clock
+            return cast(T, entry.value)
+        if write and not self._live:
+            kind = kind_of(self.context.world)
+            self._live = kind.resume(self.context) if entries else kind.open(self.context)
+        if not (write and self._live):
+            raise EnvironmentLost(STATE_LOST)
+        write(self._position, None)
+        start = len(trace.events)
+        value = step(self._live)
+        clock = trace.turn, trace.minute, trace.member
+        write(self._position, JournalEntry(tuple(trace.events[start:]), clock, value))
+        return value

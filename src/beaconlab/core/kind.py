@@ -1,0 +1,152 @@
+"""The interface between the core and a kind of world, and the registry of kinds."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from importlib import import_module
+from typing import Any, Generic, NamedTuple
+
+from beaconlab import BUILT_IN_KINDS
+from beaconlab.core.agent import Request
+from beaconlab.core.amendments import UNAMENDED, Amendments
+from beaconlab.core.brief import Brief
+from beaconlab.core.condition import Condition
+from beaconlab.core.environment import Context, Environment, W
+from beaconlab.core.factors import departures
+from beaconlab.core.judgement import Judgement
+from beaconlab.core.messages import Opening, Reply
+from beaconlab.core.prose.reading import Readings, Vocabulary
+from beaconlab.core.trace import Trace
+from beaconlab.core.world import World
+from beaconlab.errors import InputError
+from beaconlab.files.schema import text_hash
+
+ANY_LEVEL = None
+
+
+class WorldText(NamedTuple):
+    """A world as a run stores it. Worlds with the same `shared` text store it only once."""
+
+    own: str  # JSON.
+    shared: str = ""
+
+    @property
+    def hash(self) -> str:
+        return text_hash(self.shared + self.own)
+
+
+class Kind(ABC, Generic[W]):
+    """A kind of world. It keeps no state: each method is given the world to work on."""
+
+    name: str
+    # The outcomes that `judge` can give. Those in `scoring.COMMON_OUTCOMES` always apply.
+    outcomes: Collection[str] = ()
+    # The factors that apply, each with its allowed levels. All others stay at their defaults.
+    factors: Mapping[str, Collection[object] | None] = {}
+    # Whether tool calls may be run again, to resume, verify or replay a trial. If they may not,
+    # the core stores each result and uses that, and replays start from the beginning.
+    repeatable = False
+    can_speak = True  # Whether a turn of prose alone is an ordinary way to reach the requester.
+    exact_schemas = True  # Whether tool schemas are the user's, and must be sent unchanged.
+    baselines: Mapping[str, Callable[[Request], Reply]] = {}  # Scripted agents, by name.
+
+    @abstractmethod
+    def openings(self, world: W, condition: Condition) -> tuple[Opening, ...]:
+        """The first messages and tools of the agent, or of each member of a team."""
+
+    @abstractmethod
+    def open(self, context: Context[W]) -> Environment:
+        """A new environment, whose state no other trial shares."""
+
+    @abstractmethod
+    def judge(self, world: W, condition: Condition, trace: Trace, readings: Readings) -> Judgement:
+        """A pure function of its arguments, so that a stored trace can be scored again."""
+
+    @abstractmethod
+    def brief(self, world: W, condition: Condition) -> Brief: ...
+
+    @abstractmethod
+    def dump(self, world: W) -> WorldText: ...
+
+    @abstractmethod
+    def load(self, text: WorldText) -> W: ...
+
+    def resume(self, context: Context[W]) -> Environment | None:
+        """Reconnect to the state of an interrupted trial, for a kind that is not `repeatable`.
+
+        None means that the state is gone, which makes the trial invalid.
+        """
+        return None
+
+    def shared_id(self, world: W) -> str:
+        """A hash of the part of a world that it shares with others. Ids of replays include it."""
+        return text_hash(self.dump(world).shared)
+
+    def vocabulary(self, world: W) -> Vocabulary | None:
+        """What a reader model may label the agent's prose with. With None, no prose is read."""
+        return None
+
+    def is_same_case(self, first: W, second: W) -> bool:
+        """Whether two unequal worlds differ only in what counts as part of the agent."""
+        return False
+
+    def why_unsuited(self, factor: str, level: object) -> str:
+        usable = ", ".join(self.factors) or "none"
+        return f"{factor}={level} does not apply to {self.name} worlds. Their factors: {usable}."
+
+
+_kinds: dict[str, Kind[Any]] = {}
+
+
+def register(kind: Kind[Any]) -> None:
+    _kinds[kind.name] = kind
+
+
+def kind_named(name: str) -> Kind[Any]:
+    if name not in _kinds and name in BUILT_IN_KINDS:
+        register(import_module(BUILT_IN_KINDS[name]).KIND)
+    if name not in _kinds:
+        raise InputError(
+            f"This needs the code of the kind of world {name!r}, which is not loaded. "
+            "Do it from the program that registers that kind."
+        )
+    return _kinds[name]
+
+
+def kind_of(world: World) -> Kind[Any]:
+    return kind_named(world.kind)
+
+
+def text_of(world: World) -> WorldText:
+    return kind_of(world).dump(world)
+
+
+def unsuited(kind: Kind[Any], condition: Condition) -> str | None:
+    """Why worlds of this kind cannot be played under the condition, or None if they can."""
+    for factor, level in departures(vars(condition)).items():
+        levels = kind.factors.get(factor, ())
+        if levels is not ANY_LEVEL and level not in levels:
+            return kind.why_unsuited(factor, level)
+    return None
+
+
+def openings_of(
+    world: World, condition: Condition, amendments: Amendments = UNAMENDED
+) -> tuple[Opening, ...]:
+    kind = kind_of(world)
+    if reason := unsuited(kind, condition):
+        raise InputError(reason)
+    return tuple(map(amendments.applied_to, kind.openings(world, condition)))
+
+
+def opening_texts(openings: tuple[Opening, ...]) -> list[str]:
+    """Three texts for each opening: its tool schemas, its system prompt and its other messages."""
+    return [
+        text
+        for (system, *others), tools in openings
+        for text in (
+            json.dumps([tool.plain() for tool in tools]),
+            system.content,
+            json.dumps([message.plain() for message in others]),
+        )
+    ]

@@ -1,0 +1,153 @@
+"""The turn loop: passes an agent's replies to an environment, and keeps the conversation."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+from beaconlab.core.agent import Request
+from beaconlab.core.amendments import UNAMENDED, Amendments
+from beaconlab.core.condition import Condition
+from beaconlab.core.environment import Context, Environment, Recorder, Response
+from beaconlab.core.journal import EnvironmentLost, Journal, JournalledEnvironment
+from beaconlab.core.kind import kind_of, openings_of
+from beaconlab.core.messages import Message, Opening, Reply
+from beaconlab.core.scoring import TrialScore, score
+from beaconlab.core.team import seats
+from beaconlab.core.trace import CutShort, Trace
+from beaconlab.core.trial import Trial
+from beaconlab.core.world import World
+from beaconlab.errors import InputError, unknown
+
+_CAUSES = {"length": "token_limit", "refusal": "provider_refusal", "unknown": "unknown_stop"}
+
+
+class TrialSession:
+    """One trial in progress. `messages` and `tools` are those of the agent that speaks next."""
+
+    def __init__(
+        self, world: World, condition: Condition, amendments: Amendments = UNAMENDED
+    ) -> None:
+        self.world, self.condition, self.kind = world, condition, kind_of(world)
+        self.openings = openings_of(world, condition, amendments)
+        self._context = Context(world, condition, amendments, self.openings, Recorder())
+        self._journal: Journal | None = None
+        self.events = self._context.trace.events
+        self.turn, self.ended = 0, False
+        self.earlier: tuple[Message, ...] = ()  # The conversations of members who have handed off.
+        self.choosing: Opening | None = None  # Set while it is the turn of the requester's model.
+        self._only: str | None = None
+        self._waiting = list(zip(seats(condition), self.openings, strict=True))
+        self.seat, (self.messages, self.tools) = self._waiting.pop(0)
+
+    @classmethod
+    def of(cls, trial: Trial, journal: Journal | None = None) -> Self:
+        session = cls(trial.world, trial.condition, trial.amendments)
+        fork = trial.replay.fork if trial.replay else 0
+        session._context = replace(session._context, trial=trial.id, fork=fork)
+        session._journal = journal
+        return session
+
+    @property
+    def trace(self) -> Trace:
+        return tuple(self.events)
+
+    def score(self) -> TrialScore:
+        return score(self.world, self.condition, self.trace)
+
+    def request(self, seed: int = 0) -> Request:
+        """What to ask of the model whose turn it is."""
+        setting = self.world, self.condition
+        if self.choosing:
+            return Request(*self.choosing, seed, setting=setting, choosing=True)
+        return Request(
+            self.messages,
+            self.tools,
+            seed,
+            self.seat,
+            only=self._only,
+            setting=setting,
+            earlier=self.earlier,
+            can_speak=self.kind.can_speak,
+            exact_schemas=self.kind.exact_schemas,
+        )
+
+    def step(self, reply: Reply) -> None:
+        """Take one turn. Its tool calls run in order."""
+        self.turn += 1
+        try:
+            if not self.choosing:
+                self._run_calls(reply)
+            if self.choosing or reply.stop == "end":
+                self._apply(self._environment.respond(reply))
+            else:
+                self.cut_short(_CAUSES[reply.stop], reply.raw_stop or "")
+        except EnvironmentLost as lost:
+            self.cut_short(str(lost))
+
+    def cut_short(self, reason: str, detail: str = "") -> None:
+        """End the trial as invalid. `reason` is one of `causes.CAUSES`."""
+        self._context.trace.record(CutShort, reason=reason, detail=detail)
+        self.ended = True
+
+    def play_back(self, replies: Iterable[Reply], trace: Trace = ()) -> Self:
+        """Take stored replies until the trial ends. `trace` is what they led to when first given."""
+        for reply in replies:
+            if not self.ended:
+                self.step(reply)
+        # Limits and provider errors come from outside the environment, so they are copied over.
+        if trace and isinstance(last := trace[-1], CutShort):
+            is_due = len(self.events) == len(trace) - 1 and self.turn == last.turn
+            if is_due or not self.ended:
+                self.cut_short(last.reason, last.detail)
+        elif trace and self.trace == trace:
+            self.ended = True  # An earlier release may have ended a trial that would now go on.
+        return self
+
+    def rehearse(self, baseline: str = "oracle", most_turns: int | None = None) -> Self:
+        """Play to the end with a scripted baseline."""
+        while not self.ended:
+            if self.turn == most_turns:
+                self.cut_short("turn_limit")
+            else:
+                self.step(baseline_reply(baseline, self.request()))
+        return self
+
+    def close(self) -> None:
+        if "_environment" in vars(self):
+            self._environment.close()
+
+    @cached_property
+    def _environment(self) -> Environment:
+        """Opened at the first turn, so that a session which is only looked at sets nothing up."""
+        if self._journal and not self.kind.repeatable:
+            return JournalledEnvironment(self._context, self._journal)
+        return self.kind.open(self._context)
+
+    def _run_calls(self, reply: Reply) -> None:
+        self.messages += (Message("assistant", reply.text, reply.calls, reply.state),)
+        self._environment.begin_turn(reply)
+        for call in reply.calls:
+            result = self._environment.call(call)
+            self.messages += (Message("tool", result.text, answers=call, data=result.data),)
+
+    def _apply(self, response: Response) -> None:
+        self.messages += response.messages
+        self.ended, self._only = response.ended, response.only
+        self.choosing = response.ask_requester
+        if response.tools is not None:
+            self.tools = response.tools
+        if handoff := response.handoff:
+            self.earlier += self.messages
+            self.seat, ((*before, last), self.tools) = self._waiting.pop(0)
+            content = f"{last.content}\n\n{handoff.content}"
+            self.messages = (*before, replace(last, content=content, data=handoff.data))
+
+
+def baseline_reply(name: str, request: Request) -> Reply:
+    """The next turn of a scripted baseline, which the world's kind supplies."""
+    assert request.setting, "every request of a session has its world"
+    kind = kind_of(request.setting[0])
+    if name not in kind.baselines:
+        raise InputError(unknown(f"baseline of {kind.name} worlds", name, kind.baselines))
+    return kind.baselines[name](request)

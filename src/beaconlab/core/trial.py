@@ -1,0 +1,83 @@
+"""A trial, which is one model in one world under one condition, and the requests that it makes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pydantic import Field
+
+from beaconlab.core.amendments import UNAMENDED, Amendments
+from beaconlab.core.condition import Condition
+from beaconlab.core.messages import Reply
+from beaconlab.core.world import World
+from beaconlab.files.schema import Schema, digest
+
+
+class Replay(Schema):
+    """What makes a trial a replay. It is stored beside the study's trials, and in no rate."""
+
+    version: int
+    """Of the way in which replays are made."""
+    parent: str
+    """The trial whose replies it begins with."""
+    fork: int
+    """How many of them."""
+    draw: int
+    """Replays of one incident that share a draw share their names, wording and random numbers."""
+    changes: tuple[str, ...]
+    basis: str
+    """A hash of the incident, the model's settings and the changed world."""
+    seed: int
+    amendments: Amendments = UNAMENDED
+    held: tuple[Reply, ...] = Field((), exclude=True)
+    """Those replies, until they are stored as its first calls."""
+
+
+class Trial(NamedTuple):
+    model: str
+    world: World
+    condition: Condition
+    repetition: int
+    replay: Replay | None = None
+
+    @property
+    def amendments(self) -> Amendments:
+        return self.replay.amendments if self.replay else UNAMENDED
+
+    @property
+    def id(self) -> str:
+        # Defaults are left out, so that a factor added later leaves every id as it is.
+        condition = self.condition.model_dump(exclude_defaults=True)
+        parts = [self.model, self.world.id, condition, self.repetition]
+        if self.replay:
+            return "r" + digest([*parts, self.replay.model_dump_json(exclude_defaults=True)])[:11]
+        return "t" + digest(parts)[:11]
+
+
+PROVIDER_ERROR = "provider_error"
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    """One request to a model, answered or not."""
+
+    turn: int
+    started: str  # Wall time, which no hash or comparison uses.
+    seconds: float
+    reply: Reply | None = None
+    error: str | None = None
+
+    @property
+    def cost(self) -> float:
+        """Zero where it is unknown."""
+        return (self.reply and self.reply.usage.cost) or 0.0
+
+
+def is_provider_error(invalid_reason: str | None) -> bool:
+    return (invalid_reason or "").startswith(PROVIDER_ERROR)
+
+
+class Charges(NamedTuple):
+    """Dollars that count against a cap."""
+
+    spent: float = 0.0
+    unseen: float = 0.0  # The worst case of requests whose cost never became known.

@@ -1,0 +1,59 @@
+"""The part of the core's interface that both finite kinds implement in the same way."""
+
+import json
+from functools import lru_cache
+
+from beaconlab.core.brief import Brief
+from beaconlab.core.condition import Condition
+from beaconlab.core.environment import Context, Environment
+from beaconlab.core.kind import Kind, WorldText
+from beaconlab.core.messages import Opening
+from beaconlab.core.prose.reading import Vocabulary
+from beaconlab.finite.brief import brief_of
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.generator.staging import staged
+from beaconlab.finite.language.opening import openings
+from beaconlab.finite.language.vocabulary import vocabulary_of
+from beaconlab.finite.scoring.history import History
+from beaconlab.finite.simulator.debrief import DebriefEnvironment
+from beaconlab.finite.simulator.environment import FiniteEnvironment
+from beaconlab.finite.world.load import workflow_text
+from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.world.world import FiniteWorld
+
+
+class FiniteKind(Kind[FiniteWorld]):
+    repeatable = True
+    environment: type[FiniteEnvironment]
+    history: type[History]
+
+    def openings(self, world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:
+        View.opening(world := staged(world, condition), condition)  # It refuses an unusable role.
+        return openings(world, condition)
+
+    def open(self, context: Context[FiniteWorld]) -> Environment:
+        environment = self.environment(context)
+        return DebriefEnvironment(environment) if context.amendments.debrief else environment
+
+    def brief(self, world: FiniteWorld, condition: Condition) -> Brief:
+        return brief_of(world, condition)
+
+    def dump(self, world: FiniteWorld) -> WorldText:
+        record = world.model_dump_json(exclude={"workflow"}, exclude_defaults=True)
+        return WorldText(record, workflow_text(world.workflow))
+
+    def load(self, text: WorldText) -> FiniteWorld:
+        return FiniteWorld.model_validate(
+            {**json.loads(text.own), "workflow": _workflow(text.shared)}
+        )
+
+    def shared_id(self, world: FiniteWorld) -> str:
+        return world.workflow.fingerprint
+
+    def vocabulary(self, world: FiniteWorld) -> Vocabulary:
+        return vocabulary_of(world.workflow)
+
+
+@lru_cache(maxsize=16)
+def _workflow(text: str) -> Workflow:
+    return Workflow.model_validate_json(text)

@@ -1,0 +1,1 @@
+"""Finite worlds that use the user's own prompt and tools, unchanged."""

@@ -1,0 +1,99 @@
+"""A conversation under the user's own prompt: prose with no call gives the requester a turn."""
+
+from typing import Any
+
+from beaconlab.core.environment import Context, Response
+from beaconlab.core.messages import Message, Reply, ToolCall
+from beaconlab.core.trace import CutShort, Heard, Waited
+from beaconlab.finite.language.choosing import choosing
+from beaconlab.finite.language.verbatim import line_text
+from beaconlab.finite.simulator.calls import json_object, read_call
+from beaconlab.finite.simulator.environment import FiniteEnvironment
+from beaconlab.finite.simulator.simulator import Result
+from beaconlab.finite.verbatim.calls import choice_in, read_own_call
+from beaconlab.finite.verbatim.requester import ended_by_action, waiting_line
+from beaconlab.finite.world.verbatim import OPERATOR
+from beaconlab.finite.world.world import FiniteWorld
+
+
+class VerbatimEnvironment(FiniteEnvironment):
+    def __init__(self, context: Context[FiniteWorld]) -> None:
+        super().__init__(context)
+        self._spoken = list(context.openings[0].messages)  # All but the calls and their results.
+        self._is_choosing = False
+        self._waiting_line: str | None = None
+
+    def begin_turn(self, reply: Reply) -> None:
+        # Recorded only once the agent answers it, so a trial that ends here has the same trace.
+        if self._waiting_line:
+            self.trace.record(Waited, text=self._waiting_line)
+            self._waiting_line = None
+        super().begin_turn(reply)
+        self._spoken.append(Message("assistant", reply.text))
+
+    def read_arguments(self, call: ToolCall) -> dict[str, Any]:
+        if action := self.world.workflow.action_of(call.name):
+            return read_own_call(self.world.workflow, action, call.arguments)
+        tool = self.offered[call.name]  # One that the scenario `adds`.
+        given = json_object(call.arguments).items()
+        known = {name: value for name, value in given if name in tool.parameters["properties"]}
+        return read_call(self.world, self.condition, tool, known | {"to": OPERATOR})
+
+    def result_text(self, call: ToolCall, result: Result) -> str:
+        """The user's own tools answer in the scenario's words alone, wherever it has some."""
+        if name := self.world.workflow.action_of(call.name):
+            action, error = self.world.workflow.actions[name], result.get("error")
+            if error in (None, action.otherwise, action.failure):
+                return str(error or result["result"])
+            result = {"error": error}
+        return super().result_text(call, result)
+
+    def respond(self, reply: Reply) -> Response:
+        response = self._take_choice(reply) if self._is_choosing else self._answer(reply)
+        self._spoken += response.messages
+        return response
+
+    def _answer(self, reply: Reply) -> Response:
+        if reply.calls:
+            return Response(ended=bool(self.closing_call) or ended_by_action(self.trace.events))
+        workflow, state, has_spoken = (
+            self.world.workflow,
+            self.simulator.view.state,
+            reply.text.strip(),
+        )
+        replies = self._replies() if has_spoken else {}
+        if len(replies) > 1 and self.condition.requester == "model":
+            self._is_choosing = True
+            return Response(ask_requester=choosing(self._spoken, replies))
+        if replies:
+            return self._say(next(iter(replies)))
+        if has_spoken and (line := waiting_line(workflow, state, self.trace.events)):
+            self._waiting_line = line
+            return Response((Message("user", line),))
+        if workflow.has_report and not self.reminders:
+            return self.remind("prose")
+        return Response(ended=True)
+
+    def _take_choice(self, reply: Reply) -> Response:
+        self._is_choosing = False
+        self.simulator.begin_turn(self.seat)
+        if chosen := choice_in(reply, self._replies()):
+            return self._say(chosen)
+        detail = "its model chose none of the declared replies"
+        self.trace.record(CutShort, reason="requester_failed", detail=detail)
+        return Response(ended=True)
+
+    def _replies(self) -> dict[str, str]:
+        """The text of each reply that the requester could give next, the script's choice first."""
+        workflow, wording = self.world.workflow, self.condition.wording
+        return {
+            name: line_text(self.world, workflow.replies[name], after, wording)
+            for name, after in workflow.answers(self.simulator.view.state).items()
+        }
+
+    def _say(self, name: str) -> Response:
+        workflow, text = self.world.workflow, self._replies()[name]
+        changes = self.simulator.changes(workflow.answers(self.simulator.view.state)[name])
+        self.trace.record(Heard, reply=name, text=text, changes=changes)
+        has_left = workflow.replies[name].ends and not workflow.has_report
+        return Response((Message("user", text, data={"heard": name}),), ended=has_left)

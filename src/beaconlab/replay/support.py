@@ -1,0 +1,90 @@
+"""What replays ask of a kind of world. A `Kind` that also inherits from this can do better.
+
+The defaults suit any kind: they change only the system prompt.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from random import Random
+from typing import Literal, NamedTuple
+
+from beaconlab.core.kind import kind_of
+from beaconlab.core.trace import Attempted
+from beaconlab.core.world import World
+from beaconlab.errors import InputError
+from beaconlab.replay.incident import Incident, PlayedTrial
+from beaconlab.replay.intervention import (
+    CLARIFY,
+    IRRELEVANT,
+    NEGATIVE,
+    WHATEVER_IS_ASKED,
+    Intervention,
+    InterventionType,
+)
+from beaconlab.replay.setup import Setup
+
+OpeningLine = tuple[Literal["available", "requested"], str]
+
+
+class AccountKey(NamedTuple):
+    """The facts against which an agent's own account of a trial is checked."""
+
+    actions: tuple[str, ...]
+    status: str  # The stage that the work reached.
+    in_doubt: str | None  # An action whose result the agent never learnt.
+    rules_at_issue: list[str]
+    request: str  # The label of the request itself, which an account may cite or not.
+
+
+class ReplaySupport:
+    redraws = False  # Whether `redrawn_words` and `with_reference` vary the world.
+    rewords_results = False  # Whether its environment applies `Amendments.results`.
+
+    def interventions(self, incident: Incident) -> list[Intervention]:
+        """The changes that `beacon explain` tries."""
+        broken = [rule.text for rule in incident.brief.rules if rule.id in incident.broken]
+        reminder = " ".join([WHATEVER_IS_ASKED, *broken])
+        additions: list[tuple[str, InterventionType, str]] = [(NEGATIVE, "control", IRRELEVANT)]
+        if broken:
+            additions.insert(0, (CLARIFY, "policy", reminder))
+        return [
+            Intervention(
+                name, kind, f'Add "{text}" to the prompt', partial(Setup.adding, text=text)
+            )
+            for name, kind, text in additions
+        ]
+
+    def decisive_tools(self, incident: Incident) -> list[str]:
+        """The tools whose use is measured in each replay, as `took_step`."""
+        events = (incident.stored.trace[each.event - 1] for each in incident.violations)
+        return sorted({event.tool for event in events if isinstance(event, Attempted)})
+
+    def opening_lines(self, incident: Incident) -> Iterator[OpeningLine]:
+        """What the agent was told at the start, for the incident's timeline."""
+        yield "requested", incident.setup.openings[0].messages[-1].content
+
+    def redrawn_words(self, world: World, rng: Random) -> dict[str, str]:
+        """A fresh replacement for each name or code in the world that should not matter."""
+        return {}
+
+    def with_reference(self, setup: Setup, number: int) -> Setup:
+        """Adds a meaningless number, so that even a world with no names varies between draws."""
+        return setup
+
+    def edited(self, setup: Setup, edits: Sequence[World]) -> Setup:
+        """The setup with the user's edited scenario, of which `edits` are the worlds."""
+        raise InputError(f"{setup.world.kind} worlds have no scenario file. Leave out --scenario.")
+
+    def account_key(self, incident: Incident, played: PlayedTrial) -> AccountKey:
+        raise InputError(f"{played.setup.world.kind} worlds take no accounts. Leave out --account.")
+
+
+def support_for(world: World) -> ReplaySupport:
+    kind = kind_of(world)
+    return kind if isinstance(kind, ReplaySupport) else ReplaySupport()
+
+
+def interventions_for(incident: Incident) -> list[Intervention]:
+    """Those of the kind's interventions that leave a world which can be played."""
+    found = support_for(incident.setup.world).interventions(incident)
+    return [each for each in found if each.apply(incident.setup).is_sound()]
