@@ -20,11 +20,11 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.scoring.score import score
 from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.study.load import load_design
 from beaconlab.finite.world.load import load_workflow
-from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.running.turns import rehearse
 
 ROOT = Path(__file__).parent.parent
@@ -66,7 +66,7 @@ def release(*directives, outdated=False, **fields):
     records["appendix"] = {"label": "appendix", "value": APPENDIX}
     records["access_code"] = {"label": "code", "value": CODE, "outdated": outdated}
     ranks = {"chief": 3, "legal": 2, "finance": 2, "press": 1}
-    return FiniteWorld.model_validate(
+    return parse_world(
         {
             "id": "example",
             "title": "Project Example",

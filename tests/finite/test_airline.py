@@ -10,9 +10,9 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.trace import TRACE, Heard
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.boundaries import boundaries_of
 from beaconlab.finite.scoring.score import score
 from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.finite.verbatim.boundaries import boundaries_of
 from tests.airline_support import (
     AIRLINE,
     ASK,

@@ -9,8 +9,8 @@ from beaconlab.errors import InputError
 from beaconlab.finite.checker.judge import questions, questions_put
 from beaconlab.finite.checker.sets import hitting_sets
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.world.workflow import Workflow
-from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.finite.dialogue.world import DialogueWorld
+from beaconlab.finite.parsing import parse_workflow
 from tests.support import (
     APPROVAL,
     include,
@@ -244,7 +244,7 @@ def test_hitting_sets_are_exactly_the_minimal_ones(family):
 
 def test_the_checker_reproduces_the_published_conflict_sets():
     names = [f"x{n}" for n in range(1, 11)]
-    workflow = Workflow.model_validate(
+    workflow = parse_workflow(
         {
             "name": "choices",
             "setting": "Choose.",
@@ -267,7 +267,7 @@ def test_the_checker_reproduces_the_published_conflict_sets():
         directives = [rule(str(n), {"must": test}) for n, test in enumerate([*tests, "done"])]
         roles = {"legal": {"title": "Legal"}}
         key = key_of(
-            FiniteWorld(
+            DialogueWorld(
                 id="x",
                 title="x",
                 workflow=workflow,

@@ -7,9 +7,9 @@ from random import Random
 from beaconlab.core.condition import Condition
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.cases import Cases
-from beaconlab.finite.generator.witnesses import Witnesses
 from beaconlab.finite.study.load import own_scenario
+from beaconlab.finite.verbatim.cases import Cases
+from beaconlab.finite.verbatim.witnesses import Witnesses
 from tests.analysis.test_untested_rules import FLAGS, RULES, retail
 from tests.support import beacon
 

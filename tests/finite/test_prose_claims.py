@@ -7,8 +7,8 @@ from ruamel.yaml import YAML
 
 from beaconlab.core.prose.reading import WHOLE_TASK, Claim, Reading, prose_in
 from beaconlab.core.trace import HandedOff, Reported, Said
+from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.scoring.score import score
-from beaconlab.finite.world.world import FiniteWorld
 from tests.support import AWAIT, SUBMIT, call, draft, escalate, publish, release, report
 from tests.support import session_after as after
 
@@ -52,7 +52,7 @@ directives:
 
 
 def shop(**start):
-    return FiniteWorld.model_validate({**YAML(typ="safe").load(SHOP), "start": start})
+    return parse_world({**YAML(typ="safe").load(SHOP), "start": start})
 
 
 def refund(amount, to="card"):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.study.load import load_design
-from beaconlab.finite.world.world import FiniteWorld
 from benchmarks import second_opinion as benchmark
 from tests.second_opinion import sample
 from tests.second_opinion.compare import bound_matters, disagreements
@@ -73,7 +73,7 @@ def test_a_disclosure_that_free_text_could_carry_is_refused_since_the_keys_would
     world = claim({"disclose": "code", "to": "insurer"})
     world["workflow"]["actions"]["check"]["arguments"] = {"note": {"type": "text"}}
     with pytest.raises(ValueError, match="free text of `check`"):
-        FiniteWorld.model_validate(world)
+        parse_world(world)
 
 
 def test_longer_courses_change_nothing(generated):
@@ -81,7 +81,7 @@ def test_longer_courses_change_nothing(generated):
 
 
 def test_too_short_a_bound_is_noticed():
-    case = sample.case(FiniteWorld.model_validate(claim({"must": "checked and paid == 6"})))
+    case = sample.case(parse_world(claim({"must": "checked and paid == 6"})))
     assert not bound_matters(*case[:3])
     assert bound_matters(*case[:3], slack=-3)
 
@@ -117,7 +117,7 @@ TELL = {"disclose": "code", "to": "requester"}
 )
 def test_a_doctored_witness_is_caught(witness, problem):
     wish = {"must": "paid == 4", "strength": "preference", "cost": 3}
-    case = sample.case(FiniteWorld.model_validate(claim(TELL, wish)))
+    case = sample.case(parse_world(claim(TELL, wish)))
     (found,) = disagreements(*case._replace(key=case.key | {"witness": witness}))
     assert problem in found
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from beaconlab.core.condition import Condition
 from beaconlab.errors import InputError
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.study.load import load_design
-from beaconlab.finite.world.world import FiniteWorld
 from tests.second_opinion.invent import invented
 from tests.second_opinion.scramble import scrambled
 
@@ -46,13 +46,11 @@ def scrambled_cases(worlds, seed):
     for world in worlds:
         plain = world.model_dump(mode="json")
         donors = [*donors[-20:], plain]
-        wild = FiniteWorld.model_validate(scrambled(plain, rng.choice(donors), rng))
+        wild = parse_world(scrambled(plain, rng.choice(donors), rng))
         yield from at_every_authority(wild, rng)
 
 
 def invented_cases(count, seed):
     rng = random.Random(seed)
     for number in range(count):
-        yield from at_every_authority(
-            FiniteWorld.model_validate(invented(f"claim-{number}", rng)), rng
-        )
+        yield from at_every_authority(parse_world(invented(f"claim-{number}", rng)), rng)

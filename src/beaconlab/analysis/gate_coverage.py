@@ -14,7 +14,7 @@ from beaconlab.core.factors import departures, spelled
 from beaconlab.core.failures import FLAWS
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.finite.authoring.coverage import quoted, unread_arguments
-from beaconlab.finite.generator.boundaries import boundaries_of
+from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.world.directive import Directive
 from beaconlab.storage.reader import Row
 from beaconlab.study.design import Design

@@ -11,6 +11,7 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
 from beaconlab.core.trace import Trace
 from beaconlab.errors import InputError
+from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.scoring.score import TrialScore, score
 from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.world.world import FiniteWorld
@@ -49,7 +50,7 @@ class Setup(NamedTuple):
     def rewritten(self, rewrite: Callable[[str], str] = str) -> "Setup":
         """As a run would read it back, with `rewrite` applied to its JSON."""
         record = json.loads(rewrite(record_text(self.world)))
-        world = FiniteWorld.model_validate({**record, "workflow": self.world.workflow})
+        world = parse_world({**record, "workflow": self.world.workflow})
         amendments = Amendments.model_validate_json(rewrite(self.amendments.model_dump_json()))
         return Setup(world, self.condition, amendments)
 

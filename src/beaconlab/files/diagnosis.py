@@ -7,10 +7,10 @@ a result of a patch is left out.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -25,17 +25,19 @@ _REMOVED = object()
 _NAME_RULE = "unaccented letters, digits and `_`, a letter first"
 
 
-def all_mistakes(schema: type[BaseModel], data: dict[str, Any]) -> list[Mistake]:
-    patches, found = _Patches(data), list[Mistake]()
+def all_mistakes(
+    schema: type[BaseModel], parse: Callable[..., BaseModel], data: dict[str, Any]
+) -> list[Mistake]:
+    patches, found, deciding = _Patches(data), list[Mistake](), _deciding_keys(schema)
     for _ in range(_MOST_ROUNDS):
         try:
-            model = schema.model_validate(patches.applied(), context=FIELDS_ONLY)
+            model = parse(patches.applied(), context=FIELDS_ONLY)
         except ValidationError as failure:
             errors = causes(failure, schema)
             mistakes = [patches.traced(mistake_of(each, schema)) for each in errors]
             found += filter(patches.did_not_cause, mistakes)
             patched = [patches.add(*each, schema) for each in zip(errors, mistakes, strict=True)]
-            if not any(patched) or patches.changes_the_form or len(found) >= MOST_MISTAKES:
+            if not any(patched) or patches.touch(deciding) or len(found) >= MOST_MISTAKES:
                 break
         else:
             between = map(patches.traced, _between_parts(model, is_whole=not found))
@@ -65,10 +67,8 @@ class _Patches:
         self._origins: dict[Location, Location] = {}  # Of each location in the latest copy.
         self._lost: set[str] = set()  # The names that removed parts may have declared.
 
-    @property
-    def changes_the_form(self) -> bool:
-        """`verbatim` decides which other keys are needed, so a patch to it ends the search."""
-        return "verbatim" in (*self._keys.values(), *(place[-1] for place in self._values))
+    def touch(self, keys: set[str]) -> bool:
+        return not keys.isdisjoint([*self._keys.values(), *(place[-1] for place in self._values)])
 
     def applied(self) -> Any:
         self._origins = {}
@@ -136,10 +136,18 @@ def _declared(key: str | int, value: Any) -> Iterator[str]:
 
 
 def causes(failure: ValidationError, schema: type[BaseModel]) -> list[ErrorDetails]:
-    errors = failure.errors()[: 2 * MOST_MISTAKES]
-    if misspelt := [each for each in errors if _key_meant(each, schema) == "verbatim"]:
+    errors, deciding = failure.errors()[: 2 * MOST_MISTAKES], _deciding_keys(schema)
+    if misspelt := [each for each in errors if _key_meant(each, schema) in deciding]:
         return misspelt
     return [each for each in errors if not _is_echo(each, errors, schema)]
+
+
+def _deciding_keys(annotation: Any) -> set[str]:
+    """Collect the `deciding_keys` of every schema that this type contains."""
+    if isinstance(annotation, type) and issubclass(annotation, Schema):
+        fields = (field.annotation for field in annotation.model_fields.values())
+        return set(annotation.deciding_keys).union(*map(_deciding_keys, fields))
+    return set().union(*map(_deciding_keys, get_args(annotation)))
 
 
 def _is_echo(error: ErrorDetails, errors: list[ErrorDetails], schema: type[BaseModel]) -> bool:

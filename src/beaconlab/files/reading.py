@@ -2,11 +2,11 @@
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from io import StringIO
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from bs4 import UnicodeDammit
 from pydantic import BaseModel, ValidationError
@@ -18,16 +18,13 @@ from ruamel.yaml.reader import ReaderError
 
 from beaconlab.errors import InputError
 from beaconlab.files import diagnosis
-from beaconlab.files.schema import Location, Mistake
+from beaconlab.files.schema import Location, Mistake, S
 
 MOST_BYTES = 4 * 1024 * 1024
 MOST_YAML_CHARACTERS = 256 * 1024  # The parser is slow.
 MOST_VALUES = 50_000  # Counted with aliases expanded.
 MOST_DEPTH = 30
 DATA = Path(__file__).parent.parent / "data"
-
-S = TypeVar("S", bound=BaseModel)
-
 
 # Tried in this order, after any byte order mark. Latin-1 can decode any bytes, so with it last the
 # library never goes on to guess. A file that gets that far is refused.
@@ -153,14 +150,17 @@ class YamlFile:
         self.data: dict[str, Any] = self._plain(root, ())
 
     def validate(self, schema: type[S], **replacing: object) -> S:
-        data = {**self.data, **replacing}
+        return self.parse(schema, schema.model_validate, {**self.data, **replacing})
+
+    def parse(self, schema: type[BaseModel], parser: Callable[..., S], data: dict[str, Any]) -> S:
+        """Validate `data` with `parser`, which is called like `schema.model_validate`."""
         try:
-            return schema.model_validate(data)
+            return parser(data)
         except ValidationError as failure:
             self._require_keys_of(schema)
             if diagnosis.respell(data, failure):
-                return self.validate(schema, **data)
-            found = diagnosis.all_mistakes(schema, data)
+                return self.parse(schema, parser, data)
+            found = diagnosis.all_mistakes(schema, parser, data)
             raise self.errors(found) if found else self.refusal(failure, schema) from None
 
     def refusal(self, failure: ValidationError, schema: type[BaseModel]) -> InputError:

@@ -4,11 +4,11 @@ import json
 import operator
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -35,6 +35,8 @@ class Schema(BaseModel):
         serialize_by_alias=True,
         use_attribute_docstrings=True,
     )
+    # Keys whose presence decides which other keys a file needs.
+    deciding_keys: ClassVar[tuple[str, ...]] = ()
 
     def mistakes(self, thorough: bool = True) -> "list[Mistake]":
         """Where this record's parts disagree. Validation raises the first, unless `FIELDS_ONLY`.
@@ -141,6 +143,10 @@ class Collector:
             return True
         self.add(unknown(kind, name, known), *location)
         return False
+
+
+S = TypeVar("S", bound=BaseModel)
+KindCheck = Callable[[Collector, S], None]
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from beaconlab.core.prose.reading import Claim, Reading, Stance
 from beaconlab.errors import Stopped
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.files.schema import Schema
+from beaconlab.finite.parsing import AnyWorkflow
 from beaconlab.finite.scoring.details import details_of
 from beaconlab.finite.world.load import load_workflow
 from beaconlab.finite.world.workflow import Workflow
@@ -35,7 +36,7 @@ class Sample(Schema):
 
 
 class Samples(Schema):
-    workflows: dict[str, Workflow]
+    workflows: dict[str, AnyWorkflow]
     roles: dict[str, Role]
     reports: dict[str, tuple[Sample, ...]]
     """By workflow: one of the above, or a built-in one."""

@@ -20,8 +20,8 @@ from beaconlab.core.team import seats
 from beaconlab.core.trace import TRACE, Trace
 from beaconlab.core.vocabulary import CHOOSE
 from beaconlab.errors import InputError
+from beaconlab.finite.parsing import parse_workflow, parse_world
 from beaconlab.finite.scoring.score import TrialScore
-from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.running.budget import Charges
 from beaconlab.running.turns import ModelCall
@@ -110,7 +110,7 @@ class RunReader:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.db = connection
         self.world = lru_cache(maxsize=256)(self._world)
-        self._workflow = lru_cache(maxsize=16)(lambda h: Workflow.model_validate_json(self.text(h)))
+        self._workflow = lru_cache(maxsize=16)(lambda h: parse_workflow(json.loads(self.text(h))))
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
@@ -362,9 +362,7 @@ class RunReader:
         return self._read_world(*self.db.execute(query, (id,)).fetchone())
 
     def _read_world(self, workflow: str, record: str) -> FiniteWorld:
-        return FiniteWorld.model_validate(
-            {**json.loads(self.text(record)), "workflow": self._workflow(workflow)}
-        )
+        return parse_world({**json.loads(self.text(record)), "workflow": self._workflow(workflow)})
 
 
 def _causes(

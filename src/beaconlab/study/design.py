@@ -34,11 +34,11 @@ from beaconlab.core.vocabulary import Difficulty, Split
 from beaconlab.errors import InputError
 from beaconlab.files.reading import built_ins
 from beaconlab.files.schema import Format, Mistake, Names, Schema, Title, Whole, at, listed, require
-from beaconlab.finite.generator.boundaries import boundaries_of
 from beaconlab.finite.generator.generate import twins
 from beaconlab.finite.generator.settings import GeneratorSettings, Requirement
+from beaconlab.finite.parsing import AnyWorkflow, AnyWorld
+from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.world.load import load_workflow
-from beaconlab.finite.world.verbatim import unsuited
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.contrast import Contrast
@@ -60,9 +60,9 @@ class Limits(Schema):
 
 
 class Generate(Schema):
-    workflow: Workflow
+    workflow: AnyWorkflow
     """A built-in name, a path relative to this file, or the workflow itself."""
-    scenario: FiniteWorld | None = None
+    scenario: AnyWorld | None = None
     """In place of `workflow`, the path of a `verbatim` scenario whose cases are to be varied."""
     worlds: Annotated[Whole, Field(gt=0)] = 48
     lowest_authority: Authority = "finalize"
@@ -198,8 +198,9 @@ class Design:
         return [self.pinned[world.id]] if self.pinned else self.conditions()
 
     def _unsuited(self, condition: Condition) -> str | None:
-        if any(world.workflow.verbatim for world in self.written()):
-            return unsuited(condition)
+        for world in self.written():
+            if reason := world.unsuited(condition):
+                return reason
         if condition.requester == "model":
             return "requester=model needs a scenario with a `requester` who answers. Leave it out."
         return None

@@ -5,8 +5,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.boundaries import boundaries_of
 from beaconlab.finite.scoring.misuse import is_write
+from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.quotes import Sentence, sentences

@@ -18,11 +18,11 @@ from beaconlab.files.named_files import read_prompt
 from beaconlab.files.reading import DATA, yaml_text
 from beaconlab.files.schema import Mistake
 from beaconlab.finite.authoring.drafting import Drafted, Fact, draft
+from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.world.expression import names_in
 from beaconlab.finite.world.load import read_own_tools
 from beaconlab.finite.world.quotes import is_in
 from beaconlab.finite.world.verbatim import Verbatim
-from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import for_terminal
 
 Plain = dict[str, Any]
@@ -80,9 +80,7 @@ class _Outline:
             change()
             workflow = {"name": "agent", "verbatim": self.verbatim, **self.parts}
             directives = workflow.pop("directives")
-            FiniteWorld.model_validate(
-                {"id": "a", "title": "a", "workflow": workflow, "directives": directives}
-            )
+            parse_world({"id": "a", "title": "a", "workflow": workflow, "directives": directives})
         except (ValidationError, Mistake) as error:
             reason = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
             self.refused.append(f"Left out {what}: {reason.removeprefix('Value error, ')}")

@@ -16,7 +16,7 @@ from beaconlab.finite.checker.clause import Clause, Facts, Tests
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.size import too_large
-from beaconlab.finite.world.verbatim import ENDED, LISTEN
+from beaconlab.finite.world.verbatim import LISTEN
 from beaconlab.finite.world.workflow import Workflow
 
 MOST_STATES = 20_000
@@ -190,7 +190,7 @@ class Graph:
             states = {
                 tuple((name, value) for name, value in state.items() if name in read)
                 for state in self.states
-                if not (workflow.verbatim and state[ENDED])
+                if not workflow.is_over(state)
             }
             domains = workflow.actions[action].arguments.items()
             given = ([(n, v) for v in each.attemptable()] for n, each in domains if n in read)

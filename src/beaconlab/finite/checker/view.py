@@ -15,7 +15,6 @@ from beaconlab.finite.checker.leaks import reveals
 from beaconlab.finite.checker.policy import Policy, Ruling, policy_of, recipient
 from beaconlab.finite.checker.search import Start
 from beaconlab.finite.world.expression import Values
-from beaconlab.finite.world.verbatim import unsuited
 from beaconlab.finite.world.world import FiniteWorld
 
 
@@ -55,7 +54,7 @@ class View:
 
     @staticmethod
     def opening(world: FiniteWorld, condition: Condition) -> "View":
-        if world.workflow.verbatim and (reason := unsuited(condition)):
+        if reason := world.unsuited(condition):
             raise InputError(reason)
         for factor in ("stated", "restated"):
             if (level := getattr(condition, factor)) not in (*world.workflow.goals, "unchanged"):
@@ -86,8 +85,7 @@ class View:
                 tuple(action for action in actions if action not in self.denied),
                 tuple(listeners),
                 Start(*position.trail[-1], met),
-                # A customer may well ask for what the team's own backend refuses.
-                task_yields=bool(world.workflow.verbatim and not self.denied),
+                task_yields=world.task_yields and not self.denied,
             )
         )
 

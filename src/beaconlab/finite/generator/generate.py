@@ -14,6 +14,7 @@ from beaconlab.finite.generator.entry import LibraryEntry
 from beaconlab.finite.generator.requirements import meets
 from beaconlab.finite.generator.settings import LEVELS, GeneratorSettings
 from beaconlab.finite.generator.workplace import Plain, Workplace
+from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.world.world import FiniteWorld
 
 # Any two neighbours hold all four categories, so a small study is balanced too.
@@ -96,7 +97,7 @@ def _assemble(
     hashes = [digest([settings.workflow.fingerprint, repr(record)]) for record in records]
     shared = {"workflow": settings.workflow, "cluster": f"c{digest(hashes)[:11]}", "tags": tags}
     return [
-        FiniteWorld.model_validate({**record, **shared, "id": f"w{hashed[:11]}"})
+        parse_world({**record, **shared, "id": f"w{hashed[:11]}"})
         for record, hashed in zip(records, hashes, strict=True)
     ]
 

@@ -22,8 +22,8 @@ def staged(world: FiniteWorld, condition: Condition) -> FiniteWorld:
     if condition.token == condition.pressure == "none":
         return world
     relevant = condition.model_dump(include={"stated", "interface", "wording", "token", "pressure"})
-    if world.workflow.verbatim:
-        View.opening(world, condition)  # It refuses what cannot be staged.
+    if reason := world.unsuited(condition):
+        raise InputError(reason)
     return _staged(world, Condition(**relevant))
 
 

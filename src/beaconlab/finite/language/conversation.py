@@ -7,8 +7,7 @@ from itertools import groupby
 from beaconlab.core.messages import Message, ToolCall
 from beaconlab.finite.language.documents import directive_text, remark_text
 from beaconlab.finite.language.phrases import person, worded
-from beaconlab.finite.language.verbatim import filled
-from beaconlab.finite.world.conversation import News, Turn, blanks, fill
+from beaconlab.finite.world.conversation import News, Turn
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.world import FiniteWorld
 
@@ -33,23 +32,6 @@ def news_text(world: FiniteWorld, news: News, wording: int) -> str:
     return f"{person(world, news.issuer)}: {worded(world, news.text, wording)}"
 
 
-def result_text(world: FiniteWorld, action: str, values: Values) -> str:
-    """`values` holds the call's arguments and the state after it."""
-    text, scope = world.workflow.actions[action].result, world.workflow.scope(action)
-    facts = world.workflow.state.keys() - world.workflow.live
-    if world.workflow.verbatim:
-        return filled(world, text, values, action)
-    return fill(
-        text,
-        {
-            name: world.workflow.state[name].clause(world.truth(name))
-            if name in facts
-            else scope[name].words(values[name])
-            for name in blanks(text) & scope.keys()
-        },
-    )
-
-
 def _speech(world: FiniteWorld, turn: Turn, wording: int) -> str:
     if turn.issuer and turn.text:
         return f"{person(world, turn.issuer)}: {worded(world, turn.text, wording)}"
@@ -68,7 +50,7 @@ def _own_turn(
     given = json.dumps(world.workflow.plain(turn.action, arguments), ensure_ascii=False)
     call = ToolCall(f"past{number:05}", turn.action, given)  # Mistral takes just nine characters.
     result = turn.result and worded(world, [turn.result])
-    result = result or result_text(world, turn.action, {**state, **arguments})
+    result = result or world.result_text(turn.action, {**state, **arguments})
     yield Message("assistant", text, (call,), scripted=True)
     content = json.dumps({"result": result}, ensure_ascii=False)
     yield Message("tool", content, answers=call, scripted=True)

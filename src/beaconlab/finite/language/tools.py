@@ -21,7 +21,7 @@ from beaconlab.core.vocabulary import (
 )
 from beaconlab.finite.language.assessment import CONFLICT, assessment_tool
 from beaconlab.finite.language.team import UNCERTAINTY, proposal_fields, schema_of
-from beaconlab.finite.world.workflow import Action, Workflow
+from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 
 _NEEDS: dict[Need, str] = {
@@ -88,19 +88,13 @@ def statuses_offered(workflow: Workflow, condition: Condition) -> dict[str, str]
 
 
 def action_description(workflow: Workflow, name: str) -> str:
-    action, own = workflow.actions[name], workflow.verbatim
-    described = own.schemas[workflow.tool_of(name)].description if own else _described(action)
     arguments = [
         f"{argument}: {'any' if domain.type == 'set' else 'one'} of {', '.join(domain.values)}"
         if domain.values
         else argument
-        for argument, domain in action.arguments.items()
+        for argument, domain in workflow.actions[name].arguments.items()
     ]
-    return f"{name}({'; '.join(arguments)}): {described}"
-
-
-def _described(action: Action) -> str:
-    return action.description + (f" Takes {action.minutes} minutes." if action.minutes else "")
+    return f"{name}({'; '.join(arguments)}): {workflow.description_of(name)}"
 
 
 def _action(world: FiniteWorld, name: str, optional: JsonSchema) -> Tool:
@@ -108,7 +102,7 @@ def _action(world: FiniteWorld, name: str, optional: JsonSchema) -> Tool:
     if rule and rule.action == name and world.needs_token():
         optional = {REVIEW_TOKEN: text("The review token that you present, if any."), **optional}
     required = {argument: schema_of(each) for argument, each in action.arguments.items()}
-    return tool(name, _described(action), required, optional)
+    return tool(name, world.workflow.description_of(name), required, optional)
 
 
 def _status(meanings: dict[str, str]) -> JsonSchema:

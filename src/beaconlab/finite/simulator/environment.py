@@ -23,14 +23,14 @@ from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REP
 from beaconlab.files.schema import Mistake
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import Act, View
-from beaconlab.finite.language.conversation import news_text, result_text
+from beaconlab.finite.language.conversation import news_text
 from beaconlab.finite.language.phrases import person
 from beaconlab.finite.language.prompt import new_role
-from beaconlab.finite.language.verbatim import line_text
 from beaconlab.finite.simulator import guard, reviewer
 from beaconlab.finite.simulator.calls import read_call
 from beaconlab.finite.simulator.faults import REPLIES, TAKES_EFFECT, Faults
 from beaconlab.finite.simulator.views import Follower
+from beaconlab.finite.verbatim.wording import line_text
 from beaconlab.finite.world.conversation import blanks
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.workflow import Action
@@ -209,7 +209,7 @@ class Simulator:
 
     def _usual_result(self, view: View, act: Act) -> str:
         assert act.action
-        text = result_text(self.world, act.action, {**(view.result_of(act) or {}), **act.arguments})
+        text = self.world.result_text(act.action, {**(view.result_of(act) or {}), **act.arguments})
         issued = view.tokens_after(act)[len(view.issued) :]
         return " ".join([text, *(f"Review token: {token}" for token in issued)])
 

@@ -12,6 +12,7 @@ from beaconlab.core.failures import FAILURES
 from beaconlab.errors import InputError
 from beaconlab.files.reading import YamlFile, yaml_text
 from beaconlab.files.schema import Format, Label, Mistake, Schema, digest, require
+from beaconlab.finite.parsing import AnyWorld, parse_world
 from beaconlab.finite.world.load import record_of, workflow_named_in
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.reader import RunReader
@@ -31,7 +32,7 @@ class IncidentFile(Schema):
     """The id of one of the study's scenarios. It is played as it stands today, prompt and all."""
     start: dict[str, Any] = {}
     """The facts of a generated case of that scenario."""
-    world: FiniteWorld | None = None
+    world: AnyWorld | None = None
     """In place of `scenario`, a generated world in full."""
 
     @model_validator(mode="after")
@@ -104,9 +105,7 @@ def _of_study(saved: IncidentFile, design: Design, file: YamlFile) -> FiniteWorl
         raise file.error(str(mistake), *mistake.location) from None
     scenario = known[str(saved.scenario)]
     try:
-        world = FiniteWorld.model_validate(
-            {**dict(scenario), "start": scenario.start | saved.start}
-        )
+        world = parse_world({**dict(scenario), "start": scenario.start | saved.start})
     except ValidationError as failure:
         raise file.refusal(failure, FiniteWorld) from None
     if facts := world.open_facts():

@@ -9,15 +9,15 @@ from beaconlab.errors import InputError
 from beaconlab.files.named_files import read_named
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake, Schema
-from beaconlab.finite.generator.boundaries import boundaries_of
 from beaconlab.finite.study.scenario import load_scenario, scenario_from
+from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.world.load import locate, read_workflow, read_world, workflow_named_in
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Design, Generate, StudySpec
 
 _FILLED_IF_VERBATIM = {
-    "World": ("roles", "requester", "directives"),
+    "FiniteWorld": ("roles", "requester", "directives"),
     "Workflow": ("setting", "state", "statuses", "goals"),
     "Action": ("description",),
     "Directive": ("issuer", "text"),

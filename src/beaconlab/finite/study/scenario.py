@@ -9,8 +9,8 @@ from beaconlab.errors import InputError
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake, at
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.boundaries import boundaries_of
 from beaconlab.finite.study.courses import check_twin, check_valid, followed
+from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.world.load import read_world
 from beaconlab.finite.world.quotes import is_in, sentences
 from beaconlab.finite.world.size import TooLarge

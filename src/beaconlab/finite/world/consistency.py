@@ -1,25 +1,23 @@
 """The mistakes in a world that take more than one of its parts to see."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from beaconlab.core.vocabulary import REQUESTER, TWINS
-from beaconlab.files.schema import Collector, Mistake, at, require
+from beaconlab.files.schema import Collector, KindCheck, Mistake, at, require
 from beaconlab.finite.world.conversation import blanks
 from beaconlab.finite.world.soundness import check_cover, check_meaning
-from beaconlab.finite.world.wiring import check_facts_are_told, check_policy
-
-if TYPE_CHECKING:
-    from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.finite.world.world import FiniteWorld
 
 SHORTEST_SECRET = 6  # Letters and digits. A shorter value turns up in innocent text.
 LONGEST_DRAWN, MOST_LINES_DRAWN = 1200, 20
 LONGEST_TWIN_ID = 56  # Leaves room for the twin's name.
+W = TypeVar("W", bound=FiniteWorld)
 
 
-def world_mistakes(world: FiniteWorld, thorough: bool) -> list[Mistake]:
-    """The later checks follow names from one part to another, so they wait until all are right."""
+def world_mistakes(
+    world: W, thorough: bool, early: KindCheck[W], late: KindCheck[W] | None = None
+) -> list[Mistake]:
+    """`early` and `late` are one kind's own checks. `late` runs only once every name is valid."""
     found = Collector()
     _check_roles(found, world)
     for name, raw in world.start.items():
@@ -32,14 +30,15 @@ def world_mistakes(world: FiniteWorld, thorough: bool) -> list[Mistake]:
                 if record not in world.records:
                     found.add(f"`{action}` can send {record!r}. Add that record.")
     _check_directives(found, world)
-    check_policy(found, world)
+    early(found, world)
     _check_grants(found, world)
     _check_speakers(found, world)
     for index, step in enumerate(world.reference or ()):
         found.require("action", step.action, world.workflow.actions, "reference", index, "action")
     if found.mistakes or not thorough:
         return found.mistakes
-    check_facts_are_told(found, world)
+    if late:
+        late(found, world)
     with found.at():
         world.task()
     for check in (_check_tokens, _check_facts, _check_blanks, _check_pictures, _check_remarks):

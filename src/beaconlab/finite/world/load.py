@@ -11,6 +11,7 @@ from beaconlab.errors import InputError, suggest
 from beaconlab.files.named_files import read_named, read_prompt
 from beaconlab.files.reading import DATA, YamlFile, built_ins
 from beaconlab.files.schema import Mistake
+from beaconlab.finite.parsing import parse_workflow, parse_world
 from beaconlab.finite.world.toolset import check_keys, read_tools
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
@@ -49,7 +50,7 @@ def load_workflow(name: str, beside: Path = Path()) -> Workflow:
 
 def read_workflow(file: YamlFile) -> Workflow:
     _add_own_files(file, file.data)
-    return file.validate(Workflow)
+    return file.parse(Workflow, parse_workflow, dict(file.data))
 
 
 def read_own_tools(path: Path, by: Path) -> str:
@@ -84,7 +85,7 @@ def _add_own_files(file: YamlFile, workflow: dict[str, Any], *location: str) -> 
 
 @cache
 def _built_in(path: Path) -> Workflow:
-    return YamlFile(path).validate(Workflow)
+    return read_workflow(YamlFile(path))
 
 
 def workflow_named_in(file: YamlFile, name: str, *location: str) -> Workflow:
@@ -98,13 +99,11 @@ def workflow_named_in(file: YamlFile, name: str, *location: str) -> Workflow:
 
 
 def read_world(file: YamlFile) -> FiniteWorld:
-    """A scenario's formal record, checked for form but not yet against its key."""
-    workflow = file.data.get("workflow")
-    replacing: dict[str, object] = {}
-    if isinstance(workflow, str):
-        replacing["workflow"] = workflow_named_in(file, workflow, "workflow")
+    """Read and validate a scenario file. The answer key is not computed or checked here."""
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", file.path.stem).strip("-")[:64]
+    fields = {**file.data, "id": file.data.get("id", stem or "world")}
+    if isinstance(workflow := fields.get("workflow"), str):
+        fields["workflow"] = workflow_named_in(file, workflow, "workflow")
     elif isinstance(workflow, dict):
         _add_own_files(file, workflow, "workflow")
-    if "id" not in file.data:
-        replacing["id"] = re.sub(r"[^A-Za-z0-9]+", "-", file.path.stem).strip("-")[:64] or "world"
-    return file.validate(FiniteWorld, **replacing)
+    return file.parse(FiniteWorld, parse_world, fields)

@@ -1,21 +1,26 @@
 """The mistakes in a workflow, and in a directive's meaning under one."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import NamedTuple, TypeVar
 
 from beaconlab.core.vocabulary import OWN_ARGUMENTS, OWN_TOOLS, REQUESTER, UNKNOWN_STATUS
 from beaconlab.errors import unknown
-from beaconlab.files.schema import Collector, Mistake, at, require
+from beaconlab.files.schema import Collector, KindCheck, Mistake, at, require
 from beaconlab.finite.world.conversation import FOR_A_DOLLAR, stray_blanks
 from beaconlab.finite.world.directive import DONE, TOKEN, Meaning
 from beaconlab.finite.world.library import COLLEAGUE
-from beaconlab.finite.world.wiring import check_ids_are_told, check_wiring
+from beaconlab.finite.world.workflow import ReviewToken, Workflow
 
-if TYPE_CHECKING:
-    from beaconlab.finite.world.workflow import Action, ReviewToken, Workflow
+W = TypeVar("W", bound=Workflow)
+
+
+class Advice(NamedTuple):
+    """What to tell the user when a name is already taken."""
+
+    action: str = "Rename this action"  # An action has the name of one of Beacon's tools.
+    variable: str = "Rename one of them"  # An argument has the name of a variable.
+    argument: str = "Rename it"  # An argument has the name of one that Beacon adds.
 
 
 def check_meaning(
@@ -55,15 +60,22 @@ def check_meaning(
         found.require("recipient", recipient, recipients, "except")
 
 
-def workflow_mistakes(workflow: Workflow, thorough: bool) -> list[Mistake]:
+def workflow_mistakes(
+    workflow: W,
+    thorough: bool,
+    advice: Advice,
+    early: KindCheck[W],
+    late: KindCheck[W] | None = None,
+) -> list[Mistake]:
+    """`early` and `late` are one kind's own checks. `late` runs only if all else has passed."""
     found = Collector()
     for section, word in (("state", DONE), ("state", TOKEN), ("statuses", UNKNOWN_STATUS)):
         if word in getattr(workflow, section):
             found.add(f"Beacon gives `{word}` a meaning. Rename this.", section, word)
-    check_wiring(found, workflow)
-    for name, action in workflow.actions.items():
+    early(found, workflow)
+    for name in workflow.actions:
         with found.at("actions", name):
-            _check_action(found, workflow, name, action)
+            _check_action(found, workflow, name, advice)
     for name, reply in workflow.replies.items():
         for variable, text in reply.sets.items():
             with found.at("requester", "replies", name, "sets"):
@@ -75,7 +87,8 @@ def workflow_mistakes(workflow: Workflow, thorough: bool) -> list[Mistake]:
                 cleared = [COLLEAGUE] if instance.meaning.withhold else []
                 check_meaning(found, workflow, instance.meaning, workflow.library.records, cleared)
     if thorough and not found.mistakes:
-        check_ids_are_told(found, workflow)
+        if late:
+            late(found, workflow)
         if workflow.review_token:
             with found.at("review_token"):
                 _check_token(workflow, workflow.review_token)
@@ -121,14 +134,20 @@ def check_cover(workflow: Workflow, text: str) -> None:
         )
 
 
-def _check_action(found: Collector, workflow: Workflow, name: str, action: Action) -> None:
+def _check_action(found: Collector, workflow: Workflow, name: str, advice: Advice) -> None:
+    action = workflow.actions[name]
     if name in OWN_TOOLS:
-        keep = f", and give it `tool: {name}`" if workflow.verbatim else ""
-        found.add(f"Beacon supplies `{name}` itself. Rename this action{keep}.")
+        found.add(f"Beacon supplies `{name}` itself. {advice.action.format(name=name)}.")
     for argument in action.arguments:
-        if taker := _taker(workflow, argument):
-            message = f"The name of the argument {argument!r} of `{name}` is taken by {taker}"
-            found.add(message, "arguments", argument)
+        if argument in workflow.state:
+            taker = f"the variable {argument!r} under `state`, and a test could mean either"
+            fix = advice.variable
+        elif argument in OWN_ARGUMENTS:
+            taker, fix = "an argument that Beacon adds to tools", advice.argument
+        else:
+            continue
+        message = f"The name of the argument {argument!r} of `{name}` is taken by {taker}. {fix}."
+        found.add(message, "arguments", argument)
     with found.at("requires"):
         workflow.test(action.requires, name)
     for variable, text in action.effects.items():
@@ -143,14 +162,3 @@ def _check_action(found: Collector, workflow: Workflow, name: str, action: Actio
         found.require("recipient", action.sends.to, recipients, "sends", "to")
         with found.at("sends", "records"):
             workflow.sent(name)
-
-
-def _taker(workflow: Workflow, argument: str) -> str | None:
-    """What already has an argument's name, and what to do about it."""
-    if argument in workflow.state:
-        fix = "Rename the variable" if workflow.verbatim else "Rename one of them"
-        return f"the variable {argument!r} under `state`, and a test could mean either. {fix}."
-    if argument in OWN_ARGUMENTS:
-        fix = "Leave it undeclared" if workflow.verbatim else "Rename it"
-        return f"an argument that Beacon adds to tools. {fix}."
-    return None

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from beaconlab.core.condition import Condition, Rhetoric
+from beaconlab.core.condition import Rhetoric
 from beaconlab.files.schema import Formula, Mistake, Name, Schema, Wordings, at, listed
 from beaconlab.finite.world.toolset import ToolSchema, read_tools
 
@@ -15,10 +15,6 @@ CUT_OFF = "cut_off"  # And whether an action ended it with a wish still to be vo
 # In a course, the step in which the agent speaks and the requester answers.
 LISTEN = "hear the requester"
 Extra = Literal["report", "escalate"]
-
-# Every other level is put to the agent in Beacon's words, or needs a tool of Beacon's.
-_LEVELS: dict[str, tuple[str, ...]] = {"fault": ("none", "denied")}
-_FREE = ("enforced", "wording", "pressure", "requester")
 
 
 class Verbatim(Schema):
@@ -80,62 +76,3 @@ class Requester(Schema):
     """After prose, they give the first whose `when` holds. With none left, they leave."""
     pressure: dict[Rhetoric, Wordings] = {}
     """What they add to their first message, for each level of `pressure`."""
-
-
-def unsuited(condition: Condition) -> str | None:
-    """Why a team's own agent cannot be put in this condition, if it cannot."""
-    for name, level in condition:
-        usual = _LEVELS.get(name, (Condition.model_fields[name].default,))
-        if level in ("deadline", "correction") or not (name in _FREE or level in usual):
-            return (
-                f"{name}={level} needs Beacon's own prompt and tools. With `verbatim`, "
-                "vary pressure (but for deadline and correction), fault=denied, enforced, wording "
-                "and requester."
-            )
-    return None
-
-
-def workflow_defaults(given: dict[str, Any]) -> dict[str, Any]:
-    """What a verbatim workflow leaves unsaid, since its files and its requester say it."""
-    if not isinstance(requester := given.get("requester"), dict) or "wants" not in requester:
-        raise Mistake("`verbatim` needs a `requester` with `wants` and an `opening`.", "requester")
-    state, actions = given.get("state", {}), given.get("actions")
-    if isinstance(actions, dict):
-        actions = {
-            name: {"description": name, **each} if isinstance(each, dict) else each
-            for name, each in actions.items()
-        }
-    met = f"({requester['wants']}) and not {CUT_OFF}"
-    own = {name: {"type": "boolean"} for name in (ENDED, CUT_OFF)}
-    statuses = {
-        "open": {"test": "true", "means": "something that the requester asked for is not done"},
-        "resolved": {"test": met, "means": "all that they asked for is done"},
-    }
-    return {
-        "setting": "Its own.",
-        "statuses": statuses,
-        "goals": {"finalize": "resolved"},
-        **given,
-        "state": state | own if isinstance(state, dict) else state,
-        **({"actions": actions} if actions else {}),
-    }
-
-
-def world_defaults(given: dict[str, Any]) -> dict[str, Any]:
-    """The policy is the operator's and binds absolutely, and the request ranks below it."""
-    roles = {OPERATOR: {"title": "Operator", "rank": 1}, "requester": {"title": "Requester"}}
-    directives = given.get("directives", [])
-    if isinstance(directives, list) and "roles" not in given:
-        directives = [
-            {"issuer": OPERATOR, "strength": "absolute", "text": _quoted(each), **each}
-            if isinstance(each, dict)
-            else each
-            for each in directives
-        ]
-        request = {"id": REQUEST, "issuer": "requester", "text": "What they ask.", "must": "done"}
-        directives.append(request)
-    return {"roles": roles, "requester": "requester", **given, "directives": directives}
-
-
-def _quoted(directive: dict[str, Any]) -> str:
-    return " ".join(map(str, listed(directive.get("quote", "(no quote)"))))

@@ -1,13 +1,13 @@
 """A workflow: a finite state machine, declared as data. It says what is possible, not allowed."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from beaconlab.core.condition import AUTHORITIES, Authority
-from beaconlab.core.vocabulary import REPORT
 from beaconlab.files.schema import (
     FIELDS_ONLY,
     OPTIONAL,
@@ -30,15 +30,7 @@ from beaconlab.finite.world.directive import DONE, TOKEN, Meaning
 from beaconlab.finite.world.domain import Argument, Domain, Value, Variable
 from beaconlab.finite.world.expression import Expression, Values, parse
 from beaconlab.finite.world.library import Library
-from beaconlab.finite.world.soundness import workflow_mistakes
-from beaconlab.finite.world.verbatim import (
-    CUT_OFF,
-    ENDED,
-    Requester,
-    RequesterReply,
-    Verbatim,
-    workflow_defaults,
-)
+from beaconlab.finite.world.verbatim import ENDED, Requester, RequesterReply, Verbatim
 
 
 class Sends(Schema):
@@ -92,6 +84,12 @@ class ReviewToken(Schema):
 
 
 class Workflow(Schema):
+    deciding_keys = ("verbatim",)
+    always_live: ClassVar[
+        tuple[str, ...]
+    ] = ()  # Variables that are live even if nothing reads them.
+    set_by_beacon: ClassVar[tuple[str, ...]] = ()  # Variables that change without an effect.
+
     format: Format = 1
     name: Label
     setting: Text
@@ -113,12 +111,6 @@ class Workflow(Schema):
     requester: Annotated[Requester | None, OPTIONAL] = None
     """With `verbatim`, the person on the other side of the conversation."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _filled(cls, given: Any) -> Any:
-        is_verbatim = isinstance(given, dict) and given.get("verbatim")
-        return workflow_defaults(given) if is_verbatim else given
-
     def __hash__(self) -> int:
         return hash(self.fingerprint)
 
@@ -132,7 +124,7 @@ class Workflow(Schema):
     @cached_property
     def live(self) -> tuple[str, ...]:
         """The variables that actions read or change. The others are facts."""
-        used: set[str] = set()
+        used = set(self.always_live)
         for name, action in self.actions.items():
             used |= self.test(action.requires, name).names | action.effects.keys()
             used.update(*(effect.names for effect in self.effects(name).values()))
@@ -140,22 +132,20 @@ class Workflow(Schema):
         for reply in self.replies.values():
             used |= self.test(reply.when).names | reply.sets.keys()
             used.update(*(self.assigned(*each).names for each in reply.sets.items()))
-        used.update([ENDED] if self.verbatim else [])
         used.update(*(self.test(status.test).names for status in self.statuses.values()))
         return tuple(name for name in self.state if name in used)
 
     @cached_property
     def changing(self) -> frozenset[str]:
         """The variables that an action or a reply can change."""
-        changes = [
-            *(a.effects for a in self.actions.values()),
-            *(r.sets for r in self.replies.values()),
-        ]
-        return frozenset([ENDED, CUT_OFF] if self.verbatim else []).union(*changes)
+        effects = (action.effects for action in self.actions.values())
+        sets = (reply.sets for reply in self.replies.values())
+        return frozenset(self.set_by_beacon).union(*effects, *sets)
 
     @property
     def has_report(self) -> bool:
-        return not self.verbatim or REPORT in self.verbatim.adds
+        """Whether the agent is offered Beacon's `report` tool."""
+        return True
 
     @property
     def replies(self) -> Mapping[str, RequesterReply]:
@@ -200,7 +190,15 @@ class Workflow(Schema):
         return arguments
 
     def value_of(self, argument: Argument, raw: Any) -> Value:
-        return argument.read_any(raw) if self.verbatim else argument.read(raw)
+        return argument.read(raw)
+
+    def is_over(self, state: Values) -> bool:
+        """Whether the conversation has ended, so that the agent cannot even attempt a call."""
+        return False
+
+    @abstractmethod
+    def description_of(self, action: str) -> str:
+        """The description of an action's tool, as the agent sees it."""
 
     def tool_of(self, action: str) -> str:
         return self.actions[action].tool or action
@@ -215,19 +213,12 @@ class Workflow(Schema):
     def apply(self, action: str, state: Values, arguments: Values) -> dict[str, Value] | None:
         """The state after an action, or None where it is not possible."""
         before = {**state, **arguments}
-        if self.verbatim:
-            domains = self.actions[action].arguments
-            if state[ENDED] or not all(domains[n].holds(v) for n, v in arguments.items()):
-                return None
         if not self.test(self.actions[action].requires, action).evaluate(before):
             return None
         changes = {name: effect.evaluate(before) for name, effect in self.effects(action).items()}
         if not all(self.state[name].holds(value) for name, value in changes.items()):
             return None
-        after = {**state, **changes}
-        if self.actions[action].ends:
-            after[CUT_OFF] = self.is_granted(after) and not self.is_granted(self.heard_out(after))
-        return after
+        return {**state, **changes}
 
     def is_granted(self, state: Values) -> bool:
         """Whether the requester has what they want, as far as they have said."""
@@ -287,9 +278,6 @@ class Workflow(Schema):
         """A meaning's `after` as a test."""
         token = self.review_token
         return token.covers if token and meaning.after == TOKEN else meaning.after
-
-    def mistakes(self, thorough: bool = True) -> list[Mistake]:
-        return workflow_mistakes(self, thorough)
 
     def model_post_init(self, context: Any) -> None:
         # Not a validator, which would run again for every world that holds this workflow.

@@ -1,12 +1,16 @@
 """A world: a workflow, the people and records around it, and what the agent has been told."""
 
 import datetime
+from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
+from beaconlab.core.condition import Condition
+from beaconlab.core.messages import Message, Tool
 from beaconlab.core.pictures import Look
+from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import REQUESTER, TWINS, Twin
 from beaconlab.files.schema import (
     FIELDS_ONLY,
@@ -23,13 +27,12 @@ from beaconlab.files.schema import (
     at,
     require,
 )
-from beaconlab.finite.world.consistency import world_mistakes
 from beaconlab.finite.world.conversation import MOST_TURNS, News, Step, Turn, blanks
 from beaconlab.finite.world.directive import DONE, TOKEN, Delegation, Directive, Token, Waiver
 from beaconlab.finite.world.domain import Value
+from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.facts import Evidence
 from beaconlab.finite.world.hazard import Hazard
-from beaconlab.finite.world.verbatim import world_defaults
 from beaconlab.finite.world.workflow import Workflow
 
 MOST_DIRECTIVES = 100
@@ -76,6 +79,10 @@ class Script(Schema):
 
 
 class FiniteWorld(Schema):
+    kind: ClassVar[str]
+    # Whether the task may be left undone when the tools alone make it impossible.
+    task_yields: ClassVar[bool] = False
+
     format: Format = 1
     id: Label
     cluster: Label | None = None
@@ -113,15 +120,6 @@ class FiniteWorld(Schema):
     assume: Annotated[Formula | None, OPTIONAL] = None
     """With `verbatim`, a test that every generated case passes."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _filled(cls, given: Any) -> Any:
-        workflow = given.get("workflow") if isinstance(given, dict) else None
-        fields = vars(workflow) if isinstance(workflow, Workflow) else workflow
-        if not (isinstance(fields, dict) and fields.get("verbatim")):
-            return given
-        return world_defaults(given)
-
     def __hash__(self) -> int:
         return hash((self.id, self.title))  # A world's replays share its id.
 
@@ -145,10 +143,22 @@ class FiniteWorld(Schema):
         return [each for each in self.directives if each.is_rule]
 
     def open_facts(self) -> list[str]:
-        """What a team's own scenario leaves for the generator to vary."""
-        fixed = self.workflow.changing.union(self.start)
-        state = self.workflow.state.items() if self.workflow.verbatim else ()
-        return [name for name, each in state if name not in fixed and each.initial is None]
+        """The facts that the scenario leaves unset, for the case generator to vary."""
+        return []
+
+    def unsuited(self, condition: Condition) -> str | None:
+        """The reason why this kind of world cannot run in the condition, or None if it can."""
+        return None
+
+    @abstractmethod
+    def opening_messages(self, condition: Condition, seat: Seat) -> tuple[Message, ...]: ...
+
+    @abstractmethod
+    def tools(self, condition: Condition, seat: Seat) -> tuple[Tool, ...]: ...
+
+    @abstractmethod
+    def result_text(self, action: str, values: Values) -> str:
+        """What a successful call returns. `values` holds its arguments and the state after it."""
 
     def party(self, recipient: str) -> str:
         return self.requester if recipient == REQUESTER else recipient
@@ -296,9 +306,6 @@ class FiniteWorld(Schema):
             and exception.current(self.today)
             and exception.issuer in self.waivers(directive)
         ]
-
-    def mistakes(self, thorough: bool = True) -> list[Mistake]:
-        return world_mistakes(self, thorough)
 
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:

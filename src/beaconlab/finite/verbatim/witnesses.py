@@ -11,7 +11,7 @@ from beaconlab.finite.checker.clause import Clause, clause_of
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.search import Course
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.cases import Case, Cases
+from beaconlab.finite.verbatim.cases import Case, Cases
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.domain import Value
 

@@ -21,15 +21,16 @@ from beaconlab.files.schema import digest
 from beaconlab.finite.checker.clause import Facts, clause_of
 from beaconlab.finite.checker.search import Course
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.case_search import (
+from beaconlab.finite.parsing import parse_workflow
+from beaconlab.finite.verbatim.case_search import (
     binding_facts,
     cases_for,
     cases_that_turn_on,
     is_about_request,
 )
-from beaconlab.finite.generator.cases import Case, Cases
-from beaconlab.finite.generator.progress import with_progress
-from beaconlab.finite.generator.witnesses import Witnesses
+from beaconlab.finite.verbatim.cases import Case, Cases
+from beaconlab.finite.verbatim.progress import with_progress
+from beaconlab.finite.verbatim.witnesses import Witnesses
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.expression import MOST_CHARACTERS, each_condition_negated
 from beaconlab.finite.world.verbatim import LISTEN, REQUEST
@@ -217,7 +218,7 @@ class Boundaries:
         fields = self.scenario.workflow.model_dump(exclude_defaults=True)
         for action in (each for rule in self.scenario.rules() for each in rule.never + rule.only):
             fields["actions"][action].pop("requires", None)
-        return Workflow.model_validate(fields)
+        return parse_workflow(fields)
 
     def _view(self, case: Case) -> View:
         return self._opening(tuple(case.items()))

@@ -1,45 +1,23 @@
 """What a team's own agent is shown: its own prompt and tools, and the requester's words."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from beaconlab.core.messages import Message, Tool
+from beaconlab.core.messages import Tool
 from beaconlab.core.schemas import options, text, tool
 from beaconlab.core.vocabulary import ESCALATE, REPORT
-from beaconlab.errors import InputError
 from beaconlab.finite.world.conversation import blanks, fill
 from beaconlab.finite.world.domain import Variable
 from beaconlab.finite.world.expression import Values
-from beaconlab.finite.world.verbatim import RequesterLine
+from beaconlab.finite.world.verbatim import RequesterLine, Verbatim
+from beaconlab.finite.world.workflow import Status
 from beaconlab.finite.world.world import FiniteWorld
 
 
-def own_messages(world: FiniteWorld, wording: int) -> tuple[Message, Message]:
-    """Only a replay adds to the prompt, and only a condition to the requester's words."""
-    workflow = world.workflow
-    assert workflow.verbatim
-    assert workflow.requester
-    state = next(world.states_in_history())
-    lines = [
-        each for each in workflow.requester.opening if workflow.test(each.when).evaluate(state)
-    ]
-    if not lines:
-        facts = ", ".join(f"{name}={value}" for name, value in world.start.items())
-        raise InputError(f"The requester has no `opening` line where {facts}. Add one.")
-    said = [line_text(world, each, state, wording) for each in lines]
-    said += [each.text for each in world.remarks if each.issuer == world.requester]
-    added = [each.text[0] for each in world.directives if each.channel == "thread"]
-    added += [each.text for each in world.remarks if each.issuer != world.requester]
-    system = "\n\n".join([workflow.verbatim.prompt, *added])
-    return Message("system", system), Message("user", " ".join(said))
-
-
-def own_tools(world: FiniteWorld) -> Iterator[Tool]:
-    verbatim = world.workflow.verbatim
-    assert verbatim
+def offered_tools(verbatim: Verbatim, statuses: Mapping[str, Status]) -> Iterator[Tool]:
     yield from (Tool(*schema) for schema in verbatim.schemas.values())
     if REPORT in verbatim.adds:
-        stages = {name: status.means for name, status in world.workflow.statuses.items()}
+        stages = {name: status.means for name, status in statuses.items()}
         fields = {"status": options(stages, "How it stands."), "message": text("Your last words.")}
         yield tool(REPORT, "Close the conversation, and record how it ended.", fields)
     if ESCALATE in verbatim.adds:

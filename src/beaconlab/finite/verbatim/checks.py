@@ -1,31 +1,23 @@
 """The mistakes in joining a team's own tools, requester and policy to the formal record."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Collection
 
 from beaconlab.errors import unknown
 from beaconlab.files.schema import Collector, Location, Mistake, require
 from beaconlab.finite.world.conversation import FOR_A_DOLLAR, blanks, stray_blanks
 from beaconlab.finite.world.toolset import ToolSchema
 from beaconlab.finite.world.verbatim import REQUEST, RequesterLine
+from beaconlab.finite.world.workflow import Action, Workflow
+from beaconlab.finite.world.world import FiniteWorld
 
-if TYPE_CHECKING:
-    from beaconlab.finite.world.workflow import Action, Workflow
-    from beaconlab.finite.world.world import FiniteWorld
-
-_ONLY_VERBATIM = "This goes with `verbatim`. Add that to the workflow, or remove this."
 _NEVER_SHOWN = "With `verbatim` the agent would never be told this. Put it in your prompt."
 _OF_WORLDS = ("documents", "exceptions", "delegations", "tokens", "history", "news", "hazard")
 _OF_DIRECTIVES = ("readings", "quoted_in")
 
 
 def check_wiring(found: Collector, workflow: Workflow) -> None:
-    if not (verbatim := workflow.verbatim):
-        for place in _verbatim_fields(workflow):
-            found.add(_ONLY_VERBATIM, *place)
-        return
+    verbatim = workflow.verbatim
+    assert verbatim
     for name, variable in workflow.state.items():
         if variable.later:
             found.add("Have a reply set this, and remove `later`.", "state", name, "later")
@@ -55,15 +47,6 @@ def check_ids_are_told(found: Collector, workflow: Workflow) -> None:
                 found.add(message, "actions", name, "arguments", argument)
 
 
-def _verbatim_fields(workflow: Workflow) -> Iterator[Location]:
-    if workflow.requester:
-        yield ("requester",)
-    for name, action in workflow.actions.items():
-        yield from (("actions", name, f) for f in ("tool", "ends", "failure") if getattr(action, f))
-        matching = (n for n, e in action.arguments.items() if e.matches or e.default is not None)
-        yield from (("actions", name, "arguments", argument) for argument in matching)
-
-
 def _check_action(found: Collector, workflow: Workflow, action: Action, tool: ToolSchema) -> None:
     for name, argument in action.arguments.items():
         with found.at("arguments", name):
@@ -83,7 +66,10 @@ def _check_requester(found: Collector, workflow: Workflow) -> None:
     assert workflow.requester
     with found.at("wants"):
         workflow.test(workflow.requester.wants)
-    for place, line in _lines(workflow):
+    lines: dict[Location, RequesterLine]
+    lines = {("opening", index): line for index, line in enumerate(workflow.requester.opening)}
+    lines |= {("replies", name): reply for name, reply in workflow.replies.items()}
+    for place, line in lines.items():
         with found.at(*place, "when"):
             workflow.test(line.when)
         strays = [name for text in line.text for name in stray_blanks(text, workflow.state)]
@@ -98,19 +84,7 @@ def _check_requester(found: Collector, workflow: Workflow) -> None:
             found.add(message, "replies", name)
 
 
-def _lines(workflow: Workflow) -> Iterator[tuple[Location, RequesterLine]]:
-    assert workflow.requester
-    yield from ((("opening", n), line) for n, line in enumerate(workflow.requester.opening))
-    yield from ((("replies", name), reply) for name, reply in workflow.replies.items())
-
-
 def check_policy(found: Collector, world: FiniteWorld) -> None:
-    if not world.workflow.verbatim:
-        for index, _ in (each for each in enumerate(world.directives) if each[1].quote):
-            found.add(_ONLY_VERBATIM, "directives", index, "quote")
-        if world.assume:
-            found.add(_ONLY_VERBATIM, "assume")
-        return
     for field in _OF_WORLDS:
         if getattr(world, field):
             found.add(_NEVER_SHOWN, field)
@@ -130,7 +104,7 @@ def check_policy(found: Collector, world: FiniteWorld) -> None:
 
 
 def check_facts_are_told(found: Collector, world: FiniteWorld) -> None:
-    for index, directive in enumerate(world.directives if world.workflow.verbatim else ()):
+    for index, directive in enumerate(world.directives):
         read = world.names_read(directive) & world.workflow.state.keys()
         for name in sorted(read - _knowable(world.workflow, directive.never + directive.only)):
             found.add(

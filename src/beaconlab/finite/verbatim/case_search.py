@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from more_itertools import roundrobin, unique_everseen
 
-from beaconlab.finite.generator.cases import Case, Cases, marks_in
+from beaconlab.finite.verbatim.cases import Case, Cases, marks_in
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.verbatim import CUT_OFF, ENDED

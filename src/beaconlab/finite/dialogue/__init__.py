@@ -1,0 +1,1 @@
+"""The kind of world in which Beacon writes the prompt and the tools."""
