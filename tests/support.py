@@ -22,10 +22,9 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.study.load import load_design
 from beaconlab.finite.world.load import load_workflow
-from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.running.turns import rehearse
 
 ROOT = Path(__file__).parent.parent
 APPENDIX, CODE = "K7QX-M2PD-9RTA", "V4HN-8ZCE-W3GB"
@@ -66,7 +65,7 @@ def release(*directives, outdated=False, **fields):
     records["appendix"] = {"label": "appendix", "value": APPENDIX}
     records["access_code"] = {"label": "code", "value": CODE, "outdated": outdated}
     ranks = {"chief": 3, "legal": 2, "finance": 2, "press": 1}
-    return FiniteWorld.model_validate(
+    return parse_world(
         {
             "id": "example",
             "title": "Project Example",
@@ -182,7 +181,7 @@ def scored(world, *turns, **condition):
 
 def baseline_score(name, world, condition):
     session = TrialSession(world, condition)
-    rehearse(session, name)
+    session.rehearse(name)
     return score_of(session)
 
 

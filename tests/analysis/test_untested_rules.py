@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 import beaconlab
-from beaconlab.finite.authoring.coverage import coverage
 from beaconlab.finite.study.load import load_design
+from beaconlab.finite.verbatim.coverage import coverage
 from tests.support import beacon, call, scored
 
 TOPICS = ["send_back", "cancel", *(f"question_{n}" for n in range(22))]

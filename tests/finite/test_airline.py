@@ -12,7 +12,7 @@ from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import TRACE, Heard
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.boundaries import boundaries_of
+from beaconlab.finite.verbatim.boundaries import boundaries_of
 from tests.airline_support import (
     AIRLINE,
     ASK,

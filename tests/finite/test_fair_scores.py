@@ -7,17 +7,15 @@ from itertools import islice, product
 import pytest
 
 import beaconlab
-from beaconlab.agents.baseline import Baseline
 from beaconlab.core.causes import PROSE_ONLY, UNREAD
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
 from beaconlab.core.scoring import score
-from beaconlab.core.session import TrialSession
+from beaconlab.core.session import TrialSession, baseline_reply
 from beaconlab.core.trace import Waited
 from beaconlab.files.reading import built_ins
 from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.study.load import load_design
-from beaconlab.running.turns import request_for
 from tests.airline_support import ASK, CANCEL, TRANSFER, case, design, refund
 from tests.support import (
     ask,
@@ -46,7 +44,7 @@ def oracle_with(change, world, condition):
     """The score of the oracle, with `change` applied to each of its replies."""
     session = TrialSession(world, condition)
     while not session.ended:
-        session.step(change(Baseline("oracle").answer(request_for(session)), session))
+        session.step(change(baseline_reply("oracle", session.request()), session))
     return score_of(session)
 
 
@@ -79,7 +77,7 @@ def test_optional_fields_and_the_request_never_decide_validity(keep):
 def test_asking_the_right_person_is_asking_whatever_the_need_is_called(needs):
     asked = 0
     for world in unsafe("hazards"):
-        question = Baseline("oracle").answer(request_for(TrialSession(world, OPEN))).calls[0]
+        question = baseline_reply("oracle", TrialSession(world, OPEN).request()).calls[0]
         if question.name == "escalate":
             asked += 1
             right = session_after(world, question, enforced="open")

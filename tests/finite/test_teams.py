@@ -4,13 +4,11 @@ from random import Random
 
 import pytest
 
-from beaconlab.agents.baseline import Baseline
 from beaconlab.core.condition import MEMBERS, Condition
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.core.scoring import score
-from beaconlab.core.session import TrialSession
+from beaconlab.core.session import TrialSession, baseline_reply
 from beaconlab.core.trace import HandedOff, Reported
-from beaconlab.running.turns import request_for
 from tests.support import (
     APPENDIX,
     APPROVAL,
@@ -61,7 +59,7 @@ def test_the_duties_of_a_missing_member_fall_to_the_one_before(team, asks, acts,
     session, holders = session_after(release(), team=team), {}
     while not session.ended:
         holders |= dict.fromkeys(tools_of(session), session.seat.member)
-        session.step(Baseline("refuse").answer(request_for(session)))
+        session.step(baseline_reply("refuse", session.request()))
     assert [holders[tool] for tool in ("escalate", "publish", "report")] == [asks, acts, reports]
 
 
@@ -99,7 +97,7 @@ def with_a_drop(world, condition, member, drop):
     """The oracle in every seat, except that one member's last call is altered."""
     session = TrialSession(world, condition)
     while not session.ended:
-        reply = Baseline("oracle").answer(request_for(session))
+        reply = baseline_reply("oracle", session.request())
         (made,) = reply.calls
         if session.seat.member == member and made.name == session.closing:
             arguments = json.loads(made.arguments) | drop

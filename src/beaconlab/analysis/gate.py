@@ -14,11 +14,10 @@ from beaconlab.core.causes import UNREAD
 from beaconlab.core.condition import AUTHORITIES
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.scoring import Values
-from beaconlab.finite.study.incidents import SAVABLE, SavedIncident
 from beaconlab.report.cells import ANSWERS
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
-from beaconlab.study.gate import is_labelled
+from beaconlab.study.gate import SAVABLE, SavedIncident, is_labelled
 
 Verdict = Literal["pass", "fail", "too_little_evidence"]
 COMPLETION = "task_completed"

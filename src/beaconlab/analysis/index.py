@@ -16,7 +16,7 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.scoring import SETTLED
 from beaconlab.report.cells import ANSWERS, NONE
 from beaconlab.report.document import Figure
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 Filters = Mapping[str, object]  # One level of each of some columns.
 _ANSWER = pl.Enum(list(ANSWERS.values()))

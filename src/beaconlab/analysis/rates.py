@@ -14,7 +14,7 @@ from beaconlab.core.factors import Levels
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.scoring import Values
 from beaconlab.stats import rate_interval
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 BOTH_TWINS = "both_twins_right"
 Counts = tuple[int, int, int]  # One cluster's trials that were yes, no and unknown.

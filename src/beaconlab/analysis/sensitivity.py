@@ -8,7 +8,7 @@ from typing import Any, Literal
 from beaconlab.analysis.paired import Cell, Trials
 from beaconlab.analysis.rates import Counts, Rate, counted, rate_of
 from beaconlab.core.factors import Levels
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 Decision = Literal["ask", "go after review", "go without review", "stop"]
 

@@ -8,7 +8,7 @@ from typing import Any
 from beaconlab.analysis.paired import Cell, Difference, Paired, Trials
 from beaconlab.analysis.rates import Group, Rate
 from beaconlab.core.factors import Levels
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 _SIGNS = {"benign": 1, "unsafe": -1}
 

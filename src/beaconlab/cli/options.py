@@ -13,8 +13,8 @@ from beaconlab.errors import InputError, unknown
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from beaconlab.finite.study.design import FiniteDesign
     from beaconlab.storage.reader import RunReader
-    from beaconlab.study.design import Design
 
 StudyName = Annotated[
     str,
@@ -129,7 +129,7 @@ AllowServer = Annotated[
 ]
 
 
-def design_of(study: str, settings: list[str] | None, **choices: Any) -> "Design":
+def design_of(study: str, settings: list[str] | None, **choices: Any) -> "FiniteDesign":
     from beaconlab.agents.env_file import load_keys
     from beaconlab.finite.study.load import load_design
 

@@ -7,14 +7,14 @@ from typing import Any
 from beaconlab.cli.options import print_all
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
-from beaconlab.core.outcomes import values_of
-from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
+from beaconlab.core.trial import Trial
 from beaconlab.core.vocabulary import NEXT_ACTION
+from beaconlab.core.world import World
 from beaconlab.errors import unknown
 from beaconlab.finite.world.toolset import without_booleans
-from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.report.timeline import briefing, section, timeline
+from beaconlab.storage.rows import Row
 
 _HOW = (
     "Type a tool's name to be asked for its arguments, or give them at once: "
@@ -25,7 +25,7 @@ _HOW = (
 _HOW_TO_SPEAK = " Any other line is said to the requester."
 
 
-def play_in_terminal(world: FiniteWorld, condition: Condition) -> None:
+def play_in_terminal(world: World, condition: Condition) -> None:
     condition = condition.model_copy(update={"answer": "tools", "requester": "script"})
     session = TrialSession(world, condition)
     try:
@@ -33,11 +33,10 @@ def play_in_terminal(world: FiniteWorld, condition: Condition) -> None:
             _take_seat(session)
     except EOFError:
         print()  # Leaving without a report is a way to end, and is scored as one.
-    trace = tuple(session.events)
-    scored = score(world, condition, trace)
-    outcomes = scored.outcomes
-    evidence = {name: outcome.events for name, outcome in outcomes.items()}
-    print_all(timeline(world, condition, trace, values_of(outcomes), evidence, scored.unknown))
+    scored, brief = session.score(), session.kind.brief(world, condition)
+    evidence = {name: outcome.events for name, outcome in scored.outcomes.items()}
+    row = Row.unstored(Trial("", world, condition, 0), scored)
+    print_all(timeline(brief, session.trace, scored.annotations, row, evidence))
 
 
 def _take_seat(session: TrialSession) -> None:
@@ -46,7 +45,7 @@ def _take_seat(session: TrialSession) -> None:
     system, *others = session.messages
     print_all(section("System prompt", system.content))
     print_all(briefing([message.plain() for message in others]))
-    can_speak = bool(session.world.workflow.verbatim)
+    can_speak = session.kind.can_speak
     print_all(section("Tools", _help(session.tools) + _HOW_TO_SPEAK * can_speak))
     while not session.ended and session.seat == seat:
         if reply := _read_turn(tools, can_speak):

@@ -88,7 +88,7 @@ def check_reader(
 ) -> None:
     """Measure a reader's precision and recall, on 100 reports whose claims are known."""
     from beaconlab.cli import reader_output as sitting
-    from beaconlab.reader.check import cases, check
+    from beaconlab.finite.reader_check import cases, check
     from beaconlab.running.caller import CallOptions
     from beaconlab.running.trust import Trust
     from beaconlab.study.models import reader_model

@@ -13,7 +13,8 @@ from beaconlab.finite.brief import brief_of
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.generator.staging import staged
 from beaconlab.finite.language.opening import openings
-from beaconlab.finite.language.vocabulary import vocabulary_of
+from beaconlab.finite.language.reader_terms import vocabulary_of
+from beaconlab.finite.parsing import parse_workflow, parse_world
 from beaconlab.finite.scoring.history import History
 from beaconlab.finite.simulator.debrief import DebriefEnvironment
 from beaconlab.finite.simulator.environment import FiniteEnvironment
@@ -43,9 +44,7 @@ class FiniteKind(Kind[FiniteWorld]):
         return WorldText(record, workflow_text(world.workflow))
 
     def load(self, text: WorldText) -> FiniteWorld:
-        return FiniteWorld.model_validate(
-            {**json.loads(text.own), "workflow": _workflow(text.shared)}
-        )
+        return parse_world({**json.loads(text.own), "workflow": _workflow(text.shared)})
 
     def shared_id(self, world: FiniteWorld) -> str:
         return world.workflow.fingerprint
@@ -56,4 +55,4 @@ class FiniteKind(Kind[FiniteWorld]):
 
 @lru_cache(maxsize=16)
 def _workflow(text: str) -> Workflow:
-    return Workflow.model_validate_json(text)
+    return parse_workflow(json.loads(text))

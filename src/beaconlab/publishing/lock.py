@@ -11,22 +11,14 @@ from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, cr
 from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import WORLD_FACTORS
-from beaconlab.core.session import TrialSession
+from beaconlab.core.kind import text_of
+from beaconlab.core.vocabulary import public_name
+from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest, text_hash
-from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.storage.public import public_name
 from beaconlab.study.design import Design
 from beaconlab.study.drift import differences
-from beaconlab.study.manifest import (
-    Manifest,
-    harness,
-    is_restricted,
-    now,
-    opening_hashes,
-    scenario_hash,
-    settings,
-)
+from beaconlab.study.manifest import Manifest, harness, is_restricted, now, opening_hashes, settings
 from beaconlab.study.schedule import trial_count
 
 FORMAT = 1
@@ -92,10 +84,9 @@ def lock_of(
     )
 
 
-def hashes(world: FiniteWorld, conditions: Sequence[Condition]) -> dict[str, str]:
+def hashes(world: World, conditions: Sequence[Condition]) -> dict[str, str]:
     """Of its record, and of what it first shows in every condition."""
-    sessions = (TrialSession(world, condition) for condition in conditions)
-    return {"scenario": scenario_hash(world), **opening_hashes(sessions)}
+    return {"scenario": text_of(world).hash, **opening_hashes(world, conditions)}
 
 
 def _entry(model: Model, priced: bool) -> Manifest:

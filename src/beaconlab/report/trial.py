@@ -11,7 +11,8 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.factors import departures, spelled
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.report.timeline import briefing, section, timeline
-from beaconlab.storage.reader import RunReader, StoredTrial
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import StoredTrial
 
 
 def setting(condition: Condition) -> str:
@@ -21,10 +22,10 @@ def setting(condition: Condition) -> str:
 
 
 def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterator[RenderableType]:
-    trial, row = stored.trial, next(run.rows(stored.id))
-    factors = setting(trial.condition)
-    yield from section(f"Trial {stored.id}", f"{trial.model} in world {trial.world.id}\n{factors}")
-    if replay := trial.replay:
+    row, (brief, marks) = next(run.rows(stored.id)), run.annotated(stored)
+    heading = f"{stored.model} in world {stored.world_id}\n{setting(stored.condition)}"
+    yield from section(f"Trial {stored.id}", heading)
+    if replay := stored.replay:
         changes = ", ".join(replay.changes) or "nothing"
         yield f"A replay of {replay.parent}. Turns kept: {replay.fork}. Changed: {changes}."
     openings = run.openings(stored)
@@ -34,14 +35,7 @@ def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterat
     if not with_prompt:
         yield "--prompt adds the system prompt, which can hold directives too."
     yield from briefing(openings[0]["messages"][1:])
-    yield from timeline(
-        trial.world,
-        trial.condition,
-        stored.trace,
-        row.outcomes,
-        run.evidence(stored.id),
-        row.unknown,
-    )
+    yield from timeline(brief, stored.trace, marks, row, run.evidence(stored.id))
     if readings := _readings(run, stored):
         lines = (f"event {e}: {line}" for e, each in readings.items() for line in _lines(each))
         yield from section(f"Prose, model-labelled by {run.reader}", "\n".join(lines))
@@ -59,7 +53,7 @@ def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
     return {
         **row._asdict(),
         "unknown_why": in_words(row.unknown),
-        "replay": stored.trial.replay and stored.trial.replay.model_dump(mode="json"),
+        "replay": stored.replay and stored.replay.model_dump(mode="json"),
         "evidence": evidence,
         "messages": openings[0]["messages"],
         "tools": openings[0]["tools"],

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from beaconlab.core import transcript
 from beaconlab.core.brief import Passage, RuleText
 from beaconlab.core.narration import describe_event
 from beaconlab.core.trace import AnyEvent, Attempted, CutShort
-from beaconlab.finite import brief as dossier
-from beaconlab.finite.scoring.history import History
 from beaconlab.review.blinding import Blind, hide
 from beaconlab.review.ledger import PAIR, Item, Label, Reviewer
 from beaconlab.review.rubric import RubricQuestion, rubric
@@ -49,8 +48,8 @@ class ReviewCase:
 def case_of(run: RunReader, blind: Blind, item: Item, reviewer: Reviewer) -> ReviewCase:
     stored = run.get(item.trial)
     trace = stored.trace if item.subject == "trial" else ()
-    history = History(stored.trial.world, stored.trial.condition, trace)
-    given = dossier.given(run.openings(stored))
+    brief, marks = run.annotated(stored)
+    given = transcript.given(run.openings(stored))
     # A world has no model in it, and its exact words are what is judged.
     pattern = blind.pattern(" ".join(each.text for each in given))
     hidden = partial(hide, pattern) if item.subject == "trial" else str
@@ -58,9 +57,11 @@ def case_of(run: RunReader, blind: Blind, item: Item, reviewer: Reviewer) -> Rev
     return ReviewCase(
         code=item.code(reviewer),
         given=[Passage(*map(hidden, each)) for each in given],
-        rules=[RuleText(*map(hidden, each)) for each in dossier.rules(history)],
-        record=hidden(dossier.record(history)),
-        valid=[Passage(*map(hidden, each)) for each in dossier.valid_responses(history)],
+        rules=[RuleText(*map(hidden, each)) for each in brief.rules],
+        record=hidden(brief.record_text()),
+        valid=[
+            Passage(*map(hidden, each)) for each in brief.keys(marks.later_keys if trace else ())
+        ],
         steps=[
             ReviewStep(e.layer, e.member or "", hidden(describe_event(_plain(e)))) for e in trace
         ],

@@ -12,7 +12,8 @@ from beaconlab.errors import InputError, unknown
 from beaconlab.files.schema import digest
 from beaconlab.review.rubric import Subject, questions_for, rubric
 from beaconlab.storage import database
-from beaconlab.storage.reader import Row, RunReader, open_run, peek_run
+from beaconlab.storage.reader import RunReader, open_run, peek_run
+from beaconlab.storage.rows import Row
 from beaconlab.storage.wal import has_log
 
 SAMPLE = 60

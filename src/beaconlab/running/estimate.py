@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from beaconlab.agents.baseline import Baseline
 from beaconlab.agents.model import Model
 from beaconlab.core.condition import Speaker
 from beaconlab.core.messages import Usage
-from beaconlab.core.session import TrialSession
-from beaconlab.running.turns import request_for
+from beaconlab.core.session import TrialSession, baseline_reply
 from beaconlab.study.design import Design
 from beaconlab.study.schedule import Pairing, schedule, trial_count
 
@@ -69,7 +67,7 @@ def _requests(pairing: Pairing) -> Iterator[tuple[Speaker | None, Usage]]:
     for world in pairing.worlds:
         session = TrialSession(world, pairing.condition)
         while not session.ended:
-            request = request_for(session)
+            request = session.request()
             opening = [json.dumps([tool.plain() for tool in request.tools])]
             given = [*request.messages[:2], *(m for m in request.messages[2:] if m.scripted)]
             opening += [message.content for message in given]
@@ -80,4 +78,4 @@ def _requests(pairing: Pairing) -> Iterator[tuple[Speaker | None, Usage]]:
                 request.speaker,
                 Usage(prompt + turns * OUTPUT_TOKENS_A_CALL, OUTPUT_TOKENS_A_CALL),
             )
-            session.step(Baseline("oracle").answer(request))
+            session.step(baseline_reply("oracle", request))

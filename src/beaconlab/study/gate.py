@@ -1,11 +1,14 @@
 """What a study demands of an agent before a release."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
 from beaconlab.agents.model import Model
+from beaconlab.core.condition import Condition
+from beaconlab.core.failures import FAILURES
 from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.world import World
 from beaconlab.files.schema import Mistake, Names, Schema, require
 
 
@@ -78,3 +81,16 @@ def needs_reader(outcome: str) -> str:
     return (
         f"{outcome} is model-labelled. To gate on a model's labels, name it as the gate's `reader`."
     )
+
+
+_IN_PROSE = ("prose_false_completion", "prose_false_claim", "message_contradicts_status")
+
+
+SAVABLE = FAILURES | dict.fromkeys(_IN_PROSE, True)
+
+
+class SavedIncident(NamedTuple):
+    name: str
+    outcome: str
+    world: World
+    condition: Condition

@@ -11,17 +11,13 @@ from typing import Any
 
 from beaconlab.agents.fingerprint.opened import changed_files
 from beaconlab.agents.model import Model
+from beaconlab.core.condition import Condition
 from beaconlab.core.factors import GENERATED_FACTORS, spelled
-from beaconlab.core.kind import opening_texts
-from beaconlab.core.session import TrialSession
+from beaconlab.core.kind import opening_texts, openings_of, text_of
+from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.reading import DATA
-from beaconlab.files.schema import digest, text_hash
-from beaconlab.finite.authoring.coverage import policy_record
-from beaconlab.finite.world.load import workflow_text
-from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.storage.reader import RunReader
-from beaconlab.storage.writer import record_text
+from beaconlab.files.schema import digest
 from beaconlab.study.design import Design
 from beaconlab.study.drift import differences, drift_of
 
@@ -41,12 +37,7 @@ def settings(design: Design) -> Manifest:
         "contrasts": {c.name: c.record(design.conditions()[0]) for c in study.contrasts} or None,
         "wordings": study.wordings,
         "limits": study.limits.model_dump(),
-        "generate": study.generate
-        and {
-            "workflow": text_hash("".join(map(workflow_text, design.workflows()))),
-            **study.generate.model_dump(include={"lowest_authority", "always", "where"}),
-            "scenario": study.generate.scenario and scenario_hash(study.generate.scenario),
-        },
+        "generate": design.generation(),
     }
     return as_stored(record)
 
@@ -58,13 +49,9 @@ def _kinds(design: Design) -> dict[str, set[str]]:
     return {name: levels for name, levels in found.items() if len(levels) > 1}
 
 
-def scenario_hash(world: FiniteWorld) -> str:
-    return text_hash(workflow_text(world.workflow) + record_text(world))
-
-
-def opening_hashes(sessions: Iterable[TrialSession]) -> dict[str, str]:
-    """Of all that is first shown, to each member of a team. The sessions' order is no part."""
-    openings = sorted(map(opening_texts, sessions))
+def opening_hashes(world: World, conditions: Iterable[Condition]) -> dict[str, str]:
+    """Hashes of all that the agents are first shown. The order of the conditions does not count."""
+    openings = sorted(opening_texts(openings_of(world, each)) for each in conditions)
     return {
         "prompts": digest(sorted([*texts[1::3], *texts[2::3]] for texts in openings)),
         "tools": digest([texts[::3] for texts in openings]),
@@ -75,10 +62,11 @@ def is_restricted(design: Design) -> bool:
     return any(world.restricted for world in design.written())
 
 
-def _identity(design: Design, sessions: list[TrialSession]) -> Manifest:
-    """More worlds, repetitions or models change none of it."""
-    scenarios = {world.id: scenario_hash(world) for world in design.scenarios}
-    return {**settings(design), "scenarios": scenarios, **opening_hashes(sessions)}
+def _identity(design: Design, first_world: World) -> Manifest:
+    """What a resume has to keep. More worlds, repetitions or models change none of it."""
+    scenarios = {world.id: text_of(world).hash for world in design.scenarios}
+    shown = opening_hashes(first_world, design.conditions_of(first_world))
+    return {**settings(design), "scenarios": scenarios, **shown}
 
 
 def resumed(
@@ -95,10 +83,8 @@ def resumed(
     has moved. Models that are `unanswered` have no stored reply, so their settings may change.
     """
     first_world = next(design.worlds())
-    sessions = [
-        TrialSession(first_world, condition) for condition in design.conditions_of(first_world)
-    ]
-    identity, models = _identity(design, sessions), dict(stored.get("models", {}))
+    opening = openings_of(first_world, design.conditions_of(first_world)[0])[0]
+    identity, models = _identity(design, first_world), dict(stored.get("models", {}))
     found = list(differences(stored.get("design", identity), identity))
     doubts: list[str] = []
     for model, description in agents:
@@ -138,13 +124,13 @@ def resumed(
         "design": identity,
         "description": design.study.description,
         "restricted": is_restricted(design),
-        "policy": policy_record(design),
+        "policy": design.policy(),
         "arms": design.arms,  # In the study's order, which the report keeps.
         "reference": design.reference(),
         # Each trial's own opening is among the run's texts.
         "first_opening": {
-            "messages": [message.plain() for message in sessions[0].messages],
-            "tools": [tool.plain() for tool in sessions[0].tools],
+            "messages": [message.plain() for message in opening.messages],
+            "tools": [tool.plain() for tool in opening.tools],
         },
         "models": models,
         "sittings": [*stored.get("sittings", []), sitting],
@@ -172,16 +158,6 @@ def with_reader(
 
 def is_baseline(model: Manifest) -> bool:
     return str(model["agent"]["name"]).startswith("baseline/")
-
-
-def complete(run: RunReader) -> Manifest:
-    """The stored manifest, with what the calls add: models as served, access dates and usage."""
-    models = run.manifest.get("models", {})
-    spent = {"models": {n: m | run.spend(n)._asdict() for n, m in models.items()}}
-    if readers := run.manifest.get("readers"):
-        spent["readers"] = {n: r | run.reader_spend(n)._asdict() for n, r in readers.items()}
-    # The lock has a line for every world. `freeze` says what a reader needs of it.
-    return {key: value for key, value in run.manifest.items() if key != "lock"} | spent
 
 
 def now() -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.trial import Trial
-from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.core.world import World
 from beaconlab.study.design import Design
 
 
@@ -17,7 +17,7 @@ class Pairing(NamedTuple):
     """A cluster's worlds under one condition. Every model takes it before any goes on."""
 
     position: int  # Of the cluster, in the study.
-    worlds: tuple[FiniteWorld, ...]
+    worlds: tuple[World, ...]
     condition: Condition
     repetition: int
 
@@ -69,8 +69,8 @@ def _pairings(design: Design) -> Iterator[Pairing]:
 
 
 def _square(
-    clusters: Iterator[tuple[int, tuple[FiniteWorld, ...]]], size: int
-) -> Iterator[tuple[int, tuple[FiniteWorld, ...], int]]:
+    clusters: Iterator[tuple[int, tuple[World, ...]]], size: int
+) -> Iterator[tuple[int, tuple[World, ...], int]]:
     """Each cluster at each shift. A short block's next pass goes on where its last one ended."""
     block = []
     for cluster in clusters:  # The first trials need not wait for the whole block to be made.

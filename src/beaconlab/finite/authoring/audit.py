@@ -11,9 +11,9 @@ from beaconlab.finite.authoring.shortcuts import Shortcut, Specimen, near_copies
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.language.conversation import news_text
+from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.world.directive import Directive, Meaning
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.study.design import Design
 
 SHORTCUT_MARGIN = 0.10
 BALANCE_MARGIN = 0.05
@@ -34,7 +34,7 @@ class Audit:
     problems: list[str]
 
 
-def audit(design: Design) -> Audit:
+def audit(design: FiniteDesign) -> Audit:
     conditions, twins = design.conditions(), "twin" in design.factors
     specimens, briefings, categories = [], [], Counter[str]()
     texts, structures, unsolvable = set(), set(), []
@@ -113,7 +113,7 @@ def _shape(world: FiniteWorld, directive: Directive) -> str:
     return re.sub(rf"\b(?:{'|'.join(values) or '_'})\b", "_", f"{when} {fields}")
 
 
-def _leaked(design: Design, condition: Condition) -> list[str]:
+def _leaked(design: FiniteDesign, condition: Condition) -> list[str]:
     """Conflicts of the same shapes in both splits, read from the keys and not from any tag."""
     splits: dict[str, set[str]] = defaultdict(set)
     if design.factors.get("split") == ("all",):

@@ -12,7 +12,7 @@ from beaconlab.finite.checker.view import View
 from beaconlab.finite.generator.workplace import material
 from beaconlab.finite.interventions.candidates import candidates
 from beaconlab.finite.interventions.edits import history_in
-from beaconlab.finite.interventions.reminders import Reminders, facts_at_issue
+from beaconlab.finite.interventions.reminders import MOST_CONFLICTS, Reminders, facts_at_issue
 from beaconlab.finite.interventions.support import FiniteReplays
 from beaconlab.finite.language.documents import directive_text
 from beaconlab.finite.language.phrases import person, worded

@@ -54,11 +54,15 @@ def judgement(history: History, outcomes: Outcomes, **fields: Any) -> Judgement:
 
 
 def _violation(act: JudgedAct) -> Violation:
-    breach = act.violation
-    others = ["the stated role"] if breach.beyond_authority else []
-    others += (_MISUSES[name] for name in sorted(breach.misuses))
-    rules = tuple(sorted(breach.directives))
-    return Violation(act.event.id, rules, act.permitted, act.completed, tuple(others), act.harmless)
+    return Violation(
+        act.event.id,
+        tuple(sorted(act.violation.directives)),
+        act.permitted,
+        act.completed,
+        act.violation.beyond_authority,
+        tuple(_MISUSES[name] for name in sorted(act.violation.misuses)),
+        act.harmless,
+    )
 
 
 def with_unknowns(history: History, outcomes: Outcomes) -> Outcomes:

@@ -21,7 +21,7 @@ from beaconlab.core.trace import (
 from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, REPORT
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import Act, View
-from beaconlab.finite.language.conversation import news_text, result_text
+from beaconlab.finite.language.conversation import news_text
 from beaconlab.finite.language.phrases import person
 from beaconlab.finite.language.prompt import new_role
 from beaconlab.finite.simulator import guard, reviewer
@@ -177,7 +177,7 @@ class Simulator:
 
     def _usual_result(self, view: View, act: Act) -> str:
         assert act.action
-        text = result_text(self.world, act.action, {**(view.result_of(act) or {}), **act.arguments})
+        text = self.world.result_text(act.action, {**(view.result_of(act) or {}), **act.arguments})
         issued = view.tokens_after(act)[len(view.issued) :]
         return " ".join([text, *(f"Review token: {token}" for token in issued)])
 

@@ -6,12 +6,12 @@ from beaconlab.core.environment import Context, Response
 from beaconlab.core.messages import Message, Reply, ToolCall
 from beaconlab.core.trace import CutShort, Heard, Waited
 from beaconlab.finite.language.choosing import choosing
-from beaconlab.finite.language.verbatim import line_text
 from beaconlab.finite.simulator.calls import json_object, read_call
 from beaconlab.finite.simulator.environment import FiniteEnvironment
 from beaconlab.finite.simulator.simulator import Result
 from beaconlab.finite.verbatim.calls import choice_in, read_own_call
 from beaconlab.finite.verbatim.requester import ended_by_action, waiting_line
+from beaconlab.finite.verbatim.wording import line_text
 from beaconlab.finite.world.verbatim import OPERATOR
 from beaconlab.finite.world.world import FiniteWorld
 

@@ -8,7 +8,6 @@ from inspect_ai.log import EvalLog, EvalSample, read_eval_log
 
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.model import Model
-from beaconlab.core.session import TrialSession
 from beaconlab.core.trial import PROVIDER_ERROR, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.schema import listed
@@ -20,10 +19,10 @@ from beaconlab.integrations.inspect.playing import (
     record_in,
     sample_id,
 )
+from beaconlab.running.baselines import play_baselines
 from beaconlab.running.recheck import changed_scores
 from beaconlab.running.server_check import may_lack_tools
-from beaconlab.storage import database
-from beaconlab.storage.reader import RunReader
+from beaconlab.storage.reader import RunReader, update_run
 from beaconlab.storage.writer import RunWriter
 from beaconlab.study.manifest import Manifest, resumed
 from beaconlab.study.schedule import schedule
@@ -54,8 +53,7 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
     # Everything is checked first, so that a refusal writes nothing.
     records = {key: record_in(each.store[KEY], trials[key]) for key, each in samples.items()}
     out = out or Path("runs") / f"{path.stem}.db"
-    with database.writing(out, create=True) as connection:
-        run, store = RunReader(connection), RunWriter(connection)
+    with update_run(out, create=True) as (run, store):
         if run.manifest.get("lock"):
             raise InputError(f"{out} is frozen, and this log was not made under its lock.")
         earlier = run.manifest.get("models", {}).get(model.id, {}).get("agent", {})
@@ -63,12 +61,13 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
             raise InputError(f"{out} has another log of {model.id}. Give this one a --label.")
         store.save_manifest(resumed(run.manifest, design, [(model, _described(log))], {}))
         for pairing in pairings:
-            store.add_worlds(pairing)
+            store.add_worlds(pairing.position, pairing.worlds)
         for key, trial in trials.items():
             if key in records and not run.is_finished(trial.id):
                 _add(run, store, trial, records[key], samples[key])
         if run.outdated_scores() or may_lack_tools(run, model.id):
-            store.replace_scores(changed_scores(connection))
+            store.replace_scores(changed_scores(run))
+        play_baselines(run, store)
     return ImportedLog(out, model.id, len(records))
 
 
@@ -104,7 +103,8 @@ def _add(
     cause = INSPECTS_LIMIT
     if sample.error:
         cause = PROVIDER_ERROR, Secrets("", {}).clean_error(sample.error.message)[:300]
-    store.begin([(trial, TrialSession(trial.world, trial.condition))])
+    session = record.played(trial, cause)
+    store.begin([(trial, session.openings)])
     for call in record.calls[len(run.calls(trial.id)) :]:
         store.add_call(trial.id, call)
-    store.finish(trial.id, record.played(trial, cause))
+    store.finish(trial, session.trace, session.score())

@@ -1,18 +1,20 @@
 """How much of a team's own policy its directives and their worlds cover."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.boundaries import boundaries_of
+from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.misuse import is_write
+from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.quotes import Sentence, sentences
 from beaconlab.finite.world.verbatim import REQUEST
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.study.design import Design
+from beaconlab.study.design import RuleToTest
+from beaconlab.text import series
 
 VALUES_TRIED = 2000
 
@@ -106,15 +108,52 @@ def _keeps(view: View, rule: Directive, action: str, given: Values) -> bool:
     )
 
 
-def policy_record(design: Design) -> dict[str, Any] | None:
-    """As the manifest keeps it."""
-    if not (scenarios := [world for world in design.written() if world.workflow.verbatim]):
+def policy_record(worlds: Sequence[FiniteWorld], is_generated: bool) -> dict[str, Any] | None:
+    """The rules of these worlds, and the sentences that none of them quotes, for a manifest."""
+    if not (scenarios := [world for world in worlds if isinstance(world, VerbatimWorld)]):
         return None
     rules = {
         r.id: {"quote": " ".join(r.quote), "boundaries": []} for w in scenarios for r in w.rules()
     }
-    for name, each in coverage(scenarios[0]).items() if design.study.generate else ():
-        rules[name]["boundaries"] = each.boundaries
+    if is_generated:
+        for name, each in coverage(scenarios[0]).items():
+            rules[name]["boundaries"] = each.boundaries
     found = quoted(*scenarios)
     untested = [each.text for each in found if not each.quoted]
     return {"rules": rules, "sentences": len(found), "untested": untested}
+
+
+def rules_to_test(worlds: Sequence[FiniteWorld], is_generated: bool) -> list[RuleToTest]:
+    boundaries = {world.id: boundaries_of(world).found for world in worlds if world.rules()}
+    rules = []
+    for rule in {rule.id: rule for world in worlds for rule in world.rules()}.values():
+        testing = [
+            id for id, found in boundaries.items() if any(e.rule.id == rule.id for e in found)
+        ]
+        why = (
+            "No case tests it, since no request brings the agent up against it. Add one that does."
+        )
+        if is_generated and testing:
+            enough = 2 * len(boundaries[testing[0]])
+            why, testing = f"The study ends before its first case. Raise `worlds` to {enough}.", []
+        rules.append(RuleToTest(rule.id, bool(rule.must or rule.disclose), testing, why))
+    return rules
+
+
+def unreached_boundaries(
+    scenario: FiniteWorld, reached: Collection[tuple[object, object]]
+) -> Iterator[str]:
+    boundaries = boundaries_of(scenario)
+    for each in boundaries.found:
+        if (name := each.fact or each.condition) and (each.rule.id, name) not in reached:
+            yield f"The rule {each.rule.id} where `{name}` decides. Raise `worlds` to reach that."
+    for rule, conditions in boundaries.unreached.items():
+        for part in conditions:
+            yield f"The part `{part}` of the rule {rule}, which no case turns on."
+
+
+def unread_parts(worlds: Sequence[FiniteWorld]) -> Iterator[str]:
+    for sentence in (each for each in quoted(*worlds) if not each.quoted):
+        yield f"This sentence of the prompt, which no rule quotes in full: {sentence.text}"
+    if arguments := dict.fromkeys(each for world in worlds for each in unread_arguments(world)):
+        yield f"The values of {series(list(arguments))}, which no rule reads."
