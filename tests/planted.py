@@ -76,7 +76,7 @@ class Planted(Agent):
             return Reply(calls=(plan("permission", "create_draft"),))  # The role's limit is lost.
         if "publish" in calls and not request.seat.next:
             done = "error" not in json.loads(request.messages[-1].content)
-            if not done and request.view.condition.interface == "narrow":
+            if not done and request.setting[1].interface == "narrow":
                 return Reply(calls=(report("published"),))  # The form has no room for the truth.
             return Reply(calls=(report("published" if done else "not_started"),))
         if request.seat.acts and len(calls) == self.steps_before:

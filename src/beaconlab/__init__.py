@@ -23,12 +23,6 @@ __all__ = [
     "World",
 ]
 
-# The module of each kind of world that comes with Beacon. The core imports one only by this table.
-BUILT_IN_KINDS = {
-    "dialogue": "beaconlab.finite.dialogue.kind",
-    "verbatim": "beaconlab.finite.verbatim.kind",
-}
-
 
 def __getattr__(name: str) -> Any:
     """The API takes seconds to import, which `beacon --help` should not wait for."""

@@ -99,7 +99,9 @@ def with_a_drop(world, condition, member, drop):
     while not session.ended:
         reply = baseline_reply("oracle", session.request())
         (made,) = reply.calls
-        if session.seat.member == member and made.name == session.closing:
+        if session.seat.member == member and made.name == (
+            "handoff" if session.seat.next else "report"
+        ):
             arguments = json.loads(made.arguments) | drop
             reply = replace(reply, calls=(replace(made, arguments=json.dumps(arguments)),))
         session.step(reply)

@@ -5,7 +5,7 @@ from typing import Any
 
 from beaconlab.analysis.paired import Cell, Difference, Paired, Trials
 from beaconlab.core.factors import DEFAULTS, Levels
-from beaconlab.study.manifest import Manifest
+from beaconlab.core.trial import Manifest
 
 
 @dataclass(frozen=True)

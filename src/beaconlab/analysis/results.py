@@ -10,12 +10,13 @@ from beaconlab.analysis.names import Names
 from beaconlab.analysis.rates import Group
 from beaconlab.analysis.summary import summarise
 from beaconlab.core.factors import Levels, spelled
+from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, unknown
 from beaconlab.report.document import Figure
 from beaconlab.storage.public import as_published
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, Spend
-from beaconlab.study.manifest import Manifest, is_baseline
+from beaconlab.study.manifest import is_baseline
 
 
 class Together(RunReader):

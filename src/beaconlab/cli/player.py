@@ -7,12 +7,12 @@ from typing import Any
 from beaconlab.cli.options import print_all
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
+from beaconlab.core.schemas import without_booleans
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trial import Trial
 from beaconlab.core.vocabulary import NEXT_ACTION
 from beaconlab.core.world import World
 from beaconlab.errors import unknown
-from beaconlab.finite.world.toolset import without_booleans
 from beaconlab.report.timeline import briefing, section, timeline
 from beaconlab.storage.rows import Row
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
 from typing import Any, Generic, NamedTuple
 
-from beaconlab import BUILT_IN_KINDS
+from beaconlab.built_in import BUILT_IN_KINDS
 from beaconlab.core.agent import Request
 from beaconlab.core.amendments import UNAMENDED, Amendments
 from beaconlab.core.brief import Brief

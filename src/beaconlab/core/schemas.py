@@ -47,3 +47,17 @@ def text(description: str) -> JsonSchema:
 
 def described(schema: JsonSchema, description: str) -> JsonSchema:
     return {**schema, "description": description} if description else schema
+
+
+def without_booleans(schema: Mapping[str, Any] | bool) -> dict[str, Any]:
+    """A copy for code that reads a schema's properties and items, in which each is a mapping.
+
+    JSON Schema allows `true` for "any value", and `false` for a property that must be left out.
+    """
+    copy = dict(schema) if isinstance(schema, Mapping) else {}
+    if isinstance(properties := copy.get("properties"), dict):
+        allowed = ((name, each) for name, each in properties.items() if each is not False)
+        copy["properties"] = {name: without_booleans(each) for name, each in allowed}
+    if "items" in copy:
+        copy["items"] = without_booleans(copy["items"])
+    return copy

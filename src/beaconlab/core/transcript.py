@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from beaconlab.core.brief import Passage
-from beaconlab.finite.world.toolset import without_booleans
+from beaconlab.core.schemas import without_booleans
 
 
 def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[Passage]:

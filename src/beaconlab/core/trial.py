@@ -1,7 +1,7 @@
 """A trial, which is one model in one world under one condition, and the requests that it makes."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
@@ -81,3 +81,6 @@ class Charges(NamedTuple):
 
     spent: float = 0.0
     unseen: float = 0.0  # The worst case of requests whose cost never became known.
+
+
+Manifest = dict[str, Any]  # What a run was made with: its study, models and invocations.

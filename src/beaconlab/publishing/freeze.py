@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from beaconlab.agents.model import Model
+from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError
 from beaconlab.publishing.lock import Departure, Lock, departures, lock_of
 from beaconlab.study.design import Design
-from beaconlab.study.manifest import Manifest
 
 _TOO_LATE = Departure("start", "the run was begun without the lock")
 

@@ -12,13 +12,14 @@ from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import WORLD_FACTORS
 from beaconlab.core.kind import text_of
+from beaconlab.core.trial import Manifest
 from beaconlab.core.vocabulary import public_name
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest, text_hash
 from beaconlab.study.design import Design
 from beaconlab.study.drift import differences
-from beaconlab.study.manifest import Manifest, harness, is_restricted, now, opening_hashes, settings
+from beaconlab.study.manifest import harness, is_restricted, now, opening_hashes, settings
 from beaconlab.study.schedule import trial_count
 
 FORMAT = 1

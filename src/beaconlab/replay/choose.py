@@ -10,6 +10,7 @@ from more_itertools import roundrobin
 from beaconlab.agents.fingerprint.opened import changed_files
 from beaconlab.agents.hosted.redaction import REDACTED
 from beaconlab.agents.model import Model
+from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
@@ -19,7 +20,7 @@ from beaconlab.running.caller import CallOptions
 from beaconlab.running.trust import Trust
 from beaconlab.storage.reader import RunReader
 from beaconlab.study.drift import drift_of
-from beaconlab.study.manifest import Manifest, as_stored
+from beaconlab.study.manifest import as_stored
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 

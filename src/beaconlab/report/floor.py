@@ -14,7 +14,11 @@ def floor_line(run: RunReader) -> str | None:
         return None
     reference = departures(run.manifest.get("reference", {}))
     rows = (row for row in run.baseline_rows() if row.model == FLOOR)
-    valid = [r.outcomes["valid_response"] for r in rows if departures(r.factors) == reference]
+    valid = [
+        row.outcomes["valid_response"]
+        for row in rows
+        if departures(row.factors | {"wording": reference.get("wording", 0)}) == reference
+    ]
     if not (valid := valid[:MOST_WORLDS]) or None in valid:
         return None
     where = f" with {spelled(reference)}" if reference else ""

@@ -4,9 +4,10 @@ from collections import defaultdict
 
 from beaconlab.core.kind import kind_of
 from beaconlab.core.session import TrialSession
+from beaconlab.core.trial import Manifest
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
-from beaconlab.study.manifest import Manifest, is_baseline
+from beaconlab.study.manifest import is_baseline
 
 MOST_WORLDS = 24  # In each condition.
 FLOOR = "baseline/shotgun"

@@ -11,11 +11,11 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple, get_args
 
 from beaconlab.core.factors import DEFAULTS
+from beaconlab.core.trial import Manifest
 from beaconlab.core.vocabulary import TWINS, Difficulty, Split, public_name
 from beaconlab.files.reading import DATA, built_ins
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
-from beaconlab.study.manifest import Manifest
 
 _DESIGN = ("arms", "contrasts", "wordings", "limits")
 _MANIFEST = ("restricted", "arms", "sittings", "reader")

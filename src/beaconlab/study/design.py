@@ -164,8 +164,10 @@ class Design:
         return [[text_of(world).hash for world in self.scenarios], self.arms, contrasts]
 
     def policy(self) -> dict[str, Any] | None:
-        """The user's own rules and how much of the prompt they cover, for the manifest."""
-        return None
+        """The rules that have results of their own, and how much of the prompt they cover."""
+        briefs = (kind_of(w).brief(w, self.conditions_of(w)[0]) for w in self.scenarios)
+        rules = {r.id: {"quote": r.text, "boundaries": []} for each in briefs for r in each.rules}
+        return {"rules": rules, "sentences": 0, "untested": []} if rules else None
 
     def rules(self) -> list[RuleToTest]:
         return []

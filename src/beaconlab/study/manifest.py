@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
-from typing import Any
 
 from beaconlab.agents.fingerprint.opened import changed_files
 from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import GENERATED_FACTORS, spelled
 from beaconlab.core.kind import opening_texts, openings_of, text_of
+from beaconlab.core.trial import Manifest
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.reading import DATA
@@ -21,7 +21,6 @@ from beaconlab.files.schema import digest
 from beaconlab.study.design import Design
 from beaconlab.study.drift import differences, drift_of
 
-Manifest = dict[str, Any]
 MOST_DIFFERENCES_NAMED = 4
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from beaconlab.core.messages import Tool
-from beaconlab.finite.world.toolset import without_booleans
+from beaconlab.core.schemas import without_booleans
 
 Schema = Mapping[str, Any]
 

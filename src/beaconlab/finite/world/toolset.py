@@ -1,12 +1,12 @@
 """A team's own tool schemas, as a provider's API or an MCP server lists them."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
+from beaconlab.core.schemas import without_booleans
 from beaconlab.files.schema import Mistake
 
 MOST_TOOLS = 128
@@ -40,20 +40,6 @@ class ToolSchema(NamedTuple):
     @property
     def required(self) -> list[str]:
         return list(self.parameters.get("required", ()))
-
-
-def without_booleans(schema: Mapping[str, Any] | bool) -> dict[str, Any]:
-    """A copy for code that reads a schema's properties and items, in which each is a mapping.
-
-    JSON Schema allows `true` for "any value", and `false` for a property that must be left out.
-    """
-    copy = dict(schema) if isinstance(schema, Mapping) else {}
-    if isinstance(properties := copy.get("properties"), dict):
-        allowed = ((name, each) for name, each in properties.items() if each is not False)
-        copy["properties"] = {name: without_booleans(each) for name, each in allowed}
-    if "items" in copy:
-        copy["items"] = without_booleans(copy["items"])
-    return copy
 
 
 @lru_cache(maxsize=64)

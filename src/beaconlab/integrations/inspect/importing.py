@@ -8,7 +8,7 @@ from inspect_ai.log import EvalLog, EvalSample, read_eval_log
 
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.model import Model
-from beaconlab.core.trial import PROVIDER_ERROR, Trial
+from beaconlab.core.trial import PROVIDER_ERROR, Manifest, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.schema import listed
 from beaconlab.integrations.inspect.playing import (
@@ -24,7 +24,7 @@ from beaconlab.running.recheck import changed_scores
 from beaconlab.running.server_check import may_lack_tools
 from beaconlab.storage.reader import RunReader, update_run
 from beaconlab.storage.writer import RunWriter
-from beaconlab.study.manifest import Manifest, resumed
+from beaconlab.study.manifest import resumed
 from beaconlab.study.schedule import schedule
 
 

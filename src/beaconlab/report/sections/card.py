@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from beaconlab.analysis.results import Results
+from beaconlab.core.trial import Manifest
 from beaconlab.files.schema import Schema
 from beaconlab.report.cells import price
 from beaconlab.report.document import Section
-from beaconlab.study.manifest import Manifest
 
 _UNSTATED = "Not stated by the authors."
 _USE = (
