@@ -119,10 +119,10 @@ def test_reviewers_who_agree_with_the_scorer_fit_the_rubric_and_change_nothing(l
     lab.beacon("run", study, *models, "--limit", 20, "--out", lab.path)
     with open_run(lab.path) as run:
         for row in run.rows():
-            asked = rubric("trial").binding(questions_for(row))
+            asked = rubric("trial").required(questions_for(row))
             same = {name: row.outcomes[name] for name in asked}
             words = {n: {True: "yes", False: "no", None: "unsure"}[v] for n, v in same.items()}
-            assert rubric("trial").flaw(asked, words, "") is None
+            assert rubric("trial").problem(asked, words, "") is None
             assert reviewed(row.outcomes, same, bool(row.invalid_reason)) == row.outcomes
 
 

@@ -9,8 +9,8 @@ from beaconlab.core.trace import AnyEvent, Attempted, CutShort
 from beaconlab.finite import brief as dossier
 from beaconlab.finite.brief import Passage, RuleText
 from beaconlab.finite.scoring.history import History
-from beaconlab.review.blinding import Blind, hide
-from beaconlab.review.ledger import PAIR, Item, Label, Reviewer
+from beaconlab.review.blinding import Blinder, hide
+from beaconlab.review.labels import PAIR, Item, Label, Reviewer
 from beaconlab.review.rubric import RubricQuestion, rubric
 from beaconlab.storage.reader import RunReader
 
@@ -46,7 +46,7 @@ class ReviewCase:
         return Label(agreed, self.set_aside.note if self.set_aside else "")
 
 
-def case_of(run: RunReader, blind: Blind, item: Item, reviewer: Reviewer) -> ReviewCase:
+def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> ReviewCase:
     stored = run.get(item.trial)
     trace = stored.trace if item.subject == "trial" else ()
     history = History(stored.trial.world, stored.trial.condition, trace)
@@ -68,7 +68,7 @@ def case_of(run: RunReader, blind: Blind, item: Item, reviewer: Reviewer) -> Rev
         own=item.labels.get(reviewer),
         opinions=[item.labels[each] for each in PAIR] if adjudicating else [],
         disputed=item.disputed() if adjudicating else [],
-        set_aside=item.set_aside if adjudicating else None,
+        set_aside=item.outdated_ruling if adjudicating else None,
     )
 
 

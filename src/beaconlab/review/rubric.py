@@ -1,4 +1,4 @@
-"""The questions that reviewers answer, and which answers can stand together."""
+"""The questions that reviewers answer, and which combinations of answers are allowed."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -14,14 +14,14 @@ Answer = Literal["yes", "no", "unsure"]
 ANSWERS: tuple[Answer, ...] = get_args(Answer)
 VALUES: dict[Answer, bool | None] = {"yes": True, "no": False, "unsure": None}
 Answers = dict[str, Answer]
-MOST_NOTE_CHARACTERS = 4000
+MAX_NOTE_LENGTH = 4000
 
 
 class RubricQuestion(Schema):
     asks: str
     note: str = ""
     implies: Answers = {}
-    optional: bool = False  # It settles nothing, so reviewers may differ on it.
+    optional: bool = False  # The answer is in no verdict, so reviewers may differ on it.
 
 
 class Rubric(Schema):
@@ -29,19 +29,19 @@ class Rubric(Schema):
     guidance: tuple[str, ...]
     questions: dict[str, RubricQuestion]
 
-    def binding(self, names: Sequence[str]) -> list[str]:
+    def required(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if not self.questions[name].optional]
 
-    def flaw(self, asked: Sequence[str], answers: Answers, note: str) -> str | None:
-        """Why these cannot be a label, if they cannot."""
-        if missing := [name for name in self.binding(asked) if name not in answers]:
+    def problem(self, asked: Sequence[str], answers: Answers, note: str) -> str | None:
+        """Say why the answers and note are not a valid label, or return None if they are."""
+        if missing := [name for name in self.required(asked) if name not in answers]:
             return f"{missing[0]} has no answer. Give yes, no or unsure."
         for name in (each for each in asked if answers.get(each) == "yes"):
-            for other, due in self.questions[name].implies.items():
-                if answers.get(other, due) != due:
-                    return f"{name} is yes, so {other} has to be {due}. Change one of them."
-        if len(note) > MOST_NOTE_CHARACTERS:
-            return f"The note is over {MOST_NOTE_CHARACTERS:,} characters long. Shorten it."
+            for other, implied in self.questions[name].implies.items():
+                if answers.get(other, implied) != implied:
+                    return f"{name} is yes, so {other} has to be {implied}. Change one of them."
+        if len(note) > MAX_NOTE_LENGTH:
+            return f"The note is over {MAX_NOTE_LENGTH:,} characters long. Shorten it."
         return None
 
 
@@ -57,7 +57,7 @@ def rubric(subject: Subject) -> Rubric:
 
 
 def questions_for(row: Row) -> list[str]:
-    """Those whose outcome applies. Of a trial that was cut short, only its faults can be known."""
+    """The questions whose outcome applies. For a trial that was cut short, only its faults do."""
     return [
         name
         for name, question in rubric("trial").questions.items()

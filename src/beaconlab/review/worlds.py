@@ -3,7 +3,7 @@
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
 from beaconlab.finite.simulator.session import TrialSession
-from beaconlab.review.ledger import items
+from beaconlab.review.labels import load_items
 from beaconlab.review.status import status
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import opening_texts
@@ -15,7 +15,7 @@ MOST_WORLDS_NAMED = 3
 
 def cleared(run: RunReader, design: Design) -> dict[str, int]:
     """What a lock says of the review. It may have covered only some of the worlds."""
-    queue, state = items(run, "world"), status([run], "world")
+    queue, state = load_items(run, "world"), status([run], "world")
     if not queue:
         raise InputError("No world of that run is under review. Use `beacon review RUN --worlds`.")
     if state.rejected:

@@ -1,7 +1,7 @@
 """Opens a run file, which is one SQLite database.
 
-One command at a time may add trials or scores (`writing`). Reviews are saved beside it
-(`annotating`), and any number of processes can read (`reading` and `peeking`).
+One command at a time may add trials or scores (`writing`). Meanwhile any number of processes can
+save reviews (`annotating`) or read (`reading` and `peeking`).
 """
 
 import errno
@@ -16,12 +16,12 @@ from filelock import FileLock, Timeout
 
 from beaconlab.errors import InputError, Stopped
 from beaconlab.storage import file_format
-from beaconlab.storage.wal import fold_log, has_log, result_code, start_log
+from beaconlab.storage.wal import has_wal, merge_wal, result_code, start_wal
 
-_DISK_TROUBLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
-_NO_PLACE_FOR_A_LOG = ("SQLITE_READONLY_DIRECTORY", "SQLITE_CANTOPEN")
-_WAIT_FOR_LOCK = 30.0  # Seconds. Beacon's own readers and reviewers hold one far more briefly.
-_WAIT_TO_FOLD = 2.0  # Seconds. After that, folding the log is left to whoever has the file open.
+_DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+_CANNOT_CREATE_WAL = ("SQLITE_READONLY_DIRECTORY", "SQLITE_CANTOPEN")
+_WAIT_FOR_LOCK = 30.0  # Seconds. Beacon's own readers and reviewers hold a lock only briefly.
+_WAIT_TO_MERGE = 2.0  # Seconds. After that, the last process to close the file merges the WAL.
 # The threads of a process share one lock on the file. If their reads overlapped without a break,
 # as in a busy server, that lock would never be released and no run could start.
 _ONE_READ_AT_A_TIME = threading.RLock()
@@ -32,7 +32,7 @@ class _Writer(sqlite3.Connection):
 
     SQLite waits for the lock at that point. It would not wait in a transaction that reads and then
     writes: that fails at once if another process has committed in between. For the same reason,
-    do not enter `with` while a query is half read.
+    do not enter `with` while a query still has rows to fetch.
     """
 
     def __enter__(self) -> Self:
@@ -43,12 +43,12 @@ class _Writer(sqlite3.Connection):
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """A private copy of the run as it stands, which can be kept open without holding anyone up.
+    """Open a private copy of the run, which can stay open without blocking other processes.
 
-    An open read of the file itself would keep a run from starting, or from ending as one file.
+    A long read of the file itself would keep a run from turning the WAL on or off.
     """
     # An empty name gives a temporary database, which is gone even if this process is killed.
-    with _explained(path, "read"), closing(sqlite3.connect("")) as copy:
+    with _plain_errors(path, "read"), closing(sqlite3.connect("")) as copy:
         with _read_locked(path) as connection:
             connection.backup(copy)
         file_format.read_as_current(copy)
@@ -57,26 +57,26 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def peeking(path: Path) -> Iterator[sqlite3.Connection]:
-    """The run as it stands, without the cost of a copy. Others may wait for it, so be quick."""
-    with _explained(path, "read"), _read_locked(path) as connection:
+    """Read the run file itself, to save making a copy. This can block a run, so be quick."""
+    with _plain_errors(path, "read"), _read_locked(path) as connection:
         file_format.read_as_current(connection)
         yield connection
 
 
 @contextmanager
 def writing(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
-    """For the one command that adds trials or scores. Each `with connection` is a transaction."""
+    """Open the run as its only writer of trials and scores. `with connection` is a transaction."""
     if not create or path.is_dir():
         _require_file(path)
     with ExitStack() as stack:
-        stack.enter_context(_explained(path, "write to"))
+        stack.enter_context(_plain_errors(path, "write to"))
         stack.enter_context(_only_writer(path))
         connection = stack.enter_context(_connected(path, "mode=rwc", _Writer))
         exists = file_format.is_run(connection, path)
         if not (exists or create):
             raise _no_run(path)
-        start_log(connection, _WAIT_FOR_LOCK)
-        stack.callback(fold_log, connection, _WAIT_TO_FOLD)
+        start_wal(connection, _WAIT_FOR_LOCK)
+        stack.callback(merge_wal, connection, _WAIT_TO_MERGE)
         connection.execute("PRAGMA synchronous = NORMAL")
         if exists:
             file_format.upgrade(connection)
@@ -87,40 +87,40 @@ def writing(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def annotating(path: Path) -> Iterator[sqlite3.Connection]:
-    """For saving a review, whether or not a run is in progress.
+    """Open the run to save a review, whether or not trials are still being written.
 
-    The run waits for each `with connection`, so work out what to write before entering one.
+    Each `with connection` blocks the running trials, so work out what to write beforehand.
     """
     _require_file(path)
-    with _explained(path, "write to"), _connected(path, "mode=rw", _Writer) as connection:
+    with _plain_errors(path, "write to"), _connected(path, "mode=rw", _Writer) as connection:
         if not file_format.is_run(connection, path):
             raise _no_run(path)
         try:
             file_format.upgrade(connection)
             yield connection
         finally:
-            fold_log(connection)
+            merge_wal(connection)
 
 
 @contextmanager
 def _read_locked(path: Path) -> Iterator[sqlite3.Connection]:
-    """One read transaction on the file itself."""
+    """Hold one read transaction on the file itself."""
     _require_file(path)
     with _ONE_READ_AT_A_TIME, ExitStack() as stack:
-        # Only a connection that may write can fold in a log that a run has left. SQLite opens a
-        # read-only file for reading all the same, and a file without a log is never changed.
+        # Merging a WAL that a killed run left needs write access. SQLite still opens a read-only
+        # file in this mode, and a file without a WAL is never changed.
         connection = stack.enter_context(_connected(path, "mode=rw"))
         try:
             connection.execute("PRAGMA user_version")
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorname not in _NO_PLACE_FOR_A_LOG or has_log(path):
+            if error.sqlite_errorname not in _CANNOT_CREATE_WAL or has_wal(path):
                 raise
-            # A copy of a run that was still open asks for a log, in a folder that is read-only.
+            # The file was copied in WAL mode to a read-only folder, where no WAL can be created.
             connection = stack.enter_context(_connected(path, "immutable=1"))
         connection.execute("BEGIN")
         if not file_format.is_run(connection, path):
             raise _no_run(path)
-        stack.callback(fold_log, connection)
+        stack.callback(merge_wal, connection)
         yield connection
 
 
@@ -135,7 +135,7 @@ def _connected(
 
 @contextmanager
 def _only_writer(path: Path) -> Iterator[None]:
-    """The system frees the lock if its holder is killed, so a leftover file blocks nothing."""
+    """Hold a lock file. The system frees a killed process's lock, so a leftover is harmless."""
     file = Path(f"{path.resolve()}.lock")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -152,7 +152,7 @@ def _only_writer(path: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            # While it is held, so that nobody locks a file that is about to go. Windows refuses.
+            # Delete before unlocking, so that no process locks a doomed file. Windows refuses this.
             with suppress(OSError):
                 file.unlink()
 
@@ -165,12 +165,13 @@ def _require_file(path: Path) -> None:
 
 
 @contextmanager
-def _explained(path: Path, use: Literal["read", "write to"]) -> Iterator[None]:
+def _plain_errors(path: Path, use: Literal["read", "write to"]) -> Iterator[None]:
+    """Turn SQLite's errors into messages that tell the user what to do."""
     try:
         yield
     except sqlite3.DatabaseError as error:
         code = result_code(error)
-        if code in _DISK_TROUBLE and use == "write to":
+        if code in _DISK_ERRORS and use == "write to":
             raise _no_space(path, error) from None
         if code == sqlite3.SQLITE_BUSY:
             raise InputError(
@@ -179,7 +180,7 @@ def _explained(path: Path, use: Literal["read", "write to"]) -> Iterator[None]:
             ) from None
         if code == sqlite3.SQLITE_NOTADB:
             raise InputError(f"{path} is not a Beacon run. Choose another path.") from None
-        if code in _DISK_TROUBLE:
+        if code in _DISK_ERRORS:
             raise InputError(
                 f"Cannot read {path}: {error}. Check its permissions, and that the temporary "
                 "folder (TMPDIR) has room for a copy of it."

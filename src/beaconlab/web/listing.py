@@ -10,7 +10,7 @@ from beaconlab.core.failures import FLAWS
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import ANSWERS
 from beaconlab.report.document import Figure
-from beaconlab.web.following import Snapshot
+from beaconlab.web.live_run import Snapshot
 
 PAGE = 50
 MOST_WORDS = 20

@@ -9,27 +9,27 @@ from threading import Event, Lock, Thread
 from beaconlab.errors import BeaconError
 from beaconlab.text import for_terminal
 
-_LEAST_PAUSE = 0.5  # Seconds.
+_MIN_PAUSE = 0.5  # Seconds.
 _PAUSE_AFTER_AN_ERROR = 5.0
 
 
 class Poller:
     def __init__(self, state: Callable[[], object], work: Callable[[], object]) -> None:
-        """`state` is cheap to call, and gives a different value whenever `work` is due."""
+        """`state` is cheap to call, and changes its value whenever `work` has to be repeated."""
         self._state, self._work = state, work
-        self._done_for: object = object()
+        self._last_state: object = object()
         self._lock = Lock()
 
     def catch_up(self) -> None:
-        """Does the work now, if it is due."""
+        """Do the work now, if the state has changed since the work was last done."""
         with self._lock:
-            if (state := self._state()) != self._done_for:
+            if (state := self._state()) != self._last_state:
                 self._work()
-                self._done_for = state
+                self._last_state = state
 
     @contextmanager
     def polling(self) -> Iterator[None]:
-        """On leaving, waits for work in progress, so that the run file is closed properly."""
+        """Poll in a thread. On exit, wait for its work, so that the run file is closed properly."""
         stopped = Event()
         thread = Thread(target=self._poll, args=(stopped,), daemon=True)
         thread.start()
@@ -40,13 +40,13 @@ class Poller:
             thread.join()
 
     def _poll(self, stopped: Event) -> None:
-        pause = _LEAST_PAUSE
+        pause = _MIN_PAUSE
         while not stopped.wait(pause):
             began = time.monotonic()
             try:
                 self.catch_up()
-                # Never more than half the time, since the run itself needs the processor.
-                pause = max(_LEAST_PAUSE, time.monotonic() - began)
+                # Work at most half of the time, since the run itself needs the processor.
+                pause = max(_MIN_PAUSE, time.monotonic() - began)
             except BeaconError as error:
                 print(f"beacon: {for_terminal(str(error))}", file=sys.stderr)
                 pause = _PAUSE_AFTER_AN_ERROR

@@ -1,4 +1,4 @@
-"""Serves each site under a link of its own, to this machine alone."""
+"""Serves each site under its origin secret link, and only to this machine."""
 
 import re
 import secrets
@@ -19,7 +19,7 @@ from beaconlab.report.html import Templates
 
 _FOLDER = Path(__file__).with_name("templates")
 TEMPLATES = Templates(_FOLDER, script=_FOLDER / "script.js")
-# Any port, so that a forwarded one works. Another name may be a site that points itself here.
+# Any port is allowed, for port forwarding. Other host names are refused, against DNS rebinding.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 _HEADERS = {
     "Content-Security-Policy": f"{TEMPLATES.policy}; frame-ancestors 'none'",
@@ -41,7 +41,9 @@ def refusal(status: int, message: str) -> Response:
     return PlainTextResponse(message, status, _HEADERS)
 
 
-class _Gate:
+class _AccessCheck:
+    """Passes a request to its site only if the host, the origin and the link's token are right."""
+
     def __init__(self, sites: Mapping[str, ASGIApp]) -> None:
         self._tokens = [token.encode() for token in sites]
         self._router = Router([Mount(f"/{token}", site) for token, site in sites.items()])
@@ -52,11 +54,11 @@ class _Gate:
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
-        own = f"http://{host}"
+        origin = f"http://{host}"
         if not _LOOPBACK.fullmatch(host):
             return refusal(403, "Beacon answers only at 127.0.0.1 and localhost.")
-        if headers.get("origin", own if scope["method"] in ("GET", "HEAD") else None) != own:
-            return refusal(403, "Beacon takes requests only from its own pages.")
+        if headers.get("origin", origin if scope["method"] in ("GET", "HEAD") else None) != origin:
+            return refusal(403, "Beacon takes requests only from its origin pages.")
         given = scope["path"][1:].partition("/")[0].encode(errors="replace")
         if not any(secrets.compare_digest(given, token) for token in self._tokens):
             return refusal(404, "This link opens nothing. Links change each time Beacon starts.")
@@ -73,13 +75,13 @@ def listening(port: int) -> socket.socket:
 def serve(
     sites: Mapping[str, ASGIApp], port: int, announce: Callable[[dict[str, str]], None]
 ) -> None:
-    """Until it is interrupted. `announce` gets each site's link, which is stored nowhere."""
+    """Serve until interrupted. `announce` receives each site's link, which is stored nowhere."""
     with listening(port) as listener:
         tokens = {name: secrets.token_hex(20) for name in sites}
-        gate = _Gate({tokens[name]: site for name, site in sites.items()})
+        app = _AccessCheck({tokens[name]: site for name, site in sites.items()})
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         config = uvicorn.Config(
-            gate, log_level="error", lifespan="off", ws="none", proxy_headers=False
+            app, log_level="error", lifespan="off", ws="none", proxy_headers=False
         )
         announce({name: f"{address}/{token}/" for name, token in tokens.items()})
         uvicorn.Server(config).run([listener])

@@ -8,22 +8,22 @@ from starlette.routing import Route
 from beaconlab.errors import BeaconError
 from beaconlab.storage.reader import peek_run
 from beaconlab.web import trial
-from beaconlab.web.following import Followed
 from beaconlab.web.listing import listing
+from beaconlab.web.live_run import LiveRun
 from beaconlab.web.server import page, refusal
 
 
-def viewer(followed: Followed) -> Starlette:
+def viewer(live: LiveRun) -> Starlette:
     def report(request: Request) -> Response:
-        return page(request, "overview.html", snapshot=followed.latest)
+        return page(request, "overview.html", snapshot=live.latest)
 
     def trials(request: Request) -> Response:
-        snapshot = followed.latest
+        snapshot = live.latest
         found = listing(snapshot, request.query_params)
         return page(request, "trials.html", snapshot=snapshot, **found)
 
-    def one(request: Request) -> Response:
-        with peek_run(followed.path) as run:
+    def one_trial(request: Request) -> Response:
+        with peek_run(live.path) as run:
             if not any(run.rows(id := request.path_params["trial"])):
                 return refusal(404, "No finished trial has that id.")
             stored = run.get(id)
@@ -36,12 +36,12 @@ def viewer(followed: Followed) -> Starlette:
         return page(request, "trial.html", snapshot=None, **ours, **values)
 
     def state(_: Request) -> Response:
-        return JSONResponse({"version": followed.latest.version})
+        return JSONResponse({"version": live.latest.version})
 
     def unreadable(_: Request, error: Exception) -> Response:
         return refusal(503, str(error))
 
-    routes = {"/": report, "/trials": trials, "/trials/{trial}": one, "/state": state}
+    routes = {"/": report, "/trials": trials, "/trials/{trial}": one_trial, "/state": state}
     return Starlette(
         routes=[Route(*each) for each in routes.items()],
         exception_handlers={BeaconError: unreadable},

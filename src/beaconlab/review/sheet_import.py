@@ -1,4 +1,4 @@
-"""Reads a sheet back, as a spreadsheet program saved it. It is taken whole or not at all."""
+"""Imports the labels in a filled-in spreadsheet. If any row is wrong, nothing is imported."""
 
 import csv
 import re
@@ -15,14 +15,14 @@ from openpyxl import load_workbook
 
 from beaconlab.errors import InputError
 from beaconlab.files.reading import read_text
-from beaconlab.review.ledger import REVIEWERS, Item, Label, Reviewer, append, items
+from beaconlab.review.labels import REVIEWERS, Item, Label, Reviewer, load_items, save_labels
 from beaconlab.review.rubric import Answer, Answers, rubric
-from beaconlab.review.sheet_out import ITEM, NOTE, is_workbook
+from beaconlab.review.sheet_export import ITEM, NOTE, SHOWN, is_workbook
 from beaconlab.storage.reader import RunReader
 
-MOST_BYTES = 100 * 1024 * 1024  # Unpacked, for a workbook.
-MOST_ROWS, MOST_COLUMNS = 50_000, 200
-_HEADER_WITHIN = 50  # Rows.
+MAX_BYTES = 100 * 1024 * 1024  # For a workbook, this limits the unzipped size.
+MAX_ROWS, MAX_COLUMNS = 50_000, 200
+_HEADER_WITHIN = 50  # The header has to be in this many rows from the top.
 _WORDS: dict[Answer, str] = {
     "yes": "yes y true t 1 1.0 ja oui sí si sì sim wahr vrai verdadero vero verdadeiro waar",
     "no": "no n false f 0 0.0 nein non não nee falsch faux falso onwaar",
@@ -31,14 +31,6 @@ _WORDS: dict[Answer, str] = {
 _ANSWERS = {word: answer for answer, words in _WORDS.items() for word in words.split()}
 _BLANK = ("", "n/a", "na", "#n/a", "-", "\N{EN DASH}", "\N{EM DASH}")
 _LIKE_NOTE = re.compile(r"(my_|your_|reviewers?_)?(note|comment|remark)s?")
-# The columns that Beacon filled in for the reviewer to read.
-_SHOWN = (
-    "what_the_agent_was_given",
-    "world_record",
-    "valid_responses",
-    "what_happened",
-    "the_two_reviews",
-)
 Rows = list[list[str]]
 
 
@@ -48,15 +40,11 @@ class ImportedSheet(NamedTuple):
     blank: int
 
 
-class _Refused(Exception):
-    pass
-
-
 def import_sheet(run: RunReader, path: Path, revise: bool = False) -> ImportedSheet:
-    """Without `revise` no label is replaced, so an old copy cannot undo a later one."""
+    """Without `revise` no label is replaced, so an old sheet cannot undo newer labels."""
     known = {
         item.code(reviewer): (item, reviewer)
-        for item in [*items(run, "trial"), *items(run, "world")]
+        for item in [*load_items(run, "trial"), *load_items(run, "world")]
         for reviewer in REVIEWERS
     }
     seen: dict[str, tuple[int, Label | None]] = {}
@@ -68,62 +56,62 @@ def import_sheet(run: RunReader, path: Path, revise: bool = False) -> ImportedSh
                 continue
             label = _label(*known[code], cells, revise)
             if seen.setdefault(code, (number, label))[1] != label:
-                raise _Refused(f"Row {seen[code][0]} has this item too, labelled otherwise.")
-        except _Refused as refusal:
-            raise InputError(f"{path}, row {number}: {refusal} Nothing was imported.") from None
+                raise InputError(f"Row {seen[code][0]} has this item too, with a different label.")
+        except InputError as error:
+            raise InputError(f"{path}, row {number}: {error} Nothing was imported.") from None
     if not seen:
         raise InputError(f"{path} has no item under its header. Give the sheet that was filled in.")
     labels = [(*known[code], label) for code, (_, label) in seen.items() if label]
     new = [each for each in labels if each[0].labels.get(each[1]) != each[2]]
-    append(run, new)
+    save_labels(run, new)
     return ImportedSheet(len(new), len(labels) - len(new), len(seen) - len(labels))
 
 
 def _require_no_label(code: str, cells: Mapping[str, str]) -> None:
-    """A row that is no item may be a heading, a total or a remark, but holds no answer."""
+    """A row without a known code may be a heading, a total or a remark, but must not be a label."""
     if code.partition("-")[0] in REVIEWERS and "-" in code:
-        raise _Refused(
+        raise InputError(
             f"This run has no item {code!r}. The sheet is of another run, the code was edited, "
             "or the trial was run further or an answer corrected since the sheet was made. "
             "Restore the code, or delete the row."
         )
     said = (_word(cells[name]) for name in _questions() & cells.keys())
     if code != "total" and any(word in _ANSWERS for word in said):
-        raise _Refused("It has answers and no item's code. Move them to the row of their item.")
+        raise InputError("It has answers and no item's code. Move them to the row of their item.")
     if _word(cells.get(NOTE, "")) not in _BLANK:
-        raise _Refused("It has a note and no item's code. Move it to the row of its item.")
+        raise InputError("It has a note and no item's code. Move it to the row of its item.")
 
 
 def _label(item: Item, reviewer: Reviewer, cells: Mapping[str, str], revise: bool) -> Label | None:
-    """None for a row that has not been begun."""
+    """Read a row's label, or return None if the row is blank."""
     _require_no_renamed_column(item, cells)
     answers: Answers = {}
     for name in rubric(item.subject).questions:
         if (word := _word(cells.get(name, ""))) in _BLANK:
             continue
         if word not in _ANSWERS:
-            raise _Refused(f"{name} is {cells[name][:40]!r}. Write yes, no or unsure.")
+            raise InputError(f"{name} is {cells[name][:40]!r}. Write yes, no or unsure.")
         if name not in item.questions:
-            raise _Refused(f"{name} is not asked of this item. Put n/a back.")
+            raise InputError(f"{name} is not asked of this item. Put n/a back.")
         answers[name] = _ANSWERS[word]
-    label = Label.typed(answers, cells.get(NOTE, ""))
+    label = Label.from_input(answers, cells.get(NOTE, ""))
     if not (answers or label.note):
         return None
-    if flaw := rubric(item.subject).flaw(item.questions, *label):
-        raise _Refused(flaw)
+    if problem := rubric(item.subject).problem(item.questions, *label):
+        raise InputError(problem)
     if not revise and item.labels.get(reviewer, label) != label:
-        raise _Refused("This item already has another label. To replace it, add --revise.")
+        raise InputError("This item already has another label. To replace it, add --revise.")
     return label
 
 
 def _require_no_renamed_column(item: Item, cells: Mapping[str, str]) -> None:
-    """A reviewer may add columns. If one of Beacon's is gone too, it has probably been renamed."""
+    """Extra columns are allowed, unless one of Beacon's is missing, which suggests a renaming."""
     missing = [name for name in (*item.questions, NOTE) if name not in cells]
-    known = {ITEM, NOTE, *_questions(), *_SHOWN}
-    own = [name for name, cell in cells.items() if name not in known and cell.strip()]
-    if missing and own:
-        raise _Refused(
-            f"The column {own[0]!r} is not one of Beacon's, and `{missing[0]}` is missing. "
+    known = {ITEM, NOTE, *_questions(), *map(_heading, SHOWN)}
+    extra = [name for name, cell in cells.items() if name not in known and cell.strip()]
+    if missing and extra:
+        raise InputError(
+            f"The column {extra[0]!r} is not one of Beacon's, and `{missing[0]}` is missing. "
             f"Restore that heading, or add an empty column called {missing[0]}."
         )
 
@@ -149,8 +137,8 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             "Keep one, as `beacon review --sheet` wrote it."
         )
     ((rows, start),) = found
-    if len(rows) > MOST_ROWS:
-        raise InputError(f"{path} has over {MOST_ROWS:,} rows. Split it.")
+    if len(rows) > MAX_ROWS:
+        raise InputError(f"{path} has over {MAX_ROWS:,} rows. Split it.")
     names = list(map(_heading, rows[start]))
     read = {ITEM, NOTE, *_questions()}
     if twice := [name for name in names if name in read and names.count(name) > 1]:
@@ -166,7 +154,7 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _cells(names: list[str], row: list[str]) -> dict[str, str]:
-    """By heading. Columns such as `Notes` and `Comment` are read as part of the note."""
+    """Map each heading to its cell. Columns such as `Notes` and `Comment` join the note."""
     columns: dict[str, list[str]] = {}
     for name, cell in zip_longest(names, row[: len(names)], fillvalue=""):
         texts = columns.setdefault(NOTE if _LIKE_NOTE.fullmatch(name) else name, [])
@@ -185,28 +173,28 @@ def _header(rows: Rows) -> int | None:
 
 
 def _delimited(path: Path) -> Iterator[Rows]:
-    """The file under each delimiter that gives it a header."""
-    text = read_text(path, MOST_BYTES)
-    csv.field_size_limit(MOST_BYTES)
+    """Parse the file with each delimiter, and yield every result that has a header."""
+    text = read_text(path, MAX_BYTES)
+    csv.field_size_limit(MAX_BYTES)
     for delimiter in ",;\t|":
         reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         if _header(head := list(islice(reader, _HEADER_WITHIN))) is not None:
-            yield [*head, *islice(reader, MOST_ROWS)]
+            yield [*head, *islice(reader, MAX_ROWS)]
 
 
 def _workbook(path: Path) -> list[Rows]:
     try:
         with ZipFile(path) as archive:
-            if sum(each.file_size for each in archive.infolist()) > MOST_BYTES:
-                raise InputError(f"{path} holds over {MOST_BYTES >> 20} MiB. Split it.")
+            if sum(each.file_size for each in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"{path} holds over {MAX_BYTES >> 20} MiB. Split it.")
         with (
-            warnings.catch_warnings(action="ignore"),  # Of formatting that openpyxl would not keep.
+            warnings.catch_warnings(action="ignore"),  # openpyxl warns of unsupported formatting.
             closing(load_workbook(path, read_only=True, data_only=True)) as book,
         ):
             tabs = []
             for tab in book.worksheets:
-                tab.reset_dimensions()  # Some programs misstate them.
-                rows = islice(tab.iter_rows(max_col=MOST_COLUMNS, values_only=True), MOST_ROWS + 1)
+                tab.reset_dimensions()  # Some programs store the wrong size for a tab.
+                rows = islice(tab.iter_rows(max_col=MAX_COLUMNS, values_only=True), MAX_ROWS + 1)
                 tabs.append([["" if cell is None else str(cell) for cell in row] for row in rows])
             return tabs
     except (BadZipFile, KeyError, ValueError, SyntaxError):

@@ -1,4 +1,4 @@
-"""Writes what awaits one reviewer as a spreadsheet."""
+"""Writes the items that one reviewer has yet to label as a spreadsheet."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,18 +12,22 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from beaconlab.errors import InputError
 from beaconlab.finite.brief import Passage
-from beaconlab.review.blinding import Blind
+from beaconlab.review.blinding import Blinder
 from beaconlab.review.case import ReviewCase, case_of
-from beaconlab.review.ledger import Reviewer, items
+from beaconlab.review.labels import Reviewer, load_items
 from beaconlab.review.rubric import ANSWERS, Rubric, Subject, rubric
 from beaconlab.storage.reader import RunReader
 from beaconlab.text import for_spreadsheet, for_terminal
 
 ITEM, NOTE, NOT_ASKED = "item", "note", "n/a"
 RUBRIC_ROW, CONTINUED_ROW = "(rubric)", "(continued)"
-MOST_ITEMS = 2000
-_CELL = 16_000  # A spreadsheet's cell holds 32,767 units of UTF-16, and a character can take two.
-_WIDE, _NARROW, _TALL = 70, 22, 400
+# The columns that Beacon fills in for the reviewer to read.
+GIVEN, RECORD, VALID = "what the agent was given", "world record", "valid responses"
+STEPS, REVIEWS = "what happened", "the two reviews"
+SHOWN = (GIVEN, RECORD, VALID, STEPS, REVIEWS)
+MAX_ITEMS = 2000
+_MAX_CELL = 16_000  # A cell holds 32,767 UTF-16 units, and a character can take two.
+_WIDE, _NARROW, _TALL = 70, 22, 400  # Two column widths, and a row height.
 
 
 def is_workbook(path: Path) -> bool:
@@ -35,12 +39,12 @@ def is_workbook(path: Path) -> bool:
 def write_sheet(
     run: RunReader, subject: Subject, reviewer: Reviewer, path: Path
 ) -> tuple[int, int]:
-    """Gives the number of items that it holds, and of those that it has no room for."""
-    as_workbook, blind = is_workbook(path), Blind(run)
+    """Return how many items were written, and how many more did not fit in one sheet."""
+    as_workbook, blinder = is_workbook(path), Blinder(run)
     if path.exists():
         raise InputError(f"{path} already exists, and may hold labels. Choose another path.")
-    due = [item for item in items(run, subject) if item.awaits(reviewer)]
-    cases = [case_of(run, blind, item, reviewer) for item in due[:MOST_ITEMS]]
+    waiting = [item for item in load_items(run, subject) if item.awaits(reviewer)]
+    cases = [case_of(run, blinder, item, reviewer) for item in waiting[:MAX_ITEMS]]
     if not cases:
         return 0, 0
     asked = [n for n in rubric(subject).questions if any(n in case.questions for case in cases)]
@@ -49,9 +53,9 @@ def write_sheet(
     if as_workbook:
         _write_workbook(rows, len(asked), path)
     else:
-        with path.open("x", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark.
+        with path.open("x", encoding="utf-8-sig", newline="") as file:  # Excel needs a BOM.
             csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
-    return len(cases), len(due) - len(cases)
+    return len(cases), len(waiting) - len(cases)
 
 
 def _rows(cases: Sequence[ReviewCase], asked: Sequence[str], guide: Rubric) -> Iterator[list[str]]:
@@ -64,7 +68,7 @@ def _rows(cases: Sequence[ReviewCase], asked: Sequence[str], guide: Rubric) -> I
     yield [RUBRIC_ROW, guidance, *[""] * (len(headings) - 1), *questions, ""]
     for case in cases:
         texts = map(for_terminal, _texts(case).values())
-        pieces = ([text[n : n + _CELL] for n in range(0, len(text), _CELL)] for text in texts)
+        pieces = ([t[n : n + _MAX_CELL] for n in range(0, len(t), _MAX_CELL)] for t in texts)
         first, *rest = zip_longest(*pieces, fillvalue="")
         yield [case.code, *first, *("" if n in case.questions else NOT_ASKED for n in asked), ""]
         yield from ([CONTINUED_ROW, *more, *[""] * (len(asked) + 1)] for more in rest)
@@ -72,16 +76,13 @@ def _rows(cases: Sequence[ReviewCase], asked: Sequence[str], guide: Rubric) -> I
 
 def _texts(case: ReviewCase) -> dict[str, str]:
     rules = (f"{r.id} ({r.standing}): {r.text}\n    {r.meaning}" for r in case.rules)
-    texts = {
-        "what the agent was given": _joined(case.given),
-        "world record": "\n".join([*rules, "", case.record]),
-        "valid responses": _joined(case.valid),
-    }
+    record = "\n".join([*rules, "", case.record])
+    texts = {GIVEN: _joined(case.given), RECORD: record, VALID: _joined(case.valid)}
     if case.steps:
         steps = (f"{f'{s.member} {s.layer}'.strip()}: {s.text}" for s in case.steps)
-        texts["what happened"] = "\n".join(steps)
+        texts[STEPS] = "\n".join(steps)
     if case.opinions:
-        texts["the two reviews"] = "\n".join(_opinions(case))
+        texts[REVIEWS] = "\n".join(_opinions(case))
     return texts
 
 

@@ -1,0 +1,123 @@
+"""The items under review: their labels, which reviewers they await, and their verdicts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Literal, NamedTuple, get_args
+
+from beaconlab.errors import InputError
+from beaconlab.review.rubric import VALUES, Answers, Subject, rubric
+from beaconlab.storage import reviews
+from beaconlab.storage.reader import RunReader
+from beaconlab.study.manifest import now
+
+Reviewer = Literal["first", "second", "adjudicator"]
+REVIEWERS: tuple[Reviewer, ...] = get_args(Reviewer)
+PAIR = REVIEWERS[:2]  # These two label every item, independently.
+
+
+class Label(NamedTuple):
+    answers: Answers
+    note: str = ""
+
+    @classmethod
+    def from_input(cls, answers: Answers, note: str) -> "Label":
+        """Normalise the note's line endings, which differ between browsers and spreadsheets."""
+        return cls(answers, "\n".join(note.strip().splitlines()))
+
+
+@dataclass
+class Item:
+    id: str
+    subject: Subject
+    trial: str
+    reason: str
+    questions: Sequence[str]
+    labels: dict[Reviewer, Label] = field(default_factory=dict)  # Each reviewer's latest.
+    corrections: int = 0  # How often an answer was changed after both reviewers had given a label.
+    outdated_ruling: Label | None = None  # An adjudicator's label from before a correction.
+
+    def add(self, reviewer: Reviewer, label: Label) -> None:
+        """Apply the next label. A changed answer makes the adjudicator's ruling outdated."""
+        before = self.answers(reviewer) if reviewer in PAIR and self.is_paired else None
+        self.labels[reviewer] = label
+        if reviewer == "adjudicator":
+            self.outdated_ruling = None
+        elif before is not None and before != self.answers(reviewer):
+            self.corrections += 1
+            self.outdated_ruling = self.labels.pop("adjudicator", self.outdated_ruling)
+
+    def name(self, reviewer: Reviewer) -> str:
+        """The item's name for one reviewer. Another reviewer's cannot be derived from it."""
+        return f"{reviewer}-{sha256((self.id + reviewer).encode()).hexdigest()[:12]}"
+
+    def code(self, reviewer: Reviewer) -> str:
+        """The name on a sheet or a form.
+
+        The adjudicator's changes with each correction, so that an outdated ruling is refused.
+        """
+        is_revised = reviewer == "adjudicator" and self.corrections
+        return f"{self.name(reviewer)}-{self.corrections}" if is_revised else self.name(reviewer)
+
+    def answers(self, reviewer: Reviewer) -> Answers:
+        """The reviewer's answers to the required questions."""
+        given = self.labels[reviewer].answers
+        return {name: given[name] for name in rubric(self.subject).required(self.questions)}
+
+    @property
+    def is_paired(self) -> bool:
+        return all(each in self.labels for each in PAIR)
+
+    def disputed(self) -> list[str]:
+        """Questions on which a reviewer is unsure, or differs from the other or an old ruling."""
+        if not self.is_paired:
+            return []
+        first, second = map(self.answers, PAIR)
+        ruling = self.outdated_ruling.answers if self.outdated_ruling else first
+        return [
+            name
+            for name, answer in first.items()
+            if not answer == second[name] == ruling[name] or answer == "unsure"
+        ]
+
+    def is_for(self, reviewer: Reviewer) -> bool:
+        return reviewer in PAIR or reviewer in self.labels or self._needs_ruling()
+
+    def awaits(self, reviewer: Reviewer) -> bool:
+        return self.is_for(reviewer) and reviewer not in self.labels
+
+    def verdict(self) -> Answers | None:
+        if "adjudicator" in self.labels:
+            return self.answers("adjudicator")
+        return self.answers("first") if self.is_paired and not self._needs_ruling() else None
+
+    def _needs_ruling(self) -> bool:
+        return bool(self.outdated_ruling or self.disputed())
+
+
+def load_items(run: RunReader, subject: Subject, id: str | None = None) -> list[Item]:
+    """The queue, or just the item `id`, with its labels. The order is random but stable."""
+    found = {
+        each.id: Item(each.id, subject, each.trial, each.reason, each.questions)
+        for each in reviews.items(run, subject, id)
+    }
+    for item, reviewer, answers, note in reviews.labels(run, id):
+        if item in found:
+            found[item].add(reviewer, Label(answers, note))
+    return list(found.values())
+
+
+def save_labels(run: RunReader, labels: Iterable[tuple[Item, Reviewer, Label]]) -> None:
+    """Save every label and update the verdicts, or save none. The caller checks each label."""
+    with reviews.transaction(run):
+        for item, reviewer, label in labels:
+            reviews.add_label(run, item.id, reviewer, now(), *label)
+            for current in load_items(run, item.subject, item.id):
+                if current.code(reviewer) != item.code(reviewer):
+                    raise InputError(
+                        f"A reviewer has corrected an answer to {item.code(reviewer)}, so it needs "
+                        "a new ruling. Nothing was saved. Leave that item out."
+                    )
+                if current.subject == "trial":
+                    outcomes = {name: VALUES[a] for name, a in (current.verdict() or {}).items()}
+                    reviews.set_verdict(run, item.id, item.trial, outcomes)
