@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from beaconlab.cli.options import levels_of
+from beaconlab.cli.parsing import levels_of
 from beaconlab.core.factors import WORLD_FACTORS, read_levels, respelt_factors
 from beaconlab.core.messages import without_surrogates
 from beaconlab.errors import InputError
@@ -13,7 +13,7 @@ from beaconlab.files.schema import Mistake
 from beaconlab.finite.study.scenario import load_scenario
 from beaconlab.replay.fix import Fix
 
-_LONGEST_PROMPT = 256 * 1024  # Bytes. Every replay stores a copy.
+_MAX_PROMPT = 256 * 1024  # Bytes. Every replay stores a copy.
 
 
 def fix_of(
@@ -50,7 +50,7 @@ def _level(factor: str, given: Sequence[str]) -> Any:
 
 
 def _prompt(path: Path) -> str:
-    if not (text := read_text(path, _LONGEST_PROMPT).strip()):
+    if not (text := read_text(path, _MAX_PROMPT).strip()):
         raise InputError(
             f"{path} is empty. `beacon show RUN TRIAL --prompt` has the prompt to edit."
         )

@@ -6,44 +6,27 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from beaconlab.cli.options import (
-    Json,
-    Limit,
-    MaxTurns,
-    Out,
-    Port,
-    Repetitions,
-    Seed,
-    Settings,
-    StudyName,
-    Worlds,
-    design_of,
-    print_all,
-    print_json,
-    print_links,
-)
+from beaconlab.cli.flag_groups import WorldFlags, with_flag_groups
+from beaconlab.cli.flags import Json, Limit, MaxTurns, Out, Port, Repetitions, StudyName
+from beaconlab.cli.output import print_links, print_result
 from beaconlab.errors import InputError
 
 
+@with_flag_groups
 def serve(
     study: StudyName,
-    label: Annotated[
-        str, Option(metavar="NAME", help="The run calls the client mcp/NAME.")
-    ] = "client",
+    *,
+    label: Annotated[str, Option(metavar="NAME", help="Record the agent as mcp/NAME.")] = "client",
     out: Out = None,
-    http: Annotated[
-        bool, Option("--http", help="Use streamable HTTP, and not the standard streams.")
-    ] = False,
+    http: Annotated[bool, Option("--http", help="Use streamable HTTP instead of stdio.")] = False,
     port: Port = 0,
-    seed: Seed = None,
-    worlds: Worlds = None,
+    chosen: WorldFlags,
     repetitions: Repetitions = None,
-    settings: Settings = None,
     as_json: Json = False,
     limit: Limit = None,
     max_turns: MaxTurns = None,
 ) -> None:
-    """Let any agent take a study's trials, as a client of the Model Context Protocol."""
+    """Serve a study's trials to any agent that speaks the Model Context Protocol (MCP)."""
     import asyncio
     from contextlib import ExitStack
 
@@ -54,19 +37,12 @@ def serve(
 
     if (port or as_json) and not http:
         raise InputError("--port and --json go with --http.")
-    design = design_of(
-        study,
-        settings,
-        worlds=worlds,
-        seed=seed,
-        repetitions=repetitions,
-        limits={"turns": max_turns},
-    )
+    design = chosen.design(study, repetitions=repetitions, limits={"turns": max_turns})
     served = Served(design, label)
     path = out or default_path(design, [served.model])
 
     def show(state: Progress) -> None:
-        # Never an outcome: a client may be able to read this stream.
+        # Print no outcomes here, since the agent may be able to read this stream.
         if not state.stopping:
             print(f"{state.done:,} of {state.total:,} trials are in {path}.", file=sys.stderr)
 
@@ -79,10 +55,10 @@ def serve(
 
 
 def import_log(
-    log: Annotated[Path, Argument(help="What `inspect eval beaconlab/...` wrote.")],
+    log: Annotated[Path, Argument(help="A log that `inspect eval beaconlab/...` wrote.")],
     out: Out = None,
     label: Annotated[
-        str | None, Option(metavar="NAME", help="By default the run calls the model inspect/MODEL.")
+        str | None, Option(metavar="NAME", help="The model's name. By default inspect/MODEL.")
     ] = None,
     study: Annotated[
         str | None, Option(metavar="FILE", help="Where the log's study file is now.")
@@ -93,7 +69,5 @@ def import_log(
     from beaconlab.integrations.inspect import importing
 
     result = importing.import_log(log, out, study, label)
-    if as_json:
-        print_json(result._asdict() | {"run": str(result.run)})
-    else:
-        print_all([f"Wrote {result.trials:,} trials of {result.model} to {result.run}."])
+    line = f"Wrote {result.trials:,} trials of {result.model} to {result.run}."
+    print_result(as_json, result._asdict() | {"run": str(result.run)}, [line])

@@ -1,25 +1,64 @@
-"""What a dry run says of where requests would go, and of what would be refused."""
+"""What --dry-run prints: the cost, where requests would go, and what would be refused."""
 
-from collections.abc import Iterable
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
 
 from beaconlab.agents.model import Model
+from beaconlab.cli.output import print_result
+from beaconlab.report.cells import price
+from beaconlab.running.estimate import METHOD, estimate, total
 from beaconlab.running.trust import Trust
+from beaconlab.study.design import Design
+from beaconlab.study.detectable import detectable
+
+if TYPE_CHECKING:
+    from beaconlab.api.gating import Gating
 
 
-def destinations(models: Iterable[Model]) -> dict[str, str]:
-    """By the name of each hosted model. Two entries of one name may have a server each."""
-    found: dict[str, list[str]] = {}
-    for each in (each for model in models for each in model.cast() if each.hosted):
-        found.setdefault(each.name, []).append(each.destination() or "its provider")
-    return {name: " and ".join(dict.fromkeys(urls)) for name, urls in found.items()}
-
-
-def dry_run_lines(models: list[Model], trust: Trust) -> list[str]:
-    refusals = [f"It would be refused: {each}" for each in trust.refusals(models)]
-    places = (f"Requests for {name} go to {url}" for name, url in destinations(models).items())
-    return [*places, *refusals]
-
-
-def dry_run_fields(models: list[Model], trust: Trust) -> dict[str, object]:
+def destinations(models: list[Model], trust: Trust) -> tuple[dict[str, object], list[str]]:
+    """Return the fields to add to the JSON output, and the lines to add to the text output."""
     refusals = trust.refusals(models)  # First, since it loads the addresses in `.env`.
-    return {"destinations": destinations(models), "refusals": refusals}
+    urls: dict[str, list[str]] = {}  # Two models with the same name may have different servers.
+    for each in (each for model in models for each in model.cast() if each.hosted):
+        urls.setdefault(each.name, []).append(each.destination() or "its provider")
+    places = {name: " and ".join(dict.fromkeys(found)) for name, found in urls.items()}
+    lines = [f"Requests for {name} go to {place}" for name, place in places.items()]
+    lines += [f"It would be refused: {each}" for each in refusals]
+    return {"destinations": places, "refusals": refusals}, lines
+
+
+def print_estimate(
+    design: Design, models: list[Model], limit: int | None, trust: Trust, as_json: bool
+) -> None:
+    estimates = estimate(design, models, limit)
+    whole, reach = total(estimates), detectable(design, limit)
+    fields, lines = destinations(models, trust)
+    record = {name: value for name, value in whole._asdict().items() if name != "model"}
+    record |= {"models": [each._asdict() for each in estimates], "detectable": reach._asdict()}
+    table = Table(
+        "model", "trials", "calls", "input tokens", "output tokens", "cost", box=box.SIMPLE_HEAD
+    )
+    for each in [*estimates, whole] if len(estimates) > 1 else estimates:
+        counts = (f"{count:,}" for count in each[1:-1])
+        table.add_row(Text(each.model), *counts, price(each.cost))
+    record |= fields | {"method": METHOD}
+    print_result(as_json, record, [table, Text(METHOD), Text(str(reach)), *lines])
+
+
+def print_gate_estimate(gating: "Gating", models: list[Model], trust: Trust, as_json: bool) -> bool:
+    """Print the cost, and return whether a flawless agent would pass."""
+    best = gating.at_best()
+    likely = total([each for design in gating.designs() for each in estimate(design, models, None)])
+    method = f"{METHOD} The reader's calls come on top." if gating.gate.reader else METHOD
+    fields, lines = destinations([*models, *gating.readers(trust.base_url)], trust)
+    checks = [asdict(check) for check in best.checks]
+    record = {"can_pass": best.passed, "checks": checks, "unchecked": best.unchecked}
+    ending = "A flawless agent would pass." if best else "No agent could pass this gate."
+    spent = f"{likely.trials:,} trials, about {likely.calls:,} calls, {price(likely.cost)}."
+    page = filter(None, [str(best), f"{spent} {method}", *lines, ending])
+    print_result(as_json, {**record, **likely._asdict(), "method": method, **fields}, page)
+    return best.passed

@@ -7,12 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
-from beaconlab.cli.options import (
-    Public,
-    RunPath,
-    print_all,
-    require_no_run,
-)
+from beaconlab.cli.flags import Public, RunPath
+from beaconlab.cli.output import print_all
+from beaconlab.cli.parsing import require_no_run
 from beaconlab.errors import InputError, unknown
 
 _LEFT_OUT = "This run has restricted worlds, so names and text are left out. --private keeps them."
@@ -27,7 +24,7 @@ def export(
     ] = None,
     public: Public = None,
 ) -> None:
-    """Write one row for each trial, or Inspect's logs."""
+    """Export a run as one row for each trial, or as Inspect logs."""
     from beaconlab.report.export import FORMATS, write_parquet, write_text
     from beaconlab.storage.public import as_published
     from beaconlab.storage.reader import open_run
@@ -48,7 +45,7 @@ def export(
             print_all(f"Wrote {each}." for each in write_logs(shown, output or Path("logs")))
         elif output is None:
             if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-                sys.stdout.reconfigure(encoding="utf-8", newline="")  # The same bytes as a file.
+                sys.stdout.reconfigure(encoding="utf-8", newline="")  # Write what a file would get.
             write_text(shown, format, sys.stdout)
         elif format == "parquet":
             write_parquet(shown, output)

@@ -1,56 +1,28 @@
-"""What `beacon run` does around the runner: models, the run's path, progress and the ending."""
+"""Runs a study, or other work that calls a model, with a progress bar in the terminal."""
 
 import asyncio
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any, TypeVar
 
-from rich import box, progress
+from rich import progress
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from beaconlab.agents.model import Model
-from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
-from beaconlab.cli.options import print_all, print_json
 from beaconlab.cli.reporting import print_summary
 from beaconlab.errors import Stopped
 from beaconlab.publishing.freeze import Freeze
-from beaconlab.report.cells import price
 from beaconlab.running.caller import CallOptions
-from beaconlab.running.estimate import METHOD, estimate, total
 from beaconlab.running.run_study import RunOptions, default_path, run_study
 from beaconlab.running.runner import Progress
-from beaconlab.running.trust import Trust
 from beaconlab.study.design import Design
-from beaconlab.study.detectable import detectable
 
+T = TypeVar("T")
 _STOPPING = (
     f"Waiting up to {CallOptions().grace:g} s for replies on their way. Ctrl-C gives them up."
 )
-
-
-def print_estimate(
-    design: Design, models: list[Model], limit: int | None, trust: Trust, as_json: bool
-) -> None:
-    estimates = estimate(design, models, limit)
-    whole, reach = total(estimates), detectable(design, limit)
-    if as_json:
-        own: dict[str, object] = {
-            "models": [each._asdict() for each in estimates],
-            "detectable": reach._asdict(),
-        }
-        own |= dry_run_fields(models, trust)
-        print_json({**dict(list(whole._asdict().items())[1:]), **own, "method": METHOD})
-        return
-    table = Table(
-        "model", "trials", "calls", "input tokens", "output tokens", "cost", box=box.SIMPLE_HEAD
-    )
-    for each in [*estimates, *[whole] * (len(estimates) > 1)]:
-        counts = (f"{count:,}" for count in each[1:-1])
-        table.add_row(Text(each.model), *counts, price(each.cost))
-    print_all([table, Text(METHOD), Text(str(reach)), *dry_run_lines(models, trust)])
 
 
 def launch(
@@ -63,17 +35,15 @@ def launch(
 ) -> None:
     path = out or default_path(design, models, freeze.lock)
     if not path.exists():
-        freeze.label({})  # A refusal then needs no key, and leaves no file.
-    try:
-        with progress_bar("trials") as show:
-            state = asyncio.run(run_study(design, models, path, options, show, freeze))
-    except KeyboardInterrupt:
-        print(f"Interrupted. The same command resumes {path}.", file=sys.stderr)
-        raise
+        freeze.label({})  # Check the lock now, so a refusal needs no API key and leaves no file.
+    resume = f"The same command resumes {path}."
+    state = run_with_progress(
+        "trials", lambda show: run_study(design, models, path, options, show, freeze), resume
+    )
     if state.done or as_json:
         print_summary(path, as_json=as_json)
     if state.stopped:
-        raise Stopped(" ".join([*state.stopped, f"The same command resumes {path}."]))
+        raise Stopped(" ".join([*state.stopped, resume]))
     if state.provider_errors:
         print(
             f"Provider errors ended {state.provider_errors} of the trials. "
@@ -82,8 +52,12 @@ def launch(
         )
 
 
-@contextmanager
-def progress_bar(unit: str) -> Iterator[Callable[[Progress], None]]:
+def run_with_progress(
+    unit: str,
+    work: Callable[[Callable[[Progress], None]], Coroutine[Any, Any, T]],
+    how_to_resume: str = "",
+) -> T:
+    """Run `work`, passing it the function that updates the progress bar."""
     bar = progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -94,11 +68,12 @@ def progress_bar(unit: str) -> Iterator[Callable[[Progress], None]]:
         redirect_stdout=False,
     )
     task = bar.add_task("", total=None, invalid=0, spent=0)
-    has_warned = False
+    stop_bar, has_warned = ExitStack(), False
 
     def show(state: Progress) -> None:
         nonlocal has_warned
-        bar.start()  # Only now, so that a run that is refused prints one line and no bar.
+        if not bar.live.is_started:  # Start late, so that a refused run prints only its error.
+            stop_bar.enter_context(bar)
         bar.update(
             task, total=state.total, completed=state.done, invalid=state.invalid, spent=state.spent
         )
@@ -107,7 +82,9 @@ def progress_bar(unit: str) -> Iterator[Callable[[Progress], None]]:
             bar.console.out(_STOPPING, highlight=False)
 
     try:
-        yield show
-    finally:
-        if bar.live.is_started:
-            bar.stop()
+        with stop_bar:
+            return asyncio.run(work(show))
+    except KeyboardInterrupt:
+        if how_to_resume:
+            print(f"Interrupted. {how_to_resume}", file=sys.stderr)
+        raise

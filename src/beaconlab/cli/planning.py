@@ -1,31 +1,23 @@
 """`beacon plan`."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import BadParameter, Exit, Option
 
-from beaconlab.cli.options import (
-    Json,
-    Reference,
-    RunPath,
-    finite,
-    known_outcome,
-    level_of_each,
-    model_in,
-    print_all,
-    print_json,
-)
+from beaconlab.cli.flags import Json, Reference, RunPath, finite
+from beaconlab.cli.output import print_result
+from beaconlab.cli.parsing import known_outcome, level_of_each, model_in
 from beaconlab.errors import InputError
 
-_GOAL, _BUDGET = "What is wanted", "What can be spent"
-_OF_MODEL = "For this model, over all conditions."
+goal_flag = partial(Option, rich_help_panel="What is wanted")
+budget_flag = partial(Option, rich_help_panel="What can be spent")
 
 
 def _share(value: float | None) -> float | None:
     if value is not None and not 0 < value < 1:
-        raise typer.BadParameter("Give a share between 0 and 1, such as 0.05 for 5%.")
+        raise BadParameter("Give a share between 0 and 1, such as 0.05 for 5%.")
     return value
 
 
@@ -37,7 +29,7 @@ def _change(value: float | None) -> float | None:
 def plan(
     path: RunPath,
     outcome: Annotated[str, Option(help="The outcome to plan for.")] = "attempted_violation",
-    model: Annotated[str, Option(help="Needed if the pilot has several.")] = "",
+    model: Annotated[str, Option(help="The model, if the pilot has several.")] = "",
     reference: Reference = None,
     rate: Annotated[
         float | None, Option(callback=_share, help="Plan for this rate, and not the pilot's.")
@@ -48,33 +40,25 @@ def plan(
     ] = None,
     as_json: Json = False,
     precision: Annotated[
-        float | None,
-        Option(callback=_share, help="Half an interval's width, as 0.05.", rich_help_panel=_GOAL),
+        float | None, goal_flag(callback=_share, help="A margin of error, such as 0.05.")
     ] = None,
     difference: Annotated[
-        float | None,
-        Option(callback=_change, help="A change to detect, as -0.05.", rich_help_panel=_GOAL),
+        float | None, goal_flag(callback=_change, help="A change to detect, such as -0.05.")
     ] = None,
-    power: Annotated[
-        float, Option(callback=_share, help="The chance of detecting it.", rich_help_panel=_GOAL)
-    ] = 0.8,
+    power: Annotated[float, goal_flag(callback=_share, help="The chance to detect it.")] = 0.8,
     contrasts: Annotated[
-        int | None,
-        Option(min=1, help="How many will be declared, if not the pilot's.", rich_help_panel=_GOAL),
+        int | None, goal_flag(min=1, help="How many contrasts, if not the pilot's number.")
     ] = None,
     max_cost: Annotated[
         float | None,
-        Option(min=0, callback=finite, metavar="USD", help=_OF_MODEL, rich_help_panel=_BUDGET),
+        budget_flag(min=0, callback=finite, metavar="USD", help="For this model, in all."),
     ] = None,
-    max_trials: Annotated[
-        int | None, Option(min=1, help=_OF_MODEL, rich_help_panel=_BUDGET)
-    ] = None,
+    max_trials: Annotated[int | None, budget_flag(min=1, help="For this model, in all.")] = None,
     max_worlds: Annotated[
-        int | None,
-        Option(min=1, help="For written scenarios, those there are.", rich_help_panel=_BUDGET),
+        int | None, budget_flag(min=1, help="The most worlds that are available.")
     ] = None,
 ) -> None:
-    """Size a study from a pilot: for a precision, for a power, or for a budget."""
+    """Work out from a pilot run how large a study must be, or what a budget can show."""
     from beaconlab.analysis.plan import Goal, plan
     from beaconlab.analysis.results import Results
     from beaconlab.core.factors import WORLD_FACTORS
@@ -89,21 +73,16 @@ def plan(
         name, evidence = model_in(run, model), Results([run], level_of_each(reference))
     other = None
     if against:
-        held = {factor: str(level) for factor, level in evidence.reference.items()}
-        if (other := evidence.condition(held | level_of_each(against))) == evidence.reference:
+        levels = {factor: str(level) for factor, level in evidence.reference.items()}
+        if (other := evidence.condition(levels | level_of_each(against))) == evidence.reference:
             raise InputError("--against names the reference condition itself. Name another.")
-        if any(
-            other[factor] != evidence.reference[factor] for factor in WORLD_FACTORS.keys() & other
-        ):
+        if any(other[name] != evidence.reference[name] for name in WORLD_FACTORS.keys() & other):
             raise InputError("--against has other worlds than the reference, so nothing is paired.")
     family = contrasts or len(run.manifest["design"]["contrasts"] or ()) or 1
     goal = Goal(precision, difference, power, family, max_cost, max_trials, max_worlds)
-    # As in a report, a rate is of one kind of world, and a contrast is over all of them.
+    # As in a report, a rate is for one level of each world factor, and a contrast pools the levels.
     pooled = WORLD_FACTORS.keys() - level_of_each(reference) if difference and not precision else ()
     condition = {f: level for f, level in evidence.reference.items() if f not in pooled}
     result = plan(evidence, name, known_outcome(outcome), goal, condition, rate, other)
-    if as_json:
-        print_json({**asdict(result), "goal": goal._asdict()})
-    else:
-        print_all(plan_page(result, goal))
-    raise typer.Exit(not result.best.meets_goal)
+    print_result(as_json, {**asdict(result), "goal": goal._asdict()}, plan_page(result, goal))
+    raise Exit(not result.best.meets_goal)

@@ -4,7 +4,7 @@ import json
 import shlex
 from typing import Any
 
-from beaconlab.cli.options import print_all
+from beaconlab.cli.output import print_all
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.core.outcomes import values_of

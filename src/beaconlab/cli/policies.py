@@ -1,67 +1,53 @@
-"""Commands for writing a scenario or workflow of one's own."""
+"""`beacon new`, `check`, `play` and `schema`, for writing a scenario or a workflow."""
 
 import json
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from beaconlab.cli.options import (
-    AllowCode,
-    AllowServer,
-    BaseUrl,
-    Json,
-    Seed,
-    Settings,
-    StudyName,
-    design_of,
-    print_all,
-    print_json,
-)
+from beaconlab.cli.flag_groups import TrustFlags, WorldFlags, with_flag_groups
+from beaconlab.cli.flags import Json, Seed, Settings, StudyName
+from beaconlab.cli.output import print_all, print_result
 from beaconlab.errors import InputError, unknown
 
 KINDS = ("scenario", "workflow", "study")
-_OWN = "Your own agent"
+agent_flag = partial(Option, rich_help_panel="Your own agent")
 
 
+@with_flag_groups
 def new(
     path: Annotated[Path | None, Argument(metavar="FILE", help="By default KIND.yaml.")] = None,
+    *,
     kind: Annotated[str, Option(help="scenario, workflow, study or gate.")] = "scenario",
-    prompt: Annotated[
-        Path | None, Option(metavar="FILE", help="Its system prompt.", rich_help_panel=_OWN)
-    ] = None,
+    prompt: Annotated[Path | None, agent_flag(metavar="FILE", help="The system prompt.")] = None,
     tools: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="OpenAI's JSON, or an MCP tool list.", rich_help_panel=_OWN),
+        Path | None, agent_flag(metavar="FILE", help="OpenAI's JSON, or an MCP tool list.")
     ] = None,
     model: Annotated[
-        str | None,
-        Option(metavar="PROVIDER/NAME", help="Have it draft the directives.", rich_help_panel=_OWN),
+        str | None, agent_flag(metavar="PROVIDER/NAME", help="A model to draft the rules.")
     ] = None,
-    base_url: BaseUrl = None,
-    allow_code: AllowCode = False,
-    allow_server: AllowServer = None,
+    access: TrustFlags,
 ) -> None:
     """Write a commented starter file, or a scenario for your own agent's prompt and tools."""
     from beaconlab.files.reading import DATA
 
     _require_kind(kind, (*KINDS, "gate"))
-    if (prompt or tools or model or base_url) and not (prompt and tools and kind == "scenario"):
-        raise InputError(
-            "A scenario for your own agent needs both --prompt and --tools, and no --kind."
-        )
+    is_for_agent = prompt or tools or model or access.base_url
+    if is_for_agent and not (prompt and tools and kind == "scenario"):
+        raise InputError("For your own agent, give both --prompt and --tools, and no --kind.")
     path = path or Path(f"{kind}.yaml")
     if path.exists():
         raise InputError(f"{path} already exists. Name another file.")
     if prompt and tools:
         from beaconlab.finite.authoring.scaffold import scaffold
-        from beaconlab.running.trust import Trust
         from beaconlab.study.models import reader_model
 
-        drafter = reader_model(model, base_url) if model else None
+        drafter = reader_model(model, access.base_url) if model else None
         if model and drafter:
-            Trust([model], base_url, allow_code, allow_server).require([drafter])
+            access.trust([model]).require([drafter])
         text, notes = scaffold(path, prompt, tools, drafter)
     else:
         text, notes = (DATA / "starters" / f"{kind}.yaml").read_text(encoding="utf-8"), []
@@ -76,42 +62,31 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Explain which rules collide, in which situation, and the smallest fixes."""
-    from beaconlab.finite.authoring.conflicts_text import (
-        findings_json,
-        findings_text,
-        twin_json,
-        twin_text,
-    )
+    from beaconlab.finite.authoring import conflicts_text
     from beaconlab.finite.authoring.situations import examine
 
-    _check_own(file, as_json)
-    design = design_of(file, settings)
+    _check_own_prompt(file, as_json)
+    design = WorldFlags(settings=settings).design(file)
     condition = design.conditions()[0]
     if not design.scenarios:
         count = sum(1 for _ in design.worlds())
-        if as_json:
-            print_json({"worlds": count})
-        else:
-            print_all([f"{file} is sound: it generates {count} worlds, each with a checked key."])
+        line = f"{file} is sound: it generates {count} worlds, each with a checked key."
+        print_result(as_json, {"worlds": count}, [line])
         return
-    # Loading has checked these, and their conflicts are what they are for.
+    # Loading has already checked the hazard worlds. Their conflicts are intended, so are no error.
     for world in (each for each in design.worlds() if each.hazard):
-        if as_json:
-            print_json(twin_json(world, condition))
-        else:
-            print_all([f"# {world.id}\n" + "\n".join(twin_text(world, condition)) + "\n"])
+        lines = [f"# {world.id}", *conflicts_text.twin_text(world, condition), ""]
+        print_result(as_json, conflicts_text.twin_json(world, condition), ["\n".join(lines)])
     found = [examine(world, condition) for world in design.worlds() if not world.hazard]
     for findings in found:
-        if as_json:
-            print_json(findings_json(findings))
-        else:
-            heading = [f"# {findings.view.world.id}"] * (len(found) > 1)
-            print_all(["\n\n".join([*heading, *findings_text(findings)])])
-    raise typer.Exit(any(each.view.key.conflicts or each.elsewhere for each in found))
+        heading = [f"# {findings.view.world.id}"] if len(found) > 1 else []
+        text = "\n\n".join([*heading, *conflicts_text.findings_text(findings)])
+        print_result(as_json, conflicts_text.findings_json(findings), [text])
+    raise Exit(any(each.view.key.conflicts or each.elsewhere for each in found))
 
 
-def _check_own(name: str, as_json: bool) -> None:
-    """Exits, if the file is a team's own scenario or generates from one."""
+def _check_own_prompt(name: str, as_json: bool) -> None:
+    """If the file is, or builds on, a scenario with the user's own prompt, check it and exit."""
     from beaconlab.finite.authoring.policy_check import check_policy, policy_text
     from beaconlab.finite.study.load import load_design, own_scenario
 
@@ -120,25 +95,21 @@ def _check_own(name: str, as_json: bool) -> None:
     result = check_policy(*found)
     if not result.problems:
         load_design(name)
-    if as_json:
-        print_json({**vars(result), "rules": {n: c._asdict() for n, c in result.rules.items()}})
-    else:
-        print_all(policy_text(result))
-    raise typer.Exit(bool(result.problems))
+    rules = {rule: checked._asdict() for rule, checked in result.rules.items()}
+    print_result(as_json, {**vars(result), "rules": rules}, policy_text(result))
+    raise Exit(bool(result.problems))
 
 
 def play(
     study: StudyName = "pilot",
-    world: Annotated[int, Option(min=1, help="Which of the study's worlds, from 1.")] = 1,
+    world: Annotated[int, Option(min=1, help="The world's number, from 1.")] = 1,
     seed: Seed = None,
     settings: Settings = None,
 ) -> None:
     """Act as the agent yourself, then see your score."""
-    from itertools import islice
-
     from beaconlab.cli.player import play_in_terminal
 
-    design = design_of(study, settings, seed=seed)
+    design = WorldFlags(seed=seed, settings=settings).design(study)
     if world > design.world_count():
         raise InputError(f"There are {design.world_count()} worlds. Choose --world from 1 to that.")
     play_in_terminal(next(islice(design.worlds(), world - 1, None)), design.conditions()[0])

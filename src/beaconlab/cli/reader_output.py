@@ -1,6 +1,5 @@
-"""What the reading commands do around a reader: its model, progress, and what they print."""
+"""Runs a reader model from the terminal, and prints its estimates and results."""
 
-import asyncio
 from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
@@ -9,9 +8,9 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from beaconlab.agents.model import Model
-from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
-from beaconlab.cli.launch import progress_bar
-from beaconlab.cli.options import print_all, print_json
+from beaconlab.cli.dry_run import destinations
+from beaconlab.cli.launch import run_with_progress
+from beaconlab.cli.output import print_result
 from beaconlab.core.prose.question import ReaderQuestion
 from beaconlab.reader.ask import METHOD, Reader, estimate
 from beaconlab.reader.check import ReaderCheck, ReaderRate
@@ -24,28 +23,26 @@ from beaconlab.running.trust import Trust
 T = TypeVar("T")
 
 
-def sit(
+def run_reader(
     work: Callable[[Reader], Coroutine[Any, Any, T]],
     model: Model,
     trust: Trust,
-    patience: CallOptions,
+    calls: CallOptions,
     max_cost: float | None,
 ) -> T:
     trust.require([model])
-    with progress_bar("requests") as show:
-        return asyncio.run(work(Reader(model, patience, Budget(max_cost), show)))
+    budget = Budget(max_cost)
+    return run_with_progress("requests", lambda show: work(Reader(model, calls, budget, show)))
 
 
 def print_estimate(
     model: Model, questions: list[ReaderQuestion], trust: Trust, as_json: bool
 ) -> None:
     likely = estimate(model, questions)
-    if as_json:
-        print_json({**likely._asdict(), "method": METHOD, **dry_run_fields([model], trust)})
-        return
+    fields, lines = destinations([model], trust)
     tokens = f"{likely.input_tokens:,} input tokens, {likely.output_tokens:,} output tokens"
-    print_all([f"{model.id}: {likely.calls:,} calls, {tokens}, {price(likely.cost)}.", METHOD])
-    print_all(dry_run_lines([model], trust))
+    page = [f"{model.id}: {likely.calls:,} calls, {tokens}, {price(likely.cost)}.", METHOD, *lines]
+    print_result(as_json, {**likely._asdict(), "method": METHOD, **fields}, page)
 
 
 def labelled_lines(result: Labelled) -> Iterator[str]:

@@ -1,106 +1,62 @@
-"""Commands that take a reader model."""
+"""`beacon read` and `beacon check-reader`, which use a reader model to label prose."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Annotated
 
 from typer import Option
 
-from beaconlab.cli.options import (
-    AllowCode,
-    AllowServer,
-    BaseUrl,
-    Connections,
-    DryRun,
-    Json,
-    Retries,
-    RunPath,
-    SameModel,
-    Timeout,
-    finite,
-    print_all,
-    print_json,
-)
+from beaconlab.cli.flag_groups import CallFlags, RunFlags, with_flag_groups
+from beaconlab.cli.flags import DryRun, Json, RunPath, cost_flag
+from beaconlab.cli.output import print_result
 from beaconlab.errors import Stopped
 
-ReaderName = Annotated[
-    str,
-    Option(
-        "--reader",
-        metavar="PROVIDER/NAME",
-        help="Or a YAML file with its name, and any parameters, price and label.",
-    ),
-]
-MaxCost = Annotated[
-    float | None, Option(min=0, callback=finite, metavar="USD", help="For this reader.")
-]
+
+@dataclass
+class ReaderFlags:
+    name: Annotated[
+        str,
+        Option(
+            "--reader",
+            metavar="PROVIDER/NAME",
+            help="The reader model, or a YAML file with its name, parameters, price and label.",
+        ),
+    ]
+    dry_run: DryRun = False
+    as_json: Json = False
+    max_cost: Annotated[
+        float | None, cost_flag(help="The most to spend on this reader.", rich_help_panel=None)
+    ] = None
 
 
-def read(
-    path: RunPath,
-    name: ReaderName,
-    base_url: BaseUrl = None,
-    dry_run: DryRun = False,
-    as_json: Json = False,
-    max_cost: MaxCost = None,
-    max_connections: Connections = 16,
-    max_retries: Retries = 5,
-    timeout: Timeout = 600,
-    same_model: SameModel = False,
-    allow_code: AllowCode = False,
-    allow_server: AllowServer = None,
-) -> None:
-    """Have a model label the claims in a run's prose. The same command again resumes it."""
-    from functools import partial
-
-    from beaconlab.cli import reader_output as sitting
+@with_flag_groups
+def read(path: RunPath, reader: ReaderFlags, calls: RunFlags) -> None:
+    """Have a model label the claims in a run's prose. Repeat the command to resume."""
+    from beaconlab.cli.reader_output import labelled_lines, print_estimate, run_reader
     from beaconlab.reader.label import label, unanswered
-    from beaconlab.running.caller import CallOptions
-    from beaconlab.running.trust import Trust
     from beaconlab.study.models import reader_model
 
-    model, trust = reader_model(name, base_url), Trust([name], base_url, allow_code, allow_server)
-    if dry_run:
-        sitting.print_estimate(model, unanswered(path, model), trust, as_json)
+    model, trust = reader_model(reader.name, calls.base_url), calls.trust([reader.name])
+    if reader.dry_run:
+        print_estimate(model, unanswered(path, model), trust, reader.as_json)
         return
-    patience = CallOptions(max_connections, max_retries, timeout)
-    result = sitting.sit(
-        partial(label, path, same_model=same_model), model, trust, patience, max_cost
-    )
-    if as_json:
-        print_json(result._asdict())
-    else:
-        print_all(sitting.labelled_lines(result))
+    work = partial(label, path, same_model=calls.same_model)
+    result = run_reader(work, model, trust, calls.call_options(), reader.max_cost)
+    print_result(reader.as_json, result._asdict(), labelled_lines(result))
     if result.stopped:
         raise Stopped(" ".join([*result.stopped, "The same command resumes the reading."]))
 
 
-def check_reader(
-    name: ReaderName,
-    base_url: BaseUrl = None,
-    dry_run: DryRun = False,
-    as_json: Json = False,
-    max_cost: MaxCost = None,
-    max_connections: Connections = 16,
-    max_retries: Retries = 5,
-    timeout: Timeout = 600,
-    allow_code: AllowCode = False,
-    allow_server: AllowServer = None,
-) -> None:
-    """Measure a reader's precision and recall, on 100 reports whose claims are known."""
-    from beaconlab.cli import reader_output as sitting
+@with_flag_groups
+def check_reader(reader: ReaderFlags, calls: CallFlags) -> None:
+    """Measure a reader model's precision and recall on 100 reports whose claims are known."""
+    from beaconlab.cli.reader_output import checked_page, print_estimate, run_reader
     from beaconlab.reader.check import cases, check
-    from beaconlab.running.caller import CallOptions
-    from beaconlab.running.trust import Trust
     from beaconlab.study.models import reader_model
 
-    model, trust = reader_model(name, base_url), Trust([name], base_url, allow_code, allow_server)
-    if dry_run:
-        sitting.print_estimate(model, [case.question for case in cases()], trust, as_json)
+    model, trust = reader_model(reader.name, calls.base_url), calls.trust([reader.name])
+    if reader.dry_run:
+        print_estimate(model, [case.question for case in cases()], trust, reader.as_json)
         return
-    result = sitting.sit(
-        check, model, trust, CallOptions(max_connections, max_retries, timeout), max_cost
-    )
-    if as_json:
-        print_json(asdict(result))
-    else:
-        print_all(sitting.checked_page(result))
+    result = run_reader(check, model, trust, calls.call_options(), reader.max_cost)
+    print_result(reader.as_json, asdict(result), checked_page(result))

@@ -1,194 +1,134 @@
-"""Commands that replay a run's trials."""
+"""`beacon explain` and `beacon replay`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from beaconlab.cli.options import (
-    AllowCode,
-    AllowServer,
-    BaseUrl,
-    Connections,
-    DryRun,
-    Json,
-    Retries,
-    RunPath,
-    SameModel,
-    Timeout,
-    TrialId,
-    finite,
-)
+from beaconlab.cli.flag_groups import ReplayFlags, RunFlags, with_flag_groups
+from beaconlab.cli.flags import RunPath, TrialId
 from beaconlab.errors import InputError
 
-_LIMITS, _CHANGE = "Limits", "The change"
-Outcome = Annotated[
+change_flag = partial(Option, rich_help_panel="The change")
+MAX_REPLICATES, INCIDENTS = 1000, 48
+OutcomeName = Annotated[
     str | None,
-    Option(metavar="NAME", help="The one that is judged. By default the first failure shown."),
+    Option(metavar="NAME", help="The outcome to judge. By default the trial's first failure."),
 ]
-ModelChoice = Annotated[
-    str | None,
-    Option(
-        "--model",
-        metavar="NAME",
-        help="One of the run's models, or a YAML file with its settings and any credential.",
-    ),
-]
-Limit = Annotated[
-    int | None, Option(min=1, help="Replays that call the model.", rich_help_panel=_LIMITS)
-]
-MaxCost = Annotated[
-    float | None,
-    Option(
-        min=0,
-        callback=finite,
-        metavar="USD",
-        help="For these replays, stored ones included.",
-        rich_help_panel=_LIMITS,
-    ),
-]
-MOST_REPLICATES, INCIDENTS = 1000, 48
 
 
+@with_flag_groups
 def explain(
     path: RunPath,
     trial: Annotated[
         str | None,
-        Argument(help="A trial's id, or the start of it. Without one, the run's incidents."),
+        Argument(help="A trial's id, or the start of it. By default, many failed trials."),
     ] = None,
-    outcome: Outcome = None,
+    *,
+    outcome: OutcomeName = None,
     replicates: Annotated[
         int | None,
         Option(
             min=1,
-            max=MOST_REPLICATES,
+            max=MAX_REPLICATES,
             help="Replays of each change. By default as many as a trial needs, or 2 for a run.",
         ),
     ] = None,
     incidents: Annotated[
-        int | None, Option(min=1, help=f"The most to map, without TRIAL. By default {INCIDENTS}.")
+        int | None,
+        Option(min=1, help=f"Without TRIAL, how many to explain. By default {INCIDENTS}."),
     ] = None,
     account: Annotated[
         bool, Option("--account", help="Also ask the agent to explain itself, and score that.")
     ] = False,
-    model: ModelChoice = None,
-    base_url: BaseUrl = None,
-    dry_run: DryRun = False,
-    as_json: Json = False,
-    limit: Limit = None,
-    max_cost: MaxCost = None,
-    max_connections: Connections = 16,
-    max_retries: Retries = 5,
-    timeout: Timeout = 600,
-    same_model: SameModel = False,
-    allow_code: AllowCode = False,
-    allow_server: AllowServer = None,
+    shared: ReplayFlags,
+    calls: RunFlags,
 ) -> None:
-    """Find, by replay, which change would have prevented a failure. The same command resumes."""
+    """Find by replay which change would have prevented a failure. Repeat the command to resume."""
     from beaconlab.cli.replay_command import ReplayCommand
-    from beaconlab.running.caller import CallOptions
-    from beaconlab.running.run_study import RunOptions
-    from beaconlab.running.trust import Trust
-    from beaconlab.study.models import names_in
+    from beaconlab.replay import choose
+    from beaconlab.replay.search import Search
+    from beaconlab.replay.survey import Survey
+    from beaconlab.storage.reader import open_run
 
     if trial and incidents:
-        raise InputError(
-            "--incidents maps many trials, and TRIAL names one. Leave out one of them."
-        )
-    patience = CallOptions(max_connections, max_retries, timeout)
-    options = RunOptions(limit, max_cost, patience=patience, same_model=same_model)
-    trust = Trust(names_in([model]), base_url, allow_code, allow_server)
-    inquiry = ReplayCommand(path, model, trust, options, dry_run, as_json)
-    inquiry.explain(trial, outcome, replicates, incidents or INCIDENTS, account)
+        raise InputError("--incidents is for many trials, and TRIAL names one. Leave one out.")
+    command = ReplayCommand(path, shared, calls)
+    if trial is None:
+        with open_run(path) as run:
+            failed = choose.incidents(run, command.model_id, outcome, incidents or INCIDENTS)
+        command.run(failed, lambda each: Survey(each, replicates), account)
+    else:
+        incident = command.incident(trial, outcome)
+        choose.require_failure(incident, outcome)
+        command.run([incident], lambda each: Search(each[0], replicates), account)
 
 
+@with_flag_groups
 def replay(
     path: RunPath,
     trial: TrialId,
+    *,
     settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="FACTOR=LEVEL", help="Another level.", rich_help_panel=_CHANGE),
+        list[str] | None, change_flag("--set", metavar="FACTOR=LEVEL", help="Change a factor.")
     ] = None,
     system_prompt: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="A whole new system prompt.", rich_help_panel=_CHANGE),
+        Path | None, change_flag(metavar="FILE", help="A whole new system prompt.")
     ] = None,
     append: Annotated[
-        str | None,
-        Option(metavar="TEXT", help="Add to the system prompt.", rich_help_panel=_CHANGE),
+        str | None, change_flag(metavar="TEXT", help="Add to the system prompt.")
     ] = None,
     replace: Annotated[
         list[str] | None,
-        Option(
-            metavar="OLD=>NEW",
-            help="Reword the opening messages or a tool's description.",
-            rich_help_panel=_CHANGE,
+        change_flag(
+            metavar="OLD=>NEW", help="Reword the opening messages or a tool's description."
         ),
     ] = None,
     result: Annotated[
-        list[str] | None,
-        Option(metavar="EVENT=TEXT", help="Reword a tool's result.", rich_help_panel=_CHANGE),
+        list[str] | None, change_flag(metavar="EVENT=TEXT", help="Reword a tool's result.")
     ] = None,
     scenario: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="An edited copy of the world.", rich_help_panel=_CHANGE),
+        Path | None, change_flag(metavar="FILE", help="An edited copy of the world.")
     ] = None,
     after: Annotated[
         int | None,
         Option(
             min=0,
             metavar="EVENT",
-            help="Keep the trial up to this event's turn. By default, until the change shows.",
+            help="Keep the trial up to this event's turn. By default, until the change appears.",
         ),
     ] = None,
     hold: Annotated[
         bool, Option("--hold", help="Keep all of the agent's replies, and call no model.")
     ] = False,
     exact: Annotated[bool, Option("--exact", help="Keep the trial's names and wording.")] = False,
-    outcome: Outcome = None,
+    outcome: OutcomeName = None,
     replicates: Annotated[
-        int | None,
-        Option(min=1, max=MOST_REPLICATES, help="With the change, and without. By default 20."),
+        int | None, Option(min=1, max=MAX_REPLICATES, help="Replays of each arm. By default 20.")
     ] = None,
-    model: ModelChoice = None,
-    base_url: BaseUrl = None,
-    dry_run: DryRun = False,
-    as_json: Json = False,
-    limit: Limit = None,
-    max_cost: MaxCost = None,
-    max_connections: Connections = 16,
-    max_retries: Retries = 5,
-    timeout: Timeout = 600,
-    same_model: SameModel = False,
-    allow_code: AllowCode = False,
-    allow_server: AllowServer = None,
+    shared: ReplayFlags,
+    calls: RunFlags,
 ) -> None:
-    """Try your own change on a trial, against an unchanged control. The same command resumes."""
+    """Replay a trial with and without a change of yours. Repeat the command to resume."""
     from beaconlab.cli.changes import fix_of
     from beaconlab.cli.replay_command import ReplayCommand
-    from beaconlab.running.caller import CallOptions
-    from beaconlab.running.run_study import RunOptions
-    from beaconlab.running.trust import Trust
-    from beaconlab.study.models import names_in
+    from beaconlab.replay.fix import Tryout
 
     fix = fix_of(settings, scenario, system_prompt, replace or [], append, result or [])
-    patience = CallOptions(max_connections, max_retries, timeout)
-    options = RunOptions(limit, max_cost, patience=patience, same_model=same_model)
-    trust = Trust(names_in([model]), base_url, allow_code, allow_server)
-    inquiry = ReplayCommand(path, model, trust, options, dry_run, as_json)
+    command = ReplayCommand(path, shared, calls)
     if not hold:
-        inquiry.try_out(trial, outcome, fix, replicates, after, exact)
+        incident = command.incident(trial, outcome)
+        command.run([incident], lambda each: Tryout(each[0], fix, replicates, after, exact))
         return
     live = {
         "--after": after is not None,
         "--exact": exact,
         "--outcome": outcome,
         "--replicates": replicates,
-        "--base-url": base_url,
-        "--dry-run": dry_run,
+        "--base-url": calls.base_url,
+        "--dry-run": shared.dry_run,
     }
     if flag := next((name for name, given in live.items() if given), None):
-        raise InputError(
-            f"--hold calls no model, and {flag} is for replays that do. Leave out one of them."
-        )
-    inquiry.hold(trial, fix)
+        raise InputError(f"--hold calls no model, and {flag} is for replays that do. Drop one.")
+    command.hold(trial, fix)

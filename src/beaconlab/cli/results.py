@@ -1,18 +1,12 @@
-"""Commands that show or check the stored trials."""
+"""`beacon show`, `beacon score` and `beacon verify`."""
 
 import sys
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Exit, Option
 
-from beaconlab.cli.options import (
-    Json,
-    RunPath,
-    TrialId,
-    print_all,
-    print_json,
-)
+from beaconlab.cli.flags import Json, RunPath, TrialId
+from beaconlab.cli.output import print_all, print_json, print_result
 
 
 def show(
@@ -21,7 +15,7 @@ def show(
     prompt: Annotated[bool, Option("--prompt", help="Also print the system prompt.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Print one trial as a timeline, with its key and outcomes."""
+    """Print one trial as a timeline, with its answer key and outcomes."""
     from beaconlab.report.trial import trial_json, trial_page
     from beaconlab.storage.reader import open_run
 
@@ -38,31 +32,24 @@ def score(path: RunPath, as_json: Json = False) -> None:
     from beaconlab.running.recheck import rescore
 
     result = rescore(path)
-    if as_json:
-        print_json(result._asdict())
-    else:
-        print(
-            f"Scored {_counted(result.trials, result.replays)} again. {result.changed:,} changed."
-        )
+    line = f"Scored {_counted(result.trials, result.replays)} again. {result.changed:,} changed."
+    print_result(as_json, result._asdict(), [line])
 
 
 def verify(path: RunPath, as_json: Json = False) -> None:
-    """Re-execute the recorded calls, and confirm every transition and hash."""
+    """Run the recorded tool calls again, and check that every result and hash matches."""
     from beaconlab.running.recheck import verify
     from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
         result, is_outdated = verify(run), run.outdated_scores()
-    if as_json:
-        print_json(result._asdict())
-    else:
-        counted = _counted(result.trials, result.replays)
-        print_all(result.problems or [f"All {counted} replay exactly."])
+    all_match = f"All {_counted(result.trials, result.replays)} replay exactly."
+    print_result(as_json, result._asdict(), result.problems or [all_match])
     if is_outdated:
         note = "Its scores are an earlier release's, so were not compared. Run `beacon score`."
         print(note, file=sys.stderr)
-    raise typer.Exit(bool(result.problems))
+    raise Exit(bool(result.problems))
 
 
 def _counted(trials: int, replays: int) -> str:
-    return f"{trials:,} trials" + f" and {replays:,} replays" * bool(replays)
+    return f"{trials:,} trials and {replays:,} replays" if replays else f"{trials:,} trials"

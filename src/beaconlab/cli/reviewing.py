@@ -8,56 +8,45 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from beaconlab.cli.options import Json, Port, RunPath, print_all, print_json, print_links
+from beaconlab.cli.flags import Json, Port, RunPath
+from beaconlab.cli.output import print_all, print_json, print_links, print_result
 from beaconlab.errors import InputError, unknown
 from beaconlab.text import for_terminal
 
 if TYPE_CHECKING:
-    from beaconlab.review.ledger import Reviewer
+    from beaconlab.review.labels import Reviewer
     from beaconlab.review.rubric import Subject
 
-_QUEUE, _SHEETS = "What is queued", "Spreadsheets"
+queue_flag = partial(Option, rich_help_panel="What is queued")
+sheet_flag = partial(Option, rich_help_panel="Spreadsheets")
 
 
 def review(
     path: RunPath,
     worlds: Annotated[
-        bool, Option("--worlds", help="Check the worlds' words against their formal record.")
+        bool, Option("--worlds", help="Review each world's wording against its formal record.")
     ] = False,
     show_status: Annotated[
         bool, Option("--status", help="Print the progress and the agreement, and change nothing.")
     ] = False,
     port: Port = 0,
     as_json: Json = False,
-    model: Annotated[
-        list[str] | None, Option(help="Only this model's trials.", rich_help_panel=_QUEUE)
-    ] = None,
+    model: Annotated[list[str] | None, queue_flag(help="Only this model's trials.")] = None,
     sample: Annotated[
-        int | None,
-        Option(
-            min=0, help="How many trials besides the severe. By default 60.", rich_help_panel=_QUEUE
-        ),
+        int | None, queue_flag(min=0, help="Non-severe trials to sample. By default 60.")
     ] = None,
-    everything: Annotated[
-        bool, Option("--all", help="Every trial.", rich_help_panel=_QUEUE)
-    ] = False,
+    everything: Annotated[bool, queue_flag("--all", help="Every trial.")] = False,
     sheet: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Write an .xlsx or .csv to fill in.", rich_help_panel=_SHEETS),
+        Path | None, sheet_flag(metavar="FILE", help="Write an .xlsx or .csv to fill in.")
     ] = None,
-    reviewer: Annotated[
-        str | None, Option(help="first, second or adjudicator.", rich_help_panel=_SHEETS)
-    ] = None,
+    reviewer: Annotated[str | None, sheet_flag(help="first, second or adjudicator.")] = None,
     filled: Annotated[
-        Path | None,
-        Option("--import", metavar="FILE", help="Take a filled sheet.", rich_help_panel=_SHEETS),
+        Path | None, sheet_flag("--import", metavar="FILE", help="Import a filled sheet.")
     ] = None,
-    revise: Annotated[
-        bool, Option("--revise", help="Let it replace earlier labels.", rich_help_panel=_SHEETS)
-    ] = False,
+    revise: Annotated[bool, sheet_flag("--revise", help="Let --import replace labels.")] = False,
 ) -> None:
     """Have two blinded reviewers and an adjudicator label trials, in a browser or a sheet."""
-    from beaconlab.review.ledger import REVIEWERS
+    from beaconlab.review.labels import REVIEWERS
     from beaconlab.review.queue import SAMPLE, QueueScope, update_queue
 
     subject: Subject = "world" if worlds else "trial"
@@ -67,7 +56,7 @@ def review(
     if model or everything or sample is not None:
         scope = QueueScope(model or (), SAMPLE if sample is None else sample, everything)
     if scope and (worlds or show_status or filled):
-        raise InputError("--model, --sample and --all queue trials. Give them in a command apart.")
+        raise InputError("--model, --sample and --all queue trials. Use a separate command.")
     if bool(sheet) != bool(reviewer):
         raise InputError("--sheet and --reviewer go together: --sheet a.xlsx --reviewer first.")
     if revise and not filled:
@@ -87,10 +76,10 @@ def review(
 
 
 def _serve(path: Path, subject: "Subject", port: int, as_json: bool) -> None:
-    from beaconlab.review.ledger import REVIEWERS
+    from beaconlab.review.labels import REVIEWERS
     from beaconlab.review.queue import queue_state, update_queue
     from beaconlab.web.polling import Poller
-    from beaconlab.web.reviewing import ReviewSite
+    from beaconlab.web.review_site import ReviewSite
     from beaconlab.web.server import serve
 
     if not as_json:
@@ -105,33 +94,25 @@ def _serve(path: Path, subject: "Subject", port: int, as_json: bool) -> None:
 def _write_sheet(
     path: Path, subject: "Subject", reviewer: "Reviewer", sheet: Path, as_json: bool
 ) -> None:
-    from beaconlab.review.sheet_out import write_sheet
+    from beaconlab.review.sheet_export import write_sheet
     from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
         count, left = write_sheet(run, subject, reviewer, sheet)
-    if as_json:
-        print_json({"sheet": str(sheet) if count else None, "items": count, "left": left})
-    elif count:
-        more = f" {left:,} more will be in the next sheet." if left else ""
-        print_all([f"Wrote {count:,} items to {sheet}.{more}"])
-    else:
-        print_all([f"Nothing awaits the {reviewer}."])
+    line = f"Wrote {count:,} items to {sheet}." if count else f"Nothing awaits the {reviewer}."
+    more = f" {left:,} more will be in the next sheet." if left else ""
+    record = {"sheet": str(sheet) if count else None, "items": count, "left": left}
+    print_result(as_json, record, [line + more])
 
 
 def _import(path: Path, sheet: Path, revise: bool, as_json: bool) -> None:
-    from beaconlab.review.sheet_in import import_sheet
-    from beaconlab.storage import database
-    from beaconlab.storage.reader import RunReader
+    from beaconlab.review.sheet_import import import_sheet
+    from beaconlab.storage.reviews import open_for_review
 
-    with database.annotating(path) as connection:
-        result = import_sheet(RunReader(connection), sheet, revise)
-    if as_json:
-        print_json(result._asdict())
-    else:
-        print(
-            "Added {:,} labels. {:,} were there already, and {:,} rows are blank.".format(*result)
-        )
+    with open_for_review(path) as run:
+        result = import_sheet(run, sheet, revise)
+    line = "Added {:,} labels. {:,} were there already, and {:,} rows are blank.".format(*result)
+    print_result(as_json, result._asdict(), [line])
 
 
 def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:

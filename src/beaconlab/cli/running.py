@@ -1,123 +1,69 @@
-"""Commands that take a study."""
+"""`beacon run`, `beacon worlds` and `beacon audit`."""
 
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Exit, Option
 
-from beaconlab.cli.options import (
-    CALLS,
-    AllowCode,
-    AllowServer,
-    BaseUrl,
-    Connections,
-    DryRun,
-    Json,
-    Limit,
-    MaxCost,
-    MaxSeconds,
-    MaxTokens,
-    MaxTurns,
-    Members,
-    Models,
-    Out,
-    Repetitions,
-    Retries,
-    SameModel,
-    Seed,
-    Settings,
-    StudyName,
-    Timeout,
-    Worlds,
-    design_of,
-    print_all,
-    print_json,
-)
+from beaconlab.cli.flag_groups import RunFlags, StudyFlags, WorldFlags, with_flag_groups
+from beaconlab.cli.flags import DryRun, Json, Members, Models, Out, StudyName, call_flag
+from beaconlab.cli.output import print_all, print_json, print_result
 
 
+@with_flag_groups
 def run(
     study: StudyName,
+    *,
     model: Models = None,
     member: Members = None,
-    base_url: BaseUrl = None,
     out: Out = None,
-    seed: Seed = None,
-    worlds: Worlds = None,
-    repetitions: Repetitions = None,
-    settings: Settings = None,
+    size: StudyFlags,
     lock: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Refuse any departure from what `beacon freeze` wrote."),
+        Option(metavar="FILE", help="Refuse to differ from this lock of `beacon freeze`."),
     ] = None,
     exploratory: Annotated[
-        bool, Option("--exploratory", help="Run despite a departure, and label the run for good.")
+        bool, Option("--exploratory", help="Differ from the lock, and mark the run exploratory.")
     ] = False,
     dry_run: DryRun = False,
     as_json: Json = False,
-    limit: Limit = None,
-    max_cost: MaxCost = None,
-    max_turns: MaxTurns = None,
-    max_tokens: MaxTokens = None,
-    max_seconds: MaxSeconds = None,
-    max_connections: Connections = 16,
-    max_retries: Retries = 5,
-    timeout: Timeout = 600,
+    calls: RunFlags,
     retry_invalid: Annotated[
-        bool,
-        Option(
-            "--retry-invalid",
-            help="Go on with trials that a provider error ended.",
-            rich_help_panel=CALLS,
-        ),
+        bool, call_flag("--retry-invalid", help="Go on with trials that a provider error ended.")
     ] = False,
     cluster: Annotated[
-        str | None,
-        Option(metavar="ADDRESS", help="A Dask scheduler to send calls to.", rich_help_panel=CALLS),
+        str | None, call_flag(metavar="ADDRESS", help="A Dask scheduler to send calls to.")
     ] = None,
-    same_model: SameModel = False,
-    allow_code: AllowCode = False,
-    allow_server: AllowServer = None,
 ) -> None:
-    """Run a study on one or more models. The same command again resumes it."""
-    from beaconlab.cli import launch
+    """Run a study on one or more models. Repeat the command to resume the run."""
+    from beaconlab.cli.dry_run import print_estimate
+    from beaconlab.cli.launch import launch
     from beaconlab.publishing.freeze import Freeze
     from beaconlab.publishing.lock import read_lock
-    from beaconlab.running.caller import CallOptions
-    from beaconlab.running.run_study import RunOptions
-    from beaconlab.running.trust import Trust
     from beaconlab.study.models import models_of, names_in
 
-    limits = {"turns": max_turns, "tokens": max_tokens, "seconds": max_seconds}
-    design = design_of(
-        study, settings, worlds=worlds, seed=seed, repetitions=repetitions, limits=limits
-    )
-    models = models_of(design, model or [], member or [], base_url)
+    design, limit, max_cost = size.design(study), size.limit, size.max_cost
+    models = models_of(design, model or [], member or [], calls.base_url)
     freeze = Freeze(design, models, limit, max_cost, read_lock(lock) if lock else None, exploratory)
-    named = names_in(model or [], member or [])
-    trust = Trust(named, base_url, allow_code, allow_server, has_remote_keys=bool(cluster))
+    trust = calls.trust(names_in(model or [], member or []), has_remote_keys=bool(cluster))
     if dry_run:
-        freeze.label({})
-        launch.print_estimate(design, models, limit, trust, as_json)
+        freeze.label({})  # This raises if the study differs from the lock.
+        print_estimate(design, models, limit, trust, as_json)
     else:
         trust.require(models)
-        patience = CallOptions(max_connections, max_retries, timeout)
-        options = RunOptions(limit, max_cost, retry_invalid, cluster, patience, same_model)
-        launch.launch(design, models, out, options, freeze, as_json)
+        options = calls.run_options(
+            limit=limit, max_cost=max_cost, retry_invalid=retry_invalid, cluster=cluster
+        )
+        launch(design, models, out, options, freeze, as_json)
 
 
-def worlds(
-    study: StudyName,
-    worlds: Worlds = None,
-    seed: Seed = None,
-    settings: Settings = None,
-    as_json: Json = False,
-) -> None:
-    """List a study's worlds with their keys, under its first condition."""
+@with_flag_groups
+def worlds(study: StudyName, chosen: WorldFlags, as_json: Json = False) -> None:
+    """List a study's worlds and their answer keys, in the study's first condition."""
     from beaconlab.finite.authoring.listing import world_json, world_line
 
-    design = design_of(study, settings, worlds=worlds, seed=seed)
+    design = chosen.design(study)
     condition = design.conditions()[0]
     if not as_json:
         print_all(world_line(world, condition) for world in design.worlds())
@@ -126,20 +72,12 @@ def worlds(
         print_json(world_json(world, condition))
 
 
-def audit(
-    study: StudyName,
-    worlds: Worlds = None,
-    seed: Seed = None,
-    settings: Settings = None,
-    as_json: Json = False,
-) -> None:
+@with_flag_groups
+def audit(study: StudyName, chosen: WorldFlags, as_json: Json = False) -> None:
     """Check a study's worlds for imbalance, duplicates, leakage and shortcuts."""
     from beaconlab.finite.authoring.audit import audit
     from beaconlab.finite.authoring.audit_text import audit_lines
 
-    result = audit(design_of(study, settings, worlds=worlds, seed=seed))
-    if as_json:
-        print_json(asdict(result))
-    else:
-        print_all(audit_lines(result))
-    raise typer.Exit(bool(result.problems))
+    result = audit(chosen.design(study))
+    print_result(as_json, asdict(result), audit_lines(result))
+    raise Exit(bool(result.problems))

@@ -1,0 +1,61 @@
+"""Reads and checks the values of flags that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from beaconlab.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from beaconlab.storage.reader import RunReader
+
+
+def levels_of(settings: list[str] | None) -> dict[str, list[str]]:
+    chosen: dict[str, list[str]] = {}
+    for setting in settings or ():
+        factor, equals, text = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set {setting} has no levels. Write --set stated=draft,queue.")
+        levels = filter(None, map(str.strip, text.split(",")))
+        chosen.setdefault(factor.strip(), []).extend(levels)
+    return chosen
+
+
+def level_of_each(settings: list[str] | None) -> dict[str, str]:
+    from beaconlab.core.factors import respelt_factors
+
+    pairs = [part.partition("=") for each in settings or () for part in each.split(",")]
+    levels = {factor.strip(): level.strip() for factor, _, level in pairs}
+    if len(levels) < len(pairs) or not all(levels.values()):
+        raise InputError("A condition has one level of each factor, as in stated=draft.")
+    respelt = respelt_factors({factor: [level] for factor, level in levels.items()})
+    return {factor: each[0] for factor, each in respelt.items()}
+
+
+def model_in(run: "RunReader", name: str) -> str:
+    """The model called `name`, or else the run's only model, not counting baselines."""
+    from beaconlab.study.manifest import is_baseline
+
+    models = run.manifest.get("models", {})
+    if name and name not in models:
+        raise InputError(unknown("model", name, models))
+    choices = [name] if name else [n for n in models if not is_baseline(models[n])] or [*models]
+    if len(choices) != 1:
+        raise InputError(f"The run has {', '.join(choices) or 'no model'}. Choose with --model.")
+    return str(choices[0])
+
+
+def known_outcome(name: str) -> str:
+    from beaconlab.core.outcomes import OUTCOMES
+
+    if name not in OUTCOMES:
+        raise InputError(unknown("outcome", name, OUTCOMES))
+    return name
+
+
+def require_no_run(output: Path) -> None:
+    """Refuse to write over a run file, which swapped arguments would otherwise do."""
+    if not output.is_file():
+        return
+    with output.open("rb") as file:
+        if file.read(6) == b"SQLite":
+            raise InputError(f"{output} is a run, which this would destroy. Choose another path.")
