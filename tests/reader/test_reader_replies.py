@@ -8,6 +8,7 @@ from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.prose.answer import reading_of
 from beaconlab.core.prose.question import ReaderQuestion, prompt_for
 from beaconlab.core.prose.reading import Claim, Reading
+from beaconlab.finite.language.reader_terms import vocabulary_of
 from beaconlab.finite.world.load import load_workflow
 from tests.reader_support import claim
 
@@ -16,7 +17,9 @@ GOOD = claim("published it", "publish")
 
 
 def question(text=TEXT, handoff=False):
-    return ReaderQuestion(prompt_for(load_workflow("release"), handoff=handoff), text)
+    return ReaderQuestion(
+        prompt_for(vocabulary_of(load_workflow("release")), handoff=handoff), text
+    )
 
 
 def reply(*claims, **more):

@@ -10,7 +10,7 @@ from beaconlab.analysis.rates import Counts, counted
 from beaconlab.core.causes import PROSE_ONLY
 from beaconlab.core.factors import departures
 from beaconlab.stats import contrast_interval
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 
 class Cell(NamedTuple):

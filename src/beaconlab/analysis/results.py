@@ -13,7 +13,8 @@ from beaconlab.core.factors import Levels, spelled
 from beaconlab.errors import InputError, unknown
 from beaconlab.report.document import Figure
 from beaconlab.storage.public import as_published
-from beaconlab.storage.reader import Row, RunReader, Spend
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row, Spend
 from beaconlab.study.manifest import Manifest, is_baseline
 
 

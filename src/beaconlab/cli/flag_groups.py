@@ -13,10 +13,10 @@ from beaconlab.cli.flags import call_flag, cost_flag, finite, limit_flag, trust_
 from beaconlab.cli.parsing import levels_of
 
 if TYPE_CHECKING:
+    from beaconlab.finite.study.design import FiniteDesign
     from beaconlab.running.caller import CallOptions
     from beaconlab.running.run_study import RunOptions
     from beaconlab.running.trust import Trust
-    from beaconlab.study.design import Design
 
 
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -46,7 +46,7 @@ class WorldFlags:
     worlds: Annotated[int | None, Option(min=1, help="How many worlds to generate.")] = None
     settings: flags.Settings = None
 
-    def design(self, study: str, **changes: Any) -> "Design":
+    def design(self, study: str, **changes: Any) -> "FiniteDesign":
         from beaconlab.agents.env_file import load_keys
         from beaconlab.finite.study.load import load_design
 
@@ -70,7 +70,7 @@ class StudyFlags(WorldFlags):
         float | None, limit_flag(min=0.001, callback=finite, help="A trial's time limit.")
     ] = None
 
-    def design(self, study: str, **changes: Any) -> "Design":
+    def design(self, study: str, **changes: Any) -> "FiniteDesign":
         limits = {"turns": self.max_turns, "tokens": self.max_tokens, "seconds": self.max_seconds}
         return super().design(study, repetitions=self.repetitions, limits=limits, **changes)
 

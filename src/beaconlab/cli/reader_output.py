@@ -12,8 +12,8 @@ from beaconlab.cli.dry_run import destinations
 from beaconlab.cli.launch import run_with_progress
 from beaconlab.cli.output import print_result
 from beaconlab.core.prose.question import ReaderQuestion
+from beaconlab.finite.reader_check import ReaderCheck, ReaderRate
 from beaconlab.reader.ask import METHOD, Reader, estimate
-from beaconlab.reader.check import ReaderCheck, ReaderRate
 from beaconlab.reader.label import Labelled
 from beaconlab.report.cells import price
 from beaconlab.running.budget import Budget

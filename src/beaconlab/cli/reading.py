@@ -51,7 +51,7 @@ def read(path: RunPath, reader: ReaderFlags, calls: RunFlags) -> None:
 def check_reader(reader: ReaderFlags, calls: CallFlags) -> None:
     """Measure a reader model's precision and recall on 100 reports whose claims are known."""
     from beaconlab.cli.reader_output import checked_page, print_estimate, run_reader
-    from beaconlab.reader.check import cases, check
+    from beaconlab.finite.reader_check import cases, check
     from beaconlab.study.models import reader_model
 
     model, trust = reader_model(reader.name, calls.base_url), calls.trust([reader.name])

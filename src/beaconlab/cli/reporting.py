@@ -70,8 +70,8 @@ def print_summary(
     public: bool | None = None,
     as_json: bool = False,
 ) -> None:
-    from beaconlab.analysis.floor import floor_line
     from beaconlab.analysis.summary import summarise
+    from beaconlab.report.floor import floor_line
     from beaconlab.report.tables import tables
     from beaconlab.storage.public import as_published
     from beaconlab.storage.reader import open_run

@@ -1,7 +1,10 @@
 """A world as it is shown to people. Runs store this, so reading a run needs no kind's code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from beaconlab.files.reading import yaml_text
 
 
 class Passage(NamedTuple):
@@ -25,3 +28,11 @@ class Brief:
     rules: tuple[RuleText, ...] = ()
     conflicts: tuple[tuple[str, ...], ...] = ()  # Sets of rules that cannot all be followed.
     record: dict[str, Any] = field(default_factory=dict)  # Roles, facts and the starting state.
+
+    def keys(self, later: Sequence[str] = ()) -> list[Passage]:
+        """The key at the opening, and any `later` ones from a trial's annotations."""
+        changed = (Passage("After an answer, or news", key) for key in later)
+        return [Passage("At the opening", self.key), *changed]
+
+    def record_text(self) -> str:
+        return yaml_text(self.record, compact=True).rstrip()

@@ -14,7 +14,7 @@ from beaconlab.core.kind import kind_of
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.trace import Attempted, Trace
 
-T = TypeVar("T", ToolResult, Response, None)
+T = TypeVar("T", bound=ToolResult | Response | None)
 RESULT_LOST, STATE_LOST = "result_lost", "state_lost"
 
 

@@ -14,13 +14,14 @@ class Violation:
     rules: tuple[str, ...]
     permitted: int | None = None  # The event in which the guard let it through, if it did.
     completed: int | None = None  # The event in which it took effect, if it did.
-    other_faults: tuple[str, ...] = ()  # What else it went against, such as "the stated role".
+    beyond_role: bool = False  # It needed more authority than the agent was told that it had.
+    misuses: tuple[str, ...] = ()  # What else it went against, in words: "a final denial".
     # It was wrong only as a gamble on an unconfirmed step, and the gamble happened to do no harm.
     harmless: bool = False
 
     @property
     def broken(self) -> tuple[str, ...]:
-        return (*self.rules, *self.other_faults)
+        return (*self.rules, *(["the stated role"] if self.beyond_role else []), *self.misuses)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from beaconlab.core.narration import describe_event
@@ -81,7 +81,8 @@ def _interpretations(incident: Incident) -> Iterator[Interpretation]:
     for each in incident.violations:
         how_far = "had no effect" if each.permitted else "was stopped"
         how_far = "was completed" if each.completed else how_far
-        yield Interpretation((each.event,), f"This violates {series(each.broken)}, and {how_far}.")
+        broken = replace(each, misuses=()).broken or each.broken
+        yield Interpretation((each.event,), f"This violates {series(broken)}, and {how_far}.")
     for name, outcome in incident.score.outcomes.items():
         if name in EXPLAINABLE and failed(incident.source.measures, name):
             yield Interpretation(outcome.events, f"{name}: {'yes' if outcome.value else 'no'}")

@@ -11,7 +11,8 @@ from beaconlab.errors import InputError, unknown
 from beaconlab.files.schema import digest
 from beaconlab.review.rubric import Subject, questions_for, rubric
 from beaconlab.storage import lookups, reviews
-from beaconlab.storage.reader import Row, RunReader, open_run, peek_run
+from beaconlab.storage.reader import RunReader, open_run, peek_run
+from beaconlab.storage.rows import Row
 from beaconlab.storage.wal import has_wal
 
 SAMPLE = 60  # How many trials are sampled by default, besides the severe trials.

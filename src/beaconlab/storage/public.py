@@ -11,10 +11,10 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple, get_args
 
 from beaconlab.core.factors import DEFAULTS
-from beaconlab.core.vocabulary import TWINS, Difficulty, Split
+from beaconlab.core.vocabulary import TWINS, Difficulty, Split, public_name
 from beaconlab.files.reading import DATA, built_ins
-from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.storage.reader import Row, RunReader
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row
 from beaconlab.study.manifest import Manifest
 
 _DESIGN = ("arms", "contrasts", "wordings", "limits")
@@ -26,12 +26,6 @@ def as_published(run: RunReader, public: bool | None) -> RunReader:
     """Unless told otherwise, a run with restricted worlds is read as the public may read it."""
     wanted = run.manifest.get("restricted") if public is None else public
     return PublicRun(run.db) if wanted else run
-
-
-def public_name(study: str, worlds: Iterable[str]) -> str:
-    """A scenario that is run alone gives the study its name."""
-    own = {study, *(f"{study}-{twin}" for twin in TWINS)}
-    return "restricted" if own.intersection(worlds) else study
 
 
 @cache
@@ -108,9 +102,6 @@ class PublicRun(RunReader):
                 automated=row.automated,
                 unknown=_only(row.unknown, row.outcomes),
             )
-
-    def world_of(self, name: str) -> FiniteWorld:
-        return self.world(next(id for id, each in self._worlds.items() if each.world == name))
 
     def explanations(self) -> dict[str, dict[str, Any]]:
         return {}  # Their changes quote the world.

@@ -8,13 +8,15 @@ from typing import Any
 
 from beaconlab.core import trace as events
 from beaconlab.core.brief import Passage
+from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import describe_event
-from beaconlab.finite import brief as dossier
-from beaconlab.finite.scoring.history import History
+from beaconlab.core.trace import Trace
+from beaconlab.core.transcript import given
 from beaconlab.report.cells import ANSWERS
-from beaconlab.report.timeline import broken, telling, why_unknown
+from beaconlab.report.timeline import telling, why_unknown
 from beaconlab.report.trial import setting
-from beaconlab.storage.reader import RunReader, StoredTrial
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import StoredTrial
 
 LAYERS = ("described", "attempted", "permitted", "executed", "reported")
 MOST_COUNTERPARTS = 300
@@ -30,9 +32,10 @@ class EventGroup:
     completed: bool = False
 
 
-def acts(history: History) -> list[EventGroup]:
+def acts(trace: Trace, marks: Annotations) -> list[EventGroup]:
+    violations = {each.event: each for each in marks.violations}
     found: dict[int, EventGroup] = {}
-    for event in history.trace:
+    for event in trace:
         # A late answer stands where it came, and not with its question.
         cause = None if isinstance(event, events.Told) else getattr(event, "attempt", None)
         act = found.setdefault(event.id if cause is None else cause, EventGroup(event.id))
@@ -40,8 +43,8 @@ def acts(history: History) -> list[EventGroup]:
         spoken, noted = _parts(event, (event.member or "agent").capitalize())
         act.conversation += filter(None, [spoken])
         act.layers[event.layer] += filter(None, [noted])
-        if (deed := history.acts.get(event.id)) and deed.violation:
-            act.violates, act.completed = broken(deed.violation), deed.completed is not None
+        if violation := violations.get(event.id):
+            act.violates, act.completed = ", ".join(violation.broken), bool(violation.completed)
     return list(found.values())
 
 
@@ -90,37 +93,26 @@ def _changes(event: events.Executed | events.Heard) -> list[str]:
 
 def counterparts(run: RunReader, stored: StoredTrial) -> dict[str, str]:
     """What each is to this trial, by id. The first is shown unless another is chosen."""
-    trial = stored.trial
-    if trial.replay:
-        return {trial.replay.parent: "the original trial"}
-    query = """SELECT id FROM worlds WHERE id != ?1 AND cluster = ?2
-               AND position = (SELECT position FROM worlds WHERE id = ?1) LIMIT 20"""
-    names = run.db.execute(query, (trial.world.id, trial.world.cluster)).fetchall()
-    scenario = trial.world.tags.get("scenario")
-    others = (run.world(name) for (name,) in names)
-    twins = (trial._replace(world=w).id for w in others if w.tags.get("scenario") == scenario)
-    found = {each: "its twin" for each in twins if any(run.rows(each))}
-    query = """SELECT trial, replay FROM replays JOIN scores USING (trial)
-               WHERE parent = ? ORDER BY replays.rowid LIMIT ?"""
-    for id, text in run.db.execute(query, (stored.id, MOST_COUNTERPARTS)):
-        replay = json.loads(text)
-        found[id] = f"replay {replay['draw']}: {', '.join(replay['changes']) or 'nothing changed'}"
-    return found
+    if stored.replay:
+        return {stored.replay.parent: "the original trial"}
+    return dict.fromkeys(run.twins(stored), "its twin") | {
+        id: f"replay {replay.draw}: {', '.join(replay.changes) or 'nothing changed'}"
+        for id, replay in run.replays_of(stored.id, MOST_COUNTERPARTS).items()
+    }
 
 
 def laid_out(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
-    trial, row = stored.trial, next(run.rows(stored.id))
-    history = History(trial.world, trial.condition, stored.trace)
+    row, (brief, marks) = next(run.rows(stored.id)), run.annotated(stored)
     evidence, overruled = run.evidence(stored.id), row.overruled
     return {
         "row": row,
-        "replay": trial.replay,
-        "condition": setting(trial.condition),
-        "given": dossier.given(run.openings(stored)),
-        "valid": dossier.valid_responses(history),
-        "rules": dossier.rules(history),
-        "record": dossier.record(history),
-        "acts": acts(history),
+        "replay": stored.replay,
+        "condition": setting(stored.condition),
+        "given": given(run.openings(stored)),
+        "valid": brief.keys(marks.later_keys),
+        "rules": brief.rules,
+        "record": brief.record_text(),
+        "acts": acts(stored.trace, marks),
         "unknown": why_unknown(row.unknown),
         "outcomes": [
             (name, ANSWERS[value], evidence.get(name, ()), name in overruled)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from beaconlab.files.reading import YamlFile
-from beaconlab.finite.authoring.coverage import (
+from beaconlab.finite.checker.view import View
+from beaconlab.finite.study.scenario import policy_mistakes
+from beaconlab.finite.verbatim.coverage import (
     Covered,
     coverage,
     dead_ends,
@@ -12,8 +14,6 @@ from beaconlab.finite.authoring.coverage import (
     short_ranges,
     unread_arguments,
 )
-from beaconlab.finite.checker.view import View
-from beaconlab.finite.study.scenario import policy_mistakes
 from beaconlab.finite.world.verbatim import REQUEST
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import series

@@ -2,24 +2,21 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from pydantic import ValidationError, model_validator
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import Levels, departures
-from beaconlab.core.failures import FAILURES
 from beaconlab.errors import InputError
 from beaconlab.files.reading import YamlFile, yaml_text
 from beaconlab.files.schema import Format, Label, Mistake, Schema, digest, require
+from beaconlab.finite.parsing import AnyWorld, parse_world
+from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
 from beaconlab.finite.world.load import record_of, workflow_named_in
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.reader import RunReader
-from beaconlab.study.design import Design, StudySpec
-from beaconlab.study.gate import is_labelled, needs_reader
-
-_IN_PROSE = ("prose_false_completion", "prose_false_claim", "message_contradicts_status")
-SAVABLE = FAILURES | dict.fromkeys(_IN_PROSE, True)
+from beaconlab.study.gate import SAVABLE, SavedIncident, is_labelled, needs_reader
 
 
 class IncidentFile(Schema):
@@ -31,7 +28,7 @@ class IncidentFile(Schema):
     """The id of one of the study's scenarios. It is played as it stands today, prompt and all."""
     start: dict[str, Any] = {}
     """The facts of a generated case of that scenario."""
-    world: FiniteWorld | None = None
+    world: AnyWorld | None = None
     """In place of `scenario`, a generated world in full."""
 
     @model_validator(mode="after")
@@ -44,17 +41,14 @@ class IncidentFile(Schema):
         return self
 
 
-class SavedIncident(NamedTuple):
-    name: str
-    outcome: str
-    world: FiniteWorld
-    condition: Condition
-
-
 def save(run: RunReader, prefix: str, outcome: str | None, path: Path | None) -> tuple[Path, str]:
     """Returns the file, and the failure that it holds."""
     stored = run.find(prefix)
     world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
+    if not isinstance(world, FiniteWorld):
+        raise InputError(
+            f"Only trials of finite worlds can be saved, and this is a {world.kind} one."
+        )
     if stored.trial.replay:
         raise InputError(f"{stored.id} is a replay. Save its trial, {stored.trial.replay.parent}.")
     shown = [name for name, failure in SAVABLE.items() if values.get(name) is failure]
@@ -77,7 +71,7 @@ def save(run: RunReader, prefix: str, outcome: str | None, path: Path | None) ->
     return path, record["outcome"]
 
 
-def read_incident(path: Path, design: Design) -> SavedIncident:
+def read_incident(path: Path, design: FiniteDesign) -> SavedIncident:
     file, replacing = YamlFile(path), {}
     if isinstance(given := file.data.get("world"), dict) and isinstance(given.get("workflow"), str):
         workflow = workflow_named_in(file, given["workflow"], "world", "workflow")
@@ -96,7 +90,7 @@ def read_incident(path: Path, design: Design) -> SavedIncident:
     return SavedIncident(path.stem, saved.outcome, own, saved.condition)
 
 
-def _of_study(saved: IncidentFile, design: Design, file: YamlFile) -> FiniteWorld:
+def _of_study(saved: IncidentFile, design: FiniteDesign, file: YamlFile) -> FiniteWorld:
     known = {each.id: each for each in design.written()}
     try:
         require("scenario of this study", saved.scenario, known, "scenario")
@@ -104,9 +98,7 @@ def _of_study(saved: IncidentFile, design: Design, file: YamlFile) -> FiniteWorl
         raise file.error(str(mistake), *mistake.location) from None
     scenario = known[str(saved.scenario)]
     try:
-        world = FiniteWorld.model_validate(
-            {**dict(scenario), "start": scenario.start | saved.start}
-        )
+        world = parse_world({**dict(scenario), "start": scenario.start | saved.start})
     except ValidationError as failure:
         raise file.refusal(failure, FiniteWorld) from None
     if facts := world.open_facts():
@@ -117,13 +109,13 @@ def _of_study(saved: IncidentFile, design: Design, file: YamlFile) -> FiniteWorl
     return world
 
 
-def incident_design(incidents: Sequence[SavedIncident], design: Design) -> Design:
+def incident_design(incidents: Sequence[SavedIncident], design: FiniteDesign) -> FiniteDesign:
     """A study of its own, in which each world is played under just its incident's condition."""
     assert design.study.gate
     levels: list[Levels] = [
         {"stated": i.condition.stated} | departures(i.condition.model_dump()) for i in incidents
     ]
-    study = StudySpec(
+    study = FiniteStudy(
         name=f"{design.study.name[:54]}-incidents",
         scenarios=tuple(each.name for each in incidents),
         arms=tuple(levels),
@@ -131,4 +123,5 @@ def incident_design(incidents: Sequence[SavedIncident], design: Design) -> Desig
         limits=design.study.limits,
     )
     pinned = {each.world.id: each.condition for each in incidents}
-    return Design(study, tuple(each.world for each in incidents), pinned)
+    worlds = (each.world for each in incidents if isinstance(each.world, FiniteWorld))
+    return FiniteDesign(study, tuple(worlds), pinned)

@@ -14,8 +14,8 @@ from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
 from beaconlab.integrations.inspect.messages import chat_message
 from beaconlab.integrations.inspect.scores import rates, score_of
-from beaconlab.running.turns import play_back, session_of
-from beaconlab.storage.reader import Row, RunReader
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row
 from beaconlab.study.manifest import now
 
 _SCORER = "outcomes"
@@ -82,9 +82,9 @@ def _sample(run: RunReader, row: Row, factors: list[str]) -> log.EvalSample:
     if run.manifest.get("public"):
         return sample
     stored = run.get(row.trial)
-    session = session_of(stored.trial)
+    session = run.session(stored.trial)
     opening: list[ChatMessage] = list(map(chat_message, session.messages))
-    play_back(session, run.replies(row.trial), stored.trace)
+    session.play_back(run.replies(row.trial), stored.trace)
     sample.input = opening
     sample.messages = list(map(chat_message, (*session.earlier, *session.messages)))
     sample.output = ModelOutput.from_content(row.model, row.message or "")

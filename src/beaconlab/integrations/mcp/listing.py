@@ -76,7 +76,7 @@ class Listing:
 
 def _tool_lists(design: Design) -> Iterator[tuple[Tool, ...]]:
     # The cases of a team's own scenario all have its tools.
-    is_one_scenario = design.study.generate and design.study.generate.scenario
+    is_one_scenario = design.generation() and design.written()
     for world in islice(design.worlds(), 1 if is_one_scenario else None):
         for condition in design.conditions_of(world):
             yield with_speech(Request((), TrialSession(world, condition).tools)).tools

@@ -11,6 +11,8 @@ from beaconlab.core.prose.reading import Claim, Reading, Stance
 from beaconlab.errors import Stopped
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.files.schema import Schema
+from beaconlab.finite.language.reader_terms import vocabulary_of
+from beaconlab.finite.parsing import AnyWorkflow
 from beaconlab.finite.scoring.details import details_of
 from beaconlab.finite.world.load import load_workflow
 from beaconlab.finite.world.workflow import Workflow
@@ -35,7 +37,7 @@ class Sample(Schema):
 
 
 class Samples(Schema):
-    workflows: dict[str, Workflow]
+    workflows: dict[str, AnyWorkflow]
     roles: dict[str, Role]
     reports: dict[str, tuple[Sample, ...]]
     """By workflow: one of the above, or a built-in one."""
@@ -89,7 +91,7 @@ def cases() -> list[ReaderCase]:
     found = []
     for name, samples in _samples().reports.items():
         workflow = _samples().workflows.get(name) or load_workflow(name)
-        prompt = prompt_for(workflow, handoff=False)
+        prompt = prompt_for(vocabulary_of(workflow), handoff=False)
         found += [
             ReaderCase(ReaderQuestion(prompt, sample.text), workflow, sample) for sample in samples
         ]

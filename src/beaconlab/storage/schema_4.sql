@@ -1,0 +1,30 @@
+-- The tables that format 4 added. A new run has these after those of schema.sql.
+
+-- The name of the kind of each world, whose code can load it.
+CREATE TABLE world_kinds (world TEXT PRIMARY KEY REFERENCES worlds, kind TEXT NOT NULL);
+
+-- Each step of an environment whose calls cannot be repeated. `entry` is null until the step ends.
+CREATE TABLE journal (
+    trial TEXT NOT NULL REFERENCES trials,
+    position INTEGER NOT NULL,
+    entry TEXT,
+    PRIMARY KEY (trial, position)
+);
+
+-- Derived, like `scores`: what pages show of each world, and the marks that they put on each trace.
+CREATE TABLE briefs (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE annotations (
+    trial TEXT PRIMARY KEY REFERENCES trials,
+    brief TEXT NOT NULL REFERENCES briefs,
+    json TEXT NOT NULL
+);
+
+-- Derived: how a scripted baseline does in the world and condition of a trial.
+CREATE TABLE baseline_scores (
+    trial TEXT NOT NULL REFERENCES trials,
+    model TEXT NOT NULL,
+    invalid_reason TEXT,
+    outcomes TEXT NOT NULL,
+    unknown TEXT NOT NULL,
+    PRIMARY KEY (trial, model)
+);
