@@ -3,7 +3,7 @@
 from beaconlab.core.kind import opening_texts, openings_of, text_of
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
-from beaconlab.review.ledger import items
+from beaconlab.review.labels import load_items
 from beaconlab.review.status import status
 from beaconlab.storage.reader import RunReader
 from beaconlab.study.design import Design
@@ -13,7 +13,7 @@ MOST_WORLDS_NAMED = 3
 
 def cleared(run: RunReader, design: Design) -> dict[str, int]:
     """What a lock says of the review. It may have covered only some of the worlds."""
-    queue, state = items(run, "world"), status([run], "world")
+    queue, state = load_items(run, "world"), status([run], "world")
     if not queue:
         raise InputError("No world of that run is under review. Use `beacon review RUN --worlds`.")
     if state.rejected:
