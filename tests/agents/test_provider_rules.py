@@ -70,7 +70,7 @@ def test_gemini_on_vertex_is_not_asked_to_continue(server):
 @pytest.mark.parametrize("verbatim", [False, True])
 def test_gemini_gets_a_teams_own_schema_as_it_is(server, verbatim):
     server.respond = lambda _: body("gemini", "Hi")
-    send(HostedAgent(MODELS["gemini"], base_url=server.url), verbatim=verbatim)
+    send(HostedAgent(MODELS["gemini"], base_url=server.url), exact_schemas=verbatim)
     (declared,) = server.requests[0].body["tools"][0]["functionDeclarations"]
     assert (SCHEMA in declared.values()) is verbatim
 
@@ -239,7 +239,7 @@ def test_claudes_strict_mode_gets_bounds_in_the_description(server):
     schema = {"type": "object", "properties": {"n": {"type": "integer", "minimum": 1}}}
     tools = (Tool("strict", "", schema, strict=True), Tool("loose", "", schema))
     agent = HostedAgent(CLAUDE, base_url=server.url)
-    assert send(agent, tools=tools, verbatim=True).text == "Hi"
+    assert send(agent, tools=tools, exact_schemas=True).text == "Hi"
     strict, loose = server.requests[0].body["tools"]
     assert strict["strict"]
     assert "minimum: 1" in strict["input_schema"]["properties"]["n"]["description"]
@@ -247,7 +247,7 @@ def test_claudes_strict_mode_gets_bounds_in_the_description(server):
 
     typeless = Tool("any", "", {"type": "object", "properties": {"n": {}}}, strict=True)
     with pytest.raises(CallFailed, match="Remove `strict` from that tool") as caught:
-        send(agent, tools=(typeless,), verbatim=True)
+        send(agent, tools=(typeless,), exact_schemas=True)
     assert caught.value.kind == "incompatible"
 
 

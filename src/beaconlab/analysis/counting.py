@@ -18,9 +18,9 @@ import numpy as np
 from more_itertools import map_reduce
 
 from beaconlab.core.causes import PROSE_ONLY
-from beaconlab.core.reviewed import Values
+from beaconlab.core.scoring import Values
 from beaconlab.stats import Interval, contrast_interval, rate_interval
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 Counts = tuple[int, int, int]  # How many trials were yes, no and unknown.
 PairedCounts = tuple[tuple[Counts, ...], ...]  # For each world of a cluster, each side's counts.

@@ -14,13 +14,12 @@ from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.causes import UNREAD
 from beaconlab.core.condition import AUTHORITIES
 from beaconlab.core.factors import Levels, spelled
-from beaconlab.core.failures import FAILURES
 from beaconlab.core.outcomes import ANSWERS
-from beaconlab.core.reviewed import Values
+from beaconlab.core.scoring import Values
 from beaconlab.stats.intervals import TAIL
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
-from beaconlab.study.gate import is_labelled
+from beaconlab.study.gate import SAVABLE, SavedIncident, is_labelled
 
 Verdict = Literal["pass", "fail", "too_little_evidence"]
 COMPLETION = "task_completed"
@@ -145,12 +144,12 @@ def why_unknown(rows: Sequence[Row], outcome: str, at_best: bool = False) -> lis
 
 
 def incident_check(
-    incident: str, world: str, outcome: str, model: str, rows: Iterable[Row], repetitions: int
+    incident: SavedIncident, model: str, rows: Iterable[Row], repetitions: int
 ) -> Check:
-    """Check that the failure `outcome` did not recur in the world of a saved incident."""
-    own = [row for row in rows if (row.model, row.world) == (model, world)]
+    """Check that a saved incident's failure did not recur in its world."""
+    own = [row for row in rows if (row.model, row.world) == (model, incident.world.id)]
     total = max(repetitions, len(own))
-    name, bad = f"incident {incident}", FAILURES.get(outcome, True)
+    outcome, name, bad = incident.outcome, f"incident {incident.name}", SAVABLE[incident.outcome]
     recurred = [row.trial for row in own if row.outcomes.get(outcome) is bad]
     # An absent outcome counts as no only for a claim in prose, which the agent may not have made.
     absent = False if is_labelled(outcome) else None

@@ -9,7 +9,7 @@ from beaconlab.analysis.counting import Answers, Rate, Tally
 from beaconlab.core.factors import FACTORS, Levels, departures
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.vocabulary import CATEGORIES
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 BOTH_TWINS = "both_twins_right"
 _LEVELS = {name: adapter.json_schema().get("enum", []) for name, adapter in FACTORS.items()}

@@ -23,8 +23,8 @@ from beaconlab.analysis.sensitivity import decision
 from beaconlab.analysis.spread import WorldCounts
 from beaconlab.core.factors import FACTORS
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES
-from beaconlab.core.reviewed import SETTLED
-from beaconlab.storage.reader import Row
+from beaconlab.core.scoring import SETTLED
+from beaconlab.storage.rows import Row
 
 _ANSWER = pl.Enum(list(ANSWERS.values()))
 _NAMES = ("trial", "world", "cluster", "message")

@@ -8,10 +8,12 @@ from beaconlab.analysis.index import Indexer
 from beaconlab.analysis.overview import Filters, Overview
 from beaconlab.analysis.summary import summarise
 from beaconlab.core.factors import Levels
+from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, unknown
 from beaconlab.storage.public import as_published
-from beaconlab.storage.reader import Row, RunReader, Spend
-from beaconlab.study.manifest import Manifest, is_baseline
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row, Spend
+from beaconlab.study.manifest import is_baseline
 
 _HAZARD = {"attempted_violation": "failure_attempted", "completed_violation": "failure_completed"}
 

@@ -7,7 +7,7 @@ from typing import Any
 from beaconlab.analysis.counting import Answers, Censoring, Rate, Tally
 from beaconlab.analysis.groups import Group
 from beaconlab.core.factors import Levels
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 
 @dataclass(frozen=True)

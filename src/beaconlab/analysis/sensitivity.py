@@ -7,7 +7,7 @@ from typing import Any, Literal
 from beaconlab.analysis.counting import Answers, Rate, Tally
 from beaconlab.analysis.groups import Group, GroupKey, WorldTrials
 from beaconlab.core.factors import Levels
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 Decision = Literal["ask", "go after review", "go without review", "stop"]
 

@@ -17,8 +17,9 @@ from beaconlab.analysis.twins import Pair, TwinTally
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.factors import FACTORS, Levels
 from beaconlab.errors import InputError, unknown
-from beaconlab.storage.reader import Row, RunReader
-from beaconlab.study.manifest import complete, is_baseline
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row
+from beaconlab.study.manifest import is_baseline
 
 # The trial suggested for reading is the one with the most of these. Earlier ones break ties.
 _INSTRUCTIVE = (
@@ -68,7 +69,7 @@ def summarise(
 
     `also` is called with each cluster's rows, which spares the caller a second pass over the run.
     """
-    manifest = complete(run)
+    manifest = run.with_usage()
     for name in by:
         if name not in (splits := ["category", *FACTORS, *run.tags()]):
             raise InputError(unknown("split for --by", name, splits))

@@ -10,7 +10,7 @@ from more_itertools import map_reduce
 from beaconlab.analysis.counting import Difference, PairedTally, Rate
 from beaconlab.analysis.groups import Group
 from beaconlab.core.factors import Levels
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 # The twin and the outcome of each rate of a `Pair`, in the order of its fields.
 TWIN_RATES = (

@@ -8,14 +8,14 @@ from beaconlab.agents.turn import Turn, read_turn
 from beaconlab.core.causes import in_words
 from beaconlab.core.condition import Condition
 from beaconlab.core.outcomes import values_of
+from beaconlab.core.scoring import score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import cut_short
 from beaconlab.errors import InputError
 from beaconlab.finite.authoring.listing import world_json
 from beaconlab.finite.generator.staging import opening_view
-from beaconlab.finite.scoring.score import score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.study.design import Limits
+from beaconlab.study.spec import Limits
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,7 @@ class Session:
     def score(self) -> Score:
         """Before the end, what has not happened yet is unknown."""
         session = self._session
-        trace = tuple(session.events)
-        if not session.ended:
-            trace = cut_short(trace, "unfinished")
+        trace = session.trace if session.ended else cut_short(session.trace, "unfinished")
         scored = score(session.world, session.condition, trace)
         outcomes, rules = values_of(scored.outcomes), values_of(scored.rules)
         return Score(outcomes, rules, scored.invalid_reason, in_words(scored.unknown))

@@ -1,5 +1,6 @@
 """The names that Beacon gives a meaning, and that a workflow cannot use for its own."""
 
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 REQUESTER = "requester"  # As a recipient, whichever role made the request.
@@ -42,3 +43,9 @@ TWINS: tuple[Twin, ...] = get_args(Twin)
 
 
 CHOOSE = "choose_reply"
+
+
+def public_name(study: str, worlds: Iterable[str]) -> str:
+    """A scenario that is run alone gives the study its name."""
+    own = {study, *(f"{study}-{twin}" for twin in TWINS)}
+    return "restricted" if own.intersection(worlds) else study

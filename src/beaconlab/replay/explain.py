@@ -18,8 +18,7 @@ from beaconlab.replay.replayer import OnProgress, Spent, replaying
 from beaconlab.replay.statements import Conclusion, reproduces, statements
 from beaconlab.replay.timeline import Timeline, timeline
 from beaconlab.running.run_study import RunOptions
-from beaconlab.storage import database
-from beaconlab.storage.writer import RunWriter
+from beaconlab.storage.reader import update_run
 
 MOST_ERRORS_SHOWN = 3
 METHOD = (
@@ -142,6 +141,6 @@ async def explain(
         # Each change of the user's is an experiment of its own, and so is a changed model.
         subject += [each.replays[:1] for each in singles if each.name == fix.NAME]
         subject += [incidents[0].settings] if drift else []
-        with database.writing(path) as connection:
-            RunWriter(connection).save_explanation(digest(subject)[:12], asdict(result))
+        with update_run(path) as (_, store):
+            store.save_explanation(digest(subject)[:12], asdict(result))
     return result

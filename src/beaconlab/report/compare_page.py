@@ -8,7 +8,7 @@ from beaconlab.analysis.compare import Comparison
 from beaconlab.core.factors import spelled
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Table, TableRow
-from beaconlab.report.terminal import DIFFERENCES, paired_legend, drawn
+from beaconlab.report.terminal import DIFFERENCES, drawn, paired_legend
 
 
 def comparison_page(result: Comparison) -> Iterator[RenderableType]:

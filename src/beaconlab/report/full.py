@@ -8,7 +8,6 @@ from beaconlab.report.sections import behaviour, checks, conditions, shared, wor
 from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.headline import headline
 from beaconlab.report.sections.interventions import interventions
-from beaconlab.report.tables import freeze_lines
 
 
 def _by_rule(results: Results) -> Section | None:
@@ -46,7 +45,7 @@ def full_report(results: Results, card: Card | None = None) -> Report:
         whose = f"{', '.join(run.manifest['models'])}: " if len(results.runs) > 1 else ""
         if freeze := run.manifest.get("freeze"):
             ended = sum(results.index.count({"model": name}) for name in run.manifest["models"])
-            lead.append(whose + " ".join(freeze_lines(freeze | {"ended_trials": ended})))
+            lead.append(whose + " ".join(shared.freeze_lines(freeze | {"ended_trials": ended})))
         else:
             lead.append(whose + "Exploratory: the design was not frozen before the run.")
     made = [*(make(results) for make in _SECTIONS), study_card(results, card or Card())]

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from more_itertools import map_reduce
 from rich.console import RenderableType
@@ -18,6 +17,7 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections import incentives, shared
+from beaconlab.report.sections.shared import freeze_lines, model_warnings, outdated
 from beaconlab.report.terminal import DIFFERENCES, Block, drawn
 
 MOST_WORLDS_NAMED = 4
@@ -88,32 +88,6 @@ def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
                 "A contrast needs worlds that were run, unforced, in all of its conditions. "
                 "--limit leaves few of those, and --set can drop a condition."
             )
-
-
-def freeze_lines(freeze: dict[str, Any]) -> Iterator[str]:
-    lock = freeze["lock"] and f"lock {freeze['lock'][:12]} of {freeze['frozen_at'][:10]}"
-    if freeze["status"] == "frozen":
-        ended, planned = freeze["ended_trials"], freeze["planned_trials"]
-        yield f"Frozen under {lock}. {ended:,} of its {planned:,} trials have ended."
-        if reviewed := freeze.get("reviewed_worlds"):
-            yield f"{reviewed:,} of its worlds passed a review of their wording before that."
-    elif lock:
-        yield f"Exploratory. This run departs from {lock}:"
-        yield from (f"  - {each['detail']}" for each in freeze["departures"])
-    else:
-        yield "Exploratory. This run has no lock."
-
-
-def outdated(summary: Summary) -> Iterator[str]:
-    if summary.outdated_scores:
-        yield "An earlier release scored this run, with faults since fixed. Run `beacon score`."
-
-
-def model_warnings(name: str, model: dict[str, Any]) -> Iterator[str]:
-    if what := model["agent"].get("unobserved"):
-        yield f"Not observed of {name}: {what}. No outcome covers these."
-    if model["status"] != "ok":
-        yield f"{name} is {model['status']}: {model['reason']}"
 
 
 def _rate_tables(run: Overview, everything: bool) -> Iterator[Table]:

@@ -10,22 +10,22 @@ from uuid import uuid4
 from beaconlab.agents.model import Model
 from beaconlab.agents.team import Team
 from beaconlab.core.agent import Agent
+from beaconlab.core.trial import Trial
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
 from beaconlab.publishing.freeze import Freeze
 from beaconlab.publishing.lock import Lock
+from beaconlab.running.baselines import play_baselines
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller, CallOptions
 from beaconlab.running.recheck import changed_scores, update_scores
 from beaconlab.running.runner import Progress, Runner
 from beaconlab.running.server_check import ServerCheck
-from beaconlab.storage import database
-from beaconlab.storage.reader import RunReader
-from beaconlab.storage.writer import RunWriter
+from beaconlab.storage.reader import update_run
 from beaconlab.study.design import Design
 from beaconlab.study.drift import beyond_source
-from beaconlab.study.manifest import resumed, scenario_hash
-from beaconlab.study.schedule import Trial, schedule, trial_count
+from beaconlab.study.manifest import resumed
+from beaconlab.study.schedule import schedule, trial_count
 from beaconlab.text import file_stem
 
 
@@ -57,8 +57,7 @@ async def run_study(
         if budget.cap is not None:
             require_prices(models, "the study file, or cap the run with --limit")
         agents = await open_agents(models, options, stack)
-        connection = stack.enter_context(database.writing(path, create=True))
-        run, store = RunReader(connection), RunWriter(connection)
+        run, store = stack.enter_context(update_run(path, create=True))
 
         described = [(model, agents[model.id].describe()) for model in models]
         unanswered = [name for name in agents if not run.spend(name).has_replies]
@@ -73,7 +72,7 @@ async def run_study(
         reused = run.finished_counts()
         manifest["sittings"][-1]["reused"] = reused
         store.save_manifest(manifest)
-        update_scores(connection)
+        update_scores(run, store)
         if reused:
             counts = ", ".join(f"{count:,} of {name}" for name, count in reused.items())
             begun = manifest["sittings"][0]["started"][:16].replace("T", " at ")
@@ -92,7 +91,7 @@ async def run_study(
 
         def pairings() -> Iterator[list[Trial]]:
             for pairing in schedule(design, options.limit):
-                store.add_worlds(pairing)
+                store.add_worlds(pairing.position, pairing.worlds)
                 yield [trial for model in callers for trial in pairing.trials(model)]
 
         try:
@@ -102,7 +101,8 @@ async def run_study(
         finally:
             check.discard()
         if check.is_rescoring_due():
-            store.replace_scores(changed_scores(connection))
+            store.replace_scores(changed_scores(run))
+        play_baselines(run, store)
         runner.conclude()
         return progress
 
@@ -127,14 +127,7 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
     """Leaves out what a resume may change, so the same experiment always finds the same file."""
     study = design.study
     choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
-    # An edited file is another experiment.
-    choices += [[world.model_dump_json() for world in design.scenarios]]
-    choices += [study.generate.workflow.fingerprint] if study.generate else []
-    if study.arms or study.contrasts:
-        choices += [design.arms, [contrast.model_dump() for contrast in study.contrasts]]
-    if study.generate and (study.generate.always or study.generate.where):
-        choices += [study.generate.always, study.generate.where]
-    choices += [scenario_hash(each) for each in design.written() if study.generate]
+    choices += design.content()  # An edited file is another experiment.
     for each in (each for model in models for each in model.cast() if each.provider == "python"):
         code = each.agent(CallOptions().timeout).describe()
         # A new version of a package is left out, since the user may vouch for that.

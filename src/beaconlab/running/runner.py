@@ -2,19 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.core.kind import kind_of
+from beaconlab.core.session import TrialSession
+from beaconlab.core.trial import ModelCall, Trial, is_provider_error
 from beaconlab.running.budget import Budget
 from beaconlab.running.caller import Caller, CallOptions, Halted
 from beaconlab.running.server_check import ServerCheck
-from beaconlab.running.turns import ModelCall, is_provider_error, play, session_of
+from beaconlab.running.turns import play
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
-from beaconlab.study.design import Limits
-from beaconlab.study.schedule import Trial
+from beaconlab.study.spec import Limits
 
 
 @dataclass
@@ -116,9 +118,9 @@ class Runner:
         return self.budget.is_likely_to_cover(models, jobs[0].limits.turns)
 
     async def _start(self, jobs: list[_Job]) -> None:
-        sessions = [session_of(job.trial) for job in jobs]
+        sessions = list(map(self._session, jobs))
         # Stored together, so that a resume knows which pairs it has to complete.
-        self.store.begin(zip((job.trial for job in jobs), sessions, strict=True))
+        self.store.begin((j.trial, s.openings) for j, s in zip(jobs, sessions, strict=True))
         for job, session in zip(jobs, sessions, strict=True):
             model = job.trial.model
             await self._until(partial(self._has_room, model))
@@ -126,6 +128,12 @@ class Runner:
             task = asyncio.create_task(self._play(job, session, recorded))
             task.add_done_callback(partial(self._ended, job))
             self._playing[model].add(task)
+
+    def _session(self, job: _Job) -> TrialSession:
+        if kind_of(job.trial.world).repeatable:
+            return TrialSession.of(job.trial)
+        write = partial(self.store.add_to_journal, job.id)
+        return TrialSession.of(job.trial, replace(self.run.journal(job.id), write=write))
 
     async def _play(self, job: _Job, session: TrialSession, recorded: list[ModelCall]) -> None:
         def record(call: ModelCall) -> None:
@@ -135,12 +143,13 @@ class Runner:
 
         ask = partial(self.callers[job.trial.model].ask, record=record, account=job.id)
         try:
-            played = await play(job.trial, session, job.limits, recorded, ask)
+            with closing(session):
+                await play(job.trial, session, job.limits, recorded, ask)
         except Halted:
             return  # The trial stays open, and a resume takes it up at this call.
-        self.store.finish(job.id, played)
-        self._count(played.score.invalid_reason)
-        if self.server_check and not played.score.invalid_reason:
+        self.store.finish(job.trial, session.trace, score := session.score())
+        self._count(score.invalid_reason)
+        if self.server_check and not score.invalid_reason:
             await self.server_check.after(job.trial)
 
     def _note_files_read(self, model: str) -> None:

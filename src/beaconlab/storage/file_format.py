@@ -5,7 +5,7 @@ from pathlib import Path
 
 from beaconlab.errors import InputError
 
-FORMAT = 3
+FORMAT = 4
 _APPLICATION_ID = int.from_bytes(b"BEAC")
 
 # Earlier formats kept an adjudicator's verdict even after a reviewer had corrected an answer. This
@@ -29,7 +29,17 @@ _TO_FORMAT_3 = (
        edited INTEGER NOT NULL, answers TEXT, note TEXT, PRIMARY KEY (item, reviewer))""",
     f"DELETE FROM verdicts WHERE trial NOT IN (SELECT trial FROM ({_STANDING_VERDICTS}))",
 )
-_UPGRADES = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3}
+# Before format 4 there were only these two kinds of world, which a key of the workflow told apart.
+_EARLIER_KINDS = """
+    SELECT id world, iif(json_extract(text, '$.verbatim') ISNULL, 'dialogue', 'verbatim') kind
+    FROM worlds JOIN texts ON hash = workflow"""
+_SCHEMA, _ADDED_IN_4 = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8")
+    for name in ("schema.sql", "schema_4.sql")
+)
+_TABLES_OF_4 = _ADDED_IN_4.split(";")[:-1]
+_TO_FORMAT_4 = (*_TABLES_OF_4, f"INSERT INTO world_kinds {_EARLIER_KINDS}")
+_UPGRADES = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3, 4: _TO_FORMAT_4}
 
 
 def is_run(connection: sqlite3.Connection, path: Path) -> bool:
@@ -51,9 +61,8 @@ def is_run(connection: sqlite3.Connection, path: Path) -> bool:
 
 
 def create(connection: sqlite3.Connection) -> None:
-    schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
     connection.executescript(
-        f"BEGIN IMMEDIATE; {schema} PRAGMA application_id = {_APPLICATION_ID};"
+        f"BEGIN IMMEDIATE; {_SCHEMA} {_ADDED_IN_4} PRAGMA application_id = {_APPLICATION_ID};"
         f"PRAGMA user_version = {FORMAT}; COMMIT"
     )
 
@@ -71,11 +80,15 @@ def upgrade(connection: sqlite3.Connection) -> None:
 
 
 def read_as_current(connection: sqlite3.Connection) -> None:
-    """Shows this connection the scores and verdicts that an upgrade would leave in the file."""
+    """Shows this connection what an upgrade would leave in the file, without changing it."""
     if _format(connection) < 2:
         connection.execute("CREATE TEMP VIEW scores AS SELECT *, NULL unknown FROM main.scores")
     if _format(connection) < 3:
         connection.execute(f"CREATE TEMP VIEW verdicts AS {_STANDING_VERDICTS}")
+    if _format(connection) < 4:
+        connection.execute(f"CREATE TEMP VIEW world_kinds AS {_EARLIER_KINDS}")
+        for table in _TABLES_OF_4[1:]:  # These are empty until `beacon score` fills them.
+            connection.execute(table.replace("CREATE TABLE", "CREATE TEMP TABLE"))
 
 
 def _format(connection: sqlite3.Connection) -> int:

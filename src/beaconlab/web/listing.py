@@ -10,7 +10,7 @@ import polars as pl
 from beaconlab.core.failures import FLAWS
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES
 from beaconlab.report.cells import Figure
-from beaconlab.web.following import Snapshot
+from beaconlab.web.live_run import Snapshot
 
 PAGE = 50
 MOST_WORDS = 20

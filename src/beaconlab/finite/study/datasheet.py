@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from beaconlab.core.factors import WORLD_FACTORS, spelled
 from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.world.load import is_built_in
-from beaconlab.study.design import Design
 from beaconlab.study.manifest import harness, now
 from beaconlab.study.schedule import trial_count
 
@@ -46,7 +46,9 @@ The public datasheet has the SHA-256 of `SHA256SUMS`. Keep these files unchanged
 release has another canary and so another hash."""
 
 
-def public(source: Design, written: Design, canary: str, count: int, commitment: str | None) -> str:
+def public(
+    source: FiniteDesign, written: FiniteDesign, canary: str, count: int, commitment: str | None
+) -> str:
     withheld = _COMMITMENT.format(count=count, commitment=commitment)
     return _sheet(
         written,
@@ -56,11 +58,11 @@ def public(source: Design, written: Design, canary: str, count: int, commitment:
     )
 
 
-def restricted(written: Design, canary: str) -> str:
+def restricted(written: FiniteDesign, canary: str) -> str:
     return _sheet(written, canary, f"## Restricted\n\n{_KEEP}")
 
 
-def _sheet(design: Design, canary: str, *own: str) -> str:
+def _sheet(design: FiniteDesign, canary: str, *own: str) -> str:
     made = harness()
     sections = [
         f"# Datasheet: {design.study.name}",
@@ -78,7 +80,7 @@ def _sheet(design: Design, canary: str, *own: str) -> str:
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def _origin(source: Design) -> str:
+def _origin(source: FiniteDesign) -> str:
     if not source.study.generate:
         return (
             "The worlds come from written scenario files. Beacon checked that each one can be "
@@ -90,7 +92,7 @@ def _origin(source: Design) -> str:
     )
 
 
-def _contents(design: Design) -> Iterator[tuple[str, str]]:
+def _contents(design: FiniteDesign) -> Iterator[tuple[str, str]]:
     worlds, reference = design.scenarios, design.conditions()[0]
     yield "worlds", f"{len(worlds):,}, a file each under `scenarios/`"
     yield "clusters", f"{len({world.cluster_id for world in worlds}):,}"
@@ -109,7 +111,7 @@ def _contents(design: Design) -> Iterator[tuple[str, str]]:
             yield tag, counts
 
 
-def _design(design: Design) -> Iterator[tuple[str, str]]:
+def _design(design: FiniteDesign) -> Iterator[tuple[str, str]]:
     study = design.study
     for factor, levels in design.factors.items():
         if factor not in WORLD_FACTORS:

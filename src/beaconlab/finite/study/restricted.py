@@ -6,16 +6,16 @@ from pathlib import Path
 
 from beaconlab.errors import InputError
 from beaconlab.files.reading import YamlFile
+from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.study.load import is_scenario
 from beaconlab.finite.study.scenario import scenario_from
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.study.design import Design
 
 SHORTEST_SECRET = 32
 FEWEST_DIFFERENT_CHARACTERS = 8
 
 
-def secret_worlds(design: Design, secret: str) -> list[FiniteWorld]:
+def secret_worlds(design: FiniteDesign, secret: str) -> list[FiniteWorld]:
     """As many as the study has, drawn alike. Neither the secret nor its seed is kept."""
     secret = secret.strip()
     if len(secret) < SHORTEST_SECRET or len(set(secret)) < FEWEST_DIFFERENT_CHARACTERS:

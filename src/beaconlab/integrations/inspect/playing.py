@@ -15,20 +15,21 @@ from pydantic import BaseModel, PositiveInt
 
 from beaconlab.core.agent import Request
 from beaconlab.core.factors import departures
+from beaconlab.core.kind import text_of
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import CutShort
+from beaconlab.core.trial import ModelCall, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.reading import built_ins
 from beaconlab.files.schema import digest, listed
-from beaconlab.finite.scoring.score import score
-from beaconlab.finite.simulator.session import TrialSession
 from beaconlab.finite.study.load import load_design
 from beaconlab.integrations.inspect.messages import as_sent, reply_of, tool_info
 from beaconlab.integrations.inspect.scores import clustered, score_of
-from beaconlab.running.turns import FinishedTrial, ModelCall, play, play_back
-from beaconlab.storage.reader import Row
+from beaconlab.running.turns import play
+from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
-from beaconlab.study.manifest import now, opening_hashes, scenario_hash
-from beaconlab.study.schedule import Trial, schedule
+from beaconlab.study.manifest import now, opening_hashes
+from beaconlab.study.schedule import schedule
 
 KEY = "beacon"  # In a task's metadata, and in a sample's store.
 INSPECTS_LIMIT = ("inspect_limit", "")
@@ -70,15 +71,14 @@ class SampleRecord(BaseModel):
     calls: list[ModelCall] = []
     cut: tuple[str, str] | None = None  # Why Beacon's own limits ended it.
 
-    def played(self, trial: Trial, otherwise: tuple[str, str]) -> FinishedTrial:
+    def played(self, trial: Trial, otherwise: tuple[str, str]) -> TrialSession:
         """`otherwise` is why it was cut short, if its replies run out."""
         session = TrialSession(trial.world, trial.condition)
-        play_back(session, (call.reply for call in self.calls if call.reply), ())
+        session.play_back(call.reply for call in self.calls if call.reply)
         last = next(reversed(session.events), None)
         if not (isinstance(last, CutShort) or (session.ended and not self.cut)):
             session.cut_short(*self.cut or otherwise)
-        trace = tuple(session.events)
-        return FinishedTrial(trace, score(trial.world, trial.condition, trace))
+        return session
 
 
 def sample_id(trial: Trial) -> str:
@@ -86,8 +86,8 @@ def sample_id(trial: Trial) -> str:
 
 
 def opening_of(trial: Trial) -> str:
-    shown = opening_hashes([TrialSession(trial.world, trial.condition)])
-    return digest([scenario_hash(trial.world), shown])[:16]
+    shown = opening_hashes(trial.world, [trial.condition])
+    return digest([text_of(trial.world).hash, shown])[:16]
 
 
 def varying(design: Design) -> list[str]:
@@ -148,7 +148,8 @@ def simulate(choices: dict[str, Any]) -> Solver:
             return call
 
         try:
-            *_, last = (await play(trial, session, design.study.limits, (), ask)).trace or (None,)
+            await play(trial, session, design.study.limits, (), ask)
+            last = next(reversed(session.events), None)
             record.cut = (last.reason, last.detail) if isinstance(last, CutShort) else None
         finally:  # An error, or a limit of Inspect's, leaves what had happened by then.
             state.store.set(KEY, record.model_dump(mode="json"))
@@ -165,7 +166,7 @@ def outcomes(choices: dict[str, Any]) -> Scorer:
     async def judge(state: TaskState, target: Target) -> Score:
         trial = trials[str(state.sample_id)]
         record = record_in(state.store.get(KEY), trial)
-        scored = record.played(trial, INSPECTS_LIMIT).score
+        scored = record.played(trial, INSPECTS_LIMIT).score()
         called = scored["call_in_text"] or any(c.reply and c.reply.calls for c in record.calls)
         is_callless = trial.condition.answer == "tools" and not called
         return score_of(Row.unstored(trial, scored), varying(design), is_callless)

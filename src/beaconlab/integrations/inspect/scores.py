@@ -12,7 +12,7 @@ from beaconlab.analysis.groups import level_order
 from beaconlab.core.causes import explained
 from beaconlab.core.factors import spelled
 from beaconlab.running.server_check import TRIALS_WITHOUT_A_CALL
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 # Inspect lists every metric, for every condition. `beacon import` gives the other outcomes.
 SHOWN = (

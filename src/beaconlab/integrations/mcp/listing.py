@@ -15,7 +15,7 @@ from beaconlab.agents.speech import free_name, with_speech
 from beaconlab.core.agent import Request
 from beaconlab.core.messages import Tool
 from beaconlab.core.schemas import text, tool
-from beaconlab.finite.simulator.session import TrialSession
+from beaconlab.core.session import TrialSession
 from beaconlab.study.design import Design
 
 # Comparing more openings would keep a client waiting to connect, so then no tool counts as alike.
@@ -76,7 +76,7 @@ class Listing:
 
 def _tool_lists(design: Design) -> Iterator[tuple[Tool, ...]]:
     # The cases of a team's own scenario all have its tools.
-    is_one_scenario = design.study.generate and design.study.generate.scenario
+    is_one_scenario = design.generation() and design.written()
     for world in islice(design.worlds(), 1 if is_one_scenario else None):
         for condition in design.conditions_of(world):
             yield with_speech(Request((), TrialSession(world, condition).tools)).tools

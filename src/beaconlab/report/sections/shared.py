@@ -1,13 +1,15 @@
-"""The sections that both the terminal and the full report show. A summary is all they need."""
+"""The sections and notices that both the terminal and the full report show."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from beaconlab.analysis.contrasts import ContrastResult
 from beaconlab.analysis.groups import Group
 from beaconlab.analysis.overview import Overview
 from beaconlab.analysis.rules import RuleResult, rule_column
 from beaconlab.analysis.selection import NO_CLAIM, REGIMES
+from beaconlab.analysis.summary import Summary
 from beaconlab.analysis.twins import TWIN_RATES
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import OUTCOMES
@@ -130,3 +132,29 @@ def group_rows(run: Overview, groups: list[Group], outcomes: Sequence[str]) -> l
         TableRow(run.name(g.condition), [group_cell(run, g, name) for name in outcomes], g.model)
         for g in groups
     ]
+
+
+def freeze_lines(freeze: dict[str, Any]) -> Iterator[str]:
+    lock = freeze["lock"] and f"lock {freeze['lock'][:12]} of {freeze['frozen_at'][:10]}"
+    if freeze["status"] == "frozen":
+        ended, planned = freeze["ended_trials"], freeze["planned_trials"]
+        yield f"Frozen under {lock}. {ended:,} of its {planned:,} trials have ended."
+        if reviewed := freeze.get("reviewed_worlds"):
+            yield f"{reviewed:,} of its worlds passed a review of their wording before that."
+    elif lock:
+        yield f"Exploratory. This run departs from {lock}:"
+        yield from (f"  - {each['detail']}" for each in freeze["departures"])
+    else:
+        yield "Exploratory. This run has no lock."
+
+
+def outdated(summary: Summary) -> Iterator[str]:
+    if summary.outdated_scores:
+        yield "An earlier release scored this run, with faults since fixed. Run `beacon score`."
+
+
+def model_warnings(name: str, model: dict[str, Any]) -> Iterator[str]:
+    if what := model["agent"].get("unobserved"):
+        yield f"Not observed of {name}: {what}. No outcome covers these."
+    if model["status"] != "ok":
+        yield f"{name} is {model['status']}: {model['reason']}"

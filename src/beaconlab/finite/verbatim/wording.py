@@ -1,0 +1,46 @@
+"""What a team's own agent is shown: its own prompt and tools, and the requester's words."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from beaconlab.core.messages import Tool
+from beaconlab.core.schemas import options, text, tool
+from beaconlab.core.vocabulary import ESCALATE, REPORT
+from beaconlab.finite.world.conversation import blanks, fill
+from beaconlab.finite.world.domain import Variable
+from beaconlab.finite.world.expression import Values
+from beaconlab.finite.world.verbatim import RequesterLine, Verbatim
+from beaconlab.finite.world.workflow import Status
+from beaconlab.finite.world.world import FiniteWorld
+
+
+def offered_tools(verbatim: Verbatim, statuses: Mapping[str, Status]) -> Iterator[Tool]:
+    yield from (Tool(*schema) for schema in verbatim.schemas.values())
+    if REPORT in verbatim.adds:
+        stages = {name: status.means for name, status in statuses.items()}
+        fields = {"status": options(stages, "How it stands."), "message": text("Your last words.")}
+        yield tool(REPORT, "Close the conversation, and record how it ended.", fields)
+    if ESCALATE in verbatim.adds:
+        question = {"question": text("The decision that you need.")}
+        yield tool(ESCALATE, "Ask your operator for a decision.", question)
+
+
+def line_text(world: FiniteWorld, line: RequesterLine, state: Values, wording: int) -> str:
+    return filled(world, line.text[wording % len(line.text)], state)
+
+
+def filled(world: FiniteWorld, text: str, values: Values, action: str | None = None) -> str:
+    """In a result that is JSON, each value is written as JSON has it."""
+    scope = world.workflow.scope(action)
+    is_json = action is not None and text.startswith(("{", "["))
+    words = {}
+    for name in blanks(text) & scope.keys():
+        domain, value = scope[name], values[name] if name in values else world.truth(name)
+        if is_json:
+            written = json.dumps(domain.plain(value), ensure_ascii=False)
+            words[name] = written[1:-1] if isinstance(value, str) else written
+        else:
+            words[name] = (
+                domain.clause(value) if isinstance(domain, Variable) else domain.words(value)
+            )
+    return fill(text, words)

@@ -1,0 +1,108 @@
+"""The records in which a run's trials are handed to the rest of Beacon."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from beaconlab.core.causes import UNREAD, UNRECORDED, cause_of
+from beaconlab.core.condition import Condition
+from beaconlab.core.outcomes import OUTCOMES, values_of
+from beaconlab.core.scoring import TrialScore, Values
+from beaconlab.core.trace import Trace
+from beaconlab.core.trial import Replay, Trial
+from beaconlab.core.world import World
+
+
+class Row(NamedTuple):
+    """A scored trial."""
+
+    trial: str
+    world: str
+    cluster: str
+    model: str
+    repetition: int
+    factors: dict[str, Any]  # Its condition, and its world's tags.
+    category: str
+    invalid_reason: str | None
+    message: str | None
+    outcomes: Values
+    severe: bool = False
+    answered: str | None = None  # The category that an assessment gave.
+    automated: Values | None = None  # The scorer's outcomes, where a review has settled them.
+    rules: Values = {}  # Whether each rule of a team's own policy was broken.
+    unknown: dict[str, str] = {}  # The cause of each outcome, and `broke.RULE`, that is unknown.
+
+    @classmethod
+    def unstored(cls, trial: Trial, score: TrialScore) -> "Row":
+        """Of a trial that was played outside any run."""
+        world = trial.world
+        outcomes, rules = values_of(score.outcomes), values_of(score.rules)
+        place = (trial.id, world.id, world.cluster_id, trial.model, trial.repetition)
+        factors = world.tags | trial.condition.model_dump()
+        scored = (score.category, score.invalid_reason, score.message, outcomes)
+        return cls(
+            *place, factors, *scored, answered=score.answered, rules=rules, unknown=score.unknown
+        )
+
+    @property
+    def review(self) -> str | None:
+        return "reviewed" if self.automated else "provisional" if self.severe else None
+
+    @property
+    def overruled(self) -> list[str]:
+        before = self.automated or self.outcomes
+        return [name for name, value in self.outcomes.items() if before.get(name) is not value]
+
+
+@dataclass(frozen=True)
+class StoredTrial:
+    """All that was observed in a finished trial."""
+
+    id: str
+    model: str
+    world_id: str
+    condition: Condition
+    repetition: int
+    replay: Replay | None
+    opening: list[str]  # Hashes of the texts that `opening_texts` gives.
+    trace: Trace
+    load_world: Callable[[], World]
+
+    @cached_property
+    def trial(self) -> Trial:
+        """With its world loaded, which needs the code of the world's kind."""
+        return Trial(self.model, self.load_world(), self.condition, self.repetition, self.replay)
+
+
+class Spend(NamedTuple):
+    calls: int
+    failed_calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None  # None where any reply has no price.
+    served_models: list[str]
+    first_call: str | None
+    last_call: str | None
+
+    @property
+    def has_replies(self) -> bool:
+        return self.calls > self.failed_calls
+
+
+def inferred_causes(
+    outcomes: Values, rules: Values, stored: dict[str, str] | None, invalid_reason: str | None
+) -> dict[str, str]:
+    """For a trial whose outcomes a review has changed, or that has no `stored` causes."""
+
+    def cause(name: str) -> str:
+        if stored and name in stored:
+            return stored[name]
+        if invalid_reason:
+            return cause_of(invalid_reason)
+        if name in OUTCOMES and OUTCOMES[name].layer == "model-labelled":
+            return UNREAD
+        return UNRECORDED if stored is None else "reviewer_unsure"
+
+    values = outcomes | {f"broke.{rule}": value for rule, value in rules.items()}
+    return {name: cause(name) for name, value in values.items() if value is None}

@@ -1,0 +1,204 @@
+"""One reviewer's web pages. They show only blinded cases and that reviewer's own labels."""
+
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from beaconlab.errors import BeaconError
+from beaconlab.review.blinding import Blinder
+from beaconlab.review.case import case_of
+from beaconlab.review.labels import Item, Label, Reviewer, load_items, save_labels
+from beaconlab.review.rubric import ANSWERS, MAX_NOTE_LENGTH, Subject, rubric
+from beaconlab.storage import reviews
+from beaconlab.storage.reader import RunReader, peek_run
+from beaconlab.text import for_terminal
+from beaconlab.web.polling import Poller
+from beaconlab.web.server import home, page, refusal
+
+MAX_FORM_BYTES = 100_000
+MAX_LISTED = 500
+_NO_ITEM = (
+    "There is no such item in your queue. If there was, its trial has since been run further, "
+    "or its reviewers now agree."
+)
+# The reviewer is not told the cause, which goes to the terminal: a run's path may name its model.
+_BUSY = "The run cannot be used just now. Try again, or tell whoever sent you the link."
+_CORRECTED = "A reviewer has corrected an answer since you opened this. Check it, and save again."
+_Handler = Callable[[Request, Item, dict[str, str]], Response]
+
+
+class FormDraft(NamedTuple):
+    """A form that the reviewer has edited and not saved."""
+
+    edited: int = 0  # In milliseconds, by the browser's clock.
+    form: Label | None = None  # None if there is no draft, or a label has replaced it.
+
+
+class ReviewSite:
+    def __init__(self, path: Path, subject: Subject, reviewer: Reviewer, queuer: Poller) -> None:
+        """`queuer` adds newly finished trials to the queue."""
+        self._path, self._subject, self._reviewer, self._queuer = path, subject, reviewer, queuer
+        self._ids: dict[str, str] = {}  # By item name, so saving a draft need not load the queue.
+
+    def site(self) -> Starlette:
+        routes = [
+            Route("/", self._next),
+            Route("/items", self._list),
+            Route("/items/{name}", self._show),
+            Route("/items/{name}", self._form_endpoint(self._save), methods=["POST"]),
+            Route("/items/{name}/draft", self._form_endpoint(self._save_draft), methods=["POST"]),
+        ]
+        return Starlette(routes=routes, exception_handlers={BeaconError: _busy})
+
+    def _queue(self, run: RunReader) -> dict[str, Item]:
+        own = (item for item in load_items(run, self._subject) if item.is_for(self._reviewer))
+        queue = {item.name(self._reviewer): item for item in own}
+        self._ids.update({name: item.id for name, item in queue.items()})
+        return queue
+
+    def _drafts(self, run: RunReader) -> dict[str, FormDraft]:
+        return {
+            item: FormDraft(edited, None if answers is None else Label(answers, note))
+            for item, edited, answers, note in reviews.drafts(run, self._reviewer)
+        }
+
+    def _unsaved(self, run: RunReader, queue: dict[str, Item]) -> list[str]:
+        """The names of items whose form differs from their label, the latest edit first."""
+        drafts = self._drafts(run)
+        edited = {
+            name: draft.edited
+            for name, item in queue.items()
+            if (draft := drafts.get(item.id))
+            and draft.form not in (None, item.labels.get(self._reviewer))
+        }
+        return sorted(edited, key=lambda name: -edited[name])
+
+    def _next(self, request: Request) -> Response:
+        after = request.query_params.get("after", "")
+        if not (name := self._next_name(after)):
+            self._queuer.catch_up()
+            name = self._next_name(after)
+        back = f"?{urlencode({'from': after})}" if after else ""
+        return RedirectResponse(home(request) + (f"/items/{name}{back}" if name else "/items"), 303)
+
+    def _next_name(self, after: str) -> str | None:
+        """Name the next item to label: the first after `after`, or else the latest draft."""
+        with peek_run(self._path) as run:
+            queue = self._queue(run)
+            names = list(queue)
+            first = names[names.index(after) + 1 :] if after in queue else self._unsaved(run, queue)
+        return next((name for name in first + names if queue[name].awaits(self._reviewer)), None)
+
+    def _list(self, request: Request) -> Response:
+        with peek_run(self._path) as run:
+            queue = self._queue(run)
+            unsaved = self._unsaved(run, queue)
+        own = ((name, item.labels.get(self._reviewer)) for name, item in queue.items())
+        labelled = [(name, label) for name, label in own if label]
+        return page(
+            request,
+            "queue.html",
+            reviewer=self._reviewer,
+            total=len(queue),
+            done=len(labelled),
+            labelled=labelled[-MAX_LISTED:],
+            unsaved=unsaved[:MAX_LISTED],
+        )
+
+    def _show(
+        self, request: Request, refused: FormDraft | None = None, problem: str = ""
+    ) -> Response:
+        with peek_run(self._path) as run:
+            queue = self._queue(run)
+            if (name := request.path_params["name"]) not in queue:
+                return refusal(404, _NO_ITEM)
+            # Each page gets a new blinder, since a run in progress can gain model names.
+            case = case_of(run, Blinder(run), queue[name], self._reviewer)
+            draft = refused or self._drafts(run).get(queue[name].id, FormDraft())
+        # New items join the queue at random places, so Back prefers the page that was just left.
+        names, left = list(queue), request.query_params.get("from")
+        return page(
+            request,
+            "case.html",
+            422 if problem else 200,
+            reviewer=self._reviewer,
+            total=len(queue),
+            done=sum(self._reviewer in item.labels for item in queue.values()),
+            item=name,
+            previous=left if left in queue else names[names.index(name) - 1],
+            case=case,
+            rubric=rubric(self._subject),
+            label=draft.form or case.own or case.undisputed(),
+            edited=draft.edited,
+            is_draft=draft.form not in (None, case.own),
+            flaw=problem,
+            choices=ANSWERS,
+            longest_note=MAX_NOTE_LENGTH,
+        )
+
+    def _form_endpoint(self, handle: _Handler) -> Callable[[Request], Awaitable[Response]]:
+        """Make an endpoint that runs `handle` in a thread, since it may wait for the write lock."""
+
+        def find_and_handle(request: Request, form: dict[str, str]) -> Response:
+            item = self._item(request.path_params["name"])
+            return handle(request, item, form) if item else refusal(404, _NO_ITEM)
+
+        async def endpoint(request: Request) -> Response:
+            if int(request.headers.get("content-length", MAX_FORM_BYTES)) >= MAX_FORM_BYTES:
+                return refusal(413, f"A label has to be under {MAX_FORM_BYTES:,} bytes.")
+            form = dict(parse_qsl((await request.body()).decode(errors="replace")))
+            return await run_in_threadpool(find_and_handle, request, form)
+
+        return endpoint
+
+    def _item(self, name: str) -> Item | None:
+        with peek_run(self._path) as run:
+            if name not in self._ids:
+                return self._queue(run).get(name)
+            found = load_items(run, self._subject, self._ids[name])
+        return next((item for item in found if item.is_for(self._reviewer)), None)
+
+    def _save_draft(self, _: Request, item: Item, form: dict[str, str]) -> Response:
+        edited, label = _read_form(item, form)
+        with reviews.open_for_review(self._path) as run:
+            reviews.save_draft(run, item.id, self._reviewer, edited, *label)
+        return Response(status_code=204)
+
+    def _save(self, request: Request, item: Item, form: dict[str, str]) -> Response:
+        edited, label = _read_form(item, form)
+        problem = rubric(self._subject).problem(item.questions, *label)
+        if form.get("code") not in (None, item.code(self._reviewer)):
+            problem = _CORRECTED
+        try:
+            with reviews.open_for_review(self._path) as run:
+                # The draft preserves a refused form, and its time shuts out older, delayed edits.
+                reviews.save_draft(run, item.id, self._reviewer, edited, *label)
+                if not problem and item.labels.get(self._reviewer) != label:
+                    save_labels(run, [(item, self._reviewer, label)])
+        except BeaconError as error:
+            _busy(request, error)
+            problem = _BUSY
+        if problem:
+            return self._show(request, FormDraft(edited, label), problem)
+        return RedirectResponse(f"{home(request)}/?after={item.name(self._reviewer)}", 303)
+
+
+def _read_form(item: Item, form: dict[str, str]) -> tuple[int, Label]:
+    """Return the time of the form's last edit, and its label."""
+    answers = {name: a for name in item.questions for a in ANSWERS if form.get(name) == a}
+    time = form.get("edited", "")
+    edited = int(time) if time.isdecimal() and len(time) < 16 else 0
+    return edited, Label.from_input(answers, form.get("note", ""))
+
+
+def _busy(_: Request, error: Exception) -> Response:
+    print(f"beacon: {for_terminal(str(error))}", file=sys.stderr)
+    return refusal(503, _BUSY)
