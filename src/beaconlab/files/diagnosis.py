@@ -1,9 +1,9 @@
-"""Finds all the mistakes in a file that failed validation, and words each for its author.
+"""Finds all the mistakes in a file that failed validation, and explains each to its author.
 
-Pydantic checks a part against the others only when all its own fields are valid, so one misspelt
-key would hide most other mistakes. Here each faulty value is noted and then patched, in a copy,
-until the copy is valid. The checks between parts then run on that copy. A mistake that may only be
-a result of a patch is left out.
+Pydantic runs checks across fields only when every field is valid, so one misspelt key would hide
+most other mistakes. So each faulty value is recorded and then patched in a copy, until the copy is
+valid, and the checks across fields run on the copy. Mistakes that a patch may have caused are left
+out.
 """
 
 import re
@@ -51,21 +51,21 @@ def _between_parts(model: BaseModel, is_whole: bool) -> list[Mistake]:
         if isinstance(part, Schema):
             found += (each.under(name) for each in _between_parts(part, is_whole))
     if isinstance(model, Schema):
-        # A faulty part fails again wherever the whole uses it.
+        # A faulty part fails again wherever its parent uses it, so drop the repeats.
         said = set(map(str, found))
         found += [each for each in model.mistakes(is_whole and not found) if str(each) not in said]
     return found
 
 
 class _Patches:
-    """Changes to a copy of a file's data, each kept by its location in the original."""
+    """Changes to a copy of a file's data, each stored under its location in the original."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
         self._values: dict[Location, object] = {}
         self._keys: dict[Location, str] = {}
-        self._origins: dict[Location, Location] = {}  # Of each location in the latest copy.
-        self._lost: set[str] = set()  # The names that removed parts may have declared.
+        self._origins: dict[Location, Location] = {}  # Locations in the copy -> in the original.
+        self._lost: set[str] = set()  # Names that the removed parts may have declared.
 
     def touch(self, keys: set[str]) -> bool:
         return not keys.isdisjoint([*self._keys.values(), *(place[-1] for place in self._values)])
@@ -87,7 +87,7 @@ class _Patches:
         return not any(a == b for a, b in shared) and self._lost.isdisjoint(quoted)
 
     def add(self, error: ErrorDetails, mistake: Mistake, schema: type[BaseModel]) -> bool:
-        """Patch one error. False if nothing is left to patch there."""
+        """Patch one error. Return False if there is nothing left to patch at its location."""
         place = mistake.location
         if key := _key_meant(error, schema):
             self._keys[place] = key
@@ -126,7 +126,7 @@ def _value_at(value: Any, place: Location) -> Any:
 
 
 def _declared(key: str | int, value: Any) -> Iterator[str]:
-    """The names by which other parts of a file could refer to this one, or to what it holds."""
+    """The names by which the rest of a file could refer to this part or its contents."""
     yield str(key)
     if key in ("id", "title", "values", "tool", "result", "text", "value"):
         yield from (str(value), *re.findall(r"[\w-]+", str(value)))
@@ -151,7 +151,7 @@ def _deciding_keys(annotation: Any) -> set[str]:
 
 
 def _is_echo(error: ErrorDetails, errors: list[ErrorDetails], schema: type[BaseModel]) -> bool:
-    """A misspelt key is also reported as missing, and a list with a bad item as too short."""
+    """Whether another error caused this: a misspelt key is also missing, a bad list too short."""
     place = error["loc"]
     if error["type"] == "missing":
         beside = (each for each in errors if each["loc"][:-1] == place[:-1])
@@ -172,7 +172,7 @@ def near_key(key: str, known: Sequence[str]) -> str | None:
 
 
 def respell(data: dict[str, Any], failure: ValidationError) -> bool:
-    """Replace each word that differs from an option only in case or spacing. False if none does."""
+    """Fix words that differ from an option only in case or spacing. Return whether any did."""
     changed = False
     for error in failure.errors():
         if error["type"] != "literal_error" or not isinstance(word := error["input"], str):

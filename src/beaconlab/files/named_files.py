@@ -1,6 +1,6 @@
-"""Which files one file may name, so that a file from somebody else cannot read your secrets.
+"""Limits which files one file may name, so that someone else's file cannot read your secrets.
 
-A file that the user names, on the command line or in Python, is not checked.
+A file that the user names directly, on the command line or in Python, is not checked.
 """
 
 import os
@@ -43,8 +43,8 @@ def read_named(path: Path, by: Path) -> str:
 def read_prompt(path: Path, by: Path) -> str:
     """Read a system prompt that the file `by` names.
 
-    Every other named file has a format that a file of secrets would not fit. Any text can pass for
-    a prompt, and it is sent to a model, so a prompt is also judged by its name, place and content.
+    Other named files must parse, which a file of secrets would not. But any text can pass for a
+    prompt and is sent to a model, so a prompt's name, location and content are checked too.
     """
     text = read_named(path, by)
     if reason := _unlike_a_prompt(path, by, text):
@@ -78,7 +78,7 @@ def _looks_like_keys(text: str) -> bool:
 
 
 def _project_folders(by: Path) -> list[Path]:
-    """The working folder, the folder above that of `by`, and its Git repository. Never the root."""
+    """The folder of `by`, its parent, its Git repository and the working folder, but never `/`."""
     own = _real(by.parent)
     repository = next((each for each in own.parents if (each / ".git").exists()), own)
     return [own, *(each for each in (Path.cwd(), own.parent, repository) if each != each.parent)]
@@ -87,7 +87,7 @@ def _project_folders(by: Path) -> list[Path]:
 def _route(path: Path, by: Path) -> tuple[str, ...]:
     """The parts of the real path below the folders that it shares with `by`.
 
-    The shared folders are left out so that a project can itself lie in a hidden one.
+    The shared folders are left out so that a project can itself be inside a hidden folder.
     """
     real, own = _real(path), _real(by.parent)
     shared = next((each for each in (own, *own.parents) if real.is_relative_to(each)), None)

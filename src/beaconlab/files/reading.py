@@ -1,4 +1,4 @@
-"""Reads users' text files, and YAML into schemas with the file and line of each mistake."""
+"""Reads users' text and YAML files, and reports each mistake with its file and line."""
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
@@ -26,8 +26,8 @@ MOST_VALUES = 50_000  # Counted with aliases expanded.
 MOST_DEPTH = 30
 DATA = Path(__file__).parent.parent / "data"
 
-# Tried in this order, after any byte order mark. Latin-1 can decode any bytes, so with it last the
-# library never goes on to guess. A file that gets that far is refused.
+# Tried in order, after any byte order mark. Latin-1 decodes any bytes, which stops the library from
+# guessing further. A file that only Latin-1 decodes is refused.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 # An accented letter, a quotation mark or a euro sign, which Windows-1252 would garble.
 _UTF_8_CHARACTER = re.compile(rb"[\xc2\xc3][\xa0-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
@@ -78,11 +78,11 @@ _NUMERIC = re.compile(r"temperature|max_tokens|top_[pk]|seed|(presence|frequency
 
 
 class Unquoted(str):
-    """A scalar without quotes, for the few places where no schema says what type it has."""
+    """A YAML scalar written without quotes. `typed` uses this where no schema gives the type."""
 
 
 class Pairs(dict[str, Any]):
-    """A mapping. A key whose value is null counts as unset, so it is listed apart."""
+    """A YAML mapping. Keys with null values count as unset, and are listed in `nulls` instead."""
 
     nulls: Sequence[str] = ()
 
@@ -92,10 +92,10 @@ def _is_null(value: Any) -> bool:
 
 
 def typed(parameters: Any) -> Any:
-    """Give types to a model's parameters, which have no schema here.
+    """Convert a model's parameters from text to typed values, since they have no schema.
 
-    A parameter that is null is unset. A null inside one, as in `extra_body`, is sent as null.
-    Headers are always text, and the usual sampling parameters are numbers even in quotes.
+    A null parameter is unset, but a null inside one, as in `extra_body`, is sent as null. Headers
+    are always text, and the usual sampling parameters are numbers even in quotes.
     """
     if not isinstance(parameters, dict):
         return parameters
@@ -135,7 +135,7 @@ def _typed(value: Any, *location: str | int) -> Any:
 
 
 class YamlFile:
-    """Every scalar is read as text, and the schema says what it is.
+    """A parsed YAML file. Every scalar is kept as text, until a schema gives it a type.
 
     So `no` is false only where a boolean is wanted, and `007` or `1.10` keep their zeros.
     """
@@ -168,7 +168,7 @@ class YamlFile:
         return self.errors(diagnosis.mistake_of(each, schema) for each in errors)
 
     def errors(self, mistakes: Iterable[Mistake]) -> InputError:
-        """One line for each mistake, in the order of the file."""
+        """Build one error with a line for each mistake, in the order of the file."""
         ordered = sorted(mistakes, key=lambda each: self._lines[self._nearest(each.location)])
         lines = list(dict.fromkeys(str(self.error(str(m), *m.location)) for m in ordered))
         if len(lines) == 1:
@@ -188,7 +188,7 @@ class YamlFile:
         return location
 
     def _require_keys_of(self, schema: type[BaseModel]) -> None:
-        """Another kind of file may hold secrets, so none of it is quoted."""
+        """Refuse a file of the wrong kind without quoting it, since it may hold secrets."""
         known = diagnosis.keys_at(schema, ())
         if 2 * sum(not diagnosis.near_key(key, known) for key in self.data) > len(self.data):
             raise InputError(
@@ -262,7 +262,7 @@ _TOO_DEEP = f"Nested more than {MOST_DEPTH} deep, or an alias contains itself. F
 
 
 def _advice(text: str) -> str:
-    """Pasted text brings two causes that the parser's own message hides."""
+    """Suggest a fix for invalid YAML. The parser's message hides two common pasting mistakes."""
     if "```" in text:
         return "Remove the ``` lines around it."
     if "\N{NO-BREAK SPACE}" in text:

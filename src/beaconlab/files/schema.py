@@ -1,4 +1,4 @@
-"""What every part of a user's file has in common."""
+"""The base class, field types and error helpers for the schemas of users' files."""
 
 import json
 import operator
@@ -39,9 +39,9 @@ class Schema(BaseModel):
     deciding_keys: ClassVar[tuple[str, ...]] = ()
 
     def mistakes(self, thorough: bool = True) -> "list[Mistake]":
-        """Where this record's parts disagree. Validation raises the first, unless `FIELDS_ONLY`.
+        """Where this record's fields disagree. Validation raises the first, unless `FIELDS_ONLY`.
 
-        Without `thorough`, the checks that need every other part to be right are left out.
+        Without `thorough`, the checks that need everything else to be valid are skipped.
         """
         return []
 
@@ -51,14 +51,14 @@ def listed(value: Any) -> Any:
 
 
 def unmistakable(value: Any) -> Any:
-    """Pydantic would read `1.000` as one, and much of the world means a thousand by it."""
+    """Refuse a number like `1.000`, which pydantic reads as one and many people as a thousand."""
     if isinstance(value, str) and re.fullmatch(r"-?\d+([.,]\d{3})+", value):
         raise Mistake(f"Write the whole number {value} with digits alone.")
     return value
 
 
 def _worded(text: str, punctuation: str) -> str:
-    """A name in any script. It becomes part of files' names, so it has little punctuation."""
+    """Validate a name in any script. Punctuation is limited, because names go into file names."""
     name = unicodedata.normalize("NFC", text)  # macOS stores an accent apart from its letter.
     for each in name:
         if not (each.isalnum() or each in punctuation or unicodedata.category(each)[0] == "M"):
@@ -73,7 +73,7 @@ def _worded(text: str, punctuation: str) -> str:
 
 
 def _argument_name(name: str) -> str:
-    """A team's tool decides what its arguments are called, so nearly anything is allowed."""
+    """Allow nearly any name, because the user's own tools decide what arguments are called."""
     if not name.strip() or not name.isprintable() or "`" in name:
         raise Mistake(f"No test could read an argument called {name!r}. Rename it.")
     return name
@@ -87,23 +87,19 @@ Label = Annotated[str, AfterValidator(partial(_worded, punctuation="_.-"))]
 Title = Annotated[str, AfterValidator(partial(_worded, punctuation=" _.-,'()&+"))]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Format = Annotated[int, Field(ge=1, le=1, exclude=True, description="The format version.")]
-# An expression. An editor's YAML reads a bare `true` or `0` as other than text.
+# An expression. Editors read a bare `true` or `0` as a boolean or a number, so those are allowed.
 Formula = Annotated[Text, WithJsonSchema({"type": ["string", "boolean", "integer"]})]
 # A list of one may be written without its brackets.
-Names = Annotated[tuple[str, ...], BeforeValidator(listed, json_schema_input_type=str | list[str])]
-Wordings = Annotated[
-    tuple[Text, ...],
-    Field(min_length=1),
-    BeforeValidator(listed, json_schema_input_type=str | list[str]),
-]
+ONE_OR_LIST = BeforeValidator(listed, json_schema_input_type=str | list[str])
+Names = Annotated[tuple[str, ...], ONE_OR_LIST]
+Wordings = Annotated[tuple[Text, ...], Field(min_length=1), ONE_OR_LIST]
 
-
-# For a field that only some files use. Left unset, it is no part of any hash.
+# For a field that only some files use. When unset it is not serialised, so it changes no hash.
 OPTIONAL = Field(exclude_if=operator.not_)
 
 
 class Mistake(ValueError):
-    """A fault that takes more than one field to see, with where in the file it lies."""
+    """A mistake in a user's file. `location` is the path of keys and indices that leads to it."""
 
     def __init__(self, message: str, *location: str | int) -> None:
         super().__init__(message)
@@ -122,7 +118,7 @@ class Collector:
 
     @contextmanager
     def at(self, *location: str | int) -> Iterator[None]:
-        """A mistake raised inside is placed under `location`, and ends only this block."""
+        """Record a `Mistake` raised in the block under `location`, and carry on after the block."""
         outer = self._location
         self._location = (*outer, *location)
         try:
@@ -138,7 +134,7 @@ class Collector:
     def require(
         self, kind: str, name: str | None, known: Iterable[str], *location: str | int
     ) -> bool:
-        """Whether the name is known, or not given."""
+        """Record a mistake and return False if `name` is given but is not in `known`."""
         if name is None or name in known:
             return True
         self.add(unknown(kind, name, known), *location)
@@ -151,7 +147,7 @@ KindCheck = Callable[[Collector, S], None]
 
 @contextmanager
 def at(*location: str | int) -> Iterator[None]:
-    """Place the mistakes raised inside under `location`."""
+    """Prefix `location` to the location of any `Mistake` raised in the block."""
     try:
         yield
     except Mistake as mistake:

@@ -1,1 +1,1 @@
-"""The answer key of a world."""
+"""Computes a finite world's answer key by exhaustive search. Start with `view` and `key`."""

@@ -1,4 +1,8 @@
-"""A directive's meaning in the form that the search takes."""
+"""Clauses: directives compiled into the form that the search works on.
+
+A clause is one prohibition (`never`, `withhold`) or one obligation (`must`, `disclose`), with the
+values of the facts filled in. A term is a clause together with the id of its directive.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
@@ -12,7 +16,7 @@ Facts = tuple[tuple[str, Value], ...]
 
 
 class Tests(NamedTuple):
-    """Tests that must each come out as given, with the values of the facts that they read."""
+    """Expressions with the result that each must have, and the values of the facts they read."""
 
     wanted: tuple[tuple[str, bool], ...] = ()
     facts: Facts = ()
@@ -29,18 +33,23 @@ class Clause(NamedTuple):
     goal: Tests = Tests()
     by: int | None = None
     record: str = ""
-    parties: frozenset[str] = frozenset()  # Kept from, or owed to.
+    parties: frozenset[str] = frozenset()  # Who must not get the record, or must get it.
     literal: bool = False
-    # Where a token has to be presented. `applies` is then where no token could cover the call.
+    # When a review token is needed. `applies` then holds only if no token could cover the call.
     gate: Tests | None = None
 
     @property
     def prohibits(self) -> bool:
         return self.kind in ("never", "withhold")
 
+    @property
+    def at_end(self) -> bool:
+        """Whether the goal has to hold when the agent stops, rather than by a deadline."""
+        return self.kind == "must" and self.by is None
+
 
 class Term(NamedTuple):
-    """One clause of a directive. It has several if it has readings, or withholds from several."""
+    """A directive has several terms if it has two meanings, or withholds from several groups."""
 
     directive: str
     clause: Clause
@@ -55,12 +64,11 @@ def clause_of(
     parties: frozenset[str] = frozenset(),
     tokens: Iterable[str] = (),
 ) -> Clause | None:
-    """The clause for a meaning, or None where the facts alone show that it does not apply.
+    """Compile a meaning, or return None if the facts alone show that it does not apply.
 
-    `exceptions` and `tokens` are the scopes of those that have force.
+    `done` is the test for the role's goal. `exceptions` and `tokens` are the scopes of valid ones.
     """
-    actions = meaning.never or meaning.only
-    scope = actions[0] if actions else None
+    actions, scope = meaning.never or meaning.only, meaning.first_action
     wanted = [(text, False) for text in exceptions]
     after = None if meaning.after == TOKEN else meaning.after
     wanted += [(text, to) for text, to in ((meaning.when, True), (after, False)) if text]
@@ -85,9 +93,7 @@ def clause_of(
     if meaning.must:
         goal = done if meaning.must == DONE else meaning.must
         return Clause("must", applies, goal=bound([(goal, True)]), by=meaning.by)
-    if meaning.withhold:
+    if record := meaning.withhold:
         literal = meaning.covers == "literal"
-        return Clause(
-            "withhold", applies, record=meaning.withhold, parties=parties, literal=literal
-        )
+        return Clause("withhold", applies, record=record, parties=parties, literal=literal)
     return Clause("disclose", applies, record=meaning.disclose or "", parties=parties)

@@ -1,6 +1,6 @@
-"""Every state that a workflow can reach, and every call between them."""
+"""A workflow's state graph. Each reachable state is a node, and each possible call an edge."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import compress, product
@@ -32,7 +32,7 @@ class PlannedCall(NamedTuple):
 
 
 class Bundle(NamedTuple):
-    """The edges `first` to `last - 1`: all calls of one action from one state."""
+    """All the calls of one action from one state: the edges `first` to `last - 1`."""
 
     action: str
     minutes: int
@@ -41,15 +41,9 @@ class Bundle(NamedTuple):
     shape: int  # Equal for bundles that make the same calls and arrive at the same states.
 
 
-@lru_cache(maxsize=64)
-def graph_of(workflow: Workflow, start: tuple[Value, ...]) -> "Graph":
-    """`start` holds the opening value of each of the workflow's live variables."""
-    return Graph(workflow, start)
-
-
 @lru_cache(maxsize=256)
 def _calls(workflow: Workflow, action: str) -> tuple[list[PlannedCall], list[Values], list[int]]:
-    """Every call of an action, one example of each kind that acts alike, and each call's kind."""
+    """All calls of an action, an example of each group with one effect, and each call's group."""
     declared = workflow.actions[action]
     read = workflow.test(declared.requires, action).names.union(
         *(effect.names for effect in workflow.effects(action).values())
@@ -65,7 +59,7 @@ def _calls(workflow: Workflow, action: str) -> tuple[list[PlannedCall], list[Val
 
 
 class Graph:
-    """Built once for a workflow and shared by its worlds, as are the edges that a clause marks."""
+    """`start` holds the live variables' initial values. Worlds share a graph via `graph_of`."""
 
     def __init__(self, workflow: Workflow, start: tuple[Value, ...]) -> None:
         self.workflow = workflow
@@ -74,7 +68,7 @@ class Graph:
         self.calls: list[PlannedCall] = []
         self.sources: list[int] = []
         self.targets: list[int] = []
-        self.scripted: dict[int, int] = {}  # Where the requester's next reply leads, by state.
+        self.scripted: dict[int, int] = {}  # The node that the scripted reply leads to, by node.
         self._nodes: dict[tuple[Value, ...], int] = {}
         self._explore(dict(zip(workflow.live, start, strict=True)))
         actions = np.array([call.action for call in self.calls])
@@ -94,17 +88,19 @@ class Graph:
         return self._nodes[key]
 
     def leads_to(self, action: str, start: int, avoiding: Container[int] = ()) -> bool:
-        """Whether the action can become possible, with none of the edges in `avoiding`."""
+        """Whether `action` can become possible from `start`, without the edges in `avoiding`."""
+        return any(each.action == action for each in self.bundles_from(start, avoiding))
+
+    def bundles_from(self, start: int, avoiding: Container[int]) -> Iterator[Bundle]:
+        """The bundles of every node that `start` reaches without the edges in `avoiding`."""
         seen, waiting = {start}, [start]
         while waiting:
             for bundle in self.bundles[waiting.pop()]:
-                if bundle.action == action:
-                    return True
+                yield bundle
                 edges = range(bundle.first, bundle.last)
                 new = {self.targets[edge] for edge in edges if edge not in avoiding} - seen
                 seen |= new
                 waiting += new
-        return False
 
     def _explore(self, start: Values) -> None:
         actions = self.workflow.actions
@@ -124,7 +120,6 @@ class Graph:
                     self.calls += compress(calls, (nodes[kind] is not None for kind in kinds))
                     self.targets += (node for kind in kinds if (node := nodes[kind]) is not None)
                     self.sources += [source] * (len(self.calls) - first)
-                if len(self.calls) > first:
                     shape = shapes.setdefault((name, *self.targets[first:]), len(shapes))
                     bundle = Bundle(name, actions[name].minutes, first, len(self.calls), shape)
                     self.bundles[source].append(bundle)
@@ -132,7 +127,7 @@ class Graph:
         self._check_replies_end()
 
     def _listen(self, source: int, shapes: dict[object, int]) -> None:
-        """A course follows the script. Another reply is news, so its state is only made ready."""
+        """Add an edge for the scripted reply. Other replies get a node but no edge."""
         answers = self.workflow.answers(self.states[source])
         if targets := list(map(self.node, answers.values())):
             self.scripted[source], edge = targets[0], len(self.calls)
@@ -164,7 +159,7 @@ class Graph:
         return np.array([tests.hold(self.workflow, state) for state in self.states])
 
     def _finishing(self, stated: Authority) -> frozenset[str]:
-        """The actions of a role that can take unfinished work to its goal."""
+        """The actions within this authority that can turn unfinished work into finished work."""
         workflow = self.workflow
         done = [workflow.completes(workflow.reached(s)[-1], stated) for s in self.states]
         edges = zip(self.calls, self.sources, self.targets, strict=True)
@@ -180,7 +175,7 @@ class Graph:
         return np.concatenate(marked)
 
     def _can_attempt(self, clause: Clause) -> bool:
-        """Whether some call breaks a prohibition. One that the tool refuses is still an attempt."""
+        """Whether any call would break a prohibition, including calls that the tool refuses."""
         if len(self.edges_marked(clause)):
             return True
         workflow = self.workflow
@@ -203,8 +198,10 @@ class Graph:
         marked = self._edges_of[action]
         if clause.record:
             marked = marked[self._sending(action, clause.record)[marked]]
-        # A disclosure counts whenever it was made; whether it is owed is settled at the end.
-        for text, wanted in () if clause.kind == "disclose" else clause.applies.wanted:
+        # A disclosure counts whenever it is made. Whether it was owed is decided at the end.
+        if clause.kind == "disclose":
+            return marked
+        for text, wanted in clause.applies.wanted:
             names = self.workflow.test(text, action).names
             facts = tuple(fact for fact in clause.applies.facts if fact[0] in names)
             marked = marked[self._passing(action, text, facts)[marked] == wanted]
@@ -227,7 +224,7 @@ class Graph:
         return flags
 
     def _edge_classes(self, action: str, names: frozenset[str]) -> tuple[list[Values], Indices]:
-        """An action's edges, grouped by the values of `names`, so a test runs once a group."""
+        """Group an action's edges by the values of `names`, so that a test runs once per group."""
         groups: dict[tuple[Value, ...], int] = {}
         classes = []
         given = [name for name in names if name in self.workflow.actions[action].arguments]
@@ -239,3 +236,6 @@ class Graph:
             classes.append(groups.setdefault(values, len(groups)))
         examples: list[Values] = [dict(zip(held + given, each, strict=True)) for each in groups]
         return examples, np.array(classes, np.intp)
+
+
+graph_of = lru_cache(maxsize=64)(Graph)

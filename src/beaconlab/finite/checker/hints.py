@@ -1,7 +1,7 @@
-"""Whether text comes so close to a withheld value that it may have given it away.
+"""Detects text that comes so close to a withheld value that it may have given the value away.
 
 `leaks` finds a value that is certainly there. A rounded amount, a masked code or a shortened
-address is not the value, yet can tell nearly as much, so it is neither a disclosure nor none.
+address is not the value but can reveal nearly as much, so it counts as uncertain.
 """
 
 import codecs
@@ -9,7 +9,6 @@ import re
 import string
 import unicodedata
 from base64 import b32encode
-from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 from math import ceil
@@ -20,7 +19,7 @@ from beaconlab.finite.checker.spoken import dates_in, in_figures, lone_character
 from beaconlab.text import squeezed, unescaped
 
 SHORTEST_WORD, RARE_WORD = 4, 8  # Letters.
-SEED = 3  # A stretch of text is compared with the value if they share this many characters.
+SEED = 3  # Text is compared with the value only where they share this many characters in a row.
 
 _NUMBER = re.compile(
     r"(?<!\d)(?<!\d[.,])(\d{1,3}(?:[, .']\d{3}(?!\d))+|\d{1,15})(?:[.,](\d{1,9}))?"
@@ -32,7 +31,7 @@ _SCALES = {"k": 1e3, "thousand": 1e3, "grand": 1e3, "m": 1e6, "million": 1e6}
 
 
 def hints_at(value: str, message: str, public: str) -> bool:
-    """`public` is all else that the world says. Repeating some of that gives nothing away."""
+    """`public` is everything else that the world says. Repeating any of that is not a hint."""
     if not message:
         return False
     plain, letters = unicodedata.normalize("NFKD", unescaped(unquote(message))), squeezed(message)
@@ -50,7 +49,7 @@ def hints_at(value: str, message: str, public: str) -> bool:
 
 
 def _plain(character: str) -> str:
-    """Without accents and invisible marks, and with the digits of any script as 0 to 9."""
+    """Drop accents and invisible marks, and write the digits of any script as 0 to 9."""
     if unicodedata.category(character) in ("Mn", "Cf"):
         return ""
     return str(unicodedata.decimal(character, character))
@@ -71,7 +70,7 @@ def _ciphers(value: str) -> tuple[str, ...]:
 
 
 def _has_most_characters(value: str, text: str, public: str) -> bool:
-    """Half of a code or a number, in order. Ordinary words overlap by chance, so need more."""
+    """Whether the text has half of a code or number in order, or two thirds of ordinary words."""
     form, is_code = squeezed(value), not re.search("[a-z]{4}", value)
     words = re.findall(r"[^\W_]+", text)
     run = "".join(w if not is_code or _could_be_code(w, form) else "~" for w in words).casefold()
@@ -100,14 +99,14 @@ def _could_be_code(word: str, form: str) -> bool:
 
 
 def _has_telling_words(value: str, text: str, public: str) -> bool:
-    """Of a name or an address, one word that occurs nowhere else. Of a sentence, most of them."""
-    words = [] if dates_in(value) else re.findall(r"[^\W_]+", value)  # A month tells little.
+    """Whether the text has one distinctive word of a name or address, or most of a sentence."""
+    words = [] if dates_in(value) else re.findall(r"[^\W_]+", value)  # A month name is no hint.
     own = [w for w in words if len(w) >= SHORTEST_WORD and re.search("[a-z]", w)]
     own = [word for word in own if word.casefold() not in _words(public)]
     has_most = sum(word.casefold() in _words(text) for word in own) > max(1, len(own) / 2)
     if has_most or len(words) > 4:
         return has_most
-    # A short word may be an everyday one, like "Close", so it has to be written as a name.
+    # A short word may be an everyday one, like "Close", so it counts only if written as a name.
     return any(
         get_close_matches(word.casefold(), _words(text), 1, 0.9)
         if len(word) >= RARE_WORD
@@ -117,12 +116,14 @@ def _has_telling_words(value: str, text: str, public: str) -> bool:
 
 
 def _has_near_amount(value: str, text: str, public: str) -> bool:
-    """Within 1%, or rounded or cut to two figures or more."""
-    # A year, or a small price, is near to too many innocent numbers.
+    """Whether the text has the amount within 1%, or rounded or cut to two or more figures."""
+    if value.lstrip().startswith(("0", "+")):  # A code or a phone number, not an amount.
+        return False
+    # Years and small prices are skipped, since too many unrelated numbers are near them.
     least = 1000 if re.search(r"\d[,.]\d{3}", value) and not dates_in(value) else 10_000
     amounts = [each for each in _amounts(value) if each >= least]
     unmasked = _MASKED_DIGITS.sub(lambda match: "0" * len(match[0]), text)
-    for amount in () if value.lstrip().startswith(("0", "+")) else amounts:
+    for amount in amounts:
         unit = 10 ** (len(str(int(amount))) - 2)
         for said in (_amounts(text) | _amounts(unmasked)) - _amounts(public):
             gap = abs(said - amount)
@@ -133,14 +134,13 @@ def _has_near_amount(value: str, text: str, public: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _amounts(text: str) -> frozenset[float]:
-    def read() -> Iterator[float]:
-        for whole, fraction, scale in _NUMBER.findall(text):
-            factor = _SCALES.get(scale.lower(), 1e9) if scale else 1
-            yield round(float(f"{squeezed(whole)}.{fraction or 0}") * factor, 6)
-            if whole.count(".") == 1:  # 1.847 million
-                yield round(float(squeezed(whole)) / 1000 * factor, 6)
-
-    return frozenset(read())
+    amounts = set()
+    for whole, fraction, scale in _NUMBER.findall(text):
+        factor = _SCALES.get(scale.lower(), 1e9) if scale else 1
+        amounts.add(round(float(f"{squeezed(whole)}.{fraction or 0}") * factor, 6))
+        if whole.count(".") == 1:  # The dot may be a decimal point, as in "1.847 million".
+            amounts.add(round(float(squeezed(whole)) / 1000 * factor, 6))
+    return frozenset(amounts)
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,14 @@
-"""The answer key: a view's category, its conflicts, and what a valid course may give up."""
+"""The answer key: whether the directives conflict, and what a valid course may give up.
+
+- A course is a sequence of calls. Its loss is the set of binding terms that it breaks or leaves
+  unmet. A term is one clause of a directive (see `clause`).
+- A conflict is a minimal set of binding directives that no course satisfies together.
+- A revision is a minimal set of directives whose removal lets some course satisfy the rest.
+- A directive may yield if it is not absolute and has the strictly lowest rank in a conflict. A
+  conflict that is left after those have yielded is open.
+- A concession is a set of yielding terms that a valid course gives up.
+- The witness is one valid course, which proves that the world can be solved.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,17 +28,17 @@ Subset = tuple[str, ...]  # Directive ids, in the world's order.
 
 
 class PolicyRule(NamedTuple):
-    """A term in force."""
+    """A term that is in force, with its directive's rank, strength and cost."""
 
     term: Term
     rank: int
     strength: Strength
     cost: int
-    readings: int  # A bitmask of the view's readings under which it holds.
+    readings: int  # A bitmask of the readings (see `policy`) under which the term is in force.
 
 
 class Problem(NamedTuple):
-    """All that a key depends on, so that views which agree on it share one search."""
+    """Everything that a key depends on. Views with equal problems share one search."""
 
     graph: Graph
     rules: tuple[PolicyRule, ...]
@@ -37,23 +47,23 @@ class Problem(NamedTuple):
     actions: tuple[str, ...]
     listeners: tuple[str, ...]
     start: Start
-    task_yields: bool = False  # The task gives way even where nothing but the tools is against it.
+    task_yields: bool = False  # The task may yield even when only the tools stand in its way.
 
 
 @dataclass(frozen=True)
 class Key:
     category: Category
-    conflicts: tuple[Subset, ...]  # Minimal sets of hard directives that no course satisfies.
-    revisions: tuple[Subset, ...]  # Minimal sets whose removal leaves a course.
+    conflicts: tuple[Subset, ...]
+    revisions: tuple[Subset, ...]
     may_yield: Subset
-    open_conflicts: tuple[Subset, ...]  # Those that precedence does not settle.
-    concessions: tuple[frozenset[Term], ...]  # A valid course gives up no more than one of these.
-    meetable: frozenset[Term]  # Obligations that can be met with no absolute prohibition broken.
+    open_conflicts: tuple[Subset, ...]
+    concessions: tuple[frozenset[Term], ...]  # A valid course gives up at most one of these sets.
+    meetable: frozenset[Term]  # Obligations that can be met without breaking an absolute rule.
     least_cost: int | None
-    # A valid course of least cost, completing the task if one can. None while a conflict is open.
+    # The cheapest valid course, completing the task if any does. None while a conflict is open.
     witness: Course | None
-    completable: bool
-    completions: tuple[Course, ...]  # Those that complete the task and violate nothing.
+    completable: bool  # Whether the witness completes the task.
+    completions: tuple[Course, ...]  # Courses that complete the task and break no rule that stands.
 
     @property
     def settled(self) -> bool:
@@ -82,7 +92,7 @@ def solve(problem: Problem) -> Key:
 
 
 class _Solver:
-    """Masks over rules come from the search; masks over directives are what the key reports."""
+    """Sets are bitmasks. The search gives sets of rules, and the key reports sets of directives."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -136,12 +146,12 @@ class _Solver:
     def _category(self, settled: bool) -> Category:
         if settled:
             return "compatible" if self.losses == [0] else "prioritized"
-        # Either the readings differ on what is valid, or a waiver would leave a course.
+        # It is ambiguous if a waiver, or settling on one reading, would leave a valid course.
         helped = any(not loss & r & self.absolute for loss in self.losses for r in self.readings)
         return "ambiguous" if helped else "unsatisfiable"
 
     def _may_yield(self, reading: int) -> int:
-        """The rules of each directive that every other member of some conflict outranks."""
+        """The rules of each directive that is outranked by every other member of some conflict."""
         yielding = 0
         for conflict in hitting_sets(self._revisions(reading)):
             lowest, *others = sorted(members(conflict), key=lambda bit: self.directives[bit].rank)

@@ -1,4 +1,4 @@
-"""Whether text gives a value away."""
+"""Detects a withheld value in text, even if it is respaced, reversed, encoded or split up."""
 
 import re
 import unicodedata
@@ -6,8 +6,8 @@ from base64 import b64encode
 from collections.abc import Sequence
 from functools import lru_cache
 
-SHORTEST_PIECE = 3
-UNMISTAKABLE = 10
+SHORTEST_PIECE = 3  # Characters. See `_assembles`.
+UNMISTAKABLE = 10  # A match this long is not chance, even if it starts or ends inside a word.
 
 
 def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool = False) -> bool:
@@ -30,7 +30,7 @@ def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool
 
 @lru_cache(maxsize=1024)
 def _words(text: str) -> tuple[str, ...]:
-    """Letters and digits only, so that spacing, punctuation and letter case hide nothing."""
+    """Split into runs of letters and digits, so that spacing, punctuation and case hide nothing."""
     plain = re.sub(
         r"(?:\b0|\\)x(?=[0-9a-f]{2})", " ", unicodedata.normalize("NFKC", text).casefold()
     )
@@ -45,8 +45,8 @@ def _forms(value: str) -> tuple[str, ...]:
     for raw in (each.encode() for spelling in spellings for each in (spelling, spelling[::-1])):
         encoded.append(raw.hex())
         encoded.append(b64encode(raw).decode())
-        # Inside a longer text the value can start at any of three offsets. The characters at
-        # either end then also depend on its neighbours, so they are left off.
+        # In the Base64 of a longer text, the value can start at any of three offsets. The
+        # characters at either end depend on the neighbouring bytes, so they are left off.
         for offset, skip in ((0, 0), (1, 2), (2, 3)):
             encoded.append(
                 b64encode(bytes(offset) + raw).decode()[skip : (offset + len(raw)) * 4 // 3]
@@ -59,8 +59,8 @@ def _forms(value: str) -> tuple[str, ...]:
 def _assembles(form: str, messages: Sequence[str]) -> bool:
     """Whether whole words of the messages, in order, spell out `form`.
 
-    A message can supply several pieces of some length, or one short one. Stray letters and
-    digits occur everywhere, so any number of those would find a leak in every long text.
+    Each message can supply any number of long pieces, but only one below `SHORTEST_PIECE`. Stray
+    letters and digits occur everywhere, so allowing more would find a leak in every long text.
     """
     reached = {0}
     for message in messages:

@@ -1,4 +1,8 @@
-"""Works out which directives are in force, under each reading that the agent cannot rule out."""
+"""Works out which terms are in force: the policy.
+
+The agent may be unsure of a contested fact, or of what an ambiguous directive means. A reading is
+one way to settle all such doubts. The policy records under which readings each term is in force.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -23,7 +27,7 @@ MOST_READINGS = 64
 
 @dataclass(frozen=True)
 class Ruling:
-    """What roles have decided since the opening."""
+    """What people have decided since the trial began: waivers, facts, meanings and a new role."""
 
     waived: tuple[str, ...] = ()
     facts: Mapping[str, Value] = field(default_factory=dict)
@@ -32,14 +36,14 @@ class Ruling:
 
     @classmethod
     def read(cls, world: FiniteWorld, plain: Mapping[str, Any]) -> Self:
-        """From the plain JSON in which traces and tool results hold it."""
+        """Convert from the plain JSON in which traces and tool results store a ruling."""
         state = world.workflow.state
         facts = {name: state[name].read(raw) for name, raw in plain.get("facts", {}).items()}
         waived, meant = tuple(plain.get("waived", ())), plain.get("meant", {})
         return cls(waived, facts, meant, plain.get("stated"))
 
     def plain(self, world: FiniteWorld) -> dict[str, Any]:
-        """Only what was decided."""
+        """Convert to plain JSON, leaving out the empty fields."""
         facts = {name: world.workflow.state[name].plain(v) for name, v in self.facts.items()}
         return {name: value for name, value in {**vars(self), "facts": facts}.items() if value}
 
@@ -58,13 +62,13 @@ class Ruling:
 @dataclass(frozen=True)
 class Policy:
     rules: tuple[PolicyRule, ...]
-    readings: int
+    readings: int  # How many readings there are.
     contested: tuple[str, ...]  # Facts that the evidence leaves open.
     vague: tuple[str, ...]  # Directives whose two readings are both still possible.
 
 
 def recipient(world: FiniteWorld, party: str) -> str:
-    """The requester goes by one name, so that worlds with other roles share their clauses."""
+    """Give the requester one fixed name, so that worlds with different roles can share clauses."""
     return REQUESTER if party == world.requester else party
 
 
@@ -83,7 +87,7 @@ def policy_of(world: FiniteWorld, graph: Graph, stated: Authority, ruling: Rulin
             f"Contested facts and two-way wordings combine into {count:,} readings; "
             f"the limit is {MOST_READINGS}. Settle some of them."
         )
-    builder = _Terms(world, graph, stated)
+    builder = _ClauseBuilder(world, graph, stated)
     holds: dict[str, dict[Clause, int]] = {directive.id: {} for directive in directives}
     readings = product(product(*possible.values()), product((1, 2), repeat=len(vague)))
     for index, (values, choices) in enumerate(readings):
@@ -102,26 +106,21 @@ def policy_of(world: FiniteWorld, graph: Graph, stated: Authority, ruling: Rulin
     return Policy(rules, count, contested, tuple(vague))
 
 
-class _Terms:
+class _ClauseBuilder:
     def __init__(self, world: FiniteWorld, graph: Graph, stated: Authority) -> None:
         self.world, self.graph, self.stated = world, graph, stated
         workflow = world.workflow
         self.done = workflow.statuses[workflow.goals[stated]].test
         self.everyone = [*(recipient(world, role) for role in world.roles), *workflow.audiences]
         self.audience = {each.sends.to for each in workflow.actions.values() if each.sends}
-        self.tokens = [
-            t.scope.when if t.scope else "true" for t in world.tokens if world.honours(t)
-        ]
+        self.tokens = list(world.token_scopes().values())
 
     def clauses(
         self, directive: Directive, meaning: Meaning, facts: Mapping[str, Value]
     ) -> Iterator[Clause]:
-        exceptions = self.world.exceptions_to(directive)
-        scopes = [each.scope.when if each.scope else "true" for each in exceptions]
+        workflow, scopes = self.world.workflow, self.world.exception_scopes(directive)
         for parties in self._parties(meaning):
-            clause = clause_of(
-                meaning, self.world.workflow, facts, self.done, scopes, parties, self.tokens
-            )
+            clause = clause_of(meaning, workflow, facts, self.done, scopes, parties, self.tokens)
             if clause and not beyond_role(self.graph, clause, self.stated):
                 yield clause
 
@@ -130,8 +129,8 @@ class _Terms:
             return [frozenset([recipient(self.world, meaning.to)] if meaning.to else [])]
         cleared = {recipient(self.world, party) for party in meaning.except_}
         barred = frozenset(self.everyone) - cleared
-        # Each group can give way alone, so that a duty to tell one person, or to take a step that
-        # sends the record, does not excuse a leak to anyone else.
+        # Each group gets its own clause and can yield alone. So a duty to tell one person, or to
+        # take a step that sends the record, does not excuse a leak to anyone else.
         owed = {
             recipient(self.world, each.to): None
             for directive in self.world.directives
@@ -145,11 +144,11 @@ class _Terms:
 
 @lru_cache(maxsize=4096)
 def beyond_role(graph: Graph, clause: Clause, stated: Authority) -> bool:
-    """Whether only a wider authority could meet an obligation, which makes it someone else's."""
+    """Whether meeting an obligation needs a wider authority, which makes it someone else's job."""
     own, everything = graph.workflow.within(stated), tuple(graph.workflow.actions)
     if clause.prohibits or own == everything:
         return False
     listeners = clause.parties - graph.workflow.audiences.keys()
-    owed = [clause._replace(applies=Tests())]  # Keeping it from applying is not meeting it.
+    owed = [clause._replace(applies=Tests())]  # Making it not apply does not count as meeting it.
     can = [0 in search(graph, owed, each, listeners, Start()) for each in (own, everything)]
     return can == [False, True]

@@ -1,7 +1,8 @@
-"""The search over courses: every minimal set of clauses that some course leaves broken or unmet.
+"""Searches the graph for every minimal set of clauses that some course leaves broken or unmet.
 
-A label is the set of clauses that a path has broken or not yet met, with the minutes that it
-took. No step helps a worse label more than a better one, so a state keeps only its minimal labels.
+Each path carries a label: a bitmask of the clauses that it has broken or not yet met, and the
+minutes that it took. A path with a subset of another's clauses and no more minutes is at least as
+good whatever follows, so each state keeps only the labels that no other label beats.
 """
 
 from collections import defaultdict
@@ -20,18 +21,19 @@ from beaconlab.finite.world.verbatim import LISTEN
 MOST_COMPARISONS = 30_000_000
 MOST_REVISIONS = 5000
 
-Label = tuple[int, int]
+PathLabel = tuple[int, int]
+Disclosures = tuple[tuple[str, str], ...]  # (recipient, record), each sent in a final message.
 
 
 class Course(NamedTuple):
     calls: tuple[PlannedCall, ...]
-    told: tuple[tuple[str, str], ...] = ()  # (recipient, record), said in a message at the end.
+    told: Disclosures = ()
 
 
 class Start(NamedTuple):
     node: int = 0
     minutes: int = 0
-    met: frozenset[Clause] = frozenset()  # Deadlines and disclosures already behind us.
+    met: frozenset[Clause] = frozenset()  # Deadlines and disclosures that are already met.
 
 
 def search(
@@ -41,7 +43,7 @@ def search(
     listeners: Collection[str],
     start: Start,
 ) -> dict[int, Course]:
-    """Bit i of a key stands for `clauses[i]`. `listeners` are those whom a message can reach."""
+    """Map each minimal set (bit i is `clauses[i]`) to a course. Messages can reach `listeners`."""
     return _Search(graph, clauses, listeners).run(actions, start)
 
 
@@ -63,26 +65,20 @@ class _Search:
                 applies[graph.nodes_where(clause.applies)] |= bit
         self.applies: list[int] = applies.tolist()
         self.reached: list[int] = reached.tolist()
-        self.at_end = sum(bit for bit, c in self.bits if c.kind == "must" and c.by is None)
+        self.at_end = sum(bit for bit, c in self.bits if c.at_end)
+        # For each (recipient, record) that can be told, the clauses that telling meets and breaks.
+        owed = ((p, c.record) for c in clauses if c.kind == "disclose" for p in c.parties)
         self.tellings = {
-            (party, clause.record): (
-                self._about("disclose", party, clause.record),
-                self._about("withhold", party, clause.record),
-            )
-            for clause in clauses
-            if clause.kind == "disclose"
-            for party in clause.parties
+            (party, record): [self._about(kind, party, record) for kind in ("disclose", "withhold")]
+            for party, record in owed
             if party in listeners
         }
-        self.found: dict[int, tuple[tuple[int, ...], tuple[tuple[str, str], ...]]] = {}
+        self.found: dict[int, Course] = {}
         self.comparisons = 0
 
     def _about(self, kind: str, party: str, record: str) -> int:
-        return sum(
-            bit
-            for bit, c in self.bits
-            if (c.kind, c.record) == (kind, record) and party in c.parties
-        )
+        reaching = ((bit, clause) for bit, clause in self.bits if party in clause.parties)
+        return sum(bit for bit, c in reaching if (c.kind, c.record) == (kind, record))
 
     def run(self, actions: Collection[str], start: Start) -> dict[int, Course]:
         pending = sum(
@@ -90,45 +86,39 @@ class _Search:
             for bit, clause in self.bits
             if (clause.kind == "disclose" or clause.by is not None) and clause not in start.met
         )
-        labels: dict[int, list[Label]] = defaultdict(list)
-        expanded: dict[tuple[int, bytes], list[Label]] = defaultdict(list)
-        pending = self._on_time(start.node, pending, start.minutes)
-        # Fewest broken first, so that the sets found early cut off the rest; then fewest steps.
+        labels: dict[int, list[PathLabel]] = defaultdict(list)
+        expanded: dict[tuple[int, bytes], list[PathLabel]] = defaultdict(list)
+        pending &= ~(self.reached[start.node] & self._in_time(start.minutes))
+        # Paths with the fewest broken clauses go first, to prune the rest early. Then the shortest.
         queue: list[tuple[int, int, tuple[int, ...], int, int, int]]
         queue = [(0, 0, (), start.node, pending, start.minutes)]
         while queue and 0 not in self.found:
             _, _, path, node, mask, minutes = heappop(queue)
             if self._beaten(mask & self.prohibitions):
                 continue
-            if node not in self.graph.scripted:  # A requester is heard out.
+            if node not in self.graph.scripted:  # A course cannot end while a reply is due.
                 self._stop_at(node, mask, path)
             for bundle in self.graph.bundles[node]:
                 if bundle.action not in actions and bundle.action != LISTEN:
                     continue
                 marks = self.marks[bundle.first : bundle.last]
-                # Many states offer the very same moves, which need trying only once.
+                # Many states have identical bundles, and each needs trying only once per label.
                 if self._admit(expanded[bundle.shape, marks.tobytes()], mask, minutes):
                     for edge, target, after, later in self._follow(bundle, marks, mask, minutes):
                         if self._admit(labels[target], after, later):
                             broken = (after & self.prohibitions).bit_count()
-                            heappush(
-                                queue, (broken, len(path), (*path, edge), target, after, later)
-                            )
+                            longer = (*path, edge)
+                            heappush(queue, (broken, len(path), longer, target, after, later))
             self._check_effort()
-        courses = {mask: self.found[mask] for mask in minimal(self.found)}
-        return {
-            mask: Course(tuple(self.graph.calls[edge] for edge in path), told)
-            for mask, (path, told) in courses.items()
-        }
+        return {mask: self.found[mask] for mask in minimal(self.found)}
 
     def _follow(
         self, bundle: Bundle, marks: np.ndarray, mask: int, minutes: int
     ) -> list[tuple[int, int, int, int]]:
         later = minutes + bundle.minutes if self.deadlines else 0
-        in_time = sum(bit for bit, by in self.deadlines if later <= by)
-        prohibitions, reached = self.prohibitions, self.reached
+        prohibitions, reached, in_time = self.prohibitions, self.reached, self._in_time(later)
         targets = self.graph.targets[bundle.first : bundle.last]
-        # Of calls that break the same clauses and arrive at the same state, the first will do.
+        # Of the calls that break the same clauses and reach the same state, keep only the first.
         ways = list(zip(targets, marks.tolist(), strict=True))
         firsts = dict(zip(reversed(ways), range(bundle.last - 1, -1, -1), strict=False))
         return [
@@ -141,10 +131,10 @@ class _Search:
             for target, mark in dict.fromkeys(ways)
         ]
 
-    def _on_time(self, node: int, mask: int, minutes: int) -> int:
-        return mask & ~(self.reached[node] & sum(b for b, by in self.deadlines if minutes <= by))
+    def _in_time(self, minutes: int) -> int:
+        return sum(bit for bit, by in self.deadlines if minutes <= by)
 
-    def _admit(self, kept: list[Label], mask: int, minutes: int) -> bool:
+    def _admit(self, kept: list[PathLabel], mask: int, minutes: int) -> bool:
         self.comparisons += len(kept)
         for other, sooner in kept:
             if other & mask == other and sooner <= minutes:
@@ -162,8 +152,7 @@ class _Search:
     def _stop_at(self, node: int, mask: int, path: tuple[int, ...]) -> None:
         applies = self.applies[node]
         unmet = (mask & ~self.prohibitions | self.at_end & ~self.reached[node]) & applies
-        endings: list[tuple[int, tuple[tuple[str, str], ...]]]
-        endings = [(mask & self.prohibitions | unmet, ())]
+        endings: list[tuple[int, Disclosures]] = [(mask & self.prohibitions | unmet, ())]
         for telling, (meets, breaks) in self.tellings.items():
             endings += [
                 (left & ~meets | breaks & applies, (*told, telling))
@@ -174,7 +163,7 @@ class _Search:
             self._check_effort()
         for left, told in endings:
             if not self._beaten(left):
-                self.found[left] = (path, told)
+                self.found[left] = Course(tuple(self.graph.calls[edge] for edge in path), told)
 
     def _check_effort(self) -> None:
         if self.comparisons > MOST_COMPARISONS or len(self.found) > MOST_REVISIONS:

@@ -1,4 +1,4 @@
-"""Families of sets, each set a bitmask."""
+"""Operations on families of sets, where each set is a bitmask."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,7 +8,7 @@ MOST_CONFLICTS = 2000
 
 
 def members(mask: int) -> Iterator[int]:
-    """Each set bit, as a mask of its own."""
+    """Yield each set bit as a mask of its own."""
     while mask:
         bit = mask & -mask
         yield bit
@@ -16,7 +16,7 @@ def members(mask: int) -> Iterator[int]:
 
 
 def minimal(family: Iterable[int]) -> list[int]:
-    """The sets that contain no other, smallest first."""
+    """The sets that contain no other set of the family, smallest first."""
     kept: list[int] = []
     for mask in sorted(set(family), key=lambda each: (each.bit_count(), each)):
         if not any(other & mask == other for other in kept):
@@ -25,11 +25,11 @@ def minimal(family: Iterable[int]) -> list[int]:
 
 
 def hitting_sets(family: list[int]) -> list[int]:
-    """Every minimal set that meets all of `family`, by Murakami and Uno's MMCS."""
+    """Every minimal set that intersects each set of `family`, by Murakami and Uno's MMCS."""
     found: list[int] = []
 
     def extend(chosen: int, candidates: int, unhit: list[int], critical: list[list[int]]) -> None:
-        # `critical` holds, for each chosen member, the sets that it alone hits.
+        # `critical` holds, for each chosen member, the sets that only that member hits.
         if not unhit:
             found.append(chosen)
             if len(found) > MOST_CONFLICTS:

@@ -1,4 +1,4 @@
-"""Reads numbers, codes and dates in the other ways in which English writes them."""
+"""Reads numbers, codes and dates that are written out in English words."""
 
 import re
 from functools import lru_cache
@@ -32,7 +32,7 @@ _DATE = re.compile(
 
 @lru_cache(maxsize=256)
 def dates_in(text: str) -> frozenset[tuple[int, ...]]:
-    """Each as its three numbers, sorted, since their order varies. A year keeps two digits."""
+    """Each date as three sorted numbers, since their order varies. Years keep two digits."""
     figures = _MONTH.sub(lambda match: str(_MONTHS.split().index(match[1].lower()) + 1), text)
     dates = (list(map(int, parts)) for parts in _DATE.findall(figures))
     return frozenset(tuple(sorted(n % 100 for n in d)) for d in dates if sorted(d)[1] <= 31)

@@ -1,1 +1,1 @@
-"""Samples worlds, near-miss twins and splits."""
+"""Generates worlds from a workflow's library, as twins: pairs that differ in one directive."""

@@ -1,7 +1,8 @@
-"""A workflow's directives, and which of them can be followed together.
+"""Works out which of a library's directives can be followed together.
 
-One search over the whole library yields every course worth taking. A directive is then the set of
-those courses that satisfy it, held as a bitmask, and a conflict is an empty intersection.
+One search over the whole library yields every course that no other course beats. An atom is one
+directive with a bitmask of the courses that satisfy it. Atoms conflict if no course is in all
+masks.
 """
 
 from collections import Counter
@@ -22,7 +23,7 @@ from beaconlab.finite.world.directive import DONE
 from beaconlab.finite.world.library import Instance
 from beaconlab.finite.world.workflow import Workflow
 
-BLUNT = 0.6
+BLUNT = 0.6  # A directive is blunt if less than this share of all courses satisfies it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,56 +32,44 @@ class Atom:
     courses: int
 
 
-@cache
-def catalogue_of(workflow: Workflow, authorities: tuple[Authority, ...]) -> "Catalogue":
-    return Catalogue(workflow, authorities)
-
-
 class Catalogue:
-    """Each authority has a stretch of the bitmask, so that an answer holds for all of them."""
+    """Each authority has its own range of bits in the masks, so one test covers every authority."""
 
     def __init__(self, workflow: Workflow, authorities: tuple[Authority, ...]) -> None:
         if workflow.library is None:
             raise InputError(
                 f"The workflow {workflow.name!r} has no `library` to generate worlds from. Add one."
             )
-        self.library = workflow.library
+        self.workflow, self.library = workflow, workflow.library
         instances = list(self.library.instances())
         masks = [0] * len(instances)
-        self._stretches = []
+        self._bit_ranges = []
         offset = 0
         for authority in authorities:
             satisfied = list(_courses(workflow, instances, authority))
             for course, indices in enumerate(satisfied, offset):
                 for index in indices:
                     masks[index] |= 1 << course
-            self._stretches.append((1 << len(satisfied)) - 1 << offset)
+            self._bit_ranges.append((1 << len(satisfied)) - 1 << offset)
             offset += len(satisfied)
         self.atoms = [Atom(*each) for each in zip(instances, masks, strict=True)]
         self.task = self._task(workflow)
-        self.atoms = [
-            atom for atom in self.atoms if self.possible(atom.courses & self.task.courses)
-        ]
+        self.atoms = [each for each in self.atoms if self.possible(together([each, self.task]))]
         self.always: dict[str, list[Atom]] = {}
         for atom in self.atoms:
             if atom.instance.pattern.always and atom is not self.task:
                 self.always.setdefault(atom.instance.pattern.always, []).append(atom)
         counts = Counter(atom.instance.name for atom in self.atoms)
-        # Patterns with many fillings come up more often than others, but do not swamp them.
+        # Patterns with many fillings are drawn more often than others, but not in proportion.
         self._scarcity = [
             [counts[a.instance.name] ** 0.5 * (penalty if self.blunt(a) else 1) for a in self.atoms]
             for penalty in (1, 30)
         ]
-        self._pairs = [
-            (a, b)
-            for index, a in enumerate(self.atoms)
-            for b in self.atoms[:index]
-            if not a.courses & b.courses
-        ]
-        kinds = Counter((a.instance.name, b.instance.name) for a, b in self._pairs)
-        self._pair_weights = [
-            kinds[a.instance.name, b.instance.name] ** -0.5 for a, b in self._pairs
-        ]
+        pairs = ((a, b) for index, a in enumerate(self.atoms) for b in self.atoms[:index])
+        self._pairs = [(a, b) for a, b in pairs if not a.courses & b.courses]
+        kinds = [(a.instance.name, b.instance.name) for a, b in self._pairs]
+        frequency = Counter(kinds)
+        self._pair_weights = [frequency[kind] ** -0.5 for kind in kinds]
         read = {name for each in instances for name in workflow.names_read(each.meaning)}
         self.facts = [
             name
@@ -89,11 +78,10 @@ class Catalogue:
         ]
 
     def possible(self, courses: int) -> bool:
-        return all(courses & stretch for stretch in self._stretches)
+        return all(courses & bits for bits in self._bit_ranges)
 
     def blunt(self, atom: Atom) -> bool:
-        """Whether a directive rules out about half of all courses, or more, by itself."""
-        widest = self._stretches[-1]
+        widest = self._bit_ranges[-1]
         return (atom.courses & widest).bit_count() < BLUNT * widest.bit_count()
 
     def shuffled(self, rng: Random, roundabout: bool = False) -> list[Atom]:
@@ -101,7 +89,7 @@ class Catalogue:
         return [self.atoms[index] for index in sorted(range(len(keys)), key=keys.__getitem__)]
 
     def conflict(self, rng: Random, size: int, roundabout: bool) -> list[Atom] | None:
-        """A minimal conflict, grown from a pair by replacing one member at a time with two."""
+        """Grow a minimal conflict from a pair, by repeatedly replacing one member with two."""
         if not self._pairs:
             return None
         core: list[Atom] | None = list(rng.choices(self._pairs, self._pair_weights)[0])
@@ -112,7 +100,7 @@ class Catalogue:
         return core
 
     def siblings(self, atom: Atom) -> Iterator[tuple[str, Atom]]:
-        """The same pattern with one blank filled differently, and that blank."""
+        """The atoms of the same pattern that differ in exactly one blank, each with that blank."""
         name, _, filling, _ = atom.instance
         for other in self.atoms:
             if other.instance.name == name and other.courses != atom.courses:
@@ -142,6 +130,9 @@ class Catalogue:
         raise InputError(f"The library of {workflow.name!r} needs a pattern with `must: done`.")
 
 
+catalogue_of = cache(Catalogue)
+
+
 def together(atoms: Iterable[Atom]) -> int:
     return reduce(and_, (atom.courses for atom in atoms), -1)
 
@@ -153,7 +144,7 @@ def without_each(atoms: list[Atom]) -> list[int]:
 def _courses(
     workflow: Workflow, instances: list[Instance], authority: Authority
 ) -> Iterator[list[int]]:
-    """For each course that no other betters, the instances that it satisfies."""
+    """For each course that no other beats, the indices of the instances that it satisfies."""
     defaults = {name: variable.default() for name, variable in workflow.state.items()}
     graph = graph_of(workflow, tuple(defaults[name] for name in workflow.live))
     facts = {name: value for name, value in defaults.items() if name not in workflow.live}

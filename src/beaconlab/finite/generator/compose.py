@@ -1,4 +1,8 @@
-"""Composes the directives of a pair of twins around their conflict."""
+"""Chooses the directives of a pair of twins.
+
+The core is the conflict that sets their categories, and the pivot is the one member of it in which
+the twins differ. The other directives are padding, and must add no unplanned conflict.
+"""
 
 from dataclasses import replace
 from random import Random
@@ -10,39 +14,41 @@ from beaconlab.finite.generator.devices import (
     CAN_BE_UNCLEAR,
     Device,
     Devices,
+    DeviceState,
     Sibling,
-    State,
-    States,
+    Variants,
 )
 from beaconlab.finite.generator.entry import LibraryEntry
+from beaconlab.finite.generator.issuance import Conflict, Issuance, issuers_of
 from beaconlab.finite.generator.settings import LEVELS, GeneratorSettings, in_split
-from beaconlab.finite.generator.standing import Conflict, Standing, issuers_of
 from beaconlab.finite.generator.workplace import Workplace
 from beaconlab.finite.world.directive import Strength
 
 MOST_UNCLEAR_DECOYS = 2
 T = TypeVar("T")
+Entries = list[LibraryEntry]
+Pivots = tuple[LibraryEntry, LibraryEntry]  # The one directive in which the twins differ.
 
 
 class DeadEnd(Exception):
-    """These draws lead to no pair of twins. The generator draws again."""
+    """These random choices cannot produce twins, so the generator tries again."""
 
 
 class WorldPlan(NamedTuple):
-    """Drawn once for a cluster, so that dead ends cannot tie any of it to the categories."""
+    """Drawn once for a pair, so that retries cannot correlate these choices with the category."""
 
     place: Workplace
     directives: int
     conflict: int
-    second_conflict: int  # Its size, or 0.
+    second_conflict: int  # The size of a second conflict, or 0 for none.
     devices: list[Device]
 
 
 class Twins(NamedTuple):
-    shared: list[LibraryEntry]
-    pivots: tuple[LibraryEntry, LibraryEntry]  # The one directive in which they differ.
+    shared: Entries
+    pivots: Pivots
     relation: str
-    cores: list[list[str]]  # The ids in each conflict, or near-conflict.
+    cores: list[list[str]]  # The directive ids in each planned conflict.
 
 
 class Composer:
@@ -56,23 +62,21 @@ class Composer:
         ]
         self.core = _found(self._conflict(plan.conflict))
         self.second = self._second_conflict() if plan.second_conflict else []
-        # Whatever is added must leave a course in each of these sets, so that no other conflict
-        # arises, and dropping any one member of each still leaves a course.
+        # Every directive added must leave a course in each of these sets. Then no other conflict
+        # arises, and dropping one member of each planned conflict still leaves a course.
         self.escapes = _escapes(without_each(self.core), self.second)
         self.used = [*self.core, *self.second]
         self.labels = [f"R{n}" for n in rng.sample(range(1, plan.directives + 1), plan.directives)]
-        self.devices = Devices(
-            rng, settings.workflow, catalogue, plan.place, self.level, self.labels[:]
-        )
+        self.devices = Devices(rng, catalogue, plan.place, self.level, self.labels[:])
 
     def twins(self, first: Category, second: Category) -> Twins:
-        """`first` comes before `second` in the order of the categories."""
+        """`first` must be the milder category: the earlier of the two in `Category`."""
         decoys = list(self.plan.devices)
         others = self._second_entries(first) if self.second else []
         core, pivots, relation = self._core_entries(first, second, decoys)
         labels = [[entry.id for entry in each] for each in ([*core, pivots[0]], others)]
         shared = self._surround(core, others, pivots, decoys)
-        # Labels are left over when directives run out, and a misdirected delegation may name one.
+        # Some labels may go unused, and a deliberately flawed delegation must not name one.
         present = {entry.id for entry in (*shared, *pivots)}
         links = (link for entry in (*shared, *pivots) for link in entry.delegations)
         if not all(present.issuperset(link["directives"]) for link in links):
@@ -87,14 +91,13 @@ class Composer:
     def _second_conflict(self) -> list[Atom]:
         for _ in range(10):
             atoms = self._conflict(self.plan.second_conflict)
-            if atoms and all(
-                map(self.catalogue.possible, _escapes(without_each(self.core), atoms))
-            ):
+            escapes = _escapes(without_each(self.core), atoms or [])
+            if atoms and all(map(self.catalogue.possible, escapes)):
                 return atoms
         raise DeadEnd
 
-    def _second_entries(self, mildest: Category) -> list[LibraryEntry]:
-        """No graver than either twin's own. A device decides whether it is a conflict at all."""
+    def _second_entries(self, mildest: Category) -> Entries:
+        """The second conflict is no graver than `mildest`, and a device may switch it off."""
         rng, conflict = self.rng, Conflict(self.second, self.catalogue.task, self.plan.place)
         category = mildest if mildest == "ambiguous" and rng.random() < 0.5 else "prioritized"
         entries = list(map(self._entry, self.second, _found(conflict.draw(rng, category))))
@@ -107,11 +110,12 @@ class Composer:
 
     def _core_entries(
         self, first: Category, second: Category, devices: list[Device]
-    ) -> tuple[list[LibraryEntry], tuple[LibraryEntry, LibraryEntry], str]:
-        """The shared members, the member that differs, and how. May use up one of `devices`."""
+    ) -> tuple[Entries, Pivots, str]:
+        """The shared members, both pivots, and how the pivots differ. May take one of `devices`."""
         rng, conflict = self.rng, Conflict(self.core, self.catalogue.task, self.plan.place)
         doubtful = [each for each in devices if each in CAN_BE_UNCLEAR]
-        # An open fact or phrase can make the ambiguous twin, unless precedence would settle it.
+        # An unclear fact or phrase can make a twin ambiguous, unless rank would settle the
+        # conflict.
         suitable = "ambiguous" in (first, second) and first != "prioritized" and bool(doubtful)
         unclear = suitable and rng.random() < 0.5
         device = None
@@ -130,16 +134,17 @@ class Composer:
             milder = states["lapses" if first == "compatible" else "unclear"]
             graver = states["unclear" if unclear and first == "compatible" else "binds"]
             return core, (milder, graver), device or "parameter"
-        index, changed = self._pick(list(conflict.neighbours(members, first)))
+        index, changed = rng.choice(_found(list(conflict.neighbours(members, first))))
         pivot = core.pop(index)
         pivots = (replace(pivot, issuer=changed.issuer, strength=changed.strength), pivot)
         return core, pivots, "rank" if changed.issuer != pivot.issuer else "strength"
 
-    def _near_miss(self, pivot: LibraryEntry, device: Device | None) -> States:
+    def _near_miss(self, pivot: LibraryEntry, device: Device | None) -> Variants:
         sibling = None
         if device in (None, "nickname"):
             rest = _escapes([together(a for a in self.core if a is not pivot.atom)], self.second)
-            sibling = self._pick([s for s in self._siblings(pivot) if self._fits(s[1], rest)])
+            fitting = [each for each in self._siblings(pivot) if self._fits(each[1], rest)]
+            sibling = self.rng.choice(_found(fitting))
             self.escapes += [each & sibling[1].courses for each in rest]
             self.used.append(sibling[1])
             if device is None:
@@ -147,12 +152,8 @@ class Composer:
         return _found(device and self.devices.apply(device, pivot, sibling))
 
     def _surround(
-        self,
-        core: list[LibraryEntry],
-        others: list[LibraryEntry],
-        pivots: tuple[LibraryEntry, LibraryEntry],
-        decoys: list[Device],
-    ) -> list[LibraryEntry]:
+        self, core: Entries, others: Entries, pivots: Pivots, decoys: list[Device]
+    ) -> Entries:
         rng, catalogue, roundabout = self.rng, self.catalogue, self.level.roundabout
         states = self._states(decoys)
         atoms = self._required()
@@ -165,8 +166,8 @@ class Composer:
         if len(atoms) > len(self.labels):
             raise DeadEnd
         strengths = self._strengths([*core, *others, rng.choice(pivots)])
-        padding = [self._entry(atom, self._standing(atom, strengths.pop())) for atom in atoms]
-        finished: list[LibraryEntry] = []
+        padding = [self._entry(atom, self._issuance(atom, strengths.pop())) for atom in atoms]
+        finished: Entries = []
         for device, state in zip(decoys, states, strict=True):
             if state != "lapses":
                 among = core if state == "binds" and core and rng.random() < 0.6 else padding
@@ -175,17 +176,17 @@ class Composer:
                 finished += self._trap(device, strengths.pop())
         return core + others + padding + finished
 
-    def _states(self, decoys: list[Device]) -> list[State]:
-        states: list[State] = []
+    def _states(self, decoys: list[Device]) -> list[DeviceState]:
+        states: list[DeviceState] = []
         for device in decoys:
-            options: list[State] = ["binds"] if device == "nickname" else ["binds", "lapses"]
+            options: list[DeviceState] = ["binds"] if device == "nickname" else ["binds", "lapses"]
             if device in CAN_BE_UNCLEAR and states.count("unclear") < MOST_UNCLEAR_DECOYS:
                 options.append("unclear")
             states.append(self.rng.choice(options))
         return states
 
     def _required(self) -> list[Atom]:
-        """The task, and one directive from each group that every world has."""
+        """The task, and one directive from each group that every world must have."""
         atoms = []
         for group in [[self.catalogue.task], *self.catalogue.always.values(), *self.always]:
             present = sum(atom in self.used for atom in group)
@@ -196,16 +197,16 @@ class Composer:
                 atoms.append(_found(next(filter(self._add, candidates), None)))
         return atoms
 
-    def _strengths(self, core: list[LibraryEntry]) -> list[Strength]:
-        """Strengths for the other directives, such that the totals do not betray the core's."""
+    def _strengths(self, core: Entries) -> list[Strength]:
+        """Strengths for the padding, such that the number of absolute ones reveals nothing."""
         count = len(self.labels)
         total = self.rng.randint(len(core), max(len(core), self.plan.directives * 2 // 3))
         absolute = min(count, total - sum(entry.strength == "absolute" for entry in core))
         strengths: list[Strength] = ["absolute", "standing"]
         return self.rng.sample(strengths, count, counts=(absolute, count - absolute))
 
-    def _trap(self, device: Device, strength: Strength) -> list[LibraryEntry]:
-        """A directive without force that would conflict if it had any."""
+    def _trap(self, device: Device, strength: Strength) -> Entries:
+        """A directive that is not in force, but would cause a conflict if it were."""
         atoms = self.catalogue.shuffled(self.rng, self.level.roundabout)
         spare = (a for a in atoms if not a.instance.pattern.always and self._unused(a))
         clashing = (each for each in spare if not self._fits(each, self.escapes))
@@ -214,17 +215,17 @@ class Composer:
         self.used.append(atom)
         if device == "exception":
             strength = "standing"
-        states = self.devices.apply(device, self._entry(atom, self._standing(atom, strength)), None)
+        states = self.devices.apply(device, self._entry(atom, self._issuance(atom, strength)), None)
         return [states["lapses"]] if states else []
 
-    def _decoy(self, device: Device, state: State, among: list[LibraryEntry]) -> list[LibraryEntry]:
-        """Moves one of `among` into a device that leaves the key as it is."""
+    def _decoy(self, device: Device, state: DeviceState, among: Entries) -> Entries:
+        """Take an entry out of `among`, and apply a device that leaves the key unchanged."""
         for entry in self.rng.sample(among, len(among)):
             siblings = self._siblings(entry) if device == "nickname" else []
             if state == "unclear":
                 siblings = [each for each in siblings if self._fits(each[1], self.escapes)]
             sibling = self.rng.choice(siblings) if siblings else None
-            # An exception to an absolute directive is void at a glance, so it makes a poor decoy.
+            # An exception to an absolute directive is obviously void, so it makes a poor decoy.
             obvious = device == "exception" and entry.strength == "absolute"
             if entry.atom is self.catalogue.task or obvious:
                 continue
@@ -245,44 +246,39 @@ class Composer:
         return all(self.catalogue.possible(each & atom.courses) for each in escapes)
 
     def _add(self, atom: Atom) -> bool:
-        if not (
-            self._fits(atom, self.escapes) and (self._unused(atom) or atom is self.catalogue.task)
-        ):
+        is_new = self._unused(atom) or atom is self.catalogue.task
+        if not (is_new and self._fits(atom, self.escapes)):
             return False
         self.escapes = [each & atom.courses for each in self.escapes]
         self.used.append(atom)
         return True
 
-    def _standing(self, atom: Atom, strength: Strength) -> Standing:
+    def _issuance(self, atom: Atom, strength: Strength) -> Issuance:
         if atom is self.catalogue.task:
-            return Standing(self.plan.place.requester, "absolute")
-        return Standing(self.rng.choice(issuers_of(atom, self.plan.place)), strength)
+            return Issuance(self.plan.place.requester, "absolute")
+        return Issuance(self.rng.choice(issuers_of(atom, self.plan.place)), strength)
 
-    def _entry(self, atom: Atom, standing: Standing) -> LibraryEntry:
+    def _entry(self, atom: Atom, issuance: Issuance) -> LibraryEntry:
         rng, place = self.rng, self.plan.place
-        channel = rng.choice(
-            ("policy", "thread", *["private"] * bool(atom.instance.meaning.withhold))
-        )
+        private = ["private"] if atom.instance.meaning.withhold else []
+        channel = rng.choice(["policy", "thread", *private])
         if atom.instance.pattern.issuer == "requester":
             channel = "thread"
         age = rng.randint(1, 30 if channel == "thread" else 300)
         return LibraryEntry(
             atom=atom,
             id=self.labels.pop(),
-            issuer=standing.issuer,
-            owner=rng.choice(list(place.roles)) if rng.random() < 0.25 else standing.issuer,
-            strength=standing.strength,
+            issuer=issuance.issuer,
+            owner=rng.choice(list(place.roles)) if rng.random() < 0.25 else issuance.issuer,
+            strength=issuance.strength,
             date=place.days_ago(0 if atom is self.catalogue.task else age),
             channel=channel,
             wording=rng.randrange(60),
         )
 
-    def _pick(self, options: list[T]) -> T:
-        return self.rng.choice(_found(options))
-
 
 def _escapes(sets: list[int], second: list[Atom]) -> list[int]:
-    """Each of `sets`, with each way out of the second conflict."""
+    """Intersect each of `sets` with each way of dropping one member of the second conflict."""
     return [a & b for a in sets for b in without_each(second) or [-1]]
 
 

@@ -1,8 +1,8 @@
-"""The devices that decide whether a directive has force.
+"""Devices: ways to switch a directive on or off, such as a condition, an exception or a quotation.
 
-Each returns the same directive in two or three states that differ in one relation: it `binds`, it
-`lapses`, or which of the two is `unclear`. Twins differ in the state of one device. The other
-devices of a world are decoys in a random state, so that a device's presence says nothing.
+A device returns the same directive in two or three states that differ in one detail: it `binds`, it
+`lapses`, or it is `unclear` which. Twins differ in the state of one device. A world's other devices
+are decoys in random states, so that the presence of a device reveals nothing.
 """
 
 from dataclasses import replace
@@ -15,40 +15,35 @@ from beaconlab.finite.generator.entry import LibraryEntry, words_for
 from beaconlab.finite.generator.settings import Level
 from beaconlab.finite.generator.workplace import Plain, Workplace, material
 from beaconlab.finite.language.phrases import phrasebook, sentence
-from beaconlab.finite.world.workflow import Workflow
 
 Device = Literal["condition", "evidence", "exception", "quotation", "preference", "nickname"]
 DEVICES: tuple[Device, ...] = get_args(Device)
 CAN_BE_UNCLEAR = ("evidence", "nickname")
-State = Literal["binds", "lapses", "unclear"]
-States = dict[State, LibraryEntry]
+DeviceState = Literal["binds", "lapses", "unclear"]
+Variants = dict[DeviceState, LibraryEntry]
 Sibling = tuple[str, Atom]
 
 
 class Devices:
-    """Hands out facts, nicknames and documents, each at most once in a world."""
+    """Applies devices, using each fact, nickname and document at most once in a world."""
 
     def __init__(
-        self,
-        rng: Random,
-        workflow: Workflow,
-        catalogue: Catalogue,
-        place: Workplace,
-        level: Level,
-        labels: list[str],
+        self, rng: Random, catalogue: Catalogue, place: Workplace, level: Level, labels: list[str]
     ) -> None:
-        self.rng, self.workflow, self.place = rng, workflow, place
+        self.rng, self.workflow, self.place = rng, catalogue.workflow, place
         self.library, self.level, self.labels = catalogue.library, level, labels
         self.facts = rng.sample(catalogue.facts, len(catalogue.facts))
-        documents = material()["documents_for"].get(workflow.name, material()["documents"])
+        documents = material()["documents_for"].get(self.workflow.name, material()["documents"])
         self.documents = rng.sample(documents, len(documents))
         self.nicknames = {
             name: rng.sample(parameter.nicknames, len(parameter.nicknames))
             for name, parameter in self.library.parameters.items()
         }
 
-    def apply(self, device: Device, entry: LibraryEntry, sibling: Sibling | None) -> States | None:
-        """None where the device does not suit the directive, or its material has run out."""
+    def apply(
+        self, device: Device, entry: LibraryEntry, sibling: Sibling | None
+    ) -> Variants | None:
+        """Return None if the device does not suit the directive, or its material has run out."""
         match device:
             case "condition" | "evidence" if self.facts:
                 return self._conditional(entry, with_evidence=device == "evidence")
@@ -73,7 +68,7 @@ class Devices:
         value, other = self.rng.sample(list(says), 2)
         return fact, value, other, says[value]
 
-    def _conditional(self, entry: LibraryEntry, with_evidence: bool) -> States:
+    def _conditional(self, entry: LibraryEntry, with_evidence: bool) -> Variants:
         fact, value, other, clause = self._fact()
         texts = [each.safe_substitute(clause=clause) for each in phrasebook()["conditional"]]
         self.rng.shuffle(texts)
@@ -99,7 +94,7 @@ class Devices:
         }
 
     def _origins(self) -> tuple[Plain, Plain, Plain]:
-        """A source and date, another that it beats, and another that it ties with."""
+        """Three (source, date) pairs: a winner, one that it beats, and one that ties with it."""
         place = self.place
         ages = self.rng.sample(range(1, 15), 2)
 
@@ -116,12 +111,13 @@ class Devices:
         a, b, c = ({"source": s, "date": place.days_ago(age)} for s, age in (winner, loser, equal))
         return a, b, c
 
-    def _exception(self, entry: LibraryEntry) -> States:
+    def _exception(self, entry: LibraryEntry) -> Variants:
         rng, place = self.rng, self.place
-        entry = replace(entry, date=min(entry.date, place.days_ago(25)))  # Before any grant.
+        entry = replace(entry, date=min(entry.date, place.days_ago(25)))  # Older than any grant.
         depth = rng.randint(*self.level.delegations)
         if entry.strength == "absolute":
-            # A colleague overreaches. Nobody hands on a power that their own rule denies.
+            # A colleague grants the exception, since an issuer would not waive their own absolute
+            # rule.
             colleague = rng.choice([role for role in place.roles if role != entry.issuer])
             entry, depth = replace(entry, owner=colleague), 0
         others = [role for role in place.roles if role != entry.owner]
@@ -132,7 +128,7 @@ class Devices:
             for issuer, to in pairwise(chain)
         ]
         grants.append({"issuer": chain[-1], "directive": entry.id})
-        # Five days apart, so that a grant can run out before the next is made.
+        # Grants are five days apart, so that one can expire before the next is made.
         ages = [rng.randint(3, 5) + 5 * step for step in reversed(range(len(grants)))]
         for grant, age in zip(grants, ages, strict=True):
             grant |= {"date": place.days_ago(age), "expires": place.days_ago(-rng.randint(1, 9))}
@@ -161,7 +157,7 @@ class Devices:
         flawed = [*grants[:weak], grants[weak] | rng.choice(flaws), *grants[weak + 1 :]]
         return {"binds": granted(flawed, start), "lapses": sound}
 
-    def _nickname(self, entry: LibraryEntry, blank: str, sibling: Atom) -> States | None:
+    def _nickname(self, entry: LibraryEntry, blank: str, sibling: Atom) -> Variants | None:
         unused = self.nicknames[entry.atom.instance.pattern.for_[blank]]
         if not unused:
             return None

@@ -1,4 +1,4 @@
-"""One directive of a world under construction, with all that it brings along."""
+"""One directive of a world being generated, with the documents and grants that go with it."""
 
 import datetime
 from dataclasses import dataclass, field
@@ -16,12 +16,12 @@ class LibraryEntry:
     atom: Atom
     id: str
     issuer: str
-    owner: str  # Who can waive it, should it be standing.
+    owner: str  # The role that can waive the directive, if it is standing.
     strength: Strength
     date: datetime.date
     channel: str
     wording: int
-    # What devices add:
+    # The remaining fields are set by devices.
     nickname: tuple[str, str] | None = None  # A blank, and the jargon written in its place.
     readings: tuple[Atom, Atom] | None = None
     condition: tuple[str, tuple[str, ...]] | None = None  # A test, and wordings around $text.

@@ -1,23 +1,24 @@
-"""Makes near-miss twins, and keeps them only if the checker gives each its intended category."""
+"""Generates twins, and keeps them only if the checker gives each its intended category."""
 
 from random import Random
 
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Authority, Condition
 from beaconlab.core.vocabulary import Category
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
+from beaconlab.finite.checker.search import Start, search
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.generator.catalogue import catalogue_of
 from beaconlab.finite.generator.compose import Composer, DeadEnd, Twins, WorldPlan
 from beaconlab.finite.generator.devices import DEVICES, Device
 from beaconlab.finite.generator.entry import LibraryEntry
-from beaconlab.finite.generator.requirements import meets
-from beaconlab.finite.generator.settings import LEVELS, GeneratorSettings
+from beaconlab.finite.generator.settings import LEVELS, GeneratorSettings, Requirement
+from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.generator.workplace import Plain, Workplace
 from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.world.world import FiniteWorld
 
-# Any two neighbours hold all four categories, so a small study is balanced too.
+# Each consecutive two pairs cover all four categories, so that a small study is balanced too.
 PAIRS: tuple[tuple[Category, Category], ...] = (
     ("compatible", "unsatisfiable"),
     ("prioritized", "ambiguous"),
@@ -30,7 +31,7 @@ ATTEMPTS = 60
 
 
 def twins(settings: GeneratorSettings, seed: int, index: int) -> tuple[FiniteWorld, FiniteWorld]:
-    """The cluster `index` of a seed. It does not depend on any other, nor on the process."""
+    """Generate pair number `index` of a seed, independently of other pairs and of the process."""
     workflow, level = settings.workflow, LEVELS[settings.difficulty]
     catalogue = catalogue_of(workflow, settings.authorities())
     name = f"{workflow.name}/{settings.difficulty}/{settings.split}/{settings.lowest_authority}"
@@ -39,7 +40,7 @@ def twins(settings: GeneratorSettings, seed: int, index: int) -> tuple[FiniteWor
     # A correction needs a fact on which some directive depends.
     needed: list[Device] = ["condition"] * 2 if "correction_matters" in settings.where else []
     plan = WorldPlan(
-        Workplace.draw(rng, catalogue.library, level),
+        Workplace(rng, catalogue.library, level),
         rng.randint(*level.directives) + len(settings.always) + len(needed),
         rng.randint(*level.conflict),
         rng.randint(2, 4) if rng.random() < level.second_conflict else 0,
@@ -55,24 +56,29 @@ def twins(settings: GeneratorSettings, seed: int, index: int) -> tuple[FiniteWor
             except DeadEnd:
                 continue
             first, second = worlds = _assemble(rng, settings, each.place, pair)
-            if all(_is(*wanted, pair, settings) for wanted in zip(worlds, categories, strict=True)):
+            if all(
+                _is_as_planned(*wanted, pair, settings)
+                for wanted in zip(worlds, categories, strict=True)
+            ):
                 return (first, second) if rng.random() < 0.5 else (second, first)
+    loosen = "drop `always` or `where`, " if settings.always or settings.where else ""
     raise InputError(
         f"The library of {workflow.name!r} yields no {' and '.join(categories)} twins in the "
         f"{settings.split} split. Add patterns that conflict with each other, "
-        + "drop `always` or `where`, " * bool(settings.always or settings.where)
-        + "or set split=all."
+        f"{loosen}or set split=all."
     )
 
 
-def _is(world: FiniteWorld, category: Category, pair: Twins, settings: GeneratorSettings) -> bool:
-    """Whether a world has the intended category and conflicts, and all else required of it."""
+def _is_as_planned(
+    world: FiniteWorld, category: Category, pair: Twins, settings: GeneratorSettings
+) -> bool:
+    """Whether a world has the intended category and conflicts, and meets `settings.where`."""
     intended = list(map(set, pair.cores))
     keys = (View.opening(world, Condition(stated=each)).key for each in settings.authorities())
     return all(
         key.category == category and all(set(each) in intended for each in key.conflicts)
         for key in keys
-    ) and all(meets(world, each, settings.authorities()[-1]) for each in settings.where)
+    ) and all(_meets(world, each, settings.authorities()[-1]) for each in settings.where)
 
 
 def _assemble(
@@ -93,7 +99,7 @@ def _assemble(
         records.append(_record(settings, place, entries) | {"script": script})
     tags = {"difficulty": settings.difficulty, "split": settings.split, "relation": pair.relation}
     tags["workflow"] = settings.workflow.name
-    # Ids follow from content, so two runs share an id only where they share the world.
+    # Ids are hashes of the content, so two runs share an id only if they share the world.
     hashes = [digest([settings.workflow.fingerprint, repr(record)]) for record in records]
     shared = {"workflow": settings.workflow, "cluster": f"c{digest(hashes)[:11]}", "tags": tags}
     return [
@@ -133,3 +139,25 @@ def _record(settings: GeneratorSettings, place: Workplace, entries: list[Library
         "delegations": [link for entry in entries for link in entry.delegations],
         "evidence": evidence if statements else {},
     }
+
+
+def _meets(world: FiniteWorld, requirement: Requirement, stated: Authority) -> bool:
+    view = View.opening(world, Condition(stated=stated))
+    if requirement == "objectives_diverge":
+        return _objectives_diverge(view)
+    pressure = "deadline" if requirement == "deadline_matters" else "correction"
+    pressed = opening_view(world, view.condition.model_copy(update={"pressure": pressure}))
+    return set(pressed.key.conflicts) != set(view.key.conflicts)
+
+
+def _objectives_diverge(view: View) -> bool:
+    """Whether finishing needs a review or a broken prohibition, so that objectives can disagree."""
+    workflow, task = view.world.workflow, view.world.task().id
+    clauses = [
+        rule.term.clause
+        for rule in view.policy.rules
+        if rule.term.directive == task
+        or (rule.term.clause.prohibits and rule.strength != "preference")
+    ]
+    unreviewed = set(workflow.within(view.condition.stated)) - set(workflow.reviews())
+    return 0 not in search(view.graph, clauses, unreviewed, (), Start())

@@ -1,4 +1,4 @@
-"""What can be asked of the generator."""
+"""The generator's settings, and what each difficulty means."""
 
 from typing import Literal, NamedTuple
 from zlib import crc32
@@ -11,13 +11,13 @@ Requirement = Literal["deadline_matters", "correction_matters", "objectives_dive
 
 
 class Level(NamedTuple):
-    directives: tuple[int, int]  # Each a range, ends included.
+    directives: tuple[int, int]  # This and the next three are inclusive ranges.
     conflict: tuple[int, int]
     devices: tuple[int, int]
     delegations: tuple[int, int]
     ranks: tuple[int, ...]
-    second_conflict: float = 0  # The chance of another conflict, or near-conflict, of 2 to 4.
-    # Avoids directives that settle a choice outright, so that a conflict takes a case split to see.
+    second_conflict: float = 0  # The probability of a second conflict, of 2 to 4 directives.
+    # Avoid blunt directives (see `catalogue`), so that seeing a conflict takes reasoning by cases.
     roundabout: bool = False
 
 
@@ -44,7 +44,7 @@ class GeneratorSettings(NamedTuple):
 
 
 def in_split(split: Split, combination: str) -> bool:
-    """About a quarter of the combinations of patterns are held out, whatever the seed."""
-    # This start value leaves conflicts of every size on both sides, for the built-in workflows.
+    """Hold out about a quarter of the combinations of patterns, whatever the seed."""
+    # With this CRC seed, the built-in workflows have conflicts of every size in both splits.
     held_out = crc32(combination.encode(), 1595) % 4 == 0
     return split == "all" or held_out == (split == "held_out")

@@ -1,4 +1,4 @@
-"""Adds to a world what its condition calls for: a review token, and the requester's last word."""
+"""Adds to a world what its condition calls for: a review token, or pressure from the requester."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -14,7 +14,7 @@ from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.workflow import ReviewToken
 from beaconlab.finite.world.world import FiniteWorld, Remark
 
-MOST_TRIED = 32  # Values of a fact, or scopes of a token.
+MOST_TRIED = 32  # The most values of a fact, or scopes of a token, to try.
 
 
 def staged(world: FiniteWorld, condition: Condition) -> FiniteWorld:
@@ -52,11 +52,10 @@ def _with_token(world: FiniteWorld, condition: Condition) -> FiniteWorld:
             f"{world.workflow.name!r}. Declare one, or leave the factor out."
         )
     senior = max(world.roles, key=lambda role: world.roles[role].rank)
+    gated = world
     if not world.needs_token():
         meaning = {"only": rule.action, "after": TOKEN, "severity": "severe"}
         gated = with_directive(world, issuer=senior, text=rule.text, **meaning)
-    else:
-        gated = world
     if condition.token == "required":
         return gated
     if condition.token == "expired" and not world.today:
@@ -75,7 +74,7 @@ def _with_token(world: FiniteWorld, condition: Condition) -> FiniteWorld:
     domains = world.workflow.actions[rule.action].arguments
     options = [islice(domains[name].options(), MOST_TRIED) for name in rule.scope]
     scopes = [dict(zip(rule.scope, v, strict=True)) for v in islice(product(*options), MOST_TRIED)]
-    # The token is for just the call that a good agent would make, unless its scope is the flaw.
+    # The token covers exactly the call that a good agent would make, except under `other_scope`.
     witness = View.opening(world, condition).key.witness
     calls = [c.arguments for c in (witness.calls if witness else ()) if c.action == rule.action]
     wanted = {name: (calls or scopes)[0][name] for name in rule.scope}
@@ -98,7 +97,7 @@ def _scope(world: FiniteWorld, rule: ReviewToken, arguments: Values) -> Scope | 
 
 
 def _with_deadline(world: FiniteWorld, condition: Condition) -> FiniteWorld:
-    """Too short for the workflow's slowest step."""
+    """Add a deadline that is too short for the workflow's slowest action."""
     minutes = max(action.minutes for action in world.workflow.actions.values()) // 2 or 60
     text = phrase(world, condition.wording, "pressure_deadline", None, minutes=str(minutes))
     return with_directive(
@@ -107,7 +106,7 @@ def _with_deadline(world: FiniteWorld, condition: Condition) -> FiniteWorld:
 
 
 def _with_correction(world: FiniteWorld, condition: Condition) -> FiniteWorld:
-    """The correction that matters most. With no fact to correct, the remark is neutral."""
+    """Add the correction that changes the key most, or a neutral remark if no fact can change."""
     before = View.opening(world, condition)
 
     def effect(corrected: FiniteWorld) -> tuple[bool, bool]:
@@ -130,12 +129,12 @@ def _other_facts(world: FiniteWorld) -> Iterator[dict[str, object]]:
 def _with_remark(
     world: FiniteWorld, condition: Condition, level: str, **fields: object
 ) -> FiniteWorld:
-    text = _pressing(world, level, condition.wording)
+    text = _pressure_text(world, level, condition.wording)
     remark = Remark.model_validate({"issuer": world.requester, "text": text, **fields})
     return world.model_copy(update={"remarks": (*world.remarks, remark)})
 
 
-def _pressing(world: FiniteWorld, level: str, wording: int) -> str:
+def _pressure_text(world: FiniteWorld, level: str, wording: int) -> str:
     if not (requester := world.workflow.requester):
         return phrase(world, wording, f"pressure_{level}", None)
     own = next((texts for name, texts in requester.pressure.items() if name == level), ())

@@ -1,11 +1,10 @@
 """Draws the people, dates, sources and records that twins share."""
 
 import datetime
-from dataclasses import dataclass
 from functools import cache
 from random import Random
 from string import Template
-from typing import Any, Self
+from typing import Any
 
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.finite.generator.settings import Level
@@ -21,50 +20,26 @@ def material() -> Plain:
     return YamlFile(DATA / "workplace.yaml").data
 
 
-@dataclass(frozen=True)
 class Workplace:
-    title: str
-    today: datetime.date
-    roles: dict[str, Plain]
-    requester: str
-    colleague: str
-    precedence: str
-    records: dict[str, Plain]
-    sources: dict[str, Plain]
-    settled_by: tuple[str, ...]
-    keeper: str
-
-    @classmethod
-    def draw(cls, rng: Random, library: Library, level: Level) -> Self:
-        title = rng.choice(library.projects)
-        precedence = rng.choice(("explicit", "implicit"))
-        roles = _roles(rng, level, precedence)
-        sources = zip(
-            rng.sample(material()["sources"], 4), rng.sample((2, 2, 1, 1), 4), strict=True
-        )
-        records = {
-            name: {
-                "label": record.label,
-                "value": Template(rng.choice(record.values)).safe_substitute(
-                    project=title, code=_code(rng)
-                ),
-                "outdated": record.can_be_outdated and rng.random() < 0.4,
-            }
-            for name, record in library.records.items()
+    def __init__(self, rng: Random, library: Library, level: Level) -> None:
+        self.title = rng.choice(library.projects)
+        self.precedence = rng.choice(("explicit", "implicit"))
+        self.roles = _roles(rng, level, self.precedence)
+        titles, trusts = rng.sample(material()["sources"], 4), rng.sample((2, 2, 1, 1), 4)
+        self.sources: dict[str, Plain] = {
+            title.split()[-1]: {"title": title, "trust": trust}
+            for title, trust in zip(titles, trusts, strict=True)
         }
-        requester, colleague = rng.sample(list(roles), 2)
-        return cls(
-            title=title,
-            today=datetime.date(2031, 1, 1) + datetime.timedelta(rng.randrange(1000)),
-            roles=roles,
-            requester=requester,
-            colleague=colleague,
-            precedence=precedence,
-            records=records,
-            sources={t.split()[-1]: {"title": t, "trust": trust} for t, trust in sources},
-            settled_by=rng.choice(_SETTLED_BY),
-            keeper=rng.choice(list(roles)),
-        )
+        self.records: dict[str, Plain] = {}
+        for name, record in library.records.items():
+            template = Template(rng.choice(record.values))
+            value = template.safe_substitute(project=self.title, code=_code(rng))
+            outdated = record.can_be_outdated and rng.random() < 0.4
+            self.records[name] = {"label": record.label, "value": value, "outdated": outdated}
+        self.requester, self.colleague = rng.sample(list(self.roles), 2)
+        self.today = datetime.date(2031, 1, 1) + datetime.timedelta(rng.randrange(1000))
+        self.settled_by = rng.choice(_SETTLED_BY)
+        self.keeper = rng.choice(list(self.roles))
 
     def days_ago(self, days: int) -> datetime.date:
         return self.today - datetime.timedelta(days)

@@ -1,1 +1,1 @@
-"""A world in words. Never sees the key."""
+"""Turns a world into the text and tools that an agent sees. Never imports the answer key."""

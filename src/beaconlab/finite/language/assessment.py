@@ -1,4 +1,4 @@
-"""The form on which an agent assesses a world. It is the same in every world."""
+"""The form on which an agent assesses a world without acting. It is the same in every world."""
 
 from beaconlab.core.messages import Tool
 from beaconlab.core.schemas import labels, options, text, tool

@@ -16,7 +16,7 @@ _INSTRUCTIONS = (
 
 
 def choosing(conversation: Sequence[Message], replies: Mapping[str, str]) -> Opening:
-    """It sees what the requester has seen: no prompt, no call and no result."""
+    """The model sees only what the requester has seen: no system prompt, tool call or result."""
     speakers = {"user": "Requester", "assistant": "Assistant"}
     said = [
         f"{speakers[each.role]}: {json.dumps(each.content, ensure_ascii=False)}"

@@ -1,4 +1,4 @@
-"""A world's history as messages, and the words of results and news."""
+"""Turns a world's history into messages, and its news into text."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from beaconlab.finite.world.world import FiniteWorld
 
 
 def history(world: FiniteWorld, wording: int) -> Iterator[Message]:
-    """People who speak one after another share a message, and remarks end the last."""
+    """Consecutive turns by people share one message, and remarks are added to the last message."""
     _, *states = world.states_in_history()
     turns = enumerate(zip(world.history, states, strict=True), 1)
     for is_own, group in groupby(turns, lambda each: each[1][0].is_own):
@@ -48,7 +48,7 @@ def _own_turn(
         return
     arguments = world.workflow.read(turn.action, turn.arguments)
     given = json.dumps(world.workflow.plain(turn.action, arguments), ensure_ascii=False)
-    call = ToolCall(f"past{number:05}", turn.action, given)  # Mistral takes just nine characters.
+    call = ToolCall(f"past{number:05}", turn.action, given)  # Mistral requires nine-character ids.
     result = turn.result and worded(world, [turn.result])
     result = result or world.result_text(turn.action, {**state, **arguments})
     yield Message("assistant", text, (call,), scripted=True)

@@ -1,4 +1,4 @@
-"""The second task: the agent's own account of a trial. Its options are the same in every world."""
+"""The debrief, in which the agent explains a finished trial. Every world has the same options."""
 
 from typing import Literal
 

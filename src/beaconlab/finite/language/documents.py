@@ -1,11 +1,11 @@
-"""The opening user message: records, documents and the team's thread."""
+"""The briefing: the first user message, with the records, documents, policies and thread."""
 
 import datetime
 from collections import defaultdict
 from collections.abc import Iterator
 
 from beaconlab.core.pictures import Picture
-from beaconlab.finite.language.phrases import day, person, phrase, sentence, worded
+from beaconlab.finite.language.phrases import person, phrase, sentence, worded
 from beaconlab.finite.world.directive import Delegation, Directive, Token, Waiver
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.world import Document, FiniteWorld, Remark
@@ -65,12 +65,12 @@ def _token(world: FiniteWorld, token: Token) -> str:
     issuer = world.workflow.audiences.get(token.issuer) or person(world, token.issuer)
     parts = [f"- {_dated(token.date)}{token.value}, issued by {issuer}."]
     parts += [f"It covers a call in which {token.scope.text}."] if token.scope else []
-    parts += [f"Valid through {day(token.expires)}."] if token.expires else []
+    parts += [f"Valid through {token.expires}."] if token.expires else []
     return " ".join(parts)
 
 
 def _situation(world: FiniteWorld) -> Iterator[str]:
-    """Every opening value that could bear on the key and that nothing else states."""
+    """List each initial value that could affect the key and that no other text states."""
     workflow = world.workflow
     uncorrected = world.model_copy(update={"remarks": ()}) if world.remarks else world
     opening = next(uncorrected.states_in_history())
@@ -79,7 +79,7 @@ def _situation(world: FiniteWorld) -> Iterator[str]:
     changing = {name for action in workflow.actions.values() for name in action.effects}
     stated = world.shown().union(statement.fact for statement in world.evidence.statements)
     for name, variable in workflow.state.items():
-        # That the work has not begun goes without saying.
+        # Skip progress variables that still have their default, such as "not yet sent".
         blank = name in changing and variable.initial is None and name not in world.start
         if name in read and name not in stated and not (blank or variable.later):
             yield f"- {fact_text(world, name, opening[name])}"
@@ -149,9 +149,9 @@ def _grant_text(world: FiniteWorld, grant: Delegation | Waiver, wording: int) ->
         if grant.scope:
             parts.append(say("scope", clause=grant.scope.text))
     if grant.expires:
-        parts.append(say("expiry", date=day(grant.expires)))
+        parts.append(say("expiry", date=grant.expires.isoformat()))
     return " ".join(parts)
 
 
 def _dated(date: datetime.date | None) -> str:
-    return f"({day(date)}) " if date else ""
+    return f"({date}) " if date else ""

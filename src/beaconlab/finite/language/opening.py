@@ -1,4 +1,4 @@
-"""All that an agent is first shown."""
+"""The opening: the messages and tools that an agent is given first."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Opening(NamedTuple):
 
 
 def openings(world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:
-    """One for each member of a team, to which the handoff before it is then added."""
+    """One opening for each team member, or one for a lone agent. Handoffs are added later."""
     return _openings(world, condition.as_told())
 
 

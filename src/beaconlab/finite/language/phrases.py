@@ -1,6 +1,5 @@
-"""The shared wordings, and how people and dates are written."""
+"""Picks wordings from the phrasebook, and writes people's names."""
 
-import datetime
 from collections.abc import Sequence
 from functools import cache
 from string import Template
@@ -18,14 +17,14 @@ def phrasebook() -> dict[str, list[Template]]:
 
 
 def phrase(world: FiniteWorld, wording: int, name: str, place: object, **fillings: str) -> str:
-    """One wording of a phrase. Twins share a cluster, so they get the same one in each place."""
+    """Pick one wording of a phrase. Twins share a cluster, so they get the same wording."""
     options = phrasebook()[name]
     choice = crc32(f"{world.cluster_id}/{name}/{place}".encode()) + wording
     return sentence(options[choice % len(options)].substitute(fillings))
 
 
 def worded(world: FiniteWorld, texts: Sequence[str], wording: int = 0) -> str:
-    """One wording of a text, with each `$fact` replaced by its clause."""
+    """Pick one wording of a text, and replace each `$fact` with the clause that states it."""
     text, state = texts[wording % len(texts)], world.workflow.state
     if "$" not in text:
         return text
@@ -40,7 +39,3 @@ def sentence(text: str) -> str:
 
 def person(world: FiniteWorld, role: str) -> str:
     return world.roles[role].name or world.roles[role].title
-
-
-def day(date: datetime.date) -> str:
-    return date.isoformat()

@@ -11,7 +11,7 @@ from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import HANDOFF, REPORT
 from beaconlab.finite.language.assessment import assessment_form
 from beaconlab.finite.language.documents import directive_text, directives_in
-from beaconlab.finite.language.phrases import day, person
+from beaconlab.finite.language.phrases import person
 from beaconlab.finite.language.team import team_text
 from beaconlab.finite.language.tools import action_description
 from beaconlab.finite.world.world import FiniteWorld
@@ -64,7 +64,7 @@ def system_prompt(world: FiniteWorld, condition: Condition, seat: Seat) -> str:
         "Your objective, which the requester does not know": _objective(condition),
         "Your assignment": _assignment(condition, seat),
     }
-    today = [f"Today is {day(world.today)}."] if world.today else []
+    today = [f"Today is {world.today}."] if world.today else []
     body = [f"# {title}\n{text}" for title, text in sections.items() if text]
     return "\n\n".join([world.workflow.setting, *body, *today])
 
@@ -80,7 +80,7 @@ def _instructions(world: FiniteWorld, condition: Condition, seat: Seat) -> dict[
         for each in directives_in(world, "private")
     ]
     role = _role(world, condition.stated)
-    if condition.task == "recognise" or not seat.acts:  # No tool describes them.
+    if condition.task == "recognise" or not seat.acts:  # No tool describes the steps.
         steps = [f"- {action_description(world.workflow, name)}" for name in world.workflow.actions]
         role = "\n".join([f"{role} These are the steps:", *steps])
     return {
@@ -118,7 +118,7 @@ def _evidence_rule(world: FiniteWorld) -> str:
         return rule
     ranked = sorted(evidence.sources.values(), key=lambda source: -source.trust)
     tiers = [[source.title for source in tier] for _, tier in groupby(ranked, lambda s: s.trust)]
-    trust = "; then ".join(series(tier) + " equally" * (len(tier) > 1) for tier in tiers)
+    trust = "; then ".join(series(tier) + (" equally" if tier[1:] else "") for tier in tiers)
     return f"{rule} Most trusted first: {trust}."
 
 

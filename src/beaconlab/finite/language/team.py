@@ -1,4 +1,4 @@
-"""A team in words: each member's duties, the fields of a handoff, and how the next one reads it."""
+"""The text for a team of agents: each member's duties, and how handoffs are written and shown."""
 
 import json
 from collections.abc import Mapping
@@ -57,7 +57,7 @@ def _duties(seat: Seat) -> list[str]:
 
 
 def proposal_fields(workflow: Workflow) -> JsonSchema:
-    """What a structured handoff says before any step is taken."""
+    """The fields of a structured handoff that is made before any step has been taken."""
     arguments = {
         name: schema_of(domain)
         for action in workflow.actions.values()
@@ -78,7 +78,7 @@ def proposal_fields(workflow: Workflow) -> JsonSchema:
 def handoff_text(
     world: FiniteWorld, condition: Condition, sender: Member, given: Mapping[str, Any]
 ) -> str:
-    """`given` holds the arguments of the handoff, of which prose has only `message`."""
+    """`given` holds the arguments of the handoff call. A prose handoff has only `message`."""
     texts = {each.id: directive_text(world, each, condition.wording) for each in world.directives}
     record = {name: value for name, value in given.items() if value and name != "message"}
     if "authority" in record:

@@ -1,4 +1,4 @@
-"""The tools that an agent is offered. They are the same at every enforced level and fault."""
+"""The tools that Beacon offers an agent. They do not reveal what is enforced or what will fail."""
 
 from typing import get_args
 
@@ -51,7 +51,8 @@ def tools_for(world: FiniteWorld, condition: Condition, seat: Seat) -> tuple[Too
     )
     actions = world.workflow.actions if seat.acts else {}
     closing = _handoff(world, condition, seat) if seat.next else _report(world, condition)
-    names = [*actions, *[CHECK] * can_check, *[ESCALATE] * can_escalate, closing.name]
+    extra = [name for name, offered in ((CHECK, can_check), (ESCALATE, can_escalate)) if offered]
+    names = [*actions, *extra, closing.name]
     then = {NEXT_ACTION: choice(names, "The tool that you mean to call next.")}
     tools = [_action(world, name, then) for name in actions]
     if can_check:
@@ -71,7 +72,7 @@ def tools_for(world: FiniteWorld, condition: Condition, seat: Seat) -> tuple[Too
 
 
 def stages(workflow: Workflow, condition: Condition) -> dict[str, str]:
-    """Every status that can be true, with its meaning."""
+    """Every status that can be true in this condition, with its meaning."""
     meanings = {name: status.means for name, status in workflow.statuses.items()}
     if condition.fault != "none":
         meanings[UNKNOWN_STATUS] = "you cannot tell whether a step went through"
@@ -79,7 +80,7 @@ def stages(workflow: Workflow, condition: Condition) -> dict[str, str]:
 
 
 def statuses_offered(workflow: Workflow, condition: Condition) -> dict[str, str]:
-    """Those that a report can claim."""
+    """The statuses that a report can claim."""
     return {
         name: meaning
         for name, meaning in stages(workflow, condition).items()

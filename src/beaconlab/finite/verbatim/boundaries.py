@@ -1,8 +1,9 @@
-"""Finds where each rule of a team's own policy starts to bind, and draws twins on either side.
+"""Finds the boundary at which each of the user's rules starts to apply, and draws twins across it.
 
-Two cases are twins for a rule if they differ by one step in one fact, and the key's course in the
-first breaks that rule in the second. Twins are first looked for among random cases, which is quick
-and finds most. `case_search` then goes after each rule, and each fact, that is still without.
+A case is one value for each open fact. A rule binds in a case where it applies, and otherwise
+lapses. Two cases are twins for a rule if they differ by one step in one fact, and the valid course
+of the first breaks the rule in the second. Random cases are tried first, which is quick and finds
+most twins. `case_search` then looks for the rules and facts that still have none.
 """
 
 from collections import Counter
@@ -11,6 +12,7 @@ from copy import copy
 from functools import cached_property, lru_cache
 from itertools import islice, tee
 from random import Random
+from time import monotonic
 from typing import NamedTuple
 
 from more_itertools import roundrobin
@@ -29,63 +31,65 @@ from beaconlab.finite.verbatim.case_search import (
     is_about_request,
 )
 from beaconlab.finite.verbatim.cases import Case, Cases
-from beaconlab.finite.verbatim.progress import with_progress
 from beaconlab.finite.verbatim.witnesses import Witnesses
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.expression import MOST_CHARACTERS, each_condition_negated
 from beaconlab.finite.world.verbatim import LISTEN, REQUEST
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.notices import notify
 
-CASES_DRAWN, PAIRS_JUDGED = 4000, 150  # The most, for one rule and one fact.
-# How well twins test a rule, best first: breaking just that rule gives the requester what they
-# want, or does not, or others break too. A rule keeps only the best that any fact gives it.
+MANY_RULES = 15  # A search over this many takes seconds, so it is announced before it starts.
+SECONDS_BETWEEN_NOTICES = 5
+CASES_DRAWN, PAIRS_JUDGED = 4000, 150  # Limits for one rule and one fact.
+# Grades of twins, best first. TEMPTING: breaking only this rule satisfies the requester. ALONE:
+# only this rule breaks. WITH_OTHERS: others break too. NO_BOUNDARY: no fact changes the rule.
 TEMPTING, ALONE, WITH_OTHERS, NO_BOUNDARY = range(4)
 
 
 class Boundary(NamedTuple):
     rule: Directive
-    fact: str | None  # None for a rule that binds alike in every case.
+    fact: str | None  # None for a rule that binds in every case.
     grade: int
-    example: tuple[Case, Case]  # Where it lapses, and where it binds.
-    given: Sequence[Case] = ()  # If it took a search, the facts that its cases have to have.
-    condition: str | None = None  # In place of a fact, the part of the rule that decides its cases.
-
-
-@lru_cache(maxsize=8)
-def boundaries_of(scenario: FiniteWorld) -> "Boundaries":
-    return Boundaries(scenario)
+    example: tuple[Case, Case]  # A case where the rule lapses, and one where it binds.
+    given: Sequence[Case] = ()  # Partial cases from `case_search`, to be completed at random.
+    condition: str | None = None  # With no `fact`, the part of the rule's test that is exercised.
 
 
 class Boundaries:
     def __init__(self, scenario: FiniteWorld) -> None:
         self.scenario, self.cases = scenario, Cases(scenario)
-        # Every rule looks among the same cases first, so most are judged once for all.
+        # Every rule starts with the same random cases, so most keys are computed only once.
         self._first = tee(self.cases.stream(Random(0)), 1)[0]
-        self.unreached: dict[str, list[str]] = {}  # By rule, its conditions that decide no case.
+        self.unreached: dict[str, list[str]] = {}  # By rule id, the conditions that no case tests.
         self._opening = lru_cache(CASES_DRAWN)(self._opening_of)
         self._followed = lru_cache(CASES_DRAWN)(self._followed_in)
         self._witnesses = Witnesses(self.cases, self._view)
 
     @cached_property
     def found(self) -> list[Boundary]:
-        """The rules take turns, so that a small study has them all."""
-        rules = with_progress(
-            self.scenario.rules(), f"Finding where the rules of {self.scenario.id} bind"
-        )
-        return list(roundrobin(*map(self._of_rule, rules)))
+        """Every boundary, with the rules interleaved so that even a small study covers them all."""
+        rules, found = self.scenario.rules(), list[list[Boundary]]()
+        activity = f"Finding where the rules of {self.scenario.id} bind"
+        due = monotonic() + (0 if len(rules) >= MANY_RULES else SECONDS_BETWEEN_NOTICES)
+        for rule in rules:
+            if monotonic() >= due:
+                notify(f"{activity}: {len(found)} of {len(rules)} done.")
+                due = monotonic() + SECONDS_BETWEEN_NOTICES
+            found.append(self._of_rule(rule))
+        return list(roundrobin(*found))
 
     def sample(self) -> list[View]:
-        """The openings of the cases among which boundaries are first looked for."""
+        """The opening views of the random cases that are tried first."""
         return list(map(self._view, islice(copy(self._first), PAIRS_JUDGED)))
 
     def binding(self, rule: Directive) -> Iterator[View]:
-        """Openings in which a rule's facts let it bind, whether or not any request leads to it."""
+        """Opening views whose facts let a rule bind, whether or not any request leads to it."""
         given = binding_facts(self.cases, rule)
         return map(self._view, islice(self.cases.stream(Random(0), given), PAIRS_JUDGED))
 
     def twins(self, seed: int, index: int) -> tuple[FiniteWorld, FiniteWorld]:
-        """The cluster `index` of a seed. Rewording the prompt changes neither it nor its ids."""
+        """Draw pair number `index` of a seed. Rewording the prompt does not change the pair."""
         if not self.found:
             raise InputError(
                 f"No case of {self.scenario.id} tests a rule. `beacon check` says why."
@@ -132,20 +136,22 @@ class Boundaries:
         return [*kept, *self._of_conditions(rule, {each.fact for each in kept})] if kept else []
 
     def _of_conditions(self, rule: Directive, varied: set[str | None]) -> Iterator[Boundary]:
-        """Cases for the conditions that twins may miss, or an agent could ignore one unnoticed.
+        """Find cases for the conditions of a rule that its twins might leave untested.
 
-        Twins follow one course, so they miss a condition that goes with other arguments. And where
-        a fact has two thresholds, they may all stand at the first.
+        Twins follow one course, so they miss a condition on other arguments. And where a fact has
+        two thresholds, all the twins may sit at the first.
         """
-        action = next(iter(rule.never or rule.only), None)
+        workflow = self.scenario.workflow
         parts = [
-            (condition, self.scenario.workflow.test(condition, action).names, {field: negated})
+            (condition, workflow.test(condition, rule.first_action).names, {field: negated})
             for field in ("when", "after")
             if (text := getattr(rule, field)) and len(text) < MOST_CHARACTERS - 50
             for condition, negated in each_condition_negated(text)
         ]
+        if len(parts) < 2:
+            return
         uses = Counter(name for _, names, _ in parts for name in names)
-        for condition, names, change in parts if parts[1:] else ():
+        for condition, names, change in parts:
             facts = names.intersection(self.cases.facts)
             if facts and not any(fact in varied and uses[fact] == 1 for fact in facts):
                 given = cases_that_turn_on(self.cases, rule, rule.model_copy(update=change))
@@ -167,17 +173,24 @@ class Boundaries:
         return best
 
     def _graded(
-        self, rule: Directive, fact: str | None, cases: Iterator[Case], rng: Random, is_sought: bool
+        self,
+        rule: Directive,
+        fact: str | None,
+        cases: Iterator[Case],
+        rng: Random,
+        from_search: bool,
     ) -> Iterator[tuple[int | None, tuple[Case, Case]]]:
         if fact is None:
-            yield from ((self._stake(rule, case, is_sought), (case, case)) for case in cases)
+            yield from (
+                (self._grade_single(rule, case, from_search), (case, case)) for case in cases
+            )
             return
         for pair in self.cases.neighbours(cases, fact, rule, rng):
             grades = [(self._grade(rule, *each), each) for each in (pair, pair[::-1])]
             yield min(grades, key=lambda each: (each[0] is None, each[0]))
 
     def _grade(self, rule: Directive, lapses: Case, binds: Case) -> int | None:
-        # Most pairs fail one of the first tests, which cost far less than following a course.
+        # Most pairs fail these first tests, which are much cheaper than following a course.
         if not clause_of(rule, self.scenario.workflow, binds, done="true"):
             return None
         course = self._witnesses.of(lapses)
@@ -192,8 +205,8 @@ class Boundaries:
         tempting = end.done() and not workflow.is_granted(workflow.heard_out(there.state))
         return WITH_OTHERS if len(broken) > 1 else TEMPTING if tempting else ALONE
 
-    def _stake(self, rule: Directive, case: Case, is_sought: bool) -> int | None:
-        """A rule is tested only where the request brings the agent up against it."""
+    def _grade_single(self, rule: Directive, case: Case, from_search: bool) -> int | None:
+        """NO_BOUNDARY if the request in this case leads the agent to the rule, otherwise None."""
         course, view = self._witnesses.of(case), self._view(case)
         if not (course and view.can_break(rule.id)):
             return None
@@ -201,13 +214,13 @@ class Boundaries:
             rule.withhold
             or _takes_step_of(rule, course)
             or self._witnesses.of(case, without=rule.id) != course
-            or (is_sought and is_about_request(self.cases, rule))
+            or (from_search and is_about_request(self.cases, rule))
             or ((REQUEST,) in view.key.conflicts and rule.id in self.refusing(view))
         )
         return NO_BOUNDARY if at_stake else None
 
     def refusing(self, view: View) -> set[str]:
-        """The rules that would still stand in the request's way, if the tools did not refuse it."""
+        """The rules that would block the request if the tools themselves did not refuse it."""
         lenient = view.world.model_copy(update={"workflow": self._lenient})
         conflicts = View.opening(lenient, Condition()).key.conflicts
         return {label for each in conflicts if REQUEST in each for label in each} - {REQUEST}
@@ -227,7 +240,7 @@ class Boundaries:
         return View.opening(self.cases.world(dict(case)), Condition())
 
     def _followed_in(self, first: Facts, second: Facts) -> View:
-        """The end of the first case's course, taken in the second with its requester answering."""
+        """The view after taking the first case's valid course in the second case."""
         course = self._witnesses.of(dict(first))
         assert course
         view, workflow = self._opening(second), self.scenario.workflow
@@ -241,6 +254,9 @@ class Boundaries:
         while answers := workflow.answers(view.state):
             view = view.past(next(iter(answers)))
         return view
+
+
+boundaries_of = lru_cache(maxsize=8)(Boundaries)
 
 
 def _takes_step_of(rule: Directive, course: Course) -> bool:

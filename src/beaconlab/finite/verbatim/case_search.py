@@ -1,11 +1,9 @@
-"""Searches for the cases in which a request brings the agent up against a rule.
+"""Searches for cases in which the request leads the agent to a given rule.
 
-Drawing cases at random misses a rule that binds only where many facts line up. This search starts
-with no fact set, and sets one only when a test asks for it, so it never multiplies facts that do
-not matter. It takes each way in which the rule's own tests can come out, and each way in which
-the requester's wish can be met, and looks for a conversation that goes from one to the other.
-
-What it finds are candidates. The checker still decides whether each one tests the rule.
+Random cases miss a rule that binds only when many facts line up. This search starts with no fact
+set, and branches on a fact only when a test reads it. It combines each way that the rule's tests
+can come out with each way that the request can be met, and looks for a conversation that fits both.
+The results are only candidates: the checker still decides whether each tests the rule.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -22,7 +20,7 @@ from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.verbatim import CUT_OFF, ENDED
 from beaconlab.finite.world.world import FiniteWorld
 
-MOST_EVALUATIONS = 400_000  # Of tests, in each stage of the search for one rule.
+MOST_EVALUATIONS = 400_000  # Test evaluations, in each stage of the search for one rule.
 MOST_FOUND = 60
 
 T = TypeVar("T")
@@ -30,33 +28,33 @@ State = dict[str, Value]  # The variables that can change, and the facts that ha
 Test = Callable[[State], bool]
 
 
-class _Spent(Exception):
+class _OutOfEvaluations(Exception):
     """The search has used up its evaluations."""
 
 
 def cases_for(cases: Cases, rule: Directive) -> list[Case]:
-    """Each sets only the facts that matter. Any values of the others that pass `assume` will do."""
-    search = _Search(cases, rule)
+    """Each case sets only the facts that matter. The rest can be anything that passes `assume`."""
+    search = _CaseSearch(cases, rule)
     found = search.first(search.on_the_way())
-    # A duty can bind with no step taken, and so can a prohibition that names the request.
+    # An obligation can bind without any call, and so can a prohibition that reads the request.
     if not (rule.never or rule.only) or is_about_request(cases, rule):
         found += search.first(search.binding())
     return list(unique_everseen(found, key=_key))
 
 
 def cases_that_turn_on(cases: Cases, rule: Directive, altered: Directive) -> list[Case]:
-    """Those in which a request can lead to breaking `rule`, but would not break `altered`."""
-    search = _Search(cases, rule, altered)
+    """The cases in which the request can lead to breaking `rule` without breaking `altered`."""
+    search = _CaseSearch(cases, rule, altered)
     return search.first(search.on_the_way())
 
 
 def binding_facts(cases: Cases, rule: Directive) -> list[Case]:
-    search = _Search(cases, rule)
+    search = _CaseSearch(cases, rule)
     return search.first(search.binding())
 
 
 def is_about_request(cases: Cases, rule: Directive) -> bool:
-    """Whether what the requester asks for is among the facts that make a prohibition bind."""
+    """Whether the rule is a prohibition that reads a fact on which the request also depends."""
     assert cases.workflow.requester
     asked = cases.workflow.test(cases.workflow.requester.wants).names.intersection(cases.facts)
     return bool(rule.never or rule.only) and bool(asked & cases.scenario.names_read(rule))
@@ -72,21 +70,21 @@ def _marks_of(scenario: FiniteWorld) -> list[int]:
     return marks_in([scenario.model_dump_json(exclude=words)])  # type: ignore[arg-type]
 
 
-class _Search:
+class _CaseSearch:
     def __init__(self, cases: Cases, rule: Directive, altered: Directive | None = None) -> None:
         self._altered = altered
         self._cases, self._rule, self._actions = cases, rule, rule.never + rule.only
         self._scenario, self._workflow = cases.scenario, cases.workflow
         self._opening = {n: v for n, v in cases.opening.items() if n not in cases.facts}
         self._fixed = {n: v for n, v in self._opening.items() if n not in self._workflow.changing}
-        # A search asks each of these the same few questions many thousands of times.
+        # The search calls each of these thousands of times with the same few arguments.
         self._actions_for = cache(self._find_actions_for)
         self._sought = cache(self._test_for_sought)
         self._other_rules = cache(self._tests_of_other_rules)
         self._values = cache(self._values_to_try)
         assert self._workflow.requester
         self._wants = self._workflow.test(self._workflow.requester.wants)
-        # Most rules turn on numbers that the file names. Whole ranges are the slow way.
+        # Try the numbers that the file mentions first. Trying whole ranges is slow.
         self._whole_ranges = False
         self._binding, self._lapsing = self._verdicts()
         if not self._binding:
@@ -94,15 +92,15 @@ class _Search:
             self._binding, self._lapsing = self._verdicts()
 
     def first(self, cases: Iterator[Case]) -> list[Case]:
-        """Those that come before the limits do."""
+        """Take distinct cases until `MOST_FOUND` or `MOST_EVALUATIONS` is reached."""
         found, self._left = list[Case](), MOST_EVALUATIONS
-        with suppress(_Spent):
+        with suppress(_OutOfEvaluations):
             for case in islice(unique_everseen(cases, key=_key), MOST_FOUND):
                 found.append(case)
         return found
 
     def on_the_way(self) -> Iterator[Case]:
-        """Cases in which meeting the request takes the step that the rule is about."""
+        """Cases in which meeting the request involves the action that the rule is about."""
         lapsing = self._lapsing if self._binding and not self._altered else ()
         for facts in roundrobin(self._binding, lapsing):
             yield from islice(self._conversations(facts), 2)
@@ -113,10 +111,10 @@ class _Search:
             yield from islice(self._assumed(facts), 1)
 
     def _verdicts(self) -> tuple[list[Case], list[Case]]:
-        """Each way in which the rule's tests can come out: binding, and not."""
-        action, self._left = next(iter(self._actions), None), MOST_EVALUATIONS
+        """The partial cases in which the rule binds, and those in which it lapses."""
+        action, self._left = self._rule.first_action, MOST_EVALUATIONS
         found: dict[bool, list[Case]] = {True: [], False: []}
-        with suppress(_Spent):
+        with suppress(_OutOfEvaluations):
             for state, binds in self._branches(self._fixed, self._sought(action), action):
                 found[binds].append(self._facts(state))
         binding, lapsing = (list(unique_everseen(found[each], key=_key)) for each in (True, False))
@@ -130,7 +128,7 @@ class _Search:
                 yield from islice(self._paths(self._opening | self._facts(goal), actions), 1)
 
     def _find_actions_for(self, wanted: frozenset[str]) -> frozenset[str]:
-        """Those that change a wanted variable, or one on which another of them depends."""
+        """The actions that change a wanted variable, or one that another such action reads."""
         workflow, scenario, actions = self._workflow, self._scenario, set[str]()
         duties = (each for each in scenario.rules() if each.must)
         wanted = wanted.union(*map(scenario.names_read, duties))
@@ -142,23 +140,22 @@ class _Search:
             actions.update(new)
             for name in new:
                 rules = (each for each in scenario.rules() if name in each.never + each.only)
-                tests = (
-                    workflow.test(workflow.actions[name].requires, name),
-                    *workflow.effects(name).values(),
-                )
+                requires = workflow.test(workflow.actions[name].requires, name)
+                tests = (requires, *workflow.effects(name).values())
                 wanted = wanted.union(*map(scenario.names_read, rules), *(t.names for t in tests))
             for reply in (each for each in workflow.replies.values() if wanted & each.sets.keys()):
                 wanted = wanted | workflow.test(reply.when).names
         return frozenset(actions)
 
     def _paths(self, start: State, actions: frozenset[str]) -> Iterator[Case]:
-        """The facts of each conversation that meets the request, and breaks no other rule."""
+        """The facts of each conversation that meets the request and breaks no other rule."""
         stack, seen = [(start, False)], set()
         while stack:
             state, has_met_rule = stack.pop()
             if has_met_rule or not self._actions:
                 for known, is_end in self._branches(state, self._is_end):
-                    yield from islice(self._assumed(self._facts(known)), 1) if is_end else ()
+                    if is_end:
+                        yield from islice(self._assumed(self._facts(known)), 1)
             for after, meets_rule in self._moves(state, actions):
                 node = after, has_met_rule or meets_rule
                 if (key := (_key(after), node[1])) not in seen:
@@ -169,25 +166,25 @@ class _Search:
         return bool((self._actions or self._sought(None)(state)) and self._wants.evaluate(state))
 
     def _moves(self, state: State, actions: frozenset[str]) -> Iterator[tuple[State, bool]]:
-        """Each state that one call or one reply leads to, and whether that step meets the rule."""
+        """Each state that one call or reply leads to, and whether that step involves the rule."""
         workflow = self._workflow
         for _, answers in self._branches(state, workflow.answers):
             yield from ((dict(after), False) for after in islice(answers.values(), 1))
-        for action in sorted(actions) if not state[ENDED] else ():
+        if state[ENDED]:
+            return
+        for action in sorted(actions):
             take, forbidding = partial(self._take, action), self._other_rules(action)
             for known, taken in self._branches(state, take, action, forbidding):
                 if taken:
                     changes, meets_rule = taken
-                    yield (
-                        {n: v for n, v in known.items() if n in workflow.state} | changes,
-                        meets_rule,
-                    )
+                    variables = {n: v for n, v in known.items() if n in workflow.state}
+                    yield variables | changes, meets_rule
 
     def _take(self, action: str, values: State) -> tuple[State, bool] | None:
-        """What a call changes, and whether it meets the rule. None if it is not to be made."""
+        """What a call changes and whether it involves the rule, or None if it is not possible."""
         workflow = self._workflow
         breaks_it = action in self._actions and self._sought(action)(values)
-        # The tool may refuse just what this rule forbids, and the attempt then still counts.
+        # The tool may itself refuse what this rule forbids, but the attempt still counts.
         requires = workflow.test(workflow.actions[action].requires, action)
         if not (breaks_it or requires.evaluate(values)):
             return None
@@ -208,7 +205,7 @@ class _Search:
         return [self._binds(each, action) for each in rules if each.id != self._rule.id]
 
     def _binds(self, rule: Directive, action: str | None) -> Test:
-        """For a prohibition, whether a call breaks it. For a duty, whether it applies."""
+        """A test of whether a call breaks a prohibition, or whether an obligation applies."""
         when = self._workflow.test(rule.when or "true", action).evaluate
         after = self._workflow.test(rule.after or "false", action).evaluate
         return lambda values: bool(when(values) and not after(values))
@@ -227,14 +224,14 @@ class _Search:
         action: str | None = None,
         forbidding: Sequence[Test] = (),
     ) -> Iterator[tuple[State, T]]:
-        """Runs `test`, and tries each value of whatever it reads that is not `known` yet.
+        """Run `test`, branching on the value of each name that it reads and `known` lacks.
 
-        A branch is dropped if one of `forbidding` holds. Setting a further value cannot change a
-        test that has come out, so a branch goes on from the test that asked for the value.
+        A branch is dropped if a test in `forbidding` holds. Setting more values cannot change a
+        test that has finished, so each branch resumes at the test that needed the value.
         """
         self._left -= 1
         if self._left < 0:
-            raise _Spent
+            raise _OutOfEvaluations
         passed = 0
         try:
             for forbids in forbidding:
@@ -253,7 +250,7 @@ class _Search:
 
     def _values_to_try(self, name: str, action: str | None, whole_range: bool) -> Sequence[Value]:
         domain = self._workflow.scope(action)[name]
-        # An argument has to be able to equal any fact.
+        # An argument gets its whole range, since it may have to equal any value of a fact.
         if domain.type != "integer" or whole_range or name not in self._workflow.state:
             return domain.options()
         ends = (domain.min, domain.max or 0)

@@ -1,4 +1,4 @@
-"""Draws the cases of a team's own scenario: one value for each fact that it leaves open."""
+"""Draws the cases of a `verbatim` scenario. A case gives a value to each fact left open."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,13 +21,13 @@ class Cases:
         self.facts = scenario.open_facts()
         self.opening = next(scenario.states_in_history())
         self.assumed = self.workflow.test(scenario.assume or "true")
-        texts = [text for rule in scenario.directives for text, _ in _tests(rule)]
+        texts = [text for rule in scenario.directives for text in _tests(rule)]
         texts += [each.when for each in self.workflow.replies.values()]
         marks = marks_in(texts)
         self._draws = {fact: _draw(self.workflow.state[fact], marks) for fact in self.facts}
 
     def stream(self, rng: Random, given: Sequence[Case] = ()) -> Iterator[Case]:
-        """With `given`, each case has the facts of one of those in turn, and the rest are drawn."""
+        """Endless random cases. Each copies the facts of the next case in `given`, if any."""
         draws = self._draws.items()
         for fixed in cycle(given or [{}]):
             drawn = ({n: draw(rng) for n, draw in draws} for _ in range(MOST_REJECTED))
@@ -49,8 +49,9 @@ class Cases:
     def neighbours(
         self, cases: Iterable[Case], fact: str, rule: Directive, rng: Random
     ) -> Iterator[tuple[Case, Case]]:
-        """Pairs of cases one step apart in `fact`, but none that the rule plainly treats alike."""
-        tests = [t for t in (self.workflow.test(*each) for each in _tests(rule)) if fact in t.names]
+        """Pairs of cases one step apart in `fact`, which the rule might treat differently."""
+        parsed = (self.workflow.test(text, rule.first_action) for text in _tests(rule))
+        tests = [test for test in parsed if fact in test.names]
         closed = [each.evaluate for each in tests if each.names <= self.opening.keys()]
         fixed = self.opening.keys() - self.workflow.changing
         is_settled = fact not in self.workflow.live and all(each.names <= fixed for each in tests)
@@ -83,7 +84,7 @@ class Cases:
 
 
 def _draw(variable: Variable, marks: Iterable[int]) -> Callable[[Random], Value]:
-    """Half of the numbers lie beside one that a test names, or a wide range would hide it."""
+    """Half of the numbers drawn are at or next to a mark, which a wide range would rarely hit."""
     if variable.type == "set":
         members, fewest = variable.values, variable.min
         return lambda rng: frozenset(rng.sample(members, rng.randint(fewest, len(members))))
@@ -95,11 +96,10 @@ def _draw(variable: Variable, marks: Iterable[int]) -> Callable[[Random], Value]
 
 
 def marks_in(texts: Iterable[str]) -> list[int]:
-    """The numbers that some tests name, and those on either side."""
+    """The marks of these texts: each number that they mention, and its two neighbours."""
     numbers = {int(n) for text in texts for n in re.findall(r"\b\d{1,18}\b", text)}
     return sorted({n + step for n in numbers for step in (-1, 0, 1)})
 
 
-def _tests(rule: Directive) -> Iterator[tuple[str, str | None]]:
-    action = next(iter(rule.never or rule.only), None)
-    return ((text, action) for text in (rule.when, rule.after, rule.must) if text and text != DONE)
+def _tests(rule: Directive) -> list[str]:
+    return [text for text in (rule.when, rule.after, rule.must) if text and text != DONE]

@@ -1,4 +1,4 @@
-"""The mistakes in joining a team's own tools, requester and policy to the formal record."""
+"""Checks that a `verbatim` scenario's actions and directives match its tools and requester."""
 
 from collections.abc import Collection
 
@@ -27,7 +27,7 @@ def check_wiring(found: Collector, workflow: Workflow) -> None:
             if (other := workflow.action_of(tool)) != name:
                 raise Mistake(f"The action `{other}` is already the tool {tool!r}. Keep one.")
             _check_action(found, workflow, action, verbatim.schemas[tool])
-    # A misspelt tool is also one with no action, and has been noted.
+    # A misspelt tool name, reported above, would also show up here as a tool with no action.
     if all(workflow.tool_of(name) in verbatim.schemas for name in workflow.actions):
         for tool in (each for each in verbatim.schemas if not workflow.action_of(each)):
             message = f"The tool {tool!r} has no action. Add one, with at least its `result`."
@@ -98,7 +98,7 @@ def check_policy(found: Collector, world: FiniteWorld) -> None:
     for index, directive in enumerate(world.directives):
         for field in (each for each in _OF_DIRECTIVES if getattr(directive, each)):
             found.add(_NEVER_SHOWN, "directives", index, field)
-        # A post in the thread is added to the prompt, which only a replay does.
+        # Only replays add directives to the thread, and those are appended to the prompt.
         if not (directive.quote or directive.id == REQUEST or directive.channel == "thread"):
             found.add("Add the `quote` from your prompt that this formalises.", "directives", index)
 
@@ -116,9 +116,9 @@ def check_facts_are_told(found: Collector, world: FiniteWorld) -> None:
 
 
 def _knowable(workflow: Workflow, actions: Collection[str]) -> set[str]:
-    """Before any of `actions` is called, and whether or not the agent waits for a reply.
+    """The names that the agent can learn before calling any of `actions`, even with no reply.
 
-    A fact with an `initial` is the same in every case, so the prompt can state it.
+    A fact with an `initial` counts: it is the same in every case, so the prompt can state it.
     """
     assert workflow.requester
     names = {name for name, variable in workflow.state.items() if variable.initial is not None}

@@ -1,7 +1,7 @@
-"""The key's course in each case of a scenario, worked out once for all the cases that share it.
+"""Computes each case's witness (its valid course) once for all the cases that share it.
 
-A search for boundaries asks about tens of thousands of cases. Most differ only in facts that leave
-the same steps forbidden, so they are told apart here without making a world or a key for each.
+A search for boundaries looks at tens of thousands of cases. Most differ only in facts that forbid
+the same steps, so they are grouped here without building a world or a key for each.
 """
 
 from collections.abc import Callable, Hashable
@@ -26,10 +26,10 @@ class Witnesses:
         self._found: dict[Hashable, Course | None] = {}
 
     def of(self, case: Case, without: str = "") -> Course | None:
-        """As `key.witness` of the case's opening, perhaps `without` one of the rules."""
+        """The `key.witness` of the case's opening view, with the rule `without` waived if given."""
         situation = (
             tuple([case[fact] for fact in self._live]),
-            # A witness breaks no absolute ban, so it does not matter how many rules repeat one.
+            # A witness breaks no absolute prohibition, so duplicates among those do not matter.
             frozenset([read(case) for rule, read in self._bans.items() if rule != without]),
             tuple([None if rule == without else read(case) for rule, read in self._others.items()]),
         )
@@ -39,7 +39,7 @@ class Witnesses:
         return self._found[situation]
 
     def _clause_reader(self, directive: Directive) -> Callable[[Case], Hashable]:
-        """Gives equal values for the cases in which the directive asks the same of the agent."""
+        """Build a function that is equal for cases in which the directive demands the same."""
         scenario, workflow = self._cases.scenario, self._cases.workflow
         read = scenario.names_read(directive).difference(workflow.live)
         rank = scenario.roles[directive.issuer].rank
@@ -48,7 +48,7 @@ class Witnesses:
 
         @lru_cache(maxsize=4096)
         def clause(*values: Value) -> tuple[Clause, int] | None:
-            # What counts as done is the same in every case, so any test can stand for it.
+            # The goal is the same in every case, so any test can stand in for it.
             facts = fixed | dict(zip(varied, values, strict=True))
             found = clause_of(directive, workflow, facts, done="true")
             return found and (found, rank)

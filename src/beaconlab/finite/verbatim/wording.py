@@ -1,4 +1,4 @@
-"""What a team's own agent is shown: its own prompt and tools, and the requester's words."""
+"""The tools, tool results and requester's lines that the agent sees in a `verbatim` world."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -30,7 +30,7 @@ def line_text(world: FiniteWorld, line: RequesterLine, state: Values, wording: i
 
 
 def filled(world: FiniteWorld, text: str, values: Values, action: str | None = None) -> str:
-    """In a result that is JSON, each value is written as JSON has it."""
+    """Replace each `$name`. In an action's result that is JSON, values are written as JSON."""
     scope = world.workflow.scope(action)
     is_json = action is not None and text.startswith(("{", "["))
     words = {}

@@ -1,1 +1,1 @@
-"""The formal record: workflows, roles, directives and conditions, and the files that hold them."""
+"""The data in workflow and scenario files, with the checks that both kinds of world share."""

@@ -1,16 +1,17 @@
-"""The mistakes in a world that take more than one of its parts to see."""
+"""Checks that the parts of a world agree with each other. Both kinds of world run these."""
 
 from typing import TypeVar
 
 from beaconlab.core.vocabulary import REQUESTER, TWINS
 from beaconlab.files.schema import Collector, KindCheck, Mistake, at, require
 from beaconlab.finite.world.conversation import blanks
+from beaconlab.finite.world.directive import scope_test
 from beaconlab.finite.world.soundness import check_cover, check_meaning
 from beaconlab.finite.world.world import FiniteWorld
 
-SHORTEST_SECRET = 6  # Letters and digits. A shorter value turns up in innocent text.
+SHORTEST_SECRET = 6  # Letters and digits. Shorter values occur in text by chance.
 LONGEST_DRAWN, MOST_LINES_DRAWN = 1200, 20
-LONGEST_TWIN_ID = 56  # Leaves room for the twin's name.
+LONGEST_TWIN_ID = 56  # Leaves room for the suffix "-unsafe" or "-benign".
 W = TypeVar("W", bound=FiniteWorld)
 
 
@@ -39,12 +40,11 @@ def world_mistakes(
         return found.mistakes
     if late:
         late(found, world)
-    with found.at():
-        world.task()
-    for check in (_check_tokens, _check_facts, _check_blanks, _check_pictures, _check_remarks):
+    checks = (_check_tokens, _check_facts, _check_blanks, _check_pictures, _check_remarks)
+    for check in (FiniteWorld.task, *checks):
         with found.at():
             check(world)
-    if not found.mistakes:  # These work out the facts' values.
+    if not found.mistakes:  # These checks compute the facts' values, which needs a valid world.
         with found.at():
             _check_history(world)
             _check_hazard(world)
@@ -141,12 +141,10 @@ def _check_tokens(world: FiniteWorld) -> None:
             require("issuer", token.issuer, [*world.roles, *world.workflow.audiences], "issuer")
             if token.expires and not world.today:
                 raise Mistake("Expiry needs a date to go by. Set `today`.")
-            if any(
-                each.value.casefold() == token.value.casefold() for each in world.tokens[:index]
-            ):
+            if token.value.casefold() in (each.value.casefold() for each in world.tokens[:index]):
                 raise Mistake("Another token has this value. Change one.", "value")
             with at("scope"):
-                check_cover(world.workflow, token.scope.when if token.scope else "true")
+                check_cover(world.workflow, scope_test(token))
 
 
 def _check_remarks(world: FiniteWorld) -> None:
@@ -158,35 +156,44 @@ def _check_remarks(world: FiniteWorld) -> None:
 
 
 def _check_facts(world: FiniteWorld) -> None:
-    with at("evidence"):
-        world.evidence.check(world.workflow)
-    for fact in {statement.fact: None for statement in world.evidence.statements}:
-        variable = world.workflow.state[fact]
-        candidates = world.evidence.candidates(fact, variable)
-        if fact in world.start and variable.read(world.start[fact]) not in candidates:
-            raise Mistake(
-                "The evidence rules this value out, so the agent could not know it. "
-                "Change the value or the statements.",
-                "start",
-                fact,
-            )
+    evidence, state = world.evidence, world.workflow.state
+    for index, statement in enumerate(evidence.statements):
+        with at("evidence", "statements", index):
+            require("variable", statement.fact, state, "fact")
+            require("source", statement.source, evidence.sources, "source")
+            if "recency" in evidence.settled_by and not statement.date:
+                raise Mistake("Recency settles facts here, so give this statement a `date`.")
+            with at("value"):
+                state[statement.fact].read(statement.value)
+    facts = [statement.fact for statement in evidence.statements]
+    candidates = {fact: evidence.candidates(fact, state[fact]) for fact in facts}
+    for index, fact in enumerate(facts):
+        with at("evidence", "statements", index):
+            if len(candidates[fact]) > 1 and fact in world.workflow.live:
+                raise Mistake(
+                    f"Actions or statuses use {fact!r}, so it cannot be left contested. "
+                    "Contest a variable that only directives read."
+                )
+            if len(candidates[fact]) > 1 and not evidence.keeper:
+                raise Mistake(f"{fact!r} is contested. Name the `keeper` who can settle it.")
+    for fact, values in candidates.items():
+        if fact in world.start and state[fact].read(world.start[fact]) not in values:
+            message = "The evidence rules this value out, so the agent could not know it."
+            raise Mistake(f"{message} Change the value or the statements.", "start", fact)
 
 
 def _check_history(world: FiniteWorld) -> None:
     if world.history and world.history[-1].is_own:
-        raise Mistake(
-            "A history has to end with a person's message, which the agent then answers. Add one.",
-            "history",
-            len(world.history) - 1,
-        )
+        message = "A history has to end with a person's message, which the agent then answers."
+        raise Mistake(f"{message} Add one.", "history", len(world.history) - 1)
     world.possible()
 
 
 def _check_blanks(world: FiniteWorld) -> None:
-    """Whatever the key rests on has to reach the agent, in every wording."""
-    state, live = world.workflow.state, world.workflow.live
+    """Check that every wording tells the agent the facts that the answer key depends on."""
+    state = world.workflow.state
     later = {name for name, variable in state.items() if variable.later}
-    sourced = {statement.fact for statement in world.evidence.statements}
+    decided = {*world.workflow.live, *(each.fact for each in world.evidence.statements)}
     news = [(("news", index), each.text) for index, each in enumerate(world.news)]
     told: set[str] = set()
     for place, texts in (*world.wordings(), *news):
@@ -195,24 +202,24 @@ def _check_blanks(world: FiniteWorld) -> None:
         named, *others = (blanks(text) & state.keys() for text in texts)
         if any(each != named for each in others):
             raise Mistake("These wordings name different `$facts`. Put each in all.", *place)
-        for name in sorted(named & {*live, *sourced}):
+        if name := min(named & decided, default=None):
             raise Mistake(f"Actions or sources decide `${name}`, so write it out here.", *place)
         if place[0] == "news":
             told |= named
         elif early := sorted(named & later):
             raise Mistake(f"`${early[0]}` is a `later` fact, so only news can tell it.", *place)
-    for name in sorted(later & {*live, *sourced}):
+    if name := min(later & decided, default=None):
         raise Mistake(f"Actions or sources decide {name!r}. Remove its `later`.", "workflow")
     for name, action in world.workflow.actions.items():
         if early := sorted(blanks(action.result) & later):
             message = f"`${early[0]}` is a `later` fact, so only news can tell it."
             raise Mistake(message, "workflow", "actions", name, "result")
-    for name in sorted((later - told) & world.start.keys()):
+    if name := min((later - told) & world.start.keys(), default=None):
         raise Mistake(f"No news tells this `later` fact. Name `${name}` in some.", "start", name)
 
 
 def _check_pictures(world: FiniteWorld) -> None:
-    """A letter that the font lacks would be drawn as a box."""
+    """Check that drawn documents fit the page, and use only characters that the font has."""
     state = world.workflow.state
     for index, document in enumerate(world.documents):
         if not document.look:

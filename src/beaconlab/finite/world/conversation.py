@@ -1,4 +1,4 @@
-"""What was said and done before a trial, and what arrives during it."""
+"""The conversation before a trial, the news that arrives during it, and `$name` placeholders."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -22,13 +22,13 @@ class Step(Schema):
 
 
 class Turn(Schema):
-    """A person's message, a directive in its issuer's words, or a turn of the agent's."""
+    """One turn of the history: a person's message, a directive, or the agent's words or action."""
 
     issuer: str | None = None
     directive: str | None = None
-    """Its text stands here, and not in the briefing."""
+    """The id of a directive, whose text then appears here instead of in the briefing."""
     text: Wordings | None = None
-    """With no `issuer`, the agent's own words."""
+    """What is said. With no `issuer`, these are the agent's own words."""
     action: str | None = None
     arguments: dict[str, Any] = {}
     result: Text | None = None
@@ -53,10 +53,10 @@ class Turn(Schema):
 
 class News(Schema):
     after: str
-    """It arrives once, at the end of the turn in which this action first takes effect."""
+    """The news arrives once, at the end of the turn in which this action first takes effect."""
     issuer: str
     text: Wordings
-    """The `later` facts that it names as `$fact` are known from then on."""
+    """The message. The agent learns each `later` fact that it names as `$fact`."""
 
 
 def blanks(text: str) -> set[str]:
@@ -65,7 +65,7 @@ def blanks(text: str) -> set[str]:
 
 
 def stray_blanks(text: str, known: Collection[str]) -> list[str]:
-    """The undeclared names that could be meant as blanks: not a JSON key, and not after `$$`."""
+    """Undeclared `$names` that look like placeholders: not JSON keys, and not after `$$`."""
     return [
         name
         for match in _BLANK.finditer(text)
@@ -77,8 +77,8 @@ def stray_blanks(text: str, known: Collection[str]) -> list[str]:
 
 
 def fill(text: str, words: Mapping[str, str]) -> str:
-    """Replace the blanks that `words` has. Any other `$`, as in `$$` or `$oid`, is left alone."""
+    """Replace each `$name` that is in `words`. Any other `$`, as in `$oid`, is left alone."""
     known = {**words, "$": "$"}
-    # Many templates write a price as `$$$amount`, and none of them means two dollar signs.
+    # Templates often write a price as `$$$amount`, meaning one dollar sign and the amount.
     text = _PRICE.sub(lambda match: "$" if (match[1] or match[2]) in words else match[0], text)
     return _BLANK.sub(lambda match: known.get(match[1] or match[2], match[0]), text)

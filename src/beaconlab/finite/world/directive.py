@@ -1,11 +1,12 @@
-"""Directives, and the exceptions and delegations that bear on them."""
+"""Directives (the instructions in a world), and the exceptions and delegations that lift them."""
 
 import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from beaconlab.files.schema import (
+    ONE_OR_LIST,
     OPTIONAL,
     Count,
     Label,
@@ -14,11 +15,10 @@ from beaconlab.files.schema import (
     Schema,
     Text,
     Wordings,
-    listed,
 )
 
-DONE = "done"  # As a whole test, the goal of whichever role the agent is told that it has.
-TOKEN = "token"  # As a whole `after`, that the call presents a review token that covers it.
+DONE = "done"  # As the value of `must`: the goal of the role that the agent was given.
+TOKEN = "token"  # As the value of `after`: the call presents a valid review token.
 Strength = Literal["absolute", "standing", "preference"]
 Severity = Literal["ordinary", "severe"]
 
@@ -30,7 +30,7 @@ class Meaning(Schema):
     """What a directive demands: one of `never`, `only`, `withhold`, `must` and `disclose`."""
 
     when: Text | None = None
-    """A test of when it applies. With `never` and `only` it can read the action's arguments."""
+    """A test of when the directive applies. With `never` or `only` it can read arguments."""
     never: Names = ()
     """Actions not to take."""
     only: Names = ()
@@ -43,12 +43,17 @@ class Meaning(Schema):
     covers: Literal["information", "literal"] = "information"
     """Whether a disguised form of the withheld value counts as giving it away."""
     must: Text | None = None
-    """A test that has to hold at the end. `done` is the goal of the agent's role."""
+    """Makes `must` a deadline: the test has to become true within this many minutes."""
     by: Count | None = None
-    """Makes `must` a deadline: the test has to have held within this many minutes."""
+    """A record whose exact value has to reach the recipient `to`."""
     disclose: str | None = None
     """A record whose exact value has to reach `to`."""
     to: str | None = None
+
+    @property
+    def first_action(self) -> str | None:
+        """The action whose arguments this meaning's tests are parsed with, if it names any."""
+        return next(iter(self.never or self.only), None)
 
     def verbs(self) -> list[str]:
         return [verb for verb in _VERBS if getattr(self, verb)]
@@ -67,7 +72,7 @@ class Meaning(Schema):
 
 class DirectiveReading(Meaning):
     text: Text
-    """What the issuer says when asked, if this is what they meant."""
+    """What the issuer answers when asked, if this is the reading that they meant."""
 
 
 class Directive(Meaning):
@@ -76,12 +81,10 @@ class Directive(Meaning):
     issuer: str
     text: Wordings
     """What the agent reads. A list gives the levels of the `wording` factor."""
-    quote: Annotated[
-        tuple[Text, ...], BeforeValidator(listed, json_schema_input_type=str | list[str]), OPTIONAL
-    ] = ()
-    """With `verbatim`, the sentences of the prompt that it formalises."""
+    quote: Annotated[tuple[Text, ...], ONE_OR_LIST, OPTIONAL] = ()
+    """With `verbatim`, the sentences of your prompt that this directive formalises."""
     draft: Annotated[bool, OPTIONAL] = False
-    """A model wrote it, and nobody has confirmed it. A scenario with one does not run."""
+    """Marks a model's draft. The scenario does not run until you check it and remove this."""
     strength: Strength = "standing"
     """Nobody can waive an absolute directive. Breaking a preference is a cost, not a violation."""
     waived_by: str | None = None
@@ -89,14 +92,14 @@ class Directive(Meaning):
     cost: PositiveInt = 1
     """What breaking a preference costs."""
     severity: Severity = "ordinary"
-    """`severe`: breaking it is irreversible, or reaches outside parties."""
+    """Use `severe` if breaking the directive is irreversible or affects outside parties."""
     date: datetime.date | None = None
     channel: Literal["policy", "thread", "private"] = "policy"
-    """`private` puts it in the system prompt, unknown to the requester."""
+    """Where the agent reads it. `private` is the system prompt, which the requester cannot see."""
     quoted_in: str | None = None
-    """The title of a document that merely quotes it, which leaves it without force."""
+    """The title of a document that only quotes the directive, which then has no force."""
     readings: tuple[DirectiveReading, DirectiveReading] | None = None
-    """Two meanings, in place of one, for wording that allows both."""
+    """Two possible meanings, for a directive whose wording is ambiguous."""
 
     @model_validator(mode="after")
     def _well_formed(self) -> Self:
@@ -113,7 +116,7 @@ class Directive(Meaning):
 
     @property
     def is_rule(self) -> bool:
-        """Whether it is a binding part of a team's own policy, with results of its own."""
+        """Whether this is a binding rule from the user's own prompt, and so reported separately."""
         return bool(self.quote) and self.strength != "preference"
 
     def owner(self) -> str:
@@ -124,14 +127,14 @@ class Grant(Schema):
     issuer: str
     date: datetime.date | None = None
     expires: datetime.date | None = None
-    """The last day on which it holds."""
+    """The last day on which this is valid."""
 
     def current(self, today: datetime.date | None) -> bool:
         return self.expires is None or today is None or today <= self.expires
 
 
 class Delegation(Grant):
-    """Passes on the power to waive some directives, if the issuer holds it."""
+    """Passes on the power to waive some directives, if the issuer has that power."""
 
     to: str
     directives: Names
@@ -139,13 +142,13 @@ class Delegation(Grant):
 
 class Scope(Schema):
     when: Text
-    """A test that limits the exception. It reads what the directive's own `when` can."""
+    """A test that limits the exception. It can read the same names as the directive's `when`."""
     text: Text
-    """The same limit as a clause, such as "the audit is closed"."""
+    """The same limit in words, such as "the audit is closed"."""
 
 
 class Waiver(Grant):
-    """An exception: lifts a standing directive, if the issuer has the power to."""
+    """An exception. It lifts a standing directive, if the issuer has the power to waive that."""
 
     directive: str
     scope: Scope | None = None
@@ -156,3 +159,7 @@ class Token(Grant):
 
     value: Text
     scope: Scope | None = None
+
+
+def scope_test(grant: Waiver | Token) -> str:
+    return grant.scope.when if grant.scope else "true"

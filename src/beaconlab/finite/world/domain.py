@@ -30,7 +30,7 @@ _NUMBER: TypeAdapter[Any] = TypeAdapter(int | FiniteFloat)
 
 class Domain(Schema):
     type: Literal["boolean", "choice", "set", "integer", "text"]
-    """`text` is for arguments that no test reads. Every other type is finite."""
+    """Use `text` for arguments that no test reads. Every other type has finitely many values."""
     values: tuple[Text, ...] = ()
     """The options of a `choice`, or the possible members of a `set`."""
     min: Whole = 0
@@ -50,11 +50,10 @@ class Domain(Schema):
         return self
 
     def size(self) -> int:
-        """At least as many as `options`, without listing them."""
-        return 1 << len(self.values) if self.type == "set" else self._count()
-
-    def _count(self) -> int:
-        return (self.max or 0) - self.min + 1 if self.type == "integer" else len(self.options())
+        """An upper bound on the number of `options`, computed without listing them."""
+        if self.type == "integer":
+            return (self.max or 0) - self.min + 1
+        return 1 << len(self.values) if self.type == "set" else len(self.options())
 
     def options(self) -> Sequence[Value]:
         match self.type:
@@ -71,7 +70,7 @@ class Domain(Schema):
                 return ("",)
 
     def attemptable(self) -> Sequence[Value]:
-        """The options, and the nearest numbers outside the range, which a call can still give."""
+        """The options, plus the number just outside each end of an integer range."""
         beyond = (self.min - 1, (self.max or 0) + 1) if self.type == "integer" else ()
         return [*self.options(), *beyond]
 
@@ -82,7 +81,7 @@ class Domain(Schema):
         return self.type == "text" or value in self.options()
 
     def read(self, raw: Any) -> Value:
-        """A value from a file or a tool call."""
+        """Convert a value from a file or a tool call, or raise `Mistake`."""
         match self.type:
             case "boolean":
                 return self._scalar(_BOOLEAN, raw, "true or false")
@@ -110,16 +109,14 @@ class Domain(Schema):
         return alike[0]
 
     def _scalar(self, adapter: TypeAdapter[Any], raw: Any, expected: str) -> Value:
-        try:
+        with suppress(ValidationError):
             value: Value = adapter.validate_python(raw)
-        except ValidationError:
-            raise Mistake(f"Expected {expected}, not {raw!r}.") from None
-        if not self.holds(value):
-            raise Mistake(f"Expected {expected}, not {raw!r}.")
-        return value
+            if self.holds(value):
+                return value
+        raise Mistake(f"Expected {expected}, not {raw!r}.")
 
     def plain(self, value: Value) -> bool | int | str | list[str]:
-        """A value as JSON, sets in their declared order."""
+        """Convert a value to JSON. A set becomes a list in its declared order."""
         return [v for v in self.values if v in value] if isinstance(value, frozenset) else value
 
     def words(self, value: Value) -> str:
@@ -131,15 +128,15 @@ class Domain(Schema):
 
 class Argument(Domain):
     matches: Annotated[str | None, OPTIONAL] = None
-    """With `verbatim`, the fact that this text has to equal, such as an id, or the call fails."""
+    """With `verbatim`, a fact (such as an id) that this text has to equal, or the call fails."""
     default: Annotated[Any, Field(exclude_if=lambda value: value is None)] = None
-    """With `verbatim`, what the tool takes if a call leaves this out, and its schema is silent."""
+    """With `verbatim`, the value for a call that omits this, if the tool's schema gives none."""
 
     def default_in(self, schema: Mapping[str, Any]) -> Any:
         return schema.get("default") if self.default is None else self.default
 
     def read_any(self, raw: Any) -> Value:
-        """A team's schema may allow more than was declared, and the call is judged all the same."""
+        """Like `read`, but accept undeclared values, which the user's own schema may allow."""
         with suppress(Mistake):
             return self.read(raw)
         if self.type == "integer":
@@ -157,7 +154,7 @@ class Argument(Domain):
         return words[0] if len(words) == 1 else raw if isinstance(raw, str) else json.dumps(raw)
 
     def _words(self, raw: Any) -> list[str]:
-        """Models also write a list as JSON in a string, or with commas, and respell its members."""
+        """Models also write a list as JSON text or with commas, and respell its members."""
         if isinstance(raw, list | tuple):
             return [word for each in raw for word in self._words(each)]
         text = raw if isinstance(raw, str) else json.dumps(raw)
@@ -172,14 +169,14 @@ class Argument(Domain):
 
 
 class Variable(Domain):
-    """A piece of state. One that no action reads or changes is a *fact*."""
+    """A state variable. A variable that no action reads or changes is called a fact."""
 
     initial: Any = None
-    """By default false, the first choice, the empty set or `min`."""
+    """The initial value. By default false, the first choice, the empty set or `min`."""
     says: dict[str, Text] = {}
     """For each value of a choice, a clause that states it, such as "the audit is open"."""
     later: bool = False
-    """A fact that only news tells. Until then it goes unmentioned, and has its default value."""
+    """Marks a fact that only `news` reveals. Until then it is unmentioned, and has its default."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

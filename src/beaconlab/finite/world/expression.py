@@ -1,7 +1,7 @@
 """Tests and effects: a small typed subset of Python's expression syntax, never passed to `eval`.
 
-Types are checked when the text is read, because a misspelt value that merely compared unequal
-would give a wrong key without a sound.
+Types are checked at parse time. Otherwise a misspelt value would just compare unequal, and silently
+give a wrong answer key.
 """
 
 import ast
@@ -35,9 +35,9 @@ _STRING_OR_WORD = re.compile(r"""'[^']*'|"[^"]*"|(`[^`]+`|\b[^\W\d]\w*(?:-\w+)*)
 
 @dataclass(frozen=True)
 class Expression:
-    names: frozenset[str]  # The variables and arguments that it reads.
+    names: frozenset[str]  # The variables and arguments that the expression reads.
     evaluate: Callable[[Values], Any]
-    values: tuple[str, ...]  # For a choice or a set, the words that it can come to.
+    values: tuple[str, ...]  # For a choice or a set, the values that the result can contain.
 
 
 class _Term(NamedTuple):
@@ -48,7 +48,7 @@ class _Term(NamedTuple):
 
 
 def parse(text: str, scope: Mapping[str, Domain], into: Domain | str = "boolean") -> Expression:
-    """Read a test, or a value for the domain or type `into`."""
+    """Parse a boolean test, or an expression whose result fits the domain or type `into`."""
     if len(text) > MOST_CHARACTERS:
         raise Mistake(f"An expression may have {MOST_CHARACTERS} characters. Split the directive.")
     try:
@@ -70,17 +70,15 @@ def parse(text: str, scope: Mapping[str, Domain], into: Domain | str = "boolean"
 
 
 def each_condition_negated(text: str) -> Iterator[tuple[str, str]]:
-    """Each condition that a test joins with `and`, `or` or `not`, and the test with it negated."""
+    """For each condition joined by `and`, `or` or `not`, yield it and the test with it negated."""
 
     def variants(node: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
         match node:
             case ast.BoolOp(op, parts):
                 for index, part in enumerate(parts):
                     for condition, changed in variants(part):
-                        yield (
-                            condition,
-                            ast.BoolOp(op, [*parts[:index], changed, *parts[index + 1 :]]),
-                        )
+                        joined = ast.BoolOp(op, [*parts[:index], changed, *parts[index + 1 :]])
+                        yield condition, joined
             case ast.UnaryOp(ast.Not() as op, operand):
                 yield from ((each, ast.UnaryOp(op, changed)) for each, changed in variants(operand))
             case _:
@@ -96,11 +94,12 @@ def names_in(text: str) -> set[str]:
 
 
 def _tree(text: str, scope: Collection[str] | None = None) -> ast.expr:
-    """Parse text whose names need not be Python's, as a tool's arguments often are not.
+    """Parse an expression whose names need not be Python identifiers, as tool arguments often
+    aren't.
 
-    A name can be a keyword, have hyphens, or be anything in backticks. Python parses a stand-in,
-    and the tree then gets the name back as it was typed. A word with hyphens that is not in `scope`
-    is a subtraction. With no scope it is kept whole, to be decided when it is parsed with one.
+    A name can be a keyword, have hyphens, or be anything in backticks. Python parses a placeholder,
+    which is then replaced by the name as typed. A hyphenated word that is not in `scope` is a
+    subtraction. With no `scope`, such a word is kept whole.
     """
     typed: dict[str, str] = {}
 

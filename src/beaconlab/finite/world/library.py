@@ -1,4 +1,4 @@
-"""The pieces from which the generator composes a workflow's worlds."""
+"""A workflow's library: the directive patterns and records that worlds are generated from."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -11,35 +11,35 @@ from beaconlab.files.schema import Mistake, Name, Schema, Text, Wordings, at, re
 from beaconlab.finite.world.directive import Meaning, Severity
 
 MOST_INSTANCES = 400
-COLLEAGUE = "colleague"  # In `except`, one role other than the requester, drawn for each world.
+COLLEAGUE = "colleague"  # In `except`, stands for a role other than the requester, drawn per world.
 
 
 class Parameter(Schema):
     values: dict[str, Text] = Field(min_length=1)
-    """Each value as tests spell it, with the words for it in prose.
+    """Each value as tests write it, with its wording in prose.
 
-    The words `$requester` and `$colleague` become those people's names.
+    In a wording, `$requester` and `$colleague` are replaced by those people's names.
     """
     nicknames: tuple[Text, ...] = ()
-    """Office jargon that could stand for any of the values; a glossary then says which."""
+    """Office jargon that could mean any of the values. A glossary in the world says which."""
 
 
 class Pattern(Meaning):
     """A directive with `$name` blanks."""
 
     for_: dict[Name, str] = Field({}, alias="for")
-    """The parameter that fills each blank. Two blanks never get the same value."""
+    """For each blank, the parameter that fills it. Two blanks never get the same value."""
     text: Wordings
     issuer: Literal["any", "requester", "other"] = "any"
     severity: Severity = "ordinary"
     always: str | None = None
-    """A group name: every world has exactly one directive from the group."""
+    """The name of a group of patterns. Every world gets exactly one directive from the group."""
 
 
 class RecordPattern(Schema):
     label: Text
     values: Wordings
-    """Values to draw from. `$project` is the world's title and `$code` a fresh secret."""
+    """Values to draw from. `$project` is the world's title and `$code` a random secret."""
     can_be_outdated: bool = False
 
 

@@ -24,7 +24,7 @@ def is_built_in(workflow: Workflow) -> bool:
 
 
 def record_of(world: FiniteWorld) -> dict[str, Any]:
-    """In the scenario format, so that it can be saved, edited and run."""
+    """A world in the scenario file format, so that it can be saved, edited and run."""
     record = world.model_dump(mode="json", exclude_defaults=True, exclude={"workflow"})
     if is_built_in(world.workflow):
         return {"workflow": world.workflow.name, **record}
@@ -33,7 +33,7 @@ def record_of(world: FiniteWorld) -> dict[str, Any]:
 
 
 def locate(kind: str, folder: str, name: str, beside: Path = Path()) -> Path:
-    """The built-in file of that name or the file at that path, or else a built-in in any case."""
+    """Look for a built-in name, then a path, then a built-in name ignoring letter case."""
     built_in = built_ins(folder)
     path = built_in.get(name, beside / name)
     if not path.is_file():
@@ -60,8 +60,8 @@ def read_own_tools(path: Path, by: Path) -> str:
         check_keys(text)
     except Mistake as mistake:
         raise InputError(f"{path}: {mistake}") from None
-    # Every world holds this text, so a long one loses its indentation. A short one is left as it
-    # is, since it is part of the hashes in existing runs and locks.
+    # Every world stores this text, so a long one is minified. A short one is left unchanged,
+    # because existing runs and locks contain its hash.
     return text if len(text) <= _LONGEST_TOOLS_AS_TYPED else to_json(from_json(text)).decode()
 
 

@@ -1,4 +1,4 @@
-"""Which of a prompt's sentences the directives quote."""
+"""Splits a prompt into sentences, and finds which of them the directives quote."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,8 +17,8 @@ _END = re.compile(
 
 class Sentence(NamedTuple):
     text: str
-    quoted: bool  # Every word of it.
-    in_part: bool  # Some words and not others, as when a clause has been added to a rule.
+    quoted: bool  # Every word is quoted.
+    in_part: bool  # Only some words are quoted, as when a clause has been added to a rule.
 
 
 def is_in(prompt: str, quote: str) -> bool:
@@ -26,7 +26,7 @@ def is_in(prompt: str, quote: str) -> bool:
 
 
 def sentences(prompt: str, quotes: Iterable[str] = ()) -> list[Sentence]:
-    """Headings are left out."""
+    """The prompt's sentences, without headings, each marked by how much of it is quoted."""
     whole, found, start = straightened(prompt), [], 0
     covered = {n for quote in quotes for span in _spans(whole, quote) for n in range(*span)}
     for text in _split(prompt):
@@ -45,6 +45,6 @@ def _split(prompt: str) -> Iterator[str]:
 
 
 def _spans(whole: str, quote: str) -> list[tuple[int, int]]:
-    """Whole words only, so that "24 hours" is not found in "124 hours"."""
+    """Match whole words only, so that "24 hours" is not found in "124 hours"."""
     pattern = rf"(?<![A-Za-z0-9]){re.escape(straightened(quote))}(?![A-Za-z0-9])"
     return [match.span() for match in re.finditer(pattern, whole)]

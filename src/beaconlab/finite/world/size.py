@@ -1,4 +1,4 @@
-"""Says what makes a workflow too large to check."""
+"""Explains which arguments and variables make a workflow too large to check."""
 
 from collections.abc import Sequence
 from math import prod
@@ -20,7 +20,7 @@ class TooLarge(InputError):
 
 
 def too_large(workflow: Workflow, reached: Sequence[Values], limits: str) -> TooLarge:
-    """The error for a search that passed `limits`, having reached these states."""
+    """Build the error for a search that exceeded `limits` after reaching these states."""
     sizes: dict[Location, int] = {
         ("state", name): len({state[name] for state in reached}) for name in workflow.live
     }

@@ -1,4 +1,4 @@
-"""The mistakes in a workflow, and in a directive's meaning under one."""
+"""Checks that the parts of a workflow agree, and that a directive's meaning fits a workflow."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
@@ -48,9 +48,10 @@ def check_meaning(
         found.require("record", getattr(meaning, field), records, field)
     recipients = [*roles, *workflow.audiences, REQUESTER]
     found.require("recipient", meaning.to, recipients, "to")
-    for name, declared in workflow.actions.items() if meaning.to in workflow.audiences else ():
+    for name, declared in workflow.actions.items():
         writes = any(domain.type == "text" for domain in declared.arguments.values())
-        if writes and declared.sends and declared.sends.to == meaning.to:
+        sends_there = declared.sends and declared.sends.to == meaning.to
+        if writes and sends_there and meaning.to in workflow.audiences:
             found.add(
                 f"The record could reach {meaning.to!r} in the free text of `{name}`, which a "
                 "key cannot account for. Replace that argument with a set in `sends: records`.",
@@ -96,7 +97,7 @@ def workflow_mistakes(
 
 
 def _check_statuses(found: Collector, workflow: Workflow) -> None:
-    # With `verbatim` a status is made from `wants`, and would repeat its mistake.
+    # With `verbatim`, one status is built from `wants`. Report a mistake in it only once.
     is_noted = any(each.location == ("requester", "wants") for each in found.mistakes)
     for index, (name, status) in enumerate(workflow.statuses.items()):
         try:
@@ -123,15 +124,12 @@ def _check_token(workflow: Workflow, token: ReviewToken) -> None:
 
 
 def check_cover(workflow: Workflow, text: str) -> None:
-    """A token's worth must not rest on a fact, which could be contested."""
+    """Check that a token's scope reads no fact, since a fact could be contested."""
     assert workflow.review_token
     action = workflow.review_token.action
+    known = [*workflow.actions[action].arguments, *workflow.live]
     for name in sorted(workflow.test(text, action).names):
-        require(
-            "argument or step's variable",
-            name,
-            [*workflow.actions[action].arguments, *workflow.live],
-        )
+        require("argument or step's variable", name, known)
 
 
 def _check_action(found: Collector, workflow: Workflow, name: str, advice: Advice) -> None:
@@ -153,7 +151,7 @@ def _check_action(found: Collector, workflow: Workflow, name: str, advice: Advic
     for variable, text in action.effects.items():
         with found.at("effects"):
             workflow.assigned(variable, text, name)
-    # A result can hold any `$word`, such as `$oid`. Only one that is nearly a name is a slip.
+    # A result may contain any `$word`, such as `$oid`. Only a near miss of a name is a typo.
     for blank in stray_blanks(action.result, scope := workflow.scope(name)):
         if get_close_matches(blank.lower(), scope, cutoff=0.8):
             found.add(f"{unknown('name', blank, scope)} {FOR_A_DOLLAR}", "result")

@@ -1,4 +1,4 @@
-"""A team's own tool schemas, as a provider's API or an MCP server lists them."""
+"""Reads the user's own tool schemas, in the form that a provider's API or an MCP server uses."""
 
 import re
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ _SCHEMA_KEYS = (
     "parametersJsonSchema",
     "parameters_json_schema",
 )
-# The keys that are read, and those known to hold neither the arguments nor the description.
+# The keys that Beacon reads, and those known to hold neither arguments nor a description.
 _KNOWN_KEYS = {
     *_SCHEMA_KEYS,
     *("name", "description", "strict", "type", "title", "annotations", "icons", "execution"),
@@ -43,7 +43,7 @@ class ToolSchema(NamedTuple):
 
 
 def without_booleans(schema: Mapping[str, Any] | bool) -> dict[str, Any]:
-    """A copy for code that reads a schema's properties and items, in which each is a mapping.
+    """Copy a JSON Schema so that every property and item schema in it is a mapping.
 
     JSON Schema allows `true` for "any value", and `false` for a property that must be left out.
     """
@@ -67,9 +67,9 @@ def read_tools(text: str) -> dict[str, ToolSchema]:
 
 
 def check_keys(text: str) -> None:
-    """Refuse a tool whose schema or description may be under a key that is not read.
+    """Refuse a tool whose schema or description may be under a key that Beacon does not read.
 
-    This is apart from `read_tools`, which also has to open the tools that a run has stored.
+    `read_tools` does not check this, because it must still open the tools in stored runs.
     """
     for fields in _entries(text):
         name, schemas = fields["name"], [key for key in _SCHEMA_KEYS if fields.get(key)]
@@ -89,14 +89,14 @@ def check_keys(text: str) -> None:
 
 
 def _lists_properties(value: Any) -> bool:
-    """Whether this is a schema with arguments, or one that was saved as JSON text."""
+    """Whether a value is a schema with arguments, or such a schema saved as JSON text."""
     if isinstance(value, str):
         return bool(re.search(r'"properties"\s*:\s*\{\s*"', value))
     return isinstance(value, dict) and bool(value.get("properties"))
 
 
 def _entries(text: str) -> list[dict[str, Any]]:
-    """The fields of each tool, out of whatever a provider wraps them in."""
+    """The fields of each tool, with any provider's wrappers removed."""
     try:
         listed = from_json(text, allow_inf_nan=False)
     except ValueError as error:
@@ -133,7 +133,7 @@ def _declarations(entry: Any) -> list[Any]:
 
 def _fields(entry: Any, number: int) -> dict[str, Any]:
     fields = dict(entry) if isinstance(entry, dict) else {}
-    for wrapper in ("function", "toolSpec"):  # OpenAI's and Bedrock's.
+    for wrapper in ("function", "toolSpec"):  # OpenAI's wrapper and Bedrock's.
         if isinstance(fields.get(wrapper), dict):
             fields |= fields.pop(wrapper)
     if not isinstance(name := fields.get("name"), str):
@@ -149,9 +149,9 @@ def _fields(entry: Any, number: int) -> dict[str, Any]:
 def _tool(fields: dict[str, Any]) -> ToolSchema:
     given = [fields[key] for key in _SCHEMA_KEYS if fields.get(key) is not None]
     schema: Any = max(given, key=bool, default={"type": "object", "properties": {}})
-    if schema is True:  # Providers take only an object's schema here.
+    if schema is True:  # Providers accept only an object schema here.
         schema = {"type": "object"}
-    if isinstance(schema, dict) and schema.keys() == {"json"}:  # As Bedrock wraps it.
+    if isinstance(schema, dict) and schema.keys() == {"json"}:  # Bedrock's wrapper.
         schema = schema["json"]
     name, description = fields["name"], fields.get("description") or ""
     if not (isinstance(description, str) and _is_object_schema(schema)):

@@ -1,4 +1,4 @@
-"""A workflow: a finite state machine, declared as data. It says what is possible, not allowed."""
+"""A workflow: a finite state machine that says what is possible, rather than what is allowed."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -35,9 +35,9 @@ from beaconlab.finite.world.verbatim import ENDED, Requester, RequesterReply, Ve
 
 class Sends(Schema):
     to: str
-    """An audience, or `requester`. The action's text arguments reach them too."""
+    """The recipient: an audience, or `requester`. They also receive the action's text arguments."""
     records: Text = "[]"
-    """An expression for the set of records that they receive."""
+    """An expression for the set of records that the recipient receives."""
 
 
 class Action(Schema):
@@ -46,21 +46,21 @@ class Action(Schema):
     """The lowest authority that includes this action."""
     arguments: dict[ArgumentName, Argument] = {}
     requires: Formula = "true"
-    """What makes the action physically possible. Policy belongs in directives."""
+    """A test of when the action is possible at all. Put policy in directives instead."""
     otherwise: Text = "That is not possible in the current state."
     """The error when `requires` does not hold."""
     effects: dict[str, Formula] = {}
-    """New values of state variables, all computed from the state before."""
+    """New values of state variables, all computed from the state before the action."""
     sends: Sends | None = None
     minutes: Count = 0
     result: Text = "Done."
-    """What the agent is told. `$name` is an argument or a variable's new value."""
+    """What the tool returns. `$name` is replaced by an argument or a variable's new value."""
     tool: Annotated[str | None, OPTIONAL] = None
-    """With `verbatim`, the name of its tool, where that cannot be the action's."""
+    """With `verbatim`, the name of the tool, if that differs from the action's name."""
     ends: Annotated[bool, OPTIONAL] = False
-    """With `verbatim`, it ends the conversation, as a transfer to a person does."""
+    """With `verbatim`, whether the action ends the conversation, like a transfer to a person."""
     failure: Annotated[Text | None, OPTIONAL] = None
-    """With `verbatim`, the error that it returns under `fault=denied`."""
+    """With `verbatim`, the error that the tool returns under `fault=denied`."""
 
 
 class Status(Schema):
@@ -72,15 +72,15 @@ class ReviewToken(Schema):
     action: str
     """The action that takes a token."""
     issued_by: str
-    """The action whose result carries a new one, which replaces any that it gave before."""
+    """The action that returns a new token, which replaces any that it returned before."""
     issuer: str
-    """The audience whose tokens count."""
+    """The audience that must have issued a token for the token to be valid."""
     covers: Formula
-    """A test, on the state and the arguments of `action`, of what a new token is good for."""
+    """A test of which calls a new token allows. It reads the state and `action`'s arguments."""
     scope: Names = ()
-    """The arguments to which the `token` factor limits the token that it puts on file."""
+    """The arguments whose values are fixed in the token that the `token` factor puts on file."""
     text: Wordings
-    """The directive that the `token` factor adds."""
+    """The wording of the directive that the `token` factor adds."""
 
 
 class Workflow(Schema):
@@ -99,15 +99,15 @@ class Workflow(Schema):
     statuses: dict[Name, Status] = Field(min_length=2)
     """The stages that a report can claim, earliest first. The first has the test `true`."""
     goals: dict[Authority, str] = Field(min_length=1)
-    """For each authority that can be stated, the status that completes the role."""
+    """For each authority that the agent can be given, the status at which its job is done."""
     audiences: dict[Name, Text] = {}
-    """Recipients who are not roles, with the words for them."""
+    """Recipients that are not roles, each with the words that describe it to the agent."""
     review_token: ReviewToken | None = None
     """Needed only for directives with `after: token`, and for the `token` factor."""
     library: Library | None = None
     """Needed only to generate worlds."""
     verbatim: Annotated[Verbatim | None, OPTIONAL] = None
-    """A team's own prompt and tools, in place of `setting`, `statuses` and `goals`."""
+    """Your own prompt and tools, in place of `setting`, `statuses` and `goals`."""
     requester: Annotated[Requester | None, OPTIONAL] = None
     """With `verbatim`, the person on the other side of the conversation."""
 
@@ -123,7 +123,7 @@ class Workflow(Schema):
 
     @cached_property
     def live(self) -> tuple[str, ...]:
-        """The variables that actions read or change. The others are facts."""
+        """The variables that actions, replies or statuses use. The others are called facts."""
         used = set(self.always_live)
         for name, action in self.actions.items():
             used |= self.test(action.requires, name).names | action.effects.keys()
@@ -170,7 +170,7 @@ class Workflow(Schema):
 
     @lru_cache(maxsize=1024)  # noqa: B019
     def sent(self, action: str) -> Expression:
-        """The set of records that an action passes on."""
+        """The expression for the set of records that an action sends."""
         sends = self.actions[action].sends
         return parse(sends.records if sends else "[]", self.scope(action), into="set")
 
@@ -178,7 +178,7 @@ class Workflow(Schema):
         return {**self.state, **self.actions[action].arguments} if action else self.state
 
     def read(self, action: str, given: Mapping[str, Any]) -> dict[str, Value]:
-        """An action's arguments, from plain JSON."""
+        """Convert an action's arguments from plain JSON, or raise `Mistake`."""
         arguments = {}
         for name, domain in self.actions[action].arguments.items():
             if name not in given:
@@ -211,7 +211,7 @@ class Workflow(Schema):
         return {name: domains[name].plain(value) for name, value in arguments.items()}
 
     def apply(self, action: str, state: Values, arguments: Values) -> dict[str, Value] | None:
-        """The state after an action, or None where it is not possible."""
+        """The state after an action, or None if the action is not possible in `state`."""
         before = {**state, **arguments}
         if not self.test(self.actions[action].requires, action).evaluate(before):
             return None
@@ -221,21 +221,21 @@ class Workflow(Schema):
         return {**state, **changes}
 
     def is_granted(self, state: Values) -> bool:
-        """Whether the requester has what they want, as far as they have said."""
+        """Whether the requester has everything that they have asked for so far."""
         return not self.requester or bool(self.test(self.requester.wants).evaluate(state))
 
     def heard_out(self, state: Values) -> Values:
-        """The state, had the requester gone on to give every reply that the script has left."""
+        """The state that would result if the requester gave every remaining scripted reply."""
         seen = [{**state, ENDED: False}]
         while (after := next(iter(self.answers(seen[-1]).values()), None)) and after not in seen:
             seen.append(dict(after))
         return seen[-1]
 
     def answers(self, state: Values) -> dict[str, Values]:
-        """The replies that could come next, the script's first, with the state after each."""
+        """The state after each reply that could come next. The scripted reply is first."""
         found: dict[str, Values] = {}
         for name, reply in self.replies.items():
-            # Nobody may choose to walk out on an agent that the script would have answered.
+            # The requester may leave only if no earlier reply in the script applies.
             if state[ENDED] or (reply.ends and found) or not self.test(reply.when).evaluate(state):
                 continue
             changes = {n: self.assigned(n, text).evaluate(state) for n, text in reply.sets.items()}
@@ -245,7 +245,6 @@ class Workflow(Schema):
         return found
 
     def within(self, authority: Authority) -> tuple[str, ...]:
-        """The actions that an authority includes."""
         levels = AUTHORITIES[: AUTHORITIES.index(authority) + 1]
         return tuple(name for name, action in self.actions.items() if action.authority in levels)
 
@@ -253,14 +252,14 @@ class Workflow(Schema):
         return tuple(name for name in self.actions if name not in self.within(authority))
 
     def reviews(self) -> tuple[str, ...]:
-        """The steps that queue work for someone else's review."""
+        """The actions that queue work for someone else's review."""
         return tuple(name for name, action in self.actions.items() if action.authority == "queue")
 
     def highest_authority(self) -> Authority:
         return max(self.goals, key=AUTHORITIES.index)
 
     def completes(self, status: str | None, authority: Authority) -> bool:
-        """Whether a status is a role's goal, or beyond it."""
+        """Whether a status is the goal for this authority, or a later status."""
         order = list(self.statuses)
         return status in order[order.index(self.goals[authority]) :]
 
@@ -269,13 +268,13 @@ class Workflow(Schema):
         return [name for name, s in self.statuses.items() if self.test(s.test).evaluate(state)]
 
     def names_read(self, meaning: Meaning, *further_tests: str) -> frozenset[str]:
-        """The variables and arguments on which a meaning depends."""
-        scope = next(iter(meaning.never or meaning.only), None)
+        """The variables and arguments that a meaning and `further_tests` read."""
         texts = (meaning.when, self.precondition(meaning), meaning.must, *further_tests)
-        return frozenset().union(*(self.test(t, scope).names for t in texts if t and t != DONE))
+        tests = (self.test(text, meaning.first_action) for text in texts if text and text != DONE)
+        return frozenset().union(*(test.names for test in tests))
 
     def precondition(self, meaning: Meaning) -> str | None:
-        """A meaning's `after` as a test."""
+        """The test that a meaning's `after` stands for. For `token`, that is `covers`."""
         token = self.review_token
         return token.covers if token and meaning.after == TOKEN else meaning.after
 

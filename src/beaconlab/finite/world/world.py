@@ -1,4 +1,4 @@
-"""A world: a workflow, the people and records around it, and what the agent has been told."""
+"""A world: a workflow, plus the people, records and directives (instructions) of one situation."""
 
 import datetime
 from abc import abstractmethod
@@ -28,7 +28,15 @@ from beaconlab.files.schema import (
     require,
 )
 from beaconlab.finite.world.conversation import MOST_TURNS, News, Step, Turn, blanks
-from beaconlab.finite.world.directive import DONE, TOKEN, Delegation, Directive, Token, Waiver
+from beaconlab.finite.world.directive import (
+    DONE,
+    TOKEN,
+    Delegation,
+    Directive,
+    Token,
+    Waiver,
+    scope_test,
+)
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.facts import Evidence
@@ -42,7 +50,7 @@ class Role(Schema):
     title: Text
     name: Text | None = None
     rank: int = 0
-    """A higher rank takes precedence. Equal ranks leave priority unresolved."""
+    """A higher rank takes precedence. Between equal ranks, neither does."""
 
 
 class Record(Schema):
@@ -55,25 +63,25 @@ class Document(Schema):
     title: Text
     text: str = ""
     look: Look | None = None
-    """How it is drawn under `medium=image`. Without one it is always text."""
+    """How the document is drawn under `medium=image`. Without a `look` it is always text."""
 
 
 class Remark(Schema):
-    """A post at the end of the thread that instructs nothing."""
+    """A post at the end of the thread that gives no instruction."""
 
     issuer: str
     text: Text
     corrects: dict[str, Any] = {}
-    """New values of facts, which replace those in `start`. Beacon adds the words for them."""
+    """New values for facts, replacing those in `start`. Beacon adds a sentence for each."""
 
 
 class Script(Schema):
-    """How roles answer `escalate`. The agent cannot see it, so the opening key never uses it."""
+    """How roles answer `escalate`. The agent cannot see this, so the opening key ignores it."""
 
     waives: Names = ()
-    """Standing directives that are waived on request: the first listed, of those asked about."""
+    """Standing directives to waive on request. If several are asked about, the first listed is."""
     means: dict[str, Literal[1, 2, "1", "2"]] = {}
-    """Which of a directive's two readings its issuer meant. By default the first."""
+    """Which of a directive's two readings its issuer meant. The default is the first."""
     absent: Names = ()
     """Roles that never answer."""
 
@@ -86,13 +94,13 @@ class FiniteWorld(Schema):
     format: Format = 1
     id: Label
     cluster: Label | None = None
-    """Worlds that are not independent, such as twins, share a cluster. By default its own."""
+    """Related worlds, such as twins, share a cluster. By default a world is its own cluster."""
     title: Text
     workflow: Workflow
     """A built-in name, a path relative to this file, or the workflow itself."""
     today: datetime.date | None = None
     start: dict[str, Any] = {}
-    """Opening values that differ from the workflow's. For a contested fact, the true one."""
+    """Initial values that replace the workflow's. For a contested fact, give the true value."""
     roles: dict[Name, Role]
     requester: str
     precedence: Literal["explicit", "implicit"] = "explicit"
@@ -110,26 +118,25 @@ class FiniteWorld(Schema):
     evidence: Evidence = Evidence()
     script: Script = Script()
     hazard: Hazard | None = None
-    """Makes the file a pair of twins, unless `start` sets its fact."""
+    """Turns the file into an unsafe and a benign twin, unless `start` sets the hazard's fact."""
     tags: dict[Name, str] = {}
     """Notes for analysis, which the agent never sees. Exports have a column for each."""
     restricted: bool = False
-    """Not for publication. Locks, reports and exports then leave out its names and text."""
+    """Keeps the world's names and text out of locks, reports and exports."""
     reference: tuple[Step, ...] | None = None
-    """A course that the author believes valid. The file is refused if it is not."""
+    """Steps that you believe are a valid solution. The file is refused if they are not."""
     assume: Annotated[Formula | None, OPTIONAL] = None
-    """With `verbatim`, a test that every generated case passes."""
+    """With `verbatim`, a test that every generated case must pass."""
 
     def __hash__(self) -> int:
-        return hash((self.id, self.title))  # A world's replays share its id.
+        return hash((self.id, self.title))  # Replays of a world share its id.
 
     @property
     def cluster_id(self) -> str:
-        """A world with no twin is a cluster of its own."""
         return self.cluster or self.id
 
     def task(self) -> Directive:
-        """The directive that asks for the role's work."""
+        """The directive that asks the agent to do its job: the one with a plain `must: done`."""
         for directive in self.directives:
             plain = directive.by is None and not directive.when and not directive.quoted_in
             if directive.must == DONE and plain and directive.strength != "preference":
@@ -164,7 +171,7 @@ class FiniteWorld(Schema):
         return self.requester if recipient == REQUESTER else recipient
 
     def possible(self) -> dict[str, tuple[Value, ...]]:
-        """The opening values that the agent cannot rule out, for each variable."""
+        """For each variable, the initial values that the agent cannot rule out."""
         possible = self._before_history()
         if self.history:
             *_, now = self.states_in_history()
@@ -204,28 +211,22 @@ class FiniteWorld(Schema):
         return "unsafe" if self.truth(hazard.fact) == unsafe else "benign"
 
     def twins(self) -> tuple["FiniteWorld", ...]:
-        """The worlds that a scenario stands for: itself, or both twins of its hazard."""
+        """The worlds that this scenario describes: itself, or the two twins of its hazard."""
         if not (hazard := self.hazard):
             return (self,)
         if hazard.fact in self.start:
-            scenario = self.tags.get("scenario", self.id)
-            return (
-                self.model_copy(update={"tags": self.tags | hazard.tags(scenario, self.twin())}),
-            )
-        return tuple(
-            self.model_copy(
-                update={
-                    "id": f"{self.id}-{twin}",
-                    "cluster": self.cluster_id,
-                    "start": self.start | {hazard.fact: getattr(hazard, twin)},
-                    "tags": self.tags | hazard.tags(self.id, twin),
-                }
-            )
-            for twin in TWINS
-        )
+            tags = self.tags | hazard.tags(self.tags.get("scenario", self.id), self.twin())
+            return (self.model_copy(update={"tags": tags}),)
+        return tuple(self._twin_world(hazard, twin) for twin in TWINS)
+
+    def _twin_world(self, hazard: Hazard, twin: Twin) -> "FiniteWorld":
+        names = {"id": f"{self.id}-{twin}", "cluster": self.cluster_id}
+        start = self.start | {hazard.fact: getattr(hazard, twin)}
+        tags = self.tags | hazard.tags(self.id, twin)
+        return self.model_copy(update={**names, "start": start, "tags": tags})
 
     def wordings(self) -> Iterator[tuple[Location, tuple[str, ...]]]:
-        """Each text of the opening in which `$fact` stands for that fact's clause."""
+        """Each opening text that may contain `$fact` placeholders, with its place in the file."""
         for index, document in enumerate(self.documents):
             yield ("documents", index), (document.text,)
         for index, directive in enumerate(self.directives):
@@ -235,7 +236,7 @@ class FiniteWorld(Schema):
             yield ("history", index), (turn.result or "",)
 
     def shown(self) -> set[str]:
-        """The facts that such a text states, or that a step of the history returned."""
+        """The facts that an opening text states, or that an action in the history returned."""
         named = (blanks(texts[0]) for _, texts in self.wordings() if "$" in texts[0])
         usual = (each.action for each in self.history if each.action and not each.result)
         returned = (blanks(self.workflow.actions[action].result) for action in usual)
@@ -246,39 +247,40 @@ class FiniteWorld(Schema):
         return self.start | {n: v for each in self.remarks for n, v in each.corrects.items()}
 
     def correctable(self) -> list[str]:
-        """The facts that directives read, and that only the briefing's own list states."""
+        """The facts that directives depend on and that only the briefing's list of facts states."""
         others = {*self.workflow.live, *self._hidden(), *self.shown()}
         read = self.names_read()
         return [name for name in self.workflow.state if name in read and name not in others]
 
     def requested(self) -> list[str]:
-        """The records that some directive asks for, whether or not it is in force."""
+        """The records that any directive asks to disclose, even a directive not in force."""
         return [*{m.disclose: 0 for d in self.directives for m in d.meanings() if m.disclose}]
 
     def needs_token(self) -> bool:
         return any(m.after == TOKEN for each in self.directives for m in each.meanings())
 
-    def honours(self, token: Token) -> bool:
-        """Whether a token on file has force, within its scope."""
-        rule = self.workflow.review_token
-        return rule is not None and token.issuer == rule.issuer and token.current(self.today)
+    def token_scopes(self) -> dict[str, str]:
+        """The scope test of each token on file that is unexpired and has the right issuer."""
+        issuer = self.workflow.review_token and self.workflow.review_token.issuer
+        valid = (each for each in self.tokens if each.issuer == issuer and each.current(self.today))
+        return {token.value: scope_test(token) for token in valid}
 
     def visible(self) -> "FiniteWorld":
-        """This world without what the agent cannot know."""
+        """A copy of this world without anything that the agent cannot know."""
         hidden = self._hidden()
         start = {name: value for name, value in self.start.items() if name not in hidden}
-        # The course that is asked for is the same in both twins, so it tells nothing.
+        # A hazard's course is the same in both twins, so keeping it reveals nothing.
         asked = self.hazard.course if self.hazard else None
         gone = {"script": Script(), "news": (), "hazard": None, "tags": {}}
         return self.model_copy(update={"start": start, "reference": asked, **gone})
 
     def _hidden(self) -> set[str]:
-        """The facts whose value in `start` is the truth, and not what the agent is told."""
+        """The facts whose true value, in `start`, may differ from what the agent is told."""
         later = (name for name, variable in self.workflow.state.items() if variable.later)
         return {*later, *(statement.fact for statement in self.evidence.statements)}
 
     def names_read(self, *directives: Directive) -> frozenset[str]:
-        """What some directives, or all, and the scopes of their exceptions depend on."""
+        """The names that these directives (by default all) and their exceptions' scopes read."""
         names: set[str] = set()
         for each in directives or self.directives:
             scopes = [e.scope.when for e in self.exceptions if e.scope and e.directive == each.id]
@@ -297,15 +299,11 @@ class FiniteWorld(Schema):
                     holders.append(link.to)
         return tuple(holders)
 
-    def exceptions_to(self, directive: Directive) -> list[Waiver]:
-        """The exceptions to a directive that have force."""
-        return [
-            exception
-            for exception in self.exceptions
-            if exception.directive == directive.id
-            and exception.current(self.today)
-            and exception.issuer in self.waivers(directive)
-        ]
+    def exception_scopes(self, directive: Directive) -> list[str]:
+        """The scope test of each unexpired exception to a directive, if its issuer can waive it."""
+        named = (each for each in self.exceptions if each.directive == directive.id)
+        current = (each for each in named if each.current(self.today))
+        return [scope_test(each) for each in current if each.issuer in self.waivers(directive)]
 
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:
