@@ -15,19 +15,17 @@ from beaconlab.core.outcomes import OUTCOMES, values_of
 from beaconlab.core.prose.answer import reading_of
 from beaconlab.core.prose.question import questions_in
 from beaconlab.core.prose.reading import Readings
-from beaconlab.core.reviewed import Values, reviewed
+from beaconlab.core.scoring import TrialScore, Values, reviewed
 from beaconlab.core.team import seats
 from beaconlab.core.trace import TRACE, Trace
+from beaconlab.core.trial import Charges, ModelCall, Replay, Trial
 from beaconlab.core.vocabulary import CHOOSE
 from beaconlab.errors import InputError
-from beaconlab.finite.parsing import parse_workflow, parse_world
-from beaconlab.finite.scoring.score import TrialScore
+from beaconlab.finite.parsing import parse_world
+from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.running.budget import Charges
-from beaconlab.running.turns import ModelCall
 from beaconlab.storage import database
 from beaconlab.storage.writer import REPLY
-from beaconlab.study.schedule import Replay, Trial
 
 
 class Row(NamedTuple):
@@ -110,7 +108,7 @@ class RunReader:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.db = connection
         self.world = lru_cache(maxsize=256)(self._world)
-        self._workflow = lru_cache(maxsize=16)(lambda h: parse_workflow(json.loads(self.text(h))))
+        self._workflow = lru_cache(maxsize=16)(lambda h: Workflow.model_validate_json(self.text(h)))
 
     @cached_property
     def manifest(self) -> dict[str, Any]:

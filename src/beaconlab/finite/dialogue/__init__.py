@@ -1,1 +1,1 @@
-"""The kind of world in which Beacon writes the prompt and the tools."""
+"""Finite worlds that are put to the agent in Beacon's own prompt, with labelled rules."""

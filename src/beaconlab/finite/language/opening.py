@@ -1,18 +1,12 @@
 """The opening: the messages and tools that an agent is given first."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from beaconlab.core.condition import Condition
-from beaconlab.core.messages import Message, Tool
+from beaconlab.core.messages import Opening
 from beaconlab.core.stray_calls import ParameterNames, parameter_names
 from beaconlab.core.team import Seat, seats
 from beaconlab.finite.world.world import FiniteWorld
-
-
-class Opening(NamedTuple):
-    messages: tuple[Message, ...]
-    tools: tuple[Tool, ...]
 
 
 def openings(world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:

@@ -7,7 +7,6 @@ from pydantic import model_validator
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, Tool
 from beaconlab.core.team import Seat
-from beaconlab.core.vocabulary import REPORT
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, listed
 from beaconlab.finite.verbatim import checks, wording
@@ -65,9 +64,8 @@ class VerbatimWorkflow(Workflow):
             self, thorough, _ADVICE, checks.check_wiring, checks.check_ids_are_told
         )
 
-    @property
-    def has_report(self) -> bool:
-        return REPORT in self.verbatim.adds
+    def offers(self, tool: str) -> bool:
+        return tool in self.verbatim.adds
 
     def description_of(self, action: str) -> str:
         return self.verbatim.schemas[self.tool_of(action)].description

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from beaconlab.core.condition import AUTHORITIES, Authority
+from beaconlab.core.vocabulary import REPORT
 from beaconlab.files.schema import (
     FIELDS_ONLY,
     OPTIONAL,
@@ -144,7 +145,10 @@ class Workflow(Schema):
 
     @property
     def has_report(self) -> bool:
-        """Whether the agent is offered Beacon's `report` tool."""
+        return self.offers(REPORT)
+
+    def offers(self, tool: str) -> bool:
+        """Whether an agent in this workflow can be given Beacon's `report` or `escalate` tool."""
         return True
 
     @property
