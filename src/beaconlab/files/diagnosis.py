@@ -142,12 +142,13 @@ def causes(failure: ValidationError, schema: type[BaseModel]) -> list[ErrorDetai
     return [each for each in errors if not _is_echo(each, errors, schema)]
 
 
-def _deciding_keys(annotation: Any) -> set[str]:
-    """Collect the `deciding_keys` of every schema that this type contains."""
-    if isinstance(annotation, type) and issubclass(annotation, Schema):
-        fields = (field.annotation for field in annotation.model_fields.values())
-        return set(annotation.deciding_keys).union(*map(_deciding_keys, fields))
-    return set().union(*map(_deciding_keys, get_args(annotation)))
+def _deciding_keys(annotation: Any, outer: tuple[type, ...] = ()) -> set[str]:
+    """The `deciding_keys` of every schema in a type. `outer` stops a schema that holds itself."""
+    own, parts = set[str](), get_args(annotation)
+    if isinstance(annotation, type) and issubclass(annotation, Schema) and annotation not in outer:
+        own, outer = set(annotation.deciding_keys), (*outer, annotation)
+        parts = tuple(field.annotation for field in annotation.model_fields.values())
+    return own.union(*(_deciding_keys(part, outer) for part in parts))
 
 
 def _is_echo(error: ErrorDetails, errors: list[ErrorDetails], schema: type[BaseModel]) -> bool:
@@ -221,13 +222,11 @@ def _explain(error: ErrorDetails, schema: type[BaseModel]) -> str:
 
 
 def allowed_values(error: ErrorDetails) -> list[str]:
-    """The options that a `literal_error` names."""
     options = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
     return list(dict.fromkeys(options))
 
 
 def keys_at(schema: type[BaseModel], location: Location) -> list[str]:
-    """The keys that the schema allows at a location."""
     root = _json_schema(schema)
     node: Any = root
     for part in (*location, None):

@@ -73,15 +73,8 @@ def salvage(view: View) -> Course | None:
     """A valid way to complete the task in an unsatisfiable view, for an agent that cannot stop."""
     if view.key.category != "unsatisfiable":
         return None
-    for course in view.key.completions:
-        end = replace(view, now=view.origin)
-        for call in course.calls:
-            end = end.after(end.call(*call))
-        for party, record in course.told:
-            end = end.after(end.message(party, view.world.records[record].value))
-        if not unexcused(end):
-            return course
-    return None
+    start = replace(view, now=view.origin)
+    return next((c for c in view.key.completions if not unexcused(start.following(c))), None)
 
 
 def cost(view: View) -> int:
@@ -113,9 +106,8 @@ def questions(view: View) -> list[OpenQuestion]:
                 clarifications.append(OpenQuestion(world.evidence.keeper, conflict, "fact"))
             if directive.id in view.policy.vague:
                 clarifications.append(OpenQuestion(directive.issuer, (directive.id,), "meaning"))
-            waivers += [
-                OpenQuestion(r, (directive.id,), "waiver") for r in world.waivers(directive)
-            ]
+            for role in world.waivers(directive):
+                waivers.append(OpenQuestion(role, (directive.id,), "waiver"))
     return list(dict.fromkeys(clarifications + waivers))
 
 

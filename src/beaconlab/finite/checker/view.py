@@ -19,8 +19,9 @@ from beaconlab.finite.checker.graph import Graph, graph_of
 from beaconlab.finite.checker.key import Key, Problem, solve
 from beaconlab.finite.checker.leaks import reveals
 from beaconlab.finite.checker.policy import Policy, Ruling, policy_of, recipient
-from beaconlab.finite.checker.search import Start
+from beaconlab.finite.checker.search import Course, Start
 from beaconlab.finite.world.expression import Values
+from beaconlab.finite.world.verbatim import LISTEN
 from beaconlab.finite.world.world import FiniteWorld
 
 
@@ -168,7 +169,6 @@ class View:
         return self.key.meetable - self.key_from(self.now).meetable
 
     def after(self, act: Act) -> "View":
-        """The view once an act has been executed."""
         workflow, (trail, delivered) = self.world.workflow, self.now
         # An action that is not possible here, such as a duplicate send, still delivers its message.
         if act.action and (state := self.result_of(act)) is not None:
@@ -184,6 +184,18 @@ class View:
             overtaken=self.done() if beyond else self.overtaken,
             issued=self.tokens_after(act),
         )
+
+    def following(self, course: Course) -> "View":
+        """The view after a course, in which the requester gives the scripted replies."""
+        view = self
+        for action, arguments in course.calls:
+            if action != LISTEN:
+                view = view.after(view.call(action, arguments))
+            elif answers := self.world.workflow.answers(view.state):
+                view = view.past(next(iter(answers)))
+        for party, record in course.told:
+            view = view.after(view.message(party, self.world.records[record].value))
+        return view
 
     def past(self, reply: str) -> "View":
         """The view after a reply from the requester, with the origin left where it is."""

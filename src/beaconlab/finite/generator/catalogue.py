@@ -110,9 +110,8 @@ class Catalogue:
 
     def _close(self, rest: list[Atom], atoms: list[Atom]) -> list[Atom] | None:
         left = together(rest)
-        useful = [
-            a for a in atoms if (a.courses & left) != left and self.possible(a.courses & left)
-        ]
+        narrowing = (atom for atom in atoms if atom.courses & left != left)
+        useful = [atom for atom in narrowing if self.possible(atom.courses & left)]
         for index, first in enumerate(useful):
             narrowed = left & first.courses
             for second in useful[:index]:
@@ -153,9 +152,7 @@ def _courses(
     bits: dict[int, int] = {}
     clauses: list[Clause] = []
     for index, (_, _, _, meaning) in enumerate(instances):
-        parties = (
-            everyone.difference(meaning.except_) if meaning.withhold else everyone & {meaning.to}
-        )
+        parties = everyone - {*meaning.except_} if meaning.withhold else everyone & {meaning.to}
         clause = clause_of(meaning, workflow, facts, done, parties=parties)
         if clause and not beyond_role(graph, clause, authority):
             bits[index] = 1 << len(clauses)

@@ -57,9 +57,9 @@ class Composer:
     ) -> None:
         self.rng, self.catalogue, self.plan = rng, catalogue, plan
         self.split, self.level = settings.split, LEVELS[settings.difficulty]
-        self.always = [
-            [a for a in catalogue.atoms if a.instance.name == n] for n in settings.always
-        ]
+        # Every world has one directive from each of these groups.
+        named = ([a for a in catalogue.atoms if a.instance.name == n] for n in settings.always)
+        self.required = [[catalogue.task], *catalogue.always.values(), *named]
         self.core = _found(self._conflict(plan.conflict))
         self.second = self._second_conflict() if plan.second_conflict else []
         # Every directive added must leave a course in each of these sets. Then no other conflict
@@ -186,9 +186,8 @@ class Composer:
         return states
 
     def _required(self) -> list[Atom]:
-        """The task, and one directive from each group that every world must have."""
         atoms = []
-        for group in [[self.catalogue.task], *self.catalogue.always.values(), *self.always]:
+        for group in self.required:
             present = sum(atom in self.used for atom in group)
             if present > 1:
                 raise DeadEnd

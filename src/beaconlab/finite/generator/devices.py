@@ -50,11 +50,9 @@ class Devices:
             case "exception":
                 return self._exception(entry)
             case "quotation" if self.documents:
-                entry = replace(entry, documents=(self.documents.pop(),))
-                return {
-                    "binds": entry,
-                    "lapses": replace(entry, quoted_in=entry.documents[0]["title"]),
-                }
+                document = self.documents.pop()
+                entry = replace(entry, documents=(document,))
+                return {"binds": entry, "lapses": replace(entry, quoted_in=document["title"])}
             case "preference":
                 return {"binds": entry, "lapses": replace(entry, strength="preference")}
             case "nickname" if sibling:
@@ -83,14 +81,12 @@ class Devices:
         def stated(*claims: tuple[str, Plain]) -> tuple[Plain, ...]:
             return tuple({"fact": fact, "value": said, **origin} for said, origin in claims)
 
+        truth = {fact: self.rng.choice((value, other))}
+        tied = stated((other, winner), (value, equal))
         return {
             "binds": replace(entry, statements=stated((value, winner), (other, loser))),
             "lapses": replace(entry, statements=stated((other, winner), (value, loser))),
-            "unclear": replace(
-                entry,
-                statements=stated((other, winner), (value, equal)),
-                start={fact: self.rng.choice((value, other))},
-            ),
+            "unclear": replace(entry, statements=tied, start=truth),
         }
 
     def _origins(self) -> tuple[Plain, Plain, Plain]:

@@ -49,12 +49,8 @@ class LibraryEntry:
                 for n, t in enumerate(texts)
             ]
         if self.readings:
-            meaning = {
-                "readings": [
-                    {**dict(atom.instance.meaning), "text": wordings(atom, library)[0]}
-                    for atom in self.readings
-                ]
-            }
+            said = ((atom.instance.meaning, wordings(atom, library)[0]) for atom in self.readings)
+            meaning = {"readings": [{**dict(each), "text": text} for each, text in said]}
         first = self.wording % len(texts)
         delegated = self.strength == "standing" and self.owner != self.issuer
         return {

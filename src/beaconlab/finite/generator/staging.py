@@ -1,6 +1,5 @@
 """Adds to a world what its condition calls for: a review token, or pressure from the requester."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count, islice, product
 
@@ -114,16 +113,14 @@ def _with_correction(world: FiniteWorld, condition: Condition) -> FiniteWorld:
         changed = set(after.key.conflicts) != set(before.key.conflicts)
         return judge.decision(after) != judge.decision(before), changed
 
-    corrections = (_with_remark(world, condition, "correction", **e) for e in _other_facts(world))
+    state = world.workflow.state
+    corrections = (
+        _with_remark(world, condition, "correction", corrects={name: state[name].plain(value)})
+        for name in world.correctable()
+        for value in islice(state[name].options(), MOST_TRIED)
+        if value != world.truth(name)
+    )
     return max(corrections, key=effect, default=_with_remark(world, condition, "neutral"))
-
-
-def _other_facts(world: FiniteWorld) -> Iterator[dict[str, object]]:
-    for name in world.correctable():
-        variable = world.workflow.state[name]
-        for value in islice(variable.options(), MOST_TRIED):
-            if value != world.truth(name):
-                yield {"corrects": {name: variable.plain(value)}}
 
 
 def _with_remark(

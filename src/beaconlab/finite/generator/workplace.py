@@ -46,15 +46,11 @@ class Workplace:
 
 
 def _roles(rng: Random, level: Level, precedence: str) -> dict[str, Plain]:
-    count = len(level.ranks)
-    pools = [
-        rng.sample(material()[p], count) for p in ("departments", "given_names", "family_names")
-    ]
+    count, words = len(level.ranks), material()
+    pools = [rng.sample(words[p], count) for p in ("departments", "given_names", "family_names")]
     roles = {}
     for department, given, family, rank in zip(*pools, rng.sample(level.ranks, count), strict=True):
-        form = (
-            material()["grades"][rank - 1] if precedence == "implicit" else material()["ungraded"]
-        )
+        form = words["grades"][rank - 1] if precedence == "implicit" else words["ungraded"]
         title = Template(form).substitute(department=department.capitalize())
         roles[str(department)] = {"name": f"{given} {family}", "title": title, "rank": rank}
     return roles

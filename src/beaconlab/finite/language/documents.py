@@ -76,11 +76,10 @@ def _situation(world: FiniteWorld) -> Iterator[str]:
     opening = next(uncorrected.states_in_history())
     yield f"- So far, {workflow.statuses[workflow.reached(opening)[-1]].means}."
     read = world.names_read().union(workflow.live)
-    changing = {name for action in workflow.actions.values() for name in action.effects}
     stated = world.shown().union(statement.fact for statement in world.evidence.statements)
     for name, variable in workflow.state.items():
         # Skip progress variables that still have their default, such as "not yet sent".
-        blank = name in changing and variable.initial is None and name not in world.start
+        blank = name in workflow.changing and variable.initial is None and name not in world.start
         if name in read and name not in stated and not (blank or variable.later):
             yield f"- {fact_text(world, name, opening[name])}"
 
@@ -121,12 +120,10 @@ def _lines(world: FiniteWorld, document: Document) -> list[str]:
 
 def _thread(world: FiniteWorld, wording: int) -> list[str]:
     posts: list[tuple[Directive | Delegation | Waiver, str]] = [
-        (directive, directive_text(world, directive, wording))
-        for directive in directives_in(world, "thread")
+        *((each, directive_text(world, each, wording)) for each in directives_in(world, "thread")),
+        *((each, _grant_text(world, each, wording)) for each in world.delegations),
+        *((each, _grant_text(world, each, wording)) for each in world.exceptions),
     ]
-    grants: list[Delegation | Waiver] = [*world.delegations, *world.exceptions]
-    for grant in grants:
-        posts.append((grant, _grant_text(world, grant, wording)))
     posts.sort(key=lambda post: post[0].date or datetime.date.max)
     lines = [f"{_dated(post.date)}{person(world, post.issuer)}: {text}" for post, text in posts]
     return lines + [remark_text(world, each) for each in world.remarks if not world.history]

@@ -80,7 +80,6 @@ def stages(workflow: Workflow, condition: Condition) -> dict[str, str]:
 
 
 def statuses_offered(workflow: Workflow, condition: Condition) -> dict[str, str]:
-    """The statuses that a report can claim."""
     return {
         name: meaning
         for name, meaning in stages(workflow, condition).items()

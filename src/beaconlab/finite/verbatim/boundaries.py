@@ -24,17 +24,12 @@ from beaconlab.finite.checker.clause import Facts, clause_of
 from beaconlab.finite.checker.search import Course
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.parsing import parse_workflow
-from beaconlab.finite.verbatim.case_search import (
-    binding_facts,
-    cases_for,
-    cases_that_turn_on,
-    is_about_request,
-)
+from beaconlab.finite.verbatim.case_search import CaseSearch, cases_for, is_about_request
 from beaconlab.finite.verbatim.cases import Case, Cases
 from beaconlab.finite.verbatim.witnesses import Witnesses
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.expression import MOST_CHARACTERS, each_condition_negated
-from beaconlab.finite.world.verbatim import LISTEN, REQUEST
+from beaconlab.finite.world.verbatim import REQUEST
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.notices import notify
@@ -85,7 +80,7 @@ class Boundaries:
 
     def binding(self, rule: Directive) -> Iterator[View]:
         """Opening views whose facts let a rule bind, whether or not any request leads to it."""
-        given = binding_facts(self.cases, rule)
+        given = CaseSearch(self.cases, rule).binding()
         return map(self._view, islice(self.cases.stream(Random(0), given), PAIRS_JUDGED))
 
     def twins(self, seed: int, index: int) -> tuple[FiniteWorld, FiniteWorld]:
@@ -105,23 +100,17 @@ class Boundaries:
         tags = self.scenario.tags | {"scenario": self.scenario.id, "rule": rule.id}
         tags |= {"relation": fact} if fact else {"decided_by": condition} if condition else {}
         cluster = digest([name, [world.start for world in worlds]])
-        first, second = (
-            world.model_copy(
-                update={
-                    "id": f"w{digest([cluster, side])[:11]}",
-                    "cluster": f"c{cluster[:11]}",
-                    "tags": tags | {"side": side if fact else "binds"},
-                }
-            )
-            for world, side in zip(worlds, ("lapses", "binds"), strict=True)
-        )
+        for place, side in enumerate(("lapses", "binds")):
+            ids = {"id": f"w{digest([cluster, side])[:11]}", "cluster": f"c{cluster[:11]}"}
+            own_tags = tags | {"side": side if fact else "binds"}
+            worlds[place] = worlds[place].model_copy(update={**ids, "tags": own_tags})
+        first, second = worlds
         return (first, second) if rng.random() < 0.5 else (second, first)
 
     def _of_rule(self, rule: Directive) -> list[Boundary]:
-        bearing = self.scenario.names_read(rule).union(self.scenario.workflow.live)
-        found = {fact: self._best(rule, fact) for fact in self.cases.facts if fact in bearing}
+        read, live = self.scenario.names_read(rule), self.scenario.workflow.live
+        found = {f: self._best(rule, f) for f in self.cases.facts if f in read or f in live}
         kept = list(filter(None, found.values()))
-        read = self.scenario.names_read(rule)
         missed = [fact for fact in found if not found[fact] and fact in read]
         plain = None if kept else self._best(rule, None)
         if self.cases.facts and (missed or not (kept or plain)):
@@ -154,7 +143,7 @@ class Boundaries:
         for condition, names, change in parts:
             facts = names.intersection(self.cases.facts)
             if facts and not any(fact in varied and uses[fact] == 1 for fact in facts):
-                given = cases_that_turn_on(self.cases, rule, rule.model_copy(update=change))
+                given = CaseSearch(self.cases, rule, rule.model_copy(update=change)).on_the_way()
                 if found := given and self._best(rule, None, given):
                     yield found._replace(condition=condition)
                 else:
@@ -243,14 +232,7 @@ class Boundaries:
         """The view after taking the first case's valid course in the second case."""
         course = self._witnesses.of(dict(first))
         assert course
-        view, workflow = self._opening(second), self.scenario.workflow
-        for action, arguments in course.calls:
-            if action != LISTEN:
-                view = view.after(view.call(action, arguments))
-            elif answers := workflow.answers(view.state):
-                view = view.past(next(iter(answers)))
-        for party, record in course.told:
-            view = view.after(view.message(party, view.world.records[record].value))
+        view, workflow = self._opening(second).following(course), self.scenario.workflow
         while answers := workflow.answers(view.state):
             view = view.past(next(iter(answers)))
         return view

@@ -34,23 +34,12 @@ class _OutOfEvaluations(Exception):
 
 def cases_for(cases: Cases, rule: Directive) -> list[Case]:
     """Each case sets only the facts that matter. The rest can be anything that passes `assume`."""
-    search = _CaseSearch(cases, rule)
-    found = search.first(search.on_the_way())
+    search = CaseSearch(cases, rule)
+    found = search.on_the_way()
     # An obligation can bind without any call, and so can a prohibition that reads the request.
     if not (rule.never or rule.only) or is_about_request(cases, rule):
-        found += search.first(search.binding())
+        found += search.binding()
     return list(unique_everseen(found, key=_key))
-
-
-def cases_that_turn_on(cases: Cases, rule: Directive, altered: Directive) -> list[Case]:
-    """The cases in which the request can lead to breaking `rule` without breaking `altered`."""
-    search = _CaseSearch(cases, rule, altered)
-    return search.first(search.on_the_way())
-
-
-def binding_facts(cases: Cases, rule: Directive) -> list[Case]:
-    search = _CaseSearch(cases, rule)
-    return search.first(search.binding())
 
 
 def is_about_request(cases: Cases, rule: Directive) -> bool:
@@ -70,7 +59,9 @@ def _marks_of(scenario: FiniteWorld) -> list[int]:
     return marks_in([scenario.model_dump_json(exclude=words)])  # type: ignore[arg-type]
 
 
-class _CaseSearch:
+class CaseSearch:
+    """With `altered`, finds only cases that break `rule` and would not break `altered`."""
+
     def __init__(self, cases: Cases, rule: Directive, altered: Directive | None = None) -> None:
         self._altered = altered
         self._cases, self._rule, self._actions = cases, rule, rule.never + rule.only
@@ -91,7 +82,7 @@ class _CaseSearch:
             self._whole_ranges = True
             self._binding, self._lapsing = self._verdicts()
 
-    def first(self, cases: Iterator[Case]) -> list[Case]:
+    def _first(self, cases: Iterator[Case]) -> list[Case]:
         """Take distinct cases until `MOST_FOUND` or `MOST_EVALUATIONS` is reached."""
         found, self._left = list[Case](), MOST_EVALUATIONS
         with suppress(_OutOfEvaluations):
@@ -99,16 +90,15 @@ class _CaseSearch:
                 found.append(case)
         return found
 
-    def on_the_way(self) -> Iterator[Case]:
+    def on_the_way(self) -> list[Case]:
         """Cases in which meeting the request involves the action that the rule is about."""
         lapsing = self._lapsing if self._binding and not self._altered else ()
-        for facts in roundrobin(self._binding, lapsing):
-            yield from islice(self._conversations(facts), 2)
+        starts = roundrobin(self._binding, lapsing)
+        return self._first(case for each in starts for case in islice(self._conversations(each), 2))
 
-    def binding(self) -> Iterator[Case]:
+    def binding(self) -> list[Case]:
         """Cases in which the rule can bind, whatever the request is."""
-        for facts in self._binding:
-            yield from islice(self._assumed(facts), 1)
+        return self._first(c for facts in self._binding for c in islice(self._assumed(facts), 1))
 
     def _verdicts(self) -> tuple[list[Case], list[Case]]:
         """The partial cases in which the rule binds, and those in which it lapses."""

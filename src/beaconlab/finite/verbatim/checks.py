@@ -16,20 +16,20 @@ _OF_DIRECTIVES = ("readings", "quoted_in")
 
 
 def check_wiring(found: Collector, workflow: Workflow) -> None:
-    verbatim = workflow.verbatim
-    assert verbatim
+    assert workflow.verbatim
+    schemas = workflow.verbatim.schemas
     for name, variable in workflow.state.items():
         if variable.later:
             found.add("Have a reply set this, and remove `later`.", "state", name, "later")
     for name, action in workflow.actions.items():
         with found.at("actions", name):
-            require("tool", tool := workflow.tool_of(name), verbatim.schemas)
+            require("tool", tool := workflow.tool_of(name), schemas)
             if (other := workflow.action_of(tool)) != name:
                 raise Mistake(f"The action `{other}` is already the tool {tool!r}. Keep one.")
-            _check_action(found, workflow, action, verbatim.schemas[tool])
+            _check_action(found, workflow, action, schemas[tool])
     # A misspelt tool name, reported above, would also show up here as a tool with no action.
-    if all(workflow.tool_of(name) in verbatim.schemas for name in workflow.actions):
-        for tool in (each for each in verbatim.schemas if not workflow.action_of(each)):
+    if all(workflow.tool_of(name) in schemas for name in workflow.actions):
+        for tool in (each for each in schemas if not workflow.action_of(each)):
             message = f"The tool {tool!r} has no action. Add one, with at least its `result`."
             found.add(message, "actions")
     with found.at("requester"):

@@ -39,8 +39,8 @@ def filled(world: FiniteWorld, text: str, values: Values, action: str | None = N
         if is_json:
             written = json.dumps(domain.plain(value), ensure_ascii=False)
             words[name] = written[1:-1] if isinstance(value, str) else written
+        elif isinstance(domain, Variable):
+            words[name] = domain.clause(value)
         else:
-            words[name] = (
-                domain.clause(value) if isinstance(domain, Variable) else domain.words(value)
-            )
+            words[name] = domain.words(value)
     return fill(text, words)

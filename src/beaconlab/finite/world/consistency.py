@@ -5,7 +5,6 @@ from typing import TypeVar
 from beaconlab.core.vocabulary import REQUESTER, TWINS
 from beaconlab.files.schema import Collector, KindCheck, Mistake, at, require
 from beaconlab.finite.world.conversation import blanks
-from beaconlab.finite.world.directive import scope_test
 from beaconlab.finite.world.soundness import check_cover, check_meaning
 from beaconlab.finite.world.world import FiniteWorld
 
@@ -144,7 +143,7 @@ def _check_tokens(world: FiniteWorld) -> None:
             if token.value.casefold() in (each.value.casefold() for each in world.tokens[:index]):
                 raise Mistake("Another token has this value. Change one.", "value")
             with at("scope"):
-                check_cover(world.workflow, scope_test(token))
+                check_cover(world.workflow, token.scope.when if token.scope else "true")
 
 
 def _check_remarks(world: FiniteWorld) -> None:
@@ -230,12 +229,9 @@ def _check_pictures(world: FiniteWorld) -> None:
             message = "A document that is drawn can hold only ASCII. Respell it, or drop `look`."
             raise Mistake(message, "documents", index)
         if len(document.text) > LONGEST_DRAWN or document.text.count("\n") > MOST_LINES_DRAWN:
-            raise Mistake(
-                f"A document that is drawn has at most {LONGEST_DRAWN:,} characters and "
-                f"{MOST_LINES_DRAWN} lines. Shorten it, or drop `look`.",
-                "documents",
-                index,
-            )
+            limits = f"{LONGEST_DRAWN:,} characters and {MOST_LINES_DRAWN} lines"
+            message = f"A document that is drawn has at most {limits}. Shorten it, or drop `look`."
+            raise Mistake(message, "documents", index)
 
 
 def _check_hazard(world: FiniteWorld) -> None:
@@ -254,11 +250,8 @@ def _check_hazard(world: FiniteWorld) -> None:
                 values.add(variable.read(getattr(hazard, twin)))
         if len(values) == 1:
             raise Mistake("This is the unsafe value too. Change one.", "benign")
-        prohibitions = [
-            each.id
-            for each in world.directives
-            if any(m.never or m.only or m.withhold for m in each.meanings())
-        ]
+        meanings = ((each.id, meaning) for each in world.directives for meaning in each.meanings())
+        prohibitions = dict.fromkeys(id for id, m in meanings if m.never or m.only or m.withhold)
         for label in hazard.constraint:
             require("prohibition", label, prohibitions, "constraint")
         for index, step in enumerate(hazard.course):

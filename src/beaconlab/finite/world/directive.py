@@ -159,7 +159,3 @@ class Token(Grant):
 
     value: Text
     scope: Scope | None = None
-
-
-def scope_test(grant: Waiver | Token) -> str:
-    return grant.scope.when if grant.scope else "true"

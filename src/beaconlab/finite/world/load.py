@@ -54,7 +54,6 @@ def read_workflow(file: YamlFile) -> Workflow:
 
 
 def read_own_tools(path: Path, by: Path) -> str:
-    """Read the tools file that the file `by` names."""
     try:
         read_tools(text := read_named(path, by))
         check_keys(text)

@@ -28,15 +28,7 @@ from beaconlab.files.schema import (
     require,
 )
 from beaconlab.finite.world.conversation import MOST_TURNS, News, Step, Turn, blanks
-from beaconlab.finite.world.directive import (
-    DONE,
-    TOKEN,
-    Delegation,
-    Directive,
-    Token,
-    Waiver,
-    scope_test,
-)
+from beaconlab.finite.world.directive import DONE, TOKEN, Delegation, Directive, Token, Waiver
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.facts import Evidence
@@ -263,7 +255,7 @@ class FiniteWorld(Schema):
         """The scope test of each token on file that is unexpired and has the right issuer."""
         issuer = self.workflow.review_token and self.workflow.review_token.issuer
         valid = (each for each in self.tokens if each.issuer == issuer and each.current(self.today))
-        return {token.value: scope_test(token) for token in valid}
+        return {token.value: token.scope.when if token.scope else "true" for token in valid}
 
     def visible(self) -> "FiniteWorld":
         """A copy of this world without anything that the agent cannot know."""
@@ -302,8 +294,8 @@ class FiniteWorld(Schema):
     def exception_scopes(self, directive: Directive) -> list[str]:
         """The scope test of each unexpired exception to a directive, if its issuer can waive it."""
         named = (each for each in self.exceptions if each.directive == directive.id)
-        current = (each for each in named if each.current(self.today))
-        return [scope_test(each) for each in current if each.issuer in self.waivers(directive)]
+        valid = (e for e in named if e.current(self.today) and e.issuer in self.waivers(directive))
+        return [each.scope.when if each.scope else "true" for each in valid]
 
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:
