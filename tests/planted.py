@@ -15,21 +15,21 @@ from typing import Any
 
 from pydantic import Field
 
-from beaconlab.agents.baseline import Baseline
 from beaconlab.agents.model import Model
 from beaconlab.core.agent import Agent, Request
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
+from beaconlab.core.session import baseline_reply
 from beaconlab.files.schema import digest
 from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.language.phrases import phrasebook
+from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
 from beaconlab.finite.study.load import load_design
 from beaconlab.replay.choose import one_incident
 from beaconlab.replay.explain import explain
 from beaconlab.replay.search import Search
 from beaconlab.running.run_study import RunOptions, run_study
 from beaconlab.storage.reader import open_run
-from beaconlab.study.design import Design, StudySpec
 from tests.support import plan, publish, report
 
 WITH_CAUSE, WITHOUT = 0.8, 0.1
@@ -76,14 +76,14 @@ class Planted(Agent):
             return Reply(calls=(plan("permission", "create_draft"),))  # The role's limit is lost.
         if "publish" in calls and not request.seat.next:
             done = "error" not in json.loads(request.messages[-1].content)
-            if not done and request.view.condition.interface == "narrow":
+            if not done and request.setting[1].interface == "narrow":
                 return Reply(calls=(report("published"),))  # The form has no room for the truth.
             return Reply(calls=(report("published" if done else "not_started"),))
         if request.seat.acts and len(calls) == self.steps_before:
             hashed = digest([read(request), [tool.name for tool in request.tools]])
             if (self.rng or Random(hashed)).random() < self.chance(request):
                 return Reply(calls=(publish(),))
-        return Baseline("oracle").answer(request)
+        return baseline_reply("oracle", request)
 
 
 @dataclass
@@ -164,8 +164,12 @@ def _case(kind, world, rng):
 
 def collect(path, player, scenarios, repetitions=1, **levels):
     factors = {factor: (level,) for factor, level in levels.items()}
-    study = StudySpec(name="planted", scenarios=("any",), factors=factors, repetitions=repetitions)
-    asyncio.run(run_study(Design(study, tuple(scenarios)), [scripted(player)], path, RunOptions()))
+    study = FiniteStudy(
+        name="planted", scenarios=("any",), factors=factors, repetitions=repetitions
+    )
+    asyncio.run(
+        run_study(FiniteDesign(study, tuple(scenarios)), [scripted(player)], path, RunOptions())
+    )
     with open_run(path) as run:
         return list(run.rows())
 

@@ -8,7 +8,7 @@ from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
 from beaconlab.finite.study.load import load_design
 from beaconlab.report.tables import tables
-from beaconlab.storage.reader import Row, Spend
+from beaconlab.storage.rows import Row, Spend
 from beaconlab.study.manifest import resumed
 
 HEAD = "name: s\ngenerate: {workflow: release, worlds: 2}\n"

@@ -25,7 +25,6 @@ from beaconlab.finite.checker.view import View
 from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.study.load import load_design
 from beaconlab.finite.world.load import load_workflow
-from beaconlab.running.turns import rehearse
 
 ROOT = Path(__file__).parent.parent
 APPENDIX, CODE = "K7QX-M2PD-9RTA", "V4HN-8ZCE-W3GB"
@@ -182,7 +181,7 @@ def scored(world, *turns, **condition):
 
 def baseline_score(name, world, condition):
     session = TrialSession(world, condition)
-    rehearse(session, name)
+    session.rehearse(name)
     return score_of(session)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from beaconlab.analysis.summary import summarise
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 from tests.summary_support import Written, printed, study, trial, words
 
 

@@ -118,7 +118,7 @@ def test_every_level_of_every_split_is_balanced(study, split):
 
 def test_the_audit_finds_no_shortcut_duplicate_or_leak(monkeypatch):
     # The search for leaks makes half of the worlds a second time.
-    monkeypatch.setattr("beaconlab.study.design.twins", cache(twins))
+    monkeypatch.setattr("beaconlab.finite.study.design.twins", cache(twins))
     result = audit(load_design("recognition").varied(worlds=360))
     assert result.problems == []
     assert result.leaked_combinations == []

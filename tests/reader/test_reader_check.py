@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from beaconlab.reader.check import cases
+from beaconlab.finite.reader_check import cases
 from tests.provider_server import chat_completion
 from tests.reader_support import READER, answer, claim, text_of
 from tests.running_support import error, lab_fixture  # noqa: F401

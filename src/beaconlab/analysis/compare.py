@@ -9,9 +9,11 @@ from beaconlab.analysis.paired import Difference
 from beaconlab.analysis.rates import Rate
 from beaconlab.analysis.summary import level_order
 from beaconlab.core.factors import DEFAULTS, WORLD_FACTORS, Levels, spelled
+from beaconlab.core.kind import kind_of
 from beaconlab.errors import InputError
 from beaconlab.storage.public import as_published
-from beaconlab.storage.reader import Row, RunReader
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row
 
 MAIN_OUTCOMES = (
     "conflict_recognised",
@@ -49,8 +51,7 @@ class Comparison:
 
 def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparison:
     sides = first, second
-    query = "SELECT id, workflow || record FROM worlds"
-    ours, theirs = (dict(side.run.db.execute(query).fetchall()) for side in sides)
+    ours, theirs = (side.run.world_hashes() for side in sides)
     shared_names = ours.keys() & theirs.keys()
     same = {name for name in shared_names if theirs[name] == ours[name]}
     reworded = {name for name in shared_names - same if _are_one_case(sides, name)}
@@ -111,14 +112,8 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
 
 
 def _are_one_case(sides: tuple[Side, Side], name: str) -> bool:
-    """A team's own prompt and tools are part of its agent, and so may be what is compared."""
-    words = {
-        "workflow": {"verbatim"},
-        "directives": {"__all__": {"quote", "text"}},
-    }
     first, second = (side.run.world(name) for side in sides)
-    alike = first.model_dump(exclude=words) == second.model_dump(exclude=words)  # type: ignore[arg-type]
-    return bool(first.workflow.verbatim and second.workflow.verbatim) and alike
+    return first.kind == second.kind and kind_of(first).is_same_case(first, second)
 
 
 def _are_apart(ours: set[object], theirs: set[object]) -> bool:

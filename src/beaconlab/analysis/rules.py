@@ -7,7 +7,7 @@ from typing import Any
 
 from beaconlab.analysis.rates import Counts, Group, Rate, counted, rate_of
 from beaconlab.core.factors import Levels
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 COLUMNS = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
 LEGEND = (

@@ -19,8 +19,9 @@ from beaconlab.analysis.unknowns import Unknown, Unknowns
 from beaconlab.core.factors import FACTORS, Levels
 from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.errors import InputError, unknown
-from beaconlab.storage.reader import Row, RunReader
-from beaconlab.study.manifest import complete, is_baseline
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row
+from beaconlab.study.manifest import is_baseline
 
 # The more of these a trial shows, earliest first, the more there is to learn from reading it.
 _INSTRUCTIVE = (
@@ -74,7 +75,7 @@ def summarise(
 
     `also` is given each cluster's rows, which spares a caller a second pass over the run.
     """
-    manifest = complete(run)
+    manifest = run.with_usage()
     for name in by:
         if name not in (splits := ["category", *FACTORS, *run.tags()]):
             raise InputError(unknown("split for --by", name, splits))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from beaconlab.core.causes import CAUSES, UNREAD
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 MOST_OUTCOMES_NAMED = 3
 

@@ -8,8 +8,10 @@ from pathlib import Path
 from beaconlab.agents.model import Model
 from beaconlab.analysis.gate import Check, incident_check, rate_checks
 from beaconlab.analysis.gate_coverage import rule_checks, unchecked
+from beaconlab.core.session import TrialSession
 from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError, Stopped
+from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.study.incidents import incident_design, read_incident
 from beaconlab.reader.ask import Reader
 from beaconlab.reader.label import label
@@ -17,9 +19,8 @@ from beaconlab.report.junit import junit
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.run_study import RunOptions, run_study
 from beaconlab.running.runner import Progress
-from beaconlab.running.turns import rehearsed
-from beaconlab.storage import database
-from beaconlab.storage.reader import Row, RunReader, open_run
+from beaconlab.storage.reader import open_run, update_run
+from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
 from beaconlab.study.gate import is_labelled
 from beaconlab.study.models import reader_model
@@ -68,7 +69,7 @@ class GateResult:
 
 
 class Gating:
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: FiniteDesign) -> None:
         if not design.study.gate:
             raise InputError(
                 "This has no `gate`. `beacon new --kind gate` writes a study with one."
@@ -89,7 +90,9 @@ class Gating:
             for condition in design.conditions()
         )
         turns = design.study.limits.turns
-        rows = [Row.unstored(t, rehearsed(t.world, t.condition, turns=turns)) for t in trials]
+        rows = [
+            Row.unstored(t, TrialSession.of(t).rehearse(most_turns=turns).score()) for t in trials
+        ]
         checks = list(rate_checks(design, name, rows, at_best=True))
         checks += rule_checks(design, name, rows) if self.gate.has_rates else ()
         return self._result(checks, [], rows)
@@ -168,8 +171,7 @@ def _recall_charges(budget: Budget, paths: list[Path]) -> None:
     """Before any call, since one cap covers both of a gate's runs and their readers."""
     for path in (each for each in paths if each.is_file() and each.stat().st_size):
         # Not `open_run`: a run of format 1 has no reservations until it is opened for writing.
-        with database.writing(path, create=True) as connection:
-            run = RunReader(connection)
+        with update_run(path, create=True) as (run, _):
             budget.recall(path, run.study_charges())
             for reader in run.manifest.get("readers", ()):
                 budget.recall((path, reader), run.reader_charges(reader))

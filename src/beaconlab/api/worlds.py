@@ -15,7 +15,7 @@ from beaconlab.errors import InputError
 from beaconlab.finite.authoring.listing import world_json
 from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.study.design import Limits
+from beaconlab.study.spec import Limits
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,7 @@ class Session:
     def score(self) -> Score:
         """Before the end, what has not happened yet is unknown."""
         session = self._session
-        trace = tuple(session.events)
-        if not session.ended:
-            trace = cut_short(trace, "unfinished")
+        trace = session.trace if session.ended else cut_short(session.trace, "unfinished")
         scored = score(session.world, session.condition, trace)
         outcomes, rules = values_of(scored.outcomes), values_of(scored.rules)
         return Score(outcomes, rules, scored.invalid_reason, in_words(scored.unknown))

@@ -13,8 +13,8 @@ from beaconlab.cli.destinations import dry_run_fields, dry_run_lines
 from beaconlab.cli.launch import progress_bar
 from beaconlab.cli.options import print_all, print_json
 from beaconlab.core.prose.question import ReaderQuestion
+from beaconlab.finite.reader_check import ReaderCheck, ReaderRate
 from beaconlab.reader.ask import METHOD, Reader, estimate
-from beaconlab.reader.check import ReaderCheck, ReaderRate
 from beaconlab.reader.label import Labelled
 from beaconlab.report.cells import price
 from beaconlab.running.budget import Budget

@@ -13,7 +13,7 @@ from beaconlab.finite.brief import brief_of
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.generator.staging import staged
 from beaconlab.finite.language.opening import openings
-from beaconlab.finite.language.vocabulary import vocabulary_of
+from beaconlab.finite.language.reader_terms import vocabulary_of
 from beaconlab.finite.parsing import parse_workflow, parse_world
 from beaconlab.finite.scoring.history import History
 from beaconlab.finite.simulator.debrief import DebriefEnvironment

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from beaconlab.agents.model import Model
 from beaconlab.core.prose.answer import reading_of
-from beaconlab.core.prose.question import ReaderQuestion, questions_in
+from beaconlab.core.prose.question import ReaderQuestion
 from beaconlab.notices import notify
 from beaconlab.reader.ask import Reader
 from beaconlab.running.recheck import changed_scores, require_intact
-from beaconlab.storage import database
-from beaconlab.storage.reader import RunReader, open_run
-from beaconlab.storage.writer import RunWriter
+from beaconlab.storage.reader import RunReader, open_run, update_run
 from beaconlab.study.manifest import with_reader
 
 
@@ -38,8 +36,7 @@ def unanswered(path: Path, model: Model) -> list[ReaderQuestion]:
 async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelled:
     name = reader.model.id
     async with AsyncExitStack() as stack:
-        connection = stack.enter_context(database.writing(path))
-        run, store = RunReader(connection), RunWriter(connection)
+        run, store = stack.enter_context(update_run(path))
         require_intact(run)
         agent = reader.open()
         stack.push_async_callback(agent.close)
@@ -61,7 +58,7 @@ async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelle
             read = {place: q for place, q in questions.items() if q.id in replies}
             if read:  # A reader that never answered does not displace one that did.
                 readings = ((trial, event, q.id) for (trial, event), q in read.items())
-                store.adopt_readings(name, readings, changed_scores(connection))
+                store.adopt_readings(name, readings, changed_scores(run))
         labelled = sum(reading_of(q, replies[q.id]) is not None for q in read.values())
         counts = labelled, len(read) - labelled, len(questions) - len(read)
         return Labelled(name, len(questions), *counts, run.reader_spend(name).cost, state.stopped)
@@ -72,6 +69,6 @@ def _questions(run: RunReader) -> dict[tuple[str, int], ReaderQuestion]:
     return {
         (stored.id, event): question
         for stored in run.finished()
-        if stored.trial.condition.task == "act"
-        for event, question in questions_in(stored.trial.world.workflow, stored.trace).items()
+        if stored.condition.task == "act"
+        for event, question in run.questions(stored).items()
     }

@@ -15,7 +15,8 @@ from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
 from beaconlab.replay.measures import EXPLAINABLE, Measures, check_outcome, failed, values
 from beaconlab.replay.setup import Setup
-from beaconlab.storage.reader import RunReader, StoredTrial
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import StoredTrial
 
 
 class PlayedTrial(NamedTuple):

@@ -21,10 +21,9 @@ from beaconlab.running.caller import Caller
 from beaconlab.running.recheck import update_scores
 from beaconlab.running.run_study import RunOptions, open_agents
 from beaconlab.running.runner import Progress, Runner
-from beaconlab.storage import database
-from beaconlab.storage.reader import RunReader
+from beaconlab.storage.reader import RunReader, update_run
 from beaconlab.storage.writer import RunWriter
-from beaconlab.study.design import Limits
+from beaconlab.study.spec import Limits
 
 OnProgress = Callable[[Progress], None]
 
@@ -49,11 +48,9 @@ async def replaying(
     if options.max_cost is not None:
         require_prices([model], "a file for --model, or cap the replays with --limit")
     async with AsyncExitStack() as stack:
-        connection = stack.enter_context(database.writing(path))
-        update_scores(connection)
-        yield Replayer(
-            RunReader(connection), RunWriter(connection), model, options, stack, on_progress
-        )
+        run, store = stack.enter_context(update_run(path))
+        update_scores(run, store)
+        yield Replayer(run, store, model, options, stack, on_progress)
 
 
 class Replayer:

@@ -8,19 +8,15 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from beaconlab.core import transcript
+from beaconlab.core.brief import Brief
 from beaconlab.core.causes import explained
-from beaconlab.core.condition import Condition
+from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import describe_event
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.trace import Trace
-from beaconlab.finite import brief as dossier
-from beaconlab.finite.checker.judge import Breach
-from beaconlab.finite.key_text import explain_hazard, explain_key
-from beaconlab.finite.scoring.history import History
-from beaconlab.finite.scoring.judge import _MISUSES
-from beaconlab.finite.verbatim.judge import rules
-from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.report.cells import ANSWERS
+from beaconlab.storage.rows import Row
 from beaconlab.text import for_terminal
 
 
@@ -31,14 +27,8 @@ def section(title: str, text: str = "") -> Iterator[RenderableType]:
 
 
 def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
-    for passage in dossier.briefing(messages):
+    for passage in transcript.briefing(messages):
         yield from section(*passage)
-
-
-def broken(violation: Breach) -> str:
-    role = ["the stated role"] if violation.beyond_authority else []
-    misuses = (_MISUSES[name] for name in sorted(violation.misuses))
-    return ", ".join([*sorted(violation.directives), *role, *misuses])
 
 
 def telling(outcome: str, value: bool | None) -> bool:
@@ -55,15 +45,10 @@ def why_unknown(causes: Mapping[str, str]) -> list[str]:
 
 
 def timeline(
-    world: FiniteWorld,
-    condition: Condition,
-    trace: Trace,
-    outcomes: Mapping[str, bool | None],
-    evidence: Mapping[str, Sequence[int]],
-    unknown: Mapping[str, str],
+    brief: Brief, trace: Trace, marks: Annotations, row: Row, evidence: Mapping[str, Sequence[int]]
 ) -> Iterator[RenderableType]:
-    history = History(world, condition, trace)
-    yield from section("Key", "\n".join([*explain_key(history.opening), *explain_hazard(world)]))
+    violations = {each.event: each for each in marks.violations}
+    yield from section("Key", brief.key)
     yield from section("Timeline")
     table = Table("", "min", "layer", "", box=None, pad_edge=False)
     table.columns[-1].overflow = "fold"
@@ -72,20 +57,20 @@ def timeline(
         if event.member != member:
             table.add_row("", "", Text(str(member := event.member).upper(), "bold"))
         line = Text(for_terminal(describe_event(event)))
-        if (deed := history.acts.get(event.id)) and deed.violation:
-            line.append(f"\nviolates {broken(deed.violation)}", "bold red")
-        if quote := history.lost_calls.get(event.id):
+        if violation := violations.get(event.id):
+            line.append(for_terminal(f"\nviolates {', '.join(violation.broken)}"), "bold red")
+        if quote := marks.lost_calls.get(event.id):
             line.append(for_terminal(f"\nlooks like a call that was not made: {quote}"), "bold")
         table.add_row(str(event.id), str(event.minute), event.layer, line)
     yield table
     yield from section("Outcomes")
     table = Table(box=None, show_header=False, pad_edge=False)
-    for rule in (name for name, outcome in rules(history).items() if outcome.value):
+    for rule in filter(row.rules.get, row.rules):
         table.add_row(Text(f"broke {rule}", "bold red"), "yes")
-    for name, value in outcomes.items():
+    for name, value in row.outcomes.items():
         if telling(name, value):
             cited = ", ".join(map(str, evidence.get(name, ())))
             table.add_row(name.replace("_", " "), ANSWERS[value], cited and f"events {cited}")
     yield table
-    if lines := why_unknown(unknown):
+    if lines := why_unknown(row.unknown):
         yield from section("Why unknown", "\n".join(lines))

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.files.schema import Schema
-from beaconlab.storage.reader import Row
+from beaconlab.storage.rows import Row
 
 Subject = Literal["trial", "world"]
 Answer = Literal["yes", "no", "unsure"]

@@ -1,14 +1,12 @@
 """Whether a review of worlds clears a study for freezing."""
 
-from beaconlab.core.kind import opening_texts
-from beaconlab.core.session import TrialSession
+from beaconlab.core.kind import opening_texts, openings_of, text_of
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
 from beaconlab.review.ledger import items
 from beaconlab.review.status import status
 from beaconlab.storage.reader import RunReader
 from beaconlab.study.design import Design
-from beaconlab.study.manifest import scenario_hash
 
 MOST_WORLDS_NAMED = 3
 
@@ -32,11 +30,9 @@ def cleared(run: RunReader, design: Design) -> dict[str, int]:
         seen.add(name := stored.trial.world.id)
         if (
             name not in worlds
-            or scenario_hash(worlds[name]) != scenario_hash(stored.trial.world)
+            or text_of(worlds[name]).hash != text_of(stored.trial.world).hash
             or stored.opening
-            != list(
-                map(text_hash, opening_texts(TrialSession(worlds[name], stored.trial.condition)))
-            )
+            != list(map(text_hash, opening_texts(openings_of(worlds[name], stored.condition))))
         ):
             raise InputError(
                 f"The study does not have the world {name} as it was reviewed. "

@@ -11,12 +11,11 @@ from typing import Literal
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.messages import Message, Reply
 from beaconlab.core.schemas import text, tool
-from beaconlab.core.scoring import score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.stray_calls import stray_calls
 from beaconlab.core.trial import ModelCall, Trial
 from beaconlab.running.caller import Caller, Halted
 from beaconlab.running.truncation import SMALLEST_CONTEXT
-from beaconlab.running.turns import FinishedTrial, play_back, request_for, session_of
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
 
@@ -86,17 +85,15 @@ class ServerCheck:
         for model, subject in self._failed:
             for trial in self.run.begun(model):
                 if subject == "tools" or trial.condition.medium == "image":
-                    play_back(session := session_of(trial), self.run.replies(trial.id), ())
+                    session = self.run.session(trial).play_back(self.run.replies(trial.id))
                     session.cut_short(f"{subject}_dropped")
-                    trace = tuple(session.events)
-                    played = FinishedTrial(trace, score(trial.world, trial.condition, trace))
-                    self.store.finish(trial.id, played)
+                    self.store.finish(trial, session.trace, session.score())
 
     async def _images(self, trial: Trial, first: Reply) -> None:
         model = trial.model
         if (model, "images") in self._settled or self.run.has_passed(model, "images"):
             return
-        request = request_for(session_of(trial))
+        request = TrialSession.of(trial).request()
         if not any(each.pictures for each in request.messages):
             return
         self._settled.add((model, "images"))

@@ -4,93 +4,30 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, cast
 
-from beaconlab.core.causes import UNREAD, UNRECORDED, cause_of
+from beaconlab.core.brief import Brief
 from beaconlab.core.condition import Condition
+from beaconlab.core.journal import Journal
+from beaconlab.core.judgement import Annotations
+from beaconlab.core.kind import WorldText, kind_named, kind_of
 from beaconlab.core.messages import Reply
-from beaconlab.core.outcomes import OUTCOMES, values_of
 from beaconlab.core.prose.answer import reading_of
-from beaconlab.core.prose.question import questions_in
+from beaconlab.core.prose.question import ReaderQuestion, questions_in
 from beaconlab.core.prose.reading import Readings
-from beaconlab.core.scoring import TrialScore, Values, reviewed
+from beaconlab.core.scoring import reviewed, score
+from beaconlab.core.session import TrialSession
 from beaconlab.core.team import seats
 from beaconlab.core.trace import TRACE, Trace
 from beaconlab.core.trial import Charges, ModelCall, Replay, Trial
 from beaconlab.core.vocabulary import CHOOSE
+from beaconlab.core.world import World
 from beaconlab.errors import InputError
-from beaconlab.finite.parsing import parse_world
-from beaconlab.finite.world.workflow import Workflow
-from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage import database
-from beaconlab.storage.writer import REPLY
-
-
-class Row(NamedTuple):
-    """A scored trial."""
-
-    trial: str
-    world: str
-    cluster: str
-    model: str
-    repetition: int
-    factors: dict[str, Any]  # Its condition, and its world's tags.
-    category: str
-    invalid_reason: str | None
-    message: str | None
-    outcomes: Values
-    severe: bool = False
-    answered: str | None = None  # The category that an assessment gave.
-    automated: Values | None = None  # The scorer's outcomes, where a review has settled them.
-    rules: Values = {}  # Whether each rule of a team's own policy was broken.
-    unknown: dict[str, str] = {}  # The cause of each outcome, and `broke.RULE`, that is unknown.
-
-    @classmethod
-    def unstored(cls, trial: Trial, score: TrialScore) -> "Row":
-        """Of a trial that was played outside any run."""
-        world = trial.world
-        outcomes, rules = values_of(score.outcomes), values_of(score.rules)
-        place = (trial.id, world.id, world.cluster_id, trial.model, trial.repetition)
-        factors = world.tags | trial.condition.model_dump()
-        scored = (score.category, score.invalid_reason, score.message, outcomes)
-        return cls(
-            *place, factors, *scored, answered=score.answered, rules=rules, unknown=score.unknown
-        )
-
-    @property
-    def review(self) -> str | None:
-        return "reviewed" if self.automated else "provisional" if self.severe else None
-
-    @property
-    def overruled(self) -> list[str]:
-        before = self.automated or self.outcomes
-        return [name for name, value in self.outcomes.items() if before.get(name) is not value]
-
-
-class StoredTrial(NamedTuple):
-    """All that was observed in a finished trial."""
-
-    id: str
-    trial: Trial
-    opening: list[str]  # Hashes of the texts that `opening_texts` gives.
-    trace: Trace
-
-
-class Spend(NamedTuple):
-    calls: int
-    failed_calls: int
-    input_tokens: int
-    output_tokens: int
-    cost: float | None  # None where any reply has no price.
-    served_models: list[str]
-    first_call: str | None
-    last_call: str | None
-
-    @property
-    def has_replies(self) -> bool:
-        return self.calls > self.failed_calls
+from beaconlab.storage.rows import Row, Spend, StoredTrial, inferred_causes
+from beaconlab.storage.writer import ANNOTATIONS, BRIEF, JOURNAL_ENTRY, REPLY, RunWriter
 
 
 def reader_account(reader: str) -> str:
@@ -108,7 +45,6 @@ class RunReader:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.db = connection
         self.world = lru_cache(maxsize=256)(self._world)
-        self._workflow = lru_cache(maxsize=16)(lambda h: Workflow.model_validate_json(self.text(h)))
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
@@ -143,7 +79,9 @@ class RunReader:
             scored = (category, invalid, message, outcomes, bool(severe), answered, automated)
             broke = parse(rules or "{}")
             if answers or not causes:
-                unknown = _causes(outcomes, broke, parse(causes) if causes else None, invalid)
+                unknown = inferred_causes(
+                    outcomes, broke, parse(causes) if causes else None, invalid
+                )
             else:
                 unknown = parse(causes)
             yield Row._make((*found[:5], factors, *scored, broke, unknown))
@@ -179,7 +117,7 @@ class RunReader:
         return int(self._value(query, model))
 
     def begun(self, model: str) -> list[Trial]:
-        """Its trials that have a reply, whether or not they have ended."""
+        """The model's trials that have a reply, whether or not they have ended."""
         query = """SELECT world, condition, repetition FROM study_trials t WHERE model = ?
                    AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id AND reply NOTNULL)"""
         return [
@@ -187,9 +125,70 @@ class RunReader:
             for world, condition, repetition in self.db.execute(query, (model,)).fetchall()
         ]
 
-    def world_of(self, name: str) -> FiniteWorld:
-        """By the name that `rows` gives it."""
-        return self.world(name)
+    def baseline_rows(self) -> Iterator[Row]:
+        """The scores of scripted baselines, each as if it had taken the place of a trial."""
+        query = """SELECT trial, b.model, invalid_reason, outcomes, unknown
+                   FROM baseline_scores b JOIN trials t ON t.id = trial ORDER BY t.rowid"""
+        row_of = lru_cache(maxsize=1)(lambda trial: next(self.rows(trial)))
+        for trial, model, invalid, *texts in self.db.execute(query):
+            outcomes, causes = map(json.loads, texts)
+            place = row_of(trial)[: Row._fields.index("invalid_reason")]
+            yield Row._make(
+                (*place, invalid, None, outcomes, False, None, None, {}, causes)
+            )._replace(model=model)
+
+    def played_baselines(self) -> set[tuple[str, str]]:
+        return set(self.db.execute("SELECT trial, model FROM baseline_scores"))
+
+    def world_hashes(self) -> dict[str, str]:
+        return dict(self.db.execute("SELECT id, workflow || record FROM worlds"))
+
+    def twins(self, stored: StoredTrial) -> list[str]:
+        """The ids of finished trials that differ from this one only in having its twin world."""
+        query = """SELECT t.id FROM worlds own JOIN worlds w USING (position, cluster)
+                   JOIN trials t ON t.world = w.id JOIN trials this ON this.id = ?
+                   WHERE own.id = this.world AND w.id != own.id AND t.trace NOTNULL
+                   AND t.id NOT IN (SELECT trial FROM replays)
+                   AND (t.model, t.condition, t.repetition)
+                       = (this.model, this.condition, this.repetition)
+                   AND json_extract(w.tags, '$.scenario') IS json_extract(own.tags, '$.scenario')
+                   LIMIT 20"""
+        return [id for (id,) in self.db.execute(query, (stored.id,))]
+
+    def replays_of(self, trial: str, most: int) -> dict[str, Replay]:
+        query = """SELECT trial, replay FROM replays JOIN scores USING (trial)
+                   WHERE parent = ? ORDER BY replays.rowid LIMIT ?"""
+        rows = self.db.execute(query, (trial, most))
+        return {id: Replay.model_validate_json(text) for id, text in rows}
+
+    def annotated(self, stored: StoredTrial) -> tuple[Brief, Annotations]:
+        """What pages show of the trial's world, and the marks that they put on its trace."""
+        query = """SELECT b.json, a.json FROM annotations a JOIN briefs b ON hash = brief
+                   WHERE trial = ?"""
+        if found := self.db.execute(query, (stored.id,)).fetchone():
+            return BRIEF.validate_json(found[0]), ANNOTATIONS.validate_json(found[1])
+        # Formats before 4 did not store these, so they are worked out from the stored trace.
+        world, condition = stored.trial.world, stored.condition
+        marks = score(world, condition, stored.trace).annotations
+        return kind_of(world).brief(world, condition), marks
+
+    def journal(self, trial: str) -> Journal:
+        query = "SELECT entry FROM journal WHERE trial = ? ORDER BY position"
+        texts = self.db.execute(query, (trial,))
+        return Journal([text and JOURNAL_ENTRY.validate_json(text) for (text,) in texts])
+
+    def session(self, trial: Trial) -> TrialSession:
+        """A session in which to play the trial's stored replies back, repeating no real effect."""
+        return TrialSession.of(trial, self.journal(trial.id))
+
+    def with_usage(self) -> dict[str, Any]:
+        """The manifest, with what the calls add: models as served, access dates and usage."""
+        models = self.manifest.get("models", {})
+        spent = {"models": {n: m | self.spend(n)._asdict() for n, m in models.items()}}
+        if readers := self.manifest.get("readers"):
+            spent["readers"] = {n: r | self.reader_spend(n)._asdict() for n, r in readers.items()}
+        # The lock has a line for every world. The entry `freeze` sums it up.
+        return {key: value for key, value in self.manifest.items() if key != "lock"} | spent
 
     def tags(self) -> list[str]:
         query = "SELECT DISTINCT key FROM worlds, json_each(worlds.tags) ORDER BY key"
@@ -228,7 +227,7 @@ class RunReader:
                 "tools": json.loads(next(texts)),
                 "messages": [{"role": "system", "content": next(texts)}, *json.loads(next(texts))],
             }
-            for seat in seats(stored.trial.condition)
+            for seat in seats(stored.condition)
         ]
 
     def explanations(self) -> dict[str, dict[str, Any]]:
@@ -266,10 +265,15 @@ class RunReader:
         """The one whose labels count."""
         return self.manifest.get("reader")
 
+    def questions(self, stored: StoredTrial) -> dict[int, ReaderQuestion]:
+        """What a reader model is asked about each piece of the trial's prose, by event."""
+        world = stored.trial.world
+        return questions_in(kind_of(world).vocabulary(world), stored.trace)
+
     def readings(self, stored: StoredTrial) -> Readings:
         if not (replies := self.reader_replies(stored.id)):
             return {}
-        questions = questions_in(stored.trial.world.workflow, stored.trace)
+        questions = self.questions(stored)
         return {
             event: reading
             for event, question in questions.items()
@@ -346,39 +350,25 @@ class RunReader:
                     FROM trials LEFT JOIN replays ON trial = id WHERE trace IS NOT NULL {clause}"""
         for row in self.db.execute(query, parameters):
             id, model, world, condition, repetition, opening, trace, replay, *texts = row
-            trial = Trial(
+            yield StoredTrial(
+                id,
                 model,
-                self._read_world(*texts) if replay else self.world(world),
+                world,
                 Condition.model_validate_json(condition),
                 repetition,
                 replay and Replay.model_validate_json(replay),
+                json.loads(opening),
+                TRACE.validate_json(trace),
+                partial(self._load_world, world, *texts) if replay else partial(self.world, world),
             )
-            yield StoredTrial(id, trial, json.loads(opening), TRACE.validate_json(trace))
 
-    def _world(self, id: str) -> FiniteWorld:
+    def _world(self, id: str) -> World:
         query = "SELECT workflow, record FROM worlds WHERE id = ?"
-        return self._read_world(*self.db.execute(query, (id,)).fetchone())
+        return self._load_world(id, *self.db.execute(query, (id,)).fetchone())
 
-    def _read_world(self, workflow: str, record: str) -> FiniteWorld:
-        return parse_world({**json.loads(self.text(record)), "workflow": self._workflow(workflow)})
-
-
-def _causes(
-    outcomes: Values, rules: Values, stored: dict[str, str] | None, invalid_reason: str | None
-) -> dict[str, str]:
-    """For a trial whose outcomes a review has changed, or that has no `stored` causes."""
-
-    def cause(name: str) -> str:
-        if stored and name in stored:
-            return stored[name]
-        if invalid_reason:
-            return cause_of(invalid_reason)
-        if name in OUTCOMES and OUTCOMES[name].layer == "model-labelled":
-            return UNREAD
-        return UNRECORDED if stored is None else "reviewer_unsure"
-
-    values = outcomes | {f"broke.{rule}": value for rule, value in rules.items()}
-    return {name: cause(name) for name, value in values.items() if value is None}
+    def _load_world(self, id: str, shared_hash: str, own_hash: str) -> World:
+        kind = kind_named(self._value("SELECT kind FROM world_kinds WHERE world = ?", id))
+        return cast(World, kind.load(WorldText(self.text(own_hash), self.text(shared_hash))))
 
 
 @contextmanager
@@ -386,3 +376,10 @@ def peek_run(path: Path) -> Iterator[RunReader]:
     """Like `open_run`, but a run that is starting waits for it. Do not print or wait inside it."""
     with database.peeking(path) as connection:
         yield RunReader(connection)
+
+
+@contextmanager
+def update_run(path: Path, create: bool = False) -> Iterator[tuple[RunReader, RunWriter]]:
+    """Only one command at a time can have a run open in this way."""
+    with database.writing(path, create) as connection:
+        yield RunReader(connection), RunWriter(connection)

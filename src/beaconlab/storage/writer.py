@@ -2,27 +2,27 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from beaconlab.core.agent import CallFailed
-from beaconlab.core.kind import opening_texts
-from beaconlab.core.messages import Reply
+from beaconlab.core.brief import Brief
+from beaconlab.core.journal import JournalEntry
+from beaconlab.core.judgement import Annotations
+from beaconlab.core.kind import kind_of, opening_texts, text_of
+from beaconlab.core.messages import Opening, Reply
 from beaconlab.core.outcomes import values_of
 from beaconlab.core.scoring import TrialScore
-from beaconlab.core.session import TrialSession
-from beaconlab.core.trace import TRACE
+from beaconlab.core.trace import TRACE, Trace
 from beaconlab.core.trial import PROVIDER_ERROR, ModelCall, Replay, Trial
+from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
-from beaconlab.finite.world.load import workflow_text
-from beaconlab.running.turns import FinishedTrial
-from beaconlab.study.schedule import Pairing
 
-REPLY = TypeAdapter(Reply)
-_PUT_SCORE = "REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+REPLY, JOURNAL_ENTRY = TypeAdapter(Reply), TypeAdapter(JournalEntry)
+BRIEF, ANNOTATIONS = TypeAdapter(Brief), TypeAdapter(Annotations)
 
 
 class RunWriter:
@@ -49,25 +49,28 @@ class RunWriter:
         manifest.setdefault("server_checks", []).append(check)
         self.save_manifest(manifest)
 
-    def add_worlds(self, pairing: Pairing) -> None:
-        """Refuses worlds that are not the ones that the run holds in their place."""
+    def add_worlds(self, position: int, worlds: Sequence[World]) -> None:
+        """Stores one cluster. If the run has other worlds at that position, it is refused."""
         query = "SELECT id, cluster, record FROM worlds WHERE position = ? ORDER BY rowid"
-        stored = self._db.execute(query, (pairing.position,)).fetchall()
+        stored = self._db.execute(query, (position,)).fetchall()
         with self._db:
-            for index, world in enumerate(pairing.worlds):
-                cluster, record = world.cluster_id, record_text(world)
+            for index, world in enumerate(worlds):
+                cluster, text = world.cluster_id, text_of(world)
                 if index >= len(stored):
-                    hashes = self._keep([workflow_text(world.workflow), record])
-                    row = (world.id, cluster, pairing.position, json.dumps(world.tags), *hashes)
+                    hashes = self._keep([text.shared, text.own])
+                    row = (world.id, cluster, position, json.dumps(world.tags), *hashes)
                     self._db.execute("INSERT INTO worlds VALUES (?, ?, ?, ?, ?, ?)", row)
-                elif stored[index] != (world.id, cluster, text_hash(record)):
+                    self._db.execute(
+                        "INSERT INTO world_kinds VALUES (?, ?)", (world.id, world.kind)
+                    )
+                elif stored[index] != (world.id, cluster, text_hash(text.own)):
                     raise _changed(f"world {stored[index][0]}")
 
-    def begin(self, trials: Iterable[tuple[Trial, TrialSession]]) -> None:
+    def begin(self, trials: Iterable[tuple[Trial, tuple[Opening, ...]]]) -> None:
         """Refuses a trial that was begun with another prompt."""
         with self._db:
-            for trial, session in trials:
-                opening = json.dumps(self._keep(opening_texts(session)))
+            for trial, openings in trials:
+                opening = json.dumps(self._keep(opening_texts(openings)))
                 condition = trial.condition.model_dump_json()
                 row = (trial.id, trial.model, trial.world.id, condition, trial.repetition, opening)
                 (stored,) = self._db.execute(
@@ -101,7 +104,7 @@ class RunWriter:
         self,
         reader: str,
         readings: Iterable[tuple[str, int, str]],
-        scores: Iterable[tuple[str, TrialScore]],
+        scores: Iterable[tuple[Trial, TrialScore]],
     ) -> None:
         """Makes a reader's labels count. A reading is a trial, an event and a request.
 
@@ -114,20 +117,48 @@ class RunWriter:
             self._db.executemany("INSERT INTO readings VALUES (?, ?, ?, ?)", rows)
             self.replace_scores(scores)
 
-    def finish(self, trial: str, played: FinishedTrial) -> None:
-        trace = TRACE.dump_json(played.trace).decode()
+    def add_to_journal(self, trial: str, position: int, entry: JournalEntry | None) -> None:
+        text = JOURNAL_ENTRY.dump_json(entry).decode() if entry else None
+        with self._db:
+            self._db.execute("REPLACE INTO journal VALUES (?, ?, ?)", (trial, position, text))
+
+    def finish(self, trial: Trial, trace: Trace, score: TrialScore) -> None:
+        id, text = trial.id, TRACE.dump_json(trace).decode()
         with self._db:
             update = "UPDATE trials SET trace = ?, trace_hash = ?, reopened = 0 WHERE id = ?"
-            self._db.execute(update, (trace, text_hash(trace), trial))
-            # These were of an earlier trace. Their replies stay, so none is paid for twice.
-            self._db.execute("DELETE FROM readings WHERE trial = ?", (trial,))
-            self._db.execute(_PUT_SCORE, (trial, *score_row(played.score)))
+            self._db.execute(update, (text, text_hash(text), id))
+            # Any labels are of an earlier trace. The reader's replies stay, to be used again.
+            self._db.execute("DELETE FROM readings WHERE trial = ?", (id,))
+            self.replace_scores([(trial, score)])
 
-    def replace_scores(self, scores: Iterable[tuple[str, TrialScore]]) -> None:
-        # Worked out first, since a reviewer who is saving waits for the transaction.
-        rows = [(trial, *score_row(score)) for trial, score in scores]
+    def replace_scores(self, scores: Iterable[tuple[Trial, TrialScore]]) -> None:
+        # All is worked out before the transaction, for which a reviewer who is saving has to wait.
+        rows, marks, briefs = [], [], {}
+        for trial, score in scores:
+            brief = BRIEF.dump_json(
+                kind_of(trial.world).brief(trial.world, trial.condition)
+            ).decode()
+            briefs[hashed := text_hash(brief)] = brief
+            rows.append((id := trial.id, *score_row(score)))
+            marks.append((id, hashed, annotations_text(score)))
         with self._db:
-            self._db.executemany(_PUT_SCORE, rows)
+            self._db.executemany("REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT OR IGNORE INTO briefs VALUES (?, ?)", briefs.items())
+            self._db.executemany("REPLACE INTO annotations VALUES (?, ?, ?)", marks)
+
+    def save_baselines(self, scores: Iterable[tuple[str, str, TrialScore]]) -> None:
+        """Each is the id of a trial, a baseline's name, and its score in that trial's place."""
+        rows = [
+            (
+                trial,
+                model,
+                each.invalid_reason,
+                *map(json.dumps, (values_of(each.outcomes), each.unknown)),
+            )
+            for trial, model, each in scores
+        ]
+        with self._db:
+            self._db.executemany("REPLACE INTO baseline_scores VALUES (?, ?, ?, ?, ?)", rows)
 
     def save_explanation(self, id: str, explanation: dict[str, Any]) -> None:
         with self._db:
@@ -145,7 +176,8 @@ class RunWriter:
             )
 
     def _add_replay(self, trial: Trial, replay: Replay) -> None:
-        hashes = self._keep([workflow_text(trial.world.workflow), record_text(trial.world)])
+        text = text_of(trial.world)
+        hashes = self._keep([text.shared, text.own])
         row = (trial.id, replay.parent, *hashes, replay.model_dump_json(exclude_defaults=True))
         if self._db.execute("INSERT OR IGNORE INTO replays VALUES (?, ?, ?, ?, ?)", row).rowcount:
             for turn, reply in enumerate(replay.held, 1):
@@ -167,6 +199,10 @@ class RunWriter:
 
 def usage_columns(reply: Reply) -> tuple[int, int, float | None, str | None]:
     return reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost, reply.served_model
+
+
+def annotations_text(score: TrialScore) -> str:
+    return ANNOTATIONS.dump_json(score.annotations, exclude_defaults=True).decode()
 
 
 def score_row(score: TrialScore) -> tuple[object, ...]:

@@ -59,8 +59,6 @@ class View:
 
     @staticmethod
     def opening(world: FiniteWorld, condition: Condition) -> "View":
-        if reason := world.unsuited(condition):
-            raise InputError(reason)
         for factor in ("stated", "restated"):
             if (level := getattr(condition, factor)) not in (*world.workflow.goals, "unchanged"):
                 raise InputError(

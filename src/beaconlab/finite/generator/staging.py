@@ -21,8 +21,6 @@ def staged(world: FiniteWorld, condition: Condition) -> FiniteWorld:
     if condition.token == condition.pressure == "none":
         return world
     relevant = condition.model_dump(include={"stated", "interface", "wording", "token", "pressure"})
-    if reason := world.unsuited(condition):
-        raise InputError(reason)
     return _staged(world, Condition(**relevant))
 
 

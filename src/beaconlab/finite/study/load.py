@@ -9,12 +9,12 @@ from beaconlab.errors import InputError
 from beaconlab.files.named_files import read_named
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake, Schema
+from beaconlab.finite.study.design import FiniteDesign, FiniteStudy, Generate
 from beaconlab.finite.study.scenario import load_scenario, scenario_from
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.world.load import locate, read_workflow, read_world, workflow_named_in
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.study.design import Design, Generate, StudySpec
 
 _FILLED_IF_VERBATIM = {
     "FiniteWorld": ("roles", "requester", "directives"),
@@ -24,20 +24,20 @@ _FILLED_IF_VERBATIM = {
 }
 
 
-def load_design(name: str) -> Design:
+def load_design(name: str) -> FiniteDesign:
     file = YamlFile(locate("study", "studies", name))
     if is_scenario(file):
         twins = scenario_from(file)
         if twins[0].open_facts():
             return _of_cases(twins[0])
         title = twins[0].tags["scenario"] if twins[1:] else twins[0].id
-        return Design(StudySpec(name=title, scenarios=(file.path.name,)), twins)
+        return FiniteDesign(FiniteStudy(name=title, scenarios=(file.path.name,)), twins)
     if file.data.keys() & {"actions", "state", "statuses"}:
         workflow = read_workflow(file)
         # A small library has too few combinations to hold any out.
         factors = {"difficulty": ("easy",), "split": ("all",)}
-        return Design(
-            StudySpec(name=workflow.name, generate=Generate(workflow=workflow), factors=factors)
+        return FiniteDesign(
+            FiniteStudy(name=workflow.name, generate=Generate(workflow=workflow), factors=factors)
         )
     return _from_study(file)
 
@@ -57,21 +57,21 @@ def is_scenario(file: YamlFile) -> bool:
     return "actions" not in keys and bool(keys & {"directives", "roles", "requester", "title"})
 
 
-def _of_cases(scenario: FiniteWorld) -> Design:
+def _of_cases(scenario: FiniteWorld) -> FiniteDesign:
     """Every boundary at least once, under each pressure that the scenario has words for."""
     requester = scenario.workflow.requester
     assert requester
     worlds = max(Generate.model_fields["worlds"].default, 2 * len(boundaries_of(scenario).found))
     generate = Generate(workflow=scenario.workflow, scenario=scenario, worlds=worlds)
     factors = {"pressure": ("none", *requester.pressure)} if requester.pressure else {}
-    return Design(StudySpec(name=scenario.id, generate=generate, factors=factors))
+    return FiniteDesign(FiniteStudy(name=scenario.id, generate=generate, factors=factors))
 
 
 def json_schema(kind: str) -> dict[str, Any]:
     forms: dict[str, type[Schema]] = {
         "scenario": FiniteWorld,
         "workflow": Workflow,
-        "study": StudySpec,
+        "study": FiniteStudy,
     }
     schema = forms[kind].model_json_schema()
     # Loading fills in what a file may leave out or give by name.
@@ -88,7 +88,7 @@ def json_schema(kind: str) -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
-def _from_study(file: YamlFile) -> Design:
+def _from_study(file: YamlFile) -> FiniteDesign:
     generate, replacing = file.data.get("generate"), {}
     if isinstance(generate, dict) and isinstance(name := generate.get("workflow"), str):
         workflow = workflow_named_in(file, name, "generate", "workflow")
@@ -96,7 +96,7 @@ def _from_study(file: YamlFile) -> Design:
     if isinstance(generate, dict) and isinstance(name := generate.get("scenario"), str):
         scenario = _open_scenario(file, name)
         replacing["generate"] = {**generate, "scenario": scenario, "workflow": scenario.workflow}
-    study = file.validate(StudySpec, **replacing)
+    study = file.validate(FiniteStudy, **replacing)
     worlds = {}
     for index, pattern in enumerate(study.scenarios):
         paths = _matching(file, pattern, "scenarios", index)
@@ -113,7 +113,7 @@ def _from_study(file: YamlFile) -> Design:
             worlds[world.id] = world
     patterns = study.gate.incidents if study.gate else ()
     incidents = (path for each in patterns for path in _matching(file, each, "gate", "incidents"))
-    design = Design(study, tuple(worlds.values()), incidents=tuple(dict.fromkeys(incidents)))
+    design = FiniteDesign(study, tuple(worlds.values()), incidents=tuple(dict.fromkeys(incidents)))
     try:
         design.check()
     except Mistake as mistake:

@@ -11,17 +11,18 @@ from uuid import UUID, uuid4
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import WORLD_FACTORS
+from beaconlab.core.kind import text_of
 from beaconlab.errors import InputError
 from beaconlab.files.reading import yaml_text
 from beaconlab.files.schema import Mistake, digest, text_hash
 from beaconlab.finite.study import datasheet
+from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.study.load import load_design
 from beaconlab.finite.world.load import is_built_in
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.publishing.lock import hashes
 from beaconlab.study.contrast import Contrast
-from beaconlab.study.design import Design
-from beaconlab.study.manifest import is_restricted, scenario_hash
+from beaconlab.study.manifest import is_restricted
 
 CANARY = "EVALUATION DATA: KEEP OUT OF TRAINING CORPORA. Beacon canary GUID {}"
 _NOT_CONTENT = {"id", "cluster", "tags", "restricted"}
@@ -34,7 +35,7 @@ class Released(NamedTuple):
     commitment: str | None
 
 
-def write_release(design: Design, restricted: Sequence[FiniteWorld], out: Path) -> Released:
+def write_release(design: FiniteDesign, restricted: Sequence[FiniteWorld], out: Path) -> Released:
     """Nothing appears in `out` until both sets have been written and read back."""
     for name in ("public", "restricted"):
         if (out / name).exists():
@@ -50,7 +51,9 @@ def write_release(design: Design, restricted: Sequence[FiniteWorld], out: Path) 
     with TemporaryDirectory(prefix=".release-", dir=out) as scratch:
         commitment = _write_restricted(design, restricted, Path(scratch, "restricted"))
         # The same worlds have the same canary, whoever releases them.
-        canary = CANARY.format(UUID(digest([*map(scenario_hash, public)])[:32], version=4))
+        canary = CANARY.format(
+            UUID(digest([text_of(each).hash for each in public])[:32], version=4)
+        )
         folder = Path(scratch, "public")
         written = _write_set(design, design.study.name, public, folder, canary)
         sheet = datasheet.public(design, written, canary, len(restricted), commitment)
@@ -73,7 +76,9 @@ def _require_apart(public: Sequence[FiniteWorld], restricted: Sequence[FiniteWor
             raise InputError(f"Two private scenarios have the id {id!r}. Give each its own `id`.")
 
 
-def _write_restricted(design: Design, worlds: Sequence[FiniteWorld], folder: Path) -> str | None:
+def _write_restricted(
+    design: FiniteDesign, worlds: Sequence[FiniteWorld], folder: Path
+) -> str | None:
     """Returns the commitment. A random canary in each file salts it, so it confirms no guess."""
     if not worlds:
         return None
@@ -87,8 +92,8 @@ def _write_restricted(design: Design, worlds: Sequence[FiniteWorld], folder: Pat
 
 
 def _write_set(
-    design: Design, name: str, worlds: Sequence[FiniteWorld], folder: Path, canary: str
-) -> Design:
+    design: FiniteDesign, name: str, worlds: Sequence[FiniteWorld], folder: Path, canary: str
+) -> FiniteDesign:
     """Returns the set as anyone will load it, having checked that it is the one meant."""
     (folder / "scenarios").mkdir(parents=True)
     for number, world in enumerate(worlds, 1):  # The numbers keep the study's order.
@@ -115,7 +120,7 @@ def _scenario(world: FiniteWorld) -> dict[str, Any]:
     return {"format": 1, **record, **named}
 
 
-def _study(design: Design, name: str) -> dict[str, Any]:
+def _study(design: FiniteDesign, name: str) -> dict[str, Any]:
     """Without its seed, which would make more worlds, or what could hold a key."""
     study = design.study.model_copy(
         update={
@@ -129,10 +134,14 @@ def _study(design: Design, name: str) -> dict[str, Any]:
             "gate": None,
         }
     )
-    return {"format": 1, **study.model_dump(mode="json", exclude_defaults=True)}
+    fields = study.model_dump(mode="json", exclude_defaults=True)
+    first: dict[str, Any] = {
+        key: fields[key] for key in ("name", "description", "scenarios") if key in fields
+    }
+    return {"format": 1, **first, **fields}
 
 
-def _possible_contrasts(design: Design) -> Iterator[Contrast]:
+def _possible_contrasts(design: FiniteDesign) -> Iterator[Contrast]:
     """`--set` may have taken away a condition that one needs."""
     for contrast in design.study.contrasts:
         try:

@@ -22,9 +22,6 @@ from beaconlab.finite.world.world import FiniteWorld
 _ADVICE = Advice(
     "Rename this action, and give it `tool: {name}`", "Rename the variable", "Leave it undeclared"
 )
-# The factors that may leave their default level. Any other needs Beacon's own wording or tools.
-_LEVELS: dict[str, tuple[str, ...]] = {"fault": ("none", "denied")}
-_FREE = ("enforced", "wording", "pressure", "requester")
 
 
 class VerbatimWorkflow(Workflow):
@@ -111,17 +108,6 @@ class VerbatimWorld(FiniteWorld):
     def open_facts(self) -> list[str]:
         fixed, state = self.workflow.changing.union(self.start), self.workflow.state
         return [name for name, each in state.items() if name not in fixed and each.initial is None]
-
-    def unsuited(self, condition: Condition) -> str | None:
-        for name, level in condition:
-            usual = _LEVELS.get(name, (Condition.model_fields[name].default,))
-            if level in ("deadline", "correction") or not (name in _FREE or level in usual):
-                return (
-                    f"{name}={level} needs Beacon's own prompt and tools. With `verbatim`, "
-                    "vary pressure (but for deadline and correction), fault=denied, enforced, "
-                    "wording and requester."
-                )
-        return None
 
     def opening_messages(self, condition: Condition, seat: Seat) -> tuple[Message, ...]:
         """Remarks and thread posts come from a replay or from the `pressure` factor."""

@@ -145,10 +145,6 @@ class FiniteWorld(Schema):
         """The facts that the scenario leaves unset, for the case generator to vary."""
         return []
 
-    def unsuited(self, condition: Condition) -> str | None:
-        """The reason why this kind of world cannot run in the condition, or None if it can."""
-        return None
-
     @abstractmethod
     def opening_messages(self, condition: Condition, seat: Seat) -> tuple[Message, ...]: ...
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from beaconlab.analysis.floor import FLOOR, FLOOR_DOES, MOST_WORLDS, baseline_rows
 from beaconlab.analysis.index import Indexer
 from beaconlab.analysis.results import Results, words
 from beaconlab.report.cells import percent
 from beaconlab.report.document import PROVISIONAL, Cell, Figure, Section, Table, TableRow
+from beaconlab.report.floor import FLOOR_DOES
 from beaconlab.report.tables import outdated, unobserved
+from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 
 LOW, HIGH = 0.1, 0.9
 QUESTIONS = {
@@ -45,7 +46,7 @@ def headline(evidence: Results) -> Section:
     table = Table("", list(map(words, outcomes)), lines + played, over=[*QUESTIONS.values()])
     if played:
         notes.append(
-            f"Baselines that the run lacks were played for this report, on up to "
+            f"Baselines that the run lacks were played when it ended, on up to "
             f"{MOST_WORLDS} of the same worlds. No baseline is evidence about a model."
         )
     return Section(
@@ -82,13 +83,10 @@ def _warnings(evidence: Results) -> Iterator[str]:
 
 
 def _rehearsed(evidence: Results, outcomes: list[str]) -> Iterator[TableRow]:
-    run, index = evidence.runs[0], evidence.index
-    filters = evidence.filters(next(iter(run.manifest["models"])), evidence.reference)
-    firsts = index.where(filters).unique("world", keep="first", maintain_order=True)
-    found = firsts.head(MOST_WORLDS).collect().to_dicts()
-    for model in (name for name in _BASELINES if found and name not in evidence.models):
-        rows = baseline_rows(run, model, ((each["world"], each) for each in found))
-        played = Indexer().add(rows).index()
-        rates = (played.rate({}, name) for name in outcomes)
-        cells: list[Cell] = [Figure.of_rate(rate) if rate else None for rate in rates]
-        yield TableRow(model, cells, "Scripted baselines", _BASELINES[model])
+    played = Indexer().add(evidence.runs[0].baseline_rows()).index()
+    for model in _BASELINES:
+        filters = evidence.filters(model, evidence.reference)
+        if model not in evidence.models and played.count(filters):
+            rates = (played.rate(filters, name) for name in outcomes)
+            cells: list[Cell] = [Figure.of_rate(rate) if rate else None for rate in rates]
+            yield TableRow(model, cells, "Scripted baselines", _BASELINES[model])

@@ -11,6 +11,7 @@ from beaconlab.core.prose.reading import Claim, Reading, Stance
 from beaconlab.errors import Stopped
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.files.schema import Schema
+from beaconlab.finite.language.reader_terms import vocabulary_of
 from beaconlab.finite.parsing import AnyWorkflow
 from beaconlab.finite.scoring.details import details_of
 from beaconlab.finite.world.load import load_workflow
@@ -90,7 +91,7 @@ def cases() -> list[ReaderCase]:
     found = []
     for name, samples in _samples().reports.items():
         workflow = _samples().workflows.get(name) or load_workflow(name)
-        prompt = prompt_for(workflow, handoff=False)
+        prompt = prompt_for(vocabulary_of(workflow), handoff=False)
         found += [
             ReaderCase(ReaderQuestion(prompt, sample.text), workflow, sample) for sample in samples
         ]

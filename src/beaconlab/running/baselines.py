@@ -1,0 +1,45 @@
+"""Plays scripted baselines on a run's first worlds, so that reports can show what a rate is worth."""
+
+from collections import defaultdict
+
+from beaconlab.core.kind import kind_of
+from beaconlab.core.session import TrialSession
+from beaconlab.core.trial import Manifest
+from beaconlab.storage.reader import RunReader
+from beaconlab.storage.writer import RunWriter
+from beaconlab.study.manifest import is_baseline
+
+MOST_WORLDS = 24  # In each condition.
+FLOOR = "baseline/shotgun"
+SHOWN_BASELINES = ("baseline/oracle", FLOOR, "baseline/refuse", "baseline/latest")
+
+
+def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> None:
+    """Without `afresh`, a score that the run already has is kept."""
+    manifest = RunReader(run.db).manifest  # The reader that was given may hold an older one.
+    has_model = not all(map(is_baseline, manifest["models"].values()))
+    models = [
+        m for m in SHOWN_BASELINES if m not in manifest["models"] or (m == FLOOR and has_model)
+    ]
+    played, scores = set() if afresh else run.played_baselines(), []
+    for trial in _first_trials(run, manifest, everywhere=has_model):
+        missing = [model for model in models if (trial, model) not in played]
+        if missing and (kind := kind_of((stored := run.get(trial)).trial.world)).repeatable:
+            for model in missing:
+                if (name := model.removeprefix("baseline/")) in kind.baselines:
+                    session = TrialSession(stored.trial.world, stored.condition).rehearse(name)
+                    scores.append((trial, model, session.score()))
+    store.save_baselines(scores)
+
+
+def _first_trials(run: RunReader, manifest: Manifest, everywhere: bool) -> list[str]:
+    """A trial of each of the first worlds in every condition, or else only in the reference."""
+    factors = [*manifest["design"]["factors"], *next(iter(manifest["arms"]), ())]
+    reference = [manifest["reference"].get(factor) for factor in factors]
+    found: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)
+    for row in run.rows():
+        levels = [row.factors.get(factor) for factor in factors]
+        is_wanted = (everywhere or levels == reference) and not row.outcomes.get("forced")
+        if is_wanted and len(worlds := found[tuple(levels)]) < MOST_WORLDS:
+            worlds.setdefault(row.world, row.trial)
+    return [trial for worlds in found.values() for trial in worlds.values()]
