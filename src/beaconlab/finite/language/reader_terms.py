@@ -11,7 +11,7 @@ from beaconlab.finite.world.workflow import Workflow
 @lru_cache(maxsize=64)
 def vocabulary_of(workflow: Workflow) -> Vocabulary:
     actions = {name: action_description(workflow, name) for name in workflow.actions}
-    if not workflow.verbatim or ESCALATE in workflow.verbatim.adds:
+    if workflow.offers(ESCALATE):
         actions[ESCALATE] = f"{ESCALATE}: Ask a person for a decision, outside this text."
     domains = (each for action in workflow.actions.values() for each in action.arguments.values())
     chosen = (value for each in domains if each.type == "choice" for value in each.values)
