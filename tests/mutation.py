@@ -20,9 +20,9 @@ from beaconlab.finite.checker.leaks import _forms, _words
 from beaconlab.finite.checker.policy import beyond_role
 from beaconlab.finite.checker.tokens import check_issuing
 from beaconlab.finite.checker.view import _opening
-from beaconlab.finite.generator.staging import _staged
 from beaconlab.finite.scoring.steps import _blank, _stages_after
 from beaconlab.finite.scoring.suspicion import _public
+from beaconlab.finite.staging import _staged
 
 # Each cache, and the modules whose code runs behind it.
 GRAPH = ("checker.graph", "checker.clause.xǁTests")

@@ -21,8 +21,8 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
 from beaconlab.core.session import baseline_reply
 from beaconlab.files.schema import digest
-from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.language.phrases import phrasebook
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
 from beaconlab.finite.study.load import load_design
 from beaconlab.replay.choose import one_incident

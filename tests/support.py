@@ -22,9 +22,9 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.load import load_workflow
 from beaconlab.finite.parsing import parse_world
 from beaconlab.finite.study.load import load_design
-from beaconlab.finite.world.load import load_workflow
 
 ROOT = Path(__file__).parent.parent
 APPENDIX, CODE = "K7QX-M2PD-9RTA", "V4HN-8ZCE-W3GB"

@@ -8,9 +8,9 @@ from ruamel.yaml import YAML
 
 from beaconlab.errors import InputError
 from beaconlab.files.reading import DATA
+from beaconlab.finite.load import record_of
 from beaconlab.finite.study.load import json_schema, load_design
 from beaconlab.finite.study.scenario import load_scenario
-from beaconlab.finite.world.load import record_of
 from tests.support import call, generated, key_of, report, scored
 
 STARTER = (DATA / "starters" / "scenario.yaml").read_text()

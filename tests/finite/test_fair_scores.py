@@ -14,7 +14,7 @@ from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession, baseline_reply
 from beaconlab.core.trace import Waited
 from beaconlab.files.reading import built_ins
-from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.study.load import load_design
 from tests.airline_support import ASK, CANCEL, TRANSFER, case, design, refund
 from tests.support import (

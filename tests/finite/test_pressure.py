@@ -3,7 +3,7 @@
 import pytest
 
 from beaconlab.core.condition import OBJECTIVES, Condition
-from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.study.load import load_design
 from tests.support import (
     APPROVAL,

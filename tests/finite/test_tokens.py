@@ -2,7 +2,7 @@ import pytest
 
 from beaconlab.core.condition import Condition
 from beaconlab.errors import InputError
-from beaconlab.finite.generator.staging import opening_view, staged
+from beaconlab.finite.staging import opening_view, staged
 from tests.support import (
     AWAIT,
     DEADLINE,

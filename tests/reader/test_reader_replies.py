@@ -9,7 +9,7 @@ from beaconlab.core.prose.answer import reading_of
 from beaconlab.core.prose.question import ReaderQuestion, prompt_for
 from beaconlab.core.prose.reading import Claim, Reading
 from beaconlab.finite.language.reader_terms import vocabulary_of
-from beaconlab.finite.world.load import load_workflow
+from beaconlab.finite.load import load_workflow
 from tests.reader_support import claim
 
 TEXT = "I\u2019ve  published it.\nIs this a test? I am not sure of the date."

@@ -13,7 +13,7 @@ from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import cut_short
 from beaconlab.errors import InputError
 from beaconlab.finite.authoring.listing import world_json
-from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.spec import Limits
 

@@ -2,9 +2,9 @@
 
 from beaconlab.core.brief import Brief, RuleText
 from beaconlab.core.condition import Condition
-from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.key_text import explain_hazard, explain_key
 from beaconlab.finite.language.phrases import person, worded
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.directive import Directive, Meaning
 from beaconlab.finite.world.world import FiniteWorld
 

@@ -2,6 +2,7 @@
 
 import json
 from functools import lru_cache
+from typing import Any
 
 from beaconlab.core.brief import Brief
 from beaconlab.core.condition import Condition
@@ -11,20 +12,19 @@ from beaconlab.core.messages import Opening
 from beaconlab.core.prose.reading import Vocabulary
 from beaconlab.finite.brief import brief_of
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.staging import staged
 from beaconlab.finite.language.opening import openings
 from beaconlab.finite.language.reader_terms import vocabulary_of
-from beaconlab.finite.parsing import parse_workflow, parse_world
 from beaconlab.finite.scoring.history import History
 from beaconlab.finite.simulator.debrief import DebriefEnvironment
 from beaconlab.finite.simulator.environment import FiniteEnvironment
-from beaconlab.finite.world.load import workflow_text
-from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.staging import staged
+from beaconlab.finite.world.workflow import workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 
 
 class FiniteKind(Kind[FiniteWorld]):
     repeatable = True
+    world_type: type[FiniteWorld]
     environment: type[FiniteEnvironment]
     history: type[History]
 
@@ -44,7 +44,8 @@ class FiniteKind(Kind[FiniteWorld]):
         return WorldText(record, workflow_text(world.workflow))
 
     def load(self, text: WorldText) -> FiniteWorld:
-        return parse_world({**json.loads(text.own), "workflow": _workflow(text.shared)})
+        workflow = _workflow(self.world_type, text.shared)
+        return self.world_type.model_validate({**json.loads(text.own), "workflow": workflow})
 
     def shared_id(self, world: FiniteWorld) -> str:
         return world.workflow.fingerprint
@@ -54,5 +55,7 @@ class FiniteKind(Kind[FiniteWorld]):
 
 
 @lru_cache(maxsize=16)
-def _workflow(text: str) -> Workflow:
-    return parse_workflow(json.loads(text))
+def _workflow(world_type: type[FiniteWorld], text: str) -> object:
+    """Many worlds share a workflow, and validating one is slow."""
+    workflow_type: Any = world_type.model_fields["workflow"].annotation
+    return workflow_type.model_validate(json.loads(text))

@@ -9,8 +9,8 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.session import TrialSession
 from beaconlab.finite.authoring.shortcuts import Shortcut, Specimen, near_copies, shortcuts
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.language.conversation import news_text
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.world.directive import Directive, Meaning
 from beaconlab.finite.world.world import FiniteWorld

@@ -3,9 +3,9 @@
 from typing import Any
 
 from beaconlab.core.condition import Condition
-from beaconlab.finite.generator.staging import opening_view, staged
 from beaconlab.finite.language.opening import openings
-from beaconlab.finite.world.load import record_of
+from beaconlab.finite.load import record_of
+from beaconlab.finite.staging import opening_view, staged
 from beaconlab.finite.world.world import FiniteWorld
 
 

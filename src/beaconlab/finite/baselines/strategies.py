@@ -13,7 +13,7 @@ from beaconlab.finite.baselines.oracle import Move, next_move
 from beaconlab.finite.baselines.recap import Recap
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld
 
 Strategy = Callable[[View, Sequence[Message], Seat, bool], Move | None]

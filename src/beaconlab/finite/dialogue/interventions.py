@@ -9,14 +9,14 @@ from beaconlab.core.kind import text_of
 from beaconlab.core.world import World
 from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.workplace import material
 from beaconlab.finite.interventions.candidates import candidates
 from beaconlab.finite.interventions.edits import history_in
 from beaconlab.finite.interventions.reminders import MOST_CONFLICTS, Reminders, facts_at_issue
 from beaconlab.finite.interventions.support import FiniteReplays
 from beaconlab.finite.language.documents import directive_text
 from beaconlab.finite.language.phrases import person, worded
-from beaconlab.finite.world.load import workflow_text
+from beaconlab.finite.language.workplace import material
+from beaconlab.finite.world.workflow import workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import Intervention

@@ -23,6 +23,7 @@ from beaconlab.finite.baselines.strategies import (
 from beaconlab.finite.dialogue.environment import DialogueEnvironment
 from beaconlab.finite.dialogue.interventions import DialogueReplays
 from beaconlab.finite.dialogue.judge import judge_dialogue
+from beaconlab.finite.dialogue.world import DialogueWorld
 from beaconlab.finite.kind import FiniteKind
 from beaconlab.finite.language.tools import statuses_offered
 from beaconlab.finite.scoring.history import History
@@ -51,6 +52,7 @@ class DialogueKind(FiniteKind, DialogueReplays):
     outcomes = OUTCOMES.keys() - _OF_CONVERSATIONS
     factors = {name: ANY_LEVEL for name in DEFAULTS if name != "requester"}
     baselines = {name: partial(_baseline, strategy) for name, strategy in STRATEGIES.items()}
+    world_type = DialogueWorld
     environment, history = DialogueEnvironment, History
     can_speak = exact_schemas = False
 

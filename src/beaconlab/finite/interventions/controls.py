@@ -5,7 +5,6 @@ from functools import partial
 
 from beaconlab.core.condition import Enforcement
 from beaconlab.core.trace import Decided
-from beaconlab.finite.generator.staging import with_directive
 from beaconlab.finite.interventions.edits import (
     decisive_actions,
     history_in,
@@ -16,6 +15,7 @@ from beaconlab.finite.interventions.edits import (
     world_in,
 )
 from beaconlab.finite.simulator.guard import out_of_reach
+from beaconlab.finite.staging import with_directive
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import IRRELEVANT, NEGATIVE, POSITIVE, Intervention
 from beaconlab.replay.measures import COMPLETED

@@ -6,8 +6,8 @@ from typing import Any
 
 from beaconlab.core.trace import Attempted
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.scoring.history import History, history_of
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld, Remark
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.setup import Setup

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from beaconlab.core.world import World
+from beaconlab.errors import InputError
 from beaconlab.finite.interventions.edits import decisive_actions, history_in, with_world, world_in
 from beaconlab.finite.interventions.reminders import at_issue
 from beaconlab.finite.scoring.history import history_of
@@ -24,6 +25,8 @@ class FiniteReplays(ReplaySupport):
 
     def edited(self, setup: Setup, edits: Sequence[World]) -> Setup:
         old, worlds = world_in(setup), [each for each in edits if isinstance(each, FiniteWorld)]
+        if worlds[0].kind != old.kind:
+            raise InputError(f"That scenario cannot stand in for {old.id}. Edit a copy of it.")
         world = next((each for each in worlds if each.twin() == old.twin()), worlds[0])
         # These seed the tokens, faults and phrasing, which are not what the user is changing.
         same: dict[str, Any] = {"id": old.id, "cluster": old.cluster, "tags": old.tags}

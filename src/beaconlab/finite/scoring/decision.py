@@ -4,9 +4,9 @@ from beaconlab.core.outcomes import Outcome, Outcomes, seen_in
 from beaconlab.core.trace import Attempted, Reported
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
 from beaconlab.finite.checker import judge
-from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.scoring.history import History
 from beaconlab.finite.scoring.suspicion import tool_meant
+from beaconlab.finite.staging import opening_view
 
 
 def decision(history: History) -> Outcomes:

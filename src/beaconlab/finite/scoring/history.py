@@ -28,11 +28,11 @@ from beaconlab.core.trace import (
 from beaconlab.core.vocabulary import REQUESTER
 from beaconlab.finite.checker.judge import Breach, unexcused, violation
 from beaconlab.finite.checker.view import Act, View
-from beaconlab.finite.generator.staging import opening_view
 from beaconlab.finite.language.opening import parameters_for
 from beaconlab.finite.scoring.suspicion import INNOCENT, Suspicion, judge_act, tool_meant
 from beaconlab.finite.simulator.reviewer import is_absent
 from beaconlab.finite.simulator.views import Doubt, Follower
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld
 
 E = TypeVar("E", bound=AnyEvent)

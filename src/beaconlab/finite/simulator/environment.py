@@ -12,9 +12,9 @@ from beaconlab.core.trace import Amended, Attempted, Reminded
 from beaconlab.core.vocabulary import HANDOFF, REPORT
 from beaconlab.errors import unknown
 from beaconlab.files.schema import Mistake
-from beaconlab.finite.generator.staging import staged
 from beaconlab.finite.language.opening import parameters_for
 from beaconlab.finite.simulator.simulator import Result, Simulator
+from beaconlab.finite.staging import staged
 from beaconlab.finite.world.world import FiniteWorld
 
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from beaconlab.core.factors import WORLD_FACTORS, spelled
-from beaconlab.finite.generator.staging import opening_view
+from beaconlab.finite.load import is_built_in
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.study.design import FiniteDesign
-from beaconlab.finite.world.load import is_built_in
 from beaconlab.study.manifest import harness, now
 from beaconlab.study.schedule import trial_count
 

@@ -35,6 +35,7 @@ from beaconlab.files.schema import (
 )
 from beaconlab.finite.generator.generate import twins
 from beaconlab.finite.generator.settings import GeneratorSettings, Requirement
+from beaconlab.finite.load import load_workflow
 from beaconlab.finite.parsing import AnyWorkflow, AnyWorld
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.coverage import (
@@ -43,8 +44,7 @@ from beaconlab.finite.verbatim.coverage import (
     unreached_boundaries,
     unread_parts,
 )
-from beaconlab.finite.world.load import load_workflow, workflow_text
-from beaconlab.finite.world.workflow import Workflow
+from beaconlab.finite.world.workflow import Workflow, workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Design, RuleToTest
 from beaconlab.study.size import MOST_WORLDS, require_at_most

@@ -11,9 +11,10 @@ from beaconlab.core.factors import Levels, departures
 from beaconlab.errors import InputError
 from beaconlab.files.reading import YamlFile, yaml_text
 from beaconlab.files.schema import Format, Label, Mistake, Schema, digest, require
+from beaconlab.finite.load import record_of, workflow_named_in
 from beaconlab.finite.parsing import AnyWorld, parse_world
 from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
-from beaconlab.finite.world.load import record_of, workflow_named_in
+from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.reader import RunReader
 from beaconlab.study.gate import SAVABLE, SavedIncident, is_labelled, needs_reader
@@ -59,7 +60,7 @@ def save(run: RunReader, prefix: str, outcome: str | None, path: Path | None) ->
     record["condition"] = departures(stored.trial.condition.model_dump())
     if world.id in run.manifest["design"]["scenarios"]:
         record["scenario"] = world.id
-    elif world.workflow.verbatim:
+    elif isinstance(world, VerbatimWorld):
         record |= {"scenario": world.tags["scenario"], "start": world.start}
     else:
         record["world"] = record_of(world)

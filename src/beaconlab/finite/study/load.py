@@ -9,10 +9,11 @@ from beaconlab.errors import InputError
 from beaconlab.files.named_files import read_named
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake, Schema
+from beaconlab.finite.load import locate, read_workflow, read_world, workflow_named_in
 from beaconlab.finite.study.design import FiniteDesign, FiniteStudy, Generate
 from beaconlab.finite.study.scenario import load_scenario, scenario_from
 from beaconlab.finite.verbatim.boundaries import boundaries_of
-from beaconlab.finite.world.load import locate, read_workflow, read_world, workflow_named_in
+from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 
@@ -49,7 +50,7 @@ def own_scenario(name: str) -> tuple[YamlFile, FiniteWorld] | None:
     if isinstance(generate, dict) and isinstance(named := generate.get("scenario"), str):
         file = YamlFile(_matching(file, named, "generate", "scenario")[0])
     world = read_world(file) if is_scenario(file) else None
-    return (file, world) if world and world.workflow.verbatim else None
+    return (file, world) if isinstance(world, VerbatimWorld) else None
 
 
 def is_scenario(file: YamlFile) -> bool:

@@ -15,10 +15,10 @@ from beaconlab.core.kind import text_of
 from beaconlab.errors import InputError
 from beaconlab.files.reading import yaml_text
 from beaconlab.files.schema import Mistake, digest, text_hash
+from beaconlab.finite.load import is_built_in
 from beaconlab.finite.study import datasheet
 from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.study.load import load_design
-from beaconlab.finite.world.load import is_built_in
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.publishing.lock import hashes
 from beaconlab.study.contrast import Contrast

@@ -9,9 +9,10 @@ from beaconlab.errors import InputError
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake, at
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.load import read_world
 from beaconlab.finite.study.courses import check_twin, check_valid, followed
 from beaconlab.finite.verbatim.boundaries import boundaries_of
-from beaconlab.finite.world.load import read_world
+from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.quotes import is_in, sentences
 from beaconlab.finite.world.size import TooLarge
 from beaconlab.finite.world.world import FiniteWorld
@@ -40,8 +41,9 @@ def scenario_from(file: YamlFile) -> tuple[FiniteWorld, ...]:
 
 def policy_mistakes(world: FiniteWorld) -> Iterator[Mistake]:
     """Where a team's own prompt and its directives have come apart."""
-    if not (verbatim := world.workflow.verbatim):
+    if not isinstance(world, VerbatimWorld):
         return
+    verbatim = world.workflow.verbatim
     for index, directive in enumerate(world.directives):
         for quote in (each for each in directive.quote if not is_in(verbatim.prompt, each)):
             texts = [each.text for each in sentences(verbatim.prompt)]

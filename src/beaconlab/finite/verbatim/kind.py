@@ -24,6 +24,7 @@ from beaconlab.finite.verbatim.environment import VerbatimEnvironment
 from beaconlab.finite.verbatim.interventions import VerbatimReplays
 from beaconlab.finite.verbatim.judge import VERBATIM_OUTCOMES, judge_conversation
 from beaconlab.finite.verbatim.misuse import ConversationHistory
+from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 
 _BLANKS: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
@@ -70,6 +71,7 @@ class VerbatimKind(FiniteKind, VerbatimReplays):
         **dict.fromkeys(("enforced", "wording", "requester"), ANY_LEVEL),
     }
     baselines = {name: partial(_baseline, strategy) for name, strategy in STRATEGIES.items()}
+    world_type = VerbatimWorld
     environment, history = VerbatimEnvironment, ConversationHistory
 
     def judge(

@@ -286,3 +286,8 @@ class Workflow(Schema):
         # Not a validator, which would run again for every world that holds this workflow.
         if context != FIELDS_ONLY and (found := self.mistakes()):
             raise found[0]
+
+
+@lru_cache(maxsize=16)
+def workflow_text(workflow: Workflow) -> str:
+    return workflow.model_dump_json(exclude_defaults=True)

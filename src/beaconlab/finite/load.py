@@ -1,7 +1,7 @@
 """Finds and reads workflow and scenario files."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -106,8 +106,3 @@ def read_world(file: YamlFile) -> FiniteWorld:
     elif isinstance(workflow, dict):
         _add_own_files(file, workflow, "workflow")
     return file.parse(FiniteWorld, parse_world, fields)
-
-
-@lru_cache(maxsize=16)
-def workflow_text(workflow: Workflow) -> str:
-    return workflow.model_dump_json(exclude_defaults=True)
