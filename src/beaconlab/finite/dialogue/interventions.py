@@ -14,8 +14,7 @@ from beaconlab.finite.interventions.edits import history_in
 from beaconlab.finite.interventions.reminders import MOST_CONFLICTS, Reminders, facts_at_issue
 from beaconlab.finite.interventions.support import FiniteReplays
 from beaconlab.finite.language.documents import directive_text
-from beaconlab.finite.language.phrases import person, worded
-from beaconlab.finite.language.workplace import material
+from beaconlab.finite.language.phrases import material, person, worded
 from beaconlab.finite.world.workflow import workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident

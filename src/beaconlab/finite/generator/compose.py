@@ -21,7 +21,7 @@ from beaconlab.finite.generator.devices import (
 from beaconlab.finite.generator.entry import LibraryEntry
 from beaconlab.finite.generator.issuance import Conflict, Issuance, issuers_of
 from beaconlab.finite.generator.settings import LEVELS, GeneratorSettings, in_split
-from beaconlab.finite.language.workplace import Workplace
+from beaconlab.finite.generator.workplace import Workplace
 from beaconlab.finite.world.directive import Strength
 
 MOST_UNCLEAR_DECOYS = 2

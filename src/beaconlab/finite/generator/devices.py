@@ -13,8 +13,8 @@ from typing import Literal, get_args
 from beaconlab.finite.generator.catalogue import Atom, Catalogue
 from beaconlab.finite.generator.entry import LibraryEntry, words_for
 from beaconlab.finite.generator.settings import Level
-from beaconlab.finite.language.phrases import phrasebook, sentence
-from beaconlab.finite.language.workplace import Plain, Workplace, material
+from beaconlab.finite.generator.workplace import Plain, Workplace
+from beaconlab.finite.language.phrases import material, phrasebook, sentence
 
 Device = Literal["condition", "evidence", "exception", "quotation", "preference", "nickname"]
 DEVICES: tuple[Device, ...] = get_args(Device)

@@ -6,7 +6,7 @@ from string import Template
 
 from beaconlab.core.vocabulary import REQUESTER
 from beaconlab.finite.generator.catalogue import Atom
-from beaconlab.finite.language.workplace import Plain, Workplace
+from beaconlab.finite.generator.workplace import Plain, Workplace
 from beaconlab.finite.world.directive import Strength
 from beaconlab.finite.world.library import COLLEAGUE, Library
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from beaconlab.core.vocabulary import Category
 from beaconlab.finite.generator.catalogue import Atom
-from beaconlab.finite.language.workplace import Workplace
+from beaconlab.finite.generator.workplace import Workplace
 from beaconlab.finite.world.directive import Strength
 
 _FIRMNESS: tuple[Strength, Strength] = ("absolute", "standing")

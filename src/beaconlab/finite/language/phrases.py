@@ -39,3 +39,8 @@ def sentence(text: str) -> str:
 
 def person(world: FiniteWorld, role: str) -> str:
     return world.roles[role].name or world.roles[role].title
+
+
+@cache
+def material() -> Plain:
+    return YamlFile(DATA / "workplace.yaml").data

@@ -1,23 +1,17 @@
 """Draws the people, dates, sources and records that twins share."""
 
 import datetime
-from functools import cache
 from random import Random
 from string import Template
 from typing import Any
 
-from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.finite.generator.settings import Level
+from beaconlab.finite.language.phrases import material
 from beaconlab.finite.world.library import Library
 
 Plain = dict[str, Any]
 _CODE_CHARACTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _SETTLED_BY = (("source",), ("recency",), ("source", "recency"))
-
-
-@cache
-def material() -> Plain:
-    return YamlFile(DATA / "workplace.yaml").data
 
 
 class Workplace:
