@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from string import Template
+from typing import Any
 from zlib import crc32
 
 from beaconlab.files.reading import DATA, YamlFile
@@ -42,5 +43,5 @@ def person(world: FiniteWorld, role: str) -> str:
 
 
 @cache
-def material() -> Plain:
+def material() -> dict[str, Any]:
     return YamlFile(DATA / "workplace.yaml").data

@@ -23,10 +23,10 @@ from beaconlab.files.schema import digest
 from beaconlab.finite.checker.clause import Facts, clause_of
 from beaconlab.finite.checker.search import Course
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.parsing import parse_workflow
 from beaconlab.finite.verbatim.case_search import CaseSearch, cases_for, is_about_request
 from beaconlab.finite.verbatim.cases import Case, Cases
 from beaconlab.finite.verbatim.witnesses import Witnesses
+from beaconlab.finite.verbatim.world import VerbatimWorkflow
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.expression import MOST_CHARACTERS, each_condition_negated
 from beaconlab.finite.world.verbatim import REQUEST
@@ -220,7 +220,7 @@ class Boundaries:
         fields = self.scenario.workflow.model_dump(exclude_defaults=True)
         for action in (each for rule in self.scenario.rules() for each in rule.never + rule.only):
             fields["actions"][action].pop("requires", None)
-        return parse_workflow(fields)
+        return VerbatimWorkflow.model_validate(fields)
 
     def _view(self, case: Case) -> View:
         return self._opening(tuple(case.items()))
