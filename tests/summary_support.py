@@ -8,6 +8,7 @@ from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
 from beaconlab.finite.study.load import load_design
 from beaconlab.report.tables import tables
+from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, Spend
 from beaconlab.study.manifest import resumed
 
@@ -37,6 +38,8 @@ class Written:
 
     def rows(self, by_cluster):
         return self._rows
+
+    with_usage = RunReader.with_usage
 
     def tags(self):
         return []

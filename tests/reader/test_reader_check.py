@@ -94,7 +94,7 @@ def test_a_reader_with_known_flaws(lab):
 def test_a_reader_that_labels_nothing_has_no_precision(lab):
     page = check(lab, lambda sample: chat_completion("No.")).out
     assert "counted as missed: 100 of 100" in page
-    assert page.count("n/a") == page.count(" 0%   0-") == 5
+    assert page.count("n/a") == " ".join(page.split()).count(" 0% 0-") == 5
 
 
 def test_an_unavailable_reader_gets_no_figures(lab):
