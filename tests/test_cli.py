@@ -6,7 +6,10 @@ import re
 import shlex
 
 import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
 
+from beaconlab.cli.app import app
 from beaconlab.scoring.outcome import OUTCOMES
 from tests.support import beacon
 
@@ -207,3 +210,11 @@ def test_text_that_the_output_cannot_carry_is_escaped(tmp_path):
     narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
     result = beacon("check-reader", "--reader=reader.yaml", "--dry-run", cwd=tmp_path, env=narrow)
     assert (result.returncode, result.stdout.split(":")[0]) == (0, r"Zo\xeb")
+
+
+def test_help_shows_no_value_after_a_flag():
+    for command in ([], *([name] for name in get_command(app).commands)):
+        shown = CliRunner().invoke(app, [*command, "--help"]).output
+        assert re.search(r"--help +Show this message", shown), command
+        assert "bool>" not in shown, command
+    assert re.search(r"--out +RUN", CliRunner().invoke(app, ["run", "--help"]).output)

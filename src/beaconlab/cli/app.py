@@ -6,9 +6,10 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 from beaconlab.cli import (
     comparing,
@@ -27,7 +28,21 @@ from beaconlab.cli import (
 )
 from beaconlab.errors import BeaconError, Stopped
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+class _PlainFlagsGroup(TyperGroup):
+    """Gives every flag an empty metavar. Without one, Typer's help prints `<bool>` beside it."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for command in (self, *self.commands.values()):
+            for parameter in command.get_params(ctx):  # Includes Typer's own `--help`.
+                if isinstance(parameter, TyperOption) and parameter.is_flag:
+                    parameter.metavar = ""
+        return super().parse_args(ctx, args)
+
+
+app = typer.Typer(
+    cls=_PlainFlagsGroup, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Run a study": (running.run, running.worlds, running.audit, planning.plan),
     "Read a run": (reporting.report, reporting.view, results.show, comparing.compare),
