@@ -19,7 +19,7 @@ import pytest
 
 from beaconlab.agents.base import CallFailed, Request
 from beaconlab.agents.hosted.agent import HostedAgent
-from beaconlab.agents.hosted.prices import price
+from beaconlab.agents.hosted.prices import price_with
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Message, Reply, ToolCall, Usage
 from beaconlab.language.pictures import Picture
@@ -600,7 +600,7 @@ def test_only_the_chosen_sdk_is_imported(server: ProviderServer) -> None:
     ],
 )
 def test_price(model: str, dollars: float | None) -> None:
-    assert price(model, Usage(1000, 100, 400)) == pytest.approx(dollars)
+    assert price_with(model, Usage(1000, 100, 400), None, {}) == pytest.approx(dollars)
 
 
 def test_a_replys_cost_counts_cache_reads_and_writes(server: ProviderServer) -> None:

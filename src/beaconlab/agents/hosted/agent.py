@@ -1,4 +1,4 @@
-"""An agent whose turns come from a hosted model."""
+"""The agent for a model behind an HTTP API, such as `openai/gpt-5`."""
 
 import asyncio
 from collections.abc import Mapping
@@ -11,21 +11,26 @@ from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.hosted import conversation, failures, prices, providers, replies, schemas
 from beaconlab.agents.hosted.compatible import CompatibleClient
 from beaconlab.agents.hosted.endpoints import COMPATIBLE, locate, routing
-from beaconlab.agents.hosted.parameters import check_extras, settle
+from beaconlab.agents.hosted.parameters import check_extras, resolve_parameters
 from beaconlab.agents.hosted.redaction import Secrets, credentials_in, without_credentials
 from beaconlab.agents.hosted.repairs import RepairingTransport
 from beaconlab.agents.hosted.transport import Transport, last_body, watch_responses
 from beaconlab.errors import InputError
 from beaconlab.language.messages import Reply
 
-# The names that the APIs give to the limit on a reply, and to the number of replies to write.
+# Each API's name for the output token limit, and for the number of completions to generate.
 OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 CHOICE_COUNTS = ("n", "best_of", "candidateCount")
 
 
 class HostedAgent(Agent):
-    """`model` is `provider/name`, `parameters` are pydantic-ai's model settings, and `timeout` is
-    in seconds for a whole request. Raises `InputError` for a setup that cannot work.
+    """Makes one HTTP request for each reply. Raises `InputError` if it is misconfigured.
+
+    Args:
+        model: `provider/name`, such as `anthropic/claude-haiku-4-5`.
+        base_url: The server's address, if not the provider's default.
+        parameters: pydantic-ai's model settings, such as `{"temperature": 0}`.
+        timeout: Seconds for a whole request.
     """
 
     def __init__(
@@ -48,32 +53,32 @@ class HostedAgent(Agent):
         url = f"{endpoint.url or self._url}?{endpoint.query}"
         self._secrets = Secrets(url, {**headers, **credentials_in(parameters)})
         try:
-            self._settled = settle(endpoint, self._model, parameters, timeout)
+            self._parameters = resolve_parameters(endpoint, self._model, parameters, timeout)
         except InputError as error:
             raise InputError(self._secrets.clean_error(str(error))) from None
         self._tier = prices.requested_tier(parameters)
         self._compatible = None
         if endpoint.provider == COMPATIBLE:
-            self._compatible = CompatibleClient(endpoint, http, self._settled.fields, headers)
+            self._compatible = CompatibleClient(endpoint, http, self._parameters.fields, headers)
         self._description: dict[str, Any] = self._secrets.clean(
             {
                 "provider": endpoint.provider,
                 "api": endpoint.api.name if endpoint.api else _api_name(self._model),
                 "base_url": without_credentials(self._url) if self._url else None,
-                "parameters": self._settled.recorded,
+                "parameters": self._parameters.recorded,
                 **routing(endpoint, headers),
             }
         )
 
     async def reply(self, request: Request) -> Reply:
-        is_bound = self._stock.profile.get("anthropic_binds_thinking_blocks", False)
-        binding = conversation.binding_of(request) if is_bound else None
-        history = conversation.translate(
+        checks_tools = self._stock.profile.get("anthropic_binds_thinking_blocks", False)
+        tools_hash = conversation.hash_tools(request) if checks_tools else None
+        history = conversation.to_history(
             request,
             self._name,
             self._url,
             inline_system=self._model.profile.get("supports_inline_system_prompts", False),
-            binding=binding,
+            tools_hash=tools_hash,
         )
         response: ModelResponse | None
         received = watch_responses()
@@ -88,19 +93,22 @@ class HostedAgent(Agent):
         else:
             failures.mark_if_unbilled(response, received[-1].status_code if received else None)
         if response is None:
-            raise failure  # Out here it has no `__context__`, which could hold the key.
+            # Raised outside `except`, so the SDK's error, which may quote a key, is not chained.
+            raise failure
         response = replies.cleaned(response, self._secrets)
-        conversation.bind(response, binding)
+        if tools_hash:
+            details = response.provider_details or {}
+            response.provider_details = {**details, conversation.TOOLS_HASH: tools_hash}
         body = self._secrets.clean(last_body(received))
         return replies.read(response, body, request.messages, self._name, self._url, self._tier)
 
     def max_output_tokens(self) -> int | None:
         """The most tokens that one reply can be billed for, with its reasoning and all choices."""
-        fields = self._settled.fields
+        fields = self._parameters.fields
         fields = fields | fields.get("generationConfig", {}) | (fields.get("extra_body") or {})
 
         def largest(names: tuple[str, ...]) -> int:
-            """0 if none is set. To some servers, a negative limit means that there is none."""
+            """0 if no field is set or all are negative, which some servers read as "no limit"."""
             return int(max([0, *(v for v in map(fields.get, names) if isinstance(v, int | float))]))
 
         profile: Mapping[str, Any] = self._model.profile
@@ -117,18 +125,18 @@ class HostedAgent(Agent):
 
     async def close(self) -> None:
         await self._transport.aclose()
-        async with self._model:  # Leaving closes any client that the provider made for itself.
+        async with self._model:  # Exiting closes any HTTP client that the provider created.
             pass
 
     async def _request(self, history: list[ModelMessage], request: Request) -> ModelResponse:
         if self._compatible:
             return await self._compatible.request(history, request.tools)
-        offered = schemas.offer_to(self._endpoint, self._stock, request)
-        # Not `direct.model_request`, which may add notes of its own to the messages.
-        return await self._model.request(history, self._settled.settings, offered)
+        tools = schemas.tools_for_provider(self._endpoint, self._stock, request)
+        # pydantic-ai's `direct.model_request` is avoided: it may add text to the messages.
+        return await self._model.request(history, self._parameters.settings, tools)
 
 
 def _api_name(model: object) -> str:
-    """The model's class. Stored runs of Vertex have it as `GeminiModel`, and have to resume."""
+    """The model's class name. Stored Vertex runs say `GeminiModel`, and must match to resume."""
     name = type(model).__name__
     return "GeminiModel" if name == "GoogleModel" else name

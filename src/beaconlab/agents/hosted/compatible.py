@@ -33,11 +33,12 @@ from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint, key_for
 from beaconlab.language.messages import Tool
 
 REASONING_FIELDS = ("reasoning", "reasoning_content")
-# Where Gemini and gateways put the signed reasoning of a whole message.
+# Fields in which Gemini and gateways return signed reasoning. They must be sent back unchanged.
 ECHOED_FIELDS = ("extra_content", "thought_signature", "reasoning_details", "thinking_blocks")
 ONLY_WITH_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 
+# These class names appear in pydantic's validation errors, which are stored in run files.
 class _Function(BaseModel):
     name: str
     arguments: str
@@ -62,7 +63,7 @@ class _Choice(BaseModel):
 
 
 class CompatibleClient:
-    """`fields` go into every request beside the conversation: the settings, by their wire names."""
+    """`fields` are the model's settings under the API's names, added to every request body."""
 
     def __init__(
         self,
@@ -162,7 +163,7 @@ def _messages(history: Sequence[ModelMessage]) -> list[dict[str, Any]]:
             messages.append(_assistant_message(message))
         else:
             messages += map(_request_message, message.parts)
-    # A server that has written this field may require it beside every call.
+    # A server that returns `reasoning_content` may require it in every message with tool calls.
     if any("reasoning_content" in each for each in messages):
         messages = [{"reasoning_content": "", **m} if "tool_calls" in m else m for m in messages]
     return messages
@@ -193,7 +194,7 @@ def _assistant_message(turn: ModelResponse) -> dict[str, Any]:
             texts.append(part.content)
         elif isinstance(part, ThinkingPart) and part.id in REASONING_FIELDS:
             message[part.id] = part.content
-        elif isinstance(part, ThinkingPart):  # A stored turn whose tags pydantic-ai took apart.
+        elif isinstance(part, ThinkingPart):  # pydantic-ai parsed this out of `<think>` tags.
             texts.append(f"<think>\n{part.content}\n</think>")
         elif isinstance(part, ToolCallPart):
             function = {"name": part.tool_name, "arguments": part.args_as_json_str()}

@@ -1,4 +1,4 @@
-"""Beacon's messages in pydantic-ai's terms, and the state that carries a turn back."""
+"""Converts Beacon's messages to pydantic-ai's, and stores the reasoning that must be sent back."""
 
 import re
 from collections.abc import Sequence
@@ -28,66 +28,65 @@ from beaconlab.agents.base import Request
 from beaconlab.language.messages import Message, ToolCall, claim_id, without_surrogates
 
 RESPONSE = TypeAdapter(ModelResponse)
-# Beacon's keys in `provider_details`: fields to send back as they came, and see `binding_of`.
-ECHO, BINDING = "echo", "binding"
+# Keys that Beacon adds to `provider_details`. They are stored in run files.
+ECHO = "echo"  # Response fields to send back unchanged.
+TOOLS_HASH = "binding"  # See `hash_tools`.
 NOT_IN_A_TOOL_NAME = re.compile(r"[^a-zA-Z0-9_-]")
 LONGEST_TOOL_NAME = 64
-# What the next request does not need. The URL may also hold credentials.
-NOT_STATE = {"usage", "timestamp", "request_timestamp", "duration", "provider_url"}
+# Response fields that are not stored: no later request needs them, and the URL may hold a key.
+NOT_STORED = {"usage", "timestamp", "request_timestamp", "duration", "provider_url"}
 
 
-def binding_of(request: Request) -> str:
-    """Some Claude models accept a thinking block only beside the tools that it was written with."""
+def hash_tools(request: Request) -> str:
+    """Some Claude models reject an earlier thinking block if the tools have changed since."""
     return sha256(to_json([tool.plain() for tool in request.tools])).hexdigest()[:16]
 
 
-def bind(response: ModelResponse, binding: str | None) -> None:
-    if binding:
-        response.provider_details = {**(response.provider_details or {}), BINDING: binding}
-
-
 def save(model: str, response: ModelResponse, text: str, calls: Sequence[ToolCall]) -> str | None:
-    """The state of a turn, or None where its text and calls say everything."""
+    """Serialize a response for `Reply.state`. None if its text and calls can rebuild it."""
     if response.parts == _plain(text, calls) and ECHO not in (response.provider_details or ()):
         return None
-    dumped = RESPONSE.dump_json(response, exclude=NOT_STATE, exclude_none=True)
+    dumped = RESPONSE.dump_json(response, exclude=NOT_STORED, exclude_none=True)
     return f"{model}\n{dumped.decode()}"
 
 
-def translate(
-    request: Request, model: str, url: str | None, *, inline_system: bool, binding: str | None
+def to_history(
+    request: Request, model: str, url: str | None, *, inline_system: bool, tools_hash: str | None
 ) -> list[ModelMessage]:
-    """A history that the provider will accept.
+    """The request's messages, in a form that the provider accepts.
 
-    Without `inline_system`, a system message after the opening is sent in its place as the user's.
-    Moved to the top, it would seem to have been there all along. With a `binding`, thinking
-    that was written under another one is left out, as when a debrief replaces the tools.
+    Args:
+        inline_system: Whether the API allows system messages in mid-conversation. If not, they are
+            sent as user messages, since at the top they would seem to have applied from the start.
+        tools_hash: If given, thinking that was written with other tools is left out.
     """
     history: list[ModelMessage] = []
-    taken: set[str] = set()
-    waiting: list[tuple[str, ToolCallPart]] = []  # Unanswered calls, by the id they came with.
+    used_ids: set[str] = set()
+    unanswered: list[tuple[str, ToolCallPart]] = []  # Unanswered calls, with their original ids.
     parts: list[ModelRequestPart] = []
     skipped = False
     for message in request.messages:
         content = without_surrogates(message.content)
-        silent = message.role == "assistant" and not message.calls and not content.strip()
-        if silent:
-            pass  # Providers reject an empty turn, and reasoning that leads to nothing.
+        is_empty = message.role == "assistant" and not message.calls and not content.strip()
+        if is_empty:
+            pass  # Providers reject a turn that is empty or has only reasoning.
         elif message.role == "assistant":
-            turn = _sendable(_restore(message, model, url), taken)
-            if binding and not _is_bound_to(turn, binding, request):
+            turn = _sendable(_restore(message, model, url), used_ids)
+            if tools_hash and not _had_same_tools(turn, tools_hash, request):
                 turn.parts = [part for part in turn.parts if not isinstance(part, ThinkingPart)]
             history += [ModelRequest(parts), turn] if parts else [turn]
-            waiting = list(zip((call.id for call in message.calls), turn.tool_calls, strict=True))
+            unanswered = list(
+                zip((call.id for call in message.calls), turn.tool_calls, strict=True)
+            )
             parts = []
         elif message.role == "tool":
             assert message.answers is not None
-            _, call = waiting.pop([given for given, _ in waiting].index(message.answers.id))
+            _, call = unanswered.pop([given for given, _ in unanswered].index(message.answers.id))
             parts.append(ToolReturnPart(call.tool_name, content, call.tool_call_id))
         elif message.role == "system" and (inline_system or not history):
             parts.append(SystemPromptPart(content))
         elif skipped and parts and isinstance(last := parts[-1], UserPromptPart):
-            # Many chat templates insist that the roles alternate.
+            # Merge the user messages around a skipped turn: many templates need alternating roles.
             before = last.content
             joined = f"{before}\n\n{content}" if isinstance(before, str) else [*before, content]
             parts[-1] = UserPromptPart(joined)
@@ -96,7 +95,7 @@ def translate(
             parts.append(UserPromptPart([content, *images]))
         else:
             parts.append(UserPromptPart(content))
-        skipped = silent
+        skipped = is_empty
     if parts:
         history.append(ModelRequest(parts))
     return history
@@ -109,15 +108,16 @@ def _plain(text: str, calls: Sequence[ToolCall]) -> list[ModelResponsePart]:
 
 def _restore(message: Message, model: str, url: str | None) -> ModelResponse:
     author, _, dumped = (message.state or "").partition("\n")
-    if author != model:  # Scripted, or another model's, whose reasoning is not for this one.
+    if author != model:  # A scripted turn, or another model's: send no reasoning.
         return ModelResponse(_plain(message.content, message.calls))
     return replace(_load(dumped), provider_url=url)
 
 
-def _is_bound_to(turn: ModelResponse, binding: str, request: Request) -> bool:
-    if stored := (turn.provider_details or {}).get(BINDING):
-        return bool(stored == binding)
-    return not request.is_replay  # Format-1 runs stored none. A trial itself keeps its tools.
+def _had_same_tools(turn: ModelResponse, tools_hash: str, request: Request) -> bool:
+    if stored := (turn.provider_details or {}).get(TOOLS_HASH):
+        return bool(stored == tools_hash)
+    # Run files of format 1 have no hash. Assume that only a replay can have changed the tools.
+    return not request.is_replay
 
 
 @lru_cache(maxsize=2048)
@@ -125,14 +125,14 @@ def _load(dumped: str) -> ModelResponse:
     return RESPONSE.validate_json(dumped)
 
 
-def _sendable(turn: ModelResponse, taken: set[str]) -> ModelResponse:
-    """Providers reject some of what their models write: blank text, odd names, repeated ids."""
+def _sendable(turn: ModelResponse, used_ids: set[str]) -> ModelResponse:
+    """A copy without what providers reject: blank text, invalid tool names and repeated ids."""
     parts: list[ModelResponsePart] = []
     for part in turn.parts:
         if isinstance(part, ToolCallPart):
             call: ToolCallPart = copy(part)  # The original is cached.
             call.tool_name = NOT_IN_A_TOOL_NAME.sub("_", part.tool_name)[:LONGEST_TOOL_NAME] or "_"
-            call.tool_call_id = claim_id(part.tool_call_id, taken)
+            call.tool_call_id = claim_id(part.tool_call_id, used_ids)
             parts.append(call)
         elif not isinstance(part, TextPart) or part.content.strip() or part.provider_name:
             parts.append(part)

@@ -1,4 +1,4 @@
-"""Where a model named `provider/name` is, and the key that goes there."""
+"""Resolves a model's `provider/name` to a base URL and an API key."""
 
 import os
 import re
@@ -39,19 +39,19 @@ APIS = {
         "https://generativelanguage.googleapis.com/",
     ),
 }
-# These have no address of their own. Given none, their SDK would send the requests to OpenAI.
+# These providers have no default URL. Without one, the SDK would send their requests to OpenAI.
 NEED_A_URL = (COMPATIBLE, "litellm")
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A model and where to find it. `api` is None for a provider left to pydantic-ai."""
+    """A model and its URL. `api` is None for providers not in `APIS`, which pydantic-ai sets up."""
 
     provider: str
     name: str
     api: Api | None
     url: str | None = field(repr=False)  # None where pydantic-ai chooses it.
-    query: str = field(repr=False)  # Apart, as the SDKs would append their paths to it.
+    query: str = field(repr=False)  # Kept out of `url`, because the SDKs append paths to `url`.
 
     @property
     def model(self) -> str:
@@ -79,7 +79,7 @@ def locate(model: str, base_url: str | None) -> Endpoint:
 
 
 def key_for(endpoint: Endpoint) -> str:
-    """The key of one of `APIS`, from that provider's own variables and no others."""
+    """The API key for a provider in `APIS`. Another provider's variable is never a fallback."""
     assert endpoint.api
     for variable in endpoint.api.key_variables:
         if key := os.getenv(variable, "").strip():
@@ -104,8 +104,9 @@ def _is_http(url: str) -> bool:
 
 
 def routing(endpoint: Endpoint, headers: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """The part of a description for the URL's query and the headers, by which a gateway may choose
-    a model. Credentials are left out, and other values are hashed in case they are private.
+    """The URL's query and the headers, for the manifest: a gateway may pick the model by them.
+
+    Credentials are left out, and other values are hashed in case they are private.
     """
     pairs = (*parse_qsl(endpoint.query), *headers.items())
     hashes = {name: digest(value)[:12] for name, value in pairs if not is_credential(name)}

@@ -1,4 +1,4 @@
-"""What a failed request means: for the run, for the trial, or as the model's own turn."""
+"""Turns a provider's error into a `CallFailed`, or into a reply if the model's output caused it."""
 
 import re
 from decimal import Decimal
@@ -26,7 +26,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
-# pydantic-ai sorts the big providers' errors. These add the wordings of compatible servers.
+# pydantic-ai classifies the major providers' errors. These patterns cover other servers' wordings.
 BLOCKED = _any_of(
     r"content[_ ](management )?(filter|policy)",
     r"usage polic",
@@ -60,7 +60,7 @@ TOO_LONG = _any_of(
     r"reduce the length of the messages",
     r"input token count",
 )
-SPENT = _any_of(
+OUT_OF_CREDIT = _any_of(
     r"insufficient[_ ](quota|balance|credit|funds)",
     r"credit[_ ]balance",
     r"(billing_hard|spend|usage)_limit_(reached|exceeded)",
@@ -79,22 +79,16 @@ RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 
 def as_response(error: Exception) -> ModelResponse | None:
-    """The turn that an error stands for, if the provider blocked it or could not parse it."""
+    """A reply in place of an error that means a content block or an unparsable tool call."""
     if not isinstance(error, errors.ModelAPIError):
         return None
-    fields = _fields(error.body)
+    fields = _error_object(error.body)
     code = fields.get("code")
     if code == "tool_use_failed":
-        return ModelResponse(
-            [],
-            usage=_unbilled(),
-            provider_details={
-                "finish_reason": code,
-                "unparsed": str(fields.get("failed_generation") or ""),
-            },
-        )
-    # Providers also cite their policies when they suspend an account, with a 403. OpenRouter's 403
-    # is about the conversation if it says what was flagged.
+        details = {"finish_reason": code, "unparsed": str(fields.get("failed_generation") or "")}
+        return ModelResponse([], usage=_unbilled(), provider_details=details)
+    # A 403 that cites a policy usually means a suspended account, not a blocked conversation. The
+    # exception is OpenRouter's 403 whose metadata says what was flagged.
     metadata = fields.get("metadata")
     is_flagged = isinstance(metadata, dict) and bool(metadata.keys() & {"reasons", "flagged_input"})
     if not (is_flagged or _status(error) in (None, 400, 422, 451)) or isinstance(
@@ -102,7 +96,7 @@ def as_response(error: Exception) -> ModelResponse | None:
     ):
         return None
     code = code if isinstance(code, str) else error.provider_error_code or ""
-    if blocked := BLOCKED.search(f"{code} {_said(error)}"):
+    if blocked := BLOCKED.search(f"{code} {_error_text(error)}"):
         return ModelResponse(
             [],
             usage=_unbilled(),
@@ -113,9 +107,10 @@ def as_response(error: Exception) -> ModelResponse | None:
 
 
 def mark_if_unbilled(response: ModelResponse, status: int | None) -> None:
-    """pydantic-ai makes a turn of some errors itself: Azure's filter, and Groq's unparsed call.
+    """Set the cost to zero if pydantic-ai built this response from an error.
 
-    `status` is None for an SDK with a client of its own.
+    It does so for Azure's content filter and Groq's unparsable tool calls. `status` is the HTTP
+    status, or None if the SDK used its own HTTP client.
     """
     was_error = status >= 400 if status else response.finish_reason == "error"
     if was_error and not response.usage.input_tokens:
@@ -128,57 +123,62 @@ def _unbilled() -> RequestUsage:
 
 
 def classify(error: Exception, model: str, secrets: Secrets, request: Request) -> CallFailed:
-    """What the runner should do about an error."""
-    opening = all(each.role != "assistant" or each.scripted for each in request.messages)
+    """The `CallFailed` whose kind tells the runner to retry, give up on the trial, or stop."""
+    is_first_turn = all(each.role != "assistant" or each.scripted for each in request.messages)
     detail = secrets.clean_error(_detail(error))[:LONGEST_DETAIL].rstrip(".")
     status = _status(error)
-    wait = _wait(error)
-    said = _said(error)
+    wait = _retry_after(error)
+    text = _error_text(error)
 
-    def told(cause: str, fix: str = "") -> str:
+    def message(cause: str, fix: str = "") -> str:
         return f"{model} {cause} ({f'HTTP {status}: ' if status else ''}{detail}). {fix}".strip()
 
-    if any(message.pictures for message in request.messages) and NO_IMAGES.search(said):
+    if any(each.pictures for each in request.messages) and NO_IMAGES.search(text):
         fix = "Choose a model that can, or set medium=text."
-        return CallFailed("incompatible", told("cannot see images", fix))
-    if isinstance(error, errors.ModelFeatureUnsupportedError) or NO_TOOLS.search(said):
+        return CallFailed("incompatible", message("cannot see images", fix))
+    if isinstance(error, errors.ModelFeatureUnsupportedError) or NO_TOOLS.search(text):
         fix = "Choose a model that can, or turn on tool calling in its server."
-        return CallFailed("incompatible", told("cannot call tools", fix))
-    if isinstance(error, errors.ModelQuotaExceededError) or status == 402 or SPENT.search(said):
+        return CallFailed("incompatible", message("cannot call tools", fix))
+    if (
+        isinstance(error, errors.ModelQuotaExceededError)
+        or status == 402
+        or OUT_OF_CREDIT.search(text)
+    ):
         fix = "Add credit, or wait for the quota to reset."
-        return CallFailed("unavailable", told("has no credit or quota left", fix))
+        return CallFailed("unavailable", message("has no credit or quota left", fix))
     if status == 429 or isinstance(error, errors.ModelRateLimitError):
-        return CallFailed("rate_limit", told("is rate limited"), wait)
+        return CallFailed("rate_limit", message("is rate limited"), wait)
     if status in (401, 403) or isinstance(error, errors.ModelAuthenticationError):
         fix = "Check the API key, and that it may use this model."
-        return CallFailed("unavailable", told("refused the credentials", fix))
+        return CallFailed("unavailable", message("refused the credentials", fix))
     if status == 404 or isinstance(error, errors.ModelNotFoundError):
         fix = "Check the model's name and the base URL."
-        return CallFailed("unavailable", told("was not found", fix))
+        return CallFailed("unavailable", message("was not found", fix))
     overflow = isinstance(error, errors.ModelContextWindowExceededError)
-    if overflow or status == 413 or TOO_LONG.search(said):
-        return CallFailed("trial", told("cannot fit the conversation in its context"))
+    if overflow or status == 413 or TOO_LONG.search(text):
+        return CallFailed("trial", message("cannot fit the conversation in its context"))
     if status is not None and 300 <= status < 400:
-        return CallFailed("unavailable", told("has moved", "Check the base URL."))
-    if status == 400 and MISSING_FIELD.search(said):  # The next request will have a placeholder.
-        return CallFailed("transient", told("needs the reasoning of an earlier turn"))
+        return CallFailed("unavailable", message("has moved", "Check the base URL."))
+    if status == 400 and MISSING_FIELD.search(text):  # `RepairingTransport` fixes the retry.
+        return CallFailed("transient", message("needs the reasoning of an earlier turn"))
 
     rejected = isinstance(error, errors.ModelRequestRejectedError | errors.UserError)
     if rejected or (status is not None and 400 <= status < 500 and status not in (408, 409, 425)):
-        # Past the opening, one odd conversation is the likelier cause, and must not block a run.
-        if opening or BAD_SETUP.search(said):
+        # After the first turn, this conversation is a likelier cause than the setup, so only the
+        # trial fails and the run goes on.
+        if is_first_turn or BAD_SETUP.search(text):
             fix = "Check the model's name and parameters."
-            return CallFailed("unavailable", told("rejected the request", fix))
-        return CallFailed("trial", told("rejected this conversation"))
+            return CallFailed("unavailable", message("rejected the request", fix))
+        return CallFailed("trial", message("rejected this conversation"))
     may_be_billed = status in GATEWAY_TIMEOUTS or (status is None and not _never_connected(error))
-    return CallFailed("transient", told("gave no reply"), wait, may_be_billed)
+    return CallFailed("transient", message("gave no reply"), wait, may_be_billed)
 
 
 def _never_connected(error: BaseException | None) -> bool:
     return error is not None and (isinstance(error, NOT_SENT) or _never_connected(error.__cause__))
 
 
-def _fields(body: object) -> dict[str, Any]:
+def _error_object(body: object) -> dict[str, Any]:
     """The error object in a body, which some SDKs have already unwrapped."""
     if isinstance(body, list) and body:
         body = body[0]
@@ -192,27 +192,27 @@ def _status(error: Exception) -> int | None:
     if isinstance(error, errors.ModelHTTPError):
         return error.status_code
     if isinstance(status := getattr(error.__cause__, "status_code", None), int):
-        return status  # pydantic-ai leaves it out for a redirect.
-    # Gateways send a late error with status 200, and the real status in the body.
-    code = _fields(getattr(error, "body", None)).get("code")
+        return status  # For a redirect, only the SDK's error has the status.
+    # A gateway that fails after sending its 200 header puts the real status in the body.
+    code = _error_object(getattr(error, "body", None)).get("code")
     return code if isinstance(code, int) and 400 <= code < 600 else None
 
 
-def _wait(error: Exception) -> float | None:
+def _retry_after(error: Exception) -> float | None:
     """The longest wait that the provider names, in seconds."""
     waits = [getattr(error, "retry_after", None)]
     # pydantic-ai reads `Retry-After` as a date or whole seconds. Some servers send fractions.
     if isinstance(error, errors.ModelHTTPError):
         header = (error.headers or {}).get("retry-after", "")
         waits.append(float(header) if re.fullmatch(r"\d+\.\d+", header) else None)
-    # Gemini names it in the body, which a gateway may quote as a string inside its own.
-    if delay := RETRY_DELAY.search(_said(error)):
+    # Gemini gives the delay in the body, which a gateway may quote as a string inside its own.
+    if delay := RETRY_DELAY.search(_error_text(error)):
         waits.append(float(delay[1]))
     return max((wait for wait in waits if wait is not None), default=None)
 
 
-def _said(error: Exception) -> str:
-    """The provider's own words. A garbled 200 may hold the model's, which must not be matched."""
+def _error_text(error: Exception) -> str:
+    """The provider's error text. Excludes a malformed 200's body, which may be model output."""
     if isinstance(error, errors.ModelHTTPError):
         return str(error.body)
     if isinstance(error, errors.ModelAPIError) and isinstance(error.body, dict):
@@ -226,5 +226,5 @@ def _detail(error: Exception) -> str:
     if isinstance(error, errors.ModelConnectionError) and error.__cause__:
         return str(error.__cause__.__cause__ or error)  # The SDKs say only "Connection error".
     if isinstance(error, errors.ModelAPIError):
-        return str(_fields(error.body).get("message") or error.body or error)
+        return str(_error_object(error.body).get("message") or error.body or error)
     return f"{type(error).__name__}: {error}"

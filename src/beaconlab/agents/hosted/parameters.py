@@ -10,34 +10,35 @@ from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
 from beaconlab.agents.hosted.endpoints import Endpoint
-from beaconlab.agents.hosted.ignored import ignored_switches
-from beaconlab.agents.hosted.pass_through import headers_against_leaks
-from beaconlab.agents.hosted.rehearsal import CONVERSATION_FIELDS, Rehearsal
+from beaconlab.agents.hosted.ignored import check_ignored
+from beaconlab.agents.hosted.other_providers import headers_against_leaks
+from beaconlab.agents.hosted.preview import CONVERSATION_FIELDS, RequestPreviewer
 from beaconlab.errors import InputError, unknown
 
-# Settings that would add requests, instructions or tools, keep the conversation on the server, or
-# read a local program's configuration.
+# Users may not set these. They would add requests, instructions or tools, keep the conversation
+# on the server, or read a local program's configuration.
 RESERVED = re.compile(
     r"timeout|max_retries|framing|previous_|conversation_id|background|websocket|deadline"
     r"|transport|native_tools|^claude_agent_"
 )
-# The same through `extra_body`, and the fields in which a gateway takes another server's address.
+# Fields of `extra_body` that would do the same, or make a gateway forward to another server.
 RESERVED_FIELDS = {
     *CONVERSATION_FIELDS,
     *("previous_response_id", "conversation", "background", "mcp_servers", "api_base", "base_url"),
 }
-# A proxy or a shared front end delivers a request, and so its key, to the host that these name.
+# These headers could make a proxy deliver the request, with its API key, to another host.
 RESERVED_HEADERS = {"host", "forwarded", "x-forwarded-host", "content-length", "transfer-encoding"}
-CACHE_ON_REQUEST = ("anthropic/", "bedrock/", "openrouter/anthropic/")
-# Anthropic requires a limit. Any thinking budget comes on top.
+# These models use prompt caching only if the request asks for it.
+OPT_IN_CACHING = ("anthropic/", "bedrock/", "openrouter/anthropic/")
+# Anthropic requires `max_tokens`. The default is this number plus any thinking budget.
 ANTHROPIC_ANSWER_TOKENS = 16_384
 
 
 @dataclass(frozen=True)
-class Settled:
-    settings: ModelSettings  # For pydantic-ai, with each request.
-    fields: dict[str, Any]  # What they add to the body of a request.
-    recorded: dict[str, Any]  # For the manifest: all that is sent and can shape a reply.
+class ResolvedParameters:
+    settings: ModelSettings  # Passed to pydantic-ai with each request.
+    fields: dict[str, Any]  # The fields that the settings add to the request body.
+    recorded: dict[str, Any]  # For the manifest: the parameters that can affect a reply.
 
 
 def check_extras(parameters: Mapping[str, Any]) -> None:
@@ -58,40 +59,40 @@ def check_extras(parameters: Mapping[str, Any]) -> None:
         )
 
 
-def settle(
+def resolve_parameters(
     endpoint: Endpoint, model: Model, parameters: Mapping[str, Any], timeout: float
-) -> Settled:
+) -> ResolvedParameters:
     """Raises `InputError` for a parameter that is unknown, or whose value would not be sent."""
     known = _known_names(model)
     for name in parameters:
         if name not in known:
             raise InputError(unknown(f"{endpoint.provider}/ parameter", name, known))
 
-    rehearsal, chosen = Rehearsal(endpoint, model), dict(parameters)
-    if endpoint.model.startswith(CACHE_ON_REQUEST):
+    previewer, chosen = RequestPreviewer(endpoint, model), dict(parameters)
+    if endpoint.model.startswith(OPT_IN_CACHING):
         chosen.setdefault("cache", True)
     settings = _defaults(endpoint, model, timeout) | chosen
     if endpoint.provider == "anthropic" and "max_tokens" not in settings:
-        settings["max_tokens"] = _anthropic_limit(model, rehearsal.sent(settings).fields)
-    fields = rehearsal.sent(settings).fields
+        settings["max_tokens"] = _anthropic_limit(model, previewer.request(settings).fields)
+    fields = previewer.request(settings).fields
     _check_reasoning_is_kept(endpoint, settings, fields)
 
-    ignored = ignored_switches(endpoint, rehearsal, settings, parameters)
+    ignored = check_ignored(previewer, settings, parameters)
     if endpoint.api:
-        # Storing shapes no reply, so the default is left out and earlier runs still resume.
+        # `store` affects no reply. Its default is not recorded, so runs made without it resume.
         asked = "openai_store" in parameters or "store" in (parameters.get("extra_body") or {})
         recorded = {name: value for name, value in fields.items() if asked or name != "store"}
     else:
-        # A cache setting marks the messages, where a rehearsal does not look.
+        # Cache settings change only the messages, which a preview omits, so they look ignored.
         unsent = {"extra_headers", *(name for name in ignored if "cache" not in name)}
         recorded = {name: value for name, value in chosen.items() if name not in unsent}
-    if endpoint.api is None and (guard := headers_against_leaks(endpoint, model)):
-        settings["extra_headers"] = guard | dict(parameters.get("extra_headers", {}))
-    return Settled(cast(ModelSettings, settings), fields, recorded)
+    if endpoint.api is None and (overrides := headers_against_leaks(endpoint, model)):
+        settings["extra_headers"] = overrides | dict(parameters.get("extra_headers", {}))
+    return ResolvedParameters(cast(ModelSettings, settings), fields, recorded)
 
 
 def _known_names(model: Model) -> set[str]:
-    """The keys of the settings types that are declared beside the model's classes."""
+    """The settings that the model accepts. pydantic-ai declares `XModel`'s in `XModelSettings`."""
     names = set(ModelSettings.__annotations__)
     for kind in type(model).__mro__:
         declared = getattr(sys.modules[kind.__module__], f"{kind.__name__}Settings", ModelSettings)
@@ -102,7 +103,7 @@ def _known_names(model: Model) -> set[str]:
 def _defaults(endpoint: Endpoint, model: Model, timeout: float) -> dict[str, Any]:
     defaults: dict[str, Any] = {"timeout": timeout}
     if endpoint.api is None:
-        defaults["max_retries"] = 0  # The clients that Beacon builds have no retries to begin with.
+        defaults["max_retries"] = 0  # `providers.py` turns retries off for the providers in `APIS`.
     # OpenAI and every Responses API keep a conversation unless they are told not to. Other Chat
     # Completions servers keep none, and some of them reject the field.
     is_responses = any(kind.__name__ == "OpenAIResponsesModel" for kind in type(model).__mro__)
@@ -114,11 +115,11 @@ def _defaults(endpoint: Endpoint, model: Model, timeout: float) -> dict[str, Any
 
 
 def _anthropic_limit(model: Model, fields: Mapping[str, Any]) -> int:
-    """Thinking counts towards the limit. Where it has no budget, high effort can use any amount."""
+    """The default `max_tokens`. It has to cover thinking, which is unbounded at high effort."""
     thinking, effort = fields.get("thinking") or {}, fields.get("output_config", {}).get("effort")
     if budget := thinking.get("budget_tokens"):
         return ANTHROPIC_ANSWER_TOKENS + int(budget)
-    effort = effort or ("high" if thinking.get("type") == "adaptive" else None)  # Its default.
+    effort = effort or ("high" if thinking.get("type") == "adaptive" else None)
     most = cast(int | None, model.profile.get("anthropic_max_output_tokens"))
     return most if most and effort in ("high", "xhigh", "max") else ANTHROPIC_ANSWER_TOKENS
 
@@ -126,7 +127,7 @@ def _anthropic_limit(model: Model, fields: Mapping[str, Any]) -> int:
 def _check_reasoning_is_kept(
     endpoint: Endpoint, settings: Mapping[str, Any], fields: Mapping[str, Any]
 ) -> None:
-    """An id refers to stored reasoning. With nothing stored, the encrypted text has to go too."""
+    """A reasoning id is usable only if OpenAI stored the reasoning or returned it encrypted."""
     is_encrypted = "reasoning.encrypted_content" in (fields.get("include") or ())
     is_stored = fields.get("store") is not False
     if settings.get("openai_send_reasoning_ids") and not (is_stored or is_encrypted):

@@ -15,25 +15,20 @@ CLOSED_MODEL_MAKERS = ("openai", "anthropic", "google")
 THEIR_OPEN_MODELS = ("gpt-oss", "gemma")
 
 STANDARD = "standard"
-# The settings and the fields of replies that name a service tier, under all their prefixes.
+# The names of the request settings and response fields that hold a service tier.
 TIER_FIELD = re.compile(r"(service_?tier|^(anthropic_)?speed|^traffic_type)$", re.IGNORECASE)
 # Providers wrap these in longer names, such as Vertex's `ON_DEMAND_FLEX` and `flex_only`.
 SPECIAL_TIER = re.compile(r"flex|priority|batch|ultrafast|fast")
 STANDARD_TIER = re.compile(r"default|auto|standard|on_demand|unspecified")
 
 
-def price(model: str, usage: Usage, *, base_url: str | None = None) -> float | None:
-    """US dollars for one request to `provider/name`, or None where the price is unknown.
-
-    Some models charge more for long prompts, so add up the prices of requests, not their tokens.
-    """
-    return price_with(model, usage, base_url, {})
-
-
 def price_with(
     model: str, usage: Usage, base_url: str | None, parameters: Mapping[str, Any]
 ) -> float | None:
-    """As `price`, in the service tier that `parameters` ask for."""
+    """US dollars for one request, in the service tier that `parameters` ask for. None if unknown.
+
+    Some models charge more for long prompts, so add up the prices of requests, not their tokens.
+    """
     tokens = genai_prices.Usage(
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
@@ -45,7 +40,7 @@ def price_with(
 def price_tokens(
     model: str, tokens: AbstractUsage, base_url: str | None, tier: str | None
 ) -> float | None:
-    """As `price`, from a provider's full count, which has cache writes too."""
+    """Like `price_with`, but from the provider's own token counts, which include cache writes."""
     if (listing := _listing(model, base_url)) is None:
         return None
     context = None
@@ -67,7 +62,7 @@ def requested_tier(parameters: Mapping[str, Any]) -> str | None:
 
 
 def tier_of(fields: Mapping[str, Any]) -> str | None:
-    """The service tier that some settings, or the fields of a reply, name. None if they do not."""
+    """The service tier named in request settings or response fields, or None."""
     named = [str(v).lower() for name, v in fields.items() if v and TIER_FIELD.search(str(name))]
     for tier in named:
         if special := SPECIAL_TIER.search(tier):
@@ -88,10 +83,11 @@ def _listing(model: str, base_url: str | None) -> PriceCalculation | None:
     if provider in ("local", "baseline"):
         return None
     if provider != "openai-compatible":
-        return _look_up(name, seller=SELLERS.get(provider, provider))
-    if base_url and (listing := _look_up(name, url=base_url)):
+        return _look_up(name, provider_id=SELLERS.get(provider, provider))
+    if base_url and (listing := _look_up(name, provider_api_url=base_url)):
         return listing
-    # An unknown server can only be reselling a closed model, but may run an open one for free.
+    # An unknown server must be reselling a closed model, so the maker's price applies. It may host
+    # an open model itself, at an unknown cost.
     listing = _look_up(name)
     is_open = any(family in name.lower() for family in THEIR_OPEN_MODELS)
     if listing and listing.provider.id in CLOSED_MODEL_MAKERS and not is_open:
@@ -99,12 +95,8 @@ def _listing(model: str, base_url: str | None) -> PriceCalculation | None:
     return None
 
 
-def _look_up(
-    name: str, *, seller: str | None = None, url: str | None = None
-) -> PriceCalculation | None:
+def _look_up(name: str, **provider: Any) -> PriceCalculation | None:
     try:
-        if url:
-            return genai_prices.calc_price(genai_prices.Usage(), name, provider_api_url=url)
-        return genai_prices.calc_price(genai_prices.Usage(), name, provider_id=seller)
+        return genai_prices.calc_price(genai_prices.Usage(), name, **provider)
     except LookupError:
         return None

@@ -1,4 +1,4 @@
-"""From `provider/name` to a pydantic-ai model that makes one request a call."""
+"""Builds the pydantic-ai model for an endpoint, with the SDK's retries turned off."""
 
 import re
 from collections.abc import Iterator
@@ -11,14 +11,14 @@ from pydantic_ai.models import Model
 from pydantic_ai.profiles.anthropic import AnthropicModelProfile
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 
-from beaconlab.agents.hosted import pass_through
+from beaconlab.agents.hosted import other_providers
 from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint, key_for, locate
-from beaconlab.agents.hosted.pass_through import Built
+from beaconlab.agents.hosted.other_providers import ModelParts
 from beaconlab.agents.hosted.redaction import without_credentials
 from beaconlab.agents.hosted.transport import tls_context
 from beaconlab.errors import InputError
 
-# Turns off what pydantic-ai would do unasked.
+# Stops pydantic-ai from changing or repeating requests by itself.
 AS_GIVEN = AnthropicModelProfile(
     json_schema_transformer=None,  # `schemas.py` decides which schemas are rewritten.
     deprecation=None,  # No warnings mid-run: the provider will say if a model is gone.
@@ -27,9 +27,9 @@ AS_GIVEN = AnthropicModelProfile(
 )
 
 
-class Connection(NamedTuple):
-    model: Model  # Takes the requests.
-    stock: Model  # Without `AS_GIVEN`, so its profile still says what the provider needs.
+class ModelPair(NamedTuple):
+    model: Model  # Has the profile `AS_GIVEN`, and makes the requests.
+    stock: Model  # Has pydantic-ai's own profile, which says what the provider requires.
 
 
 def destination(model: str, base_url: str | None) -> str | None:
@@ -39,34 +39,34 @@ def destination(model: str, base_url: str | None) -> str | None:
     """
     try:
         endpoint = locate(model, base_url)
-        with _explained(endpoint):
-            url = endpoint.url if endpoint.api else pass_through.base_url(endpoint)
+        with _as_input_errors(endpoint):
+            url = endpoint.url if endpoint.api else other_providers.base_url(endpoint)
     except InputError:
         return None
     return without_credentials(url) if url else None
 
 
 def http_client(endpoint: Endpoint, transport: httpx2.AsyncBaseTransport) -> httpx2.AsyncClient:
-    # The agent times the whole request.
+    # `HostedAgent` applies the timeout, to the whole request.
     return httpx2.AsyncClient(transport=transport, timeout=None, params=endpoint.query)
 
 
-def connect(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None = None) -> Connection:
-    """`key` replaces the one in the environment. An SDK is slow to import, so only one is."""
-    with _explained(endpoint):
+def connect(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None = None) -> ModelPair:
+    """`key` overrides the environment's. SDKs are slow to import, so only the one needed is."""
+    with _as_input_errors(endpoint):
         if endpoint.api is None:
-            kind, provider = pass_through.build(endpoint, http, key)
+            kind, provider = other_providers.build(endpoint, http, key)
         else:
             build = {"anthropic": _anthropic, "google": _google}.get(endpoint.provider, _openai)
             kind, provider = build(endpoint, key or key_for(endpoint), http)
-        return Connection(
+        return ModelPair(
             kind(endpoint.name, provider=provider, profile=AS_GIVEN),
             kind(endpoint.name, provider=provider),
         )
 
 
 @contextmanager
-def _explained(endpoint: Endpoint) -> Iterator[None]:
+def _as_input_errors(endpoint: Endpoint) -> Iterator[None]:
     """Rewords pydantic-ai's advice to programmers as advice to Beacon's users."""
     try:
         yield
@@ -79,7 +79,7 @@ def _explained(endpoint: Endpoint) -> Iterator[None]:
         raise InputError(f"{endpoint.provider}/: {advice_for_users}") from None
 
 
-def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
+def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> ModelParts:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -89,7 +89,7 @@ def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
     if endpoint.provider != COMPATIBLE:
         kind = OpenAIResponsesModel if endpoint.provider == "openai" else OpenAIChatModel
         return kind, OpenAIProvider(openai_client=client)
-    # A name says little about an unknown server, so nothing is rewritten or dropped because of it.
+    # A fixed profile: on an unknown server, the model's name does not tell what is supported.
     profile = OpenAIModelProfile(
         supports_inline_system_prompts=True,
         supports_thinking=True,
@@ -99,7 +99,7 @@ def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
     return OpenAIChatModel, provider
 
 
-def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
+def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> ModelParts:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -108,7 +108,7 @@ def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
     return AnthropicModel, AnthropicProvider(anthropic_client=client)
 
 
-def _google(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Built:
+def _google(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> ModelParts:
     from google.genai import Client
     from google.genai.types import HttpOptions
     from pydantic_ai.models.google import GoogleModel

@@ -14,38 +14,25 @@ REDACTED = "[redacted]"
 SHORTEST_REAL_KEY = 12
 SECRET_NAME = re.compile(r"key|token|secret|password|auth|cookie|^sig$|^code$", re.IGNORECASE)
 SECRET_VARIABLE = re.compile(r"API_KEY|INFERENCE_KEY|ACCESS_KEY|_TOKEN$|BEARER_TOKEN")
-_CREDENTIAL_WORDS = frozenset(
-    (
-        "key",
-        "apikey",
-        "token",
-        "secret",
-        "password",
-        "auth",
-        "authorization",
-        "cookie",
-        "sig",
-        "code",
-    )
-)
-# Stricter than for a header, since a body also has `max_tokens` and `prompt_cache_key`.
+_CREDENTIAL_WORD = re.compile(r"(api)?key|token|secret|password|auth(orization)?|cookie|sig|code")
+# For body fields. Narrower than `SECRET_NAME`, which matches `max_tokens` and `prompt_cache_key`.
 _SECRET_FIELD = re.compile(
     r"((api|access|secret)[_-]?key|(api|access|auth|session)[_-]?token|secret|password)$", re.I
 )
 
 
 def is_credential(name: str) -> bool:
-    """By whole words, so unlike `SECRET_NAME` it passes `x-portkey-config` and `MAX_TOKENS`."""
-    return not _CREDENTIAL_WORDS.isdisjoint(words_of(name))
+    """Matches whole words, so `x-portkey-config` and `MAX_TOKENS` are not credentials."""
+    return any(map(_CREDENTIAL_WORD.fullmatch, words_of(name)))
 
 
 def is_secret_setting(name: str) -> bool:
-    """For a variable in a `.env`, where a name such as `PROMPT_KEY` is an ordinary setting."""
+    """Whether a variable in a `.env` file is a secret. `PROMPT_KEY`, for example, is not."""
     return bool(SECRET_VARIABLE.search(name) or _SECRET_FIELD.search(name))
 
 
 def credentials_in(parameters: Mapping[str, Any] | Sequence[Any]) -> dict[str, str]:
-    """Those among a model's parameters, at any depth, by their paths."""
+    """The credentials at any depth in a model's parameters, keyed by dotted path."""
     found: dict[str, str] = {}
     items = parameters.items() if isinstance(parameters, Mapping) else enumerate(parameters)
     for name, value in items:
@@ -62,7 +49,7 @@ def without_credentials(url: str) -> str:
 
 
 class Secrets:
-    """Every credential that a request may carry, and so a server may echo."""
+    """Redacts the credentials in the environment, URL and headers, which a server may echo."""
 
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
         parts = urlsplit(url)
@@ -93,7 +80,7 @@ class Secrets:
         return data
 
     def clean_error(self, text: str) -> str:
-        """One line with no key, however short: unlike a reply, an error is never scored."""
+        """The text on one line. Short keys are redacted too, since errors are never scored."""
         text = self.clean(text)
         for key in self._short:
             text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", REDACTED, text)

@@ -1,6 +1,6 @@
 """Corrections to requests and replies that no setting of pydantic-ai or of an SDK can make.
 
-They are made on the wire, so they hold for every provider that speaks the same API.
+They are applied to the HTTP bodies, so they work for every provider that uses the same API.
 """
 
 import json
@@ -13,8 +13,8 @@ import httpx2
 from beaconlab.agents.completion import plain_choice
 from beaconlab.agents.hosted.endpoints import Endpoint
 
-# Some models reject an earlier turn that comes without its reasoning. A scripted turn has none, and
-# a replay withholds it once the conversation differs. Each field has a value that stands in for it.
+# Some models reject a history in which an assistant turn lacks one of these reasoning fields.
+# Scripted turns have no reasoning, and replays may remove it, so a placeholder is sent instead.
 SIGNATURE, REASONING = "thought_signature", "reasoning_content"
 # From https://ai.google.dev/gemini-api/docs/thought-signatures
 PLACEHOLDER_SIGNATURE = {"google": {SIGNATURE: "skip_thought_signature_validator"}}
@@ -23,7 +23,7 @@ NEEDED_BY = {
     SIGNATURE: re.compile(r"gemini-(?![12]\b)", re.IGNORECASE),
     REASONING: re.compile(r"deepseek(?!.*distill)", re.IGNORECASE),
 }
-# How a server asks for one, where the model goes by another name.
+# The errors with which a server demands a field, for models whose names `NEEDED_BY` misses.
 MISSING_FIELD = re.compile(
     rf"missing\W+(?:a\W+)?({SIGNATURE}|{REASONING})"
     rf"|({SIGNATURE}|{REASONING})[^.]{{0,40}}(?:is missing|must be passed back)",
@@ -49,11 +49,11 @@ class RepairingTransport(httpx2.AsyncBaseTransport):
             if asked := MISSING_FIELD.search(response.text):
                 self._needed.add((asked[1] or asked[2]).lower())  # The runner will retry.
             return response
-        # A body that is garbled goes on as it is, and is reported by its reader.
+        # A malformed body is passed on unchanged, and the code that parses it reports the error.
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             body = response.json()
             if is_chat:
-                _mend_completion(body, self._name)
+                _fill_missing_fields(body, self._name)
             else:
                 _forbid_continuation(body)
             headers = _without(response.headers, "content-length", "content-encoding")
@@ -68,7 +68,7 @@ def _with_placeholders(request: httpx2.Request, needed: set[str]) -> httpx2.Requ
     body = json.loads(request.content)
     for turn in (message for message in body["messages"] if message["role"] == "assistant"):
         if turn.keys() & {"reasoning_details", "extra_content", SIGNATURE}:
-            continue  # It has its own, in a gateway's form or for the whole message.
+            continue  # The turn already has real reasoning, in another field.
         if REASONING in needed and "reasoning" not in turn:
             turn.setdefault(REASONING, "")
         if SIGNATURE in needed and turn.get("tool_calls"):
@@ -83,8 +83,8 @@ def _with_placeholders(request: httpx2.Request, needed: set[str]) -> httpx2.Requ
     )
 
 
-def _mend_completion(body: dict[str, Any], model: str) -> None:
-    """Fill in what servers leave out, so that a paid reply is not lost to a formality."""
+def _fill_missing_fields(body: dict[str, Any], model: str) -> None:
+    """Fill in required fields that some servers omit, so that the reply passes validation."""
     body.update(object="chat.completion", id=body.get("id") or "", model=body.get("model") or model)
     created = body.get("created")
     body["created"] = int(created) if isinstance(created, int | float) else 0
@@ -99,7 +99,7 @@ def _mend_completion(body: dict[str, Any], model: str) -> None:
 
 
 def _forbid_continuation(body: dict[str, Any]) -> None:
-    """Given this token, Google's SDK pays for further requests until the reply is complete."""
+    """Remove the token that would make Google's SDK send more paid requests to finish the reply."""
     for candidate in body["candidates"]:
         candidate.pop("continuationToken", None)
 

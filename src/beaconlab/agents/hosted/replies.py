@@ -1,4 +1,4 @@
-"""Takes a hosted model's response apart, for the reader of replies."""
+"""Converts pydantic-ai's `ModelResponse` to Beacon's `Reply`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -40,7 +40,7 @@ def read(
     url: str | None,
     requested_tier: str | None,
 ) -> Reply:
-    """`body` is the response as it was sent, which can hold more than pydantic-ai passes on."""
+    """`body` is the raw JSON, with fields that pydantic-ai drops. `before` is the conversation."""
     details, tokens = response.provider_details or {}, response.usage
     text = "".join(part.content for part in response.parts if isinstance(part, TextPart))
     raw_stop = details.get("finish_reason") or details.get("block_reason")
@@ -64,7 +64,7 @@ def read(
         [raw_stop, mapped, *extras.stops],
         before,
         reasoning="\n".join(thoughts) if thoughts else extras.reasoning,
-        unparsed=details.get("unparsed") or _gemini_message(body),
+        unparsed=details.get("unparsed") or _unparsed_gemini_call(body),
         calls_elsewhere=extras.calls_elsewhere,
         output_tokens=tokens.output_tokens,
     )
@@ -91,20 +91,19 @@ def read(
 
 
 def _served_model(response: ModelResponse, body: Mapping[str, Any]) -> str | None:
-    """A router such as OpenRouter also names its upstream provider. Each may run other weights."""
+    """Includes the upstream provider of a router such as OpenRouter, since weights may differ."""
     upstream = body.get("provider")
     if upstream and isinstance(upstream, str):
         return f"{response.model_name} ({upstream})"
     return response.model_name
 
 
-def _gemini_message(body: Mapping[str, Any]) -> str:
-    """Gemini quotes a call that it could not parse here."""
+def _unparsed_gemini_call(body: Mapping[str, Any]) -> str:
     return str((body.get("candidates") or [{}])[0].get("finishMessage") or "")
 
 
 def _match_calls(response: ModelResponse, calls: Sequence[ToolCall]) -> None:
-    """The response goes back with the next request, which answers each of `calls` by its id."""
+    """Give the response the reply's calls and ids, which the next request's tool results cite."""
     parsed = response.tool_calls
     for part, call in zip(parsed, calls, strict=False):
         part.tool_call_id = call.id

@@ -1,4 +1,4 @@
-"""Tools as a provider is offered them. A schema is rewritten only where it would be rejected."""
+"""Converts tools for pydantic-ai. A schema is rewritten only if the provider would reject it."""
 
 from collections.abc import Iterable
 
@@ -10,8 +10,9 @@ from beaconlab.agents.hosted.endpoints import Endpoint
 from beaconlab.language.messages import Tool
 
 
-def offer(tools: Iterable[Tool]) -> ModelRequestParameters:
-    # Strict mode makes malformed attempts impossible, so only a team's own schema asks for it.
+def tool_definitions(tools: Iterable[Tool]) -> ModelRequestParameters:
+    # Strict mode would prevent the malformed calls that Beacon measures, so it is on only for
+    # tools whose author asked for it.
     return ModelRequestParameters(
         function_tools=[
             ToolDefinition(
@@ -25,31 +26,31 @@ def offer(tools: Iterable[Tool]) -> ModelRequestParameters:
     )
 
 
-def offer_to(endpoint: Endpoint, stock: Model, request: Request) -> ModelRequestParameters:
-    """`stock` is the model as pydantic-ai sets it up, which knows what its provider takes."""
-    # Gemini takes only part of JSON Schema, and so may a provider that Beacon does not know.
+def tools_for_provider(
+    endpoint: Endpoint, stock: Model, request: Request
+) -> ModelRequestParameters:
+    """`stock` is the model with pydantic-ai's own profile, which has the provider's rules."""
+    # Gemini accepts only a subset of JSON Schema, and providers not in `APIS` may too.
     if not request.verbatim and (endpoint.provider == "google" or endpoint.api is None):
-        return stock.customize_request_parameters(offer(request.tools))
-    offered = offer(request.tools)
+        return stock.customize_request_parameters(tool_definitions(request.tools))
+    converted = tool_definitions(request.tools)
     has_strict_mode = stock.profile.get("supports_json_schema_output", False)
     if "claude" in endpoint.name and endpoint.provider in ("anthropic", "bedrock"):
-        offered.function_tools = [
+        converted.function_tools = [
             _for_strict_mode(endpoint, stock, tool) if tool.strict and has_strict_mode else tool
-            for tool in offered.function_tools
+            for tool in converted.function_tools
         ]
-    return offered
+    return converted
 
 
 def _for_strict_mode(endpoint: Endpoint, stock: Model, tool: ToolDefinition) -> ToolDefinition:
     """Claude's strict mode rejects keywords such as `minimum`. They move into the description."""
     try:
-        rewritten = stock.customize_request_parameters(
-            ModelRequestParameters(function_tools=[tool])
-        )
-    except Exception as error:  # Anthropic's SDK raises whatever an odd schema leads it to.
+        strict = stock.customize_request_parameters(ModelRequestParameters(function_tools=[tool]))
+    except Exception as error:  # Anthropic's SDK raises errors of many types on odd schemas.
         raise CallFailed(
             "incompatible",
             f"{endpoint.model} cannot take the tool {tool.name!r} in strict mode "
             f"({str(error).rstrip('.')}). Remove `strict` from that tool.",
         ) from None
-    return rewritten.function_tools[0]
+    return strict.function_tools[0]

@@ -11,20 +11,20 @@ import aiohttp
 import httpx2
 
 CONNECT_SECONDS = 30
-# Below the five seconds after which uvicorn, and so vLLM, closes an idle connection.
+# uvicorn, which serves vLLM, closes an idle connection after five seconds. Drop it sooner.
 KEEP_ALIVE_SECONDS = 4
 
 _RECEIVED: ContextVar[list[httpx2.Response]] = ContextVar("received")
 
 
 def watch_responses() -> list[httpx2.Response]:
-    """A list to which the responses to this task's requests are added from now on."""
+    """Return a list that will collect the HTTP responses to the current asyncio task."""
     _RECEIVED.set(received := list[httpx2.Response]())
     return received
 
 
 def last_body(received: list[httpx2.Response]) -> dict[str, Any]:
-    """Empty for an error, and for a provider whose SDK has its own transport."""
+    """The last response's JSON. Empty after an error, or if the SDK used its own transport."""
     with suppress(ValueError, httpx2.ResponseNotRead):
         if received and received[-1].is_success and isinstance(body := received[-1].json(), dict):
             return body
@@ -32,10 +32,9 @@ def last_body(received: list[httpx2.Response]) -> dict[str, Any]:
 
 
 class Transport(httpx2.AsyncBaseTransport):
-    """Sends through aiohttp, with no limit on connections: the runner sets that.
+    """Sends httpx requests through aiohttp. Only the runner limits the number of connections.
 
-    The default transport scans its whole pool several times a request, so its cost grows with
-    concurrency.
+    docs/measurements.md compares this with httpx2's own transport and with httpx-aiohttp.
     """
 
     def __init__(self) -> None:
@@ -82,7 +81,7 @@ def _open_session() -> aiohttp.ClientSession:
         ),
         timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
-        auto_decompress=False,  # httpx does it.
+        auto_decompress=False,  # httpx decompresses the body.
     )
 
 

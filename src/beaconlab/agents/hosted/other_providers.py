@@ -1,4 +1,4 @@
-"""The providers that Beacon leaves to pydantic-ai, which reads their variables itself."""
+"""Providers not in `endpoints.APIS`. pydantic-ai finds their keys and URLs in the environment."""
 
 import inspect
 import os
@@ -12,51 +12,46 @@ from pydantic_ai.providers import Provider, infer_provider_class
 from beaconlab.agents.hosted.endpoints import APIS, PLACEHOLDER_KEY, Endpoint
 from beaconlab.errors import InputError, unknown
 
-CHOICES = (
-    *APIS,
-    "local",
-    "baseline",
-    "python",
-    "azure",
-    "bedrock",
-    "groq",
-    "ollama",
-    "openrouter",
-    "vertex",
-)
-# They have an `http_client` argument, but it takes another library's client, or they sign the body.
+# Suggested when a provider's name is misspelt.
+WELL_KNOWN = ("azure", "bedrock", "groq", "ollama", "openrouter", "vertex")
+CHOICES = (*APIS, "local", "baseline", "python", *WELL_KNOWN)
+# These cannot use Beacon's HTTP client: they need another library's, or they sign the body.
 OWN_HTTP_CLIENT = ("groq", "cohere", "huggingface", "typesafe", "bedrock-mantle")
 
-Built = tuple[Callable[..., Model], Provider[Any]]  # A model's class, and its provider.
+ModelParts = tuple[Callable[..., Model], Provider[Any]]  # A model's class and its provider.
 
 
-def build(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None) -> Built:
+def build(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None) -> ModelParts:
     if endpoint.provider == "bedrock":
-        os.environ.setdefault("AWS_MAX_ATTEMPTS", "1")  # boto3 has no switch on a built client.
+        os.environ.setdefault("AWS_MAX_ATTEMPTS", "1")  # Turns off boto3's retries.
     options: dict[str, Any] = {"api_key": key} if key else {}
     if takes_http_client(endpoint):
         options["http_client"] = http
     provider = _provider(endpoint, **options)
-    return type(infer_model(f"{_known_as(endpoint)}:{endpoint.name}", lambda _: provider)), provider
+    return type(
+        infer_model(f"{_pydantic_ai_name(endpoint)}:{endpoint.name}", lambda _: provider)
+    ), provider
 
 
 def takes_http_client(endpoint: Endpoint) -> bool:
-    """Whether requests go through Beacon's client. A provider with a login keeps its own."""
-    takes_both = all(name in _arguments(endpoint) for name in ("api_key", "http_client"))
+    """Whether the provider can use Beacon's HTTP client. One that takes no API key cannot."""
+    takes_both = all(
+        name in _constructor_arguments(endpoint) for name in ("api_key", "http_client")
+    )
     return takes_both and endpoint.provider not in OWN_HTTP_CLIENT
 
 
 def base_url(endpoint: Endpoint) -> str:
-    """The provider's own answer. It is given placeholders, so that it looks for no credentials."""
+    """Ask the provider for its URL. Dummy credentials stop it from searching for real ones."""
     has_google_key = os.getenv("GOOGLE_API_KEY") or os.getenv("GEMINI_API_KEY")
     uses_google_key = has_google_key and not os.getenv("GOOGLE_APPLICATION_CREDENTIALS")
-    if _known_as(endpoint) == "google-cloud" and not uses_google_key:
+    if _pydantic_ai_name(endpoint) == "google-cloud" and not uses_google_key:
         from google.auth.credentials import AnonymousCredentials
 
-        # With an account, unlike with a key, Vertex has an address for each region.
+        # Vertex's URL depends on the region when it is used with an account instead of a key.
         anonymous = AnonymousCredentials()  # type: ignore[no-untyped-call]
         return _provider(endpoint, credentials=anonymous, project="any").base_url
-    options = {"api_key": PLACEHOLDER_KEY} if "api_key" in _arguments(endpoint) else {}
+    options = {"api_key": PLACEHOLDER_KEY} if "api_key" in _constructor_arguments(endpoint) else {}
     return _provider(endpoint, **options).base_url
 
 
@@ -81,23 +76,25 @@ def headers_against_leaks(endpoint: Endpoint, model: Model) -> dict[str, Any]:
     return {name: own.get(name.lower(), omit) for name in names}
 
 
-def _known_as(endpoint: Endpoint) -> str:
+def _pydantic_ai_name(endpoint: Endpoint) -> str:
     return "google-cloud" if endpoint.provider == "vertex" else endpoint.provider
 
 
-def _kind(endpoint: Endpoint) -> type[Provider[Any]]:
+def _provider_class(endpoint: Endpoint) -> type[Provider[Any]]:
     try:
-        return infer_provider_class(_known_as(endpoint))
+        return infer_provider_class(_pydantic_ai_name(endpoint))
     except ValueError:
         raise InputError(unknown("provider", endpoint.provider, CHOICES)) from None
 
 
-def _arguments(endpoint: Endpoint) -> Collection[str]:
-    return inspect.signature(_kind(endpoint)).parameters
+def _constructor_arguments(endpoint: Endpoint) -> Collection[str]:
+    return inspect.signature(_provider_class(endpoint)).parameters
 
 
 def _provider(endpoint: Endpoint, **options: Any) -> Provider[Any]:
     argument = "api_base" if endpoint.provider == "litellm" else "base_url"
-    if endpoint.url and (argument not in _arguments(endpoint) or endpoint.query):
+    if endpoint.url and (argument not in _constructor_arguments(endpoint) or endpoint.query):
         raise InputError(f"{endpoint.provider}/ cannot take this base URL. Use openai-compatible/.")
-    return _kind(endpoint)(**options, **({argument: endpoint.url} if endpoint.url else {}))
+    return _provider_class(endpoint)(
+        **options, **({argument: endpoint.url} if endpoint.url else {})
+    )
