@@ -2,10 +2,13 @@
 
 import importlib
 import sys
+from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
 import beaconlab
+from beaconlab.agents.function import FunctionAgent, imported
 from tests.running_support import lab_fixture  # noqa: F401
 from tests.test_agent_changes import DONE, write
 
@@ -111,6 +114,22 @@ def test_a_prompt_that_was_cached_before_the_run_counts(lab, project, body, warm
     write(lab.folder, {"prompt.md": "Be quick."})
     with pytest.raises(beaconlab.InputError, match=r"prompt\.md"):
         run(module.turn)
+
+
+def test_a_file_that_the_source_names_is_recorded_as_unreadable(lab, project, monkeypatch):
+    def refuse_the_prompt(path, *arguments, **keywords):
+        if path.name == "prompt.md":
+            raise PermissionError(path)
+        return open_path(path, *arguments, **keywords)
+
+    def recorded():
+        return FunctionAgent(imported("reader:turn"), 1).describe()["imports"]["file prompt.md"]
+
+    project(SPELLED_OUT)
+    assert recorded() == sha256(FILES["prompt.md"].encode()).hexdigest()[:16]
+    open_path = Path.open
+    monkeypatch.setattr(Path, "open", refuse_the_prompt)  # `chmod` would not stop root.
+    assert recorded() == "unreadable"
 
 
 def test_an_edited_prompt_starts_another_run_where_none_is_named(lab, project):

@@ -19,7 +19,7 @@ from beaconlab.agents.base import Agent, CallFailed, Request
 from beaconlab.agents.calling.dispatch import Dispatcher, Overdue
 from beaconlab.agents.fingerprint.opened import OpenedFiles
 from beaconlab.agents.fingerprint.parts import parts_of
-from beaconlab.agents.fingerprint.settings import Settings
+from beaconlab.agents.fingerprint.settings import FunctionSettings
 from beaconlab.agents.hosted.redaction import Secrets, without_credentials
 from beaconlab.agents.references import is_library
 from beaconlab.agents.sdk_errors import failure_of
@@ -74,7 +74,7 @@ class FunctionAgent(Agent):
         self._secrets = Secrets("", {})
         self._dispatcher = Dispatcher(self.function, name_of(self.function), self.timeout)
         # Taken before any call, so that what the function builds up as it runs is no part of it.
-        self._settings, self._source = Settings(self.function), source_hash(self.function)
+        self._settings, self._source = FunctionSettings(self.function), source_hash(self.function)
         _, named_in = _named_in.get(id(self.function), (None, None))
         self._parts = parts_of(self.function, self._settings, named_in)
         self._opened = OpenedFiles(named_in or name_of(self.function))
@@ -120,7 +120,7 @@ class FunctionAgent(Agent):
         return dict(self._opened.hashes)
 
     async def close(self) -> None:
-        Settings(self.function, start=self._settings)  # Notes what the run changed as state.
+        FunctionSettings(self.function, start=self._settings)  # Records the run's changes as state.
 
 
 def source_hash(function: AgentFunction) -> str | None:

@@ -1,1 +1,1 @@
-"""Calls an agent function so that one that blocks holds up neither the run nor other calls."""
+"""Calls a user's agent function, so that a blocking call stalls neither Beacon nor other calls."""

@@ -1,15 +1,15 @@
-"""Chooses where each call of an agent function runs.
+"""Chooses the thread and event loop on which each call of a user's agent function runs.
 
-A call that blocks needs a thread to itself. But an async client, lock or semaphore works on only
-one event loop, so calls that share one have to stay together. Hence:
+A call that blocks needs its own thread. But an async client, lock or semaphore works on only one
+event loop, so calls that share such an object must run on the same loop. Therefore:
 
-- A plain function, or an `async def` that never awaits, gets a thread for each call.
-- Any other starts on one loop that all agent functions share. That loop has its own thread, so
-  the timeout and Ctrl-C work whatever happens on it.
-- Once such a function is seen to block that loop, its later calls each get a thread and a loop,
-  unless they share something that belongs to one loop. Then they have to take turns.
-- Where a program awaits Beacon on its own loop, that loop is the shared one, since the agent's
-  objects may already belong to it.
+- A plain function, or an `async def` that never awaits, gets a new thread for each call.
+- Other async functions start on one loop that all agent functions share. That loop runs in its own
+  thread, so the timeout and Ctrl-C work even if a call blocks it.
+- Once a function has blocked the shared loop, each of its later calls gets a new thread and loop.
+  If its calls share an object that is tied to one loop, they stay there and run one at a time.
+- If the user's program awaits Beacon on its own loop, that loop is the shared one, because the
+  agent's objects may already be tied to it.
 """
 
 import asyncio
@@ -22,23 +22,23 @@ from time import monotonic
 from typing import Any
 
 from beaconlab.agents.calling.sharing import Shared, shared_by
-from beaconlab.agents.calling.threads import Job, LoopThread, in_thread
+from beaconlab.agents.calling.threads import LoopJob, LoopThread, in_thread
 from beaconlab.agents.references import can_await
 from beaconlab.notices import notify
 
-BLOCKED_AFTER = 0.1  # Seconds for which a loop has to stand still, and between two looks at it.
+BLOCKED_AFTER = 0.1  # A loop unresponsive for this many seconds is blocked. Also the poll interval.
 
-_WITHDRAWN = object()
+_NOT_STARTED = object()  # The result of a call that was taken off a loop before it began.
 
 
 class Overdue(Exception):
-    """A call has passed the timeout. A `TimeoutError` would be one of the agent's own."""
+    """A call exceeded Beacon's timeout. Distinct from `TimeoutError`, which the agent may raise."""
 
 
 class _SharedLoop:
     def __init__(self) -> None:
-        self.current: LoopThread | None = None  # Most runs have no agent function, and need none.
-        self.has_connected = False  # On any loop of an agent's, the short-lived ones too.
+        self.current: LoopThread | None = None  # Created on first use, and replaced if it hangs.
+        self.has_connected = False  # Whether an agent has opened a connection, on any loop.
 
     def get(self) -> LoopThread:
         self.current = self.current or LoopThread()
@@ -55,7 +55,10 @@ _shared_loop = ContextVar[_SharedLoop | None]("shared_loop", default=None)
 
 @contextmanager
 def separate_agent_loop() -> Iterator[None]:
-    """For code that starts an event loop for Beacon, to which no agent's object can belong yet."""
+    """Run async agent functions on a loop in another thread, instead of on the caller's loop.
+
+    Use it where Beacon starts the event loop itself, so no agent's object can be tied to that loop.
+    """
     with closing(_SharedLoop()) as shared:
         token = _shared_loop.set(shared)
         try:
@@ -70,34 +73,35 @@ class Dispatcher:
         self._has_blocked = self._has_answered = self._has_warned = False
 
     async def call(self, *arguments: Any) -> Any:
-        """What the function returns, awaited if need be. Raises `Overdue` at the timeout."""
-        if inspect.iscoroutinefunction(self._function) or Shared.THREAD in self._shared_at_first:
+        """The function's result, awaited if it is awaitable. Raises `Overdue` at the timeout."""
+        if inspect.iscoroutinefunction(self._function) or Shared.THREAD in self._initially_shared:
             result = self._function(*arguments)
         else:
             pending = asyncio.wrap_future(in_thread(self._function, *arguments))
-            result = await self._in_time(pending)
+            result = await self._with_timeout(pending)
         if inspect.isawaitable(result):
-            result = await self._awaited(result)
+            result = await self._await_on_a_loop(result)
         self._has_answered = True
         return result
 
     @cached_property
-    def _shared_at_first(self) -> Shared:
+    def _initially_shared(self) -> Shared:
         return shared_by(self._function)
 
-    async def _awaited(self, work: Awaitable[Any]) -> Any:
-        shared, held = _shared_loop.get(), self._shared_at_first
+    async def _await_on_a_loop(self, work: Awaitable[Any]) -> Any:
+        shared, held = _shared_loop.get(), self._initially_shared
         never_awaits = inspect.iscoroutine(work) and not can_await(work.cr_code)
+        # Clients and locks are unusable without `await`, so they do not tie this call to a loop.
         if never_awaits and held in Shared.CLIENT | Shared.LOCK:
-            return await self._alone(work, shared)
+            return await self._on_own_loop(work, shared)
         if shared is None or Shared.THREAD in held:
-            return await self._in_time(work)
-        while not self._can_run_alone(shared):
-            if (result := await self._together(work, shared)) is not _WITHDRAWN:
+            return await self._with_timeout(work)
+        while not self._can_use_own_loop(shared):
+            if (result := await self._on_shared_loop(work, shared)) is not _NOT_STARTED:
                 return result
-        return await self._alone(work, shared)
+        return await self._on_own_loop(work, shared)
 
-    async def _in_time(self, work: Awaitable[Any]) -> Any:
+    async def _with_timeout(self, work: Awaitable[Any]) -> Any:
         try:
             async with asyncio.timeout(self._timeout) as limit:
                 return await work
@@ -106,47 +110,47 @@ class Dispatcher:
                 raise Overdue from None
             raise
 
-    async def _alone(self, work: Awaitable[Any], shared: _SharedLoop | None) -> Any:
+    async def _on_own_loop(self, work: Awaitable[Any], shared: _SharedLoop | None) -> Any:
         with closing(LoopThread()) as loop, _started(work, loop) as (_, outcome):
             try:
-                return await self._in_time(outcome)
+                return await self._with_timeout(outcome)
             finally:
                 if shared:
                     shared.has_connected |= loop.has_connected
 
-    async def _together(self, work: Awaitable[Any], shared: _SharedLoop) -> Any:
-        """The timeout counts from the call's own start, and not while it waits behind another."""
+    async def _on_shared_loop(self, work: Awaitable[Any], shared: _SharedLoop) -> Any:
+        """The timeout runs from when the call starts, and excludes time queued behind others."""
         loop = shared.get()
         with _started(work, loop) as (job, outcome):
             while not (await asyncio.wait([outcome], timeout=BLOCKED_AFTER))[0]:
                 blocked = loop.seconds_blocked()
                 if blocked > max(self._timeout, 1) and loop is shared.current:
-                    shared.close()  # It is stuck in a call that has timed out. Another replaces it.
+                    shared.close()  # A timed-out call still blocks the loop, so start a new one.
                 if job.started is None:
-                    should_move = loop is not shared.current or self._can_run_alone(shared)
+                    should_move = loop is not shared.current or self._can_use_own_loop(shared)
                     if should_move and job.outcome.cancel():
-                        return _WITHDRAWN
+                        return _NOT_STARTED
                 elif monotonic() - job.started > self._timeout:
                     raise Overdue
                 elif blocked > BLOCKED_AFTER and not loop.is_importing():
                     self._has_blocked = True
-                    self._warn_if_taking_turns(blocked, shared)
+                    self._warn_if_serialized(blocked, shared)
             if loop is not shared.current and outcome.exception():
-                raise Overdue  # It was cancelled along with the loop that was stuck.
+                raise Overdue  # The call was cancelled when the blocked loop was closed.
             return outcome.result()
 
-    def _can_run_alone(self, shared: _SharedLoop) -> bool:
+    def _can_use_own_loop(self, shared: _SharedLoop) -> bool:
         shared.has_connected |= bool(shared.current and shared.current.has_connected)
         if not self._has_blocked or shared.has_connected:
             return False
-        held = shared_by(self._function)  # Afresh, since a call may have made a lock since.
-        # A whole call that opened no connection shows that an async client is not in use.
+        held = shared_by(self._function)  # Not cached: an earlier call may have created a lock.
+        # If a call has finished without opening a connection, the async client is not being used.
         may_use_client = Shared.CLIENT in held and not self._has_answered
         return not (may_use_client or held & (Shared.LOOP | Shared.LOCK))
 
-    def _warn_if_taking_turns(self, blocked: float, shared: _SharedLoop) -> None:
+    def _warn_if_serialized(self, blocked: float, shared: _SharedLoop) -> None:
         is_noticeable = blocked > 1 and self._has_answered and not self._has_warned
-        if is_noticeable and not self._can_run_alone(shared):
+        if is_noticeable and not self._can_use_own_loop(shared):
             self._has_warned = True
             notify(
                 f"{self._name} blocks the event loop that its async clients or locks belong to, "
@@ -155,15 +159,17 @@ class Dispatcher:
 
 
 @contextmanager
-def _started(work: Awaitable[Any], loop: LoopThread) -> Iterator[tuple[Job, asyncio.Future[Any]]]:
-    """Yields the job, and its outcome as a future of the running loop."""
+def _started(
+    work: Awaitable[Any], loop: LoopThread
+) -> Iterator[tuple[LoopJob, asyncio.Future[Any]]]:
+    """Start `work` on `loop`, and cancel it if the body raises. Yields the job and its result."""
     job = loop.start(work)
     outcome = asyncio.wrap_future(job.outcome)
     try:
         yield job, outcome
     except BaseException:
         if job.outcome.cancel() and inspect.iscoroutine(work):
-            work.close()  # It never began, and Python would warn that it was never awaited.
+            work.close()  # Avoids Python's warning that a coroutine was never awaited.
         job.interrupt()
         raise
     finally:

@@ -1,4 +1,4 @@
-"""Threads and event loops for an agent's code. As daemons, they cannot delay the exit."""
+"""Threads and event loops for an agent's code. The threads are daemons, so none delays an exit."""
 
 import asyncio
 import sys
@@ -10,12 +10,12 @@ from threading import Thread
 from time import monotonic
 from typing import Any
 
-HEARTBEAT = 0.02  # Seconds between an event loop's signs of life.
+HEARTBEAT = 0.02  # Seconds between the callbacks that show that an event loop is responsive.
 
 if sys.platform == "win32":
-    _UsualLoop = asyncio.ProactorEventLoop
+    _DefaultLoop = asyncio.ProactorEventLoop
 else:
-    _UsualLoop = asyncio.SelectorEventLoop
+    _DefaultLoop = asyncio.SelectorEventLoop
 
 
 def in_thread(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
@@ -41,8 +41,8 @@ class _DaemonExecutor(ThreadPoolExecutor):
         return in_thread(fn, *args, **kwargs)
 
 
-class _Loop(_UsualLoop):
-    """Notices connections, since one that a client keeps open works on this loop alone."""
+class _ConnectionTrackingLoop(_DefaultLoop):
+    """Records whether a connection was opened. A client that keeps one is tied to this loop."""
 
     has_connected = False
 
@@ -59,8 +59,8 @@ class _Loop(_UsualLoop):
         return await super().subprocess_exec(*args, **kwargs)
 
 
-class Job:
-    """An awaitable on another thread's loop. Cancelling `outcome` withdraws one not yet begun."""
+class LoopJob:
+    """Runs an awaitable on another thread's loop. Cancelling `outcome` stops it from starting."""
 
     def __init__(self, work: Awaitable[Any], loop: asyncio.AbstractEventLoop) -> None:
         self.outcome = Future[Any]()
@@ -68,7 +68,7 @@ class Job:
         self._task = asyncio.run_coroutine_threadsafe(self._run(work), loop)
 
     def interrupt(self) -> None:
-        """It stops at its next `await`. Nothing can stop it before that."""
+        """Cancel a job that has started. This takes effect only at the job's next `await`."""
         if not self.outcome.done():
             self._task.cancel()
 
@@ -83,7 +83,7 @@ class Job:
 
 class LoopThread:
     def __init__(self) -> None:
-        self._loop, self._closing = _Loop(), asyncio.Event()
+        self._loop, self._closing = _ConnectionTrackingLoop(), asyncio.Event()
         self._loop.set_default_executor(_DaemonExecutor())
         self._last_heartbeat = monotonic()
         self._thread = Thread(target=self._run, daemon=True)
@@ -93,8 +93,8 @@ class LoopThread:
     def has_connected(self) -> bool:
         return self._loop.has_connected
 
-    def start(self, work: Awaitable[Any]) -> Job:
-        return Job(work, self._loop)
+    def start(self, work: Awaitable[Any]) -> LoopJob:
+        return LoopJob(work, self._loop)
 
     def seconds_blocked(self) -> float:
         return monotonic() - self._last_heartbeat
@@ -105,7 +105,7 @@ class LoopThread:
         return any(each.f_code.co_filename.startswith("<frozen importlib") for each, _ in stack)
 
     def close(self) -> None:
-        """Cancels what is left on the loop. It does not wait, since the loop may be stuck."""
+        """Cancel the loop's remaining tasks. Does not wait, because the loop may be blocked."""
         self._loop.call_soon_threadsafe(self._closing.set)
 
     def _run(self) -> None:

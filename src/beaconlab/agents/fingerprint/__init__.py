@@ -1,1 +1,1 @@
-"""What an agent function is made of, so that no run mixes two versions of it."""
+"""Hashes an agent function's code, files and settings, so that no run mixes two versions of it."""

@@ -1,7 +1,8 @@
-"""The files that an agent's source says that it reads, such as its prompt.
+"""Finds the files that an agent reads, such as its prompt, by analysing its source.
 
-Watching the agent is not enough: it may have read a file before Beacon could watch, and a run is
-named before the first call. So the strings in any code that reads a file are tried as paths.
+Watching it open files (`opened.py`) is not enough: it may have read a file before Beacon started,
+and a run's name depends on the fingerprint before the first call. So every string that is used by
+code that reads a file is tried as a path.
 """
 
 import ast
@@ -11,24 +12,31 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from beaconlab.agents.fingerprint.file_search import FileSearch
-from beaconlab.agents.fingerprint.modules import Module
+from beaconlab.agents.fingerprint.modules import Module, name_of
 from beaconlab.agents.fingerprint.opened import PROMPTS_AND_SETTINGS
 
-MOST_CALLS_DEEP, MOST_NAMESAKES = 3, 3
+MAX_CALL_DEPTH = 3
+# A name that more modules define, such as `get`, is looked up only in the module that uses it.
+# Following every definition would reach nearly all of a large program.
+MAX_DEFINING_MODULES = 3
 _READS = re.compile(r"(^|_)(read|load|open)(_|$|lines)|from_(file|path|yaml)|get_(template|data)")
 _PATH = re.compile(r"[^\n\0]{1,250}")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
-_Placed = tuple[ast.AST, Module]
+_NodeInModule = tuple[ast.AST, Module]
+_Files = list[tuple[str, Path]]
 _Definitions = dict[str, dict[Module, list[ast.AST]]]  # By name, then by where it is defined.
 
 
 def files_read(modules: Collection[Module]) -> dict[str, Path]:
-    """By their paths as the code writes them, which do not depend on where the folder is."""
+    """The files, keyed by the paths in the source, which stay the same if the project moves."""
     program, search, found = _Program(modules), FileSearch(), dict[str, Path]()
 
-    def files_in(used: list[_Placed], module: Module) -> Iterator[tuple[str, Path]]:
+    def files_in(used: list[_NodeInModule], module: Module, prompts_only: bool = False) -> _Files:
         folders = [module.file.parent, *sorted({each.file.parent for _, each in used})]
-        return search.named_by(_texts_in(used), folders)
+        texts = {text for node, _ in used if (text := _path_in(node))}
+        texts |= {each.lstrip("/") for each in texts}  # As in `HERE + "/prompt.md"`.
+        files = search.named_by(texts, folders)
+        return [(name, file) for name, file in files if not prompts_only or _is_prompt(name, texts)]
 
     written = {
         file
@@ -36,7 +44,7 @@ def files_read(modules: Collection[Module]) -> dict[str, Path]:
         for _, file in files_in(program.used_by(path, module), module)
     }
     for module in sorted(modules):
-        read = list[tuple[str, Path]]()
+        read: _Files = []
         for statement in _run_at_import(module.tree.body):
             used = program.used_by(statement, module)
             if any(_is_read(node) for node, _ in used):
@@ -44,24 +52,18 @@ def files_read(modules: Collection[Module]) -> dict[str, Path]:
         for function in (each for each in ast.walk(module.tree) if isinstance(each, _Function)):
             if any(map(_is_read, ast.walk(function))):
                 used = program.used_by(ast.Module(function.body, []), module)
-                read += (each for each in files_in(used, module) if _is_prompt(each[0], used))
+                # A function may never be called, or may read a cache, so only prompts count.
+                read += files_in(used, module, prompts_only=True)
         for name, file in (each for each in read if each[1] not in written):
-            # Two packages may each have a file of one name.
+            # Two packages may each have a file of the same name.
             found[name if found.get(name, file) == file else f"{module.name}/{name}"] = file
     return found
 
 
-def _is_prompt(name: str, used: list[_Placed]) -> bool:
-    """Stricter than for an import, since a function may never run, or may read its own cache."""
-    if not name.endswith(PROMPTS_AND_SETTINGS):
-        return False
-    # Otherwise `f"{name}.md"` would take in every report that is saved beside the code.
-    return "/" in name or any(text.endswith(name) for text in _texts_in(used))
-
-
-def _texts_in(used: list[_Placed]) -> set[str]:
-    texts = {text for node, _ in used if (text := _path_in(node))}
-    return texts | {each.lstrip("/") for each in texts}  # As in `HERE + "/prompt.md"`.
+def _is_prompt(name: str, texts: Collection[str]) -> bool:
+    # Require a folder or the full name, or `f"{name}.md"` would match every report beside the code.
+    is_specific = "/" in name or any(text.endswith(name) for text in texts)
+    return is_specific and name.endswith(PROMPTS_AND_SETTINGS)
 
 
 class _Program:
@@ -70,22 +72,22 @@ class _Program:
     def __init__(self, modules: Iterable[Module]) -> None:
         self._values: _Definitions = defaultdict(lambda: defaultdict(list))
         self._bodies: _Definitions = defaultdict(lambda: defaultdict(list))
-        self.paths_written: list[_Placed] = []
+        self.paths_written: list[_NodeInModule] = []
         for module in modules:
             for statement in _run_at_import(module.tree.body):
                 match statement:
                     case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, value) if value:
-                        self._values[_name_of(target)][module].append(value)
+                        self._values[name_of(target)][module].append(value)
             for node in ast.walk(module.tree):
                 if isinstance(node, _Function | ast.ClassDef):
                     self._bodies[node.name][module] += _run_by_calling(node)
                 elif isinstance(node, ast.Call) and _is_write(node):
                     self.paths_written += ((each, module) for each in _path_of(node))
 
-    def used_by(self, statement: ast.AST, module: Module) -> list[_Placed]:
-        """Its nodes, with those of the functions that it calls and the constants that it names."""
-        used, seen, callees = list[_Placed](), set[ast.AST](), [(statement, module)]
-        for _ in range(MOST_CALLS_DEEP + 1):
+    def used_by(self, statement: ast.AST, module: Module) -> list[_NodeInModule]:
+        """The statement's nodes, and those of the functions and constants that it uses."""
+        used, seen, callees = list[_NodeInModule](), set[ast.AST](), [(statement, module)]
+        for _ in range(MAX_CALL_DEPTH + 1):
             waiting, callees = callees, []
             while waiting:
                 node, place = waiting.pop()
@@ -100,10 +102,9 @@ class _Program:
         return used
 
 
-def _look_up(definitions: _Definitions, name: ast.AST, module: Module) -> list[_Placed]:
-    """In a large program, a common name such as `get` would lead to nearly all of the code."""
-    by_module = definitions.get(_name_of(name), {})
-    is_common = len(by_module) > MOST_NAMESAKES
+def _look_up(definitions: _Definitions, name: ast.AST, module: Module) -> list[_NodeInModule]:
+    by_module = definitions.get(name_of(name), {})
+    is_common = len(by_module) > MAX_DEFINING_MODULES
     homes = [module] if is_common or (module in by_module and type(name) is ast.Name) else by_module
     return [(node, home) for home in homes for node in by_module.get(home, ())]
 
@@ -130,45 +131,41 @@ def _run_by_calling(definition: _Function | ast.ClassDef) -> Iterator[ast.AST]:
         yield from (definition.args, *definition.body)
 
 
-def _name_of(node: ast.AST) -> str:
-    return str(getattr(node, "attr", getattr(node, "id", "")))
-
-
 def _is_load(node: ast.AST) -> bool:
     return isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load)
 
 
 def _is_read(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and bool(_READS.search(_name_of(node.func)))
+    return isinstance(node, ast.Call) and bool(_READS.search(name_of(node.func)))
 
 
 def _is_write(node: ast.AST) -> bool:
-    """What an agent writes, such as its log, is no part of it."""
+    """Whether the node writes a file. Such files, like logs, are left out of the fingerprint."""
     if not isinstance(node, ast.Call):
         return False
-    name, given = _name_of(node.func), [*node.args, *(each.value for each in node.keywords)]
+    name, given = name_of(node.func), [*node.args, *(each.value for each in node.keywords)]
     modes = (str(each.value) for each in given if isinstance(each, ast.Constant))
     opens_to_write = name == "open" and any(re.fullmatch(r"[wax][bt+]*", m) for m in modes)
     return opens_to_write or name.endswith(("write_text", "write_bytes", "touch", "FileHandler"))
 
 
 def _path_of(write: ast.Call) -> list[ast.expr]:
-    """Not what is written, which may well be the prompt."""
+    """The expressions that give the path, but not the content, which may mention the prompt."""
     receiver = [write.func.value] if isinstance(write.func, ast.Attribute) else []
-    if not _name_of(write.func).endswith(("open", "FileHandler")):
+    if not name_of(write.func).endswith(("open", "FileHandler")):
         return receiver
     named = [each.value for each in write.keywords if each.arg in ("file", "filename")]
     return [*receiver, *write.args[:1], *named]
 
 
 def _path_in(node: ast.AST) -> str | None:
-    """A string that could be a path or a pattern. In an f-string, each field may be anything."""
+    """The node's string if it could be a path or glob. An f-string's fields become `*`."""
     match node:
         case ast.Constant(str() as text):
             pass
         case ast.JoinedStr(parts):
             text = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in parts)
-            text = text.removeprefix("*/")  # The folder that it starts from is looked for anyway.
+            text = text.removeprefix("*/")  # `FileSearch` tries the likely base folders.
         case _:
             return None
     return text if _PATH.fullmatch(text) and re.search(r"\w", text) else None

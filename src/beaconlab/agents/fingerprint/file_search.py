@@ -8,53 +8,62 @@ from pathlib import Path
 
 from beaconlab.agents.fingerprint.opened import is_env_file
 
-MOST_FOLDERS_UP, MOST_FOLDERS_DOWN = 3, 4
+MAX_LEVELS_UP, MAX_LEVELS_DOWN = 3, 4
 
 
 class FileSearch:
-    """Most strings are no paths. Each folder is listed once, so that ruling them out is quick."""
+    """Caches folder listings, to quickly rule out the many strings that are not paths."""
 
     def __init__(self) -> None:
         self._names_in = cache(_names_in)
 
     def named_by(self, texts: Collection[str], folders: list[Path]) -> Iterator[tuple[str, Path]]:
-        """A text is looked for in the folders and the working one, and then further up."""
+        """Yield each matching file, as its name in the source and its real path.
+
+        Searches `folders` and the working directory, and then the parents of the first folder.
+        """
         near = [*dict.fromkeys([*folders, Path.cwd()])]
-        levels = [near, *([folder] for folder in folders[0].parents[:MOST_FOLDERS_UP])]
-        ways = {base: self._ways_down(base, texts) for bases in levels for base in bases}
+        levels = [near, *([folder] for folder in folders[0].parents[:MAX_LEVELS_UP])]
+        subfolders = {base: self._subfolders(base, texts) for bases in levels for base in bases}
         for text in sorted(texts):
             for bases in levels[:1] if "*" in text else levels:
-                if found := [e for base in bases for e in self._matches(ways[base], text)]:
+                found = [e for base in bases for e in self._matches(base, subfolders[base], text)]
+                if found:
                     yield from found
                     break
 
-    def _ways_down(self, base: Path, texts: Collection[str]) -> dict[Path, Path]:
-        """The texts may name the folders on the way, as in `HERE / "prompts" / "system.md"`."""
-        ways, waiting = {Path(): base}, [Path()]
-        for way in waiting:
-            for text in sorted(each for each in texts if self._may_hold(ways[way], each)):
-                inner = way / text
-                with suppress(OSError):  # It may be too long for a path.
-                    if inner not in ways and (base / inner).is_dir():
-                        ways[inner] = base / inner
-                        waiting += [inner] if len(inner.parts) < MOST_FOLDERS_DOWN else []
-        return ways
+    def _subfolders(self, base: Path, texts: Collection[str]) -> list[Path]:
+        """`base` and its subfolders that the texts name, as in `HERE / "prompts" / "system.md"`.
 
-    def _matches(self, ways: dict[Path, Path], text: str) -> Iterator[tuple[str, Path]]:
-        # A pattern at the top of a project would match files that are nothing to do with the agent.
-        skips_top = len(ways) > 1 and text.startswith("*")
-        for way, folder in list(ways.items())[skips_top:]:
-            if not self._may_hold(folder, text):
+        The paths are relative to `base`.
+        """
+        found = [Path()]
+        for parent in found:  # Breadth-first: the list grows during the loop.
+            if len(parent.parts) >= MAX_LEVELS_DOWN:
+                continue
+            for text in sorted(each for each in texts if self._may_contain(base / parent, each)):
+                with suppress(OSError):  # The text may be too long for a path.
+                    if parent / text not in found and (base / parent / text).is_dir():
+                        found.append(parent / text)
+        return found
+
+    def _matches(self, base: Path, subfolders: list[Path], text: str) -> Iterator[tuple[str, Path]]:
+        # If the source names a subfolder, a pattern such as `*.md` is meant for that subfolder. In
+        # `base` it would match unrelated files.
+        if len(subfolders) > 1 and text.startswith("*"):
+            subfolders = subfolders[1:]
+        for subfolder in subfolders:
+            if not self._may_contain(folder := base / subfolder, text):
                 continue
             for match in sorted(glob.glob(text, root_dir=folder)):  # noqa: PTH207 - may be absolute
-                written, file = way / match, folder / match
-                if file.is_file() and not is_env_file(file):  # A key or an address may be changed.
+                written, file = subfolder / match, folder / match
+                if file.is_file() and not is_env_file(file):  # API keys may change mid-run.
                     yield file.name if written.is_absolute() else written.as_posix(), file
 
-    def _may_hold(self, folder: Path, text: str) -> bool:
+    def _may_contain(self, folder: Path, text: str) -> bool:
         first = text.partition("/")[0]
         if "*" in first:
-            return "." in text or "/" in text  # Any other is an f-string that makes a message.
+            return "." in text or "/" in text  # Otherwise it is an f-string for a message.
         return first in ("", ".", "..") or first in self._names_in(folder)
 
 

@@ -1,7 +1,7 @@
-"""The modules and packages that some code imports, found by reading it.
+"""Finds the modules and packages that an agent imports, by parsing its source.
 
-Nothing is imported, and what the process happens to have imported plays no part. So an import
-inside a function counts before it has run, and every process finds the same.
+Nothing is imported, and the result does not depend on what is already loaded. So an import inside
+a function counts before the function has run, and every process gets the same result.
 """
 
 import ast
@@ -22,7 +22,7 @@ from beaconlab.agents.references import is_standard, packages_folder
 class Module(NamedTuple):
     name: str
     file: Path
-    package: str  # What its relative imports start from.
+    package: str  # The base of its relative imports.
     content: bytes
 
     @property
@@ -51,7 +51,7 @@ class Imports:
         self._records = cache(_records_in)
 
     def add_own(self, name: str, file: Path, package: str) -> None:
-        """A module of the agent itself. Its package is read as source, even if it is installed."""
+        """Add a module that defines the agent. Its package is hashed even if it is installed."""
         self._own_packages.add(name.partition(".")[0])
         self._add(name, file, package)
         self.add([package])
@@ -62,7 +62,7 @@ class Imports:
             name = self._waiting.pop()
             if name and name not in self._followed and name.partition(".")[0] != "beaconlab":
                 self._followed.add(name)
-                self._waiting.append(name.rpartition(".")[0])  # Its packages run first.
+                self._waiting.append(name.rpartition(".")[0])  # Parent packages are imported too.
                 self._follow(name)
 
     def _follow(self, name: str) -> None:
@@ -81,7 +81,7 @@ class Imports:
             self._waiting += _imported_by(module.tree, package)
 
     def _add_version(self, distribution: metadata.Distribution) -> None:
-        """With the packages that it always needs, since they do part of its work."""
+        """Record the versions of a distribution and of its unconditional dependencies."""
         fields = distribution.metadata
         name = re.sub(r"[-_.]+", "-", fields["Name"]).lower()
         if name not in self.versions and name != "beaconlab":
@@ -92,7 +92,10 @@ class Imports:
                         self._add_version(metadata.distribution(re.split(r"[^\w.-]", needed)[0]))
 
     def _release_with(self, file: str) -> metadata.Distribution | None:
-        """None if it came from a folder or a repository, whose code changes under one version."""
+        """The installed release that contains `file`.
+
+        None for an install from a folder or repository, whose code can change within a version.
+        """
         if folder := packages_folder(file):
             line = f"\n{Path(file).relative_to(folder).as_posix()},"
             for distribution, record in self._records(folder):
@@ -130,8 +133,8 @@ def _imported_by(tree: ast.Module, package: str) -> Iterator[str]:
             case ast.ImportFrom(module, aliases, level):
                 start = "." * level + (f"{module}." if module else "")
                 names = [start + each.name for each in aliases]
-            case ast.Call(called, [ast.Constant(str() as name), *_]) if _is_importer(called):
-                names = [name]
+            case ast.Call(called, [ast.Constant(str() as name), *_]):
+                names = [name] if name_of(called) in ("import_module", "__import__") else []
             case ast.Assign([ast.Name("__all__")], ast.List(items) | ast.Tuple(items)):
                 # `from package import *` imports the submodules that are listed here.
                 names = [f".{each.value!s}" for each in items if isinstance(each, ast.Constant)]
@@ -140,11 +143,12 @@ def _imported_by(tree: ast.Module, package: str) -> Iterator[str]:
                 yield resolve_name(name, package)
 
 
-def _is_importer(called: ast.expr) -> bool:
-    return getattr(called, "attr", getattr(called, "id", "")) in ("import_module", "__import__")
+def name_of(node: ast.AST) -> str:
+    """The last name in an expression: `b` for both `b` and `a.b`. Empty for other nodes."""
+    return str(getattr(node, "attr", getattr(node, "id", "")))
 
 
 def _records_in(folder: Path) -> list[tuple[metadata.Distribution, str]]:
-    """Each installed distribution with its list of files, as text: parsing all takes a second."""
+    """Each installed distribution with its RECORD file, left as text because parsing is slow."""
     found = metadata.distributions(path=[str(folder)])
     return [(each, f"\n{each.read_text('RECORD')}") for each in found]

@@ -1,7 +1,7 @@
-"""Watches which of its own files an agent function really opens.
+"""Records the project files that an agent function opens while it runs.
 
-Reading the source misses a file whose name is worked out as the code runs. Python reports each
-file that is opened to audit hooks, so these are noted as the run goes, and checked on a resume.
+Analysing the source misses a file whose name is computed at run time. An audit hook sees every file
+that is opened, so these files are hashed during the run, and the hashes are checked on a resume.
 """
 
 import inspect
@@ -23,30 +23,23 @@ from beaconlab.agents.references import is_standard, packages_folder
 from beaconlab.world.files import DATA
 
 PROMPTS_AND_SETTINGS = (".md", ".txt", ".prompt", ".j2", ".jinja", ".yaml", ".yml", ".toml")
-_OF_THE_SYSTEM = (
-    "/proc/",
-    "/sys/",
-    "/dev/",
-    "/etc/",
-    "/usr/share/",
-    "/usr/lib/",
-    f"{DATA.parent}/",
-)
+_SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/")
 _LISTS, _REMOVES = ("os.listdir", "os.scandir"), ("os.remove", "shutil.rmtree")
 _EVENTS = frozenset(("open", "os.rename", *_LISTS, *_REMOVES))
 _IMPORTERS = re.compile("importlib|pkgutil|pkg_resources")
 
-# Whose code is running. The list stands in for threads that inherit no context, as in a pool.
+# The watcher of the agent whose code is running. A thread that inherits no context, as in a thread
+# pool, reports to all active watchers instead.
 _watchers = ContextVar[list["OpenedFiles"] | None]("watchers", default=None)
 _all_watchers: list["OpenedFiles"] = []
-# By working folder and agent. An agent may keep what it read for an earlier run in this process.
+# Hashes by working directory and agent. An agent may have cached a file during an earlier run.
 _read_before = defaultdict[tuple[Path, str], dict[str, str | None]](dict)
 
 
 class OpenedFiles:
     def __init__(self, agent: str) -> None:
-        # By path, the hash of each file and listed folder when it was first read in this run, or
-        # else in an earlier one. What the agent has since written is a log or cache, and has None.
+        # `hashes` has each file or listed folder as it was when first read in this run, or else in
+        # an earlier one. A path that the agent then wrote is a log or cache, and maps to None.
         self._history = _read_before[Path.cwd(), agent]
         self.hashes = dict(self._history)
         self._seen: set[Path] = set()
@@ -65,19 +58,19 @@ class OpenedFiles:
     def note_read(self, path: Path) -> None:
         if path.suffix == ".pyc":
             path = Path(source_from_cache(str(path)))
-        if path not in self._seen and _is_own(path) and (hashed := hash_of(path)):
+        if path not in self._seen and _is_project_file(path) and (hashed := hash_of(path)):
             self._seen.add(path)
             self._set(_name_of(path), hashed)
 
     def note_written(self, path: Path) -> None:
-        """A new prompt also changes the listing of its folder."""
+        """Stop tracking the file and, if it is a prompt, its folder, whose listing may change."""
         for each in (path, path.parent) if path.suffix in PROMPTS_AND_SETTINGS else (path,):
             self._seen.add(each)
             if _name_of(each) in self.hashes:
                 self._set(_name_of(each), None)
 
     def note_removed(self, path: Path) -> None:
-        """What an agent removes was a temporary file, though another process may have made it."""
+        """Stop tracking what the agent deletes: it was temporary, even if a subprocess wrote it."""
         read = [Path(name).absolute() for name, hashed in dict(self.hashes).items() if hashed]
         for each in read:
             if each.is_relative_to(path):
@@ -88,13 +81,13 @@ class OpenedFiles:
 
 
 def hash_of(path: Path) -> str | None:
-    """None for what cannot be read. A folder counts by the names of the prompts in it."""
+    """The hash of a file, or of the names of the prompt files in a folder. None if unreadable."""
     with suppress(OSError):
         if path.is_dir():
             lines = sorted(e.name for e in path.iterdir() if e.suffix in PROMPTS_AND_SETTINGS)
         elif not path.is_file():
             return None
-        elif is_env_file(path):  # It counts without its keys.
+        elif is_env_file(path):  # Secrets are left out, so that keys can be rotated.
             lines = path.read_bytes().decode(errors="replace").splitlines()
             lines = [e for e in lines if not is_secret_setting(e.partition("=")[0].strip())]
         else:
@@ -105,7 +98,7 @@ def hash_of(path: Path) -> str | None:
 
 
 def changed_files(recorded: Mapping[str, str]) -> dict[str, str | None]:
-    """Those that no longer have their recorded hash, with the one that they have now."""
+    """The current hash of each file whose hash differs from the recorded one."""
     now = {name: hash_of(Path(name)) for name in recorded}
     return {name: each for name, each in now.items() if each != recorded[name]}
 
@@ -115,21 +108,21 @@ def is_env_file(path: Path) -> bool:
 
 
 def _name_of(path: Path) -> str:
-    """Relative to the working folder if it is in there, since that may be moved."""
+    """Relative to the working directory where possible, so that the project can be moved."""
     return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
 
 
-def _is_own(path: Path) -> bool:
+def _is_project_file(path: Path) -> bool:
     is_hidden = any(part.startswith(".") for part in Path(_name_of(path)).parts)
     if is_hidden and not (path.suffix in PROMPTS_AND_SETTINGS or is_env_file(path)):
         return False  # Probably a login or a cache, which changes by itself.
     is_installed = is_standard(str(path)) or packages_folder(str(path))
-    return not (is_installed or f"{path}/".startswith(_OF_THE_SYSTEM))
+    return not (is_installed or f"{path}/".startswith((*_SYSTEM_FOLDERS, f"{DATA.parent}/")))
 
 
 @cache
 def _add_hook() -> None:
-    sys.addaudithook(_on_event)  # It cannot be removed, and does nothing outside `watching`.
+    sys.addaudithook(_on_event)  # Hooks are permanent. This one is idle outside `watching`.
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
@@ -138,9 +131,9 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _LISTS and _is_listed_by_an_import():
         return
     watchers = _watchers.get()
-    token = _watchers.set([])  # Hashing a file opens it too.
+    token = _watchers.set([])  # Ignore the events that hashing a file causes.
     try:
-        # An error here would fail the agent's own call. A descriptor has no name to note.
+        # An error here would fail the agent's own call. A file descriptor raises `TypeError`.
         with suppress(OSError, ValueError, TypeError):
             for watcher in set(_all_watchers if watchers is None else watchers):
                 _note(watcher, event, arguments)

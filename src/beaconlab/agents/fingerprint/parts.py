@@ -1,25 +1,24 @@
-"""Names each part of an agent function, with a hash or a version that changes with it."""
+"""Builds an agent function's fingerprint: a hash or version of each module, file and package."""
 
 import sys
-from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from beaconlab.agents.fingerprint.data_files import files_read
 from beaconlab.agents.fingerprint.modules import Imports, Module
 from beaconlab.agents.fingerprint.opened import hash_of
-from beaconlab.agents.fingerprint.settings import Settings
+from beaconlab.agents.fingerprint.settings import FunctionSettings
 
-# By module name: the import that is in memory, and the hash that its file had when first seen.
+# By module name: the loaded module's `__spec__`, and its file's hash when Beacon first saw it.
 _loaded: dict[str, tuple[object, str]] = {}
 
 
-def parts_of(function: object, settings: Settings, named_in: str | None) -> dict[str, str]:
-    """Such as `{"module shop.tools": HASH, "file prompt.md": HASH, "package openai": "3.1.0"}`.
+def parts_of(function: object, settings: FunctionSettings, named_in: str | None) -> dict[str, str]:
+    """For example, `{"module shop": HASH, "file prompt.md": HASH, "package openai": "3.1.0"}`.
 
-    `named_in` is the module from which Beacon imported the function. Its source then shows how
-    the function was set up. A function that a program hands over has `settings` instead.
+    `named_in` is the module from which Beacon imported the function, or None if a program passed
+    the function object. Only then is the hash of `settings` included, since no module's source
+    shows how the function was configured.
     """
     imports, namespaces = Imports(), dict(settings.namespaces)
     defining = getattr(function, "__module__", None)
@@ -27,7 +26,8 @@ def parts_of(function: object, settings: Settings, named_in: str | None) -> dict
         if name in sys.modules:
             namespaces[name] = vars(sys.modules[name])
     for name, namespace in sorted(namespaces.items()):
-        _add_namespace(imports, name, namespace)
+        if source := namespace.get("__file__"):
+            imports.add_own(name, Path(source), namespace.get("__package__") or "")
     imports.add(settings.imported)
     parts = {f"module {name}": _hash_of(module) for name, module in imports.modules.items()}
     for name, file in files_read(imports.modules.values()).items():
@@ -36,13 +36,8 @@ def parts_of(function: object, settings: Settings, named_in: str | None) -> dict
     return dict(sorted(parts.items())) | ({} if named_in else {"settings": settings.digest})
 
 
-def _add_namespace(imports: Imports, name: str, namespace: Mapping[str, Any]) -> None:
-    if file := namespace.get("__file__"):
-        imports.add_own(name, Path(file), namespace.get("__package__") or "")
-
-
 def _hash_of(module: Module) -> str:
-    """A module that was edited and not reloaded is neither its old version nor its new one."""
+    """The file's hash, marked if the file was edited after import and the old code still runs."""
     now = sha256(module.content).hexdigest()[:16]
     if spec := getattr(sys.modules.get(module.name), "__spec__", None):
         if _loaded.get(module.name, (None, ""))[0] is not spec:

@@ -1,8 +1,8 @@
-"""The values and the functions that an agent function holds, in a closure, a partial or an object.
+"""Hashes the values and functions that an agent function holds in a closure, partial or object.
 
-Settings and state look alike: `self.temperature` and `self.calls` are both numbers. They are told
-apart by when they change. What changed during a run is state, and for as long as it stays as that
-run left it, it counts as what it was before.
+A setting such as `self.temperature` should change the hash, but state such as `self.calls` should
+not. A value counts as state if it changed during a run. While an object stays as that run left it,
+it keeps the hash that it had before the run.
 """
 
 import inspect
@@ -27,50 +27,51 @@ from pydantic import BaseModel
 
 from beaconlab.agents.references import closure_of, globals_of, imports_in, is_library
 
-MOST_DEPTH = 20
+MAX_DEPTH = 20
 _PLAIN = (type(None), bool, int, float, str, bytes, Decimal, date, timedelta, range, re.Pattern)
 _CREDENTIAL = re.compile(r"(api|access|secret)_?key$|(^|_)(token|secret|password)$", re.IGNORECASE)
 
 
-class _State(NamedTuple):
+class _ChangedObject(NamedTuple):
     holder: object  # Kept alive, so that no other object gets its id.
     before: str
     after: str
 
 
-_built_up: dict[int, _State] = {}
+# By object id: the hashes, before and after, of each object that changed during a run.
+_changed_by_runs: dict[int, _ChangedObject] = {}
 
 
-class Settings:
-    """`digest` covers the values. `namespaces` are the globals of the code that was met."""
+class FunctionSettings:
+    """`digest` is the hash. `namespaces` has the globals of each user module that was reached."""
 
-    def __init__(self, function: object, start: "Settings | None" = None) -> None:
-        """Given the settings at the `start` of a run, it notes what has changed since as state."""
+    def __init__(self, function: object, start: "FunctionSettings | None" = None) -> None:
+        """After a run, pass the settings from its `start` to record what changed as state."""
         self.namespaces: dict[str, Mapping[str, Any]] = {}
-        self.imported: set[str] = set()  # Other modules that it has something from.
+        self.imported: set[str] = set()  # Other modules that the function uses.
         self._start = start._seen if start else {}
         self._seen: dict[int, tuple[object, str]] = {}
-        self.digest = self._of(function, 0)
+        self.digest = self._hash(function, 0)
 
-    def _of(self, value: Any, depth: int) -> str:
+    def _hash(self, value: Any, depth: int) -> str:
         kind = type(value)
         if issubclass(kind, Enum):
             return f"{kind.__qualname__}.{value.name}"
         if issubclass(kind, _PLAIN):
             return repr(value)
         if issubclass(kind, Path):
-            here = Path.cwd()  # Which may be moved.
+            here = Path.cwd()  # Relative paths keep the hash the same if the project is moved.
             return str(value.relative_to(here) if value.is_relative_to(here) else value)
-        if id(value) in self._seen or depth > MOST_DEPTH:
+        if id(value) in self._seen or depth > MAX_DEPTH:
             return self._seen.get(id(value), (value, "..."))[1]
-        self._seen[id(value)] = value, "..."  # In case it holds itself.
+        self._seen[id(value)] = value, "..."  # A placeholder, in case of a reference cycle.
         parts = [kind.__qualname__, *self._parts(value, depth + 1)]
         digest = sha256(repr(parts).encode()).hexdigest()[:16]
         if id(value) in self._start:
             if digest != (before := self._start[id(value)][1]):
-                _built_up[id(value)] = _State(value, before, digest)
+                _changed_by_runs[id(value)] = _ChangedObject(value, before, digest)
             digest = before
-        elif (state := _built_up.get(id(value))) and state.after == digest:
+        elif (state := _changed_by_runs.get(id(value))) and state.after == digest:
             digest = state.before
         self._seen[id(value)] = value, digest
         return digest
@@ -78,31 +79,31 @@ class Settings:
     def _parts(self, value: Any, depth: int) -> list[str]:
         kind = type(value)
         if issubclass(kind, list | tuple | deque):
-            return [self._of(each, depth) for each in list(value)]
+            return [self._hash(each, depth) for each in list(value)]
         if issubclass(kind, set | frozenset):
-            return sorted(self._of(each, depth) for each in list(value))
+            return sorted(self._hash(each, depth) for each in list(value))
         if issubclass(kind, dict | MappingProxyType):
-            return self._named(list(value.items()), depth)
+            return self._hash_items(list(value.items()), depth)
         if issubclass(kind, string.Template):
             return [value.template]
-        if issubclass(kind, jinja2.Template):  # It keeps its text only as compiled code.
+        if issubclass(kind, jinja2.Template):  # A template keeps only its compiled code.
             return [_code_text(value.root_render_func.__code__)]
         if issubclass(kind, partial):
-            return [self._of(each, depth) for each in (value.func, value.args, value.keywords)]
+            return [self._hash(each, depth) for each in (value.func, value.args, value.keywords)]
         if kind is MethodType:
-            return [self._of(each, depth) for each in (value.__func__, value.__self__)]
+            return [self._hash(each, depth) for each in (value.__func__, value.__self__)]
         if kind is FunctionType:
-            return self._of_function(value, depth)
+            return self._function_parts(value, depth)
         if issubclass(kind, ModuleType):
             self.imported.add(value.__name__)
             return [value.__name__]
         if issubclass(kind, type):
-            return self._of_class(value, depth)
-        return [self._of(kind, depth), *self._named(_attributes(value), depth)]
+            return self._class_parts(value, depth)
+        return [self._hash(kind, depth), *self._hash_items(_attributes(value), depth)]
 
-    def _of_function(self, function: FunctionType, depth: int) -> list[str]:
+    def _function_parts(self, function: FunctionType, depth: int) -> list[str]:
         held = closure_of(function) | (function.__kwdefaults__ or {})
-        parts = [function.__qualname__, self._of(function.__defaults__, depth)]
+        parts = [function.__qualname__, self._hash(function.__defaults__, depth)]
         name = function.__globals__.get("__name__", "")
         if is_library(name):
             self.imported.add(name)
@@ -110,12 +111,12 @@ class Settings:
             parts.append(_code_text(function.__code__) if _needs_code(function) else "")
             self.namespaces[name] = function.__globals__
             if name == "__main__" or not _has_file(function.__globals__):
-                # A notebook's or a script's globals are set as it goes, and no file shows how.
+                # In a notebook or script, no module file determines the globals, so hash them.
                 held |= globals_of(function)
                 self.imported.update(imports_in(function.__code__))
-        return [*parts, *self._named(sorted(held.items()), depth)]
+        return [*parts, *self._hash_items(sorted(held.items()), depth)]
 
-    def _of_class(self, kind: type, depth: int) -> list[str]:
+    def _class_parts(self, kind: type, depth: int) -> list[str]:
         parts = [kind.__qualname__]
         for each in kind.__mro__:
             if is_library(each.__module__):
@@ -124,15 +125,13 @@ class Settings:
             if module := inspect.getmodule(each):
                 self.namespaces[each.__module__] = vars(module)
             members = ((n, _unwrapped(v)) for n, v in vars(each).items())
-            own = [(n, v) for n, v in members if _is_own(n) or type(v) is FunctionType]
-            # Methods that `dataclass` and the like write differ between versions of Python.
-            parts += self._named((each for each in own if not _is_generated(each[1])), depth)
+            parts += self._hash_items(((n, v) for n, v in members if _is_user_member(n, v)), depth)
         return parts
 
-    def _named(self, items: Iterable[tuple[Any, Any]], depth: int) -> list[str]:
-        """A key or a token may be changed between two parts of a run."""
+    def _hash_items(self, items: Iterable[tuple[Any, Any]], depth: int) -> list[str]:
+        """Hash name and value pairs, except credentials, which may be rotated before a resume."""
         kept = ((n, v) for n, v in items if not (isinstance(n, str) and _CREDENTIAL.search(n)))
-        return [f"{self._of(name, depth)}={self._of(value, depth)}" for name, value in kept]
+        return [f"{self._hash(name, depth)}={self._hash(value, depth)}" for name, value in kept]
 
 
 def _unwrapped(member: object) -> object:
@@ -142,17 +141,12 @@ def _unwrapped(member: object) -> object:
     return member.fget if isinstance(member, property) else getattr(member, "__func__", member)
 
 
-def _is_own(attribute: str) -> bool:
-    """Of a class. Python and `abc` add some of their own."""
-    return not attribute.startswith(("__", "_abc_"))
-
-
 def _attributes(value: object) -> list[tuple[str, Any]]:
-    """A library's object holds connections and caches, so only its records are read."""
+    """Skips library objects, which hold connections and caches, unless they are plain data."""
     kind: type = type(value)
     is_record = is_dataclass(kind) or issubclass(kind, BaseModel | SimpleNamespace | Namespace)
     if is_library(kind.__module__) and not is_record:
-        wrapped = getattr(value, "__dict__", {}).get("__wrapped__")  # As `functools.cache` has.
+        wrapped = getattr(value, "__dict__", {}).get("__wrapped__")  # Set by `functools.cache`.
         return [("wrapped", wrapped)] if wrapped else []
     found = dict(getattr(value, "__dict__", {}))
     for name, slot in _slots_of(kind):
@@ -172,19 +166,20 @@ def _has_file(namespace: Mapping[str, Any]) -> bool:
 
 
 def _needs_code(function: FunctionType) -> bool:
-    """Whether a file and a name are too little to tell which function this is."""
+    """Whether to hash the bytecode, because a source file and a name cannot identify it."""
     return function.__code__.co_name == "<lambda>" or not _has_file(function.__globals__)
 
 
-def _is_generated(value: object) -> bool:
+def _is_user_member(name: str, value: object) -> bool:
+    """False for what Python, `abc` or `dataclass` adds to a class, which varies by version."""
     if type(value) is not FunctionType:
-        return False
+        return not name.startswith(("__", "_abc_"))
     is_special = value.__name__.startswith("__") and value.__name__ not in ("__init__", "__call__")
-    return is_special or is_library(value.__globals__.get("__name__"))
+    return not (is_special or is_library(value.__globals__.get("__name__")))
 
 
 def _code_text(code: CodeType) -> str:
-    """Without the file's name and line numbers, which differ each time that a cell is run."""
+    """Bytecode and constants, without the file name and lines, which vary in a notebook."""
     constants = (
         _code_text(each)
         if isinstance(each, CodeType)
