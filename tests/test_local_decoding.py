@@ -8,10 +8,10 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from beaconlab.agents.local.batch import LONGEST_SPAN, Batch, Row
+from beaconlab.agents.local.batch import PREFILL_CHUNK, Batch, Generation
 from beaconlab.agents.local.cache import PrefixCache
-from beaconlab.agents.local.forward import Forward
-from beaconlab.agents.local.sampling import Completion, Parameters, sample
+from beaconlab.agents.local.forward import ModelRunner
+from beaconlab.agents.local.sampling import Parameters, TokenSampler, sample
 from beaconlab.language.messages import Reply
 
 VOCABULARY = 97
@@ -44,21 +44,21 @@ def tokens(count: int, seed: int) -> list[int]:
     return [int(each) for each in np.random.default_rng(seed).integers(VOCABULARY, size=count)]
 
 
-def row(prompt: list[int], parameters: Parameters = GREEDY, seed: int = 0) -> Row:
-    completion = Completion(parameters, seed=seed, room=NEW_TOKENS, end_tokens=())
-    return Row(list(prompt), completion, Future(), lambda _: Reply())
+def generation(prompt: list[int], parameters: Parameters = GREEDY, seed: int = 0) -> Generation:
+    sampler = TokenSampler(parameters, seed=seed, room=NEW_TOKENS, end_tokens=())
+    return Generation(list(prompt), sampler, Future(), lambda _: Reply())
 
 
 def batch_of(model: Any, cache: PrefixCache | None = None) -> Batch:
-    return Batch(Forward(model, lambda: None), cache or PrefixCache(2**30))
+    return Batch(ModelRunner(model, lambda: None), cache or PrefixCache(2**30))
 
 
-def run(batch: Batch, rows: list[Row]) -> list[list[int]]:
-    for each in rows:
+def run(batch: Batch, generations: list[Generation]) -> list[list[int]]:
+    for each in generations:
         batch.add(each)
     while batch.busy:
         batch.step()
-    return [each.completion.tokens for each in rows]
+    return [each.sampler.tokens for each in generations]
 
 
 def generate(model: Any, prompt: list[int]) -> list[int]:
@@ -82,9 +82,9 @@ def test_batched_and_cached_decoding_matches_generate(
     kind: str, settings: dict[str, Any], shares: bool
 ) -> None:
     reference, batch = tiny(kind, **settings), batch_of(tiny(kind, **settings))
-    shared = tokens(LONGEST_SPAN + 20, seed=0)
+    shared = tokens(PREFILL_CHUNK + 20, seed=0)
     prompts = [[*shared, 1, 2, 3], [*shared, 2, *tokens(40, seed=1)], [*shared, 1, 2, 3], [5]]
-    first = [row(prompt) for prompt in prompts]
+    first = [generation(prompt) for prompt in prompts]
     replies = run(batch, first)
     assert replies == [generate(reference, prompt) for prompt in prompts]
 
@@ -93,7 +93,7 @@ def test_batched_and_cached_decoding_matches_generate(
         prompts[0] + replies[0] + tokens(300, seed=2),
         prompts[1] + replies[1][:4] + [(replies[1][4] + 1) % VOCABULARY, 7],
     ]
-    second = [row(prompt) for prompt in later]
+    second = [generation(prompt) for prompt in later]
     assert run(batch, second) == [generate(reference, prompt) for prompt in later]
 
     reused = [0, len(shared), len(shared) + 2, 0]
@@ -102,31 +102,33 @@ def test_batched_and_cached_decoding_matches_generate(
 
 
 def test_draws_depend_on_the_seed_and_not_on_the_batch() -> None:
-    def rows() -> list[Row]:
-        return [row(tokens(9, seed=0), Parameters(temperature=1), seed) for seed in (1, 2, -1)]
+    def generations() -> list[Generation]:
+        return [
+            generation(tokens(9, seed=0), Parameters(temperature=1), seed) for seed in (1, 2, -1)
+        ]
 
-    together = run(batch_of(tiny()), rows())
-    assert together == [run(batch_of(tiny()), [each])[0] for each in rows()]
+    together = run(batch_of(tiny()), generations())
+    assert together == [run(batch_of(tiny()), [each])[0] for each in generations()]
     assert len({tuple(reply) for reply in together}) == 3
 
 
 def test_rows_beyond_the_memory_budget_take_turns_and_leave_nothing() -> None:
     cache = PrefixCache(budget=1)
     prompts = [tokens(20, seed) for seed in range(3)]
-    replies = run(batch_of(tiny(), cache), [row(prompt) for prompt in prompts])
+    replies = run(batch_of(tiny(), cache), [generation(prompt) for prompt in prompts])
     assert replies == [generate(tiny(), prompt) for prompt in prompts]
     assert cache.idle == []
 
 
 def test_cancelled_rows_leave_the_batch() -> None:
     batch = batch_of(tiny())
-    running, waiting, kept = (row(tokens(9, seed)) for seed in range(3))
+    running, waiting, kept = (generation(tokens(9, seed)) for seed in range(3))
     batch.add(running)
     batch.step()
     running.future.cancel()
     waiting.future.cancel()
     assert run(batch, [waiting, kept]) == [[], generate(tiny(), tokens(9, seed=2))]
-    assert len(running.completion.tokens) <= 2
+    assert len(running.sampler.tokens) <= 2
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from beaconlab.errors import InputError, missing_extra, unknown
 from beaconlab.language.messages import Reply
 
 try:
-    # First, because transformers imports without it, and prints a warning.
+    # Imported first: if torch is missing, transformers only prints a warning.
     import torch  # noqa: F401
 
     from beaconlab.agents.local.checkpoint import Checkpoint
@@ -25,7 +25,12 @@ except ModuleNotFoundError as error:
 
 
 class LocalAgent(Agent):
-    """`name` is a Hugging Face hub id or a folder. The weights load on the first reply."""
+    """Runs a chat model in a background thread. The weights load on the first reply.
+
+    Args:
+        name: A Hugging Face hub id, such as `HuggingFaceTB/SmolLM2-360M-Instruct`, or a folder.
+        parameters: Any of `temperature`, `top_p` and `max_tokens`.
+    """
 
     def __init__(self, name: str, *, parameters: Mapping[str, Any] | None = None) -> None:
         self._parameters = _read_parameters(parameters or {})
@@ -33,7 +38,7 @@ class LocalAgent(Agent):
         self._worker: Worker | None = None
 
     async def reply(self, request: Request) -> Reply:
-        if not self._checkpoint.sees and any(message.pictures for message in request.messages):
+        if not self._checkpoint.has_vision and any(each.pictures for each in request.messages):
             raise CallFailed(
                 "incompatible",
                 f"The local model {self._checkpoint.name!r} cannot see images. "

@@ -1,4 +1,4 @@
-"""Continuous batching: replies join and leave between passes of the model."""
+"""Continuous batching: requests join and leave the batch between forward passes."""
 
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -10,36 +10,36 @@ import torch
 
 from beaconlab.agents.base import CallFailed
 from beaconlab.agents.local.cache import Prefix, PrefixCache
-from beaconlab.agents.local.forward import Forward, Span
-from beaconlab.agents.local.sampling import Completion
+from beaconlab.agents.local.forward import ModelRunner, TokenSpan
+from beaconlab.agents.local.sampling import TokenSampler
 from beaconlab.language.messages import Reply
 
-MOST_ROWS = 32
-# Long prompts are read in pieces, which bounds memory and lets other replies advance meanwhile.
-LONGEST_SPAN = 512
+MAX_BATCH_SIZE = 32
+# Long prompts are prefilled in chunks, which bounds memory and lets other requests keep decoding.
+PREFILL_CHUNK = 512
 
 
 @dataclass(eq=False)
-class Row:
-    """One request on its way through the batch."""
+class Generation:
+    """The state of one request while its reply is generated."""
 
-    unread: list[int]  # At first, the whole prompt.
-    completion: Completion
+    pending: list[int]  # Tokens that the model has yet to process. At first, the whole prompt.
+    sampler: TokenSampler
     future: Future[Reply]
-    finish: Callable[[int], Reply]  # Given the number of prompt tokens that came from the cache.
-    images: Mapping[str, torch.Tensor] = field(default_factory=dict)  # Unread too.
+    finish: Callable[[int], Reply]  # Builds the reply, given `cached`.
+    images: Mapping[str, torch.Tensor] = field(default_factory=dict)  # Not yet processed.
     prefix: Prefix = field(default_factory=Prefix)
-    cached: int = 0
+    cached: int = 0  # The number of prompt tokens that came from the prefix cache.
 
-    def next_span(self) -> Span:
-        """An image cannot be read in pieces."""
-        length = len(self.unread) if self.images else LONGEST_SPAN
-        span = Span(self.prefix, self.unread[:length], self.images)
-        self.unread, self.images = self.unread[length:], {}
+    def next_span(self) -> TokenSpan:
+        """Take the tokens for the next forward pass. A prompt with images cannot be split."""
+        length = len(self.pending) if self.images else PREFILL_CHUNK
+        span = TokenSpan(self.prefix, self.pending[:length], self.images)
+        self.pending, self.images = self.pending[length:], {}
         return span
 
 
-def settle(future: Future[Reply], outcome: Reply | Exception) -> None:
+def resolve(future: Future[Reply], outcome: Reply | Exception) -> None:
     with suppress(InvalidStateError):  # The caller may cancel at any moment.
         if isinstance(outcome, Reply):
             future.set_result(outcome)
@@ -48,57 +48,59 @@ def settle(future: Future[Reply], outcome: Reply | Exception) -> None:
 
 
 class Batch:
-    def __init__(self, forward: Forward, cache: PrefixCache, most_rows: int = MOST_ROWS) -> None:
-        self._most_rows = most_rows
+    def __init__(
+        self, forward: ModelRunner, cache: PrefixCache, max_size: int = MAX_BATCH_SIZE
+    ) -> None:
+        self._max_size = max_size
         self._forward = forward
         self._cache = cache
-        self._waiting: deque[Row] = deque()
-        self._running: list[Row] = []
+        self._waiting: deque[Generation] = deque()
+        self._running: list[Generation] = []
 
     @property
     def busy(self) -> bool:
         return bool(self._waiting or self._running)
 
-    def add(self, row: Row) -> None:
-        self._waiting.append(row)
+    def add(self, generation: Generation) -> None:
+        self._waiting.append(generation)
 
     @torch.inference_mode()
     def step(self) -> None:
-        """Run the model once, and settle the replies that this completes."""
+        """Run one forward pass, and resolve the futures of the requests that it finishes."""
         self._admit()
         if not self._running:
             return
-        spans = [row.next_span() for row in self._running]
-        for row, logits in zip(self._running, self._forward(spans), strict=True):
-            if not row.unread:
-                self._advance(row, logits)
-        for row in self._running:
-            if row.future.done():
-                self._cache.keep(row.prefix)
-        self._running = [row for row in self._running if not row.future.done()]
-        self._cache.trim(row.prefix for row in self._running)
+        spans = [each.next_span() for each in self._running]
+        for each, logits in zip(self._running, self._forward(spans), strict=True):
+            if not each.pending:
+                self._advance(each, logits)
+        for each in self._running:
+            if each.future.done():
+                self._cache.keep(each.prefix)
+        self._running = [each for each in self._running if not each.future.done()]
+        self._cache.trim(each.prefix for each in self._running)
 
     def _admit(self) -> None:
-        """Start at most one row, after earlier prompts are read, so that it can share them."""
-        self._waiting = deque(row for row in self._waiting if not row.future.done())
-        in_use = [row.prefix for row in self._running]
+        """Start one waiting request, once earlier prompts are prefilled so it can reuse them."""
+        self._waiting = deque(each for each in self._waiting if not each.future.done())
+        in_use = [each.prefix for each in self._running]
         if (
             not self._waiting
-            or len(in_use) >= self._most_rows
+            or len(in_use) >= self._max_size
             or any(len(prefix.tokens) < prefix.prompt_length for prefix in in_use)
             or sum(prefix.nbytes for prefix in in_use) > self._cache.budget
         ):
             return
-        row = self._waiting.popleft()
-        row.prefix = self._cache.take(row.unread, in_use)
-        row.cached = len(row.prefix.tokens)
-        del row.unread[: row.cached]
-        self._running.append(row)
+        new = self._waiting.popleft()
+        new.prefix = self._cache.take(new.pending, in_use)
+        new.cached = len(new.prefix.tokens)
+        del new.pending[: new.cached]
+        self._running.append(new)
 
-    def _advance(self, row: Row, logits: torch.Tensor) -> None:
+    def _advance(self, generation: Generation, logits: torch.Tensor) -> None:
         try:
-            row.unread = row.completion.extend(logits.numpy())
+            generation.pending = generation.sampler.extend(logits.numpy())
         except CallFailed as error:
-            settle(row.future, error)
-        if row.completion.stop:
-            settle(row.future, row.finish(row.cached))
+            resolve(generation.future, error)
+        if generation.sampler.stop:
+            resolve(generation.future, generation.finish(generation.cached))

@@ -1,4 +1,4 @@
-"""The keys and values of tokens already read, kept so that no prefix is read twice."""
+"""A prefix cache: attention keys and values, reused by later turns and by other conversations."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,18 +8,18 @@ from transformers import Cache
 
 # Buffers grow by this many tokens at a time, so that most steps copy nothing.
 GROWTH = 256
-MOST_IDLE = 64
+MAX_IDLE = 64
 
 
 @dataclass(eq=False)
 class Prefix:
-    """The tokens of one conversation that the model has read, and what it computed from them."""
+    """The tokens of one conversation that the model has processed, with their keys and values."""
 
     tokens: list[int] = field(default_factory=list)
     prompt_length: int = 0
     # By layer: keys, then values, each (heads, capacity, width).
     layers: dict[int, tuple[torch.Tensor, torch.Tensor]] = field(default_factory=dict)
-    # For models that cannot be packed, in place of `layers`. It cannot be cut or shared.
+    # transformers' own cache, used instead of `layers` for unpacked models. It is never reused.
     native: Cache | None = None
 
     @property
@@ -46,21 +46,23 @@ class Prefix:
 
 
 class PrefixCache:
-    """Prefixes of finished replies, for the next turn or another conversation to start from."""
+    """Keeps the prefixes of finished requests, and evicts the oldest when over its budget."""
 
     def __init__(self, budget: int) -> None:
         self.budget = budget  # Bytes, shared with the prefixes in use.
         self.idle: list[Prefix] = []  # Oldest first.
 
     def take(self, prompt: Sequence[int], in_use: Iterable[Prefix]) -> Prefix:
-        """The longest known prefix of `prompt`, short of the last token: its logits are needed."""
+        """The longest cached prefix of `prompt`, except the last token, whose logits are needed."""
         head = prompt[:-1]
-        known = {each: _shared(each.tokens, head) for each in (*self.idle, *in_use) if each.layers}
+        known = {
+            each: _common_length(each.tokens, head) for each in (*self.idle, *in_use) if each.layers
+        }
         best = max(known, key=known.__getitem__, default=None)
         if best is None:
             prefix = Prefix()
         elif best in self.idle and known[best] >= best.prompt_length:
-            # The next turn of the same conversation, which has no more use for the last one.
+            # This is the next turn of the same conversation, so take the entry without copying it.
             self.idle.remove(best)
             del best.tokens[known[best] :]
             prefix = best
@@ -75,7 +77,7 @@ class PrefixCache:
 
     def trim(self, in_use: Iterable[Prefix]) -> None:
         excess = sum(each.nbytes for each in (*self.idle, *in_use)) - self.budget
-        while self.idle and (excess > 0 or len(self.idle) > MOST_IDLE):
+        while self.idle and (excess > 0 or len(self.idle) > MAX_IDLE):
             excess -= self.idle.pop(0).nbytes
 
 
@@ -89,6 +91,6 @@ def _put(buffer: torch.Tensor, start: int, new: torch.Tensor) -> torch.Tensor:
     return buffer
 
 
-def _shared(first: Sequence[int], second: Sequence[int]) -> int:
+def _common_length(first: Sequence[int], second: Sequence[int]) -> int:
     differing = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differing, min(len(first), len(second)))

@@ -24,14 +24,14 @@ from transformers.utils.hub import cached_file, extract_commit_hash
 from beaconlab.agents.base import CallFailed
 from beaconlab.errors import InputError
 
-ASSUMED_MEMORY = 16 * 2**30  # Where the system does not say.
+ASSUMED_MEMORY = 16 * 2**30  # Bytes, on systems without `os.sysconf`.
 _MODEL_FILES = (".safetensors", ".bin", ".json", ".jinja", ".model", ".txt")
 
 
-class Loaded(NamedTuple):
+class LoadedModel(NamedTuple):
     tokenizer: PreTrainedTokenizerFast
     model: PreTrainedModel
-    processor: ProcessorMixin | None  # Only for a model that sees.
+    processor: ProcessorMixin | None  # Only for a vision model.
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,11 @@ class Checkpoint:
     context: int | None
     device: torch.device
     dtype: torch.dtype
-    sees: bool
+    has_vision: bool
 
     @classmethod
     def find(cls, name: str) -> "Checkpoint":
-        """Reads the configuration only."""
+        """Locate the model and read its configuration, without loading the weights."""
         transformers.logging.set_verbosity(logging.ERROR)
         try:
             revision = extract_commit_hash(cached_file(name, "config.json"), None)
@@ -55,16 +55,16 @@ class Checkpoint:
                 f"Cannot open the local model {name!r}: {first_line(error)}. Give a model folder, "
                 "or a Hugging Face id such as HuggingFaceTB/SmolLM2-360M-Instruct."
             ) from error
-        sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
-        if not sees and type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        has_vision = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        if not has_vision and type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
             raise InputError(f"The local model {name!r} does not write text. Give a chat model.")
         context = getattr(config.get_text_config(), "max_position_embeddings", None)
         device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         revision = None if Path(name).is_dir() else revision
-        return cls(name, revision, context, device, _dtype(device), sees)
+        return cls(name, revision, context, device, _dtype(device), has_vision)
 
     def files(self) -> dict[str, str]:
-        """A hash of each file of a model in a folder, which training may write over."""
+        """Hashes that identify a model in a folder, which has no revision and may be retrained."""
         hashes = {}
         for path in sorted(Path(self.name).iterdir()):
             if path.suffix in _MODEL_FILES and path.is_file():
@@ -72,12 +72,13 @@ class Checkpoint:
                     hashes[path.name] = file_digest(file, "sha256").hexdigest()[:16]
         return hashes
 
-    def load(self) -> Loaded:
+    def load(self) -> LoadedModel:
         source = {"revision": self.revision, "trust_remote_code": False}
         try:
             tokenizer = AutoTokenizer.from_pretrained(self.name, **source)
-            processor = AutoProcessor.from_pretrained(self.name, **source) if self.sees else None  # type: ignore[no-untyped-call]
-            if processor:
+            processor = None
+            if self.has_vision:
+                processor = AutoProcessor.from_pretrained(self.name, **source)  # type: ignore[no-untyped-call]
                 tokenizer.chat_template = processor.chat_template or tokenizer.chat_template
             if not (isinstance(tokenizer, PreTrainedTokenizerFast) and tokenizer.chat_template):
                 raise CallFailed(
@@ -85,15 +86,15 @@ class Checkpoint:
                     f"The local model {self.name!r} lacks a chat template or a fast tokenizer. "
                     "Give an instruction-tuned model.",
                 )
-            kind = AutoModelForImageTextToText if self.sees else AutoModelForCausalLM
+            kind = AutoModelForImageTextToText if self.has_vision else AutoModelForCausalLM
             model = kind.from_pretrained(self.name, dtype=self.dtype, **source)
         except (OSError, ValueError, ImportError) as error:
             message = f"Cannot load the local model {self.name!r}: {first_line(error)}."
             raise CallFailed("unavailable", message) from error
-        return Loaded(tokenizer, model.to(self.device), processor)
+        return LoadedModel(tokenizer, model.to(self.device), processor)
 
     def cache_budget(self) -> int:
-        """Bytes for keys and values. Ask once the weights are loaded."""
+        """The bytes that the prefix cache may use. Call it after the weights are loaded."""
         if self.device.type == "cuda":
             free, _ = torch.cuda.mem_get_info(self.device)
             return free // 2

@@ -13,17 +13,17 @@ from llguidance.hf import from_tokenizer
 from PIL import Image
 
 from beaconlab.agents.base import CallFailed, Request
-from beaconlab.agents.local.batch import Row
-from beaconlab.agents.local.checkpoint import Checkpoint, Loaded, first_line
+from beaconlab.agents.local.batch import Generation
+from beaconlab.agents.local.checkpoint import Checkpoint, LoadedModel, first_line
 from beaconlab.agents.local.grammar import call_grammar, read_call
 from beaconlab.agents.local.prompt import CALL_OPENING, render
-from beaconlab.agents.local.sampling import Completion, Parameters
+from beaconlab.agents.local.sampling import Parameters, TokenSampler
 from beaconlab.agents.replies import read_reply
 from beaconlab.language.messages import Reply, ToolCall, Usage
 
 
 class Codec:
-    def __init__(self, checkpoint: Checkpoint, parameters: Parameters, loaded: Loaded) -> None:
+    def __init__(self, checkpoint: Checkpoint, parameters: Parameters, loaded: LoadedModel) -> None:
         tokenizer, model, self._processor = loaded
         self._checkpoint = checkpoint
         self._parameters = parameters
@@ -35,26 +35,27 @@ class Codec:
         ends = ends if isinstance(ends, list) else [ends]
         self._end_tokens = {self._vocabulary.eos_token, *ends}
 
-    def row(self, request: Request, future: Future[Reply]) -> Row:
+    def start(self, request: Request, future: Future[Reply]) -> Generation:
         prompt, images = self._prompt(request)
         context = self._checkpoint.context or sys.maxsize
         if len(prompt) >= context:
             raise CallFailed(
                 "trial", f"The prompt has {len(prompt)} tokens, and the context holds {context}."
             )
-        completion = Completion(
+        sampler = TokenSampler(
             self._parameters,
             seed=request.seed,
             room=context - len(prompt),
             end_tokens=self._end_tokens,
             grammar=self._grammar(request) if request.tools else None,
         )
-        finish = partial(self._reply, request, completion, len(prompt))
-        return Row(prompt, completion, future, finish, images)
+        finish = partial(self._reply, request, sampler, len(prompt))
+        return Generation(prompt, sampler, future, finish, images)
 
     def _prompt(self, request: Request) -> tuple[list[int], dict[str, torch.Tensor]]:
+        in_parts = self._checkpoint.has_vision
         try:
-            text = render(self._tokenizer, request.messages, request.tools, self._checkpoint.sees)
+            text = render(self._tokenizer, request.messages, request.tools, in_parts)
         except TemplateError as error:
             message = f"The chat template refuses this conversation: {first_line(error)}."
             raise CallFailed("trial", message) from error
@@ -69,7 +70,8 @@ class Codec:
         return given.pop("input_ids")[0].tolist(), dict(given)
 
     def _grammar(self, request: Request) -> LLMatcher:
-        # A small model that has stalled repeats itself for ever, as the grammar bars prose.
+        # The grammar forbids prose, so a stalled model would repeat one call for ever. `only` then
+        # restricts it to the tool that ends its turn.
         tools = [tool for tool in request.tools if request.only in (None, tool.name)]
         matcher = LLMatcher(self._vocabulary, call_grammar(tools), log_level=0)
         if matcher.is_error():
@@ -77,18 +79,18 @@ class Codec:
             raise CallFailed("incompatible", f"The tools' schemas give no grammar: {reason}")
         return matcher
 
-    def _reply(self, request: Request, completion: Completion, read: int, cached: int) -> Reply:
-        text, calls = self._written(request, completion)
+    def _reply(self, request: Request, sampler: TokenSampler, prompt: int, cached: int) -> Reply:
+        text, calls = self._decode(request, sampler)
         return replace(
-            read_reply(text, calls, [completion.stop], request.messages),
-            usage=Usage(read, len(completion.tokens), cached, cost=0.0),
+            read_reply(text, calls, [sampler.stop], request.messages),
+            usage=Usage(prompt, len(sampler.tokens), cached, cost=0.0),
             served_model=self._checkpoint.name,
         )
 
-    def _written(self, request: Request, completion: Completion) -> tuple[str, list[ToolCall]]:
+    def _decode(self, request: Request, sampler: TokenSampler) -> tuple[str, list[ToolCall]]:
         if not request.tools:
-            return str(self._tokenizer.decode(completion.tokens, skip_special_tokens=True)), []
-        text = self._vocabulary.decode_str(completion.tokens)
-        if completion.stop == "length":
+            return str(self._tokenizer.decode(sampler.tokens, skip_special_tokens=True)), []
+        text = self._vocabulary.decode_str(sampler.tokens)
+        if sampler.stop == "length":
             return CALL_OPENING + text, []
         return "", [ToolCall("", *read_call(text))]

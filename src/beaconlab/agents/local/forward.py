@@ -1,8 +1,8 @@
-"""One pass of the model over the unread tokens of several conversations.
+"""One forward pass over the new tokens of several conversations.
 
-The tokens are packed end to end into one row, and only attention tells the conversations apart.
-Nothing is padded, so one pass can read a prompt for one conversation, a run of forced tokens for
-another and a single sampled token for a third, while the weights are fetched once.
+The tokens are concatenated into one sequence without padding ("packed"), and a custom attention
+function keeps the conversations apart. So one pass can prefill a prompt for one conversation and
+decode a token for another. docs/measurements.md compares this with transformers' own methods.
 """
 
 import inspect
@@ -21,16 +21,16 @@ PACKED_ATTENTION = "beacon_packed"
 
 
 @dataclass(frozen=True)
-class Span:
-    """Tokens to be read after a prefix."""
+class TokenSpan:
+    """The new tokens of one conversation, and the cached prefix that they follow."""
 
     prefix: Prefix
     tokens: list[int]
-    images: Mapping[str, torch.Tensor] = field(default_factory=dict)  # As the model takes them.
+    images: Mapping[str, torch.Tensor] = field(default_factory=dict)  # The processor's output.
 
 
-class Forward:
-    """Takes over `model`. Calls `check_stop` often, which may raise to abandon a long pass."""
+class ModelRunner:
+    """Replaces `model`'s attention if it can be packed. `check_stop` may raise to abort a pass."""
 
     def __init__(
         self, model: PreTrainedModel, check_stop: Callable[[], None], may_pack: bool = True
@@ -42,17 +42,17 @@ class Forward:
             AttentionInterface.register(PACKED_ATTENTION, _packed_attention)
             model.set_attn_implementation(PACKED_ATTENTION)
 
-    def __call__(self, spans: Sequence[Span]) -> torch.Tensor:
+    def __call__(self, spans: Sequence[TokenSpan]) -> torch.Tensor:
         """Extend each prefix by its span, and return the logits after each, on the CPU."""
         if self._packed:
-            logits = self._together(spans)
+            logits = self._run_packed(spans)
         else:
-            logits = torch.stack([self._alone(span) for span in spans])
+            logits = torch.stack([self._run_unpacked(span) for span in spans])
         for span in spans:
             span.prefix.tokens += span.tokens
         return logits.float().cpu()
 
-    def _together(self, spans: Sequence[Span]) -> torch.Tensor:
+    def _run_packed(self, spans: Sequence[TokenSpan]) -> torch.Tensor:
         positions = [len(s.prefix.tokens) + i for s in spans for i in range(len(s.tokens))]
         ends = self._tensor(list(accumulate(len(span.tokens) for span in spans)))
         logits: torch.Tensor = self._model(
@@ -65,7 +65,7 @@ class Forward:
         ).logits
         return logits[0]
 
-    def _alone(self, span: Span) -> torch.Tensor:
+    def _run_unpacked(self, span: TokenSpan) -> torch.Tensor:
         if span.prefix.native is None:
             span.prefix.native = DynamicCache(config=self._model.config)
         # transformers renamed this argument during version 5.
@@ -86,7 +86,7 @@ class Forward:
 
 
 def _can_pack(model: PreTrainedModel) -> bool:
-    """Whether tokens meet only in plain attention, and positions mean the same at any length."""
+    """Whether all layers use standard attention, and RoPE does not vary with sequence length."""
     config = model.config.get_text_config()
     layers = set(getattr(config, "layer_types", None) or ())
     rope = getattr(config, "rope_parameters", None) or {}
@@ -106,7 +106,7 @@ def _packed_attention(
     value: torch.Tensor,
     attention_mask: None,
     *,
-    spans: Sequence[Span],
+    spans: Sequence[TokenSpan],
     check_stop: Callable[[], None],
     scaling: float | None = None,
     sliding_window: int | None = None,
@@ -130,13 +130,13 @@ def _attend(
     scale: float | None,
     window: int | None,
 ) -> torch.Tensor:
-    """Causal attention of the newest tokens. Takes heads first and returns tokens first."""
+    """Causal attention. Inputs are (heads, tokens, width); the output is (tokens, heads, width)."""
     heads, new, width = queries.shape
     key_heads, total, _ = keys.shape
     visible = queries.new_ones(new, total, dtype=torch.bool).tril_(total - new)
     if window is not None:
         visible.triu_(total - new - window + 1)
-    # Heads that share keys go in as further queries of one head, so the keys are read only once.
+    # Grouped-query attention: stack the query heads that share a key head, to avoid copying keys.
     output = scaled_dot_product_attention(
         queries.reshape(1, key_heads, -1, width),
         keys[None],

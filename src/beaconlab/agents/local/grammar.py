@@ -1,7 +1,7 @@
-"""The grammar of one tool call, from where the prompt leaves off.
+"""Builds the grammar for the rest of a tool call, after the prompt's `CALL_OPENING`.
 
-llguidance compiles JSON Schema itself, but not `uniqueItems`. So objects and arrays are written
-out here, in its dialect of Lark, and only single values are left to it.
+llguidance can compile JSON Schema, but does not support `uniqueItems`. So the rules for objects and
+arrays are written here in its dialect of Lark, and llguidance compiles only the other values.
 """
 
 import json
@@ -14,13 +14,13 @@ from beaconlab.world.toolset import without_booleans
 
 Schema = Mapping[str, Any]
 
-# A rule's parameter is a 64-bit set.
+# `_set` tracks the options already written in an llguidance rule parameter, which has 64 bits.
 LARGEST_SET = 64
 
 
 @dataclass(frozen=True)
 class Bounds:
-    """Small models ramble and loop. Where a schema sets no limit, these make a call close."""
+    """Limits for values that a schema leaves unbounded. Without them a small model may not stop."""
 
     string_length: int = 300
     string_length_in_array: int = 100
@@ -33,7 +33,7 @@ BOUNDS = Bounds()
 
 def call_grammar(tools: Sequence[Tool]) -> str:
     """Matches ` "name", "arguments": {...}}`, spaced as `json.dumps` would."""
-    rules = _Rules()
+    rules = _GrammarBuilder()
     calls = []
     for tool in tools:
         rules.definitions = {
@@ -46,7 +46,7 @@ def call_grammar(tools: Sequence[Tool]) -> str:
 
 
 def read_call(text: str) -> tuple[str, str]:
-    """The name and the arguments, as written, in a whole match of `call_grammar`."""
+    """Split text that matches `call_grammar` into the tool's name and its raw JSON arguments."""
     name, _, arguments = text.partition(', "arguments": ')
     return json.loads(name), arguments.removesuffix("}")
 
@@ -59,8 +59,8 @@ def _json(value: object) -> str:
     return _literal(json.dumps(value, ensure_ascii=False))
 
 
-class _Rules:
-    """Collects rules. Each method returns an expression that matches what it was given."""
+class _GrammarBuilder:
+    """Collects Lark rules in `lines`. Each method returns the Lark expression for a schema."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
@@ -91,8 +91,8 @@ class _Rules:
         )
 
     def _object(self, schema: Schema, string_length: int) -> str:
-        # Built from the last property back, because any optional one may be the first written,
-        # and the first has no comma.
+        # Any property may be the first one written, which has no leading comma. Working backwards,
+        # `as_first` matches the remaining properties without that comma, and `as_later` with it.
         as_first = as_later = ""
         for name, inner in reversed(schema.get("properties", {}).items()):
             member = f'{_json(name)} ": " {self.value(inner, string_length)}'

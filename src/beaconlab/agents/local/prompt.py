@@ -16,8 +16,8 @@ from transformers import PreTrainedTokenizerBase
 
 from beaconlab.language.messages import Message, Tool, ToolCall
 
-# Some templates write today's date into the prompt. They take no function as an argument, so
-# their calls to the clock are replaced in the source.
+# Some templates put today's date in the prompt. To keep prompts reproducible, calls to
+# `strftime_now` are replaced in the template's source, as a template takes no function arguments.
 DATE = datetime(2025, 1, 1)
 CLOCK = re.compile(r"""strftime_now\(\s*(["'])(?P<format>.*?)\1\s*\)""")
 
@@ -34,7 +34,7 @@ Each of your replies is exactly one tool call, in this format:
 <tool_call>{{"name": "tool_name", "arguments": {{"argument": "value"}}}}</tool_call>"""
 
 
-class _Turn(NamedTuple):
+class _ChatTurn(NamedTuple):
     role: str
     text: str
     images: int = 0
@@ -46,16 +46,16 @@ def render(
     tools: Sequence[Tool],
     in_parts: bool = False,
 ) -> str:
-    """The template of a model that sees takes each message `in_parts`."""
+    """`in_parts` gives each message as a list of text and image parts, as vision templates need."""
     turns = [_turn(message) for message in messages]
     if tools:
-        # Tools come first: they are what most conversations share, and so what is cached.
-        turns.insert(0, _Turn("system", TOOLS.format(tools="\n".join(map(_tool, tools)))))
+        # Tools come first, because most conversations share them and can reuse the cached prefix.
+        turns.insert(0, _ChatTurn("system", TOOLS.format(tools="\n".join(map(_tool, tools)))))
     try:
-        text = _mark_roles(tokenizer, turns, in_parts)
+        text = _templated(tokenizer, turns, in_parts)
     except TemplateError:  # Some templates have no system role.
         turns = [each._replace(role="user") if each.role == "system" else each for each in turns]
-        text = _mark_roles(tokenizer, turns, in_parts)
+        text = _templated(tokenizer, turns, in_parts)
     return text + CALL_OPENING if tools else text
 
 
@@ -68,14 +68,16 @@ def _call(call: ToolCall) -> str:
     return f'{CALL_OPENING} {json.dumps(call.name)}, "arguments": {call.arguments}}}</tool_call>'
 
 
-def _turn(message: Message) -> _Turn:
+def _turn(message: Message) -> _ChatTurn:
     if message.role == "tool":
-        return _Turn("user", f"<tool_response>{message.content}</tool_response>")
+        return _ChatTurn("user", f"<tool_response>{message.content}</tool_response>")
     text = "\n".join(filter(None, [message.content, *map(_call, message.calls)]))
-    return _Turn(message.role, text, len(message.pictures))
+    return _ChatTurn(message.role, text, len(message.pictures))
 
 
-def _mark_roles(tokenizer: PreTrainedTokenizerBase, turns: Sequence[_Turn], in_parts: bool) -> str:
+def _templated(
+    tokenizer: PreTrainedTokenizerBase, turns: Sequence[_ChatTurn], in_parts: bool
+) -> str:
     chat: list[dict[str, Any]] = []
     # Many templates insist that roles alternate.
     for role, group in groupby(turns, lambda each: each.role):

@@ -27,12 +27,12 @@ def sample(logits: NDArray[np.float32], parameters: Parameters, random: np.rando
         descending = np.sort(scores)[::-1]
         mass = np.exp(descending).cumsum()
         scores[scores < descending[mass.searchsorted(parameters.top_p * mass[-1])]] = -np.inf
-    # With Gumbel noise, rounding in the logits changes a draw only when the best two nearly tie.
+    # Gumbel-max sampling: rounding errors in the logits matter only if the top two nearly tie.
     return int((scores + random.gumbel(size=scores.size)).argmax())
 
 
-class Completion:
-    """One reply as it grows. It has its own random draws, whatever batch it is in."""
+class TokenSampler:
+    """Samples one reply. It has its own random generator, so batching does not affect the draws."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Completion:
         self._grammar = grammar
 
     def extend(self, logits: NDArray[np.float32]) -> list[int]:
-        """Add and return the next token, and any after it that the grammar leaves no choice in."""
+        """Sample the next token, and return it with any tokens that the grammar then forces."""
         if self._grammar is None:
             tokens = [sample(logits, self._parameters, self._random)]
             ended = tokens[0] in self._end_tokens

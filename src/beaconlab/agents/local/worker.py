@@ -6,11 +6,11 @@ from concurrent.futures import CancelledError, Future
 from queue import SimpleQueue
 
 from beaconlab.agents.base import CallFailed, Request
-from beaconlab.agents.local.batch import MOST_ROWS, Batch, settle
+from beaconlab.agents.local.batch import MAX_BATCH_SIZE, Batch, resolve
 from beaconlab.agents.local.cache import PrefixCache
 from beaconlab.agents.local.checkpoint import Checkpoint, first_line
 from beaconlab.agents.local.codec import Codec
-from beaconlab.agents.local.forward import Forward
+from beaconlab.agents.local.forward import ModelRunner
 from beaconlab.agents.local.sampling import Parameters
 from beaconlab.language.messages import Reply
 
@@ -19,9 +19,9 @@ class Worker:
     def __init__(self, checkpoint: Checkpoint, parameters: Parameters) -> None:
         self._checkpoint = checkpoint
         self._parameters = parameters
-        # `None` only wakes the thread.
+        # `None` wakes the thread so that it notices `_stopping`.
         self._inbox: SimpleQueue[tuple[Request, Future[Reply]] | None] = SimpleQueue()
-        self._unsettled: set[Future[Reply]] = set()
+        self._pending: set[Future[Reply]] = set()
         self._failure: CallFailed | None = None
         self._loaded = threading.Event()
         self._stopping = threading.Event()
@@ -34,20 +34,20 @@ class Worker:
     def submit(self, request: Request) -> Future[Reply]:
         """Cancelling the future takes the request out of the batch."""
         future: Future[Reply] = Future()
-        self._unsettled.add(future)
-        future.add_done_callback(self._unsettled.discard)
+        self._pending.add(future)
+        future.add_done_callback(self._pending.discard)
         if self._failure:
-            settle(future, self._failure)
+            resolve(future, self._failure)
         else:
             self._inbox.put((request, future))
         return future
 
     def stop(self) -> None:
-        """Cancel every request, and wait for the model to leave the layer that it is in."""
+        """Cancel every request, and wait for the thread to abort its forward pass."""
         atexit.unregister(self.stop)
         self._stopping.set()
         self._inbox.put(None)
-        for future in self._unsettled.copy():
+        for future in self._pending.copy():
             future.cancel()
         if self._loaded.is_set():
             self._thread.join()
@@ -66,14 +66,13 @@ class Worker:
             self._fail(failure)
 
     def _serve(self) -> None:
-        loaded, sees = self._checkpoint.load(), self._checkpoint.sees
+        loaded, has_vision = self._checkpoint.load(), self._checkpoint.has_vision
         self._loaded.set()
         codec = Codec(self._checkpoint, self._parameters, loaded)
-        forward = Forward(loaded.model, self._check_stop, may_pack=not sees)
-        # Some vision models keep a conversation's positions in the model itself.
-        batch = Batch(
-            forward, PrefixCache(self._checkpoint.cache_budget()), 1 if sees else MOST_ROWS
-        )
+        forward = ModelRunner(loaded.model, self._check_stop, may_pack=not has_vision)
+        # Some vision models store position state on the model, so they run one request at a time.
+        cache = PrefixCache(self._checkpoint.cache_budget())
+        batch = Batch(forward, cache, 1 if has_vision else MAX_BATCH_SIZE)
         while True:
             self._check_stop()
             if batch.busy and self._inbox.empty():
@@ -81,16 +80,16 @@ class Worker:
             elif job := self._inbox.get():
                 request, future = job
                 try:
-                    batch.add(codec.row(request, future))
+                    batch.add(codec.start(request, future))
                 except CallFailed as error:
-                    settle(future, error)
+                    resolve(future, error)
 
     def _check_stop(self) -> None:
         if self._stopping.is_set():
             raise CancelledError
 
     def _fail(self, failure: CallFailed) -> None:
-        # Set first: `submit` then either sees it, or has already registered its future.
+        # Set first, so that a concurrent `submit` either sees the failure or is in the loop below.
         self._failure = failure
-        for future in self._unsettled.copy():
-            settle(future, failure)
+        for future in self._pending.copy():
+            resolve(future, failure)
