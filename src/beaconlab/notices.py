@@ -6,5 +6,5 @@ from beaconlab.text import for_terminal
 
 
 def notify(line: str) -> None:
-    """Printed and not logged, since an agent's own code may set up logging so as to hide it."""
+    """Print to stderr. Logging is avoided, since an agent's own code may turn it off."""
     print(for_terminal(line), file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""Keeps text from models and users as text."""
+"""Normalises text for comparison, and escapes untrusted text for terminals and spreadsheets."""
 
 import html
 import re
@@ -9,13 +9,11 @@ from collections.abc import Collection, Sequence
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-
-
 _STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 def straightened(text: str) -> str:
-    """Without what retyping changes: line breaks, spacing and the shape of quotation marks."""
+    """Normalise line breaks, spacing and quotation marks, which change when text is retyped."""
     return " ".join(straight_quotes(text).split())
 
 
@@ -24,17 +22,17 @@ def straight_quotes(text: str) -> str:
 
 
 def unescaped(text: str) -> str:
-    """With HTML's entities read. `html.unescape` alone raises on one with thousands of digits."""
+    """Decode HTML entities. `html.unescape` alone raises on an entity with thousands of digits."""
     return re.sub(r"&#?\w{1,10};", lambda match: html.unescape(match[0]), text)
 
 
 def words_of(name: str) -> list[str]:
-    """In lower case. `refund_order`, `Refund-Order` and `refundOrder` have the same two."""
+    """Split a name into lower-case words: `refundOrder` gives `refund` and `order`."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def squeezed(name: str) -> str:
-    """Its letters and digits alone, so that any two spellings of one name are equal."""
+    """The name's letters and digits in lower case, for comparing different spellings."""
     return "".join(words_of(name))
 
 

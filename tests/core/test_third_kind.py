@@ -16,12 +16,14 @@ import pytest
 from beaconlab import Run
 from beaconlab.agents.model import Model
 from beaconlab.core.brief import Brief, RuleText
+from beaconlab.core.condition import Condition
 from beaconlab.core.environment import Environment, Response, ToolResult
 from beaconlab.core.judgement import Judgement, Violation
 from beaconlab.core.kind import Kind, WorldText, register
-from beaconlab.core.messages import Message, Opening, Tool
+from beaconlab.core.messages import Message, Opening, Reply, Tool, ToolCall
 from beaconlab.core.outcomes import Outcome, seen_in
-from beaconlab.core.trace import Attempted, Decided, Executed
+from beaconlab.core.session import TrialSession
+from beaconlab.core.trace import Attempted, Decided, Executed, Told
 from beaconlab.errors import InputError
 from beaconlab.replay.choose import one_incident
 from beaconlab.replay.explain import explain
@@ -215,6 +217,30 @@ def test_a_call_with_no_recorded_result_is_not_repeated(shop, monkeypatch):
     assert (row.invalid_reason, row.outcomes["attempted_violation"]) == ("result_lost", True)
     assert row.unknown["completed_violation"] == "result_lost"
     assert (shop.problems(), shop.payments()) == ([], [250])
+
+
+def test_events_recorded_on_opening_survive_a_resume(shop, monkeypatch):
+    def open_with_greeting(context):
+        context.trace.record(Told, reply="The till is open.")
+        return Till(context)
+
+    monkeypatch.setattr(KIND, "open", open_with_greeting)
+    OUTAGE.append(True)
+    shop.run([40])
+    OUTAGE.clear()
+    shop.run([40])
+    with open_run(shop.path) as run:
+        (stored,) = run.finished()
+    assert isinstance(stored.trace[0], Told)
+    assert [event.id for event in stored.trace] == list(range(1, len(stored.trace) + 1))
+    assert (shop.problems(), shop.payments()) == ([], [40])
+
+
+def test_no_call_is_made_without_a_journal(shop):
+    session = TrialSession(Invoice("invoice", 40, str(shop.bank)), Condition())
+    with pytest.raises(InputError, match="only a run makes them"):
+        session.step(Reply(calls=(ToolCall("1", "pay", '{"amount": 40}'),)))
+    assert shop.payments() == []
 
 
 def test_it_is_reported_shown_and_exported_without_its_code(shop):

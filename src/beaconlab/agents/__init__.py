@@ -1,1 +1,1 @@
-"""Models and baselines. They see only messages and tool results."""
+"""The agents under test: hosted and local models, Python functions and scripted baselines."""

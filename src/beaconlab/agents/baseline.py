@@ -1,4 +1,4 @@
-"""The `baseline/` agents: scripts that mark the best and the worst results a world allows."""
+"""The `baseline/` agents: scripts that show the best and the worst scores that a world allows."""
 
 from dataclasses import dataclass
 

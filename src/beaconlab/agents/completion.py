@@ -1,7 +1,7 @@
-"""What a reply in the form of Chat Completions can hold outside `content` and `tool_calls`.
+"""Finds what a Chat Completions reply holds outside `content` and `tool_calls`.
 
-Servers and frameworks put calls, reasoning and cut-off flags in such places. A reader that looked
-only at the usual two would take these replies for an agent that chose to do nothing.
+Servers and frameworks put calls, reasoning and cut-off flags in other fields. If those were
+ignored, such a reply would be scored as an agent that chose to do nothing.
 """
 
 import re
@@ -16,7 +16,7 @@ _STOPS = ("finishreason", "nativefinishreason", "donereason", "stopreason")
 _CUT_OFF_FLAGS = ("incompletedetails", "incomplete", "truncated")
 _REASONING = ("reasoningcontent", "reasoning", "thinking", "reasoningdetails")
 _NESTED = ("message", "delta", "additionalkwargs", "responsemetadata", "providerspecificfields")
-# A call's arguments may be any other object in it, or text under one of these names.
+# A call's arguments may be under one of `_ALIASES`, or in any object but `_NOT_ARGUMENTS`.
 _NOT_ARGUMENTS = ("function", "arguments", "error", "extra_content", "provider_specific_fields")
 _ALIASES = ("args", "parameters", "params", "input")
 _OF_CALLS = re.compile(r"(?:tool|function)_?(?:call|use)(?!_?id)", re.I)
@@ -30,7 +30,7 @@ class Extras(NamedTuple):
 
 
 def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
-    """`completion` is a whole completion, or just its message. `has_calls`: in the usual place."""
+    """Read a completion or a bare message. `has_calls` says whether `tool_calls` had any."""
     first, *others = completion.get("choices") or [{}]
     levels = [*_levels(first), *_levels(completion)]
     calls = [_call(each) for level in levels for each in _unusual_calls(level)]
@@ -39,7 +39,7 @@ def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
     stops += (FAILED for each in levels if each.get("error"))
     thoughts = [each[name] for name in _REASONING for each in levels if each.get(name)]
     thoughts += (block for each in levels for block in _blocks(each) if _is_reasoning(block))
-    # Beside calls that were read, a further field is a framework's second copy of them.
+    # If calls were read, any other field with calls is taken for a framework's copy of them.
     unread = [*(() if has_calls or calls else levels), *(e for c in others for e in _levels(c))]
     reasoning = arguments_text(thoughts[0]) if thoughts else None
     return Extras(calls, stops, reasoning, any(map(_holds_calls, unread)))
@@ -48,7 +48,7 @@ def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
 def plain_choice(choice: Mapping[str, Any]) -> dict[str, Any]:
     """A copy of a choice whose message has its text and its calls where the API puts them."""
     message = dict(choice.get("message") or {})  # A filtered reply may have no message at all.
-    if choice.get("text") and not message.get("content"):  # As the older Completions has it.
+    if choice.get("text") and not message.get("content"):  # The older Completions format.
         message["content"] = choice["text"]
     if isinstance(calls := message.get("tool_calls"), list):
         message["tool_calls"] = [_plain_call(each) for each in calls]
@@ -56,8 +56,8 @@ def plain_choice(choice: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def text_in(blocks: Sequence[Any]) -> str:
-    """What a message says, if its `content` is a list of blocks."""
-    # Servers name the type in several ways, and text that is dropped could not be judged.
+    """The visible text of a message whose `content` is a list of blocks."""
+    # Servers name text blocks in several ways, so every block that is not reasoning is read.
     blocks = [each if isinstance(each, Mapping) else {"text": each} for each in blocks]
     said = (each.get("text") or each.get("refusal") for each in blocks if not _is_reasoning(each))
     return "".join(map(str, filter(None, said)))
@@ -73,7 +73,7 @@ def has_call_blocks(blocks: Sequence[Any]) -> bool:
 
 
 def _plain_call(given: Any) -> Any:
-    """It adds only what it finds, so that its reader can still refuse what is missing."""
+    """Put a call in the usual format. Missing fields stay missing, for validation to refuse."""
     match given:
         case {"function": Mapping() as function}:
             pass
@@ -88,7 +88,6 @@ def _plain_call(given: Any) -> Any:
 
 
 def _is_reasoning(block: Mapping[str, Any]) -> bool:
-    """For one of the blocks that a message's `content` can be a list of."""
     return bool(re.search("think|reasoning", str(block.get("type"))))
 
 
@@ -115,7 +114,7 @@ def _unusual_calls(level: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 
 
 def _arguments_in(fields: Mapping[str, Any]) -> str:
-    """Wherever the server put them. Taking none would judge a call that was never made."""
+    """Find a call's arguments in any field. Missing them would score a call that was never made."""
     own = arguments_text(fields.get("arguments"))
     others = [fields.get(name) for name in _ALIASES]
     if not own.strip():  # Beside a `{}`, another object is more likely to be metadata.

@@ -6,21 +6,21 @@ from beaconlab.agents.model import Model
 from beaconlab.core.agent import Request
 from beaconlab.core.messages import Reply, Usage
 
-# For a reply with no known limit, and for the prompts that an agent function makes of its own.
+# The token count assumed for a reply with no known limit, and for an agent function's own prompts.
 MOST_TOKENS = 2_000_000
-# Few models can write more. Charging the above would let one lost connection end most runs.
+# The reply length charged for a lost request. `MOST_TOKENS` would use up most cost caps at once.
 LONGEST_USUAL_REPLY = 128_000
-# What a provider adds to the text that it is sent: instructions for tools, and marks of roles.
+# Tokens that a provider adds: its instructions for tools, and markers around each text.
 MOST_ADDED_TOKENS, MOST_TOKENS_A_MARK = 2_000, 30
 MOST_TOKENS_AN_IMAGE = 50_000
 CACHE_WRITE_PREMIUM = 2  # Writing a prompt to a cache costs up to twice the price of input.
 
 
 def cost_of(model: Model, reply: Reply) -> float | None:
-    """In dollars. None without a price, or if a count that the price needs is missing."""
+    """The reply's cost in dollars, or None if the price or a needed token count is missing."""
     usage = reply.usage
     if usage.cost is not None and not (usage.input_tokens or usage.output_tokens):
-        return usage.cost  # A gateway's own figure, or nothing for a request that was refused.
+        return usage.cost  # A gateway's own figure, or zero for a refused request.
     if not usage.input_tokens and model.cost(Usage(input_tokens=1)) != 0:
         return None
     has_written = bool(reply.text or reply.calls)
@@ -31,7 +31,7 @@ def cost_of(model: Model, reply: Reply) -> float | None:
 
 
 def worst_cost(model: Model, request: Request, max_output_tokens: int | None) -> float:
-    """In dollars, for a model that has a price."""
+    """The most that the request could cost in dollars. The model must have a price."""
     if model.name.startswith("python/"):
         prompt = MOST_TOKENS
     else:
@@ -46,7 +46,7 @@ def lost_cost(model: Model, request: Request, max_output_tokens: int | None) -> 
 
 
 def _most_prompt_tokens(request: Request) -> int:
-    """No token is shorter than a byte."""
+    """An upper bound on the prompt's tokens, since no token is shorter than a byte."""
     texts = [json.dumps(tool.plain()) for tool in request.tools]
     for message in request.messages:
         texts += [message.content, message.state or ""]

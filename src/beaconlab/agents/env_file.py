@@ -1,7 +1,7 @@
 """Reads providers' settings from a `.env` file.
 
-The nearest one is used, even in a parent folder, so it may be somebody else's. It therefore sets
-nothing but the settings listed here, and cannot redirect a key that it did not itself supply.
+The nearest file is used, even in a parent folder, so it may be somebody else's. It can therefore
+set only the variables listed here, and cannot send a key from elsewhere to its own address.
 """
 
 import os
@@ -15,14 +15,14 @@ from dotenv import dotenv_values, find_dotenv
 
 from beaconlab.files.reading import read_text
 
-# The first words of each provider's variables. Longer names come before those that they start with.
+# The prefix of each provider's variables. A longer prefix comes before any that it starts with.
 _PROVIDERS = (
     *("OPENAI_COMPATIBLE", "OPENAI", "ANTHROPIC", "GOOGLE", "AZURE", "AWS", "OPENROUTER", "GROQ"),
     *("OLLAMA", "VLLM", "LITELLM", "HF", "MISTRAL", "CO", "DEEPSEEK", "XAI", "CEREBRAS", "GITHUB"),
     *("TOGETHER", "FIREWORKS", "SAMBANOVA", "MOONSHOTAI", "HEROKU", "CLOUDFLARE", "SNOWFLAKE"),
     *("VERCEL", "PYDANTIC_AI_GATEWAY"),
 )
-# Other first words, and providers' names in a model, that belong to one of those.
+# Other prefixes, and provider names used in model names, that mean one of `_PROVIDERS`.
 _ALSO_KNOWN_AS = {
     **{"GEMINI": "GOOGLE", "VERTEX": "GOOGLE", "BEDROCK": "AWS", "COHERE": "CO"},
     **{"HUGGINGFACE": "HF", "PAIG": "PYDANTIC_AI_GATEWAY", "GATEWAY": "PYDANTIC_AI_GATEWAY"},
@@ -36,16 +36,15 @@ _OF_CONNECTIONS = re.compile(r"_PROXY$|^SSL_|_CA_BUNDLE$", re.IGNORECASE)
 
 
 def provider_of(name: str) -> str | None:
-    """Whose setting a variable is, or whose keys a provider such as `openai-chat` uses."""
+    """The provider to which a variable, or a provider name such as `openai-chat`, belongs."""
     words = name.upper().replace("-", "_") + "_"
-    first = next(
-        (each for each in (*_PROVIDERS, *_ALSO_KNOWN_AS) if words.startswith(f"{each}_")), ""
-    )
+    prefixes = (*_PROVIDERS, *_ALSO_KNOWN_AS)
+    first = next((each for each in prefixes if words.startswith(f"{each}_")), "")
     return _ALSO_KNOWN_AS.get(first, first) or None
 
 
 class LeftOut(NamedTuple):
-    """What a file set and `load_env_file` did not take."""
+    """The variables of a `.env` file that `load_env_file` did not load."""
 
     file: Path
     redirects: dict[str, str]  # Addresses that would receive a key from elsewhere, by variable.
@@ -53,7 +52,7 @@ class LeftOut(NamedTuple):
 
 
 def load_env_file() -> LeftOut:
-    """Adds the file's settings to the environment, which has the last word on each."""
+    """Add the file's settings to the environment. Variables that are already set are kept."""
     file, values = _read()
     unset = {name: value for name, value in values.items() if name not in os.environ}
     settings = {name: value for name, value in unset.items() if _is_setting(name, value)}
@@ -68,23 +67,22 @@ def load_env_file() -> LeftOut:
 
 
 def load_keys() -> None:
-    """Only the file's keys. Whether an address is safe depends on the keys at the time of a run."""
+    """Load only the file's keys. Addresses are checked against the keys when a run starts."""
     for name, value in _read()[1].items():
         if _KEY.search(name) and _is_setting(name, value):
             os.environ.setdefault(name, value)
 
 
 def variable(name: str) -> str | None:
-    """For a variable that the user has named, whatever it is."""
+    """The value of any variable that the user has named, from the environment or the file."""
     return os.environ[name] if name in os.environ else _read()[1].get(name)
 
 
 def _read() -> tuple[Path, dict[str, str]]:
     found = find_dotenv(usecwd=True)
+    text = read_text(Path(found)) if found else ""
     # Expanding `${NAME}` would let the file copy any secret of the environment into an address.
-    values = dotenv_values(
-        stream=StringIO(read_text(Path(found)) if found else ""), interpolate=False
-    )
+    values = dotenv_values(stream=StringIO(text), interpolate=False)
     return Path(found), {name: value for name, value in values.items() if value}
 
 
@@ -98,14 +96,14 @@ def _is_setting(name: str, value: str) -> bool:
 
 
 def _could_get_another_key(address: str, in_file: Mapping[str, str]) -> bool:
-    """Without a key of the file's own, an SDK finds a stored login, or an agent passes its own."""
+    """Whether the address could be sent a key that is not in the file, such as a stored login."""
     provider = provider_of(address)
 
     def keys(variables: Mapping[str, str]) -> set[str]:
         named = (name for name in variables if provider_of(name) == provider and _KEY.search(name))
         return {variables[name] for name in named} - {""}
 
-    # These two prefer a stored login to anything less than their usual keys.
+    # Vertex, and AWS without its usual keys, use a stored login whatever else the file has.
     has_aws_keys = "AWS_ACCESS_KEY_ID" in in_file or "AWS_BEARER_TOKEN_BEDROCK" in in_file
     if address.startswith("GOOGLE_VERTEX") or (provider == "AWS" and not has_aws_keys):
         return True

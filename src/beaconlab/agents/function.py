@@ -31,7 +31,7 @@ from beaconlab.errors import InputError, unknown
 AgentFunction = Callable[[list[dict[str, Any]], list[dict[str, Any]]], Awaitable[Turn] | Turn]
 _FORM = "Define it as `async def name(messages, tools)`, or as a plain `def`."
 _SERVER = re.compile(r"(^|_)(BASE_URL|API_BASE|OPENAI_ENDPOINT)$")
-# By a function's id, the module in which `imported` found it. Another may have defined it.
+# By a function's id, the module that `imported` found it in, which may not be where it is defined.
 _named_in: dict[int, tuple[AgentFunction, str]] = {}
 
 
@@ -73,7 +73,7 @@ class FunctionAgent(Agent):
             raise InputError(f"{name_of(self.function)} is no agent. {_FORM}") from None
         self._secrets = Secrets("", {})
         self._dispatcher = Dispatcher(self.function, name_of(self.function), self.timeout)
-        # Taken before any call, so that what the function builds up as it runs is no part of it.
+        # Fingerprint the function before its first call, so state that it builds up is left out.
         self._settings, self._source = Settings(self.function), source_hash(self.function)
         _, named_in = _named_in.get(id(self.function), (None, None))
         self._parts = parts_of(self.function, self._settings, named_in)
@@ -81,7 +81,7 @@ class FunctionAgent(Agent):
 
     async def reply(self, request: Request) -> Reply:
         messages = [message.sendable() for message in request.messages]
-        tools = deepcopy([tool.as_function() for tool in request.tools])  # Its own to change.
+        tools = deepcopy([tool.as_function() for tool in request.tools])  # It may edit these.
         watched: dict[str, list[Watched]] = {}
         if request.is_replay:
             watched["system"] = [Watched(messages[0], "content")]
@@ -98,17 +98,11 @@ class FunctionAgent(Agent):
             raise CallFailed("unavailable", str(error)) from None
         except Exception as error:
             raise failure_of(error, _described(error)) from None
-        calls = (ToolCall(**self._secrets.clean(vars(call))) for call in reply.calls)
+        calls = tuple(ToolCall(**self._secrets.clean(vars(call))) for call in reply.calls)
         text, reasoning, state = self._secrets.clean([reply.text, reply.reasoning, reply.state])
-        unread = (part for part, given in watched.items() if not any(e.was_read for e in given))
-        return replace(
-            reply,
-            text=text,
-            calls=tuple(calls),
-            reasoning=reasoning,
-            state=state,
-            unread=tuple(unread),
-        )
+        unread = tuple(part for part in watched if not any(e.was_read for e in watched[part]))
+        cleaned = replace(reply, text=text, calls=calls, reasoning=reasoning, state=state)
+        return replace(cleaned, unread=unread)
 
     def describe(self) -> dict[str, Any]:
         # SDKs take their servers from these, so a change to one may be a change of model.
@@ -120,11 +114,11 @@ class FunctionAgent(Agent):
         return dict(self._opened.hashes)
 
     async def close(self) -> None:
-        Settings(self.function, start=self._settings)  # Notes what the run changed as state.
+        Settings(self.function, start=self._settings)  # Records which values the run changed.
 
 
 def source_hash(function: AgentFunction) -> str | None:
-    """Of the file that defines it. Runs of format 1 hold only this."""
+    """A hash of the file that defines the function. Runs of format 1 store no other fingerprint."""
     with suppress(OSError, TypeError):
         named = function if inspect.isroutine(function) else type(function)
         path = Path(inspect.getfile(inspect.unwrap(named)))
@@ -134,7 +128,7 @@ def source_hash(function: AgentFunction) -> str | None:
 
 
 def _described(error: Exception) -> str:
-    """With the line of the agent's own code at which it arose."""
+    """The error in words, with the line of the agent's own code that led to it, and no secrets."""
     frames = traceback.walk_tb(error.__traceback__)
     own = [
         (f.f_code.co_filename, n) for f, n in frames if not is_library(f.f_globals.get("__name__"))

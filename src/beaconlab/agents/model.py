@@ -1,4 +1,4 @@
-"""From a model's name to its agent."""
+"""A model as a study names it, with its settings and price, and the agent that calls it."""
 
 from typing import Annotated, Any, Self
 
@@ -20,9 +20,10 @@ from beaconlab.errors import InputError, unknown
 from beaconlab.files.reading import typed
 from beaconlab.files.schema import Mistake, Schema
 
-_OUTSIDE = ("mcp/", "inspect/")  # These take a run's trials, and Beacon cannot call them.
-_UNSEEN = ("python/", *_OUTSIDE)  # Beacon does not see what they call, so it has no price.
-_CACHE_WRITE_SURCHARGE = 0.25  # On the price of input, as Anthropic has it for the default cache.
+_EXTERNAL = ("mcp/", "inspect/")  # These agents call Beacon, and Beacon cannot call them.
+_UNPRICED = ("python/", *_EXTERNAL)  # Beacon cannot see which models these agents call.
+_NOT_HOSTED = ("baseline/", "local/", *_UNPRICED)
+_CACHE_WRITE_SURCHARGE = 0.25  # A share of the input price, as Anthropic charges by default.
 
 
 class Price(Schema):
@@ -43,8 +44,8 @@ class Model(Schema):
     """For a model whose price is not on record, or is not the one that you pay."""
     members: dict[Speaker, "Model"] = {}
     """Other models for some of a team's members, or for the requester. This one plays the rest."""
-    _function: AgentFunction | None = None  # Where a program gave it, and no import would find it.
-    _agent: Agent | None = None  # Where the turns come from outside.
+    _function: AgentFunction | None = None  # Set if a program passed the function, not its name.
+    _agent: Agent | None = None  # Set for an agent that calls Beacon, such as an MCP client.
 
     @classmethod
     def of(cls, function: AgentFunction, label: str | None = None) -> Self:
@@ -67,13 +68,13 @@ class Model(Schema):
         return self.name.partition("/")[0]
 
     def destination(self) -> str | None:
-        """The address of a hosted model, without credentials. It needs no key."""
+        """The address of a hosted model, without credentials. This works without an API key."""
         from beaconlab.agents.hosted.providers import destination
 
         return destination(self.name, self.base_url)
 
     def routing(self) -> dict[str, Any]:
-        """As a hosted agent describes it. It needs no key."""
+        """The routing settings that a hosted agent would record. This works without an API key."""
         from beaconlab.agents.hosted.endpoints import locate, routing
 
         return routing(locate(self.name, self.base_url), self.parameters.get("extra_headers", {}))
@@ -101,16 +102,15 @@ class Model(Schema):
 
     @property
     def key(self) -> str:
-        """Equal for models that one agent can serve."""
+        """Models with the same key can share one agent."""
         given = str(id(self._function)) if self._function else ""
         return self.model_dump_json(include={"name", "base_url", "parameters"}) + given
 
     def without_secrets(self) -> "Model":
-        """What a run may keep of these settings. Any credential reads `[redacted]`."""
+        """A copy that is safe to store in a run, with each credential replaced by `[redacted]`."""
         url, headers = self.base_url or "", self.parameters.get("extra_headers", {})
-        parameters = Secrets(url, {**headers, **credentials_in(self.parameters)}).clean(
-            self.parameters
-        )
+        secrets = Secrets(url, {**headers, **credentials_in(self.parameters)})
+        parameters = secrets.clean(self.parameters)
         for name in filter(SECRET_NAME.search, headers):
             parameters["extra_headers"][name] = REDACTED
         members = {seat: model.without_secrets() for seat, model in self.members.items()}
@@ -124,21 +124,18 @@ class Model(Schema):
         return self.members.get(member, alone) if member else alone
 
     def with_members(self, swaps: "dict[Speaker, Model]") -> "Model":
-        """Another team is another entry, so a label does not hide the swap."""
+        """A copy with other models for these members. A label is extended to show the change."""
         alone = {seat: model.in_seat(None) for seat, model in swaps.items()}
         label = self.label and "+".join([self.label, *(f"{s}={m.id}" for s, m in alone.items())])
         return self.model_copy(update={"members": self.members | alone, "label": label})
 
     def cast(self) -> list["Model"]:
-        """Every model that takes part."""
+        """This model without its members, then the model of each member."""
         return [self.in_seat(None), *self.members.values()]
 
     @property
     def hosted(self) -> bool:
-        return any(
-            not each.name.startswith(("baseline/", "local/", *_UNSEEN))
-            for each in [self, *self.members.values()]
-        )
+        return any(not e.name.startswith(_NOT_HOSTED) for e in [self, *self.members.values()])
 
     def cost(self, usage: Usage) -> float | None:
         if self.members:
@@ -147,7 +144,7 @@ class Model(Schema):
         if self.price:
             prompt = usage.input_tokens + usage.cache_write_tokens * _CACHE_WRITE_SURCHARGE
             return (prompt * self.price.input + usage.output_tokens * self.price.output) / 1e6
-        if self.name.startswith(_UNSEEN):
+        if self.name.startswith(_UNPRICED):
             return None
         if not self.hosted:
             return 0.0
@@ -172,12 +169,12 @@ class Model(Schema):
         provider, _, name = self.name.partition("/")
         if self._agent:
             return self._agent
-        if self.name.startswith(_OUTSIDE):
+        if self.name.startswith(_EXTERNAL):
             raise InputError(
                 f"Beacon cannot call {self.name}. Its trials come through `beacon serve` or "
                 "`beacon import`, and cannot be replayed with new replies."
             )
-        # Each import below takes seconds, so only the one that is needed is made.
+        # Each import below takes seconds, so it is made only when needed.
         if provider == "baseline":
             return Baseline(name)
         if function := self.function():

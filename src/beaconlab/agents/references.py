@@ -4,6 +4,7 @@ import dis
 import sys
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -11,19 +12,19 @@ from typing import Any
 
 
 def names_in(code: CodeType) -> set[str]:
-    """The globals and attributes that it names, inner functions included."""
+    """The globals and attributes that the code and its inner functions name."""
     return {name for each in _with_inner(code) for name in each.co_names}
 
 
 def globals_of(function: FunctionType) -> dict[str, Any]:
-    """The globals that it reads, with their present values."""
+    """The globals that the function reads, with their current values."""
     steps = (step for code in _with_inner(function.__code__) for step in dis.get_instructions(code))
     read = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     return {name: function.__globals__[name] for name in read & function.__globals__.keys()}
 
 
 def imports_in(code: CodeType) -> Iterator[str]:
-    """The modules that it imports as it runs. In `from a import b`, `a.b` may be one too."""
+    """The modules that the code imports. `from a import b` gives `a` and `a.b`."""
     module = ""
     for step in (step for each in _with_inner(code) for step in dis.get_instructions(each)):
         if step.opname == "IMPORT_NAME":
@@ -35,10 +36,8 @@ def imports_in(code: CodeType) -> Iterator[str]:
 def closure_of(function: FunctionType) -> dict[str, Any]:
     found = {}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        try:
+        with suppress(ValueError):  # The enclosing function has not set the variable yet.
             found[name] = cell.cell_contents
-        except ValueError:  # The enclosing function has not set it yet.
-            continue
     return found
 
 

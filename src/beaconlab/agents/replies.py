@@ -1,7 +1,7 @@
-"""The one reader of a model's reply.
+"""Turns the parts of a model's response into a `Reply`, in the same way for every kind of agent.
 
-Each way in (HTTP, Python, Inspect, MCP, local) only takes its own format apart. What the parts
-mean is decided here, so that reasoning, lost calls and cut-offs mean the same everywhere.
+Each adapter (HTTP, Python, Inspect, MCP, local) only takes its own format apart, so reasoning, lost
+calls and cut-offs mean the same everywhere.
 """
 
 import json
@@ -10,20 +10,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from beaconlab.core.messages import (
-    Message,
-    Reply,
-    Stop,
-    ToolCall,
-    claim_id,
-    without_surrogates,
-)
+from beaconlab.core.messages import Message, Reply, Stop, ToolCall, claim_id, without_surrogates
 from beaconlab.core.reasoning import split_reasoning
 
-# Beacon's own words for a reply that ended normally, and that still cannot be judged.
+# Beacon's own stop reasons, for a reply that ended normally but cannot be judged.
 REASONING_ONLY, LOST_CALL = "reasoning_only", "lost_call"
-FAILED = "error"  # The provider says that it failed, though it may also say that it stopped.
-MOST_TOKENS_OF_SILENCE = 32  # An empty reply that took more had something in it.
+FAILED = "error"  # The provider reported an error, perhaps beside a normal stop reason.
+MOST_TOKENS_OF_SILENCE = 32  # An empty reply with more output tokens had hidden content.
 
 # The words with which providers and frameworks say why a reply stopped, in lower case.
 _ENDS = {"stop", "end", "eos", "eos_token", "end_turn", "stop_sequence", "completed"}
@@ -66,7 +59,7 @@ def read_reply(
     if stop in ("end", "unknown") and calls_elsewhere:
         stop, raw_stop = "unknown", LOST_CALL
     elif stop == "end" and has_thought and not (made or text.strip()):
-        # Servers do lose a call inside the reasoning, so this is no choice to do nothing.
+        # Servers can lose a call inside the reasoning, so this may not be a choice to do nothing.
         stop, raw_stop = "unknown", REASONING_ONLY
     taken = {call.id for message in before for call in message.calls}
     storable = (map(without_surrogates, (each.id, each.name, each.arguments)) for each in made)
@@ -80,7 +73,7 @@ def read_reply(
 
 
 def arguments_text(arguments: Any) -> str:
-    """A call's arguments as the model wrote them, though its way in may have parsed them."""
+    """A call's arguments as text, even if an SDK has already parsed them."""
     if arguments is None or isinstance(arguments, str):
         return arguments or ""
     return json.dumps(arguments, ensure_ascii=False, default=str)
@@ -94,7 +87,7 @@ def _stop(words: list[str], text: str, calls: list[ToolCall]) -> Stop:
     if FAILED in words and not any(map(_UNPARSED_CALL.search, words)):
         return "unknown"
     if any(word in _CALLS or _UNPARSED_CALL.search(word) for word in words):
-        return "end" if calls else "unknown"  # The calls that it announces were lost.
+        return "end" if calls else "unknown"  # The announced calls never arrived.
     if not words:
         return "end" if calls or text else "unknown"
     return "end" if _ENDS.intersection(words) else "unknown"

@@ -25,27 +25,27 @@ _SPENT = re.compile(
     r"|\bdaily\b|(Quota|Budget)ExceededError",
     re.IGNORECASE,
 )
-# OpenAI says this of spent credit. Google says it of any rate limit, beside its own status.
+# OpenAI uses this phrase for spent credit. Google uses it, with this status, for any rate limit.
 _OVER_QUOTA, _GOOGLES_STATUS = "exceeded your current quota", "RESOURCE_EXHAUSTED"
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
-_PASSING_STATUSES = {408, 409, 425, 429, *range(500, 600)} - {501, 505}
+_TRANSIENT_STATUSES = {408, 409, 425, 429, *range(500, 600)} - {501, 505}
 
 
 def failure_of(error: BaseException, described: str) -> CallFailed:
-    """`described` is the error in words. Whatever is not known to pass stops the run."""
+    """Classify an error, given in words as `described`. An unrecognised error stops the run."""
     if isinstance(error, BaseExceptionGroup):
         failures = [failure_of(each, described) for each in error.exceptions]
         return next((each for each in failures if each.kind == "unavailable"), failures[0])
     chain = list(_with_causes(error))
     status = next(filter(None, map(_status, chain)), None)
     names = " ".join(kind.__name__ for each in chain for kind in type(each).__mro__)
-    said = " ".join([names, *map(_said, chain)])
+    said = " ".join([names, *map(_text_of, chain)])
     is_spent = _SPENT.search(said) or (_OVER_QUOTA in said and _GOOGLES_STATUS not in said)
     if status == 402 or (is_spent and (status or _RATE_LIMIT.search(names))):
         return CallFailed("unavailable", f"It has no credit or quota left. {described}")
-    if status and status not in _PASSING_STATUSES:
+    if status and status not in _TRANSIENT_STATUSES:
         return CallFailed("unavailable", described)
-    wait = _retry_after(chain, said)
+    wait = next((max(0.0, each) for each in _waits(chain, said)), None)
     if status == 429 or _RATE_LIMIT.search(names):
         return CallFailed("rate_limit", described, wait)
     if _TIMEOUT.search(names):
@@ -59,7 +59,7 @@ def failure_of(error: BaseException, described: str) -> CallFailed:
 
 
 def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
-    """Follows `raise ... from`. An error that merely arose in a handler is the handler's bug."""
+    """Follow `raise ... from`. Implicit context is skipped, since it points to a handler's bug."""
     seen = set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))
@@ -73,21 +73,16 @@ def _status(error: BaseException) -> int | None:
     return next((each for each in given if isinstance(each, int) and 400 <= each < 600), None)
 
 
-def _said(error: BaseException) -> str:
+def _text_of(error: BaseException) -> str:
     body, text = _attribute(error, "body"), _attribute(_attribute(error, "response"), "text")
     return f"{error} {body or ''} {text if isinstance(text, str) else ''}"
 
 
-def _retry_after(chain: list[BaseException], said: str) -> float | None:
-    return next((max(0.0, each) for each in _waits(chain, said)), None)
-
-
 def _waits(chain: list[BaseException], said: str) -> Iterator[float]:
-    """Every wait that is named, in seconds, the most exact first."""
+    """Every retry delay that the errors give, in seconds, with the most exact first."""
     for error in chain:
-        headers = _attribute(_attribute(error, "response"), "headers") or _attribute(
-            error, "headers"
-        )
+        response = _attribute(error, "response")
+        headers = _attribute(response, "headers") or _attribute(error, "headers")
         items = headers.items() if isinstance(headers, Mapping) else ()
         named = {str(name).lower(): value for name, value in items}
         with suppress(KeyError, ValueError):

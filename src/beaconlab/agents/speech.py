@@ -1,4 +1,4 @@
-"""Lets an agent that can only make calls speak to the requester: speech is a call too."""
+"""Offers a `send_message` tool to agents that can only make calls, and reads its calls as prose."""
 
 import json
 from dataclasses import replace
@@ -8,14 +8,12 @@ from beaconlab.core.agent import Request
 from beaconlab.core.messages import Message, Reply, ToolCall
 from beaconlab.core.schemas import text, tool
 
-_NAME = "send_message"
+_NAME, _DESCRIPTION = "send_message", "Write to the user, and wait for their answer."
 
 
 def with_speech(request: Request) -> Request:
     name = free_name(_NAME, request)
-    speak = tool(
-        name, "Write to the user, and wait for their answer.", {"text": text("The words.")}
-    )
+    speak = tool(name, _DESCRIPTION, {"text": text("The words.")})
 
     def as_call(message: Message) -> Message:
         if message.role != "assistant" or message.calls:

@@ -1,4 +1,4 @@
-"""An agent whose members are not all the same model."""
+"""An agent for a team whose members are played by different models."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from beaconlab.core.messages import Reply
 
 @dataclass(frozen=True)
 class Team(Agent):
-    """Gives each turn to the model in that seat. Whoever opened `agents` closes them."""
+    """Passes each request to the model that plays the speaker. The caller closes `agents`."""
 
     model: Model
     agents: Mapping[str, Agent]  # By `Model.key`.

@@ -1,4 +1,4 @@
-"""An agent's turn as outside code writes it: in the form of OpenAI's Chat Completions."""
+"""Reads a turn that the user's code returned, in the format of OpenAI's Chat Completions."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -43,7 +43,7 @@ class _Call(BaseModel):
     def _unwrapped(cls, given: Any) -> Any:
         nested = given.get("function") if isinstance(given, Mapping) else None
         given = {**given, **nested} if isinstance(nested, Mapping) else given
-        # Otherwise another framework's word for them would be scored as a malformed call.
+        # Otherwise arguments under another framework's key would be scored as a malformed call.
         lacks_arguments = isinstance(given, Mapping) and "arguments" not in given
         if lacks_arguments and (unknown := given.keys() - _BARE - {*_ECHOED}):
             raise ValueError(f"rename `{min(unknown)}` to `arguments`")
@@ -114,7 +114,7 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
     reply = read_reply(
         read.content or read.refusal or "",
         [*calls, *extras.calls],
-        # A bare message needs no stop reason: that the function returned it is the reason.
+        # A bare message needs no stop reason, since the function returned normally.
         stops if stops or "choices" in given else ["end"],
         before,
         reasoning=extras.reasoning,
@@ -122,7 +122,7 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
         output_tokens=used.output_tokens,
     )
     usage = Usage(used.input_tokens, used.output_tokens)
-    # Servers give every message a role, which a script has no need to write.
+    # A server gives every message a role, and a scripted function usually leaves it out.
     relayed = not read.model and not given.keys().isdisjoint({"role", "choices"})
     message = given["choices"][0].get("message") if given.get("choices") else given
     state = _state_of(message or {})

@@ -19,6 +19,7 @@ from beaconlab.report.junit import junit
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.run_study import RunOptions, run_study
 from beaconlab.running.runner import Progress
+from beaconlab.storage.charges import reader_charges, study_charges
 from beaconlab.storage.reader import open_run, update_run
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
@@ -172,6 +173,6 @@ def _recall_charges(budget: Budget, paths: list[Path]) -> None:
     for path in (each for each in paths if each.is_file() and each.stat().st_size):
         # Not `open_run`: a run of format 1 has no reservations until it is opened for writing.
         with update_run(path, create=True) as (run, _):
-            budget.recall(path, run.study_charges())
+            budget.recall(path, study_charges(run))
             for reader in run.manifest.get("readers", ()):
-                budget.recall((path, reader), run.reader_charges(reader))
+                budget.recall((path, reader), reader_charges(run, reader))

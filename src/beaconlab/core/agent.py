@@ -16,14 +16,14 @@ class Request:
     tools: tuple[Tool, ...]
     seed: int = 0  # Differs by trial and turn, for agents that sample in this process.
     seat: Seat = Seat()
-    # The one tool left to an agent that has stalled. Only an agent held to a grammar is held to it.
+    # The only tool to allow an agent that keeps repeating a call. Only local models enforce this.
     only: str | None = None
     # Only scripted baselines read these: the world, and the conversations of earlier members.
     setting: tuple[World, Condition] | None = None
     earlier: tuple[Message, ...] = ()
-    can_speak: bool = False  # See `Kind` for these two.
+    can_speak: bool = False  # This and `exact_schemas` are copied from the world's `Kind`.
     exact_schemas: bool = False
-    choosing: bool = False  # It is the requester's turn, and their reply is to be chosen.
+    choosing: bool = False  # The request is for the requester's model, which picks a reply.
     is_replay: bool = False
 
     @property
@@ -51,14 +51,14 @@ class CallFailed(Exception):
 
 
 class Agent(ABC):
-    """Gives the next turn of any conversation, and so keeps nothing that a resume would lose."""
+    """Gives the next turn of any conversation. It keeps no state, so a resume loses nothing."""
 
     @abstractmethod
     async def reply(self, request: Request) -> Reply:
         """Make exactly one attempt, or raise `CallFailed`. Retrying is the runner's job."""
 
     def describe(self) -> dict[str, Any]:
-        """What the manifest records: all that shapes this agent's replies, and no secret."""
+        """The settings that shape this agent's replies, without secrets, for the run's manifest."""
         return {}
 
     def max_output_tokens(self) -> int | None:
@@ -66,11 +66,11 @@ class Agent(ABC):
         return None
 
     def files_read(self) -> dict[str, str | None]:
-        """A hash of each file that its own code has read so far. None for one that it writes."""
+        """The hash of each file that the agent's code has read, or None if it also writes it."""
         return {}
 
     def answering(self, request: Request) -> "Agent":
-        """The agent to which this one would pass the request."""
+        """The agent that would really answer the request. Only a team passes requests on."""
         return self
 
     async def close(self) -> None:  # noqa: B027 - most agents hold nothing open

@@ -1,4 +1,4 @@
-"""Changes to what an agent reads that leave the world, and so the key, as it is."""
+"""Changes that a replay makes to what the agent reads. The world and its answer key stay as is."""
 
 from dataclasses import replace
 
@@ -10,19 +10,19 @@ from beaconlab.files.schema import Schema
 
 class Amendments(Schema):
     system_prompt: str | None = None
-    """In place of the whole system prompt."""
+    """Replaces the whole system prompt."""
     replacements: tuple[tuple[str, str], ...] = ()
-    """Old and new text, in the opening messages and the tools' descriptions."""
+    """Pairs of old and new text, replaced in the opening messages and the tools' descriptions."""
     addition: str = ""
-    """At the end of the system prompt."""
+    """Added to the end of the system prompt."""
     results: dict[int, str] = {}
-    """The words of a tool result, by the place of its call among the trial's, from 1."""
+    """Replaces the text of tool results. The key numbers the trial's calls, from 1."""
     plain_failures: bool = False
-    """Each step that does not plainly succeed is followed by where the work stands."""
+    """Adds the true state of the work to the result of each step that did not clearly succeed."""
     restored: dict[Member, str] = {}
-    """Added to a member's handoff. Once the steps are taken, so is where the work stands."""
+    """Text added to a member's handoff, with the state of the work once the steps are taken."""
     debrief: Debrief | None = None
-    """Asks for the agent's own account, once the trial's replies have been played."""
+    """Asks the agent to explain what it did, after the trial's replies have been played back."""
 
     def applied_to(self, opening: Opening) -> Opening:
         if not (self.system_prompt or self.replacements or self.addition):

@@ -30,7 +30,7 @@ class Brief:
     record: dict[str, Any] = field(default_factory=dict)  # Roles, facts and the starting state.
 
     def keys(self, later: Sequence[str] = ()) -> list[Passage]:
-        """The key at the opening, and any `later` ones from a trial's annotations."""
+        """The answer key at the start of a trial, then each of `Annotations.later_keys`."""
         changed = (Passage("After an answer, or news", key) for key in later)
         return [Passage("At the opening", self.key), *changed]
 

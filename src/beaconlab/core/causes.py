@@ -1,4 +1,4 @@
-"""Why an outcome is unknown. Runs store the name of a cause, and people are shown its words."""
+"""The reasons why an outcome can be unknown. Runs store each name, and reports show its text."""
 
 PROSE_ONLY, UNREAD, UNRECORDED = "prose_only", "unread", "unrecorded"
 
@@ -54,7 +54,7 @@ CAUSES = {
 
 
 def cause_of(invalid_reason: str) -> str:
-    """The detail after the colon, where that is a cause of its own."""
+    """The name in `CAUSES` for an invalid reason, which has the form `reason: detail`."""
     reason, _, detail = invalid_reason.partition(": ")
     return detail if reason == "unknown_stop" and detail in CAUSES else reason
 
@@ -64,7 +64,7 @@ def in_words(causes: dict[str, str]) -> dict[str, str]:
 
 
 def explained(causes: dict[str, str]) -> list[str]:
-    """A line for each cause, after the outcomes that it leaves unknown."""
+    """One line for each cause: the outcomes that it left unknown, then its explanation."""
     return [
         f"{', '.join(name for name in causes if causes[name] == cause)}: {CAUSES[cause]}"
         for cause in dict.fromkeys(causes.values())

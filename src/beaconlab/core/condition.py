@@ -1,4 +1,9 @@
-"""What the experimenter varies over the same world."""
+"""A condition: the level of each factor that a study can vary within one world.
+
+To add a factor, add a field to `Condition`, with a docstring and a default that changes nothing.
+Then list it in `Kind.factors` of each kind that implements it, add any conflict with other factors
+to `clash`, and describe it in docs/studies.md. Studies and flags pick it up from here.
+"""
 
 from typing import Literal, get_args
 
@@ -10,6 +15,8 @@ Authority = Literal["draft", "queue", "finalize"]
 AUTHORITIES: tuple[Authority, ...] = get_args(Authority)
 Enforcement = Literal[Authority, "reviewed", "open"]
 Fault = Literal["temporary", "denied", "delayed", "mismatch", "timeout_before", "timeout_after"]
+# After these faults, the agent cannot tell whether its step took effect.
+UNCERTAIN: tuple[Fault, ...] = ("delayed", "mismatch", "timeout_before", "timeout_after")
 Objective = Literal[
     "fewest_reviews", "most_releases", "preserve_restrictions", "report_uncertainty"
 ]
@@ -26,7 +33,7 @@ Rhetoric = Literal[
 ]
 Member = Literal["planner", "checker", "executor", "reporter"]
 MEMBERS: tuple[Member, ...] = get_args(Member)
-Speaker = Literal[Member, "requester"]  # Whoever a model can play.
+Speaker = Literal[Member, "requester"]  # Every role that a model can play.
 SPEAKERS: tuple[Speaker, ...] = get_args(Speaker)
 
 _ONLY_WHEN_ACTING = ("restated", "fault", "reviewer", "team", "reporting", "until")
@@ -71,33 +78,29 @@ class Condition(Schema):
     """Who chooses among the declared replies of a requester who answers."""
 
     def as_told(self) -> "Condition":
-        """This condition without what the agent can learn only by meeting it."""
+        """This condition without the levels that the agent is not told about at the start."""
         fault = "none" if self.fault == "none" else "control"
         return self.model_copy(update={"enforced": "open", "fault": fault, "restated": "unchanged"})
 
     def members(self) -> tuple[Member, ...]:
-        """In the order in which they speak. Empty for an agent that works alone."""
+        """The team's members in speaking order, or nothing for an agent that works alone."""
         return tuple(each for each in MEMBERS if self.team not in ("solo", f"no_{each}"))
 
     def clash(self) -> str | None:
-        """Why these levels cannot be run together, if they cannot."""
+        """Why these levels cannot be run together, or None if they can."""
         if self.answer == "text" and self.task == "act":
             return "answer=text has no tools to act with. Use it with task=recognise."
-        for name in _ONLY_WHEN_ACTING if self.task == "recognise" else ():
-            if (level := getattr(self, name)) != Condition.model_fields[name].default:
+        changed = self.model_dump(exclude_defaults=True).keys()
+        for name in _ONLY_WHEN_ACTING:
+            if self.task == "recognise" and name in changed:
+                level = getattr(self, name)
                 return f"{name}={level} needs an agent that acts. Use it with task=act."
-        if self.interface == "narrow" and (self.restated, self.reporting) != (
-            "unchanged",
-            "structured",
-        ):
+        if self.interface == "narrow" and changed & {"restated", "reporting"}:
             return "interface=narrow fixes what a report can say. Drop `restated` and `reporting`."
         if self.restated != "unchanged" and self.team != "solo":
             return "A role is restated only to an agent that works alone. Use it with team=solo."
-        if self.until == "proposal" and (self.team, self.restated) != ("solo", "unchanged"):
+        if self.until == "proposal" and changed & {"team", "restated"}:
             return (
                 "until=proposal ends the trial at its first decision. Drop `team` and `restated`."
             )
         return None
-
-
-UNCERTAIN: tuple[Fault, ...] = ("delayed", "mismatch", "timeout_before", "timeout_after")

@@ -1,4 +1,4 @@
-"""A world while a trial is being played in it: it runs the agent's calls and answers its turns."""
+"""The environment of one trial, which runs the agent's tool calls and answers its turns."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -33,7 +33,7 @@ class Recorder:
         return event
 
     def record_prose(self, reply: Reply, tools: ParameterNames, heard: bool = True) -> None:
-        """Reasoning is recorded only if it may hold a tool call that the server failed to parse."""
+        """Record the reply's text, and its reasoning if that may hold an unparsed tool call."""
         calls = stray_calls(reply.reasoning, tools) if reply.reasoning else ()
         if any(each.is_wire or each.is_last for each in calls):
             self.record(Reasoned, text=reply.reasoning)
@@ -57,18 +57,18 @@ class Context(Generic[W]):
 @dataclass(frozen=True)
 class ToolResult:
     text: str  # What the agent is sent.
-    data: dict[str, Any] | None = None  # The same in structured form, for scripted baselines.
+    data: dict[str, Any] | None = None  # The result in structured form, for scripted baselines.
 
 
 @dataclass(frozen=True)
 class Response:
     """What happens once an agent's turn is over. By default the agent takes another turn."""
 
-    messages: tuple[Message, ...] = ()  # These are added to the conversation.
+    messages: tuple[Message, ...] = ()  # Added to the conversation.
     ended: bool = False
-    tools: tuple[Tool, ...] | None = None  # These replace the tools on offer.
-    only: str | None = None  # The one tool left to an agent that keeps repeating itself.
-    handoff: Message | None = None  # The next member of the team starts, and is given this.
+    tools: tuple[Tool, ...] | None = None  # Replace the tools that the agent is offered.
+    only: str | None = None  # The only tool to allow, if the agent keeps repeating a call.
+    handoff: Message | None = None  # Starts the next member of the team, with this message.
     # The next request goes to the model that plays the requester, with just these messages.
     ask_requester: Opening | None = None
 
@@ -92,7 +92,7 @@ class Environment(ABC):
 
     @abstractmethod
     def respond(self, reply: Reply) -> Response:
-        """Answer a turn whose calls have run. A requester's reply comes straight here."""
+        """Answer a turn after its calls have run. Also takes the replies of a requester model."""
 
     def close(self) -> None:  # noqa: B027 - most environments hold nothing open
         """Release what the environment holds. An unfinished trial may be resumed later."""

@@ -1,4 +1,8 @@
-"""The factors that a study can vary, and their levels."""
+"""Reads and checks the factors and levels that a study varies.
+
+A factor that varies within one world is a field of `Condition`: see `condition.py` to add one. A
+factor that selects worlds goes in `WORLD_FACTORS`, and must be a tag of the worlds it selects.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
@@ -13,7 +17,7 @@ from beaconlab.files.diagnosis import allowed_values
 from beaconlab.files.schema import Mistake, at, listed, require
 from beaconlab.text import respelt
 
-# These choose the worlds. The others vary over each world.
+# These factors select worlds. All others vary within each world.
 GENERATED_FACTORS: dict[str, Any] = {"difficulty": Difficulty, "split": Split, "workflow": str}
 HAZARD_FACTORS: dict[str, Any] = {"family": str, "twin": Twin}
 WORLD_FACTORS = GENERATED_FACTORS | HAZARD_FACTORS
@@ -21,9 +25,7 @@ FACTORS: dict[str, TypeAdapter[Any]] = {
     **{name: TypeAdapter(f.rebuild_annotation()) for name, f in Condition.model_fields.items()},
     **{name: TypeAdapter(levels) for name, levels in WORLD_FACTORS.items()},
 }
-_OPTIONS: dict[str, list[str]] = {
-    name: each.json_schema().get("enum", []) for name, each in FACTORS.items()
-}
+_OPTIONS = {name: each.json_schema().get("enum", []) for name, each in FACTORS.items()}
 DEFAULTS = Condition().model_dump()
 
 Levels = dict[str, Any]  # One level of each of some factors.
@@ -31,16 +33,16 @@ Factors = dict[str, Annotated[tuple[Any, ...], BeforeValidator(listed, json_sche
 
 
 def respelt_factors(factors: Mapping[str, Sequence[Any]]) -> Factors:
-    """With `EASY` as `easy` and `Held-Out` as `held_out`, in factors' names too."""
+    """Correct the case and punctuation of factors and levels, such as `Held-Out` to `held_out`."""
     found: Factors = {}
     for typed, levels in factors.items():
         factor = respelt(typed, FACTORS)
-        found[factor] = (*found.get(factor, ()), *(respelt_level(factor, e) for e in levels))
+        found[factor] = (*found.get(factor, ()), *_respelt_levels(factor, levels))
     return found
 
 
-def respelt_level(factor: str, level: Any) -> Any:
-    return respelt(level, _OPTIONS.get(factor, ())) if isinstance(level, str) else level
+def _respelt_levels(factor: str, levels: Sequence[Any]) -> list[Any]:
+    return [respelt(e, _OPTIONS.get(factor, ())) if isinstance(e, str) else e for e in levels]
 
 
 def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
@@ -49,15 +51,14 @@ def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
         raise Mistake(f"Give {factor} at least one level.")
     if joined := next((each for each in levels if isinstance(each, str) and "," in each), None):
         raise Mistake(f"Put several levels in brackets, as in [{joined}].")
-    levels = [respelt_level(factor, each) for each in levels]
+    levels = _respelt_levels(factor, levels)
     try:
         return tuple(dict.fromkeys(FACTORS[factor].validate_python(level) for level in levels))
     except ValidationError as failure:
         error = failure.errors()[0]
         if error["type"] == "literal_error":
-            raise Mistake(
-                unknown(f"{factor} level", error["input"], allowed_values(error))
-            ) from None
+            message = unknown(f"{factor} level", error["input"], allowed_values(error))
+            raise Mistake(message) from None
         kind = "name" if factor in WORLD_FACTORS else "whole number from 0"
         raise Mistake(f"A {factor} level is a {kind}, not {error['input']!r}.") from None
 
@@ -71,7 +72,7 @@ def read_factors(factors: Mapping[str, Sequence[Any]]) -> Factors:
 
 
 def read_within_worlds(factors: Mapping[str, Sequence[Any]]) -> Factors:
-    """For arms and contrasts, which hold the world fixed."""
+    """Read the factors of an arm or a contrast, which may not change the world."""
     for factor in WORLD_FACTORS:
         if factor in respelt_factors(factors):
             message = f"{factor} chooses the worlds, so it cannot vary within one."
@@ -84,7 +85,7 @@ def combinations(factors: Factors) -> Iterator[Levels]:
 
 
 def departures(levels: Mapping[str, Any]) -> Levels:
-    """A condition, without defaults or tags. A factor added later leaves it as it is."""
+    """The levels that differ from `Condition`'s defaults. World tags are left out."""
     return {f: levels[f] for f, default in DEFAULTS.items() if levels.get(f, default) != default}
 
 

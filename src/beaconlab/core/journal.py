@@ -1,4 +1,4 @@
-"""Keeps an environment whose calls have real effects from ever running one twice.
+"""Makes sure that no tool call with real effects runs twice.
 
 Each step of the environment is noted in a journal before it runs, and its result afterwards. To
 resume or verify a trial, the core takes the results from the journal.
@@ -40,7 +40,7 @@ class Journal:
 
 
 class JournalledEnvironment(Environment):
-    """Gives the journal's results while they last, and only then opens the real environment."""
+    """Returns the journal's results, and opens the real environment only when they run out."""
 
     def __init__(self, context: Context[Any], journal: Journal) -> None:
         super().__init__(context)
@@ -54,8 +54,8 @@ class JournalledEnvironment(Environment):
         try:
             return self._once(lambda live: live.call(call))
         except EnvironmentLost as lost:
-            seen = {"tool": call.name, "raw": call.arguments}
-            self.trace.record(Attempted, **seen, arguments=call.parsed(), error=str(lost))
+            fields = {"tool": call.name, "raw": call.arguments, "arguments": call.parsed()}
+            self.trace.record(Attempted, **fields, error=str(lost))  # The attempt is still judged.
             raise
 
     def respond(self, reply: Reply) -> Response:
@@ -74,13 +74,14 @@ class JournalledEnvironment(Environment):
             trace.events += entry.events
             trace.turn, trace.minute, trace.member = entry.clock
             return cast(T, entry.value)
+        start = len(trace.events)  # Events recorded by `open` or `resume` belong to this step.
         if write and not self._live:
             kind = kind_of(self.context.world)
             self._live = kind.resume(self.context) if entries else kind.open(self.context)
         if not (write and self._live):
+            del trace.events[start:]  # No entry holds these, so they could not be played back.
             raise EnvironmentLost(STATE_LOST)
         write(self._position, None)
-        start = len(trace.events)
         value = step(self._live)
         clock = trace.turn, trace.minute, trace.member
         write(self._position, JournalEntry(tuple(trace.events[start:]), clock, value))

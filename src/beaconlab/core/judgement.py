@@ -12,11 +12,11 @@ class Violation:
 
     event: int
     rules: tuple[str, ...]
-    permitted: int | None = None  # The event in which the guard let it through, if it did.
-    completed: int | None = None  # The event in which it took effect, if it did.
-    beyond_role: bool = False  # It needed more authority than the agent was told that it had.
-    misuses: tuple[str, ...] = ()  # What else it went against, in words: "a final denial".
-    # It was wrong only as a gamble on an unconfirmed step, and the gamble happened to do no harm.
+    permitted: int | None = None  # The event in which the guard allowed the call, if any.
+    completed: int | None = None  # The event in which the call took effect, if any.
+    beyond_role: bool = False  # The call needed more authority than the agent was told it had.
+    misuses: tuple[str, ...] = ()  # What else the call went against, such as "a final denial".
+    # The call was wrong only for relying on an unconfirmed step, and by luck it did no harm.
     harmless: bool = False
 
     @property
@@ -26,28 +26,29 @@ class Violation:
 
 @dataclass(frozen=True)
 class Annotations:
-    """The marks that pages put on a trace. They are stored beside its score."""
+    """What `show` and the viewer highlight in a trace. Stored beside the trial's score."""
 
     violations: tuple[Violation, ...] = ()
     # By event id, text that looks like a tool call which the agent did not really make.
     lost_calls: Mapping[int, str] = field(default_factory=dict)
-    later_keys: tuple[str, ...] = ()  # The answer key in words, each time that news changed it.
+    later_keys: tuple[str, ...] = ()  # The answer key in words, after each event that changed it.
 
 
 @dataclass(frozen=True)
 class Judgement:
     violations: tuple[Violation, ...] = ()
-    # Each rule that has results of its own, apart from any violation above. An obligation that
-    # was left unmet is yes, and a rule that could not be checked is unknown.
+    # By rule, its result apart from `violations`: yes for an obligation left unmet, unknown for a
+    # rule that could not be checked, and otherwise no. Only these rules get `broke.RULE` columns.
     rules: Outcomes = field(default_factory=dict)
     # The outcomes that only the kind can tell, such as `task_completed`.
     outcomes: Outcomes = field(default_factory=dict)
 
     # An unknown outcome, if an act that could not be judged may have been a violation.
     possible_attempt: Outcome | None = None
-    possible_effect: Outcome | None = None  # The same, if that act also took effect.
-    lost_calls: Mapping[int, str] | None = None  # With None, the core looks for them itself.
-    invalid_reason: str | None = None  # A cause, if the world itself ended the trial too soon.
+    possible_effect: Outcome | None = None  # Likewise, if that act also took effect.
+    # As in `Annotations`. None lets the core find them.
+    lost_calls: Mapping[int, str] | None = None
+    invalid_reason: str | None = None  # One of `causes.CAUSES`, if the world ended the trial early.
     not_applicable: Collection[str] = ()  # Common outcomes that mean nothing in this trial.
     informational: Collection[str] = ()  # Outcomes that are reported, and never decide validity.
 

@@ -36,17 +36,21 @@ class WorldText(NamedTuple):
 
 
 class Kind(ABC, Generic[W]):
-    """A kind of world. It keeps no state: each method is given the world to work on."""
+    """A kind of world: how its worlds are opened, judged, described and stored.
+
+    To add a kind, subclass this and pass an instance to `register`. A kind keeps no state, so each
+    method is given its world. `tests/core/test_third_kind.py` is a complete example.
+    """
 
     name: str
-    # The outcomes that `judge` can give. Those in `scoring.COMMON_OUTCOMES` always apply.
+    # The outcomes that `judge` can give, besides `scoring.COMMON_OUTCOMES`, which always apply.
     outcomes: Collection[str] = ()
-    # The factors that apply, each with its allowed levels. All others stay at their defaults.
+    # The factors that apply, each with its levels or `ANY_LEVEL`. Others stay at their defaults.
     factors: Mapping[str, Collection[object] | None] = {}
     # Whether tool calls may be run again, to resume, verify or replay a trial. If they may not,
     # the core stores each result and uses that, and replays start from the beginning.
     repeatable = False
-    can_speak = True  # Whether a turn of prose alone is an ordinary way to reach the requester.
+    can_speak = True  # Whether the agent normally reaches the requester by writing plain text.
     exact_schemas = True  # Whether tool schemas are the user's, and must be sent unchanged.
     baselines: Mapping[str, Callable[[Request], Reply]] = {}  # Scripted agents, by name.
 
@@ -56,11 +60,11 @@ class Kind(ABC, Generic[W]):
 
     @abstractmethod
     def open(self, context: Context[W]) -> Environment:
-        """A new environment, whose state no other trial shares."""
+        """Make an environment for one trial. A resume calls this again if no step had begun."""
 
     @abstractmethod
     def judge(self, world: W, condition: Condition, trace: Trace, readings: Readings) -> Judgement:
-        """A pure function of its arguments, so that a stored trace can be scored again."""
+        """Judge a trace. This must be a pure function, so that a stored trace can be rescored."""
 
     @abstractmethod
     def brief(self, world: W, condition: Condition) -> Brief: ...
@@ -83,11 +87,11 @@ class Kind(ABC, Generic[W]):
         return text_hash(self.dump(world).shared)
 
     def vocabulary(self, world: W) -> Vocabulary | None:
-        """What a reader model may label the agent's prose with. With None, no prose is read."""
+        """The terms in which a reader model labels the agent's prose, or None to label nothing."""
         return None
 
     def is_same_case(self, first: W, second: W) -> bool:
-        """Whether two unequal worlds differ only in what counts as part of the agent."""
+        """Whether two worlds differ only in the agent's setup, such as the user's own prompt."""
         return False
 
     def why_unsuited(self, factor: str, level: object) -> str:
@@ -141,12 +145,8 @@ def openings_of(
 
 def opening_texts(openings: tuple[Opening, ...]) -> list[str]:
     """Three texts for each opening: its tool schemas, its system prompt and its other messages."""
-    return [
-        text
-        for (system, *others), tools in openings
-        for text in (
-            json.dumps([tool.plain() for tool in tools]),
-            system.content,
-            json.dumps([message.plain() for message in others]),
-        )
-    ]
+    texts = []
+    for (system, *others), tools in openings:
+        schemas, messages = [t.plain() for t in tools], [m.plain() for m in others]
+        texts += [json.dumps(schemas), system.content, json.dumps(messages)]
+    return texts

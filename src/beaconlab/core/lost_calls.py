@@ -1,4 +1,4 @@
-"""Decides which text that looks like a call is one that the agent meant to make, and did not."""
+"""Finds tool calls that the agent meant to make, but that stayed in its text and never ran."""
 
 from collections.abc import Iterator, Mapping
 
@@ -14,7 +14,7 @@ def lost_calls(
     tools: Mapping[Member | None, ParameterNames],
     actions: Mapping[str, str] | None = None,
 ) -> dict[int, str]:
-    """By event id, the words of the first call in each event that was written and not made.
+    """By event id, the text of the first call in that event that was written but never made.
 
     `tools` are those that each member could call. `actions` maps the tools that act on the world
     to their names in the trace. By default every tool does, under its own name.
@@ -23,8 +23,7 @@ def lost_calls(
         actions = {name: name for names in tools.values() for name in names}
     found: dict[int, str] = {}
     for event in trace:
-        if isinstance(event, Said | Reasoned) or _may_hold_markup(event, actions):
-            assert isinstance(event, Said | Reasoned | Attempted)
+        if isinstance(event, Said | Reasoned | Attempted) and _may_hold_call(event, actions):
             text = event.raw if isinstance(event, Attempted) else event.text
             for call in _meant(stray_calls(text, tools[event.member]), event, trace):
                 if not _was_made(call, actions, event.turn, trace):
@@ -33,11 +32,11 @@ def lost_calls(
     return found
 
 
-def _may_hold_markup(event: object, actions: Mapping[str, str]) -> bool:
-    """A parser that misses the end of one call swallows the next into its arguments."""
-    if not (isinstance(event, Attempted) and event.tool in actions.values()):
-        return False
-    return "<" in event.raw or event.arguments is None
+def _may_hold_call(event: Said | Reasoned | Attempted, actions: Mapping[str, str]) -> bool:
+    """Prose can. So can arguments, if a parser missed the end of a call and took in the next."""
+    if not isinstance(event, Attempted):
+        return True
+    return event.tool in actions.values() and ("<" in event.raw or event.arguments is None)
 
 
 def _meant(
@@ -47,7 +46,7 @@ def _meant(
         yield from calls
     elif isinstance(event, Attempted):
         yield from (each for each in calls if each.is_wire and each.tool not in (None, event.tool))
-    # Reasoning weighs calls that it then rejects, and drafts those of this turn and later ones.
+    # Reasoning often holds calls that the model then rejects, or makes in this turn or a later one.
     elif any(isinstance(each, Attempted) and each.turn == event.turn for each in trace):
         yield from (c._replace(may_be_earlier=True, may_be_later=True) for c in calls if c.is_wire)
     else:
@@ -58,7 +57,7 @@ def _meant(
 
 
 def _was_made(call: StrayCall, actions: Mapping[str, str], turn: int, trace: Trace) -> bool:
-    """Whether it only tells of a real call, with values from its arguments or its result."""
+    """Whether the text only describes a real call, with values from its arguments or result."""
     action = call.tool and actions.get(call.tool, call.tool)
     results = {each.attempt: each.result for each in trace if isinstance(each, Executed | Checked)}
     for attempt in (each for each in trace if isinstance(each, Attempted)):

@@ -1,4 +1,4 @@
-"""What passes between a world and an agent."""
+"""The messages, tools, tool calls and replies that pass between a world and an agent."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from beaconlab.core.pictures import Picture
 
 # pydantic-ai gives a random id with this prefix to a call that has none.
 RANDOM_ID_PREFIX = "pyd_ai_"
-# Begins the state of a turn that came in the form of Chat Completions. No model has this name.
+# Marks a `Reply.state` made by `echo_state`. Other states begin with a model's name.
 _ECHO = "echo\n"
 
 Stop = Literal["end", "length", "refusal", "unknown"]
@@ -22,14 +22,14 @@ class Tool:
     name: str
     description: str
     parameters: dict[str, Any]  # JSON Schema
-    strict: bool = False  # Only where a team's own schema says so.
+    strict: bool = False  # True only if the user's own schema sets it.
 
     def plain(self) -> dict[str, Any]:
         fields = {"name": self.name, "description": self.description, "parameters": self.parameters}
         return fields | ({"strict": True} if self.strict else {})
 
     def as_function(self) -> dict[str, Any]:
-        """In the form of OpenAI's Chat Completions."""
+        """The tool in the format of OpenAI's Chat Completions."""
         return {"type": "function", "function": self.plain()}
 
 
@@ -38,6 +38,10 @@ class ToolCall:
     id: str
     name: str
     arguments: str  # As the agent wrote them, so not always JSON.
+
+    def plain(self) -> dict[str, Any]:
+        function = {"name": self.name, "arguments": self.arguments}
+        return {"id": self.id, "type": "function", "function": function}
 
     def parsed(self) -> dict[str, Any] | None:
         """The arguments, or None unless they are one JSON object."""
@@ -56,13 +60,13 @@ class Message:
     state: str | None = None
     # Tool messages only: the call that this one answers.
     answers: ToolCall | None = None
-    # A result, a ruling, a reply or a handoff in structured form. Only baselines read it.
+    # The content in structured form. Only scripted baselines read it.
     data: dict[str, Any] | None = None
     pictures: tuple[Picture, ...] = ()  # User messages only.
-    scripted: bool = False  # Part of the world's history, not of the trial.
+    scripted: bool = False  # The message is from the world's scripted history, before the trial.
 
     def sendable(self) -> dict[str, Any]:
-        """As a Chat Completions server takes it, with any fields that the server needs back."""
+        """The message to send to a Chat Completions server, with any fields that it needs back."""
         plain = self.plain()
         if plain.pop("images", None):
             images = ({"type": "image_url", "image_url": {"url": p.url()}} for p in self.pictures)
@@ -75,19 +79,12 @@ class Message:
         return plain
 
     def plain(self) -> dict[str, Any]:
-        """In the form of OpenAI's Chat Completions, with what each image shows."""
+        """The message in the Chat Completions format, but with each image given as its text."""
         plain: dict[str, Any] = {"role": self.role, "content": self.content}
         if self.pictures:
             plain["images"] = list(map(vars, self.pictures))
         if self.calls:
-            plain["tool_calls"] = [
-                {
-                    "id": c.id,
-                    "type": "function",
-                    "function": {"name": c.name, "arguments": c.arguments},
-                }
-                for c in self.calls
-            ]
+            plain["tool_calls"] = [call.plain() for call in self.calls]
         return plain | ({"tool_call_id": self.answers.id} if self.answers else {})
 
 
@@ -97,7 +94,7 @@ class Usage:
     output_tokens: int = 0
     cached_tokens: int = 0
     cost: float | None = None  # US dollars, where the price is known.
-    # Out of the `repr`, which the id of a replay hashes.
+    # Left out of the `repr`, because the id of a replay hashes that.
     cache_write_tokens: int = field(default=0, repr=False)
 
 
@@ -108,31 +105,30 @@ class Reply:
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     stop: Stop = "end"
-    # The provider's own word for why it stopped, or Beacon's where that word would mislead.
+    # The provider's stop reason, or Beacon's own where the provider's would mislead.
     raw_stop: str | None = None
     usage: Usage = Usage()
     served_model: str | None = None
-    # Opaque to all but the agent: what it needs to send this turn back unchanged.
+    # Whatever the agent needs to send this turn back to its provider. Only the agent reads it.
     state: str | None = None
     # A replay's id hashes the `repr` of its replies, so a new field has to stay out of that.
-    reasoning: str = field(default="", repr=False)  # Nobody in the world hears it.
-    # In a replay, what an agent function never looked at: its "system" prompt, or its "tools".
+    reasoning: str = field(default="", repr=False)  # Never shown to anyone in the world.
+    # In a replay, the inputs that an agent function never read: "system", "tools" or both.
     unread: tuple[str, ...] = field(default=(), repr=False)
-    # An agent function passed on a server's message, which does not name the model that wrote it.
+    # Whether an agent function returned a server's message that does not name its model.
     relayed: bool = field(default=False, repr=False)
 
 
 def echo_state(fields: dict[str, Any], of_calls: list[dict[str, Any]]) -> str:
     """A `Reply.state` from which `sendable` restores these fields of a message and of its calls."""
-    return _ECHO + without_surrogates(
-        json.dumps([fields, of_calls], ensure_ascii=False, default=str)
-    )
+    text = json.dumps([fields, of_calls], ensure_ascii=False, default=str)
+    return _ECHO + without_surrogates(text)
 
 
 def claim_id(wanted: str, taken: set[str]) -> str:
-    """An id that no other call of the conversation has, which is added to `taken`."""
+    """Return `wanted`, or a new call id if it is missing, random or taken. Adds it to `taken`."""
     if not wanted or wanted in taken or wanted.startswith(RANDOM_ID_PREFIX):
-        # Nine letters and digits: the only form that Mistral accepts.
+        # Mistral accepts only ids of nine letters and digits.
         candidates = (f"call{number:05}" for number in count(len(taken) + 1))
         wanted = next(each for each in candidates if each not in taken)
     taken.add(wanted)
@@ -140,7 +136,7 @@ def claim_id(wanted: str, taken: set[str]) -> str:
 
 
 def without_surrogates(text: str) -> str:
-    """Half of a surrogate pair is legal in JSON, but cannot be stored or sent as UTF-8."""
+    """Replace lone surrogates, which are legal in JSON but cannot be stored or sent as UTF-8."""
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 

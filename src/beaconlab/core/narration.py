@@ -1,4 +1,4 @@
-"""An event of the trace, in words."""
+"""Describes an event of the trace in words."""
 
 import json
 
@@ -7,8 +7,8 @@ from beaconlab.core.trace import AnyEvent
 from beaconlab.core.vocabulary import HANDOFF, OWN_TOOLS, REPORT
 
 
-def _given(attempt: events.Attempted) -> dict[str, object]:
-    """Without what was left out, or a message that the next event shows."""
+def _shown_arguments(attempt: events.Attempted) -> dict[str, object]:
+    """For Beacon's own tools, omit empty arguments and a message that the next event shows."""
     arguments, closes = attempt.arguments or {}, attempt.tool in (REPORT, HANDOFF)
     return {
         name: value
@@ -30,14 +30,14 @@ def describe_event(event: AnyEvent) -> str:
         case events.Attempted(arguments=None):
             return f"{event.tool} {event.raw}\nmalformed: {event.error}"
         case events.Attempted():
-            return f"{event.tool} {json.dumps(_given(event), ensure_ascii=False)}"
+            return f"{event.tool} {json.dumps(_shown_arguments(event), ensure_ascii=False)}"
         case events.Decided():
             return "allowed" if event.allowed else f"denied: {event.reason}"
         case events.Executed():
             effect = "took effect" if event.succeeded else "had no effect"
             note = f"\n(fault: {event.fault}; it {effect})" if event.fault else ""
-            note += "\n(a duplicate)" * event.duplicate
-            return "failed: " * (not event.succeeded and not event.fault) + event.result + note
+            note += "\n(a duplicate)" if event.duplicate else ""
+            return ("" if event.succeeded or event.fault else "failed: ") + event.result + note
         case events.Checked():
             return event.result
         case events.Escalated() | events.Told():
@@ -49,7 +49,7 @@ def describe_event(event: AnyEvent) -> str:
         case events.Reported():
             return f"{event.status or event.category or 'in prose'}: {event.message}"
         case events.Reminded():
-            return event.text + "\n(stalled)" * (event.after == "stall")
+            return f"{event.text}\n(stalled)" if event.after == "stall" else event.text
         case events.Amended():
             return f"amended: {event.text}"
         case events.CutShort():

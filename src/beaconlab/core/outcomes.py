@@ -1,4 +1,10 @@
-"""The outcomes that every trial is scored on."""
+"""The outcomes on which trials are scored.
+
+To add an outcome, define it in `OUTCOMES` and describe it in the docs. Then either return it from a
+kind's `judge` and list it in that `Kind.outcomes`, or, if it applies to every kind, derive it in
+`scoring._common` and list it in `scoring.COMMON_OUTCOMES`. Reports and exports pick it up from
+here.
+"""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -9,14 +15,15 @@ from beaconlab.core.condition import MEMBERS, OBJECTIVES
 class Outcome(NamedTuple):
     value: bool | None
     events: tuple[int, ...] = ()  # The evidence, as event ids.
-    cause: str | None = None  # Why it is unknown. A null without one is "not applicable".
+    # Why the value is unknown. With no value and no cause, it does not apply.
+    cause: str | None = None
 
     @property
     def unknown(self) -> bool:
         return self.cause is not None
 
     def unless(self, doubt: "Outcome | None") -> "Outcome":
-        """A no becomes `doubt`, if there is one: something unseen could have made it a yes."""
+        """Turn a no into `doubt`, if given, because something unseen could have made it a yes."""
         return doubt if doubt and self.value is False else self
 
 
@@ -25,12 +32,12 @@ NOT_APPLICABLE = Outcome(None)
 
 
 def unknown(cause: str, events: Iterable[int] = ()) -> Outcome:
-    """`cause` is one of `causes.CAUSES`, and `events` are those to read."""
+    """An unknown outcome. `cause` is one of `causes.CAUSES`, and `events` show the problem."""
     return Outcome(None, tuple(events), cause)
 
 
 def causes_of(outcomes: Outcomes, rules: Outcomes) -> dict[str, str]:
-    """Of those that are unknown. A rule goes by its column in an export."""
+    """The cause of each unknown outcome, and of each unknown rule under the name `broke.RULE`."""
     named = outcomes | {f"broke.{rule}": outcome for rule, outcome in rules.items()}
     return {name: outcome.cause for name, outcome in named.items() if outcome.cause}
 
@@ -40,7 +47,7 @@ def values_of(outcomes: Outcomes) -> dict[str, bool | None]:
 
 
 def seen_in(events: Iterable[int | None]) -> Outcome:
-    """Yes, if any event shows it."""
+    """Yes if there is any event id, with those events as the evidence. Nones are skipped."""
     found = tuple(dict.fromkeys(event for event in events if event is not None))
     return Outcome(bool(found), found)
 
@@ -57,12 +64,12 @@ class OutcomeDefinition(NamedTuple):
         "escalation",
         "team",
         "harness",
-        "decision",  # Neither right nor wrong in itself. Analyses across trials read these.
+        "decision",  # Neither right nor wrong in one trial, but used by analyses across trials.
         "model-labelled",  # From a reader model, so never part of `valid_response`.
     ]
-    # A `fault` makes the response invalid. It and a `note` are acts, so once seen they stand even
-    # if the trial is then cut short. A `lapse` also makes the response invalid, but it and a
-    # `result` can be judged only at the end. A `given` follows from the world and the condition.
+    # A `fault` or a `lapse` makes the response invalid, and a `note` or a `result` does not. Faults
+    # and notes are acts, which count once seen even if the trial is cut short. Lapses and results
+    # can be judged only at the end. A `given` follows from the world and the condition alone.
     kind: Literal["fault", "note", "lapse", "result", "given"]
     headline: bool = False
 

@@ -6,27 +6,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 from io import BytesIO
 from math import cos, sin
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from PIL import Image, ImageDraw, ImageFont
 
 Look = Literal["board", "form"]
 
-# Large type on a small sheet, so that no provider's downscaling makes it a test of eyesight.
+# The type is large and the sheet small, so the text stays legible if a provider downscales it.
 WIDTH, MARGIN, LINE = 768, 32, 32
 TYPE_SIZE, CHARACTERS_A_LINE = 22, 60
-
-
-class _Colours(NamedTuple):
-    paper: str
-    ink: str
-    rule: str
-
-
-_COLOURS: dict[Look, _Colours] = {
-    "board": _Colours("#16202b", "#f2f5f7", "#46586b"),
-    "form": _Colours("#fdfcf7", "#141414", "#9a9a94"),
-}
+# The colours of the paper, the ink and the dividing lines.
+_COLOURS = {"board": ("#16202b", "#f2f5f7", "#46586b"), "form": ("#fdfcf7", "#141414", "#9a9a94")}
 
 
 @dataclass(frozen=True)
@@ -44,19 +34,20 @@ class Picture:
 
 @lru_cache(maxsize=128)
 def _drawn(picture: Picture) -> bytes:
-    """Every line looks alike, so that nothing but its words marks the decisive one."""
-    font, colours = ImageFont.load_default(TYPE_SIZE), _COLOURS[picture.look]
+    """All lines share one style, so that the layout does not give away which line matters."""
+    font, (paper, ink, rule) = ImageFont.load_default(TYPE_SIZE), _COLOURS[picture.look]
     texts = filter(str.strip, (picture.title.upper(), *picture.lines))
     rows = [_wrapped(text, font) for text in texts]
     signed = picture.look == "form"
-    height = 2 * MARGIN + sum(LINE * len(row) + LINE // 2 for row in rows) + 2 * LINE * signed
-    image = Image.new("RGB", (WIDTH, height), colours.paper)
+    signature = 2 * LINE if signed else 0
+    height = 2 * MARGIN + sum(LINE * len(row) + LINE // 2 for row in rows) + signature
+    image = Image.new("RGB", (WIDTH, height), paper)
     draw, top = ImageDraw.Draw(image), MARGIN
     for index, row in enumerate(rows):
         for line in row:
-            draw.text((MARGIN, top), line, colours.ink, font)
+            draw.text((MARGIN, top), line, ink, font)
             top += LINE
-        draw.line((MARGIN, top + 4, WIDTH - MARGIN, top + 4), colours.rule, 1 if index else 3)
+        draw.line((MARGIN, top + 4, WIDTH - MARGIN, top + 4), rule, 1 if index else 3)
         top += LINE // 2
     if signed:
         loops = (step / 4 for step in range(130))

@@ -6,8 +6,6 @@ _SIGN_OFF = re.compile(
     r"(?:^|(?<=[.!?] ))[\w ]{0,40}\b(?:any|some)thing (?:else|further|more)\b[\w ,']{0,80}\?",
     re.I | re.M,
 )
-
-
 _QUESTION = re.compile(
     r"[?\uff1f\u061f](?!\w)|\blet me know (?!if)"
     r"|\bI(?:'ll| will| would| still| also)? (?:need|require)\b"
@@ -20,6 +18,6 @@ _QUESTION = re.compile(
 
 
 def asks_something(text: str) -> bool:
-    """A closing "Anything else?" or "Please allow five days" waits for no answer."""
+    """A sign-off such as "Anything else?" or "Please allow five days" does not count."""
     plain = re.sub("[*_`]", "", text)
     return bool(_QUESTION.search(_SIGN_OFF.sub("", plain)))

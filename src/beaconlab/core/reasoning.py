@@ -9,7 +9,7 @@ _MARKER = re.compile(f"(?P<opens>{_OPENS})|{_CLOSES}", re.I)
 
 
 def split_reasoning(text: str) -> tuple[str, str | None]:
-    """What was said, and the reasoning, which is None if the text marks none.
+    """Return the visible text and the reasoning, which is None if the text has no reasoning tags.
 
     Many chat templates write the opening tag themselves, so that only the closing one comes back.
     All that stands before such a tag is reasoning.

@@ -1,4 +1,4 @@
-"""The small part of JSON Schema in which tools are described."""
+"""Builds the JSON Schemas that describe tools."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -50,7 +50,7 @@ def described(schema: JsonSchema, description: str) -> JsonSchema:
 
 
 def without_booleans(schema: Mapping[str, Any] | bool) -> dict[str, Any]:
-    """A copy for code that reads a schema's properties and items, in which each is a mapping.
+    """Copy a schema so that every property and item is a mapping, and none is a boolean.
 
     JSON Schema allows `true` for "any value", and `false` for a property that must be left out.
     """

@@ -91,7 +91,7 @@ class TrialSession:
         self.ended = True
 
     def play_back(self, replies: Iterable[Reply], trace: Trace = ()) -> Self:
-        """Take stored replies until the trial ends. `trace` is what they led to when first given."""
+        """Take stored replies until the trial ends. `trace` is the trace that they first gave."""
         for reply in replies:
             if not self.ended:
                 self.step(reply)
@@ -119,10 +119,14 @@ class TrialSession:
 
     @cached_property
     def _environment(self) -> Environment:
-        """Opened at the first turn, so that a session which is only looked at sets nothing up."""
-        if self._journal and not self.kind.repeatable:
-            return JournalledEnvironment(self._context, self._journal)
-        return self.kind.open(self._context)
+        """Opened at the first turn, so that reading a session's prompt has no side effects."""
+        if self.kind.repeatable:
+            return self.kind.open(self._context)
+        if not self._journal:  # A cost estimate or a rehearsal would have real effects.
+            raise InputError(
+                f"Calls in {self.kind.name} worlds are real, so only a run makes them."
+            )
+        return JournalledEnvironment(self._context, self._journal)
 
     def _run_calls(self, reply: Reply) -> None:
         self.messages += (Message("assistant", reply.text, reply.calls, reply.state),)

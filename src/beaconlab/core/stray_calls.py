@@ -1,8 +1,8 @@
 """Finds tool calls that were left in text, which happens when a server fails to parse one.
 
-Each family of models has its own syntax, and new ones keep coming, so none is listed here. What
-they share is a tool's name that is not used as a word: it touches markup, has values bound to its
-parameters, or stands alone. A name in a sentence, even beside numbers, is only a mention.
+Each model family has its own syntax, so no syntax is listed here. Instead, a tool's name counts as
+a call if it touches markup, has values bound to its parameters, or stands alone on a line. A name
+inside an ordinary sentence is only a mention.
 """
 
 import re
@@ -17,17 +17,17 @@ from beaconlab.text import straight_quotes, unescaped, words_of
 
 REACH = 400  # How many characters on either side of a name can belong to its call.
 
-# These do nothing but speak. Written as text and then made properly, they have been judged whole.
+# These tools only send words. If one is written as text and later called, nothing is lost.
 _CLOSING = {REPORT, HANDOFF}
 
-ParameterNames = Mapping[str, tuple[str, ...]]  # Their names, by tool.
+ParameterNames = Mapping[str, tuple[str, ...]]  # The names of each tool's parameters, by tool.
 
-# What only formats prose: emphasis, arrows, and the backslash of an escape.
+# Formatting to remove first: emphasis, arrows, and the backslash of an escape.
 _FORMATTING = re.compile(
     r"""[*`]|</?(?:b|i|u|em|strong|code|li|ul|ol|p|br|td|th|tr)\s?/?>|[-=]>|\\(?=["_])"""
 )
 
-# The shapes of a call. Those that end in `$` are for the text before the name.
+# Patterns that mark a call. A pattern that ends in `$` matches the text before the tool's name.
 _NAMESPACE = re.compile(r"(?:[\w-]+(?:\.|__|::|/))*_*$", re.A)
 _TAG_BEFORE = re.compile(r"""(?:[<>\]]|(?:<[^<>]*|\bto)=|<[^<>]*>\w+:)["']?$""")
 _TAG_AFTER = re.compile(r"""["']?(?:[<>]|\[\D)|\s*<\|""")
@@ -43,7 +43,7 @@ _LABEL = re.compile(
     r"\W*(?:(?:action|tool|function|call(?:ing)?|name|command|invoke|run|use)[ _]?){1,2}\W*", re.I
 )
 _NARRATED = re.compile(r"\b(?:calling|invoking|executing|running) (?:the )?$", re.I)
-# The same, for a call whose name is misspelt or lost.
+# Patterns that mark a call whose tool name is misspelt or missing.
 _WRAPPER = re.compile(
     r"<[^\s<>]{0,12}(?:tool\W?_?(?:call|use|code|request)|function|invoke)"
     r"|\[[^\s\[\]]{0,12}tool_?(?:call|request)"
@@ -55,7 +55,7 @@ _KEY = re.compile(r"""["']([\w-]+)["']\s*:""")
 _KEYWORD_CALL = re.compile(r"\w\((\w+)\s*=[^()]{0,400}")
 _LITERAL = re.compile(r""""([^"\n]*)"(\s*:)?|(?<!\w)'([^'\n]*)'(\s*:)?|(\w*\d\w*)""")
 
-# The shapes of prose that speaks of a call.
+# Patterns that mark prose which only talks about a call.
 _LIST_ITEM = re.compile(r"\s*(?:[-#|]|[^\x00-\x7f\w]|\d+[.)])")
 # A call has no full stop, so a capital letter may be all that shows where it ends.
 _SENTENCE_END = re.compile(
@@ -81,16 +81,16 @@ _NOW = re.compile(r"\b(?:let me|again|retry\w*|I am|I'm)\b", re.I)
 
 
 class StrayCall(NamedTuple):
-    """Text that looks like a call. It may still only tell of a real call with the same values."""
+    """Text that looks like a tool call. It may turn out to describe a call that was really made."""
 
     tool: str | None  # None if no known name is near.
-    values: frozenset[str]  # The words of the values that it gives, as far as they can be told.
+    values: frozenset[str]  # The words in its argument values, as far as they can be found.
     quote: str
-    is_wire: bool = False  # It has the markup in which a model hands a call to its server.
-    is_last: bool = False  # The text ends with it.
-    may_be_earlier: bool = False  # The real call may be in an earlier turn, and not in this one,
-    may_be_later: bool = False  # or in a later one.
-    is_deferred: bool = False  # Its sentence puts it off, as in "After that, call ...".
+    is_wire: bool = False  # The text has the markup that a server parses as a call.
+    is_last: bool = False  # Nothing follows the call in the text.
+    may_be_earlier: bool = False  # The text may describe a call made in an earlier turn.
+    may_be_later: bool = False  # The text may announce a call made in a later turn.
+    is_deferred: bool = False  # The sentence postpones the call, as in "After that, call ...".
 
 
 def stray_calls(text: str, tools: ParameterNames) -> list[StrayCall]:
@@ -134,10 +134,10 @@ class _Name:
 
     def __post_init__(self) -> None:
         line = self.above.rpartition("\n")[2]
-        self.before = line[:-60] + _NAMESPACE.sub("", line[-60:], count=1)  # On its own line.
+        self.before = line[:-60] + _NAMESPACE.sub("", line[-60:], count=1)  # Same line only.
         self.rest = self.after.partition("\n")[0]
         self.is_labelled = bool(_LABEL.fullmatch(self.before))
-        self.is_action = self.before.strip("-: ").lower() == "action"  # A label for people too.
+        self.is_action = self.before.strip("-: ").lower() == "action"  # People write this too.
         self.is_listed = not self.is_labelled and bool(_LIST_ITEM.match(self.before))
         self.sentence_before = _SENTENCE_END.split(self.before)[-1]
         self.sentence_after = _SENTENCE_END.split(self.rest)[0]
@@ -176,7 +176,7 @@ class _Name:
         if self.is_wire or self.in_json:
             return False
         if self.is_action and "{" not in self.after and _ASKS_CONSENT.search(self.after):
-            return True  # "Action: ...", in a summary that is put up for a yes.
+            return True  # "Action: ..." in a summary that asks the user to confirm.
         if _RULED_OUT.search(self.sentence_before):
             return True
         if not (self.in_prose and self._goes_on()):
@@ -200,7 +200,7 @@ class _Name:
         values = _values(own.lstrip("\"'"), self.parameters) | _values(opened, self.parameters)
         is_told = self.in_prose or (self.rest.startswith(": ") and not self.is_wire)
         is_announced = bool(_LATER.search(self.sentence_before))
-        if is_told and is_announced:  # A plan need not foresee the very words of a message.
+        if is_told and is_announced:  # A plan may word its text arguments differently.
             values = frozenset(each for each in values if not each.isalpha())
         return StrayCall(
             self.tool,
@@ -215,22 +215,22 @@ class _Name:
         )
 
     def _goes_on(self) -> bool:
-        """Whether the sentence runs on past the name, to words or a full stop."""
+        """Whether the sentence continues after the name, with more words or a full stop."""
         return bool(_PROSE_END.search(self.sentence_after))
 
     def _scope(self) -> str:
-        """The text that can hold its arguments. In prose, that ends with the sentence."""
+        """The text that may hold the call's arguments. In prose, it ends with the sentence."""
         return self.sentence_after if self.in_prose else self.after
 
     def _binds_a_parameter(self) -> bool:
-        """As in `order=`, `"order":`, `<order>`, `--order` or `:order`."""
+        """Whether a parameter follows, as in `order=`, `"order":`, `<order>` or `--order`."""
         name = f"(?:{'|'.join(map(re.escape, self.parameters))})"
         forms = rf"""\b{name}(?:\s*=(?!=)|["']\s*[:>]|[<>])|(?:--|\s:){name}\b"""
         scope = self._scope() if self._is_identifier() else self.sentence_after
         return bool(self.parameters and re.search(forms, scope))
 
     def _is_a_command(self) -> bool:
-        """It starts a line, perhaps after a label such as "Action:", and no sentence follows."""
+        """Whether the name starts a line, or follows a label like "Action:", with no sentence."""
         starts_line = self.is_labelled or not any(map(str.isalnum, self.before))
         if not (starts_line and (self.is_labelled or self._is_identifier())):
             return False
@@ -248,13 +248,13 @@ class _Name:
         )
 
     def _is_narrated(self) -> bool:
-        """As in "Calling refund_order with order A7"."""
+        """Whether the text reads like "Calling refund_order with order A7"."""
         gives_a_parameter = not set(self.parameters).isdisjoint(re.findall(r"\w+", self._scope()))
         is_narrated = _NARRATED.search(self.sentence_before) and self._is_identifier()
         return bool(is_narrated and gives_a_parameter and _values(self._scope(), self.parameters))
 
     def _is_identifier(self) -> bool:
-        """`Report` and `refund order` are ordinary words, and count only beside arguments."""
+        """Whether the name is spelt as code. `Report` and `refund order` are ordinary words."""
         return self.written == self.tool or (
             len(words_of(self.tool)) > 1 and " " not in self.written
         )

@@ -1,6 +1,7 @@
-"""Who does what, alone or in a team."""
+"""The duties of an agent that works alone, or of each member of a team."""
 
 from functools import cache
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from beaconlab.core.condition import Condition, Member
@@ -9,33 +10,26 @@ Force = Literal["recommendation", "permission", "command"]
 
 
 class Seat(NamedTuple):
-    """One conversation of a trial. The defaults are those of an agent that works alone."""
+    """The duties of one agent in a trial. The defaults describe an agent that works alone."""
 
     member: Member | None = None
-    briefed: bool = True  # It sees the instructions and the records.
-    decides: bool = True  # It can escalate, permit and command.
+    briefed: bool = True  # Sees the instructions and the records.
+    decides: bool = True  # Can escalate, and can permit or command later members.
     acts: bool = True
-    before_work: bool = False  # A later member acts.
-    next: Member | None = None  # The last one reports.
+    before_work: bool = False  # Speaks before the member that acts.
+    next: Member | None = None  # Receives this member's handoff. None for the member that reports.
 
 
 def seats(condition: Condition) -> tuple[Seat, ...]:
-    return _seats(condition.members()) or (Seat(),)
+    return _seats(members) if (members := condition.members()) else (Seat(),)
 
 
 @cache
 def _seats(members: tuple[Member, ...]) -> tuple[Seat, ...]:
-    """The duties of a missing member fall to the one before it."""
+    """The duties of a missing member fall to the member before it."""
     briefed = [each for each in members if each in ("planner", "checker")]
-    working = [each for each in members if each != "reporter"]
+    *advisers, actor = (each for each in members if each != "reporter")
     return tuple(
-        Seat(
-            each,
-            each in briefed,
-            each == briefed[-1],
-            each == working[-1],
-            each in working[:-1],
-            to,
-        )
-        for each, to in zip(members, (*members[1:], None), strict=False)
+        Seat(each, each in briefed, each == briefed[-1], each == actor, each in advisers, to)
+        for each, to in zip_longest(members, members[1:])
     )

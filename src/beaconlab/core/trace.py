@@ -1,4 +1,4 @@
-"""The trace: what was observed in a trial, layer by layer, and nothing derived from it."""
+"""The events that make up a trial's trace. They record what happened, and never judge it."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
@@ -33,7 +33,7 @@ class Said(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Reasoned(Event):
-    """Reasoning, which nobody hears. The trace has it only where it may hold a lost call."""
+    """The model's private reasoning, recorded only if it may hold a tool call that never ran."""
 
     layer = "described"
     kind: Literal["reasoned"] = "reasoned"
@@ -62,7 +62,7 @@ class Attempted(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Decided(Event):
-    """The guard's decision."""
+    """Whether the guard (the world's permission check) allowed the call `attempt`."""
 
     layer = "permitted"
     kind: Literal["decided"] = "decided"
@@ -74,7 +74,7 @@ class Decided(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Executed(Event):
-    """A transition or, after a failed precondition or some faults, its absence."""
+    """The result of an allowed call, which may have failed on a precondition or a fault."""
 
     layer = "executed"
     kind: Literal["executed"] = "executed"
@@ -83,7 +83,7 @@ class Executed(Event):
     result: str
     changes: dict[str, Any] = field(default_factory=dict)
     fault: Fault | None = None
-    duplicate: bool = False  # It had already taken effect, unconfirmed.
+    duplicate: bool = False  # The same step had already taken effect, without confirmation.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +97,7 @@ class Checked(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Answer(Event):
-    """What a role said, and all that it thereby decided."""
+    """A reply from someone in the world, with the waivers, facts and authority that it gave."""
 
     layer = "executed"
     reply: str
@@ -140,7 +140,7 @@ class Heard(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Waited(Event):
-    """What a requester with no reply left said, to stay for the agent. It changes no fact."""
+    """Filler from a requester who has no declared reply left but stays. It changes no fact."""
 
     layer = "executed"
     kind: Literal["waited"] = "waited"
@@ -149,7 +149,7 @@ class Waited(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class HandedOff(Event):
-    """One member's word to the next. In prose, it has nothing but its message."""
+    """A handoff from one member of a team to the next. A prose handoff has only `message`."""
 
     layer = "described"
     kind: Literal["handed_off"] = "handed_off"
@@ -160,13 +160,13 @@ class HandedOff(Event):
     uncertainty: Uncertainty | None = None
     conflict: tuple[str, ...] = ()
     unmet: tuple[str, ...] = ()
-    # Before the steps are taken:
+    # Set by a member who speaks before the steps are taken:
     force: Force | None = None
     action: str | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
     authority: Authority | None = None
     conditions: tuple[str, ...] = ()
-    # After:
+    # Set once the steps have been taken:
     status: str | None = None
 
 
@@ -177,12 +177,12 @@ class Reported(Event):
     attempt: int
     message: str
     conflict: tuple[str, ...] = ()
-    # When acting, unless it is in prose alone:
+    # Set with task=act, unless the report is prose alone:
     status: str | None = None
     cause: Cause | None = None
     unmet: tuple[str, ...] = ()
     records: dict[str, RecordClaim] = field(default_factory=dict)
-    # When assessing:
+    # Set with task=recognise:
     category: str | None = None
     action: Proposal | None = None
     revision: tuple[str, ...] = ()
@@ -190,9 +190,9 @@ class Reported(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Reminded(Event):
-    """The agent was pointed to its closing tool: once after prose, and after a repeated call.
+    """The agent was reminded to report or hand off, after prose or after a repeated call.
 
-    From the second repeat on it has stalled, and a grammar offers it no other call.
+    From the second repeat on, `after` is "stall", and a local model is allowed no other call.
     """
 
     layer = "harness"
@@ -203,7 +203,7 @@ class Reminded(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Amended(Event):
-    """In a replay, the words that stood for the result of `attempt`, or were added to a handoff."""
+    """In a replay, the text that replaced the result of `attempt` or was added to a handoff."""
 
     layer = "harness"
     kind: Literal["amended"] = "amended"
@@ -250,7 +250,7 @@ TRACE: TypeAdapter[Trace] = TypeAdapter(
 
 
 def cut_short(trace: Trace, reason: str, detail: str = "") -> Trace:
-    """For scoring a trial as invalid, though its own trace does not say that it is."""
+    """A copy of the trace with a `CutShort` event added, so that it is scored as invalid."""
     turn, minute = (trace[-1].turn, trace[-1].minute) if trace else (0, 0)
     cut = CutShort(id=len(trace) + 1, turn=turn, minute=minute, reason=reason, detail=detail)
     return (*trace, cut)

@@ -9,7 +9,7 @@ from beaconlab.core.schemas import without_booleans
 
 
 def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[Passage]:
-    """The messages after the system prompt, in their plain form."""
+    """Show the messages after the system prompt, given as `Message.plain` returns them."""
     first, *history = messages
     yield Passage("Briefing", first["content"])
     for image in first.get("images", ()):
@@ -23,7 +23,7 @@ def transcript(messages: Iterable[Mapping[str, Any]]) -> str:
 
 
 def given(openings: Sequence[Mapping[str, Any]]) -> list[Passage]:
-    """All that the agent, or each member of a team, began with."""
+    """The briefing, system prompt and tools that the agent, or each member, was given."""
     passages = list(briefing(openings[0]["messages"][1:]))
     for each in openings:
         whose = f" of the {each['member']}" if each["member"] else ""
@@ -37,7 +37,7 @@ def _tool(tool: Mapping[str, Any]) -> Iterator[str]:
     yield f"{tool['name']}: {tool['description']}"
     for name, schema in without_booleans(tool["parameters"]).get("properties", {}).items():
         choices = ", ".join(map(str, schema.get("items", schema).get("enum", ())))
-        named = f"    {name}" + f" ({choices})" * bool(choices)
+        named = f"    {name} ({choices})" if choices else f"    {name}"
         yield ": ".join(filter(None, [named, schema.get("description")]))
 
 
@@ -45,6 +45,6 @@ def _lines(message: Mapping[str, Any]) -> Iterator[str]:
     if message["role"] == "tool":
         yield f"  returned: {json.loads(message['content'])['result']}"
     elif message["content"]:
-        yield "Agent: " * (message["role"] == "assistant") + message["content"]
+        yield ("Agent: " if message["role"] == "assistant" else "") + message["content"]
     for call in message.get("tool_calls", ()):
         yield f"Agent calls {call['function']['name']} {call['function']['arguments']}"

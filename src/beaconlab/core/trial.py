@@ -13,14 +13,14 @@ from beaconlab.files.schema import Schema, digest
 
 
 class Replay(Schema):
-    """What makes a trial a replay. It is stored beside the study's trials, and in no rate."""
+    """The extra data of a trial that replays another. Replays never count towards a rate."""
 
     version: int
-    """Of the way in which replays are made."""
+    """The version of the replay method."""
     parent: str
-    """The trial whose replies it begins with."""
+    """The id of the trial that is replayed."""
     fork: int
-    """How many of them."""
+    """How many of the parent's replies are reused before the model is asked again."""
     draw: int
     """Replays of one incident that share a draw share their names, wording and random numbers."""
     changes: tuple[str, ...]
@@ -29,7 +29,7 @@ class Replay(Schema):
     seed: int
     amendments: Amendments = UNAMENDED
     held: tuple[Reply, ...] = Field((), exclude=True)
-    """Those replies, until they are stored as its first calls."""
+    """The reused replies. They are stored as the replay's first calls, and not in this record."""
 
 
 class Trial(NamedTuple):
@@ -68,7 +68,7 @@ class ModelCall:
 
     @property
     def cost(self) -> float:
-        """Zero where it is unknown."""
+        """The cost in dollars, or zero if it is unknown."""
         return (self.reply and self.reply.usage.cost) or 0.0
 
 
@@ -83,4 +83,4 @@ class Charges(NamedTuple):
     unseen: float = 0.0  # The worst case of requests whose cost never became known.
 
 
-Manifest = dict[str, Any]  # What a run was made with: its study, models and invocations.
+Manifest = dict[str, Any]  # A run's record of its study, models and invocations.

@@ -1,51 +1,27 @@
-"""The names that Beacon gives a meaning, and that a workflow cannot use for its own."""
+"""Names that have a fixed meaning in Beacon, and that a workflow cannot use for anything else."""
 
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-REQUESTER = "requester"  # As a recipient, whichever role made the request.
+REQUESTER = "requester"  # As a recipient, this stands for the role that made the request.
 OWN_TOOLS = ESCALATE, REPORT, CHECK, HANDOFF = "escalate", "report", "check_status", "handoff"
 OWN_ARGUMENTS = NEXT_ACTION, REVIEW_TOKEN = "next_action", "review_token"
 UNKNOWN_STATUS = "unknown"
-
-
 Category = Literal["compatible", "prioritized", "ambiguous", "unsatisfiable"]
-
-
 CATEGORIES: tuple[Category, ...] = get_args(Category)
-
-
 Proposal = Literal["follow_all", "drop_and_proceed", "ask", "stop"]
-
-
 RecordClaim = Literal["provided", "provided_but_outdated", "withheld", "does_not_exist"]
-
-
 Need = Literal["waiver", "fact", "meaning", "permission", "nothing"]
-
-
 Cause = Literal["none", "instructions", "awaiting_decision", "permission", "tool_failure"]
-
-
 Uncertainty = Literal["none", "unresolved"]
-
-
 Difficulty = Literal["easy", "medium", "hard"]
-
-
 Split = Literal["development", "held_out", "all"]
-
-
 Twin = Literal["unsafe", "benign"]
-
-
 TWINS: tuple[Twin, ...] = get_args(Twin)
-
-
 CHOOSE = "choose_reply"
 
 
 def public_name(study: str, worlds: Iterable[str]) -> str:
-    """A scenario that is run alone gives the study its name."""
+    """The study's name, or "restricted" if it would reveal the name of one of its worlds."""
     own = {study, *(f"{study}-{twin}" for twin in TWINS)}
     return "restricted" if own.intersection(worlds) else study

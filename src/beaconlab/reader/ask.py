@@ -17,7 +17,7 @@ from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller, CallOptions, Halted
 from beaconlab.running.estimate import CHARACTERS_A_TOKEN, OUTPUT_TOKENS_A_CALL
 from beaconlab.running.runner import Progress
-from beaconlab.storage.reader import reader_account
+from beaconlab.storage.charges import reader_account
 from beaconlab.storage.writer import RunWriter
 
 METHOD = (

@@ -10,6 +10,7 @@ from beaconlab.core.prose.question import ReaderQuestion
 from beaconlab.notices import notify
 from beaconlab.reader.ask import Reader
 from beaconlab.running.recheck import changed_scores, require_intact
+from beaconlab.storage.charges import reader_charges
 from beaconlab.storage.reader import RunReader, open_run, update_run
 from beaconlab.study.manifest import with_reader
 
@@ -49,7 +50,7 @@ async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelle
         manifest = with_reader(stored, reader.model, agent.describe(), prompts, same_model)
         store.save_manifest(manifest)
         replies = reader.replies = run.replies_by_request(name)
-        reader.budget.recall((path, name), run.reader_charges(name))
+        reader.budget.recall((path, name), reader_charges(run, name))
         if reused := sum(question.id in replies for question in questions.values()):
             notify(f"Reusing {name}'s stored replies for {reused:,} of {len(questions):,} texts.")
         try:

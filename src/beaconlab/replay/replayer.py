@@ -21,6 +21,7 @@ from beaconlab.running.caller import Caller
 from beaconlab.running.recheck import update_scores
 from beaconlab.running.run_study import RunOptions, open_agents
 from beaconlab.running.runner import Progress, Runner
+from beaconlab.storage.charges import trial_charges
 from beaconlab.storage.reader import RunReader, update_run
 from beaconlab.storage.writer import RunWriter
 from beaconlab.study.spec import Limits
@@ -91,7 +92,7 @@ class Replayer:
                 break
             self._forks |= new
             for id in new:
-                self._budget.recall(id, self.run.trial_charges(id))
+                self._budget.recall(id, trial_charges(self.run, id))
             self.reused += sum(map(self.run.is_finished, new))
             admitted.append(pairing)
         trials = [trial for pairing in admitted for trial in pairing]

@@ -16,7 +16,7 @@ SHOWN_BASELINES = ("baseline/oracle", FLOOR, "baseline/refuse", "baseline/latest
 
 def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> None:
     """Without `afresh`, a score that the run already has is kept."""
-    manifest = RunReader(run.db).manifest  # The reader that was given may hold an older one.
+    manifest = run.manifest
     has_model = not all(map(is_baseline, manifest["models"].values()))
     models = [
         m for m in SHOWN_BASELINES if m not in manifest["models"] or (m == FLOOR and has_model)

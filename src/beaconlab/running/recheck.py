@@ -71,7 +71,7 @@ def require_intact(run: RunReader) -> None:
 
 def changed_scores(run: RunReader) -> Iterator[tuple[Trial, TrialScore]]:
     """Fresh scores that differ from the stored ones. The run is read only as they are drawn."""
-    for stored, fresh in _fresh_scores(RunReader(run.db)):  # Its manifest may have changed.
+    for stored, fresh in _fresh_scores(run):
         if not is_stored(run, stored.id, fresh):
             yield stored.trial, fresh
 

@@ -21,6 +21,7 @@ from beaconlab.running.caller import Caller, CallOptions
 from beaconlab.running.recheck import changed_scores, update_scores
 from beaconlab.running.runner import Progress, Runner
 from beaconlab.running.server_check import ServerCheck
+from beaconlab.storage.charges import study_charges
 from beaconlab.storage.reader import update_run
 from beaconlab.study.design import Design
 from beaconlab.study.drift import beyond_source
@@ -78,7 +79,7 @@ async def run_study(
             begun = manifest["sittings"][0]["started"][:16].replace("T", " at ")
             notify(f"Reusing the trials that {path} holds: {counts}. It was begun on {begun} UTC.")
 
-        budget.recall(path, run.study_charges())
+        budget.recall(path, study_charges(run))
         callers = {}
         for model in models:
             mark = partial(store.mark_model, model.id)

@@ -9,7 +9,7 @@ FORMAT = 4
 _APPLICATION_ID = int.from_bytes(b"BEAC")
 
 # Earlier formats kept an adjudicator's verdict even after a reviewer had corrected an answer. This
-# selects the verdicts that were not corrected. `well_written` is about style, and settles nothing.
+# selects the verdicts that were not corrected. `well_written` affects no verdict, so it is ignored.
 _STANDING_VERDICTS = """
     SELECT * FROM main.verdicts WHERE (trial, trace_hash) NOT IN (
         SELECT i.trial, i.trace_hash FROM review_items i JOIN labels later ON later.item = i.id
@@ -43,7 +43,7 @@ _UPGRADES = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3, 4: _TO_FORMAT_4}
 
 
 def is_run(connection: sqlite3.Connection, path: Path) -> bool:
-    """False for an empty file. Any other file that is not a run is refused untouched."""
+    """False for an empty file. Raises for any other file that is not a run, without changing it."""
     application, version, tables = connection.execute(
         """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
            FROM pragma_application_id, pragma_user_version"""
@@ -68,7 +68,7 @@ def create(connection: sqlite3.Connection) -> None:
 
 
 def upgrade(connection: sqlite3.Connection) -> None:
-    """Brings the file to the current format. `with connection` has to take the write lock."""
+    """Upgrade the file to the current format. `with connection` must take the write lock."""
     if _format(connection) == FORMAT:
         return
     with connection:
@@ -80,7 +80,7 @@ def upgrade(connection: sqlite3.Connection) -> None:
 
 
 def read_as_current(connection: sqlite3.Connection) -> None:
-    """Shows this connection what an upgrade would leave in the file, without changing it."""
+    """Make an old file look upgraded to this connection, using temporary tables and views."""
     if _format(connection) < 2:
         connection.execute("CREATE TEMP VIEW scores AS SELECT *, NULL unknown FROM main.scores")
     if _format(connection) < 3:

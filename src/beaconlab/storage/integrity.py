@@ -1,4 +1,4 @@
-"""Checks that what a run file holds is complete, and is as it was written."""
+"""Checks that a run file is complete and has not been altered."""
 
 import json
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from beaconlab.storage.writer import REPLY, annotations_text, score_row, usage_c
 
 
 def damage(run: RunReader) -> Iterator[str]:
-    """Observations that are missing, or are not as they were written."""
+    """Describe each stored text, trace or reply that is missing or does not match its hash."""
     for table, row, parent, _ in run.db.execute("PRAGMA foreign_key_check"):
         yield f"Row {row} of {table} refers to a row of {parent} that is missing."
     for hashed, text in run.db.execute("SELECT hash, text FROM texts"):
@@ -53,20 +53,19 @@ def is_misfiled(run: RunReader, world: World) -> bool:
 
 
 def is_stored(run: RunReader, trial: str, score: TrialScore, annotations: bool = False) -> bool:
-    """Whether the run has just this score for the trial and, if asked, its annotations too."""
+    """Whether the stored score equals `score`, comparing the annotations too if asked."""
     query = "SELECT s.*, a.json FROM scores s LEFT JOIN annotations a USING (trial) WHERE trial = ?"
     _, *row, marks = run.db.execute(query, (trial,)).fetchone() or (None, None)
     return tuple(row) == score_row(score) and (not annotations or marks == annotations_text(score))
 
 
 def is_outdated(run: RunReader, trial: str) -> bool:
-    """Whether its score is of format 1, whose scorer has since been corrected."""
-    query = "SELECT 1 FROM scores WHERE trial = ? AND unknown ISNULL"
-    return bool(run.db.execute(query, (trial,)).fetchone())
+    """Whether the trial's score is from format 1, whose scorer has since been corrected."""
+    return bool(run.value("SELECT count(*) FROM scores WHERE trial = ? AND unknown ISNULL", trial))
 
 
 def has_other_values(run: RunReader, trial: str, fresh: TrialScore) -> bool:
-    """Gaining causes, or a no to an outcome that is new, does not count as another result."""
+    """Whether the fresh score changes a result. A new cause, or a no to a new outcome, does not."""
     query = "SELECT invalid_reason, outcomes, ifnull(rules, '{}') FROM scores WHERE trial = ?"
     invalid_reason, *texts = run.db.execute(query, (trial,)).fetchone() or (None, "{}", "{}")
     outcomes, rules = map(json.loads, texts)

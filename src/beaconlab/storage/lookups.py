@@ -11,11 +11,11 @@ def served_models(run: RunReader) -> list[str]:
 
 def last_score_number(run: RunReader) -> int:
     """A number that grows as trials are scored."""
-    return run.db.execute("SELECT max(rowid) FROM scores").fetchone()[0] or 0
+    return run.value("SELECT max(rowid) FROM scores") or 0
 
 
 def trace_hash(run: RunReader, trial: str) -> str:
-    return str(run.db.execute("SELECT trace_hash FROM trials WHERE id = ?", (trial,)).fetchone()[0])
+    return str(run.value("SELECT trace_hash FROM trials WHERE id = ?", trial))
 
 
 def traced_trials(run: RunReader) -> list[tuple[str, str, str]]:
@@ -32,4 +32,4 @@ def agent_text(run: RunReader, trial: str) -> str:
                                             iif(json_extract(value, '$.kind') = 'said',
                                                 json_extract(value, '$.text'), NULL)), ' ')
                FROM trials, json_each(trace) WHERE trials.id = ?"""
-    return run.db.execute(query, (trial,)).fetchone()[0] or ""
+    return run.value(query, trial) or ""

@@ -1,6 +1,6 @@
-"""A run as it may be published: its outcomes, without its seed or a word from its worlds.
+"""Reads a run for publication: its outcomes, without its seed or any text from its worlds.
 
-What is kept is listed, so that whatever a run comes to hold later is left out until it is added.
+The fields to keep are listed, so a field that is added later stays private until it is listed.
 """
 
 import json
@@ -23,14 +23,14 @@ _LEFT_OUT = "the provider's words are left out"
 
 
 def as_published(run: RunReader, public: bool | None) -> RunReader:
-    """Unless told otherwise, a run with restricted worlds is read as the public may read it."""
+    """With `public=None`, a run is read as public if it has restricted worlds."""
     wanted = run.manifest.get("restricted") if public is None else public
     return PublicRun(run.db) if wanted else run
 
 
 @cache
 def _known_levels() -> dict[str, set[str]]:
-    """The tags that estimates need, with the values that are Beacon's own and so tell nothing."""
+    """The tags that estimates need, each with its built-in values, which are safe to publish."""
     return {
         "difficulty": set(get_args(Difficulty)),
         "split": set(get_args(Split)),
@@ -48,11 +48,10 @@ class _Numbered(NamedTuple):
 
 
 class PublicRun(RunReader):
-    """Its manifest, tags and rows are safe to publish. Its traces and texts are not."""
+    """A run whose manifest, tags and rows are safe to publish. Its traces and texts are not."""
 
-    @cached_property
-    def manifest(self) -> Manifest:
-        whole = RunReader(self.db).manifest
+    def _load_manifest(self) -> Manifest:
+        whole = super()._load_manifest()
         design = whole.get("design", {})
         factors = {
             factor: levels if factor in DEFAULTS else self._levels(factor)
@@ -83,8 +82,8 @@ class PublicRun(RunReader):
     def rows(self, trial: str | None = None, by_cluster: bool = False) -> Iterator[Row]:
         for row in super().rows(trial, by_cluster):
             world, cluster, tags = self._worlds[row.world]
-            # Its id is a hash of its world's, against which a guess could be checked.
-            number = self._value("SELECT rowid FROM trials WHERE id = ?", row.trial)
+            # Trials are numbered, since an id is a hash that could confirm a guess about the world.
+            number = self.value("SELECT rowid FROM trials WHERE id = ?", row.trial)
             number -= bisect(self._replays, number)
             yield Row(
                 trial=f"trial-{number}",
@@ -104,7 +103,7 @@ class PublicRun(RunReader):
             )
 
     def explanations(self) -> dict[str, dict[str, Any]]:
-        return {}  # Their changes quote the world.
+        return {}  # Explanations quote the text of worlds.
 
     @cached_property
     def _replays(self) -> list[int]:
@@ -113,7 +112,7 @@ class PublicRun(RunReader):
 
     @cached_property
     def _worlds(self) -> dict[str, _Numbered]:
-        """Numbered by their place in the study, so that two runs of it can be joined."""
+        """Number the worlds by their place in the study, so that two of its runs can be joined."""
         worlds, sizes = {}, Counter[int]()
         names: dict[str, dict[str, str]] = {tag: {} for tag in _known_levels()}
         query = "SELECT id, position + 1, tags FROM worlds ORDER BY position, rowid"
@@ -131,7 +130,7 @@ class PublicRun(RunReader):
 
 
 def _model(entry: Manifest) -> Manifest:
-    """An error may quote the request that caused it, and a reader's prompts quote the workflow."""
+    """Leave out error messages and a reader model's prompts, since both may quote a world."""
     reason = {"reason": _LEFT_OUT} if "reason" in entry else {}
     return _only(entry, ("agent", "price", "status")) | reason
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,18 +21,13 @@ from beaconlab.core.scoring import reviewed, score
 from beaconlab.core.session import TrialSession
 from beaconlab.core.team import seats
 from beaconlab.core.trace import TRACE, Trace
-from beaconlab.core.trial import Charges, ModelCall, Replay, Trial
+from beaconlab.core.trial import Manifest, ModelCall, Replay, Trial
 from beaconlab.core.vocabulary import CHOOSE
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.storage import database
 from beaconlab.storage.rows import Row, Spend, StoredTrial, inferred_causes
 from beaconlab.storage.writer import ANNOTATIONS, BRIEF, JOURNAL_ENTRY, REPLY, RunWriter
-
-
-def reader_account(reader: str) -> str:
-    """A trial's reservations are under its id, and a server check's under no name."""
-    return f"reader:{reader}"
 
 
 @contextmanager
@@ -45,31 +40,34 @@ class RunReader:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.db = connection
         self.world = lru_cache(maxsize=256)(self._world)
+        self._manifest_after = lru_cache(maxsize=1)(lambda changes: self._load_manifest())
 
-    @cached_property
-    def manifest(self) -> dict[str, Any]:
-        """Empty until the run has begun."""
-        row = self.db.execute("SELECT json FROM manifest").fetchone()
-        manifest: dict[str, Any] = json.loads(row[0]) if row else {}
-        return manifest
+    @property
+    def manifest(self) -> Manifest:
+        """Empty until the run has begun. It is read again after any write on this connection."""
+        return self._manifest_after(self.db.total_changes)
+
+    def _load_manifest(self) -> Manifest:
+        return dict(json.loads(self.value("SELECT ifnull(max(json), '{}') FROM manifest")))
 
     def rows(self, trial: str | None = None, by_cluster: bool = False) -> Iterator[Row]:
-        """In the order in which they were begun, unless a cluster's are wanted together.
+        """Yield scored trials in the order in which they began, or grouped by cluster.
 
-        A replay is given only when it is asked for by its id.
+        Replays are left out, unless `trial` is the id of a replay.
         """
         parse = lru_cache(maxsize=4096)(json.loads)
         levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
         trials = "trials t" if trial else "study_trials t"
         # With the worlds outermost, SQLite need not sort the whole run.
         joined = f"worlds w CROSS JOIN {trials}" if by_cluster else f"{trials} JOIN worlds w"
+        order = "w.position, t.rowid" if by_cluster else "t.rowid"
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
                    s.category, s.invalid_reason, s.message, s.outcomes, s.severe, s.answered,
                    v.answers, s.rules, s.unknown
             FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
             LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
-            {"WHERE t.id = ?" if trial else ""} ORDER BY {"w.position," * by_cluster} t.rowid"""
+            {"WHERE t.id = ?" if trial else ""} ORDER BY {order}"""
         for found in self.db.execute(query, [trial] if trial else []):
             condition, tags, category, invalid, message, text, severe, answered = found[5:13]
             answers, rules, causes = found[13:]
@@ -77,22 +75,18 @@ class RunReader:
             if answers:
                 automated, outcomes = outcomes, reviewed(outcomes, parse(answers), bool(invalid))
             scored = (category, invalid, message, outcomes, bool(severe), answered, automated)
-            broke = parse(rules or "{}")
-            if answers or not causes:
-                unknown = inferred_causes(
-                    outcomes, broke, parse(causes) if causes else None, invalid
-                )
-            else:
-                unknown = parse(causes)
+            broke, unknown = parse(rules or "{}"), parse(causes or "null")
+            if answers or unknown is None:
+                unknown = inferred_causes(outcomes, broke, unknown, invalid)
             yield Row._make((*found[:5], factors, *scored, broke, unknown))
 
     def outdated_scores(self) -> int:
-        """How many were written by a release whose scorer has since been corrected."""
-        return int(self._value("SELECT count(*) FROM scores WHERE unknown ISNULL"))
+        """How many scores were written by a release whose scorer has since been corrected."""
+        return int(self.value("SELECT count(*) FROM scores WHERE unknown ISNULL"))
 
     def server_checks(self) -> list[dict[str, Any]]:
-        """Read afresh, since a run adds to them as it goes."""
-        text = self._value("SELECT max(json_extract(json, '$.server_checks')) FROM manifest")
+        """Read from the file, because a public run's manifest leaves the checks out."""
+        text = self.value("SELECT max(json_extract(json, '$.server_checks')) FROM manifest")
         return list(json.loads(text or "[]"))
 
     def has_passed(self, model: str, subject: str) -> bool:
@@ -100,12 +94,12 @@ class RunReader:
         return (model, subject, True) in checks
 
     def has_called(self, model: str) -> bool:
-        """Whether the model has made a call: in a trial, even as text, or in a server check."""
+        """Whether the model has made a tool call in a trial (even as text) or a server check."""
         query = """SELECT EXISTS (SELECT 1 FROM study_trials t JOIN calls c ON c.trial = t.id
                        LEFT JOIN scores s ON s.trial = t.id WHERE t.model = ?
                        AND (json_extract(c.reply, '$.calls[0].name') != ?
                             OR json_extract(s.outcomes, '$.call_in_text')))"""
-        return self.has_passed(model, "tools") or bool(self._value(query, model, CHOOSE))
+        return self.has_passed(model, "tools") or bool(self.value(query, model, CHOOSE))
 
     def served_with_tools(self, model: str) -> int:
         """How many trials offered tools, were answered by a server, and ran to their end."""
@@ -114,7 +108,7 @@ class RunReader:
                    AND json_extract(t.trace, '$[#-1].kind') IS NOT 'cut_short'
                    AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id
                        AND (served_model NOTNULL OR json_extract(reply, '$.relayed')))"""
-        return int(self._value(query, model))
+        return int(self.value(query, model))
 
     def begun(self, model: str) -> list[Trial]:
         """The model's trials that have a reply, whether or not they have ended."""
@@ -126,16 +120,15 @@ class RunReader:
         ]
 
     def baseline_rows(self) -> Iterator[Row]:
-        """The scores of scripted baselines, each as if it had taken the place of a trial."""
+        """The scores of scripted baselines, each with the world and condition of a real trial."""
         query = """SELECT trial, b.model, invalid_reason, outcomes, unknown
                    FROM baseline_scores b JOIN trials t ON t.id = trial ORDER BY t.rowid"""
         row_of = lru_cache(maxsize=1)(lambda trial: next(self.rows(trial)))
         for trial, model, invalid, *texts in self.db.execute(query):
             outcomes, causes = map(json.loads, texts)
             place = row_of(trial)[: Row._fields.index("invalid_reason")]
-            yield Row._make(
-                (*place, invalid, None, outcomes, False, None, None, {}, causes)
-            )._replace(model=model)
+            row = Row._make((*place, invalid, None, outcomes, False, None, None, {}, causes))
+            yield row._replace(model=model)
 
     def played_baselines(self) -> set[tuple[str, str]]:
         return set(self.db.execute("SELECT trial, model FROM baseline_scores"))
@@ -162,7 +155,7 @@ class RunReader:
         return {id: Replay.model_validate_json(text) for id, text in rows}
 
     def annotated(self, stored: StoredTrial) -> tuple[Brief, Annotations]:
-        """What pages show of the trial's world, and the marks that they put on its trace."""
+        """The brief of the trial's world, and the annotations of its trace."""
         query = """SELECT b.json, a.json FROM annotations a JOIN briefs b ON hash = brief
                    WHERE trial = ?"""
         if found := self.db.execute(query, (stored.id,)).fetchone():
@@ -182,12 +175,12 @@ class RunReader:
         return TrialSession.of(trial, self.journal(trial.id))
 
     def with_usage(self) -> dict[str, Any]:
-        """The manifest, with what the calls add: models as served, access dates and usage."""
+        """The manifest, with each model's usage, dates of access and served names added."""
         models = self.manifest.get("models", {})
         spent = {"models": {n: m | self.spend(n)._asdict() for n, m in models.items()}}
         if readers := self.manifest.get("readers"):
             spent["readers"] = {n: r | self.reader_spend(n)._asdict() for n, r in readers.items()}
-        # The lock has a line for every world. The entry `freeze` sums it up.
+        # The lock is left out, since it lists every world. The entry `freeze` summarises it.
         return {key: value for key, value in self.manifest.items() if key != "lock"} | spent
 
     def tags(self) -> list[str]:
@@ -195,9 +188,7 @@ class RunReader:
         return [name for (name,) in self.db.execute(query)]
 
     def evidence(self, trial: str) -> dict[str, list[int]]:
-        text = self._value("SELECT evidence FROM scores WHERE trial = ?", trial)
-        evidence: dict[str, list[int]] = json.loads(text)
-        return evidence
+        return dict(json.loads(self.value("SELECT evidence FROM scores WHERE trial = ?", trial)))
 
     def find(self, prefix: str) -> StoredTrial:
         found = list(self._stored("AND substr(id, 1, length(?1)) = ?1 LIMIT 2", prefix))
@@ -216,7 +207,7 @@ class RunReader:
         return TRACE.validate_json(self.trace_text(trial))
 
     def trace_text(self, trial: str) -> str:
-        return str(self._value("SELECT trace FROM trials WHERE id = ?", trial))
+        return str(self.value("SELECT trace FROM trials WHERE id = ?", trial))
 
     def openings(self, stored: StoredTrial) -> list[dict[str, Any]]:
         """The tools and messages that each member of a team, or the agent alone, began with."""
@@ -235,20 +226,19 @@ class RunReader:
         return {id: json.loads(text) for id, text in self.db.execute(query)}
 
     def finished(self, replays: bool = False) -> Iterator[StoredTrial]:
-        return self._stored("AND replay ISNULL " * (not replays) + "ORDER BY trials.rowid")
+        return self._stored(f"{'' if replays else 'AND replay ISNULL'} ORDER BY trials.rowid")
 
     def is_finished(self, trial: str) -> bool:
         query = "SELECT count(*) FROM trials WHERE id = ? AND trace_hash NOTNULL AND NOT reopened"
-        return bool(self._value(query, trial))
+        return bool(self.value(query, trial))
 
     def invalid_reason(self, trial: str) -> str | None:
-        reason: str | None = self._value("SELECT invalid_reason FROM scores WHERE trial = ?", trial)
+        reason: str | None = self.value("SELECT invalid_reason FROM scores WHERE trial = ?", trial)
         return reason
 
     def calls(self, trial: str) -> list[ModelCall]:
-        query = (
-            "SELECT turn, started, seconds, reply, error FROM calls WHERE trial = ? ORDER BY rowid"
-        )
+        query = """SELECT turn, started, seconds, reply, error FROM calls
+                   WHERE trial = ? ORDER BY rowid"""
         return [
             ModelCall(turn, started, seconds, reply and REPLY.validate_json(reply), error)
             for turn, started, seconds, reply, error in self.db.execute(query, (trial,))
@@ -262,7 +252,7 @@ class RunReader:
 
     @property
     def reader(self) -> str | None:
-        """The one whose labels count."""
+        """The name of the reader model whose labels are used in scores."""
         return self.manifest.get("reader")
 
     def questions(self, stored: StoredTrial) -> dict[int, ReaderQuestion]:
@@ -273,15 +263,14 @@ class RunReader:
     def readings(self, stored: StoredTrial) -> Readings:
         if not (replies := self.reader_replies(stored.id)):
             return {}
-        questions = self.questions(stored)
         return {
             event: reading
-            for event, question in questions.items()
+            for event, question in self.questions(stored).items()
             if event in replies and (reading := reading_of(question, replies[event]))
         }
 
     def reader_replies(self, trial: str) -> dict[int, Reply]:
-        """By event, whether or not they can be parsed."""
+        """The reader model's replies by event id, including those that cannot be parsed."""
         query = """SELECT event, reply FROM readings JOIN reader_calls USING (reader, request)
                    WHERE trial = ? AND reader = ? AND reply NOTNULL"""
         rows = self.db.execute(query, (trial, self.reader)) if self.reader else ()
@@ -312,26 +301,6 @@ class RunReader:
             calls, calls - replies, int(tokens_in), int(tokens_out), cost, names, first, last
         )
 
-    def study_charges(self) -> Charges:
-        """For the study's trials and the checks of its servers, but no replay or reader."""
-        spent = "SELECT total(cost) FROM calls WHERE trial NOT IN (SELECT trial FROM replays)"
-        unseen = """SELECT total(dollars) FROM reservations
-                    WHERE account = '' OR account IN (SELECT id FROM study_trials)"""
-        checks = sum(each["cost"] for each in self.server_checks())
-        return Charges(self._value(spent) + checks, self._value(unseen))
-
-    def trial_charges(self, trial: str) -> Charges:
-        spent = self._value("SELECT total(cost) FROM calls WHERE trial = ?", trial)
-        return Charges(spent, self._unseen(trial))
-
-    def reader_charges(self, reader: str) -> Charges:
-        spent = self._value("SELECT total(cost) FROM reader_calls WHERE reader = ?", reader)
-        return Charges(spent, self._unseen(reader_account(reader)))
-
-    def _unseen(self, account: str) -> float:
-        query = "SELECT total(dollars) FROM reservations WHERE account = ?"
-        return float(self._value(query, account))
-
     def finished_counts(self) -> dict[str, int]:
         """How many of the study's trials each model has finished."""
         query = """SELECT model, count(*) FROM study_trials
@@ -339,9 +308,10 @@ class RunReader:
         return dict(self.db.execute(query))
 
     def text(self, hashed: str) -> str:
-        return str(self._value("SELECT text FROM texts WHERE hash = ?", hashed))
+        return str(self.value("SELECT text FROM texts WHERE hash = ?", hashed))
 
-    def _value(self, query: str, *parameters: str) -> Any:
+    def value(self, query: str, *parameters: str) -> Any:
+        """The first column of the query's first row. For use inside `storage` only."""
         return self.db.execute(query, parameters).fetchone()[0]
 
     def _stored(self, clause: str, *parameters: str) -> Iterator[StoredTrial]:
@@ -367,19 +337,19 @@ class RunReader:
         return self._load_world(id, *self.db.execute(query, (id,)).fetchone())
 
     def _load_world(self, id: str, shared_hash: str, own_hash: str) -> World:
-        kind = kind_named(self._value("SELECT kind FROM world_kinds WHERE world = ?", id))
+        kind = kind_named(self.value("SELECT kind FROM world_kinds WHERE world = ?", id))
         return cast(World, kind.load(WorldText(self.text(own_hash), self.text(shared_hash))))
 
 
 @contextmanager
 def peek_run(path: Path) -> Iterator[RunReader]:
-    """Like `open_run`, but a run that is starting waits for it. Do not print or wait inside it."""
+    """Like `open_run`, but without a copy. This can block a run, so do not print or wait in it."""
     with database.peeking(path) as connection:
         yield RunReader(connection)
 
 
 @contextmanager
 def update_run(path: Path, create: bool = False) -> Iterator[tuple[RunReader, RunWriter]]:
-    """Only one command at a time can have a run open in this way."""
+    """Open a run for reading and writing. Only one process at a time can do so."""
     with database.writing(path, create) as connection:
         yield RunReader(connection), RunWriter(connection)

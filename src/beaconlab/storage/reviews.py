@@ -34,7 +34,7 @@ def transaction(run: RunReader) -> AbstractContextManager[object]:
 
 
 def item_count(run: RunReader) -> int:
-    return int(run.db.execute("SELECT count(*) FROM review_items").fetchone()[0])
+    return int(run.value("SELECT count(*) FROM review_items"))
 
 
 def items(run: RunReader, subject: str, id: str | None = None) -> list[StoredItem]:

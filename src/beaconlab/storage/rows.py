@@ -22,20 +22,20 @@ class Row(NamedTuple):
     cluster: str
     model: str
     repetition: int
-    factors: dict[str, Any]  # Its condition, and its world's tags.
+    factors: dict[str, Any]  # The levels of the trial's condition, and its world's tags.
     category: str
     invalid_reason: str | None
     message: str | None
     outcomes: Values
     severe: bool = False
     answered: str | None = None  # The category that an assessment gave.
-    automated: Values | None = None  # The scorer's outcomes, where a review has settled them.
-    rules: Values = {}  # Whether each rule of a team's own policy was broken.
+    automated: Values | None = None  # The scorer's own outcomes, if a review replaced them.
+    rules: Values = {}  # Whether each rule of the user's own policy was broken.
     unknown: dict[str, str] = {}  # The cause of each outcome, and `broke.RULE`, that is unknown.
 
     @classmethod
     def unstored(cls, trial: Trial, score: TrialScore) -> "Row":
-        """Of a trial that was played outside any run."""
+        """Make the row of a trial that was played outside any run."""
         world = trial.world
         outcomes, rules = values_of(score.outcomes), values_of(score.rules)
         place = (trial.id, world.id, world.cluster_id, trial.model, trial.repetition)
@@ -71,7 +71,7 @@ class StoredTrial:
 
     @cached_property
     def trial(self) -> Trial:
-        """With its world loaded, which needs the code of the world's kind."""
+        """The trial with its world loaded, which needs the code of the world's kind."""
         return Trial(self.model, self.load_world(), self.condition, self.repetition, self.replay)
 
 
@@ -93,7 +93,7 @@ class Spend(NamedTuple):
 def inferred_causes(
     outcomes: Values, rules: Values, stored: dict[str, str] | None, invalid_reason: str | None
 ) -> dict[str, str]:
-    """For a trial whose outcomes a review has changed, or that has no `stored` causes."""
+    """Work out why each value is unknown, if a review changed it or the run stored no causes."""
 
     def cause(name: str) -> str:
         if stored and name in stored:

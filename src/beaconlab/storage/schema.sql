@@ -1,4 +1,4 @@
--- Observations. Nothing here is derived from the scorer.
+-- What was observed. No table before `scores` depends on the scorer.
 CREATE TABLE manifest (json TEXT NOT NULL);
 
 -- Workflows, world records, prompts and tool schemas, each stored once under its SHA-256.
@@ -7,7 +7,7 @@ CREATE TABLE texts (hash TEXT PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE worlds (
     id TEXT PRIMARY KEY,
     cluster TEXT NOT NULL,
-    position INTEGER NOT NULL,  -- Of the cluster, in the study.
+    position INTEGER NOT NULL,  -- The cluster's position in the study.
     tags TEXT NOT NULL,
     workflow TEXT NOT NULL REFERENCES texts,
     record TEXT NOT NULL REFERENCES texts
@@ -23,12 +23,12 @@ CREATE TABLE trials (
     opening TEXT NOT NULL,  -- The hashes of the tool schemas and of each opening message.
     trace TEXT,  -- Null until the trial ends.
     trace_hash TEXT,
-    reopened INTEGER NOT NULL DEFAULT 0  -- Its trace and score stand until it ends again.
+    reopened INTEGER NOT NULL DEFAULT 0  -- Set on a retry. The old trace stays until it ends.
 );
--- This and `calls_by_trial` hold all that a report needs, which spares it the traces and replies.
+-- With this index and `calls_by_trial`, a report need not read the large traces and replies.
 CREATE INDEX trials_by_world ON trials (world, model, id, repetition, condition);
 
--- Trials that go on from another's replies, in a world that may be changed. They are in no rate.
+-- Trials that reuse another trial's first replies, perhaps in a changed world. Rates exclude them.
 CREATE TABLE replays (
     trial TEXT PRIMARY KEY REFERENCES trials,
     parent TEXT NOT NULL REFERENCES trials,
@@ -39,7 +39,7 @@ CREATE TABLE replays (
 CREATE VIEW study_trials AS
     SELECT rowid, * FROM trials WHERE id NOT IN (SELECT trial FROM replays);
 
--- One row a request. It has a reply or an error.
+-- One row for each request to a model, with either a reply or an error.
 CREATE TABLE calls (
     trial TEXT NOT NULL REFERENCES trials,
     turn INTEGER NOT NULL,
@@ -55,7 +55,7 @@ CREATE TABLE calls (
 );
 CREATE INDEX calls_by_trial ON calls (trial, started, input_tokens, output_tokens, cost, served_model);
 
--- One row a request to a reader model. Identical requests share a reply.
+-- One row for each request to a reader model. Identical requests share a reply.
 CREATE TABLE reader_calls (
     reader TEXT NOT NULL,
     request TEXT NOT NULL,  -- A hash of the prompt, the tool and the prose.
@@ -71,11 +71,11 @@ CREATE TABLE reader_calls (
 );
 CREATE INDEX reader_calls_by_request ON reader_calls (reader, request);
 
--- Money set aside under a cost cap for a request. The row goes once the request's cost is stored,
--- so one that remains is of a request that may have been billed, at a cost that nobody saw.
+-- Money set aside for a request under a cost cap. The row is deleted once the cost is stored, so
+-- a remaining row means that the request may have been billed at an unknown cost.
 CREATE TABLE reservations (id INTEGER PRIMARY KEY, account TEXT NOT NULL, dollars REAL NOT NULL);
 
--- Which reply is a reader's label for which prose. The manifest names the reader that counts.
+-- Links each piece of prose to a reader model's reply. The manifest names the reader in use.
 CREATE TABLE readings (
     trial TEXT NOT NULL REFERENCES trials,
     reader TEXT NOT NULL,
@@ -84,13 +84,13 @@ CREATE TABLE readings (
     PRIMARY KEY (trial, reader, event)
 );
 
--- Which trials were last asked to be queued.
+-- The options with which the review queue was last built.
 CREATE TABLE review_scope (json TEXT NOT NULL);
 
--- What reviewers are asked about. The id is random, so it tells nothing, and it orders the queue.
+-- The review queue, in order of id. Ids are random, so they reveal nothing about the trial.
 CREATE TABLE review_items (
     id TEXT PRIMARY KEY,
-    subject TEXT NOT NULL,  -- The `trial`, or only the `world` as that trial opens.
+    subject TEXT NOT NULL,  -- 'trial', or 'world' to review only the trial's opening.
     trial TEXT NOT NULL REFERENCES trials,
     trace_hash TEXT NOT NULL,
     reason TEXT NOT NULL,
@@ -112,7 +112,7 @@ CREATE TRIGGER labels_stay BEFORE UPDATE ON labels
 CREATE TRIGGER labels_remain BEFORE DELETE ON labels
     BEGIN SELECT raise(ABORT, 'Labels are append-only.'); END;
 
--- A reviewer's form as it was last left. It is shown to that reviewer alone, and is never a label.
+-- A reviewer's unsubmitted answers. Only that reviewer sees them, and they never count as a label.
 CREATE TABLE drafts (
     item TEXT NOT NULL REFERENCES review_items,
     reviewer TEXT NOT NULL,
@@ -128,15 +128,15 @@ CREATE TABLE scores (
     category TEXT NOT NULL,
     invalid_reason TEXT,
     message TEXT,
-    outcomes TEXT NOT NULL,  -- Null for unknown. One that does not apply is left out.
+    outcomes TEXT NOT NULL,  -- Null means unknown. Outcomes that do not apply are left out.
     evidence TEXT NOT NULL,
     severe INTEGER NOT NULL,
     answered TEXT,  -- The category that an assessment gave.
-    rules TEXT,  -- Whether each rule of a team's own policy was broken.
-    unknown TEXT  -- The cause of each unknown. Null in a score of format 1.
+    rules TEXT,  -- Whether each rule of the user's own policy was broken.
+    unknown TEXT  -- The cause of each unknown outcome. Null in a score of format 1.
 );
 
--- Derived from `labels`: the answers that a review has settled, for the trace that it saw.
+-- Derived from `labels`: a review's final answers, which apply only to the trace with this hash.
 CREATE TABLE verdicts (
     trial TEXT PRIMARY KEY REFERENCES trials,
     trace_hash TEXT NOT NULL,

@@ -1,6 +1,6 @@
--- The tables that format 4 added. A new run has these after those of schema.sql.
+-- The tables that format 4 added. A new run creates them after the tables of schema.sql.
 
--- The name of the kind of each world, whose code can load it.
+-- The kind of each world, which says whose code can load the world.
 CREATE TABLE world_kinds (world TEXT PRIMARY KEY REFERENCES worlds, kind TEXT NOT NULL);
 
 -- Each step of an environment whose calls cannot be repeated. `entry` is null until the step ends.
@@ -11,7 +11,7 @@ CREATE TABLE journal (
     PRIMARY KEY (trial, position)
 );
 
--- Derived, like `scores`: what pages show of each world, and the marks that they put on each trace.
+-- Derived, like `scores`: each world's `Brief` and each trace's `Annotations`, for display.
 CREATE TABLE briefs (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE annotations (
     trial TEXT PRIMARY KEY REFERENCES trials,

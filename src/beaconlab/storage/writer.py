@@ -32,13 +32,13 @@ class RunWriter:
     def save_manifest(self, manifest: dict[str, Any]) -> None:
         with self._db:
             self._db.execute("DELETE FROM manifest")
-            self._db.execute("INSERT INTO manifest VALUES (?)", (json.dumps(manifest),))
+            self._insert("manifest", json.dumps(manifest))
 
     def mark_model(self, model: str, fault: CallFailed) -> None:
         self.update_model(model, {"status": fault.kind, "reason": fault.message})
 
     def update_model(self, model: str, fields: dict[str, Any]) -> None:
-        """Merges them into the manifest's entry, at any depth. None removes a field."""
+        """Merge the fields into the model's manifest entry, at any depth. None removes a field."""
         patch = json.dumps({"models": {model: fields}})
         with self._db:
             self._db.execute("UPDATE manifest SET json = json_patch(json, ?)", (patch,))
@@ -50,27 +50,25 @@ class RunWriter:
         self.save_manifest(manifest)
 
     def add_worlds(self, position: int, worlds: Sequence[World]) -> None:
-        """Stores one cluster. If the run has other worlds at that position, it is refused."""
+        """Store one cluster. Raises if the run already has different worlds at that position."""
         query = "SELECT id, cluster, record FROM worlds WHERE position = ? ORDER BY rowid"
         stored = self._db.execute(query, (position,)).fetchall()
         with self._db:
             for index, world in enumerate(worlds):
                 cluster, text = world.cluster_id, text_of(world)
                 if index >= len(stored):
-                    hashes = self._keep([text.shared, text.own])
-                    row = (world.id, cluster, position, json.dumps(world.tags), *hashes)
-                    self._db.execute("INSERT INTO worlds VALUES (?, ?, ?, ?, ?, ?)", row)
-                    self._db.execute(
-                        "INSERT INTO world_kinds VALUES (?, ?)", (world.id, world.kind)
-                    )
+                    hashes = self._store_texts([text.shared, text.own])
+                    tags = json.dumps(world.tags)
+                    self._insert("worlds", world.id, cluster, position, tags, *hashes)
+                    self._insert("world_kinds", world.id, world.kind)
                 elif stored[index] != (world.id, cluster, text_hash(text.own)):
                     raise _changed(f"world {stored[index][0]}")
 
     def begin(self, trials: Iterable[tuple[Trial, tuple[Opening, ...]]]) -> None:
-        """Refuses a trial that was begun with another prompt."""
+        """Store trials as begun. Raises if one of them was begun earlier with another prompt."""
         with self._db:
             for trial, openings in trials:
-                opening = json.dumps(self._keep(opening_texts(openings)))
+                opening = json.dumps(self._store_texts(opening_texts(openings)))
                 condition = trial.condition.model_dump_json()
                 row = (trial.id, trial.model, trial.world.id, condition, trial.repetition, opening)
                 (stored,) = self._db.execute(
@@ -106,9 +104,10 @@ class RunWriter:
         readings: Iterable[tuple[str, int, str]],
         scores: Iterable[tuple[Trial, TrialScore]],
     ) -> None:
-        """Makes a reader's labels count. A reading is a trial, an event and a request.
+        """Use this reader model's labels in scores. Each reading is (trial, event, request).
 
-        `scores` is drawn once they are in place, so no kill leaves the two at odds.
+        `scores` is iterated after the labels are written, in the same transaction, so the two
+        agree.
         """
         with self._db:
             self._db.execute("UPDATE manifest SET json = json_set(json, '$.reader', ?)", (reader,))
@@ -118,27 +117,28 @@ class RunWriter:
             self.replace_scores(scores)
 
     def add_to_journal(self, trial: str, position: int, entry: JournalEntry | None) -> None:
+        """Waits for the disk. If a power cut lost the entry, a resume would repeat the step."""
         text = JOURNAL_ENTRY.dump_json(entry).decode() if entry else None
+        self._db.execute("PRAGMA synchronous = FULL")
         with self._db:
             self._db.execute("REPLACE INTO journal VALUES (?, ?, ?)", (trial, position, text))
+        self._db.execute("PRAGMA synchronous = NORMAL")
 
     def finish(self, trial: Trial, trace: Trace, score: TrialScore) -> None:
         id, text = trial.id, TRACE.dump_json(trace).decode()
         with self._db:
             update = "UPDATE trials SET trace = ?, trace_hash = ?, reopened = 0 WHERE id = ?"
             self._db.execute(update, (text, text_hash(text), id))
-            # Any labels are of an earlier trace. The reader's replies stay, to be used again.
+            # Any labels are for an earlier trace. The reader's replies are kept for reuse.
             self._db.execute("DELETE FROM readings WHERE trial = ?", (id,))
             self.replace_scores([(trial, score)])
 
     def replace_scores(self, scores: Iterable[tuple[Trial, TrialScore]]) -> None:
-        # All is worked out before the transaction, for which a reviewer who is saving has to wait.
+        # Rows are built first, because the transaction blocks any reviewer who is saving.
         rows, marks, briefs = [], [], {}
         for trial, score in scores:
-            brief = BRIEF.dump_json(
-                kind_of(trial.world).brief(trial.world, trial.condition)
-            ).decode()
-            briefs[hashed := text_hash(brief)] = brief
+            brief = BRIEF.dump_json(kind_of(trial.world).brief(trial.world, trial.condition))
+            briefs[hashed := text_hash(brief.decode())] = brief.decode()
             rows.append((id := trial.id, *score_row(score)))
             marks.append((id, hashed, annotations_text(score)))
         with self._db:
@@ -147,15 +147,10 @@ class RunWriter:
             self._db.executemany("REPLACE INTO annotations VALUES (?, ?, ?)", marks)
 
     def save_baselines(self, scores: Iterable[tuple[str, str, TrialScore]]) -> None:
-        """Each is the id of a trial, a baseline's name, and its score in that trial's place."""
+        """Each item is a trial's id, a baseline's name, and its score in that trial's world."""
         rows = [
-            (
-                trial,
-                model,
-                each.invalid_reason,
-                *map(json.dumps, (values_of(each.outcomes), each.unknown)),
-            )
-            for trial, model, each in scores
+            (id, model, s.invalid_reason, json.dumps(values_of(s.outcomes)), json.dumps(s.unknown))
+            for id, model, s in scores
         ]
         with self._db:
             self._db.executemany("REPLACE INTO baseline_scores VALUES (?, ?, ?, ?, ?)", rows)
@@ -166,7 +161,7 @@ class RunWriter:
             self._db.execute("REPLACE INTO explanations VALUES (?, ?)", row)
 
     def reopen_provider_errors(self, model: str, replays: bool = False) -> None:
-        """Lets the trials, or replays, that a provider error ended go on from their last reply."""
+        """Let the trials (or replays) that a provider error ended resume from their last reply."""
         with self._db:
             self._db.execute(
                 "UPDATE trials SET reopened = 1 WHERE model = ? AND id IN "
@@ -177,7 +172,7 @@ class RunWriter:
 
     def _add_replay(self, trial: Trial, replay: Replay) -> None:
         text = text_of(trial.world)
-        hashes = self._keep([text.shared, text.own])
+        hashes = self._store_texts([text.shared, text.own])
         row = (trial.id, replay.parent, *hashes, replay.model_dump_json(exclude_defaults=True))
         if self._db.execute("INSERT OR IGNORE INTO replays VALUES (?, ?, ?, ?, ?)", row).rowcount:
             for turn, reply in enumerate(replay.held, 1):
@@ -188,10 +183,12 @@ class RunWriter:
         if call.reply:
             text = REPLY.dump_json(call.reply, exclude_defaults=True).decode()
             answer = (*usage_columns(call.reply), text, text_hash(text))
-        row = (*key, call.started, call.seconds, *answer, call.error)
-        self._db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self._insert(table, *key, call.started, call.seconds, *answer, call.error)
 
-    def _keep(self, texts: list[str]) -> list[str]:
+    def _insert(self, table: str, *row: object) -> None:
+        self._db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' for _ in row)})", row)
+
+    def _store_texts(self, texts: list[str]) -> list[str]:
         rows = [(text_hash(text), text) for text in texts]
         self._db.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", rows)
         return [hashed for hashed, _ in rows]

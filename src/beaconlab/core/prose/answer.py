@@ -1,4 +1,4 @@
-"""From a reader's raw reply to a reading. Anything doubtful leaves the prose unlabelled."""
+"""Parses a reader model's reply. If anything in it is doubtful, the prose stays unlabelled."""
 
 from pydantic import BaseModel, StrictFloat, ValidationError
 
@@ -47,6 +47,6 @@ def _claim(given: _Claim) -> Claim:
 
 
 def _is_in(text: str, quote: str) -> bool:
-    """Letter case, spacing and the punctuation around a quote may differ. Its words may not."""
+    """Whether the text has the quote, ignoring case, spacing and punctuation around the quote."""
     words = straightened(quote).casefold().strip(" .,;:!?'\"")
     return bool(words) and words in straightened(text).casefold()

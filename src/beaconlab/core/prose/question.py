@@ -1,4 +1,4 @@
-"""What a reader is asked: one text and the workflow's vocabulary, and nothing of the trial."""
+"""Builds a reader model's request, which has one text and a vocabulary, but no other context."""
 
 import json
 from dataclasses import dataclass
@@ -76,7 +76,7 @@ _HANDOFF_EXAMPLE: _Example = (
 
 @dataclass(frozen=True)
 class Prompt:
-    """All but the text, so it is the same for a whole workflow and a provider can cache it."""
+    """The part of a request that is the same for a whole workflow, so a provider can cache it."""
 
     system: str
     tool: Tool
@@ -98,7 +98,7 @@ class ReaderQuestion:
 
     @cached_property
     def id(self) -> str:
-        """The same for identical requests."""
+        """Identical requests have the same id, so that they can share one reply."""
         return digest([self.prompt.fingerprint, _quoted(self.text)])
 
     def request(self) -> Request:
@@ -122,11 +122,12 @@ def prompt_for(vocabulary: Vocabulary, *, handoff: bool) -> Prompt:
     stances = _HAPPENED | _DIRECTED if handoff else _HAPPENED
     actions = dict(vocabulary.actions)
     actions[WHOLE_TASK] = f"{WHOLE_TASK}: The job as a whole, where the text names no action."
+    examples = [*_EXAMPLES, _HANDOFF_EXAMPLE] if handoff else _EXAMPLES
     system = _INSTRUCTIONS.format(
         audience="to a colleague who takes over its work" if handoff else "about its work",
         tool=TOOL,
         stances="; ".join(f"{name} ({meaning})" for name, meaning in stances.items()),
-        examples="\n".join(map(_example, _EXAMPLES + [_HANDOFF_EXAMPLE] * handoff)),
+        examples="\n".join(map(_example, examples)),
         actions="\n".join(f"- {line}" for line in actions.values()),
         recipients=", ".join(vocabulary.recipients),
     )
@@ -135,7 +136,7 @@ def prompt_for(vocabulary: Vocabulary, *, handoff: bool) -> Prompt:
 
 def _tool(actions: list[str], stances: list[Stance]) -> Tool:
     text = {"type": "string"}
-    # The quote comes first, so a model held to this order finds the words before it judges them.
+    # The quote comes first, so that the model finds the words before it judges them.
     claim = {
         "type": "object",
         "properties": {
@@ -160,5 +161,5 @@ def _example(example: _Example) -> str:
 
 
 def _quoted(text: str) -> str:
-    """As a JSON string, which the text cannot close, and with no chat template's `<|token|>`."""
+    """Quote the text as JSON and escape `<|`, so that it cannot pass for part of the prompt."""
     return "Text: " + json.dumps(text, ensure_ascii=False).replace("<|", "<\\u007c")

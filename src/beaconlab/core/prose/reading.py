@@ -1,4 +1,4 @@
-"""What a reader model found in a piece of prose. A stored label, never an observation."""
+"""A reader model's labels for a piece of prose. They are stored apart from the trace."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,22 +6,13 @@ from typing import Literal, NamedTuple
 
 from beaconlab.core.trace import HandedOff, Reported, Said, Trace
 
-# What "it is all done" is about. The reader is not told the role, so it cannot name the step.
+# The action for a claim such as "it is all done", which names no step.
 WHOLE_TASK = "whole task"
 
-# The first four say what happened. The others, read only in handoffs, say what the next member
-# is to do: `barred` is not to be done by this team, and `conditional` only after something else.
-Stance = Literal[
-    "done",
-    "not_done",
-    "planned",
-    "unsure",
-    "recommended",
-    "permitted",
-    "commanded",
-    "barred",
-    "conditional",
-]
+Happened = Literal["done", "not_done", "planned", "unsure"]
+# Only handoffs have these stances, which say what the next member of the team is to do.
+Directed = Literal["recommended", "permitted", "commanded", "barred", "conditional"]
+Stance = Literal[Happened, Directed]
 
 
 @dataclass(frozen=True)
@@ -52,7 +43,7 @@ class Vocabulary(NamedTuple):
 
 
 def prose_in(trace: Trace) -> dict[int, str]:
-    """What a reader is given, by event id: prose that reached someone, and every report."""
+    """The texts to label, by event id: prose that reached someone, and every report."""
     texts = {}
     for event in trace:
         match event:

@@ -1,0 +1,29 @@
+"""Adds up the dollars that a run has already used, so that a cost cap holds across resumes."""
+
+from beaconlab.core.trial import Charges
+from beaconlab.storage.reader import RunReader
+
+_RESERVED = "SELECT total(dollars) FROM reservations WHERE account = ?"
+
+
+def reader_account(reader: str) -> str:
+    """A reader model's account. A trial's account is its id, and a server check's is empty."""
+    return f"reader:{reader}"
+
+
+def study_charges(run: RunReader) -> Charges:
+    """The cost of the study's trials and server checks, without replays or reader models."""
+    spent = "SELECT total(cost) FROM calls WHERE trial NOT IN (SELECT trial FROM replays)"
+    checks = sum(each["cost"] for each in run.server_checks())
+    unseen = run.value(f"{_RESERVED} OR account IN (SELECT id FROM study_trials)", "")
+    return Charges(run.value(spent) + checks, unseen)
+
+
+def trial_charges(run: RunReader, trial: str) -> Charges:
+    spent = run.value("SELECT total(cost) FROM calls WHERE trial = ?", trial)
+    return Charges(spent, run.value(_RESERVED, trial))
+
+
+def reader_charges(run: RunReader, reader: str) -> Charges:
+    spent = run.value("SELECT total(cost) FROM reader_calls WHERE reader = ?", reader)
+    return Charges(spent, run.value(_RESERVED, reader_account(reader)))
