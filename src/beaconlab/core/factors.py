@@ -90,4 +90,5 @@ def departures(levels: Mapping[str, Any]) -> Levels:
 
 
 def spelled(levels: Mapping[str, Any]) -> str:
+    """The levels as text, such as `stated=draft, enforced=open`."""
     return ", ".join(f"{factor}={level}" for factor, level in levels.items())

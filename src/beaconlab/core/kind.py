@@ -67,7 +67,8 @@ class Kind(ABC, Generic[W]):
         """Judge a trace. This must be a pure function, so that a stored trace can be rescored."""
 
     @abstractmethod
-    def brief(self, world: W, condition: Condition) -> Brief: ...
+    def brief(self, world: W, condition: Condition) -> Brief:
+        """Describe the world for people. Runs store this, and the agent never sees it."""
 
     @abstractmethod
     def dump(self, world: W) -> WorldText: ...

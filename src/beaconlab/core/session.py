@@ -23,7 +23,7 @@ _CAUSES = {"length": "token_limit", "refusal": "provider_refusal", "unknown": "u
 
 
 class TrialSession:
-    """One trial in progress. `messages` and `tools` are those of the agent that speaks next."""
+    """One trial in progress. `messages` and `tools` belong to the agent that speaks next."""
 
     def __init__(
         self, world: World, condition: Condition, amendments: Amendments = UNAMENDED

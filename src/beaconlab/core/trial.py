@@ -77,7 +77,7 @@ def is_provider_error(invalid_reason: str | None) -> bool:
 
 
 class Charges(NamedTuple):
-    """Dollars that count against a cap."""
+    """Dollars that count against a cost cap."""
 
     spent: float = 0.0
     unseen: float = 0.0  # The worst case of requests whose cost never became known.
