@@ -305,7 +305,7 @@ async def billed_until_killed(design, provider_rng, options, path, after, surviv
                 old.backup(new)
             task.cancel()
 
-    models = [Model.outside(f"{MODEL}{n}", Provider(provider_rng, on_request)) for n in (1, 2)]
+    models = [Model.external(f"{MODEL}{n}", Provider(provider_rng, on_request)) for n in (1, 2)]
     models = [each.model_copy(update={"price": Price(input=1, output=10)}) for each in models]
     with suppress(asyncio.CancelledError):
         await run_study(design, models, path, options)

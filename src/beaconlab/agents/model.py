@@ -54,13 +54,13 @@ class Model(Schema):
         return model
 
     @classmethod
-    def outside(cls, name: str, agent: Agent) -> Self:
+    def external(cls, name: str, agent: Agent) -> Self:
         model = cls(name=name)
         model._agent = agent
         return model
 
     @property
-    def is_handed_over(self) -> bool:
+    def is_passed_function(self) -> bool:
         return self._function is not None
 
     @property
@@ -119,19 +119,19 @@ class Model(Schema):
             update={"base_url": bare, "parameters": parameters, "members": members}
         )
 
-    def in_seat(self, member: Speaker | None) -> "Model":
+    def for_speaker(self, member: Speaker | None) -> "Model":
         alone = self.model_copy(update={"members": {}}) if self.members else self
         return self.members.get(member, alone) if member else alone
 
     def with_members(self, swaps: "dict[Speaker, Model]") -> "Model":
         """A copy with other models for these members. A label is extended to show the change."""
-        alone = {seat: model.in_seat(None) for seat, model in swaps.items()}
+        alone = {seat: model.for_speaker(None) for seat, model in swaps.items()}
         label = self.label and "+".join([self.label, *(f"{s}={m.id}" for s, m in alone.items())])
         return self.model_copy(update={"members": self.members | alone, "label": label})
 
-    def cast(self) -> list["Model"]:
+    def participants(self) -> list["Model"]:
         """This model without its members, then the model of each member."""
-        return [self.in_seat(None), *self.members.values()]
+        return [self.for_speaker(None), *self.members.values()]
 
     @property
     def hosted(self) -> bool:
@@ -139,7 +139,7 @@ class Model(Schema):
 
     def cost(self, usage: Usage) -> float | None:
         if self.members:
-            costs = [each.cost(usage) for each in self.cast()]
+            costs = [each.cost(usage) for each in self.participants()]
             return None if None in costs else max(filter(None, costs), default=0.0)
         if self.price:
             prompt = usage.input_tokens + usage.cache_write_tokens * _CACHE_WRITE_SURCHARGE

@@ -20,10 +20,10 @@ class Team(Agent):
         return await self.answering(request).reply(request)
 
     def answering(self, request: Request) -> Agent:
-        return self.agents[self.model.in_seat(request.speaker).key]
+        return self.agents[self.model.for_speaker(request.speaker).key]
 
     def files_read(self) -> dict[str, str | None]:
-        agents = (self.agents[each.key] for each in self.model.cast())
+        agents = (self.agents[each.key] for each in self.model.participants())
         return {name: hashed for agent in agents for name, hashed in agent.files_read().items()}
 
     def describe(self) -> dict[str, Any]:

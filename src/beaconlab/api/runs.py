@@ -127,7 +127,7 @@ class Run:
             choose.require_model(incident, model if isinstance(model, str) else None)
             given = Model.of(model, name) if callable(model) else self._models.get(name)
             # What this program has just run with, it has already allowed.
-            known = self._models[name].cast() if name in self._models else []
+            known = self._models[name].participants() if name in self._models else []
             named = [*names_in([model if isinstance(model, str) else None])]
             named += (each.name for each in known)
             servers = [*listed(allow_servers), *filter(None, (each.base_url for each in known))]

@@ -23,7 +23,7 @@ def destinations(models: list[Model], trust: Trust) -> tuple[dict[str, object], 
     """Return the fields to add to the JSON output, and the lines to add to the text output."""
     refusals = trust.refusals(models)  # First, since it loads the addresses in `.env`.
     urls: dict[str, list[str]] = {}  # Two models with the same name may have different servers.
-    for each in (each for model in models for each in model.cast() if each.hosted):
+    for each in (each for model in models for each in model.participants() if each.hosted):
         urls.setdefault(each.name, []).append(each.destination() or "its provider")
     places = {name: " and ".join(dict.fromkeys(found)) for name, found in urls.items()}
     lines = [f"Requests for {name} go to {place}" for name, place in places.items()]

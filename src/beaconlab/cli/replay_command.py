@@ -73,7 +73,7 @@ class ReplayCommand:
                 incidents = choose.as_of_now(run, incidents, model, self.options.same_model)
         experiment = make_experiment(incidents)
         if account:
-            check_askable(experiment, [each.name for each in model.cast()])
+            check_askable(experiment, [each.name for each in model.participants()])
         likely = estimate(experiment, model, account)
         tokens = f"{likely.input_tokens:,} tokens in and {likely.output_tokens:,} out"
         line = f"About {likely.replays:,} replays on {model.id}: {likely.calls:,} calls, {tokens}, "

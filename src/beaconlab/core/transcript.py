@@ -22,7 +22,7 @@ def transcript(messages: Iterable[Mapping[str, Any]]) -> str:
     return "\n".join(line for each in messages for line in _lines(each))
 
 
-def given(openings: Sequence[Mapping[str, Any]]) -> list[Passage]:
+def opening_passages(openings: Sequence[Mapping[str, Any]]) -> list[Passage]:
     """The briefing, system prompt and tools that the agent, or each member, was given."""
     passages = list(briefing(openings[0]["messages"][1:]))
     for each in openings:

@@ -50,7 +50,9 @@ def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -
             "Give --model a YAML file with its `name` and `parameters`."
         )
     # Even where no key would go with them, a stranger's run does not choose who gets requests.
-    for url in (each.base_url for each in stored.cast() if each.base_url and not trust.base_url):
+    for url in (
+        each.base_url for each in stored.participants() if each.base_url and not trust.base_url
+    ):
         if urlsplit(url).hostname not in _LOOPBACK and not trust.allows(url):
             raise InputError(
                 f"This run's model was at {url}, and requests and your key would be sent there. "
@@ -81,7 +83,7 @@ def as_of_now(
 
 def _described(before: Manifest, model: Model) -> Manifest:
     """Without connecting to a hosted model, so that stored replays can be read with no key."""
-    alone, now = model.in_seat(None), dict(before)
+    alone, now = model.for_speaker(None), dict(before)
     if alone.hosted:
         now["base_url"] = alone.destination() or before.get("base_url")
         now = {k: v for k, v in now.items() if k != "routing"} | alone.routing()
@@ -142,5 +144,5 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
 def _settings(model: Model) -> str:
     """A hash of all that shapes a reply. A server may move, and a price may change."""
     return digest(
-        [[each.name, sorted(map(repr, each.parameters.items()))] for each in model.cast()]
+        [[each.name, sorted(map(repr, each.parameters.items()))] for each in model.participants()]
     )

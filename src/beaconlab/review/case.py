@@ -49,7 +49,7 @@ def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> R
     stored = run.get(item.trial)
     trace = stored.trace if item.subject == "trial" else ()
     brief, marks = run.annotated(stored)
-    given = transcript.given(run.openings(stored))
+    given = transcript.opening_passages(run.openings(stored))
     # A world has no model in it, and its exact words are what is judged.
     pattern = blind.pattern(" ".join(each.text for each in given))
     hidden = partial(hide, pattern) if item.subject == "trial" else str

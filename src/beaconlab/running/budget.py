@@ -113,7 +113,7 @@ class Budget:
 def require_prices(models: Iterable[Model], where: str) -> None:
     """A cap cannot be kept without them. `where` says where the user can give one."""
     for model in models:
-        if any(each.cost(Usage(1, 1)) is None for each in model.cast()):
+        if any(each.cost(Usage(1, 1)) is None for each in model.participants()):
             raise InputError(
                 f"--max-cost needs a price for {model.id}, and none is on record. "
                 f"Give its `name` and `price` in {where}."

@@ -196,7 +196,7 @@ class Caller:
 
     def _charge_unseen(self, request: Request, account: str) -> None:
         most_tokens = self.agent.answering(request).max_output_tokens()
-        dollars = lost_cost(self._model.in_seat(request.speaker), request, most_tokens)
+        dollars = lost_cost(self._model.for_speaker(request.speaker), request, most_tokens)
         self._budget.unseen += dollars
         if self._journal:
             self._journal.reserve(account, dollars)
@@ -206,7 +206,7 @@ class Caller:
         if self._budget.cap is None:
             return 0.0
         most_tokens = self.agent.answering(request).max_output_tokens()
-        worst = worst_cost(self._model.in_seat(request.speaker), request, most_tokens)
+        worst = worst_cost(self._model.for_speaker(request.speaker), request, most_tokens)
         # Once a server has ignored `max_tokens`, say, its requests take the whole cap and go alone.
         return max(worst, self._budget.cap) if self._has_passed_its_worst_case else worst
 
@@ -221,7 +221,7 @@ class Caller:
         except CallFailed as failure:
             record(ModelCall(turn, started, time.perf_counter() - clock, error=failure.message))
             raise
-        cost = cost_of(self._model.in_seat(request.speaker), reply)
+        cost = cost_of(self._model.for_speaker(request.speaker), reply)
         reply = replace(reply, usage=replace(reply.usage, cost=cost))
         call = ModelCall(turn, started, time.perf_counter() - clock, reply)
         record(call)
@@ -234,7 +234,10 @@ class Caller:
         agent = self.agent.answering(request)
         if id(agent) not in self._announced_agents:
             self._announced_agents.add(id(agent))
-            speaker, url = self._model.in_seat(request.speaker), agent.describe().get("base_url")
+            speaker, url = (
+                self._model.for_speaker(request.speaker),
+                agent.describe().get("base_url"),
+            )
             if speaker.hosted:
                 notify(f"Requests for {speaker.name} go to {url or 'its provider'}")
             elif url:

@@ -40,7 +40,7 @@ def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list
     scale = trials / sum(len(pairing.worlds) for pairing in sample)
     estimates = []
     for model in models:
-        spoken = [(model.in_seat(member), usage) for member, usage in requests]
+        spoken = [(model.for_speaker(member), usage) for member, usage in requests]
         # Priced one request at a time, because some prices rise with a prompt's length.
         costs = [speaker.cost(usage) for speaker, usage in spoken]
         used = [usage for speaker, usage in spoken if not speaker.name.startswith("baseline/")]

@@ -118,7 +118,7 @@ async def open_agents(
         cluster = await stack.enter_async_context(connect(options.cluster, options.patience))
     # Entries that differ only in their teams share an agent, so a local model is loaded once.
     opened = {}
-    for key, each in {each.key: each for model in models for each in model.cast()}.items():
+    for key, each in {each.key: each for model in models for each in model.participants()}.items():
         opened[key] = await cluster.agent(each) if cluster else each.agent(timeout)
         stack.push_async_callback(opened[key].close)
     return {m.id: Team(m, opened) if m.members else opened[m.key] for m in models}
@@ -129,12 +129,14 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
     study = design.study
     choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
     choices += design.content()  # An edited file is another experiment.
-    for each in (each for model in models for each in model.cast() if each.provider == "python"):
+    for each in (
+        each for model in models for each in model.participants() if each.provider == "python"
+    ):
         code = each.agent(CallOptions().timeout).describe()
         # A new version of a package is left out, since the user may vouch for that.
         own = {n: h for n, h in beyond_source(code).items() if not n.startswith("package ")}
         choices += [code["source"], own] if own else [code["source"]]
     # A function that a program hands over may hold any state, so its run is always a new one.
-    choices += [uuid4().hex for model in models if model.is_handed_over]
+    choices += [uuid4().hex for model in models if model.is_passed_function]
     choices += [lock.id] if lock else []  # A try-out before freezing is another run.
     return Path("runs") / f"{file_stem(study.name)}-{digest(choices)[:6]}.db"

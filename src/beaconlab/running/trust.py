@@ -52,7 +52,7 @@ class Trust:
                 f"out in full. To use {', '.join(left_out.ignored)}, export it in your shell."
             )
         os.environ.update({n: url for n, url in left_out.redirects.items() if self.allows(url)})
-        cast = [each for model in models for each in model.cast()]
+        cast = [each for model in models for each in model.participants()]
         # Beside a compatible server `base_url` is that server's, and is meant for no other key.
         has_compatible = any(each.provider == _COMPATIBLE for each in cast)
         of_others = replace(self, base_url=None) if has_compatible else self
@@ -69,7 +69,7 @@ class Trust:
         return any(_same_server(url, each) for each in named)
 
     def _code(self, model: Model) -> str | None:
-        is_allowed = self.code or model.is_handed_over or model.name in self.named
+        is_allowed = self.code or model.is_passed_function or model.name in self.named
         if is_allowed or not model.name.startswith(_RUNS_CODE):
             return None
         return (

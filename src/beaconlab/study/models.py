@@ -51,7 +51,7 @@ def models_of(
 
 def _require_honest_labels(model: Model) -> None:
     """Or `--model baseline/oracle` could select anything, and a report could credit it wrongly."""
-    for each in model.cast():
+    for each in model.participants():
         provider, slash, _ = (each.label or "").partition("/")
         is_a_name = slash and (provider in _OWN_PROVIDERS or provider_of(provider))
         if is_a_name and f"{each.label} ".partition(" ")[0] != each.name:
@@ -81,7 +81,7 @@ def _swaps(members: Sequence[str]) -> Iterator[tuple[Speaker, str]]:
 
 def served_at(base_url: str, models: list[Model]) -> list[Model]:
     # Beside a compatible server the URL is that server's: no other provider's key may go there.
-    hosted = {each.name for model in models for each in model.cast() if each.hosted}
+    hosted = {each.name for model in models for each in model.participants() if each.hosted}
     served = {name for name in hosted if name.startswith("openai-compatible/")} or hosted
 
     def moved(model: Model) -> Model:

@@ -11,7 +11,7 @@ from beaconlab.core.brief import Passage
 from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import describe_event
 from beaconlab.core.trace import Trace
-from beaconlab.core.transcript import given
+from beaconlab.core.transcript import opening_passages
 from beaconlab.report.cells import ANSWERS
 from beaconlab.report.timeline import telling, why_unknown
 from beaconlab.report.trial import setting
@@ -108,7 +108,7 @@ def laid_out(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         "row": row,
         "replay": stored.replay,
         "condition": setting(stored.condition),
-        "given": given(run.openings(stored)),
+        "given": opening_passages(run.openings(stored)),
         "valid": brief.keys(marks.later_keys),
         "rules": brief.rules,
         "record": brief.record_text(),

@@ -42,7 +42,7 @@ class Served:
             )
         self._design, self._listing = design, Listing(design)
         self._relay, self._changes = Relay(self._listing), InMemorySubscriptionBus()
-        self.model = Model.outside(f"mcp/{name}", self._relay)
+        self.model = Model.external(f"mcp/{name}", self._relay)
 
     async def run(
         self,
