@@ -43,9 +43,12 @@ def done(folder, *arguments):
 
 
 def all_but_scores(path):
+    """Leaves out the scores, and the derived tables that an upgrade to format 4 adds and fills."""
+    derived = {"scores", "annotations", "briefs", "baseline_scores", "world_kinds"}
     with closing(sqlite3.connect(path)) as db:
         tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
-        rows = {n: db.execute(f"SELECT * FROM {n}").fetchall() for (n,) in tables if n != "scores"}
+        names = {name for (name,) in tables} - derived
+        rows = {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in names}
     return {name: each for name, each in rows.items() if each}  # A migration adds empty tables.
 
 
