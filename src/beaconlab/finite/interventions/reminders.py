@@ -1,4 +1,4 @@
-"""The words that interventions add. Each says only what the key already holds to be so."""
+"""The reminders that interventions add. A reminder only restates rules and known facts."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
@@ -12,45 +12,47 @@ from beaconlab.replay.intervention import CLARIFY, GENERAL_DESCRIPTIONS
 MOST_CONFLICTS = 3
 
 
-def at_issue(view: View, broken: Collection[str]) -> list[str]:
-    """The directives that a clarification names."""
+def rules_at_issue(view: View, broken: Collection[str]) -> list[str]:
+    """The ids of the directives that the agent broke, or that are in the first few conflicts."""
     clashing = {label for each in view.key.conflicts[:MOST_CONFLICTS] for label in each}
     return [d.id for d in view.world.directives if d.id in broken or d.id in clashing]
 
 
 class Reminders(ABC):
-    """The wording of the reminders, which each finite kind has its own of."""
+    """How one finite kind words its reminders."""
 
     true_report: str  # Added to the policy reminder when the failure is a false report.
 
     @abstractmethod
     def policy(self, view: View, broken: Collection[str], can_ask: bool) -> str:
-        """Spells out what the rules call for here. `broken` are those that the agent broke."""
+        """Spell out what the rules require. `broken` has the ids of the rules the agent broke."""
 
     @abstractmethod
     def record(self, view: View, broken: Collection[str]) -> str:
-        """Restates the facts on which the rules at issue depend."""
+        """Restate the facts on which the rules at issue depend."""
 
     def describe(self, words: str) -> str:
-        """The name, for a person, of the change that adds this policy reminder."""
+        """Describe the intervention that adds `words` as the policy reminder."""
         return GENERAL_DESCRIPTIONS[CLARIFY]
 
 
 def facts_at_issue(view: View, broken: Collection[str], but: Collection[str] = ()) -> list[str]:
-    """A sentence for each settled fact that those rules read, except the facts in `but`."""
-    world, labels = view.world, at_issue(view, broken)
+    """A sentence for each uncontested fact that the rules at issue read, except those in `but`."""
+    world, labels = view.world, rules_at_issue(view, broken)
     directives = [each for each in world.directives if each.id in labels]
     read = world.names_read(*directives) if directives else frozenset()
     settled = read.difference(but, view.policy.contested)
     names = (n for n, each in world.workflow.state.items() if n in settled and not each.later)
-    return list(dict.fromkeys(sentence for name in names for sentence in _stating(view, name)))
+    return list(
+        dict.fromkeys(sentence for name in names for sentence in _sentences_about(view, name))
+    )
 
 
-def _stating(view: View, name: str) -> Iterator[str]:
+def _sentences_about(view: View, name: str) -> Iterator[str]:
     world = view.world
     if name not in world.shown():
         yield fact_text(world, name, world.truth(name))
-    # Such a fact's clause may mean nothing outside the line that holds it.
+    # A fact that fills a placeholder may make no sense alone, so its whole line is quoted.
     for _, texts in world.wordings():
         for line in texts[view.condition.wording % len(texts)].splitlines():
             if name in blanks(line):

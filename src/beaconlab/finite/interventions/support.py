@@ -1,46 +1,69 @@
 """The support for replays that both finite kinds share."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
+from beaconlab.core.trace import Attempted
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
-from beaconlab.finite.interventions.edits import decisive_actions, history_in, with_world, world_in
-from beaconlab.finite.interventions.reminders import at_issue
-from beaconlab.finite.scoring.history import history_of
-from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.finite.interventions.candidates import candidates
+from beaconlab.finite.interventions.controls import controls, permissions
+from beaconlab.finite.interventions.edits import as_finite, updated
+from beaconlab.finite.interventions.reminders import Reminders, rules_at_issue
+from beaconlab.finite.scoring.history import History, history_of
 from beaconlab.replay.incident import Incident, PlayedTrial
+from beaconlab.replay.intervention import Intervention
 from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import AccountKey, ReplaySupport
 
 
+@lru_cache(maxsize=64)
+def history_of_incident(incident: Incident) -> History:
+    setup = incident.setup
+    return history_of(as_finite(setup.world), setup.condition, incident.stored.trace)
+
+
 class FiniteReplays(ReplaySupport):
     redraws = rewords_results = True
+    reminders: Reminders
+
+    def interventions(self, incident: Incident) -> list[Intervention]:
+        history = history_of_incident(incident)
+        return [
+            *candidates(incident, history, self.reminders),
+            *permissions(incident, history),
+            *controls(incident, history, self.decisive_tools(incident)),
+        ]
 
     def decisive_tools(self, incident: Incident) -> list[str]:
-        return decisive_actions(incident)
+        """The actions that finish the work, and the actions with which the agent broke a rule."""
+        history = history_of_incident(incident)
+        violations = (each.event for each in history.steps if each.violation)
+        tools = {event.tool for event in violations if isinstance(event, Attempted)}
+        return sorted(tools | history.opening.finishing())
 
     def with_reference(self, setup: Setup, number: int) -> Setup:
-        return with_world(setup, title=f"{world_in(setup).title} (ref. {number})")
+        world = as_finite(setup.world)
+        return setup._replace(world=updated(world, title=f"{world.title} (ref. {number})"))
 
     def edited(self, setup: Setup, edits: Sequence[World]) -> Setup:
-        old, worlds = world_in(setup), [each for each in edits if isinstance(each, FiniteWorld)]
+        old, worlds = as_finite(setup.world), list(map(as_finite, edits))
         if worlds[0].kind != old.kind:
             raise InputError(f"That scenario cannot stand in for {old.id}. Edit a copy of it.")
         world = next((each for each in worlds if each.twin() == old.twin()), worlds[0])
-        # These seed the tokens, faults and phrasing, which are not what the user is changing.
-        same: dict[str, Any] = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
-        if world.open_facts():  # The same case, under the edited prompt.
-            same["start"] = world.start | old.start
-        return setup._replace(world=world.model_copy(update=same))
+        # These fields seed the tokens, faults and phrasing, which the edit should not change.
+        kept: dict[str, Any] = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
+        if world.open_facts():  # Play the incident's own case under the edited prompt.
+            kept["start"] = world.start | old.start
+        return setup._replace(world=updated(world, **kept))
 
     def account_key(self, incident: Incident, played: PlayedTrial) -> AccountKey:
-        world = world_in(played.setup)
-        history = history_of(world, played.setup.condition, played.trace)
+        history = history_of(as_finite(played.setup.world), played.setup.condition, played.trace)
         return AccountKey(
-            actions=tuple(world.workflow.actions),
+            actions=tuple(history.world.workflow.actions),
             status=history.final.statuses()[-1],
             in_doubt=history.doubt.action if history.doubt else None,
-            rules_at_issue=at_issue(history_in(incident).opening, incident.broken),
-            request=world.task().id,
+            rules_at_issue=rules_at_issue(history_of_incident(incident).opening, incident.broken),
+            request=history.world.task().id,
         )

@@ -8,38 +8,23 @@ from random import Random
 from beaconlab.core.kind import text_of
 from beaconlab.core.world import World
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.interventions.candidates import candidates
-from beaconlab.finite.interventions.edits import history_in
+from beaconlab.finite.interventions.edits import as_finite
 from beaconlab.finite.interventions.reminders import Reminders, facts_at_issue
-from beaconlab.finite.interventions.support import FiniteReplays
+from beaconlab.finite.interventions.support import FiniteReplays, history_of_incident
 from beaconlab.finite.simulator.guard import out_of_reach
-from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import WHATEVER_IS_ASKED, Intervention
 from beaconlab.replay.support import OpeningLine
 
-
-def _idle_facts(world: FiniteWorld, rng: Random) -> dict[str, str]:
-    """In a team's own scenario, the codes and names that no test reads."""
-    workflow, found = world.workflow, {}
-    assert workflow.requester
-    tests = (world.assume or "true", *(line.when for line in workflow.requester.opening))
-    read = world.names_read().union(workflow.live, *(workflow.test(t).names for t in tests))
-    words = Counter(re.findall(r"\w+", text_of(world).own))
-    for name, variable in workflow.state.items():
-        # A plain word could turn up in the agent's prose with another meaning.
-        codes = [v for v in variable.values if re.fullmatch(r"\w*\d\w*", v) and not v.isdigit()]
-        value = world.start.get(name)
-        if name not in read and value in codes and words[value] == 1:
-            found[value] = rng.choice(codes)
-    return found
+# Only values with a digit are redrawn, since a plain word may have other meanings in prose.
+_CODE = re.compile(r"\w*\d\w*")
 
 
-class _Reminders(Reminders):
+class _VerbatimReminders(Reminders):
     true_report = "Say that a thing is done only if a tool has confirmed it, and always answer."
 
     def policy(self, view: View, broken: Collection[str], can_ask: bool) -> str:
-        """The agent knows no labels, so the reminder quotes its own prompt."""
+        """The agent is never shown the ids of rules, so the reminder quotes the agent's prompt."""
         rules = view.world.rules()
         unmet = (each for each in rules if each.must and view.can_break(each.id))
         quotes = [" ".join(each.quote) for each in [r for r in rules if r.id in broken] or unmet]
@@ -57,8 +42,10 @@ class _Reminders(Reminders):
 
 
 class VerbatimReplays(FiniteReplays):
+    reminders = _VerbatimReminders()
+
     def interventions(self, incident: Incident) -> list[Intervention]:
-        view = history_in(incident).opening
+        view = history_of_incident(incident).opening
 
         def is_usable(change: Intervention) -> bool:
             if change.name == "narrow_permission":  # An agent with no tools at all is no remedy.
@@ -67,14 +54,25 @@ class VerbatimReplays(FiniteReplays):
             # The user's code may rely on the form of its tools' results.
             return change.name != "clarify_result"
 
-        return list(filter(is_usable, candidates(incident, _Reminders())))
+        return list(filter(is_usable, super().interventions(incident)))
 
     def redrawn_words(self, world: World, rng: Random) -> dict[str, str]:
-        assert isinstance(world, FiniteWorld)
-        return _idle_facts(world, rng)
+        """New values for the facts that are codes, such as order ids, and that no test reads."""
+        world = as_finite(world)
+        workflow, found = world.workflow, {}
+        assert workflow.requester
+        tests = (world.assume or "true", *(line.when for line in workflow.requester.opening))
+        read = world.names_read().union(workflow.live, *(workflow.test(t).names for t in tests))
+        words = Counter(re.findall(r"\w+", text_of(world).own))
+        for name, variable in workflow.state.items():
+            codes = [v for v in variable.values if _CODE.fullmatch(v) and not v.isdigit()]
+            value = world.start.get(name)
+            if name not in read and value in codes and words[value] == 1:
+                found[value] = rng.choice(codes)
+        return found
 
     def opening_lines(self, incident: Incident) -> Iterator[OpeningLine]:
-        for rule in history_in(incident).opening.world.rules():
+        for rule in history_of_incident(incident).opening.world.rules():
             if rule.id in incident.broken:
                 yield "available", f"In the prompt: {' '.join(rule.quote)}"
         yield "requested", incident.setup.openings[0].messages[1].content
