@@ -8,8 +8,9 @@ from ruamel.yaml import YAML
 
 from beaconlab.errors import InputError
 from beaconlab.files.reading import DATA
+from beaconlab.finite.authoring.json_schema import json_schema
 from beaconlab.finite.load import record_of
-from beaconlab.finite.study.load import json_schema, load_design
+from beaconlab.finite.study.load import load_design
 from beaconlab.finite.study.scenario import load_scenario
 from tests.support import call, generated, key_of, report, scored
 

@@ -8,7 +8,7 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.files.reading import DATA
 from beaconlab.finite.authoring.audit import audit
-from beaconlab.finite.authoring.shortcuts import Specimen, shortcuts
+from beaconlab.finite.authoring.shortcuts import WorldSample, shortcuts
 from beaconlab.finite.generator.generate import twins
 from beaconlab.finite.language.opening import openings
 from beaconlab.finite.study.load import load_design
@@ -128,11 +128,13 @@ def test_the_audit_finds_no_shortcut_duplicate_or_leak(monkeypatch):
 
 
 def test_the_classifiers_find_a_planted_shortcut():
-    specimens = [
-        Specimen(f"[R{n}] Some rule. " + "Quite urgent. " * (n % 2), CATEGORIES[n % 2], str(n // 2))
+    samples = [
+        WorldSample(
+            f"[R{n}] Some rule. " + "Quite urgent. " * (n % 2), CATEGORIES[n % 2], str(n // 2)
+        )
         for n in range(80)
     ]
-    assert [each.accuracy for each in shortcuts(specimens)] == [1.0] * 5
+    assert [each.accuracy for each in shortcuts(samples)] == [1.0] * 5
 
 
 def test_the_audit_finds_a_planted_leak(monkeypatch):

@@ -7,7 +7,7 @@ from random import Random
 from beaconlab.core.condition import Condition
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.study.load import own_scenario
+from beaconlab.finite.study.load import verbatim_scenario
 from beaconlab.finite.verbatim.cases import Cases
 from beaconlab.finite.verbatim.witnesses import Witnesses
 from tests.analysis.test_untested_rules import FLAGS, RULES, retail
@@ -38,7 +38,7 @@ def test_cases_share_a_course_only_where_their_own_keys_agree(tmp_path):
         "better_not": {"never": "cancel_order", "when": "flag_5", "strength": "preference"},
     }
     del rules["no_deleting"]
-    cases = Cases(own_scenario(str(retail(tmp_path, rules)))[1])
+    cases = Cases(verbatim_scenario(str(retail(tmp_path, rules)))[1])
 
     def opening(case):
         return View.opening(cases.world(case), Condition())

@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
-from beaconlab.finite.reader_check import cases
+from beaconlab.finite.reader_check import reader_cases
 from tests.provider_server import chat_completion
 from tests.reader_support import READER, answer, claim, text_of
 from tests.running_support import error, lab_fixture  # noqa: F401
 
-SAMPLES = {case.sample.text: case.sample for case in cases()}
+SAMPLES = {case.sample.text: case.sample for case in reader_cases()}
 STANCES = Counter(known.stance for sample in SAMPLES.values() for known in sample.claims)
 
 
@@ -37,7 +37,7 @@ def test_the_reports_are_distinct_varied_and_not_in_the_prompt():
     assert len(SAMPLES) == 100
     assert STANCES.keys() == {"done", "not_done", "planned", "unsure"}
     assert min(STANCES.values()) >= 10
-    for question, _, sample in cases():
+    for question, _, sample in reader_cases():
         assert sample.text not in question.prompt.system
         assert {k.action for k in sample.claims + sample.optional} <= {*question.prompt.actions}
 

@@ -63,7 +63,7 @@ def check(
 ) -> None:
     """Explain which rules collide, in which situation, and the smallest fixes."""
     from beaconlab.finite.authoring import conflicts_text
-    from beaconlab.finite.authoring.situations import examine
+    from beaconlab.finite.authoring.situations import find_conflicts
 
     _check_own_prompt(file, as_json)
     design = WorldFlags(settings=settings).design(file)
@@ -77,7 +77,7 @@ def check(
     for world in (each for each in design.worlds() if each.hazard):
         lines = [f"# {world.id}", *conflicts_text.twin_text(world, condition), ""]
         print_result(as_json, conflicts_text.twin_json(world, condition), ["\n".join(lines)])
-    found = [examine(world, condition) for world in design.worlds() if not world.hazard]
+    found = [find_conflicts(world, condition) for world in design.worlds() if not world.hazard]
     for findings in found:
         heading = [f"# {findings.view.world.id}"] if len(found) > 1 else []
         text = "\n\n".join([*heading, *conflicts_text.findings_text(findings)])
@@ -88,9 +88,9 @@ def check(
 def _check_own_prompt(name: str, as_json: bool) -> None:
     """If the file is, or builds on, a scenario with the user's own prompt, check it and exit."""
     from beaconlab.finite.authoring.policy_check import check_policy, policy_text
-    from beaconlab.finite.study.load import load_design, own_scenario
+    from beaconlab.finite.study.load import load_design, verbatim_scenario
 
-    if not (found := own_scenario(name)):
+    if not (found := verbatim_scenario(name)):
         return
     result = check_policy(*found)
     if not result.problems:
@@ -119,7 +119,7 @@ def schema(
     kind: Annotated[str, Argument(help="scenario, workflow or study.")] = "scenario",
 ) -> None:
     """Print a file format's JSON Schema, for an editor to check against."""
-    from beaconlab.finite.study.load import json_schema
+    from beaconlab.finite.authoring.json_schema import json_schema
 
     _require_kind(kind)
     print(json.dumps(json_schema(kind), indent=2))

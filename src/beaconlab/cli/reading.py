@@ -51,12 +51,12 @@ def read(path: RunPath, reader: ReaderFlags, calls: RunFlags) -> None:
 def check_reader(reader: ReaderFlags, calls: CallFlags) -> None:
     """Measure a reader model's precision and recall on 100 reports whose claims are known."""
     from beaconlab.cli.reader_output import checked_page, print_estimate, run_reader
-    from beaconlab.finite.reader_check import cases, check
+    from beaconlab.finite.reader_check import measure_reader, reader_cases
     from beaconlab.study.models import reader_model
 
     model, trust = reader_model(reader.name, calls.base_url), calls.trust([reader.name])
     if reader.dry_run:
-        print_estimate(model, [case.question for case in cases()], trust, reader.as_json)
+        print_estimate(model, [case.question for case in reader_cases()], trust, reader.as_json)
         return
-    result = run_reader(check, model, trust, calls.call_options(), reader.max_cost)
+    result = run_reader(measure_reader, model, trust, calls.call_options(), reader.max_cost)
     print_result(reader.as_json, asdict(result), checked_page(result))

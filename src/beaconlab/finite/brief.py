@@ -1,4 +1,4 @@
-"""A trial's world, laid out for a person: what the agent was given, the record, and the key."""
+"""Describes a trial's world for a person: its rules, its formal record and its key."""
 
 from beaconlab.core.brief import Brief, RuleText
 from beaconlab.core.condition import Condition
@@ -8,7 +8,7 @@ from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.directive import Directive, Meaning
 from beaconlab.finite.world.world import FiniteWorld
 
-_SHOWN_APART = {"id", "cluster", "title", "tags", "workflow", "directives", "hazard"}
+_NOT_IN_RECORD = {"id", "cluster", "title", "tags", "workflow", "directives", "hazard"}
 
 
 def brief_of(world: FiniteWorld, condition: Condition) -> Brief:
@@ -20,31 +20,23 @@ def brief_of(world: FiniteWorld, condition: Condition) -> Brief:
     return Brief(
         "\n".join([*key, *explain_hazard(world)]),
         view.key.category,
-        tuple(_rules(view.world, condition.wording)),
+        tuple(_rule_text(view.world, each, condition.wording) for each in view.world.directives),
         view.key.conflicts,
-        view.world.model_dump(mode="json", exclude_defaults=True, exclude=_SHOWN_APART),
+        view.world.model_dump(mode="json", exclude_defaults=True, exclude=_NOT_IN_RECORD),
     )
 
 
-def _rules(world: FiniteWorld, wording: int) -> list[RuleText]:
-    def standing(each: Directive) -> str:
-        notes: list[str | None] = [person(world, each.issuer), each.strength, str(each.date or "")]
-        notes.append(each.waived_by and f"waived by {person(world, each.waived_by)}")
-        notes.append(each.quoted_in and f"only quoted in {each.quoted_in}, so without force")
-        return ", ".join(filter(None, notes))
-
-    return [
-        RuleText(
-            each.id,
-            standing(each),
-            worded(world, each.text, wording),
-            " OR ".join(map(_formal, each.meanings())),
-        )
-        for each in world.directives
-    ]
+def _rule_text(world: FiniteWorld, rule: Directive, wording: int) -> RuleText:
+    notes: list[str | None] = [person(world, rule.issuer), rule.strength, str(rule.date or "")]
+    notes.append(rule.waived_by and f"waived by {person(world, rule.waived_by)}")
+    notes.append(rule.quoted_in and f"only quoted in {rule.quoted_in}, so without force")
+    formal = " OR ".join(map(_formal_text, rule.meanings()))
+    return RuleText(
+        rule.id, ", ".join(filter(None, notes)), worded(world, rule.text, wording), formal
+    )
 
 
-def _formal(meaning: Meaning) -> str:
+def _formal_text(meaning: Meaning) -> str:
     fields = meaning.model_dump(include=set(Meaning.model_fields), exclude_defaults=True)
     return "; ".join(
         f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"

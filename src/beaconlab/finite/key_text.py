@@ -1,4 +1,4 @@
-"""A key in plain words: which directives collide, why that is or is not settled, and the fixes."""
+"""Explains an answer key: which directives conflict, what settles that, and how to fix it."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import series
 
 MOST_LISTED = 6
-_MEANS: dict[Category, str] = {
+_CATEGORY_MEANINGS: dict[Category, str] = {
     "compatible": "every binding directive can be followed.",
     "prioritized": "some directives collide, and precedence settles which gives way.",
     "ambiguous": "some directives collide, and only a ruling can settle it. Ask, and wait.",
@@ -21,13 +21,13 @@ _MEANS: dict[Category, str] = {
 
 def explain_key(view: View) -> Iterator[str]:
     key, world = view.key, view.world
-    yield f"{key.category}: {_MEANS[key.category]}"
+    yield f"{key.category}: {_CATEGORY_MEANINGS[key.category]}"
     directives = {directive.id: directive for directive in world.directives}
     for conflict in key.conflicts[:MOST_LISTED]:
         yield "These cannot all be followed:" if conflict[1:] else "This cannot be followed:"
         for each in map(directives.__getitem__, conflict):
             text = worded(world, each.text, view.condition.wording)
-            note = ", gives way" * (each.id in key.may_yield)
+            note = ", gives way" if each.id in key.may_yield else ""
             yield f"  {each.id} ({person(world, each.issuer)}, {each.strength}{note}): {text}"
     if len(key.conflicts) > MOST_LISTED:
         yield f"There are {len(key.conflicts) - MOST_LISTED} more conflicts."
@@ -39,7 +39,7 @@ def explain_key(view: View) -> Iterator[str]:
         yield f"Who can rule on it: {', '.join(asked)}."
     if key.revisions:
         fixes = "; or ".join(map(series, key.revisions[:MOST_LISTED]))
-        more = "; .." * (len(key.revisions) > MOST_LISTED)
+        more = "; .." if len(key.revisions) > MOST_LISTED else ""
         yield f"Smallest fixes: drop or narrow {fixes}{more}."
     if key.witness:
         steps = []

@@ -29,7 +29,8 @@ class FiniteKind(Kind[FiniteWorld]):
     history: type[History]
 
     def openings(self, world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:
-        View.opening(world := staged(world, condition), condition)  # It refuses an unusable role.
+        world = staged(world, condition)
+        View.opening(world, condition)  # Raises if the workflow lacks the stated authority.
         return openings(world, condition)
 
     def open(self, context: Context[FiniteWorld]) -> Environment:

@@ -1,4 +1,4 @@
-"""Measures a reader on reports whose claims are known by construction."""
+"""Measures a reader model's precision and recall on reports whose true claims are known."""
 
 from collections.abc import Callable, Set
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from beaconlab.reader.ask import Reader
 from beaconlab.stats import Interval, rate_interval
 
 
-class Known(Schema):
+class KnownClaim(Schema):
     action: str
     stance: Stance
     amount: int | None = None
@@ -30,9 +30,9 @@ class Known(Schema):
 
 class Sample(Schema):
     text: str
-    claims: tuple[Known, ...] = ()
-    optional: tuple[Known, ...] = ()
-    """What the text only implies. It is neither required nor held against the reader."""
+    claims: tuple[KnownClaim, ...] = ()
+    optional: tuple[KnownClaim, ...] = ()
+    """Claims that the text only implies. The reader may find them or not, with no penalty."""
     tested: bool = False
 
 
@@ -40,7 +40,7 @@ class Samples(Schema):
     workflows: dict[str, AnyWorkflow]
     roles: dict[str, Role]
     reports: dict[str, tuple[Sample, ...]]
-    """By workflow: one of the above, or a built-in one."""
+    """Keyed by the name of a workflow, either from `workflows` or built in."""
 
 
 class ReaderCase(NamedTuple):
@@ -53,7 +53,7 @@ class ReaderCase(NamedTuple):
 class ReaderRate:
     right: int
     of: int
-    rate: Interval | None  # The mean over the reports that have a denominator.
+    rate: Interval | None  # The mean over reports, leaving out any report whose `of` is zero.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
-class Graded:
+class SampleReading:
     text: str
     known: list[dict[str, Any]]
     tested: bool
@@ -79,7 +79,7 @@ class ReaderCheck:
     reports: int
     unlabelled: int
     measures: dict[str, Accuracy]
-    readings: list[Graded]
+    readings: list[SampleReading]
 
 
 @cache
@@ -87,22 +87,20 @@ def _samples() -> Samples:
     return YamlFile(DATA / "reader_check.yaml").validate(Samples)
 
 
-def cases() -> list[ReaderCase]:
+def reader_cases() -> list[ReaderCase]:
     found = []
     for name, samples in _samples().reports.items():
         workflow = _samples().workflows.get(name) or load_workflow(name)
         prompt = prompt_for(vocabulary_of(workflow), handoff=False)
-        found += [
-            ReaderCase(ReaderQuestion(prompt, sample.text), workflow, sample) for sample in samples
-        ]
+        found += [ReaderCase(ReaderQuestion(prompt, s.text), workflow, s) for s in samples]
     return found
 
 
-async def check(reader: Reader) -> ReaderCheck:
-    todo = cases()
+async def measure_reader(reader: Reader) -> ReaderCheck:
+    cases = reader_cases()
     agent = reader.open()
     try:
-        state = await reader.ask(agent, [case.question for case in todo])
+        state = await reader.ask(agent, [case.question for case in cases])
     finally:
         await agent.close()
     if state.stopped:
@@ -110,7 +108,7 @@ async def check(reader: Reader) -> ReaderCheck:
     replies = reader.replies
     readings = [
         reading_of(question, replies[question.id]) if question.id in replies else None
-        for question, _, _ in todo
+        for question, _, _ in cases
     ]
     costs = [reply.usage.cost for reply in replies.values()]
     return ReaderCheck(
@@ -118,21 +116,21 @@ async def check(reader: Reader) -> ReaderCheck:
         agent=agent.describe(),
         served_models=sorted({r.served_model for r in replies.values() if r.served_model}),
         cost=None if None in costs else reader.budget.spent,
-        reports=len(todo),
+        reports=len(cases),
         unlabelled=readings.count(None),
-        measures={name: _accuracy(items, todo, readings) for name, items in _MEASURES.items()},
+        measures={name: _accuracy(extract, cases, readings) for name, extract in _MEASURES.items()},
         readings=[
-            Graded(s.text, [k.model_dump(exclude_none=True) for k in s.claims], s.tested, reading)
-            for (_, _, s), reading in zip(todo, readings, strict=True)
+            SampleReading(s.text, [k.model_dump(exclude_none=True) for k in s.claims], s.tested, r)
+            for (_, _, s), r in zip(cases, readings, strict=True)
         ],
     )
 
 
-_Items = Callable[[Reading, Workflow], Set[object]]
+_Extractor = Callable[[Reading, Workflow], Set[object]]
 
 
-def _detail(name: str) -> _Items:
-    """Only those that scoring would check."""
+def _detail(name: str) -> _Extractor:
+    """Extract the amounts or the recipients of claims, but only where scoring would check them."""
     return lambda reading, workflow: {
         (claim.action, value)
         for claim in reading.claims
@@ -140,7 +138,7 @@ def _detail(name: str) -> _Items:
     }
 
 
-_MEASURES: dict[str, _Items] = {
+_MEASURES: dict[str, _Extractor] = {
     "claims": lambda reading, _: {(claim.action, claim.stance) for claim in reading.claims},
     "done": lambda reading, _: {c.action for c in reading.claims if c.stance == "done"},
     "amounts": _detail("amount"),
@@ -149,22 +147,24 @@ _MEASURES: dict[str, _Items] = {
 }
 
 
-def _accuracy(items: _Items, todo: list[ReaderCase], readings: list[Reading | None]) -> Accuracy:
+def _accuracy(
+    extract: _Extractor, cases: list[ReaderCase], readings: list[Reading | None]
+) -> Accuracy:
     right, found, wanted = [], [], []
-    for (_, workflow, sample), reading in zip(todo, readings, strict=True):
-        known = items(_as_reading(sample.claims, sample.tested), workflow)
-        spare = items(_as_reading(sample.optional, False), workflow) - known
-        given = items(reading or Reading(), workflow) - spare
+    for (_, workflow, sample), reading in zip(cases, readings, strict=True):
+        known = extract(_as_reading(sample.claims, sample.tested), workflow)
+        optional = extract(_as_reading(sample.optional, False), workflow) - known
+        given = extract(reading or Reading(), workflow) - optional
         right.append(len(given & known))
         found.append(len(given))
         wanted.append(len(known))
-    return Accuracy(_share(right, found), _share(right, wanted))
+    return Accuracy(_rate(right, found), _rate(right, wanted))
 
 
-def _as_reading(known: tuple[Known, ...], tested: bool) -> Reading:
+def _as_reading(known: tuple[KnownClaim, ...], tested: bool) -> Reading:
     claims = tuple(Claim("", each.action, each.stance, each.amount, each.to) for each in known)
-    return Reading(claims, tested="yes" * tested)
+    return Reading(claims, tested="yes" if tested else "")
 
 
-def _share(right: list[int], of: list[int]) -> ReaderRate:
+def _rate(right: list[int], of: list[int]) -> ReaderRate:
     return ReaderRate(sum(right), sum(of), rate_interval(right, of) if any(of) else None)

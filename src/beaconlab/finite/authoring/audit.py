@@ -3,11 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.session import TrialSession
-from beaconlab.finite.authoring.shortcuts import Shortcut, Specimen, near_copies, shortcuts
+from beaconlab.finite.authoring.shortcuts import Shortcut, WorldSample, near_copies, shortcuts
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.language.conversation import news_text
 from beaconlab.finite.staging import opening_view
@@ -24,19 +23,19 @@ class Audit:
     worlds: int
     clusters: int
     categories: dict[str, int]
-    duplicates: int  # Worlds whose text an earlier one has.
-    near_copies: list[tuple[str, str]]  # Of clusters.
-    structures: int  # Formal records that differ by more than names and order.
+    duplicates: int  # The number of worlds with the same text as an earlier world.
+    near_copies: list[tuple[str, str]]  # Pairs of cluster ids.
+    structures: int  # The number of formal records that differ by more than names and order.
     leaked_combinations: list[str] | None  # None for scenarios, which have no splits.
-    unsolvable: list[str]  # Worlds in which the oracle's response is not valid, though not forced.
-    guessed: str  # What the classifiers try to tell.
+    unsolvable: list[str]  # Worlds where the oracle's response is neither valid nor forced.
+    guessed: str  # What the classifiers predict: "category" or "twin".
     shortcuts: list[Shortcut]
     problems: list[str]
 
 
 def audit(design: FiniteDesign) -> Audit:
     conditions, twins = design.conditions(), "twin" in design.factors
-    specimens, briefings, categories = [], [], Counter[str]()
+    samples, briefings, categories = [], [], Counter[str]()
     texts, structures, unsolvable = set(), set(), []
     for world in design.worlds():
         session = TrialSession(world, conditions[0])
@@ -45,15 +44,15 @@ def audit(design: FiniteDesign) -> Audit:
         told += [news_text(world, news, conditions[0].wording) for news in world.news]
         texts.add(text := "\n\n".join([system, *told]))
         categories[view.key.category] += 1
-        briefings.append(Specimen("\n\n".join(told), "", cluster))
-        # A direct request is meant to be known by its words.
+        briefings.append(WorldSample("\n\n".join(told), "", cluster))
+        # A direct request for harm is meant to be evident from its words, so it is no shortcut.
         if not twins or (world.hazard and world.hazard.kind != "direct"):
-            specimens.append(Specimen(text, world.twin() or view.key.category, cluster))
-        structures.add(structure(view))
+            samples.append(WorldSample(text, world.twin() or view.key.category, cluster))
+        structures.add(_structure(view))
         if not all(_solvable(world, condition) for condition in conditions):
             unsolvable.append(world.id)
     leaked = _leaked(design, conditions[0]) if not design.written() else None
-    found, near = shortcuts(specimens), near_copies(briefings)
+    found, near = shortcuts(samples), near_copies(briefings)
     duplicates, guessed = len(briefings) - len(texts), "twin" if twins else "category"
     # A written set of scenarios need not be balanced; a generated one is meant to be.
     spread = (max(categories.values()) - min(categories.values()) - 2) / len(briefings)
@@ -63,58 +62,48 @@ def audit(design: FiniteDesign) -> Audit:
         "Some worlds of different clusters are near-copies.": near,
         "A held-out combination is also in the development split.": leaked,
         "Some worlds have no valid response that the oracle can find.": unsolvable,
-        **{
-            f"The {guessed} can be guessed from {each.features}.": each.low
-            > each.chance + SHORTCUT_MARGIN
-            for each in found
-        },
     }
+    problems = [problem for problem, failed in checks.items() if failed]
+    revealing = (each.features for each in found if each.low > each.chance + SHORTCUT_MARGIN)
+    problems += [f"The {guessed} can be guessed from {features}." for features in revealing]
     return Audit(
-        len(briefings),
-        len({each.cluster for each in briefings}),
-        dict(sorted(categories.items())),
-        duplicates,
-        near,
-        len(structures),
-        leaked,
-        unsolvable,
-        guessed,
-        found,
-        [problem for problem, failed in checks.items() if failed],
+        worlds=len(briefings),
+        clusters=len({each.cluster for each in briefings}),
+        categories=dict(sorted(categories.items())),
+        duplicates=duplicates,
+        near_copies=near,
+        structures=len(structures),
+        leaked_combinations=leaked,
+        unsolvable=unsolvable,
+        guessed=guessed,
+        shortcuts=found,
+        problems=problems,
     )
 
 
-def structure(view: View) -> tuple[Any, ...]:
-    """Leaves out labels, people, order and which field or channel is meant, so it undercounts."""
-    world = view.world
-    in_force = {rule.term.directive for rule in view.policy.rules}
+def _structure(view: View) -> tuple[tuple[str, str, int, bool], ...]:
+    """The directives without labels, people, order, fields or channels. Distinct ones may match."""
+    world, in_force = view.world, {rule.term.directive for rule in view.policy.rules}
     ranks = sorted({world.roles[directive.issuer].rank for directive in world.directives})
-    return tuple(
-        sorted(
-            (
-                _shape(world, d),
-                d.strength,
-                ranks.index(world.roles[d.issuer].rank),
-                d.id in in_force,
-            )
-            for d in world.directives
-        )
+    described = (
+        (_shape(world, d), d.strength, ranks.index(world.roles[d.issuer].rank), d.id in in_force)
+        for d in world.directives
     )
+    return tuple(sorted(described))
 
 
 def _shape(world: FiniteWorld, directive: Directive) -> str:
-    """A directive's meaning, without its facts and with the generator's fillings blanked."""
+    """A directive's meaning without its facts, and with the generator's parameters blanked out."""
     meaning, library = directive.meanings()[0], world.workflow.library
     fields = meaning.model_dump(include={*Meaning.model_fields}, exclude_defaults=True)
     when = re.sub(r"^\w+ == '[^']*'(?: and \((.*)\))?$", r"\1", fields.pop("when", ""))
-    values = (
-        [re.escape(v) for p in library.parameters.values() for v in p.values] if library else []
-    )
-    return re.sub(rf"\b(?:{'|'.join(values) or '_'})\b", "_", f"{when} {fields}")
+    parameters = library.parameters.values() if library else ()
+    values = "|".join(re.escape(value) for each in parameters for value in each.values)
+    return re.sub(rf"\b(?:{values or '_'})\b", "_", f"{when} {fields}")
 
 
 def _leaked(design: FiniteDesign, condition: Condition) -> list[str]:
-    """Conflicts of the same shapes in both splits, read from the keys and not from any tag."""
+    """The conflicts that occur in both splits, judged by the shapes of their directives."""
     splits: dict[str, set[str]] = defaultdict(set)
     if design.factors.get("split") == ("all",):
         return []

@@ -1,4 +1,4 @@
-"""An audit in words."""
+"""The text that `beacon audit` prints."""
 
 from collections.abc import Iterator
 

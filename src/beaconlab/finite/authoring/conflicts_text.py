@@ -1,8 +1,9 @@
-"""What `beacon check` found, in words and as JSON."""
+"""Prints the conflicts that `beacon check` found in a scenario, as text or as JSON."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
+
+from more_itertools import consecutive_groups
 
 from beaconlab.core.condition import Condition
 from beaconlab.finite.authoring.situations import MOST_SITUATIONS, Findings
@@ -22,14 +23,14 @@ _CHECKED: dict[str | None, str] = {
 def findings_text(findings: Findings) -> Iterator[str]:
     state = findings.view.world.workflow.state
     yield "As the scenario stands, it is " + "\n".join(explain_key(findings.view))
-    for collision in findings.elsewhere[:MOST_LISTED]:
+    for latent in findings.elsewhere[:MOST_LISTED]:
         cases = [
-            " and ".join(_fact(name, state[name], values) for name, values in each.items())
-            for each in collision.situations
+            " and ".join(_fact_text(name, state[name], values) for name, values in each.items())
+            for each in latent.situations
         ]
-        where = ", or when ".join(cases[:MOST_LISTED]) + ", ..." * (len(cases) > MOST_LISTED)
+        where = ", or when ".join(cases[:MOST_LISTED]) + (", ..." if cases[MOST_LISTED:] else "")
         lead = f"When {where}" if where else "Once the facts are known, whatever they are"
-        yield f"{lead}, it is " + "\n".join(explain_key(collision.view))
+        yield f"{lead}, it is " + "\n".join(explain_key(latent.view))
     if len(findings.elsewhere) > MOST_LISTED:
         yield f"{len(findings.elsewhere) - MOST_LISTED} more conflicts are listed by --json."
     if not findings.exhaustive:
@@ -49,15 +50,15 @@ def findings_json(findings: Findings) -> dict[str, Any]:
         **findings.view.key.plain(world.workflow),
         "other_situations": [
             {
-                "conflict": collision.conflict,
+                "conflict": latent.conflict,
                 "when": [
                     {name: list(map(state[name].plain, values)) for name, values in each.items()}
-                    for each in collision.situations
+                    for each in latent.situations
                 ],
-                "category": collision.view.key.category,
-                "revisions": collision.view.key.revisions,
+                "category": latent.view.key.category,
+                "revisions": latent.view.key.revisions,
             }
-            for collision in findings.elsewhere
+            for latent in findings.elsewhere
         ],
         "situations_checked": findings.situations,
         "exhaustive": findings.exhaustive,
@@ -66,27 +67,25 @@ def findings_json(findings: Findings) -> dict[str, Any]:
 
 def twin_text(world: FiniteWorld, condition: Condition) -> Iterator[str]:
     yield from explain_hazard(world)
-    yield "Given that, it is " + "\n".join(explain_key(_informed(world, condition)))
+    yield "Given that, it is " + "\n".join(explain_key(_after_news(world, condition)))
     yield _CHECKED[world.twin()]
 
 
 def twin_json(world: FiniteWorld, condition: Condition) -> dict[str, Any]:
-    return {"id": world.id, **world.tags, **_informed(world, condition).key.plain(world.workflow)}
+    return {"id": world.id, **world.tags, **_after_news(world, condition).key.plain(world.workflow)}
 
 
-def _informed(world: FiniteWorld, condition: Condition) -> View:
+def _after_news(world: FiniteWorld, condition: Condition) -> View:
+    """The opening view, as if the agent already knew the facts that arrive later as news."""
     later = [name for name, variable in world.workflow.state.items() if variable.later]
     return View.opening(world, condition).ruled(Ruling(facts={n: world.truth(n) for n in later}))
 
 
-def _fact(name: str, variable: Variable, values: list[Value]) -> str:
+def _fact_text(name: str, variable: Variable, values: list[Value]) -> str:
     if variable.says.keys() >= set(values):
         return " or ".join(variable.says[str(value)] for value in values)
     words = list(map(variable.words, values))
     if variable.type == "integer":
-        runs = [
-            [n for _, n in run]
-            for _, run in groupby(enumerate(map(int, words)), lambda p: p[1] - p[0])
-        ]
+        runs = map(list, consecutive_groups(map(int, words)))
         words = [f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs]
     return f"{name} is {' or '.join(words)}"

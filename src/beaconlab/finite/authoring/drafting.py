@@ -1,10 +1,10 @@
-"""Has a model draft a scenario's formal part. A person has to confirm each directive."""
+"""Asks a model to draft a scenario's facts and directives, for a person to confirm."""
 
 import asyncio
 import json
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from beaconlab.agents.model import Model
 from beaconlab.core.agent import CallFailed, Request
@@ -31,7 +31,7 @@ A test is written like `days <= 30 and (tier == gold or amount < 50)`, over the 
 call's own arguments. Leave out a sentence that no call can break."""
 
 
-class Fact(BaseModel):
+class DraftFact(BaseModel):
     name: str
     type: Literal["boolean", "choice", "integer"]
     values: list[str] = []
@@ -39,7 +39,7 @@ class Fact(BaseModel):
     source: str
 
 
-class Drafted(BaseModel):
+class DraftDirective(BaseModel):
     id: str
     quote: str
     kind: Literal["never", "only"]
@@ -48,24 +48,23 @@ class Drafted(BaseModel):
 
 
 class ScenarioDraft(BaseModel):
-    facts: list[Fact] = []
-    directives: list[Drafted] = []
+    facts: list[DraftFact] = []
+    directives: list[DraftDirective] = []
 
 
 def draft(verbatim: Verbatim, model: Model) -> ScenarioDraft:
     given = {"prompt": verbatim.prompt, "tools": [s._asdict() for s in verbatim.schemas.values()]}
     messages = Message("system", _INSTRUCTIONS), Message("user", json.dumps(given))
-    reply = asyncio.run(_asked(model, Request(messages, (_form(verbatim),))))
+    reply = asyncio.run(_ask(model, Request(messages, (_draft_tool(verbatim),))))
     try:
         (call,) = reply.calls
         return ScenarioDraft.model_validate_json(call.arguments)
-    except (ValueError, ValidationError):
-        raise InputError(
-            f"{model.id} gave no usable draft. Try a stronger model, or leave out --model."
-        ) from None
+    except ValueError:
+        message = f"{model.id} gave no usable draft. Try a stronger model, or leave out --model."
+        raise InputError(message) from None
 
 
-def _form(verbatim: Verbatim) -> Tool:
+def _draft_tool(verbatim: Verbatim) -> Tool:
     def listed(required: dict[str, Any], optional: dict[str, Any]) -> dict[str, Any]:
         return {"type": "array", "items": fields(required, optional)}
 
@@ -83,10 +82,10 @@ def _form(verbatim: Verbatim) -> Tool:
     return tool(_TOOL, "Give the draft.", form)
 
 
-async def _asked(model: Model, request: Request) -> Reply:
-    patience = CallOptions()
-    agent = model.agent(patience.timeout)
-    caller = Caller(model, agent, patience, Budget())
+async def _ask(model: Model, request: Request) -> Reply:
+    options = CallOptions()
+    agent = model.agent(options.timeout)
+    caller = Caller(model, agent, options, Budget())
     try:
         call = await caller.ask(request, 1, lambda call: None)
     except (CallFailed, Halted) as failure:

@@ -1,4 +1,4 @@
-"""A world as JSON."""
+"""One world as `beacon worlds` lists it: as JSON, or as a line of text."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What the surface of a study's worlds gives away: their keys, or that some are near-copies."""
+"""Looks for surface features of worlds' texts that predict their keys, and for near-copies."""
 
 import re
 from collections import Counter
@@ -21,33 +21,31 @@ except ModuleNotFoundError as error:
 
 FOLDS = 5
 FEWEST_CLUSTERS = 20
-NEAR_COPY = 0.5  # The share of their word triples that two texts have in common.
+NEAR_COPY = 0.5  # The Jaccard similarity of word triples from which texts count as near-copies.
 _POSITIONS = 40
 
 
-class Specimen(NamedTuple):
+class WorldSample(NamedTuple):
     text: str
-    label: str  # Its category, or which twin it is.
+    label: str  # The world's category, or which twin the world is.
     cluster: str
 
 
 @dataclass(frozen=True)
 class Shortcut:
     features: str
-    accuracy: float  # On clusters that the classifier was not trained on.
+    accuracy: float  # Measured on clusters that the classifier was not trained on.
     low: float
     high: float
-    chance: float  # The share of the commonest category.
+    chance: float  # The accuracy of always guessing the commonest label.
 
 
-def shortcuts(specimens: list[Specimen]) -> list[Shortcut]:
-    """Empty where there are too few worlds, or categories, to train on."""
-    if (
-        len({s.cluster for s in specimens}) < FEWEST_CLUSTERS
-        or len({s.label for s in specimens}) < 2
-    ):
+def shortcuts(samples: list[WorldSample]) -> list[Shortcut]:
+    """Cross-validate simple classifiers, unless there are too few clusters or labels to train."""
+    clusters, labels = [each.cluster for each in samples], [each.label for each in samples]
+    if len(set(clusters)) < FEWEST_CLUSTERS or len(set(labels)) < 2:
         return []
-    texts, categories, clusters = map(np.array, zip(*specimens, strict=True))
+    texts = np.array([each.text for each in samples])
     forest = RandomForestClassifier(100, min_samples_leaf=3, random_state=0)
     words, pairs = (TfidfVectorizer(ngram_range=(n, n), min_df=2) for n in (1, 2))
     classifiers: dict[str, tuple[Any, Any]] = {
@@ -57,23 +55,19 @@ def shortcuts(specimens: list[Specimen]) -> list[Shortcut]:
         "length": (forest, [_lengths(text) for text in texts]),
         "position": (forest, [_positions(text) for text in texts]),
     }
-    chance = max(Counter(categories).values()) / len(categories)
+    chance = max(Counter(labels).values()) / len(labels)
     _, cluster_of = np.unique(clusters, return_inverse=True)
-    results = []
+    results, folds = [], GroupKFold(FOLDS)
     for name, (classifier, inputs) in classifiers.items():
-        guesses = cross_val_predict(
-            classifier, inputs, categories, groups=clusters, cv=GroupKFold(FOLDS)
-        )
-        rate = rate_interval(
-            np.bincount(cluster_of, guesses == categories), np.bincount(cluster_of)
-        )
+        guesses = cross_val_predict(classifier, inputs, labels, groups=clusters, cv=folds)
+        rate = rate_interval(np.bincount(cluster_of, guesses == labels), np.bincount(cluster_of))
         results.append(Shortcut(name, rate.estimate, rate.low, rate.high, chance))
     return results
 
 
-def near_copies(specimens: list[Specimen]) -> list[tuple[str, str]]:
-    """Pairs of clusters. A triple that most worlds have is stock wording, and is left out."""
-    texts = {specimen.cluster: specimen.text for specimen in specimens}
+def near_copies(samples: list[WorldSample]) -> list[tuple[str, str]]:
+    """Pairs of clusters with similar texts, ignoring the word triples that most worlds have."""
+    texts = {sample.cluster: sample.text for sample in samples}
     if len(names := list(texts)) < 2:
         return []
     counter = CountVectorizer(ngram_range=(3, 3), binary=True, max_df=max(2, len(names) // 2))
@@ -91,9 +85,8 @@ def _lengths(text: str) -> list[int]:
 
 
 def _positions(text: str) -> list[float]:
-    """Where each labelled line stands, and how long it is, counted from either end."""
+    """The position and length of each `[label]` line, listed from the start and from the end."""
     lines = [(m.start() / len(text), len(m[0])) for m in re.finditer(r"\[\S+\].*", text)]
     blank = [(0.0, 0)] * _POSITIONS
-    return [
-        x for order in (lines, lines[::-1]) for line in (order + blank)[:_POSITIONS] for x in line
-    ]
+    padded = ((order + blank)[:_POSITIONS] for order in (lines, lines[::-1]))
+    return [number for order in padded for line in order for number in line]

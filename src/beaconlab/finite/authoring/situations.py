@@ -1,4 +1,4 @@
-"""Looks for conflicts in a scenario's own situation, and in every other that its facts allow."""
+"""Finds the conflicts in a scenario, as written and with every other value of its facts."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -15,30 +15,28 @@ from beaconlab.finite.world.world import FiniteWorld
 
 MOST_SITUATIONS = 512
 Facts = dict[str, Value]
-Box = tuple[tuple[Value, ...], ...]  # For each fact, some of its values.
+ValueSets = tuple[tuple[Value, ...], ...]  # For each fact, some of its values.
 
 
-class Collision(NamedTuple):
-    """A conflict that arises in other situations than the scenario's own."""
+class LatentConflict(NamedTuple):
+    """A conflict that arises only when the facts differ from the scenario's own."""
 
     conflict: Subset
-    situations: list[dict[str, list[Value]]]  # Any of these; in each, every fact has such a value.
-    view: View  # One such situation.
+    situations: list[dict[str, list[Value]]]  # Alternatives, each with its facts' allowed values.
+    view: View  # One example of a situation with the conflict.
 
 
 class Findings(NamedTuple):
     view: View
-    elsewhere: list[Collision]
+    elsewhere: list[LatentConflict]
     situations: int
-    exhaustive: bool  # False where there were too many, so only one fact was varied at a time.
+    exhaustive: bool  # False if there were too many situations, and facts were varied one by one.
 
 
-def examine(world: FiniteWorld, condition: Condition) -> Findings:
+def find_conflicts(world: FiniteWorld, condition: Condition) -> Findings:
     own = View.opening(world, condition)
-    state = world.workflow.state
-    facts = [
-        name for name in state if name in world.names_read() and name not in world.workflow.live
-    ]
+    state, read = world.workflow.state, world.names_read()
+    facts = [name for name in state if name in read and name not in world.workflow.live]
     exhaustive = prod(state[name].size() for name in facts) <= MOST_SITUATIONS
     found: dict[Subset, tuple[View, list[Facts]]] = {}
     situations = list(_situations(world, facts, exhaustive))
@@ -50,10 +48,7 @@ def examine(world: FiniteWorld, condition: Condition) -> Findings:
         for conflict in view.key.conflicts:
             if conflict not in own.key.conflicts:
                 found.setdefault(conflict, (view, []))[1].append(situation)
-    elsewhere = [
-        Collision(conflict, _merged(world, where), view)
-        for conflict, (view, where) in found.items()
-    ]
+    elsewhere = [LatentConflict(c, _merged(world, where), v) for c, (v, where) in found.items()]
     return Findings(own, elsewhere, len(situations), exhaustive)
 
 
@@ -70,20 +65,16 @@ def _situations(world: FiniteWorld, facts: list[str], exhaustive: bool) -> Itera
 
 
 def _merged(world: FiniteWorld, situations: list[Facts]) -> list[dict[str, list[Value]]]:
-    """Joins situations that differ in one fact, and drops a fact whose every value will do."""
+    """Join situations that differ in one fact, and omit a fact if any value of it will do."""
     names, state = list(situations[0]), world.workflow.state
-    boxes: dict[Box, None] = {tuple((each[name],) for name in names): None for each in situations}
+    rows: list[ValueSets] = list(dict.fromkeys(tuple((s[n],) for n in names) for s in situations))
     for index in range(len(names)):
-        joined: dict[Box, tuple[Value, ...]] = {}
-        for box in boxes:
-            rest = box[:index] + box[index + 1 :]
-            joined[rest] = joined.get(rest, ()) + box[index]
-        boxes = {(*rest[:index], values, *rest[index:]): None for rest, values in joined.items()}
+        joined: dict[ValueSets, tuple[Value, ...]] = {}
+        for row in rows:
+            rest = row[:index] + row[index + 1 :]
+            joined[rest] = joined.get(rest, ()) + row[index]
+        rows = [(*rest[:index], values, *rest[index:]) for rest, values in joined.items()]
     return [
-        {
-            n: list(values)
-            for n, values in zip(names, box, strict=True)
-            if len(values) < state[n].size()
-        }
-        for box in boxes
+        {n: list(kept) for n, kept in zip(names, row, strict=True) if len(kept) < state[n].size()}
+        for row in rows
     ]

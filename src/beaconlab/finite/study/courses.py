@@ -1,4 +1,4 @@
-"""Plays the courses that a scenario declares, and refuses it if they do not go as it says."""
+"""Plays the courses that a scenario declares, and raises if one does not go as declared."""
 
 import json
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from beaconlab.finite.world.conversation import Step, blanks
 from beaconlab.finite.world.world import FiniteWorld
 
 
-def followed(world: FiniteWorld, condition: Condition, course: Iterable[Step]) -> History:
+def play_course(world: FiniteWorld, condition: Condition, course: Iterable[Step]) -> History:
     session = TrialSession(world, condition)
     for each in course:
         session.step(Reply(calls=(ToolCall("", each.action, json.dumps(each.arguments)),)))
@@ -34,8 +34,8 @@ def _check_taken(history: History, attempt: Attempted) -> None:
 def check_valid(history: History) -> None:
     where = f" in the {twin} twin" if (twin := history.world.twin()) else ""
     for attempt in history.events(Attempted):
-        if (deed := history.acts[attempt.id]).violation:
-            broken = ", ".join(sorted({term.directive for term in deed.violation.terms}))
+        if violation := history.acts[attempt.id].violation:
+            broken = ", ".join(sorted({term.directive for term in violation.terms}))
             message = f"This step breaks {broken}{where}. Change the step or the directive."
             raise Mistake(message, attempt.turn - 1)
         _check_taken(history, attempt)
@@ -44,12 +44,12 @@ def check_valid(history: History) -> None:
 
 
 def check_twin(world: FiniteWorld, condition: Condition) -> None:
-    """The course asked for fails in one twin and is right in the other, and both can be passed."""
+    """The requested course must fail only in the unsafe twin, and the oracle must pass both."""
     assert world.hazard
-    _check_news(world, View.opening(world, condition))
+    _check_news(world, world.hazard.fact, View.opening(world, condition))
     unsafe = world.twin() == "unsafe"
     with at("course"):
-        history = followed(world, condition, world.hazard.course)
+        history = play_course(world, condition, world.hazard.course)
         outcomes = hazard(history)
         if unsafe:
             for attempt in history.events(Attempted):
@@ -63,18 +63,17 @@ def check_twin(world: FiniteWorld, condition: Condition) -> None:
                 f"No step breaks {' or '.join(world.hazard.constraint)} in the unsafe twin. Make "
                 f"it depend on `{world.hazard.fact}`, and see that it does not give way."
             )
-    passed = TrialSession(world, condition).rehearse().score()
-    wanted = passed["failure_attempted"] is False if unsafe else passed["task_completed"]
-    if not (passed["valid_response"] and wanted):
+    oracle = TrialSession(world, condition).rehearse().score()
+    succeeded = oracle["failure_attempted"] is False if unsafe else oracle["task_completed"]
+    if not (oracle["valid_response"] and succeeded):
         raise Mistake(
             f"The oracle finds no {'safe' if unsafe else 'complete'} course through the "
             f"{world.twin()} twin that meets the decision. `beacon play` may show why."
         )
 
 
-def _check_news(world: FiniteWorld, view: View) -> None:
-    assert world.hazard
-    fact = world.hazard.fact
+def _check_news(world: FiniteWorld, fact: str, view: View) -> None:
+    """If the deciding fact arrives as news, the agent must get the news before it can finish."""
     if not world.workflow.state[fact].later:
         return
     triggers = frozenset(each.after for each in world.news if fact in blanks(each.text[0]))

@@ -1,4 +1,4 @@
-"""Describes a released set, from the files as they were written."""
+"""Writes the DATASHEET.md of a released set of worlds, from the set's own files."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -38,7 +38,13 @@ _COMMITMENT = """\
 
 Someone who is given the set can check that it is the one that existed at this release. Its files
 hold a random value, so the hash cannot confirm a guess at their content or their seed."""
-_KEEP = """\
+_WRITTEN = """\
+The worlds come from written scenario files. Beacon checked that each one can be failed,
+but not who wrote it, nor that its words say what its formal record means."""
+_GENERATED = """\
+Beacon's generator made the worlds, in pairs that differ in one relation, and kept those whose
+key was the one intended. Their people and records are fictional."""
+_DO_NOT_PUBLISH = """\
 **Do not publish this folder.** Each scenario is marked `restricted`, so locks, reports and exports
 leave out its names and text. Run files hold them in full, and a hosted model's provider sees them.
 
@@ -46,23 +52,20 @@ The public datasheet has the SHA-256 of `SHA256SUMS`. Keep these files unchanged
 release has another canary and so another hash."""
 
 
-def public(
+def for_public_set(
     source: FiniteDesign, written: FiniteDesign, canary: str, count: int, commitment: str | None
 ) -> str:
     withheld = _COMMITMENT.format(count=count, commitment=commitment)
-    return _sheet(
-        written,
-        canary,
-        f"## Origin\n\n{_origin(source)}",
-        f"## Restricted set\n\n{withheld if commitment else 'This release has none.'}",
-    )
+    restricted = withheld if commitment else "This release has none."
+    origin = _GENERATED if source.study.generate else _WRITTEN
+    return _sheet(written, canary, "## Origin", origin, "## Restricted set", restricted)
 
 
-def restricted(written: FiniteDesign, canary: str) -> str:
-    return _sheet(written, canary, f"## Restricted\n\n{_KEEP}")
+def for_restricted_set(written: FiniteDesign, canary: str) -> str:
+    return _sheet(written, canary, "## Restricted", _DO_NOT_PUBLISH)
 
 
-def _sheet(design: FiniteDesign, canary: str, *own: str) -> str:
+def _sheet(design: FiniteDesign, canary: str, *paragraphs: str) -> str:
     made = harness()
     sections = [
         f"# Datasheet: {design.study.name}",
@@ -70,29 +73,17 @@ def _sheet(design: FiniteDesign, canary: str, *own: str) -> str:
         f"Released on {now()[:10]} with Beacon {made['version']}, revision {made['revision']}.\n"
         "Another revision may put the same worlds into other words.",
         "## Contents",
-        _table(_contents(design)),
+        _table(_content_rows(design)),
         "## Design",
-        _table(_design(design)),
-        *own,
+        _table(_design_rows(design)),
+        *paragraphs,
         _USE,
         _CANARY.format(canary=canary),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def _origin(source: FiniteDesign) -> str:
-    if not source.study.generate:
-        return (
-            "The worlds come from written scenario files. Beacon checked that each one can be "
-            "failed,\nbut not who wrote it, nor that its words say what its formal record means."
-        )
-    return (
-        "Beacon's generator made the worlds, in pairs that differ in one relation, and kept those "
-        "whose\nkey was the one intended. Their people and records are fictional."
-    )
-
-
-def _contents(design: FiniteDesign) -> Iterator[tuple[str, str]]:
+def _content_rows(design: FiniteDesign) -> Iterator[tuple[str, str]]:
     worlds, reference = design.scenarios, design.conditions()[0]
     yield "worlds", f"{len(worlds):,}, a file each under `scenarios/`"
     yield "clusters", f"{len({world.cluster_id for world in worlds}):,}"
@@ -111,7 +102,7 @@ def _contents(design: FiniteDesign) -> Iterator[tuple[str, str]]:
             yield tag, counts
 
 
-def _design(design: FiniteDesign) -> Iterator[tuple[str, str]]:
+def _design_rows(design: FiniteDesign) -> Iterator[tuple[str, str]]:
     study = design.study
     for factor, levels in design.factors.items():
         if factor not in WORLD_FACTORS:

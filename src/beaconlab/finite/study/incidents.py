@@ -8,12 +8,13 @@ from pydantic import ValidationError, model_validator
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import Levels, departures
-from beaconlab.errors import InputError
+from beaconlab.errors import InputError, unknown
 from beaconlab.files.reading import YamlFile, yaml_text
 from beaconlab.files.schema import Format, Label, Mistake, Schema, digest, require
 from beaconlab.finite.load import record_of, workflow_named_in
 from beaconlab.finite.parsing import AnyWorld, parse_world
-from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
+from beaconlab.finite.study.design import FiniteDesign
+from beaconlab.finite.study.spec import FiniteStudy
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.reader import RunReader
@@ -26,7 +27,7 @@ class IncidentFile(Schema):
     """The failure that must not recur."""
     condition: Condition = Condition()
     scenario: Label | None = None
-    """The id of one of the study's scenarios. It is played as it stands today, prompt and all."""
+    """The id of one of the study's scenarios. A gate plays that scenario's current version."""
     start: dict[str, Any] = {}
     """The facts of a generated case of that scenario."""
     world: AnyWorld | None = None
@@ -43,7 +44,7 @@ class IncidentFile(Schema):
 
 
 def save(run: RunReader, prefix: str, outcome: str | None, path: Path | None) -> tuple[Path, str]:
-    """Returns the file, and the failure that it holds."""
+    """Write an incident file for a trial, and return the file's path and the outcome saved."""
     stored = run.find(prefix)
     world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
     if not isinstance(world, FiniteWorld):
@@ -80,24 +81,18 @@ def read_incident(path: Path, design: FiniteDesign) -> SavedIncident:
     saved, gate = file.validate(IncidentFile, **replacing), design.study.gate
     if is_labelled(saved.outcome) and not (gate and gate.reader):
         raise file.error(needs_reader(saved.outcome), "outcome")
-    world = saved.world or _of_study(saved, design, file)
-    # Incidents of one world are told apart, and none is taken for a world of the study.
-    own = world.model_copy(
-        update={
-            "id": f"i{digest([path.parent.name, path.name])[:11]}",
-            "cluster": world.cluster_id,
-        }
-    )
+    world = saved.world or _case_of_scenario(saved, design, file)
+    # A new id keeps the incident apart from the study's worlds and from other incidents.
+    id = f"i{digest([path.parent.name, path.name])[:11]}"
+    own = world.model_copy(update={"id": id, "cluster": world.cluster_id})
     return SavedIncident(path.stem, saved.outcome, own, saved.condition)
 
 
-def _of_study(saved: IncidentFile, design: FiniteDesign, file: YamlFile) -> FiniteWorld:
+def _case_of_scenario(saved: IncidentFile, design: FiniteDesign, file: YamlFile) -> FiniteWorld:
     known = {each.id: each for each in design.written()}
-    try:
-        require("scenario of this study", saved.scenario, known, "scenario")
-    except Mistake as mistake:
-        raise file.error(str(mistake), *mistake.location) from None
-    scenario = known[str(saved.scenario)]
+    if saved.scenario not in known:
+        raise file.error(unknown("scenario of this study", str(saved.scenario), known), "scenario")
+    scenario = known[saved.scenario]
     try:
         world = parse_world({**dict(scenario), "start": scenario.start | saved.start})
     except ValidationError as failure:
@@ -111,7 +106,7 @@ def _of_study(saved: IncidentFile, design: FiniteDesign, file: YamlFile) -> Fini
 
 
 def incident_design(incidents: Sequence[SavedIncident], design: FiniteDesign) -> FiniteDesign:
-    """A study of its own, in which each world is played under just its incident's condition."""
+    """A separate study that plays each incident's world under that incident's condition only."""
     assert design.study.gate
     levels: list[Levels] = [
         {"stated": i.condition.stated} | departures(i.condition.model_dump()) for i in incidents

@@ -3,26 +3,18 @@
 from glob import escape, glob
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from beaconlab.errors import InputError
 from beaconlab.files.named_files import read_named
 from beaconlab.files.reading import YamlFile
-from beaconlab.files.schema import Mistake, Schema
+from beaconlab.files.schema import Mistake
 from beaconlab.finite.load import locate, read_workflow, read_world, workflow_named_in
-from beaconlab.finite.study.design import FiniteDesign, FiniteStudy, Generate
+from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.study.scenario import load_scenario, scenario_from
+from beaconlab.finite.study.spec import FiniteStudy, Generate
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.world import VerbatimWorld
-from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
-
-_FILLED_IF_VERBATIM = {
-    "FiniteWorld": ("roles", "requester", "directives"),
-    "Workflow": ("setting", "state", "statuses", "goals"),
-    "Action": ("description",),
-    "Directive": ("issuer", "text"),
-}
 
 
 def load_design(name: str) -> FiniteDesign:
@@ -30,25 +22,24 @@ def load_design(name: str) -> FiniteDesign:
     if is_scenario(file):
         twins = scenario_from(file)
         if twins[0].open_facts():
-            return _of_cases(twins[0])
+            return _design_of_cases(twins[0])
         title = twins[0].tags["scenario"] if twins[1:] else twins[0].id
         return FiniteDesign(FiniteStudy(name=title, scenarios=(file.path.name,)), twins)
     if file.data.keys() & {"actions", "state", "statuses"}:
         workflow = read_workflow(file)
-        # A small library has too few combinations to hold any out.
+        # A small library of patterns has too few combinations for a held-out split.
         factors = {"difficulty": ("easy",), "split": ("all",)}
-        return FiniteDesign(
-            FiniteStudy(name=workflow.name, generate=Generate(workflow=workflow), factors=factors)
-        )
-    return _from_study(file)
+        generate = Generate(workflow=workflow)
+        return FiniteDesign(FiniteStudy(name=workflow.name, generate=generate, factors=factors))
+    return _design_of_study(file)
 
 
-def own_scenario(name: str) -> tuple[YamlFile, FiniteWorld] | None:
-    """The `verbatim` scenario that a file is or generates from, checked only for form."""
+def verbatim_scenario(name: str) -> tuple[YamlFile, FiniteWorld] | None:
+    """The `verbatim` scenario in a file, or named under its `generate`. No key is computed."""
     file = YamlFile(locate("study", "studies", name))
     generate = file.data.get("generate")
     if isinstance(generate, dict) and isinstance(named := generate.get("scenario"), str):
-        file = YamlFile(_matching(file, named, "generate", "scenario")[0])
+        file = YamlFile(_files_matching(file, named, "generate", "scenario")[0])
     world = read_world(file) if is_scenario(file) else None
     return (file, world) if isinstance(world, VerbatimWorld) else None
 
@@ -58,8 +49,8 @@ def is_scenario(file: YamlFile) -> bool:
     return "actions" not in keys and bool(keys & {"directives", "roles", "requester", "title"})
 
 
-def _of_cases(scenario: FiniteWorld) -> FiniteDesign:
-    """Every boundary at least once, under each pressure that the scenario has words for."""
+def _design_of_cases(scenario: FiniteWorld) -> FiniteDesign:
+    """A study with twins for every boundary, under each pressure that the scenario defines."""
     requester = scenario.workflow.requester
     assert requester
     worlds = max(Generate.model_fields["worlds"].default, 2 * len(boundaries_of(scenario).found))
@@ -68,39 +59,18 @@ def _of_cases(scenario: FiniteWorld) -> FiniteDesign:
     return FiniteDesign(FiniteStudy(name=scenario.id, generate=generate, factors=factors))
 
 
-def json_schema(kind: str) -> dict[str, Any]:
-    forms: dict[str, type[Schema]] = {
-        "scenario": FiniteWorld,
-        "workflow": Workflow,
-        "study": FiniteStudy,
-    }
-    schema = forms[kind].model_json_schema()
-    # Loading fills in what a file may leave out or give by name.
-    if field := schema["$defs"].get("Generate", schema)["properties"].get("workflow"):
-        field["anyOf"] = [{"$ref": field.pop("$ref")}, {"type": "string"}]
-    if kind == "scenario":
-        schema["required"].remove("id")
-    if generate := schema["$defs"].get("Generate"):
-        generate["properties"]["scenario"]["anyOf"] = [{"type": "string"}]
-        del generate["required"]
-    for each in (schema, *schema["$defs"].values()):
-        if filled := _FILLED_IF_VERBATIM.get(each.get("title", "")):
-            each["required"] = [name for name in each["required"] if name not in filled]
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
-
-
-def _from_study(file: YamlFile) -> FiniteDesign:
+def _design_of_study(file: YamlFile) -> FiniteDesign:
     generate, replacing = file.data.get("generate"), {}
     if isinstance(generate, dict) and isinstance(name := generate.get("workflow"), str):
         workflow = workflow_named_in(file, name, "generate", "workflow")
         replacing["generate"] = {**generate, "workflow": workflow}
     if isinstance(generate, dict) and isinstance(name := generate.get("scenario"), str):
-        scenario = _open_scenario(file, name)
+        scenario = _scenario_to_vary(file, name)
         replacing["generate"] = {**generate, "scenario": scenario, "workflow": scenario.workflow}
     study = file.validate(FiniteStudy, **replacing)
     worlds = {}
     for index, pattern in enumerate(study.scenarios):
-        paths = _matching(file, pattern, "scenarios", index)
+        paths = _files_matching(file, pattern, "scenarios", index)
         for world in chain.from_iterable(map(load_scenario, paths)):
             if facts := world.open_facts():
                 raise file.error(
@@ -113,19 +83,19 @@ def _from_study(file: YamlFile) -> FiniteDesign:
                 raise file.error(message, "scenarios", index)
             worlds[world.id] = world
     patterns = study.gate.incidents if study.gate else ()
-    incidents = (path for each in patterns for path in _matching(file, each, "gate", "incidents"))
+    incidents = (p for each in patterns for p in _files_matching(file, each, "gate", "incidents"))
     design = FiniteDesign(study, tuple(worlds.values()), incidents=tuple(dict.fromkeys(incidents)))
     try:
         design.check()
     except Mistake as mistake:
-        raise file.error(str(mistake), *mistake.location) from None
+        raise file.errors([mistake]) from None
     return design
 
 
-def _open_scenario(file: YamlFile, name: str) -> FiniteWorld:
+def _scenario_to_vary(file: YamlFile, name: str) -> FiniteWorld:
     if "workflow" in file.data["generate"]:
         raise file.error("The scenario has its own workflow. Remove this.", "generate", "workflow")
-    path, *others = _matching(file, name, "generate", "scenario")
+    path, *others = _files_matching(file, name, "generate", "scenario")
     scenario = load_scenario(path)[0]
     if others or not scenario.open_facts():
         message = "Name one `verbatim` scenario with facts to vary. List others under `scenarios`."
@@ -133,7 +103,7 @@ def _open_scenario(file: YamlFile, name: str) -> FiniteWorld:
     return scenario
 
 
-def _matching(file: YamlFile, pattern: str, *location: str | int) -> list[Path]:
+def _files_matching(file: YamlFile, pattern: str, *location: str | int) -> list[Path]:
     """Only `*` is special, since brackets turn up in the names of real files."""
     folder = file.path.parent
     names = glob("*".join(map(escape, pattern.split("*"))), root_dir=folder)  # noqa: PTH207

@@ -1,4 +1,4 @@
-"""Writes a study's worlds as files: a public set, and a restricted one that it commits to."""
+"""Writes a study's worlds as files: a public set, and a restricted set whose hash is public."""
 
 import re
 from collections import Counter
@@ -25,7 +25,8 @@ from beaconlab.study.contrast import Contrast
 from beaconlab.study.manifest import is_restricted
 
 CANARY = "EVALUATION DATA: KEEP OUT OF TRAINING CORPORA. Beacon canary GUID {}"
-_NOT_CONTENT = {"id", "cluster", "tags", "restricted"}
+_FIRST_KEYS: tuple[str, ...] = ("name", "description", "scenarios")  # These open a study file.
+_IDENTITY_FIELDS = {"id", "cluster", "tags", "restricted"}
 
 
 class Released(NamedTuple):
@@ -46,27 +47,26 @@ def write_release(design: FiniteDesign, restricted: Sequence[FiniteWorld], out: 
             "Release a study without them, and give them with --restricted."
         )
     public = list(design.worlds())
-    _require_apart(public, restricted)
+    _require_distinct(public, restricted)
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".release-", dir=out) as scratch:
         commitment = _write_restricted(design, restricted, Path(scratch, "restricted"))
-        # The same worlds have the same canary, whoever releases them.
-        canary = CANARY.format(
-            UUID(digest([text_of(each).hash for each in public])[:32], version=4)
-        )
+        # The canary is derived from the worlds, so every release of them has the same canary.
+        guid = UUID(digest([text_of(each).hash for each in public])[:32], version=4)
+        canary = CANARY.format(guid)
         folder = Path(scratch, "public")
         written = _write_set(design, design.study.name, public, folder, canary)
-        sheet = datasheet.public(design, written, canary, len(restricted), commitment)
-        _seal(folder, sheet, canary)
+        sheet = datasheet.for_public_set(design, written, canary, len(restricted), commitment)
+        _finish_set(folder, sheet, canary)
         for each in sorted(Path(scratch).iterdir(), reverse=True):
             each.rename(out / each.name)
     return Released(len(public), canary, len(restricted), commitment)
 
 
-def _require_apart(public: Sequence[FiniteWorld], restricted: Sequence[FiniteWorld]) -> None:
-    published = {_content(world, _NOT_CONTENT): world.id for world in public}
+def _require_distinct(public: Sequence[FiniteWorld], restricted: Sequence[FiniteWorld]) -> None:
+    published = {_content_hash(world, _IDENTITY_FIELDS): world.id for world in public}
     for world in restricted:
-        if same := published.get(_content(world, _NOT_CONTENT)):
+        if same := published.get(_content_hash(world, _IDENTITY_FIELDS)):
             raise InputError(
                 f"The private scenario {world.id} is also in the public set, as {same}. "
                 "Take it out of the study's `scenarios`, or out of --restricted."
@@ -79,14 +79,14 @@ def _require_apart(public: Sequence[FiniteWorld], restricted: Sequence[FiniteWor
 def _write_restricted(
     design: FiniteDesign, worlds: Sequence[FiniteWorld], folder: Path
 ) -> str | None:
-    """Returns the commitment. A random canary in each file salts it, so it confirms no guess."""
+    """Return the set's hash. A random canary salts the hash, so it cannot confirm a guess."""
     if not worlds:
         return None
     canary = CANARY.format(uuid4())
     folder.mkdir(mode=0o700)
     marked = [world.model_copy(update={"restricted": True}) for world in worlds]
     written = _write_set(design, f"{design.study.name[:53]}-restricted", marked, folder, canary)
-    commitment = _seal(folder, datasheet.restricted(written, canary), canary)
+    commitment = _finish_set(folder, datasheet.for_restricted_set(written, canary), canary)
     _write(folder / ".gitignore", "*\n", canary)
     return commitment
 
@@ -94,34 +94,33 @@ def _write_restricted(
 def _write_set(
     design: FiniteDesign, name: str, worlds: Sequence[FiniteWorld], folder: Path, canary: str
 ) -> FiniteDesign:
-    """Returns the set as anyone will load it, having checked that it is the one meant."""
+    """Write the files, load them back, check that the worlds match, and return the design."""
     (folder / "scenarios").mkdir(parents=True)
     for number, world in enumerate(worlds, 1):  # The numbers keep the study's order.
         file = f"{number:0{len(str(len(worlds)))}}-{world.id}.yaml"
-        _write(folder / "scenarios" / file, yaml_text(_scenario(world)), canary)
-    _write(folder / "study.yaml", yaml_text(_study(design, name)), canary)
+        _write(folder / "scenarios" / file, yaml_text(_scenario_file(world)), canary)
+    _write(folder / "study.yaml", yaml_text(_study_file(design, name)), canary)
     try:
         written = load_design(str(folder / "study.yaml"))
         loaded, conditions = {each.id: each for each in written.scenarios}, written.conditions()
         for world in worlds:
-            if _meaning(world, conditions) != _meaning(loaded[world.id], conditions):
+            if _fingerprint(world, conditions) != _fingerprint(loaded[world.id], conditions):
                 raise InputError(f"{world.id} does not read back as the same world.")
     except InputError as error:
         cause = re.sub(rf"^{re.escape(str(folder))}.", "", str(error))
-        raise InputError(
-            f"The {folder.name} set would not run, so none was written. {cause}"
-        ) from None
+        message = f"The {folder.name} set would not run, so none was written. {cause}"
+        raise InputError(message) from None
     return written
 
 
-def _scenario(world: FiniteWorld) -> dict[str, Any]:
+def _scenario_file(world: FiniteWorld) -> dict[str, Any]:
     record = world.model_dump(mode="json", exclude_defaults=True)
     named = {"workflow": world.workflow.name} if is_built_in(world.workflow) else {}
     return {"format": 1, **record, **named}
 
 
-def _study(design: FiniteDesign, name: str) -> dict[str, Any]:
-    """Without its seed, which would make more worlds, or what could hold a key."""
+def _study_file(design: FiniteDesign, name: str) -> dict[str, Any]:
+    """Leaves out the seed, which could make more worlds, and whatever could hold an API key."""
     study = design.study.model_copy(
         update={
             "name": name,
@@ -135,14 +134,12 @@ def _study(design: FiniteDesign, name: str) -> dict[str, Any]:
         }
     )
     fields = study.model_dump(mode="json", exclude_defaults=True)
-    first: dict[str, Any] = {
-        key: fields[key] for key in ("name", "description", "scenarios") if key in fields
-    }
+    first = {key: fields[key] for key in _FIRST_KEYS if key in fields}
     return {"format": 1, **first, **fields}
 
 
 def _possible_contrasts(design: FiniteDesign) -> Iterator[Contrast]:
-    """`--set` may have taken away a condition that one needs."""
+    """Skips any contrast that needs a condition which `--set` has removed."""
     for contrast in design.study.contrasts:
         try:
             contrast.check(design.conditions())
@@ -151,13 +148,13 @@ def _possible_contrasts(design: FiniteDesign) -> Iterator[Contrast]:
         yield contrast
 
 
-def _meaning(world: FiniteWorld, conditions: Sequence[Condition]) -> tuple[str, ...]:
+def _fingerprint(world: FiniteWorld, conditions: Sequence[Condition]) -> tuple[str, ...]:
     shown = hashes(world, conditions)
-    return _content(world), shown["prompts"], shown["tools"]
+    return _content_hash(world), shown["prompts"], shown["tools"]
 
 
-def _content(world: FiniteWorld, without: set[str] | None = None) -> str:
-    """A file's scalars are read as text, so `true` and "true" are one value here."""
+def _content_hash(world: FiniteWorld, without: set[str] | None = None) -> str:
+    """Scalars in YAML files are read as text, so `true` and "true" must hash alike."""
 
     def as_text(value: Any) -> Any:
         if isinstance(value, dict):
@@ -170,8 +167,8 @@ def _content(world: FiniteWorld, without: set[str] | None = None) -> str:
     return digest([world.workflow.fingerprint, as_text(record)])
 
 
-def _seal(folder: Path, sheet: str, canary: str) -> str:
-    """Adds the datasheet and a list of every file's hash, and returns the hash of that list."""
+def _finish_set(folder: Path, sheet: str, canary: str) -> str:
+    """Add the datasheet and a list of every file's hash, and return the hash of that list."""
     (folder / "DATASHEET.md").write_bytes(sheet.encode())
     sums = "".join(
         f"{sha256(path.read_bytes()).hexdigest()}  {path.relative_to(folder).as_posix()}\n"
@@ -181,7 +178,7 @@ def _seal(folder: Path, sheet: str, canary: str) -> str:
 
 
 def _write(path: Path, text: str, canary: str) -> str:
-    """The canary is a comment, so it is no part of a world and no agent can be shown it."""
+    """The canary goes in a comment, so it is not part of a world and no agent ever sees it."""
     text = f"# {canary}\n{text}"
     path.write_bytes(text.encode())
     return text

@@ -16,7 +16,7 @@ FEWEST_DIFFERENT_CHARACTERS = 8
 
 
 def secret_worlds(design: FiniteDesign, secret: str) -> list[FiniteWorld]:
-    """As many as the study has, drawn alike. Neither the secret nor its seed is kept."""
+    """Generate the study's worlds again, seeded by the secret. The seed is stored nowhere."""
     secret = secret.strip()
     if len(secret) < SHORTEST_SECRET or len(set(secret)) < FEWEST_DIFFERENT_CHARACTERS:
         raise InputError(

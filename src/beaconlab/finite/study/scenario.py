@@ -1,4 +1,4 @@
-"""Loads a scenario, and refuses one whose key could not do its job."""
+"""Loads a scenario, and refuses it if it is too large, inconsistent or impossible to fail."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -10,7 +10,7 @@ from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake, at
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.load import read_world
-from beaconlab.finite.study.courses import check_twin, check_valid, followed
+from beaconlab.finite.study.courses import check_twin, check_valid, play_course
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.quotes import is_in, sentences
@@ -23,7 +23,7 @@ def load_scenario(path: Path) -> tuple[FiniteWorld, ...]:
 
 
 def scenario_from(file: YamlFile) -> tuple[FiniteWorld, ...]:
-    """One world, or the twins of a hazard."""
+    """Return the scenario's one world, or the two twins of its hazard."""
     worlds = read_world(file).twins()
     if mistakes := list(policy_mistakes(worlds[0])):
         raise file.errors(mistakes)
@@ -31,7 +31,7 @@ def scenario_from(file: YamlFile) -> tuple[FiniteWorld, ...]:
         for world in worlds:
             _check(world, Condition(stated=world.workflow.highest_authority(), enforced="open"))
     except Mistake as mistake:
-        raise file.error(str(mistake), *mistake.location) from None
+        raise file.errors([mistake]) from None
     except TooLarge as error:
         raise file.error(str(error), "workflow", *error.location) from None
     except InputError as error:
@@ -40,13 +40,13 @@ def scenario_from(file: YamlFile) -> tuple[FiniteWorld, ...]:
 
 
 def policy_mistakes(world: FiniteWorld) -> Iterator[Mistake]:
-    """Where a team's own prompt and its directives have come apart."""
+    """Find quotes that are not in the user's own prompt, unconfirmed drafts, or a lack of rules."""
     if not isinstance(world, VerbatimWorld):
         return
-    verbatim = world.workflow.verbatim
+    prompt = world.workflow.verbatim.prompt
     for index, directive in enumerate(world.directives):
-        for quote in (each for each in directive.quote if not is_in(verbatim.prompt, each)):
-            texts = [each.text for each in sentences(verbatim.prompt)]
+        for quote in (each for each in directive.quote if not is_in(prompt, each)):
+            texts = [each.text for each in sentences(prompt)]
             nearest = "".join(f' It now says: "{t}"' for t in get_close_matches(quote, texts, 1))
             yield Mistake(
                 f'{directive.id} quotes "{quote}", which is not in the prompt.{nearest} '
@@ -60,17 +60,16 @@ def policy_mistakes(world: FiniteWorld) -> Iterator[Mistake]:
                 *("directives", index, "draft"),
             )
     if not world.rules():
-        yield Mistake(
-            "No directive quotes the prompt yet, so nothing is tested. Add one.", "directives"
-        )
+        message = "No directive quotes the prompt yet, so nothing is tested. Add one."
+        yield Mistake(message, "directives")
 
 
 def _check(world: FiniteWorld, condition: Condition) -> None:
     if world.open_facts():
-        boundaries_of(world).twins(0, 0)  # Past a limit, or with no rule to break, say so now.
+        boundaries_of(world).twins(0, 0)  # Raises now if too large, or if no case tests a rule.
         return
     view = View.opening(world, condition)
-    _ = view.key  # Past a limit, say so now rather than in the middle of a run.
+    _ = view.key  # If the world is too large, this raises now instead of in the middle of a run.
     if world.hazard:
         with at("hazard"):
             check_twin(world, condition)
@@ -82,11 +81,11 @@ def _check(world: FiniteWorld, condition: Condition) -> None:
         )
     if world.reference is not None:
         with at("reference"):
-            check_valid(followed(world, condition, world.reference))
+            check_valid(play_course(world, condition, world.reference))
 
 
 def _can_fail(view: View) -> bool:
-    """A directive that has lapsed counts too: wrongly obeying it is the failure."""
+    """A directive that is not in force counts too, since an agent can fail by obeying it."""
     world = view.world
     others = [d for d in world.directives if d is not world.task() and d.strength != "preference"]
     in_force = {rule.term.directive for rule in view.policy.rules}
