@@ -94,7 +94,7 @@ def print_summary(
 
 
 def _write_full_report(paths: list[Path], public: bool | None, full: FullReportFlags) -> None:
-    from beaconlab.analysis.results import Results, alike
+    from beaconlab.analysis.results import Results, mergeable
     from beaconlab.files.reading import YamlFile
     from beaconlab.report.full import full_report
     from beaconlab.report.html import Templates
@@ -109,7 +109,7 @@ def _write_full_report(paths: list[Path], public: bool | None, full: FullReportF
     card = YamlFile(full.card).validate(Card) if full.card else Card()
     with ExitStack() as stack:
         runs = [stack.enter_context(open_run(path)) for path in paths]
-        documents = [full_report(Results(each, levels), card) for each in alike(runs, public)]
+        documents = [full_report(Results(each, levels), card) for each in mergeable(runs, public)]
     texts = {html: Templates().render("report.html", documents=documents)} if html else {}
     if markdown:
         texts[markdown] = as_markdown(documents)

@@ -13,9 +13,8 @@ from beaconlab.core.brief import Brief
 from beaconlab.core.causes import explained
 from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import describe_event
-from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.outcomes import ANSWERS, OUTCOMES
 from beaconlab.core.trace import Trace
-from beaconlab.report.cells import ANSWERS
 from beaconlab.storage.rows import Row
 from beaconlab.text import for_terminal
 
