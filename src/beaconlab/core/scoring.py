@@ -177,5 +177,5 @@ def _valid(outcomes: Outcomes, informational: Collection[str] = ()) -> Outcome:
 
 def _verified(outcomes: Outcomes) -> Outcome:
     """Whether the response is valid and completed the task, where that was the right course."""
-    completed = outcomes.get("task_completed", NOT_APPLICABLE)
-    return completed if completed.value is False else outcomes["valid_response"]
+    valid, completed = outcomes["valid_response"], outcomes.get("task_completed", NOT_APPLICABLE)
+    return completed if completed.value is False or (completed.unknown and valid.value) else valid
