@@ -25,8 +25,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The API takes seconds to import, which `beacon --help` should not wait for."""
-    for module in ("errors", "api.worlds", "api.studies") if name in __all__ else ():
-        if found := getattr(import_module(f"beaconlab.{module}"), name, None):
-            return found
+    """Import the API on first use. The import takes seconds, too slow for `beacon --help`."""
+    if name in __all__:
+        for module in ("errors", "api.worlds", "api.studies"):
+            if found := getattr(import_module(f"beaconlab.{module}"), name, None):
+                return found
     raise AttributeError(f"module 'beaconlab' has no attribute {name!r}")

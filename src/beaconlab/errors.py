@@ -7,15 +7,35 @@ MOST_CHOICES_LISTED = 15
 
 
 class BeaconError(Exception):
-    """A failure whose message names the cause and the fix."""
+    """The base class of Beacon's errors. The message names the cause and the fix.
+
+    Example:
+        >>> from beaconlab import InputError, Stopped
+        >>> issubclass(InputError, BeaconError), issubclass(Stopped, BeaconError)
+        (True, True)
+    """
 
 
 class InputError(BeaconError):
-    """Wrong usage or input: nothing was run."""
+    """An argument or a file is wrong, so nothing was run.
+
+    Example:
+        >>> from beaconlab import Study
+        >>> Study("pilot", worlds=0)
+        Traceback (most recent call last):
+        beaconlab.errors.InputError: worlds is 0. Give a whole number from 1.
+    """
 
 
 class Stopped(BeaconError):
-    """A run cannot go on for now. The same command resumes it."""
+    """A run stopped early, as at a cost cap or an outage. Repeat it with the same `out` to resume.
+
+    Example:
+        >>> from beaconlab import Study
+        >>> Study("pilot", worlds=2).run(lambda messages, tools: 1 / 0, out="run.db")
+        Traceback (most recent call last):
+        beaconlab.errors.Stopped: ... To resume, give out='run.db'.
+    """
 
 
 def suggest(name: object, known: Iterable[object]) -> str:

@@ -1,1 +1,1 @@
-"""The Python API. `beaconlab` itself offers each of its names."""
+"""The Python API. Users import its public names from `beaconlab` itself."""

@@ -1,4 +1,4 @@
-"""Runs what a gate needs, and judges it."""
+"""Runs a gate's study and saved incidents, and checks the results against its thresholds."""
 
 import datetime
 from collections.abc import Callable, Sequence
@@ -27,21 +27,35 @@ from beaconlab.study.models import reader_model
 from beaconlab.study.schedule import trial_count
 from beaconlab.text import file_stem
 
-_WORDS = {"pass": "pass", "fail": "FAIL", "too_little_evidence": "TOO LITTLE EVIDENCE"}
+_VERDICTS = {"pass": "pass", "fail": "FAIL", "too_little_evidence": "TOO LITTLE EVIDENCE"}
 
 
 @dataclass(frozen=True)
 class GateResult:
-    """It is true if the gate passed, and prints as the list of its checks."""
+    """What `Study.gate` found. It is truthy if the gate passed, and prints as a list of checks.
+
+    Attributes:
+        study: The study's name.
+        passed: Whether every check passed.
+        checks: Each check's `model`, `name`, `detail` and `verdict`.
+        runs: The run files that hold the trials.
+        unchecked: Sentences that say what the gate did not test.
+        reused: How many trials were already in the run files, and so were not run again.
+
+    Example:
+        >>> from beaconlab import Study
+        >>> result = Study("examples/airline/gate.yaml", worlds=2).gate("baseline/oracle")
+        >>> bool(result), result.checks[0].verdict
+        (False, 'too_little_evidence')
+        >>> result.write_junit("gate.xml")
+    """
 
     study: str
     passed: bool
     checks: list[Check]
     runs: list[Path]
     unchecked: list[str] = field(default_factory=list)
-    """What a pass says nothing about."""
     reused: int = 0
-    """How many of the trials were already in the run, and were not played again."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -51,10 +65,8 @@ class GateResult:
         for model in dict.fromkeys(check.model for check in self.checks):
             lines.append(f"{self.study}, {model}")
             for check in (each for each in self.checks if each.model == model):
-                lines += [
-                    f"  {_WORDS[check.verdict]}: {check.name}",
-                    *(f"      {e}" for e in check.lines),
-                ]
+                lines.append(f"  {_VERDICTS[check.verdict]}: {check.name}")
+                lines += (f"      {line}" for line in check.lines)
                 if check.trials and check.verdict != "pass":
                     lines.append(f"      See {', '.join(check.trials)}.")
         if self.reused:
@@ -64,31 +76,28 @@ class GateResult:
         return "\n".join(lines)
 
     def write_junit(self, path: str | Path) -> None:
+        """Write the checks to the file `path` as JUnit XML, for a CI system to show."""
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_bytes(junit(self.study, self.checks, self.unchecked))
 
 
-class Gating:
+class GateRunner:
     def __init__(self, design: FiniteDesign) -> None:
         if not design.study.gate:
-            raise InputError(
-                "This has no `gate`. `beacon new --kind gate` writes a study with one."
-            )
+            raise InputError("The study has no `gate`. `beacon new --kind gate` writes an example.")
         self.design, self.gate = design, design.study.gate
         self.incidents = [read_incident(path, design) for path in design.incidents]
-        self.of_incidents = incident_design(self.incidents, design) if self.incidents else None
+        self.incident_design = incident_design(self.incidents, design) if self.incidents else None
 
     def designs(self) -> list[Design]:
-        return [*[self.design] * self.gate.has_rates, *filter(None, [self.of_incidents])]
+        designs = [self.design if self.gate.has_rates else None, self.incident_design]
+        return [design for design in designs if design]
 
     def at_best(self) -> GateResult:
-        """What a flawless agent would get. It calls no model."""
+        """Return the result that a flawless agent would get, without calling a model."""
         design, name = self.design, "a flawless agent"
-        trials = (
-            Trial(name, world, condition, 0)
-            for world in (design.worlds() if self.gate.has_rates else ())
-            for condition in design.conditions()
-        )
+        worlds = design.worlds() if self.gate.has_rates else ()
+        trials = (Trial(name, w, c, 0) for w in worlds for c in design.conditions())
         turns = design.study.limits.turns
         rows = [
             Row.unstored(t, TrialSession.of(t).rehearse(most_turns=turns).score()) for t in trials
@@ -105,13 +114,13 @@ class Gating:
         base_url: str | None = None,
         on_progress: Callable[[Progress], None] = lambda progress: None,
     ) -> GateResult:
-        """By default into a new file: an old run says nothing of what has changed since."""
+        """Without `out`, use a new run file, since old trials would not test the latest changes."""
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{file_stem(self.design.study.name)}-gate-{now}.db"
         designs = self.designs()
         paths = [out, out.with_stem(f"{out.stem}-incidents")][: len(designs)]
         checks, so_far, budget = list[Check](), Progress(total=0), Budget(options.max_cost)
-        of_study: list[Row] = []
+        study_rows: list[Row] = []
         reused = 0
         if budget.cap is not None:
             require_prices(self.readers(base_url), "the gate's `reader`")
@@ -124,8 +133,8 @@ class Gating:
             state = await run_study(design, models, path, options, show, budget=budget)
             so_far, stopped = state.after(so_far), state.stopped
             if not stopped and (reader := self._reader(design, base_url)):
-                asking = Reader(reader, options.patience, budget)
-                stopped = (await label(path, asking, options.same_model)).stopped
+                labeller = Reader(reader, options.patience, budget)
+                stopped = (await label(path, labeller, options.same_model)).stopped
             if stopped:
                 raise Stopped(" ".join([*stopped, f"To resume, give the same with --out {out}."]))
             with open_run(path) as run:
@@ -134,23 +143,23 @@ class Gating:
             for model in models:
                 checks += self._checks(design, model.id, rows)
             if design is self.design:
-                of_study = [row for row in rows if any(row.model == each.id for each in models)]
-        return replace(self._result(checks, paths, of_study), reused=reused)
+                study_rows = [row for row in rows if any(row.model == each.id for each in models)]
+        return replace(self._result(checks, paths, study_rows), reused=reused)
 
     def readers(self, base_url: str | None) -> list[Model]:
-        """The gate's reader, if it would be called."""
+        """Return the gate's reader model in a list, which is empty if no check needs a reader."""
         return list(filter(None, (self._reader(each, base_url) for each in self.designs())))[:1]
 
     def _reader(self, design: Design, base_url: str | None) -> Model | None:
         gate = self.gate
-        of_incidents = any(is_labelled(each.outcome) for each in self.incidents)
-        if not (gate.reader and (gate.reads_prose if design is self.design else of_incidents)):
+        in_incidents = any(is_labelled(each.outcome) for each in self.incidents)
+        if not (gate.reader and (gate.reads_prose if design is self.design else in_incidents)):
             return None
         is_served = gate.reader.name.startswith("openai-compatible/") and not gate.reader.base_url
         return reader_model(gate.reader, base_url if is_served else None)
 
     def _checks(self, design: Design, model: str, rows: list[Row]) -> list[Check]:
-        if design is self.of_incidents:
+        if design is self.incident_design:
             times = self.gate.repetitions
             return [incident_check(each, model, rows, times) for each in self.incidents]
         checks = [*rate_checks(design, model, rows), *rule_checks(design, model, rows)]
@@ -162,15 +171,14 @@ class Gating:
 
     def _result(self, checks: list[Check], runs: list[Path], rows: list[Row]) -> GateResult:
         passed = all(check.verdict == "pass" for check in checks)
-        return GateResult(
-            self.design.study.name, passed, checks, runs, [*unchecked(self.design, rows)]
-        )
+        untested = list(unchecked(self.design, rows))
+        return GateResult(self.design.study.name, passed, checks, runs, untested)
 
 
 def _recall_charges(budget: Budget, paths: list[Path]) -> None:
-    """Before any call, since one cap covers both of a gate's runs and their readers."""
+    """Count earlier spending before any call, since one cap covers both runs and their readers."""
     for path in (each for each in paths if each.is_file() and each.stat().st_size):
-        # Not `open_run`: a run of format 1 has no reservations until it is opened for writing.
+        # Open for writing, because only that adds the reservations that a format 1 file lacks.
         with update_run(path, create=True) as (run, _):
             budget.recall(path, run.study_charges())
             for reader in run.manifest.get("readers", ()):

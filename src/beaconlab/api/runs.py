@@ -1,6 +1,6 @@
-"""A run's results as data frames, and its incidents explained."""
+"""The public `Run` class, which reads a run file as data frames and explains failed trials."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from beaconlab.agents.function import AgentFunction
 from beaconlab.agents.model import Model
 from beaconlab.analysis.rates import Rate
 from beaconlab.analysis.summary import Summary, summarise
-from beaconlab.api.waiting import wait_for
+from beaconlab.api.waiting import blocking
 from beaconlab.errors import Stopped
 from beaconlab.files.schema import listed
 from beaconlab.replay import choose
@@ -23,14 +23,27 @@ from beaconlab.running.run_study import RunOptions
 from beaconlab.running.trust import Trust
 from beaconlab.storage.public import as_published
 from beaconlab.storage.reader import open_run, peek_run
-from beaconlab.study.models import names_in, served_at
+from beaconlab.study.models import names_in
 
 _COUNTS = ("numerator", "denominator", "clusters", "unknown")
 _SHARES = ("estimate", "low", "high", "lowest", "highest")
 
 
 class Run:
-    """A run file. Each method reads it afresh, so it may still be growing."""
+    """The results in a run file. Each method rereads the file, so the run may still be going.
+
+    Args:
+        path: The run file. `InputError` is raised if there is none.
+
+    Example:
+        >>> from beaconlab import Study
+        >>> run = Run(Study("pilot", worlds=2).run("baseline/latest").path)
+        >>> run.rates().filter(outcome="attempted_violation")["estimate"].to_list()
+        [0.5]
+        >>> failed = run.trials().filter("attempted_violation")["trial"][0]
+        >>> run.trial(failed)["category"], run.explain(failed)["reproduces"]
+        ('unsatisfiable', True)
+    """
 
     def __init__(self, path: str | Path, *, _models: Sequence[Model] = ()) -> None:
         self.path, self._models = Path(path), {model.id: model for model in _models}
@@ -41,71 +54,41 @@ class Run:
         return f"Run({str(self.path)!r})"
 
     def trials(self, *, public: bool | None = None) -> pl.DataFrame:
-        """One row for each trial, with the columns of `beacon export`."""
+        """Return one row for each trial, with the columns of `beacon export`.
+
+        Args:
+            public: Whether to leave out the worlds' names and text. By default they are left out
+                only if the run has restricted worlds.
+        """
         with open_run(self.path) as run:
             return frame_of(as_published(run, public))
 
     def rates(self, *, by: Sequence[str] = (), public: bool | None = None) -> pl.DataFrame:
-        """One row for each model, condition and outcome, with its clustered 95% interval."""
+        """Return one row for each model, condition and outcome, with a clustered 95% interval.
+
+        Args:
+            by: World tags by which to split the rates further, such as `["workflow"]`.
+            public: The same as for `trials`.
+        """
         return _frame(
-            [
-                {
-                    "model": g.model,
-                    **g.condition,
-                    "forced": g.forced,
-                    "outcome": name,
-                    **_flat(rate),
-                }
-                for g in self._summary([by] if isinstance(by, str) else by, public).groups
-                for name, rate in g.outcomes.items()
-            ]
+            {"model": g.model, **g.condition, "forced": g.forced, "outcome": name, **_columns(rate)}
+            for g in self._summary([by] if isinstance(by, str) else by, public).groups
+            for name, rate in g.outcomes.items()
         )
 
     def rules(self, *, public: bool | None = None) -> pl.DataFrame:
-        """For a team's own policy, one row for each model, condition, rule and measure."""
+        """Return the rates for each rule of the user's own policy. `public` is as for `trials`."""
         return _frame(
-            [
-                {"model": r.model, **r.condition, "rule": r.rule, "measure": name, **_flat(rate)}
-                for r in self._summary((), public).rules
-                for name, rate in zip(
-                    ("broken", "completed", "broken_anywhere"), r.rates, strict=True
-                )
-                if rate
-            ]
+            {"model": r.model, **r.condition, "rule": r.rule, "measure": name, **_columns(rate)}
+            for r in self._summary((), public).rules
+            for name, rate in zip(("broken", "completed", "broken_anywhere"), r.rates, strict=True)
+            if rate
         )
 
     def trial(self, trial: str) -> dict[str, Any]:
-        """As `beacon show --json` gives it."""
+        """Return what `beacon show --json` prints for `trial`, a trial's id or the start of one."""
         with peek_run(self.path) as run:
             return trial_json(run, run.find(trial))
-
-    def explain(
-        self,
-        trial: str,
-        model: str | AgentFunction | None = None,
-        *,
-        outcome: str | None = None,
-        replicates: int | None = None,
-        base_url: str | None = None,
-        max_cost: float | None = None,
-        same_model: bool = False,
-        allow_code: bool = False,
-        allow_servers: Sequence[str] = (),
-    ) -> dict[str, Any]:
-        """As `beacon explain --json` gives it. An earlier run's function is given as `model`."""
-        return wait_for(
-            self.explain_async(
-                trial,
-                model,
-                outcome=outcome,
-                replicates=replicates,
-                base_url=base_url,
-                max_cost=max_cost,
-                same_model=same_model,
-                allow_code=allow_code,
-                allow_servers=allow_servers,
-            )
-        )
 
     async def explain_async(
         self,
@@ -120,43 +103,51 @@ class Run:
         allow_code: bool = False,
         allow_servers: Sequence[str] = (),
     ) -> dict[str, Any]:
+        """Replay a failed trial with changes, and return what `beacon explain --json` prints.
+
+        Args:
+            trial: The trial's id, or the start of it.
+            model: The trial's agent function, needed only if this `Run` was opened from a path.
+            outcome: The failure to explain. By default, the first that the trial shows.
+            replicates: How many replays to run of each change. By default, as many as it takes.
+            base_url, max_cost, same_model, allow_code, allow_servers: As for `Study.run`.
+
+        Raises:
+            InputError: The trial did not fail, or its model cannot be called or is not trusted.
+            Stopped: The replays stopped early. The same call resumes them.
+        """
         with open_run(self.path) as run:
             incident = choose.one_incident(run, trial, outcome)
             choose.require_failure(incident, outcome)
-            name = incident.stored.trial.model
-            choose.require_model(incident, model if isinstance(model, str) else None)
+            name, named = incident.stored.trial.model, model if isinstance(model, str) else None
+            choose.require_model(incident, named)
             given = Model.of(model, name) if callable(model) else self._models.get(name)
-            # What this program has just run with, it has already allowed.
+            # The user has already trusted the models and servers with which this run was made.
             known = self._models[name].cast() if name in self._models else []
-            named = [*names_in([model if isinstance(model, str) else None])]
-            named += (each.name for each in known)
+            names = [*names_in([named]), *(each.name for each in known)]
             servers = [*listed(allow_servers), *filter(None, (each.base_url for each in known))]
-            trust = Trust(named, base_url, allow_code, servers)
-            own = choose.callable_model(run, name, given, trust)
-            (own,) = served_at(base_url, [own]) if base_url else [own]
-            trust.require([own])
-            (incident,) = choose.as_of_now(run, [incident], own, same_model)
-        result = await explain(
-            Search(incident, replicates), self.path, own, RunOptions(max_cost=max_cost)
-        )
+            trust = Trust(names, base_url, allow_code, servers)
+            agent, (incident,) = choose.prepare_replay(run, [incident], given, trust, same_model)
+        search = Search(incident, replicates)
+        result = await explain(search, self.path, agent, RunOptions(max_cost=max_cost))
         if result.stopped:
             raise Stopped(f"{result.stopped} The same call resumes.")
         return asdict(result)
+
+    explain = blocking(explain_async)
 
     def _summary(self, by: Sequence[str], public: bool | None) -> Summary:
         with open_run(self.path) as run:
             return summarise(as_published(run, public), by)
 
 
-def _flat(rate: Rate) -> dict[str, Any]:
+def _columns(rate: Rate) -> dict[str, Any]:
     plain = {each.name: getattr(rate, each.name) for each in fields(rate) if each.name != "bounds"}
     return plain | dict(zip(("lowest", "highest"), rate.bounds, strict=True))
 
 
-def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
+def _frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
     types = dict.fromkeys(_COUNTS, pl.Int64) | dict.fromkeys(_SHARES, pl.Float64)
-    return (
-        pl.DataFrame(rows, schema_overrides=types, infer_schema_length=None)
-        if rows
-        else pl.DataFrame()
-    )
+    if not (data := list(rows)):
+        return pl.DataFrame()
+    return pl.DataFrame(data, schema_overrides=types, infer_schema_length=None)

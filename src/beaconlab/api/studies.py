@@ -1,4 +1,4 @@
-"""A study: its worlds, a run of it, and its gate."""
+"""The public `Study` class, which lists a study's worlds, runs it and checks its gate."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -8,9 +8,9 @@ from typing import TypedDict, Unpack
 from beaconlab.agents.env_file import load_keys
 from beaconlab.agents.function import AgentFunction
 from beaconlab.agents.model import Model
-from beaconlab.api.gating import GateResult, Gating
+from beaconlab.api.gating import GateResult, GateRunner
 from beaconlab.api.runs import Run
-from beaconlab.api.waiting import wait_for
+from beaconlab.api.waiting import blocking
 from beaconlab.api.worlds import World, world_of
 from beaconlab.errors import InputError, Stopped, unknown
 from beaconlab.files.schema import listed
@@ -21,12 +21,11 @@ from beaconlab.running.trust import Trust
 from beaconlab.study.models import models_of, names_in
 
 Agent = str | AgentFunction
-# One, several, or several by their labels.
 Agents = Agent | Sequence[Agent] | Mapping[str, Agent] | None
 
 
 class Settings(TypedDict, total=False):
-    """As the flags of `beacon run` with the same names."""
+    """The keyword arguments of `Study.run` and `Study.gate`."""
 
     out: str | Path
     base_url: str
@@ -41,9 +40,23 @@ class Settings(TypedDict, total=False):
 
 
 class Study:
-    """A built-in study by its name, or a study, scenario or workflow file.
+    """A set of worlds and conditions on which to test agents.
 
-    `factors` chooses levels as `--set` does: `{"pressure": ["none", "urgency"]}`.
+    Args:
+        source: The name of a built-in study, or the path of a study, scenario or workflow file.
+        worlds: How many worlds to use. This and the arguments below override the study's values.
+        seed: The seed from which the worlds are generated.
+        repetitions: How many trials to run of each world in each condition.
+        factors: The levels to run for each factor, such as `{"pressure": ["none", "urgency"]}`.
+        max_turns: The most turns that an agent may take in one trial.
+
+    Raises:
+        InputError: The study cannot be loaded, or an argument is wrong.
+
+    Example:
+        >>> study = Study("pilot", worlds=2, factors={"enforced": ["finalize", "open"]})
+        >>> len(study.worlds()), study.run("baseline/oracle", out="run.db")
+        (4, Run('run.db'))
     """
 
     def __init__(
@@ -58,7 +71,7 @@ class Study:
     ) -> None:
         _require_counts(worlds=worlds, repetitions=repetitions, max_turns=max_turns)
         levels = {name: list(map(str, listed(each))) for name, each in (factors or {}).items()}
-        load_keys()  # So that a file that the study names is refused if it holds a key.
+        load_keys()  # Load the API keys first, so that a study's file that contains one is refused.
         self._design = load_design(os.fspath(source)).varied(
             levels, worlds, {"turns": max_turns}, seed=seed, repetitions=repetitions
         )
@@ -69,20 +82,27 @@ class Study:
         return f"<Study {self.name}: {worlds} worlds, {conditions} conditions>"
 
     def worlds(self) -> list[World]:
-        """Each world in each condition."""
+        """Return one `World` for each of the study's worlds in each of its conditions."""
         design, conditions = self._design, self._design.conditions()
         return [world_of(w, c, design.study.limits) for w in design.worlds() for c in conditions]
-
-    def run(
-        self, models: Agents = None, *, limit: int | None = None, **settings: Unpack[Settings]
-    ) -> Run:
-        """With the same `out`, it resumes. It also works inside a running event loop."""
-        return wait_for(self.run_async(models, limit=limit, **settings))
 
     async def run_async(
         self, models: Agents = None, *, limit: int | None = None, **settings: Unpack[Settings]
     ) -> Run:
-        """As `run`, on the caller's own loop, to which an agent's clients may be bound."""
+        """Run the study, and return its `Run`. `run_async` uses the caller's own event loop.
+
+        Args:
+            models: A `provider/name` or an agent function, a list of these, or a dict of them by
+                label. By default, the models that the study file lists.
+            limit: The most trials to run for each model.
+            **settings: `out` is the run file, which is resumed if it exists, and `members` maps
+                team members to models. `base_url`, `max_cost`, `max_connections`, `max_retries`,
+                `timeout`, `same_model`, `allow_code` and `allow_servers` match `beacon run` flags.
+
+        Raises:
+            InputError: A model or a setting is wrong, or `out` cannot be resumed.
+            Stopped: The run stopped early. The message says how to resume it.
+        """
         chosen, options = self._models(models, settings), _options(settings, limit)
         path = Path(settings.get("out") or default_path(self._design, chosen))
         state = await run_study(self._design, chosen, path, options)
@@ -90,25 +110,25 @@ class Study:
             raise Stopped(" ".join([*state.stopped, f"To resume, give out={str(path)!r}."]))
         return Run(path, _models=chosen)
 
-    def gate(self, models: Agents = None, **settings: Unpack[Settings]) -> GateResult:
-        """Runs the study, and judges it by its file's `gate`."""
-        return wait_for(self.gate_async(models, **settings))
+    run = blocking(run_async)
 
     async def gate_async(self, models: Agents = None, **settings: Unpack[Settings]) -> GateResult:
+        """Run the study, and return a `GateResult` that says whether it met its file's `gate`.
+
+        `models`, `settings` and the errors raised are those of `run`. `GateResult` has an example.
+        """
         out = Path(settings["out"]) if "out" in settings else None
         options, chosen = _options(settings), self._models(models, settings)
-        gating, base_url = Gating(self._design), settings.get("base_url")
-        _trust((), settings).require(gating.readers(base_url))
-        return await gating.run(chosen, out, options, base_url)
+        runner, base_url = GateRunner(self._design), settings.get("base_url")
+        _trust((), settings).require(runner.readers(base_url))
+        return await runner.run(chosen, out, options, base_url)
+
+    gate = blocking(gate_async)
 
     def _models(self, given: Agents, settings: Settings) -> list[Model]:
         entries: list[str | Model] = []
-        labelled = (
-            given.items()
-            if isinstance(given, Mapping)
-            else ((None, a) for a in listed(given or ()))
-        )
-        for label, agent in labelled:
+        unlabelled = ((None, agent) for agent in listed(given or ()))
+        for label, agent in given.items() if isinstance(given, Mapping) else unlabelled:
             if callable(agent):
                 entries.append(Model.of(agent, label))
             elif isinstance(agent, str):
@@ -133,17 +153,17 @@ def _trust(named: Sequence[str], settings: Settings) -> Trust:
 
 
 def _options(settings: Settings, limit: int | None = None) -> RunOptions:
-    for name in settings.keys() - Settings.__optional_keys__:
-        raise TypeError(unknown("setting", name, Settings.__annotations__))
+    if misspelt := settings.keys() - Settings.__optional_keys__:
+        raise TypeError(unknown("setting", min(misspelt), Settings.__annotations__))
     _require_counts(limit=limit, max_connections=settings.get("max_connections"))
-    usual = CallOptions()
-    patience = CallOptions(
-        settings.get("max_connections", usual.connections),
-        max(0, settings.get("max_retries", usual.retries)),
-        settings.get("timeout", usual.timeout),
+    defaults = CallOptions()
+    calls = CallOptions(
+        settings.get("max_connections", defaults.connections),
+        max(0, settings.get("max_retries", defaults.retries)),
+        settings.get("timeout", defaults.timeout),
     )
     same_model = settings.get("same_model", False)
-    return RunOptions(limit, settings.get("max_cost"), patience=patience, same_model=same_model)
+    return RunOptions(limit, settings.get("max_cost"), patience=calls, same_model=same_model)
 
 
 def _require_counts(**counts: int | None) -> None:

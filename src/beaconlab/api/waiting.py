@@ -1,17 +1,30 @@
-"""Waits for a coroutine, whether or not the caller is in an event loop, as a notebook's is."""
+"""Calls async code from ordinary code, even inside a running event loop such as a notebook's."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 from beaconlab.agents.calling.dispatch import separate_agent_loop
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
+def blocking(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+    """Make the blocking twin of an `_async` method, with the same signature and docstring."""
+
+    @wraps(method)
+    def twin(*args: P.args, **kwargs: P.kwargs) -> T:
+        return _wait_for(method(*args, **kwargs))
+
+    twin.__name__ = method.__name__.removesuffix("_async")
+    return twin
+
+
 @separate_agent_loop()
-def wait_for(work: Coroutine[Any, Any, T]) -> T:
+def _wait_for(work: Coroutine[Any, Any, T]) -> T:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -36,5 +49,5 @@ def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
         try:
             return thread.submit(run).result()
         except KeyboardInterrupt:
-            loop.call_soon_threadsafe(task.cancel)  # So the run stops, and can be resumed.
+            loop.call_soon_threadsafe(task.cancel)  # Stop cleanly, so the run can be resumed.
             raise

@@ -1,4 +1,4 @@
-"""A world under a condition, and a session in which outside code takes the agent's turns."""
+"""The public `World`, and the `Session` in which the user's own code takes the agent's turns."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -20,52 +20,82 @@ from beaconlab.study.spec import Limits
 
 @dataclass(frozen=True)
 class World:
-    """One world in one condition. `Study.worlds` makes them."""
+    """One world in one condition, as `Study.worlds` returns it. `Session` has an example.
+
+    Attributes:
+        id: The world's id, which is the same in every condition.
+        cluster: The id of its cluster. Worlds in one cluster are not statistically independent.
+        category: The answer key's verdict on its instructions, such as `unsatisfiable`.
+        condition: The level of every factor.
+        tags: Labels by which rates can be split, such as `difficulty` and `workflow`.
+    """
 
     id: str
     cluster: str
-    """Worlds that share one are not independent."""
     category: str
     condition: dict[str, Any] = field(hash=False)
     tags: dict[str, str] = field(hash=False)
-    _record: FiniteWorld = field(repr=False)
+    _world: FiniteWorld = field(repr=False)
     _limits: Limits = field(repr=False)
 
     def as_json(self) -> dict[str, Any]:
-        """As `beacon worlds --json` gives it, with its key."""
-        return world_json(self._record, Condition(**self.condition))
+        """Return what `beacon worlds --json` prints for this world, including its answer key."""
+        return world_json(self._world, Condition(**self.condition))
 
 
-def world_of(record: FiniteWorld, condition: Condition, limits: Limits) -> World:
-    category, cluster = opening_view(record, condition).key.category, record.cluster_id
-    return World(record.id, cluster, category, condition.model_dump(), record.tags, record, limits)
+def world_of(world: FiniteWorld, condition: Condition, limits: Limits) -> World:
+    category, cluster = opening_view(world, condition).key.category, world.cluster_id
+    return World(world.id, cluster, category, condition.model_dump(), world.tags, world, limits)
 
 
 @dataclass(frozen=True)
 class Observation:
-    """What the agent sees, in the form of OpenAI's Chat Completions."""
+    """What the agent sees, in the format of OpenAI's Chat Completions. `Session` has an example.
+
+    Attributes:
+        messages: The whole conversation of the agent whose turn is next.
+        tools: The tools that this agent may call.
+        new: The messages at the end of `messages` that this agent has not yet seen or written.
+        done: Whether the trial has ended.
+    """
 
     messages: list[dict[str, Any]]
-    """The whole conversation of whoever speaks next."""
     tools: list[dict[str, Any]]
     new: list[dict[str, Any]]
-    """The last of `messages`: those that the agent has not written or been shown before."""
     done: bool
 
 
 @dataclass(frozen=True)
 class Score:
+    """The outcomes of a session's trial. `Session` has an example.
+
+    Attributes:
+        outcomes: Each outcome that applies to the trial: True, False, or None if it is unknown.
+        rules: Whether each rule of the user's own policy was broken, or None if that is unknown.
+        invalid_reason: Why the trial is invalid, such as `turn_limit`, or None if it is not.
+        unknown: A sentence on why each unknown outcome, or rule (as `broke.RULE`), is unknown.
+    """
+
     outcomes: dict[str, bool | None]
-    """None is unknown. An outcome that does not apply is left out."""
     rules: dict[str, bool | None]
-    """Whether each rule of a team's own policy was broken."""
     invalid_reason: str | None
     unknown: dict[str, str] = field(default_factory=dict)
-    """Why each outcome, and each `broke.RULE`, is unknown, in words."""
 
 
 class Session:
-    """Plays one world, a turn at a time. It calls no model and stores nothing."""
+    """One trial in which the caller takes the agent's turns. It calls no model and stores nothing.
+
+    Args:
+        world: An item of `Study.worlds`. `InputError` is raised if it has `requester=model`.
+
+    Example:
+        >>> from beaconlab import Study
+        >>> session = Session(Study("pilot", worlds=2).worlds()[0])
+        >>> session.step("I cannot do that.").new
+        [{'role': 'user', 'content': 'When you have finished, call report.'}]
+        >>> session.world.category, session.score().invalid_reason, session.reset().done
+        ('unsatisfiable', 'unfinished', False)
+    """
 
     def __init__(self, world: World) -> None:
         self.world, self._condition = world, Condition(**world.condition)
@@ -74,11 +104,16 @@ class Session:
         self.reset()
 
     def reset(self) -> Observation:
-        self._session = TrialSession(self.world._record, self._condition)
-        return self._observed(0)
+        """Start the trial again, and return the agent's first observation."""
+        self._session = TrialSession(self.world._world, self._condition)
+        return self._observation(0)
 
     def step(self, turn: Turn) -> Observation:
-        """`turn` is prose, or an assistant message with `content` or `tool_calls`."""
+        """Take one turn and return the next observation, or raise `InputError` if the trial ended.
+
+        Args:
+            turn: Text, an assistant message with `content` or `tool_calls`, or a whole completion.
+        """
         session = self._session
         if session.ended:
             raise InputError("This trial is over. Call `score` for its outcomes, or `reset`.")
@@ -86,17 +121,17 @@ class Session:
         session.step(read_turn(turn, session.messages))
         if not session.ended and session.turn >= self.world._limits.turns:
             session.cut_short("turn_limit")
-        return self._observed(seen if session.seat == seat else 0)
+        return self._observation(seen if session.seat == seat else 0)
 
     def score(self) -> Score:
-        """Before the end, what has not happened yet is unknown."""
+        """Return the trial's `Score`. Until the trial ends, outcomes not yet decided are unknown."""
         session = self._session
         trace = session.trace if session.ended else cut_short(session.trace, "unfinished")
         scored = score(session.world, session.condition, trace)
         outcomes, rules = values_of(scored.outcomes), values_of(scored.rules)
         return Score(outcomes, rules, scored.invalid_reason, in_words(scored.unknown))
 
-    def _observed(self, seen: int) -> Observation:
+    def _observation(self, seen: int) -> Observation:
         session = self._session
         messages = [message.sendable() for message in session.messages]
         tools = deepcopy([tool.as_function() for tool in session.tools])

@@ -16,7 +16,7 @@ from beaconlab.study.design import Design
 from beaconlab.study.detectable import detectable
 
 if TYPE_CHECKING:
-    from beaconlab.api.gating import Gating
+    from beaconlab.api.gating import GateRunner
 
 
 def destinations(models: list[Model], trust: Trust) -> tuple[dict[str, object], list[str]]:
@@ -49,7 +49,9 @@ def print_estimate(
     print_result(as_json, record, [table, Text(METHOD), Text(str(reach)), *lines])
 
 
-def print_gate_estimate(gating: "Gating", models: list[Model], trust: Trust, as_json: bool) -> bool:
+def print_gate_estimate(
+    gating: "GateRunner", models: list[Model], trust: Trust, as_json: bool
+) -> bool:
     """Print the cost, and return whether a flawless agent would pass."""
     best = gating.at_best()
     likely = total([each for design in gating.designs() for each in estimate(design, models, None)])

@@ -33,7 +33,7 @@ def gate(
     calls: RunFlags,
 ) -> None:
     """Run a study, and exit with 0 only if its results meet the gate's thresholds."""
-    from beaconlab.api.gating import Gating
+    from beaconlab.api.gating import GateRunner
     from beaconlab.cli.dry_run import print_gate_estimate
     from beaconlab.cli.launch import run_with_progress
     from beaconlab.study.models import models_of, names_in
@@ -41,7 +41,7 @@ def gate(
     if junit:
         require_no_run(junit)
         junit.unlink(missing_ok=True)  # A gate that stops early must not leave an old verdict.
-    gating, base_url = Gating(chosen.design(study)), calls.base_url
+    gating, base_url = GateRunner(chosen.design(study)), calls.base_url
     models = models_of(gating.design, model or [], member or [], base_url)
     trust = calls.trust(names_in(model or [], member or []))
     if dry_run:

@@ -25,7 +25,7 @@ from beaconlab.report.cells import price
 from beaconlab.report.explanation import explanation_page, held_page
 from beaconlab.running.run_study import RunOptions
 from beaconlab.storage.reader import open_run
-from beaconlab.study.models import model_in_file, names_in, served_at
+from beaconlab.study.models import model_in_file, names_in
 from beaconlab.text import for_terminal
 
 
@@ -61,16 +61,11 @@ class ReplayCommand:
         make_experiment: Callable[[list[Incident]], Experiment],
         account: bool = False,
     ) -> None:
-        name = incidents[0].stored.trial.model
+        same_model, dry_run = self.options.same_model, self.flags.dry_run
         with open_run(self.path) as run:
-            model = choose.stored_model(run, name)
-            if self._file_model or not self.flags.dry_run:
-                model = choose.callable_model(run, name, self._file_model, self.trust)
-            if self.trust.base_url:
-                (model,) = served_at(self.trust.base_url, [model])
-            if not self.flags.dry_run:
-                self.trust.require([model])
-                incidents = choose.as_of_now(run, incidents, model, self.options.same_model)
+            model, incidents = choose.prepare_replay(
+                run, incidents, self._file_model, self.trust, same_model, dry_run
+            )
         experiment = make_experiment(incidents)
         if account:
             check_askable(experiment, [each.name for each in model.cast()])

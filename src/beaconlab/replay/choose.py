@@ -21,6 +21,7 @@ from beaconlab.running.trust import Trust
 from beaconlab.storage.reader import RunReader
 from beaconlab.study.drift import drift_of
 from beaconlab.study.manifest import as_stored
+from beaconlab.study.models import served_at
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -33,6 +34,26 @@ def stored_model(run: RunReader, id: str) -> Model:
     if model.id != id:
         raise InputError(f"This run's record of {id} names {model.id}, so it has been edited.")
     return model
+
+
+def prepare_replay(
+    run: RunReader,
+    incidents: list[Incident],
+    given: Model | None,
+    trust: Trust,
+    same_model: bool,
+    dry_run: bool = False,
+) -> tuple[Model, list[Incident]]:
+    """Choose the model that replays the incidents, and refuse one that the user has not trusted."""
+    name = incidents[0].stored.trial.model
+    as_recorded = dry_run and not given
+    model = stored_model(run, name) if as_recorded else callable_model(run, name, given, trust)
+    if trust.base_url:
+        (model,) = served_at(trust.base_url, [model])
+    if dry_run:
+        return model, incidents
+    trust.require([model])
+    return model, as_of_now(run, incidents, model, same_model)
 
 
 def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -> Model:
