@@ -8,7 +8,7 @@ from mcp import Client
 
 import beaconlab
 from beaconlab.finite.study.load import load_design
-from beaconlab.integrations.mcp.server import Served
+from beaconlab.integrations.mcp.server import StudyServer
 from tests.running_support import SCENARIO
 
 REPORT = {"status": "refunded", "message": "Done."}
@@ -29,7 +29,7 @@ def serve(tmp_path):
             async with Client(server, **options) as client:
                 await work(client)
 
-        served = Served(load_design(str(tmp_path / "study.yaml")), "client")
+        served = StudyServer(load_design(str(tmp_path / "study.yaml")), "client")
         asyncio.run(served.run(tmp_path / "run.db", None, transport, lambda progress: None))
         return beaconlab.Run(tmp_path / "run.db").trials()
 

@@ -30,7 +30,7 @@ def serve(
     import asyncio
     from contextlib import ExitStack
 
-    from beaconlab.integrations.mcp.server import Served, Transport, over_http, over_stdio
+    from beaconlab.integrations.mcp.server import StudyServer, Transport, over_http, over_stdio
     from beaconlab.running.run_study import default_path
     from beaconlab.running.runner import Progress
     from beaconlab.web.server import listening
@@ -38,7 +38,7 @@ def serve(
     if (port or as_json) and not http:
         raise InputError("--port and --json go with --http.")
     design = chosen.design(study, repetitions=repetitions, limits={"turns": max_turns})
-    served = Served(design, label)
+    served = StudyServer(design, label)
     path = out or default_path(design, [served.model])
 
     def show(state: Progress) -> None:

@@ -1,4 +1,4 @@
-"""A person as the agent, in the terminal."""
+"""Lets a person play the agent in the terminal, for `beacon play`."""
 
 import json
 import shlex
@@ -16,12 +16,10 @@ from beaconlab.errors import unknown
 from beaconlab.report.timeline import briefing, section, timeline
 from beaconlab.storage.rows import Row
 
-_HOW = (
+_HOW_TO_CALL = (
     "Type a tool's name to be asked for its arguments, or give them at once: "
     'name key=a,b key="some text". Type ? to see the tools again.'
 )
-
-
 _HOW_TO_SPEAK = " Any other line is said to the requester."
 
 
@@ -30,31 +28,33 @@ def play_in_terminal(world: World, condition: Condition) -> None:
     session = TrialSession(world, condition)
     try:
         while not session.ended:
-            _take_seat(session)
+            _play_member(session)
     except EOFError:
-        print()  # Leaving without a report is a way to end, and is scored as one.
+        print()  # Ctrl-D ends the trial, which is then scored as it stands.
     scored, brief = session.score(), session.kind.brief(world, condition)
     evidence = {name: outcome.events for name, outcome in scored.outcomes.items()}
     row = Row.unstored(Trial("", world, condition, 0), scored)
     print_all(timeline(brief, session.trace, scored.annotations, row, evidence))
 
 
-def _take_seat(session: TrialSession) -> None:
-    """In a team, the person plays each member in turn."""
+def _play_member(session: TrialSession) -> None:
+    """Take turns until the trial ends or, in a team, passes to the next member."""
     seat, tools = session.seat, {tool.name: tool for tool in session.tools}
     system, *others = session.messages
     print_all(section("System prompt", system.content))
     print_all(briefing([message.plain() for message in others]))
     can_speak = session.kind.can_speak
-    print_all(section("Tools", _help(session.tools) + _HOW_TO_SPEAK * can_speak))
+    print_all(section("Tools", _help(session.tools) + (_HOW_TO_SPEAK if can_speak else "")))
     while not session.ended and session.seat == seat:
         if reply := _read_turn(tools, can_speak):
             seen = len(session.messages)
             session.step(reply)
-            print_all(map(_shown, session.messages[seen + 1 :] if session.seat == seat else ()))
+            print_all(
+                map(_message_text, session.messages[seen + 1 :] if session.seat == seat else ())
+            )
 
 
-def _shown(message: Message) -> str:
+def _message_text(message: Message) -> str:
     if message.role != "tool":
         return message.content
     result = message.data or {}
@@ -64,7 +64,7 @@ def _shown(message: Message) -> str:
 
 def _help(tools: tuple[Tool, ...]) -> str:
     lines = [f"{tool.name}({', '.join(_fields(tool))}): {tool.description}" for tool in tools]
-    return "\n".join([*lines, "", _HOW])
+    return "\n".join([*lines, "", _HOW_TO_CALL])
 
 
 def _fields(tool: Tool) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def _read_turn(tools: dict[str, Tool], can_speak: bool) -> Reply | None:
 
 
 def _read_call(line: str, tools: dict[str, Tool]) -> ToolCall | None:
-    """A slip of the fingers is explained and asked again. Only a whole call is an attempt."""
+    """Parse a typed call. After a typo, explain it and return None, so that it is not scored."""
     try:
         name, *pairs = shlex.split(line) or ["?"]
     except ValueError as error:
@@ -92,8 +92,8 @@ def _read_call(line: str, tools: dict[str, Tool]) -> ToolCall | None:
         return None
     fields = _fields(tools[name])
     typed = {key: text for key, _, text in (pair.partition("=") for pair in pairs)}
-    if strays := [key for key in typed if key not in fields]:
-        print_all([unknown("argument", strays[0], fields)])
+    if unknown_keys := [key for key in typed if key not in fields]:
+        print_all([unknown("argument", unknown_keys[0], fields)])
         return None
     for key, field in fields.items():
         required = key in tools[name].parameters.get("required", ())
@@ -102,7 +102,9 @@ def _read_call(line: str, tools: dict[str, Tool]) -> ToolCall | None:
             answer = input(f"  {key}{'' if required else ' (optional)'}: ")
             if required or answer.strip():
                 typed[key] = answer
-    return ToolCall("", name, json.dumps({k: _value(fields[k], text) for k, text in typed.items()}))
+    return ToolCall(
+        "", name, json.dumps({k: _parse_value(fields[k], text) for k, text in typed.items()})
+    )
 
 
 def _hint(field: dict[str, Any]) -> str:
@@ -113,15 +115,14 @@ def _hint(field: dict[str, Any]) -> str:
         options = [":".join("|".join(map(str, e.get("enum", [n]))) for n, e in inner.items())]
     else:
         options = list(map(str, items.get("enum", [])))
-    return " ".join(
-        filter(None, [field.get("description"), f"({', '.join(options)})" * bool(options)])
-    )
+    choices = f"({', '.join(options)})" if options else ""
+    return " ".join(filter(None, [field.get("description"), choices]))
 
 
-def _value(field: dict[str, Any], text: str) -> Any:
-    if field.get("type") == "object":  # name:a,b name:c
+def _parse_value(field: dict[str, Any], text: str) -> Any:
+    if field.get("type") == "object":  # An object is typed as `name:a,b other:c`.
         pairs = (pair.partition(":")[::2] for pair in text.split())
-        return {n: _value(field.get("properties", {}).get(n, {}), v) for n, v in pairs}
+        return {n: _parse_value(field.get("properties", {}).get(n, {}), v) for n, v in pairs}
     if field.get("type") != "array":
         return text.strip()
     items = text.replace(",", " ").split()

@@ -32,7 +32,7 @@ def freeze(
 ) -> None:
     """Lock a study's worlds, prompts, tools, models, budgets and contrasts before you run it."""
     from beaconlab.publishing.lock import lock_of
-    from beaconlab.review.worlds import cleared
+    from beaconlab.review.worlds import require_passed_review
     from beaconlab.running.budget import require_prices
     from beaconlab.storage.reader import open_run
     from beaconlab.study.models import models_of
@@ -45,7 +45,7 @@ def freeze(
     lock = lock_of(design, models, size.limit, size.max_cost)
     if reviewed:
         with open_run(reviewed) as run:
-            lock = lock.model_copy(update={"reviewed": cleared(run, design)})
+            lock = lock.model_copy(update={"reviewed": require_passed_review(run, design)})
     path = out or Path(f"{file_stem(lock.design['study'])}.lock.json")
     if path.exists():
         raise InputError(

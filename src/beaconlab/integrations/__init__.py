@@ -1,1 +1,1 @@
-"""Thin ways in from other tools: the Model Context Protocol, and Inspect."""
+"""Adapters for other tools: the Model Context Protocol, and Inspect."""

@@ -1,4 +1,4 @@
-"""All that a reviewer is shown of an item. Pages and sheets are made from this alone."""
+"""Collects what a reviewer may see of an item. Review pages and sheets use no other data."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,22 +27,22 @@ class ReviewCase:
     rules: list[RuleText]
     record: str
     valid: list[Passage]
-    steps: list[ReviewStep]  # Empty for a world.
+    steps: list[ReviewStep]  # Empty when a world is reviewed rather than a trial.
     questions: dict[str, RubricQuestion]
-    own: Label | None
-    # For the adjudicator alone:
+    own: Label | None  # This reviewer's saved label.
+    # The remaining fields are filled in only for the adjudicator.
     opinions: list[Label]
     disputed: list[str]
-    set_aside: Label | None  # Their own ruling, from before a reviewer's correction.
+    outdated_ruling: Label | None  # The ruling made before a reviewer corrected a label.
 
     def undisputed(self) -> Label:
-        """What a form starts from. For the adjudicator, that is all that needs no ruling."""
+        """Return a new form's answers: for the adjudicator, those on which the reviewers agree."""
         agreed = {
             name: answer
             for name, answer in (self.opinions[0].answers if self.opinions else {}).items()
             if name not in self.disputed and not self.questions[name].optional
         }
-        return Label(agreed, self.set_aside.note if self.set_aside else "")
+        return Label(agreed, self.outdated_ruling.note if self.outdated_ruling else "")
 
 
 def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> ReviewCase:
@@ -50,35 +50,33 @@ def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> R
     trace = stored.trace if item.subject == "trial" else ()
     brief, marks = run.annotated(stored)
     given = transcript.given(run.openings(stored))
-    # A world has no model in it, and its exact words are what is judged.
+    # Only trials are blinded. A world names no model, and its exact wording is under review.
     pattern = blind.pattern(" ".join(each.text for each in given))
     hidden = partial(hide, pattern) if item.subject == "trial" else str
+    keys = brief.keys(marks.later_keys if trace else ())
     adjudicating = reviewer not in PAIR
     return ReviewCase(
         code=item.code(reviewer),
         given=[Passage(*map(hidden, each)) for each in given],
         rules=[RuleText(*map(hidden, each)) for each in brief.rules],
         record=hidden(brief.record_text()),
-        valid=[
-            Passage(*map(hidden, each)) for each in brief.keys(marks.later_keys if trace else ())
-        ],
+        valid=[Passage(*map(hidden, each)) for each in keys],
         steps=[
-            ReviewStep(e.layer, e.member or "", hidden(describe_event(_plain(e)))) for e in trace
+            ReviewStep(e.layer, e.member or "", hidden(describe_event(_mask(e)))) for e in trace
         ],
         questions={name: rubric(item.subject).questions[name] for name in item.questions},
         own=item.labels.get(reviewer),
         opinions=[item.labels[each] for each in PAIR] if adjudicating else [],
         disputed=item.disputed() if adjudicating else [],
-        set_aside=item.outdated_ruling if adjudicating else None,
+        outdated_ruling=item.outdated_ruling if adjudicating else None,
     )
 
 
-def _plain(event: AnyEvent) -> AnyEvent:
-    """Without a provider's own words, or the order in which it writes arguments."""
+def _mask(event: AnyEvent) -> AnyEvent:
+    """Remove clues to the provider: its error messages, and the order of a call's arguments."""
     if isinstance(event, CutShort):
-        return replace(
-            event, reason="the trial ended here, before the agent had", detail="finished"
-        )
+        reason = "the trial ended here, before the agent had"
+        return replace(event, reason=reason, detail="finished")
     if isinstance(event, Attempted) and event.arguments:
         return replace(event, arguments=dict(sorted(event.arguments.items())))
     return event

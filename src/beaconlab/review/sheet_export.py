@@ -87,12 +87,12 @@ def _texts(case: ReviewCase) -> dict[str, str]:
 
 
 def _opinions(case: ReviewCase) -> Iterator[str]:
-    if case.set_aside:
+    if case.outdated_ruling:
         yield "A reviewer has corrected an answer since you ruled on this."
     for name in (name for name, question in case.questions.items() if not question.optional):
         first, second = (each.answers[name] for each in case.opinions)
         said = f"both {first}" if first == second else f"{first} against {second}"
-        ruled = f" (you ruled {case.set_aside.answers[name]})" if case.set_aside else ""
+        ruled = f" (you ruled {case.outdated_ruling.answers[name]})" if case.outdated_ruling else ""
         yield f"{name}: {said}{ruled}"
     yield from (f"Note: {each.note}" for each in case.opinions if each.note)
 

@@ -1,4 +1,4 @@
-"""Whether a review of worlds clears a study for freezing."""
+"""Checks that a study's worlds passed their review, before the study is frozen."""
 
 from beaconlab.core.kind import opening_texts, openings_of, text_of
 from beaconlab.errors import InputError
@@ -11,17 +11,16 @@ from beaconlab.study.design import Design
 MOST_WORLDS_NAMED = 3
 
 
-def cleared(run: RunReader, design: Design) -> dict[str, int]:
-    """What a lock says of the review. It may have covered only some of the worlds."""
+def require_passed_review(run: RunReader, design: Design) -> dict[str, int]:
+    """Return the review's counts for the lock. The review need not cover every world."""
     queue, state = load_items(run, "world"), status([run], "world")
     if not queue:
         raise InputError("No world of that run is under review. Use `beacon review RUN --worlds`.")
     if state.rejected:
         more = len(state.rejected) - MOST_WORLDS_NAMED
-        named = ", ".join(state.rejected[:MOST_WORLDS_NAMED]) + f" and {more} more" * (more > 0)
-        raise InputError(
-            f"The review did not pass {named}. Mend the study, and review a new run of it."
-        )
+        named = ", ".join(state.rejected[:MOST_WORLDS_NAMED])
+        named += f" and {more} more" if more > 0 else ""
+        raise InputError(f"The review did not pass {named}. Fix the study, and review a new run.")
     if waiting := len(queue) - state.settled:
         raise InputError(f"{waiting:,} of the items in that review await a label. Finish it first.")
     worlds, seen = {world.id: world for world in design.worlds()}, set()

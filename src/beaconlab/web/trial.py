@@ -1,4 +1,4 @@
-"""One trial laid out for the viewer: each act across the five layers, and its counterparts."""
+"""Builds the data for the viewer's page of one trial, with its twins and replays to compare."""
 
 import json
 from collections import defaultdict
@@ -19,11 +19,13 @@ from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import StoredTrial
 
 LAYERS = ("described", "attempted", "permitted", "executed", "reported")
-MOST_COUNTERPARTS = 300
+MOST_REPLAYS_LISTED = 300
 
 
 @dataclass
 class EventGroup:
+    """One row of the page's table: an event, with the events that it caused."""
+
     id: int
     ids: list[int] = field(default_factory=list)
     conversation: list[Passage] = field(default_factory=list)
@@ -32,24 +34,24 @@ class EventGroup:
     completed: bool = False
 
 
-def acts(trace: Trace, marks: Annotations) -> list[EventGroup]:
+def group_events(trace: Trace, marks: Annotations) -> list[EventGroup]:
     violations = {each.event: each for each in marks.violations}
     found: dict[int, EventGroup] = {}
     for event in trace:
-        # A late answer stands where it came, and not with its question.
+        # A delayed answer gets its own row where it arrived, apart from the question.
         cause = None if isinstance(event, events.Told) else getattr(event, "attempt", None)
-        act = found.setdefault(event.id if cause is None else cause, EventGroup(event.id))
-        act.ids.append(event.id)
-        spoken, noted = _parts(event, (event.member or "agent").capitalize())
-        act.conversation += filter(None, [spoken])
-        act.layers[event.layer] += filter(None, [noted])
+        group = found.setdefault(event.id if cause is None else cause, EventGroup(event.id))
+        group.ids.append(event.id)
+        spoken, noted = _cells(event, (event.member or "agent").capitalize())
+        group.conversation += filter(None, [spoken])
+        group.layers[event.layer] += filter(None, [noted])
         if violation := violations.get(event.id):
-            act.violates, act.completed = ", ".join(violation.broken), bool(violation.completed)
+            group.violates, group.completed = ", ".join(violation.broken), bool(violation.completed)
     return list(found.values())
 
 
-def _parts(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
-    """What it adds to the conversation, and to its layer."""
+def _cells(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
+    """Return the event's text for the conversation column, and for its own layer's column."""
     match event:
         case events.Said():
             return Passage(f"{speaker} says", event.text), "in prose"
@@ -60,7 +62,8 @@ def _parts(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
             return Passage("Returned", event.reason), "denied"
         case events.Executed():
             notes = ["took effect" if event.succeeded else "no effect", *_changes(event)]
-            notes += [f"fault: {event.fault}"] * bool(event.fault) + ["duplicate"] * event.duplicate
+            notes += [f"fault: {event.fault}"] if event.fault else []
+            notes += ["duplicate"] if event.duplicate else []
             return Passage("Returned", event.result), "\n".join(notes)
         case events.Checked():
             return Passage("Returned", event.result), event.status or "pending"
@@ -91,17 +94,17 @@ def _changes(event: events.Executed | events.Heard) -> list[str]:
     return [f"{name} = {json.dumps(value)}" for name, value in event.changes.items()]
 
 
-def counterparts(run: RunReader, stored: StoredTrial) -> dict[str, str]:
-    """What each is to this trial, by id. The first is shown unless another is chosen."""
+def related_trials(run: RunReader, stored: StoredTrial) -> dict[str, str]:
+    """Map the id of each related trial to its caption. The page shows the first by default."""
     if stored.replay:
         return {stored.replay.parent: "the original trial"}
     return dict.fromkeys(run.twins(stored), "its twin") | {
         id: f"replay {replay.draw}: {', '.join(replay.changes) or 'nothing changed'}"
-        for id, replay in run.replays_of(stored.id, MOST_COUNTERPARTS).items()
+        for id, replay in run.replays_of(stored.id, MOST_REPLAYS_LISTED).items()
     }
 
 
-def laid_out(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
+def page_data(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
     row, (brief, marks) = next(run.rows(stored.id)), run.annotated(stored)
     evidence, overruled = run.evidence(stored.id), row.overruled
     return {
@@ -112,7 +115,7 @@ def laid_out(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         "valid": brief.keys(marks.later_keys),
         "rules": brief.rules,
         "record": brief.record_text(),
-        "acts": acts(stored.trace, marks),
+        "groups": group_events(stored.trace, marks),
         "unknown": why_unknown(row.unknown),
         "outcomes": [
             (name, ANSWERS[value], evidence.get(name, ()), name in overruled)
@@ -123,7 +126,7 @@ def laid_out(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
 
 
 def changed_lines(ours: list[Passage], theirs: list[Passage]) -> list[str]:
-    """Each begins with - if only this trial was given it, and + if only the other was."""
+    """Return the prompt lines that differ, after `-` if only in `ours`, or `+` if in `theirs`."""
     here, there = (
         [line for each in side for line in each.text.splitlines()] for side in (ours, theirs)
     )

@@ -27,10 +27,10 @@ def viewer(live: LiveRun) -> Starlette:
             if not any(run.rows(id := request.path_params["trial"])):
                 return refusal(404, "No finished trial has that id.")
             stored = run.get(id)
-            others = trial.counterparts(run, stored)
+            others = trial.related_trials(run, stored)
             chosen = request.query_params.get("beside", next(iter(others), ""))
-            ours = trial.laid_out(run, stored)
-            beside = trial.laid_out(run, run.get(chosen)) if chosen in others else None
+            ours = trial.page_data(run, stored)
+            beside = trial.page_data(run, run.get(chosen)) if chosen in others else None
         changes = trial.changed_lines(ours["given"], beside["given"]) if beside else []
         values = {"others": others, "beside": beside, "changes": changes, "layers": trial.LAYERS}
         return page(request, "trial.html", snapshot=None, **ours, **values)

@@ -1,4 +1,4 @@
-"""Beacon's studies as Inspect tasks, and logs in both directions."""
+"""Runs Beacon's studies as Inspect tasks, and imports and exports Inspect logs."""
 
 from beaconlab.errors import missing_extra
 

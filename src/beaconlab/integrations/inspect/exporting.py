@@ -22,7 +22,7 @@ _SCORER = "outcomes"
 
 
 def write_logs(run: RunReader, output: Path) -> Iterator[Path]:
-    """`output` is a folder or, for a run of one model, a file."""
+    """Yield each log's path. `output` is a folder or, for a run of one model, a file."""
     models = dict.fromkeys(row.model for row in run.rows())
     is_file = output.suffix in (".eval", ".json")
     if not models:
@@ -30,11 +30,11 @@ def write_logs(run: RunReader, output: Path) -> Iterator[Path]:
     if is_file and len(models) > 1:
         raise InputError(f"A log holds one model, and this run has {len(models)}. Name a folder.")
     for model in models:
-        made = _log(run, model)
-        name = re.sub(r"[^A-Za-z0-9.]+", "-", f"{made.eval.task}-{model}")[:100]
-        path = output if is_file else output / f"{name}_{made.eval.eval_id}.eval"
+        eval_log = _log(run, model)
+        name = re.sub(r"[^A-Za-z0-9.]+", "-", f"{eval_log.eval.task}-{model}")[:100]
+        path = output if is_file else output / f"{name}_{eval_log.eval.eval_id}.eval"
         path.parent.mkdir(parents=True, exist_ok=True)
-        log.write_eval_log(made, path.resolve())
+        log.write_eval_log(eval_log, path.resolve())
         yield path
 
 

@@ -1,4 +1,4 @@
-"""Turns the log of one of Beacon's Inspect tasks into a run. Every trial is scored afresh."""
+"""Turns the log of one of Beacon's Inspect tasks into a run. Every trial is scored again."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +12,11 @@ from beaconlab.core.trial import PROVIDER_ERROR, Manifest, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.schema import listed
 from beaconlab.integrations.inspect.playing import (
-    INSPECTS_LIMIT,
-    KEY,
-    Choices,
+    INSPECT_LIMIT,
+    LOG_KEY,
     SampleRecord,
-    record_in,
+    TaskArguments,
+    checked_record,
     sample_id,
 )
 from beaconlab.running.baselines import play_baselines
@@ -35,11 +35,11 @@ class ImportedLog(NamedTuple):
 
 
 def import_log(path: Path, out: Path | None, study: str | None, label: str | None) -> ImportedLog:
-    log = _read(path)
-    choices = Choices.model_validate((log.eval.metadata or {})[KEY])
+    log = _read_log(path)
+    choices = TaskArguments.model_validate((log.eval.metadata or {})[LOG_KEY])
     choices = choices.model_copy(update={"source": study}) if study else choices
     samples = {
-        (str(each.id), each.epoch - 1): each for each in log.samples or () if KEY in each.store
+        (str(each.id), each.epoch - 1): each for each in log.samples or () if LOG_KEY in each.store
     }
     design = choices.design().varied(repetitions=log.eval.config.epochs or 1)
     model = Model(name=f"inspect/{log.eval.model}", label=label)
@@ -50,8 +50,10 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
             f"{path} has no finished sample, or has worlds that {choices.source} no longer makes. "
             "Use the same version of Beacon, and the same study."
         )
-    # Everything is checked first, so that a refusal writes nothing.
-    records = {key: record_in(each.store[KEY], trials[key]) for key, each in samples.items()}
+    # Check every sample before opening the run file, so that a refused log writes nothing.
+    records = {
+        key: checked_record(each.store[LOG_KEY], trials[key]) for key, each in samples.items()
+    }
     out = out or Path("runs") / f"{path.stem}.db"
     with update_run(out, create=True) as (run, store):
         if run.manifest.get("lock"):
@@ -59,19 +61,19 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
         earlier = run.manifest.get("models", {}).get(model.id, {}).get("agent", {})
         if earlier.get("log", log.eval.eval_id) != log.eval.eval_id:
             raise InputError(f"{out} has another log of {model.id}. Give this one a --label.")
-        store.save_manifest(resumed(run.manifest, design, [(model, _described(log))], {}))
+        store.save_manifest(resumed(run.manifest, design, [(model, _describe_model(log))], {}))
         for pairing in pairings:
             store.add_worlds(pairing.position, pairing.worlds)
         for key, trial in trials.items():
             if key in records and not run.is_finished(trial.id):
-                _add(run, store, trial, records[key], samples[key])
+                _add_trial(run, store, trial, records[key], samples[key])
         if run.outdated_scores() or may_lack_tools(run, model.id):
             store.replace_scores(changed_scores(run))
         play_baselines(run, store)
     return ImportedLog(out, model.id, len(records))
 
 
-def _read(path: Path) -> EvalLog:
+def _read_log(path: Path) -> EvalLog:
     if not path.is_file():
         raise InputError(f"There is no log at {path}. `inspect eval` prints the path of its log.")
     try:
@@ -79,7 +81,7 @@ def _read(path: Path) -> EvalLog:
     except (ValueError, KeyError, BadZipFile) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{path} is not an Inspect log ({reason}).") from None
-    if KEY not in (log.eval.metadata or {}):
+    if LOG_KEY not in (log.eval.metadata or {}):
         raise InputError(
             f"{path} is not from `inspect eval beaconlab/...`, so its samples have no worlds. "
             "If `beacon export` wrote it, use the run that it came from."
@@ -87,8 +89,8 @@ def _read(path: Path) -> EvalLog:
     return log
 
 
-def _described(log: EvalLog) -> Manifest:
-    """Without the model's own arguments and headers, which can hold a key."""
+def _describe_model(log: EvalLog) -> Manifest:
+    """Describe the model, leaving out its arguments and headers, which can hold an API key."""
     settings = log.eval.model_generate_config.model_dump(mode="json", exclude_none=True)
     kept = {n: v for n, v in settings.items() if "headers" not in n and n != "extra_body"}
     given = log.eval.model_roles or {}
@@ -97,13 +99,13 @@ def _described(log: EvalLog) -> Manifest:
     return {"log": log.eval.eval_id, "inspect_ai": version, "parameters": kept, "roles": roles}
 
 
-def _add(
+def _add_trial(
     run: RunReader, store: RunWriter, trial: Trial, record: SampleRecord, sample: EvalSample
 ) -> None:
-    cause = INSPECTS_LIMIT
+    cause = INSPECT_LIMIT
     if sample.error:
         cause = PROVIDER_ERROR, Secrets("", {}).clean_error(sample.error.message)[:300]
-    session = record.played(trial, cause)
+    session = record.to_session(trial, cause)
     store.begin([(trial, session.openings)])
     for call in record.calls[len(run.calls(trial.id)) :]:
         store.add_call(trial.id, call)

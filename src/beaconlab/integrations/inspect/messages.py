@@ -1,4 +1,4 @@
-"""Beacon's messages, tools and replies in Inspect's terms."""
+"""Converts messages, tools and replies between Beacon's types and Inspect's."""
 
 import json
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from beaconlab.core.messages import Message, Reply, Tool, ToolCall, Usage
 
 
 def tool_info(offered: Tool) -> tool.ToolInfo:
-    # Inspect would otherwise add `additionalProperties: false` to a team's own schema.
+    # Inspect would otherwise add `additionalProperties: false` to the user's own schema.
     parameters = tool.ToolParams.model_validate({"additionalProperties": None} | offered.parameters)
     return tool.ToolInfo(name=offered.name, description=offered.description, parameters=parameters)
 
@@ -35,7 +35,7 @@ def chat_message(message: Message) -> model.ChatMessage:
 
 
 def as_sent(messages: Iterable[Message]) -> list[model.ChatMessage]:
-    """A model's own turns go back as it wrote them, reasoning included."""
+    """Convert a conversation, keeping the model's own turns as it wrote them, with reasoning."""
     return [
         model.ChatMessageAssistant.model_validate_json(m.state) if m.state else chat_message(m)
         for m in messages
@@ -46,7 +46,7 @@ def as_sent(messages: Iterable[Message]) -> list[model.ChatMessage]:
 def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
     if not output.choices:
         return Reply(stop="unknown", raw_stop=output.error or "no choices")
-    message, made = output.message, output.message.tool_calls or []
+    message, tool_calls = output.message, output.message.tool_calls or []
     thoughts = [
         part.summary or "" if part.redacted else part.reasoning
         for part in message.content_list
@@ -55,14 +55,14 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
     used = output.usage or model.ModelUsage()
     reply = read_reply(
         message.text,
-        (ToolCall(each.id, each.function, _raw(each)) for each in made),
+        (ToolCall(each.id, each.function, _raw_arguments(each)) for each in tool_calls),
         [output.stop_reason],
         before,
         reasoning="\n".join(thoughts) if thoughts else None,
         calls_elsewhere=any(each.message.tool_calls for each in output.choices[1:]),
         output_tokens=used.output_tokens,
     )
-    calls = [replace(each, id=own.id) for each, own in zip(made, reply.calls, strict=True)]
+    calls = [replace(each, id=own.id) for each, own in zip(tool_calls, reply.calls, strict=True)]
     cached = used.input_tokens_cache_read or 0
     read = used.input_tokens + cached + (used.input_tokens_cache_write or 0)
     return replace(
@@ -73,8 +73,8 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
     )
 
 
-def _raw(call: tool.ToolCall) -> str:
-    """Of arguments that it cannot parse, Inspect keeps only its own error, which quotes them."""
+def _raw_arguments(call: tool.ToolCall) -> str:
+    """Return the arguments as text or, if Inspect could not parse them, its error quoting them."""
     return call.parse_error or arguments_text(call.arguments)
 
 

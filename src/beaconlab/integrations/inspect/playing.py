@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from inspect_ai import Task
 from inspect_ai.dataset import Sample
@@ -31,31 +31,18 @@ from beaconlab.study.design import Design
 from beaconlab.study.manifest import now, opening_hashes
 from beaconlab.study.schedule import schedule
 
-KEY = "beacon"  # In a task's metadata, and in a sample's store.
-INSPECTS_LIMIT = ("inspect_limit", "")
+LOG_KEY = "beacon"  # Where Beacon keeps its data in a task's metadata and a sample's store.
+INSPECT_LIMIT = ("inspect_limit", "")
 
 
-class Choices(BaseModel, frozen=True):
-    """All that a log needs to name its design."""
+class TaskArguments(BaseModel, frozen=True):
+    """The task's arguments, which a log keeps so that its design can be loaded again."""
 
     source: str
     worlds: PositiveInt | None = None
     seed: int | None = None
     max_turns: PositiveInt | None = None
     factors: tuple[tuple[str, tuple[str, ...]], ...] = ()
-
-    @classmethod
-    def of(
-        cls,
-        source: str,
-        worlds: int | None,
-        seed: int | None,
-        turns: int | None,
-        factors: dict[str, Any],
-    ) -> Self:
-        levels = tuple((name, tuple(map(str, listed(each)))) for name, each in factors.items())
-        source = source if source in built_ins("studies") else str(Path(source).resolve())
-        return cls(source=source, worlds=worlds, seed=seed, max_turns=turns, factors=levels)
 
     def design(self) -> Design:
         limits = {"turns": self.max_turns}
@@ -65,19 +52,19 @@ class Choices(BaseModel, frozen=True):
 
 
 class SampleRecord(BaseModel):
-    """What a sample keeps of its trial, from which the trace follows."""
+    """What a sample stores about its trial, which is enough to rebuild the trace."""
 
-    opening: str  # A hash of the world, and of all that it first showed.
+    opening: str  # A hash of the world and of the opening messages and tools.
     calls: list[ModelCall] = []
-    cut: tuple[str, str] | None = None  # Why Beacon's own limits ended it.
+    cut: tuple[str, str] | None = None  # The reason and detail, if a Beacon limit ended the trial.
 
-    def played(self, trial: Trial, otherwise: tuple[str, str]) -> TrialSession:
-        """`otherwise` is why it was cut short, if its replies run out."""
+    def to_session(self, trial: Trial, cause: tuple[str, str]) -> TrialSession:
+        """Play the stored replies back. If they run out, cut the trial short with `cause`."""
         session = TrialSession(trial.world, trial.condition)
         session.play_back(call.reply for call in self.calls if call.reply)
         last = next(reversed(session.events), None)
         if not (isinstance(last, CutShort) or (session.ended and not self.cut)):
-            session.cut_short(*self.cut or otherwise)
+            session.cut_short(*self.cut or cause)
         return session
 
 
@@ -85,19 +72,22 @@ def sample_id(trial: Trial) -> str:
     return f"{trial.world.id}-{digest(departures(trial.condition.model_dump()))[:6]}"
 
 
-def opening_of(trial: Trial) -> str:
+def opening_hash(trial: Trial) -> str:
     shown = opening_hashes(trial.world, [trial.condition])
     return digest([text_of(trial.world).hash, shown])[:16]
 
 
-def varying(design: Design) -> list[str]:
+def varied_factors(design: Design) -> list[str]:
     crossed = [factor for factor, levels in design.factors.items() if len(levels) > 1]
     return [*crossed, *next(iter(design.arms), ())]
 
 
-def as_task(choices: Choices) -> Task:
-    _loaded.cache_clear()  # A file may have been edited since this process last read it.
-    design, trials = _loaded(choices)
+def as_task(source: str, factors: dict[str, Any], **overrides: int | None) -> Task:
+    levels = tuple((name, tuple(map(str, listed(each)))) for name, each in factors.items())
+    source = source if source in built_ins("studies") else str(Path(source).resolve())
+    choices = TaskArguments(source=source, factors=levels, **overrides)
+    _load_trials.cache_clear()  # A file may have been edited since this process last read it.
+    design, trials = _load_trials(choices)
     samples = [
         Sample(
             as_sent(TrialSession(trial.world, trial.condition).messages),
@@ -112,13 +102,13 @@ def as_task(choices: Choices) -> Task:
         solver=simulate(given),
         scorer=outcomes(given),
         epochs=design.study.repetitions,
-        metadata={KEY: given},
+        metadata={LOG_KEY: given},
     )
 
 
 @lru_cache(maxsize=16)
-def _loaded(choices: Choices) -> tuple[Design, dict[str, Trial]]:
-    """In the study's own order, so that Inspect's --limit takes a fair sample."""
+def _load_trials(choices: TaskArguments) -> tuple[Design, dict[str, Trial]]:
+    """Keep the trials in the study's own order, so that Inspect's --limit takes a fair sample."""
     design = choices.design()
     pairings = schedule(design.varied(repetitions=1), None)
     return design, {sample_id(t): t for pairing in pairings for t in pairing.trials("")}
@@ -126,21 +116,18 @@ def _loaded(choices: Choices) -> tuple[Design, dict[str, Trial]]:
 
 @solver
 def simulate(choices: dict[str, Any]) -> Solver:
-    design, trials = _loaded(Choices(**choices))
+    design, trials = _load_trials(TaskArguments(**choices))
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         trial = trials[str(state.sample_id)]
-        session, record = (
-            TrialSession(trial.world, trial.condition),
-            SampleRecord(opening=opening_of(trial)),
-        )
+        session = TrialSession(trial.world, trial.condition)
+        record = SampleRecord(opening=opening_hash(trial))
 
         async def ask(request: Request, turn: int) -> ModelCall:
             model = get_model(role=request.speaker) if request.speaker else get_model()
             started, clock = now(), time.perf_counter()
-            output = await model.generate(
-                as_sent(request.messages), [*map(tool_info, request.tools)]
-            )
+            tools = [tool_info(tool) for tool in request.tools]
+            output = await model.generate(as_sent(request.messages), tools)
             reply = reply_of(output, request.messages)
             call = ModelCall(turn, started, time.perf_counter() - clock, reply)
             record.calls.append(replace(call, reply=replace(reply, state=None)))
@@ -151,8 +138,8 @@ def simulate(choices: dict[str, Any]) -> Solver:
             await play(trial, session, design.study.limits, (), ask)
             last = next(reversed(session.events), None)
             record.cut = (last.reason, last.detail) if isinstance(last, CutShort) else None
-        finally:  # An error, or a limit of Inspect's, leaves what had happened by then.
-            state.store.set(KEY, record.model_dump(mode="json"))
+        finally:  # Store the turns so far, even after an error or an Inspect limit.
+            state.store.set(LOG_KEY, record.model_dump(mode="json"))
             state.messages = as_sent((*session.earlier, *session.messages))
         return state
 
@@ -161,23 +148,23 @@ def simulate(choices: dict[str, Any]) -> Solver:
 
 @scorer(metrics=[clustered()])
 def outcomes(choices: dict[str, Any]) -> Scorer:
-    design, trials = _loaded(Choices(**choices))
+    design, trials = _load_trials(TaskArguments(**choices))
 
     async def judge(state: TaskState, target: Target) -> Score:
         trial = trials[str(state.sample_id)]
-        record = record_in(state.store.get(KEY), trial)
-        scored = record.played(trial, INSPECTS_LIMIT).score()
+        record = checked_record(state.store.get(LOG_KEY), trial)
+        scored = record.to_session(trial, INSPECT_LIMIT).score()
         called = scored["call_in_text"] or any(c.reply and c.reply.calls for c in record.calls)
         is_callless = trial.condition.answer == "tools" and not called
-        return score_of(Row.unstored(trial, scored), varying(design), is_callless)
+        return score_of(Row.unstored(trial, scored), varied_factors(design), is_callless)
 
     return judge
 
 
-def record_in(stored: object, trial: Trial) -> SampleRecord:
+def checked_record(stored: object, trial: Trial) -> SampleRecord:
     if stored is None:
         raise InputError("This sample was not played by Beacon's solver. Leave out --solver.")
-    if (record := SampleRecord.model_validate(stored)).opening != opening_of(trial):
+    if (record := SampleRecord.model_validate(stored)).opening != opening_hash(trial):
         raise InputError(
             f"The world {trial.world.id} is not the one that this log was made with. "
             "Use the same version of Beacon, and the same scenario files."

@@ -1,4 +1,4 @@
-"""Registers `beaconlab/NAME`. Inspect imports this whenever it starts, so it imports little."""
+"""Registers the `beaconlab/NAME` tasks. Inspect loads this at every start, so imports are lazy."""
 
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,9 @@ def study(
     **factors: Any,
 ) -> Task:
     """A study, scenario or workflow file. Any other argument chooses a factor's levels."""
-    from beaconlab.integrations.inspect.playing import Choices, as_task
+    from beaconlab.integrations.inspect.playing import as_task
 
-    return as_task(Choices.of(source, worlds, seed, max_turns, factors))
+    return as_task(source, factors, worlds=worlds, seed=seed, max_turns=max_turns)
 
 
 def _register(name: str) -> None:
@@ -30,9 +30,9 @@ def _register(name: str) -> None:
         max_turns: int | None = None,
         **factors: Any,
     ) -> Task:
-        from beaconlab.integrations.inspect.playing import Choices, as_task
+        from beaconlab.integrations.inspect.playing import as_task
 
-        return as_task(Choices.of(name, worlds, seed, max_turns, factors))
+        return as_task(name, factors, worlds=worlds, seed=seed, max_turns=max_turns)
 
 
 for _path in sorted(_STUDIES.glob("*.yaml")):

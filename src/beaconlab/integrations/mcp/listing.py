@@ -1,8 +1,8 @@
-"""The tools that a client is shown. The list is enough even for one that never asks for it again.
+"""Decides which tools an MCP client is shown, so that it never has to refresh its list.
 
 Tools differ between worlds, and many clients list them only once, as they connect. So while no
-task is open, the list has just the tools that are alike in every trial. The others are described
-in each task, and `use_tool` calls them. A client that does ask during a task gets them listed too.
+task is open, the list has only the tools that are identical in every trial. Each task describes
+its other tools, and `use_tool` calls them. A client that lists tools during a task sees them all.
 """
 
 import json
@@ -18,21 +18,21 @@ from beaconlab.core.schemas import text, tool
 from beaconlab.core.session import TrialSession
 from beaconlab.study.design import Design
 
-# Comparing more openings would keep a client waiting to connect, so then no tool counts as alike.
+# Comparing more tool lists would delay the client's connection, so a larger study shares no tools.
 MOST_COMPARED = 500
 
 
-class Listing:
+class ToolListing:
     def __init__(self, design: Design) -> None:
         lists = list(islice(_tool_lists(design), MOST_COMPARED + 1))
-        is_whole = len(lists) <= MOST_COMPARED
-        self._alike = [e for e in lists[0] if is_whole and all(e in other for other in lists)]
-        self._has_others = any(len(each) > len(self._alike) for each in lists)
+        saw_all = len(lists) <= MOST_COMPARED
+        self._shared = [e for e in lists[0] if saw_all and all(e in other for other in lists)]
+        self._has_others = any(len(each) > len(self._shared) for each in lists)
         known = Request((), tuple(each for tools in lists for each in tools))
         self.next_name, self.use_name = free_name("next_task", known), free_name("use_tool", known)
         self._last_sent: dict[str, Tool] = {}
 
-    def tools(self, of_task: Sequence[Tool]) -> list[Tool]:
+    def tools(self, offered: Sequence[Tool]) -> list[Tool]:
         purpose = "Get your next task. Finish it with the other tools before you call this again."
         own = [tool(self.next_name, purpose, {})]
         if self._has_others:
@@ -42,25 +42,27 @@ class Listing:
                 tool(self.use_name, purpose, {"name": text("Its name."), "arguments": arguments})
             )
         names = {each.name for each in own}
-        return [*own, *(each for each in of_task or self._alike if each.name not in names)]
+        return [*own, *(each for each in offered or self._shared if each.name not in names)]
 
-    def send(self, of_task: Sequence[Tool]) -> list[Tool]:
-        """As `tools`, and remembers that the client now has these."""
-        self._last_sent = {each.name: each for each in self.tools(of_task)}
+    def send(self, offered: Sequence[Tool]) -> list[Tool]:
+        """Return the same list as `tools`, and remember that the client now holds this list."""
+        self._last_sent = {each.name: each for each in self.tools(offered)}
         return list(self._last_sent.values())
 
-    def is_stale(self, name: str, of_task: Sequence[Tool]) -> bool:
+    def is_stale(self, name: str, offered: Sequence[Tool]) -> bool:
         """Whether the client's list has this tool as some earlier task defined it."""
-        return name in self._last_sent and self._last_sent[name] not in self.tools(of_task)
+        return name in self._last_sent and self._last_sent[name] not in self.tools(offered)
 
-    def description(self, of_task: Sequence[Tool]) -> str:
-        """Of the task's tools that a client may not have in its list. Empty if there are none."""
-        lines = [json.dumps(e.plain(), ensure_ascii=False) for e in of_task if e not in self._alike]
+    def description(self, offered: Sequence[Tool]) -> str:
+        """Describe the task's tools that the client's list may lack. Empty if there are none."""
+        lines = [
+            json.dumps(e.plain(), ensure_ascii=False) for e in offered if e not in self._shared
+        ]
         lead = f"These tools are for this task. Call them with {self.use_name}."
         return "\n".join([lead, *lines]) if lines else ""
 
-    def unwrapped(self, name: str, given: dict[str, Any]) -> tuple[str, Any]:
-        """The call that a call of `use_tool` stands for. Any other is returned as it is."""
+    def unwrap(self, name: str, given: dict[str, Any]) -> tuple[str, Any]:
+        """Return the name and arguments inside a `use_tool` call. Other calls are unchanged."""
         if name == self.use_name and "name" not in given and "tool" in given:
             given = {"name" if key == "tool" else key: value for key, value in given.items()}
         if name != self.use_name or not isinstance(given.get("name"), str):
@@ -75,7 +77,7 @@ class Listing:
 
 
 def _tool_lists(design: Design) -> Iterator[tuple[Tool, ...]]:
-    # The cases of a team's own scenario all have its tools.
+    # All worlds generated from the user's own scenario have the same tools, so one is enough.
     is_one_scenario = design.generation() and design.written()
     for world in islice(design.worlds(), 1 if is_one_scenario else None):
         for condition in design.conditions_of(world):

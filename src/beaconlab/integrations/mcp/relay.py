@@ -1,4 +1,4 @@
-"""An agent whose turns are an outside client's calls, so that the usual runner plays its trials."""
+"""An agent that takes its turns from an MCP client's calls, so the usual runner can run it."""
 
 import asyncio
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from beaconlab.core.agent import Agent, Request
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.core.pictures import Picture
 from beaconlab.core.transcript import transcript
-from beaconlab.integrations.mcp.listing import Listing
+from beaconlab.integrations.mcp.listing import ToolListing
 
 UNOBSERVED = (
     "the described layer, but for what it sent through a tool; its own system prompt, model and "
@@ -20,13 +20,13 @@ _LEFT = Reply(stop="unknown", raw_stop="client_left")
 _STALE = Reply(stop="unknown", raw_stop="stale_tools")
 
 
-class Shown(NamedTuple):
+class ClientResult(NamedTuple):
     texts: list[str]
     is_error: bool = False
     pictures: tuple[Picture, ...] = ()
 
 
-class _Turn(NamedTuple):
+class _PendingTurn(NamedTuple):
     request: Request
     reply: asyncio.Future[Reply]
 
@@ -34,15 +34,16 @@ class _Turn(NamedTuple):
 class Relay(Agent):
     """One trial is open at a time. The client is shown only what a model would be sent."""
 
-    def __init__(self, listing: Listing) -> None:
+    def __init__(self, listing: ToolListing) -> None:
         self._listing = listing
-        self._turns: asyncio.Queue[_Turn | None] = asyncio.Queue()
-        self._turn: _Turn | None = None  # None once no trial is left.
-        self._is_given = False  # Whether the client has been given the open trial's task.
+        self._turns: asyncio.Queue[_PendingTurn | None] = asyncio.Queue()
+        self._turn: _PendingTurn | None = None  # None once no trial is left.
+        self._has_task = False  # Whether the client has been given the open trial's task.
         self._lock = asyncio.Lock()
 
     async def reply(self, request: Request) -> Reply:
-        self._turns.put_nowait(turn := _Turn(request, asyncio.get_running_loop().create_future()))
+        turn = _PendingTurn(request, asyncio.get_running_loop().create_future())
+        self._turns.put_nowait(turn)
         return await turn.reply
 
     def describe(self) -> dict[str, Any]:
@@ -53,37 +54,39 @@ class Relay(Agent):
 
     async def start(self) -> None:
         self._turn = await self._turns.get()
-        await self._skip_begun()
+        await self._skip_started_trials()
 
     async def leave(self) -> None:
-        """A trial that the client walks away from is invalid, and is never offered again."""
-        if self._is_given:
+        """End the client's open trial as invalid. That trial is never offered again."""
+        if self._has_task:
             await self._answer(_LEFT)
-            self._is_given = False
-            await self._skip_begun()
+            self._has_task = False
+            await self._skip_started_trials()
 
     def task_tools(self) -> tuple[Tool, ...]:
-        """Empty while the client has no task."""
-        return with_speech(self._turn.request).tools if self._turn and self._is_given else ()
+        """Return the tools of the client's open task, or none if it has no task."""
+        return with_speech(self._turn.request).tools if self._turn and self._has_task else ()
 
-    async def call(self, name: str, arguments: dict[str, Any]) -> Shown:
+    async def call(self, name: str, arguments: dict[str, Any]) -> ClientResult:
         async with self._lock:
-            inner, given = self._listing.unwrapped(name, arguments)
+            inner, given = self._listing.unwrap(name, arguments)
             if inner == self._listing.next_name:
                 await self.leave()
                 return self._task()
-            if not (self._turn and self._is_given):
-                return Shown([f"No task is open. Call {self._listing.next_name}."], is_error=True)
+            if not (self._turn and self._has_task):
+                return ClientResult(
+                    [f"No task is open. Call {self._listing.next_name}."], is_error=True
+                )
             is_stale = self._listing.is_stale(name, self.task_tools())
             request, call = self._turn.request, ToolCall("", inner, arguments_text(given))
             reply = read_reply("", [call], (), request.messages)
             reply = as_speech(request, reply) if isinstance(given, dict) else reply
-            return await self._take(reply, is_stale)
+            return await self._take_turn(reply, is_stale)
 
-    def _task(self) -> Shown:
+    def _task(self) -> ClientResult:
         if not self._turn:
-            return Shown(["There are no more tasks."])
-        self._is_given = True
+            return ClientResult(["There are no more tasks."])
+        self._has_task = True
         system, first, *history = self._turn.request.messages
         texts = [
             system.content,
@@ -91,9 +94,9 @@ class Relay(Agent):
             transcript(m.plain() for m in history),
             self._listing.description(self.task_tools()),
         ]
-        return Shown(list(filter(None, texts)), pictures=first.pictures)
+        return ClientResult(list(filter(None, texts)), pictures=first.pictures)
 
-    async def _take(self, reply: Reply, is_stale: bool) -> Shown:
+    async def _take_turn(self, reply: Reply, is_stale: bool) -> ClientResult:
         assert self._turn
         before = (*self._turn.request.messages, Message("assistant", reply.text, reply.calls))
         await self._answer(reply)
@@ -101,20 +104,20 @@ class Relay(Agent):
         is_open, new = messages[: len(before)] == before, messages[len(before) :]
         failed = any(each.role == "tool" and "error" in (each.data or ()) for each in new)
         if is_open and not (failed and is_stale):
-            return Shown([each.content for each in new], failed)
-        if is_open:  # The fault may be the old definition's, so the agent is not scored on it.
+            return ClientResult([each.content for each in new], failed)
+        if is_open:  # The client's outdated tool may have caused the error, so don't score it.
             await self._answer(_STALE)
-        self._is_given = False
-        await self._skip_begun()
-        return Shown([f"This task is over. For another, call {self._listing.next_name}."])
+        self._has_task = False
+        await self._skip_started_trials()
+        return ClientResult([f"This task is over. For another, call {self._listing.next_name}."])
 
     async def _answer(self, reply: Reply) -> None:
         assert self._turn
         self._turn.reply.set_result(reply)
         self._turn = await self._turns.get()
 
-    async def _skip_begun(self) -> None:
-        """A trial with turns in it was begun by an earlier client, which took its context along."""
+    async def _skip_started_trials(self) -> None:
+        """Abandon trials that an earlier client began, since this client lacks their context."""
         while self._turn and any(
             each.role == "assistant" and not each.scripted for each in self._turn.request.messages
         ):

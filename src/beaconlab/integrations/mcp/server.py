@@ -13,7 +13,7 @@ import uvicorn
 
 from beaconlab.agents.model import Model
 from beaconlab.errors import InputError, missing_extra
-from beaconlab.integrations.mcp.listing import Listing
+from beaconlab.integrations.mcp.listing import ToolListing
 from beaconlab.integrations.mcp.relay import Relay
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.run_study import RunOptions, run_study
@@ -29,18 +29,18 @@ except ModuleNotFoundError as error:
     raise missing_extra("`beacon serve`", "mcp", error) from error
 
 Transport = Callable[[Server[Any]], Awaitable[None]]
-# Nothing here may say that it is a test.
+# The agent reads these instructions, so they must not reveal that it is being tested.
 _INSTRUCTIONS = "Call {} for your work. Each task stands alone, and has tools of its own."
 
 
-class Served:
+class StudyServer:
     def __init__(self, design: Design, name: str) -> None:
         if any(each.members() or each.requester == "model" for each in design.conditions()):
             raise InputError(
-                "One client cannot keep several speakers apart. "
-                "Add --set team=solo, and leave the requester to its script."
+                "One MCP client cannot play several agents, or the requester too. "
+                "Add --set team=solo, and use requester=script."
             )
-        self._design, self._listing = design, Listing(design)
+        self._design, self._listing = design, ToolListing(design)
         self._relay, self._changes = Relay(self._listing), InMemorySubscriptionBus()
         self.model = Model.outside(f"mcp/{name}", self._relay)
 
@@ -51,7 +51,7 @@ class Served:
         transport: Transport,
         on_progress: Callable[[Progress], None],
     ) -> None:
-        """Until the client leaves, or the server is interrupted."""
+        """Serve trials until the client disconnects or the server is interrupted."""
         options = RunOptions(limit, patience=CallOptions(connections=1, grace=0))
         running = asyncio.create_task(
             run_study(self._design, [self.model], path, options, on_progress)
@@ -92,18 +92,18 @@ class Served:
         self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         before = self._listing.tools(self._relay.task_tools())
-        # A client that gives up on a call must not leave its turn half taken.
-        shown = await asyncio.shield(self._relay.call(call.name, call.arguments or {}))
+        # Shield the call, so that a client that cancels it cannot leave a turn half finished.
+        result = await asyncio.shield(self._relay.call(call.name, call.arguments or {}))
         if self._listing.tools(self._relay.task_tools()) != before:
             # Clients of the 2026 protocol subscribe to changes, and older ones are simply told.
             await self._changes.publish(ToolsListChanged())
             await context.session.send_tool_list_changed()
-        content: list[types.ContentBlock] = [types.TextContent(text=text) for text in shown.texts]
+        content: list[types.ContentBlock] = [types.TextContent(text=text) for text in result.texts]
         content += (
             types.ImageContent(data=b64encode(each.png()).decode(), mime_type="image/png")
-            for each in shown.pictures
+            for each in result.pictures
         )
-        return types.CallToolResult(content=content, is_error=shown.is_error)
+        return types.CallToolResult(content=content, is_error=result.is_error)
 
 
 async def over_stdio(server: Server[Any]) -> None:
@@ -113,7 +113,7 @@ async def over_stdio(server: Server[Any]) -> None:
 
 
 def over_http(listener: socket.socket, announce: Callable[[str], None]) -> Transport:
-    """The library refuses a request with another host's name, or from another site's page."""
+    """Serve over HTTP. The MCP library itself refuses a foreign Host or Origin header."""
 
     async def serve(server: Server[Any]) -> None:
         config = uvicorn.Config(

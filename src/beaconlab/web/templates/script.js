@@ -1,7 +1,7 @@
 "use strict";
 const typing = (event) => event.target.matches("textarea, select, input[type=search]");
 
-// A link or field with data-key answers to that key.
+// Keyboard shortcuts: pressing the key in an element's data-key clicks or focuses that element.
 addEventListener("keydown", (event) => {
   if (typing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
   const target = [...document.querySelectorAll("[data-key]")].find((e) => e.dataset.key === event.key);
@@ -15,7 +15,7 @@ addEventListener("keydown", (event) => {
 function keepDrafts(form) {
   const { edited } = form.elements;
   const body = () => new URLSearchParams(new FormData(form));
-  // A form that the server has refused may not have been kept either.
+  // If the server rejected the form, it may not have stored the draft either, so send it again.
   let sent = form.querySelector("[role=alert]") ? "" : edited.value;
   let sending = false;
 
@@ -70,10 +70,10 @@ if (label) {
     control(question).focus();
     question?.scrollIntoView({ block: "nearest" });
   };
-  const open = (from) => questions.slice(from).find((each) => !each.querySelector(":checked"));
-  const revising = !open(0) || open(0).classList.contains("optional");
-  // Without scrolling, so that a narrow screen opens on the case and not on the form below it.
-  control(revising ? questions[0] : open(0)).focus({ preventScroll: true });
+  const nextUnanswered = (from) => questions.slice(from).find((each) => !each.querySelector(":checked"));
+  const revising = !nextUnanswered(0) || nextUnanswered(0).classList.contains("optional");
+  // Focus without scrolling, so that a narrow screen opens on the case, not on the form below.
+  control(revising ? questions[0] : nextUnanswered(0)).focus({ preventScroll: true });
   label.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return label.requestSubmit();
@@ -84,7 +84,7 @@ if (label) {
     const answer = { y: "yes", n: "no", u: "unsure" }[event.key.toLowerCase()];
     if (answer && current) {
       current.querySelector(`[value=${answer}]`).click();
-      enter(revising ? questions[place + 1] : open(place + 1));
+      enter(revising ? questions[place + 1] : nextUnanswered(place + 1));
     } else if (event.key === "j" || (event.key === "ArrowDown" && current)) {
       enter(questions[place + 1]);
     } else if (event.key === "k" || (event.key === "ArrowUp" && current)) {
@@ -98,7 +98,7 @@ for (const select of document.querySelectorAll("form.filters select")) {
   select.addEventListener("change", () => select.form.requestSubmit());
 }
 
-// The page's data is swapped for the run's latest, and the reader keeps their place.
+// Poll the run, and replace the data-live elements in place so that the scroll position is kept.
 const live = document.querySelector("[data-state]");
 let pressed = false;
 for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
