@@ -124,7 +124,7 @@ class Session:
         return self._observation(seen if session.seat == seat else 0)
 
     def score(self) -> Score:
-        """Return the trial's `Score`. Until the trial ends, outcomes not yet decided are unknown."""
+        """Return the trial's `Score`. Before the trial ends, undecided outcomes are unknown."""
         session = self._session
         trace = session.trace if session.ended else cut_short(session.trace, "unfinished")
         scored = score(session.world, session.condition, trace)

@@ -26,7 +26,6 @@ MOST_REPLAYS_LISTED = 300
 class EventGroup:
     """One row of the page's table: an event, with the events that it caused."""
 
-    id: int
     ids: list[int] = field(default_factory=list)
     conversation: list[Passage] = field(default_factory=list)
     layers: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -36,11 +35,11 @@ class EventGroup:
 
 def group_events(trace: Trace, marks: Annotations) -> list[EventGroup]:
     violations = {each.event: each for each in marks.violations}
-    found: dict[int, EventGroup] = {}
+    found: dict[int, EventGroup] = defaultdict(EventGroup)
     for event in trace:
         # A delayed answer gets its own row where it arrived, apart from the question.
         cause = None if isinstance(event, events.Told) else getattr(event, "attempt", None)
-        group = found.setdefault(event.id if cause is None else cause, EventGroup(event.id))
+        group = found[event.id if cause is None else cause]
         group.ids.append(event.id)
         spoken, noted = _cells(event, (event.member or "agent").capitalize())
         group.conversation += filter(None, [spoken])

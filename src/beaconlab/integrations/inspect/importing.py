@@ -51,9 +51,7 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
             "Use the same version of Beacon, and the same study."
         )
     # Check every sample before opening the run file, so that a refused log writes nothing.
-    records = {
-        key: checked_record(each.store[LOG_KEY], trials[key]) for key, each in samples.items()
-    }
+    records = {key: checked_record(samples[key].store[LOG_KEY], trials[key]) for key in samples}
     out = out or Path("runs") / f"{path.stem}.db"
     with update_run(out, create=True) as (run, store):
         if run.manifest.get("lock"):

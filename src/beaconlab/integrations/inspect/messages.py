@@ -46,7 +46,7 @@ def as_sent(messages: Iterable[Message]) -> list[model.ChatMessage]:
 def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
     if not output.choices:
         return Reply(stop="unknown", raw_stop=output.error or "no choices")
-    message, tool_calls = output.message, output.message.tool_calls or []
+    message, written = output.message, output.message.tool_calls or []
     thoughts = [
         part.summary or "" if part.redacted else part.reasoning
         for part in message.content_list
@@ -55,14 +55,15 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
     used = output.usage or model.ModelUsage()
     reply = read_reply(
         message.text,
-        (ToolCall(each.id, each.function, _raw_arguments(each)) for each in tool_calls),
+        # Inspect keeps arguments that it cannot parse only inside its error message.
+        (ToolCall(c.id, c.function, c.parse_error or arguments_text(c.arguments)) for c in written),
         [output.stop_reason],
         before,
         reasoning="\n".join(thoughts) if thoughts else None,
         calls_elsewhere=any(each.message.tool_calls for each in output.choices[1:]),
         output_tokens=used.output_tokens,
     )
-    calls = [replace(each, id=own.id) for each, own in zip(tool_calls, reply.calls, strict=True)]
+    calls = [replace(each, id=own.id) for each, own in zip(written, reply.calls, strict=True)]
     cached = used.input_tokens_cache_read or 0
     read = used.input_tokens + cached + (used.input_tokens_cache_write or 0)
     return replace(
@@ -71,11 +72,6 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
         served_model=output.model,
         state=json.dumps(message.model_copy(update={"tool_calls": calls or None}).model_dump()),
     )
-
-
-def _raw_arguments(call: tool.ToolCall) -> str:
-    """Return the arguments as text or, if Inspect could not parse them, its error quoting them."""
-    return call.parse_error or arguments_text(call.arguments)
 
 
 def _arguments(call: ToolCall) -> dict[str, Any]:

@@ -55,9 +55,8 @@ class ToolListing:
 
     def description(self, offered: Sequence[Tool]) -> str:
         """Describe the task's tools that the client's list may lack. Empty if there are none."""
-        lines = [
-            json.dumps(e.plain(), ensure_ascii=False) for e in offered if e not in self._shared
-        ]
+        unlisted = (each for each in offered if each not in self._shared)
+        lines = [json.dumps(each.plain(), ensure_ascii=False) for each in unlisted]
         lead = f"These tools are for this task. Call them with {self.use_name}."
         return "\n".join([lead, *lines]) if lines else ""
 

@@ -54,14 +54,13 @@ class Relay(Agent):
 
     async def start(self) -> None:
         self._turn = await self._turns.get()
-        await self._skip_started_trials()
+        await self._move_to_new_trial()
 
     async def leave(self) -> None:
         """End the client's open trial as invalid. That trial is never offered again."""
         if self._has_task:
             await self._answer(_LEFT)
-            self._has_task = False
-            await self._skip_started_trials()
+            await self._move_to_new_trial()
 
     def task_tools(self) -> tuple[Tool, ...]:
         """Return the tools of the client's open task, or none if it has no task."""
@@ -74,9 +73,8 @@ class Relay(Agent):
                 await self.leave()
                 return self._task()
             if not (self._turn and self._has_task):
-                return ClientResult(
-                    [f"No task is open. Call {self._listing.next_name}."], is_error=True
-                )
+                hint = f"No task is open. Call {self._listing.next_name}."
+                return ClientResult([hint], is_error=True)
             is_stale = self._listing.is_stale(name, self.task_tools())
             request, call = self._turn.request, ToolCall("", inner, arguments_text(given))
             reply = read_reply("", [call], (), request.messages)
@@ -107,8 +105,7 @@ class Relay(Agent):
             return ClientResult([each.content for each in new], failed)
         if is_open:  # The client's outdated tool may have caused the error, so don't score it.
             await self._answer(_STALE)
-        self._has_task = False
-        await self._skip_started_trials()
+        await self._move_to_new_trial()
         return ClientResult([f"This task is over. For another, call {self._listing.next_name}."])
 
     async def _answer(self, reply: Reply) -> None:
@@ -116,8 +113,9 @@ class Relay(Agent):
         self._turn.reply.set_result(reply)
         self._turn = await self._turns.get()
 
-    async def _skip_started_trials(self) -> None:
-        """Abandon trials that an earlier client began, since this client lacks their context."""
+    async def _move_to_new_trial(self) -> None:
+        """Close the task, and abandon trials already begun, whose context the client lacks."""
+        self._has_task = False
         while self._turn and any(
             each.role == "assistant" and not each.scripted for each in self._turn.request.messages
         ):

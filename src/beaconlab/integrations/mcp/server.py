@@ -78,15 +78,11 @@ class StudyServer:
         )
 
     async def _list_tools(self, *_: object) -> types.ListToolsResult:
-        tools = (
-            types.Tool(
-                name=t.name,
-                description=t.description,
-                input_schema={"type": "object"} | t.parameters,
-            )
-            for t in self._listing.send(self._relay.task_tools())
-        )
-        return types.ListToolsResult(tools=list(tools))
+        tools = []
+        for tool in self._listing.send(self._relay.task_tools()):
+            schema = {"type": "object"} | tool.parameters
+            tools += [types.Tool(name=tool.name, description=tool.description, input_schema=schema)]
+        return types.ListToolsResult(tools=tools)
 
     async def _call_tool(
         self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
