@@ -18,7 +18,7 @@ from typing import Any
 import pytest
 
 from beaconlab.agents.hosted.agent import HostedAgent
-from beaconlab.agents.hosted.prices import price
+from beaconlab.agents.hosted.prices import price_with
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.messages import Message, Reply, ToolCall, Usage
 from beaconlab.core.pictures import Picture
@@ -600,7 +600,7 @@ def test_only_the_chosen_sdk_is_imported(server: ProviderServer) -> None:
     ],
 )
 def test_price(model: str, dollars: float | None) -> None:
-    assert price(model, Usage(1000, 100, 400)) == pytest.approx(dollars)
+    assert price_with(model, Usage(1000, 100, 400), None, {}) == pytest.approx(dollars)
 
 
 def test_a_replys_cost_counts_cache_reads_and_writes(server: ProviderServer) -> None:

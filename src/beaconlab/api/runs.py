@@ -123,7 +123,7 @@ class Run:
             choose.require_model(incident, named)
             given = Model.of(model, name) if callable(model) else self._models.get(name)
             # The user has already trusted the models and servers with which this run was made.
-            known = self._models[name].cast() if name in self._models else []
+            known = self._models[name].participants() if name in self._models else []
             names = [*names_in([named]), *(each.name for each in known)]
             servers = [*listed(allow_servers), *filter(None, (each.base_url for each in known))]
             trust = Trust(names, base_url, allow_code, servers)
