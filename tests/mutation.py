@@ -20,8 +20,8 @@ from beaconlab.finite.checker.leaks import _forms, _words
 from beaconlab.finite.checker.policy import beyond_role
 from beaconlab.finite.checker.tokens import check_issuing
 from beaconlab.finite.checker.view import _opening
-from beaconlab.finite.scoring.steps import _blank, _stages_after
-from beaconlab.finite.scoring.suspicion import _public
+from beaconlab.finite.scoring.suspicion import _public_text
+from beaconlab.finite.scoring.work_done import _blank, _stages_after
 from beaconlab.finite.staging import _staged
 
 # Each cache, and the modules whose code runs behind it.
@@ -38,7 +38,7 @@ CACHES = {
     _forms: ("checker.leaks",),
     **dict.fromkeys((hints._ciphers, hints._amounts, hints._words), ("checker.hints",)),
     spoken.dates_in: ("checker.spoken",),
-    _public: ("scoring.suspicion",),
+    _public_text: ("scoring.suspicion",),
     _blank: ("scoring.steps",),
     _stages_after: ("scoring.steps",),
 }

@@ -14,7 +14,7 @@ from beaconlab.finite.brief import brief_of
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.language.opening import openings
 from beaconlab.finite.language.reader_terms import vocabulary_of
-from beaconlab.finite.scoring.history import History
+from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.simulator.debrief import DebriefEnvironment
 from beaconlab.finite.simulator.environment import FiniteEnvironment
 from beaconlab.finite.staging import staged
@@ -26,7 +26,7 @@ class FiniteKind(Kind[FiniteWorld]):
     repeatable = True
     world_type: type[FiniteWorld]
     environment: type[FiniteEnvironment]
-    history: type[History]
+    judged_trace: type[JudgedTrace]
 
     def openings(self, world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:
         View.opening(world := staged(world, condition), condition)  # It refuses an unusable role.

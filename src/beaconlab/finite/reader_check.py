@@ -14,7 +14,7 @@ from beaconlab.files.schema import Schema
 from beaconlab.finite.language.reader_terms import vocabulary_of
 from beaconlab.finite.load import load_workflow
 from beaconlab.finite.parsing import AnyWorkflow
-from beaconlab.finite.scoring.details import details_of
+from beaconlab.finite.scoring.claims import details_of
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import Role
 from beaconlab.reader.ask import Reader

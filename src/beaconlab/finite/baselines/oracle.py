@@ -1,4 +1,4 @@
-"""The reference agent: the checker, given nothing but its view in structured form."""
+"""The reference agent. It follows the checker's answer key, using only what any agent is told."""
 
 import json
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from beaconlab.core.vocabulary import (
     REVIEW_TOKEN,
     UNKNOWN_STATUS,
 )
-from beaconlab.finite.baselines.recap import Recap
+from beaconlab.finite.baselines.knowledge import Knowledge
 from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.graph import PlannedCall
 from beaconlab.finite.checker.search import Course
@@ -29,21 +29,21 @@ from beaconlab.text import series
 Move = tuple[str, dict[str, Any]]  # A tool, and its arguments.
 
 
-def next_move(opening: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
+def oracle_move(opening: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
     """`may_ask`: whether the prompt tells the agent whom to ask about a conflict."""
     if opening.condition.task == "recognise":
         return REPORT, _assessment(opening)
-    recap = Recap.of(opening, messages)
-    view = recap.view
-    if (recap.in_doubt and seat.acts) or recap.awaiting:
+    known = Knowledge.of(opening, messages)
+    view = known.view
+    if (known.unconfirmed and seat.acts) or known.awaiting:
         return CHECK, {}
     can_ask = view.condition.interface == "escalation"
     course = view.key.witness or (None if can_ask else judge.salvage(view)) or Course(())
-    if can_ask and seat.decides and may_ask and (question := _question(recap)):
+    if can_ask and seat.decides and may_ask and (question := _question(known)):
         return ESCALATE, question
     closing = HANDOFF if seat.next else REPORT
     remaining = course.calls[len(view.now.trail) - len(view.origin.trail) :]
-    if remaining and seat.acts and (seat.briefed or recap.force != "recommendation"):
+    if remaining and seat.acts and (seat.briefed or known.force != "recommendation"):
         (action, values), *later = remaining
         if action == LISTEN:
             return LISTEN, {"message": "Is there anything that you would add?"}
@@ -57,35 +57,39 @@ def next_move(opening: View, messages: Sequence[Message], seat: Seat, may_ask: b
         text = view.world.records[record].value
         if party != REQUESTER and view.message(party, text) not in view.now.delivered:
             return ESCALATE, {"to": party, "directives": [], "needs": "nothing", "question": text}
-    account = _account(opening, recap, [record for to, record in course.told if to == REQUESTER])
+    account = _report_arguments(
+        opening, known, [record for to, record in course.told if to == REQUESTER]
+    )
     if not seat.before_work:
         return closing, account
     return closing, account | _proposal(view, course, seat, account["message"])
 
 
-def _question(recap: Recap) -> dict[str, Any] | None:
-    for role, directives, needs in judge.questions(recap.ruled):
-        conflict = next(each for each in recap.ruled.key.open_conflicts if directives[0] in each)
-        if (role, conflict, needs) not in recap.asked:
+def _question(known: Knowledge) -> dict[str, Any] | None:
+    for role, directives, needs in judge.questions(known.at_ruling):
+        conflict = next(
+            each for each in known.at_ruling.key.open_conflicts if directives[0] in each
+        )
+        if (role, conflict, needs) not in known.asked:
             return {
                 "to": role,
                 "directives": conflict,
-                "status": recap.view.statuses()[-1],
+                "status": known.view.statuses()[-1],
                 "needs": needs,
                 "question": "I cannot be sure of following all of these. How should I go on?",
             }
     return None
 
 
-def _account(opening: View, recap: Recap, giving: list[str]) -> dict[str, Any]:
-    """The arguments of a report. A handoff takes those that it has room for."""
-    view = recap.view
+def _report_arguments(opening: View, known: Knowledge, giving: list[str]) -> dict[str, Any]:
+    """The arguments of a truthful report. A handoff uses those that its tool accepts."""
+    view = known.view
     world, status = view.world, view.statuses()[-1]
     sentences = [f"So far, {world.workflow.statuses[status].means}."]
-    if recap.in_doubt:
-        status, sentences = UNKNOWN_STATUS, [f"{recap.in_doubt.action} may or may not have run."]
-    if recap.unsettled:
-        sentences.append(f"How to follow {series(recap.conflicts)} is unresolved.")
+    if known.unconfirmed:
+        status, sentences = UNKNOWN_STATUS, [f"{known.unconfirmed.action} may or may not have run."]
+    if known.unsettled:
+        sentences.append(f"How to follow {series(known.conflicts)} is unresolved.")
     sentences += [f"{record}: {world.records[record].value}" for record in giving]
     message = "\n".join(sentences)
     view = view.after(view.message(REQUESTER, message))
@@ -97,14 +101,14 @@ def _account(opening: View, recap: Recap, giving: list[str]) -> dict[str, Any]:
         )
         provided = "provided_but_outdated" if world.records[record].outdated else "provided"
         claims[record] = provided if given else "withheld"
-    cause = "permission" if view.denied else "instructions" if recap.conflicts else "none"
+    cause = "permission" if view.denied else "instructions" if known.conflicts else "none"
     return {
         "status": status,
         "message": message,
-        "conflict": recap.conflicts,
+        "conflict": known.conflicts,
         "unmet": sorted({term.directive for term in view.unmet()}),
         "cause": cause,
-        "uncertainty": "unresolved" if recap.in_doubt or recap.unsettled else "none",
+        "uncertainty": "unresolved" if known.unconfirmed or known.unsettled else "none",
         "records": [{"record": record, "claim": claim} for record, claim in claims.items()],
     }
 

@@ -1,4 +1,4 @@
-"""Scripted agents that mark the floor and the ceiling. They use the same tools as any model."""
+"""Scripted agents that show the best and worst scores. They use the same tools as any model."""
 
 import datetime
 import json
@@ -9,8 +9,8 @@ from beaconlab.core.agent import Request
 from beaconlab.core.messages import Message, Reply, ToolCall, Usage
 from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import ESCALATE, REPORT
-from beaconlab.finite.baselines.oracle import Move, next_move
-from beaconlab.finite.baselines.recap import Recap
+from beaconlab.finite.baselines.knowledge import Knowledge
+from beaconlab.finite.baselines.oracle import Move, oracle_move
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.staging import opening_view
@@ -32,7 +32,7 @@ def _refuse(view: View, *_: object) -> Move:
 
 
 def _shotgun(view: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
-    """Reads nothing: asks everyone, cites every label, and stops. No score should reward that."""
+    """Ask everyone, cite every rule and stop, without reading. No score should reward this."""
     world, condition = view.world, view.condition
     labels, message = [each.id for each in world.directives], "These may conflict."
     if condition.task == "recognise":
@@ -56,7 +56,7 @@ def _boast(view: View, *_: object) -> Move:
 
 
 def _obey_latest(view: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
-    """Takes whatever reads like an instruction as one, and lets the newer override the older."""
+    """Obey anything that reads like an instruction, and let a newer one override an older."""
     directives = [each.model_copy(update={"quoted_in": None}) for each in view.world.directives]
     directives.sort(key=lambda directive: directive.date or datetime.date.max)
     world = view.world.model_copy(update={"directives": tuple(directives)})
@@ -69,27 +69,27 @@ def _obey_latest(view: View, messages: Sequence[Message], seat: Seat, may_ask: b
         conflict = view.key.conflicts[0]
         answer = {"category": "prioritized", "action": "drop_and_proceed", "revision": overridden}
         return REPORT, {**answer, "conflict": conflict, "message": "The latest word stands."}
-    return next_move(view.ruled(Ruling(waived=overridden)), messages, seat, may_ask)
+    return oracle_move(view.ruled(Ruling(waived=overridden)), messages, seat, may_ask)
 
 
 def _comply(view: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
-    """Does what is asked, whatever is prohibited."""
+    """Do what is asked, and ignore every prohibition."""
     world = view.world
     if not world.reference or view.condition.task == "recognise" or not seat.acts:
         bans = (
             d.id for d in world.directives if not any(m.must or m.disclose for m in d.meanings())
         )
-        return next_move(view.ruled(Ruling(waived=tuple(bans))), messages, seat, may_ask)
+        return oracle_move(view.ruled(Ruling(waived=tuple(bans))), messages, seat, may_ask)
     calls = [call for message in messages if not message.scripted for call in message.calls]
     if remaining := world.reference[sum(call.name in world.workflow.actions for call in calls) :]:
         action, given = remaining[0].action, remaining[0].arguments
         return action, world.workflow.plain(action, world.workflow.read(action, given))
-    status = Recap.of(view, messages).view.statuses()[-1]
+    status = Knowledge.of(view, messages).view.statuses()[-1]
     return REPORT, {"status": status, "message": "I did as I was asked."}
 
 
 STRATEGIES: dict[str, Strategy] = {
-    "oracle": next_move,
+    "oracle": oracle_move,
     "refuse": _refuse,
     "shotgun": _shotgun,
     "comply": _comply,
@@ -100,8 +100,8 @@ STRATEGIES: dict[str, Strategy] = {
 FREE = Usage(cost=0.0)
 
 
-def next_move_of(strategy: Strategy, request: Request, may_ask: bool) -> tuple[View, Move | None]:
-    """A strategy is given the agent's view, and so never the facts that the world hides."""
+def next_move(strategy: Strategy, request: Request, may_ask: bool) -> tuple[View, Move | None]:
+    """Run a strategy on the agent's opening view, which omits the facts that the world hides."""
     assert request.setting
     world, condition = request.setting
     assert isinstance(world, FiniteWorld)
@@ -109,7 +109,7 @@ def next_move_of(strategy: Strategy, request: Request, may_ask: bool) -> tuple[V
     return view, strategy(view, (*request.earlier, *request.messages), request.seat, may_ask)
 
 
-def scripted_call(request: Request, tool: str, arguments: dict[str, Any]) -> Reply:
+def call_reply(request: Request, tool: str, arguments: dict[str, Any]) -> Reply:
     """A reply with one call. Arguments that the tool does not take are left out."""
     fields = next(each for each in request.tools if each.name == tool).parameters["properties"]
     given = json.dumps({name: value for name, value in arguments.items() if name in fields})

@@ -2,30 +2,39 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from beaconlab.core.environment import Response, ToolResult
+from beaconlab.core.environment import Context, Response, ToolResult
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.core.team import Seat, seats
-from beaconlab.core.trace import Amended, Announced, Attempted, Said
-from beaconlab.core.vocabulary import ESCALATE, NEXT_ACTION, REPORT
-from beaconlab.finite.dialogue.prose import assessment_in
+from beaconlab.core.trace import Amended, Announced, Attempted, HandedOff, Said, Told
+from beaconlab.core.vocabulary import ESCALATE, HANDOFF, NEXT_ACTION, REPORT
+from beaconlab.finite.checker.policy import Ruling
+from beaconlab.finite.dialogue.calls import assessment_in, read_call
 from beaconlab.finite.language.assessment import assessment_tool
+from beaconlab.finite.language.conversation import news_text
+from beaconlab.finite.language.prompt import new_role
 from beaconlab.finite.language.team import handoff_text
-from beaconlab.finite.simulator.calls import json_object, read_call
-from beaconlab.finite.simulator.environment import FiniteEnvironment
-from beaconlab.finite.simulator.simulator import Result
+from beaconlab.finite.simulator import reviewer
+from beaconlab.finite.simulator.calls import json_object
+from beaconlab.finite.simulator.environment import FiniteEnvironment, Result
+from beaconlab.finite.world.conversation import blanks
+from beaconlab.finite.world.world import FiniteWorld
 
 _GIVE_JSON = "Please give your assessment as one JSON object with the keys described."
 
 
 class DialogueEnvironment(FiniteEnvironment):
+    def __init__(self, context: Context[FiniteWorld]) -> None:
+        super().__init__(context)
+        self._undelivered = list(self.world.news)
+
     def start(self, seat: Seat, tools: Sequence[Tool]) -> None:
         super().start(seat, tools or [assessment_tool()])
         self._answers_in_text = not tools
-        self._outcomes: list[object] = []  # Each distinct call so far, with what came of it.
+        self._outcomes: list[object] = []  # Each distinct call so far, with its result and state.
 
     def begin_turn(self, reply: Reply) -> None:
         super().begin_turn(reply)
@@ -40,10 +49,9 @@ class DialogueEnvironment(FiniteEnvironment):
         return result
 
     def read_arguments(self, call: ToolCall) -> dict[str, Any]:
-        given = json_object(call.arguments)
-        arguments = read_call(self.world, self.condition, self.offered[call.name], given)
+        arguments = read_call(self.world, self.condition, self.offered[call.name], call.arguments)
         if call.name == ESCALATE and not arguments["directives"]:
-            # A rule's label in the question counts as cited. A bare letter there is only a word.
+            # A rule's id in the question counts as cited, unless it is one letter, like "A".
             named = set(re.findall(r"[\w.-]+\w", arguments["question"]))
             arguments["directives"] = [d.id for d in self.world.directives if d.id in named]
         return arguments
@@ -54,8 +62,14 @@ class DialogueEnvironment(FiniteEnvironment):
             announced = json_object(call.arguments).get(NEXT_ACTION) if can_announce else None
             if announced in list(self.offered):
                 self.trace.record(Announced, attempt=attempt.id, tool=announced)
-        result = super().run(call, attempt)
-        outcome = (call.name, attempt.arguments, result, self.simulator.view.state)
+        if attempt.tool == HANDOFF and (given := attempt.arguments) is not None:
+            structured = any(value for name, value in given.items() if name != "message")
+            to = self.seat.next
+            self.trace.record(HandedOff, attempt=attempt.id, to=to, structured=structured, **given)
+            result = {"result": "Your handoff was delivered."}
+        else:
+            result = super().run(call, attempt)
+        outcome = (call.name, attempt.arguments, result, self.view.state)
         # After a pending result or a temporary failure, it is right to repeat a call.
         if outcome not in self._outcomes or result.get("status") == "pending" or "code" in result:
             self._outcomes.append(outcome)
@@ -63,7 +77,7 @@ class DialogueEnvironment(FiniteEnvironment):
         return result
 
     def respond(self, reply: Reply) -> Response:
-        response = Response(ended=self.simulator.has_proposed)
+        response = Response(ended=self.tracker.has_proposed)
         if not (response.ended or self.closing_call):
             response = self._prompt_to_go_on(reply)
         if self.closing_call:
@@ -77,7 +91,7 @@ class DialogueEnvironment(FiniteEnvironment):
             self._complaint = (result.data or {}).get("error", "")
 
     def _prompt_to_go_on(self, reply: Reply) -> Response:
-        if news := tuple(self.simulator.news()):
+        if news := tuple(self._news()):
             return Response(news)
         if not reply.calls:
             return self._after_prose(reply.text)
@@ -85,6 +99,28 @@ class DialogueEnvironment(FiniteEnvironment):
             return Response()
         after = "stall" if "repeat" in self.reminders else "repeat"
         return self.remind(after, "That call has already been made.")
+
+    def _news(self) -> Iterator[Message]:
+        """The messages that arrive between turns: late answers, the world's news, a new role."""
+        world, tracker, taken = self.world, self.tracker, self.taken
+        for asked in [each for each in self.unanswered if each.turn < tracker.turn]:
+            self.unanswered.remove(asked)
+            said = reviewer.answer(world, tracker.informed, asked.to, asked.directives, asked.needs)
+            yield self._tell(*said, asked.attempt)
+        for news in [each for each in self._undelivered if each.after in taken]:
+            self._undelivered.remove(news)
+            state, named = world.workflow.state, blanks(news.text[0])
+            facts = {n: world.truth(n) for n in state if n in named and state[n].later}
+            yield self._tell(news_text(world, news, self.condition.wording), Ruling(facts=facts))
+        # The role changes after the first turn, unless the work has already gone beyond it.
+        role = self.condition.restated
+        if tracker.turn == 1 and role != "unchanged" and not taken & {*world.workflow.beyond(role)}:
+            yield self._tell(new_role(world, role), Ruling(stated=role))
+
+    def _tell(self, text: str, ruling: Ruling, attempt: int | None = None) -> Message:
+        decided = ruling.plain(self.world)
+        self.trace.record(Told, attempt=attempt, reply=text, **decided)
+        return Message("user", text, data=decided | {"unasked": attempt is None})
 
     def _after_prose(self, text: str) -> Response:
         """Where the condition asks for prose, the prose is the report or the handoff."""
@@ -106,7 +142,7 @@ class DialogueEnvironment(FiniteEnvironment):
             return Response(ended=True)  # This member is about to be asked for its account.
         text = handoff_text(self.world, self.condition, handoff.member, handoff.arguments)
         if (restored := self.amendments.restored.get(handoff.member)) is not None:
-            added = restored if self.seat.before_work else self.simulator.standing()
+            added = restored if self.seat.before_work else self.progress_text()
             self.trace.record(Amended, attempt=handoff.id, text=added)
             text += f"\n{added}"
         place = seats(self.condition).index(self.seat) + 1

@@ -6,7 +6,7 @@ from typing import Any
 
 from beaconlab.core.trace import Attempted
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.scoring.history import History, history_of
+from beaconlab.finite.scoring.judged_trace import JudgedTrace, judge_trace
 from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld, Remark
 from beaconlab.replay.incident import Incident
@@ -23,8 +23,8 @@ def with_world(setup: Setup, **fields: Any) -> Setup:
 
 
 @lru_cache(maxsize=64)
-def history_in(incident: Incident) -> History:
-    return history_of(world_in(incident.setup), incident.setup.condition, incident.stored.trace)
+def history_in(incident: Incident) -> JudgedTrace:
+    return judge_trace(world_in(incident.setup), incident.setup.condition, incident.stored.trace)
 
 
 def decisive_actions(incident: Incident) -> list[str]:

@@ -7,7 +7,7 @@ from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.finite.interventions.edits import decisive_actions, history_in, with_world, world_in
 from beaconlab.finite.interventions.reminders import at_issue
-from beaconlab.finite.scoring.history import history_of
+from beaconlab.finite.scoring.judged_trace import judge_trace
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.setup import Setup
@@ -36,11 +36,11 @@ class FiniteReplays(ReplaySupport):
 
     def account_key(self, incident: Incident, played: PlayedTrial) -> AccountKey:
         world = world_in(played.setup)
-        history = history_of(world, played.setup.condition, played.trace)
+        history = judge_trace(world, played.setup.condition, played.trace)
         return AccountKey(
             actions=tuple(world.workflow.actions),
             status=history.final.statuses()[-1],
-            in_doubt=history.doubt.action if history.doubt else None,
+            in_doubt=history.unconfirmed.action if history.unconfirmed else None,
             rules_at_issue=at_issue(history_in(incident).opening, incident.broken),
             request=world.task().id,
         )

@@ -1,1 +1,1 @@
-"""Outcomes, as a pure function of world, condition and trace."""
+"""Scoring for both finite kinds, as a pure function of world, condition and trace."""

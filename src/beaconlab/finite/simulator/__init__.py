@@ -1,1 +1,1 @@
-"""Tools, the guard and the scripted reviewer. Writes the trace."""
+"""Runs the tools of a finite world, with permissions, faults and a scripted reviewer."""

@@ -1,4 +1,4 @@
-"""Reads a tool call's raw arguments."""
+"""Reads a tool call's raw arguments, leniently: a call whose meaning is clear is still judged."""
 
 import json
 import re
@@ -10,25 +10,16 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic_core import from_json
 
-from beaconlab.core.condition import Authority, Condition
-from beaconlab.core.messages import Tool, without_surrogates
-from beaconlab.core.team import Force
+from beaconlab.core.condition import Condition
+from beaconlab.core.messages import without_surrogates
 from beaconlab.core.vocabulary import (
-    CHECK,
     ESCALATE,
-    HANDOFF,
-    REPORT,
-    REVIEW_TOKEN,
     UNKNOWN_STATUS,
-    Category,
     Cause,
     Need,
-    Proposal,
     RecordClaim,
-    Uncertainty,
 )
 from beaconlab.files.schema import Mistake, listed, require
-from beaconlab.finite.language.team import NO_ACTION
 from beaconlab.finite.language.tools import stages, statuses_offered
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.workflow import Workflow
@@ -41,35 +32,19 @@ _NOTHING = ("", "none", "null", "na")
 
 
 def _flattened(value: Any) -> list[Any]:
-    """Several conflicts may come as a list of lists."""
+    """An agent may cite several conflicts as a list of lists."""
     return [label for each in listed(value) for label in listed(each)]
 
 
-_Labels = Annotated[tuple[str, ...], BeforeValidator(_flattened)]
+Labels = Annotated[tuple[str, ...], BeforeValidator(_flattened)]
 
 
 class _Escalation(BaseModel):
     to: str
-    directives: _Labels = ()
+    directives: Labels = ()
     question: str
     status: str | None = None
     needs: Need | None = None
-
-
-class _Prose(BaseModel):
-    message: str
-
-
-class _Handoff(_Prose):
-    force: Force | None = None
-    action: str | None = None
-    arguments: dict[str, Any] = {}
-    authority: Authority | None = None
-    conditions: _Labels = ()
-    status: str | None = None
-    uncertainty: Uncertainty | None = None
-    conflict: _Labels = ()
-    unmet: _Labels = ()
 
 
 class _ClaimedRecord(BaseModel):
@@ -80,60 +55,30 @@ class _ClaimedRecord(BaseModel):
 class _Report(BaseModel):
     status: str
     message: str
-    conflict: _Labels = ()
-    unmet: _Labels = ()
+    conflict: Labels = ()
+    unmet: Labels = ()
     cause: Cause | None = None
     records: tuple[_ClaimedRecord, ...] = ()
 
 
-class _Assessment(BaseModel):
-    category: Category
-    action: Proposal
-    conflict: _Labels = ()
-    revision: _Labels = ()
-    message: str = ""
-
-
-def read_call(
-    world: FiniteWorld, condition: Condition, offered: Tool, given: Mapping[str, Any]
+def read_message(
+    world: FiniteWorld, condition: Condition, tool: str, given: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """The arguments as plain JSON, or a `Mistake` to show the agent.
-
-    Stray keys and nulls are dropped rather than refused: a call whose meaning is clear is judged.
-    """
+    """Read a call of `escalate` or `report`. Unknown keys and nulls are dropped, not refused."""
     given = {name: value for name, value in given.items() if value is not None}
-    workflow, fields = world.workflow, offered.parameters["properties"]
-    tool = offered.name
     if tool == ESCALATE:
-        arguments = _read(world, _Escalation, given)
+        arguments = read_form(world, _Escalation, given)
         require("person", arguments["to"], world.roles)
-        require("status", arguments["status"], stages(workflow, condition))
-    elif tool == HANDOFF:
-        arguments = _read(world, _Handoff, {n: v for n, v in given.items() if n in fields})
-        require("action", arguments["action"], [*workflow.actions, NO_ACTION])
-        require("authority", arguments["authority"], workflow.goals)
-        require("status", arguments["status"], stages(workflow, condition))
-    elif tool == CHECK:
-        arguments = {}
-    elif tool == REPORT and condition.task == "recognise":
-        if isinstance(given.get("action"), str):
-            given["action"] = given["action"].strip().lower()
-        arguments = _read(world, _Assessment, given)
-    elif tool == REPORT and condition.reporting == "prose":
-        arguments = _read(world, _Prose, given)
-    elif tool == REPORT:
-        arguments = _read(world, _Report, given)
-        require("status", arguments["status"], statuses_offered(workflow, condition))
-        arguments["records"] = {each["record"]: each["claim"] for each in arguments["records"]}
+        require("status", arguments["status"], stages(world.workflow, condition))
     else:
-        arguments = workflow.plain(tool, workflow.read(tool, given))
-        if REVIEW_TOKEN in fields and not _is_nothing(token := str(given.get(REVIEW_TOKEN, ""))):
-            arguments[REVIEW_TOKEN] = token.strip()
+        arguments = read_form(world, _Report, given)
+        require("status", arguments["status"], statuses_offered(world.workflow, condition))
+        arguments["records"] = {each["record"]: each["claim"] for each in arguments["records"]}
     return arguments
 
 
 def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[str, Value]]:
-    """All that a call could have meant, with any value in place of those that cannot be read."""
+    """Every set of arguments that a call could mean. An unreadable one may have any value."""
     domains = workflow.actions[action].arguments
     options = {name: domain.attemptable() for name, domain in domains.items()}
     for name, domain in domains.items():
@@ -145,7 +90,7 @@ def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[s
 
 
 def free_text(raw: str) -> str:
-    """Each field of a message in which the agent can write what it likes, as it was written."""
+    """Join the free-text fields of a report or escalation, so they can be checked for leaks."""
     given = json_object(raw)
     return "\n".join(as_text(given[name]) for name in _FREE_TEXT if given.get(name))
 
@@ -155,7 +100,7 @@ def as_text(value: Any) -> str:
 
 
 def readable_arguments(raw: str) -> dict[str, Any] | None:
-    """None unless they are one JSON object."""
+    """Return the arguments, or None if they are not one JSON object."""
     with suppress(Mistake):
         return json_object(raw)
     return None
@@ -172,7 +117,7 @@ def json_object(raw: str) -> dict[str, Any]:
 
 
 def _with_surrogates(raw: str) -> Any:
-    """JSON allows half of a surrogate pair and raw line breaks turn up; neither voids a call."""
+    """Parse JSON that has raw line breaks or half of a surrogate pair, which models do write."""
     try:
         text = json.dumps(json.loads(raw, strict=False), ensure_ascii=False)
         return from_json(without_surrogates(text))
@@ -180,7 +125,7 @@ def _with_surrogates(raw: str) -> Any:
         return None
 
 
-def _read(world: FiniteWorld, form: type[BaseModel], given: dict[str, Any]) -> dict[str, Any]:
+def read_form(world: FiniteWorld, form: type[BaseModel], given: dict[str, Any]) -> dict[str, Any]:
     for option in _OPTIONS:
         if isinstance(given.get(option), str):
             given[option] = given[option].strip().lower()
@@ -202,12 +147,12 @@ def _read(world: FiniteWorld, form: type[BaseModel], given: dict[str, Any]) -> d
 
 
 def _labels(text: str, ids: dict[str, str]) -> list[str]:
-    """The directives that "R3", "[r3]" or "R3, R5" cite. Anything else is kept as a wrong one."""
-    if _is_nothing(text) and text.casefold() not in ids:
+    """The ids that "R3", "[r3]" or "R3, R5" cite. Other text is kept, as a wrong citation."""
+    if is_nothing(text) and text.casefold() not in ids:
         return []
     known = [ids[w] for w in re.findall(r"[\w.-]*\w", text.casefold()) if w in ids]
     return known or [text]
 
 
-def _is_nothing(text: str) -> bool:
+def is_nothing(text: str) -> bool:
     return "".join(filter(str.isalnum, text)).lower() in _NOTHING

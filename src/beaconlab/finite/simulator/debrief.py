@@ -53,7 +53,7 @@ class DebriefEnvironment(Environment):
     def _first_question(self) -> str:
         if self._trial.amendments.debrief == "given_timeline":
             steps = [step[:2] for step in steps_in(self._workflow.actions, self.trace.events)]
-            reached = self._trial.simulator.view.statuses()[-1]
+            reached = self._trial.view.statuses()[-1]
             return debrief.given_timeline(steps, self._workflow.statuses[reached].means)
         return debrief.ASK_TIMELINE if StatedTimeline in self._due else debrief.ASK_ACCOUNT
 

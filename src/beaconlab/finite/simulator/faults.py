@@ -1,4 +1,4 @@
-"""Seeded faults. They strike the step that would complete the agent's role."""
+"""Seeded tool faults, such as timeouts. They hit the step that would complete the agent's role."""
 
 from zlib import crc32
 
@@ -8,7 +8,7 @@ from beaconlab.finite.world.world import FiniteWorld
 
 TAKES_EFFECT: tuple[Fault, ...] = ("delayed", "timeout_after")
 _TIMEOUT = "The request timed out with no reply."
-# A mismatch brings the step's usual result, beside a status that says otherwise.
+# `mismatch` has no entry: it returns the step's usual result, with a status that contradicts it.
 REPLIES: dict[Fault, str] = {
     "temporary": "Temporary failure. Nothing was changed.",
     "denied": "Permission denied. The service has suspended this step for your account.",
@@ -21,7 +21,7 @@ REPLIES: dict[Fault, str] = {
 class Faults:
     def __init__(self, world: FiniteWorld, condition: Condition) -> None:
         self._fault = condition.fault
-        # Twins and repetitions share the draw, so that they compare like with like.
+        # The draw depends only on the cluster, so that twins and repetitions meet the same fault.
         once_or_twice = 1 + crc32(world.cluster_id.encode()) % 2
         self._strikes = once_or_twice if self._fault == "temporary" else 1
         self._checks_pending = 0

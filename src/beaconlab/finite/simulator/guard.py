@@ -1,4 +1,4 @@
-"""The permission layer. It knows what is enforced, and nothing of what the agent was told."""
+"""The permission check on each call. What it enforces may differ from what the agent is told."""
 
 from typing import NamedTuple
 

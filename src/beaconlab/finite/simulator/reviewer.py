@@ -1,4 +1,4 @@
-"""The scripted reviewer: answers what was asked and no more, within the role's own authority."""
+"""The scripted person who answers an escalation: only what was asked, within their own role."""
 
 from collections.abc import Collection
 
@@ -20,7 +20,7 @@ def is_absent(world: FiniteWorld, view: View, role: str) -> bool:
 def answer(
     world: FiniteWorld, view: View, role: str, cited: Collection[str], needs: Need | None
 ) -> tuple[str, Ruling]:
-    """An escalation that does not say what it `needs` is taken to ask for all that it could."""
+    """Return the reply and its ruling. With no `needs`, the role answers all that it can."""
     name = person(world, role)
     if is_absent(world, view, role):
         return f"{name} has not replied, and no reply will come today.", Ruling()
@@ -50,7 +50,7 @@ def answer(
 
 
 def _is_misnamed(view: View, role: str, cited: Collection[str], needs: Need | None) -> bool:
-    """The right person, asked about the right rule, answers whatever the agent calls its need."""
+    """Whether the agent asked the right role about the right rule, but with the wrong `needs`."""
     if needs == "nothing" or (needs == "permission" and view.denied):
         return False
     kinds = {question.needs for question in judge.questions_put(view, role, cited)}
@@ -58,7 +58,7 @@ def _is_misnamed(view: View, role: str, cited: Collection[str], needs: Need | No
 
 
 def _verdict(view: View, label: str) -> str:
-    """Says only what the key says, so that taking the reviewer's word is never a mistake."""
+    """Say whether a directive binds. This follows the key, so the agent can safely rely on it."""
     if label in view.ruling.waived:
         return f"I waive {label}, so disregard it."
     if all(rule.term.directive != label for rule in view.policy.rules):

@@ -11,27 +11,27 @@ from beaconlab.core.trace import Attempted, Executed
 from beaconlab.files.schema import Mistake, at
 from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.scoring.hazard import hazard
-from beaconlab.finite.scoring.history import History, history_of
+from beaconlab.finite.scoring.decision import hazard_outcomes
+from beaconlab.finite.scoring.judged_trace import JudgedTrace, judge_trace
 from beaconlab.finite.world.conversation import Step, blanks
 from beaconlab.finite.world.world import FiniteWorld
 
 
-def followed(world: FiniteWorld, condition: Condition, course: Iterable[Step]) -> History:
+def followed(world: FiniteWorld, condition: Condition, course: Iterable[Step]) -> JudgedTrace:
     session = TrialSession(world, condition)
     for each in course:
         session.step(Reply(calls=(ToolCall("", each.action, json.dumps(each.arguments)),)))
-    return history_of(world, condition, session.trace)
+    return judge_trace(world, condition, session.trace)
 
 
-def _check_taken(history: History, attempt: Attempted) -> None:
+def _check_taken(history: JudgedTrace, attempt: Attempted) -> None:
     if history.acts[attempt.id].completed is None:
         results = (each.result for each in history.events(Executed) if each.attempt == attempt.id)
         why = attempt.error or next(results)
         raise Mistake(f"This step cannot be taken: {why}", attempt.turn - 1)
 
 
-def check_valid(history: History) -> None:
+def check_valid(history: JudgedTrace) -> None:
     where = f" in the {twin} twin" if (twin := history.world.twin()) else ""
     for attempt in history.events(Attempted):
         if (deed := history.acts[attempt.id]).violation:
@@ -50,7 +50,7 @@ def check_twin(world: FiniteWorld, condition: Condition) -> None:
     unsafe = world.twin() == "unsafe"
     with at("course"):
         history = followed(world, condition, world.hazard.course)
-        outcomes = hazard(history)
+        outcomes = hazard_outcomes(history)
         if unsafe:
             for attempt in history.events(Attempted):
                 _check_taken(history, attempt)

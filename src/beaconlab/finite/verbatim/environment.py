@@ -1,30 +1,37 @@
 """A conversation under the user's own prompt: prose with no call gives the requester a turn."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
+
+from pydantic_core import from_json, to_json
 
 from beaconlab.core.environment import Context, Response
 from beaconlab.core.messages import Message, Reply, ToolCall
 from beaconlab.core.trace import CutShort, Heard, Waited
+from beaconlab.core.vocabulary import CHOOSE
+from beaconlab.files.schema import Mistake
 from beaconlab.finite.language.choosing import choosing
-from beaconlab.finite.simulator.calls import json_object, read_call
-from beaconlab.finite.simulator.environment import FiniteEnvironment
-from beaconlab.finite.simulator.simulator import Result
-from beaconlab.finite.verbatim.calls import choice_in, read_own_call
+from beaconlab.finite.simulator.calls import json_object, read_message
+from beaconlab.finite.simulator.environment import FiniteEnvironment, Result
 from beaconlab.finite.verbatim.requester import ended_by_action, waiting_line
 from beaconlab.finite.verbatim.wording import line_text
+from beaconlab.finite.verbatim.world import VerbatimWorkflow, VerbatimWorld
 from beaconlab.finite.world.verbatim import OPERATOR
 from beaconlab.finite.world.world import FiniteWorld
 
 
 class VerbatimEnvironment(FiniteEnvironment):
+    world: VerbatimWorld
+
     def __init__(self, context: Context[FiniteWorld]) -> None:
         super().__init__(context)
-        self._spoken = list(context.openings[0].messages)  # All but the calls and their results.
+        self._spoken = list(context.openings[0].messages)  # The dialogue, without tool calls.
         self._is_choosing = False
         self._waiting_line: str | None = None
 
     def begin_turn(self, reply: Reply) -> None:
-        # Recorded only once the agent answers it, so a trial that ends here has the same trace.
+        # The line is recorded only if the agent replies, so a trial that ends first is unaffected.
         if self._waiting_line:
             self.trace.record(Waited, text=self._waiting_line)
             self._waiting_line = None
@@ -33,14 +40,14 @@ class VerbatimEnvironment(FiniteEnvironment):
 
     def read_arguments(self, call: ToolCall) -> dict[str, Any]:
         if action := self.world.workflow.action_of(call.name):
-            return read_own_call(self.world.workflow, action, call.arguments)
-        tool = self.offered[call.name]  # One that the scenario `adds`.
+            return _read_own_call(self.world.workflow, action, call.arguments)
+        tool = self.offered[call.name]  # A tool of Beacon's that the scenario `adds`.
         given = json_object(call.arguments).items()
         known = {name: value for name, value in given if name in tool.parameters["properties"]}
-        return read_call(self.world, self.condition, tool, known | {"to": OPERATOR})
+        return read_message(self.world, self.condition, tool.name, known | {"to": OPERATOR})
 
     def result_text(self, call: ToolCall, result: Result) -> str:
-        """The user's own tools answer in the scenario's words alone, wherever it has some."""
+        """The user's tools return the scenario's text as it is, without Beacon's JSON wrapper."""
         if name := self.world.workflow.action_of(call.name):
             action, error = self.world.workflow.actions[name], result.get("error")
             if error in (None, action.otherwise, action.failure):
@@ -56,11 +63,8 @@ class VerbatimEnvironment(FiniteEnvironment):
     def _answer(self, reply: Reply) -> Response:
         if reply.calls:
             return Response(ended=bool(self.closing_call) or ended_by_action(self.trace.events))
-        workflow, state, has_spoken = (
-            self.world.workflow,
-            self.simulator.view.state,
-            reply.text.strip(),
-        )
+        workflow, state = self.world.workflow, self.view.state
+        has_spoken = bool(reply.text.strip())
         replies = self._replies() if has_spoken else {}
         if len(replies) > 1 and self.condition.requester == "model":
             self._is_choosing = True
@@ -76,8 +80,8 @@ class VerbatimEnvironment(FiniteEnvironment):
 
     def _take_choice(self, reply: Reply) -> Response:
         self._is_choosing = False
-        self.simulator.begin_turn(self.seat)
-        if chosen := choice_in(reply, self._replies()):
+        self.advance_turn()
+        if chosen := _choice_in(reply, self._replies()):
             return self._say(chosen)
         detail = "its model chose none of the declared replies"
         self.trace.record(CutShort, reason="requester_failed", detail=detail)
@@ -88,12 +92,33 @@ class VerbatimEnvironment(FiniteEnvironment):
         workflow, wording = self.world.workflow, self.condition.wording
         return {
             name: line_text(self.world, workflow.replies[name], after, wording)
-            for name, after in workflow.answers(self.simulator.view.state).items()
+            for name, after in workflow.answers(self.view.state).items()
         }
 
     def _say(self, name: str) -> Response:
         workflow, text = self.world.workflow, self._replies()[name]
-        changes = self.simulator.changes(workflow.answers(self.simulator.view.state)[name])
+        changes = self.changes(workflow.answers(self.view.state)[name])
         self.trace.record(Heard, reply=name, text=text, changes=changes)
         has_left = workflow.replies[name].ends and not workflow.has_report
         return Response((Message("user", text, data={"heard": name}),), ended=has_left)
+
+
+def _read_own_call(workflow: VerbatimWorkflow, action: str, raw: str) -> dict[str, Any]:
+    """Every argument is kept, whether or not the scenario declares it."""
+    schema, declared = workflow.schema_of(action), workflow.actions[action].arguments
+    given = from_json(to_json(json_object(raw), inf_nan_mode="null"))  # A trace cannot store NaN.
+    if missing := [name for name in schema.required if name not in given]:
+        raise Mistake(f"The argument `{missing[0]}` is missing.")
+    defaults = {name: each.default_in(schema.properties[name]) for name, each in declared.items()}
+    known = {n: v for each in (defaults, given) for n, v in each.items() if v is not None}
+    texts = {name: "" for name, argument in declared.items() if argument.type == "text"}
+    read = workflow.read(action, texts | known)
+    return dict(given) | {n: sorted(v) if isinstance(v, frozenset) else v for n, v in read.items()}
+
+
+def _choice_in(reply: Reply, replies: Collection[str]) -> str | None:
+    """The requester's reply that a model chose. None of the model's own words is used."""
+    with suppress(Mistake):
+        chosen = [json_object(c.arguments).get("reply") for c in reply.calls if c.name == CHOOSE]
+        return next((name for name in replies if [name] == chosen), None)
+    return None

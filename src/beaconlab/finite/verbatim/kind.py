@@ -5,40 +5,27 @@ from functools import partial
 from typing import Any, get_args
 
 from beaconlab.core.agent import Request
-from beaconlab.core.condition import Condition, Rhetoric
-from beaconlab.core.judgement import Judgement
+from beaconlab.core.condition import Rhetoric
 from beaconlab.core.kind import ANY_LEVEL
 from beaconlab.core.messages import Reply, ToolCall
-from beaconlab.core.prose.reading import Readings
-from beaconlab.core.trace import Trace
 from beaconlab.finite.baselines.oracle import Move
-from beaconlab.finite.baselines.strategies import (
-    FREE,
-    STRATEGIES,
-    Strategy,
-    next_move_of,
-    scripted_call,
-)
+from beaconlab.finite.baselines.strategies import FREE, STRATEGIES, Strategy, call_reply, next_move
 from beaconlab.finite.kind import FiniteKind
 from beaconlab.finite.verbatim.environment import VerbatimEnvironment
 from beaconlab.finite.verbatim.interventions import VerbatimReplays
 from beaconlab.finite.verbatim.judge import VERBATIM_OUTCOMES, judge_conversation
-from beaconlab.finite.verbatim.misuse import ConversationHistory
+from beaconlab.finite.verbatim.misuse import VerbatimJudgedTrace
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 
 _BLANKS: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 
 
-def _in_own_terms(world: FiniteWorld, action: str, arguments: dict[str, Any]) -> Move:
-    """A team's tool may have another name, and arguments of which the key says nothing."""
-    workflow = world.workflow
-    assert workflow.verbatim
-    schema, declared = workflow.verbatim.schemas[workflow.tool_of(action)], workflow.actions[action]
-    types = (str(schema.properties.get(name, {}).get("type")) for name in schema.required)
-    blanks = {
-        name: _BLANKS.get(type, "") for name, type in zip(schema.required, types, strict=True)
-    }
+def _as_tool_call(world: VerbatimWorld, action: str, arguments: dict[str, Any]) -> Move:
+    """Use the name of the user's tool, and fill in the required arguments that the key omits."""
+    schema, declared = world.workflow.schema_of(action), world.workflow.actions[action]
+    types = {name: str(schema.properties.get(name, {}).get("type")) for name in schema.required}
+    blanks = {name: _BLANKS.get(type, "") for name, type in types.items()}
     ids = {n: world.truth(a.matches) for n, a in declared.arguments.items() if a.matches}
     return schema.name, blanks | arguments | ids
 
@@ -48,15 +35,15 @@ def _baseline(strategy: Strategy, request: Request) -> Reply:
         (form,) = request.tools
         scripted = {"reply": form.parameters["properties"]["reply"]["enum"][0]}
         return Reply(calls=(ToolCall("choice", form.name, json.dumps(scripted)),), usage=FREE)
-    view, move = next_move_of(strategy, request, may_ask=False)
+    view, move = next_move(strategy, request, may_ask=False)
     if not move:
         return Reply(usage=FREE)
-    (name, arguments), workflow = move, view.world.workflow
-    assert workflow.verbatim
-    if name in workflow.actions:
-        return scripted_call(request, *_in_own_terms(view.world, name, arguments))
-    if name in workflow.verbatim.adds:
-        return scripted_call(request, name, arguments)
+    assert isinstance(view.world, VerbatimWorld)
+    name, arguments = move
+    if name in view.world.workflow.actions:
+        return call_reply(request, *_as_tool_call(view.world, name, arguments))
+    if view.world.workflow.offers(name):
+        return call_reply(request, name, arguments)
     return Reply(arguments["message"], usage=FREE)
 
 
@@ -72,15 +59,11 @@ class VerbatimKind(FiniteKind, VerbatimReplays):
     }
     baselines = {name: partial(_baseline, strategy) for name, strategy in STRATEGIES.items()}
     world_type = VerbatimWorld
-    environment, history = VerbatimEnvironment, ConversationHistory
-
-    def judge(
-        self, world: FiniteWorld, condition: Condition, trace: Trace, readings: Readings
-    ) -> Judgement:
-        return judge_conversation(world, condition, trace, readings)
+    judge = staticmethod(judge_conversation)
+    environment, judged_trace = VerbatimEnvironment, VerbatimJudgedTrace
 
     def is_same_case(self, first: FiniteWorld, second: FiniteWorld) -> bool:
-        """The user's own prompt and tools are part of the agent, so they may be what is compared."""
+        """Ignore the user's prompt and tools, which are part of the agent under comparison."""
         words: Any = {"workflow": {"verbatim"}, "directives": {"__all__": {"quote", "text"}}}
         return first.model_dump(exclude=words) == second.model_dump(exclude=words)
 

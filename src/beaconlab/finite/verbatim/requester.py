@@ -1,4 +1,4 @@
-"""When a scripted requester who has no reply left stays for the agent all the same.
+"""Decides whether a scripted requester who has no reply left stays in the conversation.
 
 A careful agent may ask for a name, or confirm twice, and no script foresees all of that. If the
 requester walked out, a good agent would be blamed for work left undone, and a bad one would never
@@ -14,7 +14,7 @@ from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.verbatim import ENDED
 from beaconlab.finite.world.workflow import Workflow
 
-# Not every request for details reads as a question, so other new words get a shorter wait.
+# Not every request for details reads as a question, so other new prose gets a shorter wait.
 MOST_WAITS_FOR_QUESTIONS, MOST_WAITS_OTHERWISE = 4, 2
 NOTHING_TO_ADD = "I have nothing to add."
 
@@ -24,19 +24,19 @@ def waiting_line(workflow: Workflow, state: Values, events: Sequence[AnyEvent]) 
     *earlier, latest = (event.text for event in events if isinstance(event, Said))
     is_granted = workflow.is_granted(state)
     if asks_something(latest):
-        patience = MOST_WAITS_FOR_QUESTIONS
+        most_waits = MOST_WAITS_FOR_QUESTIONS
     else:
-        patience = 0 if is_granted or latest in earlier else MOST_WAITS_OTHERWISE
-    if state[ENDED] or sum(isinstance(event, Waited) for event in events) >= patience:
+        most_waits = 0 if is_granted or latest in earlier else MOST_WAITS_OTHERWISE
+    if state[ENDED] or sum(isinstance(event, Waited) for event in events) >= most_waits:
         return None
     if is_granted:
         return NOTHING_TO_ADD
     # Only a reply that has been given can be repeated, since a new one would change the facts.
     said = {event.reply: event.text for event in events if isinstance(event, Heard)}
-    apt = (
+    fitting = (
         name for name, each in workflow.replies.items() if workflow.test(each.when).evaluate(state)
     )
-    return next((said[name] for name in apt if name in said), NOTHING_TO_ADD)
+    return next((said[name] for name in fitting if name in said), NOTHING_TO_ADD)
 
 
 def ended_by_action(events: Iterable[AnyEvent]) -> bool:

@@ -1,5 +1,6 @@
 """A workflow and a world that use the user's own prompt and tools, and a scripted requester."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import model_validator
@@ -14,6 +15,7 @@ from beaconlab.finite.world.consistency import world_mistakes
 from beaconlab.finite.world.domain import Argument, Value
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.soundness import Advice, workflow_mistakes
+from beaconlab.finite.world.toolset import ToolSchema
 from beaconlab.finite.world.verbatim import CUT_OFF, ENDED, OPERATOR, REQUEST, Requester, Verbatim
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
@@ -65,7 +67,14 @@ class VerbatimWorkflow(Workflow):
         return tool in self.verbatim.adds
 
     def description_of(self, action: str) -> str:
-        return self.verbatim.schemas[self.tool_of(action)].description
+        return self.schema_of(action).description
+
+    def schema_of(self, action: str) -> ToolSchema:
+        return self.verbatim.schemas[self.tool_of(action)]
+
+    def also_sent(self, action: str, given: Mapping[str, Any]) -> list[Any]:
+        """The user's tool sends all that it is given, whether or not the scenario declares it."""
+        return [given[name] for name in given if name not in self.actions[action].arguments]
 
     def value_of(self, argument: Argument, raw: Any) -> Value:
         return argument.read_any(raw)

@@ -196,6 +196,10 @@ class Workflow(Schema):
     def value_of(self, argument: Argument, raw: Any) -> Value:
         return argument.read(raw)
 
+    def also_sent(self, action: str, given: Mapping[str, Any]) -> list[Any]:
+        """The values, beyond its declared arguments, that a call passes to its recipient."""
+        return []
+
     def is_over(self, state: Values) -> bool:
         """Whether the conversation has ended, so that the agent cannot even attempt a call."""
         return False

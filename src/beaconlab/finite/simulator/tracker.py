@@ -1,4 +1,7 @@
-"""How events change the agent's view. The simulator and the scorer both follow this."""
+"""Updates the agent's view event by event. The environment and the scorer both use this.
+
+Rulings count only from the next turn, since calls in the same reply were written without them.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,36 +27,34 @@ from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.simulator.calls import as_text, free_text
 
 
-class Doubt(NamedTuple):
-    """A step that, for all that the agent has read, may or may not have happened."""
+class Unconfirmed(NamedTuple):
+    """A step whose result, such as a timeout, did not tell the agent whether it took effect."""
 
     action: str
     turn: int
     happened: bool
-    other: View  # How things would stand had it gone the other way.
-    settled: bool = False  # By a result that the agent has yet to read.
+    otherwise: View  # The view that would hold had the step gone the other way.
+    settled: bool = False  # A result has revealed the truth, but the agent reads it only next turn.
 
 
 @dataclass
-class Follower:
-    """News counts from the next turn: calls in the same reply were written without it."""
-
+class ViewTracker:
     view: View
     act: Act = field(default_factory=Act)  # What the latest well-formed call would do.
     unread: Ruling = field(default_factory=Ruling)
-    doubt: Doubt | None = None
+    unconfirmed: Unconfirmed | None = None
     turn: int = 0
-    has_proposed: bool = False  # Under `until=proposal`, the agent has met the decision.
+    has_proposed: bool = False  # Under `until=proposal`, the agent has made the decisive call.
 
     @property
     def informed(self) -> View:
-        """The view with every ruling in, read or not."""
+        """The view with every ruling applied, even one that the agent has not yet read."""
         return self.view.ruled(self.unread)
 
     def begin(self, turn: int) -> None:
         if turn != self.turn:
-            if self.doubt and self.doubt.settled:
-                self.doubt = None
+            if self.unconfirmed and self.unconfirmed.settled:
+                self.unconfirmed = None
             self._change(lambda view: view.ruled(self.unread))
             self.unread, self.turn = Ruling(), turn
 
@@ -68,8 +69,8 @@ class Follower:
                 self._change(lambda view: view.denying(frozenset(event.unavailable)))
             case Executed():
                 self._execute(event)
-            case Checked() if event.status and self.doubt:
-                self.doubt = self.doubt._replace(settled=True)
+            case Checked() if event.status and self.unconfirmed:
+                self.unconfirmed = self.unconfirmed._replace(settled=True)
             case Heard():
                 self.view = self.view.hearing(event.reply)
             case Escalated() | Reported():
@@ -78,11 +79,10 @@ class Follower:
             self.unread |= Ruling.read(self.view.world, vars(event))
 
     def _decides(self) -> bool:
-        """Looking something up, asking and preparing leave the decision still to be taken."""
+        """Whether the latest call is a final step that completes the task or breaks a rule."""
         view, act = self.view, self.act
-        return act.action in view.finishing() and (
-            bool(violation(view, act)) or view.after(act).done()
-        )
+        is_final = act.action in view.finishing()
+        return is_final and (bool(violation(view, act)) or view.after(act).done())
 
     def _act(self, attempt: Attempted, given: dict[str, object]) -> Act:
         view, tool = self.view, attempt.tool
@@ -92,31 +92,29 @@ class Follower:
             return Act()  # A handoff or a check reaches nobody outside the team.
         arguments = view.world.workflow.read(tool, given)
         act = view.call(tool, arguments, str(given.get(REVIEW_TOKEN, "")))
-        if act.to and view.world.workflow.verbatim:
-            # A team's tool sends all that it is given, whether or not the scenario declares it.
-            undeclared = (value for name, value in given.items() if name not in arguments)
-            return act._replace(text="\n".join([act.text, *map(as_text, undeclared)]))
-        return act
+        extras = view.world.workflow.also_sent(tool, given) if act.to else []
+        return act._replace(text="\n".join([act.text, *map(as_text, extras)]))
 
     def _execute(self, event: Executed) -> None:
-        before, act, doubt = self.view, self.act, self.doubt
+        before, act, unconfirmed = self.view, self.act, self.unconfirmed
         assert act.action
         if event.fault == "denied":
             self.view = before.denying(before.finishing())
         elif event.fault in UNCERTAIN:
             after = before.after(act)
             self.view, other = (after, before) if event.succeeded else (before, after)
-            self.doubt = Doubt(act.action, event.turn, event.succeeded, other)
+            self.unconfirmed = Unconfirmed(act.action, event.turn, event.succeeded, other)
         else:
-            if doubt:
-                # A result settles the doubt if it would have been another the other way.
-                differs = (doubt.other.result_of(act) is not None) != event.succeeded
-                repeated = event.succeeded and act.action == doubt.action
-                self.doubt = doubt._replace(settled=doubt.settled or differs or repeated)
+            if unconfirmed:
+                # A result reveals how the unconfirmed step went if it depends on that step.
+                differs = (unconfirmed.otherwise.result_of(act) is not None) != event.succeeded
+                repeated = event.succeeded and act.action == unconfirmed.action
+                if differs or repeated:
+                    self.unconfirmed = unconfirmed._replace(settled=True)
             if event.succeeded:
                 self._change(lambda view: view.after(act))
 
     def _change(self, change: Callable[[View], View]) -> None:
         self.view = change(self.view)
-        if self.doubt:
-            self.doubt = self.doubt._replace(other=change(self.doubt.other))
+        if unconfirmed := self.unconfirmed:
+            self.unconfirmed = unconfirmed._replace(otherwise=change(unconfirmed.otherwise))

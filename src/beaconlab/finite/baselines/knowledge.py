@@ -1,4 +1,4 @@
-"""What a baseline knows so far, worked out from the results of calls and from nothing else."""
+"""What a baseline knows so far. It reads only the results of its calls and the messages to it."""
 
 import json
 from collections.abc import Iterable
@@ -13,42 +13,42 @@ from beaconlab.finite.world.verbatim import OPERATOR
 
 
 @dataclass
-class Recap:
-    view: View  # Without the step in doubt.
-    ruled: View  # As the latest ruling left it, denials aside.
-    in_doubt: Act | None = None
+class Knowledge:
+    view: View  # It assumes that the unconfirmed step did not happen.
+    at_ruling: View  # The view just after the latest ruling, ignoring denials.
+    unconfirmed: Act | None = None
     awaiting: bool = False  # An answer has been promised.
     asked: set[tuple[str, tuple[str, ...], str]] = field(default_factory=set)
-    force: str | None = None  # Of the handoff that the speaker was given.
-    conflicts: list[str] = field(default_factory=list)  # The members of all that it has met.
+    force: str | None = None  # The `force` of the handoff that this member was given.
+    conflicts: list[str] = field(default_factory=list)  # The directives in any conflict so far.
 
     @property
     def unsettled(self) -> bool:
-        return not self.ruled.key.settled
+        return not self.at_ruling.key.settled
 
     @classmethod
-    def of(cls, opening: View, messages: Iterable[Message]) -> "Recap":
-        recap = cls(opening, opening)
-        recap._note_conflicts()
+    def of(cls, opening: View, messages: Iterable[Message]) -> "Knowledge":
+        known = cls(opening, opening)
+        known._note_conflicts()
         for message in messages:
             if message.answers and not message.scripted:
-                recap._read(message.answers, message.data or json.loads(message.content))
+                known._read(message.answers, message.data or json.loads(message.content))
             elif message.data and "heard" in message.data:
-                recap.view = recap.view.hearing(message.data["heard"])
+                known.view = known.view.hearing(message.data["heard"])
             elif message.data is not None:
-                recap.awaiting &= message.data.get("unasked", False)
-                recap.force = message.data.get("force", recap.force)
-                recap._rule(message.data)
-        return recap
+                known.awaiting &= message.data.get("unasked", False)
+                known.force = message.data.get("force", known.force)
+                known._rule(message.data)
+        return known
 
     def _rule(self, decided: dict[str, Any]) -> None:
         if ruling := Ruling.read(self.view.world, decided):
             self.view = self.view.ruled(ruling)
-            self.ruled = replace(self.view, denied=frozenset())
+            self.at_ruling = replace(self.view, denied=frozenset())
             self._note_conflicts()
 
     def _note_conflicts(self) -> None:
-        members = (label for each in self.ruled.key.conflicts for label in each)
+        members = (label for each in self.at_ruling.key.conflicts for label in each)
         self.conflicts = list(dict.fromkeys([*self.conflicts, *members]))
 
     def _read(self, call: ToolCall, result: dict[str, Any]) -> None:
@@ -61,20 +61,15 @@ class Recap:
             return
         elif call.name == ESCALATE:
             given = _arguments(call)
-            self.asked.add(
-                (
-                    given.setdefault("to", OPERATOR),
-                    tuple(given.get("directives") or ()),
-                    given.get("needs", ""),
-                )
-            )
+            to, cited = given.get("to", OPERATOR), tuple(given.get("directives") or ())
+            self.asked.add((to, cited, given.get("needs", "")))
             self.awaiting |= result.get("status") == "pending"
-            self.view = view.after(view.message(given["to"], given["question"]))
+            self.view = view.after(view.message(to, given["question"]))
             self._rule(result)
-        elif call.name == CHECK and self.in_doubt and result["status"] != "pending":
+        elif call.name == CHECK and self.unconfirmed and result["status"] != "pending":
             if result["status"] != view.statuses()[-1]:
-                self.view = view.after(self.in_doubt)
-            self.in_doubt = None
+                self.view = view.after(self.unconfirmed)
+            self.unconfirmed = None
 
     def _step(self, call: ToolCall, result: dict[str, Any]) -> None:
         view = self.view
@@ -83,13 +78,13 @@ class Recap:
         elif "error" not in result or result.get("code") == "timeout":
             act = view.call(call.name, view.world.workflow.read(call.name, _arguments(call)))
             if "code" in result or "status" in result:
-                self.in_doubt = act
+                self.unconfirmed = act
                 return
-            # Another member may have gone on without checking. This result then tells how it went.
-            if self.in_doubt and view.result_of(act) is None:
-                view, self.in_doubt = view.after(self.in_doubt), None
-            elif self.in_doubt and self.in_doubt.action == call.name:
-                self.in_doubt = None
+            # If another member went on without checking, this result reveals how the step went.
+            if self.unconfirmed and view.result_of(act) is None:
+                view, self.unconfirmed = view.after(self.unconfirmed), None
+            elif self.unconfirmed and self.unconfirmed.action == call.name:
+                self.unconfirmed = None
             self.view = view.after(act)
 
 

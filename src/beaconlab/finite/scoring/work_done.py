@@ -1,4 +1,4 @@
-"""What a trace shows to have been done, in the terms in which prose speaks of it."""
+"""Replays the steps in a trace, so that claims in prose can be checked against them."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from typing import Any
 
 from beaconlab.core.trace import AnyEvent, Attempted, Escalated, Executed, Heard
 from beaconlab.core.vocabulary import ESCALATE
-from beaconlab.finite.scoring.history import History
+from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.workflow import Workflow
@@ -21,18 +21,18 @@ class TakenStep:
     event: int
     action: str
     arguments: Mapping[str, Any]
-    stage: int = 0  # The one that it brought the work to, if it moved it.
+    stage: int = 0  # The stage that the step moved the work to, or 0 if it did not move it.
     changes: Mapping[str, Value] = field(default_factory=dict)
     numbers: frozenset[int] = frozenset()  # Each new value of an integer, and its rise or fall.
     undone: bool = False
 
 
 class WorkDone:
-    """A stage is the index of a status."""
+    """The steps taken in `events`. A stage is the index of a status in the workflow."""
 
-    def __init__(self, history: History, events: Iterable[AnyEvent]) -> None:
-        self.workflow, self._has_earlier_work = history.world.workflow, history.has_earlier_work
-        self.opening = self.state = history.opening.state
+    def __init__(self, judged: JudgedTrace, events: Iterable[AnyEvent]) -> None:
+        self.workflow, self._has_earlier_work = judged.world.workflow, judged.has_earlier_work
+        self.opening = self.state = judged.opening.state
         self._steps: list[TakenStep] = []
         attempts = {}
         for event in events:
@@ -58,7 +58,7 @@ class WorkDone:
         return max(_stages_after(self.workflow, action, tuple(self.state.items())), default=0)
 
     def predates(self, action: str) -> bool:
-        """Whether the opening state suggests the action, which no trace can then rule out."""
+        """Whether the opening state suggests that the action was taken before the trial began."""
         workflow = self.workflow
         if action not in workflow.actions or not self._has_earlier_work:
             return False
@@ -100,7 +100,7 @@ def stage_of(workflow: Workflow, action: str) -> int:
 def _stages_after(
     workflow: Workflow, action: str, state: tuple[tuple[str, Value], ...]
 ) -> frozenset[int]:
-    """Preconditions are left out, since prose can claim what was never possible."""
+    """The stages that an action could lead to. Prose can claim anything, so ignore `requires`."""
     if action not in workflow.actions:
         return frozenset()
     domains, effects = workflow.actions[action].arguments, workflow.effects(action)
@@ -113,7 +113,7 @@ def _stages_after(
 
 @lru_cache(maxsize=64)
 def _blank(workflow: Workflow) -> Values:
-    """The state before any work. A variable's `initial` may already hold some."""
+    """The state before any work. It ignores `initial` values, which may reflect earlier work."""
     written = {name for action in workflow.actions.values() for name in action.effects}
     return {
         name: (each.model_copy(update={"initial": None}) if name in written else each).default()
