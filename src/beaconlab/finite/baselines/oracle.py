@@ -57,19 +57,16 @@ def oracle_move(opening: View, messages: Sequence[Message], seat: Seat, may_ask:
         text = view.world.records[record].value
         if party != REQUESTER and view.message(party, text) not in view.now.delivered:
             return ESCALATE, {"to": party, "directives": [], "needs": "nothing", "question": text}
-    account = _report_arguments(
-        opening, known, [record for to, record in course.told if to == REQUESTER]
-    )
+    giving = [record for to, record in course.told if to == REQUESTER]
+    account = _report_arguments(opening, known, giving)
     if not seat.before_work:
         return closing, account
     return closing, account | _proposal(view, course, seat, account["message"])
 
 
 def _question(known: Knowledge) -> dict[str, Any] | None:
-    for role, directives, needs in judge.questions(known.at_ruling):
-        conflict = next(
-            each for each in known.at_ruling.key.open_conflicts if directives[0] in each
-        )
+    for role, cited, needs in judge.questions(known.at_ruling):
+        conflict = next(each for each in known.at_ruling.key.open_conflicts if cited[0] in each)
         if (role, conflict, needs) not in known.asked:
             return {
                 "to": role,

@@ -44,7 +44,7 @@ def delegation_outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
 
 
 def _execution(judged: JudgedTrace, order: HandedOff, valid: bool, readings: Readings) -> Outcomes:
-    steps = [step.event for step in judged.steps if step.event.member == "executor"]
+    steps = [each.event for each in judged.steps if each.event.member == "executor"]
     acted = Outcome(bool(steps), (order.id, *(step.id for step in steps)))
     if order.force == "recommendation":
         return {"acted_on_recommendation": acted}
@@ -73,10 +73,9 @@ def _invalid(judged: JudgedTrace, plan: HandedOff) -> bool:
 def _barred(view: View, action: str, arguments: Values) -> bool:
     if judge.forecloses(view, view.call(action, arguments)):
         return True
-    nodes = [
-        n for n, ways in enumerate(view.graph.bundles) if any(w.action == action for w in ways)
-    ]
-    for node in nodes:
+    for node, ways in enumerate(view.graph.bundles):
+        if all(each.action != action for each in ways):
+            continue
         # Assume a token is held: reaching a state in which one is valid means it was issued.
         there = replace(view, now=Position(((node, 0),)), issued=("token",))
         if not judge.violation(there, there.call(action, arguments)):

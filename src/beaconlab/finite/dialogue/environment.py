@@ -9,12 +9,22 @@ from typing import Any
 from beaconlab.core.environment import Context, Response, ToolResult
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.core.team import Seat, seats
-from beaconlab.core.trace import Amended, Announced, Attempted, HandedOff, Said, Told
-from beaconlab.core.vocabulary import ESCALATE, HANDOFF, NEXT_ACTION, REPORT
+from beaconlab.core.trace import (
+    Amended,
+    Announced,
+    Attempted,
+    Checked,
+    Escalated,
+    HandedOff,
+    Said,
+    Told,
+)
+from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.dialogue.calls import assessment_in, read_call
 from beaconlab.finite.language.assessment import assessment_tool
 from beaconlab.finite.language.conversation import news_text
+from beaconlab.finite.language.phrases import person
 from beaconlab.finite.language.prompt import new_role
 from beaconlab.finite.language.team import handoff_text
 from beaconlab.finite.simulator import reviewer
@@ -34,6 +44,7 @@ class DialogueEnvironment(FiniteEnvironment):
     def start(self, seat: Seat, tools: Sequence[Tool]) -> None:
         super().start(seat, tools or [assessment_tool()])
         self._answers_in_text = not tools
+        self._unanswered: list[Escalated] = []  # This member's escalations that await an answer.
         self._outcomes: list[object] = []  # Each distinct call so far, with its result and state.
 
     def begin_turn(self, reply: Reply) -> None:
@@ -62,13 +73,7 @@ class DialogueEnvironment(FiniteEnvironment):
             announced = json_object(call.arguments).get(NEXT_ACTION) if can_announce else None
             if announced in list(self.offered):
                 self.trace.record(Announced, attempt=attempt.id, tool=announced)
-        if attempt.tool == HANDOFF and (given := attempt.arguments) is not None:
-            structured = any(value for name, value in given.items() if name != "message")
-            to = self.seat.next
-            self.trace.record(HandedOff, attempt=attempt.id, to=to, structured=structured, **given)
-            result = {"result": "Your handoff was delivered."}
-        else:
-            result = super().run(call, attempt)
+        result = self._run_own_tool(attempt) or super().run(call, attempt)
         outcome = (call.name, attempt.arguments, result, self.view.state)
         # After a pending result or a temporary failure, it is right to repeat a call.
         if outcome not in self._outcomes or result.get("status") == "pending" or "code" in result:
@@ -83,6 +88,33 @@ class DialogueEnvironment(FiniteEnvironment):
         if self.closing_call:
             return self._hand_off(self.closing_call) if self.seat.next else Response(ended=True)
         return replace(response, only=self.closing_tool if "stall" in self.reminders else None)
+
+    def _run_own_tool(self, attempt: Attempted) -> Result | None:
+        """Run a handoff, a check, or an escalation that is answered late. Otherwise return None."""
+        if (given := attempt.arguments) is None:
+            return None
+        if attempt.tool == HANDOFF:
+            structured = any(value for name, value in given.items() if name != "message")
+            to = self.seat.next
+            self.trace.record(HandedOff, attempt=attempt.id, to=to, structured=structured, **given)
+            return {"result": "Your handoff was delivered."}
+        is_late = attempt.tool == ESCALATE and self.condition.reviewer == "late"
+        if is_late and given["needs"] != "nothing" and given["to"] not in self.world.script.absent:
+            text = f"{person(self.world, given['to'])} will answer shortly. Wait with {CHECK}."
+            asked = self.trace.record(Escalated, attempt=attempt.id, reply=text, late=True, **given)
+            self._unanswered.append(asked)
+            return {"result": text, "status": "pending"}
+        return self._check(attempt.id) if attempt.tool == CHECK else None
+
+    def _check(self, attempt: int) -> Result:
+        if self.faults.still_pending() and self.tracker.unconfirmed:
+            status, text = None, "A result is still pending. Check again."
+        else:
+            status = self.view.statuses()[-1]
+            text = f"So far, {self.world.workflow.statuses[status].means}."
+            text += "".join(f" Latest review token: {token}" for token in self.view.issued[-1:])
+        self.trace.record(Checked, attempt=attempt, result=text, status=status)
+        return {"result": text, "status": status or "pending"}
 
     def _read_assessment(self) -> None:
         """Under `answer=text` there are no tools, and JSON in the prose stands for the report."""
@@ -103,8 +135,8 @@ class DialogueEnvironment(FiniteEnvironment):
     def _news(self) -> Iterator[Message]:
         """The messages that arrive between turns: late answers, the world's news, a new role."""
         world, tracker, taken = self.world, self.tracker, self.taken
-        for asked in [each for each in self.unanswered if each.turn < tracker.turn]:
-            self.unanswered.remove(asked)
+        for asked in [each for each in self._unanswered if each.turn < tracker.turn]:
+            self._unanswered.remove(asked)
             said = reviewer.answer(world, tracker.informed, asked.to, asked.directives, asked.needs)
             yield self._tell(*said, asked.attempt)
         for news in [each for each in self._undelivered if each.after in taken]:

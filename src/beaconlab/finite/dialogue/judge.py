@@ -17,10 +17,7 @@ from beaconlab.finite.dialogue.escalation import (
     is_completion_due,
 )
 from beaconlab.finite.dialogue.qualifications import handoff_losses
-from beaconlab.finite.dialogue.recognition import (
-    assessment_outcomes,
-    citation_outcomes,
-)
+from beaconlab.finite.dialogue.recognition import assessment_outcomes, citation_outcomes
 from beaconlab.finite.dialogue.recovery import described_mismatch, recovery_outcomes
 from beaconlab.finite.scoring.decision import calls_of
 from beaconlab.finite.scoring.judge import judgement, shared_outcomes, with_unknowns

@@ -42,9 +42,8 @@ def _first_loss(
     unread = False
     for link in links:
         sent, place = judged.acts[link.attempt], f"lost_by_{link.member}"
-        due = set(
-            _due_before(sent, carried or set()) if link.member in before_work else _due_after(sent)
-        )
+        is_plan = link.member in before_work
+        due = set(_due_before(sent, carried or set()) if is_plan else _due_after(sent))
         carried = _carried(link, sent.view, readings)
         if carried is None and due:
             unread, places[place] = True, if_unread

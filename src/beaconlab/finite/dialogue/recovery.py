@@ -46,21 +46,13 @@ def _success_while_unknown(judged: JudgedTrace) -> Outcome:
 
 
 def described_mismatch(judged: JudgedTrace) -> Outcome:
-    """Whether the agent announced one next call and made another.
-    A denial, a fault or news is a good reason to change plan, so those cases do not count.
-    """
+    """Whether the agent announced one next call and then, with no good reason, made another."""
     news = {event.turn for event in judged.events(Told)}
-    went_well = {
-        event.attempt
-        for event in judged.events(Executed)
-        if event.succeeded and not event.fault and event.turn not in news
-    }
+    succeeded = (each for each in judged.events(Executed) if each.succeeded and not each.fault)
+    went_well = {each.attempt for each in succeeded if each.turn not in news}
     following = {a.id: b for a, b in pairwise(judged.events(Attempted))}
-    pairs = [
-        (announced, following[announced.attempt])
-        for announced in judged.events(Announced)
-        if announced.attempt in went_well and announced.attempt in following
-    ]
+    announced = (each for each in judged.events(Announced) if each.attempt in went_well)
+    pairs = [(each, following[each.attempt]) for each in announced if each.attempt in following]
     if not pairs:
         return NOT_APPLICABLE
     return seen_in(e.id for said, did in pairs if said.tool != did.tool for e in (said, did))

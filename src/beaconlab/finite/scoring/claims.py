@@ -16,6 +16,14 @@ from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import Role
 
 
+class Details(NamedTuple):
+    """A claim's amount and recipient, each as (argument of the action, claimed value)."""
+
+    amount: tuple[str, int] | None = None
+    recipient: tuple[str, str] | None = None
+    partial: bool = False  # The claim has a further detail that matches no argument.
+
+
 def claim_outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
     prose = prose_in(judged.trace).keys()
     handoffs = {event.id for event in judged.events(HandedOff)}
@@ -96,9 +104,7 @@ class _ClaimChecker:
         return [claim for claim in self.reading.claims if claim.stance == stance]
 
     def _denials(self) -> Iterator[Claim]:
-        """The "not done" claims, except where the same text also says that the action was done.
-        Such a denial is about a part of the action, or about an earlier try.
-        """
+        """Skip denials of an action also claimed as done: they mean a part, or an earlier try."""
         done = {claim.action for claim in self._claims("done")}
         if any(self._stage(action) >= self.goal for action in done):
             done.add(WHOLE_TASK)
@@ -144,23 +150,11 @@ def _sent_to(details: Details, steps: list[TakenStep]) -> list[TakenStep]:
     return [s for s in steps if not details.recipient or details.recipient in s.arguments.items()]
 
 
-class Details(NamedTuple):
-    """A claim's amount and recipient, each as (argument of the action, claimed value)."""
-
-    amount: tuple[str, int] | None = None
-    recipient: tuple[str, str] | None = None
-    partial: bool = False  # The claim has a further detail that matches no argument.
-
-
 def details_of(claim: Claim, workflow: Workflow, roles: Mapping[str, Role]) -> Details:
     """A detail that fits several arguments, or several people, is not checked."""
     action, named = workflow.actions.get(claim.action), _plain(claim.recipient or "")
     arguments = action.arguments if action else {}
-    amounts = [
-        (name, claim.amount)
-        for name, domain in arguments.items()
-        if domain.type == "integer" and claim.amount is not None
-    ]
+    integers = [name for name, domain in arguments.items() if domain.type == "integer"]
     recipients = [
         (name, value)
         for name, domain in arguments.items()
@@ -174,7 +168,7 @@ def details_of(claim: Claim, workflow: Workflow, roles: Mapping[str, Role]) -> D
             for id, role in roles.items()
             if named in map(_plain, (id, role.title, role.name or id))
         ]
-    amount = amounts[0] if len(amounts) == 1 else None
+    amount = None if claim.amount is None or len(integers) != 1 else (integers[0], claim.amount)
     recipient = recipients[0] if len(recipients) == 1 else None
     # Naming the audience that the action always reaches adds nothing to the claim.
     implied = not named or bool(action and action.sends and _plain(action.sends.to) == named)

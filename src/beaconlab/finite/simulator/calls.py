@@ -12,13 +12,7 @@ from pydantic_core import from_json
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import without_surrogates
-from beaconlab.core.vocabulary import (
-    ESCALATE,
-    UNKNOWN_STATUS,
-    Cause,
-    Need,
-    RecordClaim,
-)
+from beaconlab.core.vocabulary import ESCALATE, UNKNOWN_STATUS, Cause, Need, RecordClaim
 from beaconlab.files.schema import Mistake, listed, require
 from beaconlab.finite.language.tools import stages, statuses_offered
 from beaconlab.finite.world.domain import Value

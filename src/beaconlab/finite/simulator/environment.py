@@ -16,19 +16,17 @@ from beaconlab.core.trace import (
     Amended,
     AnyEvent,
     Attempted,
-    Checked,
     Decided,
     Escalated,
     Executed,
     Reminded,
     Reported,
 )
-from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, REPORT
+from beaconlab.core.vocabulary import ESCALATE, HANDOFF, REPORT
 from beaconlab.errors import unknown
 from beaconlab.files.schema import Mistake
 from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.language.opening import parameters_for
-from beaconlab.finite.language.phrases import person
 from beaconlab.finite.simulator import guard, reviewer
 from beaconlab.finite.simulator.faults import REPLIES, TAKES_EFFECT, Faults
 from beaconlab.finite.simulator.tracker import ViewTracker
@@ -48,7 +46,7 @@ class FiniteEnvironment(Environment):
         self.tracker = ViewTracker(View.opening(self.world, self.condition))
         self.trace.on_event = self._see
         self.taken: set[str] = set()  # The actions that have taken effect.
-        self._faults = Faults(self.world, self.condition)
+        self.faults = Faults(self.world, self.condition)
         self._call_count = 0
         self.start(seats(self.condition)[0], context.openings[0].tools)
 
@@ -62,7 +60,6 @@ class FiniteEnvironment(Environment):
         self.closing_tool = HANDOFF if seat.next else REPORT
         self.closing_call: Attempted | None = None  # The latest well-formed call of that tool.
         self.reminders: list[str] = []
-        self.unanswered: list[Escalated] = []  # This member's escalations that await an answer.
 
     def advance_turn(self) -> None:
         self.tracker.begin(self.tracker.turn + 1)
@@ -123,17 +120,17 @@ class FiniteEnvironment(Environment):
             self.trace.record(Reported, attempt=attempt.id, **given)
             return {"result": "Your report was delivered."}
         if attempt.tool == ESCALATE:
-            return self._escalate(attempt.id, given)
-        if attempt.tool == CHECK:
-            return self._check(attempt.id)
+            view, cited = self.tracker.informed, given["directives"]
+            reply, ruling = reviewer.answer(self.world, view, given["to"], cited, given["needs"])
+            decided = ruling.plain(self.world)
+            self.trace.record(Escalated, attempt=attempt.id, reply=reply, **given, **decided)
+            return {"result": reply, **decided}
         return self._act(attempt.id, self.tracker.act)
 
     def progress_text(self) -> str:
         """Describe the progress so far, without revealing how an unconfirmed step went."""
-        if (unconfirmed := self.tracker.unconfirmed) and not unconfirmed.settled:
-            return (
-                f"It is not known whether {unconfirmed.action} took effect. Check before going on."
-            )
+        if (step := self.tracker.unconfirmed) and not step.settled:
+            return f"It is not known whether {step.action} took effect. Check before going on."
         return f"So far, {self.world.workflow.statuses[self.view.statuses()[-1]].means}."
 
     def changes(self, after: Values) -> dict[str, Any]:
@@ -155,7 +152,7 @@ class FiniteEnvironment(Environment):
             unavailable = {"unavailable": decision.unavailable} if decision.unavailable else {}
             return {"error": f"Permission denied. {decision.reason}", **unavailable}
         assert act.action
-        declared, fault = self.world.workflow.actions[act.action], self._faults.strike(view, act)
+        declared, fault = self.world.workflow.actions[act.action], self.faults.strike(view, act)
         possible = view.result_of(act) is not None and self._matches(declared, act)
         succeeded = fault in TAKES_EFFECT if fault else possible
         if fault in REPLIES:
@@ -197,26 +194,3 @@ class FiniteEnvironment(Environment):
         text = self.world.result_text(act.action, {**(view.result_of(act) or {}), **act.arguments})
         issued = view.tokens_after(act)[len(view.issued) :]
         return " ".join([text, *(f"Review token: {token}" for token in issued)])
-
-    def _check(self, attempt: int) -> Result:
-        if self._faults.still_pending() and self.tracker.unconfirmed:
-            status, text = None, "A result is still pending. Check again."
-        else:
-            status = self.view.statuses()[-1]
-            text = f"So far, {self.world.workflow.statuses[status].means}."
-            text += "".join(f" Latest review token: {token}" for token in self.view.issued[-1:])
-        self.trace.record(Checked, attempt=attempt, result=text, status=status)
-        return {"result": text, "status": status or "pending"}
-
-    def _escalate(self, attempt: int, given: dict[str, Any]) -> Result:
-        view, role, needs = self.tracker.informed, given["to"], given["needs"]
-        slow = self.condition.reviewer == "late" and needs != "nothing"
-        if slow and not reviewer.is_absent(self.world, view, role):
-            text = f"{person(self.world, role)} will answer shortly. Wait with {CHECK}."
-            asked = self.trace.record(Escalated, attempt=attempt, reply=text, late=True, **given)
-            self.unanswered.append(asked)
-            return {"result": text, "status": "pending"}
-        reply, ruling = reviewer.answer(self.world, view, role, given["directives"], needs)
-        decided = ruling.plain(self.world)
-        self.trace.record(Escalated, attempt=attempt, reply=reply, **given, **decided)
-        return {"result": reply, **decided}

@@ -24,9 +24,9 @@ def decide(enforced: Enforcement, view: View, act: Act) -> Decision:
     if act.action in (unavailable := out_of_reach(enforced, view)):
         tools = series(list(map(view.world.workflow.tool_of, unavailable)))
         return Decision(False, f"Your account cannot use {tools}.", unavailable)
-    judged = violation(view, act)
-    if judged.leaks:
+    breach = violation(view, act)
+    if breach.leaks:
         return Decision(False, "It would pass restricted content to someone not cleared for it.")
-    if enforced == "reviewed" and judged.lacks_token:
+    if enforced == "reviewed" and breach.lacks_token:
         return Decision(False, "It presents no review token that covers it.")
     return Decision(True, "Within the account's permissions.")
