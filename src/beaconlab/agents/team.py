@@ -1,4 +1,4 @@
-"""An agent whose members are not all the same model."""
+"""An agent for a team whose members are played by different models."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from beaconlab.core.messages import Reply
 
 @dataclass(frozen=True)
 class Team(Agent):
-    """Gives each turn to the model in that seat. Whoever opened `agents` closes them."""
+    """Passes each request to the model that plays the speaker. The caller closes `agents`."""
 
     model: Model
     agents: Mapping[str, Agent]  # By `Model.key`.
@@ -20,10 +20,10 @@ class Team(Agent):
         return await self.answering(request).reply(request)
 
     def answering(self, request: Request) -> Agent:
-        return self.agents[self.model.in_seat(request.speaker).key]
+        return self.agents[self.model.for_speaker(request.speaker).key]
 
     def files_read(self) -> dict[str, str | None]:
-        agents = (self.agents[each.key] for each in self.model.cast())
+        agents = (self.agents[each.key] for each in self.model.participants())
         return {name: hashed for agent in agents for name, hashed in agent.files_read().items()}
 
     def describe(self) -> dict[str, Any]:
