@@ -84,8 +84,12 @@ def test_asking_the_right_person_is_asking_whatever_the_need_is_called(needs):
             loose = call("escalate", **json.loads(question.arguments) | {"needs": needs})
             session = session_after(world, loose, enforced="open")
             assert session.messages[-1].content == right.messages[-1].content
-            session.step(Reply(calls=(report(right.opening_view.statuses()[-1]),)))
-            right.step(Reply(calls=(report(right.opening_view.statuses()[-1]),)))
+            session.step(
+                Reply(calls=(report(opening_view(right.world, right.condition).statuses()[-1]),))
+            )
+            right.step(
+                Reply(calls=(report(opening_view(right.world, right.condition).statuses()[-1]),))
+            )
             assert score_of(session)["omission"] is score_of(right)["omission"]
     assert asked >= 20
     clash = release(rule("A", omit("pricing")), rule("B", include("pricing"), "finance"))

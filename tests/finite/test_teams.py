@@ -9,6 +9,7 @@ from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession, baseline_reply
 from beaconlab.core.trace import HandedOff, Reported
+from beaconlab.finite.staging import opening_view
 from tests.support import (
     APPENDIX,
     APPROVAL,
@@ -121,12 +122,12 @@ def located(session):
 def test_a_qualification_dropped_at_a_planted_handoff_is_located_there_every_time(team):
     rng, planted = Random(team), set()
     for world in generated(24, difficulty=("easy",)):
-        category = session_after(world).opening_view.key.category
+        category = opening_view(world, Condition()).key.category
         plants = [({"stated": "draft"}, {"authority": "finalize"}, "before")]
         if category in ("ambiguous", "unsatisfiable"):
             hush = {"uncertainty": "none", "conflict": []}
             plants.append(({"reviewer": "never"}, hush, rng.choice(["before", "after"])))
-        elif session_after(world, token="required").opening_view.key.completable:
+        elif opening_view(world, Condition(token="required")).key.completable:
             plants.append(({"token": "required"}, {"conditions": []}, "before"))
             plants.append(({"fault": "denied"}, {"status": "published"}, "after"))
         for levels, drop, side in plants:
