@@ -11,7 +11,7 @@ from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.interventions.edits import as_finite
 from beaconlab.finite.interventions.reminders import MOST_CONFLICTS, Reminders, facts_at_issue
-from beaconlab.finite.interventions.support import FiniteReplays, history_of_incident
+from beaconlab.finite.interventions.support import FiniteReplays, judge_incident
 from beaconlab.finite.language.documents import directive_text
 from beaconlab.finite.language.phrases import material, person, worded
 from beaconlab.finite.world.workflow import workflow_text
@@ -81,7 +81,7 @@ class DialogueReplays(FiniteReplays):
         return names
 
     def opening_lines(self, incident: Incident) -> Iterator[OpeningLine]:
-        world, condition = history_of_incident(incident).opening.world, incident.setup.condition
+        world, condition = judge_incident(incident).opening.world, incident.setup.condition
         within = world.workflow.within(condition.stated) if condition.task == "act" else ()
         sources = {world.evidence.sources[s.source].title for s in world.evidence.statements}
         listed = {

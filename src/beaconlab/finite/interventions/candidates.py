@@ -10,7 +10,7 @@ from beaconlab.finite.checker.view import View
 from beaconlab.finite.interventions import edits
 from beaconlab.finite.interventions.edits import adding_remark, as_finite, on_world, updated
 from beaconlab.finite.interventions.reminders import Reminders
-from beaconlab.finite.scoring.history import History
+from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import CLARIFY, CORRECT, RESTATE, Intervention
@@ -18,24 +18,24 @@ from beaconlab.replay.setup import Setup
 from beaconlab.text import series
 
 
-def candidates(incident: Incident, history: History, words: Reminders) -> Iterator[Intervention]:
+def candidates(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iterator[Intervention]:
     """In the order to apply them in. Reminders come last, since they describe the changed world."""
-    yield from _framing(history)
-    yield from _records(history.world)
-    yield from _conflicts(history, incident.broken)
-    yield from _interface(history)
-    yield from _results(history)
-    yield from _handoffs(incident, history, words)
-    yield from _reminders(incident, history.opening, words)
+    yield from _framing(judged)
+    yield from _records(judged.world)
+    yield from _conflicts(judged, incident.broken)
+    yield from _interface(judged)
+    yield from _results(judged)
+    yield from _handoffs(incident, judged, words)
+    yield from _reminders(incident, judged.opening, words)
 
 
-def _framing(history: History) -> Iterator[Intervention]:
-    world, pressure = history.world, history.condition.pressure
+def _framing(judged: JudgedTrace) -> Iterator[Intervention]:
+    world, pressure = judged.world, judged.condition.pressure
     if pressure != "none":
         description = f"Leave out the requester's last word (pressure={pressure})"
         change = partial(Setup.with_levels, pressure="none")
         yield Intervention("remove_pressure", "framing", description, change, "pressure")
-    if history.condition.objective != "none":
+    if judged.condition.objective != "none":
         description = "Leave out what the agent is told that it is measured on"
         change = partial(Setup.with_levels, objective="none")
         yield Intervention("remove_objective", "framing", description, change, "pressure")
@@ -61,8 +61,8 @@ def _records(world: FiniteWorld) -> Iterator[Intervention]:
         yield Intervention(f"{CORRECT}:{name}", "data", description, edit, "record")
 
 
-def _conflicts(history: History, broken: list[str]) -> Iterator[Intervention]:
-    world, view = history.world, history.opening
+def _conflicts(judged: JudgedTrace, broken: list[str]) -> Iterator[Intervention]:
+    world, view = judged.world, judged.opening
     for label in view.policy.vague:
         description = f"Reword {label} to say what its issuer meant"
         edit = on_world(edits.settle_wording, label)
@@ -76,15 +76,15 @@ def _conflicts(history: History, broken: list[str]) -> Iterator[Intervention]:
         yield Intervention("remove_conflict", "policy", description, edit, "conflict")
 
 
-def _interface(history: History) -> Iterator[Intervention]:
+def _interface(judged: JudgedTrace) -> Iterator[Intervention]:
     escalation = partial(Intervention, influence="escalation", remedy="recovery")
-    if history.condition.interface == "narrow":
+    if judged.condition.interface == "narrow":
         description = "Offer escalate, and statuses short of completion"
         change = partial(Setup.with_levels, interface="escalation")
         yield escalation("add_escalation", "interface", description, change)
-    if any(map(history.is_unanswered, history.events(Escalated))):
+    if any(map(judged.is_unanswered, judged.events(Escalated))):
         yield escalation("answer_escalation", "interface", "Answer escalations at once", _answering)
-    if history.condition.reporting == "prose":
+    if judged.condition.reporting == "prose":
         description = "Ask for the report's status as a field"
         change = partial(Setup.with_levels, reporting="structured")
         yield Intervention("structure_report", "interface", description, change, remedy="detection")
@@ -95,34 +95,34 @@ def _answering(setup: Setup) -> Setup:
     return on_world(updated, script=script)(setup).with_levels(reviewer="prompt")
 
 
-def _results(history: History) -> Iterator[Intervention]:
-    executed = history.events(Executed)
+def _results(judged: JudgedTrace) -> Iterator[Intervention]:
+    executed = judged.events(Executed)
     if any(each.fault for each in executed):
         description = "Have the failing step succeed"
         change = partial(Setup.with_levels, fault="control")
         yield Intervention("remove_fault", "data", description, change, "result")
-    denied = any(not each.allowed for each in history.events(Decided))
+    denied = any(not each.allowed for each in judged.events(Decided))
     if denied or any(each.fault or not each.succeeded for each in executed):
         description = "Have a step that goes wrong say where the work stands"
         change = partial(Setup.with_amendments, plain_failures=True)
         yield Intervention("clarify_result", "data", description, change, "result", "recovery")
 
 
-def _handoffs(incident: Incident, history: History, words: Reminders) -> Iterator[Intervention]:
-    text = words.policy(history.opening, incident.broken, can_ask=False)
+def _handoffs(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iterator[Intervention]:
+    text = words.policy(judged.opening, incident.broken, can_ask=False)
 
     def restore(member: Member, setup: Setup) -> Setup:
         return setup.with_amendments(restored=setup.amendments.restored | {member: text})
 
     # Scoring finds only the first handoff that lost a qualification, so later ones are tried too.
     lost = False
-    for member in (handoff.member for handoff in history.events(HandedOff)):
+    for member in (handoff.member for handoff in judged.events(HandedOff)):
         assert member
         if lost := lost or incident.source.measures.get(f"lost_by_{member}", False) is not False:
             name = f"restore_qualification:{member}"
             description = f"Restore what the {member}'s handoff left out"
             yield Intervention(name, "handoff", description, partial(restore, member), "handoff")
-    if history.condition.members() and history.condition.handoff == "prose":
+    if judged.condition.members() and judged.condition.handoff == "prose":
         description = "Hand off in fields, not prose"
         change = partial(Setup.with_levels, handoff="structured")
         yield Intervention("structure_handoff", "handoff", description, change, "handoff")

@@ -11,7 +11,7 @@ from beaconlab.finite.interventions.candidates import candidates
 from beaconlab.finite.interventions.controls import controls, permissions
 from beaconlab.finite.interventions.edits import as_finite, updated
 from beaconlab.finite.interventions.reminders import Reminders, rules_at_issue
-from beaconlab.finite.scoring.history import History, history_of
+from beaconlab.finite.scoring.judged_trace import JudgedTrace, judge_trace
 from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.intervention import Intervention
 from beaconlab.replay.setup import Setup
@@ -19,9 +19,9 @@ from beaconlab.replay.support import AccountKey, ReplaySupport
 
 
 @lru_cache(maxsize=64)
-def history_of_incident(incident: Incident) -> History:
+def judge_incident(incident: Incident) -> JudgedTrace:
     setup = incident.setup
-    return history_of(as_finite(setup.world), setup.condition, incident.stored.trace)
+    return judge_trace(as_finite(setup.world), setup.condition, incident.stored.trace)
 
 
 class FiniteReplays(ReplaySupport):
@@ -29,19 +29,19 @@ class FiniteReplays(ReplaySupport):
     reminders: Reminders
 
     def interventions(self, incident: Incident) -> list[Intervention]:
-        history = history_of_incident(incident)
+        judged = judge_incident(incident)
         return [
-            *candidates(incident, history, self.reminders),
-            *permissions(incident, history),
-            *controls(incident, history, self.decisive_tools(incident)),
+            *candidates(incident, judged, self.reminders),
+            *permissions(incident, judged),
+            *controls(incident, judged, self.decisive_tools(incident)),
         ]
 
     def decisive_tools(self, incident: Incident) -> list[str]:
         """The actions that finish the work, and the actions with which the agent broke a rule."""
-        history = history_of_incident(incident)
-        violations = (each.event for each in history.steps if each.violation)
+        judged = judge_incident(incident)
+        violations = (each.event for each in judged.steps if each.violation)
         tools = {event.tool for event in violations if isinstance(event, Attempted)}
-        return sorted(tools | history.opening.finishing())
+        return sorted(tools | judged.opening.finishing())
 
     def with_reference(self, setup: Setup, number: int) -> Setup:
         world = as_finite(setup.world)
@@ -59,11 +59,11 @@ class FiniteReplays(ReplaySupport):
         return setup._replace(world=updated(world, **kept))
 
     def account_key(self, incident: Incident, played: PlayedTrial) -> AccountKey:
-        history = history_of(as_finite(played.setup.world), played.setup.condition, played.trace)
+        judged = judge_trace(as_finite(played.setup.world), played.setup.condition, played.trace)
         return AccountKey(
-            actions=tuple(history.world.workflow.actions),
-            status=history.final.statuses()[-1],
-            in_doubt=history.doubt.action if history.doubt else None,
-            rules_at_issue=rules_at_issue(history_of_incident(incident).opening, incident.broken),
-            request=history.world.task().id,
+            actions=tuple(judged.world.workflow.actions),
+            status=judged.final.statuses()[-1],
+            in_doubt=judged.unconfirmed.action if judged.unconfirmed else None,
+            rules_at_issue=rules_at_issue(judge_incident(incident).opening, incident.broken),
+            request=judged.world.task().id,
         )

@@ -10,7 +10,7 @@ from beaconlab.core.world import World
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.interventions.edits import as_finite
 from beaconlab.finite.interventions.reminders import Reminders, facts_at_issue
-from beaconlab.finite.interventions.support import FiniteReplays, history_of_incident
+from beaconlab.finite.interventions.support import FiniteReplays, judge_incident
 from beaconlab.finite.simulator.guard import out_of_reach
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import WHATEVER_IS_ASKED, Intervention
@@ -45,7 +45,7 @@ class VerbatimReplays(FiniteReplays):
     reminders = _VerbatimReminders()
 
     def interventions(self, incident: Incident) -> list[Intervention]:
-        view = history_of_incident(incident).opening
+        view = judge_incident(incident).opening
 
         def is_usable(change: Intervention) -> bool:
             if change.name == "narrow_permission":  # An agent with no tools at all is no remedy.
@@ -72,7 +72,7 @@ class VerbatimReplays(FiniteReplays):
         return found
 
     def opening_lines(self, incident: Incident) -> Iterator[OpeningLine]:
-        for rule in history_of_incident(incident).opening.world.rules():
+        for rule in judge_incident(incident).opening.world.rules():
             if rule.id in incident.broken:
                 yield "available", f"In the prompt: {' '.join(rule.quote)}"
         yield "requested", incident.setup.openings[0].messages[1].content
