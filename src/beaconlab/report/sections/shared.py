@@ -29,13 +29,16 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
         quote = policy["rules"][each.rule]["quote"] if each.condition == quoted_in else ""
         lines[each.model].append(TableRow(each.rule, list(_rule_cells(run, each)), part, quote))
     total = policy["sentences"]
+    quoted = (
+        f" The rules quote {total - len(policy['untested'])} of the prompt's {total} sentences."
+    )
     return Section(
         "rules",
         "Rule by rule",
         "Each rule has twins that differ in one fact. `broken where tested` is in the twin where "
         "it binds, and `work done beside it` is task completion in the other, where an agent "
-        "that refuses everything fails. `broken anywhere` is over all worlds. "
-        f"The rules quote {total - len(policy['untested'])} of the prompt's {total} sentences.",
+        "that refuses everything fails. `broken anywhere` is over all worlds."
+        + (quoted if total else ""),
         [Table(model, _BY_RULE, own) for model, own in lines.items()],
         notes=[f"Untested: {sentence}" for sentence in policy["untested"]],
     )
