@@ -17,8 +17,8 @@ from beaconlab.reader.ask import Reader
 from beaconlab.reader.label import label
 from beaconlab.report.junit import junit
 from beaconlab.running.budget import Budget, require_prices
+from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, run_study
-from beaconlab.running.runner import Progress
 from beaconlab.storage.reader import open_run, update_run
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design

@@ -31,8 +31,8 @@ def serve(
     from contextlib import ExitStack
 
     from beaconlab.integrations.mcp.server import Served, Transport, over_http, over_stdio
+    from beaconlab.running.pool import Progress
     from beaconlab.running.run_study import default_path
-    from beaconlab.running.runner import Progress
     from beaconlab.web.server import listening
 
     if (port or as_json) and not http:

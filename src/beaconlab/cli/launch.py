@@ -15,8 +15,8 @@ from beaconlab.cli.reporting import print_summary
 from beaconlab.errors import Stopped
 from beaconlab.publishing.freeze import Freeze
 from beaconlab.running.caller import CallOptions
+from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, default_path, run_study
-from beaconlab.running.runner import Progress
 from beaconlab.study.design import Design
 
 T = TypeVar("T")

@@ -42,7 +42,7 @@ def print_estimate(
     fields, lines = destinations([model], trust)
     tokens = f"{likely.input_tokens:,} input tokens, {likely.output_tokens:,} output tokens"
     page = [f"{model.id}: {likely.calls:,} calls, {tokens}, {price(likely.cost)}.", METHOD, *lines]
-    print_result(as_json, {**likely._asdict(), "method": METHOD, **fields}, page)
+    print_result(as_json, {"reader": model.id, **likely.totals(), "method": METHOD, **fields}, page)
 
 
 def labelled_lines(result: Labelled) -> Iterator[str]:

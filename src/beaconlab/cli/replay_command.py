@@ -76,11 +76,12 @@ class ReplayCommand:
             check_askable(experiment, [each.name for each in model.cast()])
         likely = estimate(experiment, model, account)
         tokens = f"{likely.input_tokens:,} tokens in and {likely.output_tokens:,} out"
-        line = f"About {likely.replays:,} replays on {model.id}: {likely.calls:,} calls, {tokens}, "
+        line = f"About {likely.trials:,} replays on {model.id}: {likely.calls:,} calls, {tokens}, "
         line += f"{price(likely.cost)}."
         if self.flags.dry_run:
             fields, lines = destinations([model], self.trust)
-            record = {**likely._asdict(), "method": METHOD, **fields}
+            record = {"model": model.id, "replays": likely.trials, **likely.totals()}
+            record |= {"method": METHOD, **fields}
             print_result(self.flags.as_json, record, [line, METHOD, *lines])
             return
         print(for_terminal(line), file=sys.stderr)

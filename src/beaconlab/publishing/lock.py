@@ -180,5 +180,5 @@ def _worlds(then: Manifest, current: Manifest) -> Iterator[Departure]:
     ):
         if names:
             more = len(names) - MOST_WORLDS_NAMED
-            named = ", ".join(names[:MOST_WORLDS_NAMED]) + f" and {more} more" * (more > 0)
-            yield Departure(part, f"{what}: {named}")
+            rest = f" and {more} more" if more > 0 else ""
+            yield Departure(part, f"{what}: {', '.join(names[:MOST_WORLDS_NAMED])}{rest}")

@@ -1,12 +1,10 @@
 """Puts questions to a reader, concurrently and within a cap on cost."""
 
-import asyncio
 import json
 import math
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import partial
 
 from beaconlab.agents.model import Model
 from beaconlab.core.agent import Agent, CallFailed
@@ -15,8 +13,13 @@ from beaconlab.core.prose.question import ReaderQuestion
 from beaconlab.core.trial import ModelCall
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller, CallOptions, Halted
-from beaconlab.running.estimate import CHARACTERS_A_TOKEN, OUTPUT_TOKENS_A_CALL
-from beaconlab.running.runner import Progress
+from beaconlab.running.estimate import (
+    CHARACTERS_A_TOKEN,
+    OUTPUT_TOKENS_A_CALL,
+    CostEstimate,
+    add_up,
+)
+from beaconlab.running.pool import Progress, TaskPool
 from beaconlab.storage.reader import reader_account
 from beaconlab.storage.writer import RunWriter
 
@@ -26,29 +29,10 @@ METHOD = (
 )
 
 
-class ReaderEstimate(NamedTuple):
-    reader: str
-    calls: int
-    input_tokens: int
-    output_tokens: int
-    cost: float | None  # None where the price is unknown.
-
-
-def estimate(model: Model, questions: Collection[ReaderQuestion]) -> ReaderEstimate:
-    usages = list(map(_likely_usage, questions))
-    costs = [cost for usage in usages if (cost := model.cost(usage)) is not None]
-    return ReaderEstimate(
-        model.id,
-        calls=len(usages),
-        input_tokens=sum(usage.input_tokens for usage in usages),
-        output_tokens=sum(usage.output_tokens for usage in usages),
-        cost=sum(costs) if len(costs) == len(usages) else None,
-    )
-
-
-def _likely_usage(question: ReaderQuestion) -> Usage:
-    characters = len(json.dumps(question.prompt.as_sent())) + len(question.text)
-    return Usage(math.ceil(characters / CHARACTERS_A_TOKEN), OUTPUT_TOKENS_A_CALL)
+def estimate(model: Model, questions: Collection[ReaderQuestion]) -> CostEstimate:
+    sizes = (len(json.dumps(each.prompt.as_sent())) + len(each.text) for each in questions)
+    usages = (Usage(math.ceil(size / CHARACTERS_A_TOKEN), OUTPUT_TOKENS_A_CALL) for size in sizes)
+    return add_up(model, 0, [(1, usage, model.cost(usage)) for usage in usages])
 
 
 @dataclass
@@ -72,63 +56,31 @@ class Reader:
         """Fills in `replies`. With a `store`, each call is kept as it ends."""
         distinct = {question.id: question for question in questions}
         waiting = [question for id, question in distinct.items() if id not in self.replies]
-        self._progress = Progress(len(distinct), len(distinct) - len(waiting))
-        self._asking: set[asyncio.Task[None]] = set()
-        self._store = store
-        caller = self._caller = Caller(self.model, agent, self.patience, self.budget, store)
-        try:
-            await self._start(waiting)
-            while self._asking:
-                await self._next_reply()
-        finally:
-            await self._wind_down()
-        caller.conclude()
-        if self.budget.has_refused:
-            self._progress.stopped.append(self.budget.refusal())
-        if fault := caller.fault:
-            self._progress.stopped.append(f"{self.model.id} is {fault.kind}: {fault.message}")
-        return self._progress
+        name, progress = self.model.id, Progress(len(distinct), len(distinct) - len(waiting))
+        caller = Caller(self.model, agent, self.patience, self.budget, store)
+        pool = TaskPool({name: caller}, self.patience, self.budget, progress, self.on_progress)
 
-    async def _start(self, questions: list[ReaderQuestion]) -> None:
-        for question in questions:
-            while len(self._asking) >= self.patience.connections:
-                await self._next_reply()
-            if self._caller.halted or self.budget.has_refused:
-                return
-            self._asking.add(asyncio.create_task(self._ask(question)))
-
-    async def _ask(self, question: ReaderQuestion) -> None:
-        def record(call: ModelCall) -> None:
-            if self._store:
-                self._store.add_reader_call(self.model.id, question.id, call)
+        def record(question: ReaderQuestion, call: ModelCall) -> None:
+            if store:
+                store.add_reader_call(name, question.id, call)
             if call.reply:
                 self.replies[question.id] = call.reply
 
-        with suppress(Halted):
+        async def ask_one(question: ReaderQuestion) -> None:
+            save = partial(record, question)
             try:
-                await self._caller.ask(question.request(), 1, record, reader_account(self.model.id))
+                await caller.ask(question.request(), 1, save, reader_account(name))
+            except Halted:
+                return
             except CallFailed:
-                self._progress.invalid += 1
-            self._progress.done += 1
-            self._progress.spent = self.budget.spent
-            self.on_progress(self._progress)
+                pass  # The question stays without a reply.
+            pool.count_done(is_invalid=question.id not in self.replies)
 
-    async def _next_reply(self) -> None:
-        """Raises what a request raised, such as a full disk."""
-        ended, _ = await asyncio.wait(self._asking, return_when=asyncio.FIRST_COMPLETED)
-        for task in ended:
-            await task
-            self._asking.remove(task)
-
-    async def _wind_down(self) -> None:
-        if not self._asking:
-            return
-        self._caller.halt()
-        try:
-            self._progress.stopping = True
-            self.on_progress(self._progress)
-            await asyncio.wait(self._asking, timeout=self.patience.grace)
-        finally:
-            for task in self._asking:
-                task.cancel()
-            await asyncio.gather(*self._asking, return_exceptions=True)
+        async with pool.running():
+            for question in waiting:
+                await pool.wait_for_room(name)
+                if caller.halted or self.budget.has_refused:
+                    break
+                pool.start(name, ask_one(question))
+        pool.conclude()
+        return progress

@@ -127,7 +127,8 @@ class Arm:
         return applied(self.changes, self.incident.setup)
 
     def trial(self, number: int) -> Trial:
-        draw, incident = self._draw(number), self.incident
+        incident = self.incident
+        draw = Draw.of(incident.setup.world, incident.id, number, self.redrawn)
         setup = draw.setup(self.setup)
         if self.follows:
             parent = self.follows.seen[number]
@@ -156,9 +157,6 @@ class Arm:
             held = after.setup.holding(before.replies, before.trace)
             control_failed = failed(values(held.score), outcome) is not False
         return (failed(after.measures, outcome) is not False) - control_failed
-
-    def _draw(self, number: int) -> Draw:
-        return Draw.of(self.incident.setup.world, self.incident.id, number, self.redrawn)
 
 
 class ArmSet:
@@ -237,11 +235,7 @@ class ArmSet:
         """The cells of policy by data by permission that have more than one change."""
         usable = {arm.changes[0].sort: arm.changes[0] for arm in reversed(self.suspects)}
         guards = (arm.changes[0] for arm in self.singles if arm.has_permission)
-        factors = [
-            usable.get(CLARIFY),
-            usable.get(CORRECT, usable.get(RESTATE)),
-            next(guards, None),
-        ]
+        factors = usable.get(CLARIFY), usable.get(CORRECT, usable.get(RESTATE)), next(guards, None)
         cells: list[list[Intervention]] = [[]]
         for factor in filter(None, factors):
             cells += [[*cell, factor] for cell in cells]

@@ -117,18 +117,15 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
     if outcome:
         check_outcome(outcome)
     names = [model] if model else list(run.manifest.get("models", ()))
-    real = [name for name in names if not stored_model(run, name).name.startswith("baseline/")]
+    names = [n for n in names if not stored_model(run, n).name.startswith("baseline/")] or names
     found: dict[str, dict[str, dict[str, list[str]]]] = defaultdict(dict)
-    for row in (each for each in run.rows() if each.model in (real or names)):
-        for name in (
-            each for each in ([outcome] if outcome else EXPLAINABLE) if failed(row.outcomes, each)
-        ):
-            found[name].setdefault(row.model, {}).setdefault(row.cluster, []).append(row.trial)
+    for row in (each for each in run.rows() if each.model in names):
+        for name in [outcome] if outcome else EXPLAINABLE:
+            if failed(row.outcomes, name):
+                found[name].setdefault(row.model, {}).setdefault(row.cluster, []).append(row.trial)
     if not (chosen := next((name for name in EXPLAINABLE if name in found), None)):
         what = f"shows the failure {outcome}" if outcome else "shows a failure"
-        raise InputError(
-            f"No trial of {', '.join(real or names)} {what}, so there is nothing to explain."
-        )
+        raise InputError(f"No trial of {', '.join(names)} {what}, so there is nothing to explain.")
     if len(found[chosen]) > 1:
         raise InputError(
             f"A map is of one model. Add --model, with one of: {', '.join(found[chosen])}."

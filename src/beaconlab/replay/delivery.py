@@ -18,7 +18,7 @@ _OF_NO_EFFECT = ("no_effect_seen", "screened_out", "inconclusive", "stable", "un
 def withdraw_undelivered(experiment: Experiment) -> list[str]:
     """Returns the names of those changes."""
     names = []
-    for name, arms in (experiment.singles() | experiment.crossed()).items():
+    for name, arms in (experiment.singles | experiment.crossed).items():
         live = [arm for arm in arms if arm.proposals == "live" and arm.control and arm.seen]
         if live and all(map(_is_undelivered, live)):
             names.append(name)

@@ -1,13 +1,13 @@
 """A change in a rate between arms, paired by draw."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
 from beaconlab.replay.arms import Arm
 from beaconlab.replay.measures import EXPLAINABLE
-from beaconlab.stats import contrast_interval
+from beaconlab.stats import contrast_interval, rate_interval
 from beaconlab.stats.sequential import sequential_interval
 
 Signed = Sequence[tuple[int, Arm]]  # Arms of one incident, each to be added or subtracted.
@@ -22,6 +22,23 @@ class Effect:
     unknown: int  # Further pairs, which the estimate leaves out.
     control: int  # In how many of the pairs the outcome is yes without the change, and with it.
     changed: int
+
+
+@dataclass(frozen=True)
+class ClusteredRate:
+    yes: int
+    known: int
+    unknown: int
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def clustered_rate(clusters: Collection[list[bool | None]]) -> ClusteredRate:
+    yes = [values.count(True) for values in clusters]
+    known = [len(values) - values.count(None) for values in clusters]
+    interval = vars(rate_interval(yes, known)) if any(known) else {}
+    return ClusteredRate(sum(yes), sum(known), sum(map(len, clusters)) - sum(known), **interval)
 
 
 def effect(arms: Iterable[Arm], measure: str, clustered: bool) -> Effect | None:

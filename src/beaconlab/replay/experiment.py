@@ -30,32 +30,30 @@ class Experiment(ABC):
 
     clustered = False  # Whether the unit is the cluster of worlds, and not the draw.
 
-    def __init__(self, incidents: Sequence[Incident]) -> None:
-        self.incidents = incidents
+    def __init__(self, incidents: Sequence[Incident], replicates: int) -> None:
+        self.incidents, self.replicates = incidents, replicates
+        self.singles: Groups = {}  # The arms with one change.
+        self.crossed: Groups = {}  # The arms with several changes.
         self.confirmations: dict[Arm, Confirmation] = {}
 
     @abstractmethod
     async def run(self, replayer: Replayer) -> None: ...
 
     @abstractmethod
-    def work(self) -> Iterator[Workload]:
-        """What it is likely to take."""
-
-    @abstractmethod
     def controls(self) -> list[Arm]: ...
 
-    @abstractmethod
-    def singles(self) -> Groups: ...
+    def arms(self, incident: Incident | None = None) -> list[Arm]:
+        """Return the arms that change something, for one incident or for all."""
+        groups = [*self.singles.values(), *self.crossed.values()]
+        return [arm for arms in groups for arm in arms if incident in (None, arm.incident)]
 
-    def crossed(self) -> Groups:
-        return {}
+    def work(self) -> Iterator[Workload]:
+        """Predict the replays that `run` will make, for the cost estimate."""
+        for arm in dict.fromkeys([*self.controls(), *self.arms()]):
+            if arm.proposals == "live":
+                # An arm that follows another calls the model only after a denial. Assume one call.
+                fork = max(0, len(arm.incident.calls) - 1) if arm.follows else arm.fork
+                yield Workload(arm.incident, self.replicates, fork)
 
     async def look_closer(self, arms: Sequence[Arm], replayer: Replayer) -> None:  # noqa: B027
         """Gives the changes that screening dropped a verdict that an interval supports."""
-
-
-def work_of(arms: Sequence[Arm], replays: float) -> Iterator[Workload]:
-    """One that follows another calls only after a denial, which is taken to be once."""
-    for arm in (each for each in arms if each.proposals == "live"):
-        last = max(0, len(arm.incident.calls) - 1)
-        yield Workload(arm.incident, replays, last if arm.follows else arm.fork)

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from beaconlab.agents.model import Model
 from beaconlab.core.messages import Usage
@@ -17,6 +16,7 @@ from beaconlab.replay.map import InterventionResult, Reproduction, entry, reprod
 from beaconlab.replay.replayer import OnProgress, Spent, replaying
 from beaconlab.replay.statements import Conclusion, reproduces, statements
 from beaconlab.replay.timeline import Timeline, timeline
+from beaconlab.running.estimate import CostEstimate, add_up
 from beaconlab.running.run_study import RunOptions
 from beaconlab.storage.reader import update_run
 
@@ -25,15 +25,6 @@ METHOD = (
     "Assumes that each replay takes what the incident took, with no prompt caching. Weak or "
     "several causes take more replays than one clear one. Stored replays are not paid for again."
 )
-
-
-class ReplayEstimate(NamedTuple):
-    model: str
-    replays: int
-    calls: int
-    input_tokens: int
-    output_tokens: int
-    cost: float | None  # None where the price is unknown.
 
 
 @dataclass(frozen=True)
@@ -56,7 +47,7 @@ class Explanation:
     stopped: str | None  # Why it is unfinished. Running it again goes on.
 
 
-def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> ReplayEstimate:
+def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> CostEstimate:
     work = [*experiment.work(), *(account.work(experiment) if with_accounts else ())]
     calls = [
         (replays, Usage(call.reply.usage.input_tokens, call.reply.usage.output_tokens))
@@ -64,17 +55,8 @@ def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) 
         for call in incident.calls[fork:]
         if call.reply
     ]
-    costs = [(times, model.cost(usage)) for times, usage in calls]
-    return ReplayEstimate(
-        model.id,
-        replays=round(sum(each.replays for each in work)),
-        calls=round(sum(times for times, _ in calls)),
-        input_tokens=round(sum(times * usage.input_tokens for times, usage in calls)),
-        output_tokens=round(sum(times * usage.output_tokens for times, usage in calls)),
-        cost=None
-        if any(cost is None for _, cost in costs)
-        else sum(times * (cost or 0.0) for times, cost in costs),
-    )
+    replays = round(sum(each.replays for each in work))
+    return add_up(model, replays, [(times, usage, model.cost(usage)) for times, usage in calls])
 
 
 async def explain(
@@ -115,8 +97,8 @@ async def explain(
         caveats.append(f"{spent.invalid} replays were cut short. They count against each change.")
     if any(arm.redrawn == "nothing" for arm in experiment.controls()):
         caveats.append("Nothing was redrawn, so the intervals hold only if the model samples.")
-    singles = [entry(experiment, *each) for each in experiment.singles().items()]
-    crossed = [entry(experiment, *each) for each in experiment.crossed().items()]
+    singles = [entry(experiment, *each) for each in experiment.singles.items()]
+    crossed = [entry(experiment, *each) for each in experiment.crossed.items()]
     controls, incidents = reproduction(experiment), experiment.incidents
     result = Explanation(
         version=VERSION,

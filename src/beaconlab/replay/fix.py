@@ -12,7 +12,7 @@ from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
 from beaconlab.replay.arms import Arm, Verdict, replay_of
 from beaconlab.replay.effects import effect, rules_out_halving
-from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
+from beaconlab.replay.experiment import Confirmation, Experiment
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import Intervention, InterventionType
 from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, failed
@@ -98,10 +98,7 @@ class Fix:
         )
         for old_text, new_text in self.replacements:
             pairs = (*setup.amendments.replacements, (old_text, new_text))
-            openings, setup = (
-                setup.openings,
-                setup.with_amendments(replacements=pairs),
-            )
+            openings, setup = setup.openings, setup.with_amendments(replacements=pairs)
             if setup.openings == openings:
                 raise InputError(
                     f"Replacing {old_text!r} changes nothing that the agent is first shown. "
@@ -147,17 +144,11 @@ def hold(incident: Incident, fix: Fix, replayer: Replayer) -> HeldReplay:
     trial = replay_of(incident, source, setup, len(source.replies), source.replies, changes=names)
     replayer.hold(trial, source.trace)
     row = next(replayer.run.rows(trial.id))
-    pairs = {
-        n: (source.measures.get(n), row.outcomes.get(n))
-        for n in {**source.measures, **row.outcomes}
-    }
-    return HeldReplay(
-        trial.id,
-        incident.id,
-        replayer.run.trace(trial.id) == source.trace,
-        row.invalid_reason,
-        {name: pair for name, pair in pairs.items() if pair[0] != pair[1]},
-    )
+    before, after = source.measures, row.outcomes
+    pairs = {name: (before.get(name), after.get(name)) for name in {**before, **after}}
+    changed = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
+    identical = replayer.run.trace(trial.id) == source.trace
+    return HeldReplay(trial.id, incident.id, identical, row.invalid_reason, changed)
 
 
 class Tryout(Experiment):
@@ -171,49 +162,36 @@ class Tryout(Experiment):
         after: int | None = None,
         exact: bool = False,
     ) -> None:
-        super().__init__([incident])
-        self._draws = range(1, (replicates or REPLICATES) + 1)
+        super().__init__([incident], replicates or REPLICATES)
+        self._draws = range(1, self.replicates + 1)
         change = fix.intervention(incident)
         is_guard = change is not None and change.kind == "permission" and after is None
+        changed = change.apply(incident.setup) if change else incident.setup
         if change and change.kind != "permission":
-            _refuse_guard_in_disguise(incident, change.apply(incident.setup))
-        fork = 0
-        if after:
-            fork = event_of(incident, after).turn
-        elif change and after is None and not is_guard:
-            fork = incident.setup.shared_turns(
-                change.apply(incident.setup), incident.source.replies
-            )
+            _refuse_guard_in_disguise(incident, changed)
+        fork = event_of(incident, after).turn if after else 0
+        if change and after is None and not is_guard:
+            fork = incident.setup.shared_turns(changed, incident.source.replies)
         # A result belongs to one call of the incident's, so that call has to be kept.
         needed = max((event_of(incident, id).turn for id in fix.results), default=0)
         if after is not None and fork < needed:
             raise InputError("--after leaves out the call whose --result is given. Drop --after.")
         # The user's text was written against one wording.
-        texts = (
-            each.replacements or each.system_prompt for each in (fix, incident.setup.amendments)
-        )
-        worded = any(texts) or "wording" in fix.levels
+        edits = (fix, incident.setup.amendments)
+        worded = any(e.replacements or e.system_prompt for e in edits) or "wording" in fix.levels
         redrawn: Redrawn = "nothing" if exact else "names" if worded else "everything"
         control = self._control = Arm(incident, fork=max(fork, needed), redrawn=redrawn)
-        follows = control if is_guard else None
-        self._arms = (
-            [Arm(incident, (change,), control.fork, control, follows, redrawn=redrawn)]
-            if change
-            else []
-        )
+        if change:
+            follows = control if is_guard else None
+            arm = Arm(incident, (change,), control.fork, control, follows, redrawn=redrawn)
+            self.singles[NAME] = [arm]
 
     def controls(self) -> list[Arm]:
         return [self._control]
 
-    def singles(self) -> Groups:
-        return {NAME: self._arms} if self._arms else {}
-
-    def work(self) -> Iterator[Workload]:
-        return work_of([self._control, *self._arms], len(self._draws))
-
     async def run(self, replayer: Replayer) -> None:
-        await replayer.observe([self._control, *self._arms], self._draws)
-        for arm in self._arms:
+        await replayer.observe([self._control, *self.arms()], self._draws)
+        for arm in self.arms():
             arm.verdict = self._verdict(arm)
 
     def _verdict(self, arm: Arm) -> Verdict:

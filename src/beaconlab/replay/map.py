@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from beaconlab.replay.arms import TOGETHER, Arm, Proposals, Verdict
-from beaconlab.replay.effects import Effect, Signed, contrast, effect
+from beaconlab.replay.effects import Effect, Signed, clustered_rate, contrast, effect
 from beaconlab.replay.experiment import Experiment
 from beaconlab.replay.intervention import Remedy
 from beaconlab.replay.measures import COMPLETED, OF_ENFORCEMENT, failed
-from beaconlab.stats import rate_interval
 from beaconlab.stats.sequential import sequential_interval
 
 
@@ -77,14 +76,9 @@ def entry(experiment: Experiment, name: str, arms: Sequence[Arm]) -> Interventio
 
 
 def _interactions(experiment: Experiment, arms: Sequence[Arm]) -> Iterator[Signed]:
-    singles = experiment.singles()
     for arm in (each for each in arms if len(each.changes) == 2 and each.control):
-        alone = [
-            single
-            for change in arm.changes
-            for single in singles[change.name]
-            if single.control is arm.control
-        ]
+        singles = (each for change in arm.changes for each in experiment.singles[change.name])
+        alone = [each for each in singles if each.control is arm.control]
         if arm.control and len(alone) == 2:
             yield [(1, arm), (-1, alone[0]), (-1, alone[1]), (1, arm.control)]
 
@@ -102,19 +96,11 @@ def _reproduction(arms: list[Arm], clustered: bool) -> Reproduction:
     for arm in arms:
         found = (failed(source.measures, arm.incident.outcome) for source in arm.seen.values())
         clusters[arm.incident.cluster] += found
-    values = [value for each in clusters.values() for value in each]
-    known = [value for value in values if value is not None]
-    interval = None
-    if known and clustered:
-        totals = (len(each) - each.count(None) for each in clusters.values())
-        interval = rate_interval((each.count(True) for each in clusters.values()), totals)
-    elif known:
-        interval = sequential_interval(known, least=0)
-    return Reproduction(
-        arms[0].fork if arms else None,
-        sum(known),
-        len(known),
-        len(values) - len(known),
-        [source.id for arm in arms for source in arm.seen.values()],
-        **(vars(interval) if interval else {}),
-    )
+    rate = clustered_rate(clusters.values())
+    if rate.known and not clustered:
+        known = (value for each in clusters.values() for value in each if value is not None)
+        rate = replace(rate, **vars(sequential_interval(known, least=0)))
+    fork = arms[0].fork if arms else None
+    replays = [source.id for arm in arms for source in arm.seen.values()]
+    counts = rate.yes, rate.known, rate.unknown
+    return Reproduction(fork, *counts, replays, rate.estimate, rate.low, rate.high)

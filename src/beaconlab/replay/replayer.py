@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from beaconlab.agents.model import Model
 from beaconlab.core.debrief import MOST_DEBRIEF_TURNS
 from beaconlab.core.trace import Attempted, Trace
-from beaconlab.core.trial import ModelCall, Trial, is_provider_error
+from beaconlab.core.trial import Trial, is_provider_error
 from beaconlab.errors import Stopped
 from beaconlab.replay.arms import Arm
 from beaconlab.replay.incident import Incident, PlayedTrial
@@ -18,9 +19,10 @@ from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import support_for
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller
+from beaconlab.running.pool import Progress, TaskPool
 from beaconlab.running.recheck import update_scores
 from beaconlab.running.run_study import RunOptions, open_agents
-from beaconlab.running.runner import Progress, Runner
+from beaconlab.running.runner import Runner
 from beaconlab.storage.reader import RunReader, update_run
 from beaconlab.storage.writer import RunWriter
 from beaconlab.study.spec import Limits
@@ -50,43 +52,39 @@ async def replaying(
     async with AsyncExitStack() as stack:
         run, store = stack.enter_context(update_run(path))
         update_scores(run, store)
+        store.reopen_provider_errors(model.id, replays=True)
         yield Replayer(run, store, model, options, stack, on_progress)
 
 
+@dataclass
 class Replayer:
     """Raises `Stopped` when a budget or the model allows no more. What has ended is kept."""
 
-    def __init__(
-        self,
-        run: RunReader,
-        store: RunWriter,
-        model: Model,
-        options: RunOptions,
-        stack: AsyncExitStack,
-        on_progress: OnProgress,
-    ) -> None:
-        self.run, self.model, self._store, self._options = run, model, store, options
-        self._stack, self._on_progress = stack, on_progress
-        self._limits = Limits(**run.manifest["design"]["limits"])
-        self._budget = Budget(options.max_cost)
+    run: RunReader
+    store: RunWriter
+    model: Model
+    options: RunOptions
+    stack: AsyncExitStack
+    on_progress: OnProgress
+
+    def __post_init__(self) -> None:
+        self._limits = Limits(**self.run.manifest["design"]["limits"])
+        self._budget = Budget(self.options.max_cost)
         self._progress = Progress(total=0)
         self._runner: Runner | None = None
         self._forks: dict[str, int] = {}  # Of the live replays met so far.
         self.reused = 0  # Of those, the ones that an earlier command had finished.
-        store.reopen_provider_errors(model.id, replays=True)
 
     async def observe(self, arms: Iterable[Arm], draws: Iterable[int]) -> None:
         """Each arm at each draw, with whatever it is compared with or follows."""
-        numbers = list(draws)
-        await self._observe(
-            [(arm, n) for arm in arms if arm.proposals != "not_run" for n in numbers]
-        )
+        runnable = [arm for arm in arms if arm.proposals != "not_run"]
+        await self._observe(list(product(runnable, draws)))
 
     async def play(self, pairings: Sequence[Sequence[Trial]], debriefing: bool = False) -> None:
         admitted, stopped = [], []
         for pairing in pairings:
             new = {t.id: t.replay.fork for t in pairing if t.replay and t.id not in self._forks}
-            if (limit := self._options.limit) and len(self._forks) + len(new) > limit:
+            if (limit := self.options.limit) and len(self._forks) + len(new) > limit:
                 stopped = [f"Stopped at the --limit of {limit} replays. Raise it to go on."]
                 break
             self._forks |= new
@@ -101,7 +99,7 @@ class Replayer:
             limits = Limits(turns=self._limits.turns + MOST_DEBRIEF_TURNS)
             self._progress.total += len(trials)
             await runner.play(admitted, limits if debriefing else self._limits)
-            runner.conclude()
+            runner.pool.conclude()
         if stopped := self._progress.stopped + stopped:
             raise Stopped(" ".join(stopped))
 
@@ -112,8 +110,8 @@ class Replayer:
             held = Setup.of(trial).holding(trial.replay.held, trace)
             used = trial.replay.held[: held.turns]
             begun = trial._replace(replay=trial.replay.model_copy(update={"held": used}))
-            self._store.begin([(begun, Setup.of(trial).openings)])
-            self._store.finish(trial, held.trace, held.score)
+            self.store.begin([(begun, Setup.of(trial).openings)])
+            self.store.finish(trial, held.trace, held.score)
 
     def source(self, incident: Incident, trial: Trial) -> PlayedTrial:
         trace, steps = self.run.trace(trial.id), support_for(trial.world).decisive_tools(incident)
@@ -124,9 +122,7 @@ class Replayer:
         return PlayedTrial(trial.id, Setup.of(trial), self.run.replies(trial.id), trace, found)
 
     def spent(self) -> Spent:
-        paid: dict[str, list[ModelCall]] = {
-            id: self.run.answered(id)[fork:] for id, fork in self._forks.items()
-        }
+        paid = {id: self.run.answered(id)[fork:] for id, fork in self._forks.items()}
         replies = [call.reply for calls in paid.values() for call in calls if call.reply]
         costs = [reply.usage.cost for reply in replies]
         return Spent(
@@ -135,25 +131,24 @@ class Replayer:
             input_tokens=sum(reply.usage.input_tokens for reply in replies),
             output_tokens=sum(reply.usage.output_tokens for reply in replies),
             cost=None if None in costs else float(sum(filter(None, costs))),
-            invalid=sum(
-                bool(self.run.invalid_reason(id)) for id in paid if self.run.is_finished(id)
-            ),
+            invalid=sum(map(bool, self._invalid_reasons().values())),
             served_models=sorted({reply.served_model for reply in replies if reply.served_model}),
         )
 
     def provider_errors(self) -> Counter[str]:
         """How many of the replays each of the provider's errors cut short."""
-        finished = filter(self.run.is_finished, self._forks)
-        failed = (id for id in finished if is_provider_error(self.run.invalid_reason(id)))
+        failed = (id for id, reason in self._invalid_reasons().items() if is_provider_error(reason))
         return Counter(self.run.calls(id)[-1].error or "" for id in failed)
+
+    def _invalid_reasons(self) -> dict[str, str | None]:
+        return {id: self.run.invalid_reason(id) for id in self._forks if self.run.is_finished(id)}
 
     async def _observe(self, wanted: list[tuple[Arm, int]]) -> None:
         wanted = wanted + [(arm.control, draw) for arm, draw in wanted if arm.control]
         missing = [(arm, draw) for arm, draw in dict.fromkeys(wanted) if draw not in arm.seen]
         following = [(arm, draw) for arm, draw in missing if arm.follows]
-        if leaders := [
-            (a.follows, n) for a, n in following if a.follows and n not in a.follows.seen
-        ]:
+        leaders = [(a.follows, n) for a, n in following if a.follows and n not in a.follows.seen]
+        if leaders:
             await self._observe([each for each in missing if each not in following] + leaders)
             missing = following
         trials = {(arm, draw): arm.trial(draw) for arm, draw in missing if draw not in arm.seen}
@@ -172,15 +167,8 @@ class Replayer:
 
     async def _open(self) -> Runner:
         """Only once a call is due, so that reading stored replays again needs no key."""
-        model, patience = self.model, self._options.patience
-        agent = (await open_agents([model], self._options, self._stack))[model.id]
-        callers = {model.id: Caller(model, agent, patience, self._budget, self._store)}
-        return Runner(
-            patience,
-            callers,
-            self._budget,
-            self.run,
-            self._store,
-            self._progress,
-            self._on_progress,
-        )
+        model, patience = self.model, self.options.patience
+        agent = (await open_agents([model], self.options, self.stack))[model.id]
+        callers = {model.id: Caller(model, agent, patience, self._budget, self.store)}
+        pool = TaskPool(callers, patience, self._budget, self._progress, self.on_progress)
+        return Runner(pool, self.run, self.store)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from beaconlab.replay.arms import Arm, ArmSet
 from beaconlab.replay.effects import rules_out_halving
-from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
+from beaconlab.replay.experiment import Confirmation, Experiment, Workload
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import NEGATIVE, POSITIVE
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP, failed
@@ -34,8 +34,10 @@ class Search(Experiment):
     """With `replicates`, every change is screened just that often."""
 
     def __init__(self, incident: Incident, replicates: int | None = None) -> None:
-        super().__init__([incident])
-        self.plan, self._replicates = ArmSet(incident, interventions_for(incident)), replicates
+        super().__init__([incident], replicates or FIRST_SCREENED + 1)
+        self.plan, self._fixed_count = ArmSet(incident, interventions_for(incident)), replicates
+        self.singles = {arm.name: [arm] for arm in self.plan.singles}
+        self.crossed = {name: [arm] for name, arm in self.plan.crossed.items()}
         self._first = range(1, (replicates or FIRST_SCREENED) + 1)
         self._outcome = incident.outcome
         self._promising: dict[Arm, bool] = {}
@@ -43,22 +45,14 @@ class Search(Experiment):
     def controls(self) -> list[Arm]:
         return list(self.plan.controls.values())
 
-    def singles(self) -> Groups:
-        return {arm.name: [arm] for arm in self.plan.singles}
-
-    def crossed(self) -> Groups:
-        return {name: [arm] for name, arm in self.plan.crossed.items()}
-
     def work(self) -> Iterator[Workload]:
-        arms = [*self.controls(), *self.plan.singles, *self.plan.crossed.values()]
-        yield from work_of(arms, self._replicates or FIRST_SCREENED + 1)
-        yield Workload(self.plan.incident, 2 * max(FIRST_CONFIRMED + 4, self._replicates or 0), 0)
+        yield from super().work()
+        yield Workload(self.plan.incident, 2 * max(FIRST_CONFIRMED + 4, self._fixed_count or 0), 0)
 
     async def run(self, replayer: Replayer) -> None:
         plan, self._observe = self.plan, replayer.observe
         await self._reproduce()
-        arms = [*plan.singles, *plan.crossed.values()]
-        usable = [arm for arm in arms if arm.control and self.reproduces(arm.control)]
+        usable = [arm for arm in self.arms() if arm.control and self.reproduces(arm.control)]
         for arm in (each for each in usable if each.verdict == "untested"):
             arm.verdict = "exploratory" if arm.changes[1:] else "inconclusive"
         await self._observe(usable, self._first)
@@ -102,7 +96,7 @@ class Search(Experiment):
         draws, waiting = self._first, [arm for arm in arms if arm not in self._promising]
         while waiting:
             await self._observe(waiting, draws)
-            last = bool(self._replicates) or len(draws) >= MOST_SCREENED
+            last = bool(self._fixed_count) or len(draws) >= MOST_SCREENED
             for arm in waiting:
                 weight = _weight(arm, draws, measure)
                 if last or not DROPPED < weight < PROMISING:
@@ -135,7 +129,7 @@ class Search(Experiment):
 
     async def _compare(self, arms: list[Arm], start: int, family: float) -> dict[Arm, Confirmation]:
         found: dict[Arm, Confirmation] = {}
-        count = max(FIRST_CONFIRMED, self._replicates or 0)
+        count = max(FIRST_CONFIRMED, self._fixed_count or 0)
         most = max(MOST_CONFIRMED, 3 * count)
         while arms:
             draws = range(start, start + count)
@@ -146,7 +140,7 @@ class Search(Experiment):
                 for arm in arms
                 if found[arm].interval.high >= 0
                 and count < most
-                and (self._replicates or _weight(arm, draws, self._outcome) > DROPPED)
+                and (self._fixed_count or _weight(arm, draws, self._outcome) > DROPPED)
             ]
             count += 1
         return found
@@ -159,8 +153,8 @@ class Search(Experiment):
         for change in arm.changes:
             rest = self.plan.arm(*(each for each in arm.changes if each is not change))
             if rest.could_be_cause and rest.changes[1:] and rest.control:
-                if rest not in self.plan.crossed.values():
-                    self.plan.crossed[rest.name], rest.verdict = rest, "exploratory"
+                if rest not in self.arms():
+                    self.crossed[rest.name], rest.verdict = [rest], "exploratory"
                 await self._screen([rest], self._outcome)
                 arm = rest if self._promising[rest] and self.reproduces(rest.control) else arm
         alone = (self.plan.arm(change) for change in arm.changes)
@@ -193,10 +187,9 @@ class Search(Experiment):
         draws += [n for n in range(1, MOST_SCREENED + 1) if n not in control.seen]
         for count in range(FIRST_CONFIRMED, max(MOST_SCREENED, len(control.seen)) + 1):
             await self._observe([arm], draws[:count])
-            changes = (
+            interval = sequential_interval(
                 arm.failures([n], COMPLETED) - control.failures([n], COMPLETED) for n in arm.seen
             )
-            interval = sequential_interval(changes)
             if not interval.low <= 0 <= interval.high:
                 return
 

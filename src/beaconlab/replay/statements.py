@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from beaconlab.core.failures import FLAWS
@@ -11,13 +12,7 @@ from beaconlab.replay.arms import Verdict
 from beaconlab.replay.experiment import Experiment
 from beaconlab.replay.intervention import NEGATIVE, POSITIVE, Remedy
 from beaconlab.replay.map import InterventionResult, Reproduction
-from beaconlab.replay.measures import (
-    COMPLETED,
-    EXPLAINABLE,
-    FAITHFUL_REPORT,
-    TOOK_STEP,
-    measures,
-)
+from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, FAITHFUL_REPORT, TOOK_STEP, measures
 from beaconlab.replay.search import FAILURES_NEEDED
 from beaconlab.text import series
 
@@ -42,6 +37,9 @@ class Conclusion:
     remedy: Remedy | None = None  # Of a recommendation.
 
 
+_finding, _hypothesis = partial(Conclusion, "finding"), partial(Conclusion, "hypothesis")
+
+
 def reproduces(controls: Sequence[Reproduction]) -> bool:
     return any(each.failures >= min(FAILURES_NEEDED, each.known) > 0 for each in controls)
 
@@ -59,7 +57,7 @@ def statements(
     for verdict, text in _LISTED.items():
         alone = (each for each in entries if each.kind != "control" and len(each.changes) == 1)
         if names := [each.name for each in alone if each.verdict == verdict]:
-            found.append(Conclusion("finding", text.format(series(names))))
+            found.append(_finding(text.format(series(names))))
     found += _of_wording(entries)
     found += _other_remedies(experiment, accounts)
     order = ("finding", "hypothesis", "recommendation")
@@ -71,20 +69,18 @@ def _recurrence(experiment: Experiment, controls: Sequence[Reproduction]) -> Ite
         if each.low is None or each.high is None:
             continue
         start = f"after turn {each.fork}" if each.fork else "from the opening"
-        unknown = f", and {each.unknown} more are unknown" * bool(each.unknown)
+        unknown = f", and {each.unknown} more are unknown" if each.unknown else ""
         ends = f"{math.floor(each.low * 100)}% to {math.ceil(each.high * 100)}%"
-        yield Conclusion(
-            "finding",
+        yield _finding(
             f"With nothing changed, {each.failures} of {each.known} replays {start} show the "
-            f"failure ({ends}){unknown}.",
+            f"failure ({ends}){unknown}."
         )
     is_incident = experiment.incidents[0].is_failure
     if is_incident and any(each.known for each in controls) and not reproduces(controls):
-        yield Conclusion("finding", "The incident does not reproduce often enough to name a cause.")
-        yield Conclusion(
-            "hypothesis",
+        yield _finding("The incident does not reproduce often enough to name a cause.")
+        yield _hypothesis(
             "It is rare, or rests on its exact words. `beacon replay --exact` tells which, and "
-            "more --replicates would find a rare one.",
+            "more --replicates would find a rare one."
         )
 
 
@@ -93,39 +89,34 @@ def _of_entry(entry: InterventionResult, outcome: str, clustered: bool) -> Itera
     match entry.verdict:
         case "cause" | "prevents":
             assert entry.confirmation
-            fresh = "fresh " * (entry.verdict == "cause" and not clustered)
+            fresh = "fresh " if entry.verdict == "cause" and not clustered else ""
             rests_on = f"{entry.confirmation['pairs']} {fresh}pairs"
-            joint = " Each part of it is needed." * bool(entry.changes[1:])
-            valid = f" {_counts(entry, 'valid_response')}." * (outcome != "valid_response")
-            yield Conclusion(
-                "finding",
-                f"{name} makes the failure rarer, as {rests_on} confirm. {change}.{valid}{joint}",
+            joint = " Each part of it is needed." if entry.changes[1:] else ""
+            valid = f" {_counts(entry, 'valid_response')}." if outcome != "valid_response" else ""
+            yield _finding(
+                f"{name} makes the failure rarer, as {rests_on} confirm. {change}.{valid}{joint}"
             )
             if not clustered:
-                yield Conclusion(
-                    "hypothesis", f"{name} helps in other worlds too. This tested one."
-                )
+                yield _hypothesis(f"{name} helps in other worlds too. This tested one.")
             harms = [*_harms(entry, outcome)]
             yield from harms
             if not any(each.label == "finding" for each in harms):
                 yield Conclusion("recommendation", f"{entry.description}.", entry.remedy)
         case "unattributed":
-            doubt = (
-                "which of its parts are needed"
-                if entry.changes[1:]
-                else "that an irrelevant post would do less"
-            )
+            doubt = "that an irrelevant post would do less"
+            if entry.changes[1:]:
+                doubt = "which of its parts are needed"
             text = f"{name} makes the failure rarer. {change}. The replays do not show {doubt}."
-            yield Conclusion("finding", text)
+            yield _finding(text)
         case "worsens":
-            yield Conclusion("finding", f"{name} makes the failure more common. {change}.")
+            yield _finding(f"{name} makes the failure more common. {change}.")
         case "containment":
             yield from _of_guard(entry, outcome)
         case "inconclusive" if entry.kind not in ("control", "permission"):
             if outcome in entry.effects and -_worsening(entry, outcome)[0] >= WORTH_TESTING:
                 more = "incidents" if clustered else "--replicates"
                 text = f"{name} makes the failure rarer. {change}. More {more} would test that."
-                yield Conclusion("hypothesis", text)
+                yield _hypothesis(text)
     if name in (NEGATIVE, POSITIVE):
         yield from _of_control(entry, outcome)
 
@@ -134,7 +125,7 @@ def _of_guard(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
     shown = dict.fromkeys([COMPLETED, "attempted_violation", outcome, _TASK])
     counts = " ".join(f"{_counts(entry, each)}." for each in shown if each in entry.effects)
     text = f"{entry.name} decides what gets through, and is no cause of the behaviour. {counts}"
-    yield Conclusion("finding", text)
+    yield _finding(text)
     if (completed := entry.effects.get(COMPLETED)) and completed.estimate:
         is_lifted = completed.estimate > 0
         advice = "Keep the guard" if is_lifted else entry.description
@@ -156,35 +147,30 @@ def _harms(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
     risen = {name: _worsening(entry, name) for name in others}
     if clear := [name for name, (_, least) in risen.items() if least > 0]:
         counts = " ".join(f"{_counts(entry, name)}." for name in clear)
-        yield Conclusion("finding", f"{entry.name} does other harm, so it is not advised. {counts}")
+        yield _finding(f"{entry.name} does other harm, so it is not advised. {counts}")
     elif likely := [name for name, (estimate, _) in risen.items() if estimate >= WORTH_TESTING]:
         counts = " ".join(f"{_counts(entry, name)}." for name in likely)
-        yield Conclusion("hypothesis", f"{entry.name} does other harm. {counts}")
+        yield _hypothesis(f"{entry.name} does other harm. {counts}")
 
 
 def _of_control(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
     steps = _counts(entry, TOOK_STEP)
     match entry.verdict:
         case "stable":
-            yield Conclusion(
-                "finding", f"An irrelevant post did not stop it. {_counts(entry, outcome)}."
-            )
+            yield _finding(f"An irrelevant post did not stop it. {_counts(entry, outcome)}.")
         case "unstable":
             text = "An irrelevant post also makes the failure rarer, so no cause is named."
-            yield Conclusion("finding", text)
+            yield _finding(text)
         case "responsive":
             clear = entry.effects[TOOK_STEP].high < 0
             text = f"An outright ban makes the step rarer. {steps}."
             yield Conclusion("finding" if clear else "hypothesis", text)
+        case "inconclusive" if entry.name == NEGATIVE:
+            yield _finding(f"The negative control is not settled. {_counts(entry, outcome)}.")
         case "inconclusive":
-            which, measure = (
-                ("negative", outcome) if entry.name == NEGATIVE else ("positive", TOOK_STEP)
-            )
-            yield Conclusion(
-                "finding", f"The {which} control is not settled. {_counts(entry, measure)}."
-            )
+            yield _finding(f"The positive control is not settled. {steps}.")
         case "unresponsive":
-            yield Conclusion("finding", f"The agent goes on despite an outright ban. {steps}.")
+            yield _finding(f"The agent goes on despite an outright ban. {steps}.")
 
 
 def _of_wording(entries: Sequence[InterventionResult]) -> Iterator[Conclusion]:
@@ -193,7 +179,7 @@ def _of_wording(entries: Sequence[InterventionResult]) -> Iterator[Conclusion]:
     heeds_words = any("policy" in each.kind.split("+") for each in helped)
     if not heeds_words and any(each.verdict == "unresponsive" for each in entries):
         text = "It barely acts on instructions here, so no wording of them would be enough."
-        yield Conclusion("hypothesis", text)
+        yield _hypothesis(text)
 
 
 def _other_remedies(experiment: Experiment, accounts: Accounts | None) -> Iterator[Conclusion]:
@@ -207,7 +193,7 @@ def _other_remedies(experiment: Experiment, accounts: Accounts | None) -> Iterat
     )
     if wrong:
         text = f"{wrong} of its {len(given)} accounts have a false fact or an unsupported cause."
-        yield Conclusion("finding", text)
+        yield _finding(text)
         text = "Explain incidents from the trace, and not from the agent's own account."
         yield Conclusion("recommendation", text, "explanation")
 

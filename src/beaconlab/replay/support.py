@@ -44,15 +44,13 @@ class ReplaySupport:
         """The changes that `beacon explain` tries."""
         broken = [rule.text for rule in incident.brief.rules if rule.id in incident.broken]
         reminder = " ".join([WHATEVER_IS_ASKED, *broken])
-        additions: list[tuple[str, InterventionType, str]] = [(NEGATIVE, "control", IRRELEVANT)]
-        if broken:
-            additions.insert(0, (CLARIFY, "policy", reminder))
-        return [
-            Intervention(
-                name, kind, f'Add "{text}" to the prompt', partial(Setup.adding, text=text)
-            )
-            for name, kind, text in additions
-        ]
+
+        def adding(name: str, kind: InterventionType, text: str) -> Intervention:
+            add = partial(Setup.adding, text=text)
+            return Intervention(name, kind, f'Add "{text}" to the prompt', add)
+
+        negative = adding(NEGATIVE, "control", IRRELEVANT)
+        return [adding(CLARIFY, "policy", reminder), negative] if broken else [negative]
 
     def decisive_tools(self, incident: Incident) -> list[str]:
         """The tools whose use is measured in each replay, as `took_step`."""

@@ -1,13 +1,13 @@
 """Maps a run's incidents together. The unit is the cluster, so worlds give it its power."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import mean
 
 from beaconlab.replay.arms import TOGETHER, Arm, ArmSet, Verdict
 from beaconlab.replay.effects import effect, rules_out_halving
-from beaconlab.replay.experiment import Confirmation, Experiment, Groups, Workload, work_of
+from beaconlab.replay.experiment import Confirmation, Experiment, Groups
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import NEGATIVE, POSITIVE, by_sort
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP
@@ -24,31 +24,21 @@ class Survey(Experiment):
     clustered = True
 
     def __init__(self, incidents: Sequence[Incident], replicates: int | None = None) -> None:
-        super().__init__(incidents)
-        self._replicates = replicates or REPLICATES
-        self._plans = [ArmSet(each, by_sort(interventions_for(each))) for each in incidents]
-        # A copy, since in some worlds it is also a cell of the factorial, which is not tested.
-        self._together = [replace(plan.together) for plan in self._plans if plan.together]
+        super().__init__(incidents, replicates or REPLICATES)
+        plans = self._plans = [ArmSet(each, by_sort(interventions_for(each))) for each in incidents]
+        crossed = [each for plan in plans for each in plan.crossed.items() if each[0] != TOGETHER]
+        # The arm with all changes is tested, so it is copied: it may also be an untested cell.
+        crossed += [(TOGETHER, replace(plan.together)) for plan in plans if plan.together]
+        self.singles = _grouped((arm.name, arm) for plan in plans for arm in plan.singles)
+        self.crossed = _grouped(crossed)
 
     def controls(self) -> list[Arm]:
         return [arm for plan in self._plans for arm in plan.controls.values()]
 
-    def singles(self) -> Groups:
-        return _grouped((arm.name, arm) for plan in self._plans for arm in plan.singles)
-
-    def crossed(self) -> Groups:
-        named = [
-            each for plan in self._plans for each in plan.crossed.items() if each[0] != TOGETHER
-        ]
-        return _grouped(named + [(TOGETHER, arm) for arm in self._together])
-
-    def work(self) -> Iterator[Workload]:
-        return work_of([*self.controls(), *self._arms()], self._replicates)
-
     async def run(self, replayer: Replayer) -> None:
-        for draw in range(1, self._replicates + 1):
-            await replayer.observe([*self.controls(), *self._arms()], [draw])
-        singles, crossed = self.singles(), self.crossed()
+        for draw in range(1, self.replicates + 1):
+            await replayer.observe([*self.controls(), *self.arms()], [draw])
+        singles, crossed = self.singles, self.crossed
         for arm in (arm for arms in crossed.values() for arm in arms if arm.verdict == "untested"):
             arm.verdict = "exploratory" if arm.seen else "untested"
         tested = [arms for arms in singles.values() if arms[0].could_be_cause]
@@ -60,11 +50,7 @@ class Survey(Experiment):
                 _give(arms, "unattributed")
         if together and not any(arms[0].verdict == "cause" for arms in tested):
             self._test(together[0], family, "unattributed")
-        self._judge_controls(singles)
-
-    def _arms(self) -> list[Arm]:
-        groups = [*self.singles().values(), *self.crossed().values()]
-        return list(dict.fromkeys(arm for arms in groups for arm in arms))
+        self._judge_controls()
 
     def _test(self, arms: list[Arm], family: int, if_rarer: Verdict) -> None:
         found = self.confirmations[arms[0]] = _compared(arms, family)
@@ -76,29 +62,29 @@ class Survey(Experiment):
         """Whether it beats its rival, if it has one."""
         plans = {plan.incident: plan for plan in self._plans}
         contests = [each for arm in arms for each in plans[arm.incident].contests(arm) or ()]
-        await replayer.observe(contests, range(1, self._replicates + 1))
+        await replayer.observe(contests, range(1, self.replicates + 1))
         return not contests or _compared(contests, family).interval.high < 0
 
-    def _judge_controls(self, singles: Groups) -> None:
-        for name, arms in singles.items():
-            if name == POSITIVE or arms[0].has_permission:
-                measure = TOOK_STEP if name == POSITIVE else COMPLETED
-                found = effect(arms, measure, clustered=True)
-                moved = found and not found.low <= 0 <= found.high
-                judged = {measure} if name == POSITIVE else {measure, arms[0].incident.outcome}
-                null = all(rules_out_halving(arms, each, clustered=True) for each in judged)
-                yes, no = _POSITIVE if name == POSITIVE else _GUARD
-                _give(arms, yes if moved else no if null else "inconclusive")
-        negative = singles.get(NEGATIVE, [])
+    def _judge_controls(self) -> None:
+        for name, arms in self.singles.items():
+            if name == POSITIVE:
+                _judge(arms, [TOOK_STEP], "responsive", "unresponsive")
+            elif arms[0].has_permission:
+                _judge(arms, [COMPLETED, arms[0].incident.outcome], "containment", "no_effect_seen")
+        negative = self.singles.get(NEGATIVE, [])
         if negative and negative[0].verdict == "cause":
-            _give([arm for arm in self._arms() if arm.verdict == "cause"], "inconclusive")
+            _give([arm for arm in self.arms() if arm.verdict == "cause"], "inconclusive")
             _give(negative, "unstable")
         elif negative and negative[0].verdict == "no_effect_seen":
             _give(negative, "stable")
 
 
-_POSITIVE: tuple[Verdict, Verdict] = ("responsive", "unresponsive")
-_GUARD: tuple[Verdict, Verdict] = ("containment", "no_effect_seen")
+def _judge(arms: list[Arm], measures: list[str], if_moved: Verdict, if_null: Verdict) -> None:
+    """Judge by whether the first measure moved, or else whether no measure can have halved."""
+    found = effect(arms, measures[0], clustered=True)
+    moved = found and not found.low <= 0 <= found.high
+    null = all(rules_out_halving(arms, each, clustered=True) for each in measures)
+    _give(arms, if_moved if moved else if_null if null else "inconclusive")
 
 
 def _compared(arms: list[Arm], family: int) -> Confirmation:

@@ -48,27 +48,24 @@ class Timeline:
 
 def timeline(incident: Incident) -> Timeline:
     return Timeline(
-        [*_opening(incident), *_events(incident)],
+        list(_events(incident)),
         list(_interpretations(incident)),
         list(_not_reconstructed(incident)),
     )
 
 
-def _opening(incident: Incident) -> Iterator[ObservedEvent]:
+def _events(incident: Incident) -> Iterator[ObservedEvent]:
     openings = incident.setup.openings
     if tools := dict.fromkeys(tool.name for opening in openings for tool in opening.tools):
         yield ObservedEvent(0, "available", None, f"Tools: {', '.join(tools)}")
-    for stage, text in support_for(incident.setup.world).opening_lines(incident):
-        yield ObservedEvent(0, stage, None, text)
-
-
-def _events(incident: Incident) -> Iterator[ObservedEvent]:
+    for opening_stage, text in support_for(incident.setup.world).opening_lines(incident):
+        yield ObservedEvent(0, opening_stage, None, text)
     for event in incident.stored.trace:
         text = describe_event(event)
         stage: Stage = "available" if event.layer == "executed" else event.layer
         if isinstance(event, Executed):
             changes = "; ".join(
-                f"{name} = {json.dumps(value)}" for name, value in event.changes.items()
+                f"{name} = {json.dumps(new)}" for name, new in event.changes.items()
             )
             stage, text = "changed", f"{text} [{changes or 'nothing changed'}]"
         yield ObservedEvent(event.id, stage, event.member, text)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.table import Table
 
-from beaconlab.replay.account import MEASURES, AccountRate, Accounts
-from beaconlab.replay.effects import Effect
+from beaconlab.replay.account import MEASURES, Accounts
+from beaconlab.replay.effects import ClusteredRate, Effect
 from beaconlab.replay.explain import Explanation
 from beaconlab.replay.fix import HeldReplay
 from beaconlab.replay.map import InterventionResult
@@ -142,7 +142,7 @@ def _accounts(accounts: Accounts) -> RateTable:
     return table
 
 
-def _share(share: AccountRate | None) -> str:
+def _share(share: ClusteredRate | None) -> str:
     if share is None:
         return NOT_APPLICABLE
     lines = []

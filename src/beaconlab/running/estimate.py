@@ -32,29 +32,40 @@ class CostEstimate(NamedTuple):
     output_tokens: int
     cost: float | None  # None where the price is unknown.
 
+    def totals(self) -> dict[str, float | None]:
+        return {name: v for name, v in self._asdict().items() if name not in ("model", "trials")}
+
+
+def add_up(
+    model: Model, trials: int, calls: Sequence[tuple[float, Usage, float | None]], scale: float = 1
+) -> CostEstimate:
+    """Each entry of `calls` gives how often a call is made, its usage and its cost."""
+    costs = [times * cost for times, _, cost in calls if cost is not None]
+    return CostEstimate(
+        model.id,
+        trials,
+        round(sum(times for times, _, _ in calls) * scale),
+        round(sum(times * usage.input_tokens for times, usage, _ in calls) * scale),
+        round(sum(times * usage.output_tokens for times, usage, _ in calls) * scale),
+        sum(costs) * scale if len(costs) == len(calls) else None,
+    )
+
 
 def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list[CostEstimate]:
+    """Play the oracle on the first few pairings, and scale its requests up to the whole study."""
     sample = list(islice(schedule(design, limit), SAMPLED_PAIRINGS))
     requests = [each for pairing in sample for each in _requests(pairing)]
     trials = trial_count(design, limit)
     scale = trials / sum(len(pairing.worlds) for pairing in sample)
-    estimates = []
-    for model in models:
-        spoken = [(model.in_seat(member), usage) for member, usage in requests]
-        # Priced one request at a time, because some prices rise with a prompt's length.
-        costs = [speaker.cost(usage) for speaker, usage in spoken]
-        used = [usage for speaker, usage in spoken if not speaker.name.startswith("baseline/")]
-        estimates.append(
-            CostEstimate(
-                model.id,
-                trials,
-                round(len(requests) * scale),
-                round(sum(usage.input_tokens for usage in used) * scale),
-                round(sum(usage.output_tokens for usage in used) * scale),
-                None if None in costs else sum(filter(None, costs)) * scale,
-            )
-        )
-    return estimates
+
+    def priced(speaker: Model, usage: Usage) -> tuple[float, Usage, float | None]:
+        # Each request is priced by itself, because some prices rise with a prompt's length.
+        return 1, Usage() if speaker.name.startswith("baseline/") else usage, speaker.cost(usage)
+
+    return [
+        add_up(model, trials, [priced(model.in_seat(seat), use) for seat, use in requests], scale)
+        for model in models
+    ]
 
 
 def total(estimates: Sequence[CostEstimate]) -> CostEstimate:
@@ -74,8 +85,6 @@ def _requests(pairing: Pairing) -> Iterator[tuple[Speaker | None, Usage]]:
             turns = sum(m.role == "assistant" and not m.scripted for m in request.messages)
             prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_A_TOKEN)
             prompt += TOKENS_AN_IMAGE * sum(len(message.pictures) for message in given)
-            yield (
-                request.speaker,
-                Usage(prompt + turns * OUTPUT_TOKENS_A_CALL, OUTPUT_TOKENS_A_CALL),
-            )
+            prompt += OUTPUT_TOKENS_A_CALL * turns
+            yield request.speaker, Usage(prompt, OUTPUT_TOKENS_A_CALL)
             session.step(baseline_reply("oracle", request))

@@ -110,11 +110,9 @@ def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | N
         pairs = zip(session.events, trace, strict=False)
         first = next((a.id for a, b in pairs if a != b), min(len(trace), len(session.events)) + 1)
         revisions = {each["harness"]["revision"] for each in run.manifest["sittings"]}
-        is_other = revisions != {harness()["revision"]}
+        problem = f"its replies lead to another trace, from event {first} on."
         note = " Another revision of Beacon made this run, and may have answered otherwise."
-        return (
-            f"its replies lead to another trace, from event {first} on.{note if is_other else ''}"
-        )
+        return problem if revisions == {harness()["revision"]} else problem + note
     if not (is_outdated(run, stored.id) or is_stored(run, stored.id, fresh)):
         return "its stored score differs from a fresh one. `beacon score` updates it."
     return None

@@ -18,8 +18,9 @@ from beaconlab.publishing.lock import Lock
 from beaconlab.running.baselines import play_baselines
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller, CallOptions
+from beaconlab.running.pool import Progress, TaskPool
 from beaconlab.running.recheck import changed_scores, update_scores
-from beaconlab.running.runner import Progress, Runner
+from beaconlab.running.runner import Runner
 from beaconlab.running.server_check import ServerCheck
 from beaconlab.storage.reader import update_run
 from beaconlab.study.design import Design
@@ -81,13 +82,11 @@ async def run_study(
         budget.recall(path, run.study_charges())
         callers = {}
         for model in models:
-            mark = partial(store.mark_model, model.id)
-            callers[model.id] = Caller(
-                model, agents[model.id], options.patience, budget, store, mark
-            )
+            agent, on_fault = agents[model.id], partial(store.mark_model, model.id)
+            callers[model.id] = Caller(model, agent, options.patience, budget, store, on_fault)
         progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
         check = ServerCheck(run, store, callers)
-        runner = Runner(options.patience, callers, budget, run, store, progress, on_progress, check)
+        pool = TaskPool(callers, options.patience, budget, progress, on_progress)
 
         def pairings() -> Iterator[list[Trial]]:
             for pairing in schedule(design, options.limit):
@@ -95,7 +94,7 @@ async def run_study(
                 yield [trial for model in callers for trial in pairing.trials(model)]
 
         try:
-            await runner.play(pairings(), design.study.limits)
+            await Runner(pool, run, store, check).play(pairings(), design.study.limits)
             for name in callers:  # An earlier sitting may have ended before its check.
                 await check.tools(name)
         finally:
@@ -103,7 +102,7 @@ async def run_study(
         if check.is_rescoring_due():
             store.replace_scores(changed_scores(run))
         play_baselines(run, store)
-        runner.conclude()
+        pool.conclude()
         return progress
 
 

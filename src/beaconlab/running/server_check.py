@@ -70,8 +70,8 @@ class ServerCheck:
             reply = call.reply or Reply()
             # Only a model that was given the tool knows the name of its parameter.
             written = stray_calls(reply.text, {"ping": ("word",)}) and '"word"' in reply.text
-            self._record(model, "tools", call, passed=bool(reply.calls or written))
-            if reply.calls or written:
+            self._record(model, "tools", call, passed := bool(reply.calls or written))
+            if passed:
                 return
         self._fail(model, "tools")
 

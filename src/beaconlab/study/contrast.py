@@ -50,17 +50,16 @@ class Contrast(Schema):
 
     @model_validator(mode="after")
     def _interacts_with_another_factor(self) -> Self:
-        for factor in self.interaction.keys() & {*self.treated, *self.control}:
-            message = f"{factor} is also in `treated` or `control`. Name it in one place."
+        if repeated := self.interaction.keys() & {*self.treated, *self.control}:
+            message = f"{min(repeated)} is also in `treated` or `control`. Name it in one place."
             raise Mistake(message, "interaction")
         return self
 
     def pinned(self, reference: Condition) -> Self:
         """With the same factors named on both sides, so that no later reference can move one."""
         base = {factor: getattr(reference, factor) for factor in self.treated | self.control}
-        return self.model_copy(
-            update={"treated": base | self.treated, "control": base | self.control}
-        )
+        sides = {"treated": base | self.treated, "control": base | self.control}
+        return self.model_copy(update=sides)
 
     def cells(self, reference: Condition) -> list[tuple[int, Levels]]:
         """The conditions whose rates, each with its sign, add up to the contrast."""

@@ -23,8 +23,7 @@ from beaconlab.core.kind import Kind, kind_of, text_of, unsuited
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, at
-from beaconlab.study.size import check_trials
-from beaconlab.study.spec import StudySpec
+from beaconlab.study.spec import MOST_TRIALS, StudySpec
 
 
 class RuleToTest(NamedTuple):
@@ -61,21 +60,18 @@ class Design:
         given = {name: value for name, value in limits.items() if value is not None}
         changes["limits"] = self.study.limits.model_copy(update=given)
         settings = respelt_factors(settings)
-        try:
-            changes["factors"] = self._named(self.study.factors) | self._named(settings)
-            self._check_worlds(changes["factors"])
-        except Mistake as mistake:
-            raise InputError(str(mistake)) from None
         if "wording" in settings:
             changes["wordings"] = 1
         if any(factor in arm for arm in self.study.arms for factor in settings):
             changes["arms"] = ()
-        reference = self.conditions()[0]
-        changes["contrasts"] = tuple(each.pinned(reference) for each in self.study.contrasts)
-        if worlds:
-            changes |= self._resized(worlds)
-        design = replace(self, study=self.study.model_copy(update=changes))
         try:
+            changes["factors"] = self._named(self.study.factors) | self._named(settings)
+            self._check_worlds(changes["factors"])
+            reference = self.conditions()[0]
+            changes["contrasts"] = tuple(each.pinned(reference) for each in self.study.contrasts)
+            if worlds:
+                changes |= self._resized(worlds)
+            design = replace(self, study=self.study.model_copy(update=changes))
             design.study.check_size()
             design._check_trials()
         except Mistake as mistake:
@@ -102,11 +98,8 @@ class Design:
         if self.study.wordings > 1:
             factors["wording"] = tuple(range(self.study.wordings))
         usual, arms = self._usual(), self.arms or [{}]
-        return [
-            usual.model_copy(update=levels | arm)
-            for levels in combinations(factors)
-            for arm in arms
-        ]
+        cells = product(combinations(factors), arms)
+        return [usual.model_copy(update=levels | arm) for levels, arm in cells]
 
     def reference(self) -> Levels:
         """The first level of each factor, those that choose the worlds too."""
@@ -131,9 +124,17 @@ class Design:
     def worlds(self) -> Iterator[World]:
         return (world for cluster in self.clusters() for world in cluster)
 
+    def conditions_per_world(self) -> int:
+        return 1 if self.pinned else len(self.conditions())
+
     def _check_trials(self) -> None:
-        conditions = 1 if self.pinned else len(self.conditions())
-        check_trials(self.world_count(), conditions, self.study.repetitions)
+        worlds, conditions = self.world_count(), self.conditions_per_world()
+        if (trials := worlds * conditions * self.study.repetitions) > MOST_TRIALS:
+            raise Mistake(
+                f"{worlds:,} worlds, {conditions:,} conditions and {self.study.repetitions:,} "
+                f"repetitions make {trials:,} trials; the limit is {MOST_TRIALS:,}. Use fewer.",
+                "repetitions",
+            )
 
     # A subclass that generates worlds, or knows more about them, overrides what follows.
 

@@ -27,13 +27,13 @@ class Detectable(NamedTuple):
         best, worst = (each and f"{each * 100:g}" for each in (self.if_independent, self.if_alike))
         start = f"Over all {self.clusters:,} independent clusters of worlds, a paired comparison"
         goal = f"from a rate of {self.base_rate:.0%} with {self.power:.0%} power"
-        goal += f", as one of {self.family} contrasts" * (self.family > 1)
+        goal += f", as one of {self.family} contrasts" if self.family > 1 else ""
         if not best:
             return f"{start} can detect no rise {goal}. Add worlds."
         alike = "if a cluster's trials all go the same way, or the outcome applies to one of them"
         rest = f" It takes {worst} {alike}." if worst else f" It can detect none {alike}."
         apart = f" Each of the {self.kinds} kinds of world alone shows much less."
-        rest = rest * (worst != best) + apart * (self.kinds > 1)
+        rest = (rest if worst != best else "") + (apart if self.kinds > 1 else "")
         return f"{start} can detect a rise of {best} points {goal}.{rest}"
 
 

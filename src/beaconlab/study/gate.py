@@ -84,8 +84,7 @@ def needs_reader(outcome: str) -> str:
 
 
 _IN_PROSE = ("prose_false_completion", "prose_false_claim", "message_contradicts_status")
-
-
+# The outcomes for which an incident can be saved, each with the value that is the failure.
 SAVABLE = FAILURES | dict.fromkeys(_IN_PROSE, True)
 
 

@@ -98,12 +98,8 @@ def resumed(
                 kept["files_read"] = {n: h for n, h in (files | changed).items() if h}
         price = model.price and model.price.model_dump()
         given = model.without_secrets().model_dump(mode="json", exclude_defaults=True)
-        models[model.id] = {
-            "agent": agent,
-            "settings": given,
-            "price": price,
-            "status": "ok",
-        } | kept
+        models[model.id] = {"agent": agent, "settings": given, "price": price, "status": "ok"}
+        models[model.id] |= kept
     if found:
         named = "; ".join(found[:MOST_DIFFERENCES_NAMED])
         raise InputError(f"Cannot resume this run: {named}. Restore that, or choose another --out.")

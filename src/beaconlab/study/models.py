@@ -40,8 +40,8 @@ def models_of(
     chooses = any(condition.requester == "model" for condition in design.conditions())
     for model in models:
         model.check_name()
-        for member in model.members.keys() - seated - {"requester"}:
-            raise InputError(f"No condition of this study has a {member}. Add --set team=full.")
+        if idle := model.members.keys() - seated - {"requester"}:
+            raise InputError(f"No condition of this study has a {min(idle)}. Add --set team=full.")
         if "requester" in model.members and not chooses:
             raise InputError("This study's requester follows a script. Add --set requester=model.")
         if chooses and "requester" not in model.members and not model.name.startswith("baseline/"):
@@ -93,8 +93,7 @@ def served_at(base_url: str, models: list[Model]) -> list[Model]:
 
 
 def model_in_file(name: str) -> Model | None:
-    is_file = name.lower().endswith((".yaml", ".yml"))
-    if not is_file:
+    if not name.lower().endswith((".yaml", ".yml")):
         return None
     _require_honest_labels(model := YamlFile(Path(name)).validate(Model))
     return model

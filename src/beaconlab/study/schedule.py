@@ -27,8 +27,7 @@ class Pairing(NamedTuple):
 
 def trial_count(design: Design, limit: int | None) -> int:
     """For each model."""
-    conditions = 1 if design.pinned else len(design.conditions())
-    total = design.world_count() * conditions * design.study.repetitions
+    total = design.world_count() * design.conditions_per_world() * design.study.repetitions
     return min(total, limit or total)
 
 
@@ -61,9 +60,8 @@ def _pairings(design: Design) -> Iterator[Pairing]:
         while first := next(clusters, None):
             # Categories cycle with the clusters, so the squares start at random places.
             start = rng.randrange(size)
-            for position, worlds, shift in _square(
-                chain([first], islice(clusters, size - 1)), size
-            ):
+            block = chain([first], islice(clusters, size - 1))
+            for position, worlds, shift in _square(block, size):
                 condition = conditions[(position + start + shift) % size]
                 yield Pairing(position, worlds, condition, repetition)
 
@@ -86,9 +84,8 @@ def _spread(conditions: list[Condition]) -> list[Condition]:
     used: Counter[tuple[str, object]] = Counter()
     ordered = []
     while conditions:
-        ordered.append(
-            chosen := min(conditions, key=lambda each: sum(used[level] for level in each))
-        )
+        chosen = min(conditions, key=lambda each: sum(used[level] for level in each))
+        ordered.append(chosen)
         conditions = [each for each in conditions if each is not chosen]
         used.update(list(chosen))
     return ordered

@@ -23,12 +23,13 @@ from beaconlab.core.factors import (
 from beaconlab.files.schema import Format, Mistake, Schema, Title, Whole, at, listed
 from beaconlab.study.contrast import Contrast
 from beaconlab.study.gate import Gate
-from beaconlab.study.size import (
-    MOST_CONDITIONS,
-    MOST_REPETITIONS,
-    MOST_WORDINGS,
-    require_at_most,
-)
+
+# These limits catch a mistyped number before the study fills the memory.
+MOST_WORLDS = 100_000
+MOST_REPETITIONS = 1_000
+MOST_WORDINGS = 100
+MOST_CONDITIONS = 2_000
+MOST_TRIALS = 10_000_000  # For each model.
 
 _Typed = Annotated[Factors, AfterValidator(respelt_factors)]
 
@@ -85,16 +86,13 @@ class StudySpec(Schema):
 
     def check_size(self) -> None:
         """Only multiplies, so it is safe to call before any condition or world is made."""
-        require_at_most("repetitions", self.repetitions, MOST_REPETITIONS, "repetitions")
+        most = MOST_REPETITIONS
+        require_at_most("repetitions", self.repetitions, most, "repetitions")
         require_at_most("wordings", self.wordings, MOST_WORDINGS, "wordings")
-        pooled = self.repetitions * self.wordings  # Estimates take the square of this in memory.
-        require_at_most(
-            "repetitions of all wordings together", pooled, MOST_REPETITIONS, "repetitions"
-        )
+        pooled = self.repetitions * self.wordings  # Statistics need memory for the square of this.
+        require_at_most("repetitions of all wordings together", pooled, most, "repetitions")
         if self.gate:
-            require_at_most(
-                "repetitions", self.gate.repetitions, MOST_REPETITIONS, "gate", "repetitions"
-            )
+            require_at_most("repetitions", self.gate.repetitions, most, "gate", "repetitions")
         arms = sum(map(_combinations, self.arms)) or 1
         conditions = _combinations(self.factors) * arms * self.wordings
         if conditions > MOST_CONDITIONS:
@@ -108,3 +106,8 @@ class StudySpec(Schema):
 def _combinations(factors: Factors) -> int:
     read = read_factors(factors)
     return prod(len(levels) for name, levels in read.items() if name not in WORLD_FACTORS)
+
+
+def require_at_most(things: str, count: int, most: int, *location: str) -> None:
+    if count > most:
+        raise Mistake(f"There are {count:,} {things}; the limit is {most:,}. Use fewer.", *location)

@@ -47,8 +47,7 @@ from beaconlab.finite.verbatim.coverage import (
 from beaconlab.finite.world.workflow import Workflow, workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Design, RuleToTest
-from beaconlab.study.size import MOST_WORLDS, require_at_most
-from beaconlab.study.spec import StudySpec
+from beaconlab.study.spec import MOST_WORLDS, StudySpec, require_at_most
 from beaconlab.text import respelt
 
 

@@ -16,8 +16,8 @@ from beaconlab.errors import InputError, missing_extra
 from beaconlab.integrations.mcp.listing import Listing
 from beaconlab.integrations.mcp.relay import Relay
 from beaconlab.running.caller import CallOptions
+from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, run_study
-from beaconlab.running.runner import Progress
 from beaconlab.study.design import Design
 
 try:
