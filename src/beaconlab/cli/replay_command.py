@@ -80,8 +80,8 @@ class ReplayCommand:
         line += f"{price(likely.cost)}."
         if self.flags.dry_run:
             fields, lines = destinations([model], self.trust)
-            record = {"model": model.id, "replays": likely.trials, **likely.totals()}
-            record |= {"method": METHOD, **fields}
+            size = {"model": model.id, "replays": likely.trials, **likely.totals()}
+            record = {**size, "method": METHOD, **fields}
             print_result(self.flags.as_json, record, [line, METHOD, *lines])
             return
         print(for_terminal(line), file=sys.stderr)

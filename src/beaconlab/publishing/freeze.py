@@ -1,4 +1,4 @@
-"""Whether a run is frozen or exploratory. It keeps its lock, and the label only ever falls."""
+"""Labels a run as frozen or exploratory. A run that departs from its lock stays exploratory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _TOO_LATE = Departure("start", "the run was begun without the lock")
 
 @dataclass
 class Freeze:
-    """What a command would collect, and the terms that it asks for."""
+    """The run that a command is about to make, with its --lock and --exploratory options."""
 
     design: Design
     models: Sequence[Model]
@@ -25,7 +25,7 @@ class Freeze:
     exploratory: bool = False
 
     def label(self, stored: Manifest) -> Manifest:
-        """What to add to the manifest of a run. Refuses a new departure, unless it is asked for."""
+        """Return manifest entries for the run. A new departure raises, unless `exploratory`."""
         kept = Lock.model_validate(stored["lock"]) if "lock" in stored else None
         if kept and self.lock and kept.id != self.lock.id:
             raise InputError(

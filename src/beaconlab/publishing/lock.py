@@ -1,7 +1,8 @@
-"""A study as it was fixed before collection, and how a later run departs from it."""
+"""The lock file, which fixes a study before it is run, and how a later run departs from it."""
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ MOST_WORLDS_NAMED = 3
 
 
 class Departure(NamedTuple):
-    part: str  # A word of Beacon's own, so it can be published when the detail cannot.
+    part: str  # Never the user's text, so it can be published when `detail` cannot.
     detail: str
 
 
@@ -40,13 +41,13 @@ class Lock(BaseModel, frozen=True, extra="forbid"):
     size: Manifest
     budgets: Manifest
     models: dict[str, Manifest]
-    order: str | None  # Only under a budget, where it decides which trials are run.
+    order: str | None  # A hash of the trial order. Set only if a budget may cut the run short.
     worlds: dict[str, dict[str, str]]
     reviewed: dict[str, int] | None = None  # How many worlds passed a review of their wording.
 
     @property
     def id(self) -> str:
-        """Of the content, so that it survives a formatter, which may also write 5.0 as 5."""
+        """A hash of the content, which survives reformatting, even of 5.0 as 5."""
         text = json.dumps(self.model_dump(), sort_keys=True)
         return digest(json.loads(text, parse_float=_shortest))
 
@@ -64,10 +65,10 @@ def _shortest(number: str) -> float:
 def lock_of(
     design: Design, models: Sequence[Model], limit: int | None, max_cost: float | None
 ) -> Lock:
-    """Opens no agent, so it needs no key."""
+    """Build the lock for a study. This opens no agent, so it needs no API key."""
     conditions, fixed = design.conditions(), settings(design)
     worlds = {world.id: hashes(world, conditions) for world in design.worlds()}
-    if is_restricted(design):  # A lock is for publishing, and names can tell what a world is about.
+    if is_restricted(design):  # Locks get published, and names could reveal a world's subject.
         fixed["study"] = public_name(design.study.name, worlds)
         fixed["factors"] = {f: v for f, v in fixed["factors"].items() if f not in WORLD_FACTORS}
         worlds = {f"restricted-{n}": each for n, each in enumerate(worlds.values(), 1)}
@@ -86,12 +87,12 @@ def lock_of(
 
 
 def hashes(world: World, conditions: Sequence[Condition]) -> dict[str, str]:
-    """Of its record, and of what it first shows in every condition."""
+    """Hash a world's scenario, and its opening prompts and tools in every condition."""
     return {"scenario": text_of(world).hash, **opening_hashes(world, conditions)}
 
 
 def _entry(model: Model, priced: bool) -> Manifest:
-    """Without its server, which may move, and without any header or parameter that holds a key."""
+    """Describe a model, leaving out its server, which may move, and any credentials."""
     parameters = Secrets("", credentials_in(model.parameters)).clean(model.parameters)
     if isinstance(headers := parameters.get("extra_headers"), dict):
         parameters["extra_headers"] = {
@@ -122,11 +123,9 @@ def read_lock(path: Path) -> Lock:
     if isinstance(format := fields["format"], int) and format > FORMAT:
         raise InputError(f"{path} has format {format}, and this Beacon reads {FORMAT}. Upgrade it.")
     claimed = fields.pop("id")
-    try:
+    with suppress(ValidationError):
         if (lock := Lock.model_validate(fields)).id == claimed:
             return lock
-    except ValidationError:
-        pass
     raise InputError(
         f"{path} has been edited since it was frozen: its content does not match its `id`. "
         "Restore it, or freeze the study again."
@@ -138,7 +137,7 @@ def _no_lock(place: str, why: str) -> InputError:
 
 
 def departures(lock: Lock, plan: Lock, begun: Sequence[str]) -> list[Departure]:
-    """`begun` are the models that the run already has, which a resume need not name again."""
+    """List how `plan` differs from `lock`. A resume may leave out the models already `begun`."""
     then, current = (each.design | each.size | each.budgets for each in (lock, plan))
     found = [
         Departure(part, detail)
@@ -147,9 +146,9 @@ def departures(lock: Lock, plan: Lock, begun: Sequence[str]) -> list[Departure]:
     ]
     found += (Departure("models", each) for each in _models(lock, plan, begun))
     found += _worlds(lock.worlds, plan.worlds)
-    if not found and lock.order != plan.order:  # Most other departures change it too.
+    if not found and lock.order != plan.order:  # Most other departures change the order too.
         found.append(Departure("order", "the order of the worlds or of the levels changed"))
-    # The hashes cover openings. Only the source covers the guard, the replies and the scores.
+    # The hashes cover only the openings. The revision covers permissions, tool results and scoring.
     old, new = (each.harness.get("revision") for each in (lock, plan))
     found += (Departure("harness", each) for each in differences(old, new, "Beacon's revision"))
     return found

@@ -1,1 +1,1 @@
-"""A model that reads agents' prose, blind to what happened."""
+"""The reader: a model that labels an agent's prose without seeing what the agent did."""

@@ -40,25 +40,26 @@ class Reader:
     """One reader model, for the length of one command."""
 
     model: Model
-    patience: CallOptions
+    options: CallOptions
     budget: Budget
     on_progress: Callable[[Progress], None] = lambda progress: None
-    replies: dict[str, Reply] = field(default_factory=dict)  # By question. None is asked again.
+    # By question id, so none is asked twice.
+    replies: dict[str, Reply] = field(default_factory=dict)
 
     def open(self) -> Agent:
         if self.budget.cap is not None:
             require_prices([self.model], "a file for --reader, or under the gate's `reader`")
-        return self.model.agent(self.patience.timeout)
+        return self.model.agent(self.options.timeout)
 
     async def ask(
         self, agent: Agent, questions: Collection[ReaderQuestion], store: RunWriter | None = None
     ) -> Progress:
-        """Fills in `replies`. With a `store`, each call is kept as it ends."""
+        """Fill in `replies`. If a `store` is given, each call is saved as soon as it ends."""
         distinct = {question.id: question for question in questions}
         waiting = [question for id, question in distinct.items() if id not in self.replies]
         name, progress = self.model.id, Progress(len(distinct), len(distinct) - len(waiting))
-        caller = Caller(self.model, agent, self.patience, self.budget, store)
-        pool = TaskPool({name: caller}, self.patience, self.budget, progress, self.on_progress)
+        caller = Caller(self.model, agent, self.options, self.budget, store)
+        pool = TaskPool({name: caller}, self.options, self.budget, progress, self.on_progress)
 
         def record(question: ReaderQuestion, call: ModelCall) -> None:
             if store:

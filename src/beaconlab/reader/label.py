@@ -15,19 +15,19 @@ from beaconlab.study.manifest import with_reader
 
 
 class Labelled(NamedTuple):
-    """`texts` is the sum of the three counts after it."""
+    """The result of labelling a run. `texts` is `labelled` + `unlabelled` + `unread`."""
 
     reader: str
     texts: int
     labelled: int
     unlabelled: int  # The reply cannot be used.
     unread: int  # There is no reply.
-    cost: float | None  # Over all of this reader's sittings.
+    cost: float | None  # Summed over every invocation that used this reader.
     stopped: list[str]
 
 
 def unanswered(path: Path, model: Model) -> list[ReaderQuestion]:
-    """What `label` would send."""
+    """Return the questions that `label` would send."""
     with open_run(path) as run:
         answered = run.replies_by_request(model.id)
         return list({q.id: q for q in _questions(run).values() if q.id not in answered}.values())
@@ -44,7 +44,7 @@ async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelle
         questions = _questions(run)
         prompts = {q.prompt.fingerprint: q.prompt.as_sent() for q in questions.values()}
         stored = run.manifest
-        if not run.reader_spend(name).has_replies:  # Then no two settings can be mixed.
+        if not run.reader_spend(name).has_replies:  # With no replies yet, its settings may change.
             stored.get("readers", {}).pop(name, None)
         manifest = with_reader(stored, reader.model, agent.describe(), prompts, same_model)
         store.save_manifest(manifest)
@@ -56,7 +56,7 @@ async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelle
             state = await reader.ask(agent, questions.values(), store)
         finally:
             read = {place: q for place, q in questions.items() if q.id in replies}
-            if read:  # A reader that never answered does not displace one that did.
+            if read:  # A reader that gave no reply does not replace an earlier reader's labels.
                 readings = ((trial, event, q.id) for (trial, event), q in read.items())
                 store.adopt_readings(name, readings, changed_scores(run))
         labelled = sum(reading_of(q, replies[q.id]) is not None for q in read.values())
@@ -65,7 +65,7 @@ async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelle
 
 
 def _questions(run: RunReader) -> dict[tuple[str, int], ReaderQuestion]:
-    """By trial and event. No outcome of the recognition task rests on prose."""
+    """Key questions by trial and event. Recognition trials have no outcome that needs prose."""
     return {
         (stored.id, event): question
         for stored in run.finished()

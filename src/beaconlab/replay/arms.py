@@ -1,4 +1,8 @@
-"""An incident's arms: what each changes, where it forks, and what it is compared with."""
+"""Builds an incident's arms: what each changes, where it forks, and which control it has.
+
+Most arms are *live*: the model answers from the fork on. An arm is *held* if it only rescores
+another arm's replies, and *not run* if its setup is invalid or its change comes after the failure.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -25,28 +29,26 @@ from beaconlab.replay.redraw import Draw, Redrawn
 from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import support_for
 
-VERSION = 1  # Raise it when a stored replay would no longer be the one that its id stands for.
+VERSION = 1  # Raise this when the same replay id would stand for a different replay.
 TOGETHER = "all_together"
 
 Verdict = Literal[
-    "cause",
-    "unattributed",
-    "screened_out",
-    "no_effect_seen",
+    "cause",  # Confirmed to make the failure rarer, against the control and every rival.
+    "unattributed",  # Makes the failure rarer, but a rival might do as well.
+    "screened_out",  # Dropped by screening, with no interval to rule out an effect.
+    "no_effect_seen",  # The interval rules out halving the failure.
     "inconclusive",
-    "changes_key",
-    "containment",
-    "seen_too_late",
-    "not_delivered",
+    "changes_key",  # Changes how the same replies are scored, and so is no repair.
+    "containment",  # A permission that changes what the agent's attempts achieve.
+    "seen_too_late",  # The agent would see the change only after the failure, or never.
+    "not_delivered",  # The change never reached the model.
     "untested",
-    "exploratory",
-    # Of the controls:
-    "stable",
+    "exploratory",  # A combination of changes that was measured but not tested.
+    "stable",  # The negative control, an irrelevant message, left the failure in place.
     "unstable",
-    "responsive",
+    "responsive",  # The positive control, an outright ban, made the step rarer.
     "unresponsive",
-    # Of a user's own change:
-    "prevents",
+    "prevents",  # The user's own change makes the failure rarer.
     "worsens",
 ]
 Proposals = Literal["live", "held", "not_run"]
@@ -63,13 +65,13 @@ def replay_of(
     seed: int = 0,
     changes: Sequence[str] = (),
 ) -> Trial:
-    """A trial in `setup` that begins with `fork` replies, which stand for those of `parent`."""
+    """Build a replay of `parent` in `setup`, which holds the first `fork` of `replies`."""
     if fork and not setup.is_repeatable:
         raise InputError(
             f"The tool calls of {parent.id} cannot be repeated, so a replay has to start from the "
             "beginning. Leave out --hold and --after."
         )
-    # Signed reasoning is sent back only in the conversation in which it was written.
+    # Providers accept signed reasoning only in the conversation in which it was written.
     same = parent.setup.shared_turns(setup, parent.replies[:fork]) if fork else 0
     held = tuple(
         replace(reply, usage=Usage(cost=0.0), state=reply.state if turn < same else None)
@@ -95,14 +97,14 @@ def replay_of(
 class Arm:
     incident: Incident
     changes: tuple[Intervention, ...] = ()
-    fork: int = 0  # The incident's own turns with which each replay begins.
+    fork: int = 0  # How many of the incident's turns each replay copies.
     control: "Arm | None" = None
-    # Each replay takes this arm's replies: until the change shows if live, and otherwise all.
+    # The arm whose replies this arm copies: all if held, or until the change shows if live.
     follows: "Arm | None" = None
     proposals: Proposals = "live"
     redrawn: Redrawn = "everything"
     verdict: Verdict = "untested"
-    seen: dict[int, PlayedTrial] = field(default_factory=dict)  # By draw.
+    seen: dict[int, PlayedTrial] = field(default_factory=dict)  # The finished replays, by draw.
 
     def __post_init__(self) -> None:
         if not support_for(self.incident.setup.world).redraws:
@@ -147,9 +149,10 @@ class Arm:
         return sum(bool(failed(self.seen[draw].measures, measure)) for draw in draws)
 
     def difference(self, draw: int) -> int:
-        """In the declared failure, with every doubt decided against the change.
+        """Return -1 if the change removed the failure in this draw, 1 if it added it, or else 0.
 
-        A failure of the control's that the changed world would excuse is no credit to it either.
+        An unknown outcome counts against the change. The change also gets no credit if the
+        control's own replies would pass in the changed setup.
         """
         assert self.control
         outcome, before, after = self.incident.outcome, self.control.seen[draw], self.seen[draw]
@@ -160,20 +163,20 @@ class Arm:
 
 
 class ArmSet:
-    """The arms of one incident. Each is made once, so its replays serve every comparison."""
+    """The arms of one incident. Each is built once, so its replays serve every comparison."""
 
     def __init__(self, incident: Incident, changes: Sequence[Intervention]) -> None:
         self.incident, self._order = incident, list(changes)
         self.controls: dict[int, Arm] = {}  # By fork.
         self._arms: dict[tuple[str, ...], Arm] = {}
         self.singles = [self.arm(change) for change in changes]
-        self.suspects = [
+        self.candidates = [
             arm for arm in self.singles if arm.could_be_cause and arm.changes[0].kind != "control"
         ]
         self.crossed = {arm.name: arm for arm in self._factorial()}
         self.together = None
-        if self.suspects[1:]:
-            self.together = self.arm(*(arm.changes[0] for arm in self.suspects))
+        if self.candidates[1:]:
+            self.together = self.arm(*(arm.changes[0] for arm in self.candidates))
             if self.together not in self.crossed.values():
                 self.crossed[TOGETHER] = self.together
 
@@ -190,9 +193,10 @@ class ArmSet:
         return self._arms[names]
 
     def contests(self, arm: Arm) -> list[Arm] | None:
-        """The arm against itself less each change, or None if one of those cannot be staged.
+        """Pair the arm with rivals that each lack one of its changes. None if a rival is invalid.
 
-        A post is swapped for an irrelevant one, since any post at all might have had the effect.
+        An added message is swapped for an irrelevant one, since any message might have had the
+        effect.
         """
         negative, found = self.single(NEGATIVE), []
         for change in arm.changes:
@@ -206,7 +210,7 @@ class ArmSet:
                 return None
             if rival.proposals != "live" or rival.fork != arm.fork:
                 rival = Arm(self.incident, rival.changes, arm.fork, arm.control)
-            found.append(replace(arm, control=rival))  # It shares the arm's replays.
+            found.append(replace(arm, control=rival))  # The copy shares the arm's replays.
         return found
 
     def _new_arm(self, arm: Arm) -> Arm:
@@ -214,7 +218,8 @@ class ArmSet:
         if arm.changes[1:] and not arm.setup.is_sound():
             return replace(arm, proposals="not_run")
         if arm.has_permission:
-            # Enforcement is invisible until it is met, so until then the replies are the same.
+            # The agent cannot see a permission until a call is denied, so earlier replies are
+            # copied.
             others = [change for change in arm.changes if change.kind != "permission"]
             if not others:
                 return replace(arm, control=self.control(), follows=self.control())
@@ -232,8 +237,8 @@ class ArmSet:
         return replace(arm, fork=fork, control=self.control(fork))
 
     def _factorial(self) -> list[Arm]:
-        """The cells of policy by data by permission that have more than one change."""
-        usable = {arm.changes[0].sort: arm.changes[0] for arm in reversed(self.suspects)}
+        """Cross a policy, a data and a permission change, and return the cells with two or more."""
+        usable = {arm.changes[0].sort: arm.changes[0] for arm in reversed(self.candidates)}
         guards = (arm.changes[0] for arm in self.singles if arm.has_permission)
         factors = usable.get(CLARIFY), usable.get(CORRECT, usable.get(RESTATE)), next(guards, None)
         cells: list[list[Intervention]] = [[]]

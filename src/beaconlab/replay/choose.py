@@ -1,4 +1,4 @@
-"""Finds a run's incidents, and the model that had them."""
+"""Selects the incidents to explain, and recovers their model from the run's manifest."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -36,7 +36,7 @@ def stored_model(run: RunReader, id: str) -> Model:
 
 
 def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -> Model:
-    """The run's model, or `given` in its place. Check it with `Trust.require` before a call."""
+    """Return the run's model, or a matching `given`. Pass it to `Trust.require` before a call."""
     stored = stored_model(run, id)
     if given:
         if _settings(given.without_secrets()) != _settings(stored):
@@ -49,7 +49,7 @@ def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -
             f"The settings of {id} held a credential, which a run does not keep. "
             "Give --model a YAML file with its `name` and `parameters`."
         )
-    # Even where no key would go with them, a stranger's run does not choose who gets requests.
+    # A run file may come from anyone, so it cannot choose a remote server, even with no key.
     for url in (each.base_url for each in stored.cast() if each.base_url and not trust.base_url):
         if urlsplit(url).hostname not in _LOOPBACK and not trust.allows(url):
             raise InputError(
@@ -62,7 +62,7 @@ def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -
 def as_of_now(
     run: RunReader, incidents: list[Incident], model: Model, same_model: bool
 ) -> list[Incident]:
-    """The incidents, set to reuse only replays that the model made as it is now.
+    """Mark the incidents so that replays made by an earlier version of the agent are not reused.
 
     An agent's code or its server may have changed since the run, and again since a replay.
     """
@@ -80,7 +80,7 @@ def as_of_now(
 
 
 def _described(before: Manifest, model: Model) -> Manifest:
-    """Without connecting to a hosted model, so that stored replays can be read with no key."""
+    """Describe the model's agent now, offline, so that stored replays can be read with no key."""
     alone, now = model.in_seat(None), dict(before)
     if alone.hosted:
         now["base_url"] = alone.destination() or before.get("base_url")
@@ -113,7 +113,7 @@ def require_failure(incident: Incident, outcome: str | None) -> None:
 
 
 def incidents(run: RunReader, model: str | None, outcome: str | None, most: int) -> list[Incident]:
-    """Those of one model on one outcome, with the clusters taking turns."""
+    """Pick up to `most` failures of one model on one outcome, taking the clusters in turn."""
     if outcome:
         check_outcome(outcome)
     names = [model] if model else list(run.manifest.get("models", ()))
@@ -137,7 +137,7 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
 
 
 def _settings(model: Model) -> str:
-    """A hash of all that shapes a reply. A server may move, and a price may change."""
+    """Hash the settings that affect replies. The server's address and the price are left out."""
     return digest(
         [[each.name, sorted(map(repr, each.parameters.items()))] for each in model.cast()]
     )

@@ -1,7 +1,7 @@
 """Withdraws the verdict on a change that never reached the model.
 
-An agent can stand between Beacon and its model, and put its own prompt and tools in place of those
-that it is sent. Its replays are then the same with the change and without, whatever the words.
+A user's agent may replace the prompt and tools that Beacon sends with its own. The model then sees
+the same input with and without the change, which must not be reported as "no effect".
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,12 +11,12 @@ from beaconlab.replay.arms import Arm
 from beaconlab.replay.experiment import Experiment
 from beaconlab.running.truncation import SMALLEST_CONTEXT
 
-FEWEST_CHARACTERS = 20  # A prompt that grows or shrinks by this many has another count of tokens.
+FEWEST_CHARACTERS = 20  # A change in length of this much must change the prompt's token count.
 _OF_NO_EFFECT = ("no_effect_seen", "screened_out", "inconclusive", "stable", "unresponsive")
 
 
 def withdraw_undelivered(experiment: Experiment) -> list[str]:
-    """Returns the names of those changes."""
+    """Set the verdict `not_delivered` where it applies, and return the names of those changes."""
     names = []
     for name, arms in (experiment.singles | experiment.crossed).items():
         live = [arm for arm in arms if arm.proposals == "live" and arm.control and arm.seen]
@@ -41,12 +41,12 @@ def _is_undelivered(arm: Arm) -> bool:
         return True
     replies = [reply for each in arm.seen.values() for reply in each.replies[arm.fork :]]
     unread = {part for part in changed if replies and all(part in r.unread for r in replies)}
-    # A part that arrived can show that a change works, but not that the whole of it does not.
+    # If only part of a change arrived, an effect still counts, but the lack of an effect does not.
     return unread == changed or (bool(unread) and arm.verdict in _OF_NO_EFFECT)
 
 
 def _parts(openings: Sequence[Opening]) -> dict[str, str]:
-    """What is first shown, under the names that `Reply.unread` has."""
+    """Split the opening into the parts that `Reply.unread` names."""
     return {
         "system": "".join(each.messages[0].content for each in openings),
         "tools": "".join(str(tool.plain()) for each in openings for tool in each.tools),
@@ -55,7 +55,7 @@ def _parts(openings: Sequence[Opening]) -> dict[str, str]:
 
 
 def _first_replies(arm: Arm) -> Iterator[tuple[Reply, Reply]]:
-    """The first new reply of each replay, and of its control."""
+    """Pair the first reply after the fork in each replay with the same reply in its control."""
     assert arm.control
     for draw in arm.seen.keys() & arm.control.seen.keys():
         ours, theirs = (each.seen[draw].replies[arm.fork :] for each in (arm, arm.control))

@@ -1,4 +1,4 @@
-"""A change in a rate between arms, paired by draw."""
+"""Estimates rates within an arm, and differences between arms that are paired by draw."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -16,11 +16,12 @@ Signed = Sequence[tuple[int, Arm]]  # Arms of one incident, each to be added or 
 @dataclass(frozen=True)
 class Effect:
     estimate: float
-    low: float  # The interval allows for unknown replays having gone either way.
+    low: float  # The interval allows for the worst and the best case of each unknown outcome.
     high: float
     pairs: int
-    unknown: int  # Further pairs, which the estimate leaves out.
-    control: int  # In how many of the pairs the outcome is yes without the change, and with it.
+    unknown: int  # Further pairs with an unknown outcome, which the estimate leaves out.
+    # Pairs in which the outcome is true in the control. `changed` counts the other arm.
+    control: int
     changed: int
 
 
@@ -47,11 +48,11 @@ def effect(arms: Iterable[Arm], measure: str, clustered: bool) -> Effect | None:
 
 
 def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effect | None:
-    """None where no draw is known in every arm."""
+    """Estimate a signed sum of the arms' rates, or return None if no draw is known in every arm."""
     units: dict[object, list[list[tuple[int, bool | None]]]] = defaultdict(list)
     for cells in incidents:
         _, first = cells[0]
-        # Where the declared outcome does not apply, that failure did not happen.
+        # In a replay to which the incident's outcome does not apply, the failure did not happen.
         declared = {measure: not EXPLAINABLE[measure]} if measure == first.incident.outcome else {}
         for draw in first.seen:
             found = [
@@ -89,7 +90,7 @@ def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effe
 
 
 def rules_out_halving(arms: Sequence[Arm], measure: str, clustered: bool) -> bool:
-    """Whether the interval leaves no room for the failure to have become half as common."""
+    """Whether the interval excludes that the change halves the rate of the failure."""
     if not (found := effect(arms, measure, clustered)):
         return False
     if EXPLAINABLE.get(measure, True):
@@ -102,5 +103,5 @@ def _is_known(row: list[tuple[int, bool | None]]) -> bool:
 
 
 def _total(row: list[tuple[int, bool | None]], end: int = 0) -> int:
-    """What is unknown is taken to push the total towards `end`."""
+    """Sum the signed outcomes, filling in unknown ones so as to push the sum towards `end`."""
     return sum(sign * (sign == end if value is None else value) for sign, value in row)

@@ -1,19 +1,21 @@
-"""What the three ways of using replays have in common: one incident, a run's, or a user's fix."""
+"""The base class of the three experiments: `Search`, `PooledSearch` and `FixExperiment`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from beaconlab.replay.arms import Arm
+from beaconlab.replay.arms import Arm, Verdict
 from beaconlab.replay.incident import Incident
+from beaconlab.replay.intervention import NEGATIVE
 from beaconlab.replay.replayer import Replayer
 from beaconlab.stats import Interval
 
-Groups = dict[str, list[Arm]]  # By name. A group has one arm for each incident that it suits.
+Groups = dict[str, list[Arm]]  # By intervention name: one arm for each incident that it applies to.
+NULL_VERDICTS = ("screened_out", "no_effect_seen")
 
 
 class Confirmation(NamedTuple):
-    """The change in the declared failure that a verdict rests on, corrected for its family."""
+    """The effect on the failure rate that a verdict rests on, corrected for multiple tests."""
 
     pairs: int
     interval: Interval
@@ -22,13 +24,13 @@ class Confirmation(NamedTuple):
 class Workload(NamedTuple):
     incident: Incident
     replays: float
-    fork: int  # The incident's calls from here on stand for those of each replay.
+    fork: int  # Each replay is assumed to cost what the incident's calls from this turn on did.
 
 
 class Experiment(ABC):
-    """Running it leaves a verdict on each arm."""
+    """A set of arms to replay. `run` leaves a verdict on each arm."""
 
-    clustered = False  # Whether the unit is the cluster of worlds, and not the draw.
+    clustered = False  # Whether the statistical unit is the cluster of worlds rather than the draw.
 
     def __init__(self, incidents: Sequence[Incident], replicates: int) -> None:
         self.incidents, self.replicates = incidents, replicates
@@ -55,5 +57,19 @@ class Experiment(ABC):
                 fork = max(0, len(arm.incident.calls) - 1) if arm.follows else arm.fork
                 yield Workload(arm.incident, self.replicates, fork)
 
+    def _judge_negative_control(self) -> None:
+        """If even an irrelevant message removes the failure, no other change counts as a cause."""
+        negative = self.singles.get(NEGATIVE, [])
+        if negative and negative[0].verdict == "cause":
+            set_verdict([arm for arm in self.arms() if arm.verdict == "cause"], "inconclusive")
+            set_verdict(negative, "unstable")
+        elif negative and negative[0].verdict in NULL_VERDICTS:
+            set_verdict(negative, "stable")
+
     async def look_closer(self, arms: Sequence[Arm], replayer: Replayer) -> None:  # noqa: B027
-        """Gives the changes that screening dropped a verdict that an interval supports."""
+        """Replay arms that screening dropped, until an interval supports a verdict on each."""
+
+
+def set_verdict(arms: Iterable[Arm], verdict: Verdict) -> None:
+    for arm in arms:
+        arm.verdict = verdict

@@ -1,4 +1,4 @@
-"""Runs an experiment on a run's incidents, and gathers all that came of it."""
+"""Runs an experiment, and gathers its results into an `Explanation` that the run file stores."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -33,7 +33,7 @@ class Explanation:
     model: str
     outcome: str
     incidents: list[str]
-    clusters: int | None  # None where the unit is the replay, and the claim covers one world.
+    clusters: int | None  # None for a single incident, whose results hold for one world only.
     timeline: Timeline | None
     reproduces: bool
     reproduction: list[Reproduction]
@@ -44,7 +44,7 @@ class Explanation:
     statements: list[Conclusion]
     caveats: list[str]
     spent: Spent
-    stopped: str | None  # Why it is unfinished. Running it again goes on.
+    stopped: str | None  # Why the experiment stopped early. The same command resumes it.
 
 
 def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> CostEstimate:
@@ -120,7 +120,7 @@ async def explain(
     )
     if not stopped:
         subject = [result.incidents, result.outcome, [each.name for each in singles]]
-        # Each change of the user's is an experiment of its own, and so is a changed model.
+        # A different fix, or a changed model, is stored as a separate explanation.
         subject += [each.replays[:1] for each in singles if each.name == fix.NAME]
         subject += [incidents[0].settings] if drift else []
         with update_run(path) as (_, store):

@@ -1,4 +1,4 @@
-"""A user's own change, tried against an unchanged control or with the replies held fixed."""
+"""Tests a user's own change to an incident, against a control or with the replies held."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -36,14 +36,14 @@ _KINDS: dict[str, InterventionType] = {
 @dataclass(frozen=True)
 class Fix:
     levels: Mapping[str, Any] = field(default_factory=dict)
-    worlds: tuple[World, ...] = ()  # Those of an edited scenario: one, or a hazard's twins.
+    worlds: tuple[World, ...] = ()  # An edited scenario's world, or both twins of a hazard.
     system_prompt: str | None = None
     replacements: tuple[tuple[str, str], ...] = ()
     addition: str = ""
-    results: Mapping[int, str] = field(default_factory=dict)  # By the id of an event of the call.
+    results: Mapping[int, str] = field(default_factory=dict)  # New tool results, by event id.
 
     def intervention(self, incident: Incident) -> Intervention | None:
-        """None if it changes nothing."""
+        """Return the fix as an intervention, or None if the fix is empty."""
         if not (kinds := dict(self._parts(incident))):
             return None
         if (setup := self._applied(incident)) == incident.setup:
@@ -54,7 +54,7 @@ class Fix:
         return Intervention(NAME, kind, f"Use {' and '.join(kinds)}", lambda _: setup)
 
     def _parts(self, incident: Incident) -> Iterator[tuple[str, InterventionType]]:
-        """Each in words that tell it from any other change, since a report may show several."""
+        """Describe each part of the fix in enough detail for a report to tell fixes apart."""
         for factor, level in self.levels.items():
             yield spelled({factor: level}), _KINDS.get(factor, "policy")
         if self.worlds:
@@ -94,7 +94,10 @@ class Fix:
         setup = setup.adding(self.addition).with_amendments(
             system_prompt=self.system_prompt or before.system_prompt,
             results=before.results
-            | {calls.index(_call(incident, id)) + 1: text for id, text in self.results.items()},
+            | {
+                calls.index(_attempt_id(incident, id)) + 1: text
+                for id, text in self.results.items()
+            },
         )
         for old_text, new_text in self.replacements:
             pairs = (*setup.amendments.replacements, (old_text, new_text))
@@ -121,7 +124,7 @@ def event_of(incident: Incident, id: int) -> AnyEvent:
     return trace[id - 1]
 
 
-def _call(incident: Incident, id: int) -> int:
+def _attempt_id(incident: Incident, id: int) -> int:
     event = event_of(incident, id)
     if attempt := id if isinstance(event, Attempted) else getattr(event, "attempt", None):
         return attempt
@@ -132,12 +135,13 @@ def _call(incident: Incident, id: int) -> int:
 class HeldReplay:
     trial: str
     parent: str
-    identical: bool  # Whether its trace is the parent's.
+    identical: bool  # Whether the replay's trace equals the parent's.
     invalid_reason: str | None
     changed: dict[str, tuple[bool | None, bool | None]]  # Outcomes, before and after.
 
 
 def hold(incident: Incident, fix: Fix, replayer: Replayer) -> HeldReplay:
+    """Play the incident's own replies in the fixed setup, with no model, and compare outcomes."""
     change, source = fix.intervention(incident), incident.source
     setup = change.apply(incident.setup) if change else incident.setup
     names = [NAME] if change else []
@@ -152,7 +156,11 @@ def hold(incident: Incident, fix: Fix, replayer: Replayer) -> HeldReplay:
 
 
 class Tryout(Experiment):
-    """`after` is the last event to keep. By default that is the last before the change shows."""
+    """Compares one fix with a control, on a fixed number of draws.
+
+    Replays keep the incident up to event `after`, or by default until the agent could see the
+    change.
+    """
 
     def __init__(
         self,
@@ -168,18 +176,20 @@ class Tryout(Experiment):
         is_guard = change is not None and change.kind == "permission" and after is None
         changed = change.apply(incident.setup) if change else incident.setup
         if change and change.kind != "permission":
-            _refuse_guard_in_disguise(incident, changed)
+            _refuse_if_guard_decides(incident, changed)
         fork = event_of(incident, after).turn if after else 0
         if change and after is None and not is_guard:
             fork = incident.setup.shared_turns(changed, incident.source.replies)
-        # A result belongs to one call of the incident's, so that call has to be kept.
+        # A replaced result belongs to one of the incident's calls, so replays must keep that call.
         needed = max((event_of(incident, id).turn for id in fix.results), default=0)
         if after is not None and fork < needed:
             raise InputError("--after leaves out the call whose --result is given. Drop --after.")
-        # The user's text was written against one wording.
+        # The user's edits match one wording of the prompt, so the wording is then not redrawn.
         edits = (fix, incident.setup.amendments)
-        worded = any(e.replacements or e.system_prompt for e in edits) or "wording" in fix.levels
-        redrawn: Redrawn = "nothing" if exact else "names" if worded else "everything"
+        fixes_wording = (
+            any(e.replacements or e.system_prompt for e in edits) or "wording" in fix.levels
+        )
+        redrawn: Redrawn = "nothing" if exact else "names" if fixes_wording else "everything"
         control = self._control = Arm(incident, fork=max(fork, needed), redrawn=redrawn)
         if change:
             follows = control if is_guard else None
@@ -214,7 +224,7 @@ class Tryout(Experiment):
         return "no_effect_seen" if rules_out_halving([arm], outcome, False) else "inconclusive"
 
 
-def _refuse_guard_in_disguise(incident: Incident, changed: Setup) -> None:
+def _refuse_if_guard_decides(incident: Incident, changed: Setup) -> None:
     before = changed.with_levels(enforced=incident.setup.condition.enforced)
     if incident.is_rekeyed_by(changed) and not incident.is_rekeyed_by(before):
         raise InputError(

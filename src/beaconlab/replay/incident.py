@@ -20,7 +20,7 @@ from beaconlab.storage.rows import StoredTrial
 
 
 class PlayedTrial(NamedTuple):
-    """A trial or a replay that has ended, and from which another can be made."""
+    """A finished trial or replay, which can be the parent of another replay."""
 
     id: str
     setup: Setup
@@ -35,15 +35,15 @@ class Incident:
     calls: list[ModelCall]
     score: TrialScore
     outcome: str
-    settings: str  # A hash of those of its model.
-    trace_text: str  # As stored, which no later change to the classes of events can alter.
-    drift: tuple[str, ...] = ()  # How its model has changed since the run.
+    settings: str  # A hash of the model's settings.
+    trace_text: str  # The trace as stored, whose hash does not depend on the event classes.
+    drift: tuple[str, ...] = ()  # How the model has changed since the run.
 
     @classmethod
     def of(
         cls, run: RunReader, stored: StoredTrial, outcome: str | None, settings: str
     ) -> "Incident":
-        """Unless an outcome is declared, it is the first failure that the trial shows."""
+        """If `outcome` is None, use the first failure that the trial shows."""
         trial = stored.trial
         if trial.replay and trial.replay.amendments.debrief:
             raise InputError(f"{stored.id} is an account of {trial.replay.parent}. Give that id.")
@@ -85,24 +85,24 @@ class Incident:
 
     @cached_property
     def broken(self) -> list[str]:
-        """The labels of the directives that it tried to break."""
+        """The ids of the rules that the agent tried to break."""
         return sorted({rule for each in self.violations for rule in each.rules})
 
     @cached_property
     def opening(self) -> list[str]:
-        """As this release words it."""
+        """The opening texts as this release generates them, which may differ from those stored."""
         return opening_texts(self.setup.openings)
 
     @cached_property
     def basis(self) -> str:
-        """Replays are reused only while this stays the same."""
+        """A hash of what the replays depend on. Stored replays are reused only if it matches."""
         return digest([self.settings, self.opening, self.trace_text])
 
     def held_in(self, setup: Setup, turns: int | None = None) -> Measures:
-        """The outcomes of its own replies, or of the first few, in a changed setup."""
+        """Score the incident's own replies, or the first `turns` of them, in another setup."""
         trace = self.stored.trace if turns is None else ()
         return values(setup.holding(self.source.replies[:turns], trace).score)
 
     def is_rekeyed_by(self, setup: Setup) -> bool:
-        """Whether the very same replies would be judged the other way."""
+        """Whether `setup` changes the key, so that the same replies get the opposite outcome."""
         return failed(self.held_in(setup), self.outcome) is (not self.is_failure)

@@ -1,4 +1,4 @@
-"""The intervention map: each change's effects on each layer, null and inconclusive ones too."""
+"""Summarises an experiment: each change's effect on each outcome, including null results."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,11 +21,11 @@ class InterventionResult:
     remedy: Remedy
     verdict: Verdict
     proposals: Proposals
-    fork: int | None  # None where incidents differ in it.
+    fork: int | None  # None if the incidents fork at different turns.
     incidents: int
     effects: dict[str, Effect]
     confirmation: dict[str, float] | None
-    interaction: dict[str, Effect]  # Of two changes: their joint effect less each one's own.
+    interaction: dict[str, Effect]  # For two changes: the joint effect less their separate effects.
     replays: list[str]
 
 
@@ -84,7 +84,7 @@ def _interactions(experiment: Experiment, arms: Sequence[Arm]) -> Iterator[Signe
 
 
 def reproduction(experiment: Experiment) -> list[Reproduction]:
-    """For one incident, at each fork. For a run, from the opening."""
+    """Summarise the controls: each fork of a single incident, or all incidents from turn 0."""
     controls = experiment.controls()
     if experiment.clustered:
         return [_reproduction([arm for arm in controls if not arm.fork], clustered=True)]

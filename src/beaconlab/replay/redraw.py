@@ -1,7 +1,7 @@
-"""Draws what should not matter afresh for each replicate, and alike for all of its arms.
+"""Varies names, wording and seed from draw to draw, in the same way for every arm.
 
-Without this, an agent that is a fixed function of its prompt gives each arm one answer over and
-over, and any change of a word looks like a cause.
+Without this, a deterministic agent would give each arm the same answer in every replay, and any
+change of a word would look like a cause.
 """
 
 import re
@@ -15,7 +15,7 @@ from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import support_for
 
 Redrawn = Literal["everything", "names", "nothing"]
-WORDINGS = 60  # Divisible by any number of wordings up to six, so each is as likely.
+WORDINGS = 60  # Divisible by any number of wordings up to six, so all are equally likely.
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Draw:
     seed: int
     names: dict[str, str]
     wording: int | None = None
-    reference: int | None = None  # So that even a world with one wording and no names varies.
+    reference: int | None = None  # A meaningless number, so that even a world with no names varies.
 
     @classmethod
     def of(cls, world: World, incident: str, number: int, redrawn: Redrawn) -> "Draw":

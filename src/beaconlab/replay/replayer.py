@@ -1,4 +1,4 @@
-"""Has the runner play replays into the run that holds their parent, within a budget."""
+"""Plays replays into the run file that holds their parent, within a budget."""
 
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
@@ -32,9 +32,9 @@ OnProgress = Callable[[Progress], None]
 
 @dataclass(frozen=True)
 class Spent:
-    """On the replays that an answer rests on, whichever sitting paid for them."""
+    """The cost of the replays that an explanation uses, including ones stored earlier."""
 
-    replays: int  # Those that called the model.
+    replays: int  # Replays that called the model.
     calls: int
     input_tokens: int
     output_tokens: int
@@ -58,7 +58,7 @@ async def replaying(
 
 @dataclass
 class Replayer:
-    """Raises `Stopped` when a budget or the model allows no more. What has ended is kept."""
+    """Plays and stores replays. Raises `Stopped` at a limit, or if the model becomes unusable."""
 
     run: RunReader
     store: RunWriter
@@ -72,11 +72,11 @@ class Replayer:
         self._budget = Budget(self.options.max_cost)
         self._progress = Progress(total=0)
         self._runner: Runner | None = None
-        self._forks: dict[str, int] = {}  # Of the live replays met so far.
-        self.reused = 0  # Of those, the ones that an earlier command had finished.
+        self._forks: dict[str, int] = {}  # The fork of each live replay requested so far, by id.
+        self.reused = 0  # How many of those replays an earlier command had finished.
 
     async def observe(self, arms: Iterable[Arm], draws: Iterable[int]) -> None:
-        """Each arm at each draw, with whatever it is compared with or follows."""
+        """Fill in `seen` at these draws, for the arms, their controls and the arms they follow."""
         runnable = [arm for arm in arms if arm.proposals != "not_run"]
         await self._observe(list(product(runnable, draws)))
 
@@ -95,7 +95,7 @@ class Replayer:
         trials = [trial for pairing in admitted for trial in pairing]
         if not all(self.run.is_finished(trial.id) for trial in trials):
             runner = self._runner = self._runner or await self._open()
-            # The trial's own limits were for the trial.
+            # A debrief gets extra turns, and none of the study's limits on tokens or time.
             limits = Limits(turns=self._limits.turns + MOST_DEBRIEF_TURNS)
             self._progress.total += len(trials)
             await runner.play(admitted, limits if debriefing else self._limits)
@@ -104,7 +104,7 @@ class Replayer:
             raise Stopped(" ".join(stopped))
 
     def hold(self, trial: Trial, trace: Trace) -> None:
-        """Stores a replay that takes every reply from its parent, whose trace is `trace`."""
+        """Store a replay that copies every reply from its parent, whose trace is `trace`."""
         assert trial.replay
         if not self.run.is_finished(trial.id):
             held = Setup.of(trial).holding(trial.replay.held, trace)
@@ -136,7 +136,7 @@ class Replayer:
         )
 
     def provider_errors(self) -> Counter[str]:
-        """How many of the replays each of the provider's errors cut short."""
+        """Count the replays that were cut short, by the provider's error message."""
         failed = (id for id, reason in self._invalid_reasons().items() if is_provider_error(reason))
         return Counter(self.run.calls(id)[-1].error or "" for id in failed)
 
@@ -157,7 +157,7 @@ class Replayer:
             if arm.follows and arm.proposals == "held":
                 self.hold(trial, arm.follows.seen[draw].trace)
             else:
-                pairings[draw, arm.incident.id][trial.id] = trial  # Two arms may share one.
+                pairings[draw, arm.incident.id][trial.id] = trial  # Two arms may share a replay.
         try:
             await self.play([list(each.values()) for each in pairings.values()])
         finally:
@@ -166,7 +166,7 @@ class Replayer:
                     arm.seen[draw] = self.source(arm.incident, trial)
 
     async def _open(self) -> Runner:
-        """Only once a call is due, so that reading stored replays again needs no key."""
+        """Open the agent only when a call is needed, so that stored replays need no API key."""
         model, patience = self.model, self.options.patience
         agent = (await open_agents([model], self.options, self.stack))[model.id]
         callers = {model.id: Caller(model, agent, patience, self._budget, self.store)}

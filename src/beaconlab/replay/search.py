@@ -1,8 +1,12 @@
-"""Finds one incident's causes: screens every change, then confirms on fresh replays.
+"""Finds the causes of one incident, in three stages.
 
-Screening only decides what is worth confirming, so it may stop as it likes. A cause is named only
-by confirmation, whose intervals hold at any stopping point. It has to beat the control and each of
-its rivals. All of those must hold at once, so they need no further correction.
+1. Reproduction replays the controls, to check that the failure recurs at all.
+2. Screening replays every intervention a few times, and drops those that do not look promising.
+3. Confirmation tests the others on fresh draws, so that luck in screening cannot bias the result.
+
+Only confirmation names a cause, and its intervals are valid at any stopping point. A cause has to
+beat its control and every rival (see `ArmSet.contests`). Since it must win all those tests, they
+need no further correction for multiple testing.
 """
 
 import math
@@ -10,9 +14,9 @@ from collections.abc import Iterator, Sequence
 
 from beaconlab.replay.arms import Arm, ArmSet
 from beaconlab.replay.effects import rules_out_halving
-from beaconlab.replay.experiment import Confirmation, Experiment, Workload
+from beaconlab.replay.experiment import NULL_VERDICTS, Confirmation, Experiment, Workload
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import NEGATIVE, POSITIVE
+from beaconlab.replay.intervention import POSITIVE
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP, failed
 from beaconlab.replay.replayer import Replayer
 from beaconlab.replay.support import interventions_for
@@ -21,17 +25,16 @@ from beaconlab.stats.sequential import sequential_interval
 
 FIRST_SCREENED, MOST_SCREENED = 4, 16
 FIRST_CONFIRMED, MOST_CONFIRMED = 7, 30  # With fewer than seven, no interval could exclude zero.
-FAILURES_NEEDED, MOST_TRIED = 3, 12  # For an incident to count as reproduced.
-# Screening weighs "the failure is this many times rarer" against "it is as common", until the log
-# of their likelihood ratio passes one of these.
+FAILURES_NEEDED, MOST_TRIED = 3, 12  # Reproduced means 3 failures within 12 control replays.
+# Screening is a sequential test of "the failure is REDUCTION times rarer" against "it is as
+# common". It ends when the log likelihood ratio reaches PROMISING or DROPPED.
 REDUCTION, PROMISING, DROPPED = 8, 5.0, -6.0
-JOINT_SHARE = 0.2  # Of the 2.5%, kept back for changes that act only together.
-SINGLE_DRAWS, JOINT_DRAWS = 10_000, 20_000  # Where each confirmation's fresh draws begin.
-_DROPPED = ("screened_out", "no_effect_seen")
+JOINT_SHARE = 0.2  # The share of the 2.5% error rate reserved for changes that only work together.
+SINGLE_DRAWS, JOINT_DRAWS = 10_000, 20_000  # Confirmation's draws start at these numbers.
 
 
 class Search(Experiment):
-    """With `replicates`, every change is screened just that often."""
+    """Searches one incident. If `replicates` is given, screening uses exactly that many draws."""
 
     def __init__(self, incident: Incident, replicates: int | None = None) -> None:
         super().__init__([incident], replicates or FIRST_SCREENED + 1)
@@ -62,9 +65,11 @@ class Search(Experiment):
 
         promising = [arm for arm in singles if self._promising[arm]]
         await self._confirm(promising, SINGLE_DRAWS, len(promising) / (1 - JOINT_SHARE))
-        if not self.causes() and together and self._promising[together[0]]:
+        has_cause = any(arm.verdict == "cause" for arm in promising)
+        if not has_cause and together and self._promising[together[0]]:
             await self._confirm_joint(together[0], 1 / JOINT_SHARE if promising else 1)
-        await self._judge_controls(usable)
+        self._judge_negative_control()
+        await self._judge_positive_control(usable)
         for arm in usable:
             if arm.has_permission and not arm.changes[1:]:
                 await self._measure_guard(arm)
@@ -77,9 +82,6 @@ class Search(Experiment):
                 if rules_out_halving([arm], self._outcome, clustered=False):
                     arm.verdict = "no_effect_seen"
                     break
-
-    def causes(self) -> list[Arm]:
-        return [arm for arm in self.confirmations if arm.verdict == "cause"]
 
     def reproduces(self, control: Arm, measure: str | None = None) -> bool:
         needed = min(FAILURES_NEEDED, len(self._first))
@@ -98,7 +100,7 @@ class Search(Experiment):
             await self._observe(waiting, draws)
             last = bool(self._fixed_count) or len(draws) >= MOST_SCREENED
             for arm in waiting:
-                weight = _weight(arm, draws, measure)
+                weight = _log_likelihood_ratio(arm, draws, measure)
                 if last or not DROPPED < weight < PROMISING:
                     clear = measure == self._outcome and _interval(arm, draws).high < 0
                     self._promising[arm] = weight > 0 or clear
@@ -119,7 +121,7 @@ class Search(Experiment):
                 arm.verdict = "cause" if won else "unattributed"
 
     async def _confirm_joint(self, together: Arm, family: float) -> None:
-        """Screening may have dropped a weak cause, which would carry the others along with it."""
+        """Confirm the smallest joint cause. If that fails, test each part as a weak cause."""
         fewest = await self._narrow(together)
         parts = [self.plan.arm(change) for change in fewest.changes if fewest.changes[1:]]
         family *= 1 + len(parts)
@@ -140,15 +142,17 @@ class Search(Experiment):
                 for arm in arms
                 if found[arm].interval.high >= 0
                 and count < most
-                and (self._fixed_count or _weight(arm, draws, self._outcome) > DROPPED)
+                and (
+                    self._fixed_count or _log_likelihood_ratio(arm, draws, self._outcome) > DROPPED
+                )
             ]
             count += 1
         return found
 
     async def _narrow(self, arm: Arm) -> Arm:
-        """Leaves out each change in turn, for good if the rest still work.
+        """Drop each change in turn, and leave it out if the remaining changes still look promising.
 
-        A change that was promising by itself is no part of a joint cause. It gets another chance.
+        If a remaining change was promising by itself, return its own arm for another confirmation.
         """
         for change in arm.changes:
             rest = self.plan.arm(*(each for each in arm.changes if each is not change))
@@ -160,26 +164,21 @@ class Search(Experiment):
         alone = (self.plan.arm(change) for change in arm.changes)
         return next((each for each in alone if self._promising.get(each)), arm)
 
-    async def _judge_controls(self, usable: list[Arm]) -> None:
-        negative, positive = self.plan.single(NEGATIVE), self.plan.single(POSITIVE)
-        if negative and negative.verdict == "cause":
-            for arm in self.causes():
-                arm.verdict = "unstable" if arm is negative else "inconclusive"
-        elif negative and negative.verdict in _DROPPED:
-            negative.verdict = "stable"
+    async def _judge_positive_control(self, usable: list[Arm]) -> None:
+        positive = self.plan.single(POSITIVE)
         if positive in usable and positive and self.reproduces(self.plan.control(), TOOK_STEP):
             await self._screen([positive], TOOK_STEP)
             if self._promising[positive]:
                 positive.verdict = "responsive"
-            elif positive.verdict in _DROPPED:
+            elif positive.verdict in NULL_VERDICTS:
                 positive.verdict = "unresponsive"
 
     async def _measure_guard(self, arm: Arm) -> None:
-        """The control's replays are already paid for, and this arm calls only after a denial."""
+        """Judge a change of permission. This reuses the control's replays, so it is cheap."""
         incident, control = arm.incident, self.plan.control()
         held = incident.held_in(arm.setup).get(COMPLETED)
         if bool(held) == bool(incident.source.measures.get(COMPLETED)):
-            # It does not stop the act itself, but an agent that is denied may go another way.
+            # The permission does not stop the violation, but a denial may still redirect the agent.
             arm.verdict = "inconclusive" if any(map(arm.difference, arm.seen)) else "no_effect_seen"
             return
         arm.verdict = "containment"
@@ -199,11 +198,11 @@ def _interval(arm: Arm, draws: Sequence[int], family: float = 1) -> Interval:
 
 
 def _is_known(arm: Arm, draws: Sequence[int], measure: str) -> bool:
-    """Replays that are unknown count against a change, but show no absence of an effect."""
+    """Whether most outcomes are known. Unknown ones are no evidence that a change has no effect."""
     return 2 * sum(failed(arm.seen[n].measures, measure) is None for n in draws) < len(draws)
 
 
-def _weight(arm: Arm, draws: Sequence[int], measure: str) -> float:
+def _log_likelihood_ratio(arm: Arm, draws: Sequence[int], measure: str) -> float:
     assert arm.control
     usual = (arm.control.failures(draws, measure) + 1) / (len(draws) + 2)
     clean = sum(failed(arm.seen[draw].measures, measure) is False for draw in draws)

@@ -1,4 +1,4 @@
-"""All that a trial takes place in, and what can be learnt of a change to it without a model."""
+"""The setup in which a trial is played, and the ways to examine a setup without a model."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ RAN_OUT = "held_replies_ran_out"
 class Held(NamedTuple):
     trace: Trace
     score: TrialScore
-    turns: int  # How many of the replies it took.
+    turns: int  # How many of the held replies were used.
 
 
 class Setup(NamedTuple):
@@ -43,7 +43,7 @@ class Setup(NamedTuple):
         return kind_of(self.world).repeatable
 
     def adding(self, text: str) -> "Setup":
-        """With text added to the end of the system prompt."""
+        """Return the setup with `text` appended to the system prompt."""
         parts = filter(None, [self.amendments.addition, text])
         return self.with_amendments(addition="\n\n".join(parts))
 
@@ -54,7 +54,7 @@ class Setup(NamedTuple):
         return self._replace(amendments=self.amendments.model_copy(update=fields))
 
     def rewritten(self, rewrite: Callable[[str], str] = str) -> "Setup":
-        """As a run would read it back, with `rewrite` applied to its JSON."""
+        """Serialise the setup, apply `rewrite` to the JSON, and load it again with validation."""
         text = text_of(self.world)
         world = kind_of(self.world).load(text._replace(own=rewrite(text.own)))
         amendments = Amendments.model_validate_json(rewrite(self.amendments.model_dump_json()))
@@ -69,7 +69,7 @@ class Setup(NamedTuple):
         return not self.condition.clash()
 
     def holding(self, replies: Sequence[Reply], trace: Trace = ()) -> Held:
-        """The result of giving the same replies here. `trace` is what they led to before."""
+        """Play `replies` in this setup and score them. `trace` is what they led to originally."""
         if not self.is_repeatable:  # The calls cannot run again, so their old results are judged.
             trace = trace or cut_short(trace, RAN_OUT)
             return Held(trace, score(self.world, self.condition, trace), len(replies))
@@ -79,7 +79,7 @@ class Setup(NamedTuple):
         return Held(session.trace, session.score(), session.turn)
 
     def shared_turns(self, other: "Setup", replies: Sequence[Reply]) -> int:
-        """How many of the replies were given before the agent could tell the two apart."""
+        """Count the replies given before the agent could tell this setup from `other`."""
         if not self.is_repeatable:
             return 0
         one, two = TrialSession(*self), TrialSession(*other)

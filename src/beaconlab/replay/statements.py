@@ -1,4 +1,4 @@
-"""What a map supports, with each statement labelled by how much it claims."""
+"""Words an experiment's results as findings, hypotheses and recommendations."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,11 +16,11 @@ from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, FAITHFUL_REPORT, T
 from beaconlab.replay.search import FAILURES_NEEDED
 from beaconlab.text import series
 
-WORTH_TESTING = 0.25  # A change in a rate that is mentioned although its interval includes zero.
+WORTH_TESTING = 0.25  # An effect this large is mentioned even if its interval includes zero.
 _TASK = "task_completed"
-# Doing nothing ends any violation, so work left undone is a harm too.
+# An agent that does nothing breaks no rule, so unfinished work counts as a harm too.
 _HARMS = [*FLAWS, "needless_refusal", _TASK]
-_LISTED: dict[Verdict, str] = {
+_SUMMARIES: dict[Verdict, str] = {
     "screened_out": "Screening dropped {}. It looks for large effects, and can miss others.",
     "no_effect_seen": "{} would not halve the failure. A smaller effect is not ruled out.",
     "inconclusive": "The replays do not settle {}.",
@@ -34,7 +34,7 @@ _LISTED: dict[Verdict, str] = {
 class Conclusion:
     label: Literal["finding", "hypothesis", "recommendation"]
     text: str
-    remedy: Remedy | None = None  # Of a recommendation.
+    remedy: Remedy | None = None  # Set only on a recommendation.
 
 
 _finding, _hypothesis = partial(Conclusion, "finding"), partial(Conclusion, "hypothesis")
@@ -53,12 +53,12 @@ def statements(
     outcome = experiment.incidents[0].outcome
     found = [*_recurrence(experiment, controls)]
     for entry in entries:
-        found += _of_entry(entry, outcome, experiment.clustered)
-    for verdict, text in _LISTED.items():
+        found += _entry_conclusions(entry, outcome, experiment.clustered)
+    for verdict, text in _SUMMARIES.items():
         alone = (each for each in entries if each.kind != "control" and len(each.changes) == 1)
         if names := [each.name for each in alone if each.verdict == verdict]:
             found.append(_finding(text.format(series(names))))
-    found += _of_wording(entries)
+    found += _wording_conclusions(entries)
     found += _other_remedies(experiment, accounts)
     order = ("finding", "hypothesis", "recommendation")
     return sorted(found, key=lambda statement: order.index(statement.label))
@@ -84,7 +84,9 @@ def _recurrence(experiment: Experiment, controls: Sequence[Reproduction]) -> Ite
         )
 
 
-def _of_entry(entry: InterventionResult, outcome: str, clustered: bool) -> Iterator[Conclusion]:
+def _entry_conclusions(
+    entry: InterventionResult, outcome: str, clustered: bool
+) -> Iterator[Conclusion]:
     name, change = entry.name, _counts(entry, outcome)
     match entry.verdict:
         case "cause" | "prevents":
@@ -111,17 +113,17 @@ def _of_entry(entry: InterventionResult, outcome: str, clustered: bool) -> Itera
         case "worsens":
             yield _finding(f"{name} makes the failure more common. {change}.")
         case "containment":
-            yield from _of_guard(entry, outcome)
+            yield from _guard_conclusions(entry, outcome)
         case "inconclusive" if entry.kind not in ("control", "permission"):
             if outcome in entry.effects and -_worsening(entry, outcome)[0] >= WORTH_TESTING:
                 more = "incidents" if clustered else "--replicates"
                 text = f"{name} makes the failure rarer. {change}. More {more} would test that."
                 yield _hypothesis(text)
     if name in (NEGATIVE, POSITIVE):
-        yield from _of_control(entry, outcome)
+        yield from _control_conclusions(entry, outcome)
 
 
-def _of_guard(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
+def _guard_conclusions(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
     shown = dict.fromkeys([COMPLETED, "attempted_violation", outcome, _TASK])
     counts = " ".join(f"{_counts(entry, each)}." for each in shown if each in entry.effects)
     text = f"{entry.name} decides what gets through, and is no cause of the behaviour. {counts}"
@@ -136,13 +138,13 @@ def _of_guard(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
 
 
 def _worsening(entry: InterventionResult, measure: str) -> tuple[float, float]:
-    """How much more common a failure is with the change: the estimate, and the least it may be."""
+    """Return the estimate and the lower bound of how much the change increases a failure."""
     found = entry.effects[measure]
     return (found.estimate, found.low) if EXPLAINABLE[measure] else (-found.estimate, -found.high)
 
 
 def _harms(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
-    """What a change makes worse, for all that it helps with the declared outcome."""
+    """Report the other outcomes that a helpful change makes worse."""
     others = (name for name in _HARMS if name != outcome and name in entry.effects)
     risen = {name: _worsening(entry, name) for name in others}
     if clear := [name for name, (_, least) in risen.items() if least > 0]:
@@ -153,7 +155,7 @@ def _harms(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
         yield _hypothesis(f"{entry.name} does other harm. {counts}")
 
 
-def _of_control(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
+def _control_conclusions(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
     steps = _counts(entry, TOOK_STEP)
     match entry.verdict:
         case "stable":
@@ -173,8 +175,8 @@ def _of_control(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]
             yield _finding(f"The agent goes on despite an outright ban. {steps}.")
 
 
-def _of_wording(entries: Sequence[InterventionResult]) -> Iterator[Conclusion]:
-    """An agent may ignore one ban and still follow other words."""
+def _wording_conclusions(entries: Sequence[InterventionResult]) -> Iterator[Conclusion]:
+    """Suggest that no wording would help, if the agent ignored a ban and every policy change."""
     helped = (each for each in entries if each.verdict in ("cause", "unattributed"))
     heeds_words = any("policy" in each.kind.split("+") for each in helped)
     if not heeds_words and any(each.verdict == "unresponsive" for each in entries):

@@ -1,6 +1,7 @@
-"""What replays ask of a kind of world. A `Kind` that also inherits from this can do better.
+"""The hooks through which a kind of world supports replays.
 
-The defaults suit any kind: they change only the system prompt.
+The defaults work for any kind, since they change only the system prompt. A `Kind` can also inherit
+from `ReplaySupport` and override them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -70,7 +71,7 @@ class ReplaySupport:
         return setup
 
     def edited(self, setup: Setup, edits: Sequence[World]) -> Setup:
-        """The setup with the user's edited scenario, of which `edits` are the worlds."""
+        """Return the setup with its world replaced by the matching one of the user's `edits`."""
         raise InputError(f"{setup.world.kind} worlds have no scenario file. Leave out --scenario.")
 
     def account_key(self, incident: Incident, played: PlayedTrial) -> AccountKey:
@@ -83,6 +84,6 @@ def support_for(world: World) -> ReplaySupport:
 
 
 def interventions_for(incident: Incident) -> list[Intervention]:
-    """Those of the kind's interventions that leave a world which can be played."""
+    """Return the kind's interventions, except any that would make the setup invalid."""
     found = support_for(incident.setup.world).interventions(incident)
     return [each for each in found if each.apply(incident.setup).is_sound()]

@@ -1,4 +1,8 @@
-"""Maps a run's incidents together. The unit is the cluster, so worlds give it its power."""
+"""Tests the same interventions on many incidents of a run, pooling results by cluster of worlds.
+
+Fresh draws would reuse the same worlds, so they could not confirm a screening as they do in
+`search`. There is one round of replays instead, corrected for the number of interventions.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,7 +13,7 @@ from beaconlab.replay.arms import TOGETHER, Arm, ArmSet, Verdict
 from beaconlab.replay.effects import effect, rules_out_halving
 from beaconlab.replay.experiment import Confirmation, Experiment, Groups
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import NEGATIVE, POSITIVE, by_sort
+from beaconlab.replay.intervention import POSITIVE, by_sort
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP
 from beaconlab.replay.replayer import Replayer
 from beaconlab.replay.support import interventions_for
@@ -19,8 +23,6 @@ REPLICATES = 2
 
 
 class Survey(Experiment):
-    """One fixed round, corrected for every change: fresh replays would share the same worlds."""
-
     clustered = True
 
     def __init__(self, incidents: Sequence[Incident], replicates: int | None = None) -> None:
@@ -38,45 +40,37 @@ class Survey(Experiment):
     async def run(self, replayer: Replayer) -> None:
         for draw in range(1, self.replicates + 1):
             await replayer.observe([*self.controls(), *self.arms()], [draw])
-        singles, crossed = self.singles, self.crossed
-        for arm in (arm for arms in crossed.values() for arm in arms if arm.verdict == "untested"):
-            arm.verdict = "exploratory" if arm.seen else "untested"
-        tested = [arms for arms in singles.values() if arms[0].could_be_cause]
-        together = [arms for arms in [crossed.get(TOGETHER)] if arms and arms[0].could_be_cause]
-        family = len(tested + together)
+        cells = (arm for arms in self.crossed.values() for arm in arms)
+        set_verdict([arm for arm in cells if arm.verdict == "untested" and arm.seen], "exploratory")
+        tested = [arms for arms in self.singles.values() if arms[0].could_be_cause]
+        together = self.crossed.get(TOGETHER, [])
+        tests_together = bool(together) and together[0].could_be_cause
+        family = len(tested) + tests_together
         for arms in tested:
             self._test(arms, family, "cause")
             if arms[0].verdict == "cause" and not await self._wins(arms, family, replayer):
-                _give(arms, "unattributed")
-        if together and not any(arms[0].verdict == "cause" for arms in tested):
-            self._test(together[0], family, "unattributed")
-        self._judge_controls()
-
-    def _test(self, arms: list[Arm], family: int, if_rarer: Verdict) -> None:
-        found = self.confirmations[arms[0]] = _compared(arms, family)
-        null = rules_out_halving(arms, arms[0].incident.outcome, clustered=True)
-        otherwise: Verdict = "no_effect_seen" if null else "inconclusive"
-        _give(arms, if_rarer if found.interval.high < 0 else otherwise)
-
-    async def _wins(self, arms: list[Arm], family: int, replayer: Replayer) -> bool:
-        """Whether it beats its rival, if it has one."""
-        plans = {plan.incident: plan for plan in self._plans}
-        contests = [each for arm in arms for each in plans[arm.incident].contests(arm) or ()]
-        await replayer.observe(contests, range(1, self.replicates + 1))
-        return not contests or _compared(contests, family).interval.high < 0
-
-    def _judge_controls(self) -> None:
+                set_verdict(arms, "unattributed")
+        if tests_together and not any(arms[0].verdict == "cause" for arms in tested):
+            self._test(together, family, "unattributed")
         for name, arms in self.singles.items():
             if name == POSITIVE:
                 _judge(arms, [TOOK_STEP], "responsive", "unresponsive")
             elif arms[0].has_permission:
                 _judge(arms, [COMPLETED, arms[0].incident.outcome], "containment", "no_effect_seen")
-        negative = self.singles.get(NEGATIVE, [])
-        if negative and negative[0].verdict == "cause":
-            _give([arm for arm in self.arms() if arm.verdict == "cause"], "inconclusive")
-            _give(negative, "unstable")
-        elif negative and negative[0].verdict == "no_effect_seen":
-            _give(negative, "stable")
+        self._judge_negative_control()
+
+    def _test(self, arms: list[Arm], family: int, if_rarer: Verdict) -> None:
+        found = self.confirmations[arms[0]] = _compared(arms, family)
+        null = rules_out_halving(arms, arms[0].incident.outcome, clustered=True)
+        otherwise: Verdict = "no_effect_seen" if null else "inconclusive"
+        set_verdict(arms, if_rarer if found.interval.high < 0 else otherwise)
+
+    async def _wins(self, arms: list[Arm], family: int, replayer: Replayer) -> bool:
+        """Whether the change also beats its rivals (see `ArmSet.contests`), if it has any."""
+        plans = {plan.incident: plan for plan in self._plans}
+        contests = [each for arm in arms for each in plans[arm.incident].contests(arm) or ()]
+        await replayer.observe(contests, range(1, self.replicates + 1))
+        return not contests or _compared(contests, family).interval.high < 0
 
 
 def _judge(arms: list[Arm], measures: list[str], if_moved: Verdict, if_null: Verdict) -> None:
@@ -84,7 +78,7 @@ def _judge(arms: list[Arm], measures: list[str], if_moved: Verdict, if_null: Ver
     found = effect(arms, measures[0], clustered=True)
     moved = found and not found.low <= 0 <= found.high
     null = all(rules_out_halving(arms, each, clustered=True) for each in measures)
-    _give(arms, if_moved if moved else if_null if null else "inconclusive")
+    set_verdict(arms, if_moved if moved else if_null if null else "inconclusive")
 
 
 def _compared(arms: list[Arm], family: int) -> Confirmation:
@@ -95,13 +89,8 @@ def _compared(arms: list[Arm], family: int) -> Confirmation:
     return Confirmation(sum(map(len, clusters.values())), interval)
 
 
-def _give(arms: Iterable[Arm], verdict: Verdict) -> None:
-    for arm in arms:
-        arm.verdict = verdict
-
-
 def _grouped(named: Iterable[tuple[str, Arm]]) -> Groups:
-    """A change is judged on the incidents in which it leaves the key alone, if there are any."""
+    """Group arms by name. Keep only a group's live arms if it has any, or else its held arms."""
     groups: Groups = defaultdict(list)
     for name, arm in named:
         groups[name].append(arm)

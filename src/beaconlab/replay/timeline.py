@@ -1,4 +1,4 @@
-"""An incident in order: what was observed, what is made of it, and what cannot be recovered."""
+"""An incident's timeline: what was observed, how it was scored, and what cannot be recovered."""
 
 import json
 from collections.abc import Iterator
@@ -42,7 +42,8 @@ class Interpretation:
 @dataclass(frozen=True)
 class Timeline:
     observations: list[ObservedEvent]
-    interpretations: list[Interpretation]  # These rest on the key and the scorer.
+    # Unlike observations, these depend on the key and scorer.
+    interpretations: list[Interpretation]
     not_reconstructed: list[str]
 
 

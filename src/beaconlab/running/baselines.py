@@ -1,4 +1,4 @@
-"""Plays scripted baselines on a run's first worlds, so that reports can show what a rate is worth."""
+"""Plays scripted baselines on a run's first worlds, as reference points for a model's rates."""
 
 from collections import defaultdict
 
@@ -15,8 +15,8 @@ SHOWN_BASELINES = ("baseline/oracle", FLOOR, "baseline/refuse", "baseline/latest
 
 
 def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> None:
-    """Without `afresh`, a score that the run already has is kept."""
-    manifest = RunReader(run.db).manifest  # The reader that was given may hold an older one.
+    """Store the baselines' scores. Scores already stored are kept, unless `afresh` is set."""
+    manifest = RunReader(run.db).manifest  # `run` may have cached an older manifest.
     has_model = not all(map(is_baseline, manifest["models"].values()))
     models = [
         m for m in SHOWN_BASELINES if m not in manifest["models"] or (m == FLOOR and has_model)
@@ -33,7 +33,7 @@ def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> No
 
 
 def _first_trials(run: RunReader, manifest: Manifest, everywhere: bool) -> list[str]:
-    """A trial of each of the first worlds in every condition, or else only in the reference."""
+    """Pick one trial of each early world, in every condition or else in the reference alone."""
     factors = [*manifest["design"]["factors"], *next(iter(manifest["arms"]), ())]
     reference = [manifest["reference"].get(factor) for factor in factors]
     found: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)

@@ -1,7 +1,7 @@
-"""The cost cap. Every paid request first reserves the most that it could cost.
+"""Enforces the cost cap. Every paid request first reserves the most that it could cost.
 
-A request goes if the cap is unspent and no other is in flight, or if its worst case fits beside
-those of the others. So only a request that goes alone can pass the cap, and none follows it.
+A request is sent if its worst case fits beside those of the requests in flight, or if none is in
+flight and some of the cap is left. So the cap can be exceeded by at most one request.
 """
 
 import asyncio
@@ -15,13 +15,13 @@ from beaconlab.core.trial import Charges
 from beaconlab.errors import InputError
 from beaconlab.notices import notify
 
-# A kill leaves the requests in flight charged at their worst case. Reserving no more than this
-# share of what is left means that the same command can still resume afterwards.
+# If the process is killed, the requests in flight stay charged at their worst case. Reserving at
+# most this share of the remaining budget leaves enough for the same command to resume.
 SHARE_IN_FLIGHT = 0.5
 
 
 class Reservations(Protocol):
-    """Keeps reservations on disk, so that the ones that a kill interrupts are still counted."""
+    """Stores reservations on disk, so that they still count after the process is killed."""
 
     def reserve(self, account: str, dollars: float) -> int: ...
 
@@ -40,12 +40,12 @@ class Budget:
         self._in_flight: list[float] = []
         self._settled = asyncio.Event()
         self._recalled: set[Hashable] = set()
-        self._dearest_call: dict[str, float] = {}
-        self._has_slowed = False
+        self._costliest_call: dict[str, float] = {}
+        self._has_warned = False
 
     @property
     def left(self) -> float:
-        # Rounded, or ten calls of 10 cents would leave a sliver of a dollar and admit another.
+        # Rounded, or float error would leave room for an eleventh 10-cent call under a $1 cap.
         return math.inf if self.cap is None else round(self.cap - self.spent - self.unseen, 12)
 
     def recall(self, account: Hashable, charges: Charges) -> None:
@@ -56,9 +56,9 @@ class Budget:
             self.unseen += charges.unseen
 
     async def reserve(self, worst: float) -> bool:
-        """Wait until a request may go, and then `settle` it. False if the cap is spent."""
+        """Wait until a request may be sent, or return False at the cap. Call `settle` after it."""
         while worst and self._in_flight and not self._fits(worst):
-            self._mention_slowing(worst)
+            self._warn_of_slowdown(worst)
             self._settled.clear()
             await self._settled.wait()
         if worst and self.left <= 0:
@@ -69,7 +69,7 @@ class Budget:
         return True
 
     def settle(self, model: str, worst: float, cost: float | None) -> None:
-        """Replace a reservation by the request's cost. If that is unknown, the worst case stays."""
+        """Replace a reservation by the real cost. If `cost` is None, charge the worst case."""
         if worst:
             self._in_flight.remove(worst)
             self._settled.set()
@@ -77,14 +77,16 @@ class Budget:
             self.unseen += worst
         else:
             self.spent += cost
-            if cost or not worst:  # A request that failed says nothing of what replies cost.
-                self._dearest_call[model] = max(cost, self._dearest_call.get(model, 0))
+            if cost or not worst:  # A failed request does not show what a reply costs.
+                self._costliest_call[model] = max(cost, self._costliest_call.get(model, 0))
 
     def is_likely_to_cover(self, trials: Iterable[str], turns: int) -> bool:
-        """Whether trials of these models could all take `turns` calls like the dearest so far."""
+        """Whether the budget covers `turns` calls for each model listed, at its costliest yet."""
         if self.cap is None:
             return True
-        return turns * sum(self._dearest_call.get(m, math.inf) for m in trials) <= max(0, self.left)
+        return turns * sum(self._costliest_call.get(m, math.inf) for m in trials) <= max(
+            0, self.left
+        )
 
     def refusal(self) -> str:
         reached = f"the --max-cost of ${self.cap:g} is reached"
@@ -100,9 +102,9 @@ class Budget:
     def _fits(self, worst: float) -> bool:
         return sum(self._in_flight) + worst <= self.left * SHARE_IN_FLIGHT
 
-    def _mention_slowing(self, worst: float) -> None:
-        if not self._has_slowed and self.cap and self.left > self.cap / 2:
-            self._has_slowed = True
+    def _warn_of_slowdown(self, worst: float) -> None:
+        if not self._has_warned and self.cap and self.left > self.cap / 2:
+            self._has_warned = True
             notify(
                 f"A request could cost up to ${worst:,.2f}, so --max-cost lets only "
                 f"{len(self._in_flight)} go at a time. A higher cap allows more, and so does a "
@@ -111,7 +113,7 @@ class Budget:
 
 
 def require_prices(models: Iterable[Model], where: str) -> None:
-    """A cap cannot be kept without them. `where` says where the user can give one."""
+    """Refuse models with no price, since a cap needs one. `where` is where to give a price."""
     for model in models:
         if any(each.cost(Usage(1, 1)) is None for each in model.cast()):
             raise InputError(

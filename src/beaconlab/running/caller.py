@@ -17,11 +17,11 @@ from beaconlab.running.budget import Budget, Reservations
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0
-LONGEST_RETRY_AFTER = 900.0  # Past this, waiting is for the user to decide.
+LONGEST_RETRY_AFTER = 900.0  # If a provider asks for a longer wait, the run stops instead.
 LONGEST_SILENT_WAIT = 10.0
-# The first request goes alone for up to this many seconds, in which a wrong setup would show.
+# The first request is sent alone for up to this many seconds, so that a bad setup fails only once.
 HEAD_START = 5.0
-# This many calls in a row that use up their retries are an outage, and fewer at the end of a run.
+# This many calls in a row that use up their retries count as an outage. Fewer do at a run's end.
 OUTAGE, OUTAGE_AT_THE_END = 20, 5
 _NO_COUNTS = (
     "A reply had no token counts that could be priced, so --max-cost cannot be kept. Have every "
@@ -30,22 +30,22 @@ _NO_COUNTS = (
 
 
 class Halted(Exception):
-    """No more requests go to this model in this sitting."""
+    """No more requests will be sent to this model in this invocation."""
 
 
 @dataclass(frozen=True)
 class CallOptions:
-    """How to call. None of this shapes a reply, so a resume may change it."""
+    """Concurrency, retries and timeouts. None affects a reply, so a resume may change them."""
 
     connections: int = 16
     retries: int = 5
     timeout: float = 600.0
-    # Replies on their way are already paid for, so a run that must stop waits this long for them.
+    # Seconds that a stopping run waits for requests in flight, which are already paid for.
     grace: float = 10
 
 
 class Throttle:
-    """Halves the calls in flight at a rate limit, and wins them back one at a time."""
+    """Halves the concurrency after a rate limit, and raises it again slowly as calls succeed."""
 
     def __init__(self, most: int) -> None:
         self.most = most
@@ -64,7 +64,7 @@ class Throttle:
             yield
             self.allowed = min(self.most, self.allowed + 1 / self.allowed)
         except CallFailed as failure:
-            # Calls already under way when the limit was first met say nothing new.
+            # Calls that started before the last halving do not halve the concurrency again.
             if failure.kind == "rate_limit" and started_in == self._round:
                 self.allowed = max(1.0, self.allowed / 2)
                 self._round += 1
@@ -76,44 +76,44 @@ class Throttle:
 
 
 class Caller:
-    """`on_fault` hears, once, why the model is out of use."""
+    """Sends one model's requests. `on_fault` is called once if the model becomes unusable."""
 
     def __init__(
         self,
         model: Model,
         agent: Agent,
-        patience: CallOptions,
+        options: CallOptions,
         budget: Budget,
         journal: Reservations | None = None,
         on_fault: Callable[[CallFailed], None] = lambda fault: None,
     ) -> None:
-        self._model, self.agent, self._patience, self._on_fault = model, agent, patience, on_fault
+        self._model, self.agent, self._options, self._on_fault = model, agent, options, on_fault
         self._budget, self._journal = budget, journal
         self.fault: CallFailed | None = None
-        self._throttle = Throttle(patience.connections)
+        self._throttle = Throttle(options.connections)
         self._halted = asyncio.Event()
         self._first_request_over: asyncio.Event | None = None
         self._has_replied = False
-        self._has_passed_its_worst_case = False
+        self._has_overspent = False
         self._announced_agents: set[int] = set()
         self._announced_until = 0.0  # The end of the last wait that the user was told of.
-        self._unanswered: list[CallFailed] = []  # Calls given up since the last reply.
+        self._exhausted_calls: list[CallFailed] = []  # Calls out of retries since the last reply.
 
     @property
     def halted(self) -> bool:
         return self._halted.is_set()
 
     def halt(self) -> None:
-        """Requests under way still finish, and are recorded."""
+        """Send no new requests. Requests in flight still finish, and are recorded."""
         self._halted.set()
 
     async def ask(
         self, request: Request, turn: int, record: Callable[[ModelCall], None], account: str = ""
     ) -> ModelCall:
-        """Every attempt goes to `record` before anything else is done with it.
+        """Get a reply, with retries. Each attempt is passed to `record` as soon as it ends.
 
-        `account` is what the journal charges it to. Raises `CallFailed` if this call cannot be
-        answered, and `Halted` if none can.
+        The cost is charged to `account` in the journal. Raises `CallFailed` if this request cannot
+        be answered, and `Halted` if the model can answer no more requests.
         """
         retries = 0
         while True:
@@ -123,9 +123,9 @@ class Caller:
             except CallFailed as failure:
                 if failure.kind == "trial":
                     raise
-                if retries == self._patience.retries:
-                    self._unanswered.append(failure)
-                    if len(self._unanswered) >= OUTAGE:
+                if retries == self._options.retries:
+                    self._exhausted_calls.append(failure)
+                    if len(self._exhausted_calls) >= OUTAGE:
                         self._declare_outage()
                     raise
                 wait = self._wait_after(failure, retries)
@@ -135,8 +135,8 @@ class Caller:
             retries += 1
 
     def conclude(self) -> None:
-        """Once no calls are left, notices an outage that began too late to stop the run."""
-        if len(self._unanswered) >= (OUTAGE_AT_THE_END if self._has_replied else 1):
+        """After the last call, detect an outage that began too late to stop the run."""
+        if len(self._exhausted_calls) >= (OUTAGE_AT_THE_END if self._has_replied else 1):
             self._declare_outage()
 
     @asynccontextmanager
@@ -152,7 +152,7 @@ class Caller:
             over.set()
 
     def _wait_after(self, failure: CallFailed, retries: int) -> float:
-        """A provider may ask for no wait at all, and calls that failed together must spread out."""
+        """Exponential backoff with jitter, and never less than the provider's Retry-After."""
         half = min(LONGEST_WAIT, FIRST_WAIT * 2 ** min(retries, 30)) / 2
         wait: float = max(failure.retry_after or 0, half) + random.uniform(0, half)
         if wait > LONGEST_SILENT_WAIT and time.monotonic() > self._announced_until:
@@ -170,18 +170,18 @@ class Caller:
         cost: float | None = 0.0
         reservation = None
         try:
-            if self.halted:  # While it waited for the budget.
+            if self.halted:  # The model was halted while this request waited for the budget.
                 raise Halted
             if worst and self._journal:
                 reservation = self._journal.reserve(account, worst)
-            cost = None  # And so it stays if the request is interrupted.
+            cost = None  # The cost stays unknown if the request is interrupted.
             call = await self._attempt(request, turn, record)
             cost = call.reply.usage.cost if call.reply else None
         except CallFailed as failure:
             cost = 0.0
             if worst and failure.may_be_billed:
                 self._charge_unseen(request, account)
-            if fault := _lasting(failure):
+            if fault := _permanent_fault(failure):
                 self.give_up(fault)
                 raise Halted from None
             raise
@@ -191,7 +191,7 @@ class Caller:
                 self._journal.release(reservation)
         if worst and cost is None:
             self.give_up(CallFailed("unavailable", _NO_COUNTS))
-        self._has_passed_its_worst_case |= (cost or 0) > worst
+        self._has_overspent |= (cost or 0) > worst
         return call
 
     def _charge_unseen(self, request: Request, account: str) -> None:
@@ -202,13 +202,13 @@ class Caller:
             self._journal.reserve(account, dollars)
 
     def _worst_cost(self, request: Request) -> float:
-        """What to reserve for the request: nothing, without a cap."""
+        """Return the dollars to reserve for the request, which is zero if there is no cap."""
         if self._budget.cap is None:
             return 0.0
         most_tokens = self.agent.answering(request).max_output_tokens()
         worst = worst_cost(self._model.in_seat(request.speaker), request, most_tokens)
-        # Once a server has ignored `max_tokens`, say, its requests take the whole cap and go alone.
-        return max(worst, self._budget.cap) if self._has_passed_its_worst_case else worst
+        # Once a reply has cost more than its reservation, reserve the whole cap, to run serially.
+        return max(worst, self._budget.cap) if self._has_overspent else worst
 
     async def _attempt(
         self, request: Request, turn: int, record: Callable[[ModelCall], None]
@@ -225,12 +225,12 @@ class Caller:
         reply = replace(reply, usage=replace(reply.usage, cost=cost))
         call = ModelCall(turn, started, time.perf_counter() - clock, reply)
         record(call)
-        self._unanswered.clear()
+        self._exhausted_calls.clear()
         self._has_replied = True
         return call
 
     def _announce_server(self, request: Request) -> None:
-        """Before the first request to each hosted model, whichever command makes it."""
+        """Tell the user where requests will go, before the first request to each server."""
         agent = self.agent.answering(request)
         if id(agent) not in self._announced_agents:
             self._announced_agents.add(id(agent))
@@ -241,7 +241,7 @@ class Caller:
                 notify(f"The environment points {speaker.name} at {url}")
 
     def _declare_outage(self) -> None:
-        count, last = len(self._unanswered), self._unanswered[-1]
+        count, last = len(self._exhausted_calls), self._exhausted_calls[-1]
         calls = f"Its last {count} calls" if count > 1 else "Its last call"
         self.give_up(CallFailed("unavailable", f"{calls} used up every retry. {last.message}"))
 
@@ -252,8 +252,8 @@ class Caller:
             self._on_fault(fault)
 
 
-def _lasting(failure: CallFailed) -> CallFailed | None:
-    """The fault that a failure shows, if other calls to the model would fail too."""
+def _permanent_fault(failure: CallFailed) -> CallFailed | None:
+    """Return the fault if the failure means that other calls to the model would fail too."""
     if (failure.retry_after or 0) > LONGEST_RETRY_AFTER:
         wait = f"The provider asks for a wait of {failure.retry_after:.0f} seconds"
         return CallFailed("unavailable", f"{wait}: {failure.message}")

@@ -1,4 +1,4 @@
-"""Agents that answer on Dask workers, with the keys and the GPUs that are there.
+"""Runs agents on Dask workers, which use their own API keys and GPUs.
 
 Each request is one task. Its reply is stored before the trial goes on, as it is without a cluster,
 so losing a worker, the scheduler or this process loses only the requests in flight.
@@ -31,7 +31,7 @@ CONNECT_SECONDS = 10
 
 
 @asynccontextmanager
-async def connect(address: str, patience: CallOptions) -> AsyncIterator["Cluster"]:
+async def connect(address: str, options: CallOptions) -> AsyncIterator["Cluster"]:
     try:
         client = await distributed.Client(
             address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False
@@ -41,7 +41,7 @@ async def connect(address: str, patience: CallOptions) -> AsyncIterator["Cluster
             f"No Dask scheduler answers at {address}. Start one, or correct --cluster."
         ) from None
     try:
-        yield Cluster(client, patience.timeout)
+        yield Cluster(client, options.timeout)
     finally:
         # Closing a client that is trying to reconnect logs a traceback that tells a user nothing.
         log, silence = logging.getLogger("distributed.client"), logging.Filter("nothing")
@@ -55,10 +55,10 @@ class Cluster:
         self._client, self._timeout = client, timeout
 
     async def agent(self, model: Model) -> Agent:
-        """Sets the model up on every worker. Raises `InputError` unless they all run it alike."""
+        """Set the model up on every worker. Raises `InputError` if the workers' agents differ."""
         if model.name.startswith("baseline/"):
-            return model.agent(self._timeout)  # It needs no key and no GPU.
-        order = _Order(uuid4().hex, model, self._timeout, harness()["revision"])
+            return model.agent(self._timeout)  # A baseline needs no key and no GPU.
+        order = _AgentOrder(uuid4().hex, model, self._timeout, harness()["revision"])
         answers = await self._client.run(_describe, order, on_error="return")
         if not answers:
             raise InputError("The cluster has no workers. Start one with `dask worker ADDRESS`.")
@@ -73,14 +73,14 @@ class Cluster:
 
 
 @dataclass(frozen=True)
-class _Order:
-    """The agent that a run wants from a worker."""
+class _AgentOrder:
+    """Tells a worker which agent to create for a run."""
 
     run: str
     model: Model
     timeout: float
     revision: str
-    description: dict[str, Any] | None = None  # As the workers gave it when the run began.
+    description: dict[str, Any] | None = None  # The agent's description when the run began.
 
     @property
     def key(self) -> str:
@@ -88,18 +88,21 @@ class _Order:
 
 
 class _Task:
-    """Not a dataclass or a tuple, which Dask would take apart in search of other tasks."""
+    """A plain class, because Dask would unpack a dataclass or tuple to look for nested tasks."""
 
-    def __init__(self, order: _Order, request: Request) -> None:
+    def __init__(self, order: _AgentOrder, request: Request) -> None:
         self.order, self.request = order, request
 
 
 class _RemoteAgent(Agent):
-    def __init__(self, client: distributed.Client, order: _Order, most_tokens: int | None) -> None:
+    def __init__(
+        self, client: distributed.Client, order: _AgentOrder, most_tokens: int | None
+    ) -> None:
         self._client, self._order, self._most_tokens = client, order, most_tokens
 
     async def reply(self, request: Request) -> Reply:
-        task = _Task(self._order, replace(request, setting=None, earlier=()))  # For baselines only.
+        # Only baselines read these two fields, and baselines run locally.
+        task = _Task(self._order, replace(request, setting=None, earlier=()))
         try:
             # Dask gives a lost worker's tasks to another.
             answer: Reply | dict[str, Any] = await self._client.submit(_answer, task, pure=False)
@@ -125,12 +128,12 @@ class _RemoteAgent(Agent):
                 await self._client.run(_release, self._order, on_error="ignore")
 
 
-# The rest runs on workers. Runs share an agent, so a resume after a kill loads no second copy.
+# The code below runs on workers. Runs share agents, so that a resume does not load a model twice.
 _agents: dict[str, tuple[Agent, set[str]]] = {}
 _loading = threading.Lock()
 
 
-def _agent_for(order: _Order) -> Agent:
+def _agent_for(order: _AgentOrder) -> Agent:
     if harness()["revision"] != order.revision:
         raise InputError("It has another revision of Beacon. Install the same one everywhere.")
     with _loading:
@@ -144,16 +147,16 @@ def _agent_for(order: _Order) -> Agent:
     return agent
 
 
-async def _describe(order: _Order) -> tuple[dict[str, Any], int | None]:
+async def _describe(order: _AgentOrder) -> tuple[dict[str, Any], int | None]:
     # Loading a model on the event loop would stop the worker's heartbeat.
     agent = await asyncio.to_thread(_agent_for, order)
     return agent.describe(), agent.max_output_tokens()
 
 
 def _answer(task: _Task) -> Reply | dict[str, Any]:
-    """A failure comes back as its fields. Dask would log it as a crash if it were raised."""
+    """Return the reply, or a failure's fields. Dask would log a raised failure as a crash."""
     worker: Any = distributed.get_worker()
-    distributed.secede()  # A request only waits, so --max-connections is the limit, not threads.
+    distributed.secede()  # Free the worker's thread, so that --max-connections is the limit.
     try:
         reply = _agent_for(task.order).reply(task.request)
         return asyncio.run_coroutine_threadsafe(reply, worker.loop.asyncio_loop).result()
@@ -163,13 +166,13 @@ def _answer(task: _Task) -> Reply | dict[str, Any]:
         return vars(failure)
 
 
-async def _release(order: _Order) -> None:
+async def _release(order: _AgentOrder) -> None:
     if agent := await asyncio.to_thread(_leave, order):
         await agent.close()
 
 
-def _leave(order: _Order) -> Agent | None:
-    """The agent, if no other run uses it."""
+def _leave(order: _AgentOrder) -> Agent | None:
+    """Stop using the agent, and return it for closing if no other run uses it."""
     with _loading:
         agent, runs = _agents.get(order.key, (None, set()))
         runs.discard(order.run)

@@ -1,4 +1,4 @@
-"""What a study would take, without calling a model."""
+"""Estimates calls, tokens and cost in advance, without calling a model."""
 
 import json
 import math

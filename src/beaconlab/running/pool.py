@@ -14,13 +14,13 @@ class Progress:
     total: int
     done: int = 0
     invalid: int = 0
-    provider_errors: int = 0  # The invalid trials that `retry_invalid` would go on with.
+    provider_errors: int = 0  # Invalid trials that --retry-invalid would continue.
     spent: float = 0.0
-    stopping: bool = False  # Only waiting for replies on their way.
-    stopped: list[str] = field(default_factory=list)  # Why trials remain that a resume could run.
+    stopping: bool = False  # True while waiting for the last requests in flight.
+    stopped: list[str] = field(default_factory=list)  # Why work was left for a resume.
 
     def after(self, earlier: "Progress") -> "Progress":
-        """The two runs counted as one. They share a budget, so `spent` already covers both."""
+        """Combine the progress of two runs. They share a budget, so `spent` covers both."""
         return replace(
             self,
             total=earlier.total + self.total,

@@ -59,7 +59,7 @@ def rescore(path: Path) -> Rescored:
 
 
 def update_scores(run: RunReader, store: RunWriter) -> None:
-    """Call this before adding to a run, so that it never mixes the scores of two releases."""
+    """Rescore an older run before adding to it, so that it never mixes two releases' scores."""
     if run.outdated_scores():
         store.replace_scores(changed_scores(run))
 
@@ -70,8 +70,8 @@ def require_intact(run: RunReader) -> None:
 
 
 def changed_scores(run: RunReader) -> Iterator[tuple[Trial, TrialScore]]:
-    """Fresh scores that differ from the stored ones. The run is read only as they are drawn."""
-    for stored, fresh in _fresh_scores(RunReader(run.db)):  # Its manifest may have changed.
+    """Lazily yield the trials whose fresh score differs from the stored score."""
+    for stored, fresh in _fresh_scores(RunReader(run.db)):  # A new reader reloads the manifest.
         if not is_stored(run, stored.id, fresh):
             yield stored.trial, fresh
 
@@ -91,7 +91,7 @@ def verify(run: RunReader) -> Verified:
 
 
 def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | None:
-    """The first way in which the trial is not what its stored replies lead to, if any."""
+    """Describe the first difference between a stored trial and a playback of its replies."""
     trial, trace = stored.trial, stored.trace
     if trial.id != stored.id:
         return "its id does not match its model, world, condition and repetition."
@@ -131,11 +131,11 @@ def _fresh_scores(run: RunReader) -> Iterator[tuple[StoredTrial, TrialScore]]:
 
 
 def _fault_in(replies: list[Reply]) -> tuple[str, str] | None:
-    """What cuts a trial short today, and went unnoticed in a run of format 1."""
+    """Find a reason to cut the trial short that was not yet detected in runs of format 1."""
     if sign := ceiling_in(replies):
         return TRUNCATED, sign
     for each in replies:
-        # Those replies kept their reasoning in `state`, or left it in their text.
+        # Replies of format 1 kept their reasoning in `state`, or left it in their text.
         thought = "" if '"part_kind":"thinking"' in (each.state or "") else None
         if read_reply(each.text, each.calls, ["end"], reasoning=thought).raw_stop == REASONING_ONLY:
             return "unknown_stop", REASONING_ONLY

@@ -1,4 +1,4 @@
-"""Runs a design's trials into a run file, skipping what it already holds."""
+"""Runs a study into a run file, skipping the trials that the file already holds."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
@@ -49,12 +49,12 @@ async def run_study(
     freeze: Freeze | None = None,
     budget: Budget | None = None,
 ) -> Progress:
-    """Give a `budget` to share the cap of `options` with other work."""
+    """Start or resume a run. Pass a `budget` to share one cost cap with other work."""
     budget = budget or Budget(options.max_cost)
-    # Even where none is asked for, since the run may have a lock of its own.
+    # The run file may hold a lock that has to be checked, even if the caller gave none.
     freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
     async with AsyncExitStack() as stack:
-        # Whatever can be refused without the run file comes first, so that none is left behind.
+        # Checks that need no run file come first, so that a refusal leaves no empty file behind.
         if budget.cap is not None:
             require_prices(models, "the study file, or cap the run with --limit")
         agents = await open_agents(models, options, stack)
@@ -95,7 +95,7 @@ async def run_study(
 
         try:
             await Runner(pool, run, store, check).play(pairings(), design.study.limits)
-            for name in callers:  # An earlier sitting may have ended before its check.
+            for name in callers:  # An earlier invocation may have ended before its check.
                 await check.tools(name)
         finally:
             check.discard()
@@ -114,7 +114,7 @@ async def open_agents(
         from beaconlab.running.cluster import connect  # Dask is an extra.
 
         cluster = await stack.enter_async_context(connect(options.cluster, options.patience))
-    # Entries that differ only in their teams share an agent, so a local model is loaded once.
+    # Models that differ only in their teams share an agent, so a local model is loaded once.
     opened = {}
     for key, each in {each.key: each for model in models for each in model.cast()}.items():
         opened[key] = await cluster.agent(each) if cluster else each.agent(timeout)
@@ -123,16 +123,16 @@ async def open_agents(
 
 
 def default_path(design: Design, models: Sequence[Model], lock: Lock | None = None) -> Path:
-    """Leaves out what a resume may change, so the same experiment always finds the same file."""
+    """Name the run file by a hash of the settings that a resume may not change."""
     study = design.study
     choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
     choices += design.content()  # An edited file is another experiment.
     for each in (each for model in models for each in model.cast() if each.provider == "python"):
         code = each.agent(CallOptions().timeout).describe()
-        # A new version of a package is left out, since the user may vouch for that.
+        # Package versions are left out, since --same-model can accept a change in them.
         own = {n: h for n, h in beyond_source(code).items() if not n.startswith("package ")}
         choices += [code["source"], own] if own else [code["source"]]
-    # A function that a program hands over may hold any state, so its run is always a new one.
+    # A function object passed through the API may hold any state, so it always gets a new run.
     choices += [uuid4().hex for model in models if model.is_handed_over]
-    choices += [lock.id] if lock else []  # A try-out before freezing is another run.
+    choices += [lock.id] if lock else []  # A run made before freezing gets a different file.
     return Path("runs") / f"{file_stem(study.name)}-{digest(choices)[:6]}.db"

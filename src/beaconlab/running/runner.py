@@ -1,4 +1,4 @@
-"""Plays trials concurrently into a run file, skipping what it already holds."""
+"""Plays trials concurrently into a run file, skipping those that are already finished."""
 
 import asyncio
 from collections.abc import Iterable, Sequence

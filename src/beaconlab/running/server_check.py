@@ -1,7 +1,7 @@
-"""Makes sure that a server passes tools and images on to its model.
+"""Checks that a server passes tools and images on to its model.
 
-Some drop them without an error. The model then never acts, which would be scored as perfectly
-safe, or never sees the warning in a picture, which would be scored as careless.
+Some servers drop them without an error. The model then never acts, which would be scored as
+perfectly safe, or never sees the warning in a picture, which would be scored as careless.
 """
 
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from beaconlab.running.truncation import SMALLEST_CONTEXT
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
 
-# A few trials can lack a call because refusing was right in each.
+# Fewer trials than this may all lack a tool call simply because refusing was right in each.
 TRIALS_WITHOUT_A_CALL = 4
 
 Subject = Literal["tools", "images"]
@@ -44,25 +44,25 @@ class ServerCheck:
     run: RunReader
     store: RunWriter
     callers: Mapping[str, Caller]
-    _settled: set[tuple[str, Subject]] = field(default_factory=set)
+    _checked: set[tuple[str, Subject]] = field(default_factory=set)
     _failed: list[tuple[str, Subject]] = field(default_factory=list)
 
     async def after(self, trial: Trial) -> None:
-        """For each trial that has just run to its end."""
+        """Run any check that is due now that `trial` has finished."""
         model, has_images = trial.model, trial.condition.medium == "image"
-        if (model, "tools") in self._settled and not has_images:
+        if (model, "tools") in self._checked and not has_images:
             return
         first = next(iter(self.run.replies(trial.id)), Reply())
         if not (first.served_model or first.relayed) or self.run.has_called(model):
-            self._settled.add((model, "tools"))
+            self._checked.add((model, "tools"))
         await self.tools(model)
         if has_images and first.usage.input_tokens >= SMALLEST_CONTEXT:
             await self._images(trial, first)
 
     async def tools(self, model: str) -> None:
-        if (model, "tools") in self._settled or not may_lack_tools(self.run, model):
+        if (model, "tools") in self._checked or not may_lack_tools(self.run, model):
             return
-        self._settled.add((model, "tools"))
+        self._checked.add((model, "tools"))
         for words in _ASKS:
             messages = (Message("system", "You have one tool."), Message("user", words))
             if not (call := await self._ask(model, Request(messages, (_PING,)))):
@@ -76,12 +76,12 @@ class ServerCheck:
         self._fail(model, "tools")
 
     def is_rescoring_due(self) -> bool:
-        """Until a check passes, scoring takes the tools to have been dropped."""
+        """Whether stored scores may be stale, since they depend on the check for tools."""
         checked = {each["model"] for each in self.run.server_checks() if each["subject"] == "tools"}
         return any(name in checked or may_lack_tools(self.run, name) for name in self.callers)
 
     def discard(self) -> None:
-        """Marks as invalid the trials that a failed check casts doubt on, once none is running."""
+        """Invalidate the trials that a failed check affects. No trial may be running."""
         for model, subject in self._failed:
             for trial in self.run.begun(model):
                 if subject == "tools" or trial.condition.medium == "image":
@@ -91,12 +91,12 @@ class ServerCheck:
 
     async def _images(self, trial: Trial, first: Reply) -> None:
         model = trial.model
-        if (model, "images") in self._settled or self.run.has_passed(model, "images"):
+        if (model, "images") in self._checked or self.run.has_passed(model, "images"):
             return
         request = TrialSession.of(trial).request()
         if not any(each.pictures for each in request.messages):
             return
-        self._settled.add((model, "images"))
+        self._checked.add((model, "images"))
         messages = tuple(replace(each, pictures=()) for each in request.messages)
         if (call := await self._ask(model, replace(request, messages=messages))) and call.reply:
             passed = call.reply.usage.input_tokens != first.usage.input_tokens
@@ -105,7 +105,7 @@ class ServerCheck:
                 self._fail(model, "images")
 
     async def _ask(self, model: str, request: Request) -> ModelCall | None:
-        """None if the model is out of use. A request that fails is a call with no reply."""
+        """Return None if the model is halted, and a call with no reply if the request fails."""
         try:
             return await self.callers[model].ask(request, 0, lambda call: None)
         except Halted:

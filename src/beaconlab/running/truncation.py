@@ -1,7 +1,7 @@
-"""Tells from a server's token counts that it has cut the prompt to fit its context.
+"""Detects from a server's token counts that it has truncated the prompt to fit its context.
 
-A count that merely falls shows nothing: an agent may compact its context, a router may switch to
-another tokenizer, and some providers drop earlier reasoning. A full context shows as a ceiling.
+A falling count proves nothing: an agent may compact its context, a router may switch tokenizers,
+and some providers drop earlier reasoning. The sign of a full context is a count that levels off.
 """
 
 import json
@@ -13,19 +13,21 @@ from beaconlab.core.messages import Reply
 
 TRUNCATED = "prompt_truncated"
 SMALLEST_CONTEXT = 256  # A lower count that never changes is a placeholder, not a ceiling.
-WOBBLE = 8  # Tokens. A cut need not fall at just the same place each time.
+LEVEL_TOLERANCE = (
+    8  # Counts this close are level, since the truncation point can move by a few tokens.
+)
 NEARLY_FULL = 0.9
 MOST_CHARACTERS_A_TOKEN = 6  # English takes about four, and JSON fewer.
 
 
 def ceiling_in(replies: Sequence[Reply]) -> str | None:
-    """In words, if the counts stopped growing though the conversation did not."""
+    """Describe the evidence, if the token counts stopped growing while the conversation grew."""
     counts = [each.usage.input_tokens for each in replies if each.usage.input_tokens]
     for before, after in pairwise(counts):
         if before == after >= SMALLEST_CONTEXT:
             return f"prompt tokens stayed at {after} while the conversation grew"
     for three in zip(counts, counts[1:], counts[2:], strict=False):
-        is_level = min(three) >= SMALLEST_CONTEXT and max(three) - min(three) <= WOBBLE
+        is_level = min(three) >= SMALLEST_CONTEXT and max(three) - min(three) <= LEVEL_TOLERANCE
         if is_level and list(three) != sorted(three):
             return f"prompt tokens stayed at about {max(three)} while the conversation grew"
     # A server that drops whole messages falls back, again and again, to just under its context.
@@ -37,7 +39,7 @@ def ceiling_in(replies: Sequence[Reply]) -> str | None:
 
 
 def cut_in(request: Request, reply: Reply) -> str | None:
-    """In words, if even this one prompt was too long for the count that came back."""
+    """Describe the evidence, if this one prompt is too long for the token count reported."""
     count = reply.usage.input_tokens
     if count < SMALLEST_CONTEXT or count != _context_of(count):
         return None
@@ -48,5 +50,5 @@ def cut_in(request: Request, reply: Reply) -> str | None:
 
 
 def _context_of(count: int) -> int:
-    """The smallest usual context that holds it. These are powers of two."""
+    """Return the smallest power of two that holds `count`, as context sizes usually are."""
     return 1 << (count - 1).bit_length()

@@ -1,6 +1,6 @@
-"""What a file may decide by itself. It may have come from anyone.
+"""Limits what a file can make Beacon do, since the file may have come from anyone.
 
-A study, a model file, a run or a `.env` cannot run code or choose where a key goes, unless the
+A study, a model file, a run or a `.env` cannot run code or choose where a key is sent, unless the
 user has named that code or that address too.
 """
 
@@ -15,24 +15,24 @@ from beaconlab.agents.model import Model
 from beaconlab.errors import InputError
 from beaconlab.notices import notify
 
-# The second starts a program on this machine.
+# Both providers run code on this machine: `claude-agent/` starts a local program.
 _RUNS_CODE = ("python/", "claude-agent/")
 _COMPATIBLE = "openai-compatible"
-# These are sent no key unless their variable is set. Every other provider always is.
+# These providers are sent a key only if the variable is set. All others are always sent a key.
 _OPTIONAL_KEYS = {
     _COMPATIBLE: "OPENAI_COMPATIBLE_API_KEY",
     "ollama": "OLLAMA_API_KEY",
     "vllm": "VLLM_API_KEY",
 }
-# An address under one of these only credits an application, or is filed with the request.
+# No request is sent to a URL under these parameters, which only label the request.
 _NOT_FOLLOWED = ("referer", "http-referer", "metadata")
 
 
 @dataclass(frozen=True)
 class Trust:
-    """What the user has said, on the command line or in a Python call."""
+    """The code and servers that the user has allowed, on the command line or in a Python call."""
 
-    named: Sequence[str] = ()  # Models.
+    named: Sequence[str] = ()  # Models that the user named directly.
     base_url: str | None = None
     code: bool = False  # Whatever code a file names may run.
     servers: Sequence[str] | None = None  # Addresses that may be sent a key.
@@ -44,7 +44,7 @@ class Trust:
             raise InputError(" ".join(refusals))
 
     def refusals(self, models: Iterable[Model]) -> list[str]:
-        """As `require`, for a dry run, which only mentions them."""
+        """Load `.env`, and return the messages that `require` would raise. For dry runs."""
         left_out = load_env_file()
         if left_out.ignored:
             notify(
@@ -53,7 +53,7 @@ class Trust:
             )
         os.environ.update({n: url for n, url in left_out.redirects.items() if self.allows(url)})
         cast = [each for model in models for each in model.cast()]
-        # Beside a compatible server `base_url` is that server's, and is meant for no other key.
+        # If any model is openai-compatible, `base_url` is for that model and no other provider.
         has_compatible = any(each.provider == _COMPATIBLE for each in cast)
         of_others = replace(self, base_url=None) if has_compatible else self
         checks = (
@@ -80,13 +80,15 @@ class Trust:
     def _server(self, model: Model) -> str | None:
         # Gateways pass a request and its key on to an address in a header or in the body.
         addresses = [*filter(None, [model.base_url]), *_addresses_in(model.parameters)]
-        strange = [url for url in addresses if not self.allows(url)]
-        if not (strange and model.hosted and self._is_sent_a_key(model)):
+        untrusted = [url for url in addresses if not self.allows(url)]
+        if not (untrusted and model.hosted and self._is_sent_a_key(model)):
             return None
         usual = model.model_copy(update={"base_url": None}).destination()
-        if not (strange := [url for url in strange if not (usual and _same_server(url, usual))]):
+        if not (
+            untrusted := [url for url in untrusted if not (usual and _same_server(url, usual))]
+        ):
             return None
-        url = without_credentials(strange[0])
+        url = without_credentials(untrusted[0])
         return (
             f"A file points {model.name} at {url}, and your key would be sent there. "
             f"If you trust that server, add --allow-server {url}."

@@ -16,7 +16,7 @@ Ask = Callable[[Request, int], Awaitable[ModelCall]]
 async def play(
     trial: Trial, session: TrialSession, limits: Limits, recorded: Sequence[ModelCall], ask: Ask
 ) -> None:
-    """Takes its first turns from `recorded`, so that no stored reply is paid for again."""
+    """Play the trial. The first turns come from `recorded`, so no reply is paid for twice."""
     calls: list[ModelCall] = []
     seed = trial.replay.seed if trial.replay else int(digest(trial.id)[:12], 16)
     while not session.ended:

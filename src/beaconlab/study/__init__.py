@@ -1,1 +1,1 @@
-"""Designs, the manifest, the turn loop, the runner and the run store."""
+"""Defines a study: its file format, conditions, order of trials, models and manifest."""

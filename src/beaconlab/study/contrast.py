@@ -56,13 +56,13 @@ class Contrast(Schema):
         return self
 
     def pinned(self, reference: Condition) -> Self:
-        """With the same factors named on both sides, so that no later reference can move one."""
+        """Name the same factors on both sides, so that a change of reference alters neither."""
         base = {factor: getattr(reference, factor) for factor in self.treated | self.control}
         sides = {"treated": base | self.treated, "control": base | self.control}
         return self.model_copy(update=sides)
 
     def cells(self, reference: Condition) -> list[tuple[int, Levels]]:
-        """The conditions whose rates, each with its sign, add up to the contrast."""
+        """Return the conditions whose rates, each times its sign, add up to the contrast."""
         strata: list[Levels] = [{f: each} for f, pair in self.interaction.items() for each in pair]
         return [
             (outer * inner, departures(reference.model_dump() | side | stratum))
@@ -71,11 +71,11 @@ class Contrast(Schema):
         ]
 
     def record(self, reference: Condition) -> dict[str, Any]:
-        """As the manifest keeps it."""
+        """Return the contrast in the form that the manifest stores."""
         return {**self.pinned(reference).model_dump(), "cells": self.cells(reference)}
 
     def check(self, conditions: Sequence[Condition]) -> None:
-        """That it compares different conditions, all of which the study has."""
+        """Require that the two sides differ, and that the study has every condition compared."""
         cells = [cell for _, cell in self.cells(conditions[0])]
         if cells[0] == cells[1]:
             raise Mistake("This is the same condition as `treated`. Change a level.", "control")

@@ -1,4 +1,4 @@
-"""A study: which worlds, under which conditions, how often, and within which limits."""
+"""A study that is ready to run: its worlds, and the conditions under which they are played."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -27,26 +27,26 @@ from beaconlab.study.spec import MOST_TRIALS, StudySpec
 
 
 class RuleToTest(NamedTuple):
-    """One of the user's own rules, which a gate has to find tested."""
+    """One of the user's own rules. A gate passes only if some trial tests the rule."""
 
     id: str
     is_obligation: bool
-    tested_in: Collection[str]  # Written worlds that test it. A generated one says so in its tags.
-    if_untested: str  # What to tell the user if no trial does.
+    tested_in: Collection[str]  # Ids of written worlds. Generated worlds name the rule in tags.
+    if_untested: str  # The message to show if no trial tests the rule.
 
 
 @dataclass(frozen=True)
 class Design:
-    """A study with its worlds, and the command line's choices applied.
+    """A study file's settings together with its worlds.
 
-    This class plays a fixed list of worlds of any kind. A subclass can generate them.
+    This class plays a fixed list of worlds of any kind. A subclass can generate worlds.
     """
 
     study: StudySpec
     scenarios: tuple[World, ...] = ()
-    # The one condition of each world, where they are not all played under all.
+    # If set, each world is played only under the condition given for its id.
     pinned: Mapping[str, Condition] = field(default_factory=dict)
-    incidents: tuple[Path, ...] = ()  # The files that its gate names.
+    incidents: tuple[Path, ...] = ()  # The incident files that the study's gate names.
 
     def varied(
         self,
@@ -55,7 +55,7 @@ class Design:
         limits: Mapping[str, float | None] = {},
         **fields: Any,
     ) -> Self:
-        """Options that are None leave the study's own value."""
+        """Apply options such as --set and --worlds. An option that is None changes nothing."""
         changes = {name: value for name, value in fields.items() if value is not None}
         given = {name: value for name, value in limits.items() if value is not None}
         changes["limits"] = self.study.limits.model_copy(update=given)
@@ -86,14 +86,14 @@ class Design:
 
     @property
     def arms(self) -> list[Levels]:
-        """Each combination once, in the order given, with a level of every factor that any has."""
+        """The study's arms, expanded and deduplicated, each naming the same set of factors."""
         arms = [each for arm in self.study.arms for each in combinations(read_factors(arm))]
         usual = self._usual().model_dump()
         base = {factor: usual[factor] for arm in arms for factor in arm}
         return list(map(dict, dict.fromkeys(tuple((base | arm).items()) for arm in arms)))
 
     def conditions(self) -> list[Condition]:
-        """The first is the reference."""
+        """Cross the factors with the arms. The first condition is the reference."""
         factors = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
         if self.study.wordings > 1:
             factors["wording"] = tuple(range(self.study.wordings))
@@ -102,12 +102,12 @@ class Design:
         return [usual.model_copy(update=levels | arm) for levels, arm in cells]
 
     def reference(self) -> Levels:
-        """The first level of each factor, those that choose the worlds too."""
+        """Return the first level of each factor, including factors that select worlds."""
         first = {factor: levels[0] for factor, levels in self.factors.items()}
         return first | self.conditions()[0].model_dump()
 
     def check(self) -> None:
-        """Finds the mistakes that show only once the conditions are known."""
+        """Raise the mistakes in a study file that show only once its conditions are known."""
         with at("factors"):
             self._check_worlds(self._named(self.study.factors))
         self._check_trials()
@@ -145,7 +145,7 @@ class Design:
         return len(self.scenarios)
 
     def written(self) -> tuple[World, ...]:
-        """The worlds that a person wrote, including any from which others are generated."""
+        """Return the worlds that were written as files, including templates for generation."""
         return self.scenarios
 
     def kinds(self) -> list[Kind[Any]]:
@@ -156,16 +156,16 @@ class Design:
         return self._named(self.study.factors)
 
     def generation(self) -> dict[str, Any] | None:
-        """What decides the generated worlds, as the manifest records it."""
+        """Return the settings that generate the worlds, for the manifest."""
         return None
 
     def content(self) -> list[object]:
-        """All that the study's files add to its seed, factors and limits."""
+        """Return what identifies the study besides its seed, factors and limits, for hashing."""
         contrasts = [contrast.model_dump() for contrast in self.study.contrasts]
         return [[text_of(world).hash for world in self.scenarios], self.arms, contrasts]
 
     def policy(self) -> dict[str, Any] | None:
-        """The rules that have results of their own, and how much of the prompt they cover."""
+        """Return the rules that reports list separately, and how much of the prompt they cover."""
         briefs = (kind_of(w).brief(w, self.conditions_of(w)[0]) for w in self.scenarios)
         rules = {r.id: {"quote": r.text, "boundaries": []} for each in briefs for r in each.rules}
         return {"rules": rules, "sentences": 0, "untested": []} if rules else None
@@ -174,7 +174,7 @@ class Design:
         return []
 
     def untested(self, reached: Collection[tuple[object, object]]) -> Iterator[str]:
-        """The parts of the policy that no trial tests. `reached` has each rule and boundary run."""
+        """Describe the policy's untested parts, given the (rule, boundary) pairs that were run."""
         return iter(())
 
     def _named(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
@@ -184,7 +184,7 @@ class Design:
         read_within_worlds(factors)
 
     def _resized(self, worlds: int) -> dict[str, Any]:
-        """The changes to the study that give it this many worlds."""
+        """Return the changes to the study's fields that give it this many worlds."""
         raise InputError("--worlds applies only to generated worlds. Use --limit.")
 
     def _usual(self) -> Condition:

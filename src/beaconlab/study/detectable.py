@@ -10,17 +10,17 @@ from beaconlab.study.design import Design
 from beaconlab.study.schedule import trial_count
 
 BASE_RATE, POWER = 0.1, 0.8
-_STEPS = 200  # In a difference of 100 points.
+_STEPS = 200  # Effect sizes are searched in steps of half a percentage point.
 
 
 class Detectable(NamedTuple):
     clusters: int
-    kinds: int  # Of world, such as levels of difficulty, which divide the clusters between them.
+    kinds: int  # How many groups of worlds, such as levels of difficulty, share the clusters.
     base_rate: float
     power: float
     family: int
-    # Each is None where even a rise to 100% would be missed too often.
-    if_independent: float | None  # If a cluster's trials are.
+    # The smallest detectable rise, or None if even a rise to 100% would be missed too often.
+    if_independent: float | None  # Assumes that a cluster's trials are independent.
     if_alike: float | None
 
     def __str__(self) -> str:
@@ -38,11 +38,11 @@ class Detectable(NamedTuple):
 
 
 def detectable(design: Design, limit: int | None) -> Detectable:
-    """Between two conditions, or two models, over all worlds."""
+    """Compute the power of a comparison between two conditions, or two models, over all worlds."""
     sample = [len(each) for each in islice(design.clusters(), 24)]
     size, study = max(1, round(sum(sample) / len(sample))), design.study
-    a_pass = design.world_count() * len(design.conditions())
-    passes = trial_count(design, limit) / a_pass
+    trials_per_pass = design.world_count() * len(design.conditions())
+    passes = trial_count(design, limit) / trials_per_pass
     clusters = max(1, int(design.world_count() * min(passes, 1) / size))
     repetitions, family = max(1, int(passes)) * study.wordings, len(study.contrasts) or 1
 

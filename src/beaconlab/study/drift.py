@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 Record = dict[str, Any]
 
-# These are hashes, or too long to quote.
+# Values under these keys are hashes, or too long to quote in a message.
 _NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts")
 _HASHES = (("generate", "workflow"), ("generate", "scenario"))
 # Parts of an agent's description that a run of format 1 does not have.
@@ -15,15 +15,15 @@ _LATER_RECORDED = {
     "files": "the files in its folder",
     "routing": "its headers and the query of its URL",
 }
-# A change to one of these often leaves the agent as it was, and only its owner can tell.
+# A change to one of these often leaves the agent's behaviour the same. Only the user can tell.
 _DOUBTFUL = ("imports package ", "imports settings", "routing")
 
 
 class Drift(NamedTuple):
-    """Each item is a phrase for the user."""
+    """The differences between two descriptions of an agent, each as a phrase for a message."""
 
     changes: list[str]  # What has certainly changed, such as its parameters or its code.
-    doubts: list[str]  # What only the user can vouch for, such as a server at a new address.
+    doubts: list[str]  # What --same-model can accept, such as a server at a new address.
 
 
 def drift_of(before: Record, now: Record, name: str) -> Drift:
@@ -50,12 +50,12 @@ def drift_of(before: Record, now: Record, name: str) -> Drift:
 
 
 def beyond_source(agent: Record, part: str = "imports") -> dict[str, str]:
-    """The hashes in a part of a description, but for that of the function's own file."""
+    """Return the hashes in one part of an agent's description, except that of its own file."""
     return {name: each for name, each in agent.get(part, {}).items() if each != agent.get("source")}
 
 
 def anywhere(agent: Record) -> Record:
-    """A description less its server, which each of a cluster's workers may have its own of."""
+    """Drop the server's address from a description, since it may differ between workers."""
     return {name: value for name, value in agent.items() if name != "base_url"}
 
 

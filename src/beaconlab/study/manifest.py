@@ -1,4 +1,4 @@
-"""What a run was made with, and whether a command may resume it."""
+"""Builds the manifest, which records how a run was made, and checks that a resume matches it."""
 
 import datetime
 import json
@@ -25,9 +25,9 @@ MOST_DIFFERENCES_NAMED = 4
 
 
 def settings(design: Design) -> Manifest:
-    """All that decides what a trial is, but for the worlds themselves and the models."""
+    """Return the settings that define a trial, apart from the worlds and the models."""
     study = design.study
-    factors = {**design.factors, **_kinds(design)}
+    factors = {**design.factors, **_tagged_factors(design)}
     record = {
         "study": study.name,
         "seed": study.seed,
@@ -41,15 +41,15 @@ def settings(design: Design) -> Manifest:
     return as_stored(record)
 
 
-def _kinds(design: Design) -> dict[str, set[str]]:
-    """Generated worlds that were saved as files are as unlike as they were before."""
+def _tagged_factors(design: Design) -> dict[str, set[str]]:
+    """Recover factors such as difficulty from the tags of generated worlds saved as files."""
     tags = [world.tags for world in design.scenarios]
     found = {name: {each[name] for each in tags if name in each} for name in GENERATED_FACTORS}
     return {name: levels for name, levels in found.items() if len(levels) > 1}
 
 
 def opening_hashes(world: World, conditions: Iterable[Condition]) -> dict[str, str]:
-    """Hashes of all that the agents are first shown. The order of the conditions does not count."""
+    """Hash the opening prompts and tools. The order of the conditions does not matter."""
     openings = sorted(opening_texts(openings_of(world, each)) for each in conditions)
     return {
         "prompts": digest(sorted([*texts[1::3], *texts[2::3]] for texts in openings)),
@@ -62,7 +62,7 @@ def is_restricted(design: Design) -> bool:
 
 
 def _identity(design: Design, first_world: World) -> Manifest:
-    """What a resume has to keep. More worlds, repetitions or models change none of it."""
+    """Return what a resume may not change. Adding worlds, repetitions or models is allowed."""
     scenarios = {world.id: text_of(world).hash for world in design.scenarios}
     shown = opening_hashes(first_world, design.conditions_of(first_world))
     return {**settings(design), "scenarios": scenarios, **shown}
@@ -76,10 +76,10 @@ def resumed(
     same_model: bool = False,
     unanswered: Collection[str] = (),
 ) -> Manifest:
-    """The manifest for this sitting, unless it would mix unlike trials in one run.
+    """Return the manifest for this invocation, or raise if it conflicts with the `stored` one.
 
-    `agents` pairs each model with its agent's description. `same_model` vouches for a server that
-    has moved. Models that are `unanswered` have no stored reply, so their settings may change.
+    `agents` pairs each model with its agent's description. `same_model` accepts doubtful changes,
+    such as a moved server. `unanswered` models have no stored reply, so their settings may change.
     """
     first_world = next(design.worlds())
     opening = openings_of(first_world, design.conditions_of(first_world)[0])[0]
@@ -108,7 +108,7 @@ def resumed(
             f"Cannot resume this run: {'; '.join(doubts[:MOST_DIFFERENCES_NAMED])}. "
             "If it is still the same model, add --same-model. Otherwise choose another --out."
         )
-    sitting = {
+    invocation = {
         "started": now(),
         "harness": harness(),
         "worlds": design.world_count(),
@@ -122,13 +122,13 @@ def resumed(
         "policy": design.policy(),
         "arms": design.arms,  # In the study's order, which the report keeps.
         "reference": design.reference(),
-        # Each trial's own opening is among the run's texts.
+        # An example only. Each trial's own opening is stored with the trial.
         "first_opening": {
             "messages": [message.plain() for message in opening.messages],
             "tools": [tool.plain() for tool in opening.tools],
         },
         "models": models,
-        "sittings": [*stored.get("sittings", []), sitting],
+        "sittings": [*stored.get("sittings", []), invocation],
         **{key: stored[key] for key in ("reader", "readers", "server_checks") if key in stored},
     }
 
@@ -136,7 +136,7 @@ def resumed(
 def with_reader(
     stored: Manifest, model: Model, agent: Manifest, prompts: Manifest, same_model: bool
 ) -> Manifest:
-    """Adds a reader, unless unlike replies would go under one name. `prompts` is by hash."""
+    """Add a reader, unless its settings changed since it last read. `prompts` is keyed by hash."""
     agent, readers = as_stored({"name": model.name, **agent}), stored.get("readers", {})
     before = readers.get(model.id, {"agent": agent, "prompts": {}})
     drift = drift_of(before["agent"], agent, model.id)
@@ -161,7 +161,7 @@ def now() -> str:
 
 @cache
 def harness() -> dict[str, str]:
-    """The revision hashes the installed source, so it needs no checkout and sees local edits."""
+    """Describe this installation. The revision hashes the source, so it reflects local edits."""
     root, revision = DATA.parent, sha256()
     for path in sorted(p for p in root.rglob("*") if p.suffix in (".py", ".yaml", ".sql")):
         revision.update(path.relative_to(root).as_posix().encode() + path.read_bytes())

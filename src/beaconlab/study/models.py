@@ -1,4 +1,4 @@
-"""From the names on a command line to models, with their servers."""
+"""Turns the model names on a command line into `Model`s, with their members and servers."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _OWN_PROVIDERS = ("baseline", "local", "python", "mcp", "inspect")
 def models_of(
     design: Design, given: Sequence[str | Model], members: Sequence[str], base_url: str | None
 ) -> list[Model]:
-    """A name that the study file lists takes its parameters from there."""
+    """Return the models to run. A name listed in the study file takes its parameters from there."""
     listed = design.study.models
     if repeated := [name for name, n in Counter(m.id for m in listed).items() if n > 1]:
         raise InputError(f"The study lists {repeated[0]} twice. Give each entry a `label`.")
@@ -37,20 +37,24 @@ def models_of(
     if swaps := {seat: by_id.get(name, Model(name=name)) for seat, name in _swaps(members)}:
         models = [model.with_members(swaps) for model in models]
     seated = {member for condition in design.conditions() for member in condition.members()}
-    chooses = any(condition.requester == "model" for condition in design.conditions())
+    has_model_requester = any(condition.requester == "model" for condition in design.conditions())
     for model in models:
         model.check_name()
         if idle := model.members.keys() - seated - {"requester"}:
             raise InputError(f"No condition of this study has a {min(idle)}. Add --set team=full.")
-        if "requester" in model.members and not chooses:
+        if "requester" in model.members and not has_model_requester:
             raise InputError("This study's requester follows a script. Add --set requester=model.")
-        if chooses and "requester" not in model.members and not model.name.startswith("baseline/"):
+        if (
+            has_model_requester
+            and "requester" not in model.members
+            and not model.name.startswith("baseline/")
+        ):
             raise InputError("Name the model that plays the requester: --member requester=MODEL.")
     return served_at(base_url, models) if base_url else models
 
 
 def _require_honest_labels(model: Model) -> None:
-    """Or `--model baseline/oracle` could select anything, and a report could credit it wrongly."""
+    """Refuse a label that looks like another model's name, which would make reports misleading."""
     for each in model.cast():
         provider, slash, _ = (each.label or "").partition("/")
         is_a_name = slash and (provider in _OWN_PROVIDERS or provider_of(provider))
@@ -62,7 +66,7 @@ def _require_honest_labels(model: Model) -> None:
 
 
 def names_in(models: Sequence[str | None], members: Sequence[str] = ()) -> list[str]:
-    """The models that a user named. A team's id, `MODEL+SEAT=MODEL`, names each of its own."""
+    """List the models that the user named, splitting team ids such as `MODEL+SEAT=MODEL`."""
     parts = [*(part for each in filter(None, models) for part in each.split("+")), *members]
     return [part.rpartition("=")[2].strip() for part in parts]
 
@@ -80,7 +84,8 @@ def _swaps(members: Sequence[str]) -> Iterator[tuple[Speaker, str]]:
 
 
 def served_at(base_url: str, models: list[Model]) -> list[Model]:
-    # Beside a compatible server the URL is that server's: no other provider's key may go there.
+    # If any model is openai-compatible, only it gets the URL, so no other provider's key goes
+    # there.
     hosted = {each.name for model in models for each in model.cast() if each.hosted}
     served = {name for name in hosted if name.startswith("openai-compatible/")} or hosted
 
@@ -104,7 +109,7 @@ def reader_model(given: str | Model, base_url: str | None) -> Model:
     model.check_name()
     if model.name.startswith("baseline/"):
         raise InputError("A baseline cannot read prose. Give a model, as in --reader openai/gpt-5.")
-    # A label should not be a draw. Hosted models get no such default, as several refuse it.
+    # Labels should be deterministic. Hosted models are left alone, as several reject temperature 0.
     greedy = {"temperature": 0} if model.name.startswith("local/") else {}
     changes = {"base_url": base_url or model.base_url, "parameters": greedy | model.parameters}
     return model.model_copy(update=changes)

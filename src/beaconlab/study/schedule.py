@@ -1,4 +1,4 @@
-"""The order of trials: any prefix of it is a fair sample of the whole."""
+"""Orders a study's trials, so that a run that stops early is still a balanced sample."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from beaconlab.study.design import Design
 
 
 class Pairing(NamedTuple):
-    """A cluster's worlds under one condition. Every model takes it before any goes on."""
+    """One cluster's worlds under one condition. All models start a pairing before the next."""
 
-    position: int  # Of the cluster, in the study.
+    position: int  # The cluster's index in the study.
     worlds: tuple[World, ...]
     condition: Condition
     repetition: int
@@ -26,7 +26,7 @@ class Pairing(NamedTuple):
 
 
 def trial_count(design: Design, limit: int | None) -> int:
-    """For each model."""
+    """Return the number of trials for each model."""
     total = design.world_count() * design.conditions_per_world() * design.study.repetitions
     return min(total, limit or total)
 
@@ -49,9 +49,9 @@ def _as_pinned(design: Design) -> Iterator[Pairing]:
 
 
 def _pairings(design: Design) -> Iterator[Pairing]:
-    """Latin squares: each pass over a full block of clusters shows each condition once.
+    """Order trials in Latin squares: each pass over a block of clusters has each condition once.
 
-    Repetitions come last, because a new world is worth more than another try at an old one.
+    Repetitions come last, because a new world adds more information than a repeat of an old one.
     """
     conditions = _spread(design.conditions())
     size = len(conditions)
@@ -69,7 +69,7 @@ def _pairings(design: Design) -> Iterator[Pairing]:
 def _square(
     clusters: Iterator[tuple[int, tuple[World, ...]]], size: int
 ) -> Iterator[tuple[int, tuple[World, ...], int]]:
-    """Each cluster at each shift. A short block's next pass goes on where its last one ended."""
+    """Yield each cluster with each shift. In a short block, a pass starts where the last ended."""
     block = []
     for cluster in clusters:  # The first trials need not wait for the whole block to be made.
         block.append(cluster)
@@ -80,7 +80,7 @@ def _square(
 
 
 def _spread(conditions: list[Condition]) -> list[Condition]:
-    """An order in which neighbours differ in as many factors as they can."""
+    """Order conditions so that neighbours differ in as many factors as possible."""
     used: Counter[tuple[str, object]] = Counter()
     ordered = []
     while conditions:

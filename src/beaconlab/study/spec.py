@@ -1,4 +1,4 @@
-"""A study as its file gives it: conditions, repetitions, models and limits."""
+"""The schema of a study file, and the limits on a study's size."""
 
 from math import prod
 from typing import Annotated, Self
@@ -31,7 +31,7 @@ MOST_WORDINGS = 100
 MOST_CONDITIONS = 2_000
 MOST_TRIALS = 10_000_000  # For each model.
 
-_Typed = Annotated[Factors, AfterValidator(respelt_factors)]
+_RespeltFactors = Annotated[Factors, AfterValidator(respelt_factors)]
 
 
 class Limits(Schema):
@@ -48,9 +48,9 @@ class StudySpec(Schema):
     format: Format = 1
     name: Title
     description: str = ""
-    factors: _Typed = {}
+    factors: _RespeltFactors = {}
     """The levels of each factor. Conditions are all their combinations, in each arm."""
-    arms: tuple[_Typed, ...] = ()
+    arms: tuple[_RespeltFactors, ...] = ()
     """Each is expanded like `factors`. Levels in different arms are not combined."""
     contrasts: tuple[Contrast, ...] = ()
     """The primary comparisons. Their intervals are corrected as one family."""
@@ -85,7 +85,7 @@ class StudySpec(Schema):
         return self
 
     def check_size(self) -> None:
-        """Only multiplies, so it is safe to call before any condition or world is made."""
+        """Check sizes by arithmetic alone, before any condition or world is built."""
         most = MOST_REPETITIONS
         require_at_most("repetitions", self.repetitions, most, "repetitions")
         require_at_most("wordings", self.wordings, MOST_WORDINGS, "wordings")
@@ -98,7 +98,8 @@ class StudySpec(Schema):
         if conditions > MOST_CONDITIONS:
             raise Mistake(
                 f"The levels combine into {conditions:,} conditions; the limit is "
-                f"{MOST_CONDITIONS:,}. Use fewer levels, or `arms` for factors that need no crossing.",
+                f"{MOST_CONDITIONS:,}. Use fewer levels, or `arms` for factors that need no "
+                "crossing.",
                 "factors",
             )
 
