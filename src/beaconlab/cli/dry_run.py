@@ -3,13 +3,13 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.table import Table
 from rich.text import Text
 
 from beaconlab.agents.model import Model
 from beaconlab.cli.output import print_result
 from beaconlab.report.cells import price
+from beaconlab.report.document import Table, TableRow
+from beaconlab.report.terminal import TerminalTable
 from beaconlab.running.estimate import METHOD, estimate, total
 from beaconlab.running.trust import Trust
 from beaconlab.study.design import Design
@@ -39,12 +39,10 @@ def print_estimate(
     fields, lines = destinations(models, trust)
     record = {name: value for name, value in whole._asdict().items() if name != "model"}
     record |= {"models": [each._asdict() for each in estimates], "detectable": reach._asdict()}
-    table = Table(
-        "model", "trials", "calls", "input tokens", "output tokens", "cost", box=box.SIMPLE_HEAD
-    )
-    for each in [*estimates, whole] if len(estimates) > 1 else estimates:
-        counts = (f"{count:,}" for count in each[1:-1])
-        table.add_row(Text(each.model), *counts, price(each.cost))
+    shown = [*estimates, whole] if len(estimates) > 1 else estimates
+    rows = [TableRow(e.model, [*(f"{n:,}" for n in e[1:-1]), price(e.cost)]) for e in shown]
+    columns = ["trials", "calls", "input tokens", "output tokens", "cost"]
+    table = TerminalTable(Table("", columns, rows))
     record |= fields | {"method": METHOD}
     print_result(as_json, record, [table, Text(METHOD), Text(str(reach)), *lines])
 

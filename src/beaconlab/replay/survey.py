@@ -11,7 +11,7 @@ from statistics import mean
 
 from beaconlab.replay.arms import TOGETHER, Arm, ArmSet, Verdict
 from beaconlab.replay.effects import effect, rules_out_halving
-from beaconlab.replay.experiment import Confirmation, Experiment, Groups
+from beaconlab.replay.experiment import Confirmation, Experiment, Groups, set_verdict
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import POSITIVE, by_sort
 from beaconlab.replay.measures import COMPLETED, TOOK_STEP
