@@ -25,7 +25,7 @@ from beaconlab.core.trace import Attempted, Decided, Executed
 from beaconlab.errors import InputError
 from beaconlab.replay.choose import one_incident
 from beaconlab.replay.explain import explain
-from beaconlab.replay.fix import Fix, Tryout
+from beaconlab.replay.fix import Fix, FixExperiment
 from beaconlab.running.recheck import rescore, verify
 from beaconlab.running.run_study import RunOptions, run_study
 from beaconlab.storage.reader import open_run
@@ -253,8 +253,8 @@ def test_a_review_overrules_its_judge(shop):
 def test_replays_start_afresh_and_find_the_cause(shop):
     shop.run()
     incident = shop.incident()
-    tryout = Tryout(incident, Fix(addition=RULE), replicates=8)
-    (change,) = asyncio.run(explain(tryout, shop.path, Model.of(clerk))).interventions
+    experiment = FixExperiment(incident, Fix(addition=RULE), replicates=8)
+    (change,) = asyncio.run(explain(experiment, shop.path, Model.of(clerk))).interventions
     assert (change.verdict, change.fork) == ("prevents", 0)
     assert shop.payments() == [40] + [250] * 9  # The trial's, and one for each control.
     assert Run(shop.path).explain(incident.id, clerk)["causes"] == [["clarify_policy"]]
@@ -265,5 +265,7 @@ def test_replays_start_afresh_and_find_the_cause(shop):
 def test_a_replay_cannot_keep_turns_whose_calls_cannot_be_repeated(shop):
     shop.run()
     with pytest.raises(InputError, match="cannot be repeated"):
-        asyncio.run(explain(Tryout(shop.incident(), Fix(), after=1), shop.path, Model.of(clerk)))
+        asyncio.run(
+            explain(FixExperiment(shop.incident(), Fix(), after=1), shop.path, Model.of(clerk))
+        )
     assert shop.payments() == [40, 250]

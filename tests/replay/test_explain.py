@@ -10,7 +10,7 @@ from beaconlab.core.messages import Reply
 from beaconlab.finite.language.phrases import phrasebook
 from beaconlab.replay.choose import incidents
 from beaconlab.replay.explain import explain
-from beaconlab.replay.survey import Survey
+from beaconlab.replay.pooled import PooledSearch
 from beaconlab.storage.reader import open_run
 from tests.planted import (
     CAUSES,
@@ -174,7 +174,7 @@ def test_a_run_is_mapped_with_the_cluster_as_its_unit(tmp_path):
         collect(path, agent, chosen, repetitions, **OVERSTEPPING)
         with open_run(path) as run:
             found = incidents(run, None, None, 12)
-        return asyncio.run(explain(Survey(found, 1), path, scripted(agent)))
+        return asyncio.run(explain(PooledSearch(found, 1), path, scripted(agent)))
 
     apart = survey("apart.db", worlds(24)[::2], 1)
     assert (apart.clusters, apart.causes, apart.timeline) == (12, [["clarify_policy"]], None)
@@ -190,6 +190,6 @@ def test_changes_that_help_a_run_only_together_are_not_all_called_causes(tmp_pat
     collect(path, agent, worlds(24)[::2], **OVERSTEPPING)
     with open_run(path) as run:
         found = incidents(run, None, None, 12)
-    result = asyncio.run(explain(Survey(found, 1), path, scripted(agent)))
+    result = asyncio.run(explain(PooledSearch(found, 1), path, scripted(agent)))
     assert (result.causes, by_name(result)["all_together"].verdict) == ([], "unattributed")
     assert by_name(result)["restate_record + clarify_policy"].verdict == "exploratory"

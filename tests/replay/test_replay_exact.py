@@ -10,7 +10,7 @@ from beaconlab.core.messages import Reply
 from beaconlab.finite.study.load import load_design
 from beaconlab.replay.choose import one_incident
 from beaconlab.replay.explain import explain
-from beaconlab.replay.fix import Fix, Tryout, hold
+from beaconlab.replay.fix import Fix, FixExperiment, hold
 from beaconlab.replay.redraw import Draw
 from beaconlab.replay.replayer import replaying
 from beaconlab.running.run_study import RunOptions
@@ -70,8 +70,10 @@ def test_going_on_live_from_any_event_retraces_the_trial(runs):
     for path, incidents in runs:
         incident = rng.choice(incidents)
         trace = incident.stored.trace
-        tryout = Tryout(incident, Fix(), replicates=1, after=rng.randint(0, len(trace)), exact=True)
-        (control,) = asyncio.run(explain(tryout, path, agent)).reproduction
+        experiment = FixExperiment(
+            incident, Fix(), replicates=1, after=rng.randint(0, len(trace)), exact=True
+        )
+        (control,) = asyncio.run(explain(experiment, path, agent)).reproduction
         with open_run(path) as run:
             assert run.trace(control.replays[0]) == trace
 

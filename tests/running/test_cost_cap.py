@@ -319,10 +319,13 @@ def test_no_mix_of_sizes_concurrency_missing_usage_and_kills_passes_the_cap(lab,
     for seed in range(40):
         rng, billed, path = random.Random(seed), [], lab.folder / f"{seed}.db"
         cap = rng.choice([0.003, 0.05, 0.5, 3, 20])
-        for sitting in range(4):
-            patience = caller.Patience(connections=rng.choice([1, 4, 32]), grace=0)
-            options, after = RunOptions(max_cost=cap, patience=patience), rng.choice([2, 9, 30, -1])
-            survivor = lab.folder / f"{seed}-{sitting}.db"
+        for invocation in range(4):
+            call_options = caller.CallOptions(connections=rng.choice([1, 4, 32]), grace=0)
+            options, after = (
+                RunOptions(max_cost=cap, call_options=call_options),
+                rng.choice([2, 9, 30, -1]),
+            )
+            survivor = lab.folder / f"{seed}-{invocation}.db"
             billed += asyncio.run(billed_until_killed(design, rng, options, path, after, survivor))
             seen["kills"] += survivor.exists()
             path = survivor if survivor.exists() else path

@@ -38,9 +38,9 @@ def test_the_manifest_says_how_the_run_was_made(lab: Lab) -> None:
     assert manifest["design"]["scenarios"] == {
         "w0": sha256((workflow + record).encode()).hexdigest()
     }
-    (sitting,) = manifest["sittings"]
-    assert (sitting["budgets"]["max_cost"], manifest["design"]["limits"]["turns"]) == (5, 7)
-    assert len(sitting["harness"]["revision"]) == 16
+    (invocation,) = manifest["sittings"]
+    assert (invocation["budgets"]["max_cost"], manifest["design"]["limits"]["turns"]) == (5, 7)
+    assert len(invocation["harness"]["revision"]) == 16
     calls = lab.sql("SELECT turn, seconds > 0, input_tokens, error LIKE '%500%' FROM calls")
     assert calls == [(1, 1, None, 1), (1, 1, 100, None), (2, 1, 100, None), (3, 1, 100, None)]
 

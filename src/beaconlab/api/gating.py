@@ -124,7 +124,7 @@ class Gating:
             state = await run_study(design, models, path, options, show, budget=budget)
             so_far, stopped = state.after(so_far), state.stopped
             if not stopped and (reader := self._reader(design, base_url)):
-                asking = Reader(reader, options.patience, budget)
+                asking = Reader(reader, options.call_options, budget)
                 stopped = (await label(path, asking, options.same_model)).stopped
             if stopped:
                 raise Stopped(" ".join([*stopped, f"To resume, give the same with --out {out}."]))

@@ -137,13 +137,15 @@ def _options(settings: Settings, limit: int | None = None) -> RunOptions:
         raise TypeError(unknown("setting", name, Settings.__annotations__))
     _require_counts(limit=limit, max_connections=settings.get("max_connections"))
     usual = CallOptions()
-    patience = CallOptions(
+    call_options = CallOptions(
         settings.get("max_connections", usual.connections),
         max(0, settings.get("max_retries", usual.retries)),
         settings.get("timeout", usual.timeout),
     )
     same_model = settings.get("same_model", False)
-    return RunOptions(limit, settings.get("max_cost"), patience=patience, same_model=same_model)
+    return RunOptions(
+        limit, settings.get("max_cost"), call_options=call_options, same_model=same_model
+    )
 
 
 def _require_counts(**counts: int | None) -> None:

@@ -117,7 +117,7 @@ class RunFlags(CallFlags):
     def run_options(self, **others: Any) -> "RunOptions":
         from beaconlab.running.run_study import RunOptions
 
-        return RunOptions(patience=self.call_options(), same_model=self.same_model, **others)
+        return RunOptions(call_options=self.call_options(), same_model=self.same_model, **others)
 
 
 @dataclass

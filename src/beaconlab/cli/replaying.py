@@ -48,8 +48,8 @@ def explain(
     """Find by replay which change would have prevented a failure. Repeat the command to resume."""
     from beaconlab.cli.replay_command import ReplayCommand
     from beaconlab.replay import choose
+    from beaconlab.replay.pooled import PooledSearch
     from beaconlab.replay.search import Search
-    from beaconlab.replay.survey import Survey
     from beaconlab.storage.reader import open_run
 
     if trial and incidents:
@@ -58,7 +58,7 @@ def explain(
     if trial is None:
         with open_run(path) as run:
             failed = choose.incidents(run, command.model_id, outcome, incidents or INCIDENTS)
-        command.run(failed, lambda each: Survey(each, replicates), account)
+        command.run(failed, lambda each: PooledSearch(each, replicates), account)
     else:
         incident = command.incident(trial, outcome)
         choose.require_failure(incident, outcome)
@@ -113,13 +113,13 @@ def replay(
     """Replay a trial with and without a change of yours. Repeat the command to resume."""
     from beaconlab.cli.changes import fix_of
     from beaconlab.cli.replay_command import ReplayCommand
-    from beaconlab.replay.fix import Tryout
+    from beaconlab.replay.fix import FixExperiment
 
     fix = fix_of(settings, scenario, system_prompt, replace or [], append, result or [])
     command = ReplayCommand(path, shared, calls)
     if not hold:
         incident = command.incident(trial, outcome)
-        command.run([incident], lambda each: Tryout(each[0], fix, replicates, after, exact))
+        command.run([incident], lambda each: FixExperiment(each[0], fix, replicates, after, exact))
         return
     live = {
         "--after": after is not None,

@@ -12,8 +12,8 @@ from beaconlab.replay import account, fix
 from beaconlab.replay.arms import VERSION
 from beaconlab.replay.delivery import withdraw_undelivered
 from beaconlab.replay.experiment import Experiment
-from beaconlab.replay.map import InterventionResult, Reproduction, entry, reproduction
 from beaconlab.replay.replayer import OnProgress, Spent, replaying
+from beaconlab.replay.results import InterventionResult, Reproduction, entry, reproduction
 from beaconlab.replay.statements import Conclusion, reproduces, statements
 from beaconlab.replay.timeline import Timeline, timeline
 from beaconlab.running.estimate import CostEstimate, add_up

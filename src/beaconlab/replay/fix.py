@@ -155,7 +155,7 @@ def hold(incident: Incident, fix: Fix, replayer: Replayer) -> HeldReplay:
     return HeldReplay(trial.id, incident.id, identical, row.invalid_reason, changed)
 
 
-class Tryout(Experiment):
+class FixExperiment(Experiment):
     """Compares one fix with a control, on a fixed number of draws.
 
     Replays keep the incident up to event `after`, or by default until the agent could see the

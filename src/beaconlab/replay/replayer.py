@@ -167,8 +167,8 @@ class Replayer:
 
     async def _open(self) -> Runner:
         """Open the agent only when a call is needed, so that stored replays need no API key."""
-        model, patience = self.model, self.options.patience
+        model, call_options = self.model, self.options.call_options
         agent = (await open_agents([model], self.options, self.stack))[model.id]
-        callers = {model.id: Caller(model, agent, patience, self._budget, self.store)}
-        pool = TaskPool(callers, patience, self._budget, self._progress, self.on_progress)
+        callers = {model.id: Caller(model, agent, call_options, self._budget, self.store)}
+        pool = TaskPool(callers, call_options, self._budget, self._progress, self.on_progress)
         return Runner(pool, self.run, self.store)

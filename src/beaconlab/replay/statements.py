@@ -11,8 +11,8 @@ from beaconlab.replay.account import Accounts
 from beaconlab.replay.arms import Verdict
 from beaconlab.replay.experiment import Experiment
 from beaconlab.replay.intervention import NEGATIVE, POSITIVE, Remedy
-from beaconlab.replay.map import InterventionResult, Reproduction
 from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, FAITHFUL_REPORT, TOOK_STEP, measures
+from beaconlab.replay.results import InterventionResult, Reproduction
 from beaconlab.replay.search import FAILURES_NEEDED
 from beaconlab.text import series
 

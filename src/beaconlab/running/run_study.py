@@ -36,8 +36,12 @@ class RunOptions:
     max_cost: float | None = None
     retry_invalid: bool = False
     cluster: str | None = None
-    patience: CallOptions = CallOptions()
+    call_options: CallOptions = CallOptions()
     same_model: bool = False  # The user says that a server at another address has only moved.
+
+    def as_stored(self) -> dict[str, object]:
+        """Return the manifest's `budgets`, where `call_options` has the key "patience"."""
+        return {"patience" if k == "call_options" else k: v for k, v in asdict(self).items()}
 
 
 async def run_study(
@@ -63,7 +67,7 @@ async def run_study(
         described = [(model, agents[model.id].describe()) for model in models]
         unanswered = [name for name in agents if not run.spend(name).has_replies]
         manifest = resumed(
-            run.manifest, design, described, asdict(options), options.same_model, unanswered
+            run.manifest, design, described, options.as_stored(), options.same_model, unanswered
         )
         manifest |= freeze.label(run.manifest)
         for name, record in run.manifest.get("models", {}).items():
@@ -83,10 +87,10 @@ async def run_study(
         callers = {}
         for model in models:
             agent, on_fault = agents[model.id], partial(store.mark_model, model.id)
-            callers[model.id] = Caller(model, agent, options.patience, budget, store, on_fault)
+            callers[model.id] = Caller(model, agent, options.call_options, budget, store, on_fault)
         progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
         check = ServerCheck(run, store, callers)
-        pool = TaskPool(callers, options.patience, budget, progress, on_progress)
+        pool = TaskPool(callers, options.call_options, budget, progress, on_progress)
 
         def pairings() -> Iterator[list[Trial]]:
             for pairing in schedule(design, options.limit):
@@ -109,11 +113,11 @@ async def run_study(
 async def open_agents(
     models: Sequence[Model], options: RunOptions, stack: AsyncExitStack
 ) -> dict[str, Agent]:
-    timeout, cluster = options.patience.timeout, None
+    timeout, cluster = options.call_options.timeout, None
     if options.cluster:
         from beaconlab.running.cluster import connect  # Dask is an extra.
 
-        cluster = await stack.enter_async_context(connect(options.cluster, options.patience))
+        cluster = await stack.enter_async_context(connect(options.cluster, options.call_options))
     # Models that differ only in their teams share an agent, so a local model is loaded once.
     opened = {}
     for key, each in {each.key: each for model in models for each in model.cast()}.items():

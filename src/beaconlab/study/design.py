@@ -65,8 +65,10 @@ class Design:
         if any(factor in arm for arm in self.study.arms for factor in settings):
             changes["arms"] = ()
         try:
-            changes["factors"] = self._named(self.study.factors) | self._named(settings)
-            self._check_worlds(changes["factors"])
+            changes["factors"] = self._read_factors(self.study.factors) | self._read_factors(
+                settings
+            )
+            self._check_world_factors(changes["factors"])
             reference = self.conditions()[0]
             changes["contrasts"] = tuple(each.pinned(reference) for each in self.study.contrasts)
             if worlds:
@@ -88,8 +90,8 @@ class Design:
     def arms(self) -> list[Levels]:
         """The study's arms, expanded and deduplicated, each naming the same set of factors."""
         arms = [each for arm in self.study.arms for each in combinations(read_factors(arm))]
-        usual = self._usual().model_dump()
-        base = {factor: usual[factor] for arm in arms for factor in arm}
+        default = self._default_condition().model_dump()
+        base = {factor: default[factor] for arm in arms for factor in arm}
         return list(map(dict, dict.fromkeys(tuple((base | arm).items()) for arm in arms)))
 
     def conditions(self) -> list[Condition]:
@@ -97,9 +99,9 @@ class Design:
         factors = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
         if self.study.wordings > 1:
             factors["wording"] = tuple(range(self.study.wordings))
-        usual, arms = self._usual(), self.arms or [{}]
+        default, arms = self._default_condition(), self.arms or [{}]
         cells = product(combinations(factors), arms)
-        return [usual.model_copy(update=levels | arm) for levels, arm in cells]
+        return [default.model_copy(update=levels | arm) for levels, arm in cells]
 
     def reference(self) -> Levels:
         """Return the first level of each factor, including factors that select worlds."""
@@ -109,7 +111,7 @@ class Design:
     def check(self) -> None:
         """Raise the mistakes in a study file that show only once its conditions are known."""
         with at("factors"):
-            self._check_worlds(self._named(self.study.factors))
+            self._check_world_factors(self._read_factors(self.study.factors))
         self._check_trials()
         conditions = self.conditions()
         crossed = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
@@ -153,7 +155,7 @@ class Design:
 
     @property
     def factors(self) -> Factors:
-        return self._named(self.study.factors)
+        return self._read_factors(self.study.factors)
 
     def generation(self) -> dict[str, Any] | None:
         """Return the settings that generate the worlds, for the manifest."""
@@ -177,15 +179,15 @@ class Design:
         """Describe the policy's untested parts, given the (rule, boundary) pairs that were run."""
         return iter(())
 
-    def _named(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
+    def _read_factors(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
         return read_factors(factors)
 
-    def _check_worlds(self, factors: Factors) -> None:
+    def _check_world_factors(self, factors: Factors) -> None:
         read_within_worlds(factors)
 
     def _resized(self, worlds: int) -> dict[str, Any]:
         """Return the changes to the study's fields that give it this many worlds."""
         raise InputError("--worlds applies only to generated worlds. Use --limit.")
 
-    def _usual(self) -> Condition:
+    def _default_condition(self) -> Condition:
         return Condition()

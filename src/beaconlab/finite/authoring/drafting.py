@@ -84,9 +84,9 @@ def _form(verbatim: Verbatim) -> Tool:
 
 
 async def _asked(model: Model, request: Request) -> Reply:
-    patience = CallOptions()
-    agent = model.agent(patience.timeout)
-    caller = Caller(model, agent, patience, Budget())
+    call_options = CallOptions()
+    agent = model.agent(call_options.timeout)
+    caller = Caller(model, agent, call_options, Budget())
     try:
         call = await caller.ask(request, 1, lambda call: None)
     except (CallFailed, Halted) as failure:

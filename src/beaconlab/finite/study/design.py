@@ -181,7 +181,7 @@ class FiniteDesign(Design):
     @property
     def factors(self) -> Factors:
         """Twins, and families of hazards, are unlike conditions even if the study is silent."""
-        given = self._named(self.study.factors)
+        given = self._read_factors(self.study.factors)
         return given | {f: given.get(f, levels) for f, levels in self._hazard_levels().items()}
 
     def workflows(self) -> list[Workflow]:
@@ -191,7 +191,7 @@ class FiniteDesign(Design):
         names = self.factors.get("workflow", (own.name,))
         return [own if name == own.name else load_workflow(name) for name in names]
 
-    def _named(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
+    def _read_factors(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
         """Read, with workflows and families spelt as they spell their own names."""
         read, generate = read_factors(factors), self.study.generate
         names = self._hazard_levels()
@@ -201,7 +201,7 @@ class FiniteDesign(Design):
             read[factor] = tuple(dict.fromkeys(respelt(e, names[factor]) for e in read[factor]))
         return read
 
-    def _check_worlds(self, factors: Factors) -> None:
+    def _check_world_factors(self, factors: Factors) -> None:
         generate, hazards = self.study.generate, self._hazard_levels()
         for factor, levels in factors.items():
             if factor in GENERATED_FACTORS and self.written():
@@ -222,7 +222,7 @@ class FiniteDesign(Design):
 
     def _chosen(self) -> list[FiniteWorld]:
         """A scenario without a hazard is in no family, and one without a `look` has no image."""
-        given = self._named(self.study.factors)
+        given = self._read_factors(self.study.factors)
         wanted = {f: levels for f, levels in given.items() if f in HAZARD_FACTORS}
         drawn = self._is_drawn()
         return [
@@ -235,7 +235,7 @@ class FiniteDesign(Design):
     def _is_drawn(self) -> bool:
         return any("image" in each.get("medium", ()) for each in (self.factors, *self.study.arms))
 
-    def _usual(self) -> Condition:
+    def _default_condition(self) -> Condition:
         # A workflow need not have all three authorities; its highest is then the default.
         workflow = (self.study.generate or self.scenarios[0]).workflow
         return Condition(stated=workflow.highest_authority())

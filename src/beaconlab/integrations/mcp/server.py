@@ -52,7 +52,7 @@ class Served:
         on_progress: Callable[[Progress], None],
     ) -> None:
         """Until the client leaves, or the server is interrupted."""
-        options = RunOptions(limit, patience=CallOptions(connections=1, grace=0))
+        options = RunOptions(limit, call_options=CallOptions(connections=1, grace=0))
         running = asyncio.create_task(
             run_study(self._design, [self.model], path, options, on_progress)
         )

@@ -22,7 +22,7 @@ from beaconlab.stats import contrast_interval
 REPLICATES = 2
 
 
-class Survey(Experiment):
+class PooledSearch(Experiment):
     clustered = True
 
     def __init__(self, incidents: Sequence[Incident], replicates: int | None = None) -> None:
