@@ -10,6 +10,7 @@ from beaconlab.cli.flag_groups import WorldFlags, with_flag_groups
 from beaconlab.cli.flags import Json, Limit, MaxTurns, Out, Port, Repetitions, StudyName
 from beaconlab.cli.output import print_links, print_result
 from beaconlab.errors import InputError
+from beaconlab.running.pool import Progress
 
 
 @with_flag_groups
@@ -30,15 +31,14 @@ def serve(
     import asyncio
     from contextlib import ExitStack
 
-    from beaconlab.integrations.mcp.server import Served, Transport, over_http, over_stdio
-    from beaconlab.running.pool import Progress
+    from beaconlab.integrations.mcp.server import StudyServer, Transport, over_http, over_stdio
     from beaconlab.running.run_study import default_path
     from beaconlab.web.server import listening
 
     if (port or as_json) and not http:
         raise InputError("--port and --json go with --http.")
     design = chosen.design(study, repetitions=repetitions, limits={"turns": max_turns})
-    served = Served(design, label)
+    served = StudyServer(design, label)
     path = out or default_path(design, [served.model])
 
     def show(state: Progress) -> None:

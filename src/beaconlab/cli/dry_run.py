@@ -16,14 +16,14 @@ from beaconlab.study.design import Design
 from beaconlab.study.detectable import detectable
 
 if TYPE_CHECKING:
-    from beaconlab.api.gating import Gating
+    from beaconlab.api.gating import GateRunner
 
 
 def destinations(models: list[Model], trust: Trust) -> tuple[dict[str, object], list[str]]:
     """Return the fields to add to the JSON output, and the lines to add to the text output."""
     refusals = trust.refusals(models)  # First, since it loads the addresses in `.env`.
     urls: dict[str, list[str]] = {}  # Two models with the same name may have different servers.
-    for each in (each for model in models for each in model.cast() if each.hosted):
+    for each in (each for model in models for each in model.participants() if each.hosted):
         urls.setdefault(each.name, []).append(each.destination() or "its provider")
     places = {name: " and ".join(dict.fromkeys(found)) for name, found in urls.items()}
     lines = [f"Requests for {name} go to {place}" for name, place in places.items()]
@@ -47,7 +47,9 @@ def print_estimate(
     print_result(as_json, record, [table, Text(METHOD), Text(str(reach)), *lines])
 
 
-def print_gate_estimate(gating: "Gating", models: list[Model], trust: Trust, as_json: bool) -> bool:
+def print_gate_estimate(
+    gating: "GateRunner", models: list[Model], trust: Trust, as_json: bool
+) -> bool:
     """Print the cost, and return whether a flawless agent would pass."""
     best = gating.at_best()
     likely = total([each for design in gating.designs() for each in estimate(design, models, None)])

@@ -20,7 +20,7 @@ from beaconlab.running.estimate import (
     add_up,
 )
 from beaconlab.running.pool import Progress, TaskPool
-from beaconlab.storage.reader import reader_account
+from beaconlab.storage.charges import reader_account
 from beaconlab.storage.writer import RunWriter
 
 METHOD = (

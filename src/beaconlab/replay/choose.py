@@ -21,6 +21,7 @@ from beaconlab.running.trust import Trust
 from beaconlab.storage.reader import RunReader
 from beaconlab.study.drift import drift_of
 from beaconlab.study.manifest import as_stored
+from beaconlab.study.models import served_at
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -33,6 +34,26 @@ def stored_model(run: RunReader, id: str) -> Model:
     if model.id != id:
         raise InputError(f"This run's record of {id} names {model.id}, so it has been edited.")
     return model
+
+
+def prepare_replay(
+    run: RunReader,
+    incidents: list[Incident],
+    given: Model | None,
+    trust: Trust,
+    same_model: bool,
+    dry_run: bool = False,
+) -> tuple[Model, list[Incident]]:
+    """Choose the model that replays the incidents, and refuse one that the user has not trusted."""
+    name = incidents[0].stored.trial.model
+    as_recorded = dry_run and not given
+    model = stored_model(run, name) if as_recorded else callable_model(run, name, given, trust)
+    if trust.base_url:
+        (model,) = served_at(trust.base_url, [model])
+    if dry_run:
+        return model, incidents
+    trust.require([model])
+    return model, as_of_now(run, incidents, model, same_model)
 
 
 def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -> Model:
@@ -50,8 +71,8 @@ def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -
             "Give --model a YAML file with its `name` and `parameters`."
         )
     # A run file may come from anyone, so it cannot choose a remote server, even with no key.
-    for url in (each.base_url for each in stored.cast() if each.base_url and not trust.base_url):
-        if urlsplit(url).hostname not in _LOOPBACK and not trust.allows(url):
+    for url in filter(None, (each.base_url for each in stored.participants())):
+        if not (trust.base_url or urlsplit(url).hostname in _LOOPBACK or trust.allows(url)):
             raise InputError(
                 f"This run's model was at {url}, and requests and your key would be sent there. "
                 "If you trust it, give that address as --base-url."
@@ -81,7 +102,7 @@ def as_of_now(
 
 def _described(before: Manifest, model: Model) -> Manifest:
     """Describe the model's agent now, offline, so that stored replays can be read with no key."""
-    alone, now = model.in_seat(None), dict(before)
+    alone, now = model.for_speaker(None), dict(before)
     if alone.hosted:
         now["base_url"] = alone.destination() or before.get("base_url")
         now = {k: v for k, v in now.items() if k != "routing"} | alone.routing()
@@ -139,5 +160,5 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
 def _settings(model: Model) -> str:
     """Hash the settings that affect replies. The server's address and the price are left out."""
     return digest(
-        [[each.name, sorted(map(repr, each.parameters.items()))] for each in model.cast()]
+        [[each.name, sorted(map(repr, each.parameters.items()))] for each in model.participants()]
     )

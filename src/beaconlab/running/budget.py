@@ -115,7 +115,7 @@ class Budget:
 def require_prices(models: Iterable[Model], where: str) -> None:
     """Refuse models with no price, since a cap needs one. `where` is where to give a price."""
     for model in models:
-        if any(each.cost(Usage(1, 1)) is None for each in model.cast()):
+        if any(each.cost(Usage(1, 1)) is None for each in model.participants()):
             raise InputError(
                 f"--max-cost needs a price for {model.id}, and none is on record. "
                 f"Give its `name` and `price` in {where}."

@@ -63,7 +63,7 @@ def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list
         return 1, Usage() if speaker.name.startswith("baseline/") else usage, speaker.cost(usage)
 
     return [
-        add_up(model, trials, [priced(model.in_seat(seat), use) for seat, use in requests], scale)
+        add_up(model, trials, [priced(model.for_speaker(s), use) for s, use in requests], scale)
         for model in models
     ]
 

@@ -71,7 +71,7 @@ def require_intact(run: RunReader) -> None:
 
 def changed_scores(run: RunReader) -> Iterator[tuple[Trial, TrialScore]]:
     """Lazily yield the trials whose fresh score differs from the stored score."""
-    for stored, fresh in _fresh_scores(RunReader(run.db)):  # A new reader reloads the manifest.
+    for stored, fresh in _fresh_scores(run):
         if not is_stored(run, stored.id, fresh):
             yield stored.trial, fresh
 

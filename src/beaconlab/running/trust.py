@@ -52,15 +52,15 @@ class Trust:
                 f"out in full. To use {', '.join(left_out.ignored)}, export it in your shell."
             )
         os.environ.update({n: url for n, url in left_out.redirects.items() if self.allows(url)})
-        cast = [each for model in models for each in model.cast()]
+        participants = [each for model in models for each in model.participants()]
         # If any model is openai-compatible, `base_url` is for that model and no other provider.
-        has_compatible = any(each.provider == _COMPATIBLE for each in cast)
+        has_compatible = any(each.provider == _COMPATIBLE for each in participants)
         of_others = replace(self, base_url=None) if has_compatible else self
         checks = (
             self._code(each)
             or (self if each.provider == _COMPATIBLE else of_others)._server(each)
             or self._env_file(each, left_out)
-            for each in cast
+            for each in participants
         )
         return list(dict.fromkeys(filter(None, checks)))
 
@@ -69,7 +69,7 @@ class Trust:
         return any(_same_server(url, each) for each in named)
 
     def _code(self, model: Model) -> str | None:
-        is_allowed = self.code or model.is_handed_over or model.name in self.named
+        is_allowed = self.code or model.is_passed_function or model.name in self.named
         if is_allowed or not model.name.startswith(_RUNS_CODE):
             return None
         return (

@@ -55,7 +55,7 @@ def models_of(
 
 def _require_honest_labels(model: Model) -> None:
     """Refuse a label that looks like another model's name, which would make reports misleading."""
-    for each in model.cast():
+    for each in model.participants():
         provider, slash, _ = (each.label or "").partition("/")
         is_a_name = slash and (provider in _OWN_PROVIDERS or provider_of(provider))
         if is_a_name and f"{each.label} ".partition(" ")[0] != each.name:
@@ -84,9 +84,8 @@ def _swaps(members: Sequence[str]) -> Iterator[tuple[Speaker, str]]:
 
 
 def served_at(base_url: str, models: list[Model]) -> list[Model]:
-    # If any model is openai-compatible, only it gets the URL, so no other provider's key goes
-    # there.
-    hosted = {each.name for model in models for each in model.cast() if each.hosted}
+    # If any model is openai-compatible, the URL is for it alone, so that no other key goes there.
+    hosted = {each.name for model in models for each in model.participants() if each.hosted}
     served = {name for name in hosted if name.startswith("openai-compatible/")} or hosted
 
     def moved(model: Model) -> Model:
