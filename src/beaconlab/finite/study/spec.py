@@ -8,8 +8,7 @@ from beaconlab.core.condition import Authority
 from beaconlab.files.schema import Mistake, Names, Schema, Whole, listed, require
 from beaconlab.finite.generator.settings import Requirement
 from beaconlab.finite.parsing import AnyWorkflow, AnyWorld
-from beaconlab.study.size import MOST_WORLDS
-from beaconlab.study.spec import StudySpec, require_at_most
+from beaconlab.study.spec import MOST_WORLDS, StudySpec, require_at_most
 
 
 class Generate(Schema):
