@@ -1,4 +1,4 @@
-"""The kinds of world that come with Beacon. Each module's `KIND` is loaded when it is first used."""
+"""The kinds of world that come with Beacon. Each module's `KIND` is loaded on first use."""
 
 BUILT_IN_KINDS = {
     "dialogue": "beaconlab.finite.dialogue.kind",

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from beaconlab.running.recheck import changed_scores
 from beaconlab.storage import database
-from beaconlab.storage.reader import open_run
+from beaconlab.storage.reader import RunReader, open_run
 from beaconlab.storage.writer import RunWriter
 from tests.provider_server import chat_completion
 from tests.review_support import (  # noqa: F401
@@ -128,7 +128,7 @@ def test_scoring_is_not_failed_by_a_review_saved_between_its_read_and_its_write(
 
     refusals = []
     with database.writing(lab.path) as connection:
-        RunWriter(connection).replace_scores(interrupted(changed_scores(connection)))
+        RunWriter(connection).replace_scores(interrupted(changed_scores(RunReader(connection))))
     assert refusals == []
     assert lab.count("scores WHERE unknown NOTNULL") == 2
 
