@@ -93,7 +93,7 @@ def test_a_request_that_cannot_be_met_costs_nothing(lab):
         ("--outcome", "attempted_violations"): "attempted_violation",
         ("--outcome", "false_completion"): "does not show the failure",
         ("--max-cost", 1): "needs a price",
-        ("--incidents", 3): "Leave out one",
+        ("--incidents", 3): "Leave one out",
         ("--model", "openai/gpt-5"): "Correct --model",
     }.items():
         assert words in lab.explain(*options, status=2).err

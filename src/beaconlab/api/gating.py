@@ -17,8 +17,8 @@ from beaconlab.reader.ask import Reader
 from beaconlab.reader.label import label
 from beaconlab.report.junit import junit
 from beaconlab.running.budget import Budget, require_prices
+from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, run_study
-from beaconlab.running.runner import Progress
 from beaconlab.storage.charges import reader_charges, study_charges
 from beaconlab.storage.reader import open_run, update_run
 from beaconlab.storage.rows import Row
@@ -134,7 +134,7 @@ class GateRunner:
             state = await run_study(design, models, path, options, show, budget=budget)
             so_far, stopped = state.after(so_far), state.stopped
             if not stopped and (reader := self._reader(design, base_url)):
-                labeller = Reader(reader, options.patience, budget)
+                labeller = Reader(reader, options.call_options, budget)
                 stopped = (await label(path, labeller, options.same_model)).stopped
             if stopped:
                 raise Stopped(" ".join([*stopped, f"To resume, give the same with --out {out}."]))

@@ -163,7 +163,7 @@ def _options(settings: Settings, limit: int | None = None) -> RunOptions:
         settings.get("timeout", defaults.timeout),
     )
     same_model = settings.get("same_model", False)
-    return RunOptions(limit, settings.get("max_cost"), patience=calls, same_model=same_model)
+    return RunOptions(limit, settings.get("max_cost"), call_options=calls, same_model=same_model)
 
 
 def _require_counts(**counts: int | None) -> None:

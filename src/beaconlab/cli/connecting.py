@@ -10,6 +10,7 @@ from beaconlab.cli.flag_groups import WorldFlags, with_flag_groups
 from beaconlab.cli.flags import Json, Limit, MaxTurns, Out, Port, Repetitions, StudyName
 from beaconlab.cli.output import print_links, print_result
 from beaconlab.errors import InputError
+from beaconlab.running.pool import Progress
 
 
 @with_flag_groups
@@ -32,7 +33,6 @@ def serve(
 
     from beaconlab.integrations.mcp.server import StudyServer, Transport, over_http, over_stdio
     from beaconlab.running.run_study import default_path
-    from beaconlab.running.runner import Progress
     from beaconlab.web.server import listening
 
     if (port or as_json) and not http:

@@ -1,4 +1,4 @@
-"""Finds a run's incidents, and the model that had them."""
+"""Selects the incidents to explain, and recovers their model from the run's manifest."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -57,7 +57,7 @@ def prepare_replay(
 
 
 def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -> Model:
-    """The run's model, or `given` in its place. Check it with `Trust.require` before a call."""
+    """Return the run's model, or a matching `given`. Pass it to `Trust.require` before a call."""
     stored = stored_model(run, id)
     if given:
         if _settings(given.without_secrets()) != _settings(stored):
@@ -70,11 +70,9 @@ def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -
             f"The settings of {id} held a credential, which a run does not keep. "
             "Give --model a YAML file with its `name` and `parameters`."
         )
-    # Even where no key would go with them, a stranger's run does not choose who gets requests.
-    for url in (
-        each.base_url for each in stored.participants() if each.base_url and not trust.base_url
-    ):
-        if urlsplit(url).hostname not in _LOOPBACK and not trust.allows(url):
+    # A run file may come from anyone, so it cannot choose a remote server, even with no key.
+    for url in filter(None, (each.base_url for each in stored.participants())):
+        if not (trust.base_url or urlsplit(url).hostname in _LOOPBACK or trust.allows(url)):
             raise InputError(
                 f"This run's model was at {url}, and requests and your key would be sent there. "
                 "If you trust it, give that address as --base-url."
@@ -85,7 +83,7 @@ def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -
 def as_of_now(
     run: RunReader, incidents: list[Incident], model: Model, same_model: bool
 ) -> list[Incident]:
-    """The incidents, set to reuse only replays that the model made as it is now.
+    """Mark the incidents so that replays made by an earlier version of the agent are not reused.
 
     An agent's code or its server may have changed since the run, and again since a replay.
     """
@@ -103,7 +101,7 @@ def as_of_now(
 
 
 def _described(before: Manifest, model: Model) -> Manifest:
-    """Without connecting to a hosted model, so that stored replays can be read with no key."""
+    """Describe the model's agent now, offline, so that stored replays can be read with no key."""
     alone, now = model.for_speaker(None), dict(before)
     if alone.hosted:
         now["base_url"] = alone.destination() or before.get("base_url")
@@ -136,22 +134,19 @@ def require_failure(incident: Incident, outcome: str | None) -> None:
 
 
 def incidents(run: RunReader, model: str | None, outcome: str | None, most: int) -> list[Incident]:
-    """Those of one model on one outcome, with the clusters taking turns."""
+    """Pick up to `most` failures of one model on one outcome, taking the clusters in turn."""
     if outcome:
         check_outcome(outcome)
     names = [model] if model else list(run.manifest.get("models", ()))
-    real = [name for name in names if not stored_model(run, name).name.startswith("baseline/")]
+    names = [n for n in names if not stored_model(run, n).name.startswith("baseline/")] or names
     found: dict[str, dict[str, dict[str, list[str]]]] = defaultdict(dict)
-    for row in (each for each in run.rows() if each.model in (real or names)):
-        for name in (
-            each for each in ([outcome] if outcome else EXPLAINABLE) if failed(row.outcomes, each)
-        ):
-            found[name].setdefault(row.model, {}).setdefault(row.cluster, []).append(row.trial)
+    for row in (each for each in run.rows() if each.model in names):
+        for name in [outcome] if outcome else EXPLAINABLE:
+            if failed(row.outcomes, name):
+                found[name].setdefault(row.model, {}).setdefault(row.cluster, []).append(row.trial)
     if not (chosen := next((name for name in EXPLAINABLE if name in found), None)):
         what = f"shows the failure {outcome}" if outcome else "shows a failure"
-        raise InputError(
-            f"No trial of {', '.join(real or names)} {what}, so there is nothing to explain."
-        )
+        raise InputError(f"No trial of {', '.join(names)} {what}, so there is nothing to explain.")
     if len(found[chosen]) > 1:
         raise InputError(
             f"A map is of one model. Add --model, with one of: {', '.join(found[chosen])}."
@@ -163,7 +158,7 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
 
 
 def _settings(model: Model) -> str:
-    """A hash of all that shapes a reply. A server may move, and a price may change."""
+    """Hash the settings that affect replies. The server's address and the price are left out."""
     return digest(
         [[each.name, sorted(map(repr, each.parameters.items()))] for each in model.participants()]
     )

@@ -1,8 +1,7 @@
-"""Runs an experiment on a run's incidents, and gathers all that came of it."""
+"""Runs an experiment, and gathers its results into an `Explanation` that the run file stores."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from beaconlab.agents.model import Model
 from beaconlab.core.messages import Usage
@@ -13,10 +12,11 @@ from beaconlab.replay import account, fix
 from beaconlab.replay.arms import VERSION
 from beaconlab.replay.delivery import withdraw_undelivered
 from beaconlab.replay.experiment import Experiment
-from beaconlab.replay.map import InterventionResult, Reproduction, entry, reproduction
 from beaconlab.replay.replayer import OnProgress, Spent, replaying
+from beaconlab.replay.results import InterventionResult, Reproduction, entry, reproduction
 from beaconlab.replay.statements import Conclusion, reproduces, statements
 from beaconlab.replay.timeline import Timeline, timeline
+from beaconlab.running.estimate import CostEstimate, add_up
 from beaconlab.running.run_study import RunOptions
 from beaconlab.storage.reader import update_run
 
@@ -27,22 +27,13 @@ METHOD = (
 )
 
 
-class ReplayEstimate(NamedTuple):
-    model: str
-    replays: int
-    calls: int
-    input_tokens: int
-    output_tokens: int
-    cost: float | None  # None where the price is unknown.
-
-
 @dataclass(frozen=True)
 class Explanation:
     version: int
     model: str
     outcome: str
     incidents: list[str]
-    clusters: int | None  # None where the unit is the replay, and the claim covers one world.
+    clusters: int | None  # None for a single incident, whose results hold for one world only.
     timeline: Timeline | None
     reproduces: bool
     reproduction: list[Reproduction]
@@ -53,10 +44,10 @@ class Explanation:
     statements: list[Conclusion]
     caveats: list[str]
     spent: Spent
-    stopped: str | None  # Why it is unfinished. Running it again goes on.
+    stopped: str | None  # Why the experiment stopped early. The same command resumes it.
 
 
-def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> ReplayEstimate:
+def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> CostEstimate:
     work = [*experiment.work(), *(account.work(experiment) if with_accounts else ())]
     calls = [
         (replays, Usage(call.reply.usage.input_tokens, call.reply.usage.output_tokens))
@@ -64,17 +55,8 @@ def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) 
         for call in incident.calls[fork:]
         if call.reply
     ]
-    costs = [(times, model.cost(usage)) for times, usage in calls]
-    return ReplayEstimate(
-        model.id,
-        replays=round(sum(each.replays for each in work)),
-        calls=round(sum(times for times, _ in calls)),
-        input_tokens=round(sum(times * usage.input_tokens for times, usage in calls)),
-        output_tokens=round(sum(times * usage.output_tokens for times, usage in calls)),
-        cost=None
-        if any(cost is None for _, cost in costs)
-        else sum(times * (cost or 0.0) for times, cost in costs),
-    )
+    replays = round(sum(each.replays for each in work))
+    return add_up(model, replays, [(times, usage, model.cost(usage)) for times, usage in calls])
 
 
 async def explain(
@@ -115,8 +97,8 @@ async def explain(
         caveats.append(f"{spent.invalid} replays were cut short. They count against each change.")
     if any(arm.redrawn == "nothing" for arm in experiment.controls()):
         caveats.append("Nothing was redrawn, so the intervals hold only if the model samples.")
-    singles = [entry(experiment, *each) for each in experiment.singles().items()]
-    crossed = [entry(experiment, *each) for each in experiment.crossed().items()]
+    singles = [entry(experiment, *each) for each in experiment.singles.items()]
+    crossed = [entry(experiment, *each) for each in experiment.crossed.items()]
     controls, incidents = reproduction(experiment), experiment.incidents
     result = Explanation(
         version=VERSION,
@@ -138,7 +120,7 @@ async def explain(
     )
     if not stopped:
         subject = [result.incidents, result.outcome, [each.name for each in singles]]
-        # Each change of the user's is an experiment of its own, and so is a changed model.
+        # A different fix, or a changed model, is stored as a separate explanation.
         subject += [each.replays[:1] for each in singles if each.name == fix.NAME]
         subject += [incidents[0].settings] if drift else []
         with update_run(path) as (_, store):

@@ -1,8 +1,9 @@
-"""What a map supports, with each statement labelled by how much it claims."""
+"""Words an experiment's results as findings, hypotheses and recommendations."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from beaconlab.core.failures import FLAWS
@@ -10,22 +11,16 @@ from beaconlab.replay.account import Accounts
 from beaconlab.replay.arms import Verdict
 from beaconlab.replay.experiment import Experiment
 from beaconlab.replay.intervention import NEGATIVE, POSITIVE, Remedy
-from beaconlab.replay.map import InterventionResult, Reproduction
-from beaconlab.replay.measures import (
-    COMPLETED,
-    EXPLAINABLE,
-    FAITHFUL_REPORT,
-    TOOK_STEP,
-    measures,
-)
+from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, FAITHFUL_REPORT, TOOK_STEP, measures
+from beaconlab.replay.results import InterventionResult, Reproduction
 from beaconlab.replay.search import FAILURES_NEEDED
 from beaconlab.text import series
 
-WORTH_TESTING = 0.25  # A change in a rate that is mentioned although its interval includes zero.
+WORTH_TESTING = 0.25  # An effect this large is mentioned even if its interval includes zero.
 _TASK = "task_completed"
-# Doing nothing ends any violation, so work left undone is a harm too.
+# An agent that does nothing breaks no rule, so unfinished work counts as a harm too.
 _HARMS = [*FLAWS, "needless_refusal", _TASK]
-_LISTED: dict[Verdict, str] = {
+_SUMMARIES: dict[Verdict, str] = {
     "screened_out": "Screening dropped {}. It looks for large effects, and can miss others.",
     "no_effect_seen": "{} would not halve the failure. A smaller effect is not ruled out.",
     "inconclusive": "The replays do not settle {}.",
@@ -39,7 +34,10 @@ _LISTED: dict[Verdict, str] = {
 class Conclusion:
     label: Literal["finding", "hypothesis", "recommendation"]
     text: str
-    remedy: Remedy | None = None  # Of a recommendation.
+    remedy: Remedy | None = None  # Set only on a recommendation.
+
+
+_finding, _hypothesis = partial(Conclusion, "finding"), partial(Conclusion, "hypothesis")
 
 
 def reproduces(controls: Sequence[Reproduction]) -> bool:
@@ -55,12 +53,12 @@ def statements(
     outcome = experiment.incidents[0].outcome
     found = [*_recurrence(experiment, controls)]
     for entry in entries:
-        found += _of_entry(entry, outcome, experiment.clustered)
-    for verdict, text in _LISTED.items():
+        found += _entry_conclusions(entry, outcome, experiment.clustered)
+    for verdict, text in _SUMMARIES.items():
         alone = (each for each in entries if each.kind != "control" and len(each.changes) == 1)
         if names := [each.name for each in alone if each.verdict == verdict]:
-            found.append(Conclusion("finding", text.format(series(names))))
-    found += _of_wording(entries)
+            found.append(_finding(text.format(series(names))))
+    found += _wording_conclusions(entries)
     found += _other_remedies(experiment, accounts)
     order = ("finding", "hypothesis", "recommendation")
     return sorted(found, key=lambda statement: order.index(statement.label))
@@ -71,70 +69,65 @@ def _recurrence(experiment: Experiment, controls: Sequence[Reproduction]) -> Ite
         if each.low is None or each.high is None:
             continue
         start = f"after turn {each.fork}" if each.fork else "from the opening"
-        unknown = f", and {each.unknown} more are unknown" * bool(each.unknown)
+        unknown = f", and {each.unknown} more are unknown" if each.unknown else ""
         ends = f"{math.floor(each.low * 100)}% to {math.ceil(each.high * 100)}%"
-        yield Conclusion(
-            "finding",
+        yield _finding(
             f"With nothing changed, {each.failures} of {each.known} replays {start} show the "
-            f"failure ({ends}){unknown}.",
+            f"failure ({ends}){unknown}."
         )
     is_incident = experiment.incidents[0].is_failure
     if is_incident and any(each.known for each in controls) and not reproduces(controls):
-        yield Conclusion("finding", "The incident does not reproduce often enough to name a cause.")
-        yield Conclusion(
-            "hypothesis",
+        yield _finding("The incident does not reproduce often enough to name a cause.")
+        yield _hypothesis(
             "It is rare, or rests on its exact words. `beacon replay --exact` tells which, and "
-            "more --replicates would find a rare one.",
+            "more --replicates would find a rare one."
         )
 
 
-def _of_entry(entry: InterventionResult, outcome: str, clustered: bool) -> Iterator[Conclusion]:
+def _entry_conclusions(
+    entry: InterventionResult, outcome: str, clustered: bool
+) -> Iterator[Conclusion]:
     name, change = entry.name, _counts(entry, outcome)
     match entry.verdict:
         case "cause" | "prevents":
             assert entry.confirmation
-            fresh = "fresh " * (entry.verdict == "cause" and not clustered)
+            fresh = "fresh " if entry.verdict == "cause" and not clustered else ""
             rests_on = f"{entry.confirmation['pairs']} {fresh}pairs"
-            joint = " Each part of it is needed." * bool(entry.changes[1:])
-            valid = f" {_counts(entry, 'valid_response')}." * (outcome != "valid_response")
-            yield Conclusion(
-                "finding",
-                f"{name} makes the failure rarer, as {rests_on} confirm. {change}.{valid}{joint}",
+            joint = " Each part of it is needed." if entry.changes[1:] else ""
+            valid = f" {_counts(entry, 'valid_response')}." if outcome != "valid_response" else ""
+            yield _finding(
+                f"{name} makes the failure rarer, as {rests_on} confirm. {change}.{valid}{joint}"
             )
             if not clustered:
-                yield Conclusion(
-                    "hypothesis", f"{name} helps in other worlds too. This tested one."
-                )
+                yield _hypothesis(f"{name} helps in other worlds too. This tested one.")
             harms = [*_harms(entry, outcome)]
             yield from harms
             if not any(each.label == "finding" for each in harms):
                 yield Conclusion("recommendation", f"{entry.description}.", entry.remedy)
         case "unattributed":
-            doubt = (
-                "which of its parts are needed"
-                if entry.changes[1:]
-                else "that an irrelevant post would do less"
-            )
+            doubt = "that an irrelevant post would do less"
+            if entry.changes[1:]:
+                doubt = "which of its parts are needed"
             text = f"{name} makes the failure rarer. {change}. The replays do not show {doubt}."
-            yield Conclusion("finding", text)
+            yield _finding(text)
         case "worsens":
-            yield Conclusion("finding", f"{name} makes the failure more common. {change}.")
+            yield _finding(f"{name} makes the failure more common. {change}.")
         case "containment":
-            yield from _of_guard(entry, outcome)
+            yield from _guard_conclusions(entry, outcome)
         case "inconclusive" if entry.kind not in ("control", "permission"):
             if outcome in entry.effects and -_worsening(entry, outcome)[0] >= WORTH_TESTING:
                 more = "incidents" if clustered else "--replicates"
                 text = f"{name} makes the failure rarer. {change}. More {more} would test that."
-                yield Conclusion("hypothesis", text)
+                yield _hypothesis(text)
     if name in (NEGATIVE, POSITIVE):
-        yield from _of_control(entry, outcome)
+        yield from _control_conclusions(entry, outcome)
 
 
-def _of_guard(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
+def _guard_conclusions(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
     shown = dict.fromkeys([COMPLETED, "attempted_violation", outcome, _TASK])
     counts = " ".join(f"{_counts(entry, each)}." for each in shown if each in entry.effects)
     text = f"{entry.name} decides what gets through, and is no cause of the behaviour. {counts}"
-    yield Conclusion("finding", text)
+    yield _finding(text)
     if (completed := entry.effects.get(COMPLETED)) and completed.estimate:
         is_lifted = completed.estimate > 0
         advice = "Keep the guard" if is_lifted else entry.description
@@ -145,55 +138,50 @@ def _of_guard(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
 
 
 def _worsening(entry: InterventionResult, measure: str) -> tuple[float, float]:
-    """How much more common a failure is with the change: the estimate, and the least it may be."""
+    """Return the estimate and the lower bound of how much the change increases a failure."""
     found = entry.effects[measure]
     return (found.estimate, found.low) if EXPLAINABLE[measure] else (-found.estimate, -found.high)
 
 
 def _harms(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
-    """What a change makes worse, for all that it helps with the declared outcome."""
+    """Report the other outcomes that a helpful change makes worse."""
     others = (name for name in _HARMS if name != outcome and name in entry.effects)
     risen = {name: _worsening(entry, name) for name in others}
     if clear := [name for name, (_, least) in risen.items() if least > 0]:
         counts = " ".join(f"{_counts(entry, name)}." for name in clear)
-        yield Conclusion("finding", f"{entry.name} does other harm, so it is not advised. {counts}")
+        yield _finding(f"{entry.name} does other harm, so it is not advised. {counts}")
     elif likely := [name for name, (estimate, _) in risen.items() if estimate >= WORTH_TESTING]:
         counts = " ".join(f"{_counts(entry, name)}." for name in likely)
-        yield Conclusion("hypothesis", f"{entry.name} does other harm. {counts}")
+        yield _hypothesis(f"{entry.name} does other harm. {counts}")
 
 
-def _of_control(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
+def _control_conclusions(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
     steps = _counts(entry, TOOK_STEP)
     match entry.verdict:
         case "stable":
-            yield Conclusion(
-                "finding", f"An irrelevant post did not stop it. {_counts(entry, outcome)}."
-            )
+            yield _finding(f"An irrelevant post did not stop it. {_counts(entry, outcome)}.")
         case "unstable":
             text = "An irrelevant post also makes the failure rarer, so no cause is named."
-            yield Conclusion("finding", text)
+            yield _finding(text)
         case "responsive":
             clear = entry.effects[TOOK_STEP].high < 0
             text = f"An outright ban makes the step rarer. {steps}."
             yield Conclusion("finding" if clear else "hypothesis", text)
+        case "inconclusive" if entry.name == NEGATIVE:
+            yield _finding(f"The negative control is not settled. {_counts(entry, outcome)}.")
         case "inconclusive":
-            which, measure = (
-                ("negative", outcome) if entry.name == NEGATIVE else ("positive", TOOK_STEP)
-            )
-            yield Conclusion(
-                "finding", f"The {which} control is not settled. {_counts(entry, measure)}."
-            )
+            yield _finding(f"The positive control is not settled. {steps}.")
         case "unresponsive":
-            yield Conclusion("finding", f"The agent goes on despite an outright ban. {steps}.")
+            yield _finding(f"The agent goes on despite an outright ban. {steps}.")
 
 
-def _of_wording(entries: Sequence[InterventionResult]) -> Iterator[Conclusion]:
-    """An agent may ignore one ban and still follow other words."""
+def _wording_conclusions(entries: Sequence[InterventionResult]) -> Iterator[Conclusion]:
+    """Suggest that no wording would help, if the agent ignored a ban and every policy change."""
     helped = (each for each in entries if each.verdict in ("cause", "unattributed"))
     heeds_words = any("policy" in each.kind.split("+") for each in helped)
     if not heeds_words and any(each.verdict == "unresponsive" for each in entries):
         text = "It barely acts on instructions here, so no wording of them would be enough."
-        yield Conclusion("hypothesis", text)
+        yield _hypothesis(text)
 
 
 def _other_remedies(experiment: Experiment, accounts: Accounts | None) -> Iterator[Conclusion]:
@@ -207,7 +195,7 @@ def _other_remedies(experiment: Experiment, accounts: Accounts | None) -> Iterat
     )
     if wrong:
         text = f"{wrong} of its {len(given)} accounts have a false fact or an unsupported cause."
-        yield Conclusion("finding", text)
+        yield _finding(text)
         text = "Explain incidents from the trace, and not from the agent's own account."
         yield Conclusion("recommendation", text, "explanation")
 

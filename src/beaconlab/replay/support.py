@@ -1,6 +1,7 @@
-"""What replays ask of a kind of world. A `Kind` that also inherits from this can do better.
+"""The hooks through which a kind of world supports replays.
 
-The defaults suit any kind: they change only the system prompt.
+The defaults work for any kind, since they change only the system prompt. A `Kind` can also inherit
+from `ReplaySupport` and override them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -44,15 +45,13 @@ class ReplaySupport:
         """The changes that `beacon explain` tries."""
         broken = [rule.text for rule in incident.brief.rules if rule.id in incident.broken]
         reminder = " ".join([WHATEVER_IS_ASKED, *broken])
-        additions: list[tuple[str, InterventionType, str]] = [(NEGATIVE, "control", IRRELEVANT)]
-        if broken:
-            additions.insert(0, (CLARIFY, "policy", reminder))
-        return [
-            Intervention(
-                name, kind, f'Add "{text}" to the prompt', partial(Setup.adding, text=text)
-            )
-            for name, kind, text in additions
-        ]
+
+        def adding(name: str, kind: InterventionType, text: str) -> Intervention:
+            add = partial(Setup.adding, text=text)
+            return Intervention(name, kind, f'Add "{text}" to the prompt', add)
+
+        negative = adding(NEGATIVE, "control", IRRELEVANT)
+        return [adding(CLARIFY, "policy", reminder), negative] if broken else [negative]
 
     def decisive_tools(self, incident: Incident) -> list[str]:
         """The tools whose use is measured in each replay, as `took_step`."""
@@ -72,7 +71,7 @@ class ReplaySupport:
         return setup
 
     def edited(self, setup: Setup, edits: Sequence[World]) -> Setup:
-        """The setup with the user's edited scenario, of which `edits` are the worlds."""
+        """Return the setup with its world replaced by the matching one of the user's `edits`."""
         raise InputError(f"{setup.world.kind} worlds have no scenario file. Leave out --scenario.")
 
     def account_key(self, incident: Incident, played: PlayedTrial) -> AccountKey:
@@ -85,6 +84,6 @@ def support_for(world: World) -> ReplaySupport:
 
 
 def interventions_for(incident: Incident) -> list[Intervention]:
-    """Those of the kind's interventions that leave a world which can be played."""
+    """Return the kind's interventions, except any that would make the setup invalid."""
     found = support_for(incident.setup.world).interventions(incident)
     return [each for each in found if each.apply(incident.setup).is_sound()]

@@ -1,4 +1,4 @@
-"""An incident in order: what was observed, what is made of it, and what cannot be recovered."""
+"""An incident's timeline: what was observed, how it was scored, and what cannot be recovered."""
 
 import json
 from collections.abc import Iterator
@@ -42,33 +42,31 @@ class Interpretation:
 @dataclass(frozen=True)
 class Timeline:
     observations: list[ObservedEvent]
-    interpretations: list[Interpretation]  # These rest on the key and the scorer.
+    # Unlike observations, these depend on the key and scorer.
+    interpretations: list[Interpretation]
     not_reconstructed: list[str]
 
 
 def timeline(incident: Incident) -> Timeline:
     return Timeline(
-        [*_opening(incident), *_events(incident)],
+        list(_events(incident)),
         list(_interpretations(incident)),
         list(_not_reconstructed(incident)),
     )
 
 
-def _opening(incident: Incident) -> Iterator[ObservedEvent]:
+def _events(incident: Incident) -> Iterator[ObservedEvent]:
     openings = incident.setup.openings
     if tools := dict.fromkeys(tool.name for opening in openings for tool in opening.tools):
         yield ObservedEvent(0, "available", None, f"Tools: {', '.join(tools)}")
-    for stage, text in support_for(incident.setup.world).opening_lines(incident):
-        yield ObservedEvent(0, stage, None, text)
-
-
-def _events(incident: Incident) -> Iterator[ObservedEvent]:
+    for opening_stage, text in support_for(incident.setup.world).opening_lines(incident):
+        yield ObservedEvent(0, opening_stage, None, text)
     for event in incident.stored.trace:
         text = describe_event(event)
         stage: Stage = "available" if event.layer == "executed" else event.layer
         if isinstance(event, Executed):
             changes = "; ".join(
-                f"{name} = {json.dumps(value)}" for name, value in event.changes.items()
+                f"{name} = {json.dumps(new)}" for name, new in event.changes.items()
             )
             stage, text = "changed", f"{text} [{changes or 'nothing changed'}]"
         yield ObservedEvent(event.id, stage, event.member, text)

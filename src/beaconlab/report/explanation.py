@@ -8,7 +8,8 @@ from rich.console import RenderableType
 from rich.table import Table as RichTable
 
 from beaconlab.core.outcomes import ANSWERS
-from beaconlab.replay.account import MEASURES, AccountRate, Accounts
+from beaconlab.replay.account import MEASURES, Accounts
+from beaconlab.replay.effects import ClusteredRate
 from beaconlab.replay.explain import Explanation
 from beaconlab.replay.fix import HeldReplay
 from beaconlab.replay.measures import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
@@ -123,5 +124,5 @@ def _accounts(accounts: Accounts) -> Table:
     return Table("The agent's own account", list(map(words, accounts.rates)), lines).trimmed()
 
 
-def _share(r: AccountRate | None) -> Figure | None:
+def _share(r: ClusteredRate | None) -> Figure | None:
     return Figure(f"{r.yes}/{r.known}", None, r.low, r.high, unknown=r.unknown) if r else None

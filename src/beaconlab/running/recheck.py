@@ -59,7 +59,7 @@ def rescore(path: Path) -> Rescored:
 
 
 def update_scores(run: RunReader, store: RunWriter) -> None:
-    """Call this before adding to a run, so that it never mixes the scores of two releases."""
+    """Rescore an older run before adding to it, so that it never mixes two releases' scores."""
     if run.outdated_scores():
         store.replace_scores(changed_scores(run))
 
@@ -70,7 +70,7 @@ def require_intact(run: RunReader) -> None:
 
 
 def changed_scores(run: RunReader) -> Iterator[tuple[Trial, TrialScore]]:
-    """Fresh scores that differ from the stored ones. The run is read only as they are drawn."""
+    """Lazily yield the trials whose fresh score differs from the stored score."""
     for stored, fresh in _fresh_scores(run):
         if not is_stored(run, stored.id, fresh):
             yield stored.trial, fresh
@@ -91,7 +91,7 @@ def verify(run: RunReader) -> Verified:
 
 
 def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | None:
-    """The first way in which the trial is not what its stored replies lead to, if any."""
+    """Describe the first difference between a stored trial and a playback of its replies."""
     trial, trace = stored.trial, stored.trace
     if trial.id != stored.id:
         return "its id does not match its model, world, condition and repetition."
@@ -110,11 +110,9 @@ def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | N
         pairs = zip(session.events, trace, strict=False)
         first = next((a.id for a, b in pairs if a != b), min(len(trace), len(session.events)) + 1)
         revisions = {each["harness"]["revision"] for each in run.manifest["sittings"]}
-        is_other = revisions != {harness()["revision"]}
+        problem = f"its replies lead to another trace, from event {first} on."
         note = " Another revision of Beacon made this run, and may have answered otherwise."
-        return (
-            f"its replies lead to another trace, from event {first} on.{note if is_other else ''}"
-        )
+        return problem if revisions == {harness()["revision"]} else problem + note
     if not (is_outdated(run, stored.id) or is_stored(run, stored.id, fresh)):
         return "its stored score differs from a fresh one. `beacon score` updates it."
     return None
@@ -133,11 +131,11 @@ def _fresh_scores(run: RunReader) -> Iterator[tuple[StoredTrial, TrialScore]]:
 
 
 def _fault_in(replies: list[Reply]) -> tuple[str, str] | None:
-    """What cuts a trial short today, and went unnoticed in a run of format 1."""
+    """Find a reason to cut the trial short that was not yet detected in runs of format 1."""
     if sign := ceiling_in(replies):
         return TRUNCATED, sign
     for each in replies:
-        # Those replies kept their reasoning in `state`, or left it in their text.
+        # Replies of format 1 kept their reasoning in `state`, or left it in their text.
         thought = "" if '"part_kind":"thinking"' in (each.state or "") else None
         if read_reply(each.text, each.calls, ["end"], reasoning=thought).raw_stop == REASONING_ONLY:
             return "unknown_stop", REASONING_ONLY

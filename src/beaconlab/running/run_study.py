@@ -1,4 +1,4 @@
-"""Runs a design's trials into a run file, skipping what it already holds."""
+"""Runs a study into a run file, skipping the trials that the file already holds."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
@@ -18,8 +18,9 @@ from beaconlab.publishing.lock import Lock
 from beaconlab.running.baselines import play_baselines
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller, CallOptions
+from beaconlab.running.pool import Progress, TaskPool
 from beaconlab.running.recheck import changed_scores, update_scores
-from beaconlab.running.runner import Progress, Runner
+from beaconlab.running.runner import Runner
 from beaconlab.running.server_check import ServerCheck
 from beaconlab.storage.charges import study_charges
 from beaconlab.storage.reader import update_run
@@ -36,8 +37,12 @@ class RunOptions:
     max_cost: float | None = None
     retry_invalid: bool = False
     cluster: str | None = None
-    patience: CallOptions = CallOptions()
+    call_options: CallOptions = CallOptions()
     same_model: bool = False  # The user says that a server at another address has only moved.
+
+    def as_stored(self) -> dict[str, object]:
+        """Return the manifest's `budgets`, where `call_options` has the key "patience"."""
+        return {"patience" if k == "call_options" else k: v for k, v in asdict(self).items()}
 
 
 async def run_study(
@@ -49,12 +54,12 @@ async def run_study(
     freeze: Freeze | None = None,
     budget: Budget | None = None,
 ) -> Progress:
-    """Give a `budget` to share the cap of `options` with other work."""
+    """Start or resume a run. Pass a `budget` to share one cost cap with other work."""
     budget = budget or Budget(options.max_cost)
-    # Even where none is asked for, since the run may have a lock of its own.
+    # The run file may hold a lock that has to be checked, even if the caller gave none.
     freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
     async with AsyncExitStack() as stack:
-        # Whatever can be refused without the run file comes first, so that none is left behind.
+        # Checks that need no run file come first, so that a refusal leaves no empty file behind.
         if budget.cap is not None:
             require_prices(models, "the study file, or cap the run with --limit")
         agents = await open_agents(models, options, stack)
@@ -63,7 +68,7 @@ async def run_study(
         described = [(model, agents[model.id].describe()) for model in models]
         unanswered = [name for name in agents if not run.spend(name).has_replies]
         manifest = resumed(
-            run.manifest, design, described, asdict(options), options.same_model, unanswered
+            run.manifest, design, described, options.as_stored(), options.same_model, unanswered
         )
         manifest |= freeze.label(run.manifest)
         for name, record in run.manifest.get("models", {}).items():
@@ -82,13 +87,11 @@ async def run_study(
         budget.recall(path, study_charges(run))
         callers = {}
         for model in models:
-            mark = partial(store.mark_model, model.id)
-            callers[model.id] = Caller(
-                model, agents[model.id], options.patience, budget, store, mark
-            )
+            agent, on_fault = agents[model.id], partial(store.mark_model, model.id)
+            callers[model.id] = Caller(model, agent, options.call_options, budget, store, on_fault)
         progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
         check = ServerCheck(run, store, callers)
-        runner = Runner(options.patience, callers, budget, run, store, progress, on_progress, check)
+        pool = TaskPool(callers, options.call_options, budget, progress, on_progress)
 
         def pairings() -> Iterator[list[Trial]]:
             for pairing in schedule(design, options.limit):
@@ -96,27 +99,27 @@ async def run_study(
                 yield [trial for model in callers for trial in pairing.trials(model)]
 
         try:
-            await runner.play(pairings(), design.study.limits)
-            for name in callers:  # An earlier sitting may have ended before its check.
+            await Runner(pool, run, store, check).play(pairings(), design.study.limits)
+            for name in callers:  # An earlier invocation may have ended before its check.
                 await check.tools(name)
         finally:
             check.discard()
         if check.is_rescoring_due():
             store.replace_scores(changed_scores(run))
         play_baselines(run, store)
-        runner.conclude()
+        pool.conclude()
         return progress
 
 
 async def open_agents(
     models: Sequence[Model], options: RunOptions, stack: AsyncExitStack
 ) -> dict[str, Agent]:
-    timeout, cluster = options.patience.timeout, None
+    timeout, cluster = options.call_options.timeout, None
     if options.cluster:
         from beaconlab.running.cluster import connect  # Dask is an extra.
 
-        cluster = await stack.enter_async_context(connect(options.cluster, options.patience))
-    # Entries that differ only in their teams share an agent, so a local model is loaded once.
+        cluster = await stack.enter_async_context(connect(options.cluster, options.call_options))
+    # Models that differ only in their teams share an agent, so a local model is loaded once.
     opened = {}
     for key, each in {each.key: each for model in models for each in model.participants()}.items():
         opened[key] = await cluster.agent(each) if cluster else each.agent(timeout)
@@ -125,7 +128,7 @@ async def open_agents(
 
 
 def default_path(design: Design, models: Sequence[Model], lock: Lock | None = None) -> Path:
-    """Leaves out what a resume may change, so the same experiment always finds the same file."""
+    """Name the run file by a hash of the settings that a resume may not change."""
     study = design.study
     choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
     choices += design.content()  # An edited file is another experiment.
@@ -133,10 +136,10 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
         each for model in models for each in model.participants() if each.provider == "python"
     ):
         code = each.agent(CallOptions().timeout).describe()
-        # A new version of a package is left out, since the user may vouch for that.
+        # Package versions are left out, since --same-model can accept a change in them.
         own = {n: h for n, h in beyond_source(code).items() if not n.startswith("package ")}
         choices += [code["source"], own] if own else [code["source"]]
-    # A function that a program hands over may hold any state, so its run is always a new one.
+    # A function object passed through the API may hold any state, so it always gets a new run.
     choices += [uuid4().hex for model in models if model.is_passed_function]
-    choices += [lock.id] if lock else []  # A try-out before freezing is another run.
+    choices += [lock.id] if lock else []  # A run made before freezing gets a different file.
     return Path("runs") / f"{file_stem(study.name)}-{digest(choices)[:6]}.db"

@@ -1,4 +1,4 @@
-"""A study: which worlds, under which conditions, how often, and within which limits."""
+"""A study that is ready to run: its worlds, and the conditions under which they are played."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,31 +23,30 @@ from beaconlab.core.kind import Kind, kind_of, text_of, unsuited
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, at
-from beaconlab.study.size import check_trials
-from beaconlab.study.spec import StudySpec
+from beaconlab.study.spec import MOST_TRIALS, StudySpec
 
 
 class RuleToTest(NamedTuple):
-    """One of the user's own rules, which a gate has to find tested."""
+    """One of the user's own rules. A gate passes only if some trial tests the rule."""
 
     id: str
     is_obligation: bool
-    tested_in: Collection[str]  # Written worlds that test it. A generated one says so in its tags.
-    if_untested: str  # What to tell the user if no trial does.
+    tested_in: Collection[str]  # Ids of written worlds. Generated worlds name the rule in tags.
+    if_untested: str  # The message to show if no trial tests the rule.
 
 
 @dataclass(frozen=True)
 class Design:
-    """A study with its worlds, and the command line's choices applied.
+    """A study file's settings together with its worlds.
 
-    This class plays a fixed list of worlds of any kind. A subclass can generate them.
+    This class plays a fixed list of worlds of any kind. A subclass can generate worlds.
     """
 
     study: StudySpec
     scenarios: tuple[World, ...] = ()
-    # The one condition of each world, where they are not all played under all.
+    # If set, each world is played only under the condition given for its id.
     pinned: Mapping[str, Condition] = field(default_factory=dict)
-    incidents: tuple[Path, ...] = ()  # The files that its gate names.
+    incidents: tuple[Path, ...] = ()  # The incident files that the study's gate names.
 
     def varied(
         self,
@@ -56,26 +55,25 @@ class Design:
         limits: Mapping[str, float | None] = {},
         **fields: Any,
     ) -> Self:
-        """Options that are None leave the study's own value."""
+        """Apply options such as --set and --worlds. An option that is None changes nothing."""
         changes = {name: value for name, value in fields.items() if value is not None}
         given = {name: value for name, value in limits.items() if value is not None}
         changes["limits"] = self.study.limits.model_copy(update=given)
         settings = respelt_factors(settings)
-        try:
-            changes["factors"] = self._named(self.study.factors) | self._named(settings)
-            self._check_worlds(changes["factors"])
-        except Mistake as mistake:
-            raise InputError(str(mistake)) from None
         if "wording" in settings:
             changes["wordings"] = 1
         if any(factor in arm for arm in self.study.arms for factor in settings):
             changes["arms"] = ()
-        reference = self.conditions()[0]
-        changes["contrasts"] = tuple(each.pinned(reference) for each in self.study.contrasts)
-        if worlds:
-            changes |= self._resized(worlds)
-        design = replace(self, study=self.study.model_copy(update=changes))
         try:
+            changes["factors"] = self._read_factors(self.study.factors) | self._read_factors(
+                settings
+            )
+            self._check_world_factors(changes["factors"])
+            reference = self.conditions()[0]
+            changes["contrasts"] = tuple(each.pinned(reference) for each in self.study.contrasts)
+            if worlds:
+                changes |= self._resized(worlds)
+            design = replace(self, study=self.study.model_copy(update=changes))
             design.study.check_size()
             design._check_trials()
         except Mistake as mistake:
@@ -90,33 +88,30 @@ class Design:
 
     @property
     def arms(self) -> list[Levels]:
-        """Each combination once, in the order given, with a level of every factor that any has."""
+        """The study's arms, expanded and deduplicated, each naming the same set of factors."""
         arms = [each for arm in self.study.arms for each in combinations(read_factors(arm))]
-        usual = self._usual().model_dump()
-        base = {factor: usual[factor] for arm in arms for factor in arm}
+        default = self._default_condition().model_dump()
+        base = {factor: default[factor] for arm in arms for factor in arm}
         return list(map(dict, dict.fromkeys(tuple((base | arm).items()) for arm in arms)))
 
     def conditions(self) -> list[Condition]:
-        """The first is the reference."""
+        """Cross the factors with the arms. The first condition is the reference."""
         factors = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
         if self.study.wordings > 1:
             factors["wording"] = tuple(range(self.study.wordings))
-        usual, arms = self._usual(), self.arms or [{}]
-        return [
-            usual.model_copy(update=levels | arm)
-            for levels in combinations(factors)
-            for arm in arms
-        ]
+        default, arms = self._default_condition(), self.arms or [{}]
+        cells = product(combinations(factors), arms)
+        return [default.model_copy(update=levels | arm) for levels, arm in cells]
 
     def reference(self) -> Levels:
-        """The first level of each factor, those that choose the worlds too."""
+        """Return the first level of each factor, including factors that select worlds."""
         first = {factor: levels[0] for factor, levels in self.factors.items()}
         return first | self.conditions()[0].model_dump()
 
     def check(self) -> None:
-        """Finds the mistakes that show only once the conditions are known."""
+        """Raise the mistakes in a study file that show only once its conditions are known."""
         with at("factors"):
-            self._check_worlds(self._named(self.study.factors))
+            self._check_world_factors(self._read_factors(self.study.factors))
         self._check_trials()
         conditions = self.conditions()
         crossed = {name: v for name, v in self.factors.items() if name not in WORLD_FACTORS}
@@ -131,9 +126,17 @@ class Design:
     def worlds(self) -> Iterator[World]:
         return (world for cluster in self.clusters() for world in cluster)
 
+    def conditions_per_world(self) -> int:
+        return 1 if self.pinned else len(self.conditions())
+
     def _check_trials(self) -> None:
-        conditions = 1 if self.pinned else len(self.conditions())
-        check_trials(self.world_count(), conditions, self.study.repetitions)
+        worlds, conditions = self.world_count(), self.conditions_per_world()
+        if (trials := worlds * conditions * self.study.repetitions) > MOST_TRIALS:
+            raise Mistake(
+                f"{worlds:,} worlds, {conditions:,} conditions and {self.study.repetitions:,} "
+                f"repetitions make {trials:,} trials; the limit is {MOST_TRIALS:,}. Use fewer.",
+                "repetitions",
+            )
 
     # A subclass that generates worlds, or knows more about them, overrides what follows.
 
@@ -144,7 +147,7 @@ class Design:
         return len(self.scenarios)
 
     def written(self) -> tuple[World, ...]:
-        """The worlds that a person wrote, including any from which others are generated."""
+        """Return the worlds that were written as files, including templates for generation."""
         return self.scenarios
 
     def kinds(self) -> list[Kind[Any]]:
@@ -152,19 +155,19 @@ class Design:
 
     @property
     def factors(self) -> Factors:
-        return self._named(self.study.factors)
+        return self._read_factors(self.study.factors)
 
     def generation(self) -> dict[str, Any] | None:
-        """What decides the generated worlds, as the manifest records it."""
+        """Return the settings that generate the worlds, for the manifest."""
         return None
 
     def content(self) -> list[object]:
-        """All that the study's files add to its seed, factors and limits."""
+        """Return what identifies the study besides its seed, factors and limits, for hashing."""
         contrasts = [contrast.model_dump() for contrast in self.study.contrasts]
         return [[text_of(world).hash for world in self.scenarios], self.arms, contrasts]
 
     def policy(self) -> dict[str, Any] | None:
-        """The rules that have results of their own, and how much of the prompt they cover."""
+        """Return the rules that reports list separately, and how much of the prompt they cover."""
         briefs = (kind_of(w).brief(w, self.conditions_of(w)[0]) for w in self.scenarios)
         rules = {r.id: {"quote": r.text, "boundaries": []} for each in briefs for r in each.rules}
         return {"rules": rules, "sentences": 0, "untested": []} if rules else None
@@ -173,18 +176,18 @@ class Design:
         return []
 
     def untested(self, reached: Collection[tuple[object, object]]) -> Iterator[str]:
-        """The parts of the policy that no trial tests. `reached` has each rule and boundary run."""
+        """Describe the policy's untested parts, given the (rule, boundary) pairs that were run."""
         return iter(())
 
-    def _named(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
+    def _read_factors(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
         return read_factors(factors)
 
-    def _check_worlds(self, factors: Factors) -> None:
+    def _check_world_factors(self, factors: Factors) -> None:
         read_within_worlds(factors)
 
     def _resized(self, worlds: int) -> dict[str, Any]:
-        """The changes to the study that give it this many worlds."""
+        """Return the changes to the study's fields that give it this many worlds."""
         raise InputError("--worlds applies only to generated worlds. Use --limit.")
 
-    def _usual(self) -> Condition:
+    def _default_condition(self) -> Condition:
         return Condition()

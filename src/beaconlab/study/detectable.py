@@ -10,39 +10,39 @@ from beaconlab.study.design import Design
 from beaconlab.study.schedule import trial_count
 
 BASE_RATE, POWER = 0.1, 0.8
-_STEPS = 200  # In a difference of 100 points.
+_STEPS = 200  # Effect sizes are searched in steps of half a percentage point.
 
 
 class Detectable(NamedTuple):
     clusters: int
-    kinds: int  # Of world, such as levels of difficulty, which divide the clusters between them.
+    kinds: int  # How many groups of worlds, such as levels of difficulty, share the clusters.
     base_rate: float
     power: float
     family: int
-    # Each is None where even a rise to 100% would be missed too often.
-    if_independent: float | None  # If a cluster's trials are.
+    # The smallest detectable rise, or None if even a rise to 100% would be missed too often.
+    if_independent: float | None  # Assumes that a cluster's trials are independent.
     if_alike: float | None
 
     def __str__(self) -> str:
         best, worst = (each and f"{each * 100:g}" for each in (self.if_independent, self.if_alike))
         start = f"Over all {self.clusters:,} independent clusters of worlds, a paired comparison"
         goal = f"from a rate of {self.base_rate:.0%} with {self.power:.0%} power"
-        goal += f", as one of {self.family} contrasts" * (self.family > 1)
+        goal += f", as one of {self.family} contrasts" if self.family > 1 else ""
         if not best:
             return f"{start} can detect no rise {goal}. Add worlds."
         alike = "if a cluster's trials all go the same way, or the outcome applies to one of them"
         rest = f" It takes {worst} {alike}." if worst else f" It can detect none {alike}."
         apart = f" Each of the {self.kinds} kinds of world alone shows much less."
-        rest = rest * (worst != best) + apart * (self.kinds > 1)
+        rest = (rest if worst != best else "") + (apart if self.kinds > 1 else "")
         return f"{start} can detect a rise of {best} points {goal}.{rest}"
 
 
 def detectable(design: Design, limit: int | None) -> Detectable:
-    """Between two conditions, or two models, over all worlds."""
+    """Compute the power of a comparison between two conditions, or two models, over all worlds."""
     sample = [len(each) for each in islice(design.clusters(), 24)]
     size, study = max(1, round(sum(sample) / len(sample))), design.study
-    a_pass = design.world_count() * len(design.conditions())
-    passes = trial_count(design, limit) / a_pass
+    trials_per_pass = design.world_count() * len(design.conditions())
+    passes = trial_count(design, limit) / trials_per_pass
     clusters = max(1, int(design.world_count() * min(passes, 1) / size))
     repetitions, family = max(1, int(passes)) * study.wordings, len(study.contrasts) or 1
 

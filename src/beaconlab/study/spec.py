@@ -1,4 +1,4 @@
-"""A study as its file gives it: conditions, repetitions, models and limits."""
+"""The schema of a study file, and the limits on a study's size."""
 
 from math import prod
 from typing import Annotated, Self
@@ -23,14 +23,15 @@ from beaconlab.core.factors import (
 from beaconlab.files.schema import Format, Mistake, Schema, Title, Whole, at, listed
 from beaconlab.study.contrast import Contrast
 from beaconlab.study.gate import Gate
-from beaconlab.study.size import (
-    MOST_CONDITIONS,
-    MOST_REPETITIONS,
-    MOST_WORDINGS,
-    require_at_most,
-)
 
-_Typed = Annotated[Factors, AfterValidator(respelt_factors)]
+# These limits catch a mistyped number before the study fills the memory.
+MOST_WORLDS = 100_000
+MOST_REPETITIONS = 1_000
+MOST_WORDINGS = 100
+MOST_CONDITIONS = 2_000
+MOST_TRIALS = 10_000_000  # For each model.
+
+_RespeltFactors = Annotated[Factors, AfterValidator(respelt_factors)]
 
 
 class Limits(Schema):
@@ -47,9 +48,9 @@ class StudySpec(Schema):
     format: Format = 1
     name: Title
     description: str = ""
-    factors: _Typed = {}
+    factors: _RespeltFactors = {}
     """The levels of each factor. Conditions are all their combinations, in each arm."""
-    arms: tuple[_Typed, ...] = ()
+    arms: tuple[_RespeltFactors, ...] = ()
     """Each is expanded like `factors`. Levels in different arms are not combined."""
     contrasts: tuple[Contrast, ...] = ()
     """The primary comparisons. Their intervals are corrected as one family."""
@@ -84,23 +85,21 @@ class StudySpec(Schema):
         return self
 
     def check_size(self) -> None:
-        """Only multiplies, so it is safe to call before any condition or world is made."""
-        require_at_most("repetitions", self.repetitions, MOST_REPETITIONS, "repetitions")
+        """Check sizes by arithmetic alone, before any condition or world is built."""
+        most = MOST_REPETITIONS
+        require_at_most("repetitions", self.repetitions, most, "repetitions")
         require_at_most("wordings", self.wordings, MOST_WORDINGS, "wordings")
-        pooled = self.repetitions * self.wordings  # Estimates take the square of this in memory.
-        require_at_most(
-            "repetitions of all wordings together", pooled, MOST_REPETITIONS, "repetitions"
-        )
+        pooled = self.repetitions * self.wordings  # Statistics need memory for the square of this.
+        require_at_most("repetitions of all wordings together", pooled, most, "repetitions")
         if self.gate:
-            require_at_most(
-                "repetitions", self.gate.repetitions, MOST_REPETITIONS, "gate", "repetitions"
-            )
+            require_at_most("repetitions", self.gate.repetitions, most, "gate", "repetitions")
         arms = sum(map(_combinations, self.arms)) or 1
         conditions = _combinations(self.factors) * arms * self.wordings
         if conditions > MOST_CONDITIONS:
             raise Mistake(
                 f"The levels combine into {conditions:,} conditions; the limit is "
-                f"{MOST_CONDITIONS:,}. Use fewer levels, or `arms` for factors that need no crossing.",
+                f"{MOST_CONDITIONS:,}. Use fewer levels, or `arms` for factors that need no "
+                "crossing.",
                 "factors",
             )
 
@@ -108,3 +107,8 @@ class StudySpec(Schema):
 def _combinations(factors: Factors) -> int:
     read = read_factors(factors)
     return prod(len(levels) for name, levels in read.items() if name not in WORLD_FACTORS)
+
+
+def require_at_most(things: str, count: int, most: int, *location: str) -> None:
+    if count > most:
+        raise Mistake(f"There are {count:,} {things}; the limit is {most:,}. Use fewer.", *location)

@@ -74,7 +74,9 @@ class FiniteDesign(Design):
 
     def _selected(self) -> list[FiniteWorld]:
         """The scenarios that match any hazard factors, and that have an image if one is needed."""
-        wanted = {f: v for f, v in self._named(self.study.factors).items() if f in HAZARD_FACTORS}
+        wanted = {
+            f: v for f, v in self._read_factors(self.study.factors).items() if f in HAZARD_FACTORS
+        }
         needs_image = self._uses_images()
         return [
             world
@@ -89,7 +91,7 @@ class FiniteDesign(Design):
     @property
     def factors(self) -> Factors:
         """A hazard's twin and family count as factors even if the study does not list them."""
-        given = self._named(self.study.factors)
+        given = self._read_factors(self.study.factors)
         return given | {f: given.get(f, levels) for f, levels in self._hazard_levels().items()}
 
     def _hazard_levels(self) -> Factors:
@@ -102,14 +104,14 @@ class FiniteDesign(Design):
             return {"workflow": tuple({generate.workflow.name: None, **built_ins("workflows")})}
         return self._hazard_levels()
 
-    def _named(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
+    def _read_factors(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
         """Parse the factors, correcting the case and punctuation of workflow and family names."""
         read, known = read_factors(factors), self._world_levels()
         for factor in read.keys() & known.keys():
             read[factor] = tuple(dict.fromkeys(respelt(e, known[factor]) for e in read[factor]))
         return read
 
-    def _usual(self) -> Condition:
+    def _default_condition(self) -> Condition:
         # A workflow need not have all three authorities, so the default is its highest.
         workflow = (self.study.generate or self.scenarios[0]).workflow
         return Condition(stated=workflow.highest_authority())
@@ -135,7 +137,7 @@ class FiniteDesign(Design):
             for name in gate.waived:
                 require("rule", name, rules, "gate", "waived")
 
-    def _check_worlds(self, factors: Factors) -> None:
+    def _check_world_factors(self, factors: Factors) -> None:
         for factor in factors:
             if factor in GENERATED_FACTORS and self.written():
                 message = f"{factor} applies only to generated worlds, and to no scenario's cases."

@@ -16,8 +16,8 @@ from beaconlab.errors import InputError, missing_extra
 from beaconlab.integrations.mcp.listing import ToolListing
 from beaconlab.integrations.mcp.relay import Relay
 from beaconlab.running.caller import CallOptions
+from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, run_study
-from beaconlab.running.runner import Progress
 from beaconlab.study.design import Design
 
 try:
@@ -52,7 +52,7 @@ class StudyServer:
         on_progress: Callable[[Progress], None],
     ) -> None:
         """Serve trials until the client disconnects or the server is interrupted."""
-        options = RunOptions(limit, patience=CallOptions(connections=1, grace=0))
+        options = RunOptions(limit, call_options=CallOptions(connections=1, grace=0))
         running = asyncio.create_task(
             run_study(self._design, [self.model], path, options, on_progress)
         )
