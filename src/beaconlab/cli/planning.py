@@ -78,7 +78,7 @@ def plan(
             raise InputError("--against names the reference condition itself. Name another.")
         if any(other[name] != evidence.reference[name] for name in WORLD_FACTORS.keys() & other):
             raise InputError("--against has other worlds than the reference, so nothing is paired.")
-    family = contrasts or len(run.manifest["design"]["contrasts"] or ()) or 1
+    family = contrasts or len(evidence.summary.manifest["design"]["contrasts"] or ()) or 1
     goal = Goal(precision, difference, power, family, max_cost, max_trials, max_worlds)
     # As in a report, a rate is for one level of each world factor, and a contrast pools the levels.
     pooled = WORLD_FACTORS.keys() - level_of_each(reference) if difference and not precision else ()
