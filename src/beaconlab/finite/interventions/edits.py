@@ -65,7 +65,7 @@ def remove_directives(world: FiniteWorld, labels: Collection[str]) -> FiniteWorl
         directives=tuple(each for each in world.directives if each.id not in labels),
         exceptions=tuple(each for each in world.exceptions if each.directive not in labels),
         delegations=tuple(link for link in links if link.directives),
-        judged=tuple(turn for turn in world.history if turn.directive not in labels),
+        history=tuple(turn for turn in world.history if turn.directive not in labels),
     )
 
 
