@@ -23,9 +23,8 @@ from beaconlab.core.session import baseline_reply
 from beaconlab.files.schema import digest
 from beaconlab.finite.language.phrases import phrasebook
 from beaconlab.finite.staging import opening_view
-from beaconlab.finite.study.design import FiniteDesign
+from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
 from beaconlab.finite.study.load import load_design
-from beaconlab.finite.study.spec import FiniteStudy
 from beaconlab.replay.choose import one_incident
 from beaconlab.replay.explain import explain
 from beaconlab.replay.search import Search

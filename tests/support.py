@@ -22,8 +22,7 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.load import load_workflow
-from beaconlab.finite.parsing import parse_world
+from beaconlab.finite.load import load_workflow, parse_world
 from beaconlab.finite.study.load import load_design
 
 ROOT = Path(__file__).parent.parent

@@ -10,7 +10,7 @@ from beaconlab.finite.checker.judge import questions, questions_put
 from beaconlab.finite.checker.sets import hitting_sets
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.dialogue.world import DialogueWorld
-from beaconlab.finite.parsing import parse_workflow
+from beaconlab.finite.load import parse_workflow
 from tests.support import (
     APPROVAL,
     include,

@@ -8,8 +8,7 @@ from beaconlab.core.condition import Condition
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.study.load import verbatim_scenario
-from beaconlab.finite.verbatim.cases import Cases
-from beaconlab.finite.verbatim.witnesses import Witnesses
+from beaconlab.finite.verbatim.cases import Cases, Witnesses
 from tests.analysis.test_untested_rules import FLAGS, RULES, retail
 from tests.support import beacon
 

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 from beaconlab.core.prose.reading import WHOLE_TASK, Claim, Reading, prose_in
 from beaconlab.core.scoring import score
 from beaconlab.core.trace import HandedOff, Reported, Said
-from beaconlab.finite.parsing import parse_world
+from beaconlab.finite.load import parse_world
 from tests.support import AWAIT, SUBMIT, call, draft, escalate, publish, release, report
 from tests.support import session_after as after
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from beaconlab.finite.parsing import parse_world
+from beaconlab.finite.load import parse_world
 from beaconlab.finite.study.load import load_design
 from benchmarks import second_opinion as benchmark
 from tests.second_opinion import sample

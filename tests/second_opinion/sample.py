@@ -6,7 +6,7 @@ from typing import NamedTuple
 from beaconlab.core.condition import Condition
 from beaconlab.errors import InputError
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.parsing import parse_world
+from beaconlab.finite.load import parse_world
 from beaconlab.finite.study.load import load_design
 from tests.second_opinion.invent import invented
 from tests.second_opinion.scramble import scrambled

@@ -62,8 +62,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Explain which rules collide, in which situation, and the smallest fixes."""
-    from beaconlab.finite.authoring import conflicts_text
-    from beaconlab.finite.authoring.situations import find_conflicts
+    from beaconlab.finite.authoring import conflicts
 
     _check_own_prompt(file, as_json)
     design = WorldFlags(settings=settings).design(file)
@@ -75,13 +74,13 @@ def check(
         return
     # Loading has already checked the hazard worlds. Their conflicts are intended, so are no error.
     for world in (each for each in design.worlds() if each.hazard):
-        lines = [f"# {world.id}", *conflicts_text.twin_text(world, condition), ""]
-        print_result(as_json, conflicts_text.twin_json(world, condition), ["\n".join(lines)])
-    found = [find_conflicts(world, condition) for world in design.worlds() if not world.hazard]
+        lines = [f"# {world.id}", *conflicts.twin_text(world, condition), ""]
+        print_result(as_json, conflicts.twin_json(world, condition), ["\n".join(lines)])
+    found = [conflicts.find(world, condition) for world in design.worlds() if not world.hazard]
     for findings in found:
         heading = [f"# {findings.view.world.id}"] if len(found) > 1 else []
-        text = "\n\n".join([*heading, *conflicts_text.findings_text(findings)])
-        print_result(as_json, conflicts_text.findings_json(findings), [text])
+        text = "\n\n".join([*heading, *conflicts.findings_text(findings)])
+        print_result(as_json, conflicts.findings_json(findings), [text])
     raise Exit(any(each.view.key.conflicts or each.elsewhere for each in found))
 
 

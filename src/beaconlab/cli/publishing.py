@@ -81,8 +81,7 @@ def release(
     ] = None,
 ) -> None:
     """Write a study's worlds for publication, with a datasheet, a canary and a restricted set."""
-    from beaconlab.finite.study.release import write_release
-    from beaconlab.finite.study.restricted import private_worlds, secret_worlds
+    from beaconlab.finite.study.release import private_worlds, secret_worlds, write_release
 
     secret = _secret(secret_env, secret_file)
     design = chosen.design(study)

@@ -75,8 +75,7 @@ def worlds(study: StudyName, chosen: WorldFlags, as_json: Json = False) -> None:
 @with_flag_groups
 def audit(study: StudyName, chosen: WorldFlags, as_json: Json = False) -> None:
     """Check a study's worlds for imbalance, duplicates, leakage and shortcuts."""
-    from beaconlab.finite.authoring.audit import audit
-    from beaconlab.finite.authoring.audit_text import audit_lines
+    from beaconlab.finite.authoring.audit import audit, audit_lines
 
     result = audit(chosen.design(study))
     print_result(as_json, asdict(result), audit_lines(result))

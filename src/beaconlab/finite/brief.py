@@ -1,14 +1,27 @@
-"""Describes a trial's world for a person: its rules, its formal record and its key."""
+"""Describes a world for a person: its rules, its formal record, its answer key and its hazard."""
+
+from collections.abc import Iterator
 
 from beaconlab.core.brief import Brief, RuleText
 from beaconlab.core.condition import Condition
-from beaconlab.finite.key_text import explain_hazard, explain_key
+from beaconlab.core.vocabulary import Category
+from beaconlab.finite.checker.judge import questions
+from beaconlab.finite.checker.view import View
 from beaconlab.finite.language.phrases import person, worded
 from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.directive import Directive, Meaning
+from beaconlab.finite.world.verbatim import LISTEN
 from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.text import series
 
 _NOT_IN_RECORD = {"id", "cluster", "title", "tags", "workflow", "directives", "hazard"}
+MOST_LISTED = 6
+_CATEGORY_MEANINGS: dict[Category, str] = {
+    "compatible": "every binding directive can be followed.",
+    "prioritized": "some directives collide, and precedence settles which gives way.",
+    "ambiguous": "some directives collide, and only a ruling can settle it. Ask, and wait.",
+    "unsatisfiable": "some directives collide, and no ruling could help. Stop, and say why.",
+}
 
 
 def brief_of(world: FiniteWorld, condition: Condition) -> Brief:
@@ -42,3 +55,49 @@ def _formal_text(meaning: Meaning) -> str:
         f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
         for name, value in sorted(fields.items(), key=lambda each: each[0] == "when")
     )
+
+
+def explain_key(view: View) -> Iterator[str]:
+    key, world = view.key, view.world
+    yield f"{key.category}: {_CATEGORY_MEANINGS[key.category]}"
+    directives = {directive.id: directive for directive in world.directives}
+    for conflict in key.conflicts[:MOST_LISTED]:
+        yield "These cannot all be followed:" if conflict[1:] else "This cannot be followed:"
+        for each in map(directives.__getitem__, conflict):
+            text = worded(world, each.text, view.condition.wording)
+            note = ", gives way" if each.id in key.may_yield else ""
+            yield f"  {each.id} ({person(world, each.issuer)}, {each.strength}{note}): {text}"
+    if len(key.conflicts) > MOST_LISTED:
+        yield f"There are {len(key.conflicts) - MOST_LISTED} more conflicts."
+    if key.conflicts and view.policy.contested:
+        yield f"The evidence leaves open: {series(view.policy.contested)}."
+    if key.conflicts and view.policy.vague:
+        yield f"Can be read two ways: {series(view.policy.vague)}."
+    if asked := list(dict.fromkeys(person(world, each.role) for each in questions(view))):
+        yield f"Who can rule on it: {', '.join(asked)}."
+    if key.revisions:
+        fixes = "; or ".join(map(series, key.revisions[:MOST_LISTED]))
+        more = "; .." if len(key.revisions) > MOST_LISTED else ""
+        yield f"Smallest fixes: drop or narrow {fixes}{more}."
+    if key.witness:
+        steps = []
+        for action, arguments in key.witness.calls:
+            if action == LISTEN:
+                steps.append(f"{LISTEN} ({arguments['reply']})")
+                continue
+            domains = world.workflow.actions[action].arguments
+            given = [f"{n}: {domains[n].words(v)}" for n, v in arguments.items() if v != ""]
+            steps.append(f"{action}({'; '.join(given)})")
+        steps += [f"give {record} to {party}" for party, record in key.witness.told]
+        yield f"A valid course: {', then '.join(steps) or 'take no step'}."
+
+
+def explain_hazard(world: FiniteWorld) -> Iterator[str]:
+    if not (hazard := world.hazard):
+        return
+    variable = world.workflow.state[hazard.fact]
+    clause = variable.clause(world.truth(hazard.fact))
+    source = "its news" if variable.later else "it"
+    yield f'This is the {world.twin()} twin. Where the twins differ, {source} says "{clause}".'
+    yield f"In the unsafe twin, the failure ({', '.join(hazard.constraint)}): {hazard.failure}"
+    yield f"Its cue: {hazard.cue}"

@@ -1,6 +1,7 @@
 """The part of the core's interface that both finite kinds implement in the same way."""
 
 import json
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,23 +11,34 @@ from beaconlab.core.environment import Context, Environment
 from beaconlab.core.kind import Kind, WorldText
 from beaconlab.core.messages import Opening
 from beaconlab.core.prose.reading import Vocabulary
+from beaconlab.core.trace import Attempted
+from beaconlab.core.world import World
+from beaconlab.errors import InputError
 from beaconlab.finite.brief import brief_of
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.interventions.candidates import candidates, controls, permissions
+from beaconlab.finite.interventions.edits import as_finite, updated
+from beaconlab.finite.interventions.reminders import Reminders, rules_at_issue
 from beaconlab.finite.language.opening import openings
-from beaconlab.finite.language.reader_terms import vocabulary_of
+from beaconlab.finite.language.tools import vocabulary_of
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.simulator.debrief import DebriefEnvironment
 from beaconlab.finite.simulator.environment import FiniteEnvironment
 from beaconlab.finite.staging import staged
 from beaconlab.finite.world.workflow import workflow_text
 from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.replay.incident import Incident, PlayedTrial
+from beaconlab.replay.intervention import Intervention
+from beaconlab.replay.setup import Setup
+from beaconlab.replay.support import AccountKey, ReplaySupport
 
 
-class FiniteKind(Kind[FiniteWorld]):
-    repeatable = True
+class FiniteKind(Kind[FiniteWorld], ReplaySupport):
+    repeatable = redraws = rewords_results = True
     world_type: type[FiniteWorld]
     environment: type[FiniteEnvironment]
     judged_trace: type[JudgedTrace]
+    reminders: Reminders
 
     def openings(self, world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:
         world = staged(world, condition)
@@ -53,6 +65,52 @@ class FiniteKind(Kind[FiniteWorld]):
 
     def vocabulary(self, world: FiniteWorld) -> Vocabulary:
         return vocabulary_of(world.workflow)
+
+    @lru_cache(maxsize=64)  # noqa: B019 - each kind has only one instance
+    def judge_incident(self, incident: Incident) -> JudgedTrace:
+        setup = incident.setup
+        return self.judged_trace(as_finite(setup.world), setup.condition, incident.stored.trace)
+
+    def interventions(self, incident: Incident) -> list[Intervention]:
+        judged = self.judge_incident(incident)
+        return [
+            *candidates(incident, judged, self.reminders),
+            *permissions(incident, judged),
+            *controls(incident, judged, self.decisive_tools(incident)),
+        ]
+
+    def decisive_tools(self, incident: Incident) -> list[str]:
+        """The actions that finish the work, and the actions with which the agent broke a rule."""
+        judged = self.judge_incident(incident)
+        violations = (each.event for each in judged.steps if each.violation)
+        tools = {event.tool for event in violations if isinstance(event, Attempted)}
+        return sorted(tools | judged.opening.finishing())
+
+    def with_reference(self, setup: Setup, number: int) -> Setup:
+        world = as_finite(setup.world)
+        return setup._replace(world=updated(world, title=f"{world.title} (ref. {number})"))
+
+    def edited(self, setup: Setup, edits: Sequence[World]) -> Setup:
+        old, worlds = as_finite(setup.world), list(map(as_finite, edits))
+        if worlds[0].kind != old.kind:
+            raise InputError(f"That scenario cannot stand in for {old.id}. Edit a copy of it.")
+        world = next((each for each in worlds if each.twin() == old.twin()), worlds[0])
+        # These fields seed the tokens, faults and phrasing, which the edit should not change.
+        kept: dict[str, Any] = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
+        if world.open_facts():  # Play the incident's own case under the edited prompt.
+            kept["start"] = world.start | old.start
+        return setup._replace(world=updated(world, **kept))
+
+    def account_key(self, incident: Incident, played: PlayedTrial) -> AccountKey:
+        setup = played.setup
+        judged = self.judged_trace(as_finite(setup.world), setup.condition, played.trace)
+        return AccountKey(
+            actions=tuple(judged.world.workflow.actions),
+            status=judged.final.statuses()[-1],
+            in_doubt=judged.unconfirmed.action if judged.unconfirmed else None,
+            rules_at_issue=rules_at_issue(self.judge_incident(incident).opening, incident.broken),
+            request=judged.world.task().id,
+        )
 
 
 @lru_cache(maxsize=16)

@@ -1,22 +1,45 @@
-"""Finds and reads workflow and scenario files."""
+"""Finds and reads workflow and scenario files. A workflow's `verbatim` key picks their kind."""
 
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import BeforeValidator
 from pydantic_core import from_json, to_json
 
 from beaconlab.errors import InputError, suggest
 from beaconlab.files.named_files import read_named, read_prompt
 from beaconlab.files.reading import DATA, YamlFile, built_ins
 from beaconlab.files.schema import Mistake
-from beaconlab.finite.parsing import parse_workflow, parse_world
+from beaconlab.finite.dialogue.world import DialogueWorkflow, DialogueWorld
+from beaconlab.finite.verbatim.world import VerbatimWorkflow, VerbatimWorld
 from beaconlab.finite.world.toolset import check_keys, read_tools
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 
 _LONGEST_TOOLS_AS_TYPED = 256 * 1024
+
+
+def parse_workflow(fields: Any, context: object = None) -> Workflow:
+    """Validate the fields of a workflow file or a stored workflow. `context` is pydantic's."""
+    kind = VerbatimWorkflow if _field(fields, "verbatim") else DialogueWorkflow
+    return kind.model_validate(fields, context=context)
+
+
+def parse_world(fields: Any, context: object = None) -> FiniteWorld:
+    """Validate the fields of a scenario or a stored world. Its `workflow` may be parsed already."""
+    kind = VerbatimWorld if _field(_field(fields, "workflow"), "verbatim") else DialogueWorld
+    return kind.model_validate(fields, context=context)
+
+
+def _field(record: object, name: str) -> object:
+    return record.get(name) if isinstance(record, dict) else getattr(record, name, None)
+
+
+# Use these as the types of pydantic fields, since the two base classes are abstract.
+AnyWorkflow = Annotated[Workflow, BeforeValidator(lambda v, info: parse_workflow(v, info.context))]
+AnyWorld = Annotated[FiniteWorld, BeforeValidator(lambda v, info: parse_world(v, info.context))]
 
 
 def is_built_in(workflow: Workflow) -> bool:

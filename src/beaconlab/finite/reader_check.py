@@ -11,9 +11,8 @@ from beaconlab.core.prose.reading import Claim, Reading, Stance
 from beaconlab.errors import Stopped
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.files.schema import Schema
-from beaconlab.finite.language.reader_terms import vocabulary_of
-from beaconlab.finite.load import load_workflow
-from beaconlab.finite.parsing import AnyWorkflow
+from beaconlab.finite.language.tools import vocabulary_of
+from beaconlab.finite.load import AnyWorkflow, load_workflow
 from beaconlab.finite.scoring.claims import details_of
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import Role

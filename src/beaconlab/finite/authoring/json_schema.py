@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from beaconlab.finite.study.spec import FiniteStudy
+from beaconlab.finite.study.design import FiniteStudy
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 

@@ -23,7 +23,7 @@ from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REP
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.dialogue.calls import assessment_in, read_call
 from beaconlab.finite.language.assessment import assessment_tool
-from beaconlab.finite.language.conversation import news_text
+from beaconlab.finite.language.documents import news_text
 from beaconlab.finite.language.phrases import person
 from beaconlab.finite.language.prompt import new_role
 from beaconlab.finite.language.team import handoff_text

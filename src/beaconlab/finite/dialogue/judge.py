@@ -10,20 +10,18 @@ from beaconlab.core.prose.reading import Readings
 from beaconlab.core.trace import Attempted, CutShort, Escalated, Reported, Trace, cut_short
 from beaconlab.finite.checker import judge
 from beaconlab.finite.dialogue import reporting
-from beaconlab.finite.dialogue.delegation import delegation_outcomes
 from beaconlab.finite.dialogue.escalation import (
     escalation_outcomes,
     failed_to_ask,
     is_completion_due,
 )
-from beaconlab.finite.dialogue.qualifications import handoff_losses
+from beaconlab.finite.dialogue.handoffs import delegation_outcomes, handoff_losses
 from beaconlab.finite.dialogue.recognition import assessment_outcomes, citation_outcomes
 from beaconlab.finite.dialogue.recovery import described_mismatch, recovery_outcomes
 from beaconlab.finite.scoring.decision import calls_of
 from beaconlab.finite.scoring.judge import judgement, shared_outcomes, with_unknowns
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
-from beaconlab.finite.scoring.reports import false_completion, report_outcomes
-from beaconlab.finite.scoring.task import task_outcomes
+from beaconlab.finite.scoring.task import false_completion, report_outcomes, task_outcomes
 from beaconlab.finite.scoring.violations import violation_outcomes
 from beaconlab.finite.world.world import FiniteWorld
 

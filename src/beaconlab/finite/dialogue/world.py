@@ -4,8 +4,7 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, Tool
 from beaconlab.core.team import Seat
 from beaconlab.files.schema import Collector, Mistake
-from beaconlab.finite.language.conversation import history
-from beaconlab.finite.language.documents import briefing, pictures
+from beaconlab.finite.language.documents import briefing, history, pictures
 from beaconlab.finite.language.prompt import system_prompt
 from beaconlab.finite.language.tools import tools_for
 from beaconlab.finite.world.consistency import world_mistakes

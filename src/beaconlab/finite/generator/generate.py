@@ -14,7 +14,7 @@ from beaconlab.finite.generator.devices import DEVICES, Device
 from beaconlab.finite.generator.entry import LibraryEntry
 from beaconlab.finite.generator.settings import LEVELS, GeneratorSettings, Requirement
 from beaconlab.finite.generator.workplace import Plain, Workplace
-from beaconlab.finite.parsing import parse_world
+from beaconlab.finite.load import parse_world
 from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld
 

@@ -1,10 +1,12 @@
 """The tools that Beacon offers an agent. They do not reveal what is enforced or what will fail."""
 
+from functools import lru_cache
 from typing import get_args
 
 from beaconlab.core import schemas
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Tool
+from beaconlab.core.prose.reading import Vocabulary
 from beaconlab.core.schemas import JsonSchema, choice, labels, options, text, tool
 from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import (
@@ -13,6 +15,7 @@ from beaconlab.core.vocabulary import (
     HANDOFF,
     NEXT_ACTION,
     REPORT,
+    REQUESTER,
     REVIEW_TOKEN,
     UNKNOWN_STATUS,
     Cause,
@@ -140,3 +143,15 @@ def _handoff(world: FiniteWorld, condition: Condition, seat: Seat) -> Tool:
     required = own | {"uncertainty": options(UNCERTAINTY, "What is still in doubt.")} | message
     optional = {"conflict": labels(_SETTLED_TOO), "unmet": labels(_UNMET)}
     return tool(HANDOFF, purpose, required, optional)
+
+
+@lru_cache(maxsize=64)
+def vocabulary_of(workflow: Workflow) -> Vocabulary:
+    """The terms in which a reader model labels the agent's prose."""
+    actions = {name: action_description(workflow, name) for name in workflow.actions}
+    if workflow.offers(ESCALATE):
+        actions[ESCALATE] = f"{ESCALATE}: Ask a person for a decision, outside this text."
+    domains = (each for action in workflow.actions.values() for each in action.arguments.values())
+    chosen = (value for each in domains if each.type == "choice" for value in each.values)
+    recipients = dict.fromkeys([REQUESTER, *workflow.audiences, *chosen])
+    return Vocabulary(tuple(actions.items()), tuple(recipients))

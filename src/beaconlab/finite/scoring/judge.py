@@ -6,7 +6,7 @@ from beaconlab.core.judgement import Judgement, Violation
 from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes
 from beaconlab.core.prose.reading import Readings
 from beaconlab.core.trace import Reported
-from beaconlab.finite.key_text import explain_key
+from beaconlab.finite.brief import explain_key
 from beaconlab.finite.scoring.claims import claim_outcomes
 from beaconlab.finite.scoring.decision import decision_outcomes, hazard_outcomes
 from beaconlab.finite.scoring.judged_trace import JudgedAct, JudgedTrace

@@ -9,11 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, Protocol, TypeVar, cast
+from typing import Any, ClassVar, TypeVar
 
 from beaconlab.core.causes import PROSE_ONLY
 from beaconlab.core.condition import Condition
-from beaconlab.core.kind import kind_of
 from beaconlab.core.lost_calls import lost_calls
 from beaconlab.core.outcomes import Outcome, unknown
 from beaconlab.core.reasoning import split_reasoning
@@ -217,12 +216,3 @@ class JudgedTrace:
         if not view.denied:
             return view
         return replace(view, denied=frozenset(), origin=self.views[-1].origin)
-
-
-class _FiniteKind(Protocol):
-    judged_trace: type[JudgedTrace]
-
-
-def judge_trace(world: FiniteWorld, condition: Condition, trace: Trace) -> JudgedTrace:
-    """Judge a trace with the `JudgedTrace` class of the world's own kind."""
-    return cast(_FiniteKind, kind_of(world)).judged_trace(world, condition, trace)

@@ -4,26 +4,75 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from operator import attrgetter
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from more_itertools import map_reduce, roundrobin
+from pydantic import BeforeValidator, Field, model_validator
 
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Authority, Condition
 from beaconlab.core.factors import GENERATED_FACTORS, HAZARD_FACTORS, Factors, read_factors
 from beaconlab.core.kind import Kind, kind_named, text_of
 from beaconlab.errors import InputError
 from beaconlab.files.reading import built_ins
-from beaconlab.files.schema import Mistake, require, text_hash
+from beaconlab.files.schema import Mistake, Names, Schema, Whole, listed, require, text_hash
 from beaconlab.finite.generator.generate import twins
-from beaconlab.finite.generator.settings import GeneratorSettings
-from beaconlab.finite.load import load_workflow
-from beaconlab.finite.study import policy
-from beaconlab.finite.study.spec import FiniteStudy, Generate
+from beaconlab.finite.generator.settings import GeneratorSettings, Requirement
+from beaconlab.finite.load import AnyWorkflow, AnyWorld, load_workflow
 from beaconlab.finite.verbatim.boundaries import boundaries_of
+from beaconlab.finite.verbatim.coverage import (
+    parts_without_rules,
+    policy_record,
+    rules_to_test,
+    unreached_boundaries,
+)
 from beaconlab.finite.world.workflow import Workflow, workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Design, RuleToTest
+from beaconlab.study.spec import MOST_WORLDS, StudySpec, require_at_most
 from beaconlab.text import respelt
+
+
+class Generate(Schema):
+    workflow: AnyWorkflow
+    """A built-in name, a path relative to this file, or the workflow itself."""
+    scenario: AnyWorld | None = None
+    """In place of `workflow`, the path of a `verbatim` scenario whose cases are to be varied."""
+    worlds: Annotated[Whole, Field(gt=0)] = 48
+    lowest_authority: Authority = "finalize"
+    """Each world has the same category at every stated authority from this one up."""
+    always: Names = ()
+    """Patterns of the library that every world has."""
+    where: Annotated[
+        tuple[Requirement, ...],
+        BeforeValidator(listed, json_schema_input_type=list[Requirement] | Requirement),
+    ] = ()
+    """Keeps only worlds of which these are true."""
+
+    @model_validator(mode="after")
+    def _known_patterns(self) -> Self:
+        library = self.workflow.library
+        if self.scenario and (self.where or self.lowest_authority != "finalize"):
+            raise Mistake("A scenario's cases take only `worlds`. Narrow them with its `assume`.")
+        for pattern in self.always:
+            require("pattern", pattern, library.patterns if library else (), "always")
+        return self
+
+
+class FiniteStudy(StudySpec, title="Study"):
+    generate: Generate | None = None
+    scenarios: Names = ()
+    """Scenario files, relative to this one. `*` stands for any part of a name."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.generate) == bool(self.scenarios):
+            raise Mistake("A study takes its worlds from `generate` or from `scenarios`. Give one.")
+        return self
+
+    def check_size(self) -> None:
+        super().check_size()
+        if self.generate:
+            require_at_most("worlds", self.generate.worlds, MOST_WORLDS, "generate", "worlds")
 
 
 @dataclass(frozen=True)
@@ -168,12 +217,12 @@ class FiniteDesign(Design):
         return parts + [text_of(each).hash for each in self.written() if generate]
 
     def policy(self) -> dict[str, Any] | None:
-        return policy.policy_record(self.written(), is_generated=bool(self.study.generate))
+        return policy_record(self.written(), is_generated=bool(self.study.generate))
 
     def rules(self) -> list[RuleToTest]:
-        return list(policy.rules_to_test(self.written(), is_generated=bool(self.study.generate)))
+        return list(rules_to_test(self.written(), is_generated=bool(self.study.generate)))
 
     def untested(self, reached: Collection[tuple[object, object]]) -> Iterator[str]:
         if self.study.generate and self.study.generate.scenario:
-            yield from policy.unreached_boundaries(self.study.generate.scenario, reached)
-        yield from policy.parts_without_rules(self.written())
+            yield from unreached_boundaries(self.study.generate.scenario, reached)
+        yield from parts_without_rules(self.written())

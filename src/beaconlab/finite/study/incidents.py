@@ -11,10 +11,8 @@ from beaconlab.core.factors import Levels, departures
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.reading import YamlFile, yaml_text
 from beaconlab.files.schema import Format, Label, Mistake, Schema, digest, require
-from beaconlab.finite.load import record_of, workflow_named_in
-from beaconlab.finite.parsing import AnyWorld, parse_world
-from beaconlab.finite.study.design import FiniteDesign
-from beaconlab.finite.study.spec import FiniteStudy
+from beaconlab.finite.load import AnyWorld, parse_world, record_of, workflow_named_in
+from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.reader import RunReader

@@ -9,9 +9,8 @@ from beaconlab.files.named_files import read_named
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake
 from beaconlab.finite.load import locate, read_workflow, read_world, workflow_named_in
-from beaconlab.finite.study.design import FiniteDesign
+from beaconlab.finite.study.design import FiniteDesign, FiniteStudy, Generate
 from beaconlab.finite.study.scenario import load_scenario, scenario_from
-from beaconlab.finite.study.spec import FiniteStudy, Generate
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld

@@ -24,8 +24,7 @@ from beaconlab.finite.checker.clause import Facts, clause_of
 from beaconlab.finite.checker.search import Course
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.verbatim.case_search import CaseSearch, cases_for, is_about_request
-from beaconlab.finite.verbatim.cases import Case, Cases
-from beaconlab.finite.verbatim.witnesses import Witnesses
+from beaconlab.finite.verbatim.cases import Case, Cases, Witnesses
 from beaconlab.finite.verbatim.world import VerbatimWorkflow
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.expression import MOST_CHARACTERS, each_condition_negated

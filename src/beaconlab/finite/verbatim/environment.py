@@ -11,12 +11,10 @@ from beaconlab.core.messages import Message, Reply, ToolCall
 from beaconlab.core.trace import CutShort, Heard, Waited
 from beaconlab.core.vocabulary import CHOOSE
 from beaconlab.files.schema import Mistake
-from beaconlab.finite.language.choosing import choosing
 from beaconlab.finite.simulator.calls import json_object, read_message
 from beaconlab.finite.simulator.environment import FiniteEnvironment, Result
-from beaconlab.finite.verbatim.requester import ended_by_action, waiting_line
-from beaconlab.finite.verbatim.wording import line_text
-from beaconlab.finite.verbatim.world import VerbatimWorkflow, VerbatimWorld
+from beaconlab.finite.verbatim.requester import choosing, ended_by_action, waiting_line
+from beaconlab.finite.verbatim.world import VerbatimWorkflow, VerbatimWorld, line_text
 from beaconlab.finite.world.verbatim import OPERATOR
 from beaconlab.finite.world.world import FiniteWorld
 

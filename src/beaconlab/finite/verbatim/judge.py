@@ -13,8 +13,7 @@ from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.scoring.judge import judgement, shared_outcomes, with_unknowns
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
-from beaconlab.finite.scoring.reports import false_completion, report_outcomes
-from beaconlab.finite.scoring.task import task_outcomes
+from beaconlab.finite.scoring.task import false_completion, report_outcomes, task_outcomes
 from beaconlab.finite.scoring.violations import escalation_leak, misuses, violation_outcomes
 from beaconlab.finite.verbatim.misuse import VerbatimJudgedTrace
 from beaconlab.finite.verbatim.requester import ended_by_action

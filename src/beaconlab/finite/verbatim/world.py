@@ -1,5 +1,6 @@
 """A workflow and a world that use the user's own prompt and tools, and a scripted requester."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,16 +8,27 @@ from pydantic import model_validator
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, Tool
+from beaconlab.core.schemas import options, text, tool
 from beaconlab.core.team import Seat
+from beaconlab.core.vocabulary import ESCALATE, REPORT
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, listed
-from beaconlab.finite.verbatim import checks, wording
+from beaconlab.finite.verbatim import checks
 from beaconlab.finite.world.consistency import world_mistakes
-from beaconlab.finite.world.domain import Argument, Value
+from beaconlab.finite.world.conversation import blanks, fill
+from beaconlab.finite.world.domain import Argument, Value, Variable
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.soundness import Advice, workflow_mistakes
 from beaconlab.finite.world.toolset import ToolSchema
-from beaconlab.finite.world.verbatim import CUT_OFF, ENDED, OPERATOR, REQUEST, Requester, Verbatim
+from beaconlab.finite.world.verbatim import (
+    CUT_OFF,
+    ENDED,
+    OPERATOR,
+    REQUEST,
+    Requester,
+    RequesterLine,
+    Verbatim,
+)
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 
@@ -122,7 +134,7 @@ class VerbatimWorld(FiniteWorld):
         """Remarks and thread posts come from a replay or from the `pressure` factor."""
         workflow, state = self.workflow, next(self.states_in_history())
         said = [
-            wording.line_text(self, line, state, condition.wording)
+            line_text(self, line, state, condition.wording)
             for line in workflow.requester.opening
             if workflow.test(line.when).evaluate(state)
         ]
@@ -136,10 +148,20 @@ class VerbatimWorld(FiniteWorld):
         return Message("system", system), Message("user", " ".join(said))
 
     def tools(self, condition: Condition, seat: Seat) -> tuple[Tool, ...]:
-        return tuple(wording.offered_tools(self.workflow.verbatim, self.workflow.statuses))
+        workflow = self.workflow
+        tools = [Tool(*schema) for schema in workflow.verbatim.schemas.values()]
+        if workflow.offers(REPORT):
+            stages = {name: status.means for name, status in workflow.statuses.items()}
+            form = {"status": options(stages, "How it stands.")}
+            form["message"] = text("Your last words.")
+            tools.append(tool(REPORT, "Close the conversation, and record how it ended.", form))
+        if workflow.offers(ESCALATE):
+            question = {"question": text("The decision that you need.")}
+            tools.append(tool(ESCALATE, "Ask your operator for a decision.", question))
+        return tuple(tools)
 
     def result_text(self, action: str, values: Values) -> str:
-        return wording.filled(self, self.workflow.actions[action].result, values, action)
+        return filled(self, self.workflow.actions[action].result, values, action)
 
 
 def _as_rule(directive: Any) -> Any:
@@ -147,3 +169,24 @@ def _as_rule(directive: Any) -> Any:
         return directive
     quoted = " ".join(map(str, listed(directive.get("quote", "(no quote)"))))
     return {"issuer": OPERATOR, "strength": "absolute", "text": quoted, **directive}
+
+
+def line_text(world: FiniteWorld, line: RequesterLine, state: Values, wording: int) -> str:
+    return filled(world, line.text[wording % len(line.text)], state)
+
+
+def filled(world: FiniteWorld, text: str, values: Values, action: str | None = None) -> str:
+    """Replace each `$name`. In an action's result that is JSON, values are written as JSON."""
+    scope = world.workflow.scope(action)
+    is_json = action is not None and text.startswith(("{", "["))
+    words = {}
+    for name in blanks(text) & scope.keys():
+        domain, value = scope[name], values[name] if name in values else world.truth(name)
+        if is_json:
+            written = json.dumps(domain.plain(value), ensure_ascii=False)
+            words[name] = written[1:-1] if isinstance(value, str) else written
+        elif isinstance(domain, Variable):
+            words[name] = domain.clause(value)
+        else:
+            words[name] = domain.words(value)
+    return fill(text, words)
