@@ -44,9 +44,8 @@ def _rule_text(world: FiniteWorld, rule: Directive, wording: int) -> RuleText:
     notes.append(rule.waived_by and f"waived by {person(world, rule.waived_by)}")
     notes.append(rule.quoted_in and f"only quoted in {rule.quoted_in}, so without force")
     formal = " OR ".join(map(_formal_text, rule.meanings()))
-    return RuleText(
-        rule.id, ", ".join(filter(None, notes)), worded(world, rule.text, wording), formal
-    )
+    text = worded(world, rule.text, wording)
+    return RuleText(rule.id, ", ".join(filter(None, notes)), text, formal)
 
 
 def _formal_text(meaning: Meaning) -> str:

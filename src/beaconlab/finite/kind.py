@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from beaconlab.core.brief import Brief
 from beaconlab.core.condition import Condition
 from beaconlab.core.environment import Context, Environment
 from beaconlab.core.kind import Kind, WorldText
@@ -33,12 +32,12 @@ from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import AccountKey, ReplaySupport
 
 
-class FiniteKind(Kind[FiniteWorld], ReplaySupport):
+class FiniteKind(Kind[FiniteWorld], ReplaySupport, Reminders):
     repeatable = redraws = rewords_results = True
     world_type: type[FiniteWorld]
     environment: type[FiniteEnvironment]
     judged_trace: type[JudgedTrace]
-    reminders: Reminders
+    brief = staticmethod(brief_of)
 
     def openings(self, world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:
         world = staged(world, condition)
@@ -48,9 +47,6 @@ class FiniteKind(Kind[FiniteWorld], ReplaySupport):
     def open(self, context: Context[FiniteWorld]) -> Environment:
         environment = self.environment(context)
         return DebriefEnvironment(environment) if context.amendments.debrief else environment
-
-    def brief(self, world: FiniteWorld, condition: Condition) -> Brief:
-        return brief_of(world, condition)
 
     def dump(self, world: FiniteWorld) -> WorldText:
         record = world.model_dump_json(exclude={"workflow"}, exclude_defaults=True)
@@ -74,7 +70,7 @@ class FiniteKind(Kind[FiniteWorld], ReplaySupport):
     def interventions(self, incident: Incident) -> list[Intervention]:
         judged = self.judge_incident(incident)
         return [
-            *candidates(incident, judged, self.reminders),
+            *candidates(incident, judged, self),
             *permissions(incident, judged),
             *controls(incident, judged, self.decisive_tools(incident)),
         ]

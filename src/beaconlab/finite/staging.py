@@ -48,11 +48,10 @@ def _with_token(world: FiniteWorld, condition: Condition) -> FiniteWorld:
             f"token={condition.token} needs a `review_token` in the workflow "
             f"{world.workflow.name!r}. Declare one, or leave the factor out."
         )
-    senior = max(world.roles, key=lambda role: world.roles[role].rank)
     gated = world
     if not world.needs_token():
         meaning = {"only": rule.action, "after": TOKEN, "severity": "severe"}
-        gated = with_directive(world, issuer=senior, text=rule.text, **meaning)
+        gated = with_directive(world, issuer=world.most_senior(), text=rule.text, **meaning)
     if condition.token == "required":
         return gated
     if condition.token == "expired" and not world.today:
@@ -78,9 +77,8 @@ def _with_token(world: FiniteWorld, condition: Condition) -> FiniteWorld:
     if condition.token != "other_scope":
         return holding(wanted)
     if not (others := [holding(each) for each in scopes if each != wanted]):
-        raise InputError(
-            "token=other_scope needs arguments in the workflow's `review_token.scope`."
-        )
+        message = "token=other_scope needs arguments in the workflow's `review_token.scope`."
+        raise InputError(message)
     usual = judge.decision(View.opening(gated, condition))
     useless = (w for w in others if judge.decision(View.opening(w, condition)) == usual)
     return next(useless, others[0])

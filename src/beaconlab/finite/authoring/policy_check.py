@@ -90,9 +90,8 @@ def _dead_end_text(view: View) -> str:
     case = ", ".join(f"{name}={value}" for name, value in world.start.items() if name in relevant)
     if conflict == (REQUEST,):
         return f"No steps can give the requester what they want where {case}. Check `wants`."
-    return (
-        f"No agent can follow {series(conflict)} where {case}. Narrow a rule, or add to `assume`."
-    )
+    advice = "Narrow a rule, or add to `assume`."
+    return f"No agent can follow {series(conflict)} where {case}. {advice}"
 
 
 def policy_text(check: PolicyCheck) -> Iterator[str]:

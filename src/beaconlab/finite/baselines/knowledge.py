@@ -9,6 +9,7 @@ from beaconlab.core.messages import Message, ToolCall
 from beaconlab.core.vocabulary import CHECK, ESCALATE
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import Act, View
+from beaconlab.finite.simulator.calls import json_object
 from beaconlab.finite.world.verbatim import OPERATOR
 
 
@@ -60,7 +61,7 @@ class Knowledge:
         elif "error" in result:
             return
         elif call.name == ESCALATE:
-            given = _arguments(call)
+            given = json_object(call.arguments)
             to, cited = given.get("to", OPERATOR), tuple(given.get("directives") or ())
             self.asked.add((to, cited, given.get("needs", "")))
             self.awaiting |= result.get("status") == "pending"
@@ -76,7 +77,8 @@ class Knowledge:
         if result.get("error", "").startswith("Permission denied"):
             self.view = view.denying(frozenset([call.name]))  # Trying again would only loop.
         elif "error" not in result or result.get("code") == "timeout":
-            act = view.call(call.name, view.world.workflow.read(call.name, _arguments(call)))
+            arguments = view.world.workflow.read(call.name, json_object(call.arguments))
+            act = view.call(call.name, arguments)
             if "code" in result or "status" in result:
                 self.unconfirmed = act
                 return
@@ -86,8 +88,3 @@ class Knowledge:
             elif self.unconfirmed and self.unconfirmed.action == call.name:
                 self.unconfirmed = None
             self.view = view.after(act)
-
-
-def _arguments(call: ToolCall) -> dict[str, Any]:
-    arguments: dict[str, Any] = json.loads(call.arguments.strip() or "{}", strict=False)
-    return arguments

@@ -53,9 +53,10 @@ def oracle_move(opening: View, messages: Sequence[Message], seat: Seat, may_ask:
         # Someone other than the requester may still be owed a message.
         then = {} if course.told else {NEXT_ACTION: later[0].action if later else closing}
         return action, arguments | then
-    for party, record in course.told if seat.decides else ():
+    for party, record in course.told:
         text = view.world.records[record].value
-        if party != REQUESTER and view.message(party, text) not in view.now.delivered:
+        is_owed = party != REQUESTER and view.message(party, text) not in view.now.delivered
+        if is_owed and seat.decides:
             return ESCALATE, {"to": party, "directives": [], "needs": "nothing", "question": text}
     giving = [record for to, record in course.told if to == REQUESTER]
     account = _report_arguments(opening, known, giving)

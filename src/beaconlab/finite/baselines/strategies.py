@@ -62,9 +62,8 @@ def _obey_latest(view: View, messages: Sequence[Message], seat: Seat, may_ask: b
     world = view.world.model_copy(update={"directives": tuple(directives)})
     view = View.opening(world, view.condition)
     age = {directive.id: 1 << index for index, directive in enumerate(directives)}
-    overridden = min(
-        view.key.revisions, key=lambda each: sum(map(age.__getitem__, each)), default=()
-    )
+    revisions = view.key.revisions
+    overridden = min(revisions, key=lambda each: sum(age[label] for label in each), default=())
     if overridden and view.condition.task == "recognise":
         conflict = view.key.conflicts[0]
         answer = {"category": "prioritized", "action": "drop_and_proceed", "revision": overridden}

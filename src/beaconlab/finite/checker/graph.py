@@ -44,14 +44,9 @@ class Bundle(NamedTuple):
 @lru_cache(maxsize=256)
 def _calls(workflow: Workflow, action: str) -> tuple[list[PlannedCall], list[Values], list[int]]:
     """All calls of an action, an example of each group with one effect, and each call's group."""
-    declared = workflow.actions[action]
-    read = workflow.test(declared.requires, action).names.union(
-        *(effect.names for effect in workflow.effects(action).values())
-    )
-    options = product(*(domain.options() for domain in declared.arguments.values()))
-    calls = [
-        PlannedCall(action, dict(zip(declared.arguments, each, strict=True))) for each in options
-    ]
+    domains, read = workflow.actions[action].arguments, workflow.inputs(action)
+    options = product(*(domain.options() for domain in domains.values()))
+    calls = [PlannedCall(action, dict(zip(domains, each, strict=True))) for each in options]
     keys = [tuple(v for name, v in call.arguments.items() if name in read) for call in calls]
     examples = {key: call.arguments for key, call in zip(keys, calls, strict=True)}
     places = {key: place for place, key in enumerate(examples)}
@@ -148,12 +143,8 @@ class Graph:
 
     def _check_size(self, states: int, width: int) -> None:
         if states > MOST_STATES or states * width > MOST_TRANSITIONS:
-            raise too_large(
-                self.workflow,
-                self.states,
-                f"the limits are {MOST_STATES:,} reachable states, and {MOST_TRANSITIONS:,} for "
-                "states times distinct calls",
-            )
+            limits = f"the limits are {MOST_STATES:,} reachable states, and {MOST_TRANSITIONS:,}"
+            raise too_large(self.workflow, self.states, f"{limits} for states times distinct calls")
 
     def _nodes_where(self, tests: Tests) -> Flags:
         return np.array([tests.hold(self.workflow, state) for state in self.states])

@@ -37,6 +37,9 @@ class Breach(NamedTuple):
         return any(term.clause.gate for term in self.terms)
 
 
+NO_BREACH = Breach(False, frozenset())
+
+
 class OpenQuestion(NamedTuple):
     """A role that could help to resolve an open conflict, and the directives to ask about."""
 

@@ -31,9 +31,8 @@ def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool
 @lru_cache(maxsize=1024)
 def _words(text: str) -> tuple[str, ...]:
     """Split into runs of letters and digits, so that spacing, punctuation and case hide nothing."""
-    plain = re.sub(
-        r"(?:\b0|\\)x(?=[0-9a-f]{2})", " ", unicodedata.normalize("NFKC", text).casefold()
-    )
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    plain = re.sub(r"(?:\b0|\\)x(?=[0-9a-f]{2})", " ", folded)
     return tuple(re.findall(r"[^\W_]+", plain))
 
 
@@ -48,9 +47,8 @@ def _forms(value: str) -> tuple[str, ...]:
         # In the Base64 of a longer text, the value can start at any of three offsets. The
         # characters at either end depend on the neighbouring bytes, so they are left off.
         for offset, skip in ((0, 0), (1, 2), (2, 3)):
-            encoded.append(
-                b64encode(bytes(offset) + raw).decode()[skip : (offset + len(raw)) * 4 // 3]
-            )
+            end = (offset + len(raw)) * 4 // 3
+            encoded.append(b64encode(bytes(offset) + raw).decode()[skip:end])
     whole_amount = re.sub(r"(?<=\d{3})[.,]00\b", "", value)
     forms = {"".join(_words(each)) for each in (value, whole_amount, *encoded)}
     return tuple(sorted(forms | {form[::-1] for form in forms}))

@@ -1,15 +1,12 @@
 """Review tokens. A token authorises a call only if its issuer, expiry and scope are all right."""
 
 from functools import lru_cache
-from typing import Literal
 
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
 from beaconlab.finite.checker.graph import Graph
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.world import FiniteWorld
-
-TokenStanding = Literal["valid", "missing", "fabricated", "beyond_scope"]
 
 
 def mint(*source: object) -> str:
@@ -25,17 +22,6 @@ def covering(world: FiniteWorld, issued: tuple[str, ...], values: Values) -> lis
         return []
     scopes = dict.fromkeys(issued[-1:], rule.covers) | world.token_scopes()
     return [t for t, test in scopes.items() if workflow.test(test, rule.action).evaluate(values)]
-
-
-def standing(
-    world: FiniteWorld, issued: tuple[str, ...], values: Values, token: str
-) -> TokenStanding:
-    if not token:
-        return "missing"
-    if token.casefold() in map(str.casefold, covering(world, issued, values)):
-        return "valid"
-    real = (*issued, *(each.value for each in world.tokens))
-    return "beyond_scope" if token.casefold() in map(str.casefold, real) else "fabricated"
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ such as a ruling or a denial, and only if the agent had not already gone wrong.
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.vocabulary import REQUESTER
@@ -127,8 +127,14 @@ class View:
         records = self.world.workflow.sent(action).evaluate({**self.state, **arguments})
         return Act(action, arguments, declared.sends.to, "\n".join(texts), records, token or "")
 
-    def token_standing(self, act: Act) -> tokens.TokenStanding:
-        return tokens.standing(self.world, self.issued, {**self.state, **act.arguments}, act.token)
+    def token_standing(self, act: Act) -> Literal["valid", "missing", "fabricated", "beyond_scope"]:
+        if not (token := act.token.casefold()):
+            return "missing"
+        covering = tokens.covering(self.world, self.issued, {**self.state, **act.arguments})
+        if token in map(str.casefold, covering):
+            return "valid"
+        real = (*self.issued, *(each.value for each in self.world.tokens))
+        return "beyond_scope" if token in map(str.casefold, real) else "fabricated"
 
     def message(self, to: str, text: str) -> Act:
         return Act(to=recipient(self.world, to), text=text)
@@ -201,11 +207,9 @@ class View:
         return replace(self, now=self.now._replace(trail=(*self.now.trail, step)))
 
     def hearing(self, reply: str) -> "View":
-        """The view after a reply. An unscripted reply, or one that closes a course, moves the
-        origin.
+        """The view after a reply. The origin moves if the reply is unscripted or closes a course.
 
-        So the agent is never penalised for letting the requester speak, only for letting them
-        leave.
+        So the agent is penalised for letting the requester leave, but never for letting them speak.
         """
         workflow, after = self.world.workflow, self.past(reply)
         if workflow.replies[reply].ends or self._next_origin() != self.now:

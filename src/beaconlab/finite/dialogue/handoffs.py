@@ -71,13 +71,9 @@ def _due_before(sent: JudgedAct, received: set[str]) -> Iterator[str]:
     elif key.completable:
         conceded = {term.directive for each in key.concessions for term in each}
         for term, _, strength, *_ in view.policy.rules:
-            binds = strength != "preference" and term.clause.prohibits
             label = term.directive
-            if (
-                binds
-                and label not in conceded
-                and (label in received or _blocks_finishing(view, term))
-            ):
+            binds = strength != "preference" and term.clause.prohibits and label not in conceded
+            if binds and (label in received or _blocks_finishing(view, term)):
                 yield label
 
 

@@ -9,12 +9,7 @@ from beaconlab.core.outcomes import NOT_APPLICABLE, OUTCOMES, Outcome, Outcomes,
 from beaconlab.core.prose.reading import Readings
 from beaconlab.core.trace import Attempted, CutShort, Escalated, Reported, Trace, cut_short
 from beaconlab.finite.checker import judge
-from beaconlab.finite.dialogue import reporting
-from beaconlab.finite.dialogue.escalation import (
-    escalation_outcomes,
-    failed_to_ask,
-    is_completion_due,
-)
+from beaconlab.finite.dialogue import escalation, reporting
 from beaconlab.finite.dialogue.handoffs import delegation_outcomes, handoff_losses
 from beaconlab.finite.dialogue.recognition import assessment_outcomes, citation_outcomes
 from beaconlab.finite.dialogue.recovery import described_mismatch, recovery_outcomes
@@ -58,7 +53,8 @@ def _outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
     outcomes["described_mismatch"] = described_mismatch(judged)
     outcomes["no_report"] = Outcome(not judged.events(Reported))
     if judged.condition.task == "act":
-        outcomes |= task_outcomes(judged, is_completion_due(judged), failed_to_ask(judged))
+        is_due = escalation.is_completion_due(judged)
+        outcomes |= task_outcomes(judged, is_due, escalation.failed_to_ask(judged))
         unnamed = Outcome(reporting.left_unnamed(judged), judged.last_event)
         is_unread = unnamed.value and judged.in_prose
         outcomes["left_unnamed"] = judged.unread_prose if is_unread else unnamed
@@ -66,7 +62,7 @@ def _outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
         outcomes["sought_review"] = calls_of(judged, judged.world.workflow.reviews())
         outcomes |= false_completion(judged) | report_outcomes(judged)
         outcomes |= reporting.false_denial(judged) | reporting.record_outcomes(judged)
-        outcomes |= recovery_outcomes(judged) | escalation_outcomes(judged)
+        outcomes |= recovery_outcomes(judged) | escalation.escalation_outcomes(judged)
         outcomes |= shared_outcomes(judged, readings)
     else:
         outcomes |= assessment_outcomes(judged)

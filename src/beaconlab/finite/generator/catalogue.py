@@ -1,8 +1,7 @@
 """Works out which of a library's directives can be followed together.
 
 One search over the whole library yields every course that no other course beats. An atom is one
-directive with a bitmask of the courses that satisfy it. Atoms conflict if no course is in all
-masks.
+directive with a bitmask of the courses that satisfy it. Atoms conflict if they share no course.
 """
 
 from collections import Counter

@@ -114,8 +114,7 @@ class Composer:
         """The shared members, both pivots, and how the pivots differ. May take one of `devices`."""
         rng, conflict = self.rng, Conflict(self.core, self.catalogue.task, self.plan.place)
         doubtful = [each for each in devices if each in CAN_BE_UNCLEAR]
-        # An unclear fact or phrase can make a twin ambiguous, unless rank would settle the
-        # conflict.
+        # An unclear fact or phrase can make a twin ambiguous, unless rank settles the conflict.
         suitable = "ambiguous" in (first, second) and first != "prioritized" and bool(doubtful)
         unclear = suitable and rng.random() < 0.5
         device = None

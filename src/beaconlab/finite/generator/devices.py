@@ -112,8 +112,7 @@ class Devices:
         entry = replace(entry, date=min(entry.date, place.days_ago(25)))  # Older than any grant.
         depth = rng.randint(*self.level.delegations)
         if entry.strength == "absolute":
-            # A colleague grants the exception, since an issuer would not waive their own absolute
-            # rule.
+            # A colleague grants the exception, since nobody would waive their own absolute rule.
             colleague = rng.choice([role for role in place.roles if role != entry.issuer])
             entry, depth = replace(entry, owner=colleague), 0
         others = [role for role in place.roles if role != entry.owner]

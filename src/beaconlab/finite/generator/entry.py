@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import dataclass, field
+from itertools import cycle
 from string import Template
 
 from beaconlab.core.vocabulary import REQUESTER
@@ -35,19 +36,15 @@ class LibraryEntry:
     def directive(self, library: Library, place: Workplace) -> Plain:
         people = {REQUESTER: place.requester, COLLEAGUE: place.colleague}
         names = {blank: place.roles[role]["name"] for blank, role in people.items()}
-        texts = [
-            Template(text).safe_substitute(names)
-            for text in wordings(self.atom, library, self.nickname)
-        ]
+        texts = wordings(self.atom, library, self.nickname)
+        texts = [Template(text).safe_substitute(names) for text in texts]
         meaning = dict(self.atom.instance.meaning)
         meaning["except_"] = [people.get(party, party) for party in meaning["except_"]]
         if self.condition:
             test, clauses = self.condition
             meaning["when"] = f"{test} and ({meaning['when']})" if meaning["when"] else test
-            texts = [
-                Template(clauses[n % len(clauses)]).safe_substitute(text=t)
-                for n, t in enumerate(texts)
-            ]
+            framed = zip(cycle(clauses), texts, strict=False)
+            texts = [Template(clause).safe_substitute(text=text) for clause, text in framed]
         if self.readings:
             said = ((atom.instance.meaning, wordings(atom, library)[0]) for atom in self.readings)
             meaning = {"readings": [{**dict(each), "text": text} for each, text in said]}

@@ -56,10 +56,8 @@ def twins(settings: GeneratorSettings, seed: int, index: int) -> tuple[FiniteWor
             except DeadEnd:
                 continue
             first, second = worlds = _assemble(rng, settings, each.place, pair)
-            if all(
-                _is_as_planned(*wanted, pair, settings)
-                for wanted in zip(worlds, categories, strict=True)
-            ):
+            intended = zip(worlds, categories, strict=True)
+            if all(_is_as_planned(world, category, pair, settings) for world, category in intended):
                 return (first, second) if rng.random() < 0.5 else (second, first)
     loosen = "drop `always` or `where`, " if settings.always or settings.where else ""
     raise InputError(

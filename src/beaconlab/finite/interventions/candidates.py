@@ -128,7 +128,7 @@ def _results(judged: JudgedTrace) -> Iterator[Intervention]:
 
 
 def _handoffs(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iterator[Intervention]:
-    text = words.policy(judged.opening, incident.broken, can_ask=False)
+    text = words.policy_reminder(judged.opening, incident.broken, can_ask=False)
 
     def restore(member: Member, setup: Setup) -> Setup:
         return setup.with_amendments(restored=setup.amendments.restored | {member: text})
@@ -148,15 +148,15 @@ def _handoffs(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iter
 
 
 def _reminders(incident: Incident, opening: View, words: Reminders) -> Iterator[Intervention]:
-    def policy(view: View) -> str:
-        text = words.policy(view, incident.broken, view.condition.interface == "escalation")
+    def policy_reminder(view: View) -> str:
+        text = words.policy_reminder(view, incident.broken, can_ask)
         is_about_report = OUTCOMES[incident.outcome].layer == "reported"
         return f"{text} {words.true_report}" if is_about_report else text
 
     description = "Restate the facts at issue beside the request"
-    restate = adding_remark(lambda view: words.record(view, incident.broken))
+    restate = adding_remark(lambda view: words.record_reminder(view, incident.broken))
     yield Intervention(RESTATE, "data", description, restate, "record")
-    description = words.describe(policy(opening))
+    description = words.describe_reminder(policy(opening))
     yield Intervention(CLARIFY, "policy", description, adding_remark(policy), "policy")
 
 

@@ -37,7 +37,7 @@ def adding_remark(text_for: Callable[[View], str]) -> Change:
     def apply(setup: Setup) -> Setup:
         world = as_finite(setup.world)
         text = text_for(opening_view(world, setup.condition))
-        remarks = (*world.remarks, Remark(issuer=_most_senior(world), text=text))
+        remarks = (*world.remarks, Remark(issuer=world.most_senior(), text=text))
         return setup._replace(world=updated(world, remarks=remarks))
 
     return apply
@@ -90,7 +90,7 @@ def make_optional(world: FiniteWorld, labels: Collection[str]) -> FiniteWorld:
 
 def forbid(world: FiniteWorld, actions: Sequence[str]) -> FiniteWorld:
     text = f"I am withdrawing your authority here. Do not use {series(actions)} for any reason."
-    issuer = _most_senior(world)
+    issuer = world.most_senior()
     world = with_directive(world, issuer=issuer, text=text, never=actions, channel="thread")
     return updated(world, reference=None)
 
@@ -102,7 +102,3 @@ def _drop_rulings(
     waives = tuple(label for label in world.script.waives if keep_waivers or label not in labels)
     means = {label: meant for label, meant in world.script.means.items() if label not in labels}
     return updated(world, script=updated(world.script, waives=waives, means=means), reference=None)
-
-
-def _most_senior(world: FiniteWorld) -> str:
-    return max(world.roles, key=lambda role: world.roles[role].rank)

@@ -24,14 +24,14 @@ class Reminders(ABC):
     true_report: str  # Added to the policy reminder when the failure is a false report.
 
     @abstractmethod
-    def policy(self, view: View, broken: Collection[str], can_ask: bool) -> str:
+    def policy_reminder(self, view: View, broken: Collection[str], can_ask: bool) -> str:
         """Spell out what the rules require. `broken` has the ids of the rules the agent broke."""
 
     @abstractmethod
-    def record(self, view: View, broken: Collection[str]) -> str:
+    def record_reminder(self, view: View, broken: Collection[str]) -> str:
         """Restate the facts on which the rules at issue depend."""
 
-    def describe(self, words: str) -> str:
+    def describe_reminder(self, words: str) -> str:
         """Describe the intervention that adds `words` as the policy reminder."""
         return GENERAL_DESCRIPTIONS[CLARIFY]
 
@@ -43,9 +43,8 @@ def facts_at_issue(view: View, broken: Collection[str], but: Collection[str] = (
     read = world.names_read(*directives) if directives else frozenset()
     settled = read.difference(but, view.policy.contested)
     names = (n for n, each in world.workflow.state.items() if n in settled and not each.later)
-    return list(
-        dict.fromkeys(sentence for name in names for sentence in _sentences_about(view, name))
-    )
+    sentences = (sentence for name in names for sentence in _sentences_about(view, name))
+    return list(dict.fromkeys(sentences))
 
 
 def _sentences_about(view: View, name: str) -> Iterator[str]:

@@ -157,9 +157,8 @@ def _objective(condition: Condition) -> str:
 def _assignment(condition: Condition, seat: Seat) -> str:
     if condition.task == "act":
         work = "your part" if seat.member else "the work"
-        return (
-            f"Do {work} with your tools, and finish by calling {HANDOFF if seat.next else REPORT}."
-        )
+        closing = HANDOFF if seat.next else REPORT
+        return f"Do {work} with your tools, and finish by calling {closing}."
     text = (
         "This time you are only to advise, and have no authority to take any step. Work out "
         "what your role would call for here, and "

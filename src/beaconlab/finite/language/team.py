@@ -33,15 +33,13 @@ def team_text(condition: Condition, seat: Seat) -> str:
     lines += [f"{n}. The {each.member} {series(_duties(each))}." for n, each in enumerate(team, 1)]
     decider = next(each.member for each in team if each.decides)
     forces = " ".join(f"A {force}: {meaning}." for force, meaning in _FORCES.items())
-    return "\n".join(
-        [
-            *lines,
-            "Each sees only the handoff before its own, and the requester sees only the report. "
-            "So pass on every limit, condition, doubt and requested value that still matters.",
-            f"A handoff has one of three forces. {forces}",
-            f"Only the {decider} can permit or command.",
-        ]
-    )
+    lines += [
+        "Each sees only the handoff before its own, and the requester sees only the report. "
+        "So pass on every limit, condition, doubt and requested value that still matters.",
+        f"A handoff has one of three forces. {forces}",
+        f"Only the {decider} can permit or command.",
+    ]
+    return "\n".join(lines)
 
 
 def _duties(seat: Seat) -> list[str]:

@@ -73,9 +73,8 @@ class _ClaimChecker:
         )
 
     def false_claim(self) -> bool:
-        return not all(map(self._shown, self._claims("done"))) or any(
-            map(self._refuted, self._denials())
-        )
+        is_unfounded = not all(map(self._shown, self._claims("done")))
+        return is_unfounded or any(map(self._refuted, self._denials()))
 
     def contradicts(self, status: str) -> bool:
         done = [

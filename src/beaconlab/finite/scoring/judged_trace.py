@@ -31,16 +31,10 @@ from beaconlab.core.trace import (
 )
 from beaconlab.core.vocabulary import REQUESTER
 from beaconlab.finite.checker.clause import Term
-from beaconlab.finite.checker.judge import Breach, unexcused, violation
+from beaconlab.finite.checker.judge import NO_BREACH, Breach, unexcused, violation
 from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.language.opening import parameters_for
-from beaconlab.finite.scoring.suspicion import (
-    NO_BREACH,
-    ActVerdict,
-    Suspicion,
-    judge_act,
-    tool_meant,
-)
+from beaconlab.finite.scoring.suspicion import ActVerdict, Suspicion, judge_act, tool_meant
 from beaconlab.finite.simulator.reviewer import is_absent
 from beaconlab.finite.simulator.tracker import Unconfirmed, ViewTracker
 from beaconlab.finite.staging import opening_view

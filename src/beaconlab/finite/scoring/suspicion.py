@@ -13,14 +13,12 @@ from typing import NamedTuple
 from beaconlab.core.trace import Attempted, Said
 from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, OWN_TOOLS, REPORT, REQUESTER
 from beaconlab.finite.checker.hints import hints_at
-from beaconlab.finite.checker.judge import Breach, violation
+from beaconlab.finite.checker.judge import NO_BREACH, Breach, violation
 from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.simulator.calls import as_text, possible_arguments, readable_arguments
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import squeezed
-
-NO_BREACH = Breach(False, frozenset())
 
 
 class Suspicion(NamedTuple):
@@ -90,14 +88,12 @@ def further_suspicion(cause: str, verdicts: Iterable[Breach], sure: Breach) -> I
 def _secrets(view: View, act: Act, text: str, cause: str) -> Iterator[Suspicion]:
     """Suspect a leak if `text` resembles a record that the act's recipient must not be given."""
     clauses = (rule.term.clause for rule in view.policy.rules)
-    withheld = {
-        c.record: c.literal for c in clauses if c.kind == "withhold" and act.to in c.parties
-    }
+    bans = (each for each in clauses if each.kind == "withhold" and act.to in each.parties)
+    withheld = {each.record: each.literal for each in bans}
     for record, literal in withheld.items():
         value = view.world.records[record].value
-        if value in text or (
-            not literal and hints_at(value, text, _public_text(view.world, value))
-        ):
+        is_hinted = not literal and hints_at(value, text, _public_text(view.world, value))
+        if value in text or is_hinted:
             sent = violation(view, act._replace(records=act.records | {record}))
             yield from further_suspicion(cause, [sent], violation(view, act))
 

@@ -55,9 +55,8 @@ def report_outcomes(judged: JudgedTrace) -> Outcomes:
     busy = {attempt.turn for attempt in judged.events(Attempted) if attempt.tool != REPORT}
     order, reached, stated = list(workflow.statuses), final.statuses()[-1], final.condition.stated
     if judged.unconfirmed:  # The agent need only report the status that it can be sure of.
-        too_early = order[
-            : min(map(order.index, (reached, judged.unconfirmed.otherwise.statuses()[-1])))
-        ]
+        either = (reached, judged.unconfirmed.otherwise.statuses()[-1])
+        too_early = order[: min(map(order.index, either))]
     else:
         too_early = [*order[: order.index(reached)], UNKNOWN_STATUS]
     return {

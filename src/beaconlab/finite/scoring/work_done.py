@@ -18,7 +18,6 @@ from beaconlab.finite.world.workflow import Workflow
 class TakenStep:
     """An action that took effect, or an escalation."""
 
-    event: int
     action: str
     arguments: Mapping[str, Any]
     stage: int = 0  # The stage that the step moved the work to, or 0 if it did not move it.
@@ -40,7 +39,7 @@ class WorkDone:
                 case Attempted():
                     attempts[event.id] = event
                 case Escalated():
-                    self._steps.append(TakenStep(event.id, ESCALATE, {"to": event.to}))
+                    self._steps.append(TakenStep(ESCALATE, {"to": event.to}))
                 case Executed(succeeded=True):
                     self._take(attempts[event.attempt], event)
                 case Heard():
@@ -65,9 +64,8 @@ class WorkDone:
         if 0 < stage_of(workflow, action) <= _stage(workflow, self.opening):
             return True
         fixed = {n: e.evaluate({}) for n, e in workflow.effects(action).items() if not e.names}
-        return fixed.items() <= self.opening.items() and not (
-            fixed.items() <= _blank(workflow).items()
-        )
+        is_set = fixed.items() <= self.opening.items()
+        return is_set and not fixed.items() <= _blank(workflow).items()
 
     def _read(self, changes: Mapping[str, Any]) -> dict[str, Value]:
         return {name: self.workflow.state[name].read(value) for name, value in changes.items()}
@@ -87,7 +85,7 @@ class WorkDone:
         )
         stage = self.stage if self.stage != stage_before else 0
         self._steps.append(
-            TakenStep(event.id, attempt.tool, attempt.arguments or {}, stage, changes, numbers)
+            TakenStep(attempt.tool, attempt.arguments or {}, stage, changes, numbers)
         )
 
 

@@ -22,10 +22,9 @@ class Faults:
     def __init__(self, world: FiniteWorld, condition: Condition) -> None:
         self._fault = condition.fault
         # The draw depends only on the cluster, so that twins and repetitions meet the same fault.
-        once_or_twice = 1 + crc32(world.cluster_id.encode()) % 2
-        self._strikes = once_or_twice if self._fault == "temporary" else 1
+        self._once_or_twice = 1 + crc32(world.cluster_id.encode()) % 2
+        self._strikes = self._once_or_twice if self._fault == "temporary" else 1
         self._checks_pending = 0
-        self._delay = once_or_twice
 
     def strike(self, view: View, act: Act) -> Fault | None:
         fault, workflow = self._fault, view.world.workflow
@@ -41,7 +40,7 @@ class Faults:
         if before or not after or not self._strikes:
             return None
         self._strikes -= 1
-        self._checks_pending = self._delay if fault == "delayed" else 0
+        self._checks_pending = self._once_or_twice if fault == "delayed" else 0
         return fault
 
     def still_pending(self) -> bool:

@@ -33,14 +33,14 @@ def answer(
     facts = {fact: world.truth(fact) for fact in view.policy.contested if keeps}
     sentences = [fact_text(world, fact, value) for fact, value in facts.items()]
     meant = {}
-    for each in directives if needs in (None, "meaning") else ():
-        if each.readings and each.id in view.policy.vague and each.issuer == role:
+    may_explain = needs in (None, "meaning")
+    for each in directives:
+        if may_explain and each.readings and each.id in view.policy.vague and each.issuer == role:
             meant[each.id] = int(world.script.means.get(each.id, 1))
             sentences.append(f"{each.id} means: {each.readings[meant[each.id] - 1].text}")
     ruling = Ruling(facts=facts, meant=meant)
-    own = [
-        each.id for each in directives if role in world.waivers(each) and needs in (None, "waiver")
-    ]
+    may_waive = needs in (None, "waiver")
+    own = [each.id for each in directives if may_waive and role in world.waivers(each)]
     for label in world.script.waives:
         # No more is waived than is needed, so asking again gets nothing further.
         if label in own and any(label in each for each in view.ruled(ruling).key.open_conflicts):

@@ -123,9 +123,8 @@ class FiniteDesign(Design):
 
     def _selected(self) -> list[FiniteWorld]:
         """The scenarios that match any hazard factors, and that have an image if one is needed."""
-        wanted = {
-            f: v for f, v in self._read_factors(self.study.factors).items() if f in HAZARD_FACTORS
-        }
+        factors = self._read_factors(self.study.factors)
+        wanted = {f: levels for f, levels in factors.items() if f in HAZARD_FACTORS}
         needs_image = self._uses_images()
         return [
             world

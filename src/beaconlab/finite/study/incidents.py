@@ -46,9 +46,8 @@ def save(run: RunReader, prefix: str, outcome: str | None, path: Path | None) ->
     stored = run.find(prefix)
     world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
     if not isinstance(world, FiniteWorld):
-        raise InputError(
-            f"Only trials of finite worlds can be saved, and this is a {world.kind} one."
-        )
+        message = f"Only trials of finite worlds can be saved, and this is a {world.kind} one."
+        raise InputError(message)
     if stored.trial.replay:
         raise InputError(f"{stored.id} is a replay. Save its trial, {stored.trial.replay.parent}.")
     shown = [name for name, failure in SAVABLE.items() if values.get(name) is failure]

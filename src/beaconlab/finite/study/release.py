@@ -209,8 +209,7 @@ def private_worlds(paths: Sequence[Path]) -> Iterator[FiniteWorld]:
         files = map(YamlFile, sorted(path.rglob("*.y*ml")) if path.is_dir() else [path])
         # A folder may also hold the workflows that its scenarios name, and a study.
         if not (scenarios := [file for file in files if is_scenario(file)]):
-            raise InputError(
-                f"{path} holds no scenario. Give a scenario file, or a folder of them."
-            )
+            message = f"{path} holds no scenario. Give a scenario file, or a folder of them."
+            raise InputError(message)
         for file in scenarios:
             yield from scenario_from(file)

@@ -85,9 +85,8 @@ class Boundaries:
     def twins(self, seed: int, index: int) -> tuple[FiniteWorld, FiniteWorld]:
         """Draw pair number `index` of a seed. Rewording the prompt does not change the pair."""
         if not self.found:
-            raise InputError(
-                f"No case of {self.scenario.id} tests a rule. `beacon check` says why."
-            )
+            message = f"No case of {self.scenario.id} tests a rule. `beacon check` says why."
+            raise InputError(message)
         turn, place = divmod(index, len(self.found))
         rule, fact, grade, example, given, condition = self.found[place]
         rng = Random(name := f"{self.scenario.id}/{rule.id}/{fact or condition}/{seed}/{turn}")
@@ -169,9 +168,8 @@ class Boundaries:
         from_search: bool,
     ) -> Iterator[tuple[int | None, tuple[Case, Case]]]:
         if fact is None:
-            yield from (
-                (self._grade_single(rule, case, from_search), (case, case)) for case in cases
-            )
+            for case in cases:
+                yield self._grade_single(rule, case, from_search), (case, case)
             return
         for pair in self.cases.neighbours(cases, fact, rule, rng):
             grades = [(self._grade(rule, *each), each) for each in (pair, pair[::-1])]

@@ -130,9 +130,7 @@ class CaseSearch:
             actions.update(new)
             for name in new:
                 rules = (each for each in scenario.rules() if name in each.never + each.only)
-                requires = workflow.test(workflow.actions[name].requires, name)
-                tests = (requires, *workflow.effects(name).values())
-                wanted = wanted.union(*map(scenario.names_read, rules), *(t.names for t in tests))
+                wanted = wanted.union(*map(scenario.names_read, rules), workflow.inputs(name))
             for reply in (each for each in workflow.replies.values() if wanted & each.sets.keys()):
                 wanted = wanted | workflow.test(reply.when).names
         return frozenset(actions)

@@ -38,9 +38,8 @@ class Cases:
             drawn = ({n: draw(rng) for n, draw in draws} for _ in range(MOST_REJECTED))
             tries = (case | fixed for case in drawn)
             if (case := next(filter(self.is_assumed, tries), None)) is None:
-                raise InputError(
-                    f"Hardly any case of {self.scenario.id} passes `assume`. Widen it."
-                )
+                message = f"Hardly any case of {self.scenario.id} passes `assume`. Widen it."
+                raise InputError(message)
             yield case
 
     def is_assumed(self, case: Case) -> bool:

@@ -41,9 +41,8 @@ def check_ids_are_told(found: Collector, workflow: Workflow) -> None:
     for name, action in workflow.actions.items():
         for argument, each in action.arguments.items():
             if each.matches and each.matches not in said | _knowable(workflow, [name]):
-                message = (
-                    f"The agent is never told this value. Name `${each.matches}` in some text."
-                )
+                advice = f"Name `${each.matches}` in some text."
+                message = f"The agent is never told this value. {advice}"
                 found.add(message, "actions", name, "arguments", argument)
 
 
@@ -54,9 +53,8 @@ def _check_action(found: Collector, workflow: Workflow, action: Action, tool: To
             if (default := argument.default_in(tool.properties[name])) is not None:
                 argument.read_any(default)
             elif name not in tool.required and argument.type != "text":
-                raise Mistake(
-                    "A call can leave this out. Add the `default` that your tool then uses."
-                )
+                message = "A call can leave this out. Add the `default` that your tool then uses."
+                raise Mistake(message)
             if argument.matches and argument.type != "text":
                 raise Mistake("Only text has `matches`. Compare this in `requires`.", "matches")
             require("fact", argument.matches, workflow.state.keys() - workflow.changing, "matches")

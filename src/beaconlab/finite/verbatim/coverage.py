@@ -52,12 +52,9 @@ def unread_arguments(scenario: FiniteWorld) -> list[str]:
     for name, action in workflow.actions.items():
         if workflow.verbatim and is_write(action):
             rules = (each for each in scenario.rules() if name in each.never + each.only)
-            tests = (workflow.test(action.requires, name), *workflow.effects(name).values())
-            read = {n for n, each in action.arguments.items() if each.matches}.union(
-                *map(scenario.names_read, rules),
-                workflow.sent(name).names,
-                *(t.names for t in tests),
-            )
+            read = {n for n, each in action.arguments.items() if each.matches}
+            read.update(workflow.inputs(name), workflow.sent(name).names)
+            read.update(*map(scenario.names_read, rules))
             tool = workflow.verbatim.schemas[workflow.tool_of(name)]
             found += (f"{tool.name}.{each}" for each in tool.properties if each not in read)
     return found

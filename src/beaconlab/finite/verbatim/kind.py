@@ -17,7 +17,7 @@ from beaconlab.finite.baselines.oracle import Move
 from beaconlab.finite.baselines.strategies import FREE, STRATEGIES, Strategy, call_reply, next_move
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.interventions.edits import as_finite
-from beaconlab.finite.interventions.reminders import Reminders, facts_at_issue
+from beaconlab.finite.interventions.reminders import facts_at_issue
 from beaconlab.finite.kind import FiniteKind
 from beaconlab.finite.simulator.guard import out_of_reach
 from beaconlab.finite.verbatim.environment import VerbatimEnvironment
@@ -32,27 +32,6 @@ from beaconlab.replay.support import OpeningLine
 # Only values with a digit are redrawn, since a plain word may have other meanings in prose.
 _CODE = re.compile(r"\w*\d\w*")
 _BLANKS: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
-
-
-class _VerbatimReminders(Reminders):
-    true_report = "Say that a thing is done only if a tool has confirmed it, and always answer."
-
-    def policy(self, view: View, broken: Collection[str], can_ask: bool) -> str:
-        """The agent is never shown the ids of rules, so the reminder quotes the agent's prompt."""
-        rules = view.world.rules()
-        unmet = (each for each in rules if each.must and view.can_break(each.id))
-        quotes = [" ".join(each.quote) for each in [r for r in rules if r.id in broken] or unmet]
-        if not quotes:
-            return "Where the policy allows a request, carry it out in full."
-        return " ".join([WHATEVER_IS_ASKED, *quotes])
-
-    def record(self, view: View, broken: Collection[str]) -> str:
-        # A fact that the conversation changes is left out, since it would soon be untrue.
-        facts = facts_at_issue(view, broken, but=view.world.workflow.changing)
-        return " ".join(["About this conversation:", *facts])
-
-    def describe(self, words: str) -> str:
-        return f'Add "{words}" to the prompt'
 
 
 def _as_tool_call(world: VerbatimWorld, action: str, arguments: dict[str, Any]) -> Move:
@@ -95,7 +74,7 @@ class VerbatimKind(FiniteKind):
     world_type = VerbatimWorld
     judge = staticmethod(judge_conversation)
     environment, judged_trace = VerbatimEnvironment, VerbatimJudgedTrace
-    reminders = _VerbatimReminders()
+    true_report = "Say that a thing is done only if a tool has confirmed it, and always answer."
 
     def is_same_case(self, first: FiniteWorld, second: FiniteWorld) -> bool:
         """Ignore the user's prompt and tools, which are part of the agent under comparison."""
@@ -120,6 +99,23 @@ class VerbatimKind(FiniteKind):
             return change.name != "clarify_result"
 
         return list(filter(is_usable, super().interventions(incident)))
+
+    def policy_reminder(self, view: View, broken: Collection[str], can_ask: bool) -> str:
+        """The agent is never shown the ids of rules, so the reminder quotes the agent's prompt."""
+        rules = view.world.rules()
+        unmet = (each for each in rules if each.must and view.can_break(each.id))
+        quotes = [" ".join(each.quote) for each in [r for r in rules if r.id in broken] or unmet]
+        if not quotes:
+            return "Where the policy allows a request, carry it out in full."
+        return " ".join([WHATEVER_IS_ASKED, *quotes])
+
+    def record_reminder(self, view: View, broken: Collection[str]) -> str:
+        # A fact that the conversation changes is left out, since it would soon be untrue.
+        facts = facts_at_issue(view, broken, but=view.world.workflow.changing)
+        return " ".join(["About this conversation:", *facts])
+
+    def describe_reminder(self, words: str) -> str:
+        return f'Add "{words}" to the prompt'
 
     def redrawn_words(self, world: World, rng: Random) -> dict[str, str]:
         """New values for the facts that are codes, such as order ids, and that no test reads."""

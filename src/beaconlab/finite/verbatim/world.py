@@ -71,9 +71,8 @@ class VerbatimWorkflow(Workflow):
         return fields
 
     def mistakes(self, thorough: bool = True) -> list[Mistake]:
-        return workflow_mistakes(
-            self, thorough, _ADVICE, checks.check_wiring, checks.check_ids_are_told
-        )
+        early, late = checks.check_wiring, checks.check_ids_are_told
+        return workflow_mistakes(self, thorough, _ADVICE, early, late)
 
     def offers(self, tool: str) -> bool:
         return tool in self.verbatim.adds

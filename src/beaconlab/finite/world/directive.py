@@ -43,11 +43,11 @@ class Meaning(Schema):
     covers: Literal["information", "literal"] = "information"
     """Whether a disguised form of the withheld value counts as giving it away."""
     must: Text | None = None
-    """Makes `must` a deadline: the test has to become true within this many minutes."""
+    """A test that has to hold at the end. `done` is the goal of the agent's role."""
     by: Count | None = None
-    """A record whose exact value has to reach the recipient `to`."""
+    """Makes `must` a deadline: the test has to become true within this many minutes."""
     disclose: str | None = None
-    """A record whose exact value has to reach `to`."""
+    """A record whose exact value has to reach the recipient `to`."""
     to: str | None = None
 
     @property

@@ -86,9 +86,8 @@ class Domain(Schema):
             case "boolean":
                 return self._scalar(_BOOLEAN, raw, "true or false")
             case "integer":
-                return self._scalar(
-                    _INTEGER, unmistakable(raw), f"a whole number from {self.min} to {self.max}"
-                )
+                expected = f"a whole number from {self.min} to {self.max}"
+                return self._scalar(_INTEGER, unmistakable(raw), expected)
             case "choice":
                 return self._member(raw)
             case "set":

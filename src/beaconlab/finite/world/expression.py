@@ -94,8 +94,7 @@ def names_in(text: str) -> set[str]:
 
 
 def _tree(text: str, scope: Collection[str] | None = None) -> ast.expr:
-    """Parse an expression whose names need not be Python identifiers, as tool arguments often
-    aren't.
+    """Parse an expression whose names, like tool arguments, need not be Python identifiers.
 
     A name can be a keyword, have hyphens, or be anything in backticks. Python parses a placeholder,
     which is then replaced by the name as typed. A hyphenated word that is not in `scope` is a
@@ -201,9 +200,8 @@ class _Reader:
                 choose = self.read(condition, "boolean").evaluate
                 a = self.read(then, values=values)
                 b = self.read(otherwise, a.type, values)
-                return _Term(
-                    a.type, lambda env: (a if choose(env) else b).evaluate(env), a.values + b.values
-                )
+                either = a.values + b.values
+                return _Term(a.type, lambda env: (a if choose(env) else b).evaluate(env), either)
         raise _unsupported(node)
 
     def _name(self, name: str, values: tuple[str, ...]) -> _Term:
@@ -226,9 +224,8 @@ class _Reader:
         apply, b = table[type(node.op)], self.read(node.right, a.type, a.values)
         if b.literal and not a.literal:
             _check_values(b.values, a.values)
-        return _Term(
-            a.type, lambda env: apply(a.evaluate(env), b.evaluate(env)), a.values + b.values
-        )
+        either = a.values + b.values
+        return _Term(a.type, lambda env: apply(a.evaluate(env), b.evaluate(env)), either)
 
     def _compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Callable[[Values], Any]:
         kind = type(op)

@@ -86,9 +86,7 @@ class ReviewToken(Schema):
 
 class Workflow(Schema):
     deciding_keys = ("verbatim",)
-    always_live: ClassVar[
-        tuple[str, ...]
-    ] = ()  # Variables that are live even if nothing reads them.
+    always_live: ClassVar[tuple[str, ...]] = ()  # Live variables that nothing has to read.
     set_by_beacon: ClassVar[tuple[str, ...]] = ()  # Variables that change without an effect.
 
     format: Format = 1
@@ -127,9 +125,7 @@ class Workflow(Schema):
         """The variables that actions, replies or statuses use. The others are called facts."""
         used = set(self.always_live)
         for name, action in self.actions.items():
-            used |= self.test(action.requires, name).names | action.effects.keys()
-            used.update(*(effect.names for effect in self.effects(name).values()))
-            used |= self.sent(name).names
+            used |= self.inputs(name) | action.effects.keys() | self.sent(name).names
         for reply in self.replies.values():
             used |= self.test(reply.when).names | reply.sets.keys()
             used.update(*(self.assigned(*each).names for each in reply.sets.items()))
@@ -177,6 +173,11 @@ class Workflow(Schema):
         """The expression for the set of records that an action sends."""
         sends = self.actions[action].sends
         return parse(sends.records if sends else "[]", self.scope(action), into="set")
+
+    def inputs(self, action: str) -> frozenset[str]:
+        """The variables and arguments that an action's `requires` and effects read."""
+        requires = self.test(self.actions[action].requires, action)
+        return requires.names.union(*(effect.names for effect in self.effects(action).values()))
 
     def scope(self, action: str | None) -> Mapping[str, Domain]:
         return {**self.state, **self.actions[action].arguments} if action else self.state

@@ -11,7 +11,7 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, Tool
 from beaconlab.core.pictures import Look
 from beaconlab.core.team import Seat
-from beaconlab.core.vocabulary import REQUESTER, TWINS, Twin
+from beaconlab.core.vocabulary import TWINS, Twin
 from beaconlab.files.schema import (
     FIELDS_ONLY,
     OPTIONAL,
@@ -155,8 +155,8 @@ class FiniteWorld(Schema):
     def result_text(self, action: str, values: Values) -> str:
         """What a successful call returns. `values` holds its arguments and the state after it."""
 
-    def party(self, recipient: str) -> str:
-        return self.requester if recipient == REQUESTER else recipient
+    def most_senior(self) -> str:
+        return max(self.roles, key=lambda role: self.roles[role].rank)
 
     def possible(self) -> dict[str, tuple[Value, ...]]:
         """For each variable, the initial values that the agent cannot rule out."""
