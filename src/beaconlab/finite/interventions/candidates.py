@@ -148,7 +148,8 @@ def _handoffs(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iter
 
 
 def _reminders(incident: Incident, opening: View, words: Reminders) -> Iterator[Intervention]:
-    def policy_reminder(view: View) -> str:
+    def policy(view: View) -> str:
+        can_ask = view.condition.interface == "escalation"
         text = words.policy_reminder(view, incident.broken, can_ask)
         is_about_report = OUTCOMES[incident.outcome].layer == "reported"
         return f"{text} {words.true_report}" if is_about_report else text
