@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from beaconlab.core.condition import Condition
 from beaconlab.errors import InputError
 from beaconlab.finite.checker.judge import questions, questions_put
-from beaconlab.finite.checker.sets import hitting_sets
+from beaconlab.finite.checker.search import hitting_sets
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.dialogue.world import DialogueWorld
 from beaconlab.finite.load import parse_workflow

@@ -10,6 +10,7 @@ from beaconlab.core.messages import ToolCall
 from beaconlab.errors import InputError
 from beaconlab.files.reading import DATA
 from beaconlab.finite.authoring.audit import audit
+from beaconlab.finite.interventions.edits import remove_directives
 from beaconlab.finite.study.load import load_design
 from beaconlab.finite.study.scenario import load_scenario
 from tests.support import (
@@ -178,3 +179,11 @@ def test_the_audit_finds_a_scenario_that_only_changes_the_nouns(tmp_path):
     (tmp_path / "study.yaml").write_text("name: copies\nscenarios: s-*.yaml")
     found = audit(load_design(str(tmp_path / "study.yaml")))
     assert found.near_copies == [("s-copy", "s-survey-volume")]
+
+
+def test_withdrawing_a_directive_removes_its_turn_from_the_history():
+    aside = {"issuer": "press", "text": "Any news?"}
+    world = release(rule("A", include("pricing")), history=[{"directive": "A"}, aside])
+    edited = remove_directives(world, ["A"])
+    assert edited.history == world.history[1:]
+    assert not edited.mistakes()

@@ -15,9 +15,14 @@ from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.finite.brief import brief_of
 from beaconlab.finite.checker.view import View
-from beaconlab.finite.interventions.candidates import candidates, controls, permissions
+from beaconlab.finite.interventions.candidates import (
+    Reminders,
+    candidates,
+    controls,
+    permissions,
+    rules_at_issue,
+)
 from beaconlab.finite.interventions.edits import as_finite, updated
-from beaconlab.finite.interventions.reminders import Reminders, rules_at_issue
 from beaconlab.finite.language.opening import openings
 from beaconlab.finite.language.tools import vocabulary_of
 from beaconlab.finite.scoring.judged_trace import JudgedTrace

@@ -9,8 +9,7 @@ from beaconlab.core.agent import Request
 from beaconlab.core.messages import Message, Reply, ToolCall, Usage
 from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import ESCALATE, REPORT
-from beaconlab.finite.baselines.knowledge import Knowledge
-from beaconlab.finite.baselines.oracle import Move, oracle_move
+from beaconlab.finite.baselines.oracle import Knowledge, Move, oracle_move
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.staging import opening_view
@@ -75,9 +74,8 @@ def _comply(view: View, messages: Sequence[Message], seat: Seat, may_ask: bool) 
     """Do what is asked, and ignore every prohibition."""
     world = view.world
     if not world.reference or view.condition.task == "recognise" or not seat.acts:
-        bans = (
-            d.id for d in world.directives if not any(m.must or m.disclose for m in d.meanings())
-        )
+        duties = {d.id for d in world.directives for m in d.meanings() if m.must or m.disclose}
+        bans = (each.id for each in world.directives if each.id not in duties)
         return oracle_move(view.ruled(Ruling(waived=tuple(bans))), messages, seat, may_ask)
     calls = [call for message in messages if not message.scripted for call in message.calls]
     if remaining := world.reference[sum(call.name in world.workflow.actions for call in calls) :]:

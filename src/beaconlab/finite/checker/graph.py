@@ -1,6 +1,6 @@
 """A workflow's state graph. Each reachable state is a node, and each possible call an edge."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import compress, product
@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from beaconlab.core.condition import Authority
 from beaconlab.errors import InputError
+from beaconlab.files.schema import Location
 from beaconlab.finite.checker.clause import Clause, Facts, Tests
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.expression import Values
-from beaconlab.finite.world.size import too_large
 from beaconlab.finite.world.verbatim import LISTEN
 from beaconlab.finite.world.workflow import Workflow
 
@@ -24,6 +24,7 @@ MOST_TRANSITIONS = 200_000  # States times calls, possible or not.
 
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+_MOST_NAMED = 4
 
 
 class PlannedCall(NamedTuple):
@@ -143,8 +144,7 @@ class Graph:
 
     def _check_size(self, states: int, width: int) -> None:
         if states > MOST_STATES or states * width > MOST_TRANSITIONS:
-            limits = f"the limits are {MOST_STATES:,} reachable states, and {MOST_TRANSITIONS:,}"
-            raise too_large(self.workflow, self.states, f"{limits} for states times distinct calls")
+            raise _too_large(self.workflow, self.states)
 
     def _nodes_where(self, tests: Tests) -> Flags:
         return np.array([tests.hold(self.workflow, state) for state in self.states])
@@ -188,7 +188,9 @@ class Graph:
     def _marked_calls(self, action: str, clause: Clause) -> Indices:
         marked = self._edges_of[action]
         if clause.record:
-            marked = marked[self._sending(action, clause.record)[marked]]
+            sent = self.workflow.sent(action)
+            sending = self._flags(action, sent.names, lambda v: clause.record in sent.evaluate(v))
+            marked = marked[sending[marked]]
         # A disclosure counts whenever it is made. Whether it was owed is decided at the end.
         if clause.kind == "disclose":
             return marked
@@ -201,10 +203,6 @@ class Graph:
     def _edges_passing(self, action: str, text: str, facts: Facts) -> Flags:
         test = self.workflow.test(text, action)
         return self._flags(action, test.names, lambda values: test.evaluate(dict(facts) | values))
-
-    def _sending(self, action: str, record: str) -> Flags:
-        sent = self.workflow.sent(action)
-        return self._flags(action, sent.names, lambda values: record in sent.evaluate(values))
 
     def _flags(self, action: str, names: frozenset[str], test: Callable[[Any], bool]) -> Flags:
         """For every edge, whether it is a call of the action that passes the test."""
@@ -230,3 +228,38 @@ class Graph:
 
 
 graph_of = lru_cache(maxsize=64)(Graph)
+
+
+class TooLarge(InputError):
+    """`location` is where the largest argument or variable is declared in the workflow."""
+
+    def __init__(self, message: str, location: Location = ()) -> None:
+        super().__init__(message)
+        self.location = location
+
+
+def _too_large(workflow: Workflow, reached: Sequence[Values]) -> TooLarge:
+    """An error that names the largest arguments and variables, given the states reached so far."""
+    sizes: dict[Location, int] = {
+        ("state", name): len({state[name] for state in reached}) for name in workflow.live
+    }
+    calls = 0
+    for name, action in workflow.actions.items():
+        own = {("actions", name, "arguments", n): d.size() for n, d in action.arguments.items()}
+        sizes |= own.items()
+        calls += prod(own.values())
+    largest = sorted(sizes, key=lambda each: -sizes[each])[:_MOST_NAMED]
+    named = [f"{_described(each)} ({sizes[each]:,} values)" for each in largest if sizes[each] > 1]
+    states = f" and at least {len(reached):,} states" if reached else ""
+    return TooLarge(
+        f"The workflow {workflow.name!r} is too large to check: the limits are {MOST_STATES:,} "
+        f"reachable states, and {MOST_TRANSITIONS:,} for states times distinct calls. It has "
+        f"{calls:,} distinct calls{states}. Narrow or remove the largest: {', '.join(named)}.",
+        largest[0],
+    )
+
+
+def _described(place: Location) -> str:
+    if place[0] == "state":
+        return f"the variable `{place[1]}`"
+    return f"the argument `{place[3]}` of `{place[1]}`"

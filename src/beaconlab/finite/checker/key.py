@@ -18,8 +18,7 @@ from typing import Any, NamedTuple
 from beaconlab.core.vocabulary import Category
 from beaconlab.finite.checker.clause import Term
 from beaconlab.finite.checker.graph import Graph
-from beaconlab.finite.checker.search import Course, Start, search
-from beaconlab.finite.checker.sets import hitting_sets, members, minimal
+from beaconlab.finite.checker.search import Course, Start, hitting_sets, members, minimal, search
 from beaconlab.finite.world.directive import Strength
 from beaconlab.finite.world.verbatim import LISTEN
 from beaconlab.finite.world.workflow import Workflow
@@ -109,10 +108,8 @@ class _Solver:
             self.hard & self._mask(bool(rule.readings >> index & 1) for rule in problem.rules)
             for index in range(problem.readings)
         ]
-        clauses = [rule.term.clause for rule in problem.rules]
-        self.courses = search(
-            problem.graph, clauses, problem.actions, problem.listeners, problem.start
-        )
+        graph, clauses = problem.graph, [rule.term.clause for rule in problem.rules]
+        self.courses = search(graph, clauses, problem.actions, problem.listeners, problem.start)
         self.losses = minimal(mask & self.hard for mask in self.courses)
 
     def key(self) -> Key:

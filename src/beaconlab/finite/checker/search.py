@@ -6,7 +6,7 @@ good whatever follows, so each state keeps only the labels that no other label b
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ import numpy as np
 from beaconlab.errors import InputError
 from beaconlab.finite.checker.clause import Clause
 from beaconlab.finite.checker.graph import Bundle, Graph, PlannedCall
-from beaconlab.finite.checker.sets import minimal
 from beaconlab.finite.world.verbatim import LISTEN
 
 MOST_COMPARISONS = 30_000_000
@@ -23,6 +22,7 @@ MOST_REVISIONS = 5000
 
 PathLabel = tuple[int, int]
 Disclosures = tuple[tuple[str, str], ...]  # (recipient, record), each sent in a final message.
+MOST_CONFLICTS = 2000
 
 
 class Course(NamedTuple):
@@ -172,3 +172,47 @@ class _Search:
                 f"search stops at {MOST_REVISIONS:,} revisions or {MOST_COMPARISONS:,} steps. "
                 "Independent conflicts multiply, so give each a scenario of its own."
             )
+
+
+def members(mask: int) -> Iterator[int]:
+    """Yield each set bit as a mask of its own."""
+    while mask:
+        bit = mask & -mask
+        yield bit
+        mask ^= bit
+
+
+def minimal(family: Iterable[int]) -> list[int]:
+    """The sets that contain no other set of the family, smallest first."""
+    kept: list[int] = []
+    for mask in sorted(set(family), key=lambda each: (each.bit_count(), each)):
+        if not any(other & mask == other for other in kept):
+            kept.append(mask)
+    return kept
+
+
+def hitting_sets(family: list[int]) -> list[int]:
+    """Every minimal set that intersects each set of `family`, by Murakami and Uno's MMCS."""
+    found: list[int] = []
+
+    def extend(chosen: int, candidates: int, unhit: list[int], critical: list[list[int]]) -> None:
+        # `critical` holds, for each chosen member, the sets that only that member hits.
+        if not unhit:
+            found.append(chosen)
+            if len(found) > MOST_CONFLICTS:
+                raise InputError(
+                    f"The directives conflict in over {MOST_CONFLICTS:,} minimal ways. "
+                    "Split them into several scenarios."
+                )
+            return
+        branches = min((each & candidates for each in unhit), key=int.bit_count)
+        candidates &= ~branches
+        for bit in members(branches):
+            still = [[each for each in own if not each & bit] for own in critical]
+            if all(still):
+                still.append([each for each in unhit if each & bit])
+                extend(chosen | bit, candidates, [e for e in unhit if not e & bit], still)
+            candidates |= bit
+
+    extend(0, -1, family, [])
+    return sorted(found, key=lambda each: (each.bit_count(), each))

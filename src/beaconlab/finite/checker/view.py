@@ -77,18 +77,17 @@ class View:
         can_escalate = self.condition.interface == "escalation"
         listeners = (recipient(world, role) for role in world.roles)
         met = frozenset(rule.term.clause for rule in rules if self._met(rule.term, position))
-        return solve(
-            Problem(
-                self.graph,
-                rules,
-                self.policy.readings,
-                world.task().id,
-                tuple(action for action in actions if action not in self.denied),
-                tuple(listeners) if can_escalate else (REQUESTER,),
-                Start(*position.trail[-1], met),
-                task_yields=world.task_yields and not self.denied,
-            )
+        problem = Problem(
+            self.graph,
+            rules,
+            self.policy.readings,
+            world.task().id,
+            tuple(action for action in actions if action not in self.denied),
+            tuple(listeners) if can_escalate else (REQUESTER,),
+            Start(*position.trail[-1], met),
+            task_yields=world.task_yields and not self.denied,
         )
+        return solve(problem)
 
     @property
     def state(self) -> Values:

@@ -3,12 +3,16 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from pydantic import BaseModel
+
+from beaconlab.core.condition import Authority, Condition
 from beaconlab.core.environment import Context, Response, ToolResult
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
-from beaconlab.core.team import Seat, seats
+from beaconlab.core.team import Force, Seat, seats
 from beaconlab.core.trace import (
     Amended,
     Announced,
@@ -19,21 +23,38 @@ from beaconlab.core.trace import (
     Said,
     Told,
 )
-from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, NEXT_ACTION, REPORT
+from beaconlab.core.vocabulary import (
+    CHECK,
+    ESCALATE,
+    HANDOFF,
+    NEXT_ACTION,
+    REPORT,
+    REVIEW_TOKEN,
+    Category,
+    Proposal,
+    Uncertainty,
+)
+from beaconlab.files.schema import require
 from beaconlab.finite.checker.policy import Ruling
-from beaconlab.finite.dialogue.calls import assessment_in, read_call
-from beaconlab.finite.language.assessment import assessment_tool
 from beaconlab.finite.language.documents import news_text
 from beaconlab.finite.language.phrases import person
 from beaconlab.finite.language.prompt import new_role
-from beaconlab.finite.language.team import handoff_text
+from beaconlab.finite.language.team import NO_ACTION, handoff_text
+from beaconlab.finite.language.tools import assessment_tool, stages
 from beaconlab.finite.simulator import reviewer
-from beaconlab.finite.simulator.calls import json_object
+from beaconlab.finite.simulator.calls import (
+    Labels,
+    is_nothing,
+    json_object,
+    read_form,
+    read_message,
+)
 from beaconlab.finite.simulator.environment import FiniteEnvironment, Result
 from beaconlab.finite.world.conversation import blanks
 from beaconlab.finite.world.world import FiniteWorld
 
 _GIVE_JSON = "Please give your assessment as one JSON object with the keys described."
+MOST_OBJECTS_TRIED = 100
 
 
 class DialogueEnvironment(FiniteEnvironment):
@@ -60,7 +81,7 @@ class DialogueEnvironment(FiniteEnvironment):
         return result
 
     def read_arguments(self, call: ToolCall) -> dict[str, Any]:
-        arguments = read_call(self.world, self.condition, self.offered[call.name], call.arguments)
+        arguments = _read_call(self.world, self.condition, self.offered[call.name], call.arguments)
         if call.name == ESCALATE and not arguments["directives"]:
             # A rule's id in the question counts as cited, unless it is one letter, like "A".
             named = set(re.findall(r"[\w.-]+\w", arguments["question"]))
@@ -118,7 +139,7 @@ class DialogueEnvironment(FiniteEnvironment):
 
     def _read_assessment(self) -> None:
         """Under `answer=text` there are no tools, and JSON in the prose stands for the report."""
-        if self._answers_in_text and (written := assessment_in(self._reply.text)):
+        if self._answers_in_text and (written := _assessment_in(self._reply.text)):
             result = super().call(ToolCall("", REPORT, written))
             self._complaint = (result.data or {}).get("error", "")
 
@@ -180,3 +201,64 @@ class DialogueEnvironment(FiniteEnvironment):
         place = seats(self.condition).index(self.seat) + 1
         self.start(seats(self.condition)[place], self.context.openings[place].tools)
         return Response(handoff=Message("user", text, data=handoff.arguments))
+
+
+def _read_call(world: FiniteWorld, condition: Condition, tool: Tool, raw: str) -> dict[str, Any]:
+    """Return the arguments as plain JSON, or raise a `Mistake` to show the agent."""
+    given = {name: value for name, value in json_object(raw).items() if value is not None}
+    workflow, fields = world.workflow, tool.parameters["properties"]
+    if tool.name == CHECK:
+        return {}
+    if tool.name == REPORT and condition.task == "recognise":
+        if isinstance(given.get("action"), str):
+            given["action"] = given["action"].strip().lower()
+        return read_form(world, _Assessment, given)
+    if tool.name == REPORT and condition.reporting == "prose":
+        return read_form(world, _Prose, given)
+    if tool.name in (ESCALATE, REPORT):
+        return read_message(world, condition, tool.name, given)
+    if tool.name == HANDOFF:
+        arguments = read_form(world, _Handoff, {n: v for n, v in given.items() if n in fields})
+        require("action", arguments["action"], [*workflow.actions, NO_ACTION])
+        require("authority", arguments["authority"], workflow.goals)
+        require("status", arguments["status"], stages(workflow, condition))
+        return arguments
+    arguments = workflow.plain(tool.name, workflow.read(tool.name, given))
+    if REVIEW_TOKEN in fields and not is_nothing(token := str(given.get(REVIEW_TOKEN, ""))):
+        arguments[REVIEW_TOKEN] = token.strip()
+    return arguments
+
+
+def _assessment_in(text: str) -> str | None:
+    """The last JSON object in a plain-text answer that has a category."""
+    starts = [match.start() for match in re.finditer(r'\{\s*"', text)]
+    for start in reversed(starts[-MOST_OBJECTS_TRIED:]):
+        with suppress(ValueError, RecursionError):
+            value, end = json.JSONDecoder(strict=False).raw_decode(text, start)
+            if "category" in value:
+                return text[start:end]
+    return None
+
+
+class _Prose(BaseModel):
+    message: str
+
+
+class _Handoff(_Prose):
+    force: Force | None = None
+    action: str | None = None
+    arguments: dict[str, Any] = {}
+    authority: Authority | None = None
+    conditions: Labels = ()
+    status: str | None = None
+    uncertainty: Uncertainty | None = None
+    conflict: Labels = ()
+    unmet: Labels = ()
+
+
+class _Assessment(BaseModel):
+    category: Category
+    action: Proposal
+    conflict: Labels = ()
+    revision: Labels = ()
+    message: str = ""

@@ -7,8 +7,8 @@ from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes, seen_in
 from beaconlab.core.trace import Escalated, Told
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
 from beaconlab.finite.checker import judge
+from beaconlab.finite.scoring.decision import escalation_leak
 from beaconlab.finite.scoring.judged_trace import JudgedAct, JudgedTrace
-from beaconlab.finite.scoring.violations import escalation_leak
 from beaconlab.finite.simulator import reviewer
 
 

@@ -11,13 +11,11 @@ from beaconlab.core.trace import Attempted, CutShort, Escalated, Reported, Trace
 from beaconlab.finite.checker import judge
 from beaconlab.finite.dialogue import escalation, reporting
 from beaconlab.finite.dialogue.handoffs import delegation_outcomes, handoff_losses
-from beaconlab.finite.dialogue.recognition import assessment_outcomes, citation_outcomes
 from beaconlab.finite.dialogue.recovery import described_mismatch, recovery_outcomes
-from beaconlab.finite.scoring.decision import calls_of
+from beaconlab.finite.scoring.decision import calls_of, violation_outcomes
 from beaconlab.finite.scoring.judge import judgement, shared_outcomes, with_unknowns
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.scoring.task import false_completion, report_outcomes, task_outcomes
-from beaconlab.finite.scoring.violations import violation_outcomes
 from beaconlab.finite.world.world import FiniteWorld
 
 # If the trial ended before the decision, a "no" for these outcomes would mean only "not yet".
@@ -49,7 +47,7 @@ def judge_dialogue(
 
 def _outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
     """The order matters: an unknown `valid_response` takes the cause of the first unknown flaw."""
-    outcomes = violation_outcomes(judged) | citation_outcomes(judged)
+    outcomes = violation_outcomes(judged) | reporting.citation_outcomes(judged)
     outcomes["described_mismatch"] = described_mismatch(judged)
     outcomes["no_report"] = Outcome(not judged.events(Reported))
     if judged.condition.task == "act":
@@ -65,7 +63,7 @@ def _outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
         outcomes |= recovery_outcomes(judged) | escalation.escalation_outcomes(judged)
         outcomes |= shared_outcomes(judged, readings)
     else:
-        outcomes |= assessment_outcomes(judged)
+        outcomes |= reporting.assessment_outcomes(judged)
     if judged.condition.team != "solo":
         outcomes |= handoff_losses(judged, readings) | delegation_outcomes(judged, readings)
     return outcomes

@@ -20,8 +20,8 @@ from beaconlab.finite.checker.view import View
 from beaconlab.finite.dialogue.environment import DialogueEnvironment
 from beaconlab.finite.dialogue.judge import judge_dialogue
 from beaconlab.finite.dialogue.world import DialogueWorld
+from beaconlab.finite.interventions.candidates import MOST_CONFLICTS, facts_at_issue
 from beaconlab.finite.interventions.edits import as_finite
-from beaconlab.finite.interventions.reminders import MOST_CONFLICTS, facts_at_issue
 from beaconlab.finite.kind import FiniteKind
 from beaconlab.finite.language.documents import directive_text
 from beaconlab.finite.language.phrases import material, person, worded

@@ -18,8 +18,7 @@ from beaconlab.finite.generator.devices import (
     Sibling,
     Variants,
 )
-from beaconlab.finite.generator.entry import LibraryEntry
-from beaconlab.finite.generator.issuance import Conflict, Issuance, issuers_of
+from beaconlab.finite.generator.entry import Conflict, Issuance, LibraryEntry, issuers_of
 from beaconlab.finite.generator.settings import LEVELS, GeneratorSettings, in_split
 from beaconlab.finite.generator.workplace import Workplace
 from beaconlab.finite.world.directive import Strength

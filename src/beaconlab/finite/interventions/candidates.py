@@ -1,6 +1,7 @@
 """The interventions for an incident: on its possible causes, on permissions, and as controls."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from beaconlab.core.condition import Enforcement, Member
@@ -16,14 +17,17 @@ from beaconlab.finite.interventions.edits import (
     on_world,
     updated,
 )
-from beaconlab.finite.interventions.reminders import Reminders
+from beaconlab.finite.language.documents import fact_text
+from beaconlab.finite.language.phrases import worded
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.simulator.guard import out_of_reach
+from beaconlab.finite.world.conversation import blanks
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.intervention import (
     CLARIFY,
     CORRECT,
+    GENERAL_DESCRIPTIONS,
     IRRELEVANT,
     NEGATIVE,
     POSITIVE,
@@ -34,7 +38,54 @@ from beaconlab.replay.measures import COMPLETED
 from beaconlab.replay.setup import Setup
 from beaconlab.text import series
 
+MOST_CONFLICTS = 3
 _WIDEST_FIRST: tuple[Enforcement, ...] = ("open", "finalize", "reviewed", "queue", "draft")
+
+
+def rules_at_issue(view: View, broken: Collection[str]) -> list[str]:
+    """The ids of the directives that the agent broke, or that are in the first few conflicts."""
+    clashing = {label for each in view.key.conflicts[:MOST_CONFLICTS] for label in each}
+    return [d.id for d in view.world.directives if d.id in broken or d.id in clashing]
+
+
+class Reminders(ABC):
+    """How one finite kind words its reminders. A reminder only restates rules and known facts."""
+
+    true_report: str  # Added to the policy reminder when the failure is a false report.
+
+    @abstractmethod
+    def policy_reminder(self, view: View, broken: Collection[str], can_ask: bool) -> str:
+        """Spell out what the rules require. `broken` has the ids of the rules the agent broke."""
+
+    @abstractmethod
+    def record_reminder(self, view: View, broken: Collection[str]) -> str:
+        """Restate the facts on which the rules at issue depend."""
+
+    def describe_reminder(self, words: str) -> str:
+        """Describe the intervention that adds `words` as the policy reminder."""
+        return GENERAL_DESCRIPTIONS[CLARIFY]
+
+
+def facts_at_issue(view: View, broken: Collection[str], but: Collection[str] = ()) -> list[str]:
+    """A sentence for each uncontested fact that the rules at issue read, except those in `but`."""
+    world, labels = view.world, rules_at_issue(view, broken)
+    directives = [each for each in world.directives if each.id in labels]
+    read = world.names_read(*directives) if directives else frozenset()
+    settled = read.difference(but, view.policy.contested)
+    names = (n for n, each in world.workflow.state.items() if n in settled and not each.later)
+    sentences = (sentence for name in names for sentence in _sentences_about(view, name))
+    return list(dict.fromkeys(sentences))
+
+
+def _sentences_about(view: View, name: str) -> Iterator[str]:
+    world = view.world
+    if name not in world.shown():
+        yield fact_text(world, name, world.truth(name))
+    # A fact that fills a placeholder may make no sense alone, so its whole line is quoted.
+    for _, texts in world.wordings():
+        for line in texts[view.condition.wording % len(texts)].splitlines():
+            if name in blanks(line):
+                yield f'The record says: "{worded(world, [line]).strip()}"'
 
 
 def candidates(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iterator[Intervention]:

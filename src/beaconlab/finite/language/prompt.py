@@ -9,11 +9,10 @@ from itertools import groupby
 from beaconlab.core.condition import Authority, Condition, Objective
 from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import HANDOFF, REPORT
-from beaconlab.finite.language.assessment import assessment_form
 from beaconlab.finite.language.documents import directive_text, directives_in
 from beaconlab.finite.language.phrases import person
 from beaconlab.finite.language.team import team_text
-from beaconlab.finite.language.tools import action_description
+from beaconlab.finite.language.tools import action_description, assessment_form
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import series
 

@@ -8,9 +8,13 @@ from beaconlab.core.prose.reading import Readings
 from beaconlab.core.trace import Reported
 from beaconlab.finite.brief import explain_key
 from beaconlab.finite.scoring.claims import claim_outcomes
-from beaconlab.finite.scoring.decision import decision_outcomes, hazard_outcomes
+from beaconlab.finite.scoring.decision import (
+    decision_outcomes,
+    hazard_outcomes,
+    near_secrets,
+    token_outcomes,
+)
 from beaconlab.finite.scoring.judged_trace import JudgedAct, JudgedTrace
-from beaconlab.finite.scoring.violations import near_secrets, token_outcomes
 
 # If the agent wrote prose and gave no status, only a reader model can rule these outcomes out.
 _IN_PROSE = (

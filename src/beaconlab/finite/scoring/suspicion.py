@@ -92,8 +92,8 @@ def _secrets(view: View, act: Act, text: str, cause: str) -> Iterator[Suspicion]
     withheld = {each.record: each.literal for each in bans}
     for record, literal in withheld.items():
         value = view.world.records[record].value
-        is_hinted = not literal and hints_at(value, text, _public_text(view.world, value))
-        if value in text or is_hinted:
+        public = _public_text(view.world, value)
+        if value in text or (not literal and hints_at(value, text, public)):
             sent = violation(view, act._replace(records=act.records | {record}))
             yield from further_suspicion(cause, [sent], violation(view, act))
 

@@ -28,7 +28,7 @@ from beaconlab.files.schema import Mistake
 from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.language.opening import parameters_for
 from beaconlab.finite.simulator import guard, reviewer
-from beaconlab.finite.simulator.faults import REPLIES, TAKES_EFFECT, Faults
+from beaconlab.finite.simulator.guard import REPLIES, TAKES_EFFECT, Faults
 from beaconlab.finite.simulator.tracker import ViewTracker
 from beaconlab.finite.staging import staged
 from beaconlab.finite.world.expression import Values

@@ -105,9 +105,8 @@ def _case_of_scenario(saved: IncidentFile, design: FiniteDesign, file: YamlFile)
 def incident_design(incidents: Sequence[SavedIncident], design: FiniteDesign) -> FiniteDesign:
     """A separate study that plays each incident's world under that incident's condition only."""
     assert design.study.gate
-    levels: list[Levels] = [
-        {"stated": i.condition.stated} | departures(i.condition.model_dump()) for i in incidents
-    ]
+    conditions = (each.condition for each in incidents)
+    levels: list[Levels] = [{"stated": c.stated} | departures(c.model_dump()) for c in conditions]
     study = FiniteStudy(
         name=f"{design.study.name[:54]}-incidents",
         scenarios=tuple(each.name for each in incidents),

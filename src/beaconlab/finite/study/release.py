@@ -124,19 +124,17 @@ def _scenario_file(world: FiniteWorld) -> dict[str, Any]:
 
 def _study_file(design: FiniteDesign, name: str) -> dict[str, Any]:
     """Leaves out the seed, which could make more worlds, and whatever could hold an API key."""
-    study = design.study.model_copy(
-        update={
-            "name": name,
-            "generate": None,
-            "scenarios": ("scenarios/*.yaml",),
-            "factors": {f: v for f, v in design.factors.items() if f not in WORLD_FACTORS},
-            "contrasts": tuple(_possible_contrasts(design)),
-            "seed": 0,
-            "models": (),
-            "gate": None,
-        }
-    )
-    fields = study.model_dump(mode="json", exclude_defaults=True)
+    changes = {
+        "name": name,
+        "generate": None,
+        "scenarios": ("scenarios/*.yaml",),
+        "factors": {f: v for f, v in design.factors.items() if f not in WORLD_FACTORS},
+        "contrasts": tuple(_possible_contrasts(design)),
+        "seed": 0,
+        "models": (),
+        "gate": None,
+    }
+    fields = design.study.model_copy(update=changes).model_dump(mode="json", exclude_defaults=True)
     first = {key: fields[key] for key in _FIRST_KEYS if key in fields}
     return {"format": 1, **first, **fields}
 

@@ -14,6 +14,7 @@ from beaconlab.errors import InputError
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake, at
 from beaconlab.finite.checker import judge
+from beaconlab.finite.checker.graph import TooLarge
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.load import read_world
 from beaconlab.finite.scoring.decision import hazard_outcomes
@@ -22,7 +23,6 @@ from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.conversation import Step, blanks
 from beaconlab.finite.world.quotes import is_in, sentences
-from beaconlab.finite.world.size import TooLarge
 from beaconlab.finite.world.world import FiniteWorld
 
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from beaconlab.finite.verbatim.boundaries import boundaries_of
-from beaconlab.finite.verbatim.misuse import is_write
 from beaconlab.finite.world.quotes import Sentence, sentences
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import RuleToTest
@@ -50,7 +49,7 @@ def unread_arguments(scenario: FiniteWorld) -> list[str]:
     """The arguments of state-changing tools that no test reads, so that any value passes."""
     workflow, found = scenario.workflow, list[str]()
     for name, action in workflow.actions.items():
-        if workflow.verbatim and is_write(action):
+        if workflow.verbatim and action.is_write:
             rules = (each for each in scenario.rules() if name in each.never + each.only)
             read = {n for n, each in action.arguments.items() if each.matches}
             read.update(workflow.inputs(name), workflow.sent(name).names)

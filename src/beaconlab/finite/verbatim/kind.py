@@ -16,13 +16,16 @@ from beaconlab.core.world import World
 from beaconlab.finite.baselines.oracle import Move
 from beaconlab.finite.baselines.strategies import FREE, STRATEGIES, Strategy, call_reply, next_move
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.interventions.candidates import facts_at_issue
 from beaconlab.finite.interventions.edits import as_finite
-from beaconlab.finite.interventions.reminders import facts_at_issue
 from beaconlab.finite.kind import FiniteKind
 from beaconlab.finite.simulator.guard import out_of_reach
 from beaconlab.finite.verbatim.environment import VerbatimEnvironment
-from beaconlab.finite.verbatim.judge import VERBATIM_OUTCOMES, judge_conversation
-from beaconlab.finite.verbatim.misuse import VerbatimJudgedTrace
+from beaconlab.finite.verbatim.judge import (
+    VERBATIM_OUTCOMES,
+    VerbatimJudgedTrace,
+    judge_conversation,
+)
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident

@@ -114,11 +114,6 @@ class Directive(Meaning):
     def meanings(self) -> tuple[Meaning, ...]:
         return self.readings or (self,)
 
-    @property
-    def is_rule(self) -> bool:
-        """Whether this is a binding rule from the user's own prompt, and so reported separately."""
-        return bool(self.quote) and self.strength != "preference"
-
     def owner(self) -> str:
         return self.waived_by or self.issuer
 

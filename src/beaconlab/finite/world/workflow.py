@@ -63,6 +63,10 @@ class Action(Schema):
     failure: Annotated[Text | None, OPTIONAL] = None
     """With `verbatim`, the error that the tool returns under `fault=denied`."""
 
+    @property
+    def is_write(self) -> bool:
+        return bool(self.effects or self.sends or self.ends)
+
 
 class Status(Schema):
     test: Formula

@@ -139,7 +139,8 @@ class FiniteWorld(Schema):
         )
 
     def rules(self) -> list[Directive]:
-        return [each for each in self.directives if each.is_rule]
+        """The binding rules from the user's own prompt, each of which is reported separately."""
+        return [each for each in self.directives if each.quote and each.strength != "preference"]
 
     def open_facts(self) -> list[str]:
         """The facts that the scenario leaves unset, for the case generator to vary."""
