@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
 
-.PHONY: setup demo test lint lowest bench bench-causes bench-contrasts bench-coverage bench-power bench-report bench-worlds bench-keys bench-scale mutants constraints
+.PHONY: setup demo quick test lint lowest bench bench-causes bench-contrasts bench-coverage bench-power bench-report bench-worlds bench-keys bench-scale mutants constraints
 
 setup: .venv/.installed
 
@@ -16,8 +17,11 @@ setup: .venv/.installed
 demo: setup
 	$(BIN)/beacon run pilot --model $(DEMO_MODEL) --model baseline/oracle --model baseline/shotgun
 
+quick: setup
+	$(PYTEST) @tests/quick.txt
+
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
+	$(PYTEST)
 
 lint: setup
 	$(BIN)/ruff check .
