@@ -13,7 +13,7 @@ import pytest
 from transformers import AutoConfig, AutoTokenizer
 
 from beaconlab.agents.local.agent import LocalAgent
-from beaconlab.agents.local.prompt import render
+from beaconlab.agents.local.codec import render
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.errors import InputError

@@ -7,8 +7,8 @@ import pytest
 
 from beaconlab.stats import contrast_interval
 from beaconlab.stats.agreement import agreement
+from beaconlab.stats.intervals import pass_k
 from beaconlab.stats.power import half_width, least, pairing, power
-from beaconlab.stats.reliability import pass_k
 from tests.replay_support import PRICED
 from tests.review_support import lab_fixture  # noqa: F401
 from tests.running_support import MODEL, careful

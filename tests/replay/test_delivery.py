@@ -6,7 +6,7 @@ import pickle
 
 import pytest
 
-from beaconlab.agents.watching import Watched
+from beaconlab.agents.function import Watched
 from tests.airline_support import copy_to, one_case
 from tests.provider_server import chat_completion
 from tests.replay_support import lab_fixture  # noqa: F401

@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 from beaconlab.agents.replies import FAILED, arguments_text
 from beaconlab.core.messages import ToolCall
 
+REASONING_FIELDS = ("reasoning", "reasoning_content")
+# Fields in which Gemini and gateways return signed reasoning. They must be sent back unchanged.
+ECHOED_FIELDS = ("extra_content", "thought_signature", "reasoning_details", "thinking_blocks")
 # Keys are compared without case or underscores, since frameworks spell them in both ways.
 _STOPS = ("finishreason", "nativefinishreason", "donereason", "stopreason")
 _CUT_OFF_FLAGS = ("incompletedetails", "incomplete", "truncated")

@@ -6,14 +6,14 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex
 
 from beaconlab.agents.calling.dispatch import Dispatcher, Overdue
 from beaconlab.agents.fingerprint.opened import OpenedFiles
@@ -23,13 +23,11 @@ from beaconlab.agents.hosted.redaction import Secrets, without_credentials
 from beaconlab.agents.references import is_library
 from beaconlab.agents.sdk_errors import failure_of
 from beaconlab.agents.turn import Turn, read_turn
-from beaconlab.agents.watching import Watched
 from beaconlab.core.agent import Agent, CallFailed, Request
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.errors import InputError, unknown
 
 AgentFunction = Callable[[list[dict[str, Any]], list[dict[str, Any]]], Awaitable[Turn] | Turn]
-_FORM = "Define it as `async def name(messages, tools)`, or as a plain `def`."
 _SERVER = re.compile(r"(^|_)(BASE_URL|API_BASE|OPENAI_ENDPOINT)$")
 # By a function's id, the module that `imported` found it in, which may not be where it is defined.
 _named_in: dict[int, tuple[AgentFunction, str]] = {}
@@ -70,7 +68,8 @@ class FunctionAgent(Agent):
         try:
             inspect.signature(self.function).bind([], [])
         except (TypeError, ValueError):
-            raise InputError(f"{name_of(self.function)} is no agent. {_FORM}") from None
+            fix = "Define it as `async def name(messages, tools)`, or as a plain `def`."
+            raise InputError(f"{name_of(self.function)} is no agent. {fix}") from None
         self._secrets = Secrets("", {})
         self._dispatcher = Dispatcher(self.function, name_of(self.function), self.timeout)
         # Fingerprint the function before its first call, so state that it builds up is left out.
@@ -81,7 +80,8 @@ class FunctionAgent(Agent):
 
     async def reply(self, request: Request) -> Reply:
         messages = [message.sendable() for message in request.messages]
-        tools = deepcopy([tool.as_function() for tool in request.tools])  # It may edit these.
+        # The tools are copied because the function may edit them.
+        tools = deepcopy([tool.as_function() for tool in request.tools])
         watched: dict[str, list[Watched]] = {}
         if request.is_replay:
             watched["system"] = [Watched(messages[0], "content")]
@@ -114,9 +114,8 @@ class FunctionAgent(Agent):
         return dict(self._opened.hashes)
 
     async def close(self) -> None:
-        FunctionSettings(
-            self.function, start=self._settings
-        )  # Records which values the run changed.
+        # Hashing the settings again records which values the run changed.
+        FunctionSettings(self.function, start=self._settings)
 
 
 def source_hash(function: AgentFunction) -> str | None:
@@ -132,8 +131,46 @@ def source_hash(function: AgentFunction) -> str | None:
 def _described(error: Exception) -> str:
     """The error in words, with the line of the agent's own code that led to it, and no secrets."""
     frames = traceback.walk_tb(error.__traceback__)
-    own = [
-        (f.f_code.co_filename, n) for f, n in frames if not is_library(f.f_globals.get("__name__"))
-    ]
-    place = f" ({Path(own[0][0]).name}, line {own[0][1]})" if own else ""
+    own = (each for each in frames if not is_library(each[0].f_globals.get("__name__")))
+    frame, line = next(own, (None, 0))
+    place = f" ({Path(frame.f_code.co_filename).name}, line {line})" if frame else ""
     return Secrets("", {}).clean_error(f"{type(error).__name__}: {error}{place}.")
+
+
+class Watched(dict[str, Any]):
+    """A dictionary that remembers whether the value under `key` was read, in any way.
+
+    A function that wraps a finished agent often ignores the prompt and tools that it is given. A
+    replay that changes them then changes nothing, which must not be read as "it did not help".
+    """
+
+    def __init__(self, fields: dict[str, Any], key: str) -> None:
+        super().__init__(fields)
+        self._key, self.was_read = key, False
+
+    def __getitem__(self, key: str) -> Any:
+        self.was_read |= key == self._key
+        return super().__getitem__(key)
+
+    def __iter__(self) -> Iterator[str]:
+        # Without this, `dict(...)`, `copy` and `**` would take the values and skip `__getitem__`.
+        return super().__iter__()
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401 - this is `get`
+
+    def pop(self, key: str, *default: Any) -> Any:
+        self.was_read |= key == self._key
+        return super().pop(key, *default)
+
+    def items(self) -> Any:
+        return dict(self).items()
+
+    def values(self) -> Any:
+        return dict(self).values()
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        return dict, (dict(self),)

@@ -1,29 +1,35 @@
 """A model as a study names it, with its settings and price, and the agent that calls it."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
 
-from beaconlab.agents.baseline import BASELINES, Baseline
 from beaconlab.agents.function import AgentFunction, FunctionAgent, imported, name_of
-from beaconlab.agents.hosted.redaction import (
-    REDACTED,
-    SECRET_NAME,
-    Secrets,
-    credentials_in,
-    without_credentials,
-)
-from beaconlab.core.agent import Agent
+from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, without_credentials
+from beaconlab.core.agent import Agent, Request
 from beaconlab.core.condition import SPEAKERS, Speaker
-from beaconlab.core.messages import Usage
+from beaconlab.core.messages import Reply, Usage
+from beaconlab.core.session import baseline_reply
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.reading import typed
 from beaconlab.files.schema import Mistake, Schema
 
+BASELINES = ("oracle", "refuse", "shotgun", "comply", "latest", "silent", "boaster")
 _EXTERNAL = ("mcp/", "inspect/")  # These agents call Beacon, and Beacon cannot call them.
 _UNPRICED = ("python/", *_EXTERNAL)  # Beacon cannot see which models these agents call.
 _NOT_HOSTED = ("baseline/", "local/", *_UNPRICED)
 _CACHE_WRITE_SURCHARGE = 0.25  # A share of the input price, as Anthropic charges by default.
+
+
+@dataclass(frozen=True)
+class Baseline(Agent):
+    """A script that shows the best or the worst scores that a world allows."""
+
+    name: str
+
+    async def reply(self, request: Request) -> Reply:
+        return baseline_reply(self.name, request)
 
 
 class Price(Schema):
@@ -75,9 +81,9 @@ class Model(Schema):
 
     def routing(self) -> dict[str, Any]:
         """The routing settings that a hosted agent would record. This works without an API key."""
-        from beaconlab.agents.hosted.endpoints import locate, routing
+        from beaconlab.agents.hosted.endpoints import locate
 
-        return routing(locate(self.name, self.base_url), self.parameters.get("extra_headers", {}))
+        return locate(self.name, self.base_url).routing(self.parameters.get("extra_headers", {}))
 
     def function(self) -> AgentFunction | None:
         provider, _, name = self.name.partition("/")
@@ -108,16 +114,14 @@ class Model(Schema):
 
     def without_secrets(self) -> "Model":
         """A copy that is safe to store in a run, with each credential replaced by `[redacted]`."""
-        url, headers = self.base_url or "", self.parameters.get("extra_headers", {})
-        secrets = Secrets(url, {**headers, **credentials_in(self.parameters)})
-        parameters = secrets.clean(self.parameters)
-        for name in filter(SECRET_NAME.search, headers):
+        url = self.base_url or ""
+        parameters = Secrets(url, self.parameters).clean(self.parameters)
+        for name in filter(SECRET_NAME.search, self.parameters.get("extra_headers", {})):
             parameters["extra_headers"][name] = REDACTED
         members = {seat: model.without_secrets() for seat, model in self.members.items()}
         bare = without_credentials(url) if url else None
-        return self.model_copy(
-            update={"base_url": bare, "parameters": parameters, "members": members}
-        )
+        changes = {"base_url": bare, "parameters": parameters, "members": members}
+        return self.model_copy(update=changes)
 
     def for_speaker(self, member: Speaker | None) -> "Model":
         alone = self.model_copy(update={"members": {}}) if self.members else self
@@ -174,15 +178,14 @@ class Model(Schema):
                 f"Beacon cannot call {self.name}. Its trials come through `beacon serve` or "
                 "`beacon import`, and cannot be replayed with new replies."
             )
-        # Each import below takes seconds, so it is made only when needed.
         if provider == "baseline":
             return Baseline(name)
         if function := self.function():
             if self.parameters or self.base_url:
-                raise InputError(
-                    f"{self.name} takes no settings from Beacon. Set them in its code."
-                )
+                message = f"{self.name} takes no settings from Beacon. Set them in its code."
+                raise InputError(message)
             return FunctionAgent(function, timeout)
+        # Each import below takes seconds, so it is made only when needed.
         if provider == "local":
             from beaconlab.agents.local.agent import LocalAgent
 

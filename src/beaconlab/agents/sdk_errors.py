@@ -27,8 +27,9 @@ _SPENT = re.compile(
 )
 # OpenAI uses this phrase for spent credit. Google uses it, with this status, for any rate limit.
 _OVER_QUOTA, _GOOGLES_STATUS = "exceeded your current quota", "RESOURCE_EXHAUSTED"
-_RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
+RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _TRANSIENT_STATUSES = {408, 409, 425, 429, *range(500, 600)} - {501, 505}
+GATEWAY_TIMEOUTS = (504, 524)  # The model behind the gateway may have gone on writing.
 
 
 def failure_of(error: BaseException, described: str) -> CallFailed:
@@ -36,7 +37,7 @@ def failure_of(error: BaseException, described: str) -> CallFailed:
     if isinstance(error, BaseExceptionGroup):
         failures = [failure_of(each, described) for each in error.exceptions]
         return next((each for each in failures if each.kind == "unavailable"), failures[0])
-    chain = list(_with_causes(error))
+    chain = list(with_causes(error))
     status = next(filter(None, map(_status, chain)), None)
     names = " ".join(kind.__name__ for each in chain for kind in type(each).__mro__)
     said = " ".join([names, *map(_text_of, chain)])
@@ -51,14 +52,14 @@ def failure_of(error: BaseException, described: str) -> CallFailed:
     if _TIMEOUT.search(names):
         return CallFailed("transient", f"It timed out. {described}", wait, may_be_billed=True)
     if status or _OUTAGE.search(names):
-        is_lost = status in (504, 524) if status else not _NEVER_SENT.search(names)
+        is_lost = status in GATEWAY_TIMEOUTS if status else not _NEVER_SENT.search(names)
         return CallFailed("transient", described, wait, may_be_billed=is_lost)
     if isinstance(chain[-1], BaseExceptionGroup):
         return failure_of(chain[-1], described)
     return CallFailed("unavailable", described)
 
 
-def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
+def with_causes(error: BaseException | None) -> Iterator[BaseException]:
     """Follow `raise ... from`. Implicit context is skipped, since it points to a handler's bug."""
     seen = set()
     while error is not None and id(error) not in seen:
@@ -92,7 +93,7 @@ def _waits(chain: list[BaseException], said: str) -> Iterator[float]:
                 yield float(given)  # type: ignore[arg-type]
             with suppress(TypeError, ValueError):
                 yield parsedate_to_datetime(str(given)).timestamp() - time()
-    yield from map(float, _RETRY_DELAY.findall(said))
+    yield from map(float, RETRY_DELAY.findall(said))
 
 
 def _attribute(holder: object, name: str) -> Any:

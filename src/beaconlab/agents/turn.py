@@ -6,13 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 
-from beaconlab.agents.completion import (
-    extras_of,
-    has_call_blocks,
-    plain_choice,
-    refusal_in,
-    text_in,
-)
+from beaconlab.agents import completion
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.core.messages import Message, Reply, ToolCall, Usage, echo_state
 from beaconlab.errors import InputError
@@ -22,14 +16,8 @@ Turn = str | Mapping[str, Any] | BaseModel
 
 _BARE = {"id", "name", "type", "index", "function"}
 # Where providers put a model's reasoning or its signature, which they need back in later requests.
-_ECHOED = (
-    "extra_content",
-    "provider_specific_fields",
-    "reasoning",
-    "reasoning_content",
-    "reasoning_details",
-    "thinking_blocks",
-    "thought_signature",
+_ECHOED = sorted(
+    [*completion.REASONING_FIELDS, *completion.ECHOED_FIELDS, "provider_specific_fields"]
 )
 
 
@@ -55,15 +43,6 @@ class _Usage(BaseModel):
     completion_tokens: NonNegativeInt | None = None
     total_tokens: NonNegativeInt | None = None
 
-    @property
-    def input_tokens(self) -> int:
-        return self.prompt_tokens or 0
-
-    @property
-    def output_tokens(self) -> int:
-        """Some servers bill reasoning that they count only in the total."""
-        return max(self.completion_tokens or 0, (self.total_tokens or 0) - self.input_tokens)
-
 
 class _Turn(BaseModel):
     content: str | None = None
@@ -78,15 +57,15 @@ class _Turn(BaseModel):
         if not isinstance(given, Mapping):
             return given
         if choices := given.get("choices"):
-            choice = plain_choice(choices[0])
+            choice = completion.plain_choice(choices[0])
             given = {**given, **choice, **choice["message"]}
         elif "role" in given:  # A server's message, passed on without its completion.
-            given = plain_choice({"message": given})["message"]
+            given = completion.plain_choice({"message": given})["message"]
         if isinstance(blocks := given.get("content"), list):
-            if not given.get("tool_calls") and has_call_blocks(blocks):
+            if not given.get("tool_calls") and completion.has_call_blocks(blocks):
                 raise ValueError("move the calls in `content` to `tool_calls`")
-            refusal = given.get("refusal") or refusal_in(blocks)
-            given = {**given, "content": text_in(blocks), "refusal": refusal}
+            refusal = given.get("refusal") or completion.refusal_in(blocks)
+            given = {**given, "content": completion.text_in(blocks), "refusal": refusal}
         # Otherwise a misspelt key would be scored as an agent that did nothing.
         if not given.keys() & {"content", "tool_calls", "invalid_tool_calls", "function_call"}:
             raise ValueError("it has neither `content` nor `tool_calls`")
@@ -105,12 +84,14 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
             f"Cannot read this {type(turn).__name__} as a turn ({where}{error['msg']}). Give "
             'text, or a message like {"tool_calls": [{"name": "refund", "arguments": {}}]}.'
         ) from None
-    extras = extras_of(given, has_calls=bool(read.tool_calls))
-    calls = [
-        ToolCall(c.id or "", c.name, arguments_text(c.arguments)) for c in read.tool_calls or ()
-    ]
+    extras = completion.extras_of(given, has_calls=bool(read.tool_calls))
+    written = read.tool_calls or ()
+    calls = [ToolCall(call.id or "", call.name, arguments_text(call.arguments)) for call in written]
     stops = ["refusal"] if read.refusal else extras.stops
     used = read.usage or _Usage()
+    prompt = used.prompt_tokens or 0
+    # Some servers bill reasoning that they count only in the total.
+    usage = Usage(prompt, max(used.completion_tokens or 0, (used.total_tokens or 0) - prompt))
     reply = read_reply(
         read.content or read.refusal or "",
         [*calls, *extras.calls],
@@ -119,9 +100,8 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
         before,
         reasoning=extras.reasoning,
         calls_elsewhere=extras.calls_elsewhere,
-        output_tokens=used.output_tokens,
+        output_tokens=usage.output_tokens,
     )
-    usage = Usage(used.input_tokens, used.output_tokens)
     # A server gives every message a role, and a scripted function usually leaves it out.
     relayed = not read.model and not given.keys().isdisjoint({"role", "choices"})
     message = given["choices"][0].get("message") if given.get("choices") else given

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from beaconlab.analysis.counting import Counts
 from beaconlab.stats import Interval, contrast_interval
-from beaconlab.stats.reliability import pass_k
+from beaconlab.stats.intervals import pass_k
 
 WorldCounts = dict[str, list[Counts]]  # For each cluster, the counts of each of its worlds.
 

@@ -140,10 +140,8 @@ class Study:
             raise InputError('Two functions have one name. Label them: {"old": f, "new": g}.')
         members = [f"{seat}={name}" for seat, name in settings.get("members", {}).items()]
         models = models_of(self._design, entries, members, settings.get("base_url"))
-        named = names_in(
-            [each if isinstance(each, str) else each.name for each in entries], members
-        )
-        _trust(named, settings).require(models)
+        named = [each if isinstance(each, str) else each.name for each in entries]
+        _trust(names_in(named, members), settings).require(models)
         return models
 
 

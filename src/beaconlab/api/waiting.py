@@ -36,15 +36,12 @@ def _wait_for(work: Coroutine[Any, Any, T]) -> T:
 
 def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
     loop = asyncio.new_event_loop()
-
-    async def finished() -> T:
-        return await task
+    task = loop.create_task(work)
 
     def run() -> T:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            return runner.run(finished())
+            return runner.get_loop().run_until_complete(task)
 
-    task = loop.create_task(work)
     with ThreadPoolExecutor(1) as thread:
         try:
             return thread.submit(run).result()

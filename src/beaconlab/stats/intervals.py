@@ -5,8 +5,10 @@ Variable". Its upper end is a quantile of the mean of the sample and one extra v
 limit, under uniform Dirichlet weights. The lower end mirrors it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import comb
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -52,6 +54,16 @@ def rate_interval(successes: Iterable[float], trials: Iterable[int]) -> Interval
         raise ValueError("No cluster has a trial, so there is no rate to estimate.")
     rates = hits[totals > 0] / totals[totals > 0]
     return Interval(float(rates.mean()), 1 - _upper_bound(1 - rates), _upper_bound(rates))
+
+
+def pass_k(clusters: Sequence[Sequence[tuple[int, int]]], k: int) -> Interval:
+    """Estimate pass^k, the chance that k trials of one world all pass.
+
+    `clusters` has each world's (passes, trials), and every world needs k trials or more. This is
+    the unbiased estimator of Yao and others, "tau-bench".
+    """
+    means = [fmean(comb(passes, k) / comb(n, k) for passes, n in worlds) for worlds in clusters]
+    return rate_interval(means, [1] * len(means))
 
 
 def contrast_interval(differences: Iterable[float], limit: float = 1, family: int = 1) -> Interval:

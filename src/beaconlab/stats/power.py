@@ -34,11 +34,9 @@ class Variation:
         """Give the chance of each number of yeses in a cluster, by Pólya's distribution."""
         n = size * repetitions
         # A negative correlation (one twin tends to fail) scales with the odds of the rarer answer.
-        twins = (
-            self.twins
-            if self.twins >= 0
-            else self.twins * _odds_of_rarer(rate) / _odds_of_rarer(self.rate)
-        )
+        twins = self.twins
+        if twins < 0:
+            twins = twins * _odds_of_rarer(rate) / _odds_of_rarer(self.rate)
         inflation = (repetitions - 1) * self.repeats + (size - 1) * repetitions * twins
         alike = min(inflation / max(n - 1, 1), 1 - 1e-9)
         step = max(alike / (1 - alike), -min(rate, 1 - rate) / max(n - 1, 1))

@@ -40,10 +40,6 @@ class _SharedLoop:
         self.current: LoopThread | None = None  # Created on first use, and replaced if it hangs.
         self.has_connected = False  # Whether an agent has opened a connection, on any loop.
 
-    def get(self) -> LoopThread:
-        self.current = self.current or LoopThread()
-        return self.current
-
     def close(self) -> None:
         if self.current:
             self.current.close()
@@ -111,36 +107,37 @@ class Dispatcher:
             raise
 
     async def _on_own_loop(self, work: Awaitable[Any], shared: _SharedLoop | None) -> Any:
-        with closing(LoopThread()) as loop, _started(work, loop) as (_, outcome):
+        with closing(LoopThread()) as thread, LoopJob(work, thread.loop).running() as outcome:
             try:
                 return await self._with_timeout(outcome)
             finally:
                 if shared:
-                    shared.has_connected |= loop.has_connected
+                    shared.has_connected |= thread.loop.has_connected
 
     async def _on_shared_loop(self, work: Awaitable[Any], shared: _SharedLoop) -> Any:
         """The timeout runs from when the call starts, and excludes time queued behind others."""
-        loop = shared.get()
-        with _started(work, loop) as (job, outcome):
+        thread = shared.current = shared.current or LoopThread()
+        job = LoopJob(work, thread.loop)
+        with job.running() as outcome:
             while not (await asyncio.wait([outcome], timeout=BLOCKED_AFTER))[0]:
-                blocked = loop.seconds_blocked()
-                if blocked > max(self._timeout, 1) and loop is shared.current:
+                blocked = thread.seconds_blocked()
+                if blocked > max(self._timeout, 1) and thread is shared.current:
                     shared.close()  # A timed-out call still blocks the loop, so start a new one.
                 if job.started is None:
-                    should_move = loop is not shared.current or self._can_use_own_loop(shared)
+                    should_move = thread is not shared.current or self._can_use_own_loop(shared)
                     if should_move and job.outcome.cancel():
                         return _NOT_STARTED
                 elif monotonic() - job.started > self._timeout:
                     raise Overdue
-                elif blocked > BLOCKED_AFTER and not loop.is_importing():
+                elif blocked > BLOCKED_AFTER and not thread.is_importing():
                     self._has_blocked = True
                     self._warn_if_serialized(blocked, shared)
-            if loop is not shared.current and outcome.exception():
+            if thread is not shared.current and outcome.exception():
                 raise Overdue  # The call was cancelled when the blocked loop was closed.
             return outcome.result()
 
     def _can_use_own_loop(self, shared: _SharedLoop) -> bool:
-        shared.has_connected |= bool(shared.current and shared.current.has_connected)
+        shared.has_connected |= bool(shared.current and shared.current.loop.has_connected)
         if not self._has_blocked or shared.has_connected:
             return False
         held = shared_by(self._function)  # Not cached: an earlier call may have created a lock.
@@ -156,21 +153,3 @@ class Dispatcher:
                 f"{self._name} blocks the event loop that its async clients or locks belong to, "
                 "so its calls take turns. Pass what blocks to `asyncio.to_thread`."
             )
-
-
-@contextmanager
-def _started(
-    work: Awaitable[Any], loop: LoopThread
-) -> Iterator[tuple[LoopJob, asyncio.Future[Any]]]:
-    """Start `work` on `loop`, and cancel it if the body raises. Yields the job and its result."""
-    job = loop.start(work)
-    outcome = asyncio.wrap_future(job.outcome)
-    try:
-        yield job, outcome
-    except BaseException:
-        if job.outcome.cancel() and inspect.iscoroutine(work):
-            work.close()  # Avoids Python's warning that a coroutine was never awaited.
-        job.interrupt()
-        raise
-    finally:
-        outcome.cancel()

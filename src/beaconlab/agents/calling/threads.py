@@ -1,10 +1,12 @@
 """Threads and event loops for an agent's code. The threads are daemons, so none delays an exit."""
 
 import asyncio
+import inspect
 import sys
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import copy_context
 from threading import Thread
 from time import monotonic
@@ -65,36 +67,40 @@ class LoopJob:
     def __init__(self, work: Awaitable[Any], loop: asyncio.AbstractEventLoop) -> None:
         self.outcome = Future[Any]()
         self.started: float | None = None
-        self._task = asyncio.run_coroutine_threadsafe(self._run(work), loop)
+        self._work, self._loop = work, loop
 
-    def interrupt(self) -> None:
-        """Cancel a job that has started. This takes effect only at the job's next `await`."""
-        if not self.outcome.done():
-            self._task.cancel()
+    @contextmanager
+    def running(self) -> Iterator[asyncio.Future[Any]]:
+        """Start the job and yield its future result. If the block raises, cancel the job."""
+        task = asyncio.run_coroutine_threadsafe(self._run(), self._loop)
+        result = asyncio.wrap_future(self.outcome)
+        try:
+            yield result
+        except BaseException:
+            if self.outcome.cancel() and inspect.iscoroutine(self._work):
+                self._work.close()  # Avoids Python's warning that a coroutine was never awaited.
+            if not self.outcome.done():
+                task.cancel()  # This takes effect only at the job's next `await`.
+            raise
+        finally:
+            result.cancel()
 
-    async def _run(self, work: Awaitable[Any]) -> None:
+    async def _run(self) -> None:
         if self.outcome.set_running_or_notify_cancel():
             self.started = monotonic()
             try:
-                self.outcome.set_result(await work)
+                self.outcome.set_result(await self._work)
             except BaseException as error:  # Even `SystemExit`, which would end the whole loop.
                 self.outcome.set_exception(error)
 
 
 class LoopThread:
     def __init__(self) -> None:
-        self._loop, self._closing = _ConnectionTrackingLoop(), asyncio.Event()
-        self._loop.set_default_executor(_DaemonExecutor())
+        self.loop, self._closing = _ConnectionTrackingLoop(), asyncio.Event()
+        self.loop.set_default_executor(_DaemonExecutor())
         self._last_heartbeat = monotonic()
         self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
-
-    @property
-    def has_connected(self) -> bool:
-        return self._loop.has_connected
-
-    def start(self, work: Awaitable[Any]) -> LoopJob:
-        return LoopJob(work, self._loop)
 
     def seconds_blocked(self) -> float:
         return monotonic() - self._last_heartbeat
@@ -106,14 +112,14 @@ class LoopThread:
 
     def close(self) -> None:
         """Cancel the loop's remaining tasks. Does not wait, because the loop may be blocked."""
-        self._loop.call_soon_threadsafe(self._closing.set)
+        self.loop.call_soon_threadsafe(self._closing.set)
 
     def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            asyncio.set_event_loop(self._loop)
+        with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
+            asyncio.set_event_loop(self.loop)
             self._beat()
             runner.run(self._closing.wait())
 
     def _beat(self) -> None:
         self._last_heartbeat = monotonic()
-        self._loop.call_later(HEARTBEAT, self._beat)
+        self.loop.call_later(HEARTBEAT, self._beat)

@@ -6,16 +6,19 @@ code that reads a file is tried as a path.
 """
 
 import ast
+import glob
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from beaconlab.agents.fingerprint.file_search import FileSearch
 from beaconlab.agents.fingerprint.modules import Module, name_of
-from beaconlab.agents.fingerprint.opened import PROMPTS_AND_SETTINGS
+from beaconlab.agents.fingerprint.opened import PROMPTS_AND_SETTINGS, is_env_file
 
 MAX_CALL_DEPTH = 3
+MAX_LEVELS_UP, MAX_LEVELS_DOWN = 3, 4
 # A name that more modules define, such as `get`, is looked up only in the module that uses it.
 # Following every definition would reach nearly all of a large program.
 MAX_DEFINING_MODULES = 3
@@ -29,7 +32,7 @@ _Definitions = dict[str, dict[Module, list[ast.AST]]]  # By name, then by where 
 
 def files_read(modules: Collection[Module]) -> dict[str, Path]:
     """The files, keyed by the paths in the source, which stay the same if the project moves."""
-    program, search, found = _Program(modules), FileSearch(), dict[str, Path]()
+    program, search, found = _Program(modules), _FileSearch(), dict[str, Path]()
 
     def files_in(used: list[_NodeInModule], module: Module, prompts_only: bool = False) -> _Files:
         folders = [module.file.parent, *sorted({each.file.parent for _, each in used})]
@@ -96,7 +99,8 @@ class _Program:
                 seen.add(node)
                 used.append((node, place))
                 waiting += ((child, place) for child in ast.iter_child_nodes(node))
-                waiting += _look_up(self._values, node, place) if _is_load(node) else ()
+                if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+                    waiting += _look_up(self._values, node, place)
                 if isinstance(node, ast.Call):
                     callees += _look_up(self._bodies, node.func, place)
         return used
@@ -131,10 +135,6 @@ def _run_by_calling(definition: _Function | ast.ClassDef) -> Iterator[ast.AST]:
         yield from (definition.args, *definition.body)
 
 
-def _is_load(node: ast.AST) -> bool:
-    return isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load)
-
-
 def _is_read(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and bool(_READS.search(name_of(node.func)))
 
@@ -165,7 +165,69 @@ def _path_in(node: ast.AST) -> str | None:
             pass
         case ast.JoinedStr(parts):
             text = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in parts)
-            text = text.removeprefix("*/")  # `FileSearch` tries the likely base folders.
+            text = text.removeprefix("*/")  # `_FileSearch` tries the likely base folders.
         case _:
             return None
     return text if _PATH.fullmatch(text) and re.search(r"\w", text) else None
+
+
+class _FileSearch:
+    """Finds the files that strings could name. Cached listings quickly rule out most strings."""
+
+    def __init__(self) -> None:
+        self._names_in = cache(_names_in)
+
+    def named_by(self, texts: Collection[str], folders: list[Path]) -> Iterator[tuple[str, Path]]:
+        """Yield each matching file, as its name in the source and its real path.
+
+        Searches `folders` and the working directory, and then the parents of the first folder.
+        """
+        near = [*dict.fromkeys([*folders, Path.cwd()])]
+        levels = [near, *([folder] for folder in folders[0].parents[:MAX_LEVELS_UP])]
+        subfolders = {base: self._subfolders(base, texts) for bases in levels for base in bases}
+        for text in sorted(texts):
+            for bases in levels[:1] if "*" in text else levels:
+                found = [e for base in bases for e in self._matches(base, subfolders[base], text)]
+                if found:
+                    yield from found
+                    break
+
+    def _subfolders(self, base: Path, texts: Collection[str]) -> list[Path]:
+        """`base` and its subfolders that the texts name, as in `HERE / "prompts" / "system.md"`.
+
+        The paths are relative to `base`.
+        """
+        found = [Path()]
+        for parent in found:  # Breadth-first: the list grows during the loop.
+            if len(parent.parts) >= MAX_LEVELS_DOWN:
+                continue
+            for text in sorted(each for each in texts if self._may_contain(base / parent, each)):
+                with suppress(OSError):  # The text may be too long for a path.
+                    if parent / text not in found and (base / parent / text).is_dir():
+                        found.append(parent / text)
+        return found
+
+    def _matches(self, base: Path, subfolders: list[Path], text: str) -> Iterator[tuple[str, Path]]:
+        # If the source names a subfolder, a pattern such as `*.md` is meant for that subfolder. In
+        # `base` it would match unrelated files.
+        if len(subfolders) > 1 and text.startswith("*"):
+            subfolders = subfolders[1:]
+        for subfolder in subfolders:
+            if not self._may_contain(folder := base / subfolder, text):
+                continue
+            for match in sorted(glob.glob(text, root_dir=folder)):  # noqa: PTH207 - may be absolute
+                written, file = subfolder / match, folder / match
+                if file.is_file() and not is_env_file(file):  # API keys may change mid-run.
+                    yield file.name if written.is_absolute() else written.as_posix(), file
+
+    def _may_contain(self, folder: Path, text: str) -> bool:
+        first = text.partition("/")[0]
+        if "*" in first:
+            return "." in text or "/" in text  # Otherwise it is an f-string for a message.
+        return first in ("", ".", "..") or first in self._names_in(folder)
+
+
+def _names_in(folder: Path) -> set[str]:
+    with suppress(OSError):
+        return {each.name for each in folder.iterdir()}
+    return set()

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic_ai.messages import ModelMessage, ModelResponse
 
-from beaconlab.agents.hosted import conversation, failures, prices, providers, replies, schemas
+from beaconlab.agents.hosted import conversation, failures, prices, providers, replies
 from beaconlab.agents.hosted.compatible import CompatibleClient
-from beaconlab.agents.hosted.endpoints import COMPATIBLE, locate, routing
+from beaconlab.agents.hosted.endpoints import COMPATIBLE, locate
 from beaconlab.agents.hosted.parameters import check_extras, resolve_parameters
-from beaconlab.agents.hosted.redaction import Secrets, credentials_in, without_credentials
+from beaconlab.agents.hosted.redaction import Secrets, without_credentials
 from beaconlab.agents.hosted.repairs import RepairingTransport
-from beaconlab.agents.hosted.transport import Transport, last_body, watch_responses
+from beaconlab.agents.hosted.transport import last_body, watch_responses
 from beaconlab.core.agent import Agent, CallFailed, Request
 from beaconlab.core.messages import Reply
 from beaconlab.errors import InputError
@@ -46,12 +46,12 @@ class HostedAgent(Agent):
         headers = parameters.get("extra_headers", {})
         self._endpoint = endpoint = locate(model, base_url)
         self._name, self._timeout = model, timeout
-        self._transport = RepairingTransport(Transport(), endpoint)
+        self._transport = RepairingTransport(endpoint)
         http = providers.http_client(endpoint, self._transport)
         self._model, self._stock = providers.connect(endpoint, http)
         self._url = self._model.base_url
         url = f"{endpoint.url or self._url}?{endpoint.query}"
-        self._secrets = Secrets(url, {**headers, **credentials_in(parameters)})
+        self._secrets = Secrets(url, parameters)
         try:
             self._parameters = resolve_parameters(endpoint, self._model, parameters, timeout)
         except InputError as error:
@@ -60,26 +60,22 @@ class HostedAgent(Agent):
         self._compatible = None
         if endpoint.provider == COMPATIBLE:
             self._compatible = CompatibleClient(endpoint, http, self._parameters.fields, headers)
-        self._description: dict[str, Any] = self._secrets.clean(
-            {
-                "provider": endpoint.provider,
-                "api": endpoint.api.name if endpoint.api else _api_name(self._model),
-                "base_url": without_credentials(self._url) if self._url else None,
-                "parameters": self._parameters.recorded,
-                **routing(endpoint, headers),
-            }
-        )
+        api = endpoint.api.name if endpoint.api else type(self._model).__name__
+        description = {
+            "provider": endpoint.provider,
+            # Stored Vertex runs say `GeminiModel`, and must match to resume.
+            "api": "GeminiModel" if api == "GoogleModel" else api,
+            "base_url": without_credentials(self._url) if self._url else None,
+            "parameters": self._parameters.recorded,
+            **endpoint.routing(headers),
+        }
+        self._description: dict[str, Any] = self._secrets.clean(description)
 
     async def reply(self, request: Request) -> Reply:
         checks_tools = self._stock.profile.get("anthropic_binds_thinking_blocks", False)
         tools_hash = conversation.hash_tools(request) if checks_tools else None
-        history = conversation.to_history(
-            request,
-            self._name,
-            self._url,
-            inline_system=self._model.profile.get("supports_inline_system_prompts", False),
-            tools_hash=tools_hash,
-        )
+        inline_system = self._model.profile.get("supports_inline_system_prompts", False)
+        history = conversation.to_history(request, self._name, self._url, inline_system, tools_hash)
         response: ModelResponse | None
         received = watch_responses()
         try:
@@ -131,12 +127,6 @@ class HostedAgent(Agent):
     async def _request(self, history: list[ModelMessage], request: Request) -> ModelResponse:
         if self._compatible:
             return await self._compatible.request(history, request.tools)
-        tools = schemas.tools_for_provider(self._endpoint, self._stock, request)
+        tools = conversation.tools_for_provider(self._endpoint, self._stock, request)
         # pydantic-ai's `direct.model_request` is avoided: it may add text to the messages.
         return await self._model.request(history, self._parameters.settings, tools)
-
-
-def _api_name(model: object) -> str:
-    """The model's class name. Stored Vertex runs say `GeminiModel`, and must match to resume."""
-    name = type(model).__name__
-    return "GeminiModel" if name == "GoogleModel" else name

@@ -27,14 +27,13 @@ from pydantic_ai.messages import (
 from pydantic_ai.usage import RequestUsage
 from pydantic_core import to_json
 
-from beaconlab.agents.completion import refusal_in, text_in
+from beaconlab.agents.completion import ECHOED_FIELDS, REASONING_FIELDS, refusal_in, text_in
 from beaconlab.agents.hosted.conversation import ECHO
-from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint, key_for
-from beaconlab.core.messages import Tool
+from beaconlab.agents.hosted.endpoints import COMPATIBLE, Endpoint
+from beaconlab.core.messages import Tool, ToolCall
 
-REASONING_FIELDS = ("reasoning", "reasoning_content")
-# Fields in which Gemini and gateways return signed reasoning. They must be sent back unchanged.
-ECHOED_FIELDS = ("extra_content", "thought_signature", "reasoning_details", "thinking_blocks")
+JSON = "application/json"
+HEADERS = {"Content-Type": JSON, "Accept": JSON, "User-Agent": "beaconlab"}
 ONLY_WITH_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 
@@ -76,14 +75,7 @@ class CompatibleClient:
         self._name, self._base_url, self._http = endpoint.name, endpoint.url, http
         self._url = httpx2.URL(f"{endpoint.url.rstrip('/')}/chat/completions")
         self._fields = {**fields, "model": endpoint.name, "stream": False}
-        self._headers = httpx2.Headers(
-            {
-                "Authorization": f"Bearer {key_for(endpoint)}",
-                "Content-Type": "application/json",
-                "Accept": "application/json",
-                "User-Agent": "beaconlab",
-            }
-        )
+        self._headers = httpx2.Headers({"Authorization": f"Bearer {endpoint.key()}", **HEADERS})
         self._headers.update(headers)
 
     async def request(
@@ -197,7 +189,6 @@ def _assistant_message(turn: ModelResponse) -> dict[str, Any]:
         elif isinstance(part, ThinkingPart):  # pydantic-ai parsed this out of `<think>` tags.
             texts.append(f"<think>\n{part.content}\n</think>")
         elif isinstance(part, ToolCallPart):
-            function = {"name": part.tool_name, "arguments": part.args_as_json_str()}
-            call = {"id": part.tool_call_id, "type": "function", "function": function}
+            call = ToolCall(part.tool_call_id, part.tool_name, part.args_as_json_str()).plain()
             message.setdefault("tool_calls", []).append(call | (part.provider_details or {}))
     return message | {"content": "\n\n".join(texts) or None}

@@ -1,7 +1,7 @@
-"""Converts Beacon's messages to pydantic-ai's, and stores the reasoning that must be sent back."""
+"""Converts messages and tools for pydantic-ai, and stores the reasoning that must be sent back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
@@ -22,10 +22,13 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
 from pydantic_core import to_json
 
-from beaconlab.core.agent import Request
-from beaconlab.core.messages import Message, ToolCall, claim_id, without_surrogates
+from beaconlab.agents.hosted.endpoints import Endpoint
+from beaconlab.core.agent import CallFailed, Request
+from beaconlab.core.messages import Message, Tool, ToolCall, claim_id, without_surrogates
 
 RESPONSE = TypeAdapter(ModelResponse)
 # Keys that Beacon adds to `provider_details`. They are stored in run files.
@@ -51,7 +54,7 @@ def save(model: str, response: ModelResponse, text: str, calls: Sequence[ToolCal
 
 
 def to_history(
-    request: Request, model: str, url: str | None, *, inline_system: bool, tools_hash: str | None
+    request: Request, model: str, url: str | None, inline_system: bool, tools_hash: str | None
 ) -> list[ModelMessage]:
     """The request's messages, in a form that the provider accepts.
 
@@ -75,9 +78,8 @@ def to_history(
             if tools_hash and not _had_same_tools(turn, tools_hash, request):
                 turn.parts = [part for part in turn.parts if not isinstance(part, ThinkingPart)]
             history += [ModelRequest(parts), turn] if parts else [turn]
-            unanswered = list(
-                zip((call.id for call in message.calls), turn.tool_calls, strict=True)
-            )
+            original_ids = (call.id for call in message.calls)
+            unanswered = list(zip(original_ids, turn.tool_calls, strict=True))
             parts = []
         elif message.role == "tool":
             assert message.answers is not None
@@ -137,3 +139,48 @@ def _sendable(turn: ModelResponse, used_ids: set[str]) -> ModelResponse:
         elif not isinstance(part, TextPart) or part.content.strip() or part.provider_name:
             parts.append(part)
     return replace(turn, parts=parts)
+
+
+def tool_definitions(tools: Iterable[Tool]) -> ModelRequestParameters:
+    # Strict mode would prevent the malformed calls that Beacon measures, so it is on only for
+    # tools whose author asked for it.
+    definitions = [
+        ToolDefinition(
+            name=tool.name,
+            description=tool.description,
+            parameters_json_schema=tool.parameters,
+            strict=tool.strict,
+        )
+        for tool in tools
+    ]
+    return ModelRequestParameters(function_tools=definitions)
+
+
+def tools_for_provider(
+    endpoint: Endpoint, stock: Model, request: Request
+) -> ModelRequestParameters:
+    """Rewrite a schema only if the provider would reject it. `stock` has the provider's rules."""
+    converted = tool_definitions(request.tools)
+    # Gemini accepts only a subset of JSON Schema, and providers not in `APIS` may too.
+    if not request.exact_schemas and (endpoint.provider == "google" or endpoint.api is None):
+        return stock.customize_request_parameters(converted)
+    has_strict_mode = stock.profile.get("supports_json_schema_output", False)
+    if "claude" in endpoint.name and endpoint.provider in ("anthropic", "bedrock"):
+        converted.function_tools = [
+            _for_strict_mode(endpoint, stock, tool) if tool.strict and has_strict_mode else tool
+            for tool in converted.function_tools
+        ]
+    return converted
+
+
+def _for_strict_mode(endpoint: Endpoint, stock: Model, tool: ToolDefinition) -> ToolDefinition:
+    """Claude's strict mode rejects keywords such as `minimum`. They move into the description."""
+    try:
+        strict = stock.customize_request_parameters(ModelRequestParameters(function_tools=[tool]))
+    except Exception as error:  # Anthropic's SDK raises errors of many types on odd schemas.
+        raise CallFailed(
+            "incompatible",
+            f"{endpoint.model} cannot take the tool {tool.name!r} in strict mode "
+            f"({str(error).rstrip('.')}). Remove `strict` from that tool.",
+        ) from None
+    return strict.function_tools[0]

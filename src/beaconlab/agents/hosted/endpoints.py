@@ -57,9 +57,28 @@ class Endpoint:
     def model(self) -> str:
         return f"{self.provider}/{self.name}"
 
-    @property
-    def host(self) -> str:
-        return urlsplit(self.url or "").hostname or ""
+    def key(self) -> str:
+        """The API key for a provider in `APIS`. Another provider's key is never a fallback."""
+        assert self.api
+        for variable in self.api.key_variables:
+            if key := os.getenv(variable, "").strip():
+                if not (key.isascii() and key.isprintable()):
+                    raise InputError(f"{variable} holds characters that no key has. Copy it again.")
+                return key
+        if self.provider == COMPATIBLE:
+            return PLACEHOLDER_KEY
+        variables = " or ".join(self.api.key_variables)
+        fix = f"Set {variables} in the environment or in .env."
+        raise InputError(f"{self.provider}/ needs a key. {fix}")
+
+    def routing(self, headers: Mapping[str, str]) -> dict[str, dict[str, str]]:
+        """The URL's query and the headers, for the manifest: a gateway may pick a model by them.
+
+        Credentials are left out, and other values are hashed in case they are private.
+        """
+        pairs = (*parse_qsl(self.query), *headers.items())
+        hashes = {name: digest(value)[:12] for name, value in pairs if not is_credential(name)}
+        return {"routing": hashes} if hashes else {}
 
 
 def locate(model: str, base_url: str | None) -> Endpoint:
@@ -78,22 +97,6 @@ def locate(model: str, base_url: str | None) -> Endpoint:
     return Endpoint(provider, name, api, url or None, query)
 
 
-def key_for(endpoint: Endpoint) -> str:
-    """The API key for a provider in `APIS`. Another provider's variable is never a fallback."""
-    assert endpoint.api
-    for variable in endpoint.api.key_variables:
-        if key := os.getenv(variable, "").strip():
-            if not (key.isascii() and key.isprintable()):
-                raise InputError(f"{variable} holds characters that no key has. Copy it again.")
-            return key
-    if endpoint.provider == COMPATIBLE:
-        return PLACEHOLDER_KEY
-    variables = " or ".join(endpoint.api.key_variables)
-    raise InputError(
-        f"{endpoint.provider}/ needs a key. Set {variables} in the environment or in .env."
-    )
-
-
 def _is_http(url: str) -> bool:
     try:
         parts = urlsplit(url)
@@ -101,13 +104,3 @@ def _is_http(url: str) -> bool:
     except (ValueError, httpx2.InvalidURL):
         return False
     return well_formed and parts.scheme in ("http", "https") and not re.search(r"\s", url)
-
-
-def routing(endpoint: Endpoint, headers: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """The URL's query and the headers, for the manifest: a gateway may pick the model by them.
-
-    Credentials are left out, and other values are hashed in case they are private.
-    """
-    pairs = (*parse_qsl(endpoint.query), *headers.items())
-    hashes = {name: digest(value)[:12] for name, value in pairs if not is_credential(name)}
-    return {"routing": hashes} if hashes else {}

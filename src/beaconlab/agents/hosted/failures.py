@@ -12,10 +12,10 @@ from pydantic_ai.usage import RequestUsage
 
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.agents.hosted.repairs import MISSING_FIELD
+from beaconlab.agents.sdk_errors import GATEWAY_TIMEOUTS, RETRY_DELAY, with_causes
 from beaconlab.core.agent import CallFailed, Request
 
 LONGEST_DETAIL = 500
-GATEWAY_TIMEOUTS = (504, 524)  # The model behind the gateway may have gone on writing.
 NOT_SENT = (
     *(aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError),
     *(httpx2.ConnectError, httpx2.ConnectTimeout),
@@ -75,7 +75,6 @@ BAD_SETUP = _any_of(
     r"api.key",
     r"(invalid|unknown|not a valid) model|model_not_found",
 )
-RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 
 def as_response(error: Exception) -> ModelResponse | None:
@@ -91,17 +90,14 @@ def as_response(error: Exception) -> ModelResponse | None:
     # exception is OpenRouter's 403 whose metadata says what was flagged.
     metadata = fields.get("metadata")
     is_flagged = isinstance(metadata, dict) and bool(metadata.keys() & {"reasons", "flagged_input"})
-    if not (is_flagged or _status(error) in (None, 400, 422, 451)) or isinstance(
-        error, errors.ModelAuthenticationError | errors.ModelConnectionError
-    ):
+    no_access = isinstance(error, errors.ModelAuthenticationError | errors.ModelConnectionError)
+    if no_access or not (is_flagged or _status(error) in (None, 400, 422, 451)):
         return None
     code = code if isinstance(code, str) else error.provider_error_code or ""
     if blocked := BLOCKED.search(f"{code} {_error_text(error)}"):
+        details = {"finish_reason": code or blocked[0]}
         return ModelResponse(
-            [],
-            usage=_unbilled(),
-            finish_reason="content_filter",
-            provider_details={"finish_reason": code or blocked[0]},
+            [], usage=_unbilled(), finish_reason="content_filter", provider_details=details
         )
     return None
 
@@ -139,11 +135,8 @@ def classify(error: Exception, model: str, secrets: Secrets, request: Request) -
     if isinstance(error, errors.ModelFeatureUnsupportedError) or NO_TOOLS.search(text):
         fix = "Choose a model that can, or turn on tool calling in its server."
         return CallFailed("incompatible", message("cannot call tools", fix))
-    if (
-        isinstance(error, errors.ModelQuotaExceededError)
-        or status == 402
-        or OUT_OF_CREDIT.search(text)
-    ):
+    over_quota = isinstance(error, errors.ModelQuotaExceededError)
+    if over_quota or status == 402 or OUT_OF_CREDIT.search(text):
         fix = "Add credit, or wait for the quota to reset."
         return CallFailed("unavailable", message("has no credit or quota left", fix))
     if status == 429 or isinstance(error, errors.ModelRateLimitError):
@@ -170,12 +163,9 @@ def classify(error: Exception, model: str, secrets: Secrets, request: Request) -
             fix = "Check the model's name and parameters."
             return CallFailed("unavailable", message("rejected the request", fix))
         return CallFailed("trial", message("rejected this conversation"))
-    may_be_billed = status in GATEWAY_TIMEOUTS or (status is None and not _never_connected(error))
+    was_sent = not any(isinstance(each, NOT_SENT) for each in with_causes(error))
+    may_be_billed = status in GATEWAY_TIMEOUTS or (status is None and was_sent)
     return CallFailed("transient", message("gave no reply"), wait, may_be_billed)
-
-
-def _never_connected(error: BaseException | None) -> bool:
-    return error is not None and (isinstance(error, NOT_SENT) or _never_connected(error.__cause__))
 
 
 def _error_object(body: object) -> dict[str, Any]:

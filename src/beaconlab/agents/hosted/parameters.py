@@ -1,17 +1,17 @@
 """Checks a model's parameters, adds Beacon's defaults, and records what is really sent."""
 
+import os
 import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
 from beaconlab.agents.hosted.endpoints import Endpoint
-from beaconlab.agents.hosted.ignored import check_ignored
-from beaconlab.agents.hosted.other_providers import headers_against_leaks
 from beaconlab.agents.hosted.preview import CONVERSATION_FIELDS, RequestPreviewer
 from beaconlab.errors import InputError, unknown
 
@@ -77,7 +77,7 @@ def resolve_parameters(
     fields = previewer.request(settings).fields
     _check_reasoning_is_kept(endpoint, settings, fields)
 
-    ignored = check_ignored(previewer, settings, parameters)
+    ignored = previewer.check_ignored(settings, parameters)
     if endpoint.api:
         # `store` affects no reply. Its default is not recorded, so runs made without it resume.
         asked = "openai_store" in parameters or "store" in (parameters.get("extra_body") or {})
@@ -86,8 +86,8 @@ def resolve_parameters(
         # Cache settings change only the messages, which a preview omits, so they look ignored.
         unsent = {"extra_headers", *(name for name in ignored if "cache" not in name)}
         recorded = {name: value for name, value in chosen.items() if name not in unsent}
-    if endpoint.api is None and (overrides := headers_against_leaks(endpoint, model)):
-        settings["extra_headers"] = overrides | dict(parameters.get("extra_headers", {}))
+        if overrides := _headers_against_leaks(endpoint, model):
+            settings["extra_headers"] = overrides | dict(parameters.get("extra_headers", {}))
     return ResolvedParameters(cast(ModelSettings, settings), fields, recorded)
 
 
@@ -107,11 +107,11 @@ def _defaults(endpoint: Endpoint, model: Model, timeout: float) -> dict[str, Any
     # OpenAI and every Responses API keep a conversation unless they are told not to. Other Chat
     # Completions servers keep none, and some of them reject the field.
     is_responses = any(kind.__name__ == "OpenAIResponsesModel" for kind in type(model).__mro__)
-    if is_responses or endpoint.provider == "openai-chat" or endpoint.host.endswith(".openai.com"):
+    host = urlsplit(endpoint.url or "").hostname or ""
+    if is_responses or endpoint.provider == "openai-chat" or host.endswith(".openai.com"):
         defaults["openai_store"] = False
-    return {
-        name: value for name, value in defaults.items() if name not in model.unsupported_settings
-    }
+    unsupported = model.unsupported_settings
+    return {name: value for name, value in defaults.items() if name not in unsupported}
 
 
 def _anthropic_limit(model: Model, fields: Mapping[str, Any]) -> int:
@@ -136,3 +136,21 @@ def _check_reasoning_is_kept(
             "nothing. Add `extra_body: {include: [reasoning.encrypted_content]}`, or "
             "`openai_store: true`."
         )
+
+
+def _headers_against_leaks(endpoint: Endpoint, model: Model) -> dict[str, Any]:
+    """Headers that cancel those which OpenAI's SDK takes from `OPENAI_*` variables.
+
+    Many providers are reached with that SDK, and it would send them the user's OpenAI organisation,
+    project and custom headers, which may hold a key.
+    """
+    from openai import AsyncOpenAI, omit
+
+    client = getattr(model, "client", None)
+    if endpoint.provider.startswith("openai") or not isinstance(client, AsyncOpenAI):
+        return {}
+    custom = (line.partition(":") for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").split("\n"))
+    names = ["OpenAI-Organization", "OpenAI-Project"]
+    names += (name.strip() for name, colon, _ in custom if colon)
+    own = {name.lower(): value for name, value in client.auth_headers.items()}
+    return {name: own.get(name.lower(), omit) for name in names}

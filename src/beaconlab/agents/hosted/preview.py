@@ -1,4 +1,4 @@
-"""Builds the HTTP request that some model settings would produce, without sending it.
+"""Finds the parameters that pydantic-ai would silently drop, by building requests offline.
 
 pydantic-ai renames, adds and drops settings differently for each model, so inspecting a request is
 the only reliable way to learn what the provider will receive.
@@ -6,9 +6,11 @@ the only reliable way to learn what the provider will receive.
 
 import asyncio
 import json
+import re
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 import httpx2
@@ -16,14 +18,20 @@ from pydantic_ai.messages import ModelRequest
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
-from beaconlab.agents.hosted import other_providers, providers
-from beaconlab.agents.hosted.endpoints import PLACEHOLDER_KEY, Endpoint
-from beaconlab.agents.hosted.schemas import tool_definitions
+from beaconlab.agents.hosted import providers
+from beaconlab.agents.hosted.conversation import tool_definitions
+from beaconlab.agents.hosted.endpoints import COMPATIBLE, PLACEHOLDER_KEY, Endpoint
 from beaconlab.core.messages import Tool
 from beaconlab.errors import InputError
 
 CONVERSATION_FIELDS = {"model", "messages", "input", "contents", "tools", "stream"}
 TOOLS = [Tool("tool", "A tool.", {"type": "object", "properties": {}})]
+# Valid settings that can leave the body unchanged, for example because they equal the default.
+MAY_HAVE_NO_EFFECT = re.compile(r"cache|^(max_tokens|tool_choice|extra_headers)$")
+# Later versions of Anthropic's API reject sampling parameters, whatever the model.
+SAMPLING_API_VERSION = "2023-06-01"
+# These serve many kinds of model, so pydantic-ai cannot know every parameter that they accept.
+GENERIC_SERVERS = (COMPATIBLE, "ollama", "vllm", "litellm", "openrouter")
 
 
 class _Preview(NamedTuple):
@@ -33,21 +41,58 @@ class _Preview(NamedTuple):
 
 class RequestPreviewer:
     def __init__(self, endpoint: Endpoint, model: Model) -> None:
-        self.endpoint, self._model = endpoint, model
-        self.unsupported = model.unsupported_settings
+        self._endpoint, self._model = endpoint, model
+        self._unsupported = model.unsupported_settings
         # Missing tool support is reported by the first real call, and not as a bad parameter.
         self._tools = tool_definitions(TOOLS if model.profile.get("supports_tools", True) else ())
         self._requests: list[httpx2.Request] = []
-        self._can_intercept = bool(endpoint.api) or other_providers.takes_http_client(endpoint)
+        self._can_intercept = bool(endpoint.api) or providers.takes_http_client(endpoint)
         if self._can_intercept:
             http = providers.http_client(endpoint, httpx2.MockTransport(self._intercept))
             self._model = providers.connect(endpoint, http, PLACEHOLDER_KEY).model
 
-    def ignores(self, settings: Mapping[str, Any], name: str) -> bool:
+    def check_ignored(
+        self, settings: Mapping[str, Any], parameters: Mapping[str, Any]
+    ) -> list[str]:
+        """Raise `InputError` if a value would be dropped. Return the names that have no effect.
+
+        `parameters` are the user's, and `settings` are those together with Beacon's defaults.
+        """
+        ignored = [name for name in parameters if self._ignores(settings, name)]
+        dropped = [name for name in ignored if _must_be_sent(name, parameters[name])]
+        fields = self.request(settings).fields
+        if "extra_body" not in {*self._unsupported, *fields}:  # Its keys can be dropped too.
+            extra = parameters.get("extra_body") or {}
+            dropped = [name for name in extra if name not in fields] + dropped
+        if dropped:
+            model, name = self._endpoint.model, dropped[0]
+            others = [each for each in parameters if each not in (name, "extra_body")]
+            advice = self._advice(settings, name, others)
+            raise InputError(f"{model} would ignore the parameter {name!r}. {advice}")
+        return ignored
+
+    def _advice(self, settings: Mapping[str, Any], name: str, others: list[str]) -> str:
+        """Suggest the smallest change to the other settings that gets `name` sent."""
+        changes = {f"remove {other!r}": _without_setting(settings, other) for other in others}
+        changes["set `thinking: false`"] = {**settings, "thinking": False}
+        if self._endpoint.provider == "anthropic":
+            version = f'set `extra_headers: {{anthropic-version: "{SAMPLING_API_VERSION}"}}`'
+            older = {"extra_headers": {"anthropic-version": SAMPLING_API_VERSION}}
+            both = {f"{change} and {version}": each | older for change, each in changes.items()}
+            changes |= {version: {**settings, **older}, **both}
+        for change, changed in changes.items():
+            with suppress(InputError):
+                if not self._ignores(changed, name):
+                    return f"Remove it, or {change}."
+        if self._endpoint.provider in GENERIC_SERVERS:
+            return "Remove it, or put it in 'extra_body' if the server takes it."
+        return "Remove it: this model does not take it."
+
+    def _ignores(self, settings: Mapping[str, Any], name: str) -> bool:
         """Whether the request is the same with and without the setting `name`."""
-        full, reduced = self.request(settings), self.request(without_setting(settings, name))
+        full, reduced = self.request(settings), self.request(_without_setting(settings, name))
         # For a provider in `APIS` the manifest records only the body, so headers do not count.
-        return full.fields == reduced.fields if self.endpoint.api else full == reduced
+        return full.fields == reduced.fields if self._endpoint.api else full == reduced
 
     def request(self, settings: Mapping[str, Any]) -> _Preview:
         """Raises `InputError` if no request can be made with these settings."""
@@ -56,7 +101,7 @@ class RequestPreviewer:
             with warnings.catch_warnings(action="ignore"):
                 return self._intercepted(typed) if self._can_intercept else self._prepared(typed)
         except Exception as error:
-            message = f"{self.endpoint.model} cannot take these parameters: {error}"
+            message = f"{self._endpoint.model} cannot take these parameters: {error}"
             raise InputError(message) from None
 
     def _intercept(self, request: httpx2.Request) -> httpx2.Response:
@@ -82,11 +127,15 @@ class RequestPreviewer:
         """The settings that pydantic-ai passes to an SDK whose requests cannot be intercepted."""
         kept, prepared = self._model.prepare_request(settings, self._tools)
         fields = {**(kept or {}), "thinking": prepared.thinking}
-        return _Preview({name: v for name, v in fields.items() if name not in self.unsupported}, {})
+        return _Preview({k: v for k, v in fields.items() if k not in self._unsupported}, {})
 
 
-def without_setting(settings: Mapping[str, Any], name: str) -> dict[str, Any]:
+def _without_setting(settings: Mapping[str, Any], name: str) -> dict[str, Any]:
     rest = {each: value for each, value in settings.items() if each != name}
     if rest.get("extra_body"):
         rest["extra_body"] = {k: value for k, value in rest["extra_body"].items() if k != name}
     return rest
+
+
+def _must_be_sent(name: str, value: object) -> bool:
+    return not (MAY_HAVE_NO_EFFECT.search(name) or isinstance(value, bool) or value in ({}, None))

@@ -49,13 +49,14 @@ def without_credentials(url: str) -> str:
 
 
 class Secrets:
-    """Redacts the credentials in the environment, URL and headers, which a server may echo."""
+    """Redacts the credentials in the environment, URL and parameters, which a server may echo."""
 
-    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
+    def __init__(self, url: str, parameters: Mapping[str, Any]) -> None:
+        named = {**parameters.get("extra_headers", {}), **credentials_in(parameters)}
         parts = urlsplit(url)
         found = [value for name, value in os.environ.items() if SECRET_VARIABLE.search(name)]
         found.append(unquote(parts.password or parts.username or ""))
-        for name, value in (*parse_qsl(parts.query), *headers.items()):
+        for name, value in (*parse_qsl(parts.query), *named.items()):
             if SECRET_NAME.search(name):
                 found.append(value.removeprefix("Bearer "))
         forms = {form for key in map(str.strip, found) if key for form in (key, quote(key, ""))}

@@ -12,6 +12,7 @@ import httpx2
 
 from beaconlab.agents.completion import plain_choice
 from beaconlab.agents.hosted.endpoints import Endpoint
+from beaconlab.agents.hosted.transport import Transport
 
 # Some models reject a history in which an assistant turn lacks one of these reasoning fields.
 # Scripted turns have no reasoning, and replays may remove it, so a placeholder is sent instead.
@@ -31,9 +32,10 @@ MISSING_FIELD = re.compile(
 )
 
 
-class RepairingTransport(httpx2.AsyncBaseTransport):
-    def __init__(self, inner: httpx2.AsyncBaseTransport, endpoint: Endpoint) -> None:
-        self._inner, self._name = inner, endpoint.name
+class RepairingTransport(Transport):
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__()
+        self._name = endpoint.name
         self._needed = {field for field, names in NEEDED_BY.items() if names.search(endpoint.name)}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
@@ -41,7 +43,7 @@ class RepairingTransport(httpx2.AsyncBaseTransport):
         is_chat, is_gemini = path.endswith("/chat/completions"), path.endswith(":generateContent")
         if is_chat and self._needed:
             request = _with_placeholders(request, self._needed)
-        response = await self._inner.handle_async_request(request)
+        response = await super().handle_async_request(request)
         if not (is_chat or is_gemini):
             return response
         await response.aread()
@@ -55,13 +57,12 @@ class RepairingTransport(httpx2.AsyncBaseTransport):
             if is_chat:
                 _fill_missing_fields(body, self._name)
             else:
-                _forbid_continuation(body)
+                # Given this token, Google's SDK sends more paid requests to finish the reply.
+                for candidate in body["candidates"]:
+                    candidate.pop("continuationToken", None)
             headers = _without(response.headers, "content-length", "content-encoding")
             return httpx2.Response(response.status_code, headers=headers, content=json.dumps(body))
         return response
-
-    async def aclose(self) -> None:
-        await self._inner.aclose()
 
 
 def _with_placeholders(request: httpx2.Request, needed: set[str]) -> httpx2.Request:
@@ -74,12 +75,9 @@ def _with_placeholders(request: httpx2.Request, needed: set[str]) -> httpx2.Requ
         if SIGNATURE in needed and turn.get("tool_calls"):
             # Gemini signs only the first of the calls in one turn.
             turn["tool_calls"][0].setdefault("extra_content", PLACEHOLDER_SIGNATURE)
+    headers = _without(request.headers, "content-length")
     return httpx2.Request(
-        request.method,
-        request.url,
-        headers=_without(request.headers, "content-length"),
-        json=body,
-        extensions=request.extensions,
+        request.method, request.url, headers=headers, json=body, extensions=request.extensions
     )
 
 
@@ -96,12 +94,6 @@ def _fill_missing_fields(body: dict[str, Any], model: str) -> None:
         for call in choice["message"].get("tool_calls") or ():
             function = call["function"]
             function.update({field: function.get(field) or "" for field in ("name", "arguments")})
-
-
-def _forbid_continuation(body: dict[str, Any]) -> None:
-    """Remove the token that would make Google's SDK send more paid requests to finish the reply."""
-    for candidate in body["candidates"]:
-        candidate.pop("continuationToken", None)
 
 
 def _without(headers: httpx2.Headers, *names: str) -> list[tuple[bytes, bytes]]:

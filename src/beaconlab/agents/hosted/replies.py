@@ -47,9 +47,8 @@ def read(
     if not raw_stop and "refusal" in details:
         raw_stop, text = "refusal", text or details["refusal"]
     if not (response.parts or raw_stop or tokens.input_tokens):
-        raise CallFailed(
-            "transient", f"{model} sent a body with no reply in it.", may_be_billed=True
-        )
+        message = f"{model} sent a body with no reply in it."
+        raise CallFailed("transient", message, may_be_billed=True)
     # Where the provider gives no stop reason, pydantic-ai makes up "stop".
     mapped = response.finish_reason if raw_stop or response.finish_reason != "stop" else None
     extras = extras_of(body if "choices" in body else {}, has_calls=bool(response.tool_calls))
@@ -58,13 +57,14 @@ def read(
         ToolCall(part.tool_call_id, part.tool_name, arguments_text(part.args))
         for part in response.tool_calls
     ]
+    gemini_candidate = (body.get("candidates") or [{}])[0]
     reply = read_reply(
         text,
         [*calls, *extras.calls],
         [raw_stop, mapped, *extras.stops],
         before,
         reasoning="\n".join(thoughts) if thoughts else extras.reasoning,
-        unparsed=details.get("unparsed") or _unparsed_gemini_call(body),
+        unparsed=details.get("unparsed") or str(gemini_candidate.get("finishMessage") or ""),
         calls_elsewhere=extras.calls_elsewhere,
         output_tokens=tokens.output_tokens,
     )
@@ -76,18 +76,10 @@ def read(
         # A provider may serve a request in another tier than was asked for, and bills that one.
         served_tier = tier_of({**(body.get("usage") or {}), **body, **details})
         cost = price_tokens(model, tokens, url, served_tier or requested_tier)
-    return replace(
-        reply,
-        usage=Usage(
-            tokens.input_tokens,
-            tokens.output_tokens,
-            tokens.cache_read_tokens,
-            cost,
-            tokens.cache_write_tokens,
-        ),
-        served_model=_served_model(response, body),
-        state=save(model, response, reply.text, reply.calls),
-    )
+    cached, cache_writes = tokens.cache_read_tokens, tokens.cache_write_tokens
+    usage = Usage(tokens.input_tokens, tokens.output_tokens, cached, cost, cache_writes)
+    state = save(model, response, reply.text, reply.calls)
+    return replace(reply, usage=usage, served_model=_served_model(response, body), state=state)
 
 
 def _served_model(response: ModelResponse, body: Mapping[str, Any]) -> str | None:
@@ -96,10 +88,6 @@ def _served_model(response: ModelResponse, body: Mapping[str, Any]) -> str | Non
     if upstream and isinstance(upstream, str):
         return f"{response.model_name} ({upstream})"
     return response.model_name
-
-
-def _unparsed_gemini_call(body: Mapping[str, Any]) -> str:
-    return str((body.get("candidates") or [{}])[0].get("finishMessage") or "")
 
 
 def _match_calls(response: ModelResponse, calls: Sequence[ToolCall]) -> None:

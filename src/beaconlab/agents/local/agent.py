@@ -46,11 +46,9 @@ class LocalAgent(Agent):
             )
         if self._worker is None:
             self._worker = Worker(self._checkpoint, self._parameters)
-        if not request.can_speak:
-            return await asyncio.wrap_future(self._worker.submit(request))
-        return as_speech(
-            request, await asyncio.wrap_future(self._worker.submit(with_speech(request)))
-        )
+        sent = with_speech(request) if request.can_speak else request
+        reply = await asyncio.wrap_future(self._worker.submit(sent))
+        return as_speech(request, reply) if request.can_speak else reply
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -1,25 +1,52 @@
-"""From a request to tokens, and from tokens to a reply."""
+"""Turns a request into a prompt's tokens, and the sampled tokens into a reply.
 
+Stock chat templates drop tool calls from the history, or ignore tools altogether. So tools, calls
+and results are written into plain messages here, and the template adds only the role markers.
+"""
+
+import json
+import re
 import sys
+from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from io import BytesIO
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import torch
 from jinja2 import TemplateError
 from llguidance import LLMatcher
 from llguidance.hf import from_tokenizer
 from PIL import Image
+from transformers import PreTrainedTokenizerBase
 
 from beaconlab.agents.local.batch import Generation
 from beaconlab.agents.local.checkpoint import Checkpoint, LoadedModel, first_line
 from beaconlab.agents.local.grammar import call_grammar, read_call
-from beaconlab.agents.local.prompt import CALL_OPENING, render
 from beaconlab.agents.local.sampling import Parameters, TokenSampler
 from beaconlab.agents.replies import read_reply
 from beaconlab.core.agent import CallFailed, Request
-from beaconlab.core.messages import Reply, ToolCall, Usage
+from beaconlab.core.messages import Message, Reply, Tool, ToolCall, Usage
+
+# Some templates put today's date in the prompt. To keep prompts reproducible, calls to
+# `strftime_now` are replaced in the template's source, as a template takes no function arguments.
+DATE = datetime(2025, 1, 1)
+CLOCK = re.compile(r"""strftime_now\(\s*(["'])(?P<format>.*?)\1\s*\)""")
+
+# The prompt ends with this, so the grammar need not know if `<tool_call>` is a special token.
+CALL_OPENING = '<tool_call>{"name":'
+
+TOOLS = """\
+You have access to the following tools:
+<tools>
+{tools}
+</tools>
+
+Each of your replies is exactly one tool call, in this format:
+<tool_call>{{"name": "tool_name", "arguments": {{"argument": "value"}}}}</tool_call>"""
 
 
 class Codec:
@@ -39,9 +66,8 @@ class Codec:
         prompt, images = self._prompt(request)
         context = self._checkpoint.context or sys.maxsize
         if len(prompt) >= context:
-            raise CallFailed(
-                "trial", f"The prompt has {len(prompt)} tokens, and the context holds {context}."
-            )
+            message = f"The prompt has {len(prompt)} tokens, and the context holds {context}."
+            raise CallFailed("trial", message)
         sampler = TokenSampler(
             self._parameters,
             seed=request.seed,
@@ -80,17 +106,78 @@ class Codec:
         return matcher
 
     def _reply(self, request: Request, sampler: TokenSampler, prompt: int, cached: int) -> Reply:
-        text, calls = self._decode(request, sampler)
+        text, calls = "", []
+        if not request.tools:
+            text = str(self._tokenizer.decode(sampler.tokens, skip_special_tokens=True))
+        elif sampler.stop == "length":
+            text = CALL_OPENING + self._vocabulary.decode_str(sampler.tokens)
+        else:
+            calls = [ToolCall("", *read_call(self._vocabulary.decode_str(sampler.tokens)))]
         return replace(
             read_reply(text, calls, [sampler.stop], request.messages),
             usage=Usage(prompt, len(sampler.tokens), cached, cost=0.0),
             served_model=self._checkpoint.name,
         )
 
-    def _decode(self, request: Request, sampler: TokenSampler) -> tuple[str, list[ToolCall]]:
-        if not request.tools:
-            return str(self._tokenizer.decode(sampler.tokens, skip_special_tokens=True)), []
-        text = self._vocabulary.decode_str(sampler.tokens)
-        if sampler.stop == "length":
-            return CALL_OPENING + text, []
-        return "", [ToolCall("", *read_call(text))]
+
+class _ChatTurn(NamedTuple):
+    role: str
+    text: str
+    images: int = 0
+
+
+def render(
+    tokenizer: PreTrainedTokenizerBase,
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    in_parts: bool = False,
+) -> str:
+    """`in_parts` gives each message as a list of text and image parts, as vision templates need."""
+    turns = [_turn(message) for message in messages]
+    if tools:
+        # Tools come first, because most conversations share them and can reuse the cached prefix.
+        turns.insert(0, _ChatTurn("system", TOOLS.format(tools="\n".join(map(_tool, tools)))))
+    try:
+        text = _templated(tokenizer, turns, in_parts)
+    except TemplateError:  # Some templates have no system role.
+        turns = [each._replace(role="user") if each.role == "system" else each for each in turns]
+        text = _templated(tokenizer, turns, in_parts)
+    return text + CALL_OPENING if tools else text
+
+
+def _tool(tool: Tool) -> str:
+    fields = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def _call(call: ToolCall) -> str:
+    return f'{CALL_OPENING} {json.dumps(call.name)}, "arguments": {call.arguments}}}</tool_call>'
+
+
+def _turn(message: Message) -> _ChatTurn:
+    if message.role == "tool":
+        return _ChatTurn("user", f"<tool_response>{message.content}</tool_response>")
+    text = "\n".join(filter(None, [message.content, *map(_call, message.calls)]))
+    return _ChatTurn(message.role, text, len(message.pictures))
+
+
+def _templated(
+    tokenizer: PreTrainedTokenizerBase, turns: Sequence[_ChatTurn], in_parts: bool
+) -> str:
+    chat: list[dict[str, Any]] = []
+    # Many templates insist that roles alternate.
+    for role, group in groupby(turns, lambda each: each.role):
+        _, texts, images = zip(*group, strict=True)
+        content = "\n\n".join(texts)
+        parts = [{"type": "text", "text": content}, *[{"type": "image"}] * sum(images)]
+        chat.append({"role": role, "content": parts if in_parts else content})
+    source = tokenizer.get_chat_template()
+    template = CLOCK.sub(lambda call: json.dumps(DATE.strftime(call["format"])), source)
+    text = tokenizer.apply_chat_template(
+        chat,
+        chat_template=template,
+        tokenize=False,
+        add_generation_prompt=True,
+        enable_thinking=False,
+    )
+    return str(text)

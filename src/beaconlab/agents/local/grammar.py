@@ -36,9 +36,8 @@ def call_grammar(tools: Sequence[Tool]) -> str:
     rules = _GrammarBuilder()
     calls = []
     for tool in tools:
-        rules.definitions = {
-            k: v for k, v in tool.parameters.items() if k in ("$defs", "definitions")
-        }
+        fields = tool.parameters.items()
+        rules.definitions = {key: each for key, each in fields if key in ("$defs", "definitions")}
         opening = _literal(f' {json.dumps(tool.name)}, "arguments": ')
         schema = without_booleans(tool.parameters)
         calls.append(f'{opening} {rules.value(schema, BOUNDS.string_length)} "}}"')
@@ -74,6 +73,8 @@ class _GrammarBuilder:
                 return self._object(schema, string_length)
             case {"type": "array", "items": {"enum": []}}:
                 return '"[" "]"'
+            case {"type": "array", "items": _, "maxItems": 0}:
+                return '"[" "]"'
             case {"type": "array", "uniqueItems": True, "items": {"enum": options}} if (
                 len(options) <= LARGEST_SET
             ):
@@ -86,9 +87,8 @@ class _GrammarBuilder:
                 largest = 10**BOUNDS.integer_digits - 1
                 schema = {"minimum": -largest, "maximum": largest, **schema}
         spacing = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-        return self._rule(
-            f"%json {json.dumps({**schema, **self.definitions, 'x-guidance': spacing})}"
-        )
+        whole = {**schema, **self.definitions, "x-guidance": spacing}
+        return self._rule(f"%json {json.dumps(whole)}")
 
     def _object(self, schema: Schema, string_length: int) -> str:
         # Any property may be the first one written, which has no leading comma. Working backwards,
@@ -108,8 +108,6 @@ class _GrammarBuilder:
     def _array(self, schema: Schema) -> str:
         least = schema.get("minItems", 0)
         most = schema.get("maxItems", max(BOUNDS.array_length, least))
-        if most == 0:
-            return '"[" "]"'
         item = self.value(schema["items"], BOUNDS.string_length_in_array)
         items = f'{item} (", " {item}){{{max(least - 1, 0)},{most - 1}}}' if most > 1 else item
         return self._rule(f'"[" ({items}){"" if least else "?"} "]"')
@@ -117,8 +115,6 @@ class _GrammarBuilder:
     def _set(self, schema: Schema, options: Sequence[object]) -> str:
         """Distinct options in any order: the rule's parameter has a bit for each one written."""
         least, most = schema.get("minItems", 0), schema.get("maxItems", len(options))
-        if most == 0:
-            return '"[" "]"'
         item, rest = f"item_{len(self.lines)}", f"rest_{len(self.lines)}"
         unused = (
             f"{_json(option)} {rest}::set_bit({bit}) %if bit_clear({bit})"

@@ -6,14 +6,12 @@ from typing import Literal
 import numpy as np
 from llguidance import LLMatcher
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from beaconlab.core.agent import CallFailed
 
 
-class Parameters(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
-
+class Parameters(BaseModel, frozen=True, strict=True, allow_inf_nan=False):
     temperature: float = Field(default=0.7, ge=0)
     top_p: float = Field(default=1.0, gt=0, le=1)
     max_tokens: int = Field(default=1024, ge=1)

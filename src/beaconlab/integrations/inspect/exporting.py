@@ -88,9 +88,6 @@ def _sample(run: RunReader, row: Row, factors: list[str]) -> log.EvalSample:
     sample.input = opening
     sample.messages = list(map(chat_message, (*session.earlier, *session.messages)))
     sample.output = ModelOutput.from_content(row.model, row.message or "")
-    trace = (
-        InfoEvent(source=each.layer, data=f"{each.id}. {describe_event(each)}")
-        for each in stored.trace
-    )
+    trace = (InfoEvent(source=e.layer, data=f"{e.id}. {describe_event(e)}") for e in stored.trace)
     sample.events = [*trace, *sample.events]
     return sample

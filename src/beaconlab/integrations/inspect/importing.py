@@ -38,9 +38,8 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
     log = _read_log(path)
     choices = TaskArguments.model_validate((log.eval.metadata or {})[LOG_KEY])
     choices = choices.model_copy(update={"source": study}) if study else choices
-    samples = {
-        (str(each.id), each.epoch - 1): each for each in log.samples or () if LOG_KEY in each.store
-    }
+    played = (each for each in log.samples or () if LOG_KEY in each.store)
+    samples = {(str(each.id), each.epoch - 1): each for each in played}
     design = choices.design().varied(repetitions=log.eval.config.epochs or 1)
     model = Model(name=f"inspect/{log.eval.model}", label=label)
     pairings = list(schedule(design, None))

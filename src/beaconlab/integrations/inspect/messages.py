@@ -21,10 +21,8 @@ def chat_message(message: Message) -> model.ChatMessage:
     if message.role == "system":
         return model.ChatMessageSystem(content=message.content)
     if message.answers:
-        call = message.answers
-        return model.ChatMessageTool(
-            content=message.content, tool_call_id=call.id, function=call.name
-        )
+        call, result = message.answers, message.content
+        return model.ChatMessageTool(content=result, tool_call_id=call.id, function=call.name)
     if message.role == "assistant":
         calls = [tool.ToolCall(c.id, c.name, _arguments(c)) for c in message.calls]
         return model.ChatMessageAssistant(content=message.content, tool_calls=calls or None)

@@ -46,9 +46,8 @@ class TaskArguments(BaseModel, frozen=True):
 
     def design(self) -> Design:
         limits = {"turns": self.max_turns}
-        return load_design(self.source).varied(
-            dict(self.factors), self.worlds, limits, seed=self.seed
-        )
+        design = load_design(self.source)
+        return design.varied(dict(self.factors), self.worlds, limits, seed=self.seed)
 
 
 class SampleRecord(BaseModel):
@@ -75,11 +74,6 @@ def sample_id(trial: Trial) -> str:
 def opening_hash(trial: Trial) -> str:
     shown = opening_hashes(trial.world, [trial.condition])
     return digest([text_of(trial.world).hash, shown])[:16]
-
-
-def varied_factors(design: Design) -> list[str]:
-    crossed = [factor for factor, levels in design.factors.items() if len(levels) > 1]
-    return [*crossed, *next(iter(design.arms), ())]
 
 
 def as_task(source: str, factors: dict[str, Any], **overrides: int | None) -> Task:
@@ -149,6 +143,8 @@ def simulate(choices: dict[str, Any]) -> Solver:
 @scorer(metrics=[clustered()])
 def outcomes(choices: dict[str, Any]) -> Scorer:
     design, trials = _load_trials(TaskArguments(**choices))
+    varied = [factor for factor, levels in design.factors.items() if len(levels) > 1]
+    varied += next(iter(design.arms), ())
 
     async def judge(state: TaskState, target: Target) -> Score:
         trial = trials[str(state.sample_id)]
@@ -156,7 +152,7 @@ def outcomes(choices: dict[str, Any]) -> Scorer:
         scored = record.to_session(trial, INSPECT_LIMIT).score()
         called = scored["call_in_text"] or any(c.reply and c.reply.calls for c in record.calls)
         is_callless = trial.condition.answer == "tools" and not called
-        return score_of(Row.unstored(trial, scored), varied_factors(design), is_callless)
+        return score_of(Row.unstored(trial, scored), varied, is_callless)
 
     return judge
 

@@ -38,9 +38,8 @@ class ToolListing:
         if self._has_others:
             purpose = "Call one of the tools that are described at the end of your task."
             arguments = {"type": "object", "description": "As that tool's parameters say."}
-            own.append(
-                tool(self.use_name, purpose, {"name": text("Its name."), "arguments": arguments})
-            )
+            parameters = {"name": text("Its name."), "arguments": arguments}
+            own.append(tool(self.use_name, purpose, parameters))
         names = {each.name for each in own}
         return [*own, *(each for each in offered or self._shared if each.name not in names)]
 

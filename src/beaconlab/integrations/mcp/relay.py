@@ -86,12 +86,8 @@ class Relay(Agent):
             return ClientResult(["There are no more tasks."])
         self._has_task = True
         system, first, *history = self._turn.request.messages
-        texts = [
-            system.content,
-            first.content,
-            transcript(m.plain() for m in history),
-            self._listing.description(self.task_tools()),
-        ]
+        tools = self._listing.description(self.task_tools())
+        texts = [system.content, first.content, transcript(m.plain() for m in history), tools]
         return ClientResult(list(filter(None, texts)), pictures=first.pictures)
 
     async def _take_turn(self, reply: Reply, is_stale: bool) -> ClientResult:

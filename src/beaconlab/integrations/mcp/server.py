@@ -53,9 +53,8 @@ class StudyServer:
     ) -> None:
         """Serve trials until the client disconnects or the server is interrupted."""
         options = RunOptions(limit, call_options=CallOptions(connections=1, grace=0))
-        running = asyncio.create_task(
-            run_study(self._design, [self.model], path, options, on_progress)
-        )
+        run = run_study(self._design, [self.model], path, options, on_progress)
+        running = asyncio.create_task(run)
         running.add_done_callback(lambda _: self._relay.finish())
         try:
             await self._relay.start()
