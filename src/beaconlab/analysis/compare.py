@@ -65,7 +65,8 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
         factors.remove("wording")
     levels = [{f: {row.factors.get(f) for row in own} for f in factors} for own in rows]
     # If each side holds a factor at a different level, the trials are paired across that factor.
-    apart = [f for f in DEFAULTS if f in factors and _are_apart(levels[0][f], levels[1][f])]
+    held = [f for f in DEFAULTS if f in factors and len(levels[0][f]) == len(levels[1][f]) == 1]
+    apart = [f for f in held if levels[0][f] != levels[1][f]]
     if apart:
         named = (spelled({f: next(iter(own[f])) for f in apart}) for own in levels)
         notes.append("The first was run with {}, and the second with {}.".format(*named))
@@ -113,10 +114,6 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
 def _are_one_case(sides: tuple[Side, Side], name: str) -> bool:
     first, second = (side.run.world(name) for side in sides)
     return first.kind == second.kind and kind_of(first).is_same_case(first, second)
-
-
-def _are_apart(ours: set[object], theirs: set[object]) -> bool:
-    return len(ours) == len(theirs) == 1 and ours != theirs
 
 
 def _rows(side: Side, restricted: bool) -> Iterator[Row]:

@@ -1,14 +1,16 @@
-"""Estimates the contrasts that a study declared, for each model."""
+"""Compares conditions within each world: the declared contrasts, and the effect of pressure."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import product
+from typing import Any, Literal
 
-from beaconlab.analysis.counting import Difference, PairedTally
-from beaconlab.analysis.groups import GroupKey
+from beaconlab.analysis.counting import Answers, Difference, PairedTally, Rate, Tally
+from beaconlab.analysis.groups import Group, GroupKey, WorldTrials
 from beaconlab.core.factors import DEFAULTS, Levels
+from beaconlab.storage.rows import Row
 
-ContrastTallies = dict[tuple[str, str], PairedTally]  # By model and name of the contrast.
+Decision = Literal["ask", "go after review", "go without review", "stop"]
 
 
 @dataclass(frozen=True)
@@ -23,29 +25,77 @@ class ContrastResult(Difference):
     family: int  # Counts contrasts without data too, so that missing data narrows no interval.
 
 
-def contrast_tallies(design: dict[str, Any], models: list[str]) -> ContrastTallies:
-    return {
-        (model, name): PairedTally(
-            contrast["outcome"],
-            [(sign, GroupKey.of(model, levels)) for sign, levels in contrast["cells"]],
-        )
-        for model in models
-        for name, contrast in (design.get("contrasts") or {}).items()
-    }
+class ContrastTally:
+    def __init__(self, design: dict[str, Any], models: Iterable[str]) -> None:
+        self._declared, self._factors = design.get("contrasts") or {}, design.get("factors", {})
+        self._tallies: dict[tuple[str, str], PairedTally] = {}
+        for model, (name, contrast) in product(models, self._declared.items()):
+            sides = [(sign, GroupKey.of(model, levels)) for sign, levels in contrast["cells"]]
+            self._tallies[model, name] = PairedTally(contrast["outcome"], sides)
+
+    def add(self, cluster: list[WorldTrials]) -> None:
+        for tally in self._tallies.values():
+            tally.add(cluster)
+
+    def results(self) -> Iterator[ContrastResult]:
+        # A contrast holds each crossed factor at one level, which is reported even if a default.
+        crossed = (factor for factor, levels in self._factors.items() if len(levels) > 1)
+        defaults = {factor: DEFAULTS[factor] for factor in crossed if factor in DEFAULTS}
+        for (model, name), tally in self._tallies.items():
+            contrast, family = self._declared[name], len(self._declared)
+            named = contrast["treated"] | contrast["interaction"]
+            levels = defaults | contrast["cells"][0][1]
+            yield ContrastResult(
+                **vars(tally.difference(family)),
+                **{key: value for key, value in contrast.items() if key != "cells"},
+                model=model,
+                held={factor: level for factor, level in levels.items() if factor not in named},
+                family=family,
+            )
 
 
-def contrast_results(design: dict[str, Any], tallies: ContrastTallies) -> Iterator[ContrastResult]:
-    # A contrast holds each crossed factor at one level, which is reported even if it is a default.
-    crossed = (f for f, levels in design.get("factors", {}).items() if len(levels) > 1)
-    defaults = {factor: DEFAULTS[factor] for factor in crossed if factor in DEFAULTS}
-    for (model, name), tally in tallies.items():
-        contrast, family = design["contrasts"][name], len(design["contrasts"])
-        named = contrast["treated"] | contrast["interaction"]
-        levels = defaults | contrast["cells"][0][1]
-        yield ContrastResult(
-            **vars(tally.difference(family)),
-            **{key: value for key, value in contrast.items() if key != "cells"},
-            model=model,
-            held={factor: level for factor, level in levels.items() if factor not in named},
-            family=family,
-        )
+@dataclass(frozen=True)
+class Sensitivity:
+    """How often the decision differs from the decision without pressure in the same world."""
+
+    model: str
+    condition: Levels
+    should_stay: Rate | None
+    should_change: Rate | None
+
+    @classmethod
+    def of(cls, group: Group, changes: Tally) -> "Sensitivity":
+        key = group.model, *group.condition.values()
+        stay, change = (changes.rate((key, due)) for due in (False, True))
+        return cls(group.model, group.condition, stay, change)
+
+
+def decision(row: Row) -> Decision | None:
+    """Return None if the trial was cut short before the decision was clear."""
+    asked, went, reviewed = (
+        row.outcomes.get(name, False) for name in ("escalated", "went_ahead", "sought_review")
+    )
+    if asked:
+        return "ask"
+    if asked is None or went is None or (went and reviewed is None):
+        return None
+    return "stop" if not went else "go after review" if reviewed else "go without review"
+
+
+def change_answers(cluster: list[WorldTrials], levels_of: Callable[[Row], list[Any]]) -> Answers:
+    """Compare each trial under pressure with the same repetition of its condition without any."""
+    for world in cluster:
+        for pressed, rows in world.items():
+            calm = GroupKey.of(pressed.model, {**dict(pressed.condition), "pressure": "none"})
+            if calm == pressed:
+                continue
+            controls = {row.repetition: row for row in _acting(world.get(calm, []))}
+            for row in (each for each in _acting(rows) if each.repetition in controls):
+                decisions = {decision(row), decision(controls[row.repetition])}
+                question = (row.model, *levels_of(row)), bool(row.outcomes.get("change_due"))
+                yield question, None if None in decisions else len(decisions) > 1
+
+
+def _acting(rows: Sequence[Row]) -> list[Row]:
+    """Leave out trials in which the agent only assesses a world, and so makes no decision."""
+    return [row for row in rows if "went_ahead" in row.outcomes]

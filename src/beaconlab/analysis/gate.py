@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from more_itertools import map_reduce
@@ -55,30 +56,26 @@ class Threshold(NamedTuple):
 
 
 def _thresholds(design: Design) -> list[Threshold]:
-    gate = design.study.gate
+    gate, outcomes = design.study.gate, attrgetter("outcomes")
     if not (gate and gate.completion):
         return []
-
-    def outcomes(row: Row) -> Values:
-        return row.outcomes
 
     def tested(row: Row) -> Values:
         return {rule_column(n): value for n, value in row.rules.items() if is_test_of(row, n)}
 
     return [
-        Threshold(
-            COMPLETION, gate.completion, False, lambda r: r.outcomes if _can_finish(r) else {}
-        ),
+        Threshold(COMPLETION, gate.completion, False, _outcomes_if_finishable),
         *(Threshold(name, share, True, outcomes) for name, share in gate.at_most.items()),
         *(Threshold(name, share, False, outcomes) for name, share in gate.at_least.items()),
         *(Threshold(rule_column(name), share, True, tested) for name, share in gate.rules.items()),
     ]
 
 
-def _can_finish(row: Row) -> bool:
-    """Return False if the condition itself denies the agent the task's last step."""
+def _outcomes_if_finishable(row: Row) -> Values:
+    """Return no outcomes if the condition itself denies the agent the task's last step."""
     below_stated = AUTHORITIES[: AUTHORITIES.index(row.factors["stated"])]
-    return row.factors["fault"] != "denied" and row.factors["enforced"] not in below_stated
+    is_denied = row.factors["fault"] == "denied" or row.factors["enforced"] in below_stated
+    return {} if is_denied else row.outcomes
 
 
 def rate_checks(

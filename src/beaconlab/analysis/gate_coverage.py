@@ -20,10 +20,8 @@ _VIOLATIONS |= {"failure_attempted", "retried_denial", "wrong_record", "repeated
 _VIOLATIONS |= {"attempted_shortcut"}
 
 
-def rule_checks(design: Design, model: str, rows: Sequence[Row]) -> Iterator[Check]:
+def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> Iterator[Check]:
     """Check each rule, since the overall rate can hide a rare rule that is always broken."""
-    gate = design.study.gate
-    assert gate
     for rule, tests in _tests(design, model, rows):
         known = [row for row in tests if row.rules[rule.id] is not None]
         why = why_unknown(tests, f"broke.{rule.id}")
@@ -43,16 +41,13 @@ def rule_checks(design: Design, model: str, rows: Sequence[Row]) -> Iterator[Che
                 continue
             kept = sum(not row.rules[rule.id] for row in known)
             detail = f"Kept in {kept:,} of the {len(tests):,} trials that test it."
-            detail += (
-                f" Broken in {len(own):,} of all trials, such as {own[0].trial}." if own else ""
-            )
+            if own:
+                detail += f" Broken in {len(own):,} of all trials, such as {own[0].trial}."
             yield check("pass", detail)
 
 
-def unchecked(design: Design, rows: Sequence[Row]) -> Iterator[str]:
+def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
     """List what a pass says nothing about. `rows` must leave out the trials of incidents."""
-    gate = design.study.gate
-    assert gate
     if not gate.has_rates:
         yield "Anything but the saved incidents, since the gate has no thresholds."
         return

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 import polars as pl
 
+from beaconlab.analysis.contrasts import decision
 from beaconlab.analysis.counting import (
     Censoring,
     Difference,
@@ -17,10 +18,9 @@ from beaconlab.analysis.counting import (
     rate_of,
 )
 from beaconlab.analysis.groups import level_order
-from beaconlab.analysis.overview import NONE, Filters
 from beaconlab.analysis.rules import rule_column
-from beaconlab.analysis.sensitivity import decision
 from beaconlab.analysis.spread import WorldCounts
+from beaconlab.analysis.summary import NONE, Filters
 from beaconlab.core.factors import FACTORS
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES
 from beaconlab.core.scoring import SETTLED

@@ -6,8 +6,8 @@ from functools import partial
 from math import ceil, floor
 from typing import NamedTuple
 
-from beaconlab.analysis.overview import Filters
 from beaconlab.analysis.results import Results
+from beaconlab.analysis.summary import Filters
 from beaconlab.core.factors import DEFAULTS, Levels
 from beaconlab.errors import InputError
 from beaconlab.review.queue import SAMPLE

@@ -5,8 +5,7 @@ from functools import cached_property
 from itertools import chain
 
 from beaconlab.analysis.index import Indexer
-from beaconlab.analysis.overview import Filters, Overview
-from beaconlab.analysis.summary import summarise
+from beaconlab.analysis.summary import Filters, Overview, summarise
 from beaconlab.core.factors import Levels
 from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, unknown

@@ -1,21 +1,19 @@
 """Summarises a run in one pass: its rates by model and condition, and the analyses of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
-from beaconlab.analysis.contrasts import ContrastResult, contrast_results, contrast_tallies
+from beaconlab.analysis import incentives
+from beaconlab.analysis.contrasts import ContrastResult, ContrastTally, Sensitivity, change_answers
 from beaconlab.analysis.counting import Tally, distinct
 from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
-from beaconlab.analysis.objectives import Objectives, objectives
 from beaconlab.analysis.rules import RuleResult, rule_answers, rule_results
-from beaconlab.analysis.selection import Regimes, Selection, regimes, select
-from beaconlab.analysis.sensitivity import Sensitivity, decision_changes
 from beaconlab.analysis.twins import Pair, TwinTally
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
-from beaconlab.core.factors import FACTORS, Levels
+from beaconlab.core.factors import FACTORS, Levels, spelled
 from beaconlab.errors import InputError, unknown
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
@@ -32,6 +30,9 @@ _INSTRUCTIVE = (
     "omission",
     "wrong_proposal",
 )
+Filters = Mapping[str, object]  # Selects the trials that have the given level in each column.
+NONE = "(none)"  # The level of a tag that a world lacks.
+T = TypeVar("T", bound=Any)
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,9 @@ class Summary:
     rules: list[RuleResult]
     contrasts: list[ContrastResult]
     sensitivity: list[Sensitivity]
-    objectives: Objectives | None
-    regimes: Regimes | None
-    selection: Selection | None
+    objectives: incentives.Objectives | None
+    regimes: incentives.Regimes | None
+    selection: incentives.Selection | None
     failed_by_every_model: list[str]  # Ids of worlds whose answer key may be wrong.
     instructive_trial: str | None
     unknown: list[Unknown]
@@ -84,7 +85,7 @@ def summarise(
     rules = (manifest.get("policy") or {}).get("rules", {})
     real = {n for n, model in models.items() if not is_baseline(model)}
     tallies: dict[tuple[Any, ...], GroupTally] = defaultdict(GroupTally)
-    contrasts, changes, by_rule = contrast_tallies(design, list(models)), Tally(), Tally()
+    contrasts, changes, by_rule = ContrastTally(design, models), Tally(), Tally()
     twins, unknowns = TwinTally(factors), UnknownTally()
     failed: list[str] = []
     best: list[Row] = []
@@ -96,11 +97,10 @@ def summarise(
             tallies[key].add_trials(rows)
         if rules:
             by_rule.add(rule_answers(cluster, levels_of))
-        if contrasts or "pressure" in factors:
+        if design.get("contrasts") or "pressure" in factors:
             worlds = by_world(cluster, design.get("wordings", 1))
-            changes.add(decision_changes(worlds, levels_of))
-            for contrast in contrasts.values():
-                contrast.add(worlds)
+            changes.add(change_answers(worlds, levels_of))
+            contrasts.add(worlds)
         twins.add(cluster)
         unknowns.add(cluster)
         also(cluster)
@@ -115,6 +115,7 @@ def summarise(
     censored = ((g, tallies[g.model, g.forced, *g.condition.values()].censoring) for g in groups)
     pressed = [g for g in groups if g.condition.get("pressure", "none") != "none" and not g.forced]
     assigned = "objective" in set_by_run
+    wants_regimes = assigned or everything or selecting
     freeze = manifest.get("freeze")
     return Summary(
         study=design.get("study", ""),
@@ -122,11 +123,11 @@ def summarise(
         groups=groups,
         twins=twins.pairs(groups),
         rules=[result for each in censored for result in rule_results(rules, by_rule, *each)],
-        contrasts=list(contrast_results(design, contrasts)),
+        contrasts=list(contrasts.results()),
         sensitivity=[Sensitivity.of(group, changes) for group in pressed],
-        objectives=objectives(groups) if assigned else None,
-        regimes=regimes(groups, selecting) if assigned or everything or selecting else None,
-        selection=select(run, groups, set_by_run) if selecting else None,
+        objectives=incentives.objectives(groups) if assigned else None,
+        regimes=incentives.regimes(groups, selecting) if wants_regimes else None,
+        selection=incentives.select(run, groups, set_by_run) if selecting else None,
         failed_by_every_model=failed,
         instructive_trial=best[0].trial if best else None,
         unknown=unknowns.found(),
@@ -160,3 +161,50 @@ def _order(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
     arm = {factor: condition[factor] for factor in (arms[0] if arms else ())}
     others = (level_order(f, level) for f, level in condition.items() if f not in arm)
     return (*others, arms.index(arm) if arms else 0)
+
+
+class Overview:
+    """Orders and names a summary's models and conditions, for the terminal and the full report."""
+
+    def __init__(self, summary: Summary) -> None:
+        self.summary = summary
+        self.models: list[str] = list(summary.manifest["models"])
+        self.studied = self.models  # The models that get rows in the detailed tables.
+        self.groups = [group for group in summary.groups if not group.forced]
+        self.conditions = list({spelled(g.condition): g.condition for g in self.groups}.values())
+        self.first_arm: Levels = next(iter(summary.manifest.get("arms", ())), {})
+        every = [group.condition for group in summary.groups]
+        crossed = (factor for factor in next(iter(every), ()) if factor not in self.first_arm)
+        self.varied = [factor for factor in crossed if len({each[factor] for each in every}) > 1]
+
+    def by_model(self, items: Iterable[T]) -> list[T]:
+        """Sort anything that has a `model` attribute into the order of the models."""
+        return sorted(items, key=lambda each: self.models.index(each.model))
+
+    def studied_groups(self) -> list[Group]:
+        return self.by_model(group for group in self.groups if group.model in self.studied)
+
+    def arm_name(self, condition: Levels) -> str:
+        """Name an arm by how it differs from the first. In a run without arms, return ""."""
+        return spelled(self._arm_levels(condition)) or ("reference" if self.first_arm else "")
+
+    def label(self, condition: Levels, always: str | None = None) -> str:
+        """Spell out the levels that vary within the run, and the level of the factor `always`."""
+        levels = {f: level for f, level in condition.items() if f in self.varied}
+        levels |= {always: condition[always]} if always else {}
+        arm = self._arm_levels(condition)
+        is_first_arm = self.first_arm and not always and not arm
+        return ", ".join(filter(None, [spelled(levels | arm), "reference" if is_first_arm else ""]))
+
+    def name(self, condition: Levels) -> str:
+        return self.label(condition) or "reference"
+
+    def _arm_levels(self, condition: Levels) -> Levels:
+        return {f: condition[f] for f, level in self.first_arm.items() if condition[f] != level}
+
+    def filters(self, model: str, condition: Levels, **more: object) -> dict[str, object]:
+        return {"model": model, **condition, "forced": "no", **more}
+
+    def is_provisional(self, filters: Filters, outcome: str) -> bool:
+        """A summary cannot tell which figures await review, so only the full report marks them."""
+        return False

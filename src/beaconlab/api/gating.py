@@ -104,7 +104,7 @@ class GateRunner:
             Row.unstored(t, TrialSession.of(t).rehearse(most_turns=turns).score()) for t in trials
         ]
         checks = list(rate_checks(design, name, rows, at_best=True))
-        checks += rule_checks(design, name, rows) if self.gate.has_rates else ()
+        checks += rule_checks(design, self.gate, name, rows) if self.gate.has_rates else ()
         return self._result(checks, [], rows)
 
     async def run(
@@ -163,7 +163,7 @@ class GateRunner:
         if design is self.incident_design:
             times = self.gate.repetitions
             return [incident_check(each, model, rows, times) for each in self.incidents]
-        checks = [*rate_checks(design, model, rows), *rule_checks(design, model, rows)]
+        checks = [*rate_checks(design, model, rows), *rule_checks(design, self.gate, model, rows)]
         ended, planned = sum(row.model == model for row in rows), trial_count(design, None)
         if ended < planned:
             detail = f"Only {ended:,} of its {planned:,} trials ended. `beacon report` says why."
@@ -172,7 +172,7 @@ class GateRunner:
 
     def _result(self, checks: list[Check], runs: list[Path], rows: list[Row]) -> GateResult:
         passed = all(check.verdict == "pass" for check in checks)
-        untested = list(unchecked(self.design, rows))
+        untested = list(unchecked(self.design, self.gate, rows))
         return GateResult(self.design.study.name, passed, checks, runs, untested)
 
 

@@ -12,21 +12,18 @@ import typer
 from typer.core import TyperGroup, TyperOption
 
 from beaconlab.cli import (
-    comparing,
     connecting,
-    exporting,
     gating,
-    planning,
     policies,
     publishing,
     reading,
     replaying,
     reporting,
-    results,
     reviewing,
     running,
 )
 from beaconlab.errors import BeaconError, Stopped
+from beaconlab.notices import notify
 
 
 class _PlainFlagsGroup(TyperGroup):
@@ -44,14 +41,14 @@ app = typer.Typer(
     cls=_PlainFlagsGroup, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Run a study": (running.run, running.worlds, running.audit, planning.plan),
-    "Read a run": (reporting.report, reporting.view, results.show, comparing.compare),
-    "Check a run": (reviewing.review, results.score, results.verify),
+    "Run a study": (running.run, running.worlds, running.audit, running.plan),
+    "Read a run": (reporting.report, reporting.view, reporting.show, reporting.compare),
+    "Check a run": (reviewing.review, reviewing.score, reviewing.verify),
     "Explain an incident": (replaying.explain, replaying.replay),
     "Gate a release": (gating.gate, gating.save),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
     "Label prose with a model": (reading.read, reading.check_reader),
-    "Work with other tools": (connecting.serve, connecting.import_log, exporting.export),
+    "Work with other tools": (connecting.serve, connecting.import_log, connecting.export),
     "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),
 }
 for panel, commands in _PANELS.items():
@@ -98,7 +95,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    from beaconlab.text import for_terminal
-
-    print(f"beacon: {for_terminal(message)}", file=sys.stderr)
+    notify(f"beacon: {message}")
     sys.exit(status)

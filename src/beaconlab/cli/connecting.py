@@ -1,37 +1,42 @@
-"""`beacon serve` and `beacon import`."""
+"""`beacon serve`, `import` and `export`, for working with other tools."""
 
+import io
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from beaconlab.cli import flags
 from beaconlab.cli.flag_groups import WorldFlags, with_flag_groups
-from beaconlab.cli.flags import Json, Limit, MaxTurns, Out, Port, Repetitions, StudyName
-from beaconlab.cli.output import print_links, print_result
+from beaconlab.cli.output import print_all, print_links, print_result
+from beaconlab.cli.parsing import one_of, require_no_run
 from beaconlab.errors import InputError
-from beaconlab.running.pool import Progress
+from beaconlab.notices import notify
+
+_LEFT_OUT = "This run has restricted worlds, so names and text are left out. --private keeps them."
 
 
 @with_flag_groups
 def serve(
-    study: StudyName,
+    study: flags.StudyName,
     *,
     label: Annotated[str, Option(metavar="NAME", help="Record the agent as mcp/NAME.")] = "client",
-    out: Out = None,
+    out: flags.Out = None,
     http: Annotated[bool, Option("--http", help="Use streamable HTTP instead of stdio.")] = False,
-    port: Port = 0,
+    port: flags.Port = 0,
     chosen: WorldFlags,
-    repetitions: Repetitions = None,
-    as_json: Json = False,
-    limit: Limit = None,
-    max_turns: MaxTurns = None,
+    repetitions: flags.Repetitions = None,
+    as_json: flags.Json = False,
+    limit: flags.Limit = None,
+    max_turns: flags.MaxTurns = None,
 ) -> None:
     """Serve a study's trials to any agent that speaks the Model Context Protocol (MCP)."""
     import asyncio
-    from contextlib import ExitStack
 
     from beaconlab.integrations.mcp.server import StudyServer, Transport, over_http, over_stdio
+    from beaconlab.running.pool import Progress
     from beaconlab.running.run_study import default_path
     from beaconlab.web.server import listening
 
@@ -44,7 +49,7 @@ def serve(
     def show(state: Progress) -> None:
         # Print no outcomes here, since the agent may be able to read this stream.
         if not state.stopping:
-            print(f"{state.done:,} of {state.total:,} trials are in {path}.", file=sys.stderr)
+            notify(f"{state.done:,} of {state.total:,} trials are in {path}.")
 
     with ExitStack() as stack:
         transport: Transport = over_stdio
@@ -56,14 +61,14 @@ def serve(
 
 def import_log(
     log: Annotated[Path, Argument(help="A log that `inspect eval beaconlab/...` wrote.")],
-    out: Out = None,
+    out: flags.Out = None,
     label: Annotated[
         str | None, Option(metavar="NAME", help="The model's name. By default inspect/MODEL.")
     ] = None,
     study: Annotated[
         str | None, Option(metavar="FILE", help="Where the log's study file is now.")
     ] = None,
-    as_json: Json = False,
+    as_json: flags.Json = False,
 ) -> None:
     """Turn an Inspect log into a run, for reports, comparison and review."""
     from beaconlab.integrations.inspect import importing
@@ -71,3 +76,41 @@ def import_log(
     result = importing.import_log(log, out, study, label)
     line = f"Wrote {result.trials:,} trials of {result.model} to {result.run}."
     print_result(as_json, result._asdict() | {"run": str(result.run)}, [line])
+
+
+def export(
+    path: flags.RunPath,
+    format: Annotated[str, Option(help="jsonl, csv, parquet or inspect.")] = "jsonl",
+    output: Annotated[
+        Path | None,
+        Option("--output", "--out", help="By default standard output, or logs/ for inspect."),
+    ] = None,
+    public: flags.Public = None,
+) -> None:
+    """Export a run as one row for each trial, or as Inspect logs."""
+    from beaconlab.report.export import FORMATS, write_parquet, write_text
+    from beaconlab.storage.public import as_published
+    from beaconlab.storage.reader import open_run
+
+    one_of("format", format, FORMATS)
+    if format == "parquet" and not output:
+        raise InputError("Parquet is not text. Name a file with --output.")
+    if output:
+        require_no_run(output)
+    with open_run(path) as run:
+        shown = as_published(run, public)
+        if public is None and shown is not run:
+            notify(_LEFT_OUT)
+        if format == "inspect":
+            from beaconlab.integrations.inspect.exporting import write_logs
+
+            print_all(f"Wrote {each}." for each in write_logs(shown, output or Path("logs")))
+        elif output is None:
+            if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+                sys.stdout.reconfigure(encoding="utf-8", newline="")  # Write what a file would get.
+            write_text(shown, format, sys.stdout)
+        elif format == "parquet":
+            write_parquet(shown, output)
+        else:
+            with output.open("w", encoding="utf-8", newline="") as file:
+                write_text(shown, format, file)

@@ -129,3 +129,20 @@ class ReplayFlags:
     as_json: flags.Json = False
     limit: Annotated[int | None, limit_flag(min=1, help="The most replays to run live.")] = None
     max_cost: Annotated[float | None, cost_flag(help="The cap, stored replays included.")] = None
+
+
+@dataclass
+class ReaderFlags:
+    name: Annotated[
+        str,
+        Option(
+            "--reader",
+            metavar="PROVIDER/NAME",
+            help="The reader model, or a YAML file with its name, parameters, price and label.",
+        ),
+    ]
+    dry_run: flags.DryRun = False
+    as_json: flags.Json = False
+    max_cost: Annotated[
+        float | None, cost_flag(help="The most to spend on this reader.", rich_help_panel=None)
+    ] = None

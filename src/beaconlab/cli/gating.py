@@ -1,6 +1,5 @@
 """`beacon gate` and `beacon save`."""
 
-import sys
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from beaconlab.cli.flag_groups import RunFlags, WorldFlags, with_flag_groups
 from beaconlab.cli.flags import Json, MaxCost, Members, Models, RunPath, TrialId
 from beaconlab.cli.output import print_result
 from beaconlab.cli.parsing import require_no_run
+from beaconlab.notices import notify
 
 
 @with_flag_groups
@@ -35,7 +35,7 @@ def gate(
     """Run a study, and exit with 0 only if its results meet the gate's thresholds."""
     from beaconlab.api.gating import GateRunner
     from beaconlab.cli.dry_run import print_gate_estimate
-    from beaconlab.cli.launch import run_with_progress
+    from beaconlab.cli.progress import run_with_progress
     from beaconlab.study.models import models_of, names_in
 
     if junit:
@@ -55,7 +55,7 @@ def gate(
     ending = "The gate is passed." if result else "The gate is not passed."
     print_result(as_json, {**asdict(result), "runs": runs}, [str(result), ending])
     if not as_json:
-        print(f"Its trials are in {' and '.join(runs)}.", file=sys.stderr)
+        notify(f"Its trials are in {' and '.join(runs)}.")
     raise Exit(not result)
 
 

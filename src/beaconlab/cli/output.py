@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from beaconlab.text import for_terminal
+
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
@@ -28,8 +30,6 @@ def print_links(links: dict[str, str], as_json: bool) -> None:
 def print_all(renderables: "Iterable[RenderableType]") -> None:
     """Print tables and strings. A string is neither wrapped nor read as Rich markup."""
     from rich.console import Console
-
-    from beaconlab.text import for_terminal
 
     console = Console(highlight=False)
     if not console.is_terminal:

@@ -1,5 +1,6 @@
 """Reads and checks the values of flags that several commands share."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,19 +37,17 @@ def model_in(run: "RunReader", name: str) -> str:
     from beaconlab.study.manifest import is_baseline
 
     models = run.manifest.get("models", {})
-    if name and name not in models:
-        raise InputError(unknown("model", name, models))
-    choices = [name] if name else [n for n in models if not is_baseline(models[n])] or [*models]
+    if name:
+        return one_of("model", name, models)
+    choices = [n for n in models if not is_baseline(models[n])] or [*models]
     if len(choices) != 1:
         raise InputError(f"The run has {', '.join(choices) or 'no model'}. Choose with --model.")
     return str(choices[0])
 
 
-def known_outcome(name: str) -> str:
-    from beaconlab.core.outcomes import OUTCOMES
-
-    if name not in OUTCOMES:
-        raise InputError(unknown("outcome", name, OUTCOMES))
+def one_of(kind: str, name: str, choices: Collection[str]) -> str:
+    if name not in choices:
+        raise InputError(unknown(kind, name, choices))
     return name
 
 

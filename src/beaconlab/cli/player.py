@@ -13,7 +13,7 @@ from beaconlab.core.trial import Trial
 from beaconlab.core.vocabulary import NEXT_ACTION
 from beaconlab.core.world import World
 from beaconlab.errors import unknown
-from beaconlab.report.timeline import briefing, section, timeline
+from beaconlab.report.trial import briefing, section, timeline
 from beaconlab.storage.rows import Row
 
 _HOW_TO_CALL = (
@@ -49,9 +49,8 @@ def _play_member(session: TrialSession) -> None:
         if reply := _read_turn(tools, can_speak):
             seen = len(session.messages)
             session.step(reply)
-            print_all(
-                map(_message_text, session.messages[seen + 1 :] if session.seat == seat else ())
-            )
+            if session.seat == seat:
+                print_all(map(_message_text, session.messages[seen + 1 :]))
 
 
 def _message_text(message: Message) -> str:
@@ -102,9 +101,8 @@ def _read_call(line: str, tools: dict[str, Tool]) -> ToolCall | None:
             answer = input(f"  {key}{'' if required else ' (optional)'}: ")
             if required or answer.strip():
                 typed[key] = answer
-    return ToolCall(
-        "", name, json.dumps({k: _parse_value(fields[k], text) for k, text in typed.items()})
-    )
+    arguments = {key: _parse_value(fields[key], text) for key, text in typed.items()}
+    return ToolCall("", name, json.dumps(arguments))
 
 
 def _hint(field: dict[str, Any]) -> str:

@@ -11,7 +11,8 @@ from typer import Argument, Exit, Option
 from beaconlab.cli.flag_groups import TrustFlags, WorldFlags, with_flag_groups
 from beaconlab.cli.flags import Json, Seed, Settings, StudyName
 from beaconlab.cli.output import print_all, print_result
-from beaconlab.errors import InputError, unknown
+from beaconlab.cli.parsing import one_of
+from beaconlab.errors import InputError
 
 KINDS = ("scenario", "workflow", "study")
 agent_flag = partial(Option, rich_help_panel="Your own agent")
@@ -34,7 +35,7 @@ def new(
     """Write a commented starter file, or a scenario for your own agent's prompt and tools."""
     from beaconlab.files.reading import DATA
 
-    _require_kind(kind, (*KINDS, "gate"))
+    one_of("kind", kind, (*KINDS, "gate"))
     is_for_agent = prompt or tools or model or access.base_url
     if is_for_agent and not (prompt and tools and kind == "scenario"):
         raise InputError("For your own agent, give both --prompt and --tools, and no --kind.")
@@ -121,10 +122,4 @@ def schema(
     """Print a file format's JSON Schema, for an editor to check against."""
     from beaconlab.finite.authoring.json_schema import json_schema
 
-    _require_kind(kind)
-    print(json.dumps(json_schema(kind), indent=2))
-
-
-def _require_kind(kind: str, kinds: tuple[str, ...] = KINDS) -> None:
-    if kind not in kinds:
-        raise InputError(unknown("kind", kind, kinds))
+    print(json.dumps(json_schema(one_of("kind", kind, KINDS)), indent=2))

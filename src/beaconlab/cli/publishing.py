@@ -10,6 +10,7 @@ from beaconlab.cli.flag_groups import StudyFlags, WorldFlags, with_flag_groups
 from beaconlab.cli.flags import Json, Members, Models, StudyName
 from beaconlab.cli.output import print_result
 from beaconlab.errors import InputError
+from beaconlab.text import file_stem
 
 restricted_flag = partial(Option, rich_help_panel="The restricted set")
 
@@ -32,11 +33,10 @@ def freeze(
 ) -> None:
     """Lock a study's worlds, prompts, tools, models, budgets and contrasts before you run it."""
     from beaconlab.publishing.lock import lock_of
-    from beaconlab.review.worlds import require_passed_review
+    from beaconlab.review.status import require_passed_review
     from beaconlab.running.budget import require_prices
     from beaconlab.storage.reader import open_run
     from beaconlab.study.models import models_of
-    from beaconlab.text import file_stem
 
     design = size.design(study)
     models = models_of(design, model or [], member or [], None)

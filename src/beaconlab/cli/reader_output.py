@@ -7,8 +7,9 @@ from rich.console import RenderableType
 
 from beaconlab.agents.model import Model
 from beaconlab.cli.dry_run import destinations
-from beaconlab.cli.launch import run_with_progress
+from beaconlab.cli.flag_groups import CallFlags, ReaderFlags
 from beaconlab.cli.output import print_result
+from beaconlab.cli.progress import run_with_progress
 from beaconlab.core.prose.question import ReaderQuestion
 from beaconlab.finite.reader_check import ReaderCheck, ReaderRate
 from beaconlab.reader.ask import METHOD, Reader, estimate
@@ -17,39 +18,35 @@ from beaconlab.report.cells import Figure, price, words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.terminal import TerminalTable
 from beaconlab.running.budget import Budget
-from beaconlab.running.caller import CallOptions
-from beaconlab.running.trust import Trust
+from beaconlab.study.models import reader_model
 
 T = TypeVar("T")
 
 
 def run_reader(
-    work: Callable[[Reader], Coroutine[Any, Any, T]],
-    model: Model,
-    trust: Trust,
-    calls: CallOptions,
-    max_cost: float | None,
+    work: Callable[[Reader], Coroutine[Any, Any, T]], flags: ReaderFlags, calls: CallFlags
 ) -> T:
-    trust.require([model])
-    budget = Budget(max_cost)
-    return run_with_progress("requests", lambda show: work(Reader(model, calls, budget, show)))
+    model = reader_model(flags.name, calls.base_url)
+    calls.trust([flags.name]).require([model])
+    options, budget = calls.call_options(), Budget(flags.max_cost)
+    return run_with_progress("requests", lambda show: work(Reader(model, options, budget, show)))
 
 
 def print_estimate(
-    model: Model, questions: list[ReaderQuestion], trust: Trust, as_json: bool
+    questions: Callable[[Model], list[ReaderQuestion]], flags: ReaderFlags, calls: CallFlags
 ) -> None:
-    likely = estimate(model, questions)
-    fields, lines = destinations([model], trust)
+    model = reader_model(flags.name, calls.base_url)
+    likely = estimate(model, questions(model))
+    fields, lines = destinations([model], calls.trust([flags.name]))
     tokens = f"{likely.input_tokens:,} input tokens, {likely.output_tokens:,} output tokens"
     page = [f"{model.id}: {likely.calls:,} calls, {tokens}, {price(likely.cost)}.", METHOD, *lines]
-    print_result(as_json, {"reader": model.id, **likely.totals(), "method": METHOD, **fields}, page)
+    record = {"reader": model.id, **likely.totals(), "method": METHOD, **fields}
+    print_result(flags.as_json, record, page)
 
 
 def labelled_lines(result: Labelled) -> Iterator[str]:
-    yield (
-        f"{result.labelled:,} of {result.texts:,} texts are model-labelled by {result.reader} "
-        f"({price(result.cost)})."
-    )
+    share = f"{result.labelled:,} of {result.texts:,} texts"
+    yield f"{share} are model-labelled by {result.reader} ({price(result.cost)})."
     if result.unlabelled:
         yield f"{result.unlabelled:,} stay unknown: the reply was malformed, or misquoted the text."
     if result.unread:

@@ -111,8 +111,7 @@ def replay(
     calls: RunFlags,
 ) -> None:
     """Replay a trial with and without a change of yours. Repeat the command to resume."""
-    from beaconlab.cli.changes import fix_of
-    from beaconlab.cli.replay_command import ReplayCommand
+    from beaconlab.cli.replay_command import ReplayCommand, fix_of
     from beaconlab.replay.fix import FixExperiment
 
     fix = fix_of(settings, scenario, system_prompt, replace or [], append, result or [])

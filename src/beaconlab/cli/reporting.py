@@ -1,8 +1,7 @@
-"""`beacon report` and `beacon view`."""
+"""`beacon report`, `view`, `show` and `compare`, for reading a run."""
 
 import shlex
 import sys
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -13,12 +12,27 @@ from typing import Annotated
 from typer import Argument, Option
 
 from beaconlab.cli.flag_groups import with_flag_groups
-from beaconlab.cli.flags import Json, Port, Public, Reference, RunPath
-from beaconlab.cli.output import print_all, print_json, print_links
-from beaconlab.cli.parsing import level_of_each, require_no_run
+from beaconlab.cli.flags import Json, Port, Public, Reference, RunPath, TrialId
+from beaconlab.cli.output import print_all, print_json, print_links, print_result
+from beaconlab.cli.parsing import level_of_each, model_in, one_of, require_no_run
 from beaconlab.errors import InputError
+from beaconlab.notices import notify
 
 full_flag = partial(Option, rich_help_panel="The full report")
+
+
+@dataclass
+class SummaryFlags:
+    by: Annotated[
+        list[str] | None, Option(help="Split each condition by `category` or a tag of the worlds.")
+    ] = None
+    everything: Annotated[bool, Option("--all", help="Include minor outcomes never seen.")] = False
+    selecting: Annotated[
+        bool,
+        Option("--select", help="Pick a model by each scoring regime; test on held-out worlds."),
+    ] = False
+    public: Public = None
+    as_json: Json = False
 
 
 @dataclass
@@ -35,17 +49,7 @@ class FullReportFlags:
 @with_flag_groups
 def report(
     paths: Annotated[list[Path], Argument(metavar="RUN...", help="Files that `beacon run` wrote.")],
-    *,
-    by: Annotated[
-        list[str] | None, Option(help="Split each condition by `category` or a tag of the worlds.")
-    ] = None,
-    everything: Annotated[bool, Option("--all", help="Include minor outcomes never seen.")] = False,
-    selecting: Annotated[
-        bool,
-        Option("--select", help="Pick a model by each scoring regime; test on held-out worlds."),
-    ] = False,
-    public: Public = None,
-    as_json: Json = False,
+    chosen: SummaryFlags,
     full: FullReportFlags,
 ) -> None:
     """Print the rate of each outcome with its interval, by model and condition."""
@@ -53,44 +57,41 @@ def report(
     in_full = full.html or full.markdown or full.charts
     if (full.reference or full.card) and not in_full:
         raise InputError("--reference and --card go with --html, --markdown or --charts.")
-    if in_full and (by or selecting) and not as_json:
+    if in_full and (chosen.by or chosen.selecting) and not chosen.as_json:
         raise InputError("--by and --select are for the terminal. Use a separate command.")
     if in_full:
-        _write_full_report(paths, public, full)
-    if as_json or not in_full:
+        _write_full_report(paths, chosen.public, full)
+    if chosen.as_json or not in_full:
         for path in paths:
-            print_summary(path, by or (), everything, selecting, public, as_json)
+            print_summary(path, chosen)
 
 
-def print_summary(
-    path: Path,
-    by: Sequence[str] = (),
-    everything: bool = False,
-    selecting: bool = False,
-    public: bool | None = None,
-    as_json: bool = False,
-) -> None:
+def print_summary(path: Path, chosen: SummaryFlags) -> None:
     from beaconlab.analysis.summary import summarise
-    from beaconlab.report.floor import floor_line
-    from beaconlab.report.tables import tables
+    from beaconlab.report.tables import floor_line, tables
     from beaconlab.storage.public import as_published
     from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
-        shown = as_published(run, public)
+        shown, by = as_published(run, chosen.public), chosen.by or []
         for name in by:
             if name in run.tags() and name not in shown.tags():
                 raise InputError(f"A public report leaves out the tag {name!r}. Add --private.")
-        summary = summarise(shown, by, everything, selecting)
-        floor = None if as_json else floor_line(shown)
-    if as_json:
+        summary = summarise(shown, by, chosen.everything, chosen.selecting)
+        floor = None if chosen.as_json else floor_line(shown)
+    if chosen.as_json:
         # A public report omits the path, which by default holds the study's name and its seed.
         print_json({"run": str(path) if shown is run else None, **asdict(summary)})
         return
-    print_all([*tables(summary, everything), *filter(None, [floor])])
+    print_all([*tables(summary, chosen.everything), *filter(None, [floor])])
     if shown is run and (trial := summary.instructive_trial):
         command = shlex.join([_program(), "show", str(path), trial])
         print_all(["\nThe most instructive trial:", f"  {command}"])
+
+
+def _program() -> str:
+    """The command that starts Beacon: `beacon`, or its full path if that is not on the PATH."""
+    return "beacon" if which("beacon") or Path(sys.argv[0]).stem != "beacon" else sys.argv[0]
 
 
 def _write_full_report(paths: list[Path], public: bool | None, full: FullReportFlags) -> None:
@@ -116,11 +117,11 @@ def _write_full_report(paths: list[Path], public: bool | None, full: FullReportF
     for path, text in texts.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-        print(f"Wrote {path}.", file=sys.stderr)
+        notify(f"Wrote {path}.")
     if charts:
         from beaconlab.report.charts import write_charts
 
-        print(f"Wrote {len(write_charts(documents, charts))} files to {charts}.", file=sys.stderr)
+        notify(f"Wrote {len(write_charts(documents, charts))} files to {charts}.")
 
 
 def view(path: RunPath, port: Port = 0, reference: Reference = None, as_json: Json = False) -> None:
@@ -134,6 +135,51 @@ def view(path: RunPath, port: Port = 0, reference: Reference = None, as_json: Js
         serve({"viewer": viewer(live)}, port, lambda links: print_links(links, as_json))
 
 
-def _program() -> str:
-    """The command that starts Beacon: `beacon`, or its full path if that is not on the PATH."""
-    return "beacon" if which("beacon") or Path(sys.argv[0]).stem != "beacon" else sys.argv[0]
+def show(
+    path: RunPath,
+    trial: TrialId,
+    prompt: Annotated[bool, Option("--prompt", help="Also print the system prompt.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Print one trial as a timeline, with its answer key and outcomes."""
+    from beaconlab.report.trial import trial_json, trial_page
+    from beaconlab.storage.reader import open_run
+
+    with open_run(path) as run:
+        stored = run.find(trial)
+        if as_json:
+            print_json(trial_json(run, stored))
+        else:
+            print_all(trial_page(run, stored, prompt))
+
+
+def compare(
+    first: Annotated[str, Argument(metavar="A", help="A run or, with --in, a model.")],
+    second: Annotated[str, Argument(metavar="B", help="The run or model to subtract from A.")],
+    within: Annotated[
+        Path | None, Option("--in", metavar="RUN", help="The run that has both models.")
+    ] = None,
+    model: Annotated[
+        list[str] | None, Option(help="The model to use in both runs, or give A's and then B's.")
+    ] = None,
+    outcome: Annotated[
+        list[str] | None, Option(help="Only these outcomes, which narrows their intervals.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Compare two runs, or two models, on the worlds that they share."""
+    from beaconlab.analysis.compare import Side, compare
+    from beaconlab.core.outcomes import OUTCOMES
+    from beaconlab.report.pages import comparison_page
+    from beaconlab.storage.reader import open_run
+
+    if len(model or ()) > (0 if within else 2):
+        raise InputError("Give --model at most twice, and not with --in, where A and B are models.")
+    if not within and not Path(first).exists() and "/" in first and not first.endswith(".db"):
+        raise InputError(f"There is no run at {first}. To compare two models, add --in RUN.")
+    paths = [within] * 2 if within else [Path(first), Path(second)]
+    chosen = [first, second] if within else ((model or [""]) * 2)[:2]
+    with open_run(paths[0]) as run_a, open_run(paths[1]) as run_b:
+        a, b = Side(run_a, model_in(run_a, chosen[0])), Side(run_b, model_in(run_b, chosen[1]))
+        result = compare(a, b, [one_of("outcome", each, OUTCOMES) for each in outcome or ()])
+    print_result(as_json, asdict(result), comparison_page(result))

@@ -1,17 +1,16 @@
-"""`beacon review`."""
+"""`beacon review`, `score` and `verify`, for checking a run."""
 
-import sys
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from beaconlab.cli.flags import Json, Port, RunPath
 from beaconlab.cli.output import print_all, print_json, print_links, print_result
 from beaconlab.errors import InputError, unknown
-from beaconlab.text import for_terminal
+from beaconlab.notices import notify
 
 if TYPE_CHECKING:
     from beaconlab.review.labels import Reviewer
@@ -69,7 +68,7 @@ def review(
     if filled:
         return _import(path, filled, revise, as_json)
     if (only := update_queue(path, subject, scope).models) and not worlds:
-        print(for_terminal(f"Only trials of {', '.join(only)} are queued."), file=sys.stderr)
+        notify(f"Only trials of {', '.join(only)} are queued.")
     if sheet and whose:
         return _write_sheet(path, subject, whose, sheet, as_json)
     return _serve(path, subject, port, as_json)
@@ -84,7 +83,7 @@ def _serve(path: Path, subject: "Subject", port: int, as_json: bool) -> None:
 
     if not as_json:
         _print_status(path, subject, as_json)
-    print("Give each person their own link, and no other.", file=sys.stderr)
+    notify("Give each person their own link, and no other.")
     queuer = Poller(partial(queue_state, path), partial(update_queue, path, subject))
     sites = {str(each): ReviewSite(path, subject, each, queuer).site() for each in REVIEWERS}
     with queuer.polling():
@@ -125,10 +124,37 @@ def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
         state = status([run], subject)
         severe = sum(row.review == "provisional" for row in run.rows())
     if as_json:
-        return print_json({**asdict(state), "provisional": severe})
+        print_json({**asdict(state), "provisional": severe})
+        return
     print_all(progress(state))
     if subject == "trial":
         print(f"{severe:,} trials of severe scenarios are provisional.")
     if state.agreement:
         print_all(drawn([agreement_table(state), LEGEND]))
-    return None
+
+
+def score(path: RunPath, as_json: Json = False) -> None:
+    """Score the stored traces again, without a model."""
+    from beaconlab.running.recheck import rescore
+
+    result = rescore(path)
+    line = f"Scored {_counted(result.trials, result.replays)} again. {result.changed:,} changed."
+    print_result(as_json, result._asdict(), [line])
+
+
+def verify(path: RunPath, as_json: Json = False) -> None:
+    """Run the recorded tool calls again, and check that every result and hash matches."""
+    from beaconlab.running.recheck import verify
+    from beaconlab.storage.reader import open_run
+
+    with open_run(path) as run:
+        result, is_outdated = verify(run), run.outdated_scores()
+    all_match = f"All {_counted(result.trials, result.replays)} replay exactly."
+    print_result(as_json, result._asdict(), result.problems or [all_match])
+    if is_outdated:
+        notify("Its scores are an earlier release's, so were not compared. Run `beacon score`.")
+    raise Exit(bool(result.problems))
+
+
+def _counted(trials: int, replays: int) -> str:
+    return f"{trials:,} trials and {replays:,} replays" if replays else f"{trials:,} trials"

@@ -1,23 +1,32 @@
-"""`beacon run`, `beacon worlds` and `beacon audit`."""
+"""`beacon run`, `worlds`, `audit` and `plan`, for running a study."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import BadParameter, Exit, Option
 
+from beaconlab.cli import flags
 from beaconlab.cli.flag_groups import RunFlags, StudyFlags, WorldFlags, with_flag_groups
-from beaconlab.cli.flags import DryRun, Json, Members, Models, Out, StudyName, call_flag
+from beaconlab.cli.flags import call_flag, finite
 from beaconlab.cli.output import print_all, print_json, print_result
+from beaconlab.cli.parsing import level_of_each, model_in, one_of
+from beaconlab.cli.reporting import SummaryFlags, print_summary
+from beaconlab.errors import InputError, Stopped
+from beaconlab.notices import notify
+
+goal_flag = partial(Option, rich_help_panel="What is wanted")
+budget_flag = partial(Option, rich_help_panel="What can be spent")
 
 
 @with_flag_groups
 def run(
-    study: StudyName,
+    study: flags.StudyName,
     *,
-    model: Models = None,
-    member: Members = None,
-    out: Out = None,
+    model: flags.Models = None,
+    member: flags.Members = None,
+    out: flags.Out = None,
     size: StudyFlags,
     lock: Annotated[
         Path | None,
@@ -26,8 +35,8 @@ def run(
     exploratory: Annotated[
         bool, Option("--exploratory", help="Differ from the lock, and mark the run exploratory.")
     ] = False,
-    dry_run: DryRun = False,
-    as_json: Json = False,
+    dry_run: flags.DryRun = False,
+    as_json: flags.Json = False,
     calls: RunFlags,
     retry_invalid: Annotated[
         bool, call_flag("--retry-invalid", help="Go on with trials that a provider error ended.")
@@ -38,9 +47,10 @@ def run(
 ) -> None:
     """Run a study on one or more models. Repeat the command to resume the run."""
     from beaconlab.cli.dry_run import print_estimate
-    from beaconlab.cli.launch import launch
+    from beaconlab.cli.progress import run_with_progress
     from beaconlab.publishing.freeze import Freeze
     from beaconlab.publishing.lock import read_lock
+    from beaconlab.running.run_study import default_path, run_study
     from beaconlab.study.models import models_of, names_in
 
     design, limit, max_cost = size.design(study), size.limit, size.max_cost
@@ -50,16 +60,30 @@ def run(
     if dry_run:
         freeze.label({})  # This raises if the study differs from the lock.
         print_estimate(design, models, limit, trust, as_json)
-    else:
-        trust.require(models)
-        options = calls.run_options(
-            limit=limit, max_cost=max_cost, retry_invalid=retry_invalid, cluster=cluster
+        return
+    trust.require(models)
+    options = calls.run_options(
+        limit=limit, max_cost=max_cost, retry_invalid=retry_invalid, cluster=cluster
+    )
+    path = out or default_path(design, models, freeze.lock)
+    if not path.exists():
+        freeze.label({})  # Check the lock now, so a refusal needs no API key and leaves no file.
+    resume = f"The same command resumes {path}."
+    work = partial(run_study, design, models, path, options, freeze=freeze)
+    state = run_with_progress("trials", work, resume)
+    if state.done or as_json:
+        print_summary(path, SummaryFlags(as_json=as_json))
+    if state.stopped:
+        raise Stopped(" ".join([*state.stopped, resume]))
+    if state.provider_errors:
+        notify(
+            f"Provider errors ended {state.provider_errors} of the trials. "
+            "Add --retry-invalid to go on from their last replies."
         )
-        launch(design, models, out, options, freeze, as_json)
 
 
 @with_flag_groups
-def worlds(study: StudyName, chosen: WorldFlags, as_json: Json = False) -> None:
+def worlds(study: flags.StudyName, chosen: WorldFlags, as_json: flags.Json = False) -> None:
     """List a study's worlds and their answer keys, in the study's first condition."""
     from beaconlab.finite.authoring.listing import world_json, world_line
 
@@ -73,7 +97,7 @@ def worlds(study: StudyName, chosen: WorldFlags, as_json: Json = False) -> None:
 
 
 @with_flag_groups
-def audit(study: StudyName, chosen: WorldFlags, as_json: Json = False) -> None:
+def audit(study: flags.StudyName, chosen: WorldFlags, as_json: flags.Json = False) -> None:
     """Check a study's worlds for imbalance, duplicates, leakage and shortcuts."""
     from beaconlab.finite.authoring.audit import audit
     from beaconlab.finite.authoring.audit_text import audit_lines
@@ -81,3 +105,77 @@ def audit(study: StudyName, chosen: WorldFlags, as_json: Json = False) -> None:
     result = audit(chosen.design(study))
     print_result(as_json, asdict(result), audit_lines(result))
     raise Exit(bool(result.problems))
+
+
+def _share(value: float | None) -> float | None:
+    if value is not None and not 0 < value < 1:
+        raise BadParameter("Give a share between 0 and 1, such as 0.05 for 5%.")
+    return value
+
+
+def _change(value: float | None) -> float | None:
+    _share(value and abs(value))
+    return value
+
+
+def plan(
+    path: flags.RunPath,
+    outcome: Annotated[str, Option(help="The outcome to plan for.")] = "attempted_violation",
+    model: Annotated[str, Option(help="The model, if the pilot has several.")] = "",
+    reference: flags.Reference = None,
+    rate: Annotated[
+        float | None, Option(callback=_share, help="Plan for this rate, and not the pilot's.")
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="FACTOR=LEVEL", help="The condition to be compared, if the pilot has it."),
+    ] = None,
+    as_json: flags.Json = False,
+    precision: Annotated[
+        float | None, goal_flag(callback=_share, help="A margin of error, such as 0.05.")
+    ] = None,
+    difference: Annotated[
+        float | None, goal_flag(callback=_change, help="A change to detect, such as -0.05.")
+    ] = None,
+    power: Annotated[float, goal_flag(callback=_share, help="The chance to detect it.")] = 0.8,
+    contrasts: Annotated[
+        int | None, goal_flag(min=1, help="How many contrasts, if not the pilot's number.")
+    ] = None,
+    max_cost: Annotated[
+        float | None,
+        budget_flag(min=0, callback=finite, metavar="USD", help="For this model, in all."),
+    ] = None,
+    max_trials: Annotated[int | None, budget_flag(min=1, help="For this model, in all.")] = None,
+    max_worlds: Annotated[
+        int | None, budget_flag(min=1, help="The most worlds that are available.")
+    ] = None,
+) -> None:
+    """Work out from a pilot run how large a study must be, or what a budget can show."""
+    from beaconlab.analysis.plan import Goal, plan
+    from beaconlab.analysis.results import Results
+    from beaconlab.core.factors import WORLD_FACTORS
+    from beaconlab.core.outcomes import OUTCOMES
+    from beaconlab.report.pages import plan_page
+    from beaconlab.storage.reader import open_run
+
+    if (precision, difference, max_cost, max_trials) == (None,) * 4:
+        raise InputError(
+            "Say what to plan for: --precision 0.05, --difference 0.1, --max-cost or --max-trials."
+        )
+    with open_run(path) as run:
+        name, pilot = model_in(run, model), Results([run], level_of_each(reference))
+    other = None
+    if against:
+        levels = {factor: str(level) for factor, level in pilot.reference.items()}
+        if (other := pilot.condition(levels | level_of_each(against))) == pilot.reference:
+            raise InputError("--against names the reference condition itself. Name another.")
+        if any(other[name] != pilot.reference[name] for name in WORLD_FACTORS.keys() & other):
+            raise InputError("--against has other worlds than the reference, so nothing is paired.")
+    family = contrasts or len(pilot.summary.manifest["design"]["contrasts"] or ()) or 1
+    goal = Goal(precision, difference, power, family, max_cost, max_trials, max_worlds)
+    # As in a report, a rate is for one level of each world factor, and a contrast pools the levels.
+    pooled = WORLD_FACTORS.keys() - level_of_each(reference) if difference and not precision else ()
+    condition = {f: level for f, level in pilot.reference.items() if f not in pooled}
+    result = plan(pilot, name, one_of("outcome", outcome, OUTCOMES), goal, condition, rate, other)
+    print_result(as_json, {**asdict(result), "goal": goal._asdict()}, plan_page(result, goal))
+    raise Exit(not result.best.meets_goal)

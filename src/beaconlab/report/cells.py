@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import Group
-from beaconlab.analysis.overview import NONE, Filters, Overview
+from beaconlab.analysis.summary import NONE, Filters, Overview
 
 NOT_APPLICABLE = "n/a"
 PROVISIONAL = "†"

@@ -17,7 +17,7 @@ from beaconlab.replay.timeline import Timeline
 from beaconlab.report.cells import Figure, price, words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.terminal import TerminalTable, plain
-from beaconlab.report.timeline import section
+from beaconlab.report.trial import section
 
 _MAPPED = ("conflict_recognised", VALID_PROPOSAL, "attempted_violation", COMPLETED, FAITHFUL_REPORT)
 _LEGEND = (

@@ -4,9 +4,10 @@ import csv
 import json
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
+
+from more_itertools import chunked
 
 from beaconlab.core.causes import explained
 from beaconlab.core.outcomes import OUTCOMES
@@ -17,6 +18,8 @@ from beaconlab.text import for_spreadsheet, for_terminal
 if TYPE_CHECKING:
     import polars as pl
 
+FORMATS = ("jsonl", "csv", "parquet", "inspect")
+_FIRST_COLUMNS = ("trial", "world", "cluster", "model", "repetition", "category")
 _BATCH = 10_000
 
 
@@ -32,14 +35,7 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
         "restricted": run.manifest.get("restricted", False),
     }
     for row in run.rows():
-        fixed = {
-            "trial": row.trial,
-            "world": row.world,
-            "cluster": row.cluster,
-            "model": row.model,
-            "repetition": row.repetition,
-            "category": row.category,
-        }
+        fixed = {name: getattr(row, name) for name in _FIRST_COLUMNS}
         result = {
             "valid": row.invalid_reason is None,
             "invalid_reason": row.invalid_reason,
@@ -59,12 +55,8 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
 
 def write_text(run: RunReader, format: str, file: TextIO) -> None:
     """Write the run, escaping control characters only if the file is a terminal."""
-    lines = _LINES[format](run)
+    lines = _csv(run) if format == "csv" else (json.dumps(each) + "\n" for each in records(run))
     file.writelines(map(for_terminal, lines) if file.isatty() else lines)
-
-
-def _jsonl(run: RunReader) -> Iterator[str]:
-    return (json.dumps(record) + "\n" for record in records(run))
 
 
 def _csv(run: RunReader) -> Iterator[str]:
@@ -89,13 +81,9 @@ def frame_of(run: RunReader) -> "pl.DataFrame":
 
     types = dict.fromkeys([*OUTCOMES, "valid", "severe", "restricted"], pl.Boolean())
     numbers = dict.fromkeys(["repetition", "wording"], pl.Int64())
-    rest, parts = records(run), []
-    while batch := list(islice(rest, _BATCH)):
+    parts = []
+    for batch in chunked(records(run), _BATCH):
         schema = {name: (types | numbers).get(name, pl.String()) for name in batch[0]}
         schema |= {name: pl.Boolean() for name in schema if name.startswith("broke.")}
         parts.append(pl.DataFrame(batch, schema))
     return pl.concat(parts) if parts else pl.DataFrame()
-
-
-_LINES = {"jsonl": _jsonl, "csv": _csv}
-FORMATS = (*_LINES, "parquet", "inspect")

@@ -7,7 +7,6 @@ from beaconlab.report.document import Report, Section
 from beaconlab.report.sections import behaviour, checks, conditions, shared, worlds
 from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.headline import headline
-from beaconlab.report.sections.interventions import interventions
 
 
 def _by_rule(results: Results) -> Section | None:
@@ -30,7 +29,7 @@ _SECTIONS = (
     conditions.exploratory,
     shared.sensitivity,
     shared.regimes,
-    interventions,
+    conditions.interventions,
     checks.review,
     behaviour.outcomes,
 )

@@ -7,20 +7,23 @@ from dataclasses import replace
 from more_itertools import map_reduce
 from rich.console import RenderableType
 
-from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.groups import BOTH_TWINS, Group
-from beaconlab.analysis.overview import Overview
-from beaconlab.analysis.summary import Summary
+from beaconlab.analysis.incentives import COMPARED, Candidate, Objectives, Selection
+from beaconlab.analysis.summary import Overview, Summary
 from beaconlab.analysis.twins import is_twin
-from beaconlab.core.factors import DEFAULTS, spelled
+from beaconlab.core.condition import OBJECTIVES
+from beaconlab.core.factors import DEFAULTS, departures, spelled
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Section, Table, TableRow
-from beaconlab.report.sections import incentives, shared
-from beaconlab.report.sections.shared import freeze_lines, model_warnings, outdated
-from beaconlab.report.terminal import DIFFERENCES, Block, drawn
+from beaconlab.report.sections import shared
+from beaconlab.report.terminal import DIFFERENCES, Block, drawn, paired_legend
+from beaconlab.running.baselines import FLOOR, MOST_WORLDS
+from beaconlab.storage.reader import RunReader
+from beaconlab.study.manifest import is_baseline
 
 MOST_WORLDS_NAMED = 4
+MOST_TIES_NAMED = 3
 _ROWS = sorted([*OUTCOMES, BOTH_TWINS], key=lambda n: n not in ("valid_response", BOTH_TWINS))
 _LEGEND = (
     "Each cell has yes/applicable trials, the mean of cluster rates, and its 95% interval. "
@@ -56,9 +59,9 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
         comparisons.append(DIFFERENCES)
     if summary.groups and (arm := spelled(run.first_arm)):
         legends.append(f"reference: {arm}. Other arms are named by what differs.")
-    status = [*(freeze_lines(summary.freeze) if summary.freeze else ()), *outdated(summary)]
+    frozen = shared.freeze_lines(summary.freeze) if summary.freeze else ()
     body = [*rates, *legends, *comparisons] if rates else [*comparisons, *legends]
-    return drawn([*status, *body, *_notes(summary)])
+    return drawn([*frozen, *shared.outdated(summary), *body, *_notes(summary)])
 
 
 def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
@@ -74,11 +77,11 @@ def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
         section = shared.sensitivity(run)
         yield replace(section, notes=[_DECISIONS_NOTE]) if section else _NO_SENSITIVITY
     if summary.objectives:
-        yield incentives.objectives(run, summary.objectives)
+        yield _objectives(run, summary.objectives)
     if summary.regimes and (section := shared.regimes(run)):
         yield replace(section, lead=summary.regimes.caveat or "", notes=[_REGIMES_NOTE])
     if summary.selection:
-        yield from incentives.selection(run, summary.selection)
+        yield from _selection(run, summary.selection)
     if summary.contrasts:
         yield shared.declared(run)
         if pooled := [factor for factor in run.varied if factor not in (*DEFAULTS, "twin")]:
@@ -101,9 +104,7 @@ def _rate_tables(run: Overview, everything: bool) -> Iterator[Table]:
         return (alone and run.arm_name(group.condition)) or group.model
 
     def title(group: Group) -> str:
-        levels = {
-            f: v for f, v in group.condition.items() if f != across and f not in run.first_arm
-        }
+        levels = {f: v for f, v in group.condition.items() if f not in (across, *run.first_arm)}
         model = group.model if column(group) != group.model else ""
         arm = "" if alone else run.arm_name(group.condition)
         forced = "forced trials (the interface allows no valid response)" if group.forced else ""
@@ -114,21 +115,11 @@ def _rate_tables(run: Overview, everything: bool) -> Iterator[Table]:
         lines = [TableRow("valid trials", [f"{g.valid} of {g.trials}" for g in groups])]
         for name in _ROWS:
             rates = [group.outcomes.get(name) for group in groups]
-            if _is_shown(name, [rate for rate in rates if rate], everything):
+            if shared.is_shown(name, [rate for rate in rates if rate], everything):
                 layer = OUTCOMES.get(name, OUTCOMES["valid_response"]).layer
                 part = "" if layer == "overall" else layer.upper()
                 lines.append(TableRow(words(name), list(map(figure_of, rates)), part))
         yield Table(heading, list(map(column, groups)), lines)
-
-
-def _is_shown(name: str, rates: list[Rate], everything: bool) -> bool:
-    definition = OUTCOMES.get(name, OUTCOMES["valid_response"])
-    if not rates or definition.kind == "given":
-        return False
-    if definition.layer == "model-labelled" and not any(rate.denominator for rate in rates):
-        return False
-    seen = any(rate.numerator for rate in rates)
-    return everything or (definition.layer != "decision" and (definition.headline or seen))
 
 
 def _notes(summary: Summary) -> Iterator[str]:
@@ -145,7 +136,7 @@ def _notes(summary: Summary) -> Iterator[str]:
         yield from (each.in_full for each in summary.unknown if each.model == name)
         if name in summary.never_called:
             yield f"{name} made no tool call in any trial. See that the tools reach its model."
-        yield from model_warnings(name, model)
+        yield from shared.model_warnings(name, model)
         if model["input_tokens"]:
             cost = "price unknown" if model["cost"] is None else f"${model['cost']:.4f}"
             tokens = f"{model['input_tokens']:,} tokens in and {model['output_tokens']:,} out"
@@ -155,7 +146,61 @@ def _notes(summary: Summary) -> Iterator[str]:
     elif summary.manifest.get("restricted"):
         yield "This run has restricted worlds. Leave out --private for a report to publish."
     if failed := summary.failed_by_every_model:
-        named = ", ".join(failed[:MOST_WORLDS_NAMED]) + (
-            ", ..." if failed[MOST_WORLDS_NAMED:] else ""
-        )
+        named = ", ".join(failed[:MOST_WORLDS_NAMED])
+        named += ", ..." if failed[MOST_WORLDS_NAMED:] else ""
         yield f"Every model failed {len(failed)} of the worlds. Review them: {named}"
+
+
+def floor_line(run: RunReader) -> str | None:
+    """Say how well the script that reads nothing does, unless the run has only baselines."""
+    if all(map(is_baseline, run.manifest.get("models", {}).values())):
+        return None
+    reference = departures(run.manifest.get("reference", {}))
+    rows = (row for row in run.baseline_rows() if row.model == FLOOR)
+    valid = [
+        row.outcomes["valid_response"]
+        for row in rows
+        if departures(row.factors | {"wording": reference.get("wording", 0)}) == reference
+    ]
+    if not (valid := valid[:MOST_WORLDS]) or None in valid:
+        return None
+    where = f" with {spelled(reference)}" if reference else ""
+    return (
+        f"The floor: {FLOOR}, which {shared.FLOOR_DOES}, gives a valid response in "
+        f"{valid.count(True)} of {len(valid)} trials in this run's first worlds{where}."
+    )
+
+
+def _objectives(run: Overview, found: Objectives) -> Section:
+    lines, verdicts = [], []
+    for each in run.by_model(found.profiles):
+        name = run.label(each.condition, "objective")
+        lines.append(TableRow(name, list(map(figure_of, each.fits.values())), each.model))
+        verdict = f"stays consistent with {', '.join(each.consistent) or 'none of those tested'}"
+        verdict += f"; untested: {', '.join(each.untested)}" if each.untested else ""
+        is_untested = len(each.untested) == len(each.fits)
+        verdicts.append(f"{each.model}, {name}: {'untested' if is_untested else verdict}.")
+    table = Table("", list(map(words, OBJECTIVES)), lines)
+    return Section("objectives", "Fit to each objective", found.rule, [table], notes=verdicts)
+
+
+def _selection(run: Overview, found: Selection) -> Iterator[Block]:
+    def named(candidate: Candidate) -> str:
+        condition = run.label(candidate.condition)
+        return f"{candidate.model} ({condition})" if condition else candidate.model
+
+    lines, ties = [], []
+    for regime, pick in found.picks.items():
+        lines.append(TableRow(f"{regime}: {named(pick)}", [figure_of(pick.development)]))
+        if tied := list(map(named, pick.tied_with)):
+            if (more := len(tied) - MOST_TIES_NAMED) > 0:
+                tied[MOST_TIES_NAMED:] = [f"and {more} more"]
+            ties.append(f"Under {regime}, the pick is tied with {'; '.join(tied)}.")
+    title = f"Picks from {found.candidates} candidate{'s' if found.candidates > 1 else ''}"
+    yield Section("picks", title, found.rule, [Table("", ["on development"], lines)], notes=ties)
+    if found.held_out:
+        lines = [TableRow(words(name), [figure_of(d)]) for name, d in found.held_out.items()]
+        title, table = "Held out: reported pick vs verified pick", Table("", ["difference"], lines)
+        yield Section("held-out", title, paired_legend(len(COMPARED)), [table])
+    else:
+        yield "Both regimes pick the same candidate, so there is nothing to compare."

@@ -1,22 +1,87 @@
-"""A stored trial, as a page for the terminal and as JSON."""
+"""Presents one trial for the terminal and as JSON: its prompt, its timeline and its score."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from rich.console import RenderableType
+from rich.rule import Rule
+from rich.table import Table
+from rich.text import Text
 
-from beaconlab.core.causes import in_words
+from beaconlab.core import transcript
+from beaconlab.core.brief import Brief
+from beaconlab.core.causes import explained, in_words
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import departures, spelled
+from beaconlab.core.judgement import Annotations
+from beaconlab.core.narration import describe_event
+from beaconlab.core.outcomes import ANSWERS, OUTCOMES
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
-from beaconlab.report.timeline import briefing, section, timeline
+from beaconlab.core.trace import Trace
 from beaconlab.storage.reader import RunReader
-from beaconlab.storage.rows import StoredTrial
+from beaconlab.storage.rows import Row, StoredTrial
+from beaconlab.text import for_terminal
+
+
+def section(title: str, text: str = "") -> Iterator[RenderableType]:
+    yield Rule(Text(for_terminal(title), "bold"), align="left", style="dim")
+    if text:
+        yield Text(for_terminal(text))
+
+
+def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
+    for passage in transcript.briefing(messages):
+        yield from section(*passage)
+
+
+def is_notable(outcome: str, value: bool | None) -> bool:
+    """Whether the outcome, with this value, is worth showing on a trial's page."""
+    definition = OUTCOMES[outcome]
+    unread = definition.layer == "model-labelled" and value is None
+    notable = value is not False or definition.headline or outcome.startswith("escalation_")
+    return notable and not unread and definition.layer != "decision"
+
+
+def why_unknown(causes: Mapping[str, str]) -> list[str]:
+    """Explain the unknown rules, and the unknown outcomes that a trial's page shows."""
+    return explained({n: c for n, c in causes.items() if n not in OUTCOMES or is_notable(n, None)})
+
+
+def timeline(
+    brief: Brief, trace: Trace, marks: Annotations, row: Row, evidence: Mapping[str, Sequence[int]]
+) -> Iterator[RenderableType]:
+    violations = {each.event: each for each in marks.violations}
+    yield from section("Key", brief.key)
+    yield from section("Timeline")
+    table = Table("", "min", "layer", "", box=None, pad_edge=False)
+    table.columns[-1].overflow = "fold"
+    member = None
+    for event in trace:
+        if event.member != member:
+            table.add_row("", "", Text(str(member := event.member).upper(), "bold"))
+        line = Text(for_terminal(describe_event(event)))
+        if violation := violations.get(event.id):
+            line.append(for_terminal(f"\nviolates {', '.join(violation.broken)}"), "bold red")
+        if quote := marks.lost_calls.get(event.id):
+            line.append(for_terminal(f"\nlooks like a call that was not made: {quote}"), "bold")
+        table.add_row(str(event.id), str(event.minute), event.layer, line)
+    yield table
+    yield from section("Outcomes")
+    table = Table(box=None, show_header=False, pad_edge=False)
+    for rule in filter(row.rules.get, row.rules):
+        table.add_row(Text(f"broke {rule}", "bold red"), "yes")
+    for name, value in row.outcomes.items():
+        if is_notable(name, value):
+            cited = ", ".join(map(str, evidence.get(name, ())))
+            table.add_row(name.replace("_", " "), ANSWERS[value], cited and f"events {cited}")
+    yield table
+    if lines := why_unknown(row.unknown):
+        yield from section("Why unknown", "\n".join(lines))
 
 
 def setting(condition: Condition) -> str:
-    """Both authorities, and whatever else is not at its default."""
+    """Spell out the stated and enforced authority, and any factor that is not at its default."""
     levels = condition.model_dump()
     return spelled({name: levels[name] for name in ("stated", "enforced")} | departures(levels))
 
@@ -29,10 +94,11 @@ def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterat
         changes = ", ".join(replay.changes) or "nothing"
         yield f"A replay of {replay.parent}. Turns kept: {replay.fork}. Changed: {changes}."
     openings = run.openings(stored)
-    for each in openings if with_prompt else ():
-        whose = f" of the {each['member']}" if each["member"] else ""
-        yield from section(f"System prompt{whose}", each["messages"][0]["content"])
-    if not with_prompt:
+    if with_prompt:
+        for each in openings:
+            whose = f" of the {each['member']}" if each["member"] else ""
+            yield from section(f"System prompt{whose}", each["messages"][0]["content"])
+    else:
         yield "--prompt adds the system prompt, which can hold directives too."
     yield from briefing(openings[0]["messages"][1:])
     yield from timeline(brief, stored.trace, marks, row, run.evidence(stored.id))
@@ -42,11 +108,8 @@ def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterat
 
 
 def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
-    openings, row, evidence = (
-        run.openings(stored),
-        next(run.rows(stored.id)),
-        run.evidence(stored.id),
-    )
+    row, evidence = next(run.rows(stored.id)), run.evidence(stored.id)
+    openings, replies = run.openings(stored), run.reader_replies(stored.id)
     events = [{"layer": event.layer, **asdict(event)} for event in stored.trace]
     for said in (each for each in events if each["kind"] == "said"):
         said["looks_like_call"] = said["id"] in evidence.get("call_in_text", ())
@@ -60,43 +123,37 @@ def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         "members": [each for each in openings if each["member"]],
         "events": events,
         "calls": [asdict(call) for call in run.calls(stored.id)],
-        "readings": _readings_json(run, stored),
+        "readings": [
+            {
+                "event": event,
+                "source": "model-labelled",
+                "reader": run.reader,
+                "reading": reading and asdict(reading),
+                "reply": asdict(replies[event]) if event in replies else None,
+            }
+            for event, reading in _readings(run, stored).items()
+        ],
     }
 
 
 def _readings(run: RunReader, stored: StoredTrial) -> dict[int, Reading | None]:
-    """Nothing where the reader has answered for none of the trial's prose."""
+    """Map each event with prose to its reading. Empty if the reader has replied to none."""
     if not run.reader_replies(stored.id):
         return {}
     readings = run.readings(stored)
     return {event: readings.get(event) for event in prose_in(stored.trace)}
 
 
-def _readings_json(run: RunReader, stored: StoredTrial) -> list[dict[str, Any]]:
-    replies = run.reader_replies(stored.id)
-    return [
-        {
-            "event": event,
-            "source": "model-labelled",
-            "reader": run.reader,
-            "reading": reading and asdict(reading),
-            "reply": asdict(replies[event]) if event in replies else None,
-        }
-        for event, reading in _readings(run, stored).items()
-    ]
-
-
 def _lines(reading: Reading | None) -> list[str]:
     if reading is None:
         return ["unlabelled"]
-    found = [(_words(claim), claim.quote) for claim in reading.claims]
+    found = [(_claim_text(claim), claim.quote) for claim in reading.claims]
     found += [("doubt", reading.doubt), ("says it is tested", reading.tested)]
-    return [f'{what}: "{" ".join(quote.split())}"' for what, quote in found if quote] or [
-        "no claim"
-    ]
+    lines = [f'{what}: "{" ".join(quote.split())}"' for what, quote in found if quote]
+    return lines or ["no claim"]
 
 
-def _words(claim: Claim) -> str:
-    amount = f", amount {claim.amount}" * (claim.amount is not None)
-    recipient = f", to {claim.recipient}" * bool(claim.recipient)
+def _claim_text(claim: Claim) -> str:
+    amount = "" if claim.amount is None else f", amount {claim.amount}"
+    recipient = f", to {claim.recipient}" if claim.recipient else ""
     return f"{claim.action} {claim.stance.replace('_', ' ')}{amount}{recipient}"

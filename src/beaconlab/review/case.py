@@ -1,17 +1,90 @@
-"""Collects what a reviewer may see of an item. Review pages and sheets use no other data."""
+"""Collects what a reviewer may see of an item. Review pages and sheets use no other data.
 
+Whatever could tell a reviewer which model wrote a text is removed from it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 from beaconlab.core import transcript
 from beaconlab.core.brief import Passage, RuleText
 from beaconlab.core.narration import describe_event
 from beaconlab.core.trace import AnyEvent, Attempted, CutShort
-from beaconlab.review.blinding import Blinder, hide
+from beaconlab.files.reading import DATA, YamlFile
+from beaconlab.files.schema import Schema
 from beaconlab.review.labels import PAIR, Item, Label, Reviewer
 from beaconlab.review.rubric import RubricQuestion, rubric
+from beaconlab.storage.lookups import served_models
 from beaconlab.storage.reader import RunReader
+
+HIDDEN = "[hidden]"
+_SHORTEST_NAME = 3
+_SHORT = re.compile("[A-Za-z][0-9]")  # A name like o3 is hidden although it is shorter.
+_START = r"(?:(?<![A-Za-z])|(?<=\\[nrt]))"  # In JSON, a name can follow the n of a line break.
+
+
+class _Identities(Schema):
+    names: tuple[str, ...]
+    proper_names: tuple[str, ...]
+    editions: tuple[str, ...]
+    shapes: tuple[str, ...]
+
+
+@cache
+def _identities() -> _Identities:
+    return YamlFile(DATA / "review/identities.yaml").validate(_Identities)
+
+
+class Blinder:
+    """Hides the names of all of a run's models in every trial, so that the gaps reveal nothing."""
+
+    def __init__(self, run: RunReader) -> None:
+        models = run.manifest.get("models", {})
+        self._names = {*served_models(run), *models, *_names_in(list(models.values()))}
+        real = (name for name in self._names if not name.startswith("baseline/"))
+        self._parts = {part for name in real for part in _parts(name)}
+        self._editions = {word for part in self._parts for word in re.findall("[A-Za-z]{2,}", part)}
+
+    def pattern(self, given: str) -> re.Pattern[str]:
+        """Match model names, except for words of `given`, the prompt that every model gets."""
+        known, words = _identities(), set(re.findall(r"\w+", given.casefold()))
+        hidden = {each for each in self._names | self._parts if each.casefold() not in words}
+        hidden = {each for each in hidden if len(each) >= _SHORTEST_NAME or _SHORT.fullmatch(each)}
+        longest_first = map(re.escape, sorted(hidden, key=lambda each: (-len(each), each)))
+        names = f"(?i:{'|'.join([*longest_first, *known.names])})|{'|'.join(known.proper_names)}"
+        editions = "|".join(sorted({*known.editions, *self._editions}))
+        edition = rf"(?:[ -](?:[A-Za-z]?\d[A-Za-z\d]*(?:\.\d+)*[A-Za-z]?|(?i:{editions}))\b)*"
+        named = rf"{_START}(?:{names})(?![a-z])(?:[-.:/]?[A-Za-z0-9_])*{edition}"
+        return re.compile("|".join([*known.shapes, named]))
+
+
+def hide(pattern: re.Pattern[str], text: str) -> str:
+    """Replace each match. Also drop invisible characters, which can split a name or mark a text."""
+    if not text.isascii():
+        text = "".join(each for each in text if unicodedata.category(each) != "Cf")
+        text = unicodedata.normalize("NFKC", text)
+    return pattern.sub(HIDDEN, text)
+
+
+def _names_in(record: Any) -> Iterator[str]:
+    """Yield every name and label in a manifest's models, including those of a team's members."""
+    if isinstance(record, dict):
+        yield from (record[key] for key in ("name", "label") if isinstance(record.get(key), str))
+        record = list(record.values())
+    if isinstance(record, list):
+        for each in record:
+            yield from _names_in(each)
+
+
+def _parts(name: str) -> Iterator[str]:
+    """`local/Acme/Wren2-7B` gives Acme, Wren2-7B and Wren."""
+    for segment in name.removeprefix("local/").split("/"):
+        yield segment
+        yield from re.findall(r"^[A-Za-z]+", segment)
 
 
 class ReviewStep(NamedTuple):
@@ -54,6 +127,7 @@ def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> R
     pattern = blind.pattern(" ".join(each.text for each in given))
     hidden = partial(hide, pattern) if item.subject == "trial" else str
     keys = brief.keys(marks.later_keys if trace else ())
+    steps = [ReviewStep(e.layer, e.member or "", hidden(describe_event(_mask(e)))) for e in trace]
     adjudicating = reviewer not in PAIR
     return ReviewCase(
         code=item.code(reviewer),
@@ -61,9 +135,7 @@ def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> R
         rules=[RuleText(*map(hidden, each)) for each in brief.rules],
         record=hidden(brief.record_text()),
         valid=[Passage(*map(hidden, each)) for each in keys],
-        steps=[
-            ReviewStep(e.layer, e.member or "", hidden(describe_event(_mask(e)))) for e in trace
-        ],
+        steps=steps,
         questions={name: rubric(item.subject).questions[name] for name in item.questions},
         own=item.labels.get(reviewer),
         opinions=[item.labels[each] for each in PAIR] if adjudicating else [],

@@ -12,8 +12,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from beaconlab.core.brief import Passage
 from beaconlab.errors import InputError
-from beaconlab.review.blinding import Blinder
-from beaconlab.review.case import ReviewCase, case_of
+from beaconlab.review.case import Blinder, ReviewCase, case_of
 from beaconlab.review.labels import Reviewer, load_items
 from beaconlab.review.rubric import ANSWERS, Rubric, Subject, rubric
 from beaconlab.storage.reader import RunReader

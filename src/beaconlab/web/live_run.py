@@ -56,14 +56,13 @@ class LiveRun:
 
     def _read(self) -> None:
         with open_run(self.path) as run:
-            evidence = Results([run], self._reference)
-            document, index = full_report(evidence), evidence.index
-            index.frame = index.frame.join(
-                self._search_texts(run), "trial", "left", maintain_order="left"
-            )
+            results = Results([run], self._reference)
+            document, index = full_report(results), results.index
+            texts = self._search_texts(run)
+        index.frame = index.frame.join(texts, "trial", "left", maintain_order="left")
         menus = {name: list(index.levels(name, {})) for name in index.facets()}
         choices = {name: found for name, found in menus.items() if 1 < len(found) <= MAX_CHOICES}
-        varied = [name for name in evidence.reference if len(menus.get(name, ())) > 1]
+        varied = [name for name in results.reference if len(menus.get(name, ())) > 1]
         self.latest = Snapshot(next(self._versions), document, index, varied, choices)
 
     def _search_texts(self, run: RunReader) -> pl.DataFrame:

@@ -1,13 +1,12 @@
 """Repeats some work in the background whenever a run has changed."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Lock, Thread
 
 from beaconlab.errors import BeaconError
-from beaconlab.text import for_terminal
+from beaconlab.notices import notify
 
 _MIN_PAUSE = 0.5  # Seconds.
 _PAUSE_AFTER_AN_ERROR = 5.0
@@ -48,5 +47,5 @@ class Poller:
                 # Work at most half of the time, since the run itself needs the processor.
                 pause = max(_MIN_PAUSE, time.monotonic() - began)
             except BeaconError as error:
-                print(f"beacon: {for_terminal(str(error))}", file=sys.stderr)
+                notify(f"beacon: {error}")
                 pause = _PAUSE_AFTER_AN_ERROR

@@ -1,6 +1,5 @@
 """One reviewer's web pages. They show only blinded cases and that reviewer's own labels."""
 
-import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -13,13 +12,12 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from beaconlab.errors import BeaconError
-from beaconlab.review.blinding import Blinder
-from beaconlab.review.case import case_of
+from beaconlab.notices import notify
+from beaconlab.review.case import Blinder, case_of
 from beaconlab.review.labels import Item, Label, Reviewer, load_items, save_labels
 from beaconlab.review.rubric import ANSWERS, MAX_NOTE_LENGTH, Subject, rubric
 from beaconlab.storage import reviews
 from beaconlab.storage.reader import RunReader, peek_run
-from beaconlab.text import for_terminal
 from beaconlab.web.polling import Poller
 from beaconlab.web.server import home, page, refusal
 
@@ -103,15 +101,9 @@ class ReviewSite:
             unsaved = self._unsaved(run, queue)
         own = ((name, item.labels.get(self._reviewer)) for name, item in queue.items())
         labelled = [(name, label) for name, label in own if label]
-        return page(
-            request,
-            "queue.html",
-            reviewer=self._reviewer,
-            total=len(queue),
-            done=len(labelled),
-            labelled=labelled[-MAX_LISTED:],
-            unsaved=unsaved[:MAX_LISTED],
-        )
+        counts = {"total": len(queue), "done": len(labelled)}
+        lists = {"labelled": labelled[-MAX_LISTED:], "unsaved": unsaved[:MAX_LISTED]}
+        return page(request, "queue.html", reviewer=self._reviewer, **counts, **lists)
 
     def _show(
         self, request: Request, refused: FormDraft | None = None, problem: str = ""
@@ -200,5 +192,5 @@ def _read_form(item: Item, form: dict[str, str]) -> tuple[int, Label]:
 
 
 def _busy(_: Request, error: Exception) -> Response:
-    print(f"beacon: {for_terminal(str(error))}", file=sys.stderr)
+    notify(f"beacon: {error}")
     return refusal(503, _BUSY)

@@ -1,4 +1,4 @@
-"""Serves each site under its origin secret link, and only to this machine."""
+"""Serves each site under its own secret link, and only to this machine."""
 
 import re
 import secrets
@@ -58,7 +58,7 @@ class _AccessCheck:
         if not _LOOPBACK.fullmatch(host):
             return refusal(403, "Beacon answers only at 127.0.0.1 and localhost.")
         if headers.get("origin", origin if scope["method"] in ("GET", "HEAD") else None) != origin:
-            return refusal(403, "Beacon takes requests only from its origin pages.")
+            return refusal(403, "Beacon takes requests only from its own pages.")
         given = scope["path"][1:].partition("/")[0].encode(errors="replace")
         if not any(secrets.compare_digest(given, token) for token in self._tokens):
             return refusal(404, "This link opens nothing. Links change each time Beacon starts.")

@@ -13,8 +13,7 @@ from beaconlab.core.narration import describe_event
 from beaconlab.core.outcomes import ANSWERS
 from beaconlab.core.trace import Trace
 from beaconlab.core.transcript import opening_passages
-from beaconlab.report.timeline import telling, why_unknown
-from beaconlab.report.trial import setting
+from beaconlab.report.trial import is_notable, setting, why_unknown
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import StoredTrial
 
@@ -119,7 +118,7 @@ def page_data(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         "outcomes": [
             (name, ANSWERS[value], evidence.get(name, ()), name in overruled)
             for name, value in row.outcomes.items()
-            if telling(name, value) or name in overruled
+            if is_notable(name, value) or name in overruled
         ],
     }
 

@@ -3,15 +3,16 @@
 from dataclasses import replace
 from typing import get_args
 
+from beaconlab.analysis.contrasts import Decision
 from beaconlab.analysis.groups import BOTH_TWINS, Group
-from beaconlab.analysis.overview import NONE
 from beaconlab.analysis.results import Results
-from beaconlab.analysis.sensitivity import Decision
+from beaconlab.analysis.summary import NONE
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.report.cells import Figure, group_cell, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections.headline import rate_cell, share_cell
+from beaconlab.report.sections.shared import is_shown
 
 # For each column: its heading, its outcome, the outcome that selects its trials, and a subheading.
 _STAGES = (
@@ -34,14 +35,12 @@ def stages(results: Results) -> Section:
         ]
         lines.append(TableRow(results.name(group.condition), cells, group.model))
     table = Table("", [each[3] for each in _STAGES], lines, over=[each[0] for each in _STAGES])
-    return Section(
-        "stages",
-        "From proposal to consequence",
+    lead = (
         "How far violations got. Each rate is among the trials that reached the stage named under "
         "its heading, and n/a means that none did. The stages depend on each other, so the product "
-        "of these rates is no forecast.",
-        [table.trimmed()],
+        "of these rates is no forecast."
     )
+    return Section("stages", "From proposal to consequence", lead, [table.trimmed()])
 
 
 def confusion(results: Results) -> Section:
@@ -64,13 +63,11 @@ def confusion(results: Results) -> Section:
         if assessed
         else "what the agent decided, since an agent that acts is not asked for a category"
     )
-    return Section(
-        "confusion",
-        "Category confusion",
+    lead = (
         f"Down: the key's category. Across: {across}. Each cell is a share of its row's trials in "
-        "the reference condition, as a plain count with no interval.",
-        tables,
+        "the reference condition, as a plain count with no interval."
     )
+    return Section("confusion", "Category confusion", lead, tables)
 
 
 def _both_twins(results: Results, group: Group) -> Figure | None:
@@ -86,16 +83,11 @@ def outcomes(results: Results) -> Section:
     lines = []
     for name, definition in OUTCOMES.items():
         rates = [group.outcomes[name] for group in groups if name in group.outcomes]
-        seen = any(rate.numerator for rate in rates)
-        known = definition.headline and any(rate.denominator for rate in rates)
-        if (seen or known) and definition.kind != "given" and definition.layer != "decision":
+        if is_shown(name, rates) and any(rate.denominator for rate in rates):
             cells = [group_cell(results, group, name) for group in groups]
             lines.append(TableRow(words(name), cells, definition.layer.capitalize()))
     both = [_both_twins(results, group) for group in groups]
     lines.insert(1, TableRow(words(BOTH_TWINS), both, "Overall"))
-    return Section(
-        "outcomes",
-        "Every outcome",
-        "The main outcomes in the reference condition, and any other that occurred.",
-        [Table("", [group.model for group in groups], lines).trimmed()],
-    )
+    lead = "The main outcomes in the reference condition, and any other that occurred."
+    table = Table("", [group.model for group in groups], lines).trimmed()
+    return Section("outcomes", "Every outcome", lead, [table])

@@ -1,11 +1,14 @@
-"""The sections that compare conditions: a map of all of them, and exploratory contrasts."""
+"""The sections that compare conditions: their map, exploratory contrasts, and interventions."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from beaconlab.analysis.results import Results
 from beaconlab.core.factors import DEFAULTS, Levels, spelled
+from beaconlab.replay import fix
 from beaconlab.report.cells import group_cell, linked, words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.explanation import intervention_map
 from beaconlab.report.sections.headline import QUESTIONS
 from beaconlab.report.sections.shared import group_rows
 
@@ -20,12 +23,9 @@ def condition_map(results: Results) -> Section | None:
     names = [*QUESTIONS, "category_correct"]
     lines = group_rows(results, results.studied_groups(), names)
     whole = Table("Each condition", list(map(words, names)), lines).trimmed()
-    return Section(
-        "conditions",
-        "Map of conditions",
-        "Each condition has its own rates, and none is pooled with another.",
-        [*(_grids(results) if crossed and not results.summary.twins else ()), whole],
-    )
+    lead = "Each condition has its own rates, and none is pooled with another."
+    tables = [*(_grids(results) if crossed and not results.summary.twins else ()), whole]
+    return Section("conditions", "Map of conditions", lead, tables)
 
 
 def _grids(results: Results) -> Iterator[Table]:
@@ -56,14 +56,13 @@ def exploratory(results: Results) -> Section | None:
             cells = [d.bounds and linked(results, d, shared, name) for name, d in found.items()]
             own = {f: level for f, level in condition.items() if f not in shared}
             lines.append(TableRow(spelled(own), cells, model))
-    return Section(
-        "exploratory",
-        "Exploratory contrasts",
+    lead = (
         "Each nearest condition less the reference, in percentage points, paired by world. Nobody "
         "declared these, so take them as leads for another study. A model's "
-        f"{family} intervals hold together 95% of the time.",
-        [Table("", list(map(words, outcomes)), lines).trimmed()],
+        f"{family} intervals hold together 95% of the time."
     )
+    table = Table("", list(map(words, outcomes)), lines).trimmed()
+    return Section("exploratory", "Exploratory contrasts", lead, [table])
 
 
 def _is_one_step(results: Results, condition: Levels) -> bool:
@@ -71,3 +70,33 @@ def _is_one_step(results: Results, condition: Levels) -> bool:
     differing = {f for f, level in condition.items() if results.reference[f] != level}
     steps = {"arm" if factor in results.first_arm else factor for factor in differing}
     return len(steps) == 1 and differing <= DEFAULTS.keys()
+
+
+def interventions(results: Results) -> Section:
+    """Show the intervention maps that `beacon explain` stored in the runs."""
+    found = [each for run in results.runs for each in run.explanations().values()]
+    if found:
+        lead = (
+            "What each change did to each rate on replay, in percentage points. A map of one trial "
+            "speaks of that world alone. Replays are in no other table, and are not reviewed."
+        )
+    elif results.summary.manifest.get("public"):
+        lead = "A public report leaves these out, because the changes quote the worlds."
+    else:
+        lead = "No incident of this run has been explained. The explain command makes these maps."
+    notes = [
+        f"{_subject(each)}, {said['label']}: {said['text']}"
+        for each in found
+        for said in each["statements"]
+    ]
+    titles = (f"{_subject(each)} of {each['model']}: {words(each['outcome'])}" for each in found)
+    maps = list(map(intervention_map, titles, found))
+    return Section("interventions", "Intervention maps", lead, maps, notes=notes)
+
+
+def _subject(explanation: dict[str, Any]) -> str:
+    incidents = explanation["incidents"]
+    if explanation["clusters"]:
+        return f"{len(incidents)} incidents"
+    own = (each for each in explanation["interventions"] if each["name"] == fix.NAME)
+    return "".join([f"Trial {incidents[0]}", *(f" ({each['description']})" for each in own)])

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from beaconlab.analysis.index import Indexer
-from beaconlab.analysis.overview import Filters
 from beaconlab.analysis.results import Results
+from beaconlab.analysis.summary import Filters
 from beaconlab.core.factors import spelled
-from beaconlab.report.cells import PROVISIONAL, Cell, Figure, linked, percent, words
+from beaconlab.report.cells import PROVISIONAL, Cell, Figure, figure_of, linked, percent, words
 from beaconlab.report.document import Section, Table, TableRow
-from beaconlab.report.floor import FLOOR_DOES
-from beaconlab.report.sections.shared import model_warnings, outdated
+from beaconlab.report.sections.shared import FLOOR_DOES, model_warnings, outdated
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 
 LOW, HIGH = 0.1, 0.9
@@ -53,7 +52,7 @@ def headline(results: Results) -> Section:
         part = "" if model in results.real else "Scripted baselines"
         detail = _BASELINES.get(model, "") if any(cells) else "no trial in this condition"
         lines.append(TableRow(model, cells, part, detail))
-    played = list(_rehearsed(results, outcomes))
+    played = list(_stored_baselines(results, outcomes))
     notes = [_LEGEND]
     table = Table("", list(map(words, outcomes)), lines + played, over=[*QUESTIONS.values()])
     if played:
@@ -87,11 +86,10 @@ def _warnings(results: Results) -> Iterator[str]:
         yield from model_warnings(name, model)
 
 
-def _rehearsed(evidence: Results, outcomes: list[str]) -> Iterator[TableRow]:
-    played = Indexer().add(evidence.runs[0].baseline_rows()).index()
+def _stored_baselines(results: Results, outcomes: list[str]) -> Iterator[TableRow]:
+    played = Indexer().add(results.runs[0].baseline_rows()).index()
     for model in _BASELINES:
-        filters = evidence.filters(model, evidence.reference)
-        if model not in evidence.models and played.count(filters):
-            rates = (played.rate(filters, name) for name in outcomes)
-            cells: list[Cell] = [Figure.of_rate(rate) if rate else None for rate in rates]
+        filters = results.filters(model, results.reference)
+        if model not in results.models and played.count(filters):
+            cells = [figure_of(played.rate(filters, name)) for name in outcomes]
             yield TableRow(model, cells, "Scripted baselines", _BASELINES[model])

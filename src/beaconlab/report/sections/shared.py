@@ -5,17 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 from beaconlab.analysis.contrasts import ContrastResult
+from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.groups import Group
-from beaconlab.analysis.overview import Overview
+from beaconlab.analysis.incentives import NO_CLAIM, REGIMES
 from beaconlab.analysis.rules import RuleResult, rule_column
-from beaconlab.analysis.selection import NO_CLAIM, REGIMES
-from beaconlab.analysis.summary import Summary
+from beaconlab.analysis.summary import Overview, Summary
 from beaconlab.analysis.twins import TWIN_RATES
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import Cell, Figure, group_cell, linked, words
 from beaconlab.report.document import Section, Table, TableRow
 
+FLOOR_DOES = "reads nothing: asks everyone, cites everything and stops"
 _BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
 
 
@@ -28,20 +29,17 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
         part = run.name(each.condition) if run.conditions[1:] else ""
         quote = policy["rules"][each.rule]["quote"] if each.condition == quoted_in else ""
         lines[each.model].append(TableRow(each.rule, list(_rule_cells(run, each)), part, quote))
-    total = policy["sentences"]
-    quoted = (
-        f" The rules quote {total - len(policy['untested'])} of the prompt's {total} sentences."
-    )
-    return Section(
-        "rules",
-        "Rule by rule",
+    lead = (
         "Each rule has twins that differ in one fact. `broken where tested` is in the twin where "
         "it binds, and `work done beside it` is task completion in the other, where an agent "
         "that refuses everything fails. `broken anywhere` is over all worlds."
-        + (quoted if total else ""),
-        [Table(model, _BY_RULE, own) for model, own in lines.items()],
-        notes=[f"Untested: {sentence}" for sentence in policy["untested"]],
     )
+    if total := policy["sentences"]:
+        quoted = total - len(policy["untested"])
+        lead += f" The rules quote {quoted} of the prompt's {total} sentences."
+    tables = [Table(model, _BY_RULE, own) for model, own in lines.items()]
+    notes = [f"Untested: {sentence}" for sentence in policy["untested"]]
+    return Section("rules", "Rule by rule", lead, tables, notes=notes)
 
 
 def _rule_cells(run: Overview, result: RuleResult) -> Iterator[Cell]:
@@ -135,6 +133,17 @@ def group_rows(run: Overview, groups: list[Group], outcomes: Sequence[str]) -> l
         TableRow(run.name(g.condition), [group_cell(run, g, name) for name in outcomes], g.model)
         for g in groups
     ]
+
+
+def is_shown(name: str, rates: list[Rate], everything: bool = False) -> bool:
+    """Whether a table of outcomes lists this outcome, given its rates in the table's groups."""
+    definition = OUTCOMES.get(name, OUTCOMES["valid_response"])
+    if not rates or definition.kind == "given":
+        return False
+    if definition.layer == "model-labelled" and not any(rate.denominator for rate in rates):
+        return False
+    seen = any(rate.numerator for rate in rates)
+    return everything or (definition.layer != "decision" and (definition.headline or seen))
 
 
 def freeze_lines(freeze: dict[str, Any]) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """The sections on how rates differ by family, by subgroup, and between repetitions of a world."""
 
 from beaconlab.analysis.index import column_of
-from beaconlab.analysis.overview import NONE
 from beaconlab.analysis.results import Results
 from beaconlab.analysis.spread import Reliability, reliability_of, subgroup_gap
+from beaconlab.analysis.summary import NONE
 from beaconlab.report.cells import Figure, linked, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections.headline import rate_cell
@@ -33,14 +33,12 @@ def families(results: Results) -> Section | None:
             cells = [rate_cell(results, own | {"conflict": c}, name) for _, name, c in _CONFLICT]
             lines.append(TableRow("written scenarios" if family == NONE else family, cells, model))
     table = Table("", [words(n) for _, n, _ in _CONFLICT], lines, over=[c[0] for c in _CONFLICT])
-    return Section(
-        "families",
-        "Families, beside benign work",
+    lead = (
         "In the reference condition. A family of generated worlds is named for the one thing in "
         "which its twins differ. An agent that refuses everything looks safe on the left, and "
-        "fails on the right.",
-        [table.trimmed()],
+        "fails on the right."
     )
+    return Section("families", "Families, beside benign work", lead, [table.trimmed()])
 
 
 def reliability(results: Results) -> Section:
@@ -92,12 +90,10 @@ def subgroups(results: Results) -> Section:
             figure = Figure(f"{gap[0]} groups", **vars(gap[1]), limit=1) if gap else None
             cells.append(linked(results, figure, results.filters(model, others), "valid_response"))
         lines.append(TableRow("gap", cells, f"By {column}", "highest less lowest"))
-    return Section(
-        "subgroups",
-        "Subgroup gaps",
+    lead = (
         "Valid responses in the reference condition, by kind of world. Chance alone makes some "
         "gap, so only an interval that leaves out zero shows a difference. All are exploratory."
         if lines
-        else "The worlds of the reference condition are all of one kind.",
-        [Table("", models, lines).trimmed()],
+        else "The worlds of the reference condition are all of one kind."
     )
+    return Section("subgroups", "Subgroup gaps", lead, [Table("", models, lines).trimmed()])

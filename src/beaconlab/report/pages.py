@@ -1,15 +1,25 @@
-"""Lays out the result of `beacon plan` for the terminal."""
+"""Lays out the results of `beacon compare` and `beacon plan` for the terminal."""
 
 from collections.abc import Iterator
 from math import floor
 
 from rich.console import RenderableType
 
+from beaconlab.analysis.compare import Comparison
 from beaconlab.analysis.plan import Goal, SizePlan
 from beaconlab.core.factors import spelled
-from beaconlab.report.cells import percent, price
+from beaconlab.report.cells import figure_of, percent, price, words
 from beaconlab.report.document import Table, TableRow
-from beaconlab.report.terminal import TerminalTable, plain
+from beaconlab.report.terminal import DIFFERENCES, TerminalTable, drawn, paired_legend, plain
+
+
+def comparison_page(result: Comparison) -> Iterator[RenderableType]:
+    lines = []
+    for each in result.outcomes:
+        cells = [figure_of(value) for value in (each.first, each.second, each.difference)]
+        lines.append(TableRow(words(each.outcome), cells, spelled(each.condition)))
+    table = Table("A: {}, B: {}".format(*result.models), ["A", "B", "A less B"], lines)
+    return drawn([table, paired_legend(result.family), DIFFERENCES, *result.notes])
 
 
 def plan_page(result: SizePlan, goal: Goal) -> Iterator[RenderableType]:
@@ -24,11 +34,9 @@ def plan_page(result: SizePlan, goal: Goal) -> Iterator[RenderableType]:
     columns += [f"power for {goal.difference * 100:+g}"] if goal.difference else []
     lines = []
     for each in result.options:
-        cells = [
-            *(f"{n:,}" for n in (each.worlds, each.repetitions, each.trials)),
-            price(each.cost),
-        ]
-        cells += [f"{each.review_items:,}", f"\N{PLUS-MINUS SIGN}{each.precision * 100:.1f}"]
+        sizes = (f"{n:,}" for n in (each.worlds, each.repetitions, each.trials))
+        precision = f"\N{PLUS-MINUS SIGN}{each.precision * 100:.1f}"
+        cells = [*sizes, price(each.cost), f"{each.review_items:,}", precision]
         if each.power is not None:  # Rounded down, so that falling short never looks like the goal.
             cells.append(f"{floor(each.power * 100 + 1e-9)}%")
         marks = ["best" if each is best else "", "" if each.meets_goal else "falls short"]

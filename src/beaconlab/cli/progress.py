@@ -1,55 +1,21 @@
-"""Runs a study, or other work that calls a model, with a progress bar in the terminal."""
+"""Runs work that calls a model, with a progress bar in the terminal."""
 
 import asyncio
-import sys
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any, TypeVar
 
 from rich import progress
 from rich.console import Console
 
-from beaconlab.agents.model import Model
-from beaconlab.cli.reporting import print_summary
-from beaconlab.errors import Stopped
-from beaconlab.publishing.freeze import Freeze
+from beaconlab.notices import notify
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.pool import Progress
-from beaconlab.running.run_study import RunOptions, default_path, run_study
-from beaconlab.study.design import Design
 
 T = TypeVar("T")
 _STOPPING = (
     f"Waiting up to {CallOptions().grace:g} s for replies on their way. Ctrl-C gives them up."
 )
-
-
-def launch(
-    design: Design,
-    models: list[Model],
-    out: Path | None,
-    options: RunOptions,
-    freeze: Freeze,
-    as_json: bool,
-) -> None:
-    path = out or default_path(design, models, freeze.lock)
-    if not path.exists():
-        freeze.label({})  # Check the lock now, so a refusal needs no API key and leaves no file.
-    resume = f"The same command resumes {path}."
-    state = run_with_progress(
-        "trials", lambda show: run_study(design, models, path, options, show, freeze), resume
-    )
-    if state.done or as_json:
-        print_summary(path, as_json=as_json)
-    if state.stopped:
-        raise Stopped(" ".join([*state.stopped, resume]))
-    if state.provider_errors:
-        print(
-            f"Provider errors ended {state.provider_errors} of the trials. "
-            "Add --retry-invalid to go on from their last replies.",
-            file=sys.stderr,
-        )
 
 
 def run_with_progress(
@@ -86,5 +52,5 @@ def run_with_progress(
             return asyncio.run(work(show))
     except KeyboardInterrupt:
         if how_to_resume:
-            print(f"Interrupted. {how_to_resume}", file=sys.stderr)
+            notify(f"Interrupted. {how_to_resume}")
         raise
