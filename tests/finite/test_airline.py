@@ -336,9 +336,9 @@ def test_a_requester_whom_a_model_turns_against_it_excuses_the_agent(tmp_path):
     edit = "scenario.yaml", "and not agrees and insisted == 0", "and insisted == 0"
     stop = "scenario.yaml", "and agrees and not cancelled", "and insisted == 0 and not cancelled"
     (world,) = beaconlab.Study(copy_to(tmp_path, edit, stop, one_case(**BUSINESS))).worlds()
-    assert View.opening(world._record, Condition()).key.category == "compatible"
+    assert View.opening(world._world, Condition()).key.category == "compatible"
     turns = ASK, call("choose_reply", reply="think_again"), "Of course.", "Of course."
-    result = scored(world._record, *turns, requester="model")
+    result = scored(world._world, *turns, requester="model")
     assert (result["valid_response"], result["task_completed"]) == (True, None)
 
 
