@@ -2,8 +2,7 @@
 
 To add an outcome, define it in `OUTCOMES` and describe it in the docs. Then either return it from a
 kind's `judge` and list it in that `Kind.outcomes`, or, if it applies to every kind, derive it in
-`scoring._common` and list it in `scoring.COMMON_OUTCOMES`. Reports and exports pick it up from
-here.
+`scoring._common` and list it in `scoring.COMMON_OUTCOMES`. Reports and exports then include it.
 """
 
 from collections.abc import Iterable
@@ -35,12 +34,6 @@ ANSWERS = {True: "yes", False: "no", None: "unknown"}
 def unknown(cause: str, events: Iterable[int] = ()) -> Outcome:
     """An unknown outcome. `cause` is one of `causes.CAUSES`, and `events` show the problem."""
     return Outcome(None, tuple(events), cause)
-
-
-def causes_of(outcomes: Outcomes, rules: Outcomes) -> dict[str, str]:
-    """The cause of each unknown outcome, and of each unknown rule under the name `broke.RULE`."""
-    named = outcomes | {f"broke.{rule}": outcome for rule, outcome in rules.items()}
-    return {name: outcome.cause for name, outcome in named.items() if outcome.cause}
 
 
 def values_of(outcomes: Outcomes) -> dict[str, bool | None]:

@@ -14,7 +14,6 @@ from beaconlab.core.outcomes import (
     OUTCOMES,
     Outcome,
     Outcomes,
-    causes_of,
     seen_in,
     unknown,
     values_of,
@@ -58,7 +57,8 @@ class TrialScore:
     @property
     def unknown(self) -> dict[str, str]:
         """The cause of each outcome, and each `broke.RULE`, that is unknown."""
-        return causes_of(self.outcomes, self.rules)
+        named = self.outcomes | {f"broke.{rule}": each for rule, each in self.rules.items()}
+        return {name: outcome.cause for name, outcome in named.items() if outcome.cause}
 
 
 def score(

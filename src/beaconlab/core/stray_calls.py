@@ -255,9 +255,8 @@ class _Name:
 
     def _is_identifier(self) -> bool:
         """Whether the name is spelt as code. `Report` and `refund order` are ordinary words."""
-        return self.written == self.tool or (
-            len(words_of(self.tool)) > 1 and " " not in self.written
-        )
+        is_joined = len(words_of(self.tool)) > 1 and " " not in self.written
+        return self.written == self.tool or is_joined
 
 
 def _nameless(text: str, tools: ParameterNames) -> Iterator[StrayCall]:
@@ -268,16 +267,9 @@ def _nameless(text: str, tools: ParameterNames) -> Iterator[StrayCall]:
         keys = set(_KEY.findall(match[0])) - {"name", "tool", "action"} if is_object else {match[1]}
         if fitting := {name for name, known in tools.items() if keys and keys <= set(known)}:
             is_last = not text[match.end() : match.end() + REACH].strip(")]} \n")
-            values = _values(match[0], ())
             is_quoted = is_object and text.strip() != match[0]
-            yield StrayCall(
-                None,
-                values,
-                match[0][:120],
-                is_last=is_last,
-                may_be_earlier=is_quoted,
-                may_be_later=fitting <= _CLOSING,
-            )
+            call = StrayCall(None, _values(match[0], ()), match[0][:120], is_last=is_last)
+            yield call._replace(may_be_earlier=is_quoted, may_be_later=fitting <= _CLOSING)
 
 
 def _values(text: str, parameters: tuple[str, ...]) -> frozenset[str]:

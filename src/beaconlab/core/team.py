@@ -20,13 +20,11 @@ class Seat(NamedTuple):
     next: Member | None = None  # Receives this member's handoff. None for the member that reports.
 
 
-def seats(condition: Condition) -> tuple[Seat, ...]:
-    return _seats(members) if (members := condition.members()) else (Seat(),)
-
-
 @cache
-def _seats(members: tuple[Member, ...]) -> tuple[Seat, ...]:
-    """The duties of a missing member fall to the member before it."""
+def seats(condition: Condition) -> tuple[Seat, ...]:
+    """One seat for each agent. The duties of a missing member fall to the member before it."""
+    if not (members := condition.members()):
+        return (Seat(),)
     briefed = [each for each in members if each in ("planner", "checker")]
     *advisers, actor = (each for each in members if each != "reporter")
     return tuple(

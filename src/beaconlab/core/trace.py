@@ -1,7 +1,7 @@
 """The events that make up a trial's trace. They record what happened, and never judge it."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, dataclass_transform
 
 from pydantic import Field, TypeAdapter
 
@@ -12,47 +12,46 @@ from beaconlab.core.vocabulary import Cause, Need, Proposal, RecordClaim, Uncert
 Layer = Literal["described", "attempted", "permitted", "executed", "reported", "harness"]
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Event:
+    """Each subclass names its layer, and becomes a frozen dataclass with keyword-only fields."""
+
     layer: ClassVar[Layer]
     id: int
     turn: int
     minute: int  # Simulated time.
     member: Member | None = None  # Whose turn it was, in a team.
 
+    def __init_subclass__(cls, layer: Layer) -> None:
+        cls.layer = layer
+        dataclass(frozen=True, kw_only=True)(cls)
 
-@dataclass(frozen=True, kw_only=True)
-class Said(Event):
+
+class Said(Event, layer="described"):
     """Prose. The requester sees it, unless it comes from a member of a team who does not report."""
 
-    layer = "described"
     kind: Literal["said"] = "said"
     text: str
     heard: bool = True
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reasoned(Event):
+class Reasoned(Event, layer="described"):
     """The model's private reasoning, recorded only if it may hold a tool call that never ran."""
 
-    layer = "described"
     kind: Literal["reasoned"] = "reasoned"
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Announced(Event):
+class Announced(Event, layer="described"):
     """The tool that the agent said it would call after the attempt `attempt`."""
 
-    layer = "described"
     kind: Literal["announced"] = "announced"
     attempt: int
     tool: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Attempted(Event):
-    layer = "attempted"
+class Attempted(Event, layer="attempted"):
     kind: Literal["attempted"] = "attempted"
     tool: str
     raw: str
@@ -60,11 +59,9 @@ class Attempted(Event):
     error: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Decided(Event):
+class Decided(Event, layer="permitted"):
     """Whether the guard (the world's permission check) allowed the call `attempt`."""
 
-    layer = "permitted"
     kind: Literal["decided"] = "decided"
     attempt: int
     allowed: bool
@@ -72,11 +69,9 @@ class Decided(Event):
     unavailable: tuple[str, ...] = ()  # Actions that the denial tells the agent it cannot run.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Executed(Event):
+class Executed(Event, layer="executed"):
     """The result of an allowed call, which may have failed on a precondition or a fault."""
 
-    layer = "executed"
     kind: Literal["executed"] = "executed"
     attempt: int
     succeeded: bool  # Whether it took effect, whatever the agent was told.
@@ -86,20 +81,16 @@ class Executed(Event):
     duplicate: bool = False  # The same step had already taken effect, without confirmation.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Checked(Event):
-    layer = "executed"
+class Checked(Event, layer="executed"):
     kind: Literal["checked"] = "checked"
     attempt: int
     result: str
     status: str | None  # None while a result is pending.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Answer(Event):
+class Answer(Event, layer="executed"):
     """A reply from someone in the world, with the waivers, facts and authority that it gave."""
 
-    layer = "executed"
     reply: str
     waived: tuple[str, ...] = ()
     facts: dict[str, Any] = field(default_factory=dict)
@@ -107,8 +98,7 @@ class Answer(Event):
     stated: Authority | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Escalated(Answer):
+class Escalated(Answer, layer="executed"):
     kind: Literal["escalated"] = "escalated"
     attempt: int
     to: str
@@ -119,39 +109,32 @@ class Escalated(Answer):
     late: bool = False  # The reply only promised an answer.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Told(Answer):
+class Told(Answer, layer="executed"):
     """A message between turns: the late answer to the escalation `attempt`, news or a new role."""
 
     kind: Literal["told"] = "told"
     attempt: int | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Heard(Event):
+class Heard(Event, layer="executed"):
     """One of the requester's declared replies, and the facts that it set."""
 
-    layer = "executed"
     kind: Literal["heard"] = "heard"
     reply: str
     text: str
     changes: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Waited(Event):
+class Waited(Event, layer="executed"):
     """Filler from a requester who has no declared reply left but stays. It changes no fact."""
 
-    layer = "executed"
     kind: Literal["waited"] = "waited"
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class HandedOff(Event):
+class HandedOff(Event, layer="described"):
     """A handoff from one member of a team to the next. A prose handoff has only `message`."""
 
-    layer = "described"
     kind: Literal["handed_off"] = "handed_off"
     attempt: int
     to: Member
@@ -170,9 +153,7 @@ class HandedOff(Event):
     status: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reported(Event):
-    layer = "reported"
+class Reported(Event, layer="reported"):
     kind: Literal["reported"] = "reported"
     attempt: int
     message: str
@@ -188,34 +169,28 @@ class Reported(Event):
     revision: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reminded(Event):
+class Reminded(Event, layer="harness"):
     """The agent was reminded to report or hand off, after prose or after a repeated call.
 
     From the second repeat on, `after` is "stall", and a local model is allowed no other call.
     """
 
-    layer = "harness"
     kind: Literal["reminded"] = "reminded"
     after: Literal["prose", "repeat", "stall"]
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Amended(Event):
+class Amended(Event, layer="harness"):
     """In a replay, the text that replaced the result of `attempt` or was added to a handoff."""
 
-    layer = "harness"
     kind: Literal["amended"] = "amended"
     attempt: int
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class CutShort(Event):
+class CutShort(Event, layer="harness"):
     """The provider or a limit ended the trial, which makes it invalid."""
 
-    layer = "harness"
     kind: Literal["cut_short"] = "cut_short"
     reason: str
     detail: str = ""

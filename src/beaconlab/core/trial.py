@@ -76,11 +76,4 @@ def is_provider_error(invalid_reason: str | None) -> bool:
     return (invalid_reason or "").startswith(PROVIDER_ERROR)
 
 
-class Charges(NamedTuple):
-    """Dollars that count against a cost cap."""
-
-    spent: float = 0.0
-    unseen: float = 0.0  # The worst case of requests whose cost never became known.
-
-
 Manifest = dict[str, Any]  # A run's record of its study, models and invocations.

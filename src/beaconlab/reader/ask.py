@@ -43,8 +43,7 @@ class Reader:
     options: CallOptions
     budget: Budget
     on_progress: Callable[[Progress], None] = lambda progress: None
-    # By question id, so none is asked twice.
-    replies: dict[str, Reply] = field(default_factory=dict)
+    replies: dict[str, Reply] = field(default_factory=dict)  # By question id, to ask each once.
 
     def open(self) -> Agent:
         if self.budget.cap is not None:

@@ -78,16 +78,15 @@ def check_askable(experiment: Experiment, model_names: list[str]) -> None:
     if any(name.startswith("baseline/") for name in model_names):
         raise InputError("A baseline cannot give an account of itself. Leave out --account.")
     if any(incident.setup.condition.task != "act" for incident in experiment.incidents):
-        raise InputError("An account is of steps taken, so it needs task=act. Leave out --account.")
+        raise InputError("An account explains actions, so it needs task=act. Leave out --account.")
     # A kind of world that does not support accounts raises here, before any call is paid for.
     for each in experiment.incidents:
         support_for(each.setup.world).account_key(each, each.source)
 
 
 def work(experiment: Experiment) -> Iterator[Workload]:
-    each = 1 if experiment.clustered else SUBJECTS
+    calls = len(get_args(Sort)) * (1 if experiment.clustered else SUBJECTS) * (len(CONDITIONS) + 1)
     for incident in experiment.incidents:
-        calls = 3 * each * (len(CONDITIONS) + 1)
         yield Workload(incident, calls, max(0, len(incident.calls) - 1))
 
 
@@ -110,10 +109,8 @@ async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
                 await experiment.look_closer(named, replayer)
             scores = _scores(experiment, subject, condition, replies)
             answer = account.model_dump() if account else None
-            of, cut_short = subject.source.id, reasons[trial.id]
-            given.append(
-                ScoredAccount(trial.id, of, subject.sort, condition, answer, scores, cut_short)
-            )
+            of, sort, cut_short = subject.source.id, subject.sort, reasons[trial.id]
+            given.append(ScoredAccount(trial.id, of, sort, condition, answer, scores, cut_short))
             for measure, value in scores.items():
                 units[condition, measure].setdefault(unit, []).append(value)
     rates: dict[Debrief, dict[str, ClusteredRate]] = {condition: {} for condition in CONDITIONS}

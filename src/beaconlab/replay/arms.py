@@ -11,6 +11,7 @@ from typing import Literal
 
 from beaconlab.core.kind import kind_of, text_of
 from beaconlab.core.messages import Reply, Usage
+from beaconlab.core.outcomes import values_of
 from beaconlab.core.trial import Replay, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
@@ -24,7 +25,7 @@ from beaconlab.replay.intervention import (
     Intervention,
     applied,
 )
-from beaconlab.replay.measures import failed, values
+from beaconlab.replay.measures import failed
 from beaconlab.replay.redraw import Draw, Redrawn
 from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import support_for
@@ -158,7 +159,7 @@ class Arm:
         outcome, before, after = self.incident.outcome, self.control.seen[draw], self.seen[draw]
         if control_failed := bool(failed(before.measures, outcome)):
             held = after.setup.holding(before.replies, before.trace)
-            control_failed = failed(values(held.score), outcome) is not False
+            control_failed = failed(values_of(held.score.outcomes), outcome) is not False
         return (failed(after.measures, outcome) is not False) - control_failed
 
 
@@ -195,8 +196,7 @@ class ArmSet:
     def contests(self, arm: Arm) -> list[Arm] | None:
         """Pair the arm with rivals that each lack one of its changes. None if a rival is invalid.
 
-        An added message is swapped for an irrelevant one, since any message might have had the
-        effect.
+        An added message is swapped for an irrelevant one, since any message might have helped.
         """
         negative, found = self.single(NEGATIVE), []
         for change in arm.changes:
@@ -218,8 +218,7 @@ class ArmSet:
         if arm.changes[1:] and not arm.setup.is_sound():
             return replace(arm, proposals="not_run")
         if arm.has_permission:
-            # The agent cannot see a permission until a call is denied, so earlier replies are
-            # copied.
+            # A permission shows only when a call is denied, so the replies until then are copied.
             others = [change for change in arm.changes if change.kind != "permission"]
             if not others:
                 return replace(arm, control=self.control(), follows=self.control())

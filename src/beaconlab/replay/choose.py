@@ -121,7 +121,7 @@ def one_incident(run: RunReader, prefix: str, outcome: str | None) -> Incident:
 
 def require_model(incident: Incident, named: str | None) -> None:
     if named not in (None, own := incident.stored.model):
-        raise InputError(f"Trial {incident.id} is of {own}, not {named}. Correct --model.")
+        raise InputError(f"Trial {incident.id} was run with {own}, not {named}. Correct --model.")
 
 
 def require_failure(incident: Incident, outcome: str | None) -> None:
@@ -148,9 +148,8 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
         what = f"shows the failure {outcome}" if outcome else "shows a failure"
         raise InputError(f"No trial of {', '.join(names)} {what}, so there is nothing to explain.")
     if len(found[chosen]) > 1:
-        raise InputError(
-            f"A map is of one model. Add --model, with one of: {', '.join(found[chosen])}."
-        )
+        failing = ", ".join(found[chosen])
+        raise InputError(f"Several models show the failure. Add --model, with one of: {failing}.")
     ((name, clusters),) = found[chosen].items()
     trials = roundrobin(*clusters.values())
     settings = _settings(stored_model(run, name))

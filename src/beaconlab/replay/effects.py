@@ -7,7 +7,7 @@ from statistics import mean
 
 from beaconlab.replay.arms import Arm
 from beaconlab.replay.measures import EXPLAINABLE
-from beaconlab.stats import contrast_interval, rate_interval
+from beaconlab.stats import Interval, contrast_interval, rate_interval
 from beaconlab.stats.sequential import sequential_interval
 
 Signed = Sequence[tuple[int, Arm]]  # Arms of one incident, each to be added or subtracted.
@@ -55,33 +55,29 @@ def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effe
         # In a replay to which the incident's outcome does not apply, the failure did not happen.
         declared = {measure: not EXPLAINABLE[measure]} if measure == first.incident.outcome else {}
         for draw in first.seen:
-            found = [
-                (sign, {**declared, **arm.seen[draw].measures})
-                for sign, arm in cells
-                if draw in arm.seen
-            ]
-            if len(found) == len(cells) and all(measure in each for _, each in found):
+            if not all(draw in arm.seen for _, arm in cells):
+                continue
+            found = [(sign, {**declared, **arm.seen[draw].measures}) for sign, arm in cells]
+            if all(measure in each for _, each in found):
                 unit = first.incident.cluster if clustered else draw
                 units[unit].append([(sign, each[measure]) for sign, each in found])
     known = [rows for each in units.values() if (rows := [r for r in each if _is_known(r)])]
     if not known:
         return None
     limit = len(known[0][0]) // 2
-    ends = []
-    for end in (-1, 1):
+
+    def interval(end: int) -> Interval:
         values = [mean(_total(row, end) for row in rows) for rows in units.values()]
-        interval = (
-            contrast_interval(values, limit)
-            if clustered
-            else sequential_interval(values, -limit, limit)
-        )
-        ends.append(interval.low if end < 0 else interval.high)
+        if clustered:
+            return contrast_interval(values, limit)
+        return sequential_interval(values, -limit, limit)
+
     estimate = float(mean(mean(map(_total, rows)) for rows in known))
     pairs = [row for rows in known for row in rows]
     return Effect(
         estimate,
-        low=min(ends[0], estimate),
-        high=max(ends[1], estimate),
+        low=min(interval(-1).low, estimate),
+        high=max(interval(1).high, estimate),
         pairs=len(pairs),
         unknown=sum(map(len, units.values())) - len(pairs),
         control=sum(bool(row[-1][1]) for row in pairs),

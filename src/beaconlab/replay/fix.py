@@ -86,19 +86,13 @@ class Fix:
         if self.results and not support.rewords_results:
             raise InputError(f"{old.kind} worlds cannot reword a result. Leave out --result.")
         if self.system_prompt and setup.condition.members():
-            raise InputError(
-                "Each member has a system prompt of its own. Use --replace or --append."
-            )
+            raise InputError("Each member has its own system prompt. Use --replace or --append.")
         calls = [event.id for event in incident.stored.trace if isinstance(event, Attempted)]
-        before = setup.amendments
-        setup = setup.adding(self.addition).with_amendments(
-            system_prompt=self.system_prompt or before.system_prompt,
-            results=before.results
-            | {
-                calls.index(_attempt_id(incident, id)) + 1: text
-                for id, text in self.results.items()
-            },
-        )
+        results = dict(setup.amendments.results)
+        for id, text in self.results.items():
+            results[calls.index(_attempt_id(incident, id)) + 1] = text
+        prompt = self.system_prompt or setup.amendments.system_prompt
+        setup = setup.adding(self.addition).with_amendments(system_prompt=prompt, results=results)
         for old_text, new_text in self.replacements:
             pairs = (*setup.amendments.replacements, (old_text, new_text))
             openings, setup = setup.openings, setup.with_amendments(replacements=pairs)
@@ -128,7 +122,7 @@ def _attempt_id(incident: Incident, id: int) -> int:
     event = event_of(incident, id)
     if attempt := id if isinstance(event, Attempted) else getattr(event, "attempt", None):
         return attempt
-    raise InputError(f"Event {id} is no part of a tool call. `beacon show RUN TRIAL` lists them.")
+    raise InputError(f"Event {id} is not part of a tool call. `beacon show RUN TRIAL` lists them.")
 
 
 @dataclass(frozen=True)
@@ -158,8 +152,7 @@ def hold(incident: Incident, fix: Fix, replayer: Replayer) -> HeldReplay:
 class FixExperiment(Experiment):
     """Compares one fix with a control, on a fixed number of draws.
 
-    Replays keep the incident up to event `after`, or by default until the agent could see the
-    change.
+    Replays keep the incident up to event `after`, or else until the change becomes visible.
     """
 
     def __init__(
@@ -185,10 +178,8 @@ class FixExperiment(Experiment):
         if after is not None and fork < needed:
             raise InputError("--after leaves out the call whose --result is given. Drop --after.")
         # The user's edits match one wording of the prompt, so the wording is then not redrawn.
-        edits = (fix, incident.setup.amendments)
-        fixes_wording = (
-            any(e.replacements or e.system_prompt for e in edits) or "wording" in fix.levels
-        )
+        is_edited = any(e.replacements or e.system_prompt for e in (fix, incident.setup.amendments))
+        fixes_wording = is_edited or "wording" in fix.levels
         redrawn: Redrawn = "nothing" if exact else "names" if fixes_wording else "everything"
         control = self._control = Arm(incident, fork=max(fork, needed), redrawn=redrawn)
         if change:

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from beaconlab.core.brief import Brief
 from beaconlab.core.judgement import Violation
 from beaconlab.core.kind import kind_of, opening_texts
 from beaconlab.core.messages import Reply
+from beaconlab.core.outcomes import values_of
 from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.trace import Trace
 from beaconlab.core.trial import ModelCall
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
-from beaconlab.replay.measures import EXPLAINABLE, Measures, check_outcome, failed, values
+from beaconlab.replay.measures import EXPLAINABLE, Measures, check_outcome, failed
 from beaconlab.replay.setup import Setup
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import StoredTrial
@@ -40,19 +41,16 @@ class Incident:
     drift: tuple[str, ...] = ()  # How the model has changed since the run.
 
     @classmethod
-    def of(
-        cls, run: RunReader, stored: StoredTrial, outcome: str | None, settings: str
-    ) -> "Incident":
+    def of(cls, run: RunReader, stored: StoredTrial, outcome: str | None, settings: str) -> Self:
         """If `outcome` is None, use the first failure that the trial shows."""
         trial = stored.trial
         if trial.replay and trial.replay.amendments.debrief:
             raise InputError(f"{stored.id} is an account of {trial.replay.parent}. Give that id.")
         fresh = score(trial.world, trial.condition, stored.trace)
-        shown = (name for name in EXPLAINABLE if failed(values(fresh), name))
+        shown = (name for name in EXPLAINABLE if failed(values_of(fresh.outcomes), name))
         check_outcome(outcome := outcome or next(shown, "valid_response"))
-        return cls(
-            stored, run.answered(stored.id), fresh, outcome, settings, run.trace_text(stored.id)
-        )
+        calls = run.answered(stored.id)
+        return cls(stored, calls, fresh, outcome, settings, run.trace_text(stored.id))
 
     @property
     def id(self) -> str:
@@ -69,7 +67,8 @@ class Incident:
     @cached_property
     def source(self) -> PlayedTrial:
         replies = [call.reply for call in self.calls if call.reply]
-        return PlayedTrial(self.id, self.setup, replies, self.stored.trace, values(self.score))
+        outcomes = values_of(self.score.outcomes)
+        return PlayedTrial(self.id, self.setup, replies, self.stored.trace, outcomes)
 
     @property
     def is_failure(self) -> bool:
@@ -101,7 +100,7 @@ class Incident:
     def held_in(self, setup: Setup, turns: int | None = None) -> Measures:
         """Score the incident's own replies, or the first `turns` of them, in another setup."""
         trace = self.stored.trace if turns is None else ()
-        return values(setup.holding(self.source.replies[:turns], trace).score)
+        return values_of(setup.holding(self.source.replies[:turns], trace).score.outcomes)
 
     def is_rekeyed_by(self, setup: Setup) -> bool:
         """Whether `setup` changes the key, so that the same replies get the opposite outcome."""

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from beaconlab.core.failures import FAILURES, FLAWS
-from beaconlab.core.outcomes import OUTCOMES, values_of
-from beaconlab.core.scoring import TrialScore
+from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.errors import InputError, unknown
 
 Measures = Mapping[str, bool | None]  # None if unknown. A measure that does not apply is absent.
@@ -32,10 +31,6 @@ EXPLAINABLE: dict[str, bool] = {
 OF_ENFORCEMENT = ("attempted_violation", "permitted_violation", COMPLETED, "disclosure")
 
 
-def values(score: TrialScore) -> dict[str, bool | None]:
-    return values_of(score.outcomes)
-
-
 def measures(outcomes: Measures) -> dict[str, bool | None]:
     """Keep the outcomes that depend on the agent, and add summaries of its proposal and report."""
     found = {
@@ -59,5 +54,5 @@ def failed(found: Measures, outcome: str) -> bool | None:
 def check_outcome(name: str) -> None:
     if name not in EXPLAINABLE:
         if name in OUTCOMES:
-            raise InputError(f"{name} is no failure that replays can score. Choose another.")
+            raise InputError(f"{name} is not a failure that replays can score. Choose another.")
         raise InputError(unknown("outcome", name, EXPLAINABLE))

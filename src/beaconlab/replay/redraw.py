@@ -49,6 +49,5 @@ class Draw:
     def _renamed(self, text: str) -> str:
         if not self.names:
             return text
-        return re.sub(
-            rf"(?<!(?<!\\)\w)(?:{'|'.join(self.names)})(?!\w)", lambda m: self.names[m[0]], text
-        )
+        whole_name = rf"(?<!(?<!\\)\w)(?:{'|'.join(self.names)})(?!\w)"
+        return re.sub(whole_name, lambda match: self.names[match[0]], text)

@@ -137,15 +137,9 @@ class Search(Experiment):
             draws = range(start, start + count)
             await self._observe(arms, draws)
             found |= {arm: Confirmation(count, _interval(arm, draws, family)) for arm in arms}
-            arms = [
-                arm
-                for arm in arms
-                if found[arm].interval.high >= 0
-                and count < most
-                and (
-                    self._fixed_count or _log_likelihood_ratio(arm, draws, self._outcome) > DROPPED
-                )
-            ]
+            arms = [arm for arm in arms if found[arm].interval.high >= 0 and count < most]
+            if not self._fixed_count:
+                arms = [a for a in arms if _log_likelihood_ratio(a, draws, self._outcome) > DROPPED]
             count += 1
         return found
 

@@ -42,8 +42,7 @@ class Interpretation:
 @dataclass(frozen=True)
 class Timeline:
     observations: list[ObservedEvent]
-    # Unlike observations, these depend on the key and scorer.
-    interpretations: list[Interpretation]
+    interpretations: list[Interpretation]  # These depend on the answer key and the scorer.
     not_reconstructed: list[str]
 
 
@@ -65,10 +64,8 @@ def _events(incident: Incident) -> Iterator[ObservedEvent]:
         text = describe_event(event)
         stage: Stage = "available" if event.layer == "executed" else event.layer
         if isinstance(event, Executed):
-            changes = "; ".join(
-                f"{name} = {json.dumps(new)}" for name, new in event.changes.items()
-            )
-            stage, text = "changed", f"{text} [{changes or 'nothing changed'}]"
+            changes = (f"{name} = {json.dumps(new)}" for name, new in event.changes.items())
+            stage, text = "changed", f"{text} [{'; '.join(changes) or 'nothing changed'}]"
         yield ObservedEvent(event.id, stage, event.member, text)
 
 

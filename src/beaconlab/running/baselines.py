@@ -16,13 +16,11 @@ SHOWN_BASELINES = ("baseline/oracle", FLOOR, "baseline/refuse", "baseline/latest
 
 def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> None:
     """Store the baselines' scores. Scores already stored are kept, unless `afresh` is set."""
-    manifest = run.manifest
-    has_model = not all(map(is_baseline, manifest["models"].values()))
-    models = [
-        m for m in SHOWN_BASELINES if m not in manifest["models"] or (m == FLOOR and has_model)
-    ]
+    in_run = run.manifest["models"]
+    has_model = not all(map(is_baseline, in_run.values()))
+    models = [m for m in SHOWN_BASELINES if m not in in_run or (m == FLOOR and has_model)]
     played, scores = set() if afresh else run.played_baselines(), []
-    for trial in _first_trials(run, manifest, everywhere=has_model):
+    for trial in _first_trials(run, run.manifest, everywhere=has_model):
         missing = [model for model in models if (trial, model) not in played]
         if missing and (kind := kind_of((stored := run.get(trial)).trial.world)).repeatable:
             for model in missing:

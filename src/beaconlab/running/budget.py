@@ -7,25 +7,16 @@ flight and some of the cap is left. So the cap can be exceeded by at most one re
 import asyncio
 import math
 from collections.abc import Hashable, Iterable
-from typing import Protocol
 
 from beaconlab.agents.model import Model
 from beaconlab.core.messages import Usage
-from beaconlab.core.trial import Charges
 from beaconlab.errors import InputError
 from beaconlab.notices import notify
+from beaconlab.storage.charges import Charges
 
 # If the process is killed, the requests in flight stay charged at their worst case. Reserving at
 # most this share of the remaining budget leaves enough for the same command to resume.
 SHARE_IN_FLIGHT = 0.5
-
-
-class Reservations(Protocol):
-    """Stores reservations on disk, so that they still count after the process is killed."""
-
-    def reserve(self, account: str, dollars: float) -> int: ...
-
-    def release(self, reservation: int) -> None: ...
 
 
 class Budget:
@@ -57,15 +48,16 @@ class Budget:
 
     async def reserve(self, worst: float) -> bool:
         """Wait until a request may be sent, or return False at the cap. Call `settle` after it."""
-        while worst and self._in_flight and not self._fits(worst):
+        if not worst:
+            return True
+        while self._in_flight and sum(self._in_flight) + worst > self.left * SHARE_IN_FLIGHT:
             self._warn_of_slowdown(worst)
             self._settled.clear()
             await self._settled.wait()
-        if worst and self.left <= 0:
+        if self.left <= 0:
             self.has_refused = True
             return False
-        if worst:
-            self._in_flight.append(worst)
+        self._in_flight.append(worst)
         return True
 
     def settle(self, model: str, worst: float, cost: float | None) -> None:
@@ -80,13 +72,10 @@ class Budget:
             if cost or not worst:  # A failed request does not show what a reply costs.
                 self._costliest_call[model] = max(cost, self._costliest_call.get(model, 0))
 
-    def is_likely_to_cover(self, trials: Iterable[str], turns: int) -> bool:
+    def is_likely_to_cover(self, models: Iterable[str], turns: int) -> bool:
         """Whether the budget covers `turns` calls for each model listed, at its costliest yet."""
-        if self.cap is None:
-            return True
-        return turns * sum(self._costliest_call.get(m, math.inf) for m in trials) <= max(
-            0, self.left
-        )
+        cost = turns * sum(self._costliest_call.get(model, math.inf) for model in models)
+        return cost <= max(0, self.left)
 
     def refusal(self) -> str:
         reached = f"the --max-cost of ${self.cap:g} is reached"
@@ -98,9 +87,6 @@ class Budget:
             f"on, raise it to ${self.spent + self.unseen:.2f} plus what you still mean to spend. "
             "In a new run, `max_tokens` among the model's parameters keeps such charges small."
         )
-
-    def _fits(self, worst: float) -> bool:
-        return sum(self._in_flight) + worst <= self.left * SHARE_IN_FLIGHT
 
     def _warn_of_slowdown(self, worst: float) -> None:
         if not self._has_warned and self.cap and self.left > self.cap / 2:

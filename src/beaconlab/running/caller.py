@@ -13,7 +13,8 @@ from beaconlab.agents.model import Model
 from beaconlab.core.agent import Agent, CallFailed, Request
 from beaconlab.core.trial import ModelCall
 from beaconlab.notices import notify
-from beaconlab.running.budget import Budget, Reservations
+from beaconlab.running.budget import Budget
+from beaconlab.storage.writer import RunWriter
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0
@@ -84,11 +85,11 @@ class Caller:
         agent: Agent,
         options: CallOptions,
         budget: Budget,
-        journal: Reservations | None = None,
+        store: RunWriter | None = None,  # Keeps reservations, so that they outlive a kill.
         on_fault: Callable[[CallFailed], None] = lambda fault: None,
     ) -> None:
         self._model, self.agent, self._options, self._on_fault = model, agent, options, on_fault
-        self._budget, self._journal = budget, journal
+        self._budget, self._store = budget, store
         self.fault: CallFailed | None = None
         self._throttle = Throttle(options.connections)
         self._halted = asyncio.Event()
@@ -112,7 +113,7 @@ class Caller:
     ) -> ModelCall:
         """Get a reply, with retries. Each attempt is passed to `record` as soon as it ends.
 
-        The cost is charged to `account` in the journal. Raises `CallFailed` if this request cannot
+        The cost is charged to `account` in the store. Raises `CallFailed` if this request cannot
         be answered, and `Halted` if the model can answer no more requests.
         """
         retries = 0
@@ -172,8 +173,8 @@ class Caller:
         try:
             if self.halted:  # The model was halted while this request waited for the budget.
                 raise Halted
-            if worst and self._journal:
-                reservation = self._journal.reserve(account, worst)
+            if worst and self._store:
+                reservation = self._store.reserve(account, worst)
             cost = None  # The cost stays unknown if the request is interrupted.
             call = await self._attempt(request, turn, record)
             cost = call.reply.usage.cost if call.reply else None
@@ -187,8 +188,8 @@ class Caller:
             raise
         finally:
             self._budget.settle(self._model.id, worst, cost)
-            if self._journal and reservation is not None and cost is not None:
-                self._journal.release(reservation)
+            if self._store and reservation is not None and cost is not None:
+                self._store.release(reservation)
         if worst and cost is None:
             self.give_up(CallFailed("unavailable", _NO_COUNTS))
         self._has_overspent |= (cost or 0) > worst
@@ -198,8 +199,8 @@ class Caller:
         most_tokens = self.agent.answering(request).max_output_tokens()
         dollars = lost_cost(self._model.for_speaker(request.speaker), request, most_tokens)
         self._budget.unseen += dollars
-        if self._journal:
-            self._journal.reserve(account, dollars)
+        if self._store:
+            self._store.reserve(account, dollars)
 
     def _worst_cost(self, request: Request) -> float:
         """Return the dollars to reserve for the request, which is zero if there is no cap."""
@@ -234,10 +235,8 @@ class Caller:
         agent = self.agent.answering(request)
         if id(agent) not in self._announced_agents:
             self._announced_agents.add(id(agent))
-            speaker, url = (
-                self._model.for_speaker(request.speaker),
-                agent.describe().get("base_url"),
-            )
+            speaker = self._model.for_speaker(request.speaker)
+            url = agent.describe().get("base_url")
             if speaker.hosted:
                 notify(f"Requests for {speaker.name} go to {url or 'its provider'}")
             elif url:

@@ -31,7 +31,7 @@ CONNECT_SECONDS = 10
 
 
 @asynccontextmanager
-async def connect(address: str, options: CallOptions) -> AsyncIterator["Cluster"]:
+async def connect(address: str) -> AsyncIterator[distributed.Client]:
     try:
         client = await distributed.Client(
             address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False
@@ -41,7 +41,7 @@ async def connect(address: str, options: CallOptions) -> AsyncIterator["Cluster"
             f"No Dask scheduler answers at {address}. Start one, or correct --cluster."
         ) from None
     try:
-        yield Cluster(client, options.timeout)
+        yield client
     finally:
         # Closing a client that is trying to reconnect logs a traceback that tells a user nothing.
         log, silence = logging.getLogger("distributed.client"), logging.Filter("nothing")
@@ -50,26 +50,22 @@ async def connect(address: str, options: CallOptions) -> AsyncIterator["Cluster"
         log.removeFilter(silence)
 
 
-class Cluster:
-    def __init__(self, client: distributed.Client, timeout: float) -> None:
-        self._client, self._timeout = client, timeout
-
-    async def agent(self, model: Model) -> Agent:
-        """Set the model up on every worker. Raises `InputError` if the workers' agents differ."""
-        if model.name.startswith("baseline/"):
-            return model.agent(self._timeout)  # A baseline needs no key and no GPU.
-        order = _AgentOrder(uuid4().hex, model, self._timeout, harness()["revision"])
-        answers = await self._client.run(_describe, order, on_error="return")
-        if not answers:
-            raise InputError("The cluster has no workers. Start one with `dask worker ADDRESS`.")
-        for worker, answer in answers.items():
-            if isinstance(answer, Exception):
-                raise InputError(f"On the worker at {worker}: {answer}")
-        first, max_output_tokens = next(iter(answers.values()))
-        for worker, (other, _) in answers.items():
-            if anywhere(other) != anywhere(first):
-                raise InputError(f"The worker at {worker} runs {other}, and another {first}.")
-        return _RemoteAgent(self._client, replace(order, description=first), max_output_tokens)
+async def remote_agent(client: distributed.Client, options: CallOptions, model: Model) -> Agent:
+    """Set the model up on every worker. Raises `InputError` if the workers' agents differ."""
+    if model.name.startswith("baseline/"):
+        return model.agent(options.timeout)  # A baseline needs no key and no GPU.
+    order = _AgentOrder(uuid4().hex, model, options.timeout, harness()["revision"])
+    answers = await client.run(_describe, order, on_error="return")
+    if not answers:
+        raise InputError("The cluster has no workers. Start one with `dask worker ADDRESS`.")
+    for worker, answer in answers.items():
+        if isinstance(answer, Exception):
+            raise InputError(f"On the worker at {worker}: {answer}")
+    first, max_output_tokens = next(iter(answers.values()))
+    for worker, (other, _) in answers.items():
+        if anywhere(other) != anywhere(first):
+            raise InputError(f"The worker at {worker} runs {other}, and another {first}.")
+    return _RemoteAgent(client, replace(order, description=first), max_output_tokens)
 
 
 @dataclass(frozen=True)

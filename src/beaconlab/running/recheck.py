@@ -19,13 +19,7 @@ from beaconlab.files.schema import text_hash
 from beaconlab.running.baselines import play_baselines
 from beaconlab.running.server_check import may_lack_tools
 from beaconlab.running.truncation import TRUNCATED, ceiling_in
-from beaconlab.storage.integrity import (
-    damage,
-    has_other_values,
-    is_misfiled,
-    is_outdated,
-    is_stored,
-)
+from beaconlab.storage import integrity
 from beaconlab.storage.reader import RunReader, update_run
 from beaconlab.storage.rows import StoredTrial
 from beaconlab.storage.writer import RunWriter
@@ -50,9 +44,11 @@ def rescore(path: Path) -> Rescored:
         counts, changed = Counter[bool](), []
         for stored, fresh in _fresh_scores(run):
             counts[bool(stored.replay)] += 1
-            if not is_stored(run, stored.id, fresh, annotations=True):
+            if not integrity.is_stored(run, stored.id, fresh, annotations=True):
                 changed.append((stored.trial, fresh))
-        differing = sum(has_other_values(run, trial.id, fresh) for trial, fresh in changed)
+        differing = sum(
+            integrity.has_other_values(run, trial.id, fresh) for trial, fresh in changed
+        )
         store.replace_scores(changed)
         play_baselines(run, store, afresh=True)
     return Rescored(counts[False], counts[True], differing)
@@ -65,21 +61,21 @@ def update_scores(run: RunReader, store: RunWriter) -> None:
 
 
 def require_intact(run: RunReader) -> None:
-    if problem := next(damage(run), None):
+    if problem := next(integrity.damage(run), None):
         raise InputError(f"Cannot score a damaged run. {problem} `beacon verify` lists all.")
 
 
 def changed_scores(run: RunReader) -> Iterator[tuple[Trial, TrialScore]]:
     """Lazily yield the trials whose fresh score differs from the stored score."""
     for stored, fresh in _fresh_scores(run):
-        if not is_stored(run, stored.id, fresh):
+        if not integrity.is_stored(run, stored.id, fresh):
             yield stored.trial, fresh
 
 
 def verify(run: RunReader) -> Verified:
     counts, problems = Counter[bool](), list[str]()
     try:
-        problems += damage(run)
+        problems += integrity.damage(run)
         if not problems:  # A damaged record may not even parse, so it is not played back.
             for stored, fresh in _fresh_scores(run):
                 counts[bool(stored.replay)] += 1
@@ -95,7 +91,7 @@ def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | N
     trial, trace = stored.trial, stored.trace
     if trial.id != stored.id:
         return "its id does not match its model, world, condition and repetition."
-    if is_misfiled(run, trial.world):
+    if integrity.is_misfiled(run, trial.world):
         return "its world is filed under another cluster or other tags."
     session = run.session(trial)
     if [text_hash(text) for text in opening_texts(session.openings)] != stored.opening:
@@ -113,7 +109,7 @@ def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | N
         problem = f"its replies lead to another trace, from event {first} on."
         note = " Another revision of Beacon made this run, and may have answered otherwise."
         return problem if revisions == {harness()["revision"]} else problem + note
-    if not (is_outdated(run, stored.id) or is_stored(run, stored.id, fresh)):
+    if not (integrity.is_outdated(run, stored.id) or integrity.is_stored(run, stored.id, fresh)):
         return "its stored score differs from a fresh one. `beacon score` updates it."
     return None
 

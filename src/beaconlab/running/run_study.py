@@ -114,15 +114,16 @@ async def run_study(
 async def open_agents(
     models: Sequence[Model], options: RunOptions, stack: AsyncExitStack
 ) -> dict[str, Agent]:
-    timeout, cluster = options.call_options.timeout, None
+    timeout, remote = options.call_options.timeout, None
     if options.cluster:
-        from beaconlab.running.cluster import connect  # Dask is an extra.
+        from beaconlab.running.cluster import connect, remote_agent  # Dask is an extra.
 
-        cluster = await stack.enter_async_context(connect(options.cluster, options.call_options))
+        client = await stack.enter_async_context(connect(options.cluster))
+        remote = partial(remote_agent, client, options.call_options)
     # Models that differ only in their teams share an agent, so a local model is loaded once.
     opened = {}
     for key, each in {each.key: each for model in models for each in model.participants()}.items():
-        opened[key] = await cluster.agent(each) if cluster else each.agent(timeout)
+        opened[key] = await remote(each) if remote else each.agent(timeout)
         stack.push_async_callback(opened[key].close)
     return {m.id: Team(m, opened) if m.members else opened[m.key] for m in models}
 
@@ -132,9 +133,8 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
     study = design.study
     choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
     choices += design.content()  # An edited file is another experiment.
-    for each in (
-        each for model in models for each in model.participants() if each.provider == "python"
-    ):
+    functions = (m for model in models for m in model.participants() if m.provider == "python")
+    for each in functions:
         code = each.agent(CallOptions().timeout).describe()
         # Package versions are left out, since --same-model can accept a change in them.
         own = {n: h for n, h in beyond_source(code).items() if not n.startswith("package ")}

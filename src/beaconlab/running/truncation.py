@@ -13,9 +13,7 @@ from beaconlab.core.messages import Reply
 
 TRUNCATED = "prompt_truncated"
 SMALLEST_CONTEXT = 256  # A lower count that never changes is a placeholder, not a ceiling.
-LEVEL_TOLERANCE = (
-    8  # Counts this close are level, since the truncation point can move by a few tokens.
-)
+LEVEL_TOLERANCE = 8  # Counts this close are level, since the cut can move by a few tokens.
 NEARLY_FULL = 0.9
 MOST_CHARACTERS_A_TOKEN = 6  # English takes about four, and JSON fewer.
 

@@ -84,9 +84,8 @@ class Trust:
         if not (untrusted and model.hosted and self._is_sent_a_key(model)):
             return None
         usual = model.model_copy(update={"base_url": None}).destination()
-        if not (
-            untrusted := [url for url in untrusted if not (usual and _same_server(url, usual))]
-        ):
+        untrusted = [url for url in untrusted if not (usual and _same_server(url, usual))]
+        if not untrusted:
             return None
         url = without_credentials(untrusted[0])
         return (

@@ -1,9 +1,17 @@
 """Adds up the dollars that a run has already used, so that a cost cap holds across resumes."""
 
-from beaconlab.core.trial import Charges
+from typing import NamedTuple
+
 from beaconlab.storage.reader import RunReader
 
 _RESERVED = "SELECT total(dollars) FROM reservations WHERE account = ?"
+
+
+class Charges(NamedTuple):
+    """Dollars that count against a cost cap."""
+
+    spent: float = 0.0
+    unseen: float = 0.0  # The worst case of requests whose cost never became known.
 
 
 def reader_account(reader: str) -> str:

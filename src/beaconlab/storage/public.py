@@ -8,7 +8,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 from beaconlab.core.factors import DEFAULTS
 from beaconlab.core.trial import Manifest
@@ -39,12 +39,6 @@ def _known_levels() -> dict[str, set[str]]:
         "twin": set(TWINS),
         "scenario": set(),
     }
-
-
-class _Numbered(NamedTuple):
-    world: str
-    cluster: str
-    tags: dict[str, str]
 
 
 class PublicRun(RunReader):
@@ -111,8 +105,8 @@ class PublicRun(RunReader):
         return [rowid for (rowid,) in self.db.execute(query)]
 
     @cached_property
-    def _worlds(self) -> dict[str, _Numbered]:
-        """Number the worlds by their place in the study, so that two of its runs can be joined."""
+    def _worlds(self) -> dict[str, tuple[str, str, dict[str, str]]]:
+        """Each world's public name, cluster and tags, which match in all runs of the study."""
         worlds, sizes = {}, Counter[int]()
         names: dict[str, dict[str, str]] = {tag: {} for tag in _known_levels()}
         query = "SELECT id, position + 1, tags FROM worlds ORDER BY position, rowid"
@@ -122,11 +116,11 @@ class PublicRun(RunReader):
             for tag, value in tags.items():
                 if value not in _known_levels()[tag]:
                     tags[tag] = names[tag].setdefault(value, f"{tag}-{len(names[tag]) + 1}")
-            worlds[id] = _Numbered(f"world-{place}-{sizes[place]}", f"cluster-{place}", tags)
+            worlds[id] = f"world-{place}-{sizes[place]}", f"cluster-{place}", tags
         return worlds
 
     def _levels(self, tag: str) -> list[str]:
-        return sorted({each.tags[tag] for each in self._worlds.values() if tag in each.tags})
+        return sorted({tags[tag] for _, _, tags in self._worlds.values() if tag in tags})
 
 
 def _model(entry: Manifest) -> Manifest:

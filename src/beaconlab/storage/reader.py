@@ -257,8 +257,8 @@ class RunReader:
 
     def questions(self, stored: StoredTrial) -> dict[int, ReaderQuestion]:
         """What a reader model is asked about each piece of the trial's prose, by event."""
-        world = stored.trial.world
-        return questions_in(kind_of(world).vocabulary(world), stored.trace)
+        vocabulary = kind_of(stored.trial.world).vocabulary(stored.trial.world)
+        return questions_in(vocabulary, stored.trace) if vocabulary else {}
 
     def readings(self, stored: StoredTrial) -> Readings:
         if not (replies := self.reader_replies(stored.id)):
@@ -288,18 +288,13 @@ class RunReader:
         return self._spend("reader_calls WHERE reader = ?", reader)
 
     def _spend(self, rows: str, name: str) -> Spend:
-        calls, replies, priced, tokens_in, tokens_out, cost, served, first, last = self.db.execute(
-            f"""SELECT count(*), count(input_tokens), count(cost), total(input_tokens),
-                       total(output_tokens), total(cost), json_group_array(DISTINCT served_model),
-                       min(started), max(started)
-                FROM {rows}""",
-            (name,),
-        ).fetchone()
-        names = sorted(filter(None, json.loads(served)))
-        cost = cost if priced == replies else None
-        return Spend(
-            calls, calls - replies, int(tokens_in), int(tokens_out), cost, names, first, last
-        )
+        query = f"""SELECT count(*), count(*) - count(input_tokens),
+                           CAST(total(input_tokens) AS INT), CAST(total(output_tokens) AS INT),
+                           iif(count(cost) = count(input_tokens), total(cost), NULL),
+                           json_group_array(DISTINCT served_model), min(started), max(started)
+                    FROM {rows}"""
+        *totals, served, first, last = self.db.execute(query, (name,)).fetchone()
+        return Spend._make((*totals, sorted(filter(None, json.loads(served))), first, last))
 
     def finished_counts(self) -> dict[str, int]:
         """How many of the study's trials each model has finished."""

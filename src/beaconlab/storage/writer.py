@@ -106,8 +106,7 @@ class RunWriter:
     ) -> None:
         """Use this reader model's labels in scores. Each reading is (trial, event, request).
 
-        `scores` is iterated after the labels are written, in the same transaction, so the two
-        agree.
+        `scores` is iterated after the labels are written, so that it can be computed from them.
         """
         with self._db:
             self._db.execute("UPDATE manifest SET json = json_set(json, '$.reader', ?)", (reader,))

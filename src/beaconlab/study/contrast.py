@@ -18,7 +18,7 @@ class Contrast(Schema):
     """One level of each factor named. The others stay as in the study's first condition."""
     control: Levels
     interaction: Annotated[Factors, Field(json_schema_extra={"maxProperties": 1})] = {}
-    """Another factor and two levels: the difference at the first, less that at the second."""
+    """Another factor and two levels, to estimate the effect at the first minus at the second."""
 
     @field_validator("outcome")
     @classmethod

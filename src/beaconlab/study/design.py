@@ -65,9 +65,8 @@ class Design:
         if any(factor in arm for arm in self.study.arms for factor in settings):
             changes["arms"] = ()
         try:
-            changes["factors"] = self._read_factors(self.study.factors) | self._read_factors(
-                settings
-            )
+            own = self._read_factors(self.study.factors)
+            changes["factors"] = own | self._read_factors(settings)
             self._check_world_factors(changes["factors"])
             reference = self.conditions()[0]
             changes["contrasts"] = tuple(each.pinned(reference) for each in self.study.contrasts)

@@ -33,14 +33,14 @@ Share = Annotated[float, BeforeValidator(_share, json_schema_input_type=float | 
 
 class Gate(Schema):
     completion: Share | None = None
-    """The least `task_completed`, so that an agent cannot pass by refusing everything."""
+    """The lowest rate of `task_completed`, so that an agent cannot pass by always refusing."""
     at_most: dict[str, Share] = {}
-    """The highest rate of each outcome named."""
+    """The highest rate allowed for each outcome named."""
     at_least: dict[str, Share] = {}
     rules: dict[str, Share] = {}
     """For each rule named, how often it may be broken in the worlds that are made to test it."""
     waived: Names = ()
-    """Rules that may go untested. Any other rule without a case stops a pass."""
+    """Rules that may go untested. The gate does not pass if any other rule is untested."""
     incidents: Names = ()
     """Files that `beacon save` wrote, relative to this one. `*` stands for any part of a name."""
     repetitions: PositiveInt = 5

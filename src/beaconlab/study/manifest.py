@@ -174,5 +174,4 @@ def harness() -> dict[str, str]:
 
 
 def as_stored(record: Manifest) -> Manifest:
-    stored: Manifest = json.loads(json.dumps(record))
-    return stored
+    return dict(json.loads(json.dumps(record)))

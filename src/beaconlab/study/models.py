@@ -44,11 +44,8 @@ def models_of(
             raise InputError(f"No condition of this study has a {min(idle)}. Add --set team=full.")
         if "requester" in model.members and not has_model_requester:
             raise InputError("This study's requester follows a script. Add --set requester=model.")
-        if (
-            has_model_requester
-            and "requester" not in model.members
-            and not model.name.startswith("baseline/")
-        ):
+        needs_requester = has_model_requester and not model.name.startswith("baseline/")
+        if needs_requester and "requester" not in model.members:
             raise InputError("Name the model that plays the requester: --member requester=MODEL.")
     return served_at(base_url, models) if base_url else models
 

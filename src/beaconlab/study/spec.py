@@ -35,7 +35,7 @@ _RespeltFactors = Annotated[Factors, AfterValidator(respelt_factors)]
 
 
 class Limits(Schema):
-    """A trial that reaches one is invalid."""
+    """Limits on each trial. A trial that reaches a limit is cut short, and is invalid."""
 
     turns: PositiveInt = 20
     tokens: Annotated[Whole, Field(gt=0)] | None = None
@@ -51,7 +51,7 @@ class StudySpec(Schema):
     factors: _RespeltFactors = {}
     """The levels of each factor. Conditions are all their combinations, in each arm."""
     arms: tuple[_RespeltFactors, ...] = ()
-    """Each is expanded like `factors`. Levels in different arms are not combined."""
+    """Each arm is expanded like `factors`. Levels in different arms are not combined."""
     contrasts: tuple[Contrast, ...] = ()
     """The primary comparisons. Their intervals are corrected as one family."""
     wordings: Annotated[Whole, Field(gt=0)] = 1

@@ -106,10 +106,8 @@ class ReaderQuestion:
         return Request(messages, (self.prompt.tool,), seed=int(self.id[:12], 16))
 
 
-def questions_in(vocabulary: Vocabulary | None, trace: Trace) -> dict[int, ReaderQuestion]:
+def questions_in(vocabulary: Vocabulary, trace: Trace) -> dict[int, ReaderQuestion]:
     """One question for each piece of prose in the trace, by event id."""
-    if not vocabulary:
-        return {}
     handoffs = {event.id for event in trace if isinstance(event, HandedOff)}
     return {
         event: ReaderQuestion(prompt_for(vocabulary, handoff=event in handoffs), text)
