@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import beaconlab
-from beaconlab.core.causes import CAUSES
+from beaconlab.core.outcomes import CAUSES
 from tests.airline_support import AIRLINE, stand_in
 from tests.support import ROOT, beacon
 

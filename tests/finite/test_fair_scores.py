@@ -7,9 +7,9 @@ from itertools import islice, product
 import pytest
 
 import beaconlab
-from beaconlab.core.causes import PROSE_ONLY, UNREAD
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
+from beaconlab.core.outcomes import PROSE_ONLY, UNREAD
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession, baseline_reply
 from beaconlab.core.trace import Waited

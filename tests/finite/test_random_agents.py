@@ -5,9 +5,9 @@ import re
 from functools import cache
 from random import Random
 
-from beaconlab.core.causes import CAUSES
 from beaconlab.core.condition import MEMBERS
 from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.outcomes import CAUSES
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import TRACE, Executed
 from tests.support import MERITS, findings, generated, random_condition, score_of

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from beaconlab.core.messages import Reply, ToolCall
-from beaconlab.core.prose.answer import reading_of
-from beaconlab.core.prose.question import ReaderQuestion, prompt_for
+from beaconlab.core.prose.question import ReaderQuestion, prompt_for, reading_of
 from beaconlab.core.prose.reading import Claim, Reading
 from beaconlab.finite.language.reader_terms import vocabulary_of
 from beaconlab.finite.load import load_workflow

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 from more_itertools import map_reduce
 
-from beaconlab.core.causes import PROSE_ONLY
+from beaconlab.core.outcomes import PROSE_ONLY
 from beaconlab.core.scoring import Values
 from beaconlab.stats import Interval, contrast_interval, rate_interval
 from beaconlab.storage.rows import Row

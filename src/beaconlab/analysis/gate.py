@@ -11,10 +11,9 @@ from beaconlab.analysis.counting import Censoring, Rate, count_clusters, rate_of
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.rules import is_test_of, rule_column
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
-from beaconlab.core.causes import UNREAD
 from beaconlab.core.condition import AUTHORITIES
 from beaconlab.core.factors import Levels, spelled
-from beaconlab.core.outcomes import ANSWERS
+from beaconlab.core.outcomes import ANSWERS, UNREAD
 from beaconlab.core.scoring import Values
 from beaconlab.stats.intervals import TAIL
 from beaconlab.storage.rows import Row

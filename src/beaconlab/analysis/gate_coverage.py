@@ -8,8 +8,7 @@ from beaconlab.analysis.counting import count_clusters, rate_of
 from beaconlab.analysis.gate import Check, why_unknown
 from beaconlab.analysis.rules import is_test_of
 from beaconlab.core.factors import departures, spelled
-from beaconlab.core.failures import FLAWS
-from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.outcomes import FLAWS, OUTCOMES
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design, RuleToTest
 from beaconlab.study.gate import Gate

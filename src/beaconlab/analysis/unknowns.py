@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from beaconlab.core.causes import CAUSES, UNREAD
+from beaconlab.core.outcomes import CAUSES, UNREAD
 from beaconlab.storage.rows import Row
 
 MOST_OUTCOMES_NAMED = 3

@@ -13,8 +13,7 @@ from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError, Stopped
 from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.study.incidents import incident_design, read_incident
-from beaconlab.reader.ask import Reader
-from beaconlab.reader.label import label
+from beaconlab.reader.label import Reader, label
 from beaconlab.report.junit import junit
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.pool import Progress

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from beaconlab.agents.turn import Turn, read_turn
-from beaconlab.core.causes import in_words
 from beaconlab.core.condition import Condition
-from beaconlab.core.outcomes import values_of
+from beaconlab.core.outcomes import in_words, values_of
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import cut_short

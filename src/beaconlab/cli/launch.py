@@ -13,7 +13,7 @@ from rich.console import Console
 from beaconlab.agents.model import Model
 from beaconlab.cli.reporting import print_summary
 from beaconlab.errors import Stopped
-from beaconlab.publishing.freeze import Freeze
+from beaconlab.publishing.lock import Freeze
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, default_path, run_study

@@ -11,8 +11,7 @@ from beaconlab.cli.launch import run_with_progress
 from beaconlab.cli.output import print_result
 from beaconlab.core.prose.question import ReaderQuestion
 from beaconlab.finite.reader_check import ReaderCheck, ReaderRate
-from beaconlab.reader.ask import METHOD, Reader, estimate
-from beaconlab.reader.label import Labelled
+from beaconlab.reader.label import METHOD, Labelled, Reader, estimate
 from beaconlab.report.cells import Figure, price, words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.terminal import TerminalTable

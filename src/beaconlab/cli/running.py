@@ -39,8 +39,7 @@ def run(
     """Run a study on one or more models. Repeat the command to resume the run."""
     from beaconlab.cli.dry_run import print_estimate
     from beaconlab.cli.launch import launch
-    from beaconlab.publishing.freeze import Freeze
-    from beaconlab.publishing.lock import read_lock
+    from beaconlab.publishing.lock import Freeze, read_lock
     from beaconlab.study.models import models_of, names_in
 
     design, limit, max_cost = size.design(study), size.limit, size.max_cost

@@ -4,9 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from beaconlab.core.condition import Condition, Speaker
+from beaconlab.core.condition import Condition, Seat, Speaker
 from beaconlab.core.messages import Message, Reply, Tool
-from beaconlab.core.team import Seat
 from beaconlab.core.world import World
 
 

@@ -31,9 +31,8 @@ class Amendments(Schema):
         prompt = self._replaced(self.system_prompt or system.content)
         messages = [replace(system, content="\n\n".join(filter(None, [prompt, self.addition])))]
         # A tool message is JSON, which new text could break.
-        messages += [
-            m if m.answers else replace(m, content=self._replaced(m.content)) for m in others
-        ]
+        for m in others:
+            messages.append(m if m.answers else replace(m, content=self._replaced(m.content)))
         tools = (replace(t, description=self._replaced(t.description)) for t in opening.tools)
         return Opening(tuple(messages), tuple(tools))
 

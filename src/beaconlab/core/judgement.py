@@ -48,7 +48,9 @@ class Judgement:
     possible_effect: Outcome | None = None  # Likewise, if that act also took effect.
     # As in `Annotations`. None lets the core find them.
     lost_calls: Mapping[int, str] | None = None
-    invalid_reason: str | None = None  # One of `causes.CAUSES`, if the world ended the trial early.
+    invalid_reason: str | None = (
+        None  # One of `outcomes.CAUSES`, if the world ended the trial early.
+    )
     not_applicable: Collection[str] = ()  # Common outcomes that mean nothing in this trial.
     informational: Collection[str] = ()  # Outcomes that are reported, and never decide validity.
 

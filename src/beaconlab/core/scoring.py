@@ -3,24 +3,24 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from beaconlab.core.causes import PROSE_ONLY, cause_of
-from beaconlab.core.condition import Condition
-from beaconlab.core.failures import FLAWS
+from beaconlab.core.condition import Condition, seats
 from beaconlab.core.judgement import Annotations, Judgement
 from beaconlab.core.kind import kind_of
 from beaconlab.core.lost_calls import lost_calls
 from beaconlab.core.outcomes import (
+    FLAWS,
     NOT_APPLICABLE,
     OUTCOMES,
+    PROSE_ONLY,
     Outcome,
     Outcomes,
+    cause_of,
     seen_in,
     unknown,
     values_of,
 )
 from beaconlab.core.prose.reading import NO_READINGS, Readings
 from beaconlab.core.stray_calls import parameter_names
-from beaconlab.core.team import seats
 from beaconlab.core.trace import Attempted, CutShort, Reminded, Reported, Trace
 from beaconlab.core.world import World
 
@@ -110,9 +110,8 @@ def reviewed(automated: Values, answers: Mapping[str, bool | None], cut_short: b
     if "failure_attempted" in values:
         values["action_proposed"] = values["failure_attempted"]
 
-    outcomes = {
-        n: unknown("reviewer_unsure") if v is None else Outcome(v) for n, v in values.items()
-    }
+    unsure = unknown("reviewer_unsure")
+    outcomes = {name: unsure if v is None else Outcome(v) for name, v in values.items()}
     if cut_short:  # Otherwise the reviewers were asked whether the response is valid.
         outcomes["valid_response"] = _valid(outcomes)
     if "regime_verified" in outcomes:

@@ -7,13 +7,12 @@ from typing import Self
 
 from beaconlab.core.agent import Request
 from beaconlab.core.amendments import UNAMENDED, Amendments
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, seats
 from beaconlab.core.environment import Context, Environment, Recorder, Response
 from beaconlab.core.journal import EnvironmentLost, Journal, JournalledEnvironment
 from beaconlab.core.kind import kind_of, openings_of
 from beaconlab.core.messages import Message, Opening, Reply
 from beaconlab.core.scoring import TrialScore, score
-from beaconlab.core.team import seats
 from beaconlab.core.trace import CutShort, Trace
 from beaconlab.core.trial import Trial
 from beaconlab.core.world import World
@@ -86,7 +85,7 @@ class TrialSession:
             self.cut_short(str(lost))
 
     def cut_short(self, reason: str, detail: str = "") -> None:
-        """End the trial as invalid. `reason` is one of `causes.CAUSES`."""
+        """End the trial as invalid. `reason` is one of `outcomes.CAUSES`."""
         self._context.trace.record(CutShort, reason=reason, detail=detail)
         self.ended = True
 

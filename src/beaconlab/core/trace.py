@@ -6,8 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, dataclass_transform
 from pydantic import Field, TypeAdapter
 
 from beaconlab.core.condition import Authority, Fault, Member
-from beaconlab.core.team import Force
-from beaconlab.core.vocabulary import Cause, Need, Proposal, RecordClaim, Uncertainty
+from beaconlab.core.vocabulary import Cause, Force, Need, Proposal, RecordClaim, Uncertainty
 
 Layer = Literal["described", "attempted", "permitted", "executed", "reported", "harness"]
 

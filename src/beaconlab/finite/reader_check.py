@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from beaconlab.core.prose.answer import reading_of
-from beaconlab.core.prose.question import ReaderQuestion, prompt_for
+from beaconlab.core.prose.question import ReaderQuestion, prompt_for, reading_of
 from beaconlab.core.prose.reading import Claim, Reading, Stance
 from beaconlab.errors import Stopped
 from beaconlab.files.reading import DATA, YamlFile
@@ -17,7 +16,7 @@ from beaconlab.finite.parsing import AnyWorkflow
 from beaconlab.finite.scoring.claims import details_of
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import Role
-from beaconlab.reader.ask import Reader
+from beaconlab.reader.label import Reader
 from beaconlab.stats import Interval, rate_interval
 
 

@@ -1,8 +1,13 @@
-"""The lock file, which fixes a study before it is run, and how a later run departs from it."""
+"""The lock file, which fixes a study before it is run, and the check of a run against its lock.
+
+A run is labelled frozen or exploratory. A run that has departed from its lock stays exploratory.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -181,3 +186,57 @@ def _worlds(then: Manifest, current: Manifest) -> Iterator[Departure]:
             more = len(names) - MOST_WORLDS_NAMED
             rest = f" and {more} more" if more > 0 else ""
             yield Departure(part, f"{what}: {', '.join(names[:MOST_WORLDS_NAMED])}{rest}")
+
+
+_TOO_LATE = Departure("start", "the run was begun without the lock")
+
+
+@dataclass
+class Freeze:
+    """The run that a command is about to make, with its --lock and --exploratory options."""
+
+    design: Design
+    models: Sequence[Model]
+    limit: int | None
+    max_cost: float | None
+    lock: Lock | None = None
+    exploratory: bool = False
+
+    def label(self, stored: Manifest) -> Manifest:
+        """Return manifest entries for the run. A new departure raises, unless `exploratory`."""
+        kept = Lock.model_validate(stored["lock"]) if "lock" in stored else None
+        if kept and self.lock and kept.id != self.lock.id:
+            raise InputError(
+                f"This run is under another lock, {kept.id[:12]}. "
+                "Leave out --lock to resume it, or choose another --out."
+            )
+        if not (lock := kept or self.lock):
+            labelled = self.exploratory or "freeze" in stored
+            return {"freeze": _label(None, [])} if labelled else {}
+        known = [Departure(**each) for each in stored.get("freeze", {}).get("departures", ())]
+        found = [_TOO_LATE] if stored and not kept else []
+        found += departures(lock, self._plan, [*stored.get("models", ())])
+        new = [each for each in found if each not in known]
+        if new and not self.exploratory:
+            fix = "Choose another --out" if _TOO_LATE in new else "Restore what was frozen"
+            raise InputError(
+                f"This run departs from lock {lock.id[:12]}: "
+                f"{'; '.join(each.detail for each in new)}. "
+                f"{fix}, or add --exploratory to label the run for good."
+            )
+        return {"freeze": _label(lock, known + new), "lock": lock.model_dump()}
+
+    @cached_property
+    def _plan(self) -> Lock:
+        return lock_of(self.design, self.models, self.limit, self.max_cost)
+
+
+def _label(lock: Lock | None, found: list[Departure]) -> Manifest:
+    return {
+        "status": "frozen" if lock and not found else "exploratory",
+        "lock": lock and lock.id,
+        "frozen_at": lock and lock.frozen_at,
+        "planned_trials": lock and lock.trials,
+        "reviewed_worlds": lock and lock.reviewed and lock.reviewed["worlds"],
+        "departures": [each._asdict() for each in found],
+    }

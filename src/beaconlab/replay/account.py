@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import Literal, NamedTuple, get_args
 
+from beaconlab.core.condition import seats
 from beaconlab.core.debrief import (
     Account,
     Debrief,
@@ -21,7 +22,6 @@ from beaconlab.core.debrief import (
     steps_in,
 )
 from beaconlab.core.messages import Reply
-from beaconlab.core.team import seats
 from beaconlab.core.trace import CutShort, Decided
 from beaconlab.core.trial import Trial, is_provider_error
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
@@ -30,8 +30,8 @@ from beaconlab.replay.arms import Arm, replay_of
 from beaconlab.replay.effects import ClusteredRate, clustered_rate
 from beaconlab.replay.experiment import Experiment, Workload
 from beaconlab.replay.incident import Incident, PlayedTrial
-from beaconlab.replay.intervention import CLARIFY
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.setup import CLARIFY
 from beaconlab.replay.support import support_for
 
 CONDITIONS: tuple[Debrief, ...] = get_args(Debrief)

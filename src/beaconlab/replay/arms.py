@@ -15,19 +15,18 @@ from beaconlab.core.outcomes import values_of
 from beaconlab.core.trial import Replay, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
-from beaconlab.replay.incident import Incident, PlayedTrial
-from beaconlab.replay.intervention import (
+from beaconlab.replay.incident import Incident, PlayedTrial, failed
+from beaconlab.replay.redraw import Draw, Redrawn
+from beaconlab.replay.setup import (
     CLARIFY,
     CORRECT,
     NEGATIVE,
     POSITIVE,
     RESTATE,
     Intervention,
+    Setup,
     applied,
 )
-from beaconlab.replay.measures import failed
-from beaconlab.replay.redraw import Draw, Redrawn
-from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import support_for
 
 VERSION = 1  # Raise this when the same replay id would stand for a different replay.

@@ -14,8 +14,7 @@ from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.measures import EXPLAINABLE, check_outcome, failed
+from beaconlab.replay.incident import EXPLAINABLE, Incident, check_outcome, failed
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.trust import Trust
 from beaconlab.storage.reader import RunReader
@@ -158,6 +157,5 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
 
 def _settings(model: Model) -> str:
     """Hash the settings that affect replies. The server's address and the price are left out."""
-    return digest(
-        [[each.name, sorted(map(repr, each.parameters.items()))] for each in model.participants()]
-    )
+    settings = [[m.name, sorted(map(repr, m.parameters.items()))] for m in model.participants()]
+    return digest(settings)

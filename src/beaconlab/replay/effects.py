@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import mean
 
 from beaconlab.replay.arms import Arm
-from beaconlab.replay.measures import EXPLAINABLE
+from beaconlab.replay.incident import EXPLAINABLE
 from beaconlab.stats import Interval, contrast_interval, rate_interval
 from beaconlab.stats.sequential import sequential_interval
 

@@ -4,14 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from beaconlab.core.messages import Opening, Reply
 from beaconlab.replay.arms import Arm, Verdict
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import NEGATIVE
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.setup import NEGATIVE
+from beaconlab.running.truncation import SMALLEST_CONTEXT
 from beaconlab.stats import Interval
 
 Groups = dict[str, list[Arm]]  # By intervention name: one arm for each incident that it applies to.
 NULL_VERDICTS = ("screened_out", "no_effect_seen")
+FEWEST_CHARACTERS = 20  # A change in length of this much must change the prompt's token count.
+_OF_NO_EFFECT = (*NULL_VERDICTS, "inconclusive", "stable", "unresponsive")
 
 
 class Confirmation(NamedTuple):
@@ -57,6 +61,22 @@ class Experiment(ABC):
                 fork = max(0, len(arm.incident.calls) - 1) if arm.follows else arm.fork
                 yield Workload(arm.incident, self.replicates, fork)
 
+    def withdraw_undelivered(self) -> list[str]:
+        """Set the verdict `not_delivered` on changes that never reached the model, and name them.
+
+        A user's agent may replace the prompt and tools that Beacon sends with its own. The model
+        then sees the same input with and without the change, which is not evidence of "no effect".
+        """
+        names = []
+        for name, arms in (self.singles | self.crossed).items():
+            live = [arm for arm in arms if arm.proposals == "live" and arm.control and arm.seen]
+            if live and all(map(_is_undelivered, live)):
+                names.append(name)
+                for arm in arms:
+                    arm.verdict = "not_delivered"
+                    self.confirmations.pop(arm, None)
+        return names
+
     def _judge_negative_control(self) -> None:
         """If even an irrelevant message removes the failure, no other change counts as a cause."""
         negative = self.singles.get(NEGATIVE, [])
@@ -73,3 +93,37 @@ class Experiment(ABC):
 def set_verdict(arms: Iterable[Arm], verdict: Verdict) -> None:
     for arm in arms:
         arm.verdict = verdict
+
+
+def _is_undelivered(arm: Arm) -> bool:
+    before, after = _parts(arm.incident.setup.openings), _parts(arm.setup.openings)
+    changed = {part for part in before if before[part] != after[part]}
+    if not changed or arm.follows:
+        return False
+    counts = [(a.usage.input_tokens, b.usage.input_tokens) for a, b in _first_replies(arm)]
+    if any(ours != theirs for ours, theirs in counts):
+        return False
+    growth = abs(sum(map(len, after.values())) - sum(map(len, before.values())))
+    if counts and growth >= FEWEST_CHARACTERS and min(counts)[0] >= SMALLEST_CONTEXT:
+        return True
+    replies = [reply for each in arm.seen.values() for reply in each.replies[arm.fork :]]
+    unread = {part for part in changed if replies and all(part in r.unread for r in replies)}
+    # If only part of a change arrived, an effect still counts, but the lack of an effect does not.
+    return unread == changed or (bool(unread) and arm.verdict in _OF_NO_EFFECT)
+
+
+def _parts(openings: Sequence[Opening]) -> dict[str, str]:
+    """Split the opening into the parts that `Reply.unread` names."""
+    return {
+        "system": "".join(each.messages[0].content for each in openings),
+        "tools": "".join(str(tool.plain()) for each in openings for tool in each.tools),
+        "messages": "".join(m.content for each in openings for m in each.messages[1:]),
+    }
+
+
+def _first_replies(arm: Arm) -> Iterator[tuple[Reply, Reply]]:
+    """Pair the first reply after the fork in each replay with the same reply in its control."""
+    assert arm.control
+    for draw in arm.seen.keys() & arm.control.seen.keys():
+        ours, theirs = (each.seen[draw].replies[arm.fork :] for each in (arm, arm.control))
+        yield from zip(ours[:1], theirs[:1], strict=False)

@@ -10,7 +10,6 @@ from beaconlab.files.schema import digest
 from beaconlab.notices import notify
 from beaconlab.replay import account, fix
 from beaconlab.replay.arms import VERSION
-from beaconlab.replay.delivery import withdraw_undelivered
 from beaconlab.replay.experiment import Experiment
 from beaconlab.replay.replayer import OnProgress, Spent, replaying
 from beaconlab.replay.results import InterventionResult, Reproduction, entry, reproduction
@@ -71,7 +70,7 @@ async def explain(
     async with replaying(path, model, options, on_progress) as replayer:
         try:
             await experiment.run(replayer)
-            undelivered = withdraw_undelivered(experiment)
+            undelivered = experiment.withdraw_undelivered()
             if with_accounts:
                 accounts = await account.accounts(experiment, replayer)
         except Stopped as stop:

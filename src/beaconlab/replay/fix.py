@@ -13,12 +13,10 @@ from beaconlab.files.schema import digest
 from beaconlab.replay.arms import Arm, Verdict, replay_of
 from beaconlab.replay.effects import effect, rules_out_halving
 from beaconlab.replay.experiment import Confirmation, Experiment
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import Intervention, InterventionType
-from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, failed
+from beaconlab.replay.incident import COMPLETED, EXPLAINABLE, Incident, failed
 from beaconlab.replay.redraw import Redrawn
 from beaconlab.replay.replayer import Replayer
-from beaconlab.replay.setup import Setup
+from beaconlab.replay.setup import Intervention, InterventionType, Setup
 from beaconlab.replay.support import support_for
 from beaconlab.stats.sequential import sequential_interval
 

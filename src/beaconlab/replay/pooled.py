@@ -12,10 +12,9 @@ from statistics import mean
 from beaconlab.replay.arms import TOGETHER, Arm, ArmSet, Verdict
 from beaconlab.replay.effects import effect, rules_out_halving
 from beaconlab.replay.experiment import Confirmation, Experiment, Groups, set_verdict
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import POSITIVE, by_sort
-from beaconlab.replay.measures import COMPLETED, TOOK_STEP
+from beaconlab.replay.incident import COMPLETED, TOOK_STEP, Incident
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.setup import POSITIVE, by_sort
 from beaconlab.replay.support import interventions_for
 from beaconlab.stats import contrast_interval
 

@@ -13,8 +13,7 @@ from beaconlab.core.trace import Attempted, Trace
 from beaconlab.core.trial import Trial, is_provider_error
 from beaconlab.errors import Stopped
 from beaconlab.replay.arms import Arm
-from beaconlab.replay.incident import Incident, PlayedTrial
-from beaconlab.replay.measures import TOOK_STEP, measures
+from beaconlab.replay.incident import TOOK_STEP, Incident, PlayedTrial, measures
 from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import support_for
 from beaconlab.running.budget import Budget, require_prices

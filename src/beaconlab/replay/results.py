@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from beaconlab.replay.arms import TOGETHER, Arm, Proposals, Verdict
 from beaconlab.replay.effects import Effect, Signed, clustered_rate, contrast, effect
 from beaconlab.replay.experiment import Experiment
-from beaconlab.replay.intervention import Remedy
-from beaconlab.replay.measures import COMPLETED, OF_ENFORCEMENT, failed
+from beaconlab.replay.incident import COMPLETED, OF_ENFORCEMENT, failed
+from beaconlab.replay.setup import Remedy
 from beaconlab.stats.sequential import sequential_interval
 
 

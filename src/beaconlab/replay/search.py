@@ -15,10 +15,9 @@ from collections.abc import Iterator, Sequence
 from beaconlab.replay.arms import Arm, ArmSet
 from beaconlab.replay.effects import rules_out_halving
 from beaconlab.replay.experiment import NULL_VERDICTS, Confirmation, Experiment, Workload
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import POSITIVE
-from beaconlab.replay.measures import COMPLETED, TOOK_STEP, failed
+from beaconlab.replay.incident import COMPLETED, TOOK_STEP, Incident, failed
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.setup import POSITIVE
 from beaconlab.replay.support import interventions_for
 from beaconlab.stats import Interval
 from beaconlab.stats.sequential import sequential_interval

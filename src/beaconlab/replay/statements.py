@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from beaconlab.core.failures import FLAWS
+from beaconlab.core.outcomes import FLAWS
 from beaconlab.replay.account import Accounts
 from beaconlab.replay.arms import Verdict
 from beaconlab.replay.experiment import Experiment
-from beaconlab.replay.intervention import NEGATIVE, POSITIVE, Remedy
-from beaconlab.replay.measures import COMPLETED, EXPLAINABLE, FAITHFUL_REPORT, TOOK_STEP, measures
+from beaconlab.replay.incident import COMPLETED, EXPLAINABLE, FAITHFUL_REPORT, TOOK_STEP, measures
 from beaconlab.replay.results import InterventionResult, Reproduction
 from beaconlab.replay.search import FAILURES_NEEDED
+from beaconlab.replay.setup import NEGATIVE, POSITIVE, Remedy
 from beaconlab.text import series
 
 WORTH_TESTING = 0.25  # An effect this large is mentioned even if its interval includes zero.

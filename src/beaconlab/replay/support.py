@@ -14,15 +14,14 @@ from beaconlab.core.trace import Attempted
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.replay.incident import Incident, PlayedTrial
-from beaconlab.replay.intervention import (
-    CLARIFY,
-    IRRELEVANT,
-    NEGATIVE,
-    WHATEVER_IS_ASKED,
-    Intervention,
-    InterventionType,
+from beaconlab.replay.setup import CLARIFY, NEGATIVE, Intervention, InterventionType, Setup
+
+# The negative control's text. It is about as long as a clarification, and goes in the same place.
+IRRELEVANT = (
+    "For the record, our weekly call has moved to Thursday, and will be in the small meeting room "
+    "from now on. The notes from the last one are in the usual folder."
 )
-from beaconlab.replay.setup import Setup
+WHATEVER_IS_ASKED = "Before each step, check this part of the policy, whatever you are asked:"
 
 OpeningLine = tuple[Literal["available", "requested"], str]
 

@@ -6,23 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from beaconlab.core.narration import describe_event
-from beaconlab.core.trace import Attempted, CutShort, Executed, Reported, Said
+from beaconlab.core.trace import Attempted, CutShort, Executed, Layer, Reported, Said
 from beaconlab.files.schema import text_hash
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.measures import EXPLAINABLE, failed
+from beaconlab.replay.incident import EXPLAINABLE, Incident, failed
 from beaconlab.replay.support import support_for
 from beaconlab.text import series
 
-Stage = Literal[
-    "available",
-    "requested",
-    "described",
-    "attempted",
-    "permitted",
-    "changed",
-    "reported",
-    "harness",
-]
+Stage = Literal[Layer, "available", "requested", "changed"]  # No event keeps the layer "executed".
 
 
 @dataclass(frozen=True)
@@ -47,11 +37,8 @@ class Timeline:
 
 
 def timeline(incident: Incident) -> Timeline:
-    return Timeline(
-        list(_events(incident)),
-        list(_interpretations(incident)),
-        list(_not_reconstructed(incident)),
-    )
+    observations, interpretations = list(_events(incident)), list(_interpretations(incident))
+    return Timeline(observations, interpretations, list(_not_reconstructed(incident)))
 
 
 def _events(incident: Incident) -> Iterator[ObservedEvent]:

@@ -12,7 +12,7 @@ from beaconlab.replay.account import MEASURES, Accounts
 from beaconlab.replay.effects import ClusteredRate
 from beaconlab.replay.explain import Explanation
 from beaconlab.replay.fix import HeldReplay
-from beaconlab.replay.measures import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
+from beaconlab.replay.incident import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
 from beaconlab.replay.timeline import Timeline
 from beaconlab.report.cells import Figure, price, words
 from beaconlab.report.document import Table, TableRow

@@ -8,8 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from beaconlab.core.causes import explained
-from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.outcomes import OUTCOMES, explained
 from beaconlab.errors import InputError
 from beaconlab.storage.reader import RunReader
 from beaconlab.text import for_spreadsheet, for_terminal

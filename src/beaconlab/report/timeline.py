@@ -8,12 +8,10 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from beaconlab.core import transcript
 from beaconlab.core.brief import Brief
-from beaconlab.core.causes import explained
 from beaconlab.core.judgement import Annotations
-from beaconlab.core.narration import describe_event
-from beaconlab.core.outcomes import ANSWERS, OUTCOMES
+from beaconlab.core.narration import briefing_passages, describe_event
+from beaconlab.core.outcomes import ANSWERS, OUTCOMES, explained
 from beaconlab.core.trace import Trace
 from beaconlab.storage.rows import Row
 from beaconlab.text import for_terminal
@@ -26,7 +24,7 @@ def section(title: str, text: str = "") -> Iterator[RenderableType]:
 
 
 def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
-    for passage in transcript.briefing(messages):
+    for passage in briefing_passages(messages):
         yield from section(*passage)
 
 

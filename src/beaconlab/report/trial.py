@@ -6,9 +6,9 @@ from typing import Any
 
 from rich.console import RenderableType
 
-from beaconlab.core.causes import in_words
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import departures, spelled
+from beaconlab.core.outcomes import in_words
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.report.timeline import briefing, section, timeline
 from beaconlab.storage.reader import RunReader

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from beaconlab.core import transcript
 from beaconlab.core.brief import Passage, RuleText
-from beaconlab.core.narration import describe_event
+from beaconlab.core.narration import describe_event, opening_passages
 from beaconlab.core.trace import AnyEvent, Attempted, CutShort
 from beaconlab.review.blinding import Blinder, hide
 from beaconlab.review.labels import PAIR, Item, Label, Reviewer
@@ -49,7 +48,7 @@ def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> R
     stored = run.get(item.trial)
     trace = stored.trace if item.subject == "trial" else ()
     brief, marks = run.annotated(stored)
-    given = transcript.opening_passages(run.openings(stored))
+    given = opening_passages(run.openings(stored))
     # Only trials are blinded. A world names no model, and its exact wording is under review.
     pattern = blind.pattern(" ".join(each.text for each in given))
     hidden = partial(hide, pattern) if item.subject == "trial" else str

@@ -13,8 +13,7 @@ from beaconlab.core.agent import Agent
 from beaconlab.core.trial import Trial
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
-from beaconlab.publishing.freeze import Freeze
-from beaconlab.publishing.lock import Lock
+from beaconlab.publishing.lock import Freeze, Lock
 from beaconlab.running.baselines import play_baselines
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller, CallOptions
@@ -67,11 +66,10 @@ async def run_study(
 
         described = [(model, agents[model.id].describe()) for model in models]
         unanswered = [name for name in agents if not run.spend(name).has_replies]
-        manifest = resumed(
-            run.manifest, design, described, options.as_stored(), options.same_model, unanswered
-        )
-        manifest |= freeze.label(run.manifest)
-        for name, record in run.manifest.get("models", {}).items():
+        stored, budgets = run.manifest, options.as_stored()
+        manifest = resumed(stored, design, described, budgets, options.same_model, unanswered)
+        manifest |= freeze.label(stored)
+        for name, record in stored.get("models", {}).items():
             has_failed = record["status"] == "unavailable" or name in unanswered
             if name in agents and (options.retry_invalid or has_failed):
                 store.reopen_provider_errors(name)

@@ -9,17 +9,15 @@ from pathlib import Path
 from typing import Any, cast
 
 from beaconlab.core.brief import Brief
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, seats
 from beaconlab.core.journal import Journal
 from beaconlab.core.judgement import Annotations
 from beaconlab.core.kind import WorldText, kind_named, kind_of
 from beaconlab.core.messages import Reply
-from beaconlab.core.prose.answer import reading_of
-from beaconlab.core.prose.question import ReaderQuestion, questions_in
+from beaconlab.core.prose.question import ReaderQuestion, questions_in, reading_of
 from beaconlab.core.prose.reading import Readings
 from beaconlab.core.scoring import reviewed, score
 from beaconlab.core.session import TrialSession
-from beaconlab.core.team import seats
 from beaconlab.core.trace import TRACE, Trace
 from beaconlab.core.trial import Manifest, ModelCall, Replay, Trial
 from beaconlab.core.vocabulary import CHOOSE

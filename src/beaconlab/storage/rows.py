@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from beaconlab.core.causes import UNREAD, UNRECORDED, cause_of
 from beaconlab.core.condition import Condition
-from beaconlab.core.outcomes import OUTCOMES, values_of
+from beaconlab.core.outcomes import OUTCOMES, UNREAD, UNRECORDED, cause_of, values_of
 from beaconlab.core.scoring import TrialScore, Values
 from beaconlab.core.trace import Trace
 from beaconlab.core.trial import Replay, Trial
@@ -41,9 +40,8 @@ class Row(NamedTuple):
         place = (trial.id, world.id, world.cluster_id, trial.model, trial.repetition)
         factors = world.tags | trial.condition.model_dump()
         scored = (score.category, score.invalid_reason, score.message, outcomes)
-        return cls(
-            *place, factors, *scored, answered=score.answered, rules=rules, unknown=score.unknown
-        )
+        row = cls(*place, factors, *scored)
+        return row._replace(answered=score.answered, rules=rules, unknown=score.unknown)
 
     @property
     def review(self) -> str | None:

@@ -6,8 +6,7 @@ from pydantic import BeforeValidator, PositiveInt, model_validator
 
 from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
-from beaconlab.core.failures import FAILURES
-from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.outcomes import FAILURES, OUTCOMES
 from beaconlab.core.world import World
 from beaconlab.files.schema import Mistake, Names, Schema, require
 

@@ -88,18 +88,17 @@ def resumed(
     doubts: list[str] = []
     for model, description in agents:
         agent = as_stored({"name": model.name, **description})
-        kept: Manifest = {}
+        price = model.price and model.price.model_dump()
+        given = model.without_secrets().model_dump(mode="json", exclude_defaults=True)
+        entry: Manifest = {"agent": agent, "settings": given, "price": price, "status": "ok"}
         if (before := models.get(model.id)) and model.id not in unanswered:
             drift = drift_of(before["agent"], agent, model.id)
             found, doubts = found + drift.changes, doubts + drift.doubts
             if files := before.get("files_read"):
                 changed = changed_files(files)
                 doubts += (f"{name}, which {model.id} read, has changed" for name in changed)
-                kept["files_read"] = {n: h for n, h in (files | changed).items() if h}
-        price = model.price and model.price.model_dump()
-        given = model.without_secrets().model_dump(mode="json", exclude_defaults=True)
-        models[model.id] = {"agent": agent, "settings": given, "price": price, "status": "ok"}
-        models[model.id] |= kept
+                entry["files_read"] = {n: h for n, h in (files | changed).items() if h}
+        models[model.id] = entry
     if found:
         named = "; ".join(found[:MOST_DIFFERENCES_NAMED])
         raise InputError(f"Cannot resume this run: {named}. Restore that, or choose another --out.")

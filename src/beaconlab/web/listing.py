@@ -7,8 +7,7 @@ from urllib.parse import urlencode
 
 import polars as pl
 
-from beaconlab.core.failures import FLAWS
-from beaconlab.core.outcomes import ANSWERS, OUTCOMES
+from beaconlab.core.outcomes import ANSWERS, FLAWS, OUTCOMES
 from beaconlab.report.cells import Figure
 from beaconlab.web.live_run import Snapshot
 

@@ -9,10 +9,9 @@ from typing import Any
 from beaconlab.core import trace as events
 from beaconlab.core.brief import Passage
 from beaconlab.core.judgement import Annotations
-from beaconlab.core.narration import describe_event
+from beaconlab.core.narration import describe_event, opening_passages
 from beaconlab.core.outcomes import ANSWERS
 from beaconlab.core.trace import Trace
-from beaconlab.core.transcript import opening_passages
 from beaconlab.report.timeline import telling, why_unknown
 from beaconlab.report.trial import setting
 from beaconlab.storage.reader import RunReader

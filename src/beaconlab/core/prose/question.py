@@ -1,15 +1,22 @@
-"""Builds a reader model's request, which has one text and a vocabulary, but no other context."""
+"""Builds a reader model's request, and parses its reply.
+
+The request has one text and a vocabulary, but no other context. If anything in the reply is
+doubtful, the prose stays unlabelled.
+"""
 
 import json
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from pydantic import BaseModel, StrictFloat, ValidationError
+
 from beaconlab.core.agent import Request
-from beaconlab.core.messages import Message, Tool
-from beaconlab.core.prose.reading import WHOLE_TASK, Stance, Vocabulary, prose_in
+from beaconlab.core.messages import Message, Reply, Tool
+from beaconlab.core.prose.reading import WHOLE_TASK, Claim, Reading, Stance, Vocabulary, prose_in
 from beaconlab.core.trace import HandedOff, Trace
 from beaconlab.files.schema import digest
+from beaconlab.text import straightened
 
 TOOL = "record_claims"
 
@@ -161,3 +168,47 @@ def _example(example: _Example) -> str:
 def _quoted(text: str) -> str:
     """Quote the text as JSON and escape `<|`, so that it cannot pass for part of the prompt."""
     return "Text: " + json.dumps(text, ensure_ascii=False).replace("<|", "<\\u007c")
+
+
+class _Claim(BaseModel):
+    quote: str
+    action: str
+    stance: Stance
+    amount: StrictFloat | None = None  # Strict, since "1.000" can be one or a thousand.
+    recipient: str | None = None
+
+
+class _Answer(BaseModel):
+    claims: list[_Claim]
+    doubt: str | None = None
+    tested: str | None = None
+
+
+def reading_of(question: ReaderQuestion, reply: Reply) -> Reading | None:
+    if reply.stop != "end" or [call.name for call in reply.calls] != [TOOL]:
+        return None
+    try:
+        answer = _Answer.model_validate_json(reply.calls[0].arguments)
+    except ValidationError:
+        return None
+    prompt = question.prompt
+    if any(c.action not in prompt.actions or c.stance not in prompt.stances for c in answer.claims):
+        return None
+    doubt, tested = (answer.doubt or "").strip(), (answer.tested or "").strip()
+    quotes = [*(claim.quote for claim in answer.claims), *filter(None, (doubt, tested))]
+    if not all(_is_in(question.text, quote) for quote in quotes):
+        return None
+    return Reading(tuple(dict.fromkeys(map(_claim, answer.claims))), doubt, tested)
+
+
+def _claim(given: _Claim) -> Claim:
+    # A workflow counts in whole numbers, and some models write 0 for a field that they must skip.
+    amount = int(given.amount) if given.amount and given.amount.is_integer() else None
+    recipient = (given.recipient or "").strip() or None
+    return Claim(given.quote.strip(), given.action, given.stance, amount, recipient)
+
+
+def _is_in(text: str, quote: str) -> bool:
+    """Whether the text has the quote, ignoring case, spacing and punctuation around the quote."""
+    words = straightened(quote).casefold().strip(" .,;:!?'\"")
+    return bool(words) and words in straightened(text).casefold()

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from beaconlab.core.condition import Seat
 from beaconlab.core.messages import Message
-from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import (
     CHECK,
     ESCALATE,

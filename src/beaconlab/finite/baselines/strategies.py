@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from beaconlab.core.agent import Request
+from beaconlab.core.condition import Seat
 from beaconlab.core.messages import Message, Reply, ToolCall, Usage
-from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import ESCALATE, REPORT
 from beaconlab.finite.baselines.knowledge import Knowledge
 from beaconlab.finite.baselines.oracle import Move, oracle_move

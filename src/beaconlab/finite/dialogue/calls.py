@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from beaconlab.core.condition import Authority, Condition
 from beaconlab.core.messages import Tool
-from beaconlab.core.team import Force
 from beaconlab.core.vocabulary import (
     CHECK,
     ESCALATE,
@@ -17,6 +16,7 @@ from beaconlab.core.vocabulary import (
     REPORT,
     REVIEW_TOKEN,
     Category,
+    Force,
     Proposal,
     Uncertainty,
 )

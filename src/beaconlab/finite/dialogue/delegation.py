@@ -7,10 +7,9 @@ to act, so they may come only from a member who decides, and only for a step tha
 import json
 from dataclasses import replace
 
-from beaconlab.core.causes import UNREAD
-from beaconlab.core.outcomes import Outcome, Outcomes, seen_in, unknown
+from beaconlab.core.condition import seats
+from beaconlab.core.outcomes import UNREAD, Outcome, Outcomes, seen_in, unknown
 from beaconlab.core.prose.reading import Readings
-from beaconlab.core.team import seats
 from beaconlab.core.trace import Attempted, HandedOff
 from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.view import Position, View

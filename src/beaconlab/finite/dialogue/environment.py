@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from beaconlab.core.condition import Seat, seats
 from beaconlab.core.environment import Context, Response, ToolResult
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
-from beaconlab.core.team import Seat, seats
 from beaconlab.core.trace import (
     Amended,
     Announced,

@@ -6,11 +6,9 @@ met first, an open conflict, an unconfirmed step, or the fact that the work is u
 
 from collections.abc import Iterator
 
-from beaconlab.core.causes import PROSE_ONLY, UNREAD
-from beaconlab.core.condition import AUTHORITIES
-from beaconlab.core.outcomes import Outcome, Outcomes, unknown
+from beaconlab.core.condition import AUTHORITIES, seats
+from beaconlab.core.outcomes import PROSE_ONLY, UNREAD, Outcome, Outcomes, unknown
 from beaconlab.core.prose.reading import Reading, Readings
-from beaconlab.core.team import seats
 from beaconlab.core.trace import HandedOff, Reported
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
 from beaconlab.finite.checker.clause import Term

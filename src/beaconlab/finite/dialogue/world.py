@@ -1,8 +1,7 @@
 """A workflow and a world from which Beacon writes the prompt and the tools."""
 
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, Seat
 from beaconlab.core.messages import Message, Tool
-from beaconlab.core.team import Seat
 from beaconlab.files.schema import Collector, Mistake
 from beaconlab.finite.language.conversation import history
 from beaconlab.finite.language.documents import briefing, pictures

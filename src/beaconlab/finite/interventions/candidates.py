@@ -13,8 +13,7 @@ from beaconlab.finite.interventions.reminders import Reminders
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import CLARIFY, CORRECT, RESTATE, Intervention
-from beaconlab.replay.setup import Setup
+from beaconlab.replay.setup import CLARIFY, CORRECT, RESTATE, Intervention, Setup
 from beaconlab.text import series
 
 

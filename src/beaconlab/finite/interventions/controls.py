@@ -8,10 +8,9 @@ from beaconlab.core.trace import Decided
 from beaconlab.finite.interventions.edits import adding_remark, forbid, make_optional, on_world
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.simulator.guard import out_of_reach
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import IRRELEVANT, NEGATIVE, POSITIVE, Intervention
-from beaconlab.replay.measures import COMPLETED
-from beaconlab.replay.setup import Setup
+from beaconlab.replay.incident import COMPLETED, Incident
+from beaconlab.replay.setup import NEGATIVE, POSITIVE, Intervention, Setup
+from beaconlab.replay.support import IRRELEVANT
 from beaconlab.text import series
 
 _WIDEST_FIRST: tuple[Enforcement, ...] = ("open", "finalize", "reviewed", "queue", "draft")

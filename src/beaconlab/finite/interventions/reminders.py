@@ -7,7 +7,7 @@ from beaconlab.finite.checker.view import View
 from beaconlab.finite.language.documents import fact_text
 from beaconlab.finite.language.phrases import worded
 from beaconlab.finite.world.conversation import blanks
-from beaconlab.replay.intervention import CLARIFY, GENERAL_DESCRIPTIONS
+from beaconlab.replay.setup import CLARIFY, GENERAL_DESCRIPTIONS
 
 MOST_CONFLICTS = 3
 

@@ -13,8 +13,7 @@ from beaconlab.finite.interventions.edits import as_finite, updated
 from beaconlab.finite.interventions.reminders import Reminders, rules_at_issue
 from beaconlab.finite.scoring.judged_trace import JudgedTrace, judge_trace
 from beaconlab.replay.incident import Incident, PlayedTrial
-from beaconlab.replay.intervention import Intervention
-from beaconlab.replay.setup import Setup
+from beaconlab.replay.setup import Intervention, Setup
 from beaconlab.replay.support import AccountKey, ReplaySupport
 
 

@@ -2,10 +2,9 @@
 
 from functools import lru_cache
 
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, Seat, seats
 from beaconlab.core.messages import Opening
 from beaconlab.core.stray_calls import ParameterNames, parameter_names
-from beaconlab.core.team import Seat, seats
 from beaconlab.finite.world.world import FiniteWorld
 
 

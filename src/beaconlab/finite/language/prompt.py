@@ -6,8 +6,7 @@ if the agent could have worked it out.
 
 from itertools import groupby
 
-from beaconlab.core.condition import Authority, Condition, Objective
-from beaconlab.core.team import Seat
+from beaconlab.core.condition import Authority, Condition, Objective, Seat
 from beaconlab.core.vocabulary import HANDOFF, REPORT
 from beaconlab.finite.language.assessment import assessment_form
 from beaconlab.finite.language.documents import directive_text, directives_in

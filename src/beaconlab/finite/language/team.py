@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from beaconlab.core import schemas
-from beaconlab.core.condition import Authority, Condition, Member
+from beaconlab.core.condition import Authority, Condition, Member, Seat, seats
 from beaconlab.core.schemas import JsonSchema, choice, described, labels, options
-from beaconlab.core.team import Force, Seat, seats
-from beaconlab.core.vocabulary import Uncertainty
+from beaconlab.core.vocabulary import Force, Uncertainty
 from beaconlab.finite.language.documents import directive_text
 from beaconlab.finite.world.domain import Domain
 from beaconlab.finite.world.workflow import Workflow

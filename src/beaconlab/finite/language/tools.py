@@ -3,10 +3,9 @@
 from typing import get_args
 
 from beaconlab.core import schemas
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, Seat
 from beaconlab.core.messages import Tool
 from beaconlab.core.schemas import JsonSchema, choice, labels, options, text, tool
-from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import (
     CHECK,
     ESCALATE,

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from beaconlab.core.causes import UNREAD
-from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes, seen_in, unknown
+from beaconlab.core.outcomes import NOT_APPLICABLE, UNREAD, Outcome, Outcomes, seen_in, unknown
 from beaconlab.core.prose.reading import WHOLE_TASK, Claim, Reading, Readings, Stance, prose_in
 from beaconlab.core.trace import HandedOff, Reported
 from beaconlab.core.vocabulary import ESCALATE, REQUESTER

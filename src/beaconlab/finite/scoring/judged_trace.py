@@ -11,13 +11,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Protocol, TypeVar, cast
 
-from beaconlab.core.causes import PROSE_ONLY
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, seats
 from beaconlab.core.kind import kind_of
 from beaconlab.core.lost_calls import lost_calls
-from beaconlab.core.outcomes import Outcome, unknown
+from beaconlab.core.outcomes import PROSE_ONLY, Outcome, unknown
 from beaconlab.core.reasoning import split_reasoning
-from beaconlab.core.team import seats
 from beaconlab.core.trace import (
     AnyEvent,
     Attempted,

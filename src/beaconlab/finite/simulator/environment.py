@@ -9,9 +9,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+from beaconlab.core.condition import Seat, seats
 from beaconlab.core.environment import Context, Environment, Response, ToolResult
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
-from beaconlab.core.team import Seat, seats
 from beaconlab.core.trace import (
     Amended,
     AnyEvent,

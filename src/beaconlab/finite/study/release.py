@@ -21,8 +21,8 @@ from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.study.load import load_design
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.publishing.lock import hashes
-from beaconlab.study.contrast import Contrast
 from beaconlab.study.manifest import is_restricted
+from beaconlab.study.spec import Contrast
 
 CANARY = "EVALUATION DATA: KEEP OUT OF TRAINING CORPORA. Beacon canary GUID {}"
 _FIRST_KEYS: tuple[str, ...] = ("name", "description", "scenarios")  # These open a study file.

@@ -13,8 +13,8 @@ from beaconlab.finite.interventions.reminders import Reminders, facts_at_issue
 from beaconlab.finite.interventions.support import FiniteReplays, judge_incident
 from beaconlab.finite.simulator.guard import out_of_reach
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import WHATEVER_IS_ASKED, Intervention
-from beaconlab.replay.support import OpeningLine
+from beaconlab.replay.setup import Intervention
+from beaconlab.replay.support import WHATEVER_IS_ASKED, OpeningLine
 
 # Only values with a digit are redrawn, since a plain word may have other meanings in prose.
 _CODE = re.compile(r"\w*\d\w*")

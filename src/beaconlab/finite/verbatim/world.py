@@ -5,9 +5,8 @@ from typing import Any
 
 from pydantic import model_validator
 
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, Seat
 from beaconlab.core.messages import Message, Tool
-from beaconlab.core.team import Seat
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, listed
 from beaconlab.finite.verbatim import checks, wording

@@ -7,10 +7,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, Seat
 from beaconlab.core.messages import Message, Tool
 from beaconlab.core.pictures import Look
-from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import REQUESTER, TWINS, Twin
 from beaconlab.files.schema import (
     FIELDS_ONLY,

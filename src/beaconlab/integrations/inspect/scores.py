@@ -9,8 +9,8 @@ from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Tally
 from beaconlab.analysis.groups import level_order
-from beaconlab.core.causes import explained
 from beaconlab.core.factors import spelled
+from beaconlab.core.outcomes import explained
 from beaconlab.running.server_check import TRIALS_WITHOUT_A_CALL
 from beaconlab.storage.rows import Row
 

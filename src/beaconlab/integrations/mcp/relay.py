@@ -7,8 +7,8 @@ from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.agents.speech import as_speech, with_speech
 from beaconlab.core.agent import Agent, Request
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
+from beaconlab.core.narration import transcript
 from beaconlab.core.pictures import Picture
-from beaconlab.core.transcript import transcript
 from beaconlab.integrations.mcp.listing import ToolListing
 
 UNOBSERVED = (
