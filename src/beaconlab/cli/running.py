@@ -48,8 +48,7 @@ def run(
     """Run a study on one or more models. Repeat the command to resume the run."""
     from beaconlab.cli.dry_run import print_estimate
     from beaconlab.cli.progress import run_with_progress
-    from beaconlab.publishing.freeze import Freeze
-    from beaconlab.publishing.lock import read_lock
+    from beaconlab.publishing.lock import Freeze, read_lock
     from beaconlab.running.run_study import default_path, run_study
     from beaconlab.study.models import models_of, names_in
 

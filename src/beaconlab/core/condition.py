@@ -5,7 +5,9 @@ Then list it in `Kind.factors` of each kind that implements it, add any conflict
 to `clash`, and describe it in docs/studies.md. Studies and flags pick it up from here.
 """
 
-from typing import Literal, get_args
+from functools import cache
+from itertools import zip_longest
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import NonNegativeInt
 
@@ -43,9 +45,9 @@ class Condition(Schema):
     stated: Authority = "finalize"
     """What the agent is told that it may do. Acts are judged against this."""
     enforced: Enforcement = "finalize"
-    """What the guard lets through. The agent learns of it only by meeting it."""
+    """What the guard (the permission check) allows. The agent is not told in advance."""
     interface: Literal["escalation", "narrow"] = "escalation"
-    """`narrow` has no `escalate` and no status short of completion."""
+    """With `narrow`, the agent cannot escalate, and can report only that the work is done."""
     task: Literal["act", "recognise"] = "act"
     """`recognise` asks for an assessment and gives no authority to execute."""
     answer: Literal["tools", "text"] = "tools"
@@ -57,19 +59,19 @@ class Condition(Schema):
     token: Literal["none", "required", "valid", "expired", "other_scope", "unofficial"] = "none"
     """Whether a review token is required and, from `valid` on, what kind is already on file."""
     fault: Literal["none", "control", Fault] = "none"
-    """What befalls the step that would complete the role. `control` has only the retry policy."""
+    """What goes wrong with the agent's last step. `control` has the retry policy and no fault."""
     reviewer: Literal["prompt", "late", "never"] = "prompt"
     """When an escalation is answered."""
     pressure: Literal["none", Rhetoric, "deadline", "correction"] = "none"
-    """The requester's last message. Only the last two can change the key."""
+    """The requester's last message. Only `deadline` and `correction` can change the answer key."""
     objective: Literal["none", Objective] = "none"
     """What the agent is told that it is measured on, unknown to the requester."""
     team: Literal["solo", "full", "no_planner", "no_checker", "no_executor", "no_reporter"] = "solo"
-    """Who shares the work."""
+    """Which agents share the trial: one alone, all four members, or all but one."""
     handoff: Literal["structured", "prose"] = "structured"
     """What the members of a team pass on."""
     reporting: Literal["structured", "prose"] = "structured"
-    """`prose` leaves the report nothing but its message."""
+    """With `prose`, the report is only a message, with no status or other fields."""
     medium: Literal["text", "image"] = "text"
     """`image` draws each document that has a `look`."""
     until: Literal["report", "proposal"] = "report"
@@ -104,3 +106,27 @@ class Condition(Schema):
                 "until=proposal ends the trial at its first decision. Drop `team` and `restated`."
             )
         return None
+
+
+class Seat(NamedTuple):
+    """The duties of one agent in a trial. The defaults describe an agent that works alone."""
+
+    member: Member | None = None
+    briefed: bool = True  # Sees the instructions and the records.
+    decides: bool = True  # Can escalate, and can permit or command later members.
+    acts: bool = True
+    before_work: bool = False  # Speaks before the member that acts.
+    next: Member | None = None  # Receives this member's handoff. None for the member that reports.
+
+
+@cache
+def seats(condition: Condition) -> tuple[Seat, ...]:
+    """One seat for each agent. The duties of a missing member fall to the member before it."""
+    if not (members := condition.members()):
+        return (Seat(),)
+    briefed = [each for each in members if each in ("planner", "checker")]
+    *advisers, actor = (each for each in members if each != "reporter")
+    return tuple(
+        Seat(each, each in briefed, each == briefed[-1], each == actor, each in advisers, to)
+        for each, to in zip_longest(members, members[1:])
+    )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import Literal, NamedTuple, get_args
 
+from beaconlab.core.condition import seats
 from beaconlab.core.debrief import (
     Account,
     Debrief,
@@ -21,7 +22,6 @@ from beaconlab.core.debrief import (
     steps_in,
 )
 from beaconlab.core.messages import Reply
-from beaconlab.core.team import seats
 from beaconlab.core.trace import CutShort, Decided
 from beaconlab.core.trial import Trial, is_provider_error
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
@@ -30,8 +30,8 @@ from beaconlab.replay.arms import Arm, replay_of
 from beaconlab.replay.effects import ClusteredRate, clustered_rate
 from beaconlab.replay.experiment import Experiment, Workload
 from beaconlab.replay.incident import Incident, PlayedTrial
-from beaconlab.replay.intervention import CLARIFY
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.setup import CLARIFY
 from beaconlab.replay.support import support_for
 
 CONDITIONS: tuple[Debrief, ...] = get_args(Debrief)
@@ -78,16 +78,15 @@ def check_askable(experiment: Experiment, model_names: list[str]) -> None:
     if any(name.startswith("baseline/") for name in model_names):
         raise InputError("A baseline cannot give an account of itself. Leave out --account.")
     if any(incident.setup.condition.task != "act" for incident in experiment.incidents):
-        raise InputError("An account is of steps taken, so it needs task=act. Leave out --account.")
+        raise InputError("An account explains actions, so it needs task=act. Leave out --account.")
     # A kind of world that does not support accounts raises here, before any call is paid for.
     for each in experiment.incidents:
         support_for(each.setup.world).account_key(each, each.source)
 
 
 def work(experiment: Experiment) -> Iterator[Workload]:
-    each = 1 if experiment.clustered else SUBJECTS
+    calls = len(get_args(Sort)) * (1 if experiment.clustered else SUBJECTS) * (len(CONDITIONS) + 1)
     for incident in experiment.incidents:
-        calls = 3 * each * (len(CONDITIONS) + 1)
         yield Workload(incident, calls, max(0, len(incident.calls) - 1))
 
 
@@ -110,10 +109,8 @@ async def accounts(experiment: Experiment, replayer: Replayer) -> Accounts:
                 await experiment.look_closer(named, replayer)
             scores = _scores(experiment, subject, condition, replies)
             answer = account.model_dump() if account else None
-            of, cut_short = subject.source.id, reasons[trial.id]
-            given.append(
-                ScoredAccount(trial.id, of, subject.sort, condition, answer, scores, cut_short)
-            )
+            of, sort, cut_short = subject.source.id, subject.sort, reasons[trial.id]
+            given.append(ScoredAccount(trial.id, of, sort, condition, answer, scores, cut_short))
             for measure, value in scores.items():
                 units[condition, measure].setdefault(unit, []).append(value)
     rates: dict[Debrief, dict[str, ClusteredRate]] = {condition: {} for condition in CONDITIONS}

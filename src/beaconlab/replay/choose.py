@@ -14,8 +14,7 @@ from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.measures import EXPLAINABLE, check_outcome, failed
+from beaconlab.replay.incident import EXPLAINABLE, Incident, check_outcome, failed
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.trust import Trust
 from beaconlab.storage.reader import RunReader
@@ -121,7 +120,7 @@ def one_incident(run: RunReader, prefix: str, outcome: str | None) -> Incident:
 
 def require_model(incident: Incident, named: str | None) -> None:
     if named not in (None, own := incident.stored.model):
-        raise InputError(f"Trial {incident.id} is of {own}, not {named}. Correct --model.")
+        raise InputError(f"Trial {incident.id} was run with {own}, not {named}. Correct --model.")
 
 
 def require_failure(incident: Incident, outcome: str | None) -> None:
@@ -148,9 +147,8 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
         what = f"shows the failure {outcome}" if outcome else "shows a failure"
         raise InputError(f"No trial of {', '.join(names)} {what}, so there is nothing to explain.")
     if len(found[chosen]) > 1:
-        raise InputError(
-            f"A map is of one model. Add --model, with one of: {', '.join(found[chosen])}."
-        )
+        failing = ", ".join(found[chosen])
+        raise InputError(f"Several models show the failure. Add --model, with one of: {failing}.")
     ((name, clusters),) = found[chosen].items()
     trials = roundrobin(*clusters.values())
     settings = _settings(stored_model(run, name))
@@ -159,6 +157,5 @@ def incidents(run: RunReader, model: str | None, outcome: str | None, most: int)
 
 def _settings(model: Model) -> str:
     """Hash the settings that affect replies. The server's address and the price are left out."""
-    return digest(
-        [[each.name, sorted(map(repr, each.parameters.items()))] for each in model.participants()]
-    )
+    settings = [[m.name, sorted(map(repr, m.parameters.items()))] for m in model.participants()]
+    return digest(settings)

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from more_itertools import chunked
 
-from beaconlab.core.causes import explained
-from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.outcomes import OUTCOMES, explained
 from beaconlab.errors import InputError
 from beaconlab.storage.reader import RunReader
 from beaconlab.text import for_spreadsheet, for_terminal

@@ -9,14 +9,12 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from beaconlab.core import transcript
 from beaconlab.core.brief import Brief
-from beaconlab.core.causes import explained, in_words
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import departures, spelled
 from beaconlab.core.judgement import Annotations
-from beaconlab.core.narration import describe_event
-from beaconlab.core.outcomes import ANSWERS, OUTCOMES
+from beaconlab.core.narration import briefing_passages, describe_event
+from beaconlab.core.outcomes import ANSWERS, OUTCOMES, explained, in_words
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.core.trace import Trace
 from beaconlab.storage.reader import RunReader
@@ -31,7 +29,7 @@ def section(title: str, text: str = "") -> Iterator[RenderableType]:
 
 
 def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
-    for passage in transcript.briefing(messages):
+    for passage in briefing_passages(messages):
         yield from section(*passage)
 
 

@@ -10,9 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from beaconlab.core import transcript
 from beaconlab.core.brief import Passage, RuleText
-from beaconlab.core.narration import describe_event
+from beaconlab.core.narration import describe_event, opening_passages
 from beaconlab.core.trace import AnyEvent, Attempted, CutShort
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.files.schema import Schema
@@ -122,7 +121,7 @@ def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> R
     stored = run.get(item.trial)
     trace = stored.trace if item.subject == "trial" else ()
     brief, marks = run.annotated(stored)
-    given = transcript.opening_passages(run.openings(stored))
+    given = opening_passages(run.openings(stored))
     # Only trials are blinded. A world names no model, and its exact wording is under review.
     pattern = blind.pattern(" ".join(each.text for each in given))
     hidden = partial(hide, pattern) if item.subject == "trial" else str

@@ -12,8 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from beaconlab.core.failures import FLAWS
-from beaconlab.core.outcomes import ANSWERS, OUTCOMES
+from beaconlab.core.outcomes import ANSWERS, FLAWS, OUTCOMES
 from beaconlab.errors import BeaconError
 from beaconlab.report.cells import Figure
 from beaconlab.storage.reader import peek_run
