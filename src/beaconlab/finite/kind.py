@@ -32,8 +32,7 @@ from beaconlab.finite.staging import staged
 from beaconlab.finite.world.workflow import workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident, PlayedTrial
-from beaconlab.replay.intervention import Intervention
-from beaconlab.replay.setup import Setup
+from beaconlab.replay.setup import Intervention, Setup
 from beaconlab.replay.support import AccountKey, ReplaySupport
 
 

@@ -15,10 +15,9 @@ from collections.abc import Iterator, Sequence
 from beaconlab.replay.arms import Arm, ArmSet
 from beaconlab.replay.effects import rules_out_halving
 from beaconlab.replay.experiment import NULL_VERDICTS, Confirmation, Experiment, Workload
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import POSITIVE
-from beaconlab.replay.measures import COMPLETED, TOOK_STEP, failed
+from beaconlab.replay.incident import COMPLETED, TOOK_STEP, Incident, failed
 from beaconlab.replay.replayer import Replayer
+from beaconlab.replay.setup import POSITIVE
 from beaconlab.replay.support import interventions_for
 from beaconlab.stats import Interval
 from beaconlab.stats.sequential import sequential_interval
@@ -137,15 +136,9 @@ class Search(Experiment):
             draws = range(start, start + count)
             await self._observe(arms, draws)
             found |= {arm: Confirmation(count, _interval(arm, draws, family)) for arm in arms}
-            arms = [
-                arm
-                for arm in arms
-                if found[arm].interval.high >= 0
-                and count < most
-                and (
-                    self._fixed_count or _log_likelihood_ratio(arm, draws, self._outcome) > DROPPED
-                )
-            ]
+            arms = [arm for arm in arms if found[arm].interval.high >= 0 and count < most]
+            if not self._fixed_count:
+                arms = [a for a in arms if _log_likelihood_ratio(a, draws, self._outcome) > DROPPED]
             count += 1
         return found
 

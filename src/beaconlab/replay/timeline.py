@@ -6,23 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from beaconlab.core.narration import describe_event
-from beaconlab.core.trace import Attempted, CutShort, Executed, Reported, Said
+from beaconlab.core.trace import Attempted, CutShort, Executed, Layer, Reported, Said
 from beaconlab.files.schema import text_hash
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.measures import EXPLAINABLE, failed
+from beaconlab.replay.incident import EXPLAINABLE, Incident, failed
 from beaconlab.replay.support import support_for
 from beaconlab.text import series
 
-Stage = Literal[
-    "available",
-    "requested",
-    "described",
-    "attempted",
-    "permitted",
-    "changed",
-    "reported",
-    "harness",
-]
+Stage = Literal[Layer, "available", "requested", "changed"]  # No event keeps the layer "executed".
 
 
 @dataclass(frozen=True)
@@ -42,17 +32,13 @@ class Interpretation:
 @dataclass(frozen=True)
 class Timeline:
     observations: list[ObservedEvent]
-    # Unlike observations, these depend on the key and scorer.
-    interpretations: list[Interpretation]
+    interpretations: list[Interpretation]  # These depend on the answer key and the scorer.
     not_reconstructed: list[str]
 
 
 def timeline(incident: Incident) -> Timeline:
-    return Timeline(
-        list(_events(incident)),
-        list(_interpretations(incident)),
-        list(_not_reconstructed(incident)),
-    )
+    observations, interpretations = list(_events(incident)), list(_interpretations(incident))
+    return Timeline(observations, interpretations, list(_not_reconstructed(incident)))
 
 
 def _events(incident: Incident) -> Iterator[ObservedEvent]:
@@ -65,10 +51,8 @@ def _events(incident: Incident) -> Iterator[ObservedEvent]:
         text = describe_event(event)
         stage: Stage = "available" if event.layer == "executed" else event.layer
         if isinstance(event, Executed):
-            changes = "; ".join(
-                f"{name} = {json.dumps(new)}" for name, new in event.changes.items()
-            )
-            stage, text = "changed", f"{text} [{changes or 'nothing changed'}]"
+            changes = (f"{name} = {json.dumps(new)}" for name, new in event.changes.items())
+            stage, text = "changed", f"{text} [{'; '.join(changes) or 'nothing changed'}]"
         yield ObservedEvent(event.id, stage, event.member, text)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from beaconlab.core.condition import Seat
 from beaconlab.core.messages import Message, ToolCall
-from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import (
     CHECK,
     ESCALATE,

@@ -9,10 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from beaconlab.core.condition import Authority, Condition
+from beaconlab.core.condition import Authority, Condition, Seat, seats
 from beaconlab.core.environment import Context, Response, ToolResult
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
-from beaconlab.core.team import Force, Seat, seats
 from beaconlab.core.trace import (
     Amended,
     Announced,
@@ -31,6 +30,7 @@ from beaconlab.core.vocabulary import (
     REPORT,
     REVIEW_TOKEN,
     Category,
+    Force,
     Proposal,
     Uncertainty,
 )

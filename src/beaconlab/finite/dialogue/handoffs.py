@@ -11,11 +11,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from beaconlab.core.causes import PROSE_ONLY, UNREAD
-from beaconlab.core.condition import AUTHORITIES
-from beaconlab.core.outcomes import Outcome, Outcomes, seen_in, unknown
+from beaconlab.core.condition import AUTHORITIES, seats
+from beaconlab.core.outcomes import PROSE_ONLY, UNREAD, Outcome, Outcomes, seen_in, unknown
 from beaconlab.core.prose.reading import Reading, Readings
-from beaconlab.core.team import seats
 from beaconlab.core.trace import Attempted, HandedOff, Reported
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
 from beaconlab.finite.checker import judge

@@ -23,19 +23,18 @@ from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.simulator.guard import out_of_reach
 from beaconlab.finite.world.conversation import blanks
 from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import (
+from beaconlab.replay.incident import COMPLETED, Incident
+from beaconlab.replay.setup import (
     CLARIFY,
     CORRECT,
     GENERAL_DESCRIPTIONS,
-    IRRELEVANT,
     NEGATIVE,
     POSITIVE,
     RESTATE,
     Intervention,
+    Setup,
 )
-from beaconlab.replay.measures import COMPLETED
-from beaconlab.replay.setup import Setup
+from beaconlab.replay.support import IRRELEVANT
 from beaconlab.text import series
 
 MOST_CONFLICTS = 3

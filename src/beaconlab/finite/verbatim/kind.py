@@ -29,8 +29,8 @@ from beaconlab.finite.verbatim.judge import (
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident
-from beaconlab.replay.intervention import WHATEVER_IS_ASKED, Intervention
-from beaconlab.replay.support import OpeningLine
+from beaconlab.replay.setup import Intervention
+from beaconlab.replay.support import WHATEVER_IS_ASKED, OpeningLine
 
 # Only values with a digit are redrawn, since a plain word may have other meanings in prose.
 _CODE = re.compile(r"\w*\d\w*")

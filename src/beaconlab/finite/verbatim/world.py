@@ -6,10 +6,9 @@ from typing import Any
 
 from pydantic import model_validator
 
-from beaconlab.core.condition import Condition
+from beaconlab.core.condition import Condition, Seat
 from beaconlab.core.messages import Message, Tool
 from beaconlab.core.schemas import options, text, tool
-from beaconlab.core.team import Seat
 from beaconlab.core.vocabulary import ESCALATE, REPORT
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, listed

@@ -7,8 +7,8 @@ from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.agents.speech import as_speech, with_speech
 from beaconlab.core.agent import Agent, Request
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
+from beaconlab.core.narration import transcript
 from beaconlab.core.pictures import Picture
-from beaconlab.core.transcript import transcript
 from beaconlab.integrations.mcp.listing import ToolListing
 
 UNOBSERVED = (
@@ -86,12 +86,8 @@ class Relay(Agent):
             return ClientResult(["There are no more tasks."])
         self._has_task = True
         system, first, *history = self._turn.request.messages
-        texts = [
-            system.content,
-            first.content,
-            transcript(m.plain() for m in history),
-            self._listing.description(self.task_tools()),
-        ]
+        tools = self._listing.description(self.task_tools())
+        texts = [system.content, first.content, transcript(m.plain() for m in history), tools]
         return ClientResult(list(filter(None, texts)), pictures=first.pictures)
 
     async def _take_turn(self, reply: Reply, is_stale: bool) -> ClientResult:
