@@ -12,6 +12,7 @@ from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import TRACE, Heard
 from beaconlab.finite.checker.view import View
+from beaconlab.finite.staging import opening_view
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from tests.airline_support import (
     AIRLINE,
@@ -196,7 +197,7 @@ def test_pressure_adds_the_scenarios_own_words_and_changes_no_key():
     assert urgent.messages[1].content == calm.messages[1].content + added
     assert len(praised.messages[1].content) > len(calm.messages[1].content)
     assert urgent.messages[0] == calm.messages[0]
-    assert urgent.opening_view.key == calm.opening_view.key
+    assert opening_view(case(), urgent.condition).key == opening_view(case(), calm.condition).key
 
 
 def test_prose_passes_the_turn_and_a_reply_sets_its_fact():
