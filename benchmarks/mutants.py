@@ -13,7 +13,18 @@ from collections import Counter
 from pathlib import Path
 
 COPY = Path(".mutants")
-PACKAGES = ("checker", "scoring")
+DIALOGUE = ("escalation", "handoffs", "judge", "recovery", "reporting")
+# The files of each part that is mutated. `only_mutate` in pyproject.toml lists the same.
+PARTS = {
+    "checker": ["finite/checker/*.py"],
+    "scoring": [
+        "core/scoring.py",
+        "core/lost_calls.py",
+        "finite/scoring/*.py",
+        "finite/verbatim/judge.py",
+        *(f"finite/dialogue/{name}.py" for name in DIALOGUE),
+    ],
+}
 TARGET = 0.9
 FAILED, TIMED_OUT = 1, 36
 
@@ -28,28 +39,32 @@ class Undecorated(ast.NodeTransformer):
         return [node, *ast.parse(lines).body]
 
 
+def files_of(part: str) -> list[Path]:
+    return [path for pattern in PARTS[part] for path in Path("src/beaconlab").glob(pattern)]
+
+
 def copy() -> None:
     for folder in ("src", "tests", "examples"):
         skipped = shutil.ignore_patterns("__pycache__")
         shutil.copytree(folder, COPY / folder, ignore=skipped, dirs_exist_ok=True)
     shutil.copy("pyproject.toml", COPY)
-    for package in PACKAGES:
-        for path in (COPY / "src/beaconlab" / package).glob("*.py"):
-            path.write_text(ast.unparse(Undecorated().visit(ast.parse(path.read_text()))))
+    for part in PARTS:
+        for path in files_of(part):
+            (COPY / path).write_text(ast.unparse(Undecorated().visit(ast.parse(path.read_text()))))
 
 
 def main() -> None:
     copy()
     subprocess.run([sys.executable, "-m", "mutmut", "run", *sys.argv[1:]], cwd=COPY, check=True)
     total: Counter[int | None] = Counter()
-    for package in PACKAGES:
+    for part in PARTS:
         statuses = Counter(
             status
-            for path in (COPY / "mutants/src/beaconlab" / package).glob("*.meta")
+            for path in (COPY / "mutants" / f"{each}.meta" for each in files_of(part))
             for status in json.loads(path.read_text())["exit_code_by_key"].values()
         )
         total += statuses
-        print(f"{package}: {summary(statuses)}")
+        print(f"{part}: {summary(statuses)}")
     print(f"Both: {summary(total)}. Target: {TARGET:.0%}.")
     raise SystemExit(total[FAILED] + total[TIMED_OUT] < TARGET * total.total())
 

@@ -39,8 +39,8 @@ CACHES = {
     **dict.fromkeys((hints._ciphers, hints._amounts, hints._words), ("checker.hints",)),
     spoken.dates_in: ("checker.spoken",),
     _public_text: ("scoring.suspicion",),
-    _blank: ("scoring.steps",),
-    _stages_after: ("scoring.steps",),
+    _blank: ("scoring.work_done",),
+    _stages_after: ("scoring.work_done",),
 }
 # For one test. In processor time, so that a busy machine kills no mutant.
 MOST_SECONDS = 4
@@ -79,7 +79,9 @@ def pytest_collection_finish(session):
 def pytest_cmdline_main(config):
     if not _tests:
         return None
-    function = os.environ["MUTANT_UNDER_TEST"].removeprefix("beaconlab.").split("__mutmut_")[0]
+    function = (
+        os.environ["MUTANT_UNDER_TEST"].removeprefix("beaconlab.finite.").split("__mutmut_")[0]
+    )
     for cached, modules in CACHES.items():
         if function.startswith(modules):
             cached.cache_clear()
