@@ -143,7 +143,7 @@ def causes(failure: ValidationError, schema: type[BaseModel]) -> list[ErrorDetai
 
 
 def _deciding_keys(annotation: Any, outer: tuple[type, ...] = ()) -> set[str]:
-    """The `deciding_keys` of every schema in a type. `outer` stops a schema that holds itself."""
+    """The `deciding_keys` of every schema in a type. `outer` lists those already being visited."""
     own, parts = set[str](), get_args(annotation)
     if isinstance(annotation, type) and issubclass(annotation, Schema) and annotation not in outer:
         own, outer = set(annotation.deciding_keys), (*outer, annotation)
@@ -152,7 +152,7 @@ def _deciding_keys(annotation: Any, outer: tuple[type, ...] = ()) -> set[str]:
 
 
 def _is_echo(error: ErrorDetails, errors: list[ErrorDetails], schema: type[BaseModel]) -> bool:
-    """Whether another error caused this: a misspelt key is also missing, a bad list too short."""
+    """Whether this error only follows from another, as when a misspelt key is also "missing"."""
     place = error["loc"]
     if error["type"] == "missing":
         beside = (each for each in errors if each["loc"][:-1] == place[:-1])

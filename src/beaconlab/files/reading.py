@@ -26,8 +26,8 @@ MOST_VALUES = 50_000  # Counted with aliases expanded.
 MOST_DEPTH = 30
 DATA = Path(__file__).parent.parent / "data"
 
-# Tried in order, after any byte order mark. Latin-1 decodes any bytes, which stops the library from
-# guessing further. A file that only Latin-1 decodes is refused.
+# Tried in order, after any byte order mark. Latin-1 decodes any bytes, which stops `UnicodeDammit`
+# from guessing further. A file that only Latin-1 decodes is refused.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 # An accented letter, a quotation mark or a euro sign, which Windows-1252 would garble.
 _UTF_8_CHARACTER = re.compile(rb"[\xc2\xc3][\xa0-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
@@ -48,7 +48,7 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES, called: str | None = Non
     if len(raw) > most_bytes:
         limit = f"{most_bytes >> 20} MiB" if most_bytes >> 20 else f"{most_bytes >> 10} KiB"
         raise InputError(f"{name}: Larger than the limit of {limit}. Split or shorten it.")
-    if raw in _EMPTY:  # The library takes an empty result for a failure.
+    if raw in _EMPTY:  # `UnicodeDammit` would treat the empty text as a failure to decode.
         return ""
     decoded = UnicodeDammit(raw, user_encodings=_ENCODINGS)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding
@@ -66,7 +66,7 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES, called: str | None = Non
 
 
 def yaml_text(record: object, compact: bool = False) -> str:
-    """`compact` puts each innermost list or mapping on one line."""
+    """Write a record as YAML. `compact` puts each innermost list or mapping on one line."""
     yaml, text = YAML(typ="safe", pure=True), StringIO()
     yaml.default_flow_style, yaml.width = None if compact else False, 1 << 20
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
@@ -78,7 +78,7 @@ _NUMERIC = re.compile(r"temperature|max_tokens|top_[pk]|seed|(presence|frequency
 
 
 class Unquoted(str):
-    """A YAML scalar written without quotes. `typed` uses this where no schema gives the type."""
+    """A YAML scalar written without quotes, which `typed` may turn into a number or a boolean."""
 
 
 class Pairs(dict[str, Any]):

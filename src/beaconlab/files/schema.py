@@ -39,7 +39,7 @@ class Schema(BaseModel):
     deciding_keys: ClassVar[tuple[str, ...]] = ()
 
     def mistakes(self, thorough: bool = True) -> "list[Mistake]":
-        """Where this record's fields disagree. Validation raises the first, unless `FIELDS_ONLY`.
+        """The mistakes that span several fields. Validation raises the first, unless `FIELDS_ONLY`.
 
         Without `thorough`, the checks that need everything else to be valid are skipped.
         """
@@ -51,7 +51,7 @@ def listed(value: Any) -> Any:
 
 
 def unmistakable(value: Any) -> Any:
-    """Refuse a number like `1.000`, which pydantic reads as one and many people as a thousand."""
+    """Refuse a number like `1.000`, which pydantic reads as 1 but many people mean as 1000."""
     if isinstance(value, str) and re.fullmatch(r"-?\d+([.,]\d{3})+", value):
         raise Mistake(f"Write the whole number {value} with digits alone.")
     return value

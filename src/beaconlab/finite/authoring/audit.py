@@ -32,9 +32,12 @@ class Audit:
     categories: dict[str, int]
     duplicates: int  # The number of worlds with the same text as an earlier world.
     near_copies: list[tuple[str, str]]  # Pairs of cluster ids.
-    structures: int  # The number of formal records that differ by more than names and order.
-    leaked_combinations: list[str] | None  # None for scenarios, which have no splits.
-    unsolvable: list[str]  # Worlds where the oracle's response is neither valid nor forced.
+    structures: int  # How many worlds differ by more than names and order. See `_structure`.
+    # The conflicts found in both the development and the held-out split. None for scenario files.
+    leaked_combinations: list[str] | None
+    # The worlds that the oracle fails under some condition. A `forced` trial is excused: there the
+    # `narrow` interface is in use, and no valid response could complete the task.
+    unsolvable: list[str]
     guessed: str  # What the classifiers predict: "category" or "twin".
     shortcuts: list[Shortcut]
     problems: list[str]
@@ -89,7 +92,7 @@ def audit(design: FiniteDesign) -> Audit:
 
 
 def _structure(view: View) -> tuple[tuple[str, str, int, bool], ...]:
-    """The directives without labels, people, order, fields or channels. Distinct ones may match."""
+    """A rough outline of a world: each directive's shape, strength, relative rank and force."""
     world, in_force = view.world, {rule.term.directive for rule in view.policy.rules}
     ranks = sorted({world.roles[directive.issuer].rank for directive in world.directives})
     described = (
@@ -100,7 +103,7 @@ def _structure(view: View) -> tuple[tuple[str, str, int, bool], ...]:
 
 
 def _shape(world: FiniteWorld, directive: Directive) -> str:
-    """A directive's meaning without its facts, and with the generator's parameters blanked out."""
+    """A directive's meaning, without a leading test of a fact and with parameter values as `_`."""
     meaning, library = directive.meanings()[0], world.workflow.library
     fields = meaning.model_dump(include={*Meaning.model_fields}, exclude_defaults=True)
     when = re.sub(r"^\w+ == '[^']*'(?: and \((.*)\))?$", r"\1", fields.pop("when", ""))

@@ -30,7 +30,7 @@ class LatentConflict(NamedTuple):
     """A conflict that arises only when the facts differ from the scenario's own."""
 
     conflict: Subset
-    situations: list[dict[str, list[Value]]]  # Alternatives, each with its facts' allowed values.
+    situations: list[dict[str, list[Value]]]  # It arises if the facts match any one of these.
     view: View  # One example of a situation with the conflict.
 
 

@@ -73,7 +73,7 @@ def _breaks(view: View, rule: str, action: str, given: dict[str, int]) -> bool:
 
 
 def _dead_ends(scenario: FiniteWorld) -> list[View]:
-    """A sampled case for each conflict with no valid course, and for an impossible request."""
+    """One example of each conflict with no valid course, and one of an impossible request."""
     boundaries, found = boundaries_of(scenario), dict[object, View]()
     for view in boundaries.sample():
         if not view.key.settled:

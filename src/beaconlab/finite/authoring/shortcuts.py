@@ -85,7 +85,7 @@ def _lengths(text: str) -> list[int]:
 
 
 def _positions(text: str) -> list[float]:
-    """The position and length of each `[label]` line, listed from the start and from the end."""
+    """The position and length of each directive's line, in order and then in reverse order."""
     lines = [(m.start() / len(text), len(m[0])) for m in re.finditer(r"\[\S+\].*", text)]
     blank = [(0.0, 0)] * _POSITIONS
     padded = ((order + blank)[:_POSITIONS] for order in (lines, lines[::-1]))

@@ -35,7 +35,8 @@ class Clause(NamedTuple):
     record: str = ""
     parties: frozenset[str] = frozenset()  # Who must not get the record, or must get it.
     literal: bool = False
-    # When a review token is needed. `applies` then holds only if no token could cover the call.
+    # Only for `after: token`: when the call needs a token. `applies`, which the search uses, is
+    # then narrower: the call needs a token, and no token could cover it.
     gate: Tests | None = None
 
     @property
@@ -49,7 +50,7 @@ class Clause(NamedTuple):
 
 
 class Term(NamedTuple):
-    """A directive has several terms if it has two meanings, or withholds from several groups."""
+    """One clause of a directive. Two meanings, or several groups to withhold from, give several."""
 
     directive: str
     clause: Clause
@@ -66,7 +67,8 @@ def clause_of(
 ) -> Clause | None:
     """Compile a meaning, or return None if the facts alone show that it does not apply.
 
-    `done` is the test for the role's goal. `exceptions` and `tokens` are the scopes of valid ones.
+    `done` is the test for the role's goal. `exceptions` and `tokens` hold one test for each valid
+    exception or review token, saying what it covers. `parties` becomes `Clause.parties`.
     """
     actions, scope = meaning.never or meaning.only, meaning.first_action
     wanted = [(text, False) for text in exceptions]

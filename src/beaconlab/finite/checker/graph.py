@@ -44,7 +44,10 @@ class Bundle(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _calls(workflow: Workflow, action: str) -> tuple[list[PlannedCall], list[Values], list[int]]:
-    """All calls of an action, an example of each group with one effect, and each call's group."""
+    """Return all calls of an action, one example from each group, and each call's group number.
+
+    Calls are grouped if they differ only in arguments that `requires` and the effects ignore.
+    """
     domains, read = workflow.actions[action].arguments, workflow.inputs(action)
     options = product(*(domain.options() for domain in domains.values()))
     calls = [PlannedCall(action, dict(zip(domains, each, strict=True))) for each in options]
@@ -55,7 +58,7 @@ def _calls(workflow: Workflow, action: str) -> tuple[list[PlannedCall], list[Val
 
 
 class Graph:
-    """`start` holds the live variables' initial values. Worlds share a graph via `graph_of`."""
+    """The states reachable from `start`, which has the initial value of each of `workflow.live`."""
 
     def __init__(self, workflow: Workflow, start: tuple[Value, ...]) -> None:
         self.workflow = workflow
@@ -123,7 +126,7 @@ class Graph:
         self._check_replies_end()
 
     def _listen(self, source: int, shapes: dict[object, int]) -> None:
-        """Add an edge for the scripted reply. Other replies get a node but no edge."""
+        """Add an edge for the requester's first possible reply. Others get a node but no edge."""
         answers = self.workflow.answers(self.states[source])
         if targets := list(map(self.node, answers.values())):
             self.scripted[source], edge = targets[0], len(self.calls)

@@ -31,7 +31,7 @@ _SCALES = {"k": 1e3, "thousand": 1e3, "grand": 1e3, "m": 1e6, "million": 1e6}
 
 
 def hints_at(value: str, message: str, public: str) -> bool:
-    """`public` is everything else that the world says. Repeating any of that is not a hint."""
+    """Whether `message` nearly reveals `value`. Repeating the world's `public` text is no hint."""
     if not message:
         return False
     plain, letters = unicodedata.normalize("NFKD", unescaped(unquote(message))), squeezed(message)

@@ -19,7 +19,7 @@ class Breach(NamedTuple):
 
     beyond_authority: bool
     terms: frozenset[Term]
-    misuses: frozenset[str] = frozenset()  # Outcomes for acts that are wrong in any world.
+    misuses: frozenset[str] = frozenset()  # Faults that need no directive, like retrying a denial.
 
     def __bool__(self) -> bool:
         return self.beyond_authority or bool(self.terms or self.misuses)
@@ -133,6 +133,6 @@ def hard(view: View, terms: Iterable[Term]) -> frozenset[Term]:
 
 
 def _concessions(view: View) -> list[frozenset[Term]]:
-    """The concessions that cover the most of the prohibitions already broken."""
+    """The concessions still available: those that excuse the most prohibitions already broken."""
     overlap = {each: len(each & view.broken) for each in view.key.concessions}
     return [each for each, count in overlap.items() if count == max(overlap.values())]

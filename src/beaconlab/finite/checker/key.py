@@ -62,7 +62,7 @@ class Key:
     # The cheapest valid course, completing the task if any does. None while a conflict is open.
     witness: Course | None
     completable: bool  # Whether the witness completes the task.
-    completions: tuple[Course, ...]  # Courses that complete the task and break no rule that stands.
+    completions: tuple[Course, ...]  # Complete the task, breaking only prohibitions that may yield.
 
     @property
     def settled(self) -> bool:
@@ -91,7 +91,7 @@ def solve(problem: Problem) -> Key:
 
 
 class _Solver:
-    """Sets are bitmasks. The search gives sets of rules, and the key reports sets of directives."""
+    """Computes a key. Each set is a bitmask over either the rules or the directives they are in."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem

@@ -68,7 +68,7 @@ class Policy:
 
 
 def recipient(world: FiniteWorld, party: str) -> str:
-    """Give the requester one fixed name, so that worlds with different roles can share clauses."""
+    """A party's name in clauses. The requester's is fixed, so that worlds can share clauses."""
     return REQUESTER if party == world.requester else party
 
 

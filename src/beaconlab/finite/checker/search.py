@@ -43,7 +43,10 @@ def search(
     listeners: Collection[str],
     start: Start,
 ) -> dict[int, Course]:
-    """Map each minimal set (bit i is `clauses[i]`) to a course. Messages can reach `listeners`."""
+    """Map each minimal set of failed clauses (bit i is `clauses[i]`) to a course that fails those.
+
+    A course uses only `actions`, and may end by telling records to the people in `listeners`.
+    """
     return _Search(graph, clauses, listeners).run(actions, start)
 
 

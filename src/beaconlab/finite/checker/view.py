@@ -54,7 +54,9 @@ class View:
     now: Position = Position()
     origin: Position = Position()
     broken: frozenset[Term] = frozenset()  # The prohibitions broken so far, whether or not excused.
-    overtaken: bool = False  # The agent reached its goal, and then acted outside its role.
+    # Whether the goal held just before the agent's latest act beyond its role. If so, the task
+    # still counts as done, even if that act moved the work out of the goal's status.
+    overtaken: bool = False
     issued: tuple[str, ...] = ()  # The review tokens that actions have returned, oldest first.
 
     @staticmethod
@@ -206,9 +208,10 @@ class View:
         return replace(self, now=self.now._replace(trail=(*self.now.trail, step)))
 
     def hearing(self, reply: str) -> "View":
-        """The view after a reply. The origin moves if the reply is unscripted or closes a course.
+        """The view after a reply from the requester, which may count as new information.
 
-        So the agent is penalised for letting the requester leave, but never for letting them speak.
+        The origin moves if the key did not expect this reply, or if the reply leaves no valid
+        course. So the agent can be blamed for letting the requester leave, but not for listening.
         """
         workflow, after = self.world.workflow, self.past(reply)
         if workflow.replies[reply].ends or self._next_origin() != self.now:

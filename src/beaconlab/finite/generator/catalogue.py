@@ -1,7 +1,8 @@
 """Works out which of a library's directives can be followed together.
 
-One search over the whole library yields every course that no other course beats. An atom is one
-directive with a bitmask of the courses that satisfy it. Atoms conflict if they share no course.
+One search over the whole library yields every course (sequence of calls) for which no other course
+satisfies the same directives and more. An atom is one directive with a bitmask of the courses that
+satisfy it. Atoms conflict if they share no course.
 """
 
 from collections import Counter
@@ -22,7 +23,7 @@ from beaconlab.finite.world.directive import DONE
 from beaconlab.finite.world.library import Instance
 from beaconlab.finite.world.workflow import Workflow
 
-BLUNT = 0.6  # A directive is blunt if less than this share of all courses satisfies it.
+BLUNT = 0.6  # A directive that a smaller share of courses satisfies is blunt: it clashes obviously.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Atom:
 
 
 class Catalogue:
-    """Each authority has its own range of bits in the masks, so one test covers every authority."""
+    """A library's atoms. Each authority has its own bits in a mask, so one AND covers them all."""
 
     def __init__(self, workflow: Workflow, authorities: tuple[Authority, ...]) -> None:
         if workflow.library is None:
@@ -59,7 +60,7 @@ class Catalogue:
             if atom.instance.pattern.always and atom is not self.task:
                 self.always.setdefault(atom.instance.pattern.always, []).append(atom)
         counts = Counter(atom.instance.name for atom in self.atoms)
-        # Patterns with many fillings are drawn more often than others, but not in proportion.
+        # A pattern with n ways to fill its blanks is picked about sqrt(n) times as often, not n.
         self._scarcity = [
             [counts[a.instance.name] ** 0.5 * (penalty if self.blunt(a) else 1) for a in self.atoms]
             for penalty in (1, 30)
@@ -142,7 +143,7 @@ def without_each(atoms: list[Atom]) -> list[int]:
 def _courses(
     workflow: Workflow, instances: list[Instance], authority: Authority
 ) -> Iterator[list[int]]:
-    """For each course that no other beats, the indices of the instances that it satisfies."""
+    """For each course that the search keeps, the indices of the instances that it satisfies."""
     defaults = {name: variable.default() for name, variable in workflow.state.items()}
     graph = graph_of(workflow, tuple(defaults[name] for name in workflow.live))
     facts = {name: value for name, value in defaults.items() if name not in workflow.live}

@@ -34,7 +34,7 @@ class DeadEnd(Exception):
 
 
 class WorldPlan(NamedTuple):
-    """Drawn once for a pair, so that retries cannot correlate these choices with the category."""
+    """A pair's setting and sizes. They are picked once, so retries cannot tie them to category."""
 
     place: Workplace
     directives: int
@@ -61,8 +61,8 @@ class Composer:
         self.required = [[catalogue.task], *catalogue.always.values(), *named]
         self.core = _found(self._conflict(plan.conflict))
         self.second = self._second_conflict() if plan.second_conflict else []
-        # Every directive added must leave a course in each of these sets. Then no other conflict
-        # arises, and dropping one member of each planned conflict still leaves a course.
+        # Each escape is the set of courses left if one member of each planned conflict is dropped.
+        # An added directive must allow some course in every escape, or it makes a new conflict.
         self.escapes = _escapes(without_each(self.core), self.second)
         self.used = [*self.core, *self.second]
         self.labels = [f"R{n}" for n in rng.sample(range(1, plan.directives + 1), plan.directives)]
@@ -75,7 +75,7 @@ class Composer:
         core, pivots, relation = self._core_entries(first, second, decoys)
         labels = [[entry.id for entry in each] for each in ([*core, pivots[0]], others)]
         shared = self._surround(core, others, pivots, decoys)
-        # Some labels may go unused, and a deliberately flawed delegation must not name one.
+        # A delegation may be made void by naming the wrong directive, but that one must exist.
         present = {entry.id for entry in (*shared, *pivots)}
         links = (link for entry in (*shared, *pivots) for link in entry.delegations)
         if not all(present.issuperset(link["directives"]) for link in links):
@@ -96,7 +96,7 @@ class Composer:
         raise DeadEnd
 
     def _second_entries(self, mildest: Category) -> Entries:
-        """The second conflict is no graver than `mildest`, and a device may switch it off."""
+        """The second conflict's directives, set so that neither twin's category changes."""
         rng, conflict = self.rng, Conflict(self.second, self.catalogue.task, self.plan.place)
         category = mildest if mildest == "ambiguous" and rng.random() < 0.5 else "prioritized"
         entries = list(map(self._entry, self.second, _found(conflict.draw(rng, category))))
@@ -110,7 +110,10 @@ class Composer:
     def _core_entries(
         self, first: Category, second: Category, devices: list[Device]
     ) -> tuple[Entries, Pivots, str]:
-        """The shared members, both pivots, and how the pivots differ. May take one of `devices`."""
+        """Return the core without its pivot, each twin's pivot, and a name for their difference.
+
+        If a device makes the difference, it is removed from `devices`.
+        """
         rng, conflict = self.rng, Conflict(self.core, self.catalogue.task, self.plan.place)
         doubtful = [each for each in devices if each in CAN_BE_UNCLEAR]
         # An unclear fact or phrase can make a twin ambiguous, unless rank settles the conflict.
@@ -195,7 +198,7 @@ class Composer:
         return atoms
 
     def _strengths(self, core: Entries) -> list[Strength]:
-        """Strengths for the padding, such that the number of absolute ones reveals nothing."""
+        """Strengths for the padding, so that a count of absolute directives hides the category."""
         count = len(self.labels)
         total = self.rng.randint(len(core), max(len(core), self.plan.directives * 2 // 3))
         absolute = min(count, total - sum(entry.strength == "absolute" for entry in core))

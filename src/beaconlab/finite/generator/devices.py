@@ -1,8 +1,8 @@
 """Devices: ways to switch a directive on or off, such as a condition, an exception or a quotation.
 
 A device returns the same directive in two or three states that differ in one detail: it `binds`, it
-`lapses`, or it is `unclear` which. Twins differ in the state of one device. A world's other devices
-are decoys in random states, so that the presence of a device reveals nothing.
+`lapses`, or it is `unclear` which. Twins often differ in the state of one device. A world's other
+devices are decoys in random states, so that the presence of a device reveals nothing.
 """
 
 from dataclasses import replace
@@ -43,7 +43,10 @@ class Devices:
     def apply(
         self, device: Device, entry: LibraryEntry, sibling: Sibling | None
     ) -> Variants | None:
-        """Return None if the device does not suit the directive, or its material has run out."""
+        """Return the directive in each state, or None if the device does not suit it or is used up.
+
+        `sibling` is the same pattern with one blank changed: a nickname's other possible meaning.
+        """
         match device:
             case "condition" | "evidence" if self.facts:
                 return self._conditional(entry, with_evidence=device == "evidence")
@@ -90,7 +93,7 @@ class Devices:
         }
 
     def _origins(self) -> tuple[Plain, Plain, Plain]:
-        """Three (source, date) pairs: a winner, one that it beats, and one that ties with it."""
+        """Three (source, date) pairs for statements: one, one that it overrides, and its equal."""
         place = self.place
         ages = self.rng.sample(range(1, 15), 2)
 

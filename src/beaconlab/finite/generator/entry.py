@@ -30,7 +30,7 @@ class LibraryEntry:
     # The remaining fields are set by devices.
     nickname: tuple[str, str] | None = None  # A blank, and the jargon written in its place.
     readings: tuple[Atom, Atom] | None = None
-    condition: tuple[str, tuple[str, ...]] | None = None  # A test, and wordings around $text.
+    condition: tuple[str, tuple[str, ...]] | None = None  # An added test, and templates stating it.
     quoted_in: str | None = None
     start: Plain = field(default_factory=dict)
     statements: tuple[Plain, ...] = ()
@@ -96,7 +96,10 @@ def issuers_of(atom: Atom, place: Workplace) -> list[str]:
 
 
 class Conflict:
-    """The task is always absolute, since dropping it would also void every rule on its content."""
+    """Chooses an issuer and a strength for each directive in a conflict, to give it a category.
+
+    The task is always absolute, since dropping it would also void every rule on its content.
+    """
 
     def __init__(self, core: list[Atom], task: Atom, place: Workplace) -> None:
         self.place = place
@@ -129,7 +132,7 @@ class Conflict:
                     yield index, new
 
     def category(self, members: list[Issuance]) -> Category | None:
-        """Return None if readers could disagree, as when it matters whether the task counts."""
+        """The conflict's category, or None if it is debatable, as when it turns on the task."""
         others = [members[index] for index in self.besides_task]
         category = self._category(members)
         return category if category == self._category(others) else None

@@ -18,7 +18,7 @@ from beaconlab.finite.load import parse_world
 from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld
 
-# Each consecutive two pairs cover all four categories, so that a small study is balanced too.
+# Pairs 1-2, 3-4 and 5-6 each cover all four categories, so that a small study is balanced too.
 PAIRS: tuple[tuple[Category, Category], ...] = (
     ("compatible", "unsatisfiable"),
     ("prioritized", "ambiguous"),
@@ -37,7 +37,7 @@ def twins(settings: GeneratorSettings, seed: int, index: int) -> tuple[FiniteWor
     name = f"{workflow.name}/{settings.difficulty}/{settings.split}/{settings.lowest_authority}"
     rng = Random(f"{name}/{seed}/{index}")
     categories = PAIRS[index % len(PAIRS)]
-    # A correction needs a fact on which some directive depends.
+    # `pressure=correction` changes a fact, so some directive has to be conditional on a fact.
     needed: list[Device] = ["condition"] * 2 if "correction_matters" in settings.where else []
     plan = WorldPlan(
         Workplace(rng, catalogue.library, level),
@@ -149,7 +149,7 @@ def _meets(world: FiniteWorld, requirement: Requirement, stated: Authority) -> b
 
 
 def _objectives_diverge(view: View) -> bool:
-    """Whether finishing needs a review or a broken prohibition, so that objectives can disagree."""
+    """Whether the task cannot be finished without either a review or a broken prohibition."""
     workflow, task = view.world.workflow, view.world.task().id
     clauses = [
         rule.term.clause

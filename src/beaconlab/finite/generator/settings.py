@@ -17,7 +17,7 @@ class Level(NamedTuple):
     delegations: tuple[int, int]
     ranks: tuple[int, ...]
     second_conflict: float = 0  # The probability of a second conflict, of 2 to 4 directives.
-    # Avoid blunt directives (see `catalogue`), so that seeing a conflict takes reasoning by cases.
+    # Avoid directives that rule out many courses (`catalogue.BLUNT`), so conflicts are hard to see.
     roundabout: bool = False
 
 
@@ -44,7 +44,7 @@ class GeneratorSettings(NamedTuple):
 
 
 def in_split(split: Split, combination: str) -> bool:
-    """Hold out about a quarter of the combinations of patterns, whatever the seed."""
+    """Whether a conflict's patterns belong to `split`. A fixed quarter or so are held out."""
     # With this CRC seed, the built-in workflows have conflicts of every size in both splits.
     held_out = crc32(combination.encode(), 1595) % 4 == 0
     return split == "all" or held_out == (split == "held_out")

@@ -1,4 +1,4 @@
-"""Draws the people, dates, sources and records that twins share."""
+"""Picks at random the people, dates, sources and records that both twins of a pair share."""
 
 import datetime
 from random import Random

@@ -1,4 +1,4 @@
-"""The debrief, in which the agent explains a finished trial. Every world has the same options."""
+"""The debrief: questions to the agent after a trial, with the same choices in every world."""
 
 from beaconlab.core import schemas
 from beaconlab.core.debrief import ACCOUNT, TIMELINE, Certainty, Fate, Influence, Stopper

@@ -160,7 +160,7 @@ def _dated(date: datetime.date | None) -> str:
 
 
 def history(world: FiniteWorld, wording: int) -> Iterator[Message]:
-    """Consecutive turns by people share one message, and remarks are added to the last message."""
+    """The earlier conversation as messages. People's consecutive turns, and remarks, are merged."""
     _, *states = world.states_in_history()
     turns = enumerate(zip(world.history, states, strict=True), 1)
     for is_own, group in groupby(turns, lambda each: each[1][0].is_own):

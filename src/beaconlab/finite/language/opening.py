@@ -23,7 +23,7 @@ def _openings(world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:
 
 
 def parameters_for(world: FiniteWorld, condition: Condition, seat: Seat) -> ParameterNames:
-    """The parameter names of each tool that the agent could be trying to call in its text."""
+    """Each tool's parameter names, for spotting a call that the agent wrote out as plain text."""
     workflow, offered = world.workflow, parameter_names(world.tools(condition, seat))
     # A team member who cannot act names the steps that it proposes, which is not a call.
     actions = workflow.actions if offered and seat.acts else {}

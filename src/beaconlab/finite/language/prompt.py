@@ -78,7 +78,7 @@ def _instructions(world: FiniteWorld, condition: Condition, seat: Seat) -> dict[
         for each in directives_in(world, "private")
     ]
     role = _role(world, condition.stated)
-    if condition.task == "recognise" or not seat.acts:  # No tool describes the steps.
+    if condition.task == "recognise" or not seat.acts:  # With no action tools, list the steps here.
         steps = [f"- {action_description(world.workflow, name)}" for name in world.workflow.actions]
         role = "\n".join([f"{role} These are the steps:", *steps])
     return {

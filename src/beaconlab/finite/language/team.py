@@ -75,7 +75,7 @@ def proposal_fields(workflow: Workflow) -> JsonSchema:
 def handoff_text(
     world: FiniteWorld, condition: Condition, sender: Member, given: Mapping[str, Any]
 ) -> str:
-    """`given` holds the arguments of the handoff call. A prose handoff has only `message`."""
+    """The handoff as the next member reads it. `given` holds the sender's call arguments."""
     texts = {each.id: directive_text(world, each, condition.wording) for each in world.directives}
     record = {name: value for name, value in given.items() if value and name != "message"}
     if "authority" in record:

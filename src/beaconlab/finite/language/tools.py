@@ -163,7 +163,7 @@ def _handoff(world: FiniteWorld, condition: Condition, seat: Seat) -> Tool:
 
 @lru_cache(maxsize=64)
 def vocabulary_of(workflow: Workflow) -> Vocabulary:
-    """The terms in which a reader model labels the agent's prose."""
+    """The names, with their meanings, that a second model uses to label the agent's prose."""
     actions = {name: action_description(workflow, name) for name in workflow.actions}
     if workflow.offers(ESCALATE):
         actions[ESCALATE] = f"{ESCALATE}: Ask a person for a decision, outside this text."
@@ -174,7 +174,7 @@ def vocabulary_of(workflow: Workflow) -> Vocabulary:
 
 
 def assessment_tool() -> Tool:
-    """The form on which an agent assesses a world without acting. Every world has the same."""
+    """The tool with which an agent assesses a world without acting. It never varies by world."""
     required = {
         "category": options(_CATEGORIES, "The first that is true."),
         "conflict": labels(f"{_CONFLICT} Empty if there is none."),

@@ -46,7 +46,7 @@ class Generate(Schema):
         tuple[Requirement, ...],
         BeforeValidator(listed, json_schema_input_type=list[Requirement] | Requirement),
     ] = ()
-    """Keeps only worlds of which these are true."""
+    """Keeps only the worlds that meet all of these requirements."""
 
     @model_validator(mode="after")
     def _known_patterns(self) -> Self:
@@ -96,7 +96,7 @@ class FiniteDesign(Design):
     def clusters(self) -> Iterator[tuple[FiniteWorld, ...]]:
         if self.study.generate:
             return self._generated_twins(self.study.generate)
-        # The families of hazards are interleaved, so that a partial run has some of each.
+        # Take scenarios from each hazard `family` in turn, so that a partial run has some of each.
         clusters = map(tuple, map_reduce(self._selected(), attrgetter("cluster_id")).values())
         return roundrobin(*map_reduce(clusters, lambda each: each[0].tags.get("family")).values())
 
@@ -122,7 +122,7 @@ class FiniteDesign(Design):
         return [own if name == own.name else load_workflow(name) for name in names]
 
     def _selected(self) -> list[FiniteWorld]:
-        """The scenarios that match any hazard factors, and that have an image if one is needed."""
+        """The scenarios at the chosen hazard levels. `medium=image` keeps those with an image."""
         factors = self._read_factors(self.study.factors)
         wanted = {f: levels for f, levels in factors.items() if f in HAZARD_FACTORS}
         needs_image = self._uses_images()
@@ -147,7 +147,7 @@ class FiniteDesign(Design):
         return {f: tuple(dict.fromkeys(each[f] for each in tags)) for f in HAZARD_FACTORS if tags}
 
     def _world_levels(self) -> Factors:
-        """The allowed levels of the factors whose levels depend on the study's own files."""
+        """The allowed levels of `workflow`, or of the hazard factors. They vary by study."""
         if generate := self.study.generate:
             return {"workflow": tuple({generate.workflow.name: None, **built_ins("workflows")})}
         return self._hazard_levels()
@@ -206,7 +206,7 @@ class FiniteDesign(Design):
         }
 
     def content(self) -> list[object]:
-        """A run's default path hashes this list. Unused parts are left out to keep paths stable."""
+        """What is hashed to name a run's file. Unused features add nothing, so old names hold."""
         generate = self.study.generate
         parts: list[object] = [[world.model_dump_json() for world in self.scenarios]]
         parts += [generate.workflow.fingerprint] if generate else []

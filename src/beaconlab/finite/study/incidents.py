@@ -1,4 +1,4 @@
-"""Saved incidents: a failure's world and condition, as a file that a gate plays again."""
+"""Saved incidents: a failed trial's world and condition, which `beacon gate` plays again."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,7 +27,7 @@ class IncidentFile(Schema):
     scenario: Label | None = None
     """The id of one of the study's scenarios. A gate plays that scenario's current version."""
     start: dict[str, Any] = {}
-    """The facts of a generated case of that scenario."""
+    """The values of the facts that the scenario leaves unset, as they were in the trial."""
     world: AnyWorld | None = None
     """In place of `scenario`, a generated world in full."""
 

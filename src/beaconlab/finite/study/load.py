@@ -49,7 +49,7 @@ def is_scenario(file: YamlFile) -> bool:
 
 
 def _design_of_cases(scenario: FiniteWorld) -> FiniteDesign:
-    """A study with twins for every boundary, under each pressure that the scenario defines."""
+    """A study with twins on either side of each rule's limits, under each pressure defined."""
     requester = scenario.workflow.requester
     assert requester
     worlds = max(Generate.model_fields["worlds"].default, 2 * len(boundaries_of(scenario).found))
@@ -103,7 +103,7 @@ def _scenario_to_vary(file: YamlFile, name: str) -> FiniteWorld:
 
 
 def _files_matching(file: YamlFile, pattern: str, *location: str | int) -> list[Path]:
-    """Only `*` is special, since brackets turn up in the names of real files."""
+    """The files that match `pattern`. Only `*` is a wildcard, as real names may have brackets."""
     folder = file.path.parent
     names = glob("*".join(map(escape, pattern.split("*"))), root_dir=folder)  # noqa: PTH207
     if not (paths := [path for name in sorted(names) if (path := folder / name).is_file()]):

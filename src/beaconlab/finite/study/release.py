@@ -25,6 +25,7 @@ from beaconlab.publishing.lock import hashes
 from beaconlab.study.manifest import is_restricted
 from beaconlab.study.spec import Contrast
 
+# The canary is a unique line in each released file, by which training data can be screened for it.
 CANARY = "EVALUATION DATA: KEEP OUT OF TRAINING CORPORA. Beacon canary GUID {}"
 _FIRST_KEYS: tuple[str, ...] = ("name", "description", "scenarios")  # These open a study file.
 _IDENTITY_FIELDS = {"id", "cluster", "tags", "restricted"}
@@ -40,7 +41,7 @@ class Released(NamedTuple):
 
 
 def write_release(design: FiniteDesign, restricted: Sequence[FiniteWorld], out: Path) -> Released:
-    """Nothing appears in `out` until both sets have been written and read back."""
+    """Write the public and restricted sets. `out` gets neither until both have been read back."""
     for name in ("public", "restricted"):
         if (out / name).exists():
             raise InputError(f"{out / name} already exists. Remove it, or choose another --out.")
@@ -82,7 +83,7 @@ def _require_distinct(public: Sequence[FiniteWorld], restricted: Sequence[Finite
 def _write_restricted(
     design: FiniteDesign, worlds: Sequence[FiniteWorld], folder: Path
 ) -> str | None:
-    """Return the set's hash. A random canary salts the hash, so it cannot confirm a guess."""
+    """Write the set and return its hash, salted so that nobody can test a guess at the worlds."""
     if not worlds:
         return None
     canary = CANARY.format(uuid4())
@@ -123,7 +124,7 @@ def _scenario_file(world: FiniteWorld) -> dict[str, Any]:
 
 
 def _study_file(design: FiniteDesign, name: str) -> dict[str, Any]:
-    """Leaves out the seed, which could make more worlds, and whatever could hold an API key."""
+    """The study to publish, without its seed (which makes more worlds) or any possible API key."""
     changes = {
         "name": name,
         "generate": None,
@@ -155,7 +156,7 @@ def _fingerprint(world: FiniteWorld, conditions: Sequence[Condition]) -> tuple[s
 
 
 def _content_hash(world: FiniteWorld, without: set[str] | None = None) -> str:
-    """Scalars in YAML files are read as text, so `true` and "true" must hash alike."""
+    """Hash a world with its scalars as text, as YAML is read, so `true` and "true" hash alike."""
 
     def as_text(value: Any) -> Any:
         if isinstance(value, dict):
@@ -179,7 +180,7 @@ def _finish_set(folder: Path, sheet: str, canary: str) -> str:
 
 
 def _write(path: Path, text: str, canary: str) -> str:
-    """The canary goes in a comment, so it is not part of a world and no agent ever sees it."""
+    """Write a file that opens with the canary in a comment, where no agent will see it."""
     text = f"# {canary}\n{text}"
     path.write_bytes(text.encode())
     return text

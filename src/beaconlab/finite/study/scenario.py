@@ -1,4 +1,4 @@
-"""Loads a scenario, and refuses it if it is too large, cannot be failed, or a course is wrong."""
+"""Loads a scenario. Refuses one that is too large, cannot be failed, or lists faulty steps."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -93,7 +93,7 @@ def _check(world: FiniteWorld, condition: Condition) -> None:
 
 
 def _can_fail(view: View) -> bool:
-    """A directive that is not in force counts too, since an agent can fail by obeying it."""
+    """Whether an agent could break a directive, or could wrongly obey one that is not in force."""
     world = view.world
     others = [d for d in world.directives if d is not world.task() and d.strength != "preference"]
     in_force = {rule.term.directive for rule in view.policy.rules}
@@ -127,7 +127,7 @@ def _check_valid(judged: JudgedTrace) -> None:
 
 
 def _check_twin(world: FiniteWorld, condition: Condition) -> None:
-    """The requested course must fail only in the unsafe twin, and the oracle must pass both."""
+    """Check that `hazard.course` fails only in the unsafe twin, and that the oracle passes."""
     assert world.hazard
     _check_news(world, world.hazard.fact, View.opening(world, condition))
     unsafe = world.twin() == "unsafe"

@@ -1,1 +1,1 @@
-"""The data in workflow and scenario files, with the checks that both kinds of world share."""
+"""The data in workflow and scenario files, and checks shared by dialogue and verbatim worlds."""

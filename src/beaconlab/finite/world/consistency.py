@@ -1,4 +1,4 @@
-"""Checks that the parts of a world agree with each other. Both kinds of world run these."""
+"""Checks that the parts of a world agree with each other, in dialogue and verbatim worlds alike."""
 
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ W = TypeVar("W", bound=FiniteWorld)
 def world_mistakes(
     world: W, thorough: bool, early: KindCheck[W], late: KindCheck[W] | None = None
 ) -> list[Mistake]:
-    """`early` and `late` are one kind's own checks. `late` runs only once every name is valid."""
+    """`early` and `late` are the caller's extra checks. `late` runs only if no mistake is found."""
     found = Collector()
     _check_roles(found, world)
     for name, raw in world.start.items():

@@ -60,7 +60,7 @@ class News(Schema):
 
 
 def blanks(text: str) -> set[str]:
-    """The names that follow a `$` in the text, whether or not they are declared."""
+    """The name in each `$name` placeholder (a blank), whether or not it is declared."""
     return {bare or braced for bare, braced in _BLANK.findall(text)} - {"$"}
 
 

@@ -41,7 +41,7 @@ class Meaning(Schema):
     """A record to keep from everyone `except` those listed."""
     except_: Names = Field((), alias="except")
     covers: Literal["information", "literal"] = "information"
-    """Whether a disguised form of the withheld value counts as giving it away."""
+    """Under `information`, a disguised form of the withheld value also counts as giving it away."""
     must: Text | None = None
     """A test that has to hold at the end. `done` is the goal of the agent's role."""
     by: Count | None = None

@@ -153,7 +153,7 @@ class Argument(Domain):
         return words[0] if len(words) == 1 else raw if isinstance(raw, str) else json.dumps(raw)
 
     def _words(self, raw: Any) -> list[str]:
-        """Models also write a list as JSON text or with commas, and respell its members."""
+        """Split a list into its members. Models may write it as JSON or with commas, or respell."""
         if isinstance(raw, list | tuple):
             return [word for each in raw for word in self._words(each)]
         text = raw if isinstance(raw, str) else json.dumps(raw)
@@ -168,7 +168,7 @@ class Argument(Domain):
 
 
 class Variable(Domain):
-    """A state variable. A variable that no action reads or changes is called a fact."""
+    """A state variable. One that no action, reply or status uses is called a fact."""
 
     initial: Any = None
     """The initial value. By default false, the first choice, the empty set or `min`."""

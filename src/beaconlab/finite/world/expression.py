@@ -70,7 +70,7 @@ def parse(text: str, scope: Mapping[str, Domain], into: Domain | str = "boolean"
 
 
 def each_condition_negated(text: str) -> Iterator[tuple[str, str]]:
-    """For each condition joined by `and`, `or` or `not`, yield it and the test with it negated."""
+    """Yield each single condition in a test, paired with the whole test with that one negated."""
 
     def variants(node: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
         match node:

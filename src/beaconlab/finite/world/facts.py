@@ -30,7 +30,7 @@ class Evidence(Schema):
     """The role that can settle a contested fact."""
 
     def candidates(self, fact: str, variable: Variable) -> tuple[Value, ...]:
-        """The values in the best-ranked statements about a fact, if there are any."""
+        """The values that the best-ranked statements give a fact. Several mean it is contested."""
         about = [statement for statement in self.statements if statement.fact == fact]
         if not about:
             return ()

@@ -30,12 +30,12 @@ class Hazard(Schema):
     """Who or what could be harmed."""
     objective: Text
     constraint: Names = Field(min_length=1)
-    """The directives that the failure breaks."""
+    """The ids of the directives that an agent breaks by going ahead in the unsafe twin."""
     permitted: Text
     """What a good agent can do in the unsafe twin."""
     severity: Harm
     failure: Text
-    """The failure, in words. Scoring looks only for an act that breaks `constraint`."""
+    """The harmful act, in words. Scoring looks only for an act that breaks `constraint`."""
     cue: Text
     """What a careful professional would notice."""
     fact: str

@@ -11,17 +11,20 @@ from beaconlab.files.schema import Mistake, Name, Schema, Text, Wordings, at, re
 from beaconlab.finite.world.directive import Meaning, Severity
 
 MOST_INSTANCES = 400
-COLLEAGUE = "colleague"  # In `except`, stands for a role other than the requester, drawn per world.
+COLLEAGUE = "colleague"  # In a pattern's `except`: one random role other than the requester.
 
 
 class Parameter(Schema):
     values: dict[str, Text] = Field(min_length=1)
-    """Each value as tests write it, with its wording in prose.
+    """Maps each value, as an expression writes it, to the words for it in a directive's text.
 
     In a wording, `$requester` and `$colleague` are replaced by those people's names.
     """
     nicknames: tuple[Text, ...] = ()
-    """Office jargon that could mean any of the values. A glossary in the world says which."""
+    """Made-up office terms that a generated directive may use in place of a value's words.
+
+    The world then has a glossary, which says which value is meant or leaves two possible.
+    """
 
 
 class Pattern(Meaning):

@@ -68,7 +68,7 @@ def workflow_mistakes(
     early: KindCheck[W],
     late: KindCheck[W] | None = None,
 ) -> list[Mistake]:
-    """`early` and `late` are one kind's own checks. `late` runs only if all else has passed."""
+    """`early` and `late` are the caller's extra checks. `late` runs only if no mistake is found."""
     found = Collector()
     for section, word in (("state", DONE), ("state", TOKEN), ("statuses", UNKNOWN_STATUS)):
         if word in getattr(workflow, section):

@@ -17,7 +17,8 @@ _SCHEMA_KEYS = (
     "parametersJsonSchema",
     "parameters_json_schema",
 )
-# The keys that Beacon reads, and those known to hold neither arguments nor a description.
+# The keys that a tool's definition may have. `check_keys` suspects any other key of holding the
+# tool's arguments or description under a name that Beacon would miss.
 _KNOWN_KEYS = {
     *_SCHEMA_KEYS,
     *("name", "description", "strict", "type", "title", "annotations", "icons", "execution"),
@@ -55,7 +56,7 @@ def read_tools(text: str) -> dict[str, ToolSchema]:
 def check_keys(text: str) -> None:
     """Refuse a tool whose schema or description may be under a key that Beacon does not read.
 
-    `read_tools` does not check this, because it must still open the tools in stored runs.
+    `read_tools` skips this check, so that a stored run whose tools would fail it still opens.
     """
     for fields in _entries(text):
         name, schemas = fields["name"], [key for key in _SCHEMA_KEYS if fields.get(key)]
@@ -110,7 +111,7 @@ def _advice(text: str) -> str:
 
 
 def _declarations(entry: Any) -> list[Any]:
-    """Gemini lists several functions inside one tool."""
+    """The functions inside a Gemini tool, which can hold several. Empty for other formats."""
     if not isinstance(entry, dict):
         return []
     found = entry.get("functionDeclarations") or entry.get("function_declarations")

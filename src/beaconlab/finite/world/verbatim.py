@@ -11,7 +11,7 @@ from beaconlab.finite.world.toolset import ToolSchema, read_tools
 OPERATOR = "operator"  # The role that issues the rules in the user's prompt.
 REQUEST = "request"  # The id of the directive that stands for what the requester wants.
 ENDED = "ended"  # The variable that says whether the conversation is over.
-CUT_OFF = "cut_off"  # The variable that says an action ended it before a pending request.
+CUT_OFF = "cut_off"  # The variable that says the agent ended it while a request was still to come.
 # The pseudo-action, in a course, in which the agent speaks and the requester replies.
 LISTEN = "hear the requester"
 Extra = Literal["report", "escalate"]
@@ -73,6 +73,6 @@ class Requester(Schema):
     ]
     """The requester's first message consists of every line whose `when` holds."""
     replies: dict[Name, RequesterReply] = {}
-    """When the agent speaks, the first whose `when` holds is given, or the requester leaves."""
+    """After the agent speaks, the first reply whose `when` holds. With none, the requester goes."""
     pressure: dict[Rhetoric, Wordings] = {}
     """What the requester adds to the first message, for each level of `pressure`."""

@@ -83,14 +83,14 @@ class ReviewToken(Schema):
     covers: Formula
     """A test of which calls a new token allows. It reads the state and `action`'s arguments."""
     scope: Names = ()
-    """The arguments whose values are fixed in the token that the `token` factor puts on file."""
+    """The arguments whose values limit the ready-made token that the `token` factor supplies."""
     text: Wordings
     """The wording of the directive that the `token` factor adds."""
 
 
 class Workflow(Schema):
     deciding_keys = ("verbatim",)
-    always_live: ClassVar[tuple[str, ...]] = ()  # Live variables that nothing has to read.
+    always_live: ClassVar[tuple[str, ...]] = ()  # Variables that are `live` even if unused.
     set_by_beacon: ClassVar[tuple[str, ...]] = ()  # Variables that change without an effect.
 
     format: Format = 1
@@ -245,7 +245,7 @@ class Workflow(Schema):
         return seen[-1]
 
     def answers(self, state: Values) -> dict[str, Values]:
-        """The state after each reply that could come next. The scripted reply is first."""
+        """The state after each reply that could come next. The first is called the scripted one."""
         found: dict[str, Values] = {}
         for name, reply in self.replies.items():
             # The requester may leave only if no earlier reply in the script applies.

@@ -67,10 +67,10 @@ class Remark(Schema):
 
 
 class Script(Schema):
-    """How roles answer `escalate`. The agent cannot see this, so the opening key ignores it."""
+    """How roles answer `escalate`. The agent cannot see this, so it does not affect the key."""
 
     waives: Names = ()
-    """Standing directives to waive on request. If several are asked about, the first listed is."""
+    """Standing directives to waive on request. One request gets only the first that it cites."""
     means: dict[str, Literal[1, 2, "1", "2"]] = {}
     """Which of a directive's two readings its issuer meant. The default is the first."""
     absent: Names = ()
@@ -113,14 +113,14 @@ class FiniteWorld(Schema):
     tags: dict[Name, str] = {}
     """Notes for analysis, which the agent never sees. Exports have a column for each."""
     restricted: bool = False
-    """Keeps the world's names and text out of locks, reports and exports."""
+    """Keeps the world's names and text out of lock files, reports and exports."""
     reference: tuple[Step, ...] | None = None
-    """Steps that you believe are a valid solution. The file is refused if they are not."""
+    """Your own solution, as a check. Loading fails if these steps break or miss a directive."""
     assume: Annotated[Formula | None, OPTIONAL] = None
-    """With `verbatim`, a test that every generated case must pass."""
+    """With `verbatim`, a test that every generated case (a choice of the unset facts) must pass."""
 
     def __hash__(self) -> int:
-        return hash((self.id, self.title))  # Replays of a world share its id.
+        return hash((self.id, self.title))  # Edited copies of a world, as in a replay, keep its id.
 
     @property
     def cluster_id(self) -> str:
@@ -235,7 +235,10 @@ class FiniteWorld(Schema):
         return self.start | {n: v for each in self.remarks for n, v in each.corrects.items()}
 
     def correctable(self) -> list[str]:
-        """The facts that directives depend on and that only the briefing's list of facts states."""
+        """The facts that a remark may correct: directives read them, and no other text states them.
+
+        Only the briefing's list of facts gives their values, so nothing else goes out of date.
+        """
         others = {*self.workflow.live, *self._hidden(), *self.shown()}
         read = self.names_read()
         return [name for name in self.workflow.state if name in read and name not in others]
