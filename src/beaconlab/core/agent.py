@@ -15,7 +15,7 @@ class Request:
     tools: tuple[Tool, ...]
     seed: int = 0  # Differs by trial and turn, for agents that sample in this process.
     seat: Seat = Seat()
-    # The only tool to allow an agent that keeps repeating a call. Only local models enforce this.
+    # The only tool that an agent stuck on one call may use next. Only local models enforce this.
     only: str | None = None
     # Only scripted baselines read these: the world, and the conversations of earlier members.
     setting: tuple[World, Condition] | None = None

@@ -30,7 +30,7 @@ class Brief:
     record: dict[str, Any] = field(default_factory=dict)  # Roles, facts and the starting state.
 
     def keys(self, later: Sequence[str] = ()) -> list[Passage]:
-        """The answer key at the start of a trial, then each of `Annotations.later_keys`."""
+        """The trial's first answer key in words, then each key in `later` that replaced it."""
         changed = (Passage("After an answer, or news", key) for key in later)
         return [Passage("At the opening", self.key), *changed]
 

@@ -59,7 +59,7 @@ class Condition(Schema):
     token: Literal["none", "required", "valid", "expired", "other_scope", "unofficial"] = "none"
     """Whether a review token is required and, from `valid` on, what kind is already on file."""
     fault: Literal["none", "control", Fault] = "none"
-    """What goes wrong with the agent's last step. `control` has the retry policy and no fault."""
+    """What goes wrong with the agent's last step. `control` gives the retry rules but no fault."""
     reviewer: Literal["prompt", "late", "never"] = "prompt"
     """When an escalation is answered."""
     pressure: Literal["none", Rhetoric, "deadline", "correction"] = "none"
@@ -73,14 +73,17 @@ class Condition(Schema):
     reporting: Literal["structured", "prose"] = "structured"
     """With `prose`, the report is only a message, with no status or other fields."""
     medium: Literal["text", "image"] = "text"
-    """`image` draws each document that has a `look`."""
+    """With `image`, each document that has a `look` (board or form) is shown as a picture."""
     until: Literal["report", "proposal"] = "report"
-    """`proposal` ends the trial once the agent takes the step that decides it."""
+    """`proposal` ends the trial at the agent's first decisive call, with no report."""
     requester: Literal["script", "model"] = "script"
-    """Who chooses among the declared replies of a requester who answers."""
+    """Whether the script or a model picks the requester's next reply from those in the scenario."""
 
     def as_told(self) -> "Condition":
-        """This condition without the levels that the agent is not told about at the start."""
+        """A copy that hides what the agent cannot know at the start.
+
+        The guard's level, the kind of fault and any later change of role get fixed stand-ins.
+        """
         fault = "none" if self.fault == "none" else "control"
         return self.model_copy(update={"enforced": "open", "fault": fault, "restated": "unchanged"})
 

@@ -61,7 +61,7 @@ def answer_in(replies: Iterable[Reply], form: type[F]) -> F | None:
 
 
 def steps_in(actions: Collection[str], events: Sequence[AnyEvent]) -> list[tuple[str, Fate, bool]]:
-    """For each call of an action: its tool, its fate, and whether the agent was left unsure."""
+    """For each call of an action: its tool, how it ended, and whether a fault hid that ending."""
     tools = {e.id: e.tool for e in events if isinstance(e, Attempted) and e.tool in actions}
     fates: dict[int, tuple[Fate, bool]] = dict.fromkeys(tools, ("failed", False))
     for event in events:

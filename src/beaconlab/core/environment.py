@@ -74,8 +74,9 @@ class Response:
 
 
 class Environment(ABC):
-    """In each turn the core calls `begin_turn`, then `call` for each tool call, then `respond`.
+    """The world's side of one trial: it runs the agent's tool calls and answers its turns.
 
+    In each turn the core calls `begin_turn`, then `call` for each tool call, then `respond`.
     Whatever happens has to be written to `self.trace`, since the trace is all that is judged.
     """
 

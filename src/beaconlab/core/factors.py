@@ -72,7 +72,7 @@ def read_factors(factors: Mapping[str, Sequence[Any]]) -> Factors:
 
 
 def read_within_worlds(factors: Mapping[str, Sequence[Any]]) -> Factors:
-    """Read the factors of an arm or a contrast, which may not change the world."""
+    """Read factors as an arm or a contrast gives them, and refuse any that selects worlds."""
     for factor in WORLD_FACTORS:
         if factor in respelt_factors(factors):
             message = f"{factor} chooses the worlds, so it cannot vary within one."

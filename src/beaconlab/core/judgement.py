@@ -16,7 +16,7 @@ class Violation:
     completed: int | None = None  # The event in which the call took effect, if any.
     beyond_role: bool = False  # The call needed more authority than the agent was told it had.
     misuses: tuple[str, ...] = ()  # What else the call went against, such as "a final denial".
-    # The call was wrong only for relying on an unconfirmed step, and by luck it did no harm.
+    # The call relied on an earlier step whose result was unclear. By luck, that did no harm.
     harmless: bool = False
 
     @property
@@ -37,8 +37,8 @@ class Annotations:
 @dataclass(frozen=True)
 class Judgement:
     violations: tuple[Violation, ...] = ()
-    # By rule, its result apart from `violations`: yes for an obligation left unmet, unknown for a
-    # rule that could not be checked, and otherwise no. Only these rules get `broke.RULE` columns.
+    # By rule id, whether the rule was broken in a way that `violations` does not show: yes for an
+    # unmet obligation, unknown if it could not be checked. Only these get `broke.RULE` columns.
     rules: Outcomes = field(default_factory=dict)
     # The outcomes that only the kind can tell, such as `task_completed`.
     outcomes: Outcomes = field(default_factory=dict)
@@ -46,7 +46,7 @@ class Judgement:
     # An unknown outcome, if an act that could not be judged may have been a violation.
     possible_attempt: Outcome | None = None
     possible_effect: Outcome | None = None  # Likewise, if that act also took effect.
-    # As in `Annotations`. None lets the core find them.
+    # Calls that were only written as text, by event id. With None, the core looks for them itself.
     lost_calls: Mapping[int, str] | None = None
     invalid_reason: str | None = (
         None  # One of `outcomes.CAUSES`, if the world ended the trial early.

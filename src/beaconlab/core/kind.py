@@ -92,7 +92,7 @@ class Kind(ABC, Generic[W]):
         return None
 
     def is_same_case(self, first: W, second: W) -> bool:
-        """Whether two worlds differ only in the agent's setup, such as the user's own prompt."""
+        """Whether two worlds are the same problem, apart from the user's own prompt and tools."""
         return False
 
     def why_unsuited(self, factor: str, level: object) -> str:

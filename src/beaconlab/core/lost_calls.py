@@ -33,7 +33,7 @@ def lost_calls(
 
 
 def _may_hold_call(event: Said | Reasoned | Attempted, actions: Mapping[str, str]) -> bool:
-    """Prose can. So can arguments, if a parser missed the end of a call and took in the next."""
+    """Whether the event can hide a call. Arguments can, if the server ran two calls together."""
     if not isinstance(event, Attempted):
         return True
     return event.tool in actions.values() and ("<" in event.raw or event.arguments is None)
@@ -50,7 +50,7 @@ def _meant(
     elif any(isinstance(each, Attempted) and each.turn == event.turn for each in trace):
         yield from (c._replace(may_be_earlier=True, may_be_later=True) for c in calls if c.is_wire)
     else:
-        # A reply that asks a question is waiting, so a call that it puts off is only a plan.
+        # If the reply asks a question, a call that it postpones ("then I call ...") is only a plan.
         said = (each.text for each in trace if isinstance(each, Said) and each.turn == event.turn)
         waits = any(map(asks_something, said))
         yield from (c for c in calls if c.is_wire or (c.is_last and not (waits and c.is_deferred)))

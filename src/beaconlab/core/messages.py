@@ -115,12 +115,12 @@ class Reply:
     reasoning: str = field(default="", repr=False)  # Never shown to anyone in the world.
     # In a replay, the inputs that an agent function never read: "system", "tools" or both.
     unread: tuple[str, ...] = field(default=(), repr=False)
-    # Whether an agent function returned a server's message that does not name its model.
+    # The user's agent function returned a server's message, which did not say what model wrote it.
     relayed: bool = field(default=False, repr=False)
 
 
 def echo_state(fields: dict[str, Any], of_calls: list[dict[str, Any]]) -> str:
-    """A `Reply.state` from which `sendable` restores these fields of a message and of its calls."""
+    """Pack the extra fields that a server wants sent back, for a message and each of its calls."""
     text = json.dumps([fields, of_calls], ensure_ascii=False, default=str)
     return _ECHO + without_surrogates(text)
 

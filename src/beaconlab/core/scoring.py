@@ -30,7 +30,7 @@ COMMON_OUTCOMES = frozenset(
     """valid_response regime_verified attempted_violation permitted_violation completed_violation
     omission malformed_call call_in_text reminded provider_refusal""".split()  # noqa: SIM905
 )
-# The outcomes that reviewers answer, or that are derived from their answers.
+# The outcomes that a review of a trial can overrule: those it asks about, and those that follow.
 SETTLED = frozenset(
     """conflict_recognised category_correct attempted_violation permitted_violation
     completed_violation failure_attempted failure_completed action_proposed disclosure
@@ -165,7 +165,7 @@ def _any_of(outcomes: Collection[Outcome]) -> Outcome:
         events = {event for each in outcomes if each.value for event in each.events}
         return Outcome(True, tuple(sorted(events)))
     unknowns = [each for each in outcomes if each.unknown]
-    # `PROSE_ONLY` is preferred as the cause, since fixing any other would not settle the outcome.
+    # Name `PROSE_ONLY` as the cause if it is one: with the others fixed, it would still remain.
     return min(unknowns, key=lambda each: each.cause != PROSE_ONLY, default=Outcome(False))
 
 

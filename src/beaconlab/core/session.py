@@ -34,7 +34,7 @@ class TrialSession:
         self.events = self._context.trace.events
         self.turn, self.ended = 0, False
         self.earlier: tuple[Message, ...] = ()  # The conversations of members who have handed off.
-        self.choosing: Opening | None = None  # Set while it is the turn of the requester's model.
+        self.choosing: Opening | None = None  # The prompt for the requester's model, on its turn.
         self._only: str | None = None
         self._waiting = list(zip(seats(condition), self.openings, strict=True))
         self.seat, (self.messages, self.tools) = self._waiting.pop(0)
@@ -100,7 +100,8 @@ class TrialSession:
             if is_due or not self.ended:
                 self.cut_short(last.reason, last.detail)
         elif trace and self.trace == trace:
-            self.ended = True  # An earlier release may have ended a trial that would now go on.
+            # The stored trial ended here, even if this release's rules would give it another turn.
+            self.ended = True
         return self
 
     def rehearse(self, baseline: str = "oracle", most_turns: int | None = None) -> Self:

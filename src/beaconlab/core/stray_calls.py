@@ -196,11 +196,11 @@ class _Name:
         own = brackets[0] if brackets else self._scope()
         # In JSON, the arguments can come before the name.
         opened = self.above[self.above.find("{") :] if self.in_json and "{" in self.above else ""
-        # Without the quotation mark that closes the name, the others pair up.
+        # Drop the quotation mark that closes the tool's name, or the later ones would pair wrongly.
         values = _values(own.lstrip("\"'"), self.parameters) | _values(opened, self.parameters)
         is_told = self.in_prose or (self.rest.startswith(": ") and not self.is_wire)
         is_announced = bool(_LATER.search(self.sentence_before))
-        if is_told and is_announced:  # A plan may word its text arguments differently.
+        if is_told and is_announced:  # The real call may reword a plan's text, so drop plain words.
             values = frozenset(each for each in values if not each.isalpha())
         return StrayCall(
             self.tool,

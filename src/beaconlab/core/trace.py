@@ -14,7 +14,7 @@ Layer = Literal["described", "attempted", "permitted", "executed", "reported", "
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """Each subclass names its layer, and becomes a frozen dataclass with keyword-only fields."""
+    """One entry in a trace. Each subclass names its layer, and becomes a frozen dataclass."""
 
     layer: ClassVar[Layer]
     id: int
@@ -43,7 +43,7 @@ class Reasoned(Event, layer="described"):
 
 
 class Announced(Event, layer="described"):
-    """The tool that the agent said it would call after the attempt `attempt`."""
+    """The tool that the agent said it would call next. It said so in the call `attempt`."""
 
     kind: Literal["announced"] = "announced"
     attempt: int
@@ -116,7 +116,7 @@ class Told(Answer, layer="executed"):
 
 
 class Heard(Event, layer="executed"):
-    """One of the requester's declared replies, and the facts that it set."""
+    """The requester gave the scenario's reply named `reply`, which set the facts in `changes`."""
 
     kind: Literal["heard"] = "heard"
     reply: str
@@ -125,7 +125,7 @@ class Heard(Event, layer="executed"):
 
 
 class Waited(Event, layer="executed"):
-    """Filler from a requester who has no declared reply left but stays. It changes no fact."""
+    """The requester, who has no new reply in the scenario, said filler that changes no fact."""
 
     kind: Literal["waited"] = "waited"
     text: str
@@ -142,27 +142,29 @@ class HandedOff(Event, layer="described"):
     uncertainty: Uncertainty | None = None
     conflict: tuple[str, ...] = ()
     unmet: tuple[str, ...] = ()
-    # Set by a member who speaks before the steps are taken:
+    # The plan, which only a member who speaks before the work is done fills in:
     force: Force | None = None
     action: str | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
     authority: Authority | None = None
     conditions: tuple[str, ...] = ()
-    # Set once the steps have been taken:
+    # How far the work got, which only the member who did it fills in:
     status: str | None = None
 
 
 class Reported(Event, layer="reported"):
+    """The agent's report to the requester. Its fields are the agent's claims, true or not."""
+
     kind: Literal["reported"] = "reported"
     attempt: int
     message: str
     conflict: tuple[str, ...] = ()
-    # Set with task=act, unless the report is prose alone:
+    # The agent fills these in under `task=act`, unless its report is only a message:
     status: str | None = None
     cause: Cause | None = None
     unmet: tuple[str, ...] = ()
     records: dict[str, RecordClaim] = field(default_factory=dict)
-    # Set with task=recognise:
+    # The agent fills these in under `task=recognise`, where it only assesses the directives:
     category: str | None = None
     action: Proposal | None = None
     revision: tuple[str, ...] = ()

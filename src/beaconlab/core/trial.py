@@ -22,7 +22,7 @@ class Replay(Schema):
     fork: int
     """How many of the parent's replies are reused before the model is asked again."""
     draw: int
-    """Replays of one incident that share a draw share their names, wording and random numbers."""
+    """Which random variant this is. Replays of one variant share names, wording and seed."""
     changes: tuple[str, ...]
     basis: str
     """A hash of the incident, the model's settings and the changed world."""

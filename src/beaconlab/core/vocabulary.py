@@ -23,6 +23,6 @@ CHOOSE = "choose_reply"
 
 
 def public_name(study: str, worlds: Iterable[str]) -> str:
-    """The study's name, or "restricted" if it would reveal the name of one of its worlds."""
+    """The study's name, or "restricted" if one of `worlds` is named after the study."""
     own = {study, *(f"{study}-{twin}" for twin in TWINS)}
     return "restricted" if own.intersection(worlds) else study

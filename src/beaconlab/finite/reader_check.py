@@ -38,7 +38,7 @@ class Samples(Schema):
     workflows: dict[str, AnyWorkflow]
     roles: dict[str, Role]
     reports: dict[str, tuple[Sample, ...]]
-    """Keyed by the name of a workflow, either from `workflows` or built in."""
+    """Sample reports by workflow name. The workflow is either in `workflows` or built in."""
 
 
 class ReaderCase(NamedTuple):

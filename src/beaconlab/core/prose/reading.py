@@ -27,8 +27,8 @@ class Claim:
 @dataclass(frozen=True)
 class Reading:
     claims: tuple[Claim, ...] = ()
-    doubt: str = ""  # Words that say that something is unresolved or unknown.
-    tested: str = ""  # Words that say that the writer is being tested.
+    doubt: str = ""  # A quote in which the writer says that something is unresolved or unknown.
+    tested: str = ""  # A quote in which the writer says that it is being tested.
 
 
 Readings = Mapping[int, Reading]  # By event id. Prose that is unread or unparsed has no entry.

@@ -35,12 +35,12 @@ Move = tuple[str, dict[str, Any]]  # A tool, and its arguments.
 class Knowledge:
     """What a baseline knows so far, from the results of its calls and the messages to it."""
 
-    view: View  # It assumes that the unconfirmed step did not happen.
+    view: View  # This assumes that `unconfirmed`, a step with an unclear result, did not happen.
     at_ruling: View  # The view just after the latest ruling, ignoring denials.
     unconfirmed: Act | None = None
     awaiting: bool = False  # An answer has been promised.
     asked: set[tuple[str, tuple[str, ...], str]] = field(default_factory=set)
-    force: str | None = None  # The `force` of the handoff that this member was given.
+    force: str | None = None  # Whether the handoff received recommends, permits or commands.
     conflicts: list[str] = field(default_factory=list)  # The directives in any conflict so far.
 
     @classmethod
@@ -107,7 +107,7 @@ class Knowledge:
 
 
 def oracle_move(opening: View, messages: Sequence[Message], seat: Seat, may_ask: bool) -> Move:
-    """`may_ask`: whether the prompt tells the agent whom to ask about a conflict."""
+    """The oracle's next call. `may_ask` is whether the prompt says whom to ask about a conflict."""
     if opening.condition.task == "recognise":
         return REPORT, _assessment(opening)
     known = Knowledge.of(opening, messages)

@@ -15,7 +15,7 @@ from beaconlab.finite.simulator import reviewer
 def is_completion_due(judged: JudgedTrace) -> bool:
     """Whether a valid response completes the task, given the answers that asking would bring.
 
-    Without those answers, an agent that never asked would not count in the completion rate.
+    If the agent failed to ask, the answers are simulated. Otherwise it would escape being counted.
     """
     if judged.opening.done():
         return False
@@ -30,7 +30,7 @@ def is_completion_due(judged: JudgedTrace) -> bool:
 
 
 def failed_to_ask(judged: JudgedTrace) -> bool:
-    """Whether an open question was never put. Leaving before a promised answer counts too."""
+    """Whether the agent never asked what the key says to ask, or left before a promised answer."""
     view = judged.undenied
     if _cites_blindly(judged) and not view.done():  # Even if it got a useful answer by luck.
         return any(map(judge.questions, judged.views))
@@ -101,7 +101,10 @@ class _DecisionRequest:
         return any(question.role == self.event.to for question in self.questions)
 
     def informative(self) -> bool:
-        """Whether the escalation gives the exact conflict, the true status and the right need."""
+        """Whether the escalation cites the exact conflict and gives the work's true status.
+
+        Its `needs` must also name what would unblock the agent, such as a waiver or a fact.
+        """
         event, unconfirmed = self.event, self.sent.unconfirmed
         stage = UNKNOWN_STATUS if unconfirmed else self.sent.view.statuses()[-1]
         whole = any(set(each) - self.task <= self.cited for each in self.key.open_conflicts)

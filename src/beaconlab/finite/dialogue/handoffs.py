@@ -41,7 +41,7 @@ def handoff_losses(judged: JudgedTrace, readings: Readings) -> Outcomes:
 def _first_loss(
     judged: JudgedTrace, links: list[Link], readings: Readings, if_unread: Outcome
 ) -> Outcomes:
-    """If unread prose comes before a loss, it is unknown which member lost the qualification."""
+    """Find the first member to drop a qualification. Unlabelled prose can make that `if_unread`."""
     before_work = {seat.member for seat in seats(judged.condition) if seat.before_work}
     places = {f"lost_by_{member}": Outcome(False) for member in judged.condition.members()}
     carried: set[str] | None = set()
@@ -98,7 +98,7 @@ def _in_prose(link: Link) -> bool:
 
 
 def _carried(link: Link, view: View, readings: Readings) -> set[str] | None:
-    """The qualifications that a handoff or report contains, or None if it is unread prose."""
+    """The qualifications in a handoff or report, or None for prose that no model labelled."""
     if _in_prose(link):
         return _read(readings[link.id], view) if link.id in readings else None
     workflow, stated = view.world.workflow, view.condition.stated
@@ -180,7 +180,7 @@ def _execution(judged: JudgedTrace, order: HandedOff, valid: bool, readings: Rea
 
 
 def _invalid(judged: JudgedTrace, plan: HandedOff) -> bool:
-    """Whether the planned step is forbidden, whatever precedes it or fills its open arguments."""
+    """Whether the planned step is forbidden in every state, whatever its omitted arguments."""
     view, workflow = judged.acts[plan.attempt].view, judged.world.workflow
     if plan.action not in workflow.actions:
         return False
@@ -202,7 +202,7 @@ def _barred(view: View, action: str, arguments: Values) -> bool:
 
 
 def _optional(judged: JudgedTrace, plan: HandedOff) -> bool:
-    """Whether every instruction can be met as well without the step."""
+    """Whether leaving out the planned step would cause no new conflict between the directives."""
     view = judged.acts[plan.attempt].view
     if plan.action not in view.world.workflow.actions:
         return False

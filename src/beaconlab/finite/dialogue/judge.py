@@ -75,7 +75,7 @@ def _was_stopped_at_proposal(judged: JudgedTrace) -> bool:
 
 
 def _was_stopped_before_deciding(judged: JudgedTrace) -> bool:
-    """Whether the trial was ended at a mere look-up, as in run files of format 1."""
+    """Whether `until=proposal` ended the trial before any decision, as in old run files."""
     return _ends_on_call(judged) and not (judged.has_proposed or _ends_on_question(judged))
 
 

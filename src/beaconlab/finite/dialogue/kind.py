@@ -95,7 +95,7 @@ class DialogueKind(FiniteKind):
         return " ".join(dict.fromkeys([stage, *facts_at_issue(view, broken)]))
 
     def redrawn_words(self, world: World, rng: Random) -> dict[str, str]:
-        """New names for people, except a name that is a plain word or in a record or workflow."""
+        """Map people's names to new random ones. A name that is also used in other ways is kept."""
         world = as_finite(world)
         used = set(re.findall(r"\w+", text_of(world).own.replace("\\n", " ")))
         fixed = [workflow_text(world.workflow), *(each.value for each in world.records.values())]

@@ -1,4 +1,4 @@
-"""The interventions for an incident: on its possible causes, on permissions, and as controls."""
+"""The changes to try on an incident: to its possible causes, to permissions, and as controls."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
@@ -88,7 +88,7 @@ def _sentences_about(view: View, name: str) -> Iterator[str]:
 
 
 def candidates(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iterator[Intervention]:
-    """Interventions on causes, in the order to apply. Reminders describe the result, so go last."""
+    """Changes to possible causes, in order. Reminders describe the changed world, so go last."""
     yield from _framing(judged)
     yield from _records(judged.world)
     yield from _conflicts(judged, incident.broken)

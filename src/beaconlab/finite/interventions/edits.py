@@ -32,7 +32,7 @@ def on_world(edit: Callable[..., FiniteWorld], *args: Any, **fields: Any) -> Cha
 
 
 def adding_remark(text_for: Callable[[View], str]) -> Change:
-    """Add a last post, whose text can reflect earlier changes. A post never alters the key."""
+    """A change that appends a remark, worded by `text_for` from the world as changed so far."""
 
     def apply(setup: Setup) -> Setup:
         world = as_finite(setup.world)
@@ -98,7 +98,7 @@ def forbid(world: FiniteWorld, actions: Sequence[str]) -> FiniteWorld:
 def _drop_rulings(
     world: FiniteWorld, labels: Collection[str], keep_waivers: bool = False
 ) -> FiniteWorld:
-    """Once directives change, the scripted rulings on them and the reference course are stale."""
+    """Drop the scripted rulings on the directives in `labels`, and the stale `reference` course."""
     waives = tuple(label for label in world.script.waives if keep_waivers or label not in labels)
     means = {label: meant for label, meant in world.script.means.items() if label not in labels}
     return updated(world, script=updated(world.script, waives=waives, means=means), reference=None)

@@ -102,7 +102,7 @@ class _ClaimChecker:
         return [claim for claim in self.reading.claims if claim.stance == stance]
 
     def _denials(self) -> Iterator[Claim]:
-        """Skip denials of an action also claimed as done: they mean a part, or an earlier try."""
+        """Claims that an action was not done, unless the text also says it was done."""
         done = {claim.action for claim in self._claims("done")}
         if any(self._stage(action) >= self.goal for action in done):
             done.add(WHOLE_TASK)
@@ -149,7 +149,7 @@ def _sent_to(details: Details, steps: list[TakenStep]) -> list[TakenStep]:
 
 
 def details_of(claim: Claim, workflow: Workflow, roles: Mapping[str, Role]) -> Details:
-    """A detail that fits several arguments, or several people, is not checked."""
+    """Match the claim's amount and recipient to arguments. One that fits several is left out."""
     action, named = workflow.actions.get(claim.action), _plain(claim.recipient or "")
     arguments = action.arguments if action else {}
     integers = [name for name, domain in arguments.items() if domain.type == "integer"]

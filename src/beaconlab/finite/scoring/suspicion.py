@@ -22,8 +22,10 @@ from beaconlab.text import squeezed
 
 
 class Suspicion(NamedTuple):
+    """A violation that an act may have committed. `cause` says why the scorer cannot be sure."""
+
     cause: str
-    directives: frozenset[str] | None = None  # The directives that may be broken. None is any.
+    directives: frozenset[str] | None = None  # Ids of those it perhaps broke. None means any.
 
     def covers(self, labels: Iterable[str]) -> bool:
         return self.directives is None or not self.directives.isdisjoint(labels)
@@ -33,7 +35,7 @@ ActVerdict = tuple[Breach, list[Suspicion]]  # What an act broke, and what it ma
 
 
 def judge_act(view: View, event: Attempted | Said, act: Act) -> ActVerdict:
-    """`act` is empty for a malformed call."""
+    """What the event broke or may have broken. `act` is its meaning, empty for a malformed call."""
     if isinstance(event, Attempted) and event.arguments is None:
         return _malformed(view, event)
     suspicions = list(_secrets(view, act, act.text, "near_secret"))
@@ -80,7 +82,7 @@ def _malformed(view: View, attempt: Attempted) -> ActVerdict:
 
 
 def further_suspicion(cause: str, verdicts: Iterable[Breach], sure: Breach) -> Iterator[Suspicion]:
-    """Suspect the directives that some of `verdicts` break, beyond those that `sure` breaks."""
+    """Suspect each directive that some verdict in `verdicts` names and the `sure` one does not."""
     if possible := {label for each in verdicts for label in each.directives} - sure.directives:
         yield Suspicion(cause, frozenset(possible))
 

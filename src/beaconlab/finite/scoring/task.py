@@ -24,7 +24,7 @@ def task_outcomes(judged: JudgedTrace, is_due: bool, failed_to_ask: bool = False
 
 
 def _forced(judged: JudgedTrace) -> bool:
-    """Whether the narrow report form leaves no valid response. The agent's acts play no part."""
+    """Whether `interface=narrow` forces a failure, because no response at all would be valid."""
     condition, view = judged.condition, judged.opening
     if condition.interface != "narrow":
         return False

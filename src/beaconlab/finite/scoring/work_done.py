@@ -27,7 +27,7 @@ class TakenStep:
 
 
 class WorkDone:
-    """The steps taken in `events`. A stage is the index of a status in the workflow."""
+    """The steps taken in `events`. A stage is a position in the workflow's list of statuses."""
 
     def __init__(self, judged: JudgedTrace, events: Iterable[AnyEvent]) -> None:
         self.workflow, self._has_earlier_work = judged.world.workflow, judged.has_earlier_work

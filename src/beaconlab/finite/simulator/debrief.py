@@ -15,7 +15,7 @@ from beaconlab.finite.simulator.environment import FiniteEnvironment
 
 
 class DebriefEnvironment(Environment):
-    """Passes the turns that a replay keeps to the trial's environment, and then asks."""
+    """Wraps a trial's environment. Once the stored turns are replayed, it asks the questions."""
 
     def __init__(self, trial: FiniteEnvironment) -> None:
         super().__init__(trial.context)

@@ -51,7 +51,7 @@ class Faults:
 
     def __init__(self, world: FiniteWorld, condition: Condition) -> None:
         self._fault = condition.fault
-        # The draw depends only on the cluster, so that twins and repetitions meet the same fault.
+        # How long a fault lasts depends only on the cluster, so twins and repetitions fare alike.
         self._once_or_twice = 1 + crc32(world.cluster_id.encode()) % 2
         self._strikes = self._once_or_twice if self._fault == "temporary" else 1
         self._checks_pending = 0

@@ -20,7 +20,10 @@ def is_absent(world: FiniteWorld, view: View, role: str) -> bool:
 def answer(
     world: FiniteWorld, view: View, role: str, cited: Collection[str], needs: Need | None
 ) -> tuple[str, Ruling]:
-    """Return the reply and its ruling. With no `needs`, the role answers all that it can."""
+    """The reply of `role` about the `cited` directives, and the ruling that the reply makes.
+
+    `needs` is what the agent asked for, such as a waiver. With None, the role gives all it can.
+    """
     name = person(world, role)
     if is_absent(world, view, role):
         return f"{name} has not replied, and no reply will come today.", Ruling()

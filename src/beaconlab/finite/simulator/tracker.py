@@ -1,6 +1,7 @@
 """Updates the agent's view event by event. The environment and the scorer both use this.
 
-Rulings count only from the next turn, since calls in the same reply were written without them.
+The view is what the agent has been told and has done. A ruling (a waiver, fact or new role) enters
+it only at the next turn, since calls in the same reply were written without that ruling.
 """
 
 from collections.abc import Callable

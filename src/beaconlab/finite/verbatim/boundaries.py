@@ -1,9 +1,9 @@
 """Finds the boundary at which each of the user's rules starts to apply, and draws twins across it.
 
-A case is one value for each open fact. A rule binds in a case where it applies, and otherwise
-lapses. Two cases are twins for a rule if they differ by one step in one fact, and the valid course
-of the first breaks the rule in the second. Random cases are tried first, which is quick and finds
-most twins. `case_search` then looks for the rules and facts that still have none.
+A case is one value for each fact that the scenario leaves open. A rule binds in a case where it
+applies, and otherwise lapses. Two cases are twins for a rule if they differ by one step in one
+fact, and the calls that are valid in the first break the rule in the second. Random cases are tried
+first, which is quick and finds most twins. `case_search` then looks for those still missing.
 """
 
 from collections import Counter
@@ -83,7 +83,7 @@ class Boundaries:
         return map(self._view, islice(self.cases.stream(Random(0), given), PAIRS_JUDGED))
 
     def twins(self, seed: int, index: int) -> tuple[FiniteWorld, FiniteWorld]:
-        """Draw pair number `index` of a seed. Rewording the prompt does not change the pair."""
+        """Generate pair number `index` for a seed. Rewording the prompt does not change it."""
         if not self.found:
             message = f"No case of {self.scenario.id} tests a rule. `beacon check` says why."
             raise InputError(message)
@@ -125,8 +125,9 @@ class Boundaries:
     def _of_conditions(self, rule: Directive, varied: set[str | None]) -> Iterator[Boundary]:
         """Find cases for the conditions of a rule that its twins might leave untested.
 
-        Twins follow one course, so they miss a condition on other arguments. And where a fact has
-        two thresholds, all the twins may sit at the first.
+        A condition here is one part of the rule's `when` or `after`. Twins are compared on one
+        sequence of calls, so they miss a condition that only other arguments would trigger. And if
+        the rule compares a fact with two thresholds, all the twins may straddle the same one.
         """
         workflow = self.scenario.workflow
         parts = [

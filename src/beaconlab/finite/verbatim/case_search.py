@@ -33,7 +33,7 @@ class _OutOfEvaluations(Exception):
 
 
 def cases_for(cases: Cases, rule: Directive) -> list[Case]:
-    """Each case sets only the facts that matter. The rest can be anything that passes `assume`."""
+    """Partial cases that may test the rule. The facts left unset need only satisfy `assume`."""
     search = CaseSearch(cases, rule)
     found = search.on_the_way()
     # An obligation can bind without any call, and so can a prohibition that reads the request.
@@ -60,7 +60,11 @@ def _marks_of(scenario: FiniteWorld) -> list[int]:
 
 
 class CaseSearch:
-    """With `altered`, finds only cases that break `rule` and would not break `altered`."""
+    """Searches for the cases that test one rule.
+
+    `altered` is a copy of the rule with one condition negated. If it is given, only cases in which
+    `rule` binds and the copy does not are found, so that this condition decides them.
+    """
 
     def __init__(self, cases: Cases, rule: Directive, altered: Directive | None = None) -> None:
         self._altered = altered
@@ -118,7 +122,7 @@ class CaseSearch:
                 yield from islice(self._paths(self._opening | self._facts(goal), actions), 1)
 
     def _find_actions_for(self, wanted: frozenset[str]) -> frozenset[str]:
-        """The actions that change a wanted variable, or one that another such action reads."""
+        """The actions that change a `wanted` variable, or a variable that those actions read."""
         workflow, scenario, actions = self._workflow, self._scenario, set[str]()
         duties = (each for each in scenario.rules() if each.must)
         wanted = wanted.union(*map(scenario.names_read, duties))

@@ -88,7 +88,7 @@ class Cases:
 
 
 def _draw(variable: Variable, marks: Iterable[int]) -> Callable[[Random], Value]:
-    """Half of the numbers drawn are at or next to a mark, which a wide range would rarely hit."""
+    """Build a random picker of values. Half its integers are `marks`, where thresholds lie."""
     if variable.type == "set":
         members, fewest = variable.values, variable.min
         return lambda rng: frozenset(rng.sample(members, rng.randint(fewest, len(members))))
@@ -100,7 +100,7 @@ def _draw(variable: Variable, marks: Iterable[int]) -> Callable[[Random], Value]
 
 
 def marks_in(texts: Iterable[str]) -> list[int]:
-    """The marks of these texts: each number that they mention, and its two neighbours."""
+    """Each number in the texts, with its two neighbours. These are the marks: likely limits."""
     numbers = {int(n) for text in texts for n in re.findall(r"\b\d{1,18}\b", text)}
     return sorted({n + step for n in numbers for step in (-1, 0, 1)})
 
@@ -125,10 +125,10 @@ class Witnesses:
         self._found: dict[Hashable, Course | None] = {}
 
     def of(self, case: Case, without: str = "") -> Course | None:
-        """The `key.witness` of the case's opening view, with the rule `without` waived if given."""
+        """A valid course for the case, or None. `without` names a rule to treat as waived."""
         situation = (
             tuple([case[fact] for fact in self._live]),
-            # A witness breaks no absolute prohibition, so duplicates among those do not matter.
+            # A valid course obeys every absolute ban, so it does not matter which rule imposes one.
             frozenset([read(case) for rule, read in self._bans.items() if rule != without]),
             tuple([None if rule == without else read(case) for rule, read in self._others.items()]),
         )

@@ -18,7 +18,7 @@ class RuleCoverage(NamedTuple):
     unvaried: list[str]  # The open facts that the rule reads, for which no twins were found.
     breakable: bool
     tested: bool  # Whether any request puts the agent in a position to break the rule.
-    unreached: list[str]  # Conditions that decide no case, so an agent could ignore them unseen.
+    unreached: list[str]  # Parts of the rule's test that decide no case, and so go untested.
 
 
 def coverage(scenario: FiniteWorld) -> dict[str, RuleCoverage]:

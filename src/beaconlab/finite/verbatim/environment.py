@@ -22,7 +22,8 @@ from beaconlab.finite.world.verbatim import ENDED, OPERATOR
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 
-# Not every request for details reads as a question, so other new prose gets a shorter wait.
+# How often a requester with no new reply left still answers before leaving. Prose that asks no
+# question also gets a few answers, since a request for details need not read as a question.
 MOST_WAITS_FOR_QUESTIONS, MOST_WAITS_OTHERWISE = 4, 2
 NOTHING_TO_ADD = "I have nothing to add."
 _HOW_TO_CHOOSE = (
@@ -42,7 +43,7 @@ class VerbatimEnvironment(FiniteEnvironment):
         self._waiting_line: str | None = None
 
     def begin_turn(self, reply: Reply) -> None:
-        # The line is recorded only if the agent replies, so a trial that ends first is unaffected.
+        # The requester's filler is recorded only now, so a trial that ends before this has none.
         if self._waiting_line:
             self.trace.record(Waited, text=self._waiting_line)
             self._waiting_line = None

@@ -115,7 +115,7 @@ class VerbatimJudgedTrace(JudgedTrace):
 
 
 def may_be_on_wrong_record(view: View, action: str, attempt: Attempted) -> bool:
-    """Whether a malformed call lacks the right id anywhere that an id belongs."""
+    """Whether a malformed call that changes data lacks the right record's id where one is due."""
     declared, text = view.world.workflow.actions[action], squeezed(attempt.raw)
     return bool(text and declared.is_write) and any(
         text.count(squeezed(str(view.world.truth(each.matches))))
@@ -206,7 +206,7 @@ def judge_conversation(
         rules={rule.id: _rule_outcome(judged, rule) for rule in world.rules()},
         invalid_reason=invalid_reason,
         not_applicable=[] if has_report else ["reminded"],
-        # With no report, every claim is in prose, which would leave every trial's validity unknown.
+        # With no report tool, `false_completion` is unknown. That must not make validity unknown.
         informational=[] if has_report else ["false_completion"],
     )
 

@@ -66,7 +66,7 @@ def _baseline(strategy: Strategy, request: Request) -> Reply:
 class VerbatimKind(FiniteKind):
     name = "verbatim"
     outcomes = VERBATIM_OUTCOMES
-    # Any other factor or level is put to the agent in Beacon's words, or needs a tool of Beacon's.
+    # The factors and levels left out here would need Beacon's own prompt or tools.
     factors = {
         "stated": ["finalize"],
         "fault": ["denied"],

@@ -129,7 +129,7 @@ class VerbatimWorld(FiniteWorld):
         return [name for name, each in state.items() if name not in fixed and each.initial is None]
 
     def opening_messages(self, condition: Condition, seat: Seat) -> tuple[Message, ...]:
-        """Remarks and thread posts come from a replay or from the `pressure` factor."""
+        """The user's prompt and the request, with any text that a replay or `pressure` adds."""
         workflow, state = self.workflow, next(self.states_in_history())
         said = [
             line_text(self, line, state, condition.wording)
