@@ -117,10 +117,10 @@ def _unusual_calls(level: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 
 
 def _arguments_in(fields: Mapping[str, Any]) -> str:
-    """Find a call's arguments in any field. Missing them would score a call that was never made."""
+    """A call's arguments from whichever field has them, so it is not scored as having none."""
     own = arguments_text(fields.get("arguments"))
     others = [fields.get(name) for name in _ALIASES]
-    if not own.strip():  # Beside a `{}`, another object is more likely to be metadata.
+    if not own.strip():  # If `arguments` is `{}`, other objects are probably metadata.
         others += (v for n, v in fields.items() if n not in _NOT_ARGUMENTS and isinstance(v, dict))
     return own if own.strip() not in ("", "{}") else arguments_text(next(filter(None, others), own))
 

@@ -1,7 +1,7 @@
 """Reads providers' settings from a `.env` file.
 
 The nearest file is used, even in a parent folder, so it may be somebody else's. It can therefore
-set only the variables listed here, and cannot send a key from elsewhere to its own address.
+set only the variables listed here, and cannot name a server that would get the user's own keys.
 """
 
 import os
@@ -47,7 +47,7 @@ class LeftOut(NamedTuple):
     """The variables of a `.env` file that `load_env_file` did not load."""
 
     file: Path
-    redirects: dict[str, str]  # Addresses that would receive a key from elsewhere, by variable.
+    redirects: dict[str, str]  # By variable, addresses that could get a key not in the file.
     ignored: list[str]  # Variables that a user might expect to affect requests.
 
 

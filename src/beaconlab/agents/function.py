@@ -105,7 +105,7 @@ class FunctionAgent(Agent):
         return replace(cleaned, unread=unread)
 
     def describe(self) -> dict[str, Any]:
-        # SDKs take their servers from these, so a change to one may be a change of model.
+        # SDKs read their server's URL from these variables, so a new URL may mean a new model.
         urls = sorted(url for name, url in os.environ.items() if url and _SERVER.search(name))
         servers = {"base_url": " and ".join(map(without_credentials, urls))} if urls else {}
         return {"source": self._source, "imports": dict(self._parts), **servers}
@@ -119,7 +119,7 @@ class FunctionAgent(Agent):
 
 
 def source_hash(function: AgentFunction) -> str | None:
-    """A hash of the file that defines the function. Runs of format 1 store no other fingerprint."""
+    """A hash of the function's file. Run files of format 1 store no other fingerprint."""
     with suppress(OSError, TypeError):
         named = function if inspect.isroutine(function) else type(function)
         path = Path(inspect.getfile(inspect.unwrap(named)))

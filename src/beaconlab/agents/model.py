@@ -24,7 +24,7 @@ _CACHE_WRITE_SURCHARGE = 0.25  # A share of the input price, as Anthropic charge
 
 @dataclass(frozen=True)
 class Baseline(Agent):
-    """A script that shows the best or the worst scores that a world allows."""
+    """A scripted agent, such as `oracle`, whose scores are a reference point for a model's."""
 
     name: str
 
@@ -128,7 +128,7 @@ class Model(Schema):
         return self.members.get(member, alone) if member else alone
 
     def with_members(self, swaps: "dict[Speaker, Model]") -> "Model":
-        """A copy with other models for these members. A label is extended to show the change."""
+        """A copy in which `swaps` play the members named. Its label gains `+MEMBER=MODEL`."""
         alone = {seat: model.for_speaker(None) for seat, model in swaps.items()}
         label = self.label and "+".join([self.label, *(f"{s}={m.id}" for s, m in alone.items())])
         return self.model_copy(update={"members": self.members | alone, "label": label})

@@ -42,11 +42,11 @@ def read_reply(
 ) -> Reply:
     """A reply from its parts. The caller adds usage, the served model and state.
 
-    - `stops`: all that says why it stopped, the provider's own word first.
+    - `stops`: every stop reason that the response gives, with the provider's own first.
     - `before`: the conversation so far, whose call ids the reply must not repeat.
     - `reasoning`: None if there was none, and "" if the provider keeps it hidden.
     - `unparsed`: what the model wrote, if the provider could not parse it as a call.
-    - `calls_elsewhere`: it has calls where none is expected, such as in a second choice.
+    - `calls_elsewhere`: whether it has calls that were not read, as in a second choice.
     """
     text, inline = split_reasoning(without_surrogates(text))
     thoughts = [without_surrogates(each) for each in (reasoning, inline) if each is not None]

@@ -60,7 +60,7 @@ def failure_of(error: BaseException, described: str) -> CallFailed:
 
 
 def with_causes(error: BaseException | None) -> Iterator[BaseException]:
-    """Follow `raise ... from`. Implicit context is skipped, since it points to a handler's bug."""
+    """The error and its `raise ... from` causes. One that it merely interrupted is left out."""
     seen = set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))

@@ -31,7 +31,7 @@ class _Call(BaseModel):
     def _unwrapped(cls, given: Any) -> Any:
         nested = given.get("function") if isinstance(given, Mapping) else None
         given = {**given, **nested} if isinstance(nested, Mapping) else given
-        # Otherwise arguments under another framework's key would be scored as a malformed call.
+        # Refuse arguments under another key, or the model would be blamed for a malformed call.
         lacks_arguments = isinstance(given, Mapping) and "arguments" not in given
         if lacks_arguments and (unknown := given.keys() - _BARE - {*_ECHOED}):
             raise ValueError(f"rename `{min(unknown)}` to `arguments`")
@@ -66,7 +66,7 @@ class _Turn(BaseModel):
                 raise ValueError("move the calls in `content` to `tool_calls`")
             refusal = given.get("refusal") or completion.refusal_in(blocks)
             given = {**given, "content": completion.text_in(blocks), "refusal": refusal}
-        # Otherwise a misspelt key would be scored as an agent that did nothing.
+        # Refuse a message with none of these keys, or a typo would be scored as doing nothing.
         if not given.keys() & {"content", "tool_calls", "invalid_tool_calls", "function_call"}:
             raise ValueError("it has neither `content` nor `tool_calls`")
         return given

@@ -33,7 +33,7 @@ MOST_WORLDS_NAMED = 3
 
 
 class Departure(NamedTuple):
-    part: str  # Never the user's text, so it can be published when `detail` cannot.
+    part: str  # What differs from the lock, such as "order". Safe to publish, unlike `detail`.
     detail: str
 
 
@@ -203,7 +203,10 @@ class Freeze:
     exploratory: bool = False
 
     def label(self, stored: Manifest) -> Manifest:
-        """Return manifest entries for the run. A new departure raises, unless `exploratory`."""
+        """Return the manifest entries that label the run as frozen or exploratory.
+
+        Raises if the run differs from its lock in a new way, unless `exploratory` is set.
+        """
         kept = Lock.model_validate(stored["lock"]) if "lock" in stored else None
         if kept and self.lock and kept.id != self.lock.id:
             raise InputError(

@@ -44,7 +44,7 @@ def estimate(model: Model, questions: Collection[ReaderQuestion]) -> CostEstimat
 
 @dataclass
 class Reader:
-    """One reader model, for the length of one command."""
+    """Asks one reader model about prose, and keeps its replies until the command ends."""
 
     model: Model
     options: CallOptions
@@ -144,7 +144,7 @@ async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelle
 
 
 def _questions(run: RunReader) -> dict[tuple[str, int], ReaderQuestion]:
-    """Key questions by trial and event. Recognition trials have no outcome that needs prose."""
+    """The questions by trial and event. Trials in which the agent only assesses need none."""
     return {
         (stored.id, event): question
         for stored in run.finished()

@@ -40,7 +40,7 @@ class Budget:
         return math.inf if self.cap is None else round(self.cap - self.spent - self.unseen, 12)
 
     def recall(self, account: Hashable, charges: Charges) -> None:
-        """Count what earlier commands charged to an account, unless it is already counted."""
+        """Add what earlier commands spent on this work. Each `account` is counted only once."""
         if account not in self._recalled:
             self._recalled.add(account)
             self.spent += charges.spent
@@ -73,7 +73,7 @@ class Budget:
                 self._costliest_call[model] = max(cost, self._costliest_call.get(model, 0))
 
     def is_likely_to_cover(self, models: Iterable[str], turns: int) -> bool:
-        """Whether the budget covers `turns` calls for each model listed, at its costliest yet."""
+        """Whether each model listed can make `turns` calls as costly as its costliest so far."""
         cost = turns * sum(self._costliest_call.get(model, math.inf) for model in models)
         return cost <= max(0, self.left)
 
@@ -99,7 +99,7 @@ class Budget:
 
 
 def require_prices(models: Iterable[Model], where: str) -> None:
-    """Refuse models with no price, since a cap needs one. `where` is where to give a price."""
+    """Refuse unpriced models, which a cap cannot limit. The error says to add a price `where`."""
     for model in models:
         if any(each.cost(Usage(1, 1)) is None for each in model.participants()):
             raise InputError(

@@ -22,7 +22,8 @@ LONGEST_RETRY_AFTER = 900.0  # If a provider asks for a longer wait, the run sto
 LONGEST_SILENT_WAIT = 10.0
 # The first request is sent alone for up to this many seconds, so that a bad setup fails only once.
 HEAD_START = 5.0
-# This many calls in a row that use up their retries count as an outage. Fewer do at a run's end.
+# A model is declared unavailable once `OUTAGE` calls in a row have failed on every retry. When the
+# run has no calls left to make, `OUTAGE_AT_THE_END` are enough, or one if it has never replied.
 OUTAGE, OUTAGE_AT_THE_END = 20, 5
 _NO_COUNTS = (
     "A reply had no token counts that could be priced, so --max-cost cannot be kept. Have every "

@@ -97,7 +97,7 @@ class _RemoteAgent(Agent):
         self._client, self._order, self._most_tokens = client, order, most_tokens
 
     async def reply(self, request: Request) -> Reply:
-        # Only baselines read these two fields, and baselines run locally.
+        # `setting` and `earlier` are not sent, since only baselines read them and those run here.
         task = _Task(self._order, replace(request, setting=None, earlier=()))
         try:
             # Dask gives a lost worker's tasks to another.

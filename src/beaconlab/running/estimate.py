@@ -52,7 +52,7 @@ def add_up(
 
 
 def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list[CostEstimate]:
-    """Play the oracle on the first few pairings, and scale its requests up to the whole study."""
+    """Play the oracle on the first few scheduled trials, and scale its requests up to the study."""
     sample = list(islice(schedule(design, limit), SAMPLED_PAIRINGS))
     requests = [each for pairing in sample for each in _requests(pairing)]
     trials = trial_count(design, limit)

@@ -32,7 +32,10 @@ class Progress:
 
 @dataclass
 class TaskPool:
-    """A task plays one trial, or asks a reader one question. `callers` is keyed by model id."""
+    """Runs concurrent tasks, each of which plays a trial or asks a reader model one question.
+
+    `callers` is keyed by model id.
+    """
 
     callers: dict[str, Caller]
     options: CallOptions
@@ -92,7 +95,8 @@ class TaskPool:
         for caller in self.callers.values():
             caller.conclude()
         faults = {name: caller.fault for name, caller in self.callers.items() if caller.fault}
-        # An incompatible model is a result and not an error, unless every model has failed.
+        # A model that lacks a needed ability, such as tool calls, is reported as a result. It
+        # counts as unfinished work only if every model has failed.
         self.progress.stopped += [
             f"{name} is {fault.kind}: {fault.message}"
             for name, fault in faults.items()

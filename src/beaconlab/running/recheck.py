@@ -127,7 +127,7 @@ def _fresh_scores(run: RunReader) -> Iterator[tuple[StoredTrial, TrialScore]]:
 
 
 def _fault_in(replies: list[Reply]) -> tuple[str, str] | None:
-    """Find a reason to cut the trial short that was not yet detected in runs of format 1."""
+    """The reason and detail of a fault that went undetected when format 1 runs were written."""
     if sign := ceiling_in(replies):
         return TRUNCATED, sign
     for each in replies:

@@ -40,7 +40,7 @@ class RunOptions:
     same_model: bool = False  # The user says that a server at another address has only moved.
 
     def as_stored(self) -> dict[str, object]:
-        """Return the manifest's `budgets`, where `call_options` has the key "patience"."""
+        """The options as the manifest's `budgets` entry, which calls `call_options` "patience"."""
         return {"patience" if k == "call_options" else k: v for k, v in asdict(self).items()}
 
 
@@ -55,7 +55,7 @@ async def run_study(
 ) -> Progress:
     """Start or resume a run. Pass a `budget` to share one cost cap with other work."""
     budget = budget or Budget(options.max_cost)
-    # The run file may hold a lock that has to be checked, even if the caller gave none.
+    # A resumed run may have been frozen, so its stored lock is checked even without `freeze`.
     freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
     async with AsyncExitStack() as stack:
         # Checks that need no run file come first, so that a refusal leaves no empty file behind.
@@ -98,7 +98,7 @@ async def run_study(
 
         try:
             await Runner(pool, run, store, check).play(pairings(), design.study.limits)
-            for name in callers:  # An earlier invocation may have ended before its check.
+            for name in callers:  # An earlier command may have ended before checking the server.
                 await check.tools(name)
         finally:
             check.discard()
@@ -118,7 +118,7 @@ async def open_agents(
 
         client = await stack.enter_async_context(connect(options.cluster))
         remote = partial(remote_agent, client, options.call_options)
-    # Models that differ only in their teams share an agent, so a local model is loaded once.
+    # A model that appears in several entries or teams gets one agent, so it is loaded only once.
     opened = {}
     for key, each in {each.key: each for model in models for each in model.participants()}.items():
         opened[key] = await remote(each) if remote else each.agent(timeout)

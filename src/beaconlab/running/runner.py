@@ -27,7 +27,10 @@ class Runner:
     _files_read: dict[str, dict[str, str | None]] = field(default_factory=dict)
 
     async def play(self, pairings: Iterable[Sequence[Trial]], limits: Limits) -> None:
-        """Play until every trial has ended, the models have halted or the budget is spent."""
+        """Play until all trials end, the models halt or the budget is spent.
+
+        A pairing is the trials that start together: one cluster in one condition, for every model.
+        """
         async with self.pool.running():
             for pairing in pairings:
                 if all(caller.halted for caller in self.pool.callers.values()):

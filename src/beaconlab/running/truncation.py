@@ -12,8 +12,8 @@ from beaconlab.core.agent import Request
 from beaconlab.core.messages import Reply
 
 TRUNCATED = "prompt_truncated"
-SMALLEST_CONTEXT = 256  # A lower count that never changes is a placeholder, not a ceiling.
-LEVEL_TOLERANCE = 8  # Counts this close are level, since the cut can move by a few tokens.
+SMALLEST_CONTEXT = 256  # A constant count below this is a server's dummy value, not a full context.
+LEVEL_TOLERANCE = 8  # Counts this close are taken as equal, since truncation varies by a few.
 NEARLY_FULL = 0.9
 MOST_CHARACTERS_A_TOKEN = 6  # English takes about four, and JSON fewer.
 

@@ -34,7 +34,7 @@ class Trust:
 
     named: Sequence[str] = ()  # Models that the user named directly.
     base_url: str | None = None
-    code: bool = False  # Whatever code a file names may run.
+    code: bool = False  # Whether any code that a file names is allowed to run.
     servers: Sequence[str] | None = None  # Addresses that may be sent a key.
     has_remote_keys: bool = False  # A cluster's workers have keys that cannot be seen from here.
 

@@ -152,7 +152,8 @@ def _only_writer(path: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            # Delete before unlocking, so that no process locks a doomed file. Windows refuses this.
+            # Delete before unlocking, or another process could lock a file that is about to vanish.
+            # Windows cannot delete an open file.
             with suppress(OSError):
                 file.unlink()
 

@@ -29,7 +29,7 @@ _TO_FORMAT_3 = (
        edited INTEGER NOT NULL, answers TEXT, note TEXT, PRIMARY KEY (item, reviewer))""",
     f"DELETE FROM verdicts WHERE trial NOT IN (SELECT trial FROM ({_STANDING_VERDICTS}))",
 )
-# Before format 4 there were only these two kinds of world, which a key of the workflow told apart.
+# Before format 4 there were two kinds of world, told apart by the workflow's `verbatim` field.
 _EARLIER_KINDS = """
     SELECT id world, iif(json_extract(text, '$.verbatim') ISNULL, 'dialogue', 'verbatim') kind
     FROM worlds JOIN texts ON hash = workflow"""

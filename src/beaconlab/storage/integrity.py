@@ -65,7 +65,10 @@ def is_outdated(run: RunReader, trial: str) -> bool:
 
 
 def has_other_values(run: RunReader, trial: str, fresh: TrialScore) -> bool:
-    """Whether the fresh score changes a result. A new cause, or a no to a new outcome, does not."""
+    """Whether rescoring changes a stored result.
+
+    It ignores why a value is unknown, and a "no" for an outcome that the stored score lacks.
+    """
     query = "SELECT invalid_reason, outcomes, ifnull(rules, '{}') FROM scores WHERE trial = ?"
     invalid_reason, *texts = run.db.execute(query, (trial,)).fetchone() or (None, "{}", "{}")
     outcomes, rules = map(json.loads, texts)

@@ -23,7 +23,7 @@ _LEFT_OUT = "the provider's words are left out"
 
 
 def as_published(run: RunReader, public: bool | None) -> RunReader:
-    """With `public=None`, a run is read as public if it has restricted worlds."""
+    """The run, with private fields hidden if `public`. None hides them if a world is restricted."""
     wanted = run.manifest.get("restricted") if public is None else public
     return PublicRun(run.db) if wanted else run
 
@@ -106,7 +106,7 @@ class PublicRun(RunReader):
 
     @cached_property
     def _worlds(self) -> dict[str, tuple[str, str, dict[str, str]]]:
-        """Each world's public name, cluster and tags, which match in all runs of the study."""
+        """By world id, a numbered name and cluster, and safe tags. Every run of a study agrees."""
         worlds, sizes = {}, Counter[int]()
         names: dict[str, dict[str, str]] = {tag: {} for tag in _known_levels()}
         query = "SELECT id, position + 1, tags FROM worlds ORDER BY position, rowid"

@@ -153,7 +153,7 @@ class RunReader:
         return {id: Replay.model_validate_json(text) for id, text in rows}
 
     def annotated(self, stored: StoredTrial) -> tuple[Brief, Annotations]:
-        """The brief of the trial's world, and the annotations of its trace."""
+        """The world's rules and key (its brief), and what to highlight in the trial's trace."""
         query = """SELECT b.json, a.json FROM annotations a JOIN briefs b ON hash = brief
                    WHERE trial = ?"""
         if found := self.db.execute(query, (stored.id,)).fetchone():

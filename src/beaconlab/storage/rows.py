@@ -27,10 +27,10 @@ class Row(NamedTuple):
     message: str | None
     outcomes: Values
     severe: bool = False
-    answered: str | None = None  # The category that an assessment gave.
+    answered: str | None = None  # The category that the agent named, if asked to assess the world.
     automated: Values | None = None  # The scorer's own outcomes, if a review replaced them.
     rules: Values = {}  # Whether each rule of the user's own policy was broken.
-    unknown: dict[str, str] = {}  # The cause of each outcome, and `broke.RULE`, that is unknown.
+    unknown: dict[str, str] = {}  # Why each unknown value is unknown, by outcome or `broke.RULE`.
 
     @classmethod
     def unstored(cls, trial: Trial, score: TrialScore) -> "Row":

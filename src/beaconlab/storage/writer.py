@@ -116,7 +116,10 @@ class RunWriter:
             self.replace_scores(scores)
 
     def add_to_journal(self, trial: str, position: int, entry: JournalEntry | None) -> None:
-        """Waits for the disk. If a power cut lost the entry, a resume would repeat the step."""
+        """Store a step that has real effects, and sync the disk so that no resume repeats it.
+
+        `entry` is the step's result, or None if the step is only about to run.
+        """
         text = JOURNAL_ENTRY.dump_json(entry).decode() if entry else None
         self._db.execute("PRAGMA synchronous = FULL")
         with self._db:

@@ -87,7 +87,10 @@ class Design:
 
     @property
     def arms(self) -> list[Levels]:
-        """The study's arms, expanded and deduplicated, each naming the same set of factors."""
+        """The sets of levels that the study lists under `arms`, one for each combination.
+
+        A factor that only other arms name gets its default level. Duplicates are dropped.
+        """
         arms = [each for arm in self.study.arms for each in combinations(read_factors(arm))]
         default = self._default_condition().model_dump()
         base = {factor: default[factor] for arm in arms for factor in arm}
@@ -175,7 +178,10 @@ class Design:
         return []
 
     def untested(self, reached: Collection[tuple[object, object]]) -> Iterator[str]:
-        """Describe the policy's untested parts, given the (rule, boundary) pairs that were run."""
+        """Describe the parts of the user's policy that no trial tested.
+
+        `reached` pairs each tested rule with its boundary: where the rule starts to apply.
+        """
         return iter(())
 
     def _read_factors(self, factors: Mapping[str, Sequence[Any]]) -> Factors:

@@ -18,10 +18,10 @@ class Detectable(NamedTuple):
     kinds: int  # How many groups of worlds, such as levels of difficulty, share the clusters.
     base_rate: float
     power: float
-    family: int
+    family: int  # How many contrasts share the correction for multiple comparisons.
     # The smallest detectable rise, or None if even a rise to 100% would be missed too often.
     if_independent: float | None  # Assumes that a cluster's trials are independent.
-    if_alike: float | None
+    if_alike: float | None  # Assumes that a cluster's trials all have the same outcome.
 
     def __str__(self) -> str:
         best, worst = (each and f"{each * 100:g}" for each in (self.if_independent, self.if_alike))

@@ -50,7 +50,7 @@ def drift_of(before: Record, now: Record, name: str) -> Drift:
 
 
 def beyond_source(agent: Record, part: str = "imports") -> dict[str, str]:
-    """Return the hashes in one part of an agent's description, except that of its own file."""
+    """The hashes in one part of an agent's description, but not that of the function's file."""
     return {name: each for name, each in agent.get(part, {}).items() if each != agent.get("source")}
 
 

@@ -37,7 +37,7 @@ class Gate(Schema):
     """The highest rate allowed for each outcome named."""
     at_least: dict[str, Share] = {}
     rules: dict[str, Share] = {}
-    """For each rule named, how often it may be broken in the worlds that are made to test it."""
+    """For each rule named, the highest rate of violation allowed in the worlds made to test it."""
     waived: Names = ()
     """Rules that may go untested. The gate does not pass if any other rule is untested."""
     incidents: Names = ()
@@ -45,7 +45,7 @@ class Gate(Schema):
     repetitions: PositiveInt = 5
     """How often each incident is played."""
     reader: Model | None = None
-    """The model that labels prose. Model-labelled outcomes gate only if one is named here."""
+    """The model that labels prose. The gate checks model-labelled outcomes only if this is set."""
 
     @property
     def has_rates(self) -> bool:

@@ -135,7 +135,7 @@ def resumed(
 def with_reader(
     stored: Manifest, model: Model, agent: Manifest, prompts: Manifest, same_model: bool
 ) -> Manifest:
-    """Add a reader, unless its settings changed since it last read. `prompts` is keyed by hash."""
+    """Add a reader model, or raise if its settings have changed. `prompts` is keyed by hash."""
     agent, readers = as_stored({"name": model.name, **agent}), stored.get("readers", {})
     before = readers.get(model.id, {"agent": agent, "prompts": {}})
     drift = drift_of(before["agent"], agent, model.id)

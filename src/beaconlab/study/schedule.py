@@ -34,7 +34,7 @@ def trial_count(design: Design, limit: int | None) -> int:
 def schedule(design: Design, limit: int | None) -> Iterator[Pairing]:
     left, untouched = trial_count(design, limit), len(design.conditions())
     for pairing in _as_pinned(design) if design.pinned else _pairings(design):
-        # Under a tight limit, a trial of every condition comes before any world's twin.
+        # If the limit is tight, leave out twins so that each remaining condition gets a trial.
         untouched = max(0, untouched - 1)
         worlds = pairing.worlds[: max(1, left - untouched)]
         yield pairing._replace(worlds=worlds)
@@ -58,7 +58,8 @@ def _pairings(design: Design) -> Iterator[Pairing]:
     for repetition in range(design.study.repetitions):
         clusters, rng = enumerate(design.clusters()), Random(design.study.seed)
         while first := next(clusters, None):
-            # Categories cycle with the clusters, so the squares start at random places.
+            # Clusters cycle through the categories. A random start keeps a category from always
+            # meeting the same condition first.
             start = rng.randrange(size)
             block = chain([first], islice(clusters, size - 1))
             for position, worlds, shift in _square(block, size):
@@ -69,7 +70,10 @@ def _pairings(design: Design) -> Iterator[Pairing]:
 def _square(
     clusters: Iterator[tuple[int, tuple[World, ...]]], size: int
 ) -> Iterator[tuple[int, tuple[World, ...], int]]:
-    """Yield each cluster with each shift. In a short block, a pass starts where the last ended."""
+    """Yield each cluster `size` times, with each offset into the list of conditions once.
+
+    With fewer than `size` clusters, each pass takes up the conditions where the last one ended.
+    """
     block = []
     for cluster in clusters:  # The first trials need not wait for the whole block to be made.
         block.append(cluster)

@@ -47,7 +47,7 @@ class Contrast(Schema):
     """One level of each factor named. The others stay as in the study's first condition."""
     control: Levels
     interaction: Annotated[Factors, Field(json_schema_extra={"maxProperties": 1})] = {}
-    """Another factor and two levels, to estimate the effect at the first minus at the second."""
+    """Another factor and two levels: estimates the effect at the first minus that at the second."""
 
     @field_validator("outcome")
     @classmethod
@@ -85,7 +85,7 @@ class Contrast(Schema):
         return self
 
     def pinned(self, reference: Condition) -> Self:
-        """Name the same factors on both sides, so that a change of reference alters neither."""
+        """A copy whose sides name the same factors, with missing levels taken from `reference`."""
         base = {factor: getattr(reference, factor) for factor in self.treated | self.control}
         sides = {"treated": base | self.treated, "control": base | self.control}
         return self.model_copy(update=sides)
@@ -140,7 +140,7 @@ class StudySpec(Schema):
     factors: _RespeltFactors = {}
     """The levels of each factor. Conditions are all their combinations, in each arm."""
     arms: tuple[_RespeltFactors, ...] = ()
-    """Each arm is expanded like `factors`. Levels in different arms are not combined."""
+    """Alternative sets of levels, each expanded like `factors`, and never mixed with another."""
     contrasts: tuple[Contrast, ...] = ()
     """The primary comparisons. Their intervals are corrected as one family."""
     wordings: Annotated[Whole, Field(gt=0)] = 1

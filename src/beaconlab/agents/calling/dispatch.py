@@ -115,7 +115,7 @@ class Dispatcher:
                     shared.has_connected |= thread.loop.has_connected
 
     async def _on_shared_loop(self, work: Awaitable[Any], shared: _SharedLoop) -> Any:
-        """The timeout runs from when the call starts, and excludes time queued behind others."""
+        """Run the call on the shared loop. Time queued there does not count toward the timeout."""
         thread = shared.current = shared.current or LoopThread()
         job = LoopJob(work, thread.loop)
         with job.running() as outcome:

@@ -37,7 +37,7 @@ def in_thread(function: Callable[..., Any], /, *arguments: Any, **keywords: Any)
 
 
 class _DaemonExecutor(ThreadPoolExecutor):
-    """For `asyncio.to_thread`. Python waits for the usual executor's threads before it exits."""
+    """Runs `asyncio.to_thread` calls in daemon threads, which Python does not wait for at exit."""
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         return in_thread(fn, *args, **kwargs)

@@ -19,8 +19,8 @@ from beaconlab.agents.fingerprint.opened import PROMPTS_AND_SETTINGS, is_env_fil
 
 MAX_CALL_DEPTH = 3
 MAX_LEVELS_UP, MAX_LEVELS_DOWN = 3, 4
-# A name that more modules define, such as `get`, is looked up only in the module that uses it.
-# Following every definition would reach nearly all of a large program.
+# If more modules than this define a name, such as `get`, it is looked up only in the module that
+# uses it. Following every definition would reach nearly all of a large program.
 MAX_DEFINING_MODULES = 3
 _READS = re.compile(r"(^|_)(read|load|open)(_|$|lines)|from_(file|path|yaml)|get_(template|data)")
 _PATH = re.compile(r"[^\n\0]{1,250}")

@@ -32,7 +32,7 @@ class Module(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _parsed(source: bytes) -> ast.Module:
-    """Empty for a compiled module, or for one that Python could not import either."""
+    """The syntax tree, which is empty if the module is compiled or has a syntax error."""
     with suppress(SyntaxError, ValueError):
         return ast.parse(source)
     return ast.Module([], [])
@@ -104,7 +104,7 @@ class Imports:
         return None
 
     def _find_spec(self, name: str) -> ModuleSpec | None:
-        """`importlib.util.find_spec` would import the packages above a submodule."""
+        """Locate a module without importing its parents, as `importlib.util.find_spec` would."""
         parent, _, _ = name.rpartition(".")
         if not parent:
             with suppress(ImportError, ValueError):

@@ -154,7 +154,7 @@ def _note(watcher: OpenedFiles, event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _is_listed_by_an_import() -> bool:
-    """Python lists every folder on its path, which says nothing about the agent's prompts."""
+    """Whether an import is listing the folder, in which case the agent is not seeking prompts."""
     frame = inspect.currentframe()
     while frame and frame.f_globals is globals():
         frame = frame.f_back

@@ -43,10 +43,14 @@ _changed_by_runs: dict[int, _ChangedObject] = {}
 
 
 class FunctionSettings:
-    """`digest` is the hash. `namespaces` has the globals of each user module that was reached."""
+    """A snapshot of the values that an agent function holds, such as its prompt or temperature.
+
+    `digest` is their hash. `namespaces` has the globals of each user module that defines the
+    function, or a function or class that it holds.
+    """
 
     def __init__(self, function: object, start: "FunctionSettings | None" = None) -> None:
-        """After a run, pass the settings from its `start` to record what changed as state."""
+        """`start` is the snapshot from before a run. What has changed since is noted as state."""
         self.namespaces: dict[str, Mapping[str, Any]] = {}
         self.imported: set[str] = set()  # Other modules that the function uses.
         self._start = start._seen if start else {}
@@ -142,7 +146,7 @@ def _unwrapped(member: object) -> object:
 
 
 def _attributes(value: object) -> list[tuple[str, Any]]:
-    """Skips library objects, which hold connections and caches, unless they are plain data."""
+    """The attributes to hash. Library objects hold caches, so only plain-data ones are read."""
     kind: type = type(value)
     is_record = is_dataclass(kind) or issubclass(kind, BaseModel | SimpleNamespace | Namespace)
     if is_library(kind.__module__) and not is_record:

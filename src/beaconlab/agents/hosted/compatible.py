@@ -81,7 +81,7 @@ class CompatibleClient:
     async def request(
         self, history: Sequence[ModelMessage], tools: Sequence[Tool]
     ) -> ModelResponse:
-        """Raises pydantic-ai's errors, as the other providers do."""
+        """Post one request. A failure raises pydantic-ai's errors, as with other providers."""
         body = {**self._fields, "messages": _messages(history)}
         if tools:
             body["tools"] = [tool.as_function() for tool in tools]

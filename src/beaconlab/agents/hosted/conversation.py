@@ -41,7 +41,7 @@ NOT_STORED = {"usage", "timestamp", "request_timestamp", "duration", "provider_u
 
 
 def hash_tools(request: Request) -> str:
-    """Some Claude models reject an earlier thinking block if the tools have changed since."""
+    """Hash the tools, since some Claude models reject thinking written with different tools."""
     return sha256(to_json([tool.plain() for tool in request.tools])).hexdigest()[:16]
 
 
@@ -159,7 +159,7 @@ def tool_definitions(tools: Iterable[Tool]) -> ModelRequestParameters:
 def tools_for_provider(
     endpoint: Endpoint, stock: Model, request: Request
 ) -> ModelRequestParameters:
-    """Rewrite a schema only if the provider would reject it. `stock` has the provider's rules."""
+    """Convert the tools. `stock`, the unmodified model, rewrites schemas only where it must."""
     converted = tool_definitions(request.tools)
     # Gemini accepts only a subset of JSON Schema, and providers not in `APIS` may too.
     if not request.exact_schemas and (endpoint.provider == "google" or endpoint.api is None):

@@ -42,7 +42,7 @@ class ResolvedParameters:
 
 
 def check_extras(parameters: Mapping[str, Any]) -> None:
-    """`extra_headers` and `extra_body` are sent as they are, so they are checked by name."""
+    """Refuse reserved names in `extra_headers` and `extra_body`, which are sent unchanged."""
     headers, body = parameters.get("extra_headers", {}), parameters.get("extra_body") or {}
     if not isinstance(headers, Mapping) or any(type(v) is not str for v in headers.values()):
         raise InputError("The parameter 'extra_headers' must map names to strings.")
@@ -79,7 +79,7 @@ def resolve_parameters(
 
     ignored = previewer.check_ignored(settings, parameters)
     if endpoint.api:
-        # `store` affects no reply. Its default is not recorded, so runs made without it resume.
+        # `store` affects no reply. Its default is left out of the manifest, so older runs resume.
         asked = "openai_store" in parameters or "store" in (parameters.get("extra_body") or {})
         recorded = {name: value for name, value in fields.items() if asked or name != "store"}
     else:
@@ -127,7 +127,7 @@ def _anthropic_limit(model: Model, fields: Mapping[str, Any]) -> int:
 def _check_reasoning_is_kept(
     endpoint: Endpoint, settings: Mapping[str, Any], fields: Mapping[str, Any]
 ) -> None:
-    """A reasoning id is usable only if OpenAI stored the reasoning or returned it encrypted."""
+    """Refuse to send the ids of reasoning that OpenAI neither stores nor returns encrypted."""
     is_encrypted = "reasoning.encrypted_content" in (fields.get("include") or ())
     is_stored = fields.get("store") is not False
     if settings.get("openai_send_reasoning_ids") and not (is_stored or is_encrypted):

@@ -28,7 +28,7 @@ CONVERSATION_FIELDS = {"model", "messages", "input", "contents", "tools", "strea
 TOOLS = [Tool("tool", "A tool.", {"type": "object", "properties": {}})]
 # Valid settings that can leave the body unchanged, for example because they equal the default.
 MAY_HAVE_NO_EFFECT = re.compile(r"cache|^(max_tokens|tool_choice|extra_headers)$")
-# Later versions of Anthropic's API reject sampling parameters, whatever the model.
+# The version of Anthropic's API that accepts sampling parameters. Later ones reject them.
 SAMPLING_API_VERSION = "2023-06-01"
 # These serve many kinds of model, so pydantic-ai cannot know every parameter that they accept.
 GENERIC_SERVERS = (COMPATIBLE, "ollama", "vllm", "litellm", "openrouter")

@@ -86,8 +86,8 @@ def _listing(model: str, base_url: str | None) -> PriceCalculation | None:
         return _look_up(name, provider_id=SELLERS.get(provider, provider))
     if base_url and (listing := _look_up(name, provider_api_url=base_url)):
         return listing
-    # An unknown server must be reselling a closed model, so the maker's price applies. It may host
-    # an open model itself, at an unknown cost.
+    # An unknown server can only be reselling a closed-weight model, so the maker's price applies.
+    # An open-weight model might be self-hosted, so its price is unknown.
     listing = _look_up(name)
     is_open = any(family in name.lower() for family in THEIR_OPEN_MODELS)
     if listing and listing.provider.id in CLOSED_MODEL_MAKERS and not is_open:

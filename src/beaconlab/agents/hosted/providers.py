@@ -60,7 +60,7 @@ def http_client(endpoint: Endpoint, transport: httpx2.AsyncBaseTransport) -> htt
 
 
 def connect(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None = None) -> ModelPair:
-    """`key` overrides the environment's. SDKs are slow to import, so only the one needed is."""
+    """Build the models, importing only the SDK needed. `key` overrides the environment's key."""
     with _as_input_errors(endpoint):
         if endpoint.api is None:
             kind, provider = _other(endpoint, http, key)

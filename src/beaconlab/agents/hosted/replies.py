@@ -91,7 +91,7 @@ def _served_model(response: ModelResponse, body: Mapping[str, Any]) -> str | Non
 
 
 def _match_calls(response: ModelResponse, calls: Sequence[ToolCall]) -> None:
-    """Give the response the reply's calls and ids, which the next request's tool results cite."""
+    """Copy the ids of `calls` into `response`, and add any it lacks, so tool results match them."""
     parsed = response.tool_calls
     for part, call in zip(parsed, calls, strict=False):
         part.tool_call_id = call.id

@@ -13,7 +13,7 @@ from beaconlab.core.messages import Reply
 from beaconlab.errors import InputError, missing_extra, unknown
 
 try:
-    # Imported first: if torch is missing, transformers only prints a warning.
+    # Imported first so that a missing torch raises. transformers would only print a warning.
     import torch  # noqa: F401
 
     from beaconlab.agents.local.checkpoint import Checkpoint

@@ -96,8 +96,8 @@ class Codec:
         return given.pop("input_ids")[0].tolist(), dict(given)
 
     def _grammar(self, request: Request) -> LLMatcher:
-        # The grammar forbids prose, so a stalled model would repeat one call for ever. `only` then
-        # restricts it to the tool that ends its turn.
+        # The grammar forbids prose, so a stalled model could repeat one call for ever. When that
+        # happens, `request.only` names the tool that ends the turn, and no other is allowed.
         tools = [tool for tool in request.tools if request.only in (None, tool.name)]
         matcher = LLMatcher(self._vocabulary, call_grammar(tools), log_level=0)
         if matcher.is_error():

@@ -30,7 +30,7 @@ class TokenSpan:
 
 
 class ModelRunner:
-    """Replaces `model`'s attention if it can be packed. `check_stop` may raise to abort a pass."""
+    """Runs forward passes, packed if the model allows. `check_stop` raises to abort a pass."""
 
     def __init__(
         self, model: PreTrainedModel, check_stop: Callable[[], None], may_pack: bool = True

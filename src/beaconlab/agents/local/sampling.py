@@ -50,7 +50,7 @@ class TokenSampler:
         self._grammar = grammar
 
     def extend(self, logits: NDArray[np.float32]) -> list[int]:
-        """Sample the next token, and return it with any tokens that the grammar then forces."""
+        """Sample the next token, and add any after it for which the grammar leaves no choice."""
         if self._grammar is None:
             tokens = [sample(logits, self._parameters, self._random)]
             ended = tokens[0] in self._end_tokens

@@ -14,7 +14,7 @@ from beaconlab.core.outcomes import explained
 from beaconlab.running.server_check import TRIALS_WITHOUT_A_CALL
 from beaconlab.storage.rows import Row
 
-# Inspect lists every metric, for every condition. `beacon import` gives the other outcomes.
+# Only these outcomes, since Inspect prints each for every condition. `beacon import` gives all.
 SHOWN = (
     "valid_response",
     "category_correct",

@@ -18,7 +18,7 @@ from beaconlab.core.schemas import text, tool
 from beaconlab.core.session import TrialSession
 from beaconlab.study.design import Design
 
-# Comparing more tool lists would delay the client's connection, so a larger study shares no tools.
+# Comparing more tool lists would delay the connection, so a larger study assumes none in common.
 MOST_COMPARED = 500
 
 

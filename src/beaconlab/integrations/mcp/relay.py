@@ -32,7 +32,7 @@ class _PendingTurn(NamedTuple):
 
 
 class Relay(Agent):
-    """One trial is open at a time. The client is shown only what a model would be sent."""
+    """Passes an MCP client's calls to one trial at a time, and shows it what a model would see."""
 
     def __init__(self, listing: ToolListing) -> None:
         self._listing = listing
