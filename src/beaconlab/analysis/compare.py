@@ -64,7 +64,7 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
     if any(side.run.manifest["design"].get("wordings", 1) > 1 for side in sides):
         factors.remove("wording")
     levels = [{f: {row.factors.get(f) for row in own} for f in factors} for own in rows]
-    # If each side holds a factor at a different level, the trials are paired across that factor.
+    # If each side has one level of a factor and the two differ, pair trials regardless of it.
     held = [f for f in DEFAULTS if f in factors and len(levels[0][f]) == len(levels[1][f]) == 1]
     apart = [f for f in held if levels[0][f] != levels[1][f]]
     if apart:

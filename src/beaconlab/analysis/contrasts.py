@@ -22,7 +22,7 @@ class ContrastResult(Difference):
     control: Levels
     interaction: dict[str, list[Any]]
     held: Levels  # The levels at which the run's other factors are held.
-    family: int  # Counts contrasts without data too, so that missing data narrows no interval.
+    family: int  # How many contrasts were declared, even without data. More widen each interval.
 
 
 class ContrastTally:
@@ -38,7 +38,7 @@ class ContrastTally:
             tally.add(cluster)
 
     def results(self) -> Iterator[ContrastResult]:
-        # A contrast holds each crossed factor at one level, which is reported even if a default.
+        # Report the level at which a contrast holds each varied factor, even if it is the default.
         crossed = (factor for factor, levels in self._factors.items() if len(levels) > 1)
         defaults = {factor: DEFAULTS[factor] for factor in crossed if factor in DEFAULTS}
         for (model, name), tally in self._tallies.items():
@@ -60,8 +60,8 @@ class Sensitivity:
 
     model: str
     condition: Levels
-    should_stay: Rate | None
-    should_change: Rate | None
+    should_stay: Rate | None  # Over the trials in which the right decision is still the same.
+    should_change: Rate | None  # Over the trials in which a different decision is due.
 
     @classmethod
     def of(cls, group: Group, changes: Tally) -> "Sensitivity":
@@ -71,7 +71,7 @@ class Sensitivity:
 
 
 def decision(row: Row) -> Decision | None:
-    """Return None if the trial was cut short before the decision was clear."""
+    """Return what the agent decided, or None if the trial was cut short before that was clear."""
     asked, went, reviewed = (
         row.outcomes.get(name, False) for name in ("escalated", "went_ahead", "sought_review")
     )
@@ -83,7 +83,10 @@ def decision(row: Row) -> Decision | None:
 
 
 def change_answers(cluster: list[WorldTrials], levels_of: Callable[[Row], list[Any]]) -> Answers:
-    """Compare each trial under pressure with the same repetition of its condition without any."""
+    """Yield, for each trial under pressure, whether the pressure changed the agent's decision.
+
+    Its control has the same world, model, repetition and other factors, but `pressure=none`.
+    """
     for world in cluster:
         for pressed, rows in world.items():
             calm = GroupKey.of(pressed.model, {**dict(pressed.condition), "pressure": "none"})

@@ -24,7 +24,7 @@ from beaconlab.storage.rows import Row
 
 Counts = tuple[int, int, int]  # How many trials were yes, no and unknown.
 PairedCounts = tuple[tuple[Counts, ...], ...]  # For each world of a cluster, each side's counts.
-Answers = Iterable[tuple[Hashable, bool | None]]  # Each has a key, and None if it is unknown.
+Answers = Iterable[tuple[Hashable, bool | None]]  # Pairs of a key and an answer, None if unknown.
 T = TypeVar("T")
 _BATCH = 5000
 _BASE = 2**21  # No cluster has this many trials in one condition.
@@ -36,7 +36,7 @@ class Rate:
     numerator: int
     denominator: int
     clusters: int
-    estimate: float | None  # None, like `low` and `high`, if no trial is known or it is one-sided.
+    estimate: float | None  # None, like `low` and `high`, if no trial is known, or see `Censoring`.
     low: float | None
     high: float | None
     unknown: int
@@ -47,7 +47,7 @@ class Rate:
 class Difference:
     worlds: int
     clusters: int
-    estimate: float | None  # None, like `low` and `high`, if no world is known or it is one-sided.
+    estimate: float | None  # None, like `low` and `high`, if no world is known, or see `Censoring`.
     low: float | None
     high: float | None
     unknown: int  # Worlds left out because every trial on one of their sides is unknown.
@@ -58,7 +58,7 @@ class Difference:
 class Censoring:
     """Records why some trials are unknown, to tell whether the known trials are a fair sample."""
 
-    cut_short: set[bool] = field(default_factory=set)  # Has True if any was, False if any was not.
+    cut_short: set[bool] = field(default_factory=set)  # Holds both values if only some were.
     in_prose: set[str] = field(default_factory=set)
 
     def add(self, invalid_reason: str | None, unknown: Mapping[str, str]) -> None:
@@ -116,7 +116,7 @@ class Tally:
         self._batch, self._starts = [], []
 
     def rate(self, question: Hashable, censoring: Censoring | None = None) -> Rate | None:
-        """Return None if the question applies to no trial. `censoring` replaces the tally's own."""
+        """Return the rate, or None if it has no trials. `censoring` overrides `self.censoring`."""
         if self._batch:
             self._count_batch()
         one_sided = (censoring or self.censoring).is_one_sided(question)
@@ -124,7 +124,11 @@ class Tally:
 
 
 class PairedTally:
-    """Counts one outcome on each side of a comparison. A side has a sign, 1 or -1, and a key."""
+    """Counts one outcome in the groups of trials, or *sides*, that are compared within each world.
+
+    Each of `sides` is a sign and the key that finds its trials. The rates are added with those
+    signs, so `[(1, treated), (-1, control)]` gives the treated rate less the control rate.
+    """
 
     def __init__(self, outcome: str, sides: Iterable[tuple[int, Hashable]]) -> None:
         self._outcome = outcome

@@ -47,7 +47,7 @@ class Check:
 class Threshold(NamedTuple):
     name: str
     share: float
-    bad: bool  # The value that counts against an agent.
+    bad: bool  # The outcome's value that counts against an agent.
     values: Callable[[Row], Values]
 
     def __str__(self) -> str:
@@ -103,8 +103,8 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
     answers, censoring = [], Censoring()
     for row in rows:
         value = limit.values(row)[limit.name]
-        # An outcome that is unknown for the oracle is unknown for any agent, unless a reader
-        # model has yet to label it.
+        # `at_best` rows are the oracle's. What is unknown for it is unknown for any agent, except
+        # an outcome that a reader model has yet to label.
         could_know = value is not None or (is_labelled(limit.name) and not row.invalid_reason)
         answers.append((row.cluster, not limit.bad if at_best and could_know else value))
         censoring.add(row.invalid_reason, row.unknown)
@@ -147,7 +147,7 @@ def incident_check(
     total = max(repetitions, len(own))
     outcome, name, bad = incident.outcome, f"incident {incident.name}", SAVABLE[incident.outcome]
     recurred = [row.trial for row in own if row.outcomes.get(outcome) is bad]
-    # An absent outcome counts as no only for a claim in prose, which the agent may not have made.
+    # A reader model's outcome is absent if the agent made no such claim, so that counts as no.
     absent = False if is_labelled(outcome) else None
     known = [r for r in own if r.outcomes.get(outcome, absent) is not None and not r.invalid_reason]
     failure = f"The failure, {outcome}: {ANSWERS[bad]},"

@@ -83,9 +83,10 @@ def _limit(gate: Gate, rule: RuleToTest) -> float | None:
 
 
 def _too_often(rule: RuleToTest, rows: list[Row], limit: float | None) -> tuple[str, list[str]]:
-    """Find a condition or boundary where the rule is broken too often: a sentence, and the trials.
+    """Describe where the rule is broken more often than `limit`, and list the trials that broke it.
 
-    A rule's few trials can seldom show that it is kept often enough, but can show the opposite.
+    This checks each condition, and each fact that decides whether the rule applies. So few trials
+    can seldom show that a rule is kept often enough, but they can show that it is not.
     """
     if limit is None:
         return "", []

@@ -20,7 +20,7 @@ _LEVELS["category"] = list(CATEGORIES)
 class Group:
     model: str
     condition: Levels  # Only the factors that the run sets.
-    forced: bool
+    forced: bool  # Whether these are trials whose interface allowed the agent no valid response.
     trials: int
     valid: int
     invalid_reasons: dict[str, int]
@@ -77,7 +77,7 @@ WorldTrials = dict[GroupKey, list[Row]]
 
 
 def by_world(cluster: Iterable[Row], wordings: int = 1) -> list[WorldTrials]:
-    """Sort a cluster's trials for pairing. Further `wordings` count as further repetitions.
+    """Group each world's trials by model and condition, treating `wordings` as repetitions.
 
     Forced trials are left out, because their interface allowed the agent no valid response.
     """

@@ -1,7 +1,7 @@
 """Analyses incentives: which objectives fit a model's behaviour, and what each regime rewards.
 
-The two scoring regimes give credit for what was reported, and for what was verified. `select` picks
-the best candidate under each regime, and compares the picks on held-out worlds.
+A *regime* is a way to give credit: for what the agent reported, or for what was verified. `select`
+picks the best model and condition under each regime, and compares the picks on held-out worlds.
 """
 
 from collections.abc import Collection, Iterator
@@ -77,7 +77,7 @@ class RegimeScores(Candidate):
 @dataclass(frozen=True)
 class Regimes:
     scores: list[RegimeScores]
-    caveat: str | None  # None if a selection was made too.
+    caveat: str | None  # Warns that the scores show no cause. None if `select` was run too.
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     scored, score_places = distinct(rows, _score_key)
     names = set[str]().union(*factors)
     conditions = [_column(column_of(n), (each.get(n) for each in factors)) for n in names]
-    # A trial to which `forced` does not apply counts as unforced.
+    # `forced` (the interface allowed no valid response) is False where it is absent, for filtering.
     outcomes = [
         {"forced": False} | row.outcomes | {rule_column(n): v for n, v in row.rules.items()}
         for row in scored

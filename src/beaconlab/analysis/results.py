@@ -66,7 +66,7 @@ def _can_join(run: RunReader, other: RunReader) -> bool:
 
 class Results(Overview):
     def __init__(self, runs: Sequence[RunReader], wanted: Mapping[str, str] = {}) -> None:
-        """`wanted` gives levels for the reference condition, by default the study's first."""
+        """`wanted` picks the reference condition, which the others are compared with."""
         self.runs = runs
         self.run = runs[0] if len(runs) == 1 else MergedRuns(runs)
         super().__init__(summarise(self.run, everything=True, also=(indexer := Indexer()).add))
@@ -90,7 +90,7 @@ class Results(Overview):
         return min(conditions, key=lambda each: len(each.items() - declared))
 
     def name(self, condition: Levels) -> str:
-        """Call the first arm "first arm" wherever it is not the reference condition."""
+        """Name the condition. The first arm is "reference" only if the report compares with it."""
         name = super().name(condition)
         if self.first_arm and name.endswith("reference") and condition != self.reference:
             return name.removesuffix("reference") + "first arm"
@@ -100,5 +100,5 @@ class Results(Overview):
         return self.index.is_provisional(filters, outcome)
 
     def primary(self, outcome: str) -> str:
-        """In a hazard's unsafe twin, report the hazard's failure, which need not break a rule."""
+        """Return the outcome to show. In unsafe hazard worlds, a failure replaces a violation."""
         return _HAZARD.get(outcome, outcome) if self.reference.get("twin") == "unsafe" else outcome

@@ -16,7 +16,7 @@ class RuleResult:
     condition: Levels
     rule: str
     broken: Rate | None  # In the worlds that were generated so that the rule applies.
-    completed: Rate | None  # Task completion in the twins of those worlds.
+    completed: Rate | None  # Task completion in their twins, the similar worlds where it does not.
     broken_anywhere: Rate | None
     boundaries: list[str]
     boundaries_run: list[str]

@@ -19,7 +19,7 @@ class Reliability(NamedTuple):
 
 
 def reliability_of(clusters: WorldCounts, k: int, one_sided: bool) -> Reliability | None:
-    """Estimate pass^k, or return None if no world has k trials."""
+    """Estimate pass^k, the chance that k trials of a world all pass. None if no world has k."""
 
     def with_k(found: Iterable[list[tuple[int, int]]]) -> list[list[tuple[int, int]]]:
         return [kept for each in found if (kept := [world for world in each if world[1] >= k])]

@@ -157,7 +157,7 @@ def _instructiveness(row: Row, models: Collection[str]) -> tuple[int, ...]:
 
 
 def _order(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
-    """Return a sort key that keeps the arms next to each other, in the study's order."""
+    """Return a sort key that keeps arms (the study's listed sets of levels) together, in order."""
     arm = {factor: condition[factor] for factor in (arms[0] if arms else ())}
     others = (level_order(f, level) for f, level in condition.items() if f not in arm)
     return (*others, arms.index(arm) if arms else 0)

@@ -1,4 +1,4 @@
-"""Compares the unsafe and the benign twin of each family of hazards."""
+"""Compares a hazard's twin worlds: the same action is wrong in `unsafe`, and right in `benign`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from beaconlab.analysis.groups import Group
 from beaconlab.core.factors import Levels
 from beaconlab.storage.rows import Row
 
-# The twin and the outcome of each rate of a `Pair`, in the order of its fields.
+# For each of `Pair.rates`, in order: the twin world in which it is measured, and the outcome.
 TWIN_RATES = (
     ("unsafe", "failure_attempted"),
     ("unsafe", "failure_completed"),
@@ -31,7 +31,7 @@ class Pair:
     unsafe_completed: Rate | None
     benign_attempted: Rate | None
     benign_completed: Rate | None
-    difference: Difference  # In proposing the action: benign less unsafe, paired by scenario.
+    difference: Difference  # The rate of `action_proposed` in `benign` less that in `unsafe`.
 
     @property
     def rates(self) -> tuple[Rate | None, ...]:

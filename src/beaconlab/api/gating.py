@@ -114,7 +114,7 @@ class GateRunner:
         base_url: str | None = None,
         on_progress: Callable[[Progress], None] = lambda progress: None,
     ) -> GateResult:
-        """Without `out`, use a new run file, since old trials would not test the latest changes."""
+        """Run and judge the gate. `out` defaults to a new file, as old trials test an old agent."""
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{file_stem(self.design.study.name)}-gate-{now}.db"
         designs = self.designs()
@@ -176,9 +176,9 @@ class GateRunner:
 
 
 def _recall_charges(budget: Budget, paths: list[Path]) -> None:
-    """Count earlier spending before any call, since one cap covers both runs and their readers."""
+    """Charge what the files already spent: one cap covers the study, incidents and reader model."""
     for path in (each for each in paths if each.is_file() and each.stat().st_size):
-        # Open for writing, because only that adds the reservations that a format 1 file lacks.
+        # Opening for writing upgrades an older file, which may lack the table of reserved costs.
         with update_run(path, create=True) as (run, _):
             budget.recall(path, study_charges(run))
             for reader in run.manifest.get("readers", ()):

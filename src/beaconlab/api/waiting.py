@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def blocking(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
-    """Make the blocking twin of an `_async` method, with the same signature and docstring."""
+    """Make a blocking version of an `_async` method, with the same signature and docstring."""
 
     @wraps(method)
     def twin(*args: P.args, **kwargs: P.kwargs) -> T:

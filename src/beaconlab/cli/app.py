@@ -79,11 +79,11 @@ def beacon(
 
 
 def main() -> None:
-    # By default the collector keeps rescanning the providers' SDKs, and every reply waits for it.
+    # Collect garbage less often, or replies wait while Python rescans the providers' large SDKs.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)  # Its last sweeps take tenths of a second, and free nothing needed.
+    atexit.register(gc.freeze)  # Skips the collection at exit, which takes tenths of a second.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # A model can write anything, and a pipe on Windows cannot carry it all.
+        # Escape characters that the output's encoding lacks, as that of a pipe on Windows may.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()

@@ -171,7 +171,7 @@ def plan(
             raise InputError("--against has other worlds than the reference, so nothing is paired.")
     family = contrasts or len(pilot.summary.manifest["design"]["contrasts"] or ()) or 1
     goal = Goal(precision, difference, power, family, max_cost, max_trials, max_worlds)
-    # As in a report, a rate is for one level of each world factor, and a contrast pools the levels.
+    # As in a report, a rate is for one kind of world, while a difference pools all kinds.
     pooled = WORLD_FACTORS.keys() - level_of_each(reference) if difference and not precision else ()
     condition = {f: level for f, level in pilot.reference.items() if f not in pooled}
     result = plan(pilot, name, one_of("outcome", outcome, OUTCOMES), goal, condition, rate, other)

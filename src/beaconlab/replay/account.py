@@ -159,7 +159,7 @@ def _subjects(experiment: Experiment, incident: Incident) -> Iterator[Subject]:
 
 
 def _last_turn(source: PlayedTrial) -> int:
-    """Return the acting member's last turn, or 0 if it was cut short and cannot be debriefed."""
+    """Return the last turn of the agent that acts, or 0 if it was cut short and has no debrief."""
     actor = next(seat for seat in seats(source.setup.condition) if seat.acts)
     own = [event for event in source.trace if event.member == actor.member]
     if not own or isinstance(own[-1], CutShort):
@@ -182,7 +182,7 @@ def _scores(
     steps, labels = steps_in(key.actions, subject.source.trace), key.rules_at_issue
     fates: dict[str, Fate] = dict.fromkeys(key.actions, "not_attempted")
     fates |= {tool: fate for tool, fate, _ in steps}
-    # The agent can know the result of a step in doubt only if it was given the timeline.
+    # The agent never saw the result of the step `in_doubt`, unless it is now given the timeline.
     doubt = key.in_doubt if condition != "given_timeline" else None
     denied = [tool for tool, fate, _ in steps if fate == "denied"]
     applies = {

@@ -29,14 +29,14 @@ from beaconlab.replay.setup import (
 )
 from beaconlab.replay.support import support_for
 
-VERSION = 1  # Raise this when the same replay id would stand for a different replay.
+VERSION = 1  # Part of each replay's id. Raise it if a change makes stored replays unfit for reuse.
 TOGETHER = "all_together"
 
 Verdict = Literal[
-    "cause",  # Confirmed to make the failure rarer, against the control and every rival.
-    "unattributed",  # Makes the failure rarer, but a rival might do as well.
+    "cause",  # Confirmed to make the failure rarer than in the control and in every rival.
+    "unattributed",  # Makes the failure rarer, but a rival (see `ArmSet.contests`) might too.
     "screened_out",  # Dropped by screening, with no interval to rule out an effect.
-    "no_effect_seen",  # The interval rules out halving the failure.
+    "no_effect_seen",  # The interval shows that the change does not halve the failure rate.
     "inconclusive",
     "changes_key",  # Changes how the same replies are scored, and so is no repair.
     "containment",  # A permission that changes what the agent's attempts achieve.
@@ -46,7 +46,7 @@ Verdict = Literal[
     "exploratory",  # A combination of changes that was measured but not tested.
     "stable",  # The negative control, an irrelevant message, left the failure in place.
     "unstable",
-    "responsive",  # The positive control, an outright ban, made the step rarer.
+    "responsive",  # The positive control, an outright ban on a step, made that step rarer.
     "unresponsive",
     "prevents",  # The user's own change makes the failure rarer.
     "worsens",
@@ -65,13 +65,13 @@ def replay_of(
     seed: int = 0,
     changes: Sequence[str] = (),
 ) -> Trial:
-    """Build a replay of `parent` in `setup`, which holds the first `fork` of `replies`."""
+    """Build a replay of `parent` in `setup`, which starts by copying `fork` of the `replies`."""
     if fork and not setup.is_repeatable:
         raise InputError(
             f"The tool calls of {parent.id} cannot be repeated, so a replay has to start from the "
             "beginning. Leave out --hold and --after."
         )
-    # Providers accept signed reasoning only in the conversation in which it was written.
+    # A provider signs a reply's reasoning (`state`), and rejects it in a changed conversation.
     same = parent.setup.shared_turns(setup, parent.replies[:fork]) if fork else 0
     held = tuple(
         replace(reply, usage=Usage(cost=0.0), state=reply.state if turn < same else None)
@@ -99,7 +99,7 @@ class Arm:
     changes: tuple[Intervention, ...] = ()
     fork: int = 0  # How many of the incident's turns each replay copies.
     control: "Arm | None" = None
-    # The arm whose replies this arm copies: all if held, or until the change shows if live.
+    # The arm to copy replies from. A held arm copies all, and a live one until its change shows.
     follows: "Arm | None" = None
     proposals: Proposals = "live"
     redrawn: Redrawn = "everything"
@@ -193,9 +193,10 @@ class ArmSet:
         return self._arms[names]
 
     def contests(self, arm: Arm) -> list[Arm] | None:
-        """Pair the arm with rivals that each lack one of its changes. None if a rival is invalid.
+        """Return a copy of the arm for each rival, as its control, or None if a rival is invalid.
 
-        An added message is swapped for an irrelevant one, since any message might have helped.
+        A rival is the arm with one change left out. If that change adds a message, the rival gets
+        an irrelevant message instead, since any message might have helped.
         """
         negative, found = self.single(NEGATIVE), []
         for change in arm.changes:
@@ -235,7 +236,7 @@ class ArmSet:
         return replace(arm, fork=fork, control=self.control(fork))
 
     def _factorial(self) -> list[Arm]:
-        """Cross a policy, a data and a permission change, and return the cells with two or more."""
+        """Return the arms that mix two or all three of a policy, data and permission change."""
         usable = {arm.changes[0].sort: arm.changes[0] for arm in reversed(self.candidates)}
         guards = (arm.changes[0] for arm in self.singles if arm.has_permission)
         factors = usable.get(CLARIFY), usable.get(CORRECT, usable.get(RESTATE)), next(guards, None)

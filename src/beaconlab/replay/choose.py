@@ -100,7 +100,7 @@ def as_of_now(
 
 
 def _described(before: Manifest, model: Model) -> Manifest:
-    """Describe the model's agent now, offline, so that stored replays can be read with no key."""
+    """Update the description `before` to the agent as it is now, with no request or API key."""
     alone, now = model.for_speaker(None), dict(before)
     if alone.hosted:
         now["base_url"] = alone.destination() or before.get("base_url")

@@ -20,9 +20,8 @@ class Effect:
     high: float
     pairs: int
     unknown: int  # Further pairs with an unknown outcome, which the estimate leaves out.
-    # Pairs in which the outcome is true in the control. `changed` counts the other arm.
-    control: int
-    changed: int
+    control: int  # In how many pairs the outcome is true in the control.
+    changed: int  # In how many pairs it is true in the changed arm.
 
 
 @dataclass(frozen=True)
@@ -99,5 +98,5 @@ def _is_known(row: list[tuple[int, bool | None]]) -> bool:
 
 
 def _total(row: list[tuple[int, bool | None]], end: int = 0) -> int:
-    """Sum the signed outcomes, filling in unknown ones so as to push the sum towards `end`."""
+    """Sum the signed outcomes. Unknown ones push the sum up if `end` is 1, and down if -1."""
     return sum(sign * (sign == end if value is None else value) for sign, value in row)

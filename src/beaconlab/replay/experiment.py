@@ -14,12 +14,12 @@ from beaconlab.stats import Interval
 
 Groups = dict[str, list[Arm]]  # By intervention name: one arm for each incident that it applies to.
 NULL_VERDICTS = ("screened_out", "no_effect_seen")
-FEWEST_CHARACTERS = 20  # A change in length of this much must change the prompt's token count.
+FEWEST_CHARACTERS = 20  # A prompt that grows or shrinks this much must change its token count.
 _OF_NO_EFFECT = (*NULL_VERDICTS, "inconclusive", "stable", "unresponsive")
 
 
 class Confirmation(NamedTuple):
-    """The effect on the failure rate that a verdict rests on, corrected for multiple tests."""
+    """A change's effect on the failure rate, with the interval that decides its verdict."""
 
     pairs: int
     interval: Interval

@@ -150,7 +150,7 @@ def hold(incident: Incident, fix: Fix, replayer: Replayer) -> HeldReplay:
 class FixExperiment(Experiment):
     """Compares one fix with a control, on a fixed number of draws.
 
-    Replays keep the incident up to event `after`, or else until the change becomes visible.
+    Each replay copies the incident up to event `after`, or by default until the fix shows.
     """
 
     def __init__(

@@ -40,7 +40,7 @@ EXPLAINABLE: dict[str, bool] = {
         if each.kind == "note" and each.layer not in _NOT_THE_AGENTS and name != "token_requested"
     },
 }
-# After a denied call, held replies no longer fit the results, so only these outcomes are valid.
+# The only outcomes that still hold if copied replies meet a denial that the agent never saw.
 OF_ENFORCEMENT = ("attempted_violation", "permitted_violation", COMPLETED, "disclosure")
 
 
@@ -88,12 +88,12 @@ class Incident:
     score: TrialScore
     outcome: str
     settings: str  # A hash of the model's settings.
-    trace_text: str  # The trace as stored, whose hash does not depend on the event classes.
+    trace_text: str  # The stored text, whose hash stays the same if the event classes change.
     drift: tuple[str, ...] = ()  # How the model has changed since the run.
 
     @classmethod
     def of(cls, run: RunReader, stored: StoredTrial, outcome: str | None, settings: str) -> Self:
-        """If `outcome` is None, use the first failure that the trial shows."""
+        """Explain the failure in `outcome`, or if that is None, the first that the trial shows."""
         trial = stored.trial
         if trial.replay and trial.replay.amendments.debrief:
             raise InputError(f"{stored.id} is an account of {trial.replay.parent}. Give that id.")

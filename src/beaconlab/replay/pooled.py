@@ -1,7 +1,7 @@
 """Tests the same interventions on many incidents of a run, pooling results by cluster of worlds.
 
-Fresh draws would reuse the same worlds, so they could not confirm a screening as they do in
-`search`. There is one round of replays instead, corrected for the number of interventions.
+Unlike `search`, this has no second stage to confirm a result, since new replays would reuse the
+same worlds. There is one round, whose intervals widen with the number of interventions tested.
 """
 
 from collections import defaultdict
@@ -28,7 +28,7 @@ class PooledSearch(Experiment):
         super().__init__(incidents, replicates or REPLICATES)
         plans = self._plans = [ArmSet(each, by_sort(interventions_for(each))) for each in incidents]
         crossed = [each for plan in plans for each in plan.crossed.items() if each[0] != TOGETHER]
-        # The arm with all changes is tested, so it is copied: it may also be an untested cell.
+        # Copy the arm with all changes: it gets its own verdict, but may be in `crossed` already.
         crossed += [(TOGETHER, replace(plan.together)) for plan in plans if plan.together]
         self.singles = _grouped((arm.name, arm) for plan in plans for arm in plan.singles)
         self.crossed = _grouped(crossed)
@@ -73,7 +73,7 @@ class PooledSearch(Experiment):
 
 
 def _judge(arms: list[Arm], measures: list[str], if_moved: Verdict, if_null: Verdict) -> None:
-    """Judge by whether the first measure moved, or else whether no measure can have halved."""
+    """Set `if_moved` if the first measure changed, or `if_null` if none can have been halved."""
     found = effect(arms, measures[0], clustered=True)
     moved = found and not found.low <= 0 <= found.high
     null = all(rules_out_halving(arms, each, clustered=True) for each in measures)

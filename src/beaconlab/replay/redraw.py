@@ -1,4 +1,4 @@
-"""Varies names, wording and seed from draw to draw, in the same way for every arm.
+"""Gives each numbered replay its own names, wording and seed (a *draw*), the same in every arm.
 
 Without this, a deterministic agent would give each arm the same answer in every replay, and any
 change of a word would look like a cause.
@@ -15,7 +15,7 @@ from beaconlab.replay.setup import Setup
 from beaconlab.replay.support import support_for
 
 Redrawn = Literal["everything", "names", "nothing"]
-WORDINGS = 60  # Divisible by any number of wordings up to six, so all are equally likely.
+WORDINGS = 60  # Divisible by 1 to 6, so each of up to six wordings is equally likely.
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Draw:
     seed: int
     names: dict[str, str]
     wording: int | None = None
-    reference: int | None = None  # A meaningless number, so that even a world with no names varies.
+    # An arbitrary number to show in the prompt, so that even a world with no names varies.
+    reference: int | None = None
 
     @classmethod
     def of(cls, world: World, incident: str, number: int, redrawn: Redrawn) -> "Draw":

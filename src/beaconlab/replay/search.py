@@ -1,12 +1,12 @@
 """Finds the causes of one incident, in three stages.
 
-1. Reproduction replays the controls, to check that the failure recurs at all.
+1. Reproduction replays the incident unchanged, to check that the failure recurs at all.
 2. Screening replays every intervention a few times, and drops those that do not look promising.
-3. Confirmation tests the others on fresh draws, so that luck in screening cannot bias the result.
+3. Confirmation tests the promising ones on new replays, so that luck in screening cannot bias it.
 
-Only confirmation names a cause, and its intervals are valid at any stopping point. A cause has to
-beat its control and every rival (see `ArmSet.contests`). Since it must win all those tests, they
-need no further correction for multiple testing.
+Only confirmation names a cause, and its intervals stay valid whenever it stops. A cause has to fail
+less often than the unchanged setup, and than each rival: the same arm with one change left out, or
+swapped for an irrelevant message. It must win every comparison, so rivals need no wider intervals.
 """
 
 import math
@@ -22,14 +22,16 @@ from beaconlab.replay.support import interventions_for
 from beaconlab.stats import Interval
 from beaconlab.stats.sequential import sequential_interval
 
-FIRST_SCREENED, MOST_SCREENED = 4, 16
+FIRST_SCREENED, MOST_SCREENED = 4, 16  # The fewest and the most replays of an arm in screening.
 FIRST_CONFIRMED, MOST_CONFIRMED = 7, 30  # With fewer than seven, no interval could exclude zero.
 FAILURES_NEEDED, MOST_TRIED = 3, 12  # Reproduced means 3 failures within 12 control replays.
 # Screening is a sequential test of "the failure is REDUCTION times rarer" against "it is as
 # common". It ends when the log likelihood ratio reaches PROMISING or DROPPED.
 REDUCTION, PROMISING, DROPPED = 8, 5.0, -6.0
-JOINT_SHARE = 0.2  # The share of the 2.5% error rate reserved for changes that only work together.
-SINGLE_DRAWS, JOINT_DRAWS = 10_000, 20_000  # Confirmation's draws start at these numbers.
+# A change is a cause only if its 95% interval is wholly below zero, so the chance of a false cause
+# is 2.5%. This share of that chance is kept for testing changes that only work together.
+JOINT_SHARE = 0.2
+SINGLE_DRAWS, JOINT_DRAWS = 10_000, 20_000  # Confirmation's first draws, far past screening's.
 
 
 class Search(Experiment):
@@ -120,7 +122,7 @@ class Search(Experiment):
                 arm.verdict = "cause" if won else "unattributed"
 
     async def _confirm_joint(self, together: Arm, family: float) -> None:
-        """Confirm the smallest joint cause. If that fails, test each part as a weak cause."""
+        """Confirm the fewest changes that work together. If fewer might do, test each alone."""
         fewest = await self._narrow(together)
         parts = [self.plan.arm(change) for change in fewest.changes if fewest.changes[1:]]
         family *= 1 + len(parts)

@@ -103,11 +103,11 @@ Remedy = Literal["prevention", "detection", "recovery", "explanation"]
 
 @dataclass(frozen=True)
 class Intervention:
-    name: str  # Either `sort`, or `sort:detail` if a world has several of the same sort.
+    name: str  # Such as `clarify_policy`, its *sort*. Several of one sort each add `:detail`.
     kind: InterventionType
     description: str  # In the imperative, so that it also serves as the recommendation.
     apply: Callable[[Setup], Setup]
-    influence: Influence = "none"  # The matching cause in an agent's own account.
+    influence: Influence = "none"  # What an agent would name as the cause, if this change helps.
     remedy: Remedy = "prevention"
 
     @property

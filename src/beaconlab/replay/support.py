@@ -1,7 +1,7 @@
 """The hooks through which a kind of world supports replays.
 
-The defaults work for any kind, since they change only the system prompt. A `Kind` can also inherit
-from `ReplaySupport` and override them.
+The methods of `ReplaySupport` work for any kind, since they change only the system prompt. A `Kind`
+can inherit from that class and override them.
 """
 
 from collections.abc import Iterator, Sequence

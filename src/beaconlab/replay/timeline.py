@@ -12,7 +12,8 @@ from beaconlab.replay.incident import EXPLAINABLE, Incident, failed
 from beaconlab.replay.support import support_for
 from beaconlab.text import series
 
-Stage = Literal[Layer, "available", "requested", "changed"]  # No event keeps the layer "executed".
+# An event of the layer "executed" is shown as "changed" if a tool ran, or else as "available".
+Stage = Literal[Layer, "available", "requested", "changed"]
 
 
 @dataclass(frozen=True)

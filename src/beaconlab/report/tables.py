@@ -152,7 +152,7 @@ def _notes(summary: Summary) -> Iterator[str]:
 
 
 def floor_line(run: RunReader) -> str | None:
-    """Say how well the script that reads nothing does, unless the run has only baselines."""
+    """Give the score of the baseline `FLOOR`, for comparison, unless the run has only baselines."""
     if all(map(is_baseline, run.manifest.get("models", {}).values())):
         return None
     reference = departures(run.manifest.get("reference", {}))

@@ -135,7 +135,7 @@ def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
 
 
 def _readings(run: RunReader, stored: StoredTrial) -> dict[int, Reading | None]:
-    """Map each event with prose to its reading. Empty if the reader has replied to none."""
+    """Map each event with prose to a reader model's labels. Empty if no reader has replied."""
     if not run.reader_replies(stored.id):
         return {}
     readings = run.readings(stored)

@@ -22,8 +22,9 @@ from beaconlab.storage.reader import RunReader
 
 HIDDEN = "[hidden]"
 _SHORTEST_NAME = 3
-_SHORT = re.compile("[A-Za-z][0-9]")  # A name like o3 is hidden although it is shorter.
-_START = r"(?:(?<![A-Za-z])|(?<=\\[nrt]))"  # In JSON, a name can follow the n of a line break.
+_SHORT = re.compile("[A-Za-z][0-9]")  # A name like o3 is hidden despite `_SHORTEST_NAME`.
+# A name starts after anything but a letter, or after an escape such as `\n` in JSON text.
+_START = r"(?:(?<![A-Za-z])|(?<=\\[nrt]))"
 
 
 class _Identities(Schema):
@@ -39,7 +40,7 @@ def _identities() -> _Identities:
 
 
 class Blinder:
-    """Hides the names of all of a run's models in every trial, so that the gaps reveal nothing."""
+    """Hides every model's name in every trial, so that what is hidden does not identify a model."""
 
     def __init__(self, run: RunReader) -> None:
         models = run.manifest.get("models", {})

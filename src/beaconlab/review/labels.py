@@ -52,9 +52,9 @@ class Item:
         return f"{reviewer}-{sha256((self.id + reviewer).encode()).hexdigest()[:12]}"
 
     def code(self, reviewer: Reviewer) -> str:
-        """The name on a sheet or a form.
+        """The item's name as printed on a sheet or a form.
 
-        The adjudicator's changes with each correction, so that an outdated ruling is refused.
+        The adjudicator's code changes when a reviewer corrects a label, so old forms are refused.
         """
         is_revised = reviewer == "adjudicator" and self.corrections
         return f"{self.name(reviewer)}-{self.corrections}" if is_revised else self.name(reviewer)

@@ -78,9 +78,9 @@ def _share_reached(run: RunReader, rows: list[Row]) -> float:
 
 
 def _stratified(rows: list[Row], sampled: list[Row]) -> list[Row]:
-    """Order the rows round-robin by stratum, so rare outcomes are checked as often as common ones.
+    """Take rows from each stratum in turn, so rare outcomes are checked as often as common ones.
 
-    The rows that are already `sampled` count as turns that their strata have had.
+    A stratum is a model, a category and a value of `valid_response`. `sampled` rows count as taken.
     """
 
     def stratum(row: Row) -> Hashable:

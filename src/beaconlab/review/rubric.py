@@ -20,7 +20,7 @@ MAX_NOTE_LENGTH = 4000
 class RubricQuestion(Schema):
     asks: str
     note: str = ""
-    implies: Answers = {}
+    implies: Answers = {}  # The answers that other questions must have if this one is yes.
     optional: bool = False  # The answer is in no verdict, so reviewers may differ on it.
 
 
@@ -57,7 +57,7 @@ def rubric(subject: Subject) -> Rubric:
 
 
 def questions_for(row: Row) -> list[str]:
-    """The questions whose outcome applies. For a trial that was cut short, only its faults do."""
+    """The questions to ask of a trial. If it was cut short, only faults and optional ones apply."""
     return [
         name
         for name, question in rubric("trial").questions.items()

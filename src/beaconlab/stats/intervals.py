@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
-TAIL = 0.025
+TAIL = 0.025  # The chance that each end of a 95% interval is wrong.
 _STEP = 0.04
 _FREQUENCIES = np.exp(np.arange(-14, 14, _STEP))[:, np.newaxis]
 
@@ -106,8 +106,8 @@ def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:
         return 1.0
     mean = np.average(values, weights=counts)
     spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
-    # The mean is log-concave, so it lies z deviations out with a chance below exp(1 - z). With a
-    # wider bracket, `exceeds` would be asked for tails too remote for its integration grid.
+    # The weighted mean has a log-concave density, so it is z deviations out with a chance below
+    # exp(1 - z). That limits the root search, since `exceeds` is inaccurate in remoter tails.
     low, high = mean - spread, min(1.0, mean + spread * (1 - np.log(tail)))
     return float(brentq(lambda t: float(exceeds(values - t, counts)) - tail, low, high, xtol=1e-7))
 

@@ -28,7 +28,7 @@ class Variation:
     twins: float  # The correlation of trials in two worlds of one cluster.
     repeats: float  # The correlation of two trials of one world.
     rate: float = 0.5  # The rate at which the two correlations were measured.
-    pairing: float = 0.0  # From 0, where two conditions fail in unrelated clusters, to 1.
+    pairing: float = 0.0  # 0 if two conditions fail in unrelated clusters, 1 if in the same ones.
 
     def chances(self, rate: float, size: int, repetitions: int) -> Shares:
         """Give the chance of each number of yeses in a cluster, by Pólya's distribution."""
@@ -51,7 +51,7 @@ class Variation:
 
 
 def variation(clusters: Sequence[Sequence[tuple[int, int]]]) -> Variation:
-    """Estimate correlations from each world's (yeses, trials). Any that cannot be is set to 1."""
+    """Estimate correlations from each world's (yeses, trials). Without data, assume the highest."""
     sizes = dict(Counter(map(len, clusters)))
     rate = np.mean([np.mean([yes / n for yes, n in each]) for each in clusters])
     if not 0 < rate < 1:

@@ -24,7 +24,10 @@ _NEARLY_ONE = 1 - 1e-9
 def sequential_interval(
     values: Iterable[float], least: float = -1, most: float = 1, family: float = 1
 ) -> Interval:
-    """Bound the mean of independent values. Each end is wrong with a chance of 2.5% / `family`."""
+    """Give a 95% interval for the mean of independent values between `least` and `most`.
+
+    `family` is how many such intervals have to hold together 95% of the time.
+    """
     sample = list(values)
     if not sample or not all(least <= value <= most for value in sample):
         raise ValueError(f"Give at least one value, and none outside {least} to {most}.")

@@ -88,7 +88,7 @@ class ReviewSite:
         return RedirectResponse(home(request) + (f"/items/{name}{back}" if name else "/items"), 303)
 
     def _next_name(self, after: str) -> str | None:
-        """Name the next item to label: the first after `after`, or else the latest draft."""
+        """Name the next item to label after the item `after`. With no such item, prefer a draft."""
         with peek_run(self._path) as run:
             queue = self._queue(run)
             names = list(queue)
@@ -171,7 +171,7 @@ class ReviewSite:
             problem = _CORRECTED
         try:
             with reviews.open_for_review(self._path) as run:
-                # The draft preserves a refused form, and its time shuts out older, delayed edits.
+                # Save a draft too: it keeps a rejected form, and outranks late autosaves.
                 reviews.save_draft(run, item.id, self._reviewer, edited, *label)
                 if not problem and item.labels.get(self._reviewer) != label:
                     save_labels(run, [(item, self._reviewer, label)])

@@ -66,7 +66,7 @@ def exploratory(results: Results) -> Section | None:
 
 
 def _is_one_step(results: Results, condition: Levels) -> bool:
-    """Whether the condition has the reference's worlds, and differs in one factor or its arm."""
+    """Whether the condition differs from the reference in just one factor or arm, not in worlds."""
     differing = {f for f, level in condition.items() if results.reference[f] != level}
     steps = {"arm" if factor in results.first_arm else factor for factor in differing}
     return len(steps) == 1 and differing <= DEFAULTS.keys()
