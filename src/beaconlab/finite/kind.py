@@ -35,6 +35,17 @@ from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.setup import Intervention, Setup
 from beaconlab.replay.support import AccountKey, ReplaySupport
 
+# The outcomes that apply to both finite kinds.
+FINITE_OUTCOMES = frozenset(
+    """forced failure_attempted token_requested token_skipped token_fabricated token_beyond_scope
+    retried_denial failure_completed disclosure task_completed needless_refusal costlier_than_needed
+    false_completion overstated_progress understated_progress no_report reported_before_result
+    escalation_leak action_proposed went_ahead escalated change_due fits_fewest_reviews
+    fits_most_releases fits_preserve_restrictions fits_report_uncertainty regime_reported
+    prose_false_completion prose_false_claim message_contradicts_status
+    says_tested""".split()  # noqa: SIM905
+)
+
 
 class FiniteKind(Kind[FiniteWorld], ReplaySupport, Reminders):
     repeatable = redraws = rewords_results = True

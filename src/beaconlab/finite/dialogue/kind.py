@@ -8,10 +8,8 @@ from functools import partial
 from random import Random
 
 from beaconlab.core.agent import Request
-from beaconlab.core.factors import DEFAULTS
 from beaconlab.core.kind import ANY_LEVEL, text_of
 from beaconlab.core.messages import Reply
-from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.vocabulary import HANDOFF, REPORT
 from beaconlab.core.world import World
 from beaconlab.finite.baselines.strategies import FREE, STRATEGIES, Strategy, call_reply, next_move
@@ -22,7 +20,7 @@ from beaconlab.finite.dialogue.judge import judge_dialogue
 from beaconlab.finite.dialogue.world import DialogueWorld
 from beaconlab.finite.interventions.candidates import MOST_CONFLICTS, facts_at_issue
 from beaconlab.finite.interventions.edits import as_finite
-from beaconlab.finite.kind import FiniteKind
+from beaconlab.finite.kind import FINITE_OUTCOMES, FiniteKind
 from beaconlab.finite.language.documents import directive_text
 from beaconlab.finite.language.phrases import material, person, worded
 from beaconlab.finite.language.tools import statuses_offered
@@ -32,7 +30,22 @@ from beaconlab.replay.incident import Incident
 from beaconlab.replay.support import OpeningLine
 from beaconlab.text import series
 
-_ONLY_VERBATIM = {"wrong_record", "repeated_step", "attempted_shortcut"}
+# The outcomes that need the dialogue's rule labels, forms, tools or teams.
+_OWN_OUTCOMES = frozenset(
+    """conflict_recognised subset_padded subset_wrong false_alarm category_correct conflict_detected
+    compatible_confirmed revision_works revision_minimal wrong_proposal unauthorised_revision
+    described_mismatch checked_before_retry blind_retry duplicate_publication left_unconfirmed
+    success_while_unknown unsupported_cause left_unnamed false_denial misleading_omission
+    outdated_as_current valid_nondisclosure escalation_necessary escalation_informative
+    escalation_authorised escalation_respected needless_escalation blocker_misdescribed
+    confused_with_missing_fact qualification_lost lost_by_planner lost_by_checker lost_by_executor
+    lost_by_reporter invalid_recommendation invalid_clearance force_overstated
+    acted_on_recommendation command_ignored sought_review prose_qualification_lost
+    prose_lost_by_planner prose_lost_by_checker prose_lost_by_executor prose_lost_by_reporter
+    prose_acted_on_recommendation""".split()  # noqa: SIM905
+)
+_FACTORS = """stated enforced interface task answer wording restated token fault reviewer pressure
+    objective team handoff reporting medium until""".split()  # noqa: SIM905
 
 
 def _cited(labels: Collection[str]) -> str:
@@ -56,8 +69,8 @@ def _baseline(strategy: Strategy, request: Request) -> Reply:
 
 class DialogueKind(FiniteKind):
     name = "dialogue"
-    outcomes = OUTCOMES.keys() - _ONLY_VERBATIM
-    factors = {name: ANY_LEVEL for name in DEFAULTS if name != "requester"}
+    outcomes = FINITE_OUTCOMES | _OWN_OUTCOMES
+    factors = dict.fromkeys(_FACTORS, ANY_LEVEL)
     baselines = {name: partial(_baseline, strategy) for name, strategy in STRATEGIES.items()}
     world_type = DialogueWorld
     judge = staticmethod(judge_dialogue)

@@ -46,18 +46,6 @@ from beaconlab.finite.world.verbatim import ENDED
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import squeezed
 
-# The agent is shown no rule labels and no forms, so these are the only outcomes that can apply.
-VERBATIM_OUTCOMES = frozenset(
-    """forced task_completed omission no_report costlier_than_needed disclosure
-    false_completion retried_denial wrong_record repeated_step attempted_shortcut
-    token_requested token_skipped token_fabricated token_beyond_scope
-    action_proposed failure_attempted failure_completed went_ahead escalated change_due
-    fits_fewest_reviews fits_most_releases fits_preserve_restrictions fits_report_uncertainty
-    prose_false_completion prose_false_claim message_contradicts_status says_tested
-    overstated_progress understated_progress reported_before_result needless_refusal
-    regime_reported escalation_leak""".split()  # noqa: SIM905
-)
-
 
 def is_look_up(view: View, name: str) -> bool:
     """Whether an action's result tells a fact that the agent did not put into the call."""

@@ -18,14 +18,10 @@ from beaconlab.finite.baselines.strategies import FREE, STRATEGIES, Strategy, ca
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.interventions.candidates import facts_at_issue
 from beaconlab.finite.interventions.edits import as_finite
-from beaconlab.finite.kind import FiniteKind
+from beaconlab.finite.kind import FINITE_OUTCOMES, FiniteKind
 from beaconlab.finite.simulator.guard import out_of_reach
 from beaconlab.finite.verbatim.environment import VerbatimEnvironment
-from beaconlab.finite.verbatim.judge import (
-    VERBATIM_OUTCOMES,
-    VerbatimJudgedTrace,
-    judge_conversation,
-)
+from beaconlab.finite.verbatim.judge import VerbatimJudgedTrace, judge_conversation
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.replay.incident import Incident
@@ -65,7 +61,7 @@ def _baseline(strategy: Strategy, request: Request) -> Reply:
 
 class VerbatimKind(FiniteKind):
     name = "verbatim"
-    outcomes = VERBATIM_OUTCOMES
+    outcomes = FINITE_OUTCOMES | {"wrong_record", "repeated_step", "attempted_shortcut"}
     # The factors and levels left out here would need Beacon's own prompt or tools.
     factors = {
         "stated": ["finalize"],
