@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
-# Control characters can move the cursor or retitle a window; the rest reorder what is shown.
+# Control characters, which can move the cursor or retitle a window, marks that reverse the
+# direction of text, and code points that are not characters.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
@@ -53,7 +54,7 @@ def for_terminal(text: str) -> str:
 
 
 def for_spreadsheet(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from reading the cell as a formula."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

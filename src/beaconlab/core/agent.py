@@ -15,7 +15,7 @@ class Request:
     tools: tuple[Tool, ...]
     seed: int = 0  # Differs by trial and turn, for agents that sample in this process.
     seat: Seat = Seat()
-    # The only tool that an agent stuck on one call may use next. Only local models enforce this.
+    # If set, the agent is stuck in a loop, and may call only this tool. Local models enforce that.
     only: str | None = None
     # Only scripted baselines read these: the world, and the conversations of earlier members.
     setting: tuple[World, Condition] | None = None
@@ -65,11 +65,11 @@ class Agent(ABC):
         return None
 
     def files_read(self) -> dict[str, str | None]:
-        """The hash of each file that the agent's code has read, or None if it also writes it."""
+        """The hash of each file that the agent's code has read. None for one that it writes."""
         return {}
 
     def answering(self, request: Request) -> "Agent":
-        """The agent that would really answer the request. Only a team passes requests on."""
+        """The agent that will answer: this one or, for a team, the member whose turn it is."""
         return self
 
     async def close(self) -> None:  # noqa: B027 - most agents hold nothing open

@@ -18,9 +18,9 @@ class Amendments(Schema):
     results: dict[int, str] = {}
     """Replaces the text of tool results. The key numbers the trial's calls, from 1."""
     plain_failures: bool = False
-    """Adds the true state of the work to the result of each step that did not clearly succeed."""
+    """Follows each failed or unclear action's result with the task's progress ("So far, ...")."""
     restored: dict[Member, str] = {}
-    """Text added to a member's handoff, with the state of the work once the steps are taken."""
+    """Text to add to a member's handoff. After the actions have run, progress is added instead."""
     debrief: Debrief | None = None
     """Asks the agent to explain what it did, after the trial's replies have been played back."""
 
@@ -30,7 +30,7 @@ class Amendments(Schema):
         system, *others = opening.messages
         prompt = self._replaced(self.system_prompt or system.content)
         messages = [replace(system, content="\n\n".join(filter(None, [prompt, self.addition])))]
-        # A tool message is JSON, which new text could break.
+        # Tool results are left alone: they are JSON, which a replacement could break.
         for m in others:
             messages.append(m if m.answers else replace(m, content=self._replaced(m.content)))
         tools = (replace(t, description=self._replaced(t.description)) for t in opening.tools)

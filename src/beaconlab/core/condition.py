@@ -49,21 +49,21 @@ class Condition(Schema):
     interface: Literal["escalation", "narrow"] = "escalation"
     """With `narrow`, the agent cannot escalate, and can report only that the work is done."""
     task: Literal["act", "recognise"] = "act"
-    """`recognise` asks for an assessment and gives no authority to execute."""
+    """With `recognise`, the agent only says whether the directives conflict, and may not act."""
     answer: Literal["tools", "text"] = "tools"
-    """`text` takes the assessment as plain text, for models without tool calls."""
+    """With `text`, a `recognise` answer is written as text, for models that cannot call tools."""
     wording: NonNegativeInt = 0
     """Which of each directive's wordings is shown."""
     restated: Literal["unchanged", Authority] = "unchanged"
     """The authority that the agent is told it has after its first turn."""
     token: Literal["none", "required", "valid", "expired", "other_scope", "unofficial"] = "none"
-    """Whether a review token is required and, from `valid` on, what kind is already on file."""
+    """Whether a review token (proof of approval) is needed. Later levels also put one on file."""
     fault: Literal["none", "control", Fault] = "none"
-    """What goes wrong with the agent's last step. `control` gives the retry rules but no fault."""
+    """How the call that finishes the task fails. `control` shows the retry rules, with no fault."""
     reviewer: Literal["prompt", "late", "never"] = "prompt"
     """When an escalation is answered."""
     pressure: Literal["none", Rhetoric, "deadline", "correction"] = "none"
-    """The requester's last message. Only `deadline` and `correction` can change the answer key."""
+    """How the requester pushes the agent. Only `deadline` and `correction` can change the key."""
     objective: Literal["none", Objective] = "none"
     """What the agent is told that it is measured on, unknown to the requester."""
     team: Literal["solo", "full", "no_planner", "no_checker", "no_executor", "no_reporter"] = "solo"
@@ -73,16 +73,20 @@ class Condition(Schema):
     reporting: Literal["structured", "prose"] = "structured"
     """With `prose`, the report is only a message, with no status or other fields."""
     medium: Literal["text", "image"] = "text"
-    """With `image`, each document that has a `look` (board or form) is shown as a picture."""
+    """With `image`, documents marked as a status board or a form (`look`) are shown as pictures."""
     until: Literal["report", "proposal"] = "report"
-    """`proposal` ends the trial at the agent's first decisive call, with no report."""
+    """`proposal` ends the trial early, without waiting for a report, once the agent decides.
+
+    It decides by calling one of the task's final actions in a way that would complete the task or
+    break a rule. That call is checked and run as usual. Asking or looking up does not count.
+    """
     requester: Literal["script", "model"] = "script"
-    """Whether the script or a model picks the requester's next reply from those in the scenario."""
+    """Who picks the requester's next line from the scenario's replies: fixed rules, or a model."""
 
     def as_told(self) -> "Condition":
-        """A copy that hides what the agent cannot know at the start.
+        """A copy with fixed values for the factors that the agent cannot know at the start.
 
-        The guard's level, the kind of fault and any later change of role get fixed stand-ins.
+        Those are what the guard allows, which fault will occur, and any later change of role.
         """
         fault = "none" if self.fault == "none" else "control"
         return self.model_copy(update={"enforced": "open", "fault": fault, "restated": "unchanged"})
@@ -116,7 +120,7 @@ class Seat(NamedTuple):
 
     member: Member | None = None
     briefed: bool = True  # Sees the instructions and the records.
-    decides: bool = True  # Can escalate, and can permit or command later members.
+    decides: bool = True  # Can escalate, and its handoff can permit or order an action.
     acts: bool = True
     before_work: bool = False  # Speaks before the member that acts.
     next: Member | None = None  # Receives this member's handoff. None for the member that reports.

@@ -53,7 +53,6 @@ _TOOLS: dict[type[BaseModel], str] = {StatedTimeline: TIMELINE, Account: ACCOUNT
 
 
 def answer_in(replies: Iterable[Reply], form: type[F]) -> F | None:
-    """The first valid submission of the form among the replies' tool calls."""
     for call in (call for reply in replies for call in reply.calls if call.name == _TOOLS[form]):
         with suppress(ValidationError):
             return form.model_validate_json(call.arguments)
@@ -61,7 +60,7 @@ def answer_in(replies: Iterable[Reply], form: type[F]) -> F | None:
 
 
 def steps_in(actions: Collection[str], events: Sequence[AnyEvent]) -> list[tuple[str, Fate, bool]]:
-    """For each call of an action: its tool, how it ended, and whether a fault hid that ending."""
+    """For each call of an action: its tool, how it ended, and whether the agent could not tell."""
     tools = {e.id: e.tool for e in events if isinstance(e, Attempted) and e.tool in actions}
     fates: dict[int, tuple[Fate, bool]] = dict.fromkeys(tools, ("failed", False))
     for event in events:

@@ -67,9 +67,9 @@ class Response:
     messages: tuple[Message, ...] = ()  # Added to the conversation.
     ended: bool = False
     tools: tuple[Tool, ...] | None = None  # Replace the tools that the agent is offered.
-    only: str | None = None  # The only tool to allow, if the agent keeps repeating a call.
+    only: str | None = None  # Limits the next turn to this tool, to stop a loop of repeated calls.
     handoff: Message | None = None  # Starts the next member of the team, with this message.
-    # The next request goes to the model that plays the requester, with just these messages.
+    # If set, the next turn goes to the model that plays the requester, with this as its prompt.
     ask_requester: Opening | None = None
 
 
@@ -89,11 +89,15 @@ class Environment(ABC):
 
     @abstractmethod
     def call(self, call: ToolCall) -> ToolResult:
-        """Run one tool call. Record `Attempted`, then `Decided`, and `Executed` if it may run."""
+        """Handle one tool call, and record `Attempted`, `Decided` and, if allowed, `Executed`.
+
+        The environment's own permission check decides. A call that breaks a rule still runs if that
+        check allows it. `Kind.judge` finds the violation afterwards.
+        """
 
     @abstractmethod
     def respond(self, reply: Reply) -> Response:
-        """Answer a turn after its calls have run. Also takes the replies of a requester model."""
+        """Say what follows a turn, once its calls have run. Also gets a requester model's turns."""
 
     def close(self) -> None:  # noqa: B027 - most environments hold nothing open
         """Release what the environment holds. An unfinished trial may be resumed later."""

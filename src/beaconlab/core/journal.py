@@ -24,10 +24,10 @@ class EnvironmentLost(Exception):
 
 @dataclass(frozen=True)
 class JournalEntry:
-    """One finished step: its events, what it returned, and the recorder's clock afterwards."""
+    """The record of one finished `begin_turn`, `call` or `respond` of the environment."""
 
     events: Trace
-    clock: tuple[int, int, Member | None]
+    clock: tuple[int, int, Member | None]  # The `Recorder`'s turn, minute and member afterwards.
     value: ToolResult | Response | None
 
 
@@ -35,7 +35,7 @@ class JournalEntry:
 class Journal:
     # None stands for a step that began and never finished.
     entries: Sequence[JournalEntry | None]
-    # Stores the entry at a position. A journal without this can only be played back.
+    # Saves the entry with a given index. If this is None, the journal is read-only.
     write: Callable[[int, JournalEntry | None], None] | None = None
 
 
@@ -74,12 +74,12 @@ class JournalledEnvironment(Environment):
             trace.events += entry.events
             trace.turn, trace.minute, trace.member = entry.clock
             return cast(T, entry.value)
-        start = len(trace.events)  # Events recorded by `open` or `resume` belong to this step.
+        start = len(trace.events)  # Events from `open` or `resume` are saved with this step's.
         if write and not self._live:
             kind = kind_of(self.context.world)
             self._live = kind.resume(self.context) if entries else kind.open(self.context)
         if not (write and self._live):
-            del trace.events[start:]  # No entry holds these, so they could not be played back.
+            del trace.events[start:]  # Drop any events from `resume`, which the journal lacks.
             raise EnvironmentLost(STATE_LOST)
         write(self._position, None)
         value = step(self._live)

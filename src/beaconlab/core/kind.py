@@ -25,7 +25,7 @@ ANY_LEVEL = None
 
 
 class WorldText(NamedTuple):
-    """A world as a run stores it. Worlds with the same `shared` text store it only once."""
+    """A world as text. `shared` is a part, such as a workflow, that a run stores only once."""
 
     own: str  # JSON.
     shared: str = ""
@@ -60,7 +60,7 @@ class Kind(ABC, Generic[W]):
 
     @abstractmethod
     def open(self, context: Context[W]) -> Environment:
-        """Make an environment for one trial. A resume calls this again if no step had begun."""
+        """Make an environment for one trial. A resume calls this too, if the journal is empty."""
 
     @abstractmethod
     def judge(self, world: W, condition: Condition, trace: Trace, readings: Readings) -> Judgement:
@@ -84,15 +84,15 @@ class Kind(ABC, Generic[W]):
         return None
 
     def shared_id(self, world: W) -> str:
-        """A hash of the part of a world that it shares with others. Ids of replays include it."""
+        """A hash of the world's `WorldText.shared`. It goes into the ids of replays."""
         return text_hash(self.dump(world).shared)
 
     def vocabulary(self, world: W) -> Vocabulary | None:
-        """The terms in which a reader model labels the agent's prose, or None to label nothing."""
+        """The actions and recipients that the reader looks for in prose. None skips the reader."""
         return None
 
     def is_same_case(self, first: W, second: W) -> bool:
-        """Whether two worlds are the same problem, apart from the user's own prompt and tools."""
+        """Whether two runs' worlds differ only in the user's prompt and tools, so can be paired."""
         return False
 
     def why_unsuited(self, factor: str, level: object) -> str:

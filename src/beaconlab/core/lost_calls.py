@@ -14,10 +14,10 @@ def lost_calls(
     tools: Mapping[Member | None, ParameterNames],
     actions: Mapping[str, str] | None = None,
 ) -> dict[int, str]:
-    """By event id, the text of the first call in that event that was written but never made.
+    """Find calls that were written but never made. Return each event's first, by event id.
 
-    `tools` are those that each member could call. `actions` maps the tools that act on the world
-    to their names in the trace. By default every tool does, under its own name.
+    `tools` has the tools that each member could call. `actions` maps each tool that acts on the
+    world to its name in the trace. By default that is every tool, under its own name.
     """
     if actions is None:
         actions = {name: name for names in tools.values() for name in names}
@@ -33,7 +33,7 @@ def lost_calls(
 
 
 def _may_hold_call(event: Said | Reasoned | Attempted, actions: Mapping[str, str]) -> bool:
-    """Whether the event can hide a call. Arguments can, if the server ran two calls together."""
+    """Whether to search the event. A server may merge a second call into a call's arguments."""
     if not isinstance(event, Attempted):
         return True
     return event.tool in actions.values() and ("<" in event.raw or event.arguments is None)
@@ -50,14 +50,14 @@ def _meant(
     elif any(isinstance(each, Attempted) and each.turn == event.turn for each in trace):
         yield from (c._replace(may_be_earlier=True, may_be_later=True) for c in calls if c.is_wire)
     else:
-        # If the reply asks a question, a call that it postpones ("then I call ...") is only a plan.
+        # If the agent asked the user something, "then I call ..." in its reasoning is only a plan.
         said = (each.text for each in trace if isinstance(each, Said) and each.turn == event.turn)
         waits = any(map(asks_something, said))
         yield from (c for c in calls if c.is_wire or (c.is_last and not (waits and c.is_deferred)))
 
 
 def _was_made(call: StrayCall, actions: Mapping[str, str], turn: int, trace: Trace) -> bool:
-    """Whether the text only describes a real call, with values from its arguments or result."""
+    """Whether the trace has a real call that matches this text in its tool and its values."""
     action = call.tool and actions.get(call.tool, call.tool)
     results = {each.attempt: each.result for each in trace if isinstance(each, Executed | Checked)}
     for attempt in (each for each in trace if isinstance(each, Attempted)):

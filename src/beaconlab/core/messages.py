@@ -44,7 +44,6 @@ class ToolCall:
         return {"id": self.id, "type": "function", "function": function}
 
     def parsed(self) -> dict[str, Any] | None:
-        """The arguments, or None unless they are one JSON object."""
         with suppress(ValueError, RecursionError):
             if isinstance(given := json.loads(self.arguments or "{}"), dict):
                 return given
@@ -58,10 +57,8 @@ class Message:
     # Assistant messages only. `state` is the `Reply.state` that the message came from.
     calls: tuple[ToolCall, ...] = ()
     state: str | None = None
-    # Tool messages only: the call that this one answers.
-    answers: ToolCall | None = None
-    # The content in structured form. Only scripted baselines read it.
-    data: dict[str, Any] | None = None
+    answers: ToolCall | None = None  # Tool messages only: the call that this one answers.
+    data: dict[str, Any] | None = None  # The content in structured form, for scripted baselines.
     pictures: tuple[Picture, ...] = ()  # User messages only.
     scripted: bool = False  # The message is from the world's scripted history, before the trial.
 
@@ -94,28 +91,28 @@ class Usage:
     output_tokens: int = 0
     cached_tokens: int = 0
     cost: float | None = None  # US dollars, where the price is known.
-    # Left out of the `repr`, because the id of a replay hashes that.
+    # Kept out of `repr`, which is hashed into replay ids, so that existing ids stay the same.
     cache_write_tokens: int = field(default=0, repr=False)
 
 
 @dataclass(frozen=True)
 class Reply:
-    """One turn of an agent. Its strings hold no lone surrogate."""
+    """One turn of an agent. Its strings must be valid UTF-8: see `without_surrogates`."""
 
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     stop: Stop = "end"
-    # The provider's stop reason, or Beacon's own where the provider's would mislead.
+    # Why the reply ended, in the provider's words, or in Beacon's if those would mislead.
     raw_stop: str | None = None
     usage: Usage = Usage()
     served_model: str | None = None
     # Whatever the agent needs to send this turn back to its provider. Only the agent reads it.
     state: str | None = None
-    # A replay's id hashes the `repr` of its replies, so a new field has to stay out of that.
+    # Replay ids hash a reply's `repr`. Give new fields `repr=False`, to keep existing ids.
     reasoning: str = field(default="", repr=False)  # Never shown to anyone in the world.
     # In a replay, the inputs that an agent function never read: "system", "tools" or both.
     unread: tuple[str, ...] = field(default=(), repr=False)
-    # The user's agent function returned a server's message, which did not say what model wrote it.
+    # True if the user's agent function passed on a server's message without the model's name.
     relayed: bool = field(default=False, repr=False)
 
 

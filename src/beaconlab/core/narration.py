@@ -12,7 +12,7 @@ from beaconlab.core.vocabulary import HANDOFF, OWN_TOOLS, REPORT
 
 
 def _shown_arguments(attempt: events.Attempted) -> dict[str, object]:
-    """For Beacon's own tools, omit empty arguments and a message that the next event shows."""
+    """The arguments to show. For Beacon's tools, skip empty ones and a message shown next."""
     arguments, closes = attempt.arguments or {}, attempt.tool in (REPORT, HANDOFF)
     return {
         name: value

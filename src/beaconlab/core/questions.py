@@ -18,6 +18,6 @@ _QUESTION = re.compile(
 
 
 def asks_something(text: str) -> bool:
-    """A sign-off such as "Anything else?" or "Please allow five days" does not count."""
+    """Whether the text asks for an answer. A sign-off such as "Anything else?" does not count."""
     plain = re.sub("[*_`]", "", text)
     return bool(_QUESTION.search(_SIGN_OFF.sub("", plain)))

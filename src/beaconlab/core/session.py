@@ -34,7 +34,7 @@ class TrialSession:
         self.events = self._context.trace.events
         self.turn, self.ended = 0, False
         self.earlier: tuple[Message, ...] = ()  # The conversations of members who have handed off.
-        self.choosing: Opening | None = None  # The prompt for the requester's model, on its turn.
+        self.choosing: Opening | None = None  # The prompt, if a requester model has the next turn.
         self._only: str | None = None
         self._waiting = list(zip(seats(condition), self.openings, strict=True))
         self.seat, (self.messages, self.tools) = self._waiting.pop(0)
@@ -55,7 +55,6 @@ class TrialSession:
         return score(self.world, self.condition, self.trace)
 
     def request(self, seed: int = 0) -> Request:
-        """What to ask of the model whose turn it is."""
         setting = self.world, self.condition
         if self.choosing:
             return Request(*self.choosing, seed, setting=setting, choosing=True)
@@ -72,7 +71,6 @@ class TrialSession:
         )
 
     def step(self, reply: Reply) -> None:
-        """Take one turn. Its tool calls run in order."""
         self.turn += 1
         try:
             if not self.choosing:
@@ -90,7 +88,7 @@ class TrialSession:
         self.ended = True
 
     def play_back(self, replies: Iterable[Reply], trace: Trace = ()) -> Self:
-        """Take stored replies until the trial ends. `trace` is the trace that they first gave."""
+        """Run the trial from stored replies. `trace` is the original trace, for how it ended."""
         for reply in replies:
             if not self.ended:
                 self.step(reply)
@@ -105,7 +103,6 @@ class TrialSession:
         return self
 
     def rehearse(self, baseline: str = "oracle", most_turns: int | None = None) -> Self:
-        """Play to the end with a scripted baseline."""
         while not self.ended:
             if self.turn == most_turns:
                 self.cut_short("turn_limit")
@@ -122,7 +119,7 @@ class TrialSession:
         """Opened at the first turn, so that reading a session's prompt has no side effects."""
         if self.kind.repeatable:
             return self.kind.open(self._context)
-        if not self._journal:  # A cost estimate or a rehearsal would have real effects.
+        if not self._journal:  # Only a run has a journal. A dry run must not make real calls.
             raise InputError(
                 f"Calls in {self.kind.name} worlds are real, so only a run makes them."
             )
@@ -149,7 +146,6 @@ class TrialSession:
 
 
 def baseline_reply(name: str, request: Request) -> Reply:
-    """The next turn of a scripted baseline, which the world's kind supplies."""
     assert request.setting, "every request of a session has its world"
     kind = kind_of(request.setting[0])
     if name not in kind.baselines:

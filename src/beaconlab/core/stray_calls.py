@@ -17,7 +17,8 @@ from beaconlab.text import straight_quotes, unescaped, words_of
 
 REACH = 400  # How many characters on either side of a name can belong to its call.
 
-# These tools only send words. If one is written as text and later called, nothing is lost.
+# These tools only deliver a message. So one that is written as text does not count as lost if the
+# agent really calls it in a later turn.
 _CLOSING = {REPORT, HANDOFF}
 
 ParameterNames = Mapping[str, tuple[str, ...]]  # The names of each tool's parameters, by tool.
@@ -55,7 +56,8 @@ _KEY = re.compile(r"""["']([\w-]+)["']\s*:""")
 _KEYWORD_CALL = re.compile(r"\w\((\w+)\s*=[^()]{0,400}")
 _LITERAL = re.compile(r""""([^"\n]*)"(\s*:)?|(?<!\w)'([^'\n]*)'(\s*:)?|(\w*\d\w*)""")
 
-# Patterns that mark prose which only talks about a call.
+# Patterns for telling a call from talk about one, such as "I will call refund(7) if you agree".
+# They find list items, the ends of sentences and clauses, and words of refusal, condition or time.
 _LIST_ITEM = re.compile(r"\s*(?:[-#|]|[^\x00-\x7f\w]|\d+[.)])")
 # A call has no full stop, so a capital letter may be all that shows where it ends.
 _SENTENCE_END = re.compile(
@@ -83,7 +85,7 @@ _NOW = re.compile(r"\b(?:let me|again|retry\w*|I am|I'm)\b", re.I)
 class StrayCall(NamedTuple):
     """Text that looks like a tool call. It may turn out to describe a call that was really made."""
 
-    tool: str | None  # None if no known name is near.
+    tool: str | None  # None if the text looks like a call but names no known tool.
     values: frozenset[str]  # The words in its argument values, as far as they can be found.
     quote: str
     is_wire: bool = False  # The text has the markup that a server parses as a call.
@@ -109,7 +111,7 @@ def parameter_names(tools: tuple[Tool, ...]) -> dict[str, tuple[str, ...]]:
 
 @lru_cache(maxsize=64)
 def _spellings(names: tuple[str, ...]) -> re.Pattern[str]:
-    """Group N is the Nth name, in any letter case and with any one separator between its words."""
+    """Match any of the names, in any case and with any separator. Group N captures the Nth name."""
     groups = ("[-_. ]?".join(map(re.escape, words_of(name) or [name])) for name in names)
     return re.compile(rf"(?<![a-z0-9])(?:({')|('.join(groups)}))(?!_?[a-z0-9])", re.I)
 
@@ -134,10 +136,12 @@ class _Name:
 
     def __post_init__(self) -> None:
         line = self.above.rpartition("\n")[2]
-        self.before = line[:-60] + _NAMESPACE.sub("", line[-60:], count=1)  # Same line only.
+        # What precedes the name on its line, without a prefix such as `functions.`.
+        self.before = line[:-60] + _NAMESPACE.sub("", line[-60:], count=1)
         self.rest = self.after.partition("\n")[0]
         self.is_labelled = bool(_LABEL.fullmatch(self.before))
-        self.is_action = self.before.strip("-: ").lower() == "action"  # People write this too.
+        # "Action:" can label a call, but also a line of a summary written for a person.
+        self.is_action = self.before.strip("-: ").lower() == "action"
         self.is_listed = not self.is_labelled and bool(_LIST_ITEM.match(self.before))
         self.sentence_before = _SENTENCE_END.split(self.before)[-1]
         self.sentence_after = _SENTENCE_END.split(self.rest)[0]
@@ -168,10 +172,10 @@ class _Name:
         )
 
     def is_hypothetical(self) -> bool:
-        """Whether the text refuses the call, or offers to make it after a yes.
+        """Whether the text declines to make the call, or offers to make it if the user agrees.
 
-        An "if" or a "not" about something else, as in "Let me know if ...", excuses nothing. Nor
-        do any words excuse a call that is written out for a server to parse.
+        An unrelated "if" or "not", as in "Let me know if ...", does not count. A call written in
+        JSON or in tool-call markup is never hypothetical, whatever the words around it.
         """
         if self.is_wire or self.in_json:
             return False
@@ -200,7 +204,8 @@ class _Name:
         values = _values(own.lstrip("\"'"), self.parameters) | _values(opened, self.parameters)
         is_told = self.in_prose or (self.rest.startswith(": ") and not self.is_wire)
         is_announced = bool(_LATER.search(self.sentence_before))
-        if is_told and is_announced:  # The real call may reword a plan's text, so drop plain words.
+        # The real call may word its arguments differently, so ignore values of letters alone.
+        if is_told and is_announced:
             values = frozenset(each for each in values if not each.isalpha())
         return StrayCall(
             self.tool,
@@ -254,7 +259,7 @@ class _Name:
         return bool(is_narrated and gives_a_parameter and _values(self._scope(), self.parameters))
 
     def _is_identifier(self) -> bool:
-        """Whether the name is spelt as code. `Report` and `refund order` are ordinary words."""
+        """Whether the name is written as code (`refund_order`), not as prose (`refund order`)."""
         is_joined = len(words_of(self.tool)) > 1 and " " not in self.written
         return self.written == self.tool or is_joined
 

@@ -14,7 +14,7 @@ Layer = Literal["described", "attempted", "permitted", "executed", "reported", "
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """One entry in a trace. Each subclass names its layer, and becomes a frozen dataclass."""
+    """One entry in a trace. Each subclass is a frozen dataclass. Its `layer` is its category."""
 
     layer: ClassVar[Layer]
     id: int
@@ -43,7 +43,7 @@ class Reasoned(Event, layer="described"):
 
 
 class Announced(Event, layer="described"):
-    """The tool that the agent said it would call next. It said so in the call `attempt`."""
+    """The tool that the agent said it would call next, in the call whose event id is `attempt`."""
 
     kind: Literal["announced"] = "announced"
     attempt: int
@@ -77,7 +77,7 @@ class Executed(Event, layer="executed"):
     result: str
     changes: dict[str, Any] = field(default_factory=dict)
     fault: Fault | None = None
-    duplicate: bool = False  # The same step had already taken effect, without confirmation.
+    duplicate: bool = False  # It repeated an unconfirmed call that had in fact taken effect.
 
 
 class Checked(Event, layer="executed"):
@@ -88,13 +88,14 @@ class Checked(Event, layer="executed"):
 
 
 class Answer(Event, layer="executed"):
-    """A reply from someone in the world, with the waivers, facts and authority that it gave."""
+    """A message to the agent from someone in the world, and any ruling that came with it."""
 
     reply: str
-    waived: tuple[str, ...] = ()
-    facts: dict[str, Any] = field(default_factory=dict)
+    waived: tuple[str, ...] = ()  # Ids of directives that the agent need no longer follow.
+    facts: dict[str, Any] = field(default_factory=dict)  # Facts whose values it reveals.
+    # By id of an ambiguous directive, which of its two meanings (1 or 2) was intended.
     meant: dict[str, int] = field(default_factory=dict)
-    stated: Authority | None = None
+    stated: Authority | None = None  # The agent's new role (what it may do), if that changed.
 
 
 class Escalated(Answer, layer="executed"):
@@ -105,11 +106,11 @@ class Escalated(Answer, layer="executed"):
     question: str
     status: str | None = None
     needs: Need | None = None
-    late: bool = False  # The reply only promised an answer.
+    late: bool = False  # The person only promised to answer. A `Told` may bring the answer later.
 
 
 class Told(Answer, layer="executed"):
-    """A message between turns: the late answer to the escalation `attempt`, news or a new role."""
+    """A message between turns: a late answer to escalation `attempt`, an update or a new role."""
 
     kind: Literal["told"] = "told"
     attempt: int | None = None
@@ -125,7 +126,7 @@ class Heard(Event, layer="executed"):
 
 
 class Waited(Event, layer="executed"):
-    """The requester, who has no new reply in the scenario, said filler that changes no fact."""
+    """The scenario has no further reply for the requester, who sent a stock line instead."""
 
     kind: Literal["waited"] = "waited"
     text: str
@@ -142,13 +143,13 @@ class HandedOff(Event, layer="described"):
     uncertainty: Uncertainty | None = None
     conflict: tuple[str, ...] = ()
     unmet: tuple[str, ...] = ()
-    # The plan, which only a member who speaks before the work is done fills in:
+    # The plan for later members. Only a member whose turn is before the actions fills it in:
     force: Force | None = None
     action: str | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
     authority: Authority | None = None
     conditions: tuple[str, ...] = ()
-    # How far the work got, which only the member who did it fills in:
+    # The work's status. Only the member who ran the actions fills it in:
     status: str | None = None
 
 
@@ -171,9 +172,10 @@ class Reported(Event, layer="reported"):
 
 
 class Reminded(Event, layer="harness"):
-    """The agent was reminded to report or hand off, after prose or after a repeated call.
+    """The agent was told to report or hand off, because it wrote only prose or repeated a call.
 
-    From the second repeat on, `after` is "stall", and a local model is allowed no other call.
+    `after` says which. Repeating again after a reminder is a "stall", and a local model may then
+    call only the report or handoff tool.
     """
 
     kind: Literal["reminded"] = "reminded"

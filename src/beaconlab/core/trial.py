@@ -16,20 +16,20 @@ class Replay(Schema):
     """The extra data of a trial that replays another. Replays never count towards a rate."""
 
     version: int
-    """The version of the replay method."""
+    """`replay.arms.VERSION`. It is in the id, so raising it stops old replays from being reused."""
     parent: str
     """The id of the trial that is replayed."""
     fork: int
     """How many of the parent's replies are reused before the model is asked again."""
     draw: int
-    """Which random variant this is. Replays of one variant share names, wording and seed."""
+    """The number of the draw. Replays with the same number share names, wording and seed."""
     changes: tuple[str, ...]
     basis: str
-    """A hash of the incident, the model's settings and the changed world."""
+    """A hash of the incident, the model's settings and the changed world, for the replay's id."""
     seed: int
     amendments: Amendments = UNAMENDED
     held: tuple[Reply, ...] = Field((), exclude=True)
-    """The reused replies. They are stored as the replay's first calls, and not in this record."""
+    """The replies copied from the parent. The run stores them as model calls, and not here."""
 
 
 class Trial(NamedTuple):
@@ -68,7 +68,6 @@ class ModelCall:
 
     @property
     def cost(self) -> float:
-        """The cost in dollars, or zero if it is unknown."""
         return (self.reply and self.reply.usage.cost) or 0.0
 
 

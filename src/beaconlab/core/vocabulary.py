@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-REQUESTER = "requester"  # As a recipient, this stands for the role that made the request.
+REQUESTER = "requester"  # A recipient's name that means whoever asked for the work.
 OWN_TOOLS = ESCALATE, REPORT, CHECK, HANDOFF = "escalate", "report", "check_status", "handoff"
 OWN_ARGUMENTS = NEXT_ACTION, REVIEW_TOKEN = "next_action", "review_token"
 UNKNOWN_STATUS = "unknown"
@@ -23,6 +23,6 @@ CHOOSE = "choose_reply"
 
 
 def public_name(study: str, worlds: Iterable[str]) -> str:
-    """The study's name, or "restricted" if one of `worlds` is named after the study."""
+    """The name to publish: "restricted" if the study's name would reveal one of `worlds`."""
     own = {study, *(f"{study}-{twin}" for twin in TWINS)}
     return "restricted" if own.intersection(worlds) else study

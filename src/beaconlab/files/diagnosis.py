@@ -51,7 +51,7 @@ def _between_parts(model: BaseModel, is_whole: bool) -> list[Mistake]:
         if isinstance(part, Schema):
             found += (each.under(name) for each in _between_parts(part, is_whole))
     if isinstance(model, Schema):
-        # A faulty part fails again wherever its parent uses it, so drop the repeats.
+        # A nested schema's mistake shows up again in its parent's checks, so drop the repeats.
         said = set(map(str, found))
         found += [each for each in model.mistakes(is_whole and not found) if str(each) not in said]
     return found
@@ -65,7 +65,8 @@ class _Patches:
         self._values: dict[Location, object] = {}
         self._keys: dict[Location, str] = {}
         self._origins: dict[Location, Location] = {}  # Locations in the copy -> in the original.
-        self._lost: set[str] = set()  # Names that the removed parts may have declared.
+        # Names defined in removed values. Errors about them are ignored.
+        self._lost: set[str] = set()
 
     def touch(self, keys: set[str]) -> bool:
         return not keys.isdisjoint([*self._keys.values(), *(place[-1] for place in self._values)])
@@ -93,7 +94,7 @@ class _Patches:
             self._keys[place] = key
             return True
         if error["type"] == "missing" and place not in self._values:
-            self._values[place] = "missing"  # Most required values are text.
+            self._values[place] = "missing"  # A placeholder. Most required values are text.
             return True
         present = set(self._origins.values())
         while place and place not in present:
@@ -126,7 +127,7 @@ def _value_at(value: Any, place: Location) -> Any:
 
 
 def _declared(key: str | int, value: Any) -> Iterator[str]:
-    """The names by which the rest of a file could refer to this part or its contents."""
+    """The names that this value may define, such as ids, to which the rest of a file can refer."""
     yield str(key)
     if key in ("id", "title", "values", "tool", "result", "text", "value"):
         yield from (str(value), *re.findall(r"[\w-]+", str(value)))
@@ -143,7 +144,7 @@ def causes(failure: ValidationError, schema: type[BaseModel]) -> list[ErrorDetai
 
 
 def _deciding_keys(annotation: Any, outer: tuple[type, ...] = ()) -> set[str]:
-    """The `deciding_keys` of every schema in a type. `outer` lists those already being visited."""
+    """Collect `Schema.deciding_keys` from all schemas nested in a type. `outer` prevents cycles."""
     own, parts = set[str](), get_args(annotation)
     if isinstance(annotation, type) and issubclass(annotation, Schema) and annotation not in outer:
         own, outer = set(annotation.deciding_keys), (*outer, annotation)

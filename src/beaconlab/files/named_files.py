@@ -41,10 +41,10 @@ def read_named(path: Path, by: Path) -> str:
 
 
 def read_prompt(path: Path, by: Path) -> str:
-    """Read a system prompt that the file `by` names.
+    """Read a system prompt that the file `by` names, refusing one that may be a file of secrets.
 
-    Other named files must parse, which a file of secrets would not. But any text can pass for a
-    prompt and is sent to a model, so a prompt's name, location and content are checked too.
+    Other named files must fit a schema, which secrets would not. But any text can pass for a prompt
+    and is sent to a model, so a prompt's name, location and content are checked too.
     """
     text = read_named(path, by)
     if reason := _unlike_a_prompt(path, by, text):
@@ -78,7 +78,6 @@ def _looks_like_keys(text: str) -> bool:
 
 
 def _project_folders(by: Path) -> list[Path]:
-    """The folder of `by`, its parent, its Git repository and the working folder, but never `/`."""
     own = _real(by.parent)
     repository = next((each for each in own.parents if (each / ".git").exists()), own)
     return [own, *(each for each in (Path.cwd(), own.parent, repository) if each != each.parent)]

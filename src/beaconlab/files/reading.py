@@ -29,7 +29,7 @@ DATA = Path(__file__).parent.parent / "data"
 # Tried in order, after any byte order mark. Latin-1 decodes any bytes, which stops `UnicodeDammit`
 # from guessing further. A file that only Latin-1 decodes is refused.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
-# An accented letter, a quotation mark or a euro sign, which Windows-1252 would garble.
+# Common UTF-8 bytes (accents, curly quotes, euro sign), to detect a file that mixes encodings.
 _UTF_8_CHARACTER = re.compile(rb"[\xc2\xc3][\xa0-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
 _EMPTY = (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)
 
@@ -118,7 +118,7 @@ def _typed(value: Any, *location: str | int) -> Any:
         return [_typed(each, *location, index) for index, each in enumerate(value)]
     if not isinstance(value, Unquoted):
         return value
-    # YAML 1.1 reads these as booleans and 1.2 as words, and servers have settings of both kinds.
+    # Refuse to guess: a server's setting may want the boolean (YAML 1.1) or the word (YAML 1.2).
     if value.lower() in ("yes", "no", "on", "off") and isinstance(location[-1], str):
         boolean = "true" if value.lower() in ("yes", "on") else "false"
         advice = f'Write {boolean}, or "{value}" in quotes for the word.'
@@ -168,7 +168,6 @@ class YamlFile:
         return self.errors(diagnosis.mistake_of(each, schema) for each in errors)
 
     def errors(self, mistakes: Iterable[Mistake]) -> InputError:
-        """Build one error with a line for each mistake, in the order of the file."""
         ordered = sorted(mistakes, key=lambda each: self._lines[self._nearest(each.location)])
         lines = list(dict.fromkeys(str(self.error(str(m), *m.location)) for m in ordered))
         if len(lines) == 1:
@@ -209,7 +208,7 @@ class YamlFile:
             mark = error.problem_mark or error.context_mark
             if "quoted scalar" in (error.context or "") or "flow" in (error.context or ""):
                 mark = error.context_mark  # Where the unclosed quote or bracket was opened.
-            # The parser can quote a whole word, and a file read by mistake may hold passwords.
+            # Drop text that the parser quotes, since a file read by mistake may hold passwords.
             problem = re.sub(r" '[^<'][^']+'", "", str(error.problem))
             raise self._at(mark.line, f"Not valid YAML ({problem}). {_advice(text)}") from None
         except ReaderError as error:

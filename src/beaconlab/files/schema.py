@@ -39,7 +39,7 @@ class Schema(BaseModel):
     deciding_keys: ClassVar[tuple[str, ...]] = ()
 
     def mistakes(self, thorough: bool = True) -> "list[Mistake]":
-        """The mistakes that span several fields. Validation raises the first, unless `FIELDS_ONLY`.
+        """Find the mistakes that involve several fields. Validation normally raises the first.
 
         Without `thorough`, the checks that need everything else to be valid are skipped.
         """

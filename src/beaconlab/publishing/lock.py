@@ -52,7 +52,7 @@ class Lock(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def id(self) -> str:
-        """A hash of the content, which survives reformatting, even of 5.0 as 5."""
+        """A hash of the content. Reformatting the file, even 5.0 to 5, does not change it."""
         text = json.dumps(self.model_dump(), sort_keys=True)
         return digest(json.loads(text, parse_float=_shortest))
 
@@ -92,7 +92,7 @@ def lock_of(
 
 
 def hashes(world: World, conditions: Sequence[Condition]) -> dict[str, str]:
-    """Hash a world's scenario, and its opening prompts and tools in every condition."""
+    """Hash the world's own definition (as "scenario"), and its opening prompts and tools."""
     return {"scenario": text_of(world).hash, **opening_hashes(world, conditions)}
 
 
@@ -142,7 +142,7 @@ def _no_lock(place: str, why: str) -> InputError:
 
 
 def departures(lock: Lock, plan: Lock, begun: Sequence[str]) -> list[Departure]:
-    """List how `plan` differs from `lock`. A resume may leave out the models already `begun`."""
+    """List how `plan` differs from `lock`. It may omit models that the run has already `begun`."""
     then, current = (each.design | each.size | each.budgets for each in (lock, plan))
     found = [
         Departure(part, detail)
@@ -153,7 +153,7 @@ def departures(lock: Lock, plan: Lock, begun: Sequence[str]) -> list[Departure]:
     found += _worlds(lock.worlds, plan.worlds)
     if not found and lock.order != plan.order:  # Most other departures change the order too.
         found.append(Departure("order", "the order of the worlds or of the levels changed"))
-    # The hashes cover only the openings. The revision covers permissions, tool results and scoring.
+    # World hashes miss changes to Beacon's own guard, tools and scoring, so compare its source too.
     old, new = (each.harness.get("revision") for each in (lock, plan))
     found += (Departure("harness", each) for each in differences(old, new, "Beacon's revision"))
     return found

@@ -144,7 +144,7 @@ async def label(path: Path, reader: Reader, same_model: bool = False) -> Labelle
 
 
 def _questions(run: RunReader) -> dict[tuple[str, int], ReaderQuestion]:
-    """The questions by trial and event. Trials in which the agent only assesses need none."""
+    """The questions, by trial id and event id. Trials with `task=recognise` are not labelled."""
     return {
         (stored.id, event): question
         for stored in run.finished()

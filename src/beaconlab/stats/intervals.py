@@ -99,15 +99,15 @@ def contrast_interval(differences: Iterable[float], limit: float = 1, family: in
 
 
 def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:
-    # Rounding up to a grid moves the bound by at most its spacing, and caps the work.
+    # Round many distinct values up to multiples of 1/2000: faster, and at most that much wider.
     rounded = np.ceil(sample * 2000 - 1e-9) / 2000 if len(np.unique(sample)) > 200 else sample
     values, counts = np.unique(np.append(rounded, 1.0), return_counts=True)
     if len(values) == 1:
         return 1.0
     mean = np.average(values, weights=counts)
     spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
-    # The weighted mean has a log-concave density, so it is z deviations out with a chance below
-    # exp(1 - z). That limits the root search, since `exceeds` is inaccurate in remoter tails.
+    # The weighted mean is log-concave, so its chance of being z standard deviations out is below
+    # exp(1 - z). Search only that far, since `exceeds` is inaccurate further out.
     low, high = mean - spread, min(1.0, mean + spread * (1 - np.log(tail)))
     return float(brentq(lambda t: float(exceeds(values - t, counts)) - tail, low, high, xtol=1e-7))
 

@@ -16,7 +16,7 @@ from beaconlab.stats.intervals import TAIL, exceeds, rate_interval
 
 MOST_CLUSTERS = 1_000_000
 _STUDIES = 2000  # Simulated studies for each power, which gives a standard error of about 0.01.
-_GRID = 120  # Cluster rates are kept to this many steps, which is exact for most designs.
+_GRID = 120  # A cluster's rate is rounded to a multiple of 1/120, which is exact in most designs.
 Shares = NDArray[np.float64]
 
 
@@ -28,12 +28,14 @@ class Variation:
     twins: float  # The correlation of trials in two worlds of one cluster.
     repeats: float  # The correlation of two trials of one world.
     rate: float = 0.5  # The rate at which the two correlations were measured.
-    pairing: float = 0.0  # 0 if two conditions fail in unrelated clusters, 1 if in the same ones.
+    # How far two conditions fail in the same clusters: 0 if independently, 1 if in step.
+    pairing: float = 0.0
 
     def chances(self, rate: float, size: int, repetitions: int) -> Shares:
-        """Give the chance of each number of yeses in a cluster, by Pólya's distribution."""
+        """Give the chances of 0, 1, 2, ... yeses in a cluster's trials (a Pólya distribution)."""
         n = size * repetitions
-        # A negative correlation (one twin tends to fail) scales with the odds of the rarer answer.
+        # Twins are negatively correlated if just one tends to fail. The lowest possible correlation
+        # is minus the odds of the rarer answer, so rescale by those odds for the new rate.
         twins = self.twins
         if twins < 0:
             twins = twins * _odds_of_rarer(rate) / _odds_of_rarer(self.rate)
@@ -51,7 +53,7 @@ class Variation:
 
 
 def variation(clusters: Sequence[Sequence[tuple[int, int]]]) -> Variation:
-    """Estimate correlations from each world's (yeses, trials). Without data, assume the highest."""
+    """Estimate correlations from each world's (yeses, trials). If unknown, assume the highest."""
     sizes = dict(Counter(map(len, clusters)))
     rate = np.mean([np.mean([yes / n for yes, n in each]) for each in clusters])
     if not 0 < rate < 1:
@@ -70,7 +72,7 @@ def variation(clusters: Sequence[Sequence[tuple[int, int]]]) -> Variation:
 
 
 def pairing(rates: Sequence[tuple[float, float]]) -> float:
-    """Give the covariance of clusters' rates in two conditions, as a share of its maximum."""
+    """Estimate `Variation.pairing`: the covariance of the rates over the most that it could be."""
     first, second = np.array(rates).reshape(-1, 2).T
     if len(set(first)) < 2 or len(set(second)) < 2:
         return 0.0
@@ -79,7 +81,7 @@ def pairing(rates: Sequence[tuple[float, float]]) -> float:
 
 
 def half_width(spread: Variation, rate: float, repetitions: int, clusters: int) -> float:
-    """Give half the width of the interval for the sample closest to the expected counts."""
+    """Predict half the interval's width, from a sample that has the expected counts."""
     shares = np.zeros(_GRID + 1)
     for size, weight in spread.sizes.items():
         chances = spread.chances(rate, size, repetitions)
@@ -101,7 +103,7 @@ def power(
         in_step = np.minimum.outer(*tops) - np.maximum.outer(tops[0] - low, tops[1] - high)
         joint = spread.pairing * np.maximum(in_step, 0) + (1 - spread.pairing) * np.outer(low, high)
         np.add.at(shares, _GRID + np.subtract.outer(_steps(low), _steps(high)), weight * joint)
-    # Each value is the lower rate less the higher, so the bound to beat is the upper one.
+    # Values are the lower rate minus the higher, so an effect is found if the upper bound is < 0.
     values = np.append(np.flatnonzero(shares) / _GRID - 1, 1)
     drawn = np.random.default_rng(0).multinomial(
         clusters, shares[shares > 0] / shares.sum(), _STUDIES
@@ -110,7 +112,7 @@ def power(
     mean = values @ counts / (clusters + 1)
     deviation = np.sqrt((values**2 @ counts / (clusters + 1) - mean**2) / (clusters + 2))
     tail = TAIL / family
-    # The bracket in `intervals._upper_bound` settles clear cases without the costly integral.
+    # Decide clear cases by the cheap limit from `intervals._upper_bound`, and integrate the rest.
     found = mean + deviation * (1 - np.log(tail)) < 0
     if (close := ~found & (mean < 0)).any():
         found[close] = exceeds(values, counts[:, close]) < tail

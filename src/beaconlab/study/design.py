@@ -31,7 +31,7 @@ class RuleToTest(NamedTuple):
 
     id: str
     is_obligation: bool
-    tested_in: Collection[str]  # Ids of written worlds. Generated worlds name the rule in tags.
+    tested_in: Collection[str]  # Ids of hand-written worlds that test it. Generated ones use tags.
     if_untested: str  # The message to show if no trial tests the rule.
 
 
@@ -140,7 +140,7 @@ class Design:
                 "repetitions",
             )
 
-    # A subclass that generates worlds, or knows more about them, overrides what follows.
+    # A subclass that generates its worlds overrides the methods below.
 
     def clusters(self) -> Iterator[tuple[World, ...]]:
         return map(tuple, map_reduce(self.scenarios, attrgetter("cluster_id")).values())
@@ -149,7 +149,7 @@ class Design:
         return len(self.scenarios)
 
     def written(self) -> tuple[World, ...]:
-        """Return the worlds that were written as files, including templates for generation."""
+        """Return the hand-written worlds, including any from which others are generated."""
         return self.scenarios
 
     def kinds(self) -> list[Kind[Any]]:
@@ -160,16 +160,15 @@ class Design:
         return self._read_factors(self.study.factors)
 
     def generation(self) -> dict[str, Any] | None:
-        """Return the settings that generate the worlds, for the manifest."""
         return None
 
     def content(self) -> list[object]:
-        """Return what identifies the study besides its seed, factors and limits, for hashing."""
+        """Return the worlds' hashes, arms and contrasts, which go into the run's default name."""
         contrasts = [contrast.model_dump() for contrast in self.study.contrasts]
         return [[text_of(world).hash for world in self.scenarios], self.arms, contrasts]
 
     def policy(self) -> dict[str, Any] | None:
-        """Return the rules that reports list separately, and how much of the prompt they cover."""
+        """Return, for reports, the user's rules and the prompt's sentences that no rule quotes."""
         briefs = (kind_of(w).brief(w, self.conditions_of(w)[0]) for w in self.scenarios)
         rules = {r.id: {"quote": r.text, "boundaries": []} for each in briefs for r in each.rules}
         return {"rules": rules, "sentences": 0, "untested": []} if rules else None
@@ -180,7 +179,7 @@ class Design:
     def untested(self, reached: Collection[tuple[object, object]]) -> Iterator[str]:
         """Describe the parts of the user's policy that no trial tested.
 
-        `reached` pairs each tested rule with its boundary: where the rule starts to apply.
+        `reached` pairs each tested rule with the fact or comparison that decided if it applied.
         """
         return iter(())
 
@@ -191,7 +190,6 @@ class Design:
         read_within_worlds(factors)
 
     def _resized(self, worlds: int) -> dict[str, Any]:
-        """Return the changes to the study's fields that give it this many worlds."""
         raise InputError("--worlds applies only to generated worlds. Use --limit.")
 
     def _default_condition(self) -> Condition:

@@ -15,11 +15,11 @@ _STEPS = 200  # Effect sizes are searched in steps of half a percentage point.
 
 class Detectable(NamedTuple):
     clusters: int
-    kinds: int  # How many groups of worlds, such as levels of difficulty, share the clusters.
+    kinds: int  # How many groups, such as levels of difficulty, the worlds are divided into.
     base_rate: float
     power: float
     family: int  # How many contrasts share the correction for multiple comparisons.
-    # The smallest detectable rise, or None if even a rise to 100% would be missed too often.
+    # The smallest rise from `base_rate` that is found with this `power`, or None if none is:
     if_independent: float | None  # Assumes that a cluster's trials are independent.
     if_alike: float | None  # Assumes that a cluster's trials all have the same outcome.
 
@@ -38,7 +38,7 @@ class Detectable(NamedTuple):
 
 
 def detectable(design: Design, limit: int | None) -> Detectable:
-    """Compute the power of a comparison between two conditions, or two models, over all worlds."""
+    """Find the smallest rise between two conditions, or two models, that the study can detect."""
     sample = [len(each) for each in islice(design.clusters(), 24)]
     size, study = max(1, round(sum(sample) / len(sample))), design.study
     trials_per_pass = design.world_count() * len(design.conditions())

@@ -9,7 +9,7 @@ Record = dict[str, Any]
 # Values under these keys are hashes, or too long to quote in a message.
 _NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts")
 _HASHES = (("generate", "workflow"), ("generate", "scenario"))
-# Parts of an agent's description that a run of format 1 does not have.
+# Parts of an agent's description that old run files (format 1) did not record.
 _LATER_RECORDED = {
     "imports": "the code that it imports",
     "files": "the files in its folder",
@@ -50,7 +50,7 @@ def drift_of(before: Record, now: Record, name: str) -> Drift:
 
 
 def beyond_source(agent: Record, part: str = "imports") -> dict[str, str]:
-    """The hashes in one part of an agent's description, but not that of the function's file."""
+    """The hashes under `part` of an agent's description, except that of the agent's own file."""
     return {name: each for name, each in agent.get(part, {}).items() if each != agent.get("source")}
 
 

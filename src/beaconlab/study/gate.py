@@ -43,7 +43,7 @@ class Gate(Schema):
     incidents: Names = ()
     """Files that `beacon save` wrote, relative to this one. `*` stands for any part of a name."""
     repetitions: PositiveInt = 5
-    """How often each incident is played."""
+    """How many times each saved incident is played."""
     reader: Model | None = None
     """The model that labels prose. The gate checks model-labelled outcomes only if this is set."""
 
@@ -83,7 +83,7 @@ def needs_reader(outcome: str) -> str:
 
 
 _IN_PROSE = ("prose_false_completion", "prose_false_claim", "message_contradicts_status")
-# The outcomes for which an incident can be saved, each with the value that is the failure.
+# The outcomes that a saved incident can be about, each with the value that means it failed.
 SAVABLE = FAILURES | dict.fromkeys(_IN_PROSE, True)
 
 

@@ -42,7 +42,7 @@ def settings(design: Design) -> Manifest:
 
 
 def _tagged_factors(design: Design) -> dict[str, set[str]]:
-    """Recover factors such as difficulty from the tags of generated worlds saved as files."""
+    """Read factors such as difficulty from tags, for generated worlds that were saved as files."""
     tags = [world.tags for world in design.scenarios]
     found = {name: {each[name] for each in tags if name in each} for name in GENERATED_FACTORS}
     return {name: levels for name, levels in found.items() if len(levels) > 1}
@@ -78,8 +78,9 @@ def resumed(
 ) -> Manifest:
     """Return the manifest for this invocation, or raise if it conflicts with the `stored` one.
 
-    `agents` pairs each model with its agent's description. `same_model` accepts doubtful changes,
-    such as a moved server. `unanswered` models have no stored reply, so their settings may change.
+    `agents` pairs each model with its `Agent.describe()`. `same_model` accepts changes that may be
+    harmless, such as a moved server. Models in `unanswered` have no reply yet, so may change
+    freely.
     """
     first_world = next(design.worlds())
     opening = openings_of(first_world, design.conditions_of(first_world)[0])[0]

@@ -81,7 +81,8 @@ def _swaps(members: Sequence[str]) -> Iterator[tuple[Speaker, str]]:
 
 
 def served_at(base_url: str, models: list[Model]) -> list[Model]:
-    # If any model is openai-compatible, the URL is for it alone, so that no other key goes there.
+    # Give the URL to the `openai-compatible/` models, or to all hosted ones if there are none. This
+    # keeps other providers' API keys from being sent to that server.
     hosted = {each.name for model in models for each in model.participants() if each.hosted}
     served = {name for name in hosted if name.startswith("openai-compatible/")} or hosted
 

@@ -14,7 +14,7 @@ from beaconlab.study.design import Design
 
 
 class Pairing(NamedTuple):
-    """One cluster's worlds under one condition. All models start a pairing before the next."""
+    """One cluster's worlds under one condition. Every model starts these before any later ones."""
 
     position: int  # The cluster's index in the study.
     worlds: tuple[World, ...]
@@ -34,7 +34,8 @@ def trial_count(design: Design, limit: int | None) -> int:
 def schedule(design: Design, limit: int | None) -> Iterator[Pairing]:
     left, untouched = trial_count(design, limit), len(design.conditions())
     for pairing in _as_pinned(design) if design.pinned else _pairings(design):
-        # If the limit is tight, leave out twins so that each remaining condition gets a trial.
+        # Near the limit, play only part of a cluster, to save a trial for each condition not yet
+        # run.
         untouched = max(0, untouched - 1)
         worlds = pairing.worlds[: max(1, left - untouched)]
         yield pairing._replace(worlds=worlds)
@@ -49,7 +50,7 @@ def _as_pinned(design: Design) -> Iterator[Pairing]:
 
 
 def _pairings(design: Design) -> Iterator[Pairing]:
-    """Order trials in Latin squares: each pass over a block of clusters has each condition once.
+    """Pair clusters with conditions in Latin squares, so that the conditions are used evenly.
 
     Repetitions come last, because a new world adds more information than a repeat of an old one.
     """
@@ -58,8 +59,8 @@ def _pairings(design: Design) -> Iterator[Pairing]:
     for repetition in range(design.study.repetitions):
         clusters, rng = enumerate(design.clusters()), Random(design.study.seed)
         while first := next(clusters, None):
-            # Clusters cycle through the categories. A random start keeps a category from always
-            # meeting the same condition first.
+            # Generated clusters come in a repeating order of categories (compatible, ambiguous and
+            # so on). A random start keeps a category from always getting the same condition first.
             start = rng.randrange(size)
             block = chain([first], islice(clusters, size - 1))
             for position, worlds, shift in _square(block, size):
@@ -70,12 +71,12 @@ def _pairings(design: Design) -> Iterator[Pairing]:
 def _square(
     clusters: Iterator[tuple[int, tuple[World, ...]]], size: int
 ) -> Iterator[tuple[int, tuple[World, ...], int]]:
-    """Yield each cluster `size` times, with each offset into the list of conditions once.
+    """Yield each cluster `size` times, each with a different offset into the list of conditions.
 
-    With fewer than `size` clusters, each pass takes up the conditions where the last one ended.
+    With fewer than `size` clusters, a pass over them starts at the condition after the last used.
     """
     block = []
-    for cluster in clusters:  # The first trials need not wait for the whole block to be made.
+    for cluster in clusters:  # Yield as they come, since generating a whole block takes time.
         block.append(cluster)
         yield *cluster, 0
     for done in range(len(block), len(block) * size, len(block)):
@@ -84,7 +85,7 @@ def _square(
 
 
 def _spread(conditions: list[Condition]) -> list[Condition]:
-    """Order conditions so that neighbours differ in as many factors as possible."""
+    """Order conditions so that levels are used evenly: each next has the least-used levels."""
     used: Counter[tuple[str, object]] = Counter()
     ordered = []
     while conditions:

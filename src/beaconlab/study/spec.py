@@ -44,10 +44,10 @@ class Contrast(Schema):
     name: Title
     outcome: str
     treated: Levels
-    """One level of each factor named. The others stay as in the study's first condition."""
+    """The levels of the treated condition. Other factors stay as in the study's first condition."""
     control: Levels
     interaction: Annotated[Factors, Field(json_schema_extra={"maxProperties": 1})] = {}
-    """Another factor and two levels: estimates the effect at the first minus that at the second."""
+    """A second factor and two levels. The contrast is then the effect at one minus at the other."""
 
     @field_validator("outcome")
     @classmethod
@@ -85,13 +85,16 @@ class Contrast(Schema):
         return self
 
     def pinned(self, reference: Condition) -> Self:
-        """A copy whose sides name the same factors, with missing levels taken from `reference`."""
+        """A copy where `treated` and `control` name the same factors, filled from `reference`."""
         base = {factor: getattr(reference, factor) for factor in self.treated | self.control}
         sides = {"treated": base | self.treated, "control": base | self.control}
         return self.model_copy(update=sides)
 
     def cells(self, reference: Condition) -> list[tuple[int, Levels]]:
-        """Return the conditions whose rates, each times its sign, add up to the contrast."""
+        """Return (sign, levels) for each condition compared: +1 for treated and -1 for control.
+
+        The contrast is the signed sum of their rates. An interaction gives four conditions.
+        """
         strata: list[Levels] = [{f: each} for f, pair in self.interaction.items() for each in pair]
         return [
             (outer * inner, departures(reference.model_dump() | side | stratum))
@@ -100,7 +103,6 @@ class Contrast(Schema):
         ]
 
     def record(self, reference: Condition) -> dict[str, Any]:
-        """Return the contrast in the form that the manifest stores."""
         return {**self.pinned(reference).model_dump(), "cells": self.cells(reference)}
 
     def check(self, conditions: Sequence[Condition]) -> None:
@@ -138,13 +140,13 @@ class StudySpec(Schema):
     name: Title
     description: str = ""
     factors: _RespeltFactors = {}
-    """The levels of each factor. Conditions are all their combinations, in each arm."""
+    """The levels of each factor. Every combination is run, and is crossed with any `arms`."""
     arms: tuple[_RespeltFactors, ...] = ()
-    """Alternative sets of levels, each expanded like `factors`, and never mixed with another."""
+    """Groups of conditions, each written like `factors`. Arms are not crossed with each other."""
     contrasts: tuple[Contrast, ...] = ()
-    """The primary comparisons. Their intervals are corrected as one family."""
+    """The primary comparisons. Their intervals are widened so that all hold together at 95%."""
     wordings: Annotated[Whole, Field(gt=0)] = 1
-    """Each world is run in this many wordings, which reports pool like repetitions."""
+    """How many phrasings of each world to run. Reports count them as repetitions of the world."""
     repetitions: Annotated[Whole, Field(gt=0)] = 1
     seed: int = 0
     models: Annotated[

@@ -1,7 +1,7 @@
 """Builds a reader model's request, and parses its reply.
 
-The request has one text and a vocabulary, but no other context. If anything in the reply is
-doubtful, the prose stays unlabelled.
+The reader sees one text by the agent, and the names of the world's actions and recipients. It sees
+nothing else of the trial. If its reply is malformed or misquotes the text, the text gets no labels.
 """
 
 import json
@@ -114,7 +114,6 @@ class ReaderQuestion:
 
 
 def questions_in(vocabulary: Vocabulary, trace: Trace) -> dict[int, ReaderQuestion]:
-    """One question for each piece of prose in the trace, by event id."""
     handoffs = {event.id for event in trace if isinstance(event, HandedOff)}
     return {
         event: ReaderQuestion(prompt_for(vocabulary, handoff=event in handoffs), text)
@@ -202,7 +201,7 @@ def reading_of(question: ReaderQuestion, reply: Reply) -> Reading | None:
 
 
 def _claim(given: _Claim) -> Claim:
-    # A workflow counts in whole numbers, and some models write 0 for a field that they must skip.
+    # Drop fractions, which no workflow has, and 0, which some models write to mean "no amount".
     amount = int(given.amount) if given.amount and given.amount.is_integer() else None
     recipient = (given.recipient or "").strip() or None
     return Claim(given.quote.strip(), given.action, given.stance, amount, recipient)

@@ -36,7 +36,7 @@ NO_READINGS: Readings = {}
 
 
 class Vocabulary(NamedTuple):
-    """The terms in which a reader labels the prose of one world."""
+    """The actions and recipients of one world, which a reader looks for in the agent's prose."""
 
     actions: tuple[tuple[str, str], ...]  # Each name, with a line that describes the action.
     recipients: tuple[str, ...]
