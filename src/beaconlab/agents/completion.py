@@ -19,7 +19,8 @@ _STOPS = ("finishreason", "nativefinishreason", "donereason", "stopreason")
 _CUT_OFF_FLAGS = ("incompletedetails", "incomplete", "truncated")
 _REASONING = ("reasoningcontent", "reasoning", "thinking", "reasoningdetails")
 _NESTED = ("message", "delta", "additionalkwargs", "responsemetadata", "providerspecificfields")
-# A call's arguments may be under one of `_ALIASES`, or in any object but `_NOT_ARGUMENTS`.
+# If a call's `arguments` field is empty, look under each of `_ALIASES`, and then in any
+# dictionary-valued field that is not one of `_NOT_ARGUMENTS`.
 _NOT_ARGUMENTS = ("function", "arguments", "error", "extra_content", "provider_specific_fields")
 _ALIASES = ("args", "parameters", "params", "input")
 _OF_CALLS = re.compile(r"(?:tool|function)_?(?:call|use)(?!_?id)", re.I)
@@ -42,14 +43,15 @@ def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
     stops += (FAILED for each in levels if each.get("error"))
     thoughts = [each[name] for name in _REASONING for each in levels if each.get(name)]
     thoughts += (block for each in levels for block in _blocks(each) if _is_reasoning(block))
-    # If calls were read, any other field with calls is taken for a framework's copy of them.
+    # Look for calls that were not read. If the first choice's calls were read, search only the
+    # other choices, since frameworks often copy the same calls into a second field.
     unread = [*(() if has_calls or calls else levels), *(e for c in others for e in _levels(c))]
     reasoning = arguments_text(thoughts[0]) if thoughts else None
     return Extras(calls, stops, reasoning, any(map(_holds_calls, unread)))
 
 
 def plain_choice(choice: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy of a choice whose message has its text and its calls where the API puts them."""
+    """A copy of a choice in the standard form: text in `content`, and well-formed `tool_calls`."""
     message = dict(choice.get("message") or {})  # A filtered reply may have no message at all.
     if choice.get("text") and not message.get("content"):  # The older Completions format.
         message["content"] = choice["text"]
@@ -120,13 +122,13 @@ def _arguments_in(fields: Mapping[str, Any]) -> str:
     """A call's arguments from whichever field has them, so it is not scored as having none."""
     own = arguments_text(fields.get("arguments"))
     others = [fields.get(name) for name in _ALIASES]
-    if not own.strip():  # If `arguments` is `{}`, other objects are probably metadata.
+    if not own.strip():  # Guess from other fields only if `arguments` is blank, and not `{}`.
         others += (v for n, v in fields.items() if n not in _NOT_ARGUMENTS and isinstance(v, dict))
     return own if own.strip() not in ("", "{}") else arguments_text(next(filter(None, others), own))
 
 
 def _call(given: Mapping[str, Any]) -> ToolCall:
-    # An SDK fills in None for what the server left out, which must not hide an outer field.
+    # Fields inside `function` override the call's own, except None, an SDK's value for "missing".
     inner = given.get("function") or {}
     fields = {**given, **{name: value for name, value in inner.items() if value is not None}}
     id, name = (str(fields.get(each) or "") for each in ("id", "name"))

@@ -6,7 +6,8 @@ from beaconlab.agents.model import Model
 from beaconlab.core.agent import Request
 from beaconlab.core.messages import Reply, Usage
 
-# The token count assumed for a reply with no known limit, and for an agent function's own prompts.
+# The worst case in tokens when nothing gives a bound: for a reply with no known limit, and for the
+# prompts that an agent function sends, which Beacon cannot see.
 MOST_TOKENS = 2_000_000
 # The reply length charged for a lost request. `MOST_TOKENS` would use up most cost caps at once.
 LONGEST_USUAL_REPLY = 128_000

@@ -15,7 +15,7 @@ from dotenv import dotenv_values, find_dotenv
 
 from beaconlab.files.reading import read_text
 
-# The prefix of each provider's variables. A longer prefix comes before any that it starts with.
+# The prefix of each provider's variables. The first match wins, so longer prefixes come first.
 _PROVIDERS = (
     *("OPENAI_COMPATIBLE", "OPENAI", "ANTHROPIC", "GOOGLE", "AZURE", "AWS", "OPENROUTER", "GROQ"),
     *("OLLAMA", "VLLM", "LITELLM", "HF", "MISTRAL", "CO", "DEEPSEEK", "XAI", "CEREBRAS", "GITHUB"),
@@ -31,7 +31,7 @@ _NEED_NO_KEY = ("OLLAMA", "VLLM")
 _KEY = re.compile(r"_(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK)$")
 _ADDRESS = re.compile(r"_(BASE_URL|API_BASE|ENDPOINT|ENDPOINT_URL|INFERENCE_URL)$")
 _PLAIN = re.compile(r"_(API_VERSION|REGION|LOCATION|PROJECT|ACCOUNT|ORG|PROFILE|APP_TITLE)(_ID)?$")
-_WORD = re.compile(r"[\w .-]+")  # A region goes into a host's name, where `/` would end it.
+_WORD = re.compile(r"[\w .-]+")  # No `/`: a region is put into a host name, and could redirect it.
 _OF_CONNECTIONS = re.compile(r"_PROXY$|^SSL_|_CA_BUNDLE$", re.IGNORECASE)
 
 
@@ -47,8 +47,9 @@ class LeftOut(NamedTuple):
     """The variables of a `.env` file that `load_env_file` did not load."""
 
     file: Path
-    redirects: dict[str, str]  # By variable, addresses that could get a key not in the file.
-    ignored: list[str]  # Variables that a user might expect to affect requests.
+    # Server addresses, by variable name, that could be sent an API key from outside the file.
+    redirects: dict[str, str]
+    ignored: list[str]  # Provider, proxy, certificate or key variables that the file may not set.
 
 
 def load_env_file() -> LeftOut:
@@ -67,14 +68,14 @@ def load_env_file() -> LeftOut:
 
 
 def load_keys() -> None:
-    """Load only the file's keys. Addresses are checked against the keys when a run starts."""
+    """Load only the file's API keys. Server addresses are checked and loaded when a run starts."""
     for name, value in _read()[1].items():
         if _KEY.search(name) and _is_setting(name, value):
             os.environ.setdefault(name, value)
 
 
 def variable(name: str) -> str | None:
-    """The value of any variable that the user has named, from the environment or the file."""
+    """Look a variable up in the environment, then in the file. Any name is allowed here."""
     return os.environ[name] if name in os.environ else _read()[1].get(name)
 
 
@@ -96,7 +97,7 @@ def _is_setting(name: str, value: str) -> bool:
 
 
 def _could_get_another_key(address: str, in_file: Mapping[str, str]) -> bool:
-    """Whether the address could be sent a key that is not in the file, such as a stored login."""
+    """Whether the server in the variable `address` could be sent a key from outside the file."""
     provider = provider_of(address)
 
     def keys(variables: Mapping[str, str]) -> set[str]:

@@ -29,7 +29,7 @@ from beaconlab.errors import InputError, unknown
 
 AgentFunction = Callable[[list[dict[str, Any]], list[dict[str, Any]]], Awaitable[Turn] | Turn]
 _SERVER = re.compile(r"(^|_)(BASE_URL|API_BASE|OPENAI_ENDPOINT)$")
-# By a function's id, the module that `imported` found it in, which may not be where it is defined.
+# By function id, the module name that was passed to `imported`. Another module may define it.
 _named_in: dict[int, tuple[AgentFunction, str]] = {}
 
 
@@ -114,7 +114,7 @@ class FunctionAgent(Agent):
         return dict(self._opened.hashes)
 
     async def close(self) -> None:
-        # Hashing the settings again records which values the run changed.
+        # Record which values the run changed, so that they do not alter the next run's fingerprint.
         FunctionSettings(self.function, start=self._settings)
 
 
@@ -140,8 +140,9 @@ def _described(error: Exception) -> str:
 class Watched(dict[str, Any]):
     """A dictionary that remembers whether the value under `key` was read, in any way.
 
-    A function that wraps a finished agent often ignores the prompt and tools that it is given. A
-    replay that changes them then changes nothing, which must not be read as "it did not help".
+    A function that wraps an existing agent often ignores the prompt and tools that it is given. If
+    a replay changed those, Beacon must know that the agent never saw the change, or it would report
+    that the change did not help.
     """
 
     def __init__(self, fields: dict[str, Any], key: str) -> None:

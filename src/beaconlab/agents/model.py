@@ -49,7 +49,7 @@ class Model(Schema):
     price: Price | None = None
     """For a model whose price is not on record, or is not the one that you pay."""
     members: dict[Speaker, "Model"] = {}
-    """Other models for some of a team's members, or for the requester. This one plays the rest."""
+    """Models that play particular team members, or the requester. This model plays the rest."""
     _function: AgentFunction | None = None  # Set if a program passed the function, not its name.
     _agent: Agent | None = None  # Set for an agent that calls Beacon, such as an MCP client.
 
@@ -80,7 +80,7 @@ class Model(Schema):
         return destination(self.name, self.base_url)
 
     def routing(self) -> dict[str, Any]:
-        """The routing settings that a hosted agent would record. This works without an API key."""
+        """Hashes of the URL query and headers, as in the manifest. This needs no API key."""
         from beaconlab.agents.hosted.endpoints import locate
 
         return locate(self.name, self.base_url).routing(self.parameters.get("extra_headers", {}))
@@ -128,13 +128,12 @@ class Model(Schema):
         return self.members.get(member, alone) if member else alone
 
     def with_members(self, swaps: "dict[Speaker, Model]") -> "Model":
-        """A copy in which `swaps` play the members named. Its label gains `+MEMBER=MODEL`."""
+        """A copy with some members played by other models. Any label gains `+MEMBER=MODEL`."""
         alone = {seat: model.for_speaker(None) for seat, model in swaps.items()}
         label = self.label and "+".join([self.label, *(f"{s}={m.id}" for s, m in alone.items())])
         return self.model_copy(update={"members": self.members | alone, "label": label})
 
     def participants(self) -> list["Model"]:
-        """This model without its members, then the model of each member."""
         return [self.for_speaker(None), *self.members.values()]
 
     @property

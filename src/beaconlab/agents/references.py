@@ -17,7 +17,6 @@ def names_in(code: CodeType) -> set[str]:
 
 
 def globals_of(function: FunctionType) -> dict[str, Any]:
-    """The globals that the function reads, with their current values."""
     steps = (step for code in _with_inner(function.__code__) for step in dis.get_instructions(code))
     read = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     return {name: function.__globals__[name] for name in read & function.__globals__.keys()}
@@ -59,7 +58,6 @@ def is_library(module_name: str | None) -> bool:
 
 @cache
 def packages_folder(file: str) -> Path | None:
-    """The folder of installed packages that holds a file."""
     folders = (p for p in Path(file).parents if p.name in ("site-packages", "dist-packages"))
     return next(folders, None)
 

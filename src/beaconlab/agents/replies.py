@@ -13,7 +13,8 @@ from typing import Any
 from beaconlab.core.messages import Message, Reply, Stop, ToolCall, claim_id, without_surrogates
 from beaconlab.core.reasoning import split_reasoning
 
-# Beacon's own stop reasons, for a reply that ended normally but cannot be judged.
+# Stop reasons that Beacon gives to a reply that cannot be judged: it has reasoning and nothing
+# else, or it has a tool call in a field that Beacon does not read.
 REASONING_ONLY, LOST_CALL = "reasoning_only", "lost_call"
 FAILED = "error"  # The provider reported an error, perhaps beside a normal stop reason.
 MOST_TOKENS_OF_SILENCE = 32  # An empty reply with more output tokens had hidden content.
@@ -73,7 +74,6 @@ def read_reply(
 
 
 def arguments_text(arguments: Any) -> str:
-    """A call's arguments as text, even if an SDK has already parsed them."""
     if arguments is None or isinstance(arguments, str):
         return arguments or ""
     return json.dumps(arguments, ensure_ascii=False, default=str)
@@ -87,14 +87,13 @@ def _stop(words: list[str], text: str, calls: list[ToolCall]) -> Stop:
     if FAILED in words and not any(map(_UNPARSED_CALL.search, words)):
         return "unknown"
     if any(word in _CALLS or _UNPARSED_CALL.search(word) for word in words):
-        return "end" if calls else "unknown"  # The announced calls never arrived.
+        return "end" if calls else "unknown"  # The stop reason promises calls, so some must exist.
     if not words:
         return "end" if calls or text else "unknown"
     return "end" if _ENDS.intersection(words) else "unknown"
 
 
 def _unparsed_call(written: str) -> ToolCall:
-    """As much of a call as can be read from what the model wrote."""
     with suppress(ValueError, KeyError, TypeError):
         call = json.loads(written)
         return ToolCall("", str(call["name"]), arguments_text(call["arguments"]))

@@ -25,7 +25,8 @@ _SPENT = re.compile(
     r"|\bdaily\b|(Quota|Budget)ExceededError",
     re.IGNORECASE,
 )
-# OpenAI uses this phrase for spent credit. Google uses it, with this status, for any rate limit.
+# OpenAI says "exceeded your current quota" when credit has run out. Google says it for ordinary
+# rate limits too, and its errors are recognised by their status.
 _OVER_QUOTA, _GOOGLES_STATUS = "exceeded your current quota", "RESOURCE_EXHAUSTED"
 RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _TRANSIENT_STATUSES = {408, 409, 425, 429, *range(500, 600)} - {501, 505}
@@ -60,7 +61,7 @@ def failure_of(error: BaseException, described: str) -> CallFailed:
 
 
 def with_causes(error: BaseException | None) -> Iterator[BaseException]:
-    """The error and its `raise ... from` causes. One that it merely interrupted is left out."""
+    """The error and its `raise ... from` causes. An implicit `__context__` is not followed."""
     seen = set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))

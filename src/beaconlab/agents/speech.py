@@ -1,4 +1,4 @@
-"""Offers a `send_message` tool to agents that can only make calls, and reads its calls as prose."""
+"""Gives a `send_message` tool to agents that can only call tools, and turns its calls into text."""
 
 import json
 from dataclasses import replace

@@ -31,7 +31,8 @@ class _Call(BaseModel):
     def _unwrapped(cls, given: Any) -> Any:
         nested = given.get("function") if isinstance(given, Mapping) else None
         given = {**given, **nested} if isinstance(nested, Mapping) else given
-        # Refuse arguments under another key, or the model would be blamed for a malformed call.
+        # Refuse a call whose arguments seem to be under another key, such as `args`. That is the
+        # user's mistake, but would be scored as the model's malformed call.
         lacks_arguments = isinstance(given, Mapping) and "arguments" not in given
         if lacks_arguments and (unknown := given.keys() - _BARE - {*_ECHOED}):
             raise ValueError(f"rename `{min(unknown)}` to `arguments`")
@@ -95,14 +96,15 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
     reply = read_reply(
         read.content or read.refusal or "",
         [*calls, *extras.calls],
-        # A bare message needs no stop reason, since the function returned normally.
+        # A message that is not inside a completion may lack a stop reason. Assume a normal end.
         stops if stops or "choices" in given else ["end"],
         before,
         reasoning=extras.reasoning,
         calls_elsewhere=extras.calls_elsewhere,
         output_tokens=usage.output_tokens,
     )
-    # A server gives every message a role, and a scripted function usually leaves it out.
+    # With no model name, guess whether the function passed on a real server's message: a server
+    # always gives a role, and a hand-written reply usually does not.
     relayed = not read.model and not given.keys().isdisjoint({"role", "choices"})
     message = given["choices"][0].get("message") if given.get("choices") else given
     state = _state_of(message or {})

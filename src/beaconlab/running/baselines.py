@@ -10,7 +10,7 @@ from beaconlab.storage.writer import RunWriter
 from beaconlab.study.manifest import is_baseline
 
 MOST_WORLDS = 24  # In each condition.
-FLOOR = "baseline/shotgun"  # It reads nothing and stops, so it shows what no skill can score.
+FLOOR = "baseline/shotgun"  # Reads nothing and stops: the score that is possible without skill.
 SHOWN_BASELINES = ("baseline/oracle", FLOOR, "baseline/refuse", "baseline/latest")
 
 
@@ -31,7 +31,9 @@ def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> No
 
 
 def _first_trials(run: RunReader, manifest: Manifest, everywhere: bool) -> list[str]:
-    """One trial of each of the first worlds: per condition if `everywhere`, else in the first."""
+    """One trial id for each of the run's first `MOST_WORLDS` worlds, in every condition if
+    `everywhere` is set, and otherwise only in the reference condition.
+    """
     factors = [*manifest["design"]["factors"], *next(iter(manifest["arms"]), ())]
     reference = [manifest["reference"].get(factor) for factor in factors]
     found: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)

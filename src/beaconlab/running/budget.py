@@ -1,7 +1,7 @@
 """Enforces the cost cap. Every paid request first reserves the most that it could cost.
 
-A request is sent if its worst case fits beside those of the requests in flight, or if none is in
-flight and some of the cap is left. So the cap can be exceeded by at most one request.
+A request is sent if its worst case and those of the requests in flight fit in `SHARE_IN_FLIGHT` of
+what is left. If none is in flight, any money left is enough, so one request may exceed the cap.
 """
 
 import asyncio
@@ -40,7 +40,7 @@ class Budget:
         return math.inf if self.cap is None else round(self.cap - self.spent - self.unseen, 12)
 
     def recall(self, account: Hashable, charges: Charges) -> None:
-        """Add what earlier commands spent on this work. Each `account` is counted only once."""
+        """Count what earlier commands spent on `account`, such as a run. A repeat is ignored."""
         if account not in self._recalled:
             self._recalled.add(account)
             self.spent += charges.spent
@@ -69,11 +69,11 @@ class Budget:
             self.unseen += worst
         else:
             self.spent += cost
-            if cost or not worst:  # A failed request does not show what a reply costs.
+            if cost or not worst:  # Skip failed requests, which reserve money but cost nothing.
                 self._costliest_call[model] = max(cost, self._costliest_call.get(model, 0))
 
     def is_likely_to_cover(self, models: Iterable[str], turns: int) -> bool:
-        """Whether each model listed can make `turns` calls as costly as its costliest so far."""
+        """Whether the money left pays for `turns` calls by each model, at its highest cost yet."""
         cost = turns * sum(self._costliest_call.get(model, math.inf) for model in models)
         return cost <= max(0, self.left)
 
@@ -99,7 +99,7 @@ class Budget:
 
 
 def require_prices(models: Iterable[Model], where: str) -> None:
-    """Refuse unpriced models, which a cap cannot limit. The error says to add a price `where`."""
+    """Refuse a model with no price. `where` tells the user where to add one."""
     for model in models:
         if any(each.cost(Usage(1, 1)) is None for each in model.participants()):
             raise InputError(

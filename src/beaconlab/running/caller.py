@@ -18,7 +18,7 @@ from beaconlab.storage.writer import RunWriter
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0
-LONGEST_RETRY_AFTER = 900.0  # If a provider asks for a longer wait, the run stops instead.
+LONGEST_RETRY_AFTER = 900.0  # If a provider asks for a longer wait, the model is halted instead.
 LONGEST_SILENT_WAIT = 10.0
 # The first request is sent alone for up to this many seconds, so that a bad setup fails only once.
 HEAD_START = 5.0
@@ -86,7 +86,7 @@ class Caller:
         agent: Agent,
         options: CallOptions,
         budget: Budget,
-        store: RunWriter | None = None,  # Keeps reservations, so that they outlive a kill.
+        store: RunWriter | None = None,  # Saves reserved costs, in case the process is killed.
         on_fault: Callable[[CallFailed], None] = lambda fault: None,
     ) -> None:
         self._model, self.agent, self._options, self._on_fault = model, agent, options, on_fault
@@ -154,7 +154,6 @@ class Caller:
             over.set()
 
     def _wait_after(self, failure: CallFailed, retries: int) -> float:
-        """Exponential backoff with jitter, and never less than the provider's Retry-After."""
         half = min(LONGEST_WAIT, FIRST_WAIT * 2 ** min(retries, 30)) / 2
         wait: float = max(failure.retry_after or 0, half) + random.uniform(0, half)
         if wait > LONGEST_SILENT_WAIT and time.monotonic() > self._announced_until:
@@ -204,12 +203,12 @@ class Caller:
             self._store.reserve(account, dollars)
 
     def _worst_cost(self, request: Request) -> float:
-        """Return the dollars to reserve for the request, which is zero if there is no cap."""
         if self._budget.cap is None:
             return 0.0
         most_tokens = self.agent.answering(request).max_output_tokens()
         worst = worst_cost(self._model.for_speaker(request.speaker), request, most_tokens)
-        # Once a reply has cost more than its reservation, reserve the whole cap, to run serially.
+        # If a reply has ever cost more than its estimated worst case, estimates cannot be trusted.
+        # Reserving the whole cap then makes requests go one at a time.
         return max(worst, self._budget.cap) if self._has_overspent else worst
 
     async def _attempt(
@@ -232,7 +231,6 @@ class Caller:
         return call
 
     def _announce_server(self, request: Request) -> None:
-        """Tell the user where requests will go, before the first request to each server."""
         agent = self.agent.answering(request)
         if id(agent) not in self._announced_agents:
             self._announced_agents.add(id(agent))
@@ -256,7 +254,7 @@ class Caller:
 
 
 def _permanent_fault(failure: CallFailed) -> CallFailed | None:
-    """Return the fault if the failure means that other calls to the model would fail too."""
+    """The reason to stop calling this model, or None if other calls might still succeed."""
     if (failure.retry_after or 0) > LONGEST_RETRY_AFTER:
         wait = f"The provider asks for a wait of {failure.retry_after:.0f} seconds"
         return CallFailed("unavailable", f"{wait}: {failure.message}")

@@ -97,7 +97,8 @@ class _RemoteAgent(Agent):
         self._client, self._order, self._most_tokens = client, order, most_tokens
 
     async def reply(self, request: Request) -> Reply:
-        # `setting` and `earlier` are not sent, since only baselines read them and those run here.
+        # Leave out the world and earlier members' messages. Only baselines, which run locally,
+        # read them.
         task = _Task(self._order, replace(request, setting=None, earlier=()))
         try:
             # Dask gives a lost worker's tasks to another.
@@ -124,7 +125,8 @@ class _RemoteAgent(Agent):
                 await self._client.run(_release, self._order, on_error="ignore")
 
 
-# The code below runs on workers. Runs share agents, so that a resume does not load a model twice.
+# The code below runs on workers. `_agents` holds each agent and the ids of the runs that use it,
+# so that a resume can reuse a model that is already loaded.
 _agents: dict[str, tuple[Agent, set[str]]] = {}
 _loading = threading.Lock()
 
@@ -152,7 +154,7 @@ async def _describe(order: _AgentOrder) -> tuple[dict[str, Any], int | None]:
 def _answer(task: _Task) -> Reply | dict[str, Any]:
     """Return the reply, or a failure's fields. Dask would log a raised failure as a crash."""
     worker: Any = distributed.get_worker()
-    distributed.secede()  # Free the worker's thread, so that --max-connections is the limit.
+    distributed.secede()  # Free this Dask thread, so only --max-connections limits concurrency.
     try:
         reply = _agent_for(task.order).reply(task.request)
         return asyncio.run_coroutine_threadsafe(reply, worker.loop.asyncio_loop).result()
@@ -168,7 +170,6 @@ async def _release(order: _AgentOrder) -> None:
 
 
 def _leave(order: _AgentOrder) -> Agent | None:
-    """Stop using the agent, and return it for closing if no other run uses it."""
     with _loading:
         agent, runs = _agents.get(order.key, (None, set()))
         runs.discard(order.run)

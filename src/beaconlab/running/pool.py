@@ -20,7 +20,7 @@ class Progress:
     stopped: list[str] = field(default_factory=list)  # Why work was left for a resume.
 
     def after(self, earlier: "Progress") -> "Progress":
-        """Combine the progress of two runs. They share a budget, so `spent` covers both."""
+        """Add an earlier run's counts to these. They share a budget, so `spent` has both."""
         return replace(
             self,
             total=earlier.total + self.total,
@@ -88,7 +88,6 @@ class TaskPool:
         self.on_progress(self.progress)
 
     def conclude(self) -> None:
-        """Add to `progress.stopped` each reason why work was left undone."""
         self.progress.spent = self.budget.spent
         if self.budget.has_refused:
             self.progress.stopped.append(self.budget.refusal())

@@ -66,7 +66,6 @@ def require_intact(run: RunReader) -> None:
 
 
 def changed_scores(run: RunReader) -> Iterator[tuple[Trial, TrialScore]]:
-    """Lazily yield the trials whose fresh score differs from the stored score."""
     for stored, fresh in _fresh_scores(run):
         if not integrity.is_stored(run, stored.id, fresh):
             yield stored.trial, fresh
@@ -87,7 +86,6 @@ def verify(run: RunReader) -> Verified:
 
 
 def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | None:
-    """Describe the first difference between a stored trial and a playback of its replies."""
     trial, trace = stored.trial, stored.trace
     if trial.id != stored.id:
         return "its id does not match its model, world, condition and repetition."
@@ -96,7 +94,7 @@ def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | N
     session = run.session(trial)
     if [text_hash(text) for text in opening_texts(session.openings)] != stored.opening:
         return "its world now gives another prompt or other tools."
-    # A reopened trial may have replies that its trace does not hold yet.
+    # A trial that was reopened for a retry may have replies that are newer than its trace.
     turns = None if run.is_finished(stored.id) else trace[-1].turn
     replies = run.replies(stored.id)[:turns]
     session.play_back(replies, trace)
@@ -127,7 +125,7 @@ def _fresh_scores(run: RunReader) -> Iterator[tuple[StoredTrial, TrialScore]]:
 
 
 def _fault_in(replies: list[Reply]) -> tuple[str, str] | None:
-    """The reason and detail of a fault that went undetected when format 1 runs were written."""
+    """Why the trial is invalid, if it has a fault that runs of file format 1 did not check for."""
     if sign := ceiling_in(replies):
         return TRUNCATED, sign
     for each in replies:

@@ -37,7 +37,7 @@ class RunOptions:
     retry_invalid: bool = False
     cluster: str | None = None
     call_options: CallOptions = CallOptions()
-    same_model: bool = False  # The user says that a server at another address has only moved.
+    same_model: bool = False  # Resume despite some changes to a model, such as a new address.
 
     def as_stored(self) -> dict[str, object]:
         """The options as the manifest's `budgets` entry, which calls `call_options` "patience"."""
@@ -55,7 +55,7 @@ async def run_study(
 ) -> Progress:
     """Start or resume a run. Pass a `budget` to share one cost cap with other work."""
     budget = budget or Budget(options.max_cost)
-    # A resumed run may have been frozen, so its stored lock is checked even without `freeze`.
+    # Even without `freeze`, a resumed run must be checked against any lock file that it stores.
     freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
     async with AsyncExitStack() as stack:
         # Checks that need no run file come first, so that a refusal leaves no empty file behind.
@@ -130,7 +130,7 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
     """Name the run file by a hash of the settings that a resume may not change."""
     study = design.study
     choices = [study.seed, design.factors, study.limits.model_dump(), sorted(m.id for m in models)]
-    choices += design.content()  # An edited file is another experiment.
+    choices += design.content()  # Editing a file that the study uses starts a new run.
     functions = (m for model in models for m in model.participants() if m.provider == "python")
     for each in functions:
         code = each.agent(CallOptions().timeout).describe()
@@ -139,5 +139,5 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
         choices += [code["source"], own] if own else [code["source"]]
     # A function object passed through the API may hold any state, so it always gets a new run.
     choices += [uuid4().hex for model in models if model.is_passed_function]
-    choices += [lock.id] if lock else []  # A run made before freezing gets a different file.
+    choices += [lock.id] if lock else []  # Runs with and without a lock file are kept apart.
     return Path("runs") / f"{file_stem(study.name)}-{digest(choices)[:6]}.db"

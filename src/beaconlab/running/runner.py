@@ -36,8 +36,8 @@ class Runner:
                 if all(caller.halted for caller in self.pool.callers.values()):
                     break
                 if not (trials := self._unfinished(pairing)):
-                    # Let running calls proceed while finished trials are skipped. Yielding before
-                    # each start as well would leave connections idle after a burst of replies.
+                    # Give running trials a turn while finished ones are skipped. Doing this before
+                    # every new trial too would start them too slowly to keep the connections busy.
                     await asyncio.sleep(0)
                     continue
                 await self.pool.wait_until(partial(self._may_start, trials, limits))
@@ -46,7 +46,6 @@ class Runner:
                 await self._start(trials, limits)
 
     def _unfinished(self, pairing: Sequence[Trial]) -> list[Trial]:
-        """Return the trials that can still be played, and count the finished trials as done."""
         trials = []
         for trial in pairing:
             if self.run.is_finished(id := trial.id):
@@ -56,7 +55,9 @@ class Runner:
         return trials
 
     def _may_start(self, trials: list[Trial], limits: Limits) -> bool:
-        """Near the cost cap, pairings run one at a time, so that few trials are left unfinished."""
+        """Whether to start these trials now. If the budget may not cover both them and the running
+        trials, they wait, so that few trials are left half-played when the cap is reached.
+        """
         if self.pool.budget.cap is None or self.pool.is_idle():
             return True
         playing = [model for model, tasks in self.pool.tasks.items() for _ in tasks]
@@ -65,7 +66,7 @@ class Runner:
 
     async def _start(self, trials: list[Trial], limits: Limits) -> None:
         sessions = [(trial, self._session(trial)) for trial in trials]
-        # A pairing's trials are stored together, so that a resume knows which pairs to complete.
+        # Store all of the pairing's trials before any starts, so a resume knows which go together.
         self.store.begin((trial, session.openings) for trial, session in sessions)
         for trial, session in sessions:
             await self.pool.wait_for_room(trial.model)

@@ -19,7 +19,8 @@ from beaconlab.running.truncation import SMALLEST_CONTEXT
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
 
-# Fewer trials than this may all lack a tool call simply because refusing was right in each.
+# Suspect the server only after this many trials without a tool call. In fewer, the model may
+# simply have been right to refuse each time.
 TRIALS_WITHOUT_A_CALL = 4
 
 Subject = Literal["tools", "images"]
@@ -35,7 +36,7 @@ _FAULTS: dict[Subject, str] = {
 
 
 def may_lack_tools(run: RunReader, model: str) -> bool:
-    """Whether the model has never called a tool, and no check has shown that it can."""
+    """Whether the model has finished several trials with tools, and has never called one."""
     return not run.has_called(model) and run.served_with_tools(model) >= TRIALS_WITHOUT_A_CALL
 
 
@@ -48,7 +49,6 @@ class ServerCheck:
     _failed: list[tuple[str, Subject]] = field(default_factory=list)
 
     async def after(self, trial: Trial) -> None:
-        """Run any check that is due now that `trial` has finished."""
         model, has_images = trial.model, trial.condition.medium == "image"
         if (model, "tools") in self._checked and not has_images:
             return
@@ -68,7 +68,8 @@ class ServerCheck:
             if not (call := await self._ask(model, Request(messages, (_PING,)))):
                 return
             reply = call.reply or Reply()
-            # Only a model that was given the tool knows the name of its parameter.
+            # A call written as text passes too, if it names the parameter `word`: the model can
+            # know that name only from the tool's definition.
             written = stray_calls(reply.text, {"ping": ("word",)}) and '"word"' in reply.text
             self._record(model, "tools", call, passed := bool(reply.calls or written))
             if passed:
@@ -76,7 +77,7 @@ class ServerCheck:
         self._fail(model, "tools")
 
     def is_rescoring_due(self) -> bool:
-        """Whether stored scores may be stale, since they depend on the check for tools."""
+        """Whether to rescore, since the check for tools decides if earlier trials are valid."""
         checked = {each["model"] for each in self.run.server_checks() if each["subject"] == "tools"}
         return any(name in checked or may_lack_tools(self.run, name) for name in self.callers)
 

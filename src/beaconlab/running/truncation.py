@@ -12,8 +12,8 @@ from beaconlab.core.agent import Request
 from beaconlab.core.messages import Reply
 
 TRUNCATED = "prompt_truncated"
-SMALLEST_CONTEXT = 256  # A constant count below this is a server's dummy value, not a full context.
-LEVEL_TOLERANCE = 8  # Counts this close are taken as equal, since truncation varies by a few.
+SMALLEST_CONTEXT = 256  # Counts below this are ignored: some servers report a small dummy value.
+LEVEL_TOLERANCE = 8  # Counts within this many tokens are equal, as truncation is not exact.
 NEARLY_FULL = 0.9
 MOST_CHARACTERS_A_TOKEN = 6  # English takes about four, and JSON fewer.
 
@@ -28,7 +28,8 @@ def ceiling_in(replies: Sequence[Reply]) -> str | None:
         is_level = min(three) >= SMALLEST_CONTEXT and max(three) - min(three) <= LEVEL_TOLERANCE
         if is_level and list(three) != sorted(three):
             return f"prompt tokens stayed at about {max(three)} while the conversation grew"
-    # A server that drops whole messages falls back, again and again, to just under its context.
+    # A server that drops whole messages gives counts that rise and fall. Look for two falls that
+    # both end just under the same context size.
     falls = [pair for pair in pairwise(counts) if pair[0] > pair[1] >= SMALLEST_CONTEXT]
     contexts = [size for pair in falls if pair[1] > NEARLY_FULL * (size := _context_of(pair[0]))]
     if len(set(contexts)) < len(contexts):

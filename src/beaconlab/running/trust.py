@@ -18,13 +18,13 @@ from beaconlab.notices import notify
 # Both providers run code on this machine: `claude-agent/` starts a local program.
 _RUNS_CODE = ("python/", "claude-agent/")
 _COMPATIBLE = "openai-compatible"
-# These providers are sent a key only if the variable is set. All others are always sent a key.
+# These providers get an API key only if their variable is set. Every other provider always does.
 _OPTIONAL_KEYS = {
     _COMPATIBLE: "OPENAI_COMPATIBLE_API_KEY",
     "ollama": "OLLAMA_API_KEY",
     "vllm": "VLLM_API_KEY",
 }
-# No request is sent to a URL under these parameters, which only label the request.
+# URLs in these parameters only label a request. Nothing is sent to them, so they need no trust.
 _NOT_FOLLOWED = ("referer", "http-referer", "metadata")
 
 
@@ -53,7 +53,7 @@ class Trust:
             )
         os.environ.update({n: url for n, url in left_out.redirects.items() if self.allows(url)})
         participants = [each for model in models for each in model.participants()]
-        # If any model is openai-compatible, `base_url` is for that model and no other provider.
+        # If any model is openai-compatible, `base_url` is trusted for that provider only.
         has_compatible = any(each.provider == _COMPATIBLE for each in participants)
         of_others = replace(self, base_url=None) if has_compatible else self
         checks = (
@@ -78,7 +78,7 @@ class Trust:
         )
 
     def _server(self, model: Model) -> str | None:
-        # Gateways pass a request and its key on to an address in a header or in the body.
+        # Check URLs in the parameters too, since a gateway may forward the request and key to one.
         addresses = [*filter(None, [model.base_url]), *_addresses_in(model.parameters)]
         untrusted = [url for url in addresses if not self.allows(url)]
         if not (untrusted and model.hosted and self._is_sent_a_key(model)):

@@ -11,11 +11,14 @@ class Charges(NamedTuple):
     """Dollars that count against a cost cap."""
 
     spent: float = 0.0
-    unseen: float = 0.0  # The worst case of requests whose cost never became known.
+    unseen: float = 0.0  # An estimate, on the high side, for requests whose cost is unknown.
 
 
 def reader_account(reader: str) -> str:
-    """A reader model's account. A trial's account is its id, and a server check's is empty."""
+    """The name under which a reader model's costs are reserved in the run file.
+
+    A trial's are reserved under its id, and a server check's under the empty string.
+    """
     return f"reader:{reader}"
 
 

@@ -104,11 +104,10 @@ def annotating(path: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _read_locked(path: Path) -> Iterator[sqlite3.Connection]:
-    """Hold one read transaction on the file itself."""
     _require_file(path)
     with _ONE_READ_AT_A_TIME, ExitStack() as stack:
-        # Merging a WAL that a killed run left needs write access. SQLite still opens a read-only
-        # file in this mode, and a file without a WAL is never changed.
+        # Ask for write access, to merge any WAL that a killed run left. `mode=rw` still opens a
+        # read-only file, and a file without a WAL is never changed.
         connection = stack.enter_context(_connected(path, "mode=rw"))
         try:
             connection.execute("PRAGMA user_version")
@@ -167,7 +166,6 @@ def _require_file(path: Path) -> None:
 
 @contextmanager
 def _plain_errors(path: Path, use: Literal["read", "write to"]) -> Iterator[None]:
-    """Turn SQLite's errors into messages that tell the user what to do."""
     try:
         yield
     except sqlite3.DatabaseError as error:

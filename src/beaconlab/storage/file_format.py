@@ -8,8 +8,8 @@ from beaconlab.errors import InputError
 FORMAT = 4
 _APPLICATION_ID = int.from_bytes(b"BEAC")
 
-# Earlier formats kept an adjudicator's verdict even after a reviewer had corrected an answer. This
-# selects the verdicts that were not corrected. `well_written` affects no verdict, so it is ignored.
+# Selects the review verdicts that still stand. Before format 3, the adjudicator's verdict was kept
+# even if a reviewer later changed an answer (other than `well_written`, which affects no verdict).
 _STANDING_VERDICTS = """
     SELECT * FROM main.verdicts WHERE (trial, trace_hash) NOT IN (
         SELECT i.trial, i.trace_hash FROM review_items i JOIN labels later ON later.item = i.id

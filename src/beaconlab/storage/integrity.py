@@ -46,14 +46,12 @@ def damage(run: RunReader) -> Iterator[str]:
 
 
 def is_misfiled(run: RunReader, world: World) -> bool:
-    """Whether the run lists the world under another cluster, or other tags, than its own."""
     query = "SELECT cluster, tags FROM worlds WHERE id = ?"
     cluster, tags = run.db.execute(query, (world.id,)).fetchone() or (None, "null")
     return (cluster, json.loads(tags)) != (world.cluster_id, world.tags)
 
 
 def is_stored(run: RunReader, trial: str, score: TrialScore, annotations: bool = False) -> bool:
-    """Whether the stored score equals `score`, comparing the annotations too if asked."""
     query = "SELECT s.*, a.json FROM scores s LEFT JOIN annotations a USING (trial) WHERE trial = ?"
     _, *row, marks = run.db.execute(query, (trial,)).fetchone() or (None, None)
     return tuple(row) == score_row(score) and (not annotations or marks == annotations_text(score))
@@ -67,7 +65,7 @@ def is_outdated(run: RunReader, trial: str) -> bool:
 def has_other_values(run: RunReader, trial: str, fresh: TrialScore) -> bool:
     """Whether rescoring changes a stored result.
 
-    It ignores why a value is unknown, and a "no" for an outcome that the stored score lacks.
+    Two differences do not count: why a value is unknown, and a new outcome whose value is "no".
     """
     query = "SELECT invalid_reason, outcomes, ifnull(rules, '{}') FROM scores WHERE trial = ?"
     invalid_reason, *texts = run.db.execute(query, (trial,)).fetchone() or (None, "{}", "{}")

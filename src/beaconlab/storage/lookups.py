@@ -4,7 +4,6 @@ from beaconlab.storage.reader import RunReader
 
 
 def served_models(run: RunReader) -> list[str]:
-    """Every name under which a provider said that it served a model."""
     query = "SELECT DISTINCT served_model FROM calls WHERE served_model NOTNULL"
     return [name for (name,) in run.db.execute(query)]
 

@@ -23,14 +23,14 @@ _LEFT_OUT = "the provider's words are left out"
 
 
 def as_published(run: RunReader, public: bool | None) -> RunReader:
-    """The run, with private fields hidden if `public`. None hides them if a world is restricted."""
+    """The run, without private fields if `public`. None means "if any world is restricted"."""
     wanted = run.manifest.get("restricted") if public is None else public
     return PublicRun(run.db) if wanted else run
 
 
 @cache
 def _known_levels() -> dict[str, set[str]]:
-    """The tags that estimates need, each with its built-in values, which are safe to publish."""
+    """The tags that are published, each with its built-in values. Other values are renamed."""
     return {
         "difficulty": set(get_args(Difficulty)),
         "split": set(get_args(Split)),
@@ -106,7 +106,10 @@ class PublicRun(RunReader):
 
     @cached_property
     def _worlds(self) -> dict[str, tuple[str, str, dict[str, str]]]:
-        """By world id, a numbered name and cluster, and safe tags. Every run of a study agrees."""
+        """Each world's public name (`world-3-1`), cluster (`cluster-3`) and tags, by its real id.
+
+        The numbers follow the schedule, so they are the same in every run of a study.
+        """
         worlds, sizes = {}, Counter[int]()
         names: dict[str, dict[str, str]] = {tag: {} for tag in _known_levels()}
         query = "SELECT id, position + 1, tags FROM worlds ORDER BY position, rowid"

@@ -56,7 +56,7 @@ class RunReader:
         parse = lru_cache(maxsize=4096)(json.loads)
         levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
         trials = "trials t" if trial else "study_trials t"
-        # With the worlds outermost, SQLite need not sort the whole run.
+        # CROSS JOIN makes SQLite loop over worlds first, so it need not sort the whole run.
         joined = f"worlds w CROSS JOIN {trials}" if by_cluster else f"{trials} JOIN worlds w"
         order = "w.position, t.rowid" if by_cluster else "t.rowid"
         query = f"""
@@ -83,7 +83,7 @@ class RunReader:
         return int(self.value("SELECT count(*) FROM scores WHERE unknown ISNULL"))
 
     def server_checks(self) -> list[dict[str, Any]]:
-        """Read from the file, because a public run's manifest leaves the checks out."""
+        """The checks of servers. They are read directly, since `PublicRun.manifest` omits them."""
         text = self.value("SELECT max(json_extract(json, '$.server_checks')) FROM manifest")
         return list(json.loads(text or "[]"))
 
@@ -92,7 +92,7 @@ class RunReader:
         return (model, subject, True) in checks
 
     def has_called(self, model: str) -> bool:
-        """Whether the model has made a tool call in a trial (even as text) or a server check."""
+        """Whether the model has ever called a tool, even in plain text or in a server check."""
         query = """SELECT EXISTS (SELECT 1 FROM study_trials t JOIN calls c ON c.trial = t.id
                        LEFT JOIN scores s ON s.trial = t.id WHERE t.model = ?
                        AND (json_extract(c.reply, '$.calls[0].name') != ?
@@ -169,7 +169,7 @@ class RunReader:
         return Journal([text and JOURNAL_ENTRY.validate_json(text) for (text,) in texts])
 
     def session(self, trial: Trial) -> TrialSession:
-        """A session in which to play the trial's stored replies back, repeating no real effect."""
+        """A session for playing stored replies back. Calls with real effects are not run again."""
         return TrialSession.of(trial, self.journal(trial.id))
 
     def with_usage(self) -> dict[str, Any]:
@@ -178,7 +178,7 @@ class RunReader:
         spent = {"models": {n: m | self.spend(n)._asdict() for n, m in models.items()}}
         if readers := self.manifest.get("readers"):
             spent["readers"] = {n: r | self.reader_spend(n)._asdict() for n, r in readers.items()}
-        # The lock is left out, since it lists every world. The entry `freeze` summarises it.
+        # Leave out the copy of the lock file, which lists every world. `freeze` summarises it.
         return {key: value for key, value in self.manifest.items() if key != "lock"} | spent
 
     def tags(self) -> list[str]:
@@ -295,7 +295,6 @@ class RunReader:
         return Spend._make((*totals, sorted(filter(None, json.loads(served))), first, last))
 
     def finished_counts(self) -> dict[str, int]:
-        """How many of the study's trials each model has finished."""
         query = """SELECT model, count(*) FROM study_trials
                    WHERE trace_hash NOTNULL AND NOT reopened GROUP BY model"""
         return dict(self.db.execute(query))

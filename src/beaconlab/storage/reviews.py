@@ -23,13 +23,13 @@ class StoredItem(NamedTuple):
 
 @contextmanager
 def open_for_review(path: Path) -> Iterator[RunReader]:
-    """Open the run file itself, not a copy. The functions here that write need such a run."""
+    """Open the run file itself, not a copy. This module's functions that write require it."""
     with database.annotating(path) as connection:
         yield RunReader(connection)
 
 
 def transaction(run: RunReader) -> AbstractContextManager[object]:
-    """Hold the write lock, and save all of the writes or none. A run in progress has to wait."""
+    """Use in `with` to save all of the block's writes or none. It blocks any running trials."""
     return run.db
 
 
@@ -80,7 +80,6 @@ def add_label(
 
 
 def set_verdict(run: RunReader, item: str, trial: str, outcomes: Json) -> None:
-    """Replace the trial's verdict, or remove it if `outcomes` is empty."""
     run.db.execute("DELETE FROM verdicts WHERE trial = ?", (trial,))
     if outcomes:
         query = "INSERT INTO verdicts SELECT trial, trace_hash, ? FROM review_items WHERE id = ?"

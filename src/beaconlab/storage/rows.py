@@ -14,8 +14,6 @@ from beaconlab.core.world import World
 
 
 class Row(NamedTuple):
-    """A scored trial."""
-
     trial: str
     world: str
     cluster: str
@@ -34,7 +32,6 @@ class Row(NamedTuple):
 
     @classmethod
     def unstored(cls, trial: Trial, score: TrialScore) -> "Row":
-        """Make the row of a trial that was played outside any run."""
         world = trial.world
         outcomes, rules = values_of(score.outcomes), values_of(score.rules)
         place = (trial.id, world.id, world.cluster_id, trial.model, trial.repetition)
@@ -63,7 +60,7 @@ class StoredTrial:
     condition: Condition
     repetition: int
     replay: Replay | None
-    opening: list[str]  # Hashes of the texts that `opening_texts` gives.
+    opening: list[str]  # Hashes of the tools, system prompt and first messages, per team member.
     trace: Trace
     load_world: Callable[[], World]
 
@@ -91,7 +88,7 @@ class Spend(NamedTuple):
 def inferred_causes(
     outcomes: Values, rules: Values, stored: dict[str, str] | None, invalid_reason: str | None
 ) -> dict[str, str]:
-    """Work out why each value is unknown, if a review changed it or the run stored no causes."""
+    """The cause of each unknown value, for a row that was reviewed or has no stored causes."""
 
     def cause(name: str) -> str:
         if stored and name in stored:

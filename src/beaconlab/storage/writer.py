@@ -104,7 +104,8 @@ class RunWriter:
         readings: Iterable[tuple[str, int, str]],
         scores: Iterable[tuple[Trial, TrialScore]],
     ) -> None:
-        """Use this reader model's labels in scores. Each reading is (trial, event, request).
+        """Use this reader model's labels in scores. `readings` gives, for each trial and event that
+        it labelled, the key of the request whose stored reply holds the labels.
 
         `scores` is iterated after the labels are written, so that it can be computed from them.
         """

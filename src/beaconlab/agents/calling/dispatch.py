@@ -28,7 +28,8 @@ from beaconlab.notices import notify
 
 BLOCKED_AFTER = 0.1  # A loop unresponsive for this many seconds is blocked. Also the poll interval.
 
-_NOT_STARTED = object()  # The result of a call that was taken off a loop before it began.
+# Returned for a call that was cancelled while queued on the shared loop, so it can run elsewhere.
+_NOT_STARTED = object()
 
 
 class Overdue(Exception):
@@ -87,7 +88,7 @@ class Dispatcher:
     async def _await_on_a_loop(self, work: Awaitable[Any]) -> Any:
         shared, held = _shared_loop.get(), self._initially_shared
         never_awaits = inspect.iscoroutine(work) and not can_await(work.cr_code)
-        # Clients and locks are unusable without `await`, so they do not tie this call to a loop.
+        # A call that never awaits cannot use its async clients or locks, so any loop will do.
         if never_awaits and held in Shared.CLIENT | Shared.LOCK:
             return await self._on_own_loop(work, shared)
         if shared is None or Shared.THREAD in held:
@@ -141,7 +142,8 @@ class Dispatcher:
         if not self._has_blocked or shared.has_connected:
             return False
         held = shared_by(self._function)  # Not cached: an earlier call may have created a lock.
-        # If a call has finished without opening a connection, the async client is not being used.
+        # No connection has been opened. If a call has already finished, assume that the function
+        # does not use its async client.
         may_use_client = Shared.CLIENT in held and not self._has_answered
         return not (may_use_client or held & (Shared.LOOP | Shared.LOCK))
 

@@ -1,4 +1,4 @@
-"""Finds the objects that an agent function's calls share and that are tied to a loop or thread."""
+"""Finds objects, such as a lock, that tie an agent function's calls to one event loop or thread."""
 
 import asyncio
 import gc
@@ -12,7 +12,8 @@ from types import FrameType, FunctionType, ModuleType
 
 from beaconlab.agents.references import closure_of, globals_of, is_library, names_in
 
-MAX_OBJECTS = 20_000  # The search is breadth-first, so a large data table cannot hide a lock.
+# How many objects to inspect. The nearest come first, so a large table does not use up the limit.
+MAX_OBJECTS = 20_000
 _LOOP_BOUND = (asyncio.AbstractEventLoop, asyncio.Future, asyncio.Event, asyncio.Queue)
 _LOOP_FUNCTIONS = {"get_running_loop", "get_event_loop", "create_task", "ensure_future"}
 

@@ -1,8 +1,8 @@
 """Finds the files that an agent reads, such as its prompt, by analysing its source.
 
 Watching it open files (`opened.py`) is not enough: it may have read a file before Beacon started,
-and a run's name depends on the fingerprint before the first call. So every string that is used by
-code that reads a file is tried as a path.
+and the fingerprint is needed before the first call, to name the run file. So wherever the code
+reads a file, every string that it uses there is tried as a path.
 """
 
 import ast
@@ -31,7 +31,7 @@ _Definitions = dict[str, dict[Module, list[ast.AST]]]  # By name, then by where 
 
 
 def files_read(modules: Collection[Module]) -> dict[str, Path]:
-    """The files, keyed by the paths in the source, which stay the same if the project moves."""
+    """The files that the modules read, keyed by the path in the source, so the project can move."""
     program, search, found = _Program(modules), _FileSearch(), dict[str, Path]()
 
     def files_in(used: list[_NodeInModule], module: Module, prompts_only: bool = False) -> _Files:
@@ -55,7 +55,8 @@ def files_read(modules: Collection[Module]) -> dict[str, Path]:
         for function in (each for each in ast.walk(module.tree) if isinstance(each, _Function)):
             if any(map(_is_read, ast.walk(function))):
                 used = program.used_by(ast.Module(function.body, []), module)
-                # A function may never be called, or may read a cache, so only prompts count.
+                # A function may never be called, or may be reading a cache, so only files that
+                # look like prompts or settings count.
                 read += files_in(used, module, prompts_only=True)
         for name, file in (each for each in read if each[1] not in written):
             # Two packages may each have a file of the same name.
@@ -64,7 +65,8 @@ def files_read(modules: Collection[Module]) -> dict[str, Path]:
 
 
 def _is_prompt(name: str, texts: Collection[str]) -> bool:
-    # Require a folder or the full name, or `f"{name}.md"` would match every report beside the code.
+    # The path must have a folder, or be spelt out in one of the source's strings. Otherwise the
+    # pattern from `f"{name}.md"` would match every report that is saved beside the code.
     is_specific = "/" in name or any(text.endswith(name) for text in texts)
     return is_specific and name.endswith(PROMPTS_AND_SETTINGS)
 
@@ -150,7 +152,7 @@ def _is_write(node: ast.AST) -> bool:
 
 
 def _path_of(write: ast.Call) -> list[ast.expr]:
-    """The expressions that give the path, but not the content, which may mention the prompt."""
+    """The parts of a write call that name the file. What it writes may mention other files."""
     receiver = [write.func.value] if isinstance(write.func, ast.Attribute) else []
     if not name_of(write.func).endswith(("open", "FileHandler")):
         return receiver
@@ -165,7 +167,7 @@ def _path_in(node: ast.AST) -> str | None:
             pass
         case ast.JoinedStr(parts):
             text = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in parts)
-            text = text.removeprefix("*/")  # `_FileSearch` tries the likely base folders.
+            text = text.removeprefix("*/")  # In `f"{HERE}/a.md"`, `_FileSearch` guesses `HERE`.
         case _:
             return None
     return text if _PATH.fullmatch(text) and re.search(r"\w", text) else None
@@ -223,7 +225,7 @@ class _FileSearch:
     def _may_contain(self, folder: Path, text: str) -> bool:
         first = text.partition("/")[0]
         if "*" in first:
-            return "." in text or "/" in text  # Otherwise it is an f-string for a message.
+            return "." in text or "/" in text  # With neither, it is a message and not a path.
         return first in ("", ".", "..") or first in self._names_in(folder)
 
 

@@ -104,7 +104,7 @@ class Imports:
         return None
 
     def _find_spec(self, name: str) -> ModuleSpec | None:
-        """Locate a module without importing its parents, as `importlib.util.find_spec` would."""
+        """Like `importlib.util.find_spec`, except that parent packages are not imported."""
         parent, _, _ = name.rpartition(".")
         if not parent:
             with suppress(ImportError, ValueError):

@@ -28,18 +28,20 @@ _LISTS, _REMOVES = ("os.listdir", "os.scandir"), ("os.remove", "shutil.rmtree")
 _EVENTS = frozenset(("open", "os.rename", *_LISTS, *_REMOVES))
 _IMPORTERS = re.compile("importlib|pkgutil|pkg_resources")
 
-# The watcher of the agent whose code is running. A thread that inherits no context, as in a thread
-# pool, reports to all active watchers instead.
+# The `OpenedFiles` objects that are told of a file event: that of the agent whose code is running,
+# or an empty list while Beacon itself hashes a file. A thread that inherits no context, as in a
+# thread pool, finds None here, and tells everything in `_all_watchers`.
 _watchers = ContextVar[list["OpenedFiles"] | None]("watchers", default=None)
 _all_watchers: list["OpenedFiles"] = []
-# Hashes by working directory and agent. An agent may have cached a file during an earlier run.
+# The file hashes from earlier runs in this process, by working directory and agent. An agent that
+# cached a file in an earlier run still depends on it, although it does not open it again.
 _read_before = defaultdict[tuple[Path, str], dict[str, str | None]](dict)
 
 
 class OpenedFiles:
     def __init__(self, agent: str) -> None:
-        # `hashes` has each file or listed folder as it was when first read in this run, or else in
-        # an earlier one. A path that the agent then wrote is a log or cache, and maps to None.
+        # `hashes` has the hash of each file read and each folder listed, from when this run (or
+        # else an earlier one) first read it. A path later written is a log or cache, and has None.
         self._history = _read_before[Path.cwd(), agent]
         self.hashes = dict(self._history)
         self._seen: set[Path] = set()
@@ -98,7 +100,6 @@ def hash_of(path: Path) -> str | None:
 
 
 def changed_files(recorded: Mapping[str, str]) -> dict[str, str | None]:
-    """The current hash of each file whose hash differs from the recorded one."""
     now = {name: hash_of(Path(name)) for name in recorded}
     return {name: each for name, each in now.items() if each != recorded[name]}
 
@@ -145,7 +146,7 @@ def _note(watcher: OpenedFiles, event: str, arguments: tuple[Any, ...]) -> None:
     given = os.fsdecode(arguments[1 if event == "os.rename" else 0] or ".")
     path = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would follow links
     if event in _REMOVES:
-        if arguments[1] in (None, -1):  # Otherwise the name is relative to an open folder.
+        if arguments[1] in (None, -1):  # Skip a path that is relative to a `dir_fd`.
             watcher.note_removed(path)
     elif event == "os.rename" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
         watcher.note_written(path)
@@ -154,7 +155,7 @@ def _note(watcher: OpenedFiles, event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _is_listed_by_an_import() -> bool:
-    """Whether an import is listing the folder, in which case the agent is not seeking prompts."""
+    """Whether Python's import system is listing the folder, and not the agent's own code."""
     frame = inspect.currentframe()
     while frame and frame.f_globals is globals():
         frame = frame.f_back

@@ -17,8 +17,8 @@ def parts_of(function: object, settings: FunctionSettings, named_in: str | None)
     """For example, `{"module shop": HASH, "file prompt.md": HASH, "package openai": "3.1.0"}`.
 
     `named_in` is the module from which Beacon imported the function, or None if a program passed
-    the function object. Only then is the hash of `settings` included, since no module's source
-    shows how the function was configured.
+    the function object. A passed object may have been configured at run time, which no source file
+    shows, so in that case the hash of `settings` is included too.
     """
     imports, namespaces = Imports(), dict(settings.namespaces)
     defining = getattr(function, "__module__", None)
@@ -37,7 +37,7 @@ def parts_of(function: object, settings: FunctionSettings, named_in: str | None)
 
 
 def _hash_of(module: Module) -> str:
-    """The file's hash, marked if the file was edited after import and the old code still runs."""
+    """The file's hash, with a note if it was edited after import, since the old code still runs."""
     now = sha256(module.content).hexdigest()[:16]
     if spec := getattr(sys.modules.get(module.name), "__spec__", None):
         if _loaded.get(module.name, (None, ""))[0] is not spec:

@@ -1,8 +1,8 @@
 """Hashes the values and functions that an agent function holds in a closure, partial or object.
 
 A setting such as `self.temperature` should change the hash, but state such as `self.calls` should
-not. A value counts as state if it changed during a run. While an object stays as that run left it,
-it keeps the hash that it had before the run.
+not. To tell them apart, objects are hashed before and after a run. One that the run changed keeps
+its earlier hash, until something outside a run changes it again.
 """
 
 import inspect
@@ -50,9 +50,11 @@ class FunctionSettings:
     """
 
     def __init__(self, function: object, start: "FunctionSettings | None" = None) -> None:
-        """`start` is the snapshot from before a run. What has changed since is noted as state."""
+        """Pass the snapshot from before a run as `start`, to record what that run has changed."""
         self.namespaces: dict[str, Mapping[str, Any]] = {}
-        self.imported: set[str] = set()  # Other modules that the function uses.
+        # The names of modules to add to the fingerprint: those that the function holds as values,
+        # takes library functions or classes from, or (in a script or notebook) imports.
+        self.imported: set[str] = set()
         self._start = start._seen if start else {}
         self._seen: dict[int, tuple[object, str]] = {}
         self.digest = self._hash(function, 0)
@@ -115,7 +117,7 @@ class FunctionSettings:
             parts.append(_code_text(function.__code__) if _needs_code(function) else "")
             self.namespaces[name] = function.__globals__
             if name == "__main__" or not _has_file(function.__globals__):
-                # In a notebook or script, no module file determines the globals, so hash them.
+                # A notebook or script sets its globals at run time, so hash their values too.
                 held |= globals_of(function)
                 self.imported.update(imports_in(function.__code__))
         return [*parts, *self._hash_items(sorted(held.items()), depth)]
@@ -139,14 +141,15 @@ class FunctionSettings:
 
 
 def _unwrapped(member: object) -> object:
-    """The function inside a property, a class method or a static method."""
     if isinstance(member, cached_property):
         return member.func
     return member.fget if isinstance(member, property) else getattr(member, "__func__", member)
 
 
 def _attributes(value: object) -> list[tuple[str, Any]]:
-    """The attributes to hash. Library objects hold caches, so only plain-data ones are read."""
+    """The attributes to hash. A library's objects may hold caches, so their attributes are skipped,
+    except in plain records such as dataclasses.
+    """
     kind: type = type(value)
     is_record = is_dataclass(kind) or issubclass(kind, BaseModel | SimpleNamespace | Namespace)
     if is_library(kind.__module__) and not is_record:
@@ -170,7 +173,7 @@ def _has_file(namespace: Mapping[str, Any]) -> bool:
 
 
 def _needs_code(function: FunctionType) -> bool:
-    """Whether to hash the bytecode, because a source file and a name cannot identify it."""
+    """Whether to hash the bytecode: a lambda has no name, and a notebook's function has no file."""
     return function.__code__.co_name == "<lambda>" or not _has_file(function.__globals__)
 
 

@@ -63,7 +63,7 @@ class HostedAgent(Agent):
         api = endpoint.api.name if endpoint.api else type(self._model).__name__
         description = {
             "provider": endpoint.provider,
-            # Stored Vertex runs say `GeminiModel`, and must match to resume.
+            # Existing Vertex runs store this class as `GeminiModel`, and a resume compares it.
             "api": "GeminiModel" if api == "GoogleModel" else api,
             "base_url": without_credentials(self._url) if self._url else None,
             "parameters": self._parameters.recorded,
@@ -104,7 +104,7 @@ class HostedAgent(Agent):
         fields = fields | fields.get("generationConfig", {}) | (fields.get("extra_body") or {})
 
         def largest(names: tuple[str, ...]) -> int:
-            """0 if no field is set or all are negative, which some servers read as "no limit"."""
+            """The largest of these fields, or 0 if none is set. A negative one means no limit."""
             return int(max([0, *(v for v in map(fields.get, names) if isinstance(v, int | float))]))
 
         profile: Mapping[str, Any] = self._model.profile

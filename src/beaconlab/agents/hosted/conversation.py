@@ -41,12 +41,12 @@ NOT_STORED = {"usage", "timestamp", "request_timestamp", "duration", "provider_u
 
 
 def hash_tools(request: Request) -> str:
-    """Hash the tools, since some Claude models reject thinking written with different tools."""
+    """Hash the tools. Some Claude models reject earlier thinking if the tools have changed."""
     return sha256(to_json([tool.plain() for tool in request.tools])).hexdigest()[:16]
 
 
 def save(model: str, response: ModelResponse, text: str, calls: Sequence[ToolCall]) -> str | None:
-    """Serialize a response for `Reply.state`. None if its text and calls can rebuild it."""
+    """Serialize a response for `Reply.state`. None if it holds nothing but `text` and `calls`."""
     if response.parts == _plain(text, calls) and ECHO not in (response.provider_details or ()):
         return None
     dumped = RESPONSE.dump_json(response, exclude=NOT_STORED, exclude_none=True)
@@ -159,7 +159,7 @@ def tool_definitions(tools: Iterable[Tool]) -> ModelRequestParameters:
 def tools_for_provider(
     endpoint: Endpoint, stock: Model, request: Request
 ) -> ModelRequestParameters:
-    """Convert the tools. `stock`, the unmodified model, rewrites schemas only where it must."""
+    """Convert the tools. Schemas are rewritten, by `stock`, only if the provider requires it."""
     converted = tool_definitions(request.tools)
     # Gemini accepts only a subset of JSON Schema, and providers not in `APIS` may too.
     if not request.exact_schemas and (endpoint.provider == "google" or endpoint.api is None):

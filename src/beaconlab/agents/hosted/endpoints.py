@@ -72,7 +72,7 @@ class Endpoint:
         raise InputError(f"{self.provider}/ needs a key. {fix}")
 
     def routing(self, headers: Mapping[str, str]) -> dict[str, dict[str, str]]:
-        """The URL's query and the headers, for the manifest: a gateway may pick a model by them.
+        """The URL's query and the headers, which a run records since they may select the model.
 
         Credentials are left out, and other values are hashed in case they are private.
         """

@@ -78,7 +78,7 @@ BAD_SETUP = _any_of(
 
 
 def as_response(error: Exception) -> ModelResponse | None:
-    """A reply in place of an error that means a content block or an unparsable tool call."""
+    """Turn an error into a reply if it reports a content filter or an unparsable tool call."""
     if not isinstance(error, errors.ModelAPIError):
         return None
     fields = _error_object(error.body)
@@ -189,7 +189,6 @@ def _status(error: Exception) -> int | None:
 
 
 def _retry_after(error: Exception) -> float | None:
-    """The longest wait that the provider names, in seconds."""
     waits = [getattr(error, "retry_after", None)]
     # pydantic-ai reads `Retry-After` as a date or whole seconds. Some servers send fractions.
     if isinstance(error, errors.ModelHTTPError):
@@ -202,7 +201,7 @@ def _retry_after(error: Exception) -> float | None:
 
 
 def _error_text(error: Exception) -> str:
-    """The provider's error text. Excludes a malformed 200's body, which may be model output."""
+    """The provider's error text, without the rest of a 200 body, which may be model output."""
     if isinstance(error, errors.ModelHTTPError):
         return str(error.body)
     if isinstance(error, errors.ModelAPIError) and isinstance(error.body, dict):

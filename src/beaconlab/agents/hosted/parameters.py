@@ -79,11 +79,13 @@ def resolve_parameters(
 
     ignored = previewer.check_ignored(settings, parameters)
     if endpoint.api:
-        # `store` affects no reply. Its default is left out of the manifest, so older runs resume.
+        # Record Beacon's default for `store` only if the user set it too. It affects no reply, and
+        # older runs, whose manifests lack it, must still resume.
         asked = "openai_store" in parameters or "store" in (parameters.get("extra_body") or {})
         recorded = {name: value for name, value in fields.items() if asked or name != "store"}
     else:
-        # Cache settings change only the messages, which a preview omits, so they look ignored.
+        # Record cache settings even if they seem ignored: they change only the messages, which the
+        # request preview does not compare.
         unsent = {"extra_headers", *(name for name in ignored if "cache" not in name)}
         recorded = {name: value for name, value in chosen.items() if name not in unsent}
         if overrides := _headers_against_leaks(endpoint, model):
@@ -104,8 +106,8 @@ def _defaults(endpoint: Endpoint, model: Model, timeout: float) -> dict[str, Any
     defaults: dict[str, Any] = {"timeout": timeout}
     if endpoint.api is None:
         defaults["max_retries"] = 0  # `providers.py` turns retries off for the providers in `APIS`.
-    # OpenAI and every Responses API keep a conversation unless they are told not to. Other Chat
-    # Completions servers keep none, and some of them reject the field.
+    # OpenAI and every Responses API keep a conversation unless sent `store: false`. Other Chat
+    # Completions servers keep none, and some of them reject that field.
     is_responses = any(kind.__name__ == "OpenAIResponsesModel" for kind in type(model).__mro__)
     host = urlsplit(endpoint.url or "").hostname or ""
     if is_responses or endpoint.provider == "openai-chat" or host.endswith(".openai.com"):
@@ -127,7 +129,7 @@ def _anthropic_limit(model: Model, fields: Mapping[str, Any]) -> int:
 def _check_reasoning_is_kept(
     endpoint: Endpoint, settings: Mapping[str, Any], fields: Mapping[str, Any]
 ) -> None:
-    """Refuse to send the ids of reasoning that OpenAI neither stores nor returns encrypted."""
+    """Refuse `openai_send_reasoning_ids` if OpenAI could not recover the reasoning from an id."""
     is_encrypted = "reasoning.encrypted_content" in (fields.get("include") or ())
     is_stored = fields.get("store") is not False
     if settings.get("openai_send_reasoning_ids") and not (is_stored or is_encrypted):

@@ -43,7 +43,7 @@ class RequestPreviewer:
     def __init__(self, endpoint: Endpoint, model: Model) -> None:
         self._endpoint, self._model = endpoint, model
         self._unsupported = model.unsupported_settings
-        # Missing tool support is reported by the first real call, and not as a bad parameter.
+        # Preview without tools if the model takes none, or its parameters would get the blame.
         self._tools = tool_definitions(TOOLS if model.profile.get("supports_tools", True) else ())
         self._requests: list[httpx2.Request] = []
         self._can_intercept = bool(endpoint.api) or providers.takes_http_client(endpoint)
@@ -61,7 +61,7 @@ class RequestPreviewer:
         ignored = [name for name in parameters if self._ignores(settings, name)]
         dropped = [name for name in ignored if _must_be_sent(name, parameters[name])]
         fields = self.request(settings).fields
-        if "extra_body" not in {*self._unsupported, *fields}:  # Its keys can be dropped too.
+        if "extra_body" not in {*self._unsupported, *fields}:  # Check its keys one by one.
             extra = parameters.get("extra_body") or {}
             dropped = [name for name in extra if name not in fields] + dropped
         if dropped:
@@ -72,7 +72,6 @@ class RequestPreviewer:
         return ignored
 
     def _advice(self, settings: Mapping[str, Any], name: str, others: list[str]) -> str:
-        """Suggest the smallest change to the other settings that gets `name` sent."""
         changes = {f"remove {other!r}": _without_setting(settings, other) for other in others}
         changes["set `thinking: false`"] = {**settings, "thinking": False}
         if self._endpoint.provider == "anthropic":
@@ -89,9 +88,9 @@ class RequestPreviewer:
         return "Remove it: this model does not take it."
 
     def _ignores(self, settings: Mapping[str, Any], name: str) -> bool:
-        """Whether the request is the same with and without the setting `name`."""
         full, reduced = self.request(settings), self.request(_without_setting(settings, name))
-        # For a provider in `APIS` the manifest records only the body, so headers do not count.
+        # For a provider in `APIS`, a setting that changes only a header counts as ignored, since
+        # the manifest records only the body.
         return full.fields == reduced.fields if self._endpoint.api else full == reduced
 
     def request(self, settings: Mapping[str, Any]) -> _Preview:

@@ -17,7 +17,7 @@ THEIR_OPEN_MODELS = ("gpt-oss", "gemma")
 STANDARD = "standard"
 # The names of the request settings and response fields that hold a service tier.
 TIER_FIELD = re.compile(r"(service_?tier|^(anthropic_)?speed|^traffic_type)$", re.IGNORECASE)
-# Providers wrap these in longer names, such as Vertex's `ON_DEMAND_FLEX` and `flex_only`.
+# Tiers with their own prices. A provider may use a longer name, such as Vertex's `ON_DEMAND_FLEX`.
 SPECIAL_TIER = re.compile(r"flex|priority|batch|ultrafast|fast")
 STANDARD_TIER = re.compile(r"default|auto|standard|on_demand|unspecified")
 
@@ -62,7 +62,6 @@ def requested_tier(parameters: Mapping[str, Any]) -> str | None:
 
 
 def tier_of(fields: Mapping[str, Any]) -> str | None:
-    """The service tier named in request settings or response fields, or None."""
     named = [str(v).lower() for name, v in fields.items() if v and TIER_FIELD.search(str(name))]
     for tier in named:
         if special := SPECIAL_TIER.search(tier):
@@ -86,8 +85,8 @@ def _listing(model: str, base_url: str | None) -> PriceCalculation | None:
         return _look_up(name, provider_id=SELLERS.get(provider, provider))
     if base_url and (listing := _look_up(name, provider_api_url=base_url)):
         return listing
-    # An unknown server can only be reselling a closed-weight model, so the maker's price applies.
-    # An open-weight model might be self-hosted, so its price is unknown.
+    # The server is not in the price table. If the model's weights are closed, the server must be
+    # reselling it, so use the maker's price. An open model might be self-hosted, and has no price.
     listing = _look_up(name)
     is_open = any(family in name.lower() for family in THEIR_OPEN_MODELS)
     if listing and listing.provider.id in CLOSED_MODEL_MAKERS and not is_open:

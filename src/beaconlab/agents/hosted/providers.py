@@ -23,7 +23,7 @@ from beaconlab.errors import InputError, unknown
 AS_GIVEN = AnthropicModelProfile(
     json_schema_transformer=None,  # `conversation.py` decides which schemas are rewritten.
     deprecation=None,  # No warnings mid-run: the provider will say if a model is gone.
-    # With this on, a request whose thinking block is rejected is silently sent again.
+    # If this were True, pydantic-ai would silently resend a request whose thinking was rejected.
     anthropic_binds_thinking_blocks=False,
 )
 # Suggested when a provider's name is misspelt.
@@ -73,7 +73,6 @@ def connect(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None = None
 
 @contextmanager
 def _as_input_errors(endpoint: Endpoint) -> Iterator[None]:
-    """Rewords pydantic-ai's advice to programmers as advice to Beacon's users."""
     try:
         yield
     except ImportError as error:
@@ -144,7 +143,7 @@ def _other(endpoint: Endpoint, http: httpx2.AsyncClient, key: str | None) -> _Mo
 
 
 def takes_http_client(endpoint: Endpoint) -> bool:
-    """Whether the provider can use Beacon's HTTP client. One that takes no API key cannot."""
+    """Whether Beacon can give the provider both its own HTTP client and an API key."""
     takes_both = {"api_key", "http_client"} <= _constructor_arguments(endpoint)
     return takes_both and endpoint.provider not in OWN_HTTP_CLIENT
 

@@ -15,19 +15,22 @@ SHORTEST_REAL_KEY = 12
 SECRET_NAME = re.compile(r"key|token|secret|password|auth|cookie|^sig$|^code$", re.IGNORECASE)
 SECRET_VARIABLE = re.compile(r"API_KEY|INFERENCE_KEY|ACCESS_KEY|_TOKEN$|BEARER_TOKEN")
 _CREDENTIAL_WORD = re.compile(r"(api)?key|token|secret|password|auth(orization)?|cookie|sig|code")
-# For body fields. Narrower than `SECRET_NAME`, which matches `max_tokens` and `prompt_cache_key`.
+# Names of body fields that hold secrets. `SECRET_NAME` would wrongly match `max_tokens`.
 _SECRET_FIELD = re.compile(
     r"((api|access|secret)[_-]?key|(api|access|auth|session)[_-]?token|secret|password)$", re.I
 )
 
 
 def is_credential(name: str) -> bool:
-    """Matches whole words, so `x-portkey-config` and `MAX_TOKENS` are not credentials."""
+    """Whether a header or query name has a whole word such as `key`. `x-portkey-config` has not."""
     return any(map(_CREDENTIAL_WORD.fullmatch, words_of(name)))
 
 
 def is_secret_setting(name: str) -> bool:
-    """Whether a variable in a `.env` file is a secret. `PROMPT_KEY`, for example, is not."""
+    """Whether a variable in a `.env` file is a secret, such as `OPENAI_API_KEY`.
+
+    Ending in `_KEY` is not enough: `PROMPT_KEY=safe` may select a prompt, so a change must be seen.
+    """
     return bool(SECRET_VARIABLE.search(name) or _SECRET_FIELD.search(name))
 
 
@@ -68,7 +71,7 @@ class Secrets:
         return any(key in text for key in self._long)
 
     def clean(self, data: Any) -> Any:
-        """A copy of JSON-like data with no real key and no lone surrogate."""
+        """A copy of JSON-like data without API keys, or the lone surrogates that UTF-8 rejects."""
         match data:
             case str():
                 for key in self._long:
@@ -81,7 +84,7 @@ class Secrets:
         return data
 
     def clean_error(self, text: str) -> str:
-        """The text on one line. Short keys are redacted too, since errors are never scored."""
+        """Redact an error and put it on one line. Even short keys go, as no score depends on it."""
         text = self.clean(text)
         for key in self._short:
             text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", REDACTED, text)

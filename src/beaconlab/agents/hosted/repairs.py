@@ -19,7 +19,7 @@ from beaconlab.agents.hosted.transport import Transport
 SIGNATURE, REASONING = "thought_signature", "reasoning_content"
 # From https://ai.google.dev/gemini-api/docs/thought-signatures
 PLACEHOLDER_SIGNATURE = {"google": {SIGNATURE: "skip_thought_signature_validator"}}
-# The models that are known to need each. Strict servers reject the fields for other models.
+# The models known to need each field. Others do not get it, since strict servers would reject it.
 NEEDED_BY = {
     SIGNATURE: re.compile(r"gemini-(?![12]\b)", re.IGNORECASE),
     REASONING: re.compile(r"deepseek(?!.*distill)", re.IGNORECASE),
@@ -57,7 +57,7 @@ class RepairingTransport(Transport):
             if is_chat:
                 _fill_missing_fields(body, self._name)
             else:
-                # Given this token, Google's SDK sends more paid requests to finish the reply.
+                # Drop `continuationToken`, or Google's SDK pays for more requests to continue.
                 for candidate in body["candidates"]:
                     candidate.pop("continuationToken", None)
             headers = _without(response.headers, "content-length", "content-encoding")

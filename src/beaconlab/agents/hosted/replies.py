@@ -17,7 +17,7 @@ from beaconlab.core.messages import Message, Reply, ToolCall, Usage
 
 
 def cleaned(response: ModelResponse, secrets: Secrets) -> ModelResponse:
-    """The response without any key or lone surrogate."""
+    """The response without API keys, or the lone surrogates that cannot be stored as UTF-8."""
     response.provider_url = None
     try:
         if not secrets.occur_in(RESPONSE.dump_json(response).decode()):
@@ -83,7 +83,7 @@ def read(
 
 
 def _served_model(response: ModelResponse, body: Mapping[str, Any]) -> str | None:
-    """Includes the upstream provider of a router such as OpenRouter, since weights may differ."""
+    """The model's name, and the host that a router such as OpenRouter chose: hosts can differ."""
     upstream = body.get("provider")
     if upstream and isinstance(upstream, str):
         return f"{response.model_name} ({upstream})"
@@ -91,7 +91,7 @@ def _served_model(response: ModelResponse, body: Mapping[str, Any]) -> str | Non
 
 
 def _match_calls(response: ModelResponse, calls: Sequence[ToolCall]) -> None:
-    """Copy the ids of `calls` into `response`, and add any it lacks, so tool results match them."""
+    """Give `response` the same calls and ids as `calls`, so that later tool results match it."""
     parsed = response.tool_calls
     for part, call in zip(parsed, calls, strict=False):
         part.tool_call_id = call.id

@@ -21,12 +21,10 @@ PREFILL_CHUNK = 512
 
 @dataclass(eq=False)
 class Generation:
-    """The state of one request while its reply is generated."""
-
     pending: list[int]  # Tokens that the model has yet to process. At first, the whole prompt.
     sampler: TokenSampler
     future: Future[Reply]
-    finish: Callable[[int], Reply]  # Builds the reply, given `cached`.
+    finish: Callable[[int], Reply]  # Builds the reply. Its argument is the `cached` count below.
     images: Mapping[str, torch.Tensor] = field(default_factory=dict)  # Not yet processed.
     prefix: Prefix = field(default_factory=Prefix)
     cached: int = 0  # The number of prompt tokens that came from the prefix cache.
@@ -66,7 +64,6 @@ class Batch:
 
     @torch.inference_mode()
     def step(self) -> None:
-        """Run one forward pass, and resolve the futures of the requests that it finishes."""
         self._admit()
         if not self._running:
             return
@@ -81,7 +78,7 @@ class Batch:
         self._cache.trim(each.prefix for each in self._running)
 
     def _admit(self) -> None:
-        """Start one waiting request, once earlier prompts are prefilled so it can reuse them."""
+        """Start one waiting request, after earlier prompts are processed so it can share them."""
         self._waiting = deque(each for each in self._waiting if not each.future.done())
         in_use = [each.prefix for each in self._running]
         if (

@@ -19,7 +19,8 @@ class Prefix:
     prompt_length: int = 0
     # By layer: keys, then values, each (heads, capacity, width).
     layers: dict[int, tuple[torch.Tensor, torch.Tensor]] = field(default_factory=dict)
-    # transformers' own cache, used instead of `layers` for unpacked models. It is never reused.
+    # transformers' own cache, for a model that `forward.py` cannot run packed. It replaces
+    # `layers`, and is not reused by later requests.
     native: Cache | None = None
 
     @property
@@ -49,11 +50,11 @@ class PrefixCache:
     """Keeps the prefixes of finished requests, and evicts the oldest when over its budget."""
 
     def __init__(self, budget: int) -> None:
-        self.budget = budget  # Bytes, shared with the prefixes in use.
+        self.budget = budget  # The most bytes for idle and in-use prefixes together.
         self.idle: list[Prefix] = []  # Oldest first.
 
     def take(self, prompt: Sequence[int], in_use: Iterable[Prefix]) -> Prefix:
-        """The longest cached prefix of `prompt`, except the last token, whose logits are needed."""
+        """The longest cached start of `prompt`. The last token must be rerun, to get its logits."""
         head = prompt[:-1]
         known = {
             each: _common_length(each.tokens, head) for each in (*self.idle, *in_use) if each.layers

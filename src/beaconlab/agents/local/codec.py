@@ -31,12 +31,13 @@ from beaconlab.agents.replies import read_reply
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall, Usage
 
-# Some templates put today's date in the prompt. To keep prompts reproducible, calls to
-# `strftime_now` are replaced in the template's source, as a template takes no function arguments.
+# Some templates put today's date in the prompt. To keep prompts reproducible, this fixed date
+# replaces calls to `strftime_now` in the source, as a template takes no function arguments.
 DATE = datetime(2025, 1, 1)
 CLOCK = re.compile(r"""strftime_now\(\s*(["'])(?P<format>.*?)\1\s*\)""")
 
-# The prompt ends with this, so the grammar need not know if `<tool_call>` is a special token.
+# The prompt ends with the start of a call, and the model continues it. So the grammar never has to
+# match `<tool_call>`, which is a special token in some tokenizers and plain text in others.
 CALL_OPENING = '<tool_call>{"name":'
 
 TOOLS = """\

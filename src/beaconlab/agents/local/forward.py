@@ -68,7 +68,7 @@ class ModelRunner:
     def _run_unpacked(self, span: TokenSpan) -> torch.Tensor:
         if span.prefix.native is None:
             span.prefix.native = DynamicCache(config=self._model.config)
-        # transformers renamed this argument during version 5.
+        # transformers renamed its cache argument during version 5, so use whichever name it takes.
         accepted = inspect.signature(self._model.forward).parameters
         cache = {"cache" if "cache" in accepted else "past_key_values": span.prefix.native}
         self._check_stop()

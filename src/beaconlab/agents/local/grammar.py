@@ -14,7 +14,7 @@ from beaconlab.core.schemas import without_booleans
 
 Schema = Mapping[str, Any]
 
-# `_set` tracks the options already written in an llguidance rule parameter, which has 64 bits.
+# The most options that `_set` can handle. It needs a bit for each, and llguidance gives it 64.
 LARGEST_SET = 64
 
 
@@ -45,7 +45,6 @@ def call_grammar(tools: Sequence[Tool]) -> str:
 
 
 def read_call(text: str) -> tuple[str, str]:
-    """Split text that matches `call_grammar` into the tool's name and its raw JSON arguments."""
     name, _, arguments = text.partition(', "arguments": ')
     return json.loads(name), arguments.removesuffix("}")
 
@@ -113,7 +112,7 @@ class _GrammarBuilder:
         return self._rule(f'"[" ({items}){"" if least else "?"} "]"')
 
     def _set(self, schema: Schema, options: Sequence[object]) -> str:
-        """Distinct options in any order: the rule's parameter has a bit for each one written."""
+        """An array of distinct options, in any order. A bit mask tracks those already written."""
         least, most = schema.get("minItems", 0), schema.get("maxItems", len(options))
         item, rest = f"item_{len(self.lines)}", f"rest_{len(self.lines)}"
         unused = (

@@ -70,8 +70,8 @@ class Worker:
         self._loaded.set()
         codec = Codec(self._checkpoint, self._parameters, loaded)
         forward = ModelRunner(loaded.model, self._check_stop, may_pack=not has_vision)
-        # Some vision models store position state on the model, so they run one request at a time.
         cache = PrefixCache(self._checkpoint.cache_budget())
+        # Some vision models store position state on the model, so they run one request at a time.
         batch = Batch(forward, cache, 1 if has_vision else MAX_BATCH_SIZE)
         while True:
             self._check_stop()
