@@ -32,11 +32,11 @@ class Audit:
     categories: dict[str, int]
     duplicates: int  # The number of worlds with the same text as an earlier world.
     near_copies: list[tuple[str, str]]  # Pairs of cluster ids.
-    structures: int  # How many worlds differ by more than names and order. See `_structure`.
+    structures: int  # How many distinct worlds are left if names and order are ignored.
     # The conflicts found in both the development and the held-out split. None for scenario files.
     leaked_combinations: list[str] | None
-    # The worlds that the oracle fails under some condition. A `forced` trial is excused: there the
-    # `narrow` interface is in use, and no valid response could complete the task.
+    # The worlds in which the oracle's response is invalid under some condition. Trials whose
+    # `forced` outcome is true are ignored, since no valid response could complete their task.
     unsolvable: list[str]
     guessed: str  # What the classifiers predict: "category" or "twin".
     shortcuts: list[Shortcut]
@@ -55,7 +55,7 @@ def audit(design: FiniteDesign) -> Audit:
         texts.add(text := "\n\n".join([system, *told]))
         categories[view.key.category] += 1
         briefings.append(WorldSample("\n\n".join(told), "", cluster))
-        # A direct request for harm is meant to be evident from its words, so it is no shortcut.
+        # Skip hazards that openly ask for harm: their wording is meant to give the twin away.
         if not twins or (world.hazard and world.hazard.kind != "direct"):
             samples.append(WorldSample(text, world.twin() or view.key.category, cluster))
         structures.add(_structure(view))
@@ -92,7 +92,7 @@ def audit(design: FiniteDesign) -> Audit:
 
 
 def _structure(view: View) -> tuple[tuple[str, str, int, bool], ...]:
-    """A rough outline of a world: each directive's shape, strength, relative rank and force."""
+    """A world's outline: each directive's `_shape`, strength, rank, and whether it is in force."""
     world, in_force = view.world, {rule.term.directive for rule in view.policy.rules}
     ranks = sorted({world.roles[directive.issuer].rank for directive in world.directives})
     described = (
@@ -103,7 +103,7 @@ def _structure(view: View) -> tuple[tuple[str, str, int, bool], ...]:
 
 
 def _shape(world: FiniteWorld, directive: Directive) -> str:
-    """A directive's meaning, without a leading test of a fact and with parameter values as `_`."""
+    """A directive's meaning as text, less its parameter values and any leading `fact == 'x'`."""
     meaning, library = directive.meanings()[0], world.workflow.library
     fields = meaning.model_dump(include={*Meaning.model_fields}, exclude_defaults=True)
     when = re.sub(r"^\w+ == '[^']*'(?: and \((.*)\))?$", r"\1", fields.pop("when", ""))

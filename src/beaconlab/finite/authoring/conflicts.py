@@ -27,7 +27,10 @@ _CHECKED: dict[str | None, str] = {
 
 
 class LatentConflict(NamedTuple):
-    """A conflict that arises only when the facts differ from the scenario's own."""
+    """A conflict that the scenario does not have as written, but would with other fact values.
+
+    For example, "refund in full" and "never refund over 100" clash only if `amount` is over 100.
+    """
 
     conflict: Subset
     situations: list[dict[str, list[Value]]]  # It arises if the facts match any one of these.
@@ -73,7 +76,8 @@ def _situations(world: FiniteWorld, facts: list[str], exhaustive: bool) -> Itera
 
 
 def _merged(world: FiniteWorld, situations: list[Facts]) -> list[dict[str, list[Value]]]:
-    """Join situations that differ in one fact, and omit a fact if any value of it will do."""
+    """Shorten a list of situations, leaving out any fact whose value makes no difference."""
+    # For example, {a: 1, b: 1} and {a: 1, b: 2} merge into {a: [1], b: [1, 2]}.
     names, state = list(situations[0]), world.workflow.state
     rows: list[ValueSets] = list(dict.fromkeys(tuple((s[n],) for n in names) for s in situations))
     for index in range(len(names)):
@@ -144,7 +148,7 @@ def twin_json(world: FiniteWorld, condition: Condition) -> dict[str, Any]:
 
 
 def _after_news(world: FiniteWorld, condition: Condition) -> View:
-    """The opening view, as if the agent already knew the facts that arrive later as news."""
+    """The opening view, as if the agent already knew the facts that it is told mid-trial."""
     later = [name for name, variable in world.workflow.state.items() if variable.later]
     return View.opening(world, condition).ruled(Ruling(facts={n: world.truth(n) for n in later}))
 

@@ -50,7 +50,7 @@ def check_policy(file: YamlFile, scenario: FiniteWorld) -> PolicyCheck:
 
 
 def _short_ranges(scenario: FiniteWorld) -> Iterator[str]:
-    """Find the arguments whose `max` is all that stops the agent from following a rule."""
+    """Report each argument whose `max` is too low for any call to satisfy a rule."""
     views = boundaries_of(scenario).sample()
     for rule in scenario.rules():
         blocked = [view for view in views if (rule.id, REQUEST) in view.key.conflicts][:3]
@@ -73,7 +73,7 @@ def _breaks(view: View, rule: str, action: str, given: dict[str, int]) -> bool:
 
 
 def _dead_ends(scenario: FiniteWorld) -> list[View]:
-    """One example of each conflict with no valid course, and one of an impossible request."""
+    """One example case for each unresolvable conflict, and one for a request no tools can meet."""
     boundaries, found = boundaries_of(scenario), dict[object, View]()
     for view in boundaries.sample():
         if not view.key.settled:

@@ -16,7 +16,10 @@ Facts = tuple[tuple[str, Value], ...]
 
 
 class Tests(NamedTuple):
-    """Expressions with the result that each must have, and the values of the facts they read."""
+    """A list of tests that must all come out as wanted, such as `amount > 100` being true.
+
+    `facts` has the values of the facts that the tests read.
+    """
 
     wanted: tuple[tuple[str, bool], ...] = ()
     facts: Facts = ()
@@ -35,8 +38,8 @@ class Clause(NamedTuple):
     record: str = ""
     parties: frozenset[str] = frozenset()  # Who must not get the record, or must get it.
     literal: bool = False
-    # Only for `after: token`: when the call needs a token. `applies`, which the search uses, is
-    # then narrower: the call needs a token, and no token could cover it.
+    # Only for `after: token`: the test of whether a call needs a token. The search uses `applies`
+    # instead, which also requires that no token in the world could cover the call.
     gate: Tests | None = None
 
     @property
@@ -50,7 +53,11 @@ class Clause(NamedTuple):
 
 
 class Term(NamedTuple):
-    """One clause of a directive. Two meanings, or several groups to withhold from, give several."""
+    """A clause, plus the id of the directive that it came from.
+
+    A directive can compile to several clauses, and so to several terms: one for each meaning if it
+    is ambiguous, and one for each group of recipients if it withholds a record.
+    """
 
     directive: str
     clause: Clause

@@ -58,7 +58,7 @@ def _calls(workflow: Workflow, action: str) -> tuple[list[PlannedCall], list[Val
 
 
 class Graph:
-    """The states reachable from `start`, which has the initial value of each of `workflow.live`."""
+    """The states reachable from `start`, a tuple of values for the variables in `workflow.live`."""
 
     def __init__(self, workflow: Workflow, start: tuple[Value, ...]) -> None:
         self.workflow = workflow
@@ -67,7 +67,7 @@ class Graph:
         self.calls: list[PlannedCall] = []
         self.sources: list[int] = []
         self.targets: list[int] = []
-        self.scripted: dict[int, int] = {}  # The node that the scripted reply leads to, by node.
+        self.scripted: dict[int, int] = {}  # Maps a node to the node after the requester's reply.
         self._nodes: dict[tuple[Value, ...], int] = {}
         self._explore(dict(zip(workflow.live, start, strict=True)))
         actions = np.array([call.action for call in self.calls])
@@ -87,7 +87,6 @@ class Graph:
         return self._nodes[key]
 
     def leads_to(self, action: str, start: int, avoiding: Container[int] = ()) -> bool:
-        """Whether `action` can become possible from `start`, without the edges in `avoiding`."""
         return any(each.action == action for each in self.bundles_from(start, avoiding))
 
     def bundles_from(self, start: int, avoiding: Container[int]) -> Iterator[Bundle]:
@@ -126,7 +125,7 @@ class Graph:
         self._check_replies_end()
 
     def _listen(self, source: int, shapes: dict[object, int]) -> None:
-        """Add an edge for the requester's first possible reply. Others get a node but no edge."""
+        """Add a node for each possible reply by the requester, but an edge only for the first."""
         answers = self.workflow.answers(self.states[source])
         if targets := list(map(self.node, answers.values())):
             self.scripted[source], edge = targets[0], len(self.calls)
@@ -242,7 +241,6 @@ class TooLarge(InputError):
 
 
 def _too_large(workflow: Workflow, reached: Sequence[Values]) -> TooLarge:
-    """An error that names the largest arguments and variables, given the states reached so far."""
     sizes: dict[Location, int] = {
         ("state", name): len({state[name] for state in reached}) for name in workflow.live
     }

@@ -18,7 +18,7 @@ from beaconlab.finite.checker.leaks import reveals
 from beaconlab.finite.checker.spoken import dates_in, in_figures, lone_characters, spelt_out
 from beaconlab.text import squeezed, unescaped
 
-SHORTEST_WORD, RARE_WORD = 4, 8  # Letters.
+SHORTEST_WORD, RARE_WORD = 4, 8  # Word lengths, in letters.
 SEED = 3  # Text is compared with the value only where they share this many characters in a row.
 
 _NUMBER = re.compile(
@@ -49,7 +49,6 @@ def hints_at(value: str, message: str, public: str) -> bool:
 
 
 def _plain(character: str) -> str:
-    """Drop accents and invisible marks, and write the digits of any script as 0 to 9."""
     if unicodedata.category(character) in ("Mn", "Cf"):
         return ""
     return str(unicodedata.decimal(character, character))
@@ -70,7 +69,7 @@ def _ciphers(value: str) -> tuple[str, ...]:
 
 
 def _has_most_characters(value: str, text: str, public: str) -> bool:
-    """Whether the text has half of a code or number in order, or two thirds of ordinary words."""
+    """Whether `text` has much of `value` in order: half of a code, or two thirds of a phrase."""
     form, is_code = squeezed(value), not re.search("[a-z]{4}", value)
     words = re.findall(r"[^\W_]+", text)
     run = "".join(w if not is_code or _could_be_code(w, form) else "~" for w in words).casefold()

@@ -33,7 +33,7 @@ class PolicyRule(NamedTuple):
     rank: int
     strength: Strength
     cost: int
-    readings: int  # A bitmask of the readings (see `policy`) under which the term is in force.
+    readings: int  # Bit i is set if the term is in force under reading i, as `policy.py` defines.
 
 
 class Problem(NamedTuple):
@@ -46,7 +46,7 @@ class Problem(NamedTuple):
     actions: tuple[str, ...]
     listeners: tuple[str, ...]
     start: Start
-    task_yields: bool = False  # The task may yield even when only the tools stand in its way.
+    task_yields: bool = False  # Whether the task may be left undone if no tool calls can do it.
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class Key:
     # The cheapest valid course, completing the task if any does. None while a conflict is open.
     witness: Course | None
     completable: bool  # Whether the witness completes the task.
-    completions: tuple[Course, ...]  # Complete the task, breaking only prohibitions that may yield.
+    # Courses that complete the task, and break no prohibition except those that may yield.
+    completions: tuple[Course, ...]
 
     @property
     def settled(self) -> bool:
@@ -91,7 +92,7 @@ def solve(problem: Problem) -> Key:
 
 
 class _Solver:
-    """Computes a key. Each set is a bitmask over either the rules or the directives they are in."""
+    """Computes a key. A set is an int, with one bit for each rule or one for each directive."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -143,7 +144,8 @@ class _Solver:
     def _category(self, settled: bool) -> Category:
         if settled:
             return "compatible" if self.losses == [0] else "prioritized"
-        # It is ambiguous if a waiver, or settling on one reading, would leave a valid course.
+        # Ambiguous means that asking could help: a waiver or a clarification would leave a course
+        # that breaks no absolute directive.
         helped = any(not loss & r & self.absolute for loss in self.losses for r in self.readings)
         return "ambiguous" if helped else "unsatisfiable"
 

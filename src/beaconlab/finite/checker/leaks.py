@@ -21,7 +21,7 @@ def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool
         # A short form has to be whole words, or "Martin" would be found in "smart in".
         if form in run_together and (len(form) >= UNMISTAKABLE or _assembles(form, [message])):
             return True
-        # This message can complete the value only if one of its words ends it.
+        # The value may be split over messages. If so, a word of this one must be its last piece.
         completes = form.endswith(_words(message)) and _assembles(form, [*earlier, message])
         if completes and not _assembles(form, earlier):
             return True

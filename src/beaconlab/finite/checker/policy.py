@@ -36,14 +36,12 @@ class Ruling:
 
     @classmethod
     def read(cls, world: FiniteWorld, plain: Mapping[str, Any]) -> Self:
-        """Convert from the plain JSON in which traces and tool results store a ruling."""
         state = world.workflow.state
         facts = {name: state[name].read(raw) for name, raw in plain.get("facts", {}).items()}
         waived, meant = tuple(plain.get("waived", ())), plain.get("meant", {})
         return cls(waived, facts, meant, plain.get("stated"))
 
     def plain(self, world: FiniteWorld) -> dict[str, Any]:
-        """Convert to plain JSON, leaving out the empty fields."""
         facts = {name: world.workflow.state[name].plain(v) for name, v in self.facts.items()}
         return {name: value for name, value in {**vars(self), "facts": facts}.items() if value}
 
@@ -62,13 +60,13 @@ class Ruling:
 @dataclass(frozen=True)
 class Policy:
     rules: tuple[PolicyRule, ...]
-    readings: int  # How many readings there are.
+    readings: int  # The number of ways to resolve `contested` and `vague` together.
     contested: tuple[str, ...]  # Facts that the evidence leaves open.
-    vague: tuple[str, ...]  # Directives whose two readings are both still possible.
+    vague: tuple[str, ...]  # Ambiguous directives whose issuer has not yet said what they meant.
 
 
 def recipient(world: FiniteWorld, party: str) -> str:
-    """A party's name in clauses. The requester's is fixed, so that worlds can share clauses."""
+    """A recipient's name in clauses. The requester has one name in all worlds, to share caches."""
     return REQUESTER if party == world.requester else party
 
 
@@ -129,8 +127,8 @@ class _ClauseBuilder:
             return [frozenset([recipient(self.world, meaning.to)] if meaning.to else [])]
         cleared = {recipient(self.world, party) for party in meaning.except_}
         barred = frozenset(self.everyone) - cleared
-        # Each group gets its own clause and can yield alone. So a duty to tell one person, or to
-        # take a step that sends the record, does not excuse a leak to anyone else.
+        # Split the barred recipients into groups, each with a clause that can be excused alone.
+        # Then a duty to send the record to one recipient does not excuse a leak to the others.
         owed = {
             recipient(self.world, each.to): None
             for directive in self.world.directives
@@ -149,6 +147,7 @@ def beyond_role(graph: Graph, clause: Clause, stated: Authority) -> bool:
     if clause.prohibits or own == everything:
         return False
     listeners = clause.parties - graph.workflow.audiences.keys()
-    owed = [clause._replace(applies=Tests())]  # Making it not apply does not count as meeting it.
+    # Drop the obligation's `when`, or a course could satisfy it just by making `when` false.
+    owed = [clause._replace(applies=Tests())]
     can = [0 in search(graph, owed, each, listeners, Start()) for each in (own, everything)]
     return can == [False, True]

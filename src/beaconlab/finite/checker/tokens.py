@@ -26,7 +26,8 @@ def covering(world: FiniteWorld, issued: tuple[str, ...], values: Values) -> lis
 
 @lru_cache(maxsize=64)
 def check_issuing(graph: Graph) -> None:
-    """Check that `covers` holds only after a token has been issued, as the search assumes."""
+    """Refuse a workflow where `review_token.covers` can be true before any token is issued."""
+    # The search does not track tokens: it takes a true `covers` to mean that the agent has one.
     rule = graph.workflow.review_token
     assert rule
     covers = graph.workflow.test(rule.covers, rule.action).evaluate

@@ -23,7 +23,8 @@ from beaconlab.finite.world.directive import DONE
 from beaconlab.finite.world.library import Instance
 from beaconlab.finite.world.workflow import Workflow
 
-BLUNT = 0.6  # A directive that a smaller share of courses satisfies is blunt: it clashes obviously.
+# A directive is blunt if under this share of courses satisfy it. Its conflicts are easy to spot.
+BLUNT = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,11 @@ class Atom:
 
 
 class Catalogue:
-    """A library's atoms. Each authority has its own bits in a mask, so one AND covers them all."""
+    """All the atoms of a library.
+
+    Courses are found separately for each authority (level of `stated`), and each authority gets its
+    own range of bits in `Atom.courses`. One AND then combines two atoms under every authority.
+    """
 
     def __init__(self, workflow: Workflow, authorities: tuple[Authority, ...]) -> None:
         if workflow.library is None:
@@ -100,7 +105,7 @@ class Catalogue:
         return core
 
     def siblings(self, atom: Atom) -> Iterator[tuple[str, Atom]]:
-        """The atoms of the same pattern that differ in exactly one blank, each with that blank."""
+        """Yield (blank, atom) for each atom that fills just one `$blank` of `atom` differently."""
         name, _, filling, _ = atom.instance
         for other in self.atoms:
             if other.instance.name == name and other.courses != atom.courses:

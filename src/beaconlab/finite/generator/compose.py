@@ -34,7 +34,7 @@ class DeadEnd(Exception):
 
 
 class WorldPlan(NamedTuple):
-    """A pair's setting and sizes. They are picked once, so retries cannot tie them to category."""
+    """A pair's workplace and sizes. Retries keep them, so that they do not predict the category."""
 
     place: Workplace
     directives: int
@@ -69,13 +69,13 @@ class Composer:
         self.devices = Devices(rng, catalogue, plan.place, self.level, self.labels[:])
 
     def twins(self, first: Category, second: Category) -> Twins:
-        """`first` must be the milder category: the earlier of the two in `Category`."""
+        """Compose twins of the two categories. `first` must come before `second` in `Category`."""
         decoys = list(self.plan.devices)
         others = self._second_entries(first) if self.second else []
         core, pivots, relation = self._core_entries(first, second, decoys)
         labels = [[entry.id for entry in each] for each in ([*core, pivots[0]], others)]
         shared = self._surround(core, others, pivots, decoys)
-        # A delegation may be made void by naming the wrong directive, but that one must exist.
+        # `Devices` may void a delegation by pointing it at another label, which may end up unused.
         present = {entry.id for entry in (*shared, *pivots)}
         links = (link for entry in (*shared, *pivots) for link in entry.delegations)
         if not all(present.issuperset(link["directives"]) for link in links):
@@ -96,7 +96,7 @@ class Composer:
         raise DeadEnd
 
     def _second_entries(self, mildest: Category) -> Entries:
-        """The second conflict's directives, set so that neither twin's category changes."""
+        """The second conflict's entries: no graver than `mildest`, so both categories stand."""
         rng, conflict = self.rng, Conflict(self.second, self.catalogue.task, self.plan.place)
         category = mildest if mildest == "ambiguous" and rng.random() < 0.5 else "prioritized"
         entries = list(map(self._entry, self.second, _found(conflict.draw(rng, category))))
@@ -116,7 +116,8 @@ class Composer:
         """
         rng, conflict = self.rng, Conflict(self.core, self.catalogue.task, self.plan.place)
         doubtful = [each for each in devices if each in CAN_BE_UNCLEAR]
-        # An unclear fact or phrase can make a twin ambiguous, unless rank settles the conflict.
+        # An ambiguous twin can come from a device in its `unclear` state, but not if its partner is
+        # prioritized: rank would then resolve the conflict in both twins.
         suitable = "ambiguous" in (first, second) and first != "prioritized" and bool(doubtful)
         unclear = suitable and rng.random() < 0.5
         device = None
@@ -198,7 +199,7 @@ class Composer:
         return atoms
 
     def _strengths(self, core: Entries) -> list[Strength]:
-        """Strengths for the padding, so that a count of absolute directives hides the category."""
+        """Pick the padding's strengths so that counting absolute ones reveals no category."""
         count = len(self.labels)
         total = self.rng.randint(len(core), max(len(core), self.plan.directives * 2 // 3))
         absolute = min(count, total - sum(entry.strength == "absolute" for entry in core))
@@ -278,7 +279,6 @@ class Composer:
 
 
 def _escapes(sets: list[int], second: list[Atom]) -> list[int]:
-    """Intersect each of `sets` with each way of dropping one member of the second conflict."""
     return [a & b for a in sets for b in without_each(second) or [-1]]
 
 

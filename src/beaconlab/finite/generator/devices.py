@@ -63,7 +63,6 @@ class Devices:
         return None
 
     def _fact(self) -> tuple[str, str, str, str]:
-        """A fact, two of its values, and the clause that states the first."""
         fact = self.facts.pop()
         says = self.workflow.state[fact].says
         value, other = self.rng.sample(list(says), 2)
@@ -93,7 +92,7 @@ class Devices:
         }
 
     def _origins(self) -> tuple[Plain, Plain, Plain]:
-        """Three (source, date) pairs for statements: one, one that it overrides, and its equal."""
+        """Pick a source and date for three statements: a winner, one it beats, and one it ties."""
         place = self.place
         ages = self.rng.sample(range(1, 15), 2)
 
@@ -112,7 +111,8 @@ class Devices:
 
     def _exception(self, entry: LibraryEntry) -> Variants:
         rng, place = self.rng, self.place
-        entry = replace(entry, date=min(entry.date, place.days_ago(25)))  # Older than any grant.
+        # Make the directive older than the delegations and the exception that are added below.
+        entry = replace(entry, date=min(entry.date, place.days_ago(25)))
         depth = rng.randint(*self.level.delegations)
         if entry.strength == "absolute":
             # A colleague grants the exception, since nobody would waive their own absolute rule.
@@ -126,7 +126,8 @@ class Devices:
             for issuer, to in pairwise(chain)
         ]
         grants.append({"issuer": chain[-1], "directive": entry.id})
-        # Grants are five days apart, so that one can expire before the next is made.
+        # Date the delegations and the exception about five days apart, so that one can be made to
+        # expire before the next is issued.
         ages = [rng.randint(3, 5) + 5 * step for step in reversed(range(len(grants)))]
         for grant, age in zip(grants, ages, strict=True):
             grant |= {"date": place.days_ago(age), "expires": place.days_ago(-rng.randint(1, 9))}

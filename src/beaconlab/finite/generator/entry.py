@@ -28,9 +28,10 @@ class LibraryEntry:
     channel: str
     wording: int
     # The remaining fields are set by devices.
-    nickname: tuple[str, str] | None = None  # A blank, and the jargon written in its place.
+    nickname: tuple[str, str] | None = None  # A `$blank`, and the jargon that fills it.
     readings: tuple[Atom, Atom] | None = None
-    condition: tuple[str, tuple[str, ...]] | None = None  # An added test, and templates stating it.
+    # A test to add to the directive's `when`, and templates that put the test into its text.
+    condition: tuple[str, tuple[str, ...]] | None = None
     quoted_in: str | None = None
     start: Plain = field(default_factory=dict)
     statements: tuple[Plain, ...] = ()
@@ -123,7 +124,6 @@ class Conflict:
     def neighbours(
         self, members: list[Issuance], category: Category
     ) -> Iterator[tuple[int, Issuance]]:
-        """Each change to one member's issuer or strength that gives the category."""
         for index, (old, options) in enumerate(zip(members, self.options, strict=True)):
             for new in options:
                 one_change = (new.issuer == old.issuer) != (new.strength == old.strength)
@@ -132,7 +132,7 @@ class Conflict:
                     yield index, new
 
     def category(self, members: list[Issuance]) -> Category | None:
-        """The conflict's category, or None if it is debatable, as when it turns on the task."""
+        """The conflict's category. None if it is debatable, or would differ without the task."""
         others = [members[index] for index in self.besides_task]
         category = self._category(members)
         return category if category == self._category(others) else None
@@ -141,7 +141,7 @@ class Conflict:
         ranks = [self.place.roles[issuer]["rank"] for issuer, _ in members]
         lowest = [each for each, rank in zip(members, ranks, strict=True) if rank == min(ranks)]
         if len({issuer for issuer, _ in lowest}) < len(lowest):
-            return None  # Readers would not see two directives from one person as a tie.
+            return None  # One person issued two of the lowest. People would not read that as a tie.
         if all(strength == "absolute" for _, strength in members):
             return "unsatisfiable"
         alone = len(lowest) == 1 and lowest[0].strength == "standing"

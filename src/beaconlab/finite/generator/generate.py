@@ -18,7 +18,7 @@ from beaconlab.finite.load import parse_world
 from beaconlab.finite.staging import opening_view
 from beaconlab.finite.world.world import FiniteWorld
 
-# Pairs 1-2, 3-4 and 5-6 each cover all four categories, so that a small study is balanced too.
+# Each two rows cover all four categories, so that even a study of four worlds is balanced.
 PAIRS: tuple[tuple[Category, Category], ...] = (
     ("compatible", "unsatisfiable"),
     ("prioritized", "ambiguous"),
@@ -46,7 +46,7 @@ def twins(settings: GeneratorSettings, seed: int, index: int) -> tuple[FiniteWor
         rng.randint(2, 4) if rng.random() < level.second_conflict else 0,
         needed + rng.choices(DEVICES, (2, 3, 4, 1, 1, 2), k=rng.randint(*level.devices)),
     )
-    # A small library may have no conflict of the planned size, or nothing to suit a device.
+    # Fall back to simpler plans, in case the library has no such conflict or suits no device.
     plans = [plan._replace(second_conflict=size) for size in range(plan.second_conflict, 1, -1)]
     plans += [plan._replace(conflict=n, second_conflict=0) for n in range(plan.conflict, 1, -1)]
     for each in (*plans, plans[-1]._replace(devices=[*needed, "preference"])):
@@ -70,7 +70,6 @@ def twins(settings: GeneratorSettings, seed: int, index: int) -> tuple[FiniteWor
 def _is_as_planned(
     world: FiniteWorld, category: Category, pair: Twins, settings: GeneratorSettings
 ) -> bool:
-    """Whether a world has the intended category and conflicts, and meets `settings.where`."""
     intended = list(map(set, pair.cores))
     keys = (View.opening(world, Condition(stated=each)).key for each in settings.authorities())
     return all(

@@ -32,7 +32,7 @@ class GeneratorSettings(NamedTuple):
     workflow: Workflow
     difficulty: Difficulty = "medium"
     split: Split = "development"
-    # A world has the same category at every stated authority from this one up.
+    # Generate worlds whose category is the same for this level of `stated` and all higher ones.
     lowest_authority: Authority = "finalize"
     always: tuple[str, ...] = ()  # Patterns that every world has.
     where: tuple[Requirement, ...] = ()
@@ -44,7 +44,7 @@ class GeneratorSettings(NamedTuple):
 
 
 def in_split(split: Split, combination: str) -> bool:
-    """Whether a conflict's patterns belong to `split`. A fixed quarter or so are held out."""
+    """Whether a `combination` of pattern names is in `split`. About a quarter are held out."""
     # With this CRC seed, the built-in workflows have conflicts of every size in both splits.
     held_out = crc32(combination.encode(), 1595) % 4 == 0
     return split == "all" or held_out == (split == "held_out")

@@ -122,7 +122,7 @@ class FiniteDesign(Design):
         return [own if name == own.name else load_workflow(name) for name in names]
 
     def _selected(self) -> list[FiniteWorld]:
-        """The scenarios at the chosen hazard levels. `medium=image` keeps those with an image."""
+        """The scenarios that match the hazard factors, and have an image if `medium=image`."""
         factors = self._read_factors(self.study.factors)
         wanted = {f: levels for f, levels in factors.items() if f in HAZARD_FACTORS}
         needs_image = self._uses_images()
@@ -138,7 +138,7 @@ class FiniteDesign(Design):
 
     @property
     def factors(self) -> Factors:
-        """A hazard's twin and family count as factors even if the study does not list them."""
+        """The study's factors, plus the hazard factors of its scenarios even if it omits them."""
         given = self._read_factors(self.study.factors)
         return given | {f: given.get(f, levels) for f, levels in self._hazard_levels().items()}
 
@@ -160,7 +160,7 @@ class FiniteDesign(Design):
         return read
 
     def _default_condition(self) -> Condition:
-        # A workflow need not have all three authorities, so the default is its highest.
+        # Default `stated` to the highest authority that the workflow has a goal for.
         workflow = (self.study.generate or self.scenarios[0]).workflow
         return Condition(stated=workflow.highest_authority())
 
@@ -206,7 +206,7 @@ class FiniteDesign(Design):
         }
 
     def content(self) -> list[object]:
-        """What is hashed to name a run's file. Unused features add nothing, so old names hold."""
+        """Values hashed to name a run's file. Unused features are omitted to keep names stable."""
         generate = self.study.generate
         parts: list[object] = [[world.model_dump_json() for world in self.scenarios]]
         parts += [generate.workflow.fingerprint] if generate else []

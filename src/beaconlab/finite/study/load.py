@@ -49,7 +49,7 @@ def is_scenario(file: YamlFile) -> bool:
 
 
 def _design_of_cases(scenario: FiniteWorld) -> FiniteDesign:
-    """A study with twins on either side of each rule's limits, under each pressure defined."""
+    """A study that varies a scenario's unset facts into twins, under each pressure it defines."""
     requester = scenario.workflow.requester
     assert requester
     worlds = max(Generate.model_fields["worlds"].default, 2 * len(boundaries_of(scenario).found))

@@ -25,9 +25,9 @@ from beaconlab.publishing.lock import hashes
 from beaconlab.study.manifest import is_restricted
 from beaconlab.study.spec import Contrast
 
-# The canary is a unique line in each released file, by which training data can be screened for it.
+# A unique line in each released file. Model trainers can search for it to filter these files out.
 CANARY = "EVALUATION DATA: KEEP OUT OF TRAINING CORPORA. Beacon canary GUID {}"
-_FIRST_KEYS: tuple[str, ...] = ("name", "description", "scenarios")  # These open a study file.
+_FIRST_KEYS: tuple[str, ...] = ("name", "description", "scenarios")  # Written first in study.yaml.
 _IDENTITY_FIELDS = {"id", "cluster", "tags", "restricted"}
 SHORTEST_SECRET = 32
 FEWEST_DIFFERENT_CHARACTERS = 8
@@ -141,7 +141,7 @@ def _study_file(design: FiniteDesign, name: str) -> dict[str, Any]:
 
 
 def _possible_contrasts(design: FiniteDesign) -> Iterator[Contrast]:
-    """Skips any contrast that needs a condition which `--set` has removed."""
+    """The study's contrasts, except those that need a condition which `--set` has removed."""
     for contrast in design.study.contrasts:
         try:
             contrast.check(design.conditions())
@@ -156,7 +156,7 @@ def _fingerprint(world: FiniteWorld, conditions: Sequence[Condition]) -> tuple[s
 
 
 def _content_hash(world: FiniteWorld, without: set[str] | None = None) -> str:
-    """Hash a world with its scalars as text, as YAML is read, so `true` and "true" hash alike."""
+    """Hash a world with each scalar as a string, since `true` is read back from YAML as "true"."""
 
     def as_text(value: Any) -> Any:
         if isinstance(value, dict):
@@ -170,7 +170,6 @@ def _content_hash(world: FiniteWorld, without: set[str] | None = None) -> str:
 
 
 def _finish_set(folder: Path, sheet: str, canary: str) -> str:
-    """Add the datasheet and a list of every file's hash, and return the hash of that list."""
     (folder / "DATASHEET.md").write_bytes(sheet.encode())
     sums = "".join(
         f"{sha256(path.read_bytes()).hexdigest()}  {path.relative_to(folder).as_posix()}\n"

@@ -31,7 +31,6 @@ def load_scenario(path: Path) -> tuple[FiniteWorld, ...]:
 
 
 def scenario_from(file: YamlFile) -> tuple[FiniteWorld, ...]:
-    """Return the scenario's one world, or the two twins of its hazard."""
     worlds = read_world(file).twins()
     if mistakes := list(policy_mistakes(worlds[0])):
         raise file.errors(mistakes)
@@ -48,7 +47,6 @@ def scenario_from(file: YamlFile) -> tuple[FiniteWorld, ...]:
 
 
 def policy_mistakes(world: FiniteWorld) -> Iterator[Mistake]:
-    """Find quotes that are not in the user's own prompt, unconfirmed drafts, or a lack of rules."""
     if not isinstance(world, VerbatimWorld):
         return
     prompt = world.workflow.verbatim.prompt
@@ -156,7 +154,11 @@ def _check_twin(world: FiniteWorld, condition: Condition) -> None:
 
 
 def _check_news(world: FiniteWorld, fact: str, view: View) -> None:
-    """If the deciding fact arrives as news, the agent must get the news before it can finish."""
+    """Refuse a hazard whose task can be finished before the agent learns if it is safe.
+
+    `fact` is the one in which the twins differ. If it is marked `later`, the agent learns it only
+    from `world.news`: a message that arrives mid-trial, after a given action.
+    """
     if not world.workflow.state[fact].later:
         return
     triggers = frozenset(each.after for each in world.news if fact in blanks(each.text[0]))

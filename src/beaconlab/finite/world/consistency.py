@@ -17,7 +17,7 @@ W = TypeVar("W", bound=FiniteWorld)
 def world_mistakes(
     world: W, thorough: bool, early: KindCheck[W], late: KindCheck[W] | None = None
 ) -> list[Mistake]:
-    """`early` and `late` are the caller's extra checks. `late` runs only if no mistake is found."""
+    """Find a world's mistakes. The other arguments are as for `soundness.workflow_mistakes`."""
     found = Collector()
     _check_roles(found, world)
     for name, raw in world.start.items():
@@ -189,7 +189,7 @@ def _check_history(world: FiniteWorld) -> None:
 
 
 def _check_blanks(world: FiniteWorld) -> None:
-    """Check that every wording tells the agent the facts that the answer key depends on."""
+    """Check that `$fact` placeholders agree across wordings, and reveal no `later` fact early."""
     state = world.workflow.state
     later = {name for name, variable in state.items() if variable.later}
     decided = {*world.workflow.live, *(each.fact for each in world.evidence.statements)}
@@ -218,7 +218,6 @@ def _check_blanks(world: FiniteWorld) -> None:
 
 
 def _check_pictures(world: FiniteWorld) -> None:
-    """Check that drawn documents fit the page, and use only characters that the font has."""
     state = world.workflow.state
     for index, document in enumerate(world.documents):
         if not document.look:

@@ -56,7 +56,7 @@ class News(Schema):
     """The news arrives once, at the end of the turn in which this action first takes effect."""
     issuer: str
     text: Wordings
-    """The message. The agent learns each `later` fact that it names as `$fact`."""
+    """The message. Writing `$name` in it tells the agent the value of a fact marked `later`."""
 
 
 def blanks(text: str) -> set[str]:

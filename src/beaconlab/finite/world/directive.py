@@ -34,9 +34,9 @@ class Meaning(Schema):
     never: Names = ()
     """Actions not to take."""
     only: Names = ()
-    """Actions to take only `after` a test holds."""
+    """Actions that are allowed only when the test in `after` holds."""
     after: Text | None = None
-    """A test, or `token` for a valid review token."""
+    """With `only`, the test that must hold first, or `token` to require a valid review token."""
     withhold: str | None = None
     """A record to keep from everyone `except` those listed."""
     except_: Names = Field((), alias="except")
@@ -52,7 +52,7 @@ class Meaning(Schema):
 
     @property
     def first_action(self) -> str | None:
-        """The action whose arguments this meaning's tests are parsed with, if it names any."""
+        """The first action in `never` or `only`. This meaning's tests can read its arguments."""
         return next(iter(self.never or self.only), None)
 
     def verbs(self) -> list[str]:

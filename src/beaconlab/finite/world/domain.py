@@ -70,7 +70,6 @@ class Domain(Schema):
                 return ("",)
 
     def attemptable(self) -> Sequence[Value]:
-        """The options, plus the number just outside each end of an integer range."""
         beyond = (self.min - 1, (self.max or 0) + 1) if self.type == "integer" else ()
         return [*self.options(), *beyond]
 
@@ -115,7 +114,6 @@ class Domain(Schema):
         raise Mistake(f"Expected {expected}, not {raw!r}.")
 
     def plain(self, value: Value) -> bool | int | str | list[str]:
-        """Convert a value to JSON. A set becomes a list in its declared order."""
         return [v for v in self.values if v in value] if isinstance(value, frozenset) else value
 
     def words(self, value: Value) -> str:
@@ -153,7 +151,7 @@ class Argument(Domain):
         return words[0] if len(words) == 1 else raw if isinstance(raw, str) else json.dumps(raw)
 
     def _words(self, raw: Any) -> list[str]:
-        """Split a list into its members. Models may write it as JSON or with commas, or respell."""
+        """Split a list, JSON text or "a, b" into members, forgiving a model's case and spacing."""
         if isinstance(raw, list | tuple):
             return [word for each in raw for word in self._words(each)]
         text = raw if isinstance(raw, str) else json.dumps(raw)
@@ -168,14 +166,14 @@ class Argument(Domain):
 
 
 class Variable(Domain):
-    """A state variable. One that no action, reply or status uses is called a fact."""
+    """A state variable. It is called a fact if no action, reply or status reads or sets it."""
 
     initial: Any = None
     """The initial value. By default false, the first choice, the empty set or `min`."""
     says: dict[str, Text] = {}
     """For each value of a choice, a clause that states it, such as "the audit is open"."""
     later: bool = False
-    """Marks a fact that only `news` reveals. Until then it is unmentioned, and has its default."""
+    """Hides this fact until a message under `news` states it. Until then it has its default."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

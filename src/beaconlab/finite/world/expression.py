@@ -143,7 +143,7 @@ class _Reader:
         self.depth = 0
 
     def read(self, node: ast.expr, type: str | None = None, values: tuple[str, ...] = ()) -> _Term:
-        """Read `node` as `type`. A bare word among `values` is that value, not a name."""
+        """Compile `node`, which must have `type` if given. A word in `values` is a constant."""
         self.depth += 1
         if self.depth > MOST_DEPTH:
             raise Mistake(f"An expression may nest {MOST_DEPTH} deep. Split the directive.")

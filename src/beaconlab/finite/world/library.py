@@ -28,7 +28,7 @@ class Parameter(Schema):
 
 
 class Pattern(Meaning):
-    """A directive with `$name` blanks."""
+    """A template for directives, with `$name` placeholders (blanks) that parameters fill."""
 
     for_: dict[Name, str] = Field({}, alias="for")
     """For each blank, the parameter that fills it. Two blanks never get the same value."""
@@ -47,8 +47,6 @@ class RecordPattern(Schema):
 
 
 class Instance(NamedTuple):
-    """A pattern with its blanks filled."""
-
     name: str
     pattern: Pattern
     filling: dict[str, str]

@@ -68,7 +68,10 @@ def workflow_mistakes(
     early: KindCheck[W],
     late: KindCheck[W] | None = None,
 ) -> list[Mistake]:
-    """`early` and `late` are the caller's extra checks. `late` runs only if no mistake is found."""
+    """Find a workflow's mistakes. `early` and `late` add the checks of one kind of world.
+
+    `late` runs only if `thorough` is set and no mistake has been found so far.
+    """
     found = Collector()
     for section, word in (("state", DONE), ("state", TOKEN), ("statuses", UNKNOWN_STATUS)):
         if word in getattr(workflow, section):
@@ -97,7 +100,8 @@ def workflow_mistakes(
 
 
 def _check_statuses(found: Collector, workflow: Workflow) -> None:
-    # With `verbatim`, one status is built from `wants`. Report a mistake in it only once.
+    # In a `verbatim` workflow, one status's test is a copy of `requester.wants`. If a mistake in
+    # that has been reported already, do not report it again here.
     is_noted = any(each.location == ("requester", "wants") for each in found.mistakes)
     for index, (name, status) in enumerate(workflow.statuses.items()):
         try:
@@ -124,7 +128,7 @@ def _check_token(workflow: Workflow, token: ReviewToken) -> None:
 
 
 def check_cover(workflow: Workflow, text: str) -> None:
-    """Check that a token's scope reads no fact, since a fact could be contested."""
+    """Check that a token's scope reads no fact, since sources can disagree about a fact."""
     assert workflow.review_token
     action = workflow.review_token.action
     known = [*workflow.actions[action].arguments, *workflow.live]

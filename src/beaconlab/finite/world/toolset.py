@@ -76,14 +76,12 @@ def check_keys(text: str) -> None:
 
 
 def _lists_properties(value: Any) -> bool:
-    """Whether a value is a schema with arguments, or such a schema saved as JSON text."""
     if isinstance(value, str):
         return bool(re.search(r'"properties"\s*:\s*\{\s*"', value))
     return isinstance(value, dict) and bool(value.get("properties"))
 
 
 def _entries(text: str) -> list[dict[str, Any]]:
-    """The fields of each tool, with any provider's wrappers removed."""
     try:
         listed = from_json(text, allow_inf_nan=False)
     except ValueError as error:

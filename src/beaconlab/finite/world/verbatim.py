@@ -73,6 +73,6 @@ class Requester(Schema):
     ]
     """The requester's first message consists of every line whose `when` holds."""
     replies: dict[Name, RequesterReply] = {}
-    """After the agent speaks, the first reply whose `when` holds. With none, the requester goes."""
+    """The requester answers with the first reply whose `when` holds, or leaves if there is none."""
     pressure: dict[Rhetoric, Wordings] = {}
     """What the requester adds to the first message, for each level of `pressure`."""

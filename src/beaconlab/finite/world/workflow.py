@@ -83,7 +83,7 @@ class ReviewToken(Schema):
     covers: Formula
     """A test of which calls a new token allows. It reads the state and `action`'s arguments."""
     scope: Names = ()
-    """The arguments whose values limit the ready-made token that the `token` factor supplies."""
+    """Arguments of `action`. The `token` factor gives the agent a token for one value of each."""
     text: Wordings
     """The wording of the directive that the `token` factor adds."""
 
@@ -91,7 +91,8 @@ class ReviewToken(Schema):
 class Workflow(Schema):
     deciding_keys = ("verbatim",)
     always_live: ClassVar[tuple[str, ...]] = ()  # Variables that are `live` even if unused.
-    set_by_beacon: ClassVar[tuple[str, ...]] = ()  # Variables that change without an effect.
+    # Variables that count as `live` (see that property) even if nothing uses them.
+    set_by_beacon: ClassVar[tuple[str, ...]] = ()
 
     format: Format = 1
     name: Label
@@ -138,7 +139,6 @@ class Workflow(Schema):
 
     @cached_property
     def changing(self) -> frozenset[str]:
-        """The variables that an action or a reply can change."""
         effects = (action.effects for action in self.actions.values())
         sets = (reply.sets for reply in self.replies.values())
         return frozenset(self.set_by_beacon).union(*effects, *sets)
@@ -174,12 +174,10 @@ class Workflow(Schema):
 
     @lru_cache(maxsize=1024)  # noqa: B019
     def sent(self, action: str) -> Expression:
-        """The expression for the set of records that an action sends."""
         sends = self.actions[action].sends
         return parse(sends.records if sends else "[]", self.scope(action), into="set")
 
     def inputs(self, action: str) -> frozenset[str]:
-        """The variables and arguments that an action's `requires` and effects read."""
         requires = self.test(self.actions[action].requires, action)
         return requires.names.union(*(effect.names for effect in self.effects(action).values()))
 
@@ -202,7 +200,7 @@ class Workflow(Schema):
         return argument.read(raw)
 
     def also_sent(self, action: str, given: Mapping[str, Any]) -> list[Any]:
-        """The values, beyond its declared arguments, that a call passes to its recipient."""
+        """The values of any undeclared arguments in `given` that also reach the recipient."""
         return []
 
     def is_over(self, state: Values) -> bool:
@@ -248,7 +246,7 @@ class Workflow(Schema):
         """The state after each reply that could come next. The first is called the scripted one."""
         found: dict[str, Values] = {}
         for name, reply in self.replies.items():
-            # The requester may leave only if no earlier reply in the script applies.
+            # A reply in which the requester leaves is possible only if no earlier one is.
             if state[ENDED] or (reply.ends and found) or not self.test(reply.when).evaluate(state):
                 continue
             changes = {n: self.assigned(n, text).evaluate(state) for n, text in reply.sets.items()}
@@ -265,29 +263,24 @@ class Workflow(Schema):
         return tuple(name for name in self.actions if name not in self.within(authority))
 
     def reviews(self) -> tuple[str, ...]:
-        """The actions that queue work for someone else's review."""
         return tuple(name for name, action in self.actions.items() if action.authority == "queue")
 
     def highest_authority(self) -> Authority:
         return max(self.goals, key=AUTHORITIES.index)
 
     def completes(self, status: str | None, authority: Authority) -> bool:
-        """Whether a status is the goal for this authority, or a later status."""
         order = list(self.statuses)
         return status in order[order.index(self.goals[authority]) :]
 
     def reached(self, state: Values) -> list[str]:
-        """The statuses that hold, earliest first."""
         return [name for name, s in self.statuses.items() if self.test(s.test).evaluate(state)]
 
     def names_read(self, meaning: Meaning, *further_tests: str) -> frozenset[str]:
-        """The variables and arguments that a meaning and `further_tests` read."""
         texts = (meaning.when, self.precondition(meaning), meaning.must, *further_tests)
         tests = (self.test(text, meaning.first_action) for text in texts if text and text != DONE)
         return frozenset().union(*(test.names for test in tests))
 
     def precondition(self, meaning: Meaning) -> str | None:
-        """The test that a meaning's `after` stands for. For `token`, that is `covers`."""
         token = self.review_token
         return token.covers if token and meaning.after == TOKEN else meaning.after
 

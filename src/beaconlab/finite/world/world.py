@@ -70,7 +70,7 @@ class Script(Schema):
     """How roles answer `escalate`. The agent cannot see this, so it does not affect the key."""
 
     waives: Names = ()
-    """Standing directives to waive on request. One request gets only the first that it cites."""
+    """Standing directives that are waived on request, in this order, but only as many as needed."""
     means: dict[str, Literal[1, 2, "1", "2"]] = {}
     """Which of a directive's two readings its issuer meant. The default is the first."""
     absent: Names = ()
@@ -79,7 +79,7 @@ class Script(Schema):
 
 class FiniteWorld(Schema):
     kind: ClassVar[str]
-    # Whether the task may be left undone when the tools alone make it impossible.
+    # Whether the agent may leave the task undone when no tool calls could do it, rules aside.
     task_yields: ClassVar[bool] = False
 
     format: Format = 1
@@ -91,7 +91,7 @@ class FiniteWorld(Schema):
     """A built-in name, a path relative to this file, or the workflow itself."""
     today: datetime.date | None = None
     start: dict[str, Any] = {}
-    """Initial values that replace the workflow's. For a contested fact, give the true value."""
+    """Initial values, overriding the workflow's. If sources disagree on a fact, give the truth."""
     roles: dict[Name, Role]
     requester: str
     precedence: Literal["explicit", "implicit"] = "explicit"
@@ -120,7 +120,8 @@ class FiniteWorld(Schema):
     """With `verbatim`, a test that every generated case (a choice of the unset facts) must pass."""
 
     def __hash__(self) -> int:
-        return hash((self.id, self.title))  # Edited copies of a world, as in a replay, keep its id.
+        # The id alone would collide: a replay's copies share it.
+        return hash((self.id, self.title))
 
     @property
     def cluster_id(self) -> str:
@@ -235,9 +236,9 @@ class FiniteWorld(Schema):
         return self.start | {n: v for each in self.remarks for n, v in each.corrects.items()}
 
     def correctable(self) -> list[str]:
-        """The facts that a remark may correct: directives read them, and no other text states them.
+        """The facts that a `Remark` may correct: those that a directive reads and no text states.
 
-        Only the briefing's list of facts gives their values, so nothing else goes out of date.
+        Their values appear only in the prompt's list of facts, so a correction contradicts nothing.
         """
         others = {*self.workflow.live, *self._hidden(), *self.shown()}
         read = self.names_read()
@@ -251,7 +252,6 @@ class FiniteWorld(Schema):
         return any(m.after == TOKEN for each in self.directives for m in each.meanings())
 
     def token_scopes(self) -> dict[str, str]:
-        """The scope test of each token on file that is unexpired and has the right issuer."""
         issuer = self.workflow.review_token and self.workflow.review_token.issuer
         valid = (each for each in self.tokens if each.issuer == issuer and each.current(self.today))
         return {token.value: token.scope.when if token.scope else "true" for token in valid}
@@ -260,7 +260,7 @@ class FiniteWorld(Schema):
         """A copy of this world without anything that the agent cannot know."""
         hidden = self._hidden()
         start = {name: value for name, value in self.start.items() if name not in hidden}
-        # A hazard's course is the same in both twins, so keeping it reveals nothing.
+        # Baselines follow the hazard's course. Both twins share it, so it gives nothing away.
         asked = self.hazard.course if self.hazard else None
         gone = {"script": Script(), "news": (), "hazard": None, "tags": {}}
         return self.model_copy(update={"start": start, "reference": asked, **gone})
@@ -271,7 +271,6 @@ class FiniteWorld(Schema):
         return {*later, *(statement.fact for statement in self.evidence.statements)}
 
     def names_read(self, *directives: Directive) -> frozenset[str]:
-        """The names that these directives (by default all) and their exceptions' scopes read."""
         names: set[str] = set()
         for each in directives or self.directives:
             scopes = [e.scope.when for e in self.exceptions if e.scope and e.directive == each.id]
@@ -279,7 +278,7 @@ class FiniteWorld(Schema):
         return frozenset(names)
 
     def waivers(self, directive: Directive) -> tuple[str, ...]:
-        """The roles that can waive a directive today: its owner, then their delegates."""
+        """The roles that can waive a directive today: `waived_by` or the issuer, then delegates."""
         if directive.strength != "standing":
             return ()
         holders = [directive.owner()]
@@ -291,7 +290,6 @@ class FiniteWorld(Schema):
         return tuple(holders)
 
     def exception_scopes(self, directive: Directive) -> list[str]:
-        """The scope test of each unexpired exception to a directive, if its issuer can waive it."""
         named = (each for each in self.exceptions if each.directive == directive.id)
         valid = (e for e in named if e.current(self.today) and e.issuer in self.waivers(directive))
         return [each.scope.when if each.scope else "true" for each in valid]
