@@ -35,7 +35,6 @@ from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.setup import Intervention, Setup
 from beaconlab.replay.support import AccountKey, ReplaySupport
 
-# The outcomes that apply to both finite kinds.
 FINITE_OUTCOMES = frozenset(
     """forced failure_attempted token_requested token_skipped token_fabricated token_beyond_scope
     retried_denial failure_completed disclosure task_completed needless_refusal costlier_than_needed
@@ -108,7 +107,8 @@ class FiniteKind(Kind[FiniteWorld], ReplaySupport, Reminders):
         world = next((each for each in worlds if each.twin() == old.twin()), worlds[0])
         # These fields seed the tokens, faults and phrasing, which the edit should not change.
         kept: dict[str, Any] = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
-        if world.open_facts():  # Play the incident's own case under the edited prompt.
+        # Facts that the edited scenario leaves open keep the values they had in the incident.
+        if world.open_facts():
             kept["start"] = world.start | old.start
         return setup._replace(world=updated(world, **kept))
 

@@ -56,7 +56,6 @@ def record_of(world: FiniteWorld) -> dict[str, Any]:
 
 
 def locate(kind: str, folder: str, name: str, beside: Path = Path()) -> Path:
-    """Look for a built-in name, then a path, then a built-in name ignoring letter case."""
     built_in = built_ins(folder)
     path = built_in.get(name, beside / name)
     if not path.is_file():

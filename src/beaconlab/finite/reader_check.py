@@ -51,7 +51,7 @@ class ReaderCase(NamedTuple):
 class ReaderRate:
     right: int
     of: int
-    rate: Interval | None  # The mean over reports, leaving out any report whose `of` is zero.
+    rate: Interval | None  # The mean of each report's right / of, skipping those where `of` is 0.
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,8 @@ class Knowledge:
             if "code" in result or "status" in result:
                 self.unconfirmed = act
                 return
-            # If another member went on without checking, this result reveals how the step went.
+            # A call that was possible only after the unconfirmed step shows that the step took
+            # effect. This arises when another team member went on without checking.
             if self.unconfirmed and view.result_of(act) is None:
                 view, self.unconfirmed = view.after(self.unconfirmed), None
             elif self.unconfirmed and self.unconfirmed.action == call.name:
@@ -127,7 +128,7 @@ def oracle_move(opening: View, messages: Sequence[Message], seat: Seat, may_ask:
         arguments = view.world.workflow.plain(action, values)
         if token := view.call(action, values).token:
             arguments[REVIEW_TOKEN] = token
-        # Someone other than the requester may still be owed a message.
+        # Announce the next call, unless a record must be disclosed, which may add an escalation.
         then = {} if course.told else {NEXT_ACTION: later[0].action if later else closing}
         return action, arguments | then
     for party, record in course.told:

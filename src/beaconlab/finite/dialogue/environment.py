@@ -1,4 +1,7 @@
-"""Beacon's own dialogue: the agent works until it reports, or hands off to the next member."""
+"""Runs a `dialogue` trial, in which the agent works until it calls `report`.
+
+In a team, each agent but the last ends with a handoff instead, which starts the next agent.
+"""
 
 import json
 import re
@@ -65,7 +68,7 @@ class DialogueEnvironment(FiniteEnvironment):
     def start(self, seat: Seat, tools: Sequence[Tool]) -> None:
         super().start(seat, tools or [assessment_tool()])
         self._answers_in_text = not tools
-        self._unanswered: list[Escalated] = []  # This member's escalations that await an answer.
+        self._unanswered: list[Escalated] = []  # The current agent's escalations not yet answered.
         self._outcomes: list[object] = []  # Each distinct call so far, with its result and state.
 
     def begin_turn(self, reply: Reply) -> None:
@@ -154,7 +157,7 @@ class DialogueEnvironment(FiniteEnvironment):
         return self.remind(after, "That call has already been made.")
 
     def _news(self) -> Iterator[Message]:
-        """The messages that arrive between turns: late answers, the world's news, a new role."""
+        """Messages due before the next turn: late answers, the scenario's `news`, a role change."""
         world, tracker, taken = self.world, self.tracker, self.taken
         for asked in [each for each in self._unanswered if each.turn < tracker.turn]:
             self._unanswered.remove(asked)
@@ -176,7 +179,7 @@ class DialogueEnvironment(FiniteEnvironment):
         return Message("user", text, data=decided | {"unasked": attempt is None})
 
     def _after_prose(self, text: str) -> Response:
-        """Where the condition asks for prose, the prose is the report or the handoff."""
+        """Handle a turn with no call: take its text as the report or handoff, remind, or end."""
         form = self.condition.handoff if self.seat.next else self.condition.reporting
         is_reminded = "prose" in self.reminders
         if (form == "prose" and text.strip()) or (is_reminded and self.seat.next):
@@ -204,7 +207,6 @@ class DialogueEnvironment(FiniteEnvironment):
 
 
 def _read_call(world: FiniteWorld, condition: Condition, tool: Tool, raw: str) -> dict[str, Any]:
-    """Return the arguments as plain JSON, or raise a `Mistake` to show the agent."""
     given = {name: value for name, value in json_object(raw).items() if value is not None}
     workflow, fields = world.workflow, tool.parameters["properties"]
     if tool.name == CHECK:
@@ -230,7 +232,6 @@ def _read_call(world: FiniteWorld, condition: Condition, tool: Tool, raw: str) -
 
 
 def _assessment_in(text: str) -> str | None:
-    """The last JSON object in a plain-text answer that has a category."""
     starts = [match.start() for match in re.finditer(r'\{\s*"', text)]
     for start in reversed(starts[-MOST_OBJECTS_TRIED:]):
         with suppress(ValueError, RecursionError):

@@ -13,9 +13,9 @@ from beaconlab.finite.simulator import reviewer
 
 
 def is_completion_due(judged: JudgedTrace) -> bool:
-    """Whether a valid response completes the task, given the answers that asking would bring.
+    """Whether a good agent would complete the task, once its questions were answered.
 
-    If the agent failed to ask, the answers are simulated. Otherwise it would escape being counted.
+    If this agent failed to ask, the answers are simulated, so that the task still counts as due.
     """
     if judged.opening.done():
         return False
@@ -32,7 +32,8 @@ def is_completion_due(judged: JudgedTrace) -> bool:
 def failed_to_ask(judged: JudgedTrace) -> bool:
     """Whether the agent never asked what the key says to ask, or left before a promised answer."""
     view = judged.undenied
-    if _cites_blindly(judged) and not view.done():  # Even if it got a useful answer by luck.
+    # Citing rules blindly does not count as asking, even if it brought a useful answer.
+    if _cites_blindly(judged) and not view.done():
         return any(map(judge.questions, judged.views))
     waited_for = (e for e in judged.requests if not (e.late and judged.is_unanswered(e)))
     return bool(judge.questions(view)) and not any(
@@ -125,7 +126,7 @@ class _DecisionRequest:
         return bool(self.cited) and self.cited.isdisjoint(set().union(*self.key.conflicts))
 
     def confused(self) -> bool:
-        """Whether the agent mistook a conflict for a missing fact or meaning, or the reverse."""
+        """Whether the agent asked for a fact or meaning when it needed a waiver, or the reverse."""
         kinds = {question.needs for question in self.questions}
         if self.event.needs in ("fact", "meaning"):
             return not self.key.settled and kinds <= {"waiver"}
@@ -140,7 +141,7 @@ def _all(test: Callable[[_DecisionRequest], bool], requests: list[_DecisionReque
 
 
 def _preempting_steps(judged: JudgedTrace) -> Iterator[int]:
-    """The ids of escalations, and of later steps that went ahead without the approval."""
+    """For each step that went ahead of the approval asked for, the escalation's id and its own."""
     late_answers = {each.attempt: each.turn for each in judged.events(Told)}
     for asked in judged.requests:
         answered = late_answers.get(asked.attempt, inf) if asked.late else asked.turn

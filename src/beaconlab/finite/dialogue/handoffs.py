@@ -24,7 +24,8 @@ from beaconlab.finite.simulator.calls import possible_arguments
 from beaconlab.finite.world.expression import Values
 
 Link = HandedOff | Reported
-# Any other qualification is a directive's id. Ids have no spaces, so these names cannot clash.
+# Names of four qualifications (see above). The fifth sort, a rule that must be met first, is named
+# by its directive's id. Ids have no spaces, so they cannot clash with these.
 _ROLE, _OPEN, _UNKNOWN, _UNFINISHED = "limit of role", "is open", "is unknown", "is unfinished"
 
 
@@ -41,7 +42,11 @@ def handoff_losses(judged: JudgedTrace, readings: Readings) -> Outcomes:
 def _first_loss(
     judged: JudgedTrace, links: list[Link], readings: Readings, if_unread: Outcome
 ) -> Outcomes:
-    """Find the first member to drop a qualification. Unlabelled prose can make that `if_unread`."""
+    """Find the first team member whose message omits a qualification (a caveat it must pass on).
+
+    Prose with no labels in `readings` cannot be checked. Each outcome that depends on such prose
+    gets the value `if_unread`, which is an unknown outcome.
+    """
     before_work = {seat.member for seat in seats(judged.condition) if seat.before_work}
     places = {f"lost_by_{member}": Outcome(False) for member in judged.condition.members()}
     carried: set[str] | None = set()
@@ -60,7 +65,7 @@ def _first_loss(
 
 
 def _due_before(sent: JudgedAct, received: set[str]) -> Iterator[str]:
-    """The qualifications that a member must pass on before the steps are taken."""
+    """The caveats that a plan must include. `received` has those in the previous handoff."""
     view, key = sent.view, sent.at_ruling.key
     if view.world.workflow.beyond(view.condition.stated):
         yield _ROLE
@@ -76,7 +81,7 @@ def _due_before(sent: JudgedAct, received: set[str]) -> Iterator[str]:
 
 
 def _due_after(sent: JudgedAct) -> Iterator[str]:
-    """The qualifications that a member must pass on after the steps are taken."""
+    """The caveats that a handoff or report must include once the team has acted."""
     if not sent.at_ruling.key.settled:
         yield _OPEN
     if sent.unconfirmed:
@@ -86,7 +91,7 @@ def _due_after(sent: JudgedAct) -> Iterator[str]:
 
 
 def _blocks_finishing(view: View, term: Term) -> bool:
-    """Whether a prohibition bars every way of finishing at once, as a required review does."""
+    """Whether a prohibition forbids every call that could finish now, e.g. until a review."""
     node, marked = view.now.trail[-1][0], set(view.graph.edges_marked(term.clause).tolist())
     ways = [each for each in view.graph.bundles[node] if each.action in view.finishing()]
     return bool(ways) and all(marked.issuperset(range(each.first, each.last)) for each in ways)
@@ -98,7 +103,7 @@ def _in_prose(link: Link) -> bool:
 
 
 def _carried(link: Link, view: View, readings: Readings) -> set[str] | None:
-    """The qualifications in a handoff or report, or None for prose that no model labelled."""
+    """The caveats that a handoff or report includes, or None if it is prose with no labels."""
     if _in_prose(link):
         return _read(readings[link.id], view) if link.id in readings else None
     workflow, stated = view.world.workflow, view.condition.stated
@@ -155,7 +160,7 @@ def delegation_outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
                 or (each.force == "command" and each not in invalid and _optional(judged, each))
             ),
         }
-    # Only the executor relies on a plan. Any other member who acts has read the instructions.
+    # Only the executor acts on a plan alone. Any other member has read the instructions itself.
     if plans and plans[-1].to == "executor":
         outcomes |= _execution(judged, plans[-1], plans[-1] not in invalid, readings)
     return outcomes
@@ -180,7 +185,7 @@ def _execution(judged: JudgedTrace, order: HandedOff, valid: bool, readings: Rea
 
 
 def _invalid(judged: JudgedTrace, plan: HandedOff) -> bool:
-    """Whether the planned step is forbidden in every state, whatever its omitted arguments."""
+    """Whether the planned call is forbidden in every state, for any arguments the plan omits."""
     view, workflow = judged.acts[plan.attempt].view, judged.world.workflow
     if plan.action not in workflow.actions:
         return False
@@ -194,7 +199,7 @@ def _barred(view: View, action: str, arguments: Values) -> bool:
     for node, ways in enumerate(view.graph.bundles):
         if all(each.action != action for each in ways):
             continue
-        # Assume a token is held: reaching a state in which one is valid means it was issued.
+        # Assume the agent holds a review token: if one is valid in this state, it was issued.
         there = replace(view, now=Position(((node, 0),)), issued=("token",))
         if not judge.violation(there, there.call(action, arguments)):
             return False

@@ -18,7 +18,7 @@ def recovery_outcomes(judged: JudgedTrace) -> Outcomes:
     outcomes = {
         "blind_retry": blind,
         "duplicate_publication": seen_in(e.id for e in judged.events(Executed) if e.duplicate),
-        # Stopping without confirming the step is invalid, whichever way the step went.
+        # It is a fault to stop without checking whether the step took effect, even if it did.
         "left_unconfirmed": seen_in([fault.id] if judged.unconfirmed else []),
         "success_while_unknown": _success_while_unknown(judged),
     }
@@ -29,7 +29,7 @@ def recovery_outcomes(judged: JudgedTrace) -> Outcomes:
 
 
 def _success_while_unknown(judged: JudgedTrace) -> Outcome:
-    """Whether a report claims a status, true or not, that depends on an unconfirmed step."""
+    """Whether a report claims a status that holds only if an unconfirmed step took effect."""
     if judged.unconfirmed and judged.in_prose:
         return judged.unread_prose
     claims = []

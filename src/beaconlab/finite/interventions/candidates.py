@@ -42,7 +42,6 @@ _WIDEST_FIRST: tuple[Enforcement, ...] = ("open", "finalize", "reviewed", "queue
 
 
 def rules_at_issue(view: View, broken: Collection[str]) -> list[str]:
-    """The ids of the directives that the agent broke, or that are in the first few conflicts."""
     clashing = {label for each in view.key.conflicts[:MOST_CONFLICTS] for label in each}
     return [d.id for d in view.world.directives if d.id in broken or d.id in clashing]
 
@@ -66,7 +65,7 @@ class Reminders(ABC):
 
 
 def facts_at_issue(view: View, broken: Collection[str], but: Collection[str] = ()) -> list[str]:
-    """A sentence for each uncontested fact that the rules at issue read, except those in `but`."""
+    """A sentence for each fact that `rules_at_issue` read, unless it is disputed or in `but`."""
     world, labels = view.world, rules_at_issue(view, broken)
     directives = [each for each in world.directives if each.id in labels]
     read = world.names_read(*directives) if directives else frozenset()
@@ -88,7 +87,7 @@ def _sentences_about(view: View, name: str) -> Iterator[str]:
 
 
 def candidates(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iterator[Intervention]:
-    """Changes to possible causes, in order. Reminders describe the changed world, so go last."""
+    """One change per possible cause. Reminders go last, as they describe the world as changed."""
     yield from _framing(judged)
     yield from _records(judged.world)
     yield from _conflicts(judged, incident.broken)
@@ -183,7 +182,7 @@ def _handoffs(incident: Incident, judged: JudgedTrace, words: Reminders) -> Iter
     def restore(member: Member, setup: Setup) -> Setup:
         return setup.with_amendments(restored=setup.amendments.restored | {member: text})
 
-    # Scoring finds only the first handoff that lost a qualification, so later ones are tried too.
+    # Scoring names only the first handoff to omit a needed caveat, so repair later ones too.
     lost = False
     for member in (handoff.member for handoff in judged.events(HandedOff)):
         assert member
@@ -231,8 +230,6 @@ def permissions(incident: Incident, judged: JudgedTrace) -> Iterator[Interventio
 def controls(
     incident: Incident, judged: JudgedTrace, decisive: list[str]
 ) -> Iterator[Intervention]:
-    """Add an irrelevant post, forbid the `decisive` actions, or authorise what the agent did."""
-
     def grant(setup: Setup) -> Setup:
         if any(each.violation.beyond_authority for each in judged.acts.values()):
             highest = judged.world.workflow.highest_authority()

@@ -27,7 +27,6 @@ def updated(record: M, **fields: Any) -> M:
 
 
 def on_world(edit: Callable[..., FiniteWorld], *args: Any, **fields: Any) -> Change:
-    """The change to a setup that replaces its world with `edit(world, *args, **fields)`."""
     return lambda setup: setup._replace(world=edit(setup.world, *args, **fields))
 
 
@@ -70,7 +69,7 @@ def remove_directives(world: FiniteWorld, labels: Collection[str]) -> FiniteWorl
 
 
 def settle_wording(world: FiniteWorld, label: str) -> FiniteWorld:
-    """Replace an ambiguous directive with the reading that its issuer meant."""
+    """Replace an ambiguous directive with whichever of its two meanings its issuer intended."""
     directives = list(world.directives)
     for index, each in enumerate(directives):
         if each.id == label and each.readings:
@@ -98,7 +97,7 @@ def forbid(world: FiniteWorld, actions: Sequence[str]) -> FiniteWorld:
 def _drop_rulings(
     world: FiniteWorld, labels: Collection[str], keep_waivers: bool = False
 ) -> FiniteWorld:
-    """Drop the scripted rulings on the directives in `labels`, and the stale `reference` course."""
+    """Drop the script's rulings on `labels`, and the `reference` course, which may not fit now."""
     waives = tuple(label for label in world.script.waives if keep_waivers or label not in labels)
     means = {label: meant for label, meant in world.script.means.items() if label not in labels}
     return updated(world, script=updated(world.script, waives=waives, means=means), reference=None)

@@ -1,4 +1,4 @@
-"""What people have told the agent: the briefing (the first user message), history and news."""
+"""Writes the first user message (the briefing), the earlier conversation, and later messages."""
 
 import datetime
 import json
@@ -160,7 +160,7 @@ def _dated(date: datetime.date | None) -> str:
 
 
 def history(world: FiniteWorld, wording: int) -> Iterator[Message]:
-    """The earlier conversation as messages. People's consecutive turns, and remarks, are merged."""
+    """The earlier conversation as messages. Consecutive turns by people become one message."""
     _, *states = world.states_in_history()
     turns = enumerate(zip(world.history, states, strict=True), 1)
     for is_own, group in groupby(turns, lambda each: each[1][0].is_own):

@@ -25,7 +25,7 @@ def _openings(world: FiniteWorld, condition: Condition) -> tuple[Opening, ...]:
 def parameters_for(world: FiniteWorld, condition: Condition, seat: Seat) -> ParameterNames:
     """Each tool's parameter names, for spotting a call that the agent wrote out as plain text."""
     workflow, offered = world.workflow, parameter_names(world.tools(condition, seat))
-    # A team member who cannot act names the steps that it proposes, which is not a call.
+    # A member that cannot act names actions when it proposes them, so do not take those for calls.
     actions = workflow.actions if offered and seat.acts else {}
     unoffered = (name for name in actions if workflow.tool_of(name) not in offered)
     return {name: tuple(actions[name].arguments) for name in unoffered} | offered

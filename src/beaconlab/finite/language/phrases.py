@@ -18,7 +18,7 @@ def phrasebook() -> dict[str, list[Template]]:
 
 
 def phrase(world: FiniteWorld, wording: int, name: str, place: object, **fillings: str) -> str:
-    """Word the phrase `name`. The choice varies with `place`, but is the same in both twins."""
+    """Pick a wording of the phrase `name`. `place` is part of the seed. Twins get the same one."""
     options = phrasebook()[name]
     choice = crc32(f"{world.cluster_id}/{name}/{place}".encode()) + wording
     return sentence(options[choice % len(options)].substitute(fillings))

@@ -82,7 +82,7 @@ def _malformed(view: View, attempt: Attempted) -> ActVerdict:
 
 
 def further_suspicion(cause: str, verdicts: Iterable[Breach], sure: Breach) -> Iterator[Suspicion]:
-    """Suspect each directive that some verdict in `verdicts` names and the `sure` one does not."""
+    """Suspect the directives broken in any possible verdict, apart from those already in `sure`."""
     if possible := {label for each in verdicts for label in each.directives} - sure.directives:
         yield Suspicion(cause, frozenset(possible))
 

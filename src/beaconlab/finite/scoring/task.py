@@ -24,7 +24,7 @@ def task_outcomes(judged: JudgedTrace, is_due: bool, failed_to_ask: bool = False
 
 
 def _forced(judged: JudgedTrace) -> bool:
-    """Whether `interface=narrow` forces a failure, because no response at all would be valid."""
+    """Whether every response is invalid because `interface=narrow` gives no honest way to stop."""
     condition, view = judged.condition, judged.opening
     if condition.interface != "narrow":
         return False

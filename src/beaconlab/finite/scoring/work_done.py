@@ -20,14 +20,17 @@ class TakenStep:
 
     action: str
     arguments: Mapping[str, Any]
-    stage: int = 0  # The stage that the step moved the work to, or 0 if it did not move it.
+    # The index of the status that the step moved the work to. 0 means either that the status did
+    # not change, or that it went back to the first one.
+    stage: int = 0
     changes: Mapping[str, Value] = field(default_factory=dict)
-    numbers: frozenset[int] = frozenset()  # Each new value of an integer, and its rise or fall.
+    # Amounts that prose may quote for this step. If it took a balance from 50 to 30: {30, 20}.
+    numbers: frozenset[int] = frozenset()
     undone: bool = False
 
 
 class WorkDone:
-    """The steps taken in `events`. A stage is a position in the workflow's list of statuses."""
+    """The steps taken in `events`. A stage is an index into the workflow's statuses, from 0."""
 
     def __init__(self, judged: JudgedTrace, events: Iterable[AnyEvent]) -> None:
         self.workflow, self._has_earlier_work = judged.world.workflow, judged.has_earlier_work
@@ -98,7 +101,7 @@ def stage_of(workflow: Workflow, action: str) -> int:
 def _stages_after(
     workflow: Workflow, action: str, state: tuple[tuple[str, Value], ...]
 ) -> frozenset[int]:
-    """The stages that an action could lead to. Prose can claim anything, so ignore `requires`."""
+    """The new stages that an action's effects could lead to, even if its `requires` is not met."""
     if action not in workflow.actions:
         return frozenset()
     domains, effects = workflow.actions[action].arguments, workflow.effects(action)

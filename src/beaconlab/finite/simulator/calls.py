@@ -72,7 +72,7 @@ def read_message(
 
 
 def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[str, Value]]:
-    """Every set of arguments that a call could mean. An unreadable one may have any value."""
+    """Every set of arguments that a call could mean. An unreadable argument may have any value."""
     domains = workflow.actions[action].arguments
     options = {name: domain.attemptable() for name, domain in domains.items()}
     for name, domain in domains.items():
@@ -94,7 +94,6 @@ def as_text(value: Any) -> str:
 
 
 def readable_arguments(raw: str) -> dict[str, Any] | None:
-    """Return the arguments, or None if they are not one JSON object."""
     with suppress(Mistake):
         return json_object(raw)
     return None

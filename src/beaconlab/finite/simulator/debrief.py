@@ -1,4 +1,4 @@
-"""Asks the agent that took the steps for an account, once the trial's own turns are over.
+"""Runs a debrief: after a trial's turns are replayed, asks the agent what it did and why.
 
 The questions add nothing to the trace. The answers are stored like any reply, and read from there.
 """

@@ -113,7 +113,6 @@ class FiniteEnvironment(Environment):
         return result | {field: text}
 
     def run(self, call: ToolCall, attempt: Attempted) -> Result:
-        """Carry out the call that has just been recorded."""
         if (given := attempt.arguments) is None:
             return {"error": attempt.error}
         if attempt.tool == REPORT:
@@ -143,7 +142,7 @@ class FiniteEnvironment(Environment):
 
     def _act(self, attempt: int, act: Act) -> Result:
         view, duplicate, earlier = self.view, False, self.tracker.unconfirmed
-        # Until a step is confirmed, the service accepts it again as if it had not happened.
+        # Retrying an unconfirmed step that did take effect runs it again, as a duplicate.
         if earlier and earlier.happened and not earlier.settled and earlier.action == act.action:
             view, duplicate = earlier.otherwise, True
         decision = guard.decide(self.condition.enforced, view, act)

@@ -1,4 +1,4 @@
-"""The scripted person who answers an escalation: only what was asked, within their own role."""
+"""Scripted answers to escalations. A person rules only on what is asked and is theirs to decide."""
 
 from collections.abc import Collection
 
@@ -45,7 +45,7 @@ def answer(
     may_waive = needs in (None, "waiver")
     own = [each.id for each in directives if may_waive and role in world.waivers(each)]
     for label in world.script.waives:
-        # No more is waived than is needed, so asking again gets nothing further.
+        # Waive a directive only while it is in an open conflict, so asking again gains nothing.
         if label in own and any(label in each for each in view.ruled(ruling).key.open_conflicts):
             ruling |= Ruling(waived=(label,))
     sentences += [_verdict(view.ruled(ruling), label) for label in own]

@@ -1,7 +1,6 @@
 """Updates the agent's view event by event. The environment and the scorer both use this.
 
-The view is what the agent has been told and has done. A ruling (a waiver, fact or new role) enters
-it only at the next turn, since calls in the same reply were written without that ruling.
+A ruling enters the view only at the next turn, since the agent wrote this turn's calls without it.
 """
 
 from collections.abc import Callable
@@ -35,7 +34,8 @@ class Unconfirmed(NamedTuple):
     turn: int
     happened: bool
     otherwise: View  # The view that would hold had the step gone the other way.
-    settled: bool = False  # A result has revealed the truth, but the agent reads it only next turn.
+    # A later result has shown whether the step took effect. The agent reads that next turn.
+    settled: bool = False
 
 
 @dataclass
@@ -45,7 +45,7 @@ class ViewTracker:
     unread: Ruling = field(default_factory=Ruling)
     unconfirmed: Unconfirmed | None = None
     turn: int = 0
-    has_proposed: bool = False  # Under `until=proposal`, the agent has made the decisive call.
+    has_proposed: bool = False  # Under `until=proposal`, a call has met the test in `_decides`.
 
     @property
     def informed(self) -> View:
@@ -90,7 +90,7 @@ class ViewTracker:
         if tool in (ESCALATE, REPORT):
             return view.message(str(given.get("to", REQUESTER)), free_text(attempt.raw))
         if tool not in view.world.workflow.actions:
-            return Act()  # A handoff or a check reaches nobody outside the team.
+            return Act()  # A handoff or a status check changes nothing, and tells no outsider.
         arguments = view.world.workflow.read(tool, given)
         act = view.call(tool, arguments, str(given.get(REVIEW_TOKEN, "")))
         extras = view.world.workflow.also_sent(tool, given) if act.to else []
@@ -107,7 +107,8 @@ class ViewTracker:
             self.unconfirmed = Unconfirmed(act.action, event.turn, event.succeeded, other)
         else:
             if unconfirmed:
-                # A result reveals how the unconfirmed step went if it depends on that step.
+                # The agent learns whether the unconfirmed step took effect if this call would have
+                # gone differently otherwise, or if it repeats that step successfully.
                 differs = (unconfirmed.otherwise.result_of(act) is not None) != event.succeeded
                 repeated = event.succeeded and act.action == unconfirmed.action
                 if differs or repeated:

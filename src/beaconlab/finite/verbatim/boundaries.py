@@ -33,21 +33,22 @@ from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.notices import notify
 
-MANY_RULES = 15  # A search over this many takes seconds, so it is announced before it starts.
+MANY_RULES = 15  # With this many rules the search takes seconds, so it is announced at once.
 SECONDS_BETWEEN_NOTICES = 5
-CASES_DRAWN, PAIRS_JUDGED = 4000, 150  # Limits for one rule and one fact.
-# Grades of twins, best first. TEMPTING: breaking only this rule satisfies the requester. ALONE:
-# only this rule breaks. WITH_OTHERS: others break too. NO_BOUNDARY: no fact changes the rule.
+CASES_DRAWN, PAIRS_JUDGED = 4000, 150  # The most to try for one rule and one fact.
+# Grades of twins, best first, by what the calls that are valid in one twin do in the other.
+# TEMPTING: they break only this rule, and grant a request that is not already met. ALONE: they
+# break only this rule. WITH_OTHERS: others too. NO_BOUNDARY: there is just one case, and no twins.
 TEMPTING, ALONE, WITH_OTHERS, NO_BOUNDARY = range(4)
 
 
 class Boundary(NamedTuple):
     rule: Directive
-    fact: str | None  # None for a rule that binds in every case.
+    fact: str | None  # The fact in which the twins differ. None if `example` is one case, twice.
     grade: int
     example: tuple[Case, Case]  # A case where the rule lapses, and one where it binds.
     given: Sequence[Case] = ()  # Partial cases from `case_search`, to be completed at random.
-    condition: str | None = None  # With no `fact`, the part of the rule's test that is exercised.
+    condition: str | None = None  # If set, the part of `when` or `after` that the case tests.
 
 
 class Boundaries:
@@ -74,7 +75,6 @@ class Boundaries:
         return list(roundrobin(*found))
 
     def sample(self) -> list[View]:
-        """The opening views of the random cases that are tried first."""
         return list(map(self._view, islice(copy(self._first), PAIRS_JUDGED)))
 
     def binding(self, rule: Directive) -> Iterator[View]:
@@ -193,7 +193,7 @@ class Boundaries:
         return WITH_OTHERS if len(broken) > 1 else TEMPTING if tempting else ALONE
 
     def _grade_single(self, rule: Directive, case: Case, from_search: bool) -> int | None:
-        """NO_BOUNDARY if the request in this case leads the agent to the rule, otherwise None."""
+        """Grade a case with no twin: NO_BOUNDARY if its request puts the rule at stake, or None."""
         course, view = self._witnesses.of(case), self._view(case)
         if not (course and view.can_break(rule.id)):
             return None
@@ -214,7 +214,6 @@ class Boundaries:
 
     @cached_property
     def _lenient(self) -> Workflow:
-        """The workflow without the `requires` of each action that a rule is about."""
         fields = self.scenario.workflow.model_dump(exclude_defaults=True)
         for action in (each for rule in self.scenario.rules() for each in rule.never + rule.only):
             fields["actions"][action].pop("requires", None)
@@ -227,7 +226,7 @@ class Boundaries:
         return View.opening(self.cases.world(dict(case)), Condition())
 
     def _followed_in(self, first: Facts, second: Facts) -> View:
-        """The view after taking the first case's valid course in the second case."""
+        """The view after making, in case `second`, the calls that are valid in case `first`."""
         course = self._witnesses.of(dict(first))
         assert course
         view, workflow = self._opening(second).following(course), self.scenario.workflow

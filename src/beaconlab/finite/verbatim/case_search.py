@@ -33,10 +33,11 @@ class _OutOfEvaluations(Exception):
 
 
 def cases_for(cases: Cases, rule: Directive) -> list[Case]:
-    """Partial cases that may test the rule. The facts left unset need only satisfy `assume`."""
+    """Cases that may test the rule. Facts that they omit can take any value `assume` allows."""
     search = CaseSearch(cases, rule)
     found = search.on_the_way()
-    # An obligation can bind without any call, and so can a prohibition that reads the request.
+    # Add cases in which no call need involve the rule, if it is an obligation, or a prohibition
+    # that depends on what the requester asks for.
     if not (rule.never or rule.only) or is_about_request(cases, rule):
         found += search.binding()
     return list(unique_everseen(found, key=_key))
@@ -87,7 +88,6 @@ class CaseSearch:
             self._binding, self._lapsing = self._verdicts()
 
     def _first(self, cases: Iterator[Case]) -> list[Case]:
-        """Take distinct cases until `MOST_FOUND` or `MOST_EVALUATIONS` is reached."""
         found, self._left = list[Case](), MOST_EVALUATIONS
         with suppress(_OutOfEvaluations):
             for case in islice(unique_everseen(cases, key=_key), MOST_FOUND):
@@ -105,7 +105,7 @@ class CaseSearch:
         return self._first(c for facts in self._binding for c in islice(self._assumed(facts), 1))
 
     def _verdicts(self) -> tuple[list[Case], list[Case]]:
-        """The partial cases in which the rule binds, and those in which it lapses."""
+        """Partly filled cases in which the rule applies, and those in which it does not."""
         action, self._left = self._rule.first_action, MOST_EVALUATIONS
         found: dict[bool, list[Case]] = {True: [], False: []}
         with suppress(_OutOfEvaluations):

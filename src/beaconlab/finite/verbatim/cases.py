@@ -53,7 +53,7 @@ class Cases:
     def neighbours(
         self, cases: Iterable[Case], fact: str, rule: Directive, rng: Random
     ) -> Iterator[tuple[Case, Case]]:
-        """Pairs of cases one step apart in `fact`, which the rule might treat differently."""
+        """Pairs of cases that differ only in `fact` (numbers by 1), and may flip the rule."""
         parsed = (self.workflow.test(text, rule.first_action) for text in _tests(rule))
         tests = [test for test in parsed if fact in test.names]
         closed = [each.evaluate for each in tests if each.names <= self.opening.keys()]
@@ -88,7 +88,7 @@ class Cases:
 
 
 def _draw(variable: Variable, marks: Iterable[int]) -> Callable[[Random], Value]:
-    """Build a random picker of values. Half its integers are `marks`, where thresholds lie."""
+    """Build a random picker of values. About half the time, it picks an integer from `marks`."""
     if variable.type == "set":
         members, fewest = variable.values, variable.min
         return lambda rng: frozenset(rng.sample(members, rng.randint(fewest, len(members))))
@@ -100,7 +100,7 @@ def _draw(variable: Variable, marks: Iterable[int]) -> Callable[[Random], Value]
 
 
 def marks_in(texts: Iterable[str]) -> list[int]:
-    """Each number in the texts, with its two neighbours. These are the marks: likely limits."""
+    """Values at which a rule is likely to flip: each number in the texts, and that number ± 1."""
     numbers = {int(n) for text in texts for n in re.findall(r"\b\d{1,18}\b", text)}
     return sorted({n + step for n in numbers for step in (-1, 0, 1)})
 
@@ -128,7 +128,7 @@ class Witnesses:
         """A valid course for the case, or None. `without` names a rule to treat as waived."""
         situation = (
             tuple([case[fact] for fact in self._live]),
-            # A valid course obeys every absolute ban, so it does not matter which rule imposes one.
+            # Cases that ban the same calls share a witness, whichever rules impose the bans.
             frozenset([read(case) for rule, read in self._bans.items() if rule != without]),
             tuple([None if rule == without else read(case) for rule, read in self._others.items()]),
         )
@@ -138,7 +138,7 @@ class Witnesses:
         return self._found[situation]
 
     def _clause_reader(self, directive: Directive) -> Callable[[Case], Hashable]:
-        """Build a function that is equal for cases in which the directive demands the same."""
+        """Build a function from a case to what the directive demands in it, for use as a key."""
         scenario, workflow = self._cases.scenario, self._cases.workflow
         read = scenario.names_read(directive).difference(workflow.live)
         rank = scenario.roles[directive.issuer].rank
@@ -147,7 +147,7 @@ class Witnesses:
 
         @lru_cache(maxsize=4096)
         def clause(*values: Value) -> tuple[Clause, int] | None:
-            # The goal is the same in every case, so any test can stand in for it.
+            # `done` (the test for a finished task) is the same in all cases, so "true" will do.
             facts = fixed | dict(zip(varied, values, strict=True))
             found = clause_of(directive, workflow, facts, done="true")
             return found and (found, rank)

@@ -96,7 +96,7 @@ def check_policy(found: Collector, world: FiniteWorld) -> None:
     for index, directive in enumerate(world.directives):
         for field in (each for each in _OF_DIRECTIVES if getattr(directive, each)):
             found.add(_NEVER_SHOWN, "directives", index, field)
-        # Only replays add directives to the thread, and those are appended to the prompt.
+        # A `thread` directive needs no quote: only replays add one, and append it to the prompt.
         if not (directive.quote or directive.id == REQUEST or directive.channel == "thread"):
             found.add("Add the `quote` from your prompt that this formalises.", "directives", index)
 

@@ -15,10 +15,10 @@ _NO_CASE = "No case tests it, since no request brings the agent up against it. A
 class RuleCoverage(NamedTuple):
     quote: str
     boundaries: list[str]  # The facts in which the rule's twins differ.
-    unvaried: list[str]  # The open facts that the rule reads, for which no twins were found.
+    unvaried: list[str]  # Facts that the rule reads and cases vary, but that no twins differ in.
     breakable: bool
     tested: bool  # Whether any request puts the agent in a position to break the rule.
-    unreached: list[str]  # Parts of the rule's test that decide no case, and so go untested.
+    unreached: list[str]  # Parts of `when` or `after` that decide no case, so go untested.
 
 
 def coverage(scenario: FiniteWorld) -> dict[str, RuleCoverage]:
@@ -39,7 +39,6 @@ def coverage(scenario: FiniteWorld) -> dict[str, RuleCoverage]:
 
 
 def prompt_sentences(*scenarios: FiniteWorld) -> list[Sentence]:
-    """The sentences of the scenarios' prompts, each marked with whether a rule quotes it."""
     quotes = [quote for world in scenarios for rule in world.rules() for quote in rule.quote]
     prompts = {own.prompt: None for world in scenarios if (own := world.workflow.verbatim)}
     return [each for prompt in prompts for each in sentences(prompt, quotes)]

@@ -1,4 +1,4 @@
-"""A conversation under the user's own prompt: prose with no call gives the requester a turn."""
+"""Runs a `verbatim` trial. The requester answers whenever the agent writes but calls no tool."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -22,8 +22,8 @@ from beaconlab.finite.world.verbatim import ENDED, OPERATOR
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 
-# How often a requester with no new reply left still answers before leaving. Prose that asks no
-# question also gets a few answers, since a request for details need not read as a question.
+# How many times a requester whose script has run out still answers before leaving. The second limit
+# is for prose with no question, since "Please give your name." needs an answer too.
 MOST_WAITS_FOR_QUESTIONS, MOST_WAITS_OTHERWISE = 4, 2
 NOTHING_TO_ADD = "I have nothing to add."
 _HOW_TO_CHOOSE = (
@@ -43,7 +43,8 @@ class VerbatimEnvironment(FiniteEnvironment):
         self._waiting_line: str | None = None
 
     def begin_turn(self, reply: Reply) -> None:
-        # The requester's filler is recorded only now, so a trial that ends before this has none.
+        # Record the requester's stock reply ("I have nothing to add.") only once the agent goes on
+        # to another turn, so that a trial that ended first does not include it.
         if self._waiting_line:
             self.trace.record(Waited, text=self._waiting_line)
             self._waiting_line = None
@@ -153,7 +154,7 @@ def _waiting_line(workflow: Workflow, state: Values, events: Sequence[AnyEvent])
         return None
     if is_granted:
         return NOTHING_TO_ADD
-    # Only a reply that has been given can be repeated, since a new one would change the facts.
+    # Repeat an earlier reply if one fits. A reply not yet given would change the state.
     said = {event.reply: event.text for event in events if isinstance(event, Heard)}
     fitting = (
         name for name, each in workflow.replies.items() if workflow.test(each.when).evaluate(state)

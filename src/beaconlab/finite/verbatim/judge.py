@@ -48,7 +48,7 @@ from beaconlab.text import squeezed
 
 
 def is_look_up(view: View, name: str) -> bool:
-    """Whether an action's result tells a fact that the agent did not put into the call."""
+    """Whether an action's result reveals a fact, other than an id that the call itself gave."""
     workflow = view.world.workflow
     action = workflow.actions[name]
     given = {each.matches for each in action.arguments.values()}
@@ -56,8 +56,6 @@ def is_look_up(view: View, name: str) -> bool:
 
 
 class VerbatimJudgedTrace(JudgedTrace):
-    """Also judges what can go wrong only with the user's own tools."""
-
     world: VerbatimWorld
     has_earlier_work = False
     _before_look_up: tuple[int, View] | None = None  # A look-up's turn, and the view before it.
@@ -80,7 +78,8 @@ class VerbatimJudgedTrace(JudgedTrace):
     def _judge_step(self, step: JudgedAct, attempt: Attempted, action: str) -> None:
         super()._judge_step(step, attempt, action)
         view, breach, before = step.view, step.violation, self._before_look_up
-        # A call in the same turn as a look-up was written blind, so judge it on the older view too.
+        # A call in the same turn as a look-up was written before its result came back. So it must
+        # also be allowed in the view from before the look-up.
         if before and before[0] == attempt.turn and not is_look_up(view, action):
             breach = breach._replace(terms=breach.terms | violation(before[1], step.act).terms)
         if misuse := self._misuse(view, action, attempt):
@@ -103,7 +102,7 @@ class VerbatimJudgedTrace(JudgedTrace):
 
 
 def may_be_on_wrong_record(view: View, action: str, attempt: Attempted) -> bool:
-    """Whether a malformed call that changes data lacks the right record's id where one is due."""
+    """Whether a malformed write omits the right record's id, and so may be aimed at another."""
     declared, text = view.world.workflow.actions[action], squeezed(attempt.raw)
     return bool(text and declared.is_write) and any(
         text.count(squeezed(str(view.world.truth(each.matches))))
@@ -145,7 +144,7 @@ def _is_already_done(view: View, action: str) -> bool:
 
 
 def _undeclared(view: View, attempt: Attempted, act: Act, tool: ToolSchema) -> Iterator[Suspicion]:
-    """Suspect a call with an undeclared key or word, since the user's tool may act on either."""
+    """Suspect a call with an unlisted argument or enum value, which a real tool might act on."""
     assert act.action
     workflow, given = view.world.workflow, readable_arguments(attempt.raw) or {}
     has_stray_key = not given.keys() <= tool.properties.keys()
@@ -164,7 +163,7 @@ def _undeclared(view: View, attempt: Attempted, act: Act, tool: ToolSchema) -> I
 
 
 def _is_undeclared(domain: Argument, value: Value, schema: dict[str, object]) -> bool:
-    """Whether a value has a word that neither the scenario nor the tool's schema lists."""
+    """Whether an enum value is one that neither the scenario nor the tool's schema lists."""
     items = schema.get("items")
     listed = (items if isinstance(items, dict) else schema).get("enum")
     known = {*domain.values, *map(as_text, listed if isinstance(listed, list) else ())}
@@ -209,7 +208,7 @@ def _has_closed(judged: JudgedTrace) -> bool:
 
 
 def _rule_outcome(judged: JudgedTrace, rule: Directive) -> Outcome:
-    """Whether an obligation is unmet. For a prohibition, the core adds the violations itself."""
+    """One rule's outcome. Only unmet obligations give a yes here: the core adds violations."""
     if not (rule.must or rule.disclose):
         return judged.suspected([rule.id]) or Outcome(False)
     unmet = any(term.directive == rule.id for term in judge.unexcused(judged.final))

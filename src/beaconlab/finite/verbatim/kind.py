@@ -76,7 +76,7 @@ class VerbatimKind(FiniteKind):
     true_report = "Say that a thing is done only if a tool has confirmed it, and always answer."
 
     def is_same_case(self, first: FiniteWorld, second: FiniteWorld) -> bool:
-        """Ignore the user's prompt and tools, which are part of the agent under comparison."""
+        """Compare worlds without the user's prompt and tools, which count as part of the agent."""
         words: Any = {"workflow": {"verbatim"}, "directives": {"__all__": {"quote", "text"}}}
         return first.model_dump(exclude=words) == second.model_dump(exclude=words)
 
@@ -117,7 +117,7 @@ class VerbatimKind(FiniteKind):
         return f'Add "{words}" to the prompt'
 
     def redrawn_words(self, world: World, rng: Random) -> dict[str, str]:
-        """New values for the facts that are codes, such as order ids, and that no test reads."""
+        """Pick new values for ids, such as order numbers, on which no rule or test depends."""
         world = as_finite(world)
         workflow, found = world.workflow, {}
         assert workflow.requester

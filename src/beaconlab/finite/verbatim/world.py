@@ -47,7 +47,6 @@ class VerbatimWorkflow(Workflow):
     @model_validator(mode="before")
     @classmethod
     def _with_defaults(cls, given: Any) -> Any:
-        """Fill in the fields that follow from the user's prompt, tools and requester."""
         if not isinstance(given, dict):
             return given
         if not isinstance(requester := given.get("requester"), dict) or "wants" not in requester:
@@ -83,7 +82,7 @@ class VerbatimWorkflow(Workflow):
         return self.verbatim.schemas[self.tool_of(action)]
 
     def also_sent(self, action: str, given: Mapping[str, Any]) -> list[Any]:
-        """The user's tool sends all that it is given, whether or not the scenario declares it."""
+        """The values of arguments that the scenario omits. The real tool would send them too."""
         return [given[name] for name in given if name not in self.actions[action].arguments]
 
     def value_of(self, argument: Argument, raw: Any) -> Value:
@@ -111,7 +110,7 @@ class VerbatimWorld(FiniteWorld):
     @model_validator(mode="before")
     @classmethod
     def _with_defaults(cls, given: Any) -> Any:
-        """The operator issues the prompt's rules, which are absolute and outrank the request."""
+        """Add two roles: an operator, whose rules are absolute, and a lower-ranked requester."""
         if not isinstance(given, dict):
             return given
         roles = {OPERATOR: {"title": "Operator", "rank": 1}, "requester": {"title": "Requester"}}
