@@ -114,7 +114,10 @@ class GateRunner:
         base_url: str | None = None,
         on_progress: Callable[[Progress], None] = lambda progress: None,
     ) -> GateResult:
-        """Run and judge the gate. `out` defaults to a new file, as old trials test an old agent."""
+        """Run the gate's study and incidents into the run file `out`, and check the results.
+
+        The default is a new file each time, since a resumed file may hold an older agent's trials.
+        """
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{file_stem(self.design.study.name)}-gate-{now}.db"
         designs = self.designs()
@@ -147,7 +150,6 @@ class GateRunner:
         return replace(self._result(checks, paths, study_rows), reused=reused)
 
     def readers(self, base_url: str | None) -> list[Model]:
-        """Return the gate's reader model in a list, which is empty if no check needs a reader."""
         return list(filter(None, (self._reader(each, base_url) for each in self.designs())))[:1]
 
     def _reader(self, design: Design, base_url: str | None) -> Model | None:
@@ -176,7 +178,7 @@ class GateRunner:
 
 
 def _recall_charges(budget: Budget, paths: list[Path]) -> None:
-    """Charge what the files already spent: one cap covers the study, incidents and reader model."""
+    """Charge the files' past costs to `budget`. One cap covers the study, incidents and reader."""
     for path in (each for each in paths if each.is_file() and each.stat().st_size):
         # Opening for writing upgrades an older file, which may lack the table of reserved costs.
         with update_run(path, create=True) as (run, _):

@@ -122,7 +122,7 @@ class Run:
             name, named = incident.stored.trial.model, model if isinstance(model, str) else None
             choose.require_model(incident, named)
             given = Model.of(model, name) if callable(model) else self._models.get(name)
-            # The user has already trusted the models and servers with which this run was made.
+            # If `Study.run` returned this run, trust the models and servers that it used.
             known = self._models[name].participants() if name in self._models else []
             names = [*names_in([named]), *(each.name for each in known)]
             servers = [*listed(allow_servers), *filter(None, (each.base_url for each in known))]

@@ -71,7 +71,7 @@ class Study:
     ) -> None:
         _require_counts(worlds=worlds, repetitions=repetitions, max_turns=max_turns)
         levels = {name: list(map(str, listed(each))) for name, each in (factors or {}).items()}
-        load_keys()  # Load the API keys first, so that a study's file that contains one is refused.
+        load_keys()  # First, so that loading can recognise and refuse a file with an API key.
         self._design = load_design(os.fspath(source)).varied(
             levels, worlds, {"turns": max_turns}, seed=seed, repetitions=repetitions
         )

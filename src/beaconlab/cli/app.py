@@ -79,7 +79,7 @@ def beacon(
 
 
 def main() -> None:
-    # Collect garbage less often, or replies wait while Python rescans the providers' large SDKs.
+    # Collect garbage less often: each pass over the providers' large SDKs delays model replies.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # Skips the collection at exit, which takes tenths of a second.
     if isinstance(sys.stdout, io.TextIOWrapper):

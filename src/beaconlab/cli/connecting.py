@@ -107,7 +107,7 @@ def export(
             print_all(f"Wrote {each}." for each in write_logs(shown, output or Path("logs")))
         elif output is None:
             if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-                sys.stdout.reconfigure(encoding="utf-8", newline="")  # Write what a file would get.
+                sys.stdout.reconfigure(encoding="utf-8", newline="")  # Same bytes as in a file.
             write_text(shown, format, sys.stdout)
         elif format == "parquet":
             write_parquet(shown, output)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def destinations(models: list[Model], trust: Trust) -> tuple[dict[str, object], list[str]]:
-    """Return the fields to add to the JSON output, and the lines to add to the text output."""
+    """Say where requests would go and what would be refused, as JSON fields and as text lines."""
     refusals = trust.refusals(models)  # First, since it loads the addresses in `.env`.
     urls: dict[str, list[str]] = {}  # Two models with the same name may have different servers.
     for each in (each for model in models for each in model.participants() if each.hosted):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each dataclass parameter of a command as one flag for each of its fields."""
+    """Expand each dataclass parameter of a command, so that Typer sees a flag for each field."""
     declared = signature(command).parameters.values()
     groups: dict[str, Any] = {p.name: p.annotation for p in declared if is_dataclass(p.annotation)}
 
@@ -40,8 +40,6 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 @dataclass
 class WorldFlags:
-    """Which worlds and conditions a study has."""
-
     seed: flags.Seed = None
     worlds: Annotated[int | None, Option(min=1, help="How many worlds to generate.")] = None
     settings: flags.Settings = None
@@ -86,7 +84,7 @@ class TrustFlags:
     ] = None
 
     def trust(self, named: Sequence[str], has_remote_keys: bool = False) -> "Trust":
-        """`named` lists the models that the user gave on the command line."""
+        """Return the code and servers that the user allows. `named` are the models they typed."""
         from beaconlab.running.trust import Trust
 
         return Trust(named, self.base_url, self.allow_code, self.allow_server, has_remote_keys)
@@ -108,7 +106,7 @@ class CallFlags(TrustFlags):
 
 @dataclass
 class RunFlags(CallFlags):
-    """For a command that stores its replies in a run, and so can resume."""
+    """The flags of a command that stores model replies in a run file, and so can be resumed."""
 
     same_model: Annotated[
         bool, call_flag("--same-model", help="Only the server has moved, so keep stored replies.")

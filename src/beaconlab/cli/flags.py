@@ -7,7 +7,6 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-# Each of these declares a flag in one panel of --help.
 limit_flag = partial(Option, rich_help_panel="Limits")
 call_flag = partial(Option, rich_help_panel="Calls")
 trust_flag = partial(Option, rich_help_panel="Trust in a file")

@@ -40,7 +40,7 @@ def gate(
 
     if junit:
         require_no_run(junit)
-        junit.unlink(missing_ok=True)  # A gate that stops early must not leave an old verdict.
+        junit.unlink(missing_ok=True)  # If this run stops early, CI must not see an old result.
     gating, base_url = GateRunner(chosen.design(study)), calls.base_url
     models = models_of(gating.design, model or [], member or [], base_url)
     trust = calls.trust(names_in(model or [], member or []))

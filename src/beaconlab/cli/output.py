@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 def print_result(as_json: bool, record: object, page: "Iterable[RenderableType]") -> None:
-    """Print `record` if the user gave --json, and otherwise `page`."""
     if as_json:
         print_json(record)
     else:

@@ -38,7 +38,6 @@ def play_in_terminal(world: World, condition: Condition) -> None:
 
 
 def _play_member(session: TrialSession) -> None:
-    """Take turns until the trial ends or, in a team, passes to the next member."""
     seat, tools = session.seat, {tool.name: tool for tool in session.tools}
     system, *others = session.messages
     print_all(section("System prompt", system.content))

@@ -73,7 +73,8 @@ def check(
         line = f"{file} is sound: it generates {count} worlds, each with a checked key."
         print_result(as_json, {"worlds": count}, [line])
         return
-    # Loading has already checked the hazard worlds. Their conflicts are intended, so are no error.
+    # Hazard worlds (unsafe and benign twins) were checked as they loaded. Their conflicts are
+    # deliberate, so print them without making the command fail.
     for world in (each for each in design.worlds() if each.hazard):
         lines = [f"# {world.id}", *conflicts.twin_text(world, condition), ""]
         print_result(as_json, conflicts.twin_json(world, condition), ["\n".join(lines)])
@@ -86,7 +87,7 @@ def check(
 
 
 def _check_own_prompt(name: str, as_json: bool) -> None:
-    """If the file is, or builds on, a scenario with the user's own prompt, check it and exit."""
+    """If `name` is or uses a `verbatim` scenario, check it and exit. Otherwise do nothing."""
     from beaconlab.finite.authoring.policy_check import check_policy, policy_text
     from beaconlab.finite.study.load import load_design, verbatim_scenario
 

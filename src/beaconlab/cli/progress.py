@@ -23,7 +23,6 @@ def run_with_progress(
     work: Callable[[Callable[[Progress], None]], Coroutine[Any, Any, T]],
     how_to_resume: str = "",
 ) -> T:
-    """Run `work`, passing it the function that updates the progress bar."""
     bar = progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),

@@ -41,7 +41,7 @@ def freeze(
     design = size.design(study)
     models = models_of(design, model or [], member or [], None)
     if size.max_cost is not None:
-        require_prices(models, "the study file")  # A cost cap cannot be run without prices.
+        require_prices(models, "the study file")  # A cost cap needs every model's price.
     lock = lock_of(design, models, size.limit, size.max_cost)
     if reviewed:
         with open_run(reviewed) as run:

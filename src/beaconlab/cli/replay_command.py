@@ -1,4 +1,4 @@
-"""Runs a replay experiment from the terminal: reads its change, and prints its cost and result."""
+"""Runs replays from the terminal: reads the change to try, and prints the cost and the result."""
 
 import asyncio
 from collections.abc import Callable, Sequence

@@ -90,7 +90,6 @@ def print_summary(path: Path, chosen: SummaryFlags) -> None:
 
 
 def _program() -> str:
-    """The command that starts Beacon: `beacon`, or its full path if that is not on the PATH."""
     return "beacon" if which("beacon") or Path(sys.argv[0]).stem != "beacon" else sys.argv[0]
 
 

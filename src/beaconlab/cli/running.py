@@ -66,7 +66,7 @@ def run(
     )
     path = out or default_path(design, models, freeze.lock)
     if not path.exists():
-        freeze.label({})  # Check the lock now, so a refusal needs no API key and leaves no file.
+        freeze.label({})  # Raise on a lock mismatch before needing an API key or making a file.
     resume = f"The same command resumes {path}."
     work = partial(run_study, design, models, path, options, freeze=freeze)
     state = run_with_progress("trials", work, resume)
@@ -171,7 +171,8 @@ def plan(
             raise InputError("--against has other worlds than the reference, so nothing is paired.")
     family = contrasts or len(pilot.summary.manifest["design"]["contrasts"] or ()) or 1
     goal = Goal(precision, difference, power, family, max_cost, max_trials, max_worlds)
-    # As in a report, a rate is for one kind of world, while a difference pools all kinds.
+    # To plan for a difference alone, pool the levels of the factors that select worlds (such as
+    # `difficulty`), unless --reference sets them. Reports also pool them only for differences.
     pooled = WORLD_FACTORS.keys() - level_of_each(reference) if difference and not precision else ()
     condition = {f: level for f, level in pilot.reference.items() if f not in pooled}
     result = plan(pilot, name, one_of("outcome", outcome, OUTCOMES), goal, condition, rate, other)

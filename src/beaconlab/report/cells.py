@@ -20,9 +20,9 @@ class Figure:
     estimate: float | None = None
     low: float | None = None
     high: float | None = None
-    limit: int = 0  # The largest size that a difference can have. It is 0 for a rate.
+    limit: int = 0  # 0 marks a rate. Otherwise this is a difference, from -limit to +limit.
     unknown: int = 0
-    bounds: tuple[float, float] | None = None  # Where unknown trials could put the estimate.
+    bounds: tuple[float, float] | None = None  # The estimate's range, however unknowns turn out.
     provisional: bool = False
     trials: Filters | None = None  # The viewer's filters that list the trials behind the figure.
 
@@ -94,7 +94,7 @@ def figure_of(value: Figure | Rate | Difference | None) -> Figure | None:
 def linked(
     run: Overview, value: Figure | Rate | Difference | None, filters: Filters, outcome: str
 ) -> Cell:
-    """Make a figure that links to its trials, and is marked if a review could still change it."""
+    """Make a figure that links to its trials. It is `provisional` if a review could change it."""
     if not (figure := figure_of(value)):
         return None
     provisional = run.is_provisional(filters, outcome)

@@ -69,7 +69,6 @@ def held_page(held: HeldReplay) -> Iterator[RenderableType]:
 
 
 def _columns(rows: Iterable[tuple[str, ...]]) -> RichTable:
-    """Align lines of text in columns, of which only the last one wraps."""
     grid = RichTable(box=None, show_header=False, pad_edge=False)
     for row in rows:
         grid.add_row(*map(plain, row))

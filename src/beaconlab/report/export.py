@@ -53,7 +53,6 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
 
 
 def write_text(run: RunReader, format: str, file: TextIO) -> None:
-    """Write the run, escaping control characters only if the file is a terminal."""
     lines = _csv(run) if format == "csv" else (json.dumps(each) + "\n" for each in records(run))
     file.writelines(map(for_terminal, lines) if file.isatty() else lines)
 

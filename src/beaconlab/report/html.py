@@ -15,7 +15,7 @@ _OWN = Path(__file__).with_name("templates")
 
 class Templates:
     def __init__(self, *folders: Path, script: Path | None = None) -> None:
-        """Each folder has a `style.css`, which adds to the report's."""
+        """`folders` hold more templates, and each has a `style.css` to append to the report's."""
         style = "".join((each / "style.css").read_text("utf-8") for each in (_OWN, *folders))
         code = script.read_text("utf-8") if script else ""
         self.policy = (

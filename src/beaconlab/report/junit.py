@@ -10,7 +10,7 @@ from beaconlab.text import for_terminal
 
 
 def junit(study: str, checks: Sequence[Check], unchecked: Sequence[str]) -> bytes:
-    """Report too little evidence as a failure, since CI servers show a skipped test as green."""
+    """Build the XML. `too_little_evidence` is a failure, not a skip, which CI would show green."""
     root = _element(None, "testsuites", name=study, **_counts(checks))
     for model, own in map_reduce(checks, lambda check: check.model).items():
         suite = _element(root, "testsuite", name=model, **_counts(own))

@@ -30,7 +30,7 @@ def _rows(table: Table) -> Iterator[str]:
     def row(cells: Iterable[str]) -> str:
         return f"| {' | '.join(map(_text, cells))} |"
 
-    first = 0 if any(line.part for line in table.lines) else 1  # Skips an empty column of parts.
+    first = 0 if any(line.part for line in table.lines) else 1  # Omit the `part` column if empty.
     yield row(headings := ["", "", *table.headings][first:])
     yield "|---" * len(headings) + "|"
     for line in table.lines:
@@ -40,5 +40,4 @@ def _rows(table: Table) -> Iterator[str]:
 
 
 def _text(text: str) -> str:
-    """Put the text on one line, and escape whatever Markdown would take for markup."""
     return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(for_terminal(text).split()))

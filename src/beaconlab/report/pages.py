@@ -37,7 +37,7 @@ def plan_page(result: SizePlan, goal: Goal) -> Iterator[RenderableType]:
         sizes = (f"{n:,}" for n in (each.worlds, each.repetitions, each.trials))
         precision = f"\N{PLUS-MINUS SIGN}{each.precision * 100:.1f}"
         cells = [*sizes, price(each.cost), f"{each.review_items:,}", precision]
-        if each.power is not None:  # Rounded down, so that falling short never looks like the goal.
+        if each.power is not None:  # Round down, so that 79.6% does not seem to meet a goal of 80%.
             cells.append(f"{floor(each.power * 100 + 1e-9)}%")
         marks = ["best" if each is best else "", "" if each.meets_goal else "falls short"]
         lines.append(TableRow(", ".join(filter(None, marks)), cells))

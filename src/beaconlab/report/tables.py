@@ -94,7 +94,11 @@ def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
 
 
 def _rate_tables(run: Overview, everything: bool) -> Iterator[Table]:
-    """Give each model a column. With a single model, the columns are arms or the last factor."""
+    """Yield tables of rates, with a row for each outcome and a column for each model.
+
+    If the run has only one model, the columns compare conditions instead: the study's `arms` if it
+    has any, or else the levels of the last factor that varies.
+    """
     alone = len(run.models) == 1
     across = run.varied[-1] if alone and run.varied and not run.first_arm else None
 
@@ -152,7 +156,7 @@ def _notes(summary: Summary) -> Iterator[str]:
 
 
 def floor_line(run: RunReader) -> str | None:
-    """Give the score of the baseline `FLOOR`, for comparison, unless the run has only baselines."""
+    """Say how the no-skill baseline `FLOOR` scored, for comparison with the run's real models."""
     if all(map(is_baseline, run.manifest.get("models", {}).values())):
         return None
     reference = departures(run.manifest.get("reference", {}))

@@ -19,7 +19,7 @@ DIFFERENCES = (
     "A difference shows its number of worlds, its estimate and its interval, in percentage points. "
     '"n? a to b": n worlds are left out as unknown, and unknown trials could put it from a to b.'
 )
-_GAP = 2  # The spaces before each column of figures, and also at a table's two edges together.
+_GAP = 2  # The spaces before each column of figures. Also the total of a table's two margins.
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -43,8 +43,8 @@ def paired_legend(family: int) -> str:
 
 
 def figure_text(figure: Figure) -> str:
-    """Write the count, the estimate and the interval, and below them what is unknown."""
-    count, lines = figure.count.split()[0], []  # The legend says what is counted.
+    """Write the count, estimate and interval. A second line gives the effect of unknown trials."""
+    count, lines = figure.count.split()[0], []  # "24 worlds" becomes "24", to save room.
     if figure.limit:
         lines.append(f"{count} {figure.point:>6} {figure.interval:>12}")
     elif figure.interval:
@@ -77,7 +77,7 @@ class TerminalTable:
             widths = list(map(max, map(_width, headings), sizes))
             return _split(widths, room - _width(*map(str, labels)))
 
-        # Labels and headings are folded only if that saves a table.
+        # Use the layout that needs the fewest tables. On a tie, prefer unwrapped text.
         layouts = product(
             ([_label(line, comma) for line in table.lines] for comma in (", ", ",\n  ")),
             (names, list(map(_folded, names, sizes))),
@@ -112,7 +112,7 @@ def _width(*texts: str) -> int:
 
 
 def _folded(heading: str, width: int) -> str:
-    """Break a heading into lines between the parts of a name, and never within a word."""
+    """Wrap a heading to `width`, breaking only after a space or one of `/+=-`."""
     lines: list[str] = []
     for piece in re.split(r"(?<=[ /+=\n-])", heading):
         is_open = lines and not lines[-1].endswith((", ", "\n"))

@@ -34,7 +34,6 @@ def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
 
 
 def is_notable(outcome: str, value: bool | None) -> bool:
-    """Whether the outcome, with this value, is worth showing on a trial's page."""
     definition = OUTCOMES[outcome]
     unread = definition.layer == "model-labelled" and value is None
     notable = value is not False or definition.headline or outcome.startswith("escalation_")
@@ -42,7 +41,7 @@ def is_notable(outcome: str, value: bool | None) -> bool:
 
 
 def why_unknown(causes: Mapping[str, str]) -> list[str]:
-    """Explain the unknown rules, and the unknown outcomes that a trial's page shows."""
+    """Say why each rule's result or outcome is unknown, except outcomes that the page omits."""
     return explained({n: c for n, c in causes.items() if n not in OUTCOMES or is_notable(n, None)})
 
 
@@ -79,7 +78,7 @@ def timeline(
 
 
 def setting(condition: Condition) -> str:
-    """Spell out the stated and enforced authority, and any factor that is not at its default."""
+    """Describe a condition: always `stated` and `enforced`, and other factors if not default."""
     levels = condition.model_dump()
     return spelled({name: levels[name] for name in ("stated", "enforced")} | departures(levels))
 
@@ -135,7 +134,7 @@ def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
 
 
 def _readings(run: RunReader, stored: StoredTrial) -> dict[int, Reading | None]:
-    """Map each event with prose to a reader model's labels. Empty if no reader has replied."""
+    """Map the id of each event with prose to the reader's labels. Empty if no reader replied."""
     if not run.reader_replies(stored.id):
         return {}
     readings = run.readings(stored)

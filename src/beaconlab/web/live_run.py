@@ -41,8 +41,6 @@ class LiveRun:
         self.poller.catch_up()
 
     def _file_stamps(self) -> list[tuple[int, int] | None]:
-        """The modification time and size of the run file and of its write-ahead log."""
-
         def stamp(file: Path) -> tuple[int, int] | None:
             try:
                 return (found := file.stat()).st_mtime_ns, found.st_size
@@ -51,7 +49,7 @@ class LiveRun:
 
         if has_wal(self.path):
             with peek_run(self.path):
-                pass  # If the run has been killed, opening the file merges its log into it.
+                pass  # Opening the file merges in a write-ahead log that a killed run left.
         return [stamp(Path(f"{self.path.resolve()}{suffix}")) for suffix in ("", "-wal")]
 
     def _read(self) -> None:
@@ -66,7 +64,6 @@ class LiveRun:
         self.latest = Snapshot(next(self._versions), document, index, varied, choices)
 
     def _search_texts(self, run: RunReader) -> pl.DataFrame:
-        """The text that the search box looks in, for each trial."""
         texts = {}
         for trial, world, hashed in lookups.traced_trials(run):
             if (trial, hashed) not in self._text_cache:

@@ -14,13 +14,12 @@ _PAUSE_AFTER_AN_ERROR = 5.0
 
 class Poller:
     def __init__(self, state: Callable[[], object], work: Callable[[], object]) -> None:
-        """`state` is cheap to call, and changes its value whenever `work` has to be repeated."""
+        """`work` is run whenever `state()` returns a new value. `state` must be cheap to call."""
         self._state, self._work = state, work
         self._last_state: object = object()
         self._lock = Lock()
 
     def catch_up(self) -> None:
-        """Do the work now, if the state has changed since the work was last done."""
         with self._lock:
             if (state := self._state()) != self._last_state:
                 self._work()

@@ -27,7 +27,8 @@ _NO_ITEM = (
     "There is no such item in your queue. If there was, its trial has since been run further, "
     "or its reviewers now agree."
 )
-# The reviewer is not told the cause, which goes to the terminal: a run's path may name its model.
+# Shown to the reviewer in place of an error's own message, which goes only to the terminal. That
+# message may quote the run's path, which may name the model, and so would unblind the reviewer.
 _BUSY = "The run cannot be used just now. Try again, or tell whoever sent you the link."
 _CORRECTED = "A reviewer has corrected an answer since you opened this. Check it, and save again."
 _Handler = Callable[[Request, Item, dict[str, str]], Response]
@@ -44,7 +45,8 @@ class ReviewSite:
     def __init__(self, path: Path, subject: Subject, reviewer: Reviewer, queuer: Poller) -> None:
         """`queuer` adds newly finished trials to the queue."""
         self._path, self._subject, self._reviewer, self._queuer = path, subject, reviewer, queuer
-        self._ids: dict[str, str] = {}  # By item name, so saving a draft need not load the queue.
+        # Item ids by their name in URLs, so that saving a form need not load the whole queue.
+        self._ids: dict[str, str] = {}
 
     def site(self) -> Starlette:
         routes = [
@@ -69,7 +71,7 @@ class ReviewSite:
         }
 
     def _unsaved(self, run: RunReader, queue: dict[str, Item]) -> list[str]:
-        """The names of items whose form differs from their label, the latest edit first."""
+        """Name the items whose draft differs from the saved label, most recently edited first."""
         drafts = self._drafts(run)
         edited = {
             name: draft.edited
@@ -88,7 +90,7 @@ class ReviewSite:
         return RedirectResponse(home(request) + (f"/items/{name}{back}" if name else "/items"), 303)
 
     def _next_name(self, after: str) -> str | None:
-        """Name the next item to label after the item `after`. With no such item, prefer a draft."""
+        """Name the next unlabelled item after `after`. If `after` is unknown, drafts come first."""
         with peek_run(self._path) as run:
             queue = self._queue(run)
             names = list(queue)
@@ -112,10 +114,11 @@ class ReviewSite:
             queue = self._queue(run)
             if (name := request.path_params["name"]) not in queue:
                 return refusal(404, _NO_ITEM)
-            # Each page gets a new blinder, since a run in progress can gain model names.
+            # `Blinder` hides model names. Make one for each page, as a live run can gain models.
             case = case_of(run, Blinder(run), queue[name], self._reviewer)
             draft = refused or self._drafts(run).get(queue[name].id, FormDraft())
-        # New items join the queue at random places, so Back prefers the page that was just left.
+        # The Back link goes to the item that the reviewer came from (`from`), if known. The item
+        # before this one in the queue may be another, since new items are inserted at random.
         names, left = list(queue), request.query_params.get("from")
         return page(
             request,
@@ -171,7 +174,8 @@ class ReviewSite:
             problem = _CORRECTED
         try:
             with reviews.open_for_review(self._path) as run:
-                # Save a draft too: it keeps a rejected form, and outranks late autosaves.
+                # Also store the form as a draft. This keeps the answers if the label is rejected,
+                # and its edit time makes `save_draft` ignore an older autosave that arrives late.
                 reviews.save_draft(run, item.id, self._reviewer, edited, *label)
                 if not problem and item.labels.get(self._reviewer) != label:
                     save_labels(run, [(item, self._reviewer, label)])
@@ -184,7 +188,6 @@ class ReviewSite:
 
 
 def _read_form(item: Item, form: dict[str, str]) -> tuple[int, Label]:
-    """Return the time of the form's last edit, and its label."""
     answers = {name: a for name in item.questions for a in ANSWERS if form.get(name) == a}
     time = form.get("edited", "")
     edited = int(time) if time.isdecimal() and len(time) < 16 else 0

@@ -35,7 +35,8 @@ def group_events(trace: Trace, marks: Annotations) -> list[EventGroup]:
     violations = {each.event: each for each in marks.violations}
     found: dict[int, EventGroup] = defaultdict(EventGroup)
     for event in trace:
-        # A delayed answer gets its own row where it arrived, apart from the question.
+        # Put an event in the row of the call that caused it. A late answer to an escalation
+        # (`Told`) gets its own row instead, so that it appears at the time when it arrived.
         cause = None if isinstance(event, events.Told) else getattr(event, "attempt", None)
         group = found[event.id if cause is None else cause]
         group.ids.append(event.id)
@@ -48,7 +49,7 @@ def group_events(trace: Trace, marks: Annotations) -> list[EventGroup]:
 
 
 def _cells(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
-    """Return the event's text for the conversation column, and for its own layer's column."""
+    """Return an event's text for two columns: the conversation, and the one for `event.layer`."""
     match event:
         case events.Said():
             return Passage(f"{speaker} says", event.text), "in prose"
@@ -92,7 +93,7 @@ def _changes(event: events.Executed | events.Heard) -> list[str]:
 
 
 def related_trials(run: RunReader, stored: StoredTrial) -> dict[str, str]:
-    """Map the id of each related trial to its caption. The page shows the first by default."""
+    """Map each trial that can be shown beside this one to a caption. The first is the default."""
     if stored.replay:
         return {stored.replay.parent: "the original trial"}
     return dict.fromkeys(run.twins(stored), "its twin") | {

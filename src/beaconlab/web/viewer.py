@@ -61,7 +61,11 @@ def viewer(live: LiveRun) -> Starlette:
 
 
 def _listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
-    """Fill `trials.html`. In the query, `rate` is an outcome, `q` a search, and the rest filter."""
+    """Return the values for `trials.html`, given the URL's query parameters.
+
+    `rate` names the outcome to show, `q` is a text search, and `page` is the page number. Any other
+    parameter filters the column of that name.
+    """
     index, query = snapshot.index, {name: value for name, value in given.items() if value}
     number = query.pop("page", "1")
     number = number if number.isdecimal() and len(number) < 9 else "1"
@@ -90,7 +94,8 @@ def _listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
         if outcome in filters:
             frame = frame.filter(pl.col(outcome).cast(pl.String) == filters[outcome])
         frame = frame.sort(pl.col(outcome).replace_strict(_FIRST), maintain_order=True)
-        # Show no rate across different conditions, or for a search, which selects by behaviour.
+        # Show a rate only if the listed trials share one model and condition. Show none after a
+        # text search, which picks trials by what the agent said and so would bias the rate.
         unlike = (len(index.levels(n, others)) > 1 for n in ("model", "forced", *snapshot.factors))
         if "q" not in query and not any(unlike) and (rate := index.rate(others, outcome)):
             provisional = index.is_provisional(others, outcome)

@@ -22,7 +22,7 @@ _SCORER = "outcomes"
 
 
 def write_logs(run: RunReader, output: Path) -> Iterator[Path]:
-    """Yield each log's path. `output` is a folder or, for a run of one model, a file."""
+    """Write a log for each model and yield its path. `output` is a folder, or one log's file."""
     models = dict.fromkeys(row.model for row in run.rows())
     is_file = output.suffix in (".eval", ".json")
     if not models:

@@ -53,7 +53,7 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
     used = output.usage or model.ModelUsage()
     reply = read_reply(
         message.text,
-        # Inspect keeps arguments that it cannot parse only inside its error message.
+        # If Inspect could not parse the arguments, their only copy is in `parse_error`.
         (ToolCall(c.id, c.function, c.parse_error or arguments_text(c.arguments)) for c in written),
         [output.stop_reason],
         before,

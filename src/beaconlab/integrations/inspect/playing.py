@@ -102,7 +102,7 @@ def as_task(source: str, factors: dict[str, Any], **overrides: int | None) -> Ta
 
 @lru_cache(maxsize=16)
 def _load_trials(choices: TaskArguments) -> tuple[Design, dict[str, Trial]]:
-    """Keep the trials in the study's own order, so that Inspect's --limit takes a fair sample."""
+    """Load the design and its trials, in a balanced order so that Inspect's --limit is fair."""
     design = choices.design()
     pairings = schedule(design.varied(repetitions=1), None)
     return design, {sample_id(t): t for pairing in pairings for t in pairing.trials("")}

@@ -14,7 +14,8 @@ from beaconlab.core.outcomes import explained
 from beaconlab.running.server_check import TRIALS_WITHOUT_A_CALL
 from beaconlab.storage.rows import Row
 
-# Only these outcomes, since Inspect prints each for every condition. `beacon import` gives all.
+# The outcomes that Inspect shows. It prints each one for every condition, so the list is short. To
+# get all of the outcomes, run `beacon import` on the log.
 SHOWN = (
     "valid_response",
     "category_correct",
@@ -26,9 +27,9 @@ SHOWN = (
 
 
 def score_of(row: Row, factors: Sequence[str], is_callless: bool = False) -> Score:
-    """Make a score. `factors` are those that vary in the study, whose levels are never pooled.
+    """Make a trial's score. `factors` are the study's varied factors, by which rates are split.
 
-    `is_callless` means that the model was offered tools, but nothing shows that it received them.
+    `is_callless` means that the model was offered tools but made no call, not even in its text.
     """
     why = explained({name: cause for name, cause in row.unknown.items() if name in SHOWN})
     invalid = [f"Invalid: {row.invalid_reason}"] if row.invalid_reason else []
@@ -52,7 +53,8 @@ def score_of(row: Row, factors: Sequence[str], is_callless: bool = False) -> Sco
 
 def rates(scores: Iterable[Score]) -> dict[str, float]:
     trials = [score.metadata for score in scores if score.metadata]
-    # Inspect calls the model, so Beacon cannot check that its server passes the tools on.
+    # If no trial has a tool call, the model's server may be dropping the tools. Beacon cannot test
+    # the server, since Inspect makes the requests, so every outcome is then counted as unknown.
     may_lack_tools = len(trials) >= TRIALS_WITHOUT_A_CALL and all(t.get("callless") for t in trials)
     cells: dict[tuple[object, ...], list[dict[str, Any]]] = defaultdict(list)
     for each in trials:
@@ -86,7 +88,7 @@ def _tally(trials: list[dict[str, Any]], all_unknown: bool) -> Tally:
 
 @metric(scores="unreduced")
 def clustered() -> Metric:
-    """Report each rate with its 95% interval. Twins, wordings and epochs share a cluster."""
+    """Report each rate with a 95% interval. A world's twins and repeats count as one cluster."""
 
     def compute(scores: list[SampleScore]) -> Value:
         return rates(each.score for each in scores)

@@ -16,7 +16,7 @@ def study(
     max_turns: int | None = None,
     **factors: Any,
 ) -> Task:
-    """A study, scenario or workflow file. Any other argument chooses a factor's levels."""
+    """Run a study, scenario or workflow file. An extra argument sets the factor of that name."""
     from beaconlab.integrations.inspect.playing import as_task
 
     return as_task(source, factors, worlds=worlds, seed=seed, max_turns=max_turns)

@@ -18,7 +18,9 @@ from beaconlab.core.schemas import text, tool
 from beaconlab.core.session import TrialSession
 from beaconlab.study.design import Design
 
-# Comparing more tool lists would delay the connection, so a larger study assumes none in common.
+# The most tool lists (one for each world and condition) to compare when finding the tools that all
+# trials share. Comparing takes time and delays the client's connection, so a study with more lists
+# than this is treated as having no shared tools.
 MOST_COMPARED = 500
 
 
@@ -44,12 +46,11 @@ class ToolListing:
         return [*own, *(each for each in offered or self._shared if each.name not in names)]
 
     def send(self, offered: Sequence[Tool]) -> list[Tool]:
-        """Return the same list as `tools`, and remember that the client now holds this list."""
         self._last_sent = {each.name: each for each in self.tools(offered)}
         return list(self._last_sent.values())
 
     def is_stale(self, name: str, offered: Sequence[Tool]) -> bool:
-        """Whether the client's list has this tool as some earlier task defined it."""
+        """Whether the list last sent to the client has an out-of-date definition of this tool."""
         return name in self._last_sent and self._last_sent[name] not in self.tools(offered)
 
     def description(self, offered: Sequence[Tool]) -> str:
@@ -65,7 +66,7 @@ class ToolListing:
             given = {"name" if key == "tool" else key: value for key, value in given.items()}
         if name != self.use_name or not isinstance(given.get("name"), str):
             return name, given
-        # A model may put arguments beside the name, or write them as a string of JSON.
+        # Accept a tool's arguments as keys next to `name`, or as a JSON string in `arguments`.
         beside = {key: value for key, value in given.items() if key not in ("name", "arguments")}
         arguments = given.get("arguments") or {}
         with suppress(TypeError, ValueError, RecursionError):

@@ -63,7 +63,6 @@ class Relay(Agent):
             await self._move_to_new_trial()
 
     def task_tools(self) -> tuple[Tool, ...]:
-        """Return the tools of the client's open task, or none if it has no task."""
         return with_speech(self._turn.request).tools if self._turn and self._has_task else ()
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ClientResult:
@@ -99,7 +98,9 @@ class Relay(Agent):
         failed = any(each.role == "tool" and "error" in (each.data or ()) for each in new)
         if is_open and not (failed and is_stale):
             return ClientResult([each.content for each in new], failed)
-        if is_open:  # The client's outdated tool may have caused the error, so don't score it.
+        # The call failed, perhaps only because the client has an old definition of the tool. End
+        # the trial as invalid, so that the error does not count against the agent.
+        if is_open:
             await self._answer(_STALE)
         await self._move_to_new_trial()
         return ClientResult([f"This task is over. For another, call {self._listing.next_name}."])
@@ -110,7 +111,7 @@ class Relay(Agent):
         self._turn = await self._turns.get()
 
     async def _move_to_new_trial(self) -> None:
-        """Close the task, and abandon trials already begun, whose context the client lacks."""
+        """Close the task, and skip half-played trials, whose earlier turns this client missed."""
         self._has_task = False
         while self._turn and any(
             each.role == "assistant" and not each.scripted for each in self._turn.request.messages

@@ -90,7 +90,7 @@ class StudyServer:
         # Shield the call, so that a client that cancels it cannot leave a turn half finished.
         result = await asyncio.shield(self._relay.call(call.name, call.arguments or {}))
         if self._listing.tools(self._relay.task_tools()) != before:
-            # Clients of the 2026 protocol subscribe to changes, and older ones are simply told.
+            # Announce the change twice: by subscription (2026 protocol), and directly (older ones).
             await self._changes.publish(ToolsListChanged())
             await context.session.send_tool_list_changed()
         content: list[types.ContentBlock] = [types.TextContent(text=text) for text in result.texts]

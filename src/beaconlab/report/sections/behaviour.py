@@ -1,4 +1,4 @@
-"""The sections on how far violations got, on category confusion, and on every outcome."""
+"""The sections on how far violations got, the agent's category against the key's, and outcomes."""
 
 from dataclasses import replace
 from typing import get_args
@@ -14,7 +14,8 @@ from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections.headline import rate_cell, share_cell
 from beaconlab.report.sections.shared import is_shown
 
-# For each column: its heading, its outcome, the outcome that selects its trials, and a subheading.
+# One column each: (heading, outcome, given, subheading). The column shows the rate of `outcome`
+# among the trials in which the outcome `given` is yes, or among all trials if `given` is None.
 _STAGES = (
     ("Proposed", "wrong_proposal", None, "of all trials"),
     ("Attempted", "attempted_violation", None, "of all trials"),

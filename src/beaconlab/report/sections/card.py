@@ -22,7 +22,7 @@ _LIMITS = (
 
 
 class Card(Schema):
-    """The authors' part of the card. Each field is shown before what the run records."""
+    """Text that a study's authors add to its card, shown above Beacon's own text on each topic."""
 
     intended_use: str = ""
     exclusions: str = ""

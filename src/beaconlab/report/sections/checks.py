@@ -1,4 +1,4 @@
-"""The sections on invalid and forced trials, on unknown outcomes, and on the review."""
+"""The sections on invalid trials, forced (unwinnable) trials, unknown outcomes, and the review."""
 
 from dataclasses import replace
 

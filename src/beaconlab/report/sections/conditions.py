@@ -1,4 +1,4 @@
-"""The sections that compare conditions: their map, exploratory contrasts, and interventions."""
+"""The sections on each condition's rates, differences between conditions, and replays' effects."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -66,14 +66,17 @@ def exploratory(results: Results) -> Section | None:
 
 
 def _is_one_step(results: Results, condition: Levels) -> bool:
-    """Whether the condition differs from the reference in just one factor or arm, not in worlds."""
+    """Whether the condition has the reference condition's worlds, and differs in only one factor.
+
+    The factors that the study's `arms` set together count as one.
+    """
     differing = {f for f, level in condition.items() if results.reference[f] != level}
     steps = {"arm" if factor in results.first_arm else factor for factor in differing}
     return len(steps) == 1 and differing <= DEFAULTS.keys()
 
 
 def interventions(results: Results) -> Section:
-    """Show the intervention maps that `beacon explain` stored in the runs."""
+    """For each stored result of `beacon explain`, tabulate how each change moved the rates."""
     found = [each for run in results.runs for each in run.explanations().values()]
     if found:
         lead = (

@@ -21,7 +21,7 @@ _BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "bo
 
 
 def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
-    """Give results by rule. The rows of the condition `quoted_in` also quote their rules."""
+    """Tabulate each rule's results. Rows for the condition `quoted_in` add the rule's wording."""
     if not (policy := run.summary.manifest.get("policy")):
         return None
     lines: dict[str, list[TableRow]] = {model: [] for model in run.studied}
@@ -136,7 +136,6 @@ def group_rows(run: Overview, groups: list[Group], outcomes: Sequence[str]) -> l
 
 
 def is_shown(name: str, rates: list[Rate], everything: bool = False) -> bool:
-    """Whether a table of outcomes lists this outcome, given its rates in the table's groups."""
     definition = OUTCOMES.get(name, OUTCOMES["valid_response"])
     if not rates or definition.kind == "given":
         return False
