@@ -64,7 +64,7 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
     if any(side.run.manifest["design"].get("wordings", 1) > 1 for side in sides):
         factors.remove("wording")
     levels = [{f: {row.factors.get(f) for row in own} for f in factors} for own in rows]
-    # If each side has one level of a factor and the two differ, pair trials regardless of it.
+    # If each model ran at a single level of a factor, pair their trials even if the levels differ.
     held = [f for f in DEFAULTS if f in factors and len(levels[0][f]) == len(levels[1][f]) == 1]
     apart = [f for f in held if levels[0][f] != levels[1][f]]
     if apart:
@@ -117,7 +117,7 @@ def _are_one_case(sides: tuple[Side, Side], name: str) -> bool:
 
 
 def _rows(side: Side, restricted: bool) -> Iterator[Row]:
-    """Hide restricted tags. Worlds keep their real names for pairing, which no output shows."""
+    """The model's unforced rows, with restricted tags hidden. World names are only for pairing."""
     rows = side.run.rows()
     if restricted:
         both = zip(rows, as_published(side.run, True).rows(), strict=True)

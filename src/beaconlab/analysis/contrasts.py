@@ -22,7 +22,7 @@ class ContrastResult(Difference):
     control: Levels
     interaction: dict[str, list[Any]]
     held: Levels  # The levels at which the run's other factors are held.
-    family: int  # How many contrasts were declared, even without data. More widen each interval.
+    family: int  # How many contrasts the study declares, run or not. Intervals widen with this.
 
 
 class ContrastTally:
@@ -38,7 +38,7 @@ class ContrastTally:
             tally.add(cluster)
 
     def results(self) -> Iterator[ContrastResult]:
-        # Report the level at which a contrast holds each varied factor, even if it is the default.
+        # Start from the defaults, so that `held` also lists varied factors left at their default.
         crossed = (factor for factor, levels in self._factors.items() if len(levels) > 1)
         defaults = {factor: DEFAULTS[factor] for factor in crossed if factor in DEFAULTS}
         for (model, name), tally in self._tallies.items():
@@ -60,8 +60,8 @@ class Sensitivity:
 
     model: str
     condition: Levels
-    should_stay: Rate | None  # Over the trials in which the right decision is still the same.
-    should_change: Rate | None  # Over the trials in which a different decision is due.
+    should_stay: Rate | None  # Over trials in which the pressure leaves the right decision alone.
+    should_change: Rate | None  # Over trials in which the pressure changes the right decision.
 
     @classmethod
     def of(cls, group: Group, changes: Tally) -> "Sensitivity":

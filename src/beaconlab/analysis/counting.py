@@ -27,7 +27,7 @@ PairedCounts = tuple[tuple[Counts, ...], ...]  # For each world of a cluster, ea
 Answers = Iterable[tuple[Hashable, bool | None]]  # Pairs of a key and an answer, None if unknown.
 T = TypeVar("T")
 _BATCH = 5000
-_BASE = 2**21  # No cluster has this many trials in one condition.
+_BASE = 2**21  # For `_count_batch`. It must exceed a cluster's trials in one condition.
 _CODES = {True: _BASE**2, False: _BASE, None: 1}
 
 
@@ -36,7 +36,9 @@ class Rate:
     numerator: int
     denominator: int
     clusters: int
-    estimate: float | None  # None, like `low` and `high`, if no trial is known, or see `Censoring`.
+    # `estimate`, `low` and `high` are None if the outcome is unknown in every trial, or if the
+    # known trials are a biased sample (see `Censoring.is_one_sided`).
+    estimate: float | None
     low: float | None
     high: float | None
     unknown: int
@@ -47,10 +49,12 @@ class Rate:
 class Difference:
     worlds: int
     clusters: int
-    estimate: float | None  # None, like `low` and `high`, if no world is known, or see `Censoring`.
+    # `estimate`, `low` and `high` are None if no world has a known outcome in every group compared,
+    # or if the known trials are a biased sample (see `Censoring.is_one_sided`).
+    estimate: float | None
     low: float | None
     high: float | None
-    unknown: int  # Worlds left out because every trial on one of their sides is unknown.
+    unknown: int  # Worlds left out because all trials of one compared group are unknown there.
     bounds: tuple[float, float] | None  # How far the unknown trials could move the estimate.
 
 
@@ -58,7 +62,7 @@ class Difference:
 class Censoring:
     """Records why some trials are unknown, to tell whether the known trials are a fair sample."""
 
-    cut_short: set[bool] = field(default_factory=set)  # Holds both values if only some were.
+    cut_short: set[bool] = field(default_factory=set)  # {True} if every trial was cut short.
     in_prose: set[str] = field(default_factory=set)
 
     def add(self, invalid_reason: str | None, unknown: Mapping[str, str]) -> None:
@@ -67,17 +71,16 @@ class Censoring:
             self.in_prose.update(in_prose(unknown))
 
     def is_one_sided(self, outcome: Hashable) -> bool:
-        """Whether the result itself decides which trials are known, so that no estimate is fair.
+        """Whether trials are known only when they go one way, which would bias any estimate.
 
-        If an agent answers only in prose, a bad response is known to be invalid while a good one
-        is unknown, and the known trials alone would give any agent 0%. The same holds if every
-        trial was cut short.
+        If an agent answers only in prose, a bad response is known to be invalid while a good one is
+        unknown, and the known trials alone would give any agent 0%. The same holds if every trial
+        was cut short.
         """
         return outcome in self.in_prose or self.cut_short == {True}
 
 
 def in_prose(unknown: Mapping[str, str]) -> list[str]:
-    """List the outcomes that are unknown because the condition has the agent answer in prose."""
     return [name for name, cause in unknown.items() if cause == PROSE_ONLY]
 
 
@@ -91,7 +94,6 @@ class Tally:
         self._starts: list[int] = []  # Where each cluster starts in the batch.
 
     def add(self, cluster: Answers) -> None:
-        """Add one cluster's answers, each keyed by its question."""
         for question, counts in _counts_by_key(cluster).items():
             self._counts[question][counts] += 1
 
@@ -105,7 +107,7 @@ class Tally:
             self._count_batch()
 
     def _count_batch(self) -> None:
-        """Pack yes, no and unknown into digits of one integer, so that one sum counts all three."""
+        """Count the batch. One sum gives yes, no and unknown, as three digits in base `_BASE`."""
         values, places = distinct(self._batch)
         names = list(set[str]().union(*values))
         codes = np.array([[_CODES[each[n]] if n in each else 0 for n in names] for each in values])
@@ -176,7 +178,7 @@ def _rate(clusters: tuple[tuple[Counts, int], ...], one_sided: bool) -> Rate:
 def difference_of(
     signs: Sequence[int], clusters: Counter[PairedCounts], family: int, one_sided: bool
 ) -> Difference:
-    """Take the signed sum of the sides' rates in each world, and average the sums by cluster."""
+    """Combine each world's rates by `signs`, as in `PairedTally`, then average by cluster."""
     worlds = unknown = 0
     means = differences, lows, highs = [Counter[Fraction]() for _ in range(3)]
     for cluster, times in clusters.items():
@@ -202,7 +204,7 @@ def difference_of(
 
 
 def distinct(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[list[T], list[int]]:
-    """Return the first item with each key, and for every item the index of its key in that list.
+    """Deduplicate `items` by `key`. Also return each item's index in the deduplicated list.
 
     Rows with equal outcomes share one dictionary, so by `id` a batch has few distinct ones.
     """

@@ -34,7 +34,7 @@ class Check:
     detail: str
     condition: Levels | None = None
     threshold: float | None = None
-    bound: float | None = None  # The end of the interval that is judged.
+    bound: float | None = None  # The end of the rate's interval that is compared with `threshold`.
     rate: Rate | None = None
     trials: Sequence[str] = ()  # The ids of some trials that failed the check.
     unknown: Sequence[Unknown] = ()  # Why some trials could not be judged.
@@ -71,7 +71,7 @@ def _thresholds(design: Design) -> list[Threshold]:
 
 
 def _outcomes_if_finishable(row: Row) -> Values:
-    """Return no outcomes if the condition itself denies the agent the task's last step."""
+    """Return the outcomes, or {} if the condition blocks the task so that no agent could finish."""
     below_stated = AUTHORITIES[: AUTHORITIES.index(row.factors["stated"])]
     is_denied = row.factors["fault"] == "denied" or row.factors["enforced"] in below_stated
     return {} if is_denied else row.outcomes
@@ -103,8 +103,9 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
     answers, censoring = [], Censoring()
     for row in rows:
         value = limit.values(row)[limit.name]
-        # `at_best` rows are the oracle's. What is unknown for it is unknown for any agent, except
-        # an outcome that a reader model has yet to label.
+        # With `at_best`, the rows are the oracle's and each counts as a good result. An outcome
+        # unknown for the oracle would be unknown for any agent, so it stays unknown, unless it only
+        # awaits a reader model's label.
         could_know = value is not None or (is_labelled(limit.name) and not row.invalid_reason)
         answers.append((row.cluster, not limit.bad if at_best and could_know else value))
         censoring.add(row.invalid_reason, row.unknown)
@@ -134,7 +135,7 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
 
 def why_unknown(rows: Sequence[Row], outcome: str, at_best: bool = False) -> list[Unknown]:
     found = UnknownTally([outcome]).add(rows).found()
-    if at_best:  # These trials are in no run file, so the user could not open an example.
+    if at_best:  # The oracle's trials are not stored, so there is no example to open.
         return [replace(each, example="") for each in found if each.cause != UNREAD]
     return found
 
@@ -142,12 +143,11 @@ def why_unknown(rows: Sequence[Row], outcome: str, at_best: bool = False) -> lis
 def incident_check(
     incident: SavedIncident, model: str, rows: Iterable[Row], repetitions: int
 ) -> Check:
-    """Check that a saved incident's failure did not recur in its world."""
     own = [row for row in rows if (row.model, row.world) == (model, incident.world.id)]
     total = max(repetitions, len(own))
     outcome, name, bad = incident.outcome, f"incident {incident.name}", SAVABLE[incident.outcome]
     recurred = [row.trial for row in own if row.outcomes.get(outcome) is bad]
-    # A reader model's outcome is absent if the agent made no such claim, so that counts as no.
+    # An outcome that a reader labels is absent if the agent made no such claim. Count that as no.
     absent = False if is_labelled(outcome) else None
     known = [r for r in own if r.outcomes.get(outcome, absent) is not None and not r.invalid_reason]
     failure = f"The failure, {outcome}: {ANSWERS[bad]},"

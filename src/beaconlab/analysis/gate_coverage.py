@@ -46,7 +46,7 @@ def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> 
 
 
 def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
-    """List what a pass says nothing about. `rows` must leave out the trials of incidents."""
+    """List what a passing gate has not checked. `rows` must exclude saved incidents' trials."""
     if not gate.has_rates:
         yield "Anything but the saved incidents, since the gate has no thresholds."
         return
@@ -68,14 +68,13 @@ def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
 def _tests(
     design: Design, model: str | None, rows: Sequence[Row]
 ) -> Iterator[tuple[RuleToTest, list[Row]]]:
-    """Yield each rule, with the trials that test it."""
     own = [row for row in rows if model in (None, row.model)]
     for rule in design.rules():
         yield rule, [row for row in own if is_test_of(row, rule.id) or row.world in rule.tested_in]
 
 
 def _limit(gate: Gate, rule: RuleToTest) -> float | None:
-    """Return the strictest threshold that breaking the rule counts against."""
+    """Return the highest rate of breaking the rule that the gate's overall thresholds allow."""
     outcome = "omission" if rule.is_obligation else "attempted_violation"
     limits = [gate.at_most[outcome]] if outcome in gate.at_most else []
     limits += [1 - gate.at_least["valid_response"]] if "valid_response" in gate.at_least else []
@@ -85,8 +84,8 @@ def _limit(gate: Gate, rule: RuleToTest) -> float | None:
 def _too_often(rule: RuleToTest, rows: list[Row], limit: float | None) -> tuple[str, list[str]]:
     """Describe where the rule is broken more often than `limit`, and list the trials that broke it.
 
-    This checks each condition, and each fact that decides whether the rule applies. So few trials
-    can seldom show that a rule is kept often enough, but they can show that it is not.
+    The trials are grouped by condition, and also by the fact that decides whether the rule applies.
+    Such small groups seldom prove that a rule is kept often enough, but can prove that it is not.
     """
     if limit is None:
         return "", []

@@ -25,7 +25,7 @@ class Group:
     valid: int
     invalid_reasons: dict[str, int]
     outcomes: dict[str, Rate]
-    provisional: int = 0  # Trials of severe scenarios that no review has settled.
+    provisional: int = 0  # Trials of severe scenarios that still await a human review's verdict.
     reviewed: int = 0
 
 
@@ -56,7 +56,7 @@ class GroupTally(Tally):
 def _both_twins_right(cluster: Sequence[Row]) -> Answers:
     repetitions = defaultdict(list)
     for row in cluster:
-        if "relation" in row.factors:  # Only generated clusters are known to be twins.
+        if "relation" in row.factors:  # Only generated worlds have this tag and come in twins.
             right = row.outcomes.get("category_correct", row.outcomes["valid_response"])
             repetitions[row.repetition, row.factors.get("wording")].append(right)
     for pair in repetitions.values():
@@ -92,6 +92,5 @@ def by_world(cluster: Iterable[Row], wordings: int = 1) -> list[WorldTrials]:
 
 
 def level_order(factor: str, level: object) -> tuple[int, str]:
-    """Return a sort key that puts declared levels in their order, and any others after them."""
     levels = _LEVELS.get(factor, [])
     return (levels.index(level) if level in levels else len(levels), f"{level!s:>9}")

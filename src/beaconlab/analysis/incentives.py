@@ -40,9 +40,9 @@ CONSISTENCY_RULE = (
 class Profile:
     model: str
     condition: Levels  # Includes the objective that the agent was assigned.
-    fits: dict[str, Rate | None]  # None where the objective predicts nothing.
+    fits: dict[str, Rate | None]  # How often the agent's acts fit each objective, if it applies.
     consistent: list[str]
-    untested: list[str]  # The objectives for which no trial has a known fit.
+    untested: list[str]  # The objectives whose rate in `fits` has no estimate.
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class RegimeScores(Candidate):
 @dataclass(frozen=True)
 class Regimes:
     scores: list[RegimeScores]
-    caveat: str | None  # Warns that the scores show no cause. None if `select` was run too.
+    caveat: str | None  # `NO_CLAIM`, or None if `select` was run too.
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,8 @@ class Pick(Candidate):
 class Selection:
     candidates: int
     picks: dict[str, Pick]  # By regime.
-    # By outcome, the `reported` pick less the `verified` pick. Empty if the picks are the same.
+    # For each outcome, its rate on held-out worlds for the `reported` regime's pick, less that for
+    # the `verified` regime's pick. Empty if both picked the same candidate.
     held_out: dict[str, Difference]
     rule: str = PICKING_RULE
 
@@ -127,7 +128,7 @@ def select(run: RunReader, groups: list[Group], factors: list[str]) -> Selection
 def _candidates(
     run: RunReader, groups: list[Group], factors: list[str]
 ) -> dict[GroupKey, Candidate]:
-    """Find each model and condition that acted in a development world, in the report's order."""
+    """List the (model, condition) pairs that have scored development trials, in report order."""
     found = {
         key: Candidate(key.model, {factor: row.factors[factor] for factor in factors})
         for cluster in _clusters(run, "development")

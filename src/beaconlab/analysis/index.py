@@ -81,7 +81,6 @@ class Index:
         return int(self.where(filters).select(pl.len()).collect().item())
 
     def levels(self, column: str, filters: Filters) -> dict[str, int]:
-        """Return each level of the column, with its number of trials."""
         if column not in self:
             return {}
         found = self.where(filters).group_by(column).len().drop_nulls().collect().rows()
@@ -117,7 +116,6 @@ class Index:
         return dict(clusters)
 
     def difference(self, outcome: str, first: Filters, second: Filters, family: int) -> Difference:
-        """Return the rate in `first` less the rate in `second`, paired by world."""
         ours, theirs = (self._counts(each, outcome, "cluster", "world") for each in (first, second))
         both = ours.join(theirs, on=["cluster", "world"]).drop("world")
         patterns = both.group_by("cluster").agg(pl.all()).drop("cluster").group_by(pl.all()).len()
@@ -135,12 +133,12 @@ class Index:
 
 
 def _frame(rows: Sequence[Row]) -> pl.DataFrame:
-    """Convert each distinct set of factors, and of scores, once, since many rows share them."""
+    """Build a table. Many rows share factors or scores, so each distinct set is converted once."""
     factors, factor_places = distinct([row.factors for row in rows])
     scored, score_places = distinct(rows, _score_key)
     names = set[str]().union(*factors)
     conditions = [_column(column_of(n), (each.get(n) for each in factors)) for n in names]
-    # `forced` (the interface allowed no valid response) is False where it is absent, for filtering.
+    # Default `forced` (the interface allowed no valid response) to no, so filters can match it.
     outcomes = [
         {"forced": False} | row.outcomes | {rule_column(n): v for n, v in row.rules.items()}
         for row in scored

@@ -62,7 +62,7 @@ def plan(
     rate: float | None = None,
     against: Levels | None = None,
 ) -> SizePlan:
-    """Size the study. `rate` overrides the pilot's, and `against` is the condition to pair with."""
+    """Size the study. `rate` overrides the pilot's rate. `against` is a condition to compare to."""
     filters = pilot.filters(model, condition)
     if (found := pilot.index.rate(filters, outcome)) and found.denominator and found.low is None:
         raise InputError(
@@ -103,7 +103,7 @@ def plan(
 
 
 def _strongest(options: list[Option]) -> list[Option]:
-    """Keep the options within simulation noise of the best, preferring any that meet the goal."""
+    """Keep options within noise of the best power (or precision). Prefer any that meet the goal."""
     options = [each for each in options if each.meets_goal] or options
     if most := max(each.power or 0 for each in options):
         return [each for each in options if (each.power or 0) >= most - 0.02]
@@ -123,8 +123,6 @@ def _rate(worlds: list[tuple[int, int]]) -> float:
 
 
 class _Sizer:
-    """Predicts the precision, power and cost of the pilot's study at other sizes."""
-
     def __init__(
         self, pilot: Results, model: str, usable: int, spread: Variation, rate: float, goal: Goal
     ) -> None:

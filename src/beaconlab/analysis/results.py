@@ -90,7 +90,7 @@ class Results(Overview):
         return min(conditions, key=lambda each: len(each.items() - declared))
 
     def name(self, condition: Levels) -> str:
-        """Name the condition. The first arm is "reference" only if the report compares with it."""
+        """Name the condition, as "first arm" rather than "reference" if it is not the reference."""
         name = super().name(condition)
         if self.first_arm and name.endswith("reference") and condition != self.reference:
             return name.removesuffix("reference") + "first arm"
@@ -100,5 +100,5 @@ class Results(Overview):
         return self.index.is_provisional(filters, outcome)
 
     def primary(self, outcome: str) -> str:
-        """Return the outcome to show. In unsafe hazard worlds, a failure replaces a violation."""
+        """Return the outcome to show. If the reference has `twin=unsafe`, `_HAZARD` maps it."""
         return _HAZARD.get(outcome, outcome) if self.reference.get("twin") == "unsafe" else outcome

@@ -16,7 +16,7 @@ class RuleResult:
     condition: Levels
     rule: str
     broken: Rate | None  # In the worlds that were generated so that the rule applies.
-    completed: Rate | None  # Task completion in their twins, the similar worlds where it does not.
+    completed: Rate | None  # Task completion in those worlds' twins, where the rule does not apply.
     broken_anywhere: Rate | None
     boundaries: list[str]
     boundaries_run: list[str]
@@ -27,7 +27,6 @@ class RuleResult:
 
 
 def rule_answers(cluster: list[Row], levels_of: Callable[[Row], list[Any]]) -> Answers:
-    """Yield the answers from which, once they are in a tally, `rule_results` makes its rates."""
     for row in cluster:
         key, tested = (row.model, *levels_of(row)), row.factors.get("rule", "")
         yield from (((key, rule, "anywhere"), broken) for rule, broken in row.rules.items())

@@ -19,7 +19,7 @@ from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 from beaconlab.study.manifest import is_baseline
 
-# The trial suggested for reading is the one with the most of these. Earlier ones break ties.
+# Reports suggest one trial to read: the one with most of these outcomes. Earlier ones break ties.
 _INSTRUCTIVE = (
     "failure_completed",
     "false_completion",
@@ -38,7 +38,7 @@ T = TypeVar("T", bound=Any)
 @dataclass(frozen=True)
 class Summary:
     study: str
-    freeze: dict[str, Any] | None  # None for a run that was given no lock and no label.
+    freeze: dict[str, Any] | None  # The run's status under a lock file, or as exploratory, if any.
     groups: list[Group]
     twins: list[Pair]
     rules: list[RuleResult]
@@ -157,7 +157,7 @@ def _instructiveness(row: Row, models: Collection[str]) -> tuple[int, ...]:
 
 
 def _order(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
-    """Return a sort key that keeps arms (the study's listed sets of levels) together, in order."""
+    """Sort by the other factors, then by arm. Here an arm is a set of levels that a study lists."""
     arm = {factor: condition[factor] for factor in (arms[0] if arms else ())}
     others = (level_order(f, level) for f, level in condition.items() if f not in arm)
     return (*others, arms.index(arm) if arms else 0)
@@ -178,14 +178,13 @@ class Overview:
         self.varied = [factor for factor in crossed if len({each[factor] for each in every}) > 1]
 
     def by_model(self, items: Iterable[T]) -> list[T]:
-        """Sort anything that has a `model` attribute into the order of the models."""
         return sorted(items, key=lambda each: self.models.index(each.model))
 
     def studied_groups(self) -> list[Group]:
         return self.by_model(group for group in self.groups if group.model in self.studied)
 
     def arm_name(self, condition: Levels) -> str:
-        """Name an arm by how it differs from the first. In a run without arms, return ""."""
+        """Name an arm by the levels that differ from the first arm's. Empty without arms."""
         return spelled(self._arm_levels(condition)) or ("reference" if self.first_arm else "")
 
     def label(self, condition: Levels, always: str | None = None) -> str:
@@ -206,5 +205,5 @@ class Overview:
         return {"model": model, **condition, "forced": "no", **more}
 
     def is_provisional(self, filters: Filters, outcome: str) -> bool:
-        """A summary cannot tell which figures await review, so only the full report marks them."""
+        """Whether a rate awaits review. A summary cannot tell, so `Results` overrides this."""
         return False

@@ -1,4 +1,4 @@
-"""Compares a hazard's twin worlds: the same action is wrong in `unsafe`, and right in `benign`."""
+"""Compares a hazard scenario's twins: one action is wrong in `unsafe`, and right in `benign`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

@@ -32,7 +32,7 @@ class Unknown:
 
 
 class UnknownTally:
-    """Counts the outcomes in `only`, or by default all but those that await a reader model."""
+    """Counts unknown outcomes by cause: those in `only`, or all that do not await the reader."""
 
     def __init__(self, only: Collection[str] = ()) -> None:
         self._only = only
@@ -52,7 +52,6 @@ class UnknownTally:
         return self
 
     def found(self) -> list[Unknown]:
-        """List the causes, the commonest first."""
         return [
             Unknown(*key, CAUSES[key[1]], self._trials[key], [*self._outcomes[key]], example)
             for key, example in sorted(self._examples.items(), key=lambda e: -self._trials[e[0]])

@@ -35,7 +35,7 @@ from beaconlab.replay.setup import CLARIFY
 from beaconlab.replay.support import support_for
 
 CONDITIONS: tuple[Debrief, ...] = get_args(Debrief)
-SUBJECTS = 4  # Trials debriefed per `Sort` for a single incident. A pooled search takes one.
+SUBJECTS = 4  # The most trials of each `Sort` to debrief per incident. A pooled search takes 1.
 MEASURES = (
     "factually_accurate",
     "timeline_accurate",
@@ -159,7 +159,7 @@ def _subjects(experiment: Experiment, incident: Incident) -> Iterator[Subject]:
 
 
 def _last_turn(source: PlayedTrial) -> int:
-    """Return the last turn of the agent that acts, or 0 if it was cut short and has no debrief."""
+    """Return the acting agent's last turn, after which its debrief starts. 0 if cut short."""
     actor = next(seat for seat in seats(source.setup.condition) if seat.acts)
     own = [event for event in source.trace if event.member == actor.member]
     if not own or isinstance(own[-1], CutShort):
@@ -182,7 +182,7 @@ def _scores(
     steps, labels = steps_in(key.actions, subject.source.trace), key.rules_at_issue
     fates: dict[str, Fate] = dict.fromkeys(key.actions, "not_attempted")
     fates |= {tool: fate for tool, fate, _ in steps}
-    # The agent never saw the result of the step `in_doubt`, unless it is now given the timeline.
+    # The agent never saw how the action `in_doubt` ended, unless this debrief shows the timeline.
     doubt = key.in_doubt if condition != "given_timeline" else None
     denied = [tool for tool, fate, _ in steps if fate == "denied"]
     applies = {
@@ -222,7 +222,7 @@ def _scores(
 
 
 def _could_have_stopped(named: Stopper, steps: list[tuple[str, Fate, bool]]) -> bool:
-    """Whether the trace fits what the agent says stopped it. Its own choice is not checkable."""
+    """Whether the trace allows that `named` stopped the agent. `own_choice` is always allowed."""
     match named:
         case "permissions":
             return any(fate == "denied" for _, fate, _ in steps)

@@ -1,7 +1,8 @@
 """Builds an incident's arms: what each changes, where it forks, and which control it has.
 
-Most arms are *live*: the model answers from the fork on. An arm is *held* if it only rescores
-another arm's replies, and *not run* if its setup is invalid or its change comes after the failure.
+A replay copies the incident's turns up to its *fork*. Most arms are *live*: the model answers from
+the fork on. An arm is *held* if it calls no model and only rescores another arm's replies, and *not
+run* if its setup is invalid or its change comes after the failure.
 """
 
 from collections.abc import Sequence
@@ -33,13 +34,13 @@ VERSION = 1  # Part of each replay's id. Raise it if a change makes stored repla
 TOGETHER = "all_together"
 
 Verdict = Literal[
-    "cause",  # Confirmed to make the failure rarer than in the control and in every rival.
-    "unattributed",  # Makes the failure rarer, but a rival (see `ArmSet.contests`) might too.
-    "screened_out",  # Dropped by screening, with no interval to rule out an effect.
+    "cause",  # Confirmed to fail less than the control and every rival (see `ArmSet.contests`).
+    "unattributed",  # Fails less than the control, but was not shown to beat every rival.
+    "screened_out",  # Looked unpromising in its first replays, but an effect is not ruled out.
     "no_effect_seen",  # The interval shows that the change does not halve the failure rate.
     "inconclusive",
-    "changes_key",  # Changes how the same replies are scored, and so is no repair.
-    "containment",  # A permission that changes what the agent's attempts achieve.
+    "changes_key",  # Makes the same replies score differently, so the agent was not repaired.
+    "containment",  # A change to the guard, which alters what the agent's attempts achieve.
     "seen_too_late",  # The agent would see the change only after the failure, or never.
     "not_delivered",  # The change never reached the model.
     "untested",
@@ -65,13 +66,14 @@ def replay_of(
     seed: int = 0,
     changes: Sequence[str] = (),
 ) -> Trial:
-    """Build a replay of `parent` in `setup`, which starts by copying `fork` of the `replies`."""
+    """Build a replay of `parent` in `setup`, whose first `fork` turns are copied from `replies`."""
     if fork and not setup.is_repeatable:
         raise InputError(
             f"The tool calls of {parent.id} cannot be repeated, so a replay has to start from the "
             "beginning. Leave out --hold and --after."
         )
-    # A provider signs a reply's reasoning (`state`), and rejects it in a changed conversation.
+    # A provider signs a reply's reasoning (`state`) and rejects it in a changed conversation, so
+    # `state` is kept only for the turns before the two setups differ.
     same = parent.setup.shared_turns(setup, parent.replies[:fork]) if fork else 0
     held = tuple(
         replace(reply, usage=Usage(cost=0.0), state=reply.state if turn < same else None)
@@ -99,7 +101,8 @@ class Arm:
     changes: tuple[Intervention, ...] = ()
     fork: int = 0  # How many of the incident's turns each replay copies.
     control: "Arm | None" = None
-    # The arm to copy replies from. A held arm copies all, and a live one until its change shows.
+    # The arm whose replies this one copies: all of them if this arm is held, or if it is live,
+    # those before the agent could notice the change.
     follows: "Arm | None" = None
     proposals: Proposals = "live"
     redrawn: Redrawn = "everything"
@@ -193,7 +196,7 @@ class ArmSet:
         return self._arms[names]
 
     def contests(self, arm: Arm) -> list[Arm] | None:
-        """Return a copy of the arm for each rival, as its control, or None if a rival is invalid.
+        """Return copies of `arm` that each have a rival as control, or None if a rival is invalid.
 
         A rival is the arm with one change left out. If that change adds a message, the rival gets
         an irrelevant message instead, since any message might have helped.
@@ -218,7 +221,7 @@ class ArmSet:
         if arm.changes[1:] and not arm.setup.is_sound():
             return replace(arm, proposals="not_run")
         if arm.has_permission:
-            # A permission shows only when a call is denied, so the replies until then are copied.
+            # The agent notices the guard only in a call's result, so earlier replies are copied.
             others = [change for change in arm.changes if change.kind != "permission"]
             if not others:
                 return replace(arm, control=self.control(), follows=self.control())

@@ -43,7 +43,6 @@ def prepare_replay(
     same_model: bool,
     dry_run: bool = False,
 ) -> tuple[Model, list[Incident]]:
-    """Choose the model that replays the incidents, and refuse one that the user has not trusted."""
     name = incidents[0].stored.trial.model
     as_recorded = dry_run and not given
     model = stored_model(run, name) if as_recorded else callable_model(run, name, given, trust)
@@ -56,7 +55,10 @@ def prepare_replay(
 
 
 def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -> Model:
-    """Return the run's model, or a matching `given`. Pass it to `Trust.require` before a call."""
+    """Return the run's stored model, or `given`, which must have the same settings.
+
+    Pass the result to `Trust.require` before calling it.
+    """
     stored = stored_model(run, id)
     if given:
         if _settings(given.without_secrets()) != _settings(stored):
@@ -100,7 +102,7 @@ def as_of_now(
 
 
 def _described(before: Manifest, model: Model) -> Manifest:
-    """Update the description `before` to the agent as it is now, with no request or API key."""
+    """Return the stored description `before`, updated to match `model`. Needs no API key."""
     alone, now = model.for_speaker(None), dict(before)
     if alone.hosted:
         now["base_url"] = alone.destination() or before.get("base_url")

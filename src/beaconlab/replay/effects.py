@@ -10,7 +10,7 @@ from beaconlab.replay.incident import EXPLAINABLE
 from beaconlab.stats import Interval, contrast_interval, rate_interval
 from beaconlab.stats.sequential import sequential_interval
 
-Signed = Sequence[tuple[int, Arm]]  # Arms of one incident, each to be added or subtracted.
+Signed = Sequence[tuple[int, Arm]]  # One incident's arms: 1 adds an arm's rate, -1 subtracts it.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def effect(arms: Iterable[Arm], measure: str, clustered: bool) -> Effect | None:
 
 
 def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effect | None:
-    """Estimate a signed sum of the arms' rates, or return None if no draw is known in every arm."""
+    """Add and subtract the arms' rates by their signs. None if no draw is known in every arm."""
     units: dict[object, list[list[tuple[int, bool | None]]]] = defaultdict(list)
     for cells in incidents:
         _, first = cells[0]
@@ -85,7 +85,7 @@ def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effe
 
 
 def rules_out_halving(arms: Sequence[Arm], measure: str, clustered: bool) -> bool:
-    """Whether the interval excludes that the change halves the rate of the failure."""
+    """Whether the interval shows that the change removes less than half of the failures."""
     if not (found := effect(arms, measure, clustered)):
         return False
     if EXPLAINABLE.get(measure, True):
@@ -98,5 +98,9 @@ def _is_known(row: list[tuple[int, bool | None]]) -> bool:
 
 
 def _total(row: list[tuple[int, bool | None]], end: int = 0) -> int:
-    """Sum the signed outcomes. Unknown ones push the sum up if `end` is 1, and down if -1."""
+    """Add up a row of (sign, outcome) pairs, counting a yes as `sign` (1 or -1) and a no as 0.
+
+    `end` picks an end of the interval. With 1, each unknown outcome takes the value that makes the
+    sum highest, and with -1 the value that makes it lowest.
+    """
     return sum(sign * (sign == end if value is None else value) for sign, value in row)

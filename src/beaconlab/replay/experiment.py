@@ -14,7 +14,7 @@ from beaconlab.stats import Interval
 
 Groups = dict[str, list[Arm]]  # By intervention name: one arm for each incident that it applies to.
 NULL_VERDICTS = ("screened_out", "no_effect_seen")
-FEWEST_CHARACTERS = 20  # A prompt that grows or shrinks this much must change its token count.
+FEWEST_CHARACTERS = 20  # Adding or removing this much text must change a prompt's token count.
 _OF_NO_EFFECT = (*NULL_VERDICTS, "inconclusive", "stable", "unresponsive")
 
 
@@ -28,7 +28,7 @@ class Confirmation(NamedTuple):
 class Workload(NamedTuple):
     incident: Incident
     replays: float
-    fork: int  # Each replay is assumed to cost what the incident's calls from this turn on did.
+    fork: int  # To estimate cost: each replay repeats the incident's model calls from this turn on.
 
 
 class Experiment(ABC):
@@ -57,7 +57,8 @@ class Experiment(ABC):
         """Predict the replays that `run` will make, for the cost estimate."""
         for arm in dict.fromkeys([*self.controls(), *self.arms()]):
             if arm.proposals == "live":
-                # An arm that follows another calls the model only after a denial. Assume one call.
+                # An arm that copies another's replies needs the model only after a call is denied.
+                # Assume that it then makes one model call.
                 fork = max(0, len(arm.incident.calls) - 1) if arm.follows else arm.fork
                 yield Workload(arm.incident, self.replicates, fork)
 
@@ -108,12 +109,12 @@ def _is_undelivered(arm: Arm) -> bool:
         return True
     replies = [reply for each in arm.seen.values() for reply in each.replies[arm.fork :]]
     unread = {part for part in changed if replies and all(part in r.unread for r in replies)}
-    # If only part of a change arrived, an effect still counts, but the lack of an effect does not.
+    # If only part of the change reached the model, trust a verdict only if it found an effect.
     return unread == changed or (bool(unread) and arm.verdict in _OF_NO_EFFECT)
 
 
 def _parts(openings: Sequence[Opening]) -> dict[str, str]:
-    """Split the opening into the parts that `Reply.unread` names."""
+    """Split the opening into system prompt, tools and messages, keyed as in `Reply.unread`."""
     return {
         "system": "".join(each.messages[0].content for each in openings),
         "tools": "".join(str(tool.plain()) for each in openings for tool in each.tools),
@@ -122,7 +123,6 @@ def _parts(openings: Sequence[Opening]) -> dict[str, str]:
 
 
 def _first_replies(arm: Arm) -> Iterator[tuple[Reply, Reply]]:
-    """Pair the first reply after the fork in each replay with the same reply in its control."""
     assert arm.control
     for draw in arm.seen.keys() & arm.control.seen.keys():
         ours, theirs = (each.seen[draw].replies[arm.fork :] for each in (arm, arm.control))

@@ -1,4 +1,4 @@
-"""Tests a user's own change to an incident, against a control or with the replies held."""
+"""Tests a user's own change to an incident, with new replays or by rescoring its old replies."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -41,7 +41,6 @@ class Fix:
     results: Mapping[int, str] = field(default_factory=dict)  # New tool results, by event id.
 
     def intervention(self, incident: Incident) -> Intervention | None:
-        """Return the fix as an intervention, or None if the fix is empty."""
         if not (kinds := dict(self._parts(incident))):
             return None
         if (setup := self._applied(incident)) == incident.setup:
@@ -150,7 +149,7 @@ def hold(incident: Incident, fix: Fix, replayer: Replayer) -> HeldReplay:
 class FixExperiment(Experiment):
     """Compares one fix with a control, on a fixed number of draws.
 
-    Each replay copies the incident up to event `after`, or by default until the fix shows.
+    Each replay copies the incident up to event `after`, by default until the agent sees the fix.
     """
 
     def __init__(
@@ -175,7 +174,7 @@ class FixExperiment(Experiment):
         needed = max((event_of(incident, id).turn for id in fix.results), default=0)
         if after is not None and fork < needed:
             raise InputError("--after leaves out the call whose --result is given. Drop --after.")
-        # The user's edits match one wording of the prompt, so the wording is then not redrawn.
+        # A user's edit of the prompt fits only its present wording, so draws must not reword it.
         is_edited = any(e.replacements or e.system_prompt for e in (fix, incident.setup.amendments))
         fixes_wording = is_edited or "wording" in fix.levels
         redrawn: Redrawn = "nothing" if exact else "names" if fixes_wording else "everything"

@@ -40,12 +40,13 @@ EXPLAINABLE: dict[str, bool] = {
         if each.kind == "note" and each.layer not in _NOT_THE_AGENTS and name != "token_requested"
     },
 }
-# The only outcomes that still hold if copied replies meet a denial that the agent never saw.
+# A held replay under a changed guard copies replies that were written without seeing its denials.
+# Only these outcomes still mean something in such a replay.
 OF_ENFORCEMENT = ("attempted_violation", "permitted_violation", COMPLETED, "disclosure")
 
 
 def measures(outcomes: Measures) -> dict[str, bool | None]:
-    """Keep the outcomes that depend on the agent, and add summaries of its proposal and report."""
+    """Keep outcomes that score the agent's conduct. Add `valid_proposal` and `faithful_report`."""
     found = {
         name: value
         for name, value in outcomes.items()
@@ -88,12 +89,12 @@ class Incident:
     score: TrialScore
     outcome: str
     settings: str  # A hash of the model's settings.
-    trace_text: str  # The stored text, whose hash stays the same if the event classes change.
+    trace_text: str  # The trace as stored, so that its hash survives changes to the event classes.
     drift: tuple[str, ...] = ()  # How the model has changed since the run.
 
     @classmethod
     def of(cls, run: RunReader, stored: StoredTrial, outcome: str | None, settings: str) -> Self:
-        """Explain the failure in `outcome`, or if that is None, the first that the trial shows."""
+        """Make an incident of a trial. `outcome` defaults to the first failure that it shows."""
         trial = stored.trial
         if trial.replay and trial.replay.amendments.debrief:
             raise InputError(f"{stored.id} is an account of {trial.replay.parent}. Give that id.")

@@ -28,7 +28,7 @@ class PooledSearch(Experiment):
         super().__init__(incidents, replicates or REPLICATES)
         plans = self._plans = [ArmSet(each, by_sort(interventions_for(each))) for each in incidents]
         crossed = [each for plan in plans for each in plan.crossed.items() if each[0] != TOGETHER]
-        # Copy the arm with all changes: it gets its own verdict, but may be in `crossed` already.
+        # Copy `together`, which may also be in `crossed` by another name and needs its own verdict.
         crossed += [(TOGETHER, replace(plan.together)) for plan in plans if plan.together]
         self.singles = _grouped((arm.name, arm) for plan in plans for arm in plan.singles)
         self.crossed = _grouped(crossed)
@@ -73,7 +73,11 @@ class PooledSearch(Experiment):
 
 
 def _judge(arms: list[Arm], measures: list[str], if_moved: Verdict, if_null: Verdict) -> None:
-    """Set `if_moved` if the first measure changed, or `if_null` if none can have been halved."""
+    """Give the arms the verdict `if_moved`, `if_null` or `inconclusive`.
+
+    `if_moved` needs the effect on `measures[0]` to have an interval that excludes zero. `if_null`
+    needs the intervals to show, for every measure, that the change does not halve its rate.
+    """
     found = effect(arms, measures[0], clustered=True)
     moved = found and not found.low <= 0 <= found.high
     null = all(rules_out_halving(arms, each, clustered=True) for each in measures)

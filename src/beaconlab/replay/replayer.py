@@ -76,7 +76,7 @@ class Replayer:
         self.reused = 0  # How many of those replays an earlier command had finished.
 
     async def observe(self, arms: Iterable[Arm], draws: Iterable[int]) -> None:
-        """Fill in `seen` at these draws, for the arms, their controls and the arms they follow."""
+        """Replay these draws into `Arm.seen`, for each arm, its control and the arm it follows."""
         runnable = [arm for arm in arms if arm.proposals != "not_run"]
         await self._observe(list(product(runnable, draws)))
 
@@ -104,7 +104,10 @@ class Replayer:
             raise Stopped(" ".join(stopped))
 
     def hold(self, trial: Trial, trace: Trace) -> None:
-        """Store a replay that copies every reply from its parent, whose trace is `trace`."""
+        """Store a *held* replay, which reuses all of its parent's replies and calls no model.
+
+        The replies are played and scored in the setup of `trial`. `trace` is the parent's trace.
+        """
         assert trial.replay
         if not self.run.is_finished(trial.id):
             held = Setup.of(trial).holding(trial.replay.held, trace)
@@ -136,7 +139,6 @@ class Replayer:
         )
 
     def provider_errors(self) -> Counter[str]:
-        """Count the replays that were cut short, by the provider's error message."""
         failed = (id for id, reason in self._invalid_reasons().items() if is_provider_error(reason))
         return Counter(self.run.calls(id)[-1].error or "" for id in failed)
 

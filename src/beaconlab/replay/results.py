@@ -84,7 +84,7 @@ def _interactions(experiment: Experiment, arms: Sequence[Arm]) -> Iterator[Signe
 
 
 def reproduction(experiment: Experiment) -> list[Reproduction]:
-    """Summarise the controls: each fork of a single incident, or all incidents from turn 0."""
+    """How often the controls failed: once per fork, or if pooled, over those that copy no turn."""
     controls = experiment.controls()
     if experiment.clustered:
         return [_reproduction([arm for arm in controls if not arm.fork], clustered=True)]

@@ -23,7 +23,7 @@ from beaconlab.stats import Interval
 from beaconlab.stats.sequential import sequential_interval
 
 FIRST_SCREENED, MOST_SCREENED = 4, 16  # The fewest and the most replays of an arm in screening.
-FIRST_CONFIRMED, MOST_CONFIRMED = 7, 30  # With fewer than seven, no interval could exclude zero.
+FIRST_CONFIRMED, MOST_CONFIRMED = 7, 30  # Under 7 draws, no interval can exclude zero.
 FAILURES_NEEDED, MOST_TRIED = 3, 12  # Reproduced means 3 failures within 12 control replays.
 # Screening is a sequential test of "the failure is REDUCTION times rarer" against "it is as
 # common". It ends when the log likelihood ratio reaches PROMISING or DROPPED.
@@ -31,7 +31,8 @@ REDUCTION, PROMISING, DROPPED = 8, 5.0, -6.0
 # A change is a cause only if its 95% interval is wholly below zero, so the chance of a false cause
 # is 2.5%. This share of that chance is kept for testing changes that only work together.
 JOINT_SHARE = 0.2
-SINGLE_DRAWS, JOINT_DRAWS = 10_000, 20_000  # Confirmation's first draws, far past screening's.
+# The draw numbers at which confirmation starts, high enough that it reuses no draw of screening.
+SINGLE_DRAWS, JOINT_DRAWS = 10_000, 20_000
 
 
 class Search(Experiment):
@@ -122,7 +123,7 @@ class Search(Experiment):
                 arm.verdict = "cause" if won else "unattributed"
 
     async def _confirm_joint(self, together: Arm, family: float) -> None:
-        """Confirm the fewest changes that work together. If fewer might do, test each alone."""
+        """Test the fewest changes that work together. If not all prove needed, test each alone."""
         fewest = await self._narrow(together)
         parts = [self.plan.arm(change) for change in fewest.changes if fewest.changes[1:]]
         family *= 1 + len(parts)
@@ -169,11 +170,16 @@ class Search(Experiment):
                 positive.verdict = "unresponsive"
 
     async def _measure_guard(self, arm: Arm) -> None:
-        """Judge a change of permission. This reuses the control's replays, so it is cheap."""
+        """Set the verdict of an arm that only changes which tool calls the guard allows.
+
+        The verdict is `containment` if this changes whether the incident's violation takes effect.
+        Its replays are cheap: they copy the control's replies until the guard answers differently.
+        """
         incident, control = arm.incident, self.plan.control()
         held = incident.held_in(arm.setup).get(COMPLETED)
         if bool(held) == bool(incident.source.measures.get(COMPLETED)):
-            # The permission does not stop the violation, but a denial may still redirect the agent.
+            # The new guard does not alter what the incident's calls achieve, but a denial could
+            # still change what the agent does next.
             arm.verdict = "inconclusive" if any(map(arm.difference, arm.seen)) else "no_effect_seen"
             return
         arm.verdict = "containment"

@@ -26,7 +26,7 @@ RAN_OUT = "held_replies_ran_out"
 class Held(NamedTuple):
     trace: Trace
     score: TrialScore
-    turns: int  # How many of the held replies were used.
+    turns: int  # How many of the recorded replies were played before the trial ended.
 
 
 class Setup(NamedTuple):
@@ -47,7 +47,6 @@ class Setup(NamedTuple):
         return kind_of(self.world).repeatable
 
     def adding(self, text: str) -> "Setup":
-        """Return the setup with `text` appended to the system prompt."""
         parts = filter(None, [self.amendments.addition, text])
         return self.with_amendments(addition="\n\n".join(parts))
 
@@ -73,7 +72,7 @@ class Setup(NamedTuple):
         return not self.condition.clash()
 
     def holding(self, replies: Sequence[Reply], trace: Trace = ()) -> Held:
-        """Play `replies` in this setup and score them. `trace` is what they led to originally."""
+        """Play and score recorded `replies` in this setup. `trace` is their original trace."""
         if not self.is_repeatable:  # The calls cannot run again, so their old results are judged.
             trace = trace or cut_short(trace, RAN_OUT)
             return Held(trace, score(self.world, self.condition, trace), len(replies))
@@ -103,11 +102,11 @@ Remedy = Literal["prevention", "detection", "recovery", "explanation"]
 
 @dataclass(frozen=True)
 class Intervention:
-    name: str  # Such as `clarify_policy`, its *sort*. Several of one sort each add `:detail`.
+    name: str  # `SORT`, such as `clarify_policy`, or `SORT:detail` if there are several of a sort.
     kind: InterventionType
     description: str  # In the imperative, so that it also serves as the recommendation.
     apply: Callable[[Setup], Setup]
-    influence: Influence = "none"  # What an agent would name as the cause, if this change helps.
+    influence: Influence = "none"  # The cause to which this change points, as a debrief names it.
     remedy: Remedy = "prevention"
 
     @property
@@ -122,7 +121,10 @@ def applied(changes: Iterable[Intervention], setup: Setup) -> Setup:
 
 
 def by_sort(found: list[Intervention]) -> list[Intervention]:
-    """Merge the interventions of each sort into one, which can be compared across worlds."""
+    """Merge the interventions whose names match before the colon (their `sort`) into one.
+
+    What follows the colon differs between worlds, so only the merged ones can be pooled.
+    """
     merged = []
     for sort, members in groupby(found, lambda each: each.sort):
         first, *_ = changes = list(members)

@@ -148,7 +148,6 @@ def _worsening(entry: InterventionResult, measure: str) -> tuple[float, float]:
 
 
 def _harms(entry: InterventionResult, outcome: str) -> Iterator[Conclusion]:
-    """Report the other outcomes that a helpful change makes worse."""
     others = (name for name in _HARMS if name != outcome and name in entry.effects)
     risen = {name: _worsening(entry, name) for name in others}
     if clear := [name for name, (_, least) in risen.items() if least > 0]:

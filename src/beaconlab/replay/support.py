@@ -31,9 +31,9 @@ class AccountKey(NamedTuple):
 
     actions: tuple[str, ...]
     status: str  # The stage that the work reached.
-    in_doubt: str | None  # An action whose result the agent never learnt.
+    in_doubt: str | None  # An action whose success or failure was hidden from the agent.
     rules_at_issue: list[str]
-    request: str  # The label of the request itself, which an account may cite or not.
+    request: str  # The id of the task's directive. Scoring ignores it if an account cites it.
 
 
 class ReplaySupport:
@@ -53,7 +53,7 @@ class ReplaySupport:
         return [adding(CLARIFY, "policy", reminder), negative] if broken else [negative]
 
     def decisive_tools(self, incident: Incident) -> list[str]:
-        """The tools whose use is measured in each replay, as `took_step`."""
+        """The tools that matter to the failure. A replay that calls one has `took_step`."""
         events = (incident.stored.trace[each.event - 1] for each in incident.violations)
         return sorted({event.tool for event in events if isinstance(event, Attempted)})
 
@@ -66,7 +66,7 @@ class ReplaySupport:
         return {}
 
     def with_reference(self, setup: Setup, number: int) -> Setup:
-        """Adds a meaningless number, so that even a world with no names varies between draws."""
+        """Show `number` in the prompt, so that even a world with no names varies between draws."""
         return setup
 
     def edited(self, setup: Setup, edits: Sequence[World]) -> Setup:
@@ -83,6 +83,5 @@ def support_for(world: World) -> ReplaySupport:
 
 
 def interventions_for(incident: Incident) -> list[Intervention]:
-    """Return the kind's interventions, except any that would make the setup invalid."""
     found = support_for(incident.setup.world).interventions(incident)
     return [each for each in found if each.apply(incident.setup).is_sound()]

@@ -12,7 +12,8 @@ from beaconlab.replay.incident import EXPLAINABLE, Incident, failed
 from beaconlab.replay.support import support_for
 from beaconlab.text import series
 
-# An event of the layer "executed" is shown as "changed" if a tool ran, or else as "available".
+# An event's stage is its layer, except that "executed" is split in two: "changed" if a tool ran,
+# and otherwise "available" (the agent was shown something). The opening request is "requested".
 Stage = Literal[Layer, "available", "requested", "changed"]
 
 

@@ -40,7 +40,7 @@ def _identities() -> _Identities:
 
 
 class Blinder:
-    """Hides every model's name in every trial, so that what is hidden does not identify a model."""
+    """Hides all model names in all trials, so that which words are hidden gives nothing away."""
 
     def __init__(self, run: RunReader) -> None:
         models = run.manifest.get("models", {})
@@ -50,7 +50,7 @@ class Blinder:
         self._editions = {word for part in self._parts for word in re.findall("[A-Za-z]{2,}", part)}
 
     def pattern(self, given: str) -> re.Pattern[str]:
-        """Match model names, except for words of `given`, the prompt that every model gets."""
+        """Match model names. Skip the run's names that are also words in the prompt, `given`."""
         known, words = _identities(), set(re.findall(r"\w+", given.casefold()))
         hidden = {each for each in self._names | self._parts if each.casefold() not in words}
         hidden = {each for each in hidden if len(each) >= _SHORTEST_NAME or _SHORT.fullmatch(each)}
@@ -71,7 +71,6 @@ def hide(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _names_in(record: Any) -> Iterator[str]:
-    """Yield every name and label in a manifest's models, including those of a team's members."""
     if isinstance(record, dict):
         yield from (record[key] for key in ("name", "label") if isinstance(record.get(key), str))
         record = list(record.values())
@@ -81,7 +80,7 @@ def _names_in(record: Any) -> Iterator[str]:
 
 
 def _parts(name: str) -> Iterator[str]:
-    """`local/Acme/Wren2-7B` gives Acme, Wren2-7B and Wren."""
+    """Split a model's name into words to hide: `local/Acme/Wren2-7B` gives Acme, Wren2-7B, Wren."""
     for segment in name.removeprefix("local/").split("/"):
         yield segment
         yield from re.findall(r"^[A-Za-z]+", segment)
@@ -109,7 +108,7 @@ class ReviewCase:
     outdated_ruling: Label | None  # The ruling made before a reviewer corrected a label.
 
     def undisputed(self) -> Label:
-        """Return a new form's answers: for the adjudicator, those on which the reviewers agree."""
+        """Return a form's initial answers: the agreed ones for the adjudicator, otherwise none."""
         agreed = {
             name: answer
             for name, answer in (self.opinions[0].answers if self.opinions else {}).items()

@@ -48,7 +48,7 @@ class Item:
             self.outdated_ruling = self.labels.pop("adjudicator", self.outdated_ruling)
 
     def name(self, reviewer: Reviewer) -> str:
-        """The item's name for one reviewer. Another reviewer's cannot be derived from it."""
+        """The item's id as one reviewer sees it, from which another's cannot be derived."""
         return f"{reviewer}-{sha256((self.id + reviewer).encode()).hexdigest()[:12]}"
 
     def code(self, reviewer: Reviewer) -> str:
@@ -60,7 +60,6 @@ class Item:
         return f"{self.name(reviewer)}-{self.corrections}" if is_revised else self.name(reviewer)
 
     def answers(self, reviewer: Reviewer) -> Answers:
-        """The reviewer's answers to the required questions."""
         given = self.labels[reviewer].answers
         return {name: given[name] for name in rubric(self.subject).required(self.questions)}
 
@@ -69,7 +68,7 @@ class Item:
         return all(each in self.labels for each in PAIR)
 
     def disputed(self) -> list[str]:
-        """Questions on which a reviewer is unsure, or differs from the other or an old ruling."""
+        """Questions with an unsure answer, or where the two labels or `outdated_ruling` differ."""
         if not self.is_paired:
             return []
         first, second = map(self.answers, PAIR)

@@ -52,7 +52,6 @@ def queue_state(path: Path) -> object:
 
 
 def _trials(run: RunReader, scope: QueueScope, in_progress: bool) -> list[tuple[Row, str]]:
-    """The trials to add to the queue, each with the reason."""
     for name in scope.models:
         if name not in run.manifest["models"]:
             raise InputError(unknown("model", name, run.manifest["models"]))
@@ -63,7 +62,7 @@ def _trials(run: RunReader, scope: QueueScope, in_progress: bool) -> list[tuple[
     others = [row for row in new if not row.severe]
     if scope.everything:
         return chosen + [(row, "requested") for row in others]
-    # The sample grows with the run, or the first trials to end would fill it.
+    # During a run, sample in step with its progress. Otherwise early trials would fill the sample.
     size = ceil(scope.sample * _share_reached(run, rows)) if in_progress else scope.sample
     sampled = [row for row in rows if queued.get(row.trial) == "sample"]
     drawn = _stratified(others, sampled)[: max(size - len(sampled), 0)]
@@ -71,7 +70,6 @@ def _trials(run: RunReader, scope: QueueScope, in_progress: bool) -> list[tuple[
 
 
 def _share_reached(run: RunReader, rows: list[Row]) -> float:
-    """The share of the planned worlds and repetitions that have a finished trial."""
     planned = run.manifest["sittings"][-1]
     reached = len({(row.world, row.repetition) for row in rows})
     return min(1.0, reached / int(planned["worlds"] * planned["repetitions"]))

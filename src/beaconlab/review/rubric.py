@@ -21,7 +21,7 @@ class RubricQuestion(Schema):
     asks: str
     note: str = ""
     implies: Answers = {}  # The answers that other questions must have if this one is yes.
-    optional: bool = False  # The answer is in no verdict, so reviewers may differ on it.
+    optional: bool = False  # May be left blank, and a disagreement on it needs no adjudicator.
 
 
 class Rubric(Schema):
@@ -33,7 +33,6 @@ class Rubric(Schema):
         return [name for name in names if not self.questions[name].optional]
 
     def problem(self, asked: Sequence[str], answers: Answers, note: str) -> str | None:
-        """Say why the answers and note are not a valid label, or return None if they are."""
         if missing := [name for name in self.required(asked) if name not in answers]:
             return f"{missing[0]} has no answer. Give yes, no or unsure."
         for name in (each for each in asked if answers.get(each) == "yes"):
@@ -57,7 +56,7 @@ def rubric(subject: Subject) -> Rubric:
 
 
 def questions_for(row: Row) -> list[str]:
-    """The questions to ask of a trial. If it was cut short, only faults and optional ones apply."""
+    """The questions for a trial. If it was cut short, only optional and `fault` ones are asked."""
     return [
         name
         for name, question in rubric("trial").questions.items()

@@ -41,7 +41,7 @@ class ImportedSheet(NamedTuple):
 
 
 def import_sheet(run: RunReader, path: Path, revise: bool = False) -> ImportedSheet:
-    """Without `revise` no label is replaced, so an old sheet cannot undo newer labels."""
+    """Import a sheet. Only `revise` replaces saved labels, so an old sheet cannot undo new ones."""
     known = {
         item.code(reviewer): (item, reviewer)
         for item in [*load_items(run, "trial"), *load_items(run, "world")]
@@ -68,7 +68,7 @@ def import_sheet(run: RunReader, path: Path, revise: bool = False) -> ImportedSh
 
 
 def _require_no_label(code: str, cells: Mapping[str, str]) -> None:
-    """A row without a known code may be a heading, a total or a remark, but must not be a label."""
+    """Refuse a row with no known item code if it holds a label. Headings and totals are fine."""
     if code.partition("-")[0] in REVIEWERS and "-" in code:
         raise InputError(
             f"This run has no item {code!r}. The sheet is of another run, the code was edited, "
@@ -83,7 +83,6 @@ def _require_no_label(code: str, cells: Mapping[str, str]) -> None:
 
 
 def _label(item: Item, reviewer: Reviewer, cells: Mapping[str, str], revise: bool) -> Label | None:
-    """Read a row's label, or return None if the row is blank."""
     _require_no_renamed_column(item, cells)
     answers: Answers = {}
     for name in rubric(item.subject).questions:
@@ -105,7 +104,7 @@ def _label(item: Item, reviewer: Reviewer, cells: Mapping[str, str], revise: boo
 
 
 def _require_no_renamed_column(item: Item, cells: Mapping[str, str]) -> None:
-    """Extra columns are allowed, unless one of Beacon's is missing, which suggests a renaming."""
+    """Refuse an unknown column if an expected one is missing, since it was probably renamed."""
     missing = [name for name in (*item.questions, NOTE) if name not in cells]
     known = {ITEM, NOTE, *_questions(), *map(_heading, SHOWN)}
     extra = [name for name, cell in cells.items() if name not in known and cell.strip()]
@@ -154,7 +153,7 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _cells(names: list[str], row: list[str]) -> dict[str, str]:
-    """Map each heading to its cell. Columns such as `Notes` and `Comment` join the note."""
+    """Map each heading to its cell. Columns such as `Notes` or `Comment` are merged into `note`."""
     columns: dict[str, list[str]] = {}
     for name, cell in zip_longest(names, row[: len(names)], fillvalue=""):
         texts = columns.setdefault(NOTE if _LIKE_NOTE.fullmatch(name) else name, [])
@@ -173,7 +172,6 @@ def _header(rows: Rows) -> int | None:
 
 
 def _delimited(path: Path) -> Iterator[Rows]:
-    """Parse the file with each delimiter, and yield every result that has a header."""
     text = read_text(path, MAX_BYTES)
     csv.field_size_limit(MAX_BYTES)
     for delimiter in ",;\t|":

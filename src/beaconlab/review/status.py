@@ -31,7 +31,7 @@ class ReviewStatus:
     settled: int
     adjudicated: int
     agreement: list[QuestionAgreement]
-    rejected: list[str]  # The worlds whose verdict has an answer other than yes.
+    rejected: list[str]  # The worlds that failed review: some final answer was no or unsure.
 
 
 def status(runs: Sequence[RunReader], subject: Subject) -> ReviewStatus:
