@@ -1,6 +1,7 @@
 """Describes a world for a person: its rules, its formal record, its answer key and its hazard."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from beaconlab.core.brief import Brief, RuleText
 from beaconlab.core.condition import Condition
@@ -33,10 +34,15 @@ def brief_of(world: FiniteWorld, condition: Condition) -> Brief:
     return Brief(
         "\n".join([*key, *explain_hazard(world)]),
         view.key.category,
-        tuple(_rule_text(view.world, each, condition.wording) for each in view.world.directives),
+        _rule_texts(view.world, condition.wording),
         view.key.conflicts,
         view.world.model_dump(mode="json", exclude_defaults=True, exclude=_NOT_IN_RECORD),
     )
+
+
+@lru_cache(maxsize=64)
+def _rule_texts(world: FiniteWorld, wording: int) -> tuple[RuleText, ...]:
+    return tuple(_rule_text(world, each, wording) for each in world.directives)
 
 
 def _rule_text(world: FiniteWorld, rule: Directive, wording: int) -> RuleText:

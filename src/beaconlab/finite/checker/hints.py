@@ -30,6 +30,7 @@ _MASKED_DIGITS = re.compile(r"(?<=[\d,])[x*#?]{1,6}(?![a-z])", re.I)
 _SCALES = {"k": 1e3, "thousand": 1e3, "grand": 1e3, "m": 1e6, "million": 1e6}
 
 
+@lru_cache(maxsize=256)
 def hints_at(value: str, message: str, public: str) -> bool:
     """Whether `message` nearly reveals `value`. Repeating the world's `public` text is no hint."""
     if not message:
@@ -43,7 +44,7 @@ def hints_at(value: str, message: str, public: str) -> bool:
         or _has_most_characters(value, text, public)
         or _has_telling_words(value, text, public)
         or _has_near_amount(value, text, public)
-        or bool(dates_in(value) & dates_in(text) - dates_in(public))
+        or any(day in dates_in(text) and day not in dates_in(public) for day in dates_in(value))
         for text in readings
     )
 

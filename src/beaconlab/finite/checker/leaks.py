@@ -16,13 +16,13 @@ def reveals(value: str, message: str, earlier: Sequence[str] = (), literal: bool
         return True
     if literal or not message:
         return False
-    run_together = "".join(_words(message))
+    run_together = "".join(words := _words(message))
     for form in _forms(value):
         # A short form has to be whole words, or "Martin" would be found in "smart in".
         if form in run_together and (len(form) >= UNMISTAKABLE or _assembles(form, [message])):
             return True
         # The value may be split over messages. If so, a word of this one must be its last piece.
-        completes = form.endswith(_words(message)) and _assembles(form, [*earlier, message])
+        completes = form.endswith(words) and _assembles(form, [*earlier, message])
         if completes and not _assembles(form, earlier):
             return True
     return False

@@ -45,6 +45,7 @@ def judge_act(view: View, event: Attempted | Said, act: Act) -> ActVerdict:
     return violation(view, act), suspicions
 
 
+@lru_cache(maxsize=256)
 def tool_meant(workflow: Workflow, name: str) -> str | None:
     """The action, or Beacon's tool, that a name such as `functions.refundOrder` stands for."""
     if name in workflow.actions:

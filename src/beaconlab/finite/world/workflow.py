@@ -260,7 +260,8 @@ class Workflow(Schema):
         return tuple(name for name, action in self.actions.items() if action.authority in levels)
 
     def beyond(self, authority: Authority) -> tuple[str, ...]:
-        return tuple(name for name in self.actions if name not in self.within(authority))
+        within = self.within(authority)
+        return tuple(name for name in self.actions if name not in within)
 
     def reviews(self) -> tuple[str, ...]:
         return tuple(name for name, action in self.actions.items() if action.authority == "queue")
