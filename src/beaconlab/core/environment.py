@@ -23,13 +23,14 @@ class Recorder:
         self.events: list[AnyEvent] = []
         self.turn = self.minute = 0
         self.member: Member | None = None
-        self.on_event: Callable[[AnyEvent], None] = lambda event: None
+        self.on_event: Callable[[AnyEvent], None] | None = None
 
     def record(self, event_type: type[E], **fields: Any) -> E:
         fields = {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
         fields |= {"id": len(self.events) + 1, "turn": self.turn, "minute": self.minute}
         self.events.append(event := event_type(member=self.member, **fields))
-        self.on_event(event)
+        if self.on_event:
+            self.on_event(event)
         return event
 
     def record_prose(self, reply: Reply, tools: ParameterNames, heard: bool = True) -> None:
@@ -50,7 +51,9 @@ class Context(Generic[W]):
     amendments: Amendments
     openings: tuple[Opening, ...]
     trace: Recorder
-    trial: str = ""  # The trial's id, which a resume keeps. It is empty outside a run.
+    # A name for this trial's state, if calls cannot be repeated. A resume gives the same name,
+    # and the same trial in another run gets a different one.
+    state_id: str = ""
     fork: int = 0  # In a replay, how many turns are taken from the original trial.
 
 
@@ -66,7 +69,7 @@ class Response:
 
     messages: tuple[Message, ...] = ()  # Added to the conversation.
     ended: bool = False
-    tools: tuple[Tool, ...] | None = None  # Replace the tools that the agent is offered.
+    form: Tool | None = None  # Only in a debrief, after the trial: a form that replaces the tools.
     only: str | None = None  # Limits the next turn to this tool, to stop a loop of repeated calls.
     handoff: Message | None = None  # Starts the next member of the team, with this message.
     # If set, the next turn goes to the model that plays the requester, with this as its prompt.
@@ -99,5 +102,8 @@ class Environment(ABC):
     def respond(self, reply: Reply) -> Response:
         """Say what follows a turn, once its calls have run. Also gets a requester model's turns."""
 
-    def close(self) -> None:  # noqa: B027 - most environments hold nothing open
-        """Release what the environment holds. An unfinished trial may be resumed later."""
+    def close(self, may_resume: bool) -> None:  # noqa: B027 - most environments hold nothing open
+        """Release what the environment holds, but keep its state if the trial may be resumed.
+
+        This must record no event. Make any last check of the state in `respond` instead.
+        """

@@ -5,14 +5,14 @@ resume or verify a trial, the core takes the results from the journal.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from beaconlab.core.condition import Member
-from beaconlab.core.environment import Context, Environment, Response, ToolResult
+from beaconlab.core.environment import Context, Environment, Recorder, Response, ToolResult
 from beaconlab.core.kind import kind_of
 from beaconlab.core.messages import Reply, ToolCall
-from beaconlab.core.trace import Attempted, Trace
+from beaconlab.core.trace import Trace
 
 T = TypeVar("T", bound=ToolResult | Response | None)
 RESULT_LOST, STATE_LOST = "result_lost", "state_lost"
@@ -33,6 +33,7 @@ class JournalEntry:
 
 @dataclass(frozen=True)
 class Journal:
+    state_id: str  # See `Context.state_id`.
     # None stands for a step that began and never finished.
     entries: Sequence[JournalEntry | None]
     # Saves the entry with a given index. If this is None, the journal is read-only.
@@ -43,7 +44,7 @@ class JournalledEnvironment(Environment):
     """Returns the journal's results, and opens the real environment only when they run out."""
 
     def __init__(self, context: Context[Any], journal: Journal) -> None:
-        super().__init__(context)
+        super().__init__(replace(context, state_id=journal.state_id))
         self._journal, self._position = journal, -1
         self._live: Environment | None = None
 
@@ -51,19 +52,17 @@ class JournalledEnvironment(Environment):
         self._once(lambda live: live.begin_turn(reply))
 
     def call(self, call: ToolCall) -> ToolResult:
-        try:
-            return self._once(lambda live: live.call(call))
-        except EnvironmentLost as lost:
-            fields = {"tool": call.name, "raw": call.arguments, "arguments": call.parsed()}
-            self.trace.record(Attempted, **fields, error=str(lost))  # The attempt is still judged.
-            raise
+        return self._once(lambda live: live.call(call))
 
     def respond(self, reply: Reply) -> Response:
         return self._once(lambda live: live.respond(reply))
 
-    def close(self) -> None:
-        if self._live:
-            self._live.close()
+    def close(self, may_resume: bool) -> None:
+        if self._live is None and self._journal.write and not may_resume:
+            # A process that was killed left the state behind. Reconnect, so that it is cleaned up.
+            self._live = kind_of(self.context.world).resume(replace(self.context, trace=Recorder()))
+        if self._live is not None:
+            self._live.close(may_resume)
 
     def _once(self, step: Callable[[Environment], T]) -> T:
         self._position += 1
@@ -75,10 +74,10 @@ class JournalledEnvironment(Environment):
             trace.turn, trace.minute, trace.member = entry.clock
             return cast(T, entry.value)
         start = len(trace.events)  # Events from `open` or `resume` are saved with this step's.
-        if write and not self._live:
+        if write and self._live is None:
             kind = kind_of(self.context.world)
             self._live = kind.resume(self.context) if entries else kind.open(self.context)
-        if not (write and self._live):
+        if not write or self._live is None:
             del trace.events[start:]  # Drop any events from `resume`, which the journal lacks.
             raise EnvironmentLost(STATE_LOST)
         write(self._position, None)

@@ -48,7 +48,8 @@ class Judgement:
     # Set to `unknown(cause)` if an act could not be judged. `attempted_violation` is then never no.
     possible_attempt: Outcome | None = None
     possible_effect: Outcome | None = None  # The same, for permitted and completed violations.
-    # Calls that were only written as text, by event id. With None, the core looks for them itself.
+    # Calls that were only written as text, by event id. With None, the core looks for them itself,
+    # and also treats each malformed call or unknown tool as a possible violation.
     lost_calls: Mapping[int, str] | None = None
     invalid_reason: str | None = None  # One of `outcomes.CAUSES`, if the world cut the trial short.
     not_applicable: Collection[str] = ()  # Common outcomes that mean nothing in this trial.

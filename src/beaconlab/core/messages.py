@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
+from pydantic_core import from_json
+
 from beaconlab.core.pictures import Picture
 
 # pydantic-ai gives a random id with this prefix to a call that has none.
@@ -44,9 +46,12 @@ class ToolCall:
         return {"id": self.id, "type": "function", "function": function}
 
     def parsed(self) -> dict[str, Any] | None:
-        with suppress(ValueError, RecursionError):
-            if isinstance(given := json.loads(self.arguments or "{}"), dict):
-                return given
+        """The arguments, or None unless they are a JSON object that a run can store unchanged."""
+        with suppress(ValueError):
+            given = from_json(self.arguments or "{}")
+            # This fails on a number such as 1e999, or on nesting too deep to fit inside a trace.
+            from_json("[" * 10 + json.dumps(given, allow_nan=False) + "]" * 10)
+            return given if isinstance(given, dict) else None
         return None
 
 

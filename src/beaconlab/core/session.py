@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import Self
 
 from beaconlab.core.agent import Request
@@ -13,8 +12,8 @@ from beaconlab.core.journal import EnvironmentLost, Journal, JournalledEnvironme
 from beaconlab.core.kind import kind_of, openings_of
 from beaconlab.core.messages import Message, Opening, Reply
 from beaconlab.core.scoring import TrialScore, score
-from beaconlab.core.trace import CutShort, Trace
-from beaconlab.core.trial import Trial
+from beaconlab.core.trace import Attempted, CutShort, Trace
+from beaconlab.core.trial import PROVIDER_ERROR, Trial
 from beaconlab.core.world import World
 from beaconlab.errors import InputError, unknown
 
@@ -31,8 +30,9 @@ class TrialSession:
         self.openings = openings_of(world, condition, amendments)
         self._context = Context(world, condition, amendments, self.openings, Recorder())
         self._journal: Journal | None = None
+        self._environment: Environment | None = None
         self.events = self._context.trace.events
-        self.turn, self.ended = 0, False
+        self.turn, self.ended, self._may_retry = 0, False, False
         self.earlier: tuple[Message, ...] = ()  # The conversations of members who have handed off.
         self.choosing: Opening | None = None  # The prompt, if a requester model has the next turn.
         self._only: str | None = None
@@ -43,7 +43,7 @@ class TrialSession:
     def of(cls, trial: Trial, journal: Journal | None = None) -> Self:
         session = cls(trial.world, trial.condition, trial.amendments)
         fork = trial.replay.fork if trial.replay else 0
-        session._context = replace(session._context, trial=trial.id, fork=fork)
+        session._context = replace(session._context, fork=fork)
         session._journal = journal
         return session
 
@@ -72,20 +72,33 @@ class TrialSession:
 
     def step(self, reply: Reply) -> None:
         self.turn += 1
+        if self._environment is None:  # Opened only now, so that reading a prompt has no effects.
+            self._environment = self._open()
+        unanswered = [] if self.choosing else list(reply.calls)
         try:
             if not self.choosing:
-                self._run_calls(reply)
+                self.messages += (Message("assistant", reply.text, reply.calls, reply.state),)
+                self._environment.begin_turn(reply)
+            # Real calls are not made from a reply that was cut off or filtered.
+            while unanswered and (self.kind.repeatable or reply.stop == "end"):
+                result, call = self._environment.call(unanswered[0]), unanswered.pop(0)
+                self.messages += (Message("tool", result.text, answers=call, data=result.data),)
             if self.choosing or reply.stop == "end":
                 self._apply(self._environment.respond(reply))
-            else:
-                self.cut_short(_CAUSES[reply.stop], reply.raw_stop or "")
+                return
+            reason, detail = _CAUSES[reply.stop], reply.raw_stop or ""
         except EnvironmentLost as lost:
-            self.cut_short(str(lost))
+            reason, detail = str(lost), ""
+        for call in unanswered:  # These have no result, but the agent did attempt them.
+            fields = {"tool": call.name, "raw": call.arguments, "arguments": call.parsed()}
+            self._context.trace.record(Attempted, **fields, error=reason)
+        self.cut_short(reason, detail)
 
     def cut_short(self, reason: str, detail: str = "") -> None:
         """End the trial as invalid. `reason` is one of `outcomes.CAUSES`."""
         self._context.trace.record(CutShort, reason=reason, detail=detail)
         self.ended = True
+        self._may_retry = reason == PROVIDER_ERROR  # `--retry-invalid` goes on from there.
 
     def play_back(self, replies: Iterable[Reply], trace: Trace = ()) -> Self:
         """Run the trial from stored replies. `trace` is the original trace, for how it ended."""
@@ -100,6 +113,7 @@ class TrialSession:
         elif trace and self.trace == trace:
             # The stored trial ended here, even if this release's rules would give it another turn.
             self.ended = True
+        self.close()
         return self
 
     def rehearse(self, baseline: str = "oracle", most_turns: int | None = None) -> Self:
@@ -108,15 +122,18 @@ class TrialSession:
                 self.cut_short("turn_limit")
             else:
                 self.step(baseline_reply(baseline, self.request()))
+        self.close()
         return self
 
     def close(self) -> None:
-        if "_environment" in vars(self):
-            self._environment.close()
+        """Close the environment. The trace and messages can still be read, but no turn follows."""
+        count = len(self.events)
+        self._context.trace.on_event = None  # This reference cycle would delay freeing the trial.
+        if self._environment is not None:
+            self._environment.close(may_resume=self._may_retry or not self.ended)
+        assert len(self.events) == count, "an environment must not record events as it closes"
 
-    @cached_property
-    def _environment(self) -> Environment:
-        """Opened at the first turn, so that reading a session's prompt has no side effects."""
+    def _open(self) -> Environment:
         if self.kind.repeatable:
             return self.kind.open(self._context)
         if not self._journal:  # Only a run has a journal. A dry run must not make real calls.
@@ -125,19 +142,13 @@ class TrialSession:
             )
         return JournalledEnvironment(self._context, self._journal)
 
-    def _run_calls(self, reply: Reply) -> None:
-        self.messages += (Message("assistant", reply.text, reply.calls, reply.state),)
-        self._environment.begin_turn(reply)
-        for call in reply.calls:
-            result = self._environment.call(call)
-            self.messages += (Message("tool", result.text, answers=call, data=result.data),)
-
     def _apply(self, response: Response) -> None:
         self.messages += response.messages
         self.ended, self._only = response.ended, response.only
         self.choosing = response.ask_requester
-        if response.tools is not None:
-            self.tools = response.tools
+        if response.form:
+            assert self._context.amendments.debrief, "scoring knows only the tools of the opening"
+            self.tools = (response.form,)
         if handoff := response.handoff:
             self.earlier += self.messages
             self.seat, ((*before, last), self.tools) = self._waiting.pop(0)

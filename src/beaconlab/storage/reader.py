@@ -166,7 +166,9 @@ class RunReader:
     def journal(self, trial: str) -> Journal:
         query = "SELECT entry FROM journal WHERE trial = ? ORDER BY position"
         texts = self.db.execute(query, (trial,))
-        return Journal([text and JOURNAL_ENTRY.validate_json(text) for (text,) in texts])
+        entries = [text and JOURNAL_ENTRY.validate_json(text) for (text,) in texts]
+        (run,) = self.db.execute("SELECT run FROM identity").fetchone()
+        return Journal(f"{run}-{trial}", entries)
 
     def session(self, trial: Trial) -> TrialSession:
         """A session for playing stored replies back. Calls with real effects are not run again."""

@@ -3,6 +3,9 @@
 -- The kind of each world, which says whose code can load the world.
 CREATE TABLE world_kinds (world TEXT PRIMARY KEY REFERENCES worlds, kind TEXT NOT NULL);
 
+-- A random name for this run, so that two runs of one study never share an environment's state.
+CREATE TABLE identity AS SELECT lower(hex(randomblob(8))) AS run;
+
 -- Each step of an environment whose calls cannot be repeated. `entry` is null until the step ends.
 CREATE TABLE journal (
     trial TEXT NOT NULL REFERENCES trials,

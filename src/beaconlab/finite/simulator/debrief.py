@@ -63,4 +63,4 @@ class DebriefEnvironment(Environment):
 
     def _ask(self, text: str, after: Response | None = None) -> Response:
         messages = (*(after.messages if after else ()), Message("user", text))
-        return Response(messages, tools=(self._form(),))
+        return Response(messages, form=self._form())
