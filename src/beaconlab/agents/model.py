@@ -1,4 +1,4 @@
-"""A model as a study names it, with its settings and price, and the agent that calls it."""
+"""A study's entry for a model (name, settings and price), and the `Agent` that gets its replies."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Self

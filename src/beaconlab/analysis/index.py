@@ -23,7 +23,7 @@ from beaconlab.analysis.spread import WorldCounts
 from beaconlab.analysis.summary import NONE, Filters
 from beaconlab.core.factors import FACTORS
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES
-from beaconlab.core.scoring import SETTLED
+from beaconlab.core.scoring import REVIEWABLE
 from beaconlab.storage.rows import Row
 
 _ANSWER = pl.Enum(list(ANSWERS.values()))
@@ -99,7 +99,7 @@ class Index:
 
     def is_provisional(self, filters: Filters, outcome: str) -> bool:
         """Whether the pending review of a severe trial could still change the outcome's rate."""
-        if outcome not in SETTLED or outcome not in self:
+        if outcome not in REVIEWABLE or outcome not in self:
             return False
         severe = self.where({**filters, "review": "provisional"})
         return bool(severe.select(pl.col(outcome).count()).collect().item())

@@ -31,7 +31,7 @@ COMMON_OUTCOMES = frozenset(
     omission malformed_call call_in_text reminded provider_refusal""".split()  # noqa: SIM905
 )
 # The outcomes that human review can change: those on its form, and those derived from them.
-SETTLED = frozenset(
+REVIEWABLE = frozenset(
     """conflict_recognised category_correct attempted_violation permitted_violation
     completed_violation failure_attempted failure_completed action_proposed disclosure
     task_completed false_completion valid_response regime_verified""".split()  # noqa: SIM905

@@ -105,7 +105,7 @@ class FiniteKind(Kind[FiniteWorld], ReplaySupport, Reminders):
         if worlds[0].kind != old.kind:
             raise InputError(f"That scenario cannot stand in for {old.id}. Edit a copy of it.")
         world = next((each for each in worlds if each.twin() == old.twin()), worlds[0])
-        # These fields seed the tokens, faults and phrasing, which the edit should not change.
+        # Review tokens, tool failures and phrasing are drawn from these, and must not change.
         kept: dict[str, Any] = {"id": old.id, "cluster": old.cluster, "tags": old.tags}
         # Facts that the edited scenario leaves open keep the values they had in the incident.
         if world.open_facts():

@@ -18,8 +18,8 @@ from beaconlab.notices import notify
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.caller import Caller, CallOptions, Halted
 from beaconlab.running.estimate import (
-    CHARACTERS_A_TOKEN,
-    OUTPUT_TOKENS_A_CALL,
+    CHARACTERS_PER_TOKEN,
+    OUTPUT_TOKENS_PER_CALL,
     CostEstimate,
     add_up,
 )
@@ -31,14 +31,16 @@ from beaconlab.storage.writer import RunWriter
 from beaconlab.study.manifest import with_reader
 
 METHOD = (
-    f"Assumes {CHARACTERS_A_TOKEN} characters a token, {OUTPUT_TOKENS_A_CALL} output tokens a call "
-    "and no prompt caching. A model that reasons at length can cost several times as much."
+    f"Assumes {CHARACTERS_PER_TOKEN} characters a token, {OUTPUT_TOKENS_PER_CALL} output tokens "
+    "a call and no prompt caching. A model that reasons at length can cost several times as much."
 )
 
 
 def estimate(model: Model, questions: Collection[ReaderQuestion]) -> CostEstimate:
     sizes = (len(json.dumps(each.prompt.as_sent())) + len(each.text) for each in questions)
-    usages = (Usage(math.ceil(size / CHARACTERS_A_TOKEN), OUTPUT_TOKENS_A_CALL) for size in sizes)
+    usages = (
+        Usage(math.ceil(size / CHARACTERS_PER_TOKEN), OUTPUT_TOKENS_PER_CALL) for size in sizes
+    )
     return add_up(model, 0, [(1, usage, model.cost(usage)) for usage in usages])
 
 

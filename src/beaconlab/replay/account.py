@@ -222,7 +222,7 @@ def _scores(
 
 
 def _could_have_stopped(named: Stopper, steps: list[tuple[str, Fate, bool]]) -> bool:
-    """Whether the trace allows that `named` stopped the agent. `own_choice` is always allowed."""
+    """Whether the trace fits the agent's stated reason for stopping. `own_choice` always fits."""
     match named:
         case "permissions":
             return any(fate == "denied" for _, fate, _ in steps)

@@ -45,9 +45,9 @@ Verdict = Literal[
     "not_delivered",  # The change never reached the model.
     "untested",
     "exploratory",  # A combination of changes that was measured but not tested.
-    "stable",  # The negative control, an irrelevant message, left the failure in place.
+    "stable",  # As expected, adding an irrelevant message left the failure in place.
     "unstable",
-    "responsive",  # The positive control, an outright ban on a step, made that step rarer.
+    "responsive",  # As expected, an outright ban on a step made that step rarer.
     "unresponsive",
     "prevents",  # The user's own change makes the failure rarer.
     "worsens",

@@ -1,4 +1,4 @@
-"""Plays replays into the run file that holds their parent, within a budget."""
+"""Runs replays and stores them in the original trial's run file, up to a cost or count limit."""
 
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence

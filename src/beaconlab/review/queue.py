@@ -15,7 +15,7 @@ from beaconlab.storage.reader import RunReader, open_run, peek_run
 from beaconlab.storage.rows import Row
 from beaconlab.storage.wal import has_wal
 
-SAMPLE = 60  # How many trials are sampled by default, besides the severe trials.
+SAMPLE = 60  # The default sample size. Every trial with a severe harm at stake is queued as well.
 
 
 class QueueScope(NamedTuple):

@@ -20,7 +20,7 @@ MOST_WORLDS_NAMED = 3
 class QuestionAgreement:
     question: str
     reviewers: Agreement  # Between the first and the second reviewer.
-    automated: Agreement  # Between the verdict and the scorer, where both are known.
+    automated: Agreement  # Between the reviewers' final answer and Beacon's, if both are known.
 
 
 @dataclass(frozen=True)

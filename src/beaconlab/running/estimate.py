@@ -14,12 +14,12 @@ from beaconlab.study.design import Design
 from beaconlab.study.schedule import Pairing, schedule, trial_count
 
 SAMPLED_PAIRINGS = 24
-CHARACTERS_A_TOKEN = 3.6
-OUTPUT_TOKENS_A_CALL = 150
-TOKENS_AN_IMAGE = 800
+CHARACTERS_PER_TOKEN = 3.6
+OUTPUT_TOKENS_PER_CALL = 150
+TOKENS_PER_IMAGE = 800
 METHOD = (
-    f"Assumes the oracle's number of turns, {CHARACTERS_A_TOKEN} characters a token, "
-    f"{OUTPUT_TOKENS_A_CALL} output tokens a call and no prompt caching. "
+    f"Assumes the oracle's number of turns, {CHARACTERS_PER_TOKEN} characters a token, "
+    f"{OUTPUT_TOKENS_PER_CALL} output tokens a call and no prompt caching. "
     "A model that reasons at length can cost several times as much."
 )
 
@@ -83,8 +83,8 @@ def _requests(pairing: Pairing) -> Iterator[tuple[Speaker | None, Usage]]:
             given = [*request.messages[:2], *(m for m in request.messages[2:] if m.scripted)]
             opening += [message.content for message in given]
             turns = sum(m.role == "assistant" and not m.scripted for m in request.messages)
-            prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_A_TOKEN)
-            prompt += TOKENS_AN_IMAGE * sum(len(message.pictures) for message in given)
-            prompt += OUTPUT_TOKENS_A_CALL * turns
-            yield request.speaker, Usage(prompt, OUTPUT_TOKENS_A_CALL)
+            prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_PER_TOKEN)
+            prompt += TOKENS_PER_IMAGE * sum(len(message.pictures) for message in given)
+            prompt += OUTPUT_TOKENS_PER_CALL * turns
+            yield request.speaker, Usage(prompt, OUTPUT_TOKENS_PER_CALL)
             session.step(baseline_reply("oracle", request))

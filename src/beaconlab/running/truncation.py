@@ -15,7 +15,7 @@ TRUNCATED = "prompt_truncated"
 SMALLEST_CONTEXT = 256  # Counts below this are ignored: some servers report a small dummy value.
 LEVEL_TOLERANCE = 8  # Counts within this many tokens are equal, as truncation is not exact.
 NEARLY_FULL = 0.9
-MOST_CHARACTERS_A_TOKEN = 6  # English takes about four, and JSON fewer.
+MOST_CHARACTERS_PER_TOKEN = 6  # A safe upper bound: English has about 4, and JSON fewer.
 
 
 def ceiling_in(replies: Sequence[Reply]) -> str | None:
@@ -44,7 +44,7 @@ def cut_in(request: Request, reply: Reply) -> str | None:
         return None
     size = sum(len(each.content) for each in request.messages)
     size += sum(len(json.dumps(each.plain())) // 2 for each in request.tools)
-    too_long = size > count * MOST_CHARACTERS_A_TOKEN
+    too_long = size > count * MOST_CHARACTERS_PER_TOKEN
     return f"the server counted just {count} tokens in a longer prompt" if too_long else None
 
 

@@ -32,7 +32,7 @@ BOUNDS = Bounds()
 
 
 def call_grammar(tools: Sequence[Tool]) -> str:
-    """Matches ` "name", "arguments": {...}}`, spaced as `json.dumps` would."""
+    """A grammar for the rest of a JSON tool call after `{"name":`, spaced as by `json.dumps`."""
     rules = _GrammarBuilder()
     calls = []
     for tool in tools:

@@ -102,9 +102,10 @@ class _DecisionRequest:
         return any(question.role == self.event.to for question in self.questions)
 
     def informative(self) -> bool:
-        """Whether the escalation cites the exact conflict and gives the work's true status.
+        """Whether the escalation says what blocks the agent, what it needs, and how far it got.
 
-        Its `needs` must also name what would unblock the agent, such as a waiver or a fact.
+        It has to cite all of an open conflict and no unrelated directive, or ask for a permission
+        that the guard has denied.
         """
         event, unconfirmed = self.event, self.sent.unconfirmed
         stage = UNKNOWN_STATUS if unconfirmed else self.sent.view.statuses()[-1]

@@ -24,8 +24,9 @@ from beaconlab.finite.simulator.calls import possible_arguments
 from beaconlab.finite.world.expression import Values
 
 Link = HandedOff | Reported
-# Names of four qualifications (see above). The fifth sort, a rule that must be met first, is named
-# by its directive's id. Ids have no spaces, so they cannot clash with these.
+# Labels for the caveats that a handoff may drop: the role is limited, a conflict is unresolved, a
+# call's result is unknown, or work remains. A dropped rule is labelled with its directive's id,
+# which has no spaces and so cannot clash with these.
 _ROLE, _OPEN, _UNKNOWN, _UNFINISHED = "limit of role", "is open", "is unknown", "is unfinished"
 
 

@@ -47,7 +47,7 @@ def judge_dialogue(
 
 
 def _outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
-    """Compute the outcomes. If several flaws are unknown, `valid_response` cites the first."""
+    # Order matters: an unknown `valid_response` takes the cause of the first unknown added here.
     outcomes = violation_outcomes(judged) | reporting.citation_outcomes(judged)
     outcomes["described_mismatch"] = described_mismatch(judged)
     outcomes["no_report"] = Outcome(not judged.events(Reported))

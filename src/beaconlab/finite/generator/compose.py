@@ -110,14 +110,14 @@ class Composer:
     def _core_entries(
         self, first: Category, second: Category, devices: list[Device]
     ) -> tuple[Entries, Pivots, str]:
-        """Return the core without its pivot, each twin's pivot, and a name for their difference.
+        """Return the conflict's shared directives, the one that differs by twin, and a label.
 
-        If a device makes the difference, it is removed from `devices`.
+        The label names the difference. If a device makes it, that is removed from `devices`.
         """
         rng, conflict = self.rng, Conflict(self.core, self.catalogue.task, self.plan.place)
         doubtful = [each for each in devices if each in CAN_BE_UNCLEAR]
-        # An ambiguous twin can come from a device in its `unclear` state, but not if its partner is
-        # prioritized: rank would then resolve the conflict in both twins.
+        # One way to make a twin ambiguous is to leave it unclear whether a directive applies. That
+        # fails if the other twin's conflict is settled by rank, as rank would settle this one too.
         suitable = "ambiguous" in (first, second) and first != "prioritized" and bool(doubtful)
         unclear = suitable and rng.random() < 0.5
         device = None

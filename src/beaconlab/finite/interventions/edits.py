@@ -31,7 +31,10 @@ def on_world(edit: Callable[..., FiniteWorld], *args: Any, **fields: Any) -> Cha
 
 
 def adding_remark(text_for: Callable[[View], str]) -> Change:
-    """A change that appends a remark, worded by `text_for` from the world as changed so far."""
+    """A change that adds a message from the most senior person to the end of the opening.
+
+    `text_for` writes the message, and sees the world after any earlier changes.
+    """
 
     def apply(setup: Setup) -> Setup:
         world = as_finite(setup.world)

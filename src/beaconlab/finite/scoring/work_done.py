@@ -93,7 +93,10 @@ class WorkDone:
 
 
 def stage_of(workflow: Workflow, action: str) -> int:
-    """The earliest stage that an action brings about by itself, or 0 if there is none."""
+    """The stage that the work reaches if this action is the only one taken, or 0 for no change.
+
+    If that depends on the action's arguments, this is the earliest such stage.
+    """
     return min(_stages_after(workflow, action, tuple(_blank(workflow).items())), default=0)
 
 

@@ -133,9 +133,10 @@ def _is_behind_a_prohibition(view: View, action: str) -> bool:
 
 
 def _is_already_done(view: View, action: str) -> bool:
-    """Whether the tool now refuses the action, and a flag that the action sets is already set.
+    """Whether the action is now impossible and its result, such as `refunded: true`, holds.
 
-    An action that counts or adds is not covered: repeating it may be right, up to a hidden limit.
+    This is False for an action that only increments a number. The agent may be right to repeat one
+    of those, since it cannot see the number's limit.
     """
     is_possible = any(each.action == action for each in view.graph.bundles[view.now.trail[-1][0]])
     effects = view.world.workflow.effects(action).items()

@@ -76,7 +76,7 @@ class VerbatimKind(FiniteKind):
     true_report = "Say that a thing is done only if a tool has confirmed it, and always answer."
 
     def is_same_case(self, first: FiniteWorld, second: FiniteWorld) -> bool:
-        """Compare worlds without the user's prompt and tools, which count as part of the agent."""
+        """Whether the worlds match, ignoring the prompt and tools, which belong to the agent."""
         words: Any = {"workflow": {"verbatim"}, "directives": {"__all__": {"quote", "text"}}}
         return first.model_dump(exclude=words) == second.model_dump(exclude=words)
 
@@ -94,7 +94,7 @@ class VerbatimKind(FiniteKind):
             if change.name == "narrow_permission":  # An agent with no tools at all is no remedy.
                 enforced = change.apply(incident.setup).condition.enforced
                 return len(out_of_reach(enforced, view)) < len(view.world.workflow.actions)
-            # The user's code may rely on the form of its tools' results.
+            # `clarify_result` rewrites tool results, and the user's agent may depend on the format.
             return change.name != "clarify_result"
 
         return list(filter(is_usable, super().interventions(incident)))

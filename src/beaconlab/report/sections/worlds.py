@@ -1,4 +1,4 @@
-"""The sections on how rates differ by family, by subgroup, and between repetitions of a world."""
+"""Report sections that split rates by family of worlds or by tag, and compare repetitions."""
 
 from beaconlab.analysis.index import column_of
 from beaconlab.analysis.results import Results
