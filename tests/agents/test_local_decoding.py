@@ -8,7 +8,7 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from beaconlab.agents.local.batch import PREFILL_CHUNK, Batch, Generation
+from beaconlab.agents.local.batch import MAX_BATCH_SIZE, PREFILL_CHUNK, Batch, Generation
 from beaconlab.agents.local.cache import PrefixCache
 from beaconlab.agents.local.forward import ModelRunner
 from beaconlab.agents.local.sampling import Parameters, TokenSampler, sample
@@ -50,7 +50,7 @@ def generation(prompt: list[int], parameters: Parameters = GREEDY, seed: int = 0
 
 
 def batch_of(model: Any, cache: PrefixCache | None = None) -> Batch:
-    return Batch(ModelRunner(model, lambda: None), cache or PrefixCache(2**30))
+    return Batch(ModelRunner(model, lambda: None), cache or PrefixCache(2**30), MAX_BATCH_SIZE)
 
 
 def run(batch: Batch, generations: list[Generation]) -> list[list[int]]:

@@ -38,9 +38,9 @@ class Reproduction:
     known: int
     unknown: int
     replays: list[str]
-    estimate: float | None = None
-    low: float | None = None
-    high: float | None = None
+    estimate: float | None
+    low: float | None
+    high: float | None
 
 
 def entry(experiment: Experiment, name: str, arms: Sequence[Arm]) -> InterventionResult:

@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from beaconlab.core.kind import kind_of
 from beaconlab.core.session import TrialSession
-from beaconlab.core.trial import Manifest
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
 from beaconlab.study.manifest import is_baseline
@@ -20,7 +19,7 @@ def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> No
     has_model = not all(map(is_baseline, in_run.values()))
     models = [m for m in SHOWN_BASELINES if m not in in_run or (m == FLOOR and has_model)]
     played, scores = set() if afresh else run.played_baselines(), []
-    for trial in _first_trials(run, run.manifest, everywhere=has_model):
+    for trial in _first_trials(run, everywhere=has_model):
         missing = [model for model in models if (trial, model) not in played]
         if missing and (kind := kind_of((stored := run.get(trial)).trial.world)).repeatable:
             for model in missing:
@@ -30,10 +29,11 @@ def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> No
     store.save_baselines(scores)
 
 
-def _first_trials(run: RunReader, manifest: Manifest, everywhere: bool) -> list[str]:
+def _first_trials(run: RunReader, everywhere: bool) -> list[str]:
     """One trial id for each of the run's first `MOST_WORLDS` worlds, in every condition if
     `everywhere` is set, and otherwise only in the reference condition.
     """
+    manifest = run.manifest
     factors = [*manifest["design"]["factors"], *next(iter(manifest["arms"]), ())]
     reference = [manifest["reference"].get(factor) for factor in factors]
     found: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)

@@ -10,8 +10,8 @@ _RESERVED = "SELECT total(dollars) FROM reservations WHERE account = ?"
 class Charges(NamedTuple):
     """Dollars that count against a cost cap."""
 
-    spent: float = 0.0
-    unseen: float = 0.0  # An estimate, on the high side, for requests whose cost is unknown.
+    spent: float
+    unseen: float  # An estimate, on the high side, for requests whose cost is unknown.
 
 
 def reader_account(reader: str) -> str:

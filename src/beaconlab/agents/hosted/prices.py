@@ -79,8 +79,6 @@ def context_window(model: str, base_url: str | None) -> int | None:
 @cache
 def _listing(model: str, base_url: str | None) -> PriceCalculation | None:
     provider, _, name = model.partition("/")
-    if provider in ("local", "baseline"):
-        return None
     if provider != "openai-compatible":
         return _look_up(name, provider_id=SELLERS.get(provider, provider))
     if base_url and (listing := _look_up(name, provider_api_url=base_url)):

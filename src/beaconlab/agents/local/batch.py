@@ -46,9 +46,7 @@ def resolve(future: Future[Reply], outcome: Reply | Exception) -> None:
 
 
 class Batch:
-    def __init__(
-        self, forward: ModelRunner, cache: PrefixCache, max_size: int = MAX_BATCH_SIZE
-    ) -> None:
+    def __init__(self, forward: ModelRunner, cache: PrefixCache, max_size: int) -> None:
         self._max_size = max_size
         self._forward = forward
         self._cache = cache

@@ -7,7 +7,7 @@ decode a token for another. docs/measurements.md compares this with transformers
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
@@ -26,7 +26,7 @@ class TokenSpan:
 
     prefix: Prefix
     tokens: list[int]
-    images: Mapping[str, torch.Tensor] = field(default_factory=dict)  # The processor's output.
+    images: Mapping[str, torch.Tensor]  # The processor's output.
 
 
 class ModelRunner:
