@@ -30,6 +30,7 @@ from beaconlab.agents.local.sampling import Parameters, TokenSampler
 from beaconlab.agents.replies import read_reply
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall, Usage
+from beaconlab.files.schema import listed
 
 # Some templates put today's date in the prompt. To keep prompts reproducible, this fixed date
 # replaces calls to `strftime_now` in the source, as a template takes no function arguments.
@@ -59,8 +60,7 @@ class Codec:
         # A model may have more logits than its tokenizer has tokens.
         size = max(model.config.get_text_config().vocab_size, len(tokenizer))
         self._vocabulary = from_tokenizer(tokenizer, n_vocab=size)
-        ends = model.generation_config.eos_token_id
-        ends = ends if isinstance(ends, list) else [ends]
+        ends = listed(model.generation_config.eos_token_id)
         self._end_tokens = {self._vocabulary.eos_token, *ends}
 
     def start(self, request: Request, future: Future[Reply]) -> Generation:
