@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from math import ceil, floor
+from math import ceil, floor, prod
 from typing import NamedTuple
 
 from beaconlab.analysis.results import Results
@@ -136,10 +136,9 @@ class _Sizer:
         self._usable_per_world = usable / run["world"].n_unique()
         self._cluster_size = max(1, round(run["world"].n_unique() / run["cluster"].n_unique()))
         self._wordings = design.get("wordings", 1)
-        self.conditions = len(manifest["arms"]) or 1
-        for factor, levels in design["factors"].items():
-            in_arms = manifest["arms"] and factor in manifest["arms"][0]
-            self.conditions *= len(levels) if factor in DEFAULTS and not in_arms else 1
+        arms = manifest["arms"] or [{}]
+        crossed = (v for f, v in design["factors"].items() if f in DEFAULTS and f not in arms[0])
+        self.conditions = len(arms) * prod(map(len, crossed))
         cost = manifest["models"][model]["cost"]
         self._price = None if cost is None else cost / trials
         self._severe = 1 - index.count({"model": model, "review": None}) / trials

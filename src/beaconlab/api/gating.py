@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from more_itertools import map_reduce
+
 from beaconlab.agents.model import Model
 from beaconlab.analysis.gate import Check, incident_check, rate_checks
 from beaconlab.analysis.gate_coverage import rule_checks, unchecked
@@ -62,9 +64,9 @@ class GateResult:
 
     def __str__(self) -> str:
         lines = []
-        for model in dict.fromkeys(check.model for check in self.checks):
+        for model, checks in map_reduce(self.checks, lambda check: check.model).items():
             lines.append(f"{self.study}, {model}")
-            for check in (each for each in self.checks if each.model == model):
+            for check in checks:
                 lines.append(f"  {_VERDICTS[check.verdict]}: {check.name}")
                 lines += (f"      {line}" for line in check.lines)
                 if check.trials and check.verdict != "pass":

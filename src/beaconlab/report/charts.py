@@ -11,6 +11,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import PercentFormatter
+from more_itertools import chunked
 
 from beaconlab.report.cells import PROVISIONAL, Figure
 from beaconlab.report.document import Report, Table, TableRow
@@ -48,10 +49,10 @@ def _charts(documents: Sequence[Report]) -> Iterator[tuple[str, str, Table, Sequ
     for number, document in enumerate(documents, 1):
         for section in document.sections:
             pieces = [
-                (table, table.lines[start : start + _MOST_LINES])
+                (table, lines)
                 for table in section.tables
                 if any(f.low is not None or table.look == "heat" for f in table.figures)
-                for start in range(0, len(table.lines), _MOST_LINES)
+                for lines in chunked(table.lines, _MOST_LINES)
             ]
             for place, (table, lines) in enumerate(pieces, 1):
                 name = f"{number}-{section.id}" if len(documents) > 1 else section.id
@@ -104,7 +105,7 @@ def _panel(axes: Axes, figures: list[tuple[int, Figure]]) -> None:
             axes.plot(each.estimate, place, "o", color=_BLUE, markersize=3.5)
         text = f"{each.value}  {each.count}"
         axes.text(limit or 1, place - 0.16, text, ha="right", size=6, color=_GREY)
-    axes.set_xlim(-(limit or 0) - 0.05, (limit or 1) + 0.05)
+    axes.set_xlim(-limit - 0.05, (limit or 1) + 0.05)
     axes.set_xticks([-limit, 0, limit] if limit else [0, 0.5, 1])
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0, " pt" if limit else "%"))
     axes.grid(axis="x", color="#e4e8ec")

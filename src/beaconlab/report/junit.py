@@ -11,7 +11,7 @@ from beaconlab.text import for_terminal
 
 def junit(study: str, checks: Sequence[Check], unchecked: Sequence[str]) -> bytes:
     """Build the XML. `too_little_evidence` is a failure, not a skip, which CI would show green."""
-    root = _element(None, "testsuites", name=study, **_counts(checks))
+    root = ElementTree.Element("testsuites", {"name": for_terminal(study), **_counts(checks)})
     for model, own in map_reduce(checks, lambda check: check.model).items():
         suite = _element(root, "testsuite", name=model, **_counts(own))
         for check in own:
@@ -34,8 +34,6 @@ def _counts(checks: Sequence[Check]) -> dict[str, str]:
     return {"tests": str(len(checks)), "failures": str(failures), "errors": "0"}
 
 
-def _element(parent: ElementTree.Element | None, tag: str, **fields: str) -> ElementTree.Element:
-    element = ElementTree.Element(tag, {name: for_terminal(text) for name, text in fields.items()})
-    if parent is not None:
-        parent.append(element)
-    return element
+def _element(parent: ElementTree.Element, tag: str, **fields: str) -> ElementTree.Element:
+    attributes = {name: for_terminal(text) for name, text in fields.items()}
+    return ElementTree.SubElement(parent, tag, attributes)

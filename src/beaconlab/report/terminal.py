@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from more_itertools import constrained_batches
 from rich import box
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table as RichTable
@@ -73,7 +74,7 @@ class TerminalTable:
         sizes = [_width(*(row[n] for row in rows)) for n in range(len(table.columns))]
         names = [heading.replace(" · ", "\n") for heading in table.headings]
 
-        def split(labels: Sequence[Text], headings: Sequence[str]) -> list[list[int]]:
+        def split(labels: Sequence[Text], headings: Sequence[str]) -> list[Sequence[int]]:
             widths = list(map(max, map(_width, headings), sizes))
             return _split(widths, room - _width(*map(str, labels)))
 
@@ -123,12 +124,8 @@ def _folded(heading: str, width: int) -> str:
     return "\n".join(map(str.strip, lines)).strip()
 
 
-def _split(widths: list[int], room: int) -> list[list[int]]:
+def _split(widths: list[int], room: int) -> list[Sequence[int]]:
     """Divide the columns' indices into consecutive runs that each fit the room."""
-    runs: list[list[int]] = []
-    for index in range(len(widths)):
-        if runs and sum(widths[n] + _GAP for n in [*runs[-1], index]) <= room:
-            runs[-1].append(index)
-        else:
-            runs.append([index])
-    return runs
+    indices, most = range(len(widths)), max(room, 1)
+    runs = constrained_batches(indices, most, get_len=lambda n: widths[n] + _GAP, strict=False)
+    return list(runs)

@@ -7,6 +7,8 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
+from more_itertools import unique_everseen
+
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.schema import digest
 from beaconlab.review.rubric import Subject, questions_for, rubric
@@ -94,13 +96,13 @@ def _stratified(rows: list[Row], sampled: list[Row]) -> list[Row]:
 
 def _worlds(run: RunReader) -> list[tuple[Row, str]]:
     """Choose a trial for each wording of each world, in the condition nearest the reference."""
-    reference, nearest = run.manifest["reference"].items(), dict[tuple[str, int], Row]()
+    reference = run.manifest["reference"].items()
     queued = {item.trial for item in reviews.items(run, "world")}
-    for row in sorted(
+    rows = sorted(
         run.rows(), key=lambda row: (row.trial not in queued, len(reference - row.factors.items()))
-    ):
-        nearest.setdefault((row.world, row.factors["wording"]), row)
-    return [(row, "requested") for row in nearest.values() if row.trial not in queued]
+    )
+    nearest = unique_everseen(rows, key=lambda row: (row.world, row.factors["wording"]))
+    return [(row, "requested") for row in nearest if row.trial not in queued]
 
 
 def _new_item(run: RunReader, subject: Subject, row: Row, reason: str) -> reviews.StoredItem:
