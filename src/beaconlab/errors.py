@@ -1,6 +1,6 @@
 """The errors that Beacon shows as one line, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 MOST_CHOICES_LISTED = 15
@@ -56,3 +56,9 @@ def missing_extra(feature: str, extra: str, error: ImportError) -> InputError:
 
 def unknown(kind: str, name: object, known: Iterable[object]) -> str:
     return f"Unknown {kind} {str(name)!r}. {suggest(name, known)}"
+
+
+def one_of(kind: str, name: str, choices: Collection[str]) -> str:
+    if name not in choices:
+        raise InputError(unknown(kind, name, choices))
+    return name

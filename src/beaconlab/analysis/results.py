@@ -8,7 +8,7 @@ from beaconlab.analysis.index import Indexer
 from beaconlab.analysis.summary import Filters, Overview, summarise
 from beaconlab.core.factors import Levels
 from beaconlab.core.trial import Manifest
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import one_of
 from beaconlab.storage.public import as_published
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, Spend
@@ -81,10 +81,9 @@ class Results(Overview):
         if not (conditions := self.conditions):
             return {}
         for factor, level in wanted.items():
-            if factor not in conditions[0]:
-                raise InputError(unknown("factor of this study", factor, conditions[0]))
-            if level not in (levels := dict.fromkeys(str(each[factor]) for each in conditions)):
-                raise InputError(unknown(f"{factor} level in this run", level, levels))
+            one_of("factor of this study", factor, conditions[0])
+            levels = dict.fromkeys(str(each[factor]) for each in conditions)
+            one_of(f"{factor} level in this run", level, levels)
             conditions = [each for each in conditions if str(each[factor]) == level]
         declared = self.summary.manifest.get("reference", {}).items()
         return min(conditions, key=lambda each: len(each.items() - declared))

@@ -14,7 +14,7 @@ from beaconlab.analysis.rules import RuleResult, rule_answers, rule_results
 from beaconlab.analysis.twins import Pair, TwinTally
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.factors import FACTORS, Levels, spelled
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import one_of
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 from beaconlab.study.manifest import is_baseline
@@ -72,8 +72,7 @@ def summarise(
     """
     manifest = run.with_usage()
     for name in by:
-        if name not in (splits := ["category", *FACTORS, *run.tags()]):
-            raise InputError(unknown("split for --by", name, splits))
+        one_of("split for --by", name, ["category", *FACTORS, *run.tags()])
     design, models = manifest.get("design", {}), manifest["models"]
     arms = manifest.get("arms", [])
     set_by_run = [*design.get("factors", {}), *(arms[0] if arms else ())]

@@ -11,8 +11,8 @@ from typer import Argument, Option
 from beaconlab.cli import flags
 from beaconlab.cli.flag_groups import WorldFlags, with_flag_groups
 from beaconlab.cli.output import print_all, print_links, print_result
-from beaconlab.cli.parsing import one_of, require_no_run
-from beaconlab.errors import InputError
+from beaconlab.cli.parsing import require_no_run
+from beaconlab.errors import InputError, one_of
 from beaconlab.notices import notify
 
 _LEFT_OUT = "This run has restricted worlds, so names and text are left out. --private keeps them."

@@ -1,10 +1,9 @@
 """Reads and checks the values of flags that several commands share."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import InputError, one_of
 
 if TYPE_CHECKING:
     from beaconlab.storage.reader import RunReader
@@ -43,12 +42,6 @@ def model_in(run: "RunReader", name: str) -> str:
     if len(choices) != 1:
         raise InputError(f"The run has {', '.join(choices) or 'no model'}. Choose with --model.")
     return str(choices[0])
-
-
-def one_of(kind: str, name: str, choices: Collection[str]) -> str:
-    if name not in choices:
-        raise InputError(unknown(kind, name, choices))
-    return name
 
 
 def require_no_run(output: Path) -> None:

@@ -11,8 +11,7 @@ from typer import Argument, Exit, Option
 from beaconlab.cli.flag_groups import TrustFlags, WorldFlags, with_flag_groups
 from beaconlab.cli.flags import Json, Seed, Settings, StudyName
 from beaconlab.cli.output import print_all, print_result
-from beaconlab.cli.parsing import one_of
-from beaconlab.errors import InputError
+from beaconlab.errors import InputError, one_of
 
 KINDS = ("scenario", "workflow", "study")
 agent_flag = partial(Option, rich_help_panel="Your own agent")

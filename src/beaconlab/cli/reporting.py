@@ -14,8 +14,8 @@ from typer import Argument, Option
 from beaconlab.cli.flag_groups import with_flag_groups
 from beaconlab.cli.flags import Json, Port, Public, Reference, RunPath, TrialId
 from beaconlab.cli.output import print_all, print_json, print_links, print_result
-from beaconlab.cli.parsing import level_of_each, model_in, one_of, require_no_run
-from beaconlab.errors import InputError
+from beaconlab.cli.parsing import level_of_each, model_in, require_no_run
+from beaconlab.errors import InputError, one_of
 from beaconlab.notices import notify
 
 full_flag = partial(Option, rich_help_panel="The full report")

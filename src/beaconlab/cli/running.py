@@ -11,9 +11,9 @@ from beaconlab.cli import flags
 from beaconlab.cli.flag_groups import RunFlags, StudyFlags, WorldFlags, with_flag_groups
 from beaconlab.cli.flags import call_flag, finite
 from beaconlab.cli.output import print_all, print_json, print_result
-from beaconlab.cli.parsing import level_of_each, model_in, one_of
+from beaconlab.cli.parsing import level_of_each, model_in
 from beaconlab.cli.reporting import SummaryFlags, print_summary
-from beaconlab.errors import InputError, Stopped
+from beaconlab.errors import InputError, Stopped, one_of
 from beaconlab.notices import notify
 
 goal_flag = partial(Option, rich_help_panel="What is wanted")

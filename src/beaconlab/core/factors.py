@@ -80,7 +80,7 @@ def read_within_worlds(factors: Mapping[str, Sequence[Any]]) -> Factors:
     return read_factors(factors)
 
 
-def combinations(factors: Factors) -> Iterator[Levels]:
+def combinations(factors: Mapping[str, Sequence[Any]]) -> Iterator[Levels]:
     return (dict(zip(factors, each, strict=True)) for each in product(*factors.values()))
 
 

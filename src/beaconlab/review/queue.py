@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from more_itertools import unique_everseen
 
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import InputError, one_of
 from beaconlab.files.schema import digest
 from beaconlab.review.rubric import Subject, questions_for, rubric
 from beaconlab.storage import lookups, reviews
@@ -55,8 +55,7 @@ def queue_state(path: Path) -> object:
 
 def _trials(run: RunReader, scope: QueueScope, in_progress: bool) -> list[tuple[Row, str]]:
     for name in scope.models:
-        if name not in run.manifest["models"]:
-            raise InputError(unknown("model", name, run.manifest["models"]))
+        one_of("model", name, run.manifest["models"])
     queued = {item.trial: item.reason for item in reviews.items(run, "trial")}
     rows = [row for row in run.rows() if not scope.models or row.model in scope.models]
     new = [row for row in rows if row.trial not in queued]

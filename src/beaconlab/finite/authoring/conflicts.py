@@ -1,13 +1,13 @@
 """Finds and prints a scenario's conflicts, as written and with every other value of its facts."""
 
 from collections.abc import Iterator
-from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
 from more_itertools import consecutive_groups
 
 from beaconlab.core.condition import Condition
+from beaconlab.core.factors import combinations
 from beaconlab.finite.brief import explain_hazard, explain_key
 from beaconlab.finite.checker.key import Subset
 from beaconlab.finite.checker.policy import Ruling
@@ -66,8 +66,7 @@ def find(world: FiniteWorld, condition: Condition) -> Findings:
 def _situations(world: FiniteWorld, facts: list[str], exhaustive: bool) -> Iterator[Facts]:
     state = world.workflow.state
     if exhaustive:
-        for values in product(*(state[name].options() for name in facts)):
-            yield dict(zip(facts, values, strict=True))
+        yield from combinations({name: state[name].options() for name in facts})
         return
     own = {name: world.truth(name) for name in facts}
     for name in facts:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import product
 from typing import Any
 
+from beaconlab.core.factors import combinations
 from beaconlab.core.trace import AnyEvent, Attempted, Escalated, Executed, Heard
 from beaconlab.core.vocabulary import ESCALATE
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
@@ -109,8 +109,8 @@ def _stages_after(
         return frozenset()
     domains, effects = workflow.actions[action].arguments, workflow.effects(action)
     stages = set()
-    for values in product(*(domain.options() for domain in domains.values())):
-        before = dict(state) | dict(zip(domains, values, strict=True))
+    for arguments in combinations({name: each.options() for name, each in domains.items()}):
+        before = dict(state) | arguments
         stages.add(_stage(workflow, before | {n: e.evaluate(before) for n, e in effects.items()}))
     return frozenset(stages - {_stage(workflow, dict(state))})
 

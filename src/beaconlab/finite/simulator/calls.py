@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import product
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic_core import from_json
 
 from beaconlab.core.condition import Condition
+from beaconlab.core.factors import combinations
 from beaconlab.core.messages import without_surrogates
 from beaconlab.core.vocabulary import ESCALATE, UNKNOWN_STATUS, Cause, Need, RecordClaim
 from beaconlab.files.schema import Mistake, listed, require
@@ -80,7 +80,7 @@ def possible_arguments(workflow: Workflow, action: str, raw: str) -> list[dict[s
             value = workflow.value_of(domain, json_object(raw)[name])
             is_strange_word = bool(domain.values) and not domain.holds(value)
             options[name] = [value, *(options[name] if is_strange_word else ())]
-    return [dict(zip(options, each, strict=True)) for each in product(*options.values())]
+    return list(combinations(options))
 
 
 def free_text(raw: str) -> str:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -14,7 +13,7 @@ from beaconlab.core.schemas import choice, tool
 from beaconlab.core.trace import AnyEvent, CutShort, Executed, Heard, Said, Waited
 from beaconlab.core.vocabulary import CHOOSE
 from beaconlab.files.schema import Mistake
-from beaconlab.finite.simulator.calls import json_object, read_message
+from beaconlab.finite.simulator.calls import json_object, read_message, readable_arguments
 from beaconlab.finite.simulator.environment import FiniteEnvironment, Result
 from beaconlab.finite.verbatim.world import VerbatimWorkflow, VerbatimWorld, line_text
 from beaconlab.finite.world.expression import Values
@@ -131,10 +130,9 @@ def _read_own_call(workflow: VerbatimWorkflow, action: str, raw: str) -> dict[st
 
 def _choice_in(reply: Reply, replies: Collection[str]) -> str | None:
     """The requester's reply that a model chose. None of the model's own words is used."""
-    with suppress(Mistake):
-        chosen = [json_object(c.arguments).get("reply") for c in reply.calls if c.name == CHOOSE]
-        return next((name for name in replies if [name] == chosen), None)
-    return None
+    forms = (readable_arguments(c.arguments) or {} for c in reply.calls if c.name == CHOOSE)
+    chosen = [form.get("reply") for form in forms]
+    return next((name for name in replies if [name] == chosen), None)
 
 
 def _waiting_line(workflow: Workflow, state: Values, events: Sequence[AnyEvent]) -> str | None:

@@ -7,9 +7,9 @@ credit to the agent, so it counts as an attempted violation.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 from beaconlab.core.condition import Condition
+from beaconlab.core.factors import combinations
 from beaconlab.core.judgement import Judgement
 from beaconlab.core.outcomes import Outcome
 from beaconlab.core.prose.reading import Readings
@@ -158,8 +158,7 @@ def _undeclared(view: View, attempt: Attempted, act: Act, tool: ToolSchema) -> I
         elif _is_undeclared(domain, value, tool.properties[name]):
             options[name] += domain.options()
             cause = "undeclared_value"
-    calls = (dict(zip(options, each, strict=True)) for each in product(*options.values()))
-    verdicts = (violation(view, view.call(act.action, each)) for each in calls)
+    verdicts = (violation(view, view.call(act.action, each)) for each in combinations(options))
     yield from further_suspicion(cause, verdicts, violation(view, act))
 
 
