@@ -6,7 +6,7 @@ from functools import partial
 
 from beaconlab.analysis.counting import count_clusters, rate_of
 from beaconlab.analysis.gate import Check, why_unknown
-from beaconlab.analysis.rules import is_test_of
+from beaconlab.analysis.rules import is_test_of, rule_column
 from beaconlab.core.factors import departures, spelled
 from beaconlab.core.outcomes import FLAWS, OUTCOMES
 from beaconlab.storage.rows import Row
@@ -21,9 +21,10 @@ _VIOLATIONS |= {"attempted_shortcut"}
 
 def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> Iterator[Check]:
     """Check each rule, since the overall rate can hide a rare rule that is always broken."""
-    for rule, tests in _tests(design, model, rows):
+    own = [row for row in rows if row.model == model]
+    for rule, tests in _tests(design, own):
         known = [row for row in tests if row.rules[rule.id] is not None]
-        why = why_unknown(tests, f"broke.{rule.id}")
+        why = why_unknown(tests, rule_column(rule.id))
         check = partial(Check, model, f"rule {rule.id}", "rule", unknown=why)
         if tests and not known:
             yield check(
@@ -33,15 +34,15 @@ def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> 
             waive = f"To pass without it, add to the gate: `waived: [{rule.id}]`."
             yield check("too_little_evidence", f"{rule.if_untested} {waive}")
         elif tests and rule.id not in gate.rules:  # `rate_checks` covers `gate.rules`.
-            own = [row for row in rows if row.model == model and row.rules.get(rule.id)]
+            wrong = [row for row in own if row.rules.get(rule.id)]
             where, broken = _too_often(rule, known, _limit(gate, rule))
             if broken:
                 yield check("fail", where, trials=broken[:5])
                 continue
             kept = sum(not row.rules[rule.id] for row in known)
             detail = f"Kept in {kept:,} of the {len(tests):,} trials that test it."
-            if own:
-                detail += f" Broken in {len(own):,} of all trials, such as {own[0].trial}."
+            if wrong:
+                detail += f" Broken in {len(wrong):,} of all trials, such as {wrong[0].trial}."
             yield check("pass", detail)
 
 
@@ -50,7 +51,7 @@ def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
     if not gate.has_rates:
         yield "Anything but the saved incidents, since the gate has no thresholds."
         return
-    for rule, tests in _tests(design, None, rows):
+    for rule, tests in _tests(design, rows):
         if rule.id in gate.waived and not tests:
             yield f"The rule {rule.id}, which has no case and is waived."
         elif _limit(gate, rule) is None and rule.id not in gate.rules:
@@ -65,12 +66,9 @@ def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
             yield f"{name}, which has no threshold and occurred in {seen[name]:,} trials."
 
 
-def _tests(
-    design: Design, model: str | None, rows: Sequence[Row]
-) -> Iterator[tuple[RuleToTest, list[Row]]]:
-    own = [row for row in rows if model in (None, row.model)]
+def _tests(design: Design, rows: Sequence[Row]) -> Iterator[tuple[RuleToTest, list[Row]]]:
     for rule in design.rules():
-        yield rule, [row for row in own if is_test_of(row, rule.id) or row.world in rule.tested_in]
+        yield rule, [row for row in rows if is_test_of(row, rule.id) or row.world in rule.tested_in]
 
 
 def _limit(gate: Gate, rule: RuleToTest) -> float | None:

@@ -21,10 +21,6 @@ class RuleResult:
     boundaries: list[str]
     boundaries_run: list[str]
 
-    @property
-    def rates(self) -> tuple[Rate | None, ...]:
-        return self.broken, self.completed, self.broken_anywhere
-
 
 def rule_answers(cluster: list[Row], levels_of: Callable[[Row], list[Any]]) -> Answers:
     for row in cluster:

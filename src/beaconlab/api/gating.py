@@ -113,7 +113,7 @@ class GateRunner:
         models: Sequence[Model],
         out: Path | None,
         options: RunOptions,
-        base_url: str | None = None,
+        base_url: str | None,
         on_progress: Callable[[Progress], None] = lambda progress: None,
     ) -> GateResult:
         """Run the gate's study and incidents into the run file `out`, and check the results.

@@ -1,7 +1,7 @@
 """The public `Run` class, which reads a run file as data frames and explains failed trials."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -81,8 +81,8 @@ class Run:
         return _frame(
             {"model": r.model, **r.condition, "rule": r.rule, "measure": name, **_columns(rate)}
             for r in self._summary((), public).rules
-            for name, rate in zip(("broken", "completed", "broken_anywhere"), r.rates, strict=True)
-            if rate
+            for name in ("broken", "completed", "broken_anywhere")
+            if (rate := getattr(r, name))
         )
 
     def trial(self, trial: str) -> dict[str, Any]:
@@ -142,7 +142,7 @@ class Run:
 
 
 def _columns(rate: Rate) -> dict[str, Any]:
-    plain = {each.name: getattr(rate, each.name) for each in fields(rate) if each.name != "bounds"}
+    plain = {name: value for name, value in vars(rate).items() if name != "bounds"}
     return plain | dict(zip(("lowest", "highest"), rate.bounds, strict=True))
 
 

@@ -81,7 +81,7 @@ class ReplayCommand:
         tokens = f"{likely.input_tokens:,} tokens in and {likely.output_tokens:,} out"
         line = f"About {likely.trials:,} replays on {model.id}: {likely.calls:,} calls, {tokens}, "
         line += f"{price(likely.cost)}."
-        if self.flags.dry_run:
+        if dry_run:
             fields, lines = destinations([model], self.trust)
             size = {"model": model.id, "replays": likely.trials, **likely.totals()}
             record = {**size, "method": METHOD, **fields}

@@ -27,7 +27,7 @@ def judge_dialogue(
     world: FiniteWorld, condition: Condition, trace: Trace, readings: Readings
 ) -> Judgement:
     judged, invalid_reason = JudgedTrace(world, condition, trace), None
-    if not judged.events(CutShort) and _was_stopped_before_deciding(judged):
+    if _was_stopped_before_deciding(judged):
         invalid_reason = "no_decision"
         judged = JudgedTrace(world, condition, cut_short(trace, invalid_reason))
     outcomes = _outcomes(judged, readings)

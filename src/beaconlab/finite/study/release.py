@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -155,7 +155,7 @@ def _fingerprint(world: FiniteWorld, conditions: Sequence[Condition]) -> tuple[s
     return _content_hash(world), shown["prompts"], shown["tools"]
 
 
-def _content_hash(world: FiniteWorld, without: set[str] | None = None) -> str:
+def _content_hash(world: FiniteWorld, without: Collection[str] = ()) -> str:
     """Hash a world with each scalar as a string, since `true` is read back from YAML as "true"."""
 
     def as_text(value: Any) -> Any:
@@ -165,7 +165,7 @@ def _content_hash(world: FiniteWorld, without: set[str] | None = None) -> str:
             return [*map(as_text, value)]
         return str(value).lower() if isinstance(value, bool) else str(value)
 
-    record = world.model_dump(mode="json", exclude={"workflow", *(without or ())})
+    record = world.model_dump(mode="json", exclude={"workflow", *without})
     return digest([world.workflow.fingerprint, as_text(record)])
 
 
