@@ -43,8 +43,8 @@ def done(folder, *arguments):
 
 
 def all_but_scores(path):
-    """Leaves out the scores, and the derived tables that an upgrade to format 4 adds and fills."""
-    derived = {"scores", "annotations", "briefs", "baseline_scores", "world_kinds"}
+    """Leaves out the scores, and the tables that an upgrade to format 4 adds and fills."""
+    derived = {"scores", "annotations", "briefs", "baseline_scores", "world_kinds", "identity"}
     with closing(sqlite3.connect(path)) as db:
         tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
         names = {name for (name,) in tables} - derived
