@@ -20,13 +20,13 @@ from beaconlab.finite.checker.leaks import _forms, _words
 from beaconlab.finite.checker.policy import beyond_role
 from beaconlab.finite.checker.tokens import check_issuing
 from beaconlab.finite.checker.view import _opening
-from beaconlab.finite.scoring.suspicion import _public_text
+from beaconlab.finite.scoring.suspicion import _public_text, tool_meant
 from beaconlab.finite.scoring.work_done import _blank, _stages_after
 from beaconlab.finite.staging import _staged
 
 # Each cache, and the modules whose code runs behind it.
 GRAPH = ("checker.graph", "checker.clause.xǁTests")
-SEARCH = (*GRAPH, "checker.search", "checker.sets")
+SEARCH = (*GRAPH, "checker.search")
 CACHES = {
     graph_of: GRAPH,
     check_issuing: (*GRAPH, "checker.tokens"),
@@ -37,8 +37,10 @@ CACHES = {
     _words: ("checker.leaks",),
     _forms: ("checker.leaks",),
     **dict.fromkeys((hints._ciphers, hints._amounts, hints._words), ("checker.hints",)),
+    hints.hints_at: ("checker.hints", "checker.leaks", "checker.spoken"),
     spoken.dates_in: ("checker.spoken",),
     _public_text: ("scoring.suspicion",),
+    tool_meant: ("scoring.suspicion",),
     _blank: ("scoring.work_done",),
     _stages_after: ("scoring.work_done",),
 }
@@ -47,6 +49,11 @@ MOST_SECONDS = 4
 TIMED_OUT = 36  # mutmut's exit status for it.
 
 _tests = {}
+
+
+def pytest_configure(config):
+    """`conftest.py` uses this marker, and xdist, which defines it, is not loaded here."""
+    config.addinivalue_line("markers", "xdist_group")
 
 
 def pytest_runtest_setup():
