@@ -596,6 +596,7 @@ def test_only_the_chosen_sdk_is_imported(server: ProviderServer) -> None:
         ("openai-compatible/gpt-oss-20b", None),
         ("openai-compatible/mistral-small", None),
         ("openai/no-such-model", None),
+        ("baseline/oracle", None),
     ],
 )
 def test_price(model: str, dollars: float | None) -> None:
