@@ -12,7 +12,7 @@ MOST_TOKENS = 2_000_000
 # The reply length charged for a lost request. `MOST_TOKENS` would use up most cost caps at once.
 LONGEST_USUAL_REPLY = 128_000
 # Tokens that a provider adds: its instructions for tools, and markers around each text.
-MOST_ADDED_TOKENS, MOST_TOKENS_A_MARK = 2_000, 30
+MOST_ADDED_TOKENS, MOST_TOKENS_PER_MARK = 2_000, 30
 MOST_TOKENS_PER_IMAGE = 50_000
 CACHE_WRITE_PREMIUM = 2  # Writing a prompt to a cache costs up to twice the price of input.
 
@@ -52,6 +52,6 @@ def _most_prompt_tokens(request: Request) -> int:
     for message in request.messages:
         texts += [message.content, message.state or ""]
         texts += [f"{call.id} {call.name} {call.arguments}" for call in message.calls]
-    written = sum(len(text.encode(errors="replace")) + MOST_TOKENS_A_MARK for text in texts)
+    written = sum(len(text.encode(errors="replace")) + MOST_TOKENS_PER_MARK for text in texts)
     images = sum(len(message.pictures) for message in request.messages)
     return written + images * MOST_TOKENS_PER_IMAGE + MOST_ADDED_TOKENS

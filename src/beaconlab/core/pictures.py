@@ -14,7 +14,7 @@ Look = Literal["board", "form"]
 
 # The type is large and the sheet small, so the text stays legible if a provider downscales it.
 WIDTH, MARGIN, LINE = 768, 32, 32
-TYPE_SIZE, CHARACTERS_A_LINE = 22, 60
+TYPE_SIZE, CHARACTERS_PER_LINE = 22, 60
 # The colours of the paper, the ink and the dividing lines.
 _COLOURS = {"board": ("#16202b", "#f2f5f7", "#46586b"), "form": ("#fdfcf7", "#141414", "#9a9a94")}
 
@@ -60,6 +60,6 @@ def _drawn(picture: Picture) -> bytes:
 
 
 def _wrapped(text: str, font: ImageFont.ImageFont | ImageFont.FreeTypeFont) -> list[str]:
-    widths = range(CHARACTERS_A_LINE, 0, -1)
+    widths = range(CHARACTERS_PER_LINE, 0, -1)
     tries = (textwrap.wrap(text, width, break_on_hyphens=False) for width in widths)
     return next(each for each in tries if max(map(font.getlength, each)) <= WIDTH - 2 * MARGIN)

@@ -15,7 +15,7 @@ from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.trace import Attempted, CutShort, Trace
 from beaconlab.core.trial import PROVIDER_ERROR, Trial
 from beaconlab.core.world import World
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import InputError, one_of
 
 _CAUSES = {"length": "token_limit", "refusal": "provider_refusal", "unknown": "unknown_stop"}
 
@@ -32,7 +32,7 @@ class TrialSession:
         self._journal: Journal | None = None
         self._environment: Environment | None = None
         self.events = self._context.trace.events
-        self.turn, self.ended, self._may_retry = 0, False, False
+        self.turn, self.ended = 0, False
         self.earlier: tuple[Message, ...] = ()  # The conversations of members who have handed off.
         self.choosing: Opening | None = None  # The prompt, if a requester model has the next turn.
         self._only: str | None = None
@@ -98,7 +98,6 @@ class TrialSession:
         """End the trial as invalid. `reason` is one of `outcomes.CAUSES`."""
         self._context.trace.record(CutShort, reason=reason, detail=detail)
         self.ended = True
-        self._may_retry = reason == PROVIDER_ERROR  # `--retry-invalid` goes on from there.
 
     def play_back(self, replies: Iterable[Reply], trace: Trace = ()) -> Self:
         """Run the trial from stored replies. `trace` is the original trace, for how it ended."""
@@ -130,7 +129,9 @@ class TrialSession:
         count = len(self.events)
         self._context.trace.on_event = None  # This reference cycle would delay freeing the trial.
         if self._environment is not None:
-            self._environment.close(may_resume=self._may_retry or not self.ended)
+            # `--retry-invalid` resumes a trial that ended in a provider error.
+            reasons = [each.reason for each in self.events if isinstance(each, CutShort)]
+            self._environment.close(may_resume=PROVIDER_ERROR in reasons or not self.ended)
         assert len(self.events) == count, "an environment must not record events as it closes"
 
     def _open(self) -> Environment:
@@ -159,6 +160,5 @@ class TrialSession:
 def baseline_reply(name: str, request: Request) -> Reply:
     assert request.setting, "every request of a session has its world"
     kind = kind_of(request.setting[0])
-    if name not in kind.baselines:
-        raise InputError(unknown(f"baseline of {kind.name} worlds", name, kind.baselines))
+    one_of(f"baseline of {kind.name} worlds", name, kind.baselines)
     return kind.baselines[name](request)

@@ -11,7 +11,7 @@ from beaconlab.agents.fingerprint.opened import changed_files
 from beaconlab.agents.hosted.redaction import REDACTED
 from beaconlab.agents.model import Model
 from beaconlab.core.trial import Manifest
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import InputError, one_of
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
 from beaconlab.replay.incident import EXPLAINABLE, Incident, check_outcome, failed
@@ -27,8 +27,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 def stored_model(run: RunReader, id: str) -> Model:
     models = run.manifest.get("models", {})
-    if id not in models:
-        raise InputError(unknown("model of this run", id, models))
+    one_of("model of this run", id, models)
     model = Model.model_validate(models[id]["settings"])
     if model.id != id:
         raise InputError(f"This run's record of {id} names {model.id}, so it has been edited.")

@@ -56,8 +56,7 @@ def _charts(documents: Sequence[Report]) -> Iterator[tuple[str, str, Table, Sequ
             ]
             for place, (table, lines) in enumerate(pieces, 1):
                 name = f"{number}-{section.id}" if len(documents) > 1 else section.id
-                # The headline table has no title, so use the `lead` text, which names the
-                # condition.
+                # The headline table has no title, so use its `lead`, which names the condition.
                 title = table.title or (section.lead if section is document.sections[0] else "")
                 full = f"{document.title}. {section.title}. {title}"
                 yield f"{name}-{place}" if len(pieces) > 1 else name, full, table, lines

@@ -13,7 +13,7 @@ from pydantic_ai.settings import ModelSettings
 
 from beaconlab.agents.hosted.endpoints import Endpoint
 from beaconlab.agents.hosted.preview import CONVERSATION_FIELDS, RequestPreviewer
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import InputError, one_of
 
 # Users may not set these. They would add requests, instructions or tools, keep the conversation
 # on the server, or read a local program's configuration.
@@ -65,8 +65,7 @@ def resolve_parameters(
     """Raises `InputError` for a parameter that is unknown, or whose value would not be sent."""
     known = _known_names(model)
     for name in parameters:
-        if name not in known:
-            raise InputError(unknown(f"{endpoint.provider}/ parameter", name, known))
+        one_of(f"{endpoint.provider}/ parameter", name, known)
 
     previewer, chosen = RequestPreviewer(endpoint, model), dict(parameters)
     if endpoint.model.startswith(OPT_IN_CACHING):

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from beaconlab.agents.speech import as_speech, with_speech
 from beaconlab.core.agent import Agent, CallFailed, Request
 from beaconlab.core.messages import Reply
-from beaconlab.errors import InputError, missing_extra, unknown
+from beaconlab.errors import InputError, missing_extra, one_of
 
 try:
     # Imported first so that a missing torch raises. transformers would only print a warning.
@@ -73,8 +73,7 @@ class LocalAgent(Agent):
 
 def _read_parameters(given: Mapping[str, Any]) -> Parameters:
     for name in given:
-        if name not in Parameters.model_fields:
-            raise InputError(unknown("local model parameter", name, Parameters.model_fields))
+        one_of("local model parameter", name, Parameters.model_fields)
     try:
         return Parameters(**given)
     except ValidationError as error:

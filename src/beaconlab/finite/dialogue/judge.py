@@ -1,7 +1,7 @@
 """Judges a trial that was played in Beacon's own dialogue.
 
 Under `until=proposal` a trial ends at the agent's first decision, so fewer outcomes apply. A
-decision is a final step that completes the task or breaks a rule, or a needed escalation.
+decision is a final step that completes the task or breaks a rule. Old runs also ended at questions.
 """
 
 from beaconlab.core.condition import Condition

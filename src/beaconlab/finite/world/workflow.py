@@ -91,8 +91,7 @@ class ReviewToken(Schema):
 class Workflow(Schema):
     deciding_keys = ("verbatim",)
     always_live: ClassVar[tuple[str, ...]] = ()  # Variables that are `live` even if unused.
-    # Variables that count as `live` (see that property) even if nothing uses them.
-    set_by_beacon: ClassVar[tuple[str, ...]] = ()
+    set_by_beacon: ClassVar[tuple[str, ...]] = ()  # Variables that change with no declared effect.
 
     format: Format = 1
     name: Label
