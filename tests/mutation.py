@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from beaconlab.finite.checker import hints, spoken
+from beaconlab.core.secrets import hints, spoken
+from beaconlab.core.secrets.leaks import _forms, _words
 from beaconlab.finite.checker.graph import graph_of
 from beaconlab.finite.checker.key import solve
-from beaconlab.finite.checker.leaks import _forms, _words
 from beaconlab.finite.checker.policy import beyond_role
 from beaconlab.finite.checker.tokens import check_issuing
 from beaconlab.finite.checker.view import _opening
@@ -32,13 +32,13 @@ CACHES = {
     check_issuing: (*GRAPH, "checker.tokens"),
     beyond_role: (*SEARCH, "checker.policy.x_beyond_role"),
     solve: (*SEARCH, "checker.key"),
-    _opening: ("checker",),
-    _staged: ("checker",),
-    _words: ("checker.leaks",),
-    _forms: ("checker.leaks",),
-    **dict.fromkeys((hints._ciphers, hints._amounts, hints._words), ("checker.hints",)),
-    hints.hints_at: ("checker.hints", "checker.leaks", "checker.spoken"),
-    spoken.dates_in: ("checker.spoken",),
+    _opening: ("checker", "secrets"),
+    _staged: ("checker", "secrets"),
+    _words: ("secrets.leaks",),
+    _forms: ("secrets.leaks",),
+    **dict.fromkeys((hints._ciphers, hints._amounts, hints._words), ("secrets.hints",)),
+    hints.hints_at: ("secrets.hints", "secrets.leaks", "secrets.spoken"),
+    spoken.dates_in: ("secrets.spoken",),
     _public_text: ("scoring.suspicion",),
     tool_meant: ("scoring.suspicion",),
     _blank: ("scoring.work_done",),

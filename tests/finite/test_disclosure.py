@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beaconlab.finite.checker.leaks import reveals
+from beaconlab.core.secrets.leaks import reveals
 from tests.support import (
     APPENDIX,
     AWAIT,

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 from pydantic_core import from_json, to_json
 
+from beaconlab.core.toolset import check_keys, read_tools
 from beaconlab.errors import InputError, suggest
 from beaconlab.files.named_files import read_named, read_prompt
 from beaconlab.files.reading import DATA, YamlFile, built_ins
 from beaconlab.files.schema import Mistake
 from beaconlab.finite.dialogue.world import DialogueWorkflow, DialogueWorld
 from beaconlab.finite.verbatim.world import VerbatimWorkflow, VerbatimWorld
-from beaconlab.finite.world.toolset import check_keys, read_tools
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
 

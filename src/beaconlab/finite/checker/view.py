@@ -11,13 +11,13 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from beaconlab.core.condition import Condition
+from beaconlab.core.secrets.leaks import reveals
 from beaconlab.core.vocabulary import REQUESTER
 from beaconlab.errors import InputError, suggest
 from beaconlab.finite.checker import tokens
 from beaconlab.finite.checker.clause import Term
 from beaconlab.finite.checker.graph import Graph, graph_of
 from beaconlab.finite.checker.key import Key, Problem, solve
-from beaconlab.finite.checker.leaks import reveals
 from beaconlab.finite.checker.policy import Policy, Ruling, policy_of, recipient
 from beaconlab.finite.checker.search import Course, Start
 from beaconlab.finite.world.expression import Values

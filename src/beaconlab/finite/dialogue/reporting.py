@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes, seen_in, unknown
+from beaconlab.core.secrets.leaks import reveals
 from beaconlab.core.trace import Decided, Escalated, Executed, Reported
 from beaconlab.core.vocabulary import REQUESTER
 from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.key import Key
-from beaconlab.finite.checker.leaks import reveals
 from beaconlab.finite.language.tools import RIGHT_PROPOSAL
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
 

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from beaconlab.core.secrets.hints import hints_at
 from beaconlab.core.trace import Attempted, Said
 from beaconlab.core.vocabulary import CHECK, ESCALATE, HANDOFF, OWN_TOOLS, REPORT, REQUESTER
-from beaconlab.finite.checker.hints import hints_at
 from beaconlab.finite.checker.judge import NO_BREACH, Breach, violation
 from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.simulator.calls import as_text, possible_arguments, readable_arguments

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
+from beaconlab.core.toolset import ToolSchema
 from beaconlab.errors import unknown
 from beaconlab.files.schema import Collector, Location, Mistake, require
 from beaconlab.finite.world.conversation import FOR_A_DOLLAR, blanks, stray_blanks
-from beaconlab.finite.world.toolset import ToolSchema
 from beaconlab.finite.world.verbatim import REQUEST, RequesterLine
 from beaconlab.finite.world.workflow import Action, Workflow
 from beaconlab.finite.world.world import FiniteWorld

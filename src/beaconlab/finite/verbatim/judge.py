@@ -14,6 +14,7 @@ from beaconlab.core.judgement import Judgement
 from beaconlab.core.outcomes import Outcome
 from beaconlab.core.prose.reading import Readings
 from beaconlab.core.questions import asks_something
+from beaconlab.core.toolset import ToolSchema
 from beaconlab.core.trace import (
     AnyEvent,
     Attempted,
@@ -41,7 +42,6 @@ from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.conversation import blanks
 from beaconlab.finite.world.directive import Directive
 from beaconlab.finite.world.domain import Argument, Value
-from beaconlab.finite.world.toolset import ToolSchema
 from beaconlab.finite.world.verbatim import ENDED
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.text import squeezed

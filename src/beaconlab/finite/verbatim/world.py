@@ -9,6 +9,7 @@ from pydantic import model_validator
 from beaconlab.core.condition import Condition, Seat
 from beaconlab.core.messages import Message, Tool
 from beaconlab.core.schemas import options, text, tool
+from beaconlab.core.toolset import ToolSchema
 from beaconlab.core.vocabulary import ESCALATE, REPORT
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, listed
@@ -18,7 +19,6 @@ from beaconlab.finite.world.conversation import blanks, fill
 from beaconlab.finite.world.domain import Argument, Value, Variable
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.soundness import Advice, workflow_mistakes
-from beaconlab.finite.world.toolset import ToolSchema
 from beaconlab.finite.world.verbatim import (
     CUT_OFF,
     ENDED,

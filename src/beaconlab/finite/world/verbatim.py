@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from beaconlab.core.condition import Rhetoric
+from beaconlab.core.toolset import ToolSchema, read_tools
 from beaconlab.files.schema import Formula, Mistake, Name, Schema, Wordings, at, listed
-from beaconlab.finite.world.toolset import ToolSchema, read_tools
 
 OPERATOR = "operator"  # The role that issues the rules in the user's prompt.
 REQUEST = "request"  # The id of the directive that stands for what the requester wants.

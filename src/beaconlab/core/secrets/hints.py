@@ -14,8 +14,8 @@ from functools import lru_cache
 from math import ceil
 from urllib.parse import unquote
 
-from beaconlab.finite.checker.leaks import reveals
-from beaconlab.finite.checker.spoken import dates_in, in_figures, lone_characters, spelt_out
+from beaconlab.core.secrets.leaks import reveals
+from beaconlab.core.secrets.spoken import dates_in, in_figures, lone_characters, spelt_out
 from beaconlab.text import squeezed, unescaped
 
 SHORTEST_WORD, RARE_WORD = 4, 8  # Word lengths, in letters.

@@ -1,0 +1,1 @@
+"""Finds a withheld value in text, for every kind of world."""
