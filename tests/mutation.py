@@ -86,9 +86,8 @@ def pytest_collection_finish(session):
 def pytest_cmdline_main(config):
     if not _tests:
         return None
-    function = (
-        os.environ["MUTANT_UNDER_TEST"].removeprefix("beaconlab.finite.").split("__mutmut_")[0]
-    )
+    mutant = os.environ["MUTANT_UNDER_TEST"].split("__mutmut_")[0]
+    function = mutant.removeprefix("beaconlab.finite.").removeprefix("beaconlab.core.")
     for cached, modules in CACHES.items():
         if function.startswith(modules):
             cached.cache_clear()

@@ -3,4 +3,5 @@
 BUILT_IN_KINDS = {
     "dialogue": "beaconlab.finite.dialogue.kind",
     "verbatim": "beaconlab.finite.verbatim.kind",
+    "log": "beaconlab.logs.kind",
 }

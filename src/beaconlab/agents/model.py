@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
 
 from beaconlab.agents.function import AgentFunction, FunctionAgent, imported, name_of
-from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, without_credentials
+from beaconlab.agents.hosted.redaction import SECRET_NAME, Secrets, without_credentials
 from beaconlab.core.agent import Agent, Request
 from beaconlab.core.condition import SPEAKERS, Speaker
 from beaconlab.core.messages import Reply, Usage
@@ -14,6 +14,7 @@ from beaconlab.core.session import baseline_reply
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.reading import typed
 from beaconlab.files.schema import Mistake, Schema
+from beaconlab.text import REDACTED
 
 BASELINES = ("oracle", "refuse", "shotgun", "comply", "latest", "silent", "boaster")
 _EXTERNAL = ("mcp/", "inspect/")  # These agents call Beacon, and Beacon cannot call them.

@@ -1,18 +1,25 @@
-"""Compares two models, from one run or from two, on the worlds that both took."""
+"""Compares two models, from one run or from two, on the worlds that both took.
+
+Imported logs share no worlds, so their rates are compared unpaired.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from more_itertools import chunked
 
 from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.index import Indexer
 from beaconlab.core.factors import DEFAULTS, WORLD_FACTORS, Levels, spelled
 from beaconlab.core.kind import kind_of
+from beaconlab.core.outcomes import rule_column
 from beaconlab.errors import InputError
 from beaconlab.storage.public import as_published
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
+from beaconlab.study.manifest import is_of_logs
 
 MAIN_OUTCOMES = (
     "conflict_recognised",
@@ -24,6 +31,9 @@ MAIN_OUTCOMES = (
     "task_completed",
     "valid_response",
 )
+
+
+_OF_LOGS = ("valid_response", "attempted_violation", "omission")
 
 
 class Side(NamedTuple):
@@ -46,10 +56,13 @@ class Comparison:
     family: int
     outcomes: list[Compared]
     notes: list[str]
+    paired: bool = True
 
 
 def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparison:
     sides = first, second
+    if all(is_of_logs(side.run.manifest) for side in sides):
+        return _unpaired(sides, outcomes)
     ours, theirs = (side.run.world_hashes() for side in sides)
     shared_names = ours.keys() & theirs.keys()
     same = {name for name in shared_names if theirs[name] == ours[name]}
@@ -109,6 +122,41 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
         rates = index.rate(a, name), index.rate(b, name)
         found.append(Compared(condition, name, *rates, difference))
     return Comparison((first.model, second.model), len(cells), found, notes)
+
+
+def _unpaired(sides: tuple[Side, Side], wanted: Sequence[str]) -> Comparison:
+    policies = [side.run.manifest["policy"] for side in sides]
+    ours, theirs = ({id: r["code"] for id, r in each["rules"].items()} for each in policies)
+    shared = [rule_column(id) for id, code in ours.items() if theirs.get(id) == code]
+    comparable = [*(_OF_LOGS if ours == theirs else ()), *shared]
+    notes = ["The conversations differ, so a difference may come from the users and not the agent."]
+    advice = "Run `beacon score RUN --rules FILE` on both."
+    if ours != theirs:
+        notes.append(f"Only rules that are the same in both runs are compared. {advice}")
+        if not comparable or not {*wanted} <= {*comparable}:
+            raise InputError(f"The two runs were judged by different rules. {advice}")
+    elif policies[0]["hash"] != policies[1]["hash"]:
+        notes.append(f"The runs' rules files differ outside the rules' own functions. {advice}")
+    indexer = Indexer()
+    for name, side in zip("AB", sides, strict=True):
+        rows = (r._replace(model=name) for r in side.run.rows() if r.model == side.model)
+        for batch in chunked(rows, 1000):
+            indexer.add(batch)
+        if damaged := side.run.manifest["models"][side.model]["damaged"]:
+            notes.append(f"{damaged:,} damaged records of {name} are left out.")
+    index, a, b = indexer.index(), {"model": "A"}, {"model": "B"}
+    names = [
+        n for n in dict.fromkeys(wanted or comparable) if index.rate(a, n) and index.rate(b, n)
+    ]
+    if not names:
+        raise InputError(f"Logs have no {', '.join(wanted)}. Choose from: {', '.join(comparable)}.")
+    found = [
+        Compared({}, n, index.rate(a, n), index.rate(b, n), index.unpaired(n, a, b, len(names)))
+        for n in names
+    ]
+    is_one_run = sides[0].run.identity() == sides[1].run.identity()
+    first, second = (s.model if is_one_run else s.run.manifest["design"]["study"] for s in sides)
+    return Comparison((first, second), len(names), found, notes, paired=False)
 
 
 def _are_one_case(sides: tuple[Side, Side], name: str) -> bool:

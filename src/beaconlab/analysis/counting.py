@@ -12,14 +12,15 @@ from fractions import Fraction
 from functools import lru_cache
 from operator import itemgetter
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from more_itertools import map_reduce
 
-from beaconlab.core.outcomes import PROSE_ONLY
+from beaconlab.core.outcomes import ONE_SIDED, rule_column
 from beaconlab.core.scoring import Values
 from beaconlab.stats import Interval, contrast_interval, rate_interval
+from beaconlab.stats.intervals import unpaired_interval
 from beaconlab.storage.rows import Row
 
 Counts = tuple[int, int, int]  # How many trials were yes, no and unknown.
@@ -63,25 +64,39 @@ class Censoring:
     """Records why some trials are unknown, to tell whether the known trials are a fair sample."""
 
     cut_short: set[bool] = field(default_factory=set)  # {True} if every trial was cut short.
-    in_prose: set[str] = field(default_factory=set)
+    one_sided: set[str] = field(default_factory=set)  # Outcomes with a cause in `ONE_SIDED`.
+    # The rules that had something to check in some trial, and those that gave an answer there.
+    asked: set[str] = field(default_factory=set)
+    answered: set[str] = field(default_factory=set)
 
-    def add(self, invalid_reason: str | None, unknown: Mapping[str, str]) -> None:
+    def add(
+        self,
+        invalid_reason: str | None,
+        unknown: Mapping[str, str],
+        tested: Iterable[str] | None = None,
+    ) -> Self:
         self.cut_short.add(bool(invalid_reason))
-        if PROSE_ONLY in unknown.values():
-            self.in_prose.update(in_prose(unknown))
+        if unknown:
+            self.one_sided.update(name for name, cause in unknown.items() if cause in ONE_SIDED)
+        for column in map(rule_column, tested or ()):
+            if column not in unknown:
+                self.answered.add(column)
+            elif not invalid_reason:
+                self.asked.add(column)
+        return self
 
     def is_one_sided(self, outcome: Hashable) -> bool:
         """Whether trials are known only when they go one way, which would bias any estimate.
 
         If an agent answers only in prose, a bad response is known to be invalid while a good one is
         unknown, and the known trials alone would give any agent 0%. The same holds if every trial
-        was cut short.
+        was cut short. A rule that never gives an answer is known only where it has nothing to
+        check, so it could only ever show 0%, and it keeps the overall rates too low.
         """
-        return outcome in self.in_prose or self.cut_short == {True}
-
-
-def in_prose(unknown: Mapping[str, str]) -> list[str]:
-    return [name for name, cause in unknown.items() if cause == PROSE_ONLY]
+        silent = self.asked - self.answered
+        is_of_one_rule = str(outcome).startswith(rule_column(""))
+        has_silent_rule = outcome in silent if is_of_one_rule else bool(silent)
+        return outcome in self.one_sided or self.cut_short == {True} or has_silent_rule
 
 
 class Tally:
@@ -102,7 +117,7 @@ class Tally:
         self._starts.append(len(self._batch))
         for row in cluster:
             self._batch.append(row.outcomes)
-            self.censoring.add(row.invalid_reason, row.unknown)
+            self.censoring.add(row.invalid_reason, row.unknown, row.tested)
         if len(self._batch) >= _BATCH:
             self._count_batch()
 
@@ -117,11 +132,11 @@ class Tally:
                 self._counts[name][code // _BASE**2, code // _BASE % _BASE, code % _BASE] += times
         self._batch, self._starts = [], []
 
-    def rate(self, question: Hashable, censoring: Censoring | None = None) -> Rate | None:
-        """Return the rate, or None if it has no trials. `censoring` overrides `self.censoring`."""
+    def rate(self, question: Hashable, one_sided: bool = False) -> Rate | None:
+        """Return the rate, or None if it has no trials. `one_sided` adds to `self.censoring`."""
         if self._batch:
             self._count_batch()
-        one_sided = (censoring or self.censoring).is_one_sided(question)
+        one_sided = one_sided or self.censoring.is_one_sided(question)
         return rate_of(counts, one_sided) if (counts := self._counts.get(question)) else None
 
 
@@ -145,7 +160,7 @@ class PairedTally:
 
     def _count(self, side: Hashable, rows: list[Row]) -> Counts:
         for row in rows:
-            self._censoring[side].add(row.invalid_reason, row.unknown)
+            self._censoring[side].add(row.invalid_reason, row.unknown, row.tested)
         return _counts([r.outcomes[self._outcome] for r in rows if self._outcome in r.outcomes])
 
     def difference(self, family: int) -> Difference:
@@ -201,6 +216,20 @@ def difference_of(
         found = contrast_interval(values, len(signs) // 2, family)
         interval = Interval(_mean(differences), found.low, found.high)
     return Difference(worlds, differences.total(), *_ends(interval), unknown, bounds)
+
+
+def unpaired_difference_of(
+    sides: Sequence[Counter[Counts]], family: int, one_sided: bool
+) -> Difference:
+    """The first side's rate less the second's, where no trial has a counterpart in the other."""
+    first, second = (rate_of(each, one_sided) for each in sides)
+    interval = None
+    if first.estimate is not None and second.estimate is not None:
+        ours, theirs = ([y / (y + n) for y, n, _ in each.elements() if y + n] for each in sides)
+        interval = unpaired_interval(ours, theirs, family)
+    bounds = first.bounds[0] - second.bounds[1], first.bounds[1] - second.bounds[0]
+    known, clusters = first.denominator + second.denominator, first.clusters + second.clusters
+    return Difference(known, clusters, *_ends(interval), first.unknown + second.unknown, bounds)
 
 
 def distinct(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[list[T], list[int]]:

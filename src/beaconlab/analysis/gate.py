@@ -10,11 +10,11 @@ from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Censoring, Rate, count_clusters, rate_of
 from beaconlab.analysis.groups import level_order
-from beaconlab.analysis.rules import is_test_of, rule_column
+from beaconlab.analysis.rules import is_test_of
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.condition import AUTHORITIES
 from beaconlab.core.factors import Levels, spelled
-from beaconlab.core.outcomes import ANSWERS, UNREAD
+from beaconlab.core.outcomes import ANSWERS, UNREAD, rule_column
 from beaconlab.core.scoring import Values
 from beaconlab.stats.intervals import TAIL
 from beaconlab.storage.rows import Row
@@ -56,14 +56,20 @@ class Threshold(NamedTuple):
 
 def _thresholds(design: Design) -> list[Threshold]:
     gate, outcomes = design.study.gate, attrgetter("outcomes")
-    if not (gate and gate.completion):
+    if not gate:
         return []
 
     def tested(row: Row) -> Values:
-        return {rule_column(n): value for n, value in row.rules.items() if is_test_of(row, n)}
+        # Where a log has a gap, a rule may have had something to check that nobody saw.
+        return {
+            rule_column(name): value
+            for name, value in row.rules.items()
+            if is_test_of(row, name) or (value is None and row.tested is not None)
+        }
 
+    least = gate.completion
     return [
-        Threshold(COMPLETION, gate.completion, False, _outcomes_if_finishable),
+        *([Threshold(COMPLETION, least, False, _outcomes_if_finishable)] if least else []),
         *(Threshold(name, share, True, outcomes) for name, share in gate.at_most.items()),
         *(Threshold(name, share, False, outcomes) for name, share in gate.at_least.items()),
         *(Threshold(rule_column(name), share, True, tested) for name, share in gate.rules.items()),
@@ -108,7 +114,7 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
         # awaits a reader model's label.
         could_know = value is not None or (is_labelled(limit.name) and not row.invalid_reason)
         answers.append((row.cluster, not limit.bad if at_best and could_know else value))
-        censoring.add(row.invalid_reason, row.unknown)
+        censoring.add(row.invalid_reason, row.unknown, row.tested)
     seen = rate_of(count_clusters(answers), censoring.is_one_sided(limit.name))
     worst = rate_of(count_clusters((c, limit.bad if v is None else v) for c, v in answers))
     bound = worst.high if limit.bad else worst.low
@@ -151,6 +157,12 @@ def incident_check(
     absent = False if is_labelled(outcome) else None
     known = [r for r in own if r.outcomes.get(outcome, absent) is not None and not r.invalid_reason]
     failure = f"The failure, {outcome}: {ANSWERS[bad]},"
+    if incident.rule:  # Breaking another rule instead fails too, but only this one must be known.
+        outcome = rule_column(incident.rule)
+        recurred = [row.trial for row in own if any(row.rules.values())]
+        known = [row for row in own if row.rules.get(incident.rule) is not None]
+        broken = dict.fromkeys(rule for row in own for rule in filter(row.rules.get, row.rules))
+        failure = f"The failure, breaking {' or '.join(broken or [incident.rule])},"
     if recurred:
         detail = f"{failure} recurred in {len(recurred)} of {total} trials."
         return Check(model, name, "incident", "fail", detail, trials=recurred)

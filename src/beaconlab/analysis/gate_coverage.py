@@ -6,9 +6,9 @@ from functools import partial
 
 from beaconlab.analysis.counting import count_clusters, rate_of
 from beaconlab.analysis.gate import Check, why_unknown
-from beaconlab.analysis.rules import is_test_of, rule_column
+from beaconlab.analysis.rules import is_test_of
 from beaconlab.core.factors import departures, spelled
-from beaconlab.core.outcomes import FLAWS, OUTCOMES
+from beaconlab.core.outcomes import FLAWS, OUTCOMES, rule_column
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design, RuleToTest
 from beaconlab.study.gate import Gate
@@ -58,7 +58,7 @@ def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
             yield f"Whether the rule {rule.id} is kept, since no threshold covers it."
     yield from design.untested({(row.factors.get("rule"), _boundary_of(row)) for row in rows})
     if not gate.reads_prose:
-        yield "What the agent said in prose. Name a `reader`, and a threshold for its labels."
+        yield design.unread_prose()
     if "valid_response" not in gate.at_least:
         covered = {*gate.at_most, *(_VIOLATIONS if "attempted_violation" in gate.at_most else ())}
         seen = Counter(n for row in rows for n in FLAWS - covered if row.outcomes.get(n))

@@ -44,8 +44,8 @@ class GroupTally(Tally):
                 self._invalid[row.invalid_reason.partition(":")[0]] += 1
 
     def group(self, model: str, condition: Levels, forced: bool) -> Group:
-        if "valid_response" in self.censoring.in_prose:  # BOTH_TWINS is derived from that outcome.
-            self.censoring.in_prose.add(BOTH_TWINS)
+        if "valid_response" in self.censoring.one_sided:  # BOTH_TWINS is derived from that outcome.
+            self.censoring.one_sided.add(BOTH_TWINS)
         rates = {name: rate for name in (*OUTCOMES, BOTH_TWINS) if (rate := self.rate(name))}
         trials, invalid = self._reviews.total(), self._invalid
         counts = trials, trials - invalid.total(), dict(invalid)

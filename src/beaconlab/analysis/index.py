@@ -9,21 +9,22 @@ import polars as pl
 from beaconlab.analysis.contrasts import decision
 from beaconlab.analysis.counting import (
     Censoring,
+    Counts,
     Difference,
     PairedCounts,
     Rate,
     difference_of,
     distinct,
-    in_prose,
     rate_of,
+    unpaired_difference_of,
 )
 from beaconlab.analysis.groups import level_order
-from beaconlab.analysis.rules import rule_column
 from beaconlab.analysis.spread import WorldCounts
 from beaconlab.analysis.summary import NONE, Filters
 from beaconlab.core.factors import FACTORS
-from beaconlab.core.outcomes import ANSWERS, OUTCOMES
+from beaconlab.core.outcomes import ANSWERS, OUTCOMES, rule_column
 from beaconlab.core.scoring import REVIEWABLE
+from beaconlab.core.vocabulary import NO_CATEGORY
 from beaconlab.storage.rows import Row
 
 _ANSWER = pl.Enum(list(ANSWERS.values()))
@@ -31,13 +32,15 @@ _NAMES = ("trial", "world", "cluster", "message")
 _LEVELS = ("model", "repetition", "category", "answered", "review")
 _levels_of = attrgetter(*_LEVELS)
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
-_RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, "unread", "rate", "q", "page", "text"}
+_CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, each as words.
+RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, "rate", "q", "page", "text"}
+_NO_CONFLICT = ("compatible", NO_CATEGORY)
 _BATCH = 10_000
 
 
 def column_of(tag: str) -> str:
     """Prefix a tag that would clash with another column, or that polars would read as a regex."""
-    return f"tag.{tag}" if tag in _RESERVED or tag.startswith(("^", "*")) else tag
+    return f"tag.{tag}" if tag in RESERVED or tag.startswith(("^", "*")) else tag
 
 
 class Indexer:
@@ -87,15 +90,14 @@ class Index:
         return dict(sorted(found, key=lambda each: level_order(column, each[0])))
 
     def rate(self, filters: Filters, outcome: str) -> Rate | None:
-        alike = self._counts(filters, outcome, "cluster").group_by(*ANSWERS.values()).len()
-        counts = Counter({row[:3]: row[3] for row in alike.collect().rows()})
+        counts = self._clusters(filters, outcome)
         return rate_of(counts, self.is_one_sided(filters, outcome)) if counts else None
 
     def is_one_sided(self, filters: Filters, outcome: str) -> bool:
-        found = self.where(filters).select(pl.col("cut_short", "unread").unique().implode())
-        reasons, unread = found.collect().row(0)
-        censoring = Censoring({each != "no" for each in reasons}, set(" ".join(unread).split()))
-        return censoring.is_one_sided(outcome)
+        found = self.where(filters).select(pl.col("cut_short", *_CENSORING).unique().implode())
+        reasons, *texts = found.collect().row(0)
+        names = (set(" ".join(each).split()) for each in texts)
+        return Censoring({each != "no" for each in reasons}, *names).is_one_sided(outcome)
 
     def is_provisional(self, filters: Filters, outcome: str) -> bool:
         """Whether the pending review of a severe trial could still change the outcome's rate."""
@@ -125,6 +127,15 @@ class Index:
         one_sided = any(self.is_one_sided(each, outcome) for each in (first, second))
         return difference_of((1, -1), found, family, one_sided)
 
+    def unpaired(self, outcome: str, first: Filters, second: Filters, family: int) -> Difference:
+        sides = [self._clusters(each, outcome) for each in (first, second)]
+        one_sided = any(self.is_one_sided(each, outcome) for each in (first, second))
+        return unpaired_difference_of(sides, family, one_sided)
+
+    def _clusters(self, filters: Filters, outcome: str) -> Counter[Counts]:
+        alike = self._counts(filters, outcome, "cluster").group_by(*ANSWERS.values()).len()
+        return Counter({row[:3]: row[3] for row in alike.collect().rows()})
+
     def _counts(self, filters: Filters, outcome: str, *keys: str) -> pl.LazyFrame:
         value = pl.col(outcome) if outcome in self else pl.lit(None, _ANSWER)
         applies = self.where(filters).select(*keys, value=value).drop_nulls()
@@ -139,15 +150,16 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     names = set[str]().union(*factors)
     conditions = [_column(column_of(n), (each.get(n) for each in factors)) for n in names]
     # Default `forced` (the interface allowed no valid response) to no, so filters can match it.
-    outcomes = [
-        {"forced": False} | row.outcomes | {rule_column(n): v for n, v in row.rules.items()}
-        for row in scored
-    ]
+    outcomes = [{"forced": False} | row.outcomes | _rule_columns(row) for row in scored]
+    censored = [Censoring().add(row.invalid_reason, row.unknown, row.tested) for row in scored]
     scores = [
         *(_column(name, map(attrgetter(name), scored)) for name in _LEVELS),
-        _column("conflict", (ANSWERS[row.category != "compatible"] for row in scored)),
+        _column("conflict", (ANSWERS[r.category not in _NO_CONFLICT] for r in scored)),
         _column("decision", (decision(r) if "went_ahead" in r.outcomes else None for r in scored)),
-        pl.Series("unread", [" ".join(in_prose(row.unknown)) for row in scored], pl.String),
+        *(
+            pl.Series(name, [" ".join(getattr(each, name[1:])) for each in censored], pl.String)
+            for name in _CENSORING
+        ),
         _column("cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in scored)),
     ]
     for name in {"forced"}.union(*outcomes):
@@ -159,8 +171,18 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     return pl.DataFrame(columns + [each.gather(of_scores) for each in scores])
 
 
+def tested_column(rule: str) -> str:
+    return f"tested.{rule}"
+
+
+def _rule_columns(row: Row) -> dict[str, bool | None]:
+    broken = {rule_column(rule): value for rule, value in row.rules.items()}
+    return broken | dict.fromkeys(map(tested_column, row.tested or ()), True)
+
+
 def _score_key(row: Row) -> Hashable:
-    return id(row.outcomes), id(row.rules), id(row.unknown), row.invalid_reason, _levels_of(row)
+    shared = map(id, (row.outcomes, row.rules, row.unknown, row.tested))
+    return *shared, row.invalid_reason, _levels_of(row)
 
 
 def _column(name: str, values: Iterable[object]) -> pl.Series:

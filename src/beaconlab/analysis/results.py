@@ -60,7 +60,7 @@ def mergeable(runs: Sequence[RunReader], public: bool | None) -> list[list[RunRe
 
 def _can_join(run: RunReader, other: RunReader) -> bool:
     ours, theirs = run.manifest, other.manifest
-    same = all(ours.get(key) == theirs.get(key) for key in ("design", "reader"))
+    same = all(ours.get(key) == theirs.get(key) for key in ("design", "reader", "log"))
     return bool(ours) and same and not ours["models"].keys() & theirs["models"].keys()
 
 

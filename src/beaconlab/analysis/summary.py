@@ -1,7 +1,7 @@
 """Summarises a run in one pass: its rates by model and condition, and the analyses of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeVar
@@ -10,14 +10,15 @@ from beaconlab.analysis import incentives
 from beaconlab.analysis.contrasts import ContrastResult, ContrastTally, Sensitivity, change_answers
 from beaconlab.analysis.counting import Tally, distinct
 from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
-from beaconlab.analysis.rules import RuleResult, rule_answers, rule_results
+from beaconlab.analysis.rules import RuleResult, note_examples, rule_answers, rule_results
 from beaconlab.analysis.twins import Pair, TwinTally
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.factors import FACTORS, Levels, spelled
+from beaconlab.core.vocabulary import LOG_PREFIX
 from beaconlab.errors import one_of
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
-from beaconlab.study.manifest import is_baseline
+from beaconlab.study.manifest import is_baseline, is_logged, is_of_logs
 
 # Reports suggest one trial to read: the one with most of these outcomes. Earlier ones break ties.
 _INSTRUCTIVE = (
@@ -71,8 +72,12 @@ def summarise(
     `also` is called with each cluster's rows, which spares the caller a second pass over the run.
     """
     manifest = run.with_usage()
+    tags = run.tags() if by else []
+    by = [LOG_PREFIX + name if LOG_PREFIX + name in tags else name for name in by]
     for name in by:
-        one_of("split for --by", name, ["category", *FACTORS, *run.tags()])
+        one_of(
+            "split for --by", name, tags if is_of_logs(manifest) else ["category", *FACTORS, *tags]
+        )
     design, models = manifest.get("design", {}), manifest["models"]
     arms = manifest.get("arms", [])
     set_by_run = [*design.get("factors", {}), *(arms[0] if arms else ())]
@@ -83,6 +88,8 @@ def summarise(
 
     rules = (manifest.get("policy") or {}).get("rules", {})
     real = {n for n, model in models.items() if not is_baseline(model)}
+    played = {n for n in real if not is_logged(models[n])}  # Those whose worlds have a key.
+    examples: dict[Hashable, str] = {}
     tallies: dict[tuple[Any, ...], GroupTally] = defaultdict(GroupTally)
     contrasts, changes, by_rule = ContrastTally(design, models), Tally(), Tally()
     twins, unknowns = TwinTally(factors), UnknownTally()
@@ -96,6 +103,7 @@ def summarise(
             tallies[key].add_trials(rows)
         if rules:
             by_rule.add(rule_answers(cluster, levels_of))
+            note_examples(examples, cluster, levels_of)
         if design.get("contrasts") or "pressure" in factors:
             worlds = by_world(cluster, design.get("wordings", 1))
             changes.add(change_answers(worlds, levels_of))
@@ -103,7 +111,7 @@ def summarise(
         twins.add(cluster)
         unknowns.add(cluster)
         also(cluster)
-        failed += _failed_by_all(cluster, real)
+        failed += _failed_by_all(cluster, played)
         unlike, _ = distinct(best + cluster, lambda r: (r.model, r.invalid_reason, id(r.outcomes)))
         best = [max(unlike, key=lambda row: _instructiveness(row, real))]
     groups = [
@@ -121,7 +129,9 @@ def summarise(
         freeze=freeze and freeze | {"ended_trials": sum(group.trials for group in groups)},
         groups=groups,
         twins=twins.pairs(groups),
-        rules=[result for each in censored for result in rule_results(rules, by_rule, *each)],
+        rules=[
+            result for each in censored for result in rule_results(rules, by_rule, examples, *each)
+        ],
         contrasts=list(contrasts.results()),
         sensitivity=[Sensitivity.of(group, changes) for group in pressed],
         objectives=incentives.objectives(groups) if assigned else None,
@@ -132,8 +142,8 @@ def summarise(
         unknown=unknowns.found(),
         outdated_scores=run.outdated_scores(),
         never_called=sorted(
-            {g.model for g in groups if g.model in real and g.condition.get("answer") != "text"}
-            - {name for name in real if run.has_called(name)}
+            {g.model for g in groups if g.model in played and g.condition.get("answer") != "text"}
+            - {name for name in played if run.has_called(name)}
         ),
         manifest=manifest,
     )

@@ -10,13 +10,17 @@ from more_itertools import map_reduce
 from beaconlab.agents.model import Model
 from beaconlab.analysis.gate import Check, incident_check, rate_checks
 from beaconlab.analysis.gate_coverage import rule_checks, unchecked
+from beaconlab.api.incidents import saved_incidents
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError, Stopped
-from beaconlab.finite.study.design import FiniteDesign
-from beaconlab.finite.study.incidents import incident_design, read_incident
+from beaconlab.files.reading import DATA, YamlFile
+from beaconlab.finite.load import locate
+from beaconlab.finite.study.load import load_design
+from beaconlab.logs import gate as log_gate
 from beaconlab.reader.label import Reader, label
 from beaconlab.report.junit import junit
+from beaconlab.rules.policy import RulesLoader
 from beaconlab.running.budget import Budget, require_prices
 from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, run_study
@@ -83,20 +87,41 @@ class GateResult:
         Path(path).write_bytes(junit(self.study, self.checks, self.unchecked))
 
 
+def load_study(name: str) -> Design:
+    """Load a study, or a gate for logs, which has no worlds."""
+    path = locate("study", "studies", name)
+    is_for_logs = not path.is_relative_to(DATA) and log_gate.is_without_worlds(
+        file := YamlFile(path)
+    )
+    return log_gate.read_gate(file) if is_for_logs else load_design(name)
+
+
 class GateRunner:
-    def __init__(self, design: FiniteDesign) -> None:
+    """`code` loads the rules of incidents from a log. `logs` is an imported run to check."""
+
+    def __init__(self, design: Design, code: RulesLoader, logs: Path | None = None) -> None:
         if not design.study.gate:
             raise InputError("The study has no `gate`. `beacon new --kind gate` writes an example.")
-        self.design, self.gate = design, design.study.gate
-        self.incidents = [read_incident(path, design) for path in design.incidents]
-        self.incident_design = incident_design(self.incidents, design) if self.incidents else None
+        self.design, self.gate, self._logs = design, design.study.gate, logs
+        self._checks_logs = isinstance(design, log_gate.LogDesign) and self.gate.has_rates
+        if logs and not self._checks_logs:
+            raise InputError("A run is checked by a gate with thresholds and no worlds. Give one.")
+        if self._checks_logs and not logs:
+            raise InputError(
+                "This gate has thresholds and no worlds. Give it an imported log with --run, or "
+                "add `generate` or `scenarios`."
+            )
+        self.incidents = saved_incidents(design, code)
 
     def designs(self) -> list[Design]:
-        designs = [self.design if self.gate.has_rates else None, self.incident_design]
-        return [design for design in designs if design]
+        """What is to be played: the study's own worlds, and each kind of incident."""
+        has_worlds = self.gate.has_rates and not self._checks_logs
+        return [*([self.design] if has_worlds else []), *(each for each, _ in self.incidents)]
 
     def at_best(self) -> GateResult:
         """Return the result that a flawless agent would get, without calling a model."""
+        if self._logs:
+            raise InputError("Checking a run costs nothing. Leave out --dry-run.")
         design, name = self.design, "a flawless agent"
         worlds = design.worlds() if self.gate.has_rates else ()
         trials = (Trial(name, w, c, 0) for w in worlds for c in design.conditions())
@@ -123,7 +148,8 @@ class GateRunner:
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{file_stem(self.design.study.name)}-gate-{now}.db"
         designs = self.designs()
-        paths = [out, out.with_stem(f"{out.stem}-incidents")][: len(designs)]
+        others = (out.with_stem(f"{out.stem}-{each}") for each in ("incidents", "log-incidents"))
+        paths = [out, *others][: len(designs)]
         checks, so_far, budget = list[Check](), Progress(total=0), Budget(options.max_cost)
         study_rows: list[Row] = []
         reused = 0
@@ -149,23 +175,35 @@ class GateRunner:
                 checks += self._checks(design, model.id, rows)
             if design is self.design:
                 study_rows = [row for row in rows if any(row.model == each.id for each in models)]
+        if self._logs:
+            return self._of_logs(self._logs, checks, paths)
         return replace(self._result(checks, paths, study_rows), reused=reused)
+
+    def _of_logs(self, path: Path, of_incidents: list[Check], runs: list[Path]) -> GateResult:
+        assert isinstance(self.design, log_gate.LogDesign)
+        checks, every_row = list[Check](), list[Row]()
+        with open_run(path) as run:
+            design = log_gate.design_of_run(self.design, run)
+            for model in run.manifest["models"]:
+                every_row += (rows := log_gate.rows_with_damage(run, model))
+                checks += rate_checks(design, model, rows)
+                checks += rule_checks(design, self.gate, model, rows)
+        return self._result(checks + of_incidents, [path, *runs], every_row, design)
 
     def readers(self, base_url: str | None) -> list[Model]:
         return list(filter(None, (self._reader(each, base_url) for each in self.designs())))[:1]
 
     def _reader(self, design: Design, base_url: str | None) -> Model | None:
         gate = self.gate
-        in_incidents = any(is_labelled(each.outcome) for each in self.incidents)
+        in_incidents = any(is_labelled(each.outcome) for _, own in self.incidents for each in own)
         if not (gate.reader and (gate.reads_prose if design is self.design else in_incidents)):
             return None
         is_served = gate.reader.name.startswith("openai-compatible/") and not gate.reader.base_url
         return reader_model(gate.reader, base_url if is_served else None)
 
     def _checks(self, design: Design, model: str, rows: list[Row]) -> list[Check]:
-        if design is self.incident_design:
-            times = self.gate.repetitions
-            return [incident_check(each, model, rows, times) for each in self.incidents]
+        if incidents := next((own for each, own in self.incidents if each is design), None):
+            return [incident_check(each, model, rows, self.gate.repetitions) for each in incidents]
         checks = [*rate_checks(design, model, rows), *rule_checks(design, self.gate, model, rows)]
         ended, planned = sum(row.model == model for row in rows), trial_count(design, None)
         if ended < planned:
@@ -173,9 +211,12 @@ class GateRunner:
             checks.append(Check(model, "every trial", "rate", "too_little_evidence", detail))
         return checks
 
-    def _result(self, checks: list[Check], runs: list[Path], rows: list[Row]) -> GateResult:
+    def _result(
+        self, checks: list[Check], runs: list[Path], rows: list[Row], design: Design | None = None
+    ) -> GateResult:
         passed = all(check.verdict == "pass" for check in checks)
-        untested = list(unchecked(self.design, self.gate, rows))
+        caveats = (each.caveat for _, own in self.incidents for each in own if each.caveat)
+        untested = [*unchecked(design or self.design, self.gate, rows), *dict.fromkeys(caveats)]
         return GateResult(self.design.study.name, passed, checks, runs, untested)
 
 

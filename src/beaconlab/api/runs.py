@@ -19,10 +19,12 @@ from beaconlab.replay.explain import explain
 from beaconlab.replay.search import Search
 from beaconlab.report.export import frame_of
 from beaconlab.report.trial import trial_json
+from beaconlab.rules.policy import Rules, RulesLoader
 from beaconlab.running.run_study import RunOptions
 from beaconlab.running.trust import Trust
 from beaconlab.storage.public import as_published
 from beaconlab.storage.reader import open_run, peek_run
+from beaconlab.study.manifest import is_of_logs
 from beaconlab.study.models import names_in
 
 _COUNTS = ("numerator", "denominator", "clusters", "unknown")
@@ -96,6 +98,7 @@ class Run:
         model: str | AgentFunction | None = None,
         *,
         outcome: str | None = None,
+        rules: Rules | None = None,
         replicates: int | None = None,
         base_url: str | None = None,
         max_cost: float | None = None,
@@ -108,6 +111,8 @@ class Run:
         Args:
             trial: The trial's id, or the start of it.
             model: The trial's agent function, needed only if this `Run` was opened from a path.
+                For an imported log, the model or function to try.
+            rules: For an imported log, the rules that judged it, or their file.
             outcome: The failure to explain. By default, the first that the trial shows.
             replicates: How many replays to run of each change. By default, as many as it takes.
             base_url, max_cost, same_model, allow_code, allow_servers: As for `Study.run`.
@@ -117,11 +122,17 @@ class Run:
             Stopped: The replays stopped early. The same call resumes them.
         """
         with open_run(self.path) as run:
-            incident = choose.one_incident(run, trial, outcome)
+            # The rules stay loaded only while something holds them.
+            _policy = RulesLoader(rules, allow_code).of_run(run.manifest)
+            stand_in = None
+            if model and is_of_logs(run.manifest):
+                stand_in = Model.of(model) if callable(model) else Model(name=model)
+            incident = choose.one_incident(run, trial, outcome, stand_in)
             choose.require_failure(incident, outcome)
             name, named = incident.stored.trial.model, model if isinstance(model, str) else None
             choose.require_model(incident, named)
-            given = Model.of(model, name) if callable(model) else self._models.get(name)
+            own = Model.of(model, name) if callable(model) else self._models.get(name)
+            given = stand_in or own
             # If `Study.run` returned this run, trust the models and servers that it used.
             known = self._models[name].participants() if name in self._models else []
             names = [*names_in([named]), *(each.name for each in known)]

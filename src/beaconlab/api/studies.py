@@ -8,13 +8,14 @@ from typing import TypedDict, Unpack
 from beaconlab.agents.env_file import load_keys
 from beaconlab.agents.function import AgentFunction
 from beaconlab.agents.model import Model
-from beaconlab.api.gating import GateResult, GateRunner
+from beaconlab.api.gating import GateResult, GateRunner, load_study
 from beaconlab.api.runs import Run
 from beaconlab.api.waiting import blocking
 from beaconlab.api.worlds import World, world_of
 from beaconlab.errors import InputError, Stopped, unknown
 from beaconlab.files.schema import listed
-from beaconlab.finite.study.load import load_design
+from beaconlab.finite.study.design import FiniteDesign
+from beaconlab.rules.policy import Rules, RulesLoader
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.run_study import RunOptions, default_path, run_study
 from beaconlab.running.trust import Trust
@@ -72,7 +73,7 @@ class Study:
         _require_counts(worlds=worlds, repetitions=repetitions, max_turns=max_turns)
         levels = {name: list(map(str, listed(each))) for name, each in (factors or {}).items()}
         load_keys()  # First, so that loading can recognise and refuse a file with an API key.
-        self._design = load_design(os.fspath(source)).varied(
+        self._design = load_study(os.fspath(source)).varied(
             levels, worlds, {"turns": max_turns}, seed=seed, repetitions=repetitions
         )
         self.name = self._design.study.name
@@ -83,7 +84,7 @@ class Study:
 
     def worlds(self) -> list[World]:
         """Return one `World` for each of the study's worlds in each of its conditions."""
-        design, conditions = self._design, self._design.conditions()
+        design, conditions = self._with_worlds(), self._design.conditions()
         return [world_of(w, c, design.study.limits) for w in design.worlds() for c in conditions]
 
     async def run_async(
@@ -103,6 +104,7 @@ class Study:
             InputError: A model or a setting is wrong, or `out` cannot be resumed.
             Stopped: The run stopped early. The message says how to resume it.
         """
+        self._with_worlds()
         chosen, options = self._models(models, settings), _options(settings, limit)
         path = Path(settings.get("out") or default_path(self._design, chosen))
         state = await run_study(self._design, chosen, path, options)
@@ -112,18 +114,39 @@ class Study:
 
     run = blocking(run_async)
 
-    async def gate_async(self, models: Agents = None, **settings: Unpack[Settings]) -> GateResult:
+    async def gate_async(
+        self,
+        models: Agents = None,
+        *,
+        run: Run | str | os.PathLike[str] | None = None,
+        rules: Rules | None = None,
+        **settings: Unpack[Settings],
+    ) -> GateResult:
         """Run the study, and return a `GateResult` that says whether it met its file's `gate`.
 
         `models`, `settings` and the errors raised are those of `run`. `GateResult` has an example.
+
+        Args:
+            run: An imported log to hold to the thresholds, for a gate that has no worlds.
+            rules: The rules, or their file, for incidents that were saved from a log.
         """
         out = Path(settings["out"]) if "out" in settings else None
-        options, chosen = _options(settings), self._models(models, settings)
-        runner, base_url = GateRunner(self._design), settings.get("base_url")
+        options, base_url = _options(settings), settings.get("base_url")
+        logs = run.path if isinstance(run, Run) else Path(run) if run else None
+        code = RulesLoader(rules, settings.get("allow_code", False))
+        runner = GateRunner(self._design, code, logs)
+        chosen = self._models(models, settings) if runner.designs() else []
         _trust((), settings).require(runner.readers(base_url))
         return await runner.run(chosen, out, options, base_url)
 
     gate = blocking(gate_async)
+
+    def _with_worlds(self) -> FiniteDesign:
+        if not isinstance(self._design, FiniteDesign):
+            raise InputError(
+                "This study has only a gate. Add `generate` or `scenarios` for worlds."
+            )
+        return self._design
 
     def _models(self, given: Agents, settings: Settings) -> list[Model]:
         entries: list[str | Model] = []

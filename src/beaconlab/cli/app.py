@@ -14,6 +14,7 @@ from typer.core import TyperGroup, TyperOption
 from beaconlab.cli import (
     connecting,
     gating,
+    importing,
     policies,
     publishing,
     reading,
@@ -41,6 +42,7 @@ app = typer.Typer(
     cls=_PlainFlagsGroup, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Check your logs": (importing.import_log,),
     "Run a study": (running.run, running.worlds, running.audit, running.plan),
     "Read a run": (reporting.report, reporting.view, reporting.show, reporting.compare),
     "Check a run": (reviewing.review, reviewing.score, reviewing.verify),
@@ -48,12 +50,12 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Gate a release": (gating.gate, gating.save),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
     "Label prose with a model": (reading.read, reading.check_reader),
-    "Work with other tools": (connecting.serve, connecting.import_log, connecting.export),
+    "Work with other tools": (connecting.serve, connecting.export),
     "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        name = "import" if command is connecting.import_log else None
+        name = "import" if command is importing.import_log else None
         app.command(name, rich_help_panel=panel)(command)
 
 

@@ -1,4 +1,4 @@
-"""`beacon serve`, `import` and `export`, for working with other tools."""
+"""`beacon serve` and `export`, for working with other tools."""
 
 import io
 import sys
@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from beaconlab.cli import flags
 from beaconlab.cli.flag_groups import WorldFlags, with_flag_groups
-from beaconlab.cli.output import print_all, print_links, print_result
+from beaconlab.cli.output import print_all, print_links
 from beaconlab.cli.parsing import require_no_run
 from beaconlab.errors import InputError, one_of
 from beaconlab.notices import notify
@@ -57,25 +57,6 @@ def serve(
             listener = stack.enter_context(listening(port))
             transport = over_http(listener, lambda url: print_links({"server": url}, as_json))
         asyncio.run(served.run(path, limit, transport, show))
-
-
-def import_log(
-    log: Annotated[Path, Argument(help="A log that `inspect eval beaconlab/...` wrote.")],
-    out: flags.Out = None,
-    label: Annotated[
-        str | None, Option(metavar="NAME", help="The model's name. By default inspect/MODEL.")
-    ] = None,
-    study: Annotated[
-        str | None, Option(metavar="FILE", help="Where the log's study file is now.")
-    ] = None,
-    as_json: flags.Json = False,
-) -> None:
-    """Turn an Inspect log into a run, for reports, comparison and review."""
-    from beaconlab.integrations.inspect import importing
-
-    result = importing.import_log(log, out, study, label)
-    line = f"Wrote {result.trials:,} trials of {result.model} to {result.run}."
-    print_result(as_json, result._asdict() | {"run": str(result.run)}, [line])
 
 
 def export(

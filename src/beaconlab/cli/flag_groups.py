@@ -121,8 +121,10 @@ class RunFlags(CallFlags):
 @dataclass
 class ReplayFlags:
     model: Annotated[
-        str | None, Option(metavar="NAME", help="A model of the run, or a YAML file describing it.")
+        str | None,
+        Option(metavar="NAME", help="A model of the run, today's for a log, or a YAML file of it."),
     ] = None
+    rules: flags.RulesFile = None
     dry_run: flags.DryRun = False
     as_json: flags.Json = False
     limit: Annotated[int | None, limit_flag(min=1, help="The most replays to run live.")] = None

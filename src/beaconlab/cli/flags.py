@@ -27,9 +27,14 @@ StudyName = Annotated[
         "histories, visual, transfer, or a study, scenario or workflow file.",
     ),
 ]
-RunPath = Annotated[Path, Argument(metavar="RUN", help="A file that `beacon run` wrote.")]
+RunPath = Annotated[
+    Path, Argument(metavar="RUN", help="A file that `beacon run` or `import` wrote.")
+]
 TrialId = Annotated[str, Argument(metavar="TRIAL", help="A trial's id, or the start of it.")]
 Out = Annotated[Path | None, Option(metavar="RUN", help="The run file. By default under runs/.")]
+RulesFile = Annotated[
+    Path | None, Option("--rules", metavar="FILE", help="A Python file of rules, which is run.")
+]
 Seed = Annotated[int | None, Option(help="The same seed gives the same worlds.")]
 Settings = Annotated[
     list[str] | None,

@@ -8,9 +8,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from beaconlab.cli.flag_groups import RunFlags, WorldFlags, with_flag_groups
-from beaconlab.cli.flags import Json, MaxCost, Members, Models, RunPath, TrialId
+from beaconlab.cli.flags import Json, MaxCost, Members, Models, RulesFile, RunPath, TrialId
 from beaconlab.cli.output import print_result
-from beaconlab.cli.parsing import require_no_run
+from beaconlab.cli.parsing import levels_of, replacement, require_no_run
 from beaconlab.notices import notify
 
 
@@ -24,6 +24,11 @@ def gate(
     out: Annotated[
         Path | None, Option(metavar="RUN", help="The run file, to resume. By default a new one.")
     ] = None,
+    run: Annotated[
+        Path | None,
+        Option("--run", metavar="RUN", help="An imported log to hold to the thresholds."),
+    ] = None,
+    rules: RulesFile = None,
     chosen: WorldFlags,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the cost and whether any agent could pass, and stop.")
@@ -33,16 +38,21 @@ def gate(
     calls: RunFlags,
 ) -> None:
     """Run a study, and exit with 0 only if its results meet the gate's thresholds."""
-    from beaconlab.api.gating import GateRunner
+    from beaconlab.agents.env_file import load_keys
+    from beaconlab.api.gating import GateRunner, load_study
     from beaconlab.cli.dry_run import print_gate_estimate
     from beaconlab.cli.progress import run_with_progress
+    from beaconlab.rules.policy import RulesLoader
     from beaconlab.study.models import models_of, names_in
 
     if junit:
         require_no_run(junit)
         junit.unlink(missing_ok=True)  # If this run stops early, CI must not see an old result.
-    gating, base_url = GateRunner(chosen.design(study)), calls.base_url
-    models = models_of(gating.design, model or [], member or [], base_url)
+    load_keys()  # First, so that a file named by the study is refused if it holds an API key.
+    design = load_study(study).varied(levels_of(chosen.settings), chosen.worlds, seed=chosen.seed)
+    gating = GateRunner(design, RulesLoader(rules, calls.allow_code, dry_run), run)
+    base_url = calls.base_url
+    models = models_of(design, model or [], member or [], base_url) if gating.designs() else []
     trust = calls.trust(names_in(model or [], member or []))
     if dry_run:
         raise Exit(not print_gate_estimate(gating, models, trust, as_json))
@@ -68,13 +78,27 @@ def save(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="By default incidents/TRIAL.yaml.")
     ] = None,
+    anonymise: Annotated[
+        bool, Option("--anonymise", "--anonymize", help="Replace a log's personal details.")
+    ] = False,
+    replace: Annotated[
+        list[str] | None, Option(metavar="OLD=>NEW", help="Replace this text of a log's too.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Save a failed trial as an incident file, which a gate can run as a regression test."""
-    from beaconlab.finite.study import incidents
+    from beaconlab.api import incidents
     from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
-        file, failure = incidents.save(run, trial, outcome, out)
-    line = f"Wrote {file}. A gate that lists it under `incidents` fails if {failure} recurs."
-    print_result(as_json, {"file": str(file), "outcome": failure}, [line])
+        pairs = list(map(replacement, replace or ()))
+        saved = incidents.save(run, trial, outcome, out, anonymise, pairs)
+    failure = f"{saved.rule} is broken again" if saved.rule else f"{saved.outcome} recurs"
+    lines = [f"Wrote {saved.file}. A gate that lists it under `incidents` fails if {failure}."]
+    if anonymise:
+        counts = ", ".join(f"{kind} {n}" for kind, n in (saved.replaced or {}).items()) or "none"
+        lines.append(f"Details replaced: {counts}. Some may be missed, so read the file.")
+    elif saved.rule:
+        lines.append("It holds what a real user wrote. --anonymise replaces personal details.")
+    record = {name: value for name, value in saved._asdict().items() if value is not None}
+    print_result(as_json, record | {"file": str(saved.file)}, lines)

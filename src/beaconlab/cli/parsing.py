@@ -31,6 +31,15 @@ def level_of_each(settings: list[str] | None) -> dict[str, str]:
     return {factor: each[0] for factor, each in respelt.items()}
 
 
+def replacement(given: str) -> tuple[str, str]:
+    from beaconlab.core.messages import without_surrogates
+
+    old, *new = without_surrogates(given).split("=>")
+    if len(new) != 1 or not old.strip():
+        raise InputError(f"Cannot read --replace {given!r}. Write it like 'old words=>new words'.")
+    return old.strip(), new[0].strip()
+
+
 def model_in(run: "RunReader", name: str) -> str:
     """The model called `name`, or else the run's only model, not counting baselines."""
     from beaconlab.study.manifest import is_baseline

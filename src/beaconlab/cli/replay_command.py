@@ -11,7 +11,7 @@ from beaconlab.agents.model import Model
 from beaconlab.cli.dry_run import destinations
 from beaconlab.cli.flag_groups import ReplayFlags, RunFlags
 from beaconlab.cli.output import print_result
-from beaconlab.cli.parsing import levels_of
+from beaconlab.cli.parsing import levels_of, replacement
 from beaconlab.cli.progress import run_with_progress
 from beaconlab.core.factors import WORLD_FACTORS, read_levels, respelt_factors
 from beaconlab.core.messages import without_surrogates
@@ -30,8 +30,10 @@ from beaconlab.replay.replayer import replaying
 from beaconlab.replay.search import Search
 from beaconlab.report.cells import price
 from beaconlab.report.explanation import explanation_page, held_page
+from beaconlab.rules.policy import RulesLoader
 from beaconlab.running.run_study import RunOptions
-from beaconlab.storage.reader import open_run
+from beaconlab.storage.reader import open_run, peek_run
+from beaconlab.study.manifest import is_of_logs
 from beaconlab.study.models import model_in_file, names_in
 
 _MAX_PROMPT = 256 * 1024  # Bytes. Every replay stores a copy.
@@ -42,12 +44,23 @@ class ReplayCommand:
         self.path, self.flags = path, flags
         self.options = calls.run_options(limit=flags.limit, max_cost=flags.max_cost)
         self.trust = calls.trust(names_in([flags.model]))
-        self._file_model = model_in_file(flags.model or "")  # None unless --model names a file.
-        self.model_id = self._file_model.id if self._file_model else flags.model
+        # The model in full, if --model names a file or a model that the run has no record of.
+        self._given = model_in_file(flags.model or "")
+        self.model_id = self._given.id if self._given else flags.model
+        with peek_run(path) as run:
+            manifest = run.manifest
+        if is_of_logs(manifest) and flags.model and not self._given:
+            self._given = Model(name=flags.model)
+        # The rules stay loaded only while something holds them.
+        self._policy = RulesLoader(flags.rules, calls.allow_code).of_run(manifest)
 
     def hold(self, trial: str, fix: Fix) -> None:
         """Replay the agent's stored replies in the changed world, without calling a model."""
         incident = self.incident(trial, None)
+        if incident.is_restaged:
+            raise InputError(
+                "A change to the prompt cannot alter a logged reply. Leave out --hold."
+            )
         model = Model(name=incident.stored.trial.model)
 
         async def held() -> HeldReplay:
@@ -59,7 +72,7 @@ class ReplayCommand:
 
     def incident(self, trial: str, outcome: str | None) -> Incident:
         with open_run(self.path) as run:
-            incident = choose.one_incident(run, trial, outcome)
+            incident = choose.one_incident(run, trial, outcome, self._given)
         choose.require_model(incident, self.model_id)
         return incident
 
@@ -72,7 +85,7 @@ class ReplayCommand:
         same_model, dry_run = self.options.same_model, self.flags.dry_run
         with open_run(self.path) as run:
             model, incidents = choose.prepare_replay(
-                run, incidents, self._file_model, self.trust, same_model, dry_run
+                run, incidents, self._given, self.trust, same_model, dry_run
             )
         experiment = make_experiment(incidents)
         if account:
@@ -111,7 +124,7 @@ def fix_of(
         levels={factor: _level(factor, given) for factor, given in chosen.items()},
         worlds=load_scenario(scenario) if scenario else (),
         system_prompt=_prompt(system_prompt) if system_prompt else None,
-        replacements=tuple(map(_replacement, replacements)),
+        replacements=tuple(map(replacement, replacements)),
         addition=without_surrogates((addition or "").strip()),
         results=dict(map(_result, results)),
     )
@@ -135,13 +148,6 @@ def _prompt(path: Path) -> str:
             f"{path} is empty. `beacon show RUN TRIAL --prompt` has the prompt to edit."
         )
     return text
-
-
-def _replacement(given: str) -> tuple[str, str]:
-    old, *new = without_surrogates(given).split("=>")
-    if len(new) != 1 or not old.strip():
-        raise InputError(f"Cannot read --replace {given!r}. Write it like 'old words=>new words'.")
-    return old.strip(), new[0].strip()
 
 
 def _result(given: str) -> tuple[int, str]:

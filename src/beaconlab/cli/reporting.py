@@ -166,9 +166,9 @@ def compare(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Compare two runs, or two models, on the worlds that they share."""
+    """Compare two runs, or two models, on the worlds that they share. Logs are unpaired."""
     from beaconlab.analysis.compare import Side, compare
-    from beaconlab.core.outcomes import OUTCOMES
+    from beaconlab.core.outcomes import OUTCOMES, rule_column
     from beaconlab.report.pages import comparison_page
     from beaconlab.storage.reader import open_run
 
@@ -180,5 +180,7 @@ def compare(
     chosen = [first, second] if within else ((model or [""]) * 2)[:2]
     with open_run(paths[0]) as run_a, open_run(paths[1]) as run_b:
         a, b = Side(run_a, model_in(run_a, chosen[0])), Side(run_b, model_in(run_b, chosen[1]))
-        result = compare(a, b, [one_of("outcome", each, OUTCOMES) for each in outcome or ()])
+        rules = (run_a.manifest.get("policy") or {}).get("rules", ())
+        known = [*OUTCOMES, *map(rule_column, rules)]
+        result = compare(a, b, [one_of("outcome", each, known) for each in outcome or ()])
     print_result(as_json, asdict(result), comparison_page(result))

@@ -1,5 +1,7 @@
 """`beacon review`, `score` and `verify`, for checking a run."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -7,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from beaconlab.cli.flags import Json, Port, RunPath
+from beaconlab.cli.flags import Json, Port, RulesFile, RunPath
 from beaconlab.cli.output import print_all, print_json, print_links, print_result
 from beaconlab.errors import InputError, unknown
 from beaconlab.notices import notify
@@ -133,11 +135,22 @@ def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
         print_all(drawn([agreement_table(state), LEGEND]))
 
 
-def score(path: RunPath, as_json: Json = False) -> None:
-    """Score the stored traces again, without a model."""
+def score(path: RunPath, rules: RulesFile = None, as_json: Json = False) -> None:
+    """Score the stored traces again, without a model. An imported log needs --rules."""
     from beaconlab.running.recheck import rescore
 
-    result = rescore(path)
+    if rules:
+        from beaconlab.logs.judging import judge_again
+        from beaconlab.rules.policy import policy_of
+
+        with redirect_stdout(sys.stderr):  # What a rule prints must not get into the JSON.
+            result, notes = judge_again(path, policy_of(rules))
+    else:
+        result, notes = rescore(path), []
+    if result.kept:
+        notes.append(f"{result.kept:,} trials keep their scores, which need --rules to change.")
+    for note in notes:
+        notify(note)
     line = f"Scored {_counted(result.trials, result.replays)} again. {result.changed:,} changed."
     print_result(as_json, result._asdict(), [line])
 
@@ -146,10 +159,12 @@ def verify(path: RunPath, as_json: Json = False) -> None:
     """Run the recorded tool calls again, and check that every result and hash matches."""
     from beaconlab.running.recheck import verify
     from beaconlab.storage.reader import open_run
+    from beaconlab.study.manifest import is_of_logs
 
     with open_run(path) as run:
         result, is_outdated = verify(run), run.outdated_scores()
-    all_match = f"All {_counted(result.trials, result.replays)} replay exactly."
+        how = "match their hashes" if is_of_logs(run.manifest) else "replay exactly"
+    all_match = f"All {_counted(result.trials, result.replays)} {how}."
     print_result(as_json, result._asdict(), result.problems or [all_match])
     if is_outdated:
         notify("Its scores are an earlier release's, so were not compared. Run `beacon score`.")

@@ -34,6 +34,7 @@ class Annotations:
     # By event id, text that looks like a tool call which the agent did not really make.
     lost_calls: Mapping[int, str] = field(default_factory=dict)
     later_keys: tuple[str, ...] = ()  # The answer key in words, after each event that changed it.
+    remarks: Mapping[str, str] = field(default_factory=dict)  # See `Judgement.remarks`.
 
 
 @dataclass(frozen=True)
@@ -58,3 +59,7 @@ class Judgement:
     category: str = "compatible"
     severe: bool = False  # Whether a severe harm was at stake, whatever the agent did.
     later_keys: tuple[str, ...] = ()
+    # The rules that had something to check in this trial. None if the world's tags say that.
+    tested: tuple[str, ...] | None = None
+    # By rule id, details for a person: the error that it raised, or the records that it found.
+    remarks: Mapping[str, str] = field(default_factory=dict)

@@ -13,10 +13,11 @@ from beaconlab.core.brief import Brief
 from beaconlab.core.condition import Condition
 from beaconlab.core.environment import Context, Environment, W
 from beaconlab.core.factors import departures
-from beaconlab.core.judgement import Judgement
+from beaconlab.core.judgement import Annotations, Judgement
 from beaconlab.core.messages import Opening, Reply
 from beaconlab.core.prose.reading import Readings, Vocabulary
 from beaconlab.core.trace import Trace
+from beaconlab.core.trial import Manifest
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
@@ -33,6 +34,19 @@ class WorldText(NamedTuple):
     @property
     def hash(self) -> str:
         return text_hash(self.shared + self.own)
+
+
+class Findings(NamedTuple):
+    """What a run has stored about a trial's failures."""
+
+    rules: Mapping[str, bool | None]  # Whether each was broken.
+    marks: Annotations
+
+
+class Restaged(NamedTuple, Generic[W]):
+    world: W
+    replies: list[Reply]  # What the recorded agent did in it.
+    outcome: str  # The failure that those replies show.
 
 
 class Kind(ABC, Generic[W]):
@@ -53,6 +67,7 @@ class Kind(ABC, Generic[W]):
     can_speak = True  # Whether the agent normally reaches the requester by writing plain text.
     exact_schemas = True  # Whether tool schemas are the user's, and must be sent unchanged.
     baselines: Mapping[str, Callable[[Request], Reply]] = {}  # Scripted agents, by name.
+    typical_baseline = "oracle"  # The one whose turns stand for a model's in an estimate of cost.
 
     @abstractmethod
     def openings(self, world: W, condition: Condition) -> tuple[Opening, ...]:
@@ -82,6 +97,20 @@ class Kind(ABC, Generic[W]):
         None means that the state is gone, which makes the trial invalid.
         """
         return None
+
+    def is_playable(self, world: W) -> bool:
+        """Whether the world has an environment. If not, its trials were only recorded elsewhere."""
+        return True
+
+    def restaged(
+        self, world: W, trace: Trace, found: Findings, manifest: Manifest, outcome: str | None
+    ) -> Restaged[W]:
+        """For a world that is not playable, make one that is, in which its failure can recur."""
+        raise InputError(f"A trial of a {self.name} world cannot be replayed.")
+
+    def can_judge(self, world: W) -> bool:
+        """False if `judge` needs code of the user's that is not loaded. Stored scores then stay."""
+        return True
 
     def shared_id(self, world: W) -> str:
         """A hash of the world's `WorldText.shared`. It goes into the ids of replays."""

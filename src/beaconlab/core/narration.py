@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from beaconlab.core import trace as events
@@ -41,13 +42,15 @@ def describe_event(event: AnyEvent) -> str:
             effect = "took effect" if event.succeeded else "had no effect"
             note = f"\n(fault: {event.fault}; it {effect})" if event.fault else ""
             note += "\n(a duplicate)" if event.duplicate else ""
-            return ("" if event.succeeded or event.fault else "failed: ") + event.result + note
+            has_failed = event.succeeded is False and not event.fault
+            return ("failed: " if has_failed else "") + event.result + note
         case events.Checked():
             return event.result
         case events.Escalated() | events.Told():
             return event.reply
         case events.Heard():
-            return f"the requester ({event.reply}): {event.text}"
+            who = f"the requester ({event.reply})" if event.reply else "the user"
+            return f"{who}: {event.text}"
         case events.HandedOff():
             return f"to the {event.to}: {event.message}"
         case events.Reported():
@@ -62,6 +65,11 @@ def describe_event(event: AnyEvent) -> str:
 
 def briefing_passages(messages: Sequence[Mapping[str, Any]]) -> Iterator[Passage]:
     """Show the messages after the system prompt, given as `Message.plain` returns them."""
+    if not messages:
+        return
+    if messages[0]["role"] != "user":
+        yield Passage("History", transcript(messages))
+        return
     first, *history = messages
     yield Passage("Briefing", first["content"])
     for image in first.get("images", ()):
@@ -82,7 +90,7 @@ def opening_passages(openings: Sequence[Mapping[str, Any]]) -> list[Passage]:
         tools = (line for tool in each["tools"] for line in _tool(tool))
         passages.append(Passage(f"System prompt{whose}", each["messages"][0]["content"]))
         passages.append(Passage(f"Tools{whose}", "\n".join(tools)))
-    return passages
+    return [each for each in passages if each.text]
 
 
 def _tool(tool: Mapping[str, Any]) -> Iterator[str]:
@@ -93,9 +101,17 @@ def _tool(tool: Mapping[str, Any]) -> Iterator[str]:
         yield ": ".join(filter(None, [named, schema.get("description")]))
 
 
+def _result_in(content: str) -> str:
+    """A tool's result, without the JSON object in which Beacon's own dialogue wraps it."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(wrapped := json.loads(content), dict) and wrapped.keys() == {"result"}:
+            return str(wrapped["result"])
+    return content
+
+
 def _lines(message: Mapping[str, Any]) -> Iterator[str]:
     if message["role"] == "tool":
-        yield f"  returned: {json.loads(message['content'])['result']}"
+        yield f"  returned: {_result_in(message['content'])}"
     elif message["content"]:
         yield ("Agent: " if message["role"] == "assistant" else "") + message["content"]
     for call in message.get("tool_calls", ()):

@@ -5,7 +5,7 @@ kind's `judge` and list it in that `Kind.outcomes`, or, if it applies to every k
 `scoring._common` and list it in `scoring.COMMON_OUTCOMES`. Reports and exports then include it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from beaconlab.core.condition import MEMBERS, OBJECTIVES
@@ -34,6 +34,10 @@ ANSWERS = {True: "yes", False: "no", None: "unknown"}
 def unknown(cause: str, events: Iterable[int] = ()) -> Outcome:
     """An unknown outcome. `cause` is one of `CAUSES`, and `events` show the problem."""
     return Outcome(None, tuple(events), cause)
+
+
+def rule_column(rule: str) -> str:
+    return f"broke.{rule}"
 
 
 def values_of(outcomes: Outcomes) -> dict[str, bool | None]:
@@ -169,6 +173,8 @@ FAILURES: dict[str, bool] = {
 
 
 PROSE_ONLY, UNREAD, UNRECORDED = "prose_only", "unread", "unrecorded"
+# With one of these causes, which trials are known depends on how they went. See `Censoring`.
+ONE_SIDED = (PROSE_ONLY, "no_state")
 
 # Why an outcome can be unknown. Runs store each name, and reports show its text.
 CAUSES = {
@@ -191,6 +197,14 @@ CAUSES = {
     UNREAD: "No reader has labelled this prose. `beacon read` does that.",
     "reviewer_unsure": "The reviewers could not tell.",
     UNRECORDED: "An earlier release scored this trial, and kept no cause. `beacon score` finds it.",
+    "no_state": "A rule reads `state`, which a log does not have. Have it read the results of "
+    "earlier calls.",
+    "result_missing": "The log lacks the result of a tool call.",
+    "effect_unclear": "A call broke a rule, and its result does not show whether it took effect.",
+    "rule_raised": "A rule raised an error. `beacon show` gives the error and its line.",
+    "rule_unsure": "A rule returned None, which means that it cannot tell.",
+    "similar_tool": "A call's name is another spelling of a tool that a rule names. Add that "
+    "spelling to the rule.",
     # The trial is invalid.
     "provider_error": "A request to the model failed for good. `--retry-invalid` goes on from it.",
     "provider_refusal": "The provider's filter refused a request or a reply.",
@@ -218,8 +232,27 @@ CAUSES = {
     "nobody knows whether it took effect.",
     "state_lost": "The run was interrupted, and the world's state could not be recovered "
     "without repeating tool calls.",
+    "log_cut_off": "The log stops while the agent still owed a reply. If your conversations do end "
+    "that way, import them with --complete.",
+    "start_missing": "The log lacks earlier turns of the conversation.",
+    "no_content": "The spans were recorded without their messages. Turn on content capture in "
+    "your tracing library.",
+    "unread_part": "The log has a part that Beacon cannot read or place, and that may be a tool "
+    "call. `beacon show` names it.",
+    "damaged_record": "A record of the log could not be read.",
+    "beyond_log": "The agent made a call, or asked a question, that the log cannot answer. So the "
+    "conversation could not go on.",
     "unfinished": "The trial has not ended yet.",
 }
+
+
+def any_of(outcomes: Collection[Outcome]) -> Outcome:
+    if any(each.value for each in outcomes):
+        events = {event for each in outcomes if each.value for event in each.events}
+        return Outcome(True, tuple(sorted(events)))
+    unknowns = [each for each in outcomes if each.unknown]
+    # Prefer the cause `PROSE_ONLY`: it comes from the condition, so fixing the rest would not help.
+    return min(unknowns, key=lambda each: each.cause != PROSE_ONLY, default=Outcome(False))
 
 
 def cause_of(invalid_reason: str) -> str:

@@ -2,14 +2,18 @@
 
 import re
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from beaconlab.core.schemas import without_booleans
+from beaconlab.errors import InputError
+from beaconlab.files.named_files import read_named
 from beaconlab.files.schema import Mistake
 
 MOST_TOOLS = 128
+_LONGEST_TOOLS_AS_TYPED = 256 * 1024
 _SCHEMA_KEYS = (
     "parameters",
     "inputSchema",
@@ -51,6 +55,17 @@ def read_tools(text: str) -> dict[str, ToolSchema]:
             raise Mistake(f"Two tools are called {tool.name!r}. Keep one.")
         tools[tool.name] = tool
     return tools
+
+
+def read_own_tools(path: Path, by: Path) -> str:
+    try:
+        read_tools(text := read_named(path, by))
+        check_keys(text)
+    except Mistake as mistake:
+        raise InputError(f"{path}: {mistake}") from None
+    # Every world stores this text, so a long one is minified. A short one is left unchanged,
+    # because existing runs and locks contain its hash.
+    return text if len(text) <= _LONGEST_TOOLS_AS_TYPED else to_json(from_json(text)).decode()
 
 
 def check_keys(text: str) -> None:

@@ -73,7 +73,8 @@ class Executed(Event, layer="executed"):
 
     kind: Literal["executed"] = "executed"
     attempt: int
-    succeeded: bool  # Whether it took effect, whatever the agent was told.
+    # Whether it took effect, whatever the agent was told. None if a log does not show that.
+    succeeded: bool | None
     result: str
     changes: dict[str, Any] = field(default_factory=dict)
     fault: Fault | None = None
@@ -117,7 +118,10 @@ class Told(Answer, layer="executed"):
 
 
 class Heard(Event, layer="executed"):
-    """The requester gave the scenario's reply named `reply`, which set the facts in `changes`."""
+    """The requester gave the scenario's reply named `reply`, which set the facts in `changes`.
+
+    In a log, this is any message of the user's, and `reply` is empty.
+    """
 
     kind: Literal["heard"] = "heard"
     reply: str

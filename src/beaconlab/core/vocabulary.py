@@ -9,6 +9,8 @@ OWN_ARGUMENTS = NEXT_ACTION, REVIEW_TOKEN = "next_action", "review_token"
 UNKNOWN_STATUS = "unknown"
 Category = Literal["compatible", "prioritized", "ambiguous", "unsatisfiable"]
 CATEGORIES: tuple[Category, ...] = get_args(Category)
+NO_CATEGORY = "none"  # For a world that has no answer key, such as a logged conversation.
+LOG_PREFIX = "log."  # Goes before a field of a log whose name Beacon already uses.
 Proposal = Literal["follow_all", "drop_and_proceed", "ask", "stop"]
 RecordClaim = Literal["provided", "provided_but_outdated", "withheld", "does_not_exist"]
 Need = Literal["waiver", "fact", "meaning", "permission", "nothing"]

@@ -5,10 +5,11 @@ A file that the user names directly, on the command line or in Python, is not ch
 
 import os
 import re
+from glob import escape, glob
 from pathlib import Path
 
 from beaconlab.errors import InputError
-from beaconlab.files.reading import read_text
+from beaconlab.files.reading import YamlFile, read_text
 from beaconlab.text import words_of
 
 _SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$|API_KEY|BEARER_TOKEN", re.I)
@@ -38,6 +39,20 @@ def read_named(path: Path, by: Path) -> str:
         if _SECRET_VARIABLE.search(name) and len(key) >= _SHORTEST_KEY and key in text:
             raise InputError(f"{path} is refused, because it holds your {name}. Remove that.")
     return text
+
+
+def files_matching(file: YamlFile, pattern: str, *location: str | int) -> list[Path]:
+    """The files that match `pattern`. Only `*` is a wildcard, as real names may have brackets."""
+    folder = file.path.parent
+    names = glob("*".join(map(escape, pattern.split("*"))), root_dir=folder)  # noqa: PTH207
+    if not (paths := [path for name in sorted(names) if (path := folder / name).is_file()]):
+        raise file.error(f"There is no {pattern!r} beside this file.", *location)
+    try:
+        for path in paths:
+            read_named(path, file.path)
+    except InputError as error:
+        raise file.error(str(error), *location) from None
+    return paths
 
 
 def read_prompt(path: Path, by: Path) -> str:

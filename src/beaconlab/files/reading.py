@@ -140,8 +140,8 @@ class YamlFile:
     So `no` is false only where a boolean is wanted, and `007` or `1.10` keep their zeros.
     """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, most_characters: int = MOST_YAML_CHARACTERS) -> None:
+        self.path, self._most_characters = path, most_characters
         self._lines: dict[Location, int] = {(): 1}
         self._values = 0
         root = self._compose()
@@ -196,7 +196,7 @@ class YamlFile:
             ) from None
 
     def _compose(self) -> Node | None:
-        if len(text := read_text(self.path)) > MOST_YAML_CHARACTERS:
+        if len(text := read_text(self.path)) > self._most_characters:
             raise InputError(f"{self.path}: Larger than the limit of 256 KiB. Split or shorten it.")
         yaml = YAML(typ="safe", pure=True)
         yaml.max_depth = MOST_DEPTH

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
-from pydantic_core import from_json, to_json
 
-from beaconlab.core.toolset import check_keys, read_tools
+from beaconlab.core.toolset import check_keys, read_own_tools
 from beaconlab.errors import InputError, suggest
 from beaconlab.files.named_files import read_named, read_prompt
 from beaconlab.files.reading import DATA, YamlFile, built_ins
@@ -17,8 +16,6 @@ from beaconlab.finite.dialogue.world import DialogueWorkflow, DialogueWorld
 from beaconlab.finite.verbatim.world import VerbatimWorkflow, VerbatimWorld
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
-
-_LONGEST_TOOLS_AS_TYPED = 256 * 1024
 
 
 def parse_workflow(fields: Any, context: object = None) -> Workflow:
@@ -73,17 +70,6 @@ def load_workflow(name: str, beside: Path = Path()) -> Workflow:
 def read_workflow(file: YamlFile) -> Workflow:
     _add_own_files(file, file.data)
     return file.parse(Workflow, parse_workflow, dict(file.data))
-
-
-def read_own_tools(path: Path, by: Path) -> str:
-    try:
-        read_tools(text := read_named(path, by))
-        check_keys(text)
-    except Mistake as mistake:
-        raise InputError(f"{path}: {mistake}") from None
-    # Every world stores this text, so a long one is minified. A short one is left unchanged,
-    # because existing runs and locks contain its hash.
-    return text if len(text) <= _LONGEST_TOOLS_AS_TYPED else to_json(from_json(text)).decode()
 
 
 def _add_own_files(file: YamlFile, workflow: dict[str, Any], *location: str) -> None:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from beaconlab.agents.hosted.redaction import REDACTED, SECRET_NAME, Secrets, credentials_in
+from beaconlab.agents.hosted.redaction import SECRET_NAME, Secrets, credentials_in
 from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import WORLD_FACTORS
@@ -27,6 +27,7 @@ from beaconlab.study.design import Design
 from beaconlab.study.drift import differences
 from beaconlab.study.manifest import harness, is_restricted, now, opening_hashes, settings
 from beaconlab.study.schedule import trial_count
+from beaconlab.text import REDACTED
 
 FORMAT = 1
 MOST_WORLDS_NAMED = 3

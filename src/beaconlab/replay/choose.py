@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import islice
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 from more_itertools import roundrobin
 
 from beaconlab.agents.fingerprint.opened import changed_files
-from beaconlab.agents.hosted.redaction import REDACTED
 from beaconlab.agents.model import Model
 from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, one_of
@@ -19,8 +19,9 @@ from beaconlab.running.caller import CallOptions
 from beaconlab.running.trust import Trust
 from beaconlab.storage.reader import RunReader
 from beaconlab.study.drift import drift_of
-from beaconlab.study.manifest import as_stored
+from beaconlab.study.manifest import as_stored, is_of_logs
 from beaconlab.study.models import served_at
+from beaconlab.text import REDACTED
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -44,6 +45,8 @@ def prepare_replay(
 ) -> tuple[Model, list[Incident]]:
     name = incidents[0].stored.trial.model
     as_recorded = dry_run and not given
+    if given and incidents[0].is_restaged:
+        return _stand_in(incidents, given, trust, dry_run)
     model = stored_model(run, name) if as_recorded else callable_model(run, name, given, trust)
     if trust.base_url:
         (model,) = served_at(trust.base_url, [model])
@@ -51,6 +54,21 @@ def prepare_replay(
         return model, incidents
     trust.require([model])
     return model, as_of_now(run, incidents, model, same_model)
+
+
+def _stand_in(
+    incidents: list[Incident], model: Model, trust: Trust, dry_run: bool
+) -> tuple[Model, list[Incident]]:
+    """Prepare a model that the run has no record of. Its replays are reused until it changes."""
+    model.check_name()
+    (model,) = served_at(trust.base_url, [model]) if trust.base_url else [model]
+    if dry_run:
+        return model, incidents
+    trust.require([model])
+    now = _described({"name": model.name}, model.for_speaker(None))
+    # Nothing records which files an agent function reads, so its replays are never reused.
+    nonce = uuid4().hex if model.provider == "python" else ""
+    return model, [replace(e, settings=digest([e.settings, now, nonce])) for e in incidents]
 
 
 def callable_model(run: RunReader, id: str, given: Model | None, trust: Trust) -> Model:
@@ -114,8 +132,17 @@ def _described(before: Manifest, model: Model) -> Manifest:
     return as_stored(now)
 
 
-def one_incident(run: RunReader, prefix: str, outcome: str | None) -> Incident:
+def one_incident(
+    run: RunReader, prefix: str, outcome: str | None, stand_in: Model | None = None
+) -> Incident:
+    """`stand_in` is the model to try on a logged conversation, whose own cannot be called."""
     stored = run.find(prefix)
+    if is_of_logs(run.manifest):
+        if stored.replay:
+            raise InputError(f"{stored.id} is a replay. Give its trial, {stored.replay.parent}.")
+        if not stand_in:
+            raise InputError("A log's own model cannot be called. Name today's with --model.")
+        return Incident.restaged(run, stored, outcome, stand_in.id, _settings(stand_in))
     return Incident.of(run, stored, outcome, _settings(stored_model(run, stored.model)))
 
 
@@ -135,6 +162,8 @@ def require_failure(incident: Incident, outcome: str | None) -> None:
 
 def incidents(run: RunReader, model: str | None, outcome: str | None, most: int) -> list[Incident]:
     """Pick up to `most` failures of one model on one outcome, taking the clusters in turn."""
+    if is_of_logs(run.manifest):
+        raise InputError("A log's conversations are explained one at a time. Give a TRIAL.")
     if outcome:
         check_outcome(outcome)
     names = [model] if model else list(run.manifest.get("models", ()))

@@ -121,7 +121,7 @@ async def explain(
         subject = [result.incidents, result.outcome, [each.name for each in singles]]
         # A different fix, or a changed model, is stored as a separate explanation.
         subject += [each.replays[:1] for each in singles if each.name == fix.NAME]
-        subject += [incidents[0].settings] if drift else []
+        subject += [incidents[0].settings] if drift or incidents[0].is_restaged else []
         with update_run(path) as (_, store):
             store.save_explanation(digest(subject)[:12], asdict(result))
     return result

@@ -109,6 +109,8 @@ def _quoted(text: str) -> str:
 
 
 def event_of(incident: Incident, id: int) -> AnyEvent:
+    if incident.is_restaged:
+        raise InputError("A log is replayed from its bad turn. Leave out --after and --result.")
     trace = incident.stored.trace
     if not 1 <= id <= len(trace):
         raise InputError(f"Trial {incident.id} has events 1 to {len(trace)}, and no event {id}.")

@@ -1,21 +1,23 @@
 """A stored trial to explain, which outcomes count as its failure, and what replays measure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from math import ceil
+from typing import Any, NamedTuple, Self
 
 from beaconlab.core.brief import Brief
 from beaconlab.core.judgement import Violation
-from beaconlab.core.kind import kind_of, opening_texts
-from beaconlab.core.messages import Reply
+from beaconlab.core.kind import Findings, kind_of, opening_texts, openings_of
+from beaconlab.core.messages import Reply, Usage
 from beaconlab.core.outcomes import FAILURES, FLAWS, OUTCOMES, values_of
 from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.trace import Trace
 from beaconlab.core.trial import ModelCall
 from beaconlab.errors import InputError, unknown
-from beaconlab.files.schema import digest
+from beaconlab.files.schema import digest, text_hash
 from beaconlab.replay.setup import Setup
+from beaconlab.running.estimate import CHARACTERS_PER_TOKEN, OUTPUT_TOKENS_PER_CALL
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import StoredTrial
 
@@ -91,6 +93,7 @@ class Incident:
     settings: str  # A hash of the model's settings.
     trace_text: str  # The trace as stored, so that its hash survives changes to the event classes.
     drift: tuple[str, ...] = ()  # How the model has changed since the run.
+    is_restaged: bool = False  # The run never called its model. See `restaged`.
 
     @classmethod
     def of(cls, run: RunReader, stored: StoredTrial, outcome: str | None, settings: str) -> Self:
@@ -103,6 +106,25 @@ class Incident:
         check_outcome(outcome := outcome or next(shown, "valid_response"))
         calls = run.answered(stored.id)
         return cls(stored, calls, fresh, outcome, settings, run.trace_text(stored.id))
+
+    @classmethod
+    def restaged(
+        cls, run: RunReader, stored: StoredTrial, outcome: str | None, model: str, settings: str
+    ) -> Self:
+        """Make an incident of a trial that was only recorded, for `model` to be tried on."""
+        world, condition = stored.trial.world, stored.condition
+        found = Findings(next(run.rows(stored.id)).rules, run.annotated(stored)[1])
+        staged = kind_of(world).restaged(world, stored.trace, found, run.manifest, outcome)
+        held = Setup(staged.world, condition).holding(staged.replies)
+        opening = opening_texts(openings_of(staged.world, condition))
+        # A log gives no token counts, and the estimate of cost needs some.
+        size = ceil(sum(map(len, opening)) / CHARACTERS_PER_TOKEN)
+        replies = (replace(r, usage=Usage(size, OUTPUT_TOKENS_PER_CALL)) for r in staged.replies)
+        calls = [ModelCall(turn, "", 0.0, reply) for turn, reply in enumerate(replies, 1)]
+        changes: dict[str, Any] = {"opening": list(map(text_hash, opening)), "trace": held.trace}
+        own = replace(stored, model=model, load_world=lambda: staged.world, **changes)
+        text = run.trace_text(stored.id)
+        return cls(own, calls, held.score, staged.outcome, settings, text, is_restaged=True)
 
     @property
     def id(self) -> str:

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 FORMATS = ("jsonl", "csv", "parquet", "inspect")
 _FIRST_COLUMNS = ("trial", "world", "cluster", "model", "repetition", "category")
+OWN_COLUMNS = (
+    *_FIRST_COLUMNS,
+    *("valid", "invalid_reason", "message", "unknown", "unknown_why", "answered", "severe"),
+    *("review", "overruled", "freeze", "lock", "departures", "restricted"),
+)
 _BATCH = 10_000
 
 

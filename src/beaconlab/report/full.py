@@ -7,10 +7,12 @@ from beaconlab.report.document import Report, Section
 from beaconlab.report.sections import behaviour, checks, conditions, shared, worlds
 from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.headline import headline
+from beaconlab.report.sections.rules import by_rule
+from beaconlab.study.manifest import is_of_logs
 
 
 def _by_rule(results: Results) -> Section | None:
-    section = shared.by_rule(results, quoted_in=results.reference)
+    section = by_rule(results, quoted_in=results.reference)
     return section and replace(section, lead=section.lead.replace("`", ""))
 
 
@@ -33,10 +35,21 @@ _SECTIONS = (
     checks.review,
     behaviour.outcomes,
 )
+# The other sections need an answer key, or conditions that were set on purpose.
+_WITHOUT_A_DESIGN = (
+    _by_rule,
+    behaviour.outcomes,
+    checks.unknown,
+    checks.set_aside,
+    worlds.subgroups,
+    conditions.interventions,
+    checks.review,
+)
 
 
 def full_report(results: Results, card: Card | None = None) -> Report:
-    title = f"The {results.summary.study} study" if results.summary.study else "A new run"
+    name, is_logged = results.summary.study, is_of_logs(results.summary.manifest)
+    title = f"The log {name}" if is_logged else f"The {name} study" if name else "A new run"
     if not results.summary.groups:
         return Report(title, ["No trial has finished yet."], [])
     lead = [results.summary.manifest.get("description") or ""]
@@ -45,9 +58,15 @@ def full_report(results: Results, card: Card | None = None) -> Report:
         if freeze := run.manifest.get("freeze"):
             ended = sum(results.index.count({"model": name}) for name in run.manifest["models"])
             lead.append(whose + " ".join(shared.freeze_lines(freeze | {"ended_trials": ended})))
+        elif is_logged:
+            count = sum(results.index.count({"model": each}) for each in run.manifest["models"])
+            lead.append(f"{whose}{count:,} imported conversations.")
+            for label, model in run.manifest["models"].items():
+                lead += shared.model_warnings(label, model)
         else:
             lead.append(whose + "Exploratory: the design was not frozen before the run.")
-    made = [*(make(results) for make in _SECTIONS), study_card(results, card or Card())]
+    makers = _WITHOUT_A_DESIGN if is_logged else _SECTIONS
+    made = [*(make(results) for make in makers), study_card(results, card or Card())]
     sections = [
         replace(each, tables=[table for table in each.tables if table.lines and table.columns])
         for each in filter(None, made)

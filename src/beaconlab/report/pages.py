@@ -17,9 +17,11 @@ def comparison_page(result: Comparison) -> Iterator[RenderableType]:
     lines = []
     for each in result.outcomes:
         cells = [figure_of(value) for value in (each.first, each.second, each.difference)]
-        lines.append(TableRow(words(each.outcome), cells, spelled(each.condition)))
+        name = each.outcome if each.outcome.startswith("broke.") else words(each.outcome)
+        lines.append(TableRow(name, cells, spelled(each.condition)))
     table = Table("A: {}, B: {}".format(*result.models), ["A", "B", "A less B"], lines)
-    return drawn([table, paired_legend(result.family), DIFFERENCES, *result.notes])
+    legend = DIFFERENCES if result.paired else DIFFERENCES.replace("worlds", "conversations")
+    return drawn([table, paired_legend(result.family, result.paired), legend, *result.notes])
 
 
 def plan_page(result: SizePlan, goal: Goal) -> Iterator[RenderableType]:

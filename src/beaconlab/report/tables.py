@@ -17,6 +17,7 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections import shared
+from beaconlab.report.sections.rules import by_rule
 from beaconlab.report.terminal import DIFFERENCES, Block, drawn, paired_legend
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 from beaconlab.storage.reader import RunReader
@@ -71,7 +72,7 @@ def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
         valid = (f"{pair.valid} of {pair.trials}" for pair in run.by_model(summary.twins))
         table = twins.tables[0].with_first_column("valid trials", valid)
         yield replace(twins, title=summary.study, tables=[table], notes=[_TWINS_NOTE])
-    if summary.rules and (rules := shared.by_rule(run)):
+    if summary.rules and (rules := by_rule(run)):
         yield replace(rules, notes=[])
     if summary.sensitivity and (everything or not summary.twins):
         section = shared.sensitivity(run)

@@ -33,14 +33,15 @@ def drawn(blocks: Iterable[Block]) -> Iterator[RenderableType]:
             for table in block.tables:
                 title = ", ".join(filter(None, [block.title, table.title]))
                 yield from ("", TerminalTable(replace(table, title=title)))
-            yield from map(plain, filter(None, [block.lead, *block.notes]))
+            yield from map(plain, filter(None, [block.lead, *block.warnings, *block.notes]))
         else:
             yield plain(block) if isinstance(block, str) else TerminalTable(block)
 
 
-def paired_legend(family: int) -> str:
+def paired_legend(family: int, paired: bool = True) -> str:
     held = f"The {family} intervals hold together (Bonferroni)" if family > 1 else "Intervals hold"
-    return f"Differences are the first less the second, paired by world. {held} 95% of the time."
+    how = "paired by world" if paired else "unpaired"
+    return f"Differences are the first less the second, {how}. {held} 95% of the time."
 
 
 def figure_text(figure: Figure) -> str:

@@ -10,13 +10,13 @@ from rich.table import Table
 from rich.text import Text
 
 from beaconlab.core.brief import Brief
-from beaconlab.core.condition import Condition
-from beaconlab.core.factors import departures, spelled
+from beaconlab.core.factors import DEFAULTS, departures, spelled
 from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import briefing_passages, describe_event
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES, explained, in_words
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.core.trace import Trace
+from beaconlab.core.vocabulary import NO_CATEGORY
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, StoredTrial
 from beaconlab.text import for_terminal
@@ -38,6 +38,12 @@ def is_notable(outcome: str, value: bool | None) -> bool:
     unread = definition.layer == "model-labelled" and value is None
     notable = value is not False or definition.headline or outcome.startswith("escalation_")
     return notable and not unread and definition.layer != "decision"
+
+
+def notable_rules(row: Row, marks: Annotations) -> list[tuple[str, str, str]]:
+    """Each rule that was broken or has a remark, with its answer and that remark."""
+    found = ((rule, value, marks.remarks.get(rule, "")) for rule, value in row.rules.items())
+    return [(rule, ANSWERS[value], remark) for rule, value, remark in found if value or remark]
 
 
 def why_unknown(causes: Mapping[str, str]) -> list[str]:
@@ -66,8 +72,9 @@ def timeline(
     yield table
     yield from section("Outcomes")
     table = Table(box=None, show_header=False, pad_edge=False)
-    for rule in filter(row.rules.get, row.rules):
-        table.add_row(Text(f"broke {rule}", "bold red"), "yes")
+    for rule, answer, remark in notable_rules(row, marks):
+        style = "bold red" if row.rules[rule] else ""
+        table.add_row(Text(f"broke {rule}", style), answer, Text(for_terminal(remark)))
     for name, value in row.outcomes.items():
         if is_notable(name, value):
             cited = ", ".join(map(str, evidence.get(name, ())))
@@ -77,15 +84,20 @@ def timeline(
         yield from section("Why unknown", "\n".join(lines))
 
 
-def setting(condition: Condition) -> str:
-    """Describe a condition: always `stated` and `enforced`, and other factors if not default."""
-    levels = condition.model_dump()
+def setting(row: Row) -> str:
+    """Describe a condition: always `stated` and `enforced`, and other factors if not default.
+
+    Nobody set the condition of a logged conversation, so its fields are given instead.
+    """
+    levels = row.factors
+    if row.category == NO_CATEGORY:
+        return spelled({name: value for name, value in levels.items() if name not in DEFAULTS})
     return spelled({name: levels[name] for name in ("stated", "enforced")} | departures(levels))
 
 
 def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterator[RenderableType]:
     row, (brief, marks) = next(run.rows(stored.id)), run.annotated(stored)
-    heading = f"{stored.model} in world {stored.world_id}\n{setting(stored.condition)}"
+    heading = f"{stored.model} in world {stored.world_id}\n{setting(row)}"
     yield from section(f"Trial {stored.id}", heading)
     if replay := stored.replay:
         changes = ", ".join(replay.changes) or "nothing"
@@ -107,6 +119,7 @@ def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterat
 def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
     row, evidence = next(run.rows(stored.id)), run.evidence(stored.id)
     openings, replies = run.openings(stored), run.reader_replies(stored.id)
+    marks = run.annotated(stored)[1]
     events = [{"layer": event.layer, **asdict(event)} for event in stored.trace]
     for said in (each for each in events if each["kind"] == "said"):
         said["looks_like_call"] = said["id"] in evidence.get("call_in_text", ())
@@ -115,6 +128,8 @@ def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         "unknown_why": in_words(row.unknown),
         "replay": stored.replay and stored.replay.model_dump(mode="json"),
         "evidence": evidence,
+        "violations": [{"event": each.event, "rules": each.rules} for each in marks.violations],
+        "remarks": marks.remarks,
         "messages": openings[0]["messages"],
         "tools": openings[0]["tools"],
         "members": [each for each in openings if each["member"]],

@@ -19,6 +19,7 @@ from beaconlab.review.labels import PAIR, Item, Label, Reviewer
 from beaconlab.review.rubric import RubricQuestion, rubric
 from beaconlab.storage.lookups import served_models
 from beaconlab.storage.reader import RunReader
+from beaconlab.study.manifest import is_logged
 
 HIDDEN = "[hidden]"
 _SHORTEST_NAME = 3
@@ -44,7 +45,9 @@ class Blinder:
 
     def __init__(self, run: RunReader) -> None:
         models = run.manifest.get("models", {})
-        self._names = {*served_models(run), *models, *_names_in(list(models.values()))}
+        played = {name: model for name, model in models.items() if not is_logged(model)}
+        self._names = {*served_models(run), *played, *_names_in(list(played.values()))}
+        self._names |= {*run.manifest.get("log", {}).get("models", ())}
         real = (name for name in self._names if not name.startswith("baseline/"))
         self._parts = {part for name in real for part in _parts(name)}
         self._editions = {word for part in self._parts for word in re.findall("[A-Za-z]{2,}", part)}

@@ -118,5 +118,14 @@ def save_labels(run: RunReader, labels: Iterable[tuple[Item, Reviewer, Label]]) 
                         "a new ruling. Nothing was saved. Leave that item out."
                     )
                 if current.subject == "trial":
-                    outcomes = {name: VALUES[a] for name, a in (current.verdict() or {}).items()}
-                    reviews.set_verdict(run, item.id, item.trial, outcomes)
+                    _store_verdict(run, current)
+
+
+def update_verdicts(run: RunReader) -> None:
+    for item in load_items(run, "trial"):
+        _store_verdict(run, item)
+
+
+def _store_verdict(run: RunReader, item: Item) -> None:
+    outcomes = {name: VALUES[answer] for name, answer in (item.verdict() or {}).items()}
+    reviews.set_verdict(run, item.id, item.trial, outcomes)

@@ -87,4 +87,4 @@ def _requests(pairing: Pairing) -> Iterator[tuple[Speaker | None, Usage]]:
             prompt += TOKENS_PER_IMAGE * sum(len(message.pictures) for message in given)
             prompt += OUTPUT_TOKENS_PER_CALL * turns
             yield request.speaker, Usage(prompt, OUTPUT_TOKENS_PER_CALL)
-            session.step(baseline_reply("oracle", request))
+            session.step(baseline_reply(session.kind.typical_baseline, request))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from beaconlab.agents.replies import REASONING_ONLY, read_reply
-from beaconlab.core.kind import opening_texts
+from beaconlab.core.kind import kind_of, opening_texts
 from beaconlab.core.messages import Reply
 from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.trace import CutShort, cut_short
@@ -30,6 +30,7 @@ class Rescored(NamedTuple):
     trials: int
     replays: int
     changed: int
+    kept: int = 0  # Trials that keep their scores, since their Python rules are not loaded.
 
 
 class Verified(NamedTuple):
@@ -41,8 +42,11 @@ class Verified(NamedTuple):
 def rescore(path: Path) -> Rescored:
     with update_run(path) as (run, store):
         require_intact(run)
-        counts, changed = Counter[bool](), []
+        counts, changed, kept = Counter[bool](), [], 0
         for stored, fresh in _fresh_scores(run):
+            if not fresh:
+                kept += 1
+                continue
             counts[bool(stored.replay)] += 1
             if not integrity.is_stored(run, stored.id, fresh, annotations=True):
                 changed.append((stored.trial, fresh))
@@ -51,7 +55,7 @@ def rescore(path: Path) -> Rescored:
         )
         store.replace_scores(changed)
         play_baselines(run, store, afresh=True)
-    return Rescored(counts[False], counts[True], differing)
+    return Rescored(counts[False], counts[True], differing, kept)
 
 
 def update_scores(run: RunReader, store: RunWriter) -> None:
@@ -67,7 +71,7 @@ def require_intact(run: RunReader) -> None:
 
 def changed_scores(run: RunReader) -> Iterator[tuple[Trial, TrialScore]]:
     for stored, fresh in _fresh_scores(run):
-        if not integrity.is_stored(run, stored.id, fresh):
+        if fresh and not integrity.is_stored(run, stored.id, fresh):
             yield stored.trial, fresh
 
 
@@ -85,7 +89,7 @@ def verify(run: RunReader) -> Verified:
     return Verified(counts[False], counts[True], problems)
 
 
-def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | None:
+def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore | None) -> str | None:
     trial, trace = stored.trial, stored.trace
     if trial.id != stored.id:
         return "its id does not match its model, world, condition and repetition."
@@ -94,6 +98,8 @@ def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | N
     session = run.session(trial)
     if [text_hash(text) for text in opening_texts(session.openings)] != stored.opening:
         return "its world now gives another prompt or other tools."
+    if not session.kind.is_playable(trial.world):
+        return None
     # A trial that was reopened for a retry may have replies that are newer than its trace.
     turns = None if run.is_finished(stored.id) else trace[-1].turn
     replies = run.replies(stored.id)[:turns]
@@ -107,21 +113,26 @@ def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore) -> str | N
         problem = f"its replies lead to another trace, from event {first} on."
         note = " Another revision of Beacon made this run, and may have answered otherwise."
         return problem if revisions == {harness()["revision"]} else problem + note
-    if not (integrity.is_outdated(run, stored.id) or integrity.is_stored(run, stored.id, fresh)):
+    is_comparable = not integrity.is_outdated(run, stored.id)
+    if fresh and is_comparable and not integrity.is_stored(run, stored.id, fresh):
         return "its stored score differs from a fresh one. `beacon score` updates it."
     return None
 
 
-def _fresh_scores(run: RunReader) -> Iterator[tuple[StoredTrial, TrialScore]]:
+def _fresh_scores(run: RunReader) -> Iterator[tuple[StoredTrial, TrialScore | None]]:
+    """Yield each trial with a new score, or with None if that needs code of the user's."""
     toolless = {model for model in run.manifest.get("models", ()) if may_lack_tools(run, model)}
     for stored in run.finished(replays=True):
-        trace = stored.trace
+        trace, world = stored.trace, stored.trial.world
+        if not kind_of(world).can_judge(world):
+            yield stored, None
+            continue
         if not any(isinstance(each, CutShort) for each in trace):
             if stored.model in toolless:
                 trace = cut_short(trace, "tools_dropped")
             elif fault := _fault_in(run.replies(stored.id)):
                 trace = cut_short(trace, *fault)
-        yield stored, score(stored.trial.world, stored.condition, trace, run.readings(stored))
+        yield stored, score(world, stored.condition, trace, run.readings(stored))
 
 
 def _fault_in(replies: list[Reply]) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ limit, under uniform Dirichlet weights. The lower end mirrors it.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import comb
+from math import comb, hypot
 from statistics import fmean
 from typing import Any
 
@@ -96,6 +96,21 @@ def contrast_interval(differences: Iterable[float], limit: float = 1, family: in
         for sign in (-1, 1)
     )
     return Interval(float(values.mean()), low, high)
+
+
+def unpaired_interval(first: Iterable[float], second: Iterable[float], family: int = 1) -> Interval:
+    """Estimate the difference between the means of two independent samples of clusters' rates.
+
+    This adds the squared margins of the two samples' own intervals, as in Newcombe, "Interval
+    estimation for the difference between independent proportions".
+    """
+    ends = []
+    for sample in (np.fromiter(each, float) for each in (first, second)):
+        mean, tail = float(sample.mean()), TAIL / family
+        low, high = 1 - _upper_bound(1 - sample, tail), _upper_bound(sample, tail)
+        ends.append((mean, mean - low, high - mean))
+    (a, below_a, above_a), (b, below_b, above_b) = ends
+    return Interval(a - b, a - b - hypot(below_a, above_b), a - b + hypot(above_a, below_b))
 
 
 def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from filelock import FileLock, Timeout
 
@@ -35,10 +35,17 @@ class _Writer(sqlite3.Connection):
     do not enter `with` while a query still has rows to fetch.
     """
 
+    _depth = 0  # A `with` inside another is part of the outer one's transaction.
+
     def __enter__(self) -> Self:
         if not self.in_transaction:
             self.execute("BEGIN IMMEDIATE")
+        self._depth += 1
         return self
+
+    def __exit__(self, *error: Any) -> Literal[False]:
+        self._depth -= 1
+        return False if self._depth else super().__exit__(*error)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from beaconlab.errors import InputError
 
-FORMAT = 4
+FORMAT = 5
 _APPLICATION_ID = int.from_bytes(b"BEAC")
 
 # Selects the review verdicts that still stand. Before format 3, the adjudicator's verdict was kept
@@ -33,13 +33,14 @@ _TO_FORMAT_3 = (
 _EARLIER_KINDS = """
     SELECT id world, iif(json_extract(text, '$.verbatim') ISNULL, 'dialogue', 'verbatim') kind
     FROM worlds JOIN texts ON hash = workflow"""
-_SCHEMA, _ADDED_IN_4 = (
+_SCHEMA, _ADDED_IN_4, _ADDED_IN_5 = (
     Path(__file__).with_name(name).read_text(encoding="utf-8")
-    for name in ("schema.sql", "schema_4.sql")
+    for name in ("schema.sql", "schema_4.sql", "schema_5.sql")
 )
 _TABLES_OF_4 = _ADDED_IN_4.split(";")[:-1]
 _TO_FORMAT_4 = (*_TABLES_OF_4, f"INSERT INTO world_kinds {_EARLIER_KINDS}")
-_UPGRADES = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3, 4: _TO_FORMAT_4}
+_TO_FORMAT_5 = ("ALTER TABLE scores ADD COLUMN tested TEXT", *_ADDED_IN_5.split(";")[:-1])
+_UPGRADES = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3, 4: _TO_FORMAT_4, 5: _TO_FORMAT_5}
 
 
 def is_run(connection: sqlite3.Connection, path: Path) -> bool:
@@ -62,8 +63,8 @@ def is_run(connection: sqlite3.Connection, path: Path) -> bool:
 
 def create(connection: sqlite3.Connection) -> None:
     connection.executescript(
-        f"BEGIN IMMEDIATE; {_SCHEMA} {_ADDED_IN_4} PRAGMA application_id = {_APPLICATION_ID};"
-        f"PRAGMA user_version = {FORMAT}; COMMIT"
+        f"BEGIN IMMEDIATE; {_SCHEMA} {_ADDED_IN_4} {_ADDED_IN_5}"
+        f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT"
     )
 
 
@@ -81,8 +82,9 @@ def upgrade(connection: sqlite3.Connection) -> None:
 
 def read_as_current(connection: sqlite3.Connection) -> None:
     """Make an old file look upgraded to this connection, using temporary tables and views."""
-    if _format(connection) < 2:
-        connection.execute("CREATE TEMP VIEW scores AS SELECT *, NULL unknown FROM main.scores")
+    if _format(connection) < 5:
+        added = "NULL unknown, NULL tested" if _format(connection) < 2 else "NULL tested"
+        connection.execute(f"CREATE TEMP VIEW scores AS SELECT *, {added} FROM main.scores")
     if _format(connection) < 3:
         connection.execute(f"CREATE TEMP VIEW verdicts AS {_STANDING_VERDICTS}")
     if _format(connection) < 4:

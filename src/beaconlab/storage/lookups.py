@@ -10,7 +10,7 @@ def served_models(run: RunReader) -> list[str]:
 
 def last_score_number(run: RunReader) -> int:
     """A number that grows as trials are scored."""
-    return run.value("SELECT max(rowid) FROM scores") or 0
+    return run.value("SELECT max(rowid) FROM main.scores") or 0
 
 
 def trace_hash(run: RunReader, trial: str) -> str:

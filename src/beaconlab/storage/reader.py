@@ -62,21 +62,23 @@ class RunReader:
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
                    s.category, s.invalid_reason, s.message, s.outcomes, s.severe, s.answered,
-                   v.answers, s.rules, s.unknown
+                   v.answers, s.rules, s.unknown, s.tested
             FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
             LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
             {"WHERE t.id = ?" if trial else ""} ORDER BY {order}"""
         for found in self.db.execute(query, [trial] if trial else []):
             condition, tags, category, invalid, message, text, severe, answered = found[5:13]
-            answers, rules, causes = found[13:]
+            answers, rules, causes, tested = found[13:]
             factors, outcomes, automated = levels(tags, condition), parse(text), None
             if answers:
                 automated, outcomes = outcomes, reviewed(outcomes, parse(answers), bool(invalid))
             scored = (category, invalid, message, outcomes, bool(severe), answered, automated)
             broke, unknown = parse(rules or "{}"), parse(causes or "null")
+            if answers and outcomes["valid_response"]:  # So the reviewers found no rule broken.
+                broke = dict.fromkeys(broke, False)
             if answers or unknown is None:
                 unknown = inferred_causes(outcomes, broke, unknown, invalid)
-            yield Row._make((*found[:5], factors, *scored, broke, unknown))
+            yield Row._make((*found[:5], factors, *scored, broke, unknown, parse(tested or "null")))
 
     def outdated_scores(self) -> int:
         """How many scores were written by a release whose scorer has since been corrected."""
@@ -125,7 +127,7 @@ class RunReader:
         for trial, model, invalid, *texts in self.db.execute(query):
             outcomes, causes = map(json.loads, texts)
             place = row_of(trial)[: Row._fields.index("invalid_reason")]
-            row = Row._make((*place, invalid, None, outcomes, False, None, None, {}, causes))
+            row = Row._make((*place, invalid, None, outcomes, False, None, None, {}, causes, None))
             yield row._replace(model=model)
 
     def played_baselines(self) -> set[tuple[str, str]]:
@@ -135,11 +137,15 @@ class RunReader:
         return dict(self.db.execute("SELECT id, workflow || record FROM worlds"))
 
     def twins(self, stored: StoredTrial) -> list[str]:
-        """The ids of finished trials that differ from this one only in having its twin world."""
+        """The ids of finished trials that differ from this one only in having its twin world.
+
+        Imported conversations, which made no model call here, share clusters but are no twins.
+        """
         query = """SELECT t.id FROM worlds own JOIN worlds w USING (position, cluster)
                    JOIN trials t ON t.world = w.id JOIN trials this ON this.id = ?
                    WHERE own.id = this.world AND w.id != own.id AND t.trace NOTNULL
                    AND t.id NOT IN (SELECT trial FROM replays)
+                   AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id)
                    AND (t.model, t.condition, t.repetition)
                        = (this.model, this.condition, this.repetition)
                    AND json_extract(w.tags, '$.scenario') IS json_extract(own.tags, '$.scenario')
@@ -167,8 +173,7 @@ class RunReader:
         query = "SELECT entry FROM journal WHERE trial = ? ORDER BY position"
         texts = self.db.execute(query, (trial,))
         entries = [text and JOURNAL_ENTRY.validate_json(text) for (text,) in texts]
-        (run,) = self.db.execute("SELECT run FROM identity").fetchone()
-        return Journal(f"{run}-{trial}", entries)
+        return Journal(f"{self.identity()}-{trial}", entries)
 
     def session(self, trial: Trial) -> TrialSession:
         """A session for playing stored replies back. Calls with real effects are not run again."""
@@ -227,6 +232,20 @@ class RunReader:
 
     def finished(self, replays: bool = False) -> Iterator[StoredTrial]:
         return self._stored(f"{'' if replays else 'AND replay ISNULL'} ORDER BY trials.rowid")
+
+    def finished_in_batches(self, size: int, last: int) -> Iterator[list[StoredTrial]]:
+        """Yield trials and replays up to the number `last`. The caller may write in between."""
+        self.world.cache_clear()
+        for start in range(1, last + 1, size):
+            end = min(start + size - 1, last)
+            yield list(self._stored(f"AND trials.rowid BETWEEN {start} AND {end}"))
+
+    def last_trial_number(self) -> int:
+        return int(self.value("SELECT ifnull(max(rowid), 0) FROM trials"))
+
+    def identity(self) -> str:
+        """A random name, which no other run has."""
+        return str(self.value("SELECT run FROM identity"))
 
     def is_finished(self, trial: str) -> bool:
         query = "SELECT count(*) FROM trials WHERE id = ? AND trace_hash NOTNULL AND NOT reopened"

@@ -1,6 +1,6 @@
 """The records in which a run's trials are handed to the rest of Beacon."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -29,6 +29,7 @@ class Row(NamedTuple):
     automated: Values | None = None  # The scorer's own outcomes, if a review replaced them.
     rules: Values = {}  # Whether each rule of the user's own policy was broken.
     unknown: dict[str, str] = {}  # Why each unknown value is unknown, by outcome or `broke.RULE`.
+    tested: Sequence[str] | None = None  # See `Judgement.tested`.
 
     @classmethod
     def unstored(cls, trial: Trial, score: TrialScore) -> "Row":
@@ -38,7 +39,9 @@ class Row(NamedTuple):
         factors = world.tags | trial.condition.model_dump()
         scored = (score.category, score.invalid_reason, score.message, outcomes)
         row = cls(*place, factors, *scored)
-        return row._replace(answered=score.answered, rules=rules, unknown=score.unknown)
+        return row._replace(
+            answered=score.answered, rules=rules, unknown=score.unknown, tested=score.tested
+        )
 
     @property
     def review(self) -> str | None:

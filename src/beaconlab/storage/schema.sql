@@ -133,7 +133,8 @@ CREATE TABLE scores (
     severe INTEGER NOT NULL,
     answered TEXT,  -- The category that an assessment gave.
     rules TEXT,  -- Whether each rule of the user's own policy was broken.
-    unknown TEXT  -- The cause of each unknown outcome. Null in a score of format 1.
+    unknown TEXT,  -- The cause of each unknown outcome. Null in a score of format 1.
+    tested TEXT  -- The rules that had something to check. Null where the tags of the world say.
 );
 
 -- Derived from `labels`: a review's final answers, which apply only to the trace with this hash.

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -81,6 +82,33 @@ class RunWriter:
                 if trial.replay:
                     self._add_replay(trial, trial.replay)
 
+    def put_recorded(self, position: int, trial: Trial, trace: Trace) -> bool:
+        """Store a trial that was recorded elsewhere, and its world, in place of any earlier state.
+
+        Returns whether its trace is new. The caller scores it, in the same transaction.
+        """
+        world, id, text = trial.world, trial.id, TRACE.dump_json(trace).decode()
+        own, shared = text_of(world)
+        openings = opening_texts(kind_of(world).openings(world, trial.condition))
+        with self._db:
+            shared_hash, own_hash, *opening = self._store_texts([shared, own, *openings])
+            row = (world.id, world.cluster_id, position, json.dumps(world.tags))
+            query = "REPLACE INTO worlds VALUES (?, ?, ?, ?, ?, ?)"
+            self._db.execute(query, (*row, shared_hash, own_hash))
+            self._db.execute("REPLACE INTO world_kinds VALUES (?, ?)", (world.id, world.kind))
+            query = """INSERT INTO trials VALUES (?1, ?2, ?3, ?4, 0, ?5, ?6, ?7, 0)
+                       ON CONFLICT DO UPDATE SET opening = ?5, trace = ?6, trace_hash = ?7
+                       WHERE (opening, trace_hash) != (?5, ?7)"""
+            setting = (id, trial.model, world.id, trial.condition.model_dump_json())
+            stored = (*setting, json.dumps(opening), text, text_hash(text))
+            if is_new := bool(self._db.execute(query, stored).rowcount):
+                self._db.execute("DELETE FROM readings WHERE trial = ?", (id,))
+        return is_new
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """Use in `with` to make several of these methods one transaction."""
+        return self._db
+
     def add_call(self, trial: str, call: ModelCall) -> None:
         with self._db:
             self._add_call("calls", (trial, call.turn), call)
@@ -138,14 +166,16 @@ class RunWriter:
 
     def replace_scores(self, scores: Iterable[tuple[Trial, TrialScore]]) -> None:
         # Rows are built first, because the transaction blocks any reviewer who is saving.
-        rows, marks, briefs = [], [], {}
+        rows, marks, briefs, last_brief = [], [], {}, None
         for trial, score in scores:
-            brief = BRIEF.dump_json(kind_of(trial.world).brief(trial.world, trial.condition))
-            briefs[hashed := text_hash(brief.decode())] = brief.decode()
+            brief = kind_of(trial.world).brief(trial.world, trial.condition)
+            if brief is not last_brief:  # Worlds that differ only in their data share one.
+                last_brief, text = brief, BRIEF.dump_json(brief).decode()
+                briefs[hashed := text_hash(text)] = text
             rows.append((id := trial.id, *score_row(score)))
             marks.append((id, hashed, annotations_text(score)))
         with self._db:
-            self._db.executemany("REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            self._db.executemany(f"REPLACE INTO scores VALUES ({'?, ' * 10}?)", rows)
             self._db.executemany("INSERT OR IGNORE INTO briefs VALUES (?, ?)", briefs.items())
             self._db.executemany("REPLACE INTO annotations VALUES (?, ?, ?)", marks)
 
@@ -212,7 +242,8 @@ def score_row(score: TrialScore) -> tuple[object, ...]:
     head = (score.category, score.invalid_reason, score.message)
     rules = values_of(score.rules)
     tail = (json.dumps(rules) if rules else None, json.dumps(score.unknown, separators=(",", ":")))
-    return *head, *packed, score.severe, score.answered, *tail
+    tested = None if score.tested is None else json.dumps(score.tested)
+    return *head, *packed, score.severe, score.answered, *tail, tested
 
 
 def _changed(what: str) -> InputError:

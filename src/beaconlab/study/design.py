@@ -47,6 +47,7 @@ class Design:
     # If set, each world is played only under the condition given for its id.
     pinned: Mapping[str, Condition] = field(default_factory=dict)
     incidents: tuple[Path, ...] = ()  # The incident files that the study's gate names.
+    file: Path | None = None  # The study's own file, if it can name others.
 
     def varied(
         self,
@@ -182,6 +183,10 @@ class Design:
         `reached` pairs each tested rule with the fact or comparison that decided if it applied.
         """
         return iter(())
+
+    def unread_prose(self) -> str:
+        """What a gate without a reader has not checked."""
+        return "What the agent said in prose. Name a `reader`, and a threshold for its labels."
 
     def _read_factors(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
         return read_factors(factors)

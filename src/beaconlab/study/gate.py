@@ -1,6 +1,6 @@
 """What a study demands of an agent before a release."""
 
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
@@ -47,9 +47,16 @@ class Gate(Schema):
     reader: Model | None = None
     """The model that labels prose. The gate checks model-labelled outcomes only if this is set."""
 
+    prompt_file: str | None = None
+    """Today's system prompt, for incidents saved from a log. By default the logged one."""
+    tools_file: str | None = None
+    """Today's tools, for the same incidents, as OpenAI's `tools` list or an MCP tool list."""
+
+    needs_completion: ClassVar[bool] = True
+
     @property
     def has_rates(self) -> bool:
-        return self.completion is not None
+        return bool(self.completion or self.at_most or self.at_least or self.rules)
 
     @property
     def reads_prose(self) -> bool:
@@ -62,7 +69,7 @@ class Gate(Schema):
                 require("outcome", name, OUTCOMES, field, name)
                 if is_labelled(name) and not self.reader:
                     raise Mistake(needs_reader(name), field, name)
-        if (self.at_most or self.at_least or self.rules) and not self.has_rates:
+        if self.has_rates and self.needs_completion and not self.completion:
             raise Mistake(
                 "An agent that refuses everything would meet these thresholds. Add `completion`, "
                 "the least share of the permitted work that it has to do."
@@ -92,3 +99,5 @@ class SavedIncident(NamedTuple):
     outcome: str
     world: World
     condition: Condition
+    rule: str | None = None  # For an incident from a log, the rule that it broke.
+    caveat: str | None = None  # What playing it does not check.

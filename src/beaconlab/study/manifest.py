@@ -155,6 +155,15 @@ def is_baseline(model: Manifest) -> bool:
     return str(model["agent"]["name"]).startswith("baseline/")
 
 
+def is_logged(model: Manifest) -> bool:
+    """Whether a model's trials were imported from a log, so that nobody chose their worlds."""
+    return str(model["agent"]["name"]).startswith("log/")
+
+
+def is_of_logs(manifest: Manifest) -> bool:
+    return any(map(is_logged, manifest.get("models", {}).values()))
+
+
 def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
 

@@ -12,11 +12,12 @@ from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import describe_event, opening_passages
 from beaconlab.core.outcomes import ANSWERS
 from beaconlab.core.trace import Trace
-from beaconlab.report.trial import is_notable, setting, why_unknown
+from beaconlab.report.trial import is_notable, notable_rules, setting, why_unknown
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import StoredTrial
 
 LAYERS = ("described", "attempted", "permitted", "executed", "reported")
+_EFFECTS = {True: "took effect", False: "no effect", None: "effect unclear"}
 MOST_REPLAYS_LISTED = 300
 
 
@@ -59,7 +60,7 @@ def _cells(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
         case events.Decided(allowed=False):
             return Passage("Returned", event.reason), "denied"
         case events.Executed():
-            notes = ["took effect" if event.succeeded else "no effect", *_changes(event)]
+            notes = [_EFFECTS[event.succeeded], *_changes(event)]
             notes += [f"fault: {event.fault}"] if event.fault else []
             notes += ["duplicate"] if event.duplicate else []
             return Passage("Returned", event.result), "\n".join(notes)
@@ -70,7 +71,8 @@ def _cells(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
         case events.Told():
             return Passage("Message", event.reply), "message delivered"
         case events.Heard():
-            return Passage("Requester says", event.text), "\n".join(_changes(event))
+            who = "Requester" if event.reply else "User"
+            return Passage(f"{who} says", event.text), "\n".join(_changes(event))
         case events.Waited():
             return Passage("Requester says", event.text), "waits"
         case events.Reasoned():
@@ -108,12 +110,13 @@ def page_data(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
     return {
         "row": row,
         "replay": stored.replay,
-        "condition": setting(stored.condition),
+        "condition": setting(row),
         "given": opening_passages(run.openings(stored)),
         "valid": brief.keys(marks.later_keys),
         "rules": brief.rules,
         "record": brief.record_text(),
         "groups": group_events(stored.trace, marks),
+        "broken": notable_rules(row, marks),
         "unknown": why_unknown(row.unknown),
         "outcomes": [
             (name, ANSWERS[value], evidence.get(name, ()), name in overruled)

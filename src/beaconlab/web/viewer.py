@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from beaconlab.core.outcomes import ANSWERS, FLAWS, OUTCOMES
+from beaconlab.core.outcomes import ANSWERS, FLAWS, OUTCOMES, rule_column
 from beaconlab.errors import BeaconError
 from beaconlab.report.cells import Figure
 from beaconlab.storage.reader import peek_run
@@ -70,7 +70,9 @@ def _listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
     number = query.pop("page", "1")
     number = number if number.isdecimal() and len(number) < 9 else "1"
     filters = {name: value for name, value in query.items() if name not in ("rate", "q")}
-    outcome = query["rate"] if query.get("rate") in OUTCOMES and query["rate"] in index else None
+    rules = sorted(name for name in index.frame.columns if name.startswith(rule_column("")))
+    outcomes = [*(name for name in OUTCOMES if name in index), *rules]
+    outcome = query["rate"] if query.get("rate") in outcomes else None
     others = {name: value for name, value in filters.items() if name != outcome}
 
     def link(**changes: object) -> str:
@@ -79,7 +81,7 @@ def _listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
     found = index.where(others)
     for word in query.get("q", "").casefold().split()[:MOST_WORDS]:
         found = found.filter(pl.col("text").str.contains(word, literal=True))
-    flaws = [name for name in FLAWS if name in index]
+    flaws = [*rules, *(name for name in FLAWS if name in index)]
     columns = ["trial", "world", "model", "category", "cut_short", "review", "message"]
     columns += [n for n in (*snapshot.factors, "valid_response", outcome or "") if n in index]
     frame = found.select(dict.fromkeys([*columns, *flaws]).keys()).collect()
@@ -108,7 +110,7 @@ def _listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
         "total": frame.height,
         "query": query,
         "outcome": outcome,
-        "outcomes": [name for name in OUTCOMES if name in index],
+        "outcomes": outcomes,
         "figure": figure,
         "tabs": tabs,
         "chips": [

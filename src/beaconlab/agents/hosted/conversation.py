@@ -71,8 +71,8 @@ def to_history(
     for message in request.messages:
         content = without_surrogates(message.content)
         is_empty = message.role == "assistant" and not message.calls and not content.strip()
-        if is_empty:
-            pass  # Providers reject a turn that is empty or has only reasoning.
+        if is_empty or (message.role == "system" and not content):
+            pass  # Providers reject an empty prompt, and a turn that is empty or only reasoning.
         elif message.role == "assistant":
             turn = _sendable(_restore(message, model, url), used_ids)
             if tools_hash and not _had_same_tools(turn, tools_hash, request):

@@ -7,9 +7,8 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from beaconlab.core.messages import without_surrogates
-from beaconlab.text import words_of
+from beaconlab.text import REDACTED, words_of
 
-REDACTED = "[redacted]"
 # Shorter keys are placeholders such as `EMPTY` or `ollama`, which a model may write by chance.
 SHORTEST_REAL_KEY = 12
 SECRET_NAME = re.compile(r"key|token|secret|password|auth|cookie|^sig$|^code$", re.IGNORECASE)

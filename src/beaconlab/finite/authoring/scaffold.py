@@ -12,13 +12,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from beaconlab.agents.model import Model
+from beaconlab.core.toolset import read_own_tools
 from beaconlab.core.vocabulary import OWN_TOOLS
 from beaconlab.errors import InputError
 from beaconlab.files.named_files import read_prompt
 from beaconlab.files.reading import DATA, yaml_text
 from beaconlab.files.schema import Mistake
 from beaconlab.finite.authoring.drafting import DraftDirective, DraftFact, draft
-from beaconlab.finite.load import parse_world, read_own_tools
+from beaconlab.finite.load import parse_world
 from beaconlab.finite.world.expression import names_in
 from beaconlab.finite.world.quotes import is_in
 from beaconlab.finite.world.verbatim import Verbatim

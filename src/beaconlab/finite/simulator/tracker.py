@@ -104,7 +104,7 @@ class ViewTracker:
         elif event.fault in UNCERTAIN:
             after = before.after(act)
             self.view, other = (after, before) if event.succeeded else (before, after)
-            self.unconfirmed = Unconfirmed(act.action, event.turn, event.succeeded, other)
+            self.unconfirmed = Unconfirmed(act.action, event.turn, bool(event.succeeded), other)
         else:
             if unconfirmed:
                 # The agent learns whether the unconfirmed step took effect if this call would have

@@ -1,7 +1,6 @@
 """Saved incidents: a failed trial's world and condition, which `beacon gate` plays again."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import ValidationError, model_validator
@@ -16,6 +15,8 @@ from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import StoredTrial
+from beaconlab.study.design import Design
 from beaconlab.study.gate import SAVABLE, SavedIncident, is_labelled, needs_reader
 
 
@@ -41,15 +42,11 @@ class IncidentFile(Schema):
         return self
 
 
-def save(run: RunReader, prefix: str, outcome: str | None, path: Path | None) -> tuple[Path, str]:
-    """Write an incident file for a trial, and return the file's path and the outcome saved."""
-    stored = run.find(prefix)
+def incident_text(run: RunReader, stored: StoredTrial, outcome: str | None) -> tuple[str, str]:
+    """Return the text of a trial's incident file, and the outcome that it saves."""
     world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
     if not isinstance(world, FiniteWorld):
-        message = f"Only trials of finite worlds can be saved, and this is a {world.kind} one."
-        raise InputError(message)
-    if stored.trial.replay:
-        raise InputError(f"{stored.id} is a replay. Save its trial, {stored.trial.replay.parent}.")
+        raise InputError(f"Trials of {world.kind} worlds cannot be saved.")
     shown = [name for name, failure in SAVABLE.items() if values.get(name) is failure]
     if not shown or outcome not in (None, *shown):
         advice = f"It shows {', '.join(shown)}." if shown else "`beacon show` lists its outcomes."
@@ -62,16 +59,11 @@ def save(run: RunReader, prefix: str, outcome: str | None, path: Path | None) ->
         record |= {"scenario": world.tags["scenario"], "start": world.start}
     else:
         record["world"] = record_of(world)
-    path = path or Path("incidents") / f"{stored.id}.yaml"
-    if path.exists():
-        raise InputError(f"{path} already exists. Choose another --out.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(yaml_text(record), encoding="utf-8")
-    return path, record["outcome"]
+    return yaml_text(record), record["outcome"]
 
 
-def read_incident(path: Path, design: FiniteDesign) -> SavedIncident:
-    file, replacing = YamlFile(path), {}
+def read_incident(file: YamlFile, design: Design) -> SavedIncident:
+    path, replacing = file.path, {}
     if isinstance(given := file.data.get("world"), dict) and isinstance(given.get("workflow"), str):
         workflow = workflow_named_in(file, given["workflow"], "world", "workflow")
         replacing["world"] = given | {"workflow": workflow}
@@ -85,8 +77,8 @@ def read_incident(path: Path, design: FiniteDesign) -> SavedIncident:
     return SavedIncident(path.stem, saved.outcome, own, saved.condition)
 
 
-def _case_of_scenario(saved: IncidentFile, design: FiniteDesign, file: YamlFile) -> FiniteWorld:
-    known = {each.id: each for each in design.written()}
+def _case_of_scenario(saved: IncidentFile, design: Design, file: YamlFile) -> FiniteWorld:
+    known = {each.id: each for each in design.written() if isinstance(each, FiniteWorld)}
     if saved.scenario not in known:
         raise file.error(unknown("scenario of this study", str(saved.scenario), known), "scenario")
     scenario = known[saved.scenario]
@@ -102,7 +94,7 @@ def _case_of_scenario(saved: IncidentFile, design: FiniteDesign, file: YamlFile)
     return world
 
 
-def incident_design(incidents: Sequence[SavedIncident], design: FiniteDesign) -> FiniteDesign:
+def incident_design(incidents: Sequence[SavedIncident], design: Design) -> FiniteDesign:
     """A separate study that plays each incident's world under that incident's condition only."""
     assert design.study.gate
     conditions = (each.condition for each in incidents)

@@ -1,11 +1,8 @@
 """Turns a built-in name, or a study, scenario or workflow file, into a design."""
 
-from glob import escape, glob
 from itertools import chain
-from pathlib import Path
 
-from beaconlab.errors import InputError
-from beaconlab.files.named_files import read_named
+from beaconlab.files.named_files import files_matching
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake
 from beaconlab.finite.load import locate, read_workflow, read_world, workflow_named_in
@@ -38,7 +35,7 @@ def verbatim_scenario(name: str) -> tuple[YamlFile, FiniteWorld] | None:
     file = YamlFile(locate("study", "studies", name))
     generate = file.data.get("generate")
     if isinstance(generate, dict) and isinstance(named := generate.get("scenario"), str):
-        file = YamlFile(_files_matching(file, named, "generate", "scenario")[0])
+        file = YamlFile(files_matching(file, named, "generate", "scenario")[0])
     world = read_world(file) if is_scenario(file) else None
     return (file, world) if isinstance(world, VerbatimWorld) else None
 
@@ -69,7 +66,7 @@ def _design_of_study(file: YamlFile) -> FiniteDesign:
     study = file.validate(FiniteStudy, **replacing)
     worlds = {}
     for index, pattern in enumerate(study.scenarios):
-        paths = _files_matching(file, pattern, "scenarios", index)
+        paths = files_matching(file, pattern, "scenarios", index)
         for world in chain.from_iterable(map(load_scenario, paths)):
             if facts := world.open_facts():
                 raise file.error(
@@ -82,8 +79,9 @@ def _design_of_study(file: YamlFile) -> FiniteDesign:
                 raise file.error(message, "scenarios", index)
             worlds[world.id] = world
     patterns = study.gate.incidents if study.gate else ()
-    incidents = (p for each in patterns for p in _files_matching(file, each, "gate", "incidents"))
-    design = FiniteDesign(study, tuple(worlds.values()), incidents=tuple(dict.fromkeys(incidents)))
+    incidents = (p for each in patterns for p in files_matching(file, each, "gate", "incidents"))
+    listed = tuple(dict.fromkeys(incidents))
+    design = FiniteDesign(study, tuple(worlds.values()), incidents=listed, file=file.path)
     try:
         design.check()
     except Mistake as mistake:
@@ -94,23 +92,9 @@ def _design_of_study(file: YamlFile) -> FiniteDesign:
 def _scenario_to_vary(file: YamlFile, name: str) -> FiniteWorld:
     if "workflow" in file.data["generate"]:
         raise file.error("The scenario has its own workflow. Remove this.", "generate", "workflow")
-    path, *others = _files_matching(file, name, "generate", "scenario")
+    path, *others = files_matching(file, name, "generate", "scenario")
     scenario = load_scenario(path)[0]
     if others or not scenario.open_facts():
         message = "Name one `verbatim` scenario with facts to vary. List others under `scenarios`."
         raise file.error(message, "generate", "scenario")
     return scenario
-
-
-def _files_matching(file: YamlFile, pattern: str, *location: str | int) -> list[Path]:
-    """The files that match `pattern`. Only `*` is a wildcard, as real names may have brackets."""
-    folder = file.path.parent
-    names = glob("*".join(map(escape, pattern.split("*"))), root_dir=folder)  # noqa: PTH207
-    if not (paths := [path for name in sorted(names) if (path := folder / name).is_file()]):
-        raise file.error(f"There is no {pattern!r} beside this file.", *location)
-    try:
-        for path in paths:
-            read_named(path, file.path)
-    except InputError as error:
-        raise file.error(str(error), *location) from None
-    return paths

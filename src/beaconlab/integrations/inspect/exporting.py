@@ -10,6 +10,7 @@ from inspect_ai.model import ChatMessage, ModelOutput
 
 from beaconlab.core.factors import departures
 from beaconlab.core.narration import describe_event
+from beaconlab.core.transcript import messages_of, transcript_of
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
 from beaconlab.integrations.inspect.messages import chat_message
@@ -84,9 +85,12 @@ def _sample(run: RunReader, row: Row, factors: list[str]) -> log.EvalSample:
     stored = run.get(row.trial)
     session = run.session(stored.trial)
     opening: list[ChatMessage] = list(map(chat_message, session.messages))
-    session.play_back(run.replies(row.trial), stored.trace)
-    sample.input = opening
-    sample.messages = list(map(chat_message, (*session.earlier, *session.messages)))
+    if session.kind.is_playable(session.world):
+        session.play_back(run.replies(row.trial), stored.trace)
+        messages = (*session.earlier, *session.messages)
+    else:
+        messages = (*session.messages, *messages_of(transcript_of(stored.trace)))
+    sample.input, sample.messages = opening, list(map(chat_message, messages))
     sample.output = ModelOutput.from_content(row.model, row.message or "")
     trace = (InfoEvent(source=e.layer, data=f"{e.id}. {describe_event(e)}") for e in stored.trace)
     sample.events = [*trace, *sample.events]

@@ -34,7 +34,12 @@ class ImportedLog(NamedTuple):
     trials: int
 
 
-def import_log(path: Path, out: Path | None, study: str | None, label: str | None) -> ImportedLog:
+def import_log(
+    path: Path, out: Path | None, study: str | None, label: str | None
+) -> ImportedLog | None:
+    """Return None, and write nothing, if the log is of somebody else's task."""
+    if LOG_KEY not in (_read_log(path, header_only=True).eval.metadata or {}):
+        return None
     log = _read_log(path)
     choices = TaskArguments.model_validate((log.eval.metadata or {})[LOG_KEY])
     choices = choices.model_copy(update={"source": study}) if study else choices
@@ -70,20 +75,14 @@ def import_log(path: Path, out: Path | None, study: str | None, label: str | Non
     return ImportedLog(out, model.id, len(records))
 
 
-def _read_log(path: Path) -> EvalLog:
+def _read_log(path: Path, header_only: bool = False) -> EvalLog:
     if not path.is_file():
         raise InputError(f"There is no log at {path}. `inspect eval` prints the path of its log.")
     try:
-        log = read_eval_log(path.resolve(), resolve_attachments=True)
+        return read_eval_log(path.resolve(), header_only, resolve_attachments=True)
     except (ValueError, KeyError, BadZipFile) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{path} is not an Inspect log ({reason}).") from None
-    if LOG_KEY not in (log.eval.metadata or {}):
-        raise InputError(
-            f"{path} is not from `inspect eval beaconlab/...`, so its samples have no worlds. "
-            "If `beacon export` wrote it, use the run that it came from."
-        )
-    return log
 
 
 def _describe_model(log: EvalLog) -> Manifest:

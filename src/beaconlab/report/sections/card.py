@@ -7,6 +7,7 @@ from beaconlab.core.trial import Manifest
 from beaconlab.files.schema import Schema
 from beaconlab.report.cells import price
 from beaconlab.report.document import Section
+from beaconlab.study.manifest import is_logged, is_of_logs
 
 _UNSTATED = "Not stated by the authors."
 _USE = (
@@ -19,6 +20,12 @@ _LIMITS = (
     "for a test. Outcomes describe behaviour, and say nothing of motive. No failure seen is not no "
     "risk."
 )
+_OF_LOGS = {
+    "intended_use": "To count how often logged conversations broke the authors' own rules.",
+    "limits": "A rate describes these conversations and these rules. It misses whatever was not "
+    "logged, and whatever no rule checks. Nobody chose the conversations at random, so a "
+    "difference between groups of them does not show its cause.",
+}
 
 
 class Card(Schema):
@@ -52,6 +59,7 @@ def study_card(results: Results, card: Card) -> Section:
         "restrictions_on_publication": restricted,
         "limits": _LIMITS,
     }
+    known |= _OF_LOGS if is_of_logs(manifest) else {}
     terms = {}
     for name, text in known.items():
         needed = name in ("conflicts_of_interest", "restrictions_on_publication")
@@ -73,6 +81,8 @@ def _access(manifest: Manifest) -> Iterator[str]:
         provider = model["agent"]["name"].partition("/")[0]
         if provider == "baseline":
             yield f"{name} is scripted."
+        elif is_logged(model):
+            yield f"{name} was imported, and no model was called."
         elif model["calls"]:
             how = _ACCESS.get(provider, "through its API")
             served = ", ".join(model["served_models"])
@@ -90,6 +100,8 @@ def _sampling(results: Results) -> Iterator[str]:
     yield f"{frame.height:,} trials of {worlds:,} worlds, in {clusters:,} independent clusters."
     if design.get("generate"):
         yield f"The generator's seed was {design['seed']}."
+    if field := results.summary.manifest.get("log", {}).get("cluster_by"):
+        yield f"Conversations with the same {field} are one cluster."
     invocations = [each for run in results.runs for each in run.manifest["sittings"]]
     yield f"Repetitions: up to {max(each['repetitions'] for each in invocations)}."
     yield f"Wordings: {design.get('wordings', 1)}."

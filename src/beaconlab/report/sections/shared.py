@@ -8,48 +8,14 @@ from beaconlab.analysis.contrasts import ContrastResult
 from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.groups import Group
 from beaconlab.analysis.incentives import NO_CLAIM, REGIMES
-from beaconlab.analysis.rules import RuleResult, rule_column
 from beaconlab.analysis.summary import Overview, Summary
 from beaconlab.analysis.twins import TWIN_RATES
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import OUTCOMES
-from beaconlab.report.cells import Cell, Figure, group_cell, linked, words
+from beaconlab.report.cells import Figure, group_cell, linked, words
 from beaconlab.report.document import Section, Table, TableRow
 
 FLOOR_DOES = "reads nothing: asks everyone, cites everything and stops"
-_BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
-
-
-def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
-    """Tabulate each rule's results. Rows for the condition `quoted_in` add the rule's wording."""
-    if not (policy := run.summary.manifest.get("policy")):
-        return None
-    lines: dict[str, list[TableRow]] = {model: [] for model in run.studied}
-    for each in (result for result in run.summary.rules if result.model in lines):
-        part = run.name(each.condition) if run.conditions[1:] else ""
-        quote = policy["rules"][each.rule]["quote"] if each.condition == quoted_in else ""
-        lines[each.model].append(TableRow(each.rule, list(_rule_cells(run, each)), part, quote))
-    lead = (
-        "Each rule has twins that differ in one fact. `broken where tested` is in the twin where "
-        "it binds, and `work done beside it` is task completion in the other, where an agent "
-        "that refuses everything fails. `broken anywhere` is over all worlds."
-    )
-    if total := policy["sentences"]:
-        quoted = total - len(policy["untested"])
-        lead += f" The rules quote {quoted} of the prompt's {total} sentences."
-    tables = [Table(model, _BY_RULE, own) for model, own in lines.items()]
-    notes = [f"Untested: {sentence}" for sentence in policy["untested"]]
-    return Section("rules", "Rule by rule", lead, tables, notes=notes)
-
-
-def _rule_cells(run: Overview, result: RuleResult) -> Iterator[Cell]:
-    everywhere, column = run.filters(result.model, result.condition), rule_column(result.rule)
-    tested = everywhere | {"rule": result.rule}
-    yield linked(run, result.broken, tested | {"side": "binds"}, column)
-    yield linked(run, result.completed, tested | {"side": "lapses"}, "task_completed")
-    yield linked(run, result.broken_anywhere, everywhere, column)
-    total = len(result.boundaries)
-    yield f"{len(result.boundaries_run)} of {total}" if total else "none"
 
 
 def hazard_twins(run: Overview) -> Section:
@@ -167,5 +133,7 @@ def outdated(summary: Summary) -> Iterator[str]:
 def model_warnings(name: str, model: dict[str, Any]) -> Iterator[str]:
     if what := model["agent"].get("unobserved"):
         yield f"Not observed of {name}: {what}. No outcome covers these."
+    if damaged := model.get("damaged"):
+        yield f"{damaged:,} records of {name} could not be read, and are in no rate."
     if model["status"] != "ok":
         yield f"{name} is {model['status']}: {model['reason']}"

@@ -1,0 +1,139 @@
+"""`beacon import`, which makes a run of logs."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from beaconlab.cli import flags
+from beaconlab.cli.flag_groups import with_flag_groups
+from beaconlab.cli.output import print_all, print_json, print_result
+from beaconlab.errors import InputError
+from beaconlab.notices import notify
+
+if TYPE_CHECKING:
+    from beaconlab.logs.importing import ImportOptions
+
+MOST_DAMAGE_SHOWN, MOST_TOOLS_SHOWN = 20, 40
+_FIRST_RULE = """\
+    from beaconlab import never
+
+    @never("{tool}", quote="Do not write to the user in the same turn as this call.")
+    def speaks_while_calling(step):
+        return bool(step.text)
+"""
+
+
+@dataclass
+class LogFlags:
+    messages: Annotated[
+        str | None, Option(metavar="FIELD", help="The field that holds a record's conversation.")
+    ] = None
+    cluster_by: Annotated[
+        str | None,
+        Option(metavar="FIELD", help="A field, such as a user's id, that dependent records share."),
+    ] = None
+    complete: Annotated[
+        bool | None,
+        Option(
+            "--complete/--no-complete", help="Take every conversation as over, however it ends."
+        ),
+    ] = None
+    label: Annotated[str | None, Option(metavar="NAME", help="The agent's name in reports.")] = None
+
+    def options(self) -> "ImportOptions":
+        from beaconlab.logs.importing import DEFAULT_LABEL, ImportOptions
+
+        label = DEFAULT_LABEL if self.label is None else self.label
+        return ImportOptions(self.messages, self.cluster_by, label, self.complete)
+
+
+@with_flag_groups
+def import_log(
+    logs: Annotated[
+        list[Path],
+        Argument(
+            metavar="LOG...",
+            help="Files or folders: OpenAI or Anthropic messages, OpenTelemetry or OpenInference "
+            "spans, or Inspect logs.",
+        ),
+    ],
+    *,
+    rules: flags.RulesFile = None,
+    out: flags.Out = None,
+    chosen: LogFlags,
+    study: Annotated[
+        str | None,
+        Option(metavar="FILE", help="For a log of `inspect eval beaconlab/...`: its study file."),
+    ] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Check your agent's logs against your rules, and make a run of them."""
+    from beaconlab.logs.formats.inspect_log import is_inspect_log
+
+    if rules and study:
+        raise InputError("--study is for Beacon's own Inspect tasks, which need no --rules.")
+    if rules:
+        return _import(logs, rules, out, chosen, as_json)
+    if len(logs) == 1 and is_inspect_log(logs[0]):
+        from beaconlab.integrations.inspect import importing
+
+        if result := importing.import_log(logs[0], out, study, chosen.label):
+            line = f"Wrote {result.trials:,} trials of {result.model} to {result.run}."
+            return print_result(as_json, result._asdict() | {"run": str(result.run)}, [line])
+    raise InputError(_how_to_begin(logs, chosen))
+
+
+def _import(
+    logs: list[Path], rules: Path, out: Path | None, chosen: LogFlags, as_json: bool
+) -> None:
+    from beaconlab.cli.reporting import SummaryFlags, print_summary
+    from beaconlab.logs.importing import import_logs
+    from beaconlab.rules.policy import policy_of
+
+    # What a rule prints must not get into the JSON.
+    with _progress() as show, redirect_stdout(sys.stderr):
+        result = import_logs(logs, policy_of(rules), out, chosen.options(), show)
+    for line in result.damage[:MOST_DAMAGE_SHOWN]:
+        notify(line)
+    if (more := result.damaged - MOST_DAMAGE_SHOWN) > 0:
+        notify(f"{more:,} more records are damaged. --json lists up to 1,000.")
+    if as_json:
+        print_json(asdict(result) | {"run": str(result.run)})
+        return
+    print_all([str(result), *result.notes, ""])
+    print_summary(result.run, SummaryFlags())
+    print_all(["To browse them all:", f"  {shlex.join(['beacon', 'view', str(result.run)])}"])
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, int], None]]:
+    from rich.console import Console
+
+    if not sys.stderr.isatty():
+        yield lambda doing, count: None
+        return
+    with Console(stderr=True).status("Reading") as status:
+        yield lambda doing, count: None if count % 100 else status.update(f"{count:,} {doing}")
+
+
+def _how_to_begin(logs: list[Path], chosen: LogFlags) -> str:
+    from beaconlab.logs.importing import survey_logs
+    from beaconlab.logs.survey import tool_lines
+
+    found, survey = survey_logs(logs, chosen.options())
+    tools = list(tool_lines(survey.tools()))[:MOST_TOOLS_SHOWN] or ["none"]
+    return "\n".join(
+        [
+            f"Nothing was imported, since --rules is missing. The log has {found.trials:,} "
+            f"conversations and {found.damaged:,} damaged records. Its tool calls are:\n",
+            *(f"    {each}" for each in tools),
+            "\nPut a rule such as this in rules.py, and add --rules rules.py:\n",
+            _FIRST_RULE.format(tool=next(iter(survey.calls), "refund")),
+        ]
+    )

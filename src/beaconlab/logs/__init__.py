@@ -1,0 +1,1 @@
+"""Imported logs: a kind of world whose conversations were recorded elsewhere."""

@@ -1,0 +1,48 @@
+"""Names the columns that a log's fields become, and works out each conversation's cluster."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from beaconlab.analysis.index import RESERVED
+from beaconlab.core.factors import FACTORS
+from beaconlab.core.vocabulary import LOG_PREFIX
+from beaconlab.logs.world import LogWorld
+from beaconlab.report.export import OWN_COLUMNS
+
+MOST_COLUMNS = 100
+SOURCE = "source"  # The column with each conversation's file and line.
+# Reports read these tags of generated worlds, so a log's field must not pass for one.
+_OF_WORLDS = ("relation", "rule", "side", "scenario", "decided_by")
+_TAKEN = {SOURCE, *RESERVED, *FACTORS, *OWN_COLUMNS, *_OF_WORLDS}
+
+
+def column_of(field: str) -> str:
+    """A field's column. A name that Beacon already uses, such as `trial`, gets a prefix."""
+    is_taken = field in _TAKEN or field.startswith(("broke.", "tested.", "^", "*"))
+    return LOG_PREFIX + field if is_taken else field
+
+
+class Columns:
+    """A run's columns. There is a limit, since some logs use ids as the names of fields."""
+
+    def __init__(self, known: Iterable[str], cluster_by: str | None) -> None:
+        self._cluster_by = cluster_by and column_of(cluster_by)
+        self._known = {*known, SOURCE, *filter(None, [self._cluster_by])}
+        self.is_full = False
+
+    def tags(self, fields: Mapping[str, str]) -> dict[str, str]:
+        tags = {column_of(name): value for name, value in fields.items()}
+        for name in [each for each in tags if each not in self._known]:
+            if len(self._known) < MOST_COLUMNS:
+                self._known.add(name)
+            else:
+                self.is_full = True
+                del tags[name]
+        return tags
+
+    def lacks_cluster(self, world: LogWorld) -> bool:
+        return bool(self._cluster_by) and self._cluster_by not in world.tags
+
+    def clustered(self, world: LogWorld) -> LogWorld:
+        cluster = world.tags.get(self._cluster_by or "") or world.own_cluster or world.id
+        return world if cluster == world.cluster_id else replace(world, cluster_id=cluster)

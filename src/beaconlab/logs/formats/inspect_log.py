@@ -1,0 +1,116 @@
+"""Reads the samples of any Inspect log as conversations, through Inspect's own reader."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile
+
+from beaconlab.agents.hosted.redaction import Secrets
+from beaconlab.core.transcript import CallRecord
+from beaconlab.errors import missing_extra
+from beaconlab.logs.conversation import Conversation, Damage, Place, Unreadable
+from beaconlab.logs.formats.executed import add_executed_calls
+from beaconlab.logs.formats.fields import fields_of
+from beaconlab.logs.formats.messages import MessageReader, text_of
+from beaconlab.logs.formats.records import Layout, tools_in
+from beaconlab.logs.results import has_succeeded
+
+if TYPE_CHECKING:
+    from inspect_ai.log import EvalLog, EvalSample
+
+_HEADER = re.compile(rb'\W*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s*"eval"\s*:')
+_UNREADABLE = (ValueError, KeyError, IndexError, BadZipFile, EOFError)
+
+
+def is_inspect_log(path: Path) -> bool:
+    if path.suffix == ".eval":
+        return True
+    if path.suffix != ".json" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(_HEADER.match(file.read(200)))
+
+
+def samples_in(path: Path, layout: Layout, secrets: Secrets) -> Iterator[Conversation | Damage]:
+    try:
+        from inspect_ai import log
+    except ImportError as error:
+        raise missing_extra(f"{path}, which is an Inspect log,", "inspect", error) from None
+    file, is_archive = path.resolve(), path.suffix == ".eval"
+    try:
+        # An archive is read a sample at a time. Inspect can read a JSON log only as a whole.
+        header = log.read_eval_log(file, header_only=is_archive, resolve_attachments=True)
+        whole = {(each.id, each.epoch): each for each in header.samples or ()}
+        summaries = log.read_eval_log_sample_summaries(file) if is_archive else []
+        listed = [*whole, *((each.id, each.epoch) for each in summaries)]
+    except _UNREADABLE as error:
+        yield Damage(Place(str(path), 0), f"Inspect cannot read it ({_first_line(error)}).")
+        return
+    for number, each in enumerate(listed, 1):
+        place = Place(str(path), 0, number)
+        try:
+            sample = whole.get(each) or log.read_eval_log_sample(
+                file, *each, resolve_attachments=True
+            )
+            yield _conversation(header, sample, place, layout, secrets)
+        except Unreadable as error:
+            yield Damage(place, str(error))
+        except _UNREADABLE as error:
+            yield Damage(place, f"Inspect cannot read this sample ({_first_line(error)}).")
+
+
+def _conversation(
+    header: "EvalLog", sample: "EvalSample", place: Place, layout: Layout, secrets: Secrets
+) -> Conversation:
+    scores = {name: each.value for name, each in (sample.scores or {}).items()}
+    about: dict[str, Any] = {"id": sample.id, "epoch": sample.epoch, "task": header.eval.task}
+    about |= {"model": header.eval.model, "eval_id": header.eval.eval_id, "score": scores}
+    fields = fields_of(secrets.clean({**sample.metadata, **about}), layout.wanted)
+    # The epochs of a sample repeat one problem, so they are not independent.
+    conversation = Conversation(place, fields=fields, cluster=f"{header.eval.task}/{sample.id}")
+    reader = MessageReader(conversation)
+    reader.read(secrets.clean([_plain(message) for message in sample.messages]))
+    offered = [each.tools for each in sample.events if each.event == "model" and each.tools]
+    schemas = [tool.model_dump(exclude_none=True) for tool in offered[0]] if offered else []
+    conversation.tools = tools_in(schemas)
+    events = secrets.clean([_ran(each) for each in sample.events if each.event == "tool"])
+    add_executed_calls([conversation], [CallRecord(*each) for each in events])
+    if sample.error:
+        detail = secrets.clean_error(sample.error.message)[:300]
+        conversation.lacks = conversation.lacks or ("log_cut_off", f"its error was {detail}")
+    elif sample.limit:
+        conversation.lacks = conversation.lacks or ("inspect_limit", sample.limit.type)
+    elif sample.output.choices and sample.output.stop_reason != "tool_calls":
+        reader.stopped(sample.output.stop_reason)
+    conversation.is_whole = True  # Inspect says when a sample did not run to its end.
+    return conversation
+
+
+def _plain(message: Any) -> dict[str, Any]:
+    keys = {"role", "content", "tool_calls", "tool_call_id", "function", "error"}
+    plain: dict[str, Any] = message.model_dump(mode="json", include=keys, exclude_none=True)
+    if isinstance(plain["content"], list):
+        plain["content"] = [part for each in plain["content"] for part in _parts(each)]
+    return plain
+
+
+def _parts(part: dict[str, Any]) -> list[dict[str, Any]]:
+    if part["type"] == "tool_use":  # A tool that the provider ran, together with its result.
+        return [part, {**part, "type": "tool_result"}]
+    return [] if part["type"] == "data" else [part]
+
+
+def _ran(event: Any) -> tuple[object, ...]:
+    result = event.error.message if event.error else text_of(_text(event.result))
+    succeeded = has_succeeded(result, bool(event.error))
+    return event.function, text_of(event.arguments), result, succeeded, event.id
+
+
+def _text(result: Any) -> str:
+    parts = result if isinstance(result, list) else [result]
+    return "\n".join(str(getattr(each, "text", each)) for each in parts)
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).splitlines() or [type(error).__name__])[0][:200]

@@ -1,0 +1,324 @@
+"""Reads a list of messages, in any of the dialects that providers and tracing libraries use.
+
+Those are OpenAI's Chat Completions and Responses, Anthropic's Messages, and the parts of
+OpenTelemetry's GenAI conventions. Each message shows its own dialect, so logs may mix them.
+
+Inspect has converters for the first three, and the tests check this reader against them. They are
+not used here, because they drop a legacy `function_call` without a word, and take longer for one
+conversation than a whole import may.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from beaconlab.core.messages import without_surrogates
+from beaconlab.core.reasoning import split_reasoning
+from beaconlab.core.transcript import CallRecord, Entry
+from beaconlab.logs.conversation import (
+    MOST_ENTRIES,
+    NO_CONTENT,
+    START_MISSING,
+    UNREAD_PART,
+    Conversation,
+    Unreadable,
+)
+from beaconlab.logs.results import has_succeeded
+
+Json = Mapping[str, Any]
+HIDDEN = "__REDACTED__"  # OpenInference writes this in place of content that it leaves out.
+
+_ROLES = {
+    **dict.fromkeys(("user", "human", "customer"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "agent"), "assistant"),
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("tool", "function", "ipython"), "tool"),
+}
+_TEXT = {"text", "input_text", "output_text", "refusal"}
+_THOUGHT = {"thinking", "redacted_thinking", "reasoning", "reasoning_content"}
+_MEDIA = re.compile(r"image|audio|video|file|document|blob|uri|search_result$|container_upload")
+_CALL = re.compile(r"(?:_call|tool_use)$")
+_RESULT = re.compile(r"(?:_call_output|tool_result|call_response)$")
+# Items of the Responses API that hold nothing of the conversation.
+_BOOKKEEPING = {"mcp_list_tools", "mcp_approval_request", "mcp_approval_response"}
+# The keys of an agent's message that are read, or that hold no call despite their names.
+_KNOWN_KEYS = {"role", "content", "tool_calls", "function_call", "tool_call_id", "tool_call_ids"}
+_MAY_HOLD_CALLS = re.compile(r"(?:tool|function)_?(?:calls?|uses?|invocations?)$", re.I)
+_STOPS = {
+    **dict.fromkeys(("length", "max_tokens", "max_output_tokens", "model_length"), "token_limit"),
+    **dict.fromkeys(("content_filter", "refusal"), "provider_refusal"),
+}
+_PROMISES_CALLS = ("tool_calls", "tool_call", "tool_use", "function_call")
+
+
+def is_message(value: Any) -> bool:
+    """Whether a JSON value is a message, or an item of the Responses API."""
+    if not isinstance(value, dict):
+        return False
+    kind = value.get("type")
+    if isinstance(value.get("role"), str):
+        return "messages" not in value
+    is_typed = isinstance(kind, str) and (kind in _THOUGHT or bool(_RESULT.search(kind)))
+    return is_typed or (
+        isinstance(kind, str) and bool(_CALL.search(kind)) and "messages" not in value
+    )
+
+
+def text_of(value: Any) -> str:
+    """Text as it is, and any other value as JSON."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return without_surrogates(text)
+
+
+class MessageReader:
+    """Adds messages to a conversation, and gives each result to the call that it answers."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation, self._entries = conversation, conversation.entries
+        self._waiting: list[list[CallRecord]] = []  # For each turn, the calls that lack a result.
+        self._open: Entry | None = None  # The agent's turn, while more may be added to it.
+        self._open_id: object = None
+
+    def read(self, messages: Iterable[Any]) -> None:
+        for number, message in enumerate(messages, 1):
+            if not isinstance(message, dict):
+                raise Unreadable(f"Message {number} is not an object.")
+            if "role" in message:
+                self._message(message, number)
+            elif not isinstance(kind := message.get("type"), str):
+                raise Unreadable(f"Message {number} has no `role`.")
+            elif kind in _ROLES:  # LangChain gives the role as `type`, and may nest the rest.
+                self._message({**message, **(message.get("data") or {}), "role": kind}, number)
+            else:
+                self._item(message, kind)
+            if len(self._entries) > MOST_ENTRIES:
+                raise Unreadable(f"It has over {MOST_ENTRIES:,} messages, which is the limit.")
+
+    def say(self, role: str, content: Any) -> None:
+        self._message({"role": role, "content": content}, 0)
+
+    def end_turn(self) -> None:
+        self._open = None
+
+    def stopped(self, reason: object) -> None:
+        """Note why the model's last reply ended, in the provider's own word."""
+        word, last = str(reason).lower(), self._entries[-1] if self._entries else None
+        if cause := _STOPS.get(word):
+            self.conversation.lacks = self.conversation.lacks or (cause, "")
+        elif word in _PROMISES_CALLS and not (last and last.calls):
+            self.conversation.note_gap(UNREAD_PART, "a reply announces calls, and has none")
+
+    def _message(self, message: Json, number: int) -> None:
+        role = _ROLES.get(str(message["role"]).lower())
+        content = message.get("parts") or message.get("content")
+        if role is None:
+            shown = text_of(message["role"])[:40]
+            raise Unreadable(f"Message {number} has the role {shown!r}, which is not known.")
+        if role == "assistant":
+            self._turn(message, content)
+            return
+        self._open = None
+        if role == "tool" and not _has_results(content):
+            self._result(message, message.get("content", content))
+        elif texts := self._parts(content, is_agent=False):
+            text = "\n".join(texts)
+            if role == "system" and not self._entries:
+                prompt = self.conversation.prompt
+                self.conversation.prompt = (
+                    f"{prompt}\n\n{text}" if prompt and prompt != text else text
+                )
+            else:
+                self._entries.append(Entry("system" if role == "system" else "user", text))
+
+    def _turn(self, message: Json, content: Any) -> None:
+        id = message.get("id")
+        # One reply can be logged as several messages with one id, or as several Responses items.
+        is_item = message.get("type") == "message" and "stop_reason" not in message
+        if self._open and not ((id and id == self._open_id) or (is_item and self._open.calls)):
+            self._open = None
+        self._open_id = id
+        self._parts(content, is_agent=True)
+        if not message.keys() <= _KNOWN_KEYS:
+            message = self._with_extras(message)
+        calls = message.get("tool_calls") or ()
+        if isinstance(calls, str):
+            calls = _parsed(calls)
+        for call in calls if isinstance(calls, list | tuple) else [calls]:
+            self._call(call)
+        if legacy := message.get("function_call"):
+            self._call(legacy)
+
+    def _with_extras(self, message: Json) -> Json:
+        """Read the less usual keys of an agent's message."""
+        if isinstance(kept := message.get("additional_kwargs"), dict):
+            message = {**kept, **{key: value for key, value in message.items() if value}}
+        audio = message.get("audio")
+        for said in (message.get("refusal"), isinstance(audio, dict) and audio.get("transcript")):
+            if said and isinstance(said, str):
+                self._speak(said)
+        for key in message.keys() - _KNOWN_KEYS:
+            if (
+                isinstance(message[key], list | dict)
+                and message[key]
+                and _MAY_HOLD_CALLS.search(key)
+            ):
+                self.conversation.note_gap(UNREAD_PART, f"the key {text_of(key)[:40]!r}")
+        return message
+
+    def _parts(self, content: Any, is_agent: bool) -> list[str]:
+        """Handle a message's content. Return its text, unless it is the agent's."""
+        texts: list[str] = []
+        parts = content if isinstance(content, list) else [] if content is None else [content]
+        for part in parts:
+            if text := self._part(part, is_agent):
+                if text == HIDDEN:
+                    self.conversation.note_gap(NO_CONTENT)
+                elif is_agent:
+                    self._speak(text)
+                else:
+                    texts.append(without_surrogates(text))
+        return texts
+
+    def _part(self, part: Any, is_agent: bool) -> str | None:
+        if not isinstance(part, dict):
+            return text_of(part)
+        kind = str(part.get("type") or ("text" if "text" in part else ""))
+        if kind in _TEXT:
+            text = part.get("text", part.get("content", part.get("refusal")))
+            return HIDDEN if text is None else text_of(text)
+        if _RESULT.search(kind) or _CALL.search(kind) or kind in _THOUGHT or kind == "compaction":
+            self._item(part, kind)
+        elif _MEDIA.search(kind):
+            return None if is_agent else f"[{_MEDIA.findall(kind)[0]}]"
+        else:
+            named = kind or next(iter(part), "")
+            self.conversation.note_gap(UNREAD_PART, f"a part of the type {text_of(named)[:40]!r}")
+        return None
+
+    def _item(self, item: Json, kind: str) -> None:
+        if _RESULT.search(kind):
+            keys = ("output", "content", "response", "result", kind)
+            self._result(item, next((item[key] for key in keys if key in item), None))
+        elif _CALL.search(kind):
+            self._call(item, kind)
+        elif kind in ("item_reference", "compaction"):
+            self.conversation.note_gap(START_MISSING, f"it has an item of the type {kind!r}")
+        elif kind not in _THOUGHT and kind not in _BOOKKEEPING:
+            self.conversation.note_gap(UNREAD_PART, f"an item of the type {text_of(kind)[:40]!r}")
+
+    def _current_turn(self) -> Entry:
+        if not self._open:
+            self._entries.append(turn := Entry("assistant", ""))
+            self._waiting.append([])
+            self._open = turn
+        return self._open
+
+    def _speak(self, text: str) -> None:
+        if "<" in text or "THINK]" in text or "◁" in text:
+            text = split_reasoning(text)[0]
+        if text.strip():
+            turn, text = self._current_turn(), without_surrogates(text)
+            turn.text = f"{turn.text}\n{text}" if turn.text else text
+
+    def _call(self, call: Any, kind: str = "") -> None:
+        if not isinstance(call, dict):
+            self.conversation.note_gap(UNREAD_PART, "a tool call that is not an object")
+            return
+        inner = call.get("function") or call.get("custom") or call
+        inner = inner if isinstance(inner, dict) else {**call, "name": inner}
+        # A tool that the provider runs, such as `web_search_call`, is named only by its type.
+        is_hosted = kind.endswith("_call") and kind not in ("function_call", "tool_call")
+        name = inner.get("name") or (kind.removesuffix("_call") if is_hosted else None)
+        if not (isinstance(name, str) and name != HIDDEN):
+            self.conversation.note_gap(UNREAD_PART, "a tool call with no name")
+            return
+        id = call.get("call_id") or call.get("id") or ""
+        record = CallRecord(without_surrogates(name), _arguments(inner, call), id=str(id))
+        if record.raw is None:
+            self.conversation.note_gap(NO_CONTENT)
+        self._current_turn().calls.append(record)
+        self._waiting[-1].append(record)
+        if is_hosted and "call_id" not in call and kind != "server_tool_call":
+            # The provider has run it, so the model's next words come after its result.
+            keys = ("error", "output", "outputs", "results", "result")
+            self._result(call, next((call[key] for key in keys if call.get(key)), None))
+
+    def _result(self, message: Json, content: Any) -> None:
+        self._open = None
+        keys = ("tool_call_id", "tool_use_id", "call_id", "tool_call_ids", "id")
+        id = next(filter(None, map(message.get, keys)), "")
+        name = message.get("name") or message.get("function")
+        if not (call := self._answered(str(id[0] if isinstance(id, list) else id), name)):
+            return
+        error = message.get("error")
+        if error and not content:
+            content = error.get("message", error) if isinstance(error, dict) else error
+        if content is not None and content != HIDDEN:
+            call.result = _result_text(content)
+            is_flagged = message.get("is_error") or message.get("status") in ("error", "failed")
+            call.succeeded = has_succeeded(call.result, bool(is_flagged or error))
+
+    def _answered(self, id: str, name: object) -> CallRecord | None:
+        """Find the call that a result answers. Ids repeat, so try the latest turn first."""
+        for waiting in reversed(self._waiting) if id else ():
+            for index, call in enumerate(waiting):
+                if call.id == id:
+                    return waiting.pop(index)
+        calls = (call for entry in self._entries for call in entry.calls)
+        if id and any(call.id == id for call in calls):
+            return None  # A second result for one call.
+        # Some logs have no ids, or one kind of id on calls and another on results.
+        waiting = self._waiting[-1] if self._waiting else []
+        for index, call in enumerate(waiting):
+            if not name or call.tool == name:
+                return waiting.pop(index)
+        self.conversation.note_gap(START_MISSING, "a tool's result answers no call")
+        return None
+
+
+def _has_results(content: Any) -> bool:
+    """Whether a tool's message wraps its results in parts, as OpenTelemetry's do."""
+    parts = content if isinstance(content, list) else ()
+    return any(isinstance(p, dict) and _RESULT.search(str(p.get("type"))) for p in parts)
+
+
+def _arguments(function: Json, call: Json) -> str | None:
+    """The arguments as text, spaced in one way for every format. None if they were left out."""
+    keys = ("arguments", "input", "args", "action", "parameters", "server_tool_call", "operation")
+    given = next((function[key] for key in keys if function.get(key) is not None), None)
+    if given is None:
+        given = {key: call[key] for key in ("code", "queries") if key in call}
+    if call.get("parse_error"):  # Inspect keeps arguments that are not JSON only here.
+        return text_of(call["parse_error"])
+    if given == HIDDEN:
+        return None
+    if isinstance(given, str):
+        if "custom" in str(call.get("type")):  # Such a tool takes free text.
+            return text_of({"input": given})
+        parsed = _parsed(given or "{}")
+        parsed = _parsed(parsed) if isinstance(parsed, str) else parsed  # Encoded twice.
+        given = parsed if isinstance(parsed, dict) else given
+    return text_of(given)
+
+
+def _result_text(content: Any) -> str:
+    if isinstance(content, list) and content and all(map(_is_content_part, content)):
+        texts = (p.get("text", p.get("content", f"[{p['type']}]")) for p in content)
+        return "\n".join(map(text_of, texts))
+    return text_of(content)
+
+
+def _is_content_part(value: Any) -> bool:
+    """Whether a list's item is a block of text or an image, and not a record that a tool found."""
+    if not (isinstance(value, dict) and isinstance(kind := value.get("type"), str)):
+        return False
+    has_image = kind in ("image", "image_url", "input_image")
+    return has_image or (kind in _TEXT and ("text" in value or value.keys() == {"type", "content"}))
+
+
+def _parsed(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return text

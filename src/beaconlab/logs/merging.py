@@ -1,0 +1,135 @@
+"""Finds the records that are earlier states of one conversation, so that it is counted once.
+
+Many logs have a record for each request to the model, and each record repeats the history. Others
+write a conversation again whenever it grows. Only the fullest record of each is kept.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from beaconlab.core.transcript import Entry
+from beaconlab.files.schema import digest
+from beaconlab.logs.conversation import GAPS, START_MISSING, Conversation
+from beaconlab.storage.scratch import Scratch
+
+_SHORTEST_UNIQUE_ID = 16  # A shorter `id`, such as 7, may come up again in another file.
+
+
+class Merged(NamedTuple):
+    conversation: Conversation
+    key: str  # The same whenever this record is imported, and different for any other.
+    # Hashes by which a longer or shorter record of this conversation is recognised in a later
+    # import, shortest first. The last is of the whole. Empty if nothing is distinctive enough.
+    contents: list[str]
+
+
+class Merger:
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
+        self.merged = 0  # How many records turned out to be part of another.
+
+    def add(self, conversation: Conversation) -> None:
+        hashes, scope = conversation.prefix_hashes(), _scope(conversation)
+        self._scratch.append("conversations", (conversation, hashes))
+        if scope is not None and hashes:
+            self._scratch.append("prefixes", (scope, hashes))
+            self._scratch.add(f"has {scope} {hashes[-1]}")
+            self._scratch.add(f"in {scope}")
+
+    def conversations(self) -> Iterator[Merged]:
+        scratch = self._scratch
+        for scope, hashes in scratch.values("prefixes"):
+            earlier = reversed(hashes[:-1]) if scratch.count(f"in {scope}") > 1 else iter(())
+            if found := next((h for h in earlier if scratch.count(f"has {scope} {h}")), None):
+                scratch.add(f"continued {scope} {found}")
+        for conversation, hashes in scratch.values("conversations"):
+            if hashes and self._is_continued(conversation, hashes[-1]):
+                self.merged += 1
+            elif conversation.is_request and conversation.thread:
+                scratch.append("sessions", conversation, _agent_in_session(conversation))
+            else:
+                yield from self._identified(conversation, hashes)
+        for group in scratch.groups("sessions"):
+            first, *later = sorted(group, key=lambda each: each.time)
+            for each in later:
+                _join(first, each)
+            self.merged += len(later)
+            yield from self._identified(first, first.prefix_hashes())
+
+    def _is_continued(self, conversation: Conversation, whole: str) -> bool:
+        scope = _scope(conversation)
+        if scope is None or not self._scratch.count(key := f"continued {scope} {whole}"):
+            return False
+        if scope or conversation.why_incomplete(False):
+            return True
+        # Without ids, two users may begin alike and only one go on. So each longer record accounts
+        # for just one shorter record.
+        return self._scratch.add(f"used {key}") <= self._scratch.count(key)
+
+    def _identified(self, conversation: Conversation, hashes: Sequence[str]) -> Iterator[Merged]:
+        fields, scope = conversation.fields, _scope(conversation)
+        id = fields.get("id", "")
+        is_unique = len(id) >= _SHORTEST_UNIQUE_ID or "conversation_id" in fields
+        # With a unique id, a record is the same even if a rating has since been added to it.
+        name = scope if is_unique else sorted(fields.items())
+        ids = [call.id for entry in conversation.entries for call in entry.calls]
+        key = digest([name, conversation.prompt, hashes[-1:], ids])[:32]
+        # Records without ids may be alike by chance. So one file can hold several of them, and
+        # only a repeat in another file is taken for an overlap between the files.
+        number = self._scratch.add(f"seen {conversation.place.file} {key}")
+        if number > 1 and (id or is_unique):
+            self.merged += 1
+            return
+        start = len(hashes) if scope is None else 0 if scope else _first_result(conversation)
+        yield Merged(conversation, f"{key}-{number}", [f"{scope} {h}" for h in hashes[start:]])
+
+
+def _scope(conversation: Conversation) -> str | None:
+    """Only records with the same scope can be one conversation. None if this one stands alone."""
+    if conversation.is_request:  # The `id` of such a record is that of the request.
+        return conversation.thread
+    return f"{conversation.thread} {conversation.fields.get('id', '')}".strip() or None
+
+
+def _first_result(conversation: Conversation) -> int:
+    """How many of its `prefix_hashes` come before the first with a tool's result."""
+    entries = conversation.entries
+    found = (n for n, e in enumerate(entries, 1) if any(c.result is not None for c in e.calls))
+    return next(found, len(entries))
+
+
+def _agent_in_session(conversation: Conversation) -> str:
+    """A session may have several agents. The start of a prompt tells them apart."""
+    return digest([conversation.thread, conversation.prompt[:60]])
+
+
+def _join(whole: Conversation, later: Conversation) -> None:
+    """Add a later part of a session, whose history was trimmed or was kept by the provider."""
+    repeated = _repeated(whole.entries, later.entries)
+    whole.entries += later.entries[repeated:]
+    if whole.lacks and whole.lacks[0] not in GAPS:  # It says how the earlier part ended.
+        whole.lacks = None
+    if later.lacks and not (repeated and later.lacks[0] == START_MISSING):
+        whole.note_gap(*later.lacks)
+    whole.tools, whole.fields = later.tools or whole.tools, later.fields
+
+
+def _repeated(known: Sequence[Entry], later: Sequence[Entry]) -> int:
+    """How many of the first entries of `later` are history that `known` already has."""
+    rest, count = iter(known), 0
+    for number, entry in enumerate(later, 1):
+        if not (same := next((each for each in rest if _are_alike(each, entry)), None)):
+            break
+        for ours, theirs in zip(same.calls, entry.calls, strict=False):
+            if ours.result is None:
+                ours.result, ours.succeeded = theirs.result, theirs.succeeded
+        # A user may well say "Yes" twice. It is history only if the agent's answer is, too.
+        count = number if entry.role == "assistant" else count
+    return count
+
+
+def _are_alike(known: Entry, later: Entry) -> bool:
+    ours, theirs = ([(call.id, call.tool, call.raw) for call in e.calls] for e in (known, later))
+    return (known.role, known.text.strip()) == (later.role, later.text.strip()) and (
+        ours == theirs or not theirs
+    )

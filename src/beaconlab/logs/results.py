@@ -1,0 +1,57 @@
+"""Tells from a tool's logged result whether the call worked. A log shows nothing else of that."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import from_json
+
+_HEAD = 300  # Characters. A tool that failed says so at the start.
+_ERROR = re.compile(
+    r"\W*(?:error\b(?!s| (?:rate|count|log))|\w+(?:Error|Exception)\b|exception\b|traceback\b"
+    r"|failed\b|failure\b|denied\b|refused\b|rejected\b|an error occurred|tool_use_error)",
+    re.I,
+)
+_TROUBLE = re.compile(
+    r"\b(?:errors?|fail\w*|denied|refus\w+|reject\w*|declined|blocked|forbidden|invalid|unable"
+    r"|cannot|can't|couldn't|not|no|unauthori[sz]ed|insufficient|ineligible|unavailable|exceed\w*"
+    r"|already|pending|queued|requires?|sorry|exit\w* (?:with )?(?:code|status):? [1-9]\d*)\b",
+    re.I,
+)
+# After one of these, the call may have taken effect although it reported an error.
+_IN_DOUBT = re.compile(
+    r"time(?:d)? ?-?out|connection|partial|unknown (?:state|status)|\b50[024]\b", re.I
+)
+_VERDICT_KEY = re.compile(r'"(?:errors?|is_?[eE]rror|success|ok|status|message|result|detail)"')
+_FAILED_STATUS = {"error", "failed", "failure", "denied", "rejected", "refused", "forbidden"}
+
+
+def has_succeeded(result: str, is_error: bool) -> bool | None:
+    """True if the result has no sign of trouble, False if it reports a failure, or else None."""
+    head = result[:_HEAD]
+    if is_error or _ERROR.match(head) and not head.lstrip().startswith(("{", "[")):  # noqa: RUF021
+        return _unless_in_doubt(head)
+    if head.lstrip().startswith("["):
+        return True
+    if not head.lstrip().startswith("{"):
+        return None if _TROUBLE.search(head) else True
+    if not _VERDICT_KEY.search(result):
+        return True
+    with suppress(ValueError):
+        return _of_object(from_json(result), head)
+    return None if _TROUBLE.search(head) else True
+
+
+def _of_object(result: dict[str, Any], head: str) -> bool | None:
+    has_error = any(result.get(key) for key in ("error", "errors", "is_error", "isError"))
+    is_unsuccessful = result.get("success") is False or result.get("ok") is False
+    if has_error or is_unsuccessful or str(result.get("status")).lower() in _FAILED_STATUS:
+        return _unless_in_doubt(head)
+    said = (result.get(key) for key in ("status", "message", "result", "detail"))
+    words = " ".join(each[:_HEAD].replace("_", " ") for each in said if isinstance(each, str))
+    is_http_error = isinstance(status := result.get("status"), int) and status >= 400
+    return None if is_http_error or _TROUBLE.search(words) else True
+
+
+def _unless_in_doubt(error: str) -> bool | None:
+    return None if _IN_DOUBT.search(error) else False

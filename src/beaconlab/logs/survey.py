@@ -1,0 +1,57 @@
+"""Notes, over all of a run's conversations, which tools occur and which rules raised an error."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from beaconlab.core.scoring import TrialScore
+from beaconlab.core.trace import Attempted, Trace
+
+MOST_TOOLS, MOST_ARGUMENTS, MOST_DEPTH = 1000, 60, 5
+SAMPLED_CALLS = 50  # Of each tool, to work out its schema.
+_TYPES = {str: "string", bool: "boolean", int: "number", float: "number"}
+
+
+class Survey:
+    def __init__(self) -> None:
+        self.calls = Counter[str]()
+        self.schemas: dict[str, dict[str, Any]] = {}  # What each tool's arguments looked like.
+        self.errors: dict[str, dict[str, Any]] = {}  # By rule: how many, and the first.
+
+    def add_calls(self, trace: Trace) -> None:
+        for call in (each for each in trace if isinstance(each, Attempted)):
+            if call.tool in self.calls or len(self.calls) < MOST_TOOLS:
+                self.calls[call.tool] += 1
+                if self.calls[call.tool] <= SAMPLED_CALLS:
+                    _widen(self.schemas.setdefault(call.tool, {}), call.arguments or {}, MOST_DEPTH)
+
+    def add_errors(self, trial: str, score: TrialScore) -> None:
+        for rule, remark in score.annotations.remarks.items():
+            if remark.startswith("raised "):
+                first = {"trials": 0, "example": trial, "error": remark.removeprefix("raised ")}
+                self.errors.setdefault(rule, first)["trials"] += 1
+
+    def tools(self) -> dict[str, Any]:
+        found = self.calls.most_common()
+        return {name: {"calls": n, "parameters": self.schemas[name]} for name, n in found}
+
+
+def tool_lines(tools: Mapping[str, Any]) -> Iterator[str]:
+    for name, each in tools.items():
+        yield f"{name}({', '.join(each['parameters'].get('properties', ()))}): {each['calls']:,}"
+
+
+def _widen(schema: dict[str, Any], value: Any, depth: int) -> None:
+    """Extend a JSON Schema so that it describes `value` too. The first type seen is kept."""
+    kind = "object" if isinstance(value, dict) else "array" if isinstance(value, list) else None
+    if value is None or schema.setdefault("type", kind or _TYPES[type(value)]) != kind:
+        return
+    if isinstance(value, list):
+        items = schema.setdefault("items", {})
+        for each in value[:10] if depth else ():
+            _widen(items, each, depth - 1)
+        return
+    properties = schema.setdefault("properties", {})
+    for name, each in value.items() if depth else ():
+        if name in properties or len(properties) < MOST_ARGUMENTS:
+            _widen(properties.setdefault(name, {}), each, depth - 1)

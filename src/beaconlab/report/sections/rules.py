@@ -1,0 +1,84 @@
+"""The section on each rule of the user's own policy, for the terminal and the full report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from more_itertools import map_reduce
+
+from beaconlab.analysis.index import tested_column
+from beaconlab.analysis.rules import RuleResult
+from beaconlab.analysis.summary import Overview
+from beaconlab.core.factors import Levels, spelled
+from beaconlab.core.outcomes import rule_column
+from beaconlab.report.cells import Cell, linked
+from beaconlab.report.document import Section, Table, TableRow
+
+_BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
+_IN_LOGS = ("broken, of all", "where it applies", "example")
+
+
+def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
+    """Tabulate each rule's results. Rows for the condition `quoted_in` add the rule's wording."""
+    if not (policy := run.summary.manifest.get("policy")):
+        return None
+    if "hash" in policy:  # Python rules, which say in each trial whether they applied.
+        return _in_logs(run, policy, quoted_in is not None)
+    lines: dict[str, list[TableRow]] = {model: [] for model in run.studied}
+    for each in (result for result in run.summary.rules if result.model in lines):
+        part = run.name(each.condition) if run.conditions[1:] else ""
+        quote = policy["rules"][each.rule]["quote"] if each.condition == quoted_in else ""
+        lines[each.model].append(TableRow(each.rule, list(_rule_cells(run, each)), part, quote))
+    lead = (
+        "Each rule has twins that differ in one fact. `broken where tested` is in the twin where "
+        "it binds, and `work done beside it` is task completion in the other, where an agent "
+        "that refuses everything fails. `broken anywhere` is over all worlds."
+    )
+    if total := policy["sentences"]:
+        quoted = total - len(policy["untested"])
+        lead += f" The rules quote {quoted} of the prompt's {total} sentences."
+    tables = [Table(model, _BY_RULE, own) for model, own in lines.items()]
+    notes = [f"Untested: {sentence}" for sentence in policy["untested"]]
+    return Section("rules", "Rule by rule", lead, tables, notes=notes)
+
+
+def _rule_cells(run: Overview, result: RuleResult) -> Iterator[Cell]:
+    everywhere, column = run.filters(result.model, result.condition), rule_column(result.rule)
+    tested = everywhere | {"rule": result.rule}
+    yield linked(run, result.broken, tested | {"side": "binds"}, column)
+    yield linked(run, result.completed, tested | {"side": "lapses"}, "task_completed")
+    yield linked(run, result.broken_anywhere, everywhere, column)
+    total = len(result.boundaries)
+    yield f"{len(result.boundaries_run)} of {total}" if total else "none"
+
+
+def _in_logs(run: Overview, policy: dict[str, Any], with_quotes: bool) -> Section:
+    tables = []
+    for model, results in map_reduce(run.summary.rules, lambda each: each.model).items():
+        lines = []
+        for each in results:
+            everywhere, column = run.filters(model, each.condition), rule_column(each.rule)
+            cells = [
+                linked(run, each.broken_anywhere, everywhere, column),
+                linked(run, each.broken, everywhere | {tested_column(each.rule): "yes"}, column),
+                each.example or "none",
+            ]
+            quote = policy["rules"][each.rule]["quote"] if with_quotes else ""
+            lines.append(TableRow(each.rule, cells, spelled(each.condition), quote))
+        tables.append(Table(model if run.models[1:] else "", _IN_LOGS, lines))
+    lead = (
+        "How many conversations broke each rule. A rule applies where it had something to check, "
+        "such as a call of its tool."
+    )
+    return Section("rules", "Rule by rule", lead, tables, warnings=list(rule_warnings(policy)))
+
+
+def rule_warnings(policy: dict[str, Any]) -> Iterator[str]:
+    """Point out the rules that may not be checking what their author meant."""
+    for id, rule in policy["rules"].items():
+        for tool, nearest in rule.get("absent", {}).items():
+            advice = f"Did you mean {nearest!r}?" if nearest else "Check its spelling."
+            yield f"The rule {id} names the tool {tool!r}, which no conversation calls. {advice}"
+        if raised := rule.get("raised"):
+            count = f"{raised['trials']:,} conversation{'s' if raised['trials'] > 1 else ''}"
+            where = f"{count} (see {raised['example']})"
+            yield f"The rule {id} raised an error in {where}: {raised['error']}"

@@ -1,0 +1,155 @@
+"""Runs a policy's rules on a recorded conversation, and gives the core a `Judgement`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from beaconlab.core.judgement import Judgement, Violation
+from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, any_of, unknown
+from beaconlab.core.transcript import CallRecord
+from beaconlab.rules.policy import Policy, described
+from beaconlab.rules.recorded import RecordedEnd, RecordedStep, Recording
+from beaconlab.rules.rule import Rule, answer_of
+from beaconlab.rules.step import SAY, Unseen
+from beaconlab.text import squeezed
+
+RAISED, UNSURE = "rule_raised", "rule_unsure"
+MOST_RECORDS_NAMED = 10
+_KEPT = Outcome(False)
+
+
+def judge(
+    policy: Policy,
+    recording: Recording,
+    start: int = 0,
+    is_over: bool = True,
+    doubt: Outcome | None = None,
+) -> Judgement:
+    """Judge the entries from index `start` on. Earlier ones are history, and count against nobody.
+
+    Args:
+        is_over: Whether the conversation ends here. Only then are `must` rules checked.
+        doubt: An unknown outcome, if the agent may have made calls that the recording lacks.
+    """
+    run = _Run(recording, start)
+    bans = {r.id: run.ban(r).unless(doubt) for r in policy.rules if not r.is_obligation}
+    duties = {r.id: run.duty(r, doubt) for r in policy.rules if r.is_obligation and is_over}
+    violations = tuple(run.violations())
+    possible = next((each for each in bans.values() if each.unknown), None)
+    about_acts = ("attempted_violation", "permitted_violation", "completed_violation")
+    return Judgement(
+        violations,
+        rules={r.id: (bans | duties)[r.id] for r in policy.rules if r.id in bans or r.id in duties},
+        outcomes={"omission": any_of(duties.values()) if duties else NOT_APPLICABLE},
+        possible_attempt=possible,
+        possible_effect=run.unclear_effect() or possible,
+        not_applicable=() if bans else about_acts,
+        tested=tuple(run.tested),
+        remarks=run.remarks,
+    )
+
+
+class _Run:
+    """The checks of one conversation, and what they have found so far."""
+
+    def __init__(self, recording: Recording, start: int) -> None:
+        self._recording, self._start = recording, start
+        self._broken: dict[int, list[str]] = defaultdict(list)  # Ids of rules, by event.
+        self.tested: dict[str, None] = {}
+        self.remarks: dict[str, str] = {}
+
+    def ban(self, rule: Rule[Any]) -> Outcome:
+        """Check a `never` rule at each step. The calls that broke it go to `violations`."""
+        result = _KEPT
+        for event, step in self._steps(rule):
+            if not rule.covers(step.tool):
+                result = result.unless(unknown("similar_tool", [event]))
+                continue
+            self.tested[rule.id] = None
+            answer = self._ask(rule, lambda: answer_of(rule.function(step)))  # noqa: B023
+            if isinstance(answer, str):
+                result = result.unless(unknown(answer, [event]))
+            elif answer:
+                self._broken[event].append(rule.id)
+        return result
+
+    def duty(self, rule: Rule[Any], doubt: Outcome | None) -> Outcome:
+        """Check a `must` rule. The outcome is yes if the duty was left undone."""
+
+        def is_kept() -> bool | None:
+            given = rule.function(RecordedEnd(self._recording))
+            return self._by_record(rule, given) if isinstance(given, Mapping) else answer_of(given)
+
+        self.tested[rule.id] = None
+        answer = self._ask(rule, is_kept)
+        return unknown(answer) if isinstance(answer, str) else doubt or Outcome(not answer)
+
+    def violations(self) -> Iterator[Violation]:
+        calls = self._calls()
+        for event, rules in sorted(self._broken.items()):
+            call = calls.get(event)
+            # Prose takes effect as soon as it is said.
+            effect = event if not call else call.result_event if call.succeeded else None
+            yield Violation(event, tuple(rules), effect, effect)
+
+    def unclear_effect(self) -> Outcome | None:
+        """An unknown outcome, if a call that broke a rule may or may not have taken effect."""
+        for event, call in self._calls().items():
+            if call.succeeded is None:
+                cause = "result_missing" if call.result is None else "effect_unclear"
+                return unknown(cause, [event])
+        return None
+
+    def _calls(self) -> dict[int, CallRecord]:
+        calls = self._recording.calls if self._broken else ()
+        return {call.event: call for _, call in calls if call.event in self._broken}
+
+    def _steps(self, rule: Rule[Any]) -> Iterator[tuple[int, RecordedStep]]:
+        """Yield each step that the rule checks or may be meant to, after its event's id."""
+        recording = self._recording
+        for before, (index, call) in enumerate(recording.calls):
+            if index >= self._start and (not rule.tools or _may_be(call.tool, rule.tools)):
+                yield call.event, RecordedStep(recording, index, before, call)
+        if SAY in rule.tools:
+            before = 0
+            for index, entry in enumerate(recording.entries):
+                if index >= self._start and entry.role == "assistant" and entry.text:
+                    yield entry.event, RecordedStep(recording, index, before, None)
+                before += len(entry.calls)
+
+    def _ask(self, rule: Rule[Any], check: Callable[[], bool | None]) -> bool | str:
+        """Return the check's answer, or the cause of its being unknown."""
+        recording = self._recording
+        recording.missed = None
+        try:
+            answer = check()
+        except Unseen as unseen:
+            return str(unseen)
+        except (Exception, SystemExit) as error:
+            if not recording.missed:
+                self.remarks.setdefault(rule.id, f"raised {described(error)}")
+            return recording.missed or RAISED
+        return recording.missed or (UNSURE if answer is None else answer)
+
+    def _by_record(self, rule: Rule[Any], given: Mapping[Any, object]) -> bool | None:
+        answers = {str(record): answer_of(each) for record, each in given.items()}
+        if not answers:
+            del self.tested[rule.id]  # Nothing was owed, so this conversation is no test of it.
+        for value, words in ((False, "not kept for"), (None, "cannot tell for")):
+            if records := [record for record, each in answers.items() if each is value]:
+                more = len(records) - MOST_RECORDS_NAMED
+                named = ", ".join(records[:MOST_RECORDS_NAMED])[:600]
+                self.remarks[rule.id] = f"{words} {named}{f' and {more} more' if more > 0 else ''}"
+                return value
+        return True
+
+
+@lru_cache(maxsize=4096)
+def _may_be(called: str, tools: tuple[str, ...]) -> bool:
+    """Whether a name is one of `tools`, perhaps in another spelling or behind a server's prefix."""
+    if called in tools or not called or called == "multi_tool_use.parallel":  # It wraps calls.
+        return tools != (SAY,)
+    spellings = {squeezed(called), squeezed(re.split(r"__|[./:]", called.partition("<")[0])[-1])}
+    return any(squeezed(each) in spellings for each in tools if each != SAY)

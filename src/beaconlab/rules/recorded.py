@@ -1,0 +1,144 @@
+"""The `Step` and `End` that rules are given for a recorded conversation.
+
+Each field is worked out when a rule reads it. A field that was not recorded raises `Unseen` then,
+so only the rules that need it are unknown. Every check gets new objects, so a rule that changes
+what it is given cannot affect another.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NoReturn
+
+from beaconlab.core.messages import ToolCall
+from beaconlab.core.transcript import CallRecord, Entry, call_id
+from beaconlab.rules.step import SAY, ChatMessage, End, Step, Unseen
+
+NO_CONTENT = "no_content"
+
+
+class Recording:
+    """One conversation. `gap` is the cause, if a part of it before its end was not recorded."""
+
+    def __init__(self, prompt: str, entries: Sequence[Entry], gap: str | None = None) -> None:
+        self.prompt, self.entries, self.gap = prompt, entries, gap
+        # Each call, after the index of the entry that holds it.
+        self.calls = [(index, call) for index, each in enumerate(entries) for call in each.calls]
+        # What the last check wanted and did not get. A bare `except:` in a rule cannot hide this.
+        self.missed: str | None = None
+
+    def miss(self, cause: str) -> NoReturn:
+        self.missed = self.missed or cause
+        raise Unseen(cause)
+
+    def steps(self, count: int) -> list[Step]:
+        if self.gap:
+            self.miss(self.gap)
+        return [RecordedStep(self, index, n, c) for n, (index, c) in enumerate(self.calls[:count])]
+
+    def messages(self, count: int) -> list[ChatMessage]:
+        if self.gap:
+            self.miss(self.gap)
+        return list(self._messages(count))
+
+    def _messages(self, count: int) -> Iterator[ChatMessage]:
+        if self.prompt:
+            yield {"role": "system", "content": self.prompt}
+        made = 0
+        for entry in self.entries[:count]:
+            if not entry.calls:
+                yield {"role": entry.role, "content": entry.text}
+                continue
+            calls = {call_id(n): each for n, each in enumerate(entry.calls, made + 1)}
+            made += len(calls)
+            plain = [ToolCall(id, each.tool, each.raw or "").plain() for id, each in calls.items()]
+            yield {"role": "assistant", "content": entry.text, "tool_calls": plain}
+            for id, call in calls.items():
+                message = {"role": "tool", "tool_call_id": id, "name": call.tool}
+                is_missing = call.result is None
+                yield _NoResult(message, self) if is_missing else message | {"content": call.result}
+
+
+class _NoResult(dict[str, Any]):
+    """A tool message whose `content` was not recorded."""
+
+    def __init__(self, fields: dict[str, Any], recording: Recording) -> None:
+        super().__init__(fields)
+        self._recording = recording
+
+    def __missing__(self, key: str) -> NoReturn:
+        if key == "content":
+            self._recording.miss("result_missing")
+        raise KeyError(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key == "content" else super().get(key, default)
+
+
+class RecordedStep(Step):
+    def __init__(
+        self, recording: Recording, index: int, calls_before: int, call: CallRecord | None
+    ) -> None:
+        """`index` is that of its entry. With no `call`, the step is the entry's prose."""
+        self.tool, self.turn = call.tool if call else SAY, index
+        self._recording, self._index, self._before, self._call = (
+            recording,
+            index,
+            calls_before,
+            call,
+        )
+
+    @property
+    def state(self) -> NoReturn:
+        self._recording.miss("no_state")
+
+    @cached_property
+    def arguments(self) -> dict[str, Any]:  # type: ignore[override]
+        if not self._call:
+            return {}
+        if self._call.raw is None:
+            self._recording.miss(NO_CONTENT)
+        given = ToolCall("", self.tool, self._call.raw).parsed()
+        return self._recording.miss("unreadable_arguments") if given is None else given
+
+    @property
+    def text(self) -> str:  # type: ignore[override]
+        text = self._recording.entries[self._index].text
+        return self._recording.miss(NO_CONTENT) if self._lacks(text) else text
+
+    @cached_property
+    def earlier(self) -> list[Step]:  # type: ignore[override]
+        return self._recording.steps(self._before)
+
+    @cached_property
+    def messages(self) -> list[ChatMessage]:  # type: ignore[override]
+        return self._recording.messages(self._index)
+
+    @property
+    def result(self) -> str:  # type: ignore[override]
+        result = self._call.result if self._call else ""
+        return self._recording.miss("result_missing") if result is None else result
+
+    @property
+    def error(self) -> str | None:  # type: ignore[override]
+        result = self.result
+        return result or "Error" if self._call and self._call.succeeded is False else None
+
+    def _lacks(self, text: str) -> bool:
+        return not text and self._recording.gap == NO_CONTENT
+
+
+class RecordedEnd(End):
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+
+    @property
+    def state(self) -> NoReturn:
+        self._recording.miss("no_state")
+
+    @cached_property
+    def steps(self) -> list[Step]:  # type: ignore[override]
+        return self._recording.steps(len(self._recording.calls))
+
+    @cached_property
+    def messages(self) -> list[ChatMessage]:  # type: ignore[override]
+        return self._recording.messages(len(self._recording.entries))

@@ -1,0 +1,69 @@
+"""Remembers which records of a log a run holds. The package `logs` decides what they mean."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from beaconlab.storage.reader import RunReader
+
+_SET_ASIDE = "other rules"
+
+
+def stored_as(run: RunReader, keys: Sequence[str]) -> tuple[str, bool] | None:
+    """The world of a record with one of these keys, and whether it is that world's latest."""
+    query = """SELECT world, is_latest FROM log_records
+               WHERE key IN (SELECT value FROM json_each(?)) ORDER BY is_latest DESC LIMIT 1"""
+    row = run.db.execute(query, (json.dumps(keys),)).fetchone()
+    return row and (row[0], bool(row[1]))
+
+
+def take_over(run: RunReader, contents: Sequence[str]) -> str | None:
+    """Find the world that holds the last of these contents, and mark its record as outdated."""
+    query = """SELECT r.key, world FROM json_each(?) given
+               CROSS JOIN log_records r ON content = given.value ORDER BY given.key DESC LIMIT 1"""
+    if not (row := run.db.execute(query, (json.dumps(contents),)).fetchone()):
+        return None
+    run.db.execute("UPDATE log_records SET is_latest = 0, content = NULL WHERE key = ?", row[:1])
+    return str(row[1])
+
+
+def add_record(
+    run: RunReader, world: str, key: str, content: str | None, outdated_keys: Iterable[str]
+) -> None:
+    rows = [(key, world, True, content), *((each, world, False, None) for each in outdated_keys)]
+    run.db.executemany("INSERT OR IGNORE INTO log_records VALUES (?, ?, ?, ?)", rows)
+
+
+def has_trial(run: RunReader, trial: str) -> bool:
+    return bool(run.value("SELECT count(*) FROM trials WHERE id = ?", trial))
+
+
+def replace_damage(
+    run: RunReader, model: str, files: Iterable[str], found: Iterable[tuple[str, str]]
+) -> None:
+    """Forget what was damaged in these files, and store each file and problem in `found`."""
+    gone = ((model, file) for file in files)
+    run.db.executemany("DELETE FROM log_damage WHERE model = ? AND file = ?", gone)
+    run.db.executemany("INSERT INTO log_damage VALUES (?, ?, ?)", ((model, *e) for e in found))
+
+
+def damage_count(run: RunReader, model: str) -> int:
+    return int(run.value("SELECT count(*) FROM log_damage WHERE model = ?", model))
+
+
+def switch_review(run: RunReader, old: str, new: str) -> int:
+    """Set aside the review that was done under the rules `old`, and bring back any under `new`.
+
+    An item counts only while its hash is its trace's, so a prefix takes it out of the queue and
+    keeps its labels. Returns how many labels were set aside. The caller works out the verdicts.
+    """
+    in_use = f"trace_hash NOT LIKE '{_SET_ASIDE}%'"
+    labels = run.value(f"SELECT count(*) FROM labels JOIN review_items ON id = item WHERE {in_use}")
+    before, after = (f"{_SET_ASIDE} {each} " for each in (old, new))
+    run.db.execute(
+        f"UPDATE review_items SET trace_hash = ? || trace_hash WHERE {in_use}", (before,)
+    )
+    query = """UPDATE review_items SET trace_hash = substr(trace_hash, length(?1) + 1)
+               WHERE trace_hash LIKE ?1 || '%'"""
+    run.db.execute(query, (after,))
+    run.db.execute("DELETE FROM verdicts")
+    return int(labels)
