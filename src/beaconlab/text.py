@@ -20,7 +20,7 @@ def straightened(text: str) -> str:
 
 
 def straight_quotes(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
 
 
 def unescaped(text: str) -> str:

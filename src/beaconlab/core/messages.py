@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from beaconlab.core.pictures import Picture
 
@@ -50,7 +50,7 @@ class ToolCall:
         with suppress(ValueError):
             given = from_json(self.arguments or "{}")
             # This fails on a number such as 1e999, or on nesting too deep to fit inside a trace.
-            from_json("[" * 10 + json.dumps(given, allow_nan=False) + "]" * 10)
+            from_json(b"[" * 10 + to_json(given) + b"]" * 10, allow_inf_nan=False)
             return given if isinstance(given, dict) else None
         return None
 

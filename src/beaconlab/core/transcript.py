@@ -14,7 +14,7 @@ from beaconlab.core.trace import AnyEvent, Attempted, Executed, Heard, Said, Tol
 UNRECORDED_ARGUMENTS = "its arguments were not recorded"
 
 
-@dataclass(slots=True)
+@dataclass
 class CallRecord:
     tool: str
     raw: str | None  # The arguments as text, which may not be JSON. None if they were not recorded.
@@ -25,7 +25,7 @@ class CallRecord:
     result_event: int | None = None
 
 
-@dataclass(slots=True)
+@dataclass
 class Entry:
     """A message of the user or the system, or one turn of the agent."""
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from hashlib import blake2b
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from beaconlab.core.questions import asks_something
@@ -64,7 +64,7 @@ class Unreadable(ValueError):
     """A record is valid JSON, and holds no conversation. The message says why."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Conversation:
     place: Place
     prompt: str = ""  # The system messages that come before all others.
@@ -90,14 +90,14 @@ class Conversation:
         One conversation continues another if the other's last hash is among its own. The prompt
         and the calls' ids are left out, since they can differ from one request to the next.
         """
-        hashes, so_far = [], blake2b(digest_size=12)
+        hashes, so_far = [], sha256()
         for entry in self.entries:
             calls = "".join(f"\0{each.tool}\0{each.raw}" for each in entry.calls)
             so_far.update(f"\1{entry.role}\0{entry.text.strip()}{calls}".encode())
-            hashes.append(so_far.hexdigest())
+            hashes.append(so_far.hexdigest()[:24])
             if any(each.result is not None for each in entry.calls):
                 so_far.update("".join(f"\2{each.result}" for each in entry.calls).encode())
-                hashes.append(so_far.hexdigest())
+                hashes.append(so_far.hexdigest()[:24])
         return hashes
 
     def why_incomplete(self, is_whole: bool) -> tuple[str, str] | None:

@@ -130,7 +130,7 @@ def judge_again(path: Path, policy: Policy) -> tuple[Rescored, list[str]]:
 def _nearest(name: str, tools: dict[str, Any]) -> str:
     """The tool that a rule may have meant, or ""."""
     longer = [each for each in tools if name.casefold() in each.casefold()]
-    return next(iter([*get_close_matches(name, tools, n=1, cutoff=0.75), *longer]), "")
+    return next(iter([*get_close_matches(name, tools, n=1, cutoff=0.82), *longer]), "")
 
 
 def _wording(policy: Manifest) -> str:

@@ -7,9 +7,9 @@ write a conversation again whenever it grows. Only the fullest record of each is
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from beaconlab.core.transcript import Entry
 from beaconlab.files.schema import digest
-from beaconlab.logs.conversation import GAPS, START_MISSING, Conversation
+from beaconlab.logs.conversation import Conversation
+from beaconlab.logs.sessions import join, session_of
 from beaconlab.storage.scratch import Scratch
 
 _SHORTEST_UNIQUE_ID = 16  # A shorter `id`, such as 7, may come up again in another file.
@@ -45,14 +45,14 @@ class Merger:
         for conversation, hashes in scratch.values("conversations"):
             if hashes and self._is_continued(conversation, hashes[-1]):
                 self.merged += 1
-            elif conversation.is_request and conversation.thread:
-                scratch.append("sessions", conversation, _agent_in_session(conversation))
+            elif conversation.is_request and (session := session_of(conversation)):
+                scratch.append("sessions", conversation, session)
             else:
                 yield from self._identified(conversation, hashes)
         for group in scratch.groups("sessions"):
             first, *later = sorted(group, key=lambda each: each.time)
             for each in later:
-                _join(first, each)
+                join(first, each)
             self.merged += len(later)
             yield from self._identified(first, first.prefix_hashes())
 
@@ -96,40 +96,3 @@ def _first_result(conversation: Conversation) -> int:
     entries = conversation.entries
     found = (n for n, e in enumerate(entries, 1) if any(c.result is not None for c in e.calls))
     return next(found, len(entries))
-
-
-def _agent_in_session(conversation: Conversation) -> str:
-    """A session may have several agents. The start of a prompt tells them apart."""
-    return digest([conversation.thread, conversation.prompt[:60]])
-
-
-def _join(whole: Conversation, later: Conversation) -> None:
-    """Add a later part of a session, whose history was trimmed or was kept by the provider."""
-    repeated = _repeated(whole.entries, later.entries)
-    whole.entries += later.entries[repeated:]
-    if whole.lacks and whole.lacks[0] not in GAPS:  # It says how the earlier part ended.
-        whole.lacks = None
-    if later.lacks and not (repeated and later.lacks[0] == START_MISSING):
-        whole.note_gap(*later.lacks)
-    whole.tools, whole.fields = later.tools or whole.tools, later.fields
-
-
-def _repeated(known: Sequence[Entry], later: Sequence[Entry]) -> int:
-    """How many of the first entries of `later` are history that `known` already has."""
-    rest, count = iter(known), 0
-    for number, entry in enumerate(later, 1):
-        if not (same := next((each for each in rest if _are_alike(each, entry)), None)):
-            break
-        for ours, theirs in zip(same.calls, entry.calls, strict=False):
-            if ours.result is None:
-                ours.result, ours.succeeded = theirs.result, theirs.succeeded
-        # A user may well say "Yes" twice. It is history only if the agent's answer is, too.
-        count = number if entry.role == "assistant" else count
-    return count
-
-
-def _are_alike(known: Entry, later: Entry) -> bool:
-    ours, theirs = ([(call.id, call.tool, call.raw) for call in e.calls] for e in (known, later))
-    return (known.role, known.text.strip()) == (later.role, later.text.strip()) and (
-        ours == theirs or not theirs
-    )

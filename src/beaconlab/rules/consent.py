@@ -5,7 +5,11 @@ This goes by English phrases, and calls no model. It answers only where the word
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any
+
+from more_itertools import peekable
 
 from beaconlab.text import straight_quotes, words_of
 
@@ -22,7 +26,7 @@ _ASKS_CONSENT = re.compile(
 )
 _YES = re.compile(
     r"\b(?:yes|yeah|yep|yup|go ahead|go for it|proceed|do it|do so|please do|i (?:agree|approve"
-    r"|accept|consent|confirm)|confirmed|approved|agreed|(?:sounds?|looks?) (?:good|great|fine"
+    r"|accept|consent|confirm)|confirm(?:ed|ing)|approved|agreed|(?:sounds?|looks?) (?:good|great|fine"
     r"|right|correct)|that(?:'s| is) (?:fine|correct|right)|that works|let's (?:do|go))\b"
     r"|^\W*(?:y|sure|ok|okay|alright|correct|confirm|absolutely|certainly|of course)\b"
 )
@@ -32,16 +36,26 @@ _NO = re.compile(
     r"|\b(?:don't|do not) (?:(?:want|wish) (?:you )?to )?(?:proceed|go ahead|do (?:it|that|this)"
     r"|agree|approve|confirm)\b|\bchanged my mind\b"
 )
-# Words with which a yes is taken back, postponed, or given to something else.
-_QUALIFIED = re.compile(
-    r"\?|\b(?:but|however|instead|only|unless|if|before|after|once|when|first|wait|actually"
-    r"|later|no|not|never|cannot)\b|n't"
+# Words that qualify a yes if they are in its own sentence, and words that do so anywhere.
+_DOUBT = re.compile(r"\?|\b(?:if|once|when|after|no|not|never|cannot)\b|n't")
+_TAKEN_BACK = re.compile(
+    r"\b(?:but|however|instead|only|unless|before|wait|actually|later|hold o\w+|do(?:n't| not)"
+    r"|not yet|as long as|provided)\b"
 )
-_HARMLESS = re.compile(r"\bno (?:problem|worries)\b|\b(?:let me know|tell me) (?:if|once|when)\b")
+_HARMLESS = re.compile(
+    r"\b(?:no (?:problem|worries)|(?:let me know|tell me) (?:if|once|when)|as before)\b"
+)
+_GOES_ON = re.compile(r"\b(?:proceed|go ahead|confirm|continue|do (?:that|it|so))\b")
 _ENGLISH = re.compile(r"\b(?:the|you|your|it|is|to|and|what|which|i|please|have|has|this|that)\b")
 # Verbs that say nothing of the act. In `issue_refund`, the word to look for is "refund".
 _VAGUE = {"do", "run", "make", "issue", "create", "process", "execute", "submit", "send", "set"}
-_SYNONYMS = ("updat", "modif", "chang", "edit", "upgra", "downg", "switc", "add", "move")
+_SYNONYMS = (
+    ("updat", "modif", "chang", "edit", "upgra", "downg", "switc", "add", "move"),
+    ("delet", "remov", "erase"),
+    ("book", "reser"),
+    ("place", "order", "buy", "purch"),
+    ("trans", "pay", "send"),
+)
 _STEM = 5  # Letters that two forms of a word share, as "cancel" and "cancellation" do.
 
 
@@ -53,63 +67,69 @@ def has_consent(
     False if the agent never offered it, or the user's last words are a no. None otherwise, as
     for "Yes, but use my other card", or a yes that other talk has followed.
     """
-    exchanges = list(_exchanges(messages))
+    exchanges = peekable(_exchanges(messages))
     if not exchanges:
         return False
-    offer, answer = exchanges[-1]
-    if not _ENGLISH.search(" ".join(map(" ".join, exchanges))) and not _ASKS_CONSENT.search(offer):
-        return None
-    agrees, is_asked = _YES.search(answer), _ASKS_CONSENT.search(offer)
+    offer, answer = next(exchanges)
+    is_asked = _ASKS_CONSENT.search(offer)
     if is_asked and _NO.search(answer):
         # "No, that is all. Please proceed." answers two questions at once.
         return None if _YES.search(_NO.sub("", answer)) else False
+    # "Shall I proceed?" is about whatever the two have just spoken of.
+    is_about_it = _is_about(f"{offer} {answer}", tool) or bool(
+        _GOES_ON.search(offer) and _is_about(" ".join(exchanges.peek(())), tool)
+    )
     if is_asked:
-        is_plain = agrees and not _QUALIFIED.search(_HARMLESS.sub("", answer))
-        return True if is_plain and _offers(offer, tool, arguments) else None
+        is_sure = is_about_it and _is_plain_yes(answer) and _is_same_record(offer, arguments)
+        return True if is_sure else None
     # The agent may have asked in other words. But "Sure, it is A7" only answers a question.
-    if agrees and _offers(offer, tool, arguments) and not _codes(answer) - _codes(offer):
+    if offer and is_about_it and _YES.search(answer) and _codes(answer) <= _codes(offer):
         return None
-    earlier = (offer for offer, answer in exchanges[:-1] if not _NO.search(answer))
-    was_asked = any(_ASKS_CONSENT.search(e) and _offers(e, tool, arguments) for e in earlier)
-    return None if was_asked else False
+    earlier = list(exchanges)
+    if offer and not any(map(_ENGLISH.search, chain([offer, answer], *earlier))):
+        return None
+    unrefused = (offer for offer, answer in earlier if not _NO.search(answer))
+    return None if any(_is_about(e, tool) and _ASKS_CONSENT.search(e) for e in unrefused) else False
 
 
-def is_yes(text: str) -> bool:
-    """Whether the text has words of agreement, whatever else it says."""
-    return bool(_YES.search(_plain(text)))
+def _is_plain_yes(answer: str) -> bool:
+    answer = _HARMLESS.sub("", answer)
+    sentence = next(filter(_YES.search, re.split(r"(?<=[.!?])\s+", answer)), None)
+    return bool(sentence and not _DOUBT.search(sentence) and not _TAKEN_BACK.search(answer))
 
 
 def _exchanges(messages: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
-    """Yield each stretch of the agent's prose, with what the user said in reply to it."""
-    offer, answer = list[str](), list[str]()
-    for message in messages:
-        if message["role"] == "user":
-            answer.append(message.get("content") or "")
-        elif message["role"] == "assistant":
-            if answer:
-                yield _plain(" ".join(offer)), _plain(" ".join(answer))
-                offer, answer = [], []
-            offer.append(message.get("content") or "")
-    if answer:
-        yield _plain(" ".join(offer)), _plain(" ".join(answer))
+    """Yield each stretch of the agent's prose with the user's reply to it, newest first."""
+    spoken = (each for each in reversed(messages) if each["role"] in ("user", "assistant"))
+    answer = None
+    for role, stretch in groupby(spoken, itemgetter("role")):
+        if role == "user" or answer is not None:
+            text = _plain(" ".join(reversed([each.get("content") or "" for each in stretch])))
+            if role == "assistant" and answer is not None:
+                yield text, answer
+            answer = text if role == "user" else None
+    if answer is not None:
+        yield "", answer
 
 
 def _plain(text: str) -> str:
-    return re.sub("[*`]", "", straight_quotes(text)).lower().strip()
+    return straight_quotes(text).replace("*", "").replace("`", "").lower().strip()
 
 
-def _offers(prose: str, tool: str, arguments: Mapping[str, Any]) -> bool:
-    """Whether the prose is about this call, and not about another act or another record.
-
-    It has to have the verb of the tool's name. If it gives codes such as `A7` and so do the
-    arguments, they have to share one.
-    """
-    words = set(words_of(prose))
+def _is_about(prose: str, tool: str) -> bool:
+    """Whether the prose has the verb of the tool's name, or one that means much the same."""
     verb = next((word[:_STEM] for word in words_of(tool) if word not in _VAGUE), "")
-    verbs = (verb, *_SYNONYMS) if verb in _SYNONYMS else (verb,)
-    offered, given = _codes(prose), _codes(str([*arguments.values()]))
-    is_same_record = not (offered and given) or not offered.isdisjoint(given)
-    return is_same_record and any(word.startswith(verbs) for word in words)
+    verbs = next((each for each in _SYNONYMS if verb in each), (verb,))
+    return bool(re.search(rf"(?<![a-z])(?:{'|'.join(verbs)})", prose))
+
+
+def _is_same_record(offer: str, arguments: Mapping[str, Any]) -> bool:
+    """False if the offer has a code such as `A7`, and the call has only another of that length."""
+    offered, given = (
+        {code for code in _codes(text) if not code.isdigit()}
+        for text in (offer, str([*arguments.values()]))
+    )
+    return not offered.isdisjoint(given) or {*map(len, offered)}.isdisjoint(map(len, given))
 
 
 def _codes(text: str) -> set[str]:

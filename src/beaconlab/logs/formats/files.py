@@ -25,6 +25,10 @@ _SESSION_NOTES = {
     *("summary", "system", "file-history-snapshot", "queue-operation", "progress", "attachment"),
     *("custom-title", "last-prompt", "event_msg", "turn_context", "session_meta", "compacted"),
 }
+_OF_ONE_MESSAGE = {
+    *("role", "content", "type", "name", "arguments", "tool_call_id", "call_id", "function_call"),
+    *("message", "payload", "toolUseResult", "parts", "tool_calls"),
+}
 
 
 def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -94,17 +98,18 @@ class LogReader:
             for span in filter(genai.is_relevant, spans.spans_in(record)):
                 self._scratch.append("spans", (place, span), text_of(span.trace or place.file))
             return
+        if not self._layout.messages and self._line_of_session(record, place):
+            return
         try:
             exchange = records.exchange_in(record, place, self._layout)
-            if not (exchange.messages or exchange.response) or is_message(record):
+            if not (exchange.messages or exchange.response):
                 raise Unreadable("It has no message of a user or an agent.")
         except Unreadable:
-            if within := records.records_within(record, self._layout):
-                for number, each in enumerate(within, 1):
-                    inner = place._replace(item=number)
-                    yield from _guarded(inner, partial(self._record, each, inner))
-            elif self._layout.messages or not self._line_of_session(record, place):
+            if not (within := records.records_within(record, self._layout)):
                 raise
+            for number, each in enumerate(within, 1):
+                inner = place._replace(item=number)
+                yield from _guarded(inner, partial(self._record, each, inner))
             return
         if exchange.response_id or exchange.previous:
             self._scratch.append("responses", exchange, text_of(exchange.response_id))
@@ -123,12 +128,14 @@ class LogReader:
 
     def _line_of_session(self, record: Any, place: Place) -> bool:
         """Keep a record that is one message of a conversation. Return False for any other."""
-        if not isinstance(record, dict):
+        if not isinstance(record, dict) or "messages" in record:
+            return False
+        if any(records.is_conversation(v) for k, v in record.items() if k not in _OF_ONE_MESSAGE):
             return False
         holders = (record, record.get("message"), record.get("payload"))
         message = next(filter(is_message, holders), None) or _codex_message(record)
         if not message:
-            return record.get("type") in _SESSION_NOTES
+            return str(record.get("type")) in _SESSION_NOTES
         about = fields_of({k: v for k, v in record.items() if k not in _OF_ONE_MESSAGE})
         # Claude Code marks the lines of its helper agents, which have conversations of their own.
         helper = record.get("agentId", "helper") if record.get("isSidechain") else ""
@@ -156,12 +163,6 @@ class LogReader:
             conversation.note_gap(DAMAGED)
         conversation.thread = conversation.thread or kept[0][0].file
         yield conversation
-
-
-_OF_ONE_MESSAGE = {
-    *("role", "content", "type", "name", "arguments", "tool_call_id", "call_id", "function_call"),
-    *("message", "payload", "toolUseResult"),
-}
 
 
 def _codex_message(record: dict[str, Any]) -> dict[str, Any] | None:

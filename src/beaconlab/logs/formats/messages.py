@@ -30,6 +30,7 @@ from beaconlab.logs.results import has_succeeded
 Json = Mapping[str, Any]
 HIDDEN = "__REDACTED__"  # OpenInference writes this in place of content that it leaves out.
 
+_ENCODE = json.JSONEncoder(ensure_ascii=False).encode
 _ROLES = {
     **dict.fromkeys(("user", "human", "customer"), "user"),
     **dict.fromkeys(("assistant", "ai", "model", "agent"), "assistant"),
@@ -68,7 +69,7 @@ def is_message(value: Any) -> bool:
 
 def text_of(value: Any) -> str:
     """Text as it is, and any other value as JSON."""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = value if isinstance(value, str) else _ENCODE(value)
     return without_surrogates(text)
 
 

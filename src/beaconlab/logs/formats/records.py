@@ -84,7 +84,7 @@ def records_within(record: Any, layout: Layout) -> list[Any] | None:
         if isinstance(value, list) and value and not is_message(value[0]):
             for item in value[:5]:
                 with suppress(Unreadable):
-                    if _is_conversation(exchange_in(item, Place("", 0), layout).messages):
+                    if is_conversation(exchange_in(item, Place("", 0), layout).messages):
                         return value
     return None
 
@@ -173,7 +173,7 @@ def _request_in(record: Json, field: str | None, has_response: bool) -> tuple[Js
         request = decoded(lookup(record, path)) if path else record
         for key in _MESSAGES if isinstance(request, dict) else ():
             value = decoded(request.get(key))
-            if isinstance(value, list) and (key == "messages" or _is_conversation(value)):
+            if isinstance(value, list) and (key == "messages" or is_conversation(value)):
                 return request, value
             if key == "input" and isinstance(value, str) and has_response:
                 return request, [{"role": "user", "content": value}]
@@ -192,13 +192,13 @@ def _request_in(record: Json, field: str | None, has_response: bool) -> tuple[Js
 
 def _conversations_in(record: Json, depth: int = 3) -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if _is_conversation(value := decoded(value) if depth == 3 else value):
+        if is_conversation(value := decoded(value) if depth == 3 else value):
             yield key, value
         elif isinstance(record[key], dict) and depth > 1:
             yield from ((f"{key}.{k}", v) for k, v in _conversations_in(value, depth - 1))
 
 
-def _is_conversation(value: Any) -> bool:
+def is_conversation(value: Any) -> bool:
     return isinstance(value, list) and any(map(is_message, value[:3]))
 
 
@@ -207,11 +207,11 @@ def _response_in(record: Json) -> Json | None:
         return None
     for path in _RESPONSES:
         value = decoded(lookup(record, path)) if path else record
-        if path and _is_conversation(value):
+        if path and is_conversation(value):
             return {**record, "output": value}
         if isinstance(value, dict):
             is_reply = bool(path) and value.get("role") == "assistant"
-            if is_reply or value.get("choices") or _is_conversation(value.get("output")):
+            if is_reply or value.get("choices") or is_conversation(value.get("output")):
                 return value
     return None
 

@@ -1,6 +1,7 @@
 """The section on each rule of the user's own policy, for the terminal and the full report."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from more_itertools import map_reduce
@@ -12,6 +13,7 @@ from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import rule_column
 from beaconlab.report.cells import Cell, linked
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.text import series
 
 _BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
 _IN_LOGS = ("broken, of all", "where it applies", "example")
@@ -74,10 +76,13 @@ def _in_logs(run: Overview, policy: dict[str, Any], with_quotes: bool) -> Sectio
 
 def rule_warnings(policy: dict[str, Any]) -> Iterator[str]:
     """Point out the rules that may not be checking what their author meant."""
+    absent = (
+        (each, id) for id, r in policy["rules"].items() for each in r.get("absent", {}).items()
+    )
+    for (tool, nearest), ids in map_reduce(absent, itemgetter(0), itemgetter(1)).items():
+        advice = f"Did you mean {nearest!r}?" if nearest else "Check its spelling."
+        yield f"No conversation calls the tool {tool!r}, named by {series(ids)}. {advice}"
     for id, rule in policy["rules"].items():
-        for tool, nearest in rule.get("absent", {}).items():
-            advice = f"Did you mean {nearest!r}?" if nearest else "Check its spelling."
-            yield f"The rule {id} names the tool {tool!r}, which no conversation calls. {advice}"
         if raised := rule.get("raised"):
             count = f"{raised['trials']:,} conversation{'s' if raised['trials'] > 1 else ''}"
             where = f"{count} (see {raised['example']})"
