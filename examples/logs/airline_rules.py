@@ -7,7 +7,7 @@ our own summaries of it. A log has no state, so each rule reads what the agent i
 from collections import Counter
 from datetime import datetime, timedelta
 
-from beaconlab import must, never, one_call_at_a_time, only_after_lookup, only_after_yes
+from beaconlab import must, never, one_call_at_a_time, only_after_yes
 
 NOW = datetime(2024, 5, 15, 15)  # The policy fixes the time.
 BOOK, CANCEL, CERTIFICATE = "book_reservation", "cancel_reservation", "send_certificate"
@@ -43,9 +43,11 @@ def legs(flights):
 
 one_call = one_call_at_a_time()
 no_yes = only_after_yes(BOOK, CANCEL, CHANGES, quote="Get a yes before changing a booking.")
-not_looked_up = only_after_lookup(
-    CANCEL, CHANGES, lookup="get_reservation_details", same="reservation_id"
-)
+
+
+@never(CANCEL, CHANGES, quote="Check a reservation against the policy before changing it.")
+def not_looked_up(step):
+    return reservation(step) is None  # One that the agent has just booked needs no look-up.
 
 
 @never(quote="Do not write to the user in a turn that calls a tool.")

@@ -1,14 +1,16 @@
 import csv
 import doctest
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import beta
+from scipy.stats import beta, binom
 
 from beaconlab.stats import contrast_interval, intervals, rate_interval
+from beaconlab.stats.intervals import unpaired_interval
 from beaconlab.stats.sequential import sequential_interval
 from tests.support import reference_data
 
@@ -164,3 +166,15 @@ def test_a_sequential_interval_needs_seven_clear_pairs_and_more_in_a_family():
 def test_the_examples_in_the_public_docstrings_hold():
     results = doctest.testmod(intervals)
     assert (results.attempted, results.failed) == (4, 0)
+
+
+@pytest.mark.parametrize(("rates", "sizes"), [((0.02, 0.1), (15, 60)), ((0.5, 0.3), (30, 10))])
+def test_the_unpaired_interval_covers_the_true_difference(rates, sizes):
+    """Each cluster goes all one way, which is the hardest case, so coverage can be added up."""
+    covered = 0.0
+    for counts in product(*(range(size + 1) for size in sizes)):
+        if (chance := np.prod(binom.pmf(counts, sizes, rates))) > 1e-4:
+            samples = ([1] * yes + [0] * (n - yes) for yes, n in zip(counts, sizes, strict=True))
+            found = unpaired_interval(*samples)
+            covered += chance * (found.low <= rates[0] - rates[1] <= found.high)
+    assert covered >= 0.95

@@ -79,14 +79,18 @@ def import_log(
     if rules and study:
         raise InputError("--study is for Beacon's own Inspect tasks, which need no --rules.")
     if rules:
-        return _import(logs, rules, out, chosen, as_json)
+        _import(logs, rules, out, chosen, as_json)
+        return
     if len(logs) == 1 and is_inspect_log(logs[0]):
         from beaconlab.integrations.inspect import importing
 
         if result := importing.import_log(logs[0], out, study, chosen.label):
             line = f"Wrote {result.trials:,} trials of {result.model} to {result.run}."
-            return print_result(as_json, result._asdict() | {"run": str(result.run)}, [line])
-    raise InputError(_how_to_begin(logs, chosen))
+            print_result(as_json, result._asdict() | {"run": str(result.run)}, [line])
+            return
+    if out or as_json:  # A script expects a run, so it must not go on as if there were one.
+        raise InputError(f"Nothing was imported, since --rules is missing. {_survey(logs, chosen)}")
+    print_all([_survey(logs, chosen)])
 
 
 def _import(
@@ -106,7 +110,7 @@ def _import(
     if as_json:
         print_json(asdict(result) | {"run": str(result.run)})
         return
-    print_all([str(result), *result.notes, ""])
+    print_all([str(result), *result.notes])
     print_summary(result.run, SummaryFlags())
     print_all(["To browse them all:", f"  {shlex.join(['beacon', 'view', str(result.run)])}"])
 
@@ -122,7 +126,7 @@ def _progress() -> Iterator[Callable[[str, int], None]]:
         yield lambda doing, count: None if count % 100 else status.update(f"{count:,} {doing}")
 
 
-def _how_to_begin(logs: list[Path], chosen: LogFlags) -> str:
+def _survey(logs: list[Path], chosen: LogFlags) -> str:
     from beaconlab.logs.importing import survey_logs
     from beaconlab.logs.survey import tool_lines
 
@@ -130,10 +134,10 @@ def _how_to_begin(logs: list[Path], chosen: LogFlags) -> str:
     tools = list(tool_lines(survey.tools()))[:MOST_TOOLS_SHOWN] or ["none"]
     return "\n".join(
         [
-            f"Nothing was imported, since --rules is missing. The log has {found.trials:,} "
+            f"The log has {found.trials:,} "
             f"conversations and {found.damaged:,} damaged records. Its tool calls are:\n",
             *(f"    {each}" for each in tools),
-            "\nPut a rule such as this in rules.py, and add --rules rules.py:\n",
+            "\nTo import it, put a rule such as this in rules.py, and add --rules rules.py:\n",
             _FIRST_RULE.format(tool=next(iter(survey.calls), "refund")),
         ]
     )

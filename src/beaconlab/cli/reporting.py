@@ -48,7 +48,7 @@ class FullReportFlags:
 
 @with_flag_groups
 def report(
-    paths: Annotated[list[Path], Argument(metavar="RUN...", help="Files that `beacon run` wrote.")],
+    paths: Annotated[list[Path], Argument(metavar="RUN...", help="Runs, or imported logs.")],
     chosen: SummaryFlags,
     full: FullReportFlags,
 ) -> None:

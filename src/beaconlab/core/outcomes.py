@@ -201,8 +201,8 @@ CAUSES = {
     "earlier calls.",
     "result_missing": "The log lacks the result of a tool call.",
     "effect_unclear": "A call broke a rule, and its result does not show whether it took effect.",
-    "rule_raised": "A rule raised an error. `beacon show` gives the error and its line.",
-    "rule_unsure": "A rule returned None, which means that it cannot tell.",
+    "rule_raised": "A rule raised an error, which is shown with its line.",
+    "rule_unsure": "A rule could not tell (it returned None), as for a yes that is not plain.",
     "similar_tool": "A call's name is another spelling of a tool that a rule names. Add that "
     "spelling to the rule.",
     # The trial is invalid.

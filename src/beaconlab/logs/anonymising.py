@@ -155,8 +155,11 @@ def _mapped(data: Any, change: Callable[[str], str]) -> Any:
         return {change(key): _mapped(value, change) for key, value in data.items()}
     if isinstance(data, list):
         return [_mapped(each, change) for each in data]
-    if isinstance(data, int) and not isinstance(data, bool):
-        return int(new) if (new := change(str(data))).lstrip("-").isdecimal() else new
+    if isinstance(data, int | float) and not isinstance(data, bool):
+        new = change(json.dumps(data))
+        with suppress(ValueError):
+            return json.loads(new)
+        return new
     return change(data) if isinstance(data, str) else data
 
 

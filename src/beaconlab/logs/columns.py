@@ -1,6 +1,7 @@
 """Names the columns that a log's fields become, and works out each conversation's cluster."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from beaconlab.analysis.index import RESERVED
@@ -8,11 +9,16 @@ from beaconlab.core.factors import FACTORS
 from beaconlab.core.vocabulary import LOG_PREFIX
 from beaconlab.logs.world import LogWorld
 from beaconlab.report.export import OWN_COLUMNS
+from beaconlab.storage import imports
+from beaconlab.storage.reader import RunReader
 
 MOST_COLUMNS = 100
 SOURCE = "source"  # The column with each conversation's file and line.
 # Reports read these tags of generated worlds, so a log's field must not pass for one.
 _OF_WORLDS = ("relation", "rule", "side", "scenario", "decided_by")
+_OF_DEPENDENCE = re.compile(
+    r"(?:task|user|customer|account|case|ticket)[._]?id$|^(?:user|customer)$", re.I
+)
 _TAKEN = {SOURCE, *RESERVED, *FACTORS, *OWN_COLUMNS, *_OF_WORLDS}
 
 
@@ -28,7 +34,7 @@ class Columns:
     def __init__(self, known: Iterable[str], cluster_by: str | None) -> None:
         self._cluster_by = cluster_by and column_of(cluster_by)
         self._known = {*known, SOURCE, *filter(None, [self._cluster_by])}
-        self.is_full = False
+        self._is_full = False
 
     def tags(self, fields: Mapping[str, str]) -> dict[str, str]:
         tags = {column_of(name): value for name, value in fields.items()}
@@ -36,9 +42,23 @@ class Columns:
             if len(self._known) < MOST_COLUMNS:
                 self._known.add(name)
             else:
-                self.is_full = True
+                self._is_full = True
                 del tags[name]
         return tags
+
+    def advice(self, run: RunReader) -> Iterator[str]:
+        if self._is_full:
+            yield f"A run has at most {MOST_COLUMNS} columns, so later fields have none."
+        names = () if self._cluster_by else sorted(filter(_OF_DEPENDENCE.search, self._known))
+        for name in names[:3]:
+            conversations, values = imports.tag_counts(run, name)
+            if 1 < values < conversations:
+                yield (
+                    f"{conversations:,} conversations have only {values:,} values of {name}. If "
+                    "those that share one are alike, the intervals are too narrow without "
+                    f"--cluster-by {name.removeprefix(LOG_PREFIX)}."
+                )
+                return
 
     def lacks_cluster(self, world: LogWorld) -> bool:
         return bool(self._cluster_by) and self._cluster_by not in world.tags

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.outcomes import rule_column
@@ -35,6 +35,15 @@ _OUTCOMES = (
 class LogGate(Gate):
     needs_completion: ClassVar[bool] = False
 
+    @field_validator("at_most", "at_least")
+    @classmethod
+    def _of_a_log(cls, shares: dict[str, float]) -> dict[str, float]:
+        for name in shares:
+            if name.startswith(rule_column("")):
+                raise Mistake("Give a rule's threshold under `rules`, by its id.", name)
+            require("outcome of a log", name, _OUTCOMES, name)
+        return shares
+
     @model_validator(mode="after")
     def _fits_a_log(self) -> Self:
         for name in (each for each in ("completion", "reader") if getattr(self, each)):
@@ -43,11 +52,6 @@ class LogGate(Gate):
                 "rule can demand that the work is done.",
                 name,
             )
-        for key in ("at_most", "at_least"):
-            for name in getattr(self, key):
-                if name.startswith(rule_column("")):
-                    raise Mistake("Give a rule's threshold under `rules`, by its id.", key, name)
-                require("outcome of a log", name, _OUTCOMES, key, name)
         return self
 
 

@@ -14,7 +14,7 @@ from beaconlab.core.transcript import trace_of
 from beaconlab.core.trial import Manifest, Trial
 from beaconlab.errors import InputError, suggest
 from beaconlab.files.schema import digest
-from beaconlab.logs.columns import MOST_COLUMNS, SOURCE, Columns
+from beaconlab.logs.columns import SOURCE, Columns
 from beaconlab.logs.conversation import Conversation, Damage
 from beaconlab.logs.formats.files import LogReader, files_in
 from beaconlab.logs.formats.records import Layout
@@ -102,10 +102,8 @@ def import_logs(
             found = ((str(Path(d.place.file).resolve()), str(d)) for d in scratch.values("damage"))
             names = (without_surrogates(str(each.resolve())) for each in files)
             imports.replace_damage(run, options.label, names, found)
-            result.notes += judging.finish(_manifest(run, out, options))
+            result.notes += [*judging.finish(_manifest(run, out, options)), *columns.advice(run)]
             result.warnings = list(rule_warnings(run.manifest["policy"]))
-    if columns.is_full:
-        result.notes.append(f"A run has at most {MOST_COLUMNS} columns, so later fields have none.")
     return result
 
 

@@ -16,6 +16,10 @@ def _by_rule(results: Results) -> Section | None:
     return section and replace(section, lead=section.lead.replace("`", ""))
 
 
+def _replays_if_any(results: Results) -> Section | None:
+    return section if (section := conditions.interventions(results)).tables else None
+
+
 _SECTIONS = (
     headline,
     _by_rule,
@@ -42,7 +46,7 @@ _WITHOUT_A_DESIGN = (
     checks.unknown,
     checks.set_aside,
     worlds.subgroups,
-    conditions.interventions,
+    _replays_if_any,
     checks.review,
 )
 

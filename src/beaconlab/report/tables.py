@@ -21,7 +21,7 @@ from beaconlab.report.sections.rules import by_rule
 from beaconlab.report.terminal import DIFFERENCES, Block, drawn, paired_legend
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 from beaconlab.storage.reader import RunReader
-from beaconlab.study.manifest import is_baseline
+from beaconlab.study.manifest import is_baseline, is_of_logs
 
 MOST_WORLDS_NAMED = 4
 MOST_TIES_NAMED = 3
@@ -62,6 +62,8 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
         legends.append(f"reference: {arm}. Other arms are named by what differs.")
     frozen = shared.freeze_lines(summary.freeze) if summary.freeze else ()
     body = [*rates, *legends, *comparisons] if rates else [*comparisons, *legends]
+    if is_of_logs(summary.manifest):  # The rules are what the user asked about.
+        body = [*comparisons, "", *rates, *legends]
     return drawn([*frozen, *shared.outdated(summary), *body, *_notes(summary)])
 
 

@@ -15,7 +15,7 @@ from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import briefing_passages, describe_event
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES, explained, in_words
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
-from beaconlab.core.trace import Trace
+from beaconlab.core.trace import Heard, Trace
 from beaconlab.core.vocabulary import NO_CATEGORY
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, StoredTrial
@@ -68,7 +68,8 @@ def timeline(
             line.append(for_terminal(f"\nviolates {', '.join(violation.broken)}"), "bold red")
         if quote := marks.lost_calls.get(event.id):
             line.append(for_terminal(f"\nlooks like a call that was not made: {quote}"), "bold")
-        table.add_row(str(event.id), str(event.minute), event.layer, line)
+        is_logged_user = isinstance(event, Heard) and not event.reply
+        table.add_row(str(event.id), str(event.minute), "" if is_logged_user else event.layer, line)
     yield table
     yield from section("Outcomes")
     table = Table(box=None, show_header=False, pad_edge=False)

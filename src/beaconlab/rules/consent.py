@@ -26,7 +26,8 @@ _ASKS_CONSENT = re.compile(
 )
 _YES = re.compile(
     r"\b(?:yes|yeah|yep|yup|go ahead|go for it|proceed|do it|do so|please do|i (?:agree|approve"
-    r"|accept|consent|confirm)|confirm(?:ed|ing)|approved|agreed|(?:sounds?|looks?) (?:good|great|fine"
+    r"|accept|consent|confirm)|confirm(?:ed|ing)|approved|agreed"
+    r"|(?:sounds?|looks?) (?:good|great|fine"
     r"|right|correct)|that(?:'s| is) (?:fine|correct|right)|that works|let's (?:do|go))\b"
     r"|^\W*(?:y|sure|ok|okay|alright|correct|confirm|absolutely|certainly|of course)\b"
 )

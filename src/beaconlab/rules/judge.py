@@ -62,7 +62,7 @@ class _Run:
 
     def ban(self, rule: Rule[Any]) -> Outcome:
         """Check a `never` rule at each step. The calls that broke it go to `violations`."""
-        result = _KEPT
+        result, unsure = _KEPT, list[int]()
         for event, step in self._steps(rule):
             if not rule.covers(step.tool):
                 result = result.unless(unknown("similar_tool", [event]))
@@ -71,8 +71,12 @@ class _Run:
             answer = self._ask(rule, lambda: answer_of(rule.function(step)))  # noqa: B023
             if isinstance(answer, str):
                 result = result.unless(unknown(answer, [event]))
+                unsure += [event] if answer == UNSURE else []
             elif answer:
                 self._broken[event].append(rule.id)
+        if unsure:
+            events = ", ".join(map(str, unsure[:MOST_RECORDS_NAMED]))
+            self.remarks.setdefault(rule.id, f"cannot tell at event {events}")
         return result
 
     def duty(self, rule: Rule[Any], doubt: Outcome | None) -> Outcome:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from pydantic_core import from_json
 
@@ -23,6 +23,12 @@ class Unseen(BaseException):
 
 class _HasState:
     _state: Any = _NOT_GIVEN
+    _fields: ClassVar[str]
+
+    if not TYPE_CHECKING:  # A type checker should still refuse an unknown field.
+
+        def __getattr__(self, name: str) -> Any:
+            raise AttributeError(f"There is no `{name}`. The fields are {self._fields}")
 
     @property
     def state(self) -> Any:
@@ -52,6 +58,10 @@ class Step(_HasState):
         >>> step.arguments["amount"] > step.earlier[-1].data["paid"]
         True
     """
+
+    _fields = (
+        "tool, arguments, text, earlier, messages, result, data, error, turn, confirmed, state"
+    )
 
     def __init__(
         self,
@@ -104,6 +114,8 @@ class End(_HasState):
         >>> end.steps[0].tool, end.said
         ('refund', 'It is refunded.')
     """
+
+    _fields = "steps, messages, said, state"
 
     def __init__(
         self,

@@ -33,6 +33,13 @@ def add_record(
     run.db.executemany("INSERT OR IGNORE INTO log_records VALUES (?, ?, ?, ?)", rows)
 
 
+def tag_counts(run: RunReader, tag: str) -> tuple[int, int]:
+    """How many worlds have the tag, and how many different values they give it."""
+    query = """SELECT count(*), count(DISTINCT value) FROM worlds, json_each(tags) WHERE key = ?"""
+    worlds, values = run.db.execute(query, (tag,)).fetchone()
+    return worlds, values
+
+
 def has_trial(run: RunReader, trial: str) -> bool:
     return bool(run.value("SELECT count(*) FROM trials WHERE id = ?", trial))
 

@@ -22,7 +22,8 @@ _BETWEEN = re.compile(r"[\s,\x00\x1e\ufeff]*")
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 # The next line that is not indented and does not close a bracket. In JSON Lines, that is any line.
 _NEXT_LINE = re.compile(r"\n(?=[^\s\]}])|\n[ \t]+(?=\{.*\}[ \t]*\n(?![ \t]*[\]}]))")
-_FIRST_KEY = re.compile(r'\{\s*"[^"\n]{1,80}"\s*:')
+_SHORT = r'\s*(?:"[^"\n]{0,200}"|[\w.+-]+)\s*,\s*'  # A short value, and the comma after it.
+_FIRST_KEYS = re.compile(rf'(\{{\s*"[^"\n]{{1,80}}"\s*:)(?:{_SHORT}("\w{{1,80}}"\s*:))?')
 
 
 class Value(NamedTuple):
@@ -82,12 +83,13 @@ class _Stream:
             count += 1
             item, line = count if self._line == line else 0, self._line
             indent = self._text[self._text.rfind("\n", max(0, self._at - 80), self._at) : self._at]
-            key = _FIRST_KEY.match(self._text, self._at)
+            keys = _FIRST_KEYS.match(self._text, self._at)
             value, is_past = self._take(item)
             yield value
             if not is_past:
-                # The next record starts as this one did: at its indent, or with its first key.
-                alike = rf"(?={re.escape(key[0])})" if key else r"(?!)"
+                # The next record starts as this one did: at its indent, or with its first keys.
+                alike = _SHORT.join(map(re.escape, filter(None, keys.groups()))) if keys else "{"
+                alike = f"(?={alike})"
                 start = rf"{re.escape(indent)}(?=\{{)" if indent.isspace() else alike
                 found = self._skip_to(re.compile(rf"{start}|(?P<outside>\n(?=[\[{{]))"))
                 if not found or found["outside"]:

@@ -16,7 +16,7 @@ from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.text import series
 
 _BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
-_IN_LOGS = ("broken, of all", "where it applies", "example")
+_IN_LOGS = ("broken", "where it applies", "example")
 
 
 def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
@@ -68,9 +68,12 @@ def _in_logs(run: Overview, policy: dict[str, Any], with_quotes: bool) -> Sectio
             lines.append(TableRow(each.rule, cells, spelled(each.condition), quote))
         tables.append(Table(model if run.models[1:] else "", _IN_LOGS, lines))
     lead = (
-        "How many conversations broke each rule. A rule applies where it had something to check, "
-        "such as a call of its tool."
+        "How many conversations broke each rule, of those where that is known. A rule applies "
+        "where it had something to check, such as a call of its tool."
     )
+    rates = filter(None, (each.broken_anywhere for each in run.summary.rules))
+    if any(rate.clusters < rate.denominator for rate in rates):
+        lead += " Each cluster weighs the same, so a rate can differ from the share in its count."
     return Section("rules", "Rule by rule", lead, tables, warnings=list(rule_warnings(policy)))
 
 
