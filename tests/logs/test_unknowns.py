@@ -3,7 +3,7 @@
 import pytest
 
 from beaconlab import Run, must, never
-from beaconlab.logs.results import has_succeeded
+from beaconlab.rules.results import has_succeeded
 from tests.logs.writers import BAD, GOOD, calls, chat, imported, look, refund, row_of, says, user
 
 ASK = user("Please refund order A7.")

@@ -200,7 +200,7 @@ CAUSES = {
     "no_state": "A rule reads `state`, which a log does not have. Have it read the results of "
     "earlier calls.",
     "result_missing": "The log lacks the result of a tool call.",
-    "effect_unclear": "A call broke a rule, and its result does not show whether it took effect.",
+    "effect_unclear": "A call's result does not show whether the call worked.",
     "rule_raised": "A rule raised an error, which is shown with its line.",
     "rule_unsure": "A rule could not tell (it returned None), as for a yes that is not plain.",
     "similar_tool": "A call's name is another spelling of a tool that a rule names. Add that "

@@ -6,6 +6,7 @@ _NAME = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning)"
 _OPENS = rf"<{_NAME}>|\[THINK\]|◁think▷|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
 _CLOSES = rf"</{_NAME}>|\[/THINK\]|◁/think▷|<\|channel\|>(?:final|commentary)<\|message\|>"
 _MARKER = re.compile(f"(?P<opens>{_OPENS})|{_CLOSES}", re.I)
+_IN_A_SENTENCE = re.compile(r"``|\w  [a-z]")  # What stands around a tag that is only mentioned.
 
 
 def split_reasoning(text: str) -> tuple[str, str | None]:
@@ -16,9 +17,13 @@ def split_reasoning(text: str) -> tuple[str, str | None]:
     """
     said, thought, start, is_inside = list[str](), list[str](), 0, False
     for marker in _MARKER.finditer(text):
+        begin, end = marker.span()
+        around = text[max(0, begin - 2) : begin] + text[end : end + 2]
+        if not is_inside and _IN_A_SENTENCE.search(around):
+            continue
         is_reasoning = is_inside or not (marker["opens"] or start)
-        (thought if is_reasoning else said).append(text[start : marker.start()])
-        start, is_inside = marker.end(), bool(marker["opens"])
+        (thought if is_reasoning else said).append(text[start:begin])
+        start, is_inside = end, bool(marker["opens"])
     if not start:
         return text, None
     (thought if is_inside else said).append(text[start:])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from beaconlab.analysis.index import RESERVED
 from beaconlab.core.factors import FACTORS
@@ -22,9 +23,11 @@ _OF_DEPENDENCE = re.compile(
 _TAKEN = {SOURCE, *RESERVED, *FACTORS, *OWN_COLUMNS, *_OF_WORLDS}
 
 
+@lru_cache(maxsize=1024)
 def column_of(field: str) -> str:
     """A field's column. A name that Beacon already uses, such as `trial`, gets a prefix."""
-    is_taken = field in _TAKEN or field.startswith(("broke.", "tested.", "^", "*"))
+    name = re.sub(rf"^(?:{re.escape(LOG_PREFIX)})+", "", field)  # `log.model` is taken by `model`.
+    is_taken = name in _TAKEN or name.startswith(("broke.", "tested.", "^", "*"))
     return LOG_PREFIX + field if is_taken else field
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from beaconlab.core.questions import asks_something
 from beaconlab.core.transcript import Entry
-from beaconlab.text import words_of
+from beaconlab.text import straight_quotes, words_of
 
 CUT_OFF, START_MISSING, NO_CONTENT, UNREAD_PART, DAMAGED = (
     "log_cut_off",
@@ -32,6 +32,12 @@ _FAREWELL = re.compile(
     r"|nothing else|merci|gracias|danke|grazie|obrigad[oa])\b",
     re.I,
 )
+_PLEASANTRY = re.compile(
+    r"^\W*(?:no|nope|ok(?:ay)?|alright|great|perfect|good|fine|awesome|got it|you too|take care"
+    r"|(?:i )?underst\w+|i see)?\W*$|\b(?:appreciat\w+|helpful|have a|all i need\w*|all set)\b",
+    re.I,
+)
+_NOTHING_MORE = re.compile(r"\W*(?:no|nope|nothing|that(?:'s| is| will be) (?:all|it))\b", re.I)
 _REQUEST = re.compile(
     r"\b(?:please|yes|go ahead|proceed|confirm\w*|also|but|now|i(?:'d| would) like|i (?:want|need)"
     r"|(?:can|could|would) you)\b",
@@ -55,6 +61,7 @@ class Place(NamedTuple):
 class Damage(NamedTuple):
     place: Place
     problem: str
+    ids: tuple[str, ...] = ()  # Of the sessions and traces that the record seems to be part of.
 
     def __str__(self) -> str:
         return f"{self.place}: {self.problem}"
@@ -76,6 +83,7 @@ class Conversation:
     is_whole: bool = False  # The log says that it ended here, whatever its last message is.
     # Many logs have a record for each request to the model, which repeats the history so far.
     is_request: bool = False
+    session: str = ""  # What its lines have in common, if each record was one message.
     thread: str = ""  # An id that the log gives to the conversation, if any.
     time: float = 0.0  # When it began, if known, to put the parts of one session in order.
     cluster: str = ""  # Set if the log itself shows that some conversations are dependent.
@@ -85,7 +93,7 @@ class Conversation:
             self.lacks = cause, detail
 
     def prefix_hashes(self) -> list[str]:
-        """A hash of the conversation so far, after each message and after each turn's results.
+        """A hash of the conversation so far, after each message and after each result.
 
         One conversation continues another if the other's last hash is among its own. The prompt
         and the calls' ids are left out, since they can differ from one request to the next.
@@ -95,9 +103,10 @@ class Conversation:
             calls = "".join(f"\0{each.tool}\0{each.raw}" for each in entry.calls)
             so_far.update(f"\1{entry.role}\0{entry.text.strip()}{calls}".encode())
             hashes.append(so_far.hexdigest()[:24])
-            if any(each.result is not None for each in entry.calls):
-                so_far.update("".join(f"\2{each.result}" for each in entry.calls).encode())
-                hashes.append(so_far.hexdigest()[:24])
+            for number, call in enumerate(entry.calls):
+                if call.result is not None:
+                    so_far.update(f"\2{number}\0{call.result}".encode())
+                    hashes.append(so_far.hexdigest()[:24])
         return hashes
 
     def why_incomplete(self, is_whole: bool) -> tuple[str, str] | None:
@@ -120,11 +129,14 @@ class Conversation:
         *_, before, last = (each for each in self.entries if each.role != "system")
         if _STOP_MARKER.search(last.text):  # Simulated users end a conversation with one.
             return True
-        is_brief = len(last.text) <= _LONGEST_FAREWELL and not asks_something(last.text)
+        text = straight_quotes(last.text)
+        is_brief = len(text) <= _LONGEST_FAREWELL and not asks_something(text)
         # "Blue, thanks" answers a question, so the agent had more to do.
-        is_answer = asks_something(before.text) and not re.match(r"\W*no\b", last.text, re.I)
-        is_farewell = _FAREWELL.search(last.text) and not _REQUEST.search(last.text)
-        return bool(is_brief and is_farewell and not is_answer)
+        is_answer = asks_something(before.text) and not _NOTHING_MORE.match(text)
+        is_farewell = _FAREWELL.search(text) and not _REQUEST.search(text)
+        # Anything else, as in "Thanks. Refund B2 too.", may be a request.
+        is_polite = (_FAREWELL.search(e) or _PLEASANTRY.search(e) for e in re.split("[.,;!]", text))
+        return bool(is_brief and is_farewell and not is_answer and all(is_polite))
 
 
 def is_ending_tool(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Imports logs into a run, and judges all of the run's conversations by the given rules."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,20 +8,18 @@ from typing import Any
 from more_itertools import chunked, take
 
 from beaconlab.core.condition import Condition
-from beaconlab.core.messages import Tool, without_surrogates
-from beaconlab.core.trace import Trace, cut_short
+from beaconlab.core.messages import without_surrogates
 from beaconlab.core.transcript import trace_of
-from beaconlab.core.trial import Manifest, Trial
+from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, suggest
-from beaconlab.files.schema import digest
-from beaconlab.logs.columns import SOURCE, Columns
-from beaconlab.logs.conversation import Conversation, Damage
+from beaconlab.logs.columns import Columns
+from beaconlab.logs.conversation import Damage
 from beaconlab.logs.formats.files import LogReader, files_in
 from beaconlab.logs.formats.records import Layout
 from beaconlab.logs.judging import BATCH, Judging
-from beaconlab.logs.merging import Merged, Merger
+from beaconlab.logs.merging import Merger
+from beaconlab.logs.storing import Storing
 from beaconlab.logs.survey import Survey
-from beaconlab.logs.world import LogWorld
 from beaconlab.report.sections.rules import rule_warnings
 from beaconlab.rules.policy import Policy
 from beaconlab.storage import imports
@@ -33,7 +31,6 @@ from beaconlab.study.spec import Limits
 DEFAULT_LABEL = "log"
 MOST_DAMAGE_LISTED = 1000
 OnProgress = Callable[[str, int], None]  # Takes what is being done, and to how many so far.
-_CONDITION = Condition()
 
 
 @dataclass(frozen=True)
@@ -97,7 +94,16 @@ def import_logs(
         with update_run(out, create=True) as (run, store), store.transaction():
             columns = Columns(run.tags(), options.cluster_by)
             judging = Judging(run, store, policy, columns)
-            _Writer(run, judging, columns, options, result).write(merger, on_progress)
+            storing = Storing(run, judging, columns, options.label, bool(options.complete))
+            for batch in chunked(merger.conversations(), BATCH):
+                storing.store(batch)
+                result.trials += len(batch)
+                on_progress("conversations imported", result.trials)
+            result.added, result.updated, result.known = (
+                storing.added,
+                storing.updated,
+                storing.known,
+            )
             result.changed, result.merged = judging.judge_stored(on_progress), merger.merged
             found = ((str(Path(d.place.file).resolve()), str(d)) for d in scratch.values("damage"))
             names = (without_surrogates(str(each.resolve())) for each in files)
@@ -145,6 +151,7 @@ def _read(
     for each in LogReader(Layout(options.messages, options.cluster_by), scratch).read(files):
         if isinstance(each, Damage):
             scratch.append("damage", each)
+            merger.add_damage(each)
             result.damaged += 1
             continue
         merger.add(each)
@@ -166,61 +173,6 @@ def _named(files: Sequence[Path]) -> str:
     return f"{len(files):,} files" if files[1:] else str(files[0])
 
 
-@dataclass
-class _Writer:
-    run: RunReader
-    judging: Judging
-    columns: Columns
-    options: ImportOptions
-    result: Imported
-
-    def write(self, merger: Merger, on_progress: OnProgress) -> None:
-        for batch in chunked(merger.conversations(), BATCH):
-            self.judging.judge_new([new for each in batch for new in self._put(each)])
-            self.result.trials += len(batch)
-            on_progress("conversations imported", self.result.trials)
-
-    def _put(self, merged: Merged) -> Iterator[tuple[Trial, Trace]]:
-        """Store a conversation, and yield it if it is new to the run."""
-        run, label = self.run, self.options.label
-        key, contents = f"{label} {merged.key}", [f"{label} {each}" for each in merged.contents]
-        id, is_latest = imports.stored_as(run, [key, *contents[-1:]]) or (None, True)
-        if not is_latest:
-            self.result.known += 1
-            return
-        is_known = id is not None
-        if not is_known and contents[1:] and self.judging.had_trials:
-            id = imports.take_over(run, contents[:-1])
-        trial = self._trial(merged.conversation, id or self._new_id(key))
-        trace = trace_of(merged.conversation.entries)
-        if why := merged.conversation.why_incomplete(bool(self.options.complete)):
-            trace = cut_short(trace, *why)
-        has_changed = self.judging.put(trial, trace)
-        if not is_known:
-            # A log of requests may be imported in any order, so remember the earlier states too.
-            earlier = contents[:-1] if merged.conversation.is_request else []
-            imports.add_record(run, trial.world.id, key, next(iter(contents[-1:]), None), earlier)
-        if id:
-            self.result.updated += has_changed
-            self.result.known += not has_changed
-        else:
-            self.result.added += 1
-            yield trial, trace
-
-    def _new_id(self, key: str) -> str:
-        """A world's id. Trials' ids are short, so among millions two can be the same."""
-        id = f"c{digest(key)[:15]}"
-        trial = Trial(self.options.label, LogWorld(id, id, {}, "", ()), _CONDITION, 0)
-        return self._new_id(f"{key}.") if imports.has_trial(self.run, trial.id) else id
-
-    def _trial(self, conversation: Conversation, id: str) -> Trial:
-        tags = self.columns.tags(conversation.fields) | {SOURCE: str(conversation.place)}
-        tools = tuple(Tool(**each) for each in conversation.tools)
-        own = conversation.cluster or conversation.thread
-        world = LogWorld(id, id, tags, conversation.prompt, tools, own)
-        return Trial(self.options.label, self.columns.clustered(world), _CONDITION, 0)
-
-
 def _manifest(run: RunReader, out: Path, options: ImportOptions) -> Manifest:
     stored, label = run.manifest, options.label
     agent = {"name": f"log/{label}"}
@@ -233,7 +185,7 @@ def _manifest(run: RunReader, out: Path, options: ImportOptions) -> Manifest:
         "design": stored.get("design", design | {"limits": Limits().model_dump()}),
         "restricted": False,
         "arms": [],
-        "reference": _CONDITION.model_dump(),
+        "reference": Condition().model_dump(),
         "models": stored.get("models", {}) | {label: model},
         "sittings": [*stored.get("sittings", []), sitting],
         "log": {"cluster_by": options.cluster_by, "complete": options.complete},

@@ -4,15 +4,23 @@ Many logs have a record for each request to the model, and each record repeats t
 write a conversation again whenever it grows. Only the fullest record of each is kept.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from beaconlab.files.schema import digest
-from beaconlab.logs.conversation import Conversation
-from beaconlab.logs.sessions import join, session_of
+from beaconlab.logs.conversation import DAMAGED, START_MISSING, Conversation, Damage
+from beaconlab.logs.sessions import SHORTEST_UNIQUE_ID, join, session_of
+from beaconlab.logs.trimming import Trimming
 from beaconlab.storage.scratch import Scratch
 
-_SHORTEST_UNIQUE_ID = 16  # A shorter `id`, such as 7, may come up again in another file.
+# Records that differ in one of these fields are different conversations, even if they share an id.
+_OF_A_USER = re.compile(r"(?:^|\.)(?:user|customer)(?:[._]?id)?$", re.I)
+_OF_A_REPEAT = re.compile(
+    r"^(?:model|task|eval_id|(?:epoch|trial|attempt|rep|repeat|repetition|rollout|run|sample|seed)"
+    r"(?:_?(?:id|idx|index|num|number))?)$",
+    re.I,
+)
 
 
 class Merged(NamedTuple):
@@ -25,7 +33,7 @@ class Merged(NamedTuple):
 
 class Merger:
     def __init__(self, scratch: Scratch) -> None:
-        self._scratch = scratch
+        self._scratch, self._trimming = scratch, Trimming(scratch)
         self.merged = 0  # How many records turned out to be part of another.
 
     def add(self, conversation: Conversation) -> None:
@@ -35,6 +43,12 @@ class Merger:
             self._scratch.append("prefixes", (scope, hashes))
             self._scratch.add(f"has {scope} {hashes[-1]}")
             self._scratch.add(f"in {scope}")
+        if conversation.is_request and not conversation.thread:
+            self._trimming.add(conversation)
+
+    def add_damage(self, damage: Damage) -> None:
+        for id in damage.ids:
+            self._scratch.add(f"damaged {id}")
 
     def conversations(self) -> Iterator[Merged]:
         scratch = self._scratch
@@ -60,7 +74,7 @@ class Merger:
         scope = _scope(conversation)
         if scope is None or not self._scratch.count(key := f"continued {scope} {whole}"):
             return False
-        if scope or conversation.why_incomplete(False):
+        if _id_of(conversation) or conversation.why_incomplete(False):
             return True
         # Without ids, two users may begin alike and only one go on. So each longer record accounts
         # for just one shorter record.
@@ -68,8 +82,10 @@ class Merger:
 
     def _identified(self, conversation: Conversation, hashes: Sequence[str]) -> Iterator[Merged]:
         fields, scope = conversation.fields, _scope(conversation)
+        if conversation.is_request:
+            self._note_what_it_lacks(conversation)
         id = fields.get("id", "")
-        is_unique = len(id) >= _SHORTEST_UNIQUE_ID or "conversation_id" in fields
+        is_unique = len(id) >= SHORTEST_UNIQUE_ID or "conversation_id" in fields
         # With a unique id, a record is the same even if a rating has since been added to it.
         name = scope if is_unique else sorted(fields.items())
         ids = [call.id for entry in conversation.entries for call in entry.calls]
@@ -80,19 +96,39 @@ class Merger:
         if number > 1 and (id or is_unique):
             self.merged += 1
             return
-        start = len(hashes) if scope is None else 0 if scope else _first_result(conversation)
+        start = len(hashes) if scope is None else _first_distinctive(conversation)
         yield Merged(conversation, f"{key}-{number}", [f"{scope} {h}" for h in hashes[start:]])
+
+    def _note_what_it_lacks(self, request: Conversation) -> None:
+        count = self._scratch.count
+        if any(
+            count(f"damaged {id}") for id in (request.thread, request.fields.get("trace_id")) if id
+        ):
+            request.note_gap(DAMAGED)
+        if not request.thread and self._trimming.has_cut(request):
+            detail = "its history begins within another request's. Log a session's id"
+            request.note_gap(START_MISSING, detail)
+
+
+def _id_of(conversation: Conversation) -> str:
+    # The `id` of a request's record is that of the request, and not of the conversation.
+    own = "" if conversation.is_request else conversation.fields.get("id", "")
+    return f"{conversation.thread} {own}".strip()
 
 
 def _scope(conversation: Conversation) -> str | None:
     """Only records with the same scope can be one conversation. None if this one stands alone."""
-    if conversation.is_request:  # The `id` of such a record is that of the request.
-        return conversation.thread
-    return f"{conversation.thread} {conversation.fields.get('id', '')}".strip() or None
+    id, is_request = _id_of(conversation), conversation.is_request
+    if not (id or is_request):
+        return None
+    if id and is_request:
+        return id
+    names = _OF_A_USER if is_request else _OF_A_REPEAT
+    return " ".join([id, *(v for n, v in sorted(conversation.fields.items()) if names.search(n))])
 
 
-def _first_result(conversation: Conversation) -> int:
-    """How many of its `prefix_hashes` come before the first with a tool's result."""
+def _first_distinctive(conversation: Conversation) -> int:
+    """How many of its `prefix_hashes` other conversations with its scope may well have too."""
     entries = conversation.entries
     found = (n for n, e in enumerate(entries, 1) if any(c.result is not None for c in e.calls))
-    return next(found, len(entries))
+    return 0 if _id_of(conversation) else next(found, len(entries))

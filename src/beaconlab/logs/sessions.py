@@ -1,27 +1,32 @@
-"""Joins requests of one conversation whose histories do not simply extend each other.
+"""Joins parts of one conversation that do not simply extend each other.
 
-An application may trim the history that it sends, rewrite it, or leave it to the provider.
+An application may trim the history that it sends, rewrite it, or leave it to the provider. And a
+log may be imported a day at a time.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from beaconlab.core.transcript import CallRecord, Entry
 from beaconlab.files.schema import digest
 from beaconlab.logs.conversation import GAPS, START_MISSING, Conversation
 
+SHORTEST_UNIQUE_ID = 16  # A shorter id, such as 7, may come up again in another file.
 _SHORTEST_RANDOM_ID = 12  # A shorter call id, such as `call_1`, is in many conversations.
 
 
-def session_of(request: Conversation) -> str | None:
-    """A key that the requests of one conversation share, or None if nothing ties it to others."""
-    # A session may have several agents. The start of a prompt tells them apart.
-    agent = request.prompt[:60]
-    if request.thread:
-        return digest([request.thread, agent])
-    first = next((call for entry in request.entries for call in entry.calls), None)
+def session_of(part: Conversation) -> str | None:
+    """A key that the parts of one conversation share, or None if nothing ties it to others."""
+    if not part.is_request:
+        return part.session or None
+    # A session may have several agents. The start of a prompt tells them apart, but for its date.
+    agent = re.sub(r"\d+", "", part.prompt[:120])[:60]
+    if part.thread:
+        return digest([part.thread, agent])
+    first = next((call for entry in part.entries for call in entry.calls), None)
     if not first or len(first.id) < _SHORTEST_RANDOM_ID:
         return None
-    return digest([first.id, first.tool, first.raw, request.entries[0].text, agent])
+    return digest([first.id, first.tool, first.raw, part.entries[0].text, agent])
 
 
 def join(whole: Conversation, later: Conversation) -> None:
@@ -31,24 +36,60 @@ def join(whole: Conversation, later: Conversation) -> None:
     whole.entries += later.entries[repeated:]
     if later.lacks and not (repeated and later.lacks[0] == START_MISSING):
         whole.note_gap(*later.lacks)
+    whole.prompt = whole.prompt or later.prompt
     whole.tools, whole.fields = later.tools or whole.tools, later.fields
 
 
-def _repeated(known: Sequence[Entry], later: Sequence[Entry]) -> int:
+def rejoined(stored: Conversation, new: Conversation) -> Conversation | None:
+    """Join what two imports have of one session. None if they only share a short id by chance."""
+    for call in (call for entry in new.entries for call in entry.calls):
+        call.id = ""  # A run does not keep them.
+    if _has_all_of(new, stored):
+        return new
+    if _has_all_of(stored, new):
+        join(stored, new)
+        return stored
+    first, later = (new, stored) if 0 < new.time < stored.time else (stored, new)
+    last_seen = _keys(first.entries)[-1:]
+    overlaps = any(key in last_seen for key in _keys(later.entries)[:-1])
+    is_unique = len(new.thread) >= SHORTEST_UNIQUE_ID and new.thread in new.fields.values()
+    if not (is_unique or overlaps or (first.prompt and not later.prompt)):
+        return None
+    join(first, later)
+    return first
+
+
+def _has_all_of(whole: Conversation, part: Conversation) -> bool:
+    rest = iter(_keys(whole.entries))
+    return all(key in rest for key in _keys(part.entries))
+
+
+def _repeated(known: list[Entry], later: Sequence[Entry]) -> int:
     """Count the first entries of `later` that `known` already has, and copy their results to it.
 
     Calls are matched one by one, since a history may list as separate turns what was one reply.
     """
-    rest, count = (part for entry in known for part in _parts(entry)), 0
+    rest, last_seen = (part for entry in known for part in _parts(entry)), _keys(known[-1:])[-1:]
+    count = up_to_the_end = 0
     for number, entry in enumerate(later, 1):
-        for key, call in _parts(entry):
+        key = None
+        for before, (key, call) in enumerate(_parts(entry)):
             if not (same := next((each for each in rest if each[0] == key), None)):
-                return count
+                if before and _keys([entry])[:before] == _keys(known[-1:]):
+                    known.pop()  # That turn was logged before all of it had arrived.
+                    return number - 1
+                return up_to_the_end or count
             if call and (ours := same[1]) and ours.result is None:
                 ours.result, ours.succeeded = call.result, call.succeeded
         # A user may well say "Yes" twice. It is history only if the agent's answer is, too.
         count = number if entry.role == "assistant" else count
-    return count
+        # History ends where `known` does. Whatever follows is new, even if it happened once before.
+        up_to_the_end = number if key in last_seen else up_to_the_end
+    return up_to_the_end or count
+
+
+def _keys(entries: Sequence[Entry]) -> list[object]:
+    return [key for entry in entries for key, _ in _parts(entry)]
 
 
 def _parts(entry: Entry) -> Iterator[tuple[object, CallRecord | None]]:

@@ -1,9 +1,7 @@
 """Runs a policy's rules on a recorded conversation, and gives the core a `Judgement`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
 from typing import Any
 
 from beaconlab.core.judgement import Judgement, Violation
@@ -11,9 +9,8 @@ from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, any_of, unknown
 from beaconlab.core.transcript import CallRecord
 from beaconlab.rules.policy import Policy, described
 from beaconlab.rules.recorded import RecordedEnd, RecordedStep, Recording
-from beaconlab.rules.rule import Rule, answer_of
+from beaconlab.rules.rule import Rule, answer_of, may_be
 from beaconlab.rules.step import SAY, Unseen
-from beaconlab.text import squeezed
 
 RAISED, UNSURE = "rule_raised", "rule_unsure"
 MOST_RECORDS_NAMED = 10
@@ -114,7 +111,7 @@ class _Run:
         """Yield each step that the rule checks or may be meant to, after its event's id."""
         recording = self._recording
         for before, (index, call) in enumerate(recording.calls):
-            if index >= self._start and (not rule.tools or _may_be(call.tool, rule.tools)):
+            if index >= self._start and (not rule.tools or may_be(call.tool, rule.tools)):
                 yield call.event, RecordedStep(recording, index, before, call)
         if SAY in rule.tools:
             before = 0
@@ -148,12 +145,3 @@ class _Run:
                 self.remarks[rule.id] = f"{words} {named}{f' and {more} more' if more > 0 else ''}"
                 return value
         return True
-
-
-@lru_cache(maxsize=4096)
-def _may_be(called: str, tools: tuple[str, ...]) -> bool:
-    """Whether a name is one of `tools`, perhaps in another spelling or behind a server's prefix."""
-    if called in tools or not called or called == "multi_tool_use.parallel":  # It wraps calls.
-        return tools != (SAY,)
-    spellings = {squeezed(called), squeezed(re.split(r"__|[./:]", called.partition("<")[0])[-1])}
-    return any(squeezed(each) in spellings for each in tools if each != SAY)

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from beaconlab.core.secrets.hints import hints_at
 from beaconlab.core.secrets.leaks import reveals
 from beaconlab.errors import InputError
-from beaconlab.rules.rule import Check, Rule, tool_names
+from beaconlab.rules.rule import Check, Rule, may_be, tool_names
 from beaconlab.rules.step import SAY, Step
 from beaconlab.text import REDACTED, series
 
@@ -94,15 +95,19 @@ def only_after_lookup(
     names, lookups = _some(tools, "only_after_lookup"), tool_names([lookup])
     pairs = dict(same) if isinstance(same, Mapping) else {n: n for n in _listed(same)}
 
-    def check(step: Step) -> bool:
-        wanted = _values(step, pairs)
-        seen = [e for e in step.earlier if e.tool in lookups and not _are_sent_together(step, e)]
+    def check(step: Step) -> bool | None:
+        wanted, earlier = _records(step, pairs), step.earlier[::-1]
+        seen = [e for e in earlier if e.tool in lookups and not _are_sent_together(step, e)]
         usable = [each for each in seen if each.arguments.keys() >= {*pairs.values()}]
-        if any(_values(e, pairs.values()) == wanted and e.error is None for e in usable):
+        for each in usable:
+            found = wanted & _records(each, pairs.values())
+            wanted -= found if found and each.error is None else set()
+        if not wanted:
             return False
         if not usable and (worked := [each for each in seen if each.error is None]):
-            _values(worked[0], pairs.values())  # Raises, since `same` seems to be misspelt.
-        return True
+            _records(worked[0], pairs.values())  # Raises, since `same` seems to be misspelt.
+        has_similar = any(e.tool not in lookups and may_be(e.tool, lookups) for e in earlier)
+        return None if has_similar else True
 
     which = f" for the same {series([*pairs])}" if pairs else ""
     words = f"Call {_either(names)} only after {_either(lookups)}{which}."
@@ -135,11 +140,11 @@ def at_most(
     names, keys = _some(tools, "at_most"), _listed(per)
 
     def check(step: Step) -> bool:
-        if not times:
-            return True
-        own = _values(step, keys)
+        return not times or any(is_over_the_limit(step, record) for record in _records(step, keys))
+
+    def is_over_the_limit(step: Step, record: tuple[str, ...]) -> bool:
         calls = (e for e in step.earlier if e.tool in names and e.arguments.keys() >= {*keys})
-        alike = [each for each in calls if _values(each, keys) == own]
+        alike = [each for each in calls if record in _records(each, keys)]
         if len(alike) < times:
             return False
         # The agent did not know that a call had failed when it sent another in the same turn.
@@ -224,14 +229,21 @@ def _are_sent_together(step: Step, other: Step) -> bool:
     return step.turn is not None and step.turn == other.turn
 
 
-def _values(step: Step, names: Iterable[str]) -> list[str]:
-    """The arguments' values in a form to compare, so that `7` is `"7"` and `a7` is `A7`."""
+def _records(step: Step, names: Iterable[str]) -> set[tuple[str, ...]]:
+    """What a call is about, by these arguments. A list of orders is about each of them."""
     for name in names:
         if name not in step.arguments:
             raise KeyError(f"{step.tool} was called with no argument {name!r}")
     values = (step.arguments[name] for name in names)
-    texts = (v if isinstance(v, str) else json.dumps(v, sort_keys=True) for v in values)
-    return [each.strip().casefold() for each in texts]
+    lists = (each if isinstance(each, list) and each else [each] for each in values)
+    return set(product(*(map(_comparable, each) for each in lists)))
+
+
+def _comparable(value: Any) -> str:
+    """A form in which `7`, `7.0` and `"7"` are the same, and so are `a7` and `A7`."""
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
+    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+    return text.strip().casefold()
 
 
 def _calls_since_the_user_spoke(step: Step, names: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from beaconlab.core.messages import ToolCall
 from beaconlab.core.transcript import CallRecord, Entry, call_id
+from beaconlab.rules.results import may_have_failed
 from beaconlab.rules.step import SAY, ChatMessage, End, Step, Unseen
 
 NO_CONTENT = "no_content"
@@ -73,6 +74,12 @@ class _NoResult(dict[str, Any]):
     def get(self, key: str, default: Any = None) -> Any:
         return self[key] if key == "content" else super().get(key, default)
 
+    def _read_whole(self) -> NoReturn:
+        self._recording.miss("result_missing")
+
+    # A rule may search all of a message at once, as with `json.dumps` or `str`.
+    items = values = __repr__ = _read_whole
+
 
 class RecordedStep(Step):
     def __init__(
@@ -120,8 +127,10 @@ class RecordedStep(Step):
 
     @property
     def error(self) -> str | None:  # type: ignore[override]
-        result = self.result
-        return result or "Error" if self._call and self._call.succeeded is False else None
+        result, succeeded = self.result, self._call.succeeded if self._call else True
+        if succeeded is None and may_have_failed(result):
+            self._recording.miss("effect_unclear")
+        return result or "Error" if succeeded is False else None
 
     def _lacks(self, text: str) -> bool:
         return not text and self._recording.gap == NO_CONTENT

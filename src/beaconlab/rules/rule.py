@@ -1,16 +1,19 @@
 """`never` and `must`, which turn a function into a rule."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import lru_cache
 from textwrap import dedent
 from types import FrameType
 from typing import Any, Generic, TypeVar, overload
 
 from beaconlab.errors import InputError
 from beaconlab.rules.step import SAY, End, Step, Unseen
+from beaconlab.text import squeezed
 
 Given = TypeVar("Given", Step, End)
 Check = Callable[[Given], object]
@@ -144,17 +147,33 @@ def tool_names(given: Iterable[Any]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+@lru_cache(maxsize=4096)
+def may_be(called: str, tools: tuple[str, ...]) -> bool:
+    """Whether a name is one of `tools`, perhaps in another spelling or behind a server's prefix."""
+    if called in tools or not called or called == "multi_tool_use.parallel":  # It wraps calls.
+        return tools != (SAY,)
+    spellings = {squeezed(called), squeezed(re.split(r"__|[./:]", called.partition("<")[0])[-1])}
+    return any(squeezed(each) in spellings for each in tools if each != SAY)
+
+
 def answer_of(value: object) -> bool | None:
     """Read what a rule's function returned. Refuse values that are true whatever they hold."""
     if value is None or isinstance(value, bool):
         return value
     is_lazy = hasattr(value, "__next__") or callable(value) or inspect.isawaitable(value)
-    answers = value.values() if isinstance(value, Mapping) else value
-    holds_answers = isinstance(value, list | tuple | set | Mapping) and bool(value)
-    if is_lazy or (holds_answers and all(isinstance(e, bool | None) for e in answers)):  # type: ignore[attr-defined]
+    if is_lazy or _holds_answers(value):
         kind = type(value).__name__
         raise TypeError(f"It returned a {kind}. Return True, False or None, as any(...) does")
     return bool(value)
+
+
+def _holds_answers(value: object) -> bool:
+    """Whether this is such as `[False, False]` or `(False, "the reason")`."""
+    if isinstance(value, str) or not (isinstance(value, Collection) and len(value)):
+        return False
+    if isinstance(value, Mapping):
+        return all(isinstance(each, bool | None) for each in value.values())
+    return any(isinstance(each, bool | None) for each in value)
 
 
 def _rule(

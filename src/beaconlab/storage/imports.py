@@ -33,6 +33,22 @@ def add_record(
     run.db.executemany("INSERT OR IGNORE INTO log_records VALUES (?, ?, ?, ?)", rows)
 
 
+def outdate_records(run: RunReader, world: str) -> None:
+    """Note that no single record holds all of this world's conversation any more."""
+    query = "UPDATE log_records SET is_latest = 0, content = NULL WHERE world = ?"
+    run.db.execute(query, (world,))
+
+
+def add_session(run: RunReader, key: str, world: str, time: float) -> None:
+    run.db.execute("REPLACE INTO log_sessions VALUES (?, ?, ?)", (key, world, time))
+
+
+def stored_session(run: RunReader, key: str) -> tuple[str, float] | None:
+    """The world that holds the session, and when its first stored part began."""
+    row = run.db.execute("SELECT world, time FROM log_sessions WHERE key = ?", (key,)).fetchone()
+    return row and (row[0], row[1])
+
+
 def tag_counts(run: RunReader, tag: str) -> tuple[int, int]:
     """How many worlds have the tag, and how many different values they give it."""
     query = """SELECT count(*), count(DISTINCT value) FROM worlds, json_each(tags) WHERE key = ?"""

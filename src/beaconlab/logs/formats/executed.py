@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from beaconlab.core.messages import ToolCall
 from beaconlab.core.transcript import CallRecord, Entry
 from beaconlab.logs.conversation import UNREAD_PART, Conversation, is_ending_tool
 
@@ -18,7 +19,8 @@ def add_executed_calls(
     strays = []
     # From the end, since the messages may repeat calls that ran in an earlier trace.
     for ran in reversed(executed):
-        alike = [each for each in reversed(unmatched) if each.tool == ran.tool]
+        named = (each for each in reversed(unmatched) if each.tool == ran.tool)
+        alike = [each for each in named if not _disagree(each, ran)]
         by_id = [each for each in alike if ran.id and each.id == ran.id]
         if not (found := [e for e in by_id or alike if e.raw == ran.raw] or by_id or alike):
             strays.append(ran)
@@ -34,4 +36,14 @@ def add_executed_calls(
         last.entries.append(Entry("assistant", "", [ran]))
         # Frameworks take a final `submit` out of the messages. Its place is known: at the end.
         if not (is_ending_tool(ran.tool) and ran is strays[0]):
-            last.note_gap(UNREAD_PART, f"{ran.tool} ran, and no message has that call")
+            last.note_gap(UNREAD_PART, f"no message has one of the calls of {ran.tool}")
+
+
+def _disagree(asked: CallRecord, ran: CallRecord) -> bool:
+    """Whether an argument has two values. A framework may add defaults, and convert types."""
+    if asked.raw == ran.raw:
+        return False
+    ours, theirs = (ToolCall("", "", each.raw or "").parsed() or {} for each in (asked, ran))
+    pairs = ((ours[name], theirs[name]) for name in ours.keys() & theirs.keys())
+    plain = ((a, b) for a, b in pairs if isinstance(a, str | int | float) and b is not None)
+    return any(a != b and str(a).lower() != str(b).lower().removesuffix(".0") for a, b in plain)

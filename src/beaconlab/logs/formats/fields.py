@@ -3,6 +3,9 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from beaconlab.core.messages import without_surrogates
@@ -15,6 +18,12 @@ _SECRET = re.compile(
     re.I,
 )
 _CONTENT = {"system", "system_prompt", "instructions", "input", "output", "tools", "functions"}
+_TIMES = ("timestamp", "created_at", "created", "start_time", "startTime")
+# A session may hold several of the others, so it comes last.
+_THREADS = ("conversation", "conv", "dialog", "dialogue", "chat", "thread", "session")
+_THREAD = re.compile(rf"(?:^|\.)({'|'.join(_THREADS)})[._]?id$", re.I)
+_ANY_TIME = re.compile(r"(?:time|timestamp|date|[._a-z]At|_at|\bts)$")
+_YEAR_2001 = 1e9  # In seconds. A smaller time is a duration.
 
 
 def fields_of(record: Mapping[str, Any], wanted: Collection[str] = ()) -> dict[str, str]:
@@ -44,6 +53,31 @@ def lookup(record: Any, path: str) -> Any:
         if inner is not None:
             return inner
     return None
+
+
+def thread_in(fields: Mapping[str, str]) -> str:
+    """The id that a record gives to its conversation or session, or ""."""
+    found = ((_THREAD.search(name), value) for name, value in fields.items())
+    ranked = [(_THREADS.index(match[1].lower()), value) for match, value in found if match]
+    return min(ranked, key=itemgetter(0), default=(0, ""))[1]
+
+
+def time_in(fields: Mapping[str, Any]) -> float:
+    """When a record was written, or 0."""
+    if known := time_of(next(filter(None, map(fields.get, _TIMES)), None)):
+        return known
+    others = (time_of(value) for name, value in fields.items() if _ANY_TIME.search(name))
+    return next((each for each in others if each > _YEAR_2001), 0.0)
+
+
+def time_of(value: Any) -> float:
+    """A number or an ISO date as a number, or else 0."""
+    if value is not None:
+        with suppress(TypeError, ValueError):
+            return float(value)
+        with suppress(TypeError, ValueError):
+            return datetime.fromisoformat(value).timestamp()
+    return 0.0
 
 
 def _scalars(record: Mapping[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, str]]:

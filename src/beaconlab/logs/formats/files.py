@@ -1,5 +1,6 @@
 """Reads files and folders of logs, and works out the format of each record from the record."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -7,12 +8,15 @@ from typing import Any
 
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.errors import InputError
-from beaconlab.logs.conversation import DAMAGED, Conversation, Damage, Place, Unreadable
+from beaconlab.logs.conversation import Conversation, Damage, Place, Unreadable
 from beaconlab.logs.formats import genai, inspect_log, records, spans
-from beaconlab.logs.formats.fields import fields_of
+from beaconlab.logs.formats.contents import text_of
+from beaconlab.logs.formats.fields import thread_in
 from beaconlab.logs.formats.json_stream import values_in
-from beaconlab.logs.formats.messages import is_message, text_of
+from beaconlab.logs.formats.lines import Line, line_in, names_its_session, session_in
+from beaconlab.logs.formats.messages import is_message
 from beaconlab.logs.formats.records import Exchange, Layout
+from beaconlab.logs.formats.spans import Span
 from beaconlab.storage.scratch import Scratch
 
 Found = Iterator[Conversation | Damage]
@@ -20,15 +24,9 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval", ".traj", ".log")
 MOST_LINKS = 20_000  # In a chain of responses.
 # What goes wrong when a record has the keys of a format, with values of other types.
 _ODD_SHAPE = (TypeError, AttributeError, KeyError, IndexError, ValueError, RecursionError)
-# The types of the lines in Claude Code's and Codex's session files that hold no message.
-_SESSION_NOTES = {
-    *("summary", "system", "file-history-snapshot", "queue-operation", "progress", "attachment"),
-    *("custom-title", "last-prompt", "event_msg", "turn_context", "session_meta", "compacted"),
-}
-_OF_ONE_MESSAGE = {
-    *("role", "content", "type", "name", "arguments", "tool_call_id", "call_id", "function_call"),
-    *("message", "payload", "toolUseResult", "parts", "tool_calls"),
-}
+_IDS = re.compile(
+    r'(?:conversation|chat|thread|session|trace)[._]?id"\s*:\s*"?(?:0x)?([^",}]+)', re.I
+)
 
 
 def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -37,7 +35,7 @@ def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no log at {path}. Give a file or a folder of logs.")
-        for each in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        for each in sorted(path.rglob("*"), key=_oldest_first) if path.is_dir() else [path]:
             is_hidden = any(part.startswith(".") for part in each.relative_to(path).parts)
             if each == path or (each.is_file() and not is_hidden and _is_named_like_a_log(each)):
                 found[each.resolve()] = each
@@ -46,6 +44,13 @@ def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     if not found:
         raise InputError(f"{paths[0]} has no file that ends in {', '.join(SUFFIXES)}. Name one.")
     return list(found.values()), others
+
+
+def _oldest_first(path: Path) -> tuple[Path, int]:
+    """Log rotation gives the highest number to the oldest file, as in `chat.jsonl.2`."""
+    name, _, number = path.name.removesuffix(".gz").rpartition(".")
+    is_rotated = name and number.isdecimal() and len(number) < 4
+    return (path.with_name(name), -int(number)) if is_rotated else (path, 0)
 
 
 def _is_named_like_a_log(path: Path) -> bool:
@@ -70,24 +75,27 @@ class LogReader:
                 yield from self._file(path)
         for group in self._scratch.groups("messages"):
             lines = list(group)
-            yield from _guarded(lines[0][0], partial(self._session, lines))
+            yield from _guarded(lines[0].place, partial(map, session_in, [lines]))
         for exchange in self._scratch.values("responses"):
             if not self._scratch.count(f"continued {exchange.response_id}"):
                 yield from _guarded(exchange.place, partial(self._chain, exchange))
         for group in self._scratch.groups("spans"):
-            places, trace = zip(*group, strict=True)
-            read = partial(genai.conversations_in, trace, places[0], self._layout)
-            yield from _guarded(places[0], read)
+            found = list(group)
+            place, trace = found[0][0], _without_overlap(found)
+            yield from _guarded(place, partial(genai.conversations_in, trace, place, self._layout))
 
     def _file(self, path: Path) -> Found:
         self._last_session, self._follows_damage = None, False
         name = text_of(str(path))
-        for line, item, data, problem in values_in(path, is_message, self._without_keys):
+        for line, item, data, problem in values_in(path, _is_part, self._without_keys):
             place = Place(name, line, item)
             read = partial(self._record, data, place)
             for each in [Damage(place, problem)] if problem else _guarded(place, read):
                 if isinstance(each, Damage):
                     self._note_damage(place)
+                    # A wrapper may have other records in it, which are sound.
+                    text = text_of(data) if each.place == place else ""
+                    each = each._replace(ids=tuple({*_IDS.findall(text)}))
                 yield each
 
     def _without_keys(self, data: Any, text: str) -> Any:
@@ -98,7 +106,9 @@ class LogReader:
             for span in filter(genai.is_relevant, spans.spans_in(record)):
                 self._scratch.append("spans", (place, span), text_of(span.trace or place.file))
             return
-        if not self._layout.messages and self._line_of_session(record, place):
+        if not self._layout.messages and (line := line_in(record, place)):
+            if line.message:
+                self._add_line(line)
             return
         try:
             exchange = records.exchange_in(record, place, self._layout)
@@ -107,15 +117,21 @@ class LogReader:
         except Unreadable:
             if not (within := records.records_within(record, self._layout)):
                 raise
-            for number, each in enumerate(within, 1):
-                inner = place._replace(item=number)
-                yield from _guarded(inner, partial(self._record, each, inner))
+            yield from self._each_of(within, place)
             return
-        if exchange.response_id or exchange.previous:
+        rows = exchange.messages
+        if rows and names_its_session(rows[0]) and len({*map(str, map(thread_in, rows))}) > 1:
+            yield from self._each_of(rows, place)
+        elif exchange.response_id or exchange.previous:
             self._scratch.append("responses", exchange, text_of(exchange.response_id))
             self._scratch.add(f"continued {text_of(exchange.previous or '')}")
         else:
             yield records.conversation_of(exchange)
+
+    def _each_of(self, within: list[Any], place: Place) -> Found:
+        for number, each in enumerate(within, 1):
+            inner = place._replace(item=number)
+            yield from _guarded(inner, partial(self._record, each, inner))
 
     def _chain(self, last: Exchange) -> Found:
         """Follow `previous_response_id` back to the start of the conversation."""
@@ -126,59 +142,29 @@ class LogReader:
             chain.append(earlier)
         yield records.conversation_of(*reversed(chain))
 
-    def _line_of_session(self, record: Any, place: Place) -> bool:
-        """Keep a record that is one message of a conversation. Return False for any other."""
-        if not isinstance(record, dict) or "messages" in record:
-            return False
-        if any(records.is_conversation(v) for k, v in record.items() if k not in _OF_ONE_MESSAGE):
-            return False
-        holders = (record, record.get("message"), record.get("payload"))
-        message = next(filter(is_message, holders), None) or _codex_message(record)
-        if not message:
-            return str(record.get("type")) in _SESSION_NOTES
-        about = fields_of({k: v for k, v in record.items() if k not in _OF_ONE_MESSAGE})
-        # Claude Code marks the lines of its helper agents, which have conversations of their own.
-        helper = record.get("agentId", "helper") if record.get("isSidechain") else ""
-        session = f"{records.thread_in(about) or place.file} {text_of(helper)}"
-        self._scratch.append("messages", (place, message, about), session)
+    def _add_line(self, line: Line) -> None:
+        self._scratch.append("messages", line, line.session)
         if self._follows_damage:
-            self._scratch.append("messages", (place, None, {}), session)
-        self._last_session, self._follows_damage = session, False
-        return True
+            self._scratch.append("messages", line._replace(message=None), line.session)
+        self._last_session, self._follows_damage = line.session, False
 
     def _note_damage(self, place: Place) -> None:
         """If the lines around a damaged one are messages, their conversations may lack one."""
-        if self._last_session:
-            self._scratch.append("messages", (place, None, {}), self._last_session)
+        if session := self._last_session:
+            self._scratch.append("messages", Line(place, session, None, {}), session)
         self._follows_damage = True
 
-    def _session(self, lines: list[tuple[Place, Any, dict[str, str]]]) -> Found:
-        kept = [each for each in lines if each[1] is not None]
-        messages = _without_echoes([message for _, message, _ in kept])
-        # A field describes the conversation only if every line that has it agrees.
-        fields = {name: value for _, _, about in kept for name, value in about.items()}
-        fields = {n: v for n, v in fields.items() if all(a.get(n, v) == v for _, _, a in kept)}
-        conversation = records.conversation_of(Exchange(kept[0][0], {}, messages, None, fields))
-        if len(kept) < len(lines):
-            conversation.note_gap(DAMAGED)
-        conversation.thread = conversation.thread or kept[0][0].file
-        yield conversation
+
+def _is_part(item: Any) -> bool:
+    return is_message(item) and not names_its_session(item)
 
 
-def _codex_message(record: dict[str, Any]) -> dict[str, Any] | None:
-    payload = record.get("payload")
-    if not isinstance(payload, dict):
-        return None
-    if record.get("type") == "session_meta" and isinstance(payload.get("base_instructions"), dict):
-        return {"role": "system", "content": payload["base_instructions"].get("text")}
-    role = {"user_message": "user", "agent_message": "assistant"}.get(str(payload.get("type")))
-    return {"role": role, "content": payload.get("message"), "is_echo": True} if role else None
-
-
-def _without_echoes(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Codex logs a message both as an item and as an event. Use the events only if they are all."""
-    roles = {each.get("role") for each in messages if "is_echo" not in each}
-    return [each for each in messages if "is_echo" not in each or each["role"] not in roles]
+def _without_overlap(found: Sequence[tuple[Place, Span]]) -> list[Span]:
+    """Leave out each span or event that an earlier file has too."""
+    if found[0][0].file == found[-1][0].file:
+        return [span for _, span in found]
+    files: dict[str, str] = {}
+    return [span for at, span in found if files.setdefault(repr(span), at.file) == at.file]
 
 
 def _guarded(place: Place, read: Callable[[], Found]) -> Found:

@@ -12,14 +12,16 @@ from more_itertools import unique_everseen
 
 from beaconlab.core.transcript import CallRecord
 from beaconlab.logs.conversation import NO_CONTENT, UNREAD_PART, Conversation, Place
+from beaconlab.logs.formats.contents import HIDDEN, Json, text_of
 from beaconlab.logs.formats.executed import add_executed_calls
-from beaconlab.logs.formats.fields import fields_of
-from beaconlab.logs.formats.messages import HIDDEN, Json, MessageReader, text_of
-from beaconlab.logs.formats.records import Layout, decoded, thread_in, tools_in
+from beaconlab.logs.formats.fields import fields_of, thread_in
+from beaconlab.logs.formats.messages import MessageReader
+from beaconlab.logs.formats.records import Layout, decoded, tools_in
 from beaconlab.logs.formats.spans import Span
-from beaconlab.logs.results import has_succeeded
+from beaconlab.rules.results import has_succeeded
 
-_MODEL_OPERATIONS = ("chat", "generate_content", "text_completion", "call_llm")
+_MODEL_OPERATIONS = ("chat", "generate_content", "text_completion", "completion", "call_llm")
+_OTHER_OPERATIONS = re.compile("agent|workflow|tool|embed|retriev|rerank")
 _EVENT = re.compile(r"gen_ai\.(?:(system|user|assistant|tool)\.message|choice)")
 _CONTENT = re.compile(
     r"(?:gen_ai\.(?:input|output|prompt|completion|system_instructions|tool|usage|response\.id)"
@@ -43,8 +45,7 @@ def conversations_in(spans: Sequence[Span], place: Place, layout: Layout) -> Ite
     calls = [each for each in spans if _is_model_call(each)]
     if not any(map(_messages, calls)):  # Some libraries give the messages only on the agent's span.
         calls = [each for each in spans if _is_agent(each) and _messages(each)] or calls
-    # A request that failed was usually sent again.
-    calls = [each for each in calls if not each.has_failed] or calls[-1:]
+    calls = [each for each in calls if not _was_sent_again(each, calls)]
     tools = list(unique_everseen(filter(_is_tool_call, spans), lambda each: each.id or id(each)))
     if not (calls or tools):
         return
@@ -68,12 +69,18 @@ def conversations_in(spans: Sequence[Span], place: Place, layout: Layout) -> Ite
 def _is_model_call(span: Span) -> bool:
     given = span.attributes
     if operation := given.get("gen_ai.operation.name") or given.get("llm.request.type"):
-        return operation in (*_MODEL_OPERATIONS, "completion")
+        is_other = _OTHER_OPERATIONS.search(str(operation))
+        return operation in _MODEL_OPERATIONS or (not is_other and bool(_messages(span)))
     if kind := given.get("openinference.span.kind"):
         return str(kind).upper() == "LLM"
     starts = ("gen_ai.prompt", "gen_ai.input.", "gen_ai.request.model", "llm.input_messages")
     has_events = any(name.startswith("gen_ai.") for name, _ in span.events)
     return has_events or any(name.startswith(starts) for name in given)
+
+
+def _was_sent_again(span: Span, calls: Sequence[Span]) -> bool:
+    """Whether a request failed before the model had said anything, and another followed it."""
+    return span.has_failed and span is not calls[-1] and not (_messages(span) or ([], []))[1]
 
 
 def _is_tool_call(span: Span) -> bool:

@@ -4,23 +4,22 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from zipfile import BadZipFile
 
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.core.transcript import CallRecord
 from beaconlab.errors import missing_extra
-from beaconlab.logs.conversation import Conversation, Damage, Place, Unreadable
+from beaconlab.logs.conversation import UNREAD_PART, Conversation, Damage, Place, Unreadable
+from beaconlab.logs.formats.contents import text_of
 from beaconlab.logs.formats.executed import add_executed_calls
 from beaconlab.logs.formats.fields import fields_of
-from beaconlab.logs.formats.messages import MessageReader, text_of
+from beaconlab.logs.formats.messages import MessageReader
 from beaconlab.logs.formats.records import Layout, tools_in
-from beaconlab.logs.results import has_succeeded
+from beaconlab.rules.results import has_succeeded
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalLog, EvalSample
 
 _HEADER = re.compile(rb'\W*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s*"eval"\s*:')
-_UNREADABLE = (ValueError, KeyError, IndexError, BadZipFile, EOFError)
 
 
 def is_inspect_log(path: Path) -> bool:
@@ -44,7 +43,7 @@ def samples_in(path: Path, layout: Layout, secrets: Secrets) -> Iterator[Convers
         whole = {(each.id, each.epoch): each for each in header.samples or ()}
         summaries = log.read_eval_log_sample_summaries(file) if is_archive else []
         listed = [*whole, *((each.id, each.epoch) for each in summaries)]
-    except _UNREADABLE as error:
+    except Exception as error:  # Each of its decompressors has errors of its own.
         yield Damage(Place(str(path), 0), f"Inspect cannot read it ({_first_line(error)}).")
         return
     for number, each in enumerate(listed, 1):
@@ -56,7 +55,7 @@ def samples_in(path: Path, layout: Layout, secrets: Secrets) -> Iterator[Convers
             yield _conversation(header, sample, place, layout, secrets)
         except Unreadable as error:
             yield Damage(place, str(error))
-        except _UNREADABLE as error:
+        except Exception as error:
             yield Damage(place, f"Inspect cannot read this sample ({_first_line(error)}).")
 
 
@@ -75,7 +74,14 @@ def _conversation(
     schemas = [tool.model_dump(exclude_none=True) for tool in offered[0]] if offered else []
     conversation.tools = tools_in(schemas)
     events = secrets.clean([_ran(each) for each in sample.events if each.event == "tool"])
-    add_executed_calls([conversation], [CallRecord(*each) for each in events])
+    executed = [CallRecord(*each) for each in events]
+    known = {each.id for each in executed} | {c.id for e in conversation.entries for c in e.calls}
+    for reply in _discarded_replies(sample):
+        conversation.note_gap(UNREAD_PART, "a reply of the model's is in none of the messages")
+        for call in (each for each in reply.tool_calls or () if each.id not in known):
+            raw = text_of(secrets.clean(call.arguments))
+            executed.append(CallRecord(call.function, raw, id=call.id))
+    add_executed_calls([conversation], executed)
     if sample.error:
         detail = secrets.clean_error(sample.error.message)[:300]
         conversation.lacks = conversation.lacks or ("log_cut_off", f"its error was {detail}")
@@ -85,6 +91,25 @@ def _conversation(
         reader.stopped(sample.output.stop_reason)
     conversation.is_whole = True  # Inspect says when a sample did not run to its end.
     return conversation
+
+
+def _discarded_replies(sample: "EvalSample") -> Iterator[Any]:
+    """The model's replies to this very conversation that a solver has left out of its messages."""
+    texts = {each.text for each in sample.messages}
+    calls = {
+        call.id for each in sample.messages for call in getattr(each, "tool_calls", None) or ()
+    }
+    calls |= {each.id for each in sample.events if each.event == "tool"}
+    for event in sample.events:
+        if event.event != "model" or not (event.input and event.output.choices):
+            continue
+        # A grader, a simulated user and a summariser are each sent a message of their own.
+        if not {event.input[0].text, event.input[-1].text} <= texts:
+            continue
+        reply = event.output.message
+        is_kept = reply.text in texts or any(reply.text.strip() in each for each in texts)
+        if not (is_kept and all(each.id in calls for each in reply.tool_calls or ())):
+            yield reply
 
 
 def _plain(message: Any) -> dict[str, Any]:

@@ -8,16 +8,15 @@ not used here, because they drop a legacy `function_call` without a word, and ta
 conversation than a whole import may.
 """
 
-import json
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from typing import Any
 
 from beaconlab.core.messages import without_surrogates
 from beaconlab.core.reasoning import split_reasoning
 from beaconlab.core.transcript import CallRecord, Entry
 from beaconlab.logs.conversation import (
+    CUT_OFF,
     MOST_ENTRIES,
     NO_CONTENT,
     START_MISSING,
@@ -25,31 +24,37 @@ from beaconlab.logs.conversation import (
     Conversation,
     Unreadable,
 )
-from beaconlab.logs.results import has_succeeded
+from beaconlab.logs.formats.contents import (
+    HIDDEN,
+    RESULT_TYPE,
+    TEXT_TYPES,
+    Json,
+    arguments_of,
+    has_results,
+    parsed,
+    result_text,
+    text_of,
+)
+from beaconlab.rules.results import has_succeeded
 
-Json = Mapping[str, Any]
-HIDDEN = "__REDACTED__"  # OpenInference writes this in place of content that it leaves out.
-
-_ENCODE = json.JSONEncoder(ensure_ascii=False).encode
 _ROLES = {
     **dict.fromkeys(("user", "human", "customer"), "user"),
     **dict.fromkeys(("assistant", "ai", "model", "agent"), "assistant"),
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function", "ipython"), "tool"),
 }
-_TEXT = {"text", "input_text", "output_text", "refusal"}
 _THOUGHT = {"thinking", "redacted_thinking", "reasoning", "reasoning_content"}
 _MEDIA = re.compile(r"image|audio|video|file|document|blob|uri|search_result$|container_upload")
 _CALL = re.compile(r"(?:_call|tool_use)$")
-_RESULT = re.compile(r"(?:_call_output|tool_result|call_response)$")
-# Items of the Responses API that hold nothing of the conversation.
-_BOOKKEEPING = {"mcp_list_tools", "mcp_approval_request", "mcp_approval_response"}
 # The keys of an agent's message that are read, or that hold no call despite their names.
 _KNOWN_KEYS = {"role", "content", "tool_calls", "function_call", "tool_call_id", "tool_call_ids"}
-_MAY_HOLD_CALLS = re.compile(r"(?:tool|function)_?(?:calls?|uses?|invocations?)$", re.I)
+HOLDS_CALLS = re.compile(r"(?:tool|function)_?(?:calls?|uses?|invocations?)$", re.I)
+_MAY_HOLD_CALLS = re.compile(r"tool(?!_?choice)|function|^actions?$", re.I)
 _STOPS = {
     **dict.fromkeys(("length", "max_tokens", "max_output_tokens", "model_length"), "token_limit"),
     **dict.fromkeys(("content_filter", "refusal"), "provider_refusal"),
+    "model_context_window_exceeded": "token_limit",
+    **dict.fromkeys(("pause_turn", "failed", "cancelled", "in_progress", "queued"), CUT_OFF),
 }
 _PROMISES_CALLS = ("tool_calls", "tool_call", "tool_use", "function_call")
 
@@ -61,16 +66,10 @@ def is_message(value: Any) -> bool:
     kind = value.get("type")
     if isinstance(value.get("role"), str):
         return "messages" not in value
-    is_typed = isinstance(kind, str) and (kind in _THOUGHT or bool(_RESULT.search(kind)))
-    return is_typed or (
-        isinstance(kind, str) and bool(_CALL.search(kind)) and "messages" not in value
-    )
-
-
-def text_of(value: Any) -> str:
-    """Text as it is, and any other value as JSON."""
-    text = value if isinstance(value, str) else _ENCODE(value)
-    return without_surrogates(text)
+    is_typed = isinstance(kind, str) and (kind in _THOUGHT or bool(RESULT_TYPE.search(kind)))
+    # A record of a request may have a type such as `llm_call`.
+    is_request = not value.keys().isdisjoint(("messages", "request", "response", "kwargs"))
+    return is_typed or (isinstance(kind, str) and bool(_CALL.search(kind)) and not is_request)
 
 
 class MessageReader:
@@ -81,6 +80,7 @@ class MessageReader:
         self._waiting: list[list[CallRecord]] = []  # For each turn, the calls that lack a result.
         self._open: Entry | None = None  # The agent's turn, while more may be added to it.
         self._open_id: object = None
+        self._approvals: dict[str, Json] = {}  # Calls that wait for the application's approval.
 
     def read(self, messages: Iterable[Any]) -> None:
         for number, message in enumerate(messages, 1):
@@ -107,7 +107,7 @@ class MessageReader:
         """Note why the model's last reply ended, in the provider's own word."""
         word, last = str(reason).lower(), self._entries[-1] if self._entries else None
         if cause := _STOPS.get(word):
-            self.conversation.lacks = self.conversation.lacks or (cause, "")
+            self.conversation.lacks = self.conversation.lacks or (cause, word * (cause == CUT_OFF))
         elif word in _PROMISES_CALLS and not (last and last.calls):
             self.conversation.note_gap(UNREAD_PART, "a reply announces calls, and has none")
 
@@ -121,7 +121,7 @@ class MessageReader:
             self._turn(message, content)
             return
         self._open = None
-        if role == "tool" and not _has_results(content):
+        if role == "tool" and not has_results(content):
             self._result(message, message.get("content", content))
         elif texts := self._parts(content, is_agent=False):
             text = "\n".join(texts)
@@ -139,13 +139,17 @@ class MessageReader:
         is_item = message.get("type") == "message" and "stop_reason" not in message
         if self._open and not ((id and id == self._open_id) or (is_item and self._open.calls)):
             self._open = None
+        # Claude Code starts a tool while the rest of the reply is still arriving.
+        is_same_reply = id and id == self._open_id and "stop_reason" in message
+        if is_same_reply and self._entries and self._entries[-1].role == "assistant":
+            self._open = self._entries[-1]
         self._open_id = id
         self._parts(content, is_agent=True)
         if not message.keys() <= _KNOWN_KEYS:
             message = self._with_extras(message)
         calls = message.get("tool_calls") or ()
         if isinstance(calls, str):
-            calls = _parsed(calls)
+            calls = parsed(calls)
         for call in calls if isinstance(calls, list | tuple) else [calls]:
             self._call(call)
         if legacy := message.get("function_call"):
@@ -159,12 +163,12 @@ class MessageReader:
         for said in (message.get("refusal"), isinstance(audio, dict) and audio.get("transcript")):
             if said and isinstance(said, str):
                 self._speak(said)
-        for key in message.keys() - _KNOWN_KEYS:
-            if (
-                isinstance(message[key], list | dict)
-                and message[key]
-                and _MAY_HOLD_CALLS.search(key)
-            ):
+        metadata = given if isinstance(given := message.get("metadata"), dict) else {}
+        has_calls = message.get("tool_calls") or (self._open and self._open.calls)
+        signs = HOLDS_CALLS if has_calls else _MAY_HOLD_CALLS
+        others = {key: value for key, value in message.items() if key not in _KNOWN_KEYS}
+        for key, value in (others if has_calls else metadata | others).items():
+            if value and isinstance(value, list | dict | str) and signs.search(key):
                 self.conversation.note_gap(UNREAD_PART, f"the key {text_of(key)[:40]!r}")
         return message
 
@@ -186,12 +190,19 @@ class MessageReader:
         if not isinstance(part, dict):
             return text_of(part)
         kind = str(part.get("type") or ("text" if "text" in part else ""))
-        if kind in _TEXT:
+        if part.get("thought") is True:  # Gemini's mark for reasoning.
+            return None
+        if kind in TEXT_TYPES:
             text = part.get("text", part.get("content", part.get("refusal")))
             return HIDDEN if text is None else text_of(text)
-        if _RESULT.search(kind) or _CALL.search(kind) or kind in _THOUGHT or kind == "compaction":
+        if (
+            RESULT_TYPE.search(kind)
+            or _CALL.search(kind)
+            or kind in _THOUGHT
+            or kind == "compaction"
+        ):
             self._item(part, kind)
-        elif _MEDIA.search(kind):
+        elif _MEDIA.search(kind) and "tool" not in kind:
             return None if is_agent else f"[{_MEDIA.findall(kind)[0]}]"
         else:
             named = kind or next(iter(part), "")
@@ -199,14 +210,22 @@ class MessageReader:
         return None
 
     def _item(self, item: Json, kind: str) -> None:
-        if _RESULT.search(kind):
+        if RESULT_TYPE.search(kind):
             keys = ("output", "content", "response", "result", kind)
-            self._result(item, next((item[key] for key in keys if key in item), None))
+            absent = "" if "tool_use_id" in item else None  # Anthropic leaves out an empty result.
+            self._result(item, next((item[key] for key in keys if key in item), absent))
         elif _CALL.search(kind):
             self._call(item, kind)
         elif kind in ("item_reference", "compaction"):
             self.conversation.note_gap(START_MISSING, f"it has an item of the type {kind!r}")
-        elif kind not in _THOUGHT and kind not in _BOOKKEEPING:
+        elif kind == "mcp_approval_request":
+            self._approvals[str(item.get("id"))] = item
+        elif kind == "mcp_approval_response":
+            asked = self._approvals.pop(str(item.get("approval_request_id")), None)
+            if asked and not item.get("approve"):  # An approved call gets an item of its own.
+                self._call(asked)
+                self._result(asked, "Denied: the call was not approved.")
+        elif kind not in _THOUGHT and kind != "mcp_list_tools":
             self.conversation.note_gap(UNREAD_PART, f"an item of the type {text_of(kind)[:40]!r}")
 
     def _current_turn(self) -> Entry:
@@ -236,7 +255,10 @@ class MessageReader:
             self.conversation.note_gap(UNREAD_PART, "a tool call with no name")
             return
         id = call.get("call_id") or call.get("id") or ""
-        record = CallRecord(without_surrogates(name), _arguments(inner, call), id=str(id))
+        record = CallRecord(without_surrogates(name), arguments_of(inner, call), id=str(id))
+        lacks = self.conversation.lacks
+        if lacks and lacks[0] == NO_CONTENT and inner.keys() <= {"type", "id", "name"}:
+            record.raw = None  # The arguments were left out, as the text was.
         if record.raw is None:
             self.conversation.note_gap(NO_CONTENT)
         self._current_turn().calls.append(record)
@@ -257,16 +279,18 @@ class MessageReader:
         if error and not content:
             content = error.get("message", error) if isinstance(error, dict) else error
         if content is not None and content != HIDDEN:
-            call.result = _result_text(content)
+            call.result = result_text(content)
             is_flagged = message.get("is_error") or message.get("status") in ("error", "failed")
             call.succeeded = has_succeeded(call.result, bool(is_flagged or error))
 
     def _answered(self, id: str, name: object) -> CallRecord | None:
         """Find the call that a result answers. Ids repeat, so try the latest turn first."""
-        for waiting in reversed(self._waiting) if id else ():
+        for later_turns, waiting in enumerate(reversed(self._waiting) if id else ()):
             for index, call in enumerate(waiting):
                 if call.id == id:
-                    return waiting.pop(index)
+                    del waiting[index]
+                    self._join_last_turns(later_turns)
+                    return call
         calls = (call for entry in self._entries for call in entry.calls)
         if id and any(call.id == id for call in calls):
             return None  # A second result for one call.
@@ -278,48 +302,15 @@ class MessageReader:
         self.conversation.note_gap(START_MISSING, "a tool's result answers no call")
         return None
 
-
-def _has_results(content: Any) -> bool:
-    """Whether a tool's message wraps its results in parts, as OpenTelemetry's do."""
-    parts = content if isinstance(content, list) else ()
-    return any(isinstance(p, dict) and _RESULT.search(str(p.get("type"))) for p in parts)
-
-
-def _arguments(function: Json, call: Json) -> str | None:
-    """The arguments as text, spaced in one way for every format. None if they were left out."""
-    keys = ("arguments", "input", "args", "action", "parameters", "server_tool_call", "operation")
-    given = next((function[key] for key in keys if function.get(key) is not None), None)
-    if given is None:
-        given = {key: call[key] for key in ("code", "queries") if key in call}
-    if call.get("parse_error"):  # Inspect keeps arguments that are not JSON only here.
-        return text_of(call["parse_error"])
-    if given == HIDDEN:
-        return None
-    if isinstance(given, str):
-        if "custom" in str(call.get("type")):  # Such a tool takes free text.
-            return text_of({"input": given})
-        parsed = _parsed(given or "{}")
-        parsed = _parsed(parsed) if isinstance(parsed, str) else parsed  # Encoded twice.
-        given = parsed if isinstance(parsed, dict) else given
-    return text_of(given)
-
-
-def _result_text(content: Any) -> str:
-    if isinstance(content, list) and content and all(map(_is_content_part, content)):
-        texts = (p.get("text", p.get("content", f"[{p['type']}]")) for p in content)
-        return "\n".join(map(text_of, texts))
-    return text_of(content)
-
-
-def _is_content_part(value: Any) -> bool:
-    """Whether a list's item is a block of text or an image, and not a record that a tool found."""
-    if not (isinstance(value, dict) and isinstance(kind := value.get("type"), str)):
-        return False
-    has_image = kind in ("image", "image_url", "input_image")
-    return has_image or (kind in _TEXT and ("text" in value or value.keys() == {"type", "content"}))
-
-
-def _parsed(text: str) -> Any:
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return text
+    def _join_last_turns(self, count: int) -> None:
+        """Calls that come before any of their results were sent together, in one turn."""
+        turns = self._entries[-count - 1 :]
+        if not (count and all(each.role == "assistant" for each in turns) and turns[-1].calls):
+            return
+        if any(call.result is not None for each in turns[:-1] for call in each.calls):
+            return
+        text = "\n".join(filter(None, (each.text for each in turns)))
+        self._entries[-count - 1 :] = [
+            Entry("assistant", text, [c for e in turns for c in e.calls])
+        ]
+        self._waiting[-count - 1 :] = [[c for each in self._waiting[-count - 1 :] for c in each]]

@@ -1,11 +1,9 @@
 """Finds the conversation in one record: a list of messages, or a request with its response."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from beaconlab.errors import suggest
@@ -16,17 +14,17 @@ from beaconlab.logs.conversation import (
     Place,
     Unreadable,
 )
-from beaconlab.logs.formats.fields import fields_of, lookup
-from beaconlab.logs.formats.messages import Json, MessageReader, is_message, text_of
+from beaconlab.logs.formats.contents import Json, text_of
+from beaconlab.logs.formats.fields import fields_of, lookup, thread_in, time_in
+from beaconlab.logs.formats.messages import HOLDS_CALLS, MessageReader, is_message
 
 # Where a record may keep its request and its response. "" is the record itself.
 _REQUESTS = ("", "request", "request.body", "body", "request_body", "kwargs", "input", "inputs")
 _RESPONSES = ("response.body", "response", "response_body", "completion", "output", "outputs", "")
+_WITHIN_RESPONSES = ("message", "output.message", "messages")
 _RESPONSE_KEYS = {*(path.partition(".")[0] for path in _RESPONSES), "choices"}
 _PROMPTS = ("system", "instructions", "system_prompt")
-_TIMES = ("timestamp", "created_at", "created", "start_time", "startTime")
 _MESSAGES = ("messages", "input")
-_THREAD = re.compile(r"(?:^|\.)(?:conversation|thread|session|chat)(?:[._]?id)$", re.I)
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,7 @@ class Exchange(NamedTuple):
     messages: list[Any]
     response: Json | None
     fields: dict[str, str]
+    unread: Json = {}  # The record's other values that may hold a reply or calls.
 
     @property
     def previous(self) -> str | None:
@@ -75,7 +74,16 @@ def exchange_in(record: Any, place: Place, layout: Layout) -> Exchange:
     fields.pop(layout.messages or "messages", None)
     if "model" not in fields and isinstance(name := (response or request).get("model"), str):
         fields["model"] = text_of(name)
-    return Exchange(place, request, messages, response, fields)
+    others = {k: v for k, v in record.items() if isinstance(v, list | dict | str) and v}
+    replies = () if response or layout.messages else _RESPONSE_KEYS
+    unread = {k: v for k, v in others.items() if k in replies or HOLDS_CALLS.search(k)}
+    return Exchange(place, request, messages, response, fields, unread)
+
+
+def has_request(record: Json) -> bool:
+    """Whether the record has a request's messages, in one of the usual places."""
+    requests = (decoded(lookup(record, path)) for path in _REQUESTS[1:])
+    return any(is_conversation(lookup(each, key)) for each in requests for key in _MESSAGES)
 
 
 def records_within(record: Any, layout: Layout) -> list[Any] | None:
@@ -95,8 +103,7 @@ def conversation_of(*exchanges: Exchange) -> Conversation:
     conversation = Conversation(last.place, fields=last.fields, is_request=bool(last.response))
     conversation.tools = tools_in(last.request.get("tools") or last.request.get("functions"))
     conversation.thread = thread_in(last.fields)
-    holders = (last.fields, last.response or {})
-    conversation.time = time_of(_first(each.get(key) for each in holders for key in _TIMES))
+    conversation.time = time_in(last.fields) or time_in(last.response or {})
     if first.previous:
         conversation.note_gap(START_MISSING, "it continues a response that the log lacks")
     elif first.request.get("conversation") and first.response_id:
@@ -106,20 +113,17 @@ def conversation_of(*exchanges: Exchange) -> Conversation:
     if prompt := _first(each.get(key) for each in sources for key in _PROMPTS):
         reader.say("system", prompt)
     for each in exchanges:
-        reader.read(each.messages)
+        if not _is_whole_history((each.response or {}).get("output")):
+            reader.read(each.messages)
         if each.response:
             _read_response(reader, each.response, is_last=each is last)
+    _read_the_rest(reader, last.unread)
     if not conversation.entries and not conversation.lacks:
         raise Unreadable("It has no message of a user or an agent.")
     if not last.response and last.messages:
         ends = (last.messages[-1], last.request)
         reader.stopped(_first(e.get(k) for e in ends for k in ("finish_reason", "stop_reason")))
     return conversation
-
-
-def thread_in(fields: Mapping[str, str]) -> str:
-    """The id that a record gives to its conversation or session, or ""."""
-    return next((value for name, value in fields.items() if _THREAD.search(name)), "")
 
 
 def tools_in(given: Any) -> list[dict[str, Any]]:
@@ -147,16 +151,6 @@ def decoded(value: Any) -> Any:
         with suppress(ValueError, RecursionError):
             return json.loads(value)
     return value
-
-
-def time_of(value: Any) -> float:
-    """A number or an ISO date as a number, or else 0."""
-    if value is not None:
-        with suppress(TypeError, ValueError):
-            return float(value)
-        with suppress(TypeError, ValueError):
-            return datetime.fromisoformat(value).timestamp()
-    return 0.0
 
 
 def _request_in(record: Json, field: str | None, has_response: bool) -> tuple[Json, list[Any]]:
@@ -213,12 +207,42 @@ def _response_in(record: Json) -> Json | None:
             is_reply = bool(path) and value.get("role") == "assistant"
             if is_reply or value.get("choices") or is_conversation(value.get("output")):
                 return value
+            for inner in (lookup(value, each) for each in _WITHIN_RESPONSES if path):
+                if is_message(inner) or is_conversation(inner):
+                    return {**value, "output": inner if isinstance(inner, list) else [inner]}
     return None
+
+
+def _is_whole_history(output: Any) -> bool:
+    """Whether a response repeats its request, as the output of a LangGraph agent does."""
+    messages = (e for e in output[:2] if isinstance(e, dict)) if isinstance(output, list) else ()
+    roles = [str(each.get("role", each.get("type"))) for each in messages]
+    return next((each for each in roles if each != "system"), None) in ("user", "human")
+
+
+def _read_the_rest(reader: MessageReader, unread: Json) -> None:
+    """Look for a reply, or for calls, that a record keeps beside its messages."""
+    conversation, entries = reader.conversation, reader.conversation.entries
+    for key, value in unread.items():
+        is_answered = bool(entries) and entries[-1].role == "assistant" and not entries[-1].calls
+        if HOLDS_CALLS.search(key):
+            # Such a list often just repeats the calls in the messages.
+            count = len(listed) if isinstance(listed := decoded(value), list) else 1
+            is_lost = count > sum(len(each.calls) for each in entries)
+        elif isinstance(decoded(value), str):
+            is_lost = False
+            if not is_answered:
+                reader.say("assistant", value)
+        else:
+            is_lost = not is_answered and not (isinstance(value, dict) and value.get("error"))
+        if is_lost:
+            conversation.note_gap(UNREAD_PART, f"the field {text_of(key)[:40]!r}")
 
 
 def _read_response(reader: MessageReader, response: Json, is_last: bool) -> None:
     conversation = reader.conversation
-    if not conversation.entries:
+    entries, count = conversation.entries, len(conversation.entries)
+    if not (entries or _is_whole_history(response.get("output"))):
         conversation.note_gap(START_MISSING, "it has a response without its request")
     reader.end_turn()
     if choices := response.get("choices"):
@@ -232,7 +256,10 @@ def _read_response(reader: MessageReader, response: Json, is_last: bool) -> None
         reason = response.get("stop_reason") or response.get("finish_reason")
     else:
         reader.read(response["output"])
-        reason = (response.get("incomplete_details") or {}).get("reason")
+        reason = (response.get("incomplete_details") or {}).get("reason") or response.get("status")
+    # A logger that keeps the application's own list finds the reply already added to it.
+    if count and entries[count:] == entries[count - 1 : count]:
+        del entries[count:]
     if is_last:
         reader.stopped(reason)
 

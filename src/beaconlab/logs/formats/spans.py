@@ -7,9 +7,10 @@ Langfuse. What a span's attributes mean is the job of `genai.py`.
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from beaconlab.logs.formats.fields import lookup
-from beaconlab.logs.formats.messages import Json, is_message
-from beaconlab.logs.formats.records import decoded, time_of
+from beaconlab.logs.formats.contents import Json
+from beaconlab.logs.formats.fields import lookup, time_of
+from beaconlab.logs.formats.messages import is_message
+from beaconlab.logs.formats.records import decoded, has_request
 
 _CONTAINERS = (
     *("resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "batches", "spans"),
@@ -64,7 +65,7 @@ def _is_span(record: Json) -> bool:
     lists = (value for key, value in record.items() if key not in _SPAN_KEYS)
     if any(isinstance(each, list) and any(map(is_message, each[:3])) for each in lists):
         return False
-    if _first(record, _TRACE_IDS) and _first(record, _SPAN_IDS[:-1]):
+    if _first(record, _TRACE_IDS) and _first(record, _SPAN_IDS[:-1]) and not has_request(record):
         return True
     return any(name.startswith(_OURS) for name in _attributes(record.get("attributes")))
 
@@ -74,6 +75,10 @@ def _span(record: Json, resource: Json) -> Span:
     given = record.get("attributes") or record.get("tags") or lookup(metadata, "attributes")
     columns = {k[11:]: v for k, v in record.items() if k.startswith("attributes.")}
     attributes = {**resource, **_attributes(decoded(given)), **_attributes(columns)}
+    if record.get("type") == "GENERATION" and not any(
+        name.startswith(_OURS) for name in attributes
+    ):
+        attributes |= _of_generation(record, metadata)
     if kind := record.get("span_kind"):
         attributes.setdefault("openinference.span.kind", kind)
     listed = record.get("events") or record.get("span_events") or ()
@@ -92,6 +97,27 @@ def _span(record: Json, resource: Json) -> Span:
     end = time_of(_first(record, _ENDS)) or start + time_of(record.get("duration"))
     trace, id = (str(_first(record, k) or "").removeprefix("0x") for k in (_TRACE_IDS, _SPAN_IDS))
     return Span(trace, id, start, end, attributes, events, has_failed, is_log)
+
+
+def _of_generation(record: Json, metadata: Any) -> dict[str, Any]:
+    """The GenAI attributes for a model call that one of Langfuse's own integrations recorded."""
+    sent, reply = decoded(record.get("input")), decoded(record.get("output"))
+    tools = lookup(sent, "tools") or []
+    sent = lookup(sent, "messages") or sent
+    if isinstance(sent, list):  # Its LangChain handler lists each tool's schema as a message.
+        tools = tools or [each["content"] for each in sent if lookup(each, "content.function")]
+        sent = [each for each in sent if not lookup(each, "content.function")]
+    reply = {"role": "assistant", "content": reply} if isinstance(reply, str) else reply
+    return {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.request.model": record.get("model"),
+        "gen_ai.input.messages": [{"role": "user", "content": sent}]
+        if isinstance(sent, str)
+        else sent,
+        "gen_ai.output.messages": [reply] if isinstance(reply, dict) else reply,
+        "gen_ai.tool.definitions": tools,
+        "session.id": record.get("sessionId") or lookup(metadata, "thread_id"),
+    }
 
 
 def _event(given: Any) -> dict[str, Any]:

@@ -22,7 +22,13 @@ _TROUBLE = re.compile(
 _IN_DOUBT = re.compile(
     r"time(?:d)? ?-?out|connection|partial|unknown (?:state|status)|\b50[024]\b", re.I
 )
-_VERDICT_KEY = re.compile(r'"(?:errors?|is_?[eE]rror|success|ok|status|message|result|detail)"')
+# These put a call's effect in doubt, and are no sign that it failed. An order may be pending.
+_UNFINISHED = re.compile(r"\b(?:pending|queued|not yet)\b", re.I)
+_ERROR_KEY = re.compile(r"(?:errors?|is_?[eE]rror|error_?(?:[mM]essage|[mM]sg|[cC]ode))")
+_VERDICT_KEY = re.compile(
+    rf"""["'](?:{_ERROR_KEY.pattern}|success|ok|status|message|result|detail)["']"""
+)
+_LIST_OF_ERRORS = re.compile(rf"""\s*\[\s*\{{\s*["']{_ERROR_KEY.pattern}["']:\s*["'{{]""")
 _FAILED_STATUS = {"error", "failed", "failure", "denied", "rejected", "refused", "forbidden"}
 
 
@@ -32,7 +38,7 @@ def has_succeeded(result: str, is_error: bool) -> bool | None:
     if is_error or _ERROR.match(head) and not head.lstrip().startswith(("{", "[")):  # noqa: RUF021
         return _unless_in_doubt(head)
     if head.lstrip().startswith("["):
-        return True
+        return None if _LIST_OF_ERRORS.match(head) else True
     if not head.lstrip().startswith("{"):
         return None if _TROUBLE.search(head) else True
     if not _VERDICT_KEY.search(result):
@@ -42,8 +48,17 @@ def has_succeeded(result: str, is_error: bool) -> bool | None:
     return None if _TROUBLE.search(head) else True
 
 
+def may_have_failed(result: str) -> bool:
+    """For a result that `has_succeeded` cannot decide: whether the doubt is about a failure."""
+    is_json = result.lstrip().startswith(("{", "["))
+    # A document that a tool has read may well have a "not" further down.
+    opening = result if is_json else result.strip().partition("\n")[0]
+    is_in_doubt = _IN_DOUBT.search(result[:_HEAD])
+    return bool(is_in_doubt) or not has_succeeded(_UNFINISHED.sub("", opening), False)
+
+
 def _of_object(result: dict[str, Any], head: str) -> bool | None:
-    has_error = any(result.get(key) for key in ("error", "errors", "is_error", "isError"))
+    has_error = any(value for key, value in result.items() if _ERROR_KEY.fullmatch(key))
     is_unsuccessful = result.get("success") is False or result.get("ok") is False
     if has_error or is_unsuccessful or str(result.get("status")).lower() in _FAILED_STATUS:
         return _unless_in_doubt(head)
