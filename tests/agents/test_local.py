@@ -1,4 +1,8 @@
-"""The local agent, on the smallest real chat model."""
+"""The local agent, on the smallest real chat model.
+
+PyTorch and Transformers are imported where they are used. They take ten seconds, and every worker
+imports this file though only one runs it.
+"""
 
 import asyncio
 import json
@@ -10,11 +14,8 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from transformers import AutoConfig, AutoTokenizer
 
-from beaconlab.agents.local.agent import LocalAgent
-from beaconlab.agents.local.codec import render
-from beaconlab.core.agent import CallFailed, Request
+from beaconlab.core.agent import Agent, CallFailed, Request
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.errors import InputError
 
@@ -32,11 +33,17 @@ WEATHER = Tool(
 STORY = Request((Message("user", "Write a very long story."),), ())
 
 
+def local(name: str, **options: Any) -> Agent:
+    from beaconlab.agents.local.agent import LocalAgent
+
+    return LocalAgent(name, **options)
+
+
 def weather_in(city: str) -> Request:
     return Request((Message("user", f"What is the weather in {city}?"),), (WEATHER,))
 
 
-def ask(agent: LocalAgent, *requests: Request) -> list[Reply]:
+def ask(agent: Agent, *requests: Request) -> list[Reply]:
     async def gather() -> list[Reply]:
         return await asyncio.gather(*map(agent.reply, requests))
 
@@ -44,13 +51,13 @@ def ask(agent: LocalAgent, *requests: Request) -> list[Reply]:
 
 
 @pytest.fixture(scope="module")
-def agent() -> Iterator[LocalAgent]:
-    agent = LocalAgent(MODEL, parameters={"temperature": 0, "max_tokens": 40})
+def agent() -> Iterator[Agent]:
+    agent = local(MODEL, parameters={"temperature": 0, "max_tokens": 40})
     yield agent
     asyncio.run(agent.close())
 
 
-def test_free_text(agent: LocalAgent) -> None:
+def test_free_text(agent: Agent) -> None:
     (reply,) = ask(agent, Request((Message("user", "What is the capital of France?"),), ()))
     assert "Paris" in reply.text
     assert "<|im_end|>" not in reply.text
@@ -58,7 +65,7 @@ def test_free_text(agent: LocalAgent) -> None:
 
 
 def test_concurrent_calls_then_a_second_turn(
-    agent: LocalAgent, capfd: pytest.CaptureFixture[str]
+    agent: Agent, capfd: pytest.CaptureFixture[str]
 ) -> None:
     paris, tokyo = ask(agent, weather_in("Paris"), weather_in("Tokyo"))
     assert paris.calls == (ToolCall("call00001", "get_weather", '{"city": "Paris"}'),)
@@ -79,7 +86,7 @@ def test_concurrent_calls_then_a_second_turn(
 
 
 def test_a_call_cut_short_is_text() -> None:
-    agent = LocalAgent(MODEL, parameters={"max_tokens": 3})
+    agent = local(MODEL, parameters={"max_tokens": 3})
     (reply,) = ask(agent, weather_in("Paris"))
     asyncio.run(agent.close())
     assert (reply.stop, reply.calls, reply.usage.output_tokens) == ("length", (), 3)
@@ -93,7 +100,7 @@ def test_a_call_cut_short_is_text() -> None:
         (Request(STORY.messages, (Tool("t", "", {"type": "x"}),)), "incompatible", "no grammar"),
     ],
 )
-def test_a_bad_request_fails_alone(agent: LocalAgent, bad: Request, kind: str, words: str) -> None:
+def test_a_bad_request_fails_alone(agent: Agent, bad: Request, kind: str, words: str) -> None:
     with pytest.raises(CallFailed, match=words) as caught:
         ask(agent, bad)
     assert caught.value.kind == kind
@@ -102,7 +109,7 @@ def test_a_bad_request_fails_alone(agent: LocalAgent, bad: Request, kind: str, w
 
 def test_close_cancels_replies_and_ends_the_thread() -> None:
     async def scenario() -> None:
-        agent = LocalAgent(MODEL, parameters={"temperature": 0})
+        agent = local(MODEL, parameters={"temperature": 0})
         story = asyncio.create_task(agent.reply(STORY))
         await agent.reply(weather_in("Paris"))
         await agent.close()
@@ -114,7 +121,7 @@ def test_close_cancels_replies_and_ends_the_thread() -> None:
     assert not [t for t in set(threading.enumerate()) - before if t.name == "beacon-local"]
 
 
-def test_describe(agent: LocalAgent) -> None:
+def test_describe(agent: Agent) -> None:
     described = agent.describe()
     assert json.loads(json.dumps(described)) == described
     assert len(described["revision"]) == 40
@@ -123,9 +130,11 @@ def test_describe(agent: LocalAgent) -> None:
 
 
 def test_a_folder_without_weights_fails_only_when_used(tmp_path: Path) -> None:
+    from transformers import AutoConfig, AutoTokenizer
+
     AutoConfig.from_pretrained(MODEL).save_pretrained(tmp_path)
     AutoTokenizer.from_pretrained(MODEL).save_pretrained(tmp_path)
-    agent = LocalAgent(str(tmp_path))
+    agent = local(str(tmp_path))
     assert agent.describe()["revision"] is None
     for _ in range(2):
         with pytest.raises(CallFailed, match="Cannot load") as caught:
@@ -134,9 +143,11 @@ def test_a_folder_without_weights_fails_only_when_used(tmp_path: Path) -> None:
 
 
 def test_a_folder_whose_weights_were_written_over_is_another_model(tmp_path: Path) -> None:
+    from transformers import AutoConfig
+
     def described_with(name: str, content: str) -> dict[str, Any]:
         (tmp_path / name).write_text(content)
-        return LocalAgent(str(tmp_path)).describe()
+        return local(str(tmp_path)).describe()
 
     AutoConfig.from_pretrained(MODEL).save_pretrained(tmp_path)
     first = described_with("model.safetensors", "epoch 1")
@@ -147,7 +158,7 @@ def test_a_folder_whose_weights_were_written_over_is_another_model(tmp_path: Pat
 def test_an_unknown_model(tmp_path: Path) -> None:
     for name in (str(tmp_path), str(tmp_path / "missing"), ""):
         with pytest.raises(InputError, match=r"^Cannot open the local model .* Give a .*$"):
-            LocalAgent(name)
+            local(name)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +171,7 @@ def test_an_unknown_model(tmp_path: Path) -> None:
 )
 def test_wrong_parameters(parameters: dict[str, Any], words: str) -> None:
     with pytest.raises(InputError, match=words):
-        LocalAgent(MODEL, parameters=parameters)
+        local(MODEL, parameters=parameters)
 
 
 def test_a_missing_library_names_the_fix() -> None:
@@ -173,6 +184,10 @@ def test_a_missing_library_names_the_fix() -> None:
 
 
 def test_the_prompt_under_a_template_with_a_date_and_no_system_role() -> None:
+    from transformers import AutoTokenizer
+
+    from beaconlab.agents.local.codec import render
+
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     tokenizer.chat_template = (
         "{{ strftime_now('%Y-%m-%d') }}{% for m in messages %}"

@@ -1,18 +1,22 @@
-"""Batching, caching and sampling, on tiny random models."""
+"""Batching, caching and sampling, on tiny random models.
+
+What needs PyTorch is imported where it is used, for the reason given in `test_local.py`.
+"""
+
+from __future__ import annotations
 
 from concurrent.futures import Future
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pytest
-import torch
-from transformers import AutoConfig, AutoModelForCausalLM
 
-from beaconlab.agents.local.batch import MAX_BATCH_SIZE, PREFILL_CHUNK, Batch, Generation
-from beaconlab.agents.local.cache import PrefixCache
-from beaconlab.agents.local.forward import ModelRunner
 from beaconlab.agents.local.sampling import Parameters, TokenSampler, sample
 from beaconlab.core.messages import Reply
+
+if TYPE_CHECKING:
+    from beaconlab.agents.local.batch import Batch, Generation
+    from beaconlab.agents.local.cache import PrefixCache
 
 VOCABULARY = 97
 NEW_TOKENS = 12
@@ -20,6 +24,9 @@ GREEDY = Parameters(temperature=0, max_tokens=NEW_TOKENS)
 
 
 def tiny(kind: str = "llama", **settings: Any) -> Any:
+    import torch
+    from transformers import AutoConfig, AutoModelForCausalLM
+
     torch.manual_seed(0)
     config = AutoConfig.for_model(
         kind,
@@ -45,11 +52,17 @@ def tokens(count: int, seed: int) -> list[int]:
 
 
 def generation(prompt: list[int], parameters: Parameters = GREEDY, seed: int = 0) -> Generation:
+    from beaconlab.agents.local.batch import Generation
+
     sampler = TokenSampler(parameters, seed=seed, room=NEW_TOKENS, end_tokens=())
     return Generation(list(prompt), sampler, Future(), lambda _: Reply())
 
 
 def batch_of(model: Any, cache: PrefixCache | None = None) -> Batch:
+    from beaconlab.agents.local.batch import MAX_BATCH_SIZE, Batch
+    from beaconlab.agents.local.cache import PrefixCache
+    from beaconlab.agents.local.forward import ModelRunner
+
     return Batch(ModelRunner(model, lambda: None), cache or PrefixCache(2**30), MAX_BATCH_SIZE)
 
 
@@ -62,6 +75,8 @@ def run(batch: Batch, generations: list[Generation]) -> list[list[int]]:
 
 
 def generate(model: Any, prompt: list[int]) -> list[int]:
+    import torch
+
     output = model.generate(torch.tensor([prompt]), do_sample=False, max_new_tokens=NEW_TOKENS)
     return [int(token) for token in output[0, len(prompt) :]]
 
@@ -81,6 +96,8 @@ def generate(model: Any, prompt: list[int]) -> list[int]:
 def test_batched_and_cached_decoding_matches_generate(
     kind: str, settings: dict[str, Any], shares: bool
 ) -> None:
+    from beaconlab.agents.local.batch import PREFILL_CHUNK
+
     reference, batch = tiny(kind, **settings), batch_of(tiny(kind, **settings))
     shared = tokens(PREFILL_CHUNK + 20, seed=0)
     prompts = [[*shared, 1, 2, 3], [*shared, 2, *tokens(40, seed=1)], [*shared, 1, 2, 3], [5]]
@@ -113,6 +130,8 @@ def test_draws_depend_on_the_seed_and_not_on_the_batch() -> None:
 
 
 def test_rows_beyond_the_memory_budget_take_turns_and_leave_nothing() -> None:
+    from beaconlab.agents.local.cache import PrefixCache
+
     cache = PrefixCache(budget=1)
     prompts = [tokens(20, seed) for seed in range(3)]
     replies = run(batch_of(tiny(), cache), [generation(prompt) for prompt in prompts])
