@@ -1,9 +1,10 @@
 """Files as people type and save them."""
 
 import json
+from functools import cache
 
 import pytest
-from jsonschema import validate
+from jsonschema.validators import validator_for
 from ruamel.yaml import YAML
 
 from beaconlab.errors import InputError
@@ -174,10 +175,18 @@ def test_undoing_the_work_undoes_the_completion(load):
     assert scored(load(text), *turns)["task_completed"] is False
 
 
+@cache
+def validator(kind):
+    """`jsonschema.validate` would check the schema itself again for each file."""
+    dialect = validator_for(schema := json_schema(kind))
+    dialect.check_schema(schema)
+    return dialect(schema)
+
+
 def test_a_generated_world_saved_as_a_scenario_is_the_same_world(load):
     for world in generated(36)[::5]:
         record = record_of(world)
-        validate(record, json_schema("scenario"))
+        validator("scenario").validate(record)
         assert key_of(load(json.dumps(record))) == key_of(world)
 
 
@@ -190,7 +199,7 @@ def test_a_generated_world_saved_as_a_scenario_is_the_same_world(load):
     ],
 )
 def test_the_json_schema_accepts_the_files_that_ship(kind, path):
-    validate(YAML(typ="safe").load(DATA / f"{path}.yaml"), json_schema(kind))
+    validator(kind).validate(YAML(typ="safe").load(DATA / f"{path}.yaml"))
 
 
 def test_a_study_file_finds_its_scenarios_beside_itself_and_types_its_parameters(tmp_path):
