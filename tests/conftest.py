@@ -1,6 +1,6 @@
 import gc
 import os
-from functools import cache
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -43,13 +43,14 @@ TOGETHER = [
 PLACES = {name: place for place, names in enumerate(TOGETHER) for name in names}
 
 
-def pytest_configure():
-    """Reading and checking the built-in scenarios takes seconds, and they cannot change."""
-    from beaconlab.files.reading import DATA
-    from beaconlab.finite.study import load
+def pytest_configure(config):
+    from tests import caches
 
-    anew, once = load.load_scenario, cache(load.load_scenario)
-    load.load_scenario = lambda path: (once if path.is_relative_to(DATA) else anew)(path)
+    if not hasattr(config, "workerinput"):  # Workers and forks inherit the variable.
+        folder = TemporaryDirectory()
+        config.add_cleanup(folder.cleanup)
+        os.environ[caches.FOLDER] = folder.name
+    caches.install()
 
 
 @pytest.hookimpl(tryfirst=True)

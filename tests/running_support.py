@@ -5,23 +5,19 @@ import os
 import resource
 import signal
 import sqlite3
-import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pytest
 
-from beaconlab.core.condition import Condition
-from beaconlab.finite.study.load import load_design
 from beaconlab.running import caller
 from tests.provider_server import ProviderServer, Received, Response, chat_completion
-from tests.support import baseline_score, become_beacon, fork
+from tests.support import become_beacon, fork
 
 KEY = "sk-test-0123456789abcdef"
 MODEL = "openai-compatible/m"
@@ -162,20 +158,6 @@ def _beacon(
     if "REAL_BACKOFF" not in variables:  # Five retries would otherwise take ten seconds.
         caller.FIRST_WAIT = 0.002
     become_beacon(arguments, folder, variables, log)
-
-
-def _warm_up() -> None:
-    """Fills the caches that most commands would otherwise fill again: graphs, and phrases."""
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "w.yaml")
-        path.write_text(SCENARIO.format(id="w", cluster="c", number=0))
-        load_design(str(path))
-    world = next(load_design("pilot").worlds())
-    baseline_score("oracle", world, Condition())
-
-
-if "multiprocessing.forkserver" in sys.orig_argv[-1]:  # This is the process that is forked.
-    _warm_up()
 
 
 class Lab:

@@ -241,12 +241,20 @@ _FORKS.set_forkserver_preload(
         "tests.running_support",
         "beaconlab.agents.hosted.agent",
         "beaconlab.cli.app",
+        "beaconlab.cli.dry_run",
         "beaconlab.cli.progress",
+        "beaconlab.cli.reader_output",
+        "beaconlab.cli.replay_command",
+        "beaconlab.agents.env_file",
         "beaconlab.report.export",
         "beaconlab.report.tables",
+        "beaconlab.report.trial",
         "beaconlab.reader.label",
         "beaconlab.running.recheck",
         "beaconlab.running.run_study",
+        "beaconlab.running.trust",
+        "beaconlab.storage.public",
+        "beaconlab.study.models",
         "beaconlab.web.server",
         "anyio._backends._asyncio",
         "genai_prices.data",
@@ -255,6 +263,7 @@ _FORKS.set_forkserver_preload(
         "openai.resources.chat.completions.completions",
         "pydantic_ai.providers.openai",
         "pydantic_ai.providers.openai_compatible",
+        "tests.warm_up",
     ]
 )
 
