@@ -278,14 +278,19 @@ def fork(target, *arguments):
     return process
 
 
-def become_beacon(arguments, folder, variables, log):
-    """What a fork runs. Its output goes to `log` with the suffixes `.out` and `.err`."""
+def become_beacon(arguments, folder, variables, log, merged=False):
+    """What a fork runs. Its output goes to `log` with the suffixes `.out` and `.err`.
+
+    With `merged`, all of it goes to the first, as after `2>&1`.
+    """
     from beaconlab.cli.app import main
 
     gc.freeze()  # A sweep of what it inherited would copy every page of it.
     for descriptor, suffix in ((1, ".out"), (2, ".err")):
         with log.with_suffix(suffix).open("w") as file:
             os.dup2(file.fileno(), descriptor)
+    if merged:
+        os.dup2(1, 2)
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
