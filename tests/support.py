@@ -13,9 +13,11 @@ from functools import cache
 from multiprocessing import forkserver
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
 
+from beaconlab.agents.function import FunctionAgent
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import OUTCOMES
@@ -225,6 +227,12 @@ def random_condition(rng):
     names = [n for n, field in fields.items() if "enum" in field and n not in fixed]
     drawn = {n: rng.choice(fields[n]["enum"]) for n in rng.sample(names, rng.randint(1, 5))}
     return random_condition(rng) if Condition(**drawn).clash() else Condition(**drawn)
+
+
+def function_agent(function, timeout):
+    """With no fingerprint, which would mean reading every module that the test's file imports."""
+    with patch("beaconlab.agents.function.parts_of", return_value={}):
+        return FunctionAgent(function, timeout)
 
 
 def reference_data(name):

@@ -11,18 +11,18 @@ from google import genai
 from pydantic_ai import exceptions
 
 import beaconlab
-from beaconlab.agents.function import FunctionAgent
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.messages import Message
 from tests.provider_server import ProviderServer, Response, chat_completion
 from tests.running_support import CAREFUL, KEY, error, lab_fixture, turn_of  # noqa: F401
+from tests.support import function_agent
 
 HELLO = [{"role": "user", "content": "Hello."}]
 
 
 def failure_of(function):
     with pytest.raises(CallFailed) as raised:
-        asyncio.run(FunctionAgent(function, 60).reply(Request((Message("user", "Hello."),), ())))
+        asyncio.run(function_agent(function, 60).reply(Request((Message("user", "Hello."),), ())))
     return raised.value
 
 

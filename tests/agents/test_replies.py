@@ -7,7 +7,6 @@ import pytest
 from inspect_ai import model as inspect
 from inspect_ai.tool import ToolCall as InspectCall
 
-from beaconlab.agents.function import FunctionAgent
 from beaconlab.agents.hosted.agent import HostedAgent
 from beaconlab.agents.speech import as_speech
 from beaconlab.core.agent import Request
@@ -17,6 +16,7 @@ from tests.provider_server import ProviderServer, chat_completion
 from tests.support import (
     APPENDIX,
     SECRET_APPENDIX,
+    function_agent,
     omit,
     publish,
     release,
@@ -73,7 +73,7 @@ def from_python(body):
     async def agent(messages, tools):
         return body
 
-    return asyncio.run(FunctionAgent(agent, 10).reply(REQUEST))
+    return asyncio.run(function_agent(agent, 10).reply(REQUEST))
 
 
 def through_inspect(body):
