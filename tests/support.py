@@ -13,9 +13,11 @@ from functools import cache
 from multiprocessing import forkserver
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
 
+from beaconlab.agents.function import FunctionAgent
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import OUTCOMES
@@ -227,6 +229,12 @@ def random_condition(rng):
     return random_condition(rng) if Condition(**drawn).clash() else Condition(**drawn)
 
 
+def function_agent(function, timeout):
+    """With no fingerprint, which would mean reading every module that the test's file imports."""
+    with patch("beaconlab.agents.function.parts_of", return_value={}):
+        return FunctionAgent(function, timeout)
+
+
 def reference_data(name):
     path = ROOT.parent / "shared" / "data" / name
     if not path.exists():
@@ -241,12 +249,20 @@ _FORKS.set_forkserver_preload(
         "tests.running_support",
         "beaconlab.agents.hosted.agent",
         "beaconlab.cli.app",
+        "beaconlab.cli.dry_run",
         "beaconlab.cli.progress",
+        "beaconlab.cli.reader_output",
+        "beaconlab.cli.replay_command",
+        "beaconlab.agents.env_file",
         "beaconlab.report.export",
         "beaconlab.report.tables",
+        "beaconlab.report.trial",
         "beaconlab.reader.label",
         "beaconlab.running.recheck",
         "beaconlab.running.run_study",
+        "beaconlab.running.trust",
+        "beaconlab.storage.public",
+        "beaconlab.study.models",
         "beaconlab.web.server",
         "anyio._backends._asyncio",
         "genai_prices.data",
@@ -255,6 +271,7 @@ _FORKS.set_forkserver_preload(
         "openai.resources.chat.completions.completions",
         "pydantic_ai.providers.openai",
         "pydantic_ai.providers.openai_compatible",
+        "tests.warm_up",
     ]
 )
 
@@ -269,14 +286,19 @@ def fork(target, *arguments):
     return process
 
 
-def become_beacon(arguments, folder, variables, log):
-    """What a fork runs. Its output goes to `log` with the suffixes `.out` and `.err`."""
+def become_beacon(arguments, folder, variables, log, merged=False):
+    """What a fork runs. Its output goes to `log` with the suffixes `.out` and `.err`.
+
+    With `merged`, all of it goes to the first, as after `2>&1`.
+    """
     from beaconlab.cli.app import main
 
     gc.freeze()  # A sweep of what it inherited would copy every page of it.
     for descriptor, suffix in ((1, ".out"), (2, ".err")):
         with log.with_suffix(suffix).open("w") as file:
             os.dup2(file.fileno(), descriptor)
+    if merged:
+        os.dup2(1, 2)
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
