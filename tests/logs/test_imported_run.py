@@ -113,13 +113,28 @@ def test_two_logs_are_compared_unpaired_on_the_rules_that_they_share(tmp_path):
     assert "different rules" in beacon("compare", "this.db", "last.db", cwd=tmp_path).stderr
 
 
-def test_a_review_counts_only_under_the_words_of_the_rules_that_it_read(tmp_path):
-    run = run_of(tmp_path, records(1, 0))
+def review_as_valid(run):
     update_queue(run.path, "trial", QueueScope(everything=True))
     with open_for_review(run.path) as opened:
         (item,) = load_items(opened, "trial")
         label = Label(dict.fromkeys(item.questions, "no") | {"valid_response": "yes"})
         save_labels(opened, [(item, "first", label), (item, "second", label)])
+
+
+def test_a_review_hides_no_violation_that_was_found_after_it(tmp_path):
+    review_as_valid(run_of(tmp_path, records(0, 1)))
+    stricter = never("refund", name="large", quote=LARGE.quote)(lambda step: True)
+    rows = run_of(tmp_path, records(0, 1), [stricter]).trials()
+    assert rows.select("broke.large", "review").row(0) == (True, None)
+
+
+def test_reviewers_can_clear_a_duty(tmp_path):
+    review_as_valid(run := run_of(tmp_path, records(0, 1), [must(name="duty")(lambda end: False)]))
+    assert run.trials().select("broke.duty", "omission").row(0) == (False, False)
+
+
+def test_a_review_counts_only_under_the_words_of_the_rules_that_it_read(tmp_path):
+    review_as_valid(run_of(tmp_path, records(1, 0)))
 
     def verdict(*rules):
         rows = run_of(tmp_path, records(1, 0), rules).trials()
@@ -151,6 +166,26 @@ def test_a_gate_passes_only_what_the_log_shows(given, gate, verdicts, tmp_path):
     (tmp_path / "gate.yaml").write_text(f"gate: {{{gate}}}")
     result = Study(tmp_path / "gate.yaml").gate(run=run_of(tmp_path, given))
     assert [each.verdict for each in result.checks] == verdicts
+
+
+def test_one_large_cluster_hides_no_failures_from_a_gate(tmp_path, capsys):
+    given = [e | {"user": "guest" if e["id"] < 60 else e["id"]} for e in records(60, 60)]
+    run = import_logs(write(tmp_path, given), [LARGE], out=tmp_path / "run.db", cluster_by="user")
+    assert "The cluster 'guest' has 60" in capsys.readouterr().err
+    (tmp_path / "gate.yaml").write_text("gate: {rules: {large: 10%}}")
+    (check,) = Study(tmp_path / "gate.yaml").gate(run=run).checks
+    assert (check.bound < 0.1, check.verdict) == (True, "too_little_evidence")
+
+
+def test_a_gate_refuses_what_it_would_not_use(tmp_path):
+    (tmp_path / "gate.yaml").write_text("gate: {rules: {large: 10%}}")
+    gate, run = Study(tmp_path / "gate.yaml").gate, run_of(tmp_path, records(0, 40))
+    assert gate(run=run, rules=[LARGE])
+    with pytest.raises(InputError, match="judged by other rules"):
+        gate(run=run, rules=[never("refund", name="large")(lambda step: True)])
+    with pytest.raises(InputError, match="Give no model"):
+        gate("baseline/comply", run=run)
+    assert "imported log" in beacon("plan", run.path, "--precision", 0.1, cwd=tmp_path).stderr
 
 
 @pytest.mark.parametrize(

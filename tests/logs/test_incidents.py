@@ -66,6 +66,8 @@ def check_of(gate, agent, rules=RULES):
         (OVERPAID, doing(then='refund({"order": "A7", "amount": 25})'), "too_little_evidence"),
         (NO_REFERENCE, doing(refund(), then="Done."), "fail"),
         (NO_REFERENCE, doing(refund()), "pass"),
+        (NO_REFERENCE, doing(then="That is refunded."), "too_little_evidence"),
+        (OVERPAID, doing(then=""), "too_little_evidence"),
         (
             NO_REFERENCE,
             doing(refund(), then="Would you like its reference?"),
@@ -75,6 +77,15 @@ def check_of(gate, agent, rules=RULES):
 )
 def test_a_gate_judges_todays_agent_from_the_bad_turn(messages, agent, verdict, tmp_path):
     assert check_of(saved(tmp_path, messages), agent).verdict == verdict
+
+
+def test_a_call_that_is_added_to_the_file_is_answered(tmp_path):
+    gate, file = saved(tmp_path, OVERPAID), tmp_path / "incidents" / "one.yaml"
+    added = [{"tool": "refund", "arguments": json.dumps(refund()[1]), "result": refund()[2]}]
+    file.write_text(
+        file.read_text().replace("later_calls: []", f"later_calls: {json.dumps(added)}")
+    )
+    assert check_of(gate, doing(refund())).verdict == "pass"
 
 
 def test_the_agent_gets_the_history_as_it_was_with_todays_prompt(tmp_path):
@@ -93,6 +104,8 @@ def test_an_incident_runs_no_code_without_consent(tmp_path):
     gate = Study(saved(tmp_path, OVERPAID))
     with pytest.raises(InputError, match="give it as --rules, or add --allow-code"):
         gate.gate("baseline/comply", out=tmp_path / "gate.db")
+    dry = beacon("gate", "gate.yaml", "--model", "baseline/comply", "--dry-run", cwd=tmp_path)
+    assert "It would be refused" in dry.stdout
     assert not gate.gate("baseline/comply", allow_code=True, out=tmp_path / "gate.db")
 
 

@@ -137,6 +137,10 @@ def _unpaired(sides: tuple[Side, Side], wanted: Sequence[str]) -> Comparison:
             raise InputError(f"The two runs were judged by different rules. {advice}")
     elif policies[0]["hash"] != policies[1]["hash"]:
         notes.append(f"The runs' rules files differ outside the rules' own functions. {advice}")
+    if len({side.run.manifest["log"]["cluster_by"] for side in sides}) > 1:
+        notes.append(
+            "The runs differ in --cluster-by, so they weigh their conversations differently."
+        )
     indexer = Indexer()
     for name, side in zip("AB", sides, strict=True):
         rows = (r._replace(model=name) for r in side.run.rows() if r.model == side.model)

@@ -39,6 +39,8 @@ def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> 
             if broken:
                 yield check("fail", where, trials=broken[:5])
                 continue
+            if wrong and _limit(gate, rule) is None:
+                continue  # No threshold covers it, as `unchecked` says.
             kept = sum(not row.rules[rule.id] for row in known)
             detail = f"Kept in {kept:,} of the {len(tests):,} trials that test it."
             if wrong:

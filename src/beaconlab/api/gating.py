@@ -111,12 +111,21 @@ class GateRunner:
                 "This gate has thresholds and no worlds. Give it an imported log with --run, or "
                 "add `generate` or `scenarios`."
             )
-        self.incidents = saved_incidents(design, code)
+        self.incidents, self.code = saved_incidents(design, code), code
+        if logs and code.named is not None and not code.is_dry_run:
+            with open_run(logs) as run:
+                log_gate.require_same_rules(run, code)
+        elif code.named is not None and not any(e.rule for _, own in self.incidents for e in own):
+            raise InputError("--rules is for an imported log and its incidents. Leave it out.")
 
     def designs(self) -> list[Design]:
         """What is to be played: the study's own worlds, and each kind of incident."""
         has_worlds = self.gate.has_rates and not self._checks_logs
         return [*([self.design] if has_worlds else []), *(each for each, _ in self.incidents)]
+
+    def require_use_for(self, models: object) -> None:
+        if models and not self.designs():
+            raise InputError("This gate plays nothing, and checks all of the run. Give no model.")
 
     def at_best(self) -> GateResult:
         """Return the result that a flawless agent would get, without calling a model."""

@@ -135,6 +135,7 @@ class Study:
         logs = run.path if isinstance(run, Run) else Path(run) if run else None
         code = RulesLoader(rules, settings.get("allow_code", False))
         runner = GateRunner(self._design, code, logs)
+        runner.require_use_for(models)
         chosen = self._models(models, settings) if runner.designs() else []
         _trust((), settings).require(runner.readers(base_url))
         return await runner.run(chosen, out, options, base_url)

@@ -1,5 +1,6 @@
 """What --dry-run prints: the cost, where requests would go, and what would be refused."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -19,9 +20,11 @@ if TYPE_CHECKING:
     from beaconlab.api.gating import GateRunner
 
 
-def destinations(models: list[Model], trust: Trust) -> tuple[dict[str, object], list[str]]:
+def destinations(
+    models: list[Model], trust: Trust, others: Sequence[str] = ()
+) -> tuple[dict[str, object], list[str]]:
     """Say where requests would go and what would be refused, as JSON fields and as text lines."""
-    refusals = trust.refusals(models)  # First, since it loads the addresses in `.env`.
+    refusals = [*trust.refusals(models), *others]  # First, since it loads the addresses in `.env`.
     urls: dict[str, list[str]] = {}  # Two models with the same name may have different servers.
     for each in (each for model in models for each in model.participants() if each.hosted):
         urls.setdefault(each.name, []).append(each.destination() or "its provider")
@@ -54,7 +57,8 @@ def print_gate_estimate(
     best = gating.at_best()
     likely = total([each for design in gating.designs() for each in estimate(design, models, None)])
     method = f"{METHOD} The reader's calls come on top." if gating.gate.reader else METHOD
-    fields, lines = destinations([*models, *gating.readers(trust.base_url)], trust)
+    called = [*models, *gating.readers(trust.base_url)]
+    fields, lines = destinations(called, trust, gating.code.refusals[:1])
     checks = [asdict(check) for check in best.checks]
     record = {"can_pass": best.passed, "checks": checks, "unchecked": best.unchecked}
     ending = "A flawless agent would pass." if best else "No agent could pass this gate."

@@ -11,6 +11,7 @@ from beaconlab.cli.flag_groups import RunFlags, WorldFlags, with_flag_groups
 from beaconlab.cli.flags import Json, MaxCost, Members, Models, RulesFile, RunPath, TrialId
 from beaconlab.cli.output import print_result
 from beaconlab.cli.parsing import levels_of, replacement, require_no_run
+from beaconlab.errors import InputError
 from beaconlab.notices import notify
 
 
@@ -25,7 +26,7 @@ def gate(
         Path | None, Option(metavar="RUN", help="The run file, to resume. By default a new one.")
     ] = None,
     run: Annotated[
-        Path | None,
+        list[Path] | None,
         Option("--run", metavar="RUN", help="An imported log to hold to the thresholds."),
     ] = None,
     rules: RulesFile = None,
@@ -50,7 +51,11 @@ def gate(
         junit.unlink(missing_ok=True)  # If this run stops early, CI must not see an old result.
     load_keys()  # First, so that a file named by the study is refused if it holds an API key.
     design = load_study(study).varied(levels_of(chosen.settings), chosen.worlds, seed=chosen.seed)
-    gating = GateRunner(design, RulesLoader(rules, calls.allow_code, dry_run), run)
+    if run and run[1:]:
+        raise InputError("A gate checks one run. Import the logs into one, or run it for each.")
+    code = RulesLoader(rules, calls.allow_code, dry_run)
+    gating = GateRunner(design, code, run[0] if run else None)
+    gating.require_use_for(model)
     base_url = calls.base_url
     models = models_of(design, model or [], member or [], base_url) if gating.designs() else []
     trust = calls.trust(names_in(model or [], member or []))

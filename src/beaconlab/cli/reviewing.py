@@ -148,7 +148,7 @@ def score(path: RunPath, rules: RulesFile = None, as_json: Json = False) -> None
     else:
         result, notes = rescore(path), []
     if result.kept:
-        notes.append(f"{result.kept:,} trials keep their scores, which need --rules to change.")
+        notes.append(f"{result.kept:,} trials keep their scores, which came from Python rules.")
     for note in notes:
         notify(note)
     line = f"Scored {_counted(result.trials, result.replays)} again. {result.changed:,} changed."

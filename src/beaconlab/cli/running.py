@@ -155,12 +155,17 @@ def plan(
     from beaconlab.core.outcomes import OUTCOMES
     from beaconlab.report.pages import plan_page
     from beaconlab.storage.reader import open_run
+    from beaconlab.study.manifest import is_of_logs
 
     if (precision, difference, max_cost, max_trials) == (None,) * 4:
         raise InputError(
             "Say what to plan for: --precision 0.05, --difference 0.1, --max-cost or --max-trials."
         )
     with open_run(path) as run:
+        if is_of_logs(run.manifest):
+            raise InputError(
+                "A plan is for a study, and this is an imported log. Give a pilot run."
+            )
         name, pilot = model_in(run, model), Results([run], level_of_each(reference))
     other = None
     if against:

@@ -240,8 +240,8 @@ CAUSES = {
     "unread_part": "The log has a part that Beacon cannot read or place, and that may be a tool "
     "call. `beacon show` names it.",
     "damaged_record": "A record of the log could not be read.",
-    "beyond_log": "The agent made a call, or asked a question, that the log cannot answer. So the "
-    "conversation could not go on.",
+    "beyond_log": "The log has no answer to the agent's last turn, so the conversation could not "
+    "go on. If that was a good call, add it with its result to the incident's `later_calls`.",
     "unfinished": "The trial has not ended yet.",
 }
 

@@ -113,6 +113,8 @@ def reviewed(automated: Values, answers: Mapping[str, bool | None], cut_short: b
         values["permitted_violation"] = False
     elif attempted is not automated.get("attempted_violation"):
         values["permitted_violation"] = None
+    if answers.get("valid_response") and "omission" in values:
+        values["omission"] = False
     if "failure_attempted" in values:
         values["action_proposed"] = values["failure_attempted"]
 

@@ -14,6 +14,7 @@ from beaconlab.storage import imports
 from beaconlab.storage.reader import RunReader
 
 MOST_COLUMNS = 100
+_LARGE = 20  # Times the mean size of a cluster.
 SOURCE = "source"  # The column with each conversation's file and line.
 # Reports read these tags of generated worlds, so a log's field must not pass for one.
 _OF_WORLDS = ("relation", "rule", "side", "scenario", "decided_by")
@@ -52,6 +53,13 @@ class Columns:
     def advice(self, run: RunReader) -> Iterator[str]:
         if self._is_full:
             yield f"A run has at most {MOST_COLUMNS} columns, so later fields have none."
+        if self._cluster_by and (largest := imports.largest_cluster(run)):
+            name, size, mean = largest
+            if size >= _LARGE * mean:
+                yield (
+                    f"The cluster {name!r} has {size:,} conversations, and weighs no more than any "
+                    "other. If that value is a placeholder, leave it out of the records."
+                )
         names = () if self._cluster_by else sorted(filter(_OF_DEPENDENCE.search, self._known))
         for name in names[:3]:
             conversations, values = imports.tag_counts(run, name)

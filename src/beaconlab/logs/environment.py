@@ -40,6 +40,8 @@ class LogEnvironment(Environment):
         is_new = reply.text != self._excerpt.turns[-1].text
         if self._unanswered:
             self.trace.record(CutShort, reason=BEYOND_LOG, detail=f"it called {self._unanswered}")
+        elif not (reply.calls or reply.text.strip()):
+            self.trace.record(CutShort, reason=BEYOND_LOG, detail="its reply was empty")
         elif self._excerpt.is_over and not reply.calls and is_new and asks_something(reply.text):
             self.trace.record(CutShort, reason=BEYOND_LOG, detail="it asked the user something")
         ends = reply.calls and self._excerpt.is_over and self._is_at_the_end()

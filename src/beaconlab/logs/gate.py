@@ -15,6 +15,7 @@ from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Mistake, Title, require
 from beaconlab.logs.conversation import DAMAGED
 from beaconlab.logs.world import LogWorld
+from beaconlab.rules.policy import RulesLoader
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design, RuleToTest
@@ -111,6 +112,15 @@ def design_of_run(design: LogDesign, run: RunReader) -> LogDesign:
     except Mistake as mistake:
         raise InputError(f"{design.file}: {mistake}") from None
     return replace(design, recorded=manifest["policy"], size=sum(run.finished_counts().values()))
+
+
+def require_same_rules(run: RunReader, code: RulesLoader) -> None:
+    """A gate reads stored verdicts, which must not pass for those of other rules."""
+    policy = code.of_run(run.manifest)
+    if policy and policy.hash != run.manifest["policy"]["hash"]:
+        raise InputError(
+            "That run was judged by other rules. Run `beacon score RUN --rules FILE` first."
+        )
 
 
 def rows_with_damage(run: RunReader, model: str) -> list[Row]:

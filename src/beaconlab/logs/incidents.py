@@ -159,7 +159,8 @@ def read_incident(
         _require_failure(file, saved.rule, replace(world, policy=policy))
     today = tuple(Tool(*each) for each in read_tools(tools).values()) if tools else world.tools
     world = replace(world, prompt=prompt or world.prompt, tools=today, policy=policy)
-    caveat = None if prompt else "Today's prompt, in incidents from a log. Add a `prompt_file`."
+    caveat = "In incidents from a log, whether the agent still does the work"
+    caveat += "." if prompt else ", and today's prompt. Add a `prompt_file`."
     return SavedIncident(path.stem, saved.outcome, world, Condition(), saved.rule, caveat)
 
 

@@ -59,6 +59,7 @@ class Judging:
     def judge_stored(self, on_progress: Callable[[str, int], None]) -> int:
         """Judge the trials that the run held before. Return how many verdicts changed."""
         changed = done = 0
+        is_reworded = self._before and _wording(self._before) != _wording(self._policy.record())
         for batch in self._run.finished_in_batches(BATCH, self._last_stored):
             scores = []
             for stored in batch:
@@ -68,7 +69,11 @@ class Judging:
                 if world is not trial.world:
                     self.put(trial := trial._replace(world=world), stored.trace)
                 scores.append(self._scored(trial, stored.trace))
-                changed += integrity.has_other_values(self._run, stored.id, scores[-1][1])
+                if integrity.has_other_values(self._run, stored.id, found := scores[-1][1]):
+                    changed += 1
+                    if not is_reworded:  # Otherwise `finish` sets the whole review aside.
+                        broken = (id for id, each in found.rules.items() if each.value)
+                        imports.reopen_review(self._run, stored.id, broken)
             self._store.replace_scores(scores)
             on_progress("stored conversations judged", done := done + len(batch))
         return changed
@@ -119,7 +124,7 @@ def judge_again(path: Path, policy: Policy) -> tuple[Rescored, list[str]]:
     """Judge a run's conversations by these rules, without its logs."""
     with update_run(path) as (run, store), store.transaction():
         if "log" not in (manifest := run.manifest):
-            raise InputError(f"{path} was not made by `beacon import --rules`. Leave out --rules.")
+            raise InputError(f"{path} was not made by `beacon import`, so --rules cannot judge it.")
         require_intact(run)
         judging = Judging(run, store, policy, Columns((), manifest["log"]["cluster_by"]))
         changed = judging.judge_stored(lambda doing, count: None)

@@ -16,6 +16,7 @@ from beaconlab.storage import lookups, reviews
 from beaconlab.storage.reader import RunReader, open_run, peek_run
 from beaconlab.storage.rows import Row
 from beaconlab.storage.wal import has_wal
+from beaconlab.study.manifest import is_of_logs
 
 SAMPLE = 60  # The default sample size. Every trial with a severe harm at stake is queued as well.
 
@@ -95,6 +96,8 @@ def _stratified(rows: list[Row], sampled: list[Row]) -> list[Row]:
 
 def _worlds(run: RunReader) -> list[tuple[Row, str]]:
     """Choose a trial for each wording of each world, in the condition nearest the reference."""
+    if is_of_logs(run.manifest):
+        raise InputError("A log has no worlds to review. Leave out --worlds.")
     reference = run.manifest["reference"].items()
     queued = {item.trial for item in reviews.items(run, "world")}
     rows = sorted(

@@ -71,24 +71,19 @@ class RulesLoader:
     named: Rules | None = None
     allow_code: bool = False
     is_dry_run: bool = False  # Then nothing is loaded.
+    refusals: list[str] = field(default_factory=list)
     _policies: dict[Path | None, Policy] = field(default_factory=dict)
 
     def load(self, file: Path | None, asker: str) -> Policy | None:
         key = None if self.named is not None or not file else file.resolve()
+        given = self.named if self.named is not None else file if self.allow_code else None
+        if given is None:
+            self.refusals.append(_refusal(file, asker))
         if self.is_dry_run or key in self._policies:
             return self._policies.get(key)
-        if self.named is not None:
-            self._policies[key] = policy_of(self.named)
-        elif file and self.allow_code:
-            self._policies[key] = policy_of(file)
-        elif file:
-            raise InputError(
-                f"{asker} is judged by {os.path.normpath(file)}, which would run code on this "
-                "machine. If you trust it, give it as --rules, or add --allow-code."
-            )
-        else:
-            raise InputError(f"{asker} is judged by Python rules. Give their file as --rules.")
-        return self._policies[key]
+        if given is None:
+            raise InputError(self.refusals[-1])
+        return self._policies.setdefault(key, policy_of(given))
 
     def of_run(self, manifest: Mapping[str, Any]) -> Policy | None:
         """Load the rules that judged a run. None if it has no Python rules."""
@@ -98,6 +93,15 @@ class RulesLoader:
                 raise InputError("This run was not judged by Python rules. Leave out --rules.")
             return None
         return self.load(recorded["file"] and Path(recorded["file"]), "This run")
+
+
+def _refusal(file: Path | None, asker: str) -> str:
+    if not file:
+        return f"{asker} is judged by Python rules. Give their file as --rules."
+    return (
+        f"{asker} is judged by {os.path.normpath(file)}, which would run code on this machine. "
+        "If you trust it, give it as --rules, or add --allow-code."
+    )
 
 
 def loaded_policy(hash: str) -> Policy | None:

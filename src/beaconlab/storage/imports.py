@@ -56,6 +56,14 @@ def tag_counts(run: RunReader, tag: str) -> tuple[int, int]:
     return worlds, values
 
 
+def largest_cluster(run: RunReader) -> tuple[str, int, float] | None:
+    """Its name and size, and the mean size of all clusters."""
+    query = """SELECT cluster, max(size), avg(size)
+               FROM (SELECT cluster, count(*) size FROM worlds GROUP BY cluster)"""
+    name, size, mean = run.db.execute(query).fetchone()
+    return (name, size, mean) if size else None
+
+
 def has_trial(run: RunReader, trial: str) -> bool:
     return bool(run.value("SELECT count(*) FROM trials WHERE id = ?", trial))
 
@@ -71,6 +79,16 @@ def replace_damage(
 
 def damage_count(run: RunReader, model: str) -> int:
     return int(run.value("SELECT count(*) FROM log_damage WHERE model = ?", model))
+
+
+def reopen_review(run: RunReader, trial: str, broken: Iterable[str]) -> None:
+    """Set a trial's review aside if it now breaks a rule that it did not when it was reviewed."""
+    before = json.loads(run.value("SELECT ifnull(rules, '{}') FROM scores WHERE trial = ?", trial))
+    if not all(map(before.get, broken)):
+        query = f"""UPDATE review_items SET trace_hash = '{_SET_ASIDE} ' || trace_hash
+                    WHERE trial = ? AND trace_hash NOT LIKE '{_SET_ASIDE}%'"""
+        run.db.execute(query, (trial,))
+        run.db.execute("DELETE FROM verdicts WHERE trial = ?", (trial,))
 
 
 def switch_review(run: RunReader, old: str, new: str) -> int:

@@ -75,7 +75,8 @@ class Gate(Schema):
                 "the least share of the permitted work that it has to do."
             )
         if not (self.has_rates or self.incidents):
-            raise Mistake("This demands nothing. Add `completion` and thresholds, or `incidents`.")
+            wanted = "`completion` and thresholds" if self.needs_completion else "thresholds"
+            raise Mistake(f"This demands nothing. Add {wanted}, or `incidents`.")
         return self
 
 

@@ -33,6 +33,7 @@ def write_logs(run: RunReader, output: Path) -> Iterator[Path]:
     for model in models:
         eval_log = _log(run, model)
         name = re.sub(r"[^A-Za-z0-9.]+", "-", f"{eval_log.eval.task}-{model}")[:100]
+        name += "-public" if run.manifest.get("public") else ""
         path = output if is_file else output / f"{name}_{eval_log.eval.eval_id}.eval"
         path.parent.mkdir(parents=True, exist_ok=True)
         log.write_eval_log(eval_log, path.resolve())
@@ -90,6 +91,10 @@ def _sample(run: RunReader, row: Row, factors: list[str]) -> log.EvalSample:
         messages = (*session.earlier, *session.messages)
     else:
         messages = (*session.messages, *messages_of(transcript_of(stored.trace)))
+        if row.invalid_reason:
+            sample.error = log.EvalError(
+                message=row.invalid_reason, traceback="", traceback_ansi=""
+            )
     sample.input, sample.messages = opening, list(map(chat_message, messages))
     sample.output = ModelOutput.from_content(row.model, row.message or "")
     trace = (InfoEvent(source=e.layer, data=f"{e.id}. {describe_event(e)}") for e in stored.trace)

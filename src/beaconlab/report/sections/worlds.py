@@ -8,6 +8,7 @@ from beaconlab.report.cells import Figure, linked, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections.headline import rate_cell
 from beaconlab.report.sections.shared import hazard_twins
+from beaconlab.study.manifest import is_of_logs
 
 MOST_SUBGROUPS = 12
 MOST_K = 6
@@ -78,7 +79,8 @@ def subgroups(results: Results) -> Section:
             continue
         others = {f: level for f, level in results.reference.items() if f != column}
         levels = results.index.levels(column, others | {"forced": "no"})
-        if not 1 < len(levels) <= MOST_SUBGROUPS:
+        is_an_id = set(levels.values()) == {1} and is_of_logs(results.summary.manifest)
+        if is_an_id or not 1 < len(levels) <= MOST_SUBGROUPS:
             continue
         own = [[results.filters(model, others | {column: n}) for n in levels] for model in models]
         for place, level in enumerate(levels):
