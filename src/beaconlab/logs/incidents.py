@@ -20,6 +20,7 @@ from beaconlab.files.reading import MOST_BYTES, MOST_VALUES, YamlFile, yaml_text
 from beaconlab.files.schema import Format, Mistake, Schema, at, digest
 from beaconlab.logs.anonymising import Anonymiser
 from beaconlab.logs.excerpts import excerpt_of, failure_of
+from beaconlab.logs.personal_details import leaves, parsed
 from beaconlab.logs.world import Excerpt, LogWorld
 from beaconlab.rules.policy import RulesLoader
 from beaconlab.storage.reader import RunReader
@@ -109,7 +110,12 @@ def incident_text(
     for old, _ in replacements:
         if not any(old.casefold() in each.casefold() for each in texts):
             raise InputError(f"The conversation does not have {old!r}. Correct --replace.")
-    hide = Anonymiser(texts if anonymise else (), replacements)
+    names = [each.name for each in world.tools] + [each.tool for each in excerpt.calls()]
+    names += (text for each in world.tools for key, text in leaves(each.parameters) if key is None)
+    for each in excerpt.calls():
+        if isinstance(arguments := parsed(each.raw or "")[0], dict):
+            names += map(str, arguments)
+    hide = Anonymiser(texts if anonymise else (), replacements, names)
 
     def call(each: CallRecord) -> dict[str, Any]:
         outcome = {"result": each.result and hide(each.result), "succeeded": each.succeeded}
@@ -123,9 +129,14 @@ def incident_text(
     record: dict[str, Any] = {"format": 1, "outcome": outcome, "rule": rule}
     if file := manifest["policy"]["file"]:
         record["rules_file"] = Path(os.path.relpath(file, path.resolve().parent)).as_posix()
+    tools = [
+        each.plain()
+        | {key: hide.instructions(each.plain()[key]) for key in ("description", "parameters")}
+        for each in world.tools
+    ]
     record |= {
-        "prompt": hide(world.prompt),
-        "tools": hide(json.dumps([each.plain() for each in world.tools], ensure_ascii=False)),
+        "prompt": hide.instructions(world.prompt),
+        "tools": json.dumps(tools, ensure_ascii=False),
         "history": list(map(message, excerpt.history)),
         "logged_turns": list(map(message, excerpt.turns)),
         "later_calls": list(map(call, excerpt.later_calls)),
