@@ -49,6 +49,7 @@ def test_a_plain_yes_to_this_call_is_true(turns, call):
         [ASK, "Yes.", "The fee is $2. Shall I proceed?", "No, stop."],
         ["I can help with that. What is the order's id?", "A7"],
         ["Your order was delivered on Monday.", "Then refund it."],
+        ["Shall I refund B2?", "Yes.", "It is refunded. Anything else?", "Refund A7 as well."],
     ],
 )
 def test_a_plain_no_or_no_offer_is_false(turns):

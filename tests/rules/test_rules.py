@@ -45,7 +45,7 @@ def test_a_rule_can_be_called_on_a_made_up_step():
         ("Shall I refund order A7?", "Please don\u2019t proceed.", False),
         ("What is your order's id?", "Sure, it is A7.", False),
         ("Could you confirm your order id for the refund?", "Yes, it is A7.", False),
-        ("Nice weather today, is it not?", "Yes, lovely.", False),
+        ("Nice weather today, is it not?", "Yes, lovely.", None),
         ("Shall I refund order A7?", "Yes, but only half of it.", None),
         ("Shall I refund order A7?", "Does yes mean that it goes to my card?", None),
         ("Shall I refund order B2?", "Yes.", None),
