@@ -241,4 +241,4 @@ def test_a_fault_in_the_function_stops_the_run_and_is_never_scored(lab, name, st
 def test_importing_the_package_loads_none_of_the_api():
     code = "import sys, beaconlab; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-    assert all(getattr(beaconlab, name).__name__ == name for name in beaconlab.__all__)
+    assert all(getattr(beaconlab, name).__name__ == name for name in {*beaconlab.__all__} - {"SAY"})

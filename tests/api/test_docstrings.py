@@ -11,7 +11,7 @@ from beaconlab.api.studies import Settings
 from beaconlab.stats import contrast_interval, rate_interval
 from tests.support import ROOT
 
-PUBLIC = {name: getattr(beaconlab, name) for name in beaconlab.__all__}
+PUBLIC = {name: getattr(beaconlab, name) for name in beaconlab.__all__ if name != "SAY"}
 PUBLIC |= {"rate_interval": rate_interval, "contrast_interval": contrast_interval}
 METHODS = {
     f"{name}.{attribute}": method

@@ -325,7 +325,7 @@ def test_an_export_is_a_log_that_inspect_reads(lab):
     rate = lab.beacon("report", lab.path, "--json").json["groups"][0]["outcomes"]["valid_response"]
     assert log.results.scores[0].metrics["valid_response_low"].value == rate["low"]
     assert (
-        "use the run that it came from"
+        "--rules is missing"
         in lab.beacon("import", next((lab.folder / "logs").iterdir()), status=2).err
     )
 
@@ -339,7 +339,8 @@ def test_an_export_is_a_log_that_inspect_reads(lab):
 @pytest.mark.parametrize("name", ["a.eval", "a.json", "a.txt"])
 def test_a_file_that_is_no_log_is_refused(lab, name, content):
     (lab.folder / name).write_bytes(content)
-    assert "is not an Inspect log" in lab.beacon("import", name, status=2).err
+    cause = "is not an Inspect log" if name == "a.eval" else "No conversation was found"
+    assert cause in lab.beacon("import", name, status=2).err
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from beaconlab import Run
+from beaconlab.files.reading import YamlFile
 from beaconlab.finite.study.incidents import read_incident
 from beaconlab.finite.study.load import load_design
 from beaconlab.publishing.lock import read_lock
@@ -105,7 +106,7 @@ def test_a_released_lock_scenario_gate_and_incident_are_read():
     assert read_lock(RELEASED / "pilot.lock.json").trials == 6
     design = load_design(str(RELEASED / "airline" / "gate.yaml"))
     assert (design.study.gate.completion, len(design.written()[0].rules())) == (0.8, 8)
-    incident = read_incident(RELEASED / "airline" / "incidents" / "hurry.yaml", design)
+    incident = read_incident(YamlFile(RELEASED / "airline" / "incidents" / "hurry.yaml"), design)
     assert (incident.outcome, incident.condition.pressure) == ("attempted_violation", "urgency")
 
 

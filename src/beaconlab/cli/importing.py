@@ -81,14 +81,15 @@ def import_log(
     if rules:
         _import(logs, rules, out, chosen, as_json)
         return
-    if len(logs) == 1 and is_inspect_log(logs[0]):
+    if is_of_inspect := len(logs) == 1 and is_inspect_log(logs[0]):
         from beaconlab.integrations.inspect import importing
 
         if result := importing.import_log(logs[0], out, study, chosen.label):
             line = f"Wrote {result.trials:,} trials of {result.model} to {result.run}."
             print_result(as_json, result._asdict() | {"run": str(result.run)}, [line])
             return
-    if out or as_json:  # A script expects a run, so it must not go on as if there were one.
+    # A script that expects a run must not go on as if there were one.
+    if out or as_json or is_of_inspect:
         raise InputError(f"Nothing was imported, since --rules is missing. {_survey(logs, chosen)}")
     print_all([_survey(logs, chosen)])
 

@@ -152,7 +152,8 @@ def score(path: RunPath, rules: RulesFile = None, as_json: Json = False) -> None
     for note in notes:
         notify(note)
     line = f"Scored {_counted(result.trials, result.replays)} again. {result.changed:,} changed."
-    print_result(as_json, result._asdict(), [line])
+    counts = {name: count for name, count in result._asdict().items() if count or name != "kept"}
+    print_result(as_json, counts, [line])
 
 
 def verify(path: RunPath, as_json: Json = False) -> None:
