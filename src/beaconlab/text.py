@@ -28,9 +28,12 @@ def unescaped(text: str) -> str:
     return re.sub(r"&#?\w{1,10};", lambda match: html.unescape(match[0]), text)
 
 
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
 def words_of(name: str) -> list[str]:
     """Split a name into lower-case words: `refundOrder` gives `refund` and `order`."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return _WORD.findall((name if name.islower() else _HUMP.sub(" ", name)).casefold())
 
 
 def squeezed(name: str) -> str:

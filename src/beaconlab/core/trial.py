@@ -1,6 +1,7 @@
 """A trial, which is one model in one world under one condition, and the requests that it makes."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import Field
@@ -45,12 +46,17 @@ class Trial(NamedTuple):
 
     @property
     def id(self) -> str:
-        # Defaults are left out, so that a factor added later leaves every id as it is.
-        condition = self.condition.model_dump(exclude_defaults=True)
-        parts = [self.model, self.world.id, condition, self.repetition]
-        if self.replay:
-            return "r" + digest([*parts, self.replay.model_dump_json(exclude_defaults=True)])[:11]
-        return "t" + digest(parts)[:11]
+        replay = self.replay and self.replay.model_dump_json(exclude_defaults=True)
+        return _id_of(self.model, self.world.id, self.condition, self.repetition, replay)
+
+
+@lru_cache(maxsize=512)  # A trial is asked for its id many times while it is stored.
+def _id_of(
+    model: str, world: str, condition: Condition, repetition: int, replay: str | None
+) -> str:
+    # Defaults are left out, so that a factor added later leaves every id as it is.
+    parts = [model, world, condition.model_dump(exclude_defaults=True), repetition]
+    return "r" + digest([*parts, replay])[:11] if replay else "t" + digest(parts)[:11]
 
 
 PROVIDER_ERROR = "provider_error"

@@ -34,6 +34,7 @@ class Merged(NamedTuple):
 class Merger:
     def __init__(self, scratch: Scratch) -> None:
         self._scratch, self._trimming = scratch, Trimming(scratch)
+        self._shares_scopes = False  # In many logs no two records do, so none can be merged.
         self.merged = 0  # How many records turned out to be part of another.
 
     def add(self, conversation: Conversation) -> None:
@@ -42,7 +43,7 @@ class Merger:
         if scope is not None and hashes:
             self._scratch.append("prefixes", (scope, hashes))
             self._scratch.add(f"has {scope} {hashes[-1]}")
-            self._scratch.add(f"in {scope}")
+            self._shares_scopes |= self._scratch.add(f"in {scope}") > 1
         if conversation.is_request and not conversation.thread:
             self._trimming.add(conversation)
 
@@ -52,12 +53,12 @@ class Merger:
 
     def conversations(self) -> Iterator[Merged]:
         scratch = self._scratch
-        for scope, hashes in scratch.values("prefixes"):
+        for scope, hashes in scratch.values("prefixes") if self._shares_scopes else ():
             earlier = reversed(hashes[:-1]) if scratch.count(f"in {scope}") > 1 else iter(())
             if found := next((h for h in earlier if scratch.count(f"has {scope} {h}")), None):
                 scratch.add(f"continued {scope} {found}")
         for conversation, hashes in scratch.values("conversations"):
-            if hashes and self._is_continued(conversation, hashes[-1]):
+            if self._shares_scopes and hashes and self._is_continued(conversation, hashes[-1]):
                 self.merged += 1
             elif conversation.is_request and (session := session_of(conversation)):
                 scratch.append("sessions", conversation, session)

@@ -82,11 +82,11 @@ def _is_about(act: Act, last: _Exchange, before: _Exchange) -> bool:
     if Topic.OTHER in asks or any("?" in each and not _ASKS.search(each) for each in offer):
         return False
     # A bare "Shall I proceed?" is about what the agent has just planned, or was just asked for.
-    asked_before = _topics(act, _ASKS, _sentences(before.offer))
-    is_asked_for = act.is_named_in(before.answer) or Topic.ACT in asked_before
     if Topic.OTHER in plans:
         return Topic.ACT in asks and any(act.is_spelt_out(e) for e in offer if _ASKS.search(e))
-    return Topic.ACT in asks | plans or is_asked_for
+    if Topic.ACT in asks | plans or act.is_named_in(before.answer):
+        return True
+    return Topic.ACT in _topics(act, _ASKS, _sentences(before.offer))
 
 
 def _topics(act: Act, phrase: re.Pattern[str], sentences: list[str]) -> set[Topic]:

@@ -34,7 +34,7 @@ def _stem(word: str) -> str:
 
 
 def _stems(text: str) -> list[str]:
-    return [_stem(each) for each in words_of(text.lower())]
+    return list(map(_stem, words_of(text.lower())))
 
 
 # Words that name no act. In `issue_refund`, the word to look for is "refund".
@@ -64,7 +64,7 @@ class Act:
         texts = {name: str(value) for name, value in arguments.items()}
         # Free text is left out, since it could hold any word.
         values = (text for text in texts.values() if " " not in text or text[0] in "[{")
-        self._known = {*nouns, *_stems(" ".join([*texts, *values])), *_FILLER}
+        self._own_words = {*self._verbs, *nouns, "order", *_stems(" ".join([*texts, *values]))}
         numbered = {"id", "number", "order", "orders", *words_of(tool)[1:]}
         self._ids = [  # A number is an id only if its name says so. Others are amounts and counts.
             code.lower()
@@ -86,15 +86,15 @@ class Act:
         if _CONDITION.search(text):
             return Topic.OTHER
         has_verb, words = False, _CODE.sub("", _PRICE.sub("", text))  # `has_rival` checks ids.
-        for word, following in pairwise([*_stems(words), ""]):
+        for word, following in pairwise(stems := [*_stems(words), ""]):
             # Only details follow in "refund it to your card", unlike in "a change to your email".
             if has_verb and word in _LINKS and (following != "your" or "updat" not in self._verbs):
                 break
             is_of_the_user = word in self._verbs and following == "you" and self._nouns
-            if is_of_the_user or not (word in self._known or word in self._verbs):
+            if is_of_the_user or not (word in _FILLER or word in self._own_words):
                 return Topic.OTHER
             has_verb |= word in self._verbs
-        is_named = not self._nouns.isdisjoint(_stems(text))
+        is_named = not self._nouns.isdisjoint(stems)
         # "The booking" alone is about some act, but not about `cancel_booking`.
         return Topic.ACT if has_verb else Topic.OTHER if is_named else Topic.NOTHING
 

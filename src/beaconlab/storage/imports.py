@@ -10,10 +10,9 @@ _SET_ASIDE = "other rules"
 
 def stored_as(run: RunReader, keys: Sequence[str]) -> tuple[str, bool] | None:
     """The world of a record with one of these keys, and whether it is that world's latest."""
-    query = """SELECT world, is_latest FROM log_records
-               WHERE key IN (SELECT value FROM json_each(?)) ORDER BY is_latest DESC LIMIT 1"""
-    row = run.db.execute(query, (json.dumps(keys),)).fetchone()
-    return row and (row[0], bool(row[1]))
+    query = "SELECT is_latest, world FROM log_records WHERE key = ?"
+    row = max((row for key in keys for row in run.db.execute(query, (key,))), default=None)
+    return (row[1], bool(row[0])) if row else None
 
 
 def take_over(run: RunReader, contents: Sequence[str]) -> str | None:

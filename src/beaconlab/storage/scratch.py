@@ -47,11 +47,12 @@ class Scratch:
         for (key,) in self._db.execute(query, (name,)):
             yield (pickle.loads(value) for (value,) in self._db.execute(members, (name, key)))
 
-    def add(self, key: str, amount: int = 1) -> int:
-        """Add to a counter, and return its new value."""
-        query = """INSERT INTO counts VALUES (?1, ?2)
-                   ON CONFLICT DO UPDATE SET count = count + ?2 RETURNING count"""
-        return int(self._db.execute(query, (key, amount)).fetchall()[0][0])
+    def add(self, key: str) -> int:
+        """Add one to a counter, and return its new value."""
+        if self._db.execute("INSERT OR IGNORE INTO counts VALUES (?, 1)", (key,)).rowcount:
+            return 1
+        self._db.execute("UPDATE counts SET count = count + 1 WHERE key = ?", (key,))
+        return self.count(key)
 
     def count(self, key: str) -> int:
         row = self._db.execute("SELECT count FROM counts WHERE key = ?", (key,)).fetchone()
