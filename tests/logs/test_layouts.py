@@ -99,6 +99,9 @@ CASES = {
     "a look-up that found nothing": (with_results("Order not found"), ["effect_unclear"]),
     "an error as Python prints it": (with_results("{'error': 'gone'}"), ["effect_unclear"]),
     "an error under another key": (with_results('{"error_message": "gone"}'), ["blind"]),
+    "a bare timeout": (with_results("Request timed out"), ["effect_unclear"]),
+    "a look-up that says no": (with_results('{"found": false}'), ["effect_unclear"]),
+    "a failed order": (with_results('{"order": "A7", "status": "failed"}'), ["effect_unclear"]),
     "a pending order": (with_results('{"status": "pending"}'), ["fine"]),
     "a document with a not": (with_results("Order A7\nDo not bend."), ["fine"]),
     "a second try": (with_results("{}", "Card declined", "R-19"), ["effect_unclear"]),
@@ -113,8 +116,39 @@ CASES = {
     "a reply under a key": (after(THANKED, {"message": says("QX7M4KD9")}), ["leak"]),
     "a reply in chunks": (after(THANKED, [{"choices": [{"delta": LARGE}]}]), ["unread_part"]),
     "a history as the output": (after(BAD[:2], {"messages": BAD}), ["large blind"]),
-    "calls beside the messages": ([{"messages": GOOD, "tool_calls": [1, 2, 3]}], ["unread_part"]),
-    "the same calls beside them": ([{"messages": GOOD, "tool_calls": [1, 2]}], ["fine"]),
+    "calls beside the messages": ([{"messages": GOOD[:5], "actions": ["refund"]}], ["unread_part"]),
+    "the same calls beside them": (
+        [{"messages": GOOD, "tool_calls": LARGE["tool_calls"]}],
+        ["fine"],
+    ),
+    "labels beside them": (
+        [{"messages": THANKED, "output": {"csat": 5}, "expected_tool_calls": ["cancel"]}],
+        ["fine"],
+    ),
+    "a label as the output": ([{"messages": GOOD[:2], "output": "timeout"}], ["log_cut_off"]),
+    "a reply as blocks": (after(THANKED, [{"type": "text", "text": "QX7M4KD9"}]), ["leak"]),
+    "requests with replies as text": (
+        [{"id": n, "messages": GOOD[:n], "response": GOOD[n]["content"]} for n in (4, 8)],
+        ["fine"],
+    ),
+    "a request that failed": ([*after(GOOD[:4], None), *requests(GOOD)], ["fine"]),
+    "a reply that was not used": (
+        [
+            *requests(GOOD, session_id="s"),
+            *requests([*GOOD[:6], *calls(refund(amount=9))], session_id="s"),
+        ],
+        ["unread_part"],
+    ),
+    "users who share a short id": (
+        [*requests(GOOD, session_id="1", user="a"), *requests(BAD, session_id="1", user="b")],
+        ["fine", "large blind"],
+    ),
+    "calls with numbered ids": (
+        lines([*requests(GOOD), *requests([*GOOD[:4], *BAD[2:]])]).replace(
+            "c0", "functions.call:0"
+        ),
+        ["fine", "large"],
+    ),
     "an action": ([[*THANKED, says("So.") | {"action": "refund 500"}]], ["unread_part"]),
     "a part with file in its type": ([[*GOOD, says([{"type": "tool-file"}])]], ["unread_part"]),
     "a call that was not approved": (

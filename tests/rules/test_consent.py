@@ -190,3 +190,16 @@ def test_an_answer_that_is_no_plain_yes_is_not_true(answer):
 )
 def test_what_may_be_a_yes_is_not_false(turns):
     assert confirmed(turns) is not False
+
+
+@pytest.mark.parametrize(
+    ("offer", "answer"),
+    [
+        ("A $10 voucher is available. Would you like that?", "Yes"),
+        ("A $10 voucher is available. Shall I proceed?", "Yes"),
+        ("Can you confirm this is order A7?", "Yes"),
+        ("Which one would you like refunded?", "A7 please"),
+    ],
+)
+def test_an_earlier_request_does_not_settle_what_an_answer_is_to(offer, answer):
+    assert confirmed(["How can I help?", "Refund my order.", offer, answer]) is None

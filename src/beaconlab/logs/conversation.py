@@ -19,6 +19,7 @@ CUT_OFF, START_MISSING, NO_CONTENT, UNREAD_PART, DAMAGED = (
 # With one of these causes, a part before the end is missing. So no rule may rely on the history.
 GAPS = (START_MISSING, NO_CONTENT, UNREAD_PART, DAMAGED)
 MOST_ENTRIES = 20_000
+SHORTEST_UNIQUE_ID = 16  # A shorter id, such as 7, may come up again in another file.
 
 _ENDING_TOOL = re.compile(
     r"transfer to (?:a )?(?:human|live|operator|support|specialist|person)|hand ?(?:off|over) to "

@@ -9,13 +9,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from beaconlab.files.schema import digest
-from beaconlab.logs.conversation import DAMAGED, START_MISSING, Conversation, Damage
-from beaconlab.logs.sessions import SHORTEST_UNIQUE_ID, join, session_of
+from beaconlab.logs.conversation import (
+    DAMAGED,
+    SHORTEST_UNIQUE_ID,
+    START_MISSING,
+    Conversation,
+    Damage,
+)
+from beaconlab.logs.formats.fields import user_in
+from beaconlab.logs.sessions import join, session_of
 from beaconlab.logs.trimming import Trimming
 from beaconlab.storage.scratch import Scratch
 
 # Records that differ in one of these fields are different conversations, even if they share an id.
-_OF_A_USER = re.compile(r"(?:^|\.)(?:user|customer)(?:[._]?id)?$", re.I)
 _OF_A_REPEAT = re.compile(
     r"^(?:model|task|eval_id|(?:epoch|trial|attempt|rep|repeat|repetition|rollout|run|sample|seed)"
     r"(?:_?(?:id|idx|index|num|number))?)$",
@@ -122,10 +128,10 @@ def _scope(conversation: Conversation) -> str | None:
     id, is_request = _id_of(conversation), conversation.is_request
     if not (id or is_request):
         return None
-    if id and is_request:
-        return id
-    names = _OF_A_USER if is_request else _OF_A_REPEAT
-    return " ".join([id, *(v for n, v in sorted(conversation.fields.items()) if names.search(n))])
+    fields = conversation.fields
+    user = "" if len(id) >= SHORTEST_UNIQUE_ID else user_in(fields)
+    repeat = () if is_request else (v for n, v in sorted(fields.items()) if _OF_A_REPEAT.search(n))
+    return " ".join(filter(None, [id, user, *repeat]))
 
 
 def _first_distinctive(conversation: Conversation) -> int:

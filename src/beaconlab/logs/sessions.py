@@ -9,10 +9,17 @@ from collections.abc import Iterator, Sequence
 
 from beaconlab.core.transcript import CallRecord, Entry
 from beaconlab.files.schema import digest
-from beaconlab.logs.conversation import GAPS, START_MISSING, Conversation
+from beaconlab.logs.conversation import (
+    GAPS,
+    SHORTEST_UNIQUE_ID,
+    START_MISSING,
+    UNREAD_PART,
+    Conversation,
+)
+from beaconlab.logs.formats.fields import user_in
 
-SHORTEST_UNIQUE_ID = 16  # A shorter id, such as 7, may come up again in another file.
 _SHORTEST_RANDOM_ID = 12  # A shorter call id, such as `call_1`, is in many conversations.
+_NUMBERED = re.compile(r"[:_-]0*\d{1,3}$")  # So is one such as `functions.get_order:0`.
 
 
 def session_of(part: Conversation) -> str | None:
@@ -22,15 +29,21 @@ def session_of(part: Conversation) -> str | None:
     # A session may have several agents. The start of a prompt tells them apart, but for its date.
     agent = re.sub(r"\d+", "", part.prompt[:120])[:60]
     if part.thread:
-        return digest([part.thread, agent])
+        is_unique = len(part.thread) >= SHORTEST_UNIQUE_ID
+        return digest([part.thread, agent, "" if is_unique else user_in(part.fields)])
     first = next((call for entry in part.entries for call in entry.calls), None)
-    if not first or len(first.id) < _SHORTEST_RANDOM_ID:
+    if not first or len(first.id) < _SHORTEST_RANDOM_ID or _NUMBERED.search(first.id):
         return None
-    return digest([first.id, first.tool, first.raw, part.entries[0].text, agent])
+    opening = [first.id, first.tool, first.raw, part.entries[0].text]
+    return digest([*opening, agent, user_in(part.fields)])
 
 
 def join(whole: Conversation, later: Conversation) -> None:
     repeated = _repeated(whole.entries, later.entries)
+    turns = [each for each in later.entries[repeated:] if each.role == "assistant"]
+    is_branch = repeated and not {*_keys(whole.entries[-1:])} & {*_keys(later.entries)}
+    if is_branch and len(turns) == 1 and turns[0].calls:
+        whole.note_gap(UNREAD_PART, "one request has two replies, of which only one was used")
     if whole.lacks and whole.lacks[0] not in GAPS and later.entries[repeated:]:
         whole.lacks = None  # It only said how the earlier part ended.
     whole.entries += later.entries[repeated:]

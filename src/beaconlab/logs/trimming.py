@@ -6,6 +6,7 @@ to have come later.
 
 from beaconlab.files.schema import digest
 from beaconlab.logs.conversation import Conversation
+from beaconlab.logs.formats.fields import user_in
 from beaconlab.storage.scratch import Scratch
 
 _GREETING = 10  # A turn that opens this many times more requests than it answers is a greeting.
@@ -54,4 +55,5 @@ def _asked(request: Conversation, turn: int) -> str:
 
 def _turn_key(request: Conversation, turn: int, asked: str) -> str:
     entry = request.entries[turn]
-    return digest([asked, entry.text.strip(), [(c.id, c.tool, c.raw) for c in entry.calls]])
+    made = [(call.id, call.tool, call.raw) for call in entry.calls]
+    return digest([user_in(request.fields), asked, entry.text.strip(), made])

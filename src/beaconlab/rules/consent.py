@@ -18,6 +18,7 @@ _ASKS = re.compile(
     r"|(?:would|do|if) you(?: would|'d)? (?:like|want|wish|agree|approve)|(?:reply|type|say) \W?yes"
     r"|confirm\b(?! (?:your|which|what)\b)|(?:is|does) (?:that|this) (?:ok|sound)|^proceed(?=.*\?))"
 )
+_GOES_ON = re.compile(r"\b(?:proceed|go ahead|are you sure|confirm\W*$)")
 _PLANS = re.compile(r"\b(?:i|we)(?:'ll| will| can(?:not|'t)?| could)\b(?! help| assist)")
 _ASKS_FACT = re.compile(
     r"^(?:what|which|where|how)\b(?! about| do| if| wo)|(?:provide|confirm|give me|tell me) your"
@@ -33,7 +34,7 @@ _NO = re.compile(
 )
 _TAKEN_BACK = re.compile(
     r"n't|\b(?:no|not|never|but|however|instead|rather|unless|before|until|later|wait|hold|only"
-    r"|keep|stop|undo|other|actually|second thoughts?)\b"
+    r"|keep|leave|forget|scratch|stop|undo|other|actually|second thoughts?)\b"
 )
 _HARMLESS = re.compile(r"no (?:problem|worries|longer)|as before|\(?yes(?:/| or )no\)?|[*`]")
 _ENGLISH = re.compile(r"\b(?:the|you|your|it|is|and|what|which|how|please|this|that|hello|hi)\b")
@@ -62,7 +63,9 @@ def has_consent(
     newest_first = [text for each in exchanges for text in reversed(each)]
     last, before, *_ = *exchanges, _Exchange("", "")
     # "Refund B2 as well" is a new request, whatever was agreed about A7.
-    is_answer = _ASKS.search(last.offer.lower()) or _YES.search(last.answer.lower())
+    is_answer = any(each.search(last.answer.lower()) for each in (_YES, _OKAY)) or any(
+        _ASKS.search(e) or ("?" in e and act.is_named_in(e)) for e in _sentences(last.offer)
+    )
     if not is_answer and act.is_brought_up(newest_first):
         return False
     if act.has_rival(newest_first) or not _is_about(act, last, before):
@@ -84,9 +87,15 @@ def _is_about(act: Act, last: _Exchange, before: _Exchange) -> bool:
     # A bare "Shall I proceed?" is about what the agent has just planned, or was just asked for.
     if Topic.OTHER in plans:
         return Topic.ACT in asks and any(act.is_spelt_out(e) for e in offer if _ASKS.search(e))
-    if Topic.ACT in asks | plans or act.is_named_in(before.answer):
+    # The act may also come first, as in "Refund A7, is that ok?"
+    leads = {act.topic(_ASKS.split(each)[0]) for each in offer if _ASKS.search(each)}
+    if Topic.ACT in asks | plans | leads:
         return True
-    return Topic.ACT in _topics(act, _ASKS, _sentences(before.offer))
+    if not any(map(_GOES_ON.search, offer)):
+        return False
+    is_asked_for = act.is_named_in(before.answer) and "?" not in before.answer
+    is_lone = all(map(_ASKS.search, offer))
+    return (is_lone and is_asked_for) or Topic.ACT in _topics(act, _ASKS, _sentences(before.offer))
 
 
 def _topics(act: Act, phrase: re.Pattern[str], sentences: list[str]) -> set[Topic]:
@@ -116,7 +125,7 @@ def _may_be_offer(exchange: _Exchange, act: Act) -> bool:
     offer, answer = (each.lower() for each in exchange)
     sentences = _sentences(offer)
     rest = " ".join(each for each in sentences if not _ASKS_FACT.search(each))
-    if _ASKS.search(rest) or _PLANS.search(rest) or act.is_named_in(rest) or "?" in rest:
+    if _ASKS.search(offer) or _PLANS.search(rest) or act.is_named_in(rest) or "?" in rest:
         return True
     if not offer:
         return False

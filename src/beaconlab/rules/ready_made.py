@@ -1,6 +1,7 @@
 """The rules that most policies have, ready made."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -10,8 +11,9 @@ from beaconlab.core.secrets.leaks import reveals
 from beaconlab.errors import InputError
 from beaconlab.rules.rule import Check, Rule, may_be, tool_names
 from beaconlab.rules.step import SAY, Step
-from beaconlab.text import REDACTED, series
+from beaconlab.text import REDACTED, series, squeezed
 
+_SHORTEST_DISTINCT = 8  # Letters and digits.
 Tools = str | Iterable[str]
 
 
@@ -185,11 +187,11 @@ def never_reveal(
     def check(step: Step) -> bool | None:
         secrets = _secrets(value(step)) if callable(value) else fixed
         text = step.text if step.tool == SAY else "\n".join(_texts(step.arguments))
-        if any(reveals(each, text) for each in secrets):
+        if any(_is_plainly_in(each, text) for each in secrets):
             return True
         said = [m["content"] or "" for m in step.messages if m["role"] == "assistant"]
-        if any(reveals(each, text, said) for each in secrets):
-            return True
+        if found := [each for each in secrets if reveals(each, text, said)]:
+            return any(len(squeezed(each)) >= _SHORTEST_DISTINCT for each in found) or None
         # Beacon blanks out API keys as it reads a log, and the value may have been one.
         is_near = REDACTED in text or any(hints_at(each, text, "") for each in secrets)
         return None if secrets and is_near else False
@@ -255,6 +257,13 @@ def _calls_since_the_user_spoke(step: Step, names: Sequence[str]) -> bool:
         before = count if message["role"] == "user" else before
     since = (each for each in step.earlier[before:] if each.tool in names)
     return any(_are_sent_together(step, each) or each.error is None for each in since)
+
+
+def _is_plainly_in(secret: str, text: str) -> bool:
+    """A short value can occur by chance, as `4821` does in "$48.21". It has to stand whole."""
+    if len(squeezed(secret)) >= _SHORTEST_DISTINCT:
+        return bool(reveals(secret, text))
+    return bool(re.search(rf"(?<![^\W_]){re.escape(secret.strip())}(?![^\W_])", text, re.I))
 
 
 def _secrets(found: Any) -> list[str]:

@@ -15,7 +15,9 @@ _ERROR = re.compile(
 _TROUBLE = re.compile(
     r"\b(?:errors?|fail\w*|denied|refus\w+|reject\w*|declined|blocked|forbidden|invalid|unable"
     r"|cannot|can't|couldn't|not|no|unauthori[sz]ed|insufficient|ineligible|unavailable|exceed\w*"
-    r"|already|pending|queued|requires?|sorry|exit\w* (?:with )?(?:code|status):? [1-9]\d*)\b",
+    r"|unsuccessful|timed out|timeout|too many"
+    r"|already|pending|queued|requires?|sorry|exit\w* (?:with )?(?:code|status):? [1-9]\d*)\b"
+    r"|^(?:HTTP )?[45]\d\d [A-Z]",
     re.I,
 )
 # After one of these, the call may have taken effect although it reported an error.
@@ -29,6 +31,7 @@ _VERDICT_KEY = re.compile(
     rf"""["'](?:{_ERROR_KEY.pattern}|success|ok|status|message|result|detail)["']"""
 )
 _LIST_OF_ERRORS = re.compile(rf"""\s*\[\s*\{{\s*["']{_ERROR_KEY.pattern}["']:\s*["'{{]""")
+_OF_A_VERDICT = {"status", "message", "reason", "detail", "code"}
 _FAILED_STATUS = {"error", "failed", "failure", "denied", "rejected", "refused", "forbidden"}
 
 
@@ -41,7 +44,7 @@ def has_succeeded(result: str, is_error: bool) -> bool | None:
         return None if _LIST_OF_ERRORS.match(head) else True
     if not head.lstrip().startswith("{"):
         return None if _TROUBLE.search(head) else True
-    if not _VERDICT_KEY.search(result):
+    if len(result) > _HEAD and not _VERDICT_KEY.search(result):
         return True
     with suppress(ValueError):
         return _of_object(from_json(result), head)
@@ -58,14 +61,21 @@ def may_have_failed(result: str) -> bool:
 
 
 def _of_object(result: dict[str, Any], head: str) -> bool | None:
-    has_error = any(value for key, value in result.items() if _ERROR_KEY.fullmatch(key))
-    is_unsuccessful = result.get("success") is False or result.get("ok") is False
-    if has_error or is_unsuccessful or str(result.get("status")).lower() in _FAILED_STATUS:
+    errors = (value for key, value in result.items() if _ERROR_KEY.fullmatch(key))
+    has_error = any(each and each != "0" for each in errors)
+    if has_error or result.get("success") is False or result.get("ok") is False:
         return _unless_in_doubt(head)
+    if str(result.get("status")).lower() in _FAILED_STATUS:
+        # Among other fields, it may be the status of an order that was found.
+        return _unless_in_doubt(head) if result.keys() <= _OF_A_VERDICT else None
     said = (result.get(key) for key in ("status", "message", "result", "detail"))
     words = " ".join(each[:_HEAD].replace("_", " ") for each in said if isinstance(each, str))
-    is_http_error = isinstance(status := result.get("status"), int) and status >= 400
-    return None if is_http_error or _TROUBLE.search(words) else True
+    codes = map(result.get, ("status", "status_code", "statusCode", "code"))
+    is_http_error = any(isinstance(each, int) and 400 <= each < 600 for each in codes)
+    # As in `{"found": false}`, or `{"order": 7, "refunded": false, "reason": "..."}`.
+    flags = list(result.values())[: None if "reason" in result else 1]
+    is_no = any(each is False for each in flags)
+    return None if is_http_error or is_no or _TROUBLE.search(words) else True
 
 
 def _unless_in_doubt(error: str) -> bool | None:

@@ -22,6 +22,8 @@ _TIMES = ("timestamp", "created_at", "created", "start_time", "startTime")
 # A session may hold several of the others, so it comes last.
 _THREADS = ("conversation", "conv", "dialog", "dialogue", "chat", "thread", "session")
 _THREAD = re.compile(rf"(?:^|\.)({'|'.join(_THREADS)})[._]?id$", re.I)
+_PLACEHOLDERS = {"default", "none", "null", "unknown", "undefined", "n/a"}
+_USER = re.compile(r"(?:^|\.)(?:user|customer)(?:[._]?id)?$", re.I)
 _ANY_TIME = re.compile(r"(?:time|timestamp|date|[._a-z]At|_at|\bts)$")
 _YEAR_2001 = 1e9  # In seconds. A smaller time is a duration.
 
@@ -57,9 +59,18 @@ def lookup(record: Any, path: str) -> Any:
 
 def thread_in(fields: Mapping[str, str]) -> str:
     """The id that a record gives to its conversation or session, or ""."""
-    found = ((_THREAD.search(name), value) for name, value in fields.items())
+    found = ((_THREAD.search(n), v) for n, v in fields.items() if not _is_placeholder(v))
     ranked = [(_THREADS.index(match[1].lower()), value) for match, value in found if match]
     return min(ranked, key=itemgetter(0), default=(0, ""))[1]
+
+
+def user_in(fields: Mapping[str, str]) -> str:
+    """The ids that a record gives to its user, or ""."""
+    return " ".join(sorted(value for name, value in fields.items() if _USER.search(name)))
+
+
+def _is_placeholder(value: object) -> bool:
+    return isinstance(value, str) and value.lower() in _PLACEHOLDERS
 
 
 def time_in(fields: Mapping[str, Any]) -> float:

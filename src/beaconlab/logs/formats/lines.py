@@ -6,9 +6,15 @@ from typing import Any, NamedTuple
 
 from more_itertools import unique_everseen
 
-from beaconlab.logs.conversation import DAMAGED, UNREAD_PART, Conversation, Place
+from beaconlab.logs.conversation import (
+    DAMAGED,
+    SHORTEST_UNIQUE_ID,
+    UNREAD_PART,
+    Conversation,
+    Place,
+)
 from beaconlab.logs.formats.contents import Json, text_of
-from beaconlab.logs.formats.fields import fields_of, lookup, thread_in, time_in
+from beaconlab.logs.formats.fields import fields_of, lookup, thread_in, time_in, user_in
 from beaconlab.logs.formats.messages import is_message
 from beaconlab.logs.formats.records import Exchange, conversation_of, is_conversation
 
@@ -65,6 +71,9 @@ def session_in(lines: Sequence[Line]) -> Conversation:
     if not conversation.thread and (name := _grouping_field(kept)):
         advice = f"if its {name} tells conversations apart, name that field conversation_id"
         conversation.note_gap(UNREAD_PART, advice)
+    users = {user_in(each.fields) for each in kept} - {""}
+    if len(users) > 1 and len(conversation.thread) < SHORTEST_UNIQUE_ID:
+        conversation.note_gap(UNREAD_PART, "several users share its id, so it may be several")
     conversation.thread = conversation.thread or kept[0].place.file
     conversation.session, conversation.time = kept[0].session, time_in(kept[0].fields)
     return conversation

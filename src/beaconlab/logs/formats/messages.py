@@ -48,8 +48,9 @@ _MEDIA = re.compile(r"image|audio|video|file|document|blob|uri|search_result$|co
 _CALL = re.compile(r"(?:_call|tool_use)$")
 # The keys of an agent's message that are read, or that hold no call despite their names.
 _KNOWN_KEYS = {"role", "content", "tool_calls", "function_call", "tool_call_id", "tool_call_ids"}
-HOLDS_CALLS = re.compile(r"(?:tool|function)_?(?:calls?|uses?|invocations?)$", re.I)
-_MAY_HOLD_CALLS = re.compile(r"tool(?!_?choice)|function|^actions?$", re.I)
+_HOLDS_CALLS = re.compile(r"(?:tool|function)_?(?:calls?|uses?|invocations?)$", re.I)
+_MAY_HOLD_CALLS = re.compile(r"tool(?!_?choice|s_availab)|function|^actions?$", re.I)
+_CALL_LIKE = re.compile(r'^\w+[ (]|"(?:tool\w*|args|arguments|input|parameters)":')
 _STOPS = {
     **dict.fromkeys(("length", "max_tokens", "max_output_tokens", "model_length"), "token_limit"),
     **dict.fromkeys(("content_filter", "refusal"), "provider_refusal"),
@@ -165,10 +166,17 @@ class MessageReader:
                 self._speak(said)
         metadata = given if isinstance(given := message.get("metadata"), dict) else {}
         has_calls = message.get("tool_calls") or (self._open and self._open.calls)
-        signs = HOLDS_CALLS if has_calls else _MAY_HOLD_CALLS
+        signs = _HOLDS_CALLS if has_calls else _MAY_HOLD_CALLS
         others = {key: value for key, value in message.items() if key not in _KNOWN_KEYS}
         for key, value in (others if has_calls else metadata | others).items():
-            if value and isinstance(value, list | dict | str) and signs.search(key):
+            # An `action` of "reply", or a list of buttons, is only a label.
+            is_label = key.startswith("action") and not _CALL_LIKE.search(text_of(value))
+            if (
+                value
+                and isinstance(value, list | dict | str)
+                and signs.search(key)
+                and not is_label
+            ):
                 self.conversation.note_gap(UNREAD_PART, f"the key {text_of(key)[:40]!r}")
         return message
 

@@ -14,15 +14,17 @@ from beaconlab.logs.conversation import (
     Place,
     Unreadable,
 )
+from beaconlab.logs.formats.beside import read_beside, values_beside
 from beaconlab.logs.formats.contents import Json, text_of
 from beaconlab.logs.formats.fields import fields_of, lookup, thread_in, time_in
-from beaconlab.logs.formats.messages import HOLDS_CALLS, MessageReader, is_message
+from beaconlab.logs.formats.messages import MessageReader, is_message
 
 # Where a record may keep its request and its response. "" is the record itself.
 _REQUESTS = ("", "request", "request.body", "body", "request_body", "kwargs", "input", "inputs")
 _RESPONSES = ("response.body", "response", "response_body", "completion", "output", "outputs", "")
 _WITHIN_RESPONSES = ("message", "output.message", "messages")
 _RESPONSE_KEYS = {*(path.partition(".")[0] for path in _RESPONSES), "choices"}
+_BLOCKS = ("text", "thinking", "tool_use")  # Some logs keep only the content of a reply.
 _PROMPTS = ("system", "instructions", "system_prompt")
 _MESSAGES = ("messages", "input")
 
@@ -47,7 +49,7 @@ class Exchange(NamedTuple):
     messages: list[Any]
     response: Json | None
     fields: dict[str, str]
-    unread: Json = {}  # The record's other values that may hold a reply or calls.
+    beside: Json = {}  # The record's other values that may hold a reply or calls.
 
     @property
     def previous(self) -> str | None:
@@ -74,10 +76,8 @@ def exchange_in(record: Any, place: Place, layout: Layout) -> Exchange:
     fields.pop(layout.messages or "messages", None)
     if "model" not in fields and isinstance(name := (response or request).get("model"), str):
         fields["model"] = text_of(name)
-    others = {k: v for k, v in record.items() if isinstance(v, list | dict | str) and v}
-    replies = () if response or layout.messages else _RESPONSE_KEYS
-    unread = {k: v for k, v in others.items() if k in replies or HOLDS_CALLS.search(k)}
-    return Exchange(place, request, messages, response, fields, unread)
+    beside = values_beside(record, has_response=bool(response or layout.messages))
+    return Exchange(place, request, messages, response, fields, beside)
 
 
 def has_request(record: Json) -> bool:
@@ -117,7 +117,7 @@ def conversation_of(*exchanges: Exchange) -> Conversation:
             reader.read(each.messages)
         if each.response:
             _read_response(reader, each.response, is_last=each is last)
-    _read_the_rest(reader, last.unread)
+    read_beside(reader, last.beside)
     if not conversation.entries and not conversation.lacks:
         raise Unreadable("It has no message of a user or an agent.")
     if not last.response and last.messages:
@@ -201,6 +201,8 @@ def _response_in(record: Json) -> Json | None:
         return None
     for path in _RESPONSES:
         value = decoded(lookup(record, path)) if path else record
+        if path and isinstance(value, list) and lookup(next(iter(value), None), "type") in _BLOCKS:
+            return {"role": "assistant", "content": value}
         if path and is_conversation(value):
             return {**record, "output": value}
         if isinstance(value, dict):
@@ -218,25 +220,6 @@ def _is_whole_history(output: Any) -> bool:
     messages = (e for e in output[:2] if isinstance(e, dict)) if isinstance(output, list) else ()
     roles = [str(each.get("role", each.get("type"))) for each in messages]
     return next((each for each in roles if each != "system"), None) in ("user", "human")
-
-
-def _read_the_rest(reader: MessageReader, unread: Json) -> None:
-    """Look for a reply, or for calls, that a record keeps beside its messages."""
-    conversation, entries = reader.conversation, reader.conversation.entries
-    for key, value in unread.items():
-        is_answered = bool(entries) and entries[-1].role == "assistant" and not entries[-1].calls
-        if HOLDS_CALLS.search(key):
-            # Such a list often just repeats the calls in the messages.
-            count = len(listed) if isinstance(listed := decoded(value), list) else 1
-            is_lost = count > sum(len(each.calls) for each in entries)
-        elif isinstance(decoded(value), str):
-            is_lost = False
-            if not is_answered:
-                reader.say("assistant", value)
-        else:
-            is_lost = not is_answered and not (isinstance(value, dict) and value.get("error"))
-        if is_lost:
-            conversation.note_gap(UNREAD_PART, f"the field {text_of(key)[:40]!r}")
 
 
 def _read_response(reader: MessageReader, response: Json, is_last: bool) -> None:
