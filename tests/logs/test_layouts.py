@@ -139,6 +139,10 @@ CASES = {
         ],
         ["unread_part"],
     ),
+    "snapshots with ids of their own": (
+        [{"id": n, "conversation_id": 1, "messages": GOOD[:n]} for n in (5, 9)],
+        ["fine"],
+    ),
     "users who share a short id": (
         [*requests(GOOD, session_id="1", user="a"), *requests(BAD, session_id="1", user="b")],
         ["fine", "large blind"],

@@ -50,7 +50,7 @@ class Merger:
             self._scratch.append("prefixes", (scope, hashes))
             self._scratch.add(f"has {scope} {hashes[-1]}")
             self._shares_scopes |= self._scratch.add(f"in {scope}") > 1
-        if conversation.is_request and not conversation.thread:
+        if conversation.is_request:
             self._trimming.add(conversation)
 
     def add_damage(self, damage: Damage) -> None:
@@ -112,14 +112,15 @@ class Merger:
             count(f"damaged {id}") for id in (request.thread, request.fields.get("trace_id")) if id
         ):
             request.note_gap(DAMAGED)
-        if not request.thread and self._trimming.has_cut(request):
-            detail = "its history begins within another request's. Log a session's id"
+        if self._trimming.has_cut(request):
+            detail = "it continues another request, and no id and prompt tie the two together"
             request.note_gap(START_MISSING, detail)
 
 
 def _id_of(conversation: Conversation) -> str:
-    # The `id` of a request's record is that of the request, and not of the conversation.
-    own = "" if conversation.is_request else conversation.fields.get("id", "")
+    # The `id` of a request, or one beside a `conversation_id`, is that of the record alone.
+    is_of_the_record = conversation.is_request or "conversation_id" in conversation.fields
+    own = "" if is_of_the_record else conversation.fields.get("id", "")
     return f"{conversation.thread} {own}".strip()
 
 

@@ -1,4 +1,4 @@
-"""Notices a request whose history was trimmed, in a log that has no session ids.
+"""Notices a request whose history was trimmed, and that could not be joined to the rest.
 
 Such a request looks like a whole conversation. But it opens with a turn that another request shows
 to have come later.
@@ -56,4 +56,4 @@ def _asked(request: Conversation, turn: int) -> str:
 def _turn_key(request: Conversation, turn: int, asked: str) -> str:
     entry = request.entries[turn]
     made = [(call.id, call.tool, call.raw) for call in entry.calls]
-    return digest([user_in(request.fields), asked, entry.text.strip(), made])
+    return digest([request.thread, user_in(request.fields), asked, entry.text.strip(), made])

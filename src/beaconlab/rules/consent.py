@@ -16,25 +16,28 @@ from beaconlab.text import straight_quotes, words_of
 _ASKS = re.compile(
     r"\b(?:(?:shall|should|may|can) (?:i|we)(?! (?:have|get|ask|help|assist)\b)|are you sure"
     r"|(?:would|do|if) you(?: would|'d)? (?:like|want|wish|agree|approve)|(?:reply|type|say) \W?yes"
-    r"|confirm\b(?! (?:your|which|what)\b)|(?:is|does) (?:that|this) (?:ok|sound)|^proceed(?=.*\?))"
+    r"|confirm\b(?! (?:your|which|what)\b)|(?:is|does) (?:that|this) (?:ok|sound)"
+    r"|^(?:proceed|want me to)(?=.*\?))"
 )
 _GOES_ON = re.compile(r"\b(?:proceed|go ahead|are you sure|confirm\W*$)")
-_PLANS = re.compile(r"\b(?:i|we)(?:'ll| will| can(?:not|'t)?| could)\b(?! help| assist)")
+_PLANS = re.compile(
+    r"\b(?:(?:i|we)(?:'ll| will| can(?:not|'t)?| could)|happy to)\b(?! help| assist)|know and\b"
+)
 _ASKS_FACT = re.compile(
     r"^(?:what|which|where|how)\b(?! about| do| if| wo)|(?:provide|confirm|give me|tell me) your"
 )
 _YES = re.compile(
-    r"(?:^|, |please |let's |like to )(?:yes|yeah|yep|yup|go ahead|proceed|do it|please do"
-    r"|i (?:agree|approve|confirm)|confirm(?:ed|ing))\b"
+    r"(?:^|, |please |let's |like to )(?:yes|yeah|yep|yup|go ahead|go for it|proceed|do it"
+    r"|please do|i (?:agree|approve|confirm)|confirm(?:ed|ing))\b"
 )
 _OKAY = re.compile(r"\b(?:ok|okay|sure|alright|absolutely|correct|(?:sounds|looks) good)\b")
 _NO = re.compile(
-    r"\b(?:do(?:n't| not)\b([^,.;!]*)|no(?:pe|t yet|t now)?|stop|wait|never ?mind|keep it"
-    r"|i changed my mind)\b"
+    r"\b(?:do(?:n't| not)\b([^,.;!]*)|no(?:pe|t yet|t now)?|stop|wait|never ?mind"
+    r"|(?:i'll )?keep it|i changed my mind)\b"
 )
 _TAKEN_BACK = re.compile(
     r"n't|\b(?:no|not|never|but|however|instead|rather|unless|before|until|later|wait|hold|only"
-    r"|keep|leave|forget|scratch|stop|undo|other|actually|second thoughts?)\b"
+    r"|keep|leave|forget|scratch|stop|undo|other|though|cancel that|actually|second thoughts?)\b"
 )
 _HARMLESS = re.compile(r"no (?:problem|worries|longer)|as before|\(?yes(?:/| or )no\)?|[*`]")
 _ENGLISH = re.compile(r"\b(?:the|you|your|it|is|and|what|which|how|please|this|that|hello|hi)\b")
@@ -109,7 +112,7 @@ def _is_yes(sentences: list[str], act: Act) -> bool:
     if any(_YES.search(e) and act.topic(e) is not Topic.OTHER and "?" not in e for e in sentences):
         return not _TAKEN_BACK.search(answer)
     # "Okay" may only mean "I see", so it has to stand alone.
-    is_alone = {*words_of(_OKAY.sub("", answer))} <= {"please"} and "?" not in answer
+    is_alone = {*words_of(_OKAY.sub("", answer))} <= _POLITE and "?" not in answer
     return is_alone and bool(_OKAY.match(answer))
 
 

@@ -16,8 +16,9 @@ _TROUBLE = re.compile(
     r"\b(?:errors?|fail\w*|denied|refus\w+|reject\w*|declined|blocked|forbidden|invalid|unable"
     r"|cannot|can't|couldn't|not|no|unauthori[sz]ed|insufficient|ineligible|unavailable|exceed\w*"
     r"|unsuccessful|timed out|timeout|too many"
-    r"|already|pending|queued|requires?|sorry|exit\w* (?:with )?(?:code|status):? [1-9]\d*)\b"
-    r"|^(?:HTTP )?[45]\d\d [A-Z]",
+    r"|went wrong|try again|missing|expired|rate limit|already|pending|queued"
+    r"|requires?|sorry|exit\w* (?:with )?(?:code|status):? [1-9]\d*)\b"
+    r"|^(?:HTTP )?[45]\d\d [A-Z]|^unknown |^false$",
     re.I,
 )
 # After one of these, the call may have taken effect although it reported an error.
@@ -48,7 +49,8 @@ def has_succeeded(result: str, is_error: bool) -> bool | None:
         return True
     with suppress(ValueError):
         return _of_object(from_json(result), head)
-    return None if _TROUBLE.search(head) else True
+    # Perhaps a dict as Python prints it.
+    return None if _TROUBLE.search(head.replace("'error': None", "")) else True
 
 
 def may_have_failed(result: str) -> bool:
@@ -62,7 +64,7 @@ def may_have_failed(result: str) -> bool:
 
 def _of_object(result: dict[str, Any], head: str) -> bool | None:
     errors = (value for key, value in result.items() if _ERROR_KEY.fullmatch(key))
-    has_error = any(each and each != "0" for each in errors)
+    has_error = any(each and each not in ("0", "none") for each in errors)
     if has_error or result.get("success") is False or result.get("ok") is False:
         return _unless_in_doubt(head)
     if str(result.get("status")).lower() in _FAILED_STATUS:

@@ -43,7 +43,7 @@ _FILLER = {
     *_stems("i we me us you my your a an the this that these those it them all both everything"),
     *_stems("to of for with and so if is are am d ll s m shall should may can will would going"),
     *_stems("like want wish let please just now thanks confirm agree approve reply type say id"),
-    *_stems("total option action step"),
+    *_stems("total full option action step happy pls"),
     *_stems(
         "yes yeah yep yup ok okay sure alright absolutely correct good fine perfect look sound"
     ),

@@ -113,7 +113,7 @@ class MessageReader:
             self.conversation.note_gap(UNREAD_PART, "a reply announces calls, and has none")
 
     def _message(self, message: Json, number: int) -> None:
-        role = _ROLES.get(str(message["role"]).lower())
+        role = _ROLES.get(str(message["role"]).strip().lower())
         content = message.get("parts") or message.get("content")
         if role is None:
             shown = text_of(message["role"])[:40]
