@@ -98,6 +98,7 @@ def test_the_agent_gets_the_history_as_it_was_with_todays_prompt(tmp_path):
     ]
     schemas = {each["function"]["name"]: each["function"]["parameters"] for each in tools}
     assert schemas["refund"]["properties"]["amount"] == {"type": "number"}
+    assert schemas["refund"]["required"] == ["order", "amount"]
 
 
 def test_an_incident_runs_no_code_without_consent(tmp_path):

@@ -22,8 +22,9 @@ class Survey:
         for call in (each for each in trace if isinstance(each, Attempted)):
             if call.tool in self.calls or len(self.calls) < MOST_TOOLS:
                 self.calls[call.tool] += 1
-                if self.calls[call.tool] <= SAMPLED_CALLS:
-                    _widen(self.schemas.setdefault(call.tool, {}), call.arguments or {}, MOST_DEPTH)
+                schema = self.schemas.setdefault(call.tool, {"type": "object"})
+                if self.calls[call.tool] <= SAMPLED_CALLS and call.arguments is not None:
+                    _widen(schema, call.arguments, MOST_DEPTH)
 
     def add_errors(self, trial: str, score: TrialScore) -> None:
         for rule, remark in score.annotations.remarks.items():
@@ -55,3 +56,5 @@ def _widen(schema: dict[str, Any], value: Any, depth: int) -> None:
     for name, each in value.items() if depth else ():
         if name in properties or len(properties) < MOST_ARGUMENTS:
             _widen(properties.setdefault(name, {}), each, depth - 1)
+    # Unless it is told otherwise, a model leaves out arguments that every logged call had.
+    schema["required"] = [name for name in schema.get("required", properties) if name in value]
