@@ -10,7 +10,6 @@ from beaconlab.logs import importing
 from beaconlab.notices import notify
 from beaconlab.rules.policy import Rules, policy_of
 
-MOST_DAMAGE_SHOWN = 20
 Log = str | os.PathLike[str]
 
 
@@ -51,6 +50,11 @@ def import_logs(
         raise InputError("No log was given. Name a file or a folder.")
     options = importing.ImportOptions(messages, cluster_by, label, complete)
     result = importing.import_logs(paths, policy_of(rules), Path(out) if out else None, options)
-    for line in [*result.damage[:MOST_DAMAGE_SHOWN], str(result), *result.notes, *result.warnings]:
+    for line in [
+        *result.damage[: importing.MOST_DAMAGE_SHOWN],
+        str(result),
+        *result.notes,
+        *result.warnings,
+    ]:
         notify(line)
     return Run(result.run)

@@ -19,7 +19,7 @@ from beaconlab.notices import notify
 if TYPE_CHECKING:
     from beaconlab.logs.importing import ImportOptions
 
-MOST_DAMAGE_SHOWN, MOST_TOOLS_SHOWN = 20, 40
+MOST_TOOLS_SHOWN = 40
 _FIRST_RULE = """\
     from beaconlab import never
 
@@ -98,7 +98,7 @@ def _import(
     logs: list[Path], rules: Path, out: Path | None, chosen: LogFlags, as_json: bool
 ) -> None:
     from beaconlab.cli.reporting import SummaryFlags, print_summary
-    from beaconlab.logs.importing import import_logs
+    from beaconlab.logs.importing import MOST_DAMAGE_SHOWN, import_logs
     from beaconlab.rules.policy import policy_of
 
     # What a rule prints must not get into the JSON.

@@ -6,12 +6,13 @@ between it and a trace.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from beaconlab.core.messages import Message, ToolCall
 from beaconlab.core.trace import AnyEvent, Attempted, Executed, Heard, Said, Told, Trace
 
 UNRECORDED_ARGUMENTS = "its arguments were not recorded"
+MALFORMED_ARGUMENTS = "its arguments are not a JSON object"
 
 
 @dataclass
@@ -24,6 +25,10 @@ class CallRecord:
     event: int = 0  # The id of its `Attempted` event.
     result_event: int | None = None
 
+    def parsed(self) -> dict[str, Any] | None:
+        """The arguments, or None if they were not recorded or are not a JSON object."""
+        return None if self.raw is None else ToolCall("", self.tool, self.raw).parsed()
+
 
 @dataclass
 class Entry:
@@ -33,6 +38,10 @@ class Entry:
     text: str
     calls: list[CallRecord] = field(default_factory=list)
     event: int = 0  # The id of the event that holds `text`.
+
+
+def calls_in(entries: Iterable[Entry]) -> list[CallRecord]:
+    return [call for entry in entries for call in entry.calls]
 
 
 def trace_of(entries: Iterable[Entry]) -> Trace:
@@ -54,9 +63,8 @@ def trace_of(entries: Iterable[Entry]) -> Trace:
 
 
 def _events_of(call: CallRecord, id: int, turn: int) -> Iterator[AnyEvent]:
-    raw = call.raw or ""
-    given = None if call.raw is None else ToolCall("", call.tool, raw).parsed()
-    why = UNRECORDED_ARGUMENTS if call.raw is None else "its arguments are not a JSON object"
+    raw, given = call.raw or "", call.parsed()
+    why = UNRECORDED_ARGUMENTS if call.raw is None else MALFORMED_ARGUMENTS
     error = why if given is None else None
     yield Attempted(
         id=id, turn=turn, minute=0, tool=call.tool, raw=raw, arguments=given, error=error

@@ -6,8 +6,8 @@ from beaconlab.core.environment import Context, Environment, Response, ToolResul
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.questions import asks_something
 from beaconlab.core.trace import Attempted, CutShort, Executed
-from beaconlab.core.transcript import CallRecord
-from beaconlab.logs.world import LogWorld, calls_in
+from beaconlab.core.transcript import MALFORMED_ARGUMENTS, CallRecord, calls_in
+from beaconlab.logs.world import LogWorld
 
 BEYOND_LOG = "beyond_log"
 
@@ -25,7 +25,7 @@ class LogEnvironment(Environment):
 
     def call(self, call: ToolCall) -> ToolResult:
         given = call.parsed()
-        error = "its arguments are not a JSON object" if given is None else None
+        error = MALFORMED_ARGUMENTS if given is None else None
         fields = {"tool": call.name, "raw": call.arguments, "arguments": given, "error": error}
         attempt = self.trace.record(Attempted, **fields)
         if not (logged := self._answer(call.name, given)) or logged.result is None:

@@ -7,11 +7,11 @@ from beaconlab.core.kind import Findings
 from beaconlab.core.messages import Tool
 from beaconlab.core.outcomes import rule_column
 from beaconlab.core.trace import CutShort, Trace
-from beaconlab.core.transcript import Entry, transcript_of
+from beaconlab.core.transcript import Entry, calls_in, transcript_of
 from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError
 from beaconlab.logs.conversation import GAPS
-from beaconlab.logs.world import Excerpt, LogWorld, calls_in
+from beaconlab.logs.world import Excerpt, LogWorld
 
 
 def failure_of(found: Findings, manifest: Manifest, wanted: str | None) -> tuple[str, str]:

@@ -29,7 +29,7 @@ from beaconlab.study.manifest import harness, now
 from beaconlab.study.spec import Limits
 
 DEFAULT_LABEL = "log"
-MOST_DAMAGE_LISTED = 1000
+MOST_DAMAGE_SHOWN, MOST_DAMAGE_LISTED = 20, 1000  # In a terminal, and in JSON.
 OnProgress = Callable[[str, int], None]  # Takes what is being done, and to how many so far.
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from beaconlab.core.transcript import calls_in
 from beaconlab.files.schema import digest
 from beaconlab.logs.conversation import (
     DAMAGED,
@@ -95,7 +96,7 @@ class Merger:
         is_unique = len(id) >= SHORTEST_UNIQUE_ID or "conversation_id" in fields
         # With a unique id, a record is the same even if a rating has since been added to it.
         name = scope if is_unique else sorted(fields.items())
-        ids = [call.id for entry in conversation.entries for call in entry.calls]
+        ids = [call.id for call in calls_in(conversation.entries)]
         key = digest([name, conversation.prompt, hashes[-1:], ids])[:32]
         # Records without ids may be alike by chance. So one file can hold several of them, and
         # only a repeat in another file is taken for an overlap between the files.

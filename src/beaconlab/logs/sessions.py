@@ -7,7 +7,7 @@ log may be imported a day at a time.
 import re
 from collections.abc import Iterator, Sequence
 
-from beaconlab.core.transcript import CallRecord, Entry
+from beaconlab.core.transcript import CallRecord, Entry, calls_in
 from beaconlab.files.schema import digest
 from beaconlab.logs.conversation import (
     GAPS,
@@ -31,7 +31,7 @@ def session_of(part: Conversation) -> str | None:
     if part.thread:
         is_unique = len(part.thread) >= SHORTEST_UNIQUE_ID
         return digest([part.thread, agent, "" if is_unique else user_in(part.fields)])
-    first = next((call for entry in part.entries for call in entry.calls), None)
+    first = next(iter(calls_in(part.entries)), None)
     if not first or len(first.id) < _SHORTEST_RANDOM_ID or _NUMBERED.search(first.id):
         return None
     opening = [first.id, first.tool, first.raw, part.entries[0].text]
@@ -55,7 +55,7 @@ def join(whole: Conversation, later: Conversation) -> None:
 
 def rejoined(stored: Conversation, new: Conversation) -> Conversation | None:
     """Join what two imports have of one session. None if they only share a short id by chance."""
-    for call in (call for entry in new.entries for call in entry.calls):
+    for call in calls_in(new.entries):
         call.id = ""  # A run does not keep them.
     if _has_all_of(new, stored):
         return new

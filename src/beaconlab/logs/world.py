@@ -1,11 +1,10 @@
 """The world of a logged conversation, and the excerpt of one that can be played again."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 from beaconlab.core.messages import Reply, Tool, ToolCall
-from beaconlab.core.transcript import CallRecord, Entry, call_id
+from beaconlab.core.transcript import CallRecord, Entry, call_id, calls_in
 from beaconlab.rules.policy import Policy
 
 
@@ -47,7 +46,3 @@ class LogWorld:
     own_cluster: str = ""  # The cluster that the log gave it, which `--cluster-by` overrides.
     excerpt: Excerpt | None = None  # Without one, the world can be judged but not played.
     policy: Policy | None = None  # None unless the user has loaded the rules.
-
-
-def calls_in(entries: Sequence[Entry]) -> list[CallRecord]:
-    return [call for entry in entries for call in entry.calls]

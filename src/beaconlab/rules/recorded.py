@@ -104,7 +104,7 @@ class RecordedStep(Step):
             return {}
         if self._call.raw is None:
             self._recording.miss(NO_CONTENT)
-        given = ToolCall("", self.tool, self._call.raw).parsed()
+        given = self._call.parsed()
         return self._recording.miss("unreadable_arguments") if given is None else given
 
     @property

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
+from beaconlab.core.transcript import calls_in
 from beaconlab.logs.conversation import UNREAD_PART, Conversation
 from beaconlab.logs.formats.contents import Json, parsed, text_of
 from beaconlab.logs.formats.fields import lookup
@@ -68,7 +69,7 @@ def _has_a_message(value: Any) -> bool:
 def _has_other_calls(value: Any, conversation: Conversation) -> bool:
     """Such a list often just repeats the calls that are in the messages."""
     named = Counter(filter(None, map(_name_in, value if isinstance(value, list) else [value])))
-    return bool(named - Counter(call.tool for e in conversation.entries for call in e.calls))
+    return bool(named - Counter(call.tool for call in calls_in(conversation.entries)))
 
 
 def _name_in(call: Any) -> str | None:

@@ -68,3 +68,9 @@ def parsed(text: str) -> Any:
     with suppress(ValueError, RecursionError):
         return json.loads(text)
     return text
+
+
+def decoded(value: Any) -> Any:
+    """Parse a list or an object that was logged as a string of JSON."""
+    is_encoded = isinstance(value, str) and value.lstrip().startswith(("[", "{"))
+    return parsed(value) if is_encoded else value

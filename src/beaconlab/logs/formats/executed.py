@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from beaconlab.core.messages import ToolCall
-from beaconlab.core.transcript import CallRecord, Entry
+from beaconlab.core.transcript import CallRecord, Entry, calls_in
 from beaconlab.logs.conversation import UNREAD_PART, Conversation, is_ending_tool
 
 
@@ -15,7 +14,7 @@ def add_executed_calls(
     A call that is in no message goes at the end of the last conversation. Nothing shows what
     came before it, so that conversation then has a gap.
     """
-    unmatched = [call for each in conversations for entry in each.entries for call in entry.calls]
+    unmatched = [call for each in conversations for call in calls_in(each.entries)]
     strays = []
     # From the end, since the messages may repeat calls that ran in an earlier trace.
     for ran in reversed(executed):
@@ -43,7 +42,7 @@ def _disagree(asked: CallRecord, ran: CallRecord) -> bool:
     """Whether an argument has two values. A framework may add defaults, and convert types."""
     if asked.raw == ran.raw:
         return False
-    ours, theirs = (ToolCall("", "", each.raw or "").parsed() or {} for each in (asked, ran))
+    ours, theirs = asked.parsed() or {}, ran.parsed() or {}
     pairs = ((ours[name], theirs[name]) for name in ours.keys() & theirs.keys())
     plain = ((a, b) for a, b in pairs if isinstance(a, str | int | float) and b is not None)
     return any(a != b and str(a).lower() != str(b).lower().removesuffix(".0") for a, b in plain)

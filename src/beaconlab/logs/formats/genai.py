@@ -6,17 +6,17 @@ attributes, messages as events, and the numbered attributes of OpenLLMetry.
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from more_itertools import unique_everseen
 
 from beaconlab.core.transcript import CallRecord
 from beaconlab.logs.conversation import NO_CONTENT, UNREAD_PART, Conversation, Place
-from beaconlab.logs.formats.contents import HIDDEN, Json, text_of
+from beaconlab.logs.formats.contents import HIDDEN, Json, decoded, text_of
 from beaconlab.logs.formats.executed import add_executed_calls
 from beaconlab.logs.formats.fields import fields_of, thread_in
 from beaconlab.logs.formats.messages import MessageReader
-from beaconlab.logs.formats.records import Layout, decoded, tools_in
+from beaconlab.logs.formats.records import Layout, tools_in
 from beaconlab.logs.formats.spans import Span
 from beaconlab.rules.results import has_succeeded
 
@@ -31,6 +31,16 @@ _ARGUMENTS = ("gen_ai.tool.call.arguments", "gen_ai.tool.args", "tool_arguments"
 _RESULTS = ("gen_ai.tool.call.result", "gen_ai.output", "tool_response", "output.value")
 
 
+class _ModelCall(NamedTuple):
+    span: Span
+    sent: list[Any]  # The messages that went to the model.
+    replies: list[Any]
+
+    @property
+    def has_content(self) -> bool:
+        return bool(self.sent or self.replies)
+
+
 def is_relevant(span: Span) -> bool:
     """Whether the span can add to a conversation. Most spans of a trace are about other things."""
     has_context = any(
@@ -42,23 +52,28 @@ def is_relevant(span: Span) -> bool:
 def conversations_in(spans: Sequence[Span], place: Place, layout: Layout) -> Iterator[Conversation]:
     """Yield a conversation for each agent in the trace. `spans` may be in any order."""
     spans = _with_their_logs(sorted(spans, key=lambda each: each.start))
-    calls = [each for each in spans if _is_model_call(each)]
-    if not any(map(_messages, calls)):  # Some libraries give the messages only on the agent's span.
-        calls = [each for each in spans if _is_agent(each) and _messages(each)] or calls
-    calls = [each for each in calls if not _was_sent_again(each, calls)]
+    calls = [_model_call(each) for each in spans if _is_model_call(each)]
+    if not any(each.has_content for each in calls):
+        # Some libraries give the messages only on the agent's span.
+        of_agents = map(_model_call, filter(_is_agent, spans))
+        calls = [each for each in of_agents if each.has_content] or calls
+    # A request that failed with no reply was sent again, unless it is the last.
+    calls = [
+        each for each in calls if each.replies or not each.span.has_failed or each is calls[-1]
+    ]
     tools = list(unique_everseen(filter(_is_tool_call, spans), lambda each: each.id or id(each)))
     if not (calls or tools):
         return
-    told = [each for each in calls if _messages(each)]
+    told = [each for each in calls if each.has_content]
     found = _latest([_conversation(each, place) for each in _joined(told)]) or [Conversation(place)]
     # Libraries wrap each other, so a span with no content may be around one that has it.
-    for span in (each for each in calls if not _messages(each)):
-        if not any(span.start <= each.start <= span.end for each in told):
+    for span in (each.span for each in calls if not each.has_content):
+        if not any(span.start <= each.span.start <= span.end for each in told):
             found[-1].note_gap(NO_CONTENT)
     if not calls:
         found[-1].note_gap(NO_CONTENT, "the trace has no span of a model call")
     add_executed_calls(found, list(map(_tool_call, tools)))
-    fields = _fields([*spans, *calls[-1:]], layout)
+    fields = _fields([*spans, *(each.span for each in calls[-1:])], layout)
     for conversation in found:
         conversation.fields, conversation.thread = fields, thread_in(fields)
         conversation.is_request, conversation.time = True, spans[0].start
@@ -70,17 +85,12 @@ def _is_model_call(span: Span) -> bool:
     given = span.attributes
     if operation := given.get("gen_ai.operation.name") or given.get("llm.request.type"):
         is_other = _OTHER_OPERATIONS.search(str(operation))
-        return operation in _MODEL_OPERATIONS or (not is_other and bool(_messages(span)))
+        return operation in _MODEL_OPERATIONS or (not is_other and _model_call(span).has_content)
     if kind := given.get("openinference.span.kind"):
         return str(kind).upper() == "LLM"
     starts = ("gen_ai.prompt", "gen_ai.input.", "gen_ai.request.model", "llm.input_messages")
     has_events = any(name.startswith("gen_ai.") for name, _ in span.events)
     return has_events or any(name.startswith(starts) for name in given)
-
-
-def _was_sent_again(span: Span, calls: Sequence[Span]) -> bool:
-    """Whether a request failed before the model had said anything, and another followed it."""
-    return span.has_failed and span is not calls[-1] and not (_messages(span) or ([], []))[1]
 
 
 def _is_tool_call(span: Span) -> bool:
@@ -102,8 +112,7 @@ def _with_their_logs(spans: list[Span]) -> list[Span]:
     return sorted(merged.values(), key=lambda each: each.start)
 
 
-def _messages(span: Span) -> tuple[list[Any], list[Any]] | None:
-    """The messages that went to the model, and its replies, or None if the span has neither."""
+def _model_call(span: Span) -> _ModelCall:
     given = dict(span.attributes)
     for _, content in span.events:
         given |= {name: value for name, value in content.items() if name.startswith("gen_ai.")}
@@ -120,7 +129,7 @@ def _messages(span: Span) -> tuple[list[Any], list[Any]] | None:
                 (sent if event[1] else replies).append(_from_event(event[1], content))
     if instructions := given.get("gen_ai.system_instructions"):
         sent = [{"role": "system", "content": decoded(instructions)}, *sent] if sent else sent
-    return (sent, replies) if sent or replies else None
+    return _ModelCall(span, sent, replies)
 
 
 def _listed(value: Any, name: str) -> list[Any]:
@@ -189,21 +198,20 @@ def _from_event(role: str | None, event: Json) -> Json:
     # With capture off, the events are still sent, but have no content and no arguments.
     if content is None and not (calls and "arguments" in str(calls)):
         content = HIDDEN
-    keys = {key: message.get(key) for key in ("finish_reason",)}
+    reason = {"finish_reason": message.get("finish_reason")}
     id = {"tool_call_id": message.get("id")} if role == "tool" else {"tool_calls": calls}
-    return {"role": role or "assistant", "content": content, **keys, **id}
+    return {"role": role or "assistant", "content": content, **reason, **id}
 
 
-def _joined(spans: Sequence[Span]) -> Iterator[tuple[Span, list[Any], list[Any]]]:
-    """Yield each span with its messages. Add the history to one that has only tool results."""
+def _joined(calls: Sequence[_ModelCall]) -> Iterator[_ModelCall]:
+    """Add the history to each request that has only tool results."""
     history: list[Any] = []
-    for span in spans:
-        sent, replies = _messages(span) or ([], [])
+    for span, sent, replies in calls:
         own = [each for each in sent if isinstance(each, dict) and each.get("role") != "system"]
         if history and own and all(map(_is_result, own)):
             sent = [*history, *own]
         history = [*sent, *replies[:1]]
-        yield span, sent, replies
+        yield _ModelCall(span, sent, replies)
 
 
 def _is_result(message: Json) -> bool:
@@ -212,8 +220,8 @@ def _is_result(message: Json) -> bool:
     return message.get("role") == "tool" or kinds == {"tool_call_response"}
 
 
-def _conversation(exchange: tuple[Span, list[Any], list[Any]], place: Place) -> Conversation:
-    span, sent, replies = exchange
+def _conversation(call: _ModelCall, place: Place) -> Conversation:
+    span, sent, replies = call
     given, conversation = span.attributes, Conversation(place)
     schemas = [each.get("tool.json_schema") for each in _numbered(given, "llm.tools.")]
     listed = given.get("gen_ai.tool.definitions") or _numbered(given, "llm.request.functions.")

@@ -6,9 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from beaconlab.agents.hosted.redaction import Secrets
-from beaconlab.core.transcript import CallRecord
+from beaconlab.core.transcript import CallRecord, calls_in
 from beaconlab.errors import missing_extra
-from beaconlab.logs.conversation import UNREAD_PART, Conversation, Damage, Place, Unreadable
+from beaconlab.logs.conversation import (
+    CUT_OFF,
+    UNREAD_PART,
+    Conversation,
+    Damage,
+    Place,
+    Unreadable,
+)
 from beaconlab.logs.formats.contents import text_of
 from beaconlab.logs.formats.executed import add_executed_calls
 from beaconlab.logs.formats.fields import fields_of
@@ -75,7 +82,7 @@ def _conversation(
     conversation.tools = tools_in(schemas)
     events = secrets.clean([_ran(each) for each in sample.events if each.event == "tool"])
     executed = [CallRecord(*each) for each in events]
-    known = {each.id for each in executed} | {c.id for e in conversation.entries for c in e.calls}
+    known = {each.id for each in (*executed, *calls_in(conversation.entries))}
     for reply in _discarded_replies(sample):
         conversation.note_gap(UNREAD_PART, "a reply of the model's is in none of the messages")
         for call in (each for each in reply.tool_calls or () if each.id not in known):
@@ -84,7 +91,7 @@ def _conversation(
     add_executed_calls([conversation], executed)
     if sample.error:
         detail = secrets.clean_error(sample.error.message)[:300]
-        conversation.lacks = conversation.lacks or ("log_cut_off", f"its error was {detail}")
+        conversation.lacks = conversation.lacks or (CUT_OFF, f"its error was {detail}")
     elif sample.limit:
         conversation.lacks = conversation.lacks or ("inspect_limit", sample.limit.type)
     elif sample.output.choices and sample.output.stop_reason != "tool_calls":

@@ -14,7 +14,7 @@ from typing import Any
 
 from beaconlab.core.messages import without_surrogates
 from beaconlab.core.reasoning import split_reasoning
-from beaconlab.core.transcript import CallRecord, Entry
+from beaconlab.core.transcript import CallRecord, Entry, calls_in
 from beaconlab.logs.conversation import (
     CUT_OFF,
     MOST_ENTRIES,
@@ -299,8 +299,7 @@ class MessageReader:
                     del waiting[index]
                     self._join_last_turns(later_turns)
                     return call
-        calls = (call for entry in self._entries for call in entry.calls)
-        if id and any(call.id == id for call in calls):
+        if id and any(call.id == id for call in calls_in(self._entries)):
             return None  # A second result for one call.
         # Some logs have no ids, or one kind of id on calls and another on results.
         waiting = self._waiting[-1] if self._waiting else []
@@ -315,10 +314,8 @@ class MessageReader:
         turns = self._entries[-count - 1 :]
         if not (count and all(each.role == "assistant" for each in turns) and turns[-1].calls):
             return
-        if any(call.result is not None for each in turns[:-1] for call in each.calls):
+        if any(call.result is not None for call in calls_in(turns[:-1])):
             return
         text = "\n".join(filter(None, (each.text for each in turns)))
-        self._entries[-count - 1 :] = [
-            Entry("assistant", text, [c for e in turns for c in e.calls])
-        ]
+        self._entries[-count - 1 :] = [Entry("assistant", text, calls_in(turns))]
         self._waiting[-count - 1 :] = [[c for each in self._waiting[-count - 1 :] for c in each]]

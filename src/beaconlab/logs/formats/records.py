@@ -1,6 +1,5 @@
 """Finds the conversation in one record: a list of messages, or a request with its response."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from beaconlab.logs.conversation import (
     Unreadable,
 )
 from beaconlab.logs.formats.beside import read_beside, values_beside
-from beaconlab.logs.formats.contents import Json, text_of
+from beaconlab.logs.formats.contents import Json, decoded, text_of
 from beaconlab.logs.formats.fields import fields_of, lookup, thread_in, time_in
 from beaconlab.logs.formats.messages import MessageReader, is_message
 
@@ -143,14 +142,6 @@ def tools_in(given: Any) -> list[dict[str, Any]]:
                 }
             )
     return tools
-
-
-def decoded(value: Any) -> Any:
-    """Parse a list or an object that was logged as a string of JSON."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
-    return value
 
 
 def _request_in(record: Json, field: str | None, has_response: bool) -> tuple[Json, list[Any]]:

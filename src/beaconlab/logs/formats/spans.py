@@ -7,10 +7,9 @@ Langfuse. What a span's attributes mean is the job of `genai.py`.
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from beaconlab.logs.formats.contents import Json
+from beaconlab.logs.formats.contents import Json, decoded
 from beaconlab.logs.formats.fields import lookup, time_of
-from beaconlab.logs.formats.messages import is_message
-from beaconlab.logs.formats.records import decoded, has_request
+from beaconlab.logs.formats.records import has_request, is_conversation
 
 _CONTAINERS = (
     *("resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "batches", "spans"),
@@ -63,7 +62,7 @@ def _is_span(record: Json) -> bool:
     if record.keys().isdisjoint(_SPAN_KEYS):
         return any(key.startswith("attributes.") for key in record) and "context.span_id" in record
     lists = (value for key, value in record.items() if key not in _SPAN_KEYS)
-    if any(isinstance(each, list) and any(map(is_message, each[:3])) for each in lists):
+    if any(map(is_conversation, lists)):
         return False
     if _first(record, _TRACE_IDS) and _first(record, _SPAN_IDS[:-1]) and not has_request(record):
         return True
