@@ -211,6 +211,10 @@ CASES = {
         [genai(GOOD[:-1], GOOD[-1]), genai([*GOOD, user("B2?")], number=1, status={"code": 2})],
         ["log_cut_off"],
     ),
+    "a damaged request with another name for its id": (
+        lines([{"dialog_id": "s"} | e for e in requests(GOOD)[:3]])[:-9],
+        ["damaged_record"],
+    ),
     "a damaged last request": (
         lines([{"session_id": "s"} | e for e in requests(GOOD)[:3]])[:-9],
         ["damaged_record"],

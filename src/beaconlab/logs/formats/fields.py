@@ -22,6 +22,7 @@ _TIMES = ("timestamp", "created_at", "created", "start_time", "startTime")
 # A session may hold several of the others, so it comes last.
 _THREADS = ("conversation", "conv", "dialog", "dialogue", "chat", "thread", "session")
 _THREAD = re.compile(rf"(?:^|\.)({'|'.join(_THREADS)})[._]?id$", re.I)
+_ID_IN_TEXT = re.compile(rf'(?:{"|".join(_THREADS)}|trace)[._]?id"\s*:\s*"?(?:0x)?([^",}}]+)', re.I)
 _PLACEHOLDERS = {"default", "none", "null", "unknown", "undefined", "n/a"}
 _USER = re.compile(r"(?:^|\.)(?:user|customer)(?:[._]?id)?$", re.I)
 _ANY_TIME = re.compile(r"(?:time|timestamp|date|[._a-z]At|_at|\bts)$")
@@ -62,6 +63,11 @@ def thread_in(fields: Mapping[str, str]) -> str:
     found = ((_THREAD.search(n), v) for n, v in fields.items() if not _is_placeholder(v))
     ranked = [(_THREADS.index(match[1].lower()), value) for match, value in found if match]
     return min(ranked, key=itemgetter(0), default=(0, ""))[1]
+
+
+def ids_in(text: str) -> tuple[str, ...]:
+    """The ids of conversations, sessions and traces in JSON that may be damaged."""
+    return tuple({*_ID_IN_TEXT.findall(text)})
 
 
 def user_in(fields: Mapping[str, str]) -> str:

@@ -1,6 +1,5 @@
 """Reads files and folders of logs, and works out the format of each record from the record."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ from beaconlab.errors import InputError
 from beaconlab.logs.conversation import Conversation, Damage, Place, Unreadable
 from beaconlab.logs.formats import genai, inspect_log, records, spans
 from beaconlab.logs.formats.contents import text_of
-from beaconlab.logs.formats.fields import thread_in
+from beaconlab.logs.formats.fields import ids_in, thread_in
 from beaconlab.logs.formats.json_stream import values_in
 from beaconlab.logs.formats.lines import Line, line_in, names_its_session, session_in
 from beaconlab.logs.formats.messages import is_message
@@ -24,9 +23,6 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval", ".traj", ".log")
 MOST_LINKS = 20_000  # In a chain of responses.
 # What goes wrong when a record has the keys of a format, with values of other types.
 _ODD_SHAPE = (TypeError, AttributeError, KeyError, IndexError, ValueError, RecursionError)
-_IDS = re.compile(
-    r'(?:conversation|chat|thread|session|trace)[._]?id"\s*:\s*"?(?:0x)?([^",}]+)', re.I
-)
 
 
 def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -95,7 +91,7 @@ class LogReader:
                     self._note_damage(place)
                     # A wrapper may have other records in it, which are sound.
                     text = text_of(data) if each.place == place else ""
-                    each = each._replace(ids=tuple({*_IDS.findall(text)}))
+                    each = each._replace(ids=ids_in(text))
                 yield each
 
     def _without_keys(self, data: Any, text: str) -> Any:
