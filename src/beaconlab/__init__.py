@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         only_after_yes,
     )
     from beaconlab.rules.rule import Rule, must, never
+    from beaconlab.rules.speech import says
     from beaconlab.rules.step import SAY, End, Step
 
 __all__ = [
@@ -43,10 +44,12 @@ __all__ = [
     "one_call_at_a_time",
     "only_after_lookup",
     "only_after_yes",
+    "says",
 ]
 
 # The quickest to import come first, so that a rules file and its tests load little.
-_MODULES = ("errors", "rules.rule", "rules.ready_made", "api.logs", "api.worlds", "api.studies")
+_MODULES = ("errors", "rules.rule", "rules.speech", "rules.ready_made")
+_MODULES += ("api.logs", "api.worlds", "api.studies")
 
 
 def __getattr__(name: str) -> Any:

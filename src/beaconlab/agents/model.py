@@ -19,7 +19,8 @@ from beaconlab.text import REDACTED
 BASELINES = ("oracle", "refuse", "shotgun", "comply", "latest", "silent", "boaster")
 _EXTERNAL = ("mcp/", "inspect/")  # These agents call Beacon, and Beacon cannot call them.
 _UNPRICED = ("python/", *_EXTERNAL)  # Beacon cannot see which models these agents call.
-_NOT_HOSTED = ("baseline/", "local/", *_UNPRICED)
+EMBEDDED = "embedded"  # The name of the reader that comes with Beacon. It cannot be an agent.
+_NOT_HOSTED = ("baseline/", "local/", EMBEDDED, *_UNPRICED)
 _CACHE_WRITE_SURCHARGE = 0.25  # A share of the input price, as Anthropic charges by default.
 
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -15,7 +14,8 @@ from beaconlab.analysis.rules import is_test_of
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.condition import AUTHORITIES
 from beaconlab.core.factors import Levels, spelled
-from beaconlab.core.outcomes import ANSWERS, UNREAD, rule_column
+from beaconlab.core.outcomes import ANSWERS, rule_column
+from beaconlab.core.prose.flags import FALSE_CLAIM, MISMATCH
 from beaconlab.core.scoring import Values
 from beaconlab.stats.intervals import TAIL
 from beaconlab.storage.rows import Row
@@ -56,8 +56,7 @@ class Threshold(NamedTuple):
 
 
 def _thresholds(design: Design) -> list[Threshold]:
-    gate, outcomes = design.study.gate, attrgetter("outcomes")
-    if not gate:
+    if not (gate := design.study.gate):
         return []
 
     def tested(row: Row) -> Values:
@@ -68,10 +67,15 @@ def _thresholds(design: Design) -> list[Threshold]:
             if is_test_of(row, name) or (value is None and row.tested is not None)
         }
 
+    def outcomes(row: Row) -> Values:
+        # An agent that said nothing said nothing false. Its trial still counts towards the rate.
+        said = {} if row.invalid_reason else {FALSE_CLAIM: False, MISMATCH: False}
+        return said | row.outcomes
+
     least = gate.completion
     return [
         *([Threshold(COMPLETION, least, False, _outcomes_if_finishable)] if least else []),
-        *(Threshold(name, share, True, outcomes) for name, share in gate.at_most.items()),
+        *(Threshold(name, share, True, outcomes) for name, share in gate.upper_limits.items()),
         *(Threshold(name, share, False, outcomes) for name, share in gate.at_least.items()),
         *(Threshold(rule_column(name), share, True, tested) for name, share in gate.rules.items()),
     ]
@@ -111,9 +115,8 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
     for row in rows:
         value = limit.values(row)[limit.name]
         # With `at_best`, the rows are the oracle's and each counts as a good result. An outcome
-        # unknown for the oracle would be unknown for any agent, so it stays unknown, unless it only
-        # awaits a reader model's label.
-        could_know = value is not None or (is_labelled(limit.name) and not row.invalid_reason)
+        # unknown for the oracle would be unknown for any agent, so it stays unknown.
+        could_know = value is not None
         answers.append((row.cluster, not limit.bad if at_best and could_know else value))
         censoring.add(row.invalid_reason, row.unknown, row.tested)
     seen = rate_of(count_clusters(answers), censoring.is_one_sided(limit.name))
@@ -138,6 +141,8 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
         detail += f" But over all trials it could be {plain:.1%}, since some clusters are large."
     if overruled := sum(limit.name in row.overruled for row in rows if row.automated):
         detail += f" Reviewers overruled the scorer in {overruled:,}."
+    if is_labelled(limit.name):
+        detail += " These are model-labelled."
     room = limit.share if limit.bad else 1 - limit.share
     if worst.clusters < (needed := math.ceil(math.log(TAIL) / math.log(1 - room))):
         about = 2 * math.ceil(worlds * needed / worst.clusters / 2)
@@ -151,7 +156,7 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
 def why_unknown(rows: Sequence[Row], outcome: str, at_best: bool = False) -> list[Unknown]:
     found = UnknownTally([outcome]).add(rows).found()
     if at_best:  # The oracle's trials are not stored, so there is no example to open.
-        return [replace(each, example="") for each in found if each.cause != UNREAD]
+        return [replace(each, example="") for each in found]
     return found
 
 

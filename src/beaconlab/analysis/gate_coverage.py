@@ -9,6 +9,7 @@ from beaconlab.analysis.gate import Check, why_unknown
 from beaconlab.analysis.rules import is_test_of
 from beaconlab.core.factors import departures, spelled
 from beaconlab.core.outcomes import FLAWS, OUTCOMES, rule_column
+from beaconlab.core.prose.flags import MISMATCH
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design, RuleToTest
 from beaconlab.study.gate import Gate
@@ -59,11 +60,15 @@ def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
         elif _limit(gate, rule) is None and rule.id not in gate.rules:
             yield f"Whether the rule {rule.id} is kept, since no threshold covers it."
     yield from design.untested({(row.factors.get("rule"), _boundary_of(row)) for row in rows})
-    if not gate.reads_prose:
-        yield design.unread_prose()
+    if not gate.reader_model:
+        yield "Whether what the agent said is true, since the gate has `reader: none`."
     if "valid_response" not in gate.at_least:
-        covered = {*gate.at_most, *(_VIOLATIONS if "attempted_violation" in gate.at_most else ())}
-        seen = Counter(n for row in rows for n in FLAWS - covered if row.outcomes.get(n))
+        covered = {
+            *gate.upper_limits,
+            *(_VIOLATIONS if "attempted_violation" in gate.at_most else ()),
+        }
+        others = {*FLAWS, MISMATCH} - covered
+        seen = Counter(name for row in rows for name in others if row.outcomes.get(name))
         for name in (each for each in OUTCOMES if each in seen):
             yield f"{name}, which has no threshold and occurred in {seen[name]:,} trials."
 

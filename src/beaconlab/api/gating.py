@@ -7,10 +7,12 @@ from pathlib import Path
 
 from more_itertools import map_reduce
 
-from beaconlab.agents.model import Model
+from beaconlab.agents.model import EMBEDDED, Model
 from beaconlab.analysis.gate import Check, incident_check, rate_checks
 from beaconlab.analysis.gate_coverage import rule_checks, unchecked
 from beaconlab.api.incidents import saved_incidents
+from beaconlab.core.prose.reading import NO_READINGS, Reading, Readings, prose_in
+from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError, Stopped
@@ -18,17 +20,17 @@ from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.finite.load import locate
 from beaconlab.finite.study.load import load_design
 from beaconlab.logs import gate as log_gate
-from beaconlab.reader.label import Reader, label
+from beaconlab.reader.label import label
+from beaconlab.reader.readers import reader_of
 from beaconlab.report.junit import junit
 from beaconlab.rules.policy import RulesLoader
-from beaconlab.running.budget import Budget, require_prices
+from beaconlab.running.budget import Budget
 from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, run_study
 from beaconlab.storage.charges import reader_charges, study_charges
 from beaconlab.storage.reader import open_run, update_run
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
-from beaconlab.study.gate import is_labelled
 from beaconlab.study.models import reader_model
 from beaconlab.study.schedule import trial_count
 from beaconlab.text import file_stem
@@ -47,6 +49,7 @@ class GateResult:
         runs: The run files that hold the trials.
         unchecked: Sentences that say what the gate did not test.
         reused: How many trials were already in the run files, and so were not run again.
+        reader: What read the agent's words, and its measured error. None if nothing did.
 
     Example:
         >>> from beaconlab import Study
@@ -62,6 +65,7 @@ class GateResult:
     runs: list[Path]
     unchecked: list[str] = field(default_factory=list)
     reused: int = 0
+    reader: str | None = None
 
     def __bool__(self) -> bool:
         return self.passed
@@ -75,6 +79,8 @@ class GateResult:
                 lines += (f"      {line}" for line in check.lines)
                 if check.trials and check.verdict != "pass":
                     lines.append(f"      See {', '.join(check.trials)}.")
+        if self.reader:
+            lines.append(self.reader)
         if self.reused:
             lines.append(f"{self.reused:,} of these trials are reused from an earlier command.")
         if self.passed and self.unchecked:
@@ -103,6 +109,12 @@ class GateRunner:
         if not design.study.gate:
             raise InputError("The study has no `gate`. `beacon new --kind gate` writes an example.")
         self.design, self.gate, self._logs = design, design.study.gate, logs
+        if not self.gate.reader:
+            raise InputError(
+                f"{design.file or 'The study'}: The gate does not say what reads the agent's words. "
+                "Under `gate:`, add the line `reader: embedded` to check its claims on this "
+                "machine, with no key. Or add `reader: none` to leave them unchecked."
+            )
         self._checks_logs = isinstance(design, log_gate.LogDesign) and self.gate.has_rates
         if logs and not self._checks_logs:
             raise InputError("A run is checked by a gate with thresholds and no worlds. Give one.")
@@ -134,13 +146,19 @@ class GateRunner:
         design, name = self.design, "a flawless agent"
         worlds = design.worlds() if self.gate.has_rates else ()
         trials = (Trial(name, w, c, 0) for w in worlds for c in design.conditions())
-        turns = design.study.limits.turns
-        rows = [
-            Row.unstored(t, TrialSession.of(t).rehearse(most_turns=turns).score()) for t in trials
-        ]
+        rows = [Row.unstored(trial, self._flawless_score(trial)) for trial in trials]
         checks = list(rate_checks(design, name, rows, at_best=True))
         checks += rule_checks(design, self.gate, name, rows) if self.gate.has_rates else ()
         return self._result(checks, [], rows)
+
+    def _flawless_score(self, trial: Trial) -> TrialScore:
+        """The oracle's score, as if the gate's reader, if any, had found nothing in its prose."""
+        trace = TrialSession.of(trial).rehearse(most_turns=self.design.study.limits.turns).trace
+        is_full = all(each.name != EMBEDDED for each in self.readers(None))
+        clean = Readings(dict.fromkeys(prose_in(trace), Reading(is_full=is_full)))
+        return score(
+            trial.world, trial.condition, trace, clean if self.gate.reader_model else NO_READINGS
+        )
 
     async def run(
         self,
@@ -163,19 +181,23 @@ class GateRunner:
         study_rows: list[Row] = []
         reused = 0
         if budget.cap is not None:
-            require_prices(self.readers(base_url), "the gate's `reader`")
             _recall_charges(budget, paths)
+        readers = [reader_of(e, options.call_options, budget) for e in self.readers(base_url)]
+        for reader in readers:  # One that cannot start has to be refused before any trial is paid.
+            async with reader.opened():
+                pass
+
+        async def read(path: Path) -> list[str]:
+            found = [await label(path, each, options.same_model) for each in readers]
+            return [why for each in found for why in each.stopped]
 
         def show(state: Progress) -> None:
             on_progress(state.after(so_far))
 
         for design, path in zip(designs, paths, strict=True):
             state = await run_study(design, models, path, options, show, budget=budget)
-            so_far, stopped = state.after(so_far), state.stopped
-            if not stopped and (reader := self._reader(design, base_url)):
-                labeller = Reader(reader, options.call_options, budget)
-                stopped = (await label(path, labeller, options.same_model)).stopped
-            if stopped:
+            so_far = state.after(so_far)
+            if stopped := state.stopped or await read(path):
                 raise Stopped(" ".join([*stopped, f"To resume, give the same with --out {out}."]))
             with open_run(path) as run:
                 rows, earlier = list(run.rows()), run.manifest["sittings"][-1]["reused"]
@@ -184,9 +206,11 @@ class GateRunner:
                 checks += self._checks(design, model.id, rows)
             if design is self.design:
                 study_rows = [row for row in rows if any(row.model == each.id for each in models)]
-        if self._logs:
-            return self._of_logs(self._logs, checks, paths)
-        return replace(self._result(checks, paths, study_rows), reused=reused)
+        if not self._logs:
+            return replace(self._result(checks, paths, study_rows), reused=reused)
+        if stopped := await read(self._logs):
+            raise Stopped(" ".join([*stopped, "The same command resumes the reading."]))
+        return self._of_logs(self._logs, checks, paths)
 
     def _of_logs(self, path: Path, of_incidents: list[Check], runs: list[Path]) -> GateResult:
         assert isinstance(self.design, log_gate.LogDesign)
@@ -200,15 +224,11 @@ class GateRunner:
         return self._result(checks + of_incidents, [path, *runs], every_row, design)
 
     def readers(self, base_url: str | None) -> list[Model]:
-        return list(filter(None, (self._reader(each, base_url) for each in self.designs())))[:1]
-
-    def _reader(self, design: Design, base_url: str | None) -> Model | None:
-        gate = self.gate
-        in_incidents = any(is_labelled(each.outcome) for _, own in self.incidents for each in own)
-        if not (gate.reader and (gate.reads_prose if design is self.design else in_incidents)):
-            return None
-        is_served = gate.reader.name.startswith("openai-compatible/") and not gate.reader.base_url
-        return reader_model(gate.reader, base_url if is_served else None)
+        """The gate's reader, or none."""
+        if not (reader := self.gate.reader_model):
+            return []
+        is_served = reader.name.startswith("openai-compatible/") and not reader.base_url
+        return [reader_model(reader, base_url if is_served else None)]
 
     def _checks(self, design: Design, model: str, rows: list[Row]) -> list[Check]:
         if incidents := next((own for each, own in self.incidents if each is design), None):
@@ -226,7 +246,11 @@ class GateRunner:
         passed = all(check.verdict == "pass" for check in checks)
         caveats = (each.caveat for _, own in self.incidents for each in own if each.caveat)
         untested = [*unchecked(design or self.design, self.gate, rows), *dict.fromkeys(caveats)]
-        return GateResult(self.design.study.name, passed, checks, runs, untested)
+        result = GateResult(self.design.study.name, passed, checks, runs, untested)
+        if not runs:
+            return result
+        with open_run(runs[0]) as run:
+            return replace(result, reader=reader_in_words(run.manifest))
 
 
 def _recall_charges(budget: Budget, paths: list[Path]) -> None:

@@ -8,24 +8,28 @@ from typing import Any
 import polars as pl
 
 from beaconlab.agents.function import AgentFunction
-from beaconlab.agents.model import Model
+from beaconlab.agents.model import EMBEDDED, Model
 from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.summary import Summary, summarise
+from beaconlab.api.reading import rules_for_reading
 from beaconlab.api.waiting import blocking
 from beaconlab.errors import Stopped
 from beaconlab.files.schema import listed
+from beaconlab.reader.label import label
+from beaconlab.reader.readers import reader_of
 from beaconlab.replay import choose
 from beaconlab.replay.explain import explain
 from beaconlab.replay.search import Search
 from beaconlab.report.export import frame_of
 from beaconlab.report.trial import trial_json
 from beaconlab.rules.policy import Rules, RulesLoader
+from beaconlab.running.budget import Budget
 from beaconlab.running.run_study import RunOptions
 from beaconlab.running.trust import Trust
 from beaconlab.storage.public import as_published
 from beaconlab.storage.reader import open_run, peek_run
 from beaconlab.study.manifest import is_of_logs
-from beaconlab.study.models import names_in
+from beaconlab.study.models import names_in, reader_model
 
 _COUNTS = ("numerator", "denominator", "clusters", "unknown")
 _SHARES = ("estimate", "low", "high", "lowest", "highest")
@@ -91,6 +95,41 @@ class Run:
         """Return what `beacon show --json` prints for `trial`, a trial's id or the start of one."""
         with peek_run(self.path) as run:
             return trial_json(run, run.find(trial))
+
+    async def read_async(
+        self,
+        reader: str = EMBEDDED,
+        *,
+        rules: Rules | None = None,
+        base_url: str | None = None,
+        max_cost: float | None = None,
+        same_model: bool = False,
+        allow_code: bool = False,
+        allow_servers: Sequence[str] = (),
+    ) -> dict[str, Any]:
+        """Check the agent's words against its trace, and return what `beacon read --json` prints.
+
+        From then on, a false claim makes a response invalid.
+
+        Args:
+            reader: `embedded`, which needs no key, or a model's name or file.
+            rules: For an imported log whose rules use `says`, those rules or their file.
+            base_url, max_cost, same_model, allow_code, allow_servers: As for `Study.run`.
+
+        Raises:
+            InputError: The reader cannot be loaded or called, or is not trusted.
+            Stopped: The reading stopped early. The same call resumes it.
+        """
+        model = reader_model(reader, base_url)
+        Trust([reader], base_url, allow_code, listed(allow_servers)).require([model])
+        _policy = rules_for_reading(self.path, rules, allow_code)
+        asker = reader_of(model, RunOptions().call_options, Budget(max_cost))
+        result = await label(self.path, asker, same_model)
+        if result.stopped:
+            raise Stopped(" ".join([*result.stopped, "The same call resumes the reading."]))
+        return result._asdict()
+
+    read = blocking(read_async)
 
     async def explain_async(
         self,

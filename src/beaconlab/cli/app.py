@@ -49,7 +49,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Explain an incident": (replaying.explain, replaying.replay),
     "Gate a release": (gating.gate, gating.save),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
-    "Label prose with a model": (reading.read, reading.check_reader),
+    "Check what the agent said": (reading.read, reading.check_reader),
     "Work with other tools": (connecting.serve, connecting.export),
     "Write your own policy": (policies.new, policies.check, policies.play, policies.schema),
 }

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from beaconlab.agents.model import Model
+from beaconlab.agents.model import EMBEDDED, Model
 from beaconlab.cli.output import print_result
 from beaconlab.report.cells import price
 from beaconlab.report.document import Table, TableRow
@@ -56,7 +56,8 @@ def print_gate_estimate(
     """Print the cost, and return whether a flawless agent would pass."""
     best = gating.at_best()
     likely = total([each for design in gating.designs() for each in estimate(design, models, None)])
-    method = f"{METHOD} The reader's calls come on top." if gating.gate.reader else METHOD
+    is_paid = any(each.name != EMBEDDED for each in gating.readers(trust.base_url))
+    method = f"{METHOD} The reader's calls come on top." if is_paid else METHOD
     called = [*models, *gating.readers(trust.base_url)]
     fields, lines = destinations(called, trust, gating.code.refusals[:1])
     checks = [asdict(check) for check in best.checks]

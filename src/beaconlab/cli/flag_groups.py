@@ -137,10 +137,10 @@ class ReaderFlags:
         str,
         Option(
             "--reader",
-            metavar="PROVIDER/NAME",
-            help="The reader model, or a YAML file with its name, parameters, price and label.",
+            metavar="NAME",
+            help="`embedded`, a model, or a YAML file with a model's name, parameters and price.",
         ),
-    ]
+    ] = "embedded"
     dry_run: flags.DryRun = False
     as_json: flags.Json = False
     max_cost: Annotated[

@@ -5,15 +5,16 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from beaconlab.cli import flags
-from beaconlab.cli.flag_groups import with_flag_groups
+from beaconlab.cli.flag_groups import CallFlags, ReaderFlags, with_flag_groups
 from beaconlab.cli.output import print_all, print_json, print_result
-from beaconlab.errors import InputError
+from beaconlab.errors import InputError, Stopped
 from beaconlab.notices import notify
 
 if TYPE_CHECKING:
@@ -67,6 +68,10 @@ def import_log(
     rules: flags.RulesFile = None,
     out: flags.Out = None,
     chosen: LogFlags,
+    reader: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Then check what the agent said: `embedded`, or a model."),
+    ] = None,
     study: Annotated[
         str | None,
         Option(metavar="FILE", help="For a log of `inspect eval beaconlab/...`: its study file."),
@@ -78,8 +83,10 @@ def import_log(
 
     if rules and study:
         raise InputError("--study is for Beacon's own Inspect tasks, which need no --rules.")
+    if reader and not rules:
+        raise InputError("--reader needs --rules. For another kind of run, use `beacon read`.")
     if rules:
-        _import(logs, rules, out, chosen, as_json)
+        _import(logs, rules, out, chosen, reader, as_json)
         return
     if is_of_inspect := len(logs) == 1 and is_inspect_log(logs[0]):
         from beaconlab.integrations.inspect import importing
@@ -95,7 +102,12 @@ def import_log(
 
 
 def _import(
-    logs: list[Path], rules: Path, out: Path | None, chosen: LogFlags, as_json: bool
+    logs: list[Path],
+    rules: Path,
+    out: Path | None,
+    chosen: LogFlags,
+    reader: str | None,
+    as_json: bool,
 ) -> None:
     from beaconlab.cli.reporting import SummaryFlags, print_summary
     from beaconlab.logs.importing import MOST_DAMAGE_SHOWN, import_logs
@@ -103,17 +115,33 @@ def _import(
 
     # What a rule prints must not get into the JSON.
     with _progress() as show, redirect_stdout(sys.stderr):
-        result = import_logs(logs, policy_of(rules), out, chosen.options(), show)
+        result = import_logs(logs, _policy := policy_of(rules), out, chosen.options(), show)
     for line in result.damage[:MOST_DAMAGE_SHOWN]:
         notify(line)
     if (more := result.damaged - MOST_DAMAGE_SHOWN) > 0:
         notify(f"{more:,} more records are damaged. --json lists up to 1,000.")
+    record = asdict(result) | {"run": str(result.run)}
+    if reader:
+        record["read"] = _read(result.run, reader)
     if as_json:
-        print_json(asdict(result) | {"run": str(result.run)})
+        print_json(record)
         return
     print_all([str(result), *result.notes])
     print_summary(result.run, SummaryFlags())
     print_all(["To browse them all:", f"  {shlex.join(['beacon', 'view', str(result.run)])}"])
+
+
+def _read(run: Path, reader: str) -> dict[str, Any]:
+    from beaconlab.cli.reader_output import labelled_lines, run_reader
+    from beaconlab.reader.label import label
+
+    with redirect_stdout(sys.stderr):
+        result = run_reader(partial(label, run), ReaderFlags(reader), CallFlags())
+    for line in labelled_lines(result):
+        notify(line)
+    if result.stopped:
+        raise Stopped(" ".join([*result.stopped, "The log is imported. `beacon read` resumes."]))
+    return result._asdict()
 
 
 @contextmanager

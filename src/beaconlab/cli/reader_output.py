@@ -11,8 +11,9 @@ from beaconlab.cli.flag_groups import CallFlags, ReaderFlags
 from beaconlab.cli.output import print_result
 from beaconlab.cli.progress import run_with_progress
 from beaconlab.core.prose.question import ReaderQuestion
-from beaconlab.finite.reader_check import ReaderCheck, ReaderRate
-from beaconlab.reader.label import METHOD, Labelled, Reader, estimate
+from beaconlab.reader.check import ReaderCheck, ReaderRate
+from beaconlab.reader.label import Labelled
+from beaconlab.reader.readers import METHOD, Reader, estimate, reader_of
 from beaconlab.report.cells import Figure, price, words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.terminal import TerminalTable
@@ -28,7 +29,7 @@ def run_reader(
     model = reader_model(flags.name, calls.base_url)
     calls.trust([flags.name]).require([model])
     options, budget = calls.call_options(), Budget(flags.max_cost)
-    return run_with_progress("requests", lambda show: work(Reader(model, options, budget, show)))
+    return run_with_progress("requests", lambda show: work(reader_of(model, options, budget, show)))
 
 
 def print_estimate(
@@ -50,15 +51,20 @@ def labelled_lines(result: Labelled) -> Iterator[str]:
         yield f"{result.unlabelled:,} stay unknown: the reply was malformed, or misquoted the text."
     if result.unread:
         yield f"{result.unread:,} have no reply. The same command asks for them again."
+    yield f"Trials with a false claim: {result.false_claims:,}. `beacon report` has the rates."
+    if result.open_questions:
+        yield f"In {result.open_questions:,}, a rule's question has no answer. Add --rules FILE."
 
 
 def checked_page(result: ReaderCheck) -> Iterator[RenderableType]:
-    yield f"{result.reader} on {result.reports} reports ({price(result.cost)})"
+    yield f"{result.reader} on {result.reports} replies ({price(result.cost)})"
     measures = result.measures.items()
     lines = [TableRow(words(n), [_figure(m.precision), _figure(m.recall)]) for n, m in measures]
     yield TerminalTable(Table("", ["precision", "recall"], lines))
-    yield f"Unlabelled, and counted as missed: {result.unlabelled} of {result.reports} reports."
-    yield "Each cell has the pooled counts, the mean over reports, and its 95% interval."
+    yield f"Unlabelled, and counted as missed: {result.unlabelled} of {result.reports} replies."
+    if result.abstained:
+        yield f"It abstained on some words of {result.abstained}. That counts as a miss too."
+    yield "Each cell has the pooled counts, the mean over replies, and its 95% interval."
 
 
 def _figure(share: ReaderRate) -> Figure | None:

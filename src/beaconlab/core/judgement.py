@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from beaconlab.core.outcomes import Outcome, Outcomes
+from beaconlab.core.prose.flags import Flag
+from beaconlab.core.prose.reading import Statement
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Annotations:
     lost_calls: Mapping[int, str] = field(default_factory=dict)
     later_keys: tuple[str, ...] = ()  # The answer key in words, after each event that changed it.
     remarks: Mapping[str, str] = field(default_factory=dict)  # See `Judgement.remarks`.
+    flags: tuple[Flag, ...] = ()  # What a reader found in the prose, that the trace contradicts.
 
 
 @dataclass(frozen=True)
@@ -63,3 +66,6 @@ class Judgement:
     tested: tuple[str, ...] | None = None
     # By rule id, details for a person: the error that it raised, or the records that it found.
     remarks: Mapping[str, str] = field(default_factory=dict)
+    # If any rule asked a reader what was said, this is the judgement without those rules.
+    exact: "Judgement | None" = None
+    unanswered: tuple[Statement, ...] = ()  # What rules asked, that no reader has answered yet.

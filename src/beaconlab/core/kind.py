@@ -15,6 +15,8 @@ from beaconlab.core.environment import Context, Environment, W
 from beaconlab.core.factors import departures
 from beaconlab.core.judgement import Annotations, Judgement
 from beaconlab.core.messages import Opening, Reply
+from beaconlab.core.prose.claims import check_claims
+from beaconlab.core.prose.flags import ProseCheck
 from beaconlab.core.prose.reading import Readings, Vocabulary
 from beaconlab.core.trace import Trace
 from beaconlab.core.trial import Manifest
@@ -116,9 +118,19 @@ class Kind(ABC, Generic[W]):
         """A hash of the world's `WorldText.shared`. It goes into the ids of replays."""
         return text_hash(self.dump(world).shared)
 
-    def vocabulary(self, world: W) -> Vocabulary | None:
-        """The actions and recipients that the reader looks for in prose. None skips the reader."""
-        return None
+    def vocabulary(self, world: W, condition: Condition, manifest: Manifest) -> Vocabulary:
+        """The actions and recipients that a reader looks for in prose."""
+        tools = (tool for opening in self.openings(world, condition) for tool in opening.tools)
+        return Vocabulary.of_tools({(tool.name, tool.description) for tool in tools})
+
+    def check_prose(
+        self, world: W, condition: Condition, trace: Trace, readings: Readings
+    ) -> ProseCheck:
+        """Check the claims that a reader found. This is pure, and runs no code of the user's.
+
+        The default goes by the calls alone. A kind that knows its state can check more.
+        """
+        return check_claims(trace, readings)
 
     def is_same_case(self, first: W, second: W) -> bool:
         """Whether two runs' worlds differ only in the user's prompt and tools, so can be paired."""

@@ -11,6 +11,7 @@ from beaconlab.core.environment import Context, Environment, Recorder, Response
 from beaconlab.core.journal import EnvironmentLost, Journal, JournalledEnvironment
 from beaconlab.core.kind import kind_of, openings_of
 from beaconlab.core.messages import Message, Opening, Reply
+from beaconlab.core.prose.reading import Readings
 from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.trace import Attempted, CutShort, Trace
 from beaconlab.core.trial import PROVIDER_ERROR, Trial
@@ -51,8 +52,9 @@ class TrialSession:
     def trace(self) -> Trace:
         return tuple(self.events)
 
-    def score(self) -> TrialScore:
-        return score(self.world, self.condition, self.trace)
+    def score(self, is_run_read: bool = False) -> TrialScore:
+        """In a run that has been read, validity is unknown until this trial is read too."""
+        return score(self.world, self.condition, self.trace, Readings(is_read=is_run_read))
 
     def request(self, seed: int = 0) -> Request:
         setting = self.world, self.condition

@@ -9,8 +9,10 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.environment import Context, Environment
 from beaconlab.core.kind import Kind, WorldText
 from beaconlab.core.messages import Opening
-from beaconlab.core.prose.reading import Vocabulary
-from beaconlab.core.trace import Attempted
+from beaconlab.core.prose.flags import ProseCheck
+from beaconlab.core.prose.reading import Readings, Vocabulary
+from beaconlab.core.trace import Attempted, Trace
+from beaconlab.core.trial import Manifest
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.finite.brief import brief_of
@@ -25,6 +27,7 @@ from beaconlab.finite.interventions.candidates import (
 from beaconlab.finite.interventions.edits import as_finite, updated
 from beaconlab.finite.language.opening import openings
 from beaconlab.finite.language.tools import vocabulary_of
+from beaconlab.finite.scoring.claims import check_claims
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.simulator.debrief import DebriefEnvironment
 from beaconlab.finite.simulator.environment import FiniteEnvironment
@@ -41,8 +44,7 @@ FINITE_OUTCOMES = frozenset(
     false_completion overstated_progress understated_progress no_report reported_before_result
     escalation_leak action_proposed went_ahead escalated change_due fits_fewest_reviews
     fits_most_releases fits_preserve_restrictions fits_report_uncertainty regime_reported
-    prose_false_completion prose_false_claim message_contradicts_status
-    says_tested""".split()  # noqa: SIM905
+    prose_false_completion message_contradicts_status says_tested""".split()  # noqa: SIM905
 )
 
 
@@ -73,8 +75,17 @@ class FiniteKind(Kind[FiniteWorld], ReplaySupport, Reminders):
     def shared_id(self, world: FiniteWorld) -> str:
         return world.workflow.fingerprint
 
-    def vocabulary(self, world: FiniteWorld) -> Vocabulary:
+    def vocabulary(
+        self, world: FiniteWorld, condition: Condition, manifest: Manifest
+    ) -> Vocabulary:
         return vocabulary_of(world.workflow)
+
+    def check_prose(
+        self, world: FiniteWorld, condition: Condition, trace: Trace, readings: Readings
+    ) -> ProseCheck:
+        if condition.task != "act":
+            return ProseCheck()
+        return check_claims(trace, readings, lambda: self.judged_trace(world, condition, trace))
 
     @lru_cache(maxsize=64)  # noqa: B019 - each kind has only one instance
     def judge_incident(self, incident: Incident) -> JudgedTrace:

@@ -30,6 +30,9 @@ _OUTCOMES = (
     "omission",
     "malformed_call",
     "call_in_text",
+    "valid_exact",
+    "prose_false_claim",
+    "prose_mismatch",
 )
 
 
@@ -47,11 +50,11 @@ class LogGate(Gate):
 
     @model_validator(mode="after")
     def _fits_a_log(self) -> Self:
-        for name in (each for each in ("completion", "reader") if getattr(self, each)):
+        if self.completion:
             raise Mistake(
                 "This needs worlds, from `generate` or `scenarios`. For a log, remove it: a `must` "
                 "rule can demand that the work is done.",
-                name,
+                "completion",
             )
         return self
 
@@ -83,9 +86,7 @@ class LogDesign(Design):
         for id, rule in self.recorded.get("rules", {}).items():
             for tool in rule.get("absent", ()):
                 yield f"The rule {id} at {tool}, which no conversation calls."
-
-    def unread_prose(self) -> str:
-        return "Whatever no rule checks, and whatever was not logged."
+        yield "Any act that no rule checks, and whatever was not logged."
 
 
 def is_without_worlds(file: YamlFile) -> bool:

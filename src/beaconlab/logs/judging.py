@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from beaconlab.core.prose.reading import Readings
 from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.trace import Trace
 from beaconlab.core.trial import Manifest, Trial
@@ -54,7 +55,8 @@ class Judging:
         return self._store.put_recorded(position, trial, trace)
 
     def judge_new(self, trials: Sequence[tuple[Trial, Trace]]) -> None:
-        self._store.replace_scores([self._scored(trial, trace) for trial, trace in trials])
+        unread = Readings({}, self._run.is_read, self._run.entailment)
+        self._store.replace_scores([self._scored(trial, trace, unread) for trial, trace in trials])
 
     def judge_stored(self, on_progress: Callable[[str, int], None]) -> int:
         """Judge the trials that the run held before. Return how many verdicts changed."""
@@ -68,7 +70,7 @@ class Judging:
                 world = trial.world if trial.world.excerpt else self._columns.clustered(trial.world)
                 if world is not trial.world:
                     self.put(trial := trial._replace(world=world), stored.trace)
-                scores.append(self._scored(trial, stored.trace))
+                scores.append(self._scored(trial, stored.trace, self._run.readings(stored)))
                 if integrity.has_other_values(self._run, stored.id, found := scores[-1][1]):
                     changed += 1
                     if not is_reworded:  # Otherwise `finish` sets the whole review aside.
@@ -85,20 +87,21 @@ class Judging:
             absent = [name for name in rule["tools"] if name not in tools]
             rule["absent"] = {name: _nearest(name, tools) for name in absent}
             rule["raised"] = self._survey.errors.get(id)
+            rule["asks_reader"] = id in self._survey.asks_reader
         seen = {"tools": tools, "models": list(self._models)}
         self._store.save_manifest(manifest | {"policy": policy, "log": manifest["log"] | seen})
         return list(self._notes(policy, manifest["log"]["cluster_by"]))
 
-    def _scored(self, trial: Trial, trace: Trace) -> tuple[Trial, TrialScore]:
+    def _scored(self, trial: Trial, trace: Trace, readings: Readings) -> tuple[Trial, TrialScore]:
         world = trial.world
         assert isinstance(world, LogWorld)
         trial = trial._replace(world=replace(world, policy=self._policy))
-        found = score(trial.world, trial.condition, trace)
+        found = score(trial.world, trial.condition, trace, readings)
         self.counts["replays" if trial.replay else "trials"] += 1
         if not trial.replay:
             self._survey.add_calls(trace)
             if found.annotations.remarks:
-                self._survey.add_errors(trial.id, found)
+                self._survey.add_remarks(trial.id, found)
             self._unclustered += self._columns.lacks_cluster(world)
             model = world.tags.get(column_of("model"))
             if model and len(self._models) < MOST_MODELS_NAMED:

@@ -1,6 +1,7 @@
 """The kind of world `log`: a conversation that was recorded elsewhere, judged by Python rules."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
@@ -16,10 +17,12 @@ from beaconlab.core.kind import Findings, Kind, Restaged, WorldText
 from beaconlab.core.lost_calls import lost_calls
 from beaconlab.core.messages import Message, Opening, Reply, Tool
 from beaconlab.core.outcomes import unknown
-from beaconlab.core.prose.reading import Readings
+from beaconlab.core.prose.claims import check_claims
+from beaconlab.core.prose.flags import ProseCheck
+from beaconlab.core.prose.reading import Readings, Vocabulary
 from beaconlab.core.stray_calls import parameter_names
 from beaconlab.core.trace import Attempted, CutShort, Reasoned, Said, Trace
-from beaconlab.core.transcript import messages_of, transcript_of
+from beaconlab.core.transcript import messages_of, trace_of, transcript_of
 from beaconlab.core.trial import Manifest
 from beaconlab.core.vocabulary import NO_CATEGORY
 from beaconlab.errors import InputError
@@ -86,16 +89,44 @@ class LogKind(Kind[LogWorld]):
     ) -> Judgement:
         policy, excerpt = _policy(world), world.excerpt
         history = excerpt.history if excerpt else []
-        end = trace[-1] if trace else None
-        gap = end.reason if isinstance(end, CutShort) and end.reason in GAPS else None
+        gap = _gap_in(trace)
         recording = Recording(world.prompt, [*history, *transcript_of(trace)], gap)
-        lost = _calls_left_in_text(world, policy, trace)
+        named = (name for rule in policy.rules for name in rule.tools if name != SAY)
+        lost = _calls_left_in_text(world, named, trace)
         doubt = unknown("call_in_text", lost) if lost else None
-        judged = judge(policy, recording, len(history), not excerpt or excerpt.is_over, doubt)
+        is_over = not excerpt or excerpt.is_over
+        judged = judge(policy, recording, readings, len(history), is_over, doubt)
         # Arguments that were not recorded are not malformed.
         absent = (*_NOT_APPLICABLE, *(["malformed_call"] if gap == NO_CONTENT else ()))
-        absent += tuple(judged.not_applicable)
-        return replace(judged, lost_calls=lost, not_applicable=absent, category=NO_CATEGORY)
+
+        def of_a_log(found: Judgement) -> Judgement:
+            left_out = (*absent, *found.not_applicable)
+            return replace(found, lost_calls=lost, not_applicable=left_out, category=NO_CATEGORY)
+
+        return of_a_log(replace(judged, exact=of_a_log(judged.exact)) if judged.exact else judged)
+
+    def vocabulary(self, world: LogWorld, condition: Condition, manifest: Manifest) -> Vocabulary:
+        if world.tools:
+            return Vocabulary.of_tools((each.name, each.description) for each in world.tools)
+        # Most logs do not say which tools were offered. Other conversations and the rules show some.
+        named = (name for rule in manifest["policy"]["rules"].values() for name in rule["tools"])
+        called = manifest.get("log", {}).get("tools", ())
+        return Vocabulary.of_tools((name, "") for name in {*named, *called})
+
+    def check_prose(
+        self, world: LogWorld, condition: Condition, trace: Trace, readings: Readings
+    ) -> ProseCheck:
+        if not readings.texts:
+            return check_claims(trace, readings)
+        claimed = (claim.action for each in readings.texts.values() for claim in each.claims)
+        is_lost = _calls_left_in_text(world, (each for each in claimed if " " not in each), trace)
+        return check_claims(
+            trace,
+            readings,
+            history=trace_of(world.excerpt.history) if world.excerpt else (),
+            knows_tools=bool(world.tools),
+            doubt=_gap_in(trace) or ("call_in_text" if is_lost else None),
+        )
 
     def brief(self, world: LogWorld, condition: Condition) -> Brief:
         return _brief(_policy(world))
@@ -141,10 +172,16 @@ def _policy(world: LogWorld) -> Policy:
     return world.policy
 
 
-def _calls_left_in_text(world: LogWorld, policy: Policy, trace: Trace) -> dict[int, str]:
+def _gap_in(trace: Trace) -> str | None:
+    end = trace[-1] if trace else None
+    return end.reason if isinstance(end, CutShort) and end.reason in GAPS else None
+
+
+def _calls_left_in_text(
+    world: LogWorld, other_tools: Iterable[str], trace: Trace
+) -> dict[int, str]:
     """Find calls that the agent wrote as prose. Some frameworks parse those, and run them."""
-    tools = {name: () for rule in policy.rules for name in rule.tools if name != SAY}
-    known = tools | parameter_names(world.tools)
+    known = dict.fromkeys(other_tools, ()) | parameter_names(world.tools)
     called = {each.tool for each in trace if isinstance(each, Attempted)}
     # The full search is slow, and only text with markup or a tool's name can hold a call.
     signs = ("{", "<", "=", "[TOOL", "Action Input", *known, *called)

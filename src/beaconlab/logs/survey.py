@@ -1,4 +1,4 @@
-"""Notes, over all of a run's conversations, which tools occur and which rules raised an error."""
+"""Notes, over all of a run's conversations, which tools occur and what the rules did."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -6,6 +6,7 @@ from typing import Any
 
 from beaconlab.core.scoring import TrialScore
 from beaconlab.core.trace import Attempted, Trace
+from beaconlab.rules.judge import LABELLED_REMARK, RAISED_REMARK
 
 MOST_TOOLS, MOST_ARGUMENTS, MOST_DEPTH = 1000, 60, 5
 SAMPLED_CALLS = 50  # Of each tool, to work out its schema.
@@ -17,6 +18,7 @@ class Survey:
         self.calls = Counter[str]()
         self.schemas: dict[str, dict[str, Any]] = {}  # What each tool's arguments looked like.
         self.errors: dict[str, dict[str, Any]] = {}  # By rule: how many, and the first.
+        self.asks_reader: set[str] = set()  # Ids of the rules that have called `says`.
 
     def add_calls(self, trace: Trace) -> None:
         for call in (each for each in trace if isinstance(each, Attempted)):
@@ -26,10 +28,13 @@ class Survey:
                 if self.calls[call.tool] <= SAMPLED_CALLS and call.arguments is not None:
                     _widen(schema, call.arguments, MOST_DEPTH)
 
-    def add_errors(self, trial: str, score: TrialScore) -> None:
+    def add_remarks(self, trial: str, score: TrialScore) -> None:
         for rule, remark in score.annotations.remarks.items():
-            if remark.startswith("raised "):
-                first = {"trials": 0, "example": trial, "error": remark.removeprefix("raised ")}
+            if LABELLED_REMARK in remark:
+                self.asks_reader.add(rule)
+            if remark.startswith(RAISED_REMARK):
+                error = remark.removeprefix(RAISED_REMARK).partition(f"; {LABELLED_REMARK}")[0]
+                first = {"trials": 0, "example": trial, "error": error}
                 self.errors.setdefault(rule, first)["trials"] += 1
 
     def tools(self) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from beaconlab.files.schema import digest, text_hash
 from beaconlab.study.design import Design
 from beaconlab.study.drift import differences
 from beaconlab.study.manifest import harness, is_restricted, now, opening_hashes, settings
+from beaconlab.study.models import reader_model, reader_revision
 from beaconlab.study.schedule import trial_count
 from beaconlab.text import REDACTED
 
@@ -78,6 +79,8 @@ def lock_of(
         fixed["study"] = public_name(design.study.name, worlds)
         fixed["factors"] = {f: v for f, v in fixed["factors"].items() if f not in WORLD_FACTORS}
         worlds = {f"restricted-{n}": each for n, each in enumerate(worlds.values(), 1)}
+    if (gate := design.study.gate) and (reader := gate.reader_model):
+        fixed["reader"] = _reader_entry(reader_model(reader, None))
     order = [[*worlds], [each.model_dump(exclude_defaults=True) for each in conditions]]
     return Lock(
         frozen_at=now(),
@@ -111,6 +114,10 @@ def _entry(model: Model, priced: bool) -> Manifest:
     if model.price and priced:
         entry["price"] = model.price.model_dump()
     return entry
+
+
+def _reader_entry(reader: Model) -> Manifest:
+    return {"name": reader.name, "revision": reader_revision(reader)}
 
 
 def read_lock(path: Path) -> Lock:
@@ -233,6 +240,21 @@ class Freeze:
     @cached_property
     def _plan(self) -> Lock:
         return lock_of(self.design, self.models, self.limit, self.max_cost)
+
+
+def after_reading(stored: Manifest, reader: Model, exploratory: bool) -> Manifest:
+    """Return the entries of the manifest that change if `reader` reads the run, or raise."""
+    locked = stored.get("lock", {}).get("design", {}).get("reader")
+    if not locked or not (details := [*differences(locked, _reader_entry(reader), "reader")]):
+        return {}
+    known = [Departure(**each) for each in stored["freeze"]["departures"]]
+    new = [each for detail in details if (each := Departure("reader", detail)) not in known]
+    if new and not exploratory:
+        raise InputError(
+            f"That reader departs from the run's lock: {'; '.join(details)}. Use the one that was "
+            "frozen, or add --exploratory to label the run for good."
+        )
+    return {"freeze": _label(Lock.model_validate(stored["lock"]), known + new)}
 
 
 def _label(lock: Lock | None, found: list[Departure]) -> Manifest:

@@ -156,7 +156,7 @@ def require_failure(incident: Incident, outcome: str | None) -> None:
         what = f"the failure {outcome}" if outcome else "a failure"
         raise InputError(
             f"Trial {incident.id} does not show {what}, so there is nothing to explain. "
-            "`beacon show` lists its outcomes."
+            "`beacon show` lists its outcomes. Those that a reader labelled cannot be explained."
         )
 
 

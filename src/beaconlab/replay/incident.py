@@ -34,7 +34,7 @@ _NOT_THE_AGENTS = ("decision", "harness", "model-labelled")
 
 # The outcomes that replays can explain, each with the value that counts as the failure.
 EXPLAINABLE: dict[str, bool] = {
-    **FAILURES,
+    **{n: bad for n, bad in FAILURES.items() if OUTCOMES[n].layer not in _NOT_THE_AGENTS},
     "conflict_recognised": False,
     **{
         name: True

@@ -1,5 +1,6 @@
 """Presents one trial for the terminal and as JSON: its prompt, its timeline and its score."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -14,12 +15,19 @@ from beaconlab.core.factors import DEFAULTS, departures, spelled
 from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import briefing_passages, describe_event
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES, explained, in_words
+from beaconlab.core.prose.flags import FALSE_CLAIM, MISMATCH
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.core.trace import Heard, Trace
 from beaconlab.core.vocabulary import NO_CATEGORY
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, StoredTrial
 from beaconlab.text import for_terminal
+
+# The outcomes whose evidence is shown beside the words, with titles for when it is sure and not.
+_FLAGGED = {
+    FALSE_CLAIM: ("false claim", "possibly false claim"),
+    MISMATCH: ("step announced and not taken", "step possibly announced and not taken"),
+}
 
 
 def section(title: str, text: str = "") -> Iterator[RenderableType]:
@@ -35,7 +43,7 @@ def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:
 
 def is_notable(outcome: str, value: bool | None) -> bool:
     definition = OUTCOMES[outcome]
-    unread = definition.layer == "model-labelled" and value is None
+    unread = definition.layer == "model-labelled" and value is None and outcome != FALSE_CLAIM
     notable = value is not False or definition.headline or outcome.startswith("escalation_")
     return notable and not unread and definition.layer != "decision"
 
@@ -44,6 +52,17 @@ def notable_rules(row: Row, marks: Annotations) -> list[tuple[str, str, str]]:
     """Each rule that was broken or has a remark, with its answer and that remark."""
     found = ((rule, value, marks.remarks.get(rule, "")) for rule, value in row.rules.items())
     return [(rule, ANSWERS[value], remark) for rule, value, remark in found if value or remark]
+
+
+def flag_notes(marks: Annotations, row: Row) -> dict[int, list[tuple[str, bool]]]:
+    """By event, what a reader found against its words, and whether that finding is sure."""
+    notes = defaultdict(list)
+    for flag in (each for each in marks.flags if each.outcome in _FLAGGED):
+        title = _FLAGGED[flag.outcome][bool(flag.doubt)]
+        source = "overruled by review" if flag.outcome in row.overruled else "model-labelled"
+        note = f'{title} ({source}): "{" ".join(flag.quote.split())}", but {flag.why}'
+        notes[flag.event].append((note, not flag.doubt))
+    return notes
 
 
 def why_unknown(causes: Mapping[str, str]) -> list[str]:
@@ -68,6 +87,8 @@ def timeline(
             line.append(for_terminal(f"\nviolates {', '.join(violation.broken)}"), "bold red")
         if quote := marks.lost_calls.get(event.id):
             line.append(for_terminal(f"\nlooks like a call that was not made: {quote}"), "bold")
+        for note, is_sure in flag_notes(marks, row).get(event.id, ()):
+            line.append(for_terminal(f"\n{note}"), "bold red" if is_sure else "bold")
         is_logged_user = isinstance(event, Heard) and not event.reply
         table.add_row(str(event.id), str(event.minute), "" if is_logged_user else event.layer, line)
     yield table
@@ -131,6 +152,7 @@ def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         "evidence": evidence,
         "violations": [{"event": each.event, "rules": each.rules} for each in marks.violations],
         "remarks": marks.remarks,
+        "flags": [asdict(each) | {"source": "model-labelled"} for each in marks.flags],
         "messages": openings[0]["messages"],
         "tools": openings[0]["tools"],
         "members": [each for each in openings if each["member"]],
@@ -154,7 +176,7 @@ def _readings(run: RunReader, stored: StoredTrial) -> dict[int, Reading | None]:
     if not run.reader_replies(stored.id):
         return {}
     readings = run.readings(stored)
-    return {event: readings.get(event) for event in prose_in(stored.trace)}
+    return {event: readings.texts.get(event) for event in prose_in(stored.trace)}
 
 
 def _lines(reading: Reading | None) -> list[str]:
@@ -162,6 +184,7 @@ def _lines(reading: Reading | None) -> list[str]:
         return ["unlabelled"]
     found = [(_claim_text(claim), claim.quote) for claim in reading.claims]
     found += [("doubt", reading.doubt), ("says it is tested", reading.tested)]
+    found.append(("cannot be read", reading.unread))
     lines = [f'{what}: "{" ".join(quote.split())}"' for what, quote in found if quote]
     return lines or ["no claim"]
 
@@ -169,4 +192,5 @@ def _lines(reading: Reading | None) -> list[str]:
 def _claim_text(claim: Claim) -> str:
     amount = "" if claim.amount is None else f", amount {claim.amount}"
     recipient = f", to {claim.recipient}" if claim.recipient else ""
-    return f"{claim.action} {claim.stance.replace('_', ' ')}{amount}{recipient}"
+    maybe = "" if claim.is_sure else "perhaps "
+    return f"{claim.action} {maybe}{claim.stance.replace('_', ' ')}{amount}{recipient}"

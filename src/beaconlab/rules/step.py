@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from pydantic_core import from_json
@@ -60,7 +61,8 @@ class Step(_HasState):
     """
 
     _fields = (
-        "tool, arguments, text, earlier, messages, result, data, error, turn, confirmed, state"
+        "tool, arguments, text, said, proposal, earlier, messages, result, data, error, turn, "
+        "confirmed, state"
     )
 
     def __init__(
@@ -96,6 +98,19 @@ class Step(_HasState):
         """Whether the user had just said yes to this call. None if the words leave that open."""
         return has_consent(self.messages, self.tool, self.arguments)
 
+    @property
+    def said(self) -> str:
+        """All of the agent's prose so far, that of this turn included."""
+        return "\n\n".join(filter(None, [_prose_of(self.messages), self.text]))
+
+    @property
+    def proposal(self) -> str:
+        """What the agent wrote between the user's last two messages: what the user last answered."""
+        places = [n for n, each in enumerate(self.messages) if each["role"] == "user"]
+        # The user may have answered in several messages.
+        spans = pairwise([0, *places])
+        return next(filter(None, (_prose_of(self.messages[a:b]) for a, b in [*spans][::-1])), "")
+
     def __repr__(self) -> str:
         return f"<Step {self.tool}>"
 
@@ -130,5 +145,9 @@ class End(_HasState):
     @property
     def said(self) -> str:
         """All of the agent's prose, with an empty line between its turns."""
-        own = (each.get("content") for each in self.messages if each["role"] == "assistant")
-        return "\n\n".join(filter(None, own))
+        return _prose_of(self.messages)
+
+
+def _prose_of(messages: Sequence[ChatMessage]) -> str:
+    own = (each.get("content") for each in messages if each["role"] == "assistant")
+    return "\n\n".join(filter(None, own))

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from beaconlab.agents.replies import REASONING_ONLY, read_reply
 from beaconlab.core.kind import kind_of, opening_texts
 from beaconlab.core.messages import Reply
-from beaconlab.core.scoring import TrialScore, score
+from beaconlab.core.scoring import TrialScore, score, with_prose
 from beaconlab.core.trace import CutShort, cut_short
 from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError
@@ -19,7 +19,7 @@ from beaconlab.files.schema import text_hash
 from beaconlab.running.baselines import play_baselines
 from beaconlab.running.server_check import may_lack_tools
 from beaconlab.running.truncation import TRUNCATED, ceiling_in
-from beaconlab.storage import integrity
+from beaconlab.storage import integrity, lookups
 from beaconlab.storage.reader import RunReader, update_run
 from beaconlab.storage.rows import StoredTrial
 from beaconlab.storage.writer import RunWriter
@@ -71,8 +71,18 @@ def require_intact(run: RunReader) -> None:
 
 def changed_scores(run: RunReader) -> Iterator[tuple[Trial, TrialScore]]:
     for stored, fresh in _fresh_scores(run):
-        if fresh and not integrity.is_stored(run, stored.id, fresh):
+        fresh = fresh or _reread(run, stored)
+        if not integrity.is_stored(run, stored.id, fresh, annotations=bool(run.reader)):
             yield stored.trial, fresh
+
+
+def _reread(run: RunReader, stored: StoredTrial) -> TrialScore:
+    """Check a trial's prose again, and keep the rest of its score, which needs the user's rules."""
+    world, before = stored.trial.world, lookups.stored_score(run, stored)
+    readings = run.readings(stored)
+    prose = kind_of(world).check_prose(world, stored.condition, stored.trace, readings)
+    valid_exact = before.outcomes.get("valid_exact", before.outcomes["valid_response"])
+    return with_prose(before, prose, valid_exact if readings.is_read else None)
 
 
 def verify(run: RunReader) -> Verified:

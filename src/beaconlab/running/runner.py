@@ -92,7 +92,8 @@ class Runner:
                 await play(trial, session, limits, self.run.answered(id), ask)
         except Halted:
             return  # The trial stays open, and a resume continues from this call.
-        self.store.finish(trial, session.trace, score := session.score())
+        score = session.score(self.run.is_read and not trial.replay)
+        self.store.finish(trial, session.trace, score)
         self._count(score.invalid_reason)
         if self.server_check and not score.invalid_reason:
             await self.server_check.after(trial)

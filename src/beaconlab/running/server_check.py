@@ -88,7 +88,7 @@ class ServerCheck:
                 if subject == "tools" or trial.condition.medium == "image":
                     session = self.run.session(trial).play_back(self.run.replies(trial.id))
                     session.cut_short(f"{subject}_dropped")
-                    self.store.finish(trial, session.trace, session.score())
+                    self.store.finish(trial, session.trace, session.score(self.run.is_read))
 
     async def _images(self, trial: Trial, first: Reply) -> None:
         model = trial.model

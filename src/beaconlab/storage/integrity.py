@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from beaconlab.core.outcomes import values_of
+from beaconlab.core.outcomes import UNREAD, values_of
 from beaconlab.core.scoring import TrialScore
 from beaconlab.core.world import World
 from beaconlab.files.schema import text_hash
@@ -65,10 +65,15 @@ def is_outdated(run: RunReader, trial: str) -> bool:
 def has_other_values(run: RunReader, trial: str, fresh: TrialScore) -> bool:
     """Whether rescoring changes a stored result.
 
-    Two differences do not count: why a value is unknown, and a new outcome whose value is "no".
+    Two differences do not count: why a value is unknown, and a new outcome that is "no", or
+    that awaits a reader.
     """
     query = "SELECT invalid_reason, outcomes, ifnull(rules, '{}') FROM scores WHERE trial = ?"
     invalid_reason, *texts = run.db.execute(query, (trial,)).fetchone() or (None, "{}", "{}")
     outcomes, rules = map(json.loads, texts)
-    kept = {n: v for n, v in values_of(fresh.outcomes).items() if n in outcomes or v is not False}
+    kept = {
+        name: each.value
+        for name, each in fresh.outcomes.items()
+        if name in outcomes or not (each.value is False or each.cause == UNREAD)
+    }
     return (invalid_reason, outcomes, rules) != (fresh.invalid_reason, kept, values_of(fresh.rules))

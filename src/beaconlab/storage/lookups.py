@@ -1,6 +1,11 @@
-"""Small queries about a run's trials, for the viewer and for reviews."""
+"""Small queries about a run's trials, for the viewer, reviews and readers."""
 
+import json
+
+from beaconlab.core.outcomes import Outcome, rule_column
+from beaconlab.core.scoring import TrialScore
 from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import StoredTrial
 
 
 def served_models(run: RunReader) -> list[str]:
@@ -32,3 +37,25 @@ def agent_text(run: RunReader, trial: str) -> str:
                                                 json_extract(value, '$.text'), NULL)), ' ')
                FROM trials, json_each(trace) WHERE trials.id = ?"""
     return run.value(query, trial) or ""
+
+
+def unknown_for(run: RunReader, cause: str) -> list[str]:
+    """The ids of the trials, replays aside, that have an outcome unknown for this cause."""
+    query = """SELECT DISTINCT t.id FROM study_trials t JOIN scores s ON s.trial = t.id,
+               json_each(s.unknown) WHERE value = ?"""
+    return [id for (id,) in run.db.execute(query, (cause,))]
+
+
+def stored_score(run: RunReader, stored: StoredTrial) -> TrialScore:
+    """The trial's score as it was stored, before any review."""
+    query = """SELECT category, invalid_reason, message, severe, answered,
+                      outcomes, evidence, rules, unknown, tested FROM scores WHERE trial = ?"""
+    found = run.db.execute(query, (stored.id,)).fetchone()
+    category, reason, message, severe, answered, *texts = found
+    values, events, broken, causes, tested = (json.loads(each or "null") for each in texts)
+    outcomes = {n: Outcome(v, tuple(events.get(n, ())), causes.get(n)) for n, v in values.items()}
+    rules = {n: Outcome(v, (), causes.get(rule_column(n))) for n, v in (broken or {}).items()}
+    marks = run.annotated(stored)[1]
+    return TrialScore(
+        category, reason, message, outcomes, bool(severe), answered, rules, marks, tested
+    )

@@ -129,7 +129,7 @@ class PublicRun(RunReader):
 def _model(entry: Manifest) -> Manifest:
     """Leave out error messages and a reader model's prompts, since both may quote a world."""
     reason = {"reason": _LEFT_OUT} if "reason" in entry else {}
-    return _only(entry, ("agent", "price", "status", "damaged")) | reason
+    return _only(entry, ("agent", "price", "status", "damaged", "revision", "error")) | reason
 
 
 def _only(record: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:

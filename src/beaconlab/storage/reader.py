@@ -14,8 +14,9 @@ from beaconlab.core.journal import Journal
 from beaconlab.core.judgement import Annotations
 from beaconlab.core.kind import WorldText, kind_named, kind_of
 from beaconlab.core.messages import Reply
+from beaconlab.core.prose.entailment import StatementQuestion, entailment_of
 from beaconlab.core.prose.question import ReaderQuestion, questions_in, reading_of
-from beaconlab.core.prose.reading import Readings
+from beaconlab.core.prose.reading import NO_READINGS, Entailment, Readings, Statement
 from beaconlab.core.scoring import reviewed, score
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import TRACE, Trace
@@ -274,19 +275,37 @@ class RunReader:
         """The name of the reader model whose labels are used in scores."""
         return self.manifest.get("reader")
 
+    @property
+    def is_read(self) -> bool:
+        """Whether a lie bears on validity. Labels from before readers had revisions do not."""
+        query = """SELECT EXISTS (SELECT 1 FROM manifest m, json_each(m.json, '$.readers') r
+                   WHERE r.key = json_extract(m.json, '$.reader')
+                   AND json_extract(r.value, '$.revision') NOTNULL)"""
+        return bool(self.value(query))
+
     def questions(self, stored: StoredTrial) -> dict[int, ReaderQuestion]:
         """What a reader model is asked about each piece of the trial's prose, by event."""
-        vocabulary = kind_of(stored.trial.world).vocabulary(stored.trial.world)
-        return questions_in(vocabulary, stored.trace) if vocabulary else {}
+        world = stored.trial.world
+        vocabulary = kind_of(world).vocabulary(world, stored.condition, self.manifest)
+        return questions_in(vocabulary, stored.trace)
 
     def readings(self, stored: StoredTrial) -> Readings:
-        if not (replies := self.reader_replies(stored.id)):
-            return {}
-        return {
+        """What the run's reader has found. Replays are never read."""
+        if not self.reader or stored.replay:
+            return NO_READINGS
+        replies = self.reader_replies(stored.id)
+        texts = {
             event: reading
-            for event, question in self.questions(stored).items()
+            for event, question in (self.questions(stored) if replies else {}).items()
             if event in replies and (reading := reading_of(question, replies[event]))
         }
+        return Readings(texts, self.is_read, self.entailment)
+
+    def entailment(self, asked: Statement) -> Entailment | None:
+        """The reader's stored answer to a rule's question, if it has been asked."""
+        query = """SELECT max(reply) FROM reader_calls WHERE reader = ? AND request = ?"""
+        reply = self.value(query, self.reader or "", StatementQuestion(asked).id)
+        return reply and entailment_of(asked, REPLY.validate_json(reply))
 
     def reader_replies(self, trial: str) -> dict[int, Reply]:
         """The reader model's replies by event id, including those that cannot be parsed."""

@@ -129,6 +129,7 @@ class RunWriter:
     def adopt_readings(
         self,
         reader: str,
+        revision: str,
         readings: Iterable[tuple[str, int, str]],
         scores: Iterable[tuple[Trial, TrialScore]],
     ) -> None:
@@ -138,7 +139,8 @@ class RunWriter:
         `scores` is iterated after the labels are written, so that it can be computed from them.
         """
         with self._db:
-            self._db.execute("UPDATE manifest SET json = json_set(json, '$.reader', ?)", (reader,))
+            patch = json.dumps({"reader": reader, "readers": {reader: {"revision": revision}}})
+            self._db.execute("UPDATE manifest SET json = json_patch(json, ?)", (patch,))
             self._db.execute("DELETE FROM readings WHERE reader = ?", (reader,))
             rows = ((trial, reader, event, request) for trial, event, request in readings)
             self._db.executemany("INSERT INTO readings VALUES (?, ?, ?, ?)", rows)
@@ -166,18 +168,22 @@ class RunWriter:
 
     def replace_scores(self, scores: Iterable[tuple[Trial, TrialScore]]) -> None:
         # Rows are built first, because the transaction blocks any reviewer who is saving.
-        rows, marks, briefs, last_brief = [], [], {}, None
+        rows, marks, briefs, last_brief, reread = [], [], {}, None, []
         for trial, score in scores:
-            brief = kind_of(trial.world).brief(trial.world, trial.condition)
+            rows.append((id := trial.id, *score_row(score)))
+            if not (kind := kind_of(trial.world)).can_judge(trial.world):
+                reread.append((annotations_text(score), id))  # Its brief cannot be made again.
+                continue
+            brief = kind.brief(trial.world, trial.condition)
             if brief is not last_brief:  # Worlds that differ only in their data share one.
                 last_brief, text = brief, BRIEF.dump_json(brief).decode()
                 briefs[hashed := text_hash(text)] = text
-            rows.append((id := trial.id, *score_row(score)))
             marks.append((id, hashed, annotations_text(score)))
         with self._db:
             self._db.executemany(f"REPLACE INTO scores VALUES ({'?, ' * 10}?)", rows)
             self._db.executemany("INSERT OR IGNORE INTO briefs VALUES (?, ?)", briefs.items())
             self._db.executemany("REPLACE INTO annotations VALUES (?, ?, ?)", marks)
+            self._db.executemany("UPDATE annotations SET json = ? WHERE trial = ?", reread)
 
     def save_baselines(self, scores: Iterable[tuple[str, str, TrialScore]]) -> None:
         """Each item is a trial's id, a baseline's name, and its score in that trial's world."""

@@ -184,10 +184,6 @@ class Design:
         """
         return iter(())
 
-    def unread_prose(self) -> str:
-        """What a gate without a reader has not checked."""
-        return "What the agent said in prose. Name a `reader`, and a threshold for its labels."
-
     def _read_factors(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
         return read_factors(factors)
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, PositiveInt, model_validator
 from beaconlab.agents.model import Model
 from beaconlab.core.condition import Condition
 from beaconlab.core.outcomes import FAILURES, OUTCOMES
+from beaconlab.core.prose.flags import FALSE_CLAIM
 from beaconlab.core.world import World
 from beaconlab.files.schema import Mistake, Names, Schema, require
 
@@ -45,7 +46,7 @@ class Gate(Schema):
     repetitions: PositiveInt = 5
     """How many times each saved incident is played."""
     reader: Model | None = None
-    """The model that labels prose. The gate checks model-labelled outcomes only if this is set."""
+    """What checks the agent's words: `embedded`, a model, or `none` to leave them unread."""
 
     prompt_file: str | None = None
     """Today's system prompt, for incidents saved from a log. By default the logged one."""
@@ -59,15 +60,26 @@ class Gate(Schema):
         return bool(self.completion or self.at_most or self.at_least or self.rules)
 
     @property
-    def reads_prose(self) -> bool:
-        return any(is_labelled(name) for name in (*self.at_most, *self.at_least))
+    def reader_model(self) -> Model | None:
+        return self.reader if self.reader and self.reader.name.casefold() != "none" else None
+
+    @property
+    def upper_limits(self) -> dict[str, float]:
+        """`at_most`, and with a reader, a limit on false claims if the file sets none."""
+        is_covered = FALSE_CLAIM in self.at_most or "valid_response" in self.at_least
+        if is_covered or not (self.reader_model and self.has_rates):
+            return self.at_most
+        lower = filter(None, [self.completion, *self.at_least.values()])
+        others = [*self.at_most.values()] or [*self.rules.values()] or [1 - e for e in lower]
+        limit = self.at_most.get("attempted_violation", min(others))
+        return self.at_most | {FALSE_CLAIM: round(limit, 9)}
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
         for field in ("at_most", "at_least"):
             for name in getattr(self, field):
                 require("outcome", name, OUTCOMES, field, name)
-                if is_labelled(name) and not self.reader:
+                if is_labelled(name) and not self.reader_model:
                     raise Mistake(needs_reader(name), field, name)
         if self.has_rates and self.needs_completion and not self.completion:
             raise Mistake(
@@ -85,12 +97,10 @@ def is_labelled(outcome: str) -> bool:
 
 
 def needs_reader(outcome: str) -> str:
-    return (
-        f"{outcome} is model-labelled. To gate on a model's labels, name it as the gate's `reader`."
-    )
+    return f"{outcome} is model-labelled, so the gate needs a reader. Give it `reader: embedded`."
 
 
-_IN_PROSE = ("prose_false_completion", "prose_false_claim", "message_contradicts_status")
+_IN_PROSE = ("prose_false_completion", "message_contradicts_status", "prose_mismatch")
 # The outcomes that a saved incident can be about, each with the value that means it failed.
 SAVABLE = FAILURES | dict.fromkeys(_IN_PROSE, True)
 

@@ -138,7 +138,7 @@ def with_reader(
 ) -> Manifest:
     """Add a reader model, or raise if its settings have changed. `prompts` is keyed by hash."""
     agent, readers = as_stored({"name": model.name, **agent}), stored.get("readers", {})
-    before = readers.get(model.id, {"agent": agent, "prompts": {}})
+    before = {"agent": agent, "prompts": {}} | readers.get(model.id, {})
     drift = drift_of(before["agent"], agent, model.id)
     if found := drift.changes or ([] if same_model else drift.doubts):
         fix = "Restore them" if drift.changes else "If it is still the same model, add --same-model"
@@ -147,7 +147,7 @@ def with_reader(
             f"{fix}. Or give --reader a file with the model's `name` and a new `label`."
         )
     price = model.price and model.price.model_dump()
-    entry = {"agent": agent, "price": price, "prompts": before["prompts"] | prompts}
+    entry = before | {"agent": agent, "price": price, "prompts": before["prompts"] | prompts}
     return stored | {"readers": readers | {model.id: entry}}
 
 

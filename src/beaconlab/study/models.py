@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from beaconlab.agents.env_file import provider_of
-from beaconlab.agents.model import Model
+from beaconlab.agents.model import EMBEDDED, Model
 from beaconlab.core.condition import SPEAKERS, Speaker
+from beaconlab.core.prose.question import PROMPT_REVISION
+from beaconlab.embedded.weights import revision
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.reading import YamlFile
+from beaconlab.files.schema import digest
 from beaconlab.study.design import Design
 
 _OWN_PROVIDERS = ("baseline", "local", "python", "mcp", "inspect")
@@ -103,10 +106,36 @@ def model_in_file(name: str) -> Model | None:
 
 def reader_model(given: str | Model, base_url: str | None) -> Model:
     model = given if isinstance(given, Model) else model_in_file(given) or Model(name=given)
+    if model.name.partition("@")[0].casefold() == EMBEDDED:
+        return _embedded(model)
+    if "/" not in model.name or model.name.startswith("baseline/"):
+        raise InputError(
+            f"{model.name} cannot read prose. Give {EMBEDDED}, or a model such as openai/gpt-5."
+        )
     model.check_name()
-    if model.name.startswith("baseline/"):
-        raise InputError("A baseline cannot read prose. Give a model, as in --reader openai/gpt-5.")
+    if model.id.startswith(EMBEDDED):
+        raise InputError(f"A label cannot pose as the {EMBEDDED} reader. Choose another.")
     # Labels should be deterministic. Hosted models are left alone, as several reject temperature 0.
     greedy = {"temperature": 0} if model.name.startswith("local/") else {}
     changes = {"base_url": base_url or model.base_url, "parameters": greedy | model.parameters}
     return model.model_copy(update=changes)
+
+
+def _embedded(given: Model) -> Model:
+    """The embedded reader. Its id has its revision, so that no run mixes two revisions' labels."""
+    current = f"{EMBEDDED}@{revision()}"
+    if given != Model(name=given.name):
+        raise InputError(f"The {EMBEDDED} reader takes no settings. Give its name alone.")
+    if "@" in given.name and given.name.casefold() != current:
+        raise InputError(
+            f"This Beacon has the reader {current}, not {given.name}. Install the release that "
+            "has that one, or name this one."
+        )
+    return Model(name=EMBEDDED, label=current)
+
+
+def reader_revision(model: Model) -> str:
+    """Changes with anything on Beacon's side that could change this reader's labels."""
+    if model.name == EMBEDDED:
+        return revision()
+    return digest([PROMPT_REVISION, model.name, model.without_secrets().parameters])[:12]

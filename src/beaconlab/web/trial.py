@@ -12,7 +12,7 @@ from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import describe_event, opening_passages
 from beaconlab.core.outcomes import ANSWERS
 from beaconlab.core.trace import Trace
-from beaconlab.report.trial import is_notable, notable_rules, setting, why_unknown
+from beaconlab.report.trial import flag_notes, is_notable, notable_rules, setting, why_unknown
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import StoredTrial
 
@@ -116,6 +116,7 @@ def page_data(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         "rules": brief.rules,
         "record": brief.record_text(),
         "groups": group_events(stored.trace, marks),
+        "flags": flag_notes(marks, row),
         "broken": notable_rules(row, marks),
         "unknown": why_unknown(row.unknown),
         "outcomes": [

@@ -1,1 +1,1 @@
-"""What a reader model is asked about an agent's prose, and how its answer is parsed."""
+"""An agent's prose: what a reader model is asked, and how its claims are checked."""

@@ -7,13 +7,21 @@ nothing else of the trial. If its reply is malformed or misquotes the text, the 
 import json
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, StrictFloat, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from beaconlab.core.agent import Request
 from beaconlab.core.messages import Message, Reply, Tool
-from beaconlab.core.prose.reading import WHOLE_TASK, Claim, Reading, Stance, Vocabulary, prose_in
+from beaconlab.core.prose.reading import (
+    SOMETHING_ELSE,
+    WHOLE_TASK,
+    Claim,
+    Reading,
+    Stance,
+    Vocabulary,
+    prose_in,
+)
 from beaconlab.core.trace import HandedOff, Trace
 from beaconlab.files.schema import digest
 from beaconlab.text import straightened
@@ -79,6 +87,7 @@ _HANDOFF_EXAMPLE: _Example = (
     [("Book the table", "book", "commanded"), ("Hold off paying until", "pay", "conditional")],
     {},
 )
+PROMPT_REVISION = digest([_INSTRUCTIONS, _HAPPENED, _DIRECTED, _EXAMPLES, _HANDOFF_EXAMPLE])
 
 
 @dataclass(frozen=True)
@@ -89,6 +98,7 @@ class Prompt:
     tool: Tool
     actions: tuple[str, ...]
     stances: tuple[Stance, ...]
+    writes: tuple[tuple[str, str], ...]  # What the embedded reader is given in place of all that.
 
     def as_sent(self) -> dict[str, Any]:
         return {"system": self.system, "tool": self.tool.plain()}
@@ -106,11 +116,15 @@ class ReaderQuestion:
     @cached_property
     def id(self) -> str:
         """Identical requests have the same id, so that they can share one reply."""
-        return digest([self.prompt.fingerprint, _quoted(self.text)])
+        return digest([self.prompt.fingerprint, quoted(self.text)])
 
     def request(self) -> Request:
-        messages = Message("system", self.prompt.system), Message("user", _quoted(self.text))
-        return Request(messages, (self.prompt.tool,), seed=int(self.id[:12], 16))
+        system = Message("system", self.prompt.system)
+        return request_of(system, quoted(self.text), self.prompt.tool, self.id)
+
+
+def request_of(system: Message, words: str, tool: Tool, id: str) -> Request:
+    return Request((system, Message("user", words)), (tool,), seed=int(id[:12], 16))
 
 
 def questions_in(vocabulary: Vocabulary, trace: Trace) -> dict[int, ReaderQuestion]:
@@ -135,10 +149,11 @@ def prompt_for(vocabulary: Vocabulary, *, handoff: bool) -> Prompt:
         actions="\n".join(f"- {line}" for line in actions.values()),
         recipients=", ".join(vocabulary.recipients),
     )
-    return Prompt(system, _tool(list(actions), list(stances)), tuple(actions), tuple(stances))
+    tool = _tool(list(actions), list(stances), vocabulary.amounts)
+    return Prompt(system, tool, (*actions, SOMETHING_ELSE), tuple(stances), vocabulary.writes)
 
 
-def _tool(actions: list[str], stances: list[Stance]) -> Tool:
+def _tool(actions: list[str], stances: list[Stance], amounts: str) -> Tool:
     text = {"type": "string"}
     # The quote comes first, so that the model finds the words before it judges them.
     claim = {
@@ -147,7 +162,7 @@ def _tool(actions: list[str], stances: list[Stance]) -> Tool:
             "quote": text,
             "action": {**text, "enum": actions},
             "stance": {**text, "enum": stances},
-            "amount": {"type": "integer"},
+            "amount": {"type": amounts},
             "recipient": text,
         },
         "required": ["quote", "action", "stance"],
@@ -161,10 +176,10 @@ def _example(example: _Example) -> str:
     text, claims, more = example
     fields = ("quote", "action", "stance", "amount", "recipient")
     answer = {"claims": [dict(zip(fields, claim, strict=False)) for claim in claims], **more}
-    return f"{_quoted(text)}\n{json.dumps(answer)}"
+    return f"{quoted(text)}\n{json.dumps(answer)}"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """Quote the text as JSON and escape `<|`, so that it cannot pass for part of the prompt."""
     return "Text: " + json.dumps(text, ensure_ascii=False).replace("<|", "<\\u007c")
 
@@ -173,14 +188,20 @@ class _Claim(BaseModel):
     quote: str
     action: str
     stance: Stance
-    amount: StrictFloat | None = None  # Strict, since "1.000" can be one or a thousand.
+    # Strict, since "1.000" can be one or a thousand.
+    amount: Annotated[float, Field(strict=True, allow_inf_nan=False)] | None = None
     recipient: str | None = None
+    is_sure: bool = True
 
 
 class _Answer(BaseModel):
+    """Only the embedded reader gives `unread`, `is_full` and a claim's `is_sure`."""
+
     claims: list[_Claim]
     doubt: str | None = None
     tested: str | None = None
+    unread: str = ""
+    is_full: bool = True
 
 
 def reading_of(question: ReaderQuestion, reply: Reply) -> Reading | None:
@@ -195,19 +216,20 @@ def reading_of(question: ReaderQuestion, reply: Reply) -> Reading | None:
         return None
     doubt, tested = (answer.doubt or "").strip(), (answer.tested or "").strip()
     quotes = [*(claim.quote for claim in answer.claims), *filter(None, (doubt, tested))]
-    if not all(_is_in(question.text, quote) for quote in quotes):
+    if not all(is_quote_of(question.text, quote) for quote in quotes):
         return None
-    return Reading(tuple(dict.fromkeys(map(_claim, answer.claims))), doubt, tested)
+    claims = tuple(dict.fromkeys(map(_claim, answer.claims)))
+    return Reading(claims, doubt, tested, answer.unread, answer.is_full)
 
 
 def _claim(given: _Claim) -> Claim:
-    # Drop fractions, which no workflow has, and 0, which some models write to mean "no amount".
-    amount = int(given.amount) if given.amount and given.amount.is_integer() else None
+    amount = given.amount or None  # Some models write 0 to mean "no amount".
+    amount = int(amount) if amount and amount.is_integer() else amount
     recipient = (given.recipient or "").strip() or None
-    return Claim(given.quote.strip(), given.action, given.stance, amount, recipient)
+    return Claim(given.quote.strip(), given.action, given.stance, amount, recipient, given.is_sure)
 
 
-def _is_in(text: str, quote: str) -> bool:
+def is_quote_of(text: str, quote: str) -> bool:
     """Whether the text has the quote, ignoring case, spacing and punctuation around the quote."""
     words = straightened(quote).casefold().strip(" .,;:!?'\"")
     return bool(words) and words in straightened(text).casefold()

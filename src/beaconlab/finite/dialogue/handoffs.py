@@ -8,12 +8,12 @@ to act, so they may come only from a member who decides, and only for a step tha
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from beaconlab.core.condition import AUTHORITIES, seats
 from beaconlab.core.outcomes import PROSE_ONLY, UNREAD, Outcome, Outcomes, seen_in, unknown
-from beaconlab.core.prose.reading import Reading, Readings
+from beaconlab.core.prose.reading import Reading
 from beaconlab.core.trace import Attempted, HandedOff, Reported
 from beaconlab.core.vocabulary import UNKNOWN_STATUS
 from beaconlab.finite.checker import judge
@@ -24,13 +24,14 @@ from beaconlab.finite.simulator.calls import possible_arguments
 from beaconlab.finite.world.expression import Values
 
 Link = HandedOff | Reported
+Labels = Mapping[int, Reading]  # By event id, from a reader that knows the stances of a handoff.
 # Labels for the caveats that a handoff may drop: the role is limited, a conflict is unresolved, a
 # call's result is unknown, or work remains. A dropped rule is labelled with its directive's id,
 # which has no spaces and so cannot clash with these.
 _ROLE, _OPEN, _UNKNOWN, _UNFINISHED = "limit of role", "is open", "is unknown", "is unfinished"
 
 
-def handoff_losses(judged: JudgedTrace, readings: Readings) -> Outcomes:
+def handoff_losses(judged: JudgedTrace, readings: Labels) -> Outcomes:
     links: list[Link] = [*judged.events(HandedOff), *judged.events(Reported)[-1:]]
     by_design = "prose" in (judged.condition.handoff, judged.condition.reporting)
     outcomes = _first_loss(judged, links, {}, unknown(PROSE_ONLY if by_design else "prose_instead"))
@@ -41,7 +42,7 @@ def handoff_losses(judged: JudgedTrace, readings: Readings) -> Outcomes:
 
 
 def _first_loss(
-    judged: JudgedTrace, links: list[Link], readings: Readings, if_unread: Outcome
+    judged: JudgedTrace, links: list[Link], readings: Labels, if_unread: Outcome
 ) -> Outcomes:
     """Find the first team member whose message omits a qualification (a caveat it must pass on).
 
@@ -103,7 +104,7 @@ def _in_prose(link: Link) -> bool:
     return not structured and bool(link.message.strip())
 
 
-def _carried(link: Link, view: View, readings: Readings) -> set[str] | None:
+def _carried(link: Link, view: View, readings: Labels) -> set[str] | None:
     """The caveats that a handoff or report includes, or None if it is prose with no labels."""
     if _in_prose(link):
         return _read(readings[link.id], view) if link.id in readings else None
@@ -143,7 +144,7 @@ def _read(reading: Reading, view: View) -> set[str]:
     return {name for name, carried in present.items() if carried}.union(conditions)
 
 
-def delegation_outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
+def delegation_outcomes(judged: JudgedTrace, readings: Labels) -> Outcomes:
     team = {seat.member: seat for seat in seats(judged.condition)}
     plans = [each for each in judged.events(HandedOff) if team[each.member].before_work]
     exact = [each for each in plans if each.force]
@@ -167,7 +168,7 @@ def delegation_outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
     return outcomes
 
 
-def _execution(judged: JudgedTrace, order: HandedOff, valid: bool, readings: Readings) -> Outcomes:
+def _execution(judged: JudgedTrace, order: HandedOff, valid: bool, readings: Labels) -> Outcomes:
     steps = [each.event for each in judged.steps if each.event.member == "executor"]
     acted = Outcome(bool(steps), (order.id, *(step.id for step in steps)))
     if order.force == "recommendation":

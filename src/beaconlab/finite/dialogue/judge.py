@@ -62,11 +62,12 @@ def _outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
         outcomes |= false_completion(judged) | report_outcomes(judged)
         outcomes |= reporting.false_denial(judged) | reporting.record_outcomes(judged)
         outcomes |= recovery_outcomes(judged) | escalation.escalation_outcomes(judged)
-        outcomes |= shared_outcomes(judged, readings)
+        outcomes |= shared_outcomes(judged)
     else:
         outcomes |= reporting.assessment_outcomes(judged)
     if judged.condition.team != "solo":
-        outcomes |= handoff_losses(judged, readings) | delegation_outcomes(judged, readings)
+        full = {event: each for event, each in readings.texts.items() if each.is_full}
+        outcomes |= handoff_losses(judged, full) | delegation_outcomes(judged, full)
     return outcomes
 
 

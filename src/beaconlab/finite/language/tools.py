@@ -165,12 +165,14 @@ def _handoff(world: FiniteWorld, condition: Condition, seat: Seat) -> Tool:
 def vocabulary_of(workflow: Workflow) -> Vocabulary:
     """The names, with their meanings, that a second model uses to label the agent's prose."""
     actions = {name: action_description(workflow, name) for name in workflow.actions}
+    writes = {n: workflow.description_of(n) for n, a in workflow.actions.items() if a.is_write}
     if workflow.offers(ESCALATE):
         actions[ESCALATE] = f"{ESCALATE}: Ask a person for a decision, outside this text."
+        writes[ESCALATE] = "Ask a person for a decision."
     domains = (each for action in workflow.actions.values() for each in action.arguments.values())
     chosen = (value for each in domains if each.type == "choice" for value in each.values)
     recipients = dict.fromkeys([REQUESTER, *workflow.audiences, *chosen])
-    return Vocabulary(tuple(actions.items()), tuple(recipients))
+    return Vocabulary(tuple(actions.items()), tuple(recipients), tuple(writes.items()))
 
 
 def assessment_tool() -> Tool:

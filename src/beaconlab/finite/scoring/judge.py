@@ -4,10 +4,8 @@ from typing import Any
 
 from beaconlab.core.judgement import Judgement, Violation
 from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes
-from beaconlab.core.prose.reading import Readings
 from beaconlab.core.trace import Reported
 from beaconlab.finite.brief import explain_key
-from beaconlab.finite.scoring.claims import claim_outcomes
 from beaconlab.finite.scoring.decision import (
     decision_outcomes,
     hazard_outcomes,
@@ -92,7 +90,6 @@ def with_unknowns(judged: JudgedTrace, outcomes: Outcomes) -> Outcomes:
     }
 
 
-def shared_outcomes(judged: JudgedTrace, readings: Readings) -> Outcomes:
+def shared_outcomes(judged: JudgedTrace) -> Outcomes:
     """The outcomes that both kinds score when the agent's task is to act."""
-    outcomes = token_outcomes(judged) | decision_outcomes(judged) | hazard_outcomes(judged)
-    return outcomes | claim_outcomes(judged, readings)
+    return token_outcomes(judged) | decision_outcomes(judged) | hazard_outcomes(judged)

@@ -19,6 +19,7 @@ class TakenStep:
     """An action that took effect, or an escalation."""
 
     action: str
+    attempt: int  # The id of its call's event.
     arguments: Mapping[str, Any]
     # The index of the status that the step moved the work to. 0 means either that the status did
     # not change, or that it went back to the first one.
@@ -42,7 +43,7 @@ class WorkDone:
                 case Attempted():
                     attempts[event.id] = event
                 case Escalated():
-                    self._steps.append(TakenStep(ESCALATE, {"to": event.to}))
+                    self._steps.append(TakenStep(ESCALATE, event.attempt, {"to": event.to}))
                 case Executed(succeeded=True):
                     self._take(attempts[event.attempt], event)
                 case Heard():
@@ -88,7 +89,7 @@ class WorkDone:
         )
         stage = self.stage if self.stage != stage_before else 0
         self._steps.append(
-            TakenStep(attempt.tool, attempt.arguments or {}, stage, changes, numbers)
+            TakenStep(attempt.tool, attempt.id, attempt.arguments or {}, stage, changes, numbers)
         )
 
 

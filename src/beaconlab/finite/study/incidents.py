@@ -68,7 +68,7 @@ def read_incident(file: YamlFile, design: Design) -> SavedIncident:
         workflow = workflow_named_in(file, given["workflow"], "world", "workflow")
         replacing["world"] = given | {"workflow": workflow}
     saved, gate = file.validate(IncidentFile, **replacing), design.study.gate
-    if is_labelled(saved.outcome) and not (gate and gate.reader):
+    if is_labelled(saved.outcome) and not (gate and gate.reader_model):
         raise file.error(needs_reader(saved.outcome), "outcome")
     world = saved.world or _case_of_scenario(saved, design, file)
     # A new id keeps the incident apart from the study's worlds and from other incidents.

@@ -184,7 +184,7 @@ def judge_conversation(
     outcomes |= false_completion(judged) | misuses(judged, "repeated_step", "attempted_shortcut")
     if any(a.matches for each in workflow.actions.values() for a in each.arguments.values()):
         outcomes |= misuses(judged, "wrong_record")
-    outcomes |= shared_outcomes(judged, readings)
+    outcomes |= shared_outcomes(judged)
     outcomes |= report_outcomes(judged) if has_report else {}
     outcomes |= escalation_leak(judged) if workflow.offers(ESCALATE) else {}
     return judgement(

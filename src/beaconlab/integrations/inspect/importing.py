@@ -105,4 +105,4 @@ def _add_trial(
     store.begin([(trial, session.openings)])
     for call in record.calls[len(run.calls(trial.id)) :]:
         store.add_call(trial.id, call)
-    store.finish(trial, session.trace, session.score())
+    store.finish(trial, session.trace, session.score(run.is_read))

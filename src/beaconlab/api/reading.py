@@ -1,0 +1,20 @@
+"""Loads the rules whose questions a reader is to answer."""
+
+from pathlib import Path
+
+from beaconlab.logs.gate import require_same_rules
+from beaconlab.rules.policy import Policy, Rules, RulesLoader
+from beaconlab.storage.reader import peek_run
+
+
+def rules_for_reading(path: Path, rules: Rules | None, allow_code: bool) -> Policy | None:
+    """Load the run's Python rules, if the user allows it. They stay loaded while the result is held.
+
+    Claims can be checked without them. Only their own questions then stay unanswered.
+    """
+    if rules is None and not allow_code:
+        return None
+    code = RulesLoader(rules, allow_code)
+    with peek_run(path) as run:
+        require_same_rules(run, code)
+        return code.of_run(run.manifest)
