@@ -1,8 +1,7 @@
 """Chooses what is reviewed. Items are never removed, and can be added while a run goes on."""
 
 import secrets
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +9,8 @@ from typing import NamedTuple
 from more_itertools import unique_everseen
 
 from beaconlab.errors import InputError, one_of
-from beaconlab.files.schema import digest
 from beaconlab.review.rubric import Subject, questions_for, rubric
+from beaconlab.review.sample import next_draws
 from beaconlab.storage import lookups, reviews
 from beaconlab.storage.reader import RunReader, open_run, peek_run
 from beaconlab.storage.rows import Row
@@ -66,8 +65,8 @@ def _trials(run: RunReader, scope: QueueScope, in_progress: bool) -> list[tuple[
         return chosen + [(row, "requested") for row in others]
     # During a run, sample in step with its progress. Otherwise early trials would fill the sample.
     size = ceil(scope.sample * _share_reached(run, rows)) if in_progress else scope.sample
-    sampled = [row for row in rows if queued.get(row.trial) == "sample"]
-    drawn = _stratified(others, sampled)[: max(size - len(sampled), 0)]
+    sampled = sum(queued.get(row.trial) == "sample" for row in rows)
+    drawn = next_draws((row for row in rows if not row.severe), queued)[: max(size - sampled, 0)]
     return chosen + [(row, "sample") for row in drawn]
 
 
@@ -75,23 +74,6 @@ def _share_reached(run: RunReader, rows: list[Row]) -> float:
     planned = run.manifest["sittings"][-1]
     reached = len({(row.world, row.repetition) for row in rows})
     return min(1.0, reached / int(planned["worlds"] * planned["repetitions"]))
-
-
-def _stratified(rows: list[Row], sampled: list[Row]) -> list[Row]:
-    """Take rows from each stratum in turn, so rare outcomes are checked as often as common ones.
-
-    A stratum is a model, a category and a value of `valid_response`. `sampled` rows count as taken.
-    """
-
-    def stratum(row: Row) -> Hashable:
-        return row.model, row.category, row.outcomes["valid_response"]
-
-    taken, turn = Counter(map(stratum, sampled)), dict[str, int]()
-    shuffled = sorted(rows, key=lambda row: digest(row.trial))
-    for row in shuffled:
-        turn[row.trial] = taken[stratum(row)]
-        taken[stratum(row)] += 1
-    return sorted(shuffled, key=lambda row: turn[row.trial])
 
 
 def _worlds(run: RunReader) -> list[tuple[Row, str]]:
