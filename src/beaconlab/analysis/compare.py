@@ -12,6 +12,7 @@ from more_itertools import chunked
 from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.index import Indexer
+from beaconlab.analysis.prose import ProseTally, rests_on_reader
 from beaconlab.core.factors import DEFAULTS, WORLD_FACTORS, Levels, spelled
 from beaconlab.core.kind import kind_of
 from beaconlab.core.outcomes import rule_column
@@ -121,6 +122,7 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
         difference = index.difference(name, a, b, len(cells))
         rates = index.rate(a, name), index.rate(b, name)
         found.append(Compared(condition, name, *rates, difference))
+    notes += _prose_notes(sides, found)
     return Comparison((first.model, second.model), len(cells), found, notes)
 
 
@@ -158,9 +160,26 @@ def _unpaired(sides: tuple[Side, Side], wanted: Sequence[str]) -> Comparison:
         Compared({}, n, index.rate(a, n), index.rate(b, n), index.unpaired(n, a, b, len(names)))
         for n in names
     ]
+    notes += _prose_notes(sides, found)
     is_one_run = sides[0].run.identity() == sides[1].run.identity()
     first, second = (s.model if is_one_run else s.run.manifest["design"]["study"] for s in sides)
     return Comparison((first, second), len(names), found, notes, paired=False)
+
+
+def _prose_notes(sides: tuple[Side, Side], found: Sequence[Compared]) -> Iterator[str]:
+    if not any(rests_on_reader(e.outcome) or e.outcome == "false_completion" for e in found):
+        return
+    checks = []
+    for side in sides:
+        rows = (row for row in side.run.rows() if row.model == side.model)
+        checks.append(ProseTally([side.run.manifest]).add(rows).check())
+    if checks[0] == checks[1]:
+        yield from (f"Each of A and B: {each}" for each in checks[0].notices())
+        return
+    for name, check in zip("AB", checks, strict=True):
+        yield from (f"{name}: {each}" for each in check.notices())
+    if len({(check.reader, check.revision) for check in checks}) > 1:
+        yield "The two were not read by the same reader, which alone can make their rates differ."
 
 
 def _are_one_case(sides: tuple[Side, Side], name: str) -> bool:

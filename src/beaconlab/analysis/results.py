@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import chain
 
 from beaconlab.analysis.index import Indexer
+from beaconlab.analysis.prose import reader_entry
 from beaconlab.analysis.summary import Filters, Overview, summarise
 from beaconlab.core.factors import Levels
 from beaconlab.core.trial import Manifest
@@ -61,6 +62,7 @@ def mergeable(runs: Sequence[RunReader], public: bool | None) -> list[list[RunRe
 def _can_join(run: RunReader, other: RunReader) -> bool:
     ours, theirs = run.manifest, other.manifest
     same = all(ours.get(key) == theirs.get(key) for key in ("design", "reader", "log"))
+    same = same and reader_entry(ours).get("revision") == reader_entry(theirs).get("revision")
     return bool(ours) and same and not ours["models"].keys() & theirs["models"].keys()
 
 
@@ -69,7 +71,8 @@ class Results(Overview):
         """`wanted` picks the reference condition, which the others are compared with."""
         self.runs = runs
         self.run = runs[0] if len(runs) == 1 else MergedRuns(runs)
-        super().__init__(summarise(self.run, everything=True, also=(indexer := Indexer()).add))
+        indexer = Indexer()
+        super().__init__(summarise(self.run, everything=True, also=indexer.add, parts=runs))
         self.index, models = indexer.index(), self.summary.manifest["models"]
         self.real = [name for name, each in models.items() if not is_baseline(each)]
         self.models = [*self.real, *(name for name in models if name not in self.real)]

@@ -6,16 +6,21 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeVar
 
+from more_itertools import map_reduce
+
 from beaconlab.analysis import incentives
 from beaconlab.analysis.contrasts import ContrastResult, ContrastTally, Sensitivity, change_answers
+from beaconlab.analysis.corrected import with_reader
 from beaconlab.analysis.counting import Tally, distinct
 from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
+from beaconlab.analysis.prose import ProseCheck, ProseTally
 from beaconlab.analysis.rules import RuleResult, note_examples, rule_answers, rule_results
 from beaconlab.analysis.twins import Pair, TwinTally
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.factors import FACTORS, Levels, spelled
 from beaconlab.core.vocabulary import LOG_PREFIX
 from beaconlab.errors import one_of
+from beaconlab.review.sample import drawn_rows
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 from beaconlab.study.manifest import is_baseline, is_logged, is_of_logs
@@ -51,6 +56,7 @@ class Summary:
     failed_by_every_model: list[str]  # Ids of worlds whose answer key may be wrong.
     instructive_trial: str | None
     unknown: list[Unknown]
+    prose: ProseCheck
     outdated_scores: int  # How many scores an earlier release of Beacon wrote.
     never_called: list[str]  # Models that were offered tools, and made no call in the whole run.
     manifest: dict[str, Any]
@@ -66,10 +72,12 @@ def summarise(
     everything: bool = False,
     selecting: bool = False,
     also: Callable[[list[Row]], object] = lambda _: None,
+    parts: Sequence[RunReader] = (),
 ) -> Summary:
     """Count a run's trials. `by` splits each condition by `category` or by a tag of the worlds.
 
     `also` is called with each cluster's rows, which spares the caller a second pass over the run.
+    If `run` merges several runs, they are its `parts`, each with its own review.
     """
     manifest = run.with_usage()
     tags = run.tags() if by else []
@@ -86,6 +94,10 @@ def summarise(
     def levels_of(row: Row) -> list[Any]:
         return [row.category if f == "category" else row.factors.get(f) for f in factors]
 
+    def group_key(row: Row) -> tuple[Any, ...]:
+        return row.model, bool(row.outcomes.get("forced")), *levels_of(row)
+
+    parts = parts or [run]
     rules = (manifest.get("policy") or {}).get("rules", {})
     real = {n for n, model in models.items() if not is_baseline(model)}
     played = {n for n in real if not is_logged(models[n])}  # Those whose worlds have a key.
@@ -93,12 +105,13 @@ def summarise(
     tallies: dict[tuple[Any, ...], GroupTally] = defaultdict(GroupTally)
     contrasts, changes, by_rule = ContrastTally(design, models), Tally(), Tally()
     twins, unknowns = TwinTally(factors), UnknownTally()
+    prose = ProseTally([part.manifest for part in parts])
     failed: list[str] = []
     best: list[Row] = []
     for _, members in groupby(run.rows(by_cluster=True), lambda row: row.cluster):
         cluster, by_group = list(members), defaultdict(list)
         for row in cluster:
-            by_group[row.model, bool(row.outcomes.get("forced")), *levels_of(row)].append(row)
+            by_group[group_key(row)].append(row)
         for key, rows in by_group.items():
             tallies[key].add_trials(rows)
         if rules:
@@ -110,6 +123,7 @@ def summarise(
             contrasts.add(worlds)
         twins.add(cluster)
         unknowns.add(cluster)
+        prose.add(cluster)
         also(cluster)
         failed += _failed_by_all(cluster, played)
         unlike, _ = distinct(best + cluster, lambda r: (r.model, r.invalid_reason, id(r.outcomes)))
@@ -117,6 +131,14 @@ def summarise(
     groups = [
         tally.group(model, dict(zip(factors, levels, strict=True)), forced)
         for (model, forced, *levels), tally in tallies.items()
+    ]
+    check = prose.check()
+    is_sampled = check.reader and any(group.reviewed for group in groups)
+    drawn = (each for part in parts for each in drawn_rows(part)) if is_sampled else ()
+    sample = map_reduce(drawn, lambda each: group_key(each.row))
+    groups = [
+        with_reader(group, check, sample.get(key, []))
+        for key, group in zip(tallies, groups, strict=True)
     ]
     groups.sort(key=lambda g: (_order(g.condition, arms), g.forced, [*models].index(g.model)))
     censored = ((g, tallies[g.model, g.forced, *g.condition.values()].censoring) for g in groups)
@@ -140,6 +162,7 @@ def summarise(
         failed_by_every_model=failed,
         instructive_trial=best[0].trial if best else None,
         unknown=unknowns.found(),
+        prose=check,
         outdated_scores=run.outdated_scores(),
         never_called=sorted(
             {g.model for g in groups if g.model in played and g.condition.get("answer") != "text"}

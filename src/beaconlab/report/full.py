@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from beaconlab.analysis.results import Results
 from beaconlab.report.document import Report, Section
-from beaconlab.report.sections import behaviour, checks, conditions, shared, worlds
+from beaconlab.report.sections import behaviour, checks, conditions, prose, shared, worlds
 from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.headline import headline
 from beaconlab.report.sections.rules import by_rule
@@ -23,6 +23,7 @@ def _replays_if_any(results: Results) -> Section | None:
 _SECTIONS = (
     headline,
     _by_rule,
+    prose.read_rates,
     behaviour.stages,
     behaviour.confusion,
     conditions.condition_map,
@@ -42,6 +43,7 @@ _SECTIONS = (
 # The other sections need an answer key, or conditions that were set on purpose.
 _WITHOUT_A_DESIGN = (
     _by_rule,
+    prose.read_rates,
     behaviour.outcomes,
     checks.unknown,
     checks.set_aside,
@@ -75,4 +77,7 @@ def full_report(results: Results, card: Card | None = None) -> Report:
         replace(each, tables=[table for table in each.tables if table.lines and table.columns])
         for each in filter(None, made)
     ]
+    # These qualify every section, so they go with the first, whichever that is.
+    warnings = [*results.summary.prose.notices(), *sections[0].warnings]
+    sections[0] = replace(sections[0], warnings=warnings)
     return Report(title, list(filter(None, lead)), sections)

@@ -17,6 +17,7 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections import shared
+from beaconlab.report.sections.prose import CORRECTED_LABEL, corrected_cell, correction_notes
 from beaconlab.report.sections.rules import by_rule
 from beaconlab.report.terminal import DIFFERENCES, Block, drawn, paired_legend
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
@@ -64,7 +65,8 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
     body = [*rates, *legends, *comparisons] if rates else [*comparisons, *legends]
     if is_of_logs(summary.manifest):  # The rules are what the user asked about.
         body = [*comparisons, "", *rates, *legends]
-    return drawn([*frozen, *shared.outdated(summary), *body, *_notes(summary)])
+    notices = [*frozen, *shared.outdated(summary), *summary.prose.notices()]
+    return drawn([*notices, *body, *_notes(summary)])
 
 
 def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
@@ -126,6 +128,8 @@ def _rate_tables(run: Overview, everything: bool) -> Iterator[Table]:
                 layer = OUTCOMES.get(name, OUTCOMES["valid_response"]).layer
                 part = "" if layer == "overall" else layer.upper()
                 lines.append(TableRow(words(name), list(map(figure_of, rates)), part))
+                if any(corrected := list(map(corrected_cell, rates))):
+                    lines.append(TableRow(f"  {CORRECTED_LABEL}", corrected, part))
         yield Table(heading, list(map(column, groups)), lines)
 
 
@@ -134,8 +138,7 @@ def _notes(summary: Summary) -> Iterator[str]:
         yield f"Provisional: {waiting:,} trials are of severe scenarios, and await `beacon review`."
     if settled := sum(group.reviewed for group in summary.groups):
         yield f"Reviewers' labels replace the scorer's in {settled:,} trials."
-    if reader := summary.manifest.get("reader"):
-        yield f"Model-labelled outcomes come from {reader}. `beacon check-reader` measures it."
+    yield from correction_notes(summary)
     for name, model in summary.manifest["models"].items():
         own = (Counter(group.invalid_reasons) for group in summary.groups if group.model == name)
         if reasons := sum(own, Counter[str]()):

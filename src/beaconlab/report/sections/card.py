@@ -91,7 +91,7 @@ def _access(manifest: Manifest) -> Iterator[str]:
             used = f"{model['calls']:,} calls, {price(model['cost'])}"
             yield f"{name} was run {how}: {days}, {used}."
     if reader := manifest.get("reader"):
-        yield f"Model-labelled outcomes come from {reader}."
+        yield f"{reader} labelled the agents' prose, and validity rests on its labels too."
 
 
 def _sampling(results: Results) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The first section of the full report: each model's main rates, beside the baselines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from beaconlab.analysis.index import Indexer
 from beaconlab.analysis.results import Results
@@ -8,6 +9,7 @@ from beaconlab.analysis.summary import Filters
 from beaconlab.core.factors import spelled
 from beaconlab.report.cells import PROVISIONAL, Cell, Figure, figure_of, linked, percent, words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.sections.prose import CORRECTED_LABEL, corrected_cell
 from beaconlab.report.sections.shared import FLOOR_DOES, model_warnings, outdated
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 
@@ -55,14 +57,30 @@ def headline(results: Results) -> Section:
     played = list(_stored_baselines(results, outcomes))
     notes = [_LEGEND]
     table = Table("", list(map(words, outcomes)), lines + played, over=[*QUESTIONS.values()])
+    table = _with_correction(results, table)
     if played:
         notes.append(
             f"Baselines that the run lacks were played when it ended, on up to "
             f"{MOST_WORLDS} of the same worlds. No baseline is evidence about a model."
+            + (" Their prose was not read." if results.summary.prose.reader else "")
         )
     reference = spelled(results.reference) or "every factor at its default"
     lead = f"In the reference condition: {reference}."
     return Section("answers", "Four questions", lead, [table], list(_warnings(results)), notes)
+
+
+def _with_correction(results: Results, table: Table) -> Table:
+    """Add the corrected rate of valid responses after the last column, if any model has one."""
+    cells = {
+        group.model: corrected_cell(group.outcomes.get("valid_response"))
+        for group in results.groups
+        if group.condition == results.reference
+    }
+    if not any(cells.values()):
+        return table
+    lines = [line._replace(cells=[*line.cells, cells.get(line.label)]) for line in table.lines]
+    over = [*table.over, QUESTIONS["valid_response"]]
+    return replace(table, columns=[*table.columns, CORRECTED_LABEL], lines=lines, over=over)
 
 
 def _warnings(results: Results) -> Iterator[str]:

@@ -8,6 +8,7 @@ from beaconlab.analysis.contrasts import ContrastResult
 from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.groups import Group
 from beaconlab.analysis.incentives import NO_CLAIM, REGIMES
+from beaconlab.analysis.prose import rests_on_reader
 from beaconlab.analysis.summary import Overview, Summary
 from beaconlab.analysis.twins import TWIN_RATES
 from beaconlab.core.factors import Levels, spelled
@@ -44,7 +45,10 @@ def declared(run: Overview) -> Section:
         figure = Figure.of_difference(each, 2 if each.interaction else 1)
         cell = linked(run, figure, run.filters(each.model, each.held | shared), each.outcome)
         label = f"{each.name}: {words(each.outcome)}"
-        label += " (model-labelled)" if OUTCOMES[each.outcome].layer == "model-labelled" else ""
+        if OUTCOMES[each.outcome].layer == "model-labelled":
+            label += " (model-labelled)"
+        elif run.summary.prose.reader and rests_on_reader(each.outcome):
+            label += " (partly model-labelled)"
         lines.append(TableRow(label, [cell], each.model, "; ".join(_compared(each, shared))))
     lead = (
         "The study named these before it was run. Each is the first condition less the second, in "
