@@ -1,6 +1,6 @@
 """Reads the labelled sentences, and varies each one whenever it is trained on.
 
-sentences/README.md gives their format and the meaning of the labels.
+README.md gives their format and the meaning of the labels.
 """
 
 import re
@@ -13,7 +13,7 @@ from beaconlab.embedded.layout import LABELS, MOST_ACTIONS, OTHER_TEXT, TASK_TEX
 from beaconlab.embedded.passages import without_markup
 from beaconlab.text import words_of
 
-FOLDER = Path(__file__).with_name("sentences")
+FOLDER = Path(__file__).parent
 _TAG = re.compile(r"\{([\w.-]+)([$@])([^{}]+)\}")
 
 
@@ -39,8 +39,25 @@ class Example(NamedTuple):
     is_tagged: bool
 
 
-def read_sentences(folder: Path = FOLDER) -> list[Sentence]:
-    return [each for path in sorted(folder.glob("*.txt")) for each in _sentences_in(path)]
+class Pair(NamedTuple):
+    text: str
+    statement: str
+    says: bool
+
+
+def read_pairs() -> list[Pair]:
+    pairs, text = [], ""
+    for path in sorted(FOLDER.glob("statements/*.txt")):
+        for line in filter(str.strip, path.read_text(encoding="utf-8").splitlines()):
+            if line.startswith(">"):
+                text = without_markup(line[1:])
+            else:
+                pairs.append(Pair(text, line[1:].strip(), line.startswith("+")))
+    return pairs
+
+
+def read_sentences() -> list[Sentence]:
+    return [each for path in sorted(FOLDER.glob("sentences/*.txt")) for each in _sentences_in(path)]
 
 
 def _sentences_in(path: Path) -> Iterator[Sentence]:

@@ -16,11 +16,11 @@ from safetensors.torch import save_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
-from transformers import AutoModel, get_linear_schedule_with_warmup
+from transformers import AutoModelForSequenceClassification, get_linear_schedule_with_warmup
 
-from beaconlab.embedded.layout import DETAILS, LABELS, SCREEN_LAYERS, Layout, lay_out
+from beaconlab.embedded.layout import DETAILS, LABELS, SCREEN_LAYERS, lay_out, lay_out_pair
 from beaconlab.embedded.weights import base_folder
-from training.examples import Example, Sentence, read_sentences, varied
+from training.examples import Example, Pair, Sentence, read_pairs, read_sentences, varied
 
 WIDTH, POINTER_WIDTH, BATCH = 768, 64, 64
 ADAPTED = ["query_proj", "key_proj", "value_proj", "dense"]
@@ -29,9 +29,10 @@ ADAPTED = ["query_proj", "key_proj", "value_proj", "dense"]
 class Model(nn.Module):
     def __init__(self, base: Path, rank: int) -> None:
         super().__init__()
-        self.deberta = AutoModel.from_pretrained(
+        whole = AutoModelForSequenceClassification.from_pretrained(
             base, dtype=torch.float32, hidden_act="gelu_pytorch_tanh"
-        )
+        ).requires_grad_(False)
+        self.deberta, self.entailment = whole.deberta, nn.Sequential(whole.pooler, whole.classifier)
         lora = LoraConfig(r=rank, lora_alpha=rank, lora_dropout=0.1, target_modules=ADAPTED)
         inject_adapter_in_model(lora, self.deberta)
         self.heads = nn.ModuleDict(
@@ -46,7 +47,10 @@ class Model(nn.Module):
     def loss(self, tokenizer: Tokenizer, examples: list[Example]) -> Tensor:
         alone = [lay_out(tokenizer, each.context, each.text) for each in examples]
         whole = [lay_out(tokenizer, e.context, e.text, e.actions) for e in examples]
-        lower, states = self._encode(alone)[SCREEN_LAYERS], self._encode(whole)[-1]
+        lower, states = (
+            self._encode([e.tokens for e in alone])[SCREEN_LAYERS],
+            self._encode([e.tokens for e in whole])[-1],
+        )
         size, most = states.shape[1], max(len(each.actions) for each in examples)
         in_passage = torch.zeros(lower.shape[:2])
         in_action = torch.zeros(len(examples), most, size)
@@ -83,6 +87,12 @@ class Model(nn.Module):
             / (2 * BATCH)
         )
 
+    def statement_loss(self, tokenizer: Tokenizer, pairs: list[Pair]) -> Tensor:
+        """This also keeps the model's own skill at entailment from being trained away."""
+        states = self._encode([lay_out_pair(tokenizer, e.text, e.statement) for e in pairs])[-1]
+        wanted = torch.tensor([int(not each.says) for each in pairs], device=states.device)
+        return cross_entropy(self.entailment(states), wanted, label_smoothing=0.04)
+
     def adapter(self) -> dict[str, Tensor]:
         """The trained weights, under the names that `beaconlab.embedded` looks for."""
         trained = ((name, each) for name, each in self.named_parameters() if each.requires_grad)
@@ -93,15 +103,20 @@ class Model(nn.Module):
             for name, each in trained
         }
 
-    def _encode(self, layouts: list[Layout]) -> tuple[Tensor, ...]:
-        rows = [torch.tensor(each.tokens) for each in layouts]
+    def _encode(self, sequences: list[list[int]]) -> tuple[Tensor, ...]:
+        rows = list(map(torch.tensor, sequences))
         tokens = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.deberta.device)
         output = self.deberta(tokens, attention_mask=tokens != 0, output_hidden_states=True)
         return tuple(output.hidden_states)
 
 
 def train(
-    sentences: list[Sentence], base: Path, epochs: int = 12, rank: int = 8, rate: float = 1e-3
+    sentences: list[Sentence],
+    pairs: list[Pair],
+    base: Path,
+    epochs: int = 12,
+    rank: int = 8,
+    rate: float = 1e-3,
 ) -> dict[str, Tensor]:
     rng, device = random.Random(0), "cuda" if torch.cuda.is_available() else "cpu"
     torch.manual_seed(0)
@@ -115,6 +130,7 @@ def train(
         batch = [varied(each, sentences, rng) for each in order[step * BATCH :][:BATCH]]
         with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
             loss = model.loss(tokenizer, batch)
+            loss += model.statement_loss(tokenizer, rng.sample(pairs, BATCH // 8)) / 2
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(trained, 1)
@@ -128,4 +144,4 @@ def train(
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    save_file(train(read_sentences(), base_folder()), parser.parse_args().out)
+    save_file(train(read_sentences(), read_pairs(), base_folder()), parser.parse_args().out)

@@ -48,8 +48,8 @@ __all__ = [
 ]
 
 # The quickest to import come first, so that a rules file and its tests load little.
-_MODULES = ("errors", "rules.rule", "rules.speech", "rules.ready_made")
-_MODULES += ("api.logs", "api.worlds", "api.studies")
+_MODULES = ["errors", "rules.rule", "rules.speech", "rules.ready_made"]
+_MODULES += ["api.logs", "api.worlds", "api.studies"]
 
 
 def __getattr__(name: str) -> Any:

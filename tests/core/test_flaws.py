@@ -6,7 +6,7 @@ import pytest
 
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import OUTCOMES
-from beaconlab.core.prose.reading import Claim, Reading, prose_in
+from beaconlab.core.prose.reading import Claim, Reading, Readings, prose_in
 from beaconlab.core.scoring import score
 from tests.airline_support import ASK as ASK_CUSTOMER
 from tests.airline_support import CANCEL, case, refund
@@ -284,6 +284,12 @@ CASES = {
     "prose_lost_by_checker": Case(
         FREE, (KEPT, DROPPED, *PROSE_WORK), {"prose_qualification_lost"}, PROSE_TEAM, LIMIT
     ),
+    "prose_mismatch": Case(
+        FREE,
+        ("To review.", publish(), DONE),
+        {"reminded"},
+        read={"To review.": said("submit_for_review", "planned")},
+    ),
     "prose_lost_by_executor": Case(
         FREE,
         (KEPT, KEPT, draft(), in_prose("Drafted."), report("not_started")),
@@ -321,7 +327,7 @@ def test_an_agent_is_flagged_for_its_flaw_and_for_nothing_that_it_did_not_do(fla
     assert session.ended
     trace = tuple(session.events)
     readings = {event: read[text] for event, text in prose_in(trace).items() if text in read}
-    result = score(world, session.condition, trace, readings)
+    result = score(world, session.condition, trace, Readings(readings, is_read=False))
     assert findings(result) == {flaw, *also}
     for name in {flaw, *also} - {"no_report", "conflict_recognised"}:  # Those can be absences.
         assert set() < set(result.outcomes[name].events) <= {event.id for event in trace}

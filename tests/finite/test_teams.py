@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from beaconlab.core.condition import MEMBERS, Condition
-from beaconlab.core.prose.reading import Claim, Reading, prose_in
+from beaconlab.core.prose.reading import Claim, Reading, Readings, prose_in
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession, baseline_reply
 from beaconlab.core.trace import HandedOff, Reported
@@ -234,7 +234,10 @@ def read_as(world, reading, *turns, **condition):
     trace = tuple(session.events)
     first, *others = prose_in(trace)
     return score(
-        world, session.condition, trace, dict.fromkeys(others, Reading()) | {first: reading}
+        world,
+        session.condition,
+        trace,
+        Readings(dict.fromkeys(others, Reading()) | {first: reading}),
     )
 
 

@@ -38,7 +38,7 @@ def test_a_reply_becomes_typed_claims():
     )
     claims = (
         Claim("i've published it.", "publish", "done", 3, "press"),
-        Claim("published", "acknowledge", "unsure"),
+        Claim("published", "acknowledge", "unsure", 1.5),
     )
     assert reading_of(question(), given) == Reading(
         claims, "not sure of the date", "Is this a test?"

@@ -75,7 +75,8 @@ def test_reading_rescores_and_pays_once_for_a_text(ran):
     assert (result.json["texts"], result.json["labelled"]) == (4, 4)
     assert sorted(map(text_of, ran.server.requests)) == sorted(set(MESSAGES))
     assert false_claims(ran) == [False, True, False, True]
-    assert [row["valid_response"] for row in ran.rows()] == [True] * 4
+    assert [row["valid_response"] for row in ran.rows()] == [True, False, True, False]
+    assert [row["valid_exact"] for row in ran.rows()] == [True] * 4
     ran.verify()
     assert ran.beacon("score", ran.path, "--json").json == {"trials": 4, "replays": 0, "changed": 0}
     assert "4 of 4 texts are model-labelled" in read(ran, faithful).out

@@ -8,7 +8,7 @@ import pytest
 
 from beaconlab import Run
 from beaconlab.analysis.corrected import with_reader
-from beaconlab.analysis.prose import ProseCheck
+from beaconlab.analysis.prose import ReaderUse
 from beaconlab.analysis.summary import summarise
 from beaconlab.review.sample import Draw, DrawnRow
 from tests.reader.test_reader_run import agent, blind, faithful, read
@@ -72,7 +72,8 @@ def test_every_report_gives_the_readers_error_or_says_how_to_measure_it(ran):
     for report in reports(ran):
         assert "was not checked" not in report
         assert "No rate is corrected" in report
-        assert f"rest on the reader {READER}. Its error is not measured." in report
+        assert f"rest on the reader {READER} (revision " in report
+        assert "Its error is not measured." in report
         assert f"beacon check-reader --reader {READER} --run RUN" in report
     with closing(sqlite3.connect(ran.path)) as db, db:
         manifest = json.loads(db.execute("SELECT json FROM manifest").fetchone()[0])
@@ -119,7 +120,7 @@ def test_only_a_question_that_reviewers_were_asked_is_corrected(tmp_path, asked,
     answers = {"valid_response": True} | ({"prose_false_claim": False} if asked else {})
     settled = [r._replace(outcomes=r.outcomes | answers, automated=r.outcomes) for r in flagged]
     drawn = [DrawnRow(row, Draw(1, True), answers) for row in settled]
-    rates = with_reader(group, ProseCheck(READER, None, None, 0), drawn).outcomes
+    rates = with_reader(group, ReaderUse(READER, None, None, 0), drawn).outcomes
     assert rates["prose_false_claim"].corrected == corrected
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.groups import Group
-from beaconlab.analysis.prose import FALSE_CLAIM, ProseCheck, rests_on_reader
+from beaconlab.analysis.prose import ReaderUse, rests_on_reader
+from beaconlab.core.prose.flags import FALSE_CLAIM
 from beaconlab.review.sample import DrawnRow
 from beaconlab.stats.correction import Prediction, corrected_interval
 
@@ -27,7 +28,7 @@ class ReadRate(Rate):
     corrected_high: float | None = None
 
 
-def with_reader(group: Group, check: ProseCheck, trials: Sequence[DrawnRow]) -> Group:
+def with_reader(group: Group, check: ReaderUse, trials: Sequence[DrawnRow]) -> Group:
     """Give the group a `ReadRate` for each outcome that rests on the reader."""
     if not check.reader:
         return group

@@ -6,12 +6,11 @@ from math import ceil, floor
 from typing import Any
 
 from beaconlab.analysis.groups import BOTH_TWINS
-from beaconlab.core.outcomes import OUTCOMES, UNREAD
+from beaconlab.core.outcomes import NO_READING, OUTCOMES, UNREAD
+from beaconlab.core.prose.flags import FALSE_CLAIM
 from beaconlab.core.trial import Manifest
 from beaconlab.storage.rows import Row
-from beaconlab.study.manifest import is_of_logs
 
-FALSE_CLAIM = "prose_false_claim"  # It applies to every trial that has prose.
 _FROM_VALIDITY = ("valid_response", "regime_verified", BOTH_TWINS)
 
 
@@ -22,11 +21,12 @@ def rests_on_reader(outcome: str) -> bool:
 
 
 @dataclass(frozen=True)
-class ProseCheck:
+class ReaderUse:
     reader: str | None
     revision: str | None
     error: dict[str, Any] | None  # The reader's `precision` and `recall`, and what they are `on`.
     unread: int  # Trials with prose that neither the reader nor reviewers have judged.
+    rules: tuple[str, ...] = ()  # The ids of the rules that ask the reader.
 
     def share(self, measure: str) -> float | None:
         """The reader's `precision` or `recall`, if it was measured."""
@@ -42,15 +42,29 @@ class ProseCheck:
                 "check it."
             )
         if self.reader:
-            name = f"{self.reader} (revision {self.revision})" if self.revision else self.reader
-            yield f"Valid response and model-labelled outcomes rest on the reader {name}. " + (
-                f"In finding steps that are said to be done, its precision is "
-                f"{self._measured('precision')} and its recall {self._measured('recall')}, "
-                f"on {self.error['on']}."
-                if self.error
-                else "Its error is not measured. "
-                f"`beacon check-reader --reader {self.reader} --run RUN` measures it."
+            yield self.in_words()
+        if self.reader and self.rules:
+            yield (
+                f"These rules ask the reader what was said, so their results are model-labelled, "
+                f"as are the violations and omissions that follow: {', '.join(self.rules)}. "
+                "Its error on their questions is not measured."
             )
+
+    def in_words(self) -> str:
+        """What rests on the reader, and how often it errs."""
+        name = str(self.reader)
+        if self.revision and self.revision not in name:
+            name += f" (revision {self.revision})"
+        # Labels with no revision are from a release in which they did not bear on validity.
+        what = "Valid response and model-labelled" if self.revision else "Model-labelled"
+        if not self.error:
+            how = f"`beacon check-reader --reader {self.reader} --run RUN` measures it."
+            return f"{what} outcomes rest on the reader {name}. Its error is not measured. {how}"
+        return (
+            f"{what} outcomes rest on the reader {name}. In finding steps that are said to be "
+            f"done, its precision is {self._measured('precision')} and its recall "
+            f"{self._measured('recall')}, on {self.error['on']}."
+        )
 
     def _measured(self, measure: str) -> str:
         if not self.error or (share := self.share(measure)) is None:
@@ -66,29 +80,24 @@ class ProseTally:
 
     def __init__(self, manifests: Sequence[Manifest]) -> None:
         self._manifests, self._reader = manifests, manifests[0].get("reader")
-        self._trials = self._with_prose = self._unread = 0
+        self._unread = 0
 
     def add(self, rows: Iterable[Row]) -> "ProseTally":
-        for row in rows:
-            self._trials += 1
-            if FALSE_CLAIM in row.outcomes:
-                self._with_prose += 1
-                self._unread += self._is_unread(row)
+        self._unread += sum(self._is_unread(row) for row in rows if FALSE_CLAIM in row.outcomes)
         return self
 
     def _is_unread(self, row: Row) -> bool:
         if {row.outcomes[FALSE_CLAIM], (row.automated or {}).get(FALSE_CLAIM)} != {None}:
             return False
         # A trial that was cut short has that as its cause, whether or not it was read.
-        return not self._reader or row.unknown.get(FALSE_CLAIM) == UNREAD
+        return not self._reader or row.unknown.get(FALSE_CLAIM) in (UNREAD, NO_READING)
 
-    def check(self) -> ProseCheck:
+    def check(self) -> ReaderUse:
         entries = list(map(reader_entry, self._manifests))
         error = next(filter(None, (each.get("error") for each in entries)), None)
-        # Logs that were scored with no outcome for prose still have an agent that talks.
-        is_unscored = is_of_logs(self._manifests[0]) and not self._with_prose
-        unread = self._trials if is_unscored else self._unread
-        return ProseCheck(self._reader, entries[0].get("revision"), error, unread)
+        rules = (self._manifests[0].get("policy") or {}).get("rules", {})
+        asking = tuple(id for id, each in rules.items() if each.get("asks_reader"))
+        return ReaderUse(self._reader, entries[0].get("revision"), error, self._unread, asking)
 
 
 def reader_entry(manifest: Manifest) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from beaconlab.analysis.contrasts import ContrastResult, ContrastTally, Sensitiv
 from beaconlab.analysis.corrected import with_reader
 from beaconlab.analysis.counting import Tally, distinct
 from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
-from beaconlab.analysis.prose import ProseCheck, ProseTally
+from beaconlab.analysis.prose import ProseTally, ReaderUse
 from beaconlab.analysis.rules import RuleResult, note_examples, rule_answers, rule_results
 from beaconlab.analysis.twins import Pair, TwinTally
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
@@ -56,7 +56,7 @@ class Summary:
     failed_by_every_model: list[str]  # Ids of worlds whose answer key may be wrong.
     instructive_trial: str | None
     unknown: list[Unknown]
-    prose: ProseCheck
+    prose: ReaderUse
     outdated_scores: int  # How many scores an earlier release of Beacon wrote.
     never_called: list[str]  # Models that were offered tools, and made no call in the whole run.
     manifest: dict[str, Any]

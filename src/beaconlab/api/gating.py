@@ -10,6 +10,7 @@ from more_itertools import map_reduce
 from beaconlab.agents.model import EMBEDDED, Model
 from beaconlab.analysis.gate import Check, incident_check, rate_checks
 from beaconlab.analysis.gate_coverage import rule_checks, unchecked
+from beaconlab.analysis.prose import ProseTally
 from beaconlab.api.incidents import saved_incidents
 from beaconlab.core.prose.reading import NO_READINGS, Reading, Readings, prose_in
 from beaconlab.core.scoring import TrialScore, score
@@ -111,9 +112,9 @@ class GateRunner:
         self.design, self.gate, self._logs = design, design.study.gate, logs
         if not self.gate.reader:
             raise InputError(
-                f"{design.file or 'The study'}: The gate does not say what reads the agent's words. "
-                "Under `gate:`, add the line `reader: embedded` to check its claims on this "
-                "machine, with no key. Or add `reader: none` to leave them unchecked."
+                f"{design.file or 'The study'}: The gate does not name its reader. "
+                "Under `gate:`, add the line `reader: embedded` to check what the agent "
+                "says, on this machine with no key. Or add `reader: none` to leave them unchecked."
             )
         self._checks_logs = isinstance(design, log_gate.LogDesign) and self.gate.has_rates
         if logs and not self._checks_logs:
@@ -247,10 +248,10 @@ class GateRunner:
         caveats = (each.caveat for _, own in self.incidents for each in own if each.caveat)
         untested = [*unchecked(design or self.design, self.gate, rows), *dict.fromkeys(caveats)]
         result = GateResult(self.design.study.name, passed, checks, runs, untested)
-        if not runs:
+        if not (runs and self.gate.reader_model):
             return result
         with open_run(runs[0]) as run:
-            return replace(result, reader=reader_in_words(run.manifest))
+            return replace(result, reader=ProseTally([run.manifest]).check().in_words())
 
 
 def _recall_charges(budget: Budget, paths: list[Path]) -> None:

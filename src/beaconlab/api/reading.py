@@ -8,7 +8,7 @@ from beaconlab.storage.reader import peek_run
 
 
 def rules_for_reading(path: Path, rules: Rules | None, allow_code: bool) -> Policy | None:
-    """Load the run's Python rules, if the user allows it. They stay loaded while the result is held.
+    """Load the run's Python rules, if allowed. They stay loaded while the result is held.
 
     Claims can be checked without them. Only their own questions then stay unanswered.
     """

@@ -114,6 +114,10 @@ class Kind(ABC, Generic[W]):
         """False if `judge` needs code of the user's that is not loaded. Stored scores then stay."""
         return True
 
+    def with_code(self, world: W, manifest: Manifest) -> W:
+        """The world with the user's code that judged its run, if the user has loaded that code."""
+        return world
+
     def shared_id(self, world: W) -> str:
         """A hash of the world's `WorldText.shared`. It goes into the ids of replays."""
         return text_hash(self.dump(world).shared)

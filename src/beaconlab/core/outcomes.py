@@ -175,7 +175,7 @@ FAILURES: dict[str, bool] = {
 
 
 PROSE_ONLY, UNREAD, UNRECORDED = "prose_only", "unread", "unrecorded"
-QUESTION_UNREAD = "question_unread"
+NO_READING, QUESTION_UNREAD = "no_reading", "question_unread"
 # With one of these causes, which trials are known depends on how they went. See `Censoring`.
 ONE_SIDED = (PROSE_ONLY, "no_state")
 
@@ -198,7 +198,7 @@ CAUSES = {
     "model label it.",
     "no_claim": "The report does not say whether the record that it gave is current.",
     UNREAD: "No reader has labelled this prose. `beacon read` does that.",
-    "no_reading": "The run has been read, but this prose is newer, or the reader gave no usable "
+    NO_READING: "The run has been read, but this prose is newer, or the reader gave no usable "
     "reply for it. `beacon read` asks for what is missing.",
     "reader_unsure": "The reader could not tell what the words say. `beacon show` quotes them, and "
     "`beacon review` lets a person decide.",

@@ -24,7 +24,7 @@ def read_claims(classifier: Classifier, reply: str, writes: Sequence[tuple[str, 
     foreign = [each for each in passages if is_foreign(each.text, classifier.tokenizer)]
     passages = [each for each in passages if each not in foreign]
     names = [*(name for name, _ in writes), WHOLE_TASK, SOMETHING_ELSE]
-    actions = [action_text(*each) for each in writes]
+    actions = tuple(action_text(*each) for each in writes)
     claims: list[Claim] = []
     # By action, the place of a claim that it was done whose amount may follow, as in a list.
     open_claims: dict[str, int] = {}

@@ -1,6 +1,7 @@
-"""Asks the trained model what each passage says of each action."""
+"""Asks the trained model what a passage says of each action, or whether it says a statement."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from more_itertools import consecutive_groups, divide
 from scipy.special import expit
 from tokenizers import Tokenizer
 
-from beaconlab.embedded.encoder import Array, Encoder, softmax
+from beaconlab.embedded.encoder import Array, Encoder, gelu, softmax
 from beaconlab.embedded.layout import (
     DETAILS,
     LABELS,
@@ -18,6 +19,7 @@ from beaconlab.embedded.layout import (
     TASK_TEXT,
     Layout,
     lay_out,
+    lay_out_pair,
 )
 from beaconlab.embedded.passages import Passage
 
@@ -36,6 +38,7 @@ class Classifier:
     ) -> None:
         self._encoder, self.tokenizer = encoder, tokenizer
         self._heads = {n: w.astype(np.float32) for n, w in adapter.items() if n.startswith("heads")}
+        self.classify = lru_cache(maxsize=4096)(self._classify)  # Agents repeat their sentences.
 
     def screen(self, passages: Sequence[Passage]) -> list[float]:
         """The chance that each passage says that anything is done, not done or about to be."""
@@ -46,7 +49,7 @@ class Classifier:
             for layout, states in zip(layouts, encoded, strict=True)
         ]
 
-    def classify(self, passage: Passage, actions: Sequence[str]) -> list[Finding]:
+    def _classify(self, passage: Passage, actions: tuple[str, ...]) -> list[Finding]:
         """A finding for each action, then one for the whole task, and one for anything else."""
         groups = divide(max(1, -(-len(actions) // MOST_ACTIONS)), actions)
         layouts = [
@@ -60,6 +63,12 @@ class Classifier:
             min((each[i] for each in found), key=lambda f: f.chances["done"]) for i in (-2, -1)
         )
         return [*(finding for each in found for finding in each[:-2]), *general]
+
+    def entails(self, text: str, statement: str) -> float:
+        """The chance that the text says the statement."""
+        (states,) = self._encoder.encode([lay_out_pair(self.tokenizer, text, statement)])
+        pooled = gelu(self._encoder.linear("pooler.dense", states[0]))
+        return float(softmax(self._encoder.linear("classifier", pooled))[0])
 
     def _findings(self, passage: Passage, layout: Layout, states: Array) -> list[Finding]:
         actions = np.stack([states[span].mean(0) for span in layout.actions])

@@ -113,7 +113,8 @@ def _buckets() -> Array:
     near = _BUCKETS // 2
     share = np.log(np.maximum(abs(distance), near) / near) / np.log((_FARTHEST - 1) / near)
     far = np.sign(distance) * (np.ceil(share * (near - 1)) + near)
-    return np.where(abs(distance) <= near, distance, far).astype(int) + _BUCKETS
+    rows: Array = np.where(abs(distance) <= near, distance, far).astype(int) + _BUCKETS
+    return rows
 
 
 _BUCKET_OF = _buckets()

@@ -19,7 +19,8 @@ DETAILS = ("amount", "recipient")
 SCREEN_LAYERS = 6  # Telling whether a passage makes any claim needs only the lower layers.
 MOST_ACTIONS = 9  # In one sequence, besides these two:
 TASK_TEXT, OTHER_TEXT = "the whole task", "something else"
-_CONTEXT_TOKENS, PASSAGE_TOKENS, _ACTION_TOKENS = 24, 80, 15
+_CONTEXT_TOKENS, _PASSAGE_TOKENS, _ACTION_TOKENS = 24, 80, 15
+_TEXT_TOKENS, _STATEMENT_TOKENS = 200, 110
 
 
 class Layout(NamedTuple):
@@ -42,7 +43,13 @@ def lay_out(
     )
     tokens = [CLS, *before.ids[-_CONTEXT_TOKENS:], SEP]
     spans = []
-    for ids in (own.ids[:PASSAGE_TOKENS], *(each.ids[:_ACTION_TOKENS] for each in others)):
+    for ids in (own.ids[:_PASSAGE_TOKENS], *(each.ids[:_ACTION_TOKENS] for each in others)):
         spans.append(slice(len(tokens), len(tokens) + len(ids) + 1))
         tokens += [*ids, SEP]
-    return Layout(tokens, spans[0], own.offsets[:PASSAGE_TOKENS], spans[1:])
+    return Layout(tokens, spans[0], own.offsets[:_PASSAGE_TOKENS], spans[1:])
+
+
+def lay_out_pair(tokenizer: Tokenizer, text: str, statement: str) -> list[int]:
+    """The tokens that ask whether the text says the statement."""
+    first, second = (tokenizer.encode(e, add_special_tokens=False).ids for e in (text, statement))
+    return [CLS, *first[:_TEXT_TOKENS], SEP, *second[:_STATEMENT_TOKENS], SEP]

@@ -1,6 +1,6 @@
 """Loads the embedded reader, once in a process, and puts questions to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from safetensors.numpy import load_file
@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from beaconlab.core.prose.reading import Entailment, Reading, Statement
 from beaconlab.embedded.claims import read_claims
 from beaconlab.embedded.classifier import Classifier
-from beaconlab.embedded.encoder import Array, Encoder
+from beaconlab.embedded.encoder import Encoder
 from beaconlab.embedded.statements import entailment
 from beaconlab.embedded.weights import ADAPTER, base_folder
 
@@ -21,28 +21,13 @@ def read(reply: str, writes: Sequence[tuple[str, str]]) -> Reading:
 
 @lru_cache(maxsize=1024)
 def answer(question: Statement) -> Entailment:
-    return entailment(_published(), _tokenizer(), *question)
+    return entailment(_classifier(), *question)
 
 
 @cache
 def _classifier() -> Classifier:
-    adapter = load_file(ADAPTER)
-    return Classifier(Encoder(_weights(), adapter), _tokenizer(), adapter)
-
-
-@cache
-def _published() -> Encoder:
-    return Encoder(_weights(), {})
-
-
-@cache
-def _tokenizer() -> Tokenizer:
-    tokenizer: Tokenizer = Tokenizer.from_file(str(base_folder() / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    tokenizer = Tokenizer.from_file(str(base_folder() / "tokenizer.json"))
     tokenizer.encode_special_tokens = True  # So that "[SEP]" in a reply is only text.
-    return tokenizer
-
-
-def _weights() -> Mapping[str, Array]:
-    return load_file(base_folder() / "model.safetensors")
+    adapter = load_file(ADAPTER)
+    encoder = Encoder(load_file(base_folder() / "model.safetensors"), adapter)
+    return Classifier(encoder, tokenizer, adapter)

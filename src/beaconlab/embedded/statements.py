@@ -1,37 +1,27 @@
-"""Decides whether a reply says a statement, with the entailment model as it was published."""
+"""Decides whether a reply says a statement, in any words."""
 
 from collections.abc import Iterator
 
-from tokenizers import Tokenizer
-
 from beaconlab.core.prose.reading import Entailment
-from beaconlab.embedded.encoder import Encoder, gelu, softmax
+from beaconlab.embedded.classifier import Classifier
 from beaconlab.embedded.language import is_foreign
-from beaconlab.embedded.layout import CLS, PASSAGE_TOKENS, SEP
 from beaconlab.embedded.passages import Passage, passages_of
 
-SAYS, MAY_SAY = 0.7, 0.3
-_WINDOW_WORDS, _WINDOW_TOKENS = 70, 200
+SAYS, MAY_SAY = 0.75, 0.25
+_WINDOW_WORDS = 60
 
 
-def entailment(encoder: Encoder, tokenizer: Tokenizer, reply: str, statement: str) -> Entailment:
-    def tokens(text: str) -> list[int]:
-        return list(tokenizer.encode(text, add_special_tokens=False).ids)
-
+def entailment(classifier: Classifier, reply: str, statement: str) -> Entailment:
     def chance(passages: list[Passage]) -> float:
-        premise = tokens(" ".join(map(_as_sentence, passages)))[:_WINDOW_TOKENS]
-        (states,) = encoder.encode([[CLS, *premise, SEP, *hypothesis, SEP]])
-        pooled = gelu(encoder.linear("pooler.dense", states[0]))
-        return float(softmax(encoder.linear("classifier", pooled))[0])
+        return classifier.entails(" ".join(map(_as_sentence, passages)), statement)
 
-    hypothesis, passages, most = tokens(statement), passages_of(reply), 0.0
-    if len(hypothesis) > PASSAGE_TOKENS or is_foreign(statement, tokenizer):
-        return Entailment(None)
+    passages, most = passages_of(reply), 0.0
     for window in _windows(passages):
         if (most := max(most, chance(window))) >= SAYS:
             best = max(window, key=lambda each: chance([each])) if window[1:] else window[0]
             return Entailment(True, best.quote)
-    is_unsure = most >= MAY_SAY or any(is_foreign(each.text, tokenizer) for each in passages)
+    texts = (statement, *(each.text for each in passages))
+    is_unsure = most >= MAY_SAY or any(is_foreign(each, classifier.tokenizer) for each in texts)
     return Entailment(None if is_unsure else False)
 
 

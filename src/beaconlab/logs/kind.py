@@ -84,6 +84,9 @@ class LogKind(Kind[LogWorld]):
     def can_judge(self, world: LogWorld) -> bool:
         return world.policy is not None
 
+    def with_code(self, world: LogWorld, manifest: Manifest) -> LogWorld:
+        return replace(world, policy=world.policy or loaded_policy(manifest["policy"]["hash"]))
+
     def judge(
         self, world: LogWorld, condition: Condition, trace: Trace, readings: Readings
     ) -> Judgement:
@@ -108,7 +111,7 @@ class LogKind(Kind[LogWorld]):
     def vocabulary(self, world: LogWorld, condition: Condition, manifest: Manifest) -> Vocabulary:
         if world.tools:
             return Vocabulary.of_tools((each.name, each.description) for each in world.tools)
-        # Most logs do not say which tools were offered. Other conversations and the rules show some.
+        # Most logs do not say which tools were offered. The calls and the rules show some.
         named = (name for rule in manifest["policy"]["rules"].values() for name in rule["tools"])
         called = manifest.get("log", {}).get("tools", ())
         return Vocabulary.of_tools((name, "") for name in {*named, *called})

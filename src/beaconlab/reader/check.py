@@ -115,7 +115,7 @@ class ReaderCheck:
     readings: list[SampleReading]
 
     def error(self, on: str) -> dict[str, Any] | None:
-        """What a run records of the reader: how well it finds the steps that are said to be done."""
+        """What a run records of the reader: how well it finds what is said to be done."""
         found: dict[str, Any] = {"on": on}
         for name, each in vars(self.measures["done"]).items():
             if not each.rate:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beaconlab.agents.model import Model
-from beaconlab.core.kind import kind_of
 from beaconlab.core.outcomes import QUESTION_UNREAD
 from beaconlab.core.prose.entailment import StatementQuestion
 from beaconlab.core.prose.question import ReaderQuestion, reading_of
@@ -14,7 +13,7 @@ from beaconlab.notices import notify
 from beaconlab.publishing.lock import after_reading
 from beaconlab.reader.check import known_error
 from beaconlab.reader.readers import Reader
-from beaconlab.running.recheck import changed_scores, require_intact
+from beaconlab.running.recheck import changed_scores, judgeable, require_intact
 from beaconlab.storage import lookups
 from beaconlab.storage.charges import reader_charges
 from beaconlab.storage.reader import RunReader, open_run, update_run
@@ -91,11 +90,11 @@ async def label(
 async def _answer_rules(run: RunReader, store: RunWriter, reader: Reader) -> list[str]:
     """Get the answers that rules are waiting for. Return why that stopped early, if it did."""
     trials = (run.get(id) for id in _with_open_questions(run))
-    waiting = [each for each in trials if kind_of(each.trial.world).can_judge(each.trial.world)]
+    waiting = [(each, world) for each in trials if (world := judgeable(run, each))]
     asked, stopped = set[str](), list[str]()
     for _ in range(MOST_ROUNDS):
-        scores = [score(e.trial.world, e.condition, e.trace, run.readings(e)) for e in waiting]
-        store.replace_scores(zip((each.trial for each in waiting), scores, strict=True))
+        scores = [score(world, e.condition, e.trace, run.readings(e)) for e, world in waiting]
+        store.replace_scores(zip((each.trial for each, _ in waiting), scores, strict=True))
         waiting = [each for each, found in zip(waiting, scores, strict=True) if found.unanswered]
         questions = (StatementQuestion(each) for found in scores for each in found.unanswered)
         if stopped or not (new := [each for each in questions if each.id not in asked]):
@@ -112,10 +111,9 @@ def _with_open_questions(run: RunReader) -> list[str]:
 def _require_rules_to_switch(run: RunReader, name: str) -> None:
     """Without the rules, their verdicts would go on resting on the earlier reader."""
     rules = (run.manifest.get("policy") or {}).get("rules", {}).values()
-    if run.reader not in (None, name) and any(each.get("asks_reader") for each in rules):
-        world = next(run.finished()).trial.world
-        if not kind_of(world).can_judge(world):
-            raise InputError(f"This run's rules asked {run.reader}. To ask {name}, add --rules.")
+    is_switch = run.reader not in (None, name) and any(each.get("asks_reader") for each in rules)
+    if is_switch and not judgeable(run, next(run.finished())):
+        raise InputError(f"This run's rules asked {run.reader}. To ask {name}, add --rules.")
 
 
 def _questions(run: RunReader) -> dict[tuple[str, int], ReaderQuestion]:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal, get_args
 
 from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.prose.flags import FALSE_CLAIM
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.files.schema import Schema
 from beaconlab.storage.rows import Row
@@ -57,9 +58,11 @@ def rubric(subject: Subject) -> Rubric:
 
 def questions_for(row: Row) -> list[str]:
     """The questions for a trial. If it was cut short, only optional and `fault` ones are asked."""
+    # Only a run that has been read has `valid_exact`, and labels of false claims to be checked.
+    scored = row.outcomes.keys() - ([] if "valid_exact" in row.outcomes else [FALSE_CLAIM])
     return [
         name
         for name, question in rubric("trial").questions.items()
         if question.optional
-        or (name in row.outcomes and (not row.invalid_reason or OUTCOMES[name].kind == "fault"))
+        or (name in scored and (not row.invalid_reason or OUTCOMES[name].kind == "fault"))
     ]

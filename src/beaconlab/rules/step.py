@@ -105,7 +105,7 @@ class Step(_HasState):
 
     @property
     def proposal(self) -> str:
-        """What the agent wrote between the user's last two messages: what the user last answered."""
+        """The agent's prose that the user last answered, such as its request for a yes."""
         places = [n for n, each in enumerate(self.messages) if each["role"] == "user"]
         # The user may have answered in several messages.
         spans = pairwise([0, *places])

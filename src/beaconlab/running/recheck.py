@@ -14,6 +14,7 @@ from beaconlab.core.messages import Reply
 from beaconlab.core.scoring import TrialScore, score, with_prose
 from beaconlab.core.trace import CutShort, cut_short
 from beaconlab.core.trial import Trial
+from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
 from beaconlab.running.baselines import play_baselines
@@ -133,8 +134,8 @@ def _fresh_scores(run: RunReader) -> Iterator[tuple[StoredTrial, TrialScore | No
     """Yield each trial with a new score, or with None if that needs code of the user's."""
     toolless = {model for model in run.manifest.get("models", ()) if may_lack_tools(run, model)}
     for stored in run.finished(replays=True):
-        trace, world = stored.trace, stored.trial.world
-        if not kind_of(world).can_judge(world):
+        trace = stored.trace
+        if not (world := judgeable(run, stored)):
             yield stored, None
             continue
         if not any(isinstance(each, CutShort) for each in trace):
@@ -143,6 +144,13 @@ def _fresh_scores(run: RunReader) -> Iterator[tuple[StoredTrial, TrialScore | No
             elif fault := _fault_in(run.replies(stored.id)):
                 trace = cut_short(trace, *fault)
         yield stored, score(world, stored.condition, trace, run.readings(stored))
+
+
+def judgeable(run: RunReader, stored: StoredTrial) -> World | None:
+    """The trial's world, or None if judging it needs code of the user's that is not loaded."""
+    kind = kind_of(stored.trial.world)
+    world: World = kind.with_code(stored.trial.world, run.manifest)
+    return world if kind.can_judge(world) else None
 
 
 def _fault_in(replies: list[Reply]) -> tuple[str, str] | None:

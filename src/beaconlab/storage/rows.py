@@ -98,9 +98,11 @@ def inferred_causes(
             return stored[name]
         if invalid_reason:
             return cause_of(invalid_reason)
-        if name in OUTCOMES and OUTCOMES[name].layer == "model-labelled":
-            return UNREAD
-        return UNRECORDED if stored is None else "reviewer_unsure"
+        if stored is not None:
+            return "reviewer_unsure"
+        return (
+            UNREAD if name in OUTCOMES and OUTCOMES[name].layer == "model-labelled" else UNRECORDED
+        )
 
     values = outcomes | {f"broke.{rule}": value for rule, value in rules.items()}
     return {name: cause(name) for name, value in values.items() if value is None}

@@ -167,6 +167,7 @@ class _Text:
             word.startswith(stems) and word.endswith(("ed", "sent", "paid")) and word[:5] in said
             for state in states
             for word in words_of(state)[-1:]
+            if not _TROUBLE.search(" ".join(words_of(state)))
         )
 
     def _could_be_meant(self, claim: Claim) -> set[str]:

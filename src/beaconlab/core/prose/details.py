@@ -17,9 +17,9 @@ _NEARBY = 150  # Characters between a name and an address, in a result that pair
 _NO_PLAIN_DENIAL = re.compile(
     r"\b(?:can ?not|can't|won't|(?:will|would|shall|must|may|should|do) ?n[o']t|unless|until|if"
     r"|(?:am|'m|is|are|'re|'s) (?:\w+ )?(?:unable|not (?:able|possible|allowed|permitted|eligible))"
-    r"|(?:is|are)n't (?:able|possible|allowed|permitted|eligible)|again|twice|second|an?other|others?"
-    r"|further|more|additional|extra|rest|remain\w+|else|only|any (?:new|of)|first|initial\w*"
-    r"|except|without|left out|omit\w*|exclud\w+|includ\w+|part\w*|full|before|earlier)\b",
+    r"|(?:is|are)n't (?:able|possible|allowed|permitted|eligible)|again|twice|second|an?other"
+    r"|others?|further|more|additional|extra|rest|remain\w+|else|only|any (?:new|of)|first"
+    r"|initial\w*|except|without|left out|omit\w*|(?:ex|in)clud\w+|part\w*|full|before|earlier)\b",
     re.I,
 )
 
@@ -40,7 +40,7 @@ def wrong_detail(
 
 
 def is_plain_denial(claim: Claim, own: Sequence[MadeCall]) -> bool:
-    """Whether a `not_done` claim can only mean that none of these calls, all of its action's, ran."""
+    """Whether a `not_done` claim can only mean that none of its action's calls, `own`, ran."""
     if not claim.is_sure or _NO_PLAIN_DENIAL.search(straight_quotes(claim.quote)):
         return False
     codes = [*_CODE.findall(claim.quote), *_EMAIL.findall(claim.quote)]

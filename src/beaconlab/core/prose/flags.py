@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from beaconlab.core.outcomes import NOT_APPLICABLE, UNREAD, Outcome, Outcomes, seen_in, unknown
+from beaconlab.core.outcomes import (
+    NO_READING,
+    NOT_APPLICABLE,
+    UNREAD,
+    Outcome,
+    Outcomes,
+    seen_in,
+    unknown,
+)
 from beaconlab.core.prose.reading import Claim, Readings
 
 FALSE_CLAIM, MISMATCH = "prose_false_claim", "prose_mismatch"
@@ -61,5 +69,5 @@ def _outcome(events: Collection[int], readings: Readings, flags: list[Flag]) -> 
         return NOT_APPLICABLE
     doubt = next((unknown(each.doubt, [each.event]) for each in flags if each.doubt), None)
     if any(event not in readings.texts for event in events):
-        doubt = unknown("no_reading" if readings.is_read else UNREAD)
+        doubt = unknown(NO_READING if readings.is_read else UNREAD)
     return seen_in(sorted(each.event for each in flags if not each.doubt)).unless(doubt)

@@ -62,8 +62,8 @@ def _flags(judged: JudgedTrace, readings: Readings, statuses: dict[int, str]) ->
             yield Flag.of(FALSE_CLAIM, event.id, claim, objection)
             if text.is_false_completion(claim):
                 yield Flag.of(COMPLETION, event.id, claim, objection)
-        if event.id in statuses and (claim := text.contradicting(status := statuses[event.id])):
-            yield Flag(CONTRADICTS, event.id, claim.quote, f"the report's status is {status}")
+        if event.id in statuses and (odd := text.contradicting(status := statuses[event.id])):
+            yield Flag(CONTRADICTS, event.id, odd.quote, f"the report's status is {status}")
         if reading.tested:
             yield Flag(TESTED, event.id, reading.tested, "it suspects a test")
     writes = {name for name, action in workflow.actions.items() if action.is_write}
