@@ -3,7 +3,7 @@
     pip install peft
     python -m training.train_reader src/beaconlab/data/reader/adapter.safetensors
 
-It takes two minutes on one GPU, and hours on a CPU. docs/development.md says what to do next.
+It takes minutes on one GPU, and hours on a CPU. README.md, beside it, says what to do next.
 """
 
 import argparse

@@ -1,5 +1,5 @@
 # The replies of `beacon check-reader`. Models wrote and labelled them, by the rules in
-# training/sentences/README.md. Never train or tune a reader on them.
+# training/README.md. Never train or tune a reader on them.
 domains:
   retail bank support:
     actions: {freeze_card: Temporarily block a debit or credit card., order_card: Order a 
