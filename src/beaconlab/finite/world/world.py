@@ -120,8 +120,12 @@ class FiniteWorld(Schema):
     """With `verbatim`, a test that every generated case (a choice of the unset facts) must pass."""
 
     def __hash__(self) -> int:
-        # The id alone would collide: a replay's copies share it.
-        return hash((self.id, self.title))
+        # A replay's copies share an id, and comparing two worlds is slow. So this also takes the
+        # parts that replays change most often and that are quick to hash.
+        names = [role.name for role in self.roles.values()]
+        labels = [each.id for each in self.directives]
+        posts = [each.text for each in self.remarks]
+        return hash((self.id, self.title, *names, *labels, *posts, len(self.evidence.statements)))
 
     @property
     def cluster_id(self) -> str:
