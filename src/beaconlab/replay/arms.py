@@ -7,7 +7,7 @@ run* if its setup is invalid or its change comes after the failure.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from beaconlab.core.kind import kind_of, text_of
@@ -95,6 +95,11 @@ def replay_of(
     return Trial(incident.stored.trial.model, world, setup.condition, 0, replay)
 
 
+@lru_cache(maxsize=256)  # Every arm asks for the same draws.
+def _draw(incident: Incident, number: int, redrawn: Redrawn) -> Draw:
+    return Draw.of(incident.setup.world, incident.id, number, redrawn)
+
+
 @dataclass(eq=False)
 class Arm:
     incident: Incident
@@ -133,7 +138,7 @@ class Arm:
 
     def trial(self, number: int) -> Trial:
         incident = self.incident
-        draw = Draw.of(incident.setup.world, incident.id, number, self.redrawn)
+        draw = _draw(incident, number, self.redrawn)
         setup = draw.setup(self.setup)
         if self.follows:
             parent = self.follows.seen[number]
