@@ -86,7 +86,7 @@ class Key:
         }
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def solve(problem: Problem) -> Key:
     return _Solver(problem).key()
 
