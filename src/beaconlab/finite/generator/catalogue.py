@@ -117,13 +117,18 @@ class Catalogue:
         left = together(rest)
         narrowing = (atom for atom in atoms if atom.courses & left != left)
         useful = [atom for atom in narrowing if self.possible(atom.courses & left)]
+        half = left.bit_count() // 2
+        small: list[Atom] = []  # Two atoms that each keep over half of the courses share one.
         for index, first in enumerate(useful):
             narrowed = left & first.courses
-            for second in useful[:index]:
+            is_small = narrowed.bit_count() <= half
+            for second in useful[:index] if is_small else small:
                 if not narrowed & second.courses:
                     core = [*rest, first, second]
                     if all(map(self.possible, without_each(core))):
                         return core
+            if is_small:
+                small.append(first)
         return None
 
     def _task(self, workflow: Workflow) -> Atom:
