@@ -135,6 +135,27 @@ def _constant(type: str, value: Value, *values: str) -> _Term:
     return _Term(type, lambda _: value, values, literal=True)
 
 
+# Searches evaluate tests millions of times, and these loops take half as long as `all` and `any`.
+def _all_of(tests: list[Callable[[Values], Any]]) -> Callable[[Values], bool]:
+    def evaluate(env: Values) -> bool:
+        for test in tests:  # noqa: SIM110
+            if not test(env):
+                return False
+        return True
+
+    return evaluate
+
+
+def _any_of(tests: list[Callable[[Values], Any]]) -> Callable[[Values], bool]:
+    def evaluate(env: Values) -> bool:
+        for test in tests:  # noqa: SIM110
+            if test(env):
+                return True
+        return False
+
+    return evaluate
+
+
 class _Reader:
     def __init__(self, scope: Mapping[str, Domain]) -> None:
         self.scope = {name: domain for name, domain in scope.items() if domain.type != "text"}
@@ -172,12 +193,10 @@ class _Reader:
                 return self._name(name.strip("`"), values)
             case ast.List(items) | ast.Set(items) | ast.Tuple(items):
                 members = [self.read(item, "choice", values) for item in items]
-                return _Term(
-                    "set",
-                    lambda env: frozenset(member.evaluate(env) for member in members),
-                    tuple(value for member in members for value in member.values),
-                    all(member.literal for member in members),
-                )
+                words = tuple(value for member in members for value in member.values)
+                if all(member.literal for member in members):
+                    return _constant("set", frozenset(words), *words)
+                return _Term("set", lambda env: frozenset(m.evaluate(env) for m in members), words)
             case ast.UnaryOp(ast.Not(), operand):
                 test = self.read(operand, "boolean").evaluate
                 return _Term("boolean", lambda env: not test(env))
@@ -186,13 +205,12 @@ class _Reader:
                 return _Term("integer", lambda env: -amount(env))
             case ast.BoolOp(op, operands):
                 tests = [self.read(operand, "boolean").evaluate for operand in operands]
-                join = all if isinstance(op, ast.And) else any
-                return _Term("boolean", lambda env: join(test(env) for test in tests))
+                return _Term("boolean", (_all_of if isinstance(op, ast.And) else _any_of)(tests))
             case ast.BinOp():
                 return self._combine(node, values)
             case ast.Compare(first, ops, rest):
                 steps = list(map(self._compare, [first, *rest], ops, rest))
-                return _Term("boolean", lambda env: all(step(env) for step in steps))
+                return _Term("boolean", _all_of(steps) if steps[1:] else steps[0])
             case ast.Call(ast.Name("len"), [operand], []):
                 members_of = self.read(operand, "set").evaluate
                 return _Term("integer", lambda env: len(members_of(env)))
