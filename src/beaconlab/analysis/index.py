@@ -64,10 +64,10 @@ class Indexer:
 class Index:
     def __init__(self, frame: pl.DataFrame) -> None:
         self.frame = frame.with_columns(pl.col(pl.Categorical).fill_null(NONE))
-        self._columns = set(self.frame.columns)
+        self._types = dict(self.frame.schema)  # Polars builds the schema anew at each access.
 
     def __contains__(self, column: object) -> bool:
-        return column in self._columns
+        return column in self._types
 
     def where(self, filters: Filters) -> pl.LazyFrame:
         return self.frame.lazy().filter(True, *(self._matches(*each) for each in filters.items()))
@@ -76,7 +76,7 @@ class Index:
         text = NONE if level is None else str(level)
         if column not in self:  # No trial has this tag or outcome.
             return pl.lit(text == NONE)
-        if self.frame.schema[column] == _ANSWER and text not in ANSWERS.values():
+        if self._types[column] == _ANSWER and text not in ANSWERS.values():
             return pl.lit(False)
         return pl.col(column) == text
 
