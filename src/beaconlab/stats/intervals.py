@@ -7,13 +7,13 @@ limit, under uniform Dirichlet weights. The lower end mirrors it.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import comb, hypot
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 
 TAIL = 0.025  # The chance that each end of a 95% interval is wrong.
 _STEP = 0.04
@@ -119,6 +119,14 @@ def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:
     values, counts = np.unique(np.append(rounded, 1.0), return_counts=True)
     if len(values) == 1:
         return 1.0
+    return _quantile(tuple(values.tolist()), tuple(counts.tolist()), tail)
+
+
+@lru_cache(maxsize=1024)  # A report has many samples with the same values, such as all zeros.
+def _quantile(distinct: tuple[float, ...], times: tuple[int, ...], tail: float) -> float:
+    from scipy.optimize import brentq  # Slow to import, and many commands need no interval.
+
+    values, counts = np.array(distinct), np.array(times)
     mean = np.average(values, weights=counts)
     spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
     # The weighted mean is log-concave, so its chance of being z standard deviations out is below

@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-from scipy.optimize import brentq
 
 from beaconlab.stats.intervals import TAIL, Interval
 
@@ -40,6 +39,8 @@ def sequential_interval(
 
 @lru_cache(maxsize=4096)
 def _upper_bound(tally: tuple[tuple[float, int], ...], tail: float) -> float:
+    from scipy.optimize import brentq  # Slow to import, and many commands need no interval.
+
     values, counts = np.array(tally).T
 
     def surplus(mean: float) -> float:
