@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,9 @@ def shortcuts(samples: list[WorldSample]) -> list[Shortcut]:
         return []
     texts = np.array([each.text for each in samples])
     forest = RandomForestClassifier(100, min_samples_leaf=3, random_state=0)
-    words, pairs = (TfidfVectorizer(ngram_range=(n, n), min_df=2) for n in (1, 2))
+    # Every fold reads the same texts, so each is split into terms only once.
+    splitters = (cache(CountVectorizer(ngram_range=(n, n)).build_analyzer()) for n in (1, 2))
+    words, pairs = (TfidfVectorizer(analyzer=each, min_df=2) for each in splitters)
     classifiers: dict[str, tuple[Any, Any]] = {
         "words": (make_pipeline(words, RidgeClassifier()), texts),
         "word pairs": (make_pipeline(pairs, RidgeClassifier()), texts),
