@@ -47,7 +47,7 @@ def pytest_configure(config):
     from tests import caches
 
     if not hasattr(config, "workerinput"):  # Workers and forks inherit the variable.
-        folder = TemporaryDirectory()
+        folder = TemporaryDirectory(prefix=".")  # Hidden, so in no agent's fingerprint.
         config.add_cleanup(folder.cleanup)
         os.environ[caches.FOLDER] = folder.name
     caches.install()

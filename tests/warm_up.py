@@ -24,6 +24,7 @@ with TemporaryDirectory() as folder:
     path = Path(folder, "w.yaml")
     path.write_text(SCENARIO.format(id="w", cluster="c", number=0))
     load_design(str(path))
-baseline_score("oracle", next(load_design("pilot").worlds()), Condition())
+for study in ("pilot", "authority"):  # Each has its own catalogue of directives.
+    baseline_score("oracle", next(load_design(study).worlds()), Condition())
 design()  # The search for its boundaries takes seconds.
 gc.freeze()

@@ -134,6 +134,14 @@ def _typed(value: Any, *location: str | int) -> Any:
     return number if isinstance(number, int | float) else str(value)
 
 
+def compose(text: str) -> Node | None:
+    """The tree of a YAML text, with no types given to its scalars. None if the text is empty."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = MOST_DEPTH
+    root: Node | None = yaml.compose(text)
+    return root
+
+
 class YamlFile:
     """A parsed YAML file. Every scalar is kept as text, until a schema gives it a type.
 
@@ -198,10 +206,8 @@ class YamlFile:
     def _compose(self) -> Node | None:
         if len(text := read_text(self.path)) > self._most_characters:
             raise InputError(f"{self.path}: Larger than the limit of 256 KiB. Split or shorten it.")
-        yaml = YAML(typ="safe", pure=True)
-        yaml.max_depth = MOST_DEPTH
         try:
-            root: Node | None = yaml.compose(text)
+            root = compose(text)
         except MaxDepthExceededError as error:
             raise self._at(error.problem_mark.line, _TOO_DEEP) from None
         except MarkedYAMLError as error:
