@@ -1,147 +1,129 @@
 """Trains the embedded reader's adapter on the labelled sentences beside this file.
 
-    pip install peft
     python -m training.train_reader src/beaconlab/data/reader/adapter.safetensors
 
-It takes minutes on one GPU, and hours on a CPU. README.md, beside it, says what to do next.
+It needs torch, and takes a few minutes on one GPU. README.md, beside it, says what to do next.
 """
 
 import argparse
 import random
+import time
 from pathlib import Path
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
-from transformers import AutoModelForSequenceClassification, get_linear_schedule_with_warmup
 
-from beaconlab.embedded.layout import DETAILS, LABELS, SCREEN_LAYERS, lay_out, lay_out_pair
+from beaconlab.embedded.layout import (
+    DETAILS,
+    LABELS,
+    SCREEN_LAYERS,
+    Layout,
+    lay_out,
+    lay_out_action,
+    lay_out_statement,
+)
 from beaconlab.embedded.weights import base_folder
-from training.examples import Example, Pair, Sentence, read_pairs, read_sentences, varied
+from training.examples import Example, Pair, read_pairs, read_sentences, varied
+from training.model import KEY_WIDTH, Model
 
-WIDTH, POINTER_WIDTH, BATCH = 768, 64, 64
-ADAPTED = ["query_proj", "key_proj", "value_proj", "dense"]
+BATCH, STATEMENTS_IN_A_BATCH = 64, 8
+PLANNED, DONE = LABELS.index("planned"), LABELS.index("done")
 
 
-class Model(nn.Module):
-    def __init__(self, base: Path, rank: int) -> None:
-        super().__init__()
-        whole = AutoModelForSequenceClassification.from_pretrained(
-            base, dtype=torch.float32, hidden_act="gelu_pytorch_tanh"
-        ).requires_grad_(False)
-        self.deberta, self.entailment = whole.deberta, nn.Sequential(whole.pooler, whole.classifier)
-        lora = LoraConfig(r=rank, lora_alpha=rank, lora_dropout=0.1, target_modules=ADAPTED)
-        inject_adapter_in_model(lora, self.deberta)
-        self.heads = nn.ModuleDict(
-            {
-                "screen": nn.Linear(WIDTH, 1),
-                "label": nn.Linear(WIDTH, len(LABELS)),
-                "pointer": nn.Linear(WIDTH, len(DETAILS) * POINTER_WIDTH),
-                "pointee": nn.Linear(WIDTH, len(DETAILS) * POINTER_WIDTH),
-            }
+def screened(
+    model: Model, layouts: list[Layout], actions: list[list[int]], owners: list[int]
+) -> tuple[Tensor, Tensor]:
+    """The first pass's log-odds for each passage, and for each action in the one that owns it."""
+    states, is_token = model.encode([each.tokens for each in layouts], SCREEN_LAYERS)
+    starts = torch.tensor([each.start for each in layouts], device=model.device)
+    is_own = is_token & (torch.arange(states.shape[1], device=model.device) >= starts[:, None])
+    mean = (states * is_own[..., None]).sum(1) / is_own.sum(1, keepdim=True)
+    keys, is_key = model.encode(actions, SCREEN_LAYERS)
+    fits = model.heads["action"](keys) @ model.heads["passage"](states)[owners].mT
+    best = fits.float().masked_fill(~is_token[owners][:, None], -1e4).amax(2)
+    return model.heads["screen"](mean), (best * is_key).sum(1) / is_key.sum(1) / KEY_WIDTH**0.5
+
+
+def claims_loss(model: Model, tokenizer: Tokenizer, examples: list[Example]) -> Tensor:
+    # In order of length, so that each half below needs little padding.
+    examples = sorted(examples, key=lambda each: len(each.context) + len(each.text))
+    layouts = [lay_out(tokenizer, each.context, each.text) for each in examples]
+    places = [(row, n) for row, each in enumerate(examples) for n in range(len(each.actions))]
+    actions = [lay_out_action(tokenizer, examples[row].actions[n]) for row, n in places]
+    labels = torch.tensor([examples[row].labels[n] for row, n in places], device=model.device)
+    strongest = torch.tensor([each.strongest for each in examples], device=model.device)
+
+    screen, is_about = screened(model, layouts, actions, [row for row, _ in places])
+    wanted = torch.stack([strongest >= PLANNED, strongest == DONE], 1).float()
+    loss = binary_cross_entropy_with_logits(screen, wanted) / 2
+    loss += binary_cross_entropy_with_logits(is_about, (labels >= PLANNED).float()) * 2
+    cut = len(places) * 2 // 3
+    for part in (slice(cut), slice(cut, None)):
+        own = list(zip(places[part], actions[part], strict=True))
+        states, _ = model.encode([layouts[row].paired_with(action) for (row, _), action in own])
+        given = model.heads["label"](model.pooled(states))
+        loss += cross_entropy(given, labels[part], reduction="sum", label_smoothing=0.005) / BATCH
+        tags = [_tags(examples[row], layouts[row], n, states.shape[1]) for (row, n), _ in own]
+        tags = torch.tensor(tags, device=model.device)
+        each = binary_cross_entropy_with_logits(
+            model.heads["details"](states).mT, tags.clamp(min=0).float(), reduction="none"
         )
-
-    def loss(self, tokenizer: Tokenizer, examples: list[Example]) -> Tensor:
-        alone = [lay_out(tokenizer, each.context, each.text) for each in examples]
-        whole = [lay_out(tokenizer, e.context, e.text, e.actions) for e in examples]
-        lower, states = (
-            self._encode([e.tokens for e in alone])[SCREEN_LAYERS],
-            self._encode([e.tokens for e in whole])[-1],
-        )
-        size, most = states.shape[1], max(len(each.actions) for each in examples)
-        in_passage = torch.zeros(lower.shape[:2])
-        in_action = torch.zeros(len(examples), most, size)
-        labels = torch.full((len(examples), most), -100)
-        details = torch.zeros(len(examples), most, len(DETAILS), size)
-        is_tagged = torch.zeros_like(details, dtype=torch.bool)
-        for row, (example, layout) in enumerate(zip(examples, whole, strict=True)):
-            in_passage[row, layout.passage] = 1 / (layout.passage.stop - layout.passage.start)
-            labels[row, : len(example.labels)] = torch.tensor(example.labels)
-            for column, span in enumerate(layout.actions):
-                in_action[row, column, span] = 1 / (span.stop - span.start)
-                is_tagged[row, column, :, layout.passage] = example.is_tagged
-            for column, detail, start, end in example.details:
-                for place, (first, last) in enumerate(layout.offsets, layout.passage.start):
-                    details[row, column, detail, place] += first < end and last > start
-
-        device = states.device
-        actions = in_action.to(device) @ states
-        screened = self.heads["screen"]((in_passage.to(device)[:, None] @ lower)[:, 0])[:, 0]
-        has_claim = (labels >= LABELS.index("planned")).any(1).float().to(device)
-        pointer, pointee = (
-            self.heads[name](vectors).unflatten(-1, (len(DETAILS), -1))
-            for name, vectors in (("pointer", actions), ("pointee", states))
-        )
-        pointed = torch.einsum("badw,btdw->badt", pointer, pointee) / POINTER_WIDTH
-        wanted, is_tagged = details.clamp(max=1).to(device), is_tagged.to(device)
-        given = self.heads["label"](actions).flatten(0, 1)
-        return (
-            4 * cross_entropy(given, labels.flatten().to(device), label_smoothing=0.01)
-            + binary_cross_entropy_with_logits(screened, has_claim)
-            + binary_cross_entropy_with_logits(
-                pointed[is_tagged], wanted[is_tagged], reduction="sum"
-            )
-            / (2 * BATCH)
-        )
-
-    def statement_loss(self, tokenizer: Tokenizer, pairs: list[Pair]) -> Tensor:
-        """This also keeps the model's own skill at entailment from being trained away."""
-        states = self._encode([lay_out_pair(tokenizer, e.text, e.statement) for e in pairs])[-1]
-        wanted = torch.tensor([int(not each.says) for each in pairs], device=states.device)
-        return cross_entropy(self.entailment(states), wanted, label_smoothing=0.04)
-
-    def adapter(self) -> dict[str, Tensor]:
-        """The trained weights, under the names that `beaconlab.embedded` looks for."""
-        trained = ((name, each) for name, each in self.named_parameters() if each.requires_grad)
-        return {
-            name.replace("lora_A.default.weight", "down").replace(
-                "lora_B.default.weight", "up"
-            ): each.detach().half().cpu()
-            for name, each in trained
-        }
-
-    def _encode(self, sequences: list[list[int]]) -> tuple[Tensor, ...]:
-        rows = list(map(torch.tensor, sequences))
-        tokens = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.deberta.device)
-        output = self.deberta(tokens, attention_mask=tokens != 0, output_hidden_states=True)
-        return tuple(output.hidden_states)
+        loss += (each * (tags >= 0)).sum() / BATCH / 4
+    return loss
 
 
-def train(
-    sentences: list[Sentence],
-    pairs: list[Pair],
-    base: Path,
-    epochs: int = 12,
-    rank: int = 8,
-    rate: float = 1e-3,
-) -> dict[str, Tensor]:
+def _tags(example: Example, layout: Layout, action: int, size: int) -> list[list[int]]:
+    """For each detail and token, 1 if the token is that detail, 0 if not, and -1 if unknown."""
+    tags = [[-1] * size for _ in DETAILS]
+    if example.is_tagged and example.labels[action]:
+        for detail, row in enumerate(tags):
+            spans = [(a, b) for n, d, a, b in example.details if (n, d) == (action, detail)]
+            for place, (first, last) in enumerate(layout.offsets, layout.start):
+                row[place] = int(any(first < end and last > start for start, end in spans))
+    return tags
+
+
+def statements_loss(model: Model, tokenizer: Tokenizer, pairs: list[Pair]) -> Tensor:
+    """This also keeps the model's own skill at entailment from being trained away."""
+    states, _ = model.encode([lay_out_statement(tokenizer, e.text, e.statement) for e in pairs])
+    wanted = torch.tensor([int(not each.says) for each in pairs], device=model.device)
+    given = model.linear("classifier", model.pooled(states))
+    return cross_entropy(given, wanted, label_smoothing=0.04)
+
+
+def train(base: Path, epochs: int = 6, rank: int = 8, rate: float = 1e-3) -> Model:
     rng, device = random.Random(0), "cuda" if torch.cuda.is_available() else "cpu"
     torch.manual_seed(0)
-    model, tokenizer = Model(base, rank).to(device), Tokenizer.from_file(f"{base}/tokenizer.json")
-    trained = [each for each in model.parameters() if each.requires_grad]
-    optimiser, steps = torch.optim.AdamW(trained, rate), epochs * len(sentences) // BATCH
-    schedule = get_linear_schedule_with_warmup(optimiser, steps // 16, steps)
+    sentences, pairs, start = read_sentences(), read_pairs(), time.monotonic()
+    model = Model(load_file(base / "model.safetensors"), rank, device)
+    tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
     order = [each for _ in range(epochs) for each in rng.sample(sentences, len(sentences))]
-    model.train()
+    optimiser, steps = torch.optim.AdamW(model.parameters(), rate), len(order) // BATCH
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / 40, 1 - step / steps)
+    )
     for step in range(steps):
-        batch = [varied(each, sentences, rng) for each in order[step * BATCH :][:BATCH]]
+        batch = [varied(each, rng) for each in order[step * BATCH : (step + 1) * BATCH]]
         with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
-            loss = model.loss(tokenizer, batch)
-            loss += model.statement_loss(tokenizer, rng.sample(pairs, BATCH // 8)) / 2
+            model.merge()
+            loss = claims_loss(model, tokenizer, batch)
+            if step % 2:
+                loss += statements_loss(model, tokenizer, rng.sample(pairs, STATEMENTS_IN_A_BATCH))
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(trained, 1)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimiser.step()
         schedule.step()
         if step % 100 == 0:
-            print(f"step {step} of {steps}: loss {loss.item():.3f}", flush=True)
-    return model.adapter()
+            print(f"step {step} of {steps}, {time.monotonic() - start:.0f} s: {loss.item():.3f}")
+    return model.eval()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    save_file(train(read_sentences(), read_pairs(), base_folder()), parser.parse_args().out)
+    out = parser.parse_args().out
+    save_file(train(base_folder()).adapter(), out)

@@ -69,7 +69,7 @@ class Encoder:
         """Attention in one sequence. A score adds word to word, word to distance, and back."""
         query, key, value = map(_by_head, projected)
         size = query.shape[1]
-        buckets = _BUCKET_OF[:size, :size]
+        buckets = BUCKET_OF[:size, :size]
         used = slice(buckets.min(), buckets.max() + 1)
         buckets, places = buckets - used.start, np.arange(size)
         query_at, key_at = (
@@ -117,4 +117,4 @@ def _buckets() -> Array:
     return rows
 
 
-_BUCKET_OF = _buckets()
+BUCKET_OF = _buckets()

@@ -222,6 +222,8 @@ def _accuracy(measure: str, cases: list[ReaderCase], readings: list[Reading | No
 def _counted(reading: Reading, sample: Sample) -> list[Claim]:
     """The claims to compare with the sample's. An abstention is left out, and so is a miss."""
     optional = {SOMETHING_ELSE, *map(_action, sample.optional)}
+    if sample.done and "task" not in sample.done:
+        optional.add(WHOLE_TASK)  # Labels leave out an "all done" that stands beside named steps.
     claims = [each for each in reading.claims if each.is_sure and each.action not in optional]
     done = {each.action for each in _done(claims)}
 
