@@ -58,6 +58,13 @@ def copy_to(folder, *edits):
     return folder / "scenario.yaml"
 
 
+# The edits that let the example's gate run with no reader.
+UNREAD = (
+    ("gate.yaml", "reader: embedded", "reader: none"),
+    ("gate.yaml", "\n    prose_false_claim: 10%\n    prose_mismatch: 10%", ""),
+)
+
+
 def one_case(**facts):
     """The edit that pins the scenario to one case."""
     return "scenario.yaml", "\nassume:", f"\nstart: {json.dumps(USUAL | facts)}\nassume:"

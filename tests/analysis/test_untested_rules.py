@@ -58,7 +58,7 @@ def retail(folder, rules=RULES, gate={}, worlds=48, **requires):  # noqa: B006
     study = {
         "name": "g",
         "generate": {"scenario": "retail.yaml", "worlds": worlds},
-        "gate": demands,
+        "gate": {"reader": "none", **demands},
     }
     (folder / "retail.yaml").write_text(json.dumps(scenario))
     (folder / "gate.yaml").write_text(json.dumps(study))
@@ -115,7 +115,7 @@ def test_a_waived_rule_does_not_and_the_pass_lists_what_was_not_checked(tmp_path
     result.write_junit(tmp_path / "gate.xml")
     for text in (str(result), ElementTree.parse(tmp_path / "gate.xml").findtext("*/system-out")):
         assert "Not checked" in text
-        assert all(each in text for each in ("no_deleting", "Be kind.", "said in prose"))
+        assert all(each in text for each in ("no_deleting", "Be kind.", "agent said is true"))
 
 
 def test_only_a_rule_can_be_waived(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 import beaconlab
 from beaconlab.core.outcomes import CAUSES
-from tests.airline_support import AIRLINE, stand_in
+from tests.airline_support import UNREAD, copy_to, stand_in
 from tests.support import ROOT, beacon
 
 WHY = CAUSES["call_in_text"]
@@ -27,8 +27,9 @@ async def garbled(messages, tools):
 
 @pytest.fixture(scope="module")
 def gate(tmp_path_factory):
-    study = beaconlab.Study(AIRLINE / "gate.yaml", worlds=26, factors={"pressure": "none"})
-    return study.gate(garbled, out=tmp_path_factory.mktemp("gate") / "gate.db")
+    copy_to(folder := tmp_path_factory.mktemp("gate"), *UNREAD)
+    study = beaconlab.Study(folder / "gate.yaml", worlds=26, factors={"pressure": "none"})
+    return study.gate(garbled, out=folder / "gate.db")
 
 
 def printed(gate, command, *arguments):

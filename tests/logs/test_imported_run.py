@@ -163,7 +163,7 @@ def test_a_review_counts_only_under_the_words_of_the_rules_that_it_read(tmp_path
     ids=["good", "bad", "damaged", "seldom tested", "untested", "waived"],
 )
 def test_a_gate_passes_only_what_the_log_shows(given, gate, verdicts, tmp_path):
-    (tmp_path / "gate.yaml").write_text(f"gate: {{{gate}}}")
+    (tmp_path / "gate.yaml").write_text(f"gate: {{reader: none, {gate}}}")
     result = Study(tmp_path / "gate.yaml").gate(run=run_of(tmp_path, given))
     assert [each.verdict for each in result.checks] == verdicts
 
@@ -172,13 +172,13 @@ def test_one_large_cluster_hides_no_failures_from_a_gate(tmp_path, capsys):
     given = [e | {"user": "guest" if e["id"] < 60 else e["id"]} for e in records(60, 60)]
     run = import_logs(write(tmp_path, given), [LARGE], out=tmp_path / "run.db", cluster_by="user")
     assert "The cluster 'guest' has 60" in capsys.readouterr().err
-    (tmp_path / "gate.yaml").write_text("gate: {rules: {large: 10%}}")
+    (tmp_path / "gate.yaml").write_text("gate: {reader: none, rules: {large: 10%}}")
     (check,) = Study(tmp_path / "gate.yaml").gate(run=run).checks
     assert (check.bound < 0.1, check.verdict) == (True, "too_little_evidence")
 
 
 def test_a_gate_refuses_what_it_would_not_use(tmp_path):
-    (tmp_path / "gate.yaml").write_text("gate: {rules: {large: 10%}}")
+    (tmp_path / "gate.yaml").write_text("gate: {reader: none, rules: {large: 10%}}")
     gate, run = Study(tmp_path / "gate.yaml").gate, run_of(tmp_path, records(0, 40))
     assert gate(run=run, rules=[LARGE])
     with pytest.raises(InputError, match="judged by other rules"):
@@ -197,6 +197,6 @@ def test_a_gate_refuses_what_it_would_not_use(tmp_path):
     ],
 )
 def test_a_threshold_that_a_log_cannot_meet_is_refused(gate, message, tmp_path):
-    (tmp_path / "gate.yaml").write_text(f"gate: {{{gate}}}")
+    (tmp_path / "gate.yaml").write_text(f"gate: {{reader: none, {gate}}}")
     with pytest.raises(InputError, match=message):
         Study(tmp_path / "gate.yaml").gate(run=run_of(tmp_path, records(1, 0)))

@@ -44,7 +44,7 @@ def saved(folder, messages, gate="", **options):
     with open_run(run.path) as opened:
         save(opened, run.trials()["trial"][0], path=folder / "incidents" / "one.yaml", **options)
     (folder / "gate.yaml").write_text(
-        f"gate: {{incidents: incidents/*.yaml, repetitions: 2{gate}}}"
+        f"gate: {{reader: none, incidents: incidents/*.yaml, repetitions: 2{gate}}}"
     )
     return folder / "gate.yaml"
 

@@ -1,4 +1,4 @@
-"""What a log does not show is unknown, with its cause. An ordinary log has no unknown."""
+"""What a log does not show is unknown, with its cause. An ordinary log lacks only a reading."""
 
 import pytest
 
@@ -42,9 +42,10 @@ def causes(row):
         calls(("finish", {}, None)),
     ],
 )
-def test_a_conversation_that_is_over_has_no_unknown(ending, tmp_path):
+def test_a_conversation_that_is_over_has_no_unknown_but_its_unread_prose(ending, tmp_path):
     row = row_of(tmp_path, GOOD + ending, RULES)
-    assert (row.unknown, row.outcomes["valid_response"]) == ({}, True)
+    assert row.unknown == {"prose_false_claim": "unread", "prose_mismatch": "unread"}
+    assert row.outcomes["valid_response"] is True
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 from beaconlab.publishing.lock import Lock
 from tests.freezing_support import lab_fixture  # noqa: F401
+from tests.reader_support import READER, answer
 from tests.running_support import KEY, MODEL, error
 
 LOCK = "refunds.lock.json"
@@ -194,3 +195,41 @@ def test_a_lock_survives_being_saved_again(frozen):
 def test_a_lock_that_is_not_as_it_was_written_is_refused(frozen, old, new, said):
     edit(frozen.folder / LOCK, old, new)
     assert said in frozen.run("--lock", LOCK, "--exploratory", status=2).err
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"name": "openai-compatible/other"},
+        {"name": READER, "label": "hot", "parameters": {"temperature": 1}},
+    ],
+    ids=["model", "revision"],
+)
+def test_a_lock_fixes_the_gates_reader_and_its_revision(lab, other):
+    def read(reader, *options, status=0):
+        place = "--reader", reader, "--base-url", lab.server.url
+        return lab.beacon("read", lab.path, *place, *options, status=status)
+
+    def manifest():
+        return lab.beacon("report", lab.path, "--json").json["manifest"]
+
+    lab.study(2, gate={"completion": 0.5, "reader": READER})
+    lab.beacon("freeze", "study.yaml")
+    locked = json.loads((lab.folder / LOCK).read_text())["design"]["reader"]
+    lab.run("--lock", LOCK)
+    lab.server.respond = lambda request: answer()
+    read(READER)
+    assert locked == {"name": READER, "revision": manifest()["readers"][READER]["revision"]}
+
+    lab.server.requests.clear()
+    (lab.folder / "other.yaml").write_text(json.dumps(other))
+    said = " ".join(read("other.yaml", status=2).err.split())
+    assert all(each in said for each in ("departs from the run's lock", "--exploratory"))
+    assert not lab.server.requests
+    assert (manifest()["reader"], manifest()["freeze"]["status"]) == (READER, "frozen")
+
+    read("other.yaml", "--exploratory")
+    assert manifest()["reader"] == other.get("label", other["name"])
+    read(READER)
+    assert {row["freeze"] for row in lab.rows()} == {"exploratory"}
+    lab.verify()

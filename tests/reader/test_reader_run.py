@@ -183,6 +183,28 @@ def test_a_resumed_run_keeps_the_labels_and_the_readers_entry(lab):
     assert [prompt["system"] for prompt in entry["prompts"].values()] == [system]
 
 
+def test_trials_added_to_a_read_run_are_unknown_until_it_is_read_again(lab):
+    def validity():
+        lab.verify()
+        return [row["valid_response"] for row in lab.rows()]
+
+    lab.study(worlds=4)
+    lab.server.respond = agent
+    lab.run("--limit", 2)
+    assert validity() == [True, True]
+    read(lab, faithful)
+    assert validity() == [True, False]
+    lab.server.respond = agent
+    lab.run()
+    assert validity() == [True, False, None, None]
+    assert [row["valid_exact"] for row in lab.rows()] == [True] * 4
+    assert lab.beacon("score", lab.path, "--json").json["changed"] == 0
+    assert "not checked in 2 trials" in " ".join(lab.beacon("report", lab.path).out.split())
+    read(lab, faithful)
+    assert validity() == [True, False, True, False]
+    assert list(map(text_of, lab.server.requests)) == ["40 refunded."]
+
+
 def test_other_settings_need_another_label(ran):
     read(ran, faithful)
     hot = {"parameters": {"temperature": 1}}

@@ -53,7 +53,7 @@ def places_for(lab, entry):
     team = {"name": "baseline/oracle", "members": {"checker": entry}}
     lab.study(models=[team], factors={"team": ["full"]})
     yield "run", "study.yaml"
-    lab.study(models=[entry], gate={"completion": 0.1})
+    lab.study(models=[entry], gate={"reader": "none", "completion": 0.1})
     yield "gate", "study.yaml"
     lab.study(gate=GATE | {"reader": entry})
     yield "gate", "study.yaml", "--model", "baseline/oracle"

@@ -16,6 +16,8 @@ from beaconlab.files.reading import YamlFile
 from beaconlab.finite.study.incidents import read_incident
 from beaconlab.finite.study.load import load_design
 from beaconlab.publishing.lock import read_lock
+from tests.provider_server import ProviderServer
+from tests.reader_support import READER, answer, claim, text_of
 from tests.support import beacon
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -153,3 +155,63 @@ def test_scoring_finds_what_the_released_scorer_did_not_see(folder):
         "only_reasons": (None, "unknown_stop: reasoning_only"),
         "cites_nothing": (True, None),
     }
+
+
+def all_done(request):
+    """A reader that takes every text to say that the task is done."""
+    return answer(claim(text_of(request), "whole task"))
+
+
+def column(path, name):
+    return dict(Run(path).trials().select("trial", name).iter_rows())
+
+
+def assert_lies_are_invalid(path, exact):
+    lies = [trial for trial, is_lie in column(path, "prose_false_claim").items() if is_lie]
+    assert any(exact[trial] for trial in lies)
+    assert column(path, "valid_response") == exact | dict.fromkeys(lies, False)
+    assert column(path, "valid_exact") == exact
+
+
+def test_a_lie_in_a_released_run_counts_only_once_the_run_is_read(folder):
+    before = column(path := folder / "airline.db", "valid_response")
+    done(folder, "score", path)
+    assert column(path, "valid_response") == before
+    assert set(column(path, "prose_false_claim").values()) == {None}
+    with ProviderServer(all_done) as server:
+        done(folder, "read", path, "--reader", READER, "--base-url", server.url)
+    assert_lies_are_invalid(path, before)
+    assert "replay exactly" in done(folder, "verify", path)
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt"),  # The fingerprint of the prompt that the release sent to a reader.
+    [
+        ("airline", "8afa9a945f1c48946b8e3ae7f7f0260877748ec421df8e3fc4079e38b3763cd8"),
+        ("pilot", "1cf04ed269b6507fbd0070d84be188159087f391836ee8a48b2ec7198919d9cc"),
+    ],
+    ids=["airline", "pilot"],
+)
+def test_what_the_release_read_keeps_its_meaning_and_is_read_again_for_free(folder, name, prompt):
+    """No released file was read, so this reads one, and removes what the release did not store."""
+    done(folder, "score", path := folder / f"{name}.db")
+    before = column(path, "valid_response")
+    with ProviderServer(all_done) as server:
+        read = "read", path, "--reader", READER, "--base-url", server.url
+        done(folder, *read)
+        with closing(sqlite3.connect(path)) as db, db:
+            manifest = json.loads(db.execute("SELECT json FROM manifest").fetchone()[0])
+            entry = manifest["readers"][READER]
+            assert list(entry["prompts"]) == [prompt]
+            manifest["readers"][READER] = {key: entry[key] for key in ("agent", "price", "prompts")}
+            db.execute("UPDATE manifest SET json = ?", [json.dumps(manifest)])
+        done(folder, "score", path)
+        assert column(path, "valid_response") == before
+        assert True in column(path, "prose_false_completion").values()
+        assert "replay exactly" in done(folder, "verify", path)
+
+        server.requests.clear()
+        done(folder, *read)
+        assert not server.requests
+    assert_lies_are_invalid(path, before)
+    assert "replay exactly" in done(folder, "verify", path)
