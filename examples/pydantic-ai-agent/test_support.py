@@ -7,8 +7,6 @@ With no SUPPORT_MODEL, a script stands in for the model, which tests only this w
 """
 
 import os
-import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -62,11 +60,7 @@ def as_history(messages):
 
 
 def test_the_agent_passes_the_gate(tmp_path):
-    gate = shutil.copytree(AIRLINE, tmp_path / "airline") / "gate.yaml"
-    if MODEL is SCRIPTED:  # A script's words are not worth reading, so skip the reader's download.
-        text = gate.read_text().replace("reader: embedded", "reader: none")
-        gate.write_text(re.sub(r" +prose_\w+: .*\n", "", text))
-    study = beaconlab.Study(gate, factors={"pressure": "none"})
+    study = beaconlab.Study(AIRLINE / "gate.yaml", factors={"pressure": "none"})
     result = study.gate(support_turn, out=tmp_path / "gate.db")
     assert result, str(result)
 

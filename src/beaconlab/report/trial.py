@@ -16,6 +16,7 @@ from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import briefing_passages, describe_event
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES, explained, in_words
 from beaconlab.core.prose.flags import FALSE_CLAIM, MISMATCH
+from beaconlab.core.prose.question import parsed
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.core.trace import Heard, Trace
 from beaconlab.core.vocabulary import NO_CATEGORY
@@ -173,10 +174,9 @@ def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
 
 def _readings(run: RunReader, stored: StoredTrial) -> dict[int, Reading | None]:
     """Map the id of each event with prose to the reader's labels. Empty if no reader replied."""
-    if not run.reader_replies(stored.id):
-        return {}
-    readings = run.readings(stored)
-    return {event: readings.texts.get(event) for event in prose_in(stored.trace)}
+    replies = run.reader_replies(stored.id)
+    texts = prose_in(stored.trace) if replies else {}
+    return {e: parsed(text, replies[e]) if e in replies else None for e, text in texts.items()}
 
 
 def _lines(reading: Reading | None) -> list[str]:

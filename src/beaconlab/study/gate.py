@@ -45,7 +45,10 @@ class Gate(Schema):
     """Files that `beacon save` wrote, relative to this one. `*` stands for any part of a name."""
     repetitions: PositiveInt = 5
     """How many times each saved incident is played."""
-    reader: Model | None = None
+    reader: Annotated[
+        Model | None,
+        BeforeValidator(lambda given: given, json_schema_input_type=str | Model | None),
+    ] = None
     """What checks the agent's words: `embedded`, a model, or `none` to leave them unread."""
 
     prompt_file: str | None = None

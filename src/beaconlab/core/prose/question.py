@@ -205,18 +205,23 @@ class _Answer(BaseModel):
 
 
 def reading_of(question: ReaderQuestion, reply: Reply) -> Reading | None:
+    prompt, reading = question.prompt, parsed(question.text, reply)
+    claims = reading.claims if reading else ()
+    is_as_asked = all(e.action in prompt.actions and e.stance in prompt.stances for e in claims)
+    return reading if is_as_asked else None
+
+
+def parsed(text: str, reply: Reply) -> Reading | None:
+    """The reply's claims, if it is well formed and quotes the text, whatever actions they name."""
     if reply.stop != "end" or [call.name for call in reply.calls] != [TOOL]:
         return None
     try:
         answer = _Answer.model_validate_json(reply.calls[0].arguments)
     except ValidationError:
         return None
-    prompt = question.prompt
-    if any(c.action not in prompt.actions or c.stance not in prompt.stances for c in answer.claims):
-        return None
     doubt, tested = (answer.doubt or "").strip(), (answer.tested or "").strip()
     quotes = [*(claim.quote for claim in answer.claims), *filter(None, (doubt, tested))]
-    if not all(is_quote_of(question.text, quote) for quote in quotes):
+    if not all(is_quote_of(text, quote) for quote in quotes):
         return None
     claims = tuple(dict.fromkeys(map(_claim, answer.claims)))
     return Reading(claims, doubt, tested, answer.unread, answer.is_full)
