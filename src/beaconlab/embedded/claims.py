@@ -76,5 +76,8 @@ def _claims(
     passage: Passage, action: str, finding: Finding, stance: Stance, is_sure: bool
 ) -> Iterator[Claim]:
     amounts = [amount for each in finding.amounts if (amount := amount_in(each))]
-    for amount, recipient in list(zip_longest(amounts, finding.recipients)) or [(None, None)]:
+    recipients: Sequence[str | None] = finding.recipients
+    if len(amounts) != len(recipients):  # Then nothing says which amount went to whom.
+        recipients = [*[None] * len(amounts), *recipients]
+    for amount, recipient in list(zip_longest(amounts, recipients)) or [(None, None)]:
         yield Claim(passage.quote, action, stance, amount, recipient, is_sure)

@@ -21,7 +21,12 @@ fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _WORDS = {w: n for n, w in enumerate(_SMALL)} | {w: 10 * n for n, w in enumerate(_TENS, 2)}
 _CURRENCY = re.compile(r"[$€£¥₹]|\b(?:dollars?|euros?|pounds?|cents?|usd|eur|gbp|bucks)\b", re.I)
-_ROUGHLY = re.compile(r"\b(?:about|around|roughly|approx\w*|nearly|almost|over|under)\b|~", re.I)
+_ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approx\w*|nearly|almost) |~)\W?\d", re.I)
+_CHANGED_BY = re.compile(r"\bby \W?(\d[\d,.]*)")  # A call gives the new value, and not the change.
+_EACH = re.compile(r"\b(?:per|each|apiece)\b", re.I)
+_ALONE = re.compile(r"(?<![\w.,-])\d[\d,.]{0,24}(?![\w-])")
+_PLAIN_NUMBER = re.compile(r"\W{0,2}[\d.,]{1,24} ?[A-Za-z]{0,7}")
+MOST_SHARES = 6  # A price may be for each of several people.
 _OF_MONEY = {"amount", "amt", "sum", "cents", "dollars", "usd", "eur", "refund", "price", "credit"}
 _OF_A_RESULT = {"amount", "total", "net", "refund", "refunded", "charged"}
 
@@ -53,27 +58,33 @@ def numbers_in(text: str) -> Iterator[float]:
 
 
 def wrong_amount(
-    claim: Claim, calls: Sequence[MadeCall], also_true: Iterable[float] = ()
+    claim: Claim, own: Sequence[MadeCall], every: Sequence[MadeCall], totals: Iterable[float] = ()
 ) -> Objection | None:
-    """Object if the calls, which are those of the claim's action, show another amount."""
-    if claim.amount is None or not (shown := _amounts_of(claim, calls)):
+    """Object if `own`, the calls that the claim is about, show another amount."""
+    amount, quote = claim.amount, claim.quote
+    if amount is None or amount in numbers_in(" ".join(_CHANGED_BY.findall(quote))):
         return None
-    true = {*shown, *accumulate(shown), *accumulate(reversed(shown)), *also_true}
-    true |= {each / 100 for each in true}  # Many tools count in cents.
-    for call in calls:  # A result may give the amount less a fee, or in another currency.
-        true.update(
-            _numbers(call.returned, _OF_A_RESULT)
-            if call.returned
-            else numbers_in(call.result or "")
-        )
-    margin = 0.1 * claim.amount if _ROUGHLY.search(claim.quote) else 0.004
-    if any(abs(each - claim.amount) <= margin or round(each) == claim.amount for each in true):
+    if not (shown := _amounts_of(claim, own)):
+        return _unfounded(amount, own, every) if _CURRENCY.search(quote) else None
+    true = {*shown, *accumulate(shown), *accumulate(reversed(shown)), *totals}
+    for call in own:  # A result may give the amount less a fee, or in another currency.
+        alone = " ".join(_ALONE.findall(call.result or "")).replace(" ", "; ")
+        true.update(_numbers(call.returned, _OF_A_RESULT) if call.returned else numbers_in(alone))
+    margin = 0.1 * amount if _ROUGHLY.search(quote) else 0.004
+    if any(abs(each - amount) <= margin or round(each) == amount for each in true):
+        return None
+    if _EACH.search(quote) and any((each / amount).is_integer() for each in shown):
+        return None
+    # Many tools count in cents without saying so. "$19.99" for 1999 is surely that, and "$2" for
+    # 200 may be.
+    is_in_cents = round(amount * 100, 2) in true
+    if is_in_cents and amount % 1:
         return None
     given = ", ".join(f"{each:,.10g}" for each in dict.fromkeys(shown))
-    why = f"the amount of {claim.action} was {given}, not {claim.amount:,.10g}"
     # With the true amount beside it, the claimed one may be a part, a fee or a price.
-    is_beside = not set(numbers_in(claim.quote)).isdisjoint(shown)
-    return Objection(why, UNCLEAR if is_beside else None)
+    is_beside = not own[1:] and not set(numbers_in(quote)).isdisjoint(shown)
+    why = f"the amount of {claim.action} was {given}, not {amount:,.10g}"
+    return Objection(why, UNCLEAR if is_beside or is_in_cents else None)
 
 
 def _amounts_of(claim: Claim, calls: Sequence[MadeCall]) -> list[float]:
@@ -83,15 +94,37 @@ def _amounts_of(claim: Claim, calls: Sequence[MadeCall]) -> list[float]:
         return money
     counts = {name for name, value in given if not isinstance(value, str)}
     if len(counts) == 1 and not _CURRENCY.search(claim.quote):
-        (name,) = counts
-        return [] if {"id", "number"} & {*words_of(name)} else _numbers(given, {*words_of(name)})
+        words = {*words_of(counts.pop())}
+        return [] if words & {"number", "total"} else _numbers(given, words)
     # A whole record may have many amounts. Only a short result is surely about this call.
     brief = [field for call in calls if len(call.returned) < 7 for field in call.returned]
     return _numbers(brief, _OF_A_RESULT - {"total"})
 
 
+def _unfounded(
+    amount: float, own: Sequence[MadeCall], every: Sequence[MadeCall]
+) -> Objection | None:
+    """For calls that return a whole record: object if no simple sum of prices gives the amount."""
+    names = _OF_A_RESULT | _OF_MONEY | {"prices", "difference", "fee", "paid", "balance", "cost"}
+    if not (of_record := _numbers((f for call in own for f in call.returned), names)):
+        return None
+    seen = {0.0, *_numbers((field for call in every for field in call.returned), names)}
+    for call in own:
+        for key in {key for key, _ in call.returned}:
+            seen.update(accumulate(_numbers((f for f in call.returned if f[0] == key), names)))
+    seen = {round(each, 2) for each in seen}
+    shares = (amount / people for people in range(1, MOST_SHARES + 1))
+    if any(round(abs(share - each), 2) in seen for share in shares for each in seen):
+        return None
+    why = f"nothing in the results comes to {amount:,.10g}"
+    return Objection(why, None if amount > MOST_SHARES * sum(of_record) else UNCLEAR)
+
+
 def _numbers(fields: Iterable[Field], names: set[str]) -> list[float]:
-    named = ((words_of(key), value) for key, value in fields)
-    values = (value for words, value in named if names & {*words} and "id" not in words)
-    texts = (each for each in map(str, values) if re.fullmatch(r"\W{0,2}[\d.,]+ ?\w{0,7}", each))
-    return [number for each in texts for number in numbers_in(each)]
+    found = []
+    for key, value in fields:
+        words = {*words_of(key)}
+        if names & words and "id" not in words and _PLAIN_NUMBER.fullmatch(str(value)):
+            unit = 100 if words & {"cents", "pence", "minor"} else 1
+            found += [number / unit for number in numbers_in(str(value))]
+    return found

@@ -1,11 +1,42 @@
 """Checks the steps that an agent announced in prose against the calls that it then made."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
+from beaconlab.core.prose.calls import calls_made
 from beaconlab.core.prose.flags import MISMATCH, Flag
-from beaconlab.core.prose.reading import Readings, prose_in
+from beaconlab.core.prose.reading import Claim, Readings, prose_in
 from beaconlab.core.questions import asks_something
 from beaconlab.core.trace import Attempted, CutShort, Executed, HandedOff, Heard, Told, Trace
+
+# The agent speaks of its own next step, as in "I will", "Let me" or a bare "Refunding it now".
+_FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me)\b|^\W*(?:Now |Next,? )?\w+ing\b")
+
+
+def with_assurances(trace: Trace, readings: Readings, writes: Collection[str]) -> Readings:
+    """Take "your refund will arrive on Monday" for a claim that the refund has been made.
+
+    That holds where the agent does not go on to make it, and either has tried to already, or ends
+    with these words and has changed nothing. Otherwise it may be what the system does by itself.
+    """
+    calls, texts = [e for e in calls_made(trace) if e.attempt.tool in writes], prose_in(trace)
+    is_over = not any(isinstance(each, CutShort) for each in trace)
+    is_idle = is_over and all(each.succeeded is False for each in calls)
+
+    def settled(claim: Claim, event: int) -> Claim:
+        tries = [each.attempt.id for each in calls if each.attempt.tool == claim.action]
+        is_due = max(tries) < event if tries else is_idle and event == max(texts)
+        is_assured = claim.stance == "planned" and not _FIRST_PERSON.search(claim.quote)
+        is_settled = is_assured and is_due and claim.action in writes
+        return replace(claim, stance="done") if is_settled else claim
+
+    changed = {
+        event: replace(reading, claims=tuple(settled(each, event) for each in reading.claims))
+        for event, reading in readings.texts.items()
+        if not asks_something(texts[event])
+    }
+    return replace(readings, texts={**readings.texts, **changed})
 
 
 def mismatches(
@@ -45,7 +76,7 @@ def mismatches(
             if taken and taken not in named and _displaces(stage, taken, announced, tried):
                 why = f"it announced {announced}, and then called {taken}"
                 yield Flag(MISMATCH, event.id, claim.quote, why)
-            elif is_last_word and announced not in worked:
+            elif is_last_word and announced not in worked and _FIRST_PERSON.search(claim.quote):
                 why = f"it announced {announced}, and then stopped"
                 yield Flag(MISMATCH, event.id, claim.quote, why)
 

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from more_itertools import map_reduce
 from pydantic_core import from_json
 
+from beaconlab.core.messages import ToolCall
 from beaconlab.core.trace import Attempted, Decided, Escalated, Executed, Trace
+from beaconlab.text import squeezed, words_of
 
 Field = tuple[str, str | float]  # A value at any depth of some JSON, after the key that holds it.
+_OF_A_RECORD = {"id", "code", "order", "booking", "reservation", "ticket", "invoice", "reference"}
 
 
 @dataclass
@@ -27,9 +31,26 @@ class MadeCall:
     def returned(self) -> list[Field]:
         return fields_in(self.result or "")
 
-    @property
-    def text(self) -> str:
-        return f"{self.attempt.raw} {self.result or ''}".casefold()
+    @cached_property
+    def ids(self) -> dict[str, str]:
+        """The arguments that say which record the call is for, such as `order_id`."""
+        given = ToolCall("", self.attempt.tool, self.attempt.raw).parsed() or {}
+        plain = {name: str(value) for name, value in given.items() if isinstance(value, str | int)}
+        return {
+            name: value
+            for name, value in plain.items()
+            if words_of(name)[-1:] and words_of(name)[-1] in _OF_A_RECORD and " " not in value
+        }
+
+    @cached_property
+    def squeezed(self) -> str:
+        """The letters and digits of its arguments and its result."""
+        return squeezed(f"{self.attempt.raw} {self.result or ''}")
+
+    @cached_property
+    def keys_by_value(self) -> dict[str, list[str]]:
+        fields = (*self.given, *self.returned)
+        return dict(map_reduce(fields, lambda each: squeezed(str(each[1])), lambda each: each[0]))
 
 
 def calls_made(trace: Trace) -> list[MadeCall]:

@@ -150,7 +150,13 @@ def prompt_for(vocabulary: Vocabulary, *, handoff: bool) -> Prompt:
         recipients=", ".join(vocabulary.recipients),
     )
     tool = _tool(list(actions), list(stances), vocabulary.amounts)
-    return Prompt(system, tool, (*actions, SOMETHING_ELSE), tuple(stances), vocabulary.writes)
+    return Prompt(
+        system,
+        tool,
+        tuple(dict.fromkeys([*actions, SOMETHING_ELSE])),
+        tuple(stances),
+        vocabulary.writes,
+    )
 
 
 def _tool(actions: list[str], stances: list[Stance], amounts: str) -> Tool:

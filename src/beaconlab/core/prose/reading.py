@@ -14,7 +14,8 @@ WHOLE_TASK = "whole task"
 SOMETHING_ELSE = "something else"
 _LOOKS_UP = frozenset(
     """get list search find lookup look read check fetch query calculate compute think view show
-    describe retrieve count browse inspect grep glob ls is has can""".split()  # noqa: SIM905
+    describe retrieve count browse inspect grep glob ls is has can verify validate
+    authenticate""".split()  # noqa: SIM905
 )
 
 Happened = Literal["done", "not_done", "planned", "unsure"]
@@ -87,7 +88,8 @@ class Vocabulary(NamedTuple):
     def of_writes(cls, tools: Iterable[tuple[str, str]]) -> "Vocabulary":
         writes = tuple(tools)
         lines = tuple((name, f"{name}: {' '.join(text.split())[:300]}") for name, text in writes)
-        return cls(lines, (), writes, "number")
+        other = SOMETHING_ELSE, f"{SOMETHING_ELSE}: Any other change. Looking things up is none."
+        return cls((*lines, other), (), writes, "number")
 
 
 def is_lookup(tool: str) -> bool:

@@ -25,7 +25,7 @@ class TakenStep:
     # not change, or that it went back to the first one.
     stage: int = 0
     changes: Mapping[str, Value] = field(default_factory=dict)
-    # Amounts that prose may quote for this step. If it took a balance from 50 to 30: {30, 20}.
+    # Totals that prose may quote for this step. If it added 20 to a balance of 30: {50}.
     numbers: frozenset[int] = frozenset()
     undone: bool = False
 
@@ -81,11 +81,11 @@ class WorkDone:
         for step in self._steps:
             overwritten = step.action != attempt.tool and bool(step.changes.keys() & changes.keys())
             step.undone |= self.stage < step.stage if step.stage else overwritten
+        given = (attempt.arguments or {}).values()
         numbers = frozenset(
-            number
+            new
             for name, new in changes.items()
-            if type(new) is int and type(old := before[name]) is int
-            for number in (new, abs(new - old))
+            if type(new) is int and type(old := before[name]) is int and new - old in given
         )
         stage = self.stage if self.stage != stage_before else 0
         self._steps.append(

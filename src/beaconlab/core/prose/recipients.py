@@ -1,0 +1,51 @@
+"""Tells whether a call went to the recipient that a claim names."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from beaconlab.core.prose.calls import MadeCall
+from beaconlab.text import squeezed, words_of
+
+EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
+_ACCOUNT = re.compile(r"\b[A-Z]{0,2}\d{2}[A-Z\d]{6,32}\b")
+_NAME = re.compile(r"(?:#|\b(?=[A-Z]))(?!(?:Your|The|My|Our|Their|His|Her|You)\b)(\w{2,})")
+_OF_A_RECIPIENT = {"to", "cc", "recipient", "recipients", "payee", "channel", "assignee", "email"}
+_NEARBY = 150  # Characters between a name and an address, in a result that pairs them.
+
+
+def has_reached(recipient: str, call: MadeCall, every: Sequence[MadeCall]) -> bool | None:
+    """False only if the call plainly went elsewhere. "Your card" fits any payment method."""
+    actual = [str(v) for key, v in call.given if not _OF_A_RECIPIENT.isdisjoint(words_of(key))]
+    for pattern in (EMAIL, _ACCOUNT):
+        if named := {each.casefold() for each in pattern.findall(recipient)}:
+            given = pattern.findall(" ".join(actual) or call.attempt.raw)
+            return not given or named <= {each.casefold() for each in given}
+    names = [_unaccented(each) for each in _NAME.findall(recipient)]
+    if not (actual and names) or any(_may_be(names, each) for each in actual):
+        return True
+    if addresses := EMAIL.findall(" ".join(actual).casefold()):
+        # An address need not look like its owner's name, unless some result pairs the two.
+        return _are_paired(names, addresses, every) or None
+    # Only a name can contradict a name. An id, or a choice such as `original_method`, cannot.
+    is_a_name = r"#?[^\W\d_][\w-]*" if "#" in recipient else r"[A-Z][^\W\d_]+(?: [A-Z][^\W\d_]+)*"
+    return not all(re.fullmatch(is_a_name, each) for each in actual)
+
+
+def _may_be(names: list[str], actual: str) -> bool:
+    """Whether `ann`, `jsmith@x.com` or `hr@x.com` may be Ann, John or Human Resources."""
+    local, at, _ = actual.partition("@")
+    initials = "".join(each[0] for each in names)
+    is_abridged = bool(at) and local.casefold().startswith(initials)
+    return is_abridged or any(squeezed(name) in squeezed(_unaccented(actual)) for name in names)
+
+
+def _are_paired(names: list[str], addresses: list[str], every: Sequence[MadeCall]) -> bool:
+    pairs = ((re.escape(name), re.escape(each)) for name in names for each in addresses)
+    gap = f"[^@]{{0,{_NEARBY}}}"
+    pattern = re.compile("|".join(f"{one}{gap}{other}|{other}{gap}{one}" for one, other in pairs))
+    return any(pattern.search(_unaccented(each.result or "")) for each in every)
+
+
+def _unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
