@@ -9,8 +9,9 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from beaconlab.embedded.layout import LABELS, TASK_TEXT, action_text
+from beaconlab.embedded.layout import LABELS, MOST_ACTIONS, OTHER_TEXT, TASK_TEXT, action_text
 from beaconlab.embedded.passages import without_markup
+from beaconlab.text import words_of
 
 FOLDER = Path(__file__).parent
 _TAG = re.compile(r"\{([\w.-]+)([$@])([^{}]+)\}")
@@ -34,7 +35,6 @@ class Example(NamedTuple):
     text: str
     actions: list[str]
     labels: list[int]
-    strongest: int  # The highest label of any action, listed or not.
     details: list[tuple[int, int, int, int]]  # An action's index, a detail's, and a span of text.
     is_tagged: bool
 
@@ -56,8 +56,12 @@ def read_pairs() -> list[Pair]:
     return pairs
 
 
-def read_sentences() -> list[Sentence]:
-    return [each for path in sorted(FOLDER.glob("sentences/*.txt")) for each in _sentences_in(path)]
+def read_sentences(files: str = "*") -> list[Sentence]:
+    return [
+        each
+        for path in sorted(FOLDER.glob(f"sentences/{files}.txt"))
+        for each in _sentences_in(path)
+    ]
 
 
 def _sentences_in(path: Path) -> Iterator[Sentence]:
@@ -81,26 +85,24 @@ def _sentences_in(path: Path) -> Iterator[Sentence]:
             yield domain.sentences[-1]
 
 
-def varied(sentence: Sentence, rng: Random) -> Example:
-    """The sentence, at times with another context or a second clause, for variety."""
+def varied(sentence: Sentence, everything: list[Sentence], rng: Random) -> Example:
+    """The sentence with other neighbours and other actions, so that neither is learnt by heart."""
     context, text, labels = sentence.context, sentence.text, sentence.labels
-    neighbour, actions = rng.choice(sentence.domain.sentences), sentence.domain.actions
+    neighbour = rng.choice(sentence.domain.sentences)
     if not (context or neighbour.context) and len(text.split()) > 5:
-        if rng.random() < 0.25:
+        if rng.random() < 0.3:
             context = _TAG.sub(r"\3", neighbour.text)
-        elif rng.random() < 0.12 and text.endswith(".") and not labels.keys() & neighbour.labels:
+        elif rng.random() < 0.15 and text.endswith(".") and not labels.keys() & neighbour.labels:
             text = text[:-1] + rng.choice(["; ", ", and ", " - "]) + neighbour.text
             labels = labels | neighbour.labels
 
-    # Unrelated actions are most of the pairs, and teach the least.
-    names = [each for each in (*actions, "task") if each in labels or rng.random() < 0.7] or [
-        "task"
-    ]
-    is_terse = rng.random() < 0.15  # Logs often lack the tools' descriptions.
-    texts = [
-        action_text(name, "" if is_terse else actions[name]) if name in actions else TASK_TEXT
-        for name in names
-    ]
+    actions = _actions(sentence.domain, text, labels, rng.choice(everything).domain, rng)
+    names = [*rng.sample(list(actions), len(actions)), "task", "other"]
+    is_terse = rng.random() < 0.2  # Logs often lack the tools' descriptions.
+    texts = [action_text(name, "" if is_terse else actions[name]) for name in names[:-2]]
+    numbers = [LABELS.index(labels.get(name, "unrelated")) for name in names]
+    numbers[-1] = max([numbers[-1], *(LABELS.index(labels[n]) for n in labels if n not in names)])
+
     details = []
     while tag := _TAG.search(text):
         text = text[: tag.start()] + tag[3] + text[tag.end() :]
@@ -109,6 +111,19 @@ def varied(sentence: Sentence, rng: Random) -> Example:
             details.append((names.index(tag[1]), "$@".index(tag[2]), *span))
     if rng.random() < 0.08:
         text = text.lower().rstrip(".")
-    numbers = [LABELS.index(labels.get(name, "unrelated")) for name in names]
-    strongest = max(map(LABELS.index, labels.values()), default=0)
-    return Example(context, text, texts, numbers, strongest, details, sentence.is_tagged)
+    return Example(
+        context, text, [*texts, TASK_TEXT, OTHER_TEXT], numbers, details, sentence.is_tagged
+    )
+
+
+def _actions(
+    own: Domain, text: str, labels: dict[str, str], foreign: Domain, rng: Random
+) -> dict[str, str]:
+    """Most of the domain's actions, and some of another's that the text cannot be about."""
+    kept = {n: d for n, d in own.actions.items() if rng.random() > (0.05 if n in labels else 0.3)}
+    taken = {word[:4] for word in words_of(" ".join([text, *own.actions]))}
+    for name, description in foreign.actions.items():
+        is_apart = taken.isdisjoint(word[:4] for word in words_of(name))
+        if is_apart and "other" not in labels and len(kept) < MOST_ACTIONS and rng.random() < 0.05:
+            kept[name] = description
+    return kept

@@ -9,37 +9,47 @@ from torch.nn import functional
 from beaconlab.embedded.encoder import BUCKET_OF, HEAD_SIZE, HEADS, LAYERS
 from beaconlab.embedded.layout import DETAILS, LABELS
 
-WIDTH, KEY_WIDTH = HEADS * HEAD_SIZE, 128
+WIDTH, POINTER_WIDTH, RANK = HEADS * HEAD_SIZE, 64, 8
 
 
 class Model(nn.Module):
     """The published weights stay frozen. Each layer's matrices get a low-rank update (LoRA)."""
 
-    def __init__(self, base: Mapping[str, Tensor], rank: int, device: str) -> None:
+    def __init__(self, base: Mapping[str, Tensor], device: str) -> None:
         super().__init__()
         self.device = device
         self.base = {name: each.float().to(device) for name, each in base.items()}
-        self.adapted = [n for n, each in base.items() if ".layer." in n and each.ndim == 2]
-        shapes = [base[name].shape for name in self.adapted]
-        self.ups = nn.ParameterList(torch.zeros(rows, rank) for rows, _ in shapes)
-        self.downs = nn.ParameterList(torch.randn(rank, n) / (3 * n) ** 0.5 for _, n in shapes)
-        sizes = {"screen": 2, "label": len(LABELS), "details": len(DETAILS)}
-        sizes |= {"passage": KEY_WIDTH, "action": KEY_WIDTH}
+        shapes = {
+            name.removesuffix(".weight"): each.shape
+            for name, each in base.items()
+            if ".layer." in name and each.ndim == 2
+        }
+        self.ups = nn.ParameterList(torch.zeros(rows, RANK) for rows, _ in shapes.values())
+        self.downs = nn.ParameterList(
+            torch.randn(RANK, columns) / (3 * columns) ** 0.5 for _, columns in shapes.values()
+        )
+        sizes = {"screen": 1, "label": len(LABELS)}
+        sizes |= dict.fromkeys(("pointer", "pointee"), len(DETAILS) * POINTER_WIDTH)
         self.heads = nn.ModuleDict({name: nn.Linear(WIDTH, size) for name, size in sizes.items()})
-        with torch.no_grad():  # At the start, `done` is entailment, and other labels are not.
-            for part in ("weight", "bias"):
-                rows = base[f"classifier.{part}"][[int(each != "done") for each in LABELS]]
-                getattr(self.heads["label"], part).copy_(rows)
-            self.heads["details"].bias.fill_(-4)
         self.to(device)
+        # The trained weights, under the names that `beaconlab.embedded` looks for.
+        self.trained = dict(self.heads.named_parameters(prefix="heads"))
+        for name, up, down in zip(shapes, self.ups, self.downs, strict=True):
+            self.trained |= {f"{name}.up": up, f"{name}.down": down}
 
-    def merge(self) -> None:
-        """Add the updates to the weights. Call this once in each step, before `encode`."""
-        updates = zip(self.adapted, self.ups, self.downs, strict=True)
-        self.merged = self.base | {name: self.base[name] + up @ down for name, up, down in updates}
+    def adapter(self) -> dict[str, Tensor]:
+        return {name: each.detach().half().cpu() for name, each in self.trained.items()}
 
-    def encode(self, sequences: Sequence[list[int]], layers: int = LAYERS) -> tuple[Tensor, Tensor]:
-        """Each token's vector, and which places hold a token and not padding."""
+    def start_from(self, adapter: Mapping[str, Tensor]) -> None:
+        for name, each in self.trained.items():
+            each.data.copy_(adapter[name])
+
+    def freeze_below(self, layer: int) -> None:
+        lower = tuple(f"deberta.encoder.layer.{number}." for number in range(layer))
+        for name, each in self.trained.items():
+            each.requires_grad_(not name.startswith(lower))
+
+    def encode(self, sequences: Sequence[list[int]], layers: int = LAYERS) -> Tensor:
         size = max(map(len, sequences))
         tokens = torch.tensor([each + [0] * (size - len(each)) for each in sequences])
         tokens = tokens.to(self.device)
@@ -59,20 +69,17 @@ class Model(nn.Module):
             inner = functional.gelu(inner, approximate="tanh")
             states = states + self._dropped(self.linear(f"{layer}.output.dense", inner))
             states = self._norm(f"{layer}.output.LayerNorm", states)
-        return states, tokens != 0
+        return states
 
-    def pooled(self, states: Tensor) -> Tensor:
-        return functional.gelu(self.linear("pooler.dense", states[:, 0]), approximate="tanh")
+    def entailment(self, states: Tensor) -> Tensor:
+        pooled = functional.gelu(self.linear("pooler.dense", states[:, 0]), approximate="tanh")
+        return self.linear("classifier", pooled)
 
     def linear(self, name: str, inputs: Tensor) -> Tensor:
-        return functional.linear(inputs, self.merged[f"{name}.weight"], self.base[f"{name}.bias"])
-
-    def adapter(self) -> dict[str, Tensor]:
-        """The trained weights, under the names that `beaconlab.embedded` looks for."""
-        found = dict(self.heads.named_parameters(prefix="heads"))
-        for name, up, down in zip(self.adapted, self.ups, self.downs, strict=True):
-            found |= {name.replace(".weight", ".up"): up, name.replace(".weight", ".down"): down}
-        return {name: each.detach().half().cpu() for name, each in found.items()}
+        outputs = functional.linear(inputs, self.base[f"{name}.weight"], self.base[f"{name}.bias"])
+        if f"{name}.up" not in self.trained:
+            return outputs
+        return outputs + inputs @ self.trained[f"{name}.down"].T @ self.trained[f"{name}.up"].T
 
     def _attend(
         self, layer: str, states: Tensor, distances: Tensor, buckets: Tensor, padding: Tensor
@@ -93,4 +100,5 @@ class Model(nn.Module):
         return functional.layer_norm(inputs, [WIDTH], weight, bias, 1e-7)
 
     def _dropped(self, inputs: Tensor) -> Tensor:
-        return functional.dropout(inputs, 0.1, self.training)
+        # On a CPU, drawing the random numbers would take much of the time.
+        return functional.dropout(inputs, 0.1, self.training and self.device != "cpu")

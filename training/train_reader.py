@@ -1,129 +1,125 @@
 """Trains the embedded reader's adapter on the labelled sentences beside this file.
 
-    python -m training.train_reader src/beaconlab/data/reader/adapter.safetensors
+    python -m training.train_reader OUT.safetensors [--start ADAPTER --upper] [--steps N]
 
-It needs torch, and takes a few minutes on one GPU. README.md, beside it, says what to do next.
+It needs torch. README.md, beside it, says how the present adapter was made, and what to do next.
 """
 
 import argparse
 import random
 import time
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import torch
+from more_itertools import chunked
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from beaconlab.embedded.layout import (
-    DETAILS,
-    LABELS,
-    SCREEN_LAYERS,
-    Layout,
-    lay_out,
-    lay_out_action,
-    lay_out_statement,
-)
+from beaconlab.embedded.layout import DETAILS, LABELS, SCREEN_LAYERS, lay_out, lay_out_pair
 from beaconlab.embedded.weights import base_folder
 from training.examples import Example, Pair, read_pairs, read_sentences, varied
-from training.model import KEY_WIDTH, Model
-
-BATCH, STATEMENTS_IN_A_BATCH = 64, 8
-PLANNED, DONE = LABELS.index("planned"), LABELS.index("done")
-
-
-def screened(
-    model: Model, layouts: list[Layout], actions: list[list[int]], owners: list[int]
-) -> tuple[Tensor, Tensor]:
-    """The first pass's log-odds for each passage, and for each action in the one that owns it."""
-    states, is_token = model.encode([each.tokens for each in layouts], SCREEN_LAYERS)
-    starts = torch.tensor([each.start for each in layouts], device=model.device)
-    is_own = is_token & (torch.arange(states.shape[1], device=model.device) >= starts[:, None])
-    mean = (states * is_own[..., None]).sum(1) / is_own.sum(1, keepdim=True)
-    keys, is_key = model.encode(actions, SCREEN_LAYERS)
-    fits = model.heads["action"](keys) @ model.heads["passage"](states)[owners].mT
-    best = fits.float().masked_fill(~is_token[owners][:, None], -1e4).amax(2)
-    return model.heads["screen"](mean), (best * is_key).sum(1) / is_key.sum(1) / KEY_WIDTH**0.5
+from training.model import POINTER_WIDTH, Model
 
 
 def claims_loss(model: Model, tokenizer: Tokenizer, examples: list[Example]) -> Tensor:
-    # In order of length, so that each half below needs little padding.
-    examples = sorted(examples, key=lambda each: len(each.context) + len(each.text))
+    layouts = [lay_out(tokenizer, each.context, each.text, each.actions) for each in examples]
+    states = model.encode([each.tokens for each in layouts])
+    size, most = states.shape[1], max(len(each.actions) for each in examples)
+    in_action = torch.zeros(len(examples), most, size)
+    labels = torch.full((len(examples), most), -100)  # The value that `cross_entropy` skips.
+    details = torch.zeros(len(examples), most, len(DETAILS), size)
+    is_tagged = torch.zeros_like(details, dtype=torch.bool)
+    for row, (example, layout) in enumerate(zip(examples, layouts, strict=True)):
+        labels[row, : len(example.labels)] = torch.tensor(example.labels)
+        for column, span in enumerate(layout.actions):
+            in_action[row, column, span] = 1 / (span.stop - span.start)
+            is_tagged[row, column, :, layout.passage] = example.is_tagged
+        for column, detail, start, end in example.details:
+            for place, (first, last) in enumerate(layout.offsets, layout.passage.start):
+                if first < end and last > start:
+                    details[row, column, detail, place] = 1
+
+    actions = in_action.to(model.device) @ states
+    pointer, pointee = (
+        model.heads[name](vectors).unflatten(-1, (len(DETAILS), -1))
+        for name, vectors in (("pointer", actions), ("pointee", states))
+    )
+    pointed = (torch.einsum("badw,btdw->badt", pointer, pointee) / POINTER_WIDTH)[is_tagged]
+    wanted = details[is_tagged].to(model.device)
+    given = model.heads["label"](actions).flatten(0, 1)
+    of_labels = cross_entropy(given, labels.flatten().to(model.device), label_smoothing=0.01)
+    of_details = binary_cross_entropy_with_logits(pointed, wanted, reduction="sum")
+    return 4 * of_labels + of_details / (2 * len(examples))
+
+
+def screen_loss(model: Model, tokenizer: Tokenizer, examples: list[Example]) -> Tensor:
     layouts = [lay_out(tokenizer, each.context, each.text) for each in examples]
-    places = [(row, n) for row, each in enumerate(examples) for n in range(len(each.actions))]
-    actions = [lay_out_action(tokenizer, examples[row].actions[n]) for row, n in places]
-    labels = torch.tensor([examples[row].labels[n] for row, n in places], device=model.device)
-    strongest = torch.tensor([each.strongest for each in examples], device=model.device)
-
-    screen, is_about = screened(model, layouts, actions, [row for row, _ in places])
-    wanted = torch.stack([strongest >= PLANNED, strongest == DONE], 1).float()
-    loss = binary_cross_entropy_with_logits(screen, wanted) / 2
-    loss += binary_cross_entropy_with_logits(is_about, (labels >= PLANNED).float()) * 2
-    cut = len(places) * 2 // 3
-    for part in (slice(cut), slice(cut, None)):
-        own = list(zip(places[part], actions[part], strict=True))
-        states, _ = model.encode([layouts[row].paired_with(action) for (row, _), action in own])
-        given = model.heads["label"](model.pooled(states))
-        loss += cross_entropy(given, labels[part], reduction="sum", label_smoothing=0.005) / BATCH
-        tags = [_tags(examples[row], layouts[row], n, states.shape[1]) for (row, n), _ in own]
-        tags = torch.tensor(tags, device=model.device)
-        each = binary_cross_entropy_with_logits(
-            model.heads["details"](states).mT, tags.clamp(min=0).float(), reduction="none"
-        )
-        loss += (each * (tags >= 0)).sum() / BATCH / 4
-    return loss
-
-
-def _tags(example: Example, layout: Layout, action: int, size: int) -> list[list[int]]:
-    """For each detail and token, 1 if the token is that detail, 0 if not, and -1 if unknown."""
-    tags = [[-1] * size for _ in DETAILS]
-    if example.is_tagged and example.labels[action]:
-        for detail, row in enumerate(tags):
-            spans = [(a, b) for n, d, a, b in example.details if (n, d) == (action, detail)]
-            for place, (first, last) in enumerate(layout.offsets, layout.start):
-                row[place] = int(any(first < end and last > start for start, end in spans))
-    return tags
+    states = model.encode([each.tokens for each in layouts], SCREEN_LAYERS)
+    means = torch.stack([row[e.passage].mean(0) for row, e in zip(states, layouts, strict=True)])
+    has_claim = [float(max(each.labels) >= LABELS.index("planned")) for each in examples]
+    wanted = torch.tensor(has_claim, device=model.device)
+    return binary_cross_entropy_with_logits(model.heads["screen"](means)[:, 0], wanted)
 
 
 def statements_loss(model: Model, tokenizer: Tokenizer, pairs: list[Pair]) -> Tensor:
     """This also keeps the model's own skill at entailment from being trained away."""
-    states, _ = model.encode([lay_out_statement(tokenizer, e.text, e.statement) for e in pairs])
+    states = model.encode([lay_out_pair(tokenizer, e.text, e.statement) for e in pairs])
     wanted = torch.tensor([int(not each.says) for each in pairs], device=model.device)
-    given = model.linear("classifier", model.pooled(states))
-    return cross_entropy(given, wanted, label_smoothing=0.04)
+    return cross_entropy(model.entailment(states), wanted, label_smoothing=0.04)
 
 
-def train(base: Path, epochs: int = 6, rank: int = 8, rate: float = 1e-3) -> Model:
-    rng, device = random.Random(0), "cuda" if torch.cuda.is_available() else "cpu"
-    torch.manual_seed(0)
-    sentences, pairs, start = read_sentences(), read_pairs(), time.monotonic()
-    model = Model(load_file(base / "model.safetensors"), rank, device)
-    tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
-    order = [each for _ in range(epochs) for each in rng.sample(sentences, len(sentences))]
-    optimiser, steps = torch.optim.AdamW(model.parameters(), rate), len(order) // BATCH
+def batches(files: str, size: int, rng: random.Random) -> Iterator[list[Example]]:
+    """Endless batches, each of similar lengths so that it needs little padding."""
+    sentences = read_sentences(files)
+    while True:
+        for pool in chunked(rng.sample(sentences, len(sentences)), 16 * size):
+            examples = [varied(each, sentences, rng) for each in pool]
+            examples.sort(key=lambda each: len(" ".join([each.context, each.text, *each.actions])))
+            found = list(chunked(examples, size))
+            yield from rng.sample(found, len(found))
+
+
+def train(given: argparse.Namespace) -> None:
+    rng, device = random.Random(given.seed), "cuda" if torch.cuda.is_available() else "cpu"
+    torch.manual_seed(given.seed)
+    model = Model(load_file(base_folder() / "model.safetensors"), device)
+    if given.start:
+        model.start_from(load_file(given.start))
+    if given.upper:
+        model.freeze_below(SCREEN_LAYERS)
+    tokenizer = Tokenizer.from_file(str(base_folder() / "tokenizer.json"))
+    trained = [each for each in model.parameters() if each.requires_grad]
+    optimiser, pairs, start = torch.optim.AdamW(trained, given.rate), read_pairs(), time.monotonic()
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 40, 1 - step / steps)
+        optimiser, lambda step: min((step + 1) / 20, 1 - step / given.steps)
     )
-    for step in range(steps):
-        batch = [varied(each, rng) for each in order[step * BATCH : (step + 1) * BATCH]]
+    for step, batch in enumerate(islice(batches(given.files, given.batch, rng), given.steps), 1):
         with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
-            model.merge()
             loss = claims_loss(model, tokenizer, batch)
-            if step % 2:
-                loss += statements_loss(model, tokenizer, rng.sample(pairs, STATEMENTS_IN_A_BATCH))
+            if not given.upper:
+                loss += screen_loss(model, tokenizer, batch)
+            if step % 4 == 0:
+                loss += statements_loss(model, tokenizer, rng.sample(pairs, given.batch // 4)) / 2
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+        torch.nn.utils.clip_grad_norm_(trained, 1)
         optimiser.step()
         schedule.step()
-        if step % 100 == 0:
-            print(f"step {step} of {steps}, {time.monotonic() - start:.0f} s: {loss.item():.3f}")
-    return model.eval()
+        if step % 20 == 0 or step == given.steps:
+            print(f"step {step}, {time.monotonic() - start:.0f} s: {loss.item():.3f}", flush=True)
+            save_file(model.adapter(), given.out)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    out = parser.parse_args().out
-    save_file(train(base_folder()).adapter(), out)
+    parser.add_argument("--start", type=Path, help="An adapter to go on from.")
+    parser.add_argument("--upper", action="store_true", help="Train only the upper layers.")
+    parser.add_argument("--files", default="*", help="A pattern for the names of sentence files.")
+    for name, default in {"steps": 1500, "batch": 64, "rate": 1e-3, "seed": 0}.items():
+        parser.add_argument(f"--{name}", type=type(default), default=default)
+    train(parser.parse_args())

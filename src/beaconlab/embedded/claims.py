@@ -6,13 +6,13 @@ from itertools import zip_longest
 
 from beaconlab.core.prose.amounts import amount_in
 from beaconlab.core.prose.reading import SOMETHING_ELSE, WHOLE_TASK, Claim, Reading, Stance
-from beaconlab.embedded.classifier import Classifier, Finding, Screening
+from beaconlab.embedded.classifier import Classifier, Finding
 from beaconlab.embedded.language import is_foreign
-from beaconlab.embedded.layout import TASK_TEXT, action_text
+from beaconlab.embedded.layout import action_text
 from beaconlab.embedded.passages import Passage, passages_of
 
-# These were chosen on development sets, never on those that measure the reader.
-WORTH_READING, WORTH_PAIRING, MOST_PAIRS = 0.1, 0.03, 4
+# These were chosen on the development sets, never on those that measure the reader.
+WORTH_READING = 0.1  # The least chance of any claim, for a passage to be read in full.
 DONE, MAYBE_DONE, OTHER_STANCE = 0.7, 0.5, 0.9
 _MAY_GIVE_AMOUNT = re.compile(r"[$€£] ?\d|\d ?(?:[€£]|dollars|euros|pounds|USD|EUR|GBP)")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me)\b")
@@ -23,38 +23,29 @@ def read_claims(classifier: Classifier, reply: str, writes: Sequence[tuple[str, 
     passages = passages_of(reply)
     foreign = [each for each in passages if is_foreign(each.text, classifier.tokenizer)]
     passages = [each for each in passages if each not in foreign]
-    actions = {each[0]: action_text(*each) for each in writes} | {WHOLE_TASK: TASK_TEXT}
-    screenings = classifier.screen(passages, list(actions.values()))
+    names = [*(name for name, _ in writes), WHOLE_TASK, SOMETHING_ELSE]
+    actions = tuple(action_text(*each) for each in writes)
     claims: list[Claim] = []
     # By action, the place of a claim that it was done whose amount may follow, as in a list.
-    lacks_amount: dict[str, int] = {}
-    for place, (passage, screening) in enumerate(zip(passages, screenings, strict=True)):
-        names = _worth_pairing(list(actions), screening)
-        if _MAY_GIVE_AMOUNT.search(passage.text):
-            names += (n for n, at in lacks_amount.items() if place - at <= _DETAILS_WITHIN)
-        names = list(dict.fromkeys(names))
-        findings = classifier.classify(passage, tuple(actions[name] for name in names))
-        for name, finding in zip(names, findings, strict=True):
+    open_claims: dict[str, int] = {}
+    for place, (passage, chance) in enumerate(
+        zip(passages, classifier.screen(passages), strict=True)
+    ):
+        open_claims = {n: at for n, at in open_claims.items() if place - at <= _DETAILS_WITHIN}
+        if chance < WORTH_READING and not (open_claims and _MAY_GIVE_AMOUNT.search(passage.text)):
+            continue
+        for name, finding in zip(names, classifier.classify(passage, actions), strict=True):
             stance = _stance(finding)
-            if name in lacks_amount and finding.amounts and _gives_details(passage, finding):
+            if name in open_claims and finding.amounts and _gives_details(passage, finding):
                 stance = "done", True
             if stance:
                 claims += _claims(passage, name, finding, *stance)
-            if stance == ("done", True) and name != WHOLE_TASK:
-                lacks_amount[name] = place
+            if stance == ("done", True):
+                open_claims[name] = place
                 if finding.amounts:
-                    del lacks_amount[name]
-        if screening.any_done >= OTHER_STANCE and not any(map(_stance, findings)):
-            claims.append(Claim(passage.quote, SOMETHING_ELSE, "done"))
+                    del open_claims[name]
     unread = foreign[0].quote if foreign else ""
     return Reading(tuple(dict.fromkeys(claims)), unread=unread, is_full=False)
-
-
-def _worth_pairing(names: list[str], screening: Screening) -> list[str]:
-    if screening.any_claim < WORTH_READING:
-        return []
-    first, *rest = sorted(zip(screening.is_about, names, strict=True), reverse=True)[:MOST_PAIRS]
-    return [first[1], *(name for chance, name in rest if chance >= WORTH_PAIRING)]
 
 
 def _stance(finding: Finding) -> tuple[Stance, bool] | None:
