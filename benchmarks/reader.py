@@ -57,7 +57,7 @@ def claims(files, record):
             print(f"median {statistics.median(seconds):.2f}, most {seconds[-1]:.2f}, ", end="")
             print(f"under 2 in {sum(each < 2 for each in seconds)} of {len(seconds)}")
     if record:
-        error = check.error(f"{len(cases)} model-labelled replies")
+        error = check.error(f"{len(cases)} replies that models wrote and labelled")
         MEASURED.write_text(
             json.dumps({"revision": check.revision, "error": error}, indent=2) + "\n"
         )
