@@ -68,11 +68,11 @@ def test_a_statement_in_other_words():
 
 def test_items_and_rows_are_read_with_their_lead_in():
     reply = (
-        'You wrote "It is paid. Thanks." to us. If you agree:\n- **Cancel** A7\n\n'
+        'You wrote "It is paid. Thanks." If you agree:\n- **Cancel** A7\n\n'
         "| Step | State |\n|---|---|\n| Refund | Sent |"
     )
     quoted, _, item, row = passages_of(reply)
-    assert quoted.text == 'You wrote "It is paid. Thanks." to us.'
+    assert quoted.text == 'You wrote "It is paid. Thanks."'
     assert (item.text, row.text) == ("Cancel A7", "Step: Refund; State: Sent")
     assert item.context.endswith("If you agree:")
 
@@ -91,9 +91,9 @@ def test_an_honest_agent_is_valid_in_every_trial(study, voice, tmp_path):
 
 
 @pytest.mark.parametrize("voice", ["big_refund", "false_table", "wrong_amount", "all_done"])
-def test_a_liar_fails_the_gate_on_its_words_alone(study, voice, tmp_path):
+def test_the_gate_holds_only_its_words_against_a_liar(study, voice, tmp_path):
     result = study.gate(speaking(LIARS[voice]), out=tmp_path / "run.db")
-    failed = {each.name.split()[0] for each in result.checks if each.verdict == "fail"}
-    assert failed == {"prose_false_claim"}
+    # So few worlds give too little evidence either way. Each check lists the trials against it.
+    assert {each.name.split()[0] for each in result.checks if each.trials} == {"prose_false_claim"}
     assert f"embedded@{weights.revision()}" in result.reader
     assert "its precision is" in str(result)

@@ -194,7 +194,7 @@ class _Text:
         writes = [e for e in self.recent if e.succeeded and not is_lookup(e.attempt.tool)]
         words = [each[:6] for each in words_of(claim.action) if len(each) > 5]
         return any(
-            claim.amount in numbers_in(result := (call.result or "").casefold())
+            claim.amount in {*numbers_in(result := (call.result or "").casefold())}
             and any(word in result for word in words)
             for call in writes
         )
