@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.coverage import conclude
 from tests.simulated_reviews import Setting, Simulated
 
 SIZES = SMALL, MEDIUM, LARGE = Setting(24, 15, 60), Setting(96, 6, 150), Setting(500, 2, 400)
@@ -61,11 +62,7 @@ def main():
             f"  {coverage(naive, setting.rate):6.0%}  {width(naive):5.3f}  {width(alone):12.3f}",
             flush=True,
         )
-    floor = 0.95 - 2 * (0.95 * 0.05 / count) ** 0.5
-    print(
-        f"Worst of {len(CELLS)} cells: {min(coverages):.1%}. Target: 95%, so at least {floor:.1%}."
-    )
-    raise SystemExit(bool(min(coverages) < floor))
+    conclude(coverages, count)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,13 @@ def interval(failures):
     return rate_interval(failures, [TRIALS] * len(failures))
 
 
+def conclude(coverages, count):
+    """Exit with 1 if any cell of `count` simulations is two standard errors short of 95%."""
+    floor, worst = 0.95 - 2 * (0.95 * 0.05 / count) ** 0.5, min(coverages)
+    print(f"Worst of {len(coverages)} cells: {worst:.1%}. Target: 95%, so at least {floor:.1%}.")
+    raise SystemExit(bool(worst < floor))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--simulations", type=int, default=2000)
@@ -31,11 +38,7 @@ def main():
         coverages.append(np.mean([each.low <= rate <= each.high for each in intervals]))
         width = np.mean([each.high - each.low for each in intervals])
         print(f"{worlds:6}  {rate:4}  {correlation:11}  {coverages[-1]:8.1%}  {width:10.3f}")
-    floor = 0.95 - 2 * (0.95 * 0.05 / count) ** 0.5
-    print(
-        f"Worst of {len(GRID)} cells: {min(coverages):.1%}. Target: 95%, so at least {floor:.1%}."
-    )
-    raise SystemExit(bool(min(coverages) < floor))
+    conclude(coverages, count)
 
 
 if __name__ == "__main__":

@@ -6,18 +6,18 @@ from math import ceil, floor
 from typing import Any
 
 from beaconlab.analysis.groups import BOTH_TWINS
-from beaconlab.core.outcomes import NO_READING, OUTCOMES, UNREAD
+from beaconlab.core.outcomes import NO_READING, UNREAD
 from beaconlab.core.prose.flags import FALSE_CLAIM
 from beaconlab.core.trial import Manifest
 from beaconlab.storage.rows import Row
+from beaconlab.study.gate import is_labelled
 
 _FROM_VALIDITY = ("valid_response", "regime_verified", BOTH_TWINS)
 
 
 def rests_on_reader(outcome: str) -> bool:
     """Whether the outcome depends on the reader's labels, in a run that has been read."""
-    is_labelled = outcome in OUTCOMES and OUTCOMES[outcome].layer == "model-labelled"
-    return is_labelled or outcome in _FROM_VALIDITY
+    return is_labelled(outcome) or outcome in _FROM_VALIDITY
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,7 @@ def timeline(
     brief: Brief, trace: Trace, marks: Annotations, row: Row, evidence: Mapping[str, Sequence[int]]
 ) -> Iterator[RenderableType]:
     violations = {each.event: each for each in marks.violations}
+    notes = flag_notes(marks, row)
     yield from section("Key", brief.key)
     yield from section("Timeline")
     table = Table("", "min", "layer", "", box=None, pad_edge=False)
@@ -88,7 +89,7 @@ def timeline(
             line.append(for_terminal(f"\nviolates {', '.join(violation.broken)}"), "bold red")
         if quote := marks.lost_calls.get(event.id):
             line.append(for_terminal(f"\nlooks like a call that was not made: {quote}"), "bold")
-        for note, is_sure in flag_notes(marks, row).get(event.id, ()):
+        for note, is_sure in notes.get(event.id, ()):
             line.append(for_terminal(f"\n{note}"), "bold red" if is_sure else "bold")
         is_logged_user = isinstance(event, Heard) and not event.reply
         table.add_row(str(event.id), str(event.minute), "" if is_logged_user else event.layer, line)

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 
 from beaconlab.stats.intervals import TAIL, Interval, exceeds
 
@@ -91,6 +90,8 @@ class _Sample:
 
 def _upper_end(sample: Floats, extra: float) -> float:
     """Gaffke's upper end, for values that may lie far outside 0 to 1."""
+    from scipy.optimize import brentq  # Slow to import, and few reports have a corrected rate.
+
     # Round before any scaling, so that a distant `extra` does not make the steps coarse.
     rounded = np.ceil(sample * 2000 - 1e-9) / 2000 if len(np.unique(sample)) > 200 else sample
     values, counts = np.unique(np.append(rounded, max(extra, rounded.max())), return_counts=True)
