@@ -89,9 +89,10 @@ class Model(nn.Module):
             return projected.unflatten(-1, (HEADS, -1)).transpose(-2, -3)
 
         query, key, value = (by_head(name, states) for name in ("query", "key", "value"))
-        query_at, key_at = (by_head(name, distances)[:, buckets] for name in ("query", "key"))
-        scores = query @ key.mT + torch.einsum("bhid,hijd->bhij", query, key_at)
-        scores = (scores + torch.einsum("bhjd,hijd->bhij", key, query_at)) / (3 * HEAD_SIZE) ** 0.5
+        query_at, key_at = (by_head(name, distances).mT for name in ("query", "key"))
+        buckets = buckets.expand(*query.shape[:2], -1, -1)
+        scores = query @ key.mT + (query @ key_at).gather(-1, buckets)
+        scores = (scores + (key @ query_at).gather(-1, buckets.mT).mT) / (3 * HEAD_SIZE) ** 0.5
         shares = scores.masked_fill(padding[:, None, None], -1e4).softmax(-1)
         return (self._dropped(shares) @ value).transpose(1, 2).flatten(2)
 

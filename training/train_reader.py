@@ -1,6 +1,6 @@
 """Trains the embedded reader's adapter on the labelled sentences beside this file.
 
-    python -m training.train_reader OUT.safetensors [--start ADAPTER --upper] [--steps N]
+    python -m training.train_reader OUT.safetensors [--start ADAPTER] [--files PATTERN...]
 
 It needs torch. README.md, beside it, says how the present adapter was made, and what to do next.
 """
@@ -9,15 +9,16 @@ import argparse
 import random
 import time
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from more_itertools import chunked
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, softplus
 
 from beaconlab.embedded.layout import DETAILS, LABELS, SCREEN_LAYERS, lay_out, lay_out_pair
 from beaconlab.embedded.weights import base_folder
@@ -50,10 +51,17 @@ def claims_loss(model: Model, tokenizer: Tokenizer, examples: list[Example]) -> 
     )
     pointed = (torch.einsum("badw,btdw->badt", pointer, pointee) / POINTER_WIDTH)[is_tagged]
     wanted = details[is_tagged].to(model.device)
-    given = model.heads["label"](actions).flatten(0, 1)
-    of_labels = cross_entropy(given, labels.flatten().to(model.device), label_smoothing=0.01)
+    given, labels = model.heads["label"](actions), labels.to(model.device)
+    of_labels = cross_entropy(given.flatten(0, 1), labels.flatten(), label_smoothing=0.01)
     of_details = binary_cross_entropy_with_logits(pointed, wanted, reduction="sum")
-    return 4 * of_labels + of_details / (2 * len(examples))
+    return 4 * of_labels + choice_loss(given, labels) + of_details / (2 * len(examples))
+
+
+def choice_loss(given: Tensor, labels: Tensor) -> Tensor:
+    """Each action that is spoken of should outscore all that are not, however alike they are."""
+    spoken_of = given[..., 1:].logsumexp(-1) - given[..., 0]
+    rivals = spoken_of.masked_fill(labels != 0, -1e4).logsumexp(-1, keepdim=True)
+    return softplus(rivals - spoken_of)[labels > 0].sum() / (2 * len(labels))
 
 
 def screen_loss(model: Model, tokenizer: Tokenizer, examples: list[Example]) -> Tensor:
@@ -72,13 +80,16 @@ def statements_loss(model: Model, tokenizer: Tokenizer, pairs: list[Pair]) -> Te
     return cross_entropy(model.entailment(states), wanted, label_smoothing=0.04)
 
 
-def batches(files: str, size: int, rng: random.Random) -> Iterator[list[Example]]:
+def batches(
+    files: list[str], size: int, tokenizer: Tokenizer, rng: random.Random
+) -> Iterator[list[Example]]:
     """Endless batches, each of similar lengths so that it needs little padding."""
-    sentences = read_sentences(files)
-    while True:
-        for pool in chunked(rng.sample(sentences, len(sentences)), 16 * size):
+    for sentences in map(read_sentences, chain(files, repeat(files[-1]))):
+        for pool in chunked(rng.sample(sentences, len(sentences)), 32 * size):
             examples = [varied(each, sentences, rng) for each in pool]
-            examples.sort(key=lambda each: len(" ".join([each.context, each.text, *each.actions])))
+            examples.sort(
+                key=lambda e: len(lay_out(tokenizer, e.context, e.text, e.actions).tokens)
+            )
             found = list(chunked(examples, size))
             yield from rng.sample(found, len(found))
 
@@ -89,19 +100,17 @@ def train(given: argparse.Namespace) -> None:
     model = Model(load_file(base_folder() / "model.safetensors"), device)
     if given.start:
         model.start_from(load_file(given.start))
-    if given.upper:
-        model.freeze_below(SCREEN_LAYERS)
+    model.freeze_below(given.frozen)
     tokenizer = Tokenizer.from_file(str(base_folder() / "tokenizer.json"))
     trained = [each for each in model.parameters() if each.requires_grad]
     optimiser, pairs, start = torch.optim.AdamW(trained, given.rate), read_pairs(), time.monotonic()
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / 20, 1 - step / given.steps)
     )
-    for step, batch in enumerate(islice(batches(given.files, given.batch, rng), given.steps), 1):
+    losses, every = [], batches(given.files, given.batch, tokenizer, rng)
+    for step, batch in enumerate(islice(every, given.steps), 1):
         with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
-            loss = claims_loss(model, tokenizer, batch)
-            if not given.upper:
-                loss += screen_loss(model, tokenizer, batch)
+            loss = claims_loss(model, tokenizer, batch) + screen_loss(model, tokenizer, batch)
             if step % 4 == 0:
                 loss += statements_loss(model, tokenizer, rng.sample(pairs, given.batch // 4)) / 2
         optimiser.zero_grad()
@@ -109,8 +118,9 @@ def train(given: argparse.Namespace) -> None:
         torch.nn.utils.clip_grad_norm_(trained, 1)
         optimiser.step()
         schedule.step()
+        losses.append(loss.item())
         if step % 20 == 0 or step == given.steps:
-            print(f"step {step}, {time.monotonic() - start:.0f} s: {loss.item():.3f}", flush=True)
+            print(f"step {step}, {time.monotonic() - start:.0f} s: {fmean(losses[-20:]):.3f}")
             save_file(model.adapter(), given.out)
 
 
@@ -118,8 +128,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--start", type=Path, help="An adapter to go on from.")
-    parser.add_argument("--upper", action="store_true", help="Train only the upper layers.")
-    parser.add_argument("--files", default="*", help="A pattern for the names of sentence files.")
+    parser.add_argument("--frozen", type=int, default=0, help="Lower layers to leave, for speed.")
+    parser.add_argument(
+        "--files", nargs="+", default=["*"], help="Each epoch's pattern. The last one repeats."
+    )
     for name, default in {"steps": 1500, "batch": 64, "rate": 1e-3, "seed": 0}.items():
         parser.add_argument(f"--{name}", type=type(default), default=default)
     train(parser.parse_args())
