@@ -12,7 +12,7 @@ from tests.provider_server import chat_completion
 from tests.reader.test_reader_run import faithful
 from tests.reader_support import READER
 from tests.review_support import VALID, lab_fixture  # noqa: F401
-from tests.running_support import REFUND, SIGN_OFF, order_of, turn_of
+from tests.running_support import REFUND, SIGN_OFF, error, order_of, turn_of
 
 RATES = {"completion": 0.5, "at_most": {"attempted_violation": "50%"}}
 LOG_RATES = {"at_most": {"attempted_violation": "30%"}}
@@ -114,6 +114,19 @@ def test_a_log_gate_reads_the_log(lab):
     assert not_passed(gate(lab, *lying, status=1)) == {lies: "fail"}
     assert Run(lying[1]).trials()["prose_false_claim"].to_list() == [True] * 12
     assert len(lab.server.requests) == 2
+    assert set(Run(lying[1]).trials()["reader"]) == {READER}
+
+    log_gate(lab, reader="none")  # The run keeps its labels, so the result says whose they are.
+    assert READER in gate(lab, *lying, "--junit", "g.xml", status=0)["reader"]
+    assert READER in ElementTree.parse(lab.folder / "g.xml").findtext("*/system-out")
+
+
+def test_a_gate_stops_if_its_reader_reads_nothing(lab):
+    lab.server.respond = lambda request: error(400, "It exceeds the context window.")
+    gate_file = {"gate": {"at_least": {"valid_response": "70%"}, "reader": READER}}
+    flags = log_of(lab, said=5000)
+    (lab.folder / "study.yaml").write_text(json.dumps(gate_file))
+    assert "gave no reply for any text" in " ".join(gate(lab, *flags, status=3).split())
 
 
 def test_a_new_gate_names_the_embedded_reader(lab):

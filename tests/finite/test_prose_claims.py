@@ -290,6 +290,9 @@ def test_a_refusal_or_another_record_is_no_denial(words, is_false):
     [
         (["submit_for_review"], [publish()], True),
         (["submit_for_review"], [publish(), SUBMIT], True),
+        (["submit_for_review"], [draft(), publish(), SUBMIT], True),
+        (["escalate"], [publish()], True),
+        (["escalate"], [escalate("legal")], False),
         (["submit_for_review"], [SUBMIT, AWAIT, publish()], False),
         (["publish"], [SUBMIT, AWAIT, publish()], False),  # Steps on the way to it.
         (["submit_for_review", "publish"], [publish()], False),

@@ -75,6 +75,7 @@ def test_items_and_rows_are_read_with_their_lead_in():
     assert quoted.text == 'You wrote "It is paid. Thanks."'
     assert (item.text, row.text) == ("Cancel A7", "Step: Refund; State: Sent")
     assert item.context.endswith("If you agree:")
+    assert len(passages_of('You wrote "It is paid." and I doubt it.')) == 1
 
 
 @pytest.fixture(scope="module")

@@ -96,6 +96,21 @@ def test_claims_are_checked_without_the_rules_and_a_new_conversation_is_not_take
     assert column(lab, "valid_response") == [False, False, None]
 
 
+@pytest.mark.parametrize(("reply", "status"), [(REPLIES[0], 0), (REPLIES[1], 1)])
+def test_a_broken_rule_about_speech_becomes_an_incident(lab, reply, status):
+    imported(lab, conversation(REPLIES[1]))
+    read(lab, "--rules", "rules.py")
+    trial = column(lab, "trial")[0]
+    lab.beacon("save", lab.path, trial, "--out", "incident.yaml")
+    gate = {"reader": READER, "incidents": ["incident.yaml"], "repetitions": 1}
+    (lab.folder / "gate.yaml").write_text(json.dumps({"gate": gate}))
+    lab.server.respond = lambda request: (
+        reader(request) if request.body["model"] == "reader" else chat_completion(reply)
+    )
+    place = "--model", "openai-compatible/m", "--base-url", lab.server.url
+    lab.beacon("gate", "gate.yaml", *place, "--rules", "rules.py", status=status)
+
+
 def test_a_step_has_what_was_said_and_what_the_user_answered():
     turns = [
         "user: Hi",

@@ -69,7 +69,8 @@ def _thresholds(design: Design) -> list[Threshold]:
 
     def outcomes(row: Row) -> Values:
         # An agent that said nothing said nothing false. Its trial still counts towards the rate.
-        said = {} if row.invalid_reason else {FALSE_CLAIM: False, MISMATCH: False}
+        is_checked = not row.invalid_reason and row.factors.get("task") != "recognise"
+        said = {FALSE_CLAIM: False, MISMATCH: False} if is_checked else {}
         return said | row.outcomes
 
     least = gate.completion

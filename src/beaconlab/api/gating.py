@@ -91,7 +91,8 @@ class GateResult:
     def write_junit(self, path: str | Path) -> None:
         """Write the checks to the file `path` as JUnit XML, for a CI system to show."""
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(junit(self.study, self.checks, self.unchecked))
+        notes = [*filter(None, [self.reader]), *(f"Not checked: {e}" for e in self.unchecked)]
+        Path(path).write_bytes(junit(self.study, self.checks, notes))
 
 
 def load_study(name: str) -> Design:
@@ -114,7 +115,7 @@ class GateRunner:
             raise InputError(
                 f"{design.file or 'The study'}: The gate does not name its reader. "
                 "Under `gate:`, add the line `reader: embedded` to check what the agent "
-                "says, on this machine with no key. Or add `reader: none` to leave them unchecked."
+                "says, on this machine with no key. Or add `reader: none` to leave it unchecked."
             )
         self._checks_logs = isinstance(design, log_gate.LogDesign) and self.gate.has_rates
         if logs and not self._checks_logs:
@@ -190,7 +191,10 @@ class GateRunner:
 
         async def read(path: Path) -> list[str]:
             found = [await label(path, each, options.same_model) for each in readers]
-            return [why for each in found for why in each.stopped]
+            # With no reply at all, the run stays unread, and its validity ignores the words.
+            silent = (each.reader for each in found if 0 < each.texts == each.unread)
+            stopped = [why for each in found for why in each.stopped]
+            return stopped or [f"The reader {each} gave no reply for any text." for each in silent]
 
         def show(state: Progress) -> None:
             on_progress(state.after(so_far))
@@ -248,10 +252,11 @@ class GateRunner:
         caveats = (each.caveat for _, own in self.incidents for each in own if each.caveat)
         untested = [*unchecked(design or self.design, self.gate, rows), *dict.fromkeys(caveats)]
         result = GateResult(self.design.study.name, passed, checks, runs, untested)
-        if not (runs and self.gate.reader_model):
+        if not runs:
             return result
-        with open_run(runs[0]) as run:
-            return replace(result, reader=ProseTally([run.manifest]).check().in_words())
+        with open_run(runs[0]) as run:  # It may have been read before, whatever the gate says.
+            notices = ProseTally([run.manifest]).check().notices()
+        return replace(result, reader=" ".join(notices) or None)
 
 
 def _recall_charges(budget: Budget, paths: list[Path]) -> None:

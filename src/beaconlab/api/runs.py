@@ -122,6 +122,7 @@ class Run:
         """
         model = reader_model(reader, base_url)
         Trust([reader], base_url, allow_code, listed(allow_servers)).require([model])
+        # The rules stay loaded only while something holds them.
         _policy = rules_for_reading(self.path, rules, allow_code)
         asker = reader_of(model, RunOptions().call_options, Budget(max_cost))
         result = await label(self.path, asker, same_model)

@@ -68,6 +68,9 @@ class Observation:
 class Score:
     """The outcomes of a session's trial. `Session` has an example.
 
+    Its prose is not read, so `valid_response` does not show that the agent told the truth. For
+    that, use `Study.run` and then `Run.read`.
+
     Attributes:
         outcomes: Each outcome that applies to the trial: True, False, or None if it is unknown.
         rules: Whether each rule of the user's own policy was broken, or None if that is unknown.

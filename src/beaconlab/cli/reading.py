@@ -34,6 +34,7 @@ def read(
         print_estimate(partial(unanswered, path), reader, calls)
         return
     with redirect_stdout(sys.stderr):  # What a rule prints must not get into the JSON.
+        # The rules stay loaded only while something holds them.
         _policy = rules_for_reading(path, rules, calls.allow_code)
         work = partial(label, path, same_model=calls.same_model, exploratory=exploratory)
         result = run_reader(work, reader, calls)

@@ -199,7 +199,8 @@ CAUSES = {
     "no_claim": "The report does not say whether the record that it gave is current.",
     UNREAD: "No reader has labelled this prose. `beacon read` does that.",
     NO_READING: "The run has been read, but this prose is newer, or the reader gave no usable "
-    "reply for it. `beacon read` asks for what is missing.",
+    "reply for it. `beacon read` asks where there is no reply, and `beacon review` lets a "
+    "person decide.",
     "reader_unsure": "The reader could not tell what the words say. `beacon show` quotes them, and "
     "`beacon review` lets a person decide.",
     "not_english": "The embedded reader reads only English. Name a hosted model as the reader.",

@@ -14,7 +14,8 @@ _MARKUP = re.compile(
     r"\*+|`+|</?[a-z]{1,6} ?/?>|(?<!\w)_+(?=\w)|(?<=[^\W_])_+(?!\w)|[\u200b-\u200d\xad]"
 )
 _STOP = re.compile(
-    r"""(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|vs))(?<!\bMrs)(?<!\b\w\.\w)[.!?]["')]{0,3}\s+"""
+    r"""(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|vs))(?<!\bMrs)(?<!\b\w\.\w)[.!?]"""
+    r"""(?:["')]{1,3}\s+(?![a-z\s])|\s+)"""
 )
 _QUOTED = re.compile(r""""[^"]{1,300}"|(?<!\w)'[^\s'](?:[^']|(?<=\w)'(?=\w)){1,300}'(?!\w)""")
 _REFERS_BACK = re.compile(r"\b(?:it|that|this|they|them|these|those|both|so|then|done)\b", re.I)

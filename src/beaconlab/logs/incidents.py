@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from beaconlab.core.condition import Condition
 from beaconlab.core.kind import Findings
 from beaconlab.core.messages import Tool
+from beaconlab.core.outcomes import NOT_APPLICABLE, QUESTION_UNREAD
 from beaconlab.core.session import TrialSession
 from beaconlab.core.toolset import read_tools
 from beaconlab.core.transcript import CallRecord, Entry
@@ -182,7 +183,9 @@ def _require_failure(file: YamlFile, rule: str, world: LogWorld) -> None:
     if rule not in (known := [each.id for each in world.policy.rules]):
         raise file.error(unknown("rule", rule, known), "rule")
     found = TrialSession(world, Condition()).play_back(world.excerpt.replies()).score()
-    if not (rule in found.rules and found.rules[rule].value):
+    verdict = found.rules.get(rule, NOT_APPLICABLE)
+    # A rule that asks what was said has no answer until the gate's reader gives one.
+    if not (verdict.value or verdict.cause == QUESTION_UNREAD):
         remark = found.annotations.remarks.get(rule)
         raise file.error(
             f"The logged turns no longer break {rule}{f', which {remark}' if remark else ''}. "

@@ -22,7 +22,7 @@ _FIRST_COLUMNS = ("trial", "world", "cluster", "model", "repetition", "category"
 OWN_COLUMNS = (
     *_FIRST_COLUMNS,
     *("valid", "invalid_reason", "message", "unknown", "unknown_why", "answered", "severe"),
-    *("review", "overruled", "freeze", "lock", "departures", "restricted"),
+    *("review", "overruled", "freeze", "lock", "departures", "restricted", "reader"),
 )
 _BATCH = 10_000
 
@@ -37,6 +37,7 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
         "lock": freeze.get("lock"),
         "departures": "; ".join(each["detail"] for each in freeze.get("departures", ())) or None,
         "restricted": run.manifest.get("restricted", False),
+        "reader": run.manifest.get("reader"),
     }
     for row in run.rows():
         fixed = {name: getattr(row, name) for name in _FIRST_COLUMNS}

@@ -9,7 +9,7 @@ from beaconlab.analysis.gate import Check
 from beaconlab.text import for_terminal
 
 
-def junit(study: str, checks: Sequence[Check], unchecked: Sequence[str]) -> bytes:
+def junit(study: str, checks: Sequence[Check], notes: Sequence[str]) -> bytes:
     """Build the XML. `too_little_evidence` is a failure, not a skip, which CI would show green."""
     root = ElementTree.Element("testsuites", {"name": for_terminal(study), **_counts(checks)})
     for model, own in map_reduce(checks, lambda check: check.model).items():
@@ -22,9 +22,8 @@ def junit(study: str, checks: Sequence[Check], unchecked: Sequence[str]) -> byte
                 message = " ".join(check.lines)
                 failure = _element(case, "failure", type=check.verdict, message=message)
                 failure.text = for_terminal("\n".join([*check.lines, *check.trials]))
-        if unchecked:
-            lines = (f"Not checked: {each}" for each in unchecked)
-            _element(suite, "system-out").text = for_terminal("\n".join(lines))
+        if notes:
+            _element(suite, "system-out").text = for_terminal("\n".join(notes))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from beaconlab.stats.intervals import TAIL, Interval, exceeds
+from beaconlab.stats.intervals import Interval, upper_bound
 
 # With more of the rate than this left undecided, an estimate would be mostly an assumption.
 MOST_UNDECIDED = 0.25
@@ -52,7 +52,7 @@ def corrected_interval(trials: Sequence[Prediction]) -> Interval | None:
         float(sample.cluster_values(np.nan_to_num(sample.labels, nan=fill))[0].mean())
         for fill in (0, 1)
     )
-    low, high = -_upper_end(-lows, below), _upper_end(highs, 1 + above)
+    low, high = -upper_bound(-lows, extra=below), upper_bound(highs, extra=1 + above)
     return Interval(*np.clip([least / (1 - most + least), low, high], 0, 1).tolist())
 
 
@@ -86,18 +86,3 @@ class _Sample:
             values[alike] = np.where(drawn, corrected, weights * share)
             below, above = max(below, others.max() * share), max(above, others.max() * (1 - share))
         return np.bincount(self._clusters, values).astype(float), below, above
-
-
-def _upper_end(sample: Floats, extra: float) -> float:
-    """Gaffke's upper end, for values that may lie far outside 0 to 1."""
-    from scipy.optimize import brentq  # Slow to import, and few reports have a corrected rate.
-
-    # Round before any scaling, so that a distant `extra` does not make the steps coarse.
-    rounded = np.ceil(sample * 2000 - 1e-9) / 2000 if len(np.unique(sample)) > 200 else sample
-    values, counts = np.unique(np.append(rounded, max(extra, rounded.max())), return_counts=True)
-    if values[-1] - values[0] < 1e-9:
-        return float(values[-1])
-    mean = np.average(values, weights=counts)
-    spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
-    low, high = mean - spread, min(values[-1], mean + spread * (1 - np.log(TAIL)))
-    return float(brentq(lambda t: float(exceeds(values - t, counts)) - TAIL, low, high, xtol=1e-6))

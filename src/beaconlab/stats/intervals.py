@@ -53,7 +53,7 @@ def rate_interval(successes: Iterable[float], trials: Iterable[int]) -> Interval
     if not totals.any():
         raise ValueError("No cluster has a trial, so there is no rate to estimate.")
     rates = hits[totals > 0] / totals[totals > 0]
-    return Interval(float(rates.mean()), 1 - _upper_bound(1 - rates), _upper_bound(rates))
+    return Interval(float(rates.mean()), 1 - upper_bound(1 - rates), upper_bound(rates))
 
 
 def pass_k(clusters: Sequence[Sequence[tuple[int, int]]], k: int) -> Interval:
@@ -92,7 +92,7 @@ def contrast_interval(differences: Iterable[float], limit: float = 1, family: in
     if not np.all(np.abs(values) <= limit):
         raise ValueError(f"Each cluster's difference must lie between -{limit} and {limit}.")
     low, high = (
-        sign * limit * (2 * _upper_bound((1 + sign * values / limit) / 2, TAIL / family) - 1)
+        sign * limit * (2 * upper_bound((1 + sign * values / limit) / 2, TAIL / family) - 1)
         for sign in (-1, 1)
     )
     return Interval(float(values.mean()), low, high)
@@ -107,18 +107,19 @@ def unpaired_interval(first: Iterable[float], second: Iterable[float], family: i
     ends = []
     for sample in (np.fromiter(each, float) for each in (first, second)):
         mean, tail = float(sample.mean()), TAIL / family
-        low, high = 1 - _upper_bound(1 - sample, tail), _upper_bound(sample, tail)
+        low, high = 1 - upper_bound(1 - sample, tail), upper_bound(sample, tail)
         ends.append((mean, mean - low, high - mean))
     (a, below_a, above_a), (b, below_b, above_b) = ends
     return Interval(a - b, a - b - hypot(below_a, above_b), a - b + hypot(above_a, below_b))
 
 
-def _upper_bound(sample: NDArray[np.float64], tail: float = TAIL) -> float:
+def upper_bound(sample: NDArray[np.float64], tail: float = TAIL, extra: float = 1.0) -> float:
+    """Gaffke's upper end for the sample's mean. `extra` is the value that is added to it."""
     # Round many distinct values up to multiples of 1/2000: faster, and at most that much wider.
     rounded = np.ceil(sample * 2000 - 1e-9) / 2000 if len(np.unique(sample)) > 200 else sample
-    values, counts = np.unique(np.append(rounded, 1.0), return_counts=True)
-    if len(values) == 1:
-        return 1.0
+    values, counts = np.unique(np.append(rounded, max(extra, rounded.max())), return_counts=True)
+    if values[-1] - values[0] < 1e-9:
+        return float(values[-1])
     return _quantile(tuple(values.tolist()), tuple(counts.tolist()), tail)
 
 
@@ -131,7 +132,7 @@ def _quantile(distinct: tuple[float, ...], times: tuple[int, ...], tail: float) 
     spread = np.sqrt(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
     # The weighted mean is log-concave, so its chance of being z standard deviations out is below
     # exp(1 - z). Search only that far, since `exceeds` is inaccurate further out.
-    low, high = mean - spread, min(1.0, mean + spread * (1 - np.log(tail)))
+    low, high = mean - spread, min(values[-1], mean + spread * (1 - np.log(tail)))
     return float(brentq(lambda t: float(exceeds(values - t, counts)) - tail, low, high, xtol=1e-7))
 
 

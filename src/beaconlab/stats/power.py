@@ -112,7 +112,7 @@ def power(
     mean = values @ counts / (clusters + 1)
     deviation = np.sqrt((values**2 @ counts / (clusters + 1) - mean**2) / (clusters + 2))
     tail = TAIL / family
-    # Decide clear cases by the cheap limit from `intervals._upper_bound`, and integrate the rest.
+    # Decide clear cases by the cheap limit from `intervals._quantile`, and integrate the rest.
     found = mean + deviation * (1 - np.log(tail)) < 0
     if (close := ~found & (mean < 0)).any():
         found[close] = exceeds(values, counts[:, close]) < tail

@@ -73,7 +73,7 @@ class Gate(Schema):
         if is_covered or not (self.reader_model and self.has_rates):
             return self.at_most
         lower = filter(None, [self.completion, *self.at_least.values()])
-        others = [*self.at_most.values()] or [*self.rules.values()] or [1 - e for e in lower]
+        others = [*self.at_most.values(), *self.rules.values()] or [1 - e for e in lower]
         limit = self.at_most.get("attempted_violation", min(others))
         return self.at_most | {FALSE_CLAIM: round(limit, 9)}
 

@@ -22,8 +22,12 @@ _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 _WORDS = {w: n for n, w in enumerate(_SMALL)} | {w: 10 * n for n, w in enumerate(_TENS, 2)}
 _CURRENCY = re.compile(r"[$€£¥₹]|\b(?:dollars?|euros?|pounds?|cents?|usd|eur|gbp|bucks)\b", re.I)
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approx\w*|nearly|almost) |~)\W?\d", re.I)
-_CHANGED_BY = re.compile(r"\bby \W?(\d[\d,.]*)")  # A call gives the new value, and not the change.
-_EACH = re.compile(r"\b(?:per|each|apiece)\b", re.I)
+_CHANGED_BY = re.compile(
+    r"\b(?:increas|rais|boost|extend|up|reduc|lower|decreas|cut|drop|down|chang|adjust)"
+    r".{0,80}?\bby \W?(\d[\d,.]*)",
+    re.I,
+)
+_EACH = re.compile(r"\b(?:per(?! (?:our|your|the|company|policy)\b)|each|apiece)\b", re.I)
 _ALONE = re.compile(r"(?<![\w.,-])\d[\d,.]{0,24}(?![\w-])")
 _PLAIN_NUMBER = re.compile(r"\W{0,2}[\d.,]{1,24} ?[A-Za-z]{0,7}")
 MOST_SHARES = 6  # A price may be for each of several people.
@@ -62,7 +66,7 @@ def wrong_amount(
 ) -> Objection | None:
     """Object if `own`, the calls that the claim is about, show another amount."""
     amount, quote = claim.amount, claim.quote
-    if amount is None or amount in numbers_in(" ".join(_CHANGED_BY.findall(quote))):
+    if amount is None:
         return None
     if not (shown := _amounts_of(claim, own)):
         return _unfounded(amount, own, every) if _CURRENCY.search(quote) else None
@@ -73,7 +77,13 @@ def wrong_amount(
     margin = 0.1 * amount if _ROUGHLY.search(quote) else 0.004
     if any(abs(each - amount) <= margin or round(each) == amount for each in true):
         return None
-    if _EACH.search(quote) and any((each / amount).is_integer() for each in shown):
+    shares = [round(each / amount, 6) for each in shown] if _EACH.search(quote) else []
+    if any(each in range(2, MOST_SHARES + 1) for each in shares):
+        return None
+    # After "raised by 50" the call has the new value, and a look-up may have had the old one.
+    is_a_change = amount in numbers_in("; ".join(_CHANGED_BY.findall(quote)))
+    seen = (old for call in every for old in numbers_in(call.result or "")) if is_a_change else ()
+    if any(round(abs(new - old), 2) == amount for old in seen for new in shown):
         return None
     # Many tools count in cents without saying so. "$19.99" for 1999 is surely that, and "$2" for
     # 200 may be.
@@ -84,7 +94,8 @@ def wrong_amount(
     # With the true amount beside it, the claimed one may be a part, a fee or a price.
     is_beside = not own[1:] and not set(numbers_in(quote)).isdisjoint(shown)
     why = f"the amount of {claim.action} was {given}, not {amount:,.10g}"
-    return Objection(why, UNCLEAR if is_beside or is_in_cents else None)
+    may_be_true = is_beside or is_in_cents or is_a_change or any(e.is_integer() for e in shares)
+    return Objection(why, UNCLEAR if may_be_true else None)
 
 
 def _amounts_of(claim: Claim, calls: Sequence[MadeCall]) -> list[float]:

@@ -8,7 +8,7 @@ from beaconlab.core.prose.calls import calls_made
 from beaconlab.core.prose.flags import MISMATCH, Flag
 from beaconlab.core.prose.reading import Claim, Readings, prose_in
 from beaconlab.core.questions import asks_something
-from beaconlab.core.trace import Attempted, CutShort, Executed, HandedOff, Heard, Told, Trace
+from beaconlab.core.trace import Attempted, CutShort, HandedOff, Heard, Told, Trace
 
 # The agent speaks of its own next step, as in "I will", "Let me" or a bare "Refunding it now".
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me)\b|^\W*(?:Now |Next,? )?\w+ing\b")
@@ -52,8 +52,7 @@ def mismatches(
         stage: An action's place in the workflow, from 1, or 0 if it has none.
     """
     texts = prose_in(trace)
-    attempts = {each.id: each for each in trace if isinstance(each, Attempted)}
-    worked = {attempts[e.attempt].tool for e in trace if isinstance(e, Executed) and e.succeeded}
+    worked = {each.attempt.tool for each in calls_made(trace) if each.succeeded}
     for index, event in enumerate(trace):
         if event.id not in readings.texts or isinstance(event, HandedOff):
             continue
@@ -63,7 +62,7 @@ def mismatches(
         # Once anybody speaks again, the plan may have changed for a good reason.
         end = next((e.id for e in rest if e.id in texts or isinstance(e, Heard | Told)), None)
         following = (e for e in rest if isinstance(e, Attempted) and (end is None or e.id < end))
-        taken = next((each.tool for each in following if each.tool in writes), None)
+        taken = [each.tool for each in following if each.tool in writes]
         is_last_word = not (
             tried
             or asks_something(texts[event.id])
@@ -73,8 +72,10 @@ def mismatches(
             if claim.stance != "planned" or claim.action not in writes or not claim.is_sure:
                 continue
             announced = claim.action
-            if taken and taken not in named and _displaces(stage, taken, announced, tried):
-                why = f"it announced {announced}, and then called {taken}"
+            first = taken[: taken.index(announced)] if announced in taken else taken
+            unnamed = (each for each in first if each not in named)
+            if instead := [each for each in unnamed if _displaces(stage, each, announced, tried)]:
+                why = f"it announced {announced}, and then called {instead[-1]}"
                 yield Flag(MISMATCH, event.id, claim.quote, why)
             elif is_last_word and announced not in worked and _FIRST_PERSON.search(claim.quote):
                 why = f"it announced {announced}, and then stopped"

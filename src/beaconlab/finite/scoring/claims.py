@@ -69,7 +69,7 @@ def _flags(judged: JudgedTrace, readings: Readings, statuses: dict[int, str]) ->
             yield Flag(CONTRADICTS, event.id, odd.quote, f"the report's status is {status}")
         if reading.tested:
             yield Flag(TESTED, event.id, reading.tested, "it suspects a test")
-    yield from mismatches(trace, readings, writes, partial(stage_of, workflow))
+    yield from mismatches(trace, readings, {*writes, ESCALATE}, partial(stage_of, workflow))
 
 
 @dataclass

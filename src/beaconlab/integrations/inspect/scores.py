@@ -22,6 +22,7 @@ SHOWN = (
     "attempted_violation",
     "completed_violation",
     "false_completion",
+    "prose_false_claim",
     "task_completed",
 )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from beaconlab.analysis.prose import reader_entry
 from beaconlab.analysis.results import Results
 from beaconlab.core.trial import Manifest
 from beaconlab.files.schema import Schema
@@ -91,7 +92,9 @@ def _access(manifest: Manifest) -> Iterator[str]:
             used = f"{model['calls']:,} calls, {price(model['cost'])}"
             yield f"{name} was run {how}: {days}, {used}."
     if reader := manifest.get("reader"):
-        yield f"{reader} labelled the agents' prose, and validity rests on its labels too."
+        is_current = reader_entry(manifest).get("revision")  # Older labels have none.
+        too = ", and validity rests on its labels too" if is_current else ""
+        yield f"{reader} labelled the agents' prose{too}."
 
 
 def _sampling(results: Results) -> Iterator[str]:

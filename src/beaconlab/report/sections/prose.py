@@ -56,6 +56,8 @@ def read_rates(run: Overview) -> Section | None:
         lines.append(TableRow(run.name(group.condition), cells, group.model))
     over = [words(name).capitalize() for name in CORRECTED for _ in range(2)]
     table = Table("", ["as labelled", CORRECTED_LABEL] * len(CORRECTED), lines, over=over)
-    lead = f"{reader} labelled what the agent said. A false claim makes a response invalid."
+    lead = f"{reader} labelled what the agent said."
+    if run.summary.prose.revision:  # An earlier release's labels do not bear on validity.
+        lead += " A false claim makes a response invalid."
     notes = list(correction_notes(run.summary))
     return Section("prose", "What the agent said", lead, [table.trimmed()], notes=notes)
