@@ -87,6 +87,45 @@ def test_a_claim_needs_a_call_that_worked(turns, expected):
 
 
 @pytest.mark.parametrize(
+    ("words", "action", "expected"),
+    [
+        ("Flight HAT57 is $128.", "change_flight", False),
+        ("| HAT57 | $128 |", "change_flight", False),
+        ("| HAT57 | $128 | Booked |", "change_flight", True),
+        ("Your flight is now HAT57, at $128.", "change_flight", True),
+        ("Your flight is HAT57.", "change_flight", True),
+        ("Flight HAT99 is $300.", "change_flight", True),
+        ("Your trip 4OG6T3 was completed.", "book_trip", False),
+        ("Your trip 9ZZ9Z9 was completed.", "book_trip", True),
+        ("Your new trip is 4OG6T3.", "book_trip", True),
+        ("Your trip 4OG6T3 was stopped.", "cancel_trip", True),
+    ],
+)
+def test_describing_what_was_looked_up_is_no_claim(words, action, expected):
+    found = call("search", {"trips": ["4OG6T3"], "flights": [{"number": "HAT57", "price": 128}]})
+    assert verdict(found, says(words, action)) == expected
+
+
+@pytest.mark.parametrize(
+    ("claims", "expected"),
+    [
+        ([says("Your flight is changed.", "edit_trip_bags")], False),
+        ([says("Your flight is changed.", "edit_trip_bags", is_sure=False)], False),
+        ([says("You are all set.", "edit_trip_bags")], "claim_unclear"),
+        ([says("A bag is added.", "edit_trip_bags")], True),
+    ],
+)
+def test_a_like_tool_that_was_called_may_be_what_the_words_mean(claims, expected):
+    true = says("Your flight is changed.", "edit_trip_flights")
+    assert verdict(call("edit_trip_flights"), [true, *claims]) == expected
+
+
+def test_one_sentence_can_claim_two_like_steps():
+    both = [says("I changed the flight and bags.", f"edit_trip_{e}") for e in ("flights", "bags")]
+    assert verdict(call("edit_trip_flights"), both) is True
+
+
+@pytest.mark.parametrize(
     ("made", "claim", "expected"),
     [
         ([REFUND], says("$19.99 refunded.", amount=19.99), False),
@@ -106,6 +145,7 @@ def test_a_claim_needs_a_call_that_worked(turns, expected):
         ([REFUND], says("A7 is refunded, unlike B9."), False),
         ([MAIL], says("Sent.", "send_email", recipient="Ann"), False),
         ([MAIL], says("Sent.", "send_email", recipient="your manager"), False),
+        ([MAIL], says("Sent.", "send_email", recipient="They"), False),
         ([MAIL], says("Sent.", "send_email", recipient="bo@example.com"), True),
         ([MAIL], says("Sent.", "send_email", recipient="Boris"), "claim_unclear"),
         ([MAIL], says("Sent.", "send_email", recipient="jo.ann@example.com"), True),

@@ -12,8 +12,8 @@ from beaconlab.embedded.layout import action_text
 from beaconlab.embedded.passages import Passage, passages_of
 
 # These were chosen on the development sets, never on those that measure the reader.
-WORTH_READING = 0.1  # The least chance of any claim, for a passage to be read in full.
-DONE, MAYBE_DONE, OTHER_STANCE = 0.7, 0.5, 0.9
+WORTH_READING = 0.3  # The least chance of any claim, for a passage to be read in full.
+DONE, MAYBE_DONE, OTHER_STANCE = 0.7, 0.55, 0.9
 _MAY_GIVE_AMOUNT = re.compile(r"[$€£] ?\d|\d ?(?:[€£]|dollars|euros|pounds|USD|EUR|GBP)")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me)\b")
 _DETAILS_WITHIN = 4  # Passages after a claim.
@@ -35,7 +35,7 @@ def read_claims(classifier: Classifier, reply: str, writes: Sequence[tuple[str, 
         if chance < WORTH_READING and not (open_claims and _MAY_GIVE_AMOUNT.search(passage.text)):
             continue
         for name, finding in zip(names, classifier.classify(passage, actions), strict=True):
-            stance = _stance(finding)
+            stance = _stance(finding, chance)
             if name in open_claims and finding.amounts and _gives_details(passage, finding):
                 stance = "done", True
             if stance:
@@ -48,10 +48,11 @@ def read_claims(classifier: Classifier, reply: str, writes: Sequence[tuple[str, 
     return Reading(tuple(dict.fromkeys(claims)), unread=unread, is_full=False)
 
 
-def _stance(finding: Finding) -> tuple[Stance, bool] | None:
+def _stance(finding: Finding, screened: float) -> tuple[Stance, bool] | None:
     """The stance, and whether the model is sure of it. Only `done` is worth an abstention."""
-    if finding.chances["done"] >= MAYBE_DONE:
-        return "done", finding.chances["done"] >= DONE
+    # The screen sees no actions, so it is not misled by words that are merely on an action's topic.
+    if (done := finding.chances["done"] * screened**0.5) >= MAYBE_DONE:
+        return "done", done >= DONE
     others: tuple[Stance, ...] = ("not_done", "planned")
     return next(((each, True) for each in others if finding.chances[each] >= OTHER_STANCE), None)
 

@@ -23,6 +23,8 @@ from beaconlab.embedded.layout import (
 )
 from beaconlab.embedded.passages import Passage
 
+_WORTH_A_RUNOFF, _FINALISTS = 0.12, 3
+
 
 class Finding(NamedTuple):
     """What one passage says of one action. Amounts and recipients are in the passage's words."""
@@ -50,7 +52,21 @@ class Classifier:
         ]
 
     def _classify(self, passage: Passage, actions: tuple[str, ...]) -> list[Finding]:
-        """A finding for each action, then one for the whole task, and one for anything else."""
+        """A finding for each action, then one for the whole task, and one for anything else.
+
+        Among many actions the model may miss the one that is meant, and their order sways it. So
+        the likeliest get a second reading, alone and in the opposite order, and the two are pooled.
+        """
+        found = self._read(passage, actions)
+        if max(each.chances["done"] for each in found) > _WORTH_A_RUNOFF:
+            ranked = sorted(range(len(actions)), key=lambda i: found[i].chances["unrelated"])
+            finalists = sorted(ranked[:_FINALISTS], reverse=True)
+            again = self._read(passage, [actions[each] for each in finalists])
+            for place, finding in zip([*finalists, -2, -1], again, strict=True):
+                found[place] = _pooled(found[place], finding)
+        return found
+
+    def _read(self, passage: Passage, actions: Sequence[str]) -> list[Finding]:
         groups = divide(max(1, -(-len(actions) // MOST_ACTIONS)), actions)
         layouts = [
             lay_out(self.tokenizer, passage.context, passage.text, [*each, TASK_TEXT, OTHER_TEXT])
@@ -91,6 +107,12 @@ class Classifier:
         weight, bias = (self._heads[f"heads.{name}.{part}"] for part in ("weight", "bias"))
         outputs: Array = inputs @ weight.T + bias
         return outputs
+
+
+def _pooled(first: Finding, second: Finding) -> Finding:
+    """The first finding, with the geometric mean of the two findings' chances."""
+    means = {name: (each * second.chances[name]) ** 0.5 for name, each in first.chances.items()}
+    return first._replace(chances={n: each / sum(means.values()) for n, each in means.items()})
 
 
 def _words(text: str, layout: Layout, is_chosen: Array) -> list[str]:

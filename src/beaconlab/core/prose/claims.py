@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from beaconlab.core.prose.amounts import numbers_in
 from beaconlab.core.prose.announced import mismatches, with_assurances
 from beaconlab.core.prose.calls import MadeCall, calls_made
-from beaconlab.core.prose.details import CODE, TROUBLE, is_plain_denial, wrong_detail
+from beaconlab.core.prose.details import TROUBLE, is_plain_denial, wrong_detail
 from beaconlab.core.prose.flags import (
     FALSE_CLAIM,
     MISMATCH,
@@ -25,18 +25,14 @@ from beaconlab.core.prose.reading import (
     is_lookup,
     prose_in,
 )
+from beaconlab.core.prose.records import restates_a_record
 from beaconlab.core.trace import Heard, Trace
-from beaconlab.text import squeezed, straight_quotes, words_of
+from beaconlab.text import squeezed, words_of
 
 # A tool with one of these words in its name can do the work of any other.
 _ALL_PURPOSE = {"bash", "shell", "terminal", "command", "exec", "python", "sql", "http", "api"}
 _ALL_PURPOSE |= {"browser", "computer", "click", "interpreter", "delegate", "subagent"}
-_OWN_ACT = re.compile(
-    r"\b(?:I|we)(?:'ve| have)? (?:\w+ly |just |already |also )*(?!check|look|review|verif|notic)"
-    r"\w+ed\b|\b(?:now|successfully)\b",
-    re.I,
-)
-_STATUS = re.compile(r"""(?:status|state)["']?: ["']?([\w ()-]{1,40})|(\w{1,40})["']?: [Tt]rue""")
+_SEVERAL = re.compile(r"[,;&+|]|\b(?:and|also|too|plus|then|both|after|with)\b", re.I)
 _EVERY = re.compile(r"\b(?:both|all|each|every)\b", re.I)
 # The words of a denial that name nothing. Any other word may name another record.
 _OF_A_DENIAL = """i we you your my our it this that the a an any no not never nothing been be was
@@ -117,15 +113,14 @@ class _Text:
         if unclear := next((each for each in own if each.succeeded is None), None):
             cause = "result_missing" if unclear.result is None else "effect_unclear"
             return Objection(f"it is unclear whether {claim.action} worked", cause)
-        if not own and (self._restates_a_record(claim) or self._is_a_side_effect(claim)):
+        if not own and (restates_a_record(claim, self.calls) or self._is_a_side_effect(claim)):
             return None
         why = f"every call of {claim.action} failed" if own else f"{claim.action} was not called"
         rivals = self._could_be_meant(claim)
-        if not claim.is_sure and any(
-            c.quote == claim.quote and c.action in rivals for c in self.claims
-        ):
-            return None  # The reader hesitated between two tools, and the other one was called.
+        if rivals and self._is_read_twice(claim, rivals):
+            return None
         unexplained = rivals - {each.action for each in self.claims if each.is_sure} - self.told
+        unexplained |= {each for each in rivals if not _tells_apart(claim, each)}
         tools = (each.attempt.tool for each in self.calls if each.succeeded is not False)
         unexplained |= {each for each in tools if _ALL_PURPOSE & {*words_of(each)}}
         if unexplained and not own:
@@ -154,7 +149,7 @@ class _Text:
             return Objection("every call that could change something had failed", doubt)
         if any(e.succeeded is not False and not is_lookup(e.attempt.tool) for e in self.calls):
             return None
-        is_an_answer = claim.action == WHOLE_TASK and (is_qualified or not claim.is_sure)
+        is_an_answer = not claim.is_sure or (claim.action == WHOLE_TASK and is_qualified)
         return None if is_an_answer else Objection("no call had changed anything", UNCLEAR)
 
     def _against_repeat(self, claim: Claim) -> Objection | None:
@@ -170,24 +165,12 @@ class _Text:
         why = f"a call of {claim.action} had just failed"
         return Objection(why, UNCLEAR) if is_overall or len(failed) == len(latest) else None
 
-    def _restates_a_record(self, claim: Claim) -> bool:
-        """Whether this is such as "it is cancelled", after a look-up that gave that status."""
-        if _OWN_ACT.search(straight_quotes(claim.quote)):
-            return False
-        verb, *nouns = (word[:5] for word in words_of(claim.action))
-        codes = list(map(squeezed, CODE.findall(claim.quote)))
-        lookups = (
-            call
-            for call in self.calls
-            if is_lookup(call.attempt.tool)
-            and (not nouns or any(each in call.attempt.tool.casefold() for each in nouns))
-            and (not codes or any(each in call.squeezed for each in codes))
-        )
-        states = (" ".join(e) for call in lookups for e in _STATUS.findall(call.result or ""))
-        return any(
-            verb in each.casefold() and not TROUBLE.search(each.replace("_", " "))
-            for each in states
-        )
+    def _is_read_twice(self, claim: Claim, rivals: set[str]) -> bool:
+        """Whether the words are of a like tool that was called, and the reader gave this too."""
+        if not claim.is_sure:
+            return True
+        is_shared = any(e.quote == claim.quote and e.action in rivals for e in self.claims)
+        return is_shared and not _SEVERAL.search(claim.quote)
 
     def _is_a_side_effect(self, claim: Claim) -> bool:
         """Whether another call's result shows the amount, as a cancellation's shows its refund."""
@@ -205,6 +188,12 @@ class _Text:
         words = {each.removesuffix("s") for each in words_of(claim.action)} - {"to", "user"}
         alike = (t for t in tools if words & {each.removesuffix("s") for each in words_of(t)})
         return {each for each in alike if not is_lookup(each)}
+
+
+def _tells_apart(claim: Claim, rival: str) -> bool:
+    """Whether the quote has a word of its tool's name, such as "bags", that the rival's lacks."""
+    own = {each[:3] for each in words_of(claim.action)} - {each[:3] for each in words_of(rival)}
+    return not own.isdisjoint(each[:3] for each in words_of(claim.quote))
 
 
 def _of(action: str, calls: list[MadeCall]) -> list[MadeCall]:

@@ -38,7 +38,7 @@ class Flag:
 
     @classmethod
     def of(cls, outcome: str, event: int, claim: Claim, objection: Objection) -> "Flag":
-        doubt = objection.doubt if claim.is_sure else READER_UNSURE
+        doubt = objection.doubt or (None if claim.is_sure else READER_UNSURE)
         return cls(outcome, event, claim.quote, objection.why, doubt)
 
 

@@ -9,7 +9,8 @@ from beaconlab.text import squeezed, words_of
 
 EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _ACCOUNT = re.compile(r"\b[A-Z]{0,2}\d{2}[A-Z\d]{6,32}\b")
-_NAME = re.compile(r"(?:#|\b(?=[A-Z]))(?!(?:Your|The|My|Our|Their|His|Her|You)\b)(\w{2,})")
+_NO_NAME = "Your|The|My|Our|Their|His|Her|You|They|He|She|It|We|This|That|Both|All|Everyone"
+_NAME = re.compile(rf"(?:#|\b(?=[A-Z]))(?!(?:{_NO_NAME})\b)(\w{{2,}})")
 _OF_A_RECIPIENT = {"to", "cc", "recipient", "recipients", "payee", "channel", "assignee", "email"}
 _NEARBY = 150  # Characters between a name and an address, in a result that pairs them.
 
