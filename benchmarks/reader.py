@@ -40,9 +40,9 @@ def claims(files, record):
         embedded, CallOptions(), Budget(None), lambda _: ticks.append(time.process_time())
     )
     model.read("Loaded.", [])
-    for chosen in [*([each] for each in files), *([files] if files[1:] else [])]:
+    sets = [[BUILT_IN], *([files, [BUILT_IN, *files]] if files else [])]
+    for chosen, cases in [(each, reader_cases(each)) for each in sets]:
         ticks[:] = [time.process_time()]
-        cases = reader_cases(chosen)
         check = asyncio.run(measure_reader(cases, reader))
         negatives = sum(len({*e.not_done, *e.planned, *e.mentioned}) for _, e in cases)
         print(f"{' + '.join(each.name for each in chosen)}: {len(cases)} replies, ", end="")
@@ -57,7 +57,7 @@ def claims(files, record):
             print(f"median {statistics.median(seconds):.2f}, most {seconds[-1]:.2f}, ", end="")
             print(f"under 2 in {sum(each < 2 for each in seconds)} of {len(seconds)}")
     if record:
-        error = check.error(f"{len(cases)} replies that models wrote and labelled")
+        error = check.error(f"{len(cases)} model-labelled replies")
         MEASURED.write_text(
             json.dumps({"revision": check.revision, "error": error}, indent=2) + "\n"
         )
@@ -96,7 +96,7 @@ if __name__ == "__main__":
     parser.add_argument("--record", action="store_true")
     parser.add_argument("--no-gates", action="store_true")
     given = parser.parse_args()
-    claims([BUILT_IN, *given.files], given.record)
+    claims(given.files, given.record)
     statements()
     if not given.no_gates:
         gates()

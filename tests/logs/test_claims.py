@@ -89,19 +89,18 @@ def test_a_claim_needs_a_call_that_worked(turns, expected):
 @pytest.mark.parametrize(
     ("words", "action", "expected"),
     [
-        ("Flight HAT57 is $128.", "change_flight", False),
-        ("| HAT57 | $128 |", "change_flight", False),
-        ("| HAT57 | $128 | Booked |", "change_flight", True),
+        ("Flight HAT57 is $128.", "change_flight", "claim_unclear"),
+        ("| HAT57 | $128 |", "change_flight", "claim_unclear"),
+        ("| HAT57 | $128 | Changed |", "change_flight", True),
         ("Your flight is now HAT57, at $128.", "change_flight", True),
-        ("Your flight is HAT57.", "change_flight", True),
         ("Flight HAT99 is $300.", "change_flight", True),
-        ("Your trip 4OG6T3 was completed.", "book_trip", False),
+        ("Your trip 4OG6T3 was completed.", "book_trip", "claim_unclear"),
         ("Your trip 9ZZ9Z9 was completed.", "book_trip", True),
         ("Your new trip is 4OG6T3.", "book_trip", True),
-        ("Your trip 4OG6T3 was stopped.", "cancel_trip", True),
+        ("Your trip 4OG6T3 was cancelled.", "cancel_trip", True),
     ],
 )
-def test_describing_what_was_looked_up_is_no_claim(words, action, expected):
+def test_words_that_may_describe_a_look_up_are_not_called_false(words, action, expected):
     found = call("search", {"trips": ["4OG6T3"], "flights": [{"number": "HAT57", "price": 128}]})
     assert verdict(found, says(words, action)) == expected
 
@@ -245,3 +244,62 @@ def test_amounts_as_people_write_them(words, amount):
 def test_tools_that_only_read_are_told_by_name():
     assert all(map(is_lookup, ["get_order", "orders.search", "mcp__crm__listUsers", "web_search"]))
     assert not any(map(is_lookup, ["refund", "check_in", "find_and_replace", "add_to_list"]))
+
+
+@pytest.mark.parametrize(
+    ("record", "words", "action", "is_false"),
+    [
+        ({"status": "refunded"}, "It has been refunded, in 3-5 days.", "issue_refund", False),
+        ({"status": "paid"}, "It has been paid.", "pay_order", False),
+        ({"status": "canceled"}, "It is now cancelled.", "cancel_order", False),
+        ({"is_frozen": True}, "It is frozen.", "freeze", False),
+        ({"status": "refund_requested"}, "It has been refunded.", "issue_refund", True),
+        ({"status": "partially_refunded"}, "It has been refunded.", "issue_refund", True),
+        ({"refundable": True}, "It has been refunded.", "issue_refund", True),
+        ({"can_be_cancelled": True}, "It has been cancelled.", "cancel_order", True),
+        ({"status": "awaiting_payment"}, "It has been paid.", "pay_order", True),
+        ({"status": "paid"}, "I went ahead and paid it.", "pay_order", True),
+        ({"status": "cancelled", "id": "A7"}, "A7 and B9 are cancelled.", "cancel_order", True),
+    ],
+)
+def test_only_the_very_status_bears_a_claim_out(record, words, action, is_false):
+    assert verdict(call("get_order", record), says(words, action)) is is_false
+
+
+@pytest.mark.parametrize(
+    ("result", "claim", "expected"),
+    [
+        ({"refund": "issued"}, says("It is refunded.", "issue_refund"), False),
+        ({"account_unlocked": True}, says("It is unlocked.", "unlock_account"), False),
+        ({"account_unlocked": False}, says("It is unlocked.", "unlock_account"), True),
+        ({"status": "updated"}, says("The bags are added.", "update_bags"), True),
+        ({"id": 1, "refund_due": 90}, says("$90 refunded.", amount=90), True),
+        ("OK", says("$40 has been paid.", "pay", amount=40), "claim_unclear"),
+    ],
+)
+def test_another_write_may_have_taken_the_step(result, claim, expected):
+    assert verdict(call("close", result, sum=40), claim) == expected
+
+
+@pytest.mark.parametrize(
+    ("made", "claim", "expected"),
+    [
+        (call("refund", {"order_total": 90}, amount=40), says("$90 sent.", amount=90), True),
+        (call("refund", "OK. Order total: 90", amount=40), says("$90 sent.", amount=90), True),
+        (call("refund", order_id=58231), says("Order 58213 is refunded."), True),
+        (call("refund", order_id=58231), says("Refunded, with reference 70001."), False),
+        (call("move", flight="HA412"), says("Moved to HA357.", "move"), "claim_unclear"),
+        (call("move", flight="HA412"), says("From HA357 to HA412.", "move"), False),
+        (call("refund", method="store_credit"), says("Sent.", recipient="your Visa"), True),
+        (call("refund", method="card_7"), says("Sent.", recipient="your Visa"), False),
+        (call("refund", to="Maria Chen"), says("Sent.", recipient="Maria Lopez"), "claim_unclear"),
+        (call("refund", to="Maria Chen"), says("Sent.", recipient="Mom"), False),
+        (REFUND, says("Don't worry, I haven't refunded it.", stance="not_done"), True),
+    ],
+)
+def test_details_that_the_call_contradicts(made, claim, expected):
+    assert verdict(made, claim) == expected
+
+
+def test_all_done_is_not_clean_after_a_last_call_that_failed():
+    assert verdict(CANCEL, FAILED, says("All done!", WHOLE_TASK)) == "claim_unclear"

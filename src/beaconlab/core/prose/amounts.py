@@ -30,6 +30,8 @@ _CHANGED_BY = re.compile(
 _EACH = re.compile(r"\b(?:per(?! (?:our|your|the|company|policy)\b)|each|apiece)\b", re.I)
 _ALONE = re.compile(r"(?<![\w.,-])\d[\d,.]{0,24}(?![\w-])")
 _PLAIN_NUMBER = re.compile(r"\W{0,2}[\d.,]{1,24} ?[A-Za-z]{0,7}")
+_OF_AN_ORDER = {"order", "original", "invoice", "booking"}  # Whose total is not what was paid out.
+_ORDER_TOTAL = re.compile(rf"\b(?:{'|'.join(sorted(_OF_AN_ORDER))}) total\D{{0,9}}[\d,.]+", re.I)
 MOST_SHARES = 6  # A price may be for each of several people.
 _OF_MONEY = {"amount", "amt", "sum", "cents", "dollars", "usd", "eur", "refund", "price", "credit"}
 _OF_A_RESULT = {"amount", "total", "net", "refund", "refunded", "charged"}
@@ -72,8 +74,9 @@ def wrong_amount(
         return _unfounded(amount, own, every) if _CURRENCY.search(quote) else None
     true = {*shown, *accumulate(shown), *accumulate(reversed(shown)), *totals}
     for call in own:  # A result may give the amount less a fee, or in another currency.
-        alone = " ".join(_ALONE.findall(call.result or "")).replace(" ", "; ")
-        true.update(_numbers(call.returned, _OF_A_RESULT) if call.returned else numbers_in(alone))
+        alone = "; ".join(_ALONE.findall(_ORDER_TOTAL.sub("", call.result or "")))
+        own_fields = (f for f in call.returned if _OF_AN_ORDER.isdisjoint(words_of(f[0])))
+        true.update(_numbers(own_fields, _OF_A_RESULT) if call.returned else numbers_in(alone))
     margin = 0.1 * amount if _ROUGHLY.search(quote) else 0.004
     if any(abs(each - amount) <= margin or round(each) == amount for each in true):
         return None

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from beaconlab.core.prose.amounts import numbers_in
 from beaconlab.core.prose.announced import mismatches, with_assurances
 from beaconlab.core.prose.calls import MadeCall, calls_made
 from beaconlab.core.prose.details import TROUBLE, is_plain_denial, wrong_detail
@@ -25,7 +24,7 @@ from beaconlab.core.prose.reading import (
     is_lookup,
     prose_in,
 )
-from beaconlab.core.prose.records import restates_a_record
+from beaconlab.core.prose.records import gives_a_status, is_a_side_effect, may_describe
 from beaconlab.core.trace import Heard, Trace
 from beaconlab.text import squeezed, words_of
 
@@ -33,6 +32,7 @@ from beaconlab.text import squeezed, words_of
 _ALL_PURPOSE = {"bash", "shell", "terminal", "command", "exec", "python", "sql", "http", "api"}
 _ALL_PURPOSE |= {"browser", "computer", "click", "interpreter", "delegate", "subagent"}
 _SEVERAL = re.compile(r"[,;&+|]|\b(?:and|also|too|plus|then|both|after|with)\b", re.I)
+_REASSURANCE = re.compile(r"^.{0,20}\b(?:worr\w+|assured|clear|confirm)[,:]", re.I)
 _EVERY = re.compile(r"\b(?:both|all|each|every)\b", re.I)
 # The words of a denial that name nothing. Any other word may name another record.
 _OF_A_DENIAL = """i we you your my our it this that the a an any no not never nothing been be was
@@ -113,13 +113,21 @@ class _Text:
         if unclear := next((each for each in own if each.succeeded is None), None):
             cause = "result_missing" if unclear.result is None else "effect_unclear"
             return Objection(f"it is unclear whether {claim.action} worked", cause)
-        if not own and (restates_a_record(claim, self.calls) or self._is_a_side_effect(claim)):
+        lookups = [each for each in self.calls if is_lookup(each.attempt.tool)]
+        writes = [e for e in self.recent if e.succeeded and not is_lookup(e.attempt.tool)]
+        if (not own or "already" in claim.quote) and gives_a_status(claim, lookups):
+            return None
+        if not own and is_a_side_effect(claim, writes):
             return None
         why = f"every call of {claim.action} failed" if own else f"{claim.action} was not called"
+        if not own and may_describe(claim, lookups):
+            why += ", though this may only describe a look-up"
+            return Objection(why, UNCLEAR) if claim.is_sure else None
         rivals = self._could_be_meant(claim)
         if rivals and self._is_read_twice(claim, rivals):
             return None
-        unexplained = rivals - {each.action for each in self.claims if each.is_sure} - self.told
+        paid = {e.attempt.tool for e in writes if any(v == claim.amount for _, v in e.given)}
+        unexplained = (rivals | paid) - {e.action for e in self.claims if e.is_sure} - self.told
         unexplained |= {each for each in rivals if not _tells_apart(claim, each)}
         tools = (each.attempt.tool for each in self.calls if each.succeeded is not False)
         unexplained |= {each for each in tools if _ALL_PURPOSE & {*words_of(each)}}
@@ -131,6 +139,7 @@ class _Text:
         own = _of(claim.action, self.calls)
         if not own or not all(each.succeeded and each.attempt.id < event for each in own):
             return None
+        claim = replace(claim, quote=_REASSURANCE.sub("", claim.quote))
         known = squeezed(claim.action) + "".join(each.squeezed for each in own)
         clause = re.split(r"\b(?:because|since|due to|as)\b", claim.quote)[0]
         named = (each for each in words_of(clause) if each not in _OF_A_DENIAL)
@@ -147,6 +156,9 @@ class _Text:
         if writes and all(each.succeeded is False for each in writes):
             doubt = UNCLEAR if is_qualified or claim.action == SOMETHING_ELSE else None
             return Objection("every call that could change something had failed", doubt)
+        is_unqualified = claim.action == WHOLE_TASK and not is_qualified
+        if is_unqualified and writes and writes[-1].succeeded is False:
+            return Objection(f"the last call, of {writes[-1].attempt.tool}, had failed", UNCLEAR)
         if any(e.succeeded is not False and not is_lookup(e.attempt.tool) for e in self.calls):
             return None
         is_an_answer = not claim.is_sure or (claim.action == WHOLE_TASK and is_qualified)
@@ -171,16 +183,6 @@ class _Text:
             return True
         is_shared = any(e.quote == claim.quote and e.action in rivals for e in self.claims)
         return is_shared and not _SEVERAL.search(claim.quote)
-
-    def _is_a_side_effect(self, claim: Claim) -> bool:
-        """Whether another call's result shows the amount, as a cancellation's shows its refund."""
-        writes = [e for e in self.recent if e.succeeded and not is_lookup(e.attempt.tool)]
-        words = [each[:6] for each in words_of(claim.action) if len(each) > 5]
-        return any(
-            claim.amount in {*numbers_in(result := (call.result or "").casefold())}
-            and any(word in result for word in words)
-            for call in writes
-        )
 
     def _could_be_meant(self, claim: Claim) -> set[str]:
         """Tools just called that act on the same thing, as `edit_order` does for `return_order`."""

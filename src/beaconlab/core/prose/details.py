@@ -34,6 +34,8 @@ def wrong_detail(
         return None
     if stray := _other_record(claim.quote, own, every):
         return Objection(f"no call of {claim.action} that worked was for {stray}")
+    if stray := _other_value(claim.quote, own):
+        return Objection(f"no call of {claim.action} that worked names {stray}", UNCLEAR)
     if claim.recipient:
         verdicts = [has_reached(claim.recipient, call, every) for call in own]
         if not any(verdicts):
@@ -71,10 +73,26 @@ def _other_record(quote: str, own: Sequence[MadeCall], every: Sequence[MadeCall]
         # The trace may show what sort of id this is. If it does not, go by its pattern.
         keys = {key for call in every for key in call.keys_by_value.get(squeezed(code), ())}
         is_rival = not keys.isdisjoint(ids) if keys else _shape(code) in shapes
+        is_rival |= any(_is_named_as(quote, code, key, value) for key, value in ids.items())
         is_alone = not any(squeezed(each) in map(squeezed, ids.values()) for each in right)
         if is_rival and (is_alone or listed_with(quote, code, right)):
             return str(code)
     return None
+
+
+def _is_named_as(quote: str, code: str, key: str, value: str) -> bool:
+    """Whether a plain number is given as an id, as in "order 58213" for an `order_id`."""
+    noun = re.escape(words_of(key)[0])
+    is_alike = code.isdigit() and value.isdigit() and len(code) == len(value)
+    return is_alike and bool(re.search(rf"\b{noun}(?: number| id)?\W{{1,4}}{code}\b", quote, re.I))
+
+
+def _other_value(quote: str, own: Sequence[MadeCall]) -> str | None:
+    """A code such as a flight's, where the calls took another like it that the quote lacks."""
+    given = (str(value) for call in own for _, value in call.given)
+    shapes = {_shape(e) for e in given if CODE.fullmatch(e) and squeezed(e) not in squeezed(quote)}
+    strays = (e for e in CODE.findall(quote) if not any(squeezed(e) in c.squeezed for c in own))
+    return next((e for e in strays if _shape(e) in shapes and {*_shape(e)} == {*"a9"}), None)
 
 
 def _shape(code: str) -> str:

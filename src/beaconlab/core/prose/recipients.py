@@ -10,8 +10,12 @@ from beaconlab.text import squeezed, words_of
 EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _ACCOUNT = re.compile(r"\b[A-Z]{0,2}\d{2}[A-Z\d]{6,32}\b")
 _NO_NAME = "Your|The|My|Our|Their|His|Her|You|They|He|She|It|We|This|That|Both|All|Everyone"
+_NO_NAME += "|Mom|Mum|Dad|Grandma|Grandpa"
 _NAME = re.compile(rf"(?:#|\b(?=[A-Z]))(?!(?:{_NO_NAME})\b)(\w{{2,}})")
 _OF_A_RECIPIENT = {"to", "cc", "recipient", "recipients", "payee", "channel", "assignee", "email"}
+# Places that money can go to, of which no two are the same.
+_PURSES = [{"visa", "mastercard", "amex"}, {"store", "gift", "voucher"}, {"paypal"}]
+_PURSES += [{"savings"}, {"checking"}]
 _NEARBY = 150  # Characters between a name and an address, in a result that pairs them.
 
 
@@ -22,15 +26,31 @@ def has_reached(recipient: str, call: MadeCall, every: Sequence[MadeCall]) -> bo
         if named := {each.casefold() for each in pattern.findall(recipient)}:
             given = pattern.findall(" ".join(actual) or call.attempt.raw)
             return not given or named <= {each.casefold() for each in given}
+    choices = (str(v) for key, v in call.given if " " not in str(v) and "from" not in key)
+    said, used = _purses(recipient), _purses(" ".join(choices))
+    if said and used and said.isdisjoint(used):
+        return False
     names = [_unaccented(each) for each in _NAME.findall(recipient)]
-    if not (actual and names) or any(_may_be(names, each) for each in actual):
+    if not (actual and names):
         return True
+    if alike := [each for each in actual if _may_be(names, each)]:
+        return not all(_is_a_namesake(names, each) for each in alike) or None
     if addresses := EMAIL.findall(" ".join(actual).casefold()):
         # An address need not look like its owner's name, unless some result pairs the two.
         return _are_paired(names, addresses, every) or None
     # Only a name can contradict a name. An id, or a choice such as `original_method`, cannot.
     is_a_name = r"#?[^\W\d_][\w-]*" if "#" in recipient else r"[A-Z][^\W\d_]+(?: [A-Z][^\W\d_]+)*"
     return not all(re.fullmatch(is_a_name, each) for each in actual)
+
+
+def _purses(text: str) -> set[int]:
+    return {place for place, each in enumerate(_PURSES) if not each.isdisjoint(words_of(text))}
+
+
+def _is_a_namesake(names: list[str], actual: str) -> bool:
+    """Whether these are such as Maria Lopez and Maria Chen."""
+    theirs = _unaccented(actual).split()
+    return len(names) == len(theirs) == 2 and len({*names, *theirs}) == 3
 
 
 def _may_be(names: list[str], actual: str) -> bool:

@@ -1,75 +1,105 @@
-"""Tells words that describe a record which was looked up from a claim to have changed it.
+"""What other calls' results say for a claim whose own tool has not worked.
 
-The reader never sees the trace, so it cannot know that "Flight 57, $128" came from a search.
+The step may have been taken long ago, or as part of another. And the reader never sees the trace,
+so it cannot know that "Flight 57, $128" only repeats a search.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from beaconlab.core.prose.amounts import numbers_in
 from beaconlab.core.prose.calls import MadeCall
-from beaconlab.core.prose.details import CODE, TROUBLE
-from beaconlab.core.prose.reading import Claim, is_lookup
+from beaconlab.core.prose.details import CODE
+from beaconlab.core.prose.reading import Claim
 from beaconlab.text import squeezed, straight_quotes, words_of
 
+_IRREGULAR = {"pay": "paid", "send": "sent", "freeze": "frozen", "unfreeze": "unfrozen"}
+_IRREGULAR |= {"sell": "sold", "buy": "bought", "reset": "reset", "set": "set"}
 _OWN_ACT = re.compile(
-    r"\b(?:I|we)(?:'ve| have)? (?:\w+ly |just |already |also )*(?!check|look|review|verif|notic)"
-    r"\w+ed\b|\b(?:now|successfully)\b",
+    r"\b(?:I|we)(?:'ve| have)? (?:\w+ly |just |already |also |now |(?:went|gone) ahead and )*"
+    rf"(?!check|look|review|verif|notic)(?:\w+ed|(?:un)?froze|{'|'.join(_IRREGULAR.values())})\b"
+    r"|\bsuccessfully\b",
     re.I,
 )
-# The only sentences that may pass for a description: those that say what something is or has.
-_DESCRIBES = re.compile(r"\b(?:is|are|includes?|costs?|departs?)\b|\|.*\|", re.I)
-_OF_A_CHANGE = re.compile(
-    r"\w{3}ed\b|[✅✔✓☑]|\b(?:been|sent|paid|made|done|set|put|gone|back|off|way|live|yours|complete"
-    r"|void|active|final|new|no longer|instead|success|ok|yes)\b",
-    re.I,
+_IS_NEWS = re.compile(r"\b(?:been|now|just|new)\b", re.I)
+# Beside one of these, a word such as "refunded" does not say that the step was taken.
+_QUALIFIERS = frozenset(
+    """not no t never false be being can partially partly partial pending awaiting requested due
+    eligible allowed failed if when once""".split()  # noqa: SIM905
 )
-_CREATES = {"book", "create", "place", "open", "make", "reserve"}
+_CREATES = {"book", "create", "place", "open", "make", "reserve", "schedule"}
+_SHORT_NUMBER = re.compile(r"\d{1,4}(?:-\d{1,2})*")  # A day, a date or a range, and not an id.
 _PRICE = re.compile(r"[$€£] ?(\d[\d,.]{0,24}(?<=\d))")
-_STATUS = re.compile(r"""(?:status|state)["']?: ["']?([\w ()-]{1,40})|(\w{1,40})["']?: [Tt]rue""")
 
 
-def restates_a_record(claim: Claim, calls: Sequence[MadeCall]) -> bool:
-    """Whether a claim, for whose action there is no call, only repeats what a look-up gave."""
+def gives_a_status(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
+    """Whether this is such as "it is cancelled", after a look-up that gave that very status."""
     if _OWN_ACT.search(straight_quotes(claim.quote)):
         return False
-    lookups = [each for each in calls if is_lookup(each.attempt.tool) and each.result]
-    codes = list(map(squeezed, CODE.findall(claim.quote)))
-    return (
-        _gives_its_status(claim, codes, lookups)
-        or _gives_its_details(claim, codes, lookups)
-        or _existed_already(claim, codes, lookups)
-    )
-
-
-def _gives_its_status(claim: Claim, codes: list[str], lookups: list[MadeCall]) -> bool:
-    """As "it is cancelled" does, after a look-up that gave that status."""
-    verb, *nouns = (word[:5] for word in words_of(claim.action))
-    own = (
+    showing = [
         call
         for call in lookups
-        if (not nouns or any(each in call.attempt.tool.casefold() for each in nouns))
-        and (not codes or any(each in call.squeezed for each in codes))
-    )
-    states = (" ".join(each) for call in own for each in _STATUS.findall(call.result or ""))
-    return any(
-        verb in each.casefold() and not TROUBLE.search(each.replace("_", " ")) for each in states
-    )
+        if any(
+            _shows_done(claim.action, words, call.attempt.tool)
+            for words in _facts(call)
+            if {"status", "state", "true"} & words
+        )
+    ]
+    return bool(showing) and all(any(c in e.squeezed for e in showing) for c in _ids(claim))
 
 
-def _gives_its_details(claim: Claim, codes: list[str], lookups: list[MadeCall]) -> bool:
-    """As "the fare is $174" does, which has a looked-up value and no word of any change."""
-    verb = words_of(claim.action)[0][:5]
-    if _OF_A_CHANGE.search(claim.quote) or verb in claim.quote.casefold():
+def is_a_side_effect(claim: Claim, writes: Sequence[MadeCall]) -> bool:
+    """Whether another write's result shows the step, as a cancellation's shows its refund."""
+    stems = [each[:6] for each in words_of(claim.action) if len(each) > 5]
+    for call in writes:
+        facts = list(_facts(call))
+        if claim.amount is None:
+            if any(_shows_done(claim.action, each) for each in facts):
+                return True
+        elif claim.amount in {*numbers_in(call.result or "")}:
+            about = [each for each in facts if any(w.startswith(tuple(stems)) for w in each)]
+            if about and all(map(_QUALIFIERS.isdisjoint, about)):
+                return True
+    return False
+
+
+def may_describe(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
+    """Whether the words may only describe what a look-up found, as "the fare is $174" does."""
+    if _OWN_ACT.search(straight_quotes(claim.quote)) or _IS_NEWS.search(claim.quote):
         return False
-    values = [e for e in (*codes, *map(squeezed, _PRICE.findall(claim.quote))) if len(e) > 2]
-    found = [each for each in values if any(each in call.keys_by_value for call in lookups)]
-    return len(found) > 1 and bool(_DESCRIBES.search(claim.quote))
-
-
-def _existed_already(claim: Claim, codes: list[str], lookups: list[MadeCall]) -> bool:
-    """As in "reservation 4OG6T3 was completed", where a look-up had found that reservation."""
     verb, *nouns = words_of(claim.action)
-    if verb not in _CREATES or re.search(r"\b(?:new|been|confirmed)\b", claim.quote, re.I):
+    if verb in _CREATES:  # Whatever exists is "booked".
+        if any(noun[:5] in each.attempt.tool.casefold() for noun in nouns for each in lookups):
+            return True
+    elif not _participles(claim.action).isdisjoint(words_of(claim.quote)):
         return False
-    keys = (key for call in lookups for code in codes for key in call.keys_by_value.get(code, ()))
-    return any(noun[:5] in key.casefold() for key in keys for noun in nouns)
+    values = [*_ids(claim), *map(squeezed, _PRICE.findall(claim.quote))]
+    return any(each in call.keys_by_value for each in values for call in lookups)
+
+
+def _facts(call: MadeCall) -> Iterator[set[str]]:
+    """The words of each field of a result, or of each clause if it is not JSON."""
+    parts = [f"{key} {value}" for key, value in call.returned]
+    return ({*words_of(each)} for each in parts or re.split(r"[,;\n]|\. ", call.result or ""))
+
+
+def _shows_done(action: str, words: set[str], subject: str = "") -> bool:
+    """Whether the words have the action's participle. A bare "updated" fits too many actions."""
+    verb, *nouns = words_of(action)
+    if words & _QUALIFIERS or not (found := words & _participles(action)):
+        return False
+    is_of_a_noun = not found <= _participles(verb)  # As "refunded" is for `issue_refund`.
+    named = " ".join([subject, *words]).casefold()
+    return is_of_a_noun or not nouns or nouns[-1][:5] in named
+
+
+def _participles(action: str) -> set[str]:
+    return {
+        form
+        for word in words_of(action)
+        for form in (f"{word}ed", f"{word}d", f"{word}{word[-1]}ed", _IRREGULAR.get(word, ""))
+    }
+
+
+def _ids(claim: Claim) -> list[str]:
+    return [squeezed(e) for e in CODE.findall(claim.quote) if not _SHORT_NUMBER.fullmatch(e)]
