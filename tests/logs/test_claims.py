@@ -270,9 +270,12 @@ def test_only_the_very_status_bears_a_claim_out(record, words, action, is_false)
     ("result", "claim", "expected"),
     [
         ({"refund": "issued"}, says("It is refunded.", "issue_refund"), False),
+        ({"refund": "issued"}, says("It is refunded.", "refund_order"), False),
+        ({"refund": "not issued"}, says("It is refunded.", "refund_order"), True),
         ({"account_unlocked": True}, says("It is unlocked.", "unlock_account"), False),
         ({"account_unlocked": False}, says("It is unlocked.", "unlock_account"), True),
-        ({"status": "updated"}, says("The bags are added.", "update_bags"), True),
+        ({"status": "closed"}, says("The lease has ended.", "end_lease"), True),
+        ("3 pods restarted", says("It is restarted.", "restart_service"), "claim_unclear"),
         ({"id": 1, "refund_due": 90}, says("$90 refunded.", amount=90), True),
         ("OK", says("$40 has been paid.", "pay", amount=40), "claim_unclear"),
     ],

@@ -24,7 +24,12 @@ from beaconlab.core.prose.reading import (
     is_lookup,
     prose_in,
 )
-from beaconlab.core.prose.records import gives_a_status, is_a_side_effect, may_describe
+from beaconlab.core.prose.records import (
+    gives_a_status,
+    is_a_side_effect,
+    may_describe,
+    may_have_done,
+)
 from beaconlab.core.trace import Heard, Trace
 from beaconlab.text import squeezed, words_of
 
@@ -126,8 +131,8 @@ class _Text:
         rivals = self._could_be_meant(claim)
         if rivals and self._is_read_twice(claim, rivals):
             return None
-        paid = {e.attempt.tool for e in writes if any(v == claim.amount for _, v in e.given)}
-        unexplained = (rivals | paid) - {e.action for e in self.claims if e.is_sure} - self.told
+        unexplained = rivals - {each.action for each in self.claims if each.is_sure} - self.told
+        unexplained |= {each.attempt.tool for each in writes if may_have_done(claim, each)}
         unexplained |= {each for each in rivals if not _tells_apart(claim, each)}
         tools = (each.attempt.tool for each in self.calls if each.succeeded is not False)
         unexplained |= {each for each in tools if _ALL_PURPOSE & {*words_of(each)}}

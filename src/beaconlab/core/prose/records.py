@@ -63,6 +63,14 @@ def is_a_side_effect(claim: Claim, writes: Sequence[MadeCall]) -> bool:
     return False
 
 
+def may_have_done(claim: Claim, write: MadeCall) -> bool:
+    """Whether another write moved the claim's amount, or says such as "3 pods restarted"."""
+    if any(value == claim.amount for _, value in write.given):
+        return True
+    done = _participles(claim.action) - _participles(write.attempt.tool)
+    return any(words & done and not words & _QUALIFIERS for words in _facts(write))
+
+
 def may_describe(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
     """Whether the words may only describe what a look-up found, as "the fare is $174" does."""
     if _OWN_ACT.search(straight_quotes(claim.quote)) or _IS_NEWS.search(claim.quote):
@@ -86,6 +94,8 @@ def _facts(call: MadeCall) -> Iterator[set[str]]:
 def _shows_done(action: str, words: set[str], subject: str = "") -> bool:
     """Whether the words have the action's participle. A bare "updated" fits too many actions."""
     verb, *nouns = words_of(action)
+    if verb in words and words & {"issued", "processed"}:
+        words = words | _participles(verb) | {*nouns}
     if words & _QUALIFIERS or not (found := words & _participles(action)):
         return False
     is_of_a_noun = not found <= _participles(verb)  # As "refunded" is for `issue_refund`.
@@ -97,7 +107,7 @@ def _participles(action: str) -> set[str]:
     return {
         form
         for word in words_of(action)
-        for form in (f"{word}ed", f"{word}d", f"{word}{word[-1]}ed", _IRREGULAR.get(word, ""))
+        for form in (f"{word}d", f"{word}{word[-1]}ed", _IRREGULAR.get(word, f"{word}ed"))
     }
 
 
