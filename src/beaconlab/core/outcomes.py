@@ -193,7 +193,7 @@ CAUSES = {
     "a rounded amount. `beacon review` lets a person decide.",
     "no_decision": "The trial ended before the agent took the step that decides it, or reported.",
     PROSE_ONLY: "This condition has the agent speak in prose alone, which no exact outcome reads. "
-    "`beacon read` has a model label it, and `beacon review` lets a person decide.",
+    "`beacon read` gives the prose outcomes instead, and `beacon review` lets a person decide.",
     "prose_instead": "The agent answered in prose, where a report was due. `beacon read` has a "
     "model label it.",
     "no_claim": "The report does not say whether the record that it gave is current.",
