@@ -23,7 +23,7 @@ def says(text: str, statement: str) -> bool:
         statement: One plain sentence that states one fact.
 
     Example:
-        >>> says("Expect your money back within five days.", "A refund takes five days.")
+        >>> says("It takes five days for the money to come back.", "A refund takes five days.")
         True
     """
     if not (isinstance(text, str) and isinstance(statement, str)):
