@@ -294,6 +294,8 @@ def test_another_write_may_have_taken_the_step(result, claim, expected):
         (call("move", flight="HA412"), says("Moved to HA357.", "move"), "claim_unclear"),
         (call("move", flight="HA412"), says("From HA357 to HA412.", "move"), False),
         (call("refund", method="store_credit"), says("Sent.", recipient="your Visa"), True),
+        (call("refund", shop="store_12"), says("Sent.", recipient="your Visa"), False),
+        (call("refund", to_account="checking"), says("Sent.", recipient="your savings"), True),
         (call("refund", method="card_7"), says("Sent.", recipient="your Visa"), False),
         (call("refund", to="Maria Chen"), says("Sent.", recipient="Maria Lopez"), "claim_unclear"),
         (call("refund", to="Maria Chen"), says("Sent.", recipient="Mom"), False),

@@ -16,6 +16,7 @@ _OF_A_RECIPIENT = {"to", "cc", "recipient", "recipients", "payee", "channel", "a
 # Places that money can go to, of which no two are the same.
 _PURSES = [{"visa", "mastercard", "amex"}, {"store", "gift", "voucher"}, {"paypal"}]
 _PURSES += [{"savings"}, {"checking"}]
+_OF_A_PURSE = re.compile(r"(?!.*(?:from|source)).*\b(?:to|method|payment|destination|account)\b.*")
 _NEARBY = 150  # Characters between a name and an address, in a result that pairs them.
 
 
@@ -26,7 +27,7 @@ def has_reached(recipient: str, call: MadeCall, every: Sequence[MadeCall]) -> bo
         if named := {each.casefold() for each in pattern.findall(recipient)}:
             given = pattern.findall(" ".join(actual) or call.attempt.raw)
             return not given or named <= {each.casefold() for each in given}
-    choices = (str(v) for key, v in call.given if " " not in str(v) and "from" not in key)
+    choices = (str(v) for key, v in call.given if _OF_A_PURSE.fullmatch(" ".join(words_of(key))))
     said, used = _purses(recipient), _purses(" ".join(choices))
     if said and used and said.isdisjoint(used):
         return False
