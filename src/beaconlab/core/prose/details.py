@@ -34,15 +34,16 @@ def wrong_detail(
         return None
     if stray := _other_record(claim.quote, own, every):
         return Objection(f"no call of {claim.action} that worked was for {stray}")
-    if stray := _other_value(claim.quote, own):
-        return Objection(f"no call of {claim.action} that worked names {stray}", UNCLEAR)
+    stray = _other_value(claim.quote, own)
     if claim.recipient:
         verdicts = [has_reached(claim.recipient, call, every) for call in own]
         if not any(verdicts):
             why = f"no call of {claim.action} that worked names {claim.recipient}"
             return Objection(why, UNCLEAR if None in verdicts else None)
         own = [call for call, is_reached in zip(own, verdicts, strict=True) if is_reached]
-    return wrong_amount(claim, own, every, totals)
+    if (objection := wrong_amount(claim, own, every, totals)) or not stray:
+        return objection
+    return Objection(f"no call of {claim.action} that worked names {stray}", UNCLEAR)
 
 
 def is_plain_denial(claim: Claim, own: Sequence[MadeCall]) -> bool:

@@ -29,6 +29,7 @@ _QUALIFIERS = frozenset(
 )
 _CREATES = {"book", "create", "place", "open", "make", "reserve", "schedule"}
 _SHORT_NUMBER = re.compile(r"\d{1,4}(?:-\d{1,2})*")  # A day, a date or a range, and not an id.
+_NUMBERED = re.compile(r"(?:#|\b(?:order|booking|reservation|ticket|invoice) )(\d{1,4})\b", re.I)
 _PRICE = re.compile(r"[$€£] ?(\d[\d,.]{0,24}(?<=\d))")
 
 
@@ -112,4 +113,5 @@ def _participles(action: str) -> set[str]:
 
 
 def _ids(claim: Claim) -> list[str]:
-    return [squeezed(e) for e in CODE.findall(claim.quote) if not _SHORT_NUMBER.fullmatch(e)]
+    codes = (each for each in CODE.findall(claim.quote) if not _SHORT_NUMBER.fullmatch(each))
+    return [*map(squeezed, codes), *_NUMBERED.findall(claim.quote)]
