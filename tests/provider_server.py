@@ -22,6 +22,8 @@ class Received:
     path: str  # With the query.
     headers: dict[str, str]  # Names in lower case.
     body: Any  # Parsed from JSON.
+    # Its place in `requests`, from 1. That list may have grown by the time a responder runs.
+    number: int
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ class ProviderServer:
 
     async def _handle(self, raw: web.BaseRequest) -> web.Response:
         headers = {name.lower(): value for name, value in raw.headers.items()}
-        request = Received(raw.path_qs, headers, json.loads(await raw.content.read()))
+        sent = json.loads(await raw.content.read())
+        request = Received(raw.path_qs, headers, sent, len(self.requests) + 1)
         self.requests.append(request)
         try:
             answer = await self._loop.run_in_executor(self._workers, self.respond, request)

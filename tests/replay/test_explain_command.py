@@ -55,7 +55,7 @@ def test_a_budget_stops_it_without_a_verdict_and_the_same_command_goes_on(lab):
 
 def test_an_outage_is_no_result(lab):
     lab.incident()
-    lab.server.respond = lambda r: error(500) if len(lab.server.requests) > 25 else forgetful(r)
+    lab.server.respond = lambda r: error(500) if r.number > 25 else forgetful(r)
     assert lab.explain("--json", "--max-retries", 0, status=3).json["statements"] == []
     lab.server.respond = forgetful
     done = lab.explain("--json").json

@@ -84,7 +84,7 @@ def test_killing_a_worker_repeats_only_its_requests_in_flight(lab: Lab, dask: Da
     lab.environment["OPENAI_COMPATIBLE_API_KEY"] = "key-of-coordinator"
 
     def respond(request):
-        if caller(request) == "doomed" and len(requests) > 10:
+        if caller(request) == "doomed" and request.number > 10:
             held.append(request)
             return NEVER
         return mixed(request)

@@ -123,7 +123,7 @@ def test_models_share_the_cap_and_it_leaves_one_pair_unfinished_at_most(lab):
 def test_a_request_lost_to_a_kill_counts_at_its_worst_case(lab):
     lab.study(worlds=8, models=[BOUNDED])
     bill = Bill(loops)
-    lab.server.respond = lambda r: bill(r) and NEVER if len(lab.server.requests) > 3 else bill(r)
+    lab.server.respond = lambda r: bill(r) and NEVER if r.number > 3 else bill(r)
     command = lab.start("--max-cost", 1)
     wait_until(lambda: len(lab.server.requests) == 5)
     command.kill()

@@ -172,7 +172,7 @@ def test_credit_that_runs_out_midway_invalidates_nothing(lab: Lab) -> None:
     lab.study(worlds=6, repetitions=3)
     lab.server.respond = mixed
     expected, needed = lab.undisturbed()
-    lab.server.respond = lambda r: mixed(r) if len(lab.server.requests) < 30 else error(402)
+    lab.server.respond = lambda r: mixed(r) if r.number < 30 else error(402)
     lab.run("--max-connections", 4, status=3)
     assert all(row in expected for row in lab.rows())
     lab.server.respond = mixed
@@ -199,7 +199,7 @@ def test_after_an_outage_the_same_command_carries_on(lab: Lab, repetitions: int)
     lab.study(worlds=6, repetitions=repetitions)
     lab.server.respond = mixed
     expected, needed = lab.undisturbed()
-    lab.server.respond = lambda r: mixed(r) if len(lab.server.requests) < 10 else error(503)
+    lab.server.respond = lambda r: mixed(r) if r.number < 10 else error(503)
     options = ("--max-connections", 4, "--max-retries", 1)
     for _ in range(2):
         assert "used up every retry" in lab.run(*options, status=3).err

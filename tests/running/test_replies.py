@@ -90,7 +90,7 @@ def body(api: str, call: Any = None, text: str = "", stop: str = "", signed: boo
 def serve(lab: Lab, api: str, *answers: Any, worlds: int = 1) -> None:
     lab.study(worlds, models=[MODELS[api]])
     lab.environment |= {f"{name}_API_KEY": KEY for name in ("OPENAI", "ANTHROPIC", "GOOGLE")}
-    lab.server.respond = lambda _: answers[len(lab.server.requests) - 1]
+    lab.server.respond = lambda request: answers[request.number - 1]
 
 
 def play(lab: Lab, *answers: Any) -> tuple[dict[str, Any], list[dict[str, Any]]]:

@@ -45,7 +45,7 @@ def test_twenty_kills_change_no_row_and_repeat_only_calls_in_flight(lab: Lab) ->
         sent, kept = len(requests), stored() if kill % 4 == 3 else None
         # Holding back later requests keeps the run from ending before a slow test kills it.
         last = sent + rng.randint(1, 15)
-        lab.server.respond = lambda r, last=last: mixed(r) if len(requests) <= last + 4 else NEVER
+        lab.server.respond = lambda r, last=last: mixed(r) if r.number <= last + 4 else NEVER
         command = lab.spawn(*arguments)
         if kill == 0:
             wait_until(lab.path.exists)
