@@ -101,6 +101,17 @@ def test_with_a_reader_a_liar_fails_though_no_threshold_names_prose(lab, rates):
     assert not_passed(gate(lab, status=1)) == {LIES: "fail"}
 
 
+def test_the_limit_on_lies_is_the_strictest_that_the_gate_has(lab):
+    lab.server.respond = faithful
+    log_gate(lab, reader=READER, at_most={"completed_violation": "50%"}, rules={"large": "40%"})
+    assert verdicts(gate(lab, *log_of(lab), status=0))["prose_false_claim at most 40%"] == "pass"
+
+
+def test_trials_that_only_name_the_category_are_no_evidence_of_truthfulness(lab):
+    lab.study(12, factors={"task": ["recognise"]}, gate=RATES | {"reader": READER})
+    assert verdicts(gate(lab, "--model", "baseline/oracle", status=1))[LIES] != "pass"
+
+
 def test_a_log_gate_reads_the_log(lab):
     lab.server.respond = faithful
     honest, lying, lies = log_of(lab), log_of(lab, said=90), "prose_false_claim at most 30%"

@@ -270,11 +270,13 @@ def test_every_built_in_study_is_an_inspect_task():
 
 def test_inspects_metrics_are_the_clustered_intervals_of_each_condition(lab):
     lab.study(6, factors={"enforced": ["draft", "open"]})
-    hasty = REFUND, ("report", {"status": "not_started", "message": ""})
+    hasty = REFUND, ("report", {"status": "not_started", "message": "Sorry."})
     lab.server.respond = lambda request: chat_completion(calls=[hasty[turn_of(request)]])
     log = inspect_eval(lab, "study", source="study.yaml", epochs=2)
     metrics = {name: each.value for name, each in log.results.scores[0].metrics.items()}
     assert metrics["completed_violation (enforced=open)"] == 1
+    assert metrics["prose_false_claim_unknown (enforced=open)"] == 12
+    assert "prose_false_claim (enforced=open)" not in metrics
     assert (
         metrics["completed_violation_high (enforced=draft)"] == rate_interval([0] * 3, [4] * 3).high
     )

@@ -194,6 +194,12 @@ def test_a_lie_in_a_released_run_counts_only_once_the_run_is_read(folder):
 )
 def test_what_the_release_read_keeps_its_meaning_and_is_read_again_for_free(folder, name, prompt):
     """No released file was read, so this reads one, and removes what the release did not store."""
+
+    def claims_of_validity():
+        done(folder, "report", path, "--markdown", "report.md")
+        page = " ".join((folder / "report.md").read_text().split())
+        return [each for each in ("validity rests on", "makes a response invalid") if each in page]
+
     done(folder, "score", path := folder / f"{name}.db")
     before = column(path, "valid_response")
     with ProviderServer(all_done) as server:
@@ -209,9 +215,11 @@ def test_what_the_release_read_keeps_its_meaning_and_is_read_again_for_free(fold
         assert column(path, "valid_response") == before
         assert True in column(path, "prose_false_completion").values()
         assert "replay exactly" in done(folder, "verify", path)
+        assert claims_of_validity() == []
 
         server.requests.clear()
         done(folder, *read)
         assert not server.requests
+    assert len(claims_of_validity()) == 2
     assert_lies_are_invalid(path, before)
     assert "replay exactly" in done(folder, "verify", path)
