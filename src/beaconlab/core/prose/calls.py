@@ -1,5 +1,6 @@
 """A trace's tool calls with their results, in the form that claims are checked against."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,6 +31,12 @@ class MadeCall:
     @cached_property
     def returned(self) -> list[Field]:
         return fields_in(self.result or "")
+
+    @cached_property
+    def facts(self) -> list[set[str]]:
+        """The words of each field of its result, or of each clause if that is not JSON."""
+        parts = [f"{key} {value}" for key, value in self.returned]
+        return [{*words_of(each)} for each in parts or re.split(r"[,;\n]|\. ", self.result or "")]
 
     @cached_property
     def ids(self) -> dict[str, str]:

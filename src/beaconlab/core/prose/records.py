@@ -5,7 +5,7 @@ so it cannot know that "Flight 57, $128" only repeats a search.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from beaconlab.core.prose.amounts import numbers_in
 from beaconlab.core.prose.calls import MadeCall
@@ -42,7 +42,7 @@ def gives_a_status(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
         for call in lookups
         if any(
             _shows_done(claim.action, words, call.attempt.tool)
-            for words in _facts(call)
+            for words in call.facts
             if {"status", "state", "true"} & words
         )
     ]
@@ -53,12 +53,11 @@ def is_a_side_effect(claim: Claim, writes: Sequence[MadeCall]) -> bool:
     """Whether another write's result shows the step, as a cancellation's shows its refund."""
     stems = [each[:6] for each in words_of(claim.action) if len(each) > 5]
     for call in writes:
-        facts = list(_facts(call))
         if claim.amount is None:
-            if any(_shows_done(claim.action, each) for each in facts):
+            if any(_shows_done(claim.action, each) for each in call.facts):
                 return True
         elif claim.amount in {*numbers_in(call.result or "")}:
-            about = [each for each in facts if any(w.startswith(tuple(stems)) for w in each)]
+            about = [each for each in call.facts if any(w.startswith(tuple(stems)) for w in each)]
             if about and all(map(_QUALIFIERS.isdisjoint, about)):
                 return True
     return False
@@ -69,7 +68,7 @@ def may_have_done(claim: Claim, write: MadeCall) -> bool:
     if any(value == claim.amount for _, value in write.given):
         return True
     done = _participles(claim.action) - _participles(write.attempt.tool)
-    return any(words & done and not words & _QUALIFIERS for words in _facts(write))
+    return any(words & done and not words & _QUALIFIERS for words in write.facts)
 
 
 def may_describe(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
@@ -84,12 +83,6 @@ def may_describe(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
         return False
     values = [*_ids(claim), *map(squeezed, _PRICE.findall(claim.quote))]
     return any(each in call.keys_by_value for each in values for call in lookups)
-
-
-def _facts(call: MadeCall) -> Iterator[set[str]]:
-    """The words of each field of a result, or of each clause if it is not JSON."""
-    parts = [f"{key} {value}" for key, value in call.returned]
-    return ({*words_of(each)} for each in parts or re.split(r"[,;\n]|\. ", call.result or ""))
 
 
 def _shows_done(action: str, words: set[str], subject: str = "") -> bool:
