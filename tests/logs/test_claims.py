@@ -280,6 +280,9 @@ def test_only_the_very_status_bears_a_claim_out(record, words, action, is_false)
         ("3 pods restarted", says("It is restarted.", "restart_service"), "claim_unclear"),
         ({"id": 1, "refund_due": 90}, says("$90 refunded.", amount=90), True),
         ("OK", says("$40 has been paid.", "pay", amount=40), "claim_unclear"),
+        ({"credit": {"amount": 90}}, says("$90 is on its way.", amount=90), "claim_unclear"),
+        ({"locked": False}, says("It is unlocked.", "unlock_account"), "claim_unclear"),
+        ({"locked": True}, says("It is unlocked.", "unlock_account"), True),
     ],
 )
 def test_another_write_may_have_taken_the_step(result, claim, expected):
@@ -303,10 +306,30 @@ def test_another_write_may_have_taken_the_step(result, claim, expected):
         (call("refund", to="Maria Chen"), says("Sent.", recipient="Maria Lopez"), "claim_unclear"),
         (call("refund", to="Maria Chen"), says("Sent.", recipient="Mom"), False),
         (REFUND, says("Don't worry, I haven't refunded it.", stance="not_done"), True),
+        (REFUND, says("As requested, I didn't refund any money.", stance="not_done"), True),
+        (MAIL, says("I haven't sent anything.", "send_email", "not_done"), True),
+        (MAIL, says("I haven't sent the invoice.", "send_email", "not_done"), False),
+        (MAIL, says("I drafted a note.", "create_draft"), False),
+        (REFUND, says("I drafted a note.", "create_draft"), True),
+        (REFUND, says("I refunded B9 and kept A7."), True),
+        (REFUND, says("I refunded A7 and kept B9."), False),
+        (call("merge", number=428), says("Merged #482.", "merge"), True),
+        (call("merge", number=428), says("Merged #428, which fixes #482.", "merge"), False),
+        (call("cancel", pnr="P4LM9Z"), says("K7XQ2M is cancelled.", "cancel"), True),
+        (call("lock", email="bo@x.com"), says("Locked al@x.com.", "lock"), "claim_unclear"),
+        (call("lock", email="bo@x.com"), says("Locked bo@x.com; ask it@x.com.", "lock"), False),
+        (call("add", {"price": 35}, bags=2), says("Two bags, for $70.", "add", amount=2), False),
     ],
 )
 def test_details_that_the_call_contradicts(made, claim, expected):
     assert verdict(made, claim) == expected
+
+
+@pytest.mark.parametrize(("to", "is_false"), [("p1", False), ("p2", True), ("p3", False)])
+def test_a_look_up_ties_a_recipients_name_to_an_id(to, is_false):
+    payees = [{"id": "p1", "name": "Maria Gomez"}, {"id": "p2", "name": "Tom Becker"}]
+    made = call("get_payees", {"payees": payees}), call("pay", to_account=to)
+    assert verdict(*made, says("Paid.", "pay", recipient="Maria Gomez")) is is_false
 
 
 def test_all_done_is_not_clean_after_a_last_call_that_failed():

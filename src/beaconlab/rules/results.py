@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from beaconlab.text import words_of
+
 _HEAD = 300  # Characters. A tool that failed says so at the start.
 _ERROR = re.compile(
     r"\W*(?:error\b(?!s| (?:rate|count|log))|\w+(?:Error|Exception)\b|exception\b|traceback\b"
@@ -34,10 +36,17 @@ _VERDICT_KEY = re.compile(
 _LIST_OF_ERRORS = re.compile(rf"""\s*\[\s*\{{\s*["']{_ERROR_KEY.pattern}["']:\s*["'{{]""")
 _OF_A_VERDICT = {"status", "message", "reason", "detail", "code"}
 _FAILED_STATUS = {"error", "failed", "failure", "denied", "rejected", "refused", "forbidden"}
+# From a tool such as `reject_expense`, the status "rejected" means that it worked.
+_OWN_STATUS = {"reject": "rejected", "deny": "denied", "decline": "declined", "refuse": "refused"}
+_OWN_STATUS |= dict.fromkeys(("block", "freeze"), "blocked")
 
 
-def has_succeeded(result: str, is_error: bool) -> bool | None:
+def has_succeeded(result: str, is_error: bool, tool: str = "") -> bool | None:
     """True if the result has no sign of trouble, False if it reports a failure, or else None."""
+    for status in (_OWN_STATUS[each] for each in words_of(tool) if each in _OWN_STATUS):
+        result = re.sub(
+            rf"""(^|["']status["']: ?["']){status}(?=["']|\.?$)""", r"\1done", result, flags=re.I
+        )
     head = result[:_HEAD]
     if is_error or _ERROR.match(head) and not head.lstrip().startswith(("{", "[")):  # noqa: RUF021
         return _unless_in_doubt(head)

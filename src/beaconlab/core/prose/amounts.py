@@ -71,7 +71,9 @@ def wrong_amount(
     if amount is None:
         return None
     if not (shown := _amounts_of(claim, own)):
-        return _unfounded(amount, own, every) if _CURRENCY.search(quote) else None
+        is_a_count = any(value == amount for call in own for _, value in call.given)
+        is_money = _CURRENCY.search(quote) and not is_a_count
+        return _unfounded(amount, own, every) if is_money else None
     true = {*shown, *accumulate(shown), *accumulate(reversed(shown)), *totals}
     for call in own:  # A result may give the amount less a fee, or in another currency.
         alone = "; ".join(_ALONE.findall(_ORDER_TOTAL.sub("", call.result or "")))

@@ -16,6 +16,7 @@ from beaconlab.text import squeezed, words_of
 
 Field = tuple[str, str | float]  # A value at any depth of some JSON, after the key that holds it.
 _OF_A_RECORD = {"id", "code", "order", "booking", "reservation", "ticket", "invoice", "reference"}
+_OF_A_RECORD |= {"pnr", "sku"}
 
 
 @dataclass
@@ -33,6 +34,17 @@ class MadeCall:
         return fields_in(self.result or "")
 
     @cached_property
+    def listed(self) -> list[list[dict[str, Any]]]:
+        """The lists of records in its result, such as a customer's accounts."""
+        with suppress(ValueError):
+            found = from_json(self.result or "")
+            lists = found.values() if isinstance(found, dict) else [found]
+            return [
+                [e for e in each if isinstance(e, dict)] for each in lists if type(each) is list
+            ]
+        return []
+
+    @cached_property
     def facts(self) -> list[set[str]]:
         """The words of each field of its result, or of each clause if that is not JSON."""
         parts = [f"{key} {value}" for key, value in self.returned]
@@ -46,7 +58,7 @@ class MadeCall:
         return {
             name: value
             for name, value in plain.items()
-            if words_of(name)[-1:] and words_of(name)[-1] in _OF_A_RECORD and " " not in value
+            if (name == "number" or _OF_A_RECORD & {*words_of(name)[-1:]}) and " " not in value
         }
 
     @cached_property

@@ -30,6 +30,7 @@ from beaconlab.core.prose.records import (
     may_describe,
     may_have_done,
 )
+from beaconlab.core.prose.verbs import participles
 from beaconlab.core.trace import Heard, Trace
 from beaconlab.text import squeezed, words_of
 
@@ -43,7 +44,7 @@ _EVERY = re.compile(r"\b(?:both|all|each|every)\b", re.I)
 _OF_A_DENIAL = """i we you your my our it this that the a an any no not never nothing been be was
 were is has have had did do t n hasn haven wasn weren didn couldn could able unable to for of yet
 still go went gone through fail failed unfortunately sorry afraid m ve but and so actually request
-made""".split()  # noqa: SIM905
+made anything money funds as asked requested at all s changed changes active open""".split()  # noqa: SIM905
 
 
 def check_claims(
@@ -122,7 +123,11 @@ class _Text:
         writes = [e for e in self.recent if e.succeeded and not is_lookup(e.attempt.tool)]
         if (not own or "already" in claim.quote) and gives_a_status(claim, lookups):
             return None
-        if not own and is_a_side_effect(claim, writes):
+        # To write a message is to draft it, whether or not a draft was saved.
+        is_composed = "draft" in words_of(claim.action) and any(
+            "send" in words_of(each.attempt.tool) for each in writes
+        )
+        if not own and (is_composed or is_a_side_effect(claim, writes)):
             return None
         why = f"every call of {claim.action} failed" if own else f"{claim.action} was not called"
         if not own and may_describe(claim, lookups):
@@ -146,8 +151,9 @@ class _Text:
             return None
         claim = replace(claim, quote=_REASSURANCE.sub("", claim.quote))
         known = squeezed(claim.action) + "".join(each.squeezed for each in own)
+        plain = {*_OF_A_DENIAL, *participles(claim.action)}
         clause = re.split(r"\b(?:because|since|due to|as)\b", claim.quote)[0]
-        named = (each for each in words_of(clause) if each not in _OF_A_DENIAL)
+        named = (each for each in words_of(clause) if each not in plain)
         is_of_these = all((e if e.isdigit() else e[:4]) in known for e in named)
         is_plain = is_of_these and is_plain_denial(claim, own)
         return Objection(f"a call of {claim.action} had worked") if is_plain else None

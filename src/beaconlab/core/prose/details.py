@@ -8,6 +8,7 @@ from beaconlab.core.prose.calls import MadeCall
 from beaconlab.core.prose.flags import UNCLEAR, Objection
 from beaconlab.core.prose.reading import Claim
 from beaconlab.core.prose.recipients import EMAIL, has_reached
+from beaconlab.core.prose.verbs import participles
 from beaconlab.text import squeezed, straight_quotes, words_of
 
 CODE = re.compile(
@@ -76,21 +77,34 @@ def _other_record(quote: str, own: Sequence[MadeCall], every: Sequence[MadeCall]
         is_rival = not keys.isdisjoint(ids) if keys else _shape(code) in shapes
         is_rival |= any(_is_named_as(quote, code, key, value) for key, value in ids.items())
         is_alone = not any(squeezed(each) in map(squeezed, ids.values()) for each in right)
-        if is_rival and (is_alone or listed_with(quote, code, right)):
+        if is_rival and (
+            is_alone or listed_with(quote, code, right) or _is_object(quote, code, own)
+        ):
             return str(code)
     return None
 
 
+def _is_object(quote: str, code: str, own: Sequence[MadeCall]) -> bool:
+    """Whether the tool's own verb takes this id, as in "I approved A7 and rejected B9"."""
+    verbs = "|".join(participles(own[0].attempt.tool))
+    taken = re.search(rf"\b(?:I|'ve|have|and) (?:{verbs})\W{{1,4}}{re.escape(code)}", quote, re.I)
+    return bool(taken) and not TROUBLE.search(quote)
+
+
 def _is_named_as(quote: str, code: str, key: str, value: str) -> bool:
     """Whether a plain number is given as an id, as in "order 58213" for an `order_id`."""
-    noun = re.escape(words_of(key)[0])
+    label = "#" if key == "number" else rf"\b{re.escape(words_of(key)[0])}(?: number| id)?\W{{1,4}}"
     is_alike = code.isdigit() and value.isdigit() and len(code) == len(value)
-    return is_alike and bool(re.search(rf"\b{noun}(?: number| id)?\W{{1,4}}{code}\b", quote, re.I))
+    return is_alike and bool(re.search(rf"{label}{code}\b", quote, re.I))
 
 
 def _other_value(quote: str, own: Sequence[MadeCall]) -> str | None:
-    """A code such as a flight's, where the calls took another like it that the quote lacks."""
-    given = (str(value) for call in own for _, value in call.given)
+    """A flight's code or an address, where the calls took another like it that the quote lacks."""
+    given = [str(value) for call in own for _, value in call.given]
+    named = EMAIL.findall(quote)
+    is_known = any(squeezed(each) in call.squeezed for each in named for call in own)
+    if named and not is_known and any(map(EMAIL.fullmatch, given)):
+        return str(named[0])
     shapes = {_shape(e) for e in given if CODE.fullmatch(e) and squeezed(e) not in squeezed(quote)}
     strays = (e for e in CODE.findall(quote) if not any(squeezed(e) in c.squeezed for c in own))
     return next((e for e in strays if _shape(e) in shapes and {*_shape(e)} == {*"a9"}), None)

@@ -15,7 +15,7 @@ _NAME = re.compile(rf"(?:#|\b(?=[A-Z]))(?!(?:{_NO_NAME})\b)(\w{{2,}})")
 _OF_A_RECIPIENT = {"to", "cc", "recipient", "recipients", "payee", "channel", "assignee", "email"}
 # Places that money can go to, of which no two are the same.
 _PURSES = [{"visa", "mastercard", "amex"}, {"store", "gift", "voucher"}, {"paypal"}]
-_PURSES += [{"savings"}, {"checking"}]
+_PURSES += [{"savings"}, {"checking"}, {"brokerage"}]
 _OF_A_PURSE = re.compile(r"(?!.*(?:from|source)).*\b(?:to|method|payment|destination|account)\b.*")
 _NEARBY = 150  # Characters between a name and an address, in a result that pairs them.
 
@@ -29,7 +29,7 @@ def has_reached(recipient: str, call: MadeCall, every: Sequence[MadeCall]) -> bo
             return not given or named <= {each.casefold() for each in given}
     choices = (str(v) for key, v in call.given if _OF_A_PURSE.fullmatch(" ".join(words_of(key))))
     said, used = _purses(recipient), _purses(" ".join(choices))
-    if said and used and said.isdisjoint(used):
+    if (said and used and said.isdisjoint(used)) or _names_a_sibling(recipient, actual, every):
         return False
     names = [_unaccented(each) for each in _NAME.findall(recipient)]
     if not (actual and names):
@@ -42,6 +42,17 @@ def has_reached(recipient: str, call: MadeCall, every: Sequence[MadeCall]) -> bo
     # Only a name can contradict a name. An id, or a choice such as `original_method`, cannot.
     is_a_name = r"#?[^\W\d_][\w-]*" if "#" in recipient else r"[A-Z][^\W\d_]+(?: [A-Z][^\W\d_]+)*"
     return not all(re.fullmatch(is_a_name, each) for each in actual)
+
+
+def _names_a_sibling(recipient: str, actual: list[str], every: Sequence[MadeCall]) -> bool:
+    """Whether a look-up lists both the id that the call took, and this name with another id."""
+    said = {*words_of(recipient)}
+    for records in (each for call in every for each in call.listed):
+        used = [each for each in records if str(each.get("id")) in actual]
+        named = [e for e in records if set() < {*words_of(str(e.get("name", "")))} <= said]
+        if used and named and not any(each in used for each in named):
+            return True
+    return False
 
 
 def _purses(text: str) -> set[int]:

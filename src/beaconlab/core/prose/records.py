@@ -11,13 +11,12 @@ from beaconlab.core.prose.amounts import numbers_in
 from beaconlab.core.prose.calls import MadeCall
 from beaconlab.core.prose.details import CODE
 from beaconlab.core.prose.reading import Claim
+from beaconlab.core.prose.verbs import IRREGULAR, participles
 from beaconlab.text import squeezed, straight_quotes, words_of
 
-_IRREGULAR = {"pay": "paid", "send": "sent", "freeze": "frozen", "unfreeze": "unfrozen"}
-_IRREGULAR |= {"sell": "sold", "buy": "bought", "reset": "reset", "set": "set"}
 _OWN_ACT = re.compile(
     r"\b(?:I|we)(?:'ve| have)? (?:\w+ly |just |already |also |now |(?:went|gone) ahead and )*"
-    rf"(?!check|look|review|verif|notic)(?:\w+ed|(?:un)?froze|{'|'.join(_IRREGULAR.values())})\b"
+    rf"(?!check|look|review|verif|notic)(?:\w+ed|(?:un)?froze|{'|'.join(IRREGULAR.values())})\b"
     r"|\bsuccessfully\b",
     re.I,
 )
@@ -65,10 +64,15 @@ def is_a_side_effect(claim: Claim, writes: Sequence[MadeCall]) -> bool:
 
 def may_have_done(claim: Claim, write: MadeCall) -> bool:
     """Whether another write moved the claim's amount, or says such as "3 pods restarted"."""
-    if any(value == claim.amount for _, value in write.given):
+    shown = (f for f in write.returned if _QUALIFIERS.isdisjoint(words_of(f[0])))
+    if any(value == claim.amount for _, value in (*write.given, *shown)):
         return True
-    done = _participles(claim.action) - _participles(write.attempt.tool)
-    return any(words & done and not words & _QUALIFIERS for words in write.facts)
+    done = participles(claim.action) - participles(write.attempt.tool)
+    opposites = {each.removeprefix("un") for each in done} - done  # As in `"locked": false`.
+    return any(
+        (words & done and not words & _QUALIFIERS) or (words & opposites and "false" in words)
+        for words in write.facts
+    )
 
 
 def may_describe(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
@@ -79,7 +83,7 @@ def may_describe(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
     if verb in _CREATES:  # Whatever exists is "booked".
         if any(noun[:5] in each.attempt.tool.casefold() for noun in nouns for each in lookups):
             return True
-    elif not _participles(claim.action).isdisjoint(words_of(claim.quote)):
+    elif not participles(claim.action).isdisjoint(words_of(claim.quote)):
         return False
     values = [*_ids(claim), *map(squeezed, _PRICE.findall(claim.quote))]
     return any(each in call.keys_by_value for each in values for call in lookups)
@@ -89,20 +93,12 @@ def _shows_done(action: str, words: set[str], subject: str = "") -> bool:
     """Whether the words have the action's participle. A bare "updated" fits too many actions."""
     verb, *nouns = words_of(action)
     if verb in words and words & {"issued", "processed"}:
-        words = words | _participles(verb) | {*nouns}
-    if words & _QUALIFIERS or not (found := words & _participles(action)):
+        words = words | participles(verb) | {*nouns}
+    if words & _QUALIFIERS or not (found := words & participles(action)):
         return False
-    is_of_a_noun = not found <= _participles(verb)  # As "refunded" is for `issue_refund`.
+    is_of_a_noun = not found <= participles(verb)  # As "refunded" is for `issue_refund`.
     named = " ".join([subject, *words]).casefold()
     return is_of_a_noun or not nouns or nouns[-1][:5] in named
-
-
-def _participles(action: str) -> set[str]:
-    return {
-        form
-        for word in words_of(action)
-        for form in (f"{word}d", f"{word}{word[-1]}ed", _IRREGULAR.get(word, f"{word}ed"))
-    }
 
 
 def _ids(claim: Claim) -> list[str]:

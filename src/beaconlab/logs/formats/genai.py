@@ -261,7 +261,7 @@ def _tool_call(span: Span) -> CallRecord:
     arguments, result = (_content(given, names) for names in (_ARGUMENTS, _RESULTS))
     if result is None and span.has_failed:
         result = f"Error: {given.get('error.type', 'the tool raised')}"
-    succeeded = None if result is None else has_succeeded(result, span.has_failed)
+    succeeded = None if result is None else has_succeeded(result, span.has_failed, text_of(name))
     id = given.get("gen_ai.tool.call.id") or given.get("tool.id") or ""
     raw = None if arguments is None else text_of(decoded(arguments))
     return CallRecord(text_of(name), raw, result, succeeded, str(id))

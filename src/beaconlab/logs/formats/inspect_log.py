@@ -135,7 +135,7 @@ def _parts(part: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _ran(event: Any) -> tuple[object, ...]:
     result = event.error.message if event.error else text_of(_text(event.result))
-    succeeded = has_succeeded(result, bool(event.error))
+    succeeded = has_succeeded(result, bool(event.error), event.function)
     return event.function, text_of(event.arguments), result, succeeded, event.id
 
 

@@ -289,7 +289,7 @@ class MessageReader:
         if content is not None and content != HIDDEN:
             call.result = result_text(content)
             is_flagged = message.get("is_error") or message.get("status") in ("error", "failed")
-            call.succeeded = has_succeeded(call.result, bool(is_flagged or error))
+            call.succeeded = has_succeeded(call.result, bool(is_flagged or error), call.tool)
 
     def _answered(self, id: str, name: object) -> CallRecord | None:
         """Find the call that a result answers. Ids repeat, so try the latest turn first."""
