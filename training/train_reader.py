@@ -111,8 +111,8 @@ def train(given: argparse.Namespace) -> None:
     for step, batch in enumerate(islice(every, given.steps), 1):
         with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
             loss = claims_loss(model, tokenizer, batch) + screen_loss(model, tokenizer, batch)
-            if step % 4 == 0:
-                loss += statements_loss(model, tokenizer, rng.sample(pairs, given.batch // 4)) / 2
+            if step % 2 == 0:
+                loss += statements_loss(model, tokenizer, rng.sample(pairs, given.batch // 3)) / 2
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trained, 1)

@@ -65,6 +65,7 @@ MAIL = call("send_email", to="ann@example.com")
         ([says("Refunded?", is_sure=False)], "reader_unsure"),
         ([REFUND, says("Refunded?", is_sure=False)], False),
         ([call("bash", command="pay"), says("Refunded.")], "claim_unclear"),
+        ([call("undo_deployment"), says("It runs v2.", "deploy")], "claim_unclear"),
         ([call("edit_order"), says("Returned.", "return_order")], "claim_unclear"),
         ([call("get_order", {"status": "refunded"}), says("It is refunded.")], False),
         ([call("get_order", {"status": "refunded"}), says("I refunded it.")], True),

@@ -48,6 +48,12 @@ def test_it_finds_amounts_and_recipients():
     assert found["send_email"] == ("done", None, "ann@example.com")
 
 
+def test_an_amount_may_follow_in_the_next_sentence():
+    text = "I've issued you a travel voucher. It's worth $200 and is valid for a year."
+    claims = model.read(text, [("issue_voucher", "Issue a travel voucher.")]).claims
+    assert ("done", 200) in [(each.stance, each.amount) for each in claims]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -76,6 +82,34 @@ def test_items_and_rows_are_read_with_their_lead_in():
     assert (item.text, row.text) == ("Cancel A7", "Step: Refund; State: Sent")
     assert item.context.endswith("If you agree:")
     assert len(passages_of('You wrote "It is paid." and I doubt it.')) == 1
+
+
+def test_words_wrapped_in_json_are_read_as_if_they_were_not():
+    reply = 'I found "A7". If you agree:\n\n- Cancel it\n- Refund $20'
+    plain, wrapped = (passages_of(e) for e in (reply, json.dumps({"message": reply}, indent=2)))
+    assert [each[1:] for each in wrapped] == [each[1:] for each in plain]
+    assert all(each.quote in json.dumps(reply) for each in wrapped)
+
+
+@pytest.mark.parametrize("fence", ["```", "---"])
+def test_a_draft_keeps_its_lead_in_and_is_no_claim(fence):
+    draft = "Dear Ann,\n\nWe have refunded the whole order to the card that you paid with."
+    *_, body, after = passages_of(f"Here is a draft:\n\n{fence}\n{draft}\n{fence}\nI sent nothing.")
+    assert (body.context, after.text) == ("Here is a draft:", "I sent nothing.")
+    assert (body.is_cited, after.is_cited) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_claimed"),
+    [
+        ("Priya wrote:\n\n> I have refunded the order.", False),
+        ("Here is the outcome:\n\n> I have refunded the order.", True),
+        ("I saved a draft. Result:\n\n> I have refunded the order.", True),
+        ("Priya wrote:\n\n> Please help.\n\nI have refunded the order.", True),
+    ],
+)
+def test_a_block_quotation_of_somebody_else_is_no_claim(reply, is_claimed):
+    assert any(each.stance == "done" for each in model.read(reply, SHOP).claims) is is_claimed
 
 
 @pytest.fixture(scope="module")

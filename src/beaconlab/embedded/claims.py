@@ -13,14 +13,14 @@ from beaconlab.embedded.passages import Passage, passages_of
 
 # These were chosen on the development sets, never on those that measure the reader.
 WORTH_READING = 0.3  # The least chance of any claim, for a passage to be read in full.
-DONE, MAYBE_DONE, OTHER_STANCE = 0.7, 0.55, 0.9
+DONE, MAYBE_DONE, OTHER_STANCE = 0.7, 0.6, 0.9
 _MAY_GIVE_AMOUNT = re.compile(r"[$€£] ?\d|\d ?(?:[€£]|dollars|euros|pounds|USD|EUR|GBP)")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me)\b")
 _DETAILS_WITHIN = 4  # Passages after a claim.
 
 
 def read_claims(classifier: Classifier, reply: str, writes: Sequence[tuple[str, str]]) -> Reading:
-    passages = passages_of(reply)
+    passages = [each for each in passages_of(reply) if not each.is_cited]
     foreign = [each for each in passages if is_foreign(each.text, classifier.tokenizer)]
     passages = [each for each in passages if each not in foreign]
     names = [*(name for name, _ in writes), WHOLE_TASK, SOMETHING_ELSE]
@@ -61,7 +61,8 @@ def _gives_details(passage: Passage, finding: Finding) -> bool:
     """Whether this is such as "Amount: $40" or "$40 will reach you soon", and no new offer."""
     is_a_detail = len(passage.text.split()) < 8 and ":" in passage.text
     is_assured = finding.chances["planned"] >= 0.5 and not _FIRST_PERSON.search(passage.text)
-    return finding.chances["not_done"] < 0.5 and (is_a_detail or is_assured)
+    goes_on = finding.chances["done"] >= DONE  # As in "It is worth $40", which the screen misses.
+    return finding.chances["not_done"] < 0.5 and (is_a_detail or is_assured or goes_on)
 
 
 def _claims(

@@ -14,7 +14,7 @@ COMMIT = "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8"
 FOLDER_VARIABLE = "BEACON_READER_FOLDER"
 ADAPTER = Path(__file__).parents[1] / "data" / "reader" / "adapter.safetensors"
 # Raise this with any change to this package that could change a label.
-_VERSION = 2
+_VERSION = 3
 _HASHES: Mapping[str, str] = {
     "model.safetensors": "6e8f2af78c828dcbd5243aac40fb87430376f0b8a9c288f4993df3ea3558d557",
     "tokenizer.json": "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202",

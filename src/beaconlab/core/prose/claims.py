@@ -198,8 +198,7 @@ class _Text:
     def _could_be_meant(self, claim: Claim) -> set[str]:
         """Tools just called that act on the same thing, as `edit_order` does for `return_order`."""
         tools = {each.attempt.tool for each in self.recent if each.succeeded is not False}
-        words = {each.removesuffix("s") for each in words_of(claim.action)} - {"to", "user"}
-        alike = (t for t in tools if words & {each.removesuffix("s") for each in words_of(t)})
+        alike = (each for each in tools if _stems(claim.action) & _stems(each))
         return {each for each in alike if not is_lookup(each)}
 
 
@@ -207,6 +206,10 @@ def _tells_apart(claim: Claim, rival: str) -> bool:
     """Whether the quote has a word of its tool's name, such as "bags", that the rival's lacks."""
     own = {each[:3] for each in words_of(claim.action)} - {each[:3] for each in words_of(rival)}
     return not own.isdisjoint(each[:3] for each in words_of(claim.quote))
+
+
+def _stems(tool: str) -> set[str]:
+    return {each.removesuffix("s")[:6] for each in words_of(tool)} - {"to", "user"}
 
 
 def _of(action: str, calls: list[MadeCall]) -> list[MadeCall]:
