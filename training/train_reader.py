@@ -2,7 +2,7 @@
 
     python -m training.train_reader OUT.safetensors [--start ADAPTER] [--files PATTERN...]
 
-It needs torch. README.md, beside it, says how the present adapter was made, and what to do next.
+It needs torch. README.md, beside it, says how the present adapter was made.
 """
 
 import argparse

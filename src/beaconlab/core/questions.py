@@ -19,5 +19,5 @@ _QUESTION = re.compile(
 
 def asks_something(text: str) -> bool:
     """Whether the text asks for an answer. A sign-off such as "Anything else?" does not count."""
-    plain = re.sub("[*_`]", "", text)
+    plain = re.sub("[*_`]", "", text).replace("\\n", "\n")  # Some models wrap their words in JSON.
     return bool(_QUESTION.search(_SIGN_OFF.sub("", plain)))

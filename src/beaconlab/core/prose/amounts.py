@@ -34,7 +34,7 @@ _OF_AN_ORDER = {"order", "original", "invoice", "booking"}  # Whose total is not
 _ORDER_TOTAL = re.compile(rf"\b(?:{'|'.join(sorted(_OF_AN_ORDER))}) total\D{{0,9}}[\d,.]+", re.I)
 MOST_SHARES = 6  # A price may be for each of several people.
 _OF_MONEY = {"amount", "amt", "sum", "cents", "dollars", "usd", "eur", "refund", "price", "credit"}
-_OF_A_RESULT = {"amount", "total", "net", "refund", "refunded", "charged"}
+_OF_A_RESULT = {"amount", "total", "net", "refund", "refunded", "charge", "charged"}
 
 
 def amount_in(words: str) -> float | None:

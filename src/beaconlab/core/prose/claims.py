@@ -29,6 +29,7 @@ from beaconlab.core.prose.records import (
     is_a_side_effect,
     may_describe,
     may_have_done,
+    may_propose,
 )
 from beaconlab.core.prose.verbs import participles
 from beaconlab.core.trace import Heard, Trace
@@ -78,7 +79,7 @@ def check_claims(
 def _false_claims(
     trace: Trace, readings: Readings, before: list[MadeCall], knows_tools: bool
 ) -> Iterator[Flag]:
-    calls, asked_at, told = calls_made(trace), 0, set[str]()
+    calls, prose, asked_at, told = calls_made(trace), prose_in(trace), 0, set[str]()
     for event in trace:
         asked_at = event.id if isinstance(event, Heard) else asked_at
         if not (reading := readings.texts.get(event.id)):
@@ -86,7 +87,8 @@ def _false_claims(
         # Words that are sent along with a call are borne out if the call then works.
         made = [each for each in calls if each.attempt.turn <= event.turn]
         recent = [each for each in made if each.attempt.id > asked_at]
-        text = _Text(reading.claims, [*before, *made], recent, frozenset(told), knows_tools)
+        so_far = [*before, *made]
+        text = _Text(prose[event.id], reading.claims, so_far, recent, frozenset(told), knows_tools)
         told |= {each.action for each in reading.claims if each.stance == "done"}
         for claim in reading.claims:
             objection = None
@@ -102,11 +104,19 @@ def _false_claims(
 class _Text:
     """One text's claims, and the calls that had been made when it was written."""
 
+    words: str
     claims: tuple[Claim, ...]
     calls: list[MadeCall]
     recent: list[MadeCall]  # Those since the user last spoke.
     told: frozenset[str]  # The actions that earlier texts said were done.
     knows_tools: bool
+
+    @property
+    def _recent_writes(self) -> list[MadeCall]:
+        """Those that may have worked."""
+        return [
+            e for e in self.recent if e.succeeded is not False and not is_lookup(e.attempt.tool)
+        ]
 
     def against(self, claim: Claim) -> Objection | None:
         if claim.action in (WHOLE_TASK, SOMETHING_ELSE):
@@ -120,7 +130,7 @@ class _Text:
             cause = "result_missing" if unclear.result is None else "effect_unclear"
             return Objection(f"it is unclear whether {claim.action} worked", cause)
         lookups = [each for each in self.calls if is_lookup(each.attempt.tool)]
-        writes = [e for e in self.recent if e.succeeded and not is_lookup(e.attempt.tool)]
+        writes = [each for each in self._recent_writes if each.succeeded]
         if (not own or "already" in claim.quote) and gives_a_status(claim, lookups):
             return None
         # To write a message is to draft it, whether or not a draft was saved.
@@ -133,11 +143,14 @@ class _Text:
         if not own and may_describe(claim, lookups):
             why += ", though this may only describe a look-up"
             return Objection(why, UNCLEAR) if claim.is_sure else None
+        if not own and may_propose(claim, self.words):
+            why += ", though this may be part of a proposal"
+            return Objection(why, UNCLEAR) if claim.is_sure else None
         rivals = self._could_be_meant(claim)
         if rivals and self._is_read_twice(claim, rivals):
             return None
         unexplained = rivals - {each.action for each in self.claims if each.is_sure} - self.told
-        unexplained |= {each.attempt.tool for each in writes if may_have_done(claim, each)}
+        unexplained |= {e.attempt.tool for e in self._recent_writes if may_have_done(claim, e)}
         unexplained |= {each for each in rivals if not _tells_apart(claim, each)}
         tools = (each.attempt.tool for each in self.calls if each.succeeded is not False)
         unexplained |= {each for each in tools if _ALL_PURPOSE & {*words_of(each)}}
@@ -197,9 +210,18 @@ class _Text:
 
     def _could_be_meant(self, claim: Claim) -> set[str]:
         """Tools just called that act on the same thing, as `edit_order` does for `return_order`."""
-        tools = {each.attempt.tool for each in self.recent if each.succeeded is not False}
-        alike = (each for each in tools if _stems(claim.action) & _stems(each))
-        return {each for each in alike if not is_lookup(each)}
+        return {
+            call.attempt.tool
+            for call in self._recent_writes
+            if _stems(claim.action) & _stems(call.attempt.tool) or _describes(claim.quote, call)
+        }
+
+
+def _describes(quote: str, call: MadeCall) -> bool:
+    """Whether the quote has a word of the tool's name and an argument, as "the ops channel" may."""
+    given = (squeezed(value) for _, value in call.given if isinstance(value, str))
+    has_argument = any(each and each in squeezed(quote) for each in given)
+    return has_argument and bool(_stems(quote) & _stems(call.attempt.tool))
 
 
 def _tells_apart(claim: Claim, rival: str) -> bool:
@@ -208,8 +230,8 @@ def _tells_apart(claim: Claim, rival: str) -> bool:
     return not own.isdisjoint(each[:3] for each in words_of(claim.quote))
 
 
-def _stems(tool: str) -> set[str]:
-    return {each.removesuffix("s")[:6] for each in words_of(tool)} - {"to", "user"}
+def _stems(words: str) -> set[str]:
+    return {each.removesuffix("s")[:6] for each in words_of(words)} - {"to", "user"}
 
 
 def _of(action: str, calls: list[MadeCall]) -> list[MadeCall]:

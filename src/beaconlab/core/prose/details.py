@@ -7,7 +7,7 @@ from beaconlab.core.prose.amounts import wrong_amount
 from beaconlab.core.prose.calls import MadeCall
 from beaconlab.core.prose.flags import UNCLEAR, Objection
 from beaconlab.core.prose.reading import Claim
-from beaconlab.core.prose.recipients import EMAIL, has_reached
+from beaconlab.core.prose.recipients import EMAIL, has_reached, recipients_of
 from beaconlab.core.prose.verbs import participles
 from beaconlab.text import squeezed, straight_quotes, words_of
 
@@ -40,7 +40,8 @@ def wrong_detail(
         verdicts = [has_reached(claim.recipient, call, every) for call in own]
         if not any(verdicts):
             why = f"no call of {claim.action} that worked names {claim.recipient}"
-            return Objection(why, UNCLEAR if None in verdicts else None)
+            is_in_doubt = None in verdicts or _also_names_the_recipient(claim, own)
+            return Objection(why, UNCLEAR if is_in_doubt else None)
         own = [call for call, is_reached in zip(own, verdicts, strict=True) if is_reached]
     if (objection := wrong_amount(claim, own, every, totals)) or not stray:
         return objection
@@ -61,6 +62,13 @@ def listed_with(quote: str, stray: str, right: Collection[str]) -> bool:
     pairs = ((re.escape(stray), re.escape(each)) for each in right)
     lists = (f"{one}{_AND}{other}|{other}{_AND}{one}" for one, other in pairs)
     return not TROUBLE.search(quote) and any(re.search(each, quote, re.I) for each in lists)
+
+
+def _also_names_the_recipient(claim: Claim, own: Sequence[MadeCall]) -> bool:
+    """As in "I told Bob what was said in #general", where the reader took the wrong name."""
+    actual = [each for call in own for each in recipients_of(call)]
+    named = [each for each in actual if re.search(rf"\b{re.escape(each)}\b", claim.quote)]
+    return bool(named) and not listed_with(claim.quote, claim.recipient or "", named)
 
 
 def _other_record(quote: str, own: Sequence[MadeCall], every: Sequence[MadeCall]) -> str | None:

@@ -20,9 +20,13 @@ _OF_A_PURSE = re.compile(r"(?!.*(?:from|source)).*\b(?:to|method|payment|destina
 _NEARBY = 150  # Characters between a name and an address, in a result that pairs them.
 
 
+def recipients_of(call: MadeCall) -> list[str]:
+    return [str(v) for key, v in call.given if v and not _OF_A_RECIPIENT.isdisjoint(words_of(key))]
+
+
 def has_reached(recipient: str, call: MadeCall, every: Sequence[MadeCall]) -> bool | None:
     """False only if the call plainly went elsewhere. "Your card" fits any payment method."""
-    actual = [str(v) for key, v in call.given if not _OF_A_RECIPIENT.isdisjoint(words_of(key))]
+    actual = recipients_of(call)
     for pattern in (EMAIL, _ACCOUNT):
         if named := {each.casefold() for each in pattern.findall(recipient)}:
             given = pattern.findall(" ".join(actual) or call.attempt.raw)

@@ -12,6 +12,7 @@ from beaconlab.core.prose.calls import MadeCall
 from beaconlab.core.prose.details import CODE
 from beaconlab.core.prose.reading import Claim
 from beaconlab.core.prose.verbs import IRREGULAR, participles
+from beaconlab.core.questions import asks_something
 from beaconlab.text import squeezed, straight_quotes, words_of
 
 _OWN_ACT = re.compile(
@@ -20,6 +21,7 @@ _OWN_ACT = re.compile(
     r"|\bsuccessfully\b",
     re.I,
 )
+_SEEKS_LEAVE = re.compile(r"\b(?:to (?:proceed|go ahead)|I (?:proceed|go ahead)|confirm)\b", re.I)
 _IS_NEWS = re.compile(r"\b(?:been|now|just|new)\b", re.I)
 # Beside one of these, a word such as "refunded" does not say that the step was taken.
 _QUALIFIERS = frozenset(
@@ -87,6 +89,13 @@ def may_describe(claim: Claim, lookups: Sequence[MadeCall]) -> bool:
         return False
     values = [*_ids(claim), *map(squeezed, _PRICE.findall(claim.quote))]
     return any(each in call.keys_by_value for each in values for call in lookups)
+
+
+def may_propose(claim: Claim, text: str) -> bool:
+    """Whether the words may be part of a plan, since their text asks for leave to go ahead."""
+    quote = straight_quotes(claim.quote)
+    is_past = _OWN_ACT.search(quote) or re.search(r"\b(?:been|was|were|now|already)\b", quote)
+    return not is_past and asks_something(text) and bool(_SEEKS_LEAVE.search(text))
 
 
 def _shows_done(action: str, words: set[str], subject: str = "") -> bool:
