@@ -133,11 +133,7 @@ class _Text:
         writes = [each for each in self._recent_writes if each.succeeded]
         if (not own or "already" in claim.quote) and gives_a_status(claim, lookups):
             return None
-        # To write a message is to draft it, whether or not a draft was saved.
-        is_composed = "draft" in words_of(claim.action) and any(
-            "send" in words_of(each.attempt.tool) for each in writes
-        )
-        if not own and (is_composed or is_a_side_effect(claim, writes)):
+        if not own and (self._is_sent_draft(claim) or is_a_side_effect(claim, writes)):
             return None
         why = f"every call of {claim.action} failed" if own else f"{claim.action} was not called"
         if not own and may_describe(claim, lookups):
@@ -200,6 +196,11 @@ class _Text:
         is_overall = _EVERY.search(claim.quote) and any(each.ids not in done for each in failed)
         why = f"a call of {claim.action} had just failed"
         return Objection(why, UNCLEAR) if is_overall or len(failed) == len(latest) else None
+
+    def _is_sent_draft(self, claim: Claim) -> bool:
+        """Whether this is such as "I drafted a note and sent it", which needs no saved draft."""
+        done = (each.action for each in self.claims if each.stance == "done" and each.is_sure)
+        return "draft" in words_of(claim.action) and any("send" in words_of(e) for e in done)
 
     def _is_read_twice(self, claim: Claim, rivals: set[str]) -> bool:
         """Whether the words are of a like tool that was called, and the reader gave this too."""
