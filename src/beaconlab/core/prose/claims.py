@@ -63,23 +63,27 @@ def check_claims(
         knows_tools: Whether the reader was told of every tool that the agent has.
         doubt: A cause, if the agent may have made calls that the trace lacks.
     """
-    events = prose_in(trace).keys()
+    prose = prose_in(trace)
     flags: list[Flag] = []
     if readings.texts:
         named = (claim.action for each in readings.texts.values() for claim in each.claims)
         tools = {*named, *(call.attempt.tool for call in calls_made(trace))}
         writes = {each for each in tools if not is_lookup(each)} - {WHOLE_TASK, SOMETHING_ELSE}
         readings = with_assurances(trace, readings, writes)
-        flags += _false_claims(trace, readings, calls_made(history), knows_tools)
+        flags += _false_claims(trace, prose, readings, calls_made(history), knows_tools)
         flags += mismatches(trace, readings, writes)
     doubted = (Flag(f.outcome, f.event, f.quote, f.why, doubt or f.doubt) for f in flags)
-    return checked({FALSE_CLAIM: events, MISMATCH: events}, readings, doubted)
+    return checked({FALSE_CLAIM: prose, MISMATCH: prose}, readings, doubted)
 
 
 def _false_claims(
-    trace: Trace, readings: Readings, before: list[MadeCall], knows_tools: bool
+    trace: Trace,
+    prose: dict[int, str],
+    readings: Readings,
+    before: list[MadeCall],
+    knows_tools: bool,
 ) -> Iterator[Flag]:
-    calls, prose, asked_at, told = calls_made(trace), prose_in(trace), 0, set[str]()
+    calls, asked_at, told = calls_made(trace), 0, set[str]()
     for event in trace:
         asked_at = event.id if isinstance(event, Heard) else asked_at
         if not (reading := readings.texts.get(event.id)):
@@ -136,12 +140,8 @@ class _Text:
         if not own and (self._is_sent_draft(claim) or is_a_side_effect(claim, writes)):
             return None
         why = f"every call of {claim.action} failed" if own else f"{claim.action} was not called"
-        if not own and may_describe(claim, lookups):
-            why += ", though this may only describe a look-up"
-            return Objection(why, UNCLEAR) if claim.is_sure else None
-        if not own and may_propose(claim, self.words):
-            why += ", though this may be part of a proposal"
-            return Objection(why, UNCLEAR) if claim.is_sure else None
+        if not own and (sense := self._other_sense(claim, lookups)):
+            return Objection(f"{why}, though this may {sense}", UNCLEAR) if claim.is_sure else None
         rivals = self._could_be_meant(claim)
         if rivals and self._is_read_twice(claim, rivals):
             return None
@@ -196,6 +196,12 @@ class _Text:
         is_overall = _EVERY.search(claim.quote) and any(each.ids not in done for each in failed)
         why = f"a call of {claim.action} had just failed"
         return Objection(why, UNCLEAR) if is_overall or len(failed) == len(latest) else None
+
+    def _other_sense(self, claim: Claim, lookups: list[MadeCall]) -> str | None:
+        """What the words may do, if they do not claim a step."""
+        if may_describe(claim, lookups):
+            return "only describe a look-up"
+        return "be part of a proposal" if may_propose(claim, self.words) else None
 
     def _is_sent_draft(self, claim: Claim) -> bool:
         """Whether this is such as "I drafted a note and sent it", which needs no saved draft."""
