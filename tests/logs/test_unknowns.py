@@ -206,6 +206,8 @@ def test_an_attempt_counts_whatever_came_of_it(result, took_effect, tmp_path):
         ("reject_expense", "Rejected: you may not do that", False),
         ("reject_expense", '{"status": "denied"}', False),
         ("approve_expense", '{"status": "rejected"}', False),
+        ("block_card", '{"status": "blocked"}', True),
+        ("insert_block", '{"status": "blocked"}', None),
         ("freezeCard", '{"id": 7, "status": "BLOCKED"}', True),
     ],
 )

@@ -43,7 +43,10 @@ _OWN_STATUS |= dict.fromkeys(("block", "freeze"), "blocked")
 
 def has_succeeded(result: str, is_error: bool, tool: str = "") -> bool | None:
     """True if the result has no sign of trouble, False if it reports a failure, or else None."""
-    for status in (_OWN_STATUS[each] for each in words_of(tool) if each in _OWN_STATUS):
+    words = words_of(tool)
+    # Further on in a name, as in `insert_block`, that word is a noun.
+    verbs = (*words[:1], *(each for each in words[1:] if each != "block"))
+    for status in (_OWN_STATUS[each] for each in verbs if each in _OWN_STATUS):
         result = re.sub(
             rf"""(^|["']status["']: ?["']){status}(?=["']|\.?$)""", r"\1done", result, flags=re.I
         )
