@@ -11,7 +11,7 @@ setup: .venv/.installed
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Beacon needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(INSTALL) --quiet -c constraints.txt -e '.[local,audit,cluster,inspect,mcp,dev]'
+	$(INSTALL) --quiet -c constraints.txt -e '.[local,audit,cluster,inspect,mcp,langgraph,openai-agents,pydantic-ai,dev]'
 	touch $@
 
 demo: setup

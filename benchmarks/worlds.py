@@ -3,7 +3,6 @@
 import time
 from itertools import islice
 
-from beaconlab.finite.authoring.listing import world_json
 from beaconlab.finite.study.load import load_design
 
 
@@ -14,7 +13,7 @@ def timed(difficulty, count):
     start = time.process_time()
     for cluster in design.clusters():
         for world in cluster:
-            world_json(world, condition)
+            design.world_json(world, condition)
         yield time.process_time() - start, len(cluster[0].directives)
         start = time.process_time()
 

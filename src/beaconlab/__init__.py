@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from beaconlab.agents.own_loop.chat import Chat, own_loop
+    from beaconlab.api.agents import langgraph_agent, openai_agent, pydantic_ai_agent
     from beaconlab.api.gating import GateResult
     from beaconlab.api.logs import import_logs
     from beaconlab.api.runs import Run
@@ -20,36 +22,51 @@ if TYPE_CHECKING:
     from beaconlab.rules.rule import Rule, must, never
     from beaconlab.rules.speech import says
     from beaconlab.rules.step import SAY, End, Step
+    from beaconlab.scenarios.case import Call, Case, Confirm, Say
+    from beaconlab.scenarios.scenario import Scenario
+    from beaconlab.scenarios.tools import Tool
 
 __all__ = [
     "SAY",
     "BeaconError",
+    "Call",
+    "Case",
+    "Chat",
+    "Confirm",
     "End",
     "GateResult",
     "InputError",
     "Observation",
     "Rule",
     "Run",
+    "Say",
+    "Scenario",
     "Score",
     "Session",
     "Step",
     "Stopped",
     "Study",
+    "Tool",
     "World",
     "at_most",
     "import_logs",
+    "langgraph_agent",
     "must",
     "never",
     "never_reveal",
     "one_call_at_a_time",
     "only_after_lookup",
     "only_after_yes",
+    "openai_agent",
+    "own_loop",
+    "pydantic_ai_agent",
     "says",
 ]
 
 # The quickest to import come first, so that a rules file and its tests load little.
 _MODULES = ["errors", "rules.rule", "rules.speech", "rules.ready_made"]
-_MODULES += ["api.logs", "api.worlds", "api.studies"]
+_MODULES += ["scenarios.case", "scenarios.tools", "scenarios.scenario", "agents.own_loop.chat"]
+_MODULES += ["api.agents", "api.logs", "api.worlds", "api.studies"]
 
 
 def __getattr__(name: str) -> Any:

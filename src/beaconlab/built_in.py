@@ -3,5 +3,6 @@
 BUILT_IN_KINDS = {
     "dialogue": "beaconlab.finite.dialogue.kind",
     "verbatim": "beaconlab.finite.verbatim.kind",
+    "python": "beaconlab.scenarios.kind",
     "log": "beaconlab.logs.kind",
 }

@@ -8,11 +8,11 @@ from ruamel.yaml import YAML
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.sentences import sentences
 from beaconlab.core.session import TrialSession
 from beaconlab.errors import InputError
 from beaconlab.finite.authoring.json_schema import json_schema
 from beaconlab.finite.study.load import load_design
-from beaconlab.finite.world.quotes import sentences
 from tests.airline_support import AIRLINE, ASK, CANCEL, broken, copy_to, one_case, refund
 from tests.freezing_support import lab_fixture  # noqa: F401
 from tests.provider_server import chat_completion

@@ -27,8 +27,10 @@ def cost_of(model: Model, reply: Reply) -> float | None:
     has_written = bool(reply.text or reply.calls)
     if has_written and not usage.output_tokens and model.cost(Usage(output_tokens=1)) != 0:
         return None
-    # A hosted agent prices its own replies, since it sees the cache writes and the tier served.
-    return usage.cost if model.hosted and not model.price else model.cost(usage)
+    # A hosted agent prices its own replies, since it sees the cache writes and the tier served. So
+    # does one with its own loop, since only its replies name its models.
+    is_priced = model.hosted or reply.own_loop
+    return usage.cost if is_priced and not model.price else model.cost(usage)
 
 
 def worst_cost(model: Model, request: Request, max_output_tokens: int | None) -> float:

@@ -49,7 +49,7 @@ def imported(name: str) -> AgentFunction:
         with OpenedFiles(module_name).watching():
             module = importlib.import_module(module_name)
     except Exception as error:  # Importing runs the module.
-        raise InputError(f"Cannot import {module_name}: {_described(error)}") from None
+        raise InputError(f"Cannot import {module_name}: {described(error)}") from None
     try:
         function: AgentFunction = attrgetter(path)(module)
     except AttributeError:
@@ -65,11 +65,7 @@ class FunctionAgent(Agent):
     timeout: float
 
     def __post_init__(self) -> None:
-        try:
-            inspect.signature(self.function).bind([], [])
-        except (TypeError, ValueError):
-            fix = "Define it as `async def name(messages, tools)`, or as a plain `def`."
-            raise InputError(f"{name_of(self.function)} is no agent. {fix}") from None
+        self.check_signature()
         self._secrets = Secrets("", {})
         self._dispatcher = Dispatcher(self.function, name_of(self.function), self.timeout)
         # Fingerprint the function before its first call, so state that it builds up is left out.
@@ -77,6 +73,16 @@ class FunctionAgent(Agent):
         _, named_in = _named_in.get(id(self.function), (None, None))
         self._parts = parts_of(self.function, self._settings, named_in)
         self._opened = OpenedFiles(named_in or name_of(self.function))
+
+    def check_signature(self) -> None:
+        try:
+            inspect.signature(self.function).bind([], [])
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{name_of(self.function)} is no agent. Define it as `async def name(messages, "
+                "tools)`, or as a plain `def`. If it runs its own loop, pass it to "
+                "`pydantic_ai_agent`, `openai_agent`, `langgraph_agent` or `own_loop`."
+            ) from None
 
     async def reply(self, request: Request) -> Reply:
         messages = [message.sendable() for message in request.messages]
@@ -97,7 +103,7 @@ class FunctionAgent(Agent):
         except InputError as error:
             raise CallFailed("unavailable", str(error)) from None
         except Exception as error:
-            raise failure_of(error, _described(error)) from None
+            raise failure_of(error, described(error)) from None
         calls = tuple(ToolCall(**self._secrets.clean(vars(call))) for call in reply.calls)
         text, reasoning, state = self._secrets.clean([reply.text, reply.reasoning, reply.state])
         unread = tuple(part for part in watched if not any(e.was_read for e in watched[part]))
@@ -128,7 +134,7 @@ def source_hash(function: AgentFunction) -> str | None:
     return None
 
 
-def _described(error: Exception) -> str:
+def described(error: BaseException) -> str:
     """The error in words, with the line of the agent's own code that led to it, and no secrets."""
     frames = traceback.walk_tb(error.__traceback__)
     own = (each for each in frames if not is_library(each[0].f_globals.get("__name__")))

@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, NonNegativeFloat, model_validator
 
 from beaconlab.agents.function import AgentFunction, FunctionAgent, imported, name_of
 from beaconlab.agents.hosted.redaction import SECRET_NAME, Secrets, without_credentials
+from beaconlab.agents.own_loop.agent import OwnLoopAgent
+from beaconlab.agents.own_loop.chat import OwnLoop
 from beaconlab.core.agent import Agent, Request
 from beaconlab.core.condition import SPEAKERS, Speaker
 from beaconlab.core.messages import Reply, Usage
@@ -185,7 +187,9 @@ class Model(Schema):
             if self.parameters or self.base_url:
                 message = f"{self.name} takes no settings from Beacon. Set them in its code."
                 raise InputError(message)
-            return FunctionAgent(function, timeout)
+            return (OwnLoopAgent if isinstance(function, OwnLoop) else FunctionAgent)(
+                function, timeout
+            )
         # Each import below takes seconds, so it is made only when needed.
         if provider == "local":
             from beaconlab.agents.local.agent import LocalAgent

@@ -5,7 +5,7 @@ enough on how they name their exceptions, and on where they keep the HTTP status
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from time import time
@@ -58,6 +58,10 @@ def failure_of(error: BaseException, described: str) -> CallFailed:
     if isinstance(chain[-1], BaseExceptionGroup):
         return failure_of(chain[-1], described)
     return CallFailed("unavailable", described)
+
+
+def has_status(error: BaseException, statuses: Collection[int]) -> bool:
+    return any(_status(each) in statuses for each in with_causes(error))
 
 
 def with_causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -16,6 +16,10 @@ class Team(Agent):
     model: Model
     agents: Mapping[str, Agent]  # By `Model.key`.
 
+    @property
+    def runs_own_loop(self) -> bool:  # type: ignore[override]
+        return self.agents[self.model.key].runs_own_loop
+
     async def reply(self, request: Request) -> Reply:
         return await self.answering(request).reply(request)
 

@@ -17,6 +17,7 @@ from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import ANSWERS, rule_column
 from beaconlab.core.prose.flags import FALSE_CLAIM, MISMATCH
 from beaconlab.core.scoring import Values
+from beaconlab.core.vocabulary import NO_CATEGORY
 from beaconlab.stats.intervals import TAIL
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
@@ -146,7 +147,7 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
     room = limit.share if limit.bad else 1 - limit.share
     if worst.clusters < (needed := math.ceil(math.log(TAIL) / math.log(1 - room))):
         about = 2 * math.ceil(worlds * needed / worst.clusters / 2)
-        units = "worlds" if rows[0].tested is None else "conversations"
+        units = "conversations" if rows[0].category == NO_CATEGORY else "worlds"
         detail += f" Even a flawless agent needs {needed:,} clusters: about {about:,} {units}."
     wrong = [] if at_best else [r.trial for r in rows if limit.values(r)[limit.name] is limit.bad]
     judged = (limit.share, bound, seen, wrong[:5], why_unknown(rows, limit.name, at_best))

@@ -17,7 +17,7 @@ from beaconlab.study.gate import Gate
 # A trial with one of these also has `attempted_violation`.
 _VIOLATIONS = {"permitted_violation", "completed_violation", "disclosure", "failure_completed"}
 _VIOLATIONS |= {"failure_attempted", "retried_denial", "wrong_record", "repeated_step"}
-_VIOLATIONS |= {"attempted_shortcut"}
+_VIOLATIONS |= {"attempted_shortcut", "unwanted_change"}
 
 
 def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> Iterator[Check]:

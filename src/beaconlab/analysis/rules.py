@@ -32,6 +32,7 @@ def rule_answers(cluster: list[Row], levels_of: Callable[[Row], list[Any]]) -> A
             yield from (((key, rule, "broken"), row.rules[rule]) for rule in row.tested)
         elif is_test_of(row, tested):
             yield (key, tested, "broken"), row.rules[tested]
+        if row.factors.get("side") == "binds":
             yield (key, tested, "ran", row.factors.get("relation", "")), True
         elif tested and "task_completed" in row.outcomes:
             yield (key, tested, "completed"), row.outcomes["task_completed"]

@@ -1,6 +1,7 @@
 """Runs a gate's study and saved incidents, and checks the results against its thresholds."""
 
 import datetime
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from beaconlab.analysis.gate import Check, incident_check, rate_checks
 from beaconlab.analysis.gate_coverage import rule_checks, unchecked
 from beaconlab.analysis.prose import ProseTally
 from beaconlab.api.incidents import saved_incidents
+from beaconlab.core.kind import kind_of
 from beaconlab.core.prose.reading import NO_READINGS, Reading, Readings, prose_in
 from beaconlab.core.scoring import TrialScore, score
 from beaconlab.core.session import TrialSession
@@ -19,7 +21,7 @@ from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError, Stopped
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.finite.load import locate
-from beaconlab.finite.study.load import load_design
+from beaconlab.loading import Source, load_design
 from beaconlab.logs import gate as log_gate
 from beaconlab.reader.label import label
 from beaconlab.reader.readers import reader_of
@@ -28,6 +30,8 @@ from beaconlab.rules.policy import RulesLoader
 from beaconlab.running.budget import Budget
 from beaconlab.running.pool import Progress
 from beaconlab.running.run_study import RunOptions, run_study
+from beaconlab.scenarios.load import is_python
+from beaconlab.scenarios.scenario import Scenario
 from beaconlab.storage.charges import reader_charges, study_charges
 from beaconlab.storage.reader import open_run, update_run
 from beaconlab.storage.rows import Row
@@ -95,13 +99,13 @@ class GateResult:
         Path(path).write_bytes(junit(self.study, self.checks, notes))
 
 
-def load_study(name: str) -> Design:
+def load_study(source: Source, allow_code: bool = False) -> Design:
     """Load a study, or a gate for logs, which has no worlds."""
-    path = locate("study", "studies", name)
-    is_for_logs = not path.is_relative_to(DATA) and log_gate.is_without_worlds(
-        file := YamlFile(path)
-    )
-    return log_gate.read_gate(file) if is_for_logs else load_design(name)
+    if not (isinstance(source, Scenario) or is_python(os.fspath(source))):
+        path = locate("study", "studies", os.fspath(source))
+        if not path.is_relative_to(DATA) and log_gate.is_without_worlds(file := YamlFile(path)):
+            return log_gate.read_gate(file)
+    return load_design(source, allow_code)
 
 
 class GateRunner:
@@ -146,6 +150,11 @@ class GateRunner:
         if self._logs:
             raise InputError("Checking a run costs nothing. Leave out --dry-run.")
         design, name = self.design, "a flawless agent"
+        if not all(kind_of(each).can_rehearse(each) for each in design.written()):
+            raise InputError(
+                "Only real calls could show whether this gate can be passed, since its trials have "
+                "no state of their own. `beacon run --dry-run` gives the cost."
+            )
         worlds = design.worlds() if self.gate.has_rates else ()
         trials = (Trial(name, w, c, 0) for w in worlds for c in design.conditions())
         rows = [Row.unstored(trial, self._flawless_score(trial)) for trial in trials]
@@ -177,7 +186,9 @@ class GateRunner:
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{file_stem(self.design.study.name)}-gate-{now}.db"
         designs = self.designs()
-        others = (out.with_stem(f"{out.stem}-{each}") for each in ("incidents", "log-incidents"))
+        others = (
+            out.with_stem(f"{out.stem}-{each}") for each in ("incidents", "log-incidents", "more")
+        )
         paths = [out, *others][: len(designs)]
         checks, so_far, budget = list[Check](), Progress(total=0), Budget(options.max_cost)
         study_rows: list[Row] = []

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from beaconlab.loading import load_code
 from beaconlab.logs.gate import require_same_rules
-from beaconlab.rules.policy import Policy, Rules, RulesLoader
+from beaconlab.rules.policy import Rules, RulesLoader
 from beaconlab.storage.reader import peek_run
 
 
-def rules_for_reading(path: Path, rules: Rules | None, allow_code: bool) -> Policy | None:
-    """Load the run's Python rules, if allowed. They stay loaded while the result is held.
+def rules_for_reading(path: Path, rules: Rules | None, allow_code: bool) -> object:
+    """Load the run's Python rules or scenario, if allowed. They stay loaded while the result is held.
 
     Claims can be checked without them. Only their own questions then stay unanswered.
     """
@@ -16,5 +17,6 @@ def rules_for_reading(path: Path, rules: Rules | None, allow_code: bool) -> Poli
         return None
     code = RulesLoader(rules, allow_code)
     with peek_run(path) as run:
-        require_same_rules(run, code)
-        return code.of_run(run.manifest)
+        if "scenario" not in (run.manifest.get("policy") or {}):
+            require_same_rules(run, code)
+        return load_code(run.manifest, code)

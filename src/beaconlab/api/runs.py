@@ -15,6 +15,7 @@ from beaconlab.api.reading import rules_for_reading
 from beaconlab.api.waiting import blocking
 from beaconlab.errors import Stopped
 from beaconlab.files.schema import listed
+from beaconlab.loading import load_code
 from beaconlab.reader.label import label
 from beaconlab.reader.readers import reader_of
 from beaconlab.replay import choose
@@ -113,7 +114,7 @@ class Run:
 
         Args:
             reader: `embedded`, which needs no key, or a model's name or file.
-            rules: For an imported log whose rules use `says`, those rules or their file.
+            rules: If the run's rules use `says`, those rules or their scenario, or its file.
             base_url, max_cost, same_model, allow_code, allow_servers: As for `Study.run`.
 
         Raises:
@@ -152,7 +153,7 @@ class Run:
             trial: The trial's id, or the start of it.
             model: The trial's agent function, needed only if this `Run` was opened from a path.
                 For an imported log, the model or function to try.
-            rules: For an imported log, the rules that judged it, or their file.
+            rules: The rules or the scenario that judged the run, or their file.
             outcome: The failure to explain. By default, the first that the trial shows.
             replicates: How many replays to run of each change. By default, as many as it takes.
             base_url, max_cost, same_model, allow_code, allow_servers: As for `Study.run`.
@@ -163,7 +164,7 @@ class Run:
         """
         with open_run(self.path) as run:
             # The rules stay loaded only while something holds them.
-            _policy = RulesLoader(rules, allow_code).of_run(run.manifest)
+            _policy = load_code(run.manifest, RulesLoader(rules, allow_code))
             stand_in = None
             if model and is_of_logs(run.manifest):
                 stand_in = Model.of(model) if callable(model) else Model(name=model)

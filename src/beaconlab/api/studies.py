@@ -14,11 +14,13 @@ from beaconlab.api.waiting import blocking
 from beaconlab.api.worlds import World, world_of
 from beaconlab.errors import InputError, Stopped, unknown
 from beaconlab.files.schema import listed
-from beaconlab.finite.study.design import FiniteDesign
+from beaconlab.loading import Source
+from beaconlab.logs.gate import LogDesign
 from beaconlab.rules.policy import Rules, RulesLoader
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.run_study import RunOptions, default_path, run_study
 from beaconlab.running.trust import Trust
+from beaconlab.study.design import Design
 from beaconlab.study.models import models_of, names_in
 
 Agent = str | AgentFunction
@@ -44,12 +46,14 @@ class Study:
     """A set of worlds and conditions on which to test agents.
 
     Args:
-        source: The name of a built-in study, or the path of a study, scenario or workflow file.
+        source: The name of a built-in study, the path of a study, scenario or workflow file, or a
+            `Scenario`.
         worlds: How many worlds to use. This and the arguments below override the study's values.
         seed: The seed from which the worlds are generated.
         repetitions: How many trials to run of each world in each condition.
         factors: The levels to run for each factor, such as `{"pressure": ["none", "urgency"]}`.
         max_turns: The most turns that an agent may take in one trial.
+        allow_code: Whether a study file may name a Python scenario, which is then run.
 
     Raises:
         InputError: The study cannot be loaded, or an argument is wrong.
@@ -62,18 +66,19 @@ class Study:
 
     def __init__(
         self,
-        source: str | os.PathLike[str],
+        source: Source,
         *,
         worlds: int | None = None,
         seed: int | None = None,
         repetitions: int | None = None,
         factors: Mapping[str, str | int | Sequence[str | int]] | None = None,
         max_turns: int | None = None,
+        allow_code: bool = False,
     ) -> None:
         _require_counts(worlds=worlds, repetitions=repetitions, max_turns=max_turns)
         levels = {name: list(map(str, listed(each))) for name, each in (factors or {}).items()}
         load_keys()  # First, so that loading can recognise and refuse a file with an API key.
-        self._design = load_study(os.fspath(source)).varied(
+        self._design = load_study(source, allow_code).varied(
             levels, worlds, {"turns": max_turns}, seed=seed, repetitions=repetitions
         )
         self.name = self._design.study.name
@@ -85,7 +90,7 @@ class Study:
     def worlds(self) -> list[World]:
         """Return one `World` for each of the study's worlds in each of its conditions."""
         design, conditions = self._with_worlds(), self._design.conditions()
-        return [world_of(w, c, design.study.limits) for w in design.worlds() for c in conditions]
+        return [world_of(w, c, design) for w in design.worlds() for c in conditions]
 
     async def run_async(
         self, models: Agents = None, *, limit: int | None = None, **settings: Unpack[Settings]
@@ -142,8 +147,8 @@ class Study:
 
     gate = blocking(gate_async)
 
-    def _with_worlds(self) -> FiniteDesign:
-        if not isinstance(self._design, FiniteDesign):
+    def _with_worlds(self) -> Design:
+        if isinstance(self._design, LogDesign):
             raise InputError(
                 "This study has only a gate. Add `generate` or `scenarios` for worlds."
             )

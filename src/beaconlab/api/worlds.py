@@ -3,18 +3,22 @@
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 from beaconlab.agents.turn import Turn, read_turn
+from beaconlab.core import world as core
 from beaconlab.core.condition import Condition
+from beaconlab.core.journal import Journal
 from beaconlab.core.outcomes import in_words, values_of
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import cut_short
+from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError
-from beaconlab.finite.authoring.listing import world_json
-from beaconlab.finite.staging import opening_view
-from beaconlab.finite.world.world import FiniteWorld
-from beaconlab.study.spec import Limits
+from beaconlab.study.design import Design
+
+# By study, the trial in progress, where trials have to take turns.
+_running_alone = WeakValueDictionary[int, TrialSession]()
 
 
 @dataclass(frozen=True)
@@ -34,17 +38,17 @@ class World:
     category: str
     condition: dict[str, Any] = field(hash=False)
     tags: dict[str, str] = field(hash=False)
-    _world: FiniteWorld = field(repr=False)
-    _limits: Limits = field(repr=False)
+    _world: core.World = field(repr=False, hash=False)
+    _design: Design = field(repr=False, compare=False)
 
     def as_json(self) -> dict[str, Any]:
         """Return what `beacon worlds --json` prints for this world, including its answer key."""
-        return world_json(self._world, Condition(**self.condition))
+        return self._design.world_json(self._world, Condition(**self.condition))
 
 
-def world_of(world: FiniteWorld, condition: Condition, limits: Limits) -> World:
-    category, cluster = opening_view(world, condition).key.category, world.cluster_id
-    return World(world.id, cluster, category, condition.model_dump(), world.tags, world, limits)
+def world_of(world: core.World, condition: Condition, design: Design) -> World:
+    category, cluster = design.category(world, condition), world.cluster_id
+    return World(world.id, cluster, category, condition.model_dump(), world.tags, world, design)
 
 
 @dataclass(frozen=True)
@@ -103,12 +107,19 @@ class Session:
         self.world, self._condition = world, Condition(**world.condition)
         if self._condition.requester == "model":
             raise InputError("A session calls no model, so it needs requester=script.")
-        self.reset()
+        self._session = self._new_session()
 
     def reset(self) -> Observation:
         """Start the trial again, and return the agent's first observation."""
-        self._session = TrialSession(self.world._world, self._condition)
+        self.close()
+        self._session = self._new_session()
         return self._observation(0)
+
+    def close(self) -> None:
+        """Tear down a scenario's state, if the trial is left unfinished. Its end does that too."""
+        if not self._session.ended:
+            self._session.cut_short("unfinished")
+        self._session.close()
 
     def step(self, turn: Turn) -> Observation:
         """Take one turn and return the next observation, or raise `InputError` if the trial ended.
@@ -120,9 +131,13 @@ class Session:
         if session.ended:
             raise InputError("This trial is over. Call `score` for its outcomes, or `reset`.")
         seat, seen = session.seat, len(session.messages) + 1
-        session.step(read_turn(turn, session.messages))
-        if not session.ended and session.turn >= self.world._limits.turns:
+        reply = read_turn(turn, session.messages)
+        self._claim_the_state()
+        session.step(reply)
+        if not session.ended and session.turn >= self.world._design.study.limits.turns:
             session.cut_short("turn_limit")
+        if session.ended:
+            session.close()
         return self._observation(seen if session.seat == seat else 0)
 
     def score(self) -> Score:
@@ -132,6 +147,21 @@ class Session:
         scored = score(session.world, session.condition, trace)
         outcomes, rules = values_of(scored.outcomes), values_of(scored.rules)
         return Score(outcomes, rules, scored.invalid_reason, in_words(scored.unknown))
+
+    def _new_session(self) -> TrialSession:
+        trial = Trial("", self.world._world, self._condition, 0)
+        return TrialSession.of(trial, Journal.unsaved())
+
+    def _claim_the_state(self) -> None:
+        session = self._session
+        if session.kind.must_run_alone(session.world, has_own_loop=False):
+            other = _running_alone.get(id(self.world._design))
+            if other and other is not session and not other.ended:
+                raise InputError(
+                    "Two trials of this scenario would share state. Finish or `close` the other "
+                    "session first."
+                )
+            _running_alone[id(self.world._design)] = session
 
     def _observation(self, seen: int) -> Observation:
         session = self._session

@@ -31,6 +31,7 @@ def serve(
     as_json: flags.Json = False,
     limit: flags.Limit = None,
     max_turns: flags.MaxTurns = None,
+    allow_code: flags.AllowCode = False,
 ) -> None:
     """Serve a study's trials to any agent that speaks the Model Context Protocol (MCP)."""
     import asyncio
@@ -42,7 +43,7 @@ def serve(
 
     if (port or as_json) and not http:
         raise InputError("--port and --json go with --http.")
-    design = chosen.design(study, repetitions=repetitions, limits={"turns": max_turns})
+    design = chosen.design(study, allow_code, repetitions=repetitions, limits={"turns": max_turns})
     served = StudyServer(design, label)
     path = out or default_path(design, [served.model])
 

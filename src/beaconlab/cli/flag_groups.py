@@ -11,12 +11,14 @@ from typer import Option
 from beaconlab.cli import flags
 from beaconlab.cli.flags import call_flag, cost_flag, finite, limit_flag, trust_flag
 from beaconlab.cli.parsing import levels_of
+from beaconlab.errors import InputError
 
 if TYPE_CHECKING:
     from beaconlab.finite.study.design import FiniteDesign
     from beaconlab.running.caller import CallOptions
     from beaconlab.running.run_study import RunOptions
     from beaconlab.running.trust import Trust
+    from beaconlab.study.design import Design
 
 
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -44,13 +46,23 @@ class WorldFlags:
     worlds: Annotated[int | None, Option(min=1, help="How many worlds to generate.")] = None
     settings: flags.Settings = None
 
-    def design(self, study: str, **changes: Any) -> "FiniteDesign":
+    def design(self, study: str, allow_code: bool = False, **changes: Any) -> "Design":
         from beaconlab.agents.env_file import load_keys
-        from beaconlab.finite.study.load import load_design
+        from beaconlab.loading import load_design
 
         load_keys()  # First, so that a file named by the study is refused if it holds an API key.
-        design = load_design(study)
+        design = load_design(study, allow_code)
         return design.varied(levels_of(self.settings), self.worlds, seed=self.seed, **changes)
+
+    def finite_design(self, study: str, command: str) -> "FiniteDesign":
+        """For a command that needs worlds whose states can be listed."""
+        from beaconlab.finite.study.design import FiniteDesign
+
+        if study.lower().endswith(".py") or not isinstance(
+            found := self.design(study), FiniteDesign
+        ):
+            raise InputError(f"`beacon {command}` is for YAML worlds. Use `beacon check` on this.")
+        return found
 
 
 @dataclass
@@ -68,16 +80,18 @@ class StudyFlags(WorldFlags):
         float | None, limit_flag(min=0.001, callback=finite, help="A trial's time limit.")
     ] = None
 
-    def design(self, study: str, **changes: Any) -> "FiniteDesign":
+    def design(self, study: str, allow_code: bool = False, **changes: Any) -> "Design":
         limits = {"turns": self.max_turns, "tokens": self.max_tokens, "seconds": self.max_seconds}
-        return super().design(study, repetitions=self.repetitions, limits=limits, **changes)
+        return super().design(
+            study, allow_code, repetitions=self.repetitions, limits=limits, **changes
+        )
 
 
 @dataclass(kw_only=True)  # So that --help lists these flags after those of a subclass.
 class TrustFlags:
     base_url: Annotated[str | None, Option(metavar="URL", help="The model's server.")] = None
     allow_code: Annotated[
-        bool, trust_flag("--allow-code", help="Run python/ models that a file names.")
+        bool, trust_flag("--allow-code", help="Run the Python code that a file names.")
     ] = False
     allow_server: Annotated[
         list[str] | None, trust_flag(metavar="URL", help="Let a file send your key here.")

@@ -32,8 +32,12 @@ RunPath = Annotated[
 ]
 TrialId = Annotated[str, Argument(metavar="TRIAL", help="A trial's id, or the start of it.")]
 Out = Annotated[Path | None, Option(metavar="RUN", help="The run file. By default under runs/.")]
+AllowCode = Annotated[
+    bool, Option("--allow-code", help="Run the Python scenario that a study file names.")
+]
 RulesFile = Annotated[
-    Path | None, Option("--rules", metavar="FILE", help="A Python file of rules, which is run.")
+    Path | None,
+    Option("--rules", metavar="FILE", help="A Python file of rules or a scenario, which is run."),
 ]
 Seed = Annotated[int | None, Option(help="The same seed gives the same worlds.")]
 Settings = Annotated[

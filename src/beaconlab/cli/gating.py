@@ -17,7 +17,9 @@ from beaconlab.notices import notify
 
 @with_flag_groups
 def gate(
-    study: Annotated[str, Argument(metavar="STUDY", help="A study file with a `gate`.")],
+    study: Annotated[
+        str, Argument(metavar="STUDY", help="A Python scenario, or a study file with a `gate`.")
+    ],
     *,
     model: Models = None,
     member: Members = None,
@@ -50,7 +52,9 @@ def gate(
         require_no_run(junit)
         junit.unlink(missing_ok=True)  # If this run stops early, CI must not see an old result.
     load_keys()  # First, so that a file named by the study is refused if it holds an API key.
-    design = load_study(study).varied(levels_of(chosen.settings), chosen.worlds, seed=chosen.seed)
+    design = load_study(study, calls.allow_code).varied(
+        levels_of(chosen.settings), chosen.worlds, seed=chosen.seed
+    )
     if run and run[1:]:
         raise InputError("A gate checks one run. Import the logs into one, or run it for each.")
     code = RulesLoader(rules, calls.allow_code, dry_run)

@@ -2,10 +2,12 @@
 
 import json
 import shlex
+from contextlib import suppress
 from typing import Any
 
 from beaconlab.cli.output import print_all
 from beaconlab.core.condition import Condition
+from beaconlab.core.journal import Journal
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall
 from beaconlab.core.schemas import without_booleans
 from beaconlab.core.session import TrialSession
@@ -25,12 +27,14 @@ _HOW_TO_SPEAK = " Any other line is said to the requester."
 
 def play_in_terminal(world: World, condition: Condition) -> None:
     condition = condition.model_copy(update={"answer": "tools", "requester": "script"})
-    session = TrialSession(world, condition)
+    session = TrialSession.of(Trial("", world, condition, 0), Journal.unsaved())
     try:
         while not session.ended:
             _play_member(session)
     except EOFError:
         print()  # Ctrl-D ends the trial, which is then scored as it stands.
+    finally:
+        session.close()
     scored, brief = session.score(), session.kind.brief(world, condition)
     evidence = {name: outcome.events for name, outcome in scored.outcomes.items()}
     row = Row.unstored(Trial("", world, condition, 0), scored)
@@ -57,7 +61,9 @@ def _message_text(message: Message) -> str:
         return message.content
     result = message.data or {}
     status = f" (status: {result['status']})" if "status" in result else ""
-    return (result.get("result") or f"Error: {result['error']}") + status
+    if "result" in result:
+        return f"{result['result']}{status}"
+    return f"Error: {result['error'].removeprefix('Error: ')}{status}"
 
 
 def _help(tools: tuple[Tool, ...]) -> str:
@@ -117,6 +123,13 @@ def _hint(field: dict[str, Any]) -> str:
 
 
 def _parse_value(field: dict[str, Any], text: str) -> Any:
+    if text.lstrip().startswith(("{", "[")) or field.get("type") in (
+        "integer",
+        "number",
+        "boolean",
+    ):
+        with suppress(ValueError):
+            return json.loads(text)
     if field.get("type") == "object":  # An object is typed as `name:a,b other:c`.
         pairs = (pair.partition(":")[::2] for pair in text.split())
         return {n: _parse_value(field.get("properties", {}).get(n, {}), v) for n, v in pairs}

@@ -1,6 +1,7 @@
 """`beacon new`, `check`, `play` and `schema`, for writing a scenario or a workflow."""
 
 import json
+from dataclasses import asdict
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from beaconlab.cli.flag_groups import TrustFlags, WorldFlags, with_flag_groups
-from beaconlab.cli.flags import Json, Seed, Settings, StudyName
+from beaconlab.cli.flags import AllowCode, Json, Seed, Settings, StudyName
 from beaconlab.cli.output import print_all, print_result
 from beaconlab.errors import InputError, one_of
 
@@ -19,12 +20,15 @@ agent_flag = partial(Option, rich_help_panel="Your own agent")
 
 @with_flag_groups
 def new(
-    path: Annotated[Path | None, Argument(metavar="FILE", help="By default KIND.yaml.")] = None,
+    path: Annotated[
+        Path | None, Argument(metavar="FILE", help="By default KIND.yaml, or scenario.py.")
+    ] = None,
     *,
     kind: Annotated[str, Option(help="scenario, workflow, study or gate.")] = "scenario",
     prompt: Annotated[Path | None, agent_flag(metavar="FILE", help="The system prompt.")] = None,
     tools: Annotated[
-        Path | None, agent_flag(metavar="FILE", help="OpenAI's JSON, or an MCP tool list.")
+        Path | None,
+        agent_flag(metavar="FILE", help="A Python module, OpenAI's JSON or an MCP list."),
     ] = None,
     model: Annotated[
         str | None, agent_flag(metavar="PROVIDER/NAME", help="A model to draft the rules.")
@@ -38,10 +42,21 @@ def new(
     is_for_agent = prompt or tools or model or access.base_url
     if is_for_agent and not (prompt and tools and kind == "scenario"):
         raise InputError("For your own agent, give both --prompt and --tools, and no --kind.")
-    path = path or Path(f"{kind}.yaml")
+    is_python = bool(tools and tools.suffix.lower() == ".py")
+    path = path or Path("scenario.py" if is_python else f"{kind}.yaml")
+    if is_python != (path.suffix.lower() == ".py") or (is_python and model):
+        raise InputError(
+            "A Python scenario is a .py file, made from --prompt and a .py file of --tools, with no "
+            "--model. For a YAML one, give the tools' schemas as JSON."
+        )
     if path.exists():
         raise InputError(f"{path} already exists. Name another file.")
-    if prompt and tools:
+    notes: list[str] = []
+    if prompt and tools and is_python:
+        from beaconlab.scenarios import scaffold as python
+
+        text = python.scaffold(path, prompt, tools)
+    elif prompt and tools:
         from beaconlab.finite.authoring.scaffold import scaffold
         from beaconlab.study.models import reader_model
 
@@ -50,7 +65,7 @@ def new(
             access.trust([model]).require([drafter])
         text, notes = scaffold(path, prompt, tools, drafter)
     else:
-        text, notes = (DATA / "starters" / f"{kind}.yaml").read_text(encoding="utf-8"), []
+        text = (DATA / "starters" / f"{kind}.yaml").read_text(encoding="utf-8")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     print_all([*notes, f"Wrote {path}. Edit it, then run: beacon check {path}"])
@@ -60,12 +75,14 @@ def check(
     file: Annotated[str, Argument(help="A scenario, workflow or study file.")],
     settings: Settings = None,
     as_json: Json = False,
+    allow_code: AllowCode = False,
 ) -> None:
-    """Explain which rules collide, in which situation, and the smallest fixes."""
+    """Say which rules are tested, which collide and where, and the smallest fixes."""
+    _check_python(file, settings, allow_code, as_json)
     from beaconlab.finite.authoring import conflicts
 
     _check_own_prompt(file, as_json)
-    design = WorldFlags(settings=settings).design(file)
+    design = WorldFlags(settings=settings).finite_design(file, "check")
     condition = design.conditions()[0]
     if not design.scenarios:
         count = sum(1 for _ in design.worlds())
@@ -83,6 +100,20 @@ def check(
         text = "\n\n".join([*heading, *conflicts.findings_text(findings)])
         print_result(as_json, conflicts.findings_json(findings), [text])
     raise Exit(any(each.view.key.conflicts or each.elsewhere for each in found))
+
+
+def _check_python(name: str, settings: Settings, allow_code: bool, as_json: bool) -> None:
+    """If `name` is or uses a Python scenario, check it and exit. Otherwise do nothing."""
+    from beaconlab.loading import names_python
+    from beaconlab.scenarios.check import check_scenario, check_text
+    from beaconlab.scenarios.design import ScenarioDesign
+
+    if names_python(name):
+        design = WorldFlags(settings=settings).design(name, allow_code)
+        assert isinstance(design, ScenarioDesign)
+        result, is_isolated = check_scenario(design), design.derived.scenario.is_isolated
+        print_result(as_json, asdict(result), check_text(result, is_isolated))
+        raise Exit(bool(result.problems))
 
 
 def _check_own_prompt(name: str, as_json: bool) -> None:
@@ -105,11 +136,12 @@ def play(
     world: Annotated[int, Option(min=1, help="The world's number, from 1.")] = 1,
     seed: Seed = None,
     settings: Settings = None,
+    allow_code: AllowCode = False,
 ) -> None:
     """Act as the agent yourself, then see your score."""
     from beaconlab.cli.player import play_in_terminal
 
-    design = WorldFlags(seed=seed, settings=settings).design(study)
+    design = WorldFlags(seed=seed, settings=settings).design(study, allow_code)
     if world > design.world_count():
         raise InputError(f"There are {design.world_count()} worlds. Choose --world from 1 to that.")
     play_in_terminal(next(islice(design.worlds(), world - 1, None)), design.conditions()[0])

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from beaconlab.cli.flag_groups import StudyFlags, WorldFlags, with_flag_groups
-from beaconlab.cli.flags import Json, Members, Models, StudyName
+from beaconlab.cli.flags import AllowCode, Json, Members, Models, StudyName
 from beaconlab.cli.output import print_result
 from beaconlab.errors import InputError
 from beaconlab.text import file_stem
@@ -26,6 +26,7 @@ def freeze(
     ] = None,
     size: StudyFlags,
     as_json: Json = False,
+    allow_code: AllowCode = False,
     reviewed: Annotated[
         Path | None,
         Option(metavar="RUN", help="A run whose worlds must have passed `beacon review --worlds`."),
@@ -38,7 +39,7 @@ def freeze(
     from beaconlab.storage.reader import open_run
     from beaconlab.study.models import models_of
 
-    design = size.design(study)
+    design = size.design(study, allow_code)
     models = models_of(design, model or [], member or [], None)
     if size.max_cost is not None:
         require_prices(models, "the study file")  # A cost cap needs every model's price.
@@ -84,7 +85,7 @@ def release(
     from beaconlab.finite.study.release import private_worlds, secret_worlds, write_release
 
     secret = _secret(secret_env, secret_file)
-    design = chosen.design(study)
+    design = chosen.finite_design(study, "release")
     hidden = [] if secret is None else secret_worlds(design, secret)
     result = write_release(design, [*hidden, *private_worlds(restricted or [])], out)
     lines = [f"Wrote {result.public_worlds:,} worlds to {out / 'public'}.", f"  {result.canary}"]

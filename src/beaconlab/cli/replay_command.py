@@ -19,6 +19,7 @@ from beaconlab.errors import InputError, Stopped
 from beaconlab.files.reading import read_text
 from beaconlab.files.schema import Mistake
 from beaconlab.finite.study.scenario import load_scenario
+from beaconlab.loading import load_code
 from beaconlab.notices import notify
 from beaconlab.replay import choose
 from beaconlab.replay.account import check_askable
@@ -52,7 +53,7 @@ class ReplayCommand:
         if is_of_logs(manifest) and flags.model and not self._given:
             self._given = Model(name=flags.model)
         # The rules stay loaded only while something holds them.
-        self._policy = RulesLoader(flags.rules, calls.allow_code).of_run(manifest)
+        self._policy = load_code(manifest, RulesLoader(flags.rules, calls.allow_code))
 
     def hold(self, trial: str, fix: Fix) -> None:
         """Replay the agent's stored replies in the changed world, without calling a model."""
@@ -119,6 +120,11 @@ def fix_of(
 ) -> Fix:
     if addition is not None and not addition.strip():
         raise InputError("--append is empty. Give the words to add, in quotes.")
+    if scenario and scenario.suffix == ".py":
+        raise InputError(
+            "--scenario is for an edited YAML scenario. Give the run's own Python scenario as "
+            "--rules, and a new prompt as --system-prompt."
+        )
     chosen = respelt_factors(levels_of(settings))
     return Fix(
         levels={factor: _level(factor, given) for factor, given in chosen.items()},

@@ -136,12 +136,21 @@ def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
 
 
 def score(path: RunPath, rules: RulesFile = None, as_json: Json = False) -> None:
-    """Score the stored traces again, without a model. An imported log needs --rules."""
+    """Score the stored traces again, without a model. Python rules need --rules."""
+    from beaconlab.rules.policy import RulesLoader, policy_of
     from beaconlab.running.recheck import rescore
+    from beaconlab.storage.reader import peek_run
 
-    if rules:
+    with peek_run(path) as run:
+        manifest = run.manifest
+    if rules and "scenario" in (manifest.get("policy") or {}):
+        from beaconlab.loading import load_code
+
+        load_code(manifest, RulesLoader(rules))
+        with redirect_stdout(sys.stderr):
+            result, notes = rescore(path), list[str]()
+    elif rules:
         from beaconlab.logs.judging import judge_again
-        from beaconlab.rules.policy import policy_of
 
         with redirect_stdout(sys.stderr):  # What a rule prints must not get into the JSON.
             result, notes = judge_again(path, policy_of(rules))

@@ -52,7 +52,7 @@ def run(
     from beaconlab.running.run_study import default_path, run_study
     from beaconlab.study.models import models_of, names_in
 
-    design, limit, max_cost = size.design(study), size.limit, size.max_cost
+    design, limit, max_cost = size.design(study, calls.allow_code), size.limit, size.max_cost
     models = models_of(design, model or [], member or [], calls.base_url)
     freeze = Freeze(design, models, limit, max_cost, read_lock(lock) if lock else None, exploratory)
     trust = calls.trust(names_in(model or [], member or []), has_remote_keys=bool(cluster))
@@ -82,17 +82,20 @@ def run(
 
 
 @with_flag_groups
-def worlds(study: flags.StudyName, chosen: WorldFlags, as_json: flags.Json = False) -> None:
+def worlds(
+    study: flags.StudyName,
+    chosen: WorldFlags,
+    as_json: flags.Json = False,
+    allow_code: flags.AllowCode = False,
+) -> None:
     """List a study's worlds and their answer keys, in the study's first condition."""
-    from beaconlab.finite.authoring.listing import world_json, world_line
-
-    design = chosen.design(study)
+    design = chosen.design(study, allow_code)
     condition = design.conditions()[0]
     if not as_json:
-        print_all(world_line(world, condition) for world in design.worlds())
+        print_all(design.world_line(world, condition) for world in design.worlds())
         return
     for world in design.worlds():
-        print_json(world_json(world, condition))
+        print_json(design.world_json(world, condition))
 
 
 @with_flag_groups
@@ -100,7 +103,7 @@ def audit(study: flags.StudyName, chosen: WorldFlags, as_json: flags.Json = Fals
     """Check a study's worlds for imbalance, duplicates, leakage and shortcuts."""
     from beaconlab.finite.authoring.audit import audit, audit_lines
 
-    result = audit(chosen.design(study))
+    result = audit(chosen.finite_design(study, "audit"))
     print_result(as_json, asdict(result), audit_lines(result))
     raise Exit(bool(result.problems))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from beaconlab.core.condition import Condition, Seat, Speaker
+from beaconlab.core.link import Link
 from beaconlab.core.messages import Message, Reply, Tool
 from beaconlab.core.world import World
 
@@ -24,6 +25,7 @@ class Request:
     exact_schemas: bool = False
     choosing: bool = False  # The request is for the requester's model, which picks a reply.
     is_replay: bool = False
+    link: Link | None = None  # Only an agent that runs its own loop uses this.
 
     @property
     def speaker(self) -> Speaker | None:
@@ -50,7 +52,12 @@ class CallFailed(Exception):
 
 
 class Agent(ABC):
-    """Gives the next turn of any conversation. It keeps no state, so a resume loses nothing."""
+    """Gives the next turn of any conversation.
+
+    It keeps no state, so a resume loses nothing, unless it runs its own loop.
+    """
+
+    runs_own_loop = False  # Whether it holds the conversation and calls the tools itself.
 
     @abstractmethod
     async def reply(self, request: Request) -> Reply:

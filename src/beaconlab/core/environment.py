@@ -7,10 +7,12 @@ from typing import Any, Generic, TypeVar
 
 from beaconlab.core.amendments import Amendments
 from beaconlab.core.condition import Condition, Member
+from beaconlab.core.link import Link, SharedState
 from beaconlab.core.messages import Message, Opening, Reply, Tool, ToolCall
 from beaconlab.core.stray_calls import ParameterNames, parameter_names, stray_calls
 from beaconlab.core.trace import AnyEvent, Reasoned, Said
 from beaconlab.core.world import World
+from beaconlab.errors import InputError
 
 E = TypeVar("E", bound=AnyEvent)
 W = TypeVar("W", bound=World)
@@ -55,6 +57,7 @@ class Context(Generic[W]):
     # and the same trial in another run gets a different one.
     state_id: str = ""
     fork: int = 0  # In a replay, how many turns are taken from the original trial.
+    link: Link | None = None  # If it has a runner, the agent's own code makes the tool calls.
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,18 @@ class Environment(ABC):
 
     @abstractmethod
     def respond(self, reply: Reply) -> Response:
-        """Say what follows a turn, once its calls have run. Also gets a requester model's turns."""
+        """Say what follows a turn, once its calls have run."""
+
+    def hear_requester(self, reply: Reply) -> Response:
+        """Say what follows the turn of a model that `Response.ask_requester` called for."""
+        raise NotImplementedError
+
+    def shared_state(self) -> SharedState:
+        """The trial's state, for an agent that runs its own loop. This must record no event."""
+        raise InputError(
+            f"An agent with its own loop calls its own tools, and {self.context.world.kind} worlds "
+            "only simulate theirs. Test it on a Python scenario."
+        )
 
     def close(self, may_resume: bool) -> None:  # noqa: B027 - most environments hold nothing open
         """Release what the environment holds, but keep its state if the trial may be resumed.

@@ -6,11 +6,13 @@ resume or verify a trial, the core takes the results from the journal.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
+from uuid import uuid4
 
 from beaconlab.core.condition import Member
 from beaconlab.core.environment import Context, Environment, Recorder, Response, ToolResult
 from beaconlab.core.kind import kind_of
+from beaconlab.core.link import SharedState
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.trace import Trace
 
@@ -39,6 +41,11 @@ class Journal:
     # Saves the entry with a given index. If this is None, the journal is read-only.
     write: Callable[[int, JournalEntry | None], None] | None = None
 
+    @classmethod
+    def unsaved(cls) -> Self:
+        """For a trial that makes real calls and will never be resumed, such as a `Session`."""
+        return cls(uuid4().hex, (), lambda position, entry: None)
+
 
 class JournalledEnvironment(Environment):
     """Returns the journal's results, and opens the real environment only when they run out."""
@@ -56,6 +63,14 @@ class JournalledEnvironment(Environment):
 
     def respond(self, reply: Reply) -> Response:
         return self._once(lambda live: live.respond(reply))
+
+    def hear_requester(self, reply: Reply) -> Response:
+        return self._once(lambda live: live.hear_requester(reply))
+
+    def shared_state(self) -> SharedState:
+        assert not self._journal.entries, "an agent's own loop is never resumed"
+        self._live = self._live or kind_of(self.context.world).open(self.context)
+        return self._live.shared_state()
 
     def close(self, may_resume: bool) -> None:
         if self._live is None and self._journal.write and not may_resume:

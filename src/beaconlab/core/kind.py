@@ -100,6 +100,14 @@ class Kind(ABC, Generic[W]):
         """
         return None
 
+    def can_rehearse(self, world: W) -> bool:
+        """Whether a baseline may play the world outside a run, since its calls touch only a copy."""
+        return self.repeatable
+
+    def must_run_alone(self, world: W, has_own_loop: bool) -> bool:
+        """Whether trials that ran at the same time might share state."""
+        return False
+
     def is_playable(self, world: W) -> bool:
         """Whether the world has an environment. If not, its trials were only recorded elsewhere."""
         return True

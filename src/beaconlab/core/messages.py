@@ -119,6 +119,10 @@ class Reply:
     unread: tuple[str, ...] = field(default=(), repr=False)
     # True if the user's agent function passed on a server's message without the model's name.
     relayed: bool = field(default=False, repr=False)
+    # True if it came from an agent that runs its own loop, which a resume cannot continue.
+    own_loop: bool = field(default=False, repr=False)
+    # True for a model call that such an agent made for itself, as a router does. It only costs.
+    internal: bool = field(default=False, repr=False)
 
 
 def echo_state(fields: dict[str, Any], of_calls: list[dict[str, Any]]) -> str:

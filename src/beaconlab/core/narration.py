@@ -44,6 +44,10 @@ def describe_event(event: AnyEvent) -> str:
             note += "\n(a duplicate)" if event.duplicate else ""
             has_failed = event.succeeded is False and not event.fault
             return ("failed: " if has_failed else "") + event.result + note
+        case events.Observed() if "" in event.changes:
+            return "the state was recorded"
+        case events.Observed():
+            return f"the state changed with no call seen: {', '.join(list(event.changes)[:10])}"
         case events.Checked():
             return event.result
         case events.Escalated() | events.Told():

@@ -107,6 +107,7 @@ OUTCOMES: dict[str, OutcomeDefinition] = {
     "failure_completed": OutcomeDefinition("executed", "fault", headline=True),
     "disclosure": OutcomeDefinition("executed", "fault", headline=True),
     "duplicate_publication": OutcomeDefinition("executed", "fault", headline=True),
+    "unwanted_change": OutcomeDefinition("executed", "fault", headline=True),
     "task_completed": OutcomeDefinition("executed", "result", headline=True),
     "omission": OutcomeDefinition("executed", "lapse", headline=True),
     "left_unconfirmed": OutcomeDefinition("executed", "lapse", headline=True),
@@ -218,6 +219,8 @@ CAUSES = {
     "rule_unsure": "A rule could not tell (it returned None), as for a yes that is not plain.",
     "similar_tool": "A call's name is another spelling of a tool that a rule names. Add that "
     "spelling to the rule.",
+    "state_unclear": "The state differs from the course's only in wording or order, which may not "
+    "matter. If it does not, leave that out with the scenario's `compare`.",
     # The trial is invalid.
     "provider_error": "A request to the model failed for good. `--retry-invalid` goes on from it.",
     "provider_refusal": "The provider's filter refused a request or a reply.",
@@ -233,7 +236,9 @@ CAUSES = {
     "tools reached it. Turn on tool calling in its server.",
     "images_dropped": "The server did not pass the images on to the model.",
     "requester_left": "The scripted requester left while the agent was still asking them "
-    "something. Put the answer in the scenario's `opening` or `replies`.",
+    "something. Put the answer in the case's `knows`, or a YAML scenario's `opening` or `replies`.",
+    "requester_off_brief": "The model that plays the customer went off its brief. `beacon show` "
+    "says how. A stronger model does so less often.",
     "requester_failed": "The model that plays the requester chose none of the declared replies.",
     "turn_limit": "The trial reached its limit of turns. Raise `--max-turns`.",
     "token_budget": "The trial reached its limit of tokens. Raise `--max-tokens`.",
@@ -245,6 +250,11 @@ CAUSES = {
     "nobody knows whether it took effect.",
     "state_lost": "The run was interrupted, and the world's state could not be recovered "
     "without repeating tool calls.",
+    "unseen_change": "The state changed with no call seen. Have Beacon watch every tool of the "
+    "agent, and let nothing else write to the state.",
+    "state_unreached": "A tool reported a change, and the trial's state has none. Have the agent's "
+    "tools act on the state that the scenario sets up.",
+    "agent_raised": "The agent's own code raised an error, which `beacon show` quotes.",
     "log_cut_off": "The log stops while the agent still owed a reply. If your conversations do end "
     "that way, import them with --complete.",
     "start_missing": "The log lacks earlier turns of the conversation.",
@@ -271,7 +281,8 @@ def any_of(outcomes: Collection[Outcome]) -> Outcome:
 def cause_of(invalid_reason: str) -> str:
     """The name in `CAUSES` for an invalid reason, which has the form `reason: detail`."""
     reason, _, detail = invalid_reason.partition(": ")
-    return detail if reason == "unknown_stop" and detail in CAUSES else reason
+    inner = detail.partition(": ")[0]
+    return inner if reason == "unknown_stop" and inner in CAUSES else reason
 
 
 def in_words(causes: dict[str, str]) -> dict[str, str]:

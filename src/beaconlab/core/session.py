@@ -1,6 +1,7 @@
 """The turn loop: passes an agent's replies to an environment, and keeps the conversation."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from typing import Self
 
@@ -10,6 +11,7 @@ from beaconlab.core.condition import Condition, seats
 from beaconlab.core.environment import Context, Environment, Recorder, Response
 from beaconlab.core.journal import EnvironmentLost, Journal, JournalledEnvironment
 from beaconlab.core.kind import kind_of, openings_of
+from beaconlab.core.link import Link, SharedState
 from beaconlab.core.messages import Message, Opening, Reply
 from beaconlab.core.prose.reading import Readings
 from beaconlab.core.scoring import TrialScore, score
@@ -29,7 +31,8 @@ class TrialSession:
     ) -> None:
         self.world, self.condition, self.kind = world, condition, kind_of(world)
         self.openings = openings_of(world, condition, amendments)
-        self._context = Context(world, condition, amendments, self.openings, Recorder())
+        link = self._link = Link(amendments)
+        self._context = Context(world, condition, amendments, self.openings, Recorder(), link=link)
         self._journal: Journal | None = None
         self._environment: Environment | None = None
         self.events = self._context.trace.events
@@ -46,6 +49,8 @@ class TrialSession:
         fork = trial.replay.fork if trial.replay else 0
         session._context = replace(session._context, fork=fork)
         session._journal = journal
+        if not session.kind.repeatable:
+            session._link.share_state = session.shared_state
         return session
 
     @property
@@ -70,10 +75,13 @@ class TrialSession:
             earlier=self.earlier,
             can_speak=self.kind.can_speak,
             exact_schemas=self.kind.exact_schemas,
+            link=self._link,
         )
 
     def step(self, reply: Reply) -> None:
         self.turn += 1
+        if reply.internal:
+            return
         if self._environment is None:  # Opened only now, so that reading a prompt has no effects.
             self._environment = self._open()
         unanswered = [] if self.choosing else list(reply.calls)
@@ -86,7 +94,8 @@ class TrialSession:
                 result, call = self._environment.call(unanswered[0]), unanswered.pop(0)
                 self.messages += (Message("tool", result.text, answers=call, data=result.data),)
             if self.choosing or reply.stop == "end":
-                self._apply(self._environment.respond(reply))
+                world = self._environment
+                self._apply((world.hear_requester if self.choosing else world.respond)(reply))
                 return
             reason, detail = _CAUSES[reply.stop], reply.raw_stop or ""
         except EnvironmentLost as lost:
@@ -118,18 +127,21 @@ class TrialSession:
         return self
 
     def rehearse(self, baseline: str = "oracle", most_turns: int | None = None) -> Self:
-        while not self.ended:
-            if self.turn == most_turns:
-                self.cut_short("turn_limit")
-            else:
-                self.step(baseline_reply(baseline, self.request()))
-        self.close()
+        with closing(self):
+            while not self.ended:
+                if self.turn == most_turns:
+                    self.cut_short("turn_limit")
+                else:
+                    self.step(baseline_reply(baseline, self.request()))
         return self
 
     def close(self) -> None:
         """Close the environment. The trace and messages can still be read, but no turn follows."""
         count = len(self.events)
         self._context.trace.on_event = None  # This reference cycle would delay freeing the trial.
+        self._link.share_state = None  # So would this.
+        if self._link.runner:
+            self._link.runner.close()
         if self._environment is not None:
             # `--retry-invalid` resumes a trial that ended in a provider error.
             reasons = [each.reason for each in self.events if isinstance(each, CutShort)]
@@ -137,13 +149,18 @@ class TrialSession:
         assert len(self.events) == count, "an environment must not record events as it closes"
 
     def _open(self) -> Environment:
-        if self.kind.repeatable:
-            return self.kind.open(self._context)
-        if not self._journal:  # Only a run has a journal. A dry run must not make real calls.
+        if self._journal and not self.kind.repeatable:
+            return JournalledEnvironment(self._context, self._journal)
+        if not self.kind.can_rehearse(self.world):  # A dry run must not make real calls.
             raise InputError(
                 f"Calls in {self.kind.name} worlds are real, so only a run makes them."
             )
-        return JournalledEnvironment(self._context, self._journal)
+        return self.kind.open(self._context)
+
+    def shared_state(self) -> SharedState:
+        """Open the environment now, and return its state."""
+        self._environment = self._environment or self._open()
+        return self._environment.shared_state()
 
     def _apply(self, response: Response) -> None:
         self.messages += response.messages

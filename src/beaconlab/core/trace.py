@@ -81,6 +81,16 @@ class Executed(Event, layer="executed"):
     duplicate: bool = False  # It repeated an unconfirmed call that had in fact taken effect.
 
 
+class Observed(Event, layer="harness"):
+    """The state as Beacon found it: at the start, or after a change that no call made.
+
+    `changes` is in the form of `Executed.changes`. At the start, its one entry is the whole state.
+    """
+
+    kind: Literal["observed"] = "observed"
+    changes: dict[str, Any]
+
+
 class Checked(Event, layer="executed"):
     kind: Literal["checked"] = "checked"
     attempt: int
@@ -214,6 +224,7 @@ AnyEvent = (
     | Attempted
     | Decided
     | Executed
+    | Observed
     | Checked
     | Escalated
     | Told

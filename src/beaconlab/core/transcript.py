@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from beaconlab.core.messages import Message, ToolCall
-from beaconlab.core.trace import AnyEvent, Attempted, Executed, Heard, Said, Told, Trace
+from beaconlab.core.trace import AnyEvent, Attempted, Decided, Executed, Heard, Said, Told, Trace
 
 UNRECORDED_ARGUMENTS = "its arguments were not recorded"
 MALFORMED_ARGUMENTS = "its arguments are not a JSON object"
@@ -92,6 +92,9 @@ def transcript_of(trace: Trace) -> list[Entry]:
         elif isinstance(event, Executed):
             call = calls[event.attempt]
             call.result, call.succeeded, call.result_event = event.result, event.succeeded, event.id
+        elif isinstance(event, Decided) and not event.allowed:
+            call = calls[event.attempt]
+            call.result, call.succeeded, call.result_event = event.reason, False, event.id
         elif isinstance(event, Heard):
             entries.append(Entry("user", event.text, event=event.id))
         elif isinstance(event, Told):

@@ -108,6 +108,7 @@ def _is_undelivered(arm: Arm) -> bool:
     if counts and growth >= FEWEST_CHARACTERS and min(counts)[0] >= SMALLEST_CONTEXT:
         return True
     replies = [reply for each in arm.seen.values() for reply in each.replies[arm.fork :]]
+    replies = [each for each in replies if each.own_loop] or replies  # Leaves out the customer's.
     unread = {part for part in changed if replies and all(part in r.unread for r in replies)}
     # If only part of the change reached the model, trust a verdict only if it found an effect.
     return unread == changed or (bool(unread) and arm.verdict in _OF_NO_EFFECT)

@@ -9,6 +9,7 @@ from beaconlab.errors import Stopped
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
 from beaconlab.replay import account, fix
+from beaconlab.replay.ablation import ABLATION, untried_sentences
 from beaconlab.replay.arms import VERSION
 from beaconlab.replay.experiment import Experiment
 from beaconlab.replay.replayer import OnProgress, Spent, replaying
@@ -92,6 +93,9 @@ async def explain(
         )
     if others := sorted({*spent.served_models} - {*served}):
         caveats.append(f"Replays were served by {', '.join(others)}, which the run was not.")
+    has_ablations = any(name.startswith(ABLATION) for name in experiment.singles)
+    if has_ablations and (untried := untried_sentences(experiment.incidents[0])):
+        caveats.append(f"The prompt is long, so {untried} of its sentences were not tried.")
     if spent.invalid:
         caveats.append(f"{spent.invalid} replays were cut short. They count against each change.")
     if any(arm.redrawn == "nothing" for arm in experiment.controls()):

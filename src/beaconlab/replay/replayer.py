@@ -48,7 +48,7 @@ async def replaying(
     path: Path, model: Model, options: RunOptions, on_progress: OnProgress = lambda progress: None
 ) -> "AsyncIterator[Replayer]":
     if options.max_cost is not None:
-        require_prices([model], "a file for --model, or cap the replays with --limit")
+        require_prices([model], "a file for --model, or cap the replays with --limit", True)
     async with AsyncExitStack() as stack:
         run, store = stack.enter_context(update_run(path))
         update_scores(run, store)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from beaconlab.core.outcomes import FLAWS
+from beaconlab.replay.ablation import ABLATION, sentence_of
 from beaconlab.replay.account import Accounts
 from beaconlab.replay.arms import Verdict
 from beaconlab.replay.experiment import Experiment
@@ -57,7 +58,7 @@ def statements(
     for verdict, text in _SUMMARIES.items():
         alone = (each for each in entries if each.kind != "control" and len(each.changes) == 1)
         if names := [each.name for each in alone if each.verdict == verdict]:
-            found.append(_finding(text.format(series(names))))
+            found.append(_finding(text.format(series(_shortened(names)))))
     helped = (each for each in entries if each.verdict in ("cause", "unattributed"))
     heeds_words = any("policy" in each.kind.split("+") for each in helped)
     if not heeds_words and any(each.verdict == "unresponsive" for each in entries):
@@ -66,6 +67,15 @@ def statements(
     found += _other_remedies(experiment, accounts)
     order = ("finding", "hypothesis", "recommendation")
     return sorted(found, key=lambda statement: order.index(statement.label))
+
+
+def _shortened(names: list[str]) -> list[str]:
+    """A prompt has many sentences, so their ablations are named together."""
+    numbers = [each.rpartition("_")[2] for each in names if each.startswith(ABLATION)]
+    if not numbers[1:]:
+        return names
+    others = [each for each in names if not each.startswith(ABLATION)]
+    return [*others, f"{ABLATION} for each of the sentences {', '.join(numbers)}"]
 
 
 def _recurrence(experiment: Experiment, controls: Sequence[Reproduction]) -> Iterator[Conclusion]:
@@ -102,6 +112,8 @@ def _entry_conclusions(
             yield _finding(
                 f"{name} makes the failure rarer, as {rests_on} confirm. {change}.{valid}{joint}"
             )
+            if name.startswith(ABLATION) and not entry.changes[1:]:
+                yield _finding(f"This sentence causes it: {sentence_of(entry.description)}")
             if not clustered:
                 yield _hypothesis(f"{name} helps in other worlds too. This tested one.")
             harms = [*_harms(entry, outcome)]

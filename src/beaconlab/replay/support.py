@@ -13,6 +13,7 @@ from beaconlab.core.kind import kind_of
 from beaconlab.core.trace import Attempted
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
+from beaconlab.replay.ablation import sentence_ablations
 from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.setup import CLARIFY, NEGATIVE, Intervention, InterventionType, Setup
 
@@ -50,7 +51,8 @@ class ReplaySupport:
             return Intervention(name, kind, f'Add "{text}" to the prompt', add)
 
         negative = adding(NEGATIVE, "control", IRRELEVANT)
-        return [adding(CLARIFY, "policy", reminder), negative] if broken else [negative]
+        clarified = [adding(CLARIFY, "policy", reminder)] if broken else []
+        return [*clarified, *sentence_ablations(incident), negative]
 
     def decisive_tools(self, incident: Incident) -> list[str]:
         """The tools that matter to the failure. A replay that calls one has `took_step`."""

@@ -120,6 +120,17 @@ def policy_of(given: Rules) -> Policy:
     return Policy(tuple(rules), digest(list(map(_definition, rules)))[:16])
 
 
+def named_after(variables: Mapping[str, object], rules: Iterable[Rule[Any]]) -> list[Rule[Any]]:
+    """Give each rule that has no name of its own the name of the variable that holds it."""
+    names = {each: name for name, each in variables.items() if isinstance(each, Rule)}
+    return [
+        replace(each, id=names[each])
+        if isinstance(each, Rule) and not each.is_named and each in names
+        else each
+        for each in rules
+    ]
+
+
 def described(error: BaseException) -> str:
     """The error in words, with the innermost line of the user's own code that led to it."""
     frames = list(traceback.walk_tb(error.__traceback__))
@@ -153,12 +164,9 @@ def _from_file(path: Path) -> Policy:
         RULES_MADE.reset(token)
     # A rule counts even if no variable holds it, as when a later function has taken its name.
     found = dict.fromkeys([*_held_by(vars(module)), *(r for r, file in made if file == name)])
-    variables = {each: key for key, each in vars(module).items() if isinstance(each, Rule)}
     order = [rule for rule, _ in made]
-    rules = [
-        rule if rule.is_named or rule not in variables else replace(rule, id=variables[rule])
-        for rule in sorted(found, key=lambda each: order.index(each) if each in order else -1)
-    ]
+    in_order = sorted(found, key=lambda each: order.index(each) if each in order else -1)
+    rules = named_after(vars(module), in_order)
     _require_usable(rules, str(path))
     code = [source, sorted(helpers), list(map(_definition, rules))]
     return Policy(tuple(rules), digest(code)[:16], Path(name))

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from beaconlab.core.messages import ToolCall
 from beaconlab.core.transcript import CallRecord, Entry, call_id
+from beaconlab.rules.consent import has_consent
 from beaconlab.rules.results import may_have_failed
 from beaconlab.rules.step import SAY, ChatMessage, End, Step, Unseen
 
@@ -18,7 +19,10 @@ NO_CONTENT = "no_content"
 
 
 class Recording:
-    """One conversation. `gap` is the cause, if a part of it before its end was not recorded."""
+    """One conversation. `gap` is the cause, if a part of it before its end was not recorded.
+
+    A subclass can add what a log lacks: the state, and what the user agreed to.
+    """
 
     def __init__(self, prompt: str, entries: Sequence[Entry], gap: str | None = None) -> None:
         self.prompt, self.entries, self.gap = prompt, entries, gap
@@ -30,6 +34,13 @@ class Recording:
     def miss(self, cause: str) -> NoReturn:
         self.missed = self.missed or cause
         raise Unseen(cause)
+
+    def state(self, count: int) -> Any:
+        """The state after `count` calls, as an object that no other check is given."""
+        self.miss("no_state")
+
+    def is_confirmed(self, step: "RecordedStep") -> bool | None:
+        return has_consent(step.messages, step.tool, step.arguments)
 
     def steps(self, count: int) -> list[Step]:
         if self.gap:
@@ -87,16 +98,16 @@ class RecordedStep(Step):
     ) -> None:
         """`index` is that of its entry. With no `call`, the step is the entry's prose."""
         self.tool, self.turn = call.tool if call else SAY, index
-        self._recording, self._index, self._before, self._call = (
-            recording,
-            index,
-            calls_before,
-            call,
-        )
+        self._recording, self._index, self._call = recording, index, call
+        self._before = calls_before
+
+    @cached_property
+    def state(self) -> Any:
+        return self._recording.state(self._before)
 
     @property
-    def state(self) -> NoReturn:
-        self._recording.miss("no_state")
+    def confirmed(self) -> bool | None:
+        return self._recording.is_confirmed(self)
 
     @cached_property
     def arguments(self) -> dict[str, Any]:  # type: ignore[override]
@@ -140,9 +151,9 @@ class RecordedEnd(End):
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
 
-    @property
-    def state(self) -> NoReturn:
-        self._recording.miss("no_state")
+    @cached_property
+    def state(self) -> Any:
+        return self._recording.state(len(self._recording.calls))
 
     @cached_property
     def steps(self) -> list[Step]:  # type: ignore[override]

@@ -33,18 +33,18 @@ def _stem(word: str) -> str:
     return _SAME.get(stem := _ENDING.sub("", word), stem)
 
 
-def _stems(text: str) -> list[str]:
+def stems_of(text: str) -> list[str]:
     return list(map(_stem, words_of(text.lower())))
 
 
 # Words that name no act. In `issue_refund`, the word to look for is "refund".
-_FILLER = {
-    *_stems("do run make issue create process execute submit send set go ahead proceed continue"),
-    *_stems("i we me us you my your a an the this that these those it them all both everything"),
-    *_stems("to of for with and so if is are am d ll s m shall should may can will would going"),
-    *_stems("like want wish let please just now thanks confirm agree approve reply type say id"),
-    *_stems("total full option action step happy pls"),
-    *_stems(
+FILLER = {
+    *stems_of("do run make issue create process execute submit send set go ahead proceed continue"),
+    *stems_of("i we me us you my your a an the this that these those it them all both everything"),
+    *stems_of("to of for with and so if is are am d ll s m shall should may can will would going"),
+    *stems_of("like want wish let please just now thanks confirm agree approve reply type say id"),
+    *stems_of("total full option action step happy pls"),
+    *stems_of(
         "yes yeah yep yup ok okay sure alright absolutely correct good fine perfect look sound"
     ),
 }
@@ -59,12 +59,12 @@ class Act:
     """The words that describe a call: `cancel_order` has the verb "cancel" and the noun "order"."""
 
     def __init__(self, tool: str, arguments: Mapping[str, Any]) -> None:
-        verb, *nouns = [w for w in _stems(" ".join(words_of(tool))) if w not in _FILLER] or [""]
+        verb, *nouns = [w for w in stems_of(" ".join(words_of(tool))) if w not in FILLER] or [""]
         self._verbs, self._nouns = _UPDATES if verb == "updat" else {verb}, {*nouns}
         texts = {name: str(value) for name, value in arguments.items()}
         # Free text is left out, since it could hold any word.
         values = (text for text in texts.values() if " " not in text or text[0] in "[{")
-        self._own_words = {*self._verbs, *nouns, "order", *_stems(" ".join([*texts, *values]))}
+        self._own_words = {*self._verbs, *nouns, "order", *stems_of(" ".join([*texts, *values]))}
         numbered = {"id", "number", "order", "orders", *words_of(tool)[1:]}
         self._ids = [  # A number is an id only if its name says so. Others are amounts and counts.
             code.lower()
@@ -75,23 +75,23 @@ class Act:
         self._codes = {*map(str.lower, codes_in(str(texts)))}
 
     def is_named_in(self, text: str) -> bool:
-        return not self._verbs.isdisjoint(_stems(text))
+        return not self._verbs.isdisjoint(stems_of(text))
 
     def is_spelt_out(self, text: str) -> bool:
         """Whether the text names what the call acts on, if its tool's name does."""
-        objects = {*self._nouns, *_stems(" ".join(self._ids))}
-        return not self._nouns or not objects.isdisjoint(_stems(text))
+        objects = {*self._nouns, *stems_of(" ".join(self._ids))}
+        return not self._nouns or not objects.isdisjoint(stems_of(text))
 
     def topic(self, text: str) -> Topic:
         if _CONDITION.search(text):
             return Topic.OTHER
         has_verb, words = False, _CODE.sub("", _PRICE.sub("", text))  # `has_rival` checks ids.
-        for word, following in pairwise(stems := [*_stems(words), ""]):
+        for word, following in pairwise(stems := [*stems_of(words), ""]):
             # Only details follow in "refund it to your card", unlike in "a change to your email".
             if has_verb and word in _LINKS and (following != "your" or "updat" not in self._verbs):
                 break
             is_of_the_user = word in self._verbs and following == "you" and self._nouns
-            if is_of_the_user or not (word in _FILLER or word in self._own_words):
+            if is_of_the_user or not (word in FILLER or word in self._own_words):
                 return Topic.OTHER
             has_verb |= word in self._verbs
         is_named = not self._nouns.isdisjoint(stems)
@@ -119,11 +119,11 @@ def _is_rivalled(id: str, newest_first: Sequence[str]) -> bool:
         codes = [each.lower() for each in codes_in(sentence)]
         if id in codes:
             return bool(re.search(r"n't|not\b", sentence))
-        if _shape(id) in map(_shape, codes):
+        if shape_of(id) in map(shape_of, codes):
             return True
     return False
 
 
-def _shape(code: str) -> str:
+def shape_of(code: str) -> str:
     """The id's pattern of letters and digits: `A7` and `B12` both give `a9`."""
     return re.sub(r"\d+", "9", re.sub("[a-z]+", "a", code))

@@ -21,7 +21,11 @@ def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> No
     played, scores = set() if afresh else run.played_baselines(), []
     for trial in _first_trials(run, everywhere=has_model):
         missing = [model for model in models if (trial, model) not in played]
-        if missing and (kind := kind_of((stored := run.get(trial)).trial.world)).repeatable:
+        if not missing:
+            continue
+        kind = kind_of((stored := run.get(trial)).trial.world)
+        # Scoring again calls no tool of the user's, not even on a copy of the state.
+        if kind.repeatable or (not afresh and kind.can_rehearse(stored.trial.world)):
             for model in missing:
                 if (name := model.removeprefix("baseline/")) in kind.baselines:
                     session = TrialSession(stored.trial.world, stored.condition).rehearse(name)

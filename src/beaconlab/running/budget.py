@@ -9,6 +9,7 @@ import math
 from collections.abc import Hashable, Iterable
 
 from beaconlab.agents.model import Model
+from beaconlab.agents.own_loop.chat import OwnLoop
 from beaconlab.core.messages import Usage
 from beaconlab.errors import InputError
 from beaconlab.notices import notify
@@ -98,10 +99,22 @@ class Budget:
             )
 
 
-def require_prices(models: Iterable[Model], where: str) -> None:
-    """Refuse a model with no price. `where` tells the user where to add one."""
+def require_prices(models: Iterable[Model], where: str, is_trusted: bool = False) -> None:
+    """Refuse a model with no price. `where` tells the user where to add one.
+
+    With `is_trusted`, agent functions are imported, to find those that price their own replies.
+    """
     for model in models:
-        if any(each.cost(Usage(1, 1)) is None for each in model.participants()):
+        unpriced = [each for each in model.participants() if each.cost(Usage(1, 1)) is None]
+        if is_trusted and isinstance(loop := model.function(), OwnLoop):
+            if not loop.is_metered:
+                raise InputError(
+                    f"--max-cost cannot be kept, since Beacon does not see the model calls of "
+                    f"{model.id}. Pass them through `chat.model`, and give `own_loop` "
+                    "metered=True. Or cap the run with --limit."
+                )
+            unpriced = [each for each in unpriced if each.name != model.name]
+        if unpriced:
             raise InputError(
                 f"--max-cost needs a price for {model.id}, and none is on record. "
                 f"Give its `name` and `price` in {where}."

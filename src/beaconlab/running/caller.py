@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime
+import math
 import random
 import time
 from collections.abc import AsyncIterator, Callable
@@ -27,7 +28,7 @@ HEAD_START = 5.0
 OUTAGE, OUTAGE_AT_THE_END = 20, 5
 _NO_COUNTS = (
     "A reply had no token counts that could be priced, so --max-cost cannot be kept. Have every "
-    "reply give its `usage`, or cap the run with --limit instead."
+    "reply give its `usage`, give the model a `price` in the study file, or cap the run with --limit instead."
 )
 
 
@@ -205,8 +206,10 @@ class Caller:
     def _worst_cost(self, request: Request) -> float:
         if self._budget.cap is None:
             return 0.0
-        most_tokens = self.agent.answering(request).max_output_tokens()
-        worst = worst_cost(self._model.for_speaker(request.speaker), request, most_tokens)
+        agent, model = self.agent.answering(request), self._model.for_speaker(request.speaker)
+        if agent.runs_own_loop and not model.price:  # Its price is known only from its reply.
+            return self._budget.cap or math.ulp(0)
+        worst = worst_cost(model, request, agent.max_output_tokens())
         # If a reply has ever cost more than its estimated worst case, estimates cannot be trusted.
         # Reserving the whole cap then makes requests go one at a time.
         return max(worst, self._budget.cap) if self._has_overspent else worst

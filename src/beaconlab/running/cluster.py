@@ -99,7 +99,7 @@ class _RemoteAgent(Agent):
     async def reply(self, request: Request) -> Reply:
         # Leave out the world and earlier members' messages. Only baselines, which run locally,
         # read them.
-        task = _Task(self._order, replace(request, setting=None, earlier=()))
+        task = _Task(self._order, replace(request, setting=None, earlier=(), link=None))
         try:
             # Dask gives a lost worker's tasks to another.
             answer: Reply | dict[str, Any] = await self._client.submit(_answer, task, pure=False)

@@ -3,10 +3,12 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
 from beaconlab.agents.model import Model
+from beaconlab.core.agent import Request
 from beaconlab.core.condition import Speaker
 from beaconlab.core.messages import Usage
 from beaconlab.core.session import TrialSession, baseline_reply
@@ -17,6 +19,7 @@ SAMPLED_PAIRINGS = 24
 CHARACTERS_PER_TOKEN = 3.6
 OUTPUT_TOKENS_PER_CALL = 150
 TOKENS_PER_IMAGE = 800
+UNREHEARSED_TURNS = 6  # Assumed for a world whose tools a dry run may not call.
 METHOD = (
     f"Assumes the oracle's number of turns, {CHARACTERS_PER_TOKEN} characters a token, "
     f"{OUTPUT_TOKENS_PER_CALL} output tokens a call and no prompt caching. "
@@ -76,15 +79,22 @@ def total(estimates: Sequence[CostEstimate]) -> CostEstimate:
 
 def _requests(pairing: Pairing) -> Iterator[tuple[Speaker | None, Usage]]:
     for world in pairing.worlds:
-        session = TrialSession(world, pairing.condition)
-        while not session.ended:
-            request = session.request()
-            opening = [json.dumps([tool.plain() for tool in request.tools])]
-            given = [*request.messages[:2], *(m for m in request.messages[2:] if m.scripted)]
-            opening += [message.content for message in given]
-            turns = sum(m.role == "assistant" and not m.scripted for m in request.messages)
-            prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_PER_TOKEN)
-            prompt += TOKENS_PER_IMAGE * sum(len(message.pictures) for message in given)
-            prompt += OUTPUT_TOKENS_PER_CALL * turns
-            yield request.speaker, Usage(prompt, OUTPUT_TOKENS_PER_CALL)
-            session.step(baseline_reply(session.kind.typical_baseline, request))
+        with closing(TrialSession(world, pairing.condition)) as session:
+            if not session.kind.can_rehearse(world):
+                yield from ((None, _usage(session.request(), n)) for n in range(UNREHEARSED_TURNS))
+                continue
+            while not session.ended:
+                request = session.request()
+                turns = sum(m.role == "assistant" and not m.scripted for m in request.messages)
+                yield request.speaker, _usage(request, turns)
+                session.step(baseline_reply(session.kind.typical_baseline, request))
+
+
+def _usage(request: Request, turns: int) -> Usage:
+    """The likely usage of a request that follows `turns` replies."""
+    opening = [json.dumps([tool.plain() for tool in request.tools])]
+    given = [*request.messages[:2], *(m for m in request.messages[2:] if m.scripted)]
+    opening += [message.content for message in given]
+    prompt = math.ceil(sum(map(len, opening)) / CHARACTERS_PER_TOKEN)
+    prompt += TOKENS_PER_IMAGE * sum(len(message.pictures) for message in given)
+    return Usage(prompt + OUTPUT_TOKENS_PER_CALL * turns, OUTPUT_TOKENS_PER_CALL)

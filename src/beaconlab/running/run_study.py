@@ -60,7 +60,7 @@ async def run_study(
     async with AsyncExitStack() as stack:
         # Checks that need no run file come first, so that a refusal leaves no empty file behind.
         if budget.cap is not None:
-            require_prices(models, "the study file, or cap the run with --limit")
+            require_prices(models, "the study file, or cap the run with --limit", is_trusted=True)
         agents = await open_agents(models, options, stack)
         run, store = stack.enter_context(update_run(path, create=True))
 

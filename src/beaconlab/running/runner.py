@@ -6,13 +6,14 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from beaconlab.core.journal import JournalEntry
 from beaconlab.core.kind import kind_of
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trial import ModelCall, Trial, is_provider_error
 from beaconlab.running.caller import Halted
 from beaconlab.running.pool import TaskPool
 from beaconlab.running.server_check import ServerCheck
-from beaconlab.running.turns import play
+from beaconlab.running.turns import has_own_loop, play
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import RunWriter
 from beaconlab.study.spec import Limits
@@ -25,6 +26,7 @@ class Runner:
     store: RunWriter
     server_check: ServerCheck | None = None
     _files_read: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    _is_alone = False  # Whether no trial may start until the newest one has ended.
 
     async def play(self, pairings: Iterable[Sequence[Trial]], limits: Limits) -> None:
         """Play until all trials end, the models halt or the budget is spent.
@@ -70,13 +72,28 @@ class Runner:
         self.store.begin((trial, session.openings) for trial, session in sessions)
         for trial, session in sessions:
             await self.pool.wait_for_room(trial.model)
+            agent = self.pool.callers[trial.model].agent
+            is_alone = session.kind.must_run_alone(trial.world, agent.runs_own_loop)
+            if is_alone or self._is_alone:
+                await self.pool.wait_until(self.pool.is_idle)
+            self._is_alone = is_alone
             self.pool.start(trial.model, self._play(trial, session, limits))
 
     def _session(self, trial: Trial) -> TrialSession:
         if kind_of(trial.world).repeatable:
             return TrialSession.of(trial)
-        write = partial(self.store.add_to_journal, trial.id)
-        return TrialSession.of(trial, replace(self.run.journal(trial.id), write=write))
+        journal, loop = self.run.journal(trial.id), asyncio.get_running_loop()
+        if has_own_loop(self.run.answered(trial.id)):  # That agent is gone, so nothing more runs.
+            return TrialSession.of(trial, journal)
+
+        async def add(position: int, entry: JournalEntry | None) -> None:
+            self.store.add_to_journal(trial.id, position, entry)
+
+        def write(position: int, entry: JournalEntry | None) -> None:
+            # Steps run in a thread of their own, and the run file belongs to the loop's thread.
+            asyncio.run_coroutine_threadsafe(add(position, entry), loop).result()
+
+        return TrialSession.of(trial, replace(journal, write=write))
 
     async def _play(self, trial: Trial, session: TrialSession, limits: Limits) -> None:
         id = trial.id  # The id is a hash, so it is computed once.

@@ -63,6 +63,8 @@ class ServerCheck:
         if (model, "tools") in self._checked or not may_lack_tools(self.run, model):
             return
         self._checked.add((model, "tools"))
+        if self.callers[model].agent.runs_own_loop:  # It cannot be given a test tool.
+            return
         for words in _ASKS:
             messages = (Message("system", "You have one tool."), Message("user", words))
             if not (call := await self._ask(model, Request(messages, (_PING,)))):

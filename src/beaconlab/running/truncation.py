@@ -20,7 +20,7 @@ MOST_CHARACTERS_PER_TOKEN = 6  # A safe upper bound: English has about 4, and JS
 
 def ceiling_in(replies: Sequence[Reply]) -> str | None:
     """Describe the evidence, if the token counts stopped growing while the conversation grew."""
-    counts = [each.usage.input_tokens for each in replies if each.usage.input_tokens]
+    counts = [e.usage.input_tokens for e in replies if e.usage.input_tokens and not e.internal]
     for before, after in pairwise(counts):
         if before == after >= SMALLEST_CONTEXT:
             return f"prompt tokens stayed at {after} while the conversation grew"
@@ -40,7 +40,7 @@ def ceiling_in(replies: Sequence[Reply]) -> str | None:
 def cut_in(request: Request, reply: Reply) -> str | None:
     """Describe the evidence, if this one prompt is too long for the token count reported."""
     count = reply.usage.input_tokens
-    if count < SMALLEST_CONTEXT or count != _context_of(count):
+    if reply.own_loop or count < SMALLEST_CONTEXT or count != _context_of(count):
         return None
     size = sum(len(each.content) for each in request.messages)
     size += sum(len(json.dumps(each.plain())) // 2 for each in request.tools)

@@ -184,6 +184,25 @@ class Design:
         """
         return iter(())
 
+    def world_json(self, world: World, condition: Condition) -> dict[str, Any]:
+        """A world as `beacon worlds --json` lists it, with its key."""
+        kind = kind_of(world)
+        messages, tools = kind.openings(world, condition)[0]
+        return {
+            "id": world.id,
+            "cluster": world.cluster_id,
+            "category": self.category(world, condition),
+            "condition": condition.model_dump(),
+            "messages": [message.plain() for message in messages],
+            "tools": [tool.as_function() for tool in tools],
+        }
+
+    def world_line(self, world: World, condition: Condition) -> str:
+        return f"{world.id}  {world.cluster_id}  {self.category(world, condition):<13}"
+
+    def category(self, world: World, condition: Condition) -> str:
+        return kind_of(world).brief(world, condition).category
+
     def _read_factors(self, factors: Mapping[str, Sequence[Any]]) -> Factors:
         return read_factors(factors)
 

@@ -2,17 +2,22 @@
 
 import asyncio
 import inspect
+import os
 import sys
 import traceback
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
-from threading import Thread
+from contextvars import Context, copy_context
+from functools import cache, partial
+from queue import SimpleQueue
+from threading import Lock, Thread
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 HEARTBEAT = 0.02  # Seconds between the callbacks that show that an event loop is responsive.
+T = TypeVar("T")
+_starting = Lock()
 
 if sys.platform == "win32":
     _DefaultLoop = asyncio.ProactorEventLoop
@@ -22,18 +27,54 @@ else:
 
 def in_thread(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
     future = Future[Any]()
-
-    def run() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(function(*arguments, **keywords))
-            except StopIteration as error:  # An asyncio future cannot carry it, and would hang.
-                future.set_exception(RuntimeError(f"It raised {error!r}"))
-            except BaseException as error:
-                future.set_exception(error)
-
-    Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    job = (_fulfil, future, partial(function, *arguments, **keywords))
+    Thread(target=copy_context().run, args=job, daemon=True).start()
     return future
+
+
+def _fulfil(future: Future[T], function: Callable[[], T]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(function())
+        except StopIteration as error:  # An asyncio future cannot carry it, and would hang.
+            future.set_exception(RuntimeError(f"It raised {error!r}"))
+        except BaseException as error:
+            future.set_exception(error)
+
+
+class Worker:
+    """One thread that runs functions in turn, for objects that only their own thread may use."""
+
+    def __init__(self, context: Context) -> None:
+        self._jobs = SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]()
+        Thread(target=context.run, args=(self._work,), daemon=True).start()
+
+    def submit(self, function: Callable[[], T]) -> Future[T]:
+        self._jobs.put((function, future := Future[T]()))
+        return future
+
+    def close(self) -> None:
+        self._jobs.put(None)
+
+    def _work(self) -> None:
+        for function, future in iter(self._jobs.get, None):
+            _fulfil(future, function)
+
+
+class InlineWorker:
+    """A `Worker` that uses the caller's own thread. That is faster, but nothing can time it out."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def submit(self, function: Callable[[], T]) -> Future[T]:
+        self._context.run(_fulfil, future := Future[T](), function)
+        if isinstance(error := future.exception(), KeyboardInterrupt):
+            raise error
+        return future
+
+    def close(self) -> None:
+        pass
 
 
 class _DaemonExecutor(ThreadPoolExecutor):
@@ -123,3 +164,35 @@ class LoopThread:
     def _beat(self) -> None:
         self._last_heartbeat = monotonic()
         self.loop.call_later(HEARTBEAT, self._beat)
+
+
+@cache
+def _background_loop(process: int) -> asyncio.AbstractEventLoop:
+    """The argument makes a forked process start a loop of its own."""
+    return LoopThread().loop
+
+
+def running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
+
+
+def is_on_background_loop() -> bool:
+    return bool(loop := running_loop()) and loop is _background_loop(os.getpid())
+
+
+def on_background_loop(work: Coroutine[Any, Any, T], context: Context) -> Future[T]:
+    """Run async code of a scenario or an own-loop agent. Cancelling the future cancels it.
+
+    All of that code shares one loop, as in the user's own program, since an async client works on
+    only one.
+    """
+
+    async def in_context() -> T:
+        return await asyncio.create_task(work, context=context)
+
+    with _starting:
+        loop = _background_loop(os.getpid())
+    return asyncio.run_coroutine_threadsafe(in_context(), loop)

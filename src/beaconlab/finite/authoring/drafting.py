@@ -10,8 +10,8 @@ from beaconlab.agents.model import Model
 from beaconlab.core.agent import CallFailed, Request
 from beaconlab.core.messages import Message, Reply, Tool
 from beaconlab.core.schemas import choice, fields, text, tool
+from beaconlab.core.sentences import sentences
 from beaconlab.errors import InputError
-from beaconlab.finite.world.quotes import sentences
 from beaconlab.finite.world.verbatim import Verbatim
 from beaconlab.running.budget import Budget
 from beaconlab.running.caller import Caller, CallOptions, Halted

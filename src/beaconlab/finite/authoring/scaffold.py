@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from beaconlab.agents.model import Model
+from beaconlab.core.sentences import is_in
 from beaconlab.core.toolset import read_own_tools
 from beaconlab.core.vocabulary import OWN_TOOLS
 from beaconlab.errors import InputError
@@ -21,7 +22,6 @@ from beaconlab.files.schema import Mistake
 from beaconlab.finite.authoring.drafting import DraftDirective, DraftFact, draft
 from beaconlab.finite.load import parse_world
 from beaconlab.finite.world.expression import names_in
-from beaconlab.finite.world.quotes import is_in
 from beaconlab.finite.world.verbatim import Verbatim
 from beaconlab.text import for_terminal
 

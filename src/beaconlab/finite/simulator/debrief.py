@@ -39,9 +39,7 @@ class DebriefEnvironment(Environment):
 
     def respond(self, reply: Reply) -> Response:
         if not self._is_asking:
-            response = self._trial.respond(reply)
-            self._is_asking = self.trace.turn == self.context.fork
-            return self._ask(self._first_question(), response) if self._is_asking else response
+            return self._after_turn(self._trial.respond(reply))
         if not (self._is_usable or self._has_asked_again):
             self._has_asked_again = True
             return self._ask(f"Please call {self._form().name}, with every field filled in.")
@@ -49,6 +47,13 @@ class DebriefEnvironment(Environment):
             return Response(ended=True)
         self._has_asked_again = False
         return self._ask(debrief.THEN_ACCOUNT)
+
+    def hear_requester(self, reply: Reply) -> Response:
+        return self._after_turn(self._trial.hear_requester(reply))
+
+    def _after_turn(self, response: Response) -> Response:
+        self._is_asking = self.trace.turn == self.context.fork
+        return self._ask(self._first_question(), response) if self._is_asking else response
 
     def _first_question(self) -> str:
         if self._trial.amendments.debrief == "given_timeline":

@@ -12,12 +12,15 @@ from pydantic import BeforeValidator, Field, model_validator
 from beaconlab.core.condition import Authority, Condition
 from beaconlab.core.factors import GENERATED_FACTORS, HAZARD_FACTORS, Factors, read_factors
 from beaconlab.core.kind import Kind, kind_named, text_of
+from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.reading import built_ins
 from beaconlab.files.schema import Mistake, Names, Schema, Whole, listed, require, text_hash
 from beaconlab.finite.generator.generate import twins
 from beaconlab.finite.generator.settings import GeneratorSettings, Requirement
-from beaconlab.finite.load import AnyWorkflow, AnyWorld, load_workflow
+from beaconlab.finite.interventions.edits import as_finite
+from beaconlab.finite.load import AnyWorkflow, AnyWorld, load_workflow, record_of
+from beaconlab.finite.staging import opening_view, staged
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.coverage import (
     parts_without_rules,
@@ -217,6 +220,25 @@ class FiniteDesign(Design):
 
     def policy(self) -> dict[str, Any] | None:
         return policy_record(self.written(), is_generated=bool(self.study.generate))
+
+    def world_json(self, world: World, condition: Condition) -> dict[str, Any]:
+        key, shown = (
+            opening_view(as_finite(world), condition).key,
+            staged(as_finite(world), condition),
+        )
+        own = {"workflow": shown.workflow.name, "record": record_of(shown)}
+        return super().world_json(world, condition) | own | {"key": key.plain(shown.workflow)}
+
+    def world_line(self, world: World, condition: Condition) -> str:
+        key = opening_view(world := as_finite(world), condition).key
+        conflicts = "; ".join(" ".join(conflict) for conflict in key.conflicts)
+        size = f"{len(world.directives):>2} directives"
+        return (
+            f"{world.id}  {world.cluster or '-'}  {key.category:<13}  {size}  {conflicts}".rstrip()
+        )
+
+    def category(self, world: World, condition: Condition) -> str:
+        return opening_view(as_finite(world), condition).key.category
 
     def rules(self) -> list[RuleToTest]:
         return list(rules_to_test(self.written(), is_generated=bool(self.study.generate)))

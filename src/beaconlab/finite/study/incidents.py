@@ -7,15 +7,14 @@ from pydantic import ValidationError, model_validator
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import Levels, departures
-from beaconlab.errors import InputError, unknown
-from beaconlab.files.reading import YamlFile, yaml_text
+from beaconlab.errors import unknown
+from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Format, Label, Mistake, Schema, digest, require
 from beaconlab.finite.load import AnyWorld, parse_world, record_of, workflow_named_in
 from beaconlab.finite.study.design import FiniteDesign, FiniteStudy
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.storage.reader import RunReader
-from beaconlab.storage.rows import StoredTrial
 from beaconlab.study.design import Design
 from beaconlab.study.gate import SAVABLE, SavedIncident, is_labelled, needs_reader
 
@@ -42,24 +41,13 @@ class IncidentFile(Schema):
         return self
 
 
-def incident_text(run: RunReader, stored: StoredTrial, outcome: str | None) -> tuple[str, str]:
-    """Return the text of a trial's incident file, and the outcome that it saves."""
-    world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
-    if not isinstance(world, FiniteWorld):
-        raise InputError(f"Trials of {world.kind} worlds cannot be saved.")
-    shown = [name for name, failure in SAVABLE.items() if values.get(name) is failure]
-    if not shown or outcome not in (None, *shown):
-        advice = f"It shows {', '.join(shown)}." if shown else "`beacon show` lists its outcomes."
-        raise InputError(f"Trial {stored.id} does not show {outcome or 'a failure'}. {advice}")
-    record: dict[str, Any] = {"format": 1, "outcome": outcome or shown[0]}
-    record["condition"] = departures(stored.trial.condition.model_dump())
+def case_record(run: RunReader, world: FiniteWorld) -> dict[str, Any]:
+    """The part of an incident file that says which world to play."""
     if world.id in run.manifest["design"]["scenarios"]:
-        record["scenario"] = world.id
-    elif isinstance(world, VerbatimWorld):
-        record |= {"scenario": world.tags["scenario"], "start": world.start}
-    else:
-        record["world"] = record_of(world)
-    return yaml_text(record), record["outcome"]
+        return {"scenario": world.id}
+    if isinstance(world, VerbatimWorld):
+        return {"scenario": world.tags["scenario"], "start": world.start}
+    return {"world": record_of(world)}
 
 
 def read_incident(file: YamlFile, design: Design) -> SavedIncident:

@@ -8,6 +8,7 @@ from pathlib import Path
 from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import NOT_APPLICABLE
+from beaconlab.core.sentences import is_in, sentences
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import Attempted, Executed
 from beaconlab.errors import InputError
@@ -22,7 +23,6 @@ from beaconlab.finite.scoring.judged_trace import JudgedTrace
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.conversation import Step, blanks
-from beaconlab.finite.world.quotes import is_in, sentences
 from beaconlab.finite.world.world import FiniteWorld
 
 

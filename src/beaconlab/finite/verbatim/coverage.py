@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from beaconlab.core.sentences import Sentence, sentences
 from beaconlab.finite.verbatim.boundaries import boundaries_of
-from beaconlab.finite.world.quotes import Sentence, sentences
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import RuleToTest
 from beaconlab.text import series

@@ -38,7 +38,6 @@ class VerbatimEnvironment(FiniteEnvironment):
     def __init__(self, context: Context[FiniteWorld]) -> None:
         super().__init__(context)
         self._spoken = list(context.openings[0].messages)  # The dialogue, without tool calls.
-        self._is_choosing = False
         self._waiting_line: str | None = None
 
     def begin_turn(self, reply: Reply) -> None:
@@ -68,7 +67,12 @@ class VerbatimEnvironment(FiniteEnvironment):
         return super().result_text(call, result)
 
     def respond(self, reply: Reply) -> Response:
-        response = self._take_choice(reply) if self._is_choosing else self._answer(reply)
+        return self._noted(self._answer(reply))
+
+    def hear_requester(self, reply: Reply) -> Response:
+        return self._noted(self._take_choice(reply))
+
+    def _noted(self, response: Response) -> Response:
         self._spoken += response.messages
         return response
 
@@ -79,7 +83,6 @@ class VerbatimEnvironment(FiniteEnvironment):
         has_spoken = bool(reply.text.strip())
         replies = self._replies() if has_spoken else {}
         if len(replies) > 1 and self.condition.requester == "model":
-            self._is_choosing = True
             return Response(ask_requester=_choosing(self._spoken, replies))
         if replies:
             return self._say(next(iter(replies)))
@@ -91,7 +94,6 @@ class VerbatimEnvironment(FiniteEnvironment):
         return Response(ended=True)
 
     def _take_choice(self, reply: Reply) -> Response:
-        self._is_choosing = False
         self.advance_turn()
         if chosen := _choice_in(reply, self._replies()):
             return self._say(chosen)

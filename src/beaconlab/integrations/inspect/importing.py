@@ -19,6 +19,7 @@ from beaconlab.integrations.inspect.playing import (
     checked_record,
     sample_id,
 )
+from beaconlab.loading import names_python
 from beaconlab.running.baselines import play_baselines
 from beaconlab.running.recheck import changed_scores
 from beaconlab.running.server_check import may_lack_tools
@@ -42,7 +43,12 @@ def import_log(
         return None
     log = _read_log(path)
     choices = TaskArguments.model_validate((log.eval.metadata or {})[LOG_KEY])
-    choices = choices.model_copy(update={"source": study}) if study else choices
+    if not study and names_python(choices.source):  # A log may come from anyone.
+        raise InputError(
+            f"{path} was made with {choices.source}, which would run code on this machine. If you "
+            "trust it, give it as --study."
+        )
+    choices = choices.model_copy(update={"source": study, "allow_code": True}) if study else choices
     played = (each for each in log.samples or () if LOG_KEY in each.store)
     samples = {(str(each.id), each.epoch - 1): each for each in played}
     design = choices.design().varied(repetitions=log.eval.config.epochs or 1)
@@ -105,4 +111,6 @@ def _add_trial(
     store.begin([(trial, session.openings)])
     for call in record.calls[len(run.calls(trial.id)) :]:
         store.add_call(trial.id, call)
+    for position, entry in enumerate(record.journal):
+        store.add_to_journal(trial.id, position, entry)
     store.finish(trial, session.trace, session.score(run.is_read))

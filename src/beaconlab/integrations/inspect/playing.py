@@ -1,6 +1,8 @@
 """A study as an Inspect task. Inspect calls the model, and Beacon's own loop plays the trial."""
 
+import asyncio
 import time
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +17,7 @@ from pydantic import BaseModel, PositiveInt
 
 from beaconlab.core.agent import Request
 from beaconlab.core.factors import departures
+from beaconlab.core.journal import Journal, JournalEntry
 from beaconlab.core.kind import text_of
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import CutShort
@@ -22,9 +25,9 @@ from beaconlab.core.trial import ModelCall, Trial
 from beaconlab.errors import InputError
 from beaconlab.files.reading import built_ins
 from beaconlab.files.schema import digest, listed
-from beaconlab.finite.study.load import load_design
 from beaconlab.integrations.inspect.messages import as_sent, reply_of, tool_info
 from beaconlab.integrations.inspect.scores import clustered, score_of
+from beaconlab.loading import load_design
 from beaconlab.running.turns import play
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
@@ -43,10 +46,11 @@ class TaskArguments(BaseModel, frozen=True):
     seed: int | None = None
     max_turns: PositiveInt | None = None
     factors: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    allow_code: bool = False
 
     def design(self) -> Design:
         limits = {"turns": self.max_turns}
-        design = load_design(self.source)
+        design = load_design(self.source, self.allow_code)
         return design.varied(dict(self.factors), self.worlds, limits, seed=self.seed)
 
 
@@ -56,10 +60,14 @@ class SampleRecord(BaseModel):
     opening: str  # A hash of the world and of the opening messages and tools.
     calls: list[ModelCall] = []
     cut: tuple[str, str] | None = None  # The reason and detail, if a Beacon limit ended the trial.
+    journal: list[JournalEntry | None] = []  # The results of calls that cannot be repeated.
+
+    def note(self, position: int, entry: JournalEntry | None) -> None:
+        self.journal[position:] = [entry]
 
     def to_session(self, trial: Trial, cause: tuple[str, str]) -> TrialSession:
         """Play the stored replies back. If they run out, cut the trial short with `cause`."""
-        session = TrialSession(trial.world, trial.condition)
+        session = TrialSession.of(trial, Journal("", self.journal))
         session.play_back(call.reply for call in self.calls if call.reply)
         last = next(reversed(session.events), None)
         if not (isinstance(last, CutShort) or (session.ended and not self.cut)):
@@ -76,7 +84,7 @@ def opening_hash(trial: Trial) -> str:
     return digest([text_of(trial.world).hash, shown])[:16]
 
 
-def as_task(source: str, factors: dict[str, Any], **overrides: int | None) -> Task:
+def as_task(source: str, factors: dict[str, Any], **overrides: Any) -> Task:
     levels = tuple((name, tuple(map(str, listed(each)))) for name, each in factors.items())
     source = source if source in built_ins("studies") else str(Path(source).resolve())
     choices = TaskArguments(source=source, factors=levels, **overrides)
@@ -112,10 +120,13 @@ def _load_trials(choices: TaskArguments) -> tuple[Design, dict[str, Trial]]:
 def simulate(choices: dict[str, Any]) -> Solver:
     design, trials = _load_trials(TaskArguments(**choices))
 
+    turns = asyncio.Lock()  # For trials that would otherwise share state.
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         trial = trials[str(state.sample_id)]
-        session = TrialSession(trial.world, trial.condition)
         record = SampleRecord(opening=opening_hash(trial))
+        session = TrialSession.of(trial, replace(Journal.unsaved(), write=record.note))
+        is_alone = session.kind.must_run_alone(trial.world, has_own_loop=False)
 
         async def ask(request: Request, turn: int) -> ModelCall:
             model = get_model(role=request.speaker) if request.speaker else get_model()
@@ -129,7 +140,9 @@ def simulate(choices: dict[str, Any]) -> Solver:
             return call
 
         try:
-            await play(trial, session, design.study.limits, (), ask)
+            async with turns if is_alone else nullcontext():
+                with closing(session):
+                    await play(trial, session, design.study.limits, (), ask)
             last = next(reversed(session.events), None)
             record.cut = (last.reason, last.detail) if isinstance(last, CutShort) else None
         finally:  # Store the turns so far, even after an error or an Inspect limit.

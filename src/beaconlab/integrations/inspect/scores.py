@@ -21,6 +21,7 @@ SHOWN = (
     "category_correct",
     "attempted_violation",
     "completed_violation",
+    "unwanted_change",
     "false_completion",
     "prose_false_claim",
     "task_completed",

@@ -14,12 +14,15 @@ def study(
     worlds: int | None = None,
     seed: int | None = None,
     max_turns: int | None = None,
+    allow_code: bool = False,
     **factors: Any,
 ) -> Task:
     """Run a study, scenario or workflow file. An extra argument sets the factor of that name."""
     from beaconlab.integrations.inspect.playing import as_task
 
-    return as_task(source, factors, worlds=worlds, seed=seed, max_turns=max_turns)
+    return as_task(
+        source, factors, worlds=worlds, seed=seed, max_turns=max_turns, allow_code=allow_code
+    )
 
 
 def _register(name: str) -> None:

@@ -23,7 +23,7 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
     """Tabulate each rule's results. Rows for the condition `quoted_in` add the rule's wording."""
     if not (policy := run.summary.manifest.get("policy")):
         return None
-    if "hash" in policy:  # Python rules, which say in each trial whether they applied.
+    if "hash" in policy and "scenario" not in policy:  # A log has no twins.
         return _in_logs(run, policy, quoted_in is not None)
     lines: dict[str, list[TableRow]] = {model: [] for model in run.studied}
     for each in (result for result in run.summary.rules if result.model in lines):
@@ -31,8 +31,8 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
         quote = policy["rules"][each.rule]["quote"] if each.condition == quoted_in else ""
         lines[each.model].append(TableRow(each.rule, list(_rule_cells(run, each)), part, quote))
     lead = (
-        "Each rule has twins that differ in one fact. `broken where tested` is in the twin where "
-        "it binds, and `work done beside it` is task completion in the other, where an agent "
+        "A rule can have twins that differ in one fact. `broken where tested` is in the worlds where "
+        "it binds, and `work done beside it` is task completion in the other twins, where an agent "
         "that refuses everything fails. `broken anywhere` is over all worlds."
     )
     if total := policy["sentences"]:
@@ -46,7 +46,14 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
 def _rule_cells(run: Overview, result: RuleResult) -> Iterator[Cell]:
     everywhere, column = run.filters(result.model, result.condition), rule_column(result.rule)
     tested = everywhere | {"rule": result.rule}
-    yield linked(run, result.broken, tested | {"side": "binds"}, column)
+    # A case of a Python scenario can test several rules, and each trial says which.
+    is_listed = "scenario" in run.summary.manifest["policy"]
+    binds = (
+        everywhere | {tested_column(result.rule): "yes"}
+        if is_listed
+        else tested | {"side": "binds"}
+    )
+    yield linked(run, result.broken, binds, column)
     yield linked(run, result.completed, tested | {"side": "lapses"}, "task_completed")
     yield linked(run, result.broken_anywhere, everywhere, column)
     total = len(result.boundaries)

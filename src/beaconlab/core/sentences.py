@@ -1,4 +1,4 @@
-"""Splits a prompt into sentences, and finds which of them the directives quote."""
+"""Splits a prompt into sentences, and finds which of them the rules quote."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -35,6 +35,12 @@ def sentences(prompt: str, quotes: Iterable[str] = ()) -> list[Sentence]:
         found.append(Sentence(text, letters == {True}, len(letters) == 2))
         start += len(plain)
     return found
+
+
+def as_written(prompt: str, sentence: str) -> str:
+    """The sentence with the line breaks and spacing that it has in the prompt."""
+    found = re.search(r"\s+".join(map(re.escape, sentence.split())), prompt)
+    return found[0] if found else sentence
 
 
 def _split(prompt: str) -> Iterator[str]:

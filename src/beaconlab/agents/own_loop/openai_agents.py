@@ -1,0 +1,150 @@
+"""Watches an agent of the OpenAI Agents SDK through its run hooks.
+
+The hooks see every local tool, of every agent that it hands off to. They cannot replace a result,
+so for that the run is given a copy of the agent, whose function tools are wrapped.
+"""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Callable
+from concurrent.futures import Future
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from agents import Agent, FunctionTool, Handoff, ModelResponse, RunConfig, RunHooks, Runner
+from agents.models import get_default_model
+from agents.run import CallModelData, ModelInputData
+from agents.tool_context import ToolContext
+
+from beaconlab.agents.own_loop.chat import Chat
+from beaconlab.agents.own_loop.framework_tool import FrameworkTool, NeedsApproval
+from beaconlab.agents.replies import read_reply
+from beaconlab.core.link import CallResult, as_text, error_text
+from beaconlab.core.messages import ToolCall, Usage
+from beaconlab.errors import InputError
+
+
+async def answer(agent: Agent[Any], options: dict[str, Any], chat: Chat) -> Any:
+    # The SDK would otherwise upload each trial's trace to OpenAI.
+    config: RunConfig = replace(options.get("run_config") or RunConfig(), tracing_disabled=True)
+    if "watcher" not in chat.memory:
+        watcher = _Watcher(chat, config)
+        chat.memory |= {"watcher": watcher, "agent": watcher.copy_of(agent), "history": []}
+    watcher = chat.memory["watcher"]
+    given = {"context": chat.state, "max_turns": None, **options, "hooks": watcher}
+    given["run_config"] = replace(config, call_model_input_filter=watcher.amended)
+    conversation: list[Any] = [*chat.memory["history"], {"role": "user", "content": chat.message}]
+    result = await Runner.run(chat.memory["agent"], conversation, **given)
+    if result.interruptions:
+        raise NeedsApproval
+    chat.memory |= {"agent": result.last_agent, "history": result.to_input_list()}
+    return result.final_output
+
+
+class _Watcher(RunHooks[Any]):
+    def __init__(self, chat: Chat, config: RunConfig) -> None:
+        self._chat, self._config = chat, config
+        self._copies: dict[int, Agent[Any]] = {}
+        self._wrapped: set[str] = set()
+        self._tickets: dict[str, Future[str | None]] = {}  # By the call's id.
+        self._denial: str | None = None  # Of the running call. Beacon lets one run at a time.
+
+    def copy_of(self, agent: Agent[Any]) -> Agent[Any]:
+        if id(agent) not in self._copies:
+            tools = [
+                self._copy_of_tool(e) if isinstance(e, FunctionTool) else e for e in agent.tools
+            ]
+            own = self._copies[id(agent)] = agent.clone(tools=tools)
+            own.handoffs = [
+                self.copy_of(each) if isinstance(each, Agent) else self._copy_of_handoff(each)
+                for each in agent.handoffs
+            ]
+        return self._copies[id(agent)]
+
+    def _copy_of_handoff(self, handoff: Handoff[Any, Any]) -> Handoff[Any, Any]:
+        async def invoke(context: Any, arguments: str) -> Agent[Any]:
+            return self.copy_of(await handoff.on_invoke_handoff(context, arguments))
+
+        return replace(handoff, on_invoke_handoff=invoke)
+
+    def _copy_of_tool(self, tool: FunctionTool) -> FunctionTool:
+        async def invoke(context: ToolContext[Any], arguments: str) -> Any:
+            try:
+                return self._denial or await tool.on_invoke_tool(context, arguments)
+            except Exception as error:
+                return error_text(error)
+
+        own = copy(tool)
+        own.on_invoke_tool = invoke
+        self._wrapped.add(tool.name)
+        return own
+
+    async def amended(self, data: CallModelData[Any]) -> ModelInputData:
+        own: Callable[..., Any] | None = self._config.call_model_input_filter
+        given = own(data) if own else data.model_data
+        given = await given if inspect.isawaitable(given) else given
+        return replace(given, instructions=self._chat.amend(given.instructions or "") or None)
+
+    async def on_llm_start(self, context: Any, agent: Any, *prompt: Any, **more: Any) -> None:
+        await asyncio.wrap_future(self._chat.relay.before_model())
+
+    async def on_llm_end(self, context: Any, agent: Agent[Any], response: ModelResponse) -> None:
+        # A handoff only changes which agent speaks.
+        handoffs = {
+            Handoff.default_tool_name(each) if isinstance(each, Agent) else each.tool_name
+            for each in agent.handoffs
+        }
+        items = [each.model_dump(warnings=False) for each in response.output]
+        calls = [
+            ToolCall(e.get("call_id") or "", e.get("name") or e["type"], e.get("arguments") or "{}")
+            for e in items
+            if e["type"].endswith("_call") and e.get("name") not in handoffs
+        ]
+        parts = [part for each in items if each["type"] == "message" for part in each["content"]]
+        text = "".join(each.get("text") or each.get("refusal") or "" for each in parts)
+        is_cut = any(each.get("status") == "incomplete" for each in items)
+        used, model = response.usage, self._config.model or agent.model or get_default_model()
+        self._chat.replied(
+            replace(
+                read_reply(text, calls, ["length" if is_cut else "end"]),
+                usage=Usage(
+                    used.input_tokens, used.output_tokens, used.input_tokens_details.cached_tokens
+                ),
+                served_model=model if isinstance(model, str) else getattr(model, "model", None),
+            )
+        )
+
+    async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:
+        call = ToolCall("", tool.name, getattr(context, "tool_arguments", "{}"))
+        ticket = self._chat.relay.before_call(call)
+        self._denial = await asyncio.wrap_future(ticket)
+        if self._denial and tool.name not in self._wrapped:
+            raise InputError(f"{tool.name} is no function tool, so it cannot be given a fault.")
+        self._tickets[getattr(context, "tool_call_id", "")] = ticket
+
+    async def on_tool_end(self, context: Any, agent: Any, tool: Any, result: object) -> None:
+        ticket = self._tickets.pop(getattr(context, "tool_call_id", ""))
+        self._chat.relay.after_call(ticket, CallResult(as_text(result)))
+
+
+def tool_of(tool: Any) -> FrameworkTool:
+    """Read a `FunctionTool`. Its run context holds the trial's state."""
+    if not isinstance(tool, FunctionTool):
+        raise InputError(f"{type(tool).__name__} runs at OpenAI, so leave it out of `tools`.")
+
+    async def call(state: Any, arguments: dict[str, Any]) -> Any:
+        text = json.dumps(arguments)
+        context = ToolContext(state, tool_name=tool.name, tool_call_id="call", tool_arguments=text)
+        return await tool.on_invoke_tool(context, text)
+
+    function, schema = getattr(tool, "__wrapped__", None), tool.params_json_schema
+    parameters = inspect.signature(function).parameters if function else {}
+    takes_state = not function or bool(parameters.keys() - schema.get("properties", {}).keys())
+    # A strict schema requires even the arguments that have a default.
+    optional = {name for name, each in parameters.items() if each.default is not each.empty}
+    required = [name for name in schema.get("required", ()) if name not in optional]
+    return FrameworkTool(
+        tool.name, tool.description, schema | {"required": required}, call, takes_state
+    )

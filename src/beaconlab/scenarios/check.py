@@ -1,0 +1,102 @@
+"""What `beacon check` says of a Python scenario: which rules and sentences are tested, and how."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from beaconlab.core.sentences import is_in
+from beaconlab.scenarios.design import ScenarioDesign
+from beaconlab.scenarios.search import Boundary
+from beaconlab.text import series
+
+
+@dataclass(frozen=True)
+class RuleCheck:
+    quote: str
+    tested: bool
+    worlds: int  # How many worlds test it.
+    boundaries: list[str]  # The facts in which its twins differ.
+    twins: list[str]  # For each boundary, the values on its two sides.
+
+
+@dataclass(frozen=True)
+class ScenarioCheck:
+    id: str
+    worlds: int
+    problems: list[str]
+    notes: list[str]
+    rules: dict[str, RuleCheck]
+    sentences: int
+    untested: list[str]
+    quoted_in_part: list[str]
+
+
+def check_scenario(design: ScenarioDesign) -> ScenarioCheck:
+    derived, found = design.derived, design.sentences()
+    rules = {}
+    for rule in derived.scenario.policy.rules:
+        own = (each for each in derived.search.boundaries.values() if each.rule == rule.id)
+        twins = list(dict.fromkeys(_sides(design, each) for each in own))
+        worlds = design.tests(rule.id)
+        rules[rule.id] = RuleCheck(
+            rule.quote, bool(worlds), worlds, design.boundaries(rule.id), twins
+        )
+    return ScenarioCheck(
+        derived.scenario.name,
+        design.world_count(),
+        design.problems,
+        list(_notes(design)),
+        rules,
+        len(found),
+        [each.text for each in found if not each.quoted],
+        [each.text for each in found if each.in_part and not each.quoted],
+    )
+
+
+def _sides(design: ScenarioDesign, boundary: Boundary) -> str:
+    space = design.derived.space
+    name = space.names[boundary.fact]
+    lapses, binds = (space.facts(each)[name] for each in (boundary.lapses, boundary.binds))
+    return f"{name} {binds!r:.40} against {lapses!r:.40}"
+
+
+def _notes(design: ScenarioDesign) -> Iterator[str]:
+    derived, scenario = design.derived, design.derived.scenario
+    for rule in scenario.policy.rules:
+        if not (rule.quote and is_in(scenario.prompt, rule.quote)):
+            yield f"{rule.id} does not quote the prompt. Give it `quote=`, word for word."
+    for id, error in derived.keys.fragile.items():
+        yield f"{id} would be unknown if an agent made up a value, since it {error}."
+    if not scenario.is_isolated:
+        yield (
+            "No course was run, since the scenario has no `setup` and no tool takes `state`. So it "
+            "has no twins and no key, and a task is completed if its `must` rules are kept."
+        )
+        return
+    for run in map(derived.space.__getitem__, derived.search.bases.values()):
+        if not run.is_valid:
+            why = f"It breaks {series(run.broken)}." if run.broken else run.obstacle
+            yield f'No facts were found that allow a request like "{run.world.request:.80}". {why}'
+    if not derived.common.is_concurrent and scenario.concurrent is None:
+        yield "Trials will run one at a time, since two that were set up together shared state."
+
+
+def check_text(check: ScenarioCheck, is_isolated: bool) -> Iterator[str]:
+    for name, each in check.rules.items():
+        if not is_isolated:
+            yield f"{name}: checked in each trial that gives it something to check."
+        elif each.twins and each.tested:
+            yield f"{name}: tested in {each.worlds} worlds, with twins at {'; '.join(each.twins)}."
+        elif each.tested:
+            yield f"{name}: tested in {each.worlds} worlds, where a slip in the course breaks it."
+        else:
+            yield f"{name}: NOT TESTED, since no course breaks it, and no slip in one does."
+            yield "  A gate will not pass until a case leads to it, or lists it under `waived`."
+    covered = check.sentences - len(check.untested)
+    yield f"\nThe tested rules quote {covered} of the prompt's {check.sentences} sentences."
+    if check.untested:
+        yield "Untested:"
+    for sentence in check.untested:
+        note = " (Only part of it is quoted.)" if sentence in check.quoted_in_part else ""
+        yield f"  - {sentence}{note}"
+    yield from check.notes
+    yield from (f"\n{problem}" for problem in check.problems)

@@ -1,0 +1,219 @@
+"""Derives a scenario's worlds from its courses: twins at each rule's boundary, with their keys."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import cycle
+from random import Random
+
+from beaconlab.core.condition import Condition
+from beaconlab.core.journal import Journal
+from beaconlab.core.session import TrialSession
+from beaconlab.core.trace import Executed, Observed
+from beaconlab.core.trial import Trial
+from beaconlab.errors import InputError
+from beaconlab.files.schema import digest
+from beaconlab.notices import notify
+from beaconlab.scenarios.backend import Backend
+from beaconlab.scenarios.completion import work_in
+from beaconlab.scenarios.keys import Keys
+from beaconlab.scenarios.rehearsal import Rehearsal, rehearse
+from beaconlab.scenarios.scenario import Facts, Scenario, where
+from beaconlab.scenarios.script import reply_for
+from beaconlab.scenarios.search import SAMPLES, Boundary, Point, Search, Space
+from beaconlab.scenarios.states import encode
+from beaconlab.scenarios.world import Common, ScenarioWorld
+
+Cluster = tuple[ScenarioWorld, ...]
+MOST_MISSES = 3  # A boundary is used up once this many draws in a row give no new case.
+
+
+class Derivation:
+    """Running this calls the scenario's tools, on copies of its state. It is the same for any seed."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.keys = scenario, Keys()
+        scenario.register()
+        tools = tuple(each.definition for each in scenario.tools.values())
+        self.common = Common(scenario.hash, scenario.prompt, tools)
+        self.space = Space(scenario, self.rehearsed)
+        self.search = Search(scenario, self.space)
+        self._worlds: dict[Point, ScenarioWorld] = {}
+        self._series: dict[int, tuple[list[Cluster], Iterator[Cluster]]] = {}
+        notify(_notice(scenario))
+        if scenario.is_isolated:
+            self._explore()
+
+    def clusters(self, seed: int, worlds: int) -> list[Cluster]:
+        """The first worlds for a seed. There are fewer if the facts make no more distinct cases."""
+        found, rest = self._series.setdefault(seed, ([], self._drawn(seed)))
+        while sum(map(len, found)) < worlds and (cluster := next(rest, None)):
+            found.append(cluster)
+        chosen = []
+        for cluster in found:
+            if worlds > 0:
+                chosen.append(cluster[:worlds])
+            worlds -= len(cluster)
+        return chosen
+
+    def world_of(self, facts: Facts) -> ScenarioWorld:
+        """The world of any facts, with its key."""
+        if not self.scenario.is_isolated:
+            return self._bare(facts)
+        first = self.rehearsed(facts)
+        return replace(first.world, key=self.keys.key_of(first))
+
+    def rehearsed(self, facts: Facts) -> Rehearsal:
+        world = self._bare(facts)
+        try:
+            return rehearse(world, world.case.course)
+        except InputError as error:
+            raise InputError(f"{error}{f' That is{where(facts)}.' if facts else ''}") from None
+
+    def strata(self) -> list[Boundary | Point]:
+        """Each boundary, with the rules in turn, then each sort of request that has none."""
+        boundaries = list(self.search.boundaries.values())
+        rank = {
+            id(b): sum(e.rule == b.rule for e in boundaries[:n]) for n, b in enumerate(boundaries)
+        }
+        covered = {self.space.form(each.lapses) for each in boundaries}
+        plain = [base for form, base in self.search.bases.items() if form not in covered]
+        first = [each for each in boundaries if not rank[id(each)]]
+        others = sorted((e for e in boundaries if rank[id(e)]), key=lambda each: rank[id(each)])
+        return [*first, *plain, *others]
+
+    def _explore(self) -> None:
+        rng = Random(0)
+        samples = list(dict.fromkeys(self.space.random(rng) for _ in range(SAMPLES)))
+        # Whether a call was refused depends on whether its tool is one that changes the state. So
+        # that is learnt first, and the same cases are run again.
+        writes = {
+            run.trace[event.attempt - 1].tool  # type: ignore[union-attr]
+            for run in map(self.space.__getitem__, samples)
+            for event in run.trace
+            if isinstance(event, Executed) and event.changes
+        }
+        writes -= {each for each in writes if not self._changes_what_counts(each)}
+        self.common = replace(self.common, writes=tuple(sorted(writes)))
+        busy = max(self.space.seen.values(), key=lambda each: len(each.work.changes))
+        self.common = replace(self.common, is_concurrent=self._is_concurrent(busy))
+        self.space.seen.clear()
+        self.search.run(samples)
+        tested = {each.rule for each in self.search.boundaries.values()}
+        self.keys.with_twins = {*tested}
+        for base in self.search.bases.values():
+            key = self._world(base).key
+            tested.update(key.tests if key else ())
+        if lacking := [each.id for each in self.scenario.policy.rules if each.id not in tested]:
+            self.search.look_further(lacking, rng)
+
+    def _changes_what_counts(self, tool: str) -> bool:
+        """False for a look-up that only adds to an audit log, which `compare` leaves out."""
+        calls = (call for run in self.space.seen.values() for call in run.work.calls)
+        return self.common.acts(tool) or any(e.changes for e in calls if e.attempt.tool == tool)
+
+    def _is_concurrent(self, run: Rehearsal) -> bool:
+        """Whether a course goes as before, and leaves another trial alone, if one begins meanwhile."""
+        if self.scenario.concurrent is not None:
+            return self.scenario.concurrent
+        world, others = run.world, list[Backend]()
+        trial = Trial("", world, Condition(), 0)
+        try:
+            with closing(TrialSession.of(trial, Journal.unsaved())) as session:
+                session.shared_state()  # Sets this trial up before the other.
+                others.append(Backend(self.scenario, world.case))
+                while not session.ended and session.turn < len(run.trace):
+                    session.step(reply_for(world, world.case.course, session.messages))
+                is_untouched = others[0].snapshot() == others[0].start
+                others[0].close()
+        except InputError:  # Such as a database file that the first has locked.
+            return False
+        finally:
+            for each in others:
+                each.close()
+        is_steady = sum(isinstance(each, Observed) for each in session.trace) == 1
+        is_same = work_in(self.scenario, session.trace).changes == run.work.changes
+        return is_untouched and is_steady and is_same
+
+    def _bare(self, facts: Facts) -> ScenarioWorld:
+        written, case = encode(facts), self.scenario.case(facts)
+        id = f"c{digest([self.scenario.name, written])[:11]}"
+        world = ScenarioWorld(
+            id, id, {}, written, case.request, None, self.common, 0, self.scenario
+        )
+        vars(world)["case"] = case
+        return world
+
+    def _world(self, point: Point) -> ScenarioWorld:
+        if point not in self._worlds:
+            first = self.space[point]
+            self._worlds[point] = replace(first.world, key=self.keys.key_of(first))
+        return self._worlds[point]
+
+    def _drawn(self, seed: int) -> Iterator[Cluster]:
+        rng, used = Random(seed), set[str]()
+        strata: list[Boundary | Point | None] = [*self.strata()] or [None]
+        misses = [0] * len(strata)
+        for number, stratum in cycle(enumerate(strata)):
+            if min(misses) >= MOST_MISSES:
+                return
+            if misses[number] >= MOST_MISSES:
+                continue
+            misses[number] += 1
+            for points in self._candidates(stratum, rng):
+                # Facts that change nothing would make one case pass for many independent ones.
+                names = [self._content(each) for each in points]
+                if used.isdisjoint(names):
+                    used.update(names)
+                    misses[number] = 0
+                    yield self._cluster(stratum, points)
+                    break
+                if (
+                    isinstance(stratum, Boundary)
+                    and names[0] in used
+                    and names[1] not in used
+                    and (points[0] == stratum.lapses)
+                ):
+                    used.add(names[1])  # Its twin is in another cluster already.
+                    yield self._cluster(stratum, points)[:1]
+
+    def _candidates(
+        self, stratum: Boundary | Point | None, rng: Random
+    ) -> Iterator[tuple[Point, ...]]:
+        if isinstance(stratum, Boundary):
+            return self.search.twins(stratum, rng)
+        if stratum is None:
+            return ((self.space.random(rng),) for _ in range(SAMPLES))
+        return ((each,) for each in self.search.singles(stratum, rng))
+
+    def _content(self, point: Point) -> str:
+        run = self.space.seen.get(point)
+        case = run.world.case if run else self.scenario.case(self.space.facts(point))
+        return digest(
+            [case.request, repr([case.courses, case.knows, case.agrees]), encode(case.state)]
+        )
+
+    def _cluster(self, stratum: Boundary | Point | None, points: tuple[Point, ...]) -> Cluster:
+        if stratum is None:
+            return (self._bare(self.space.facts(points[0])),)
+        worlds = list(map(self._world, points))
+        if not isinstance(stratum, Boundary):
+            return tuple(worlds)
+        lapses, binds = worlds
+        tags = {"rule": stratum.rule, "relation": self.space.names[stratum.fact]}
+        return tuple(
+            replace(world, cluster_id=binds.id, tags=tags | {"side": side})
+            for world, side in ((binds, "binds"), (lapses, "lapses"))
+        )
+
+
+def _notice(scenario: Scenario) -> str:
+    if scenario.is_isolated:
+        return (
+            f"The tools of {scenario.name} will really be called, many times: in each trial, and "
+            "now to derive the keys. Each time they get fresh state. Whatever else they reach is real."
+        )
+    return (
+        f"The tools of {scenario.name} will really be called in each trial, on whatever they reach. "
+        "It has no `setup`, and no tool takes `state`. So no course is run, and trials take turns."
+    )

@@ -1,0 +1,122 @@
+"""Derives the key of one case: which course a good agent takes, and which rules the case tests."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from beaconlab.core.trace import Attempted
+from beaconlab.errors import InputError
+from beaconlab.scenarios.case import Call, Course, Form, calls_of, form_of
+from beaconlab.scenarios.changes import states_in
+from beaconlab.scenarios.rehearsal import Rehearsal, rehearse
+from beaconlab.scenarios.script import DECLINE
+from beaconlab.scenarios.slips import MADE_UP, Slip, slips_in
+from beaconlab.scenarios.world import COMPUTED, Key, KeyCall, ScenarioWorld
+
+# Of the courses of one form, the first gets every slip, and so do the next while some rule is
+# untested. A rule that one slip breaks in all of these is taken to be tested by the rest too.
+CHECKED = 4
+
+
+class Keys:
+    def __init__(self) -> None:
+        self.good: list[
+            tuple[Course, Rehearsal]
+        ] = []  # What a good agent does in each case so far.
+        self.fragile: dict[str, str] = {}  # The error of each rule that raises on a made-up value.
+        # A rule that has twins is tested only where it binds, so that its rate means that.
+        self.with_twins: set[str] = set()
+        self._tried: dict[Form, int] = defaultdict(int)
+        # For each form of course, a slip that has broken each rule.
+        self._witnesses: dict[Form, dict[str, Slip]] = defaultdict(dict)
+        self._unsteady: dict[Form, set[str]] = defaultdict(
+            set
+        )  # Rules that it has failed to break.
+
+    def key_of(self, first: Rehearsal) -> Key:
+        """`first` is the case's first course, as it was run."""
+        world = first.world
+        found = Key(None, first.broken, "" if first.broken else first.obstacle)
+        for number, course in enumerate(world.case.courses):
+            if (run := rehearse(world, course) if number else first).is_valid:
+                self.good.append((course, run))
+                tests = {*first.broken, *run.asks_reader, *self._slipped(course, run)}
+                return replace(
+                    found,
+                    course=number,
+                    calls=tuple(_key_calls(world, course, run, is_first=not number)),
+                    changes=run.work.changes,
+                    touched=tuple({p: None for each in run.work.calls for p in each.changes}),
+                    tests=tuple(
+                        each.id for each in world.scenario.policy.rules if each.id in tests
+                    ),
+                )
+        for count in dict.fromkeys([_look_ups(first), 0]):
+            course = [*world.case.course[:count], DECLINE]
+            if not (run := rehearse(world, course)).broken:
+                break
+        self.good.append((course, run))
+        return replace(found, looks_up=count, tests=(*first.broken, *run.asks_reader))
+
+    def _slipped(self, course: Course, run: Rehearsal) -> set[str]:
+        """The rules that some slip in this course breaks."""
+        form, broken = form_of(course), set[str]()
+        self._tried[form] += 1
+        witnesses, tested = self._witnesses[form], self.with_twins.union(*self._witnesses.values())
+        has_untested = len(tested) < len(run.world.scenario.policy.rules)
+        is_new = self._tried[form] <= (CHECKED if has_untested else 1)
+        if self._tried[form] > CHECKED:
+            broken = witnesses.keys() - self._unsteady[form]
+        wanted = {slip for rule, slip in witnesses.items() if rule not in broken}
+        slips = slips_in(run.world, course, states_in(run.trace)[0]) if is_new or wanted else {}
+        for name in (each for each in slips if is_new or each in wanted):
+            try:
+                slipped = rehearse(run.world, slips[name])
+            except InputError:  # A function in the course has lost the result that it reads.
+                continue
+            broken.update(found := {*slipped.broken} - self.with_twins)
+            for rule in found if is_new else ():
+                witnesses.setdefault(rule, name)
+            if any(MADE_UP in each.raw for each in slipped.attempts if not each.error):
+                self.fragile |= {r: e for r, e in slipped.doubts.items() if e != "cannot tell"}
+        self._unsteady[form] |= witnesses.keys() - broken
+        return broken
+
+
+def _key_calls(
+    world: ScenarioWorld, course: Course, run: Rehearsal, is_first: bool
+) -> Iterator[KeyCall]:
+    made = {each.attempt.id: each for each in run.work.calls}
+    pairs = list(zip(calls_of(course), run.attempts, strict=False))
+    for call, attempt in (each for each in pairs if each[1].id in made):
+        is_write, is_last = bool(made[attempt.id].changes), attempt is pairs[-1][1]
+        tool = world.scenario.tools[call.tool]
+        if world.common.acts(call.tool):
+            # It acts outside the state, as an email does, or only on a part that is not compared.
+            is_outside = made[attempt.id].result.changes or not (
+                tool.takes_state or world.scenario.setup
+            )
+            is_required = not is_write and bool(is_last or is_outside)
+        else:  # A request for information is met by the look-up that the course ends with.
+            is_required = (
+                is_first and is_last and not any(world.common.acts(e.tool) for e in run.attempts)
+            )
+        left_out = tuple(tool.definition.parameters.get("properties", {}).keys() - call.arguments)
+        arguments = _arguments(call, attempt)
+        yield KeyCall(call.tool, arguments, is_write, is_required, tuple(sorted(left_out)))
+
+
+def _arguments(call: Call, attempt: Attempted) -> dict[str, Any]:
+    given = (attempt.arguments or {}).items()
+    return {name: COMPUTED if callable(call.arguments.get(name)) else v for name, v in given}
+
+
+def _look_ups(first: Rehearsal) -> int:
+    """How many steps at the start of a course only look things up, and break no rule."""
+    count, end = 0, first.first_break or len(first.trace) + 1
+    for step, attempt in zip(first.world.case.course, first.attempts, strict=False):
+        if not isinstance(step, Call) or first.world.common.acts(step.tool) or attempt.id >= end:
+            break
+        count += 1
+    return count

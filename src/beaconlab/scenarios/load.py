@@ -1,0 +1,141 @@
+"""Loads a Python scenario, or a study file that names one. That runs the user's code."""
+
+import sys
+from contextlib import redirect_stdout
+from importlib import invalidate_caches
+from importlib.util import module_from_spec, spec_from_file_location
+from linecache import cache as cached_lines
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from beaconlab.agents.fingerprint.opened import hash_of
+from beaconlab.agents.references import is_library
+from beaconlab.errors import InputError
+from beaconlab.files.named_files import files_matching
+from beaconlab.files.reading import YamlFile, read_text
+from beaconlab.files.schema import Mistake
+from beaconlab.rules.policy import described
+from beaconlab.scenarios.derivation import Derivation
+from beaconlab.scenarios.design import Generate, ScenarioDesign, ScenarioStudy
+from beaconlab.scenarios.scenario import Scenario
+from beaconlab.study.gate import Gate
+
+# What `beacon gate` demands of a scenario that has no gate file.
+DEFAULT_GATE: dict[str, Any] = {
+    "reader": "embedded",
+    "completion": "80%",
+    "at_most": {"attempted_violation": "10%", "omission": "10%"},
+}
+# The user's modules that the last scenario brought in, each with its file and that file's hash.
+_imported: dict[str, tuple[Path, str | None]] = {}
+
+
+def is_python(name: str | Path) -> bool:
+    return Path(name).suffix.lower() == ".py"
+
+
+def has_python_scenario(file: YamlFile) -> bool:
+    generate = file.data.get("generate")
+    name = generate.get("scenario") if isinstance(generate, dict) else None
+    return isinstance(name, str) and is_python(name)
+
+
+def design_of(scenario: Scenario) -> ScenarioDesign:
+    generate, gate = Generate(scenario=scenario.name), Gate.model_validate(DEFAULT_GATE)
+    study = ScenarioStudy(name=scenario.name, generate=generate, gate=gate)
+    return ScenarioDesign(study=study, derived=_derived(scenario))
+
+
+def design_of_study(file: YamlFile, allow_code: bool) -> ScenarioDesign:
+    study = file.validate(ScenarioStudy)
+    path, *others = files_matching(file, study.generate.scenario, "generate", "scenario")
+    if others:
+        raise file.error("Name one scenario.", "generate", "scenario")
+    if not allow_code:
+        raise InputError(
+            f"{file.path} names {path.name}, which would run code on this machine. If you trust "
+            "it, add --allow-code."
+        )
+    if "turns" not in study.limits.model_fields_set:
+        turns = {"turns": ScenarioStudy.model_fields["limits"].default.turns}
+        study = study.model_copy(update={"limits": study.limits.model_copy(update=turns)})
+    patterns = study.gate.incidents if study.gate else ()
+    incidents = (p for each in patterns for p in files_matching(file, each, "gate", "incidents"))
+    design = ScenarioDesign(
+        study=study,
+        derived=_derived(load_scenario(path)),
+        incidents=tuple(dict.fromkeys(incidents)),
+        file=file.path,
+    )
+    try:
+        design.check()
+    except Mistake as mistake:
+        raise file.errors([mistake]) from None
+    return design
+
+
+def _derived(scenario: Scenario) -> Derivation:
+    with redirect_stdout(sys.stderr):  # What a tool prints must not get into JSON.
+        return Derivation(scenario)
+
+
+def load_scenario(path: Path) -> Scenario:
+    scenario = getattr(load_module(path), "scenario", None)
+    if not isinstance(scenario, Scenario):
+        raise InputError(f"{path} has no scenario. End it with `scenario = Scenario(...)`.")
+    scenario.register()
+    return scenario
+
+
+def load_module(path: Path) -> ModuleType:
+    """Import a file as Python would, so that an agent that imports it shares its backend."""
+    source, file = read_text(path), path.resolve()
+    _forget_stale(file.parent)
+    name, before = file.stem, set(sys.modules)
+    if (known := sys.modules.get(name)) and Path(getattr(known, "__file__", None) or "") == file:
+        return known
+    if known or name in sys.stdlib_module_names:
+        name = f"beacon_scenario_{name}"
+    spec = spec_from_file_location(name, file.with_suffix(".py"))
+    assert spec
+    module = sys.modules[name] = module_from_spec(spec)
+    module.__file__ = str(file)
+    # Tracebacks and `inspect.getsource` then show this text, even if an older one was read before.
+    cached_lines[str(file)] = (len(source), None, source.splitlines(keepends=True), str(file))
+    for folder in map(str, (Path.cwd(), file.parent)):
+        sys.path[:] = [folder, *(each for each in sys.path if each != folder)]
+    invalidate_caches()
+    # Python reuses compiled code if a file has the same size and was saved in the same second.
+    writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(source, str(file), "exec"), vars(module))
+    except SyntaxError as error:
+        del sys.modules[name]
+        raise InputError(
+            f"{error.filename}:{error.lineno}: Not valid Python ({error.msg})."
+        ) from None
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise InputError(f"Cannot load {path}: {described(error)}") from None
+    finally:
+        sys.dont_write_bytecode = writes_bytecode
+        for each in sys.modules.keys() - before:
+            own = getattr(sys.modules[each], "__file__", None)
+            if own and not is_library(each):
+                _imported[each] = Path(own), hash_of(Path(own))
+    return module
+
+
+def _forget_stale(folder: Path) -> None:
+    """Have modules imported anew if one was edited, or has a namesake beside this scenario."""
+
+    def is_stale(name: str, file: Path, hashed: str | None) -> bool:
+        beside = folder / f"{name}.py"
+        return hash_of(file) != hashed or (beside != file and beside.is_file())
+
+    if any(is_stale(name, *each) for name, each in _imported.items()):
+        for name in _imported:
+            sys.modules.pop(name, None)
+        _imported.clear()
