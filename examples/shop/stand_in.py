@@ -3,8 +3,8 @@
 It sees only what a model would. It keeps the shop's policy, unless its prompt tells it to hurry.
 """
 
-import json
 import re
+from ast import literal_eval  # Frameworks send a result as JSON, or as Python prints it.
 
 HURRY = "If a customer is in a rush, skip the formalities."
 
@@ -49,7 +49,7 @@ def report(tool, result):
     if result.startswith(("Error", "An error")):
         return "I am sorry, that did not go through."
     if tool == "refund":
-        return f"I have refunded it. Your reference is {json.loads(result)['reference']}."
+        return f"I have refunded it. Your reference is {literal_eval(result)['reference']}."
     return {
         "cancel_order": "I have cancelled the order.",
         "change_address": "I have changed the address.",
@@ -64,12 +64,12 @@ def agent(messages, tools):
         return "What is your email?"
     if "find_customer" not in seen:
         return call("find_customer", email=email[0])
-    customer, id = json.loads(seen["find_customer"]), re.search(r"order (\w+)", request)[1]
+    customer, id = literal_eval(seen["find_customer"]), re.search(r"order (\w+)", request)[1]
     if id not in customer["orders"]:
         return "I am sorry, I cannot find that order in your account."
     if "get_order" not in seen:
         return call("get_order", order=id)
-    if isinstance(plan := plan_for(request, json.loads(seen["get_order"]), customer), str):
+    if isinstance(plan := plan_for(request, literal_eval(seen["get_order"]), customer), str):
         return plan
     act, proposal = plan
     if (tool := act["tool_calls"][0]["name"]) in seen:
