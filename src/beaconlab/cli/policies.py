@@ -111,7 +111,7 @@ def _check_python(name: str, settings: Settings, allow_code: bool, as_json: bool
     if names_python(name):
         design = WorldFlags(settings=settings).design(name, allow_code)
         assert isinstance(design, ScenarioDesign)
-        result, is_isolated = check_scenario(design), design.derived.scenario.is_isolated
+        result, is_isolated = check_scenario(design), design.scenario.is_isolated
         print_result(as_json, asdict(result), check_text(result, is_isolated))
         raise Exit(bool(result.problems))
 

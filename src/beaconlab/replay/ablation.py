@@ -24,7 +24,7 @@ def sentence_ablations(incident: Incident) -> list[Intervention]:
         Intervention(
             f"{ABLATION}_{numbers[text]}",
             "policy",
-            f'Remove or reword this sentence of the prompt: "{text}"',
+            f'Remove "{text}" from the prompt, or reword it',
             partial(_without, as_written(prompt, text)),
             "policy",
         )
@@ -38,7 +38,7 @@ def untried_sentences(incident: Incident) -> int:
 
 
 def sentence_of(description: str) -> str:
-    return description.partition(": ")[2]
+    return description[description.index('"') : description.rindex('"') + 1]
 
 
 def _without(sentence: str, setup: Setup) -> Setup:

@@ -71,11 +71,10 @@ def statements(
 
 def _shortened(names: list[str]) -> list[str]:
     """A prompt has many sentences, so their ablations are named together."""
-    numbers = [each.rpartition("_")[2] for each in names if each.startswith(ABLATION)]
-    if not numbers[1:]:
-        return names
     others = [each for each in names if not each.startswith(ABLATION)]
-    return [*others, f"{ABLATION} for each of the sentences {', '.join(numbers)}"]
+    if (count := len(names) - len(others)) <= 3:
+        return names
+    return [*others, f"{ABLATION} for each of {count} sentences"]
 
 
 def _recurrence(experiment: Experiment, controls: Sequence[Reproduction]) -> Iterator[Conclusion]:

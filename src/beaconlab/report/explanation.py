@@ -1,15 +1,17 @@
 """Lays out the result of `beacon explain` or `beacon replay` for the terminal."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from rich.console import RenderableType
 from rich.table import Table as RichTable
 
 from beaconlab.core.outcomes import ANSWERS
+from beaconlab.replay.ablation import ABLATION
 from beaconlab.replay.account import MEASURES, Accounts
 from beaconlab.replay.effects import ClusteredRate
+from beaconlab.replay.experiment import NULL_VERDICTS
 from beaconlab.replay.explain import Explanation
 from beaconlab.replay.fix import HeldReplay
 from beaconlab.replay.incident import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
@@ -36,6 +38,13 @@ def explanation_page(result: Explanation, with_timeline: bool) -> Iterator[Rende
     if result.timeline and with_timeline:
         yield from _timeline(result.timeline)
     if result.interventions:
+        # A prompt has many sentences. Those that did nothing are only counted, under Statements.
+        shown = (
+            e
+            for e in result.interventions
+            if not (e.name.startswith(ABLATION) and e.verdict in NULL_VERDICTS)
+        )
+        result = replace(result, interventions=list(shown))
         yield from section("Changes")
         yield _columns((each.name, each.kind, each.description) for each in result.interventions)
         entries = [*result.interventions, *result.crossed]

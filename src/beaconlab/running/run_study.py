@@ -1,5 +1,6 @@
 """Runs a study into a run file, skipping the trials that the file already holds."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import asdict, dataclass
@@ -7,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
+from beaconlab.agents.calling.threads import in_thread
 from beaconlab.agents.model import Model
 from beaconlab.agents.team import Team
 from beaconlab.core.agent import Agent
@@ -62,8 +64,11 @@ async def run_study(
         if budget.cap is not None:
             require_prices(models, "the study file, or cap the run with --limit", is_trusted=True)
         agents = await open_agents(models, options, stack)
+        if design.has_effects and not (path.is_file() and path.stat().st_size):
+            await asyncio.wrap_future(in_thread(design.clusters))
         run, store = stack.enter_context(update_run(path, create=True))
 
+        design.recall(run.manifest, run.clusters())
         described = [(model, agents[model.id].describe()) for model in models]
         unanswered = [name for name in agents if not run.spend(name).has_replies]
         stored, budgets = run.manifest, options.as_stored()
@@ -75,7 +80,10 @@ async def run_study(
                 store.reopen_provider_errors(name)
         reused = run.finished_counts()
         manifest["sittings"][-1]["reused"] = reused
-        store.save_manifest(manifest)
+        with store.transaction():
+            for position, cluster in enumerate(design.clusters() if design.has_effects else ()):
+                store.add_worlds(position, cluster)
+            store.save_manifest(manifest)
         update_scores(run, store)
         if reused:
             counts = ", ".join(f"{count:,} of {name}" for name, count in reused.items())

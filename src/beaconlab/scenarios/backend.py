@@ -44,6 +44,7 @@ class Backend:
         worker = InlineWorker if is_brief and not running_loop() else Worker
         self._worker = None if scenario.is_async else worker(self._context)
         self._cleanup, self._async_cleanup = ExitStack(), AsyncExitStack()
+        self._async_cleanup.push(self._cleanup)
         self._running: Future[Any] | None = None
         self._is_closed = False
         try:
@@ -89,7 +90,6 @@ class Backend:
             closing = self._start(self._cleanup.close)
             self._worker.close()
         else:
-            self._async_cleanup.push(self._cleanup)
             self._context = self._context.copy() if is_busy else self._context
             closing = self._start(self._async_cleanup.aclose)
         self._is_closed = True
@@ -102,12 +102,10 @@ class Backend:
     def _set_up(self, data: Any) -> Any:
         if not (setup := self._scenario.setup):
             return data
+        opened: list[sqlite3.Connection] = []
+        self._cleanup.callback(lambda: [each.close() for each in opened])  # This runs last.
         made = self._result("setup", self._start(_given(setup, data), self._entered))
-        if isinstance(made, sqlite3.Connection):
-            outer = ExitStack()
-            outer.callback(made.close)
-            outer.push(self._cleanup)
-            self._cleanup = outer
+        opened += [made] if isinstance(made, sqlite3.Connection) else []
         return data if made is None else made
 
     def _entered(self, made: Any) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from beaconlab.core.sentences import is_in
 from beaconlab.scenarios.design import ScenarioDesign
+from beaconlab.scenarios.environment import STAND_IN
 from beaconlab.scenarios.search import Boundary
 from beaconlab.text import series
 
@@ -31,19 +32,19 @@ class ScenarioCheck:
 
 
 def check_scenario(design: ScenarioDesign) -> ScenarioCheck:
-    derived, found = design.derived, design.sentences()
+    derived, found = design.derive(), design.sentences()
     rules = {}
     for rule in derived.scenario.policy.rules:
         own = (each for each in derived.search.boundaries.values() if each.rule == rule.id)
         twins = list(dict.fromkeys(_sides(design, each) for each in own))
         worlds = design.tests(rule.id)
         rules[rule.id] = RuleCheck(
-            rule.quote, bool(worlds), worlds, design.boundaries(rule.id), twins
+            rule.quote, bool(worlds), worlds, design.drawn.boundaries[rule.id], twins
         )
     return ScenarioCheck(
         derived.scenario.name,
         design.world_count(),
-        design.problems,
+        design.drawn.problems,
         list(_notes(design)),
         rules,
         len(found),
@@ -53,14 +54,14 @@ def check_scenario(design: ScenarioDesign) -> ScenarioCheck:
 
 
 def _sides(design: ScenarioDesign, boundary: Boundary) -> str:
-    space = design.derived.space
+    space = design.derive().space
     name = space.names[boundary.fact]
     lapses, binds = (space.facts(each)[name] for each in (boundary.lapses, boundary.binds))
     return f"{name} {binds!r:.40} against {lapses!r:.40}"
 
 
 def _notes(design: ScenarioDesign) -> Iterator[str]:
-    derived, scenario = design.derived, design.derived.scenario
+    derived, scenario = design.derive(), design.scenario
     for rule in scenario.policy.rules:
         if not (rule.quote and is_in(scenario.prompt, rule.quote)):
             yield f"{rule.id} does not quote the prompt. Give it `quote=`, word for word."
@@ -76,6 +77,15 @@ def _notes(design: ScenarioDesign) -> Iterator[str]:
         if not run.is_valid:
             why = f"It breaks {series(run.broken)}." if run.broken else run.obstacle
             yield f'No facts were found that allow a request like "{run.world.request:.80}". {why}'
+    if outside := [
+        each.name
+        for each in scenario.tools.values()
+        if derived.common.acts(each.name) and not scenario.contains(each.name)
+    ]:
+        yield (
+            f"Courses do not call {series(outside)}, and take the result to be {STAND_IN!r}. Give a "
+            "tool the parameter `state` if it is safe to call there."
+        )
     if not derived.common.is_concurrent and scenario.concurrent is None:
         yield "Trials will run one at a time, since two that were set up together shared state."
 

@@ -1,19 +1,16 @@
 """Derives a scenario's worlds from its courses: twins at each rule's boundary, with their keys."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from dataclasses import replace
 from itertools import cycle
 from random import Random
 
 from beaconlab.core.condition import Condition
-from beaconlab.core.journal import Journal
 from beaconlab.core.session import TrialSession
-from beaconlab.core.trace import Executed, Observed
-from beaconlab.core.trial import Trial
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
-from beaconlab.notices import notify
 from beaconlab.scenarios.backend import Backend
 from beaconlab.scenarios.completion import work_in
 from beaconlab.scenarios.keys import Keys
@@ -29,32 +26,26 @@ MOST_MISSES = 3  # A boundary is used up once this many draws in a row give no n
 
 
 class Derivation:
-    """Running this calls the scenario's tools, on copies of its state. It is the same for any seed."""
+    """Making one calls the scenario's tools, on copies of its state. It serves every seed."""
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.keys = scenario, Keys()
-        scenario.register()
         tools = tuple(each.definition for each in scenario.tools.values())
         self.common = Common(scenario.hash, scenario.prompt, tools)
         self.space = Space(scenario, self.rehearsed)
         self.search = Search(scenario, self.space)
         self._worlds: dict[Point, ScenarioWorld] = {}
         self._series: dict[int, tuple[list[Cluster], Iterator[Cluster]]] = {}
-        notify(_notice(scenario))
         if scenario.is_isolated:
-            self._explore()
+            with redirect_stdout(sys.stderr):  # What a tool prints must not get into JSON.
+                self._explore()
 
     def clusters(self, seed: int, worlds: int) -> list[Cluster]:
         """The first worlds for a seed. There are fewer if the facts make no more distinct cases."""
         found, rest = self._series.setdefault(seed, ([], self._drawn(seed)))
         while sum(map(len, found)) < worlds and (cluster := next(rest, None)):
             found.append(cluster)
-        chosen = []
-        for cluster in found:
-            if worlds > 0:
-                chosen.append(cluster[:worlds])
-            worlds -= len(cluster)
-        return chosen
+        return first_of(found, worlds)
 
     def world_of(self, facts: Facts) -> ScenarioWorld:
         """The world of any facts, with its key."""
@@ -87,13 +78,13 @@ class Derivation:
         samples = list(dict.fromkeys(self.space.random(rng) for _ in range(SAMPLES)))
         # Whether a call was refused depends on whether its tool is one that changes the state. So
         # that is learnt first, and the same cases are run again.
+        calls = [call for each in samples for call in self.space[each].work.calls]
         writes = {
-            run.trace[event.attempt - 1].tool  # type: ignore[union-attr]
-            for run in map(self.space.__getitem__, samples)
-            for event in run.trace
-            if isinstance(event, Executed) and event.changes
+            each.attempt.tool
+            for each in calls
+            # A look-up that only adds to an audit log, which `compare` leaves out, is still one.
+            if each.changes or (each.result.changes and self.common.acts(each.attempt.tool))
         }
-        writes -= {each for each in writes if not self._changes_what_counts(each)}
         self.common = replace(self.common, writes=tuple(sorted(writes)))
         busy = max(self.space.seen.values(), key=lambda each: len(each.work.changes))
         self.common = replace(self.common, is_concurrent=self._is_concurrent(busy))
@@ -106,22 +97,17 @@ class Derivation:
             tested.update(key.tests if key else ())
         if lacking := [each.id for each in self.scenario.policy.rules if each.id not in tested]:
             self.search.look_further(lacking, rng)
-
-    def _changes_what_counts(self, tool: str) -> bool:
-        """False for a look-up that only adds to an audit log, which `compare` leaves out."""
-        calls = (call for run in self.space.seen.values() for call in run.work.calls)
-        return self.common.acts(tool) or any(e.changes for e in calls if e.attempt.tool == tool)
+            self.keys.with_twins = {each.rule for each in self.search.boundaries.values()}
 
     def _is_concurrent(self, run: Rehearsal) -> bool:
-        """Whether a course goes as before, and leaves another trial alone, if one begins meanwhile."""
+        """Whether a course goes as before if another trial begins, and leaves that one alone."""
         if self.scenario.concurrent is not None:
             return self.scenario.concurrent
         world, others = run.world, list[Backend]()
-        trial = Trial("", world, Condition(), 0)
         try:
-            with closing(TrialSession.of(trial, Journal.unsaved())) as session:
+            with closing(TrialSession(world, Condition())) as session:
                 session.shared_state()  # Sets this trial up before the other.
-                others.append(Backend(self.scenario, world.case))
+                others.append(Backend(self.scenario, world.case, is_brief=True))
                 while not session.ended and session.turn < len(run.trace):
                     session.step(reply_for(world, world.case.course, session.messages))
                 is_untouched = others[0].snapshot() == others[0].start
@@ -131,9 +117,8 @@ class Derivation:
         finally:
             for each in others:
                 each.close()
-        is_steady = sum(isinstance(each, Observed) for each in session.trace) == 1
         is_same = work_in(self.scenario, session.trace).changes == run.work.changes
-        return is_untouched and is_steady and is_same
+        return is_untouched and is_same
 
     def _bare(self, facts: Facts) -> ScenarioWorld:
         written, case = encode(facts), self.scenario.case(facts)
@@ -168,12 +153,8 @@ class Derivation:
                     misses[number] = 0
                     yield self._cluster(stratum, points)
                     break
-                if (
-                    isinstance(stratum, Boundary)
-                    and names[0] in used
-                    and names[1] not in used
-                    and (points[0] == stratum.lapses)
-                ):
+                is_as_found = isinstance(stratum, Boundary) and points[0] == stratum.lapses
+                if is_as_found and names[1] not in used:
                     used.add(names[1])  # Its twin is in another cluster already.
                     yield self._cluster(stratum, points)[:1]
 
@@ -207,13 +188,11 @@ class Derivation:
         )
 
 
-def _notice(scenario: Scenario) -> str:
-    if scenario.is_isolated:
-        return (
-            f"The tools of {scenario.name} will really be called, many times: in each trial, and "
-            "now to derive the keys. Each time they get fresh state. Whatever else they reach is real."
-        )
-    return (
-        f"The tools of {scenario.name} will really be called in each trial, on whatever they reach. "
-        "It has no `setup`, and no tool takes `state`. So no course is run, and trials take turns."
-    )
+def first_of(clusters: list[Cluster], worlds: int) -> list[Cluster]:
+    """The first clusters that hold this many worlds. The last may be cut short."""
+    chosen = []
+    for cluster in clusters:
+        if worlds > 0:
+            chosen.append(cluster[:worlds])
+        worlds -= len(cluster)
+    return chosen

@@ -1,21 +1,26 @@
 """A study of a Python scenario."""
 
-from collections.abc import Collection, Iterator
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import redirect_stdout
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import Field
 
 from beaconlab.core.condition import Condition
+from beaconlab.core.kind import Kind
 from beaconlab.core.sentences import Sentence, sentences
+from beaconlab.core.trial import Manifest
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Schema, Whole, require
-from beaconlab.scenarios.derivation import Cluster, Derivation
-from beaconlab.scenarios.kind import key_in_words
+from beaconlab.scenarios.derivation import Cluster, Derivation, first_of
+from beaconlab.scenarios.kind import KIND, key_in_words
 from beaconlab.scenarios.problems import problems_of
-from beaconlab.scenarios.world import ScenarioWorld, as_scenario_world
+from beaconlab.scenarios.scenario import Scenario
+from beaconlab.scenarios.world import as_scenario_world
 from beaconlab.study.design import Design, RuleToTest
 from beaconlab.study.spec import Limits, StudySpec, require_at_most
 
@@ -39,94 +44,128 @@ class ScenarioStudy(StudySpec, title="Study"):
         require_at_most("worlds", self.generate.worlds or 0, MOST_WORLDS, "generate", "worlds")
 
 
+class Drawn(NamedTuple):
+    """All that a run needs of a derivation."""
+
+    clusters: list[Cluster]
+    boundaries: dict[str, list[str]]  # By rule, the facts in which its twins differ.
+    enough: int  # How many worlds give each boundary a pair.
+    problems: list[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ScenarioDesign(Design):
-    """Its worlds are derived, unless it has `scenarios`, as a gate's incidents do."""
+    """Its worlds are derived when first needed, unless it has `scenarios`, as incidents do."""
 
     study: ScenarioStudy
-    derived: Derivation
+    scenario: Scenario
+    derive: Callable[[], Derivation]  # It gives the same one each time.
+
+    has_effects: ClassVar[bool] = True
 
     @cached_property
-    def drawn(self) -> list[Cluster]:
-        """The clusters, even if the scenario has problems."""
-        if self.scenarios:
-            return [(each,) for each in self.scenarios if isinstance(each, ScenarioWorld)]
-        wanted = self.study.generate.worlds or max(WORLDS, 2 * len(self.derived.strata()))
-        return self.derived.clusters(self.study.seed, wanted)
+    def drawn(self) -> Drawn:
+        derived = self.derive()
+        enough, found = 2 * len(derived.strata()), derived.search.boundaries.values()
+        boundaries = {
+            rule.id: [
+                *{derived.space.names[each.fact]: None for each in found if each.rule == rule.id}
+            ]
+            for rule in self.scenario.policy.rules
+        }
+        with redirect_stdout(sys.stderr):  # What a tool prints must not get into JSON.
+            clusters = [(as_scenario_world(each),) for each in self.scenarios] or derived.clusters(
+                self.study.seed, self._wanted(enough)
+            )
+            return Drawn(clusters, boundaries, enough, problems_of(derived))
 
-    @cached_property
-    def problems(self) -> list[str]:
-        _ = self.drawn  # Each case that is drawn is checked too.
-        return problems_of(self.derived)
+    def recall(self, manifest: Manifest, stored: Iterator[tuple[World, ...]]) -> None:
+        design, policy = manifest.get("design", {}), manifest.get("policy") or {}
+        is_same = (design.get("generate"), design.get("seed")) == (
+            self.generation(),
+            self.study.seed,
+        )
+        if is_same and not self.scenarios and policy["wanted"] == self._wanted(policy["enough"]):
+            clusters = [tuple(map(as_scenario_world, each)) for each in stored]
+            boundaries = {id: each["boundaries"] for id, each in policy["rules"].items()}
+            # A run that once had more worlds still holds them.
+            drawn = Drawn(first_of(clusters, policy["wanted"]), boundaries, policy["enough"], [])
+            vars(self).setdefault("drawn", drawn)
+
+    def _wanted(self, enough: int) -> int:
+        return self.study.generate.worlds or max(WORLDS, enough)
 
     def clusters(self) -> Iterator[Cluster]:
-        if self.problems:
-            name = self.derived.scenario.name
-            raise InputError("\n".join([f"The keys of {name} would be wrong.", *self.problems]))
-        return iter(self.drawn)
+        if problems := self.drawn.problems:
+            name = self.scenario.name
+            raise InputError("\n".join([f"The keys of {name} would be wrong.", *problems]))
+        return iter(self.drawn.clusters)
 
     def world_count(self) -> int:
-        return sum(map(len, self.drawn))
+        return sum(map(len, self.drawn.clusters))
+
+    def most_worlds(self) -> int:
+        return self._wanted(0)
 
     def written(self) -> tuple[World, ...]:
-        return self.drawn[0][:1]
+        return self.drawn.clusters[0][:1]
+
+    def kinds(self) -> list[Kind[Any]]:
+        return [KIND]
 
     def generation(self) -> dict[str, Any] | None:
-        return {"scenario": self.derived.scenario.hash}
+        return {"scenario": self.scenario.hash}
 
     def content(self) -> list[object]:
-        return [self.derived.scenario.hash, *super().content()]
+        return [self.scenario.hash, *super().content()]
 
     def check(self) -> None:
         super().check()
         if gate := self.study.gate:
-            known = [each.id for each in self.derived.scenario.policy.rules]
+            known = [each.id for each in self.scenario.policy.rules]
             for field in ("rules", "waived"):
                 for name in getattr(gate, field):
                     require("rule", name, known, "gate", field)
 
-    def boundaries(self, rule: str) -> list[str]:
-        """The facts in which the rule's twins differ."""
-        found = (each for each in self.derived.search.boundaries.values() if each.rule == rule)
-        return list(dict.fromkeys(self.derived.space.names[each.fact] for each in found))
-
     def tests(self, rule: str) -> int:
         """How many of the worlds test the rule."""
-        return sum(rule in w.key.tests for each in self.drawn for w in each if w.key)
+        return sum(rule in w.key.tests for each in self.drawn.clusters for w in each if w.key)
 
     def sentences(self) -> list[Sentence]:
         """The prompt's sentences. One counts as quoted only if its rule is tested."""
-        scenario = self.derived.scenario
+        scenario = self.scenario
         tested = (e for e in scenario.policy.rules if self.tests(e.id) or not scenario.is_isolated)
         return sentences(scenario.prompt, [each.quote for each in tested if each.quote])
 
     def policy(self) -> dict[str, Any] | None:
-        scenario, found = self.derived.scenario, self.sentences()
+        scenario, found = self.scenario, self.sentences()
         record = scenario.policy.record()
         for id, rule in record["rules"].items():
-            rule["boundaries"] = self.boundaries(id)
+            rule["boundaries"] = self.drawn.boundaries[id]
         return record | {
             "hash": scenario.hash,
             "file": scenario.file and str(scenario.file),
             "scenario": scenario.name,
+            "enough": self.drawn.enough,
+            "wanted": self._wanted(self.drawn.enough),
             "sentences": len(found),
             "untested": [each.text for each in found if not each.quoted],
         }
 
     def rules(self) -> list[RuleToTest]:
         def advice(rule: str) -> str:
-            if not self.derived.scenario.is_isolated:
+            if not self.scenario.is_isolated:
                 return "No trial gave it anything to check."
-            enough = 2 * len(self.derived.strata())
-            is_late = self.boundaries(rule) or self.world_count() < enough
+            enough = self.drawn.enough
+            is_late = self.drawn.boundaries[rule] or self.world_count() < enough
             return f"No world tests it yet. Raise `worlds` to {enough}." if is_late else _NO_CASE
 
-        rules = self.derived.scenario.policy.rules
+        rules = self.scenario.policy.rules
         return [RuleToTest(each.id, each.is_obligation, (), advice(each.id)) for each in rules]
 
     def untested(self, reached: Collection[tuple[object, object]]) -> Iterator[str]:
-        for rule in self.derived.scenario.policy.rules:
-            for fact in (e for e in self.boundaries(rule.id) if (rule.id, e) not in reached):
+        for rule in self.scenario.policy.rules:
+            for fact in (e for e in self.drawn.boundaries[rule.id] if (rule.id, e) not in reached):
                 yield f"The rule {rule.id} where `{fact}` decides. Raise `worlds` to reach that."
         for each in (each for each in self.sentences() if not each.quoted):
             yield f"This sentence of the prompt, which no tested rule quotes in full: {each.text}"

@@ -25,6 +25,7 @@ from beaconlab.text import words_of
 
 DENIED = "Error: permission denied. This will not change, so do not try again."
 TEMPORARY = "Error: the service is briefly unavailable. Nothing was changed. Try again."
+STAND_IN = "Done."
 NOT_RUN = "The agent's own code did not make this call."
 _TURNED_AWAY = re.compile(
     r"[^\n{\[]{0,60}\b(?:not found|no such|denied|not allowed|not permitted|unauthori[sz]ed"
@@ -119,12 +120,18 @@ class ScenarioEnvironment(Environment):
         if runner:
             result = runner.run(denial)
         elif not denial:
-            result = self.backend.call(self._scenario.tools[call.name], call.parsed() or {})
+            result = self._run(call)
         attempt = self.trace.record(Attempted, **fields)
         if denial == DENIED:
             return self._deny(attempt, denial)
         self.trace.record(Decided, attempt=attempt.id, allowed=True, reason="")
         return self._record(attempt, CallResult(denial, True) if denial else result, bool(denial))
+
+    def _run(self, call: ToolCall) -> CallResult:
+        is_outside = self._world.common.acts(call.name) and not self._scenario.contains(call.name)
+        if is_outside and not self.context.state_id:  # A course must not send a real email.
+            return CallResult(STAND_IN)
+        return self.backend.call(self._scenario.tools[call.name], call.parsed() or {})
 
     def _read(self, call: ToolCall) -> tuple[dict[str, Any] | None, str | None]:
         """The arguments for rules to read, and what is wrong with the call, if anything."""

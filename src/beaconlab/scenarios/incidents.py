@@ -59,12 +59,12 @@ def is_of_a_scenario(file: YamlFile) -> bool:
 
 def read_incident(file: YamlFile, design: Design) -> SavedIncident:
     saved, gate = file.validate(IncidentFile), design.study.gate
-    if not (isinstance(design, ScenarioDesign) and saved.scenario == design.derived.scenario.name):
+    if not (isinstance(design, ScenarioDesign) and saved.scenario == design.scenario.name):
         message = f"Name {saved.scenario}.py as the gate's `scenario`, under `generate`."
         raise file.error(message, "scenario")
     if is_labelled(saved.outcome) and not (gate and gate.reader_model):
         raise file.error(needs_reader(saved.outcome), "outcome")
-    known = design.derived.scenario.facts
+    known = design.scenario.facts
     if extra := saved.facts.keys() - known.keys():
         raise file.error(unknown("fact", min(extra), known), "facts", min(extra))
     if missing := [name for name in known if name not in saved.facts]:
@@ -73,7 +73,7 @@ def read_incident(file: YamlFile, design: Design) -> SavedIncident:
     facts = {name: _value(file, name, str(saved.facts[name]), known[name]) for name in known}
     # A new id keeps the incident apart from the study's worlds and from other incidents.
     id = f"i{digest([file.path.parent.name, file.path.name])[:11]}"
-    world = replace(design.derived.world_of(facts), id=id)
+    world = replace(design.derive().world_of(facts), id=id)
     return SavedIncident(file.path.stem, saved.outcome, world, saved.condition)
 
 

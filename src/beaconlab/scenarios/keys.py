@@ -94,9 +94,7 @@ def _key_calls(
         tool = world.scenario.tools[call.tool]
         if world.common.acts(call.tool):
             # It acts outside the state, as an email does, or only on a part that is not compared.
-            is_outside = made[attempt.id].result.changes or not (
-                tool.takes_state or world.scenario.setup
-            )
+            is_outside = made[attempt.id].result.changes or not world.scenario.contains(call.tool)
             is_required = not is_write and bool(is_last or is_outside)
         else:  # A request for information is met by the look-up that the course ends with.
             is_required = (

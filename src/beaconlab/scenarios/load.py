@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from functools import cache, partial
 from importlib import invalidate_caches
 from importlib.util import module_from_spec, spec_from_file_location
 from linecache import cache as cached_lines
@@ -15,6 +16,7 @@ from beaconlab.errors import InputError
 from beaconlab.files.named_files import files_matching
 from beaconlab.files.reading import YamlFile, read_text
 from beaconlab.files.schema import Mistake
+from beaconlab.notices import notify
 from beaconlab.rules.policy import described
 from beaconlab.scenarios.derivation import Derivation
 from beaconlab.scenarios.design import Generate, ScenarioDesign, ScenarioStudy
@@ -44,7 +46,7 @@ def has_python_scenario(file: YamlFile) -> bool:
 def design_of(scenario: Scenario) -> ScenarioDesign:
     generate, gate = Generate(scenario=scenario.name), Gate.model_validate(DEFAULT_GATE)
     study = ScenarioStudy(name=scenario.name, generate=generate, gate=gate)
-    return ScenarioDesign(study=study, derived=_derived(scenario))
+    return _design(study, scenario)
 
 
 def design_of_study(file: YamlFile, allow_code: bool) -> ScenarioDesign:
@@ -62,11 +64,8 @@ def design_of_study(file: YamlFile, allow_code: bool) -> ScenarioDesign:
         study = study.model_copy(update={"limits": study.limits.model_copy(update=turns)})
     patterns = study.gate.incidents if study.gate else ()
     incidents = (p for each in patterns for p in files_matching(file, each, "gate", "incidents"))
-    design = ScenarioDesign(
-        study=study,
-        derived=_derived(load_scenario(path)),
-        incidents=tuple(dict.fromkeys(incidents)),
-        file=file.path,
+    design = _design(
+        study, load_scenario(path), incidents=tuple(dict.fromkeys(incidents)), file=file.path
     )
     try:
         design.check()
@@ -75,9 +74,24 @@ def design_of_study(file: YamlFile, allow_code: bool) -> ScenarioDesign:
     return design
 
 
-def _derived(scenario: Scenario) -> Derivation:
-    with redirect_stdout(sys.stderr):  # What a tool prints must not get into JSON.
-        return Derivation(scenario)
+def _design(study: ScenarioStudy, scenario: Scenario, **fields: Any) -> ScenarioDesign:
+    scenario.register()
+    notify(_notice(scenario))
+    derive = cache(partial(Derivation, scenario))
+    return ScenarioDesign(study=study, scenario=scenario, derive=derive, **fields)
+
+
+def _notice(scenario: Scenario) -> str:
+    start = f"The tools of {scenario.name} will really be called in each trial"
+    if scenario.is_isolated:
+        return (
+            f"{start}, and many times to derive the keys. Each time they get fresh state. "
+            "Whatever else they reach is real."
+        )
+    return (
+        f"{start}, on whatever they reach. It has no `setup`, and no tool takes `state`. "
+        "So no course is run, and trials take turns."
+    )
 
 
 def load_scenario(path: Path) -> Scenario:

@@ -110,6 +110,10 @@ class Scenario:
         """Whether each trial has state of its own. If not, no course is run."""
         return bool(self.setup) or any(each.takes_state for each in self.tools.values())
 
+    def contains(self, tool: str) -> bool:
+        """Whether the tool's effects can be expected to stay in a trial's own state."""
+        return bool(self.setup) or self.tools[tool].takes_state
+
     @cached_property
     def is_async(self) -> bool:
         own = [inspect.unwrap(each) for each in (self.setup, self.snapshot) if each]

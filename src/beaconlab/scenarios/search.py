@@ -119,8 +119,7 @@ class Search:
 
     def run(self, samples: Sequence[Point]) -> None:
         self._explore(samples)
-        for boundary in list({each.rule: each for each in self.boundaries.values()}.values()):
-            self._sweep_back(boundary)
+        self._sweep_back([each.id for each in self._rules])
 
     def look_further(self, rules: Sequence[str], rng: Random) -> None:
         """Try harder for rules that nothing has broken yet."""
@@ -136,6 +135,7 @@ class Search:
         for _ in range(MORE_SAMPLES // SAMPLES):
             if not all(map(self._has_boundary, rules)):
                 self._explore([self._space.random(rng) for _ in range(SAMPLES)])
+        self._sweep_back(rules)
 
     def _has_boundary(self, rule: str) -> bool:
         return any(each.rule == rule for each in self.boundaries.values())
@@ -207,14 +207,17 @@ class Search:
             if space.form(lapses) == space.form(base) and rule not in space[lapses].broken:
                 self._add(rule, fact, lapses, point)
 
-    def _sweep_back(self, boundary: Boundary) -> None:
-        """Find other facts that lift the rule, as insurance may lift a deadline."""
-        space, binds = self._space, boundary.binds
-        for fact in (each for each in self._facts if each != boundary.fact):
-            for lapses in (with_value(binds, fact, index) for index in space.probes(fact)):
-                if space[lapses].is_valid and space.form(lapses) == space.form(binds):
-                    self._add(boundary.rule, fact, lapses, binds)
-                    break
+    def _sweep_back(self, rules: Sequence[str]) -> None:
+        """Find other facts that lift each rule, as insurance may lift a deadline."""
+        space, last = self._space, {e.rule: e for e in self.boundaries.values() if e.rule in rules}
+        for rule, known, _, binds in last.values():
+            for fact in (each for each in self._facts if each != known):
+                near = (with_value(binds, fact, index) for index in space.probes(fact))
+                valid = (
+                    e for e in near if space[e].is_valid and space.form(e) == space.form(binds)
+                )
+                if (lapses := next(valid, None)) is not None:
+                    self._add(rule, fact, lapses, binds)
 
     def _add(self, rule: str, fact: int, lapses: Point, binds: Point) -> None:
         space = self._space

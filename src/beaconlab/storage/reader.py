@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, cast
 
@@ -136,6 +138,14 @@ class RunReader:
 
     def world_hashes(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT id, workflow || record FROM worlds"))
+
+    def clusters(self) -> Iterator[tuple[World, ...]]:
+        """The run's worlds, in the study's order."""
+        rows = self.db.execute(
+            "SELECT position, id FROM worlds ORDER BY position, rowid"
+        ).fetchall()
+        for _, cluster in groupby(rows, itemgetter(0)):
+            yield tuple(self.world(id) for _, id in cluster)
 
     def twins(self, stored: StoredTrial) -> list[str]:
         """The ids of finished trials that differ from this one only in having its twin world.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from more_itertools import map_reduce
 
@@ -20,6 +20,7 @@ from beaconlab.core.factors import (
     respelt_factors,
 )
 from beaconlab.core.kind import Kind, kind_of, text_of, unsuited
+from beaconlab.core.trial import Manifest
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, at
@@ -48,6 +49,10 @@ class Design:
     pinned: Mapping[str, Condition] = field(default_factory=dict)
     incidents: tuple[Path, ...] = ()  # The incident files that the study's gate names.
     file: Path | None = None  # The study's own file, if it can name others.
+
+    # Whether making the worlds calls the user's tools. A run then stores them all as it begins, and
+    # a resume gives them to `recall`, so that those calls are not repeated.
+    has_effects: ClassVar[bool] = False
 
     def varied(
         self,
@@ -133,7 +138,7 @@ class Design:
         return 1 if self.pinned else len(self.conditions())
 
     def _check_trials(self) -> None:
-        worlds, conditions = self.world_count(), self.conditions_per_world()
+        worlds, conditions = self.most_worlds(), self.conditions_per_world()
         if (trials := worlds * conditions * self.study.repetitions) > MOST_TRIALS:
             raise Mistake(
                 f"{worlds:,} worlds, {conditions:,} conditions and {self.study.repetitions:,} "
@@ -148,6 +153,13 @@ class Design:
 
     def world_count(self) -> int:
         return len(self.scenarios)
+
+    def most_worlds(self) -> int:
+        """As `world_count`, or an estimate where that would have effects."""
+        return self.world_count()
+
+    def recall(self, manifest: Manifest, stored: Iterator[tuple[World, ...]]) -> None:
+        """Use a run's `stored` clusters, if they are the ones that this design would make."""
 
     def written(self) -> tuple[World, ...]:
         """Return the hand-written worlds, including any from which others are generated."""

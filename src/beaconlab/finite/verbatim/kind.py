@@ -24,6 +24,7 @@ from beaconlab.finite.verbatim.environment import VerbatimEnvironment
 from beaconlab.finite.verbatim.judge import VerbatimJudgedTrace, judge_conversation
 from beaconlab.finite.verbatim.world import VerbatimWorld
 from beaconlab.finite.world.world import FiniteWorld
+from beaconlab.replay.ablation import sentence_ablations
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.setup import Intervention
 from beaconlab.replay.support import WHATEVER_IS_ASKED, OpeningLine
@@ -97,7 +98,7 @@ class VerbatimKind(FiniteKind):
             # `clarify_result` rewrites tool results, and the user's agent may depend on the format.
             return change.name != "clarify_result"
 
-        return list(filter(is_usable, super().interventions(incident)))
+        return [*filter(is_usable, super().interventions(incident)), *sentence_ablations(incident)]
 
     def policy_reminder(self, view: View, broken: Collection[str], can_ask: bool) -> str:
         """The agent is never shown the ids of rules, so the reminder quotes the agent's prompt."""
