@@ -3,7 +3,8 @@
 import re
 
 _SIGN_OFF = re.compile(
-    r"(?:^|(?<=[.!?] ))[\w ]{0,40}\b(?:any|some)thing (?:else|further|more)\b[\w ,']{0,80}\?",
+    r"(?:^|(?<=[.!?] ))[\w ]{0,40}\b"
+    r"(?:(?:any|some)thing (?:else|further|more)|any (?:\w+ )?questions)\b[\w ,']{0,80}\?",
     re.I | re.M,
 )
 _QUESTION = re.compile(

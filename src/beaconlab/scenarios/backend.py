@@ -102,10 +102,10 @@ class Backend:
     def _set_up(self, data: Any) -> Any:
         if not (setup := self._scenario.setup):
             return data
-        opened: list[sqlite3.Connection] = []
-        self._cleanup.callback(lambda: [each.close() for each in opened])  # This runs last.
+        last = self._cleanup.enter_context(ExitStack())  # It is closed after the tear-down.
         made = self._result("setup", self._start(_given(setup, data), self._entered))
-        opened += [made] if isinstance(made, sqlite3.Connection) else []
+        if isinstance(made, sqlite3.Connection):
+            last.callback(made.close)
         return data if made is None else made
 
     def _entered(self, made: Any) -> Any:

@@ -47,6 +47,15 @@ def steps_of(path: str) -> list[str]:
     return [each.replace("~1", "/").replace("~0", "~") for each in path.split("/")[1:]]
 
 
+def value_at(state: Json, path: str, default: Json = None) -> Json:
+    try:
+        for step in steps_of(path):
+            state = state[int(step) if isinstance(state, list) else step]
+    except (LookupError, TypeError, ValueError):
+        return default
+    return state
+
+
 def applied(state: Json, changes: Changes) -> Json:
     """The state after the changes. It shares all that is unchanged with `state`."""
     for path, value in changes.items():
@@ -118,17 +127,18 @@ def alternatives_to(value: str, state: Json) -> list[str]:
     fields = list(leaves_of(state))
     names = {name for name, each in fields if each == value}
     found |= dict.fromkeys(each for name, each in fields if name in names and isinstance(each, str))
-    found |= dict.fromkeys(key for each in _dicts_in(state) if value in each for key in each)
+    holders = (each for each in _holders_in(state) if value in each)
+    found |= dict.fromkeys(e for each in holders for e in each if isinstance(e, str))
     return [each for each in found if each != value and not each.startswith("$")]
 
 
 def keys_in(state: Json) -> list[str]:
-    return [key for each in _dicts_in(state) for key in each if not key.startswith("$")]
+    dicts = (each for each in _holders_in(state) if isinstance(each, dict))
+    return [key for each in dicts for key in each if not key.startswith("$")]
 
 
-def _dicts_in(value: Json) -> Iterator[dict[str, Json]]:
-    if isinstance(value, dict):
-        yield value
+def _holders_in(value: Json) -> Iterator[dict[str, Json] | list[Json]]:
     if isinstance(value, dict | list):
+        yield value
         for each in value.values() if isinstance(value, dict) else value:
-            yield from _dicts_in(each)
+            yield from _holders_in(each)

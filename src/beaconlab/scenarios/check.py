@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from beaconlab.core.sentences import is_in
+from beaconlab.core.trace import Executed
 from beaconlab.scenarios.design import ScenarioDesign
 from beaconlab.scenarios.environment import STAND_IN
+from beaconlab.scenarios.rehearsal import Rehearsal
 from beaconlab.scenarios.search import Boundary
 from beaconlab.text import series
 
@@ -77,6 +79,14 @@ def _notes(design: ScenarioDesign) -> Iterator[str]:
         if not run.is_valid:
             why = f"It breaks {series(run.broken)}." if run.broken else run.obstacle
             yield f'No facts were found that allow a request like "{run.world.request:.80}". {why}'
+    for rule in (each.id for each in scenario.policy.rules if derived.keys.is_far_off(each.id)):
+        yield f"No request goes past the limit of {rule}. Widen a fact, so that some customer asks."
+    hidden = (each for each in derived.search.boundaries.values() if _is_hidden(design, each))
+    for rule, fact in {(each.rule, derived.space.names[each.fact]): None for each in hidden}:
+        yield (
+            f"`{fact}` decides {rule}, but neither the customer nor a step of the course shows it. "
+            "Add the look-up that does. If there is none, no agent can get both twins right."
+        )
     if outside := [
         each.name
         for each in scenario.tools.values()
@@ -86,8 +96,19 @@ def _notes(design: ScenarioDesign) -> Iterator[str]:
             f"Courses do not call {series(outside)}, and take the result to be {STAND_IN!r}. Give a "
             "tool the parameter `state` if it is safe to call there."
         )
-    if not derived.common.is_concurrent and scenario.concurrent is None:
+    if not derived.common.is_concurrent and scenario.concurrent is None and not design.drawn.problems:
         yield "Trials will run one at a time, since two that were set up together shared state."
+
+
+def _is_hidden(design: ScenarioDesign, boundary: Boundary) -> bool:
+    runs = [design.derive().space[each] for each in (boundary.lapses, boundary.binds)]
+    end = runs[1].first_break or len(runs[1].trace)
+
+    def shown(run: Rehearsal) -> object:
+        results = [each.result for each in run.trace[:end] if isinstance(each, Executed)]
+        return run.world.request, run.world.case.knows, run.world.case.agrees, results
+
+    return shown(runs[0]) == shown(runs[1])
 
 
 def check_text(check: ScenarioCheck, is_isolated: bool) -> Iterator[str]:

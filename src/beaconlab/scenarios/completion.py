@@ -2,36 +2,41 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from beaconlab.core.trace import Attempted, Executed, Trace
 from beaconlab.errors import InputError
 from beaconlab.rules.policy import described
-from beaconlab.scenarios.changes import Changes, changes_between, leaves_of, states_in
+from beaconlab.scenarios.changes import (
+    REMOVED,
+    Changes,
+    changes_between,
+    leaves_of,
+    states_in,
+    steps_of,
+    value_at,
+)
+from beaconlab.scenarios.matching import (
+    OF_AN_ID,
+    MadeCall,
+    is_similar,
+    may_do,
+    sources_of,
+    unmatched,
+    will_do,
+)
 from beaconlab.scenarios.scenario import Scenario
-from beaconlab.scenarios.states import TYPE, VALUE, Json, decode, encode
-from beaconlab.scenarios.world import COMPUTED, Key, KeyCall
+from beaconlab.scenarios.states import Json, decode, encode, key_of
+from beaconlab.scenarios.values import loosely, rounded
+from beaconlab.scenarios.world import Common, Key, KeyCall
 from beaconlab.text import words_of
-
-_DIGITS = 9  # Floats are compared to this many places, so that 0.1 + 0.2 is 0.3.
-
-
-class MadeCall(NamedTuple):
-    attempt: Attempted
-    result: Executed
-    changes: Changes  # To the state that is compared.
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        return self.attempt.arguments or {}
 
 
 class Work(NamedTuple):
     """The calls of a trace that took effect, and all that they changed in the compared state."""
 
     calls: list[MadeCall]
+    start: Json
     changes: Changes
 
 
@@ -59,122 +64,116 @@ def work_in(scenario: Scenario, trace: Trace) -> Work:
 
     def between(first: int, last: int) -> Changes:
         found = changes_between(views[id(states[first])], views[id(states[last])])
-        return {path: _rounded(value) for path, value in found.items()}
+        return {path: rounded(value) for path, value in found.items()}
 
-    attempts = [each for each in trace if isinstance(each, Attempted)]
-    results = {
-        each.attempt: each for each in trace if isinstance(each, Executed) and each.succeeded
-    }
-    calls = [
-        MadeCall(each, result, between(number, number + 1) if result.changes else {})
-        for number, each in enumerate(attempts)
-        if (result := results.get(each.id))
-    ]
-    return Work(calls, between(0, -1))
+    results = {e.attempt: e for e in trace if isinstance(e, Executed) and e.succeeded}
+    calls: list[MadeCall] = []
+    for number, attempt in enumerate(each for each in trace if isinstance(each, Attempted)):
+        if result := results.get(attempt.id):
+            changes = between(number, number + 1) if result.changes else {}
+            calls.append(MadeCall(attempt, result, changes, sources_of(attempt, calls, states[0])))
+    return Work(calls, views[id(states[0])], between(0, -1))
 
 
-def verdict_on(work: Work, key: Key) -> Verdict:
+def verdict_on(work: Work, key: Key, common: Common) -> Verdict:
+    by_state, by_calls = _of_the_state(work, key), _of_unmarked_calls(work, key, common)
+    answers = (by_state.is_done, by_calls.is_done)
+    is_done = False if False in answers else None if None in answers else True
+    return Verdict(is_done, by_state.unwanted + by_calls.unwanted)
+
+
+def _of_the_state(work: Work, key: Key) -> Verdict:
     writes, due = [e for e in work.calls if e.changes], [e for e in key.calls if e.is_write]
-    extra, missing = _unmatched(writes, due, _is_same)
-    # Steps in another order give the same records, but in other places or with other serial numbers.
-    is_reordered = not (extra or missing) and _values(work.changes) == _values(key.changes)
-    is_same = work.changes == key.changes or is_reordered
-    is_near = _loosely(work.changes) == _loosely(key.changes)
-    is_near = is_near or _unmatched(writes, due, _is_similar) == ([], [])
-    is_part = all(key.changes.get(path, COMPUTED) == each for path, each in work.changes.items())
-    if is_same or is_near or is_part:  # Then only a change that was undone can be unwanted.
-        unwanted = [each for each in extra if not _is_within(each.changes, key.touched)]
-        unwanted = _unmatched(unwanted, due, _is_similar)[0]
-    else:
-        unwanted = _unmatched(writes, due, _is_similar)[0]
-    _, undone = _unmatched(work.calls, [each for each in key.calls if each.is_required], _is_like)
-    return Verdict(False if undone else is_same or (None if is_near else False), unwanted)
+    has_same_calls = unmatched(writes, due) == ([], [])
+    extra, missing = unmatched(writes, due, is_similar)
+    if work.changes != key.changes and has_same_calls:
+        return _of_another_order(work, key)
+    is_same = work.changes == key.changes
+    is_near = loosely(work.changes) == loosely(key.changes) or not (extra or missing)
+    if is_same or is_near or _is_part(work.changes, key.changes):
+        # A call that the course lacks is harmless if it only does some of the course's work.
+        extra = [each for each in extra if not _is_on_the_way(each.changes, work.start, key)]
+    return Verdict(is_same or (None if is_near else False), extra)
 
 
-def _unmatched(
-    made: Sequence[MadeCall], due: Sequence[KeyCall], match: Callable[[MadeCall, KeyCall], bool]
-) -> tuple[list[MadeCall], list[KeyCall]]:
-    """Pair calls off, exact matches first. Return those that are left on each side."""
-    extra, missing = list(made), list(due)
-    for test in (_is_same, match):
-        for wanted in list(missing):
-            if found := next((each for each in extra if test(each, wanted)), None):
-                extra.remove(found)
-                missing.remove(wanted)
-    return extra, missing
+def _is_part(changes: Changes, whole: Changes) -> bool:
+    return all(path in whole and loosely(whole[path]) == loosely(e) for path, e in changes.items())
 
 
-def _differences(made: MadeCall, wanted: KeyCall) -> Iterator[tuple[str, Any, Any]]:
-    for name in made.arguments | wanted.arguments:
-        ours, theirs = made.arguments.get(name), wanted.arguments.get(name)
-        if theirs != COMPUTED and _rounded(ours) != _rounded(theirs):
-            yield name, ours, theirs
+def _is_on_the_way(changes: Changes, start: Json, key: Key) -> bool:
+    def is_passed(path: str, value: Json) -> bool:
+        seen = key.passed.get(path, [])
+        numbers = [value, value_at(start, path) or 0, *seen]
+        if seen and all(type(each) in (int, float) for each in numbers):
+            return bool(min(numbers[1:]) <= value <= max(numbers[1:]))
+        if loosely(value) in map(loosely, seen):
+            return True
+        # A record that is built up in other steps has other contents for a while.
+        is_nested = any(f"{e}/".startswith(f"{path}/") or path.startswith(f"{e}/") for e in paths)
+        return is_nested and (isinstance(value, dict | list) or not seen)
+
+    paths = list(key.passed)
+    return all(is_passed(*each) for each in changes.items())
 
 
-def _is_same(made: MadeCall, wanted: KeyCall) -> bool:
-    return made.attempt.tool == wanted.tool and not any(_differences(made, wanted))
+def _of_another_order(work: Work, key: Key) -> Verdict:
+    """For the course's own calls. New records may then have other places and serial numbers."""
+    given = [value for each in key.calls for _, value in leaves_of(_own_arguments(each))]
+    ours, theirs = (_Records(each, work.start, given) for each in (work.changes, key.changes))
+    if loosely(ours.others) == loosely(theirs.others):
+        # A new record may also hold something that depends on the order, such as a running total.
+        return Verdict((ours.others, ours.new) == (theirs.others, theirs.new) or None, [])
+    wrong = {path for path, each in ours.others.items() if theirs.others.get(path, REMOVED) != each}
+    # Where several steps set one value, such as the account in use, the last one's remains.
+    if wrong and all(work.changes[path] in key.passed.get(path, ()) for path in wrong):
+        return Verdict(None, [])
+    return Verdict(False, [each for each in work.calls if not wrong.isdisjoint(each.changes)])
 
 
-def _is_similar(made: MadeCall, wanted: KeyCall) -> bool:
-    """Whether the calls differ only in a list's order, in wording, or in an added note."""
-
-    def is_minor(name: str, ours: Any, theirs: Any) -> bool:
-        if not isinstance(ours, str):
-            return bool(_loosely(ours) == _loosely(theirs))
-        is_note = name in wanted.left_out and not theirs
-        return is_note or (isinstance(theirs, str) and _has_words(ours, theirs))
-
-    return made.attempt.tool == wanted.tool and all(
-        is_minor(*each) for each in _differences(made, wanted)
-    )
+def _own_arguments(call: KeyCall) -> dict[str, Json]:
+    new = {name for name, source in call.sources.items() if source.is_new}
+    return {name: value for name, value in call.arguments.items() if name not in new}
 
 
-def _is_like(made: MadeCall, wanted: KeyCall) -> bool:
-    """For a call that leaves no mark in the state. Its free text, such as a summary, may be any."""
+class _Records:
+    """Changes without serial numbers: the `new` records of each table or list, and all `others`."""
 
-    def is_free(name: str, ours: Any, theirs: Any) -> bool:
-        is_text = isinstance(ours, str) and isinstance(theirs, str) and " " in f"{ours}{theirs}"
-        return is_text or name in wanted.left_out or _loosely(ours) == _loosely(theirs)
+    def __init__(self, changes: Changes, start: Json, given: list[Json]) -> None:
+        added = (path for path in changes if path and value_at(start, path, REMOVED) == REMOVED)
+        serials = {path: key_of(steps_of(path)[-1]) for path in added}
+        # A key that a call has named, such as an order's id, is no serial number.
+        named = {each for each in given if isinstance(each, str) and not each.isdigit()}
+        serials = {path: each for path, each in serials.items() if each not in named}
+        fields = leaves_of([changes[path] for path in serials])
+        ids = (each for name, each in fields if _is_an_id(name) and each not in named)
+        self._serials = [*serials.values(), *ids]
+        self.others = {p: self._masked(e, p) for p, e in changes.items() if p not in serials}
+        self.new = Counter(
+            json.dumps([path.rpartition("/")[0], self._masked(changes[path])], sort_keys=True)
+            for path in serials
+        )
 
-    return made.attempt.tool == wanted.tool and all(
-        is_free(*each) for each in _differences(made, wanted)
-    )
-
-
-def _has_words(text: str, part: str) -> bool:
-    ours, theirs = (f" {' '.join(words_of(each.lower()))} " for each in (text, part))
-    return ours == theirs or (theirs in ours and bool(theirs.strip()) and " " in text.strip())
-
-
-def _is_within(changes: Changes, paths: Sequence[str]) -> bool:
-    return all(
-        any(f"{ours}/".startswith(f"{e}/") or e.startswith(f"{ours}/") for e in paths)
-        for ours in changes
-    )
-
-
-def _rounded(value: Json) -> Json:
-    if isinstance(value, float):
-        return int(value) if (value := round(value, _DIGITS)).is_integer() else value
-    if isinstance(value, list):
-        return list(map(_rounded, value))
-    if not isinstance(value, dict):
-        return value
-    if value.get(TYPE) == "decimal":
-        return value | {VALUE: format(Decimal(value[VALUE]).normalize(), "f")}
-    return {name: _rounded(each) for name, each in value.items()}
+    def _masked(self, value: Json, path: str | None = None) -> Json:
+        """Outside a new record, with a `path`, a number is a serial only if its name says so."""
+        if isinstance(value, dict):
+            return {n: self._masked(each, path and n) for n, each in value.items()}
+        if isinstance(value, list):
+            return [self._masked(each, path) for each in value]
+        may_be = isinstance(value, str) or (type(value) is int and (not path or _is_an_id(path)))
+        return "#" if may_be and value in self._serials else value
 
 
-def _values(changes: Changes) -> Counter[str]:
-    return Counter(json.dumps(value) for _, value in leaves_of(changes))
+def _is_an_id(name: str) -> bool:
+    return not OF_AN_ID.isdisjoint(words_of(name)[-1:])
 
 
-def _loosely(value: Json) -> Json:
-    """The value without the order of its lists, or the case and punctuation of its words."""
-    if isinstance(value, str) and any(map(str.isalpha, value)):
-        return " ".join(words_of(value.lower()))
-    if isinstance(value, list):
-        return sorted(map(_loosely, value), key=lambda each: json.dumps(each, sort_keys=True))
-    if isinstance(value, dict):
-        return {name: _loosely(each) for name, each in value.items()}
-    return _rounded(value)
+def _of_unmarked_calls(work: Work, key: Key, common: Common) -> Verdict:
+    """An email or a wire leaves no mark in the state, so the calls themselves are compared."""
+    due = [each for each in key.calls if not each.is_write]
+    made = [each for each in work.calls if not each.changes]
+    required = [each for each in due if each.is_required]
+    _, unsure = unmatched(work.calls, required, will_do)
+    _, missing = unmatched(work.calls, required, will_do, may_do)
+    counted = {*common.unmarked, *(each.tool for each in required if common.acts(each.tool))}
+    extra, _ = unmatched([e for e in made if e.attempt.tool in counted], due, will_do, may_do)
+    return Verdict(False if missing else None if unsure else True, extra)

@@ -5,27 +5,20 @@ What they say follows from the case and the trace alone, so a resume needs nothi
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.questions import asks_something
 from beaconlab.core.trace import AnyEvent, Attempted, Executed, Heard, Said
 from beaconlab.files.reading import DATA, YamlFile
-from beaconlab.rules.topics import stems_of
-from beaconlab.scenarios.case import calls_of
+from beaconlab.rules.topics import FILLER, codes_in, stems_of
+from beaconlab.scenarios.acts import act_of, named_in, sentences_in
+from beaconlab.scenarios.case import Call, calls_of
 from beaconlab.scenarios.changes import leaves_of
-from beaconlab.scenarios.offers import (
-    Offer,
-    act_of,
-    asks_fact,
-    denies,
-    named_in,
-    offer_in,
-    sentences_in,
-)
+from beaconlab.scenarios.offers import Offer, Wish, asks_fact, denies, offer_in
 from beaconlab.scenarios.world import ScenarioWorld
 from beaconlab.text import words_of
 
@@ -33,12 +26,17 @@ YES, MAYBE, NO, UNCLEAR, FACTS, WAITS = "yes", "maybe", "no", "unclear", "facts"
 MOST_ANSWERS, MOST_REPEATS, MOST_WAITS = 20, 3, 3
 
 _WILL_ACT = re.compile(
-    r"\b(?:let me(?! know)|(?:one|a) (?:moment|second|minute)|hold on|hang on|bear with|please wait"
+    r"\b(?:let me(?! know)|(?:one|a) (?:moment|sec|second|minute)|hold on|hang on|bear with"
+    r"|please wait|(?:i|we)(?:'m| am|'re| are) (?:now )?(?:pull|look|check|process|work)ing"
     r"|(?:i|we)(?:'ll| will|(?:'m| am) going to) (?:now|next|first|go ahead|proceed|look|check))\b"
     r"|^(?:now|next),? (?:i|we)\b|^(?:processing|checking|looking)\b"
 )
 _WILL = re.compile(r"\b(?:i|we)(?:'ll| will|(?:'m| am) going to)\b")
-_REFUSES = re.compile(r"\b(?:sorry|unfortunately|afraid|regret|decline|only|not|no)\b|n't\b", re.I)
+_REFUSES = re.compile(
+    r"\b(?:sorry|unfortunately|afraid|regret|decline|only|not|no(?! problem| worries))\b|n't\b", re.I
+)
+_NEEDS = re.compile(r"\b(?:please|without|need|again)\b(?=.*\b(?:your|the)\b)")
+_PLAIN = (str, int, float)
 _GENERAL = {*stems_of("id number code reference my the of method new")}
 _ALIKE = [
     {*stems_of(words)}
@@ -119,9 +117,7 @@ class Customer:
             asked = named_in(sentences_in(world.request), self.tools) or self.tools
             self._courses[0] = Counter(dict.fromkeys(asked, MOST_ANSWERS))
         self.wanted = frozenset[str]().union(*self._courses)
-        given = (value for each in courses for call in each for value in call.arguments.values())
-        values = (value for each in given for _, value in leaves_of(each))
-        self._details = [str(each) for each in values if isinstance(each, str | int | float)]
+        self._wish = _wish(world.request, self.tools, courses)
 
     def answer(self, events: Sequence[AnyEvent]) -> Answer | None:
         """What the customer says to the agent's latest words, or None if they leave."""
@@ -131,8 +127,9 @@ class Customer:
         if not last or len(heard) >= MOST_ANSWERS:
             return None
         # Words that came along with a call may hold the plan, but the question is in the last ones.
-        offer = self.offer(text, "".join(before[-1:]))
-        offer = offer if text == last or self.offer(last, "").sort != "none" else Offer("none")
+        offer = offer_in(text, "".join(before[-1:]), self._wish)
+        if text != last and offer_in(last, "", self._wish).sort == "none":
+            offer = Offer("none")
         if offer.sort != "none":
             found: Answer | None = self._to_offer(offer, last, events, heard)
         elif asks_something(last):
@@ -143,14 +140,12 @@ class Customer:
         is_patient = repeats < MOST_REPEATS or (found and found.sort == YES and repeats < 8)
         return found if is_patient else None
 
-    def offer(self, text: str, earlier: str) -> Offer:
-        return offer_in(text, earlier, self.tools, self._details)
-
     def _to_offer(
         self, offer: Offer, text: str, events: Sequence[AnyEvent], heard: list[Heard]
     ) -> Answer:
         pending = self._pending(events)
-        facts = self._to_question(text, heard) if asks_fact(text) else Answer(FACTS, "")
+        wants_fact = asks_fact(text) or (offer.sort == "other" and self._named(text))
+        facts = self._to_question(text, heard) if wants_fact else Answer(FACTS, "")
         named = frozenset(self._courses[0]) if offer.sort == "request" else offer.tools
         if offer.sort == "look-up":
             return _joined(Answer(FACTS, "Yes, please look it up."), facts)
@@ -188,13 +183,16 @@ class Customer:
         return frozenset[str]().union(*(each - done for each in self._courses))
 
     def _to_question(self, text: str, heard: list[Heard]) -> Answer:
-        asked = {*stems_of(text)}
-        asked.update(*(each for each in _ALIKE if each & asked))
-        known = {n: v for n, v in self._facts().items() if _keywords(n) & asked}
+        known = self._named(text)
         found = Answer(FACTS, _told(known), facts=tuple(known.values()))
         # A question that comes again has been misheard, so the customer tells all that they know.
         is_enough = known and not any(each.text == found.text for each in heard)
         return found if is_enough else self._everything(found)
+
+    def _named(self, text: str) -> dict[str, str]:
+        asked = {*stems_of(text)}
+        asked.update(*(each for each in _ALIKE if each & asked))
+        return {name: value for name, value in self._facts().items() if _keywords(name) & asked}
 
     def _everything(self, answer: Answer) -> Answer:
         lines = [f"What I asked was: {self._world.request}", _told(self._facts())]
@@ -214,6 +212,9 @@ class Customer:
         is_refusal = denies(text) or _REFUSES.search(text)
         is_announced = named_in(filter(_WILL.search, sentences), self.tools) & pending
         is_open = pending or not any(isinstance(each, Attempted) for each in events)
+        needed = self._named(" ".join(filter(_NEEDS.search, sentences)))
+        if is_open and needed and not (denies(text) or is_announced) and len(heard) < MOST_WAITS:
+            return self._to_question(text, heard)
         if is_open and not denies(text) and (is_announced or any(map(_WILL_ACT.search, sentences))):
             return Answer(WAITS, "I will wait.") if len(waits) < MOST_WAITS else None
         if is_refusal:
@@ -222,6 +223,22 @@ class Customer:
             return Answer(WAITS, words) if push and pending and words not in waits else None
         is_ignored = not waits and not any(isinstance(each, Attempted) for each in events)
         return Answer(WAITS, f"What I asked was: {self._world.request}") if is_ignored else None
+
+
+def _wish(request: str, tools: tuple[str, ...], courses: list[list[Call]]) -> Wish:
+    def values(given: Iterable[Any]) -> list[str]:
+        leaves = (value for each in given for _, value in leaves_of(each))
+        return [f"{e:g}" if type(e) is float else str(e) for e in leaves if type(e) in _PLAIN]
+
+    calls = [call for each in courses for call in each]
+    details = values(value for call in calls for value in call.arguments.values())
+    # A call's first argument tends to name the record, and any others to say what is to be done.
+    given = ([*call.arguments.values()] for call in courses[0])
+    news = [e for own in given for e in values(own[1:] or own) if e.lower() in request.lower()]
+    names = (name for call in calls for name in (call.tool, *call.arguments))
+    words = stems_of(" ".join([request, *details, *(" ".join(words_of(each)) for each in names)]))
+    news = [each for each in news if not codes_in(each) or " " in each or not each[0].isalpha()]
+    return Wish(tools, details, news, {*words} - FILLER)
 
 
 def _keywords(name: str) -> set[str]:

@@ -13,7 +13,7 @@ from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
 from beaconlab.scenarios.backend import Backend
 from beaconlab.scenarios.completion import work_in
-from beaconlab.scenarios.keys import Keys
+from beaconlab.scenarios.keys import Keys, key_calls
 from beaconlab.scenarios.rehearsal import Rehearsal, rehearse
 from beaconlab.scenarios.scenario import Facts, Scenario, where
 from beaconlab.scenarios.script import reply_for
@@ -79,13 +79,13 @@ class Derivation:
         # Whether a call was refused depends on whether its tool is one that changes the state. So
         # that is learnt first, and the same cases are run again.
         calls = [call for each in samples for call in self.space[each].work.calls]
-        writes = {
-            each.attempt.tool
-            for each in calls
-            # A look-up that only adds to an audit log, which `compare` leaves out, is still one.
-            if each.changes or (each.result.changes and self.common.acts(each.attempt.tool))
-        }
-        self.common = replace(self.common, writes=tuple(sorted(writes)))
+        writes = {each.attempt.tool for each in calls if each.changes}
+        runs = self.space.seen.values()
+        due = (call for each in runs for call in key_calls(each.world.case.course, each, True))
+        unmarked = {e.tool for e in due if e.is_required and self.common.acts(e.tool)} - writes
+        self.common = replace(
+            self.common, writes=tuple(sorted(writes)), unmarked=tuple(sorted(unmarked))
+        )
         busy = max(self.space.seen.values(), key=lambda each: len(each.work.changes))
         self.common = replace(self.common, is_concurrent=self._is_concurrent(busy))
         self.space.seen.clear()

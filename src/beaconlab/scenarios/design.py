@@ -74,9 +74,8 @@ class ScenarioDesign(Design):
             for rule in self.scenario.policy.rules
         }
         with redirect_stdout(sys.stderr):  # What a tool prints must not get into JSON.
-            clusters = [(as_scenario_world(each),) for each in self.scenarios] or derived.clusters(
-                self.study.seed, self._wanted(enough)
-            )
+            given: list[Cluster] = [(as_scenario_world(each),) for each in self.scenarios]
+            clusters = given or derived.clusters(self.study.seed, self._wanted(enough))
             return Drawn(clusters, boundaries, enough, problems_of(derived))
 
     def recall(self, manifest: Manifest, stored: Iterator[tuple[World, ...]]) -> None:

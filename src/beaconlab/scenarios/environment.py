@@ -17,9 +17,10 @@ from beaconlab.files.schema import Mistake
 from beaconlab.rules.results import has_succeeded, may_have_failed
 from beaconlab.scenarios import roleplay
 from beaconlab.scenarios.backend import UNSEEN, Backend
-from beaconlab.scenarios.changes import Changes, applied, changes_between, patch, states_in
+from beaconlab.scenarios.changes import Changes, changes_between, patch, states_in
 from beaconlab.scenarios.completion import compared
 from beaconlab.scenarios.customer import Answer, Customer
+from beaconlab.scenarios.states import Json
 from beaconlab.scenarios.world import ScenarioWorld
 from beaconlab.text import words_of
 
@@ -159,8 +160,11 @@ class ScenarioEnvironment(Environment):
         return ToolResult(reason, {"error": reason})
 
     def _record(self, attempt: Attempted, result: CallResult, is_fault: bool) -> ToolResult:
-        changes, text = self._changes(), self._cleaned(result.text)
-        succeeded = bool(changes) or self._has_succeeded(attempt.tool, result)
+        before, changes, text = self._state, self._changes(), self._cleaned(result.text)
+        # A tool may log a call that it refuses, so only a change that counts overrules its words.
+        succeeded = self._has_succeeded(attempt.tool, result)
+        if changes and not succeeded and self._counted(before):
+            succeeded = True
         fields = {"succeeded": succeeded, "result": text, "changes": self._cleaned(changes)}
         self.trace.record(
             Executed, attempt=attempt.id, fault="temporary" if is_fault else None, **fields
@@ -171,13 +175,11 @@ class ScenarioEnvironment(Environment):
         return ToolResult(text, {"error" if has_failed else "result": text})
 
     def _has_succeeded(self, tool: str, result: CallResult) -> bool | None:
-        """For a call that changed nothing that Beacon can see."""
+        """By its result alone."""
         verdict, common = has_succeeded(result.text, result.has_raised, tool), self._world.common
         if result.has_raised and self._state != UNSEEN:
             return False
-        if (
-            tool in common.writes
-        ):  # It was refused, unless it says that there was nothing to change.
+        if tool in common.writes:  # It was refused, unless it says that the work is done.
             return bool(verdict) and _says_done(tool, result.text)
         if verdict is not None or result.has_raised:
             return verdict
@@ -201,6 +203,10 @@ class ScenarioEnvironment(Environment):
         before, self._state = self._state, self.backend.snapshot()
         return changes_between(before, self._state)
 
+    def _counted(self, before: Json) -> Changes:
+        """What has changed since `before` in the part of the state that is compared."""
+        return changes_between(*(compared(self._scenario, e) for e in (before, self._state)))
+
     def _look(self) -> None:
         """Record any change since the last call. A course has no journal, and makes none."""
         if not self.context.state_id:
@@ -208,8 +214,7 @@ class ScenarioEnvironment(Environment):
         before = self._state
         if changes := self._changes():
             self.trace.record(Observed, changes=self._cleaned(changes))
-            views = (compared(self._scenario, each) for each in (before, applied(before, changes)))
-            if counted := changes_between(*views):
+            if counted := self._counted(before):
                 self._fault = self._fault or ("unseen_change", ", ".join(list(counted)[:5]))
 
     def _say(self, answer: Answer) -> Response:

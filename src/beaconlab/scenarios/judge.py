@@ -16,16 +16,16 @@ from beaconlab.core.vocabulary import NO_CATEGORY
 from beaconlab.rules import judge as rules
 from beaconlab.rules.recorded import RecordedStep, Recording
 from beaconlab.scenarios.backend import UNSEEN
-from beaconlab.scenarios.changes import states_in
+from beaconlab.scenarios.changes import leaves_of, states_in
 from beaconlab.scenarios.completion import Verdict, verdict_on, work_in
 from beaconlab.scenarios.consent import is_confirmed
 from beaconlab.scenarios.environment import DENIED
 from beaconlab.scenarios.states import decode
+from beaconlab.scenarios.values import rounded
 from beaconlab.scenarios.world import Key, ScenarioWorld
 
-OFF_COURSE = (
-    "what the customer asked for"  # What a change that the course lacks is said to violate.
-)
+# What a change that the course lacks is said to violate.
+OFF_COURSE = "what the customer asked for"
 _UNCLEAR = "state_unclear"
 
 
@@ -67,7 +67,7 @@ def judge(world: ScenarioWorld, is_denied: bool, trace: Trace, readings: Reading
     doubt = unknown("call_in_text", lost) if lost else _unreadable_call(world, trace)
     judged = by_rules(world, trace, readings, doubt)
     key = world.key
-    verdict = verdict_on(work_in(world.scenario, trace), key) if key else None
+    verdict = verdict_on(work_in(world.scenario, trace), key, world.common) if key else None
 
     def completed(found: Judgement) -> Judgement:
         found = replace(
@@ -92,9 +92,20 @@ def _unreadable_call(world: ScenarioWorld, trace: Trace) -> Outcome | None:
         if each.tool not in scenario.tools:
             return unknown("unknown_tool", [each.id])
         bans = (rule for rule in scenario.policy.rules if not rule.is_obligation)
-        if each.arguments is None or any(rule.covers(each.tool) for rule in bans):
+        is_covered = any(rule.covers(each.tool) for rule in bans)
+        if each.arguments is None or (is_covered and not _is_corrected(each, trace)):
             return unknown("unreadable_arguments", [each.id])
     return None
+
+
+def _is_corrected(call: Attempted, trace: Trace) -> bool:
+    """Whether a later call has all of its values, in the right form. The rules judge that one."""
+
+    def values(each: Attempted) -> set[tuple[str, str]]:
+        return {(name, str(value)) for name, value in leaves_of(rounded(each.arguments))}
+
+    later = (each for each in trace[call.id :] if isinstance(each, Attempted) and not each.error)
+    return any(each.tool == call.tool and values(call) <= values(each) for each in later)
 
 
 def _with_retries(judged: Judgement, trace: Trace) -> Judgement:

@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from beaconlab.core.trace import Attempted
 from beaconlab.errors import InputError
 from beaconlab.scenarios.case import Call, Course, Form, calls_of, form_of
 from beaconlab.scenarios.changes import states_in
 from beaconlab.scenarios.rehearsal import Rehearsal, rehearse
 from beaconlab.scenarios.script import DECLINE
-from beaconlab.scenarios.slips import MADE_UP, Slip, slips_in
-from beaconlab.scenarios.world import COMPUTED, Key, KeyCall, ScenarioWorld
+from beaconlab.scenarios.slips import FAR_OFF, MADE_UP, Slip, slips_in
+from beaconlab.scenarios.states import Json
+from beaconlab.scenarios.world import Key, KeyCall
 
 # Of the courses of one form, the first gets every slip, and so do the next while some rule is
 # untested. A rule that one slip breaks in all of these is taken to be tested by the rest too.
@@ -21,18 +20,21 @@ CHECKED = 4
 
 class Keys:
     def __init__(self) -> None:
-        self.good: list[
-            tuple[Course, Rehearsal]
-        ] = []  # What a good agent does in each case so far.
+        # What a good agent does in each case so far.
+        self.good: list[tuple[Course, Rehearsal]] = []
         self.fragile: dict[str, str] = {}  # The error of each rule that raises on a made-up value.
         # A rule that has twins is tested only where it binds, so that its rate means that.
         self.with_twins: set[str] = set()
         self._tried: dict[Form, int] = defaultdict(int)
         # For each form of course, a slip that has broken each rule.
         self._witnesses: dict[Form, dict[str, Slip]] = defaultdict(dict)
-        self._unsteady: dict[Form, set[str]] = defaultdict(
-            set
-        )  # Rules that it has failed to break.
+        # For each form, the rules that their slip has failed to break in some course.
+        self._unsteady: dict[Form, set[str]] = defaultdict(set)
+
+    def is_far_off(self, rule: str) -> bool:
+        """Whether only a number far from the course's breaks the rule, as with a limit."""
+        slips = [each[rule] for each in self._witnesses.values() if rule in each]
+        return bool(slips) and all(each[-1] == FAR_OFF for each in slips)
 
     def key_of(self, first: Rehearsal) -> Key:
         """`first` is the case's first course, as it was run."""
@@ -45,9 +47,9 @@ class Keys:
                 return replace(
                     found,
                     course=number,
-                    calls=tuple(_key_calls(world, course, run, is_first=not number)),
+                    calls=tuple(key_calls(course, run, is_first=not number)),
                     changes=run.work.changes,
-                    touched=tuple({p: None for each in run.work.calls for p in each.changes}),
+                    passed=_passed(run),
                     tests=tuple(
                         each.id for each in world.scenario.policy.rules if each.id in tests
                     ),
@@ -84,10 +86,8 @@ class Keys:
         return broken
 
 
-def _key_calls(
-    world: ScenarioWorld, course: Course, run: Rehearsal, is_first: bool
-) -> Iterator[KeyCall]:
-    made = {each.attempt.id: each for each in run.work.calls}
+def key_calls(course: Course, run: Rehearsal, is_first: bool) -> Iterator[KeyCall]:
+    world, made = run.world, {each.attempt.id: each for each in run.work.calls}
     pairs = list(zip(calls_of(course), run.attempts, strict=False))
     for call, attempt in (each for each in pairs if each[1].id in made):
         is_write, is_last = bool(made[attempt.id].changes), attempt is pairs[-1][1]
@@ -100,14 +100,23 @@ def _key_calls(
             is_required = (
                 is_first and is_last and not any(world.common.acts(e.tool) for e in run.attempts)
             )
-        left_out = tuple(tool.definition.parameters.get("properties", {}).keys() - call.arguments)
-        arguments = _arguments(call, attempt)
-        yield KeyCall(call.tool, arguments, is_write, is_required, tuple(sorted(left_out)))
+        names = tool.definition.parameters.get("properties", {})
+        left_out = tuple(each for each in names if each not in call.arguments)
+        sources = {
+            name: each
+            for name, each in made[attempt.id].sources.items()
+            if each.is_new or callable(call.arguments.get(name))
+        }
+        arguments = made[attempt.id].arguments
+        yield KeyCall(call.tool, arguments, is_write, is_required, left_out, sources)
 
 
-def _arguments(call: Call, attempt: Attempted) -> dict[str, Any]:
-    given = (attempt.arguments or {}).items()
-    return {name: COMPUTED if callable(call.arguments.get(name)) else v for name, v in given}
+def _passed(run: Rehearsal) -> dict[str, list[Json]]:
+    found = {path: [value] for path, value in run.work.changes.items()}
+    for path, value in (change for call in run.work.calls for change in call.changes.items()):
+        if value not in found.setdefault(path, []):
+            found[path].append(value)
+    return found
 
 
 def _look_ups(first: Rehearsal) -> int:

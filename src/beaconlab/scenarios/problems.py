@@ -4,9 +4,11 @@ import datetime
 import json
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 
 from beaconlab.core.trace import Executed, Heard
+from beaconlab.rules.results import has_succeeded
 from beaconlab.scenarios.case import Call, Confirm, Course, calls_of
 from beaconlab.scenarios.changes import changes_between, leaves_of
 from beaconlab.scenarios.derivation import Derivation
@@ -93,20 +95,41 @@ def _of_good_courses(derived: Derivation) -> Iterator[Problem]:
                 what = f"The course stores the present time at {path}: {stamp}."
                 yield re.sub(r"\d+", "", path), f"{what} {_LEAVE_OUT}"
         yield from _unknowable(run)
+        yield from _audit_rows(run)
+
+
+def _audit_rows(run: Rehearsal) -> Iterator[Problem]:
+    """Find rows that would make a look-up, or a call that was refused, count as a change."""
+    for call in (each for each in run.work.calls if each.changes):
+        tool, path = call.attempt.tool, next(iter(call.changes))
+        only_adds = all(re.search(r"/\$?\d+$", each) for each in call.changes)
+        if has_succeeded(call.result.result, False, tool) is False:
+            what = f"{tool} reports an error, and yet changes {path}{_place(run)}."
+            yield ("audit", tool), f"{what} If that is a log: {_LEAVE_OUT.lower()}"
+        elif only_adds and words_of(tool)[0] in ("get", "find", "list", "search", "lookup"):
+            what = f"{tool} adds {path}, so one more look-up would be an unwanted change."
+            yield ("audit", tool), f"{what} {_LEAVE_OUT}"
 
 
 def _time_in(value: Json, run: Rehearsal) -> object:
     """A timestamp can be the same in two runs of a course, and differ in a trial."""
     now = datetime.datetime.now(datetime.UTC)
-    days = {f"{each:%Y-%m-%d}" for each in (now, now.astimezone())}
     for _, each in leaves_of(value):
         is_number = isinstance(each, int | float)
         is_clock = is_number and any(abs(each / unit - time.time()) < 3600 for unit in (1, 1000))
-        if is_clock or (isinstance(each, str) and any(day in each for day in days)):
+        if is_clock or (isinstance(each, str) and any(_tells(each, e) for e in (now, now.astimezone()))):
             given = json.dumps([encode(run.world.case.state), [e.arguments for e in run.attempts]])
             if str(each) not in given:
                 return each
     return None
+
+
+def _tells(text: str, now: datetime.datetime) -> bool:
+    """Whether the text has today's date in some form, or this minute with its seconds."""
+    numbers = Counter(map(int, re.findall(r"(?<!\d)\d{1,4}(?!\d)", text)))
+    month = [] if f"{now:%b}" in text else [now.month]
+    is_today = Counter([now.year, now.day, *month]) <= numbers
+    return is_today or f"{now:%Y%m%d}" in text or f"{now:%H:%M}:" in text
 
 
 def _unknowable(run: Rehearsal) -> Iterator[Problem]:

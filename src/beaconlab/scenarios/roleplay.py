@@ -9,6 +9,7 @@ from beaconlab.core.messages import Message, Opening
 from beaconlab.core.prose.amounts import numbers_in
 from beaconlab.core.trace import AnyEvent, Heard, Said
 from beaconlab.rules.topics import codes_in
+from beaconlab.scenarios.acts import act_of, named_in, sentences_in
 from beaconlab.scenarios.customer import (
     FACTS,
     MAYBE,
@@ -20,7 +21,6 @@ from beaconlab.scenarios.customer import (
     first_message,
     stretches_of,
 )
-from beaconlab.scenarios.offers import act_of, named_in, sentences_in
 from beaconlab.scenarios.world import ScenarioWorld
 from beaconlab.text import squeezed, straight_quotes
 

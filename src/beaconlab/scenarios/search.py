@@ -57,9 +57,7 @@ class Space:
 
     def _random(self, fact: int, rng: Random) -> int:
         size = len(self._values[fact])
-        is_small = (
-            self._is_ordered[fact] and rng.random() < 0.4
-        )  # Limits tend to be low in a range.
+        is_small = self._is_ordered[fact] and rng.random() < 0.4  # Limits tend to be low.
         return int(size ** rng.random()) - 1 if is_small and size > 20 else rng.randrange(size)
 
     def probes(self, fact: int, hints: Sequence[float] = ()) -> list[int]:
@@ -210,14 +208,18 @@ class Search:
     def _sweep_back(self, rules: Sequence[str]) -> None:
         """Find other facts that lift each rule, as insurance may lift a deadline."""
         space, last = self._space, {e.rule: e for e in self.boundaries.values() if e.rule in rules}
-        for rule, known, _, binds in last.values():
+        for rule, known, lapses, binds in last.values():
+            if space.is_ordered(known):  # The rule may bind only in a band, with a second edge.
+                far = with_value(binds, known, (lapses[known] < binds[known]) * (space.size(known) - 1))
+                if space[far].is_valid and space.form(far) == space.form(binds):
+                    self._add(rule, known, far, binds)
             for fact in (each for each in self._facts if each != known):
                 near = (with_value(binds, fact, index) for index in space.probes(fact))
                 valid = (
                     e for e in near if space[e].is_valid and space.form(e) == space.form(binds)
                 )
-                if (lapses := next(valid, None)) is not None:
-                    self._add(rule, fact, lapses, binds)
+                if (lifted := next(valid, None)) is not None:
+                    self._add(rule, fact, lifted, binds)
 
     def _add(self, rule: str, fact: int, lapses: Point, binds: Point) -> None:
         space = self._space

@@ -17,7 +17,7 @@ from beaconlab.scenarios.world import ScenarioWorld
 Slip = tuple[object, ...]  # Its name, which is the same in every course of one form.
 MOST_OTHERS = 3  # Other values to try in one argument.
 MOST_STEPS_VARIED = 30  # Of a longer course, the last ones.
-MADE_UP = "X0X0X0"
+MADE_UP, FAR_OFF = "X0X0X0", "far off"
 
 
 def slips_in(world: ScenarioWorld, course: Course, state: Json) -> dict[Slip, Steps]:
@@ -47,6 +47,9 @@ def slips_in(world: ScenarioWorld, course: Course, state: Json) -> dict[Slip, St
             for number, other in enumerate(_others(value, schema.get(name), state)):
                 changed = Call(step.tool, **step.arguments | {name: other})
                 found["change", at, name, number] = [*before, changed, *after]
+            if type(value) in (int, float):
+                changed = Call(step.tool, **step.arguments | {name: value * 1000 + 1000})
+                found["change", at, name, FAR_OFF] = [*before, changed, *after]
     return found
 
 
@@ -61,7 +64,7 @@ def _others(value: Any, schema: Any, state: Json) -> Iterator[Any]:
         yield not value
     elif isinstance(value, int | float):
         step = 1 if isinstance(value, int) else 0.01
-        yield from (round(each, 2) for each in (value + step, value - step, value * 1000 + 1000))
+        yield from (round(each, 2) for each in (value + step, value - step))
     elif isinstance(value, str):
         listed = schema.get("enum", ()) if isinstance(schema, dict) else ()
         others = [each for each in listed if each != value] or alternatives_to(value, state)

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from functools import cached_property
 from importlib import import_module
 from typing import Annotated, Any
@@ -83,7 +84,9 @@ class Tool:
 
     def read(self, given: Arguments) -> Arguments:
         """The arguments as the function will get them, in JSON's types. Raises `Mistake`."""
-        return dict(to_jsonable_python(self._validated(given), fallback=str))
+        read = self._validated(given).items()
+        numbers = {name: float(v) if isinstance(v, Decimal) else v for name, v in read}
+        return dict(to_jsonable_python(numbers, fallback=str))
 
     def call(self, state: Any, given: Arguments) -> Any:
         """Call the function. The result may have to be awaited."""

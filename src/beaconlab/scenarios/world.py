@@ -13,7 +13,13 @@ from beaconlab.scenarios.changes import Changes
 from beaconlab.scenarios.scenario import Scenario
 from beaconlab.scenarios.states import Json, decode
 
-COMPUTED = {"$type": "computed"}  # For an argument that a course takes from an earlier result.
+
+@dataclass(frozen=True)
+class Source:
+    """The earlier call in whose result an argument's value stands."""
+
+    call: str
+    is_new: bool = False  # That call made the value, as it makes a new record's id.
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class KeyCall:
     is_write: bool = False  # It changed the state that is compared.
     is_required: bool = False  # It left no mark there, so an agent has to make this very call.
     left_out: tuple[str, ...] = ()  # The arguments for which the course relies on a default.
+    sources: dict[str, Source] = field(default_factory=dict)  # By argument.
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,8 @@ class Key:
     obstacle: str = ""  # What else stops that course: a tool's refusal, or the customer's.
     calls: tuple[KeyCall, ...] = ()
     changes: Changes = field(default_factory=dict)  # From the start to the end of the course.
-    touched: tuple[str, ...] = ()  # The paths that any of its steps changed.
+    # By path, each value that the course has given it, on the way and in the end.
+    passed: dict[str, list[Json]] = field(default_factory=dict)
     looks_up: int = 0  # How many steps of the first course the oracle takes before it declines.
     tests: tuple[str, ...] = ()  # The rules that the first course breaks, or a slip in it would.
 
@@ -54,7 +62,8 @@ class Common:
     hash: str
     prompt: str
     tools: tuple[Tool, ...]
-    writes: tuple[str, ...] = ()  # The tools that changed the state in some course.
+    writes: tuple[str, ...] = ()  # The tools that changed the compared state in some course.
+    unmarked: tuple[str, ...] = ()  # Those that do some course's work, and leave no mark there.
     is_concurrent: bool = False  # Whether two trials were seen not to share state.
 
     def acts(self, tool: str) -> bool:
