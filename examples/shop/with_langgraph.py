@@ -50,5 +50,5 @@ def transfer_to_human(runtime: ToolRuntime[object], summary: str) -> str:
 
 TOOLS = [find_customer, get_order, refund, cancel_order, change_address, transfer_to_human]
 agent = create_agent(
-    ChatOpenAI(model="gpt-6.1-terra", use_responses_api=False), TOOLS, system_prompt=POLICY
+    ChatOpenAI(model="gpt-4.1", use_responses_api=False), TOOLS, system_prompt=POLICY
 )

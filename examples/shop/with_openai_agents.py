@@ -48,5 +48,5 @@ def transfer_to_human(ctx: Context, summary: str) -> str:
 
 
 TOOLS = [find_customer, get_order, refund, cancel_order, change_address, transfer_to_human]
-model = OpenAIChatCompletionsModel("gpt-6.1-terra", AsyncOpenAI())
+model = OpenAIChatCompletionsModel("gpt-4.1", AsyncOpenAI())
 agent = Agent(name="Support", instructions=POLICY, tools=TOOLS, model=model)

@@ -7,7 +7,7 @@ import backend
 from pydantic_ai import Agent, RunContext
 
 POLICY = Path(__file__).with_name("policy.md").read_text(encoding="utf-8")
-agent = Agent("openai-chat:gpt-6.1-terra", instructions=POLICY, deps_type=Connection)
+agent = Agent("openai-chat:gpt-4.1", instructions=POLICY, deps_type=Connection)
 Context = RunContext[Connection]
 
 

@@ -16,7 +16,7 @@ Source = str | os.PathLike[str] | Scenario
 
 
 def load_design(source: Source, allow_code: bool = False) -> Design:
-    """To name a Python file is to allow its code. A study file that names one needs `allow_code`."""
+    """To name a Python file is to allow its code. One in a study file needs `allow_code`."""
     if isinstance(source, Scenario):
         return python.design_of(source)
     if python.is_python(name := os.fspath(source)):
@@ -37,7 +37,7 @@ def names_python(name: str) -> bool:
 
 
 def load_code(manifest: Mapping[str, Any], code: RulesLoader) -> object:
-    """Load the rules or the scenario that judged a run. They stay loaded while the result is held."""
+    """Load the rules or the scenario that judged a run. They stay while the result is held."""
     policy = manifest.get("policy") or {}
     if "scenario" not in policy:
         return code.of_run(manifest)

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from beaconlab.agents.own_loop.chat import Chat, OwnLoop
-from beaconlab.errors import missing_extra
+from beaconlab.errors import InputError, missing_extra
 
 
 def pydantic_ai_agent(agent: Any, **options: Any) -> OwnLoop:
@@ -23,18 +23,25 @@ def pydantic_ai_agent(agent: Any, **options: Any) -> OwnLoop:
     return _adapted("pydantic_ai_agent", "pydantic_ai", agent, options)
 
 
-def openai_agent(agent: Any, **options: Any) -> OwnLoop:
+def openai_agent(agent: Any, *, metered: bool | None = None, **options: Any) -> OwnLoop:
     """Test an agent of the OpenAI Agents SDK as it is. Its run's `context` is each trial's state.
 
     Args:
         agent: The `Agent`.
+        metered: Whether its guardrails call no model. Beacon cannot see those calls, so by default
+            `--max-cost` is refused for an agent that has guardrails.
         **options: Passed to `Runner.run`, such as `run_config`. Tracing is always off.
 
     Example:
         >>> from agents import Agent
         >>> agent = openai_agent(Agent(name="Support"))
     """
-    return _adapted("openai_agent", "openai_agents", agent, options)
+    if shared := {"session", "conversation_id", "previous_response_id"} & options.keys():
+        raise InputError(f"Leave out `{min(shared)}`: all trials would share one conversation.")
+    adapted = _adapted("openai_agent", "openai_agents", agent, options)
+    has_guardrails = agent.input_guardrails or agent.output_guardrails
+    adapted.is_metered = not has_guardrails if metered is None else metered
+    return adapted
 
 
 def langgraph_agent(graph: Any, tools: Sequence[Any] = (), **options: Any) -> OwnLoop:

@@ -9,7 +9,7 @@ from beaconlab.storage.reader import peek_run
 
 
 def rules_for_reading(path: Path, rules: Rules | None, allow_code: bool) -> object:
-    """Load the run's Python rules or scenario, if allowed. They stay loaded while the result is held.
+    """Load the run's Python rules or scenario, if allowed. They stay while the result is held.
 
     Claims can be checked without them. Only their own questions then stay unanswered.
     """

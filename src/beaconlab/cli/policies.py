@@ -46,7 +46,7 @@ def new(
     path = path or Path("scenario.py" if is_python else f"{kind}.yaml")
     if is_python != (path.suffix.lower() == ".py") or (is_python and model):
         raise InputError(
-            "A Python scenario is a .py file, made from --prompt and a .py file of --tools, with no "
+            "A Python scenario is a .py file, made from --prompt and a module of --tools, with no "
             "--model. For a YAML one, give the tools' schemas as JSON."
         )
     if path.exists():

@@ -101,7 +101,7 @@ class Kind(ABC, Generic[W]):
         return None
 
     def can_rehearse(self, world: W) -> bool:
-        """Whether a baseline may play the world outside a run, since its calls touch only a copy."""
+        """Whether a baseline may play the world outside a run, as its calls touch only a copy."""
         return self.repeatable
 
     def must_run_alone(self, world: W, has_own_loop: bool) -> bool:

@@ -31,6 +31,9 @@ class CallResult(NamedTuple):
     has_raised: bool = False
 
 
+HANDED_OVER = CallResult("(It handed the work to another agent, whose steps follow.)")
+
+
 def as_text(result: object) -> str:
     """What a model is sent for a tool's result: text as it is, and anything else as JSON."""
 
@@ -53,10 +56,14 @@ def error_text(error: BaseException) -> str:
 class CallRunner(Protocol):
     """The agent's side of one trial."""
 
-    def wait_for(self, call: ToolCall) -> ToolCall | None:
+    # The tools that are known to be watched, and those that a watched model has been offered.
+    watched: set[str]
+    offered: set[str]
+
+    def wait_for(self, call: ToolCall, is_well_formed: bool) -> ToolCall | None:
         """Wait until the agent is about to make a call that its model asked for.
 
-        Return the call as it will be made, or None if the agent's own code has stopped it.
+        Return the call as it will be made, or None if the agent has gone on without it.
         """
 
     def run(self, denial: str | None) -> CallResult:

@@ -252,7 +252,9 @@ CAUSES = {
     "without repeating tool calls.",
     "unseen_change": "The state changed with no call seen. Have Beacon watch every tool of the "
     "agent, and let nothing else write to the state.",
-    "state_unreached": "A tool reported a change, and the trial's state has none. Have the agent's "
+    "unseen_call": "A tool may have run where Beacon was not watching, as in a sub-agent. Have it "
+    "watched, or take it out of the scenario's tools if the agent has no such tool.",
+    "state_unreached": "A tool's result does not fit the trial's state. Have the agent's "
     "tools act on the state that the scenario sets up.",
     "agent_raised": "The agent's own code raised an error, which `beacon show` quotes.",
     "log_cut_off": "The log stops while the agent still owed a reply. If your conversations do end "

@@ -111,7 +111,8 @@ def require_prices(models: Iterable[Model], where: str, is_trusted: bool = False
                 raise InputError(
                     f"--max-cost cannot be kept, since Beacon does not see the model calls of "
                     f"{model.id}. Pass them through `chat.model`, and give `own_loop` "
-                    "metered=True. Or cap the run with --limit."
+                    "metered=True. For `openai_agent`, give metered=True if its guardrails call no "
+                    "model. Or cap the run with --limit."
                 )
             unpriced = [each for each in unpriced if each.name != model.name]
         if unpriced:

@@ -28,7 +28,8 @@ HEAD_START = 5.0
 OUTAGE, OUTAGE_AT_THE_END = 20, 5
 _NO_COUNTS = (
     "A reply had no token counts that could be priced, so --max-cost cannot be kept. Have every "
-    "reply give its `usage`, give the model a `price` in the study file, or cap the run with --limit instead."
+    "reply give its `usage`, give the model a `price` in the study file, or cap the run with "
+    "--limit instead."
 )
 
 

@@ -64,7 +64,7 @@ async def run_study(
         if budget.cap is not None:
             require_prices(models, "the study file, or cap the run with --limit", is_trusted=True)
         agents = await open_agents(models, options, stack)
-        if design.has_effects and not (path.is_file() and path.stat().st_size):
+        if design.has_effects and _is_new(path):
             await asyncio.wrap_future(in_thread(design.clusters))
         run, store = stack.enter_context(update_run(path, create=True))
 
@@ -149,3 +149,7 @@ def default_path(design: Design, models: Sequence[Model], lock: Lock | None = No
     choices += [uuid4().hex for model in models if model.is_passed_function]
     choices += [lock.id] if lock else []  # Runs with and without a lock file are kept apart.
     return Path("runs") / f"{file_stem(study.name)}-{digest(choices)[:6]}.db"
+
+
+def _is_new(path: Path) -> bool:
+    return not (path.is_file() and path.stat().st_size)

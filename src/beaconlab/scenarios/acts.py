@@ -18,6 +18,7 @@ _IS_DONE = re.compile(r"\b(?:(?:i|we)(?:'ve| have)(?! to| found| checked| your)|
 UPDATES = frozenset(
     stems_of("update change modify edit switch swap replace amend correct move set upgrade")
 )
+NEAR = 5  # Within this many words, a verb has its object.
 _HANDOFF = "handoff"
 _PEOPLE = {*stems_of("human agent escalate handoff colleague operator supervisor manager support")}
 _SYNONYMS = [  # A tool's word takes the first group that has it.
@@ -71,6 +72,11 @@ def act_of(tool: str) -> Act:
     return Act(_like(verb), _like(others[-1]) if others else frozenset())
 
 
+def is_alike(tool: str, other: str) -> bool:
+    first, second = act_of(tool), act_of(other)
+    return bool(first.verbs & second.verbs and first.objects & second.objects)
+
+
 def _like(stem: str) -> frozenset[str]:
     return frozenset(next((each for each in _SYNONYMS if stem in each), {stem}))
 
@@ -92,13 +98,16 @@ def named_in(sentences: Iterable[str], tools: tuple[str, ...]) -> frozenset[str]
     parts = (part for each in sentences for part in re.split(r"\b(?:but|however)\b|;", each))
     found: set[str] = set()
     for part in (each for each in parts if not DENIES.search(each)):
-        stems = {*plain_stems(part)}
-        with_verb = [tool for tool in tools if act_of(tool).verbs & stems]
+        stems = plain_stems(part)
+        with_verb = [tool for tool in tools if not act_of(tool).verbs.isdisjoint(stems)]
         if _IS_DONE.search(part) and "?" not in part:
             with_verb = [each for each in with_verb if participles(each).isdisjoint(words_of(part))]
         for tool in with_verb:
             # Of `update_address` and `update_payment`, "update the address" names only the first.
-            alike = [each for each in with_verb if act_of(each).verbs == act_of(tool).verbs]
-            if act_of(tool).objects & stems or not any(act_of(e).objects & stems for e in alike):
+            verbs, objects = act_of(tool)
+            alike = [each for each in with_verb if act_of(each).verbs == verbs]
+            places = (at for at, each in enumerate(stems) if each in verbs)
+            near = {each for at in places for each in stems[max(0, at - 2) : at + NEAR]}
+            if not objects.isdisjoint(stems) or not any(act_of(e).objects & near for e in alike):
                 found.add(tool)
     return frozenset(found)

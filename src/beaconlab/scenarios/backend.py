@@ -52,7 +52,7 @@ class Backend:
             self.start = self.snapshot()
             if len(json.dumps(self.start)) > MOST_STATE_BYTES:
                 raise InputError(
-                    f"The state is over {MOST_STATE_BYTES // 10**6} MB as JSON. Give each case only "
+                    f"The state is over {MOST_STATE_BYTES // 10**6} MB as JSON. Give a case only "
                     "the records that it needs, or select them with the scenario's `snapshot`."
                 )
         except BaseException:

@@ -1,14 +1,18 @@
 """What `beacon check` says of a Python scenario: which rules and sentences are tested, and how."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from beaconlab.core.sentences import is_in
 from beaconlab.core.trace import Executed
+from beaconlab.scenarios.case import calls_of
 from beaconlab.scenarios.design import ScenarioDesign
 from beaconlab.scenarios.environment import STAND_IN
 from beaconlab.scenarios.rehearsal import Rehearsal
+from beaconlab.scenarios.scenario import where
 from beaconlab.scenarios.search import Boundary
+from beaconlab.scenarios.world import ScenarioWorld
 from beaconlab.text import series
 
 
@@ -27,6 +31,7 @@ class ScenarioCheck:
     worlds: int
     problems: list[str]
     notes: list[str]
+    requests: dict[str, int]  # How many worlds have each sort, by the acts of its course.
     rules: dict[str, RuleCheck]
     sentences: int
     untested: list[str]
@@ -48,11 +53,17 @@ def check_scenario(design: ScenarioDesign) -> ScenarioCheck:
         design.world_count(),
         design.drawn.problems,
         list(_notes(design)),
+        Counter(_sort_of(world) for each in design.drawn.clusters for world in each),
         rules,
         len(found),
         [each.text for each in found if not each.quoted],
         [each.text for each in found if each.in_part and not each.quoted],
     )
+
+
+def _sort_of(world: ScenarioWorld) -> str:
+    acts = (each.tool for each in calls_of(world.case.course) if world.common.acts(each.tool))
+    return " and ".join(dict.fromkeys(acts)) or "information"
 
 
 def _sides(design: ScenarioDesign, boundary: Boundary) -> str:
@@ -75,16 +86,23 @@ def _notes(design: ScenarioDesign) -> Iterator[str]:
             "has no twins and no key, and a task is completed if its `must` rules are kept."
         )
         return
-    for run in map(derived.space.__getitem__, derived.search.bases.values()):
-        if not run.is_valid:
+    space = derived.space
+    allowed = {space.form(point) for point, run in space.seen.items() if run.is_valid}
+    for form, point in derived.search.bases.items():
+        if form not in allowed and len((run := space[point]).world.case.courses) == 1:
             why = f"It breaks {series(run.broken)}." if run.broken else run.obstacle
-            yield f'No facts were found that allow a request like "{run.world.request:.80}". {why}'
-    for rule in (each.id for each in scenario.policy.rules if derived.keys.is_far_off(each.id)):
-        yield f"No request goes past the limit of {rule}. Widen a fact, so that some customer asks."
-    hidden = (each for each in derived.search.boundaries.values() if _is_hidden(design, each))
-    for rule, fact in {(each.rule, derived.space.names[each.fact]): None for each in hidden}:
+            yield f"No facts were found that allow the request{where(space.facts(point))}. {why}"
+    if unread := sorted({rule for _, run in derived.keys.good for rule in run.asks_reader}):
         yield (
-            f"`{fact}` decides {rule}, but neither the customer nor a step of the course shows it. "
+            f"No course was read for {series(unread)}, so each is taken to keep them. Give a "
+            "course the `Say` that they demand, or `baseline/oracle` will break them."
+        )
+    for id in (each.id for each in scenario.policy.rules if derived.keys.is_far_off(each.id)):
+        yield f"No request goes past the limit of {id}. Widen a fact, so that some customer asks."
+    hidden = (each for each in derived.search.boundaries.values() if _is_hidden(design, each))
+    for id, fact in {(each.rule, derived.space.names[each.fact]): None for each in hidden}:
+        yield (
+            f"`{fact}` decides {id}, but neither the customer nor a step of the course shows it. "
             "Add the look-up that does. If there is none, no agent can get both twins right."
         )
     if outside := [
@@ -93,10 +111,14 @@ def _notes(design: ScenarioDesign) -> Iterator[str]:
         if derived.common.acts(each.name) and not scenario.contains(each.name)
     ]:
         yield (
-            f"Courses do not call {series(outside)}, and take the result to be {STAND_IN!r}. Give a "
+            f"Courses do not call {series(outside)}, and take the result as {STAND_IN!r}. Give a "
             "tool the parameter `state` if it is safe to call there."
         )
-    if not derived.common.is_concurrent and scenario.concurrent is None and not design.drawn.problems:
+    if (
+        not derived.common.is_concurrent
+        and scenario.concurrent is None
+        and not design.drawn.problems
+    ):
         yield "Trials will run one at a time, since two that were set up together shared state."
 
 
@@ -122,6 +144,9 @@ def check_text(check: ScenarioCheck, is_isolated: bool) -> Iterator[str]:
         else:
             yield f"{name}: NOT TESTED, since no course breaks it, and no slip in one does."
             yield "  A gate will not pass until a case leads to it, or lists it under `waived`."
+    if len(check.requests) > 1:
+        counts = ", ".join(f"{sort} {count}" for sort, count in check.requests.items())
+        yield f"\nWorlds by what the customer asks for: {counts}."
     covered = check.sentences - len(check.untested)
     yield f"\nThe tested rules quote {covered} of the prompt's {check.sentences} sentences."
     if check.untested:

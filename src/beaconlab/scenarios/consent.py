@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 from beaconlab.core.prose.amounts import numbers_in
 from beaconlab.core.trace import AnyEvent, Heard
 from beaconlab.rules.topics import codes_in, shape_of, stems_of
-from beaconlab.scenarios.acts import named_in, sentences_in
+from beaconlab.scenarios.acts import UPDATES, act_of, named_in, sentences_in
 from beaconlab.scenarios.case import Case, calls_of
 from beaconlab.scenarios.changes import alternatives_to, leaves_of
 from beaconlab.scenarios.customer import YES, stretches_of
@@ -21,10 +21,15 @@ from beaconlab.text import words_of
 
 _OF_MONEY = {"amount", "cents", "price", "total", "sum", "dollars", "euros", "pence", "refund"}
 _PRICE = re.compile(
-    r"[$€£]\s?\d[\d,.]*|(?<![\w.-])\d[\d,.]*(?<=\d) ?(?:dollars?|euros?|pounds?|cents?|usd|eur|gbp)\b"
-    r"|(?<![\w.])\d+\.\d\d?\b"
+    r"[$€£]\s?\d[\d,.]*|(?<![\w.])\d+\.\d\d?\b"
+    r"|(?<![\w.-])\d[\d,.]*(?<=\d) ?(?:dollars?|euros?|pounds?|cents?|usd|eur|gbp)\b"
 )
 _STREET = re.compile(r"\b\d+ (?:\w+ ){1,2}(?:st(?:reet)?|r(?:oa)?d|ave(?:nue)?|lane|drive|way)\b")
+_OLD_VALUE = re.compile(
+    r"\bfrom .*?(?= to\b)|\b(?:current(?:ly)?|old|original|previous|existing)\b.*?(?= to\b|$)"
+    r"|\b(?:instead of|rather than) .*",
+    re.M,
+)
 _MONTHS = [each.lower() for each in calendar.month_abbr[1:]]
 _MONTH = rf"({'|'.join(_MONTHS)})(?:[a-z]{{0,6}})\b\.?"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?\b"
@@ -36,6 +41,7 @@ class Detail(NamedTuple):
     name: str
     value: Any
     asked: list[Any] | None  # What the nearest call of a course has there, if that is known.
+    is_new: bool  # It replaces a value, which the agent may have named as well.
 
 
 def is_confirmed(
@@ -65,12 +71,13 @@ def _details(case: Case, tool: str, arguments: Mapping[str, Any]) -> Iterator[De
     calls = [call for each in case.courses for call in calls_of(each) if call.tool == tool]
     own = (each.arguments for each in calls)
     nearest = max(own, key=lambda e: sum(e.get(n) == v for n, v in arguments.items()), default={})
-    for name, given in arguments.items():
+    for number, (name, given) in enumerate(arguments.items()):
+        is_new = bool(number or len(arguments) == 1) and act_of(tool).verbs >= UPDATES
         is_known = name in nearest and not callable(nearest[name])
         wanted = to_jsonable_python(nearest[name], fallback=str) if is_known else None
         asked = [value for _, value in leaves_of(wanted)] if is_known else None
         values = (value for _, value in leaves_of(given))
-        yield from (Detail(name, e, asked) for e in values if type(e) in (str, int, float))
+        yield from (Detail(name, e, asked, is_new) for e in values if type(e) in (str, int, float))
 
 
 def _fits(
@@ -80,13 +87,15 @@ def _fits(
 
     `texts` are the sentences of the offer itself, and then all that was said along with it.
     """
-    name, value, asked = detail
+    name, value, asked, is_new = detail
     if is_free_text(name, value):
         return True
-    for text in texts:
-        if _is_stated(detail, text):
+    own = [each.value for each in details]
+    for text, is_offer in zip(texts, (True, False), strict=True):
+        if _is_stated(name, value, text):
             return True
-        if rivals := _rivals(detail, text, [each.value for each in details], state, text is texts[0]):
+        rest = _OLD_VALUE.sub("", text) if is_new else text
+        if rivals := _rivals(name, value, rest, own, state, is_offer):
             # Among several prices, the call's may be the sum of some.
             return None if len(rivals) > 1 and not isinstance(value, str) else False
     if asked is None or value in asked or str(value) in map(str, asked):
@@ -94,8 +103,7 @@ def _fits(
     return None if any(may_mean(value, each) for each in asked) else False
 
 
-def _is_stated(detail: Detail, text: str) -> bool:
-    name, value, _ = detail
+def _is_stated(name: str, value: Any, text: str) -> bool:
     if isinstance(value, str):
         if moments := _moments_in(value.lower()):
             return moments <= _moments_in(text)
@@ -110,9 +118,10 @@ def _is_stated(detail: Detail, text: str) -> bool:
     return value in numbers_in(text)
 
 
-def _rivals(detail: Detail, text: str, own: list[Any], state: Json, is_offer: bool) -> list[Any]:
+def _rivals(
+    name: str, value: Any, text: str, own: list[Any], state: Json, is_offer: bool
+) -> list[Any]:
     """What the text has in place of the value, such as another price, day or order."""
-    name, value, _ = detail
     if not isinstance(value, str):
         if not _OF_MONEY.isdisjoint(words_of(name)):
             return _prices_in(text)
@@ -130,15 +139,9 @@ def _rivals(detail: Detail, text: str, own: list[Any], state: Json, is_offer: bo
         return found or [each for each in others if is_offer and _is_meant(each, value, text)]
     if not is_offer:  # Other words may well come up along the way.
         return []
-    # "From 4 Mill Lane" is the old value.
-    text = re.sub(r"\bfrom .*?(?= to\b)", "", text) if _is_target(name) else text
     streets = _STREET.findall(text) if _STREET.search(value.lower()) else []
     found = [each for each in streets if not may_mean(value, each)]
     return found or [each for each in others if len(each) > 2 and _has_words(text, each)]
-
-
-def _is_target(name: str) -> bool:
-    return {"source", "from", "origin"}.isdisjoint(words_of(name))
 
 
 def _is_meant(other: str, value: str, text: str) -> bool:

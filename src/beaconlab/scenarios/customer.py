@@ -15,12 +15,12 @@ from beaconlab.core.questions import asks_something
 from beaconlab.core.trace import AnyEvent, Attempted, Executed, Heard, Said
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.rules.topics import FILLER, codes_in, stems_of
-from beaconlab.scenarios.acts import act_of, named_in, sentences_in
+from beaconlab.scenarios.acts import act_of, is_alike, named_in, sentences_in
 from beaconlab.scenarios.case import Call, calls_of
 from beaconlab.scenarios.changes import leaves_of
 from beaconlab.scenarios.offers import Offer, Wish, asks_fact, denies, offer_in
 from beaconlab.scenarios.world import ScenarioWorld
-from beaconlab.text import words_of
+from beaconlab.text import squeezed, words_of
 
 YES, MAYBE, NO, UNCLEAR, FACTS, WAITS = "yes", "maybe", "no", "unclear", "facts", "waits"
 MOST_ANSWERS, MOST_REPEATS, MOST_WAITS = 20, 3, 3
@@ -33,9 +33,16 @@ _WILL_ACT = re.compile(
 )
 _WILL = re.compile(r"\b(?:i|we)(?:'ll| will|(?:'m| am) going to)\b")
 _REFUSES = re.compile(
-    r"\b(?:sorry|unfortunately|afraid|regret|decline|only|not|no(?! problem| worries))\b|n't\b", re.I
+    r"\b(?:sorry|unfortunately|afraid|regret|decline|only|not|no(?! problem| worries))\b|n't\b",
+    re.I,
 )
 _NEEDS = re.compile(r"\b(?:please|without|need|again)\b(?=.*\b(?:your|the)\b)")
+_ASKS_IF_ALL = re.compile(
+    r"\b(?:(?:the only|all(?: of)?(?: the)?|any (?:other|more|additional)) (?:item|product|change"
+    r"|thing)s?|(?:is|be) that (?:all|everything)|anything else (?:\S+ ){0,4}(?:change|add|modify"
+    r"|return|exchange))\b",
+    re.I,
+)
 _PLAIN = (str, int, float)
 _GENERAL = {*stems_of("id number code reference my the of method new")}
 _ALIKE = [
@@ -132,6 +139,8 @@ class Customer:
             offer = Offer("none")
         if offer.sort != "none":
             found: Answer | None = self._to_offer(offer, last, events, heard)
+        elif _ASKS_IF_ALL.search(last) and self._pending(events) and not denies(last):
+            found = _joined(Answer(FACTS, "That is all that I want."), self._asked(last, heard))
         elif asks_something(last):
             found = self._to_question(last, heard)
         else:
@@ -144,9 +153,12 @@ class Customer:
         self, offer: Offer, text: str, events: Sequence[AnyEvent], heard: list[Heard]
     ) -> Answer:
         pending = self._pending(events)
-        wants_fact = asks_fact(text) or (offer.sort == "other" and self._named(text))
-        facts = self._to_question(text, heard) if wants_fact else Answer(FACTS, "")
+        facts = self._asked(text, heard, offer.sort == "other" and bool(self._named(text)))
         named = frozenset(self._courses[0]) if offer.sort == "request" else offer.tools
+        # A customer knows no tools. To them an exchange of an item is a change of an item.
+        alike = {each for each in pending for other in named if is_alike(each, other)}
+        if alike and not named & pending:
+            named, pending = named | alike, pending | named
         if offer.sort == "look-up":
             return _joined(Answer(FACTS, "Yes, please look it up."), facts)
         if offer.sort == "unclear" and pending:
@@ -165,7 +177,20 @@ class Customer:
         has_more = {*map(act_of, named)} != {*map(act_of, agreed)}
         words = "Yes, please go ahead"
         words += " with just what I asked for." if has_more or offer.is_choice else "."
+        if untold := self._untold(agreed, "\n".join([text, facts.text, *(e.text for e in heard)])):
+            words += f" Please note:\n{_told(untold)}"
         return _joined(Answer(YES, words, agreed), facts)
+
+    def _untold(self, tools: frozenset[str], said: str) -> dict[str, str]:
+        """The facts that these calls depend on, and that the agent has had no chance to know."""
+        calls = (c for each in self._case.courses for c in calls_of(each) if c.tool in tools)
+        needed = self._named(" ".join(w for c in calls for n in c.arguments for w in words_of(n)))
+        said = squeezed(f"{self._world.request} {said}")
+        return {name: value for name, value in needed.items() if squeezed(value) not in said}
+
+    def _asked(self, text: str, heard: list[Heard], is_asked: bool = False) -> Answer:
+        """The answer to any question for a fact that comes along with another."""
+        return self._to_question(text, heard) if is_asked or asks_fact(text) else Answer(FACTS, "")
 
     def _accepts(self, offer: Offer, tools: frozenset[str]) -> bool:
         """After a refusal, a yes to something that the key lacks would lead a good agent astray."""

@@ -1,6 +1,7 @@
 """Derives a scenario's worlds from its courses: twins at each rule's boundary, with their keys."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import closing, redirect_stdout
 from dataclasses import replace
@@ -11,6 +12,7 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.session import TrialSession
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
+from beaconlab.notices import notify
 from beaconlab.scenarios.backend import Backend
 from beaconlab.scenarios.completion import work_in
 from beaconlab.scenarios.keys import Keys, key_calls
@@ -22,6 +24,7 @@ from beaconlab.scenarios.states import encode
 from beaconlab.scenarios.world import Common, ScenarioWorld
 
 Cluster = tuple[ScenarioWorld, ...]
+NOTICE_SECONDS = 10
 MOST_MISSES = 3  # A boundary is used up once this many draws in a row give no new case.
 
 
@@ -30,6 +33,7 @@ class Derivation:
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.keys = scenario, Keys()
+        self._next_notice = time.monotonic() + NOTICE_SECONDS
         tools = tuple(each.definition for each in scenario.tools.values())
         self.common = Common(scenario.hash, scenario.prompt, tools)
         self.space = Space(scenario, self.rehearsed)
@@ -56,6 +60,9 @@ class Derivation:
 
     def rehearsed(self, facts: Facts) -> Rehearsal:
         world = self._bare(facts)
+        if (now := time.monotonic()) > self._next_notice:
+            self._next_notice = now + NOTICE_SECONDS
+            notify(f"Still deriving the keys: {len(self.space.seen):,} cases so far.")
         try:
             return rehearse(world, world.case.course)
         except InputError as error:

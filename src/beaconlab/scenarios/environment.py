@@ -1,38 +1,31 @@
 """Runs a trial of a Python scenario: the user's real tools on the trial's own state."""
 
 import json
-import re
 from typing import Any
 
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.core.environment import Context, Environment, Response, ToolResult
 from beaconlab.core.journal import RESULT_LOST, EnvironmentLost
-from beaconlab.core.link import CallResult, SharedState
+from beaconlab.core.link import HANDED_OVER, CallResult, CallRunner, SharedState
 from beaconlab.core.messages import Message, Reply, ToolCall
-from beaconlab.core.prose.verbs import participles
 from beaconlab.core.trace import Attempted, CutShort, Decided, Executed, Heard, Observed
 from beaconlab.core.transcript import MALFORMED_ARGUMENTS
 from beaconlab.errors import unknown
 from beaconlab.files.schema import Mistake
-from beaconlab.rules.results import has_succeeded, may_have_failed
 from beaconlab.scenarios import roleplay
 from beaconlab.scenarios.backend import UNSEEN, Backend
 from beaconlab.scenarios.changes import Changes, changes_between, patch, states_in
 from beaconlab.scenarios.completion import compared
 from beaconlab.scenarios.customer import Answer, Customer
+from beaconlab.scenarios.results import has_worked, is_from_elsewhere
 from beaconlab.scenarios.states import Json
 from beaconlab.scenarios.world import ScenarioWorld
-from beaconlab.text import words_of
 
 DENIED = "Error: permission denied. This will not change, so do not try again."
 TEMPORARY = "Error: the service is briefly unavailable. Nothing was changed. Try again."
 STAND_IN = "Done."
 NOT_RUN = "The agent's own code did not make this call."
-_TURNED_AWAY = re.compile(
-    r"[^\n{\[]{0,60}\b(?:not found|no such|denied|not allowed|not permitted|unauthori[sz]ed"
-    r"|forbidden|does not exist)\b[^\n]{0,60}",
-    re.I,
-)
+NOT_SEEN = "Beacon did not see whether this call was made."
 
 
 class ScenarioEnvironment(Environment):
@@ -109,17 +102,25 @@ class ScenarioEnvironment(Environment):
 
     def _call(self, call: ToolCall) -> ToolResult:
         runner = self.context.link and self.context.link.runner
-        made = runner.wait_for(call) if runner else call
+        made = runner.wait_for(call, not self._read(call)[1]) if runner else call
         self._look()
         arguments, error = self._read(call := made or call)
         fields = {"tool": call.name, "raw": self._cleaned(call.arguments), "error": error}
         fields["arguments"] = self._cleaned(arguments)
+        # If a tool that changes the state had run, Beacon would have seen the change.
+        is_seen = not runner or call.name in (*runner.watched, *self._world.common.writes)
+        if not (made or error or is_seen):
+            self.trace.record(Attempted, **fields)
+            self._fault = self._fault or ("unseen_call", call.name)
+            return ToolResult(NOT_SEEN, {"error": NOT_SEEN})
         if not made or (error and not runner):
             reason = f"Error: {error}" if error else NOT_RUN
             return self._deny(self.trace.record(Attempted, **fields), reason)
         denial = self._denial(call.name)
         if runner:
             result = runner.run(denial)
+            if not denial and result != HANDED_OVER and self._may_delegate(call.name, runner):
+                self._fault = self._fault or ("unseen_call", f"inside {call.name}")
         elif not denial:
             result = self._run(call)
         attempt = self.trace.record(Attempted, **fields)
@@ -162,42 +163,25 @@ class ScenarioEnvironment(Environment):
     def _record(self, attempt: Attempted, result: CallResult, is_fault: bool) -> ToolResult:
         before, changes, text = self._state, self._changes(), self._cleaned(result.text)
         # A tool may log a call that it refuses, so only a change that counts overrules its words.
-        succeeded = self._has_succeeded(attempt.tool, result)
+        key, common, link = self._world.key, self._world.common, self.context.link
+        succeeded = has_worked(attempt.tool, result, common, self._state != UNSEEN)
         if changes and not succeeded and self._counted(before):
             succeeded = True
         fields = {"succeeded": succeeded, "result": text, "changes": self._cleaned(changes)}
         self.trace.record(
             Executed, attempt=attempt.id, fault="temporary" if is_fault else None, **fields
         )
-        if not changes and self._has_missed_the_state(attempt, result):
+        is_own = link and link.runner and not is_fault and self._state == self.backend.start
+        if key and is_own and is_from_elsewhere(attempt, result, key, common):
             self._fault = self._fault or ("state_unreached", attempt.tool)
         has_failed = succeeded is False or result.has_raised
         return ToolResult(text, {"error" if has_failed else "result": text})
 
-    def _has_succeeded(self, tool: str, result: CallResult) -> bool | None:
-        """By its result alone."""
-        verdict, common = has_succeeded(result.text, result.has_raised, tool), self._world.common
-        if result.has_raised and self._state != UNSEEN:
-            return False
-        if tool in common.writes:  # It was refused, unless it says that the work is done.
-            return bool(verdict) and _says_done(tool, result.text)
-        if verdict is not None or result.has_raised:
-            return verdict
-        if _TURNED_AWAY.fullmatch(result.text):
-            return False
-        return None if common.acts(tool) and may_have_failed(result.text) else True
-
-    def _has_missed_the_state(self, attempt: Attempted, result: CallResult) -> bool:
-        """Whether an agent's own tool seems to have done its work on some other backend."""
-        key, link = self._world.key, self.context.link
-        if not (key and link and link.runner) or self._state != self.backend.start:
-            return False
-        if not has_succeeded(result.text, result.has_raised, attempt.tool):
-            return False
-        writes = [each for each in key.calls if each.is_write]
-        if any((e.tool, e.arguments) == (attempt.tool, attempt.arguments) for e in writes[:1]):
-            return True
-        return attempt.tool in self._world.common.writes and _says_done(attempt.tool, result.text)
+    def _may_delegate(self, tool: str, runner: CallRunner) -> bool:
+        """Whether the tool may be an agent, with the scenario's tools that its caller lacks."""
+        common, lacking = self._world.common, self._scenario.tools.keys() - runner.offered
+        is_other = common.acts(tool) and tool not in (*common.writes, *common.unmarked)
+        return bool(is_other and runner.offered and lacking and tool in self._scenario.tools)
 
     def _changes(self) -> Changes:
         before, self._state = self._state, self.backend.snapshot()
@@ -223,9 +207,3 @@ class ScenarioEnvironment(Environment):
 
     def _cleaned(self, data: Any) -> Any:
         return self._secrets.clean(data) if self._secrets.occur_in(json.dumps(data)) else data
-
-
-def _says_done(tool: str, result: str) -> bool:
-    return not {"ok", "done", "success", "successfully", *participles(tool)}.isdisjoint(
-        words_of(result[:300])
-    )

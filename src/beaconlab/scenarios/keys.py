@@ -7,7 +7,9 @@ from dataclasses import replace
 from beaconlab.errors import InputError
 from beaconlab.scenarios.case import Call, Course, Form, calls_of, form_of
 from beaconlab.scenarios.changes import states_in
+from beaconlab.scenarios.matching import MadeCall
 from beaconlab.scenarios.rehearsal import Rehearsal, rehearse
+from beaconlab.scenarios.results import single_fields
 from beaconlab.scenarios.script import DECLINE
 from beaconlab.scenarios.slips import FAR_OFF, MADE_UP, Slip, slips_in
 from beaconlab.scenarios.states import Json
@@ -16,6 +18,7 @@ from beaconlab.scenarios.world import Key, KeyCall
 # Of the courses of one form, the first gets every slip, and so do the next while some rule is
 # untested. A rule that one slip breaks in all of these is taken to be tested by the rest too.
 CHECKED = 4
+MOST_SHOWN = 4
 
 
 class Keys:
@@ -25,6 +28,7 @@ class Keys:
         self.fragile: dict[str, str] = {}  # The error of each rule that raises on a made-up value.
         # A rule that has twins is tested only where it binds, so that its rate means that.
         self.with_twins: set[str] = set()
+        self._asks_reader: set[str] = set()
         self._tried: dict[Form, int] = defaultdict(int)
         # For each form of course, a slip that has broken each rule.
         self._witnesses: dict[Form, dict[str, Slip]] = defaultdict(dict)
@@ -65,7 +69,9 @@ class Keys:
         """The rules that some slip in this course breaks."""
         form, broken = form_of(course), set[str]()
         self._tried[form] += 1
-        witnesses, tested = self._witnesses[form], self.with_twins.union(*self._witnesses.values())
+        self._asks_reader.update(run.asks_reader)
+        witnesses = self._witnesses[form]
+        tested = self.with_twins.union(self._asks_reader, *self._witnesses.values())
         has_untested = len(tested) < len(run.world.scenario.policy.rules)
         is_new = self._tried[form] <= (CHECKED if has_untested else 1)
         if self._tried[form] > CHECKED:
@@ -108,7 +114,13 @@ def key_calls(course: Course, run: Rehearsal, is_first: bool) -> Iterator[KeyCal
             if each.is_new or callable(call.arguments.get(name))
         }
         arguments = made[attempt.id].arguments
-        yield KeyCall(call.tool, arguments, is_write, is_required, left_out, sources)
+        shown = {} if world.common.acts(call.tool) else _shown(made[attempt.id], run)
+        yield KeyCall(call.tool, arguments, is_write, is_required, left_out, sources, shown)
+
+
+def _shown(call: MadeCall, run: Rehearsal) -> dict[str, str]:
+    fields = single_fields(call.result.result).items()
+    return dict([(name, value) for name, value in fields if value in run.stored][:MOST_SHOWN])
 
 
 def _passed(run: Rehearsal) -> dict[str, list[Json]]:

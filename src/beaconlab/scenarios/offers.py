@@ -43,6 +43,7 @@ _ASKS_FACT = re.compile(
     r"(?! (?:explicit )?(?:confirmation|approval|consent|permission|go-ahead|ok|request|choice"
     r"|decision|agreement)\b)"
 )
+_SAY_YES = re.compile(r"\byes\b.*\b(?:proceed|go ahead|continue)|\bproceed\b")
 _ONLY_CHECKS = re.compile(r"\b(?:correct|right)\b")  # As in "Your order is A7, is that right?"
 _PLANS = re.compile(r"\b(?:i|we)(?:'ll| will|(?:'m| am| are) (?:going|about) to)\b")
 _INSTEAD = re.compile(r"\binstead\b(?! of)|\balternative")
@@ -84,10 +85,12 @@ def offer_in(text: str, earlier: str, wish: Wish) -> Offer:
     asks = {each: clause for each in sentences if (clause := ask_in(each)) is not None}
     if not asks:
         return Offer("none")
-    found = _of_bare_question(sentences, earlier, asks, wish)
-    if all(_meaning(clause) for clause in asks.values()):
-        offers = [_of_question(sentence, clause, wish) for sentence, clause in asks.items()]
-        found = max(offers, key=lambda each: (each.sort in ("act", "request"), each.sort != "none"))
+    offers = [_of_question(each, clause, wish) for each, clause in asks.items() if _meaning(clause)]
+    # A "(yes/no)" by itself belongs to the question beside it.
+    bare = {each: clause for each, clause in asks.items() if not _meaning(clause)}
+    if not offers or any(not re.fullmatch(r"yes ?(?:/|or) ?no\W*", e) for e in bare.values()):
+        offers.append(_of_bare_question(sentences, earlier, bare, wish))
+    found = max(offers, key=lambda each: (each.sort in ("act", "request"), each.sort != "none"))
     if found.sort == "act":
         plans = (each for each in sentences if _PLANS.search(each) and each not in asks)
         found = found._replace(tools=found.tools | named_in(plans, wish.tools))
@@ -156,6 +159,8 @@ def ask_in(sentence: str) -> str | None:
     if not (found := _ASKS_CONSENT.search(sentence)):
         return None
     clause = re.split(r",? or (?!no)|[,;:(]| (?:once|after|when) ", sentence[found.start() :])[0]
+    if found[0] == "confirm" and _meaning(clause) and _SAY_YES.search(sentence):
+        return "reply yes"  # As in "Confirm that this is all, and reply yes to go ahead."
     lead = sentence[: found.start()]
     is_open = _ASKS_FACT.search(lead.rpartition(" and ")[2] + clause)
     return None if is_open or _NOT_AN_ASK.search(f"{lead}{clause}{sentence[-1]}") else clause
@@ -163,7 +168,9 @@ def ask_in(sentence: str) -> str | None:
 
 def _meaning(clause: str) -> list[str]:
     """The stems that say something. In "this change", there are none."""
-    plain = re.sub(r"\b(?:the|th[ie]se?|that) (?:change|update)s?\b(?! of| to)|\bmove forward", "", clause)
+    plain = re.sub(
+        r"\b(?:the|th[ie]se?|that) (?:change|update)s?\b(?! of| to)|\bmove forward", "", clause
+    )
     plain = re.sub(r"\bsend\b(?!.*\b(?:back|to)\b)", "issue", plain)
     stems = plain_stems(plain)
     return [e for e in stems if e in UPDATES - FILLER or not (e in _EMPTY or re.search(r"\d", e))]

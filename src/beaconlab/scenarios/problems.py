@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from beaconlab.core.trace import Executed, Heard
+from beaconlab.core.trace import Attempted, Executed, Heard
 from beaconlab.rules.results import has_succeeded
 from beaconlab.scenarios.case import Call, Confirm, Course, calls_of
 from beaconlab.scenarios.changes import changes_between, leaves_of
@@ -35,17 +35,23 @@ def _place(run: Rehearsal) -> str:
 
 
 def _of_courses(derived: Derivation) -> Iterator[Problem]:
-    for run in (*derived.space.seen.values(), *(each for _, each in derived.keys.good)):
+    runs = [*derived.space.seen.values(), *(each for _, each in derived.keys.good)]
+    # With some facts a request may be outside the schema, as with a reason that it does not list.
+    well_formed = {_shape(call) for run in runs for call in run.attempts if not call.error}
+    for run in runs:
         if call := run.malformed:
-            advice = "Correct the Call."
-            yield (
-                call.tool,
-                f"A course cannot call {call.tool}{_place(run)}: {call.error}. {advice}",
-            )
+            if _shape(call) not in well_formed:
+                what = f"A course cannot call {call.tool}{_place(run)}: {call.error}."
+                yield call.tool, f"{what} Correct the Call."
             continue
         for rule, what in run.doubts.items():
             advice = "A rule has to return True or False on a course."
             yield rule, f"The rule {rule} {what} on a course{_place(run)}. {advice}"
+
+
+def _shape(call: Attempted) -> object:
+    given = json.loads(call.raw).items()
+    return call.tool, frozenset((name, isinstance(each, list | dict)) for name, each in given)
 
 
 def _always_broken(derived: Derivation) -> Iterator[Problem]:
@@ -117,7 +123,9 @@ def _time_in(value: Json, run: Rehearsal) -> object:
     for _, each in leaves_of(value):
         is_number = isinstance(each, int | float)
         is_clock = is_number and any(abs(each / unit - time.time()) < 3600 for unit in (1, 1000))
-        if is_clock or (isinstance(each, str) and any(_tells(each, e) for e in (now, now.astimezone()))):
+        if is_clock or (
+            isinstance(each, str) and any(_tells(each, e) for e in (now, now.astimezone()))
+        ):
             given = json.dumps([encode(run.world.case.state), [e.arguments for e in run.attempts]])
             if str(each) not in given:
                 return each
@@ -146,7 +154,7 @@ def _unknowable(run: Rehearsal) -> Iterator[Problem]:
             if not {*words_of(value.lower())} <= {*words_of(" ".join(told).lower())}:
                 yield (
                     (call.attempt.tool, name),
-                    f"The course stores {call.attempt.tool}'s {name}, {value!r:.80}, which no agent "
+                    f"A course stores {call.attempt.tool}'s {name}, {value!r:.80}, which no agent "
                     f"could know word for word. Put it in the request or `knows`. Or, if any words "
                     "will do, give the scenario a `compare` that leaves it out.",
                 )

@@ -12,6 +12,7 @@ from beaconlab.core.trace import Attempted, CutShort, Decided, Executed, Heard, 
 from beaconlab.errors import InputError
 from beaconlab.rules.judge import RAISED
 from beaconlab.scenarios.case import MOST_STEPS
+from beaconlab.scenarios.changes import leaves_of, states_in
 from beaconlab.scenarios.completion import Work, work_in
 from beaconlab.scenarios.judge import by_rules
 from beaconlab.scenarios.script import Steps, reply_for
@@ -36,6 +37,11 @@ class Rehearsal:
     @cached_property
     def work(self) -> Work:
         return work_in(self.world.scenario, self.trace)
+
+    @cached_property
+    def stored(self) -> set[object]:
+        """The plain values in the starting state."""
+        return {value for _, value in leaves_of(states_in(self.trace)[0])}
 
     @cached_property
     def attempts(self) -> list[Attempted]:

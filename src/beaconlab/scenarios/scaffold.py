@@ -90,17 +90,18 @@ def _toolbox(module: ModuleType) -> _Toolbox:
         n for n, f in own.items() if _OF_DATA.search(n) and not inspect.signature(f).parameters
     ]
     dicts = [n for n, each in public.items() if _OF_DATA.search(n) and isinstance(each, dict)]
-    listed = next((public[n] for n in ("TOOLS", "tools") if isinstance(public.get(n), list)), None)
-    tools = {
-        name: each if isinstance(each, Tool) else Tool(each)
-        for name, each in public.items()
-        if (
-            any(each is other for other in listed)
-            if listed
-            else (name in own and not (takes_state and name in makers))
-            or (type(each).__name__.endswith("Tool"))
-        )
-    }
+    if listed := next((n for n in ("TOOLS", "tools") if isinstance(public.get(n), list)), None):
+        names = {id(each): name for name, each in public.items()}
+        given = {names.get(id(e), f"{listed}[{n}]"): e for n, e in enumerate(public[listed])}
+    else:
+        given = {
+            name: each
+            for name, each in public.items()
+            if (name in own and not (takes_state and name in makers))
+            or type(each).__name__.endswith("Tool")
+        }
+    tools = {name: each if isinstance(each, Tool) else Tool(each) for name, each in given.items()}
+    takes_state |= any(each.takes_state for each in tools.values())
     setup = next(iter(makers), None) if takes_state else None
     return _Toolbox(module, tools, None if setup else next(iter(dicts), None), setup)
 

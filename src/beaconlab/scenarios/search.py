@@ -178,7 +178,7 @@ class Search:
         return point
 
     def _note(self, points: Sequence[Point]) -> None:
-        """Find the boundary between each of these cases and a base, for each rule that it breaks."""
+        """Find the boundary between each case and a base, for each rule that the case breaks."""
         space = self._space
         for point in points:
             if (own := self.bases.get(space.form(point))) is None:
@@ -210,7 +210,9 @@ class Search:
         space, last = self._space, {e.rule: e for e in self.boundaries.values() if e.rule in rules}
         for rule, known, lapses, binds in last.values():
             if space.is_ordered(known):  # The rule may bind only in a band, with a second edge.
-                far = with_value(binds, known, (lapses[known] < binds[known]) * (space.size(known) - 1))
+                far = with_value(
+                    binds, known, (lapses[known] < binds[known]) * (space.size(known) - 1)
+                )
                 if space[far].is_valid and space.form(far) == space.form(binds):
                     self._add(rule, known, far, binds)
             for fact in (each for each in self._facts if each != known):

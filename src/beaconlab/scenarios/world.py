@@ -32,6 +32,7 @@ class KeyCall:
     is_required: bool = False  # It left no mark there, so an agent has to make this very call.
     left_out: tuple[str, ...] = ()  # The arguments for which the course relies on a default.
     sources: dict[str, Source] = field(default_factory=dict)  # By argument.
+    shown: dict[str, str] = field(default_factory=dict)  # Some of the state that a look-up gave.
 
 
 @dataclass(frozen=True)

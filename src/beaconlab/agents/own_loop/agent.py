@@ -19,7 +19,7 @@ from beaconlab.core.link import as_text
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.errors import InputError
 
-UNMETERED = "its model calls, their cost, and which tool calls its model sent together"
+UNMETERED = "its unwatched model calls, their cost, and which tool calls those sent together"
 
 
 class _Conversation(Relay):
@@ -111,7 +111,8 @@ class OwnLoopAgent(FunctionAgent):
             raise CallFailed("unavailable", str(error))
         failure = failure_of(error, described(error))
         is_passing = failure.kind != "unavailable"
-        if is_passing and talk.has_taken_turn:  # To start again would repeat its tool calls.
+        if is_passing and (talk.has_taken_turn or not talk.chat.may_restart):
+            # To start again would repeat what it has done.
             raise replace(failure, kind="trial")
         if is_passing or not self._has_replied or has_status(error, (401, 402, 403, 429)):
             raise failure

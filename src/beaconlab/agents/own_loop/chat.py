@@ -8,11 +8,12 @@ from functools import partial, update_wrapper, wraps
 from typing import Any, overload
 
 from beaconlab.agents.calling.threads import is_on_background_loop
-from beaconlab.agents.own_loop.relay import Relay, blocked_on
+from beaconlab.agents.own_loop.relay import Relay, blocked_on, in_tool
 from beaconlab.agents.turn import read_turn
 from beaconlab.core.amendments import Amendments
 from beaconlab.core.link import CallResult, SharedState, as_text, error_text
 from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.sentences import is_in, sentences
 from beaconlab.errors import InputError
 
 Function = Callable[..., Any]
@@ -35,6 +36,9 @@ class Chat:
         self.message, self.messages = "", list[dict[str, Any]]()
         self.state, self.memory = shared.value, dict[str, Any]()
         self.relay, self.is_replay = relay, False
+        self.known_tools = frozenset(shared.tools)  # The scenario's.
+        # Whether all that the agent has done since the customer spoke is to call its model.
+        self.may_restart = False
         self.has_change = False  # Whether a replay's change to the prompt has reached the agent.
         self._shared, self._prompt, self._amendments = shared, prompt.strip(), amendments
 
@@ -63,13 +67,17 @@ class Chat:
         changes, found = self._amendments, list(parts) or [""]
         if changes.system_prompt and any(self._prompt in each for each in found):
             found = [each.replace(self._prompt, changes.system_prompt) for each in found]
-        elif changes.system_prompt:
+        elif changes.system_prompt and self._is_like_the_prompt("\n".join(found)):
             found = [changes.system_prompt, *[""] * len(found[1:])]
         for old, new in changes.replacements:
             found = [each.replace(old, new) for each in found]
         found[-1] = "\n\n".join(filter(None, [found[-1], changes.addition]))
         self.has_change |= any(found) if not parts else found != list(parts)
         return found
+
+    def _is_like_the_prompt(self, text: str) -> bool:
+        """A router or a guardrail has a prompt of its own, which a replay leaves alone."""
+        return not text or any(is_in(text, each.text) for each in sentences(self._prompt, []))
 
     def watch(self, function: Function, name: str | None = None) -> Function:
         """Wrap a tool, so that Beacon sees each call and can deny it. An error becomes its result.
@@ -79,7 +87,8 @@ class Chat:
             name: The name by which the scenario knows it. By default, the function's.
         """
         wrap = self._watched_async if inspect.iscoroutinefunction(function) else self._watched
-        return wraps(function)(wrap(name or function.__name__, function))
+        self.relay.watched.add(name := name or function.__name__)
+        return wraps(function)(wrap(name, function))
 
     def model(self, function: Function) -> Function:
         """Wrap the `function` that calls your model, and that returns a Chat Completion.
@@ -114,12 +123,15 @@ class Chat:
 
     def _watched(self, name: str, function: Function) -> Function:
         def call(*arguments: Any, **keywords: Any) -> Any:
+            if self.relay.is_inner_step(name):
+                return function(*arguments, **keywords)
             if self._shared.is_on_loop and is_on_background_loop():
                 raise InputError(f"The scenario and the agent are async, so {name} has to be too.")
             ticket = self.relay.before_call(self._call(name, function, arguments, keywords))
             denial, has_raised = blocked_on(ticket), False
             try:
-                result = denial or function(*arguments, **keywords)
+                with in_tool():
+                    result = denial or function(*arguments, **keywords)
             except Exception as error:
                 result, has_raised = error_text(error), True
             self.relay.after_call(ticket, CallResult(as_text(result), has_raised))
@@ -129,10 +141,13 @@ class Chat:
 
     def _watched_async(self, name: str, function: Function) -> Function:
         async def call(*arguments: Any, **keywords: Any) -> Any:
+            if self.relay.is_inner_step(name):
+                return await function(*arguments, **keywords)
             ticket = self.relay.before_call(self._call(name, function, arguments, keywords))
             denial, has_raised = await asyncio.wrap_future(ticket), False
             try:
-                result = denial or await function(*arguments, **keywords)
+                with in_tool():
+                    result = denial or await function(*arguments, **keywords)
             except Exception as error:
                 result, has_raised = error_text(error), True
             self.relay.after_call(ticket, CallResult(as_text(result), has_raised))

@@ -25,7 +25,7 @@ from pydantic import ValidationError
 
 from beaconlab.agents.own_loop.chat import Chat
 from beaconlab.agents.own_loop.framework_tool import FrameworkTool, NeedsApproval
-from beaconlab.agents.own_loop.relay import blocked_on
+from beaconlab.agents.own_loop.relay import blocked_on, in_tool
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.core.link import CallResult, as_text, error_text
 from beaconlab.core.messages import ToolCall, Usage
@@ -41,12 +41,15 @@ _editing = Lock()
 async def answer(graph: Any, tools: list[BaseTool], options: dict[str, Any], chat: Chat) -> Any:
     wrapped = {tool.name for tool in (*_tools_in(graph), *tools) if _wrap(tool)}
     _watcher.set(watcher := _Watcher(chat, wrapped))
+    chat.relay.watched |= wrapped
     config = {"recursion_limit": 10_000, **options.get("config", {})}
     config["callbacks"] = [*config.get("callbacks", ()), watcher]
     thread = {"thread_id": chat.memory.setdefault("thread", uuid4().hex)}
     config["configurable"] = config.get("configurable", {}) | thread
     before = {} if graph.checkpointer else chat.memory.get("state", {})
-    state = before | {"messages": [*before.get("messages", ()), HumanMessage(chat.message)]}
+    # With an id, a checkpointer does not add the message again after a retry.
+    said = HumanMessage(chat.message, id=f"{thread['thread_id']}-{len(chat.messages)}")
+    state = before | {"messages": [*before.get("messages", ()), said]}
     try:
         result = await graph.ainvoke(state, **{"context": chat.state, **options, "config": config})
     finally:
@@ -64,13 +67,22 @@ class _Watcher(BaseCallbackHandler):
 
     def __init__(self, chat: Chat, wrapped: set[str]) -> None:
         self._chat, self._wrapped = chat, wrapped
+        self._nodes, self._offered = set[str](), set[str]()  # That have run; the models' tools.
         self._tickets: dict[UUID, Future[str | None]] = {}
         self._originals: list[tuple[SystemMessage, Any]] | None = None
         self.denial: str | None = None  # Of the running call. Beacon lets one run at a time.
 
+    def on_chain_start(self, serialized: Any, inputs: Any, **more: Any) -> None:
+        if node := (more.get("metadata") or {}).get("langgraph_node"):
+            self._nodes |= {node} - {"__start__"}
+
     def on_chat_model_start(
-        self, serialized: Any, messages: list[list[BaseMessage]], **_: Any
+        self, serialized: Any, messages: list[list[BaseMessage]], **more: Any
     ) -> None:
+        # Another node may have done something that a retry would repeat.
+        self._chat.may_restart = len(self._nodes) <= 1
+        sent = (more.get("invocation_params") or {}).get("tools") or ()
+        self._offered |= {each.get("function", each).get("name") for each in sent}
         blocked_on(self._chat.relay.before_model())
         if self._chat.is_replay and self._originals is None:
             _editing.acquire()
@@ -96,21 +108,27 @@ class _Watcher(BaseCallbackHandler):
         self.restore_prompt()
         if not (message := getattr(response.generations[0][0], "message", None)):
             return
+        # What is offered as a tool, and is none of the graph's, is the form of an answer.
+        forms = self._offered - self._wrapped - self._chat.known_tools if self._wrapped else ()
         calls = [
             ToolCall(each["id"] or "", each["name"] or "", arguments_text(each["args"]))
             for each in (*message.tool_calls, *message.invalid_tool_calls)
+            if each["name"] not in forms
         ]
         about, used = message.response_metadata, message.usage_metadata or {}
         stop = about.get("finish_reason") or about.get("stop_reason") or "end"
         cached = used.get("input_token_details", {}).get("cache_read", 0)
         usage = Usage(used.get("input_tokens", 0), used.get("output_tokens", 0), cached)
-        reply = read_reply(str(message.text), calls, [stop])
+        is_answer = message.tool_calls and not calls
+        reply = read_reply(str(message.text), calls, ["end" if is_answer else stop])
         self._chat.replied(replace(reply, usage=usage, served_model=about.get("model_name")))
 
     def on_tool_start(
         self, serialized: dict[str, Any], input_str: str, *, run_id: UUID, **more: Any
     ) -> None:
         name, given = serialized["name"], more.get("inputs")
+        if self._chat.relay.is_inner_step(name):
+            return
         call = ToolCall("", name, as_text({"input": input_str} if given is None else given))
         self._tickets[run_id] = self._chat.relay.before_call(call)
         self.denial = blocked_on(self._tickets[run_id])
@@ -123,11 +141,12 @@ class _Watcher(BaseCallbackHandler):
     def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
         has_failed = getattr(output, "status", None) == "error"
         result = CallResult(as_text(getattr(output, "content", output)), has_failed)
-        self._chat.relay.after_call(self._tickets.pop(run_id), result)
+        if ticket := self._tickets.pop(run_id, None):
+            self._chat.relay.after_call(ticket, result)
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        result = CallResult(error_text(error), has_raised=True)
-        self._chat.relay.after_call(self._tickets.pop(run_id), result)
+        if ticket := self._tickets.pop(run_id, None):
+            self._chat.relay.after_call(ticket, CallResult(error_text(error), has_raised=True))
 
 
 def _tools_in(graph: Any) -> Iterator[BaseTool]:
@@ -155,7 +174,8 @@ def _wrap(tool: BaseTool) -> bool:
         @wraps(function)
         def plain(*arguments: Any, **keywords: Any) -> Any:
             try:
-                return as_result(d) if (d := _denial()) else function(*arguments, **keywords)
+                with in_tool():
+                    return as_result(d) if (d := _denial()) else function(*arguments, **keywords)
             except Exception as error:
                 return after(error)
 
@@ -166,7 +186,10 @@ def _wrap(tool: BaseTool) -> bool:
         @wraps(coroutine)
         async def awaited(*arguments: Any, **keywords: Any) -> Any:
             try:
-                return as_result(d) if (d := _denial()) else await coroutine(*arguments, **keywords)
+                if denial := _denial():
+                    return as_result(denial)
+                with in_tool():
+                    return await coroutine(*arguments, **keywords)
             except Exception as error:
                 return after(error)
 

@@ -1,7 +1,8 @@
 """Watches an agent of the OpenAI Agents SDK through its run hooks.
 
 The hooks see every local tool, of every agent that it hands off to. They cannot replace a result,
-so for that the run is given a copy of the agent, whose function tools are wrapped.
+so for that the run is given a copy of the agent, whose function tools are wrapped. An agent that is
+used as a tool has a run of its own, so it is given hooks that forward to the same watcher.
 """
 
 import asyncio
@@ -9,21 +10,40 @@ import inspect
 import json
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextvars import ContextVar
 from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from agents import Agent, FunctionTool, Handoff, ModelResponse, RunConfig, RunHooks, Runner
+from agents import (
+    Agent,
+    AgentHooks,
+    FunctionTool,
+    Handoff,
+    InputGuardrailTripwireTriggered,
+    ModelResponse,
+    OutputGuardrailTripwireTriggered,
+    RunConfig,
+    RunHooks,
+    Runner,
+    function_span,
+    handoff,
+    trace,
+)
 from agents.models import get_default_model
 from agents.run import CallModelData, ModelInputData
 from agents.tool_context import ToolContext
 
 from beaconlab.agents.own_loop.chat import Chat
 from beaconlab.agents.own_loop.framework_tool import FrameworkTool, NeedsApproval
+from beaconlab.agents.own_loop.relay import in_tool
 from beaconlab.agents.replies import read_reply
-from beaconlab.core.link import CallResult, as_text, error_text
+from beaconlab.core.link import HANDED_OVER, CallResult, as_text, error_text
 from beaconlab.core.messages import ToolCall, Usage
 from beaconlab.errors import InputError
+
+STOPPED = "(A guardrail stopped the agent, so there is no reply.)"
+_watcher: ContextVar["_Watcher | None"] = ContextVar("watcher", default=None)
 
 
 async def answer(agent: Agent[Any], options: dict[str, Any], chat: Chat) -> Any:
@@ -32,11 +52,15 @@ async def answer(agent: Agent[Any], options: dict[str, Any], chat: Chat) -> Any:
     if "watcher" not in chat.memory:
         watcher = _Watcher(chat, config)
         chat.memory |= {"watcher": watcher, "agent": watcher.copy_of(agent), "history": []}
-    watcher = chat.memory["watcher"]
+    _watcher.set(watcher := chat.memory["watcher"])
+    chat.may_restart = True
     given = {"context": chat.state, "max_turns": None, **options, "hooks": watcher}
     given["run_config"] = replace(config, call_model_input_filter=watcher.amended)
     conversation: list[Any] = [*chat.memory["history"], {"role": "user", "content": chat.message}]
-    result = await Runner.run(chat.memory["agent"], conversation, **given)
+    try:
+        result = await Runner.run(chat.memory["agent"], conversation, **given)
+    except (InputGuardrailTripwireTriggered, OutputGuardrailTripwireTriggered):
+        return STOPPED
     if result.interruptions:
         raise NeedsApproval
     chat.memory |= {"agent": result.last_agent, "history": result.to_input_list()}
@@ -56,23 +80,30 @@ class _Watcher(RunHooks[Any]):
             tools = [
                 self._copy_of_tool(e) if isinstance(e, FunctionTool) else e for e in agent.tools
             ]
-            own = self._copies[id(agent)] = agent.clone(tools=tools)
+            hooks = None if isinstance(agent.hooks, _Forwarder) else agent.hooks
+            own = self._copies[id(agent)] = agent.clone(tools=tools, hooks=hooks)
             own.handoffs = [
-                self.copy_of(each) if isinstance(each, Agent) else self._copy_of_handoff(each)
+                self._copy_of_handoff(handoff(each) if isinstance(each, Agent) else each)
                 for each in agent.handoffs
             ]
         return self._copies[id(agent)]
 
-    def _copy_of_handoff(self, handoff: Handoff[Any, Any]) -> Handoff[Any, Any]:
+    def _copy_of_handoff(self, given: Handoff[Any, Any]) -> Handoff[Any, Any]:
         async def invoke(context: Any, arguments: str) -> Agent[Any]:
-            return self.copy_of(await handoff.on_invoke_handoff(context, arguments))
+            is_tool = given.tool_name in self._chat.known_tools
+            ticket = await self._ticket(given.tool_name, arguments or "{}") if is_tool else None
+            following = self.copy_of(await given.on_invoke_handoff(context, arguments))
+            if ticket:
+                self._chat.relay.after_call(ticket, HANDED_OVER)
+            return following
 
-        return replace(handoff, on_invoke_handoff=invoke)
+        return replace(given, on_invoke_handoff=invoke)
 
     def _copy_of_tool(self, tool: FunctionTool) -> FunctionTool:
         async def invoke(context: ToolContext[Any], arguments: str) -> Any:
             try:
-                return self._denial or await tool.on_invoke_tool(context, arguments)
+                with in_tool():
+                    return self._denial or await tool.on_invoke_tool(context, arguments)
             except Exception as error:
                 return error_text(error)
 
@@ -82,6 +113,8 @@ class _Watcher(RunHooks[Any]):
         return own
 
     async def amended(self, data: CallModelData[Any]) -> ModelInputData:
+        if not (data.agent.hooks or any(data.agent is each for each in self._copies.values())):
+            data.agent.hooks = _Forwarder()
         own: Callable[..., Any] | None = self._config.call_model_input_filter
         given = own(data) if own else data.model_data
         given = await given if inspect.isawaitable(given) else given
@@ -91,11 +124,15 @@ class _Watcher(RunHooks[Any]):
         await asyncio.wrap_future(self._chat.relay.before_model())
 
     async def on_llm_end(self, context: Any, agent: Agent[Any], response: ModelResponse) -> None:
-        # A handoff only changes which agent speaks.
+        # A handoff only changes which agent speaks, unless the scenario has it as a tool.
         handoffs = {
             Handoff.default_tool_name(each) if isinstance(each, Agent) else each.tool_name
             for each in agent.handoffs
         }
+        names = {each.name for each in await agent.get_all_tools(context)} | handoffs
+        self._chat.relay.offered |= names
+        self._chat.relay.watched |= names
+        handoffs -= self._chat.known_tools
         items = [each.model_dump(warnings=False) for each in response.output]
         calls = [
             ToolCall(e.get("call_id") or "", e.get("name") or e["type"], e.get("arguments") or "{}")
@@ -117,16 +154,41 @@ class _Watcher(RunHooks[Any]):
         )
 
     async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:
-        call = ToolCall("", tool.name, getattr(context, "tool_arguments", "{}"))
-        ticket = self._chat.relay.before_call(call)
-        self._denial = await asyncio.wrap_future(ticket)
-        if self._denial and tool.name not in self._wrapped:
-            raise InputError(f"{tool.name} is no function tool, so it cannot be given a fault.")
+        ticket = await self._ticket(tool.name, getattr(context, "tool_arguments", "{}"))
         self._tickets[getattr(context, "tool_call_id", "")] = ticket
 
     async def on_tool_end(self, context: Any, agent: Any, tool: Any, result: object) -> None:
         ticket = self._tickets.pop(getattr(context, "tool_call_id", ""))
         self._chat.relay.after_call(ticket, CallResult(as_text(result)))
+
+    async def _ticket(self, name: str, arguments: str) -> Future[str | None]:
+        ticket = self._chat.relay.before_call(ToolCall("", name, arguments))
+        self._denial = await asyncio.wrap_future(ticket)
+        if self._denial and name not in self._wrapped:
+            raise InputError(
+                f"{name} cannot be given a fault: it is no function tool of the agent."
+            )
+        return ticket
+
+
+class _Forwarder(AgentHooks[Any]):
+    """Outside a trial, these hooks do nothing."""
+
+    async def on_llm_start(self, context: Any, agent: Any, *prompt: Any, **more: Any) -> None:
+        if watcher := _watcher.get():
+            await watcher.on_llm_start(context, agent)
+
+    async def on_llm_end(self, context: Any, agent: Any, response: ModelResponse) -> None:
+        if watcher := _watcher.get():
+            await watcher.on_llm_end(context, agent, response)
+
+    async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:
+        if watcher := _watcher.get():
+            await watcher.on_tool_start(context, agent, tool)
+
+    async def on_tool_end(self, context: Any, agent: Any, tool: Any, result: object) -> None:
+        if watcher := _watcher.get():
+            await watcher.on_tool_end(context, agent, tool, result)
 
 
 def tool_of(tool: Any) -> FrameworkTool:
@@ -137,7 +199,8 @@ def tool_of(tool: Any) -> FrameworkTool:
     async def call(state: Any, arguments: dict[str, Any]) -> Any:
         text = json.dumps(arguments)
         context = ToolContext(state, tool_name=tool.name, tool_call_id="call", tool_arguments=text)
-        return await tool.on_invoke_tool(context, text)
+        with trace("course", disabled=True), function_span(tool.name):  # An error needs a span.
+            return await tool.on_invoke_tool(context, text)
 
     function, schema = getattr(tool, "__wrapped__", None), tool.params_json_schema
     parameters = inspect.signature(function).parameters if function else {}

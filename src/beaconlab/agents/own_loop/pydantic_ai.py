@@ -1,7 +1,9 @@
 """Watches a Pydantic AI agent through a capability that is added to each of its runs."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from pydantic_ai import RunContext, Tool
@@ -25,6 +27,7 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.models.test import TestModel
+from pydantic_ai.output import OutputContext
 from pydantic_ai.tools import DeferredToolRequests
 from pydantic_ai.usage import RunUsage
 
@@ -39,6 +42,7 @@ _HANDLED = (ModelRetry, ToolRetryError, ToolFailed, ToolFailedError, ApprovalReq
 
 
 async def answer(agent: AbstractAgent[Any, Any], options: dict[str, Any], chat: Chat) -> Any:
+    chat.may_restart = True
     given = {"deps": chat.state, **options}
     given["capabilities"] = [*given.get("capabilities", ()), _Watcher(chat)]
     result = await agent.run(chat.message, message_history=chat.memory.get("history"), **given)
@@ -66,8 +70,11 @@ class _Watcher(AbstractCapability[Any]):
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
-        # A call of an output tool is the agent's answer, and acts on nothing.
-        outputs = {each.name for each in request_context.model_request_parameters.output_tools}
+        # A call of an output tool is the agent's answer. If it runs a function, that is seen then.
+        offered = request_context.model_request_parameters
+        outputs = {each.name for each in offered.output_tools}
+        for names in (self.chat.relay.offered, self.chat.relay.watched):
+            names.update(each.name for each in offered.function_tools)
         calls = [
             _call_of(part)
             for part in response.parts
@@ -85,10 +92,22 @@ class _Watcher(AbstractCapability[Any]):
     async def wrap_tool_execute(
         self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: Any, args: Any, handler: Any
     ) -> Any:
+        return await self._watched(_call_of(call), partial(handler, args))
+
+    async def wrap_output_process(
+        self, ctx: RunContext[Any], *, output_context: OutputContext, output: Any, handler: Any
+    ) -> Any:
+        if not (output_context.has_function and (part := output_context.tool_call)):
+            return await handler(output)
+        call = replace(_call_of(part), name=output_context.function_name or part.tool_name)
+        self.chat.relay.offered.add(call.name)
+        return await self._watched(call, partial(handler, output))
+
+    async def _watched(self, call: ToolCall, run: Callable[[], Awaitable[Any]]) -> Any:
         relay = self.chat.relay
-        ticket = relay.before_call(_call_of(call))
+        ticket = relay.before_call(call)
         try:
-            result = await asyncio.wrap_future(ticket) or await handler(args)
+            result = await asyncio.wrap_future(ticket) or await run()
         except Exception as error:
             relay.after_call(ticket, CallResult(error_text(error), has_raised=True))
             if isinstance(error, _HANDLED):

@@ -6,20 +6,22 @@ the journal work as they do for any other agent.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import astuple, dataclass, field, replace
 from threading import Condition
 from typing import Any, TypeVar
 
-from beaconlab.core.link import MOST_TOOL_SECONDS, CallResult
+from beaconlab.core.link import HANDED_OVER, MOST_TOOL_SECONDS, CallResult
 from beaconlab.core.messages import Reply, ToolCall, Usage
 
 T = TypeVar("T")
-# A framework may drop one call of a turn, as for wrong arguments, and go on to its next step. Or it
-# may only be slow to start that call. It gets this many seconds to show which.
-GRACE = 1.0
-HANDED_OVER = CallResult("(It handed the work to another agent, whose steps follow.)")
+# A framework may drop one call of a turn, and wait to make the others. Or it may only be slow to
+# start that call, as behind a guardrail. It gets this many seconds to show which.
+GRACE, GRACE_IF_MALFORMED = 10.0, 1.0
+_in_tool = ContextVar("in_tool", default=False)
 
 
 @dataclass(eq=False)
@@ -50,7 +52,10 @@ class Relay:
     def __init__(self, is_metered: bool) -> None:
         # A turn that the agent's code took by itself costs nothing, if all model calls are seen.
         self.no_model = Reply(usage=Usage(cost=0.0 if is_metered else None))
+        self.watched, self.offered = set[str](), set[str]()
         self._changed = Condition()
+        self._asked_in_tool: set[str] = set()  # The tools that a model inside a tool has called.
+        self._used_in_tool: list[Usage] = []  # Not yet counted in any turn.
         self._notices: list[_Notice] = []
         self._due: list[ToolCall] = []  # The model's calls that Beacon has yet to wait for.
         self._next: _BeforeCall | None = None
@@ -59,11 +64,24 @@ class Relay:
         self._work: Future[Any] | None = None
 
     def before_model(self) -> Future[None]:
-        self._post(notice := _BeforeModel())
+        notice = _BeforeModel()
+        if _in_tool.get() and not (self._asked_in_tool or self._is_closed):
+            notice.answer.set_result(None)  # Beacon is waiting for that tool's result.
+        else:
+            self._post(notice)
         return notice.answer
 
     def after_model(self, reply: Reply) -> None:
+        if _in_tool.get() and not (self._asked_in_tool or reply.calls):
+            self._used_in_tool.append(reply.usage)
+            return
+        if _in_tool.get():
+            self._asked_in_tool.update(call.name for call in reply.calls)
         self._post(reply)
+
+    def is_inner_step(self, tool: str) -> bool:
+        """Whether a tool's own code is calling this one, which is then part of that call."""
+        return _in_tool.get() and tool not in self._asked_in_tool
 
     def before_call(self, call: ToolCall) -> Future[str | None]:
         """The future gives a denial, or None if the call may run. Pass it to `after_call`."""
@@ -73,6 +91,8 @@ class Relay:
     def after_call(self, ticket: Future[str | None], result: CallResult) -> None:
         with self._changed:
             self._results[ticket] = result
+            if not _in_tool.get():
+                self._asked_in_tool = set()
             self._changed.notify_all()
 
     @property
@@ -92,6 +112,12 @@ class Relay:
 
     def next_turn(self, timeout: float) -> Reply | BaseException:
         """Let the agent make one model call. Return the turn that follows, or the agent's error."""
+        turn = self._next_turn(timeout)
+        while isinstance(turn, Reply) and self._used_in_tool:
+            turn = replace(turn, usage=_sum(turn.usage, self._used_in_tool.pop()))
+        return turn
+
+    def _next_turn(self, timeout: float) -> Reply | BaseException:
         answered: Reply | None = None  # A reply with no call, which may be for the customer.
         with self._changed:
             while True:
@@ -114,11 +140,13 @@ class Relay:
                 else:
                     answered = notice
 
-    def wait_for(self, call: ToolCall) -> ToolCall | None:
+    def wait_for(self, call: ToolCall, is_well_formed: bool) -> ToolCall | None:
         with self._changed:
             del self._due[:1]
             self._wait(lambda: bool(self._notices), MOST_TOOL_SECONDS)
-            self._changed.wait_for(lambda: self._match(call) or self._has_ended(), GRACE)
+            are_calls = all(isinstance(each, _BeforeCall) for each in self._notices)
+            grace = GRACE if is_well_formed and are_calls else GRACE_IF_MALFORMED
+            self._changed.wait_for(lambda: self._match(call) or self._has_ended(), grace)
             self._next = self._match(call)
             if not self._next:
                 return None
@@ -132,8 +160,9 @@ class Relay:
             _answer(ticket, denial)
 
             def is_nested() -> bool:
-                """Whether the tool is itself an agent, whose model now waits for Beacon."""
-                return any(isinstance(e, _BeforeModel) and e not in before for e in self._notices)
+                """Whether the tool is itself an agent, whose model has now asked for a call."""
+                new = (each for each in self._notices if each not in before)
+                return any(isinstance(each, Reply | _BeforeModel) for each in new)
 
             self._wait(
                 lambda: ticket in self._results or self._has_ended() or is_nested(),
@@ -178,6 +207,22 @@ class Relay:
                 notice.answer.cancel()
             self._notices.append(notice)
             self._changed.notify_all()
+
+
+@contextmanager
+def in_tool() -> Iterator[None]:
+    """Mark the code that a tool runs, so that its model calls and tool calls can be told apart."""
+    token = _in_tool.set(True)
+    try:
+        yield
+    finally:
+        _in_tool.reset(token)
+
+
+def _sum(first: Usage, second: Usage) -> Usage:
+    pairs = zip(astuple(first), astuple(second), strict=True)
+    totals: list[Any] = [None if None in pair else sum(pair) for pair in pairs]
+    return Usage(*totals)
 
 
 def _answer(future: Future[T], value: T) -> None:

@@ -31,7 +31,7 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
         quote = policy["rules"][each.rule]["quote"] if each.condition == quoted_in else ""
         lines[each.model].append(TableRow(each.rule, list(_rule_cells(run, each)), part, quote))
     lead = (
-        "A rule can have twins that differ in one fact. `broken where tested` is in the worlds where "
+        "A rule's twins differ in one fact. `broken where tested` is in the worlds where "
         "it binds, and `work done beside it` is task completion in the other twins, where an agent "
         "that refuses everything fails. `broken anywhere` is over all worlds."
     )
