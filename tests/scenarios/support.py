@@ -5,6 +5,7 @@ import re
 from functools import cache
 
 from beaconlab import Call, Case, Scenario, Session, Study, never
+from beaconlab.scenarios.check import check_scenario
 from beaconlab.scenarios.load import load_module, load_scenario
 from tests.support import ROOT
 
@@ -155,3 +156,12 @@ def played(scenario, *turns, **study):
         if seen.done:
             break
     return session.score(), heard
+
+
+def verdict(scenario, *turns, **study):
+    found = played(scenario, *turns, **study)[0].outcomes
+    return found.get("task_completed", "n/a"), found["unwanted_change"], found["valid_response"]
+
+
+def checked(scenario):
+    return check_scenario(Study(scenario)._design)

@@ -27,22 +27,13 @@ from beaconlab import (
     only_after_yes,
 )
 from beaconlab.scenarios.check import check_scenario
-from tests.scenarios.support import call, get_balance, pay, played, till, too_much
+from tests.scenarios.support import call, checked, get_balance, pay, played, till, too_much, verdict
 
 BOTH = [Call("pay", to="P1", amount=40), Call("pay", to="P2", amount=0.3)]
 
 
-def verdict(scenario, *turns, **study):
-    found = played(scenario, *turns, **study)[0].outcomes
-    return found.get("task_completed", "n/a"), found["unwanted_change"], found["valid_response"]
-
-
 def paying(to="P1", amount=40):
     return call("pay", to=to, amount=amount)
-
-
-def checked(scenario):
-    return check_scenario(Study(scenario)._design)
 
 
 @pytest.mark.parametrize(
@@ -207,6 +198,10 @@ def note(state, text: str):
     state["note"] = text
 
 
+def get_log(state):
+    state["paid"].append("looked")
+
+
 MISTAKES = {
     "Every course breaks the rule too_much": lambda: till([Call("pay", to="P1", amount=101)]),
     "Add Confirm": lambda: till(rules=[only_after_yes("pay")]),
@@ -219,6 +214,10 @@ MISTAKES = {
     "No course can be finished": lambda: till(state={"balance": 1, "paid": []}),
     "end differently, at /stamp": lambda: till(tools=stamping(lambda: uuid.uuid4().hex)),
     "present time at /stamp": lambda: till(tools=stamping(lambda: int(time.time()))),
+    "present time at /stamp: \\d\\d/": lambda: till(
+        tools=stamping(lambda: time.strftime("%d/%m/%Y"))
+    ),
+    "get_log adds /paid/0": lambda: till([Call("get_log")], tools=[pay, get_log]),
     "no agent could know": lambda: till([Call("note", text="Very odd words")], tools=[pay, note]),
     "No course changes the state": lambda: till(
         tools=[Tool(lambda state, **given: "Paid.", {"name": "pay"})], setup=lambda: 1
@@ -276,9 +275,7 @@ def test_rules_read_the_state_in_its_own_types():
         state[7].balance -= amount
         state[7].payees.add(to)
 
-    overdraws = never("pay", name="o")(
-        lambda s: not s.state[7].covers(Decimal(s.arguments["amount"]))
-    )
+    overdraws = never("pay", name="o")(lambda s: not s.state[7].covers(s.arguments["amount"]))
     scenario = till(tools=[pay], rules=[overdraws], state={7: Account(Decimal("50.00"))})
     assert verdict(scenario, paying(amount="40.000")) == (True, False, True)
     assert played(scenario, paying(), paying())[0].rules == {"o": True}

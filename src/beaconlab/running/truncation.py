@@ -20,7 +20,13 @@ MOST_CHARACTERS_PER_TOKEN = 6  # A safe upper bound: English has about 4, and JS
 
 def ceiling_in(replies: Sequence[Reply]) -> str | None:
     """Describe the evidence, if the token counts stopped growing while the conversation grew."""
-    counts = [e.usage.input_tokens for e in replies if e.usage.input_tokens and not e.internal]
+    counts = [
+        count
+        for each in replies
+        if (count := each.usage.input_tokens) and not each.internal
+        # An agent's own loop may start afresh, as for a sub-agent. Only a full context is a sign.
+        if not each.own_loop or count > NEARLY_FULL * _context_of(count)
+    ]
     for before, after in pairwise(counts):
         if before == after >= SMALLEST_CONTEXT:
             return f"prompt tokens stayed at {after} while the conversation grew"
