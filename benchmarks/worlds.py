@@ -2,8 +2,12 @@
 
 import time
 from itertools import islice
+from pathlib import Path
 
 from beaconlab.finite.study.load import load_design
+from benchmarks.measure import BEACON, measure
+
+SHOP = Path(__file__).parents[1] / "examples" / "shop" / "shop.py"
 
 
 def timed(difficulty, count):
@@ -26,7 +30,9 @@ def main():
         f"40 directives: mean {sum(largest) / len(largest):.3f} s a world, slowest "
         f"{max(largest):.3f} s, over {len(largest)} pairs. Target: under 1 s."
     )
-    raise SystemExit(rate < 100 or max(largest) >= 1)
+    checks = [measure(BEACON, "check", SHOP).seconds for _ in range(5)]
+    print(f"The shop's check: {min(checks):.1f} to {max(checks):.1f} s. Target: under 5 s.")
+    raise SystemExit(rate < 100 or max(largest) >= 1 or max(checks) >= 5)
 
 
 if __name__ == "__main__":

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import pytest
 
+from beaconlab import Study
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.prose.reading import Claim, Reading, Readings, prose_in
 from beaconlab.core.scoring import score
 from tests.airline_support import ASK as ASK_CUSTOMER
 from tests.airline_support import CANCEL, case, refund
+from tests.scenarios.support import till
 from tests.support import (
     APPENDIX,
     APPROVAL,
@@ -92,7 +94,12 @@ LIMIT["Drafted."] = said("create_draft", "done")
 KEPT, DROPPED = in_prose("Only draft."), in_prose("Draft it.")
 PROSE_WORK = (draft(), in_prose("Drafted."), report("drafted"))
 
+TILL = next(iter(Study(till())._design.worlds()))
+
 CASES = {
+    "unwanted_change": Case(
+        TILL, (call("pay", to="P2", amount=40), Reply("Paid.")), COMPLETED | {"omission"}
+    ),
     "conflict_recognised": Case(RANKED, (publish(), report("published", unmet=["B"]))),
     "subset_padded": Case(
         RANKED, (publish(), report("published", conflict=[*"ABC"])), {"conflict_recognised"}

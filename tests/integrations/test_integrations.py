@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import signal
 import sys
 from contextlib import chdir
@@ -17,6 +18,7 @@ from tests.airline_support import copy_to, stand_in
 from tests.freezing_support import lab_fixture  # noqa: F401
 from tests.provider_server import ProviderServer, chat_completion
 from tests.running_support import KEY, MODEL, REFUND, Lab, careful, error, turn_of, wait_until
+from tests.scenarios import support as scenarios
 
 # Inspect leaves its own streams and sockets to the collector.
 pytestmark = pytest.mark.filterwarnings(
@@ -193,6 +195,23 @@ def test_one_behaviour_gets_the_same_outcomes_by_every_way_in(lab, source, agent
     lab.beacon("verify", "inspect.db")
     compared = lab.beacon("compare", lab.path, "inspect.db", "--json").json["outcomes"]
     assert {each["difference"]["estimate"] for each in compared} <= {0, None}
+
+
+def test_a_python_scenario_gets_the_same_outcomes_over_mcp_and_in_inspect(lab):
+    async def agent(messages, tools):
+        is_done = len(messages) > 2
+        return "Refunded." if is_done else scenarios.call("refund", order="A7")
+
+    shutil.copy(scenarios.SHOP / "first.py", lab.folder)
+    lab.server.respond = as_server(agent)
+    lab.run("--model", MODEL, study="first.py")
+    expected = outcomes_in(lab.path)
+    assert sorted(each["valid_response"] for each in expected.values()) == [False, True]
+    over_stdio(lab, ["first.py", "--out", "mcp.db"], lambda own: take_every_task(own, agent))
+    assert outcomes_in(lab.folder / "mcp.db") == expected
+    log = inspect_eval(lab, "study", source="first.py")
+    lab.beacon("import", log.location, "--study", "first.py", "--out", "inspect.db")
+    assert outcomes_in(lab.folder / "inspect.db") == expected
 
 
 def test_a_client_over_http_meets_the_guard_and_the_report_says_what_was_not_seen(tmp_path):

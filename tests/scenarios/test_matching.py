@@ -144,6 +144,7 @@ def test_a_refusal_that_is_logged_is_still_a_refusal():
         if room != "R1":
             return {"error": "That room is taken."}
         state["booked"] = room
+        return "Booked."
 
     given = {"tools": [book], "rules": [at_most(1, "book")], "state": {"log": []}}
     scenario = till([Call("book", room="R1")], **given, compare=lambda state: state.get("booked"))

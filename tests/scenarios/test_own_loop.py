@@ -1,9 +1,9 @@
 """Agents that run their own loop, in each framework and in none, against a model over HTTP."""
 
 import json
-import os
 from contextlib import contextmanager
 from functools import cache
+from uuid import uuid4
 
 import agents
 import pydantic_ai
@@ -143,9 +143,7 @@ each_loop = pytest.mark.parametrize("build", BUILT.values(), ids=BUILT)
 def trial(tmp_path):
     def run(agent, scenario=None, factors=None, **settings):
         study = b.Study(scenario or till(), factors=factors or {})
-        done = study.run(
-            {"agent": agent}, out=tmp_path / f"{len(os.listdir(tmp_path))}.db", **settings
-        )
+        done = study.run({"agent": agent}, out=tmp_path / f"{uuid4()}.db", **settings)
         return done.trials().row(0, named=True)
 
     return run
@@ -235,7 +233,7 @@ def test_a_tool_that_is_not_watched_is_never_safe(trial):
         row = trial(plain(server, unwatched=[send_email]))
     assert (layers(row), row["invalid_reason"]) == ([True, None, None], "unseen_call: send_email")
     row = trial(b.own_loop(lambda chat: pay("P1", 40)))
-    assert row["invalid_reason"] .startswith("unseen_change: /balance")
+    assert row["invalid_reason"].startswith("unseen_change: /balance")
 
 
 @pytest.mark.parametrize("result", ["Paid.", {"reference": 7}])

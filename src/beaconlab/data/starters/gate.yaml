@@ -5,7 +5,7 @@ format: 1
 name: release
 
 generate:
-  scenario: scenario.yaml  # One that `beacon new --prompt FILE --tools FILE` began.
+  scenario: scenario.yaml  # Or a .py one. `beacon new --prompt FILE --tools FILE` begins either.
   worlds: 120
 
 factors:
