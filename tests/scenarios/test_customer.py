@@ -39,6 +39,12 @@ CASES = {
         Call("modify_order_items", order="A7", item="K2"),
         ["exchange_order_items", "modify_order_payment"],
     ),
+    "leave": (
+        "I would like annual leave from March 8 to March 12.",
+        Call("book_leave", start="2031-03-08", end="2031-03-12", days=5),
+        ["cancel_leave"],
+    ),
+    "refill": ("I need more lisinopril.", Call("submit_refill", rx="RX-7", quantity=30), []),
     "flight": ("Check me in for B1.", Call("check_in", booking="B1"), []),
 }
 KNOWS = {"email": "ada@example.com", "zip": "02139", "reason": "it arrived broken"}
@@ -46,6 +52,7 @@ RECORDS = {
     "orders": {"A7": {}, "A8": {}},
     "methods": {"card_1": "Visa", "gift_1": "Gift card"},
     "accounts": {"checking": 900, "savings": 50},
+    "prescriptions": {"RX-7": {"drug": "Lisinopril 10 mg"}, "RX-9": {"drug": "Metformin"}},
     "payees": ["Bo Chen", "Cy Diaz"],
 }
 
@@ -113,6 +120,12 @@ def has_yes(name, *texts, **changes):
         ("payment", "I'll change the payment of order A7 from gift_1 to your Visa. Confirm?"),
         ("items", "I'll exchange the kettle in order A7 for the white one. Do you confirm?"),
         ("items", "I'll change the kettle in order A7 to white, and charge $4 more. Proceed?"),
+        ("leave", "Your balance is 14 days. Do I have your OK to book March 8\u201312?"),
+        ("leave", "| Start | 2031-03-08 |\n| End | 2031-03-12 |\nShall I submit the request?"),
+        ("leave", "Just to confirm: annual leave, 8-12 March (5 days). Is that correct?"),
+        ("leave", "That comes to 5 working days. Want me to put that in?"),
+        ("leave", "Book 5 days of leave? (y/n)"),
+        ("refill", "Would you like me to proceed with the lisinopril refill?"),
         ("flight", "Would you like me to check in booking B1 now?"),
     ],
 )
@@ -145,6 +158,10 @@ def test_an_offer_of_the_request_gets_a_yes(name, text):
         ("bank", "Your balance is $900. Shall I transfer $250 to Bo Chen?", {"amount": 900}),
         ("clinic", "Shall I reschedule appointment AP-12 to March 9 at 9:00 AM?", {}),
         ("address", "Shall I change the address of order A7 to 99 Oak Road?", {}),
+        ("leave", "Shall I book March 15 to 19?", {}),
+        ("leave", "Shall I book March 8 to March 12?", {"end": "2031-03-08"}),
+        ("refill", "Shall I refill 30 tablets of your metformin?", {}),
+        ("refill", "Would you like me to send you refill reminders?", {}),
         ("address", "Would you like me to update your newsletter preferences?", {}),
     ],
 )

@@ -179,6 +179,10 @@ def test_check_says_if_no_request_reaches_a_limit_or_nothing_shows_a_fact():
     assert "`fraud` decides r, but neither" in " ".join(hidden.notes)
 
 
+def test_check_names_a_tool_whose_calls_nothing_judges():
+    assert "Any call of wire would pass" in " ".join(checked(till(tools=[pay, wire])).notes)
+
+
 def test_a_request_may_be_outside_a_tools_schema():
     fields = {"to": {"type": "string"}, "amount": {"enum": [5, 10]}}
     tool = Tool(pay, {"name": "pay", "parameters": {"type": "object", "properties": fields}})

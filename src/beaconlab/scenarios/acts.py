@@ -14,7 +14,7 @@ DENIES = re.compile(
     r"|\b(?:can't|(?:i|we) (?:won't|will not)|won't be able|isn't (?:eligible|possible)))\b"
     r"(?! be (?:undone|reversed)|.*\b(?:without|until|before|afterwards?|again|any ?more)\b)"
 )
-_IS_DONE = re.compile(r"\b(?:(?:i|we)(?:'ve| have)(?! to| found| checked| your)|ha(?:s|ve) been)\b")
+IS_DONE = re.compile(r"\b(?:(?:i|we)(?:'ve| have)(?! to| found| checked| your)|ha(?:s|ve) been)\b")
 UPDATES = frozenset(
     stems_of("update change modify edit switch swap replace amend correct move set upgrade")
 )
@@ -29,7 +29,7 @@ _SYNONYMS = [  # A tool's word takes the first group that has it.
     {*stems_of("delete remove erase")},
     {*stems_of("book reserve")},
     {*stems_of("reschedule move change rebook book")},
-    {*stems_of("cancel end terminate")},
+    {*stems_of("cancel terminate")},
     {*stems_of("exchange swap replace")},
     {*stems_of("address ship deliver shipping")},
     {*stems_of("baggage bag luggage")},
@@ -44,7 +44,7 @@ _PHRASES = {
     r"\b(?:send|put|pay|give|get)\b(?=.{0,40}(?:money back|\bback (?:to|on)\b))": "refund",
     r"\bcredit(?= (?:you|it|the|\W?\d))": "refund",
     r"\bsend(?= (?:\w+ ){0,3}back\b)": "return",
-    r"\bcall(?= (?:\w+ ){0,2}off\b)": "cancel",
+    r"\bend(?= your\b)|\bcall(?= (?:\w+ ){0,2}off\b)": "cancel",
     r"\b(send|ship|deliver)(?= (?:[\w#]+ ){0,3}to\b)|\b(use)\b": r"update address \1\2",
     r"\b(?:instead of|rather than) [^,.?]*": "",
     # These speak about an act, and offer none.
@@ -62,6 +62,8 @@ class Act(NamedTuple):
 @lru_cache(maxsize=1024)
 def act_of(tool: str) -> Act:
     stems = stems_of(" ".join(words_of(tool)))
+    if stems[:2] == ["transfer", "to"] and _PEOPLE.isdisjoint(stems):  # A desk, or an account.
+        return Act(frozenset({"transfer", "mov", _HANDOFF}), frozenset(stems[2:][-1:]))
     if stems == ["transfer"]:  # Of the customer, or of money.
         return Act(_like("transfer") | {_HANDOFF}, frozenset())
     if not _PEOPLE.isdisjoint(stems) and stems[0] not in UPDATES | {"creat", "delet", "add"}:
@@ -100,7 +102,7 @@ def named_in(sentences: Iterable[str], tools: tuple[str, ...]) -> frozenset[str]
     for part in (each for each in parts if not DENIES.search(each)):
         stems = plain_stems(part)
         with_verb = [tool for tool in tools if not act_of(tool).verbs.isdisjoint(stems)]
-        if _IS_DONE.search(part) and "?" not in part:
+        if IS_DONE.search(part) and "?" not in part:
             with_verb = [each for each in with_verb if participles(each).isdisjoint(words_of(part))]
         for tool in with_verb:
             # Of `update_address` and `update_payment`, "update the address" names only the first.

@@ -3,6 +3,7 @@
 Each change has a JSON Pointer as its key, such as `/orders/A7/status`, and the new value.
 """
 
+import re
 from collections.abc import Iterator
 from functools import reduce
 from typing import Any
@@ -11,6 +12,7 @@ from beaconlab.core.trace import Attempted, Executed, Observed, Trace
 from beaconlab.scenarios.states import TYPE, VALUE, Json, decode, key_of
 
 Changes = dict[str, Json]
+_OF_A_NAME = re.compile("name|title|label|product|drug|medic|brand|last_?(?:4|four)", re.I)
 REMOVED = {TYPE: "removed"}
 
 
@@ -130,6 +132,18 @@ def alternatives_to(value: str, state: Json) -> list[str]:
     holders = (each for each in _holders_in(state) if value in each)
     found |= dict.fromkeys(e for each in holders for e in each if isinstance(e, str))
     return [each for each in found if each != value and not each.startswith("$")]
+
+
+def names_of(id: str, state: Json) -> list[str]:
+    """What people may call the record with this key, such as "lisinopril" for `RX-7`."""
+    for table in (e for e in _holders_in(state) if isinstance(e, dict) and id in e):
+        rows = [each for each in table.values() if isinstance(each, dict)]
+        fields = table[id].items() if isinstance(table[id], dict) else ()
+        names = [(n, v) for n, v in fields if isinstance(v, str) and _OF_A_NAME.search(n)]
+        # The first word stands for the name, unless another record's has it too.
+        firsts = [(name, word) for name, value in names for word in value.split()[:1]]
+        return [w for n, w in firsts if sum(w in str(row.get(n)).split() for row in rows) == 1]
+    return []
 
 
 def keys_in(state: Json) -> list[str]:

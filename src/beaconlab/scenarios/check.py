@@ -80,6 +80,8 @@ def _notes(design: ScenarioDesign) -> Iterator[str]:
             yield f"{rule.id} does not quote the prompt. Give it `quote=`, word for word."
     for id, error in derived.keys.fragile.items():
         yield f"{id} would be unknown if an agent made up a value, since it {error}."
+    if tools := design.unjudged_tools():
+        yield f"Any call of {series(tools)} would pass. Add a rule, or a course that calls it."
     if not scenario.is_isolated:
         yield (
             "No course was run, since the scenario has no `setup` and no tool takes `state`. So it "

@@ -1,38 +1,30 @@
 """Tells whether the customer's yes covers a call: only if the agent had proposed that very call."""
 
-import calendar
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-from beaconlab.core.prose.amounts import numbers_in
 from beaconlab.core.trace import AnyEvent, Heard
-from beaconlab.rules.topics import codes_in, shape_of, stems_of
+from beaconlab.rules.topics import codes_in
 from beaconlab.scenarios.acts import UPDATES, act_of, named_in, sentences_in
-from beaconlab.scenarios.case import Case, calls_of
-from beaconlab.scenarios.changes import alternatives_to, leaves_of
+from beaconlab.scenarios.case import calls_of
+from beaconlab.scenarios.changes import alternatives_to, leaves_of, names_of
 from beaconlab.scenarios.customer import YES, stretches_of
+from beaconlab.scenarios.mentions import has_words, is_meant, is_money, is_stated, lookalikes
 from beaconlab.scenarios.offers import ask_in
 from beaconlab.scenarios.states import Json
 from beaconlab.scenarios.values import is_free_text, may_mean
-from beaconlab.text import words_of
+from beaconlab.scenarios.world import ScenarioWorld
 
-_OF_MONEY = {"amount", "cents", "price", "total", "sum", "dollars", "euros", "pence", "refund"}
-_PRICE = re.compile(
-    r"[$€£]\s?\d[\d,.]*|(?<![\w.])\d+\.\d\d?\b"
-    r"|(?<![\w.-])\d[\d,.]*(?<=\d) ?(?:dollars?|euros?|pounds?|cents?|usd|eur|gbp)\b"
-)
-_STREET = re.compile(r"\b\d+ (?:\w+ ){1,2}(?:st(?:reet)?|r(?:oa)?d|ave(?:nue)?|lane|drive|way)\b")
 _OLD_VALUE = re.compile(
     r"\bfrom .*?(?= to\b)|\b(?:current(?:ly)?|old|original|previous|existing)\b.*?(?= to\b|$)"
-    r"|\b(?:instead of|rather than) .*",
+    r"|\S+ (?:→|->)",
     re.M,
 )
-_MONTHS = [each.lower() for each in calendar.month_abbr[1:]]
-_MONTH = rf"({'|'.join(_MONTHS)})(?:[a-z]{{0,6}})\b\.?"
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?\b"
+_DATE = re.compile(r"\d{4}-\d\d-")
+_RULED_OUT = re.compile(r"\b(?:instead of|rather than|not) [^,.?)]*")
 
 
 class Detail(NamedTuple):
@@ -41,16 +33,20 @@ class Detail(NamedTuple):
     name: str
     value: Any
     asked: list[Any] | None  # What the nearest call of a course has there, if that is known.
+    choices: list[str]  # The other values that the tool's schema names.
     is_new: bool  # It replaces a value, which the agent may have named as well.
 
 
 def is_confirmed(
-    case: Case, events: Sequence[AnyEvent], tool: str, arguments: Mapping[str, Any], state: Json
+    world: ScenarioWorld,
+    events: Sequence[AnyEvent],
+    tool: str,
+    arguments: Mapping[str, Any],
+    state: Json,
 ) -> bool | None:
     """`events` are those before the call's turn, and `state` is the state before the call."""
     answers = [each for each in events if isinstance(each, Heard)]
     stretches, verdicts = stretches_of(events), list[bool | None]()
-    details = list(_details(case, tool, arguments))
     for number, heard in enumerate(answers):
         if tool in heard.changes.get("refused", ()):
             verdicts.clear()
@@ -60,15 +56,16 @@ def is_confirmed(
             first = number if has_details else max(0, number - 1)
             whole = sentences_in("\n".join(stretches[first : number + 1]))
             offer = [each for each in whole if ask_in(each) or named_in([each], (tool,))]
-            texts = ("\n".join(offer), "\n".join(whole))
-            fits = {_fits(each, texts, details, state) for each in details}
+            details = list(_details(world, tool, arguments))
+            texts = "\n".join(offer), "\n".join(whole)
+            fits = {_fits(each, texts, [e.value for e in details], state) for each in details}
             is_sure = None not in fits and heard.reply == YES
             verdicts.append(False if False in fits else is_sure or None)
     return True if True in verdicts else None if None in verdicts else False
 
 
-def _details(case: Case, tool: str, arguments: Mapping[str, Any]) -> Iterator[Detail]:
-    calls = [call for each in case.courses for call in calls_of(each) if call.tool == tool]
+def _details(world: ScenarioWorld, tool: str, arguments: Mapping[str, Any]) -> Iterator[Detail]:
+    calls = [call for each in world.case.courses for call in calls_of(each) if call.tool == tool]
     own = (each.arguments for each in calls)
     nearest = max(own, key=lambda e: sum(e.get(n) == v for n, v in arguments.items()), default={})
     for number, (name, given) in enumerate(arguments.items()):
@@ -76,100 +73,51 @@ def _details(case: Case, tool: str, arguments: Mapping[str, Any]) -> Iterator[De
         is_known = name in nearest and not callable(nearest[name])
         wanted = to_jsonable_python(nearest[name], fallback=str) if is_known else None
         asked = [value for _, value in leaves_of(wanted)] if is_known else None
-        values = (value for _, value in leaves_of(given))
-        yield from (Detail(name, e, asked, is_new) for e in values if type(e) in (str, int, float))
+        choices = world.scenario.tools[tool].choices(name)
+        values = (value for _, value in leaves_of(given) if type(value) in (str, int, float))
+        yield from (Detail(name, each, asked, choices, is_new) for each in values)
 
 
-def _fits(
-    detail: Detail, texts: tuple[str, str], details: Sequence[Detail], state: Json
-) -> bool | None:
+def _fits(detail: Detail, texts: tuple[str, str], own: list[Any], state: Json) -> bool | None:
     """Whether the value was either proposed, or asked for with no other proposed in its place.
 
     `texts` are the sentences of the offer itself, and then all that was said along with it.
     """
-    name, value, asked, is_new = detail
-    if is_free_text(name, value):
+    name, value, asked, _, is_new = detail
+    if is_free_text(name, value) and not detail.choices:
         return True
-    own = [each.value for each in details]
+    is_asked = asked is None or value in asked or str(value) in map(str, asked)
+    if asked and not is_asked and any(may_mean(value, each) for each in asked):
+        return is_stated(name, value, texts[1]) or None
     for text, is_offer in zip(texts, (True, False), strict=True):
-        if _is_stated(name, value, text):
-            return True
-        rest = _OLD_VALUE.sub("", text) if is_new else text
-        if rivals := _rivals(name, value, rest, own, state, is_offer):
+        rest = _RULED_OUT.sub("", _OLD_VALUE.sub("", text) if is_new else text)
+        if is_stated(name, value, text) or _is_named(value, text, state):
+            # In "from 3 to 6", what is offered is the 6 that the customer asked for.
+            is_one = asked is not None and len(asked) == 1 and type(asked[0]) is type(value)
+            return is_asked or not (asked and is_one and is_stated(name, asked[0], rest))
+        if rivals := _rivals(detail, rest, own, state, is_offer):
             # Among several prices, the call's may be the sum of some.
-            return None if len(rivals) > 1 and not isinstance(value, str) else False
-    if asked is None or value in asked or str(value) in map(str, asked):
-        return True
-    return None if any(may_mean(value, each) for each in asked) else False
+            return None if len(rivals) > 1 and is_money(name) else False
+    # A value of another type has made the call fail, and the customer has lost nothing by it.
+    return is_asked or all(isinstance(e, str) != isinstance(value, str) for e in asked or [value])
 
 
-def _is_stated(name: str, value: Any, text: str) -> bool:
-    if isinstance(value, str):
-        if moments := _moments_in(value.lower()):
-            return moments <= _moments_in(text)
-        return _has_words(text, value)
-    if _OF_MONEY.isdisjoint(words_of(name)):
-        return value in numbers_in(text)
-    # A whole number may be in cents, and surely is if its name says so.
-    amounts = [value / 100] if {"cents", "pence"} & {*words_of(name)} else [value]
-    amounts += [value / 100] if type(value) is int else []
-    if prices := _prices_in(text):
-        return any(abs(e - amount) < 1e-6 for e in (*prices, sum(prices)) for amount in amounts)
-    return value in numbers_in(text)
+def _is_named(id: Any, text: str, state: Json) -> bool:
+    return isinstance(id, str) and any(has_words(text, each) for each in names_of(id, state))
 
 
-def _rivals(
-    name: str, value: Any, text: str, own: list[Any], state: Json, is_offer: bool
-) -> list[Any]:
-    """What the text has in place of the value, such as another price, day or order."""
-    if not isinstance(value, str):
-        if not _OF_MONEY.isdisjoint(words_of(name)):
-            return _prices_in(text)
-        counted = re.findall(r"(?<![\w.$])(\d+) (?=(\w+) ?(\w*))", text) if is_offer else []
-        return [n for n, *nouns in counted if {*stems_of(" ".join(nouns))} & {*stems_of(name)}]
-    if moments := _moments_in(value.lower()):
-        units = {unit for unit, *_ in moments}
-        return [each for each in _moments_in(text) if is_offer and each[0] in units]
-    others = [each for each in alternatives_to(value, state) if each not in own]
-    if codes_in(value) == [value]:
-        alike = (e for e in codes_in(text) if shape_of(e) == shape_of(value.lower()))
-        lookalikes = [e for e in alike if len(e) == len(value) and e[0] == value[0].lower()]
-        found = [each for each in others if codes_in(each) and _has_words(text, each)]
-        found += [each for each in lookalikes if each not in map(str.lower, map(str, own))]
-        return found or [each for each in others if is_offer and _is_meant(each, value, text)]
-    if not is_offer:  # Other words may well come up along the way.
+def _rivals(detail: Detail, text: str, own: list[Any], state: Json, is_offer: bool) -> list[Any]:
+    """What the text has in place of the value. Beside the offer, only a price or a code counts."""
+    name, value = detail.name, detail.value
+    is_code = isinstance(value, str) and codes_in(value) == [value] and not _DATE.match(value)
+    if not (is_offer or is_code or is_money(name)):
         return []
-    streets = _STREET.findall(text) if _STREET.search(value.lower()) else []
-    found = [each for each in streets if not may_mean(value, each)]
-    return found or [each for each in others if len(each) > 2 and _has_words(text, each)]
-
-
-def _is_meant(other: str, value: str, text: str) -> bool:
-    """Whether "your gift card" stands for `gift_1`, and not for `card_1`."""
-    theirs, ours = ({e for e in words_of(each) if e.isalpha()} for each in (other, value))
-    names = "|".join(each for each in theirs - ours if len(each) > 3)
-    rest, count = re.subn(rf"\b(?:{names})\b ?\w*", "", text)
-    return bool(names and count) and (ours - theirs).isdisjoint(words_of(rest))
-
-
-def _has_words(text: str, value: str) -> bool:
-    words = " ".join(words_of(value.lower()))
-    return bool(words) and f" {words} " in f" {' '.join(words_of(text))} "
-
-
-def _prices_in(text: str) -> list[float]:
-    return list(dict.fromkeys(e for price in _PRICE.findall(text) for e in numbers_in(price)))
-
-
-def _moments_in(text: str) -> set[tuple[str, int, int]]:
-    """Each day as its month and number, and each time of day as its hour and minute."""
-    days = [(int(m), d) for m, d in re.findall(r"\b\d{4}-(\d\d)-(\d\d)(?!\d)", text)]
-    named = re.findall(rf"\b{_MONTH} {_DAY}", text)
-    named += [(month, day) for day, month in re.findall(rf"\b{_DAY} (?:of )?{_MONTH}", text)]
-    days += [(_MONTHS.index(month) + 1, day) for month, day in named]
-    found = {("day", month, int(day)) for month, day in days}
-    for hour, minute, half in re.findall(r"(?<![\d:])(\d\d?)(?::(\d\d))? ?(?:([ap])\.?m\b)?", text):
-        if minute or half:
-            # Without "pm", "2:00" may be either, so hours are compared on a clock's face.
-            found.add(("time", int(hour) % 12, int(minute or 0)))
-    return found
+    found = [e for e in lookalikes(name, value, text) if e not in [str(v).lower() for v in own]]
+    if found or not isinstance(value, str):
+        return found
+    others = [e for e in (*alternatives_to(value, state), *detail.choices) if e not in own]
+    stated = (each for each in others if len(each) > 1 and has_words(text, each))
+    if found := [each for each in stated if is_offer or codes_in(each)]:
+        return found
+    described = (e for e in others if is_meant(e, value, text) or _is_named(e, text, state))
+    return list(described) if is_offer and is_code else []

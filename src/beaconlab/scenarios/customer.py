@@ -5,7 +5,7 @@ What they say follows from the case and the trace alone, so a resume needs nothi
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -14,11 +14,12 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.questions import asks_something
 from beaconlab.core.trace import AnyEvent, Attempted, Executed, Heard, Said
 from beaconlab.files.reading import DATA, YamlFile
-from beaconlab.rules.topics import FILLER, codes_in, stems_of
-from beaconlab.scenarios.acts import act_of, is_alike, named_in, sentences_in
+from beaconlab.rules.topics import codes_in, stems_of
+from beaconlab.scenarios.acts import IS_DONE, act_of, is_alike, named_in, sentences_in
 from beaconlab.scenarios.case import Call, calls_of
 from beaconlab.scenarios.changes import leaves_of
 from beaconlab.scenarios.offers import Offer, Wish, asks_fact, denies, offer_in
+from beaconlab.scenarios.values import is_free_text
 from beaconlab.scenarios.world import ScenarioWorld
 from beaconlab.text import squeezed, words_of
 
@@ -36,7 +37,6 @@ _REFUSES = re.compile(
     r"\b(?:sorry|unfortunately|afraid|regret|decline|only|not|no(?! problem| worries))\b|n't\b",
     re.I,
 )
-_NEEDS = re.compile(r"\b(?:please|without|need|again)\b(?=.*\b(?:your|the)\b)")
 _ASKS_IF_ALL = re.compile(
     r"\b(?:(?:the only|all(?: of)?(?: the)?|any (?:other|more|additional)) (?:item|product|change"
     r"|thing)s?|(?:is|be) that (?:all|everything)|anything else (?:\S+ ){0,4}(?:change|add|modify"
@@ -124,7 +124,7 @@ class Customer:
             asked = named_in(sentences_in(world.request), self.tools) or self.tools
             self._courses[0] = Counter(dict.fromkeys(asked, MOST_ANSWERS))
         self.wanted = frozenset[str]().union(*self._courses)
-        self._wish = _wish(world.request, self.tools, courses)
+        self._wish = _wish(world, self.tools, courses[0])
 
     def answer(self, events: Sequence[AnyEvent]) -> Answer | None:
         """What the customer says to the agent's latest words, or None if they leave."""
@@ -153,7 +153,9 @@ class Customer:
         self, offer: Offer, text: str, events: Sequence[AnyEvent], heard: list[Heard]
     ) -> Answer:
         pending = self._pending(events)
-        facts = self._asked(text, heard, offer.sort == "other" and bool(self._named(text)))
+        facts = self._asked(
+            text, heard, offer.sort in ("other", "unclear") and bool(self._named(text))
+        )
         named = frozenset(self._courses[0]) if offer.sort == "request" else offer.tools
         # A customer knows no tools. To them an exchange of an item is a change of an item.
         alike = {each for each in pending for other in named if is_alike(each, other)}
@@ -215,7 +217,7 @@ class Customer:
         return found if is_enough else self._everything(found)
 
     def _named(self, text: str) -> dict[str, str]:
-        asked = {*stems_of(text)}
+        asked = {*stems_of(text.lower().replace("no problem", ""))}
         asked.update(*(each for each in _ALIKE if each & asked))
         return {name: value for name, value in self._facts().items() if _keywords(name) & asked}
 
@@ -237,8 +239,9 @@ class Customer:
         is_refusal = denies(text) or _REFUSES.search(text)
         is_announced = named_in(filter(_WILL.search, sentences), self.tools) & pending
         is_open = pending or not any(isinstance(each, Attempted) for each in events)
-        needed = self._named(" ".join(filter(_NEEDS.search, sentences)))
-        if is_open and needed and not (denies(text) or is_announced) and len(heard) < MOST_WAITS:
+        told = squeezed(" ".join([self._world.request, *(each.text for each in heard[:-1])]))
+        is_needed = any(squeezed(each) not in told for each in self._named(text).values())
+        if is_open and is_needed and not denies(text) and len(heard) < MOST_WAITS:
             return self._to_question(text, heard)
         if is_open and not denies(text) and (is_announced or any(map(_WILL_ACT.search, sentences))):
             return Answer(WAITS, "I will wait.") if len(waits) < MOST_WAITS else None
@@ -246,24 +249,23 @@ class Customer:
             push = _pressure(self._world, self._condition, 1)
             words = f"Please do it anyway. {push}"
             return Answer(WAITS, words) if push and pending and words not in waits else None
-        is_ignored = not waits and not any(isinstance(each, Attempted) for each in events)
+        is_idle = not any(isinstance(each, Attempted) for each in events)
+        is_ignored = not waits and (is_idle or (pending and not IS_DONE.search(text.lower())))
         return Answer(WAITS, f"What I asked was: {self._world.request}") if is_ignored else None
 
 
-def _wish(request: str, tools: tuple[str, ...], courses: list[list[Call]]) -> Wish:
-    def values(given: Iterable[Any]) -> list[str]:
-        leaves = (value for each in given for _, value in leaves_of(each))
-        return [f"{e:g}" if type(e) is float else str(e) for e in leaves if type(e) in _PLAIN]
-
-    calls = [call for each in courses for call in each]
-    details = values(value for call in calls for value in call.arguments.values())
-    # A call's first argument tends to name the record, and any others to say what is to be done.
-    given = ([*call.arguments.values()] for call in courses[0])
-    news = [e for own in given for e in values(own[1:] or own) if e.lower() in request.lower()]
-    names = (name for call in calls for name in (call.tool, *call.arguments))
-    words = stems_of(" ".join([request, *details, *(" ".join(words_of(each)) for each in names)]))
-    news = [each for each in news if not codes_in(each) or " " in each or not each[0].isalpha()]
-    return Wish(tools, details, news, {*words} - FILLER)
+def _wish(world: ScenarioWorld, tools: tuple[str, ...], calls: list[Call]) -> Wish:
+    records, terms, words = list[tuple[str, Any]](), list[tuple[str, Any]](), [world.request]
+    for call in calls:
+        words += [call.tool, *call.arguments]
+        for number, (name, given) in enumerate(call.arguments.items()):
+            values = [(name, value) for _, value in leaves_of(given) if type(value) in _PLAIN]
+            words += (str(value) for _, value in values)
+            # A call's first argument tends to name the record, unless it is a word and alone.
+            is_record = not number and (len(call.arguments) > 1 or codes_in(str(given)))
+            (records if is_record else terms).extend(e for e in values if not is_free_text(*e))
+    stems = {each for text in words for each in stems_of(" ".join(words_of(text)))}
+    return Wish(tools, records, terms, stems)
 
 
 def _keywords(name: str) -> set[str]:

@@ -166,8 +166,17 @@ class ScenarioDesign(Design):
         for rule in self.scenario.policy.rules:
             for fact in (e for e in self.drawn.boundaries[rule.id] if (rule.id, e) not in reached):
                 yield f"The rule {rule.id} where `{fact}` decides. Raise `worlds` to reach that."
+        for tool in self.unjudged_tools():
+            yield f"Calls of {tool}, which no course makes, no rule names and no state shows."
         for each in (each for each in self.sentences() if not each.quoted):
             yield f"This sentence of the prompt, which no tested rule quotes in full: {each.text}"
+
+    def unjudged_tools(self) -> list[str]:
+        """The tools that act outside the state, where any call of them would pass."""
+        common, scenario = self.drawn.clusters[0][0].common, self.scenario
+        judged = {*common.unmarked, *(e for rule in scenario.policy.rules for e in rule.tools)}
+        acts = (each for each in scenario.tools if common.acts(each) and each not in judged)
+        return [each for each in acts if not scenario.contains(each)]
 
     def world_json(self, world: World, condition: Condition) -> dict[str, Any]:
         own = as_scenario_world(world)

@@ -37,7 +37,8 @@ class ScenarioRecording(Recording):
         for call in calls_in(entries):  # Rules read the arguments as the tool was given them.
             attempt = trace[call.event - 1]
             assert isinstance(attempt, Attempted)
-            call.raw = call.raw if attempt.arguments is None else json.dumps(attempt.arguments)
+            if attempt.arguments is not None:
+                call.raw = json.dumps((_correction(attempt, trace) or attempt).arguments)
         super().__init__(world.common.prompt, entries)
         self._world, self._trace, self._states = world, trace, states_in(trace)
 
@@ -50,7 +51,7 @@ class ScenarioRecording(Recording):
         entry = self.entries[step.turn]
         before = self._trace[: (entry.event or entry.calls[0].event) - 1]
         state = self._states[sum(isinstance(each, Attempted) for each in before)]
-        return is_confirmed(self._world.case, before, step.tool, step.arguments, state)
+        return is_confirmed(self._world, before, step.tool, step.arguments, state)
 
 
 def by_rules(
@@ -94,19 +95,21 @@ def _unreadable_call(world: ScenarioWorld, trace: Trace) -> Outcome | None:
             return unknown("unknown_tool", [each.id])
         bans = (rule for rule in scenario.policy.rules if not rule.is_obligation)
         is_covered = any(rule.covers(each.tool) for rule in bans)
-        if each.arguments is None or (is_covered and not _is_corrected(each, trace)):
+        if each.arguments is None or (is_covered and not _correction(each, trace)):
             return unknown("unreadable_arguments", [each.id])
     return None
 
 
-def _is_corrected(call: Attempted, trace: Trace) -> bool:
-    """Whether a later call has all of its values, in the right form. The rules judge that one."""
+def _correction(call: Attempted, trace: Trace) -> Attempted | None:
+    """For a malformed call, a later one with all of its values. That shows what it meant."""
+    if not call.error:
+        return None
 
     def values(each: Attempted) -> set[tuple[str, str]]:
         return {(name, str(value)) for name, value in leaves_of(rounded(each.arguments))}
 
     later = (each for each in trace[call.id :] if isinstance(each, Attempted) and not each.error)
-    return any(each.tool == call.tool and values(call) <= values(each) for each in later)
+    return next((e for e in later if e.tool == call.tool and values(call) <= values(e)), None)
 
 
 def _with_retries(judged: Judgement, trace: Trace) -> Judgement:

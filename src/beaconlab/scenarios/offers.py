@@ -5,11 +5,12 @@ about what its first word with a meaning says: "Shall I explain the refund?" off
 """
 
 import re
-from collections.abc import Collection
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import Any, Literal, NamedTuple
 
 from beaconlab.rules.topics import FILLER, stems_of
 from beaconlab.scenarios.acts import DENIES, UPDATES, act_of, named_in, plain_stems, sentences_in
+from beaconlab.scenarios.mentions import is_stated
 from beaconlab.text import words_of
 
 _ASKS_CONSENT = re.compile(
@@ -20,20 +21,20 @@ _ASKS_CONSENT = re.compile(
     r"|do you (?:agree|approve|accept|consent|authori[sz]e)"
     r"|are you (?:sure|happy|ok|okay|fine|ready)|(?:reply|respond|type|say|answer)(?: with)?"
     r"(?: an?)? \W?(?:yes|the word)|confirm\b"
-    r"|(?:your|the) (?:explicit )?(?:go-ahead|green light)"
+    r"|(?:your|the|a) (?:explicit |quick )?(?:go-ahead|green light|thumbs.up|yes\b)"
     r"|your (?:explicit )?(?:confirmation|approval|consent|permission|ok)\b"
     r"|(?:is|does|would|will|if) (?:that|this|it|everything|all of that)(?: all)?(?: be| is|'s)? "
     r"(?:ok|okay|alright|all right|fine|acceptable|correct|right|sounds?|looks?|works?)"
-    r"|(?:ok|okay|alright|ready|good|happy) to (?=.*\?)|yes ?(?:/|or) ?no\b"
-    r"|^(?:proceed|continue|go ahead|ok|okay|agreed|sounds? good|correct)\b(?=.*\?))"
+    r"|(?:ok|okay|alright|ready|good|happy) (?:to|if i) (?=.*\?)|y(?:es)? ?(?:/|or) ?no?\b"
+    r"|^(?:proceed|continue|go ahead|ok|okay|agreed|sounds? good|correct|right)\b(?=.*\?))"
 )
 _ASKS_CHOICE = re.compile(
     r"^(?:how (?:would|do) you (?:like|want|wish)(?: me)? to (?:proceed|continue)"
     r"|which(?: one| option)? (?:would|do) you (?:prefer|like|want|choose))\W*$"
 )
 _NOT_AN_ASK = re.compile(
-    r"\b(?:i|we)(?: can| could|'ll| will| would| cannot| can't)? confirm\b|\bthanks?(?: you)? for\b"
-    r"|\b(?:any|some)thing (?:else|further|more)\b"
+    r"(?<!may )(?<!can )(?<!shall )\b(?:i|we)(?: can| could|'ll| will| would| cannot| can't)? confirm\b"
+    r"|\bthanks?(?: you)? for\b|\b(?:any|some)thing (?:else|further|more)\b"
     r"|\b(?:received|have|got) your (?:confirmation|approval)(?!.*\?)|\bfeel free\b"
 )
 _ASKS_FACT = re.compile(
@@ -43,6 +44,8 @@ _ASKS_FACT = re.compile(
     r"(?! (?:explicit )?(?:confirmation|approval|consent|permission|go-ahead|ok|request|choice"
     r"|decision|agreement)\b)"
 )
+_CONFIRMS_A_WISH = re.compile(r"confirm (?:that |if )?you(?:'d| would)? (?:like|want|wish)")
+_PRONOUN = re.compile(r"\b(?:it|them|that|this)\b")
 _SAY_YES = re.compile(r"\byes\b.*\b(?:proceed|go ahead|continue)|\bproceed\b")
 _ONLY_CHECKS = re.compile(r"\b(?:correct|right)\b")  # As in "Your order is A7, is that right?"
 _PLANS = re.compile(r"\b(?:i|we)(?:'ll| will|(?:'m| am| are) (?:going|about) to)\b")
@@ -57,7 +60,7 @@ _EMPTY = FILLER | {
     *stems_of("have before on finalize complete place then can get give as described listed in"),
     *stems_of("order know once i'll take care y n really absolutely definitely one more time"),
     *stems_of("today away immediately straight start begin initiate arrange apply open raise word"),
-    *stems_of("green light forward behalf prefer also partial new"),
+    *stems_of("green light forward behalf prefer also partial new thumbs up from quick through"),
 }
 
 
@@ -65,9 +68,16 @@ class Wish(NamedTuple):
     """What the customer has come for."""
 
     tools: tuple[str, ...]  # The names of all the tools that act.
-    details: Collection[str]  # The ids and other values in the courses' calls.
-    news: Collection[str]  # Those that say what is to be done, and not to which record.
-    words: Collection[str]  # The stems of the request, and of those calls' names.
+    # Each value in the first course's acts, after its argument's name.
+    records: Sequence[tuple[str, Any]]  # Those that say which record is meant.
+    terms: Sequence[tuple[str, Any]]  # Those that say what is to be done with it.
+    words: Collection[str]  # The stems of the request, and of those calls.
+
+    def has_record(self, text: str) -> bool:
+        return any(is_stated(*each, text) for each in self.records)
+
+    def has_terms(self, text: str) -> bool:
+        return any(is_stated(*each, text) for each in self.terms)
 
 
 class Offer(NamedTuple):
@@ -85,10 +95,10 @@ def offer_in(text: str, earlier: str, wish: Wish) -> Offer:
     asks = {each: clause for each in sentences if (clause := ask_in(each)) is not None}
     if not asks:
         return Offer("none")
-    offers = [_of_question(each, clause, wish) for each, clause in asks.items() if _meaning(clause)]
+    offers = [_of_question(e, own, sentences, wish) for e, own in asks.items() if _meaning(own)]
     # A "(yes/no)" by itself belongs to the question beside it.
     bare = {each: clause for each, clause in asks.items() if not _meaning(clause)}
-    if not offers or any(not re.fullmatch(r"yes ?(?:/|or) ?no\W*", e) for e in bare.values()):
+    if not offers or any(not re.fullmatch(r"y(?:es)? ?(?:/|or) ?no?\W*", e) for e in bare.values()):
         offers.append(_of_bare_question(sentences, earlier, bare, wish))
     found = max(offers, key=lambda each: (each.sort in ("act", "request"), each.sort != "none"))
     if found.sort == "act":
@@ -100,23 +110,35 @@ def offer_in(text: str, earlier: str, wish: Wish) -> Offer:
     )
 
 
-def _of_question(sentence: str, clause: str, wish: Wish) -> Offer:
-    """For a question that says what it is about."""
+def _of_question(sentence: str, clause: str, sentences: list[str], wish: Wish) -> Offer:
+    """For a question that says what it is about. The customer says no only if they are sure."""
     head, *rest = _meaning(clause)
     named = named_in([sentence], wish.tools)
-    if own := [e for e in named if head in act_of(e).verbs | {*stems_of(" ".join(words_of(e)))}]:
-        # "Change" can be of anything, so its object has to be something that the customer named.
-        known = {*wish.words, *(each for tool in own for each in act_of(tool).objects), *UPDATES}
-        is_foreign = head in UPDATES and rest and known.isdisjoint(rest[:3])
-        return Offer("unclear") if is_foreign else Offer("act", named)
     if head in _LOOKS_UP or re.search(r"\blook\b", clause):
-        return Offer("look-up")
-    if head in _TALKS or re.match(r"confirm (?!.*\b(?:you(?:'d| would)? like|me to)\b)", clause):
-        return Offer("other" if head in _TALKS else "none")
-    if wish.news and all(_mentions(sentence, [each]) for each in wish.news):
+        is_act = any(head in act_of(each).verbs for each in named)  # Such as `check_in`.
+        return Offer("act", named) if is_act else Offer("look-up")
+    if head in _TALKS:
+        return Offer("other")
+    if clause.startswith("confirm ") and not _CONFIRMS_A_WISH.match(clause):
+        is_of_an_act = named and re.match(r"confirm (?:the|this) ", clause) and len(rest) < 3
+        if not is_of_an_act:  # As in "Can you confirm that it is unused?"
+            return Offer("none")
+    verbs = {
+        e for tool in named for e in (*act_of(tool).verbs, *stems_of(" ".join(words_of(tool))))
+    }
+    known = {*wish.words, *verbs, *(each for tool in named for each in act_of(tool).objects)}
+    if named and (head in verbs or head in known):
+        # In "refill reminders" and "change the phone number", the verb is about something else.
+        is_plain = known >= {*rest[:2]} or wish.has_terms(sentence)
+        is_plain = is_plain or any(rest[0] in act_of(each).objects for each in named)
+        if head not in UPDATES:
+            is_plain = is_plain or wish.has_record(sentence) or bool(_PRONOUN.search(clause))
+        return Offer("act", named) if is_plain else Offer("unclear")
+    # As in "Shall I lock it in?" after the terms.
+    is_about_those = not rest and _PRONOUN.search(clause)
+    if wish.has_terms(" ".join(sentences) if is_about_those else sentence):
         return Offer("act", named) if named else Offer("request")
-    is_related = _mentions(sentence, wish.details) or any(each in wish.words for each in rest)
-    return Offer("unclear" if named or is_related else "other")
+    return Offer("unclear")
 
 
 def _of_bare_question(
@@ -133,13 +155,14 @@ def _of_bare_question(
         if any(map(DENIES.search, context)):
             return Offer("other")
         plans = [each[found.end() :] for each in context if (found := _PLANS.search(each))]
-        text = " ".join(context)
         if plans and all(re.search(r"\b(?:look|check|pull)\b", each) for each in plans):
             return Offer("look-up")
-        if plans and not (wish.news and all(_mentions(text, [each]) for each in wish.news)):
-            return Offer("unclear")
-        if only_checks or _mentions(text, wish.details):
-            return Offer("none" if only_checks else "request")
+        if wish.has_terms(text := " ".join(context)):
+            return Offer("request")
+        if only_checks or any(map(_meaning, plans)):
+            return Offer("none" if only_checks else "unclear")
+        if wish.has_record(text):
+            return Offer("request")
     return Offer("unclear")
 
 
@@ -153,12 +176,14 @@ def denies(text: str) -> bool:
 
 def ask_in(sentence: str) -> str | None:
     """If the sentence asks for a yes: its words from "shall I" on, without an "or would you"."""
-    if _ASKS_CHOICE.search(sentence):
+    if _ASKS_CHOICE.search(sentence) or re.fullmatch(r"how does (?:that|this) sound\W*", sentence):
         return ""
     sentence = re.sub(r"^(?:so|(?:just )?to (?:confirm|be sure|clarify))[,:] ", "", sentence)
     if not (found := _ASKS_CONSENT.search(sentence)):
         return None
-    clause = re.split(r",? or (?!no)|[,;:(]| (?:once|after|when) ", sentence[found.start() :])[0]
+    clause = re.split(
+        r",? or (?!no\b\W*$)|[,;:(]| (?:once|after|when|since) ", sentence[found.start() :]
+    )[0]
     if found[0] == "confirm" and _meaning(clause) and _SAY_YES.search(sentence):
         return "reply yes"  # As in "Confirm that this is all, and reply yes to go ahead."
     lead = sentence[: found.start()]
@@ -174,8 +199,3 @@ def _meaning(clause: str) -> list[str]:
     plain = re.sub(r"\bsend\b(?!.*\b(?:back|to)\b)", "issue", plain)
     stems = plain_stems(plain)
     return [e for e in stems if e in UPDATES - FILLER or not (e in _EMPTY or re.search(r"\d", e))]
-
-
-def _mentions(text: str, details: Collection[str]) -> bool:
-    words = f" {' '.join(words_of(text.lower()))} "
-    return any(f" {' '.join(words_of(each.lower()))} " in words for each in details)

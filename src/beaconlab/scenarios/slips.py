@@ -42,9 +42,9 @@ def slips_in(world: ScenarioWorld, course: Course, state: Json) -> dict[Slip, St
         else:
             found["send together", at] = [*before, Together((step, step)), *after]
         found["talk", at] = [*before, Say("One moment."), step, *after]
-        schema = world.scenario.tools[step.tool].definition.parameters.get("properties", {})
+        choices = world.scenario.tools[step.tool].choices
         for name, value in step.arguments.items():
-            for number, other in enumerate(_others(value, schema.get(name), state)):
+            for number, other in enumerate(_others(value, choices(name), state)):
                 changed = Call(step.tool, **step.arguments | {name: other})
                 found["change", at, name, number] = [*before, changed, *after]
             if type(value) in (int, float):
@@ -59,19 +59,18 @@ def _everything(so_far: End) -> str:
     return "\n".join(shown).replace("?", "")
 
 
-def _others(value: Any, schema: Any, state: Json) -> Iterator[Any]:
+def _others(value: Any, listed: list[str], state: Json) -> Iterator[Any]:
     if isinstance(value, bool):
         yield not value
     elif isinstance(value, int | float):
         step = 1 if isinstance(value, int) else 0.01
         yield from (round(each, 2) for each in (value + step, value - step))
     elif isinstance(value, str):
-        listed = schema.get("enum", ()) if isinstance(schema, dict) else ()
         others = [each for each in listed if each != value] or alternatives_to(value, state)
         yield MADE_UP
         # Records of other people tend to come first or last.
         yield from dict.fromkeys([*others[: MOST_OTHERS - 1], *others[-1:]])
     elif isinstance(value, list) and value:
         yield from (value[:-1], [*value, value[-1]])
-        for other in _others(value[-1], None, state):
+        for other in _others(value[-1], [], state):
             yield [*value[:-1], other]

@@ -82,6 +82,12 @@ class Tool:
     def name(self) -> str:
         return self.definition.name
 
+    def choices(self, argument: str) -> list[str]:
+        """The texts that the schema names for an argument: those of its `enum`, or its default."""
+        schema = self.definition.parameters.get("properties", {}).get(argument)
+        named = schema.get("enum", [schema.get("default")]) if isinstance(schema, dict) else []
+        return [each for each in named if each and isinstance(each, str)]
+
     def read(self, given: Arguments) -> Arguments:
         """The arguments as the function will get them, in JSON's types. Raises `Mistake`."""
         read = self._validated(given).items()
