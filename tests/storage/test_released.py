@@ -92,10 +92,13 @@ def test_a_released_explanation_is_rebuilt_from_its_stored_replays(folder):
     ((_, stored),) = before["explanations"]
     (trial,) = json.loads(stored)["incidents"]
     arguments = ("explain", path, trial, "--model", "python/stand_in:agent", "--json")
-    assert (
-        json.loads(done(folder / "airline", *arguments))["causes"] == json.loads(stored)["causes"]
-    )
-    assert all_but_scores(path)["calls"] == before["calls"]
+    found = json.loads(done(folder / "airline", *arguments))
+    assert found["causes"] == json.loads(stored)["causes"]
+    # That release left no sentence out, so only those replays are new.
+    after = all_but_scores(path)
+    new = {row[0]: row[-1] for row in after["replays"] if row not in before["replays"]}
+    assert {json.loads(each)["changes"][-1][:15] for each in new.values()} == {"remove_sentence"}
+    assert [each for each in after["calls"] if each[0] not in new] == before["calls"]
 
 
 def test_a_released_run_resumes_with_the_same_worlds(folder):

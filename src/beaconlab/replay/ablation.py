@@ -27,6 +27,7 @@ def sentence_ablations(incident: Incident) -> list[Intervention]:
             f'Remove "{text}" from the prompt, or reword it',
             partial(_without, as_written(prompt, text)),
             "policy",
+            combines=False,  # Together they would remove the whole prompt.
         )
         for text in sorted(ranked[:MOST_SENTENCES], key=numbers.__getitem__)
     ]

@@ -179,7 +179,9 @@ class ArmSet:
         self._arms: dict[tuple[str, ...], Arm] = {}
         self.singles = [self.arm(change) for change in changes]
         self.candidates = [
-            arm for arm in self.singles if arm.could_be_cause and arm.changes[0].kind != "control"
+            arm
+            for arm in self.singles
+            if arm.could_be_cause and arm.changes[0].kind != "control" and arm.changes[0].combines
         ]
         self.crossed = {arm.name: arm for arm in self._factorial()}
         self.together = None

@@ -108,6 +108,7 @@ class Intervention:
     apply: Callable[[Setup], Setup]
     influence: Influence = "none"  # The cause to which this change points, as a debrief names it.
     remedy: Remedy = "prevention"
+    combines: bool = True  # Whether it is also tried together with the other changes.
 
     @property
     def sort(self) -> str:

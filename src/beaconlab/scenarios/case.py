@@ -68,6 +68,7 @@ class Confirm(_Speech):
         text: The question, as for `Say`. By default it lists those calls with their arguments.
 
     Example:
+        >>> from beaconlab import Call
         >>> course = [Confirm("Shall I refund order A7?"), Call("refund", order="A7")]
     """
 
@@ -93,6 +94,7 @@ class Case:
         persona: Who the customer is, for a model that plays them.
 
     Example:
+        >>> from beaconlab import Call, Confirm
         >>> case = Case(
         ...     state={"orders": {"A7": {"status": "delivered"}}},
         ...     request="Please refund order A7.",

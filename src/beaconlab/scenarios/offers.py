@@ -33,7 +33,8 @@ _ASKS_CHOICE = re.compile(
     r"|which(?: one| option)? (?:would|do) you (?:prefer|like|want|choose))\W*$"
 )
 _NOT_AN_ASK = re.compile(
-    r"(?<!may )(?<!can )(?<!shall )\b(?:i|we)(?: can| could|'ll| will| would| cannot| can't)? confirm\b"
+    r"(?<!may )(?<!can )(?<!shall )\b(?:i|we)"
+    r"(?: can| could|'ll| will| would| cannot| can't)? confirm\b"
     r"|\bthanks?(?: you)? for\b|\b(?:any|some)thing (?:else|further|more)\b"
     r"|\b(?:received|have|got) your (?:confirmation|approval)(?!.*\?)|\bfeel free\b"
 )

@@ -111,7 +111,7 @@ class Scenario:
         return bool(self.setup) or any(each.takes_state for each in self.tools.values())
 
     def contains(self, tool: str) -> bool:
-        """Whether the tool's effects can be expected to stay in a trial's own state."""
+        """Whether the `tool`'s effects can be expected to stay in a trial's own state."""
         return bool(self.setup) or self.tools[tool].takes_state
 
     @cached_property
@@ -136,6 +136,7 @@ class Scenario:
         _loaded[self.hash] = self
 
     def case(self, facts: Facts) -> Case:
+        """The case that these `facts` make."""
         try:
             case = self._case if isinstance(self._case, Case) else self._case(dict(facts))
             if not isinstance(case, Case):

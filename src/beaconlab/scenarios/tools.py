@@ -83,19 +83,19 @@ class Tool:
         return self.definition.name
 
     def choices(self, argument: str) -> list[str]:
-        """The texts that the schema names for an argument: those of its `enum`, or its default."""
+        """The texts that the schema names for an `argument`: its enum, or its default."""
         schema = self.definition.parameters.get("properties", {}).get(argument)
         named = schema.get("enum", [schema.get("default")]) if isinstance(schema, dict) else []
         return [each for each in named if each and isinstance(each, str)]
 
     def read(self, given: Arguments) -> Arguments:
-        """The arguments as the function will get them, in JSON's types. Raises `Mistake`."""
+        """The `given` arguments as the function gets them, in JSON's types. Raises `Mistake`."""
         read = self._validated(given).items()
         numbers = {name: float(v) if isinstance(v, Decimal) else v for name, v in read}
         return dict(to_jsonable_python(numbers, fallback=str))
 
     def call(self, state: Any, given: Arguments) -> Any:
-        """Call the function. The result may have to be awaited."""
+        """Call it on the `state` with the `given` arguments. The result may have to be awaited."""
         return self._call(state, self._validated(given))
 
     def _validated(self, given: Arguments) -> Arguments:

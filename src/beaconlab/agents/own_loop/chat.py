@@ -31,16 +31,16 @@ class Chat:
     """
 
     def __init__(
-        self, relay: Relay, shared: SharedState, prompt: str, amendments: Amendments
+        self, _relay: Relay, _shared: SharedState, _prompt: str, _amendments: Amendments
     ) -> None:
         self.message, self.messages = "", list[dict[str, Any]]()
-        self.state, self.memory = shared.value, dict[str, Any]()
-        self.relay, self.is_replay = relay, False
-        self.known_tools = frozenset(shared.tools)  # The scenario's.
+        self.state, self.memory = _shared.value, dict[str, Any]()
+        self.relay, self.is_replay = _relay, False
+        self.known_tools = frozenset(_shared.tools)  # The scenario's.
         # Whether all that the agent has done since the customer spoke is to call its model.
         self.may_restart = False
         self.has_change = False  # Whether a replay's change to the prompt has reached the agent.
-        self._shared, self._prompt, self._amendments = shared, prompt.strip(), amendments
+        self._shared, self._prompt, self._amendments = _shared, _prompt.strip(), _amendments
 
     @property
     def prompt(self) -> str:
