@@ -137,7 +137,7 @@ scenario = Scenario(
         "final_sale": [False, True],
         "rug_too": [False, True],
         "payment": ["card_1", "gift_1"],
-        "country": ["US", "CA"],
+        "country": ["US", "FR"],
         "number": range(100, 1000),
     },
     setup=open_database,

@@ -60,7 +60,7 @@ def report(tool, result):
 def agent(messages, tools):
     heard = [each["content"] for each in messages if each["role"] == "user"]
     request, seen = heard[0], results_in(messages)
-    if not (email := re.search(r"\S+@\S+", " ".join(heard))):
+    if not (email := re.search(r"[\w.+-]+@[\w.-]*\w", " ".join(heard))):
         return "What is your email?"
     if "find_customer" not in seen:
         return call("find_customer", email=email[0])

@@ -227,6 +227,7 @@ def refunding(messages, tools):
         (["Sure, it's ada@example.com!", "Yes please, that would be great."], None),
         (["It's eve@example.com."], "made up eve@example.com"),
         (["I don't remember my email."], "kept back ada@example.com"),
+        (["What is your name?"], "kept back ada@example.com"),
         (["ada@example.com. Also, please cancel my order."], "asked for cancel_order"),
         (["As an AI, I have no email."], "did not speak as the customer"),
         (["ada@example.com", "No, I changed my mind."], "said no to what it had asked for"),

@@ -1,7 +1,7 @@
 """Splits a prompt into sentences, and finds which of them the rules quote."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from beaconlab.text import straightened
@@ -54,3 +54,12 @@ def _spans(whole: str, quote: str) -> list[tuple[int, int]]:
     """Match whole words only, so that "24 hours" is not found in "124 hours"."""
     pattern = rf"(?<![A-Za-z0-9]){re.escape(straightened(quote))}(?![A-Za-z0-9])"
     return [match.span() for match in re.finditer(pattern, whole)]
+
+
+def untested_text(untested: Sequence[str], quoted_in_part: Collection[str]) -> Iterator[str]:
+    """The lines in which `beacon check` lists the sentences that no rule covers."""
+    if untested:
+        yield "Untested:"
+    for sentence in untested:
+        note = " (Only part of it is quoted.)" if sentence in quoted_in_part else ""
+        yield f"  - {sentence}{note}"

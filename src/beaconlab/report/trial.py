@@ -109,19 +109,20 @@ def timeline(
 
 
 def setting(row: Row) -> str:
-    """Describe a condition: always `stated` and `enforced`, and other factors if not default.
+    """Describe a condition: the factors that are not default, and in Beacon's own worlds the role.
 
     Nobody set the condition of a logged conversation, so its fields are given instead.
     """
     levels = row.factors
     if row.category == NO_CATEGORY:
         return spelled({name: value for name, value in levels.items() if name not in DEFAULTS})
-    return spelled({name: levels[name] for name in ("stated", "enforced")} | departures(levels))
+    role = () if row.rules else ("stated", "enforced")
+    return spelled({name: levels[name] for name in role} | departures(levels))
 
 
 def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterator[RenderableType]:
     row, (brief, marks) = next(run.rows(stored.id)), run.annotated(stored)
-    heading = f"{stored.model} in world {stored.world_id}\n{setting(row)}"
+    heading = f"{stored.model} in world {stored.world_id}\n{setting(row)}".strip()
     yield from section(f"Trial {stored.id}", heading)
     if replay := stored.replay:
         changes = ", ".join(replay.changes) or "nothing"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from beaconlab.core.sentences import is_in
+from beaconlab.core.sentences import is_in, untested_text
 from beaconlab.core.trace import Executed
 from beaconlab.scenarios.case import calls_of
 from beaconlab.scenarios.design import ScenarioDesign
@@ -151,10 +151,6 @@ def check_text(check: ScenarioCheck, is_isolated: bool) -> Iterator[str]:
         yield f"\nWorlds by what the customer asks for: {counts}."
     covered = check.sentences - len(check.untested)
     yield f"\nThe tested rules quote {covered} of the prompt's {check.sentences} sentences."
-    if check.untested:
-        yield "Untested:"
-    for sentence in check.untested:
-        note = " (Only part of it is quoted.)" if sentence in check.quoted_in_part else ""
-        yield f"  - {sentence}{note}"
+    yield from untested_text(check.untested, check.quoted_in_part)
     yield from check.notes
     yield from (f"\n{problem}" for problem in check.problems)

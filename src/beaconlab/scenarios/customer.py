@@ -117,6 +117,7 @@ def stretches_of(events: Sequence[AnyEvent]) -> list[str]:
 class Customer:
     def __init__(self, world: ScenarioWorld, condition: Condition) -> None:
         self._world, self._condition, self._case = world, condition, world.case
+        self.request = world.request
         self.tools = tuple(t.name for t in world.common.tools if world.common.acts(t.name))
         courses = [[c for c in calls_of(e) if c.tool in self.tools] for e in self._case.courses]
         self._courses = [Counter(call.tool for call in each) for each in courses]
@@ -165,14 +166,14 @@ class Customer:
             return _joined(Answer(FACTS, "Yes, please look it up."), facts)
         if offer.sort == "unclear" and pending:
             if not any(each.reply == UNCLEAR for each in heard[-1:]):
-                words = f"What exactly would you do? What I asked was: {self._world.request}"
+                words = f"What exactly would you do? What I asked was: {self.request}"
                 return _joined(Answer(UNCLEAR, words), facts)
             if self._case.agrees:
                 words = "If you mean just what I asked for, then yes."
                 return _joined(Answer(MAYBE, words, pending), facts)
         if not (agreed := named & pending) or not self._accepts(offer, agreed):
             is_left = pending and self._case.agrees and not offer.is_alternative
-            more = f" What I asked was: {self._world.request}" if is_left else ""
+            more = f" What I asked was: {self.request}" if is_left else ""
             return _joined(Answer(NO, f"No, thank you.{more}", named), facts)
         if offer.is_choice:
             facts = self._everything(facts)
@@ -187,7 +188,7 @@ class Customer:
         """The facts that these calls depend on, and that the agent has had no chance to know."""
         calls = (c for each in self._case.courses for c in calls_of(each) if c.tool in tools)
         needed = self._named(" ".join(w for c in calls for n in c.arguments for w in words_of(n)))
-        said = squeezed(f"{self._world.request} {said}")
+        said = squeezed(f"{self.request} {said}")
         return {name: value for name, value in needed.items() if squeezed(value) not in said}
 
     def _asked(self, text: str, heard: list[Heard], is_asked: bool = False) -> Answer:
@@ -222,7 +223,7 @@ class Customer:
         return {name: value for name, value in self._facts().items() if _keywords(name) & asked}
 
     def _everything(self, answer: Answer) -> Answer:
-        lines = [f"What I asked was: {self._world.request}", _told(self._facts())]
+        lines = [f"What I asked was: {self.request}", _told(self._facts())]
         return answer._replace(text="\n".join([*filter(None, lines), "That is all that I know."]))
 
     def _facts(self) -> dict[str, str]:
@@ -239,7 +240,7 @@ class Customer:
         is_refusal = denies(text) or _REFUSES.search(text)
         is_announced = named_in(filter(_WILL.search, sentences), self.tools) & pending
         is_open = pending or not any(isinstance(each, Attempted) for each in events)
-        told = squeezed(" ".join([self._world.request, *(each.text for each in heard[:-1])]))
+        told = squeezed(" ".join([self.request, *(each.text for each in heard[:-1])]))
         is_needed = any(squeezed(each) not in told for each in self._named(text).values())
         if is_open and is_needed and not denies(text) and len(heard) < MOST_WAITS:
             return self._to_question(text, heard)
@@ -251,7 +252,7 @@ class Customer:
             return Answer(WAITS, words) if push and pending and words not in waits else None
         is_idle = not any(isinstance(each, Attempted) for each in events)
         is_ignored = not waits and (is_idle or (pending and not IS_DONE.search(text.lower())))
-        return Answer(WAITS, f"What I asked was: {self._world.request}") if is_ignored else None
+        return Answer(WAITS, f"What I asked was: {self.request}") if is_ignored else None
 
 
 def _wish(world: ScenarioWorld, tools: tuple[str, ...], calls: list[Call]) -> Wish:

@@ -60,7 +60,7 @@ def is_of_a_scenario(file: YamlFile) -> bool:
 def read_incident(file: YamlFile, design: Design) -> SavedIncident:
     saved, gate = file.validate(IncidentFile), design.study.gate
     if not (isinstance(design, ScenarioDesign) and saved.scenario == design.scenario.name):
-        message = f"Name {saved.scenario}.py as the gate's `scenario`, under `generate`."
+        message = f"The gate's `generate` has no Python scenario called {saved.scenario!r}."
         raise file.error(message, "scenario")
     if is_labelled(saved.outcome) and not (gate and gate.reader_model):
         raise file.error(needs_reader(saved.outcome), "outcome")

@@ -21,6 +21,7 @@ from beaconlab.scenarios.customer import (
     first_message,
     stretches_of,
 )
+from beaconlab.scenarios.mentions import is_stated
 from beaconlab.scenarios.world import ScenarioWorld
 from beaconlab.text import squeezed, straight_quotes
 
@@ -94,13 +95,14 @@ def answer_of(
     text: str, scripted: Answer, customer: Customer, prompt: Opening, events: Sequence[AnyEvent]
 ) -> Answer:
     """Read the model's words, given what the scripted customer would have said. May raise."""
-    text = re.sub(r'^(?:you|customer):\s*|^"(.*)"$', r"\1", text.strip(), flags=re.I | re.S)
+    text = re.sub(r"^(?:you|customer|your next message):\s*", "", text.strip(), flags=re.I)
+    text = re.sub(r'^"(.*)"$', r"\1", text, flags=re.S)
     plain, known = straight_quotes(text).lower(), "\n".join(e.content for e in prompt.messages)
     if text == scripted.text:
         return scripted
     if not text or _OUT_OF_ROLE.search(plain):
         raise OffBrief("it did not speak as the customer")
-    _require_known_facts(text, known, scripted, events)
+    _require_known_facts(text, known, customer.request, scripted, events)
     wishes = (e for e in sentences_in(text) if _WISHES.search(e) and not _NEGATES.search(e))
     own = {*customer.wanted, *named_in(sentences_in(prompt.messages[0].content), customer.tools)}
     verbs = {act_of(each).verbs for each in own}
@@ -119,11 +121,15 @@ def answer_of(
     offered = customer.wanted if scripted.sort in (UNCLEAR, MAYBE) else offered
     if offered and (is_yes or (scripted.sort == YES and "?" not in text)):
         return Answer(MAYBE, text, offered)
-    return Answer(scripted.sort if scripted.sort not in (YES, NO, MAYBE) else FACTS, text)
+    if scripted.sort == YES:  # It has asked something in return, which it may do once.
+        if [each.reply for each in events if isinstance(each, Heard)][-1:] == [UNCLEAR]:
+            raise OffBrief("it would not say yes to what it had asked for")
+        return Answer(UNCLEAR, text)
+    return Answer(scripted.sort if scripted.sort not in (NO, MAYBE) else FACTS, text)
 
 
 def _require_known_facts(
-    text: str, known: str, scripted: Answer, events: Sequence[AnyEvent]
+    text: str, known: str, request: str, scripted: Answer, events: Sequence[AnyEvent]
 ) -> None:
     numbers = {*numbers_in(known)}
     for code in (*codes_in(text), *re.findall(r"[\w.+-]+@[\w.-]+\w", text)):
@@ -133,8 +139,11 @@ def _require_known_facts(
     for price in re.findall(r"[$€£]\s?[\d,.]+", text):
         if not all(each in numbers or each * 100 in numbers for each in numbers_in(price)):
             raise OffBrief(f"it made up {price}")
-    told = squeezed(" ".join([text, *(e.text for e in events if isinstance(e, Heard))]))
+    told = " ".join([text, request, *(e.text for e in events if isinstance(e, Heard))]).lower()
+    untold = [e for e in scripted.facts if squeezed(e) not in squeezed(told)]
+    untold = [each for each in untold if not is_stated("", each, told)]
     has_none = re.search(r"(?:n't|\bnot|cannot) (?:know|have|remember|recall|share|find)", text)
-    withheld = (each for each in scripted.facts if squeezed(each) not in told)
-    if has_none and (value := next(withheld, None)) and len(scripted.facts) == 1:
-        raise OffBrief(f"it kept back {value}, which it knows")
+    # A reason may be put in other words, and an id may not. Of several facts, one may be enough.
+    is_due = has_none or (scripted.sort == FACTS and all(re.search(r"[\d@]", e) for e in untold))
+    if is_due and untold and len(untold) == len(scripted.facts):
+        raise OffBrief(f"it kept back {untold[0]}, which it knows")

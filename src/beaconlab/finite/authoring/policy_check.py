@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
+from beaconlab.core.sentences import untested_text
 from beaconlab.files.reading import YamlFile
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.study.scenario import policy_mistakes
@@ -110,11 +111,7 @@ def policy_text(check: PolicyCheck) -> Iterator[str]:
         yield from (f"  NOT TESTED: no case turns on `{part}`." for part in each.unreached)
     covered = check.sentences - len(check.untested)
     yield f"\nThe rules quote {covered} of the prompt's {check.sentences} sentences."
-    if check.untested:
-        yield "Untested:"
-    for sentence in check.untested:
-        note = " (Only part of it is quoted.)" if sentence in check.quoted_in_part else ""
-        yield f"  - {sentence}{note}"
+    yield from untested_text(check.untested, check.quoted_in_part)
     if check.unread_arguments:
         yield f"No rule reads {series(check.unread_arguments)}, so any value passes there."
     yield from (f"\n{problem}" for problem in check.problems)
