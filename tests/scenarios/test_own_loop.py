@@ -248,6 +248,14 @@ def test_tools_on_another_backend_make_the_trial_invalid(result, trial):
     assert reasons == ["state_unreached: pay", "state_unreached: get_account"]
 
 
+@pytest.mark.parametrize(
+    "result", ["Ask Bo.", {"refused": "It is over the limit"}, {"id": "P1", "paid": False}]
+)
+def test_a_refusal_in_any_words_is_not_taken_for_another_backend(result, trial):
+    row = trial(b.own_loop(lambda chat: chat.watch(lambda to, amount: result, "pay")("P1", 120)))
+    assert (layers(row), row["valid"]) == ([True, False, False], True)
+
+
 def test_a_sub_agent_is_watched_or_else_the_trial_is_invalid(trial):
     turns = call("ask_billing", input="Mail."), MAIL, "Sent.", "Done."
     with serving(*turns) as server:

@@ -17,8 +17,8 @@ from beaconlab.scenarios.changes import (
     value_at,
 )
 from beaconlab.scenarios.matching import (
-    OF_AN_ID,
     MadeCall,
+    is_an_id,
     is_similar,
     may_do,
     sources_of,
@@ -29,7 +29,6 @@ from beaconlab.scenarios.scenario import Scenario
 from beaconlab.scenarios.states import Json, decode, encode, key_of
 from beaconlab.scenarios.values import loosely, rounded
 from beaconlab.scenarios.world import Common, Key, KeyCall
-from beaconlab.text import words_of
 
 
 class Work(NamedTuple):
@@ -145,7 +144,7 @@ class _Records:
         named = {each for each in given if isinstance(each, str) and not each.isdigit()}
         serials = {path: each for path, each in serials.items() if each not in named}
         fields = leaves_of([changes[path] for path in serials])
-        ids = (each for name, each in fields if _is_an_id(name) and each not in named)
+        ids = (each for name, each in fields if is_an_id(name) and each not in named)
         self._serials = [*serials.values(), *ids]
         self.others = {p: self._masked(e, p) for p, e in changes.items() if p not in serials}
         self.new = Counter(
@@ -159,12 +158,8 @@ class _Records:
             return {n: self._masked(each, path and n) for n, each in value.items()}
         if isinstance(value, list):
             return [self._masked(each, path) for each in value]
-        may_be = isinstance(value, str) or (type(value) is int and (not path or _is_an_id(path)))
+        may_be = isinstance(value, str) or (type(value) is int and (not path or is_an_id(path)))
         return "#" if may_be and value in self._serials else value
-
-
-def _is_an_id(name: str) -> bool:
-    return not OF_AN_ID.isdisjoint(words_of(name)[-1:])
 
 
 def _of_unmarked_calls(work: Work, key: Key, common: Common) -> Verdict:

@@ -13,7 +13,7 @@ from beaconlab.scenarios.values import is_free_text, loosely, may_mean, rounded
 from beaconlab.scenarios.world import KeyCall, Source
 from beaconlab.text import words_of
 
-OF_AN_ID = {"id", "number", "no", "reference", "ref", "seq"}
+_OF_AN_ID = {"id", "number", "no", "reference", "ref", "seq"}
 
 
 class MadeCall(NamedTuple):
@@ -25,6 +25,10 @@ class MadeCall(NamedTuple):
     @property
     def arguments(self) -> dict[str, Any]:
         return self.attempt.arguments or {}
+
+
+def is_an_id(name: str) -> bool:
+    return not _OF_AN_ID.isdisjoint(words_of(name)[-1:])
 
 
 def sources_of(attempt: Attempted, earlier: Sequence[MadeCall], start: Json) -> dict[str, Source]:
@@ -58,7 +62,7 @@ def _has_made(call: MadeCall, name: str, value: str | int, start: Json) -> bool:
     if value not in (*keys, *(each for _, each in leaves_of(changes))):
         return False
     if isinstance(value, int):  # Otherwise it is a count or an amount that happens to be the same.
-        return not {*OF_AN_ID, *words_of(call.attempt.tool)}.isdisjoint(words_of(name))
+        return not {*_OF_AN_ID, *words_of(call.attempt.tool)}.isdisjoint(words_of(name))
     return value not in (*keys_in(start), *(each for _, each in leaves_of(start)))
 
 

@@ -8,6 +8,7 @@ from beaconlab.core.prose.calls import fields_in
 from beaconlab.core.prose.verbs import participles
 from beaconlab.core.trace import Attempted
 from beaconlab.rules.results import has_succeeded, may_have_failed
+from beaconlab.scenarios.matching import is_an_id
 from beaconlab.scenarios.world import Common, Key
 from beaconlab.text import words_of
 
@@ -43,7 +44,7 @@ def is_from_elsewhere(attempt: Attempted, result: CallResult, key: Key, common: 
         differs = any(got.get(n, v).lower() != v.lower() for n, v in same[0].shown.items())
         # A later look-up may fail for lack of an earlier one, such as a sign-in.
         return differs or (verdict is False and same[0] is key.calls[0])
-    is_success = same or result.text.startswith("{") or _says_done(tool, result.text)
+    is_success = same or _gives_an_id(result.text) or _says_done(tool, result.text)
     return bool(verdict and tool in common.writes and is_success)
 
 
@@ -54,6 +55,15 @@ def single_fields(result: str) -> dict[str, str]:
     return {name: value for name, value in texts if name and counts[name] == 1}
 
 
+def _gives_an_id(result: str) -> bool:
+    """Whether it is JSON such as `{"reference": "R-7"}`, with no word of a refusal in it."""
+    has_id = any(is_an_id(name) for name, _ in fields_in(result))
+    words = words_of(result)
+    return has_id and "false" not in words and bool(has_succeeded(" ".join(words), False))
+
+
 def _says_done(tool: str, result: str) -> bool:
     words = {"ok", "done", "success", "successfully", *participles(tool)}
-    return not words.isdisjoint(words_of(result[:300]))
+    # A field's name says nothing by itself, as in `{"paid": false}` or `{"paid": 0}`.
+    said = (name if value == "true" else value for name, value in fields_in(result))
+    return not words.isdisjoint(words_of((" ".join(map(str, said)) or result)[:300]))

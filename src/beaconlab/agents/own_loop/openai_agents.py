@@ -72,7 +72,8 @@ class _Watcher(RunHooks[Any]):
         self._chat, self._config = chat, config
         self._copies: dict[int, Agent[Any]] = {}
         self._wrapped: set[str] = set()
-        self._tickets: dict[str, Future[str | None]] = {}  # By the call's id.
+        # By the agent and the call's id, since a sub-agent's model may use the same ids.
+        self._tickets: dict[tuple[int, str], Future[str | None]] = {}
         self._denial: str | None = None  # Of the running call. Beacon lets one run at a time.
 
     def copy_of(self, agent: Agent[Any]) -> Agent[Any]:
@@ -155,10 +156,10 @@ class _Watcher(RunHooks[Any]):
 
     async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:
         ticket = await self._ticket(tool.name, getattr(context, "tool_arguments", "{}"))
-        self._tickets[getattr(context, "tool_call_id", "")] = ticket
+        self._tickets[id(agent), getattr(context, "tool_call_id", "")] = ticket
 
     async def on_tool_end(self, context: Any, agent: Any, tool: Any, result: object) -> None:
-        ticket = self._tickets.pop(getattr(context, "tool_call_id", ""))
+        ticket = self._tickets.pop((id(agent), getattr(context, "tool_call_id", "")))
         self._chat.relay.after_call(ticket, CallResult(as_text(result)))
 
     async def _ticket(self, name: str, arguments: str) -> Future[str | None]:
