@@ -1,5 +1,7 @@
 import gc
 import os
+import sys
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -43,6 +45,18 @@ TOGETHER = [
     ("test_planning",),
 ]
 PLACES = {name: place for place, names in enumerate(TOGETHER) for name in names}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _forget_the_shop():
+    """Loading a scenario imports its folder's modules. Other tests have a `shop` or `stand_in`."""
+    yield
+    folder = str(Path(__file__).resolve().parents[1] / "examples" / "shop")
+    if folder in sys.path:
+        sys.path.remove(folder)
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(folder):
+                del sys.modules[name]
 
 
 def pytest_configure(config):
