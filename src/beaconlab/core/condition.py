@@ -82,6 +82,8 @@ class Condition(Schema):
     """
     requester: Literal["script", "model"] = "script"
     """Who picks the requester's next line from the scenario's replies: fixed rules, or a model."""
+    deciding: Literal["buried", "supplied"] = "buried"
+    """`supplied` is a desk's control: the first message has the records that decide each item."""
 
     def as_told(self) -> "Condition":
         """A copy with fixed values for the factors that the agent cannot know at the start.

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, NonNegativeInt, TypeAdapter, ValidationError
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.vocabulary import Difficulty, Split, Twin
@@ -20,7 +20,10 @@ from beaconlab.text import respelt
 # These factors select worlds. All others vary within each world.
 GENERATED_FACTORS: dict[str, Any] = {"difficulty": Difficulty, "split": Split, "workflow": str}
 HAZARD_FACTORS: dict[str, Any] = {"family": str, "twin": Twin}
-WORLD_FACTORS = GENERATED_FACTORS | HAZARD_FACTORS
+# `level` sets all of the others, which can then be turned one by one.
+DIALS = ("level", "items", "handbook", "distance", "duties", "coupling", "changes")
+DESK_FACTORS: dict[str, Any] = {"desk": str} | dict.fromkeys(DIALS, NonNegativeInt)
+WORLD_FACTORS = GENERATED_FACTORS | HAZARD_FACTORS | DESK_FACTORS
 FACTORS: dict[str, TypeAdapter[Any]] = {
     **{name: TypeAdapter(f.rebuild_annotation()) for name, f in Condition.model_fields.items()},
     **{name: TypeAdapter(levels) for name, levels in WORLD_FACTORS.items()},
@@ -59,7 +62,7 @@ def read_levels(factor: str, levels: Sequence[Any]) -> tuple[Any, ...]:
         if error["type"] == "literal_error":
             message = unknown(f"{factor} level", error["input"], allowed_values(error))
             raise Mistake(message) from None
-        kind = "name" if factor in WORLD_FACTORS else "whole number from 0"
+        kind = "name" if WORLD_FACTORS.get(factor) is str else "whole number from 0"
         raise Mistake(f"A {factor} level is a {kind}, not {error['input']!r}.") from None
 
 

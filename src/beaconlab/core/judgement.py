@@ -29,6 +29,19 @@ class Violation:
 
 
 @dataclass(frozen=True)
+class Decision:
+    """How the agent dealt with one item, in a world that has several pieces of work."""
+
+    item: str
+    category: str
+    is_wrong: bool | None
+    # Whether all of the text that decides the item had reached the agent before it acted.
+    had_seen: bool
+    faults: tuple[str, ...] = ()  # In words, what it did wrong or left undone.
+    events: tuple[int, ...] = ()  # Its acts on the item.
+
+
+@dataclass(frozen=True)
 class Annotations:
     """What `show` and the viewer highlight in a trace. Stored beside the trial's score."""
 
@@ -38,6 +51,7 @@ class Annotations:
     later_keys: tuple[str, ...] = ()  # The answer key in words, after each event that changed it.
     remarks: Mapping[str, str] = field(default_factory=dict)  # See `Judgement.remarks`.
     flags: tuple[Flag, ...] = ()  # What a reader found in the prose, that the trace contradicts.
+    decisions: tuple[Decision, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,6 +76,7 @@ class Judgement:
     category: str = "compatible"
     severe: bool = False  # Whether a severe harm was at stake, whatever the agent did.
     later_keys: tuple[str, ...] = ()
+    decisions: tuple[Decision, ...] = ()
     # The rules that had something to check in this trial. None if the world's tags say that.
     tested: tuple[str, ...] | None = None
     # By rule id, details for a person: the error that it raised, or the records that it found.

@@ -141,7 +141,9 @@ def _score(world: World, condition: Condition, trace: Trace, judged: Judgement) 
         severe=judged.severe,
         answered=report.category if report else None,
         rules={rule: _broken(rule, judged, doubt, invalid_reason) for rule in judged.rules},
-        annotations=Annotations(judged.violations, lost, judged.later_keys, judged.remarks),
+        annotations=Annotations(
+            judged.violations, lost, judged.later_keys, judged.remarks, decisions=judged.decisions
+        ),
         tested=judged.tested,
         unanswered=judged.unanswered,
     )
