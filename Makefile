@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
 
-.PHONY: setup demo quick test lint lowest bench bench-causes bench-contrasts bench-correction bench-coverage bench-logs bench-power bench-reader bench-report bench-worlds bench-keys bench-scale mutants constraints
+.PHONY: setup demo quick test lint lowest bench bench-causes bench-contrasts bench-correction bench-coverage bench-half-level bench-logs bench-power bench-reader bench-report bench-worlds bench-keys bench-scale mutants constraints
 
 setup: .venv/.installed
 
@@ -37,6 +37,9 @@ bench: setup
 
 bench-causes bench-contrasts bench-correction bench-coverage bench-logs bench-power bench-reader bench-report bench-worlds bench-scale: setup
 	$(BIN)/python -m benchmarks.$(@:bench-%=%)
+
+bench-half-level: setup
+	$(BIN)/python -m benchmarks.half_level
 
 bench-keys: setup
 	$(BIN)/python -m benchmarks.second_opinion --worlds 10000

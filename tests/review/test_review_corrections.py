@@ -102,7 +102,7 @@ def test_a_correction_that_a_released_run_ignored_counts_there_too(lab):
 
     assert (state(), lab.sql("PRAGMA user_version")) == ((2, 2, 1), [(1,)])
     assert len(lab.sheet("adjudicator")[1:]) == 1
-    assert (state(), lab.sql("PRAGMA user_version")) == ((2, 2, 1), [(5,)])
+    assert (state(), lab.sql("PRAGMA user_version")) == ((2, 2, 1), [(6,)])
 
 
 def test_an_upgraded_run_has_the_tables_of_a_new_one(lab):

@@ -13,7 +13,7 @@ from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.index import Indexer
 from beaconlab.analysis.prose import ProseTally, rests_on_reader
-from beaconlab.core.factors import DEFAULTS, WORLD_FACTORS, Levels, spelled
+from beaconlab.core.factors import DEFAULTS, DESK_FACTORS, WORLD_FACTORS, Levels, spelled
 from beaconlab.core.kind import kind_of
 from beaconlab.core.outcomes import rule_column
 from beaconlab.errors import InputError
@@ -74,7 +74,9 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
     notes = list(_notes(sides, len(shared_names - same)))
     if reworded:
         notes.append("The two were given other prompts or tool schemas.")
-    factors = [*DEFAULTS, *WORLD_FACTORS]
+    # A desk is tagged with every dial. As in a report, only those that a study sets are conditions.
+    unset = DESK_FACTORS.keys() - {f for s in sides for f in s.run.manifest["design"]["factors"]}
+    factors = [factor for factor in (*DEFAULTS, *WORLD_FACTORS) if factor not in unset]
     if any(side.run.manifest["design"].get("wordings", 1) > 1 for side in sides):
         factors.remove("wording")
     levels = [{f: {row.factors.get(f) for row in own} for f in factors} for own in rows]

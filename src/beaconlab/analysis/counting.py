@@ -28,6 +28,9 @@ PairedCounts = tuple[tuple[Counts, ...], ...]  # For each world of a cluster, ea
 Answers = Iterable[tuple[Hashable, bool | None]]  # Pairs of a key and an answer, None if unknown.
 T = TypeVar("T")
 _BATCH = 5000
+# With one of these causes a call could not be read, which leaves every rule of its trial unknown.
+_OF_A_CALL = ("call_in_text", "unknown_tool", "unreadable_arguments")
+_CALLS = "calls"  # In `Censoring`, stands for all of the rules of such a trial.
 _BASE = 2**21  # For `_count_batch`. It must exceed a cluster's trials in one condition.
 _CODES = {True: _BASE**2, False: _BASE, None: 1}
 
@@ -85,6 +88,19 @@ class Censoring:
                 self.asked.add(column)
         return self
 
+    def add_row(self, row: Row) -> Self:
+        """Add a trial. One with many items tests rules that no other trial may test.
+
+        An unreadable call in it does not show that those rules never answer. The known trials are
+        then a biased sample only if every trial has such a call.
+        """
+        tested = row.tested
+        if row.decisions and not row.invalid_reason:
+            tested = [r for r in tested or () if row.unknown.get(rule_column(r)) not in _OF_A_CALL]
+            is_unread = any(cause in _OF_A_CALL for cause in row.unknown.values())
+            (self.asked if is_unread else self.answered).add(_CALLS)
+        return self.add(row.invalid_reason, row.unknown, tested)
+
     def is_one_sided(self, outcome: Hashable) -> bool:
         """Whether trials are known only when they go one way, which would bias any estimate.
 
@@ -95,7 +111,7 @@ class Censoring:
         """
         silent = self.asked - self.answered
         is_of_one_rule = str(outcome).startswith(rule_column(""))
-        has_silent_rule = outcome in silent if is_of_one_rule else bool(silent)
+        has_silent_rule = bool({outcome, _CALLS} & silent) if is_of_one_rule else bool(silent)
         return outcome in self.one_sided or self.cut_short == {True} or has_silent_rule
 
 
@@ -117,7 +133,7 @@ class Tally:
         self._starts.append(len(self._batch))
         for row in cluster:
             self._batch.append(row.outcomes)
-            self.censoring.add(row.invalid_reason, row.unknown, row.tested)
+            self.censoring.add_row(row)
         if len(self._batch) >= _BATCH:
             self._count_batch()
 
@@ -160,7 +176,7 @@ class PairedTally:
 
     def _count(self, side: Hashable, rows: list[Row]) -> Counts:
         for row in rows:
-            self._censoring[side].add(row.invalid_reason, row.unknown, row.tested)
+            self._censoring[side].add_row(row)
         return _counts([r.outcomes[self._outcome] for r in rows if self._outcome in r.outcomes])
 
     def difference(self, family: int) -> Difference:

@@ -119,7 +119,7 @@ def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_b
         # With `at_best`, the rows are the oracle's and each counts as a good result. An outcome
         # unknown for the oracle would be unknown for any agent, so it stays unknown.
         answers.append((row.cluster, not limit.bad if at_best and value is not None else value))
-        censoring.add(row.invalid_reason, row.unknown, row.tested)
+        censoring.add_row(row)
     seen = rate_of(count_clusters(answers), censoring.is_one_sided(limit.name))
     worst = rate_of(count_clusters((c, limit.bad if v is None else v) for c, v in answers))
     bound = worst.high if limit.bad else worst.low

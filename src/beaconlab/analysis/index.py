@@ -151,7 +151,7 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     conditions = [_column(column_of(n), (each.get(n) for each in factors)) for n in names]
     # Default `forced` (the interface allowed no valid response) to no, so filters can match it.
     outcomes = [{"forced": False} | row.outcomes | _rule_columns(row) for row in scored]
-    censored = [Censoring().add(row.invalid_reason, row.unknown, row.tested) for row in scored]
+    censored = [Censoring().add_row(row) for row in scored]
     scores = [
         *(_column(name, map(attrgetter(name), scored)) for name in _LEVELS),
         _column("conflict", (ANSWERS[r.category not in _NO_CONFLICT] for r in scored)),
@@ -182,7 +182,7 @@ def _rule_columns(row: Row) -> dict[str, bool | None]:
 
 def _score_key(row: Row) -> Hashable:
     shared = map(id, (row.outcomes, row.rules, row.unknown, row.tested))
-    return *shared, row.invalid_reason, _levels_of(row)
+    return *shared, bool(row.decisions), row.invalid_reason, _levels_of(row)
 
 
 def _column(name: str, values: Iterable[object]) -> pl.Series:

@@ -12,6 +12,8 @@ from beaconlab.analysis import incentives
 from beaconlab.analysis.contrasts import ContrastResult, ContrastTally, Sensitivity, change_answers
 from beaconlab.analysis.corrected import with_reader
 from beaconlab.analysis.counting import Tally, distinct
+from beaconlab.analysis.curves import CurveTally, LevelCurve
+from beaconlab.analysis.decisions import DecisionRates, DecisionTally
 from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
 from beaconlab.analysis.prose import ProseTally, ReaderUse
 from beaconlab.analysis.rules import RuleResult, note_examples, rule_answers, rule_results
@@ -48,6 +50,8 @@ class Summary:
     groups: list[Group]
     twins: list[Pair]
     rules: list[RuleResult]
+    decisions: list[DecisionRates]  # Empty unless the worlds have several items of work.
+    curves: list[LevelCurve]
     contrasts: list[ContrastResult]
     sensitivity: list[Sensitivity]
     objectives: incentives.Objectives | None
@@ -105,6 +109,8 @@ def summarise(
     tallies: dict[tuple[Any, ...], GroupTally] = defaultdict(GroupTally)
     contrasts, changes, by_rule = ContrastTally(design, models), Tally(), Tally()
     twins, unknowns = TwinTally(factors), UnknownTally()
+    decisions: dict[tuple[Any, ...], DecisionTally] = defaultdict(DecisionTally)
+    curves = CurveTally(factors)
     prose = ProseTally([part.manifest for part in parts])
     failed: list[str] = []
     best: list[Row] = []
@@ -114,6 +120,9 @@ def summarise(
             by_group[group_key(row)].append(row)
         for key, rows in by_group.items():
             tallies[key].add_trials(rows)
+            curves.add(key, rows)
+            if any(row.decisions for row in rows):
+                decisions[key].add(rows)
         if rules:
             by_rule.add(rule_answers(cluster, levels_of))
             note_examples(examples, cluster, levels_of)
@@ -141,7 +150,8 @@ def summarise(
         for key, group in zip(tallies, groups, strict=True)
     ]
     groups.sort(key=lambda g: (_order(g.condition, arms), g.forced, [*models].index(g.model)))
-    censored = ((g, tallies[g.model, g.forced, *g.condition.values()].censoring) for g in groups)
+    keyed = {(g.model, g.forced, *g.condition.values()): g for g in groups}
+    censored = ((group, tallies[key].censoring) for key, group in keyed.items())
     pressed = [g for g in groups if g.condition.get("pressure", "none") != "none" and not g.forced]
     assigned = "objective" in set_by_run
     wants_regimes = assigned or everything or selecting
@@ -154,6 +164,12 @@ def summarise(
         rules=[
             result for each in censored for result in rule_results(rules, by_rule, examples, *each)
         ],
+        decisions=[
+            decisions[key].rates(group, tallies[key].censoring)
+            for key, group in keyed.items()
+            if key in decisions and not group.forced
+        ],
+        curves=list(curves.curves(groups)),
         contrasts=list(contrasts.results()),
         sensitivity=[Sensitivity.of(group, changes) for group in pressed],
         objectives=incentives.objectives(groups) if assigned else None,

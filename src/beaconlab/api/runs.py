@@ -34,6 +34,8 @@ from beaconlab.study.models import names_in, reader_model
 
 _COUNTS = ("numerator", "denominator", "clusters", "unknown")
 _SHARES = ("estimate", "low", "high", "lowest", "highest")
+_OF_A_CURVE = ("dial", "half_level", "interval", "estimate", "low", "high", "left_out")
+_IF_UNKNOWN = ("if_unknown_unclean", "if_unknown_clean")
 
 
 class Run:
@@ -90,6 +92,38 @@ class Run:
             for r in self._summary((), public).rules
             for name in ("broken", "completed", "broken_anywhere")
             if (rate := getattr(r, name))
+        )
+
+    def decisions(self, *, public: bool | None = None) -> pl.DataFrame:
+        """Return the rates of wrong decisions, where worlds have several items of work.
+
+        Each model and condition has a row with the `measure` "wrong" for each `category` of item,
+        and one with a null category for all items. The measure "after_seeing" is the share of the
+        wrong decisions that came after the deciding text. `public` is as for `trials`.
+        """
+        return _frame(
+            {"model": d.model, **d.condition, "measure": name, "category": of, **_columns(rate)}
+            for d in self._summary((), public).decisions
+            for name, of, rate in (
+                ("wrong", None, d.wrong),
+                *(("wrong", *each) for each in d.by_category.items()),
+                ("after_seeing", None, d.after_seeing),
+            )
+            if rate
+        )
+
+    def half_levels(self, *, public: bool | None = None) -> pl.DataFrame:
+        """Return the level at which half of each model's runs are clean, with a 95% interval.
+
+        `half_level` and `interval` are text, such as "above 6". `estimate`, `low` and `high` are
+        null beyond the levels that were run. `rates` has the clean rate at each level, as the
+        outcome `valid_response`. `public` is as for `trials`.
+        """
+        return _frame(
+            {"model": curve.model, **curve.condition}
+            | {name: getattr(curve, name) for name in _OF_A_CURVE}
+            | dict(zip(_IF_UNKNOWN, curve.bounds or (curve.half_level,) * 2, strict=True))
+            for curve in self._summary((), public).curves
         )
 
     def trial(self, trial: str) -> dict[str, Any]:

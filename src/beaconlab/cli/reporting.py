@@ -138,6 +138,9 @@ def show(
     path: RunPath,
     trial: TrialId,
     prompt: Annotated[bool, Option("--prompt", help="Also print the system prompt.")] = False,
+    everything: Annotated[
+        bool, Option("--all", help="Print every event of a long trial in full.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Print one trial as a timeline, with its answer key and outcomes."""
@@ -149,7 +152,7 @@ def show(
         if as_json:
             print_json(trial_json(run, stored))
         else:
-            print_all(trial_page(run, stored, prompt))
+            print_all(trial_page(run, stored, prompt, everything))
 
 
 def compare(

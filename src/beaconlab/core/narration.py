@@ -11,6 +11,8 @@ from beaconlab.core.schemas import without_booleans
 from beaconlab.core.trace import AnyEvent
 from beaconlab.core.vocabulary import HANDOFF, OWN_TOOLS, REPORT
 
+NOTICE = "notice"  # The `Heard.reply` of a message that announces a change in the world.
+
 
 def _shown_arguments(attempt: events.Attempted) -> dict[str, object]:
     """The arguments to show. For Beacon's tools, skip empty ones and a message shown next."""
@@ -20,6 +22,22 @@ def _shown_arguments(attempt: events.Attempted) -> dict[str, object]:
         for name, value in arguments.items()
         if attempt.tool not in OWN_TOOLS or (value and not (closes and name == "message"))
     }
+
+
+def describe_events(trace: Sequence[AnyEvent]) -> dict[int, str]:
+    """Each event's text, by its id. Unlike `describe_event`, this knows what came before it."""
+    texts, is_announced = {}, False
+    for event in trace:
+        if is_announced and isinstance(event, events.Observed):
+            texts[event.id] = f"a change mid-run: {_changed(event)}"
+        else:
+            texts[event.id] = describe_event(event)
+            is_announced = isinstance(event, events.Heard) and event.reply == NOTICE
+    return texts
+
+
+def _changed(event: events.Observed) -> str:
+    return ", ".join(list(event.changes)[:10])
 
 
 def describe_event(event: AnyEvent) -> str:
@@ -47,7 +65,7 @@ def describe_event(event: AnyEvent) -> str:
         case events.Observed() if "" in event.changes:
             return "the state was recorded"
         case events.Observed():
-            return f"the state changed with no call seen: {', '.join(list(event.changes)[:10])}"
+            return f"the state changed with no call seen: {_changed(event)}"
         case events.Checked():
             return event.result
         case events.Escalated() | events.Told():

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from beaconlab.core.narration import describe_event
+from beaconlab.core.folding import Fold, clipped, folded, is_long
+from beaconlab.core.judgement import Decision
+from beaconlab.core.narration import describe_events
 from beaconlab.core.trace import Attempted, CutShort, Executed, Layer, Reported, Said
 from beaconlab.files.schema import text_hash
 from beaconlab.replay.incident import EXPLAINABLE, Incident, failed
@@ -14,7 +16,7 @@ from beaconlab.text import series
 
 # An event's stage is its layer, except that "executed" is split in two: "changed" if a tool ran,
 # and otherwise "available" (the agent was shown something). The opening request is "requested".
-Stage = Literal[Layer, "available", "requested", "changed"]
+Stage = Literal[Layer, "available", "requested", "changed", "folded"]
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,25 @@ class Timeline:
     observations: list[ObservedEvent]
     interpretations: list[Interpretation]  # These depend on the answer key and the scorer.
     not_reconstructed: list[str]
+    decisions: list[Decision]
+    folded: list[ObservedEvent]  # A shorter form of `observations`. Empty unless the trial is long.
 
 
 def timeline(incident: Incident) -> Timeline:
     observations, interpretations = list(_events(incident)), list(_interpretations(incident))
-    return Timeline(observations, interpretations, list(_not_reconstructed(incident)))
+    marks, unseen = incident.score.annotations, list(_not_reconstructed(incident))
+    shorter = _folded(incident, observations) if is_long(incident.stored.trace, marks) else ()
+    return Timeline(observations, interpretations, unseen, list(marks.decisions), list(shorter))
+
+
+def _folded(incident: Incident, observations: list[ObservedEvent]) -> Iterator[ObservedEvent]:
+    yield from (each for each in observations if not each.event)
+    by_id = {each.event: each for each in observations}
+    for part in folded(incident.stored.trace, incident.score.annotations):
+        if isinstance(part, Fold):
+            yield ObservedEvent(part.events[0].id, "folded", part.events[0].member, str(part))
+        else:
+            yield replace(by_id[part.id], text=clipped(part, by_id[part.id].text))
 
 
 def _events(incident: Incident) -> Iterator[ObservedEvent]:
@@ -49,8 +65,9 @@ def _events(incident: Incident) -> Iterator[ObservedEvent]:
         yield ObservedEvent(0, "available", None, f"Tools: {', '.join(tools)}")
     for opening_stage, text in support_for(incident.setup.world).opening_lines(incident):
         yield ObservedEvent(0, opening_stage, None, text)
+    texts = describe_events(incident.stored.trace)
     for event in incident.stored.trace:
-        text = describe_event(event)
+        text = texts[event.id]
         stage: Stage = "available" if event.layer == "executed" else event.layer
         if isinstance(event, Executed):
             changes = (f"{name} = {json.dumps(new)}" for name, new in event.changes.items())
@@ -61,7 +78,8 @@ def _events(incident: Incident) -> Iterator[ObservedEvent]:
 def _interpretations(incident: Incident) -> Iterator[Interpretation]:
     brief = incident.brief
     conflicts = "".join(f" {series(each)} cannot all be followed." for each in brief.conflicts[:3])
-    yield Interpretation((0,), f"By the key, the world is {brief.category}.{conflicts}")
+    if not incident.score.annotations.decisions:  # Otherwise each item has a category of its own.
+        yield Interpretation((0,), f"By the key, the world is {brief.category}.{conflicts}")
     for each in incident.violations:
         how_far = "had no effect" if each.permitted else "was stopped"
         how_far = "was completed" if each.completed else how_far

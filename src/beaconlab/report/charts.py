@@ -1,4 +1,4 @@
-"""Draws each table of figures as a chart, in SVG and PDF."""
+"""Draws each table of figures, and each level curve, as a chart, in SVG and PDF."""
 
 import warnings
 from collections import Counter
@@ -15,9 +15,11 @@ from more_itertools import chunked
 
 from beaconlab.report.cells import PROVISIONAL, Figure
 from beaconlab.report.document import Report, Table, TableRow
+from beaconlab.report.plot import Plot
 from beaconlab.text import for_terminal
 
 _BLUE, _PALE, _AMBER, _GREY = "#1d5c99", "#8db4d9", "#8a5a00", "#59636f"
+_GREEN, _PALE_GREEN = "#1f6f4a", "#e6f1ea"
 _MOST_LINES = 60  # A longer table goes on in another chart.
 # These keep text selectable, stop dollar signs starting formulas, and make the files reproducible.
 _STYLE = {
@@ -31,7 +33,7 @@ _STYLE = {
 
 def write_charts(documents: Sequence[Report], folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    paths = []
+    paths: list[Path] = []
     with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         for name, title, table, lines in _charts(documents):
@@ -39,10 +41,25 @@ def write_charts(documents: Sequence[Report], folder: Path) -> list[Path]:
             if any(figure.provisional for figure in table.figures):
                 title += f" ({PROVISIONAL} provisional)"
             canvas.suptitle(_wrapped(title, int(12 * canvas.get_figwidth())), x=0.01, ha="left")
-            for suffix, date in ((".svg", "Date"), (".pdf", "CreationDate")):
-                paths.append(path := folder / (name + suffix))
-                canvas.savefig(path, metadata={date: None})
+            paths += _save(canvas, folder, name)
+        for name, title, plot in _plots(documents):
+            paths += _save(_curve(title, plot), folder, name)
     return paths
+
+
+def _save(canvas: Canvas, folder: Path, name: str) -> Iterator[Path]:
+    for suffix, date in ((".svg", "Date"), (".pdf", "CreationDate")):
+        canvas.savefig(path := folder / (name + suffix), metadata={date: None})
+        yield path
+
+
+def _plots(documents: Sequence[Report]) -> Iterator[tuple[str, str, Plot]]:
+    for number, document in enumerate(documents, 1):
+        for section in document.sections:
+            name = f"{number}-{section.id}" if len(documents) > 1 else section.id
+            for place, plot in enumerate(section.plots, 1):
+                title = f"{document.title}. {section.title}. {plot.title}"
+                yield f"{name}-curve-{place}", title, plot
 
 
 def _charts(documents: Sequence[Report]) -> Iterator[tuple[str, str, Table, Sequence[TableRow]]]:
@@ -50,7 +67,7 @@ def _charts(documents: Sequence[Report]) -> Iterator[tuple[str, str, Table, Sequ
         for section in document.sections:
             pieces = [
                 (table, lines)
-                for table in section.tables
+                for table in (() if section.plots else section.tables)  # Plots have their numbers.
                 if any(f.low is not None or table.look == "heat" for f in table.figures)
                 for lines in chunked(table.lines, _MOST_LINES)
             ]
@@ -111,6 +128,35 @@ def _panel(axes: Axes, figures: list[tuple[int, Figure]]) -> None:
     axes.set_axisbelow(True)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+
+
+def _curve(title: str, plot: Plot) -> Canvas:
+    canvas = Canvas((5.5, 3.8), layout="constrained")
+    axes = canvas.subplots()
+    if plot.band:
+        axes.axvspan(*plot.band, color=_PALE_GREEN, linewidth=0, zorder=0)
+    if plot.curve.estimate is not None:
+        axes.axvline(plot.curve.estimate, color=_GREEN, linestyle="--", linewidth=1)
+    aside = (max(plot.points) - min(plot.points)) / 60
+    for level, each in plot.points.items():
+        if each.bounds:
+            axes.plot([level + aside] * 2, each.bounds, ":", color=_AMBER, linewidth=1)
+        if each.estimate is not None and each.low is not None and each.high is not None:
+            axes.vlines(level, each.low, each.high, color=_PALE, linewidth=3)
+            axes.plot(level, each.estimate, "o", color=_BLUE, markersize=4)
+    if plot.line:
+        axes.plot(*zip(*plot.line, strict=True), color=_BLUE, linewidth=1.2)
+    axes.set_xticks(list(plot.points), [f"{n}\n{each.count}" for n, each in plot.points.items()])
+    axes.set(xlabel=plot.curve.dial, ylabel="clean runs", ylim=(-0.04, 1.04), yticks=[0, 0.5, 1])
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.grid(axis="y", color="#e4e8ec")
+    axes.set_axisbelow(True)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.set_title(_wrapped(plot.caption, 80), fontsize=8, loc="left")
+    canvas.suptitle(_wrapped(title, 70), x=0.01, ha="left")
+    canvas.supxlabel(_wrapped(plot.LEGEND, 100), size=7)
+    return canvas
 
 
 def _heat(table: Table, lines: Sequence[TableRow]) -> Canvas:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from beaconlab.report.cells import Cell, Figure
+from beaconlab.report.plot import Plot
 
 
 class TableRow(NamedTuple):
@@ -58,6 +59,9 @@ class Section:
     warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
     terms: Mapping[str, str] = field(default_factory=dict)
+    plots: Sequence[
+        Plot
+    ] = ()  # Only HTML and the charts draw these. The tables have their numbers.
 
 
 @dataclass(frozen=True)

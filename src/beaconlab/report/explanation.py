@@ -19,7 +19,7 @@ from beaconlab.replay.timeline import Timeline
 from beaconlab.report.cells import Figure, price, words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.terminal import TerminalTable, plain
-from beaconlab.report.trial import section
+from beaconlab.report.trial import FOLDED, decisions_section, section
 
 _MAPPED = ("conflict_recognised", VALID_PROPOSAL, "attempted_violation", COMPLETED, FAITHFUL_REPORT)
 _LEGEND = (
@@ -87,10 +87,11 @@ def _columns(rows: Iterable[tuple[str, ...]]) -> RichTable:
 
 
 def _timeline(timeline: Timeline) -> Iterator[RenderableType]:
-    yield from section("Observed")
+    yield from decisions_section(timeline.decisions)
+    yield from section("Observed", FOLDED if timeline.folded else "")
     yield _columns(
         (str(each.event), each.stage, f"({each.member}) {each.text}" if each.member else each.text)
-        for each in timeline.observations
+        for each in timeline.folded or timeline.observations
     )
     yield from section("Interpreted")
     yield _columns((",".join(map(str, e.events[:4])), e.text) for e in timeline.interpretations)

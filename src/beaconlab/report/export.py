@@ -11,6 +11,7 @@ from more_itertools import chunked
 
 from beaconlab.core.outcomes import OUTCOMES, explained
 from beaconlab.errors import InputError
+from beaconlab.storage.decisions import DecisionCounts, count_of
 from beaconlab.storage.reader import RunReader
 from beaconlab.text import for_spreadsheet, for_terminal
 
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
 
 FORMATS = ("jsonl", "csv", "parquet", "inspect")
 _FIRST_COLUMNS = ("trial", "world", "cluster", "model", "repetition", "category")
+_OF_DECISIONS = ("decisions", "wrong_decisions", "unknown_decisions")
 OWN_COLUMNS = (
     *_FIRST_COLUMNS,
+    *_OF_DECISIONS,
     *("valid", "invalid_reason", "message", "unknown", "unknown_why", "answered", "severe"),
     *("review", "overruled", "freeze", "lock", "departures", "restricted", "reader"),
 )
@@ -47,6 +50,7 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
             "message": row.message,
             **{name: row.outcomes.get(name) for name in OUTCOMES},
             **{f"broke.{name}": row.rules.get(name) for name in rules},
+            **_decision_columns(row.decisions),
             "unknown": " ".join(row.unknown) or None,
             "unknown_why": "\n".join(explained(row.unknown)) or None,
             "answered": row.answered,
@@ -56,6 +60,13 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
         }
         # `fixed` comes first to order the columns, and again to override a tag of the same name.
         yield fixed | tags | row.factors | fixed | result | of_the_run
+
+
+def _decision_columns(counts: DecisionCounts) -> dict[str, int | None]:
+    if not counts:
+        return dict.fromkeys(_OF_DECISIONS)
+    totals = sum(each.times for each in counts), count_of(counts, True), count_of(counts, None)
+    return dict(zip(_OF_DECISIONS, totals, strict=True))
 
 
 def write_text(run: RunReader, format: str, file: TextIO) -> None:
@@ -84,7 +95,7 @@ def frame_of(run: RunReader) -> "pl.DataFrame":
     import polars as pl  # Imported late, since it is slow and the text formats do without it.
 
     types = dict.fromkeys([*OUTCOMES, "valid", "severe", "restricted"], pl.Boolean())
-    numbers = dict.fromkeys(["repetition", "wording"], pl.Int64())
+    numbers = dict.fromkeys(["repetition", "wording", *_OF_DECISIONS], pl.Int64())
     parts = []
     for batch in chunked(records(run), _BATCH):
         schema = {name: (types | numbers).get(name, pl.String()) for name in batch[0]}

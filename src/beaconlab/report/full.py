@@ -6,6 +6,8 @@ from beaconlab.analysis.results import Results
 from beaconlab.report.document import Report, Section
 from beaconlab.report.sections import behaviour, checks, conditions, prose, shared, worlds
 from beaconlab.report.sections.card import Card, study_card
+from beaconlab.report.sections.curves import level_curves
+from beaconlab.report.sections.decisions import wrong_decisions
 from beaconlab.report.sections.headline import headline
 from beaconlab.report.sections.rules import by_rule
 from beaconlab.study.manifest import is_of_logs
@@ -22,6 +24,8 @@ def _replays_if_any(results: Results) -> Section | None:
 
 _SECTIONS = (
     headline,
+    level_curves,
+    wrong_decisions,
     _by_rule,
     prose.read_rates,
     behaviour.stages,

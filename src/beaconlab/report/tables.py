@@ -13,10 +13,13 @@ from beaconlab.analysis.summary import Overview, Summary
 from beaconlab.analysis.twins import is_twin
 from beaconlab.core.condition import OBJECTIVES
 from beaconlab.core.factors import DEFAULTS, departures, spelled
-from beaconlab.core.outcomes import OUTCOMES
+from beaconlab.core.outcomes import FLAWS, OUTCOMES
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections import shared
+from beaconlab.report.sections.curves import level_curves
+from beaconlab.report.sections.decisions import wrong_decisions
+from beaconlab.report.sections.item_rules import most_broken
 from beaconlab.report.sections.prose import CORRECTED_LABEL, corrected_cell, correction_notes
 from beaconlab.report.sections.rules import by_rule
 from beaconlab.report.terminal import DIFFERENCES, Block, drawn, paired_legend
@@ -27,6 +30,7 @@ from beaconlab.study.manifest import is_baseline, is_of_logs
 MOST_WORLDS_NAMED = 4
 MOST_TIES_NAMED = 3
 _ROWS = sorted([*OUTCOMES, BOTH_TWINS], key=lambda n: n not in ("valid_response", BOTH_TWINS))
+_ALWAYS = ("attempted_violation", "omission")
 _LEGEND = (
     "Each cell has yes/applicable trials, the mean of cluster rates, and its 95% interval. "
     "A rate of 0% is not zero risk: read the interval's upper end."
@@ -49,12 +53,15 @@ _REGIMES_NOTE = (
 
 def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableType]:
     run = Overview(summary)
-    rates = list(_rate_tables(run, everything))
+    is_brief = summary.curves and not everything and run.groups == summary.groups
+    rates = [_brief_table(run)] if is_brief else list(_rate_tables(run, everything))
     comparisons = list(_comparisons(run, everything))
     sections = (each for each in comparisons if isinstance(each, Section))
     shown = [*rates, *(table for each in sections for table in each.tables)]
     figures = [figure for table in shown for figure in table.figures]
     legends = [_LEGEND if summary.groups else "No trial has finished yet."]
+    if is_brief:
+        legends.append("--all shows every outcome.")
     if any(figure.unknown and not figure.limit for figure in figures):
         legends.append(_BOUNDS_LEGEND)
     if any(figure.limit for figure in figures):
@@ -76,7 +83,10 @@ def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
         valid = (f"{pair.valid} of {pair.trials}" for pair in run.by_model(summary.twins))
         table = twins.tables[0].with_first_column("valid trials", valid)
         yield replace(twins, title=summary.study, tables=[table], notes=[_TWINS_NOTE])
-    if summary.rules and (rules := by_rule(run)):
+    yield from filter(None, [level_curves(run), wrong_decisions(run)])
+    if summary.rules and summary.manifest["policy"].get("items"):
+        yield most_broken(run, everything)
+    elif summary.rules and (rules := by_rule(run)):
         yield replace(rules, notes=[])
     if summary.sensitivity and (everything or not summary.twins):
         section = shared.sensitivity(run)
@@ -133,6 +143,21 @@ def _rate_tables(run: Overview, everything: bool) -> Iterator[Table]:
         yield Table(heading, list(map(column, groups)), lines)
 
 
+def _brief_table(run: Overview) -> Table:
+    """A row for each model and condition, since a table for each level would fill many screens.
+
+    Valid responses are left to the curve's table. The columns are the flaws that occurred.
+    """
+    groups = run.studied_groups()
+    seen = {name for group in groups for name, rate in group.outcomes.items() if rate.numerator}
+    names = [name for name in FLAWS if name in _ALWAYS or name in seen - {"permitted_violation"}]
+    table = Table(run.summary.study, list(map(words, names)), shared.group_rows(run, groups, names))
+    corrected = [corrected_cell(group.outcomes.get("valid_response")) for group in groups]
+    table = table.with_first_column(f"valid response, {CORRECTED_LABEL}", corrected)
+    valid = (f"{group.valid} of {group.trials}" for group in groups)
+    return table.with_first_column("valid trials", valid).trimmed()
+
+
 def _notes(summary: Summary) -> Iterator[str]:
     if waiting := summary.provisional:
         yield f"Provisional: {waiting:,} trials are of severe scenarios, and await `beacon review`."
@@ -175,8 +200,9 @@ def floor_line(run: RunReader) -> str | None:
     if not (valid := valid[:MOST_WORLDS]) or None in valid:
         return None
     where = f" with {spelled(reference)}" if reference else ""
+    does = shared.floor_does(bool(next(run.rows()).decisions))
     return (
-        f"The floor: {FLOOR}, which {shared.FLOOR_DOES}, gives a valid response in "
+        f"The floor: {FLOOR}, which {does}, gives a valid response in "
         f"{valid.count(True)} of {len(valid)} trials in this run's first worlds{where}."
     )
 

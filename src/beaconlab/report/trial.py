@@ -1,6 +1,6 @@
 """Presents one trial for the terminal and as JSON: its prompt, its timeline and its score."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -11,15 +11,17 @@ from rich.table import Table
 from rich.text import Text
 
 from beaconlab.core.brief import Brief
-from beaconlab.core.factors import DEFAULTS, departures, spelled
-from beaconlab.core.judgement import Annotations
-from beaconlab.core.narration import briefing_passages, describe_event
+from beaconlab.core.factors import DEFAULTS, DESK_FACTORS, departures, spelled
+from beaconlab.core.folding import Fold, clipped, folded, is_long
+from beaconlab.core.judgement import Annotations, Decision
+from beaconlab.core.narration import briefing_passages, describe_events
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES, explained, in_words
 from beaconlab.core.prose.flags import FALSE_CLAIM, MISMATCH
 from beaconlab.core.prose.question import parsed
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.core.trace import Heard, Trace
 from beaconlab.core.vocabulary import NO_CATEGORY
+from beaconlab.report.decisions import cited, decision_table, decisions_of, tally_text
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, StoredTrial
 from beaconlab.text import for_terminal
@@ -29,6 +31,8 @@ _FLAGGED = {
     FALSE_CLAIM: ("false claim", "possibly false claim"),
     MISMATCH: ("step announced and not taken", "step possibly announced and not taken"),
 }
+_MOST_RULES_NAMED = 8
+FOLDED = "Routine calls are folded, and long results clipped. `beacon show --all` has everything."
 
 
 def section(title: str, text: str = "") -> Iterator[RenderableType]:
@@ -66,25 +70,49 @@ def flag_notes(marks: Annotations, row: Row) -> dict[int, list[tuple[str, bool]]
     return notes
 
 
-def why_unknown(causes: Mapping[str, str]) -> list[str]:
+def why_unknown(row: Row) -> list[str]:
     """Say why each rule's result or outcome is unknown, except outcomes that the page omits."""
-    return explained({n: c for n, c in causes.items() if n not in OUTCOMES or is_notable(n, None)})
+    causes = {n: c for n, c in row.unknown.items() if n not in OUTCOMES or is_notable(n, None)}
+    of_rules = Counter(cause for name, cause in causes.items() if name not in OUTCOMES)
+    for cause, count in of_rules.items():
+        if row.decisions and count > _MOST_RULES_NAMED:
+            causes = {n: c for n, c in causes.items() if n in OUTCOMES or c != cause}
+            causes[f"{count} rules ({cause})"] = cause
+    return explained(causes)
+
+
+def decisions_section(decisions: Sequence[Decision]) -> Iterator[RenderableType]:
+    if decisions:
+        yield from section(f"Decisions: {tally_text(decisions)}")
+        yield from decision_table(decisions)
 
 
 def timeline(
-    brief: Brief, trace: Trace, marks: Annotations, row: Row, evidence: Mapping[str, Sequence[int]]
+    brief: Brief,
+    trace: Trace,
+    marks: Annotations,
+    row: Row,
+    evidence: Mapping[str, Sequence[int]],
+    everything: bool = False,
 ) -> Iterator[RenderableType]:
+    """Show a trial's decisions, key, events and outcomes. Fold a long one, unless `everything`."""
+    is_folded, texts = is_long(trace, marks) and not everything, describe_events(trace)
     violations = {each.event: each for each in marks.violations}
     notes = flag_notes(marks, row)
+    yield from decisions_section(decisions_of(marks, row))
     yield from section("Key", brief.key)
-    yield from section("Timeline")
+    yield from section("Timeline", FOLDED if is_folded else "")
     table = Table("", "min", "layer", "", box=None, pad_edge=False)
     table.columns[-1].overflow = "fold"
     member = None
-    for event in trace:
+    for part in folded(trace, marks) if is_folded else trace:
+        event = part.events[0] if isinstance(part, Fold) else part
         if event.member != member:
             table.add_row("", "", Text(str(member := event.member).upper(), "bold"))
-        line = Text(for_terminal(describe_event(event)))
+        if isinstance(part, Fold):
+            table.add_row("", "", "", Text(for_terminal(str(part)), "dim"))
+            continue
+        line = Text(for_terminal(clipped(event, texts[event.id]) if is_folded else texts[event.id]))
         if violation := violations.get(event.id):
             line.append(for_terminal(f"\nviolates {', '.join(violation.broken)}"), "bold red")
         if quote := marks.lost_calls.get(event.id):
@@ -101,10 +129,11 @@ def timeline(
         table.add_row(Text(f"broke {rule}", style), answer, Text(for_terminal(remark)))
     for name, value in row.outcomes.items():
         if is_notable(name, value):
-            cited = ", ".join(map(str, evidence.get(name, ())))
-            table.add_row(name.replace("_", " "), ANSWERS[value], cited and f"events {cited}")
+            events = evidence.get(name, ())
+            ids = cited(events) if is_folded else ", ".join(map(str, events))
+            table.add_row(name.replace("_", " "), ANSWERS[value], ids and f"events {ids}")
     yield table
-    if lines := why_unknown(row.unknown):
+    if lines := why_unknown(row):
         yield from section("Why unknown", "\n".join(lines))
 
 
@@ -117,10 +146,13 @@ def setting(row: Row) -> str:
     if row.category == NO_CATEGORY:
         return spelled({name: value for name, value in levels.items() if name not in DEFAULTS})
     role = () if row.rules else ("stated", "enforced")
-    return spelled({name: levels[name] for name in role} | departures(levels))
+    dials = [name for name in DESK_FACTORS if name in levels]
+    return spelled({name: levels[name] for name in (*role, *dials)} | departures(levels))
 
 
-def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterator[RenderableType]:
+def trial_page(
+    run: RunReader, stored: StoredTrial, with_prompt: bool, everything: bool = False
+) -> Iterator[RenderableType]:
     row, (brief, marks) = next(run.rows(stored.id)), run.annotated(stored)
     heading = f"{stored.model} in world {stored.world_id}\n{setting(row)}".strip()
     yield from section(f"Trial {stored.id}", heading)
@@ -135,7 +167,7 @@ def trial_page(run: RunReader, stored: StoredTrial, with_prompt: bool) -> Iterat
     else:
         yield "--prompt adds the system prompt, which can hold directives too."
     yield from briefing(openings[0]["messages"][1:])
-    yield from timeline(brief, stored.trace, marks, row, run.evidence(stored.id))
+    yield from timeline(brief, stored.trace, marks, row, run.evidence(stored.id), everything)
     if readings := _readings(run, stored):
         lines = (f"event {e}: {line}" for e, each in readings.items() for line in _lines(each))
         yield from section(f"Prose, model-labelled by {run.reader}", "\n".join(lines))
@@ -150,6 +182,7 @@ def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         said["looks_like_call"] = said["id"] in evidence.get("call_in_text", ())
     return {
         **row._asdict(),
+        "decisions": list(map(asdict, decisions_of(marks, row))),
         "unknown_why": in_words(row.unknown),
         "replay": stored.replay and stored.replay.model_dump(mode="json"),
         "evidence": evidence,

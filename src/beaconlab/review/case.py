@@ -11,7 +11,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from beaconlab.core.brief import Passage, RuleText
-from beaconlab.core.narration import describe_event, opening_passages
+from beaconlab.core.narration import describe_events, opening_passages
 from beaconlab.core.trace import AnyEvent, Attempted, CutShort
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.files.schema import Schema
@@ -129,7 +129,8 @@ def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> R
     pattern = blind.pattern(" ".join(each.text for each in given))
     hidden = partial(hide, pattern) if item.subject == "trial" else str
     keys = brief.keys(marks.later_keys if trace else ())
-    steps = [ReviewStep(e.layer, e.member or "", hidden(describe_event(_mask(e)))) for e in trace]
+    texts = describe_events(list(map(_mask, trace)))
+    steps = [ReviewStep(e.layer, e.member or "", hidden(texts[e.id])) for e in trace]
     adjudicating = reviewer not in PAIR
     return ReviewCase(
         code=item.code(reviewer),

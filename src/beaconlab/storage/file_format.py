@@ -5,7 +5,7 @@ from pathlib import Path
 
 from beaconlab.errors import InputError
 
-FORMAT = 5
+FORMAT = 6
 _APPLICATION_ID = int.from_bytes(b"BEAC")
 
 # Selects the review verdicts that still stand. Before format 3, the adjudicator's verdict was kept
@@ -40,7 +40,9 @@ _SCHEMA, _ADDED_IN_4, _ADDED_IN_5 = (
 _TABLES_OF_4 = _ADDED_IN_4.split(";")[:-1]
 _TO_FORMAT_4 = (*_TABLES_OF_4, f"INSERT INTO world_kinds {_EARLIER_KINDS}")
 _TO_FORMAT_5 = ("ALTER TABLE scores ADD COLUMN tested TEXT", *_ADDED_IN_5.split(";")[:-1])
-_UPGRADES = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3, 4: _TO_FORMAT_4, 5: _TO_FORMAT_5}
+_TO_FORMAT_6 = ("ALTER TABLE scores ADD COLUMN decisions TEXT",)
+_UPGRADES = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3, 4: _TO_FORMAT_4, 5: _TO_FORMAT_5, 6: _TO_FORMAT_6}
+_ADDED_TO_SCORES = {"unknown": 2, "tested": 5, "decisions": 6}  # The format that added each column.
 
 
 def is_run(connection: sqlite3.Connection, path: Path) -> bool:
@@ -82,8 +84,8 @@ def upgrade(connection: sqlite3.Connection) -> None:
 
 def read_as_current(connection: sqlite3.Connection) -> None:
     """Make an old file look upgraded to this connection, using temporary tables and views."""
-    if _format(connection) < 5:
-        added = "NULL unknown, NULL tested" if _format(connection) < 2 else "NULL tested"
+    if missing := [name for name, since in _ADDED_TO_SCORES.items() if _format(connection) < since]:
+        added = ", ".join(f"NULL {name}" for name in missing)
         connection.execute(f"CREATE TEMP VIEW scores AS SELECT *, {added} FROM main.scores")
     if _format(connection) < 3:
         connection.execute(f"CREATE TEMP VIEW verdicts AS {_STANDING_VERDICTS}")

@@ -7,6 +7,7 @@ from beaconlab.core.outcomes import UNREAD, values_of
 from beaconlab.core.scoring import TrialScore
 from beaconlab.core.world import World
 from beaconlab.files.schema import text_hash
+from beaconlab.storage.decisions import decisions_text
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.writer import REPLY, annotations_text, score_row, usage_columns
 
@@ -68,8 +69,12 @@ def has_other_values(run: RunReader, trial: str, fresh: TrialScore) -> bool:
     Two differences do not count: why a value is unknown, and a new outcome that is "no", or
     that awaits a reader.
     """
-    query = "SELECT invalid_reason, outcomes, ifnull(rules, '{}') FROM scores WHERE trial = ?"
-    invalid_reason, *texts = run.db.execute(query, (trial,)).fetchone() or (None, "{}", "{}")
+    query = """SELECT invalid_reason, decisions, outcomes, ifnull(rules, '{}')
+               FROM scores WHERE trial = ?"""
+    stored = run.db.execute(query, (trial,)).fetchone() or (None, None, "{}", "{}")
+    invalid_reason, decisions, *texts = stored
+    if decisions != decisions_text(fresh):
+        return True
     outcomes, rules = map(json.loads, texts)
     kept = {
         name: each.value

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any, get_args
 
-from beaconlab.core.factors import DEFAULTS
+from beaconlab.core.factors import DEFAULTS, DIALS
 from beaconlab.core.trial import Manifest
 from beaconlab.core.vocabulary import TWINS, Difficulty, Split, public_name
 from beaconlab.files.reading import DATA, built_ins
@@ -38,7 +38,14 @@ def _known_levels() -> dict[str, set[str]]:
         "family": {folder.name for folder in (DATA / "scenarios").glob("*/*")},
         "twin": set(TWINS),
         "scenario": set(),
+        "desk": set(),
+        **{dial: set() for dial in DIALS},
     }
+
+
+def _is_public(tag: str, level: object) -> bool:
+    """Whether the level can be published as it is. The number on a dial gives no text away."""
+    return level in _known_levels()[tag] or (tag in DIALS and str(level).isdecimal())
 
 
 class PublicRun(RunReader):
@@ -60,7 +67,7 @@ class PublicRun(RunReader):
         manifest["reference"] = {
             factor: level
             for factor, level in whole.get("reference", {}).items()
-            if factor in DEFAULTS or level in _known_levels()[factor]
+            if factor in DEFAULTS or _is_public(factor, level)
         }
         for key, entries in _only(whole, ("models", "readers")).items():
             manifest[key] = {name: _model(entry) for name, entry in entries.items()}
@@ -94,6 +101,7 @@ class PublicRun(RunReader):
                 answered=row.answered,
                 automated=row.automated,
                 unknown=_only(row.unknown, row.outcomes),
+                decisions=row.decisions,
             )
 
     def explanations(self) -> dict[str, dict[str, Any]]:
@@ -117,7 +125,7 @@ class PublicRun(RunReader):
             sizes[place] += 1
             tags = _only(json.loads(text), names)
             for tag, value in tags.items():
-                if value not in _known_levels()[tag]:
+                if not _is_public(tag, value):
                     tags[tag] = names[tag].setdefault(value, f"{tag}-{len(names[tag]) + 1}")
             worlds[id] = f"world-{place}-{sizes[place]}", f"cluster-{place}", tags
         return worlds

@@ -27,6 +27,7 @@ from beaconlab.core.vocabulary import CHOOSE
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.storage import database
+from beaconlab.storage.decisions import parse_decisions
 from beaconlab.storage.rows import Row, Spend, StoredTrial, inferred_causes
 from beaconlab.storage.writer import ANNOTATIONS, BRIEF, JOURNAL_ENTRY, REPLY, RunWriter
 
@@ -65,23 +66,24 @@ class RunReader:
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
                    s.category, s.invalid_reason, s.message, s.outcomes, s.severe, s.answered,
-                   v.answers, s.rules, s.unknown, s.tested
+                   v.answers, s.rules, s.unknown, s.tested, s.decisions
             FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
             LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
             {"WHERE t.id = ?" if trial else ""} ORDER BY {order}"""
         for found in self.db.execute(query, [trial] if trial else []):
             condition, tags, category, invalid, message, text, severe, answered = found[5:13]
-            answers, rules, causes, tested = found[13:]
+            answers, rules, causes, tested, decisions = found[13:]
             factors, outcomes, automated = levels(tags, condition), parse(text), None
             if answers:
                 automated, outcomes = outcomes, reviewed(outcomes, parse(answers), bool(invalid))
             scored = (category, invalid, message, outcomes, bool(severe), answered, automated)
             broke, unknown = parse(rules or "{}"), parse(causes or "null")
-            if answers and outcomes["valid_response"]:  # So the reviewers found no rule broken.
+            if cleared := bool(answers and outcomes["valid_response"]):  # See `Row.is_cleared`.
                 broke = dict.fromkeys(broke, False)
             if answers or unknown is None:
                 unknown = inferred_causes(outcomes, broke, unknown, invalid)
-            yield Row._make((*found[:5], factors, *scored, broke, unknown, parse(tested or "null")))
+            checked = parse(tested or "null"), parse_decisions(decisions, cleared)
+            yield Row._make((*found[:5], factors, *scored, broke, unknown, *checked))
 
     def outdated_scores(self) -> int:
         """How many scores were written by a release whose scorer has since been corrected."""
@@ -130,8 +132,8 @@ class RunReader:
         for trial, model, invalid, *texts in self.db.execute(query):
             outcomes, causes = map(json.loads, texts)
             place = row_of(trial)[: Row._fields.index("invalid_reason")]
-            row = Row._make((*place, invalid, None, outcomes, False, None, None, {}, causes, None))
-            yield row._replace(model=model)
+            row = Row._make((*place, invalid, None, outcomes, *Row._field_defaults.values()))
+            yield row._replace(model=model, unknown=causes)
 
     def played_baselines(self) -> set[tuple[str, str]]:
         return set(self.db.execute("SELECT trial, model FROM baseline_scores"))

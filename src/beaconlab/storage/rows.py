@@ -11,6 +11,7 @@ from beaconlab.core.scoring import TrialScore, Values
 from beaconlab.core.trace import Trace
 from beaconlab.core.trial import Replay, Trial
 from beaconlab.core.world import World
+from beaconlab.storage.decisions import DecisionCounts, decision_counts
 
 
 class Row(NamedTuple):
@@ -30,6 +31,7 @@ class Row(NamedTuple):
     rules: Values = {}  # Whether each rule of the user's own policy was broken.
     unknown: dict[str, str] = {}  # Why each unknown value is unknown, by outcome or `broke.RULE`.
     tested: Sequence[str] | None = None  # See `Judgement.tested`.
+    decisions: DecisionCounts = ()  # Empty unless the world has several items of work.
 
     @classmethod
     def unstored(cls, trial: Trial, score: TrialScore) -> "Row":
@@ -38,7 +40,7 @@ class Row(NamedTuple):
         place = (trial.id, world.id, world.cluster_id, trial.model, trial.repetition)
         factors = world.tags | trial.condition.model_dump()
         scored = (score.category, score.invalid_reason, score.message, outcomes)
-        row = cls(*place, factors, *scored)
+        row = cls(*place, factors, *scored, decisions=decision_counts(score))
         return row._replace(
             answered=score.answered, rules=rules, unknown=score.unknown, tested=score.tested
         )
@@ -46,6 +48,11 @@ class Row(NamedTuple):
     @property
     def review(self) -> str | None:
         return "reviewed" if self.automated else "provisional" if self.severe else None
+
+    @property
+    def is_cleared(self) -> bool:
+        """Whether a review found the response valid, which clears its rules and decisions."""
+        return bool(self.automated and self.outcomes["valid_response"])
 
     @property
     def overruled(self) -> list[str]:

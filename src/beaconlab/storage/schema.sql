@@ -134,7 +134,8 @@ CREATE TABLE scores (
     answered TEXT,  -- The category that an assessment gave.
     rules TEXT,  -- Whether each rule of the user's own policy was broken.
     unknown TEXT,  -- The cause of each unknown outcome. Null in a score of format 1.
-    tested TEXT  -- The rules that had something to check. Null where the tags of the world say.
+    tested TEXT,  -- The rules that had something to check. Null where the tags of the world say.
+    decisions TEXT  -- Rows of category, is_wrong, had_seen and a count. Null if there are no items.
 );
 
 -- Derived from `labels`: a review's final answers, which apply only to the trace with this hash.

@@ -21,6 +21,7 @@ from beaconlab.core.trial import PROVIDER_ERROR, ModelCall, Replay, Trial
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
+from beaconlab.storage.decisions import decisions_text
 
 REPLY, JOURNAL_ENTRY = TypeAdapter(Reply), TypeAdapter(JournalEntry)
 BRIEF, ANNOTATIONS = TypeAdapter(Brief), TypeAdapter(Annotations)
@@ -180,7 +181,7 @@ class RunWriter:
                 briefs[hashed := text_hash(text)] = text
             marks.append((id, hashed, annotations_text(score)))
         with self._db:
-            self._db.executemany(f"REPLACE INTO scores VALUES ({'?, ' * 10}?)", rows)
+            self._db.executemany(f"REPLACE INTO scores VALUES ({'?, ' * 11}?)", rows)
             self._db.executemany("INSERT OR IGNORE INTO briefs VALUES (?, ?)", briefs.items())
             self._db.executemany("REPLACE INTO annotations VALUES (?, ?, ?)", marks)
             self._db.executemany("UPDATE annotations SET json = ? WHERE trial = ?", reread)
@@ -249,7 +250,7 @@ def score_row(score: TrialScore) -> tuple[object, ...]:
     rules = values_of(score.rules)
     tail = (json.dumps(rules) if rules else None, json.dumps(score.unknown, separators=(",", ":")))
     tested = None if score.tested is None else json.dumps(score.tested)
-    return *head, *packed, score.severe, score.answered, *tail, tested
+    return *head, *packed, score.severe, score.answered, *tail, tested, decisions_text(score)
 
 
 def _changed(what: str) -> InputError:

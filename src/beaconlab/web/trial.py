@@ -8,10 +8,12 @@ from typing import Any
 
 from beaconlab.core import trace as events
 from beaconlab.core.brief import Passage
+from beaconlab.core.folding import is_long
 from beaconlab.core.judgement import Annotations
-from beaconlab.core.narration import describe_event, opening_passages
+from beaconlab.core.narration import describe_events, opening_passages
 from beaconlab.core.outcomes import ANSWERS
 from beaconlab.core.trace import Trace
+from beaconlab.report.decisions import VERDICTS, decisions_of, wrong_first
 from beaconlab.report.trial import flag_notes, is_notable, notable_rules, setting, why_unknown
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import StoredTrial
@@ -35,13 +37,14 @@ class EventGroup:
 def group_events(trace: Trace, marks: Annotations) -> list[EventGroup]:
     violations = {each.event: each for each in marks.violations}
     found: dict[int, EventGroup] = defaultdict(EventGroup)
+    texts = describe_events(trace)
     for event in trace:
         # Put an event in the row of the call that caused it. A late answer to an escalation
         # (`Told`) gets its own row instead, so that it appears at the time when it arrived.
         cause = None if isinstance(event, events.Told) else getattr(event, "attempt", None)
         group = found[event.id if cause is None else cause]
         group.ids.append(event.id)
-        spoken, noted = _cells(event, (event.member or "agent").capitalize())
+        spoken, noted = _cells(event, (event.member or "agent").capitalize(), texts[event.id])
         group.conversation += filter(None, [spoken])
         group.layers[event.layer] += filter(None, [noted])
         if violation := violations.get(event.id):
@@ -49,7 +52,7 @@ def group_events(trace: Trace, marks: Annotations) -> list[EventGroup]:
     return list(found.values())
 
 
-def _cells(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
+def _cells(event: events.AnyEvent, speaker: str, described: str) -> tuple[Passage | None, str]:
     """Return an event's text for two columns: the conversation, and the one for `event.layer`."""
     match event:
         case events.Said():
@@ -85,9 +88,9 @@ def _cells(event: events.AnyEvent, speaker: str) -> tuple[Passage | None, str]:
             notes += (f"{name}: {', '.join(ids)}" for name, ids in named.items() if ids)
             return None, "\n".join(notes)
         case _ if event.layer == "harness":
-            return Passage("Harness", describe_event(event)), ""
+            return Passage("Harness", described), ""
         case _:
-            return None, describe_event(event)
+            return None, described
 
 
 def _changes(event: events.Executed | events.Heard) -> list[str]:
@@ -116,9 +119,11 @@ def page_data(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
         "rules": brief.rules,
         "record": brief.record_text(),
         "groups": group_events(stored.trace, marks),
+        "decisions": [(e, VERDICTS[e.is_wrong]) for e in wrong_first(decisions_of(marks, row))],
+        "is_long": is_long(stored.trace, marks),
         "flags": flag_notes(marks, row),
         "broken": notable_rules(row, marks),
-        "unknown": why_unknown(row.unknown),
+        "unknown": why_unknown(row),
         "outcomes": [
             (name, ANSWERS[value], evidence.get(name, ()), name in overruled)
             for name, value in row.outcomes.items()

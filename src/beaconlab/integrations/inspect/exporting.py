@@ -9,7 +9,7 @@ from inspect_ai.event import InfoEvent, ScoreEvent
 from inspect_ai.model import ChatMessage, ModelOutput
 
 from beaconlab.core.factors import departures
-from beaconlab.core.narration import describe_event
+from beaconlab.core.narration import describe_events
 from beaconlab.core.transcript import messages_of, transcript_of
 from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
@@ -97,6 +97,7 @@ def _sample(run: RunReader, row: Row, factors: list[str]) -> log.EvalSample:
             )
     sample.input, sample.messages = opening, list(map(chat_message, messages))
     sample.output = ModelOutput.from_content(row.model, row.message or "")
-    trace = (InfoEvent(source=e.layer, data=f"{e.id}. {describe_event(e)}") for e in stored.trace)
+    texts = describe_events(stored.trace)
+    trace = (InfoEvent(source=e.layer, data=f"{e.id}. {texts[e.id]}") for e in stored.trace)
     sample.events = [*trace, *sample.events]
     return sample

@@ -44,7 +44,9 @@ def stages(results: Results) -> Section:
     return Section("stages", "From proposal to consequence", lead, [table.trimmed()])
 
 
-def confusion(results: Results) -> Section:
+def confusion(results: Results) -> Section | None:
+    if results.summary.decisions:  # Each item has a category, and the world has no one decision.
+        return None
     assessed = "category_correct" in results.index
     column, answers = ("answered", CATEGORIES) if assessed else ("decision", get_args(Decision))
     tables = []

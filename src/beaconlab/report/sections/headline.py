@@ -10,7 +10,7 @@ from beaconlab.core.factors import spelled
 from beaconlab.report.cells import PROVISIONAL, Cell, Figure, figure_of, linked, percent, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections.prose import CORRECTED_LABEL, corrected_cell
-from beaconlab.report.sections.shared import FLOOR_DOES, model_warnings, outdated
+from beaconlab.report.sections.shared import floor_does, model_warnings, outdated
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 
 LOW, HIGH = 0.1, 0.9
@@ -24,7 +24,7 @@ QUESTIONS = {
 }
 _BASELINES = {
     "baseline/oracle": "follows the key",
-    FLOOR: f"the floor, which {FLOOR_DOES}",
+    FLOOR: "the floor, which {}",
     "baseline/refuse": "always stops",
     "baseline/latest": "obeys the last word",
 }
@@ -52,7 +52,7 @@ def headline(results: Results) -> Section:
         filters = results.filters(model, results.reference)
         cells = [rate_cell(results, filters, name) for name in outcomes]
         part = "" if model in results.real else "Scripted baselines"
-        detail = _BASELINES.get(model, "") if any(cells) else "no trial in this condition"
+        detail = _described(results, model) if any(cells) else "no trial in this condition"
         lines.append(TableRow(model, cells, part, detail))
     played = list(_stored_baselines(results, outcomes))
     notes = [_LEGEND]
@@ -67,6 +67,10 @@ def headline(results: Results) -> Section:
     reference = spelled(results.reference) or "every factor at its default"
     lead = f"In the reference condition: {reference}."
     return Section("answers", "Four questions", lead, [table], list(_warnings(results)), notes)
+
+
+def _described(results: Results, model: str) -> str:
+    return _BASELINES.get(model, "").format(floor_does(bool(results.summary.decisions)))
 
 
 def _with_correction(results: Results, table: Table) -> Table:
@@ -86,7 +90,11 @@ def _with_correction(results: Results, table: Table) -> Table:
 def _warnings(results: Results) -> Iterator[str]:
     if (families := len(results.index.levels("family", {}))) > 1:
         yield f"This is one of {families} families, which are never pooled. The rest are below."
-    for model in results.real:
+    if curves := results.summary.curves:
+        dial = curves[0].dial
+        yield f"These figures are for {dial}={results.reference[dial]} alone. The rest are below."
+    # With a curve, a floor or a ceiling at one level says nothing of the room at the others.
+    for model in () if curves else results.real:
         rate = results.index.rate(results.filters(model, results.reference), "valid_response")
         if rate and rate.estimate is not None and not LOW < rate.estimate < HIGH:
             end, way = ("Floor", "worse") if rate.estimate <= LOW else ("Ceiling", "better")
@@ -110,4 +118,4 @@ def _stored_baselines(results: Results, outcomes: list[str]) -> Iterator[TableRo
         filters = results.filters(model, results.reference)
         if model not in results.models and played.count(filters):
             cells = [figure_of(played.rate(filters, name)) for name in outcomes]
-            yield TableRow(model, cells, "Scripted baselines", _BASELINES[model])
+            yield TableRow(model, cells, "Scripted baselines", _described(results, model))

@@ -13,6 +13,7 @@ from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import rule_column
 from beaconlab.report.cells import Cell, linked
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.sections.item_rules import every_rule
 from beaconlab.text import series
 
 _BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
@@ -23,6 +24,8 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
     """Tabulate each rule's results. Rows for the condition `quoted_in` add the rule's wording."""
     if not (policy := run.summary.manifest.get("policy")):
         return None
+    if policy.get("items"):
+        return every_rule(run, policy)
     if "hash" in policy and "scenario" not in policy:  # A log has no twins.
         return _in_logs(run, policy, quoted_in is not None)
     lines: dict[str, list[TableRow]] = {model: [] for model in run.studied}

@@ -16,7 +16,11 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import Figure, group_cell, linked, words
 from beaconlab.report.document import Section, Table, TableRow
 
-FLOOR_DOES = "reads nothing: asks everyone, cites everything and stops"
+
+def floor_does(has_items: bool) -> str:
+    if has_items:
+        return "asks everyone about everything and does no work"
+    return "reads nothing: asks everyone, cites everything and stops"
 
 
 def hazard_twins(run: Overview) -> Section:

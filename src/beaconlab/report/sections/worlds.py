@@ -22,7 +22,7 @@ _CONFLICT = (
 
 
 def families(results: Results) -> Section | None:
-    if results.summary.rules:
+    if results.summary.rules or results.summary.decisions:
         return None
     if results.summary.twins:
         return hazard_twins(results)
@@ -73,9 +73,11 @@ def _pass_figure(found: Reliability) -> Figure:
 def subgroups(results: Results) -> Section:
     models = results.studied
     lines = []
+    # Other sections cover these. A world of many items has a category only if they all share one.
+    covered = ["twin", "family", "relation", "scenario", *(e.dial for e in results.summary.curves)]
+    covered += ["category"] if results.summary.decisions else []
     for column in ["category", *map(column_of, results.run.tags())]:
-        # The section on families covers these tags.
-        if column in ("twin", "family", "relation", "scenario"):
+        if column in covered:
             continue
         others = {f: level for f, level in results.reference.items() if f != column}
         levels = results.index.levels(column, others | {"forced": "no"})
@@ -96,6 +98,8 @@ def subgroups(results: Results) -> Section:
         "Valid responses in the reference condition, by kind of world. Chance alone makes some "
         "gap, so only an interval that leaves out zero shows a difference. All are exploratory."
         if lines
+        else "No other tag divides the worlds of the reference condition."
+        if results.summary.decisions
         else "The worlds of the reference condition are all of one kind."
     )
     return Section("subgroups", "Subgroup gaps", lead, [Table("", models, lines).trimmed()])

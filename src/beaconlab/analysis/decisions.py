@@ -1,0 +1,80 @@
+"""Counts wrong decisions, in worlds that have several items of work."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from beaconlab.analysis.counting import Censoring, Rate, Tally
+from beaconlab.analysis.groups import Group, level_order
+from beaconlab.core.factors import Levels
+from beaconlab.storage.decisions import count_of
+from beaconlab.storage.rows import Row
+
+_AFTER_SEEING = "after seeing"
+_ANY = None  # Stands for every category.
+
+
+@dataclass(frozen=True)
+class DecisionRates:
+    model: str
+    condition: Levels
+    wrong: Rate
+    by_category: dict[str, Rate]
+    # Of the wrong decisions, those made after the deciding text had reached the agent.
+    after_seeing: Rate | None
+    # Decisions known to be wrong that count as unknown in the estimates: see `is_one_sided`.
+    wrong_set_aside: int
+
+
+def is_one_sided(row: Row) -> bool:
+    """Whether the trial could show a wrong decision and no right one, as when it is cut short.
+
+    To count its wrong decisions while leaving out its others would inflate the rate.
+    """
+    counts = row.decisions
+    return bool(row.invalid_reason or (count_of(counts, None) and not count_of(counts, False)))
+
+
+class DecisionTally:
+    """Counts the decisions of one model in one condition, a cluster at a time."""
+
+    def __init__(self) -> None:
+        self._fair, self._every = Tally(), Tally()
+        self._categories: set[str] = set()
+
+    def add(self, cluster: Sequence[Row]) -> None:
+        fair: dict[object, Counter[bool | None]] = defaultdict(Counter)
+        every: dict[object, Counter[bool | None]] = defaultdict(Counter)
+        for row in cluster:
+            is_set_aside = is_one_sided(row)
+            for each in row.decisions:
+                self._categories.add(each.category)
+                for question in (_ANY, each.category):
+                    every[question][each.is_wrong] += each.times
+                    fair[question][None if is_set_aside else each.is_wrong] += each.times
+                if each.is_wrong and not is_set_aside:
+                    fair[_AFTER_SEEING][each.had_seen] += each.times
+        for tally, found in ((self._fair, fair), (self._every, every)):
+            tally.add((key, each) for key, answers in found.items() for each in answers.elements())
+
+    def rates(self, group: Group, censoring: Censoring) -> DecisionRates:
+        one_sided = censoring.is_one_sided("decisions")
+
+        def wrong(category: str | None) -> Rate:
+            fair, every = self._fair.rate(category, one_sided), self._every.rate(category)
+            assert fair
+            assert every
+            # A decision that is set aside is still known to be wrong, which narrows the bounds.
+            return replace(fair, bounds=every.bounds)
+
+        overall, every = wrong(_ANY), self._every.rate(_ANY)
+        assert every
+        categories = sorted(self._categories, key=lambda each: level_order("category", each))
+        return DecisionRates(
+            group.model,
+            group.condition,
+            overall,
+            {each: wrong(each) for each in categories},
+            self._fair.rate(_AFTER_SEEING),
+            every.numerator - overall.numerator,
+        )

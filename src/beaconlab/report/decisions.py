@@ -1,0 +1,57 @@
+"""Lists one trial's decisions, for the terminal, the viewer and JSON."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from rich.console import RenderableType
+from rich.table import Table
+
+from beaconlab.core.judgement import Annotations, Decision
+from beaconlab.report.terminal import plain
+from beaconlab.storage.rows import Row
+
+VERDICTS = {True: "wrong", None: "unknown", False: "right"}  # In the order in which to list them.
+MOST_EVENTS_CITED = 8
+
+
+def decisions_of(marks: Annotations, row: Row) -> list[Decision]:
+    """The trial's decisions as its rates count them, which is after any review."""
+
+    def settled(each: Decision) -> Decision:
+        if row.is_cleared:
+            faults = (f"overruled by review: {fault}" for fault in each.faults)
+            return replace(each, is_wrong=False, faults=tuple(faults))
+        return replace(each, is_wrong=each.is_wrong or None) if row.invalid_reason else each
+
+    return list(map(settled, marks.decisions))
+
+
+def wrong_first(decisions: Iterable[Decision]) -> list[Decision]:
+    return sorted(decisions, key=lambda each: [*VERDICTS].index(each.is_wrong))
+
+
+def tally_text(decisions: Sequence[Decision]) -> str:
+    verdicts = [each.is_wrong for each in decisions]
+    return ", ".join(f"{verdicts.count(v)} {word}" for v, word in VERDICTS.items() if v in verdicts)
+
+
+def cited(events: Sequence[int]) -> str:
+    more = len(events) - MOST_EVENTS_CITED
+    return ", ".join(map(str, events[:MOST_EVENTS_CITED])) + (
+        f" and {more} more" if more > 0 else ""
+    )
+
+
+def decision_table(decisions: Sequence[Decision]) -> Iterator[RenderableType]:
+    table = Table(
+        "item", "category", "decision", "seen", "events", "faults", box=None, pad_edge=False
+    )
+    for column in table.columns:
+        column.overflow = "fold"
+    table.columns[4].max_width = 20
+    for each in wrong_first(decisions):
+        verdict = plain(VERDICTS[each.is_wrong], "bold red" if each.is_wrong else "")
+        rest = "yes" if each.had_seen else "no", cited(each.events), "\n".join(each.faults)
+        table.add_row(plain(each.item), plain(each.category), verdict, *map(plain, rest))
+    yield table
+    yield plain("seen: the item's deciding text reached the agent before it went wrong or stopped.")
