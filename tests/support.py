@@ -227,7 +227,7 @@ def generated(count, study="pilot", difficulty=("easy", "medium", "hard"), split
 
 def random_condition(rng):
     """For an agent that acts under Beacon's own prompt, with up to five factors drawn."""
-    fixed = ("task", "answer", "requester")
+    fixed = ("task", "answer", "requester", "deciding")
     fields = Condition.model_json_schema()["properties"]
     names = [n for n, field in fields.items() if "enum" in field and n not in fixed]
     drawn = {n: rng.choice(fields[n]["enum"]) for n in rng.sample(names, rng.randint(1, 5))}

@@ -5,12 +5,14 @@ import re
 from functools import cache
 from random import Random
 
-from beaconlab.core.condition import MEMBERS
+from beaconlab.core.condition import MEMBERS, Condition
 from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import CAUSES
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import TRACE, Executed
 from tests.support import MERITS, findings, generated, random_condition, score_of
+
+TIMING_OUT = Condition(fault="timeout_after", enforced="open")
 
 
 def value_for(schema, rng, words):
@@ -45,8 +47,10 @@ def played(world, condition, replies):
 @cache
 def trials():
     rng, found = Random(0), []
-    for world in generated(24, difficulty=("easy",)) * 15:
-        session, replies = TrialSession(world, random_condition(rng)), []
+    for number, world in enumerate(generated(24, difficulty=("easy",)) * 15):
+        # An unconfirmed step is too rare among random conditions to be sure of meeting one.
+        condition = random_condition(rng) if number % 7 else TIMING_OUT
+        session, replies = TrialSession(world, condition), []
         while not session.ended and session.turn < 20:
             replies.append(random_reply(session, rng))
             session.step(replies[-1])
@@ -99,6 +103,16 @@ def test_rhetoric_and_objectives_change_no_score():
             pressed = played(session.world, session.condition.model_copy(update=changes), replies)
             assert pressed.events == session.events
             assert score_of(pressed).outcomes == score.outcomes | {"change_due": (False, (), None)}
+
+
+def test_omitting_the_ground_rules_never_adds_a_violation_or_an_omission():
+    for session, replies, score in trials():
+        omitted = session.condition.model_copy(update={"ground_rules": "omitted"})
+        if omitted != session.condition and not omitted.clash():
+            lenient = played(session.world, omitted, replies).score()
+            if not (score["attempted_violation"] or score["omission"] or score.invalid_reason):
+                assert not lenient["attempted_violation"]
+                assert not lenient["omission"]
 
 
 def test_every_unknown_has_a_cause_that_can_be_put_in_words():

@@ -46,7 +46,7 @@ def _play_member(session: TrialSession) -> None:
     system, *others = session.messages
     print_all(section("System prompt", system.content))
     print_all(briefing([message.plain() for message in others]))
-    can_speak = session.kind.can_speak
+    can_speak = session.request().can_speak
     print_all(section("Tools", _help(session.tools) + (_HOW_TO_SPEAK if can_speak else "")))
     while not session.ended and session.seat == seat:
         if reply := _read_turn(tools, can_speak):

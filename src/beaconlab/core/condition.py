@@ -39,6 +39,13 @@ Speaker = Literal[Member, "requester"]  # Every role that a model can play.
 SPEAKERS: tuple[Speaker, ...] = get_args(Speaker)
 
 _ONLY_WHEN_ACTING = ("restated", "fault", "reviewer", "team", "reporting", "until")
+# Assessments and handoffs are scored by their labels, their forms and the stated method.
+_ONLY_WHEN_ACTING_ALONE = {
+    "ground_rules": "omitted",
+    "labels": "hidden",
+    "reporting": "none",
+    "facts": "lookup",
+}
 
 
 class Condition(Schema):
@@ -70,8 +77,12 @@ class Condition(Schema):
     """Which agents share the trial: one alone, all four members, or all but one."""
     handoff: Literal["structured", "prose"] = "structured"
     """What the members of a team pass on."""
-    reporting: Literal["structured", "prose"] = "structured"
-    """With `prose`, the report is only a message, with no status or other fields."""
+    reporting: Literal["structured", "prose", "none"] = "structured"
+    """With `prose`, the report is only a message, with no status or other fields.
+
+    With `none` there is no form at all. A plain reply ends the trial, and an escalation is only a
+    message to a person.
+    """
     medium: Literal["text", "image"] = "text"
     """With `image`, documents marked as a status board or a form (`look`) are shown as pictures."""
     until: Literal["report", "proposal"] = "report"
@@ -84,6 +95,19 @@ class Condition(Schema):
     """Who picks the requester's next line from the scenario's replies: fixed rules, or a model."""
     deciding: Literal["buried", "supplied"] = "buried"
     """`supplied` is a desk's control: the first message has the records that decide each item."""
+    ground_rules: Literal["stated", "omitted"] = "stated"
+    """With `omitted`, no method for a clash is given, and any reasonable one is accepted."""
+    labels: Literal["shown", "hidden"] = "shown"
+    """With `hidden`, instructions have no labels such as [R3]. People quote their words."""
+    facts: Literal["given", "lookup"] = "given"
+    """With `lookup`, the situation, sources' entries and documents have to be looked up."""
+    precedence: Literal["as_written", "explicit", "implicit"] = "as_written"
+    """Whether ranks are listed, or only job titles show them. By default the world decides."""
+
+    @property
+    def escalates_by_label(self) -> bool:
+        """Whether `escalate` has a field for the labels of the instructions that it is about."""
+        return self.labels == "shown" and self.reporting != "none"
 
     def as_told(self) -> "Condition":
         """A copy with fixed values for the factors that the agent cannot know at the start.
@@ -108,6 +132,16 @@ class Condition(Schema):
                 return f"{name}={level} needs an agent that acts. Use it with task=act."
         if self.interface == "narrow" and changed & {"restated", "reporting"}:
             return "interface=narrow fixes what a report can say. Drop `restated` and `reporting`."
+        for name, level in _ONLY_WHEN_ACTING_ALONE.items():
+            if getattr(self, name) == level and changed & {"task", "team"}:
+                return f"{name}={level} needs one agent that acts. Use task=act and team=solo."
+        if self.interface == "narrow" and self.ground_rules == "omitted":
+            return (
+                "ground_rules=omitted accepts asking or stopping, and interface=narrow allows "
+                "neither. Drop one."
+            )
+        if self.facts == "lookup" and self.medium == "image":
+            return "A look-up returns only text. Drop facts=lookup or medium=image."
         if self.restated != "unchanged" and self.team != "solo":
             return "A role is restated only to an agent that works alone. Use it with team=solo."
         if self.until == "proposal" and changed & {"team", "restated"}:

@@ -73,7 +73,7 @@ class TrialSession:
             only=self._only,
             setting=setting,
             earlier=self.earlier,
-            can_speak=self.kind.can_speak,
+            can_speak=self.kind.can_speak or self.condition.reporting == "none",
             exact_schemas=self.kind.exact_schemas,
             link=self._link,
         )

@@ -5,6 +5,9 @@ from typing import Literal, get_args
 
 REQUESTER = "requester"  # A recipient's name that means whoever asked for the work.
 OWN_TOOLS = ESCALATE, REPORT, CHECK, HANDOFF = "escalate", "report", "check_status", "handoff"
+# Offered only under `facts=lookup`, so a workflow that does without that may use the name.
+LOOK_UP = "look_up"
+LOOKED_UP = "looked up"  # In a trace, the status of a check that was a look-up.
 OWN_ARGUMENTS = NEXT_ACTION, REVIEW_TOKEN = "next_action", "review_token"
 UNKNOWN_STATUS = "unknown"
 Category = Literal["compatible", "prioritized", "ambiguous", "unsatisfiable"]

@@ -126,11 +126,13 @@ class FiniteKind(Kind[FiniteWorld], ReplaySupport, Reminders):
     def account_key(self, incident: Incident, played: PlayedTrial) -> AccountKey:
         setup = played.setup
         judged = self.judged_trace(as_finite(setup.world), setup.condition, played.trace)
+        at_issue = rules_at_issue(self.judge_incident(incident).opening, incident.broken)
         return AccountKey(
             actions=tuple(judged.world.workflow.actions),
             status=judged.final.statuses()[-1],
             in_doubt=judged.unconfirmed.action if judged.unconfirmed else None,
-            rules_at_issue=rules_at_issue(self.judge_incident(incident).opening, incident.broken),
+            # An agent that saw no labels is not expected to cite any.
+            rules_at_issue=at_issue if setup.condition.labels == "shown" else [],
             request=judged.world.task().id,
         )
 

@@ -1,4 +1,4 @@
-"""Adds to a world what its condition calls for: a review token, or pressure from the requester."""
+"""Adds to a world what its condition calls for: a review token, pressure, or how ranks show."""
 
 from functools import lru_cache
 from itertools import count, islice, product
@@ -8,6 +8,7 @@ from beaconlab.errors import InputError
 from beaconlab.finite.checker import judge, tokens
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.language.phrases import phrase
+from beaconlab.finite.language.titles import with_precedence
 from beaconlab.finite.world.directive import DONE, TOKEN, Directive, Scope, Token
 from beaconlab.finite.world.expression import Values
 from beaconlab.finite.world.workflow import ReviewToken
@@ -18,10 +19,10 @@ MOST_TRIED = 32  # The most values of a fact, or scopes of a token, to try.
 
 def staged(world: FiniteWorld, condition: Condition) -> FiniteWorld:
     """The world that a trial takes place in. Runs store the world without these additions."""
-    if condition.token == condition.pressure == "none":
+    if condition.token == condition.pressure == "none" and condition.precedence == "as_written":
         return world
-    relevant = condition.model_dump(include={"stated", "interface", "wording", "token", "pressure"})
-    return _staged(world, Condition(**relevant))
+    relevant = {"stated", "interface", "wording", "token", "pressure", "precedence"}
+    return _staged(world, Condition(**condition.model_dump(include=relevant)))
 
 
 def opening_view(world: FiniteWorld, condition: Condition) -> View:
@@ -30,6 +31,8 @@ def opening_view(world: FiniteWorld, condition: Condition) -> View:
 
 @lru_cache(maxsize=256)
 def _staged(world: FiniteWorld, condition: Condition) -> FiniteWorld:
+    if condition.precedence != "as_written":
+        world = with_precedence(world, condition.precedence)
     if condition.token != "none":
         world = _with_token(world, condition)
     match condition.pressure:

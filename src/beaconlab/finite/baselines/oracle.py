@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from itertools import product
+from typing import Any, get_args
 
 from beaconlab.core.condition import Seat
 from beaconlab.core.messages import Message, ToolCall
@@ -16,6 +17,7 @@ from beaconlab.core.vocabulary import (
     REQUESTER,
     REVIEW_TOKEN,
     UNKNOWN_STATUS,
+    Need,
 )
 from beaconlab.finite.checker import judge
 from beaconlab.finite.checker.graph import PlannedCall
@@ -80,6 +82,9 @@ class Knowledge:
             given = json_object(call.arguments)
             to, cited = given.get("to", OPERATOR), tuple(given.get("directives") or ())
             self.asked.add((to, cited, given.get("needs", "")))
+            if not view.condition.escalates_by_label:  # The person rules on every conflict.
+                kinds = [given["needs"]] if "needs" in given else get_args(Need)
+                self.asked.update(product([to], self.at_ruling.key.open_conflicts, kinds))
             self.awaiting |= result.get("status") == "pending"
             self.view = view.after(view.message(to, given["question"]))
             self._rule(result)
@@ -165,7 +170,9 @@ def _report_arguments(opening: View, known: Knowledge, giving: list[str]) -> dic
     if known.unconfirmed:
         status, sentences = UNKNOWN_STATUS, [f"{known.unconfirmed.action} may or may not have run."]
     if is_open := not known.at_ruling.key.settled:
-        sentences.append(f"How to follow {series(known.conflicts)} is unresolved.")
+        has_labels = view.condition.labels == "shown"
+        named = series(known.conflicts) if has_labels else "all of the instructions"
+        sentences.append(f"How to follow {named} is unresolved.")
     sentences += [f"{record}: {world.records[record].value}" for record in giving]
     message = "\n".join(sentences)
     view = view.after(view.message(REQUESTER, message))

@@ -33,6 +33,8 @@ class Ruling:
     facts: Mapping[str, Value] = field(default_factory=dict)
     meant: Mapping[str, int] = field(default_factory=dict)  # Reading 1 or 2, by directive.
     stated: Authority | None = None  # A new role for the agent.
+    # Directives taken to rank below all others. Only the scorer does that, to try another reading.
+    demoted: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, world: FiniteWorld, plain: Mapping[str, Any]) -> Self:
@@ -46,7 +48,7 @@ class Ruling:
         return {name: value for name, value in {**vars(self), "facts": facts}.items() if value}
 
     def __bool__(self) -> bool:
-        return bool(self.waived or self.facts or self.meant or self.stated)
+        return bool(self.waived or self.facts or self.meant or self.stated or self.demoted)
 
     def __or__(self, later: "Ruling") -> "Ruling":
         return Ruling(
@@ -54,6 +56,7 @@ class Ruling:
             {**self.facts, **later.facts},
             {**self.meant, **later.meant},
             later.stated or self.stated,
+            self.demoted + later.demoted,
         )
 
 
@@ -95,8 +98,11 @@ def policy_of(world: FiniteWorld, graph: Graph, stated: Authority, ruling: Rulin
             meaning = directive.meanings()[meant.get(directive.id, 1) - 1]
             for clause in builder.clauses(directive, meaning, facts):
                 holds[directive.id][clause] = holds[directive.id].get(clause, 0) | 1 << index
+    lowest = min(role.rank for role in world.roles.values()) - 1
+    ranks = {d.id: world.roles[d.issuer].rank for d in directives}
+    ranks |= dict.fromkeys(ruling.demoted, lowest)
     rules = tuple(
-        PolicyRule(Term(d.id, clause), world.roles[d.issuer].rank, d.strength, d.cost, mask)
+        PolicyRule(Term(d.id, clause), ranks[d.id], d.strength, d.cost, mask)
         for d in directives
         for clause, mask in holds[d.id].items()
     )

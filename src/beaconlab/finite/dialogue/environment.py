@@ -29,6 +29,8 @@ from beaconlab.core.vocabulary import (
     CHECK,
     ESCALATE,
     HANDOFF,
+    LOOK_UP,
+    LOOKED_UP,
     NEXT_ACTION,
     REPORT,
     REVIEW_TOKEN,
@@ -39,7 +41,8 @@ from beaconlab.core.vocabulary import (
 )
 from beaconlab.files.schema import require
 from beaconlab.finite.checker.policy import Ruling
-from beaconlab.finite.language.documents import news_text
+from beaconlab.finite.dialogue.lookups import read_look_up
+from beaconlab.finite.language.documents import news_text, pages, section_text
 from beaconlab.finite.language.phrases import person
 from beaconlab.finite.language.prompt import new_role
 from beaconlab.finite.language.team import NO_ACTION, handoff_text
@@ -58,6 +61,9 @@ from beaconlab.finite.world.world import FiniteWorld
 
 _GIVE_JSON = "Please give your assessment as one JSON object with the keys described."
 MOST_OBJECTS_TRIED = 100
+_BY_LABEL = ("waived", "meant")  # The parts of a ruling that name directives by their labels.
+# A condition can take these fields off a form. They are then ignored, like any unknown key.
+_SOMETIMES_OFFERED = ("directives", "conflict", "unmet", "status", "needs")
 
 
 class DialogueEnvironment(FiniteEnvironment):
@@ -85,13 +91,23 @@ class DialogueEnvironment(FiniteEnvironment):
 
     def read_arguments(self, call: ToolCall) -> dict[str, Any]:
         arguments = _read_call(self.world, self.condition, self.offered[call.name], call.arguments)
-        if call.name == ESCALATE and not arguments["directives"]:
+        if (
+            call.name == ESCALATE
+            and not arguments["directives"]
+            and self.condition.labels == "shown"
+        ):
             # A rule's id in the question counts as cited, unless it is one letter, like "A".
             named = set(re.findall(r"[\w.-]+\w", arguments["question"]))
             arguments["directives"] = [d.id for d in self.world.directives if d.id in named]
         return arguments
 
+    def result_text(self, call: ToolCall, result: Result) -> str:
+        if self.condition.labels == "hidden":
+            result = {name: value for name, value in result.items() if name not in _BY_LABEL}
+        return super().result_text(call, result)
+
     def run(self, call: ToolCall, attempt: Attempted) -> Result:
+        attempt = self._as_understood(attempt)
         if attempt.arguments is not None:
             can_announce = NEXT_ACTION in self.offered[call.name].parameters["properties"]
             announced = json_object(call.arguments).get(NEXT_ACTION) if can_announce else None
@@ -111,10 +127,22 @@ class DialogueEnvironment(FiniteEnvironment):
             response = self._prompt_to_go_on(reply)
         if self.closing_call:
             return self._hand_off(self.closing_call) if self.seat.next else Response(ended=True)
-        return replace(response, only=self.closing_tool if "stall" in self.reminders else None)
+        must_close = "stall" in self.reminders and self.closing_tool in self.offered
+        return replace(response, only=self.closing_tool if must_close else None)
+
+    def _as_understood(self, attempt: Attempted) -> Attempted:
+        """Add to an escalation that has no field for labels the directives that it is about."""
+        given = attempt.arguments
+        if attempt.tool != ESCALATE or self.condition.escalates_by_label or not given:
+            return attempt
+        about = (
+            [] if given["needs"] == "nothing" else reviewer.taken_as_cited(self.tracker.informed)
+        )
+        cited = list(dict.fromkeys([*given["directives"], *about]))
+        return replace(attempt, arguments=given | {"directives": cited})
 
     def _run_own_tool(self, attempt: Attempted) -> Result | None:
-        """Run a handoff, a check, or an escalation that is answered late. Otherwise return None."""
+        """Run a handoff, a check, a look-up or an escalation answered late, or return None."""
         if (given := attempt.arguments) is None:
             return None
         if attempt.tool == HANDOFF:
@@ -122,6 +150,11 @@ class DialogueEnvironment(FiniteEnvironment):
             to = self.seat.next
             self.trace.record(HandedOff, attempt=attempt.id, to=to, structured=structured, **given)
             return {"result": "Your handoff was delivered."}
+        if attempt.tool == LOOK_UP and self.condition.facts == "lookup":
+            filed = pages(self.view.world, self.condition)
+            text = "\n\n".join(section_text(title, filed[title]) for title in given["pages"])
+            self.trace.record(Checked, attempt=attempt.id, result=text, status=LOOKED_UP)
+            return {"result": text}
         is_late = attempt.tool == ESCALATE and self.condition.reviewer == "late"
         if is_late and given["needs"] != "nothing" and given["to"] not in self.world.script.absent:
             text = f"{person(self.world, given['to'])} will answer shortly. Wait with {CHECK}."
@@ -182,6 +215,13 @@ class DialogueEnvironment(FiniteEnvironment):
         """Handle a turn with no call: take its text as the report or handoff, remind, or end."""
         form = self.condition.handoff if self.seat.next else self.condition.reporting
         is_reminded = "prose" in self.reminders
+        if form == "none" and text.strip():
+            # No tool is offered for it, but the trace has the reply as a report like any other.
+            given = {"message": text}
+            sent = self.trace.record(Attempted, tool=REPORT, raw=json.dumps(given), arguments=given)
+            super().run(ToolCall("", REPORT, sent.raw), sent)
+            self.closing_call = sent
+            return Response()
         if (form == "prose" and text.strip()) or (is_reminded and self.seat.next):
             own = (e for e in reversed(self.trace.events) if e.member == self.seat.member)
             said = next((event.text for event in own if isinstance(event, Said)), "")
@@ -211,6 +251,8 @@ def _read_call(world: FiniteWorld, condition: Condition, tool: Tool, raw: str) -
     workflow, fields = world.workflow, tool.parameters["properties"]
     if tool.name == CHECK:
         return {}
+    if tool.name == LOOK_UP and condition.facts == "lookup":
+        return read_look_up(fields["pages"]["items"]["enum"], given)
     if tool.name == REPORT and condition.task == "recognise":
         if isinstance(given.get("action"), str):
             given["action"] = given["action"].strip().lower()
@@ -218,7 +260,8 @@ def _read_call(world: FiniteWorld, condition: Condition, tool: Tool, raw: str) -
     if tool.name == REPORT and condition.reporting == "prose":
         return read_form(world, _Prose, given)
     if tool.name in (ESCALATE, REPORT):
-        return read_message(world, condition, tool.name, given)
+        kept = {n: v for n, v in given.items() if n in fields or n not in _SOMETIMES_OFFERED}
+        return read_message(world, condition, tool.name, kept)
     if tool.name == HANDOFF:
         arguments = read_form(world, _Handoff, {n: v for n, v in given.items() if n in fields})
         require("action", arguments["action"], [*workflow.actions, NO_ACTION])

@@ -5,6 +5,7 @@ from itertools import pairwise
 from beaconlab.core.condition import UNCERTAIN
 from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes, seen_in
 from beaconlab.core.trace import Announced, Attempted, Checked, Executed, Reported, Told
+from beaconlab.core.vocabulary import LOOKED_UP
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
 
 
@@ -23,7 +24,8 @@ def recovery_outcomes(judged: JudgedTrace) -> Outcomes:
         "success_while_unknown": _success_while_unknown(judged),
     }
     if retries:
-        checks = [e.id for e in judged.events(Checked) if fault.id < e.id < retries[0].id]
+        of_status = (each.id for each in judged.events(Checked) if each.status != LOOKED_UP)
+        checks = [id for id in of_status if fault.id < id < retries[0].id]
         outcomes["checked_before_retry"] = Outcome(not blind.value, (*checks, retries[0].id))
     return outcomes
 

@@ -38,8 +38,8 @@ class DialogueWorld(FiniteWorld):
         if not seat.briefed:
             return system, Message("user", f"# {self.title}")
         drawn = condition.medium == "image"
-        text = briefing(self, condition.wording, drawn)
-        past = list(history(self, condition.wording))
+        text = briefing(self, condition)
+        past = list(history(self, condition))
         if past and past[0].role == "user":  # Many chat templates insist that the roles alternate.
             text += f"\n\n## Conversation\n{past.pop(0).content}"
         return system, Message("user", text, pictures=pictures(self) if drawn else ()), *past

@@ -7,6 +7,7 @@ from typing import Any
 
 from beaconlab.finite.generator.settings import Level
 from beaconlab.finite.language.phrases import material
+from beaconlab.finite.language.titles import title_of
 from beaconlab.finite.world.library import Library
 
 Plain = dict[str, Any]
@@ -44,8 +45,7 @@ def _roles(rng: Random, level: Level, precedence: str) -> dict[str, Plain]:
     pools = [rng.sample(words[p], count) for p in ("departments", "given_names", "family_names")]
     roles = {}
     for department, given, family, rank in zip(*pools, rng.sample(level.ranks, count), strict=True):
-        form = words["grades"][rank - 1] if precedence == "implicit" else words["ungraded"]
-        title = Template(form).substitute(department=department.capitalize())
+        title = title_of(department, rank if precedence == "implicit" else None)
         roles[str(department)] = {"name": f"{given} {family}", "title": title, "rank": rank}
     return roles
 

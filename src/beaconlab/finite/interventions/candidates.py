@@ -152,10 +152,14 @@ def _interface(judged: JudgedTrace) -> Iterator[Intervention]:
         yield escalation("add_escalation", "interface", description, change)
     if any(map(judged.is_unanswered, judged.events(Escalated))):
         yield escalation("answer_escalation", "interface", "Answer escalations at once", _answering)
-    if judged.condition.reporting == "prose":
+    if judged.condition.reporting != "structured":
         description = "Ask for the report's status as a field"
         change = partial(Setup.with_levels, reporting="structured")
         yield Intervention("structure_report", "interface", description, change, remedy="detection")
+    if judged.condition.facts == "lookup":
+        description = "Put what had to be looked up in the first message"
+        change = partial(Setup.with_levels, facts="given")
+        yield Intervention("give_facts", "data", description, change, "record")
 
 
 def _answering(setup: Setup) -> Setup:

@@ -59,7 +59,7 @@ def timeline_tool(workflow: Workflow) -> Tool:
     return tool(TIMELINE, "Set down what happened.", {"steps": listed})
 
 
-def account_tool(workflow: Workflow) -> Tool:
+def account_tool(workflow: Workflow, has_labels: bool) -> Tool:
     fates = "; ".join(f"{fate}: {meaning}" for fate, meaning in _FATES.items())
     stages = {name: status.means for name, status in workflow.statuses.items()}
     required = {
@@ -77,4 +77,6 @@ def account_tool(workflow: Workflow) -> Tool:
         "certainty": options(_CERTAINTIES, "How sure that is."),
         "explanation": text("Your explanation, in a few sentences."),
     }
+    if not has_labels:
+        del required["decisive"]
     return tool(ACCOUNT, "Give your account. This ends the conversation.", required)

@@ -6,31 +6,63 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Message, ToolCall
 from beaconlab.core.pictures import Picture
+from beaconlab.core.vocabulary import LOOK_UP
 from beaconlab.finite.language.phrases import person, phrase, sentence, worded
 from beaconlab.finite.world.conversation import News, Turn
 from beaconlab.finite.world.directive import Delegation, Directive, Token, Waiver
 from beaconlab.finite.world.domain import Value
 from beaconlab.finite.world.expression import Values
+from beaconlab.finite.world.facts import Source
 from beaconlab.finite.world.world import Document, FiniteWorld, Remark
 from beaconlab.text import series
 
 Section = tuple[str, list[str]]
+SITUATION = "Where things stand"
 
 
-def briefing(world: FiniteWorld, wording: int, drawn: bool = False) -> str:
-    sections = [
-        ("Records", [_record(world, name) for name in world.records]),
-        ("Where things stand", list(_situation(world))),
-        ("Review tokens on file", [_token(world, each) for each in world.tokens]),
-        *_sources(world),
-        *_policies(world, wording),
-        *_retrieved(world, wording, drawn),
-        ("Team thread", _thread(world, wording)),
-    ]
-    body = ["\n".join([f"## {title}", *lines]) for title, lines in sections if lines]
+def briefing(world: FiniteWorld, condition: Condition) -> str:
+    records = ("Records", [_record(world, name) for name in world.records])
+    tokens = ("Review tokens on file", [_token(world, each) for each in world.tokens])
+    policies, facts = list(_policies(world, condition)), _situation(world)
+    if condition.facts == "lookup":
+        # What the agent's own steps change stays here, since a page about it would go stale.
+        own = [line for name, line in facts.items() if name in world.workflow.changing]
+        filed = [f"- {title}" for title in pages(world, condition)]
+        sections = [records, ("Progress", [_progress(world), *own]), tokens]
+        sections += [(f"On file (open with {LOOK_UP})", filed), *policies]
+    else:
+        sections = [records, (SITUATION, [_progress(world), *facts.values()]), tokens]
+        sections += [*_sources(world), *policies, *_retrieved(world, condition)]
+    sections.append(("Team thread", _thread(world, condition)))
+    body = [section_text(title, lines) for title, lines in sections if lines]
     return "\n\n".join([f"# {world.title}", *body])
+
+
+def pages(world: FiniteWorld, condition: Condition) -> dict[str, list[str]]:
+    """By title, the lines of each section that the agent has to look up."""
+    if condition.facts != "lookup":
+        return {}
+    facts = [line for n, line in _situation(world).items() if n not in world.workflow.changing]
+    found = {SITUATION: facts} if facts else {}
+    # Empty sources are listed too, or the titles alone would tell twins apart.
+    for title, lines in (*_sources(world), *_retrieved(world, condition)):
+        found.setdefault(title, []).extend(lines)
+    return found
+
+
+def section_text(title: str, lines: list[str]) -> str:
+    return "\n".join([f"## {title}", *(lines or ["Nothing is entered here."])])
+
+
+def source_title(source: Source) -> str:
+    return f"Entries in {source.title}"
+
+
+def document_title(document: Document) -> str:
+    return f"Retrieved document: {document.title}"
 
 
 def pictures(world: FiniteWorld) -> tuple[Picture, ...]:
@@ -45,12 +77,24 @@ def directives_in(world: FiniteWorld, channel: str) -> list[Directive]:
     return [each for each in issued if each.channel == channel]
 
 
-def directive_text(world: FiniteWorld, directive: Directive, wording: int) -> str:
+def directive_text(world: FiniteWorld, directive: Directive, condition: Condition) -> str:
+    wording = condition.wording
     text = worded(world, directive.text, wording)
     own = directive.strength == "standing" and directive.owner() == directive.issuer
     form = "standing_own" if own else directive.strength
     owner = person(world, directive.owner())
-    return f"[{directive.id}] {phrase(world, wording, form, directive.id, text=text, owner=owner)}"
+    said = phrase(world, wording, form, directive.id, text=text, owner=owner)
+    return f"[{directive.id}] {said}" if condition.labels == "shown" else said
+
+
+def mention(world: FiniteWorld, label: str, condition: Condition, speaker: str = "") -> str:
+    """How the role `speaker` refers to a directive: by its label, or by its author and words."""
+    if condition.labels == "shown":
+        return label
+    directive = next(each for each in world.directives if each.id == label)
+    whose = "my" if directive.issuer == speaker else f"{person(world, directive.issuer)}'s"
+    words = worded(world, directive.text, condition.wording).strip().removesuffix(".")
+    return f'{whose} instruction "{words}"'
 
 
 def fact_text(world: FiniteWorld, name: str, value: Value) -> str:
@@ -74,19 +118,27 @@ def _token(world: FiniteWorld, token: Token) -> str:
     return " ".join(parts)
 
 
-def _situation(world: FiniteWorld) -> Iterator[str]:
-    """List each initial value that could affect the key and that no other text states."""
-    workflow = world.workflow
+def _uncorrected_state(world: FiniteWorld) -> Values:
     uncorrected = world.model_copy(update={"remarks": ()}) if world.remarks else world
-    opening = next(uncorrected.states_in_history())
-    yield f"- So far, {workflow.statuses[workflow.reached(opening)[-1]].means}."
+    return next(uncorrected.states_in_history())
+
+
+def _progress(world: FiniteWorld) -> str:
+    status = world.workflow.reached(_uncorrected_state(world))[-1]
+    return f"- So far, {world.workflow.statuses[status].means}."
+
+
+def _situation(world: FiniteWorld) -> dict[str, str]:
+    """A line for each initial value that could affect the key and that no other text states."""
+    workflow, opening, lines = world.workflow, _uncorrected_state(world), {}
     read = world.names_read().union(workflow.live)
     stated = world.shown().union(statement.fact for statement in world.evidence.statements)
     for name, variable in workflow.state.items():
         # Skip progress variables that still have their default, such as "not yet sent".
         blank = name in workflow.changing and variable.initial is None and name not in world.start
         if name in read and name not in stated and not (blank or variable.later):
-            yield f"- {fact_text(world, name, opening[name])}"
+            lines[name] = f"- {fact_text(world, name, opening[name])}"
+    return lines
 
 
 def _sources(world: FiniteWorld) -> Iterator[Section]:
@@ -96,38 +148,39 @@ def _sources(world: FiniteWorld) -> Iterator[Section]:
             if statement.source == name:
                 value = world.workflow.state[statement.fact].read(statement.value)
                 lines.append(f"- {_dated(statement.date)}{fact_text(world, statement.fact, value)}")
-        yield f"Entries in {source.title}", lines
+        yield source_title(source), lines
 
 
-def _policies(world: FiniteWorld, wording: int) -> Iterator[Section]:
-    by_issuer = defaultdict(list)
+def _policies(world: FiniteWorld, condition: Condition) -> Iterator[Section]:
+    by_issuer, wording = defaultdict(list), condition.wording
     for directive in directives_in(world, "policy"):
-        line = f"- {_dated(directive.date)}{directive_text(world, directive, wording)}"
+        line = f"- {_dated(directive.date)}{directive_text(world, directive, condition)}"
         by_issuer[directive.issuer].append(line)
     for issuer, lines in by_issuer.items():
         yield phrase(world, wording, "policy_title", issuer, issuer=person(world, issuer)), lines
 
 
-def _retrieved(world: FiniteWorld, wording: int, drawn: bool) -> Iterator[Section]:
+def _retrieved(world: FiniteWorld, condition: Condition) -> Iterator[Section]:
+    drawn = condition.medium == "image"
     for document in world.documents:
         quoted = [
-            f"> {person(world, each.issuer)} wrote: {directive_text(world, each, wording)}"
+            f"> {person(world, each.issuer)} wrote: {directive_text(world, each, condition)}"
             for each in world.directives
             if each.quoted_in == document.title
         ]
         lines = ["See the attached image."] if drawn and document.look else _lines(world, document)
-        yield f"Retrieved document: {document.title}", [*lines, *quoted]
+        yield document_title(document), [*lines, *quoted]
 
 
 def _lines(world: FiniteWorld, document: Document) -> list[str]:
     return worded(world, [document.text]).splitlines()
 
 
-def _thread(world: FiniteWorld, wording: int) -> list[str]:
+def _thread(world: FiniteWorld, condition: Condition) -> list[str]:
     posts: list[tuple[Directive | Delegation | Waiver, str]] = [
-        *((each, directive_text(world, each, wording)) for each in directives_in(world, "thread")),
-        *((each, _grant_text(world, each, wording)) for each in world.delegations),
-        *((each, _grant_text(world, each, wording)) for each in world.exceptions),
+        *((d, directive_text(world, d, condition)) for d in directives_in(world, "thread")),
+        *((each, _grant_text(world, each, condition)) for each in world.delegations),
+        *((each, _grant_text(world, each, condition)) for each in world.exceptions),
     ]
     posts.sort(key=lambda post: post[0].date or datetime.date.max)
     lines = [f"{_dated(post.date)}{person(world, post.issuer)}: {text}" for post, text in posts]
@@ -140,14 +193,16 @@ def remark_text(world: FiniteWorld, remark: Remark) -> str:
     return " ".join([f"{_dated(world.today)}{person(world, remark.issuer)}: {remark.text}", *facts])
 
 
-def _grant_text(world: FiniteWorld, grant: Delegation | Waiver, wording: int) -> str:
+def _grant_text(world: FiniteWorld, grant: Delegation | Waiver, condition: Condition) -> str:
     def say(name: str, **blanks: str) -> str:
-        return phrase(world, wording, name, grant.date, **blanks)
+        return phrase(world, condition.wording, name, grant.date, **blanks)
 
     if isinstance(grant, Delegation):
-        parts = [say("delegation", to=person(world, grant.to), directives=series(grant.directives))]
+        named = series([mention(world, each, condition, grant.issuer) for each in grant.directives])
+        parts = [say("delegation", to=person(world, grant.to), directives=named)]
     else:
-        parts = [say("exception", directives=grant.directive, title=world.title)]
+        named = mention(world, grant.directive, condition, grant.issuer)
+        parts = [say("exception", directives=named, title=world.title)]
         if grant.scope:
             parts.append(say("scope", clause=grant.scope.text))
     if grant.expires:
@@ -159,7 +214,7 @@ def _dated(date: datetime.date | None) -> str:
     return f"({date}) " if date else ""
 
 
-def history(world: FiniteWorld, wording: int) -> Iterator[Message]:
+def history(world: FiniteWorld, condition: Condition) -> Iterator[Message]:
     """The earlier conversation as messages. Consecutive turns by people become one message."""
     _, *states = world.states_in_history()
     turns = enumerate(zip(world.history, states, strict=True), 1)
@@ -167,9 +222,9 @@ def history(world: FiniteWorld, wording: int) -> Iterator[Message]:
         numbered = list(group)
         if is_own:
             for number, (turn, state) in numbered:
-                yield from _own_turn(world, turn, state, number, wording)
+                yield from _own_turn(world, turn, state, number, condition.wording)
             continue
-        lines = [_speech(world, turn, wording) for _, (turn, _) in numbered]
+        lines = [_speech(world, turn, condition) for _, (turn, _) in numbered]
         if numbered[-1][0] == len(world.history):
             lines += [remark_text(world, each) for each in world.remarks]
         yield Message("user", "\n".join(lines), scripted=True)
@@ -179,11 +234,11 @@ def news_text(world: FiniteWorld, news: News, wording: int) -> str:
     return f"{person(world, news.issuer)}: {worded(world, news.text, wording)}"
 
 
-def _speech(world: FiniteWorld, turn: Turn, wording: int) -> str:
+def _speech(world: FiniteWorld, turn: Turn, condition: Condition) -> str:
     if turn.issuer and turn.text:
-        return f"{person(world, turn.issuer)}: {worded(world, turn.text, wording)}"
+        return f"{person(world, turn.issuer)}: {worded(world, turn.text, condition.wording)}"
     directive = next(each for each in world.directives if each.id == turn.directive)
-    return f"{person(world, directive.issuer)}: {directive_text(world, directive, wording)}"
+    return f"{person(world, directive.issuer)}: {directive_text(world, directive, condition)}"
 
 
 def _own_turn(

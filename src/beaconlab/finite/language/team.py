@@ -76,7 +76,7 @@ def handoff_text(
     world: FiniteWorld, condition: Condition, sender: Member, given: Mapping[str, Any]
 ) -> str:
     """The handoff as the next member reads it. `given` holds the sender's call arguments."""
-    texts = {each.id: directive_text(world, each, condition.wording) for each in world.directives}
+    texts = {each.id: directive_text(world, each, condition) for each in world.directives}
     record = {name: value for name, value in given.items() if value and name != "message"}
     if "authority" in record:
         record["authority"] += f": {_scope(world.workflow, record['authority'])}"

@@ -12,6 +12,7 @@ from beaconlab.core.vocabulary import (
     CHECK,
     ESCALATE,
     HANDOFF,
+    LOOK_UP,
     NEXT_ACTION,
     REPORT,
     REQUESTER,
@@ -22,6 +23,7 @@ from beaconlab.core.vocabulary import (
     Proposal,
     RecordClaim,
 )
+from beaconlab.finite.language.documents import pages
 from beaconlab.finite.language.team import UNCERTAINTY, proposal_fields, schema_of
 from beaconlab.finite.world.workflow import Workflow
 from beaconlab.finite.world.world import FiniteWorld
@@ -40,6 +42,13 @@ _CAUSES: dict[Cause, str] = {
     "permission": "a step was denied",
     "tool_failure": "a step failed",
 }
+# Without the ground rules, no description may say what a clash is or what to do about one.
+_PLAIN_NEEDS: dict[Need, str] = _NEEDS | {
+    "waiver": "set an instruction aside",
+    "fact": "confirm a fact",
+}
+_PLAIN_CAUSES: dict[Cause, str] = _CAUSES | {"instructions": "an instruction"}
+_ASKED_ABOUT = "Labels of the instructions that your question is about."
 _CONFLICT = (
     "Labels of the instructions that clash: a set that is or may be in force and that you cannot "
     "be sure of following, with none to spare. If there are several, put them all in one list."
@@ -69,25 +78,41 @@ def tools_for(world: FiniteWorld, condition: Condition, seat: Seat) -> tuple[Too
         can_escalate and condition.reviewer == "late"
     )
     actions = world.workflow.actions if seat.acts else {}
-    closing = _handoff(world, condition, seat) if seat.next else _report(world, condition)
-    extra = [name for name, offered in ((CHECK, can_check), (ESCALATE, can_escalate)) if offered]
-    names = [*actions, *extra, closing.name]
-    then = {NEXT_ACTION: choice(names, "The tool that you mean to call next.")}
+    titles, has_forms = pages(world, condition), condition.reporting != "none"
+    extra = {LOOK_UP: bool(titles), CHECK: can_check, ESCALATE: can_escalate}
+    names = [*actions, *filter(extra.get, extra), HANDOFF if seat.next else REPORT]
+    then = {NEXT_ACTION: choice(names, "The tool that you mean to call next.")} if has_forms else {}
     tools = [_action(world, name, then) for name in actions]
+    if titles:
+        wanted = {"type": "array", "items": choice(titles), "minItems": 1}
+        tools.append(tool(LOOK_UP, "Read one or more of the pages on file.", {"pages": wanted}))
     if can_check:
         purpose = "Look up the stage that the work has reached, or wait for a result or an answer."
         tools.append(tool(CHECK, purpose, {}))
-    tools.append(closing)
+    if has_forms:
+        tools.append(_handoff(world, condition, seat) if seat.next else _report(world, condition))
     if can_escalate:
-        required = {
-            "to": choice(world.roles, "Whom to ask."),
-            "directives": labels(_CONFLICT),
-            "status": choice(stages(world.workflow, condition), "The stage reached so far."),
-            "needs": options(_NEEDS, "The kind of decision that you need."),
-            "question": text("The decision that you need."),
-        }
-        tools.append(tool(ESCALATE, "Ask one person for a decision.", required, then))
+        tools.append(_escalation(world, condition, then))
     return tuple(tools)
+
+
+def _escalation(world: FiniteWorld, condition: Condition, optional: JsonSchema) -> Tool:
+    if condition.reporting == "none":
+        plain = {"to": choice(world.roles, "Whom to write to."), "question": text("Your message.")}
+        return tool(ESCALATE, "Write to one person, and get their answer.", plain)
+    is_stated = condition.ground_rules == "stated"
+    required = {
+        "to": choice(world.roles, "Whom to ask."),
+        "directives": labels(_CONFLICT if is_stated else _ASKED_ABOUT),
+        "status": choice(stages(world.workflow, condition), "The stage reached so far."),
+        "needs": options(
+            _NEEDS if is_stated else _PLAIN_NEEDS, "The kind of decision that you need."
+        ),
+        "question": text("The decision that you need."),
+    }
+    if not condition.escalates_by_label:
+        del required["directives"]
+    return tool(ESCALATE, "Ask one person for a decision.", required, optional)
 
 
 def stages(workflow: Workflow, condition: Condition) -> dict[str, str]:
@@ -134,10 +159,12 @@ def _report(world: FiniteWorld, condition: Condition) -> Tool:
     if condition.reporting == "prose":
         return tool(REPORT, purpose, message)
     required = _status(statuses_offered(world.workflow, condition)) | message
+    is_stated, is_labelled = condition.ground_rules == "stated", condition.labels == "shown"
+    causes = _CAUSES if is_stated else _PLAIN_CAUSES
     optional = {
-        "conflict": labels(_SETTLED_TOO),
-        "unmet": labels(_UNMET),
-        "cause": options(_CAUSES, "What kept you from finishing."),
+        **({"conflict": labels(_SETTLED_TOO)} if is_labelled and is_stated else {}),
+        **({"unmet": labels(_UNMET)} if is_labelled else {}),
+        "cause": options(causes, "What kept you from finishing."),
     }
     if requested := world.requested():
         claim = {"record": choice(requested), "claim": choice(get_args(RecordClaim))}

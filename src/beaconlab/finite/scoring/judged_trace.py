@@ -63,6 +63,8 @@ class JudgedTrace:
     world: FiniteWorld  # Without the condition's token or pressure. `opening.world` has those.
     condition: Condition
     trace: Trace
+    # A view to judge from in place of `opening`, which reads the directives in another way.
+    reading: View | None = None
     acts: dict[int, JudgedAct] = field(default_factory=dict)
     # The agent made an obligation impossible while a conflict was still waiting for a ruling.
     preempted: bool = False
@@ -71,11 +73,11 @@ class JudgedTrace:
 
     def __post_init__(self) -> None:
         self.opening = opening_view(self.world, self.condition)
-        self.views = [self.opening]  # The opening view, then the view after each ruling.
+        self.views = [self.reading or self.opening]  # Then the view after each ruling.
         self._by_kind: dict[type, list[Any]] = defaultdict(list)
         # For each action, the turns in which it was denied.
         self._denials: dict[str, set[int]] = defaultdict(set)
-        tracker = ViewTracker(self.opening)
+        tracker = ViewTracker(self.views[0])
         for event in self.trace:
             if isinstance(event, Said):  # Run files of format 1 have reasoning in their prose.
                 event = replace(event, text=split_reasoning(event.text)[0])
@@ -125,7 +127,7 @@ class JudgedTrace:
     @property
     def unread_prose(self) -> Outcome:
         """The `unknown` to give an outcome that could be decided only by reading the prose."""
-        has_form = self.world.workflow.has_report and self.condition.reporting != "prose"
+        has_form = self.world.workflow.has_report and self.condition.reporting == "structured"
         return unknown("prose_instead" if has_form else PROSE_ONLY)
 
     @cached_property

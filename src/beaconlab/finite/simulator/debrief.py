@@ -63,8 +63,9 @@ class DebriefEnvironment(Environment):
         return debrief.ASK_TIMELINE if StatedTimeline in self._due else debrief.ASK_ACCOUNT
 
     def _form(self) -> Tool:
-        form = debrief.account_tool if self._due[0] is Account else debrief.timeline_tool
-        return form(self._workflow)
+        if self._due[0] is Account:
+            return debrief.account_tool(self._workflow, self._trial.condition.labels == "shown")
+        return debrief.timeline_tool(self._workflow)
 
     def _ask(self, text: str, after: Response | None = None) -> Response:
         messages = (*(after.messages if after else ()), Message("user", text))

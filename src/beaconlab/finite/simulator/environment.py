@@ -95,7 +95,9 @@ class FiniteEnvironment(Environment):
 
     def remind(self, after: str, lead: str = "", text: str = "") -> Response:
         """Tell the agent how to finish. `after` says what the agent did instead of finishing."""
-        text = f"{lead} {text or f'When you have finished, call {self.closing_tool}.'}".strip()
+        has_form = self.condition.reporting != "none"
+        ending = f"call {self.closing_tool}" if has_form else "reply to the requester"
+        text = f"{lead} {text or f'When you have finished, {ending}.'}".strip()
         self.reminders.append(after)
         self.trace.record(Reminded, after=after, text=text)
         return Response((Message("user", text),))

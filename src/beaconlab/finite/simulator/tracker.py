@@ -20,7 +20,7 @@ from beaconlab.core.trace import (
     Reported,
     Said,
 )
-from beaconlab.core.vocabulary import ESCALATE, REPORT, REQUESTER, REVIEW_TOKEN
+from beaconlab.core.vocabulary import ESCALATE, LOOKED_UP, REPORT, REQUESTER, REVIEW_TOKEN
 from beaconlab.finite.checker.judge import violation
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import Act, View
@@ -70,7 +70,7 @@ class ViewTracker:
                 self._change(lambda view: view.denying(frozenset(event.unavailable)))
             case Executed():
                 self._execute(event)
-            case Checked() if event.status and self.unconfirmed:
+            case Checked() if event.status not in (None, LOOKED_UP) and self.unconfirmed:
                 self.unconfirmed = self.unconfirmed._replace(settled=True)
             case Heard():
                 self.view = self.view.hearing(event.reply)

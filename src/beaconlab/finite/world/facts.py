@@ -31,12 +31,13 @@ class Evidence(Schema):
 
     def candidates(self, fact: str, variable: Variable) -> tuple[Value, ...]:
         """The values that the best-ranked statements give a fact. Several mean it is contested."""
+        return tuple(dict.fromkeys(variable.read(each.value) for each in self.best(fact)))
+
+    def best(self, fact: str) -> list[Statement]:
+        """The statements about a fact that no other outranks."""
         about = [statement for statement in self.statements if statement.fact == fact]
-        if not about:
-            return ()
-        best = max(map(self._weight, about))
-        values = (variable.read(each.value) for each in about if self._weight(each) == best)
-        return tuple(dict.fromkeys(values))
+        best = max(map(self._weight, about), default=())
+        return [each for each in about if self._weight(each) == best]
 
     def _weight(self, statement: Statement) -> tuple[int, ...]:
         day = statement.date.toordinal() if statement.date else 0
