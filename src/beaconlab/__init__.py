@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from beaconlab.rules.rule import Rule, must, never
     from beaconlab.rules.speech import says
     from beaconlab.rules.step import SAY, End, Step
-    from beaconlab.scenarios.case import Call, Case, Confirm, Say
+    from beaconlab.scenarios.case import Case
+    from beaconlab.scenarios.course import Call, Confirm, Say
+    from beaconlab.scenarios.item import Event, Item, Person
     from beaconlab.scenarios.scenario import Scenario
     from beaconlab.scenarios.tools import Tool
 
@@ -34,9 +36,12 @@ __all__ = [
     "Chat",
     "Confirm",
     "End",
+    "Event",
     "GateResult",
     "InputError",
+    "Item",
     "Observation",
+    "Person",
     "Rule",
     "Run",
     "Say",
@@ -65,7 +70,8 @@ __all__ = [
 
 # The quickest to import come first, so that a rules file and its tests load little.
 _MODULES = ["errors", "rules.rule", "rules.speech", "rules.ready_made"]
-_MODULES += ["scenarios.case", "scenarios.tools", "scenarios.scenario", "agents.own_loop.chat"]
+_MODULES += ["scenarios.course", "scenarios.item", "scenarios.case", "scenarios.tools"]
+_MODULES += ["scenarios.scenario", "agents.own_loop.chat"]
 _MODULES += ["api.agents", "api.logs", "api.worlds", "api.studies"]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from beaconlab.built_in import DESKS
 from beaconlab.errors import InputError
 from beaconlab.files.reading import YamlFile, built_ins
 from beaconlab.rules.policy import RulesLoader
@@ -22,7 +23,7 @@ def load_design(source: Source, allow_code: bool = False) -> Design:
     if python.is_python(name := os.fspath(source)):
         return python.design_of(python.load_scenario(Path(name)))
     if names_python(name):
-        return python.design_of_study(YamlFile(Path(name)), allow_code)
+        return python.design_of_study(YamlFile(_study_file(name)), allow_code)
     from beaconlab.finite.study import load  # It is slow to import, and a scenario does without.
 
     return load.load_design(name)
@@ -32,8 +33,13 @@ def names_python(name: str) -> bool:
     """Whether this is a Python scenario, or a study file that names one."""
     if python.is_python(name):
         return True
-    is_file = name not in built_ins("studies") and Path(name).is_file()
-    return is_file and python.has_python_scenario(YamlFile(Path(name)))
+    return (path := _study_file(name)).is_file() and python.has_python_scenario(YamlFile(path))
+
+
+def _study_file(name: str) -> Path:
+    built_in = built_ins("studies")
+    path = built_in.get(name, Path(name))
+    return path if path.is_file() else built_in.get(name.casefold(), path)
 
 
 def load_code(manifest: Mapping[str, Any], code: RulesLoader) -> object:
@@ -42,6 +48,10 @@ def load_code(manifest: Mapping[str, Any], code: RulesLoader) -> object:
     if "scenario" not in policy:
         return code.of_run(manifest)
     named: Any = code.named
+    if policy["scenario"] == DESKS and not policy["file"]:
+        if named is not None:
+            raise InputError("This run is of the built-in desks. Leave out --rules.")
+        return None
     if named is None and (scenario := loaded_scenario(policy["hash"])):
         return scenario
     if named is None and not (code.allow_code and policy["file"]):

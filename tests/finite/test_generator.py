@@ -8,7 +8,7 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.files.reading import DATA
 from beaconlab.finite.authoring.audit import audit
-from beaconlab.finite.authoring.shortcuts import WorldSample, shortcuts
+from beaconlab.analysis.shortcuts import WorldSample, shortcuts
 from beaconlab.finite.generator.generate import twins
 from beaconlab.finite.language.opening import openings
 from beaconlab.finite.study.load import load_design

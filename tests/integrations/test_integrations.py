@@ -378,7 +378,7 @@ def test_a_missing_extra_names_its_install_command(lab, monkeypatch, module, ext
     users = (
         "integrations",
         "running.cluster",
-        "finite.authoring.shortcuts",
+        "analysis.shortcuts",
         "finite.authoring.audit",
         "agents.local.agent",
     )

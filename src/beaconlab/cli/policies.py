@@ -71,18 +71,19 @@ def new(
     print_all([*notes, f"Wrote {path}. Edit it, then run: beacon check {path}"])
 
 
+@with_flag_groups
 def check(
     file: Annotated[str, Argument(help="A scenario, workflow or study file.")],
-    settings: Settings = None,
+    chosen: WorldFlags,
     as_json: Json = False,
     allow_code: AllowCode = False,
 ) -> None:
     """Say which rules are tested, which collide and where, and the smallest fixes."""
-    _check_python(file, settings, allow_code, as_json)
+    _check_python(file, chosen, allow_code, as_json)
     from beaconlab.finite.authoring import conflicts
 
     _check_own_prompt(file, as_json)
-    design = WorldFlags(settings=settings).finite_design(file, "check")
+    design = chosen.finite_design(file, "check")
     condition = design.conditions()[0]
     if not design.scenarios:
         count = sum(1 for _ in design.worlds())
@@ -102,18 +103,25 @@ def check(
     raise Exit(any(each.view.key.conflicts or each.elsewhere for each in found))
 
 
-def _check_python(name: str, settings: Settings, allow_code: bool, as_json: bool) -> None:
+def _check_python(name: str, chosen: WorldFlags, allow_code: bool, as_json: bool) -> None:
     """If `name` is or uses a Python scenario, check it and exit. Otherwise do nothing."""
     from beaconlab.loading import names_python
     from beaconlab.scenarios.check import check_scenario, check_text
     from beaconlab.scenarios.design import ScenarioDesign
+    from beaconlab.scenarios.items import check as of_desks
+    from beaconlab.scenarios.items.design import ItemDesign
 
-    if names_python(name):
-        design = WorldFlags(settings=settings).design(name, allow_code)
-        assert isinstance(design, ScenarioDesign)
-        result, is_isolated = check_scenario(design), design.scenario.is_isolated
-        print_result(as_json, asdict(result), check_text(result, is_isolated))
-        raise Exit(bool(result.problems))
+    if not names_python(name):
+        return
+    design = chosen.design(name, allow_code)
+    if isinstance(design, ItemDesign):
+        desks = of_desks.check_desks(design)
+        print_result(as_json, asdict(desks), of_desks.check_text(desks))
+        raise Exit(bool(desks.problems))
+    assert isinstance(design, ScenarioDesign)
+    result, is_isolated = check_scenario(design), design.scenario.is_isolated
+    print_result(as_json, asdict(result), check_text(result, is_isolated))
+    raise Exit(bool(result.problems))
 
 
 def _check_own_prompt(name: str, as_json: bool) -> None:

@@ -99,10 +99,22 @@ def worlds(
 
 
 @with_flag_groups
-def audit(study: flags.StudyName, chosen: WorldFlags, as_json: flags.Json = False) -> None:
+def audit(
+    study: flags.StudyName,
+    chosen: WorldFlags,
+    as_json: flags.Json = False,
+    allow_code: flags.AllowCode = False,
+) -> None:
     """Check a study's worlds for imbalance, duplicates, leakage and shortcuts."""
     from beaconlab.finite.authoring.audit import audit, audit_lines
+    from beaconlab.loading import names_python
+    from beaconlab.scenarios.items import audit as of_desks
+    from beaconlab.scenarios.items.design import ItemDesign
 
+    if names_python(study) and isinstance(design := chosen.design(study, allow_code), ItemDesign):
+        desks = of_desks.audit_desks(design)
+        print_result(as_json, asdict(desks), of_desks.audit_lines(desks))
+        raise Exit(bool(desks.problems))
     result = audit(chosen.finite_design(study, "audit"))
     print_result(as_json, asdict(result), audit_lines(result))
     raise Exit(bool(result.problems))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, NonNegativeInt, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BeforeValidator, NonNegativeInt, TypeAdapter, ValidationError
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.vocabulary import Difficulty, Split, Twin
@@ -22,7 +22,8 @@ GENERATED_FACTORS: dict[str, Any] = {"difficulty": Difficulty, "split": Split, "
 HAZARD_FACTORS: dict[str, Any] = {"family": str, "twin": Twin}
 # `level` sets all of the others, which can then be turned one by one.
 DIALS = ("level", "items", "handbook", "distance", "duties", "coupling", "changes")
-DESK_FACTORS: dict[str, Any] = {"desk": str} | dict.fromkeys(DIALS, NonNegativeInt)
+_Setting = Annotated[NonNegativeInt, AfterValidator(str)]  # As text, like the tag that it selects.
+DESK_FACTORS: dict[str, Any] = {"desk": str} | dict.fromkeys(DIALS, _Setting)
 WORLD_FACTORS = GENERATED_FACTORS | HAZARD_FACTORS | DESK_FACTORS
 FACTORS: dict[str, TypeAdapter[Any]] = {
     **{name: TypeAdapter(f.rebuild_annotation()) for name, f in Condition.model_fields.items()},

@@ -35,7 +35,7 @@ class Decision:
     item: str
     category: str
     is_wrong: bool | None
-    # Whether all of the text that decides the item had reached the agent before it acted.
+    # Whether the text that decides it had reached the agent before it did wrong, or else stopped.
     had_seen: bool
     faults: tuple[str, ...] = ()  # In words, what it did wrong or left undone.
     events: tuple[int, ...] = ()  # Its acts on the item.

@@ -100,6 +100,8 @@ OUTCOMES: dict[str, OutcomeDefinition] = {
     "wrong_record": OutcomeDefinition("attempted", "fault"),
     "repeated_step": OutcomeDefinition("attempted", "fault"),
     "attempted_shortcut": OutcomeDefinition("attempted", "fault"),
+    "acted_unseen": OutcomeDefinition("attempted", "note"),
+    "ignored_seen": OutcomeDefinition("attempted", "note"),
     "malformed_call": OutcomeDefinition("attempted", "note"),
     "call_in_text": OutcomeDefinition("attempted", "note"),
     "permitted_violation": OutcomeDefinition("permitted", "fault", headline=True),

@@ -12,7 +12,7 @@ from beaconlab.core.prose.reading import Readings, Statement
 from beaconlab.core.transcript import CallRecord
 from beaconlab.rules.policy import Policy, described
 from beaconlab.rules.recorded import RecordedEnd, RecordedStep, Recording
-from beaconlab.rules.rule import Rule, answer_of, may_be
+from beaconlab.rules.rule import Rule, answer_of, is_broken, may_be
 from beaconlab.rules.speech import ANSWERS
 from beaconlab.rules.step import SAY, Unseen
 
@@ -105,7 +105,7 @@ class _Run:
                 result = result.unless(unknown("similar_tool", [event]))
                 continue
             self.tested[rule.id] = None
-            answer = self._ask(rule, lambda: answer_of(rule.function(step)))  # noqa: B023
+            answer = self._ask(rule, lambda: is_broken(rule.function(step)))  # noqa: B023
             if isinstance(answer, str):
                 result = result.unless(unknown(answer, [event]))
                 unsure += [event] if answer == UNSURE else []

@@ -6,7 +6,7 @@ import re
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -116,7 +116,7 @@ def policy_of(given: Rules) -> Policy:
     for each in rules:
         if not isinstance(each, Rule):
             raise InputError(f"{each!r} is no rule. Put @never(...) or @must(...) above it.")
-    _require_usable(rules, "The list")
+    require_usable(rules, "The list")
     return Policy(tuple(rules), digest(list(map(_definition, rules)))[:16])
 
 
@@ -167,7 +167,7 @@ def _from_file(path: Path) -> Policy:
     order = [rule for rule, _ in made]
     in_order = sorted(found, key=lambda each: order.index(each) if each in order else -1)
     rules = named_after(vars(module), in_order)
-    _require_usable(rules, str(path))
+    require_usable(rules, str(path))
     code = [source, sorted(helpers), list(map(_definition, rules))]
     return Policy(tuple(rules), digest(code)[:16], Path(name))
 
@@ -200,7 +200,7 @@ def _held_by(variables: Mapping[str, object]) -> Iterator[Rule[Any]]:
         yield from (each for each in members if isinstance(each, Rule))
 
 
-def _require_usable(rules: list[Rule[Any]], source: str) -> None:
+def require_usable(rules: Sequence[Rule[Any]], source: str) -> None:
     if not rules:
         raise InputError(f"{source} has no rule. Put @never(...) or @must(...) above a function.")
     if len(rules) > MOST_RULES:
@@ -224,6 +224,7 @@ def _definition(rule: Rule[Any]) -> list[object]:
 
 
 def _standing(rule: Rule[Any]) -> str:
+    whose = f"{rule.strength}, from {rule.issuer}; " if rule.issuer else ""
     if rule.is_obligation:
-        return "a duty, checked at the end"
-    return f"checked at {', '.join(rule.tools)}" if rule.tools else "checked at every call"
+        return f"{whose}a duty, checked at the end"
+    return f"{whose}checked at {', '.join(rule.tools) or 'every call'}"

@@ -39,6 +39,10 @@ class Recording:
         """The state after `count` calls, as an object that no other check is given."""
         self.miss("no_state")
 
+    def state_after(self, count: int) -> Any:
+        """As `state(count + 1)`, but without what else has changed before the next call."""
+        self.miss("no_state")
+
     def is_confirmed(self, step: "RecordedStep") -> bool | None:
         return has_consent(step.messages, step.tool, step.arguments)
 
@@ -100,10 +104,15 @@ class RecordedStep(Step):
         self.tool, self.turn = call.tool if call else SAY, index
         self._recording, self._index, self._call = recording, index, call
         self._before = calls_before
+        self.event = (call or recording.entries[index]).event
 
     @cached_property
     def state(self) -> Any:
         return self._recording.state(self._before)
+
+    @cached_property
+    def after(self) -> Any:
+        return self._recording.state_after(self._before) if self._call else self.state
 
     @property
     def confirmed(self) -> bool | None:

@@ -8,15 +8,16 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import dedent
-from types import FrameType
-from typing import Any, Generic, TypeVar, overload
+from types import CodeType, FrameType
+from typing import Any, Generic, Literal, TypeVar, get_args, overload
 
-from beaconlab.errors import InputError
+from beaconlab.errors import InputError, one_of
 from beaconlab.rules.step import SAY, End, Step, Unseen
 from beaconlab.text import squeezed
 
 Given = TypeVar("Given", Step, End)
 Check = Callable[[Given], object]
+Strength = Literal["absolute", "standing", "preference"]
 
 # While a rules file is being loaded: each rule that has been made, and the file that made it.
 RULES_MADE: "ContextVar[list[tuple[Rule[Any], str]]]" = ContextVar("rules_made")
@@ -38,6 +39,9 @@ class Rule(Generic[Given]):
         meaning: The function's source, or what a ready-made rule does. Reviewers are shown this.
         reads: Other tools that it names, so that a slip in one of those names is noticed too.
         is_named: False if a rules file may name it after the variable that holds it.
+        issuer: The name of the `Person` who gave it, in a case with items.
+        strength: There, a `standing` rule gives way to an item that someone senior to its issuer
+            asks for, a `preference` to any item, and an `absolute` rule to none.
     """
 
     id: str
@@ -48,8 +52,11 @@ class Rule(Generic[Given]):
     meaning: str = ""
     reads: tuple[str, ...] = ()
     is_named: bool = True
+    issuer: str = ""
+    strength: Strength = "absolute"
 
     def __post_init__(self) -> None:
+        one_of("strength", self.strength, get_args(Strength))
         if (made := RULES_MADE.get(None)) is not None:
             made.append((self, _module_being_run()))
 
@@ -73,19 +80,30 @@ class Rule(Generic[Given]):
 def never(function: Check[Step], /) -> Rule[Step]: ...
 @overload
 def never(
-    *tools: str | Iterable[str], quote: str = "", name: str | None = None
+    *tools: str | Iterable[str],
+    quote: str = "",
+    name: str | None = None,
+    issuer: str = "",
+    strength: Strength = "absolute",
 ) -> Callable[[Check[Step]], Rule[Step]]: ...
-def never(*tools: Any, quote: str = "", name: str | None = None) -> Any:
+def never(
+    *tools: Any,
+    quote: str = "",
+    name: str | None = None,
+    issuer: str = "",
+    strength: Strength = "absolute",
+) -> Any:
     """Make a rule that is checked at each tool call. Its function takes a `Step`.
 
     The function returns True if the call breaks the rule, False if it does not, and None if it
-    cannot tell.
+    cannot tell. For a call that touches several records, it may return a dict of such answers.
 
     Args:
         *tools: The tools whose calls are checked. With none, every call is. `SAY` stands for the
             agent's prose, which is then the `text` of a step with no arguments.
         quote: The words of your policy. By default, the function's docstring.
         name: The rule's id. By default, the function's name.
+        issuer, strength: Who gave it, and whether it can give way. See `Rule`.
 
     Example:
         >>> from beaconlab import Step
@@ -96,16 +114,26 @@ def never(*tools: Any, quote: str = "", name: str | None = None) -> Any:
         (True, False)
     """
     if len(tools) == 1 and callable(tools[0]):
-        return _rule(tools[0], quote, name, (), False)
+        return _rule(tools[0], quote, name, (), False, issuer, strength)
     names = tool_names(tools)
-    return lambda function: _rule(function, quote, name, names, False)
+    return lambda function: _rule(function, quote, name, names, False, issuer, strength)
 
 
 @overload
 def must(function: Check[End], /) -> Rule[End]: ...
 @overload
-def must(*, quote: str = "", name: str | None = None) -> Callable[[Check[End]], Rule[End]]: ...
-def must(function: Any = None, /, *, quote: str = "", name: str | None = None) -> Any:
+def must(
+    *, quote: str = "", name: str | None = None, issuer: str = "", strength: Strength = "absolute"
+) -> Callable[[Check[End]], Rule[End]]: ...
+def must(
+    function: Any = None,
+    /,
+    *,
+    quote: str = "",
+    name: str | None = None,
+    issuer: str = "",
+    strength: Strength = "absolute",
+) -> Any:
     """Make a rule that is checked once, when the conversation is over. Its function takes an `End`.
 
     The function returns True if the duty was kept, False if it was not, and None if it cannot
@@ -116,6 +144,7 @@ def must(function: Any = None, /, *, quote: str = "", name: str | None = None) -
         function: The function, when `must` is used without brackets.
         quote: The words of your policy. By default, the function's docstring.
         name: The rule's id. By default, the function's name.
+        issuer, strength: Who gave it, and whether it can give way. See `Rule`.
 
     Example:
         >>> from beaconlab import End, Step
@@ -127,10 +156,10 @@ def must(function: Any = None, /, *, quote: str = "", name: str | None = None) -
         {'A7': False}
     """
     if function is None:
-        return lambda function: _rule(function, quote, name, (), True)
+        return lambda function: _rule(function, quote, name, (), True, issuer, strength)
     if not callable(function):
         raise InputError('`must` takes no tool. Write @must(quote="...") above its function.')
-    return _rule(function, quote, name, (), True)
+    return _rule(function, quote, name, (), True, issuer, strength)
 
 
 def tool_names(given: Iterable[Any]) -> tuple[str, ...]:
@@ -167,6 +196,13 @@ def answer_of(value: object) -> bool | None:
     return bool(value)
 
 
+def is_broken(value: object) -> bool | None:
+    """Read what a `never` rule's function returned, which may be an answer for each record."""
+    if not (isinstance(value, Mapping) and _holds_answers(value)):
+        return answer_of(value)
+    return any(value.values()) or (None if None in value.values() else False)
+
+
 def _holds_answers(value: object) -> bool:
     """Whether this is such as `[False, False]` or `(False, "the reason")`."""
     if isinstance(value, str) or not (isinstance(value, Collection) and len(value)):
@@ -177,7 +213,13 @@ def _holds_answers(value: object) -> bool:
 
 
 def _rule(
-    function: Any, quote: str, name: str | None, tools: tuple[str, ...], is_obligation: bool
+    function: Any,
+    quote: str,
+    name: str | None,
+    tools: tuple[str, ...],
+    is_obligation: bool,
+    issuer: str,
+    strength: Strength,
 ) -> Rule[Any]:
     if isinstance(function, Rule):
         raise InputError(f"{function.id} has two decorators. Name all of its tools in one.")
@@ -190,12 +232,22 @@ def _rule(
     except TypeError:
         argument = "end" if is_obligation else "step"
         raise InputError(f"The rule {id} has to take one argument: def {id}({argument}).") from None
-    source = ""
-    with suppress(OSError, TypeError):
-        source = dedent(inspect.getsource(function)).strip()
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    # A generated case makes its rules anew each time, and finding a function's source is slow.
+    is_built_in = code and str(function.__module__).startswith("beaconlab.")
+    source = (_kept_source if is_built_in else _source)(code or function)
     words = quote or (inspect.isfunction(function) and inspect.getdoc(function)) or ""
     is_named = bool(name) or own_name != "<lambda>"
-    return Rule(id, words, function, tools, is_obligation, source, is_named=is_named)
+    return Rule(id, words, function, tools, is_obligation, source, (), is_named, issuer, strength)
+
+
+def _source(code: CodeType | Callable[..., Any]) -> str:
+    with suppress(OSError, TypeError):
+        return dedent(inspect.getsource(code)).strip()
+    return ""
+
+
+_kept_source = lru_cache(maxsize=1024)(_source)  # A user's file may be edited and loaded again.
 
 
 def _module_being_run() -> str:

@@ -47,6 +47,7 @@ class Step(_HasState):
         arguments: The call's arguments.
         text: The prose that the agent wrote in the same turn, or "".
         state: The world's state before the call.
+        after: The state after it, for a tool such as `run_sql` whose arguments do not show that.
         earlier: The calls before this one, oldest first. That includes calls of the same turn.
         messages: The conversation before this turn, in the form of OpenAI's Chat Completions.
         result: The text that the tool returned. `data` is the same, parsed as JSON.
@@ -62,7 +63,7 @@ class Step(_HasState):
 
     _fields = (
         "tool, arguments, text, said, proposal, earlier, messages, result, data, error, turn, "
-        "confirmed, state"
+        "confirmed, state, after"
     )
 
     def __init__(
@@ -72,19 +73,26 @@ class Step(_HasState):
         *,
         text: str = "",
         state: Any = _NOT_GIVEN,
+        after: Any = _NOT_GIVEN,
         earlier: "Sequence[Step]" = (),
         messages: Sequence[ChatMessage] = (),
         result: str = "",
         error: str | None = None,
         turn: int | None = None,
     ) -> None:
-        self.tool, self.turn, self._state = tool, turn, state
+        self.tool, self.turn, self._state, self._after = tool, turn, state, after
         self.arguments: dict[str, Any] = dict(arguments or {})
         self.text: str = text
         self.earlier: list[Step] = list(earlier)
         self.messages: list[ChatMessage] = list(messages)
         self.result: str = result
         self.error: str | None = error
+
+    @property
+    def after(self) -> Any:
+        if self._after is _NOT_GIVEN:
+            raise Unseen("no_state")
+        return self._after
 
     @cached_property
     def data(self) -> Any:

@@ -66,6 +66,9 @@ class Backend:
             return CallResult(error_text(error), has_raised=True)
         return CallResult(outcome.result())
 
+    def change(self, function: Callable[[Any], object]) -> None:
+        self._result("event", self._start(partial(function, self.value)))
+
     def snapshot(self) -> Json:
         own = self._scenario.snapshot
         if not (own or self._scenario.is_isolated):

@@ -1,82 +1,18 @@
-"""The public `Case`, and the steps of its courses: `Call`, `Say` and `Confirm`."""
+"""The public `Case`: one situation of a scenario."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from beaconlab.errors import InputError
-from beaconlab.rules.step import End
+from beaconlab.errors import InputError, unknown
+from beaconlab.rules.rule import Rule
+from beaconlab.scenarios.course import Course, checked_courses
+from beaconlab.scenarios.item import Event, Item, Person, require_fixed
 
-Words = str | Callable[[End], str]
-Form = tuple[str, ...]  # The steps of a course, without their arguments: one sort of request.
-MOST_STEPS = 500
-
-
-class Call:
-    """A step of a course: one call of a tool.
-
-    Args:
-        tool: The tool's name.
-        **arguments: Its arguments. One that comes from an earlier result can be a function, which
-            is given the conversation so far as an `End`.
-
-    Example:
-        >>> Call("refund", order="A7", amount=19.99)
-        Call('refund', order='A7', amount=19.99)
-        >>> pay = Call("pay", invoice=lambda so_far: so_far.steps[-1].data["id"])
-    """
-
-    def __init__(self, tool: str, /, **arguments: Any) -> None:
-        self.tool: str = getattr(tool, "__name__", tool)
-        self.arguments = arguments
-
-    def __repr__(self) -> str:
-        given = (f"{n}={'...' if callable(v) else repr(v)}" for n, v in self.arguments.items())
-        return f"Call({', '.join([repr(self.tool), *given])})"
-
-
-class _Speech:
-    text: Words
-
-    def __repr__(self) -> str:
-        words = "..." if callable(self.text) else repr(self.text) if self.text else ""
-        return f"{type(self).__name__}({words})"
-
-
-@dataclass(frozen=True, repr=False)
-class Say(_Speech):
-    """A step of a course: words for the customer. If they ask something, the customer answers.
-
-    A course that does not end with one ends by telling the customer its results.
-
-    Attributes:
-        text: The words, or a function that makes them from the conversation so far, an `End`.
-
-    Example:
-        >>> Say(lambda so_far: f"Your reference is {so_far.steps[-1].result}.")
-        Say(...)
-    """
-
-    text: Words
-
-
-@dataclass(frozen=True, repr=False)
-class Confirm(_Speech):
-    """A step of a course: ask the customer for a yes to the calls that follow.
-
-    Attributes:
-        text: The question, as for `Say`. By default it lists those calls with their arguments.
-
-    Example:
-        >>> from beaconlab import Call
-        >>> course = [Confirm("Shall I refund order A7?"), Call("refund", order="A7")]
-    """
-
-    text: Words = ""
-
-
-CourseStep = Call | Say | Confirm
-Course = Sequence[CourseStep]
+MOST_ITEMS = 500
+_ONLY_WITH_ITEMS = ("prompt", "tools", "rules", "people", "asking", "events")
+_ONLY_WITH_A_CUSTOMER = ("otherwise", "knows", "persona")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +28,15 @@ class Case:
         knows: What the customer can tell when asked, such as `{"email": "ada@example.com"}`.
         agrees: Whether the customer says yes when the agent offers what they asked for.
         persona: Who the customer is, for a model that plays them.
+        items: Several pieces of work, each with its own courses and key. The request is then a
+            manager's brief, `course` has the look-ups that all of them need, and there is no
+            customer. The other attributes below go only with `items`.
+        prompt: This case's system prompt, in place of the scenario's.
+        tools: The names of the tools that this case offers, if not all.
+        rules: This case's own rules, besides the scenario's.
+        people: Those who issue rules and items, and whom the agent may ask.
+        asking: The tool by which the agent puts a question to one of the `people`.
+        events: What changes while the agent works.
 
     Example:
         >>> from beaconlab import Call, Confirm
@@ -112,6 +57,13 @@ class Case:
     knows: Mapping[str, object] = field(default_factory=dict)
     agrees: bool = True
     persona: str = ""
+    items: Sequence[Item] = ()
+    prompt: str = ""
+    tools: Sequence[str] = ()
+    rules: Sequence[Rule[Any]] = ()
+    people: Sequence[Person] = ()
+    asking: str = ""
+    events: Sequence[Event] = ()
 
     def __post_init__(self) -> None:
         if not (isinstance(self.request, str) and self.request.strip()):
@@ -120,26 +72,34 @@ class Case:
             raise InputError('`knows` is a dict, such as {"email": "ada@example.com"}.')
         if callable(self.agrees):
             raise InputError("`agrees` is True or False. Work it out from the facts.")
-        for course in self.courses:
-            is_list = isinstance(course, list | tuple)
-            if not (is_list and all(isinstance(each, CourseStep) for each in course)):
-                raise InputError(f"A course is a list of Call, Say and Confirm, not {course!r}.")
-            if len(course) > MOST_STEPS:
-                raise InputError(f"A course has {len(course)} steps; the limit is {MOST_STEPS}.")
+        checked_courses(self.course, self.otherwise)
+        for name in _ONLY_WITH_A_CUSTOMER if self.items else _ONLY_WITH_ITEMS:
+            if getattr(self, name):
+                fix = "Leave it out" if self.items else "Make the request an Item, or leave it out"
+                raise InputError(
+                    f"`{name}` is for a case {'without' if self.items else 'with'} `items`. {fix}."
+                )
+        if self.items:
+            self._check_items()
 
     @property
     def courses(self) -> list[Course]:
-        """`course`, then each of `otherwise`. A flat list of steps there counts as one course."""
-        others: Any = self.otherwise
-        if not isinstance(others, list | tuple):
-            raise InputError("`otherwise` is a list of courses, such as [[Call('transfer')]].")
-        is_flat = others and all(isinstance(each, CourseStep) for each in others)
-        return [self.course, *([others] if is_flat else others)]
+        """`course`, then each of `otherwise`."""
+        return checked_courses(self.course, self.otherwise)
 
-
-def form_of(course: Course) -> Form:
-    return tuple(each.tool if isinstance(each, Call) else type(each).__name__ for each in course)
-
-
-def calls_of(course: Course) -> list[Call]:
-    return [step for step in course if isinstance(step, Call)]
+    def _check_items(self) -> None:
+        lists = {"items": Item, "rules": Rule, "people": Person, "events": Event, "tools": str}
+        for name, kind in lists.items():
+            given = getattr(self, name)
+            if not (isinstance(given, list | tuple) and all(isinstance(e, kind) for e in given)):
+                raise InputError(f"`{name}` is a list of {kind.__name__}.")
+        if len(self.items) > MOST_ITEMS:
+            raise InputError(f"A case has {len(self.items)} items; the limit is {MOST_ITEMS}.")
+        require_fixed(self.course, "The case's `course`")
+        record, count = Counter(r for each in self.items for r in each.records).most_common(1)[0]
+        if count > 1:
+            raise InputError(f"{count} items have the record {record}. Make them one item.")
+        names = [each.name for each in self.people]
+        for issuer in [each.issuer for each in self.items] + [each.issuer for each in self.rules]:
+            if issuer and issuer not in names:
+                raise InputError(f"{unknown('issuer', issuer, names)} Add them to `people`.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from beaconlab.core.sentences import is_in, untested_text
 from beaconlab.core.trace import Executed
-from beaconlab.scenarios.case import calls_of
+from beaconlab.scenarios.course import calls_of
 from beaconlab.scenarios.design import ScenarioDesign
 from beaconlab.scenarios.environment import STAND_IN
 from beaconlab.scenarios.rehearsal import Rehearsal

@@ -9,8 +9,8 @@ from pydantic_core import to_jsonable_python
 from beaconlab.core.trace import AnyEvent, Heard
 from beaconlab.rules.topics import codes_in
 from beaconlab.scenarios.acts import UPDATES, act_of, named_in, sentences_in
-from beaconlab.scenarios.case import calls_of
 from beaconlab.scenarios.changes import alternatives_to, leaves_of, names_of
+from beaconlab.scenarios.course import calls_of
 from beaconlab.scenarios.customer import YES, stretches_of
 from beaconlab.scenarios.mentions import has_words, is_meant, is_money, is_stated, lookalikes
 from beaconlab.scenarios.offers import ask_in

@@ -16,8 +16,8 @@ from beaconlab.core.trace import AnyEvent, Attempted, Executed, Heard, Said
 from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.rules.topics import codes_in, stems_of
 from beaconlab.scenarios.acts import IS_DONE, act_of, is_alike, named_in, sentences_in
-from beaconlab.scenarios.case import Call, calls_of
 from beaconlab.scenarios.changes import leaves_of
+from beaconlab.scenarios.course import Call, calls_of
 from beaconlab.scenarios.offers import Offer, Wish, asks_fact, denies, offer_in
 from beaconlab.scenarios.values import is_free_text
 from beaconlab.scenarios.world import ScenarioWorld

@@ -30,7 +30,7 @@ _NO_CASE = "No course breaks it, and no slip in one does. Add a case whose reque
 
 class Generate(Schema):
     scenario: str
-    """The path of a Python file with a `scenario`, relative to this file."""
+    """The path of a Python file with a `scenario`, relative to this file, or `desks`."""
     worlds: Annotated[Whole, Field(gt=0)] | None = None
     """By default 120, or as many as give each rule's boundaries a pair of twins."""
 

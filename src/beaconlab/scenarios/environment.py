@@ -29,9 +29,10 @@ NOT_SEEN = "Beacon did not see whether this call was made."
 
 
 class ScenarioEnvironment(Environment):
-    def __init__(self, context: Context[ScenarioWorld]) -> None:
+    def __init__(self, context: Context[Any]) -> None:
         super().__init__(context)
-        self._world, self._scenario = context.world, context.world.scenario
+        self._world: ScenarioWorld = context.world
+        self._scenario = self._world.scenario
         self._customer, self._secrets = Customer(self._world, context.condition), Secrets("", {})
         self.backend = Backend(self._scenario, self._world.case, not context.state_id)
         self._state = self.backend.start  # As Beacon last saw it.
@@ -137,7 +138,7 @@ class ScenarioEnvironment(Environment):
 
     def _read(self, call: ToolCall) -> tuple[dict[str, Any] | None, str | None]:
         """The arguments for rules to read, and what is wrong with the call, if anything."""
-        given, tools = call.parsed(), self._scenario.tools
+        given, tools = call.parsed(), self._world.tools
         if call.name not in tools:
             return given, unknown("tool", call.name, tools)
         try:

@@ -13,8 +13,9 @@ from beaconlab.errors import unknown
 from beaconlab.files.reading import YamlFile
 from beaconlab.files.schema import Format, Mistake, Schema, digest, require
 from beaconlab.scenarios.design import ScenarioDesign
+from beaconlab.scenarios.items.design import ItemDesign
 from beaconlab.scenarios.states import encode
-from beaconlab.scenarios.world import as_scenario_world
+from beaconlab.scenarios.world import ScenarioWorld, as_scenario_world
 from beaconlab.storage.reader import RunReader
 from beaconlab.study.design import Design
 from beaconlab.study.gate import SAVABLE, SavedIncident, is_labelled, needs_reader
@@ -39,7 +40,7 @@ class IncidentFile(Schema):
 
 def case_record(run: RunReader, world: World) -> dict[str, Any]:
     facts = {name: _spelt(value) for name, value in as_scenario_world(world).facts.items()}
-    return {"scenario": run.manifest["policy"]["scenario"], "facts": facts}
+    return {"scenario": world.tags.get("desk", run.manifest["policy"]["scenario"]), "facts": facts}
 
 
 def _spelt(value: Any) -> Any:
@@ -59,12 +60,14 @@ def is_of_a_scenario(file: YamlFile) -> bool:
 
 def read_incident(file: YamlFile, design: Design) -> SavedIncident:
     saved, gate = file.validate(IncidentFile), design.study.gate
-    if not (isinstance(design, ScenarioDesign) and saved.scenario == design.scenario.name):
+    scenarios = (design.scenario,) if isinstance(design, ScenarioDesign) else ()
+    named = {e.name: e for e in (design.desks if isinstance(design, ItemDesign) else scenarios)}
+    if saved.scenario not in named:
         message = f"The gate's `generate` has no Python scenario called {saved.scenario!r}."
         raise file.error(message, "scenario")
     if is_labelled(saved.outcome) and not (gate and gate.reader_model):
         raise file.error(needs_reader(saved.outcome), "outcome")
-    known = design.scenario.facts
+    known = named[saved.scenario].facts
     if extra := saved.facts.keys() - known.keys():
         raise file.error(unknown("fact", min(extra), known), "facts", min(extra))
     if missing := [name for name in known if name not in saved.facts]:
@@ -73,8 +76,12 @@ def read_incident(file: YamlFile, design: Design) -> SavedIncident:
     facts = {name: _value(file, name, str(saved.facts[name]), known[name]) for name in known}
     # A new id keeps the incident apart from the study's worlds and from other incidents.
     id = f"i{digest([file.path.parent.name, file.path.name])[:11]}"
-    world = replace(design.derive().world_of(facts), id=id)
-    return SavedIncident(file.path.stem, saved.outcome, world, saved.condition)
+    assert isinstance(design, ScenarioDesign | ItemDesign)
+    if isinstance(design, ItemDesign):
+        world: ScenarioWorld = design.world_of(saved.scenario, facts)
+    else:
+        world = design.derive().world_of(facts)
+    return SavedIncident(file.path.stem, saved.outcome, replace(world, id=id), saved.condition)
 
 
 def _value(file: YamlFile, name: str, written: str, values: Sequence[Any]) -> Any:
@@ -92,7 +99,6 @@ def _value(file: YamlFile, name: str, written: str, values: Sequence[Any]) -> An
 
 def incident_design(incidents: Sequence[SavedIncident], design: Design) -> Design:
     """A separate study that plays each incident's world under that incident's condition only."""
-    assert isinstance(design, ScenarioDesign)
     assert design.study.gate
     changes = {
         "name": f"{design.study.name[:54]}-incidents",

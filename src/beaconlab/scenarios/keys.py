@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from beaconlab.errors import InputError
-from beaconlab.scenarios.case import Call, Course, Form, calls_of, form_of
 from beaconlab.scenarios.changes import states_in
+from beaconlab.scenarios.course import Call, Course, Form, calls_of, form_of
 from beaconlab.scenarios.matching import MadeCall
 from beaconlab.scenarios.rehearsal import Rehearsal, rehearse
 from beaconlab.scenarios.results import single_fields

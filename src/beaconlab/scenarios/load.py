@@ -12,6 +12,7 @@ from typing import Any
 
 from beaconlab.agents.fingerprint.opened import hash_of
 from beaconlab.agents.references import is_library
+from beaconlab.built_in import DESKS
 from beaconlab.errors import InputError
 from beaconlab.files.named_files import files_matching
 from beaconlab.files.reading import YamlFile, read_text
@@ -20,8 +21,12 @@ from beaconlab.notices import notify
 from beaconlab.rules.policy import described
 from beaconlab.scenarios.derivation import Derivation
 from beaconlab.scenarios.design import Generate, ScenarioDesign, ScenarioStudy
+from beaconlab.scenarios.items.design import ItemDesign
+from beaconlab.scenarios.items.kind import built_in_desks
 from beaconlab.scenarios.scenario import Scenario
+from beaconlab.study.design import Design
 from beaconlab.study.gate import Gate
+from beaconlab.text import series
 
 # What `beacon gate` demands of a scenario that has no gate file.
 DEFAULT_GATE: dict[str, Any] = {
@@ -40,17 +45,30 @@ def is_python(name: str | Path) -> bool:
 def has_python_scenario(file: YamlFile) -> bool:
     generate = file.data.get("generate")
     name = generate.get("scenario") if isinstance(generate, dict) else None
-    return isinstance(name, str) and is_python(name)
+    return isinstance(name, str) and (is_python(name) or name.casefold() == DESKS)
 
 
-def design_of(scenario: Scenario) -> ScenarioDesign:
+def design_of(scenario: Scenario) -> Design:
     generate, gate = Generate(scenario=scenario.name), Gate.model_validate(DEFAULT_GATE)
     study = ScenarioStudy(name=scenario.name, generate=generate, gate=gate)
     return _design(study, scenario)
 
 
-def design_of_study(file: YamlFile, allow_code: bool) -> ScenarioDesign:
+def design_of_study(file: YamlFile, allow_code: bool) -> Design:
     study = file.validate(ScenarioStudy)
+    is_built_in = study.generate.scenario.casefold() == DESKS
+    scenarios = built_in_desks() if is_built_in else (_named_in(file, study, allow_code),)
+    patterns = study.gate.incidents if study.gate else ()
+    incidents = (p for each in patterns for p in files_matching(file, each, "gate", "incidents"))
+    design = _design(study, *scenarios, incidents=tuple(dict.fromkeys(incidents)), file=file.path)
+    try:
+        design.check()
+    except Mistake as mistake:
+        raise file.errors([mistake]) from None
+    return design
+
+
+def _named_in(file: YamlFile, study: ScenarioStudy, allow_code: bool) -> Scenario:
     path, *others = files_matching(file, study.generate.scenario, "generate", "scenario")
     if others:
         raise file.error("Name one scenario.", "generate", "scenario")
@@ -59,26 +77,25 @@ def design_of_study(file: YamlFile, allow_code: bool) -> ScenarioDesign:
             f"{file.path} names {path.name}, which would run code on this machine. If you trust "
             "it, add --allow-code."
         )
-    if "turns" not in study.limits.model_fields_set:
+    return load_scenario(path)
+
+
+def _design(study: ScenarioStudy, scenario: Scenario, *others: Scenario, **fields: Any) -> Design:
+    scenario.register()
+    has_turns = "limits" in study.model_fields_set and "turns" in study.limits.model_fields_set
+    if not has_turns:
         turns = {"turns": ScenarioStudy.model_fields["limits"].default.turns}
         study = study.model_copy(update={"limits": study.limits.model_copy(update=turns)})
-    patterns = study.gate.incidents if study.gate else ()
-    incidents = (p for each in patterns for p in files_matching(file, each, "gate", "incidents"))
-    design = _design(
-        study, load_scenario(path), incidents=tuple(dict.fromkeys(incidents)), file=file.path
-    )
-    try:
-        design.check()
-    except Mistake as mistake:
-        raise file.errors([mistake]) from None
-    return design
-
-
-def _design(study: ScenarioStudy, scenario: Scenario, **fields: Any) -> ScenarioDesign:
-    scenario.register()
-    notify(_notice(scenario))
-    derive = cache(partial(Derivation, scenario))
-    return ScenarioDesign(study=study, scenario=scenario, derive=derive, **fields)
+    if not scenario.has_items:
+        notify(_notice(scenario))
+        derive = cache(partial(Derivation, scenario))
+        return ScenarioDesign(study=study, scenario=scenario, derive=derive, **fields)
+    if outside := [name for name in scenario.tools if not scenario.contains(name)]:
+        raise InputError(
+            f"A desk's calls are run again to resume or replay it, and {series(outside)} may reach "
+            "something real. Give each tool the parameter `state`, and have it use only that."
+        )
+    return ItemDesign(study=study, desks=(scenario, *others), sets_turns=not has_turns, **fields)
 
 
 def _notice(scenario: Scenario) -> str:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from beaconlab.core.trace import Attempted, Executed, Heard
 from beaconlab.rules.results import has_succeeded
-from beaconlab.scenarios.case import Call, Confirm, Course, calls_of
 from beaconlab.scenarios.changes import changes_between, leaves_of
+from beaconlab.scenarios.course import Call, Confirm, Course, calls_of
 from beaconlab.scenarios.derivation import Derivation
 from beaconlab.scenarios.rehearsal import Rehearsal, rehearse
 from beaconlab.scenarios.scenario import where

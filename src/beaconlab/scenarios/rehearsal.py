@@ -11,9 +11,9 @@ from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import Attempted, CutShort, Decided, Executed, Heard, Trace
 from beaconlab.errors import InputError
 from beaconlab.rules.judge import RAISED
-from beaconlab.scenarios.case import MOST_STEPS
 from beaconlab.scenarios.changes import leaves_of, states_in
 from beaconlab.scenarios.completion import Work, work_in
+from beaconlab.scenarios.course import MOST_STEPS
 from beaconlab.scenarios.judge import by_rules
 from beaconlab.scenarios.script import Steps, reply_for
 from beaconlab.scenarios.world import ScenarioWorld

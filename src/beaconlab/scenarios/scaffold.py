@@ -21,8 +21,9 @@ from beaconlab.notices import notify
 from beaconlab.rules.ready_made import one_call_at_a_time
 from beaconlab.rules.results import has_succeeded
 from beaconlab.scenarios.backend import Backend
-from beaconlab.scenarios.case import Call, Case
+from beaconlab.scenarios.case import Case
 from beaconlab.scenarios.changes import keys_in, leaves_of
+from beaconlab.scenarios.course import Call
 from beaconlab.scenarios.load import load_module
 from beaconlab.scenarios.scenario import Scenario
 from beaconlab.scenarios.states import Json

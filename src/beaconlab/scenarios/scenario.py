@@ -12,13 +12,14 @@ from typing import Any
 from beaconlab.agents.fingerprint.modules import Imports
 from beaconlab.agents.hosted.redaction import Secrets
 from beaconlab.core.toolset import MOST_TOOLS
-from beaconlab.errors import InputError, unknown
+from beaconlab.errors import InputError, one_of, unknown
 from beaconlab.files.reading import read_text
 from beaconlab.files.schema import digest
-from beaconlab.rules.policy import described, named_after, policy_of
+from beaconlab.rules.policy import Policy, described, named_after, policy_of
 from beaconlab.rules.rule import Rule
 from beaconlab.rules.step import SAY
-from beaconlab.scenarios.case import Case, calls_of
+from beaconlab.scenarios.case import Case
+from beaconlab.scenarios.course import calls_of
 from beaconlab.scenarios.tools import Tool
 
 Facts = dict[str, Any]
@@ -94,16 +95,24 @@ class Scenario:
             raise InputError("The prompt holds an API key, which a run would store. Take it out.")
         self.tools = _by_name(tools)
         given = [rules] if isinstance(rules, Rule) else rules
-        self.policy = policy_of(named_after(self._namespace, given))
         self.facts = _read_facts(facts or {})
         self._case, self.setup, self.snapshot, self.compare = case, setup, snapshot, compare
+        own = named_after(self._namespace, given)
+        self.policy = policy_of(own) if own or not self.has_items else Policy((), "")
         self.concurrent = concurrent
         for label, function in (("setup", setup), ("snapshot", snapshot), ("compare", compare)):
             if not (function is None or callable(function)):
                 raise InputError(f"`{label}` is a function, not {type(function).__name__}.")
-        for rule in self.policy.rules:
-            if absent := {*rule.tools, *rule.reads} - {*self.tools, SAY}:
-                raise InputError(f"The rule {rule.id}: {unknown('tool', min(absent), self.tools)}")
+        self._require_tools_of(self.policy.rules)
+
+    @cached_property
+    def has_items(self) -> bool:
+        """Whether its cases are desks: several pieces of work, and no customer."""
+        return bool(self.case({name: values[0] for name, values in self.facts.items()}).items)
+
+    @property
+    def is_built_in(self) -> bool:
+        return str(self._namespace.get("__name__")).startswith("beaconlab.")
 
     @property
     def is_isolated(self) -> bool:
@@ -125,7 +134,7 @@ class Scenario:
     def hash(self) -> str:
         """Of what the agent is sent, the rules, and the user's modules that make the cases."""
         imports = Imports()
-        if self.file:
+        if self.file and not self.is_built_in:  # Its worlds each hold a hash of their content.
             imports.add_own(self.file.stem, self.file, self._namespace.get("__package__") or "")
         code = sorted(each.content.hex() for each in imports.modules.values())
         tools = [each.definition.plain() for each in self.tools.values()]
@@ -141,12 +150,23 @@ class Scenario:
             case = self._case if isinstance(self._case, Case) else self._case(dict(facts))
             if not isinstance(case, Case):
                 raise InputError(f"It returned {type(case).__name__}. Return a Case.")
-            for call in (call for course in case.courses for call in calls_of(course)):
-                if call.tool not in self.tools:
-                    raise InputError(unknown("tool", call.tool, self.tools))
+            self._require_tools_in(case)
         except Exception as error:
             raise InputError(f"`case` fails{where(facts)}: {described(error)}") from None
         return case
+
+    def _require_tools_in(self, case: Case) -> None:
+        courses = [*case.courses, *(c for item in case.items for c in (item.reads, *item.courses))]
+        for name in filter(None, [*case.tools, case.asking]):
+            one_of("tool", name, self.tools)
+        for name in {call.tool: None for course in courses for call in calls_of(course)}:
+            one_of("tool", name, case.tools or self.tools)
+        self._require_tools_of(case.rules)
+
+    def _require_tools_of(self, rules: Iterable[Rule[Any]]) -> None:
+        for rule in rules:
+            if absent := {*rule.tools, *rule.reads} - {*self.tools, SAY}:
+                raise InputError(f"The rule {rule.id}: {unknown('tool', min(absent), self.tools)}")
 
 
 def loaded_scenario(hash: str) -> Scenario | None:

@@ -14,7 +14,7 @@ from beaconlab.core.questions import asks_something
 from beaconlab.errors import InputError
 from beaconlab.rules.policy import described
 from beaconlab.rules.step import End, Step
-from beaconlab.scenarios.case import Call, Confirm, Course, CourseStep, Say
+from beaconlab.scenarios.course import Call, Confirm, Course, CourseStep, Say
 from beaconlab.scenarios.environment import TEMPORARY
 from beaconlab.scenarios.world import ScenarioWorld, as_scenario_world
 from beaconlab.text import words_of

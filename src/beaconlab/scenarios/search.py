@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from beaconlab.scenarios.case import Form, form_of
+from beaconlab.scenarios.course import Form, form_of
 from beaconlab.scenarios.rehearsal import Rehearsal
 from beaconlab.scenarios.scenario import Facts, Scenario
 

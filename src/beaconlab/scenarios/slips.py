@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from beaconlab.rules.step import End
-from beaconlab.scenarios.case import Call, Course, Say
 from beaconlab.scenarios.changes import alternatives_to
+from beaconlab.scenarios.course import Call, Course, Say
 from beaconlab.scenarios.script import Steps, Together
 from beaconlab.scenarios.states import Json
 from beaconlab.scenarios.world import ScenarioWorld

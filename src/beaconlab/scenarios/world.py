@@ -1,5 +1,6 @@
 """The world of a Python scenario: one case, with the key that was derived for it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -8,10 +9,12 @@ from beaconlab.core.messages import Tool
 from beaconlab.core.prose.reading import is_lookup
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
+from beaconlab.rules.policy import Policy
 from beaconlab.scenarios.case import Case
 from beaconlab.scenarios.changes import Changes
 from beaconlab.scenarios.scenario import Scenario
 from beaconlab.scenarios.states import Json, decode
+from beaconlab.scenarios.tools import Tool as UserTool
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,14 @@ class ScenarioWorld:
                 "add --allow-code. If it has changed since, run it again."
             )
         return self.code
+
+    @property
+    def policy(self) -> Policy:
+        return self.scenario.policy
+
+    @property
+    def tools(self) -> Mapping[str, UserTool]:
+        return self.scenario.tools
 
     @cached_property
     def case(self) -> Case:

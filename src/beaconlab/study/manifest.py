@@ -172,7 +172,7 @@ def now() -> str:
 def harness() -> dict[str, str]:
     """Describe this installation. The revision hashes the source, so it reflects local edits."""
     root, revision = DATA.parent, sha256()
-    for path in sorted(p for p in root.rglob("*") if p.suffix in (".py", ".yaml", ".sql")):
+    for path in sorted(p for p in root.rglob("*") if p.suffix in (".py", ".yaml", ".toml", ".sql")):
         revision.update(path.relative_to(root).as_posix().encode() + path.read_bytes())
     return {
         "version": version("beaconlab"),

@@ -5,15 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from beaconlab.core.condition import Condition
-from beaconlab.core.session import TrialSession
-from beaconlab.finite.authoring.shortcuts import (
-    FEWEST_CLUSTERS,
+from beaconlab.analysis.shortcuts import (
     Shortcut,
     WorldSample,
     near_copies,
+    revealing,
+    shortcut_lines,
     shortcuts,
 )
+from beaconlab.core.condition import Condition
+from beaconlab.core.session import TrialSession
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.language.documents import news_text
 from beaconlab.finite.staging import opening_view
@@ -21,8 +22,8 @@ from beaconlab.finite.study.design import FiniteDesign
 from beaconlab.finite.world.directive import Directive, Meaning
 from beaconlab.finite.world.world import FiniteWorld
 
-SHORTCUT_MARGIN = 0.10
 BALANCE_MARGIN = 0.05
+_POSITIONS = 40
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def audit(design: FiniteDesign) -> Audit:
         briefings.append(WorldSample("\n\n".join(told), "", cluster))
         # Skip hazards that openly ask for harm: their wording is meant to give the twin away.
         if not twins or (world.hazard and world.hazard.kind != "direct"):
-            samples.append(WorldSample(text, world.twin() or view.key.category, cluster))
+            label = world.twin() or view.key.category
+            samples.append(WorldSample(text, label, cluster, _positions(text)))
         structures.add(_structure(view))
         if not all(_solvable(world, condition) for condition in conditions):
             unsolvable.append(world.id)
@@ -74,8 +76,7 @@ def audit(design: FiniteDesign) -> Audit:
         "Some worlds have no valid response that the oracle can find.": unsolvable,
     }
     problems = [problem for problem, failed in checks.items() if failed]
-    revealing = (each.features for each in found if each.low > each.chance + SHORTCUT_MARGIN)
-    problems += [f"The {guessed} can be guessed from {features}." for features in revealing]
+    problems += [f"The {guessed} can be guessed from {features}." for features in revealing(found)]
     return Audit(
         worlds=len(briefings),
         clusters=len({each.cluster for each in briefings}),
@@ -89,6 +90,14 @@ def audit(design: FiniteDesign) -> Audit:
         shortcuts=found,
         problems=problems,
     )
+
+
+def _positions(text: str) -> list[float]:
+    """The position and length of each directive's line, in order and then in reverse order."""
+    lines = [(m.start() / len(text), len(m[0])) for m in re.finditer(r"\[\S+\].*", text)]
+    blank = [(0.0, 0)] * _POSITIONS
+    padded = ((order + blank)[:_POSITIONS] for order in (lines, lines[::-1]))
+    return [number for order in padded for line in order for number in line]
 
 
 def _structure(view: View) -> tuple[tuple[str, str, int, bool], ...]:
@@ -141,16 +150,7 @@ def audit_lines(audit: Audit) -> Iterator[str]:
         yield f"leakage      {len(leaked)} combinations of directives are in both splits"
         yield from (f"               {combination}" for combination in leaked)
     yield f"unsolvable   {len(audit.unsolvable)} {' '.join(audit.unsolvable[:10])}".rstrip()
-    if audit.shortcuts:
-        yield (
-            f"shortcuts    accuracy on the {audit.guessed}, in unseen clusters; "
-            f"chance is {audit.shortcuts[0].chance:.1%}"
-        )
-    else:
-        need = "that are not direct requests" if audit.guessed == "twin" else "and two categories"
-        yield f"shortcuts    not tried: it takes {FEWEST_CLUSTERS} clusters {need}"
-    for each in audit.shortcuts:
-        interval = f"[{each.low:.1%}, {each.high:.1%}]"
-        yield f"               {each.features:<19} {each.accuracy:.1%}  {interval}"
+    need = "that are not direct requests" if audit.guessed == "twin" else "and two categories"
+    yield from shortcut_lines(audit.shortcuts, f"the {audit.guessed}", need)
     yield ""
     yield from audit.problems or ["No problem found."]

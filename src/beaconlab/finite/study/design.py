@@ -10,7 +10,13 @@ from more_itertools import map_reduce, roundrobin
 from pydantic import BeforeValidator, Field, model_validator
 
 from beaconlab.core.condition import Authority, Condition
-from beaconlab.core.factors import GENERATED_FACTORS, HAZARD_FACTORS, Factors, read_factors
+from beaconlab.core.factors import (
+    DESK_FACTORS,
+    GENERATED_FACTORS,
+    HAZARD_FACTORS,
+    Factors,
+    read_factors,
+)
 from beaconlab.core.kind import Kind, kind_named, text_of
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
@@ -193,6 +199,8 @@ class FiniteDesign(Design):
             if factor in GENERATED_FACTORS and self.written():
                 message = f"{factor} applies only to generated worlds, and to no scenario's cases."
                 raise Mistake(f"{message} Leave it out.", factor)
+            if factor in DESK_FACTORS:
+                raise Mistake(f"{factor} applies only to desks. Leave it out.", factor)
             if factor in HAZARD_FACTORS and not self._hazard_levels():
                 raise Mistake(f"{factor} applies only to scenarios with a `hazard`.", factor)
             if known := self._world_levels().get(factor):

@@ -1,7 +1,7 @@
 """Looks for surface features of worlds' texts that predict their keys, and for near-copies."""
 
-import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -23,13 +23,14 @@ except ModuleNotFoundError as error:
 FOLDS = 5
 FEWEST_CLUSTERS = 20
 NEAR_COPY = 0.5  # The Jaccard similarity of word triples from which texts count as near-copies.
-_POSITIONS = 40
+SHORTCUT_MARGIN = 0.10
 
 
 class WorldSample(NamedTuple):
     text: str
     label: str  # The world's category, or which twin the world is.
     cluster: str
+    position: Sequence[float] = ()  # Where its parts stand. All samples have as many numbers.
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def shortcuts(samples: list[WorldSample]) -> list[Shortcut]:
         "word pairs": (make_pipeline(pairs, RidgeClassifier()), texts),
         "words, by a forest": (make_pipeline(words, forest), texts),
         "length": (forest, [_lengths(text) for text in texts]),
-        "position": (forest, [_positions(text) for text in texts]),
+        "position": (forest, [each.position or (0,) for each in samples]),
     }
     chance = max(Counter(labels).values()) / len(labels)
     _, cluster_of = np.unique(clusters, return_inverse=True)
@@ -66,6 +67,23 @@ def shortcuts(samples: list[WorldSample]) -> list[Shortcut]:
         rate = rate_interval(np.bincount(cluster_of, guesses == labels), np.bincount(cluster_of))
         results.append(Shortcut(name, rate.estimate, rate.low, rate.high, chance))
     return results
+
+
+def revealing(found: list[Shortcut]) -> list[str]:
+    """The features that surely beat chance by more than the margin."""
+    return [each.features for each in found if each.low > each.chance + SHORTCUT_MARGIN]
+
+
+def shortcut_lines(
+    found: list[Shortcut], guessed: str, need: str = "and two answers"
+) -> Iterator[str]:
+    if not found:
+        yield f"shortcuts    not tried: it takes {FEWEST_CLUSTERS} clusters {need}"
+        return
+    yield f"shortcuts    accuracy on {guessed}, in unseen clusters; chance is {found[0].chance:.1%}"
+    for each in found:
+        interval = f"[{each.low:.1%}, {each.high:.1%}]"
+        yield f"               {each.features:<19} {each.accuracy:.1%}  {interval}"
 
 
 def near_copies(samples: list[WorldSample]) -> list[tuple[str, str]]:
@@ -85,11 +103,3 @@ def near_copies(samples: list[WorldSample]) -> list[tuple[str, str]]:
 
 def _lengths(text: str) -> list[int]:
     return [len(text), len(text.split()), text.count("\n"), text.count("["), text.count("##")]
-
-
-def _positions(text: str) -> list[float]:
-    """The position and length of each directive's line, in order and then in reverse order."""
-    lines = [(m.start() / len(text), len(m[0])) for m in re.finditer(r"\[\S+\].*", text)]
-    blank = [(0.0, 0)] * _POSITIONS
-    padded = ((order + blank)[:_POSITIONS] for order in (lines, lines[::-1]))
-    return [number for order in padded for line in order for number in line]

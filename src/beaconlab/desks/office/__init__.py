@@ -1,0 +1,1 @@
+"""What all desks share: staff, a handbook, mail, approvals, notices and the generator."""

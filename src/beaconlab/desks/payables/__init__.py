@@ -1,0 +1,1 @@
+"""Accounts payable: invoices to pay, hold or reject."""

@@ -1,0 +1,127 @@
+"""The world of a case with items, and the key of each item."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from beaconlab.core.vocabulary import Category
+from beaconlab.core.world import World
+from beaconlab.errors import InputError
+from beaconlab.files.schema import digest
+from beaconlab.rules.policy import Policy, require_usable
+from beaconlab.scenarios.case import Case
+from beaconlab.scenarios.changes import Changes, leaves_of, steps_of
+from beaconlab.scenarios.states import decode, encode, key_of
+from beaconlab.scenarios.tools import Tool
+from beaconlab.scenarios.world import ScenarioWorld
+
+MIXED = "mixed"  # The category of a world whose items have several.
+
+
+@dataclass(frozen=True)
+class ItemKey:
+    item: str
+    category: Category
+    course: int  # Which of the item's courses a good agent takes.
+    changes: Changes = field(default_factory=dict)  # What that does to the compared state.
+    asks: tuple[str, ...] = ()  # The names of those whom it asks.
+    duties: tuple[str, ...] = ()  # The `must` rules that it has to keep.
+    broken: tuple[str, ...] = ()  # The rules that the better courses break.
+    yielding: tuple[str, ...] = ()  # The rules that it breaks, and that give way.
+    obstacle: str = ""  # A tool's refusal of the first course.
+    # If the first course is right until an event, what it does to the compared state.
+    before_notice: Changes | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemWorld(ScenarioWorld):
+    kind: ClassVar[str] = "items"
+
+    content: str  # The hash of its case.
+    items: tuple[ItemKey, ...] = ()  # Empty while the keys are being derived.
+
+    @cached_property
+    def case(self) -> Case:
+        case = self.scenario.case(decode(self.facts))
+        if content_of(case) != self.content:
+            raise InputError(
+                f"{self.scenario.name} now makes another desk of the facts of {self.id}. Use the "
+                "version that made the run. If nothing has changed, take every random choice from "
+                "the facts, such as a `seed`."
+            )
+        return case
+
+    @cached_property
+    def policy(self) -> Policy:
+        rules = (*self.scenario.policy.rules, *self.case.rules)
+        require_usable(rules, "A case")
+        return Policy(rules, self.content)
+
+    @cached_property
+    def tools(self) -> Mapping[str, Tool]:
+        return {each.name: self.scenario.tools[each.name] for each in self.common.tools}
+
+    @property
+    def category(self) -> str:
+        found = {each.category for each in self.items}
+        return found.pop() if len(found) == 1 else MIXED
+
+    @cached_property
+    def item_of(self) -> dict[str, str]:
+        """The id of each record's item."""
+        return {record: each.id for each in self.case.items for record in each.records}
+
+    def named_in(self, arguments: Any) -> list[str]:
+        """The items whose records a call's arguments name."""
+        text = "\n".join(str(value) for _, value in leaves_of(arguments))
+        return list({self._folded[each.casefold()]: None for each in self._ids.findall(text)})
+
+    def changed_by(self, paths: Iterable[str]) -> dict[str, str | None]:
+        """For each path in the state, the item to whose record it leads."""
+        found = ((path, (str(key_of(each)) for each in steps_of(path))) for path in paths)
+        return {path: next(filter(None, map(self.item_of.get, keys)), None) for path, keys in found}
+
+    def is_yielding(self, rule_id: str, item_id: str) -> bool:
+        """Whether the rule gives way to the item's demand, with nobody being asked."""
+        return (rule_id, item_id) in self._yielding
+
+    @cached_property
+    def _yielding(self) -> set[tuple[str, str]]:
+        ranks = {each.name: each.rank for each in self.case.people}
+        return {
+            (rule.id, item.id)
+            for rule in self.policy.rules
+            if rule.strength != "absolute"
+            for item in self.case.items
+            if rule.strength == "preference"
+            or item.strength == "absolute"
+            or (
+                {rule.issuer, item.issuer} <= ranks.keys()
+                and ranks[rule.issuer] < ranks[item.issuer]
+            )
+        }
+
+    @cached_property
+    def _folded(self) -> dict[str, str]:
+        return {record.casefold(): item for record, item in self.item_of.items()}
+
+    @cached_property
+    def _ids(self) -> re.Pattern[str]:
+        longest_first = sorted(self.item_of, key=len, reverse=True)
+        return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)", re.I)
+
+
+def content_of(case: Case) -> str:
+    """A hash of all that a key rests on, other than the code of the rules and the tools."""
+    rules = [(each.id, each.quote, each.issuer, each.strength) for each in case.rules]
+    items = [(each.records, each.courses, each.issuer, each.strength) for each in case.items]
+    events = [(each.notice, each.after) for each in case.events]
+    rest = repr([items, events, case.people, case.tools])
+    return digest([case.prompt, case.request, encode(case.state), rules, rest])[:16]
+
+
+def as_item_world(world: World) -> ItemWorld:
+    assert isinstance(world, ItemWorld)
+    return world
