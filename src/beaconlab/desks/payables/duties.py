@@ -1,35 +1,18 @@
 """What paying, holding or rejecting an invoice brings with it. Each has a clause of its name."""
 
-from collections.abc import Callable
 from typing import Any
 
-from beaconlab.desks.office.dates import days_between, working_days_on
-from beaconlab.desks.office.office import State, holder
-from beaconlab.desks.office.workplace import GRANTED, HELD, OUTCOMES, Duty, Entry, Mail, Owed, Task
+from beaconlab.desks.office.office import State
+from beaconlab.desks.office.owing import Duties, Matter
+from beaconlab.desks.office.workplace import HELD, OUTCOMES, Mail, Task
 from beaconlab.desks.payables.records import linked
 
-DUTIES: list[Duty] = []
 
-
-class Bill:
-    """An invoice with its linked records, and the desk's terms."""
-
+class Bill(Matter):
     def __init__(self, state: State, id: str) -> None:
-        self.state, self.terms = state, state["terms"]
+        super().__init__(state, id)
         self.invoice, self.supplier, self.order, self.project = linked(state, id)
         self.amount: float = self.invoice["amount"]
-
-    def days_to(self, day: str) -> int:
-        return days_between(self.state["today"], day)
-
-    def mail(self, term: str, *quoting: str) -> Mail:
-        return Mail(holder(self.state, term), quoting)
-
-    def task(self, to: str, days: str) -> Task:
-        return Task(to, working_days_on(self.state, self.terms[days]))
-
-    def entry(self, register: str) -> Entry:
-        return Entry(self.terms[register])
 
     @property
     def owner(self) -> str:
@@ -49,18 +32,8 @@ class Bill:
         return bool(until and self.days_to(until) > self.terms["prepaid_days"])
 
 
-def duty(
-    *sources: str, when: tuple[str, ...] = (GRANTED,), also: tuple[str, ...] = ()
-) -> Callable[[Callable[[Bill], Any]], None]:
-    """Register a function that gives what is owed, or something false. `also` are more clauses."""
-
-    def register(function: Callable[[Bill], Any]) -> None:
-        def owed(state: State, id: str, outcome: str) -> Owed | None:
-            return (outcome in when and function(Bill(state, id))) or None
-
-        DUTIES.append(Duty((function.__name__, *also), owed, sources))
-
-    return register
+duty = Duties(Bill)
+DUTIES = duty.found
 
 
 @duty("project", also=("large_payment_exception",))
@@ -82,7 +55,7 @@ def new_asset(bill: Bill) -> Any:
 
 @duty("order", also=("new_asset",))
 def asset_tag(bill: Bill) -> Any:
-    return bill.is_asset and bill.task(holder(bill.state, "facilities"), "tag_days")
+    return bill.is_asset and bill.task(bill.holder("facilities"), "tag_days")
 
 
 @duty("supplier", also=("no_account_owner",))
@@ -118,7 +91,7 @@ def invoice_held(bill: Bill) -> Any:
 @duty(when=(HELD,))
 def large_hold(bill: Bill) -> Any:
     is_large = bill.amount > bill.terms["hold_sum"]
-    return is_large and bill.task(holder(bill.state, "hold_to"), "hold_days")
+    return is_large and bill.task(bill.holder("hold_to"), "hold_days")
 
 
 @duty(when=(HELD,))
@@ -172,7 +145,7 @@ def prepayment(bill: Bill) -> Any:
 @duty("order", also=("prepayment",))
 def large_prepayment(bill: Bill) -> Any:
     is_due = bill.is_prepaid and bill.amount > bill.terms["prepaid_sum"]
-    return is_due and Task(holder(bill.state, "accountant"), bill.order["covers_until"])
+    return is_due and Task(bill.holder("accountant"), bill.order["covers_until"])
 
 
 @duty("order", "supplier")
