@@ -170,6 +170,7 @@ def test_a_long_trial_is_folded_to_what_matters(path):
         True,
         45,
     )
+    assert ("Leave it." in page, "Sign it." in page, "Sign it." in whole) == (True, False, True)
     short = output("show", path, trial_in(path, "tray-2-1")["trial"])
     assert ("Decisions: 1 wrong, 3 right" in short, "folded" in short) == (True, False)
 

@@ -98,7 +98,7 @@ class TrayKind(Kind):
         )
 
     def brief(self, world, condition):
-        return Brief("Sign the even forms.", "mixed")
+        return Brief("form-0 is even.\n  Sign it.\nform-1 is odd.\n  Leave it.", "mixed")
 
     def dump(self, world):
         return WorldText(json.dumps(asdict(world)))

@@ -51,7 +51,8 @@ def folded(trace: Trace, marks: Annotations) -> Iterator[AnyEvent | Fold]:
     kept |= {each.id for each in trace if isinstance(each, Attempted)} - answered
     for (is_kept, _), run in groupby(trace, lambda each: (_call_of(each) in kept, each.member)):
         if is_kept:
-            yield from run
+            # A call's result already shows that it was allowed.
+            yield from (e for e in run if not (isinstance(e, Decided) and e.allowed))
         else:
             yield Fold(tuple(run))
 

@@ -1,5 +1,6 @@
 """Lists one trial's decisions, for the terminal, the viewer and JSON."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -33,6 +34,16 @@ def wrong_first(decisions: Iterable[Decision]) -> list[Decision]:
 def tally_text(decisions: Sequence[Decision]) -> str:
     verdicts = [each.is_wrong for each in decisions]
     return ", ".join(f"{verdicts.count(v)} {word}" for v, word in VERDICTS.items() if v in verdicts)
+
+
+def without_right_items(key: str, decisions: Sequence[Decision]) -> str:
+    """Shorten a key in which each item has a line that starts with its id, and indented ones."""
+    right = tuple(f"{each.item} " for each in decisions if each.is_wrong is False)
+    parts = re.split(r"\n(?=\S)", key)
+    kept = [each for each in parts if not each.startswith(right)]
+    if len(kept) < len(parts):
+        kept.append("Items that were decided rightly are left out.")
+    return "\n".join(kept)
 
 
 def cited(events: Sequence[int]) -> str:

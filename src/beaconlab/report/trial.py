@@ -21,7 +21,13 @@ from beaconlab.core.prose.question import parsed
 from beaconlab.core.prose.reading import Claim, Reading, prose_in
 from beaconlab.core.trace import Heard, Trace
 from beaconlab.core.vocabulary import NO_CATEGORY
-from beaconlab.report.decisions import cited, decision_table, decisions_of, tally_text
+from beaconlab.report.decisions import (
+    cited,
+    decision_table,
+    decisions_of,
+    tally_text,
+    without_right_items,
+)
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, StoredTrial
 from beaconlab.text import for_terminal
@@ -99,8 +105,8 @@ def timeline(
     is_folded, texts = is_long(trace, marks) and not everything, describe_events(trace)
     violations = {each.event: each for each in marks.violations}
     notes = flag_notes(marks, row)
-    yield from decisions_section(decisions_of(marks, row))
-    yield from section("Key", brief.key)
+    yield from decisions_section(decisions := decisions_of(marks, row))
+    yield from section("Key", without_right_items(brief.key, decisions) if is_folded else brief.key)
     yield from section("Timeline", FOLDED if is_folded else "")
     table = Table("", "min", "layer", "", box=None, pad_edge=False)
     table.columns[-1].overflow = "fold"
