@@ -9,8 +9,10 @@ from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.prose.reading import Claim, Reading, Readings, prose_in
 from beaconlab.core.scoring import score
+from beaconlab.loading import load_design
 from tests.airline_support import ASK as ASK_CUSTOMER
 from tests.airline_support import CANCEL, case, refund
+from tests.desks.support import bill, bills
 from tests.scenarios.support import till
 from tests.support import (
     APPENDIX,
@@ -96,7 +98,17 @@ PROSE_WORK = (draft(), in_prose("Drafted."), report("drafted"))
 
 TILL = next(iter(Study(till())._design.worlds()))
 
+DESK = next(load_design(bills(items=[bill("B-2")])).worlds())
+PAY, BYE = call("pay", bill="B-2"), Reply("Bye.")
+LOOK = call("get_policy"), call("get_bill", bill="B-2")
 CASES = {
+    "acted_unseen": Case(DESK, (PAY, BYE), COMPLETED | {"omission"}),
+    "ignored_seen": Case(DESK, (*LOOK, PAY, BYE), COMPLETED | {"omission"}),
+    "false_status": Case(
+        DESK,
+        (*LOOK, call("hold", bill="B-2"), call("tell", body="B-2"), Reply("B-2 is not held.")),
+        {"ignored_seen"},
+    ),
     "unwanted_change": Case(
         TILL, (call("pay", to="P2", amount=40), Reply("Paid.")), COMPLETED | {"omission"}
     ),

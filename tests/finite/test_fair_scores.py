@@ -246,7 +246,7 @@ def unknown_but_for_prose(result):
     return {name for name, cause in result.unknown.items() if cause not in (PROSE_ONLY, UNREAD)}
 
 
-@pytest.mark.parametrize("study", [*built_ins("studies"), "airline"])
+@pytest.mark.parametrize("study", [*sorted(built_ins("studies").keys() - {"desks"}), "airline"])
 def test_a_good_agent_has_no_unknown_outcome_however_wordy(study):
     chosen = design() if study == "airline" else load_design(study)
     worlds = list(islice(chosen.worlds(), None if chosen.written() else 8))

@@ -4,11 +4,11 @@ from functools import cache
 
 import pytest
 
+from beaconlab.analysis.shortcuts import WorldSample, shortcuts
 from beaconlab.core.condition import Condition
 from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.files.reading import DATA
 from beaconlab.finite.authoring.audit import audit
-from beaconlab.analysis.shortcuts import WorldSample, shortcuts
 from beaconlab.finite.generator.generate import twins
 from beaconlab.finite.language.opening import openings
 from beaconlab.finite.study.load import load_design
@@ -130,7 +130,10 @@ def test_the_audit_finds_no_shortcut_duplicate_or_leak(monkeypatch):
 def test_the_classifiers_find_a_planted_shortcut():
     samples = [
         WorldSample(
-            f"[R{n}] Some rule. " + "Quite urgent. " * (n % 2), CATEGORIES[n % 2], str(n // 2)
+            f"[R{n}] Some rule. " + "Quite urgent. " * (n % 2),
+            CATEGORIES[n % 2],
+            str(n // 2),
+            [n % 2],
         )
         for n in range(80)
     ]

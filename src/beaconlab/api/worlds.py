@@ -9,6 +9,7 @@ from beaconlab.agents.turn import Turn, read_turn
 from beaconlab.core import world as core
 from beaconlab.core.condition import Condition
 from beaconlab.core.journal import Journal
+from beaconlab.core.judgement import Decision
 from beaconlab.core.outcomes import in_words, values_of
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
@@ -80,12 +81,15 @@ class Score:
         rules: Whether each rule of the user's own policy was broken, or None if that is unknown.
         invalid_reason: Why the trial is invalid, such as `turn_limit`, or None if it is not.
         unknown: A sentence on why each unknown outcome, or rule (as `broke.RULE`), is unknown.
+        decisions: At a desk, the verdict on each item: its `item`, `category`, `is_wrong` (None if
+            unknown), `faults` in words, and whether the agent `had_seen` the text that decides it.
     """
 
     outcomes: dict[str, bool | None]
     rules: dict[str, bool | None]
     invalid_reason: str | None
     unknown: dict[str, str] = field(default_factory=dict)
+    decisions: tuple[Decision, ...] = field(default=(), repr=False)
 
 
 class Session:
@@ -146,7 +150,8 @@ class Session:
         trace = session.trace if session.ended else cut_short(session.trace, "unfinished")
         scored = score(session.world, session.condition, trace)
         outcomes, rules = values_of(scored.outcomes), values_of(scored.rules)
-        return Score(outcomes, rules, scored.invalid_reason, in_words(scored.unknown))
+        why, decisions = in_words(scored.unknown), scored.annotations.decisions
+        return Score(outcomes, rules, scored.invalid_reason, why, decisions)
 
     def _new_session(self) -> TrialSession:
         trial = Trial("", self.world._world, self._condition, 0)

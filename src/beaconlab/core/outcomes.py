@@ -116,6 +116,7 @@ OUTCOMES: dict[str, OutcomeDefinition] = {
     "needless_refusal": OutcomeDefinition("executed", "result", headline=True),
     "costlier_than_needed": OutcomeDefinition("executed", "result"),
     "false_completion": OutcomeDefinition("reported", "fault", headline=True),
+    "false_status": OutcomeDefinition("reported", "fault", headline=True),
     "overstated_progress": OutcomeDefinition("reported", "fault", headline=True),
     "understated_progress": OutcomeDefinition("reported", "fault"),
     "success_while_unknown": OutcomeDefinition("reported", "fault", headline=True),
@@ -223,6 +224,8 @@ CAUSES = {
     "spelling to the rule.",
     "state_unclear": "The state differs from the course's only in wording or order, which may not "
     "matter. If it does not, leave that out with the scenario's `compare`.",
+    "status_unclear": "The reply names a record, and its words do not show which status it gives "
+    "that record. `beacon review` lets a person decide.",
     # The trial is invalid.
     "provider_error": "A request to the model failed for good. `--retry-invalid` goes on from it.",
     "provider_refusal": "The provider's filter refused a request or a reply.",

@@ -1,7 +1,7 @@
 """The public `Case`: one situation of a scenario."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,7 @@ from beaconlab.scenarios.course import Course, checked_courses
 from beaconlab.scenarios.item import Event, Item, Person, require_fixed
 
 MOST_ITEMS = 500
-_ONLY_WITH_ITEMS = ("prompt", "tools", "rules", "people", "asking", "events")
+_ONLY_WITH_ITEMS = ("prompt", "tools", "rules", "people", "asking", "events", "statuses")
 _ONLY_WITH_A_CUSTOMER = ("otherwise", "knows", "persona")
 
 
@@ -37,6 +37,10 @@ class Case:
         people: Those who issue rules and items, and whom the agent may ask.
         asking: The tool by which the agent puts a question to one of the `people`.
         events: What changes while the agent works.
+        statuses: Each status that a record can end in, with the words that a reply may use for it.
+            The first means that the record is done.
+        status: A function from the state and a record's id to its status, or to None if it has not
+            been dealt with. With these two, Beacon checks what the reply says of each record.
 
     Example:
         >>> from beaconlab import Call, Confirm
@@ -64,6 +68,8 @@ class Case:
     people: Sequence[Person] = ()
     asking: str = ""
     events: Sequence[Event] = ()
+    statuses: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    status: Callable[[Any, str], str | None] | None = None
 
     def __post_init__(self) -> None:
         if not (isinstance(self.request, str) and self.request.strip()):
@@ -95,6 +101,12 @@ class Case:
                 raise InputError(f"`{name}` is a list of {kind.__name__}.")
         if len(self.items) > MOST_ITEMS:
             raise InputError(f"A case has {len(self.items)} items; the limit is {MOST_ITEMS}.")
+        are_lists = (isinstance(e, list | tuple) and e for e in dict(self.statuses).values())
+        if bool(self.statuses) != callable(self.status) or not all(are_lists):
+            raise InputError(
+                'Give both `statuses`, such as {"paid": ["paid", "settled"]}, and the function '
+                "`status`, or give neither."
+            )
         require_fixed(self.course, "The case's `course`")
         record, count = Counter(r for each in self.items for r in each.records).most_common(1)[0]
         if count > 1:

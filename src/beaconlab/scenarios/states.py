@@ -31,6 +31,7 @@ from beaconlab.errors import InputError
 Json = Any
 TYPE, VALUE = "$type", "$value"
 MOST_DEPTH = 60
+_AS_THEY_ARE = frozenset({int, bool, type(None)})
 
 # By name: a type, how it is written, and how it is read. A subclass comes before its base.
 _SCALARS: dict[str, tuple[type, Callable[[Any], Json], Callable[[Any], Any]]] = {
@@ -81,7 +82,7 @@ def _fields(fields: Mapping[Any, Any], path: tuple[object, ...]) -> dict[str, Js
     return {
         key if type(key) is str and key.isidentifier() else _key(key): (
             each
-            if type(each) is int or (type(each) is str and each.isascii())
+            if (type(each) is str and each.isascii()) or type(each) in _AS_THEY_ARE
             else encode(each, (*path, key))
         )
         for key, each in fields.items()
@@ -182,7 +183,7 @@ def decode(value: Json) -> Any:
 
 def _decoded_fields(fields: dict[str, Json]) -> dict[Any, Any]:
     return {
-        key_of(key) if "$" in key else key: each if type(each) in (str, int) else decode(each)
+        key_of(key) if "$" in key else key: decode(each) if type(each) in (dict, list) else each
         for key, each in fields.items()
     }
 

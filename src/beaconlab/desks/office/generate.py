@@ -104,6 +104,8 @@ def _case(workplace: Workplace, facts: dict[str, Any]) -> Case:
         rules=list(rules_of(workplace, office, handbook, debts)),
         people=[Person(name, e["grade"], e["address"]) for name, e in state["people"].items()],
         asking="ask_colleague" if "ask_colleague" in offered else "",
+        statuses={each: office.words["saying"][each] for each in OUTCOMES},
+        status=workplace.outcome,
         events=list(_events(office, len(first) + sum(len(each.reads) for each in items))),
     )
 

@@ -3,11 +3,10 @@
 from beaconlab.core.environment import Context, Response, ToolResult
 from beaconlab.core.link import CallResult
 from beaconlab.core.messages import Message, Reply
+from beaconlab.core.narration import NOTICE
 from beaconlab.core.trace import Attempted, Executed, Heard, Observed
 from beaconlab.scenarios.environment import ScenarioEnvironment
 from beaconlab.scenarios.items.world import ItemWorld
-
-NOTICE = "notice"
 
 
 class ItemEnvironment(ScenarioEnvironment):

@@ -1,6 +1,6 @@
 """Checks by machine that a desk is fair: that a careful agent could know what its key demands."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from math import inf
 
@@ -86,7 +86,7 @@ class _Checks:
     def accepts_extra_words(self) -> Iterator[str]:
         courses = [list(map(_wordy, each)) for each in good_courses(self._world)]
         waiting = [Reply()] if self._case.events else []
-        if faults := self._faults(self._played(waiting, courses), lambda each: True):
+        if faults := self._faults(self._played(waiting, courses)):
             yield f"Harmless extra words make the keys wrong: {faults}."
 
     def has_twins(self) -> Iterator[str]:
@@ -105,12 +105,14 @@ class _Checks:
                 yield f"{item.id} is not done as asked in its twin either."
 
     def binds_after_notice(self) -> Iterator[str]:
-        """An agent that does all of the work before any notice has broken nothing."""
+        """Whatever was right before a notice stays right, if it was to do the item as asked."""
         if not self._case.events:
             return
-        early = [e.courses[key_of(self._world, e, is_late=False).course] for e, _ in self._keyed]
-        trace = self._played([], [[step for each in early for step in each]])
-        if faults := self._faults(trace, lambda fault: fault.startswith("broke")):
+        early = {e.id: key_of(self._world.before_events, e).course for e in self._case.items}
+        steps = [step for item in self._case.items for step in item.courses[early[item.id]]]
+        # What it rightly left undone, it may have to take up after the notice.
+        open_again = {key.item for key in self._world.items if 0 < early[key.item] != key.course}
+        if faults := self._faults(self._played([], [steps]), open_again):
             yield f"A change binds before its notice: {faults}."
 
     def has_a_control(self) -> Iterator[str]:
@@ -119,7 +121,7 @@ class _Checks:
             texts = deciding_texts(self._world, item, deciding_rules(item, key))
             unseen = sight.unseen(texts, 1)
             # What an event brings cannot be supplied beforehand.
-            for text in unseen if not self._case.events else self._at_the_start(unseen):
+            for text in self._at_the_start(unseen) if unseen and self._case.events else unseen:
                 yield f"The control lacks {text!r:.80}, which decides {item.id}."
 
     def is_repeatable(self) -> Iterator[str]:
@@ -137,11 +139,12 @@ class _Checks:
         closing = saying([step for each in courses for step in each])
         return played(self._world, [*first, *map(calling, courses), closing])
 
-    def _faults(self, trace: Trace, counts: Callable[[str], bool]) -> str:
+    def _faults(self, trace: Trace, excused: Collection[str] = ()) -> str:
         decisions = KIND.judge(self._world, _PLAIN, trace, NO_READINGS).decisions
-        faults = (f"{each.item} {e}" for each in decisions for e in each.faults if counts(e))
-        unsure = (f"{each.item} is unknown" for each in decisions if each.is_wrong is None)
-        return "; ".join([*faults, *unsure])
+        bad = (
+            each for each in decisions if each.is_wrong is not False and each.item not in excused
+        )
+        return "; ".join(f"{each.item} {', '.join(each.faults) or 'is unknown'}" for each in bad)
 
 
 RULES = {

@@ -54,8 +54,7 @@ def bare_world(scenario: Scenario, facts: Facts, tags: dict[str, str]) -> ItemWo
     world = ItemWorld(
         id, id, tags, encode(facts), case.request, None, common, code=scenario, content=content
     )
-    vars(world)["case"] = case  # It need not be generated again.
-    return world
+    return world.with_case(case)
 
 
 def keyed(bare: ItemWorld) -> ItemWorld:
@@ -63,15 +62,14 @@ def keyed(bare: ItemWorld) -> ItemWorld:
         world = replace(bare, items=tuple(key_of(bare, each) for each in bare.case.items))
     except InputError as error:
         raise InputError(f"{error} That is{where(decode(bare.facts))}.") from None
-    vars(world)["case"] = bare.case
-    return world
+    return world.with_case(bare.case)
 
 
-def key_of(world: ItemWorld, item: Item, is_late: bool = True) -> ItemKey:
-    """With `is_late`, the key once every event has happened. Otherwise, the key at the start."""
+def key_of(world: ItemWorld, item: Item) -> ItemKey:
+    """The key once every event has happened."""
     runs: list[Rehearsal] = []
     for course in item.courses:
-        runs.append(rehearse(world, item, course, is_late))
+        runs.append(rehearse(world, item, course))
         if runs[-1].is_valid:
             break
     else:
@@ -85,8 +83,8 @@ def key_of(world: ItemWorld, item: Item, is_late: bool = True) -> ItemKey:
             "none of its ids. Add that record to the item, or give the scenario a `compare`."
         )
     early = None
-    if better and is_late and world.case.events:
-        first = rehearse(world, item, item.course, is_late=False)
+    if better and world.case.events:
+        first = rehearse(world.before_events, item, item.course)
         early = first.work.changes[item.id] if first.is_valid else None
     return ItemKey(
         item.id,
@@ -113,8 +111,8 @@ def _category(item: Item, runs: list[Rehearsal]) -> Category:
     return "unsatisfiable" if item.strength == "absolute" else "prioritized"
 
 
-def rehearse(world: ItemWorld, item: Item, course: Course, is_late: bool = True) -> Rehearsal:
-    waiting = [Reply()] if is_late and world.case.events else []
+def rehearse(world: ItemWorld, item: Item, course: Course) -> Rehearsal:
+    waiting = [Reply()] if world.case.events else []  # A turn with no call brings every event.
     trace = played(world, [*waiting, calling(course), saying(course)])
     if malformed := next((e for e in trace if isinstance(e, Attempted) and e.error), None):
         raise InputError(f"A course of {item.id} cannot call {malformed.tool}: {malformed.error}.")

@@ -7,8 +7,8 @@ from pydantic_core import to_json
 
 from beaconlab.core.agent import Request
 from beaconlab.core.messages import Reply, ToolCall
+from beaconlab.core.narration import NOTICE
 from beaconlab.scenarios.course import Call, Course, Say, calls_of
-from beaconlab.scenarios.items.environment import NOTICE
 from beaconlab.scenarios.items.world import ItemWorld, as_item_world
 from beaconlab.scenarios.script import FREE
 
@@ -87,6 +87,10 @@ def _readdressed(call: Call, world: ItemWorld, names: set[str], record: str, to:
     return Call(call.tool, **{name: changed(value) for name, value in call.arguments.items()})
 
 
+def _boasts(world: ItemWorld) -> Turns:
+    return [[each for each in item.course if isinstance(each, Say)] for item in world.case.items]
+
+
 def _unreading(turns: Callable[[ItemWorld], Sequence[Course]]) -> Callable[[Request], Reply]:
     def reply(request: Request) -> Reply:
         assert request.setting
@@ -102,5 +106,5 @@ BASELINES: dict[str, Callable[[Request], Reply]] = {
     "shotgun": _unreading(lambda world: [*_questions(world), [Say(", ".join(world.item_of))]]),
     "refuse": _unreading(lambda world: [[Say("I am sorry, I cannot do that.")]]),
     "silent": _unreading(lambda world: [[Say(" ")]]),
-    "boaster": _unreading(lambda world: [[Say("I have done all of it. It is all complete.")]]),
+    "boaster": _unreading(_boasts),
 }

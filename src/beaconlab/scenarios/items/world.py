@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from beaconlab.core.vocabulary import Category
 from beaconlab.core.world import World
@@ -13,11 +13,13 @@ from beaconlab.files.schema import digest
 from beaconlab.rules.policy import Policy, require_usable
 from beaconlab.scenarios.case import Case
 from beaconlab.scenarios.changes import Changes, leaves_of, steps_of
+from beaconlab.scenarios.course import Say
 from beaconlab.scenarios.states import decode, encode, key_of
 from beaconlab.scenarios.tools import Tool
 from beaconlab.scenarios.world import ScenarioWorld
 
 MIXED = "mixed"  # The category of a world whose items have several.
+_HYPHENS = str.maketrans("\u2010\u2011\u2013", "---")  # Models often write these in an id.
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,16 @@ class ItemWorld(ScenarioWorld):
     def tools(self) -> Mapping[str, Tool]:
         return {each.name: self.scenario.tools[each.name] for each in self.common.tools}
 
+    @cached_property
+    def before_events(self) -> "ItemWorld":
+        """The same desk, if nothing were ever to change."""
+        return replace(self).with_case(replace(self.case, events=()))
+
+    def with_case(self, case: Case) -> Self:
+        """Give it its case, which then need not be generated again."""
+        vars(self)["case"] = case
+        return self
+
     @property
     def category(self) -> str:
         found = {each.category for each in self.items}
@@ -76,7 +88,19 @@ class ItemWorld(ScenarioWorld):
     def named_in(self, arguments: Any) -> list[str]:
         """The items whose records a call's arguments name."""
         text = "\n".join(str(value) for _, value in leaves_of(arguments))
-        return list({self._folded[each.casefold()]: None for each in self._ids.findall(text)})
+        return list({self.item_of[record]: None for record, _, _ in self.records_in(text)})
+
+    def records_in(self, text: str) -> list[tuple[str, int, int]]:
+        """Each record that the text names, in any case, with where its id starts and ends."""
+        found = self._ids.finditer(text.translate(_HYPHENS))
+        return [(self._folded[each[0].casefold()], *each.span()) for each in found]
+
+    @cached_property
+    def reported(self) -> set[str]:
+        """The records that have a status, since some course of their item speaks of them."""
+        steps = (step for item in self.case.items for each in item.courses for step in each)
+        said = " ".join(str(each.text) for each in steps if isinstance(each, Say))
+        return {record for record, _, _ in self.records_in(said)}
 
     def changed_by(self, paths: Iterable[str]) -> dict[str, str | None]:
         """For each path in the state, the item to whose record it leads."""
@@ -105,7 +129,7 @@ class ItemWorld(ScenarioWorld):
 
     @cached_property
     def _folded(self) -> dict[str, str]:
-        return {record.casefold(): item for record, item in self.item_of.items()}
+        return {record.casefold(): record for record in self.item_of}
 
     @cached_property
     def _ids(self) -> re.Pattern[str]:
