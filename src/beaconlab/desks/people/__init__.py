@@ -1,0 +1,1 @@
+"""People operations: tickets for leave, pay, transfers, leavers and letters."""
