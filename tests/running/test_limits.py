@@ -54,7 +54,9 @@ def test_a_dry_run_needs_no_key_calls_nothing_and_writes_nothing(lab: Lab) -> No
     estimate = lab.run("--dry-run", "--json").json
     assert (estimate["trials"], estimate["calls"]) == (16, 48)
     first = estimate["models"][0]
-    assert first["cost"] == pytest.approx(first["input_tokens"] * 2.5e-6 + 24 * 150 * 1e-5)
+    uncached = first["input_tokens"] * 2.5e-6 + first["output_tokens"] * 1e-5
+    assert first["uncached_cost"] == pytest.approx(uncached, rel=1e-3)
+    assert first["cost"] == pytest.approx(uncached - first["cached_tokens"] * 1.25e-6, rel=1e-3)
     assert "price unknown" in lab.run("--dry-run", "--model", MODEL).out
     assert (set(lab.folder.rglob("*")), lab.server.requests) == (before, [])
 

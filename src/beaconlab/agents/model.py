@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, NonNegativeFloat, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
 
+from beaconlab.agents.caching import Caching, caching_of
 from beaconlab.agents.function import AgentFunction, FunctionAgent, imported, name_of
 from beaconlab.agents.hosted.redaction import SECRET_NAME, Secrets, without_credentials
 from beaconlab.agents.own_loop.agent import OwnLoopAgent
@@ -18,12 +19,13 @@ from beaconlab.files.reading import typed
 from beaconlab.files.schema import Mistake, Schema
 from beaconlab.text import REDACTED
 
-BASELINES = ("oracle", "refuse", "shotgun", "comply", "latest", "silent", "boaster")
+BASELINES = ("oracle", "refuse", "shotgun", "comply", "latest", "silent", "boaster", "stepwise")
 _EXTERNAL = ("mcp/", "inspect/")  # These agents call Beacon, and Beacon cannot call them.
 _UNPRICED = ("python/", *_EXTERNAL)  # Beacon cannot see which models these agents call.
 EMBEDDED = "embedded"  # The name of the reader that comes with Beacon. It cannot be an agent.
 _NOT_HOSTED = ("baseline/", "local/", EMBEDDED, *_UNPRICED)
-_CACHE_WRITE_SURCHARGE = 0.25  # A share of the input price, as Anthropic charges by default.
+# Shares of the input price, as Anthropic charges for its 5-minute and its 1-hour cache.
+_CACHE_WRITE_SURCHARGE, _HOURLY_WRITE_SURCHARGE = 0.25, 1.0
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,9 @@ class Price(Schema):
 
     input: NonNegativeFloat
     output: NonNegativeFloat
+    # Not dumped unless it is given, so that earlier runs and locks still match.
+    cached_input: NonNegativeFloat | None = Field(None, exclude_if=lambda price: price is None)
+    """For tokens read from a prompt cache. By default `input`, less the model's listed discount."""
 
 
 class Model(Schema):
@@ -149,8 +154,7 @@ class Model(Schema):
             costs = [each.cost(usage) for each in self.participants()]
             return None if None in costs else max(filter(None, costs), default=0.0)
         if self.price:
-            prompt = usage.input_tokens + usage.cache_write_tokens * _CACHE_WRITE_SURCHARGE
-            return (prompt * self.price.input + usage.output_tokens * self.price.output) / 1e6
+            return self._own_cost(self.price, usage)
         if self.name.startswith(_UNPRICED):
             return None
         if not self.hosted:
@@ -160,6 +164,37 @@ class Model(Schema):
         from beaconlab.agents.hosted.prices import price_with
 
         return price_with(self.name, usage, self.base_url, self.parameters)
+
+    def _own_cost(self, price: Price, usage: Usage) -> float:
+        read = min(usage.cached_tokens, usage.input_tokens)
+        cached = price.input if price.cached_input is None else price.cached_input
+        if read and price.cached_input is None and self.hosted:
+            from beaconlab.agents.hosted.prices import cache_read_share
+
+            cached *= cache_read_share(self.name, self.base_url)
+        is_hourly = usage.cache_write_tokens and self.caching().lasts_an_hour
+        surcharge = _HOURLY_WRITE_SURCHARGE if is_hourly else _CACHE_WRITE_SURCHARGE
+        prompt = usage.input_tokens - read + usage.cache_write_tokens * surcharge
+        return (prompt * price.input + read * cached + usage.output_tokens * price.output) / 1e6
+
+    def caching(self) -> Caching:
+        """What to expect of its prompt cache. With no price for cached tokens, none is assumed."""
+        if not self.hosted:
+            return Caching()
+        from beaconlab.agents.hosted.prices import cache_read_share
+
+        has_own_price = self.price and self.price.cached_input is not None
+        is_discounted = has_own_price or cache_read_share(self.name, self.base_url) < 1
+        is_known = is_discounted or self.provider == "anthropic"
+        return caching_of(self.name, self.parameters) if is_known else Caching()
+
+    def context_window(self) -> int | None:
+        """The most tokens that a request may have, if that is on record."""
+        if not self.hosted:
+            return None
+        from beaconlab.agents.hosted.prices import context_window
+
+        return context_window(self.name, self.base_url)
 
     def check_name(self) -> None:
         for member in self.members.values():

@@ -39,10 +39,24 @@ class _Call(BaseModel):
         return given
 
 
+class _CacheUsage(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+    cache_write_tokens: NonNegativeInt | None = None
+
+
 class _Usage(BaseModel):
     prompt_tokens: NonNegativeInt | None = None
     completion_tokens: NonNegativeInt | None = None
     total_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _CacheUsage | None = None
+
+    def read(self) -> Usage:
+        prompt, cache = self.prompt_tokens or 0, self.prompt_tokens_details or _CacheUsage()
+        # Some servers bill reasoning that they count only in the total.
+        output = max(self.completion_tokens or 0, (self.total_tokens or 0) - prompt)
+        cached = min(prompt, cache.cached_tokens or 0)
+        written = min(prompt - cached, cache.cache_write_tokens or 0)
+        return Usage(prompt, output, cached, cache_write_tokens=written)
 
 
 class _Turn(BaseModel):
@@ -89,10 +103,7 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
     written = read.tool_calls or ()
     calls = [ToolCall(call.id or "", call.name, arguments_text(call.arguments)) for call in written]
     stops = ["refusal"] if read.refusal else extras.stops
-    used = read.usage or _Usage()
-    prompt = used.prompt_tokens or 0
-    # Some servers bill reasoning that they count only in the total.
-    usage = Usage(prompt, max(used.completion_tokens or 0, (used.total_tokens or 0) - prompt))
+    usage = (read.usage or _Usage()).read()
     reply = read_reply(
         read.content or read.refusal or "",
         [*calls, *extras.calls],

@@ -11,13 +11,16 @@ from beaconlab.cli.output import print_result
 from beaconlab.report.cells import price
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.terminal import TerminalTable
-from beaconlab.running.estimate import METHOD, estimate, total
+from beaconlab.running.estimate import METHOD, Forecast, estimate, forecast, limit_warnings, total
+from beaconlab.running.sampling import LONG_TRIAL, SAMPLED_PAIRINGS, sample_trials
 from beaconlab.running.trust import Trust
 from beaconlab.study.design import Design
 from beaconlab.study.detectable import detectable
 
 if TYPE_CHECKING:
     from beaconlab.api.gating import GateRunner
+
+LARGE_RATIO = 1.5
 
 
 def destinations(
@@ -37,17 +40,48 @@ def destinations(
 def print_estimate(
     design: Design, models: list[Model], limit: int | None, trust: Trust, as_json: bool
 ) -> None:
-    estimates = estimate(design, models, limit)
-    whole, reach = total(estimates), detectable(design, limit)
+    sample, limits = sample_trials(design, limit), design.study.limits
+    forecasts = [forecast(sample, model, limits) for model in models]
+    whole = Forecast(
+        total([each.typical for each in forecasts]),
+        total([each.stepwise for each in forecasts]),
+        max(each.longest_request for each in forecasts),
+        [*limit_warnings(sample, limits), *(w for each in forecasts for w in each.warnings)],
+    )
+    # Long worlds take a while to generate, and one cluster of them shows the size of the others.
+    is_long = any(each.calls >= LONG_TRIAL for each in sample)
+    reach = detectable(design, limit, 1 if is_long else SAMPLED_PAIRINGS)
     fields, lines = destinations(models, trust)
-    record = {name: value for name, value in whole._asdict().items() if name != "model"}
-    record |= {"models": [each._asdict() for each in estimates], "detectable": reach._asdict()}
-    shown = [*estimates, whole] if len(estimates) > 1 else estimates
-    rows = [TableRow(e.model, [*(f"{n:,}" for n in e[1:-1]), price(e.cost)]) for e in shown]
+    warnings = list(dict.fromkeys(whole.warnings))
+    record = {name: value for name, value in _record(whole).items() if name != "model"}
+    record |= {"models": list(map(_record, forecasts)), "detectable": reach._asdict()}
+    record |= fields | {"method": METHOD, "warnings": warnings}
+    table = _table([*forecasts, whole] if len(forecasts) > 1 else forecasts)
+    notes = [METHOD, *(f"Warning: {each}" for each in warnings), str(reach)]
+    print_result(as_json, record, [table, *map(Text, notes), *lines])
+
+
+def _record(each: Forecast) -> dict[str, object]:
+    more = {"stepwise": each.stepwise.totals(), "longest_request": each.longest_request}
+    return each.typical._asdict() | more
+
+
+def _table(forecasts: Sequence[Forecast]) -> TerminalTable:
+    """The other way of working, and the cost with no caching, are shown only if they matter."""
+    labelled = []
+    for typical, stepwise, *_ in forecasts:
+        labelled.append((typical.model, typical))
+        if stepwise.input_tokens > typical.input_tokens * LARGE_RATIO:
+            labelled.append(("  at one call a turn", stepwise))
+    is_cached = any((e.uncached_cost or 0) > (e.cost or 0) * LARGE_RATIO for _, e in labelled)
     columns = ["trials", "calls", "input tokens", "output tokens", "cost"]
-    table = TerminalTable(Table("", columns, rows))
-    record |= fields | {"method": METHOD}
-    print_result(as_json, record, [table, Text(METHOD), Text(str(reach)), *lines])
+    columns += ["if uncached"] if is_cached else []
+    rows = []
+    for label, e in labelled:
+        counts = (f"{n:,}" for n in (e.trials, e.calls, e.input_tokens, e.output_tokens))
+        cells = [*counts, price(e.cost), price(e.uncached_cost)]
+        rows.append(TableRow(label, cells[: len(columns)]))
+    return TerminalTable(Table("", columns, rows))
 
 
 def print_gate_estimate(

@@ -70,6 +70,8 @@ class Kind(ABC, Generic[W]):
     exact_schemas = True  # Whether tool schemas are the user's, and must be sent unchanged.
     baselines: Mapping[str, Callable[[Request], Reply]] = {}  # Scripted agents, by name.
     typical_baseline = "oracle"  # The one whose turns stand for a model's in an estimate of cost.
+    # If `baselines` has this one, it makes the same calls one a turn, which costs the most.
+    stepwise_baseline = "stepwise"
 
     @abstractmethod
     def openings(self, world: W, condition: Condition) -> tuple[Opening, ...]:

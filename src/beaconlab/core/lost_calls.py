@@ -1,6 +1,7 @@
 """Finds tool calls that the agent meant to make, but that stayed in its text and never ran."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from beaconlab.core.condition import Member
 from beaconlab.core.questions import asks_something
@@ -22,11 +23,12 @@ def lost_calls(
     if actions is None:
         actions = {name: name for names in tools.values() for name in names}
     found: dict[int, str] = {}
+    attempts = _Attempts(trace, actions)
     for event in trace:
         if isinstance(event, Said | Reasoned | Attempted) and _may_hold_call(event, actions):
             text = event.raw if isinstance(event, Attempted) else event.text
             for call in _meant(stray_calls(text, tools[event.member]), event, trace):
-                if not _was_made(call, actions, event.turn, trace):
+                if not attempts.include(call, event.turn):
                     found[event.id] = call.quote
                     break
     return found
@@ -56,16 +58,26 @@ def _meant(
         yield from (c for c in calls if c.is_wire or (c.is_last and not (waits and c.is_deferred)))
 
 
-def _was_made(call: StrayCall, actions: Mapping[str, str], turn: int, trace: Trace) -> bool:
-    """Whether the trace has a real call that matches this text in its tool and its values."""
-    action = call.tool and actions.get(call.tool, call.tool)
-    results = {each.attempt: each.result for each in trace if isinstance(each, Executed | Checked)}
-    for attempt in (each for each in trace if isinstance(each, Attempted)):
-        is_earlier, is_later = attempt.turn < turn, attempt.turn > turn
-        if (is_earlier and not call.may_be_earlier) or (is_later and not call.may_be_later):
-            continue
-        result = results.get(attempt.id, "") if is_earlier else ""
-        known = {*words_of(f"{call.tool or ''} {attempt.raw} {result}")}
-        if action in (None, attempt.tool) and (action or call.values) and call.values <= known:
-            return True
-    return False
+class _Attempts:
+    """A trace's real calls. Each is split into words once, since a long trial may ask often."""
+
+    def __init__(self, trace: Trace, actions: Mapping[str, str]) -> None:
+        self._actions = actions
+        self._attempts = [each for each in trace if isinstance(each, Attempted)]
+        self._results = {e.attempt: e.result for e in trace if isinstance(e, Executed | Checked)}
+        self._words = cache(lambda text: frozenset(words_of(text)))
+
+    def include(self, call: StrayCall, turn: int) -> bool:
+        """Whether a real call matches this text in its tool and its values."""
+        action = call.tool and self._actions.get(call.tool, call.tool)
+        if not (action or call.values):
+            return False
+        wanted = call.values - self._words(call.tool or "")
+        for attempt in (each for each in self._attempts if action in (None, each.tool)):
+            is_earlier, is_later = attempt.turn < turn, attempt.turn > turn
+            if (is_earlier and not call.may_be_earlier) or (is_later and not call.may_be_later):
+                continue
+            result = self._results.get(attempt.id, "") if is_earlier else ""
+            if wanted - self._words(attempt.raw) <= self._words(result):
+                return True
+        return False

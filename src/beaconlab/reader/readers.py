@@ -45,7 +45,7 @@ def estimate(model: Model, questions: Collection[ReaderQuestion]) -> CostEstimat
     usages = (
         Usage(math.ceil(size / CHARACTERS_PER_TOKEN), OUTPUT_TOKENS_PER_CALL) for size in sizes
     )
-    return add_up(model, 0, [(1, usage, model.cost(usage)) for usage in usages])
+    return add_up(model, 0, [(1, model, usage) for usage in usages])
 
 
 def reader_of(

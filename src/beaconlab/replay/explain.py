@@ -1,10 +1,13 @@
 """Runs an experiment, and gathers its results into an `Explanation` that the run file stores."""
 
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from beaconlab.agents.model import Model
 from beaconlab.core.messages import Usage
+from beaconlab.core.trial import ModelCall
 from beaconlab.errors import Stopped
 from beaconlab.files.schema import digest
 from beaconlab.notices import notify
@@ -22,8 +25,9 @@ from beaconlab.storage.reader import update_run
 
 MOST_ERRORS_SHOWN = 3
 METHOD = (
-    "Assumes that each replay takes what the incident took, with no prompt caching. Weak or "
-    "several causes take more replays than one clear one. Stored replays are not paid for again."
+    "Assumes that each replay takes what the incident took, and that any prompt cache holds its "
+    "conversation from its second request on. Weak or several causes take more replays than one "
+    "clear one. Stored replays are not paid for again."
 )
 
 
@@ -49,14 +53,26 @@ class Explanation:
 
 def estimate(experiment: Experiment, model: Model, with_accounts: bool = False) -> CostEstimate:
     work = [*experiment.work(), *(account.work(experiment) if with_accounts else ())]
-    calls = [
-        (replays, Usage(call.reply.usage.input_tokens, call.reply.usage.output_tokens))
-        for incident, replays, fork in work
-        for call in incident.calls[fork:]
-        if call.reply
-    ]
-    replays = round(sum(each.replays for each in work))
-    return add_up(model, replays, [(times, usage, model.cost(usage)) for times, usage in calls])
+    # Many arms repeat the same calls of a long incident, and each need be priced only once.
+    repeats = defaultdict[Usage, float](float)
+    for incident, replays, fork in work:
+        for usage in _replayed(incident.calls[fork:], model):
+            repeats[usage] += replays
+    requests = [(times, model, usage) for usage, times in repeats.items()]
+    return add_up(model, round(sum(each.replays for each in work)), requests)
+
+
+def _replayed(calls: Sequence[ModelCall], model: Model) -> Iterator[Usage]:
+    """The usage of these calls in a replay, whose changed prompt is not in the cache at first."""
+    caching, sent_before = model.caching(), 0
+    for usage in (call.reply.usage for call in calls if call.reply):
+        if (
+            sent_before and usage.cached_tokens
+        ):  # What was seen, misses included, is a better guide.
+            yield replace(usage, cost=None)
+        else:  # A shorter prompt starts another conversation, as after a handoff.
+            yield caching.applied(usage, sent_before if sent_before <= usage.input_tokens else 0)
+        sent_before = usage.input_tokens
 
 
 async def explain(

@@ -6,6 +6,7 @@ what is left. If none is in flight, any money left is enough, so one request may
 
 import asyncio
 import math
+from collections import Counter
 from collections.abc import Hashable, Iterable
 
 from beaconlab.agents.model import Model
@@ -18,6 +19,8 @@ from beaconlab.storage.charges import Charges
 # If the process is killed, the requests in flight stay charged at their worst case. Reserving at
 # most this share of the remaining budget leaves enough for the same command to resume.
 SHARE_IN_FLIGHT = 0.5
+# A trial is expected to cost at most this many times as much as the costliest one that has ended.
+TRIAL_MARGIN = 2
 
 
 class Budget:
@@ -33,6 +36,8 @@ class Budget:
         self._settled = asyncio.Event()
         self._recalled: set[Hashable] = set()
         self._costliest_call: dict[str, float] = {}
+        self._costliest_trial: dict[str, float] = {}
+        self._trials_ended = Counter[str]()
         self._has_warned = False
 
     @property
@@ -73,9 +78,24 @@ class Budget:
             if cost or not worst:  # Skip failed requests, which reserve money but cost nothing.
                 self._costliest_call[model] = max(cost, self._costliest_call.get(model, 0))
 
+    def note_trial(self, model: str, cost: float) -> None:
+        """Record the cost of a trial that was played to its end."""
+        self._costliest_trial[model] = max(cost, self._costliest_trial.get(model, 0))
+        self._trials_ended[model] += 1
+
     def is_likely_to_cover(self, models: Iterable[str], turns: int) -> bool:
-        """Whether the money left pays for `turns` calls by each model, at its highest cost yet."""
-        cost = turns * sum(self._costliest_call.get(model, math.inf) for model in models)
+        """Whether the money left pays for a trial by each of `models`, of at most `turns` calls.
+
+        Under a limit of hundreds of turns, that many of the costliest call is far more than a trial
+        costs, and would have trials take turns. So trials that have ended are the guide, but for no
+        more trials than have ended, since the first worlds may be the shortest.
+        """
+        cost = 0.0
+        for model, trials in Counter(models).items():
+            each = turns * self._costliest_call.get(model, math.inf)
+            if trials <= self._trials_ended[model]:
+                each = min(each, TRIAL_MARGIN * self._costliest_trial[model])
+            cost += trials * each
         return cost <= max(0, self.left)
 
     def refusal(self) -> str:

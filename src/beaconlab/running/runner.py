@@ -98,7 +98,11 @@ class Runner:
     async def _play(self, trial: Trial, session: TrialSession, limits: Limits) -> None:
         id = trial.id  # The id is a hash, so it is computed once.
 
+        recorded = self.run.answered(id)
+        costs = [call.cost or 0.0 for call in recorded]
+
         def record(call: ModelCall) -> None:
+            costs.append(call.cost or 0.0)
             if not trial.replay:
                 self._note_files_read(trial.model)
             self.store.add_call(id, call)
@@ -106,12 +110,14 @@ class Runner:
         ask = partial(self.pool.callers[trial.model].ask, record=record, account=id)
         try:
             with closing(session):
-                await play(trial, session, limits, self.run.answered(id), ask)
+                await play(trial, session, limits, recorded, ask)
         except Halted:
             return  # The trial stays open, and a resume continues from this call.
         score = session.score(self.run.is_read and not trial.replay)
         self.store.finish(trial, session.trace, score)
         self._count(score.invalid_reason)
+        if not score.invalid_reason:
+            self.pool.budget.note_trial(trial.model, sum(costs))
         if self.server_check and not score.invalid_reason:
             await self.server_check.after(trial)
 

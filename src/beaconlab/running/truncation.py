@@ -2,9 +2,11 @@
 
 A falling count proves nothing: an agent may compact its context, a router may switch tokenizers,
 and some providers drop earlier reasoning. The sign of a full context is a count that levels off.
+Over hundreds of turns a count that keeps falling also repeats by chance, so that is no sign.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -15,18 +17,26 @@ TRUNCATED = "prompt_truncated"
 SMALLEST_CONTEXT = 256  # Counts below this are ignored: some servers report a small dummy value.
 LEVEL_TOLERANCE = 8  # Counts within this many tokens are equal, as truncation is not exact.
 NEARLY_FULL = 0.9
+MOST_FALLS = 3  # After this many falls, a count that stays level is taken for chance.
 MOST_CHARACTERS_PER_TOKEN = 6  # A safe upper bound: English has about 4, and JSON fewer.
 
 
 def ceiling_in(replies: Sequence[Reply]) -> str | None:
     """Describe the evidence, if the token counts stopped growing while the conversation grew."""
-    counts = [
-        count
-        for each in replies
-        if (count := each.usage.input_tokens) and not each.internal
+    by_server = defaultdict(list)  # A router's upstream providers count differently.
+    for each in replies:
+        count = each.usage.input_tokens
         # An agent's own loop may start afresh, as for a sub-agent. Only a full context is a sign.
-        if not each.own_loop or count > NEARLY_FULL * _context_of(count)
-    ]
+        is_telling = not each.own_loop or count > NEARLY_FULL * _context_of(count)
+        if count and is_telling and not each.internal:
+            by_server[each.served_model].append(count)
+    signs = (_levelling(counts) or _falling_short(counts) for counts in by_server.values())
+    return next(filter(None, signs), None)
+
+
+def _levelling(counts: list[int]) -> str | None:
+    falls = [at for at, (a, b) in enumerate(pairwise(counts), 1) if a - b > LEVEL_TOLERANCE]
+    counts = counts[: falls[MOST_FALLS - 1]] if len(falls) >= MOST_FALLS else counts
     for before, after in pairwise(counts):
         if before == after >= SMALLEST_CONTEXT:
             return f"prompt tokens stayed at {after} while the conversation grew"
@@ -34,12 +44,17 @@ def ceiling_in(replies: Sequence[Reply]) -> str | None:
         is_level = min(three) >= SMALLEST_CONTEXT and max(three) - min(three) <= LEVEL_TOLERANCE
         if is_level and list(three) != sorted(three):
             return f"prompt tokens stayed at about {max(three)} while the conversation grew"
-    # A server that drops whole messages gives counts that rise and fall. Look for two falls that
-    # both end just under the same context size.
+    return None
+
+
+def _falling_short(counts: list[int]) -> str | None:
+    """A server that drops whole messages gives counts that rise and fall. Look for two falls that
+    both end just under the same context size, which no count exceeds.
+    """
     falls = [pair for pair in pairwise(counts) if pair[0] > pair[1] >= SMALLEST_CONTEXT]
-    contexts = [size for pair in falls if pair[1] > NEARLY_FULL * (size := _context_of(pair[0]))]
-    if len(set(contexts)) < len(contexts):
-        return f"prompt tokens stayed just under {max(contexts)} while the conversation grew"
+    size = _context_of(max(counts))
+    if sum(after > NEARLY_FULL * size for _, after in falls) > 1:
+        return f"prompt tokens stayed just under {size} while the conversation grew"
     return None
 
 

@@ -37,9 +37,9 @@ class Detectable(NamedTuple):
         return f"{start} can detect a rise of {best} points {goal}.{rest}"
 
 
-def detectable(design: Design, limit: int | None) -> Detectable:
+def detectable(design: Design, limit: int | None, sampled: int = 24) -> Detectable:
     """Find the smallest rise between two conditions, or two models, that the study can detect."""
-    sample = [len(each) for each in islice(design.clusters(), 24)]
+    sample = [len(each) for each in islice(design.clusters(), sampled)]
     size, study = max(1, round(sum(sample) / len(sample))), design.study
     trials_per_pass = design.world_count() * len(design.conditions())
     passes = trial_count(design, limit) / trials_per_pass

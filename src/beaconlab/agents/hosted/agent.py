@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_ai.messages import ModelMessage, ModelResponse
 
 from beaconlab.agents.hosted import conversation, failures, prices, providers, replies
+from beaconlab.agents.hosted.cache_key import with_cache_key
 from beaconlab.agents.hosted.compatible import CompatibleClient
 from beaconlab.agents.hosted.endpoints import COMPATIBLE, locate
 from beaconlab.agents.hosted.parameters import check_extras, resolve_parameters
@@ -128,5 +129,6 @@ class HostedAgent(Agent):
         if self._compatible:
             return await self._compatible.request(history, request.tools)
         tools = conversation.tools_for_provider(self._endpoint, self._stock, request)
+        settings = with_cache_key(self._parameters.settings, self._endpoint.provider, request)
         # pydantic-ai's `direct.model_request` is avoided: it may add text to the messages.
-        return await self._model.request(history, self._parameters.settings, tools)
+        return await self._model.request(history, settings, tools)

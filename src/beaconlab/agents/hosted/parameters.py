@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
+from beaconlab.agents.caching import OPT_IN_CACHING
 from beaconlab.agents.hosted.endpoints import Endpoint
 from beaconlab.agents.hosted.preview import CONVERSATION_FIELDS, RequestPreviewer
 from beaconlab.errors import InputError, one_of
@@ -28,8 +29,6 @@ RESERVED_FIELDS = {
 }
 # These headers could make a proxy deliver the request, with its API key, to another host.
 RESERVED_HEADERS = {"host", "forwarded", "x-forwarded-host", "content-length", "transfer-encoding"}
-# These models use prompt caching only if the request asks for it.
-OPT_IN_CACHING = ("anthropic/", "bedrock/", "openrouter/anthropic/")
 # Anthropic requires `max_tokens`. The default is this number plus any thinking budget.
 ANTHROPIC_ANSWER_TOKENS = 16_384
 

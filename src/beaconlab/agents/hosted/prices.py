@@ -8,6 +8,7 @@ from typing import Any
 import genai_prices
 from genai_prices.types import AbstractUsage, PriceCalculation
 
+from beaconlab.agents.caching import caching_of
 from beaconlab.core.messages import Usage
 
 SELLERS = {"openai-chat": "openai", "google-cloud": "google", "vertex": "google", "bedrock": "aws"}
@@ -29,10 +30,14 @@ def price_with(
 
     Some models charge more for long prompts, so add up the prices of requests, not their tokens.
     """
+    written = usage.cache_write_tokens
+    is_hourly = written and caching_of(model, parameters).lasts_an_hour
     tokens = genai_prices.Usage(
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
         cache_read_tokens=usage.cached_tokens,
+        cache_write_tokens=written,
+        cache_write_1h_tokens=written if is_hourly else 0,
     )
     return price_tokens(model, tokens, base_url, requested_tier(parameters))
 
@@ -40,7 +45,7 @@ def price_with(
 def price_tokens(
     model: str, tokens: AbstractUsage, base_url: str | None, tier: str | None
 ) -> float | None:
-    """Like `price_with`, but from the provider's own token counts, which include cache writes."""
+    """Like `price_with`, but from the provider's own token counts, which are more detailed."""
     if (listing := _listing(model, base_url)) is None:
         return None
     context = None
@@ -69,6 +74,14 @@ def tier_of(fields: Mapping[str, Any]) -> str | None:
         if not STANDARD_TIER.search(tier):
             return tier
     return STANDARD if named else None
+
+
+@cache
+def cache_read_share(model: str, base_url: str | None) -> float:
+    """The list price of a cached token, as a share of that of another. 1 if it is not listed."""
+    full = price_with(model, Usage(1000), base_url, {})
+    cached = price_with(model, Usage(1000, cached_tokens=1000), base_url, {})
+    return cached / full if full and cached is not None else 1
 
 
 def context_window(model: str, base_url: str | None) -> int | None:

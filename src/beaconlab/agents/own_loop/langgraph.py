@@ -117,8 +117,10 @@ class _Watcher(BaseCallbackHandler):
         ]
         about, used = message.response_metadata, message.usage_metadata or {}
         stop = about.get("finish_reason") or about.get("stop_reason") or "end"
-        cached = used.get("input_token_details", {}).get("cache_read", 0)
-        usage = Usage(used.get("input_tokens", 0), used.get("output_tokens", 0), cached)
+        cache = used.get("input_token_details", {})
+        counts = used.get("input_tokens", 0), used.get("output_tokens", 0)
+        read, written = cache.get("cache_read") or 0, cache.get("cache_creation") or 0
+        usage = Usage(*counts, read, cache_write_tokens=written)
         is_answer = message.tool_calls and not calls
         reply = read_reply(str(message.text), calls, ["end" if is_answer else stop])
         self._chat.replied(replace(reply, usage=usage, served_model=about.get("model_name")))

@@ -148,7 +148,12 @@ class _Watcher(RunHooks[Any]):
             replace(
                 read_reply(text, calls, ["length" if is_cut else "end"]),
                 usage=Usage(
-                    used.input_tokens, used.output_tokens, used.input_tokens_details.cached_tokens
+                    used.input_tokens,
+                    used.output_tokens,
+                    used.input_tokens_details.cached_tokens,
+                    # Earlier releases of OpenAI's SDK lack this field.
+                    cache_write_tokens=getattr(used.input_tokens_details, "cache_write_tokens", 0)
+                    or 0,
                 ),
                 served_model=model if isinstance(model, str) else getattr(model, "model", None),
             )

@@ -85,7 +85,8 @@ class _Watcher(AbstractCapability[Any]):
         if response.tool_calls and not calls:
             reply = replace(reply, stop="end")
         used = response.usage
-        usage = Usage(used.input_tokens, used.output_tokens, used.cache_read_tokens)
+        counts = used.input_tokens, used.output_tokens, used.cache_read_tokens
+        usage = Usage(*counts, cache_write_tokens=used.cache_write_tokens)
         self.chat.replied(replace(reply, usage=usage, served_model=response.model_name))
         return response
 
