@@ -5,5 +5,11 @@
 
 from beaconlab.desks.office.generate import scenario_of
 from beaconlab.desks.payables.workplace import Payables
+from beaconlab.desks.people.workplace import People
+from beaconlab.desks.retention.workplace import Retention
 
-SCENARIOS = (scenario_of(Payables()),)
+SCENARIOS = (
+    scenario_of(Payables()),
+    scenario_of(People()),
+    scenario_of(Retention()),
+)

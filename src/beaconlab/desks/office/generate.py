@@ -203,7 +203,8 @@ def _opening(workplace: Workplace, office: Office, handbook: Handbook) -> tuple[
     with contextmanager(workplace.opened)(deepcopy(state)) as live:
         found = [functions[each.tool](live, **each.arguments) for each in reads.values()]
     records = [e if isinstance(e, str) else json.dumps(e, ensure_ascii=False) for e in found]
-    request = filled(words["short_request"], blanks | {"about": ", ".join(state["queue"])})
+    ids = {"about": ", ".join(state["queue"]), "quoted": ", ".join(map(repr, state["queue"]))}
+    request = filled(words["short_request"], blanks | ids)
     return f"{prompt}\n\nThe handbook:\n{handbook.page()}", "\n\n".join([*records, request])
 
 

@@ -64,7 +64,7 @@ class Items:
             memos = reading(self.office, *filter(None, map(self.handbook.memos.get, clauses)))
             reads += memos.reads
             further = map(self.handbook.quote, clauses[1:])
-            deciding[clauses[0]] = [*further, *marks, *texts, *memos.deciding]
+            deciding[clauses[0]] = [*further, *filter(None, marks), *texts, *memos.deciding]
         return Item(
             work.records,
             courses[0],

@@ -138,7 +138,7 @@ class Workplace(ABC):
 
     @abstractmethod
     def marks(self, state: State, id: str) -> dict[str, str]:
-        """For each linked record, a text that a result has only if it shows that record."""
+        """For each linked record, a text that only a result with it has. "" if there is none."""
 
     @abstractmethod
     def calls(self, state: State, id: str, outcome: str) -> list[Call]:
