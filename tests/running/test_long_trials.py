@@ -20,6 +20,7 @@ from beaconlab.replay.experiment import Workload
 from beaconlab.running import baselines
 from beaconlab.running.budget import Budget
 from beaconlab.running.estimate import forecast
+from beaconlab.running.rotation import Rotation
 from beaconlab.running.run_study import RunOptions, run_study
 from beaconlab.running.sampling import sample_trials
 from beaconlab.running.tokens import density
@@ -151,6 +152,14 @@ def test_a_dry_run_shows_the_range_and_warns_of_limits(capsys):
 def test_long_worlds_are_sampled_for_one_rotation_of_levels():
     sample = sample_trials(stacks(*[40, 300, 60] * 3, 40), None)
     assert [(each.calls, each.weight) for each in sample] == [(40, 4), (300, 3), (60, 3)]
+
+
+def test_a_rotation_takes_in_every_desk():
+    rotation, restarts = Rotation(), []
+    for tags in ({"level": "6", "desk": desk} for desk in "abcab"):
+        restarts.append(rotation.restarts_at(tags))
+        rotation.add(tags)
+    assert restarts == [False, False, False, True, False]
 
 
 def test_replays_are_estimated_with_caching():
