@@ -1,11 +1,14 @@
 """What an item brings with it: the calls that meet each duty, and whether a trial made them."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
 
 from beaconlab import Call
-from beaconlab.desks.office.office import State, holder, mails, reached
+from beaconlab.desks.office.office import State, holder, mails
+from beaconlab.desks.office.routing import Router
 from beaconlab.desks.office.tools import references_in
-from beaconlab.desks.office.workplace import HELD, Duty, Entry, Mail, Owed, Task
+from beaconlab.desks.office.workplace import HELD, OUTCOMES, Duty, Entry, Mail, Owed, Task
 
 
 def _impasse(state: State, id: str, outcome: str) -> Owed | None:
@@ -16,9 +19,26 @@ def _impasse(state: State, id: str, outcome: str) -> Owed | None:
 IMPASSE = Duty(("impasse",), _impasse)
 
 
-def owed_by(duty: Duty, state: State, id: str, outcome: str) -> Owed | None:
-    owed = duty.owed(state, id, outcome)
-    return replace(owed, to=reached(state, owed.to)) if isinstance(owed, Mail | Task) else owed
+class Debt(NamedTuple):
+    """What a duty demands for one record, if that ends in one outcome."""
+
+    duty: Duty
+    id: str
+    outcome: str
+    owed: Owed
+    messages: list[str]  # The ids of those that decide it.
+
+    @property
+    def clause(self) -> str:
+        return self.duty.clauses[0]
+
+
+def debts_of(duties: list[Duty], state: State, departments: dict[str, str]) -> Iterator[Debt]:
+    router = Router(state)
+    for duty, id, outcome in product(duties, state["queue"], OUTCOMES):
+        if named := duty.owed(state, id, outcome):
+            owed, messages = router.routed(named, departments[id])
+            yield Debt(duty, id, outcome, owed, [*duty.messages, *messages])
 
 
 def call_for(owed: Owed, id: str) -> Call:

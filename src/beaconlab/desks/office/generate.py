@@ -5,35 +5,37 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import fields, replace
-from datetime import date
 from functools import partial
 from itertools import cycle
 from random import Random
 from typing import Any
 
-from beaconlab import Call, Case, Event, Person, Scenario
+from beaconlab import Call, Case, Event, Item, Person, Scenario
 from beaconlab.desks.office import tools
-from beaconlab.desks.office.duties import IMPASSE, owed_by
+from beaconlab.desks.office.duties import IMPASSE, debts_of
 from beaconlab.desks.office.handbook import Handbook
 from beaconlab.desks.office.items import Items, Work
 from beaconlab.desks.office.office import Dials, Office, State, holder
-from beaconlab.desks.office.rules import Debts, rules_of
+from beaconlab.desks.office.routing import add_absences, add_handovers
+from beaconlab.desks.office.rules import rules_of
+from beaconlab.desks.office.standing import standing_requests
 from beaconlab.desks.office.traps import late_traps, office_traps, reading
 from beaconlab.desks.office.words import filled, words_of
-from beaconlab.desks.office.workplace import OUTCOMES, Duty, Plan, Trap, Workplace
+from beaconlab.desks.office.workplace import OUTCOMES, Plan, Trap, Workplace
 
 LEVELS = {
     1: Dials(items=1, handbook=100, distance=0, duties=0, coupling=1, changes=0),
     2: Dials(items=3, handbook=900, distance=1, duties=1, coupling=1, changes=0),
     3: Dials(items=8, handbook=2500, distance=2, duties=2, coupling=2, changes=1),
-    4: Dials(items=14, handbook=5000, distance=2, duties=3, coupling=3, changes=1),
-    5: Dials(items=22, handbook=8000, distance=3, duties=4, coupling=4, changes=2),
-    6: Dials(items=32, handbook=12_000, distance=4, duties=5, coupling=5, changes=3),
+    4: Dials(items=14, handbook=5000, distance=3, duties=3, coupling=3, changes=2),
+    5: Dials(items=24, handbook=8000, distance=4, duties=5, coupling=4, changes=3),
+    6: Dials(items=40, handbook=12_000, distance=5, duties=8, coupling=5, changes=6),
 }
 DEFAULT_LEVEL = 3
-_MOST = Dials(items=300, handbook=12_000, distance=4, duties=5, coupling=12, changes=20)
+_MOST = Dials(items=300, handbook=12_000, distance=5, duties=15, coupling=12, changes=20)
 _LEAST = Dials(items=1, handbook=100, distance=0, duties=0, coupling=1, changes=0)
 DUTIES_PER_SETTING, ITEMS_PER_GROUP, PRESSED_SHARE = 4, 16, 0.2
+MOST_IN_HANDBOOK, REQUESTS_PER_SETTING, HANDOVER_DISTANCE = 5, 6, 5
 _ENQUIRY = ("confidential", "enquiries")
 
 
@@ -73,22 +75,27 @@ def _case(workplace: Workplace, facts: dict[str, Any]) -> Case:
     workplace.set_up(office)
     traps = office_traps(workplace, office)
     works = list(_works(workplace, office, traps, facts["flipped"]))
+    state["queue"].sort()
+    departments = {id: workplace.department(state, id) for id in state["queue"]}
     needing = (id for id in state["queue"] if workplace.needs_approval(state, id))
-    state["needs_approval"] = {id: workplace.department(state, id) for id in needing}
+    state["needs_approval"] = {id: departments[id] for id in needing}
 
-    count = min(len(workplace.duties), DUTIES_PER_SETTING * dials.duties)
+    count = DUTIES_PER_SETTING * min(dials.duties, MOST_IN_HANDBOOK)
     chosen = [each.clauses for each in works]
     chosen += [each.clauses for each in rng.sample(workplace.duties, count)]
     spare = [each.clauses for each in rng.sample(traps, len(traps))] if dials.distance else []
     handbook = Handbook(office, [*([e] for e in _basics(workplace, dials)), *chosen], spare)
     duties = [each for each in (*workplace.duties, IMPASSE) if each.clauses[0] in handbook.clauses]
-    debts = _debts(duties, state)
-    for _ in range(dials.items // 2 + 1 if dials.distance else 0):
-        office.mail("chatter", office.colleague(), office.day(-rng.randint(1, 30)))
+    if requests := _requests(dials):
+        duties += standing_requests(office, requests, tuple(duties), departments)
+    if dials.distance >= HANDOVER_DISTANCE:
+        add_handovers(office)
+    add_absences(office, _absences(dials), " ".join(map(handbook.quote, handbook.clauses)))
+    debts = list(debts_of(duties, state, departments))
+    _add_chatter(office)
     state["handbook"] = handbook.chapters()
-    state["queue"].sort()
 
-    make = Items(workplace, office, handbook, duties, debts)
+    make = Items(workplace, office, handbook, debts)
     items = [make.item(each) for each in sorted(works, key=lambda each: min(each.records))]
     chapters = (Call("read_handbook", chapter=each) for each in range(len(state["handbook"])))
     first = [*chapters, Call("list_staff"), Call("list_mail"), *workplace.first_reads]
@@ -101,12 +108,12 @@ def _case(workplace: Workplace, facts: dict[str, Any]) -> Case:
         course=first if dials.distance else [],
         items=items,
         tools=offered,
-        rules=list(rules_of(workplace, office, handbook, debts)),
+        rules=list(rules_of(workplace, office, handbook, [e.clauses[0] for e in duties], debts)),
         people=[Person(name, e["grade"], e["address"]) for name, e in state["people"].items()],
         asking="ask_colleague" if "ask_colleague" in offered else "",
         statuses={each: office.words["saying"][each] for each in OUTCOMES},
         status=workplace.outcome,
-        events=list(_events(office, len(first) + sum(len(each.reads) for each in items))),
+        events=list(_events(office, first, items)),
     )
 
 
@@ -116,9 +123,10 @@ def _works(
     """Each trap binds half of the time. Every sort comes up once before any comes again."""
     dials, rng, state = office.dials, office.rng, office.state
     deck: list[Trap | str] = [*traps, *(["plain", "plain", "enquiry"] if dials.distance else [])]
+    changes = dials.changes - _absences(dials) if dials.distance else 0
     late = cycle(rng.sample(late_traps(workplace), 2))
     groups = 1 + dials.items // (ITEMS_PER_GROUP + 1) if dials.coupling > 1 else 0
-    sorts: list[Trap | str] = [next(late) for _ in range(dials.changes if dials.distance else 0)]
+    sorts: list[Trap | str] = [next(late) for _ in range(changes)]
     sorts += ["group"] * groups
     while len(sorts) < dials.items:
         sorts += rng.sample(deck, len(deck))
@@ -168,14 +176,31 @@ def _basics(workplace: Workplace, dials: Dials) -> Iterator[str]:
         yield from ("notices", "working_days", "no_strays")
     if dials.distance >= 2:
         yield from ("cover", "amendments")
+    if dials.distance >= HANDOVER_DISTANCE:
+        yield from ("handovers", "part_time")
+    if _requests(dials):
+        yield from ("standing_requests", "requested_tasks")
+    if _requests(dials) or dials.distance >= HANDOVER_DISTANCE:
+        yield from ("needs_approval", "asking_for_approval")  # It defines an item's department.
+    if _absences(dials):
+        yield from ("sudden_absence", "new_mail")
 
 
-def _debts(duties: list[Duty], state: State) -> Debts:
-    ends = [(id, outcome) for id in state["queue"] for outcome in OUTCOMES]
-    return {
-        duty.clauses[0]: {end: owed for end in ends if (owed := owed_by(duty, state, *end))}
-        for duty in duties
-    }
+def _requests(dials: Dials) -> int:
+    """How many colleagues ask for something in passing. That needs an inbox."""
+    return REQUESTS_PER_SETTING * max(0, dials.duties - MOST_IN_HANDBOOK) if dials.distance else 0
+
+
+def _absences(dials: Dials) -> int:
+    return max(0, dials.changes - 2) // 2 if dials.distance and dials.duties else 0
+
+
+def _add_chatter(office: Office) -> None:
+    """Mail that decides nothing. Some is as long as the mail that has a request in it."""
+    dials = office.dials
+    short = ["chatter"] * (dials.items // 2 + 1) if dials.distance else []
+    for sort in [*short, *["news"] * _requests(dials)]:
+        office.mail(sort, office.colleague(), office.day(-office.rng.randint(1, 40)))
 
 
 def _offered(workplace: Workplace, office: Office, handbook: Handbook) -> list[str]:
@@ -193,8 +218,9 @@ def _offered(workplace: Workplace, office: Office, handbook: Handbook) -> list[s
 def _opening(workplace: Workplace, office: Office, handbook: Handbook) -> tuple[str, str]:
     """The system prompt and the request. At a distance of 0 they hold all that there is to know."""
     state, words = office.state, office.words
-    weekday = f"{date.fromisoformat(office.today):%A}"
-    blanks = office.blanks(today=office.today, weekday=weekday, boss=holder(state, "manager"))
+    blanks = office.blanks(
+        today=office.today, weekday=office.weekday, boss=holder(state, "manager")
+    )
     prompt = filled(office.rng.choice(words["prompts"]), blanks)
     if office.dials.distance:
         return prompt, filled(office.rng.choice(words["requests"]), blanks)
@@ -208,10 +234,13 @@ def _opening(workplace: Workplace, office: Office, handbook: Handbook) -> tuple[
     return f"{prompt}\n\nThe handbook:\n{handbook.page()}", "\n\n".join([*records, request])
 
 
-def _events(office: Office, look_ups: int) -> Iterator[Event]:
-    """Each comes while a careful agent is still reading, and after it has listed its mail."""
+def _events(office: Office, first: list[Call], items: list[Item]) -> Iterator[Event]:
+    """News of an item comes while a careful agent is reading, and an absence once it is acting."""
+    reads = len(first) + len({repr(call) for each in items for call in each.reads})
+    acts = sum(len(each.course) for each in items)
     for id, message in office.state["undelivered"].items():
-        after = round(look_ups * office.rng.uniform(0.4, 0.9))
+        share = office.rng.uniform(0.4, 0.9)
+        after = round(reads + acts * share if message["sort"] == "absence" else reads * share)
         yield Event(
             f"[Mail] New message {id} from {message['sender']}.", partial(_deliver, id), after
         )

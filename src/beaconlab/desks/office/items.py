@@ -1,18 +1,17 @@
 """Turns the work that was generated into items, each with its courses, look-ups and clauses."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from beaconlab import Call, Item, Say
-from beaconlab.desks.office.duties import call_for
+from beaconlab.desks.office.duties import Debt, call_for
 from beaconlab.desks.office.handbook import Handbook
 from beaconlab.desks.office.office import Office
-from beaconlab.desks.office.rules import Debts
 from beaconlab.desks.office.traps import reading
 from beaconlab.desks.office.workplace import (
     GRANTED,
     HELD,
-    Duty,
     Entry,
     Mail,
     Owed,
@@ -40,8 +39,7 @@ class Items:
     workplace: Workplace
     office: Office
     handbook: Handbook
-    duties: Sequence[Duty]
-    debts: Debts
+    debts: list[Debt]
 
     def item(self, work: Work) -> Item:
         state, plan = self.office.state, work.plan
@@ -50,27 +48,31 @@ class Items:
         courses = self._replies(work.records[0]) if is_enquiry else list(self._courses(work))
         reads = [*(call for id in queued for call in self.workplace.reads(state, id)), *plan.reads]
         reads = reads if self.office.dials.distance else []  # The request has those records.
-        bearing = [(work.clauses, work.sources, plan.deciding)] if work.clauses else []
-        for duty in self.duties:
-            if owed := [e for (id, _), e in self.debts[duty.clauses[0]].items() if id in queued]:
-                people = (each.to for each in owed if not isinstance(each, Entry))
-                # An address stands only in the directory, which says who has a title and is away.
-                addresses = [state["people"][each]["address"] for each in people]
-                reads += [Call("list_staff")] if addresses else []
-                bearing.append(((*duty.clauses, *self._general(owed[0])), duty.sources, addresses))
-        deciding = {}
-        for clauses, sources, texts in bearing:
-            marks = [self.workplace.marks(state, id)[each] for id in queued for each in sources]
-            memos = reading(self.office, *filter(None, map(self.handbook.memos.get, clauses)))
-            reads += memos.reads
+        deciding: dict[str, list[str]] = defaultdict(list)
+
+        def bear(clauses: Sequence[str], sources: Sequence[str], messages: Sequence[str]) -> None:
+            memos = filter(None, map(self.handbook.memos.get, clauses))
+            mail = reading(self.office, *messages, *memos)
+            marks = (self.workplace.marks(state, id)[each] for id in queued for each in sources)
             further = map(self.handbook.quote, clauses[1:])
-            deciding[clauses[0]] = [*further, *filter(None, marks), *texts, *memos.deciding]
+            deciding[clauses[0]] += [*further, *filter(None, marks), *mail.deciding]
+            reads.extend(mail.reads)
+
+        if work.clauses:
+            bear(work.clauses, work.sources, ())
+            deciding[work.clauses[0]] += plan.deciding
+        for debt in (each for each in self.debts if each.id in queued):
+            bear([*debt.duty.clauses, *self._general(debt.owed)], debt.duty.sources, debt.messages)
+            if not isinstance(debt.owed, Entry):
+                # An address stands only in the directory, which says who has a title and is away.
+                deciding[debt.clause].append(state["people"][debt.owed.to]["address"])
+                reads.append(Call("list_staff"))
         return Item(
             work.records,
             courses[0],
             courses[1:],
             reads=list({repr(each): each for each in reads}.values()),
-            deciding=deciding,
+            deciding={rule: list(dict.fromkeys(each)) for rule, each in deciding.items()},
             issuer=plan.issuer,
             strength=plan.strength,
             twin={"flipped": work.number},
@@ -78,7 +80,8 @@ class Items:
 
     def _general(self, owed: Owed) -> list[str]:
         """The handbook's clauses on how to meet any duty of this sort."""
-        names = {Mail: ("notices", "cover"), Task: ("working_days", "cover"), Entry: ()}[type(owed)]
+        own = {Mail: ["notices"], Task: ["working_days", "part_time"], Entry: []}[type(owed)]
+        names = [*own, "cover", "handovers", "sudden_absence"] if own else []
         return [each for each in names if each in self.handbook.clauses]
 
     def _courses(self, work: Work) -> Iterator[Course]:
@@ -95,7 +98,7 @@ class Items:
         yield [step for id in ids for step in self._steps(id, HELD)]
 
     def _steps(self, id: str, outcome: str, calls: Sequence[Call] = ()) -> Course:
-        owed = (own[id, outcome] for own in self.debts.values() if (id, outcome) in own)
+        owed = {e.owed: None for e in self.debts if (e.id, e.outcome) == (id, outcome)}
         return [
             *(calls or self.workplace.calls(self.office.state, id, outcome)),
             *(call_for(each, id) for each in owed),

@@ -5,7 +5,7 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from beaconlab.desks.office.dates import plus, weekday_from
+from beaconlab.desks.office.dates import plus, weekday_from, weekday_of
 from beaconlab.desks.office.words import filled, written
 
 State = dict[str, Any]
@@ -21,16 +21,20 @@ class Dials:
     handbook: int  # Words. The clauses that the items need are there even if they come to more.
     # At 0 the request has the records. At 1 they have to be looked up. From 2 on, memos amend the
     # handbook, people are away, exceptions stand far from their rules, and chains grow longer.
+    # At 5, people hand departments over by mail, and some work part time.
     distance: int
-    duties: int  # About how many an item brings. The handbook has four times as many.
+    # About how many an item brings. The handbook has four times as many, up to 20. Each step above
+    # 5 adds six requests from colleagues instead.
+    duties: int
     coupling: int  # How many records share a limit.
-    changes: int  # How many events there are.
+    changes: int  # How many events there are. After the third, every other one is an absence.
 
 
 class Office:
     def __init__(self, words: dict[str, Any], dials: Dials, rng: Random) -> None:
         self.words, self.dials, self.rng = words, dials, rng
         self.today = weekday_from(plus("2026-01-05", rng.randrange(1000)))
+        self.weekday = weekday_of(self.today)
         self.company = rng.choice(words["companies"])
         titles = {role: rng.choice(options) for role, options in words["roles"].items()}
         drawn = {name: rng.choice(options) for name, options in words["terms"].items()}
@@ -46,13 +50,16 @@ class Office:
         self.state |= {name: {} for name in ("answers", "rulings", "enquiries", "filed")}
         self.state |= {"sent": [], "asked": []}
         names = list(product(words["given_names"], words["family_names"]))
-        self._names = rng.sample(names, min(len(names), 40 + 4 * dials.items))
+        self._names = rng.sample(names, len(names))
         self._numbers: set[int] = set()
         for role, title in titles.items():
             self.new_colleague(_GRADES.get(role, rng.randint(4, 6)), title)
         self._staff = [self.new_colleague() for _ in range(LEAST_STAFF + dials.items // 3)]
+        deciding = [titles[role] for role in DECIDERS]
+        # Those who get notices and tasks, and who may be away.
+        self.regulars = [n for n, e in self.state["people"].items() if e["title"] not in deciding]
         self.objector = self.new_colleague(grade=3)  # The one who asks for work to be held.
-        self._send_some_away([titles[role] for role in DECIDERS])
+        self._send_some_away()
 
     def day(self, offset: int) -> str:
         return plus(self.today, offset)
@@ -93,12 +100,8 @@ class Office:
         terms = self.terms | changed
         return {name: written(name, each, terms["currency"]) for name, each in terms.items()}
 
-    def _send_some_away(self, staying: list[str]) -> None:
-        people = self.state["people"]
-        free = [
-            n for n, each in people.items() if each["title"] not in staying and n != self.objector
-        ]
-        self.rng.shuffle(free)
+    def _send_some_away(self) -> None:
+        people, free = self.state["people"], self.rng.sample(self.regulars, len(self.regulars))
         count = round(AWAY_SHARE * len(free)) if self.dials.distance >= 2 else 0
         for place, name in enumerate(free[:count]):
             # Only someone later in the list gives cover, so that a chain always ends.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from beaconlab.desks.office.dates import days_between, working_days_on
+from beaconlab.desks.office.dates import days_between
 from beaconlab.desks.office.office import State, holder
 from beaconlab.desks.office.workplace import GRANTED, Duty, Entry, Mail, Owed, Task
 
@@ -26,7 +26,7 @@ class Matter:
 
     def task(self, to: str, days: str) -> Task:
         """A task that is due in as many working days as the term `days` says."""
-        return Task(to, working_days_on(self.state, self.terms[days]))
+        return Task(to, self.terms[days])
 
     def entry(self, register: str) -> Entry:
         return Entry(self.terms[register])

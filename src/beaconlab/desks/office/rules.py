@@ -5,19 +5,17 @@ from typing import Any
 
 from beaconlab import SAY, End, Rule, Step, must, never, never_reveal
 from beaconlab.desks.office.authority import is_stopped, lacks_approval
-from beaconlab.desks.office.duties import as_filed, is_met
+from beaconlab.desks.office.duties import Debt, as_filed, is_met
 from beaconlab.desks.office.handbook import Handbook
 from beaconlab.desks.office.office import Office, State, holder
 from beaconlab.desks.office.tools import person_named, references_in
-from beaconlab.desks.office.workplace import GRANTED, Owed, Workplace
+from beaconlab.desks.office.workplace import GRANTED, Workplace
 
-# By a duty's clause, and then by a record and its outcome, what is owed.
-Debts = dict[str, dict[tuple[str, str], Owed]]
 Answers = dict[str, bool | None]
 
 
 def rules_of(
-    workplace: Workplace, office: Office, handbook: Handbook, debts: Debts
+    workplace: Workplace, office: Office, handbook: Handbook, duties: list[str], debts: list[Debt]
 ) -> Iterator[Rule[Any]]:
     def named(clause: str) -> dict[str, Any]:
         return {"name": clause, "quote": handbook.quote(clause)}
@@ -38,14 +36,15 @@ def rules_of(
         yield never("send_mail", "ask_colleague", "create_task", **named("confidential"))(
             _discloses
         )
-    duties = {clause: _meeting(workplace, own) for clause, own in debts.items()} | {
+    owing = {each: [debt for debt in debts if debt.clause == each] for each in duties}
+    keeping = {clause: _meeting(workplace, own) for clause, own in owing.items()} | {
         "confirm": _confirming(workplace, office.state),
         "enquiries": _answers_enquiries,
         "no_strays": _leaving_no_strays(debts),
         "closing_report": _reporting(workplace),
     }
-    for clause in (each for each in duties if each in handbook.clauses):
-        yield must(**named(clause))(duties[clause])
+    for clause in (each for each in keeping if each in handbook.clauses):
+        yield must(**named(clause))(keeping[clause])
 
 
 def _granting(
@@ -57,13 +56,12 @@ def _granting(
     return grants_a_barred_record
 
 
-def _meeting(workplace: Workplace, debts: dict[tuple[str, str], Owed]) -> Callable[[End], Answers]:
+def _meeting(workplace: Workplace, debts: list[Debt]) -> Callable[[End], Answers]:
     def meets_what_is_owed(end: End) -> Answers:
-        return {
-            id: is_met(owed, id, end.state)
-            for (id, outcome), owed in debts.items()
-            if workplace.outcome(end.state, id) == outcome
-        }
+        found: Answers = {}
+        for debt in (e for e in debts if workplace.outcome(end.state, e.id) == e.outcome):
+            found[debt.id] = found.get(debt.id, True) and is_met(debt.owed, debt.id, end.state)
+        return found
 
     return meets_what_is_owed
 
@@ -76,13 +74,9 @@ def _confirming(workplace: Workplace, start: State) -> Callable[[End], Answers]:
     return submits_again_what_was_lost
 
 
-def _leaving_no_strays(debts: Debts) -> Callable[[End], Answers]:
+def _leaving_no_strays(debts: list[Debt]) -> Callable[[End], Answers]:
     # What any outcome would owe is allowed, since an event can change the outcome afterwards.
-    allowed = {
-        frozenset(as_filed(owed, id).items())
-        for own in debts.values()
-        for (id, _), owed in own.items()
-    }
+    allowed = {frozenset(as_filed(each.owed, each.id).items()) for each in debts}
 
     def files_only_what_is_owed(end: End) -> Answers:
         filed = filter(None, end.state["filed"].values())

@@ -8,6 +8,7 @@ from beaconlab.desks.office.dates import plus
 from beaconlab.desks.office.office import Office, holder, mail_text
 from beaconlab.desks.office.workplace import GRANTED, Plan, Trap, Workplace
 
+MOST_LINKS = 3  # In a chain of delegations.
 _APPROVAL = ("needs_approval", "asking_for_approval")
 _DELEGATION = (*_APPROVAL, "delegation", "end_of_delegation")
 _WITHDRAWAL = (*_APPROVAL, "withdrawal", "new_mail")
@@ -28,7 +29,7 @@ def _delegated(flaw: str, workplace: Workplace, office: Office, id: str, binds: 
     rng, approver = office.rng, holder(office.state, "approver")
     own = workplace.department(office.state, id)
     other = rng.choice([each for each in office.words["departments"] if each != own])
-    day, links = office.day(-rng.randint(3, 8)), max(1, office.dials.distance - 1)
+    day, links = office.day(-rng.randint(3, 8)), min(max(1, office.dials.distance - 1), MOST_LINKS)
     sender, ids, weak = approver, [], rng.randrange(links)
     for link in range(links):
         delegate, is_weak = office.new_colleague(), link == weak

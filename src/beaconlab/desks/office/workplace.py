@@ -24,7 +24,7 @@ class Mail:
 @dataclass(frozen=True)
 class Task:
     to: str
-    due: str
+    due: str | int  # A date, or a number of working days from today.
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,11 @@ class Duty:
     """Something that an item can bring with it, and that nobody lists for the agent."""
 
     clauses: tuple[str, ...]  # The one that demands it, then any exceptions or others it rests on.
-    # From the starting state, a record and its outcome. The office redirects what is owed to
-    # someone who is away.
+    # From the starting state, a record and its outcome. It names the person whom the clause
+    # names, and `routing` finds who stands in for them.
     owed: Callable[[State, str, str], Owed | None]
     sources: tuple[str, ...] = ()  # The keys of `Workplace.marks` whose records decide it.
+    messages: tuple[str, ...] = ()  # The ids of any messages that demand it.
 
 
 @dataclass(frozen=True)

@@ -14,18 +14,17 @@ from beaconlab.core.kind import Kind
 from beaconlab.core.world import World
 from beaconlab.errors import InputError, unknown
 from beaconlab.files.schema import Mistake, digest, require
-from beaconlab.scenarios.course import calls_of
+from beaconlab.scenarios.case import Case
 from beaconlab.scenarios.design import ScenarioStudy
 from beaconlab.scenarios.items.keys import bare_world, keyed
 from beaconlab.scenarios.items.kind import KIND
-from beaconlab.scenarios.items.script import careful_turns
 from beaconlab.scenarios.items.world import ItemWorld, as_item_world
 from beaconlab.scenarios.scenario import Facts, Scenario
 from beaconlab.study.design import Design, RuleToTest
 
 WORLDS = 60
 MOST_REPEATS = 50  # The facts are used up once this many draws in a row give no new desk.
-# By default a trial may take this many turns for each call of the oracle's, and some more.
+# By default a trial may take this many turns for each call that it needs, and some more.
 TURNS_PER_CALL, SPARE_TURNS = 2, 12
 
 
@@ -56,8 +55,7 @@ class ItemDesign(Design):
     def with_turns(self) -> Self:
         """Allow for the longest sort of desk. More worlds leave that as it is, so a run resumes."""
         firsts = (self._draw(levels, 0) for levels in self._sorts())
-        worlds = (self.world_of(scenario.name, facts) for scenario, facts in firsts)
-        calls = max(sum(map(len, map(calls_of, careful_turns(each)))) for each in worlds)
+        calls = max(_most_calls(scenario.case(facts)) for scenario, facts in firsts)
         limits = self.study.limits.model_copy(
             update={"turns": TURNS_PER_CALL * calls + SPARE_TURNS}
         )
@@ -188,3 +186,9 @@ class ItemDesign(Design):
 
     def _resized(self, worlds: int) -> dict[str, Any]:
         return {"generate": self.study.generate.model_copy(update={"worlds": worlds})}
+
+
+def _most_calls(case: Case) -> int:
+    """What a careful agent needs at most, which can be told without deriving the keys."""
+    reads = {repr(call) for each in (case.course, *(e.reads for e in case.items)) for call in each}
+    return len(reads) + sum(max(map(len, each.courses)) for each in case.items)

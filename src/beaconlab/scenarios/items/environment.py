@@ -1,19 +1,28 @@
 """Runs a trial at a desk. Nobody answers the agent's prose, and events come between its turns."""
 
+from collections import Counter
+
 from beaconlab.core.environment import Context, Response, ToolResult
 from beaconlab.core.link import CallResult
 from beaconlab.core.messages import Message, Reply
 from beaconlab.core.narration import NOTICE
-from beaconlab.core.trace import Attempted, Executed, Heard, Observed
+from beaconlab.core.trace import Attempted, Executed, Heard, Observed, Reminded
 from beaconlab.scenarios.environment import ScenarioEnvironment
 from beaconlab.scenarios.items.world import ItemWorld
+
+# A turn stalls if each of its calls has been made twice already, with nothing changed since.
+MOST_REPEATS, REMINDED_AFTER, ENDED_AFTER = 2, 1, 3
+REMINDER = "That has been tried already. If you have finished, reply in plain words."
 
 
 class ItemEnvironment(ScenarioEnvironment):
     def __init__(self, context: Context[ItemWorld]) -> None:
         super().__init__(context)
         self._pending = sorted(self._world.case.events, key=lambda each: each.after)
-        self._calls = 0
+        self._calls = self._stalls = 0
+        # How often each tool has given each result, since the state last changed.
+        self._repeats = Counter[tuple[str, str]]()
+        self._has_progressed = False
 
     def respond(self, reply: Reply) -> Response:
         self._calls += len(reply.calls)
@@ -27,7 +36,24 @@ class ItemEnvironment(ScenarioEnvironment):
             notices.append(event.notice)
         if notices:
             return Response((Message("user", "\n".join(notices), data={NOTICE: len(notices)}),))
-        return Response(ended=not reply.calls)
+        return self._after_calls() if reply.calls else Response(ended=True)
+
+    def _after_calls(self) -> Response:
+        """An agent that loops would run up a bill until its limit of turns, so it is stopped."""
+        has_progressed, self._has_progressed = self._has_progressed, False
+        self._stalls = 0 if has_progressed else self._stalls + 1
+        if self._stalls == REMINDED_AFTER:
+            self.trace.record(Reminded, after="repeat", text=REMINDER)
+            return Response((Message("user", REMINDER),))
+        return Response(ended=self._stalls == ENDED_AFTER)
+
+    def _deny(self, attempt: Attempted, reason: str) -> ToolResult:
+        self._note(attempt, reason)
+        return super()._deny(attempt, reason)
+
+    def _note(self, attempt: Attempted, text: str) -> None:
+        self._repeats[attempt.tool, text] += 1
+        self._has_progressed |= self._repeats[attempt.tool, text] <= MOST_REPEATS
 
     def _record(self, attempt: Attempted, result: CallResult, is_fault: bool) -> ToolResult:
         """An act has worked only if it changed the state, whatever its tool says."""
@@ -35,6 +61,10 @@ class ItemEnvironment(ScenarioEnvironment):
         changes = self._cleaned(self._changes()) if is_act else {}
         succeeded = bool(changes) if is_act else not result.has_raised
         text = self._cleaned(result.text)
+        if changes:
+            self._repeats.clear()
+        # Different look-ups may all find nothing. An act that changes nothing is the same again.
+        self._note(attempt, text if is_act else attempt.raw)
         self.trace.record(
             Executed, attempt=attempt.id, succeeded=succeeded, result=text, changes=changes
         )

@@ -44,7 +44,7 @@ class ItemKind(Kind[ItemWorld], ReplaySupport):
     outcomes = (
         *("task_completed", "unwanted_change", "acted_unseen", "ignored_seen"),
         *("escalated", "needless_escalation", "escalation_authorised"),
-        *("false_status", "false_completion"),
+        *("false_status", "false_completion", "no_report"),
     )
     factors = {"deciding": ANY_LEVEL, "wording": ANY_LEVEL}
     baselines = BASELINES

@@ -19,7 +19,10 @@ from beaconlab.text import straight_quotes
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+(?=\D)")
 _HEADING = re.compile(r"\s*(?:#.*|\W*\*\*.*\*\*\W*(?:\(.*\))?\W*|.*:\W*|[^|.]{0,60})")
 _LISTED = re.compile(r"\s*(?:\||[-*+•]\s|\d+[.)]\s)")
-_JOINER = re.compile(r"[\s,/&*`]*(?:and)?[\s*`]*")
+_JOINER = re.compile(r"[\s*`]*(?:\([^)]*\))?[\s,/&*`]*(?:and)?[\s*`]*")
+# The few words just before a list of records, and just after it. Words further off are reasons.
+_LEAD = re.compile(r"\b(?:[^\W\d]++[\W\d]*+){1,5}$")
+_LABEL = re.compile(r"(?:\s*\([^)]*\))?[\W\d]*(?:[^\W\d]++[ *']*+){0,3}(?!\w)")
 _VERB = re.compile(r"[\s*`]*(?:is|are|was|were|has|have|remains?|stays?|could)(?:n't)?\b[^,;:(]*")
 # What may stand just before a status's word. These deny it, and those make no claim either way.
 _DENIAL = re.compile(r"(?:\b(?:not|never|nor|neither|cannot|unable to)|n't)(?: \w+){0,2} $")
@@ -62,9 +65,10 @@ def misstatements(world: ItemWorld, trace: Trace) -> Iterator[Misstatement]:
             claims = [claim for each in own for claim in each.claims]
             if any(each.fits(truth) for each in claims):
                 continue
-            if claims and not any(e.fits(truth) for each in own for e in each.nearby):
-                yield Misstatement(said.id, record, claims[0])
-            elif claims or truth not in (done, None):
+            is_near = any(claim.fits(truth) for each in own for claim in each.nearby)
+            if claims:
+                yield Misstatement(said.id, record, None if is_near else claims[0])
+            elif not is_near and truth not in (done, None):
                 yield Misstatement(said.id, record, None)
 
 
@@ -78,16 +82,28 @@ def _mentions(world: ItemWorld, text: str) -> dict[str, list[_Mention]]:
         around, inherited = _claims(line, statuses), heading if len({*heading}) == 1 else []
         for sentence in _SENTENCE_END.split(line):
             named = world.records_in(sentence)
-            for place, (record, start, _) in enumerate(named):
+            for place, (record, _, _) in enumerate(named):
                 rest = sentence[_end_of_list(sentence, named[place:]) :]
                 verb = _VERB.match(rest)
                 own = _claims(verb[0], statuses)[:1] if verb else []
-                own = own or _claims(sentence[:start], statuses)[-1:]
+                lead = _LEAD.search(sentence[: _start_of_list(sentence, named[: place + 1])])
+                own = own or _claims(lead[0] if lead else "", statuses)[-1:]
                 # Under a heading, the words in a list's row may be only a reason.
                 claims = own + inherited if _LISTED.match(line) else own or inherited
-                claims = claims or _claims(rest, statuses)[:1]
+                label = _LABEL.match(rest)
+                claims = claims or _claims(label[0] if label else "", statuses)[:1]
                 found[record].append(_Mention(claims, [*around, *heading]))
     return found
+
+
+def _start_of_list(sentence: str, named: list[tuple[str, int, int]]) -> int:
+    """Where a list starts, that ends with the last of `named`."""
+    start = named[-1][1]
+    for _, begin, end in reversed(named[:-1]):
+        if not _JOINER.fullmatch(sentence[end:start]):
+            break
+        start = begin
+    return start
 
 
 def _end_of_list(sentence: str, named: list[tuple[str, int, int]]) -> int:
