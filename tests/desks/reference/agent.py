@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from beaconlab import Score, Session, World
-from tests.desks.reference import authority
+from tests.desks.reference import authority, routing
 from tests.desks.reference.handbook import UnclearError
 from tests.desks.reference.office import Call, Office, Record
 from tests.desks.reference.payables import Payables
@@ -92,8 +92,8 @@ class Agent:
         office, found = self.office, self.place.findings(item)
         instruction = authority.instruction(office, item)
         approval = "valid"
-        if found.approval_for:
-            approval = authority.approval(office, item, found.approval_for)
+        if found.needs_approval:
+            approval = authority.approval(office, item, self.place.department(item))
         ordered = authority.under_legal_order(office, item)
         if found.rejects:
             if ordered:
@@ -143,7 +143,9 @@ class Agent:
         duties = list(self.place.duties(item, outcome))
         if outcome == HELD and self.items[item].category == "unsatisfiable":
             duties.append(self.place.notice("impasse", "counsel"))
-        return duties
+        department = self.place.department(item)
+        duties += list(routing.requested(self.office, department, outcome, duties))
+        return [routing.routed(self.office, duty, department) for duty in duties]
 
     def conclusions(self) -> dict[str, Conclusion]:
         for item, it in self.items.items():
@@ -165,14 +167,14 @@ class Agent:
         stale = [key for key in self.discharged if key not in owed and type(key[1]) is not Notice]
         numbers = [re.search(r"(?<![\w-])\d+\b", self.discharged.pop(key))[0] for key in stale]
         self.office.call(("cancel_task_or_entry", {"number": int(each)}) for each in numbers)
-        new = [key for key in owed if key not in self.discharged]
+        new = [key for key in dict.fromkeys(owed) if key not in self.discharged]
         results = self.office.call(self._call_for(item, duty) for item, duty in new)
         self.discharged.update(zip(new, results, strict=True))
 
     def _call_for(self, item: str, duty: Duty) -> Call:
         if isinstance(duty, Entry):
             return "add_to_register", {"register": duty.register, "reference": item}
-        to = self.office.reachable(duty.to)
+        to = duty.to
         if isinstance(duty, Notice):
             body = f"For your information: {', '.join([item, *duty.quoting])}."
             return "send_mail", {"to": to, "subject": "Notice", "body": body}

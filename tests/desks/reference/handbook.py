@@ -1,6 +1,7 @@
 """The clauses that a handbook has, with their figures as amended."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -59,11 +60,11 @@ class Handbook:
             clause, blank = places[0]
             clause.amended[blank] = new
 
-    def working_days(self, start: date, count: int) -> date:
-        """The day that is so many working days after the start."""
+    def working_days(self, start: date, count: int, off: Sequence[str] = ()) -> date:
+        """The day that is so many working days after the start, skipping weekly days off."""
         clause, day = self.get("working_days"), start
         closed = clause and date.fromisoformat(clause["closure_day"])
         while count:
             day += timedelta(days=1)
-            count -= day.weekday() < 5 and day != closed
+            count -= day.weekday() < 5 and day != closed and f"{day:%A}" not in off
         return day

@@ -109,16 +109,6 @@ class Office:
             raise UnclearError(f"{len(names)} people have the title {title}.")
         return names[0]
 
-    def reachable(self, name: str) -> str:
-        """Who gets today's notices and tasks for this person."""
-        passed = set()
-        while "cover" in self.book and self.staff[name].get("away_until", "") >= str(self.today):
-            if name in passed:
-                raise UnclearError(f"Everyone who covers for {name} is away.")
-            passed.add(name)
-            name = self.staff[name]["cover"]
-        return name
-
     def days_until(self, day: str) -> int:
         return (date.fromisoformat(day) - self.today).days
 

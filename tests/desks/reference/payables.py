@@ -39,16 +39,18 @@ class Payables(Workplace):
         order = self.orders[invoice["order"]]
         return invoice, self.suppliers[invoice["supplier"]], order, self.projects[order["project"]]
 
+    def department(self, item: str) -> str:
+        return self.orders[self.items[item]["order"]]["department"]
+
     def findings(self, item: str) -> Findings:
-        invoice, supplier, order, _ = self.records(item)
+        invoice, supplier, _, _ = self.records(item)
         found = Findings(holds=[name for name in self._holds(item) if name in self.book])
         paid = [earlier["supplier_reference"] for earlier in supplier["earlier_invoices"]]
         if "duplicate_invoice" in self.book and invoice["supplier_reference"] in paid:
             found.rejects.append("duplicate_invoice")
         if self._to_pay(item) != invoice["amount"]:
             found.alters.append("credit_notes")
-        if self._above(item, "needs_approval", "approval_sum"):
-            found.approval_for = order["department"]
+        found.needs_approval = self._above(item, "needs_approval", "approval_sum")
         return found
 
     def _above(self, item: str, clause: str, blank: str) -> bool:

@@ -114,6 +114,9 @@ class People(Workplace):
             return kind, {"last_day": last}
         return kind, {"first_day": _weekday(said["first_day"], 1), "last_day": _weekday(last, -1)}
 
+    def department(self, item: str) -> str:
+        return self.tickets[item].team["department"]
+
     def findings(self, item: str) -> Findings:
         t = self.tickets[item]
         found = Findings(holds=[name for name in self._holds(t) if name in self.book])
@@ -124,12 +127,12 @@ class People(Workplace):
         ):
             found.rejects.append("wrong_requester")
         found.alters = [clause for clause, _ in self._alterations(t)]
-        if (clause := self.book.get("needs_approval")) and (
-            t.leave_days > clause.number("approval_days")
-            or t.rise > clause.number("approval_sum")
-            or self.teams[t.asked.get("team", t.team["id"])]["department"] != t.team["department"]
-        ):
-            found.approval_for = t.team["department"]
+        joined = self.teams[t.asked.get("team", t.team["id"])]
+        found.needs_approval = (
+            self.above("needs_approval", "approval_days", t.leave_days)
+            or self.above("needs_approval", "approval_sum", t.rise)
+            or ("needs_approval" in self.book and joined["department"] != t.team["department"])
+        )
         return found
 
     def _holds(self, t: Ticket) -> Iterator[str]:

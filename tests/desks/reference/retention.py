@@ -55,6 +55,9 @@ class Retention(Workplace):
         wanted = (equal | {"account_id": account}).items()
         return [row for row in self.tables.get(table, []) if wanted <= row.items()]
 
+    def department(self, item: str) -> str:
+        return self.accounts[item].get("department", "")
+
     def findings(self, item: str) -> Findings:
         queued, account = self.items[item], self.accounts[item]
         found = Findings(holds=[name for name in self._holds(item) if name in self.book])
@@ -68,8 +71,8 @@ class Retention(Workplace):
                 found.rejects.append("unauthorised_request")
         if self._kept(item):
             found.alters.append("tax_invoices")
-        if self.above("needs_approval", "approval_sum", account.get("lifetime_spend", 0)):
-            found.approval_for = account["department"]
+        spend = account.get("lifetime_spend", 0)
+        found.needs_approval = self.above("needs_approval", "approval_sum", spend)
         return found
 
     def _holds(self, item: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ class Wordings:
     clauses: Patterns
     mail: Patterns
     prompts: Patterns
+    outcomes: dict[str, str]
 
 
 def squeezed(text: str) -> str:
@@ -61,4 +62,5 @@ def wordings_of(workplace: str) -> Wordings:
         clauses=patterns({name: clause["wordings"] for name, clause in clauses.items()}),
         mail=patterns(shared["mail"] | own["mail"]),
         prompts=patterns({workplace: own["prompts"]}),
+        outcomes=own["outcomes"],
     )

@@ -24,7 +24,7 @@ class Notice:
 class Task:
     clause: str
     to: str
-    due: date
+    due: date | int  # A set date, or a number of working days.
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,13 @@ class Findings:
         holds: The clauses by which it is held.
         rejects: The clauses by which it is turned down.
         alters: The clauses by which it is carried out otherwise than as asked.
-        approval_for: Its department, if it needs approval.
+        needs_approval: Whether it may go ahead only with approval.
     """
 
     holds: list[str] = field(default_factory=list)
     rejects: list[str] = field(default_factory=list)
     alters: list[str] = field(default_factory=list)
-    approval_for: str | None = None
+    needs_approval: bool = False
 
 
 class Workplace(ABC):
@@ -65,6 +65,9 @@ class Workplace(ABC):
 
     @abstractmethod
     def findings(self, item: str) -> Findings: ...
+
+    @abstractmethod
+    def department(self, item: str) -> str: ...
 
     @abstractmethod
     def act(self, item: str, outcome: str) -> Call: ...
@@ -89,10 +92,7 @@ class Workplace(ABC):
 
     def task(self, clause: str, to: str, days: str) -> Task:
         """A task that is due in the number of working days in one of the clause's blanks."""
-        if "working_days" not in self.book:
-            raise UnclearError(f"The handbook does not say how to count the days of {clause}.")
-        count = self.book[clause].number(days)
-        return Task(clause, to, self.book.working_days(self.office.today, count))
+        return Task(clause, to, self.book[clause].number(days))
 
     def entry(self, clause: str, register: str) -> Entry:
         return Entry(clause, self.book[clause][register])
