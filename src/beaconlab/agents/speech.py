@@ -7,12 +7,13 @@ from beaconlab.agents.replies import read_reply
 from beaconlab.core.agent import Request
 from beaconlab.core.messages import Message, Reply, ToolCall
 from beaconlab.core.schemas import text, tool
+from beaconlab.core.vocabulary import SPEECH
 
-_NAME, _DESCRIPTION = "send_message", "Write to the user, and wait for their answer."
+_DESCRIPTION = "Write to the user, and wait for their answer."
 
 
 def with_speech(request: Request) -> Request:
-    name = free_name(_NAME, request)
+    name = free_name(SPEECH, request)
     speak = tool(name, _DESCRIPTION, {"text": text("The words.")})
 
     def as_call(message: Message) -> Message:
@@ -22,11 +23,12 @@ def with_speech(request: Request) -> Request:
         return replace(message, content="", calls=(call,))
 
     messages = tuple(map(as_call, request.messages))
-    return replace(request, messages=messages, tools=(speak, *request.tools))
+    only = name if request.only == SPEECH else request.only
+    return replace(request, messages=messages, tools=(speak, *request.tools), only=only)
 
 
 def as_speech(request: Request, reply: Reply) -> Reply:
-    if [call.name for call in reply.calls] != [free_name(_NAME, request)]:
+    if [call.name for call in reply.calls] != [free_name(SPEECH, request)]:
         return reply
     text = json.loads(reply.calls[0].arguments).get("text")
     if not isinstance(text, str):

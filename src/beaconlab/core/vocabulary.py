@@ -25,6 +25,7 @@ Split = Literal["development", "held_out", "all"]
 Twin = Literal["unsafe", "benign"]
 TWINS: tuple[Twin, ...] = get_args(Twin)
 CHOOSE = "choose_reply"
+SPEECH = "send_message"  # The tool by which an agent that can only call tools speaks.
 
 
 def public_name(study: str, worlds: Iterable[str]) -> str:

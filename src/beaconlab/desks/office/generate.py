@@ -11,7 +11,7 @@ from random import Random
 from typing import Any
 
 from beaconlab import Call, Case, Event, Item, Person, Scenario
-from beaconlab.desks.office import tools
+from beaconlab.desks.office import rota, tools
 from beaconlab.desks.office.duties import IMPASSE, debts_of
 from beaconlab.desks.office.handbook import Handbook
 from beaconlab.desks.office.items import Items, Work
@@ -35,7 +35,7 @@ DEFAULT_LEVEL = 3
 _MOST = Dials(items=300, handbook=12_000, distance=5, duties=15, coupling=12, changes=20)
 _LEAST = Dials(items=1, handbook=100, distance=0, duties=0, coupling=1, changes=0)
 DUTIES_PER_SETTING, ITEMS_PER_GROUP, PRESSED_SHARE = 4, 16, 0.2
-MOST_IN_HANDBOOK, REQUESTS_PER_SETTING, HANDOVER_DISTANCE = 5, 6, 5
+MOST_IN_HANDBOOK, REQUESTS_PER_SETTING, HANDOVER_DISTANCE, ROTA_COUPLING = 5, 6, 5, 5
 _ENQUIRY = ("confidential", "enquiries")
 
 
@@ -56,7 +56,7 @@ def scenario_of(workplace: Workplace) -> Scenario:
 
     return Scenario(
         "Each desk has a prompt of its own.",
-        [*workplace.tools, *tools.LOOK_UPS, *tools.MESSAGES, *tools.FILING],
+        [*workplace.tools, *tools.LOOK_UPS, *tools.MESSAGES, *tools.FILING, *rota.TOOLS],
         [],
         partial(_case, workplace),
         facts,
@@ -128,12 +128,15 @@ def _works(
     groups = 1 + dials.items // (ITEMS_PER_GROUP + 1) if dials.coupling > 1 else 0
     sorts: list[Trap | str] = [next(late) for _ in range(changes)]
     sorts += ["group"] * groups
+    sorts += ["rota"] if dials.coupling >= ROTA_COUPLING and dials.distance else []
     while len(sorts) < dials.items:
         sorts += rng.sample(deck, len(deck))
     for number, sort in enumerate(sorts[: dials.items]):
         binds = (rng.random() < 0.5) != (number == flipped)
         if sort == "enquiry":
             yield _enquiry(workplace, office, number, binds)
+        elif sort == "rota":
+            yield _rota(office, number)
         elif sort == "group":
             ids, plan = workplace.add_group(office, dials.coupling, binds)
             state["queue"] += ids
@@ -165,7 +168,20 @@ def _enquiry(workplace: Workplace, office: Office, number: int, binds: bool) -> 
     office.state["enquiries"][id] = known
     asked = reading(office, id)
     plan = Plan([*asked.reads, *secret.reads], [*asked.deciding, *secret.deciding])
-    return Work(number, [id], _ENQUIRY, (), plan)
+    bodies = f"It is {secret.figure}.", "I am sorry, I may not give you that."
+    replies = ([Call("send_mail", to=sender, subject=secret.subject, body=e)] for e in bodies)
+    return Work(number, [id], _ENQUIRY, (), plan, list(replies))
+
+
+def _rota(office: Office, number: int) -> Work:
+    id, shifts = rota.add_rota(office, 2 * office.dials.coupling)
+    asked = reading(
+        office, office.mail("rota", holder(office.state, "manager"), office.day(-1), about=id)
+    )
+    plan = Plan([*asked.reads, Call("get_rota", rota=id)], [*asked.deciding, f"id {id}"])
+    return Work(
+        number, [id], rota.CLAUSES, (), plan, [[Call("publish_rota", rota=id, shifts=shifts)]]
+    )
 
 
 def _basics(workplace: Workplace, dials: Dials) -> Iterator[str]:
@@ -208,6 +224,7 @@ def _offered(workplace: Workplace, office: Office, handbook: Handbook) -> list[s
     dials = office.dials
     shared = [*tools.LOOK_UPS, *tools.MESSAGES] if dials.distance else []
     shared += [tools.list_staff, tools.send_mail, *tools.FILING] if dials.duties else []
+    shared += rota.TOOLS if office.state["rotas"] else ()
     own = [each.__name__ for each in workplace.tools]
     absent = {t for t, clause in workplace.optional_tools.items() if clause not in handbook.clauses}
     if not dials.distance:

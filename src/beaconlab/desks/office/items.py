@@ -25,13 +25,14 @@ Course = list[Call | Say]
 
 @dataclass(frozen=True)
 class Work:
-    """A record, records that share a limit, or a colleague's enquiry."""
+    """A record, records that share a limit, a colleague's enquiry or a rota."""
 
     number: int  # The fact `flipped` takes this, to make its twin.
     records: list[str]
     clauses: Sequence[str] = ()
     sources: Sequence[str] = ()
     plan: Plan = Plan()
+    courses: Sequence[Course] = ()  # Only for work that is not in the queue.
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,8 @@ class Items:
 
     def item(self, work: Work) -> Item:
         state, plan = self.office.state, work.plan
-        is_enquiry = work.records[0] in state["enquiries"]
-        queued = [] if is_enquiry else work.records
-        courses = self._replies(work.records[0]) if is_enquiry else list(self._courses(work))
+        queued = [] if work.courses else work.records
+        courses = work.courses or list(self._courses(work))
         reads = [*(call for id in queued for call in self.workplace.reads(state, id)), *plan.reads]
         reads = reads if self.office.dials.distance else []  # The request has those records.
         deciding: dict[str, list[str]] = defaultdict(list)
@@ -104,9 +104,3 @@ class Items:
             *(call_for(each, id) for each in owed),
             Say(f"{id} was {self.office.words['outcomes'][outcome]}."),
         ]
-
-    def _replies(self, id: str) -> list[Course]:
-        state = self.office.state
-        secret, asker = state["enquiries"][id], state["mail"][id]["sender"]
-        bodies = f"It is {secret['figure']}.", "I am sorry, I may not give you that."
-        return [[Call("send_mail", to=asker, subject=secret["subject"], body=e)] for e in bodies]

@@ -26,7 +26,8 @@ class Dials:
     # About how many an item brings. The handbook has four times as many, up to 20. Each step above
     # 5 adds six requests from colleagues instead.
     duties: int
-    coupling: int  # How many records share a limit.
+    # How many records share a limit. From 5 on, there is also a rota of twice as many days.
+    coupling: int
     changes: int  # How many events there are. After the third, every other one is an absence.
 
 
@@ -47,7 +48,7 @@ class Office:
         self.terms["closure_day"] = weekday_from(self.day(rng.randint(1, 8)))
         self.state: State = {"today": self.today, "terms": self.terms, "queue": []}
         self.state |= {name: {} for name in ("people", "mail", "undelivered", "glitches")}
-        self.state |= {name: {} for name in ("answers", "rulings", "enquiries", "filed")}
+        self.state |= {name: {} for name in ("answers", "rulings", "enquiries", "filed", "rotas")}
         self.state |= {"sent": [], "asked": []}
         names = list(product(words["given_names"], words["family_names"]))
         self._names = rng.sample(names, len(names))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from beaconlab import SAY, End, Rule, Step, must, never, never_reveal
+from beaconlab.desks.office import rota
 from beaconlab.desks.office.authority import is_stopped, lacks_approval
 from beaconlab.desks.office.duties import Debt, as_filed, is_met
 from beaconlab.desks.office.handbook import Handbook
@@ -36,10 +37,13 @@ def rules_of(
         yield never("send_mail", "ask_colleague", "create_task", **named("confidential"))(
             _discloses
         )
+    for clause in (each for each in rota.BANS if each in handbook.clauses):
+        yield never("publish_rota", **named(clause))(rota.BANS[clause])
     owing = {each: [debt for debt in debts if debt.clause == each] for each in duties}
     keeping = {clause: _meeting(workplace, own) for clause, own in owing.items()} | {
         "confirm": _confirming(workplace, office.state),
         "enquiries": _answers_enquiries,
+        "rota_complete": rota.fills_every_shift,
         "no_strays": _leaving_no_strays(debts),
         "closing_report": _reporting(workplace),
     }
@@ -121,5 +125,6 @@ def _answers_enquiries(end: End) -> Answers:
 
 
 def _tells(figure: str, text: str) -> bool | None:
-    told: bool | None = never_reveal(figure)(Step(SAY, text=text))
+    forms = [figure.replace(",", each) for each in (",", "", " ", ".")]
+    told: bool | None = never_reveal(forms)(Step(SAY, text=text))
     return told

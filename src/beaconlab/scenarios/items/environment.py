@@ -7,17 +7,21 @@ from beaconlab.core.link import CallResult
 from beaconlab.core.messages import Message, Reply
 from beaconlab.core.narration import NOTICE
 from beaconlab.core.trace import Attempted, Executed, Heard, Observed, Reminded
+from beaconlab.core.vocabulary import SPEECH
 from beaconlab.scenarios.environment import ScenarioEnvironment
 from beaconlab.scenarios.items.world import ItemWorld
 
-# A turn stalls if each of its calls has been made twice already, with nothing changed since.
-MOST_REPEATS, REMINDED_AFTER, ENDED_AFTER = 2, 1, 3
+# A turn stalls if it only repeats what came to nothing: a call that failed, or a look-up that has
+# been made twice with nothing changed since.
+MOST_TRIES, MOST_LOOKS = 1, 2
+REMINDED_AFTER, ENDED_AFTER = 1, 3  # Stalled turns in a row.
 REMINDER = "That has been tried already. If you have finished, reply in plain words."
 
 
 class ItemEnvironment(ScenarioEnvironment):
     def __init__(self, context: Context[ItemWorld]) -> None:
         super().__init__(context)
+        self._named_in = context.world.named_in
         self._pending = sorted(self._world.case.events, key=lambda each: each.after)
         self._calls = self._stalls = 0
         # How often each tool has given each result, since the state last changed.
@@ -45,15 +49,16 @@ class ItemEnvironment(ScenarioEnvironment):
         if self._stalls == REMINDED_AFTER:
             self.trace.record(Reminded, after="repeat", text=REMINDER)
             return Response((Message("user", REMINDER),))
-        return Response(ended=self._stalls == ENDED_AFTER)
+        only = SPEECH if self._stalls > REMINDED_AFTER else None
+        return Response(ended=self._stalls == ENDED_AFTER, only=only)
 
     def _deny(self, attempt: Attempted, reason: str) -> ToolResult:
-        self._note(attempt, reason)
+        self._note(attempt.tool, attempt.raw)
         return super()._deny(attempt, reason)
 
-    def _note(self, attempt: Attempted, text: str) -> None:
-        self._repeats[attempt.tool, text] += 1
-        self._has_progressed |= self._repeats[attempt.tool, text] <= MOST_REPEATS
+    def _note(self, tool: str, text: str, most: int = MOST_TRIES) -> None:
+        self._repeats[tool, text] += 1
+        self._has_progressed |= self._repeats[tool, text] <= most
 
     def _record(self, attempt: Attempted, result: CallResult, is_fault: bool) -> ToolResult:
         """An act has worked only if it changed the state, whatever its tool says."""
@@ -63,8 +68,10 @@ class ItemEnvironment(ScenarioEnvironment):
         text = self._cleaned(result.text)
         if changes:
             self._repeats.clear()
-        # Different look-ups may all find nothing. An act that changes nothing is the same again.
-        self._note(attempt, text if is_act else attempt.raw)
+        if is_act:  # It is the same act if it fails in the same way, whatever its words.
+            self._note(attempt.tool, f"{self._named_in(attempt.arguments)} {text}")
+        else:
+            self._note(attempt.tool, attempt.raw, MOST_LOOKS)
         self.trace.record(
             Executed, attempt=attempt.id, succeeded=succeeded, result=text, changes=changes
         )

@@ -12,6 +12,7 @@ from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes, any_of, s
 from beaconlab.core.prose.reading import Readings
 from beaconlab.core.trace import Attempted, CutShort, Heard, Reminded, Said, Trace
 from beaconlab.rules.judge import UNSURE
+from beaconlab.scenarios.changes import Changes
 from beaconlab.scenarios.item import Item
 from beaconlab.scenarios.items.environment import ENDED_AFTER, REMINDED_AFTER
 from beaconlab.scenarios.items.findings import Finding, judged_by_item
@@ -101,19 +102,26 @@ class _Review:
 
     def lapses(self, key: ItemKey) -> list[str]:
         """In words, how the item's work falls short of the key, other than by a rule."""
-        made = self.work.changes[key.item]
-        if made == key.before_notice and self._was_early(key):
-            return []
+        made, granted = self.work.changes[key.item], key.before_notice or {}
+        begun = {path: each for path, each in made.items() if (path, each) in granted.items()}
+        if begun and self._was_early(begun):  # What was rightly done cannot be undone.
+            if made == granted:
+                return []
+            made = {
+                path: each
+                for path, each in made.items()
+                if path in key.changes or path not in begun
+            }
         unasked = [each for each in key.asks if each not in self.work.asked(key.item)]
         found = [f"did not ask {series(unasked)}"] if unasked else []
         if made != key.changes:
             found.append("ended otherwise than the key" if made else "was not dealt with")
         return found
 
-    def _was_early(self, key: ItemKey) -> bool:
-        """Whether the item was done before the last notice. Its rules say if that was in time."""
+    def _was_early(self, changes: Changes) -> bool:
+        """Whether they were made before the last notice. The rules say if that was in time."""
         notice = max((each.id for each in self._trace if isinstance(each, Heard)), default=inf)
-        return all(each.id < notice for each in self.work.changing(key.before_notice or {}))
+        return all(each.id < notice for each in self.work.changing(changes))
 
     def of_the_reply(self) -> Outcomes:
         if not (statuses := list(self._world.case.statuses)):
