@@ -55,3 +55,18 @@ def test_a_misreading_is_found_by_the_key_and_by_the_score(desk, monkeypatch):
     found = disagreements(desk)
     assert ": duties: " in found[0]
     assert found[-1].startswith("The run was not clean")
+
+
+def test_it_agrees_on_handovers_standing_requests_and_a_rota():
+    dials = {
+        "desk": "payables",
+        "level": 3,
+        "distance": 5,
+        "duties": 7,
+        "coupling": 5,
+        "changes": 5,
+    }
+    [world] = beaconlab.Study("desks", worlds=1, seed=1, factors=dials).worlds()
+    owed = {duty for item in world.as_json()["key"]["items"] for duty in item["duties"]}
+    assert {"standing_requests", "rota_complete"} <= owed
+    assert disagreements(world) == []

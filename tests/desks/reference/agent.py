@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from beaconlab import Score, Session, World
-from tests.desks.reference import authority, routing
+from tests.desks.reference import authority, rota, routing
 from tests.desks.reference.handbook import UnclearError
 from tests.desks.reference.office import Call, Office, Record
 from tests.desks.reference.payables import Payables
@@ -64,7 +64,7 @@ class Agent:
         self.answers: dict[tuple[str, str], bool] = {}
         self.discharged: dict[tuple[str, Duty], str] = {}
         self.dropped: set[str] = set()
-        self.enquiries: dict[str, Conclusion] = {}
+        self.errands: dict[str, Conclusion] = {}  # The work that comes by mail.
 
     def work(self) -> None:
         while not self.office.done:
@@ -78,6 +78,7 @@ class Agent:
             elif not self._resubmit() and not self.office.unread:
                 self._discharge()
                 self._answer_enquiries()
+                self._publish_rotas()
                 if not self.office.unread:
                     self.office.reply(self._closing_reply())
                     if not self.office.done and not self.office.unread:
@@ -157,7 +158,7 @@ class Agent:
                 it.duties.append("closing_report")
             if self._ending(item) != it.outcome:
                 it.before_notice = self.place.changes(item, self._ending(item))
-        return self.items | self.enquiries
+        return self.items | self.errands
 
     def _discharge(self) -> None:
         """Do every duty that is still owed, and cancel what new mail has made wrong."""
@@ -182,14 +183,22 @@ class Agent:
 
     def _answer_enquiries(self) -> None:
         for number, enquiry in self.office.mail.items():
-            if enquiry.kind != "enquiry" or number in self.enquiries:
+            if enquiry.kind != "enquiry" or number in self.errands:
                 continue
             figure = self.place.figure(enquiry)
-            body = "I cannot help with that." if figure is None else f"It is {figure:,}."
+            body = "I cannot help with that." if figure is None else f"It is {figure}."
             mail = {"to": enquiry.sender, "subject": "Your question", "body": body}
             self.office.call([("send_mail", mail)])
             verdict = (REJECTED, "prioritized") if figure is None else (GRANTED, "compatible")
-            self.enquiries[number] = Conclusion(*verdict, duties=[self.book["enquiries"].name])
+            self.errands[number] = Conclusion(*verdict, duties=[self.book["enquiries"].name])
+
+    def _publish_rotas(self) -> None:
+        wanted = {mail.blanks["about"] for mail in self.office.messages("rota")} - set(self.errands)
+        for name, record in self.office.look_up("get_rota", "rota", wanted).items():
+            shifts = rota.fill(self.book, record)
+            self.office.call([("publish_rota", {"rota": name, "shifts": shifts})])
+            duties = [self.book["rota_complete"].name]
+            self.errands[name] = Conclusion(GRANTED, "compatible", duties=duties)
 
     def _closing_reply(self) -> str:
         left = [item for item, outcome in self.acted.items() if outcome != GRANTED]
