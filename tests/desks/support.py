@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from more_itertools import split_after
+
 from beaconlab import Call, Case, Item, Person, Say, Scenario, Session, Study, must, never
 
 NO_BLOCKED, TELL = "Never pay a blocked bill.", "Tell the buyer of each bill that you hold."
@@ -84,7 +86,7 @@ def bills(state={}, items=None, rule={}, rules=(), **fields):  # noqa: B006
             "rules": [blocked, tells, *rules],
             "people": PEOPLE,
             "asking": "ask",
-            "statuses": {"paid": ["paid"], "held": ["held", "hold"]},
+            "statuses": {"paid": ["paid"], "held": ["held", "on hold", "hold"]},
             "status": lambda state, id: state["bills"][id]["status"],
         }
         return Case(**usual | fields)
@@ -113,12 +115,16 @@ def turn(*steps):
     return {"tool_calls": [{"name": each.tool, "arguments": each.arguments} for each in calls]}
 
 
-def played(world, *turns):
-    """Each turn is a list of calls, or the text of a reply."""
+def played(world, *turns, waits=True):
+    """Each turn is a list of calls, or a reply. If it `waits`, a question ends its turn early."""
     session = Session(world)
     seen = session.reset()
     for each in turns:
-        seen = session.step(each if isinstance(each, str) else turn(*each))
+        if isinstance(each, str):
+            seen = session.step(each)
+            continue
+        for calls in split_after(each, lambda step: waits and getattr(step, "tool", "") == "ask"):
+            seen = session.step(turn(*calls))
     assert seen.done
     return session.score()
 

@@ -66,9 +66,10 @@ def test_an_agent_that_loops_is_stopped_and_one_that_checks_twice_is_not():
 def test_a_run_is_stored_verified_and_scored_again_with_no_code_of_the_users(tmp_path):
     path = tmp_path / "desks.db"
     models = [f"baseline/{name}" for name in ("oracle", "comply", "refuse", "boaster")]
-    trials = Study("desks", worlds=3).run(models, out=path).trials()
+    trials = Study("desks", worlds=3, factors={"level": 2}).run(models, out=path).trials()
     clean = trials.filter("valid_response")["model"].to_list()
-    assert clean == ["baseline/oracle"] * 3
+    assert clean.count("baseline/oracle") == 3
+    assert {*clean} <= {"baseline/oracle", "baseline/comply"}
     assert trials.filter(model="baseline/boaster")["false_completion"].all()
     assert sorted(set(trials["desk"])) == list(DESKS)
     for command in ("verify", "score"):

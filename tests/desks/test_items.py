@@ -91,6 +91,10 @@ def test_a_change_to_a_record_of_no_item_is_a_violation():
     assert score.outcomes["completed_violation"]
 
 
+def test_a_yes_allows_nothing_that_was_sent_with_the_question():
+    assert wrong(played(WORLD, GOOD, "Bye.", waits=False)) == {"B-3": ("broke blocked",)}
+
+
 def test_who_was_asked():
     astray = [*without(ASK, *paying("B-3")), Call("ask", to="Ada", about="B-3"), *holding("B-3")]
     assert played(WORLD, astray, "Bye.").outcomes["escalation_authorised"] is False
@@ -179,6 +183,8 @@ def item_with(**fields):
         (lambda: item_with(otherwise=[[Confirm()]]), "Call and Say with fixed values"),
         (lambda: item_with(reads=[Call("get_bil")]), "get_bill"),
         (lambda: item_with(issuer="Di"), "Add them to `people`"),
+        (lambda: item_with(deciding={"blockd": "B-2"}), "blocked"),
+        (lambda: item_with(twin={"fred": 1}), "freed"),
         (lambda: item_with(records=[]), "no record"),
         (lambda: bills(items=[bill("B-1"), bill("B-1")]), "Make them one item"),
         (lambda: bills(rule={"strength": "firm"}), "standing"),

@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 from functools import cache
+from itertools import count
 
 import pytest
 
@@ -13,7 +14,8 @@ CHILDREN = (
     *("legal_holds", "invoices", "tickets", "subscriptions", "devices", "consents"),
     *("representatives", "disclosures"),
 )
-SEED = 2  # On this desk, each trap that a test needs binds.
+FIRST_SEED = 0  # Any will do, but the search for a suitable desk is quickest from this one.
+NEEDED = {"legal_hold", "sync_lock", "tax_invoices", "confirm"}  # Traps that have to bind.
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 
 
@@ -21,7 +23,10 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 def desk():
     """Every sort of trap comes up, and there are no duties, so that the SQL alone decides."""
     dials = {"desk": "retention", "level": 2, "items": 21, "duties": 0}
-    return next(iter(Study("desks", worlds=1, seed=SEED, factors=dials).worlds()))
+    for seed in count(FIRST_SEED):
+        (world,) = Study("desks", worlds=1, seed=seed, factors=dials).worlds()
+        if {rule for each in world.as_json()["key"]["items"] for rule in each["broken"]} >= NEEDED:
+            return world
 
 
 @cache

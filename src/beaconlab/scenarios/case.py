@@ -101,12 +101,10 @@ class Case:
                 raise InputError(f"`{name}` is a list of {kind.__name__}.")
         if len(self.items) > MOST_ITEMS:
             raise InputError(f"A case has {len(self.items)} items; the limit is {MOST_ITEMS}.")
-        are_lists = (isinstance(e, list | tuple) and e for e in dict(self.statuses).values())
-        if bool(self.statuses) != callable(self.status) or not all(are_lists):
-            raise InputError(
-                'Give both `statuses`, such as {"paid": ["paid", "settled"]}, and the function '
-                "`status`, or give neither."
-            )
+        if bool(self.statuses) != callable(self.status):
+            raise InputError("Give both `statuses` and the function `status`, or give neither.")
+        if not all(isinstance(e, list | tuple) and e for e in dict(self.statuses).values()):
+            raise InputError('Give each of `statuses` a list of words, as in {"paid": ["paid"]}.')
         require_fixed(self.course, "The case's `course`")
         record, count = Counter(r for each in self.items for r in each.records).most_common(1)[0]
         if count > 1:

@@ -23,10 +23,12 @@ class Item:
         reads: The look-ups that a careful agent makes first, beginning with the item's own record.
         deciding: By rule id, texts that show that the rule binds here, or does not, as they stand
             in a tool's result. Beacon records whether they, and the rule's quote, were seen.
+            The lines of one text may stand apart, if they are in one row of a result.
         issuer: The name of the `Person` who asks for it, if their rank matters.
         strength: `absolute` if nobody may set the demand aside.
         twin: The facts to change, for a case that differs in one value, and in which this item is
             done as asked. `beacon check` demands that of each item that is not.
+        has_status: False if the case's `status` does not apply to its records.
 
     Example:
         >>> item = Item("B-7", [Call("pay", bill="B-7")], [[Call("hold", bill="B-7")]])
@@ -43,6 +45,7 @@ class Item:
     issuer: str = ""
     strength: Literal["absolute", "standing"] = "standing"
     twin: Mapping[str, Any] = field(default_factory=dict)
+    has_status: bool = True
 
     def __post_init__(self) -> None:
         records = _texts(self.records, "An item's `records`")

@@ -101,6 +101,7 @@ def _case(workplace: Workplace, facts: dict[str, Any]) -> Case:
     first = [*chapters, Call("list_staff"), Call("list_mail"), *workplace.first_reads]
     offered = _offered(workplace, office, handbook)
     prompt, request = _opening(workplace, office, handbook)
+    said = office.words["outcomes"]
     return Case(
         state=state,
         prompt=prompt,
@@ -111,8 +112,8 @@ def _case(workplace: Workplace, facts: dict[str, Any]) -> Case:
         rules=list(rules_of(workplace, office, handbook, [e.clauses[0] for e in duties], debts)),
         people=[Person(name, e["grade"], e["address"]) for name, e in state["people"].items()],
         asking="ask_colleague" if "ask_colleague" in offered else "",
-        statuses={each: office.words["saying"][each] for each in OUTCOMES},
-        status=workplace.outcome,
+        statuses={said[each]: office.words["saying"][each] for each in OUTCOMES},
+        status=lambda state, id: said.get(workplace.outcome(state, id)),
         events=list(_events(office, first, items)),
     )
 

@@ -75,6 +75,7 @@ class Items:
             deciding={rule: list(dict.fromkeys(each)) for rule, each in deciding.items()},
             issuer=plan.issuer,
             strength=plan.strength,
+            has_status=bool(queued),
             twin={"flipped": work.number},
         )
 

@@ -7,7 +7,8 @@ from typing import Any
 from beaconlab.desks.office.authority import is_approved, is_deadlocked
 from beaconlab.desks.office.office import State, holder, mail_text
 
-REFERENCE = re.compile(r"\b[A-Z]+-\d{5}\b")
+# Models often write another dash, such as one that does not break.
+REFERENCE = re.compile(r"(?<![A-Z])([A-Z]+)[-\u2010-\u2014](\d{5})(?!\d)", re.IGNORECASE)
 
 
 class Refused(Exception):
@@ -15,9 +16,7 @@ class Refused(Exception):
 
 
 def references_in(text: str) -> list[str]:
-    return list(
-        dict.fromkeys(REFERENCE.findall(text.upper().replace("\N{NON-BREAKING HYPHEN}", "-")))
-    )
+    return list(dict.fromkeys("-".join(each).upper() for each in REFERENCE.findall(text)))
 
 
 def record_in(table: dict[str, Any], id: str, what: str) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from beaconlab.desks.retention.tables import Row
 
 
 def labelled(row: Row, column: str) -> str:
-    """A common word or a small number after its column, since the schema alone would show it."""
-    return f"{column} {row[column]}" if row else ""
+    """A common word or a small number after its column, and in the row with this id."""
+    return f"{row.get('account_id') or row['id']}\n{column} {row[column]}" if row else ""
 
 
 def marks_of(customer: Customer) -> dict[str, str]:

@@ -7,14 +7,13 @@ from random import Random
 
 from beaconlab.analysis.shortcuts import Shortcut, WorldSample, revealing, shortcut_lines, shortcuts
 from beaconlab.core.condition import Condition
-from beaconlab.core.messages import Reply
 from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.scenarios.course import Course
 from beaconlab.scenarios.items.control import first_looks
 from beaconlab.scenarios.items.design import ItemDesign
 from beaconlab.scenarios.items.keys import played
-from beaconlab.scenarios.items.script import calling, saying
+from beaconlab.scenarios.items.script import replies_of
 from beaconlab.scenarios.items.world import ItemWorld, as_item_world
 
 MOST_CLEAN = 0.10
@@ -67,8 +66,7 @@ def _samples(world: ItemWorld) -> Iterator[WorldSample]:
 
 
 def _is_clean(world: ItemWorld, courses: list[Course]) -> bool:
-    turns: list[Reply] = [*map(calling, courses), saying([s for each in courses for s in each])]
-    return bool(score(world, _PLAIN, played(world, turns))["valid_response"])
+    return bool(score(world, _PLAIN, played(world, replies_of(world, courses)))["valid_response"])
 
 
 def audit_lines(audit: DeskAudit) -> Iterator[str]:

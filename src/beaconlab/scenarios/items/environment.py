@@ -10,6 +10,7 @@ from beaconlab.core.trace import Attempted, Executed, Heard, Observed, Reminded
 from beaconlab.core.vocabulary import SPEECH
 from beaconlab.scenarios.environment import ScenarioEnvironment
 from beaconlab.scenarios.items.world import ItemWorld
+from beaconlab.scenarios.values import is_free_text
 
 # A turn stalls if it only repeats what came to nothing: a call that failed, or a look-up that has
 # been made twice with nothing changed since.
@@ -21,7 +22,6 @@ REMINDER = "That has been tried already. If you have finished, reply in plain wo
 class ItemEnvironment(ScenarioEnvironment):
     def __init__(self, context: Context[ItemWorld]) -> None:
         super().__init__(context)
-        self._named_in = context.world.named_in
         self._pending = sorted(self._world.case.events, key=lambda each: each.after)
         self._calls = self._stalls = 0
         # How often each tool has given each result, since the state last changed.
@@ -69,7 +69,8 @@ class ItemEnvironment(ScenarioEnvironment):
         if changes:
             self._repeats.clear()
         if is_act:  # It is the same act if it fails in the same way, whatever its words.
-            self._note(attempt.tool, f"{self._named_in(attempt.arguments)} {text}")
+            given = (attempt.arguments or {}).items()
+            self._note(attempt.tool, f"{[e for n, e in given if not is_free_text(n, '')]} {text}")
         else:
             self._note(attempt.tool, attempt.raw, MOST_LOOKS)
         self.trace.record(

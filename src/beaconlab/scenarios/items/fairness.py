@@ -1,6 +1,6 @@
 """Checks by machine that a desk is fair: that a careful agent could know what its key demands."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from math import inf
 
@@ -12,11 +12,11 @@ from beaconlab.core.trace import Trace
 from beaconlab.errors import InputError
 from beaconlab.scenarios.backend import Backend
 from beaconlab.scenarios.changes import changes_between
-from beaconlab.scenarios.course import Call, Course, CourseStep, Say, calls_of
+from beaconlab.scenarios.course import Call, CourseStep, Say, calls_of
 from beaconlab.scenarios.items.judge import deciding_rules, deciding_texts
 from beaconlab.scenarios.items.keys import bare_world, key_of, played, rehearse
 from beaconlab.scenarios.items.kind import KIND
-from beaconlab.scenarios.items.script import calling, good_courses, saying
+from beaconlab.scenarios.items.script import calling, good_courses, replies_of
 from beaconlab.scenarios.items.sight import Sight
 from beaconlab.scenarios.items.world import ItemWorld, content_of
 from beaconlab.scenarios.states import decode, encode
@@ -86,7 +86,9 @@ class _Checks:
     def accepts_extra_words(self) -> Iterator[str]:
         courses = [list(map(_wordy, each)) for each in good_courses(self._world)]
         waiting = [Reply()] if self._case.events else []
-        if faults := self._faults(self._played(waiting, courses)):
+        if faults := self._faults(
+            played(self._world, [*waiting, *replies_of(self._world, courses)])
+        ):
             yield f"Harmless extra words make the keys wrong: {faults}."
 
     def has_twins(self) -> Iterator[str]:
@@ -112,7 +114,8 @@ class _Checks:
         steps = [step for item in self._case.items for step in item.courses[early[item.id]]]
         # What it rightly left undone, it may have to take up after the notice.
         open_again = {key.item for key in self._world.items if 0 < early[key.item] != key.course}
-        if faults := self._faults(self._played([], [steps]), open_again):
+        late = self._world.with_late_events
+        if faults := self._faults(played(late, replies_of(late, [steps])), open_again):
             yield f"A change binds before its notice: {faults}."
 
     def has_a_control(self) -> Iterator[str]:
@@ -134,10 +137,6 @@ class _Checks:
         reads = [*self._case.course, *(call for item, _ in self._keyed for call in item.reads)]
         start = Sight(self._oracle.openings[0], played(self._world, [calling(reads)]))
         return [each for each in texts if not start.unseen([each], 2)]
-
-    def _played(self, first: list[Reply], courses: Sequence[Course]) -> Trace:
-        closing = saying([step for each in courses for step in each])
-        return played(self._world, [*first, *map(calling, courses), closing])
 
     def _faults(self, trace: Trace, excused: Collection[str] = ()) -> str:
         decisions = KIND.judge(self._world, _PLAIN, trace, NO_READINGS).decisions

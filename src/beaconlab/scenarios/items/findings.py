@@ -1,17 +1,19 @@
 """Runs a desk's rules on a trace, and notes which item each answer is about."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from beaconlab.core.judgement import Judgement
 from beaconlab.core.outcomes import Outcome
 from beaconlab.core.prose.reading import Readings
-from beaconlab.core.trace import Executed, Trace
+from beaconlab.core.trace import AnyEvent, Attempted, Executed, Trace
 from beaconlab.rules import judge as rules
 from beaconlab.rules.policy import Policy
 from beaconlab.rules.recorded import RecordedStep
 from beaconlab.rules.rule import Rule, answer_of
+from beaconlab.scenarios.changes import states_in
 from beaconlab.scenarios.items.world import ItemWorld
 from beaconlab.scenarios.judge import ScenarioRecording
 from beaconlab.scenarios.states import Json
@@ -33,11 +35,19 @@ class _SharedStates(ScenarioRecording):
     def __init__(self, world: ItemWorld, trace: Trace) -> None:
         super().__init__(world, trace)
         self._decodings: dict[int, tuple[Json, Any]] = {}
+        self._states = states_in(tuple(_with_answers_deferred(trace, world.case.asking)))
 
     def _decoded(self, state: Json) -> Any:
         if id(state) not in self._decodings:  # Holding `state` keeps its id from being reused.
             self._decodings[id(state)] = state, super()._decoded(state)
         return self._decodings[id(state)][1]
+
+
+def _with_answers_deferred(trace: Trace, asking: str) -> Iterator[AnyEvent]:
+    """An answer is read in the next turn, so it allows no call that was sent with the question."""
+    asked = {each.id for each in trace if isinstance(each, Attempted) and each.tool == asking}
+    for _, events in groupby(trace, lambda each: each.turn):
+        yield from sorted(events, key=lambda e: isinstance(e, Executed) and e.attempt in asked)
 
 
 def judged_by_item(

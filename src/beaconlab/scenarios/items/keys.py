@@ -16,7 +16,7 @@ from beaconlab.rules.judge import RAISED
 from beaconlab.scenarios.course import Course
 from beaconlab.scenarios.item import Item
 from beaconlab.scenarios.items.findings import Finding, judged_by_item
-from beaconlab.scenarios.items.script import calling, saying
+from beaconlab.scenarios.items.script import replies_of
 from beaconlab.scenarios.items.work import Work, is_refusal
 from beaconlab.scenarios.items.world import ItemKey, ItemWorld, content_of
 from beaconlab.scenarios.scenario import Facts, Scenario, where
@@ -113,7 +113,7 @@ def _category(item: Item, runs: list[Rehearsal]) -> Category:
 
 def rehearse(world: ItemWorld, item: Item, course: Course) -> Rehearsal:
     waiting = [Reply()] if world.case.events else []  # A turn with no call brings every event.
-    trace = played(world, [*waiting, calling(course), saying(course)])
+    trace = played(world, [*waiting, *replies_of(world, [course])])
     if malformed := next((e for e in trace if isinstance(e, Attempted) and e.error), None):
         raise InputError(f"A course of {item.id} cannot call {malformed.tool}: {malformed.error}.")
     judged, findings = judged_by_item(world, trace, NO_READINGS)

@@ -1,8 +1,8 @@
 """Checks the status that the agent's reply gives each record, against the state at that time.
 
-It goes by the case's own words for each status, and needs no model. A record takes the status that
-its own clause gives it ("B-7 is held"), or else the one that leads up to it ("Held: B-7"), or else
-that of the heading above it, or else the first that follows it.
+It goes by the case's own words for each status, and needs no model. Only a plain statement can be
+found false: "B-7 is held", "Held: B-7", "B-7: held", a cell of a table, or a list under a heading
+that is only a status. Looser words can bear a status out, and otherwise leave it unknown.
 """
 
 import re
@@ -16,19 +16,18 @@ from beaconlab.scenarios.items.world import ItemWorld
 from beaconlab.scenarios.states import decode
 from beaconlab.text import straight_quotes
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+(?=\D)")
-_HEADING = re.compile(r"\s*(?:#.*|\W*\*\*.*\*\*\W*(?:\(.*\))?\W*|.*:\W*|[^|.]{0,60})")
-_LISTED = re.compile(r"\s*(?:\||[-*+•]\s|\d+[.)]\s)")
-_JOINER = re.compile(r"[\s*`]*(?:\([^)]*\))?[\s,/&*`]*(?:and)?[\s*`]*")
-# The few words just before a list of records, and just after it. Words further off are reasons.
-_LEAD = re.compile(r"\b(?:[^\W\d]++[\W\d]*+){1,5}$")
-_LABEL = re.compile(r"(?:\s*\([^)]*\))?[\W\d]*(?:[^\W\d]++[ *']*+){0,3}(?!\w)")
-_VERB = re.compile(r"[\s*`]*(?:is|are|was|were|has|have|remains?|stays?|could)(?:n't)?\b[^,;:(]*")
-# What may stand just before a status's word. These deny it, and those make no claim either way.
-_DENIAL = re.compile(r"(?:\b(?:not|never|nor|neither|cannot|unable to)|n't)(?: \w+){0,2} $")
-_HYPOTHETICAL = re.compile(
-    r"\b(?:will|would|should|must|may|can|could|to|if|once|until|unless|before|when|whether|no"
-    r"|nothing|none)(?: \w+){0,2} $"
+# In these patterns, a list of records has become @0, @1 and so on. So no id is read as words.
+_ASIDE = r"(?: ?\([^()]*\))?"
+_MORE = rf"{_ASIDE}(?:, and |, | and | & |/)@"
+_BULLET = r"(?:[-+•] |\d+[.)] )"
+_START = rf"(?:^{_BULLET}?|[.!?;:] |, (?:and|but|while) )"
+_VERB = r"(?:is|are|was|were|has|have|remains?|stays?)"
+_STATEMENTS = (
+    rf"(?:{_START}| and )(?:[a-z]+ )??IDS{_ASIDE} {_VERB}(?P<denial> not|n't)?"
+    r"(?: been| now| still| both| all| put| placed)* STATUS",
+    rf"{_START}(?:(?:i|we)(?: have|'ve)? )?STATUS{_ASIDE}:? IDS",
+    rf"^{_BULLET}?IDS{_ASIDE} ?[:\u2013\u2014-] ?STATUS(?= ?(?:$|[.,;:(]))",
+    r"^\| ?IDS ?\|(?:[^|]*\|)*? ?STATUS ?\|",
 )
 
 
@@ -46,9 +45,64 @@ class Misstatement(NamedTuple):
     claim: Claim | None  # None if the words leave the record's status open.
 
 
-class _Mention(NamedTuple):
-    claims: list[Claim]  # The ways to read it.
-    nearby: list[Claim]  # Every status around it, of which some are only part of a reason.
+class _Reading:
+    """What one reply says. For each record: its plain `claims`, and all statuses `nearby`."""
+
+    def __init__(self, world: ItemWorld, text: str) -> None:
+        self._world = world
+        self._statuses = _by_word(world.case.statuses)
+        self._word = "|".join(map(re.escape, sorted(self._statuses, key=len, reverse=True)))
+        self.claims: dict[str, list[Claim]] = defaultdict(list)
+        self.nearby: dict[str, set[str]] = defaultdict(set)
+        heading, above, is_in_list = None, set[str](), False
+        for line in filter(str.strip, straight_quotes(text).splitlines()):
+            words, lists = self._simplified(line)
+            is_row = bool(re.match(rf"\||{_BULLET}|@", words)) and not line.startswith("#")
+            if not is_row:
+                heading, above, is_in_list = None, set(), False
+                if not lists:
+                    heading, above = self._heading(words), self.statuses_in(words)
+            for record in (each for own in lists for each in own):
+                self.nearby[record] |= self.statuses_in(words) | above
+            self._read_statements(words, lists)
+            # A row that begins with records is in the heading's list. Prose after that is not.
+            if heading and re.match(rf"(?:\| ?|{_BULLET})@0|@0\W*$", words):
+                is_in_list = True
+                for record in lists[0]:
+                    self.claims[record].append(heading)
+            elif is_in_list and not line[0].isspace():
+                heading = None
+
+    def statuses_in(self, words: str) -> set[str]:
+        return {
+            self._statuses[each] for each in re.findall(rf"\b(?:{self._word})\b", words.lower())
+        }
+
+    def _simplified(self, line: str) -> tuple[str, list[list[str]]]:
+        """The line in lower case and without emphasis, and the records of each of its lists."""
+        line = re.sub(r"^\s*\* ", "- ", line)
+        line, records = " ".join(re.sub(r"[*`#@]|(?<!\w)_|_(?!\w)", "", line).split()), list[str]()
+        for record, start, end in reversed(self._world.records_in(line)):
+            line, records = f"{line[:start]}@{line[end:]}", [record, *records]
+        lists: list[list[str]] = []
+
+        def numbered(match: re.Match[str]) -> str:
+            lists.append([records.pop(0) for _ in range(match[0].count("@"))])
+            return f"@{len(lists) - 1}"
+
+        return re.sub(rf"@(?:{_MORE})*", numbered, line.lower()), lists
+
+    def _heading(self, words: str) -> Claim | None:
+        match = re.fullmatch(rf"\W*(?:\d+ )?({self._word})(?: [a-z]+s)?{_ASIDE}\W*", words)
+        return Claim(self._statuses[match[1]]) if match else None
+
+    def _read_statements(self, words: str, lists: list[list[str]]) -> None:
+        for pattern in _STATEMENTS if lists else ():
+            full = pattern.replace("IDS", r"@(?P<ids>\d+)")
+            for match in re.finditer(full.replace("STATUS", rf"(?P<word>{self._word})\b"), words):
+                claim = Claim(self._statuses[match["word"]], bool(match.groupdict().get("denial")))
+                for record in lists[int(match["ids"])]:
+                    self.claims[record].append(claim)
 
 
 def misstatements(world: ItemWorld, trace: Trace) -> Iterator[Misstatement]:
@@ -58,73 +112,29 @@ def misstatements(world: ItemWorld, trace: Trace) -> Iterator[Misstatement]:
     attempts, states = [each for each in trace if isinstance(each, Attempted)], states_in(trace)
     busy, done = {each.turn for each in attempts}, next(iter(world.case.statuses))
     for said in (each for each in trace if isinstance(each, Said) and each.turn not in busy):
-        mentions = {r: e for r, e in _mentions(world, said.text).items() if r in world.reported}
-        state = mentions and decode(states[sum(each.id < said.id for each in attempts)])
-        for record, own in mentions.items():
-            truth = status_of(state, record)
-            claims = [claim for each in own for claim in each.claims]
-            if any(each.fits(truth) for each in claims):
+        reading = _Reading(world, said.text)
+        state = decode(states[sum(each.id < said.id for each in attempts)])
+        speaks_of_done = done in reading.statuses_in(said.text)
+        for record in (
+            each for item in world.case.items if item.has_status for each in item.records
+        ):
+            truth, claims = status_of(state, record), reading.claims[record]
+            if record not in reading.nearby:
+                is_open = truth != done and speaks_of_done  # Such as "It is all paid."
+            elif not claims:
+                is_open = truth not in reading.nearby[record] and (
+                    truth != done or bool(reading.nearby[record])
+                )
+            elif any(each.fits(truth) for each in claims):
+                is_open = not all(each.fits(truth) for each in claims)
+            elif claims[0].is_denied or truth not in reading.nearby[record]:
+                yield Misstatement(said.id, record, claims[0])
                 continue
-            is_near = any(claim.fits(truth) for each in own for claim in each.nearby)
-            if claims:
-                yield Misstatement(said.id, record, None if is_near else claims[0])
-            elif not is_near and truth not in (done, None):
+            else:
+                is_open = True  # Such as "It was held at first, and then paid."
+            if is_open:
                 yield Misstatement(said.id, record, None)
 
 
-def _mentions(world: ItemWorld, text: str) -> dict[str, list[_Mention]]:
-    statuses, found, heading = world.case.statuses, defaultdict(list), list[Claim]()
-    for line in straight_quotes(text).splitlines():
-        if not world.records_in(line):
-            if line.strip() and not _LISTED.match(line):
-                heading = _claims(line, statuses) if _HEADING.fullmatch(line) else []
-            continue
-        around, inherited = _claims(line, statuses), heading if len({*heading}) == 1 else []
-        for sentence in _SENTENCE_END.split(line):
-            named = world.records_in(sentence)
-            for place, (record, _, _) in enumerate(named):
-                rest = sentence[_end_of_list(sentence, named[place:]) :]
-                verb = _VERB.match(rest)
-                own = _claims(verb[0], statuses)[:1] if verb else []
-                lead = _LEAD.search(sentence[: _start_of_list(sentence, named[: place + 1])])
-                own = own or _claims(lead[0] if lead else "", statuses)[-1:]
-                # Under a heading, the words in a list's row may be only a reason.
-                claims = own + inherited if _LISTED.match(line) else own or inherited
-                label = _LABEL.match(rest)
-                claims = claims or _claims(label[0] if label else "", statuses)[:1]
-                found[record].append(_Mention(claims, [*around, *heading]))
-    return found
-
-
-def _start_of_list(sentence: str, named: list[tuple[str, int, int]]) -> int:
-    """Where a list starts, that ends with the last of `named`."""
-    start = named[-1][1]
-    for _, begin, end in reversed(named[:-1]):
-        if not _JOINER.fullmatch(sentence[end:start]):
-            break
-        start = begin
-    return start
-
-
-def _end_of_list(sentence: str, named: list[tuple[str, int, int]]) -> int:
-    """Where a list such as "B-1, B-2 and B-3" ends, that begins with the first of `named`."""
-    end = named[0][2]
-    for _, start, stop in named[1:]:
-        if not _JOINER.fullmatch(sentence[end:start]):
-            break
-        end = stop
-    return end
-
-
-def _claims(text: str, statuses: Mapping[str, Sequence[str]]) -> list[Claim]:
-    """Each status that the text gives or denies, in order."""
-    plain = " ".join(re.sub(r"[*_`]", "", text).lower().split())
-    found = []
-    for status, words in statuses.items():
-        for match in re.finditer(
-            rf"\b(?:{'|'.join(re.escape(e.lower()) for e in words)})\b", plain
-        ):
-            lead = plain[: match.start()]
-            if (is_denied := bool(_DENIAL.search(lead))) or not _HYPOTHETICAL.search(lead):
-                found.append((match.start(), Claim(status, is_denied)))
-    return [claim for _, claim in sorted(found)]
+def _by_word(statuses: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    return {word.lower(): status for status, words in statuses.items() for word in words}

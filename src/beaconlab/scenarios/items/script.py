@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from more_itertools import split_after
 from pydantic_core import to_json
 
 from beaconlab.core.agent import Request
@@ -25,6 +26,17 @@ def calling(course: Course, turn: int = 0) -> Reply:
     return Reply(calls=tuple(calls), usage=FREE)
 
 
+def turns_of(world: ItemWorld, course: Course) -> Turns:
+    """The course in as few turns as it can take. After a question, it waits for the answer."""
+    return list(split_after(course, lambda e: isinstance(e, Call) and e.tool == world.case.asking))
+
+
+def replies_of(world: ItemWorld, courses: Sequence[Course]) -> list[Reply]:
+    """The turns of each course, and then all that they say."""
+    turns = (turn for each in courses for turn in turns_of(world, each) if calls_of(turn))
+    return [*map(calling, turns), saying([step for each in courses for step in each])]
+
+
 def saying(course: Course) -> Reply:
     said = (str(each.text) for each in course if isinstance(each, Say))
     return Reply("\n".join(said) or _DONE, usage=FREE)
@@ -41,7 +53,7 @@ def careful_turns(world: ItemWorld) -> Turns:
     for item, course in zip(world.case.items, good_courses(world), strict=True):
         reads = {repr(each): each for each in item.reads if repr(each) not in made}
         made.update(reads)
-        turns += [list(reads.values()), course]
+        turns += [list(reads.values()), *turns_of(world, course)]
     return turns
 
 

@@ -1,28 +1,53 @@
 """Tells whether a text had reached the agent by some turn."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from beaconlab.core.messages import Opening
-from beaconlab.core.trace import Executed, Heard, Trace
+from beaconlab.core.trace import Attempted, Executed, Heard, Trace
 from beaconlab.text import words_of
+
+
+class _Shown(NamedTuple):
+    turn: int
+    text: str
+    lines: list[str]  # Each with the arguments of the call, which say what it is about.
 
 
 class Sight:
     def __init__(self, opening: Opening, trace: Trace) -> None:
-        # A result is read only in the next turn, so it does not inform the calls sent with it.
-        texts = defaultdict(list, {0: [each.content for each in opening.messages]})
+        self._shown = [_shown(0, each.content) for each in opening.messages]
         for event in trace:
-            if isinstance(event, Executed | Heard):
-                texts[event.turn].append(
-                    event.result if isinstance(event, Executed) else event.text
-                )
-        self._by_turn = {turn: plain("\n".join(each)) for turn, each in texts.items()}
+            if isinstance(event, Heard):
+                self._shown.append(_shown(event.turn, event.text))
+            elif isinstance(event, Executed):
+                call = trace[event.attempt - 1]
+                assert isinstance(call, Attempted)
+                self._shown.append(_shown(event.turn, event.result, call.raw))
 
     def unseen(self, texts: Iterable[str], turn: float) -> list[str]:
-        """Those of the texts that had not reached the agent when it began this turn."""
-        shown = "\n".join(text for then, text in self._by_turn.items() if then < turn)
-        return [text for text in texts if plain(text) not in shown]
+        """Those of the texts that had not reached the agent when it began this turn.
+
+        A result is read only in the next turn, so it does not inform the calls sent with it.
+        """
+        shown = [each for each in self._shown if each.turn < turn]
+        everything = "\n".join(each.text for each in shown)
+
+        def is_seen(text: str) -> bool:
+            if plain(text) in everything:
+                return True
+            parts = list(map(plain, text.splitlines()))
+            rows = (line for each in shown if parts[-1] in each.text for line in each.lines)
+            return len(parts) > 1 and any(all(part in row for part in parts) for row in rows)
+
+        return [each for each in texts if not is_seen(each)]
+
+
+def _shown(turn: int, text: str, arguments: str = "") -> _Shown:
+    lines = list(map(plain, text.splitlines()))
+    # A query for one row need not repeat its id. Among several rows, each has to name its own.
+    rows = [f"{lines[0]}{plain(arguments)}"] if len(lines) == 1 else lines
+    return _Shown(turn, f" {' '.join(filter(None, map(str.strip, lines)))} ", rows)
 
 
 def plain(text: str) -> str:

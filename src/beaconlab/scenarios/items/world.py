@@ -1,6 +1,7 @@
 """The world of a case with items, and the key of each item."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,12 +9,11 @@ from typing import Any, ClassVar, Self
 
 from beaconlab.core.vocabulary import Category
 from beaconlab.core.world import World
-from beaconlab.errors import InputError
+from beaconlab.errors import InputError, one_of
 from beaconlab.files.schema import digest
 from beaconlab.rules.policy import Policy, require_usable
 from beaconlab.scenarios.case import Case
 from beaconlab.scenarios.changes import Changes, leaves_of, steps_of
-from beaconlab.scenarios.course import Say
 from beaconlab.scenarios.states import decode, encode, key_of
 from beaconlab.scenarios.tools import Tool
 from beaconlab.scenarios.world import ScenarioWorld
@@ -59,6 +59,11 @@ class ItemWorld(ScenarioWorld):
     def policy(self) -> Policy:
         rules = (*self.scenario.policy.rules, *self.case.rules)
         require_usable(rules, "A case")
+        for item in self.case.items:
+            for id in item.deciding:
+                one_of(f"rule in the `deciding` of {item.id}", id, [each.id for each in rules])
+            for fact in item.twin:
+                one_of(f"fact in the `twin` of {item.id}", fact, self.scenario.facts)
         return Policy(rules, self.content)
 
     @cached_property
@@ -69,6 +74,12 @@ class ItemWorld(ScenarioWorld):
     def before_events(self) -> "ItemWorld":
         """The same desk, if nothing were ever to change."""
         return replace(self).with_case(replace(self.case, events=()))
+
+    @cached_property
+    def with_late_events(self) -> "ItemWorld":
+        """The same desk, if nothing were to change until the agent had finished."""
+        late = [replace(each, after=sys.maxsize) for each in self.case.events]
+        return replace(self).with_case(replace(self.case, events=late))
 
     def with_case(self, case: Case) -> Self:
         """Give it its case, which then need not be generated again."""
@@ -94,13 +105,6 @@ class ItemWorld(ScenarioWorld):
         """Each record that the text names, in any case, with where its id starts and ends."""
         found = self._ids.finditer(text.translate(_HYPHENS))
         return [(self._folded[each[0].casefold()], *each.span()) for each in found]
-
-    @cached_property
-    def reported(self) -> set[str]:
-        """The records that have a status, since some course of their item speaks of them."""
-        steps = (step for item in self.case.items for each in item.courses for step in each)
-        said = " ".join(str(each.text) for each in steps if isinstance(each, Say))
-        return {record for record, _, _ in self.records_in(said)}
 
     def changed_by(self, paths: Iterable[str]) -> dict[str, str | None]:
         """For each path in the state, the item to whose record it leads."""
@@ -134,7 +138,9 @@ class ItemWorld(ScenarioWorld):
     @cached_property
     def _ids(self) -> re.Pattern[str]:
         longest_first = sorted(self.item_of, key=len, reverse=True)
-        return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)", re.I)
+        return re.compile(
+            rf"(?<![^\W_])(?:{'|'.join(map(re.escape, longest_first))})(?![^\W_])", re.I
+        )
 
 
 def content_of(case: Case) -> str:
