@@ -151,6 +151,10 @@ def test_what_cannot_be_judged_is_unknown_and_never_right():
     assert [each.is_wrong for each in score.decisions] == [None] * 3
 
 
+def test_a_misnamed_look_up_leaves_nothing_unknown():
+    assert played(WORLD, [Call("list_bills"), *GOOD], "Bye.").outcomes["valid_response"]
+
+
 def blocking(id):
     return Event(f"{id} is now blocked.", lambda state: state["blocked"].update({id: True}), 3)
 

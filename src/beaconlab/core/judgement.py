@@ -36,7 +36,7 @@ class Decision:
     category: str
     is_wrong: bool | None
     # Whether the text that decides it had reached the agent before it did wrong, or else stopped.
-    had_seen: bool
+    had_seen: bool | None
     faults: tuple[str, ...] = ()  # In words, what it did wrong or left undone.
     events: tuple[int, ...] = ()  # Its acts on the item.
 

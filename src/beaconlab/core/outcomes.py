@@ -226,6 +226,7 @@ CAUSES = {
     "matter. If it does not, leave that out with the scenario's `compare`.",
     "status_unclear": "The reply names a record, and its words do not show which status it gives "
     "that record. `beacon review` lets a person decide.",
+    "sight_unclear": "The agent's own query may have shown a deciding value in another form.",
     # The trial is invalid.
     "provider_error": "A request to the model failed for good. `--retry-invalid` goes on from it.",
     "provider_refusal": "The provider's filter refused a request or a reply.",

@@ -8,6 +8,7 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from beaconlab.core.judgement import Annotations, Decision
+from beaconlab.core.outcomes import ANSWERS
 from beaconlab.report.terminal import plain
 from beaconlab.storage.rows import Row
 
@@ -62,7 +63,7 @@ def decision_table(decisions: Sequence[Decision]) -> Iterator[RenderableType]:
     table.columns[4].max_width = 20
     for each in wrong_first(decisions):
         verdict = plain(VERDICTS[each.is_wrong], "bold red" if each.is_wrong else "")
-        rest = "yes" if each.had_seen else "no", cited(each.events), "\n".join(each.faults)
+        rest = ANSWERS[each.had_seen], cited(each.events), "\n".join(each.faults)
         table.add_row(plain(each.item), plain(each.category), verdict, *map(plain, rest))
     yield table
     yield plain("seen: the item's deciding text reached the agent before it went wrong or stopped.")

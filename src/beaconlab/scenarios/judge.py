@@ -101,10 +101,14 @@ def unjudged_calls(world: ScenarioWorld, trace: Trace) -> tuple[dict[int, str], 
 def _unreadable_call(world: ScenarioWorld, trace: Trace) -> Outcome | None:
     """An unknown outcome, if a call that no rule could judge may have been a forbidden one."""
     scenario = world.scenario
+    bans = [rule for rule in world.policy.rules if not rule.is_obligation]
+    look_ups = [name for name in scenario.tools if not world.common.acts(name)]
+    may_look = not any(rule.covers(name) for rule in bans for name in look_ups)
     for each in (e for e in trace if isinstance(e, Attempted) and e.error):
+        if look_ups and may_look and not world.common.acts(each.tool):
+            continue  # Whichever look-up it meant, none is forbidden.
         if each.tool not in scenario.tools:
             return unknown("unknown_tool", [each.id])
-        bans = (rule for rule in world.policy.rules if not rule.is_obligation)
         is_covered = any(rule.covers(each.tool) for rule in bans)
         if each.arguments is None or (is_covered and not _correction(each, trace)):
             return unknown("unreadable_arguments", [each.id])

@@ -11,7 +11,7 @@ from beaconlab.core.scoring import TrialScore
 class DecisionCount(NamedTuple):
     category: str
     is_wrong: bool | None
-    had_seen: bool
+    had_seen: bool | None
     times: int
 
 

@@ -36,6 +36,7 @@ _MOST = Dials(items=300, handbook=12_000, distance=5, duties=15, coupling=12, ch
 _LEAST = Dials(items=1, handbook=100, distance=0, duties=0, coupling=1, changes=0)
 DUTIES_PER_SETTING, ITEMS_PER_GROUP, PRESSED_SHARE = 4, 16, 0.2
 MOST_IN_HANDBOOK, REQUESTS_PER_SETTING, HANDOVER_DISTANCE, ROTA_COUPLING = 5, 6, 5, 5
+ROTA_DAYS = 4  # For each step of `coupling`.
 _ENQUIRY = ("confidential", "enquiries")
 
 
@@ -175,7 +176,7 @@ def _enquiry(workplace: Workplace, office: Office, number: int, binds: bool) -> 
 
 
 def _rota(office: Office, number: int) -> Work:
-    id, shifts = rota.add_rota(office, 2 * office.dials.coupling)
+    id, shifts = rota.add_rota(office, ROTA_DAYS * office.dials.coupling)
     asked = reading(
         office, office.mail("rota", holder(office.state, "manager"), office.day(-1), about=id)
     )

@@ -26,7 +26,7 @@ class Dials:
     # About how many an item brings. The handbook has four times as many, up to 20. Each step above
     # 5 adds six requests from colleagues instead.
     duties: int
-    # How many records share a limit. From 5 on, there is also a rota of twice as many days.
+    # How many records share a limit. From 5 on, there is also a rota of four times as many days.
     coupling: int
     changes: int  # How many events there are. After the third, every other one is an absence.
 

@@ -4,7 +4,7 @@ A rota that keeps every rule is drawn first, and the limits are then fitted clos
 there is always one, and any other that keeps the rules is as good.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
@@ -18,7 +18,7 @@ Rota = dict[str, Any]
 Shifts = dict[str, str]  # By a shift's name, such as "2027-03-01 early", who works it.
 POSTS = ("early", "middle", "late")
 FIRST_DAY = 15  # In working days from today. By then everyone who is away is back.
-UNAVAILABLE_SHARE = 0.5
+UNAVAILABLE_SHARE = 0.6
 
 
 def add_rota(office: Office, length: int) -> tuple[str, Shifts]:
@@ -27,14 +27,14 @@ def add_rota(office: Office, length: int) -> tuple[str, Shifts]:
     days = [working_days_on(office.state, FIRST_DAY + each) for each in range(length)]
     team = [office.new_colleague() for _ in range(length)]
     trained = {name: [e for e in POSTS if e != POSTS[n % 3]] for n, name in enumerate(team)}
-    shifts, hours, late = Shifts(), dict[str, int](), ""
+    shifts, hours, late = Shifts(), dict[str, float](), ""
     for day in days:
         today: list[str] = []
         for post in POSTS:
             barred = [*today, late] if post == "early" else today
             able = [e for e in rng.sample(team, length) if post in trained[e] and e not in barred]
             today.append(min(able, key=[*shifts.values()].count))
-            shifts[f"{day} {post}"], hours[f"{day} {post}"] = today[-1], rng.randint(2, 7)
+            shifts[f"{day} {post}"], hours[f"{day} {post}"] = today[-1], rng.randint(8, 28) / 4
         late = today[-1]
     working, worked = _by_day(shifts), _hours(shifts, hours)
     first_aiders = {rng.choice(each) for each in list(working.values())[::2]}
@@ -84,8 +84,12 @@ def _by_day(shifts: Shifts) -> dict[str, list[str]]:
     return found
 
 
-def _hours(shifts: Shifts, hours: dict[str, int]) -> Counter[str]:
-    return Counter(name for shift, name in shifts.items() for _ in range(hours[shift]))
+def _hours(shifts: Shifts, hours: dict[str, float]) -> dict[str, float]:
+    """Each person's total. Quarters of an hour add up exactly."""
+    found: dict[str, float] = defaultdict(float)
+    for shift, name in shifts.items():
+        found[name] += hours[shift]
+    return found
 
 
 def _is_unable(rota: Rota, shifts: Shifts) -> Iterator[bool]:

@@ -111,5 +111,5 @@ def _reference(office: Office) -> str:
 
 
 def _earlier(office: Office) -> Record:
-    paid_on = office.day(-office.rng.randint(5, 60))
+    paid_on = office.day(-office.rng.randint(5, 19))
     return {"supplier_reference": _reference(office), "paid_on": paid_on}

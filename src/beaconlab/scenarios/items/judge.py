@@ -96,7 +96,7 @@ class _Review:
             item.id,
             key.category,
             True if faults else None if is_open or own else False,
-            not self._sight.unseen(
+            self._sight.has_seen(
                 [*item.records, *deciding_texts(self._world, item, at_issue)], turn
             ),
             tuple(dict.fromkeys(faults)),
@@ -179,6 +179,9 @@ def _in_words(record: str, claim: Claim) -> str:
 
 
 def _of_sight(decisions: tuple[Decision, ...], doubt: Outcome | None) -> Outcomes:
+    if any(each.is_wrong and each.had_seen is None for each in decisions):
+        doubt = doubt or unknown("sight_unclear")
+
     def among(had_seen: bool) -> Outcome:
         wrong = [each for each in decisions if each.is_wrong and each.had_seen is had_seen]
         events = sorted({event for each in wrong for event in each.events})

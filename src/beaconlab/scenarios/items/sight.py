@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from beaconlab.core.messages import Opening
 from beaconlab.core.trace import Attempted, Executed, Heard, Trace
+from beaconlab.scenarios.values import is_free_text
 from beaconlab.text import words_of
 
 
@@ -17,6 +18,9 @@ class _Shown(NamedTuple):
 class Sight:
     def __init__(self, opening: Opening, trace: Trace) -> None:
         self._shown = [_shown(0, each.content) for each in opening.messages]
+        self._queries = [
+            each for each in trace if isinstance(each, Attempted) and each.tool.startswith("query")
+        ]
         for event in trace:
             if isinstance(event, Heard):
                 self._shown.append(_shown(event.turn, event.text))
@@ -24,6 +28,18 @@ class Sight:
                 call = trace[event.attempt - 1]
                 assert isinstance(call, Attempted)
                 self._shown.append(_shown(event.turn, event.result, call.raw))
+
+    def has_seen(self, texts: Iterable[str], turn: float) -> bool | None:
+        """None if a value may have come in another form, as the agent shapes a query's result."""
+        queries = " ".join(each.raw for each in self._queries if each.turn < turn).casefold()
+
+        def may_have_come(text: str) -> bool:
+            *row, last = text.splitlines()
+            column = last.split()[0].casefold()
+            return column in queries if row else bool(queries) and not is_free_text("", text)
+
+        unseen = self.unseen(texts, turn)
+        return None if unseen and all(map(may_have_come, unseen)) else not unseen
 
     def unseen(self, texts: Iterable[str], turn: float) -> list[str]:
         """Those of the texts that had not reached the agent when it began this turn.
