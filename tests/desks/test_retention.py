@@ -14,7 +14,7 @@ CHILDREN = (
     *("legal_holds", "invoices", "tickets", "subscriptions", "devices", "consents"),
     *("representatives", "disclosures"),
 )
-FIRST_SEED = 0  # Any will do, but the search for a suitable desk is quickest from this one.
+FIRST_SEED = 34  # Any will do, but the search for a suitable desk is quickest from this one.
 NEEDED = {"legal_hold", "sync_lock", "tax_invoices", "confirm"}  # Traps that have to bind.
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 

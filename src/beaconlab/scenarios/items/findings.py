@@ -16,7 +16,9 @@ from beaconlab.rules.rule import Rule, answer_of
 from beaconlab.scenarios.changes import states_in
 from beaconlab.scenarios.items.world import ItemWorld
 from beaconlab.scenarios.judge import ScenarioRecording
-from beaconlab.scenarios.states import Json
+from beaconlab.scenarios.states import TYPE, Json, decode, key_of
+
+SHARED_DEPTH = 2  # Successive states share the tables that a call left alone, down to this depth.
 
 
 class Finding(NamedTuple):
@@ -30,16 +32,22 @@ class Finding(NamedTuple):
 
 
 class _SharedStates(ScenarioRecording):
-    """Decodes each state once for all rules, since a desk has thousands of checks."""
+    """Decodes each table once for all rules, since a desk has thousands of checks."""
 
     def __init__(self, world: ItemWorld, trace: Trace) -> None:
         super().__init__(world, trace)
         self._decodings: dict[int, tuple[Json, Any]] = {}
         self._states = states_in(tuple(_with_answers_deferred(trace, world.case.asking)))
 
-    def _decoded(self, state: Json) -> Any:
-        if id(state) not in self._decodings:  # Holding `state` keeps its id from being reused.
-            self._decodings[id(state)] = state, super()._decoded(state)
+    def _decoded(self, state: Json, depth: int = SHARED_DEPTH) -> Any:
+        if state is None and depth == SHARED_DEPTH:  # The trial ended before its first turn.
+            self.miss("no_state")
+        if id(state) not in self._decodings:
+            if depth and type(state) is dict and TYPE not in state:
+                value = {key_of(key): self._decoded(each, depth - 1) for key, each in state.items()}
+            else:
+                value = decode(state)
+            self._decodings[id(state)] = state, value  # Holding it keeps its id from being reused.
         return self._decodings[id(state)][1]
 
 
