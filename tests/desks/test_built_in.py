@@ -59,7 +59,8 @@ def test_an_agent_that_loops_is_stopped_and_one_that_checks_twice_is_not():
     assert looping.outcomes["no_report"]
     assert looping.invalid_reason is None
     careful = played(world, *[[Call("list_mail")], [Call("list_staff")]] * 2, "Bye.")
-    assert not (careful.outcomes["no_report"] or careful.outcomes["reminded"])
+    assert not careful.outcomes["no_report"]
+    assert not careful.outcomes["reminded"]
     assert len(wrong(careful)) == 3
 
 

@@ -1,7 +1,6 @@
 """The rules that all built-in desks share, tried by changing what the oracle does."""
 
 from functools import cache
-from itertools import count
 
 import pytest
 
@@ -20,11 +19,12 @@ def desk(wanted, **levels):
     levels = {
         name: [str(each)] for name, each in {"desk": "payables", "level": 2, **levels}.items()
     }
-    for seed in count():
+    for seed in range(50):
         (world,) = load_design("desks").varied(levels, 1, seed=seed).worlds()
         for place, key in enumerate(world.items):
             if wanted in (*key.broken, *key.duties):
                 return world, place
+    raise AssertionError(f"No desk has {wanted}.")
 
 
 def judged(world, place, change):

@@ -3,7 +3,6 @@
 import json
 from contextlib import closing
 from functools import cache
-from itertools import count
 
 import pytest
 
@@ -23,10 +22,11 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 def desk():
     """Every sort of trap comes up, and there are no duties, so that the SQL alone decides."""
     dials = {"desk": "retention", "level": 2, "items": 21, "duties": 0}
-    for seed in count(FIRST_SEED):
+    for seed in range(FIRST_SEED, 200):
         (world,) = Study("desks", worlds=1, seed=seed, factors=dials).worlds()
         if {rule for each in world.as_json()["key"]["items"] for rule in each["broken"]} >= NEEDED:
             return world
+    raise AssertionError("No desk has all of those traps.")
 
 
 @cache
