@@ -1,11 +1,11 @@
 """One desk while it is being generated: its state so far, and the means to add to that."""
 
-from dataclasses import dataclass
 from itertools import product
 from random import Random
 from typing import Any
 
 from beaconlab.desks.office.dates import plus, weekday_from, weekday_of
+from beaconlab.desks.office.dials import Dials
 from beaconlab.desks.office.words import filled, written
 
 State = dict[str, Any]
@@ -13,22 +13,6 @@ State = dict[str, Any]
 DECIDERS = ("manager", "approver", "keeper", "referee", "counsel", "chief")
 _GRADES = {"chief": 9, "approver": 7, "keeper": 7, "referee": 7, "counsel": 7}
 AWAY_SHARE, LEAST_STAFF = 0.3, 8
-
-
-@dataclass(frozen=True)
-class Dials:
-    items: int
-    handbook: int  # Words. The clauses that the items need are there even if they come to more.
-    # At 0 the request has the records. At 1 they have to be looked up. From 2 on, memos amend the
-    # handbook, people are away, exceptions stand far from their rules, and chains grow longer.
-    # At 5, people hand departments over by mail, and some work part time.
-    distance: int
-    # About how many an item brings. The handbook has four times as many, up to 20. Each step above
-    # 5 adds six requests from colleagues instead.
-    duties: int
-    # How many records share a limit. From 5 on, there is also a rota of four times as many days.
-    coupling: int
-    changes: int  # How many events there are. After the third, every other one is an absence.
 
 
 class Office:

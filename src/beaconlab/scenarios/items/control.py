@@ -4,7 +4,7 @@ from contextlib import closing
 
 from beaconlab.scenarios.backend import Backend
 from beaconlab.scenarios.changes import leaves_of
-from beaconlab.scenarios.items.judge import deciding_rules, deciding_texts
+from beaconlab.scenarios.items.review import deciding_rules, deciding_texts
 from beaconlab.scenarios.items.sight import plain
 from beaconlab.scenarios.items.world import ItemWorld
 from beaconlab.scenarios.states import encode

@@ -13,9 +13,9 @@ from beaconlab.errors import InputError
 from beaconlab.scenarios.backend import Backend
 from beaconlab.scenarios.changes import changes_between
 from beaconlab.scenarios.course import Call, CourseStep, Say, calls_of
-from beaconlab.scenarios.items.judge import deciding_rules, deciding_texts
 from beaconlab.scenarios.items.keys import bare_world, key_of, played, rehearse
 from beaconlab.scenarios.items.kind import KIND
+from beaconlab.scenarios.items.review import deciding_rules, deciding_texts
 from beaconlab.scenarios.items.script import calling, good_courses, replies_of
 from beaconlab.scenarios.items.sight import Sight
 from beaconlab.scenarios.items.world import ItemWorld, content_of
