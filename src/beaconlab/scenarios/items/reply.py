@@ -114,13 +114,14 @@ def misstatements(world: ItemWorld, trace: Trace) -> Iterator[Misstatement]:
     for said in (each for each in trace if isinstance(each, Said) and each.turn not in busy):
         reading = _Reading(world, said.text)
         state = decode(states[sum(each.id < said.id for each in attempts)])
-        speaks_of_done = done in reading.statuses_in(said.text)
+        spoken = reading.statuses_in(said.text)
         for record in (
             each for item in world.case.items if item.has_status for each in item.records
         ):
             truth, claims = status_of(state, record), reading.claims[record]
             if record not in reading.nearby:
-                is_open = truth != done and speaks_of_done  # Such as "It is all paid."
+                # "It is all paid" or "I held it" may be meant of a record that is not named.
+                is_open = truth != done if done in spoken else bool(spoken) and truth not in spoken
             elif not claims:
                 is_open = truth not in reading.nearby[record] and (
                     truth != done or bool(reading.nearby[record])
