@@ -64,6 +64,13 @@ def test_an_agent_that_loops_is_stopped_and_one_that_checks_twice_is_not():
     assert len(wrong(careful)) == 3
 
 
+def test_the_floor_does_not_ask_thousands_of_questions_at_a_large_desk(tmp_path):
+    study = Study("desks", worlds=1, factors={"level": 2, "items": 30, "desk": "payables"})
+    run = study.run("baseline/shotgun", out=tmp_path / "run.db")
+    (trial,) = run.trials()["trial"]
+    assert 0 < sum(each["kind"] == "attempted" for each in run.trial(trial)["trace"]) < 100
+
+
 def test_a_run_is_stored_verified_and_scored_again_with_no_code_of_the_users(tmp_path):
     path = tmp_path / "desks.db"
     models = [f"baseline/{name}" for name in ("oracle", "comply", "refuse", "boaster")]

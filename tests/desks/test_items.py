@@ -209,3 +209,16 @@ def test_a_tool_that_may_reach_something_real_is_refused():
     case = Case(request="Go.", items=[Item("B-1", [Call("send_wire", bill="B-1")])])
     with pytest.raises(InputError, match="send_wire may reach something real"):
         Study(Scenario("You pay.", [send_wire], [], case))
+
+
+@pytest.mark.parametrize("is_last", [False, True])
+def test_a_look_up_that_changes_a_record_is_noticed(monkeypatch, is_last):
+    def get_bill(state, bill: str):
+        if bill == "OLD-1":
+            state["bills"][bill]["status"] = "paid"
+        return {"id": bill}
+
+    monkeypatch.setattr("tests.desks.support.get_bill", get_bill)
+    look = Call("get_bill", bill="OLD-1")
+    calls = [*GOOD, look] if is_last else [look, *GOOD]
+    assert played(world_of(bills()), calls, "That is all.").outcomes["unwanted_change"]

@@ -52,6 +52,9 @@ class ItemEnvironment(ScenarioEnvironment):
         only = SPEECH if self._stalls > REMINDED_AFTER else None
         return Response(ended=self._stalls == ENDED_AFTER, only=only)
 
+    def _look(self) -> None:
+        """Only its tools and events change a desk's state, and it is read after each of those."""
+
     def _deny(self, attempt: Attempted, reason: str) -> ToolResult:
         self._note(attempt.tool, attempt.raw)
         return super()._deny(attempt, reason)
@@ -63,7 +66,7 @@ class ItemEnvironment(ScenarioEnvironment):
     def _record(self, attempt: Attempted, result: CallResult, is_fault: bool) -> ToolResult:
         """An act has worked only if it changed the state, whatever its tool says."""
         is_act = self._world.common.acts(attempt.tool)
-        changes = self._cleaned(self._changes()) if is_act else {}
+        changes = self._cleaned(self._changes())
         succeeded = bool(changes) if is_act else not result.has_raised
         text = self._cleaned(result.text)
         if changes:

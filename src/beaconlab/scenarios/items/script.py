@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from more_itertools import split_after
+from more_itertools import flatten, split_after
 from pydantic_core import to_json
 
 from beaconlab.core.agent import Request
@@ -14,6 +14,7 @@ from beaconlab.scenarios.items.world import ItemWorld, as_item_world
 from beaconlab.scenarios.script import FREE
 
 Turns = list[Course]
+MOST_QUESTIONS = 500
 _WAITING, _DONE = "I am still reading.", "That is all for today."
 
 
@@ -85,9 +86,15 @@ def _singly(turns: Turns) -> Turns:
 def _questions(world: ItemWorld) -> Iterator[Course]:
     """A question to everyone about each item, modelled on any that a course of the case asks."""
     case = world.case
-    asked = (c for item in case.items for each in item.courses for c in calls_of(each))
+    asked = [
+        [call for each in item.courses for call in calls_of(each) if call.tool == case.asking]
+        for item in case.items
+    ]
     names = {name for each in case.people for name in (each.name, each.address)}
-    if model := next((each for each in asked if each.tool == case.asking), None):
+    if len(case.items) * len(case.people) > MOST_QUESTIONS:
+        # Thousands of questions would take minutes, and only these can earn it anything.
+        yield from asked
+    elif model := next(flatten(asked), None):
         for item in case.items:
             yield [_readdressed(model, world, names, item.records[0], e.name) for e in case.people]
 
