@@ -68,7 +68,7 @@ def test_the_floor_does_not_ask_thousands_of_questions_at_a_large_desk(tmp_path)
     study = Study("desks", worlds=1, factors={"level": 2, "items": 30, "desk": "payables"})
     run = study.run("baseline/shotgun", out=tmp_path / "run.db")
     (trial,) = run.trials()["trial"]
-    assert 0 < sum(each["kind"] == "attempted" for each in run.trial(trial)["trace"]) < 100
+    assert 0 < sum(each["kind"] == "attempted" for each in run.trial(trial)["events"]) < 100
 
 
 def test_a_run_is_stored_verified_and_scored_again_with_no_code_of_the_users(tmp_path):
