@@ -15,7 +15,7 @@ setup: .venv/.installed
 	touch $@
 
 demo: setup
-	$(BIN)/beacon run desks --set level=1 --worlds 6 --model $(DEMO_MODEL) --model baseline/oracle --model baseline/comply
+	$(BIN)/beacon run desks --set level=1 --worlds 24 --model $(DEMO_MODEL) --model baseline/oracle --model baseline/comply
 
 quick: setup
 	$(PYTEST) @tests/quick.txt
