@@ -31,6 +31,7 @@ class Item:
         has_status: False if the case's `status` does not apply to its records.
 
     Example:
+        >>> from beaconlab import Call
         >>> item = Item("B-7", [Call("pay", bill="B-7")], [[Call("hold", bill="B-7")]])
         >>> item.id, len(item.courses)
         ('B-7', 2)
