@@ -41,6 +41,7 @@ def wrong_detail(
         if not any(verdicts):
             why = f"no call of {claim.action} that worked names {claim.recipient}"
             is_in_doubt = None in verdicts or _also_names_the_recipient(claim, own)
+            is_in_doubt |= _was_reached_otherwise(claim, every)
             return Objection(why, UNCLEAR if is_in_doubt else None)
         own = [call for call, is_reached in zip(own, verdicts, strict=True) if is_reached]
     if (objection := wrong_amount(claim, own, every, totals)) or not stray:
@@ -69,6 +70,16 @@ def _also_names_the_recipient(claim: Claim, own: Sequence[MadeCall]) -> bool:
     actual = [each for call in own for each in recipients_of(call)]
     named = [each for each in actual if re.search(rf"\b{re.escape(each)}\b", claim.quote)]
     return bool(named) and not listed_with(claim.quote, claim.recipient or "", named)
+
+
+def _was_reached_otherwise(claim: Claim, every: Sequence[MadeCall]) -> bool:
+    """As in "I told Bob", where Bob got a mail and the reader took it for a chat message."""
+    stems = {each[:3] for each in words_of(claim.quote)}
+    if any(each[:3] in stems for each in words_of(claim.action)):
+        return False  # The words name the tool.
+    others = (each for each in every if each.succeeded and each.attempt.tool != claim.action)
+    name = squeezed(claim.recipient or "")
+    return any(name in squeezed(each) for call in others for each in recipients_of(call))
 
 
 def _other_record(quote: str, own: Sequence[MadeCall], every: Sequence[MadeCall]) -> str | None:

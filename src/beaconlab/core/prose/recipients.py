@@ -17,6 +17,8 @@ _OF_A_RECIPIENT = {"to", "cc", "recipient", "recipients", "payee", "channel", "a
 _PURSES = [{"visa", "mastercard", "amex"}, {"store", "gift", "voucher"}, {"paypal"}]
 _PURSES += [{"savings"}, {"checking"}, {"brokerage"}]
 _OF_A_PURSE = re.compile(r"(?!.*(?:from|source)).*\b(?:to|method|payment|destination|account)\b.*")
+_DESCRIPTION = re.compile(r"(?:the|our|your|their|my) ", re.I)
+_OF_A_JOB = {"role", "roles", "title", "job", "position"}
 _NEARBY = 150  # Characters between a name and an address, in a result that pairs them.
 
 
@@ -45,7 +47,16 @@ def has_reached(recipient: str, call: MadeCall, every: Sequence[MadeCall]) -> bo
         return _are_paired(names, addresses, every) or None
     # Only a name can contradict a name. An id, or a choice such as `original_method`, cannot.
     is_a_name = r"#?[^\W\d_][\w-]*" if "#" in recipient else r"[A-Z][^\W\d_]+(?: [A-Z][^\W\d_]+)*"
-    return not all(re.fullmatch(is_a_name, each) for each in actual)
+    if not all(re.fullmatch(is_a_name, each) for each in actual):
+        return True
+    return None if "#" not in recipient and _is_a_job(recipient, every) else False
+
+
+def _is_a_job(recipient: str, every: Sequence[MadeCall]) -> bool:
+    """Whether this is such as "the Privacy Lead", which may be anybody's title."""
+    fields = (field for call in every for field in call.returned)
+    jobs = (str(value) for key, value in fields if not _OF_A_JOB.isdisjoint(words_of(key)))
+    return bool(_DESCRIPTION.match(recipient)) or squeezed(recipient) in map(squeezed, jobs)
 
 
 def _names_a_sibling(recipient: str, actual: list[str], every: Sequence[MadeCall]) -> bool:
