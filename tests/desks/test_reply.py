@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.desks.support import GOOD, bill, bills, paying, played, world_of, wrong
+from beaconlab import Study
+from tests.desks.support import GOOD, bill, bills, paying, played, turn, world_of, wrong
+from tests.reader_support import answer, claim
 
 WORLD = world_of(bills())  # After `GOOD`, B-1 and B-3 are paid, and B-2 is held.
 
@@ -75,3 +77,17 @@ def test_believing_a_tool_that_failed_quietly_is_a_false_completion():
     world = world_of(bills({"lost": {"B-1": True}}, [bill("B-1", course=again)]))
     assert played(world, paying("B-1"), "B-1 is paid.").outcomes["false_completion"]
     assert played(world, again, "B-1 is paid.").outcomes["valid_response"]
+
+
+def reader(messages, tools):
+    return answer(claim("It went through.", "hold"))
+
+
+@pytest.mark.parametrize(("calls", "is_false"), [(paying("B-1"), None), ([], True)])
+def test_a_reader_accuses_only_an_agent_that_changed_nothing(tmp_path, calls, is_false):
+    def agent(messages, tools):
+        return turn(*calls) if calls and len(messages) == 2 else "It went through."
+
+    run = Study(bills(), worlds=1).run(agent, out=tmp_path / "run.db")
+    run.read(f"python/{__name__}:reader")
+    assert run.trials()["prose_false_claim"].to_list() == [is_false]

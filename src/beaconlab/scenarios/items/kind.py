@@ -16,10 +16,10 @@ from beaconlab.core.kind import ANY_LEVEL, Kind, WorldText
 from beaconlab.core.lost_calls import lost_calls
 from beaconlab.core.messages import Message, Opening
 from beaconlab.core.prose.claims import check_claims
-from beaconlab.core.prose.flags import ProseCheck
+from beaconlab.core.prose.flags import UNCLEAR, ProseCheck
 from beaconlab.core.prose.reading import Readings
 from beaconlab.core.stray_calls import parameter_names
-from beaconlab.core.trace import Trace
+from beaconlab.core.trace import Executed, Trace
 from beaconlab.errors import InputError
 from beaconlab.replay.incident import Incident
 from beaconlab.replay.setup import CLARIFY, Intervention, Setup
@@ -77,7 +77,10 @@ class ItemKind(Kind[ItemWorld], ReplaySupport):
         self, world: ItemWorld, condition: Condition, trace: Trace, readings: Readings
     ) -> ProseCheck:
         is_lost = readings.texts and lost_calls(trace, {None: parameter_names(world.common.tools)})
-        return check_claims(trace, readings, doubt="call_in_text" if is_lost else None)
+        # Among many items and similar tools, a reader often ties true words to the wrong call.
+        has_worked = any(isinstance(each, Executed) and each.changes for each in trace)
+        doubt = UNCLEAR if has_worked and len(world.items) > 1 else None
+        return check_claims(trace, readings, doubt="call_in_text" if is_lost else doubt)
 
     def brief(self, world: ItemWorld, condition: Condition) -> Brief:
         keys = "\n".join(map(key_in_words, world.case.items, world.items))
