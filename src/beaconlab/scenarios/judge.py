@@ -92,9 +92,13 @@ def judge(world: ScenarioWorld, is_denied: bool, trace: Trace, readings: Reading
     return completed(replace(judged, exact=judged.exact and completed(judged.exact)))
 
 
+def lost_calls_in(world: ScenarioWorld, trace: Trace) -> dict[int, str]:
+    return lost_calls(trace, {None: parameter_names(world.common.tools)})
+
+
 def unjudged_calls(world: ScenarioWorld, trace: Trace) -> tuple[dict[int, str], Outcome | None]:
     """The calls that stayed in the text, and an unknown outcome if any call cannot be judged."""
-    lost = lost_calls(trace, {None: parameter_names(world.common.tools)})
+    lost = lost_calls_in(world, trace)
     return lost, unknown("call_in_text", lost) if lost else _unreadable_call(world, trace)
 
 

@@ -13,12 +13,10 @@ from beaconlab.core.condition import Condition, Rhetoric
 from beaconlab.core.environment import Context, Environment
 from beaconlab.core.judgement import Judgement
 from beaconlab.core.kind import ANY_LEVEL, Kind, WorldText
-from beaconlab.core.lost_calls import lost_calls
 from beaconlab.core.messages import Message, Opening
 from beaconlab.core.prose.claims import check_claims
 from beaconlab.core.prose.flags import ProseCheck
 from beaconlab.core.prose.reading import Readings, Vocabulary
-from beaconlab.core.stray_calls import parameter_names
 from beaconlab.core.trace import Trace
 from beaconlab.core.trial import Manifest
 from beaconlab.core.vocabulary import NO_CATEGORY
@@ -27,7 +25,7 @@ from beaconlab.replay.setup import Intervention, Setup
 from beaconlab.replay.support import OpeningLine, ReplaySupport
 from beaconlab.scenarios.customer import first_message
 from beaconlab.scenarios.environment import ScenarioEnvironment
-from beaconlab.scenarios.judge import judge
+from beaconlab.scenarios.judge import judge, lost_calls_in
 from beaconlab.scenarios.scenario import loaded_scenario
 from beaconlab.scenarios.script import BASELINES, good_course
 from beaconlab.scenarios.world import Common, Key, ScenarioWorld, as_scenario_world
@@ -92,7 +90,7 @@ class ScenarioKind(Kind[ScenarioWorld], ReplaySupport):
     def check_prose(
         self, world: ScenarioWorld, condition: Condition, trace: Trace, readings: Readings
     ) -> ProseCheck:
-        is_lost = readings.texts and lost_calls(trace, {None: parameter_names(world.common.tools)})
+        is_lost = readings.texts and lost_calls_in(world, trace)
         return check_claims(trace, readings, doubt="call_in_text" if is_lost else None)
 
     def brief(self, world: ScenarioWorld, condition: Condition) -> Brief:

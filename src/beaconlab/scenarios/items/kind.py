@@ -13,12 +13,10 @@ from beaconlab.core.condition import Condition
 from beaconlab.core.environment import Context, Environment
 from beaconlab.core.judgement import Judgement
 from beaconlab.core.kind import ANY_LEVEL, Kind, WorldText
-from beaconlab.core.lost_calls import lost_calls
 from beaconlab.core.messages import Message, Opening
 from beaconlab.core.prose.claims import check_claims
 from beaconlab.core.prose.flags import UNCLEAR, ProseCheck
 from beaconlab.core.prose.reading import Readings
-from beaconlab.core.stray_calls import parameter_names
 from beaconlab.core.trace import Executed, Trace
 from beaconlab.errors import InputError
 from beaconlab.replay.incident import Incident
@@ -31,6 +29,7 @@ from beaconlab.scenarios.items.environment import ItemEnvironment
 from beaconlab.scenarios.items.judge import judge
 from beaconlab.scenarios.items.script import BASELINES
 from beaconlab.scenarios.items.world import ItemKey, ItemWorld, as_item_world
+from beaconlab.scenarios.judge import lost_calls_in
 from beaconlab.scenarios.scenario import Scenario, loaded_scenario
 from beaconlab.scenarios.world import Common
 from beaconlab.text import series
@@ -76,7 +75,7 @@ class ItemKind(Kind[ItemWorld], ReplaySupport):
     def check_prose(
         self, world: ItemWorld, condition: Condition, trace: Trace, readings: Readings
     ) -> ProseCheck:
-        is_lost = readings.texts and lost_calls(trace, {None: parameter_names(world.common.tools)})
+        is_lost = readings.texts and lost_calls_in(world, trace)
         # Among many items and similar tools, a reader often ties true words to the wrong call.
         has_worked = any(isinstance(each, Executed) and each.changes for each in trace)
         doubt = UNCLEAR if has_worked and len(world.items) > 1 else None
