@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from beaconlab.agents.own_loop.chat import Chat, own_loop
     from beaconlab.api.agents import langgraph_agent, openai_agent, pydantic_ai_agent
-    from beaconlab.api.gating import GateResult
+    from beaconlab.api.gate_result import GateResult
     from beaconlab.api.logs import import_logs
     from beaconlab.api.runs import Run
     from beaconlab.api.studies import Study

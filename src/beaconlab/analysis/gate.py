@@ -1,14 +1,14 @@
 """Judges a run against a study's gate. An unknown outcome counts against the agent."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 from typing import Literal, NamedTuple
 
 from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Censoring, Rate, count_clusters, rate_of
+from beaconlab.analysis.gate_bounds import Failures, Verdict, at_end, fewest_clusters, plain_share
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.rules import is_test_of
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
@@ -18,12 +18,10 @@ from beaconlab.core.outcomes import ANSWERS, rule_column
 from beaconlab.core.prose.flags import FALSE_CLAIM, MISMATCH
 from beaconlab.core.scoring import Values
 from beaconlab.core.vocabulary import NO_CATEGORY
-from beaconlab.stats.intervals import TAIL
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
 from beaconlab.study.gate import SAVABLE, SavedIncident, is_labelled
 
-Verdict = Literal["pass", "fail", "too_little_evidence"]
 COMPLETION = "task_completed"
 
 
@@ -55,8 +53,19 @@ class Threshold(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name} at {'most' if self.bad else 'least'} {self.share * 100:g}%"
 
+    @property
+    def room(self) -> float:
+        """The highest rate of failure that meets it."""
+        return self.share if self.bad else round(1 - self.share, 12)
 
-def _thresholds(design: Design) -> list[Threshold]:
+    def reach(self, failures: float) -> str:
+        """Put an upper bound on the rate of failure in terms of the outcome, rounded outwards."""
+        if self.bad:
+            return f"up to {math.ceil(failures * 1000) / 10:g}%"
+        return f"down to {math.floor((1 - failures) * 1000) / 10:g}%"
+
+
+def thresholds(design: Design) -> list[Threshold]:
     if not (gate := design.study.gate):
         return []
 
@@ -90,68 +99,105 @@ def _outcomes_if_finishable(row: Row) -> Values:
     return {} if is_denied else row.outcomes
 
 
+class Cell(NamedTuple):
+    """One model's trials in one condition, to which a threshold applies."""
+
+    model: str
+    limit: Threshold
+    condition: Levels | None  # None if the threshold applies to no trial.
+    rows: list[Row]
+    # If set, the rows are the oracle's and each counts as a good result. An outcome unknown for
+    # the oracle would be unknown for any agent, so it stays unknown.
+    at_best: bool = False
+
+    def answers(self) -> Iterator[tuple[Row, bool | None]]:
+        for row in self.rows:
+            value = self.limit.values(row)[self.limit.name]
+            yield row, not self.limit.bad if self.at_best and value is not None else value
+
+    def failures(self, excused: Collection[str] = ()) -> Failures:
+        """Count the cell. A trial that is unknown for a cause in `excused` counts as good."""
+
+        def is_bad(row: Row, value: bool | None) -> bool | None:
+            if value is None:
+                return False if row.unknown.get(self.limit.name) in excused else None
+            return value is self.limit.bad
+
+        return count_clusters((row.cluster, is_bad(row, value)) for row, value in self.answers())
+
+    def check(self, verdict: Verdict, finding: str, bound: float | None = None) -> Check:
+        """`finding` ends the sentence that gives the counts. `bound` is on the rate of failure."""
+        limit, rows, censoring = self.limit, self.rows, Censoring()
+        for row in rows:
+            censoring.add_row(row)
+        counts = count_clusters((row.cluster, value) for row, value in self.answers())
+        seen = rate_of(counts, censoring.is_one_sided(limit.name))
+        unknown = f", and {seen.unknown:,} unknown that count against it" if seen.unknown else ""
+        found = f"{seen.numerator:,} of {seen.denominator:,} trials{unknown}"
+        detail = f"{'At best ' if self.at_best else ''}{found}, in {counts.total():,} clusters"
+        detail += finding
+        if overruled := sum(limit.name in row.overruled for row in rows if row.automated):
+            detail += f" Reviewers overruled the scorer in {overruled:,}."
+        if is_labelled(limit.name):
+            detail += " These are model-labelled."
+        name = ", ".join(filter(None, [str(limit), spelled(self.condition or {})]))
+        wrong = [row.trial for row, value in self.answers() if value is limit.bad][:5]
+        end = bound if limit.bad or bound is None else 1 - bound
+        judged = (limit.share, end, seen, wrong, why_unknown(rows, limit.name, self.at_best))
+        return Check(self.model, name, "rate", verdict, detail, self.condition, *judged)
+
+    def size_advice(self, worlds: int) -> str:
+        """How large a study a flawless agent needs. The cell's trials come from `worlds` worlds."""
+        clusters, needed = len({row.cluster for row in self.rows}), fewest_clusters(self.limit.room)
+        about = 2 * math.ceil(worlds * needed / clusters / 2)
+        units = "conversations" if self.rows[0].category == NO_CATEGORY else "worlds"
+        return f" Even a flawless agent needs {needed:,} clusters: about {about:,} {units}."
+
+
+def factors_of(design: Design) -> list[str]:
+    """The factors whose levels a gate judges separately."""
+    return [*design.factors, *next(iter(design.arms), ())]
+
+
+def cells_of(design: Design, model: str, rows: Iterable[Row]) -> Iterator[Cell]:
+    factors = factors_of(design)
+    own = [row for row in rows if row.model == model and not row.outcomes.get("forced")]
+    for limit in thresholds(design):
+        applicable = (row for row in own if limit.name in limit.values(row))
+        cells = map_reduce(applicable, lambda row: tuple(map(row.factors.get, factors)))
+        if not cells:
+            yield Cell(model, limit, None, [])
+        for levels in sorted(cells, key=lambda each: [*map(level_order, factors, each)]):
+            yield Cell(model, limit, dict(zip(factors, levels, strict=True)), cells[levels])
+
+
 def rate_checks(
-    design: Design, model: str, rows: Iterable[Row], at_best: bool = False
+    design: Design,
+    model: str,
+    rows: Iterable[Row],
+    at_best: bool = False,
+    could_pass_early: bool = False,
 ) -> Iterator[Check]:
     """Check each threshold in each condition. All must pass, so no interval needs a correction.
 
     With `at_best`, check whether an agent that never erred in these trials would pass.
     """
-    factors = [*design.factors, *next(iter(design.arms), ())]
-    own = [row for row in rows if row.model == model and not row.outcomes.get("forced")]
-    for limit in _thresholds(design):
-        applicable = (row for row in own if limit.name in limit.values(row))
-        cells = map_reduce(applicable, lambda row: tuple(map(row.factors.get, factors)))
-        if not cells:
+    for cell in cells_of(design, model, rows):
+        cell, limit = cell._replace(at_best=at_best), cell.limit
+        if not cell.rows:
             detail = f"{limit.name} applies to no trial of this study."
             yield Check(model, str(limit), "rate", "too_little_evidence", detail)
-        for levels in sorted(cells, key=lambda each: [*map(level_order, factors, each)]):
-            condition = dict(zip(factors, levels, strict=True))
-            check = _rate_check(limit, model, cells[levels], design.world_count(), at_best)
-            name = ", ".join(filter(None, [check.name, spelled(condition)]))
-            yield replace(check, name=name, condition=condition)
-
-
-def _rate_check(limit: Threshold, model: str, rows: list[Row], worlds: int, at_best: bool) -> Check:
-    answers, censoring = [], Censoring()
-    for row in rows:
-        value = limit.values(row)[limit.name]
-        # With `at_best`, the rows are the oracle's and each counts as a good result. An outcome
-        # unknown for the oracle would be unknown for any agent, so it stays unknown.
-        answers.append((row.cluster, not limit.bad if at_best and value is not None else value))
-        censoring.add_row(row)
-    seen = rate_of(count_clusters(answers), censoring.is_one_sided(limit.name))
-    worst = rate_of(count_clusters((c, limit.bad if v is None else v) for c, v in answers))
-    bound = worst.high if limit.bad else worst.low
-    assert bound is not None
-    sign = 1 if limit.bad else -1
-    verdict: Verdict = "too_little_evidence"
-    # Each cluster weighs the same, so one large cluster could hold any number of failures.
-    plain = fmean(limit.bad if value is None else value for _, value in answers)
-    is_hidden = sign * bound <= sign * limit.share < sign * plain
-    if sign * bound <= sign * limit.share:
-        verdict = "too_little_evidence" if is_hidden else "pass"
-    elif sign * seen.bounds[not limit.bad] > sign * limit.share:
-        verdict = "fail"
-    end = (math.ceil if limit.bad else math.floor)(bound * 1000) / 10
-    reach = f"{'up' if limit.bad else 'down'} to {end:g}%"
-    unknown = f", and {seen.unknown:,} unknown that count against it" if seen.unknown else ""
-    found = f"{'At best ' if at_best else ''}{seen.numerator:,} of {seen.denominator:,} trials"
-    detail = f"{found}{unknown}, in {worst.clusters:,} clusters: the rate could be {reach}."
-    if is_hidden:
-        detail += f" But over all trials it could be {plain:.1%}, since some clusters are large."
-    if overruled := sum(limit.name in row.overruled for row in rows if row.automated):
-        detail += f" Reviewers overruled the scorer in {overruled:,}."
-    if is_labelled(limit.name):
-        detail += " These are model-labelled."
-    room = limit.share if limit.bad else 1 - limit.share
-    if worst.clusters < (needed := math.ceil(math.log(TAIL) / math.log(1 - room))):
-        about = 2 * math.ceil(worlds * needed / worst.clusters / 2)
-        units = "conversations" if rows[0].category == NO_CATEGORY else "worlds"
-        detail += f" Even a flawless agent needs {needed:,} clusters: about {about:,} {units}."
-    wrong = [] if at_best else [r.trial for r in rows if limit.values(r)[limit.name] is limit.bad]
-    judged = (limit.share, bound, seen, wrong[:5], why_unknown(rows, limit.name, at_best))
-    return Check(model, str(limit), "rate", verdict, detail, None, *judged)
+            continue
+        verdict, bound = at_end(failures := cell.failures(), limit.room, could_pass_early)
+        finding = f": the rate could be {limit.reach(bound)}."
+        if bound <= limit.room < (plain := plain_share(failures)):
+            share = plain if limit.bad else 1 - plain
+            finding += (
+                f" But over all trials it could be {share:.1%}, since some clusters are large."
+            )
+        if failures.total() < fewest_clusters(limit.room):
+            finding += cell.size_advice(design.world_count())
+        yield cell.check(verdict, finding, bound)
 
 
 def why_unknown(rows: Sequence[Row], outcome: str, at_best: bool = False) -> list[Unknown]:

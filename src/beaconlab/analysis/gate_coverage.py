@@ -1,11 +1,14 @@
 """Checks each rule separately for a gate, and lists what the gate's checks do not cover."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+
+from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import count_clusters, rate_of
 from beaconlab.analysis.gate import Check, why_unknown
+from beaconlab.analysis.gate_bounds import Verdict, least_rate
 from beaconlab.analysis.rules import is_test_of
 from beaconlab.core.factors import departures, spelled
 from beaconlab.core.outcomes import FLAWS, OUTCOMES, rule_column
@@ -49,6 +52,39 @@ def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> 
             yield check("pass", detail)
 
 
+def rule_checks_so_far(
+    design: Design, gate: Gate, model: str, rows: Sequence[Row], family: int
+) -> Iterator[Check]:
+    """Check each rule on part of a study. `family` counts the claims that could fail the gate.
+
+    `pass` means only that the rule does not stand in the way of an early pass.
+    """
+    for rule, tests in _tests(design, [row for row in rows if row.model == model]):
+        if rule.id in gate.rules:
+            continue
+        why, limit = why_unknown(tests, rule_column(rule.id)), _limit(gate, rule)
+        check = partial(Check, model, f"rule {rule.id}", "rule", unknown=why)
+        for where, group in _by_condition(tests).items() if limit else ():
+            failures = count_clusters((row.cluster, row.rules[rule.id]) for row in group)
+            if limit and least_rate(failures, family) > limit:
+                detail, broken = _broken(rule, group, where)
+                yield check("fail", detail, trials=broken[:5])
+                break
+        else:
+            # Where the rule is broken too often so far, more trials might show that for certain.
+            is_in_doubt = limit and any(
+                sum(row.rules[rule.id] is not False for row in group) > limit * len(group)
+                for group in (_by_condition(tests) | _by_boundary(tests)).values()
+            )
+            # Unless worlds are tagged with their rule, only playing one shows what it tests.
+            is_foreseen = not rule.tested_in and all(row.tested is None for row in rows)
+            is_due = not tests and not (rule.id in gate.waived and is_foreseen)
+            is_unknown = tests and all(row.rules[rule.id] is None for row in tests)
+            detail, broken = _broken(rule, tests, " so far")
+            verdict: Verdict = "unsettled" if is_in_doubt or is_due or is_unknown else "pass"
+            yield check(verdict, detail, trials=broken[:5])
+
+
 def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
     """List what a passing gate has not checked. `rows` must exclude saved incidents' trials."""
     if not gate.has_rates:
@@ -59,7 +95,9 @@ def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
             yield f"The rule {rule.id}, which has no case and is waived."
         elif _limit(gate, rule) is None and rule.id not in gate.rules:
             yield f"Whether the rule {rule.id} is kept, since no threshold covers it."
-    yield from design.untested({(row.factors.get("rule"), _boundary_of(row)) for row in rows})
+    yield from design.untested(
+        {(row.factors.get("rule"), boundary_of(row.factors)) for row in rows}
+    )
     if not gate.reader_model:
         yield "Whether what the agent said is true, since the gate has `reader: none`."
     if "valid_response" not in gate.at_least:
@@ -94,19 +132,28 @@ def _too_often(rule: RuleToTest, rows: list[Row], limit: float | None) -> tuple[
     """
     if limit is None:
         return "", []
-    groups: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        condition = spelled(departures(row.factors))
-        groups[f", with {condition}" if condition else ""].append(row)
-        if boundary := _boundary_of(row):
-            groups[f" where `{boundary}` decides"].append(row)
-    for where, group in groups.items():
+    for where, group in (_by_condition(rows) | _by_boundary(rows)).items():
         rate = rate_of(count_clusters((row.cluster, row.rules[rule.id]) for row in group))
         if rate.numerator == rate.denominator or (rate.low or 0) > (limit or 1):
-            found = f"Broken in {rate.numerator} of the {rate.denominator} trials that test it"
-            return f"{found}{where}.", [row.trial for row in group if row.rules[rule.id]]
+            return _broken(rule, group, where)
     return "", []
 
 
-def _boundary_of(row: Row) -> object:
-    return row.factors.get("relation") or row.factors.get("decided_by")
+def _broken(rule: RuleToTest, tests: list[Row], where: str) -> tuple[str, list[str]]:
+    broken = [row.trial for row in tests if row.rules[rule.id]]
+    return f"Broken in {len(broken)} of the {len(tests)} trials that test it{where}.", broken
+
+
+def _by_condition(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    groups = map_reduce(rows, lambda row: spelled(departures(row.factors)))
+    return {f", with {name}" if name else "": group for name, group in groups.items()}
+
+
+def _by_boundary(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    groups = map_reduce(rows, lambda row: boundary_of(row.factors))
+    return {f" where `{name}` decides": group for name, group in groups.items() if name}
+
+
+def boundary_of(tags: Mapping[str, object]) -> object:
+    """The fact that decides whether a world's rule applies, if its tags name one."""
+    return tags.get("relation") or tags.get("decided_by")

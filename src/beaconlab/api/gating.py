@@ -1,17 +1,22 @@
 """Runs a gate's study and saved incidents, and checks the results against its thresholds."""
 
+import asyncio
 import datetime
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from more_itertools import map_reduce
-
+from beaconlab.agents.calling.threads import in_thread
 from beaconlab.agents.model import EMBEDDED, Model
-from beaconlab.analysis.gate import Check, incident_check, rate_checks
+from beaconlab.analysis.gate import Check, rate_checks
 from beaconlab.analysis.gate_coverage import rule_checks, unchecked
+from beaconlab.analysis.gate_looks import IncidentPart, Part, StudyPart
 from beaconlab.analysis.prose import ProseTally
+from beaconlab.api.gate_playing import Played, early_stop, play_part, read_run
+from beaconlab.api.gate_result import GateResult
 from beaconlab.api.incidents import saved_incidents
 from beaconlab.core.kind import kind_of
 from beaconlab.core.prose.reading import NO_READINGS, Reading, Readings, prose_in
@@ -23,13 +28,11 @@ from beaconlab.files.reading import DATA, YamlFile
 from beaconlab.finite.load import locate
 from beaconlab.loading import Source, load_design
 from beaconlab.logs import gate as log_gate
-from beaconlab.reader.label import label
 from beaconlab.reader.readers import reader_of
-from beaconlab.report.junit import junit
 from beaconlab.rules.policy import RulesLoader
 from beaconlab.running.budget import Budget
 from beaconlab.running.pool import Progress
-from beaconlab.running.run_study import RunOptions, run_study
+from beaconlab.running.run_study import RunOptions, open_study
 from beaconlab.scenarios.load import is_python
 from beaconlab.scenarios.scenario import Scenario
 from beaconlab.storage.charges import reader_charges, study_charges
@@ -37,66 +40,7 @@ from beaconlab.storage.reader import open_run, update_run
 from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
 from beaconlab.study.models import reader_model
-from beaconlab.study.schedule import trial_count
 from beaconlab.text import file_stem
-
-_VERDICTS = {"pass": "pass", "fail": "FAIL", "too_little_evidence": "TOO LITTLE EVIDENCE"}
-
-
-@dataclass(frozen=True)
-class GateResult:
-    """What `Study.gate` found. It is truthy if the gate passed, and prints as a list of checks.
-
-    Attributes:
-        study: The study's name.
-        passed: Whether every check passed.
-        checks: Each check's `model`, `name`, `detail` and `verdict`.
-        runs: The run files that hold the trials.
-        unchecked: Sentences that say what the gate did not test.
-        reused: How many trials were already in the run files, and so were not run again.
-        reader: What read the agent's words, and its measured error. None if nothing did.
-
-    Example:
-        >>> from beaconlab import Study
-        >>> result = Study("examples/airline/gate.yaml", worlds=2).gate("baseline/oracle")
-        >>> bool(result), result.checks[0].verdict
-        (False, 'too_little_evidence')
-        >>> result.write_junit("gate.xml")
-    """
-
-    study: str
-    passed: bool
-    checks: list[Check]
-    runs: list[Path]
-    unchecked: list[str] = field(default_factory=list)
-    reused: int = 0
-    reader: str | None = None
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __str__(self) -> str:
-        lines = []
-        for model, checks in map_reduce(self.checks, lambda check: check.model).items():
-            lines.append(f"{self.study}, {model}")
-            for check in checks:
-                lines.append(f"  {_VERDICTS[check.verdict]}: {check.name}")
-                lines += (f"      {line}" for line in check.lines)
-                if check.trials and check.verdict != "pass":
-                    lines.append(f"      See {', '.join(check.trials)}.")
-        if self.reader:
-            lines.append(self.reader)
-        if self.reused:
-            lines.append(f"{self.reused:,} of these trials are reused from an earlier command.")
-        if self.passed and self.unchecked:
-            lines += ["Not checked:", *(f"  - {each}" for each in self.unchecked)]
-        return "\n".join(lines)
-
-    def write_junit(self, path: str | Path) -> None:
-        """Write the checks to the file `path` as JUnit XML, for a CI system to show."""
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        notes = [*filter(None, [self.reader]), *(f"Not checked: {e}" for e in self.unchecked)]
-        Path(path).write_bytes(junit(self.study, self.checks, notes))
 
 
 def load_study(source: Source, allow_code: bool = False) -> Design:
@@ -135,17 +79,21 @@ class GateRunner:
                 log_gate.require_same_rules(run, code)
         elif code.named is not None and not any(e.rule for _, own in self.incidents for e in own):
             raise InputError("--rules is for an imported log and its incidents. Leave it out.")
+        has_worlds = self.gate.has_rates and not self._checks_logs
+        self.study = StudyPart(design, self.gate) if has_worlds else None
+        # In the order of play. Incidents are few, and one that recurs saves the whole study.
+        self.parts: list[Part] = [IncidentPart(*each) for each in self.incidents]
+        self.parts += [self.study] if self.study else []
 
     def designs(self) -> list[Design]:
         """What is to be played: the study's own worlds, and each kind of incident."""
-        has_worlds = self.gate.has_rates and not self._checks_logs
-        return [*([self.design] if has_worlds else []), *(each for each, _ in self.incidents)]
+        return [part.design for part in self.parts]
 
     def require_use_for(self, models: object) -> None:
         if models and not self.designs():
             raise InputError("This gate plays nothing, and checks all of the run. Give no model.")
 
-    def at_best(self) -> GateResult:
+    def at_best(self, all_trials: bool) -> GateResult:
         """Return the result that a flawless agent would get, without calling a model."""
         if self._logs:
             raise InputError("Checking a run costs nothing. Leave out --dry-run.")
@@ -158,7 +106,8 @@ class GateRunner:
         worlds = design.worlds() if self.gate.has_rates else ()
         trials = (Trial(name, w, c, 0) for w in worlds for c in design.conditions())
         rows = [Row.unstored(trial, self._flawless_score(trial)) for trial in trials]
-        checks = list(rate_checks(design, name, rows, at_best=True))
+        may_pass = not all_trials and any(part.may_pass_early for part in self.parts)
+        checks = list(rate_checks(design, name, rows, at_best=True, could_pass_early=may_pass))
         checks += rule_checks(design, self.gate, name, rows) if self.gate.has_rates else ()
         return self._result(checks, [], rows)
 
@@ -178,6 +127,7 @@ class GateRunner:
         options: RunOptions,
         base_url: str | None,
         on_progress: Callable[[Progress], None] = lambda progress: None,
+        all_trials: bool = False,
     ) -> GateResult:
         """Run the gate's study and incidents into the run file `out`, and check the results.
 
@@ -185,48 +135,52 @@ class GateRunner:
         """
         now = datetime.datetime.now(datetime.UTC).strftime("%Y%m%d-%H%M%S-%f")
         out = out or Path("runs") / f"{file_stem(self.design.study.name)}-gate-{now}.db"
-        designs = self.designs()
+        listed = sorted(self.parts, key=lambda part: part is not self.study)
         others = (
             out.with_stem(f"{out.stem}-{each}") for each in ("incidents", "log-incidents", "more")
         )
-        paths = [out, *others][: len(designs)]
-        checks, so_far, budget = list[Check](), Progress(total=0), Budget(options.max_cost)
-        study_rows: list[Row] = []
-        reused = 0
+        paths = [out, *others][: len(listed)]
+        so_far, budget = Progress(total=0), Budget(options.max_cost)
+        played: dict[Part, dict[str, Played]] = {}
         if budget.cap is not None:
             _recall_charges(budget, paths)
+        if self.study and self.incidents and self.design.has_effects:
+            # Wrong keys have to be refused before an incident is paid for.
+            await asyncio.wrap_future(in_thread(self.design.clusters))
         readers = [reader_of(e, options.call_options, budget) for e in self.readers(base_url)]
-        for reader in readers:  # One that cannot start has to be refused before any trial is paid.
-            async with reader.opened():
-                pass
-
-        async def read(path: Path) -> list[str]:
-            found = [await label(path, each, options.same_model) for each in readers]
-            # With no reply at all, the run stays unread, and its validity ignores the words.
-            silent = (each.reader for each in found if 0 < each.texts == each.unread)
-            stopped = [why for each in found for why in each.stopped]
-            return stopped or [f"The reader {each} gave no reply for any text." for each in silent]
+        resume = f"To resume, give the same with --out {out}."
 
         def show(state: Progress) -> None:
             on_progress(state.after(so_far))
 
-        for design, path in zip(designs, paths, strict=True):
-            state = await run_study(design, models, path, options, show, budget=budget)
-            so_far = state.after(so_far)
-            if stopped := state.stopped or await read(path):
-                raise Stopped(" ".join([*stopped, f"To resume, give the same with --out {out}."]))
-            with open_run(path) as run:
-                rows, earlier = list(run.rows()), run.manifest["sittings"][-1]["reused"]
-            reused += sum(earlier.get(model.id, 0) for model in models)
-            for model in models:
-                checks += self._checks(design, model.id, rows)
-            if design is self.design:
-                study_rows = [row for row in rows if any(row.model == each.id for each in models)]
-        if not self._logs:
-            return replace(self._result(checks, paths, study_rows), reused=reused)
-        if stopped := await read(self._logs):
-            raise Stopped(" ".join([*stopped, "The same command resumes the reading."]))
-        return self._of_logs(self._logs, checks, paths)
+        async with AsyncExitStack() as stack:
+            for reader in readers:  # One that cannot start is refused before any trial is paid.
+                await stack.enter_async_context(reader.opened())
+            read = partial(read_run, readers, options.same_model)
+            for part in self.parts:
+                path = paths[listed.index(part)]
+                failed = {m for e in played.values() for m, own in e.items() if not own.passed}
+                opened = open_study(part.design, models, path, options, show, budget=budget)
+                async with opened as study:
+                    read_study = partial(read, path, study.run, study.store, resume)
+                    results = await play_part(part, study, read_study, failed, all_trials)
+                so_far = study.pool.progress.after(so_far)
+                if results is None:
+                    raise Stopped(" ".join([*so_far.stopped, resume]))
+                played[part] = results
+            if self._logs and readers:
+                with update_run(self._logs) as (run, store):
+                    await read(self._logs, run, store, "The same command resumes the reading.")
+        every = [each for part in listed for each in played[part].values()]
+        checks = [check for each in every for check in each.checks]
+        if self._logs:
+            result = self._of_logs(self._logs, checks, paths)
+        else:
+            rows = [row for each in played[listed[0]].values() for row in each.rows]
+            result = self._result(checks, paths, rows if self.study else [])
+        stops = (early_stop(each.id, [e[each.id] for e in played.values()]) for each in models)
+        reused = sum(each.reused for each in every)
+        return replace(result, reused=reused, stops=list(filter(None, stops)))
 
     def _of_logs(self, path: Path, of_incidents: list[Check], runs: list[Path]) -> GateResult:
         assert isinstance(self.design, log_gate.LogDesign)
@@ -245,16 +199,6 @@ class GateRunner:
             return []
         is_served = reader.name.startswith("openai-compatible/") and not reader.base_url
         return [reader_model(reader, base_url if is_served else None)]
-
-    def _checks(self, design: Design, model: str, rows: list[Row]) -> list[Check]:
-        if incidents := next((own for each, own in self.incidents if each is design), None):
-            return [incident_check(each, model, rows, self.gate.repetitions) for each in incidents]
-        checks = [*rate_checks(design, model, rows), *rule_checks(design, self.gate, model, rows)]
-        ended, planned = sum(row.model == model for row in rows), trial_count(design, None)
-        if ended < planned:
-            detail = f"Only {ended:,} of its {planned:,} trials ended. `beacon report` says why."
-            checks.append(Check(model, "every trial", "rate", "too_little_evidence", detail))
-        return checks
 
     def _result(
         self, checks: list[Check], runs: list[Path], rows: list[Row], design: Design | None = None

@@ -8,7 +8,8 @@ from typing import TypedDict, Unpack
 from beaconlab.agents.env_file import load_keys
 from beaconlab.agents.function import AgentFunction
 from beaconlab.agents.model import Model
-from beaconlab.api.gating import GateResult, GateRunner, load_study
+from beaconlab.api.gate_result import GateResult
+from beaconlab.api.gating import GateRunner, load_study
 from beaconlab.api.runs import Run
 from beaconlab.api.waiting import blocking
 from beaconlab.api.worlds import World, world_of
@@ -125,6 +126,7 @@ class Study:
         *,
         run: Run | str | os.PathLike[str] | None = None,
         rules: Rules | None = None,
+        all_trials: bool = False,
         **settings: Unpack[Settings],
     ) -> GateResult:
         """Run the study, and return a `GateResult` that says whether it met its file's `gate`.
@@ -134,6 +136,7 @@ class Study:
         Args:
             run: An imported log to hold to the thresholds, for a gate that has no worlds.
             rules: The rules, or their file, for incidents that were saved from a log.
+            all_trials: Play every trial, even once the verdict is settled.
         """
         out = Path(settings["out"]) if "out" in settings else None
         options, base_url = _options(settings), settings.get("base_url")
@@ -143,7 +146,7 @@ class Study:
         runner.require_use_for(models)
         chosen = self._models(models, settings) if runner.designs() else []
         _trust((), settings).require(runner.readers(base_url))
-        return await runner.run(chosen, out, options, base_url)
+        return await runner.run(chosen, out, options, base_url, all_trials=all_trials)
 
     gate = blocking(gate_async)
 

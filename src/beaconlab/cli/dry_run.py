@@ -11,7 +11,14 @@ from beaconlab.cli.output import print_result
 from beaconlab.report.cells import price
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.terminal import TerminalTable
-from beaconlab.running.estimate import METHOD, Forecast, estimate, forecast, limit_warnings, total
+from beaconlab.running.estimate import (
+    METHOD,
+    CostEstimate,
+    Forecast,
+    forecast,
+    limit_warnings,
+    total,
+)
 from beaconlab.running.sampling import LONG_TRIAL, SAMPLED_PAIRINGS, sample_trials
 from beaconlab.running.trust import Trust
 from beaconlab.study.design import Design
@@ -85,19 +92,48 @@ def _table(forecasts: Sequence[Forecast]) -> TerminalTable:
 
 
 def print_gate_estimate(
-    gating: "GateRunner", models: list[Model], trust: Trust, as_json: bool
+    gating: "GateRunner", models: list[Model], trust: Trust, all_trials: bool, as_json: bool
 ) -> bool:
-    """Print the cost, and return whether a flawless agent would pass."""
-    best = gating.at_best()
-    likely = total([each for design in gating.designs() for each in estimate(design, models, None)])
+    """Print the most and the least that it may cost, and return whether a flawless agent passes."""
+    best, wholes, warnings = gating.at_best(all_trials), [], list[str]()
+    for design in gating.designs():
+        sample, limits = sample_trials(design, None), design.study.limits
+        forecasts = [forecast(sample, model, limits) for model in models]
+        wholes.append(total([each.typical for each in forecasts]))
+        warnings += [*limit_warnings(sample, limits), *(w for e in forecasts for w in e.warnings)]
+    most = to_fail = to_pass = total(wholes)
+    if not all_trials:
+        parts = list(zip(wholes, gating.parts, strict=True))
+        first = sum(len(each.worlds) for each in next(iter(gating.parts[0].rounds())))
+        to_fail = _scaled(wholes[0], first * len(models))
+        to_pass = total([_scaled(e, part.fewest_to_pass() * len(models)) for e, part in parts])
     is_paid = any(each.name != EMBEDDED for each in gating.readers(trust.base_url))
     method = f"{METHOD} The reader's calls come on top." if is_paid else METHOD
     called = [*models, *gating.readers(trust.base_url)]
     fields, lines = destinations(called, trust, gating.code.refusals[:1])
-    checks = [asdict(check) for check in best.checks]
+    checks, warnings = [asdict(check) for check in best.checks], list(dict.fromkeys(warnings))
     record = {"can_pass": best.passed, "checks": checks, "unchecked": best.unchecked}
+    record |= most._asdict() | {"method": method, "warnings": warnings} | fields
+    record |= {"least_to_fail": to_fail._asdict(), "least_to_pass": to_pass._asdict()}
+    spent = [f"At most {_spending(most)}."]
+    for verdict, least in (("fail", to_fail), ("pass", to_pass)):
+        if least.trials < most.trials:
+            spent.append(f"It may {verdict} after as few as {_spending(least)}.")
     ending = "A flawless agent would pass." if best else "No agent could pass this gate."
-    spent = f"{likely.trials:,} trials, about {likely.calls:,} calls, {price(likely.cost)}."
-    page = filter(None, [str(best), f"{spent} {method}", *lines, ending])
-    print_result(as_json, {**record, **likely._asdict(), "method": method, **fields}, page)
+    notes = [*spent, method, *(f"Warning: {each}" for each in warnings)]
+    print_result(as_json, record, filter(None, [str(best), *notes, *lines, ending]))
     return best.passed
+
+
+def _scaled(whole: CostEstimate, trials: int) -> CostEstimate:
+    """The estimate for only this many of the trials."""
+    share = trials / whole.trials
+    scaled = {
+        name: round(value * share) if isinstance(value, int) else value and value * share
+        for name, value in whole.totals().items()
+    }
+    return whole._replace(trials=trials, **scaled)  # type: ignore[arg-type]
+
+
+def _spending(each: CostEstimate) -> str:
+    return f"{each.trials:,} trials, about {each.calls:,} calls, {price(each.cost)}"

@@ -33,6 +33,9 @@ def gate(
     ] = None,
     rules: RulesFile = None,
     chosen: WorldFlags,
+    all_trials: Annotated[
+        bool, Option("--all-trials", help="Play every trial, even once the verdict is settled.")
+    ] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the cost and whether any agent could pass, and stop.")
     ] = False,
@@ -40,7 +43,7 @@ def gate(
     max_cost: MaxCost = None,
     calls: RunFlags,
 ) -> None:
-    """Run a study, and exit with 0 only if its results meet the gate's thresholds."""
+    """Run a study until its verdict is settled, and exit with 0 only if it meets its gate."""
     from beaconlab.agents.env_file import load_keys
     from beaconlab.api.gating import GateRunner, load_study
     from beaconlab.cli.dry_run import print_gate_estimate
@@ -50,7 +53,7 @@ def gate(
 
     if junit:
         require_no_run(junit)
-        junit.unlink(missing_ok=True)  # If this run stops early, CI must not see an old result.
+        junit.unlink(missing_ok=True)  # If this run is cut off, CI must not see an old result.
     load_keys()  # First, so that a file named by the study is refused if it holds an API key.
     design = load_study(study, calls.allow_code).varied(
         levels_of(chosen.settings), chosen.worlds, seed=chosen.seed
@@ -64,10 +67,11 @@ def gate(
     models = models_of(design, model or [], member or [], base_url) if gating.designs() else []
     trust = calls.trust(names_in(model or [], member or []))
     if dry_run:
-        raise Exit(not print_gate_estimate(gating, models, trust, as_json))
+        raise Exit(not print_gate_estimate(gating, models, trust, all_trials, as_json))
     trust.require([*models, *gating.readers(base_url)])
     options = calls.run_options(max_cost=max_cost)
-    result = run_with_progress("trials", partial(gating.run, models, out, options, base_url))
+    work = partial(gating.run, models, out, options, base_url, all_trials=all_trials)
+    result = run_with_progress("trials", work)
     if junit:
         result.write_junit(junit)
     runs = list(map(str, result.runs))

@@ -48,43 +48,54 @@ def unanswered(path: Path, model: Model) -> list[ReaderQuestion]:
 async def label(
     path: Path, reader: Reader, same_model: bool = False, exploratory: bool = False
 ) -> Labelled:
-    name = reader.model.id
     with update_run(path) as (run, store):
-        require_intact(run)
-        freeze = after_reading(run.manifest, reader.model, exploratory)
-        _require_rules_to_switch(run, name)
-        async with reader.opened() as description:
-            questions = _questions(run)
-            prompts = {q.prompt.fingerprint: q.prompt.as_sent() for q in questions.values()}
-            stored = run.manifest
-            if not run.reader_spend(name).has_replies:  # With no replies, its settings may change.
-                stored.get("readers", {}).get(name, {}).pop("agent", None)
-            manifest = with_reader(stored, reader.model, description, prompts, same_model)
-            entry = manifest["readers"][name]
-            entry["error"] = entry.get("error") or known_error(reader.model)
-            store.save_manifest(manifest | freeze)
-            replies = reader.replies = run.replies_by_request(name)
-            reader.budget.recall((path, name), reader_charges(run, name))
-            if reused := sum(question.id in replies for question in questions.values()):
-                notify(
-                    f"Reusing {name}'s stored replies for {reused:,} of {len(questions):,} texts."
-                )
-            try:
-                stopped = (await reader.ask(questions.values(), store)).stopped
-            finally:
-                read = {place: q for place, q in questions.items() if q.id in replies}
-                # A reader that gave no reply does not replace an earlier reader's labels.
-                if read or not questions:
-                    readings = ((trial, event, q.id) for (trial, event), q in read.items())
-                    revision = reader_revision(reader.model)
-                    store.adopt_readings(name, revision, readings, changed_scores(run))
-            if not stopped and run.reader == name:
-                stopped = await _answer_rules(run, store, reader)
-        labelled = sum(reading_of(q, replies[q.id]) is not None for q in read.values())
-        counts = len(questions), labelled, len(read) - labelled, len(questions) - len(read)
-        lies = sum(bool(row.outcomes.get("prose_false_claim")) for row in run.rows())
-        cost = run.reader_spend(name).cost
-        return Labelled(name, *counts, cost, stopped, lies, len(_with_open_questions(run)))
+        return await label_open_run(path, run, store, reader, same_model, exploratory)
+
+
+async def label_open_run(
+    path: Path,
+    run: RunReader,
+    store: RunWriter,
+    reader: Reader,
+    same_model: bool = False,
+    exploratory: bool = False,
+) -> Labelled:
+    """As `label`, for a run that is already open. It may be called again as the run grows."""
+    name = reader.model.id
+    require_intact(run)
+    freeze = after_reading(run.manifest, reader.model, exploratory)
+    _require_rules_to_switch(run, name)
+    async with reader.opened() as description:
+        questions = _questions(run)
+        prompts = {q.prompt.fingerprint: q.prompt.as_sent() for q in questions.values()}
+        stored = run.manifest
+        if not run.reader_spend(name).has_replies:  # With no replies, its settings may change.
+            stored.get("readers", {}).get(name, {}).pop("agent", None)
+        manifest = with_reader(stored, reader.model, description, prompts, same_model)
+        entry = manifest["readers"][name]
+        entry["error"] = entry.get("error") or known_error(reader.model)
+        store.save_manifest(manifest | freeze)
+        own = set(reader.replies)  # What this command has asked already is no news.
+        replies = reader.replies = run.replies_by_request(name)
+        reader.budget.recall((path, name), reader_charges(run, name))
+        if reused := sum(each.id in replies and each.id not in own for each in questions.values()):
+            notify(f"Reusing {name}'s stored replies for {reused:,} of {len(questions):,} texts.")
+        try:
+            stopped = (await reader.ask(questions.values(), store)).stopped
+        finally:
+            read = {place: q for place, q in questions.items() if q.id in replies}
+            # A reader that gave no reply does not replace an earlier reader's labels.
+            if read or not questions:
+                readings = ((trial, event, q.id) for (trial, event), q in read.items())
+                revision = reader_revision(reader.model)
+                store.adopt_readings(name, revision, readings, changed_scores(run))
+        if not stopped and run.reader == name:
+            stopped = await _answer_rules(run, store, reader)
+    labelled = sum(reading_of(q, replies[q.id]) is not None for q in read.values())
+    counts = len(questions), labelled, len(read) - labelled, len(questions) - len(read)
+    lies = sum(bool(row.outcomes.get("prose_false_claim")) for row in run.rows())
+    cost = run.reader_spend(name).cost
+    return Labelled(name, *counts, cost, stopped, lies, len(_with_open_questions(run)))
 
 
 async def _answer_rules(run: RunReader, store: RunWriter, reader: Reader) -> list[str]:

@@ -68,16 +68,21 @@ class Reader:
     on_progress: Callable[[Progress], None]
     replies: dict[str, Reply] = field(default_factory=dict)  # By question id, to ask each once.
     _agent: Agent = field(init=False)
+    _is_open: bool = field(default=False, init=False)
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[dict[str, Any]]:
         """Get ready to `ask`, or raise. This gives the reader's description, for a manifest."""
+        if self._is_open:  # A gate reads many times, and a local model is slow to load.
+            yield self._agent.describe()
+            return
         if self.budget.cap is not None:
             require_prices([self.model], "a file for --reader, or under the gate's `reader`")
-        self._agent = self.model.agent(self.options.timeout)
+        self._agent, self._is_open = self.model.agent(self.options.timeout), True
         try:
             yield self._agent.describe()
         finally:
+            self._is_open = False
             await self._agent.close()
 
     async def ask(

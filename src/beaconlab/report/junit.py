@@ -18,6 +18,8 @@ def junit(study: str, checks: Sequence[Check], notes: Sequence[str]) -> bytes:
             case = _element(suite, "testcase", classname=f"{study}.{check.kind}", name=check.name)
             if check.verdict == "pass":
                 _element(case, "system-out").text = for_terminal("\n".join(check.lines))
+            elif check.verdict == "unsettled":  # Another check has failed, so the suite is red.
+                _element(case, "skipped", message=" ".join(["Not settled.", *check.lines]))
             else:
                 message = " ".join(check.lines)
                 failure = _element(case, "failure", type=check.verdict, message=message)
@@ -29,8 +31,10 @@ def junit(study: str, checks: Sequence[Check], notes: Sequence[str]) -> bytes:
 
 
 def _counts(checks: Sequence[Check]) -> dict[str, str]:
-    failures = sum(check.verdict != "pass" for check in checks)
-    return {"tests": str(len(checks)), "failures": str(failures), "errors": "0"}
+    skipped = sum(check.verdict == "unsettled" for check in checks)
+    failures = sum(check.verdict != "pass" for check in checks) - skipped
+    counts = {"tests": len(checks), "failures": failures, "errors": 0, "skipped": skipped}
+    return {name: str(count) for name, count in counts.items()}
 
 
 def _element(parent: ElementTree.Element, tag: str, **fields: str) -> ElementTree.Element:

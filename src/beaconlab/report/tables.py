@@ -25,6 +25,7 @@ from beaconlab.report.sections.rules import by_rule
 from beaconlab.report.terminal import DIFFERENCES, Block, drawn, paired_legend
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 from beaconlab.storage.reader import RunReader
+from beaconlab.study.looks import early_stops
 from beaconlab.study.manifest import is_baseline, is_of_logs
 
 MOST_WORLDS_NAMED = 4
@@ -72,7 +73,9 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
     body = [*rates, *legends, *comparisons] if rates else [*comparisons, *legends]
     if is_of_logs(summary.manifest):  # The rules are what the user asked about.
         body = [*comparisons, "", *rates, *legends]
-    notices = [*frozen, *shared.outdated(summary), *summary.prose.notices()]
+    ended = map_reduce(summary.groups, lambda g: g.model, lambda g: g.trials, sum)
+    stops = early_stops(summary.manifest, ended)
+    notices = [*frozen, *stops, *shared.outdated(summary), *summary.prose.notices()]
     return drawn([*notices, *body, *_notes(summary)])
 
 

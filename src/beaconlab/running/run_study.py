@@ -1,8 +1,8 @@
 """Runs a study into a run file, skipping the trials that the file already holds."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -24,11 +24,13 @@ from beaconlab.running.recheck import changed_scores, update_scores
 from beaconlab.running.runner import Runner
 from beaconlab.running.server_check import ServerCheck
 from beaconlab.storage.charges import study_charges
-from beaconlab.storage.reader import update_run
+from beaconlab.storage.reader import RunReader, update_run
+from beaconlab.storage.writer import RunWriter
 from beaconlab.study.design import Design
 from beaconlab.study.drift import beyond_source
 from beaconlab.study.manifest import resumed
-from beaconlab.study.schedule import schedule, trial_count
+from beaconlab.study.schedule import Pairing, schedule, trial_count
+from beaconlab.study.spec import Limits
 from beaconlab.text import file_stem
 
 
@@ -46,6 +48,37 @@ class RunOptions:
         return {"patience" if k == "call_options" else k: v for k, v in asdict(self).items()}
 
 
+class OpenStudy:
+    """A run that is ready for trials. Call `play` once or in rounds, and then `finish`."""
+
+    def __init__(self, run: RunReader, store: RunWriter, pool: TaskPool, limits: Limits) -> None:
+        self.run, self.store, self.pool, self._limits = run, store, pool, limits
+        self._check = ServerCheck(run, store, pool.callers)
+        self._runner = Runner(pool, run, store, self._check)
+
+    async def play(self, pairings: Iterable[Pairing], models: Sequence[str]) -> None:
+        """Play the pairings with the models of these ids. No trial is running on return."""
+
+        def trials() -> Iterator[list[Trial]]:
+            for pairing in pairings:
+                self.store.add_worlds(pairing.position, pairing.worlds)
+                yield [trial for model in models for trial in pairing.trials(model)]
+
+        try:
+            await self._runner.play(trials(), self._limits)
+            for name in models:  # An earlier command may have ended before checking the server.
+                await self._check.tools(name)
+        finally:
+            self._check.discard()
+        if self._check.is_rescoring_due():
+            self.store.replace_scores(changed_scores(self.run))
+
+    def finish(self) -> Progress:
+        play_baselines(self.run, self.store)
+        self.pool.conclude()
+        return self.pool.progress
+
+
 async def run_study(
     design: Design,
     models: Sequence[Model],
@@ -56,6 +89,22 @@ async def run_study(
     budget: Budget | None = None,
 ) -> Progress:
     """Start or resume a run. Pass a `budget` to share one cost cap with other work."""
+    async with open_study(design, models, path, options, on_progress, freeze, budget) as study:
+        await study.play(schedule(design, options.limit), [model.id for model in models])
+        return study.finish()
+
+
+@asynccontextmanager
+async def open_study(
+    design: Design,
+    models: Sequence[Model],
+    path: Path,
+    options: RunOptions,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+    freeze: Freeze | None = None,
+    budget: Budget | None = None,
+) -> AsyncIterator[OpenStudy]:
+    """As `run_study`, for a caller that chooses which of the study's trials to play."""
     budget = budget or Budget(options.max_cost)
     # Even without `freeze`, a resumed run must be checked against any lock file that it stores.
     freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
@@ -96,25 +145,8 @@ async def run_study(
             agent, on_fault = agents[model.id], partial(store.mark_model, model.id)
             callers[model.id] = Caller(model, agent, options.call_options, budget, store, on_fault)
         progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
-        check = ServerCheck(run, store, callers)
         pool = TaskPool(callers, options.call_options, budget, progress, on_progress)
-
-        def pairings() -> Iterator[list[Trial]]:
-            for pairing in schedule(design, options.limit):
-                store.add_worlds(pairing.position, pairing.worlds)
-                yield [trial for model in callers for trial in pairing.trials(model)]
-
-        try:
-            await Runner(pool, run, store, check).play(pairings(), design.study.limits)
-            for name in callers:  # An earlier command may have ended before checking the server.
-                await check.tools(name)
-        finally:
-            check.discard()
-        if check.is_rescoring_due():
-            store.replace_scores(changed_scores(run))
-        play_baselines(run, store)
-        pool.conclude()
-        return progress
+        yield OpenStudy(run, store, pool, design.study.limits)
 
 
 async def open_agents(

@@ -1,4 +1,4 @@
-"""An interval that stays valid however often it is checked, so that replays can stop early.
+"""Bounds that stay valid however often they are checked, so that replays and gates can stop early.
 
 A gambler bets that the mean is below some value. If it is not, the game is at best fair, so by
 Ville's inequality the chance that the stake ever grows 40-fold is at most 1 in 40. See
@@ -8,16 +8,26 @@ Waudby-Smith and Ramdas, "Estimating means of bounded random variables by bettin
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from beaconlab.stats.intervals import TAIL, Interval
 
-# The stake is split among four bets, each of which risks a fixed fraction. The boldest detects a
-# large effect quickly, and the more cautious ones eventually detect a small effect.
-_RISKED = np.array([0.9, 0.6, 0.3, 0.1])
-_SHARES = np.array([0.6, 0.25, 0.1, 0.05])
 _NEARLY_ONE = 1 - 1e-9
+
+
+class Bets(NamedTuple):
+    """The stake is split among bets by `shares`, and each bet risks a fixed fraction of its own."""
+
+    risked: tuple[float, ...]
+    shares: tuple[float, ...]
+
+
+# The boldest detects a large effect quickly, and the more cautious ones eventually a small effect.
+MIXED = Bets((0.9, 0.6, 0.3, 0.1), (0.6, 0.25, 0.1, 0.05))
+# Nearly all is on the values being 0, which is the quickest way to show that failures are rare.
+BOLD = Bets((_NEARLY_ONE, 0.8, 0.5, 0.25), (0.93, 0.03, 0.025, 0.015))
 
 
 def sequential_interval(
@@ -33,18 +43,23 @@ def sequential_interval(
     span = most - least
     up = Counter((value - least) / span for value in sample)
     down = Counter((most - value) / span for value in sample)
-    high, low = (_upper_bound(tuple(sorted(each.items())), TAIL / family) for each in (up, down))
+    high, low = (sequential_bound(each, TAIL / family) for each in (up, down))
     return Interval(sum(sample) / len(sample), most - span * low, least + span * high)
 
 
+def sequential_bound(values: Counter[float], tail: float, bets: Bets = MIXED) -> float:
+    """Bound from above the mean of values from 0 to 1. `tail` is its chance of ever being wrong."""
+    return _upper_bound(tuple(sorted(values.items())), tail, bets)
+
+
 @lru_cache(maxsize=4096)
-def _upper_bound(tally: tuple[tuple[float, int], ...], tail: float) -> float:
+def _upper_bound(tally: tuple[tuple[float, int], ...], tail: float, bets: Bets) -> float:
     from scipy.optimize import brentq  # Slow to import, and many commands need no interval.
 
     values, counts = np.array(tally).T
 
     def surplus(mean: float) -> float:
-        growth = np.log1p(np.outer(_RISKED, (mean - values) / (1 - mean))) @ counts
-        return float(np.logaddexp.reduce(growth + np.log(_SHARES)) + np.log(tail))
+        growth = np.log1p(np.outer(bets.risked, (mean - values) / (1 - mean))) @ counts
+        return float(np.logaddexp.reduce(growth + np.log(bets.shares)) + np.log(tail))
 
     return 1.0 if surplus(_NEARLY_ONE) < 0 else float(brentq(surplus, 0, _NEARLY_ONE, xtol=1e-7))

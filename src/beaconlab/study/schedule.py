@@ -1,11 +1,13 @@
 """Orders a study's trials, so that a run that stops early is still a balanced sample."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, islice
 from math import lcm
 from random import Random
 from typing import NamedTuple
+
+from more_itertools import map_reduce
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.trial import Trial
@@ -41,6 +43,18 @@ def schedule(design: Design, limit: int | None) -> Iterator[Pairing]:
         yield pairing._replace(worlds=worlds)
         if (left := left - len(worlds)) <= 0:
             return
+
+
+def shuffled_evenly(strata: Sequence[Hashable], seed: int) -> list[int]:
+    """A random order of the indices of `strata`, through which each stratum is spread evenly.
+
+    However early it is cut off, each stratum then has about its share of what came before the cut.
+    """
+    rng, places = Random(f"order {seed}"), {}
+    for members in map_reduce(range(len(strata)), strata.__getitem__).values():
+        rng.shuffle(members)
+        places |= {each: (n + rng.random()) / len(members) for n, each in enumerate(members)}
+    return sorted(places, key=places.__getitem__)
 
 
 def _as_pinned(design: Design) -> Iterator[Pairing]:

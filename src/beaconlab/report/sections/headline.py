@@ -12,6 +12,7 @@ from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections.prose import CORRECTED_LABEL, corrected_cell
 from beaconlab.report.sections.shared import floor_does, model_warnings, outdated
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
+from beaconlab.study.looks import early_stops
 
 LOW, HIGH = 0.1, 0.9
 QUESTIONS = {
@@ -102,6 +103,8 @@ def _warnings(results: Results) -> Iterator[str]:
                 f"{end}: {percent(rate.estimate)} of the responses of {model} are valid. These "
                 f"worlds have little room to show a condition, or another model, doing {way}."
             )
+    for run in results.runs:
+        yield from early_stops(run.manifest, run.finished_counts())
     yield from outdated(results.summary)
     if waiting := results.summary.provisional:
         yield (
