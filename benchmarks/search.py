@@ -4,10 +4,11 @@ Both have the same goal: a significant claim that names exactly the planted fact
 charged for every trial until its first find is confirmed. A find with other facts never arrives.
 
 Even sampling draws from the study's own worlds and conditions. After each failure it tests every
-conjunction of up to three conditions, corrected for their number. It names facts once they have 90%
-of the likelihood. It is favoured three times: it is told the planted cut-offs of numbers, it pays
-nothing for looking repeatedly, and it may go on after naming the wrong facts. Two easier goals for
-it are also shown: any significant claim, and a single failure.
+conjunction of up to three conditions, corrected for their number. It names the facts of the best
+once 90% of the likelihood includes them. It is favoured: it is told the planted cut-offs of numbers,
+it pays nothing for looking repeatedly, and it may go on after naming the wrong facts. Where facts
+add up, no conjunction fits well, so any significant claim will do. That easier goal is shown for
+every shape, and so is a single failure.
 """
 
 import argparse
@@ -83,7 +84,7 @@ def sampled_evenly(weakness, seed):
     penalty = np.log(3 * np.bincount(sizes)[sizes])  # A third of the level for each size.
     bits = np.array([1 << [*CHOICES, *NUMBERS].index(name) if name else 0 for name in names])
     wanted = sum({bits[names.index(name)] for name in weakness.parts})
-    is_planted = (bits[a] | bits[b] | bits[c])[is_listed] == wanted
+    named = (bits[a] | bits[b] | bits[c])[is_listed]
 
     def counted(rows):
         pairs = (rows[:, :, None] * rows[:, None, :]).reshape(len(rows), -1)
@@ -100,7 +101,8 @@ def sampled_evenly(weakness, seed):
         chance = hypergeom.logsf(failed[best] - 1, done, total, inside[best]) + penalty[best]
         if np.nanmin(chance) < log(LEVEL):
             any_claim = min(any_claim, done)
-            if softmax(fit)[is_planted].sum() >= SURE:
+            is_sure = softmax(fit)[named & wanted == wanted].sum() >= SURE
+            if weakness.slope or (is_sure and named[np.argmax(fit)] == wanted):
                 return Needed(failures[0] + 1, any_claim, done)
     return Needed(failures[0] + 1, any_claim, inf)
 
