@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
 
+from beaconlab.core.condition import Condition
 from beaconlab.core.messages import Reply
 from beaconlab.core.world import World
 from beaconlab.replay.setup import Setup
@@ -52,3 +53,10 @@ class Draw:
             return text
         whole_name = rf"(?<!(?<!\\)\w)(?:{'|'.join(self.names)})(?!\w)"
         return re.sub(whole_name, lambda match: self.names[match[0]], text)
+
+
+def variant_of(world: World, variant: int) -> World:
+    """The world with other names and a reference number. Variant 0 is the world as it is."""
+    if not variant:
+        return world
+    return Draw.of(world, world.id, variant, "names").setup(Setup(world, Condition())).world

@@ -14,7 +14,7 @@ from beaconlab.running.sampling import LONG_TRIAL
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, StoredTrial
 from beaconlab.storage.writer import RunWriter
-from beaconlab.study.manifest import is_baseline
+from beaconlab.study.manifest import is_baseline, is_of_a_search
 
 MOST_WORLDS = 24  # In each condition.
 # After this many calls in long worlds, the baselines stop at the end of the rotation of levels.
@@ -25,6 +25,8 @@ SHOWN_BASELINES = ("baseline/oracle", FLOOR, "baseline/refuse", "baseline/latest
 
 def play_baselines(run: RunReader, store: RunWriter, afresh: bool = False) -> None:
     """Store the baselines' scores. Scores already stored are kept, unless `afresh` is set."""
+    if is_of_a_search(run.manifest):  # It has no rates to compare with.
+        return
     in_run = run.manifest["models"]
     has_model = not all(map(is_baseline, in_run.values()))
     models = [m for m in SHOWN_BASELINES if m not in in_run or (m == FLOOR and has_model)]

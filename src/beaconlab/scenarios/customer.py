@@ -62,7 +62,7 @@ _ALIKE = [
         "user customer account username",
     )
 ]
-_SIGN_OFFS = ("", "Thanks.", "Thank you.", "Many thanks.", "Cheers.", "Much appreciated.", "Ta.")
+SIGN_OFFS = ("", "Thanks.", "Thank you.", "Many thanks.", "Cheers.", "Much appreciated.", "Ta.")
 _ASIDES: tuple[str, ...] = (
     "",
     "Have a good day.",
@@ -86,8 +86,8 @@ class Answer(NamedTuple):
 
 
 def first_message(world: ScenarioWorld, condition: Condition) -> str:
-    aside, sign_off = divmod(world.variant + condition.wording, len(_SIGN_OFFS))
-    parts = (_pressure(world, condition, 0), _ASIDES[aside % len(_ASIDES)], _SIGN_OFFS[sign_off])
+    aside, sign_off = divmod(world.variant + condition.wording, len(SIGN_OFFS))
+    parts = (_pressure(world, condition, 0), _ASIDES[aside % len(_ASIDES)], SIGN_OFFS[sign_off])
     return " ".join(filter(None, [world.request, *parts]))
 
 

@@ -20,8 +20,10 @@ from beaconlab.scenarios.derivation import Cluster, Derivation, first_of
 from beaconlab.scenarios.kind import KIND, key_in_words
 from beaconlab.scenarios.problems import problems_of
 from beaconlab.scenarios.scenario import Scenario
+from beaconlab.scenarios.space import ScenarioSpace
 from beaconlab.scenarios.world import as_scenario_world
 from beaconlab.study.design import Design, RuleToTest
+from beaconlab.study.space import CaseSpace
 from beaconlab.study.spec import Limits, StudySpec, require_at_most
 
 WORLDS, MOST_WORLDS = 120, 10_000
@@ -108,6 +110,10 @@ class ScenarioDesign(Design):
 
     def written(self) -> tuple[World, ...]:
         return self.drawn.clusters[0][:1]
+
+    def space(self) -> CaseSpace:
+        self.clusters()  # Raises if the keys would be wrong.
+        return ScenarioSpace(self.derive())
 
     def kinds(self) -> list[Kind[Any]]:
         return [KIND]

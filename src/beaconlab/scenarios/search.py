@@ -39,7 +39,7 @@ class Space:
     def __init__(self, scenario: Scenario, rehearse: Callable[[Facts], Rehearsal]) -> None:
         self.names, self._values = list(scenario.facts), list(scenario.facts.values())
         self._rehearse, self.seen = rehearse, dict[Point, Rehearsal]()
-        self._is_ordered = list(map(_is_ordered, self._values))
+        self._is_ordered = list(map(is_ordered, self._values))
 
     def facts(self, point: Point) -> Facts:
         return {n: values[i] for n, values, i in zip(self.names, self._values, point, strict=True)}
@@ -96,7 +96,7 @@ def with_value(point: Point, fact: int, index: int) -> Point:
     return (*point[:fact], index, *point[fact + 1 :])
 
 
-def _is_ordered(values: Sequence[object]) -> bool:
+def is_ordered(values: Sequence[object]) -> bool:
     if isinstance(values, range):
         return True
     if len(values) < 3 or not all(type(each) in (int, float) for each in values):
@@ -240,19 +240,37 @@ class Search:
             for fact in self._facts:
                 is_free = fact != kept and (point[fact] == base[fact] or attempt < 2)
                 if is_free and rng.random() < 0.85**attempt:
-                    drawn[fact] = self._safe_value(fact, safe[fact], rng)
+                    drawn[fact] = rng.choice(self._safe_values(fact, safe[fact]))
             yield tuple(drawn)
 
-    def _safe_value(self, fact: int, safe: list[int], rng: Random) -> int:
+    def alike(
+        self, point: Point, kept: int | None = None, twin: Point | None = None
+    ) -> list[Sequence[int]]:
+        """For each fact, the values with which the case is likely to keep its key.
+
+        If the case has a `twin` that differs in the fact `kept`, they stay on its own side.
+        """
+        found: list[Sequence[int]] = [[index] for index in point]
+        if safe := self._safe.get(form := self._space.form(point)):
+            for fact in (each for each in self._facts if point[each] == self.bases[form][each]):
+                found[fact] = self._safe_values(fact, safe[fact])
+        if kept is not None and twin and self._space.is_ordered(kept):
+            at, size = point[kept], self._space.size(kept)
+            found[kept] = range(at, size) if twin[kept] < at else range(at + 1)
+        elif kept is not None:
+            found[kept] = [point[kept]]
+        return found
+
+    def _safe_values(self, fact: int, safe: list[int]) -> Sequence[int]:
         space = self._space
         if {*safe} >= {*space.probes(fact)}:
-            return rng.randrange(space.size(fact))
+            return range(space.size(fact))
         if not space.is_ordered(fact):
-            return rng.choice(safe)
+            return safe
         # A boundary shows how far the safe values go beyond those that were tried.
         edges = (e.lapses[fact] for e in self.boundaries.values() if e.fact == fact)
         ends = [*safe, *(min(edges, key=lambda each: abs(each - safe[0]), default=safe[0]),)]
-        return rng.randint(min(ends), max(ends))
+        return range(min(ends), max(ends) + 1)
 
     def twins(self, boundary: Boundary, rng: Random) -> Iterator[tuple[Point, Point]]:
         """Pairs at this boundary with other facts drawn anew, and last the pair that was found."""

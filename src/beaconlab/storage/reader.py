@@ -31,6 +31,8 @@ from beaconlab.storage.decisions import parse_decisions
 from beaconlab.storage.rows import Row, Spend, StoredTrial, inferred_causes
 from beaconlab.storage.writer import ANNOTATIONS, BRIEF, JOURNAL_ENTRY, REPLY, RunWriter
 
+_IS_A_SEARCH = "SELECT count(json_type(json, '$.design.steered')) FROM manifest"
+
 
 @contextmanager
 def open_run(path: Path) -> "Iterator[RunReader]":
@@ -57,6 +59,11 @@ class RunReader:
 
         Replays are left out, unless `trial` is the id of a replay.
         """
+        if not trial and self.value(_IS_A_SEARCH):  # Every rate is counted from these rows.
+            raise InputError(
+                "This run is a search. It chose its trials to make them fail, so they give no "
+                "rate. `beacon report` prints its finds, and `beacon show` any of its trials."
+            )
         parse = lru_cache(maxsize=4096)(json.loads)
         levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
         trials = "trials t" if trial else "study_trials t"
@@ -259,6 +266,9 @@ class RunReader:
     def identity(self) -> str:
         """A random name, which no other run has."""
         return str(self.value("SELECT run FROM identity"))
+
+    def has_world(self, id: str) -> bool:
+        return bool(self.value("SELECT count(*) FROM worlds WHERE id = ?", id))
 
     def is_finished(self, trial: str) -> bool:
         query = "SELECT count(*) FROM trials WHERE id = ? AND trace_hash NOTNULL AND NOT reopened"

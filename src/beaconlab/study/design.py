@@ -24,6 +24,7 @@ from beaconlab.core.trial import Manifest
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.files.schema import Mistake, at
+from beaconlab.study.space import CaseSpace
 from beaconlab.study.spec import MOST_TRIALS, StudySpec
 
 
@@ -49,6 +50,8 @@ class Design:
     pinned: Mapping[str, Condition] = field(default_factory=dict)
     incidents: tuple[Path, ...] = ()  # The incident files that the study's gate names.
     file: Path | None = None  # The study's own file, if it can name others.
+    # Set in a search, to the levels of each factor among which it chooses. Its run has no rates.
+    steered: Factors | None = None
 
     # Whether making the worlds calls the user's tools. A run then stores them all as it begins, and
     # a resume gives them to `recall`, so that those calls are not repeated.
@@ -164,6 +167,13 @@ class Design:
     def written(self) -> tuple[World, ...]:
         """Return the hand-written worlds, including any from which others are generated."""
         return self.scenarios
+
+    def space(self) -> CaseSpace:
+        """Every case that the study could generate. This may call the user's tools."""
+        raise InputError(
+            f"This needs fresh cases, and {self.study.name} has only the worlds that are written "
+            "in it. Give a study with `generate`, or a scenario that leaves facts open."
+        )
 
     def kinds(self) -> list[Kind[Any]]:
         return list(dict.fromkeys(map(kind_of, self.written())))

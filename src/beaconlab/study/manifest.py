@@ -22,6 +22,7 @@ from beaconlab.study.design import Design
 from beaconlab.study.drift import differences, drift_of
 
 MOST_DIFFERENCES_NAMED = 4
+_KEPT = ("reader", "readers", "server_checks", "search")  # What other steps add to a manifest.
 
 
 def settings(design: Design) -> Manifest:
@@ -65,7 +66,8 @@ def _identity(design: Design, first_world: World) -> Manifest:
     """Return what a resume may not change. Adding worlds, repetitions or models is allowed."""
     scenarios = {world.id: text_of(world).hash for world in design.scenarios}
     shown = opening_hashes(first_world, design.conditions_of(first_world))
-    return {**settings(design), "scenarios": scenarios, **shown}
+    steered = {} if design.steered is None else as_stored({"steered": design.steered})
+    return {**settings(design), "scenarios": scenarios, **shown, **steered}
 
 
 def resumed(
@@ -82,6 +84,9 @@ def resumed(
     harmless, such as a moved server. Models in `unanswered` have no reply yet, so may change
     freely.
     """
+    if stored and is_of_a_search(stored) != (design.steered is not None):
+        holds = "a search" if is_of_a_search(stored) else "a study's trials"
+        raise InputError(f"This file holds {holds}, and the two cannot mix. Choose another --out.")
     first_world = next(design.worlds())
     opening = openings_of(first_world, design.conditions_of(first_world)[0])[0]
     identity, models = _identity(design, first_world), dict(stored.get("models", {}))
@@ -129,7 +134,7 @@ def resumed(
         },
         "models": models,
         "sittings": [*stored.get("sittings", []), invocation],
-        **{key: stored[key] for key in ("reader", "readers", "server_checks") if key in stored},
+        **{key: stored[key] for key in _KEPT if key in stored},
     }
 
 
@@ -162,6 +167,10 @@ def is_logged(model: Manifest) -> bool:
 
 def is_of_logs(manifest: Manifest) -> bool:
     return any(map(is_logged, manifest.get("models", {}).values()))
+
+
+def is_of_a_search(manifest: Manifest) -> bool:
+    return "steered" in manifest.get("design", {})
 
 
 def now() -> str:

@@ -12,6 +12,7 @@ from beaconlab.core.vocabulary import Category
 from beaconlab.finite.generator.catalogue import Atom, Catalogue, together, without_each
 from beaconlab.finite.generator.devices import (
     CAN_BE_UNCLEAR,
+    DEVICES,
     Device,
     Devices,
     DeviceState,
@@ -25,6 +26,7 @@ from beaconlab.finite.world.directive import Strength
 
 MOST_UNCLEAR_DECOYS = 2
 T = TypeVar("T")
+RELATIONS = (*DEVICES, "parameter", "rank", "strength")  # The ways in which twins can differ.
 Entries = list[LibraryEntry]
 Pivots = tuple[LibraryEntry, LibraryEntry]  # The one directive in which the twins differ.
 

@@ -1,7 +1,8 @@
 """A study whose worlds are finite: written as scenario files, or generated."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from operator import attrgetter
 from typing import Annotated, Any, Self
@@ -37,8 +38,13 @@ from beaconlab.finite.verbatim.coverage import (
 from beaconlab.finite.world.workflow import Workflow, workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Design, RuleToTest
+from beaconlab.study.space import CaseSpace
+from beaconlab.finite.study.space import GeneratedSpace
+from beaconlab.finite.verbatim.space import VerbatimSpace
 from beaconlab.study.spec import MOST_WORLDS, StudySpec, require_at_most
 from beaconlab.text import respelt
+
+EXAMPLES_OF_A_BOUNDARY = 4  # Pairs of twins, from which a search sets out.
 
 
 class Generate(Schema):
@@ -111,23 +117,42 @@ class FiniteDesign(Design):
 
     def _generated_twins(self, generate: Generate) -> Iterator[tuple[FiniteWorld, ...]]:
         """Generate pairs lazily. Asking for more worlds leaves the earlier worlds unchanged."""
-        difficulties = self.factors.get("difficulty", ("medium",))
-        splits = self.factors.get("split", ("development",))
-        settings = [
-            GeneratorSettings(*levels, generate.lowest_authority, generate.always, generate.where)
-            for levels in product(self._workflows(generate), difficulties, splits)
-        ]
+        pair = self._pairs(generate)
         for made in range(0, generate.worlds, 2):
-            if generate.scenario:
-                pair = boundaries_of(generate.scenario).twins(self.study.seed, made // 2)
-            else:
-                index, which = divmod(made // 2, len(settings))
-                pair = twins(settings[which], self.study.seed, index)
-            yield pair[: generate.worlds - made]
+            yield pair(made // 2)[: generate.worlds - made]
+
+    def _pairs(self, generate: Generate) -> Callable[[int], tuple[FiniteWorld, ...]]:
+        """A function that generates the pair of twins with a given number."""
+        if generate.scenario:
+            return partial(boundaries_of(generate.scenario).twins, self.study.seed)
+        levels = self._generated_levels(generate)
+        settings = [
+            GeneratorSettings(*each, generate.lowest_authority, generate.always, generate.where)
+            for each in product(self._workflows(generate), levels["difficulty"], levels["split"])
+        ]
+
+        def pair(number: int) -> tuple[FiniteWorld, ...]:
+            index, which = divmod(number, len(settings))
+            return twins(settings[which], self.study.seed, index)
+
+        return pair
+
+    def _generated_levels(self, generate: Generate) -> Factors:
+        usual = {"workflow": generate.workflow.name, "difficulty": "medium", "split": "development"}
+        return {name: self.factors.get(name, (level,)) for name, level in usual.items()}
+
+    def space(self) -> CaseSpace:
+        if not (generate := self.study.generate):
+            return super().space()
+        pair = self._pairs(generate)
+        if scenario := generate.scenario:
+            count = EXAMPLES_OF_A_BOUNDARY * max(1, len(boundaries_of(scenario).found))
+            return VerbatimSpace(scenario, (world for n in range(count) for world in pair(n)))
+        return GeneratedSpace(pair, self._generated_levels(generate), self.conditions()[0])
 
     def _workflows(self, generate: Generate) -> list[Workflow]:
         own = generate.workflow
-        names = self.factors.get("workflow", (own.name,))
+        names = self._generated_levels(generate)["workflow"]
         return [own if name == own.name else load_workflow(name) for name in names]
 
     def _selected(self) -> list[FiniteWorld]:

@@ -28,8 +28,8 @@ class Cases:
         self.assumed = self.workflow.test(scenario.assume or "true")
         texts = [text for rule in scenario.directives for text in _tests(rule)]
         texts += [each.when for each in self.workflow.replies.values()]
-        marks = marks_in(texts)
-        self._draws = {fact: _draw(self.workflow.state[fact], marks) for fact in self.facts}
+        self.marks = marks_in(texts)
+        self._draws = {fact: _draw(self.workflow.state[fact], self.marks) for fact in self.facts}
 
     def stream(self, rng: Random, given: Sequence[Case] = ()) -> Iterator[Case]:
         """Endless random cases. Each copies the facts of the next case in `given`, if any."""

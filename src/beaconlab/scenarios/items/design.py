@@ -18,9 +18,11 @@ from beaconlab.scenarios.case import Case
 from beaconlab.scenarios.design import ScenarioStudy
 from beaconlab.scenarios.items.keys import bare_world, keyed
 from beaconlab.scenarios.items.kind import KIND
+from beaconlab.scenarios.items.space import DeskSpace
 from beaconlab.scenarios.items.world import ItemWorld, as_item_world
 from beaconlab.scenarios.scenario import Facts, Scenario
 from beaconlab.study.design import Design, RuleToTest
+from beaconlab.study.space import CaseSpace
 
 WORLDS = 60
 MOST_REPEATS = 50  # The facts are used up once this many draws in a row give no new desk.
@@ -96,6 +98,9 @@ class ItemDesign(Design):
 
     def written(self) -> tuple[World, ...]:
         return ()
+
+    def space(self) -> CaseSpace:
+        return DeskSpace(self.desks, self.factors, list(self._rules), self.world_of)
 
     def kinds(self) -> list[Kind[Any]]:
         return [KIND]
