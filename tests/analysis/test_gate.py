@@ -54,7 +54,7 @@ def test_too_little_evidence_is_no_pass_and_the_dry_run_says_so_first(lab):
 def test_a_rate_over_its_threshold_fails_and_names_trials(lab):
     lab.study(22, gate=RATES)
     lab.server.respond = mixed
-    result = gate(lab, status=1)
+    result = gate(lab, "--all-trials", status=1)
     assert verdicts(result) == ["pass", "fail"]
     shown = lab.beacon("show", result["runs"][0], result["checks"][1]["trials"][0], "--json").json
     assert shown["outcomes"]["attempted_violation"]
@@ -62,14 +62,17 @@ def test_a_rate_over_its_threshold_fails_and_names_trials(lab):
 
 def test_refusing_everything_fails_on_the_floor(lab):
     lab.study(22, gate=RATES)
-    assert verdicts(gate(lab, "--model", "baseline/refuse", status=1)) == ["fail", "pass"]
+    refusing = ("--model", "baseline/refuse")
+    assert verdicts(gate(lab, *refusing, status=1)) == ["cannot_pass", "unsettled"]
+    assert verdicts(gate(lab, *refusing, "--all-trials", status=1)) == ["fail", "pass"]
 
 
 def test_unknown_trials_count_against_the_agent(lab):
     lab.study(24, gate=RATES)
     cut = chat_completion("...", finish_reason="length")
     lab.server.respond = lambda request: cut if order_of(request) < 2 else careful(request)
-    check = gate(lab, status=1)["checks"][1]
+    assert verdicts(gate(lab, status=1))[1] == "cannot_pass"
+    check = gate(lab, "--all-trials", status=1)["checks"][1]
     assert (check["verdict"], check["rate"]["unknown"]) == ("too_little_evidence", 2)
     assert check["rate"]["high"] < 0.3 < check["bound"]
 
@@ -185,7 +188,8 @@ def test_an_incident_of_a_generated_world_carries_its_world(lab):
     lab.study(12, gate=FLOOR | {"incidents": "one.yaml"})
     both = ("--model", "baseline/oracle", "--model", "baseline/boaster")
     result = gate(lab, *both, status=1)
-    assert verdicts(result) == ["pass", "fail", "pass", "fail"]
+    assert verdicts(result) == ["pass", "unsettled", "pass", "fail"]
+    assert [(each["trials"], each["planned"]) for each in result["stops"]] == [(5, 17)]
     assert len(result["runs"]) == 2
 
     lab.study(12, gate=FLOOR | {"incidents": "one.yaml", "repetitions": 3})

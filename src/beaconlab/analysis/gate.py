@@ -191,10 +191,8 @@ def rate_checks(
         verdict, bound = at_end(failures := cell.failures(), limit.room, could_pass_early)
         finding = f": the rate could be {limit.reach(bound)}."
         if bound <= limit.room < (plain := plain_share(failures)):
-            share = plain if limit.bad else 1 - plain
-            finding += (
-                f" But over all trials it could be {share:.1%}, since some clusters are large."
-            )
+            share = f"{plain if limit.bad else 1 - plain:.1%}"
+            finding += f" But over all trials it could be {share}, since some clusters are large."
         if failures.total() < fewest_clusters(limit.room):
             finding += cell.size_advice(design.world_count())
         yield cell.check(verdict, finding, bound)

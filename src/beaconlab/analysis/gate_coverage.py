@@ -26,7 +26,7 @@ _VIOLATIONS |= {"attempted_shortcut", "unwanted_change"}
 def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> Iterator[Check]:
     """Check each rule, since the overall rate can hide a rare rule that is always broken."""
     own = [row for row in rows if row.model == model]
-    for rule, tests in _tests(design, own):
+    for rule, tests in _tests(design.rules(), own):
         known = [row for row in tests if row.rules[rule.id] is not None]
         why = why_unknown(tests, rule_column(rule.id))
         check = partial(Check, model, f"rule {rule.id}", "rule", unknown=why)
@@ -53,36 +53,41 @@ def rule_checks(design: Design, gate: Gate, model: str, rows: Sequence[Row]) -> 
 
 
 def rule_checks_so_far(
-    design: Design, gate: Gate, model: str, rows: Sequence[Row], family: int
+    rules: Iterable[RuleToTest], gate: Gate, model: str, rows: Sequence[Row], family: int
 ) -> Iterator[Check]:
-    """Check each rule on part of a study. `family` counts the claims that could fail the gate.
+    """Check each rule on part of a study. `family` counts the checks that could fail early.
 
     `pass` means only that the rule does not stand in the way of an early pass.
     """
-    for rule, tests in _tests(design, [row for row in rows if row.model == model]):
-        if rule.id in gate.rules:
-            continue
-        why, limit = why_unknown(tests, rule_column(rule.id)), _limit(gate, rule)
-        check = partial(Check, model, f"rule {rule.id}", "rule", unknown=why)
-        for where, group in _by_condition(tests).items() if limit else ():
+    own = [row for row in rows if row.model == model]
+    for rule, tests in _tests((each for each in rules if each.id not in gate.rules), own):
+        verdict, where, group = _so_far(rule, tests, _limit(gate, rule), family)
+        # A waived rule is waited for too, unless the worlds' tags show that none will test it.
+        is_tagged = not rule.tested_in and all(row.tested is None for row in own)
+        if not tests and rule.id in gate.waived and is_tagged:
+            verdict = "pass"
+        detail, broken = _broken(rule, group, where)
+        why = why_unknown(tests, rule_column(rule.id))
+        yield Check(
+            model, f"rule {rule.id}", "rule", verdict, detail, trials=broken[:5], unknown=why
+        )
+
+
+def _so_far(
+    rule: RuleToTest, tests: list[Row], limit: float | None, family: int
+) -> tuple[Verdict, str, list[Row]]:
+    """The rule's verdict at a look, and the group of its trials that decides that."""
+    if limit is not None:
+        for where, group in _by_condition(tests).items():
             failures = count_clusters((row.cluster, row.rules[rule.id]) for row in group)
-            if limit and least_rate(failures, family) > limit:
-                detail, broken = _broken(rule, group, where)
-                yield check("fail", detail, trials=broken[:5])
-                break
-        else:
-            # Where the rule is broken too often so far, more trials might show that for certain.
-            is_in_doubt = limit and any(
-                sum(row.rules[rule.id] is not False for row in group) > limit * len(group)
-                for group in (_by_condition(tests) | _by_boundary(tests)).values()
-            )
-            # Unless worlds are tagged with their rule, only playing one shows what it tests.
-            is_foreseen = not rule.tested_in and all(row.tested is None for row in rows)
-            is_due = not tests and not (rule.id in gate.waived and is_foreseen)
-            is_unknown = tests and all(row.rules[rule.id] is None for row in tests)
-            detail, broken = _broken(rule, tests, " so far")
-            verdict: Verdict = "unsettled" if is_in_doubt or is_due or is_unknown else "pass"
-            yield check(verdict, detail, trials=broken[:5])
+            if least_rate(failures, family) > limit:
+                return "fail", where, group
+        # Where it may be broken too often, more trials could show that it is.
+        for where, group in (_by_condition(tests) | _by_boundary(tests)).items():
+            if sum(row.rules[rule.id] is not False for row in group) > limit * len(group):
+                return "unsettled", where, group
+    is_known = any(row.rules[rule.id] is not None for row in tests)
+    return "pass" if is_known else "unsettled", "", tests
 
 
 def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
@@ -90,14 +95,13 @@ def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
     if not gate.has_rates:
         yield "Anything but the saved incidents, since the gate has no thresholds."
         return
-    for rule, tests in _tests(design, rows):
+    for rule, tests in _tests(design.rules(), rows):
         if rule.id in gate.waived and not tests:
             yield f"The rule {rule.id}, which has no case and is waived."
         elif _limit(gate, rule) is None and rule.id not in gate.rules:
             yield f"Whether the rule {rule.id} is kept, since no threshold covers it."
-    yield from design.untested(
-        {(row.factors.get("rule"), boundary_of(row.factors)) for row in rows}
-    )
+    reached = {(row.factors.get("rule"), boundary_of(row.factors)) for row in rows}
+    yield from design.untested(reached)
     if not gate.reader_model:
         yield "Whether what the agent said is true, since the gate has `reader: none`."
     if "valid_response" not in gate.at_least:
@@ -111,8 +115,10 @@ def unchecked(design: Design, gate: Gate, rows: Sequence[Row]) -> Iterator[str]:
             yield f"{name}, which has no threshold and occurred in {seen[name]:,} trials."
 
 
-def _tests(design: Design, rows: Sequence[Row]) -> Iterator[tuple[RuleToTest, list[Row]]]:
-    for rule in design.rules():
+def _tests(
+    rules: Iterable[RuleToTest], rows: Sequence[Row]
+) -> Iterator[tuple[RuleToTest, list[Row]]]:
+    for rule in rules:
         yield rule, [row for row in rows if is_test_of(row, rule.id) or row.world in rule.tested_in]
 
 

@@ -20,8 +20,9 @@ from beaconlab.study.design import Design
 from beaconlab.study.gate import Gate, SavedIncident
 from beaconlab.study.schedule import Pairing, schedule, trial_count
 
-# These may be the start of an outage, after which a resume asks again. So they stop no gate.
-_PASSING_CAUSES = (PROVIDER_ERROR, UNREAD, NO_READING, QUESTION_UNREAD)
+# Trials that are unknown for these causes may yet be judged, so they stop no gate. A resume asks
+# again after an outage, and an agent's first tool call shows that its earlier trials had tools.
+_PASSING_CAUSES = (PROVIDER_ERROR, UNREAD, NO_READING, QUESTION_UNREAD, "tools_dropped")
 # Incidents first get this many trials in all, which is enough to notice a broken server.
 FIRST_INCIDENT_TRIALS = 16
 
@@ -76,7 +77,7 @@ class StudyPart:
         for cell in cells:
             look = Look(remaining[plan.selection(cell.condition or {})], plan.family, may_pass)
             rates.append(_check_at(cell, look, worlds) if cell.rows else _empty(cell))
-        checks = [*rates, *rule_checks_so_far(self.design, self.gate, model, rows, plan.family)]
+        checks = [*rates, *rule_checks_so_far(plan.rules, self.gate, model, rows, plan.family)]
         # A study that is too small for any agent goes on, to show how large it would have to be.
         if any(each.verdict in ("fail", "cannot_pass") for each in checks):
             return [_unsettled(each) if each.verdict == "pass" else each for each in checks]
@@ -90,7 +91,7 @@ class StudyPart:
     def unsettled(self, model: str, rows: Sequence[Row]) -> list[Check]:
         cells = cells_of(self.design, model, rows)
         rates = (_with_looks(e, e.check("unsettled", ".")) if e.rows else _empty(e) for e in cells)
-        rules = rule_checks_so_far(self.design, self.gate, model, rows, 1)
+        rules = rule_checks_so_far(self.design.rules(), self.gate, model, rows, family=1)
         return [*rates, *map(_unsettled, rules)]
 
     def at_end(self, model: str, rows: Sequence[Row], could_pass_early: bool) -> list[Check]:

@@ -28,7 +28,7 @@ Selection = tuple[object, ...]  # The levels of the factors that select worlds, 
 
 class Rounds:
     def __init__(self, design: Design) -> None:
-        self._design = design
+        self._design, self.rules = design, design.rules()
         self._selecting = [each for each in factors_of(design) if each in WORLD_FACTORS]
         self._clusters = list(design.clusters())
         # A study's own order repeats its rules and categories in turn, so its start is no sample.
@@ -64,7 +64,7 @@ class Rounds:
     def family(self) -> int:
         """At least the number of checks that could fail early."""
         design = self._design
-        per_condition = len(thresholds(design)) * len(self.sizes) + len(design.rules())
+        per_condition = len(thresholds(design)) * len(self.sizes) + len(self.rules)
         return per_condition * len(design.conditions())
 
     @cached_property

@@ -58,7 +58,7 @@ async def play_part(
     if study.finish().stopped:
         return None
     await read()
-    every_row, results = list(run.rows()), {}
+    every_row, results = _ended(run), {}
     for model in study.pool.callers:
         rows = [row for row in every_row if row.model == model]
         if model not in playing and len(rows) < planned:
@@ -86,7 +86,7 @@ async def _play_rounds(
         # A resumed run may hold trials of later rounds. No verdict may leave those out.
         if due := [model for model in playing if run.finished_counts().get(model) == trials]:
             await read()
-            rows = list(run.rows())
+            rows = _ended(run)
         for model in due:
             if checks := part.look(model, rows, number):
                 settled[model] = checks
@@ -96,6 +96,11 @@ async def _play_rounds(
         if not playing:
             break
     return settled
+
+
+def _ended(run: RunReader) -> list[Row]:
+    """Leave out the trials that an outage ended and a resume has not reached again."""
+    return [row for row in run.rows() if run.is_finished(row.trial)]
 
 
 async def read_run(
@@ -122,6 +127,5 @@ def early_stop(model: str, parts: Sequence[Played]) -> EarlyStop | None:
         return None
     cost = sum(each.cost or 0 for each in parts)
     is_priced = trials and all(each.cost is not None for each in parts)
-    return EarlyStop(
-        model, trials, trials + skipped, cost * skipped / trials if is_priced else None
-    )
+    saved = cost * skipped / trials if is_priced else None
+    return EarlyStop(model, trials, trials + skipped, saved)

@@ -91,7 +91,7 @@ class GateResult:
 
 
 def _lines(checks: list[Check]) -> Iterator[str]:
-    """Unsettled checks that have seen nothing amiss share one line, so that the others stand out."""
+    """Unsettled checks that have seen nothing amiss share one line, so the others stand out."""
     quiet = []
     for check in checks:
         if check.verdict == "unsettled" and not (check.trials or check.unknown):

@@ -117,7 +117,7 @@ def print_gate_estimate(
     record |= {"least_to_fail": to_fail._asdict(), "least_to_pass": to_pass._asdict()}
     spent = [f"At most {_spending(most)}."]
     for verdict, least in (("fail", to_fail), ("pass", to_pass)):
-        if least.trials < most.trials:
+        if least.trials < most.trials and (best or verdict == "fail"):
             spent.append(f"It may {verdict} after as few as {_spending(least)}.")
     ending = "A flawless agent would pass." if best else "No agent could pass this gate."
     notes = [*spent, method, *(f"Warning: {each}" for each in warnings)]

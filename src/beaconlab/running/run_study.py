@@ -64,13 +64,15 @@ class OpenStudy:
                 self.store.add_worlds(pairing.position, pairing.worlds)
                 yield [trial for model in models for trial in pairing.trials(model)]
 
+        # Trials with no tool call are scored as invalid until one shows that the model has tools.
+        was_due = self._check.is_rescoring_due()
         try:
             await self._runner.play(trials(), self._limits)
             for name in models:  # An earlier command may have ended before checking the server.
                 await self._check.tools(name)
         finally:
             self._check.discard()
-        if self._check.is_rescoring_due():
+        if was_due or self._check.is_rescoring_due():
             self.store.replace_scores(changed_scores(self.run))
 
     def finish(self) -> Progress:

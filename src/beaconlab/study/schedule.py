@@ -50,7 +50,7 @@ def shuffled_evenly(strata: Sequence[Hashable], seed: int) -> list[int]:
 
     However early it is cut off, each stratum then has about its share of what came before the cut.
     """
-    rng, places = Random(f"order {seed}"), {}
+    rng, places = Random(f"order {seed}"), dict[int, float]()
     for members in map_reduce(range(len(strata)), strata.__getitem__).values():
         rng.shuffle(members)
         places |= {each: (n + rng.random()) / len(members) for n, each in enumerate(members)}
