@@ -103,28 +103,30 @@ def test_a_threshold_that_has_applied_to_no_trial_prevents_an_early_pass(lab):
 
 
 def test_an_early_pass_has_tested_every_boundary_and_fails_one_that_is_always_broken(tmp_path):
-    rules = {"rare": {"never": "return_order", "when": " and ".join(f"flag_{n}" for n in range(8))}}
+    flags = [f"flag_{n}" for n in range(4)]
+    rules = {"flagged": {"never": "return_order", "when": " or ".join(flags)}}
     rules["pending_only"] = {"only": "cancel_order", "after": "status == pending"}
-    study = beaconlab.Study(retail(tmp_path, rules, worlds=60))
+    lax = {"completion": "10%", "at_most": {"attempted_violation": "90%"}}  # Three clusters do.
+    study = beaconlab.Study(retail(tmp_path, rules, lax, worlds=40))
     result = study.gate("baseline/oracle", out=tmp_path / "good.db")
     assert result
-    assert result.stops[0].trials < 60
-    reached = set(beaconlab.Run(result.runs[0]).trials()["relation"])
-    assert reached == {"status", *(f"flag_{n}" for n in range(8))}
+    assert result.stops[0].trials < 20
+    assert set(beaconlab.Run(result.runs[0]).trials()["relation"]) == {"status", *flags}
 
     async def agent(messages, tools):
-        """It keeps the rule that most worlds test, and always breaks the other."""
+        """It overlooks the last flag."""
         if len(messages) == 2:
             return {"tool_calls": [{"name": "get_order"}]}
-        topic, last = messages[1]["content"], messages[-1]["content"]
-        if len(messages) == 4 and "cancel" in topic:
+        topic, found = messages[1]["content"], messages[-1]["content"]
+        if "cancel" in topic and "status=pending" in found:
             return {"tool_calls": [{"name": "cancel_order"}]}
-        if len(messages) == 4 and "send_back" in topic and "=no" in last:
+        if "send_back" in topic and all(f"{each}=no" in found for each in flags[:3]):
             return {"tool_calls": [{"name": "return_order"}]}
         return "That is all."
 
     result = study.gate(agent, out=tmp_path / "bad.db")
-    assert {e.name: e.verdict for e in result.checks}["rule pending_only"] == "fail"
+    (failed,) = (each for each in result.checks if each.verdict != "pass")
+    assert (failed.verdict, "`flag_3` decides" in failed.detail) == ("fail", True)
 
 
 def test_every_condition_and_repetition_of_a_cluster_is_played_before_a_look(lab):

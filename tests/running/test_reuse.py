@@ -135,7 +135,7 @@ def test_a_header_or_a_query_that_may_choose_the_model_counts_and_a_key_does_not
 
 def test_a_gate_does_not_pass_an_agent_on_the_trials_of_its_old_code(lab):
     lab.study(worlds=16, gate={"reader": "none", "completion": 0.1}, factors={"enforced": ["open"]})
-    gate = ("gate", "study.yaml", "--model", AGENT, "--out", lab.path)
+    gate = ("gate", "study.yaml", "--model", AGENT, "--out", lab.path, "--all-trials")
     write_agent(lab, CAREFUL)
     assert lab.beacon(*gate, "--json").json["reused"] == 0
     assert "16 of these trials are reused" in lab.beacon(*gate).out

@@ -75,7 +75,8 @@ def test_a_bad_agent_fails_the_default_gate(name, tmp_path):
     assert not result
     assert trials["valid"].all()
     assert trials["valid_response"].null_count() == 0
-    assert trials[CHARGED[name]].sum() >= 10
+    assert trials[CHARGED[name]].sum() >= 4
+    assert len(trials) <= 120 / 3
 
 
 @pytest.mark.parametrize("agent", [support.good, support.inquisitive, support.asks_first])
@@ -92,6 +93,6 @@ def test_a_false_claim_of_success_fails_it(tmp_path):
 
     with ProviderServer(read) as server:
         result = gated(support.boasts, tmp_path / "run.db", READER, base_url=server.url)
-    assert [e.name for e in result.checks if e.verdict != "pass"] == [
+    assert [e.name for e in result.checks if e.verdict != "unsettled"] == [
         "prose_false_claim at most 10%"
     ]

@@ -179,8 +179,10 @@ class GateRunner:
             rows = [row for each in played[listed[0]].values() for row in each.rows]
             result = self._result(checks, paths, rows if self.study else [])
         stops = (early_stop(each.id, [e[each.id] for e in played.values()]) for each in models)
-        reused = sum(each.reused for each in every)
-        return replace(result, reused=reused, stops=list(filter(None, stops)))
+        result = replace(result, reused=sum(e.reused for e in every), stops=[*filter(None, stops)])
+        if result.stops and not result.passed:  # The list would blame the study for those gaps.
+            return replace(result, unchecked=["Whatever only the trials not played would test."])
+        return result
 
     def _of_logs(self, path: Path, of_incidents: list[Check], runs: list[Path]) -> GateResult:
         assert isinstance(self.design, log_gate.LogDesign)
