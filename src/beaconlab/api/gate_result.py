@@ -91,10 +91,10 @@ class GateResult:
 
 
 def _lines(checks: list[Check]) -> Iterator[str]:
-    """Unsettled checks that have seen nothing amiss share one line, so the others stand out."""
+    """Unsettled checks that have seen no failure share one line, so the others stand out."""
     quiet = []
     for check in checks:
-        if check.verdict == "unsettled" and not (check.trials or check.unknown):
+        if check.verdict == "unsettled" and not check.trials:
             quiet.append(check.name)
             continue
         yield f"  {_VERDICTS[check.verdict]}: {check.name}"
