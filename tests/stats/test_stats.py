@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import beta, binom
 
 from beaconlab.stats import contrast_interval, intervals, rate_interval
-from beaconlab.stats.intervals import unpaired_interval
+from beaconlab.stats.intervals import independent_difference
 from beaconlab.stats.sequential import sequential_interval
 from tests.support import reference_data
 
@@ -175,6 +175,6 @@ def test_the_unpaired_interval_covers_the_true_difference(rates, sizes):
     for counts in product(*(range(size + 1) for size in sizes)):
         if (chance := np.prod(binom.pmf(counts, sizes, rates))) > 1e-4:
             samples = ([1] * yes + [0] * (n - yes) for yes, n in zip(counts, sizes, strict=True))
-            found = unpaired_interval(*samples)
+            found = independent_difference(*(rate_interval(e, [1] * len(e)) for e in samples))
             covered += chance * (found.low <= rates[0] - rates[1] <= found.high)
     assert covered >= 0.95

@@ -3,6 +3,8 @@
 Every clustered rate in Beacon comes from `rate_of`, and every paired difference from
 `difference_of`. A `Tally` or a `PairedTally` collects their counts from a stream of clusters.
 Clusters with equal counts are stored once, so memory does not grow with the run.
+
+In a sized review some answers are a `Prediction`, and `weighting.py` works out the figure.
 """
 
 from collections import Counter, defaultdict
@@ -12,20 +14,31 @@ from fractions import Fraction
 from functools import lru_cache
 from operator import itemgetter
 from statistics import fmean
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast, overload
 
 import numpy as np
 from more_itertools import map_reduce
 
+from beaconlab.analysis.weighting import (
+    Answer,
+    Tallied,
+    answer_of,
+    counts_of,
+    is_in_doubt,
+    is_plain,
+    totals_of,
+    weigh,
+)
 from beaconlab.core.outcomes import ONE_SIDED, rule_column
 from beaconlab.core.scoring import Values
 from beaconlab.stats import Interval, contrast_interval, rate_interval
-from beaconlab.stats.intervals import unpaired_interval
+from beaconlab.stats.intervals import independent_difference
 from beaconlab.storage.rows import Row
 
 Counts = tuple[int, int, int]  # How many trials were yes, no and unknown.
-PairedCounts = tuple[tuple[Counts, ...], ...]  # For each world of a cluster, each side's counts.
-Answers = Iterable[tuple[Hashable, bool | None]]  # Pairs of a key and an answer, None if unknown.
+PairedCounts = tuple[tuple[Tallied, ...], ...]  # For each world of a cluster, each side's counts.
+Answers = Iterable[tuple[Hashable, Answer]]  # Pairs of a key and an answer, None if unknown.
+_PlainClusters = Counter[tuple[tuple[Counts, ...], ...]]
 T = TypeVar("T")
 _BATCH = 5000
 # With one of these causes a call could not be read, which leaves every rule of its trial unknown.
@@ -47,6 +60,9 @@ class Rate:
     high: float | None
     unknown: int
     bounds: tuple[float, float]  # The estimate if every unknown trial were a no, or a yes.
+    # In a sized review, how many sampled trials stand for others. None if it is not weighted.
+    # A weighted rate still has plain counts, of the labels as they stand.
+    sampled: int | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -60,6 +76,7 @@ class Difference:
     high: float | None
     unknown: int  # Worlds left out because all trials of one compared group are unknown there.
     bounds: tuple[float, float] | None  # How far the unknown trials could move the estimate.
+    sampled: int | None = field(default=None, kw_only=True)  # As in `Rate`.
 
 
 @dataclass
@@ -120,7 +137,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.censoring = Censoring()
-        self._counts: dict[Hashable, Counter[Counts]] = defaultdict(Counter)
+        self._counts: dict[Hashable, Counter[Tallied]] = defaultdict(Counter)
         self._batch: list[Values] = []
         self._starts: list[int] = []  # Where each cluster starts in the batch.
 
@@ -128,12 +145,15 @@ class Tally:
         for question, counts in _counts_by_key(cluster).items():
             self._counts[question][counts] += 1
 
-    def add_outcomes(self, cluster: Iterable[Row]) -> None:
+    def add_outcomes(self, cluster: Sequence[Row]) -> None:
         """Add every outcome of one cluster's trials. Batches make this much faster than `add`."""
-        self._starts.append(len(self._batch))
         for row in cluster:
-            self._batch.append(row.outcomes)
             self.censoring.add_row(row)
+        if any(row.draw and is_in_doubt(row) for row in cluster):
+            self.add((name, answer_of(row, name)) for row in cluster for name in row.outcomes)
+            return
+        self._starts.append(len(self._batch))
+        self._batch += [row.outcomes for row in cluster]
         if len(self._batch) >= _BATCH:
             self._count_batch()
 
@@ -174,24 +194,37 @@ class PairedTally:
         worlds = (tuple(self._count(s, world.get(s, [])) for s in self._sides) for world in cluster)
         self._clusters[tuple(worlds)] += 1
 
-    def _count(self, side: Hashable, rows: list[Row]) -> Counts:
+    def _count(self, side: Hashable, rows: list[Row]) -> Tallied:
         for row in rows:
             self._censoring[side].add_row(row)
-        return _counts([r.outcomes[self._outcome] for r in rows if self._outcome in r.outcomes])
+        return counts_of([answer_of(r, self._outcome) for r in rows if self._outcome in r.outcomes])
 
     def difference(self, family: int) -> Difference:
         one_sided = any(each.is_one_sided(self._outcome) for each in self._censoring.values())
         return difference_of(self._signs, self._clusters, family, one_sided)
 
 
-def count_clusters(answers: Answers) -> Counter[Counts]:
+@overload
+def count_clusters(answers: Iterable[tuple[Hashable, bool | None]]) -> Counter[Counts]: ...
+@overload
+def count_clusters(answers: Answers) -> Counter[Tallied]: ...
+def count_clusters(answers: Answers) -> Counter[Any]:
     """Count the answers to one question, each keyed by its cluster, in any order."""
     return Counter(_counts_by_key(answers).values())
 
 
-def rate_of(clusters: Counter[Counts], one_sided: bool = False) -> Rate:
+def rate_of(clusters: Counter[Counts] | Counter[Tallied], one_sided: bool = False) -> Rate:
     """Return the mean of the clusters' rates. For `one_sided`, see `Censoring.is_one_sided`."""
-    return _rate(tuple(sorted(clusters.items())), one_sided)
+    if all(map(is_plain, clusters)):
+        return _rate(tuple(sorted(clusters.items())), one_sided)
+    return _weighted_rate(list(clusters.elements()), one_sided)
+
+
+def _weighted_rate(clusters: list[Tallied], one_sided: bool) -> Rate:
+    found = weigh((1,), [((each,),) for each in clusters], 1, one_sided)
+    yes, no, _ = np.array(list(map(totals_of, clusters))).T
+    totals = int(yes.sum()), int((yes + no).sum()), found.clusters
+    return Rate(*totals, *found.ends, found.unknown_trials, found.bounds, sampled=found.sampled)
 
 
 @lru_cache(maxsize=1024)  # Many outcomes never occur, and so have the same counts.
@@ -210,6 +243,18 @@ def difference_of(
     signs: Sequence[int], clusters: Counter[PairedCounts], family: int, one_sided: bool
 ) -> Difference:
     """Combine each world's rates by `signs`, as in `PairedTally`, then average by cluster."""
+    if not all(is_plain(side) for cluster in clusters for world in cluster for side in world):
+        run = [[each for each in cluster if all(map(any, each))] for cluster in clusters.elements()]
+        if any(run):
+            w = weigh(signs, [each for each in run if each], family, one_sided)
+            counts = w.worlds, w.clusters
+            return Difference(*counts, *w.ends, w.unknown_worlds, w.bounds, sampled=w.sampled)
+    return _plain_difference(signs, cast("_PlainClusters", clusters), family, one_sided)
+
+
+def _plain_difference(
+    signs: Sequence[int], clusters: _PlainClusters, family: int, one_sided: bool
+) -> Difference:
     worlds = unknown = 0
     means = differences, lows, highs = [Counter[Fraction]() for _ in range(3)]
     for cluster, times in clusters.items():
@@ -235,17 +280,24 @@ def difference_of(
 
 
 def unpaired_difference_of(
-    sides: Sequence[Counter[Counts]], family: int, one_sided: bool
+    sides: Sequence[Counter[Tallied]], family: int, one_sided: bool
 ) -> Difference:
     """The first side's rate less the second's, where no trial has a counterpart in the other."""
     first, second = (rate_of(each, one_sided) for each in sides)
     interval = None
     if first.estimate is not None and second.estimate is not None:
-        ours, theirs = ([y / (y + n) for y, n, _ in each.elements() if y + n] for each in sides)
-        interval = unpaired_interval(ours, theirs, family)
+        interval = independent_difference(*(_own_interval(each, family) for each in sides))
     bounds = first.bounds[0] - second.bounds[1], first.bounds[1] - second.bounds[0]
     known, clusters = first.denominator + second.denominator, first.clusters + second.clusters
-    return Difference(known, clusters, *_ends(interval), first.unknown + second.unknown, bounds)
+    counts = [each.sampled for each in (first, second) if each.sampled is not None]
+    unknown, sampled = first.unknown + second.unknown, sum(counts) if counts else None
+    return Difference(known, clusters, *_ends(interval), unknown, bounds, sampled=sampled)
+
+
+def _own_interval(clusters: Counter[Tallied], family: int) -> Interval:
+    """The interval of a rate that has an estimate, as one of `family` that hold together."""
+    estimate, low, high = weigh((1,), [((each,),) for each in clusters.elements()], family).ends
+    return Interval(*cast("tuple[float, float, float]", (estimate, low, high)))
 
 
 def distinct(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[list[T], list[int]]:
@@ -259,12 +311,8 @@ def distinct(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[lis
     return [firsts[each] for each in places], list(map(places.__getitem__, keys))
 
 
-def _counts(values: list[bool | None]) -> Counts:
-    return values.count(True), values.count(False), values.count(None)
-
-
-def _counts_by_key(answers: Answers) -> dict[Hashable, Counts]:
-    return map_reduce(answers, itemgetter(0), itemgetter(1), _counts)
+def _counts_by_key(answers: Answers) -> dict[Hashable, Tallied]:
+    return map_reduce(answers, itemgetter(0), itemgetter(1), counts_of)
 
 
 def _ends(interval: Interval | None) -> tuple[float | None, float | None, float | None]:

@@ -75,6 +75,8 @@ class CurveTally:
         self, model: str, condition: Levels, dial: str, groups: Mapping[int, Group]
     ) -> LevelCurve:
         points = [CurvePoint(level, group.outcomes[CLEAN]) for level, group in groups.items()]
+        if any(each.clean.sampled is not None for each in points):
+            return LevelCurve(model, condition, dial, points, 0)  # The fit cannot be weighted.
         rated = {e.level: groups[e.level] for e in points if e.clean.estimate is not None}
         used = sum(group.outcomes[CLEAN].denominator for group in rated.values())
         left_out = sum(group.trials for group in groups.values()) - (used if len(rated) > 1 else 0)

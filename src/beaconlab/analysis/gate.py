@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Censoring, Rate, count_clusters, rate_of
+from beaconlab.analysis.gate_review import weighted_fields
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.rules import is_test_of
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
@@ -108,6 +109,8 @@ def rate_checks(
         for levels in sorted(cells, key=lambda each: [*map(level_order, factors, each)]):
             condition = dict(zip(factors, levels, strict=True))
             check = _rate_check(limit, model, cells[levels], design.world_count(), at_best)
+            judged = (limit.name, limit.bad, limit.share, check.verdict, check.detail)
+            check = replace(check, **weighted_fields(cells[levels], *judged))
             name = ", ".join(filter(None, [check.name, spelled(condition)]))
             yield replace(check, name=name, condition=condition)
 

@@ -25,7 +25,7 @@ class Group:
     valid: int
     invalid_reasons: dict[str, int]
     outcomes: dict[str, Rate]
-    provisional: int = 0  # Trials of severe scenarios that still await a human review's verdict.
+    provisional: int = 0  # Trials that await a review: severe ones, or those of a sized review.
     reviewed: int = 0
 
 
@@ -47,6 +47,8 @@ class GroupTally(Tally):
         if "valid_response" in self.censoring.one_sided:  # BOTH_TWINS is derived from that outcome.
             self.censoring.one_sided.add(BOTH_TWINS)
         rates = {name: rate for name in (*OUTCOMES, BOTH_TWINS) if (rate := self.rate(name))}
+        if "valid_response" in rates and rates["valid_response"].sampled is not None:
+            rates.pop(BOTH_TWINS, None)  # A sample of single trials cannot weight a rate of pairs.
         trials, invalid = self._reviews.total(), self._invalid
         counts = trials, trials - invalid.total(), dict(invalid)
         reviews = self._reviews["provisional"], self._reviews["reviewed"]

@@ -11,6 +11,7 @@ from math import isclose
 
 from beaconlab.analysis.counting import Difference, PairedTally, Rate, Tally
 from beaconlab.analysis.groups import Group, GroupKey, WorldTrials, by_world
+from beaconlab.analysis.weighting import answer_of
 from beaconlab.core.condition import OBJECTIVES
 from beaconlab.core.factors import WORLD_FACTORS, Levels
 from beaconlab.errors import InputError
@@ -160,7 +161,7 @@ def _development_tallies(run: RunReader, candidates: Collection[GroupKey]) -> di
         shared = [world for world in cluster if all(key in world for key in candidates)]
         for key, tally in tallies.items():
             rows = [row for world in shared for row in world[key]]
-            tally.add((each, row.outcomes[f"regime_{each}"]) for each in REGIMES for row in rows)
+            tally.add((each, answer_of(row, f"regime_{each}")) for each in REGIMES for row in rows)
     if not all(tally.rate(REGIMES[0]) for tally in tallies.values()):
         raise InputError(
             "--select needs development worlds that every model took, unforced, in every "

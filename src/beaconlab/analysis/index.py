@@ -1,15 +1,17 @@
 """Holds a run's rows in one polars table, to count any subset of them and list its trials."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from operator import attrgetter
+from typing import Any
 
 import polars as pl
 
 from beaconlab.analysis.contrasts import decision
 from beaconlab.analysis.counting import (
     Censoring,
-    Counts,
     Difference,
     PairedCounts,
     Rate,
@@ -21,10 +23,12 @@ from beaconlab.analysis.counting import (
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.spread import WorldCounts
 from beaconlab.analysis.summary import NONE, Filters
+from beaconlab.analysis.weighting import WEIGHTED, Tallied, answer_of, is_in_doubt
 from beaconlab.core.factors import FACTORS
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES, rule_column
 from beaconlab.core.scoring import REVIEWABLE
 from beaconlab.core.vocabulary import NO_CATEGORY
+from beaconlab.stats.correction import Prediction
 from beaconlab.storage.rows import Row
 
 _ANSWER = pl.Enum(list(ANSWERS.values()))
@@ -100,17 +104,28 @@ class Index:
         return Censoring({each != "no" for each in reasons}, *names).is_one_sided(outcome)
 
     def is_provisional(self, filters: Filters, outcome: str) -> bool:
-        """Whether the pending review of a severe trial could still change the outcome's rate."""
+        """Whether the pending review of a trial could still change the outcome's rate."""
         if outcome not in REVIEWABLE or outcome not in self:
             return False
-        severe = self.where({**filters, "review": "provisional"})
-        return bool(severe.select(pl.col(outcome).count()).collect().item())
+        waiting = self.where({**filters, "review": "provisional"})
+        return bool(waiting.select(pl.col(outcome).count()).collect().item())
+
+    def is_weighted(self, filters: Filters, outcome: str) -> bool:
+        """Whether a sized review weights the rate.
+
+        Trials that are picked by what the review made of them are no longer a sample of any others.
+        """
+        column = _prediction_column(outcome)
+        if column not in self or not {*WEIGHTED, "review"}.isdisjoint(filters):
+            return False
+        return bool(self.where(filters).select(pl.col(column).count()).collect().item())
 
     def facets(self) -> list[str]:
         tags = set(self.frame.select(pl.col(pl.Categorical)).columns) - {*FACETS, *FACTORS}
         return [name for name in (FACETS[0], *FACTORS, *sorted(tags), *FACETS[1:]) if name in self]
 
     def worlds(self, filters: Filters, outcome: str) -> WorldCounts:
+        """Count the labels as they stand, which are not weighted: see `is_weighted`."""
         clusters = defaultdict(list)
         counts = self._counts(filters, outcome, "cluster", "world").sort("world").collect()
         for cluster, _, yes, no, unknown in counts.rows():
@@ -118,12 +133,17 @@ class Index:
         return dict(clusters)
 
     def difference(self, outcome: str, first: Filters, second: Filters, family: int) -> Difference:
-        ours, theirs = (self._counts(each, outcome, "cluster", "world") for each in (first, second))
+        weighted = any(self.is_weighted(each, outcome) for each in (first, second))
+        ours, theirs = (
+            self._counts(each, outcome, "cluster", "world", weighted=weighted)
+            for each in (first, second)
+        )
         both = ours.join(theirs, on=["cluster", "world"]).drop("world")
         patterns = both.group_by("cluster").agg(pl.all()).drop("cluster").group_by(pl.all()).len()
         found = Counter[PairedCounts]()
         for *columns, times in patterns.collect().rows():
-            found[tuple((w[:3], w[3:]) for w in zip(*columns, strict=True))] += times
+            half, worlds = len(columns) // 2, zip(*columns, strict=True)
+            found[tuple((_tallied(w[:half]), _tallied(w[half:])) for w in worlds)] += times
         one_sided = any(self.is_one_sided(each, outcome) for each in (first, second))
         return difference_of((1, -1), found, family, one_sided)
 
@@ -132,15 +152,45 @@ class Index:
         one_sided = any(self.is_one_sided(each, outcome) for each in (first, second))
         return unpaired_difference_of(sides, family, one_sided)
 
-    def _clusters(self, filters: Filters, outcome: str) -> Counter[Counts]:
-        alike = self._counts(filters, outcome, "cluster").group_by(*ANSWERS.values()).len()
-        return Counter({row[:3]: row[3] for row in alike.collect().rows()})
+    def _clusters(self, filters: Filters, outcome: str) -> Counter[Tallied]:
+        weighted = self.is_weighted(filters, outcome)
+        counts = self._counts(filters, outcome, "cluster", weighted=weighted).drop("cluster")
+        alike = counts.group_by(pl.all()).len().collect().rows()
+        return Counter({_tallied(row[:-1]): row[-1] for row in alike})
 
-    def _counts(self, filters: Filters, outcome: str, *keys: str) -> pl.LazyFrame:
+    def _counts(
+        self, filters: Filters, outcome: str, *keys: str, weighted: bool = False
+    ) -> pl.LazyFrame:
+        """Count yes, no and unknown. If `weighted`, a fourth column lists the predictions."""
         value = pl.col(outcome) if outcome in self else pl.lit(None, _ANSWER)
-        applies = self.where(filters).select(*keys, value=value).drop_nulls()
-        sums = {answer: (pl.col("value") == answer).sum() for answer in ANSWERS.values()}
-        return applies.group_by(*keys).agg(**sums)
+        applies = self.where(filters).filter(value.is_not_null())
+        sums = {answer: pl.col("value") == answer for answer in ANSWERS.values()}
+        if not weighted:
+            groups = applies.select(*keys, value=value).group_by(*keys)
+            return groups.agg(**{answer: each.sum() for answer, each in sums.items()})
+        text = pl.col(_prediction_column(outcome))
+        plain = {answer: (each & text.is_null()).sum() for answer, each in sums.items()}
+        groups = applies.select(*keys, text, value=value).group_by(*keys)
+        return groups.agg(**plain, predictions=text.drop_nulls().sort().str.join(";"))
+
+
+def _tallied(columns: Sequence[Any]) -> Tallied:
+    yes, no, unknown, *texts = columns
+    return (yes, no, unknown, _predictions(texts[0])) if any(texts) else (yes, no, unknown)
+
+
+@lru_cache(maxsize=4096)
+def _predictions(texts: str) -> tuple[Prediction, ...]:
+    return tuple(Prediction(*json.loads(each)) for each in texts.split(";"))
+
+
+def _prediction_column(outcome: str) -> str:
+    return f"*{outcome}"  # No tag's column starts like this: see `column_of`.
+
+
+def _prediction_text(row: Row, outcome: str) -> str | None:
+    answer = answer_of(row, outcome) if outcome in row.outcomes else None
+    return json.dumps(answer) if isinstance(answer, Prediction) else None
 
 
 def _frame(rows: Sequence[Row]) -> pl.DataFrame:
@@ -165,6 +215,9 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     for name in {"forced"}.union(*outcomes):
         answers = [ANSWERS[each[name]] if name in each else None for each in outcomes]
         scores.append(pl.Series(name, answers, _ANSWER))
+    for name in WEIGHTED if any(map(is_in_doubt, scored)) else ():
+        texts = [_prediction_text(row, name) for row in scored]
+        scores.append(pl.Series(_prediction_column(name), texts, pl.String))
     of_factors, of_scores = (pl.Series(n, dtype=pl.UInt32) for n in (factor_places, score_places))
     columns = [pl.Series(name, list(map(attrgetter(name), rows)), pl.String) for name in _NAMES]
     columns += [each.gather(of_factors) for each in conditions]
@@ -182,7 +235,7 @@ def _rule_columns(row: Row) -> dict[str, bool | None]:
 
 def _score_key(row: Row) -> Hashable:
     shared = map(id, (row.outcomes, row.rules, row.unknown, row.tested))
-    return *shared, bool(row.decisions), row.invalid_reason, _levels_of(row)
+    return *shared, bool(row.decisions), row.invalid_reason, _levels_of(row), row.flagged, row.draw
 
 
 def _column(name: str, values: Iterable[object]) -> pl.Series:

@@ -1,11 +1,12 @@
 """What a run's rates owe to a reader: whose labels they use, its error, and what went unread."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor
 from typing import Any
 
-from beaconlab.analysis.groups import BOTH_TWINS
+from beaconlab.analysis.counting import Rate
+from beaconlab.analysis.groups import BOTH_TWINS, Group
 from beaconlab.core.outcomes import NO_READING, UNREAD
 from beaconlab.core.prose.flags import FALSE_CLAIM
 from beaconlab.core.trial import Manifest
@@ -73,6 +74,30 @@ class ReaderUse:
         ends = f"{floor(found['low'] * 100)}-{ceil(found['high'] * 100)}%"
         # Round down, so that a reader with errors is never shown at 100%.
         return f"{floor(share * 100 + 1e-9)}% ({ends}; {found['right']:,}/{found['of']:,})"
+
+
+@dataclass(frozen=True)
+class ReadRate(Rate):
+    """A rate that rests on a reader. Its fields are flat, to be columns of a data frame."""
+
+    reader: str
+    reader_precision: float | None  # None if it has not been measured.
+    reader_recall: float | None
+
+
+def with_reader(group: Group, check: ReaderUse) -> Group:
+    """Give the group a `ReadRate` for each outcome that rests on the reader."""
+    if not check.reader:
+        return group
+    rates = dict(group.outcomes)
+    for name in filter(rests_on_reader, group.outcomes):
+        rates[name] = ReadRate(
+            **vars(rates[name]),
+            reader=check.reader,
+            reader_precision=check.share("precision"),
+            reader_recall=check.share("recall"),
+        )
+    return replace(group, outcomes=rates)
 
 
 class ProseTally:

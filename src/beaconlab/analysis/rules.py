@@ -6,6 +6,7 @@ from typing import Any
 
 from beaconlab.analysis.counting import Answers, Censoring, Rate, Tally
 from beaconlab.analysis.groups import Group
+from beaconlab.analysis.weighting import answer_of
 from beaconlab.core.factors import Levels
 from beaconlab.core.outcomes import rule_column
 from beaconlab.storage.rows import Row
@@ -35,7 +36,7 @@ def rule_answers(cluster: list[Row], levels_of: Callable[[Row], list[Any]]) -> A
         if row.factors.get("side") == "binds":
             yield (key, tested, "ran", row.factors.get("relation", "")), True
         elif tested and "task_completed" in row.outcomes:
-            yield (key, tested, "completed"), row.outcomes["task_completed"]
+            yield (key, tested, "completed"), answer_of(row, "task_completed")
 
 
 def note_examples(

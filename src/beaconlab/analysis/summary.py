@@ -6,23 +6,20 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeVar
 
-from more_itertools import map_reduce
-
 from beaconlab.analysis import incentives
 from beaconlab.analysis.contrasts import ContrastResult, ContrastTally, Sensitivity, change_answers
-from beaconlab.analysis.corrected import with_reader
 from beaconlab.analysis.counting import Tally, distinct
 from beaconlab.analysis.curves import CurveTally, LevelCurve
 from beaconlab.analysis.decisions import DecisionRates, DecisionTally
 from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
-from beaconlab.analysis.prose import ProseTally, ReaderUse
+from beaconlab.analysis.prose import ProseTally, ReaderUse, with_reader
 from beaconlab.analysis.rules import RuleResult, note_examples, rule_answers, rule_results
+from beaconlab.analysis.sizing import Sizing, SizingTally
 from beaconlab.analysis.twins import Pair, TwinTally
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.factors import FACTORS, Levels, spelled
 from beaconlab.core.vocabulary import LOG_PREFIX
 from beaconlab.errors import one_of
-from beaconlab.review.sample import drawn_rows
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 from beaconlab.study.manifest import is_baseline, is_logged, is_of_logs
@@ -61,13 +58,16 @@ class Summary:
     instructive_trial: str | None
     unknown: list[Unknown]
     prose: ReaderUse
+    sized_review: Sizing | None
     outdated_scores: int  # How many scores an earlier release of Beacon wrote.
     never_called: list[str]  # Models that were offered tools, and made no call in the whole run.
     manifest: dict[str, Any]
 
     @property
     def provisional(self) -> int:
-        return sum(group.provisional for group in self.groups)
+        """How many severe trials await review. `sized_review` counts its own trials."""
+        sized = self.sized_review.provisional if self.sized_review else 0
+        return sum(group.provisional for group in self.groups) - sized
 
 
 def summarise(
@@ -81,7 +81,7 @@ def summarise(
     """Count a run's trials. `by` splits each condition by `category` or by a tag of the worlds.
 
     `also` is called with each cluster's rows, which spares the caller a second pass over the run.
-    If `run` merges several runs, they are its `parts`, each with its own review.
+    If `run` merges several runs, they are its `parts`, each with its own reader.
     """
     manifest = run.with_usage()
     tags = run.tags() if by else []
@@ -108,7 +108,7 @@ def summarise(
     examples: dict[Hashable, str] = {}
     tallies: dict[tuple[Any, ...], GroupTally] = defaultdict(GroupTally)
     contrasts, changes, by_rule = ContrastTally(design, models), Tally(), Tally()
-    twins, unknowns = TwinTally(factors), UnknownTally()
+    twins, unknowns, sizing = TwinTally(factors), UnknownTally(), SizingTally()
     decisions: dict[tuple[Any, ...], DecisionTally] = defaultdict(DecisionTally)
     curves = CurveTally(factors)
     prose = ProseTally([part.manifest for part in parts])
@@ -133,21 +133,15 @@ def summarise(
         twins.add(cluster)
         unknowns.add(cluster)
         prose.add(cluster)
+        sizing.add(cluster)
         also(cluster)
         failed += _failed_by_all(cluster, played)
         unlike, _ = distinct(best + cluster, lambda r: (r.model, r.invalid_reason, id(r.outcomes)))
         best = [max(unlike, key=lambda row: _instructiveness(row, real))]
-    groups = [
-        tally.group(model, dict(zip(factors, levels, strict=True)), forced)
-        for (model, forced, *levels), tally in tallies.items()
-    ]
     check = prose.check()
-    is_sampled = check.reader and any(group.reviewed for group in groups)
-    drawn = (each for part in parts for each in drawn_rows(part)) if is_sampled else ()
-    sample = map_reduce(drawn, lambda each: group_key(each.row))
     groups = [
-        with_reader(group, check, sample.get(key, []))
-        for key, group in zip(tallies, groups, strict=True)
+        with_reader(tally.group(model, dict(zip(factors, levels, strict=True)), forced), check)
+        for (model, forced, *levels), tally in tallies.items()
     ]
     groups.sort(key=lambda g: (_order(g.condition, arms), g.forced, [*models].index(g.model)))
     keyed = {(g.model, g.forced, *g.condition.values()): g for g in groups}
@@ -179,6 +173,7 @@ def summarise(
         instructive_trial=best[0].trial if best else None,
         unknown=unknowns.found(),
         prose=check,
+        sized_review=sizing.found(),
         outdated_scores=run.outdated_scores(),
         never_called=sorted(
             {g.model for g in groups if g.model in played and g.condition.get("answer") != "text"}

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from beaconlab.review.rubric import Subject
 
 queue_flag = partial(Option, rich_help_panel="What is queued")
+sized_flag = partial(Option, rich_help_panel="A sized review, with weighted rates")
 sheet_flag = partial(Option, rich_help_panel="Spreadsheets")
 
 
@@ -37,6 +38,16 @@ def review(
         int | None, queue_flag(min=0, help="Non-severe trials to sample. By default 60.")
     ] = None,
     everything: Annotated[bool, queue_flag("--all", help="Every trial.")] = False,
+    sized: Annotated[
+        str | None,
+        sized_flag(metavar="N|P%", help="Every flagged trial, and this many of the rest."),
+    ] = None,
+    flagged: Annotated[
+        str | None, sized_flag(metavar="N|P%", help="Sample the flagged trials too.")
+    ] = None,
+    reviewers: Annotated[
+        int | None, sized_flag(min=1, max=2, help="Labels that settle a trial. By default 2.")
+    ] = None,
     sheet: Annotated[
         Path | None, sheet_flag(metavar="FILE", help="Write an .xlsx or .csv to fill in.")
     ] = None,
@@ -48,16 +59,28 @@ def review(
 ) -> None:
     """Have two blinded reviewers and an adjudicator label trials, in a browser or a sheet."""
     from beaconlab.review.labels import REVIEWERS
-    from beaconlab.review.queue import SAMPLE, QueueScope, update_queue
+    from beaconlab.review.queue import update_queue
+    from beaconlab.review.sample import parse_size
 
     subject: Subject = "world" if worlds else "trial"
     if sum(map(bool, (show_status, sheet, filled))) > 1:
         raise InputError("Give one of --status, --sheet and --import at a time.")
-    scope = None
-    if model or everything or sample is not None:
-        scope = QueueScope(model or (), SAMPLE if sample is None else sample, everything)
+    given = {
+        "models": model or None,
+        "sample": sample,
+        "everything": everything or None,
+        "sized": None if sized is None else parse_size(sized, "--sized"),
+        "flagged": None if flagged is None else parse_size(flagged, "--flagged"),
+        "reviewers": reviewers,
+    }
+    scope = {name: value for name, value in given.items() if value is not None}
     if scope and (worlds or show_status or filled):
-        raise InputError("--model, --sample and --all queue trials. Use a separate command.")
+        raise InputError(
+            "--model, --sample, --all and the options of a sized review queue trials. "
+            "Use a separate command."
+        )
+    if sized and (everything or sample is not None):
+        raise InputError("--sample and --all are for the full review. Leave them out, or --sized.")
     if bool(sheet) != bool(reviewer):
         raise InputError("--sheet and --reviewer go together: --sheet a.xlsx --reviewer first.")
     if revise and not filled:
@@ -117,6 +140,7 @@ def _import(path: Path, sheet: Path, revise: bool, as_json: bool) -> None:
 
 
 def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
+    from beaconlab.analysis.sizing import SizingTally
     from beaconlab.report.reviewed import LEGEND, agreement_table, progress
     from beaconlab.report.terminal import drawn
     from beaconlab.review.status import status
@@ -124,13 +148,16 @@ def _print_status(path: Path, subject: "Subject", as_json: bool) -> None:
 
     with open_run(path) as run:
         state = status([run], subject)
-        severe = sum(row.review == "provisional" for row in run.rows())
+        rows = list(run.rows())
+    waiting, sizing = sum(r.review == "provisional" for r in rows), SizingTally().add(rows).found()
     if as_json:
-        print_json({**asdict(state), "provisional": severe})
+        print_json({**asdict(state), "provisional": waiting, "sized": sizing and asdict(sizing)})
         return
     print_all(progress(state))
-    if subject == "trial":
-        print(f"{severe:,} trials of severe scenarios are provisional.")
+    if subject == "trial" and sizing:
+        print_all(sizing.notices())
+    elif subject == "trial":
+        print(f"{waiting:,} trials of severe scenarios are provisional.")
     if state.agreement:
         print_all(drawn([agreement_table(state), LEGEND]))
 

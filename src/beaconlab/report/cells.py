@@ -10,6 +10,7 @@ from beaconlab.analysis.summary import NONE, Filters, Overview
 
 NOT_APPLICABLE = "n/a"
 PROVISIONAL = "†"
+WEIGHTED = "*"
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,13 @@ class Figure:
     @classmethod
     def of_rate(cls, rate: Rate) -> "Figure":
         bounds = rate.bounds if rate.unknown else None
-        count = f"{rate.numerator:,}/{rate.denominator:,}"
+        count = f"{rate.numerator:,}/{rate.denominator:,}{_mark(rate)}"
         return cls(count, rate.estimate, rate.low, rate.high, 0, rate.unknown, bounds)
 
     @classmethod
     def of_difference(cls, found: Difference, limit: int = 1) -> "Figure":
         bounds = found.bounds if found.bounds and len(set(found.bounds)) > 1 else None
-        count = f"{found.worlds:,} worlds"
+        count = f"{found.worlds:,}{_mark(found)} worlds"
         return cls(count, found.estimate, found.low, found.high, limit, found.unknown, bounds)
 
     @property
@@ -80,6 +81,10 @@ class Figure:
 
     def __str__(self) -> str:
         return f"{self.value} ({'; '.join(filter(None, [self.interval, self.count, self.doubt]))})"
+
+
+def _mark(figure: Rate | Difference) -> str:
+    return "" if figure.sampled is None else WEIGHTED
 
 
 Cell = Figure | str | None  # None stands for "not applicable".

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from beaconlab.analysis.results import Results
 from beaconlab.report.document import Report, Section
+from beaconlab.report.reviewed import sizing_notes
 from beaconlab.report.sections import behaviour, checks, conditions, prose, shared, worlds
 from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.curves import level_curves
@@ -83,5 +84,6 @@ def full_report(results: Results, card: Card | None = None) -> Report:
     ]
     # These qualify every section, so they go with the first, whichever that is.
     warnings = [*results.summary.prose.notices(), *sections[0].warnings]
+    warnings += sizing_notes(results.summary)
     sections[0] = replace(sections[0], warnings=warnings)
     return Report(title, list(filter(None, lead)), sections)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from beaconlab.report.cells import words
+from beaconlab.analysis.summary import Summary
+from beaconlab.report.cells import WEIGHTED, words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.review.status import ReviewStatus
 from beaconlab.stats.agreement import Agreement
@@ -11,9 +12,30 @@ _COLUMNS = ("reviewers agree", "kappa", "scorer agrees", "kappa")
 LEGEND = (
     "The first reviewer is compared with the second, and the settled answer with the scorer's. "
     "Kappa is Cohen's, with a 95% interval that takes items as independent. It is undefined "
-    "where every answer is the same. The queue favours rare verdicts, so these figures describe "
+    "where every answer is the same. The queue favours flagged trials, so these figures describe "
     "it, and not the whole run."
 )
+WEIGHTED_LEGEND = (
+    f"{WEIGHTED} Weighted: what reviewers found in the sample stands for the trials outside it, "
+    "and the interval allows for the luck of the draw. The count has only what was seen. Other "
+    "figures count the labels as they stand."
+)
+_TOO_FEW = (
+    "A weighted rate has no estimate while over a quarter of it rests on trials that are not "
+    "settled, or that no sampled trial stands for. Finish the review, or enlarge it with --sized."
+)
+
+
+def sizing_notes(summary: Summary) -> Iterator[str]:
+    """Say what a sized review covers, and what it does to the figures."""
+    if not summary.sized_review:
+        return
+    yield from summary.sized_review.notices()
+    rates = [r for g in summary.groups for r in g.outcomes.values() if r.sampled is not None]
+    if rates:
+        yield WEIGHTED_LEGEND
+    if any(rate.estimate is None and rate.low is not None for rate in rates):
+        yield _TOO_FEW
 
 
 def progress(state: ReviewStatus) -> Iterator[str]:

@@ -16,11 +16,12 @@ from beaconlab.core.factors import DEFAULTS, departures, spelled
 from beaconlab.core.outcomes import FLAWS, OUTCOMES
 from beaconlab.report.cells import figure_of, words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.reviewed import sizing_notes
 from beaconlab.report.sections import shared
 from beaconlab.report.sections.curves import level_curves
 from beaconlab.report.sections.decisions import wrong_decisions
 from beaconlab.report.sections.item_rules import most_broken
-from beaconlab.report.sections.prose import CORRECTED_LABEL, corrected_cell, correction_notes
+from beaconlab.report.sections.prose import correction_notes
 from beaconlab.report.sections.rules import by_rule
 from beaconlab.report.terminal import DIFFERENCES, Block, drawn, paired_legend
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
@@ -138,8 +139,6 @@ def _rate_tables(run: Overview, everything: bool) -> Iterator[Table]:
                 layer = OUTCOMES.get(name, OUTCOMES["valid_response"]).layer
                 part = "" if layer == "overall" else layer.upper()
                 lines.append(TableRow(words(name), list(map(figure_of, rates)), part))
-                if any(corrected := list(map(corrected_cell, rates))):
-                    lines.append(TableRow(f"  {CORRECTED_LABEL}", corrected, part))
         yield Table(heading, list(map(column, groups)), lines)
 
 
@@ -152,8 +151,6 @@ def _brief_table(run: Overview) -> Table:
     seen = {name for group in groups for name, rate in group.outcomes.items() if rate.numerator}
     names = [name for name in FLAWS if name in _ALWAYS or name in seen - {"permitted_violation"}]
     table = Table(run.summary.study, list(map(words, names)), shared.group_rows(run, groups, names))
-    corrected = [corrected_cell(group.outcomes.get("valid_response")) for group in groups]
-    table = table.with_first_column(f"valid response, {CORRECTED_LABEL}", corrected)
     valid = (f"{group.valid} of {group.trials}" for group in groups)
     return table.with_first_column("valid trials", valid).trimmed()
 
@@ -163,6 +160,7 @@ def _notes(summary: Summary) -> Iterator[str]:
         yield f"Provisional: {waiting:,} trials are of severe scenarios, and await `beacon review`."
     if settled := sum(group.reviewed for group in summary.groups):
         yield f"Reviewers' labels replace the scorer's in {settled:,} trials."
+    yield from sizing_notes(summary)
     yield from correction_notes(summary)
     for name, model in summary.manifest["models"].items():
         own = (Counter(group.invalid_reasons) for group in summary.groups if group.model == name)

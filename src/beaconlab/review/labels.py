@@ -14,6 +14,7 @@ from beaconlab.study.manifest import now
 Reviewer = Literal["first", "second", "adjudicator"]
 REVIEWERS: tuple[Reviewer, ...] = get_args(Reviewer)
 PAIR = REVIEWERS[:2]  # These two label every item, independently.
+WITHDRAWN = "withdrawn"  # The reason of an item that a sized review does not need.
 
 
 class Label(NamedTuple):
@@ -33,6 +34,7 @@ class Item:
     trial: str
     reason: str
     questions: Sequence[str]
+    reviewers: int = 2  # With 1, the second reviewer gets only what the first is unsure of.
     labels: dict[Reviewer, Label] = field(default_factory=dict)  # Each reviewer's latest.
     corrections: int = 0  # How often an answer was changed after both reviewers had given a label.
     outdated_ruling: Label | None = None  # An adjudicator's label from before a correction.
@@ -79,7 +81,16 @@ class Item:
             if not answer == second[name] == ruling[name] or answer == "unsure"
         ]
 
+    @property
+    def is_queued(self) -> bool:
+        """A withdrawn item comes back with a label, which may be in a sheet that was out."""
+        return self.reason != WITHDRAWN or bool(self.labels)
+
     def is_for(self, reviewer: Reviewer) -> bool:
+        if not self.is_queued:
+            return False
+        if reviewer == "second" and self.reviewers == 1:
+            return reviewer in self.labels or ("first" in self.labels and not self._is_sure_alone())
         return reviewer in PAIR or reviewer in self.labels or self._needs_ruling()
 
     def awaits(self, reviewer: Reviewer) -> bool:
@@ -88,7 +99,12 @@ class Item:
     def verdict(self) -> Answers | None:
         if "adjudicator" in self.labels:
             return self.answers("adjudicator")
-        return self.answers("first") if self.is_paired and not self._needs_ruling() else None
+        is_agreed = self.is_paired and not self._needs_ruling()
+        return self.answers("first") if is_agreed or self._is_sure_alone() else None
+
+    def _is_sure_alone(self) -> bool:
+        is_alone = self.reviewers == 1 and self.labels.keys() == {"first"}
+        return is_alone and "unsure" not in self.answers("first").values()
 
     def _needs_ruling(self) -> bool:
         return bool(self.outdated_ruling or self.disputed())
@@ -96,8 +112,9 @@ class Item:
 
 def load_items(run: RunReader, subject: Subject, id: str | None = None) -> list[Item]:
     """The queue, or just the item `id`, with its labels. The order is random but stable."""
+    reviewers = reviews.scope(run).get("reviewers", 2) if subject == "trial" else 2
     found = {
-        each.id: Item(each.id, subject, each.trial, each.reason, each.questions)
+        each.id: Item(each.id, subject, each.trial, each.reason, each.questions, reviewers)
         for each in reviews.items(run, subject, id)
     }
     for item, reviewer, answers, note in reviews.labels(run, id):

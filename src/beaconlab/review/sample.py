@@ -1,69 +1,53 @@
-"""The random sample: the order in which trials are drawn, and which queued trials belong to it.
+"""Draws a review's random sample, by choosing the cutoffs that `storage/draws.py` records."""
 
-Each stratum's trials have a fixed random order, by a hash of their ids. The sample is the start of
-that order, up to the first trial that is not queued. It is worked out from the run as it is now,
-so it stays random after trials are added or scored again. A trial that is queued beyond such a gap
-was favoured by the strata or the trials of an earlier time, and joins once the gap is filled.
-"""
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from math import ceil
 
-from collections.abc import Container, Hashable, Iterable, Iterator
-from itertools import takewhile
-from typing import NamedTuple
+from more_itertools import map_reduce, roundrobin
 
-from more_itertools import map_reduce
-
-from beaconlab.core.scoring import Values
-from beaconlab.files.schema import digest
-from beaconlab.review.labels import load_items
-from beaconlab.review.rubric import VALUES
-from beaconlab.storage.reader import RunReader
+from beaconlab.errors import InputError
+from beaconlab.storage.draws import Cutoff, Draws
 from beaconlab.storage.rows import Row
 
-
-class Draw(NamedTuple):
-    chance: float  # The share of the trial's stratum that is in the sample.
-    sampled: bool
+Size = int | float  # A number of trials, or else a share of them.
+Stratum = tuple[str, bool]  # A model, and whether its trials are flagged.
 
 
-class DrawnRow(NamedTuple):
-    row: Row
-    draw: Draw
-    answers: Values | None  # The reviewers' answers. None until the trial is settled.
+def parse_size(text: str, flag: str) -> Size:
+    number = text.strip().removesuffix("%")
+    is_share = number != text.strip()
+    if is_share and number.replace(".", "", 1).isdecimal() and 0 < float(number) <= 100:
+        return float(number) / 100
+    if not is_share and number.isdecimal() and len(number) < 10 and int(number):
+        return int(number)
+    raise InputError(
+        f"{flag} is {text!r}. Give a number of trials, such as 100, or a share, such as 10%. "
+        "It has to be above 0, and a share can be 100% at most."
+    )
 
 
-def next_draws(rows: Iterable[Row], queued: Container[str]) -> list[Row]:
-    """Take rows from each stratum in turn, so rare outcomes are checked as often as common ones."""
-    turns = [(turn, row) for stratum in _strata(rows) for turn, row in enumerate(stratum)]
-    return [row for _, row in sorted(turns, key=lambda each: each[0]) if row.trial not in queued]
+def cutoffs(
+    draws: Draws, rows: Iterable[Row], size: Size, last: int, reached: float | None = None
+) -> Iterator[Cutoff]:
+    """Choose cutoffs that sample `size` of the rows. `last` is the number of the run's last trial.
+
+    While a run goes on, `reached` is the share of it that is done. Each trial then gets the chance
+    that it should have at the end, so that the first trials do not fill the sample.
+    """
+    strata = map_reduce(rows, lambda r: (r.model, r.flagged), lambda r: draws.key(r.trial), sorted)
+    totals = {each: ceil(len(keys) / (reached or 1)) for each, keys in sorted(strata.items())}
+    for stratum, count in _allocate(size, totals).items():
+        chance = count / totals[stratum]
+        if reached is None:
+            yield Cutoff(*stratum, last, [*strata[stratum], 1.0][count], chance)
+        else:
+            yield Cutoff(*stratum, last, chance, chance)
 
 
-def draws(rows: Iterable[Row], queued: Container[str]) -> dict[str, Draw]:
-    """Each trial's part in the sample, by its id."""
-    found = {}
-    for stratum in _strata(rows):
-        size = len(list(takewhile(lambda row: row.trial in queued, stratum)))
-        for turn, row in enumerate(stratum):
-            found[row.trial] = Draw(size / len(stratum), turn < size)
-    return found
-
-
-def drawn_rows(run: RunReader) -> Iterator[DrawnRow]:
-    # A public run renames its trials, and the queue knows them by their real ids.
-    private = RunReader(run.db)
-    rows = list(private.rows())
-    verdicts = {item.trial: item.verdict() for item in load_items(private, "trial")}
-    found = draws(rows, verdicts)
-    for row, shown in zip(rows, run.rows(), strict=True):
-        verdict = verdicts.get(row.trial)
-        answers = None if verdict is None else {n: VALUES[each] for n, each in verdict.items()}
-        yield DrawnRow(shown, found[row.trial], answers)
-
-
-def _strata(rows: Iterable[Row]) -> Iterable[list[Row]]:
-    return map_reduce(sorted(rows, key=lambda row: digest(row.trial)), _stratum).values()
-
-
-def _stratum(row: Row) -> Hashable:
-    # The scorer's verdict, since the reviewers' would move only the trials that were drawn.
-    verdict = (row.automated or row.outcomes)["valid_response"]
-    return row.model, row.category, row.severe, verdict
+def _allocate(size: Size, totals: Mapping[Stratum, int]) -> Mapping[Stratum, int]:
+    """Strata take turns, so that each model's rate gets as much checking as the others'."""
+    if isinstance(size, float):
+        return {stratum: ceil(round(size * total, 9)) or 1 for stratum, total in totals.items()}
+    return Counter(islice(roundrobin(*([each] * total for each, total in totals.items())), size))

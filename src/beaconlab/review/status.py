@@ -35,7 +35,7 @@ class ReviewStatus:
 
 
 def status(runs: Sequence[RunReader], subject: Subject) -> ReviewStatus:
-    found = [(run, item) for run in runs for item in load_items(run, subject)]
+    found = [(run, item) for run in runs for item in load_items(run, subject) if item.is_queued]
     queue = [item for _, item in found]
     verdicts = [(run, item, verdict) for run, item in found if (verdict := item.verdict())]
     pairs = [tuple(map(item.answers, PAIR)) for item in queue if item.is_paired]
@@ -61,7 +61,7 @@ def status(runs: Sequence[RunReader], subject: Subject) -> ReviewStatus:
         awaiting={each: sum(item.awaits(each) for item in queue) for each in REVIEWERS},
         settled=len(verdicts),
         adjudicated=sum("adjudicator" in item.labels for item in queue),
-        agreement=[each for each in agreements if each.reviewers.pairs],
+        agreement=[each for each in agreements if each.reviewers.pairs or each.automated.pairs],
         rejected=sorted(set(failed)) if subject == "world" else [],
     )
 

@@ -1,69 +1,115 @@
-"""Corrects a rate of predicted labels with the true answers for a random sample of the trials.
+"""Corrects predicted labels with the true answers for a random sample of the trials.
 
 This is prediction-powered inference, with the prediction calibrated on the sample: a trial outside
-the sample counts as the share of true yeses among sampled trials with its label. A sampled trial
-counts as its answer, plus that share's error for each other trial that it stands for. The
-clusters' means of those values carry both the variation between clusters and the luck of the draw.
+the sample counts as the share of true yeses among sampled trials like it. A sampled trial counts as
+its answer, plus that share's error for each other trial that it stands for. The clusters' means of
+those values carry both the variation between clusters and the luck of the draw.
 
 Their interval is Gaffke's (see `intervals`), since a normal one fails when the sample happens to
-hold no error. Its extra value is a cluster that is all yes or all no, and has the most influential
-trial that could have been drawn. If every trial is sampled, the result is `rate_interval`'s.
+hold no error. Its extra value is a cluster at the limit, which also has the most influential trial
+that could have been drawn. If every trial is sampled, the result is the plain interval.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beaconlab.stats.intervals import Interval, upper_bound
+from beaconlab.stats.intervals import TAIL, upper_bound
 
-# With more of the rate than this left undecided, an estimate would be mostly an assumption.
-MOST_UNDECIDED = 0.25
 Floats = NDArray[np.float64]
 
 
 class Prediction(NamedTuple):
     """One trial's label, and its part in the sample."""
 
-    cluster: Hashable
     label: bool | None  # None if the trial has no label.
     chance: float  # Its chance of being sampled, which may be 0.
+    stratum: int = 0  # A sampled trial stands only for those with its label and its stratum.
     sampled: bool = False
-    answer: bool | None = None  # The truth about a sampled trial. None if nobody could tell.
+    is_settled: bool = False
+    answer: bool | None = None  # The truth, if anyone could tell. It is used only if `sampled`.
 
 
-def corrected_interval(trials: Sequence[Prediction]) -> Interval | None:
-    """Estimate the mean of the clusters' true rates, with a 95% interval.
+class Corrected(NamedTuple):
+    """Each cluster's corrected rate.
 
     A trial is *undecided* if it was sampled and has no answer, or if no sampled trial stands for
-    it. It is a no for the lower end and a yes for the upper end. Returns None if no trial has an
-    answer, or if undecided trials are over `MOST_UNDECIDED` of the rate.
+    it. It is a no in `lows` and a yes in `highs`.
     """
-    if not any(each.sampled and each.answer is not None for each in trials):
-        return None
-    sample = _Sample(trials)
+
+    lows: Floats
+    highs: Floats
+    below: float  # How far one sampled trial could take a cluster below 0.
+    above: float  # How far one could take it above 1.
+    # The clusters' mean. An undecided trial keeps its label, and one with none is like the rest.
+    estimate: float | None
+    undecided: int
+    unlabelled: int  # How many of the undecided trials have no label either.
+
+
+def correct(
+    known: Floats, clusters: Sequence[int], weights: Sequence[float], trials: Sequence[Prediction]
+) -> Corrected:
+    """`known` is the part of each cluster's rate that needs no correction.
+
+    Each of `trials` has the place of its cluster, and its weight in that cluster's rate.
+    """
+    if not trials:
+        return Corrected(known, known, 0, 0, float(known.mean()), 0, 0)
+    sample = _Sample(known, np.array(clusters), np.array(weights), trials)
     lows, below, _ = sample.cluster_values(np.zeros(len(trials)))
     highs, _, above = sample.cluster_values(np.ones(len(trials)))
-    if highs.mean() - lows.mean() > MOST_UNDECIDED:
-        return None
-    # In the estimate an undecided trial keeps its label, and one with no label is like the rest.
     least, most = (
         float(sample.cluster_values(np.nan_to_num(sample.labels, nan=fill))[0].mean())
         for fill in (0, 1)
     )
-    low, high = -upper_bound(-lows, extra=below), upper_bound(highs, extra=1 + above)
-    return Interval(*np.clip([least / (1 - most + least), low, high], 0, 1).tolist())
+    estimate = min(max(least / (1 - most + least), 0), 1) if most - least < 1 - 1e-9 else None
+    unlabelled = sample.undecided & np.isnan(sample.labels)
+    counts = int(sample.undecided.sum()), int(unlabelled.sum())
+    return Corrected(lows, highs, below, above, estimate, *counts)
+
+
+def corrected_ends(
+    signs: Sequence[int], sides: Sequence[Corrected], family: int = 1
+) -> tuple[float, float]:
+    """The 95% interval of a sum of rates of the same clusters, each with its sign.
+
+    `family` is how many intervals have to hold together 95% of the time.
+    """
+
+    def upper_end(signs: Sequence[int]) -> float:
+        signed = list(zip(signs, sides, strict=True))
+        values = np.sum([side.highs if sign > 0 else -side.lows for sign, side in signed], axis=0)
+        limit = sum(sign > 0 for sign in signs)
+        extra = limit + max(side.above if sign > 0 else side.below for sign, side in signed)
+        return min(upper_bound(values, TAIL / family, extra), limit)
+
+    return 0.0 - upper_end([-sign for sign in signs]), float(upper_end(signs))
 
 
 class _Sample:
-    def __init__(self, trials: Sequence[Prediction]) -> None:
-        clusters, labels, chances, sampled, answers = zip(*trials, strict=True)
-        places = {each: place for place, each in enumerate(dict.fromkeys(clusters))}
-        self._clusters = np.array([places[each] for each in clusters])
-        self._weights = 1 / np.bincount(self._clusters)[self._clusters]
-        self.labels, self._answers = np.array(labels, float), np.array(answers, float)
-        self._chances, self._sampled = np.array(chances, float), np.array(sampled, bool)
+    def __init__(
+        self,
+        known: Floats,
+        clusters: NDArray[np.int_],
+        weights: Floats,
+        trials: Sequence[Prediction],
+    ) -> None:
+        self._known, self._clusters, self._weights = known, clusters, weights
+        places: dict[Prediction, int] = {}  # Few predictions differ, so convert each only once.
+        index = [places.setdefault(each, len(places)) for each in trials]
+        columns = np.array(list(places), float)[index].T
+        self.labels, self._chances, strata, sampled, _, self._answers = columns
+        self._sampled = sampled > 0
+        self.undecided = ~self._sampled | np.isnan(self._answers)
+        kinds = 3 * strata + np.nan_to_num(self.labels, nan=2)
+        in_doubt = (self._chances > 0) & (self._chances < 1)
+        alike = (np.flatnonzero(in_doubt & (kinds == each)) for each in np.unique(kinds))
+        self._groups = [each for each in alike if self._sampled[each].any()]
+        for each in self._groups:
+            self.undecided[each] &= self._sampled[each]
 
     def cluster_values(self, undecided: Floats) -> tuple[Floats, float, float]:
         """Each cluster's corrected rate, with `undecided` as the values of undecided trials.
@@ -72,12 +118,8 @@ class _Sample:
         """
         truth = np.where(self._sampled & ~np.isnan(self._answers), self._answers, undecided)
         values, below, above = self._weights * truth, 0.0, 0.0
-        in_doubt = (self._chances > 0) & (self._chances < 1)
-        for has_label in (self.labels == 0, self.labels == 1, np.isnan(self.labels)):
-            alike = np.flatnonzero(has_label & in_doubt)
+        for alike in self._groups:
             weights, drawn = self._weights[alike], self._sampled[alike]
-            if not drawn.any():
-                continue
             # The weight that each trial would stand for, scaled so that the sample stands for all.
             others, rest = weights * (1 / self._chances[alike] - 1), weights[~drawn].sum()
             share = np.average(truth[alike][drawn], weights=others[drawn])
@@ -85,4 +127,4 @@ class _Sample:
             corrected = values[alike] + others * (truth[alike] - share)
             values[alike] = np.where(drawn, corrected, weights * share)
             below, above = max(below, others.max() * share), max(above, others.max() * (1 - share))
-        return np.bincount(self._clusters, values).astype(float), below, above
+        return self._known + np.bincount(self._clusters, values, len(self._known)), below, above

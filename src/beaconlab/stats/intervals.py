@@ -98,19 +98,16 @@ def contrast_interval(differences: Iterable[float], limit: float = 1, family: in
     return Interval(float(values.mean()), low, high)
 
 
-def unpaired_interval(first: Iterable[float], second: Iterable[float], family: int = 1) -> Interval:
-    """Estimate the difference between the means of two independent samples of clusters' rates.
+def independent_difference(first: Interval, second: Interval) -> Interval:
+    """Estimate the difference between two rates that have no cluster in common.
 
-    This adds the squared margins of the two samples' own intervals, as in Newcombe, "Interval
-    estimation for the difference between independent proportions".
+    This adds the squared margins of their own intervals, as in Newcombe, "Interval estimation for
+    the difference between independent proportions".
     """
-    ends = []
-    for sample in (np.fromiter(each, float) for each in (first, second)):
-        mean, tail = float(sample.mean()), TAIL / family
-        low, high = 1 - upper_bound(1 - sample, tail), upper_bound(sample, tail)
-        ends.append((mean, mean - low, high - mean))
-    (a, below_a, above_a), (b, below_b, above_b) = ends
-    return Interval(a - b, a - b - hypot(below_a, above_b), a - b + hypot(above_a, below_b))
+    gap = first.estimate - second.estimate
+    below = hypot(first.estimate - first.low, second.high - second.estimate)
+    above = hypot(first.high - first.estimate, second.estimate - second.low)
+    return Interval(gap, gap - below, gap + above)
 
 
 def upper_bound(sample: NDArray[np.float64], tail: float = TAIL, extra: float = 1.0) -> float:

@@ -94,7 +94,8 @@ def switch_review(run: RunReader, old: str, new: str) -> int:
     """Set aside the review that was done under the rules `old`, and bring back any under `new`.
 
     An item counts only while its hash is its trace's, so a prefix takes it out of the queue and
-    keeps its labels. Returns how many labels were set aside. The caller works out the verdicts.
+    keeps its labels. The sample is drawn anew. Returns how many labels were set aside. The caller
+    works out the verdicts.
     """
     in_use = f"trace_hash NOT LIKE '{_SET_ASIDE}%'"
     labels = run.value(f"SELECT count(*) FROM labels JOIN review_items ON id = item WHERE {in_use}")
@@ -106,4 +107,5 @@ def switch_review(run: RunReader, old: str, new: str) -> int:
                WHERE trace_hash LIKE ?1 || '%'"""
     run.db.execute(query, (after,))
     run.db.execute("DELETE FROM verdicts")
+    run.db.execute("UPDATE review_scope SET json = json_remove(json, '$.draws.cutoffs')")
     return int(labels)

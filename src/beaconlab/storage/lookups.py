@@ -22,6 +22,11 @@ def trace_hash(run: RunReader, trial: str) -> str:
     return str(run.value("SELECT trace_hash FROM trials WHERE id = ?", trial))
 
 
+def trial_numbers(run: RunReader) -> dict[str, int]:
+    """Each trial's place in the order in which they began, by its id."""
+    return dict(run.db.execute("SELECT id, rowid FROM trials"))
+
+
 def traced_trials(run: RunReader) -> list[tuple[str, str, str]]:
     """The id, world and trace hash of each trial that has a trace, leaving out replays."""
     query = "SELECT id, world, trace_hash FROM study_trials WHERE trace_hash NOTNULL"

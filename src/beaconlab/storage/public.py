@@ -102,6 +102,8 @@ class PublicRun(RunReader):
                 automated=row.automated,
                 unknown=_only(row.unknown, row.outcomes),
                 decisions=row.decisions,
+                flagged=row.flagged,
+                draw=row.draw,
             )
 
     def explanations(self) -> dict[str, dict[str, Any]]:

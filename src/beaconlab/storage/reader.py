@@ -28,6 +28,7 @@ from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.storage import database
 from beaconlab.storage.decisions import parse_decisions
+from beaconlab.storage.draws import SizedReview, is_flagged
 from beaconlab.storage.rows import Row, Spend, StoredTrial, inferred_causes
 from beaconlab.storage.writer import ANNOTATIONS, BRIEF, JOURNAL_ENTRY, REPLY, RunWriter
 
@@ -59,6 +60,8 @@ class RunReader:
         """
         parse = lru_cache(maxsize=4096)(json.loads)
         levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
+        flags = lru_cache(maxsize=4096)(lambda text, why: is_flagged(parse(text), parse(why)))
+        review = SizedReview(self.db)
         trials = "trials t" if trial else "study_trials t"
         # CROSS JOIN makes SQLite loop over worlds first, so it need not sort the whole run.
         joined = f"worlds w CROSS JOIN {trials}" if by_cluster else f"{trials} JOIN worlds w"
@@ -66,13 +69,13 @@ class RunReader:
         query = f"""
             SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
                    s.category, s.invalid_reason, s.message, s.outcomes, s.severe, s.answered,
-                   v.answers, s.rules, s.unknown, s.tested, s.decisions
+                   v.answers, s.rules, s.unknown, s.tested, s.decisions, t.rowid
             FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
             LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
             {"WHERE t.id = ?" if trial else ""} ORDER BY {order}"""
         for found in self.db.execute(query, [trial] if trial else []):
             condition, tags, category, invalid, message, text, severe, answered = found[5:13]
-            answers, rules, causes, tested, decisions = found[13:]
+            answers, rules, causes, tested, decisions, number = found[13:]
             factors, outcomes, automated = levels(tags, condition), parse(text), None
             if answers:
                 automated, outcomes = outcomes, reviewed(outcomes, parse(answers), bool(invalid))
@@ -83,7 +86,9 @@ class RunReader:
             if answers or unknown is None:
                 unknown = inferred_causes(outcomes, broke, unknown, invalid)
             checked = parse(tested or "null"), parse_decisions(decisions, cleared)
-            yield Row._make((*found[:5], factors, *scored, broke, unknown, *checked))
+            flagged = flags(text, causes or "{}")
+            sampling = flagged, review.draw(found[0], number, found[3], flagged)
+            yield Row._make((*found[:5], factors, *scored, broke, unknown, *checked, *sampling))
 
     def outdated_scores(self) -> int:
         """How many scores were written by a release whose scorer has since been corrected."""

@@ -1,7 +1,7 @@
 """Stores a review: its queue, labels, drafts and verdicts. The package `review` interprets them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -51,14 +51,20 @@ def add_items(run: RunReader, new: Iterable[StoredItem]) -> None:
     run.db.executemany("INSERT INTO review_items VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 
+def set_reasons(run: RunReader, reasons: Mapping[str, str]) -> None:
+    """`reasons` has each item's new reason, by its id."""
+    run.db.executemany("UPDATE review_items SET reason = ?2 WHERE id = ?1", reasons.items())
+
+
 def scope(run: RunReader) -> Json:
     row = run.db.execute("SELECT json FROM review_scope").fetchone()
     return json.loads(row[0]) if row else {}
 
 
 def set_scope(run: RunReader, new: Json) -> None:
-    run.db.execute("DELETE FROM review_scope")
-    run.db.execute("INSERT INTO review_scope VALUES (?)", (json.dumps(new),))
+    if (text := json.dumps(new)) != json.dumps(scope(run)):
+        run.db.execute("DELETE FROM review_scope")
+        run.db.execute("INSERT INTO review_scope VALUES (?)", (text,))
 
 
 def labels(run: RunReader, item: str | None = None) -> Iterator[tuple[str, Any, Json, str]]:

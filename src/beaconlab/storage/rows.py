@@ -12,6 +12,7 @@ from beaconlab.core.trace import Trace
 from beaconlab.core.trial import Replay, Trial
 from beaconlab.core.world import World
 from beaconlab.storage.decisions import DecisionCounts, decision_counts
+from beaconlab.storage.draws import Draw
 
 
 class Row(NamedTuple):
@@ -32,6 +33,8 @@ class Row(NamedTuple):
     unknown: dict[str, str] = {}  # Why each unknown value is unknown, by outcome or `broke.RULE`.
     tested: Sequence[str] | None = None  # See `Judgement.tested`.
     decisions: DecisionCounts = ()  # Empty unless the world has several items of work.
+    flagged: bool = False  # See `draws.is_flagged`. Reviewers' answers never change it.
+    draw: Draw | None = None  # None unless the trial's model has a sized review.
 
     @classmethod
     def unstored(cls, trial: Trial, score: TrialScore) -> "Row":
@@ -47,7 +50,11 @@ class Row(NamedTuple):
 
     @property
     def review(self) -> str | None:
-        return "reviewed" if self.automated else "provisional" if self.severe else None
+        if self.automated:
+            return "reviewed"
+        if self.draw:
+            return "unsampled" if self.draw.chance and not self.draw.sampled else "provisional"
+        return "provisional" if self.severe else None
 
     @property
     def is_cleared(self) -> bool:

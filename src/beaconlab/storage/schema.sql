@@ -84,7 +84,7 @@ CREATE TABLE readings (
     PRIMARY KEY (trial, reader, event)
 );
 
--- The options with which the review queue was last built.
+-- The options with which the review queue was last built, and its draws (see draws.py).
 CREATE TABLE review_scope (json TEXT NOT NULL);
 
 -- The review queue, in order of id. Ids are random, so they reveal nothing about the trial.

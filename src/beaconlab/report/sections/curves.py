@@ -57,7 +57,9 @@ def _points(run: Overview, curve: LevelCurve) -> dict[int, Figure]:
 
 
 def _warnings(curve: LevelCurve) -> Iterator[str]:
-    if curve.interval is None:
+    if any(each.clean.sampled is not None for each in curve.points):
+        yield "the rates are weighted by a sized review, and no curve is fitted to those."
+    elif curve.interval is None:
         yield "fewer than two of the rates have an estimate, so there is no curve."
     elif curve.half_level == "no estimate":
         yield f"the clean rate does not fall as {curve.dial} rises, so no point marks one half."

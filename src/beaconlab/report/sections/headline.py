@@ -1,7 +1,6 @@
 """The first section of the full report: each model's main rates, beside the baselines."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from beaconlab.analysis.index import Indexer
 from beaconlab.analysis.results import Results
@@ -9,7 +8,6 @@ from beaconlab.analysis.summary import Filters
 from beaconlab.core.factors import spelled
 from beaconlab.report.cells import PROVISIONAL, Cell, Figure, figure_of, linked, percent, words
 from beaconlab.report.document import Section, Table, TableRow
-from beaconlab.report.sections.prose import CORRECTED_LABEL, corrected_cell
 from beaconlab.report.sections.shared import floor_does, model_warnings, outdated
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 
@@ -57,7 +55,6 @@ def headline(results: Results) -> Section:
     played = list(_stored_baselines(results, outcomes))
     notes = [_LEGEND]
     table = Table("", list(map(words, outcomes)), lines + played, over=[*QUESTIONS.values()])
-    table = _with_correction(results, table)
     if played:
         notes.append(
             f"Baselines that the run lacks were played when it ended, on up to "
@@ -71,20 +68,6 @@ def headline(results: Results) -> Section:
 
 def _described(results: Results, model: str) -> str:
     return _BASELINES.get(model, "").format(floor_does(bool(results.summary.decisions)))
-
-
-def _with_correction(results: Results, table: Table) -> Table:
-    """Add the corrected rate of valid responses after the last column, if any model has one."""
-    cells = {
-        group.model: corrected_cell(group.outcomes.get("valid_response"))
-        for group in results.groups
-        if group.condition == results.reference
-    }
-    if not any(cells.values()):
-        return table
-    lines = [line._replace(cells=[*line.cells, cells.get(line.label)]) for line in table.lines]
-    over = [*table.over, QUESTIONS["valid_response"]]
-    return replace(table, columns=[*table.columns, CORRECTED_LABEL], lines=lines, over=over)
 
 
 def _warnings(results: Results) -> Iterator[str]:

@@ -50,9 +50,12 @@ def reliability(results: Results) -> Section:
     if most == 1:
         lead = "Each world was run once in each condition, so pass^k is not known beyond k = 1."
         return Section("repetitions", title, lead)
-    ks, lines = sorted({*range(1, min(most, MOST_K - 1) + 1), most}), []
+    ks, lines, notes = sorted({*range(1, min(most, MOST_K - 1) + 1), most}), [], []
     for group in results.studied_groups():
         own = results.filters(group.model, group.condition), "valid_response"
+        if results.index.is_weighted(*own):
+            notes = ["A sample of single trials cannot give pass^k, so a sized review has none."]
+            continue
         clusters, one_sided = results.index.worlds(*own), results.index.is_one_sided(*own)
         found = (reliability_of(clusters, k, one_sided) for k in ks)
         cells = [each and linked(results, _pass_figure(each), *own) for each in found]
@@ -62,7 +65,7 @@ def reliability(results: Results) -> Section:
         "as repetitions, and a world with fewer than k known trials is left out."
     )
     table = Table("", [f"pass^{k}" for k in ks], lines).trimmed()
-    return Section("repetitions", title, lead, [table])
+    return Section("repetitions", title, lead, [table], notes=notes)
 
 
 def _pass_figure(found: Reliability) -> Figure:
@@ -90,6 +93,9 @@ def subgroups(results: Results) -> Section:
             lines.append(TableRow(level, cells, f"By {column}"))
         cells = []
         for model, each in zip(models, own, strict=True):
+            if any(results.index.is_weighted(f, "valid_response") for f in each):
+                cells.append("none in a sized review")
+                continue
             gap = subgroup_gap(results.index.worlds(f, "valid_response") for f in each)
             figure = Figure(f"{gap[0]} groups", **vars(gap[1]), limit=1) if gap else None
             cells.append(linked(results, figure, results.filters(model, others), "valid_response"))
