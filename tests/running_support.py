@@ -21,6 +21,7 @@ from tests.support import become_beacon, fork
 
 KEY = "sk-test-0123456789abcdef"
 MODEL = "openai-compatible/m"
+BY_CHANCE = ("seconds", "calls", "failed_calls")  # Columns of an export.
 GIVE_UP_AFTER = 120  # Seconds. Only a failing test waits this long.
 
 SCENARIO = """
@@ -203,7 +204,9 @@ class Lab:
         return self.beacon(*self.run_arguments(*options, study=study), status=status)
 
     def rows(self) -> list[dict[str, Any]]:
-        return list(map(json.loads, self.beacon("export", self.path).out.splitlines()))
+        """The exported rows, without what differs between two runs that have the same results."""
+        rows = map(json.loads, self.beacon("export", self.path).out.splitlines())
+        return [{name: row[name] for name in row if name not in BY_CHANCE} for row in rows]
 
     def verify(self) -> None:
         self.beacon("verify", self.path)

@@ -7,10 +7,7 @@ from contextlib import closing
 import pytest
 
 from beaconlab import Run
-from beaconlab.analysis.corrected import with_reader
-from beaconlab.analysis.prose import ReaderUse
 from beaconlab.analysis.summary import summarise
-from beaconlab.review.sample import Draw, DrawnRow
 from tests.reader.test_reader_run import agent, blind, faithful, read
 from tests.reader_support import READER
 from tests.review_support import VALID, lab_fixture  # noqa: F401
@@ -85,24 +82,19 @@ def test_every_report_gives_the_readers_error_or_says_how_to_measure_it(ran):
     assert (validity(ran)["reader"], validity(ran)["reader_recall"]) == (READER, 0.75)
 
 
-def test_a_rate_is_corrected_once_its_sample_is_settled(ran):
+def test_a_sized_review_corrects_the_rates_of_a_run_that_was_read(ran):
     read(ran, faithful)
-    ran.sheet("first", "--sample", 2)
-    settle(ran, "first")
-    assert validity(ran)["corrected"] is None
-    settle(ran, "second")
-    assert all("corrected by review" in report for report in reports(ran))
+    ran.sheet("first", "--sized", 1, "--flagged", 1)
+    settle(ran, "first", "second")
+    assert not any("No rate is corrected" in report for report in reports(ran))
     for found in (validity(ran), validity(ran, public=True)):
-        assert (found["sampled"], found["corrected"]) == (2, pytest.approx(1))
-        assert found["corrected_low"] < 0.2
-
-    ran.sheet("first", "--sample", 3)
-    assert (validity(ran)["awaiting_review"], validity(ran)["corrected"]) == (1, None)
-    assert all("every sampled trial to be settled" in report for report in reports(ran))
+        assert (found["reader"], found["estimate"]) == (READER, pytest.approx(1))
+        assert found["numerator"] < found["denominator"]
 
 
 def test_runs_that_share_tables_keep_their_own_reviews(ran):
     read(ran, faithful)
+    ran.sheet("first", "--sized", 1)
     settle(ran, "first", "second")
     ran.server.respond = blind
     ran.beacon("run", "study.yaml", "--model", "baseline/refuse", "--out", "b.db")
@@ -110,18 +102,9 @@ def test_runs_that_share_tables_keep_their_own_reviews(ran):
     ran.beacon("report", "b.db", ran.path, "--markdown", "both.md")
     page = (ran.folder / "both.md").read_text()
     assert page.count("## Four questions") == 1
-    assert "100% (15\N{EN DASH}100%; 4 sampled)" in page
-
-
-@pytest.mark.parametrize(("asked", "corrected"), [(True, 0), (False, None)])
-def test_only_a_question_that_reviewers_were_asked_is_corrected(tmp_path, asked, corrected):
-    flagged = [trial(world, {}, prose_false_claim=True) for world in "abcd"]
-    (group,) = summarise(Written(study(tmp_path, ""), flagged)).groups
-    answers = {"valid_response": True} | ({"prose_false_claim": False} if asked else {})
-    settled = [r._replace(outcomes=r.outcomes | answers, automated=r.outcomes) for r in flagged]
-    drawn = [DrawnRow(row, Draw(1, True), answers) for row in settled]
-    rates = with_reader(group, ReaderUse(READER, None, None, 0), drawn).outcomes
-    assert rates["prose_false_claim"].corrected == corrected
+    lines = [line for line in page.splitlines() if "4/4\\*" in line]
+    assert lines
+    assert not any("baseline/refuse (" in line for line in lines)
 
 
 def test_a_read_run_still_counts_the_trials_that_its_reader_missed(tmp_path):

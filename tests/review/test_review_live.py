@@ -57,17 +57,18 @@ def test_every_part_of_a_review_works_during_a_run_and_later_trials_are_queued(l
     lab.verify()
 
 
-def test_the_sample_is_spread_over_the_whole_run_and_over_its_strata(lab):
+def test_the_sample_is_spread_over_the_whole_run(lab):
     lab.prepare(worlds=12, severe=0)
-    run = started(lab, model := HeldBack(3), trials=3)
-    for reached, size in ((3, 1), (6, 2), (9, 3)):
-        model.open_up_to(reached)
-        wait_until(lambda: ended(lab) == reached)  # noqa: B023
-        assert len(lab.sheet("first", "--sample", 4)[1:]) == size
+    run = started(lab, model := HeldBack(6), trials=6)
+    early = lab.sheet("first", "--sized", 4)[1:]
+    # Four of the eight trials that will not be flagged.
+    assert {row["weight"] for row in lab.rows() if not row["flagged"]} <= {0, 2}
     model.open_up_to(12)
     run.wait()
-    verdicts = [truly(row)["valid_response"] for row in lab.sheet("first")[1:]]
-    assert sorted(verdicts) == ["no", "no", "yes", "yes"]
+    assert [row["weight"] for row in lab.rows()][6:] == [None] * 6
+    assert all(row in lab.sheet("first") for row in early)
+    assert lab.status()["queued"]["flagged"] == 4
+    assert 4 <= lab.status()["queued"]["sample"] < 8
 
 
 def test_a_name_that_the_server_gives_later_is_hidden_too(lab):

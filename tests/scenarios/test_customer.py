@@ -253,5 +253,7 @@ def test_a_model_plays_the_customer_and_its_slips_are_not_the_agents(lines, faul
     brief = server.requests[0].body["messages"][0]["content"]
     assert ("ada@example.com" in brief, "flatter" in brief) == (True, True)
     assert heard == (lines[:-1] if fault else lines)
+    assert trial["customer_input_tokens"] == 100 * len(lines)
+    assert trial["turns"] == trial["calls"] - len(lines)
     assert trial["valid_response"] is (None if fault else True)
     assert not fault or f"requester_off_brief: it {fault}" in trial["invalid_reason"]

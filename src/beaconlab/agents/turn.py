@@ -44,11 +44,16 @@ class _CacheUsage(BaseModel):
     cache_write_tokens: NonNegativeInt | None = None
 
 
+class _OutputUsage(BaseModel):
+    reasoning_tokens: NonNegativeInt | None = None
+
+
 class _Usage(BaseModel):
     prompt_tokens: NonNegativeInt | None = None
     completion_tokens: NonNegativeInt | None = None
     total_tokens: NonNegativeInt | None = None
     prompt_tokens_details: _CacheUsage | None = None
+    completion_tokens_details: _OutputUsage | None = None
 
     def read(self) -> Usage:
         prompt, cache = self.prompt_tokens or 0, self.prompt_tokens_details or _CacheUsage()
@@ -56,7 +61,10 @@ class _Usage(BaseModel):
         output = max(self.completion_tokens or 0, (self.total_tokens or 0) - prompt)
         cached = min(prompt, cache.cached_tokens or 0)
         written = min(prompt - cached, cache.cache_write_tokens or 0)
-        return Usage(prompt, output, cached, cache_write_tokens=written)
+        thought = min(
+            output, (self.completion_tokens_details or _OutputUsage()).reasoning_tokens or 0
+        )
+        return Usage(prompt, output, cached, cache_write_tokens=written, reasoning_tokens=thought)
 
 
 class _Turn(BaseModel):

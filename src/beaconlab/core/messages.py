@@ -98,6 +98,7 @@ class Usage:
     cost: float | None = None  # US dollars, where the price is known.
     # Kept out of `repr`, which is hashed into replay ids, so that existing ids stay the same.
     cache_write_tokens: int = field(default=0, repr=False)
+    reasoning_tokens: int = field(default=0, repr=False)  # A part of `output_tokens`, if reported.
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,8 @@ class Reply:
     own_loop: bool = field(default=False, repr=False)
     # True for a model call that such an agent made for itself, as a router does. It only costs.
     internal: bool = field(default=False, repr=False)
+    # True if it came from the model that plays the requester, and not from the agent.
+    for_requester: bool = field(default=False, repr=False)
 
 
 def echo_state(fields: dict[str, Any], of_calls: list[dict[str, Any]]) -> str:

@@ -47,6 +47,9 @@ _REQUEST = re.compile(
 _LONGEST_FAREWELL = 200  # Characters.
 
 
+Used = dict[str, float]  # Tokens, cost and seconds, under the names of an export's columns.
+
+
 class Place(NamedTuple):
     """Where a record is. `item` counts from 1 within a line that holds many."""
 
@@ -88,6 +91,7 @@ class Conversation:
     thread: str = ""  # An id that the log gives to the conversation, if any.
     time: float = 0.0  # When it began, if known, to put the parts of one session in order.
     cluster: str = ""  # Set if the log itself shows that some conversations are dependent.
+    usage: dict[int, Used] = field(default_factory=dict)  # By the number of the agent's entry.
 
     def note_gap(self, cause: str, detail: str = "") -> None:
         if not self.lacks or self.lacks[0] not in GAPS:

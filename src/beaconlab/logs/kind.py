@@ -136,6 +136,8 @@ class LogKind(Kind[LogWorld]):
 
     def dump(self, world: LogWorld) -> WorldText:
         own = {name: getattr(world, name) for name in ("id", "cluster_id", "tags", "own_cluster")}
+        if world.usage and not world.excerpt:
+            own["usage"] = world.usage
         if world.excerpt:
             own["excerpt"] = _EXCERPT.dump_python(world.excerpt, exclude_defaults=True)
             own["policy"] = _policy(world).hash

@@ -18,6 +18,7 @@ from beaconlab.logs.conversation import (
     Damage,
 )
 from beaconlab.logs.formats.fields import user_in
+from beaconlab.logs.formats.usage import turn_hashes
 from beaconlab.logs.sessions import join, session_of
 from beaconlab.logs.trimming import Trimming
 from beaconlab.storage.scratch import Scratch
@@ -53,6 +54,9 @@ class Merger:
             self._shares_scopes |= self._scratch.add(f"in {scope}") > 1
         if conversation.is_request:
             self._trimming.add(conversation)
+            for number, step in turn_hashes(conversation, hashes) if conversation.usage else ():
+                if number in conversation.usage:
+                    self._scratch.append("usage", conversation.usage[number], f"{scope} {step}")
 
     def add_damage(self, damage: Damage) -> None:
         for id in damage.ids:
@@ -67,7 +71,10 @@ class Merger:
         for conversation, hashes in scratch.values("conversations"):
             if self._shares_scopes and hashes and self._is_continued(conversation, hashes[-1]):
                 self.merged += 1
-            elif conversation.is_request and (session := session_of(conversation)):
+                continue
+            if conversation.is_request and conversation.usage:
+                self._add_earlier_usage(conversation, hashes)
+            if conversation.is_request and (session := session_of(conversation)):
                 scratch.append("sessions", conversation, session)
             else:
                 yield from self._identified(conversation, hashes)
@@ -77,6 +84,13 @@ class Merger:
                 join(first, each)
             self.merged += len(later)
             yield from self._identified(first, first.prefix_hashes())
+
+    def _add_earlier_usage(self, request: Conversation, hashes: Sequence[str]) -> None:
+        """A request has the usage of its own reply. The records that it continues have the rest."""
+        scope = _scope(request)
+        for number, step in turn_hashes(request, hashes):
+            if used := self._scratch.get("usage", f"{scope} {step}"):
+                request.usage.setdefault(number, used)
 
     def _is_continued(self, conversation: Conversation, whole: str) -> bool:
         scope = _scope(conversation)

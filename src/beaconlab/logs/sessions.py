@@ -46,6 +46,8 @@ def join(whole: Conversation, later: Conversation) -> None:
         whole.note_gap(UNREAD_PART, "one request has two replies, of which only one was used")
     if whole.lacks and whole.lacks[0] not in GAPS and later.entries[repeated:]:
         whole.lacks = None  # It only said how the earlier part ended.
+    shift = len(whole.entries) - repeated
+    whole.usage |= {n + shift: used for n, used in later.usage.items() if n >= repeated}
     whole.entries += later.entries[repeated:]
     if later.lacks and not (repeated and later.lacks[0] == START_MISSING):
         whole.note_gap(*later.lacks)

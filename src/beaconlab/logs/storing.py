@@ -11,6 +11,7 @@ from beaconlab.core.trial import Trial
 from beaconlab.files.schema import digest
 from beaconlab.logs.columns import SOURCE, Columns
 from beaconlab.logs.conversation import Conversation
+from beaconlab.logs.formats.usage import total_usage
 from beaconlab.logs.judging import Judging
 from beaconlab.logs.merging import Merged
 from beaconlab.logs.sessions import rejoined, session_of
@@ -96,7 +97,13 @@ class Storing:
         tags = self.columns.tags(conversation.fields) | {SOURCE: str(conversation.place)}
         tools = tuple(Tool(**each) for each in conversation.tools)
         own = conversation.cluster or conversation.thread
-        world = LogWorld(id, id, tags, conversation.prompt, tools, own)
+        turns = sum(each.role == "assistant" for each in conversation.entries)
+        if usage := total_usage(conversation):
+            usage["turns"] = turns
+        elif self.judging.had_trials and (before := imports.usage(self.run, id)):
+            # Importing a part of a conversation again must not lose what the whole had.
+            usage = before if before["turns"] == turns else {}
+        world = LogWorld(id, id, tags, conversation.prompt, tools, own, usage=usage)
         return Trial(self.label, self.columns.clustered(world), _CONDITION, 0)
 
 

@@ -46,3 +46,4 @@ class LogWorld:
     own_cluster: str = ""  # The cluster that the log gave it, which `--cluster-by` overrides.
     excerpt: Excerpt | None = None  # Without one, the world can be judged but not played.
     policy: Policy | None = None  # None unless the user has loaded the rules.
+    usage: dict[str, float] = field(default_factory=dict)  # What the log records, for exports.

@@ -13,6 +13,8 @@ from beaconlab.core.outcomes import OUTCOMES, explained
 from beaconlab.errors import InputError
 from beaconlab.storage.decisions import DecisionCounts, count_of
 from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row
+from beaconlab.storage.usage import TrialUsage, usage_by_trial
 from beaconlab.text import for_spreadsheet, for_terminal
 
 if TYPE_CHECKING:
@@ -26,13 +28,17 @@ OWN_COLUMNS = (
     *_OF_DECISIONS,
     *("valid", "invalid_reason", "message", "unknown", "unknown_why", "answered", "severe"),
     *("review", "overruled", "freeze", "lock", "departures", "restricted", "reader"),
+    *("flagged", "weight", "reviewers"),
+    *TrialUsage._fields,
 )
+_FRACTIONS = ("weight", "seconds", "cost", "customer_cost", "reader_cost")
 _BATCH = 10_000
 
 
 def records(run: RunReader) -> Iterator[dict[str, Any]]:
     """Yield one record for each trial. All records have the same columns."""
     tags = dict.fromkeys(run.tags())
+    renamed = {name: f"tag.{name}" for name in tags if name in OWN_COLUMNS}
     rules = (run.manifest.get("policy") or {}).get("rules", ())
     freeze = run.manifest.get("freeze", {})
     of_the_run = {
@@ -42,7 +48,7 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
         "restricted": run.manifest.get("restricted", False),
         "reader": run.manifest.get("reader"),
     }
-    for row in run.rows():
+    for row, usage in zip(run.rows(), usage_by_trial(run), strict=True):
         fixed = {name: getattr(row, name) for name in _FIRST_COLUMNS}
         result = {
             "valid": row.invalid_reason is None,
@@ -58,8 +64,20 @@ def records(run: RunReader) -> Iterator[dict[str, Any]]:
             "review": row.review,
             "overruled": " ".join(row.overruled) or None,
         }
-        # `fixed` comes first to order the columns, and again to override a tag of the same name.
-        yield fixed | tags | row.factors | fixed | result | of_the_run
+        levels = tags | row.factors
+        if renamed:
+            levels = {renamed.get(name, name): level for name, level in levels.items()}
+        yield fixed | levels | result | of_the_run | sampling_columns(row) | usage._asdict()
+
+
+def sampling_columns(row: Row) -> dict[str, Any]:
+    """`weight` is how many trials this one stands for in a sized review: 0 if it is not sampled."""
+    draw = row.draw
+    return {
+        "flagged": row.flagged,
+        "weight": draw.sampled / draw.chance if draw and draw.chance else None,
+        "reviewers": (draw.reviewers if draw else 2) if row.automated else None,
+    }
 
 
 def _decision_columns(counts: DecisionCounts) -> dict[str, int | None]:
@@ -94,8 +112,9 @@ def frame_of(run: RunReader) -> "pl.DataFrame":
     """Build a data frame in which a column has the same type in every run, even if all null."""
     import polars as pl  # Imported late, since it is slow and the text formats do without it.
 
-    types = dict.fromkeys([*OUTCOMES, "valid", "severe", "restricted"], pl.Boolean())
-    numbers = dict.fromkeys(["repetition", "wording", *_OF_DECISIONS], pl.Int64())
+    types = dict.fromkeys([*OUTCOMES, "valid", "severe", "restricted", "flagged"], pl.Boolean())
+    counts = ["repetition", "wording", "reviewers", *_OF_DECISIONS, *TrialUsage._fields]
+    numbers = dict.fromkeys(counts, pl.Int64()) | dict.fromkeys(_FRACTIONS, pl.Float64())
     parts = []
     for batch in chunked(records(run), _BATCH):
         schema = {name: (types | numbers).get(name, pl.String()) for name in batch[0]}

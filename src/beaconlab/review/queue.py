@@ -120,26 +120,26 @@ def _trials(
         if reasons.get(row.trial) not in CERTAIN and (reason := scope.reason_for(row)):
             reasons[row.trial] = reason
     others = [row for row in rows if reasons.get(row.trial) not in CERTAIN]
-    _draw(run, draws, scope, others, _share_reached(run, rows) if in_progress else None)
-    numbers = lookups.trial_numbers(run)
+    numbers, reached = (
+        lookups.trial_numbers(run),
+        _share_reached(run, rows) if in_progress else None,
+    )
+    last = max((numbers[row.trial] for row in rows), default=0)
+    for part, size in _samples(scope, others, draws.earlier):
+        for each in cutoffs(draws, part, size, last, reached):
+            draws.add(each)
     for row in others:
         if draws.draw(row.trial, numbers[row.trial], row.model, row.flagged).sampled:
             reasons[row.trial] = "sample"
     return [(r, reasons[r.trial]) for r in every if reasons.get(r.trial) != old.get(r.trial)]
 
 
-def _draw(
-    run: RunReader, draws: Draws, scope: QueueScope, rows: list[Row], reached: float | None
-) -> None:
-    samples: list[tuple[list[Row], Size]] = [(rows, max(scope.sample - draws.earlier, 0))]
-    if scope.sized:
-        samples = [
-            ([row for row in rows if not row.flagged], scope.sized),
-            ([row for row in rows if row.flagged], scope.flagged or 0),
-        ]
-    for part, size in samples:
-        for each in cutoffs(draws, part, size, run.last_trial_number(), reached):
-            draws.add(each)
+def _samples(scope: QueueScope, rows: list[Row], earlier: int) -> list[tuple[list[Row], Size]]:
+    """The trials to draw from, each with its sample's size."""
+    if not scope.sized:
+        return [(rows, max(scope.sample - earlier, 0))]
+    flagged, rest = ([row for row in rows if row.flagged is each] for each in (True, False))
+    return [(rest, scope.sized), (flagged, scope.flagged or 0)]
 
 
 def _share_reached(run: RunReader, rows: list[Row]) -> float:

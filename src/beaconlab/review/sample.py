@@ -31,7 +31,7 @@ def parse_size(text: str, flag: str) -> Size:
 def cutoffs(
     draws: Draws, rows: Iterable[Row], size: Size, last: int, reached: float | None = None
 ) -> Iterator[Cutoff]:
-    """Choose cutoffs that sample `size` of the rows. `last` is the number of the run's last trial.
+    """Choose cutoffs that sample `size` of the rows. `last` is the number of the latest trial.
 
     While a run goes on, `reached` is the share of it that is done. Each trial then gets the chance
     that it should have at the end, so that the first trials do not fill the sample.

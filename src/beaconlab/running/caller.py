@@ -228,6 +228,7 @@ class Caller:
             raise
         cost = cost_of(self._model.for_speaker(request.speaker), reply)
         reply = replace(reply, usage=replace(reply.usage, cost=cost))
+        reply = replace(reply, for_requester=True) if request.choosing else reply
         call = ModelCall(turn, started, time.perf_counter() - clock, reply)
         record(call)
         self._exhausted_calls.clear()

@@ -63,6 +63,13 @@ def largest_cluster(run: RunReader) -> tuple[str, int, float] | None:
     return (name, size, mean) if size else None
 
 
+def usage(run: RunReader, world: str) -> dict[str, float]:
+    """The tokens, cost and time that an earlier import found for this conversation."""
+    query = """SELECT max(json_extract(text, '$.usage')) FROM worlds JOIN texts ON hash = record
+               WHERE id = ?"""
+    return dict(json.loads(run.value(query, world) or "{}"))
+
+
 def has_trial(run: RunReader, trial: str) -> bool:
     return bool(run.value("SELECT count(*) FROM trials WHERE id = ?", trial))
 

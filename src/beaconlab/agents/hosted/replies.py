@@ -77,7 +77,8 @@ def read(
         served_tier = tier_of({**(body.get("usage") or {}), **body, **details})
         cost = price_tokens(model, tokens, url, served_tier or requested_tier)
     cached, cache_writes = tokens.cache_read_tokens, tokens.cache_write_tokens
-    usage = Usage(tokens.input_tokens, tokens.output_tokens, cached, cost, cache_writes)
+    thought = tokens.output_reasoning_tokens
+    usage = Usage(tokens.input_tokens, tokens.output_tokens, cached, cost, cache_writes, thought)
     state = save(model, response, reply.text, reply.calls)
     return replace(reply, usage=usage, served_model=_served_model(response, body), state=state)
 

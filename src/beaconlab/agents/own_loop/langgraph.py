@@ -120,7 +120,8 @@ class _Watcher(BaseCallbackHandler):
         cache = used.get("input_token_details", {})
         counts = used.get("input_tokens", 0), used.get("output_tokens", 0)
         read, written = cache.get("cache_read") or 0, cache.get("cache_creation") or 0
-        usage = Usage(*counts, read, cache_write_tokens=written)
+        thought = used.get("output_token_details", {}).get("reasoning") or 0
+        usage = Usage(*counts, read, cache_write_tokens=written, reasoning_tokens=thought)
         is_answer = message.tool_calls and not calls
         reply = read_reply(str(message.text), calls, ["end" if is_answer else stop])
         self._chat.replied(replace(reply, usage=usage, served_model=about.get("model_name")))

@@ -154,6 +154,7 @@ class _Watcher(RunHooks[Any]):
                     # Earlier releases of OpenAI's SDK lack this field.
                     cache_write_tokens=getattr(used.input_tokens_details, "cache_write_tokens", 0)
                     or 0,
+                    reasoning_tokens=used.output_tokens_details.reasoning_tokens,
                 ),
                 served_model=model if isinstance(model, str) else getattr(model, "model", None),
             )

@@ -86,7 +86,7 @@ class _Watcher(AbstractCapability[Any]):
             reply = replace(reply, stop="end")
         used = response.usage
         counts = used.input_tokens, used.output_tokens, used.cache_read_tokens
-        usage = Usage(*counts, cache_write_tokens=used.cache_write_tokens)
+        usage = Usage(*counts, None, used.cache_write_tokens, used.output_reasoning_tokens)
         self.chat.replied(replace(reply, usage=usage, served_model=response.model_name))
         return response
 

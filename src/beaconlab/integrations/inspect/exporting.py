@@ -6,7 +6,7 @@ from pathlib import Path
 
 from inspect_ai import log
 from inspect_ai.event import InfoEvent, ScoreEvent
-from inspect_ai.model import ChatMessage, ModelOutput
+from inspect_ai.model import ChatMessage, ModelOutput, ModelUsage
 
 from beaconlab.core.factors import departures
 from beaconlab.core.narration import describe_events
@@ -15,8 +15,10 @@ from beaconlab.errors import InputError
 from beaconlab.files.schema import digest
 from beaconlab.integrations.inspect.messages import chat_message
 from beaconlab.integrations.inspect.scores import rates, score_of
+from beaconlab.report.export import sampling_columns
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
+from beaconlab.storage.usage import TrialUsage, usage_by_trial
 from beaconlab.study.manifest import now
 
 _SCORER = "outcomes"
@@ -41,11 +43,11 @@ def write_logs(run: RunReader, output: Path) -> Iterator[Path]:
 
 
 def _log(run: RunReader, model: str) -> log.EvalLog:
-    manifest, rows = run.manifest, [row for row in run.rows() if row.model == model]
+    manifest, trials = run.manifest, zip(run.rows(), usage_by_trial(run), strict=True)
     design = manifest["design"]
     factors = [name for name, levels in design["factors"].items() if len(levels) > 1]
     factors += next(iter(manifest.get("arms", ())), ())
-    samples = [_sample(run, row, factors) for row in rows]
+    samples = [_sample(run, row, used, factors) for row, used in trials if row.model == model]
     found = rates(score for each in samples for score in (each.scores or {}).values())
     metrics = {name: log.EvalMetric(name=name, value=value) for name, value in found.items()}
     started, ids = manifest["sittings"][0]["started"], list({each.id: 0 for each in samples})
@@ -70,7 +72,24 @@ def _log(run: RunReader, model: str) -> log.EvalLog:
     return log.EvalLog(status="success", eval=spec, results=results, stats=stats, samples=samples)
 
 
-def _sample(run: RunReader, row: Row, factors: list[str]) -> log.EvalSample:
+def _model_usage(model: str, used: TrialUsage) -> dict[str, ModelUsage]:
+    if used.input_tokens is None or used.output_tokens is None:
+        return {}
+    # Inspect's count of input leaves out what was read from a cache or written to one.
+    fresh = used.input_tokens - (used.cached_tokens or 0) - (used.cache_write_tokens or 0)
+    found = ModelUsage(
+        input_tokens=fresh,
+        output_tokens=used.output_tokens,
+        total_tokens=used.input_tokens + used.output_tokens,
+        input_tokens_cache_read=used.cached_tokens,
+        input_tokens_cache_write=used.cache_write_tokens,
+        reasoning_tokens=used.reasoning_tokens,
+        total_cost=used.cost,
+    )
+    return {model: found}
+
+
+def _sample(run: RunReader, row: Row, used: TrialUsage, factors: list[str]) -> log.EvalSample:
     score = score_of(row, factors)
     sample = log.EvalSample(
         id=f"{row.world}-{digest(departures(row.factors))[:6]}",
@@ -79,8 +98,11 @@ def _sample(run: RunReader, row: Row, factors: list[str]) -> log.EvalSample:
         target="",
         scores={_SCORER: score},
         metadata={"trial": row.trial, "world": row.world, **row.factors},
+        model_usage=_model_usage(row.model, used),
+        working_time=used.seconds,
         events=[ScoreEvent(score=score, scorer=_SCORER)],
     )
+    sample.metadata |= {"beacon": sampling_columns(row) | used._asdict()}
     if run.manifest.get("public"):
         return sample
     stored = run.get(row.trial)

@@ -63,10 +63,11 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
     )
     calls = [replace(each, id=own.id) for each, own in zip(written, reply.calls, strict=True)]
     cached = used.input_tokens_cache_read or 0
-    read = used.input_tokens + cached + (used.input_tokens_cache_write or 0)
+    written_to_cache, thought = used.input_tokens_cache_write or 0, used.reasoning_tokens or 0
+    read = used.input_tokens + cached + written_to_cache
     return replace(
         reply,
-        usage=Usage(read, used.output_tokens, cached, used.total_cost),
+        usage=Usage(read, used.output_tokens, cached, used.total_cost, written_to_cache, thought),
         served_model=output.model,
         state=json.dumps(message.model_copy(update={"tool_calls": calls or None}).model_dump()),
     )

@@ -133,7 +133,7 @@ def simulate(choices: dict[str, Any]) -> Solver:
             started, clock = now(), time.perf_counter()
             tools = [tool_info(tool) for tool in request.tools]
             output = await model.generate(as_sent(request.messages), tools)
-            reply = reply_of(output, request.messages)
+            reply = replace(reply_of(output, request.messages), for_requester=request.choosing)
             call = ModelCall(turn, started, time.perf_counter() - clock, reply)
             record.calls.append(replace(call, reply=replace(reply, state=None)))
             state.output = output

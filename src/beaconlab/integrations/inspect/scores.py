@@ -9,9 +9,11 @@ from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Tally
 from beaconlab.analysis.groups import level_order
+from beaconlab.analysis.weighting import Answer, answer_of
 from beaconlab.core.factors import spelled
 from beaconlab.core.outcomes import explained
 from beaconlab.running.server_check import TRIALS_WITHOUT_A_CALL
+from beaconlab.stats.correction import Prediction
 from beaconlab.storage.rows import Row
 
 # The outcomes that Inspect shows. It prints each one for every condition, so the list is short. To
@@ -36,6 +38,8 @@ def score_of(row: Row, factors: Sequence[str], is_callless: bool = False) -> Sco
     why = explained({name: cause for name, cause in row.unknown.items() if name in SHOWN})
     invalid = [f"Invalid: {row.invalid_reason}"] if row.invalid_reason else []
     values = {name: row.outcomes[name] for name in SHOWN if name in row.outcomes}
+    answers = {name: answer_of(row, name) for name in values}
+    predictions = {n: each for n, each in answers.items() if isinstance(each, Prediction)}
     return Score(
         value={name: None if value is None else int(value) for name, value in values.items()},
         answer=row.message,
@@ -49,6 +53,7 @@ def score_of(row: Row, factors: Sequence[str], is_callless: bool = False) -> Sco
             "invalid_reason": row.invalid_reason,
             "cluster": row.cluster,
             "condition": {factor: row.factors.get(factor) for factor in factors},
+            **({"predictions": predictions} if predictions else {}),  # For a weighted rate.
         },
     )
 
@@ -81,11 +86,16 @@ def rates(scores: Iterable[Score]) -> dict[str, float]:
 def _tally(trials: list[dict[str, Any]], all_unknown: bool) -> Tally:
     tally = Tally()
     for cluster in map_reduce(trials, lambda trial: trial["cluster"]).values():
-        answers = (pair for trial in cluster for pair in trial["outcomes"].items())
+        answers = (pair for trial in cluster for pair in _answers(trial).items())
         tally.add((n, None if all_unknown else value) for n, value in answers if n in SHOWN)
     for trial in trials:
         tally.censoring.add(trial["invalid_reason"], trial.get("unknown", {}))
     return tally
+
+
+def _answers(trial: dict[str, Any]) -> dict[str, Answer]:
+    predictions = trial.get("predictions", {}).items()
+    return {**trial["outcomes"], **{name: Prediction(*each) for name, each in predictions}}
 
 
 @metric(scores="unreduced")

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 from more_itertools import unique_everseen
 
 from beaconlab.core.transcript import CallRecord
-from beaconlab.logs.conversation import NO_CONTENT, UNREAD_PART, Conversation, Place
+from beaconlab.logs.conversation import NO_CONTENT, UNREAD_PART, Conversation, Place, Used
 from beaconlab.logs.formats.contents import HIDDEN, Json, decoded, text_of
 from beaconlab.logs.formats.executed import add_executed_calls
 from beaconlab.logs.formats.fields import fields_of, thread_in
 from beaconlab.logs.formats.messages import MessageReader
 from beaconlab.logs.formats.records import Layout, tools_in
 from beaconlab.logs.formats.spans import Span
+from beaconlab.logs.formats.usage import duration, note_usage, turn_hashes, usage_in
 from beaconlab.rules.results import has_succeeded
 
 _MODEL_OPERATIONS = ("chat", "generate_content", "text_completion", "completion", "call_llm")
@@ -229,6 +230,7 @@ def _conversation(call: _ModelCall, place: Place) -> Conversation:
     reader = MessageReader(conversation)
     reader.read(sent)
     reader.end_turn()
+    count = len(conversation.entries)
     if not sent or not (replies or span.has_failed):
         conversation.note_gap(NO_CONTENT)
     # OpenInference lists each item of one reply as a message. GenAI lists alternative replies.
@@ -237,6 +239,7 @@ def _conversation(call: _ModelCall, place: Place) -> Conversation:
         reader.read(
             [{**reply, "id": span.id or "reply"} if "openinference.span.kind" in given else reply]
         )
+    note_usage(conversation, usage_in(given) | duration(span.start, span.end), count)
     if not is_one_reply and "tool_call" in str(replies[1:]):
         conversation.note_gap(UNREAD_PART, "a second choice has tool calls")
     reasons = decoded(given.get("gen_ai.response.finish_reasons") or given.get("llm.finish_reason"))
@@ -248,10 +251,14 @@ def _conversation(call: _ModelCall, place: Place) -> Conversation:
 def _latest(conversations: list[Conversation]) -> list[Conversation]:
     """Drop each conversation that a later one repeats or continues."""
     kept: list[tuple[list[str], Conversation]] = []
+    used: dict[str, Used] = {}
     for each in reversed(conversations):
         steps = each.prefix_hashes()
+        used |= {step: each.usage[n] for n, step in turn_hashes(each, steps) if n in each.usage}
         if not (steps and any(steps[-1] in longer for longer, _ in kept)):
             kept.append((steps, each))
+    for steps, each in kept:
+        each.usage = {n: used[step] for n, step in turn_hashes(each, steps) if step in used}
     return [each for _, each in reversed(kept)]
 
 

@@ -15,12 +15,14 @@ from beaconlab.logs.conversation import (
     Damage,
     Place,
     Unreadable,
+    Used,
 )
 from beaconlab.logs.formats.contents import text_of
 from beaconlab.logs.formats.executed import add_executed_calls
 from beaconlab.logs.formats.fields import fields_of
 from beaconlab.logs.formats.messages import MessageReader
 from beaconlab.logs.formats.records import Layout, tools_in
+from beaconlab.logs.formats.usage import note_usage, usage_of
 from beaconlab.rules.results import has_succeeded
 
 if TYPE_CHECKING:
@@ -89,6 +91,7 @@ def _conversation(
             raw = text_of(secrets.clean(call.arguments))
             executed.append(CallRecord(call.function, raw, id=call.id))
     add_executed_calls([conversation], executed)
+    note_usage(conversation, _usage(sample, header.eval.model), 0)
     if sample.error:
         detail = secrets.clean_error(sample.error.message)[:300]
         conversation.lacks = conversation.lacks or (CUT_OFF, f"its error was {detail}")
@@ -98,6 +101,22 @@ def _conversation(
         reader.stopped(sample.output.stop_reason)
     conversation.is_whole = True  # Inspect says when a sample did not run to its end.
     return conversation
+
+
+def _usage(sample: "EvalSample", model: str) -> Used:
+    """What the evaluated model used in the whole sample. Graders that are other models are not."""
+    if not (used := sample.model_usage.get(model)):
+        return {}
+    cache = {
+        "cache_read_input_tokens": used.input_tokens_cache_read,
+        "cache_creation_input_tokens": used.input_tokens_cache_write,
+        "output_tokens_details": {"reasoning_tokens": used.reasoning_tokens},
+    }
+    counts = {"input_tokens": used.input_tokens, "output_tokens": used.output_tokens}
+    calls = [e for e in sample.events if e.event == "model" and e.model == model]
+    seconds = sum(each.working_time or 0 for each in calls)
+    found = usage_of({"usage": counts | cache | {"cost": used.total_cost}})
+    return found | ({"seconds": seconds} if seconds else {})
 
 
 def _discarded_replies(sample: "EvalSample") -> Iterator[Any]:

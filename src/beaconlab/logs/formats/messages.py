@@ -35,6 +35,7 @@ from beaconlab.logs.formats.contents import (
     result_text,
     text_of,
 )
+from beaconlab.logs.formats.usage import note_usage, usage_of
 from beaconlab.rules.results import has_succeeded
 
 _ROLES = {
@@ -155,6 +156,9 @@ class MessageReader:
             self._call(call)
         if legacy := message.get("function_call"):
             self._call(legacy)
+        if self._open and (used := usage_of(message)):
+            # Each message of one reply repeats its usage, so the last one replaces the others.
+            note_usage(self.conversation, used, len(self._entries) - 1)
 
     def _with_extras(self, message: Json) -> Json:
         """Read the less usual keys of an agent's message."""

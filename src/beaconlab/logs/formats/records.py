@@ -17,6 +17,7 @@ from beaconlab.logs.formats.beside import read_beside, values_beside
 from beaconlab.logs.formats.contents import Json, decoded, text_of
 from beaconlab.logs.formats.fields import fields_of, lookup, thread_in, time_in
 from beaconlab.logs.formats.messages import MessageReader, is_message
+from beaconlab.logs.formats.usage import note_usage, usage_of
 
 # Where a record may keep its request and its response. "" is the record itself.
 _REQUESTS = ("", "request", "request.body", "body", "request_body", "kwargs", "input", "inputs")
@@ -234,6 +235,9 @@ def _read_response(reader: MessageReader, response: Json, is_last: bool) -> None
     # A logger that keeps the application's own list finds the reply already added to it.
     if count and entries[count:] == entries[count - 1 : count]:
         del entries[count:]
+        count -= 1
+    if not _is_whole_history(response.get("output")):
+        note_usage(conversation, usage_of(response), count)
     if is_last:
         reader.stopped(reason)
 
