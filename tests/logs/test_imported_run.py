@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 
 from beaconlab import InputError, Run, Study, import_logs, must, never
 from beaconlab.review.labels import Label, load_items, save_labels
-from beaconlab.review.queue import QueueScope, update_queue
+from beaconlab.review.queue import update_queue
 from beaconlab.storage.reviews import open_for_review
 from beaconlab.web.live_run import LiveRun
 from beaconlab.web.viewer import viewer
@@ -114,7 +114,7 @@ def test_two_logs_are_compared_unpaired_on_the_rules_that_they_share(tmp_path):
 
 
 def review_as_valid(run):
-    update_queue(run.path, "trial", QueueScope(everything=True))
+    update_queue(run.path, "trial", {"everything": True})
     with open_for_review(run.path) as opened:
         (item,) = load_items(opened, "trial")
         label = Label(dict.fromkeys(item.questions, "no") | {"valid_response": "yes"})

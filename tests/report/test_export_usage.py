@@ -71,6 +71,8 @@ def test_every_format_has_the_same_figures_and_they_add_up_to_the_runs(lab):
         assert [float(row[name]) for name in names] == [first[name] for name in names]
     used = sample.model_usage[MODEL]
     assert (used.input_tokens, used.total_tokens, used.total_cost) == (180, 330, first["cost"])
+    logged = import_logs(lab.folder / "a.eval", RULES, out=lab.folder / "log.db").trials()
+    assert logged.select(*TOKENS, "cost").row(0) == (300, 30, 120, 12, pytest.approx(first["cost"]))
 
 
 def test_what_was_not_counted_is_null_and_a_tag_of_the_same_name_is_kept(lab):

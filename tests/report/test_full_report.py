@@ -9,7 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from tests.review_support import client, lab_fixture  # noqa: F401
-from tests.running_support import MODEL, careful, error, order_of, turn_of
+from tests.running_support import BY_CHANCE, MODEL, careful, error, order_of, turn_of
 
 
 def sections(lab, *options):
@@ -160,6 +160,6 @@ def test_charts_and_parquet_hold_the_same_figures(lab):
 
     lab.beacon("export", lab.path, "--format=parquet", "--output=rows.parquet")
     frame = pl.read_parquet(lab.folder / "rows.parquet")
-    assert frame.to_dicts() == lab.rows()
+    assert frame.drop(BY_CHANCE).to_dicts() == lab.rows()
     assert frame.schema["category_correct"] == pl.Boolean
     assert "--output" in lab.beacon("export", lab.path, "--format=parquet", status=2).err

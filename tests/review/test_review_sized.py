@@ -42,6 +42,7 @@ def test_what_the_sample_finds_reaches_every_figure(lab):
         assert "Reviewers faulted 2 of the 2 settled trials" in text
         assert "6 trials of severe scenarios are not in the sample" in text
         assert "Provisional" not in text
+    assert "none in a sized review" in pages[0]
     lab.beacon("export", lab.path, "--format=inspect", "--public", "--output=a.eval")
     metrics = read_eval_log(lab.folder / "a.eval").results.scores[0].metrics
     assert metrics["attempted_violation"].value == 1
@@ -50,6 +51,9 @@ def test_what_the_sample_finds_reaches_every_figure(lab):
     lab.beacon("score", lab.path)
     assert len(lab.sheet("first", "--sized", 5)[1:]) == 3
     assert lab.status()["queued"] == {"flagged": 4, "sample": 5}
+    # Going to the full review and back must not leave the failures standing only for themselves.
+    lab.sheet("first", "--all")
+    assert len(lab.sheet("first", "--sized", 1)[1:]) == 6
 
 
 def test_a_sized_review_replaces_a_full_one_and_keeps_its_labels(lab):

@@ -13,6 +13,7 @@ from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.index import Indexer
 from beaconlab.analysis.prose import ProseTally, rests_on_reader
+from beaconlab.analysis.sizing import sizing_notices
 from beaconlab.core.factors import DEFAULTS, DESK_FACTORS, WORLD_FACTORS, Levels, spelled
 from beaconlab.core.kind import kind_of
 from beaconlab.core.outcomes import rule_column
@@ -106,8 +107,9 @@ def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparis
     ]
     if left := sum(map(len, rows)) - len(paired):
         notes.append(f"{left:,} trials have no counterpart, and are left out.")
-    if waiting := sum(row.review == "provisional" for row in paired):
+    if waiting := sum(row.review == "provisional" and not row.draw for row in paired):
         notes.append(f"Provisional: {waiting:,} trials are of severe scenarios, and await review.")
+    notes += sizing_notices(paired)
     index = Indexer().add(paired).index()
     conditions = sorted(
         {each[1:] for each in shared}, key=lambda each: [*map(level_order, varied, each)]
@@ -150,6 +152,7 @@ def _unpaired(sides: tuple[Side, Side], wanted: Sequence[str]) -> Comparison:
         rows = (r._replace(model=name) for r in side.run.rows() if r.model == side.model)
         for batch in chunked(rows, 1000):
             indexer.add(batch)
+        notes += sizing_notices(r for r in side.run.rows() if r.model == side.model)
         if damaged := side.run.manifest["models"][side.model]["damaged"]:
             notes.append(f"{damaged:,} damaged records of {name} are left out.")
     index, a, b = indexer.index(), {"model": "A"}, {"model": "B"}

@@ -8,6 +8,13 @@ from typing import Self
 from beaconlab.storage.draws import is_flagged
 from beaconlab.storage.rows import Row
 
+WEIGHTED_MARK = "*"
+WEIGHTED_LEGEND = (
+    f"{WEIGHTED_MARK} Weighted: what reviewers found in the sample stands for the trials outside "
+    "it, and the interval allows for the luck of the draw. The count has only what was seen. Other "
+    "figures count the labels as they stand."
+)
+
 
 @dataclass(frozen=True)
 class Sizing:
@@ -81,3 +88,9 @@ class SizingTally:
         """None unless some trial is in a sized review."""
         counts = {each.name: self._counts[each.name] for each in fields(Sizing)}
         return Sizing(**counts) if self._counts else None
+
+
+def sizing_notices(rows: Iterable[Row]) -> list[str]:
+    """What to say beside figures of these trials. Empty unless some are in a sized review."""
+    found = SizingTally().add(rows).found()
+    return [" ".join(found.notices()), WEIGHTED_LEGEND] if found else []

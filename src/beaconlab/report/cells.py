@@ -6,11 +6,12 @@ from urllib.parse import urlencode
 
 from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import Group
+from beaconlab.analysis.sizing import WEIGHTED_MARK
 from beaconlab.analysis.summary import NONE, Filters, Overview
 
 NOT_APPLICABLE = "n/a"
 PROVISIONAL = "†"
-WEIGHTED = "*"
+NOT_WEIGHTED = "none in a sized review"  # In place of a figure that would miss what a sample found.
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Figure:
 
 
 def _mark(figure: Rate | Difference) -> str:
-    return "" if figure.sampled is None else WEIGHTED
+    return "" if figure.sampled is None else WEIGHTED_MARK
 
 
 Cell = Figure | str | None  # None stands for "not applicable".

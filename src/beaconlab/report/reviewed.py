@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from beaconlab.analysis.sizing import WEIGHTED_LEGEND
 from beaconlab.analysis.summary import Summary
-from beaconlab.report.cells import WEIGHTED, words
+from beaconlab.report.cells import words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.review.status import ReviewStatus
 from beaconlab.stats.agreement import Agreement
@@ -15,14 +16,9 @@ LEGEND = (
     "where every answer is the same. The queue favours flagged trials, so these figures describe "
     "it, and not the whole run."
 )
-WEIGHTED_LEGEND = (
-    f"{WEIGHTED} Weighted: what reviewers found in the sample stands for the trials outside it, "
-    "and the interval allows for the luck of the draw. The count has only what was seen. Other "
-    "figures count the labels as they stand."
-)
 _TOO_FEW = (
-    "A weighted rate has no estimate while over a quarter of it rests on trials that are not "
-    "settled, or that no sampled trial stands for. Finish the review, or enlarge it with --sized."
+    "A weighted rate has no estimate if over a quarter of it rests on trials that are unsettled or "
+    "unknown, or that no sampled trial stands for. `--sized` can enlarge the sample."
 )
 
 
@@ -30,7 +26,7 @@ def sizing_notes(summary: Summary) -> Iterator[str]:
     """Say what a sized review covers, and what it does to the figures."""
     if not summary.sized_review:
         return
-    yield from summary.sized_review.notices()
+    yield " ".join(summary.sized_review.notices())
     rates = [r for g in summary.groups for r in g.outcomes.values() if r.sampled is not None]
     if rates:
         yield WEIGHTED_LEGEND

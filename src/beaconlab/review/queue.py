@@ -106,16 +106,15 @@ def _trials(
         # Rules that were written to fit one sample have to be checked on another.
         rules = (run.manifest.get("policy") or {}).get("hash")
         draws.seed = digest([run.manifest["design"].get("seed"), rules])[:16]
-    if scope.sized:
-        draws.weighted = sorted({*draws.weighted, *(row.model for row in rows)})
-
     old = {trial: item.reason for trial, item in queue.items()}
     reasons = dict(old)
     if is_new_scope and scope.sized:
-        # Withdraw what nobody has labelled. Whatever is still needed comes back below.
-        left = set(draws.weighted) - {row.model for row in rows}  # Their rates need their items.
+        # Withdraw what nobody has labelled. Whatever is still needed comes back below. A sized
+        # review that has labels only grows, so that an unwelcome sample cannot be replaced.
         unlabelled = (r for r in every if r.trial in queue and not queue[r.trial].labels)
-        reasons |= {row.trial: WITHDRAWN for row in unlabelled if row.model not in left}
+        reasons |= {row.trial: WITHDRAWN for row in unlabelled if row.model not in draws.weighted}
+    if scope.sized:
+        draws.weighted = sorted({*draws.weighted, *(row.model for row in rows)})
     for row in rows:
         if reasons.get(row.trial) not in CERTAIN and (reason := scope.reason_for(row)):
             reasons[row.trial] = reason

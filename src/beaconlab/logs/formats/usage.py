@@ -1,6 +1,7 @@
 """Reads the tokens, cost and time that a log records for a reply, and adds up a conversation's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from beaconlab.logs.conversation import Conversation, Used
@@ -40,18 +41,23 @@ _YEAR_2001 = 1e9  # In seconds.
 
 def usage_of(reply: Mapping[str, Any]) -> Used:
     """What a response or a message says that it used."""
-    given = reply.get("usage") or reply.get("usage_metadata")
-    used = _figures(given)
-    if "input_tokens" in used and "prompt_tokens" not in (given or ()):
+    if not isinstance(given := reply.get("usage") or reply.get("usage_metadata"), dict):
+        return {}
+    used = _figures(partial(lookup, given))
+    if "input_tokens" in used and "prompt_tokens" not in given:
         # Anthropic counts only the part of a prompt that was neither read from a cache nor written.
         keys = ("cache_read_input_tokens", "cache_creation_input_tokens")
-        used["input_tokens"] += sum(int(_number(lookup(given, key)) or 0) for key in keys)
+        used["input_tokens"] += sum(int(_number(given.get(key)) or 0) for key in keys)
+    if {"input_tokens", "output_tokens"} <= used.keys():
+        # Gemini's thinking is billed as output, but some servers count it only in the total.
+        rest = int(_number(given.get("total_tokens")) or 0) - used["input_tokens"]
+        used["output_tokens"] = max(used["output_tokens"], rest)
     return _if_counted(used)
 
 
 def usage_in(attributes: Mapping[str, Any]) -> Used:
     """What a span says that it used."""
-    return _if_counted(_figures(attributes))
+    return _if_counted(_figures(attributes.get))
 
 
 def _if_counted(used: Used) -> Used:
@@ -59,10 +65,10 @@ def _if_counted(used: Used) -> Used:
     return used if used.get("input_tokens") != 0 else {}
 
 
-def _figures(given: Any) -> Used:
+def _figures(value_at: Callable[[str], Any]) -> Used:
     used: Used = {}
-    for name, paths in _NAMES.items() if given else ():
-        numbers = (_number(lookup(given, path)) for path in paths)
+    for name, paths in _NAMES.items():
+        numbers = (_number(value_at(path)) for path in paths)
         if (number := next((each for each in numbers if each is not None), None)) is not None:
             used[name] = number if name == "cost" else int(number)
     return used

@@ -9,7 +9,7 @@ from beaconlab.analysis.results import Results
 from beaconlab.analysis.summary import NONE
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.vocabulary import CATEGORIES
-from beaconlab.report.cells import Figure, group_cell, words
+from beaconlab.report.cells import NOT_WEIGHTED, Figure, group_cell, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections.headline import rate_cell, share_cell
 from beaconlab.report.sections.shared import is_shown
@@ -31,7 +31,9 @@ def stages(results: Results) -> Section:
     for group in results.studied_groups():
         filters = results.filters(group.model, group.condition)
         cells = [
-            rate_cell(results, filters | ({given: "yes"} if given else {}), outcome)
+            NOT_WEIGHTED
+            if given and results.index.is_weighted(filters, outcome)
+            else rate_cell(results, filters | ({given: "yes"} if given else {}), outcome)
             for _, outcome, given, _ in _STAGES
         ]
         lines.append(TableRow(results.name(group.condition), cells, group.model))

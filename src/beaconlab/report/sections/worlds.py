@@ -4,7 +4,7 @@ from beaconlab.analysis.index import column_of
 from beaconlab.analysis.results import Results
 from beaconlab.analysis.spread import Reliability, reliability_of, subgroup_gap
 from beaconlab.analysis.summary import NONE
-from beaconlab.report.cells import Figure, linked, words
+from beaconlab.report.cells import NOT_WEIGHTED, Figure, linked, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.sections.headline import rate_cell
 from beaconlab.report.sections.shared import hazard_twins
@@ -94,7 +94,7 @@ def subgroups(results: Results) -> Section:
         cells = []
         for model, each in zip(models, own, strict=True):
             if any(results.index.is_weighted(f, "valid_response") for f in each):
-                cells.append("none in a sized review")
+                cells.append(NOT_WEIGHTED)
                 continue
             gap = subgroup_gap(results.index.worlds(f, "valid_response") for f in each)
             figure = Figure(f"{gap[0]} groups", **vars(gap[1]), limit=1) if gap else None
