@@ -252,7 +252,8 @@ def test_retry_invalid_goes_on_from_the_last_reply(lab: Lab) -> None:
     before = lab.rows()
     lab.server.respond = in_turn(None, REFUND, error(401))
     lab.run("--retry-invalid", status=3)
-    assert lab.rows() == before  # Until the trial ends again.
+    # Its results stay until the trial ends again. The further reply has been paid for.
+    assert lab.rows() == [before[0] | {"turns": 2, "input_tokens": 200, "output_tokens": 20}]
     lab.beacon("show", lab.path, before[0]["trial"])
     lab.verify()
     lab.server.respond = in_turn(None, None, REPORT)
