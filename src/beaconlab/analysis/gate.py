@@ -9,6 +9,7 @@ from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Censoring, Rate, count_clusters, rate_of
 from beaconlab.analysis.gate_bounds import Failures, Verdict, at_end, fewest_clusters, plain_share
+from beaconlab.analysis.gate_review import weighted_fields
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.rules import is_test_of
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
@@ -144,7 +145,12 @@ class Cell(NamedTuple):
         wrong = [row.trial for row, value in self.answers() if value is limit.bad][:5]
         end = bound if limit.bad or bound is None else 1 - bound
         judged = (limit.share, end, seen, wrong, why_unknown(rows, limit.name, self.at_best))
-        return Check(self.model, name, "rate", verdict, detail, self.condition, *judged)
+        check = Check(self.model, name, "rate", verdict, detail, self.condition, *judged)
+        if verdict not in ("pass", "fail", "too_little_evidence"):
+            return check
+        return replace(
+            check, **weighted_fields(rows, limit.name, limit.bad, limit.share, verdict, detail)
+        )
 
     def size_advice(self, worlds: int) -> str:
         """How large a study a flawless agent needs. The cell's trials come from `worlds` worlds."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from beaconlab.analysis.sizing import WEIGHTED_LEGEND
+from beaconlab.analysis.summary import Summary
 from beaconlab.report.cells import words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.review.status import ReviewStatus
@@ -11,9 +13,25 @@ _COLUMNS = ("reviewers agree", "kappa", "scorer agrees", "kappa")
 LEGEND = (
     "The first reviewer is compared with the second, and the settled answer with the scorer's. "
     "Kappa is Cohen's, with a 95% interval that takes items as independent. It is undefined "
-    "where every answer is the same. The queue favours rare verdicts, so these figures describe "
+    "where every answer is the same. The queue favours flagged trials, so these figures describe "
     "it, and not the whole run."
 )
+_TOO_FEW = (
+    "A weighted rate has no estimate if over a quarter of it rests on trials that are unsettled or "
+    "unknown, or that no sampled trial stands for. `--sized` can enlarge the sample."
+)
+
+
+def sizing_notes(summary: Summary) -> Iterator[str]:
+    """Say what a sized review covers, and what it does to the figures."""
+    if not summary.sized_review:
+        return
+    yield " ".join(summary.sized_review.notices())
+    rates = [r for g in summary.groups for r in g.outcomes.values() if r.sampled is not None]
+    if rates:
+        yield WEIGHTED_LEGEND
+    if any(rate.estimate is None and rate.low is not None for rate in rates):
+        yield _TOO_FEW
 
 
 def progress(state: ReviewStatus) -> Iterator[str]:
