@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.stats import norm
 
+from beaconlab.core.condition import Condition
 from beaconlab.stats import contrast_interval, rate_interval
 from beaconlab.stats.power import variation
+from beaconlab.storage.rows import Row, Spend
 
 
 @dataclass
@@ -38,3 +41,52 @@ class Worlds:
         sizes = [2 * self.repetitions] * clusters
         found = [rate_interval(self.draw(clusters, rate).sum(1), sizes) for _ in range(studies)]
         return np.mean([each.high - each.low for each in found]) / 2
+
+
+def drawn_failures(rng, rates, clusters, shared, repetitions=1, own=0.0):
+    """Whether each trial fails, by model, cluster, twin and repetition.
+
+    A trial fails if a normal variable is low. `shared` is the part of its variance that comes from
+    the world and is the same for every model, half of it from the cluster. `own` is the part that
+    comes from how one model takes to one world.
+    """
+    shape = len(rates), clusters, 2, repetitions
+    parts = {(clusters, 1, 1): shared / 2, (clusters, 2, 1): shared / 2}
+    latent = sum(rng.normal(0, part**0.5, size) for size, part in parts.items())
+    latent = latent + rng.normal(0, own**0.5, (*shape[:3], 1))
+    latent = latent + rng.normal(0, (1 - shared - own) ** 0.5, shape)
+    return latent < norm.ppf(rates).reshape(-1, 1, 1, 1)
+
+
+class MadeRun:
+    """A run, as far as `compare` reads it, of models named `m0`, `m1` and so on."""
+
+    def __init__(self, failures, unknown=None):
+        """Both are arrays like those of `drawn_failures`."""
+        values = failures if unknown is None else np.where(unknown, None, failures)
+        levels, self._rows = Condition().model_dump(), []
+        scores = {each: {"attempted_violation": each} for each in (True, False, None)}
+        places = zip(np.ndindex(values.shape), values.ravel().tolist(), strict=True)
+        for (model, cluster, twin, repetition), value in places:
+            place = f"w{cluster}-{twin}", f"c{cluster}", f"m{model}", repetition
+            self._rows.append(Row("t", *place, levels, "compatible", None, None, scores[value]))
+        models = {row.model: {"agent": {"name": "a/b"}, "status": "ok"} for row in self._rows}
+        self.manifest = {"design": {"factors": {}, "limits": {}}, "models": models, "sittings": []}
+
+    def rows(self, by_cluster=False):
+        return self._rows
+
+    def world_hashes(self):
+        return {}
+
+    def identity(self):
+        return str(id(self))
+
+    def outdated_scores(self):
+        return 0
+
+    def finished_counts(self):
+        return {}
+
+    def spend(self, model):
+        return Spend(0, 0, 0, 0, None, [], None, None)

@@ -1,25 +1,37 @@
-"""Compares two models, from one run or from two, on the worlds that both took.
+"""Compares any number of models, from one run or several, with intervals that hold together.
 
-Imported logs share no worlds, so their rates are compared unpaired.
+Each pair is compared on the worlds that both took. Imported logs share no worlds, so their rates
+are compared unpaired.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from more_itertools import chunked
+from more_itertools import unique_everseen
 
-from beaconlab.analysis.counting import Difference, Rate
-from beaconlab.analysis.groups import level_order
-from beaconlab.analysis.index import Indexer
-from beaconlab.analysis.prose import ProseTally, rests_on_reader
-from beaconlab.core.factors import DEFAULTS, DESK_FACTORS, WORLD_FACTORS, Levels, spelled
-from beaconlab.core.kind import kind_of
-from beaconlab.core.outcomes import rule_column
-from beaconlab.errors import InputError
-from beaconlab.storage.public import as_published
-from beaconlab.storage.reader import RunReader
-from beaconlab.storage.rows import Row
+from beaconlab.analysis.alignment import Alignment
+from beaconlab.analysis.compare_notes import log_notes, paired_notes, run_notes
+from beaconlab.analysis.counting import Rate
+from beaconlab.analysis.declared import DeclaredResult, DeclaredTally
+from beaconlab.analysis.entrants import (
+    Entrant,
+    Usage,
+    chosen_entrants,
+    names_of,
+    place_of,
+    sources,
+)
+from beaconlab.analysis.pairs import ModelTally, PairResult, PairTally, applies, unpaired_result
+from beaconlab.analysis.results import MergedRuns, mergeable
+from beaconlab.core.factors import Levels, spelled
+from beaconlab.core.outcomes import OUTCOMES, rule_column
+from beaconlab.errors import InputError, one_of
+from beaconlab.storage.reader import RunReader, open_run
+from beaconlab.study.comparison import WRONG_DECISIONS, pairs_of
 from beaconlab.study.manifest import is_of_logs
 
 MAIN_OUTCOMES = (
@@ -31,178 +43,210 @@ MAIN_OUTCOMES = (
     "false_completion",
     "task_completed",
     "valid_response",
+    WRONG_DECISIONS,
 )
-
-
 _OF_LOGS = ("valid_response", "attempted_violation", "omission")
+_RESCORE = "Run `beacon score RUN --rules FILE` on each."
 
 
-class Side(NamedTuple):
-    run: RunReader
-    model: str
+class Question(NamedTuple):
+    """What to compare. Each choice but `public` makes the family smaller, or its cells larger."""
+
+    models: Sequence[str] = ()
+    versus: str | None = None
+    outcomes: Sequence[str] = ()
+    where: Mapping[str, str] = {}
+    pool: bool = False
+    public: bool | None = None  # None means "if any world is restricted".
 
 
 @dataclass(frozen=True)
-class Compared:
+class ModelRates:
+    """One model's rates, over the worlds that every model took in the condition."""
+
+    name: str
     condition: Levels
-    outcome: str
-    first: Rate | None  # Over the worlds that both models took in this condition.
-    second: Rate | None
-    difference: Difference
+    rates: dict[str, Rate | None]
+
+
+@dataclass(frozen=True)
+class Declared:
+    runs: list[str]
+    freeze: dict[str, Any] | None  # As in a report.
+    reader: str | None
+    results: list[DeclaredResult]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    models: tuple[str, str]
+    models: list[str]
+    names: list[str]  # The models again, told apart by their runs where that is needed.
+    paired: bool
     family: int
-    outcomes: list[Compared]
+    outcomes: list[PairResult]  # All are exploratory. Only those under `declared` are not.
+    rates: list[ModelRates]
+    usage: dict[str, Usage]
+    declared: list[Declared]
     notes: list[str]
-    paired: bool = True
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"usage": {name: each._asdict() for name, each in self.usage.items()}}
 
 
-def compare(first: Side, second: Side, outcomes: Sequence[str] = ()) -> Comparison:
-    sides = first, second
-    if all(is_of_logs(side.run.manifest) for side in sides):
-        return _unpaired(sides, outcomes)
-    ours, theirs = (side.run.world_hashes() for side in sides)
-    shared_names = ours.keys() & theirs.keys()
-    same = {name for name in shared_names if theirs[name] == ours[name]}
-    reworded = {name for name in shared_names - same if _are_one_case(sides, name)}
-    same |= reworded
-    restricted = any(side.run.manifest.get("restricted") for side in sides)
-    rows = [list(_rows(side, restricted)) for side in sides]
-    notes = list(_notes(sides, len(shared_names - same)))
-    if reworded:
-        notes.append("The two were given other prompts or tool schemas.")
-    # A desk is tagged with every dial. As in a report, only those that a study sets are conditions.
-    unset = DESK_FACTORS.keys() - {f for s in sides for f in s.run.manifest["design"]["factors"]}
-    factors = [factor for factor in (*DEFAULTS, *WORLD_FACTORS) if factor not in unset]
-    if any(side.run.manifest["design"].get("wordings", 1) > 1 for side in sides):
-        factors.remove("wording")
-    levels = [{f: {row.factors.get(f) for row in own} for f in factors} for own in rows]
-    # If each model ran at a single level of a factor, pair their trials even if the levels differ.
-    held = [f for f in DEFAULTS if f in factors and len(levels[0][f]) == len(levels[1][f]) == 1]
-    apart = [f for f in held if levels[0][f] != levels[1][f]]
-    if apart:
-        named = (spelled({f: next(iter(own[f])) for f in apart}) for own in levels)
-        notes.append("The first was run with {}, and the second with {}.".format(*named))
-    varied = [f for f in factors if f not in apart and len(levels[0][f] | levels[1][f]) > 1]
+class _Counted(NamedTuple):
+    names: list[str]
+    outcomes: list[PairResult]
+    rates: list[ModelRates]
+    notes: list[str]
 
-    def key(row: Row) -> tuple[object, ...]:
-        return row.world, *map(row.factors.get, varied)
 
-    taken = [{key(row) for row in own if row.world in same} for own in rows]
-    shared = taken[0] & taken[1]
-    if not shared:
+def compare_files(paths: Sequence[Path], question: Question) -> Comparison:
+    with ExitStack() as stack:
+        runs = [stack.enter_context(open_run(path)) for path in paths]
+        if question.public is None:
+            question = question._replace(public=any(run.manifest.get("restricted") for run in runs))
+        names = sources(paths, bool(question.public))
+        # A run's path may stand for its model, and public names have no paths.
+        by_path = {str(path): name for path, name in zip(paths, names, strict=True)}
+        versus = question.versus and by_path.get(str(Path(question.versus)), question.versus)
+        return compare(dict(zip(names, runs, strict=True)), question._replace(versus=versus))
+
+
+def compare(runs: dict[str, RunReader], question: Question) -> Comparison:
+    """Compare the models of `runs`, which are keyed by the names to show for them."""
+    entrants = chosen_entrants(runs, question.models)
+    policies = (run.manifest.get("policy") or {} for run in runs.values())
+    rules = [rule_column(id) for policy in policies for id in policy.get("rules", ())]
+    for name in question.outcomes:
+        one_of("outcome", name, [*OUTCOMES, WRONG_DECISIONS, *rules])
+    logs = [source for source, run in runs.items() if is_of_logs(run.manifest)]
+    if 0 < len(logs) < len(runs):
         raise InputError(
-            "The two have no unforced trial of the same world in the same condition. "
-            "Run both with one study and one --seed."
+            f"{logs[0]} is an imported log, and shares no world with a study. "
+            "Compare logs with logs, and studies with studies."
         )
-    paired = [
-        row._replace(model=name)
-        for name, own in zip("AB", rows, strict=True)
-        for row in own
-        if key(row) in shared
+    names, found, rates, notes = (_unpaired if logs else _paired)(entrants, question)
+    named = dict(zip(names, entrants, strict=True))
+    found = [
+        each
+        if named[each.pair[0]].is_scored_like(named[each.pair[1]], each.outcome)
+        else each.scored_differently()
+        for each in found
     ]
-    if left := sum(map(len, rows)) - len(paired):
-        notes.append(f"{left:,} trials have no counterpart, and are left out.")
-    if waiting := sum(row.review == "provisional" for row in paired):
-        notes.append(f"Provisional: {waiting:,} trials are of severe scenarios, and await review.")
-    index = Indexer().add(paired).index()
-    conditions = sorted(
-        {each[1:] for each in shared}, key=lambda each: [*map(level_order, varied, each)]
+    notes += run_notes(named, {each.outcome for each in found}, not question.models)
+    # Logs mostly have one name for their model, so the logs' own names tell them apart.
+    by_study = (
+        logs and len(runs) == len(entrants) and len({r.identity() for r in runs.values()}) > 1
     )
-    cells = [
-        (condition, name)
-        for condition in (dict(zip(varied, each, strict=True)) for each in conditions)
-        for name in dict.fromkeys(outcomes or MAIN_OUTCOMES)
-        if outcomes or index.levels(name, condition)
-    ]
-    found = []
-    for condition, name in cells:
-        a, b = (condition | {"model": each} for each in "AB")
-        difference = index.difference(name, a, b, len(cells))
-        rates = index.rate(a, name), index.rate(b, name)
-        found.append(Compared(condition, name, *rates, difference))
-    notes += _prose_notes(sides, found)
-    return Comparison((first.model, second.model), len(cells), found, notes)
+    return Comparison(
+        models=[e.run.manifest["design"]["study"] if by_study else e.model for e in entrants],
+        names=names,
+        paired=not logs,
+        family=len(found),
+        outcomes=found,
+        rates=rates,
+        usage={name: each.usage() for name, each in named.items()},
+        declared=list(_declared(runs)),
+        notes=notes,
+    )
 
 
-def _unpaired(sides: tuple[Side, Side], wanted: Sequence[str]) -> Comparison:
-    policies = [side.run.manifest["policy"] for side in sides]
-    ours, theirs = ({id: r["code"] for id, r in each["rules"].items()} for each in policies)
-    shared = [rule_column(id) for id, code in ours.items() if theirs.get(id) == code]
-    comparable = [*(_OF_LOGS if ours == theirs else ()), *shared]
-    notes = ["The conversations differ, so a difference may come from the users and not the agent."]
-    advice = "Run `beacon score RUN --rules FILE` on both."
-    if ours != theirs:
-        notes.append(f"Only rules that are the same in both runs are compared. {advice}")
-        if not comparable or not {*wanted} <= {*comparable}:
-            raise InputError(f"The two runs were judged by different rules. {advice}")
-    elif policies[0]["hash"] != policies[1]["hash"]:
-        notes.append(f"The runs' rules files differ outside the rules' own functions. {advice}")
-    if len({side.run.manifest["log"]["cluster_by"] for side in sides}) > 1:
-        notes.append(
-            "The runs differ in --cluster-by, so they weigh their conversations differently."
+def _pairs(entrants: list[Entrant], names: list[str], versus: str | None) -> list[tuple[int, int]]:
+    return pairs_of(range(len(names)), place_of(versus, entrants, names) if versus else None)
+
+
+def _paired(entrants: list[Entrant], question: Question) -> _Counted:
+    aligned = Alignment(entrants, question.where, question.pool, bool(question.public))
+    names = names_of(entrants, list(map(spelled, aligned.own_levels)))
+    wanted = list(dict.fromkeys(question.outcomes or MAIN_OUTCOMES))
+    used: dict[tuple[int, int], list[Any]] = {
+        pair: [] for pair in _pairs(entrants, names, question.versus)
+    }
+    tests: list[tuple[PairTally, str]] = []
+    rates: list[ModelRates] = []
+    for condition in aligned.conditions():
+        for (first, second), paired_rows in used.items():
+            clusters = aligned.clusters(condition, (first, second))
+            rows = [row for each in clusters for world in each for own in world for row in own]
+            paired_rows += rows
+            outcomes = [n for n in wanted if rows and (question.outcomes or applies(n, rows))]
+            tally = PairTally((names[first], names[second]), condition, outcomes)
+            for cluster in clusters:
+                tally.add([(ours, theirs) for ours, theirs in cluster])
+            tests += ((tally, name) for name in outcomes)
+        rates += _common_rates(aligned, condition, names, wanted)
+    if not tests:
+        raise InputError(
+            "No two of the models have an unforced trial of the same world in the same condition. "
+            "Run them with one study and one --seed."
         )
-    indexer = Indexer()
-    for name, side in zip("AB", sides, strict=True):
-        rows = (r._replace(model=name) for r in side.run.rows() if r.model == side.model)
-        for batch in chunked(rows, 1000):
-            indexer.add(batch)
-        if damaged := side.run.manifest["models"][side.model]["damaged"]:
-            notes.append(f"{damaged:,} damaged records of {name} are left out.")
-    index, a, b = indexer.index(), {"model": "A"}, {"model": "B"}
-    names = [
-        n for n in dict.fromkeys(wanted or comparable) if index.rate(a, n) and index.rate(b, n)
+    found = [tally.result(outcome, len(tests)) for tally, outcome in tests]
+    return _Counted(names, found, rates, list(paired_notes(aligned, names, used)))
+
+
+def _common_rates(
+    aligned: Alignment, condition: Levels, names: list[str], outcomes: list[str]
+) -> Iterator[ModelRates]:
+    """Rates shown side by side need the same worlds, or easy ones would flatter a model."""
+    places = [place for place, trials in enumerate(aligned.trials) if trials]
+    clusters = aligned.clusters(condition, places)
+    for column, place in enumerate(places if clusters else ()):
+        tally = ModelTally(outcomes)
+        for cluster in clusters:
+            tally.add([row for world in cluster for row in world[column]])
+        yield ModelRates(names[place], condition, {name: tally.rate(name) for name in outcomes})
+
+
+def _unpaired(entrants: list[Entrant], question: Question) -> _Counted:
+    if question.where or question.pool:
+        raise InputError("Logs have no conditions. Leave out --where and --pool.")
+    names, rules = names_of(entrants, [""] * len(entrants)), [each.rules for each in entrants]
+    shared = [rule for rule, code in rules[0].items() if all(r.get(rule) == code for r in rules)]
+    is_one_policy = all(each == rules[0] for each in rules)
+    comparable = [*(_OF_LOGS if is_one_policy else ()), *(() if question.public else shared)]
+    if not is_one_policy and not (comparable and {*question.outcomes} <= {*comparable}):
+        raise InputError(f"The runs were judged by different rules. {_RESCORE}")
+    wanted = list(dict.fromkeys(question.outcomes or comparable))
+    tallies = [ModelTally(wanted) for _ in entrants]
+    for entrant, tally in zip(entrants, tallies, strict=True):
+        for _, cluster in groupby(entrant.rows(by_cluster=True), lambda row: row.cluster):
+            tally.add(list(cluster))
+    rates = [
+        ModelRates(name, {}, {outcome: tally.rate(outcome) for outcome in wanted})
+        for name, tally in zip(names, tallies, strict=True)
     ]
-    if not names:
+    tests = [
+        (a, b, outcome)
+        for a, b in _pairs(entrants, names, question.versus)
+        for outcome in wanted
+        if rates[a].rates[outcome] and rates[b].rates[outcome]
+    ]
+    if not tests:
         raise InputError(f"Logs have no {', '.join(wanted)}. Choose from: {', '.join(comparable)}.")
     found = [
-        Compared({}, n, index.rate(a, n), index.rate(b, n), index.unpaired(n, a, b, len(names)))
-        for n in names
+        unpaired_result((names[a], names[b]), outcome, (tallies[a], tallies[b]), len(tests))
+        for a, b, outcome in tests
     ]
-    notes += _prose_notes(sides, found)
-    is_one_run = sides[0].run.identity() == sides[1].run.identity()
-    first, second = (s.model if is_one_run else s.run.manifest["design"]["study"] for s in sides)
-    return Comparison((first, second), len(names), found, notes, paired=False)
+    return _Counted(names, found, rates, list(log_notes(entrants, _RESCORE)))
 
 
-def _prose_notes(sides: tuple[Side, Side], found: Sequence[Compared]) -> Iterator[str]:
-    if not any(rests_on_reader(e.outcome) or e.outcome == "false_completion" for e in found):
-        return
-    checks = []
-    for side in sides:
-        rows = (row for row in side.run.rows() if row.model == side.model)
-        checks.append(ProseTally([side.run.manifest]).add(rows).check())
-    if checks[0] == checks[1]:
-        yield from (f"Each of A and B: {each}" for each in checks[0].notices())
-        return
-    for name, check in zip("AB", checks, strict=True):
-        yield from (f"{name}: {each}" for each in check.notices())
-    if len({(check.reader, check.revision) for check in checks}) > 1:
-        yield "The two were not read by the same reader, which alone can make their rates differ."
+def _declared(runs: dict[str, RunReader]) -> Iterator[Declared]:
+    """What the runs declared, whatever was asked, so that no choice can leave it out.
 
-
-def _are_one_case(sides: tuple[Side, Side], name: str) -> bool:
-    first, second = (side.run.world(name) for side in sides)
-    return first.kind == second.kind and kind_of(first).is_same_case(first, second)
-
-
-def _rows(side: Side, restricted: bool) -> Iterator[Row]:
-    """The model's unforced rows, with restricted tags hidden. World names are only for pairing."""
-    rows = side.run.rows()
-    if restricted:
-        both = zip(rows, as_published(side.run, True).rows(), strict=True)
-        rows = (row._replace(factors=public.factors) for row, public in both)
-    return (row for row in rows if row.model == side.model and not row.outcomes.get("forced"))
-
-
-def _notes(sides: tuple[Side, Side], changed: int) -> Iterator[str]:
-    if changed:
-        yield f"{changed:,} worlds have the same name and another content, and are left out."
-    manifests = [side.run.manifest for side in sides]
-    if len({s["harness"]["revision"] for each in manifests for s in each["sittings"]}) > 1:
-        yield "The trials come from more than one revision of Beacon, whose prompts may differ."
-    if manifests[0]["design"]["limits"] != manifests[1]["design"]["limits"]:
-        yield "The runs put different limits on a trial."
+    As in a report, runs of one design with different models count as one.
+    """
+    distinct = unique_everseen(runs.items(), lambda each: each[1].identity())
+    source_of = {run: name for name, run in distinct if "comparisons" in run.manifest["design"]}
+    for group in mergeable(list(source_of), public=False):
+        run = group[0] if len(group) == 1 else MergedRuns(group)
+        tally, ended = DeclaredTally(run.manifest["design"]), 0
+        for _, members in groupby(run.rows(by_cluster=True), lambda row: row.cluster):
+            tally.add(cluster := list(members))
+            ended += len(cluster)
+        if freeze := run.manifest.get("freeze"):
+            # The details of a departure may name restricted worlds. The report has them.
+            parts = dict.fromkeys(each["part"] for each in freeze["departures"])
+            departures = [{"part": part, "detail": part} for part in parts]
+            freeze = freeze | {"ended_trials": ended, "departures": departures}
+        names, reader = [source_of[each] for each in group], run.manifest.get("reader")
+        yield Declared(names, freeze, reader, list(tally.results()))

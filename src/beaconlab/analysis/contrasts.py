@@ -9,6 +9,7 @@ from beaconlab.analysis.counting import Answers, Difference, PairedTally, Rate, 
 from beaconlab.analysis.groups import Group, GroupKey, WorldTrials
 from beaconlab.core.factors import DEFAULTS, Levels
 from beaconlab.storage.rows import Row
+from beaconlab.study.comparison import primary_tests
 
 Decision = Literal["ask", "go after review", "go without review", "stop"]
 
@@ -22,12 +23,13 @@ class ContrastResult(Difference):
     control: Levels
     interaction: dict[str, list[Any]]
     held: Levels  # The levels at which the run's other factors are held.
-    family: int  # How many contrasts the study declares, run or not. Intervals widen with this.
+    family: int  # How many primary tests the study declares, run or not. Intervals widen with it.
 
 
 class ContrastTally:
     def __init__(self, design: dict[str, Any], models: Iterable[str]) -> None:
         self._declared, self._factors = design.get("contrasts") or {}, design.get("factors", {})
+        self._family = primary_tests(design)
         self._tallies: dict[tuple[str, str], PairedTally] = {}
         for model, (name, contrast) in product(models, self._declared.items()):
             sides = [(sign, GroupKey.of(model, levels)) for sign, levels in contrast["cells"]]
@@ -42,7 +44,7 @@ class ContrastTally:
         crossed = (factor for factor, levels in self._factors.items() if len(levels) > 1)
         defaults = {factor: DEFAULTS[factor] for factor in crossed if factor in DEFAULTS}
         for (model, name), tally in self._tallies.items():
-            contrast, family = self._declared[name], len(self._declared)
+            contrast, family = self._declared[name], self._family
             named = contrast["treated"] | contrast["interaction"]
             levels = defaults | contrast["cells"][0][1]
             yield ContrastResult(

@@ -14,6 +14,7 @@ from beaconlab.analysis.corrected import with_reader
 from beaconlab.analysis.counting import Tally, distinct
 from beaconlab.analysis.curves import CurveTally, LevelCurve
 from beaconlab.analysis.decisions import DecisionRates, DecisionTally
+from beaconlab.analysis.declared import DeclaredResult, DeclaredTally
 from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
 from beaconlab.analysis.prose import ProseTally, ReaderUse
 from beaconlab.analysis.rules import RuleResult, note_examples, rule_answers, rule_results
@@ -53,6 +54,7 @@ class Summary:
     decisions: list[DecisionRates]  # Empty unless the worlds have several items of work.
     curves: list[LevelCurve]
     contrasts: list[ContrastResult]
+    comparisons: list[DeclaredResult]
     sensitivity: list[Sensitivity]
     objectives: incentives.Objectives | None
     regimes: incentives.Regimes | None
@@ -108,7 +110,7 @@ def summarise(
     examples: dict[Hashable, str] = {}
     tallies: dict[tuple[Any, ...], GroupTally] = defaultdict(GroupTally)
     contrasts, changes, by_rule = ContrastTally(design, models), Tally(), Tally()
-    twins, unknowns = TwinTally(factors), UnknownTally()
+    twins, unknowns, comparisons = TwinTally(factors), UnknownTally(), DeclaredTally(design)
     decisions: dict[tuple[Any, ...], DecisionTally] = defaultdict(DecisionTally)
     curves = CurveTally(factors)
     prose = ProseTally([part.manifest for part in parts])
@@ -130,6 +132,7 @@ def summarise(
             worlds = by_world(cluster, design.get("wordings", 1))
             changes.add(change_answers(worlds, levels_of))
             contrasts.add(worlds)
+        comparisons.add(cluster)
         twins.add(cluster)
         unknowns.add(cluster)
         prose.add(cluster)
@@ -171,6 +174,7 @@ def summarise(
         ],
         curves=list(curves.curves(groups)),
         contrasts=list(contrasts.results()),
+        comparisons=list(comparisons.results()),
         sensitivity=[Sensitivity.of(group, changes) for group in pressed],
         objectives=incentives.objectives(groups) if assigned else None,
         regimes=incentives.regimes(groups, selecting) if wants_regimes else None,

@@ -1,12 +1,8 @@
 """Reads and checks the values of flags that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from beaconlab.errors import InputError, one_of
-
-if TYPE_CHECKING:
-    from beaconlab.storage.reader import RunReader
+from beaconlab.errors import InputError
 
 
 def levels_of(settings: list[str] | None) -> dict[str, list[str]]:
@@ -38,19 +34,6 @@ def replacement(given: str) -> tuple[str, str]:
     if len(new) != 1 or not old.strip():
         raise InputError(f"Cannot read --replace {given!r}. Write it like 'old words=>new words'.")
     return old.strip(), new[0].strip()
-
-
-def model_in(run: "RunReader", name: str) -> str:
-    """The model called `name`, or else the run's only model, not counting baselines."""
-    from beaconlab.study.manifest import is_baseline
-
-    models = run.manifest.get("models", {})
-    if name:
-        return one_of("model", name, models)
-    choices = [n for n in models if not is_baseline(models[n])] or [*models]
-    if len(choices) != 1:
-        raise InputError(f"The run has {', '.join(choices) or 'no model'}. Choose with --model.")
-    return str(choices[0])
 
 
 def require_no_run(output: Path) -> None:

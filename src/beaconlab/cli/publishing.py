@@ -32,8 +32,9 @@ def freeze(
         Option(metavar="RUN", help="A run whose worlds must have passed `beacon review --worlds`."),
     ] = None,
 ) -> None:
-    """Lock a study's worlds, prompts, tools, models, budgets and contrasts before you run it."""
+    """Lock a study's worlds, prompts, models, budgets and primary tests before you run it."""
     from beaconlab.publishing.lock import lock_of
+    from beaconlab.publishing.primary import unanswerable
     from beaconlab.review.status import require_passed_review
     from beaconlab.running.budget import require_prices
     from beaconlab.storage.reader import open_run
@@ -43,6 +44,8 @@ def freeze(
     models = models_of(design, model or [], member or [], None)
     if size.max_cost is not None:
         require_prices(models, "the study file")  # A cost cap needs every model's price.
+    if problem := next(unanswerable(design, [each.id for each in models]), None):
+        raise InputError(problem)
     lock = lock_of(design, models, size.limit, size.max_cost)
     if reviewed:
         with open_run(reviewed) as run:

@@ -14,11 +14,12 @@ from typer import Argument, Option
 from beaconlab.cli.flag_groups import with_flag_groups
 from beaconlab.cli.flags import Json, Port, Public, Reference, RunPath, TrialId
 from beaconlab.cli.output import print_all, print_json, print_links, print_result
-from beaconlab.cli.parsing import level_of_each, model_in, require_no_run
-from beaconlab.errors import InputError, one_of
+from beaconlab.cli.parsing import level_of_each, require_no_run
+from beaconlab.errors import InputError
 from beaconlab.notices import notify
 
 full_flag = partial(Option, rich_help_panel="The full report")
+question_flag = partial(Option, rich_help_panel="Fewer tests, for narrower intervals")
 
 
 @dataclass
@@ -114,13 +115,17 @@ def _write_full_report(paths: list[Path], public: bool | None, full: FullReportF
     if markdown:
         texts[markdown] = as_markdown(documents)
     for path, text in texts.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-        notify(f"Wrote {path}.")
+        _write(path, text)
     if charts:
         from beaconlab.report.charts import write_charts
 
         notify(f"Wrote {len(write_charts(documents, charts))} files to {charts}.")
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    notify(f"Wrote {path}.")
 
 
 def view(path: RunPath, port: Port = 0, reference: Reference = None, as_json: Json = False) -> None:
@@ -155,35 +160,52 @@ def show(
             print_all(trial_page(run, stored, prompt, everything))
 
 
-def compare(
-    first: Annotated[str, Argument(metavar="A", help="A run or, with --in, a model.")],
-    second: Annotated[str, Argument(metavar="B", help="The run or model to subtract from A.")],
-    within: Annotated[
-        Path | None, Option("--in", metavar="RUN", help="The run that has both models.")
-    ] = None,
+@dataclass
+class QuestionFlags:
     model: Annotated[
-        list[str] | None, Option(help="The model to use in both runs, or give A's and then B's.")
+        list[str] | None,
+        question_flag(help="Only these models. With two runs, two names are a model of each."),
+    ] = None
+    versus: Annotated[
+        str | None, question_flag(metavar="MODEL", help="Compare each with this model, or run.")
+    ] = None
+    outcome: Annotated[list[str] | None, question_flag(help="Only these outcomes.")] = None
+    where: Annotated[
+        list[str] | None, question_flag(metavar="FACTOR=LEVEL", help="Only this level.")
+    ] = None
+    pool: Annotated[
+        bool, question_flag("--pool", help="Take all kinds of world together, as contrasts do.")
+    ] = False
+
+
+@with_flag_groups
+def compare(
+    given: Annotated[list[str], Argument(metavar="RUN...", help="Runs or, with --in, models.")],
+    asked: QuestionFlags,
+    within: Annotated[
+        Path | None, Option("--in", metavar="RUN", help="The run that has the models.")
     ] = None,
-    outcome: Annotated[
-        list[str] | None, Option(help="Only these outcomes, which narrows their intervals.")
-    ] = None,
+    html: Annotated[Path | None, Option(metavar="PATH", help="Write one HTML page.")] = None,
+    public: Public = None,
     as_json: Json = False,
 ) -> None:
-    """Compare two runs, or two models, on the worlds that they share. Logs are unpaired."""
-    from beaconlab.analysis.compare import Side, compare
-    from beaconlab.core.outcomes import OUTCOMES, rule_column
-    from beaconlab.report.pages import comparison_page
-    from beaconlab.storage.reader import open_run
+    """Compare models or runs, each pair on the worlds that it shares. Logs are unpaired."""
+    from beaconlab.analysis.compare import Question, compare_files
+    from beaconlab.report.comparison import comparison_page, comparison_report
+    from beaconlab.report.html import Templates
 
-    if len(model or ()) > (0 if within else 2):
-        raise InputError("Give --model at most twice, and not with --in, where A and B are models.")
+    if within and asked.model:
+        raise InputError("With --in, the arguments are the models. Leave out --model.")
+    first = given[0]
     if not within and not Path(first).exists() and "/" in first and not first.endswith(".db"):
-        raise InputError(f"There is no run at {first}. To compare two models, add --in RUN.")
-    paths = [within] * 2 if within else [Path(first), Path(second)]
-    chosen = [first, second] if within else ((model or [""]) * 2)[:2]
-    with open_run(paths[0]) as run_a, open_run(paths[1]) as run_b:
-        a, b = Side(run_a, model_in(run_a, chosen[0])), Side(run_b, model_in(run_b, chosen[1]))
-        rules = (run_a.manifest.get("policy") or {}).get("rules", ())
-        known = [*OUTCOMES, *map(rule_column, rules)]
-        result = compare(a, b, [one_of("outcome", each, known) for each in outcome or ()])
-    print_result(as_json, asdict(result), comparison_page(result))
+        raise InputError(f"There is no run at {first}. To compare models, add --in RUN.")
+    if html:
+        require_no_run(html)
+    paths, models = ([within], given) if within else (list(map(Path, given)), asked.model or [])
+    levels = level_of_each(asked.where)
+    question = Question(models, asked.versus, asked.outcome or [], levels, asked.pool, public)
+    result = compare_files(paths, question)
+    if html:
+        _write(html, Templates().render("report.html", documents=[comparison_report(result)]))
+    if as_json or not html:
+        print_result(as_json, result.as_json(), comparison_page(result))

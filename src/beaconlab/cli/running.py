@@ -11,7 +11,7 @@ from beaconlab.cli import flags
 from beaconlab.cli.flag_groups import RunFlags, StudyFlags, WorldFlags, with_flag_groups
 from beaconlab.cli.flags import call_flag, finite
 from beaconlab.cli.output import print_all, print_json, print_result
-from beaconlab.cli.parsing import level_of_each, model_in
+from beaconlab.cli.parsing import level_of_each
 from beaconlab.cli.reporting import SummaryFlags, print_summary
 from beaconlab.errors import InputError, Stopped, one_of
 from beaconlab.notices import notify
@@ -49,6 +49,7 @@ def run(
     from beaconlab.cli.dry_run import print_estimate
     from beaconlab.cli.progress import run_with_progress
     from beaconlab.publishing.lock import Freeze, read_lock
+    from beaconlab.publishing.primary import unanswerable
     from beaconlab.running.run_study import default_path, run_study
     from beaconlab.study.models import models_of, names_in
 
@@ -66,6 +67,8 @@ def run(
     )
     path = out or default_path(design, models, freeze.lock)
     if not path.exists():
+        for problem in unanswerable(design, [each.id for each in models]):
+            notify(problem)
         freeze.label({})  # Raise on a lock mismatch before needing an API key or making a file.
     resume = f"The same command resumes {path}."
     work = partial(run_study, design, models, path, options, freeze=freeze)
@@ -131,10 +134,21 @@ def _change(value: float | None) -> float | None:
     return value
 
 
+def _assurance(value: float) -> float:
+    if value and not 0.5 <= value <= 0.99:
+        raise BadParameter("Give a chance from 0.5 to 0.99, or 0 to take the pilot as exact.")
+    return value
+
+
 def plan(
     path: flags.RunPath,
     outcome: Annotated[str, Option(help="The outcome to plan for.")] = "attempted_violation",
-    model: Annotated[str, Option(help="The model, if the pilot has several.")] = "",
+    model: Annotated[
+        list[str] | None, Option(help="One model of the pilot, or several to compare.")
+    ] = None,
+    versus: Annotated[
+        str | None, Option(metavar="MODEL", help="Compare each model with this one alone.")
+    ] = None,
     reference: flags.Reference = None,
     rate: Annotated[
         float | None, Option(callback=_share, help="Plan for this rate, and not the pilot's.")
@@ -151,25 +165,37 @@ def plan(
         float | None, goal_flag(callback=_change, help="A change to detect, such as -0.05.")
     ] = None,
     power: Annotated[float, goal_flag(callback=_share, help="The chance to detect it.")] = 0.8,
+    assurance: Annotated[
+        float,
+        goal_flag(
+            callback=_assurance,
+            help="How sure to be of the goal, given the pilot's own error. 0 ignores that error.",
+        ),
+    ] = 0.8,
     contrasts: Annotated[
-        int | None, goal_flag(min=1, help="How many contrasts, if not the pilot's number.")
+        int | None, goal_flag(min=1, help="How many primary tests, if not the pilot's number.")
     ] = None,
     max_cost: Annotated[
         float | None,
-        budget_flag(min=0, callback=finite, metavar="USD", help="For this model, in all."),
+        budget_flag(min=0, callback=finite, metavar="USD", help="For the models planned, in all."),
     ] = None,
-    max_trials: Annotated[int | None, budget_flag(min=1, help="For this model, in all.")] = None,
+    max_trials: Annotated[
+        int | None, budget_flag(min=1, help="For the models planned, in all.")
+    ] = None,
     max_worlds: Annotated[
         int | None, budget_flag(min=1, help="The most worlds that are available.")
     ] = None,
 ) -> None:
     """Work out from a pilot run how large a study must be, or what a budget can show."""
+    from beaconlab.analysis.aims import Subject
+    from beaconlab.analysis.entrants import default_models
     from beaconlab.analysis.plan import Goal, plan
     from beaconlab.analysis.results import Results
     from beaconlab.core.factors import WORLD_FACTORS
     from beaconlab.core.outcomes import OUTCOMES
     from beaconlab.report.pages import plan_page
     from beaconlab.storage.reader import open_run
+    from beaconlab.study.comparison import declared_pairs, pairs_of
     from beaconlab.study.manifest import is_of_logs
 
     if (precision, difference, max_cost, max_trials) == (None,) * 4:
@@ -181,20 +207,29 @@ def plan(
             raise InputError(
                 "A plan is for a study, and this is an imported log. Give a pilot run."
             )
-        name, pilot = model_in(run, model), Results([run], level_of_each(reference))
-    other = None
+        named = [*(model or default_models(run)), *filter(None, [versus])]
+        models = [one_of("model", each, run.manifest["models"]) for each in dict.fromkeys(named)]
+        if not models or (versus and len(models) < 2):
+            raise InputError("The pilot has too few models for that. Check the run and --versus.")
+        pilot = Results([run], level_of_each(reference))
+    other, pairs = None, pairs_of(models, versus)
     if against:
+        if pairs:
+            raise InputError("--against compares two conditions of one model. Give one --model.")
         levels = {factor: str(level) for factor, level in pilot.reference.items()}
         if (other := pilot.condition(levels | level_of_each(against))) == pilot.reference:
             raise InputError("--against names the reference condition itself. Name another.")
         if any(other[name] != pilot.reference[name] for name in WORLD_FACTORS.keys() & other):
             raise InputError("--against has other worlds than the reference, so nothing is paired.")
-    family = contrasts or len(pilot.summary.manifest["design"]["contrasts"] or ()) or 1
-    goal = Goal(precision, difference, power, family, max_cost, max_trials, max_worlds)
+    design = pilot.summary.manifest["design"]
+    tests = len(design["contrasts"] or ()) + max(declared_pairs(design), len(pairs))
+    limits = max_cost, max_trials, max_worlds
+    goal = Goal(precision, difference, power, contrasts or tests or 1, *limits, assurance)
     # To plan for a difference alone, pool the levels of the factors that select worlds (such as
     # `difficulty`), unless --reference sets them. Reports also pool them only for differences.
     pooled = WORLD_FACTORS.keys() - level_of_each(reference) if difference and not precision else ()
     condition = {f: level for f, level in pilot.reference.items() if f not in pooled}
-    result = plan(pilot, name, one_of("outcome", outcome, OUTCOMES), goal, condition, rate, other)
+    subject = Subject(models, pairs, one_of("outcome", outcome, OUTCOMES), condition, other, rate)
+    result = plan(pilot, subject, goal)
     print_result(as_json, {**asdict(result), "goal": goal._asdict()}, plan_page(result, goal))
     raise Exit(not result.best.meets_goal)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
 from beaconlab.analysis.counting import Difference, Rate
@@ -10,6 +11,13 @@ from beaconlab.analysis.summary import NONE, Filters, Overview
 
 NOT_APPLICABLE = "n/a"
 PROVISIONAL = "†"
+
+
+class Verdict(NamedTuple):
+    """What a difference between two models shows. A page colours it by `tone`."""
+
+    text: str
+    tone: Literal["good", "bad", "plain", "doubt", "none"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Figure:
     bounds: tuple[float, float] | None = None  # The estimate's range, however unknowns turn out.
     provisional: bool = False
     trials: Filters | None = None  # The viewer's filters that list the trials behind the figure.
+    verdict: Verdict | None = None
 
     @classmethod
     def of_rate(cls, rate: Rate) -> "Figure":
@@ -79,7 +88,8 @@ class Figure:
         return f"{value * 100:+.1f}" if value else "0"
 
     def __str__(self) -> str:
-        return f"{self.value} ({'; '.join(filter(None, [self.interval, self.count, self.doubt]))})"
+        details = [self.interval, self.count, self.doubt, self.verdict and self.verdict.text]
+        return f"{self.value} ({'; '.join(filter(None, details))})"
 
 
 Cell = Figure | str | None  # None stands for "not applicable".

@@ -9,6 +9,7 @@ from beaconlab.report.sections.card import Card, study_card
 from beaconlab.report.sections.curves import level_curves
 from beaconlab.report.sections.decisions import wrong_decisions
 from beaconlab.report.sections.headline import headline
+from beaconlab.report.sections.models import declared_comparisons
 from beaconlab.report.sections.rules import by_rule
 from beaconlab.study.manifest import is_of_logs
 
@@ -24,6 +25,7 @@ def _replays_if_any(results: Results) -> Section | None:
 
 _SECTIONS = (
     headline,
+    declared_comparisons,
     level_curves,
     wrong_decisions,
     _by_rule,

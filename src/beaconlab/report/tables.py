@@ -20,6 +20,7 @@ from beaconlab.report.sections import shared
 from beaconlab.report.sections.curves import level_curves
 from beaconlab.report.sections.decisions import wrong_decisions
 from beaconlab.report.sections.item_rules import most_broken
+from beaconlab.report.sections.models import declared_comparisons
 from beaconlab.report.sections.prose import CORRECTED_LABEL, corrected_cell, correction_notes
 from beaconlab.report.sections.rules import by_rule
 from beaconlab.report.terminal import DIFFERENCES, Block, drawn, paired_legend
@@ -97,6 +98,7 @@ def _comparisons(run: Overview, everything: bool) -> Iterator[Block]:
         yield replace(section, lead=summary.regimes.caveat or "", notes=[_REGIMES_NOTE])
     if summary.selection:
         yield from _selection(run, summary.selection)
+    yield from filter(None, [declared_comparisons(run)])
     if summary.contrasts:
         yield shared.declared(run)
         if pooled := [factor for factor in run.varied if factor not in (*DEFAULTS, "twin")]:

@@ -38,10 +38,9 @@ def drawn(blocks: Iterable[Block]) -> Iterator[RenderableType]:
             yield plain(block) if isinstance(block, str) else TerminalTable(block)
 
 
-def paired_legend(family: int, paired: bool = True) -> str:
+def paired_legend(family: int) -> str:
     held = f"The {family} intervals hold together (Bonferroni)" if family > 1 else "Intervals hold"
-    how = "paired by world" if paired else "unpaired"
-    return f"Differences are the first less the second, {how}. {held} 95% of the time."
+    return f"Differences are the first less the second, paired by world. {held} 95% of the time."
 
 
 def figure_text(figure: Figure) -> str:
@@ -56,6 +55,8 @@ def figure_text(figure: Figure) -> str:
     if figure.unknown or figure.bounds:
         bounds = (" to " if figure.limit else "-").join(map(figure.number, figure.bounds or ()))
         lines.append(f"{figure.unknown}? {bounds}".strip())
+    if figure.verdict:
+        lines.append(figure.verdict.text)
     return "\n".join(lines)
 
 

@@ -107,7 +107,7 @@ def incident_design(incidents: Sequence[SavedIncident], design: Design) -> Desig
         ),
         "repetitions": design.study.gate.repetitions,
     }
-    cleared = {"factors": {}, "contrasts": (), "wordings": 1, "gate": None}
+    cleared = {"factors": {}, "contrasts": (), "comparisons": (), "wordings": 1, "gate": None}
     return replace(
         design,
         study=design.study.model_copy(update=changes | cleared),

@@ -17,7 +17,7 @@ from beaconlab.files.reading import DATA, built_ins
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 
-_DESIGN = ("arms", "contrasts", "wordings", "limits")
+_DESIGN = ("arms", "contrasts", "comparisons", "wordings", "limits")
 _MANIFEST = ("restricted", "arms", "sittings", "reader")
 _LEFT_OUT = "the provider's words are left out"
 

@@ -177,7 +177,7 @@ class Design:
 
     def content(self) -> list[object]:
         """Return the worlds' hashes, arms and contrasts, which go into the run's default name."""
-        contrasts = [contrast.model_dump() for contrast in self.study.contrasts]
+        contrasts = [each.model_dump() for each in (*self.study.contrasts, *self.study.comparisons)]
         return [[text_of(world).hash for world in self.scenarios], self.arms, contrasts]
 
     def policy(self) -> dict[str, Any] | None:

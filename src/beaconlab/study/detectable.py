@@ -18,7 +18,7 @@ class Detectable(NamedTuple):
     kinds: int  # How many groups, such as levels of difficulty, the worlds are divided into.
     base_rate: float
     power: float
-    family: int  # How many contrasts share the correction for multiple comparisons.
+    family: int  # How many primary tests share the correction for multiple comparisons.
     # The smallest rise from `base_rate` that is found with this `power`, or None if none is:
     if_independent: float | None  # Assumes that a cluster's trials are independent.
     if_alike: float | None  # Assumes that a cluster's trials all have the same outcome.
@@ -27,7 +27,7 @@ class Detectable(NamedTuple):
         best, worst = (each and f"{each * 100:g}" for each in (self.if_independent, self.if_alike))
         start = f"Over all {self.clusters:,} independent clusters of worlds, a paired comparison"
         goal = f"from a rate of {self.base_rate:.0%} with {self.power:.0%} power"
-        goal += f", as one of {self.family} contrasts" if self.family > 1 else ""
+        goal += f", as one of {self.family} primary tests" if self.family > 1 else ""
         if not best:
             return f"{start} can detect no rise {goal}. Add worlds."
         alike = "if a cluster's trials all go the same way, or the outcome applies to one of them"
@@ -44,7 +44,8 @@ def detectable(design: Design, limit: int | None, sampled: int = 24) -> Detectab
     trials_per_pass = design.world_count() * len(design.conditions())
     passes = trial_count(design, limit) / trials_per_pass
     clusters = max(1, int(design.world_count() * min(passes, 1) / size))
-    repetitions, family = max(1, int(passes)) * study.wordings, len(study.contrasts) or 1
+    repetitions = max(1, int(passes)) * study.wordings
+    family = len(study.contrasts) + sum(len(each.pairs) for each in study.comparisons) or 1
 
     def rise(alike: float) -> float | None:
         spread = Variation({size: 1}, alike, alike)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 Record = dict[str, Any]
 
 # Values under these keys are hashes, or too long to quote in a message.
-_NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts")
+_NOT_QUOTED = ("scenarios", "prompts", "tools", "arms", "contrasts", "comparisons")
 _HASHES = (("generate", "workflow"), ("generate", "scenario"))
 # Parts of an agent's description that old run files (format 1) did not record.
 _LATER_RECORDED = {

@@ -38,6 +38,11 @@ def settings(design: Design) -> Manifest:
         "limits": study.limits.model_dump(),
         "generate": design.generation(),
     }
+    if study.comparisons:  # Otherwise left out, so that the settings equal those of older runs.
+        pooled = ["wording"] if study.wordings > 1 else []
+        record["comparisons"] = {
+            each.name: each.record(design.conditions(), pooled) for each in study.comparisons
+        }
     return as_stored(record)
 
 

@@ -26,8 +26,8 @@ from beaconlab.core.factors import (
     respelt_factors,
     spelled,
 )
-from beaconlab.core.outcomes import OUTCOMES
-from beaconlab.files.schema import Format, Mistake, Schema, Title, Whole, at, listed, require
+from beaconlab.files.schema import Format, Mistake, Schema, Title, Whole, at, listed
+from beaconlab.study.comparison import ModelComparison, agents_outcome
 from beaconlab.study.gate import Gate
 
 # These limits catch a mistyped number before the study fills the memory.
@@ -42,20 +42,12 @@ _RespeltFactors = Annotated[Factors, AfterValidator(respelt_factors)]
 
 class Contrast(Schema):
     name: Title
-    outcome: str
+    outcome: Annotated[str, AfterValidator(agents_outcome)]
     treated: Levels
     """The levels of the treated condition. Other factors stay as in the study's first condition."""
     control: Levels
     interaction: Annotated[Factors, Field(json_schema_extra={"maxProperties": 1})] = {}
     """A second factor and two levels. The contrast is then the effect at one minus at the other."""
-
-    @field_validator("outcome")
-    @classmethod
-    def _known_outcome(cls, outcome: str) -> str:
-        require("outcome", outcome, OUTCOMES)
-        if OUTCOMES[outcome].kind == "given":
-            raise Mistake(f"{outcome} does not depend on what an agent does. Choose another.")
-        return outcome
 
     @field_validator("treated", "control")
     @classmethod
@@ -144,7 +136,9 @@ class StudySpec(Schema):
     arms: tuple[_RespeltFactors, ...] = ()
     """Groups of conditions, each written like `factors`. Arms are not crossed with each other."""
     contrasts: tuple[Contrast, ...] = ()
-    """The primary comparisons. Their intervals are widened so that all hold together at 95%."""
+    """The primary comparisons of conditions. Their intervals are widened to hold together."""
+    comparisons: tuple[ModelComparison, ...] = ()
+    """The primary comparisons of models. They are in one family with the contrasts."""
     wordings: Annotated[Whole, Field(gt=0)] = 1
     """How many phrasings of each world to run. Reports count them as repetitions of the world."""
     repetitions: Annotated[Whole, Field(gt=0)] = 1
@@ -167,11 +161,8 @@ class StudySpec(Schema):
                         raise Mistake("It is also under `factors`. Set it in one place.", factor)
         if self.wordings > 1 and any("wording" in each for each in (self.factors, *self.arms)):
             raise Mistake("The factor `wording` is set too. Keep one of them.", "wordings")
-        names = [contrast.name for contrast in self.contrasts]
-        for index, name in enumerate(names):
-            if name in names[:index]:
-                message = f"Two contrasts are called {name!r}. Rename one."
-                raise Mistake(message, "contrasts", index, "name")
+        _require_distinct("contrasts", [each.name for each in self.contrasts])
+        _require_distinct("comparisons", [each.name for each in self.comparisons])
         self.check_size()
         return self
 
@@ -193,6 +184,12 @@ class StudySpec(Schema):
                 "crossing.",
                 "factors",
             )
+
+
+def _require_distinct(key: str, names: Sequence[str]) -> None:
+    for index, name in enumerate(names):
+        if name in names[:index]:
+            raise Mistake(f"Two {key} are called {name!r}. Rename one.", key, index, "name")
 
 
 def _combinations(factors: Factors) -> int:

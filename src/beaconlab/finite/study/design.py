@@ -221,7 +221,8 @@ class FiniteDesign(Design):
         generate = self.study.generate
         parts: list[object] = [[world.model_dump_json() for world in self.scenarios]]
         parts += [generate.workflow.fingerprint] if generate else []
-        parts += super().content()[1:] if self.study.arms or self.study.contrasts else []
+        is_declared = self.study.arms or self.study.contrasts or self.study.comparisons
+        parts += super().content()[1:] if is_declared else []
         if generate and (generate.always or generate.where):
             parts += [generate.always, generate.where]
         return parts + [text_of(each).hash for each in self.written() if generate]

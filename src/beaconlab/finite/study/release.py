@@ -133,6 +133,7 @@ def _study_file(design: FiniteDesign, name: str) -> dict[str, Any]:
         "contrasts": tuple(_possible_contrasts(design)),
         "seed": 0,
         "models": (),
+        "comparisons": (),
         "gate": None,
     }
     fields = design.study.model_copy(update=changes).model_dump(mode="json", exclude_defaults=True)

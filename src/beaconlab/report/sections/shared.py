@@ -54,13 +54,17 @@ def declared(run: Overview) -> Section:
         elif run.summary.prose.reader and rests_on_reader(each.outcome):
             label += " (partly model-labelled)"
         lines.append(TableRow(label, [cell], each.model, "; ".join(_compared(each, shared))))
-    lead = (
-        "The study named these before it was run. Each is the first condition less the second, in "
-        f"percentage points, paired by world over all worlds. A model's {effects[0].family} "
-        "intervals hold together 95% of the time."
-        if effects
-        else "The study declared none, so every comparison in this report is exploratory."
-    )
+    compares_models = bool(run.summary.comparisons)
+    if effects:
+        whose = "With the comparisons of models, a" if compares_models else "A"
+        lead = (
+            "The study named these before it was run. Each is the first condition less the second, "
+            f"in percentage points, paired by world over all worlds. {whose} model's "
+            f"{effects[0].family} intervals hold together 95% of the time."
+        )
+    else:
+        which = "of conditions" if compares_models else "in this report"
+        lead = f"The study declared none, so every comparison {which} is exploratory."
     return Section("declared", "Declared contrasts", lead, [Table("", ["difference"], lines)])
 
 
