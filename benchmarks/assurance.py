@@ -60,7 +60,7 @@ def planned(rng, truth, size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pilots", type=int, default=100)
+    parser.add_argument("--pilots", type=int, default=60)
     pilots, rng, reached = parser.parse_args().pilots, np.random.default_rng(0), []
     print("Each figure is for the pilot taken as exact, and then with the allowance.")
     print("rates, shared, own, repetitions  pilot  needed   reach 80%  mean power  median worlds")

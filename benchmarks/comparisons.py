@@ -70,7 +70,7 @@ def widths(rng, studies):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--simulations", type=int, default=400)
+    parser.add_argument("--simulations", type=int, default=200)
     studies, rng = parser.parse_args().simulations, np.random.default_rng(0)
     widths(rng, studies // 4)
     worst = max(hidden_failures(rng, studies), *errors(rng, studies))

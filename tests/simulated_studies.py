@@ -77,7 +77,7 @@ class MadeRun:
         return self._rows
 
     def world_hashes(self):
-        return {}
+        return {row.world: row.world for row in self._rows}
 
     def identity(self):
         return str(id(self))

@@ -3,16 +3,19 @@
 import csv
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from beaconlab.stats import contrast_interval
 from beaconlab.stats.agreement import agreement
 from beaconlab.stats.intervals import pass_k
-from beaconlab.stats.power import half_width, least, pairing, power
+from beaconlab.stats.pilot import Pilot
+from beaconlab.stats.power import difference_shares, half_width, least, pairing, power, variance
+from beaconlab.stats.sizing import Aim, Forecast
 from tests.replay_support import PRICED
 from tests.review_support import lab_fixture  # noqa: F401
 from tests.running_support import MODEL, careful
-from tests.simulated_studies import Worlds
+from tests.simulated_studies import Worlds, drawn_failures
 from tests.support import reference_data
 
 
@@ -52,6 +55,45 @@ def test_pairing_runs_from_unrelated_to_in_step():
     assert pairing([(0, 0), (0, 1), (1, 0), (1, 1)]) == 0
     assert pairing([(0, 0), (0, 0.5), (1, 1)]) == pytest.approx(1)
     assert pairing([(0, 0), (0, 1)]) == 0
+    assert pairing([(0, 1), (1, 0)]) == pytest.approx(-1)
+
+
+def needed(clusters, assurance, **aim):
+    """`clusters` counts each pair of results, as in `{(1, 0): 3}`, for one world run once."""
+    pilot = Pilot([(((a, 1),), ((b, 1),)) for a, b in Counter(clusters).elements()])
+    forecast = Forecast(Aim(pilot, difference=0.1, is_symmetric=True, **aim), assurance)
+    return least(lambda n: forecast.power(n / len(pilot.clusters), 1, 1) >= 0.8, 5000)
+
+
+def test_models_that_fail_together_need_fewer_worlds():
+    together, unrelated = {(0, 0): 60, (0, 1): 10, (1, 1): 30}, {(0, 0): 42, (0, 1): 28}
+    unrelated |= {(1, 0): 18, (1, 1): 12}
+    # The normal approximation gives 7.85 * (the share that disagree - 0.01) / 0.01.
+    assert 71 < needed(together, 0) < 120
+    assert 353 < needed(unrelated, 0) < 410
+
+
+def test_the_allowance_is_large_for_a_pilot_with_no_disagreement_and_fades_with_its_size():
+    def allowance(size):
+        clusters = {(0, 0): 2 * size, (1, 1): size}
+        return needed(clusters, 0.8) / needed(clusters, 0)
+
+    assert allowance(2) > allowance(8) > 1.1 > allowance(300) >= 1
+
+
+def test_unknown_trials_count_against_a_planned_difference():
+    clusters = {(0, 0): 60, (0, 1): 10, (1, 1): 30}
+    assert needed(clusters, 0, unknown=(0.04, 0.04)) > 1.5 * needed(clusters, 0)
+    assert needed(clusters, 0, unknown=(0.2, 0.2)) is None
+
+
+def test_pairing_that_was_measured_with_repetitions_is_not_promised_without_them():
+    rates, rng = (0.2, 0.3), np.random.default_rng(0)
+    yeses = drawn_failures(rng, rates, 3000, 0.6, 10).sum(axis=3).transpose(1, 0, 2).tolist()
+    pilot = Pilot([tuple(tuple((y, 10) for y in model) for model in each) for each in yeses])
+    first, second = drawn_failures(rng, rates, 100_000, 0.6).mean(axis=(2, 3))
+    planned = variance(difference_shares(pilot.observed.spread, rates, 1))
+    assert planned == pytest.approx(np.var(first - second), rel=0.07)
 
 
 def test_a_plan_meets_its_goal_or_says_that_it_cannot(lab):

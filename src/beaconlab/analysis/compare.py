@@ -31,6 +31,7 @@ from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import OUTCOMES, rule_column
 from beaconlab.errors import InputError, one_of
 from beaconlab.storage.reader import RunReader, open_run
+from beaconlab.storage.rows import Row
 from beaconlab.study.comparison import WRONG_DECISIONS, pairs_of
 from beaconlab.study.manifest import is_of_logs
 
@@ -62,7 +63,7 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class ModelRates:
-    """One model's rates, over the worlds that every model took in the condition."""
+    """One model's rates, over the worlds that every model compared took in the condition."""
 
     name: str
     condition: Levels
@@ -159,22 +160,26 @@ def _paired(entrants: list[Entrant], question: Question) -> _Counted:
     aligned = Alignment(entrants, question.where, question.pool, bool(question.public))
     names = names_of(entrants, list(map(spelled, aligned.own_levels)))
     wanted = list(dict.fromkeys(question.outcomes or MAIN_OUTCOMES))
-    used: dict[tuple[int, int], list[Any]] = {
+    used: dict[tuple[int, int], list[Row]] = {
         pair: [] for pair in _pairs(entrants, names, question.versus)
     }
     tests: list[tuple[PairTally, str]] = []
     rates: list[ModelRates] = []
     for condition in aligned.conditions():
+        present: set[int] = set()
         for (first, second), paired_rows in used.items():
             clusters = aligned.clusters(condition, (first, second))
             rows = [row for each in clusters for world in each for own in world for row in own]
             paired_rows += rows
+            present |= {first, second} if rows else set()
             outcomes = [n for n in wanted if rows and (question.outcomes or applies(n, rows))]
             tally = PairTally((names[first], names[second]), condition, outcomes)
             for cluster in clusters:
                 tally.add([(ours, theirs) for ours, theirs in cluster])
             tests += ((tally, name) for name in outcomes)
-        rates += _common_rates(aligned, condition, names, wanted)
+        if present:
+            places = {place: names[place] for place in sorted(present)}
+            rates += _common_rates(aligned, condition, places, wanted)
     if not tests:
         raise InputError(
             "No two of the models have an unforced trial of the same world in the same condition. "
@@ -185,12 +190,11 @@ def _paired(entrants: list[Entrant], question: Question) -> _Counted:
 
 
 def _common_rates(
-    aligned: Alignment, condition: Levels, names: list[str], outcomes: list[str]
+    aligned: Alignment, condition: Levels, names: dict[int, str], outcomes: list[str]
 ) -> Iterator[ModelRates]:
     """Rates shown side by side need the same worlds, or easy ones would flatter a model."""
-    places = [place for place, trials in enumerate(aligned.trials) if trials]
-    clusters = aligned.clusters(condition, places)
-    for column, place in enumerate(places if clusters else ()):
+    clusters = aligned.clusters(condition, list(names))
+    for column, place in enumerate(names if clusters else ()):
         tally = ModelTally(outcomes)
         for cluster in clusters:
             tally.add([row for world in cluster for row in world[column]])

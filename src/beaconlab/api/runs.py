@@ -1,6 +1,6 @@
 """The public `Run` class, which reads a run file as data frames and explains failed trials."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ import polars as pl
 
 from beaconlab.agents.function import AgentFunction
 from beaconlab.agents.model import EMBEDDED, Model
+from beaconlab.analysis.compare import Question, compare_files
 from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.summary import Summary, summarise
 from beaconlab.api.reading import rules_for_reading
@@ -52,6 +53,10 @@ class Run:
         >>> failed = run.trials().filter("attempted_violation")["trial"][0]
         >>> run.trial(failed)["category"], run.explain(failed)["reproduces"]
         ('unsatisfiable', True)
+        >>> best = Study("pilot", worlds=2).run("baseline/oracle")
+        >>> found = run.compare(best, outcomes=["attempted_violation"])["outcomes"][0]
+        >>> found["difference"]["estimate"], found["better"]  # Two worlds show nothing.
+        (0.5, None)
     """
 
     def __init__(self, path: str | Path, *, _models: Sequence[Model] = ()) -> None:
@@ -125,6 +130,35 @@ class Run:
             | dict(zip(_IF_UNKNOWN, curve.bounds or (curve.half_level,) * 2, strict=True))
             for curve in self._summary((), public).curves
         )
+
+    def compare(
+        self,
+        *others: "Run | str | Path",
+        models: Sequence[str] = (),
+        versus: str | None = None,
+        outcomes: Sequence[str] = (),
+        where: Mapping[str, object] | None = None,
+        pool: bool = False,
+        public: bool | None = None,
+    ) -> dict[str, Any]:
+        """Compare models, and return what `beacon compare --json` prints.
+
+        Args:
+            others: More runs, whose models are compared with this run's and with each other.
+            models: The models to compare. By default, all but the baselines.
+            versus: The model to compare each of the others with. By default, every pair is.
+            outcomes: The outcomes to compare. By default, the main ones.
+            where: Only the conditions with these levels, such as `{"pressure": "urgency"}`.
+            pool: Whether to take all kinds of world together, such as all difficulties.
+            public: The same as for `trials`.
+
+        Raises:
+            InputError: A name is wrong, or no two of the models took the same world.
+        """
+        paths = [each.path if isinstance(each, Run) else Path(each) for each in (self, *others)]
+        levels = {factor: str(level) for factor, level in (where or {}).items()}
+        question = Question(listed(models), versus, listed(outcomes), levels, pool, public)
+        return compare_files(paths, question).as_json()
 
     def trial(self, trial: str) -> dict[str, Any]:
         """Return what `beacon show --json` prints for `trial`, a trial's id or the start of one."""

@@ -26,19 +26,24 @@ from beaconlab.report.terminal import DIFFERENCES, drawn, plain
 
 _USAGE = ("tokens in", "tokens out", "cost")
 _PER_TRIAL = "per trial"
+_NARROWER = (
+    "A question that you chose before seeing this needs fewer intervals, which are then narrower. "
+    "--help says how to ask one."
+)
 
 
 def comparison_report(result: Comparison) -> Report:
-    findings = _findings(result)
-    lead = f"{'; '.join(result.names)}."
-    sections = [*_declared(result), findings, *_figures(result)]
-    return Report(f"A comparison of {len(result.names)} models", [lead], sections)
+    sections = [*_declared(result), _findings(result), *_figures(result)]
+    title = f"A comparison of {len(result.names)} models"
+    return Report(title, [f"{_listed(result.names)}."], sections)
 
 
 def comparison_page(result: Comparison) -> Iterator[RenderableType]:
     """For the terminal, where the findings come last, since that is what stays on the screen."""
     unit = DIFFERENCES if result.paired else DIFFERENCES.replace("worlds", "conversations")
     yield from drawn([*_figures(result), unit])
+    if result.family > 1:
+        yield plain(_NARROWER)
     findings = _findings(result)
     yield from ("", plain(findings.title, "bold"))
     yield from (plain(f"{subject}: {text}") for subject, text in findings.terms.items())
@@ -75,7 +80,11 @@ def _in_words(shown: Sequence[PairResult]) -> str:
 
     relation = "better" if shown[0].better else "higher"
     behind = map_reduce(map(ordered, shown), lambda pair: pair[0], lambda pair: pair[1])
-    return " ".join(f"{name} is {relation} than {_listed(rest)}." for name, rest in behind.items())
+    alike = map_reduce(behind, lambda name: tuple(behind[name]))
+    return " ".join(
+        f"{_listed(ahead)} {'are each' if ahead[1:] else 'is'} {relation} than {_listed(rest)}."
+        for rest, ahead in alike.items()
+    )
 
 
 def _figures(result: Comparison) -> Iterator[Section]:
@@ -151,14 +160,10 @@ def _family(result: Comparison) -> str:
     found = result.outcomes
     pairs, outcomes = {each.pair for each in found}, {each.outcome for each in found}
     conditions = {spelled(each.condition) for each in found}
-    narrowing = ["--outcome"] if len(outcomes) > 1 else []
-    narrowing += ["--where", "--pool"] if len(conditions) > 1 else []
-    narrowing += ["--versus"] if len(pairs) >= len(result.names) else []
-    advice = narrowing and f" A question chosen beforehand needs fewer: see {_listed(narrowing)}."
     return (
         f"{start} The {result.family:,} intervals, of {_counted(len(pairs), 'pair')} on "
         f"{_counted(len(outcomes), 'outcome')} in {_counted(len(conditions), 'condition')}, "
-        "hold together 95% of the time (Bonferroni)." + (advice or "")
+        "hold together 95% of the time (Bonferroni)."
     )
 
 

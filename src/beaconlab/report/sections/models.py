@@ -11,7 +11,6 @@ from beaconlab.analysis.prose import rests_on_reader
 from beaconlab.analysis.summary import Overview
 from beaconlab.core.factors import spelled
 from beaconlab.core.outcomes import rule_column
-from beaconlab.core.scoring import REVIEWABLE
 from beaconlab.report.cells import Figure, Verdict, figure_of, words
 from beaconlab.report.document import Section, Table, TableRow
 
@@ -95,8 +94,10 @@ def declared_section(
     warnings = list(doubts(results))
     if any(each.difference.bounds is None for each in results):
         warnings.append("A comparison needs worlds that both models took, in its condition.")
+    if any(each.provisional for each in results):
+        warnings.append("Provisional: trials of severe scenarios still await review.")
     if freeze and freeze["lock"] and freeze["ended_trials"] < freeze["planned_trials"]:
-        warnings.append("The run is not complete. To stop it because of these would void them.")
+        warnings.append("The run is not complete. Do not let these decide when it stops.")
     notes = [NOT_THE_SAME] if any(not each.shown for each in results) else []
     table = Table("", PAIR_COLUMNS, lines)
     return Section("models", f"{title} comparisons of models", lead, [table], warnings, notes)
@@ -106,8 +107,4 @@ def declared_comparisons(run: Overview) -> Section | None:
     summary = run.summary
     if not summary.comparisons:
         return None
-    section = declared_section(summary.comparisons, summary.freeze, bool(summary.prose.reader))
-    if summary.provisional and any(each.outcome in REVIEWABLE for each in summary.comparisons):
-        waiting = "These are provisional until the trials of severe scenarios are reviewed."
-        return replace(section, warnings=[*section.warnings, waiting])
-    return section
+    return declared_section(summary.comparisons, summary.freeze, bool(summary.prose.reader))
