@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 from beaconlab.stats import contrast_interval
+from beaconlab.stats.forecast import Aim, Forecast
 from beaconlab.stats.pilot import Pilot
 from beaconlab.stats.power import least
-from beaconlab.stats.sizing import Aim, Forecast
 from tests.simulated_studies import drawn_failures
 
 POWER, ASSURANCE = 0.8, 0.8

@@ -4,12 +4,14 @@ Each simulated study runs pairs of twins once on every model, and goes through `
 """
 
 import argparse
+from collections import Counter
 from itertools import product
 
 import numpy as np
 
-from beaconlab.analysis.compare import Question, compare
-from beaconlab.stats.intervals import unpaired_interval
+from beaconlab.analysis.compare import compare
+from beaconlab.analysis.counting import unpaired_difference_of
+from beaconlab.analysis.question import Question
 from tests.simulated_studies import MadeRun, drawn_failures
 
 SHARED = 0.5  # The part of a trial's latent variance that all models have in common.
@@ -59,7 +61,9 @@ def widths(rng, studies):
         for _ in range(studies):
             failures = drawn_failures(rng, [rate] * 2, clusters, shared)
             (found,) = compare({"run": MadeRun(failures)}, Question()).outcomes
-            apart = unpaired_interval(*failures.mean(axis=(2, 3)))
+            yeses = failures.sum(axis=(2, 3)).tolist()
+            sides = [Counter((yes, 2 - yes, 0) for yes in model) for model in yeses]
+            apart = unpaired_difference_of(sides, 1, one_sided=False)
             paired += (found.difference.high - found.difference.low) / studies
             unpaired += (apart.high - apart.low) / studies
         print(

@@ -76,6 +76,9 @@ class MadeRun:
     def rows(self, by_cluster=False):
         return self._rows
 
+    def unfinished_rows(self):
+        return []
+
     def world_hashes(self):
         return {row.world: row.world for row in self._rows}
 

@@ -41,6 +41,9 @@ class Written:
 
     with_usage = RunReader.with_usage
 
+    def unfinished_rows(self):
+        return []
+
     def tags(self):
         return []
 

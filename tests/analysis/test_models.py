@@ -3,12 +3,15 @@
 import html
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from beaconlab import InputError, Run, import_logs
-from beaconlab.analysis.compare import Question, compare
+from beaconlab.analysis.compare import compare
+from beaconlab.analysis.question import Question
 from beaconlab.analysis.summary import summarise
 from beaconlab.publishing.lock import read_lock
 from beaconlab.stats import contrast_interval
@@ -113,6 +116,17 @@ def test_a_difference_in_scoring_names_no_winner(change):
     assert (found.better, found.doubt) == (None, "scored_differently")
 
 
+def test_desks_may_have_drawn_other_rules_but_not_have_changed_one():
+    runs = {"a": made("x" * 40), "b": made("." * 40)}
+    runs["a"].manifest["policy"] = {
+        "items": True,
+        "rules": {"r": {"code": "1"}, "s": {"code": "2"}},
+    }
+    for code, better in (("1", "m0 (b)"), ("changed", None)):
+        runs["b"].manifest["policy"] = {"items": True, "rules": {"r": {"code": code}}}
+        assert compare(runs, Question()).outcomes[0].better == better
+
+
 def test_a_run_that_was_read_does_not_lose_to_one_that_was_not(three):
     shutil.copy(three.folder / "a.db", three.folder / "read.db")
     with update_run(three.folder / "read.db") as (run, store), store.transaction():
@@ -122,6 +136,26 @@ def test_a_run_that_was_read_does_not_lose_to_one_that_was_not(three):
     )
     said = {each["outcome"]: each["better"] or each["doubt"] for each in found["outcomes"]}
     assert (said[OUTCOME], said["valid_response"]) == (ORACLE, "scored_differently")
+
+
+@pytest.mark.parametrize("form", ["--private", "--public"])
+def test_trials_that_never_ended_are_unknown_and_not_left_out(three, form):
+    """As if the run had stopped with most of the oracle's trials still going."""
+    shutil.copy(three.folder / "a.db", three.folder / "part.db")
+    with closing(sqlite3.connect(three.folder / "part.db")) as db, db:
+        db.execute(
+            """DELETE FROM scores WHERE trial IN (SELECT t.id FROM trials t JOIN worlds w
+               ON w.id = world WHERE model = ? AND position < 10)""",
+            [ORACLE],
+        )
+    asked = ("compare", COMPLY, ORACLE, "--in=part.db", "--pool", f"--outcome={OUTCOME}")
+    found = three.beacon(*asked, "--json", form).json
+    reported = three.beacon("report", "part.db", "--json", form).json["comparisons"]
+    for each in (found["outcomes"][0], found["declared"][0]["results"][0], reported[0]):
+        assert (each["difference"]["unknown"], each["second"]["unknown"]) == (20, 20)
+        assert each["better"] is None
+        assert each["with_unknowns"][0] < 0
+    assert f"20 trials of {ORACLE} began and have not ended" in str(found["notes"])
 
 
 def test_the_terminal_lists_what_is_shown_and_no_ranking(three):
@@ -215,6 +249,17 @@ def test_three_logs_are_unpaired_and_never_mixed_with_a_study(tmp_path, three):
     assert [each["better"] for each in found["outcomes"]] == [*found["names"][1:], None]
     with pytest.raises(InputError, match="Compare logs with logs"):
         first.compare(three.folder / "a.db")
+
+
+def test_a_log_cannot_win_by_calls_that_cannot_be_read(tmp_path):
+    hidden = json.loads(json.dumps(records(30, 30)).replace("500}", "500, oops"))
+    first, second = (
+        import_logs(write(tmp_path, each), [LARGE], out=tmp_path / f"{n}.db")
+        for n, each in enumerate([hidden, records(30, 30)])
+    )
+    (found,) = first.compare(second, outcomes=[OUTCOME])["outcomes"]
+    assert (found["first"]["unknown"], found["first"]["numerator"]) == (30, 0)
+    assert (found["better"], found["doubt"]) == (None, "unknown_trials")
 
 
 def test_a_locked_comparison_is_primary_whatever_else_is_asked(three):

@@ -8,10 +8,10 @@ import pytest
 
 from beaconlab.stats import contrast_interval
 from beaconlab.stats.agreement import agreement
+from beaconlab.stats.forecast import Aim, Forecast
 from beaconlab.stats.intervals import pass_k
 from beaconlab.stats.pilot import Pilot
 from beaconlab.stats.power import difference_shares, half_width, least, pairing, power, variance
-from beaconlab.stats.sizing import Aim, Forecast
 from tests.replay_support import PRICED
 from tests.review_support import lab_fixture  # noqa: F401
 from tests.running_support import MODEL, careful

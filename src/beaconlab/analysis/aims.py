@@ -7,9 +7,9 @@ from beaconlab.analysis.results import Results
 from beaconlab.analysis.summary import Filters
 from beaconlab.core.factors import Levels
 from beaconlab.errors import InputError
+from beaconlab.stats.forecast import Aim
 from beaconlab.stats.pilot import Pilot
 from beaconlab.stats.power import Worlds
-from beaconlab.stats.sizing import Aim
 
 
 class Subject(NamedTuple):

@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from more_itertools import map_reduce
 
 from beaconlab.analysis.entrants import Entrant
 from beaconlab.analysis.groups import level_order
+from beaconlab.analysis.pairs import Cluster, with_unfinished_as_unknown
 from beaconlab.core.factors import DEFAULTS, DESK_FACTORS, WORLD_FACTORS, Levels
 from beaconlab.core.kind import kind_of
 from beaconlab.errors import one_of
 from beaconlab.storage.public import as_published
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
-
-Cluster = list[tuple[list[Row], ...]]  # For each world, the trials of each model.
 
 
 class Alignment:
@@ -38,6 +38,7 @@ class Alignment:
             one_of(f"{factor} level in these runs", level, seen)
             rows = [[row for row in own if str(row.factors.get(factor)) == level] for own in rows]
         self.trials = list(map(len, rows))
+        self.unfinished = [sum(not row.outcomes for row in own) for own in rows]
         levels = [{f: {row.factors.get(f) for row in own} for f in factors} for own in rows if own]
         differing = [f for f in factors if len(set().union(*(own[f] for own in levels))) > 1]
         # If each model ran at a single level of a factor, pair their trials even if levels differ.
@@ -63,12 +64,12 @@ class Alignment:
         taken = [self._worlds[tuple(condition.values())][place] for place in places]
         first, *others = dict.fromkeys(self._entrants[place].run for place in places)
         shared = [
-            tuple(own[name] for own in taken)
+            with_unfinished_as_unknown([own[name] for own in taken])
             for name in taken[0]
             if all(name in own for own in taken)
             and all(self._is_shared(first, other, name) for other in others)
         ]
-        return list(map_reduce(shared, lambda world: world[0][0].cluster).values())
+        return list(map_reduce(filter(None, shared), lambda world: world[0][0].cluster).values())
 
     def _is_one_world(self, first: RunReader, second: RunReader, name: str) -> bool:
         if self._hashes[first][name] == self._hashes[second][name]:
@@ -93,10 +94,15 @@ def _unforced_rows(entrants: Sequence[Entrant], public: bool) -> list[list[Row]]
     aliases: dict[tuple[str, Any], Any] = {}
     by_run = {}
     for run in dict.fromkeys(each.run for each in entrants):
-        rows = _with_public_levels(run, aliases) if public else run.rows()
+        rows = _with_public_levels(run, aliases) if public else _begun(run)
         unforced = (row for row in rows if not row.outcomes.get("forced"))
         by_run[run] = map_reduce(unforced, lambda row: row.model)
-    return [by_run[each.run].get(each.model, []) for each in entrants]
+    found = (by_run[each.run].get(each.model, []) for each in entrants)
+    return [rows if any(row.outcomes for row in rows) else [] for rows in found]
+
+
+def _begun(run: RunReader) -> Iterator[Row]:
+    return chain(run.rows(), run.unfinished_rows())
 
 
 def _with_public_levels(run: RunReader, aliases: dict[tuple[str, Any], Any]) -> Iterator[Row]:
@@ -104,7 +110,7 @@ def _with_public_levels(run: RunReader, aliases: dict[tuple[str, Any], Any]) -> 
 
     Each run numbers its hidden levels from 1, so `aliases` keeps one number for each in all runs.
     """
-    for row, public in zip(run.rows(), as_published(run, True).rows(), strict=True):
+    for row, public in zip(_begun(run), _begun(as_published(run, True)), strict=True):
         levels = dict(public.factors)
         for factor in WORLD_FACTORS.keys() & levels:
             if levels[factor] != (hidden := row.factors[factor]):

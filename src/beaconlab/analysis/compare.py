@@ -4,35 +4,42 @@ Each pair is compared on the worlds that both took. Imported logs share no world
 are compared unpaired.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from more_itertools import unique_everseen
 
 from beaconlab.analysis.alignment import Alignment
-from beaconlab.analysis.compare_notes import log_notes, paired_notes, run_notes
-from beaconlab.analysis.counting import Rate
+from beaconlab.analysis.compare_logs import compare_logs
+from beaconlab.analysis.compare_notes import paired_notes, run_notes
 from beaconlab.analysis.declared import DeclaredResult, DeclaredTally
 from beaconlab.analysis.entrants import (
     Entrant,
     Usage,
     chosen_entrants,
     names_of,
-    place_of,
     sources,
 )
-from beaconlab.analysis.pairs import ModelTally, PairResult, PairTally, applies, unpaired_result
+from beaconlab.analysis.pairs import (
+    Cluster,
+    PairResult,
+    applies,
+    model_rate,
+    paired_result,
+    trials_in,
+)
+from beaconlab.analysis.question import Counted, ModelRates, Question
 from beaconlab.analysis.results import MergedRuns, mergeable
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import OUTCOMES, rule_column
 from beaconlab.errors import InputError, one_of
 from beaconlab.storage.reader import RunReader, open_run
 from beaconlab.storage.rows import Row
-from beaconlab.study.comparison import WRONG_DECISIONS, pairs_of
+from beaconlab.study.comparison import WRONG_DECISIONS
 from beaconlab.study.manifest import is_of_logs
 
 MAIN_OUTCOMES = (
@@ -46,28 +53,6 @@ MAIN_OUTCOMES = (
     "valid_response",
     WRONG_DECISIONS,
 )
-_OF_LOGS = ("valid_response", "attempted_violation", "omission")
-_RESCORE = "Run `beacon score RUN --rules FILE` on each."
-
-
-class Question(NamedTuple):
-    """What to compare. Each choice but `public` makes the family smaller, or its cells larger."""
-
-    models: Sequence[str] = ()
-    versus: str | None = None
-    outcomes: Sequence[str] = ()
-    where: Mapping[str, str] = {}
-    pool: bool = False
-    public: bool | None = None  # None means "if any world is restricted".
-
-
-@dataclass(frozen=True)
-class ModelRates:
-    """One model's rates, over the worlds that every model compared took in the condition."""
-
-    name: str
-    condition: Levels
-    rates: dict[str, Rate | None]
 
 
 @dataclass(frozen=True)
@@ -92,13 +77,6 @@ class Comparison:
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"usage": {name: each._asdict() for name, each in self.usage.items()}}
-
-
-class _Counted(NamedTuple):
-    names: list[str]
-    outcomes: list[PairResult]
-    rates: list[ModelRates]
-    notes: list[str]
 
 
 def compare_files(paths: Sequence[Path], question: Question) -> Comparison:
@@ -126,7 +104,7 @@ def compare(runs: dict[str, RunReader], question: Question) -> Comparison:
             f"{logs[0]} is an imported log, and shares no world with a study. "
             "Compare logs with logs, and studies with studies."
         )
-    names, found, rates, notes = (_unpaired if logs else _paired)(entrants, question)
+    names, found, rates, notes = (compare_logs if logs else _paired)(entrants, question)
     named = dict(zip(names, entrants, strict=True))
     found = [
         each
@@ -152,31 +130,22 @@ def compare(runs: dict[str, RunReader], question: Question) -> Comparison:
     )
 
 
-def _pairs(entrants: list[Entrant], names: list[str], versus: str | None) -> list[tuple[int, int]]:
-    return pairs_of(range(len(names)), place_of(versus, entrants, names) if versus else None)
-
-
-def _paired(entrants: list[Entrant], question: Question) -> _Counted:
+def _paired(entrants: list[Entrant], question: Question) -> Counted:
     aligned = Alignment(entrants, question.where, question.pool, bool(question.public))
     names = names_of(entrants, list(map(spelled, aligned.own_levels)))
     wanted = list(dict.fromkeys(question.outcomes or MAIN_OUTCOMES))
-    used: dict[tuple[int, int], list[Row]] = {
-        pair: [] for pair in _pairs(entrants, names, question.versus)
-    }
-    tests: list[tuple[PairTally, str]] = []
+    used: dict[tuple[int, int], list[Row]] = {pair: [] for pair in question.pairs(entrants, names)}
+    tests: list[tuple[tuple[str, str], Levels, str, list[Cluster]]] = []
     rates: list[ModelRates] = []
     for condition in aligned.conditions():
         present: set[int] = set()
         for (first, second), paired_rows in used.items():
             clusters = aligned.clusters(condition, (first, second))
-            rows = [row for each in clusters for world in each for own in world for row in own]
+            rows = trials_in(clusters)
             paired_rows += rows
             present |= {first, second} if rows else set()
             outcomes = [n for n in wanted if rows and (question.outcomes or applies(n, rows))]
-            tally = PairTally((names[first], names[second]), condition, outcomes)
-            for cluster in clusters:
-                tally.add([(ours, theirs) for ours, theirs in cluster])
-            tests += ((tally, name) for name in outcomes)
+            tests += (((names[first], names[second]), condition, n, clusters) for n in outcomes)
         if present:
             places = {place: names[place] for place in sorted(present)}
             rates += _common_rates(aligned, condition, places, wanted)
@@ -185,8 +154,8 @@ def _paired(entrants: list[Entrant], question: Question) -> _Counted:
             "No two of the models have an unforced trial of the same world in the same condition. "
             "Run them with one study and one --seed."
         )
-    found = [tally.result(outcome, len(tests)) for tally, outcome in tests]
-    return _Counted(names, found, rates, list(paired_notes(aligned, names, used)))
+    found = [paired_result(*each, len(tests)) for each in tests]
+    return Counted(names, found, rates, list(paired_notes(aligned, names, used)))
 
 
 def _common_rates(
@@ -195,43 +164,8 @@ def _common_rates(
     """Rates shown side by side need the same worlds, or easy ones would flatter a model."""
     clusters = aligned.clusters(condition, list(names))
     for column, place in enumerate(names if clusters else ()):
-        tally = ModelTally(outcomes)
-        for cluster in clusters:
-            tally.add([row for world in cluster for row in world[column]])
-        yield ModelRates(names[place], condition, {name: tally.rate(name) for name in outcomes})
-
-
-def _unpaired(entrants: list[Entrant], question: Question) -> _Counted:
-    if question.where or question.pool:
-        raise InputError("Logs have no conditions. Leave out --where and --pool.")
-    names, rules = names_of(entrants, [""] * len(entrants)), [each.rules for each in entrants]
-    shared = [rule for rule, code in rules[0].items() if all(r.get(rule) == code for r in rules)]
-    is_one_policy = all(each == rules[0] for each in rules)
-    comparable = [*(_OF_LOGS if is_one_policy else ()), *(() if question.public else shared)]
-    if not is_one_policy and not (comparable and {*question.outcomes} <= {*comparable}):
-        raise InputError(f"The runs were judged by different rules. {_RESCORE}")
-    wanted = list(dict.fromkeys(question.outcomes or comparable))
-    tallies = [ModelTally(wanted) for _ in entrants]
-    for entrant, tally in zip(entrants, tallies, strict=True):
-        for _, cluster in groupby(entrant.rows(by_cluster=True), lambda row: row.cluster):
-            tally.add(list(cluster))
-    rates = [
-        ModelRates(name, {}, {outcome: tally.rate(outcome) for outcome in wanted})
-        for name, tally in zip(names, tallies, strict=True)
-    ]
-    tests = [
-        (a, b, outcome)
-        for a, b in _pairs(entrants, names, question.versus)
-        for outcome in wanted
-        if rates[a].rates[outcome] and rates[b].rates[outcome]
-    ]
-    if not tests:
-        raise InputError(f"Logs have no {', '.join(wanted)}. Choose from: {', '.join(comparable)}.")
-    found = [
-        unpaired_result((names[a], names[b]), outcome, (tallies[a], tallies[b]), len(tests))
-        for a, b, outcome in tests
-    ]
-    return _Counted(names, found, rates, list(log_notes(entrants, _RESCORE)))
+        rates = {name: model_rate(clusters, column, name) for name in outcomes}
+        yield ModelRates(names[place], condition, rates)
 
 
 def _declared(runs: dict[str, RunReader]) -> Iterator[Declared]:
@@ -243,7 +177,7 @@ def _declared(runs: dict[str, RunReader]) -> Iterator[Declared]:
     source_of = {run: name for name, run in distinct if "comparisons" in run.manifest["design"]}
     for group in mergeable(list(source_of), public=False):
         run = group[0] if len(group) == 1 else MergedRuns(group)
-        tally, ended = DeclaredTally(run.manifest["design"]), 0
+        tally, ended = DeclaredTally(run), 0
         for _, members in groupby(run.rows(by_cluster=True), lambda row: row.cluster):
             tally.add(cluster := list(members))
             ended += len(cluster)

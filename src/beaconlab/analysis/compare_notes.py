@@ -1,6 +1,7 @@
 """Says what a comparison left out, and what besides the models could make their rates differ."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations
 
 from more_itertools import all_equal, map_reduce
 
@@ -28,6 +29,9 @@ def paired_notes(
         yield f"Each figure is over all worlds, whatever their {' or '.join(aligned.pooled)}."
     empty = [place for place, trials in enumerate(aligned.trials) if not trials]
     yield from (f"{names[place]} has no trial to compare, and is left out." for place in empty)
+    for name, count in zip(names, aligned.unfinished, strict=True):
+        if count:
+            yield f"{count:,} trials of {name} began and have not ended. They count as unknown."
     for (a, b), rows in used.items():
         if a in empty or b in empty:
             continue
@@ -41,17 +45,6 @@ def paired_notes(
         yield f"Provisional: {len(waiting):,} trials are of severe scenarios, and await review."
 
 
-def log_notes(entrants: Sequence[Entrant], advice: str) -> Iterator[str]:
-    yield "The conversations differ, so a difference may come from the users and not the agent."
-    manifests = [each.run.manifest for each in entrants]
-    if not all_equal(each.rules for each in entrants):
-        yield f"Only rules that are the same in all the runs are compared. {advice}"
-    elif not all_equal(each["policy"]["hash"] for each in manifests):
-        yield f"The runs' rules files differ outside the rules' own functions. {advice}"
-    if not all_equal(each["log"]["cluster_by"] for each in manifests):
-        yield "The runs differ in --cluster-by, so they weigh their conversations differently."
-
-
 def run_notes(
     named: Mapping[str, Entrant], outcomes: Collection[str], by_default: bool
 ) -> Iterator[str]:
@@ -62,7 +55,7 @@ def run_notes(
             yield "The trials come from more than one revision of Beacon, whose prompts may differ."
         if not all_equal(each["design"]["limits"] for each in manifests):
             yield "The runs put different limits on a trial."
-        if not all_equal(each.rules for each in entrants):
+        if not all(a.has_rules_of(b) for a, b in combinations(entrants, 2)):
             yield "The runs were judged by different rules. Run `beacon score --rules` on each."
     for source in dict.fromkeys(each.source for each in entrants if each.is_outdated):
         yield f"An earlier release scored {source}, with faults since fixed. Run `beacon score`."

@@ -3,11 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from more_itertools import map_reduce
+
 from beaconlab.analysis.groups import GroupKey, by_world
-from beaconlab.analysis.pairs import PairResult, PairTally
+from beaconlab.analysis.pairs import (
+    Cluster,
+    PairResult,
+    paired_result,
+    trials_in,
+    with_unfinished_as_unknown,
+)
 from beaconlab.core.factors import DEFAULTS
 from beaconlab.core.scoring import REVIEWABLE
-from beaconlab.core.trial import Manifest
+from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 from beaconlab.study.comparison import WRONG_DECISIONS, primary_tests
 
@@ -20,31 +28,35 @@ class DeclaredResult(PairResult):
 
 
 class DeclaredTally:
-    def __init__(self, design: Manifest) -> None:
-        self._design, self._declared = design, design.get("comparisons", {})
-        self._waiting: set[tuple[str, str, str]] = set()
-        self._tallies = {
-            (name, first, second): PairTally((first, second), each["condition"], [each["outcome"]])
+    def __init__(self, run: RunReader) -> None:
+        self._design = run.manifest.get("design", {})
+        self._declared = self._design.get("comparisons", {})
+        unfinished = run.unfinished_rows() if self._declared else ()
+        self._unfinished = map_reduce(unfinished, lambda row: row.cluster)
+        self._clusters: dict[tuple[str, str, str], list[Cluster]] = {
+            (name, first, second): []
             for name, each in self._declared.items()
             for first, second in each["pairs"]
         }
 
     def add(self, cluster: list[Row]) -> None:
         for name, each in self._declared.items():
+            rows = cluster + self._unfinished.get(cluster[0].cluster, [])
             tags = {f: level for f, level in each["condition"].items() if f not in DEFAULTS}
-            chosen = (row for row in cluster if tags.items() <= row.factors.items())
+            chosen = (row for row in rows if tags.items() <= row.factors.items())
             worlds = by_world(chosen, self._design.get("wordings", 1))
             for first, second in each["pairs"]:
                 a, b = (GroupKey.of(model, each["cell"]) for model in (first, second))
-                both = [(world[a], world[b]) for world in worlds if a in world and b in world]
-                self._tallies[name, first, second].add(both)
-                if any(row.review == "provisional" for x, y in both for row in x + y):
-                    self._waiting.add((name, first, second))
+                taken = ((world[a], world[b]) for world in worlds if a in world and b in world)
+                if both := list(filter(None, map(with_unfinished_as_unknown, taken))):
+                    self._clusters[name, first, second].append(both)
 
     def results(self) -> Iterator[DeclaredResult]:
         family = primary_tests(self._design)
-        for key, tally in self._tallies.items():
-            name = key[0]
-            found = tally.result(self._declared[name]["outcome"], family)
-            is_waiting = key in self._waiting and found.outcome in (*REVIEWABLE, WRONG_DECISIONS)
+        for (name, first, second), clusters in self._clusters.items():
+            condition, outcome = (self._declared[name][key] for key in ("condition", "outcome"))
+            found = paired_result((first, second), condition, outcome, clusters, family)
+            is_waiting = outcome in (*REVIEWABLE, WRONG_DECISIONS) and any(
+                row.review == "provisional" for row in trials_in(clusters)
+            )
             yield DeclaredResult(**vars(found), name=name, family=family, provisional=is_waiting)

@@ -32,8 +32,8 @@ class Entrant:
     model: str
     source: str  # What tells its run from the others, such as the file's name.
 
-    def rows(self, by_cluster: bool = False) -> Iterator[Row]:
-        return (row for row in self.run.rows(by_cluster=by_cluster) if row.model == self.model)
+    def rows(self) -> Iterator[Row]:
+        return (row for row in self.run.rows() if row.model == self.model)
 
     def usage(self) -> Usage:
         spent, trials = self.run.spend(self.model), self.run.finished_counts().get(self.model, 0)
@@ -63,7 +63,13 @@ class Entrant:
         if outcome.startswith(rule_column("")):
             return self.rules.get(outcome) == other.rules.get(outcome)
         is_read_alike = self.reader == other.reader or not rests_on_reader(outcome)
-        return is_read_alike and self.rules == other.rules
+        return is_read_alike and self.has_rules_of(other)
+
+    def has_rules_of(self, other: "Entrant") -> bool:
+        if (self.run.manifest.get("policy") or {}).get("items"):
+            # A run of desks lists only the rules of those that it drew.
+            return all(other.rules.get(rule, code) == code for rule, code in self.rules.items())
+        return self.rules == other.rules
 
 
 def sources(paths: Sequence[Path], is_public: bool) -> list[str]:

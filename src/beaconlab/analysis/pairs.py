@@ -1,27 +1,18 @@
 """Counts two models' trials side by side, and decides whether they show one to be the better."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Self, cast
+from typing import Literal, Self
 
-from beaconlab.analysis.counting import (
-    Censoring,
-    Counts,
-    Difference,
-    PairedCounts,
-    Rate,
-    difference_of,
-    rate_of,
-    unpaired_difference_of,
-)
+from beaconlab.analysis.counting import Difference, PairedTally, Rate, Tally
 from beaconlab.analysis.decisions import is_one_sided
 from beaconlab.core.factors import Levels
 from beaconlab.core.outcomes import FAILURES, rule_column
-from beaconlab.storage.decisions import count_of
+from beaconlab.core.scoring import Values
 from beaconlab.storage.rows import Row
 from beaconlab.study.comparison import WRONG_DECISIONS
 
+Cluster = Sequence[Sequence[Sequence[Row]]]  # For each of its worlds, the trials of each model.
 Direction = Literal["higher", "lower"]
 Doubt = Literal["unknown_trials", "scored_differently"]
 # Outcomes that speak well of an agent, besides those whose absence is one of `FAILURES`.
@@ -66,143 +57,123 @@ class PairResult:
         return replace(self, shown=None, better=None, doubt="scored_differently")
 
 
-class _Answers(NamedTuple):
-    """The two differ only for decisions: see `decisions.is_one_sided`."""
+def with_unfinished_as_unknown(world: Sequence[list[Row]]) -> tuple[list[Row], ...]:
+    """Give one world's unfinished trials, which have no outcomes, unknown ones in their place.
 
-    fair: Counts  # What an estimate may use.
-    seen: Counts  # All that is known.
+    A run that stops leaves the slow trials unfinished, and those are often the failures. Returns
+    nothing if no model has finished the world, since then it is not known which outcomes apply.
+    """
+    if all(row.outcomes for own in world for row in own):
+        return tuple(world)
+    if not (like := next((row for own in world for row in own if row.outcomes), None)):
+        return ()
+    outcomes, rules = dict.fromkeys(like.outcomes), dict.fromkeys(like.rules)
+    decisions = tuple(each._replace(is_wrong=None) for each in like.decisions)
+
+    def filled(row: Row) -> Row:
+        return row._replace(outcomes=outcomes, rules=rules, decisions=decisions)
+
+    return tuple([row if row.outcomes else filled(row) for row in own] for own in world)
 
 
-def _answers(rows: Sequence[Row], outcome: str) -> _Answers:
+def trials_in(clusters: Iterable[Cluster]) -> list[Row]:
+    return [row for cluster in clusters for world in cluster for own in world for row in own]
+
+
+def applies(outcome: str, rows: Iterable[Row]) -> bool:
+    return bool(_answers(rows, outcome))
+
+
+def _answers(rows: Iterable[Row], outcome: str, is_fair: bool = True) -> list[Row]:
+    """Restate a rule or the decisions as an outcome of the rows, so that they are counted alike.
+
+    Unless `is_fair`, this keeps the wrong decisions that an estimate has to set aside.
+    """
     if outcome == WRONG_DECISIONS:
-        seen = _decisions(rows)
-        wrong, right, _ = _decisions([row for row in rows if not is_one_sided(row)])
-        return _Answers((wrong, right, sum(seen) - wrong - right), seen)
-    name = outcome.removeprefix(_RULE)
-    scores = (row.outcomes if name == outcome else row.rules for row in rows)
-    values = [each[name] for each in scores if name in each]
-    counts = values.count(True), values.count(False), values.count(None)
-    return _Answers(counts, counts)
+        return [
+            answer
+            for row in rows
+            for each in row.decisions
+            for value in [None if is_fair and is_one_sided(row) else each.is_wrong]
+            for answer in [row._replace(outcomes={outcome: value})] * each.times
+        ]
+    if (rule := outcome.removeprefix(_RULE)) != outcome:
+        return [r._replace(outcomes={outcome: r.rules[rule]}) for r in rows if rule in r.rules]
+    return [row for row in rows if outcome in row.outcomes]
 
 
-def _decisions(rows: Sequence[Row]) -> Counts:
-    counts = tuple(each for row in rows for each in row.decisions)
-    return count_of(counts, True), count_of(counts, False), count_of(counts, None)
+def with_unknown_as(answer: bool, row: Row) -> Row:
+    def filled(values: Values) -> Values:
+        if None not in values.values():
+            return values  # Rows that share their values are counted faster.
+        return {name: answer if value is None else value for name, value in values.items()}
+
+    return row._replace(outcomes=filled(row.outcomes), rules=filled(row.rules))
 
 
-def applies(outcome: str, rows: Sequence[Row]) -> bool:
-    return any(_answers(rows, outcome).seen)
+def model_rate(clusters: Sequence[Cluster], place: int, outcome: str) -> Rate | None:
+    """The rate of the model that has this place in each world."""
+
+    def rate(is_fair: bool) -> Rate | None:
+        tally = Tally()
+        for cluster in clusters:
+            if rows := _answers((r for world in cluster for r in world[place]), outcome, is_fair):
+                tally.add_outcomes(rows)
+        return tally.rate(outcome)
+
+    found = rate(True)
+    if found and outcome == WRONG_DECISIONS and (seen := rate(False)):
+        return replace(found, bounds=seen.bounds)
+    return found
 
 
-# Each gives the counts to use, for the first model (0) or the second (1).
-_Reading = Callable[[_Answers, int], Counts]
-
-
-def _fair(answers: _Answers, _: int) -> Counts:
-    return answers.fair
-
-
-def _unknown_as_yes_for(favoured: int) -> _Reading:
-    """Count the unknown trials of one model as yeses, and those of the other as noes."""
-
-    def counts(answers: _Answers, side: int) -> Counts:
-        yes, no, unknown = answers.seen
-        return (yes + unknown, no, 0) if side == favoured else (yes, no + unknown, 0)
-
-    return counts
-
-
-class ModelTally:
-    """Counts some outcomes of one model in one condition, a cluster at a time."""
-
-    def __init__(self, outcomes: Iterable[str]) -> None:
-        self._censoring = Censoring()
-        self._clusters = {name: Counter[_Answers]() for name in outcomes}
-
-    def add(self, cluster: Sequence[Row]) -> None:
-        for row in cluster:
-            self._censoring.add_row(row)
-        for name, clusters in self._clusters.items():
-            if any((answers := _answers(cluster, name)).seen):
-                clusters[answers] += 1
-
-    def is_one_sided(self, outcome: str) -> bool:
-        return self._censoring.is_one_sided(outcome)
-
-    def counts(self, outcome: str, reading: _Reading = _fair, side: int = 0) -> Counter[Counts]:
-        return Counter(reading(each, side) for each in self._clusters[outcome].elements())
-
-    def rate(self, outcome: str) -> Rate | None:
-        if not (counts := self.counts(outcome)):
-            return None
-        seen = rate_of(self.counts(outcome, lambda answers, _: answers.seen), one_sided=True)
-        return replace(rate_of(counts, self.is_one_sided(outcome)), bounds=seen.bounds)
-
-
-class PairTally:
-    """Counts some outcomes of two models in one condition, on the worlds that both took."""
-
-    def __init__(self, pair: tuple[str, str], condition: Levels, outcomes: Sequence[str]) -> None:
-        self._pair, self._condition = pair, condition
-        self._outcomes, self._models = outcomes, (ModelTally(outcomes), ModelTally(outcomes))
-        self._clusters: dict[str, Counter[tuple[tuple[_Answers, ...], ...]]] = defaultdict(Counter)
-
-    def add(self, cluster: Sequence[tuple[Sequence[Row], Sequence[Row]]]) -> None:
-        """Add one cluster's worlds, each as the first model's trials and the second's."""
-        for side, tally in enumerate(self._models):
-            tally.add([row for world in cluster for row in world[side]])
-        for name in self._outcomes:
-            worlds = (tuple(_answers(rows, name) for rows in world) for world in cluster)
-            self._clusters[name][tuple(worlds)] += 1
-
-    def result(self, outcome: str, family: int) -> PairResult:
-        def difference(reading: _Reading, one_sided: bool) -> Difference:
-            clusters = Counter[PairedCounts]()
-            for worlds, times in self._clusters[outcome].items():
-                clusters[tuple((reading(a, 0), reading(b, 1)) for a, b in worlds)] += times
-            return difference_of((1, -1), clusters, family, one_sided)
-
-        return _result(self._pair, self._condition, outcome, self._models, difference)
-
-
-def unpaired_result(
-    pair: tuple[str, str], outcome: str, models: Sequence[ModelTally], family: int
+def paired_result(
+    pair: tuple[str, str], condition: Levels, outcome: str, clusters: Sequence[Cluster], family: int
 ) -> PairResult:
-    """Compare two models whose trials have no counterparts. Both need to have the outcome."""
+    def difference(favoured: int | None) -> Difference:
+        def trials(rows: Sequence[Row], side: int) -> list[Row]:
+            if favoured is None:
+                return _answers(rows, outcome)
+            return [with_unknown_as(side == favoured, r) for r in _answers(rows, outcome, False)]
 
-    def difference(reading: _Reading, one_sided: bool) -> Difference:
-        sides = [tally.counts(outcome, reading, side) for side, tally in enumerate(models)]
-        return unpaired_difference_of(sides, family, one_sided)
+        tally = PairedTally(outcome, [(1, 0), (-1, 1)])
+        for cluster in clusters:
+            tally.add({side: trials(world[side], side) for side in (0, 1)} for world in cluster)
+        return tally.difference(family)
 
-    return _result(pair, {}, outcome, models, difference)
+    first, second = (model_rate(clusters, place, outcome) for place in (0, 1))
+    return judged(pair, condition, outcome, (first, second), difference)
 
 
-def _result(
+def judged(
     pair: tuple[str, str],
     condition: Levels,
     outcome: str,
-    models: Sequence[ModelTally],
-    difference: Callable[[_Reading, bool], Difference],
+    rates: tuple[Rate | None, Rate | None],
+    difference: Callable[[int | None], Difference],
 ) -> PairResult:
     """Show a difference only if it stands with every unknown trial counted against it.
 
     The estimate leaves unknown trials out. A verdict that did so would favour a model whose trials
     go unjudged just where it would have failed.
+
+    `difference(0)` takes the first model's unknown trials as yeses and the second's as noes,
+    `difference(1)` does the opposite, and `difference(None)` leaves them unknown.
     """
-    first, second = (each.rate(outcome) for each in models)
-    known = difference(_fair, any(each.is_one_sided(outcome) for each in models))
-    ends, widest = (known.low, known.high), None
+    known, widest = difference(None), None
+    low, high = known.low, known.high
     if known.bounds and known.bounds[0] != known.bounds[1]:
-        least, most = (difference(_unknown_as_yes_for(side), False) for side in (1, 0))
-        # With nothing left unknown, these always have an estimate and an interval.
-        ends = widest = cast(tuple[float, float], (least.low, most.high))
-        known = replace(known, bounds=cast(tuple[float, float], (least.estimate, most.estimate)))
-    shown, good = _direction(*ends), good_direction(outcome)
+        least, most = difference(1), difference(0)
+        low, high = least.low, most.high
+        widest = None if low is None or high is None else (low, high)
+        if outcome == WRONG_DECISIONS and least.bounds and most.bounds:
+            known = replace(known, bounds=(least.bounds[0], most.bounds[1]))
+    shown, good = _direction(low, high), good_direction(outcome)
     better = pair[0 if shown == good else 1] if shown and good else None
     doubt: Doubt | None = None
     if not shown and _direction(known.low, known.high):
         doubt = "unknown_trials"
-    return PairResult(pair, condition, outcome, first, second, known, widest, shown, better, doubt)
+    return PairResult(pair, condition, outcome, *rates, known, widest, shown, better, doubt)
 
 
 def _direction(low: float | None, high: float | None) -> Direction | None:

@@ -12,8 +12,8 @@ from beaconlab.analysis.results import Results
 from beaconlab.core.factors import DEFAULTS, Levels
 from beaconlab.errors import InputError
 from beaconlab.review.queue import SAMPLE
+from beaconlab.stats.forecast import Aim, Forecast
 from beaconlab.stats.power import Variation, least
-from beaconlab.stats.sizing import Aim, Forecast
 
 REPETITIONS = (1, 2, 3, 5, 10, 20)
 FEW_CLUSTERS, FEW_EVENTS = 30, 10

@@ -34,6 +34,9 @@ class MergedRuns(RunReader):
         rows = chain.from_iterable(run.rows(trial) for run in self._each)
         return iter(sorted(rows, key=lambda row: row.cluster)) if by_cluster else rows
 
+    def unfinished_rows(self) -> Iterator[Row]:
+        return chain.from_iterable(run.unfinished_rows() for run in self._each)
+
     def tags(self) -> list[str]:
         return sorted({tag for run in self._each for tag in run.tags()})
 

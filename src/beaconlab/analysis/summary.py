@@ -110,7 +110,7 @@ def summarise(
     examples: dict[Hashable, str] = {}
     tallies: dict[tuple[Any, ...], GroupTally] = defaultdict(GroupTally)
     contrasts, changes, by_rule = ContrastTally(design, models), Tally(), Tally()
-    twins, unknowns, comparisons = TwinTally(factors), UnknownTally(), DeclaredTally(design)
+    twins, unknowns, comparisons = TwinTally(factors), UnknownTally(), DeclaredTally(run)
     decisions: dict[tuple[Any, ...], DecisionTally] = defaultdict(DecisionTally)
     curves = CurveTally(factors)
     prose = ProseTally([part.manifest for part in parts])

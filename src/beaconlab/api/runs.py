@@ -9,8 +9,9 @@ import polars as pl
 
 from beaconlab.agents.function import AgentFunction
 from beaconlab.agents.model import EMBEDDED, Model
-from beaconlab.analysis.compare import Question, compare_files
+from beaconlab.analysis.compare import compare_files
 from beaconlab.analysis.counting import Rate
+from beaconlab.analysis.question import Question
 from beaconlab.analysis.summary import Summary, summarise
 from beaconlab.api.reading import rules_for_reading
 from beaconlab.api.waiting import blocking

@@ -190,7 +190,8 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare models or runs, each pair on the worlds that it shares. Logs are unpaired."""
-    from beaconlab.analysis.compare import Question, compare_files
+    from beaconlab.analysis.compare import compare_files
+    from beaconlab.analysis.question import Question
     from beaconlab.report.comparison import comparison_page, comparison_report
     from beaconlab.report.html import Templates
 

@@ -104,6 +104,12 @@ class PublicRun(RunReader):
                 decisions=row.decisions,
             )
 
+    def unfinished_rows(self) -> Iterator[Row]:
+        for row in super().unfinished_rows():
+            world, cluster, tags = self._worlds[row.world]
+            factors = tags | _only(row.factors, DEFAULTS)
+            yield row._replace(trial="", world=world, cluster=cluster, factors=factors)
+
     def explanations(self) -> dict[str, dict[str, Any]]:
         return {}  # Explanations quote the text of worlds.
 

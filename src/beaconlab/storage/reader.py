@@ -346,6 +346,15 @@ class RunReader:
         *totals, served, first, last = self.db.execute(query, (name,)).fetchone()
         return Spend._make((*totals, sorted(filter(None, json.loads(served))), first, last))
 
+    def unfinished_rows(self) -> Iterator[Row]:
+        """A row with no outcomes for each trial that began and has no score."""
+        query = """SELECT t.id, t.world, w.cluster, t.model, t.repetition, w.tags, t.condition
+                   FROM study_trials t JOIN worlds w ON w.id = t.world
+                   WHERE t.id NOT IN (SELECT trial FROM scores) ORDER BY t.rowid"""
+        for trial, world, cluster, model, repetition, tags, condition in self.db.execute(query):
+            factors = json.loads(tags) | json.loads(condition)
+            yield Row(trial, world, cluster, model, repetition, factors, "", "unfinished", None, {})
+
     def finished_counts(self) -> dict[str, int]:
         query = """SELECT model, count(*) FROM study_trials
                    WHERE trace_hash NOTNULL AND NOT reopened GROUP BY model"""
