@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from beaconlab.stats import contrast_interval
+from beaconlab.stats import contrast_interval, rate_interval
 from beaconlab.stats.forecast import Aim, Forecast
 from beaconlab.stats.pilot import Pilot
 from beaconlab.stats.power import least
@@ -58,6 +58,34 @@ def planned(rng, truth, size):
     return [needed(Forecast(aim, assurance)) for assurance in (0, ASSURANCE)]
 
 
+def precision(pilots, wanted=0.05):
+    """The same for one model's rate: is the study's interval as narrow, on average, as planned?"""
+    rng = np.random.default_rng(1)
+
+    def sized(forecast, size):
+        return least(lambda n: forecast.half_width(n / size, 1) <= wanted)
+
+    print("rate  pilot  needed  reach 5 points  median worlds")
+    for rate in (0.05, 0.3):
+
+        def is_narrow(clusters, rate=rate):
+            studies = drawn_failures(rng, [rate] * 200, clusters, 0).sum(axis=(2, 3))
+            found = (rate_interval(each, [2] * clusters) for each in studies)
+            return np.mean([each.high - each.low for each in found]) / 2 <= wanted
+
+        needed = least(is_narrow)
+        for size in PILOTS:
+            asked = []
+            for yeses in drawn_failures(rng, [rate] * pilots, size, 0).sum(axis=3).tolist():
+                aim = Aim(Pilot([(tuple((yes, 1) for yes in each),) for each in yeses]))
+                asked.append([sized(Forecast(aim, each), size) for each in (0, ASSURANCE)])
+            reached = (np.array(asked) >= needed).mean(axis=0)
+            shares = "".join(f"{each:8.0%}" for each in reached)
+            worlds = "".join(f"{each:7.0f}" for each in 2 * np.median(asked, axis=0))
+            print(f"{rate:4}  {2 * size:5}  {2 * needed:6}{shares} {worlds}", flush=True)
+            yield reached[1]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pilots", type=int, default=60)
@@ -81,7 +109,7 @@ def main():
         f"Studies reach their power from {exact:.0%} of pilots ({worst[0]:.0%} at worst), and from "
         f"{allowed:.0%} ({worst[1]:.0%}) with the allowance. Target: 80%, so at least {floor:.0%}."
     )
-    raise SystemExit(bool(worst[1] < floor))
+    raise SystemExit(bool(min(worst[1], *precision(pilots)) < floor))
 
 
 if __name__ == "__main__":

@@ -65,9 +65,8 @@ def _findings(result: Comparison) -> Section:
     groups = map_reduce(shown, lambda each: (outcome_name(each.outcome), spelled(each.condition)))
     terms = {", ".join(filter(None, key)): _in_words(each) for key, each in groups.items()}
     lead = (
-        f"{len(shown):,} of {_counted(result.family, 'test')} "
-        f"show{'s' if len(shown) == 1 else ''} a difference. {NOT_THE_SAME} "
-        "A difference counts only if it stands however the unknown trials went."
+        f"A difference is shown in {len(shown):,} of {_counted(result.family, 'test')}. It counts "
+        f"only if it stands however the unknown trials went. {NOT_THE_SAME}"
     )
     warnings = [*doubts(result.outcomes), *result.notes]
     return Section("findings", "Exploratory findings", lead, warnings=warnings, terms=terms)

@@ -19,7 +19,9 @@ import numpy as np
 from beaconlab.stats.power import Shares, Variation, Worlds, pairing, variation
 
 _DRAWS = 300
-_MADE_UP_WEIGHT = 0.5  # In clusters, as in Jeffreys' prior.
+# What the made-up clusters weigh together. With half of this, simulated studies of common failures
+# fell short of their assurance.
+_MADE_UP_CLUSTERS = 2
 Cluster = tuple[Worlds, ...]  # Its worlds on each side: one side, or two that are compared.
 
 
@@ -58,7 +60,7 @@ class Pilot:
         made_up = list(product((all_no, all_yes), repeat=len(self.clusters[0])))
         seen, rng = Counter(self.clusters), np.random.default_rng(0)
         clusters = [*sorted(seen), *made_up]
-        counts = [*map(seen.get, sorted(seen)), *[_MADE_UP_WEIGHT] * len(made_up)]
+        counts = [*map(seen.get, sorted(seen)), *[_MADE_UP_CLUSTERS / len(made_up)] * len(made_up)]
         usable = np.ones(_DRAWS)
         if self._unusable:
             share = seen.total() / (seen.total() + self._unusable)
