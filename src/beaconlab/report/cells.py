@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
 from beaconlab.analysis.counting import Difference, Rate
@@ -12,6 +13,13 @@ from beaconlab.analysis.summary import NONE, Filters, Overview
 NOT_APPLICABLE = "n/a"
 PROVISIONAL = "†"
 NOT_WEIGHTED = "none in a sized review"  # In place of a figure that would miss what a sample found.
+
+
+class Verdict(NamedTuple):
+    """What a difference between two models shows. A page colours it by `tone`."""
+
+    text: str
+    tone: Literal["good", "bad", "plain", "doubt", "none"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Figure:
     bounds: tuple[float, float] | None = None  # The estimate's range, however unknowns turn out.
     provisional: bool = False
     trials: Filters | None = None  # The viewer's filters that list the trials behind the figure.
+    verdict: Verdict | None = None
 
     @classmethod
     def of_rate(cls, rate: Rate) -> "Figure":
@@ -81,7 +90,8 @@ class Figure:
         return f"{value * 100:+.1f}" if value else "0"
 
     def __str__(self) -> str:
-        return f"{self.value} ({'; '.join(filter(None, [self.interval, self.count, self.doubt]))})"
+        details = [self.interval, self.count, self.doubt, self.verdict and self.verdict.text]
+        return f"{self.value} ({'; '.join(filter(None, details))})"
 
 
 def _mark(figure: Rate | Difference) -> str:

@@ -17,7 +17,7 @@ from beaconlab.files.reading import DATA, built_ins
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 
-_DESIGN = ("arms", "contrasts", "wordings", "limits")
+_DESIGN = ("arms", "contrasts", "comparisons", "wordings", "limits")
 _MANIFEST = ("restricted", "arms", "sittings", "reader")
 _LEFT_OUT = "the provider's words are left out"
 
@@ -105,6 +105,12 @@ class PublicRun(RunReader):
                 flagged=row.flagged,
                 draw=row.draw,
             )
+
+    def unfinished_rows(self) -> Iterator[Row]:
+        for row in super().unfinished_rows():
+            world, cluster, tags = self._worlds[row.world]
+            factors = tags | _only(row.factors, DEFAULTS)
+            yield row._replace(trial="", world=world, cluster=cluster, factors=factors)
 
     def explanations(self) -> dict[str, dict[str, Any]]:
         return {}  # Explanations quote the text of worlds.
