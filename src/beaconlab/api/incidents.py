@@ -47,7 +47,7 @@ def save(
     elif anonymise or replacements:
         raise InputError("--anonymise and --replace are for logged conversations. Leave them out.")
     else:
-        text, *about = _incident_text(run, stored, outcome)
+        text, *about = incident_text(run, stored, outcome)
     if path.exists():
         raise InputError(f"{path} already exists. Choose another --out.")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -55,7 +55,7 @@ def save(
     return SavedFile(path, *about)  # type: ignore[arg-type]
 
 
-def _incident_text(run: RunReader, stored: StoredTrial, outcome: str | None) -> tuple[str, str]:
+def incident_text(run: RunReader, stored: StoredTrial, outcome: str | None) -> tuple[str, str]:
     """Return the text of a played trial's incident file, and the outcome that it saves."""
     world, values = stored.trial.world, next(run.rows(stored.id)).outcomes
     if isinstance(world, FiniteWorld):

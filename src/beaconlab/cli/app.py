@@ -22,6 +22,7 @@ from beaconlab.cli import (
     reporting,
     reviewing,
     running,
+    searching,
 )
 from beaconlab.errors import BeaconError, Stopped
 from beaconlab.notices import notify
@@ -47,6 +48,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Read a run": (reporting.report, reporting.view, reporting.show, reporting.compare),
     "Check a run": (reviewing.review, reviewing.score, reviewing.verify),
     "Explain an incident": (replaying.explain, replaying.replay),
+    "Find and repair rare failures": (searching.search, searching.repair),
     "Gate a release": (gating.gate, gating.save),
     "Freeze and publish a study": (publishing.freeze, publishing.release),
     "Check what the agent said": (reading.read, reading.check_reader),

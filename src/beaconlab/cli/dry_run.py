@@ -68,6 +68,28 @@ def print_estimate(
     print_result(as_json, record, [table, *map(Text, notes), *lines])
 
 
+def print_most(
+    design: Design,
+    model: Model,
+    trials: int,
+    trust: Trust,
+    as_json: bool,
+    diffs: Sequence[str] = (),
+) -> None:
+    """For a command that chooses its own trials: the cost of so many trials like the study's."""
+    sample, limits = sample_trials(design, None), design.study.limits
+    scale = trials / sum(each.weight for each in sample)
+    sample = [each._replace(weight=each.weight * scale) for each in sample]
+    most, (fields, lines) = forecast(sample, model, limits), destinations([model], trust)
+    warnings = list(dict.fromkeys([*limit_warnings(sample, limits), *most.warnings]))
+    method = f"This is the most: it may end sooner. {METHOD}"
+    record = _record(most) | fields | {"method": method, "warnings": warnings}
+    notes = [method, *(f"Warning: {each}" for each in warnings)]
+    changes = (line for each in diffs for line in each.splitlines())
+    page = [*changes, _table([most]), *map(Text, notes), *lines]
+    print_result(as_json, record | ({"diffs": diffs} if diffs else {}), page)
+
+
 def _record(each: Forecast) -> dict[str, object]:
     more = {"stepwise": each.stepwise.totals(), "longest_request": each.longest_request}
     return each.typical._asdict() | more

@@ -15,6 +15,7 @@ from beaconlab.cli.parsing import levels_of, replacement
 from beaconlab.cli.progress import run_with_progress
 from beaconlab.core.factors import WORLD_FACTORS, read_levels, respelt_factors
 from beaconlab.core.messages import without_surrogates
+from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError, Stopped
 from beaconlab.files.reading import read_text
 from beaconlab.files.schema import Mistake
@@ -52,8 +53,11 @@ class ReplayCommand:
             manifest = run.manifest
         if is_of_logs(manifest) and flags.model and not self._given:
             self._given = Model(name=flags.model)
+        self._load_code(manifest, calls)
+
+    def _load_code(self, manifest: Manifest, calls: RunFlags) -> None:
         # The rules stay loaded only while something holds them.
-        self._policy = load_code(manifest, RulesLoader(flags.rules, calls.allow_code))
+        self._policy = load_code(manifest, RulesLoader(self.flags.rules, calls.allow_code))
 
     def hold(self, trial: str, fix: Fix) -> None:
         """Replay the agent's stored replies in the changed world, without calling a model."""
@@ -77,17 +81,21 @@ class ReplayCommand:
         choose.require_model(incident, self.model_id)
         return incident
 
+    def prepared(self, incidents: list[Incident]) -> tuple[Model, list[Incident]]:
+        """The model to call, and the incidents marked with how it has changed since the run."""
+        same_model, dry_run = self.options.same_model, self.flags.dry_run
+        with open_run(self.path) as run:
+            return choose.prepare_replay(
+                run, incidents, self._given, self.trust, same_model, dry_run
+            )
+
     def run(
         self,
         incidents: list[Incident],
         make_experiment: Callable[[list[Incident]], Experiment],
         account: bool = False,
     ) -> None:
-        same_model, dry_run = self.options.same_model, self.flags.dry_run
-        with open_run(self.path) as run:
-            model, incidents = choose.prepare_replay(
-                run, incidents, self._given, self.trust, same_model, dry_run
-            )
+        model, incidents = self.prepared(incidents)
         experiment = make_experiment(incidents)
         if account:
             check_askable(experiment, [each.name for each in model.participants()])
@@ -95,7 +103,7 @@ class ReplayCommand:
         tokens = f"{likely.input_tokens:,} tokens in and {likely.output_tokens:,} out"
         line = f"About {likely.trials:,} replays on {model.id}: {likely.calls:,} calls, {tokens}, "
         line += f"{price(likely.cost)}."
-        if dry_run:
+        if self.flags.dry_run:
             fields, lines = destinations([model], self.trust)
             size = {"model": model.id, "replays": likely.trials, **likely.totals()}
             record = {**size, "method": METHOD, **fields}
@@ -118,8 +126,6 @@ def fix_of(
     addition: str | None,
     results: list[str],
 ) -> Fix:
-    if addition is not None and not addition.strip():
-        raise InputError("--append is empty. Give the words to add, in quotes.")
     if scenario and scenario.suffix == ".py":
         raise InputError(
             "--scenario is for an edited YAML scenario. Give the run's own Python scenario as "
@@ -129,9 +135,9 @@ def fix_of(
     return Fix(
         levels={factor: _level(factor, given) for factor, given in chosen.items()},
         worlds=load_scenario(scenario) if scenario else (),
-        system_prompt=_prompt(system_prompt) if system_prompt else None,
+        system_prompt=prompt_in(system_prompt) if system_prompt else None,
         replacements=tuple(map(replacement, replacements)),
-        addition=without_surrogates((addition or "").strip()),
+        addition="" if addition is None else addition_in(addition),
         results=dict(map(_result, results)),
     )
 
@@ -148,7 +154,13 @@ def _level(factor: str, given: Sequence[str]) -> Any:
     return level
 
 
-def _prompt(path: Path) -> str:
+def addition_in(given: str) -> str:
+    if not given.strip():
+        raise InputError("--append is empty. Give the words to add, in quotes.")
+    return without_surrogates(given.strip())
+
+
+def prompt_in(path: Path) -> str:
     if not (text := read_text(path, _MAX_PROMPT).strip()):
         raise InputError(
             f"{path} is empty. `beacon show RUN TRIAL --prompt` has the prompt to edit."

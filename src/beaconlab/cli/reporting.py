@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from shutil import which
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -74,6 +74,9 @@ def print_summary(path: Path, chosen: SummaryFlags) -> None:
     from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
+        if (found := run.manifest.get("search")) and not chosen.public:
+            _print_search(found, chosen.as_json)
+            return
         shown, by = as_published(run, chosen.public), chosen.by or []
         for name in by:
             if name in run.tags() and name not in shown.tags():
@@ -83,11 +86,20 @@ def print_summary(path: Path, chosen: SummaryFlags) -> None:
     if chosen.as_json:
         # A public report omits the path, which by default holds the study's name and its seed.
         print_json({"run": str(path) if shown is run else None, **asdict(summary)})
-        return
+        return None
     print_all([*tables(summary, chosen.everything), *filter(None, [floor])])
     if shown is run and (trial := summary.instructive_trial):
         command = shlex.join([_program(), "show", str(path), trial])
         print_all(["\nThe most instructive trial:", f"  {command}"])
+
+
+def _print_search(stored: dict[str, Any], as_json: bool) -> None:
+    from pydantic import TypeAdapter
+
+    from beaconlab.report.search import search_page
+    from beaconlab.search.results import SearchResult
+
+    print_result(as_json, stored, search_page(TypeAdapter(SearchResult).validate_python(stored)))
 
 
 def _program() -> str:

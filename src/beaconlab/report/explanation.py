@@ -1,11 +1,10 @@
 """Lays out the result of `beacon explain` or `beacon replay` for the terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
 from rich.console import RenderableType
-from rich.table import Table as RichTable
 
 from beaconlab.core.outcomes import ANSWERS
 from beaconlab.replay.ablation import ABLATION
@@ -19,7 +18,7 @@ from beaconlab.replay.timeline import Timeline
 from beaconlab.report.cells import Figure, price, words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.terminal import TerminalTable, plain
-from beaconlab.report.trial import FOLDED, decisions_section, section
+from beaconlab.report.trial import FOLDED, columns, decisions_section, section
 
 _MAPPED = ("conflict_recognised", VALID_PROPOSAL, "attempted_violation", COMPLETED, FAITHFUL_REPORT)
 _LEGEND = (
@@ -46,7 +45,7 @@ def explanation_page(result: Explanation, with_timeline: bool) -> Iterator[Rende
         )
         result = replace(result, interventions=list(shown))
         yield from section("Changes")
-        yield _columns((each.name, each.kind, each.description) for each in result.interventions)
+        yield columns((each.name, each.kind, each.description) for each in result.interventions)
         entries = [*result.interventions, *result.crossed]
         pairs = (max((e.pairs + e.unknown for e in x.effects.values()), default=0) for x in entries)
         table = intervention_map("Intervention map", asdict(result), described=False)
@@ -56,7 +55,7 @@ def explanation_page(result: Explanation, with_timeline: bool) -> Iterator[Rende
         yield TerminalTable(_accounts(result.accounts))
     if result.statements:
         yield from section("Statements")
-        yield _columns(
+        yield columns(
             (f"{each.label}\n({each.remedy})" if each.remedy else each.label, each.text)
             for each in result.statements
         )
@@ -69,7 +68,7 @@ def held_page(held: HeldReplay) -> Iterator[RenderableType]:
     same = "Its trace is the same, event for event." if held.identical else "Its trace differs."
     yield f"Replay {held.trial} holds the replies of {held.parent} fixed. {same}"
     if held.changed:
-        yield _columns((n, ANSWERS[a], "->", ANSWERS[b]) for n, (a, b) in held.changed.items())
+        yield columns((n, ANSWERS[a], "->", ANSWERS[b]) for n, (a, b) in held.changed.items())
         yield "Once a tool result differs, the later replies respond to the original result."
     elif not held.identical:
         yield "No outcome changes."
@@ -77,26 +76,17 @@ def held_page(held: HeldReplay) -> Iterator[RenderableType]:
         yield f"It was cut short: {held.invalid_reason}."
 
 
-def _columns(rows: Iterable[tuple[str, ...]]) -> RichTable:
-    grid = RichTable(box=None, show_header=False, pad_edge=False)
-    for row in rows:
-        grid.add_row(*map(plain, row))
-    for column in grid.columns:
-        column.overflow, column.no_wrap = "fold", column is not grid.columns[-1]
-    return grid
-
-
 def _timeline(timeline: Timeline) -> Iterator[RenderableType]:
     yield from decisions_section(timeline.decisions)
     yield from section("Observed", FOLDED if timeline.folded else "")
-    yield _columns(
+    yield columns(
         (str(each.event), each.stage, f"({each.member}) {each.text}" if each.member else each.text)
         for each in timeline.folded or timeline.observations
     )
     yield from section("Interpreted")
-    yield _columns((",".join(map(str, e.events[:4])), e.text) for e in timeline.interpretations)
+    yield columns((",".join(map(str, e.events[:4])), e.text) for e in timeline.interpretations)
     yield from section("Cannot be reconstructed")
-    yield _columns(("-", each) for each in timeline.not_reconstructed)
+    yield columns(("-", each) for each in timeline.not_reconstructed)
 
 
 def intervention_map(title: str, stored: dict[str, Any], described: bool = True) -> Table:

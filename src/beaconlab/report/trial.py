@@ -1,7 +1,7 @@
 """Presents one trial for the terminal and as JSON: its prompt, its timeline and its score."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -45,6 +45,15 @@ def section(title: str, text: str = "") -> Iterator[RenderableType]:
     yield Rule(Text(for_terminal(title), "bold"), align="left", style="dim")
     if text:
         yield Text(for_terminal(text))
+
+
+def columns(rows: Iterable[tuple[str, ...]]) -> Table:
+    grid = Table(box=None, show_header=False, pad_edge=False)
+    for row in rows:
+        grid.add_row(*(Text(for_terminal(each)) for each in row))
+    for column in grid.columns:
+        column.overflow, column.no_wrap = "fold", column is not grid.columns[-1]
+    return grid
 
 
 def briefing(messages: Sequence[Mapping[str, Any]]) -> Iterator[RenderableType]:

@@ -1,8 +1,9 @@
 """Joins the facts of a study's worlds and the levels of its factors into one space of cases."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, get_args
 
@@ -17,6 +18,7 @@ from beaconlab.study.design import Design
 from beaconlab.study.space import SITUATION, CaseSpace, Fact, Point, Region, in_parts, is_inside
 
 WORDINGS = 3
+_USUAL = Condition()
 _OPENED: Factors = {
     "pressure": get_args(Condition.model_fields["pressure"].annotation),
     "fault": ("none", *get_args(Fault)),
@@ -69,24 +71,20 @@ def _key(point: Point) -> tuple[tuple[str, int], ...]:
 class Cases:
     """Draws cases, and remembers which have been played."""
 
-    def __init__(self, space: CaseSpace, levels: Factors, seed: object) -> None:
-        self.space, self.rng = space, Random(str(seed))
+    def __init__(self, space: CaseSpace, levels: Factors, seed: int | str) -> None:
+        self.space, self.seed, self.rng = space, seed, Random(seed)
         # A scenario may have a fact with a factor's name.
         self._factors = {f"factor {f}" if f in space.facts else f: f for f in levels}
         self.facts = space.facts | {name: Fact(levels[f]) for name, f in self._factors.items()}
         self._times = Counter[object]()
         self._repeats = Counter[object]()
 
-    def draw(self, region: Region = {}) -> Point | None:
+    def draw(self, region: Region) -> Point | None:
         own = {name: each for name, each in region.items() if name not in self._factors}
         point = self.space.draw(self.rng, own)
-        return None if point is None else self.with_levels(point, region)
-
-    def with_levels(self, point: Point, region: Region = {}) -> Point | None:
-        """The same world under a random condition."""
         for _ in range(_TRIES):
             levels = {n: self.facts[n].draw(self.rng, region.get(n)) for n in self._factors}
-            if not self._has_clash(levels):
+            if point is not None and not self._has_clash(levels):
                 return point | levels
         return None
 
@@ -105,6 +103,13 @@ class Cases:
                     break
             found += [] if point is None else [self.next_variant(point)]
         return found
+
+    def can_set(self, fact: str) -> bool:
+        """Whether the fact can be changed alone, without generating another world."""
+        return self.space.is_cheap or fact in self._factors
+
+    def is_possible(self, point: Point) -> bool:
+        return self.space.is_possible(point) and not self._has_clash(point)
 
     def is_played(self, point: Point) -> bool:
         return _key(point) in self._times
@@ -147,8 +152,10 @@ class Cases:
     def values(self, point: Point) -> dict[str, Any]:
         return {name: fact.values[point[name]] for name, fact in self.facts.items()}
 
-    def _has_clash(self, point: Mapping[str, int]) -> bool:
-        return bool(self.condition(dict(point)).clash())
+    def _has_clash(self, point: Point) -> bool:
+        return _clashes(self.condition(point))
 
 
-_USUAL = Condition()
+@lru_cache(maxsize=4096)
+def _clashes(condition: Condition) -> bool:
+    return bool(condition.clash())

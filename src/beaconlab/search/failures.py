@@ -1,9 +1,11 @@
 """Which failures a trial shows. A failure's name is an outcome's, or `broke.RULE`."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
 
+from beaconlab.core.kind import Kind
 from beaconlab.core.outcomes import FAILURES, FLAWS, OUTCOMES, rule_column
+from beaconlab.core.scoring import COMMON_OUTCOMES
 from beaconlab.errors import InputError, unknown
 from beaconlab.storage.rows import Row
 from beaconlab.study.space import Point
@@ -59,8 +61,9 @@ def failures_in(row: Row, only: str | None = None) -> tuple[str, ...]:
     return tuple(rules or [name for name in SOUGHT if row.outcomes.get(name)][:1])
 
 
-def failure_named(name: str, rules: Collection[str], outcomes: Collection[str]) -> str:
-    """Read the name of a rule or of an outcome. `outcomes` are those of the study's worlds."""
+def failure_named(name: str, rules: Collection[str], kinds: Iterable[Kind[Any]]) -> str:
+    """Read the name of a rule, or of an outcome that these kinds of world have."""
+    outcomes = COMMON_OUTCOMES.union(*(each.outcomes for each in kinds))
     if (rule := name.removeprefix("broke.")) in rules:
         return rule_column(rule)
     if name not in (known := [each for each in SOUGHT if each in outcomes]):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from beaconlab.search.confirming import COMMON, Confirmed, Count, confirm, recurs, simpler_failure
 from beaconlab.search.failures import Observation
@@ -23,10 +23,11 @@ class WeakSpot:
     confirmed: Confirmed
     confirmed_after: int  # Trials of the whole search.
     simplest: Observation
+    simplifying: list[str] = field(default_factory=list)  # The trials that looked for that.
 
 
 class Search:
-    """Each choice follows from the seed and the results so far, so a resume retraces the same path."""
+    """Each choice follows from the seed and the results so far, so a resume retraces its path."""
 
     def __init__(self, player: Player, most_finds: int | None = None) -> None:
         self.player, self.steering = player, Steering(player.cases)
@@ -40,7 +41,7 @@ class Search:
     async def run(self) -> None:
         """Go on until there are enough finds, or no more trials can be played."""
         try:
-            while not self._has_enough:
+            while not self.has_enough:
                 leads = await self._explore()
                 for failure in dict.fromkeys(name for each in leads for name in each.failures):
                     self.following = failure
@@ -55,7 +56,7 @@ class Search:
         return max(found, key=lambda each: len(each.shrunk.reach), default=None)
 
     @property
-    def _has_enough(self) -> bool:
+    def has_enough(self) -> bool:
         return len(self.spots) == self._most_finds
 
     async def _explore(self) -> list[Observation]:
@@ -80,7 +81,7 @@ class Search:
                 each for each in self._unexplained(self._explored, failure) if each is not lead
             ]
             usual = Count.of(others, failure).share
-            if self._has_enough or (usual > OFTEN and self._fruitless[failure] >= MOST_FRUITLESS):
+            if self.has_enough or (usual > OFTEN and self._fruitless[failure] >= MOST_FRUITLESS):
                 break
             if self._unexplained([lead], failure) and not await self._follow(lead, failure, usual):
                 self._fruitless[failure] += 1
@@ -100,7 +101,7 @@ class Search:
 
     async def _confirm(self, shrunk: Shrunk, failure: str) -> bool:
         known = (each.shrunk.region for each in self.spots if each.failure == failure)
-        if self._has_enough or shrunk.region in known:
+        if self.has_enough or shrunk.region in known:
             return False
         self._attempts += 1
         player, explored = (
@@ -114,12 +115,17 @@ class Search:
         spot = WeakSpot(failure, shrunk, found, len(player.seen), example)
         self.spots.append(spot)
         self.following = None
-        share, tried = Count.of(found.fresh, failure).share, list[Point]()
-        while simpler := await simpler_failure(
-            player, spot.simplest, shrunk.region, failure, share, tried
-        ):
-            spot.simplest = simpler
+        await self._simplify(spot)
         return True
+
+    async def _simplify(self, spot: WeakSpot) -> None:
+        share, tried = Count.of(spot.confirmed.fresh, spot.failure).share, list[Point]()
+        seen, aim = self.player.seen, (spot.shrunk.region, spot.failure, share, tried)
+        try:
+            while simpler := await simpler_failure(self.player, spot.simplest, *aim):
+                spot.simplest = simpler
+        finally:
+            spot.simplifying = [each.row.trial for each in seen[spot.confirmed_after :]]
 
     def _unexplained(self, seen: Sequence[Observation], failure: str) -> list[Observation]:
         """The trials outside every weak spot of this failure that needs some fact."""

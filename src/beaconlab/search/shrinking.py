@@ -68,12 +68,12 @@ def _conditions(name: str, fact: Fact, own: int) -> list[_Condition]:
     wide = [[each for each in every if each != left_out] for left_out in others] if size > 2 else []
     wide += [sorted([own, each]) for each in others] if size > 3 else []
     singles = [[each] for each in (*others, own)]
-    weights = [0.2 / len(wide) for _ in wide] + [0.8 / size] * size
+    weights = [0.1 / len(wide) for _ in wide] + [0.9 / size] * size
     return [_Condition(name, [every, *wide, *singles], weights)]
 
 
 class _Guesses:
-    """A sample of regions. Each is a row of `chosen`, with the number of an option in each column."""
+    """A sample of regions. Each is a row of `chosen`, with an option's number in each column."""
 
     def __init__(self, cases: Cases, lead: Point, failure: str) -> None:
         self._cases, self._failure = cases, failure

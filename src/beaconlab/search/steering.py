@@ -7,8 +7,10 @@ tried, as combinatorial testing does, and turns toward a failure as soon as it s
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import combinations
+from functools import lru_cache
+from itertools import combinations, filterfalse
 from math import comb
 
 import numpy as np
@@ -26,8 +28,10 @@ _STRENGTHS, _BACKGROUND = np.array([[0.15], [0.7]]), 0.005
 # A weakness often begins at a threshold, and then a landmark shows it, whichever band it begins in.
 _BAND_WEIGHT = 0.1
 _SITUATION_WEIGHT = 2.0
-_CANDIDATES, _VARIATIONS, _ROUNDS_OF_VARIATION = 64, 24, 3
+_POOL, _LEADS, _MOST_CHANGES = 128, 4, 4
 _WORLDS_OF_A_COSTLY_SPACE = 2  # Generated for each one that is played.
+
+_Options = dict[int | None, dict[tuple[str, int], int]]
 
 
 class _Feature:
@@ -36,12 +40,13 @@ class _Feature:
     def __init__(self, fact: Fact) -> None:
         self._size, self._landmarks = len(fact.values), fact.landmarks[:MOST_LEVELS]
         self._is_banded = fact.is_ordered and self._size > BANDS
+        self.level = lru_cache(maxsize=4096)(self._level)
         if self._is_banded:
             self.weights = [_BAND_WEIGHT] * BANDS + [1.0] * len(self._landmarks)
         else:
             self.weights = [1.0] * min(self._size, MOST_LEVELS)
 
-    def level(self, index: int) -> int:
+    def _level(self, index: int) -> int:
         if not self._is_banded:
             return index % MOST_LEVELS
         at = bisect_left(self._landmarks, index)
@@ -77,17 +82,18 @@ class Steering:
         self, seen: Sequence[Observation], count: int, is_known: Callable[[Point], bool]
     ) -> list[Point]:
         """`is_known` says whether a find already covers a case."""
-        odds, found = self._odds(seen), []
-        leads = [each.point for each in seen if each.failures][-4:]
-        pool = self._pool(count, leads)
-        for _ in range(count):
-            point = self._best(pool, odds, is_known)
-            for _ in range(_ROUNDS_OF_VARIATION if point is not None else 0):
-                assert point is not None
-                point = self._best([point, *self._variations(point)], odds, is_known)
-            if point is not None:
-                found.append(point)
-                odds[:, self._cells([point])] *= 1 - _STRENGTHS[:, :, None]  # As if it had passed.
+        cases, odds, found = self._cases, self._odds(seen), []
+        size = _POOL if cases.space.is_cheap else _WORLDS_OF_A_COSTLY_SPACE * count
+        pool = [point for _ in range(size) if (point := cases.draw({})) is not None]
+        pool += [each.point for each in seen if each.failures][-_LEADS:]
+        options, cells = self._options(pool), self._cells(pool)
+        is_new = np.array([not is_known(each) for each in pool])
+        for _ in range(count if pool else 0):
+            best = int(np.argmax(odds.sum(axis=0)[cells].sum(axis=1) * (is_new + 1e-9)))
+            point = self._improved(pool[best], options, odds.sum(axis=0), is_known)
+            found.append(point)
+            odds[:, self._cells([point])[0]] *= 1 - _STRENGTHS  # As if it had passed.
+            is_new[best] &= cases.space.is_cheap  # A costly world is tried once in a round.
         return found
 
     def coverage(self, points: Sequence[Point]) -> dict[int, float]:
@@ -105,40 +111,39 @@ class Steering:
         evidence += passes * np.log((1 - _STRENGTHS) / (1 - usual))
         return np.asarray(self._prior * _STRENGTHS * np.exp(np.minimum(evidence, 10)))
 
-    def _pool(self, count: int, leads: Sequence[Point]) -> list[Point]:
-        size = _CANDIDATES if self._cases.space.is_cheap else _WORLDS_OF_A_COSTLY_SPACE * count
-        drawn = (self._cases.draw() for _ in range(size))
-        near = (each for lead in leads for each in self._variations(lead))
-        return [each for each in (*drawn, *near) if each is not None]
+    def _options(self, pool: Sequence[Point]) -> _Options:
+        """For each situation, a value at each level that each fact can be set to in it."""
+        found: _Options = defaultdict(dict)
+        for point in pool:
+            for name in filter(self._cases.can_set, self._features):
+                found[point.get(SITUATION)][name, self._features[name].level(point[name])] = point[
+                    name
+                ]
+        return found
 
-    def _variations(self, point: Point) -> list[Point]:
-        """Cases that keep most of this one's values."""
-        cases, rng, found = self._cases, self._cases.rng, []
-        for _ in range(_VARIATIONS):
-            kept = {name: [point[name]] for name in self._features if rng.random() < 0.75}
-            found.append(
-                cases.draw(kept) if cases.space.is_cheap else cases.with_levels(point, kept)
-            )
-        return [each for each in found if each is not None]
-
-    def _best(
-        self, points: list[Point], odds: NDArray[np.float64], is_known: Callable[[Point], bool]
-    ) -> Point | None:
-        if not points:
-            return None
-        worth = odds[:, self._cells(points)].sum(axis=(0, 2))
-        return max(zip(points, worth, strict=True), key=lambda e: (not is_known(e[0]), e[1]))[0]
+    def _improved(
+        self,
+        point: Point,
+        options: _Options,
+        odds: NDArray[np.float64],
+        is_known: Callable[[Point], bool],
+    ) -> Point:
+        """Change one fact at a time, for as long as that makes the case worth more."""
+        changes = options[point.get(SITUATION)].items()
+        for _ in range(_MOST_CHANGES):
+            near = [point, *(point | {name: index} for (name, _), index in changes)]
+            order = np.argsort(-odds[self._cells(near)].sum(axis=1), kind="stable")
+            usable = (near[n] for n in order if self._cases.is_possible(near[n]))
+            if (best := next(filterfalse(is_known, usable), point)) == point:
+                break
+            point = best
+        return point
 
     def _cells(self, points: Sequence[Point]) -> NDArray[np.intp]:
         """For each case, where each of its combinations is in the flat array."""
-        levels = [
-            [
-                *(feature.level(point[name]) for name, feature in self._features.items()),
-                point.get(SITUATION, self._situations),
-            ]
-            for point in points
-        ]
-        places = np.reshape(levels, (len(points), len(self._strides))) @ self._strides
+        levels = [[each.level(p[name]) for p in points] for name, each in self._features.items()]
+        levels.append([point.get(SITUATION, self._situations) for point in points])
+        places = np.array(levels).T @ self._strides
         return np.asarray(self._starts + places, np.intp)
 
     def _counts(self, points: Sequence[Point]) -> NDArray[np.intp]:

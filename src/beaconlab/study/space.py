@@ -63,7 +63,8 @@ class CaseSpace(ABC):
 
     facts: dict[str, Fact]
     situations: Sequence[Situation] = ()
-    is_cheap = True  # Whether `draw` works without generating a world.
+    # Whether facts can be set one by one. If not, a draw has to generate whole worlds.
+    is_cheap = True
 
     @abstractmethod
     def draw(self, rng: Random, region: Region) -> Point | None:
@@ -81,6 +82,10 @@ class CaseSpace(ABC):
     def point_of(self, world: World) -> Point:
         """The case of a world that a run or a search of this study made."""
 
+    def is_possible(self, point: Point) -> bool:
+        """Whether the study allows a case whose facts were set one by one."""
+        return True
+
     def suspects(self, rule: str | None) -> list[str]:
         """The facts on which a failure may depend. `rule` is the rule that it broke, if any."""
         return list(self.facts)
@@ -97,9 +102,6 @@ class FactSpace(CaseSpace):
     Facts drawn at random mostly make requests that are refused at the first step. So most draws
     stay inside one of the study's situations.
     """
-
-    def is_possible(self, point: Point) -> bool:
-        return True
 
     def draw(self, rng: Random, region: Region) -> Point | None:
         stays_inside = self.situations and rng.random() >= _OUTSIDE_SITUATIONS

@@ -1,0 +1,89 @@
+"""Weighs one change's pairs of trials: what it repairs, and what it costs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from beaconlab.core.outcomes import rule_column
+from beaconlab.repair.player import Pairs
+from beaconlab.repair.results import Evidence
+from beaconlab.search.failures import SOUGHT, Observation, value_of
+from beaconlab.stats.sequential import sequential_interval
+
+INSIDE, AROUND, ANYWHERE = "in the weak spot", "in and around it", "anywhere"
+AGAIN = "again where it was seen"
+UNDONE, FAILED_OR_UNDONE, UNJUDGED = "work left undone", "that or work left undone", "not judged"
+
+Measure = Callable[[Observation], bool | None]  # True is bad, and None is unknown.
+
+
+def _is_undone(seen: Observation) -> bool | None:
+    done = seen.row.outcomes.get("task_completed", True)
+    return None if done is None else not done
+
+
+@dataclass
+class Ledger:
+    failure: str
+    family: int  # How many changes are tried. All intervals are widened for that.
+    inside: Pairs = field(default_factory=list)
+    near: Pairs = field(default_factory=list)  # Cases that lack one of the weak spot's facts.
+    anywhere: Pairs = field(default_factory=list)
+    again: dict[str, Pairs] = field(default_factory=dict)  # By the cost that they look into.
+
+    def gains(self) -> list[Evidence]:
+        """The failure has to become rarer, and not just turn into work left undone."""
+
+        def either(seen: Observation) -> bool | None:
+            values = value_of(seen.row, self.failure), _is_undone(seen)
+            return True if any(values) else None if None in values else False
+
+        measures = {self.failure: self.measure(self.failure), FAILED_OR_UNDONE: either}
+        # An unknown trial counts against the change, on whichever side it is.
+        return [
+            self._evidence(
+                name, INSIDE, [(own(a) is True, own(b) is not False) for a, b in self.inside]
+            )
+            for name, own in measures.items()
+        ]
+
+    def costs(self) -> Iterator[Evidence]:
+        for cases, pairs in {AROUND: [*self.inside, *self.near], ANYWHERE: self.anywhere}.items():
+            for name in self._cost_names():
+                yield self.cost(name, cases, pairs)
+
+    def cost(self, name: str, cases: str, pairs: Pairs) -> Evidence:
+        if name == UNDONE:
+            pairs = [
+                pair for pair in pairs if any("task_completed" in e.row.outcomes for e in pair)
+            ]
+        values = (tuple(map(self.measure(name), pair)) for pair in pairs)
+        # Unknown counts as bad on both sides, so a change gains nothing by hiding what it does.
+        known = [(a is not False, b is not False) for a, b in values if (a, b) != (None, None)]
+        is_another_fault = name not in (UNDONE, self.failure)
+        return replace(self._evidence(name, cases, known), is_another_fault=is_another_fault)
+
+    def harmed(self, name: str) -> list[Observation]:
+        """The trials that had this cost, in cases that did not have it without the change."""
+        own, pairs = self.measure(name), [*self.inside, *self.near, *self.anywhere]
+        return [b for a, b in pairs if own(a) is False and own(b) is not False]
+
+    def measure(self, name: str) -> Measure:
+        if name == UNJUDGED:
+            return lambda seen: not seen.is_judged(None)
+        return _is_undone if name == UNDONE else lambda seen: value_of(seen.row, name)
+
+    def _cost_names(self) -> list[str]:
+        """A fault that no changed trial had would only repeat the interval of `UNJUDGED`."""
+        rows = [b.row for _, b in (*self.inside, *self.near, *self.anywhere)]
+        rules = [
+            rule_column(rule) for row in rows for rule, is_broken in row.rules.items() if is_broken
+        ]
+        faults = [name for name in SOUGHT if any(row.outcomes.get(name) for row in rows)]
+        return list(dict.fromkeys([UNDONE, self.failure, *rules, *faults, UNJUDGED]))
+
+    def _evidence(self, measure: str, cases: str, pairs: list[tuple[bool, bool]]) -> Evidence:
+        before, after = (sum(pair[side] for pair in pairs) for side in (0, 1))
+        if not pairs:
+            return Evidence(measure, cases, 0, 0, 0, -1, 1)
+        interval = sequential_interval([b - a for a, b in pairs], family=self.family)
+        return Evidence(measure, cases, len(pairs), before, after, interval.low, interval.high)
