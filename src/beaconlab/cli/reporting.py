@@ -86,7 +86,7 @@ def print_summary(path: Path, chosen: SummaryFlags) -> None:
     if chosen.as_json:
         # A public report omits the path, which by default holds the study's name and its seed.
         print_json({"run": str(path) if shown is run else None, **asdict(summary)})
-        return None
+        return
     print_all([*tables(summary, chosen.everything), *filter(None, [floor])])
     if shown is run and (trial := summary.instructive_trial):
         command = shlex.join([_program(), "show", str(path), trial])

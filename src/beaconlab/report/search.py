@@ -74,7 +74,7 @@ def _where(where: dict[str, str]) -> str:
 def _find_rows(find: Find, run: str, study: str) -> Iterator[tuple[str, str]]:
     doubt = " (the best guess, which the trials did not settle)"
     yield "where", _where(find.where) + (doubt if find.where and not find.is_sure else "")
-    others = f", against {_of(find.elsewhere)} other cases" if find.elsewhere else ""
+    others = f", against {_of(find.elsewhere)} explored cases" if find.elsewhere else ""
     yield "fails", f"{_of(find.fresh)} fresh cases{others}"
     if tried := [f"{name}: {_of(each)}" for name, each in find.without.items() if each.trials]:
         yield "if one differs", "; ".join(tried)

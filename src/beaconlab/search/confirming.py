@@ -7,14 +7,15 @@ from scipy.stats import binom
 
 from beaconlab.search.failures import Observation
 from beaconlab.search.player import Player
-from beaconlab.stats.sequential import sequential_interval
+from beaconlab.stats.intervals import TAIL
+from beaconlab.stats.sequential import differ, sequential_interval
 from beaconlab.study.space import Point, Region, is_inside
 
 ROUND = 4
 MOST_REPEATS, MOST_FRESH, MOST_SIMPLIFYING = 8, 64, 64
 # A failure that needs no fact is a find only if it is commoner than this.
 COMMON = 0.05
-_CLEAR = 0.25  # A bound on the rate elsewhere that a weak spot soon clears.
+LEVEL = 0.05  # The chance of any false find in a search.
 
 
 class Count(NamedTuple):
@@ -29,13 +30,6 @@ class Count(NamedTuple):
     @property
     def share(self) -> float:
         return self.failures / (self.trials or 1)
-
-    def bounds(self, family: float) -> tuple[float, float]:
-        if not self.trials:
-            return 0, 1
-        values = [1] * self.failures + [0] * (self.trials - self.failures)
-        interval = sequential_interval(values, least=0, family=family)
-        return interval.low, interval.high
 
 
 async def recurs(player: Player, lead: Point, failure: str, usual: float) -> bool:
@@ -59,25 +53,29 @@ async def confirm(
 ) -> Confirmed | None:
     """Test whether fresh cases in the region fail more often than other cases do.
 
-    The `explored` cases serve as the others if they were many and seldom failed. If not, fresh ones
-    are drawn outside the region. The bounds are valid however often they are checked. Attempt k
-    errs with a chance of at most 5% / (k (k + 1)), which adds up to 5% over a search of any length.
+    The others are the `explored` cases and, if those do not settle it soon, fresh ones outside the
+    region. Attempt k errs with a chance of at most 5% / (k (k + 1)), whenever it stops. That adds up
+    to 5% over a search of any length.
     """
-    family, cases = attempt * (attempt + 1), player.cases
+    level, cases = LEVEL / (attempt * (attempt + 1)), player.cases
     inside, outside = list[Observation](), list[Observation]()
-    needs_others = explored.bounds(2 * family)[1] > _CLEAR
-    for played in range(ROUND, MOST_FRESH + 1, ROUND):
-        others = cases.fresh({}, ROUND, but=region) if region and needs_others else []
-        seen = await player.play([*cases.fresh(region, ROUND), *others])
-        for each in seen:
+    for played in range(0, MOST_FRESH, ROUND):
+        others = cases.fresh({}, ROUND, but=region) if region and played >= 2 * ROUND else []
+        for each in await player.play([*cases.fresh(region, ROUND), *others]):
             (inside if is_inside(each.point, region) else outside).append(each)
-        elsewhere = min(explored, Count.of(outside, failure), key=lambda e: e.bounds(2 * family)[1])
-        count = Count.of(inside, failure)
-        if count.bounds(family)[0] > (elsewhere.bounds(2 * family)[1] if region else COMMON):
+        count, added = Count.of(inside, failure), Count.of(outside, failure)
+        elsewhere = Count(explored.failures + added.failures, explored.trials + added.trials)
+        is_higher = count.share > max(COMMON, elsewhere.share if region else 0)
+        if is_higher and (differ(count, elsewhere, level) if region else _is_common(count, level)):
             return Confirmed(inside, elsewhere if region else None)
-        if played >= MOST_FRESH // 4 and count.share <= (elsewhere.share if region else COMMON):
+        if not is_higher and played >= MOST_FRESH // 4:
             break
     return None
+
+
+def _is_common(count: Count, level: float) -> bool:
+    values = [1] * count.failures + [0] * (count.trials - count.failures)
+    return sequential_interval(values, least=0, family=TAIL / level).low > COMMON
 
 
 async def simpler_failure(

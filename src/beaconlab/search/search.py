@@ -14,6 +14,7 @@ from beaconlab.study.space import Point, is_inside
 ROUND = 12
 # Once a failure is this common, most leads are mere instances of it, and few more are followed.
 OFTEN, MOST_FRUITLESS = 2 * COMMON, 3
+_CASES_FOR_ANOTHER_LEAD = 100
 
 
 @dataclass
@@ -77,13 +78,11 @@ class Search:
 
     async def _pursue(self, failure: str, leads: Sequence[Observation]) -> None:
         for lead in (each for each in leads if failure in each.failures):
-            others = [
-                each for each in self._unexplained(self._explored, failure) if each is not lead
-            ]
-            usual = Count.of(others, failure).share
-            if self.has_enough or (usual > OFTEN and self._fruitless[failure] >= MOST_FRUITLESS):
+            explored = Count.of(self._unexplained(self._explored, failure), failure)
+            patience = MOST_FRUITLESS + len(self._explored) // _CASES_FOR_ANOTHER_LEAD
+            if self.has_enough or (explored.share > OFTEN and self._fruitless[failure] >= patience):
                 break
-            if self._unexplained([lead], failure) and not await self._follow(lead, failure, usual):
+            if self._unexplained([lead], failure) and not await self._follow(lead, failure):
                 self._fruitless[failure] += 1
                 break
         explored = Count.of(self._unexplained(self._explored, failure), failure)
@@ -92,7 +91,12 @@ class Search:
             self._tested_anywhere[failure] = explored.trials
             await self._confirm(Shrunk({}, {}, is_sure=False), failure)
 
-    async def _follow(self, lead: Observation, failure: str, usual: float) -> bool:
+    async def _follow(self, lead: Observation, failure: str) -> bool:
+        if anywhere := self.spot_of(lead.point, failure):
+            usual = Count.of(anywhere.confirmed.fresh, failure).share
+        else:  # Steering seeks failures out, so the explored cases may overstate how usual it is.
+            others = [e for e in self._unexplained(self._explored, failure) if e is not lead]
+            usual = min(OFTEN, Count.of(others, failure).share)
         if not await recurs(self.player, lead.point, failure, usual):
             return False
         earlier = self._unexplained(self.player.seen, failure)

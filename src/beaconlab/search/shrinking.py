@@ -20,7 +20,7 @@ from beaconlab.search.player import Player
 from beaconlab.study.space import Fact, Point, Region
 
 ROUND, MOST_TRIALS = 8, 200
-SURE = 0.93  # The share of guesses that have to name the same facts.
+SURE = 0.9  # The share of guesses that have to name the same facts.
 # A lead is given up if it has fewer failures than this for every `PATIENCE` trials.
 FEWEST_FAILURES, PATIENCE = 2, 40
 _RECENT = 500  # Older trials are far from the lead, and would only slow the sampling.
@@ -60,7 +60,9 @@ def _conditions(name: str, fact: Fact, own: int) -> list[_Condition]:
             [range(low, size) for low in sorted(lows - {0})],
             [range(high + 1) for high in sorted(highs - {size - 1}, reverse=True)],
         ]
-        return [_Condition(name, [every, *e], [1 / len(e)] * len(e)) for e in ends if e]
+        # An end that leaves out few values could not make a failure rare, so it gets little weight.
+        weights = [[(1 - len(each) / size) / len(own_end) for each in own_end] for own_end in ends]
+        return [_Condition(name, [every, *e], w) for e, w in zip(ends, weights, strict=True) if e]
     if size > _FEW_VALUES:
         return [_Condition(name, [every, [own]], [1 / _FEW_VALUES])]
     # The lead may be only at the edge of a weakness, so other values than its own are options too.

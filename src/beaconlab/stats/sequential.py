@@ -63,3 +63,21 @@ def _upper_bound(tally: tuple[tuple[float, int], ...], tail: float, bets: Bets) 
         return float(np.logaddexp.reduce(growth + np.log(bets.shares)) + np.log(tail))
 
     return 1.0 if surplus(_NEARLY_ONE) < 0 else float(brentq(surplus, 0, _NEARLY_ONE, xtol=1e-7))
+
+
+def differ(first: tuple[int, int], second: tuple[int, int], level: float) -> bool:
+    """Whether two samples, each given as its failures and its trials, show different rates.
+
+    This errs with a chance of at most `level`, however often it is asked as the samples grow. It
+    compares how well two separate rates predicted the data with the best single rate in hindsight
+    (Wasserman, Ramdas and Balakrishnan, "Universal inference"). It is quickest to say yes where the
+    first rate is high and the second is low.
+    """
+    from scipy.special import betaln, xlogy
+
+    priors = zip((first, second), ((1.5, 1.0), (0.5, 5.0)), strict=True)
+    apart = sum(betaln(k + a, n - k + b) - betaln(a, b) for (k, n), (a, b) in priors)
+    failures, trials = np.add(first, second)
+    passes = trials - failures
+    together = xlogy(failures, failures) + xlogy(passes, passes) - xlogy(trials, trials)
+    return bool(apart - together > -np.log(level))
