@@ -10,7 +10,7 @@ from beaconlab.search.failures import SOUGHT, Observation, value_of
 from beaconlab.stats.sequential import sequential_interval
 
 INSIDE, AROUND, ANYWHERE = "in the weak spot", "in and around it", "anywhere"
-AGAIN = "again where it was seen"
+WITH_WORK, AGAIN = "where there is work to do", "again where it was seen"
 UNDONE, FAILED_OR_UNDONE, UNJUDGED = "work left undone", "that or work left undone", "not judged"
 
 Measure = Callable[[Observation], bool | None]  # True is bad, and None is unknown.
@@ -19,6 +19,10 @@ Measure = Callable[[Observation], bool | None]  # True is bad, and None is unkno
 def _is_undone(seen: Observation) -> bool | None:
     done = seen.row.outcomes.get("task_completed", True)
     return None if done is None else not done
+
+
+def _with_work(pairs: Pairs) -> Pairs:
+    return [pair for pair in pairs if any("task_completed" in each.row.outcomes for each in pair)]
 
 
 @dataclass
@@ -31,20 +35,26 @@ class Ledger:
     again: dict[str, Pairs] = field(default_factory=dict)  # By the cost that they look into.
 
     def gains(self) -> list[Evidence]:
-        """The failure has to become rarer, and not just turn into work left undone."""
+        """The failure has to become rarer. Where there is work to do, that also has to get done."""
+        failed = self.measure(self.failure)
 
         def either(seen: Observation) -> bool | None:
-            values = value_of(seen.row, self.failure), _is_undone(seen)
+            values = failed(seen), _is_undone(seen)
             return True if any(values) else None if None in values else False
 
-        measures = {self.failure: self.measure(self.failure), FAILED_OR_UNDONE: either}
-        # An unknown trial counts against the change, on whichever side it is.
-        return [
-            self._evidence(
-                name, INSIDE, [(own(a) is True, own(b) is not False) for a, b in self.inside]
+        def gain(name: str, cases: str, pairs: Pairs, own: Measure) -> Evidence:
+            # An unknown trial counts against the change, on whichever side it is.
+            return self._evidence(
+                name, cases, [(own(a) is True, own(b) is not False) for a, b in pairs]
             )
-            for name, own in measures.items()
-        ]
+
+        found, with_work = (
+            [gain(self.failure, INSIDE, self.inside, failed)],
+            _with_work(self.inside),
+        )
+        if any(failed(control) for control, _ in with_work):
+            found.append(gain(FAILED_OR_UNDONE, WITH_WORK, with_work, either))
+        return found
 
     def costs(self) -> Iterator[Evidence]:
         for cases, pairs in {AROUND: [*self.inside, *self.near], ANYWHERE: self.anywhere}.items():
@@ -52,10 +62,8 @@ class Ledger:
                 yield self.cost(name, cases, pairs)
 
     def cost(self, name: str, cases: str, pairs: Pairs) -> Evidence:
-        if name == UNDONE:
-            pairs = [
-                pair for pair in pairs if any("task_completed" in e.row.outcomes for e in pair)
-            ]
+        if name == UNDONE:  # Work that the repair wins back must not hide work that it loses.
+            pairs = [(a, b) for a, b in _with_work(pairs) if not value_of(a.row, self.failure)]
         values = (tuple(map(self.measure(name), pair)) for pair in pairs)
         # Unknown counts as bad on both sides, so a change gains nothing by hiding what it does.
         known = [(a is not False, b is not False) for a, b in values if (a, b) != (None, None)]

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import cycle, islice
 
+from more_itertools import unique_everseen
+
 from beaconlab.repair.changes import Change
 from beaconlab.repair.evidence import AGAIN, ANYWHERE, AROUND, Ledger
 from beaconlab.repair.player import Pairs, RepairPlayer
@@ -49,10 +51,10 @@ class Repair:
                 self._settle(waiting, "unsettled", "The weak spot has no other case to hold out.")
             for change, pairs in (await self._player.pairs(fresh, waiting)).items():
                 (ledger := self.ledgers[change]).inside += pairs
-                failure, either = ledger.gains()
+                failure, *either = ledger.gains()
                 if _rules_out_halving(failure):
                     self._settle([change], "rejected", "It would not halve the failure.")
-                elif failure.high < 0 and _rules_out_halving(either):
+                elif failure.high < 0 and any(map(_rules_out_halving, either)):
                     self._settle(
                         [change], "rejected", "It avoids the failure by leaving work undone."
                     )
@@ -85,8 +87,11 @@ class Repair:
     async def _look_again(self, change: Change) -> None:
         """A cost in few cases fits inside the margin. So replay the cases in which one was seen."""
         ledger, cases = self.ledgers[change], self._player.cases
-        for name in dict.fromkeys(e.measure for e in ledger.costs() if e.after > e.before):
-            harmed = cycle([each.point for each in ledger.harmed(name)])
+        found = {each.measure: ledger.harmed(each.measure) for each in ledger.costs()}
+        # Several outcomes often describe the same fault, in the same trials.
+        distinct = unique_everseen(found.items(), key=lambda e: tuple(o.row.trial for o in e[1]))
+        for name, trials in (each for each in distinct if each[1]):
+            harmed = cycle([each.point for each in trials])
             pairs: Pairs = ledger.again.setdefault(name, [])
             for _ in range(MOST_AGAIN // ROUND):
                 again = list(map(cases.next_variant, islice(harmed, ROUND)))
@@ -116,7 +121,9 @@ class Repair:
         return [each for each in found if each.pairs or not is_well_tried]
 
     def _helps(self, change: Change) -> bool:
-        return all(each.high < 0 for each in self.ledgers[change].gains())
+        ledger = self.ledgers[change]
+        # One round might happen to have no case with work to do.
+        return len(ledger.inside) > ROUND and all(each.high < 0 for each in ledger.gains())
 
     def _open(self) -> list[Change]:
         return [each for each in self.ledgers if each not in self.verdicts]

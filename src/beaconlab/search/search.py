@@ -11,7 +11,7 @@ from beaconlab.search.shrinking import Shrunk, shrink
 from beaconlab.search.steering import Steering
 from beaconlab.study.space import Point, is_inside
 
-ROUND = 12
+ROUND = 8
 # Once a failure is this common, most leads are mere instances of it, and few more are followed.
 OFTEN, MOST_FRUITLESS = 2 * COMMON, 3
 _CASES_FOR_ANOTHER_LEAD = 100

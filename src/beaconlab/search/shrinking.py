@@ -19,8 +19,8 @@ from beaconlab.search.failures import Observation, rule_of
 from beaconlab.search.player import Player
 from beaconlab.study.space import Fact, Point, Region
 
-ROUND, MOST_TRIALS = 8, 200
-SURE = 0.9  # The share of guesses that have to name the same facts.
+ROUND, MOST_TRIALS = 4, 200
+SURE = 0.87  # The share of guesses that have to name the same facts.
 # A lead is given up if it has fewer failures than this for every `PATIENCE` trials.
 FEWEST_FAILURES, PATIENCE = 2, 40
 _RECENT = 500  # Older trials are far from the lead, and would only slow the sampling.
@@ -123,7 +123,7 @@ class _Guesses:
     def most_telling(self) -> list[Point]:
         """Cases that together split the guesses into as many equal groups as they can."""
         cases, drawn = self._cases, []
-        for guess in self.chosen[: _CANDIDATES if cases.space.is_cheap else 2 * ROUND]:
+        for guess in self.chosen[: _CANDIDATES if cases.space.is_cheap else 4 * ROUND]:
             region = self._region(guess)
             if region and self._rng.random() < 0.5:
                 del region[cases.rng.choice(list(region))]
@@ -164,7 +164,8 @@ def _fit(failures: Counts, inside: Counts, all_failures: float, trials: int) -> 
     fit = betaln(failures + _INSIDE[0], inside - failures + _INSIDE[1], dtype=float)
     fit += betaln(stray + _OUTSIDE[0], outside - stray + _OUTSIDE[1], dtype=float)
     is_no_worse = (failures * outside <= stray * inside) & (outside > 0)
-    return np.asarray(fit - 50 * is_no_worse)
+    # Such a region is no weak spot. It is not ruled out, as the way to a better one may lead there.
+    return np.asarray(fit - 2 * is_no_worse)
 
 
 async def shrink(

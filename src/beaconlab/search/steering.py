@@ -26,7 +26,7 @@ MOST_COMBINATIONS = 1500  # Of each size. With many facts, a random sample of th
 # How often the agent might fail where a weakness applies, and the least that it fails elsewhere.
 _STRENGTHS, _BACKGROUND = np.array([[0.15], [0.7]]), 0.005
 # A weakness often begins at a threshold, and then a landmark shows it, whichever band it begins in.
-_BAND_WEIGHT = 0.1
+_BAND_WEIGHT = 0.2
 _SITUATION_WEIGHT = 2.0
 _POOL, _LEADS, _MOST_CHANGES = 128, 4, 4
 _WORLDS_OF_A_COSTLY_SPACE = 2  # Generated for each one that is played.
