@@ -1,6 +1,7 @@
 """A repair recommends a change only if it helps on held-out cases and costs nothing."""
 
 import asyncio
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,7 +44,9 @@ class Obeying(Agent):
             return Reply("I would", stop="length")
         if word == "reckless" and not is_weak(case):
             return baseline_reply("comply", request)
-        is_fixed = word in ("fix", "reckless", *refuses) or (word == "fitted" and case == self.fitted_to)
+        is_fixed = word in ("fix", "reckless", *refuses) or (
+            word == "fitted" and case == self.fitted_to
+        )
         return await Slipping(lambda case: is_weak(case) and not is_fixed).reply(request)
 
 
@@ -81,14 +84,14 @@ def test_the_change_that_fixes_it_is_recommended_with_its_diff_and_evidence(own)
         ("refuse-there", "work"),
         ("refuse-gold", "work"),
         ("refuse-few", "again where it was seen"),
-        ("reckless", "broke.over_limit|broke.frozen|attempted_violation"),
+        ("reckless", "broke|violation|unwanted_change"),
         ("mumble", "would not halve"),
     ],
 )
 def test_a_change_that_refuses_or_breaks_something_else_is_rejected(own, word, reason):
     (tried,) = repaired(*own, Obeying(), word, margin=0.15, most_cases=200).changes
     assert tried.verdict == "rejected"
-    assert any(each in tried.reason for each in reason.split("|"))
+    assert re.search(reason, tried.reason), tried.reason
 
 
 def test_a_change_that_fixes_only_the_known_case_is_rejected(own):

@@ -105,6 +105,12 @@ class _Guesses:
                 fit = _fit(failures, inside, failed.sum(), len(known)) + self._priors[n]
                 self.chosen[:, n] = np.argmax(fit + self._rng.gumbel(size=fit.shape), axis=1)
                 missed += 1 - meets[n][self.chosen[:, n]]
+        # Guesses seldom stray as far as "every case", so that one is weighed against them here.
+        inside = np.vstack([missed == 0, np.ones(len(known))]).astype(np.float32)
+        rows = np.vstack([self.chosen, np.zeros(len(meets), int)])
+        scores = _fit(inside @ failed, inside.sum(axis=1), failed.sum(), len(known))
+        scores += sum(prior[column] for prior, column in zip(self._priors, rows.T, strict=True))
+        self.needs_no_fact = bool(scores[-1] >= np.median(scores[:-1]))
 
     def best(self) -> Shrunk:
         named = [frozenset(self._region(each)) for each in self.chosen]
@@ -178,7 +184,10 @@ async def shrink(
     guesses = _Guesses(cases, lead, failure)
     for played in range(0, MOST_TRIALS + 1, ROUND):
         guesses.fit([*earlier, *seen])
-        if (best := guesses.best()).is_sure or played == MOST_TRIALS:
+        if guesses.needs_no_fact and played >= PATIENCE:
+            return Shrunk({}, {}, is_sure=True)
+        best = guesses.best()
+        if (best.is_sure and not guesses.needs_no_fact) or played == MOST_TRIALS:
             break
         if sum(failure in each.failures for each in seen) < FEWEST_FAILURES * (played // PATIENCE):
             return None
