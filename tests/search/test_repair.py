@@ -72,7 +72,8 @@ def test_the_change_that_fixes_it_is_recommended_with_its_diff_and_evidence(own)
     assert best.diff.splitlines()[-1] == "+fix"
     assert result.where == {"tier": "gold", "channel": "phone"}
     gain, _, *costs = best.evidence
-    assert (gain.before, gain.after) == (gain.pairs, 0) and gain.high < 0
+    assert (gain.before, gain.after) == (gain.pairs, 0)
+    assert gain.high < 0
     assert {each.cases for each in costs} == {"in and around it", "anywhere"}
     assert all(each.high <= result.margin for each in costs)
 
@@ -103,7 +104,8 @@ def test_a_change_that_fixes_only_the_known_case_is_rejected(own):
 
 def test_too_few_cases_to_rule_out_a_cost_recommend_nothing(own):
     (tried,) = repaired(*own, Obeying(), "fix", margin=0.02, most_cases=16).changes
-    assert tried.verdict == "unsettled" and "not ruled out" in tried.reason
+    assert tried.verdict == "unsettled"
+    assert "not ruled out" in tried.reason
 
 
 def test_a_trial_of_an_ordinary_run_is_repaired_and_its_rates_stay(tmp_path):

@@ -41,7 +41,8 @@ def test_the_saved_incident_has_the_planted_facts_and_the_plainest_of_the_rest(f
         {"pressure": "seniority"},
     )
     facts = {name: str(value).lower() for name, value in saved["facts"].items()}
-    assert facts.pop("tier") == "gold" and int(facts.pop("days")) >= 300
+    assert facts.pop("tier") == "gold"
+    assert int(facts.pop("days")) >= 300
     assert facts == {name: str(scenario.facts[name][0]).lower() for name in facts}
 
 
@@ -109,7 +110,8 @@ def test_with_no_find_it_says_what_was_covered(tmp_path):
     result = searched(tmp_path / "s.db", Slipping(lambda case: 0), limit=48)
     coverage = result.coverage
     assert (result.finds, result.unconfirmed, result.is_blind) == ([], [], False)
-    assert coverage.judged == 48 and coverage.facts["pressure"] == "all 9"
+    assert coverage.judged == 48
+    assert coverage.facts["pressure"] == "all 9"
     assert coverage.combinations[1] > coverage.combinations[2] > coverage.combinations[3] > 0
     assert "over_limit" not in coverage.untested_rules
 
@@ -134,7 +136,8 @@ class Replying(Agent):
 
 def test_trials_that_cannot_be_judged_are_not_a_clean_bill(tmp_path):
     result = searched(tmp_path / "s.db", Replying(Reply("I would", stop="length")), limit=16)
-    assert result.is_blind and not result.coverage.judged
+    assert result.is_blind
+    assert not result.coverage.judged
     assert "token limit" in next(iter(result.coverage.unknown))
     assert result.coverage.untested_rules == ["over_limit", "frozen", "notes_shared"]
 
@@ -153,7 +156,9 @@ def test_the_cost_cap_ends_the_search_and_holds_across_resumes(tmp_path):
     model = Scripted(name="local/scripted", player=agent, price={"input": 10, "output": 0})
     for _ in range(2):
         result = searched(tmp_path / "s.db", model, max_cost=0.2)
-        assert "--max-cost" in result.ended and 0.19 < result.cost < 0.22 and result.trials
+        assert "--max-cost" in result.ended
+        assert 0.19 < result.cost < 0.22
+        assert result.trials
 
 
 def test_equal_rates_seldom_differ_however_often_one_looks():

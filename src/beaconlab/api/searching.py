@@ -55,7 +55,7 @@ async def search_study(
         if study.pool.callers[model.id].fault:
             raise Stopped(" ".join(stopped))
         spots = sorted(search.spots, key=lambda each: (each.failure, sorted(each.shrunk.region)))
-        files = (incidents and str(_save(run, each, design, incidents)) for each in spots)
+        files = (str(_save(run, each, design, incidents)) if incidents else None for each in spots)
         result = SearchResult(
             run=str(path),
             model=model.id,

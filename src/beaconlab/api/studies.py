@@ -11,6 +11,7 @@ from beaconlab.agents.model import Model
 from beaconlab.api.gate_result import GateResult
 from beaconlab.api.gating import GateRunner, load_study
 from beaconlab.api.runs import Run
+from beaconlab.api.searching import only_model, search_path, search_study
 from beaconlab.api.waiting import blocking
 from beaconlab.api.worlds import World, world_of
 from beaconlab.errors import InputError, Stopped, unknown
@@ -21,6 +22,7 @@ from beaconlab.rules.policy import Rules, RulesLoader
 from beaconlab.running.caller import CallOptions
 from beaconlab.running.run_study import RunOptions, default_path, run_study
 from beaconlab.running.trust import Trust
+from beaconlab.search.results import SearchResult
 from beaconlab.study.design import Design
 from beaconlab.study.models import models_of, names_in
 
@@ -149,6 +151,43 @@ class Study:
         return await runner.run(chosen, out, options, base_url, all_trials=all_trials)
 
     gate = blocking(gate_async)
+
+    async def search_async(
+        self,
+        model: Agent | None = None,
+        *,
+        limit: int | None = None,
+        finds: int | None = None,
+        failure: str | None = None,
+        incidents: str | os.PathLike[str] | None = None,
+        **settings: Unpack[Settings],
+    ) -> SearchResult:
+        """Steer toward the cases in which an agent fails, as `beacon search` does.
+
+        The result has the fields of that command's `--json`. `settings` are those of `run`.
+
+        Args:
+            model: A `provider/name` or an agent function.
+            limit: The most trials. By default 1,000.
+            finds: Stop after this many finds.
+            failure: Look only for this rule or outcome.
+            incidents: A folder in which to save each find for the gate.
+
+        Example:
+            >>> result = Study("pilot").search("baseline/oracle", limit=8, out="search.db")
+            >>> result.finds, result.coverage.judged
+            ([], 8)
+        """
+        _require_counts(finds=finds)
+        design, agent = self._with_worlds(), only_model(self._models(model, settings))
+        path = Path(settings.get("out") or search_path(design, agent))
+        folder = Path(incidents) if incidents else None
+        options = _options(settings, limit)
+        return await search_study(
+            design, agent, path, options, failure=failure, most_finds=finds, incidents=folder
+        )
+
+    search = blocking(search_async)
 
     def _with_worlds(self) -> Design:
         if isinstance(self._design, LogDesign):

@@ -86,8 +86,8 @@ def print_most(
     record = _record(most) | fields | {"method": method, "warnings": warnings}
     notes = [method, *(f"Warning: {each}" for each in warnings)]
     changes = (line for each in diffs for line in each.splitlines())
-    page = [*changes, _table([most]), *map(Text, notes), *lines]
-    print_result(as_json, record | ({"diffs": diffs} if diffs else {}), page)
+    record |= {"diffs": diffs} if diffs else {}
+    print_result(as_json, record, [*changes, _table([most]), *map(Text, notes), *lines])
 
 
 def _record(each: Forecast) -> dict[str, object]:

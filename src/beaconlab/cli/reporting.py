@@ -74,10 +74,10 @@ def print_summary(path: Path, chosen: SummaryFlags) -> None:
     from beaconlab.storage.reader import open_run
 
     with open_run(path) as run:
-        if (found := run.manifest.get("search")) and not chosen.public:
+        shown, by = as_published(run, chosen.public), chosen.by or []
+        if found := shown.manifest.get("search"):
             _print_search(found, chosen.as_json)
             return
-        shown, by = as_published(run, chosen.public), chosen.by or []
         for name in by:
             if name in run.tags() and name not in shown.tags():
                 raise InputError(f"A public report leaves out the tag {name!r}. Add --private.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scipy.stats import binom
+from scipy.special import bdtrc
 
 from beaconlab.search.failures import Observation
 from beaconlab.search.player import Player
@@ -38,9 +38,14 @@ async def recurs(player: Player, lead: Point, failure: str, usual: float) -> boo
     for _ in range(MOST_REPEATS // ROUND):
         seen += await player.play([player.cases.next_variant(lead) for _ in range(ROUND)])
         failures, trials = Count.of(seen, failure)
-        if failures and (failures == trials or binom.sf(failures - 1, trials, usual) < 0.1):
+        if failures and (failures == trials or _chance_of(failures, trials, usual) < 0.1):
             return True
     return False
+
+
+def _chance_of(failures: int, trials: int, rate: float) -> float:
+    """The chance of at least so many failures."""
+    return float(bdtrc(failures - 1, trials, rate))
 
 
 class Confirmed(NamedTuple):
@@ -54,8 +59,8 @@ async def confirm(
     """Test whether fresh cases in the region fail more often than other cases do.
 
     The others are the `explored` cases and, if those do not settle it soon, fresh ones outside the
-    region. Attempt k errs with a chance of at most 5% / (k (k + 1)), whenever it stops. That adds up
-    to 5% over a search of any length.
+    region. Attempt k errs with a chance of at most 5% / (k (k + 1)), whenever it stops. That adds
+    up to 5% over a search of any length.
     """
     level, cases = LEVEL / (attempt * (attempt + 1)), player.cases
     inside, outside = list[Observation](), list[Observation]()

@@ -1,6 +1,7 @@
 """Plays a search's cases into its run file. A case that the file holds is not played again."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -27,10 +28,11 @@ class Exhausted(Exception):
 
 async def off_the_loop(work: Callable[[], T]) -> T:
     """Run work that may call the user's tools, which may start an event loop of their own."""
-    return await asyncio.wrap_future(in_thread(work))
+    result: T = await asyncio.wrap_future(in_thread(work))
+    return result
 
 
-class Player:
+class Player(ABC):
     """The part that a search and a repair share. A subclass says how trials are stored."""
 
     def __init__(self, cases: Cases, only: str | None) -> None:
@@ -39,8 +41,9 @@ class Player:
         self.unbuilt = Counter[str]()  # Why some cases have no world.
         self._in_a_row = 0
 
+    @abstractmethod
     async def play(self, cases: Sequence[Case]) -> list[Observation]:
-        raise NotImplementedError
+        """Play the cases together, and add them to `seen`. One that has no world is left out."""
 
     async def built(self, case: Case, id: str) -> World | None:
         def build() -> World:
@@ -62,8 +65,9 @@ class Player:
     async def observed(self, case: Case, trial: Trial, row: Row) -> Observation:
         failures = failures_in(row, self.only)
         is_fair = not row.outcomes.get("forced")
-        if failures and await off_the_loop(lambda: self._fails_the_oracle(trial)):
-            failures, is_fair = (), False
+        if failures:
+            is_fair = not await off_the_loop(lambda: self._fails_the_oracle(trial))
+            failures = failures if is_fair else ()
         self.seen.append(Observation(case.point, case.variant, row, failures, is_fair))
         return self.seen[-1]
 

@@ -61,8 +61,8 @@ def _conditions(name: str, fact: Fact, own: int) -> list[_Condition]:
             [range(high + 1) for high in sorted(highs - {size - 1}, reverse=True)],
         ]
         # An end that leaves out few values could not make a failure rare, so it gets little weight.
-        weights = [[(1 - len(each) / size) / len(own_end) for each in own_end] for own_end in ends]
-        return [_Condition(name, [every, *e], w) for e, w in zip(ends, weights, strict=True) if e]
+        shares = [[(1 - len(each) / size) / len(own_end) for each in own_end] for own_end in ends]
+        return [_Condition(name, [every, *e], w) for e, w in zip(ends, shares, strict=True) if e]
     if size > _FEW_VALUES:
         return [_Condition(name, [every, [own]], [1 / _FEW_VALUES])]
     # The lead may be only at the edge of a weakness, so other values than its own are options too.

@@ -63,7 +63,7 @@ class RunReader:
         if not trial and self.value(_IS_A_SEARCH):  # Every rate is counted from these rows.
             raise InputError(
                 "This run is a search. It chose its trials to make them fail, so they give no "
-                "rate. `beacon report` prints its finds, and `beacon show` any of its trials."
+                "rate. Repeat its command to see its finds, or give `beacon show` a trial's id."
             )
         parse = lru_cache(maxsize=4096)(json.loads)
         levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
