@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 DEMO_MODEL ?= local/HuggingFaceTB/SmolLM2-360M-Instruct
 
-.PHONY: setup demo quick test lint lowest bench bench-causes bench-contrasts bench-correction bench-coverage bench-desks bench-half-level bench-logs bench-power bench-reader bench-report bench-search bench-worlds bench-keys bench-scale mutants constraints
+.PHONY: setup demo quick test lint lowest bench bench-assurance bench-causes bench-comparisons bench-contrasts bench-review bench-coverage bench-desks bench-gate bench-half-level bench-logs bench-power bench-reader bench-report bench-search bench-worlds bench-keys bench-scale mutants constraints
 
 setup: .venv/.installed
 
@@ -35,7 +35,7 @@ lowest: setup
 bench: setup
 	$(BIN)/python -m benchmarks.calls
 
-bench-causes bench-contrasts bench-correction bench-coverage bench-desks bench-logs bench-power bench-reader bench-report bench-search bench-worlds bench-scale: setup
+bench-assurance bench-causes bench-comparisons bench-contrasts bench-review bench-coverage bench-desks bench-gate bench-logs bench-power bench-reader bench-report bench-search bench-worlds bench-scale: setup
 	$(BIN)/python -m benchmarks.$(@:bench-%=%)
 
 bench-half-level: setup
