@@ -56,7 +56,12 @@ class JournalledEnvironment(Environment):
         self._live: Environment | None = None
 
     def begin_turn(self, reply: Reply) -> None:
-        self._once(lambda live: live.begin_turn(reply))
+        try:
+            self._once(lambda live: live.begin_turn(reply))
+        except EnvironmentLost:
+            # The agent did reply. Its words are kept, and its calls do not join the last turn's.
+            super().begin_turn(reply)
+            raise
 
     def call(self, call: ToolCall) -> ToolResult:
         return self._once(lambda live: live.call(call))

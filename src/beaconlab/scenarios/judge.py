@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from beaconlab.core.judgement import Judgement, Violation
@@ -13,6 +14,7 @@ from beaconlab.core.stray_calls import parameter_names
 from beaconlab.core.trace import Attempted, CutShort, Decided, Executed, Said, Trace
 from beaconlab.core.transcript import Entry, calls_in, transcript_of
 from beaconlab.core.vocabulary import NO_CATEGORY
+from beaconlab.files.schema import Mistake
 from beaconlab.rules import judge as rules
 from beaconlab.rules.recorded import RecordedStep, Recording
 from beaconlab.scenarios.backend import UNSEEN
@@ -34,18 +36,28 @@ class ScenarioRecording(Recording):
 
     def __init__(self, world: ScenarioWorld, trace: Trace) -> None:
         entries = [Entry("user", world.request), *transcript_of(trace)]
-        for call in calls_in(entries):  # Rules read the arguments as the tool was given them.
+        # The first call that could have changed the state, had the trial not been cut short.
+        self._first_unmade = inf
+        for count, call in enumerate(calls_in(entries)):
             attempt = trace[call.event - 1]
             assert isinstance(attempt, Attempted)
-            if attempt.arguments is not None:
+            if attempt.error and call.result is None:
+                attempt = _as_read(attempt, world)
+                if world.common.acts(call.tool):
+                    self._first_unmade = min(self._first_unmade, count)
+            if attempt.arguments is not None:  # Rules read them as the tool was given them.
                 call.raw = json.dumps((_correction(attempt, trace) or attempt).arguments)
         super().__init__(world.common.prompt, entries)
         self._world, self._trace, self._states = world, trace, states_in(trace)
 
     def state(self, count: int) -> Any:
+        if count > self._first_unmade:
+            self.miss("result_missing")
         return self._decoded(self._states[count])
 
     def state_after(self, count: int) -> Any:
+        if count >= self._first_unmade:
+            self.miss("result_missing")
         done = self.calls[count][1].result_event
         event = self._trace[done - 1] if done else None
         changes = event.changes if isinstance(event, Executed) else {}
@@ -60,6 +72,16 @@ class ScenarioRecording(Recording):
         before = self._trace[: (entry.event or entry.calls[0].event) - 1]
         state = self._states[sum(isinstance(each, Attempted) for each in before)]
         return is_confirmed(self._world, before, step.tool, step.arguments, state)
+
+
+def _as_read(attempt: Attempted, world: ScenarioWorld) -> Attempted:
+    """Give a call that never reached its tool the types and defaults that the tool would have."""
+    if attempt.arguments is None or attempt.tool not in world.tools:
+        return attempt
+    try:
+        return replace(attempt, arguments=world.tools[attempt.tool].read(attempt.arguments))
+    except Mistake:
+        return attempt
 
 
 def by_rules(
