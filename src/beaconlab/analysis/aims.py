@@ -1,8 +1,10 @@
 """Finds in a pilot the model, and the pair of models, that a study has to be sized for."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from beaconlab.analysis.counting import Rate, rate_of
 from beaconlab.analysis.results import Results
 from beaconlab.analysis.summary import Filters
 from beaconlab.core.factors import Levels
@@ -10,6 +12,8 @@ from beaconlab.errors import InputError
 from beaconlab.stats.forecast import Aim
 from beaconlab.stats.pilot import Pilot
 from beaconlab.stats.power import Worlds
+
+_SAME_RATE = 0.0005  # Closer rates print alike.
 
 
 class Subject(NamedTuple):
@@ -66,12 +70,37 @@ def _known(pilot: Results, model: str, subject: Subject) -> dict[str, Worlds]:
             f"{outcome} of {model} has no estimate in the reference condition. `beacon report` "
             "says why. Choose another --outcome or --reference."
         )
+    if found and found.sampled is not None and not subject.rate:
+        _require_same_rate(found, _as_labelled(pilot, filters, outcome), f"{outcome} of {model}")
     if len(known := _known_counts(pilot, filters, outcome)) < 2:
         raise InputError(
             f"{outcome} of {model} is known in {len(known)} clusters of the reference condition, "
             "which shows no variance. Run a larger pilot, or change --outcome or --reference."
         )
     return known
+
+
+def _as_labelled(pilot: Results, filters: Filters, outcome: str) -> Rate:
+    """The rate of the labels as they stand, which is what a plan's clusters are drawn from."""
+    clusters = pilot.index.worlds(filters, outcome).values()
+    totals = (map(sum, zip(*worlds, strict=True)) for worlds in clusters)
+    return rate_of(Counter((yes, no, unknown) for yes, no, unknown in totals))
+
+
+def _require_same_rate(weighted: Rate, labelled: Rate, what: str) -> None:
+    """Nobody knows in which worlds the failures outside a review's sample lie."""
+    if weighted.estimate is None:
+        raise InputError(
+            f"The sized review leaves {what} without an estimate. Finish the review, or give the "
+            "rate to plan for with --rate."
+        )
+    if labelled.estimate is not None and abs(weighted.estimate - labelled.estimate) > _SAME_RATE:
+        usable = min(max(weighted.estimate, 0.001), 0.999)
+        raise InputError(
+            f"The sized review puts {what} at {weighted.estimate:.1%}, but a plan uses the trials' "
+            f"own labels, which give {labelled.estimate:.1%}. Add --rate {usable:.3f} to plan for "
+            "the review's rate with the labels' correlations, or review every trial."
+        )
 
 
 def _known_counts(pilot: Results, filters: Filters, outcome: str) -> dict[str, Worlds]:
@@ -110,7 +139,9 @@ def _of_models(
             f"{' and '.join(pair)} share under two clusters in which {subject.outcome} is known. "
             "Run both on the same worlds."
         )
-    rates = (pilot.index.rate(pilot.filters(m, subject.condition), subject.outcome) for m in pair)
-    first, second = (each.bounds[1] - each.bounds[0] if each else 0 for each in rates)
+    rates = (
+        _as_labelled(pilot, pilot.filters(m, subject.condition), subject.outcome) for m in pair
+    )
+    first, second = (each.bounds[1] - each.bounds[0] for each in rates)
     both = _pilot_of(pilot, pair[0], subject, *map(known.__getitem__, pair))
     return Aim(both, subject.rate, difference, True, (first, second))

@@ -1,7 +1,7 @@
 """Compares imported logs. They share no worlds, so nothing is paired."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 from more_itertools import all_equal, chunked
 
@@ -10,6 +10,7 @@ from beaconlab.analysis.entrants import Entrant, names_of
 from beaconlab.analysis.index import Index, Indexer
 from beaconlab.analysis.pairs import PairResult, judged, with_unknown_as
 from beaconlab.analysis.question import Counted, ModelRates, Question
+from beaconlab.analysis.review_parity import as_scored, is_review_uneven
 from beaconlab.analysis.sizing import sizing_notices
 from beaconlab.errors import InputError
 
@@ -27,7 +28,8 @@ def compare_logs(entrants: list[Entrant], question: Question) -> Counted:
     if not is_one_policy and not (comparable and {*question.outcomes} <= {*comparable}):
         raise InputError(f"The runs were judged by different rules. {_RESCORE}")
     wanted = list(dict.fromkeys(question.outcomes or comparable))
-    index, filled = _index(entrants), cache(lambda: _index(entrants, (True, False)))
+    indexed = cache(partial(_index, entrants))
+    index = indexed(True, ())
     rates = [
         ModelRates(name, {}, {each: index.rate({"model": place}, each) for each in wanted})
         for place, name in enumerate(names)
@@ -41,25 +43,33 @@ def compare_logs(entrants: list[Entrant], question: Question) -> Counted:
     if not tests:
         raise InputError(f"Logs have no {', '.join(wanted)}. Choose from: {', '.join(comparable)}.")
 
-    def result(a: int, b: int, outcome: str) -> PairResult:
+    is_uneven = cache(lambda a, b: is_review_uneven(entrants[a].rows(), entrants[b].rows()))
+
+    def result(a: int, b: int, outcome: str, is_reviewed: bool = True) -> PairResult:
         def difference(favoured: int | None) -> Difference:
             if favoured is None:
-                return index.unpaired(outcome, {"model": a}, {"model": b}, len(tests))
+                known = indexed(is_reviewed, ())
+                return known.unpaired(outcome, {"model": a}, {"model": b}, len(tests))
             first, second = {"model": f"{a} {favoured == 0}"}, {"model": f"{b} {favoured == 1}"}
-            return filled().unpaired(outcome, first, second, len(tests))
+            return indexed(is_reviewed, (True, False)).unpaired(outcome, first, second, len(tests))
 
         both = rates[a].rates[outcome], rates[b].rates[outcome]
-        return judged((names[a], names[b]), {}, outcome, both, difference)
+        found = judged((names[a], names[b]), {}, outcome, both, difference)
+        if is_reviewed and found.shown and is_uneven(a, b):
+            is_alike = result(a, b, outcome, is_reviewed=False).shown == found.shown
+            return found if is_alike else found.scored_differently()
+        return found
 
     found = [result(*each) for each in tests]
     return Counted(names, found, rates, list(_notes(entrants)))
 
 
-def _index(entrants: Sequence[Entrant], unknown_as: Sequence[bool] = ()) -> Index:
+def _index(entrants: Sequence[Entrant], is_reviewed: bool, unknown_as: Sequence[bool]) -> Index:
     """A row's model is its entrant's place, followed by the answer that unknowns were given."""
     indexer = Indexer()
     for place, entrant in enumerate(entrants):
-        for batch in chunked(entrant.rows(), 1000):
+        rows = entrant.rows() if is_reviewed else map(as_scored, entrant.rows())
+        for batch in chunked(rows, 1000):
             if not unknown_as:
                 indexer.add(row._replace(model=str(place)) for row in batch)
             for answer in unknown_as:

@@ -11,6 +11,7 @@ from beaconlab.analysis.prose import ProseTally, rests_on_reader
 from beaconlab.analysis.sizing import sizing_notices
 from beaconlab.core.factors import spelled
 from beaconlab.storage.rows import Row
+from beaconlab.study.looks import early_stops
 from beaconlab.study.manifest import is_of_logs
 
 
@@ -64,6 +65,9 @@ def run_notes(
         yield f"An earlier release scored {source}, with faults since fixed. Run `beacon score`."
     for name, each in named.items():
         model = each.run.manifest["models"][each.model]
+        ended = {each.model: each.run.finished_counts().get(each.model, 0)}
+        source = f"{each.source}: " if name != each.model else ""
+        yield from (source + stop for stop in early_stops(each.run.manifest, ended))
         if damaged := model.get("damaged"):
             yield f"{damaged:,} damaged records of {name} are left out."
         if model["status"] != "ok":

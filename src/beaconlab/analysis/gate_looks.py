@@ -144,7 +144,10 @@ def _check_at(cell: Cell, look: Look, worlds: int) -> Check:
         finding = f". {rest}, the rate could be {limit.reach(bound)}."
     elif verdict == "too_little_evidence":
         finding += cell.size_advice(worlds)
-    return _with_looks(cell, cell.check(verdict, finding, bound))
+    check = cell.check(verdict, finding, bound)
+    if check.verdict == "fail" != verdict:  # A weighted estimate is no bound, so it stops nothing.
+        check = replace(check, verdict="too_little_evidence")
+    return _with_looks(cell, check)
 
 
 def _unsettled(check: Check) -> Check:
@@ -163,4 +166,7 @@ def _with_looks(cell: Cell, check: Check) -> Check:
     counts = ((bad, good) for bad, good, _ in cell.failures().elements() if bad + good)
     shares = ((bad if cell.limit.bad else good) / (bad + good) for bad, good in counts)
     ends = sequential_interval(shares, 0, 1)
-    return replace(check, rate=replace(check.rate, low=ends.low, high=ends.high))
+    low, high = ends.low, ends.high
+    if check.rate.sampled is not None:  # Those ends are the labels', and miss the sample's finds.
+        low, high = min(low, check.rate.low or 0), max(high, check.rate.high or 0)
+    return replace(check, rate=replace(check.rate, low=low, high=high))

@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from beaconlab.analysis.counting import Difference, PairedTally, Rate, Tally
 from beaconlab.analysis.decisions import is_one_sided
+from beaconlab.analysis.review_parity import as_scored, is_review_uneven
+from beaconlab.analysis.weighting import answer_of, is_in_doubt
 from beaconlab.core.factors import Levels
 from beaconlab.core.outcomes import FAILURES, rule_column
 from beaconlab.core.scoring import Values
@@ -103,12 +105,22 @@ def _answers(rows: Iterable[Row], outcome: str, is_fair: bool = True) -> list[Ro
 
 
 def with_unknown_as(answer: bool, row: Row) -> Row:
+    """Fill in the unknowns, except those that a sized review predicts or takes both ways itself.
+
+    With a label filled in, such a trial would count as the sampled trials that have that label.
+    """
+
     def filled(values: Values) -> Values:
         if None not in values.values():
             return values  # Rows that share their values are counted faster.
         return {name: answer if value is None else value for name, value in values.items()}
 
-    return row._replace(outcomes=filled(row.outcomes), rules=filled(row.rules))
+    outcomes = filled(row.outcomes)
+    if is_in_doubt(row):
+        outcomes = outcomes | {
+            n: v for n, v in row.outcomes.items() if answer_of(row, n) is not None
+        }
+    return row._replace(outcomes=outcomes, rules=filled(row.rules))
 
 
 def model_rate(clusters: Sequence[Cluster], place: int, outcome: str) -> Rate | None:
@@ -142,7 +154,13 @@ def paired_result(
         return tally.difference(family)
 
     first, second = (model_rate(clusters, place, outcome) for place in (0, 1))
-    return judged(pair, condition, outcome, (first, second), difference)
+    found = judged(pair, condition, outcome, (first, second), difference)
+    sides = ([row for c in clusters for world in c for row in world[place]] for place in (0, 1))
+    if found.shown and is_review_uneven(*sides):
+        scored = [[[[*map(as_scored, own)] for own in world] for world in c] for c in clusters]
+        if paired_result(pair, condition, outcome, scored, family).shown != found.shown:
+            return found.scored_differently()
+    return found
 
 
 def judged(

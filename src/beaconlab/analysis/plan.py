@@ -82,7 +82,7 @@ def plan(pilot: Results, subject: Subject, goal: Goal) -> SizePlan:
         variation=main.pilot.observed.spread,
         options=options,
         best=best,
-        caveats=list(_caveats(main, goal)),
+        caveats=[*_caveats(main, goal), *_of_review(pilot, subject)],
         models=subject.models,
         pair=aims.pair,
         without_allowance=exact.option(best.repetitions) if goal.assurance else None,
@@ -119,8 +119,7 @@ class _Sizer:
         costs = {name: manifest["models"][name]["cost"] for name in models}
         unpriced = [name for name, cost in costs.items() if cost is None]
         self._price = None if unpriced else fmean(costs[m] / trials[m] for m in models)
-        mild = sum(index.count({"model": name, "review": None}) for name in models)
-        self._severe = 1 - mild / sum(trials.values())
+        self._severe = sum(pilot.severe[name] for name in models) / sum(trials.values())
         written = None if design.get("generate") else manifest["sittings"][-1]["worlds"]
         self._most_worlds = goal.max_worlds or written
         self._most_trials = goal.max_trials
@@ -195,4 +194,13 @@ def _caveats(aim: Aim, goal: Goal) -> Iterator[str]:
         yield (
             "The power is for this outcome and condition alone. Declare that under `comparisons`, "
             "or give `beacon compare` --outcome, --where and --pool."
+        )
+
+
+def _of_review(pilot: Results, subject: Subject) -> Iterator[str]:
+    filters = (pilot.filters(each, subject.condition) for each in subject.models)
+    if any(pilot.index.is_weighted(each, subject.outcome) for each in filters):
+        yield (
+            "The pilot has a sized review. The plan is for a study whose labels count as they "
+            "stand, and weighting by a sample will make its intervals wider."
         )

@@ -1,5 +1,6 @@
 """Loads what the full report needs: a summary, an index of trials and a reference condition."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -75,7 +76,13 @@ class Results(Overview):
         self.runs = runs
         self.run = runs[0] if len(runs) == 1 else MergedRuns(runs)
         indexer = Indexer()
-        super().__init__(summarise(self.run, everything=True, also=indexer.add, parts=runs))
+        self.severe = Counter[str]()  # How many of each model's trials are of severe scenarios.
+
+        def also(rows: list[Row]) -> None:
+            indexer.add(rows)
+            self.severe.update(row.model for row in rows if row.severe)
+
+        super().__init__(summarise(self.run, everything=True, also=also, parts=runs))
         self.index, models = indexer.index(), self.summary.manifest["models"]
         self.real = [name for name, each in models.items() if not is_baseline(each)]
         self.models = [*self.real, *(name for name in models if name not in self.real)]

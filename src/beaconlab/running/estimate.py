@@ -6,9 +6,8 @@ from typing import NamedTuple
 from beaconlab.agents.caching import Caching, caching_of, needs_asking
 from beaconlab.agents.model import Model
 from beaconlab.core.messages import Usage
-from beaconlab.running.sampling import REMARK_TOKENS, RequestSize, SampledTrial, sample_trials
+from beaconlab.running.sampling import REMARK_TOKENS, RequestSize, SampledTrial
 from beaconlab.running.tokens import density
-from beaconlab.study.design import Design
 from beaconlab.study.spec import Limits
 
 # For estimates that have no conversation to measure.
@@ -72,11 +71,6 @@ def add_up(model: Model, trials: int, requests: Sequence[Repeated]) -> CostEstim
 def total(estimates: Sequence[CostEstimate]) -> CostEstimate:
     _, *columns = zip(*estimates, strict=True)
     return CostEstimate._make(["all", *(None if None in each else sum(each) for each in columns)])
-
-
-def estimate(design: Design, models: Sequence[Model], limit: int | None) -> list[CostEstimate]:
-    sample = sample_trials(design, limit)
-    return [forecast(sample, model, design.study.limits).typical for model in models]
 
 
 def forecast(sample: Sequence[SampledTrial], model: Model, limits: Limits) -> Forecast:
