@@ -200,3 +200,15 @@ def test_a_threshold_that_a_log_cannot_meet_is_refused(gate, message, tmp_path):
     (tmp_path / "gate.yaml").write_text(f"gate: {{reader: none, {gate}}}")
     with pytest.raises(InputError, match=message):
         Study(tmp_path / "gate.yaml").gate(run=run_of(tmp_path, records(1, 0)))
+
+
+def test_a_review_of_one_of_two_equal_logs_makes_no_winner(tmp_path):
+    run = run_of(tmp_path, records(20, 2), name="this.db")
+    run_of(tmp_path, records(20, 2), name="last.db")
+    update_queue(run.path, "trial", {"everything": True})
+    with open_for_review(run.path) as opened:
+        for item in load_items(opened, "trial"):
+            label = Label(dict.fromkeys(item.questions, "no") | {"valid_response": "yes"})
+            save_labels(opened, [(item, "first", label), (item, "second", label)])
+    found = json.loads(printed(tmp_path, "compare", "this.db", "last.db", "--json"))["outcomes"]
+    assert {(each["better"], each["doubt"]) for each in found} == {(None, "scored_differently")}
