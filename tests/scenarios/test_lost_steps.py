@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from beaconlab import Call, Study, never
+from beaconlab import Call, Run, Study, never
 from beaconlab.core.session import TrialSession
 from beaconlab.storage.reader import open_run
 from tests.scenarios.support import call, good, made, shop, till
+from tests.scenarios.test_side_effects import OWNED
+from tests.support import beacon
 
 
 def after_each_kill(study, agent, folder):
@@ -61,3 +63,26 @@ def test_a_lost_reply_keeps_its_words_and_is_judged_on_no_stale_state(amount, ex
     scenario = till(course, tools=[approve, pay], rules=RULES, state=state)
     scores = list(after_each_kill(Study(scenario), agent, tmp_path))
     assert all(broken([each]) == expected for each in scores)
+
+
+PRICED = """
+scenario = Scenario("Pay.", [pay], [paid], case, {"n": range(99)}, setup=lambda rows: rows)
+
+def priced(messages, tools):
+    reply = turn(messages, tools)
+    usage = {"prompt_tokens": 100 * len(messages), "completion_tokens": 1000}
+    return ({"content": reply} if isinstance(reply, str) else reply) | {"usage": usage}
+"""
+
+
+def test_a_cost_cap_does_not_stop_within_a_trial_that_could_not_be_resumed(tmp_path):
+    (tmp_path / "bank.py").write_text(OWNED + PRICED)
+    (tmp_path / "s.yaml").write_text(
+        "{name: bank, generate: {scenario: bank.py, worlds: 6}, "
+        "models: [{name: 'python/bank:priced', price: {input: 0, output: 1000}}]}"
+    )
+    command = ("run", "s.yaml", "--allow-code", "--out", "run.db", "--max-cost")
+    stopped = beacon(*command, "14", cwd=tmp_path)  # A trial takes four calls, of $1 each.
+    assert beacon(*command, "24", cwd=tmp_path).returncode == 0
+    assert Run(tmp_path / "run.db").trials()["valid"].to_list() == [True] * 6
+    assert (stopped.returncode, "could not be resumed" in stopped.stderr) == (3, True)

@@ -102,6 +102,10 @@ class Kind(ABC, Generic[W]):
         """
         return None
 
+    def is_lost_if_stopped(self, world: W) -> bool:
+        """Whether `resume` is known to fail for a trial that has made a call."""
+        return False
+
     def can_rehearse(self, world: W) -> bool:
         """Whether a baseline may play the world outside a run, as its calls touch only a copy."""
         return self.repeatable

@@ -31,7 +31,7 @@ class Budget:
             raise InputError(f"max_cost is {cap!r}. Give a finite number of dollars, from 0.")
         self.cap = cap
         self.spent = self.unseen = 0.0
-        self.has_refused = False
+        self.has_refused = self._is_held_back = False
         self._in_flight: list[float] = []
         self._settled = asyncio.Event()
         self._recalled: set[Hashable] = set()
@@ -98,8 +98,19 @@ class Budget:
             cost += trials * each
         return cost <= max(0, self.left)
 
+    def refuse_unless_covered(self, models: Iterable[str]) -> None:
+        """Stop here if a trial by each of `models`, like its costliest yet, would pass the cap."""
+        cost = sum(self._costliest_trial.get(model, 0) for model in models)
+        if cost and 0 < self.left < round(cost, 12):
+            self.has_refused = self._is_held_back = True
+
     def refusal(self) -> str:
         reached = f"the --max-cost of ${self.cap:g} is reached"
+        if self._is_held_back:
+            reached = (
+                f"the --max-cost of ${self.cap:g} may not cover the next trials, which could not "
+                "be resumed if it stopped them halfway"
+            )
         if not self.unseen:
             return f"Stopped at ${self.spent:.4f}: {reached}. Raise it to go on."
         return (

@@ -43,6 +43,8 @@ class Runner:
                     await asyncio.sleep(0)
                     continue
                 await self.pool.wait_until(partial(self._may_start, trials, limits))
+                if any(map(self._is_lost_if_stopped, trials)):
+                    self.pool.budget.refuse_unless_covered(each.model for each in trials)
                 if self.pool.budget.has_refused:
                     break
                 await self._start(trials, limits)
@@ -65,6 +67,11 @@ class Runner:
         playing = [model for model, tasks in self.pool.tasks.items() for _ in tasks]
         models = [*playing, *(trial.model for trial in trials)]
         return self.pool.budget.is_likely_to_cover(models, limits.turns)
+
+    def _is_lost_if_stopped(self, trial: Trial) -> bool:
+        """Such a trial would be invalid for good, which a gate counts against the agent."""
+        has_loop = self.pool.callers[trial.model].agent.runs_own_loop
+        return has_loop or kind_of(trial.world).is_lost_if_stopped(trial.world)
 
     async def _start(self, trials: list[Trial], limits: Limits) -> None:
         sessions = [(trial, self._session(trial)) for trial in trials]

@@ -61,6 +61,10 @@ class ScenarioKind(Kind[ScenarioWorld], ReplaySupport):
         environment.close(may_resume=False)
         return None
 
+    def is_lost_if_stopped(self, world: ScenarioWorld) -> bool:
+        scenario = world.scenario
+        return scenario.is_isolated and bool(scenario.setup or scenario.snapshot)
+
     def can_rehearse(self, world: ScenarioWorld) -> bool:
         return bool(world.code and world.code.is_isolated)
 

@@ -28,6 +28,7 @@ from beaconlab.finite.generator.settings import GeneratorSettings, Requirement
 from beaconlab.finite.interventions.edits import as_finite
 from beaconlab.finite.load import AnyWorkflow, AnyWorld, load_workflow, record_of
 from beaconlab.finite.staging import opening_view, staged
+from beaconlab.finite.study.space import GeneratedSpace
 from beaconlab.finite.verbatim.boundaries import boundaries_of
 from beaconlab.finite.verbatim.coverage import (
     parts_without_rules,
@@ -35,12 +36,11 @@ from beaconlab.finite.verbatim.coverage import (
     rules_to_test,
     unreached_boundaries,
 )
+from beaconlab.finite.verbatim.space import VerbatimSpace
 from beaconlab.finite.world.workflow import Workflow, workflow_text
 from beaconlab.finite.world.world import FiniteWorld
 from beaconlab.study.design import Design, RuleToTest
 from beaconlab.study.space import CaseSpace
-from beaconlab.finite.study.space import GeneratedSpace
-from beaconlab.finite.verbatim.space import VerbatimSpace
 from beaconlab.study.spec import MOST_WORLDS, StudySpec, require_at_most
 from beaconlab.text import respelt
 
