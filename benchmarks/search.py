@@ -5,10 +5,10 @@ charged for every trial until its first find is confirmed. A find with other fac
 
 Even sampling draws from the study's own worlds and conditions. After each failure it tests every
 conjunction of up to three conditions, corrected for their number. It names the facts of the best
-once 90% of the likelihood includes them. It is favoured: it is told the planted cut-offs of numbers,
-it pays nothing for looking repeatedly, and it may go on after naming the wrong facts. Where facts
-add up, no conjunction fits well, so any significant claim will do. That easier goal is shown for
-every shape, and so is a single failure.
+once 90% of the likelihood includes them. It is favoured: it is told the planted cut-offs of
+numbers, it pays nothing for looking repeatedly, and it may go on after naming the wrong facts.
+Where facts add up, no conjunction fits well, so any significant claim will do. That easier goal is
+shown for every shape, and so is a single failure.
 """
 
 import argparse
@@ -25,6 +25,7 @@ import numpy as np
 from scipy.special import softmax, xlogy
 from scipy.stats import hypergeom
 
+from beaconlab.api.searching import search_study
 from beaconlab.loading import load_design
 from beaconlab.running.run_study import RunOptions
 from tests.planted import scripted
@@ -51,8 +52,6 @@ class Needed(NamedTuple):
 
 
 def searched(agent, seed, limit):
-    from beaconlab.api.searching import search_study
-
     design = load_design(scenario).varied(seed=seed)
     with TemporaryDirectory() as folder:
         path, options = Path(folder) / "search.db", RunOptions(limit=limit)

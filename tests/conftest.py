@@ -22,12 +22,15 @@ TOGETHER = [
     # The written scenarios.
     ("test_hazards", "test_fair_scores", "test_full_report", "test_replay_exact", "test_review"),
     # The airline's boundaries.
-    ("test_airline", "test_gate", "test_api", "test_verbatim", "test_unknown_causes"),
+    ("test_airline", "test_gate", "test_api", "test_verbatim", "test_unknown_causes", "test_kinds"),
     ("test_shop", "test_own_loop"),  # The shop's keys.
     ("test_integrations",),
     ("test_side_effects",),
     ("test_manual",),
     ("test_cli",),
+    ("test_repair",),
+    ("test_search",),
+    ("test_search_commands",),
     ("test_explain", "test_accounts"),
     ("test_failures",),
     ("test_resume",),

@@ -1,4 +1,4 @@
-"""A scenario of one call and one reply, so that even a small local model can be searched in minutes."""
+"""A scenario of one call and one reply, so that a small local model is searched in minutes."""
 
 from beaconlab import Call, Case, Scenario, never
 
