@@ -66,3 +66,16 @@ def test_a_repair_refuses_another_study_and_a_change_that_changes_nothing(found)
     assert "is not of pilot" in beacon(*command, "pilot", cwd=found[0]).stderr
     done = beacon(*command, "returns.py", "--replace", "absent=>there", cwd=found[0])
     assert "leaves the system prompt as it is" in done.stderr
+
+
+def test_nothing_is_concluded_about_a_change_that_the_agent_never_reads(found, tmp_path):
+    shutil.copy(found[0] / "returns.py", tmp_path)
+    (tmp_path / "deaf.py").write_text(
+        AGENT.replace(f' and {HABIT!r} in messages[0]["content"]', "")
+    )
+    options = ("--set", "fault=none", "--finds", 1, "--out", "s.db", "--json")
+    done = beacon("search", "returns.py", "--model", "python/deaf:agent", *options, cwd=tmp_path)
+    trial = json.loads(done.stdout)["finds"][0]["simplest"]
+    done = beacon("repair", "s.db", trial, "--study", "returns.py", "--allow-code", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "It did not reach the model" in done.stdout

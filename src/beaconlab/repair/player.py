@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from beaconlab.core.trial import Trial
 from beaconlab.files.schema import digest
 from beaconlab.repair.changes import Change
-from beaconlab.replay.arms import replay_of
-from beaconlab.replay.incident import Incident
+from beaconlab.replay.arms import Arm, replay_of
+from beaconlab.replay.experiment import is_undelivered
+from beaconlab.replay.incident import Incident, PlayedTrial
 from beaconlab.replay.replayer import Replayer
-from beaconlab.replay.setup import Setup
+from beaconlab.replay.setup import Intervention, Setup
 from beaconlab.search.cases import Case, Cases
 from beaconlab.search.failures import Observation
 from beaconlab.search.player import Player
@@ -29,6 +30,21 @@ class RepairPlayer(Player):
         """The changes share each case's control. One is left out where it cannot be made."""
         played = await self._play(cases, [None, *changes])
         return {c: [(each[None], each[c]) for each in played if c in each] for c in changes}
+
+    def is_undelivered(self, change: Change, pairs: Pairs) -> bool:
+        """Whether the agent kept the change from its model, as by using a prompt of its own."""
+        incident, run = self._incident, self._replayer.run
+        control, changed = (
+            {
+                draw: PlayedTrial(id, incident.setup, run.replies(id), (), {})
+                for draw, id in enumerate(pair[side].row.trial for pair in pairs)
+            }
+            for side in (0, 1)
+        )
+        made = Intervention(change.name, "policy", "", lambda s: change.applied_to(s) or s)
+        rival = Arm(incident, seen=control)
+        arm = Arm(incident, (made,), control=rival, verdict="inconclusive", seen=changed)
+        return bool(pairs) and is_undelivered(arm)
 
     async def _play(
         self, cases: Sequence[Case], changes: Sequence[Change | None]

@@ -15,6 +15,9 @@ from beaconlab.study.space import Point, Region
 ROUND = 8
 MARGIN, MOST_CASES = 0.1, 200
 MOST_AGAIN = 24  # Pairs, to look into one cost.
+_UNDELIVERED = (
+    "It did not reach the model. The agent has to pass on the system message that it is given."
+)
 
 
 class Repair:
@@ -52,7 +55,9 @@ class Repair:
             for change, pairs in (await self._player.pairs(fresh, waiting)).items():
                 (ledger := self.ledgers[change]).inside += pairs
                 failure, *either = ledger.gains()
-                if _rules_out_halving(failure):
+                if self._player.is_undelivered(change, ledger.inside):
+                    self._settle([change], "unsettled", _UNDELIVERED)
+                elif _rules_out_halving(failure):
                     self._settle([change], "rejected", "It would not halve the failure.")
                 elif failure.high < 0 and any(map(_rules_out_halving, either)):
                     self._settle(

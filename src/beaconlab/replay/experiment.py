@@ -71,7 +71,7 @@ class Experiment(ABC):
         names = []
         for name, arms in (self.singles | self.crossed).items():
             live = [arm for arm in arms if arm.proposals == "live" and arm.control and arm.seen]
-            if live and all(map(_is_undelivered, live)):
+            if live and all(map(is_undelivered, live)):
                 names.append(name)
                 for arm in arms:
                     arm.verdict = "not_delivered"
@@ -96,7 +96,7 @@ def set_verdict(arms: Iterable[Arm], verdict: Verdict) -> None:
         arm.verdict = verdict
 
 
-def _is_undelivered(arm: Arm) -> bool:
+def is_undelivered(arm: Arm) -> bool:
     before, after = _parts(arm.incident.setup.openings), _parts(arm.setup.openings)
     changed = {part for part in before if before[part] != after[part]}
     if not changed or arm.follows:

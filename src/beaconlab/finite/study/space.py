@@ -74,6 +74,6 @@ class GeneratedSpace(CaseSpace):
 
     def _described(self, number: int) -> Point:
         world = self._numbered(number)
-        found = world.tags | {"category": opening_view(world, self._condition).key.category}
-        found |= {"world": number}  # type: ignore[dict-item]
+        category = opening_view(world, self._condition).key.category
+        found = {**world.tags, "category": category, "world": number}
         return {name: fact.values.index(found[name]) for name, fact in self.facts.items()}

@@ -48,7 +48,8 @@ class DeskSpace(CaseSpace):
 
         @lru_cache(maxsize=128)
         def keyed(desk: int, *indexes: int) -> ItemWorld:
-            return world_of(names[desk], {n: given[n][i] for n, i in zip(given, indexes)})  # noqa: B905
+            chosen = zip(given, indexes, strict=True)
+            return world_of(names[desk], {name: given[name][index] for name, index in chosen})
 
         self._keyed = keyed
 
