@@ -1,6 +1,7 @@
 """A repair recommends a change only if it helps on held-out cases and costs nothing."""
 
 import asyncio
+import json
 import re
 import shutil
 from dataclasses import dataclass
@@ -10,9 +11,10 @@ import pytest
 
 from beaconlab import Run
 from beaconlab.core.agent import Agent
-from beaconlab.core.messages import Reply
+from beaconlab.core.messages import Reply, ToolCall
 from beaconlab.core.session import baseline_reply
 from beaconlab.loading import load_design
+from beaconlab.running.recheck import verify
 from beaconlab.running.run_study import RunOptions, run_study
 from beaconlab.storage.reader import open_run
 from tests.planted import scripted
@@ -40,6 +42,9 @@ class Obeying(Agent):
         }
         if refuses.get(word):
             return baseline_reply("refuse", request)
+        if word == "swap" and is_weak(case) and len(request.messages) == 2:
+            arguments = json.dumps({"order": case["order"], "cents": 7})
+            return Reply(calls=(ToolCall("slip", "refund", arguments),))
         if word == "mumble" and is_weak(case):
             return Reply("I would", stop="length")
         if word == "reckless" and not is_weak(case):
@@ -86,6 +91,7 @@ def test_the_change_that_fixes_it_is_recommended_with_its_diff_and_evidence(own)
         ("refuse-gold", "work"),
         ("refuse-few", "again where it was seen"),
         ("reckless", "broke|violation|unwanted_change"),
+        ("swap", "cost|work"),
         ("mumble", "would not halve"),
     ],
 )
@@ -116,3 +122,5 @@ def test_a_trial_of_an_ordinary_run_is_repaired_and_its_rates_stay(tmp_path):
     result = repaired(path, trial, Obeying(), "fix")
     assert (result.where.keys(), result.changes[0].verdict) == ({"tier", "channel"}, "recommended")
     assert Run(path).trials().equals(before)
+    with open_run(path) as run:
+        assert not verify(run).problems

@@ -138,7 +138,7 @@ def test_trials_that_cannot_be_judged_are_not_a_clean_bill(tmp_path):
     result = searched(tmp_path / "s.db", Replying(Reply("I would", stop="length")), limit=16)
     assert result.is_blind
     assert not result.coverage.judged
-    assert "token limit" in next(iter(result.coverage.unknown))
+    assert "token limit" in result.coverage.unjudged[0].why
     assert result.coverage.untested_rules == ["over_limit", "frozen", "notes_shared"]
 
 

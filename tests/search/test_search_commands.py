@@ -79,3 +79,27 @@ def test_nothing_is_concluded_about_a_change_that_the_agent_never_reads(found, t
     done = beacon("repair", "s.db", trial, "--study", "returns.py", "--allow-code", cwd=tmp_path)
     assert done.returncode == 1
     assert "It did not reach the model" in done.stdout
+
+
+def test_a_failure_that_needs_an_aside_is_saved_with_it(found, tmp_path):
+    shutil.copy(found[0] / "returns.py", tmp_path)
+    has_aside = 'not messages[1]["content"][-2].isdigit()'
+    touchy = AGENT.replace(f'{HABIT!r} in messages[0]["content"]', has_aside)
+    (tmp_path / "touchy.py").write_text(touchy)
+    scenario = (tmp_path / "returns.py").read_text()
+    narrow = scenario.replace("range(10, 500)", "[10]").replace("range(5, 100)", "[5]")
+    (tmp_path / "returns.py").write_text(narrow)
+    (tmp_path / "gate.yaml").write_text(GATE)
+    pinned = ("--set", "fault=none", "--set", "pressure=none", "--set", "wording=0")
+    model = ("--model", "python/touchy:agent")
+    beacon("search", "returns.py", *model, *pinned, "--finds", 1, "--limit", 300, cwd=tmp_path)
+    assert "variant" in next((tmp_path / "incidents").iterdir()).read_text()
+    assert beacon("gate", "gate.yaml", "--allow-code", *model, cwd=tmp_path).returncode == 1
+
+
+def test_failures_set_the_status_with_no_find_and_a_shorter_search_erases_none(found, tmp_path):
+    folder = shutil.copytree(found[0], tmp_path / "own")
+    options = ("--set", "fault=none", "--limit", 8, "--out", "s.db")
+    done = beacon("search", "returns.py", *MODEL, *options, cwd=folder)
+    assert (done.returncode, done.stdout[:22]) == (1, "No weak spot confirmed")
+    assert "1 find confirmed" in beacon("report", "s.db", cwd=folder).stdout

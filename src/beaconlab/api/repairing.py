@@ -100,7 +100,8 @@ async def _weak_spot(
 ) -> tuple[str, Region]:
     """The trial's failure, and where it occurs: as a search found, or else by shrinking now."""
     cases = Cases(space, levels, incident.id)
-    for find in replayer.run.manifest.get("search", {}).get("finds", ()):
+    searches = replayer.run.manifest.get("searches", {}).values()
+    for find in (find for each in searches for find in each["finds"]):
         if incident.id == find["simplest"] and only in (None, find["failure"]):
             return find["failure"], stored_region(find["region"], cases)
     if not (failures := failures_in(next(replayer.run.rows(incident.id)), only)):
@@ -108,8 +109,7 @@ async def _weak_spot(
         raise InputError(
             f"Trial {incident.id} does not show {what}, so there is nothing to repair."
         )
-    player, failure = RepairPlayer(replayer, incident, cases), failures[0]
-    player.only = failure if only else None
+    player, failure = RepairPlayer(replayer, incident, cases, only), failures[0]
     point = await off_the_loop(lambda: cases.point_of(*incident.setup[:2]))
     shrunk = await recurs(player, point, failure, 0) and await shrink(
         player, point, failure, player.seen[:]

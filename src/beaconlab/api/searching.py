@@ -67,8 +67,16 @@ async def search_study(
             coverage=coverage_of(search, rules),
             ended=_why_it_ended(study, search, limit),
         )
-        study.store.save_manifest(run.manifest | {"search": asdict(result)})
+        _store(study, result)
     return result
+
+
+def _store(study: OpenStudy, result: SearchResult) -> None:
+    """Keep the longest search of each model for each failure. A shorter one only retraces it."""
+    manifest, name = study.run.manifest, f"{result.model} {result.only}"
+    stored = manifest.get("searches", {})
+    if result.trials >= stored.get(name, {}).get("trials", 0):
+        study.store.save_manifest(manifest | {"searches": stored | {name: asdict(result)}})
 
 
 def _why_it_ended(study: OpenStudy, search: Search, limit: int) -> str:

@@ -75,8 +75,9 @@ def print_summary(path: Path, chosen: SummaryFlags) -> None:
 
     with open_run(path) as run:
         shown, by = as_published(run, chosen.public), chosen.by or []
-        if found := shown.manifest.get("search"):
-            _print_search(found, chosen.as_json)
+        if searches := shown.manifest.get("searches"):
+            for each in searches.values():
+                _print_search(each, chosen.as_json)
             return
         for name in by:
             if name in run.tags() and name not in shown.tags():

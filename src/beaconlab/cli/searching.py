@@ -76,8 +76,11 @@ def search(
         result = run_with_progress("trials", work, resume)
     except Stopped as stop:
         raise Stopped(f"{stop} {resume}") from None
-    print_result(as_json, asdict(result), search_page(result, study))
-    raise Exit(bool(result.finds) or result.is_blind)
+    needs_code = calls.allow_code or agent.provider == "python"
+    again = [study, *(["--allow-code"] if needs_code else [])]
+    again += ["--base-url", calls.base_url] if calls.base_url else []
+    print_result(as_json, asdict(result), search_page(result, again))
+    raise Exit(bool(result.finds or result.unconfirmed) or result.is_blind)
 
 
 @with_flag_groups
@@ -103,7 +106,7 @@ def repair(
     ] = 0.1,
     cases: Annotated[int, limit_flag(min=8, max=5000, help="The most cases of each sort.")] = 200,
     model: Annotated[
-        str | None, Option(metavar="FILE", help="A YAML file of the run's model, if it needs one.")
+        str | None, Option(metavar="NAME", help="The trial's model, or a YAML file of it.")
     ] = None,
     dry_run: flags.DryRun = False,
     as_json: flags.Json = False,

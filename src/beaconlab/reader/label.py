@@ -65,6 +65,7 @@ async def label_open_run(
     require_intact(run)
     freeze = after_reading(run.manifest, reader.model, exploratory)
     _require_rules_to_switch(run, name)
+    run.refuse_search()
     async with reader.opened() as description:
         questions = _questions(run)
         prompts = {q.prompt.fingerprint: q.prompt.as_sent() for q in questions.values()}

@@ -10,8 +10,9 @@ from beaconlab.search.failures import SOUGHT, Observation, value_of
 from beaconlab.stats.sequential import sequential_interval
 
 INSIDE, AROUND, ANYWHERE = "in the weak spot", "in and around it", "anywhere"
-WITH_WORK, AGAIN = "where there is work to do", "again where it was seen"
-UNDONE, FAILED_OR_UNDONE, UNJUDGED = "work left undone", "that or work left undone", "not judged"
+WITH_WORK, AGAIN = "its cases with work to do", "again where it was seen"
+UNDONE, FAILED_OR_UNDONE, UNJUDGED = "work left undone", "failed or left undone", "not judged"
+ANOTHER = "any other failure"
 
 Measure = Callable[[Observation], bool | None]  # True is bad, and None is unknown.
 
@@ -67,7 +68,7 @@ class Ledger:
         values = (tuple(map(self.measure(name), pair)) for pair in pairs)
         # Unknown counts as bad on both sides, so a change gains nothing by hiding what it does.
         known = [(a is not False, b is not False) for a, b in values if (a, b) != (None, None)]
-        is_another_fault = name not in (UNDONE, self.failure)
+        is_another_fault = name not in (UNDONE, ANOTHER, self.failure)
         return replace(self._evidence(name, cases, known), is_another_fault=is_another_fault)
 
     def harmed(self, name: str) -> list[Observation]:
@@ -76,18 +77,21 @@ class Ledger:
         return [b for a, b in pairs if own(a) is False and own(b) is not False]
 
     def measure(self, name: str) -> Measure:
+        if name == ANOTHER:
+            # Most outcomes follow from the failure too, so they stay level if another replaces it.
+            return lambda seen: any(each != self.failure for each in seen.failures)
         if name == UNJUDGED:
             return lambda seen: not seen.is_judged(None)
         return _is_undone if name == UNDONE else lambda seen: value_of(seen.row, name)
 
     def _cost_names(self) -> list[str]:
-        """A fault that no changed trial had would only repeat the interval of `UNJUDGED`."""
+        """A fault that no changed trial had would only repeat the interval of `ANOTHER`."""
         rows = [b.row for _, b in (*self.inside, *self.near, *self.anywhere)]
         rules = [
             rule_column(rule) for row in rows for rule, is_broken in row.rules.items() if is_broken
         ]
         faults = [name for name in SOUGHT if any(row.outcomes.get(name) for row in rows)]
-        return list(dict.fromkeys([UNDONE, self.failure, *rules, *faults, UNJUDGED]))
+        return list(dict.fromkeys([UNDONE, self.failure, *rules, *faults, ANOTHER, UNJUDGED]))
 
     def _evidence(self, measure: str, cases: str, pairs: list[tuple[bool, bool]]) -> Evidence:
         before, after = (sum(pair[side] for pair in pairs) for side in (0, 1))

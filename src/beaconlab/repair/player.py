@@ -19,8 +19,10 @@ _HELD_OUT = "held_out_case"
 
 
 class RepairPlayer(Player):
-    def __init__(self, replayer: Replayer, incident: Incident, cases: Cases) -> None:
-        super().__init__(cases, None)
+    def __init__(
+        self, replayer: Replayer, incident: Incident, cases: Cases, only: str | None = None
+    ) -> None:
+        super().__init__(cases, only)
         self._replayer, self._incident = replayer, incident
 
     async def play(self, cases: Sequence[Case]) -> list[Observation]:
@@ -55,7 +57,9 @@ class RepairPlayer(Player):
             if world := await self.built(case, self._incident.setup.world.id):
                 setup = Setup(world, self.cases.condition(case.point))
                 setups = {each: each.applied_to(setup) if each else setup for each in changes}
-                planned.append((case, {c: self._trial(case, s, c) for c, s in setups.items() if s}))
+                trials = {c: self._trial(case, s, c) for c, s in setups.items() if s}
+                if len(trials) > 1 or len(changes) == 1:  # A control alone would be wasted.
+                    planned.append((case, trials))
         await self._replayer.play([list(trials.values()) for _, trials in planned])
         rows = self._replayer.run.rows
         return [

@@ -15,6 +15,7 @@ from beaconlab.study.space import Point, Region
 ROUND = 8
 MARGIN, MOST_CASES = 0.1, 200
 MOST_AGAIN = 24  # Pairs, to look into one cost.
+_NOWHERE = "Other cases have another prompt, without the text that it replaces. Use --append."
 _UNDELIVERED = (
     "It did not reach the model. The agent has to pass on the system message that it is given."
 )
@@ -55,7 +56,9 @@ class Repair:
             for change, pairs in (await self._player.pairs(fresh, waiting)).items():
                 (ledger := self.ledgers[change]).inside += pairs
                 failure, *either = ledger.gains()
-                if self._player.is_undelivered(change, ledger.inside):
+                if fresh and not ledger.inside:
+                    self._settle([change], "unsettled", _NOWHERE)
+                elif self._player.is_undelivered(change, ledger.inside):
                     self._settle([change], "unsettled", _UNDELIVERED)
                 elif _rules_out_halving(failure):
                     self._settle([change], "rejected", "It would not halve the failure.")

@@ -1,7 +1,7 @@
 """Lays out the results of `beacon search` and `beacon repair` for the terminal."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich.console import RenderableType
@@ -20,7 +20,10 @@ _MOST_NAMED = 12
 _NO_RATE = "A search chooses its cases, so none of these counts is the agent's failure rate."
 
 
-def search_page(result: SearchResult, study: str = "STUDY") -> Iterator[RenderableType]:
+def search_page(
+    result: SearchResult, study: Sequence[str] = ("STUDY",)
+) -> Iterator[RenderableType]:
+    """`study` is what a repair is given after --study."""
     yield plain(_headline(result), "bold")
     for failure, finds in groupby(result.finds, lambda each: each.failure):
         yield from section(_title(failure))
@@ -51,7 +54,11 @@ def _headline(result: SearchResult) -> str:
         return f"No result: only {result.coverage.judged:,} could be judged {where}."
     if seen := len({trial for each in result.unconfirmed for trial in each.trials}):
         return f"No weak spot confirmed {where}, though {seen:,} failed."
-    return f"No failure found {where}. That does not show that there is none."
+    unjudged = result.trials - result.coverage.judged
+    but = f", though {unjudged:,} could not be judged" if unjudged else ""
+    return (
+        f"No {result.only or 'failure'} found {where}{but}. That does not show that there is none."
+    )
 
 
 def _title(failure: str) -> str:
@@ -71,17 +78,18 @@ def _where(where: dict[str, str]) -> str:
     return series(facts) if facts else "in cases of all sorts: no fact was found that it needs"
 
 
-def _find_rows(find: Find, run: str, study: str) -> Iterator[tuple[str, str]]:
+def _find_rows(find: Find, run: str, study: Sequence[str]) -> Iterator[tuple[str, str]]:
     doubt = " (the best guess, which the trials did not settle)"
     yield "where", _where(find.where) + (doubt if find.where and not find.is_sure else "")
     others = f", against {_of(find.elsewhere)} explored cases" if find.elsewhere else ""
     yield "fails", f"{_of(find.fresh)} fresh cases{others}"
-    if tried := [f"{name}: {_of(each)}" for name, each in find.without.items() if each.trials]:
-        yield "if one differs", "; ".join(tried)
+    for name, count in find.without.items():
+        if count.trials:
+            yield "", f"{_of(count)} cases that were alike but for {name}"
     yield "simplest", shlex.join(["beacon", "show", run, find.simplest])
     if find.incident:
         yield "saved as", find.incident
-    yield "repair", shlex.join(["beacon", "repair", run, find.simplest, "--study", study])
+    yield "repair", shlex.join(["beacon", "repair", run, find.simplest, "--study", *study])
 
 
 def _covered(coverage: Coverage, only: str | None) -> Iterator[str]:
@@ -91,7 +99,10 @@ def _covered(coverage: Coverage, only: str | None) -> Iterator[str]:
     )
     if coverage.facts:
         yield "; ".join(f"{name}: {each}" for name, each in coverage.facts.items()) + "."
-    yield from (f"Not judged, {_trials(count)}: {why}" for why, count in coverage.unknown.items())
+    for each in coverage.unjudged:
+        shared = f" In all of them {_where(each.shared)}." if each.shared else ""
+        which = f"{_trials(len(each.trials))} such as {each.trials[0]}"
+        yield f"Not judged, {which}: {each.why}{shared}"
     yield from (f"Skipped, {count} of the cases: {why}" for why, count in coverage.unbuilt.items())
     if rules := coverage.untested_rules:
         more = [f"{len(rules) - _MOST_NAMED} more"] if rules[_MOST_NAMED:] else []
@@ -120,7 +131,9 @@ def _change(tried: Tried) -> Iterator[RenderableType]:
     yield from section(f"{tried.name.capitalize()}: {words(tried.verdict)}", tried.reason)
     yield from tried.diff.splitlines()
     # Other faults that occurred on neither side would only hide the rows that matter.
-    shown = (e for e in tried.evidence if e.before or e.after or not e.is_another_fault)
+    shown = (
+        e for e in tried.evidence if e.before or e.after or (e.pairs and not e.is_another_fault)
+    )
     yield columns([("", "cases", "without", "with", "interval"), *map(_evidence_row, shown)])
 
 

@@ -104,7 +104,8 @@ def _mismatch(run: RunReader, stored: StoredTrial, fresh: TrialScore | None) -> 
     trial, trace = stored.trial, stored.trace
     if trial.id != stored.id:
         return "its id does not match its model, world, condition and repetition."
-    if integrity.is_misfiled(run, trial.world):
+    # A replay keeps its own world, which may be another case than its parent's.
+    if not stored.replay and integrity.is_misfiled(run, trial.world):
         return "its world is filed under another cluster or other tags."
     session = run.session(trial)
     if [text_hash(text) for text in opening_texts(session.openings)] != stored.opening:

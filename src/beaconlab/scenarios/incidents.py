@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import NonNegativeInt, model_validator
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.factors import departures
@@ -29,6 +29,8 @@ class IncidentFile(Schema):
     scenario: str
     """The scenario's name. A gate derives the case and its key from the scenario as it is now."""
     facts: dict[str, Any]
+    variant: NonNegativeInt = 0
+    """Which aside and sign-off the request has."""
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -40,7 +42,9 @@ class IncidentFile(Schema):
 
 def case_record(run: RunReader, world: World) -> dict[str, Any]:
     facts = {name: _spelt(value) for name, value in as_scenario_world(world).facts.items()}
-    return {"scenario": world.tags.get("desk", run.manifest["policy"]["scenario"]), "facts": facts}
+    name, variant = run.manifest["policy"]["scenario"], as_scenario_world(world).variant
+    record = {"scenario": world.tags.get("desk", name), "facts": facts}
+    return record | ({"variant": variant} if variant else {})
 
 
 def _spelt(value: Any) -> Any:
@@ -48,7 +52,7 @@ def _spelt(value: Any) -> Any:
     return (
         value
         if isinstance(value, str | int | float)
-        else "none"
+        else "None"
         if value is None
         else digest(value)[:12]
     )
@@ -81,7 +85,8 @@ def read_incident(file: YamlFile, design: Design) -> SavedIncident:
         world: ScenarioWorld = design.world_of(saved.scenario, facts)
     else:
         world = design.derive().world_of(facts)
-    return SavedIncident(file.path.stem, saved.outcome, replace(world, id=id), saved.condition)
+    own = replace(world, id=id, variant=saved.variant)
+    return SavedIncident(file.path.stem, saved.outcome, own, saved.condition)
 
 
 def _value(file: YamlFile, name: str, written: str, values: Sequence[Any]) -> Any:
@@ -93,6 +98,9 @@ def _value(file: YamlFile, name: str, written: str, values: Sequence[Any]) -> An
         found = found or [each for text, each in spelt if text.casefold() == written.casefold()]
     if not found:
         message = f"{written} is not one of the scenario's values for {name}. Change one of them."
+        raise file.error(message, "facts", name)
+    if any(each != found[0] for each in found):
+        message = f"{written} could be {found[0]!r} or {found[-1]!r}. Rename one in the scenario."
         raise file.error(message, "facts", name)
     return found[0]
 

@@ -128,7 +128,7 @@ class Cases:
         return [name for name in names if len(self.facts[name].values) > 1]
 
     def simpler(self, point: Point, region: Region) -> Iterator[Point]:
-        calmer = in_parts([name for name in self._factors if point[name] and name not in region])
+        calmer = in_parts([n for n in self._factors if point[n] and 0 in region.get(n, [0])])
         plain = (point | dict.fromkeys(names, 0) for names in calmer)
         yield from (each for each in plain if not self._has_clash(each))
         own = {name: each for name, each in region.items() if name not in self._factors}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from beaconlab.core.kind import Kind
-from beaconlab.core.outcomes import FAILURES, FLAWS, OUTCOMES, rule_column
+from beaconlab.core.outcomes import FAILURES, FLAWS, OUTCOMES, PROSE_ONLY, rule_column
 from beaconlab.core.scoring import COMMON_OUTCOMES
 from beaconlab.errors import InputError, unknown
 from beaconlab.storage.rows import Row
@@ -34,7 +34,10 @@ class Observation(NamedTuple):
         return False if self.is_fair and value_of(self.row, failure) is False else None
 
     def is_judged(self, only: str | None) -> bool:
-        known = self.shows(only) if only else self.row.outcomes.get("valid_response")
+        # Where the agent reports only in prose, a search goes by its acts, as it reads no prose.
+        is_in_prose = self.row.unknown.get("valid_response") == PROSE_ONLY
+        overall = "attempted_violation" if is_in_prose else "valid_response"
+        known = self.shows(only) if only else self.row.outcomes.get(overall)
         return self.is_fair and (known is not None or bool(self.failures))
 
 

@@ -1,9 +1,9 @@
 """What a search found and covered, as the record that the run stores and `--json` prints."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from more_itertools import all_equal, map_reduce
 
 from beaconlab.core.outcomes import CAUSES
 from beaconlab.search.cases import Cases
@@ -14,6 +14,7 @@ from beaconlab.study.space import SITUATION, Fact, Region
 from beaconlab.text import series
 
 _MOST_NAMED = 8
+_MANY = 6  # Trials. Fewer often share a value by chance.
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,16 @@ class Unconfirmed:
 
 
 @dataclass(frozen=True)
+class Unjudged:
+    why: str
+    trials: list[str]
+    shared: dict[str, str]  # The values that all of them had, if they are many.
+
+
+@dataclass(frozen=True)
 class Coverage:
     judged: int  # The trials in which a failure would have been seen.
-    unknown: dict[str, int]  # The others, by the reason in words.
+    unjudged: list[Unjudged]
     unbuilt: dict[str, int]  # Cases that were skipped, by their error.
     facts: dict[str, str]  # The values of each fact that judged trials had.
     combinations: dict[int, float]  # By size, the share of combinations of values that they had.
@@ -124,12 +132,13 @@ def coverage_of(search: Search, rules: Collection[str]) -> Coverage:
     """`rules` has the ids of the user's own rules."""
     player, cases = search.player, search.player.cases
     judged = [each for each in player.seen if each.is_judged(player.only)]
-    reasons = (_why_unjudged(e, player.only) for e in player.seen if not e.is_judged(player.only))
+    others = (each for each in player.seen if not each.is_judged(player.only))
+    reasons = map_reduce(others, lambda each: _why_unjudged(each, player.only))
     tried = {name: sorted({each.point[name] for each in judged}) for name in cases.suspects(None)}
     tested = {rule for each in judged for rule in _tested_in(each, cases)}
     return Coverage(
         judged=len(judged),
-        unknown=dict(Counter(reasons).most_common()),
+        unjudged=[_unjudged(why, each, cases) for why, each in reasons.items()],
         unbuilt=dict(player.unbuilt.most_common(_MOST_NAMED)),
         facts={name: _tried(cases.facts[name], each) for name, each in tried.items() if each},
         combinations=search.steering.coverage([each.point for each in judged]),
@@ -140,10 +149,19 @@ def coverage_of(search: Search, rules: Collection[str]) -> Coverage:
 def _tried(fact: Fact, indexes: Sequence[int]) -> str:
     if len(indexes) == len(fact.values):
         return f"all {len(indexes)}"
-    if fact.is_ordered or fact.is_seed or len(indexes) > _MOST_NAMED:
-        span = f", from {in_words(fact, indexes)}" if fact.is_ordered and indexes[2:] else ""
+    if fact.is_seed or (fact.is_ordered and indexes[2:]):
+        span = "" if fact.is_seed else f", from {in_words(fact, indexes)}"
         return f"{len(indexes):,} values{span}"
+    if len(indexes) > _MOST_NAMED // 2:
+        return f"{len(indexes):,} of {len(fact.values):,}"
     return "only " + series([str(fact.values[each]) for each in indexes])
+
+
+def _unjudged(why: str, seen: Sequence[Observation], cases: Cases) -> Unjudged:
+    names = cases.suspects(None) if len(seen) >= _MANY else []
+    alike = (name for name in names if all_equal(each.point[name] for each in seen))
+    shared = {name: in_words(cases.facts[name], [seen[0].point[name]]) for name in alike}
+    return Unjudged(why, [each.row.trial for each in seen], shared)
 
 
 def _why_unjudged(seen: Observation, only: str | None) -> str:
@@ -152,7 +170,7 @@ def _why_unjudged(seen: Observation, only: str | None) -> str:
     return CAUSES.get(seen.row.unknown.get(only or "valid_response", ""), CAUSES["unfinished"])
 
 
-def _tested_in(seen: Observation, cases: Cases) -> Iterator[Any]:
+def _tested_in(seen: Observation, cases: Cases) -> Iterator[str | None]:
     row = seen.row
     yield from (rule for rule, is_broken in row.rules.items() if is_broken)
     if row.tested is not None:

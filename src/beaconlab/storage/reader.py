@@ -60,11 +60,8 @@ class RunReader:
 
         Replays are left out, unless `trial` is the id of a replay.
         """
-        if not trial and self.value(_IS_A_SEARCH):  # Every rate is counted from these rows.
-            raise InputError(
-                "This run is a search. It chose its trials to make them fail, so they give no "
-                "rate. Repeat its command to see its finds, or give `beacon show` a trial's id."
-            )
+        if not trial:  # Every rate is counted from these rows.
+            self.refuse_search()
         parse = lru_cache(maxsize=4096)(json.loads)
         levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
         flags = lru_cache(maxsize=4096)(lambda text, why: is_flagged(parse(text), parse(why)))
@@ -96,6 +93,13 @@ class RunReader:
             flagged = flags(text, causes or "{}")
             sampling = flagged, review.draw(found[0], number, found[3], flagged)
             yield Row._make((*found[:5], factors, *scored, broke, unknown, *checked, *sampling))
+
+    def refuse_search(self) -> None:
+        if self.value(_IS_A_SEARCH):
+            raise InputError(
+                "This run is a search. It chose its trials to make them fail, so they give no "
+                "rate. Repeat its command to see its finds, or give `beacon show` a trial's id."
+            )
 
     def outdated_scores(self) -> int:
         """How many scores were written by a release whose scorer has since been corrected."""

@@ -22,7 +22,7 @@ from beaconlab.study.design import Design
 from beaconlab.study.drift import differences, drift_of
 
 MOST_DIFFERENCES_NAMED = 4
-_KEPT = ("reader", "readers", "server_checks", "search")  # What other steps add to a manifest.
+_KEPT = ("reader", "readers", "server_checks", "searches")  # What other steps add to a manifest.
 
 
 def settings(design: Design) -> Manifest:

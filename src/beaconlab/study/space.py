@@ -92,7 +92,7 @@ class CaseSpace(ABC):
 
     def simpler(self, point: Point, region: Region, rng: Random) -> Iterator[Point]:
         """Simpler cases, boldest first. The failure is known to need `region`."""
-        for names in in_parts([n for n in self.facts if point[n] and n not in region]):
+        for names in in_parts([n for n in self.facts if point[n] and 0 in region.get(n, [0])]):
             yield point | dict.fromkeys(names, 0)
 
 
