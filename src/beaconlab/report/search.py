@@ -75,7 +75,7 @@ def _of(count: Count) -> str:
 
 def _where(where: dict[str, str]) -> str:
     facts = [f"{name} is {values}" for name, values in where.items()]
-    return series(facts) if facts else "in cases of all sorts: no fact was found that it needs"
+    return series(facts) if facts else "anywhere: no fact was found that it needs"
 
 
 def _find_rows(find: Find, run: str, study: Sequence[str]) -> Iterator[tuple[str, str]]:
