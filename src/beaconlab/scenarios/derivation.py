@@ -36,7 +36,7 @@ class Derivation:
         self._next_notice = time.monotonic() + NOTICE_SECONDS
         tools = tuple(each.definition for each in scenario.tools.values())
         self.common = Common(scenario.hash, scenario.prompt, tools)
-        self.space = Space(scenario, self.rehearsed)
+        self.space = Space(scenario, self._explored)
         self.search = Search(scenario, self.space)
         self._worlds: dict[Point, ScenarioWorld] = {}
         self._series: dict[int, tuple[list[Cluster], Iterator[Cluster]]] = {}
@@ -58,11 +58,14 @@ class Derivation:
         first = self.rehearsed(facts)
         return replace(first.world, key=self.keys.key_of(first))
 
-    def rehearsed(self, facts: Facts) -> Rehearsal:
-        world = self._bare(facts)
+    def _explored(self, facts: Facts) -> Rehearsal:
         if (now := time.monotonic()) > self._next_notice:
             self._next_notice = now + NOTICE_SECONDS
             notify(f"Still deriving the keys: {len(self.space.seen):,} cases so far.")
+        return self.rehearsed(facts)
+
+    def rehearsed(self, facts: Facts) -> Rehearsal:
+        world = self._bare(facts)
         try:
             return rehearse(world, world.case.course)
         except InputError as error:
