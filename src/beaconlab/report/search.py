@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 from rich.console import RenderableType
 
@@ -130,9 +131,13 @@ def repair_page(result: RepairResult) -> Iterator[RenderableType]:
 def _change(tried: Tried) -> Iterator[RenderableType]:
     yield from section(f"{tried.name.capitalize()}: {words(tried.verdict)}", tried.reason)
     yield from tried.diff.splitlines()
-    # Other faults that occurred on neither side would only hide the rows that matter.
+    # Another fault adds nothing if it never occurred, or has the same counts as the failure.
+    counts = attrgetter("cases", "pairs", "before", "after")
+    own = {counts(each) for each in tried.evidence if not each.is_another_fault}
     shown = (
-        e for e in tried.evidence if e.before or e.after or (e.pairs and not e.is_another_fault)
+        each
+        for each in tried.evidence
+        if each.pairs and (not each.is_another_fault or (each.after and counts(each) not in own))
     )
     yield columns([("", "cases", "without", "with", "interval"), *map(_evidence_row, shown)])
 
