@@ -13,7 +13,6 @@ from beaconlab.search.cases import Case
 from beaconlab.study.space import Point, Region
 
 ROUND = 8
-MARGIN, MOST_CASES = 0.1, 200
 MOST_AGAIN = 24  # Pairs, to look into one cost.
 _NOWHERE = "Other cases have another prompt, without the text that it replaces. Use --append."
 _UNDELIVERED = (
@@ -71,18 +70,23 @@ class Repair:
 
     async def _look_for_costs(self) -> None:
         for number in range(0, self._most_cases, ROUND):
-            for cases in (AROUND, ANYWHERE):
-                waiting = [e for e in self._open() if self._doubts(self.ledgers[e], cases)]
-                drawn = (
-                    self._near(number) if cases == AROUND else self._player.cases.fresh({}, ROUND)
-                )
-                for change, pairs in (
-                    await self._player.pairs(drawn * bool(waiting), waiting)
-                ).items():
-                    ledger = self.ledgers[change]
-                    (ledger.near if cases == AROUND else ledger.anywhere).extend(pairs)
-                    if cost := next((each for each in ledger.costs() if each.low > 0), None):
-                        self._settle([change], "rejected", _as_cost(cost))
+            if not (self._in_doubt(AROUND) or self._in_doubt(ANYWHERE)):
+                return
+            await self._weigh(AROUND, self._near(number))
+            await self._weigh(ANYWHERE, self._player.cases.fresh({}, ROUND))
+
+    def _in_doubt(self, cases: str) -> list[Change]:
+        return [each for each in self._open() if self._doubts(self.ledgers[each], cases)]
+
+    async def _weigh(self, cases: str, drawn: Sequence[Case]) -> None:
+        """Play a round of this sort of case, for the changes whose costs there are in doubt."""
+        if not (waiting := self._in_doubt(cases)):
+            return
+        for change, pairs in (await self._player.pairs(drawn, waiting)).items():
+            ledger = self.ledgers[change]
+            (ledger.near if cases == AROUND else ledger.anywhere).extend(pairs)
+            if cost := next((each for each in ledger.costs() if each.low > 0), None):
+                self._settle([change], "rejected", _as_cost(cost))
 
     def _near(self, first: int) -> list[Case]:
         """Cases that each lack one of the weak spot's facts, where an overreaction would show."""

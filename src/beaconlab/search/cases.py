@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from beaconlab.core.condition import Condition, Fault
 from beaconlab.core.factors import DEFAULTS, Factors
@@ -148,9 +148,6 @@ class Cases:
             for name, factor in self._factors.items()
         }
         return self.space.point_of(world) | levels
-
-    def values(self, point: Point) -> dict[str, Any]:
-        return {name: fact.values[point[name]] for name, fact in self.facts.items()}
 
     def _has_clash(self, point: Point) -> bool:
         return _clashes(self.condition(point))

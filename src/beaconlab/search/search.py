@@ -78,14 +78,14 @@ class Search:
 
     async def _pursue(self, failure: str, leads: Sequence[Observation]) -> None:
         for lead in (each for each in leads if failure in each.failures):
-            explored = Count.of(self._unexplained(self._explored, failure), failure)
+            explored = self._among_explored(failure)
             patience = MOST_FRUITLESS + len(self._explored) // _CASES_FOR_ANOTHER_LEAD
             if self.has_enough or (explored.share > OFTEN and self._fruitless[failure] >= patience):
                 break
             if self._unexplained([lead], failure) and not await self._follow(lead, failure):
                 self._fruitless[failure] += 1
                 break
-        explored = Count.of(self._unexplained(self._explored, failure), failure)
+        explored = self._among_explored(failure)
         is_common = self._fruitless[failure] >= 2 and explored.share > OFTEN
         if is_common and explored.trials > 2 * self._tested_anywhere[failure]:
             self._tested_anywhere[failure] = explored.trials
@@ -108,10 +108,7 @@ class Search:
         if self.has_enough or shrunk.region in known:
             return False
         self._attempts += 1
-        player, explored = (
-            self.player,
-            Count.of(self._unexplained(self._explored, failure), failure),
-        )
+        player, explored = self.player, self._among_explored(failure)
         if not (found := await confirm(player, shrunk.region, failure, explored, self._attempts)):
             return False
         inside = (e for e in (*found.fresh, *player.seen) if is_inside(e.point, shrunk.region))
@@ -130,6 +127,9 @@ class Search:
                 spot.simplest = simpler
         finally:
             spot.simplifying = [each.row.trial for each in seen[spot.confirmed_after :]]
+
+    def _among_explored(self, failure: str) -> Count:
+        return Count.of(self._unexplained(self._explored, failure), failure)
 
     def _unexplained(self, seen: Sequence[Observation], failure: str) -> list[Observation]:
         """The trials outside every weak spot of this failure that needs some fact."""
