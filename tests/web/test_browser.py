@@ -1,47 +1,18 @@
 """The viewer, the review and the report, in Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.provider_server import chat_completion
 from tests.replay_support import forgetful
 from tests.review_support import MARKUP, lab_fixture  # noqa: F401
+from tests.web.support import fits, in_a_process, needs_chromium, page_fixture  # noqa: F401
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-# It can then reach nothing but the servers of these tests.
-ALONE = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def page():
-    # For each test, since Playwright's loop would stop a later test from starting its own.
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=ALONE).new_page()
-        problems = []
-        page.on("pageerror", problems.append)
-        page.on("console", lambda said: "Policy" in said.text and problems.append(said.text))
-        yield page
-        assert problems == []
-
-
-def in_a_process(lab, *arguments):
-    """Beacon cannot start its loop in a thread that has Playwright's."""
-    return lab.spawn(*arguments).wait()
+pytestmark = needs_chromium
 
 
 def headline(page, outcome):
     return page.locator(f"#answers td[data-column$='{outcome}'] .figure").first
-
-
-def fits(page):
-    page.set_viewport_size({"width": 390, "height": 800})
-    widest = page.evaluate("document.documentElement.scrollWidth")
-    page.set_viewport_size({"width": 1280, "height": 800})
-    return widest <= 390
 
 
 @pytest.fixture

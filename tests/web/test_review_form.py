@@ -8,7 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.review_support import lab_fixture  # noqa: F401
 from tests.storage.test_released import RELEASED
-from tests.web.test_browser import ALONE, CHROMIUM, in_a_process, page, pytestmark  # noqa: F401
+from tests.web.support import ALONE, CHROMIUM, in_a_process, needs_chromium, page_fixture  # noqa: F401
+
+pytestmark = needs_chromium
 
 SCREENS = {
     "laptop, mouse": {"viewport": {"width": 1366, "height": 768}},
@@ -74,7 +76,7 @@ def three(lab):
     return lab
 
 
-def test_a_half_answered_form_is_kept_across_skip_back_reload_and_a_restart(three, page):  # noqa: F811
+def test_a_half_answered_form_is_kept_across_skip_back_reload_and_a_restart(three, page):
     def form():
         return answers_on(page), page.locator("textarea").input_value()
 
@@ -111,7 +113,7 @@ def test_a_half_answered_form_is_kept_across_skip_back_reload_and_a_restart(thre
     assert three.count("labels") == 0
 
 
-def test_a_click_in_the_viewer_survives_an_update_between_press_and_release(three, page):  # noqa: F811
+def test_a_click_in_the_viewer_survives_an_update_between_press_and_release(three, page):
     with three.served("view") as links:
         page.goto(links["viewer"] + "trials")
         page.mouse.move(*middle_of(page.locator("tbody a").first))

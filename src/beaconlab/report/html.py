@@ -14,10 +14,9 @@ _OWN = Path(__file__).with_name("templates")
 
 
 class Templates:
-    def __init__(self, *folders: Path, script: Path | None = None) -> None:
-        """`folders` hold more templates, and each has a `style.css` to append to the report's."""
-        style = "".join((each / "style.css").read_text("utf-8") for each in (_OWN, *folders))
-        code = script.read_text("utf-8") if script else ""
+    def __init__(self, *folders: Path) -> None:
+        """`folders` hold more templates, with styles and scripts that every page then embeds."""
+        style, code = _joined("*.css", _OWN, *folders), _joined("*.js", *folders)
         self.policy = (
             f"default-src 'none'; base-uri 'none'; img-src data:; style-src {_hash(style)}"
         )
@@ -39,6 +38,12 @@ class Templates:
     def render(self, name: str, **values: Any) -> str:
         """Render a template, escaping any control character that would reorder the text."""
         return for_terminal(self._environment.get_template(name).render(values))
+
+
+def _joined(pattern: str, *folders: Path) -> str:
+    return "".join(
+        file.read_text("utf-8") for each in folders for file in sorted(each.glob(pattern))
+    )
 
 
 def _hash(source: str) -> str:

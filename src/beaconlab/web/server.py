@@ -17,8 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from beaconlab.errors import InputError
 from beaconlab.report.html import Templates
 
-_FOLDER = Path(__file__).with_name("templates")
-TEMPLATES = Templates(_FOLDER, script=_FOLDER / "script.js")
+TEMPLATES = Templates(Path(__file__).with_name("templates"))
 # Any port is allowed, for port forwarding. Other host names are refused, against DNS rebinding.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 _HEADERS = {

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from typing import Any
@@ -105,6 +106,18 @@ def related_trials(run: RunReader, stored: StoredTrial) -> dict[str, str]:
         id: f"replay {replay.draw}: {', '.join(replay.changes) or 'nothing changed'}"
         for id, replay in run.replays_of(stored.id, MOST_REPLAYS_LISTED).items()
     }
+
+
+def trial_values(run: RunReader, id: str, query: Mapping[str, str]) -> dict[str, Any] | None:
+    if not any(run.rows(id)):
+        return None
+    stored = run.get(id)
+    others = related_trials(run, stored)
+    chosen = query.get("beside", next(iter(others), ""))
+    ours = page_data(run, stored)
+    beside = page_data(run, run.get(chosen)) if chosen in others else None
+    changes = changed_lines(ours["given"], beside["given"]) if beside else []
+    return ours | {"others": others, "beside": beside, "changes": changes, "layers": LAYERS}
 
 
 def page_data(run: RunReader, stored: StoredTrial) -> dict[str, Any]:

@@ -1,28 +1,16 @@
 """The viewer: the report with a link on every rate, the trials behind it, and each trial."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
-from urllib.parse import urlencode
-
-import polars as pl
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from beaconlab.core.outcomes import ANSWERS, FLAWS, OUTCOMES, rule_column
 from beaconlab.errors import BeaconError
-from beaconlab.report.cells import Figure
 from beaconlab.storage.reader import peek_run
 from beaconlab.web import trial
-from beaconlab.web.live_run import LiveRun, Snapshot
+from beaconlab.web.listing import listing
+from beaconlab.web.live_run import LiveRun
 from beaconlab.web.server import page, refusal
-
-PAGE = 50
-MOST_WORDS = 20
-_FIRST = {"yes": 0, "unknown": 1, "no": 2}
 
 
 def viewer(live: LiveRun) -> Starlette:
@@ -31,21 +19,15 @@ def viewer(live: LiveRun) -> Starlette:
 
     def trials(request: Request) -> Response:
         snapshot = live.latest
-        found = _listing(snapshot, request.query_params)
+        found = listing(snapshot, request.query_params)
         return page(request, "trials.html", snapshot=snapshot, **found)
 
     def one_trial(request: Request) -> Response:
         with peek_run(live.path) as run:
-            if not any(run.rows(id := request.path_params["trial"])):
-                return refusal(404, "No finished trial has that id.")
-            stored = run.get(id)
-            others = trial.related_trials(run, stored)
-            chosen = request.query_params.get("beside", next(iter(others), ""))
-            ours = trial.page_data(run, stored)
-            beside = trial.page_data(run, run.get(chosen)) if chosen in others else None
-        changes = trial.changed_lines(ours["given"], beside["given"]) if beside else []
-        values = {"others": others, "beside": beside, "changes": changes, "layers": trial.LAYERS}
-        return page(request, "trial.html", snapshot=None, **ours, **values)
+            values = trial.trial_values(run, request.path_params["trial"], request.query_params)
+        if values is None:
+            return refusal(404, "No finished trial has that id.")
+        return page(request, "trial.html", snapshot=None, **values)
 
     def state(_: Request) -> Response:
         return JSONResponse({"version": live.latest.version})
@@ -58,67 +40,3 @@ def viewer(live: LiveRun) -> Starlette:
         routes=[Route(*each) for each in routes.items()],
         exception_handlers={BeaconError: unreadable},
     )
-
-
-def _listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
-    """Return the values for `trials.html`, given the URL's query parameters.
-
-    `rate` names the outcome to show, `q` is a text search, and `page` is the page number. Any other
-    parameter filters the column of that name.
-    """
-    index, query = snapshot.index, {name: value for name, value in given.items() if value}
-    number = query.pop("page", "1")
-    number = number if number.isdecimal() and len(number) < 9 else "1"
-    filters = {name: value for name, value in query.items() if name not in ("rate", "q")}
-    rules = sorted(name for name in index.frame.columns if name.startswith(rule_column("")))
-    outcomes = [*(name for name in OUTCOMES if name in index), *rules]
-    outcome = query["rate"] if query.get("rate") in outcomes else None
-    others = {name: value for name, value in filters.items() if name != outcome}
-
-    def link(**changes: object) -> str:
-        return "?" + urlencode({k: v for k, v in (query | changes).items() if v is not None})
-
-    found = index.where(others)
-    for word in query.get("q", "").casefold().split()[:MOST_WORDS]:
-        found = found.filter(pl.col("text").str.contains(word, literal=True))
-    flaws = [*rules, *(name for name in FLAWS if name in index)]
-    columns = ["trial", "world", "model", "category", "cut_short", "review", "message"]
-    columns += [n for n in (*snapshot.factors, "valid_response", outcome or "") if n in index]
-    frame = found.select(dict.fromkeys([*columns, *flaws]).keys()).collect()
-    tabs, figure = [], None
-    if outcome:
-        counts = dict(frame[outcome].value_counts().rows())
-        frame = frame.drop_nulls(outcome)
-        tabs = [("all", frame.height, link(**{outcome: None}), outcome not in filters)]
-        for each in ANSWERS.values():
-            current = filters.get(outcome) == each
-            tabs.append((each, counts.get(each, 0), link(**{outcome: each}), current))
-        if outcome in filters:
-            frame = frame.filter(pl.col(outcome).cast(pl.String) == filters[outcome])
-        frame = frame.sort(pl.col(outcome).replace_strict(_FIRST), maintain_order=True)
-        # Show a rate only if the listed trials share one model and condition. Show none after a
-        # text search, which picks trials by what the agent said and so would bias the rate.
-        unlike = (len(index.levels(n, others)) > 1 for n in ("model", "forced", *snapshot.factors))
-        if "q" not in query and not any(unlike) and (rate := index.rate(others, outcome)):
-            provisional = index.is_provisional(others, outcome)
-            figure = replace(Figure.of_rate(rate), provisional=provisional)
-    pages = max(1, math.ceil(frame.height / PAGE))
-    shown = min(max(int(number), 1), pages)
-    rows = frame.slice((shown - 1) * PAGE, PAGE).to_dicts()
-    return {
-        "rows": [row | {"flaws": [name for name in flaws if row[name] == "yes"]} for row in rows],
-        "total": frame.height,
-        "query": query,
-        "outcome": outcome,
-        "outcomes": outcomes,
-        "figure": figure,
-        "tabs": tabs,
-        "chips": [
-            (name, value, link(**{name: None}))
-            for name, value in others.items()
-            if value not in snapshot.choices.get(name, ())
-        ],
-        "place": f"Page {shown:,} of {pages:,}",
-        "earlier": shown > 1 and link(page=shown - 1),
-        "later": shown < pages and link(page=shown + 1),
-    }

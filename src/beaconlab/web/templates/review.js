@@ -1,15 +1,3 @@
-"use strict";
-const typing = (event) => event.target.matches("textarea, select, input[type=search]");
-
-// Keyboard shortcuts: pressing the key in an element's data-key clicks or focuses that element.
-addEventListener("keydown", (event) => {
-  if (typing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-  const target = [...document.querySelectorAll("[data-key]")].find((e) => e.dataset.key === event.key);
-  if (!target) return;
-  event.preventDefault();
-  target.matches("a") ? target.click() : target.focus();
-});
-
 // Sends each edit of the form to the server, which keeps it as a draft. The tab keeps the latest
 // edit too, since a reload can get its page before that edit has arrived.
 function keepDrafts(form) {
@@ -93,34 +81,3 @@ if (label) {
     event.preventDefault();
   });
 }
-
-for (const select of document.querySelectorAll("form.filters select")) {
-  select.addEventListener("change", () => select.form.requestSubmit());
-}
-
-// Poll the run, and replace the data-live elements in place so that the scroll position is kept.
-const live = document.querySelector("[data-state]");
-let pressed = false;
-for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
-  addEventListener(type, (event) => (pressed = event.buttons > 0));
-}
-async function follow() {
-  try {
-    const { version } = await (await fetch(live.dataset.state)).json();
-    const reply = `${version}` !== live.dataset.version && (await fetch(location.href));
-    if (reply && reply.ok) {
-      const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-      // Replacing a link between the press and the release of a click would lose the click.
-      if (!pressed) {
-        for (const old of document.querySelectorAll("[data-live]")) {
-          old.replaceWith(fresh.getElementById(old.id));
-        }
-        live.dataset.version = version;
-      }
-    }
-    setTimeout(follow, 1000);
-  } catch {
-    live.textContent = "The viewer has stopped.";
-  }
-}
-if (live) setTimeout(follow, 1000);
