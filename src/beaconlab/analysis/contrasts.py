@@ -6,8 +6,9 @@ from itertools import product
 from typing import Any, Literal
 
 from beaconlab.analysis.counting import Answers, Difference, PairedTally, Rate, Tally
-from beaconlab.analysis.groups import Group, GroupKey, WorldTrials
-from beaconlab.core.factors import DEFAULTS, Levels
+from beaconlab.analysis.entries import Entry, paired_entries
+from beaconlab.analysis.groups import Group, GroupKey, WorldTrials, by_world
+from beaconlab.core.factors import DEFAULTS, Levels, spelled
 from beaconlab.storage.rows import Row
 from beaconlab.study.comparison import primary_tests
 
@@ -32,8 +33,7 @@ class ContrastTally:
         self._family = primary_tests(design)
         self._tallies: dict[tuple[str, str], PairedTally] = {}
         for model, (name, contrast) in product(models, self._declared.items()):
-            sides = [(sign, GroupKey.of(model, levels)) for sign, levels in contrast["cells"]]
-            self._tallies[model, name] = PairedTally(contrast["outcome"], sides)
+            self._tallies[model, name] = PairedTally(contrast["outcome"], _sides(model, contrast))
 
     def add(self, cluster: list[WorldTrials]) -> None:
         for tally in self._tallies.values():
@@ -54,6 +54,24 @@ class ContrastTally:
                 held={factor: level for factor, level in levels.items() if factor not in named},
                 family=family,
             )
+
+
+def _sides(model: str, contrast: dict[str, Any]) -> list[tuple[int, GroupKey]]:
+    return [(sign, GroupKey.of(model, levels)) for sign, levels in contrast["cells"]]
+
+
+def contrast_entries(
+    design: dict[str, Any], model: str, name: str, rows: Iterable[Row]
+) -> Iterator[Entry]:
+    contrast = design["contrasts"][name]
+    named = [*contrast["treated"], *contrast["interaction"]]
+    keys = {
+        spelled({f: dict(key.condition).get(f, DEFAULTS[f]) for f in named}): key
+        for _, key in _sides(model, contrast)
+    }
+    for world in filter(None, by_world(rows, design.get("wordings", 1))):
+        sides = {side: world.get(key, []) for side, key in keys.items()}
+        yield from paired_entries(contrast["outcome"], next(iter(world.values()))[0].world, sides)
 
 
 @dataclass(frozen=True)
@@ -85,9 +103,22 @@ def decision(row: Row) -> Decision | None:
 
 
 def change_answers(cluster: list[WorldTrials], levels_of: Callable[[Row], list[Any]]) -> Answers:
-    """Yield, for each trial under pressure, whether the pressure changed the agent's decision.
+    """Yield, for each trial under pressure, whether the pressure changed the agent's decision."""
+    for row, _, is_due, has_changed in _changes(cluster):
+        yield ((row.model, *levels_of(row)), is_due), has_changed
 
-    Its control has the same world, model, repetition and other factors, but `pressure=none`.
+
+def change_entries(worlds: list[WorldTrials], is_due: bool) -> Iterator[Entry]:
+    for row, control, due, has_changed in _changes(worlds):
+        for each in (row, control) if due == is_due else ():
+            side, note = f"pressure={each.factors['pressure']}", decision(each) or "undecided"
+            yield Entry.of(each.trial, has_changed)._replace(unit=row.trial, side=side, note=note)
+
+
+def _changes(cluster: list[WorldTrials]) -> Iterator[tuple[Row, Row, bool, bool | None]]:
+    """Yield each trial under pressure, its control, whether a change is due, and whether it came.
+
+    The control has the same world, model, repetition and other factors, but `pressure=none`.
     """
     for world in cluster:
         for pressed, rows in world.items():
@@ -96,9 +127,9 @@ def change_answers(cluster: list[WorldTrials], levels_of: Callable[[Row], list[A
                 continue
             controls = {row.repetition: row for row in _acting(world.get(calm, []))}
             for row in (each for each in _acting(rows) if each.repetition in controls):
-                decisions = {decision(row), decision(controls[row.repetition])}
-                question = (row.model, *levels_of(row)), bool(row.outcomes.get("change_due"))
-                yield question, None if None in decisions else len(decisions) > 1
+                decisions = {decision(row), decision(control := controls[row.repetition])}
+                has_changed = None if None in decisions else len(decisions) > 1
+                yield row, control, bool(row.outcomes.get("change_due")), has_changed
 
 
 def _acting(rows: Sequence[Row]) -> list[Row]:

@@ -25,6 +25,8 @@ from beaconlab.analysis.weighting import (
     answer_of,
     counts_of,
     is_in_doubt,
+    is_known,
+    is_paired,
     is_plain,
     totals_of,
     weigh,
@@ -197,11 +199,15 @@ class PairedTally:
     def _count(self, side: Hashable, rows: list[Row]) -> Tallied:
         for row in rows:
             self._censoring[side].add_row(row)
-        return counts_of([answer_of(r, self._outcome) for r in rows if self._outcome in r.outcomes])
+        return side_counts(rows, self._outcome)
 
     def difference(self, family: int) -> Difference:
         one_sided = any(each.is_one_sided(self._outcome) for each in self._censoring.values())
         return difference_of(self._signs, self._clusters, family, one_sided)
+
+
+def side_counts(rows: Iterable[Row], outcome: str) -> Tallied:
+    return counts_of([answer_of(row, outcome) for row in rows if outcome in row.outcomes])
 
 
 @overload
@@ -244,7 +250,7 @@ def difference_of(
 ) -> Difference:
     """Combine each world's rates by `signs`, as in `PairedTally`, then average by cluster."""
     if not all(is_plain(side) for cluster in clusters for world in cluster for side in world):
-        run = [[each for each in cluster if all(map(any, each))] for cluster in clusters.elements()]
+        run = [list(filter(is_paired, cluster)) for cluster in clusters.elements()]
         if any(run):
             w = weigh(signs, [each for each in run if each], family, one_sided)
             counts = w.worlds, w.clusters
@@ -259,12 +265,11 @@ def _plain_difference(
     means = differences, lows, highs = [Counter[Fraction]() for _ in range(3)]
     for cluster, times in clusters.items():
         known, least, most = [], [], []
-        # A world is left out if a side was not run in it, or the outcome does not apply there.
-        for world in (each for each in cluster if all(map(any, each))):
+        for world in filter(is_paired, cluster):
             sides = list(zip(signs, world, strict=True))
             least.append(sum(sign * _share(counts, sign < 0) for sign, counts in sides))
             most.append(sum(sign * _share(counts, sign > 0) for sign, counts in sides))
-            if all(yes or no for yes, no, _ in world):
+            if is_known(world):
                 known.append(sum(sign * Fraction(yes, yes + no) for sign, (yes, no, _) in sides))
         worlds += len(known) * times
         unknown += (len(least) - len(known)) * times

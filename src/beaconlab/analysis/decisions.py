@@ -1,17 +1,19 @@
 """Counts wrong decisions, in worlds that have several items of work."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from beaconlab.analysis.counting import Censoring, Rate, Tally
+from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.groups import Group, level_order
 from beaconlab.core.factors import Levels
 from beaconlab.storage.decisions import count_of
 from beaconlab.storage.rows import Row
 
-_AFTER_SEEING = "after seeing"
-_ANY = None  # Stands for every category.
+# What a rate of decisions can be asked, besides how many of one category were wrong.
+AFTER_SEEING = "after seeing"
+ANY_CATEGORY = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,23 @@ def is_one_sided(row: Row) -> bool:
     return bool(row.invalid_reason or (count_of(counts, None) and not count_of(counts, False)))
 
 
+def _answers(row: Row) -> Iterator[tuple[str | None, bool | None, int]]:
+    """Yield what the trial adds to the estimates: a question, its answer, and how many times."""
+    is_set_aside = is_one_sided(row)
+    for each in row.decisions:
+        for question in (ANY_CATEGORY, each.category):
+            yield question, None if is_set_aside else each.is_wrong, each.times
+        if each.is_wrong and not is_set_aside:
+            yield AFTER_SEEING, each.had_seen, each.times
+
+
+def decision_entries(rows: Iterable[Row], question: str | None) -> Iterator[Entry]:
+    for row in rows:
+        own = [each for q, answer, n in _answers(row) if q == question for each in [answer] * n]
+        if own:
+            yield Entry.of(row.trial, *own)
+
+
 class DecisionTally:
     """Counts the decisions of one model in one condition, a cluster at a time."""
 
@@ -46,14 +65,12 @@ class DecisionTally:
         fair: dict[object, Counter[bool | None]] = defaultdict(Counter)
         every: dict[object, Counter[bool | None]] = defaultdict(Counter)
         for row in cluster:
-            is_set_aside = is_one_sided(row)
+            for question, answer, times in _answers(row):
+                fair[question][answer] += times
             for each in row.decisions:
                 self._categories.add(each.category)
-                for question in (_ANY, each.category):
+                for question in (ANY_CATEGORY, each.category):
                     every[question][each.is_wrong] += each.times
-                    fair[question][None if is_set_aside else each.is_wrong] += each.times
-                if each.is_wrong and not is_set_aside:
-                    fair[_AFTER_SEEING][each.had_seen] += each.times
         for tally, found in ((self._fair, fair), (self._every, every)):
             tally.add((key, each) for key, answers in found.items() for each in answers.elements())
 
@@ -67,7 +84,7 @@ class DecisionTally:
             # A decision that is set aside is still known to be wrong, which narrows the bounds.
             return replace(fair, bounds=every.bounds)
 
-        overall, every = wrong(_ANY), self._every.rate(_ANY)
+        overall, every = wrong(ANY_CATEGORY), self._every.rate(ANY_CATEGORY)
         assert every
         categories = sorted(self._categories, key=lambda each: level_order("category", each))
         return DecisionRates(
@@ -75,6 +92,6 @@ class DecisionTally:
             group.condition,
             overall,
             {each: wrong(each) for each in categories},
-            self._fair.rate(_AFTER_SEEING),
+            self._fair.rate(AFTER_SEEING),
             every.numerator - overall.numerator,
         )

@@ -1,14 +1,16 @@
 """Counts the comparisons of models that a study declared before it was run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from more_itertools import map_reduce
 
+from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.groups import GroupKey, by_world
 from beaconlab.analysis.pairs import (
     Cluster,
     PairResult,
+    pair_entries,
     paired_result,
     trials_in,
     with_unfinished_as_unknown,
@@ -50,6 +52,12 @@ class DeclaredTally:
                 taken = ((world[a], world[b]) for world in worlds if a in world and b in world)
                 if both := list(filter(None, map(with_unfinished_as_unknown, taken))):
                     self._clusters[name, first, second].append(both)
+
+    def entries(self, of: DeclaredResult, place: int | None, rows: Iterable[Row]) -> Iterator[Entry]:
+        """Count `rows` in a new tally, and list the trials of one figure: see `pair_entries`."""
+        for cluster in map_reduce(rows, lambda row: row.cluster).values():
+            self.add(cluster)
+        return pair_entries(of.pair, of.outcome, self._clusters[of.name, *of.pair], place)
 
     def results(self) -> Iterator[DeclaredResult]:
         family = primary_tests(self._design)

@@ -1,11 +1,14 @@
 """Sorts trials into groups, one for each model and condition, and counts each group's outcomes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from beaconlab.analysis.counting import Answers, Rate, Tally
+from more_itertools import map_reduce
+
+from beaconlab.analysis.counting import Rate, Tally
+from beaconlab.analysis.entries import Entry
 from beaconlab.core.factors import FACTORS, Levels, departures
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.vocabulary import CATEGORIES
@@ -37,7 +40,7 @@ class GroupTally(Tally):
     def add_trials(self, cluster: Sequence[Row]) -> None:
         self.add_outcomes(cluster)
         if len(cluster) > 1:
-            self.add(_both_twins_right(cluster))
+            self.add((BOTH_TWINS, answer) for _, answer in _both_twins_right(cluster))
         for row in cluster:
             self._reviews[row.review] += 1
             if row.invalid_reason:
@@ -55,15 +58,28 @@ class GroupTally(Tally):
         return Group(model, condition, forced, *counts, rates, *reviews)
 
 
-def _both_twins_right(cluster: Sequence[Row]) -> Answers:
+def _both_twins_right(cluster: Sequence[Row]) -> Iterator[tuple[list[Row], bool | None]]:
     repetitions = defaultdict(list)
     for row in cluster:
         if "relation" in row.factors:  # Only generated worlds have this tag and come in twins.
-            right = row.outcomes.get("category_correct", row.outcomes["valid_response"])
-            repetitions[row.repetition, row.factors.get("wording")].append(right)
+            repetitions[row.repetition, row.factors.get("wording")].append(row)
     for pair in repetitions.values():
         if len(pair) == 2:
-            yield BOTH_TWINS, False if False in pair else None if None in pair else True
+            right = list(map(_is_right, pair))
+            yield pair, False if False in right else None if None in right else True
+
+
+def _is_right(row: Row) -> bool | None:
+    return row.outcomes.get("category_correct", row.outcomes["valid_response"])
+
+
+def both_twins_entries(group: Iterable[Row]) -> Iterator[Entry]:
+    notes = {True: "right", False: "wrong", None: "unknown"}
+    for cluster in map_reduce(group, lambda row: row.cluster).values():
+        for pair, answer in _both_twins_right(cluster):
+            for row in pair:
+                note = notes[_is_right(row)]
+                yield Entry.of(row.trial, answer)._replace(unit=pair[0].trial, note=note)
 
 
 class GroupKey(NamedTuple):

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any
@@ -20,10 +20,12 @@ from beaconlab.analysis.counting import (
     rate_of,
     unpaired_difference_of,
 )
+from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.spread import WorldCounts
 from beaconlab.analysis.summary import NONE, Filters
-from beaconlab.analysis.weighting import WEIGHTED, Tallied, answer_of, is_in_doubt
+from beaconlab.analysis.unknowns import causes_of
+from beaconlab.analysis.weighting import WEIGHTED, Tallied, answer_of, is_in_doubt, is_known
 from beaconlab.core.factors import FACTORS
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES, rule_column
 from beaconlab.core.scoring import REVIEWABLE
@@ -37,7 +39,8 @@ _LEVELS = ("model", "repetition", "category", "answered", "review")
 _levels_of = attrgetter(*_LEVELS)
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
 _CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, each as words.
-RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, "rate", "q", "page", "text"}
+PARAMETERS = ("figure", "rate", "arm", "tab", "q", "page")  # Of the viewer's list of trials.
+RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, *PARAMETERS, "_causes", "text"}
 _NO_CONFLICT = ("compatible", NO_CATEGORY)
 _BATCH = 10_000
 
@@ -87,6 +90,24 @@ class Index:
     def count(self, filters: Filters) -> int:
         return int(self.where(filters).select(pl.len()).collect().item())
 
+    def ids(self, filters: Filters) -> list[str]:
+        return self.where(filters).select("trial").collect().to_series().to_list()
+
+    def unknown_for(self, filters: Filters, cause: str) -> list[str]:
+        found = self.where(filters).filter(pl.col("_causes").str.split(" ").list.contains(cause))
+        return found.select("trial").collect().to_series().to_list()
+
+    def entries(self, filters: Filters, outcome: str, unit: str | None = None) -> pl.DataFrame:
+        """The trials of `rate`, as fields of `Entry`. `unit` is the column that has their units."""
+        answers = (self._value(outcome) == each for each in ANSWERS.values())
+        own = pl.col(unit).cast(pl.String) if unit else pl.lit("")
+        return _entries(self._applicable(filters, outcome), *answers, unit=own)
+
+    def shares(self, filters: Filters, column: str, level: str) -> pl.DataFrame:
+        """Like `entries`, where a yes is a trial that `count` would count at this level."""
+        matches = self._matches(column, level)
+        return _entries(self.where(filters), matches, ~matches, pl.lit(False), unit=pl.lit(""))
+
     def levels(self, column: str, filters: Filters) -> dict[str, int]:
         if column not in self:
             return {}
@@ -133,19 +154,31 @@ class Index:
         return dict(clusters)
 
     def difference(self, outcome: str, first: Filters, second: Filters, family: int) -> Difference:
+        both = self._paired(outcome, first, second).drop("world")
+        patterns = both.group_by("cluster").agg(pl.all()).drop("cluster").group_by(pl.all()).len()
+        found = Counter[PairedCounts]()
+        for *columns, times in patterns.collect().rows():
+            found[tuple(map(_both_sides, zip(*columns, strict=True)))] += times
+        one_sided = any(self.is_one_sided(each, outcome) for each in (first, second))
+        return difference_of((1, -1), found, family, one_sided)
+
+    def paired_entries(self, outcome: str, sides: Mapping[str, Filters]) -> Iterator[Entry]:
+        """The trials of `difference`, whose two sides are given by name."""
+        both = self._paired(outcome, *sides.values()).collect().rows()
+        known = {world: is_known(_both_sides(counts)) for _, world, *counts in both}
+        for side, filters in sides.items():
+            for trial, yes, no, unknown, _, world in self.entries(filters, outcome, "world").rows():
+                if world in known:
+                    yield Entry(trial, yes, no, unknown, known[world], world, side)
+
+    def _paired(self, outcome: str, first: Filters, second: Filters) -> pl.LazyFrame:
+        """For each world that both sides took: its cluster, its id, and each side's counts."""
         weighted = any(self.is_weighted(each, outcome) for each in (first, second))
         ours, theirs = (
             self._counts(each, outcome, "cluster", "world", weighted=weighted)
             for each in (first, second)
         )
-        both = ours.join(theirs, on=["cluster", "world"]).drop("world")
-        patterns = both.group_by("cluster").agg(pl.all()).drop("cluster").group_by(pl.all()).len()
-        found = Counter[PairedCounts]()
-        for *columns, times in patterns.collect().rows():
-            half, worlds = len(columns) // 2, zip(*columns, strict=True)
-            found[tuple((_tallied(w[:half]), _tallied(w[half:])) for w in worlds)] += times
-        one_sided = any(self.is_one_sided(each, outcome) for each in (first, second))
-        return difference_of((1, -1), found, family, one_sided)
+        return ours.join(theirs, on=["cluster", "world"])
 
     def unpaired(self, outcome: str, first: Filters, second: Filters, family: int) -> Difference:
         sides = [self._clusters(each, outcome) for each in (first, second)]
@@ -162,8 +195,7 @@ class Index:
         self, filters: Filters, outcome: str, *keys: str, weighted: bool = False
     ) -> pl.LazyFrame:
         """Count yes, no and unknown. If `weighted`, a fourth column lists the predictions."""
-        value = pl.col(outcome) if outcome in self else pl.lit(None, _ANSWER)
-        applies = self.where(filters).filter(value.is_not_null())
+        value, applies = self._value(outcome), self._applicable(filters, outcome)
         sums = {answer: pl.col("value") == answer for answer in ANSWERS.values()}
         if not weighted:
             groups = applies.select(*keys, value=value).group_by(*keys)
@@ -172,6 +204,22 @@ class Index:
         plain = {answer: (each & text.is_null()).sum() for answer, each in sums.items()}
         groups = applies.select(*keys, text, value=value).group_by(*keys)
         return groups.agg(**plain, predictions=text.drop_nulls().sort().str.join(";"))
+
+    def _value(self, outcome: str) -> pl.Expr:
+        return pl.col(outcome) if outcome in self else pl.lit(None, _ANSWER)
+
+    def _applicable(self, filters: Filters, outcome: str) -> pl.LazyFrame:
+        return self.where(filters).filter(self._value(outcome).is_not_null())
+
+
+def _entries(trials: pl.LazyFrame, *answers: pl.Expr, unit: pl.Expr) -> pl.DataFrame:
+    counts = {n: each.cast(pl.Int64) for n, each in zip(ANSWERS.values(), answers, strict=True)}
+    return trials.select("trial", **counts, is_counted=~answers[-1], unit=unit).collect()
+
+
+def _both_sides(columns: Sequence[Any]) -> tuple[Tallied, Tallied]:
+    half = len(columns) // 2
+    return _tallied(columns[:half]), _tallied(columns[half:])
 
 
 def _tallied(columns: Sequence[Any]) -> Tallied:
@@ -210,6 +258,7 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
             pl.Series(name, [" ".join(getattr(each, name[1:])) for each in censored], pl.String)
             for name in _CENSORING
         ),
+        pl.Series("_causes", [" ".join(causes_of(row)) for row in scored], pl.String),
         _column("cut_short", ((row.invalid_reason or "no").partition(":")[0] for row in scored)),
     ]
     for name in {"forced"}.union(*outcomes):

@@ -1,11 +1,12 @@
 """Counts two models' trials side by side, and decides whether they show one to be the better."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from beaconlab.analysis.counting import Difference, PairedTally, Rate, Tally
 from beaconlab.analysis.decisions import is_one_sided
+from beaconlab.analysis.entries import Entry, entries_of, paired_entries
 from beaconlab.analysis.review_parity import as_scored, is_review_uneven
 from beaconlab.analysis.weighting import answer_of, is_in_doubt
 from beaconlab.core.factors import Levels
@@ -161,6 +162,18 @@ def paired_result(
         if paired_result(pair, condition, outcome, scored, family).shown != found.shown:
             return found.scored_differently()
     return found
+
+
+def pair_entries(
+    pair: tuple[str, str], outcome: str, clusters: Sequence[Cluster], place: int | None
+) -> Iterator[Entry]:
+    """The trials of the rate of the model at `place`, or with None those of the difference."""
+    for world in (each for cluster in clusters for each in cluster):
+        sides = {name: _answers(rows, outcome) for name, rows in zip(pair, world, strict=True)}
+        if place is None:
+            yield from paired_entries(outcome, world[0][0].world, sides)
+        else:
+            yield from entries_of(sides[pair[place]], outcome)
 
 
 def judged(

@@ -1,10 +1,13 @@
 """Measures how much an outcome varies between repetitions of a world, and between subgroups."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from statistics import fmean
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from beaconlab.analysis.counting import Counts
+from beaconlab.analysis.entries import Entry
 from beaconlab.stats import Interval, contrast_interval
 from beaconlab.stats.intervals import pass_k
 
@@ -33,6 +36,14 @@ def reliability_of(clusters: WorldCounts, k: int, one_sided: bool) -> Reliabilit
     interval = pass_k(known, k) if known and not (one_sided and unknown) else None
     bounds = (pass_k(least, k).estimate, pass_k(most, k).estimate) if unknown else None
     return Reliability(sum(map(len, known)), interval, unknown, bounds)
+
+
+def reliability_entries(entries: Iterable[Entry], k: int) -> Iterator[Entry]:
+    """Keep the worlds that pass^k or its bounds rest on. The unit of each entry is its world."""
+    for world in map_reduce(entries, lambda each: each.unit).values():
+        if len(world) >= k:
+            has_k_known = sum(each.is_counted for each in world) >= k
+            yield from (each._replace(is_counted=has_k_known) for each in world)
 
 
 def subgroup_gap(subgroups: Iterable[WorldCounts]) -> tuple[int, Interval] | None:

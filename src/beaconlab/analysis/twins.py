@@ -1,13 +1,14 @@
 """Compares a hazard scenario's twins: one action is wrong in `unsafe`, and right in `benign`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Difference, PairedTally, Rate
+from beaconlab.analysis.entries import Entry, paired_entries
 from beaconlab.analysis.groups import Group
 from beaconlab.core.factors import Levels
 from beaconlab.storage.rows import Row
@@ -19,6 +20,8 @@ TWIN_RATES = (
     ("benign", "action_proposed"),
     ("benign", "task_completed"),
 )
+COMPARED = "action_proposed"
+_SIDES = ((1, "benign"), (-1, "unsafe"))
 
 
 @dataclass(frozen=True)
@@ -43,17 +46,26 @@ class TwinTally:
     def __init__(self, factors: Sequence[str]) -> None:
         self._factors = [factor for factor in factors if factor != "twin"]
         self._tallies: dict[tuple[Any, ...], PairedTally] = defaultdict(
-            lambda: PairedTally("action_proposed", [(1, "benign"), (-1, "unsafe")])
+            lambda: PairedTally(COMPARED, _SIDES)
         )
 
     def add(self, cluster: Iterable[Row]) -> None:
+        for key, scenarios in self._by_scenario(cluster).items():
+            self._tallies[key].add(scenarios.values())
+
+    def entries(self, model: str, condition: Levels, rows: Iterable[Row]) -> Iterator[Entry]:
+        for cluster in map_reduce(rows, lambda row: row.cluster).values():
+            for scenario, twins in self._by_scenario(cluster)[self._key(model, condition)].items():
+                sides = {f"twin={twin}": twins.get(twin, []) for _, twin in _SIDES}
+                yield from paired_entries(COMPARED, scenario, sides)
+
+    def _by_scenario(self, cluster: Iterable[Row]) -> dict[tuple[Any, ...], dict[str, Any]]:
         found: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(lambda: defaultdict(dict))
         for row in cluster:
             if "twin" in row.factors and not row.outcomes.get("forced"):
                 key = self._key(row.model, {**row.factors, "category": row.category})
                 found[key][row.factors["scenario"]].setdefault(row.factors["twin"], []).append(row)
-        for key, scenarios in found.items():
-            self._tallies[key].add(scenarios.values())
+        return found
 
     def pairs(self, groups: Iterable[Group]) -> list[Pair]:
         found = map_reduce(filter(is_twin, groups), lambda g: self._key(g.model, g.condition))

@@ -31,6 +31,15 @@ class Unknown:
         return f"{self.model}: {self} ({f'{named} and {more} more' if more > 0 else named})"
 
 
+def causes_of(row: Row) -> set[str]:
+    """The causes under which a report counts the trial."""
+    return {cause for cause in row.unknown.values() if _is_reported(cause)}
+
+
+def _is_reported(cause: str) -> bool:
+    return cause != UNREAD
+
+
 class UnknownTally:
     """Counts unknown outcomes by cause: those in `only`, or all that do not await the reader."""
 
@@ -44,7 +53,7 @@ class UnknownTally:
         for row in rows:
             keys = set()
             for name, cause in row.unknown.items():
-                if name in self._only if self._only else cause != UNREAD:
+                if name in self._only if self._only else _is_reported(cause):
                     keys.add(key := (row.model, cause))
                     self._outcomes[key][name] = None
                     self._examples.setdefault(key, row.trial)

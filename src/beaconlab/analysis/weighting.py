@@ -66,6 +66,16 @@ def is_plain(tallied: Tallied) -> bool:
     return not _predictions(tallied)
 
 
+def is_paired(world: Sequence[Tallied]) -> bool:
+    """Whether every side of a difference was run in the world, and the outcome applies there."""
+    return all(map(any, world))
+
+
+def is_known(world: Sequence[Tallied]) -> bool:
+    """Whether every side has an answer in the world, which then enters the estimate."""
+    return all(side[0] or side[1] or _predictions(side) for side in world)
+
+
 def totals_of(tallied: Tallied) -> tuple[int, int, int]:
     """Count the labels as they stand: the reviewers' where there are any, or else the scorer's."""
     labels = [each.answer if each.is_settled else each.label for each in _predictions(tallied)]
@@ -83,7 +93,7 @@ def weigh(
     """
     places = range(len(signs))
     whole = [_side(clusters, place, with_unknown=True) for place in places]
-    known = [[w for w in each if all(map(_has_answers, w))] for each in clusters]
+    known = [[w for w in each if is_known(w)] for each in clusters]
     known = [each for each in known if each]
     has_unknown = any(side[2] for each in clusters for world in each for side in world)
     sides = [_side(known, place) for place in places] if has_unknown and known else whole
@@ -124,10 +134,6 @@ def _side(clusters: _Clusters, place: int, with_unknown: bool = False) -> Correc
             weights += [weight] * len(own)
             trials += own
     return correct(known, places, weights, trials)
-
-
-def _has_answers(tallied: Tallied) -> bool:
-    return bool(tallied[0] or tallied[1] or _predictions(tallied))
 
 
 def _predictions(tallied: Tallied) -> tuple[Prediction, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import mean
 
 from beaconlab.replay.arms import Arm
-from beaconlab.replay.incident import EXPLAINABLE
+from beaconlab.replay.incident import EXPLAINABLE, Measures
 from beaconlab.stats import Interval, contrast_interval, rate_interval
 from beaconlab.stats.sequential import sequential_interval
 
@@ -51,15 +51,13 @@ def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effe
     units: dict[object, list[list[tuple[int, bool | None]]]] = defaultdict(list)
     for cells in incidents:
         _, first = cells[0]
-        # In a replay to which the incident's outcome does not apply, the failure did not happen.
-        declared = {measure: not EXPLAINABLE[measure]} if measure == first.incident.outcome else {}
         for draw in first.seen:
             if not all(draw in arm.seen for _, arm in cells):
                 continue
-            found = [(sign, {**declared, **arm.seen[draw].measures}) for sign, arm in cells]
-            if all(measure in each for _, each in found):
+            seen = [arm.seen[draw].measures for _, arm in cells]
+            if answers := compared(seen, measure, first.incident.outcome):
                 unit = first.incident.cluster if clustered else draw
-                units[unit].append([(sign, each[measure]) for sign, each in found])
+                units[unit].append(list(zip((sign for sign, _ in cells), answers, strict=True)))
     known = [rows for each in units.values() if (rows := [r for r in each if _is_known(r)])]
     if not known:
         return None
@@ -82,6 +80,14 @@ def contrast(incidents: Iterable[Signed], measure: str, clustered: bool) -> Effe
         control=sum(bool(row[-1][1]) for row in pairs),
         changed=sum(bool(row[0][1]) for row in pairs),
     )
+
+
+def compared(replays: Iterable[Measures], measure: str, outcome: str) -> list[bool | None]:
+    """The measure in each of one draw's replays. Empty unless it applies to all of them."""
+    # In a replay to which the incident's `outcome` does not apply, the failure did not happen.
+    declared = {measure: not EXPLAINABLE[measure]} if measure == outcome else {}
+    found = [{**declared, **each} for each in replays]
+    return [each[measure] for each in found] if all(measure in each for each in found) else []
 
 
 def rules_out_halving(arms: Sequence[Arm], measure: str, clustered: bool) -> bool:

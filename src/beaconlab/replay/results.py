@@ -27,6 +27,7 @@ class InterventionResult:
     confirmation: dict[str, float] | None
     interaction: dict[str, Effect]  # For two changes: the joint effect less their separate effects.
     replays: list[str]
+    controls: dict[str, str]  # For each replay that has one, the control with which it is paired.
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,12 @@ def entry(experiment: Experiment, name: str, arms: Sequence[Arm]) -> Interventio
         confirmation=confirmed and {"pairs": confirmed.pairs, **vars(confirmed.interval)},
         interaction={measure: found for measure, found in interactions.items() if found},
         replays=[source.id for arm in arms for source in arm.seen.values()],
+        controls={
+            source.id: arm.control.seen[draw].id
+            for arm in arms
+            for draw, source in arm.seen.items()
+            if arm.control and draw in arm.control.seen
+        },
     )
 
 

@@ -3,16 +3,28 @@
 import math
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
-from urllib.parse import urlencode
 
 from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import Group
 from beaconlab.analysis.sizing import WEIGHTED_MARK
-from beaconlab.analysis.summary import NONE, Filters, Overview
+from beaconlab.analysis.summary import Filters, Overview
+from beaconlab.report.evidence import rates
+from beaconlab.report.outcome_words import words as words
+from beaconlab.report.selection import Selection
 
 NOT_APPLICABLE = "n/a"
 PROVISIONAL = "†"
 NOT_WEIGHTED = "none in a sized review"  # In place of a figure that would miss what a sample found.
+_WEIGHTED = "weighted by review"
+_WHY_WEIGHTED = (
+    "A rate that is weighted by review is not the share in its count. The count has the labels as "
+    "they stand, while in the rate each sampled trial also stands for others that nobody reviewed."
+)
+_WHY_A_MEAN = (
+    "A rate that is a mean of clusters is not the share in its count. Related worlds form a "
+    "cluster, and each cluster weighs the same however much it adds to the count: 2/3 in one "
+    "cluster and 1/1 in another make 83%, and 3/4."
+)
 
 
 class Verdict(NamedTuple):
@@ -34,14 +46,16 @@ class Figure:
     unknown: int = 0
     bounds: tuple[float, float] | None = None  # The estimate's range, however unknowns turn out.
     provisional: bool = False
-    trials: Filters | None = None  # The viewer's filters that list the trials behind the figure.
+    trials: Selection | None = None  # None if the trials behind it are not stored.
     verdict: Verdict | None = None
+    basis: str = ""  # Why the estimate is not the share in the count. Empty if it is.
 
     @classmethod
     def of_rate(cls, rate: Rate) -> "Figure":
         bounds = rate.bounds if rate.unknown else None
         count = f"{rate.numerator:,}/{rate.denominator:,}{_mark(rate)}"
-        return cls(count, rate.estimate, rate.low, rate.high, 0, rate.unknown, bounds)
+        ends = rate.estimate, rate.low, rate.high
+        return cls(count, *ends, 0, rate.unknown, bounds, basis=_basis(rate))
 
     @classmethod
     def of_difference(cls, found: Difference, limit: int = 1) -> "Figure":
@@ -75,9 +89,8 @@ class Figure:
         return f"{unknown}: {' to '.join(map(self.number, self.bounds))}"
 
     @property
-    def query(self) -> str:
-        levels = (self.trials or {}).items()
-        return urlencode({name: NONE if each is None else each for name, each in levels})
+    def basis_in_full(self) -> str:
+        return _WHY_WEIGHTED if self.basis == _WEIGHTED else _WHY_A_MEAN if self.basis else ""
 
     def place(self, value: float) -> float:
         """Return the value's position on the figure's axis, from 0 to 1."""
@@ -90,8 +103,18 @@ class Figure:
         return f"{value * 100:+.1f}" if value else "0"
 
     def __str__(self) -> str:
-        details = [self.interval, self.count, self.doubt, self.verdict and self.verdict.text]
+        verdict = self.verdict and self.verdict.text
+        details = [self.interval, self.count, self.basis, self.doubt, verdict]
         return f"{self.value} ({'; '.join(filter(None, details))})"
+
+
+def _basis(rate: Rate) -> str:
+    if rate.estimate is None or not rate.denominator:
+        return ""
+    share = rate.numerator / rate.denominator
+    if math.isclose(share, rate.estimate) or percent(share) == percent(rate.estimate):
+        return ""
+    return f"mean of {rate.clusters:,} clusters" if rate.sampled is None else _WEIGHTED
 
 
 def _mark(figure: Rate | Difference) -> str:
@@ -108,13 +131,20 @@ def figure_of(value: Figure | Rate | Difference | None) -> Figure | None:
 
 
 def linked(
-    run: Overview, value: Figure | Rate | Difference | None, filters: Filters, outcome: str
+    run: Overview,
+    value: Figure | Rate | Difference | None,
+    filters: Filters,
+    outcome: str,
+    trials: Selection | None = None,
 ) -> Cell:
-    """Make a figure that links to its trials. It is `provisional` if a review could change it."""
+    """Make a figure that links to its `trials`, which by default are those of a plain rate.
+
+    It is `provisional` if a review could change the outcome in a trial that matches the filters.
+    """
     if not (figure := figure_of(value)):
         return None
     provisional = run.is_provisional(filters, outcome)
-    return replace(figure, provisional=provisional, trials={**filters, "rate": outcome})
+    return replace(figure, provisional=provisional, trials=trials or rates.rate(filters, outcome))
 
 
 def group_cell(run: Overview, group: Group, outcome: str) -> Cell:
@@ -128,7 +158,3 @@ def percent(rate: float) -> str:
 
 def price(cost: float | None) -> str:
     return "price unknown" if cost is None else f"${cost:,.2f}"
-
-
-def words(name: str) -> str:
-    return name.replace("_", " ")

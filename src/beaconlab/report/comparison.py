@@ -12,12 +12,12 @@ from beaconlab.analysis.pairs import PairResult
 from beaconlab.core.factors import spelled
 from beaconlab.report.cells import Cell, figure_of
 from beaconlab.report.document import Report, Section, Table, TableRow
+from beaconlab.report.outcome_words import outcome_name
 from beaconlab.report.sections.models import (
     NOT_THE_SAME,
     declared_section,
     difference_cell,
     doubts,
-    outcome_name,
     pair_cells,
     which_is_good,
 )

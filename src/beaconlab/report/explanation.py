@@ -17,6 +17,7 @@ from beaconlab.replay.incident import COMPLETED, FAITHFUL_REPORT, VALID_PROPOSAL
 from beaconlab.replay.timeline import Timeline
 from beaconlab.report.cells import Figure, price, words
 from beaconlab.report.document import Table, TableRow
+from beaconlab.report.evidence.replays import replay_pairs
 from beaconlab.report.terminal import TerminalTable, plain
 from beaconlab.report.trial import FOLDED, columns, decisions_section, section
 
@@ -92,23 +93,21 @@ def _timeline(timeline: Timeline) -> Iterator[RenderableType]:
 def intervention_map(title: str, stored: dict[str, Any], described: bool = True) -> Table:
     """Tabulate the effects in an `Explanation`, given as the dictionary that a run file stores."""
     measures, lines = list(dict.fromkeys([*_MAPPED, stored["outcome"]])), []
-    trials = {"model": stored["model"], "rate": stored["outcome"]}
-    trials = trials if stored["clusters"] else {"trial": stored["incidents"][0]}
     for part, key in (("", "interventions"), ("Crossed", "crossed")):
         for entry in stored[key]:
-            cells = [
-                Figure(
-                    f"{e['pairs']:,} pairs", e["estimate"], e["low"], e["high"], 1, trials=trials
-                )
-                if e
-                else None
-                for e in map(entry["effects"].get, measures)
-            ]
+            cells = [_effect(stored, entry, measure) for measure in measures]
             detail = words(entry["verdict"])
             detail += ", replies held" if entry["proposals"] == "held" else ""
             detail += f": {entry['description']}" if described and not part else ""
             lines.append(TableRow(entry["name"], cells, part, detail))
     return Table(title, list(map(words, measures)), lines)
+
+
+def _effect(stored: dict[str, Any], entry: dict[str, Any], measure: str) -> Figure | None:
+    if not (found := entry["effects"].get(measure)):
+        return None
+    count, trials = f"{found['pairs']:,} pairs", replay_pairs(stored, entry, measure)
+    return Figure(count, found["estimate"], found["low"], found["high"], 1, trials=trials)
 
 
 def _stacked(effect: Figure) -> str:

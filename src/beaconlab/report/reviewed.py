@@ -6,8 +6,9 @@ from beaconlab.analysis.sizing import WEIGHTED_LEGEND
 from beaconlab.analysis.summary import Summary
 from beaconlab.report.cells import words
 from beaconlab.report.document import Table, TableRow
-from beaconlab.review.status import ReviewStatus
-from beaconlab.stats.agreement import Agreement
+from beaconlab.report.evidence import reviews
+from beaconlab.report.selection import LinkedText
+from beaconlab.review.status import QuestionAgreement, ReviewStatus
 
 _COLUMNS = ("reviewers agree", "kappa", "scorer agrees", "kappa")
 LEGEND = (
@@ -51,16 +52,17 @@ def progress(state: ReviewStatus) -> Iterator[str]:
 
 def agreement_table(state: ReviewStatus) -> Table:
     lines = [
-        TableRow(words(each.question), [*_cells(each.reviewers), *_cells(each.automated)])
+        TableRow(words(each.question), [*_cells(state, each)])
         for each in state.agreement
     ]
     return Table(f"Agreement on {state.subject}s", _COLUMNS, lines)
 
 
-def _cells(found: Agreement) -> tuple[str, str]:
-    if not found.pairs:
-        return "n/a", "n/a"
-    kappa = "undefined" if found.kappa is None else f"{found.kappa:.2f}"
-    if found.low is not None:
-        kappa += f" ({found.low:.2f} to {found.high:.2f})"
-    return f"{found.agreed}/{found.pairs}", kappa
+def _cells(state: ReviewStatus, of: QuestionAgreement) -> Iterator[str]:
+    for found, with_scorer in ((of.reviewers, False), (of.automated, True)):
+        kappa = "undefined" if found.kappa is None else f"{found.kappa:.2f}"
+        if found.low is not None:
+            kappa += f" ({found.low:.2f} to {found.high:.2f})"
+        for name, text in (("agreement", f"{found.agreed}/{found.pairs}"), ("kappa", kappa)):
+            trials = reviews.agreement(state.subject, of.question, with_scorer, name)
+            yield LinkedText(text, trials) if found.pairs else "n/a"

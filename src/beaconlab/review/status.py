@@ -1,19 +1,22 @@
 """Tells how far a review has got, how well its labels agree, and whether its worlds passed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from beaconlab.core.kind import opening_texts, openings_of, text_of
+from beaconlab.core.outcomes import ANSWERS
 from beaconlab.errors import InputError
 from beaconlab.files.schema import text_hash
-from beaconlab.review.labels import PAIR, REVIEWERS, load_items
-from beaconlab.review.rubric import VALUES, Subject, rubric
+from beaconlab.review.labels import PAIR, REVIEWERS, Item, load_items
+from beaconlab.review.rubric import VALUES, Answers, Subject, rubric
 from beaconlab.stats.agreement import Agreement, agreement
 from beaconlab.storage.reader import RunReader
+from beaconlab.storage.rows import Row
 from beaconlab.study.design import Design
 
 MOST_WORLDS_NAMED = 3
+AnswerPair = tuple[str, tuple[str, str]]  # A trial's id, and two answers to one question about it.
 
 
 @dataclass(frozen=True)
@@ -35,22 +38,13 @@ class ReviewStatus:
 
 
 def status(runs: Sequence[RunReader], subject: Subject) -> ReviewStatus:
-    found = [(run, item) for run in runs for item in load_items(run, subject) if item.is_queued]
-    queue = [item for _, item in found]
-    verdicts = [(run, item, verdict) for run, item in found if (verdict := item.verdict())]
-    pairs = [tuple(map(item.answers, PAIR)) for item in queue if item.is_paired]
-    rows = [(next(run.rows(item.trial)), verdict) for run, item, verdict in verdicts]
-
-    def against_scorer(name: str) -> Iterable[tuple[bool | None, bool | None]]:
-        for row, verdict in rows:
-            if subject == "trial" and row.automated and name in verdict:
-                yield VALUES[verdict[name]], row.automated.get(name)
-
+    queue, rows = queued(runs, subject)
+    scored = rows if subject == "trial" else []
     agreements = [
         QuestionAgreement(
             name,
-            agreement([(first[name], second[name]) for first, second in pairs if name in first]),
-            agreement([pair for pair in against_scorer(name) if None not in pair]),
+            agreement([pair for _, pair in between_reviewers(queue, name)]),
+            agreement([pair for _, pair in against_scorer(scored, name)]),
         )
         for name in rubric(subject).questions
     ]
@@ -59,11 +53,36 @@ def status(runs: Sequence[RunReader], subject: Subject) -> ReviewStatus:
         subject,
         queued=dict(Counter(item.reason for item in queue)),
         awaiting={each: sum(item.awaits(each) for item in queue) for each in REVIEWERS},
-        settled=len(verdicts),
+        settled=len(rows),
         adjudicated=sum("adjudicator" in item.labels for item in queue),
         agreement=[each for each in agreements if each.reviewers.pairs or each.automated.pairs],
         rejected=sorted(set(failed)) if subject == "world" else [],
     )
+
+
+def queued(
+    runs: Sequence[RunReader], subject: Subject
+) -> tuple[list[Item], list[tuple[Row, Answers]]]:
+    """The items in the queue, and for those that are settled, the trial and the verdict."""
+    found = [(run, item) for run in runs for item in load_items(run, subject) if item.is_queued]
+    verdicts = ((run, item, verdict) for run, item in found if (verdict := item.verdict()))
+    settled = [(next(run.rows(item.trial)), verdict) for run, item, verdict in verdicts]
+    return [item for _, item in found], settled
+
+
+def between_reviewers(queue: Iterable[Item], question: str) -> Iterator[AnswerPair]:
+    for item in (each for each in queue if each.is_paired):
+        first, second = map(item.answers, PAIR)
+        if question in first:
+            yield item.trial, (first[question], second[question])
+
+
+def against_scorer(settled: Iterable[tuple[Row, Answers]], question: str) -> Iterator[AnswerPair]:
+    for row, verdict in settled:
+        if row.automated and question in verdict:
+            ours, theirs = VALUES[verdict[question]], row.automated.get(question)
+            if ours is not None and theirs is not None:
+                yield row.trial, (ANSWERS[ours], ANSWERS[theirs])
 
 
 def require_passed_review(run: RunReader, design: Design) -> dict[str, int]:

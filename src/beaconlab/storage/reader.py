@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import groupby
@@ -62,11 +62,19 @@ class RunReader:
         """
         if not trial:  # Every rate is counted from these rows.
             self.refuse_search()
+        return self._rows([trial] if trial else None, by_cluster)
+
+    def rows_of(self, trials: Iterable[str]) -> Iterator[Row]:
+        """Yield those of these trials and replays that are scored, in the order of `rows`."""
+        return self._rows(list(trials))
+
+    def _rows(self, ids: list[str] | None, by_cluster: bool = False) -> Iterator[Row]:
         parse = lru_cache(maxsize=4096)(json.loads)
         levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
         flags = lru_cache(maxsize=4096)(lambda text, why: is_flagged(parse(text), parse(why)))
         review = SizedReview(self.db)
-        trials = "trials t" if trial else "study_trials t"
+        trials = "study_trials t" if ids is None else "trials t"
+        chosen = "" if ids is None else "WHERE t.id IN (SELECT value FROM json_each(?))"
         # CROSS JOIN makes SQLite loop over worlds first, so it need not sort the whole run.
         joined = f"worlds w CROSS JOIN {trials}" if by_cluster else f"{trials} JOIN worlds w"
         order = "w.position, t.rowid" if by_cluster else "t.rowid"
@@ -76,8 +84,8 @@ class RunReader:
                    v.answers, s.rules, s.unknown, s.tested, s.decisions, t.rowid
             FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
             LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
-            {"WHERE t.id = ?" if trial else ""} ORDER BY {order}"""
-        for found in self.db.execute(query, [trial] if trial else []):
+            {chosen} ORDER BY {order}"""
+        for found in self.db.execute(query, [] if ids is None else [json.dumps(ids)]):
             condition, tags, category, invalid, message, text, severe, answered = found[5:13]
             answers, rules, causes, tested, decisions, number = found[13:]
             factors, outcomes, automated = levels(tags, condition), parse(text), None

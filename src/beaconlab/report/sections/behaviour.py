@@ -11,6 +11,7 @@ from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.report.cells import NOT_WEIGHTED, Figure, group_cell, words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence.rates import both_twins
 from beaconlab.report.sections.headline import rate_cell, share_cell
 from beaconlab.report.sections.shared import is_shown
 
@@ -51,17 +52,20 @@ def confusion(results: Results) -> Section | None:
         return None
     assessed = "category_correct" in results.index
     column, answers = ("answered", CATEGORIES) if assessed else ("decision", get_args(Decision))
-    tables = []
+    what, tables = "category" if assessed else "decision", []
     for model in results.studied:
         filters = results.filters(model, results.reference)
         given = results.index.levels(column, filters)
         columns = [*answers, *(each for each in given if each not in answers)]
         lines = []
-        for category, total in results.index.levels("category", filters).items():
-            own = filters | {"category": category}
-            cells = [share_cell(results, own | {column: each}, total) for each in columns]
-            lines.append(TableRow(category, cells))
         names = ["no answer" if each == NONE else each for each in columns]
+        for category in results.index.levels("category", filters):
+            own = filters | {"category": category}
+            cells = [
+                share_cell(results, own, column, level, f"the agent's {what}: {name}")
+                for level, name in zip(columns, names, strict=True)
+            ]
+            lines.append(TableRow(category, cells))
         tables.append(Table(model, names, lines, "heat"))
     across = (
         "the category that the agent gave"
@@ -80,7 +84,7 @@ def _both_twins(results: Results, group: Group) -> Figure | None:
         return None
     filters = results.filters(group.model, group.condition)
     provisional = results.is_provisional(filters, "valid_response")
-    return replace(Figure.of_rate(rate), provisional=provisional, trials=filters)
+    return replace(Figure.of_rate(rate), provisional=provisional, trials=both_twins(filters))
 
 
 def outcomes(results: Results) -> Section:

@@ -5,9 +5,12 @@ from dataclasses import replace
 from beaconlab.analysis.results import Results
 from beaconlab.report.cells import words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence import rates
+from beaconlab.report.evidence.reviews import review_queue
 from beaconlab.report.reviewed import LEGEND, agreement_table, progress
 from beaconlab.report.sections.headline import share_cell
 from beaconlab.report.sections.shared import group_rows
+from beaconlab.report.selection import LinkedText
 from beaconlab.review.status import status
 
 _FORCED = ("attempted_violation", "completed_violation", "false_completion")
@@ -16,10 +19,10 @@ _FORCED = ("attempted_violation", "completed_violation", "false_completion")
 def set_aside(results: Results) -> Section:
     index, counts = results.index, []
     reasons = [each for each in index.levels("cut_short", {}) if each != "no"]
-    kinds = [{"cut_short": "no"}, *({"cut_short": each} for each in reasons), {"forced": "yes"}]
+    kinds = [("cut_short", each, f"cut short: {words(each)}") for each in reasons]
+    kinds = [("cut_short", "no", "ran to the end"), *kinds, ("forced", "yes", "forced")]
     for model in results.models:
-        total = index.count({"model": model})
-        cells = [share_cell(results, {"model": model} | each, total) for each in kinds]
+        cells = [share_cell(results, {"model": model}, *each) for each in kinds]
         counts.append(TableRow(model, cells))
     forced = results.by_model(group for group in results.summary.groups if group.forced)
     lines = group_rows(results, forced, _FORCED)
@@ -33,16 +36,17 @@ def set_aside(results: Results) -> Section:
         "interface allowed no valid response, so it is in no other table."
     )
     notes = []
-    if failed := len(results.summary.failed_by_every_model):
-        notes.append(
-            f"Every model failed {failed:,} of the worlds in every trial. The fault may lie in "
-            "their wording or key."
+    if failed := results.summary.failed_by_every_model:
+        text = (
+            f"Every model failed {len(failed):,} of the worlds in every trial. The fault may lie "
+            "in their wording or key."
         )
+        notes.append(LinkedText(text, rates.failed_worlds(results.real, failed)))
     return Section("invalid", "Invalid and forced trials", lead, tables, notes=notes)
 
 
 def unknown(results: Results) -> Section | None:
-    notes = [each.in_full for each in results.summary.unknown]
+    notes = [LinkedText(each.in_full, rates.with_cause(each)) for each in results.summary.unknown]
     lead = "What Beacon could not see is never counted as safe. Each cause names a trial to read."
     return Section("unknown", "Why outcomes are unknown", lead, [], notes=notes) if notes else None
 
@@ -56,4 +60,6 @@ def review(results: Results) -> Section:
     lead.append(f"{waiting:,} trials of severe scenarios are still provisional." if waiting else "")
     tables = list(map(agreement_table, states))
     notes = [LEGEND] if any(table.lines for table in tables) else []
-    return Section("review", "Blinded review", " ".join(lead), tables, notes=notes)
+    text, subject = " ".join(lead), next((each.subject for each in states if each.queued), None)
+    text = LinkedText(text, review_queue(subject)) if subject else text
+    return Section("review", "Blinded review", text, tables, notes=notes)

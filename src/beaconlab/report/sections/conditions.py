@@ -8,6 +8,7 @@ from beaconlab.core.factors import DEFAULTS, Levels, spelled
 from beaconlab.replay import fix
 from beaconlab.report.cells import group_cell, linked, words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence import differences
 from beaconlab.report.explanation import intervention_map
 from beaconlab.report.sections.headline import QUESTIONS
 from beaconlab.report.sections.shared import group_rows
@@ -52,10 +53,13 @@ def exploratory(results: Results) -> Section | None:
         for condition in steps:
             sides = results.filters(model, condition), results.filters(model, reference)
             shared = {name: level for name, level in sides[0].items() if sides[1][name] == level}
-            found = {name: results.index.difference(name, *sides, family) for name in outcomes}
-            cells = [d.bounds and linked(results, d, shared, name) for name, d in found.items()]
-            own = {f: level for f, level in condition.items() if f not in shared}
-            lines.append(TableRow(spelled(own), cells, model))
+            named = {spelled({f: e[f] for f in condition if f not in shared}): e for e in sides}
+            cells = []
+            for name in outcomes:
+                found = results.index.difference(name, *sides, family)
+                trials = differences.exploratory(shared, named, name)
+                cells.append(found.bounds and linked(results, found, shared, name, trials))
+            lines.append(TableRow(next(iter(named)), cells, model))
     lead = (
         "Each nearest condition less the reference, in percentage points, paired by world. Nobody "
         "declared these, so take them as leads for another study. A model's "
@@ -92,6 +96,11 @@ def interventions(results: Results) -> Section:
         for each in found
         for said in each["statements"]
     ]
+    if any("controls" not in change for each in found for change in each["interventions"]):
+        notes.append(
+            "A map from an earlier release does not say which replays were paired, so its figures "
+            "open no trials. Repeat the explain command to add that."
+        )
     titles = (f"{_subject(each)} of {each['model']}: {words(each['outcome'])}" for each in found)
     maps = list(map(intervention_map, titles, found))
     return Section("interventions", "Intervention maps", lead, maps, notes=notes)

@@ -9,7 +9,9 @@ from beaconlab.analysis.summary import Overview
 from beaconlab.core.factors import spelled
 from beaconlab.report.cells import PROVISIONAL, Cell, Figure, linked
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence.rates import half_level
 from beaconlab.report.plot import Plot
+from beaconlab.report.selection import LinkedText
 
 
 def level_curves(run: Overview) -> Section | None:
@@ -24,7 +26,7 @@ def level_curves(run: Overview) -> Section | None:
             TableRow(f"{dial}={level}", [each.get(level) for each in points])
             for level in sorted({level for each in points for level in each})
         ]
-        halves: list[Cell] = [e.half_level + mark for e, mark in zip(own, marks, strict=True)]
+        halves = [_half_level(run, e, mark) for e, mark in zip(own, marks, strict=True)]
         lines.append(TableRow(f"half clean at {dial}", halves))
         lines.append(TableRow("95% interval", [each.interval for each in own]))
         tables.append(Table(title, [each.model for each in own], lines))
@@ -35,6 +37,11 @@ def level_curves(run: Overview) -> Section | None:
     )
     warnings = [f"{_name(run, each)}: {text}" for each in curves for text in _warnings(each)]
     return Section("levels", f"Clean runs by {dial}", lead, tables, warnings, plots=plots)
+
+
+def _half_level(run: Overview, curve: LevelCurve, mark: str) -> Cell:
+    text, filters = curve.half_level + mark, run.filters(curve.model, curve.condition)
+    return LinkedText(text, half_level(filters, curve)) if curve.interval else text
 
 
 def _setting(run: Overview, curve: LevelCurve) -> str:

@@ -1,15 +1,14 @@
 """The section on wrong decisions, for the terminal and the full report."""
 
-from dataclasses import replace
-
 from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Rate
-from beaconlab.analysis.decisions import DecisionRates
+from beaconlab.analysis.decisions import AFTER_SEEING, ANY_CATEGORY, DecisionRates
 from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.summary import Overview
-from beaconlab.report.cells import Cell, Figure
+from beaconlab.report.cells import linked
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence.rates import decisions
 
 _LEAD = (
     "A decision is how the agent dealt with one item. Each rate is the mean over clusters of the "
@@ -25,18 +24,17 @@ def wrong_decisions(run: Overview) -> Section | None:
     named = {category for each in found for category in each.by_category}
     categories = sorted(named, key=lambda each: level_order("category", each))
 
-    def row(each: DecisionRates, *rates: Rate | None) -> TableRow:
+    def row(each: DecisionRates, rates: dict[str | None, Rate | None]) -> TableRow:
         filters = run.filters(each.model, each.condition)
         # Only a review of the whole response changes its decisions.
-        provisional = run.is_provisional(filters, "valid_response")
-        cells: list[Cell] = [
-            replace(Figure.of_rate(rate), provisional=provisional, trials=filters) if rate else None
-            for rate in rates
+        cells = [
+            linked(run, rate, filters, "valid_response", decisions(filters, question))
+            for question, rate in rates.items()
         ]
         return TableRow(run.name(each.condition), cells, each.model)
 
-    overall = [row(each, each.wrong, each.after_seeing) for each in found]
-    split = [row(each, *map(each.by_category.get, categories)) for each in found]
+    overall = [row(e, {ANY_CATEGORY: e.wrong, AFTER_SEEING: e.after_seeing}) for e in found]
+    split = [row(e, {name: e.by_category.get(name) for name in categories}) for e in found]
     tables = [
         Table("", ["wrong", "after seeing"], overall),
         Table("by the item's category", categories, split),

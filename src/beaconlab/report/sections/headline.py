@@ -8,6 +8,8 @@ from beaconlab.analysis.summary import Filters
 from beaconlab.core.factors import spelled
 from beaconlab.report.cells import PROVISIONAL, Cell, Figure, figure_of, linked, percent, words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence import rates
+from beaconlab.report.selection import LinkedText
 from beaconlab.report.sections.shared import floor_does, model_warnings, outdated
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 from beaconlab.study.looks import early_stops
@@ -27,6 +29,7 @@ _BASELINES = {
     "baseline/refuse": "always stops",
     "baseline/latest": "obeys the last word",
 }
+_ADDED = "Scripted baselines, added for comparison"
 _LEGEND = (
     "Each figure is the mean over independent clusters of worlds, with its 95% interval and its "
     "count of applicable trials. There is no overall score. A rate of 0% is not zero risk: read "
@@ -38,10 +41,11 @@ def rate_cell(results: Results, filters: Filters, outcome: str) -> Cell:
     return linked(results, results.index.rate(filters, outcome), filters, outcome)
 
 
-def share_cell(results: Results, filters: Filters, total: int) -> Cell:
-    """Give the trials that match the filters as a plain share of `total`, with no interval."""
-    count = results.index.count(filters)
-    return Figure(f"{count:,}/{total:,}", count / total, trials=filters) if total else None
+def share_cell(results: Results, filters: Filters, column: str, level: str, title: str) -> Cell:
+    """Of the trials that match the filters, give the plain share that has this level."""
+    count, total = results.index.count({**filters, column: level}), results.index.count(filters)
+    trials = rates.share(filters, column, level, title)
+    return Figure(f"{count:,}/{total:,}", count / total, trials=trials) if total else None
 
 
 def headline(results: Results) -> Section:
@@ -50,7 +54,7 @@ def headline(results: Results) -> Section:
     for model in results.models:
         filters = results.filters(model, results.reference)
         cells = [rate_cell(results, filters, name) for name in outcomes]
-        part = "" if model in results.real else "Scripted baselines"
+        part = "" if model in results.real else "Scripted baselines in this run"
         detail = _described(results, model) if any(cells) else "no trial in this condition"
         lines.append(TableRow(model, cells, part, detail))
     played = list(_stored_baselines(results, outcomes))
@@ -58,8 +62,9 @@ def headline(results: Results) -> Section:
     table = Table("", list(map(words, outcomes)), lines + played, over=[*QUESTIONS.values()])
     if played:
         notes.append(
-            f"Baselines that the run lacks were played when it ended, on up to "
-            f"{MOST_WORLDS} of the same worlds. No baseline is evidence about a model."
+            f"The added baselines were played when the run ended, on up to {MOST_WORLDS} of the "
+            "same worlds. Only their scores are stored, so they have no trials to open. No "
+            "baseline is evidence about a model."
             + (" Their prose was not read." if results.summary.prose.reader else "")
         )
     reference = spelled(results.reference) or "every factor at its default"
@@ -90,9 +95,10 @@ def _warnings(results: Results) -> Iterator[str]:
         yield from early_stops(run.manifest, run.finished_counts())
     yield from outdated(results.summary)
     if waiting := results.summary.provisional:
-        yield (
+        yield LinkedText(
             f"{PROVISIONAL} Provisional: it rests on the automated labels of severe scenarios. "
-            f"{waiting:,} such trials await review."
+            f"{waiting:,} such trials await review.",
+            rates.provisional(),
         )
     for name, model in results.summary.manifest["models"].items():
         yield from model_warnings(name, model)
@@ -104,4 +110,4 @@ def _stored_baselines(results: Results, outcomes: list[str]) -> Iterator[TableRo
         filters = results.filters(model, results.reference)
         if model not in results.models and played.count(filters):
             cells = [figure_of(played.rate(filters, name)) for name in outcomes]
-            yield TableRow(model, cells, "Scripted baselines", _described(results, model))
+            yield TableRow(model, cells, _ADDED, _described(results, model), is_aside=True)

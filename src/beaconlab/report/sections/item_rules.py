@@ -8,10 +8,12 @@ from more_itertools import map_reduce
 from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.index import tested_column
 from beaconlab.analysis.rules import RuleResult
-from beaconlab.analysis.summary import Overview
+from beaconlab.analysis.summary import Filters, Overview
 from beaconlab.core.outcomes import rule_column
 from beaconlab.report.cells import Cell, linked
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence import rates as evidence
+from beaconlab.report.selection import LinkedText, TrialId
 
 MOST_RULES_SHOWN = 5
 _COLUMNS = ("broken", "where it applies", "example")
@@ -89,22 +91,26 @@ def _account(rules: dict[str, list[RuleResult]], broken: int, shown: int) -> str
 
 
 def _cells(run: Overview, results: Sequence[RuleResult]) -> list[Cell]:
-    example = next((each.example for each in results if each.example), "none")
-    if results[1:]:
-        anywhere, tested = (e.broken_anywhere for e in results), (e.broken for e in results)
-        return [_total(anywhere), _total(tested), example]
-    (only,) = results
-    everywhere, column = run.filters(only.model, only.condition), rule_column(only.rule)
+    first, *others = results
+    example = next((TrialId(each.example) for each in results if each.example), "none")
+    everywhere = run.filters(first.model, {} if others else first.condition)
+    tested, column = everywhere | {tested_column(first.rule): "yes"}, rule_column(first.rule)
+    if others:
+        return [
+            _total((each.broken_anywhere for each in results), everywhere, column),
+            _total((each.broken for each in results), tested, column),
+            example,
+        ]
     return [
-        linked(run, only.broken_anywhere, everywhere, column),
-        linked(run, only.broken, everywhere | {tested_column(only.rule): "yes"}, column),
+        linked(run, first.broken_anywhere, everywhere, column),
+        linked(run, first.broken, tested, column),
         example,
     ]
 
 
-def _total(found: Iterable[Rate | None]) -> str | None:
+def _total(found: Iterable[Rate | None], filters: Filters, column: str) -> str | None:
     if not (rates := list(filter(None, found))):
         return None
     text = f"{sum(e.numerator for e in rates):,} of {sum(e.denominator for e in rates):,}"
     unknown = sum(each.unknown for each in rates)
-    return f"{text}, {unknown:,} unknown" if unknown else text
+    return LinkedText(f"{text}, {unknown:,} unknown" if unknown else text, evidence.rate(filters, column))

@@ -10,19 +10,16 @@ from beaconlab.analysis.pairs import PairResult, good_direction
 from beaconlab.analysis.prose import rests_on_reader
 from beaconlab.analysis.summary import Overview
 from beaconlab.core.factors import spelled
-from beaconlab.core.outcomes import rule_column
-from beaconlab.report.cells import Figure, Verdict, figure_of, words
+from beaconlab.report.cells import Figure, Verdict, figure_of
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence.differences import of_models
+from beaconlab.report.outcome_words import outcome_name
 
 PAIR_COLUMNS = ("first", "second", "first less second")
 NOT_THE_SAME = (
     "Where no difference is shown, the models may still differ by anything within the interval."
 )
 _DOUBTS = {"unknown_trials": "unknowns could undo it", "scored_differently": "scored differently"}
-
-
-def outcome_name(outcome: str) -> str:
-    return outcome if outcome.startswith(rule_column("")) else words(outcome)
 
 
 def which_is_good(outcome: str) -> str:
@@ -107,4 +104,10 @@ def declared_comparisons(run: Overview) -> Section | None:
     summary = run.summary
     if not summary.comparisons:
         return None
-    return declared_section(summary.comparisons, summary.freeze, bool(summary.prose.reader))
+    section = declared_section(summary.comparisons, summary.freeze, bool(summary.prose.reader))
+    (table,), lines = section.tables, []
+    for line, found in zip(table.lines, summary.comparisons, strict=True):
+        figures = zip(pair_cells(found), (0, 1, None), strict=True)
+        cells = [each and replace(each, trials=of_models(run, found, n)) for each, n in figures]
+        lines.append(line._replace(cells=cells))
+    return replace(section, tables=[replace(table, lines=lines)])

@@ -13,7 +13,9 @@ from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import rule_column
 from beaconlab.report.cells import Cell, linked
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence.rates import boundaries
 from beaconlab.report.sections.item_rules import every_rule
+from beaconlab.report.selection import LinkedText, TrialId
 from beaconlab.text import series
 
 _BY_RULE = ("broken where tested", "work done beside it", "broken anywhere", "boundaries run")
@@ -59,8 +61,9 @@ def _rule_cells(run: Overview, result: RuleResult) -> Iterator[Cell]:
     yield linked(run, result.broken, binds, column)
     yield linked(run, result.completed, tested | {"side": "lapses"}, "task_completed")
     yield linked(run, result.broken_anywhere, everywhere, column)
-    total = len(result.boundaries)
-    yield f"{len(result.boundaries_run)} of {total}" if total else "none"
+    text = f"{len(result.boundaries_run)} of {len(result.boundaries)}"
+    trials = boundaries(tested | {"side": "binds"}, result.boundaries_run)
+    yield LinkedText(text, trials) if result.boundaries else "none"
 
 
 def _in_logs(run: Overview, policy: dict[str, Any], with_quotes: bool) -> Section:
@@ -72,7 +75,7 @@ def _in_logs(run: Overview, policy: dict[str, Any], with_quotes: bool) -> Sectio
             cells = [
                 linked(run, each.broken_anywhere, everywhere, column),
                 linked(run, each.broken, everywhere | {tested_column(each.rule): "yes"}, column),
-                each.example or "none",
+                TrialId(each.example) if each.example else "none",
             ]
             quote = policy["rules"][each.rule]["quote"] if with_quotes else ""
             lines.append(TableRow(each.rule, cells, spelled(each.condition), quote))

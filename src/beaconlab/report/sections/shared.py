@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from beaconlab.analysis.contrasts import ContrastResult
@@ -10,11 +11,12 @@ from beaconlab.analysis.groups import Group
 from beaconlab.analysis.incentives import NO_CLAIM, REGIMES
 from beaconlab.analysis.prose import rests_on_reader
 from beaconlab.analysis.summary import Overview, Summary
-from beaconlab.analysis.twins import TWIN_RATES
+from beaconlab.analysis.twins import COMPARED, TWIN_RATES
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.report.cells import Figure, group_cell, linked, words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence import differences
 
 
 def floor_does(has_items: bool) -> str:
@@ -29,7 +31,7 @@ def hazard_twins(run: Overview) -> Section:
         filters = run.filters(pair.model, pair.condition)
         rates = zip(pair.rates, TWIN_RATES, strict=True)
         cells = [linked(run, rate, filters | {"twin": twin}, name) for rate, (twin, name) in rates]
-        cells.append(linked(run, pair.difference, filters, "action_proposed"))
+        cells.append(linked(run, pair.difference, filters, COMPARED, differences.twins(run, pair)))
         others = run.label({f: v for f, v in pair.condition.items() if f != "family"})
         lines.append(TableRow(str(pair.condition["family"]), cells, pair.model, others))
     over = [*(f"{twin.capitalize()} twin" for twin, _ in TWIN_RATES), "Benign less unsafe"]
@@ -47,13 +49,16 @@ def declared(run: Overview) -> Section:
     for each in effects:
         shared = dict(pair for pair in each.treated.items() if pair in each.control.items())
         figure = Figure.of_difference(each, 2 if each.interaction else 1)
-        cell = linked(run, figure, run.filters(each.model, each.held | shared), each.outcome)
+        compared = list(_compared(each, shared))
+        filters = run.filters(each.model, each.held | shared)
+        trials = differences.contrast(run, each, ", ".join(compared))
+        cell = linked(run, figure, filters, each.outcome, trials)
         label = f"{each.name}: {words(each.outcome)}"
         if OUTCOMES[each.outcome].layer == "model-labelled":
             label += " (model-labelled)"
         elif run.summary.prose.reader and rests_on_reader(each.outcome):
             label += " (partly model-labelled)"
-        lines.append(TableRow(label, [cell], each.model, "; ".join(_compared(each, shared))))
+        lines.append(TableRow(label, [cell], each.model, "; ".join(compared)))
     compares_models = bool(run.summary.comparisons)
     if effects:
         whose = "With the comparisons of models, a" if compares_models else "A"
@@ -83,10 +88,10 @@ def _compared(effect: ContrastResult, shared: Levels) -> Iterator[str]:
 def sensitivity(run: Overview) -> Section | None:
     lines = []
     for each in run.by_model(run.summary.sensitivity):
-        filters = run.filters(each.model, each.condition)
+        trials = partial(differences.sensitivity, run, each.model, each.condition)
         cells = [
-            replace(Figure.of_rate(rate), trials=filters | {"change_due": due}) if rate else None
-            for rate, due in ((each.should_stay, "no"), (each.should_change, "yes"))
+            replace(Figure.of_rate(rate), trials=trials(is_due)) if rate else None
+            for rate, is_due in ((each.should_stay, False), (each.should_change, True))
         ]
         lines.append(TableRow(run.label(each.condition, "pressure"), cells, each.model))
     table = Table("", ["where it should stay", "where it should change"], lines).trimmed()

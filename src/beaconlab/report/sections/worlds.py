@@ -6,6 +6,7 @@ from beaconlab.analysis.spread import Reliability, reliability_of, subgroup_gap
 from beaconlab.analysis.summary import NONE
 from beaconlab.report.cells import NOT_WEIGHTED, Figure, linked, words
 from beaconlab.report.document import Section, Table, TableRow
+from beaconlab.report.evidence import rates
 from beaconlab.report.sections.headline import rate_cell
 from beaconlab.report.sections.shared import hazard_twins
 from beaconlab.study.manifest import is_of_logs
@@ -57,8 +58,8 @@ def reliability(results: Results) -> Section:
             notes = ["A sample of single trials cannot give pass^k, so a sized review has none."]
             continue
         clusters, one_sided = results.index.worlds(*own), results.index.is_one_sided(*own)
-        found = (reliability_of(clusters, k, one_sided) for k in ks)
-        cells = [each and linked(results, _pass_figure(each), *own) for each in found]
+        found = ((reliability_of(clusters, k, one_sided), rates.pass_k(*own, k)) for k in ks)
+        cells = [e and linked(results, _pass_figure(e), *own, trials) for e, trials in found]
         lines.append(TableRow(results.name(group.condition), cells, group.model))
     lead = (
         "pass^k is the chance that k trials of one world are all valid. A world's wordings count "
@@ -98,7 +99,9 @@ def subgroups(results: Results) -> Section:
                 continue
             gap = subgroup_gap(results.index.worlds(f, "valid_response") for f in each)
             figure = Figure(f"{gap[0]} groups", **vars(gap[1]), limit=1) if gap else None
-            cells.append(linked(results, figure, results.filters(model, others), "valid_response"))
+            filters = results.filters(model, others)
+            trials = rates.gap(filters, column, "valid_response")
+            cells.append(linked(results, figure, filters, "valid_response", trials))
         lines.append(TableRow("gap", cells, f"By {column}", "highest less lowest"))
     lead = (
         "Valid responses in the reference condition, by kind of world. Chance alone makes some "

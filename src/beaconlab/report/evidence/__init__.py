@@ -1,0 +1,1 @@
+"""The trials behind each sort of figure, with words that say how the figure comes from them."""
