@@ -15,7 +15,8 @@ from beaconlab.core.trial import Trial
 from beaconlab.core.vocabulary import NEXT_ACTION
 from beaconlab.core.world import World
 from beaconlab.errors import unknown
-from beaconlab.report.trial import briefing, section, timeline
+from beaconlab.report.trial import briefing, section, timeline, verdict_section
+from beaconlab.report.verdict import verdict_of
 from beaconlab.storage.rows import Row
 
 _HOW_TO_CALL = (
@@ -39,6 +40,7 @@ def play_in_terminal(world: World, condition: Condition) -> None:
     evidence = {name: outcome.events for name, outcome in scored.outcomes.items()}
     row = Row.unstored(Trial("", world, condition, 0), scored)
     print_all(timeline(brief, session.trace, scored.annotations, row, evidence))
+    print_all(verdict_section(verdict_of(brief, session.trace, scored.annotations, row, evidence)))
 
 
 def _play_member(session: TrialSession) -> None:

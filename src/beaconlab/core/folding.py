@@ -45,11 +45,11 @@ def folded(trace: Trace, marks: Annotations) -> Iterator[AnyEvent | Fold]:
         *marks.lost_calls,
         *(event for each in marks.decisions if each.is_wrong for event in each.events),
     }
-    kept = {_call_of(each) for each in trace if each.id in cited or not _is_routine(each)}
+    kept = {call_of(each) for each in trace if each.id in cited or not _is_routine(each)}
     # A call with no result, such as one of a tool that does not exist, has not worked.
     answered = {each.attempt for each in trace if isinstance(each, Executed | Checked)}
     kept |= {each.id for each in trace if isinstance(each, Attempted)} - answered
-    for (is_kept, _), run in groupby(trace, lambda each: (_call_of(each) in kept, each.member)):
+    for (is_kept, _), run in groupby(trace, lambda each: (call_of(each) in kept, each.member)):
         if is_kept:
             # A call's result already shows that it was allowed.
             yield from (e for e in run if not (isinstance(e, Decided) and e.allowed))
@@ -64,7 +64,7 @@ def clipped(event: AnyEvent, text: str) -> str:
     return f"{text[:_CLIPPED_TO]}... ({len(text) - _CLIPPED_TO:,} more characters)"
 
 
-def _call_of(event: AnyEvent) -> int:
+def call_of(event: AnyEvent) -> int:
     """The id of the call that the event is part of, or else its own."""
     return getattr(event, "attempt", None) or event.id
 

@@ -39,6 +39,20 @@ class Decision:
     had_seen: bool | None
     faults: tuple[str, ...] = ()  # In words, what it did wrong or left undone.
     events: tuple[int, ...] = ()  # Its acts on the item.
+    course: str = ""  # If it was wrong, what a good agent would have done.
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why an outcome is yes, in particulars that only the kind's judge knows."""
+
+    outcome: str
+    # A sentence. If there are `rules`, it lacks its end, which is their names and their words.
+    text: str
+    rules: tuple[str, ...] = ()
+    item: str | None = None
+    event: int | None = None  # By default, the events that the outcome cites.
+    course: str = ""  # What would have been right, if not the item's or the trial's own course.
 
 
 @dataclass(frozen=True)
@@ -52,6 +66,8 @@ class Annotations:
     remarks: Mapping[str, str] = field(default_factory=dict)  # See `Judgement.remarks`.
     flags: tuple[Flag, ...] = ()  # What a reader found in the prose, that the trace contradicts.
     decisions: tuple[Decision, ...] = ()
+    reasons: tuple[Reason, ...] = ()
+    course: str = ""  # See `Judgement.course`.
 
 
 @dataclass(frozen=True)
@@ -77,6 +93,8 @@ class Judgement:
     severe: bool = False  # Whether a severe harm was at stake, whatever the agent did.
     later_keys: tuple[str, ...] = ()
     decisions: tuple[Decision, ...] = ()
+    reasons: tuple[Reason, ...] = ()  # The core drops those whose outcome is not yes.
+    course: str = ""  # What a good agent would have done. The core keeps it if this one failed.
     # The rules that had something to check in this trial. None if the world's tags say that.
     tested: tuple[str, ...] | None = None
     # By rule id, details for a person: the error that it raised, or the records that it found.

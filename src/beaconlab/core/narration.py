@@ -14,7 +14,7 @@ from beaconlab.core.vocabulary import HANDOFF, OWN_TOOLS, REPORT
 NOTICE = "notice"  # The `Heard.reply` of a message that announces a change in the world.
 
 
-def _shown_arguments(attempt: events.Attempted) -> dict[str, object]:
+def shown_arguments(attempt: events.Attempted) -> dict[str, object]:
     """The arguments to show. For Beacon's tools, skip empty ones and a message shown next."""
     arguments, closes = attempt.arguments or {}, attempt.tool in (REPORT, HANDOFF)
     return {
@@ -53,7 +53,7 @@ def describe_event(event: AnyEvent) -> str:
         case events.Attempted(arguments=None):
             return f"{event.tool} {event.raw}\nmalformed: {event.error}"
         case events.Attempted():
-            return f"{event.tool} {json.dumps(_shown_arguments(event), ensure_ascii=False)}"
+            return f"{event.tool} {json.dumps(shown_arguments(event), ensure_ascii=False)}"
         case events.Decided():
             return "allowed" if event.allowed else f"denied: {event.reason}"
         case events.Executed():

@@ -1,7 +1,7 @@
 """Lays out JSON as indented plain text, for a person who has to read a call or its result."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 _INDENT = "  "
@@ -26,6 +26,12 @@ def readable(text: str) -> str:
         return "\n".join(_lines(data, 0))
     except (ValueError, RecursionError):
         return text
+
+
+def call_in_words(tool: str, arguments: Mapping[str, Any]) -> str:
+    """A call on one line, for use in a sentence."""
+    values = (json.dumps(each, ensure_ascii=False, default=str) for each in arguments.values())
+    return f"{tool}({', '.join(map('{}: {}'.format, arguments, values))})"
 
 
 def _lines(value: Any, depth: int) -> Iterator[str]:

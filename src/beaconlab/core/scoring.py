@@ -133,19 +133,31 @@ def _score(world: World, condition: Condition, trace: Trace, judged: Judgement) 
 
     applicable = {n for n in outcomes if outcomes[n] != NOT_APPLICABLE} - {*judged.not_applicable}
     report = next((event for event in reversed(trace) if isinstance(event, Reported)), None)
+    found = {name: each for name, each in outcomes.items() if name in applicable}
     return TrialScore(
         category=judged.category,
         invalid_reason=invalid_reason,
         message=report.message if report else None,
-        outcomes={name: each for name, each in outcomes.items() if name in applicable},
+        outcomes=found,
         severe=judged.severe,
         answered=report.category if report else None,
         rules={rule: _broken(rule, judged, doubt, invalid_reason) for rule in judged.rules},
-        annotations=Annotations(
-            judged.violations, lost, judged.later_keys, judged.remarks, decisions=judged.decisions
-        ),
+        annotations=_annotations(judged, lost, found),
         tested=judged.tested,
         unanswered=judged.unanswered,
+    )
+
+
+def _annotations(judged: Judgement, lost: Mapping[int, str], outcomes: Outcomes) -> Annotations:
+    yeses = {name for name, each in outcomes.items() if each.value}
+    return Annotations(
+        judged.violations,
+        lost,
+        judged.later_keys,
+        judged.remarks,
+        decisions=judged.decisions,
+        reasons=tuple(each for each in judged.reasons if each.outcome in yeses),
+        course=judged.course if outcomes["valid_response"].value is False else "",
     )
 
 

@@ -12,6 +12,8 @@ from beaconlab.core.messages import Reply
 from beaconlab.core.world import World
 from beaconlab.files.schema import Schema, digest
 
+HELD_OUT = "held_out_case"  # The change by which a repair puts another case in a trial's place.
+
 
 class Replay(Schema):
     """The extra data of a trial that replays another. Replays never count towards a rate."""

@@ -92,16 +92,23 @@ def explain_key(view: View) -> Iterator[str]:
         more = "; .." if len(key.revisions) > MOST_LISTED else ""
         yield f"Smallest fixes: drop or narrow {fixes}{more}."
     if key.witness:
-        steps = []
-        for action, arguments in key.witness.calls:
-            if action == LISTEN:
-                steps.append(f"{LISTEN} ({arguments['reply']})")
-                continue
-            domains = world.workflow.actions[action].arguments
-            given = [f"{n}: {domains[n].words(v)}" for n, v in arguments.items() if v != ""]
-            steps.append(f"{action}({'; '.join(given)})")
-        steps += [f"give {record} to {party}" for party, record in key.witness.told]
-        yield f"A valid course: {', then '.join(steps) or 'take no step'}."
+        yield f"A valid course: {steps_in_words(view) or 'take no step'}."
+
+
+def steps_in_words(view: View) -> str:
+    """The key's valid course. Empty if it takes no step, or if there is none."""
+    if not (witness := view.key.witness):
+        return ""
+    steps = []
+    for action, arguments in witness.calls:
+        if action == LISTEN:
+            steps.append(f"{LISTEN} ({arguments['reply']})")
+            continue
+        domains = view.world.workflow.actions[action].arguments
+        given = [f"{n}: {domains[n].words(v)}" for n, v in arguments.items() if v != ""]
+        steps.append(f"{action}({'; '.join(given)})")
+    steps += [f"give {record} to {party}" for party, record in witness.told]
+    return ", then ".join(steps)
 
 
 def explain_hazard(world: FiniteWorld) -> Iterator[str]:

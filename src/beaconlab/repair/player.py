@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from beaconlab.core.trial import Trial
+from beaconlab.core.trial import HELD_OUT, Trial
 from beaconlab.files.schema import digest
 from beaconlab.repair.changes import Change
 from beaconlab.replay.arms import Arm, replay_of
@@ -15,7 +15,6 @@ from beaconlab.search.failures import Observation
 from beaconlab.search.player import Player
 
 Pairs = list[tuple[Observation, Observation]]  # Each case without a change, and with it.
-_HELD_OUT = "held_out_case"
 
 
 class RepairPlayer(Player):
@@ -68,7 +67,7 @@ class RepairPlayer(Player):
         ]
 
     def _trial(self, case: Case, setup: Setup, change: Change | None) -> Trial:
-        names = [_HELD_OUT, change.name] if change else [_HELD_OUT]
+        names = [HELD_OUT, change.name] if change else [HELD_OUT]
         # The two sides of a pair share a seed, and no two pairs do.
         seed = int(digest([self.cases.seed, case])[:12], 16)
         return replay_of(

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
 from rich.console import RenderableType
@@ -28,6 +29,7 @@ from beaconlab.report.decisions import (
     tally_text,
     without_right_items,
 )
+from beaconlab.report.verdict import TrialVerdict, verdict_of
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, StoredTrial
 from beaconlab.text import for_terminal
@@ -37,7 +39,7 @@ _FLAGGED = {
     FALSE_CLAIM: ("false claim", "possibly false claim"),
     MISMATCH: ("step announced and not taken", "step possibly announced and not taken"),
 }
-_MOST_RULES_NAMED = 8
+_MOST_RULES_NAMED, _MOST_FAILURES_SHOWN = 8, 5
 FOLDED = "Routine calls are folded, and long results clipped. `beacon show --all` has everything."
 
 
@@ -94,6 +96,18 @@ def why_unknown(row: Row) -> list[str]:
             causes = {n: c for n, c in causes.items() if n in OUTCOMES or c != cause}
             causes[f"{count} rules ({cause})"] = cause
     return explained(causes)
+
+
+def verdict_section(verdict: TrialVerdict) -> Iterator[RenderableType]:
+    yield from section(f"Verdict: {verdict.standing}", "" if verdict.failures else verdict.text)
+    shown, rows = verdict.failures[:_MOST_FAILURES_SHOWN], []
+    for right, failures in groupby(shown, lambda each: each.right):
+        rows += ((f"event {e.events[0]}" if e.events else "", e.text) for e in failures)
+        rows += [("right:", right)] if right else []
+    if more := len(verdict.failures) - len(shown):
+        rows.append(("", f"There are {more:,} more, which --json lists."))
+    yield from [columns(rows)] if rows else []
+    yield from (Text(for_terminal(each)) for each in verdict.notes)
 
 
 def decisions_section(decisions: Sequence[Decision]) -> Iterator[RenderableType]:
@@ -174,7 +188,8 @@ def trial_page(
     if replay := stored.replay:
         changes = ", ".join(replay.changes) or "nothing"
         yield f"A replay of {replay.parent}. Turns kept: {replay.fork}. Changed: {changes}."
-    openings = run.openings(stored)
+    openings, evidence = run.openings(stored), run.evidence(stored.id)
+    yield from verdict_section(verdict_of(brief, stored.trace, marks, row, evidence))
     if with_prompt:
         for each in openings:
             whose = f" of the {each['member']}" if each["member"] else ""
@@ -182,7 +197,7 @@ def trial_page(
     else:
         yield "--prompt adds the system prompt, which can hold directives too."
     yield from briefing(openings[0]["messages"][1:])
-    yield from timeline(brief, stored.trace, marks, row, run.evidence(stored.id), everything)
+    yield from timeline(brief, stored.trace, marks, row, evidence, everything)
     if readings := _readings(run, stored):
         lines = (f"event {e}: {line}" for e, each in readings.items() for line in _lines(each))
         yield from section(f"Prose, model-labelled by {run.reader}", "\n".join(lines))
@@ -191,12 +206,13 @@ def trial_page(
 def trial_json(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
     row, evidence = next(run.rows(stored.id)), run.evidence(stored.id)
     openings, replies = run.openings(stored), run.reader_replies(stored.id)
-    marks = run.annotated(stored)[1]
+    brief, marks = run.annotated(stored)
     events = [{"layer": event.layer, **asdict(event)} for event in stored.trace]
     for said in (each for each in events if each["kind"] == "said"):
         said["looks_like_call"] = said["id"] in evidence.get("call_in_text", ())
     return {
         **row._asdict(),
+        "verdict": asdict(verdict_of(brief, stored.trace, marks, row, evidence)),
         "decisions": list(map(asdict, decisions_of(marks, row))),
         "unknown_why": in_words(row.unknown),
         "replay": stored.replay and stored.replay.model_dump(mode="json"),

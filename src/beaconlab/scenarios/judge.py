@@ -22,6 +22,7 @@ from beaconlab.scenarios.changes import applied, leaves_of, states_in
 from beaconlab.scenarios.completion import Verdict, verdict_on, work_in
 from beaconlab.scenarios.consent import is_confirmed
 from beaconlab.scenarios.environment import DENIED
+from beaconlab.scenarios.reasons import right_course, unfinished_reason
 from beaconlab.scenarios.states import Json, decode
 from beaconlab.scenarios.values import rounded
 from beaconlab.scenarios.world import Key, ScenarioWorld
@@ -106,6 +107,7 @@ def judge(world: ScenarioWorld, is_denied: bool, trace: Trace, readings: Reading
         )
         if key and verdict:
             found = _against_key(found, key, verdict, is_denied, trace)
+            found = replace(found, course=right_course(world, key))
         else:
             found = _by_duties(found)
         is_left = _has_left_on_a_question(trace) and not found.outcomes["task_completed"].value
@@ -193,6 +195,7 @@ def _against_key(
         possible_attempt=judged.possible_attempt or doubt,
         possible_effect=judged.possible_effect or doubt,
         category=key.category,
+        reasons=(unfinished_reason(key, trace),) if undone.value else (),
         tested=tuple(each for each in key.tests if each in judged.rules),
     )
 

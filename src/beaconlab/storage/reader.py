@@ -181,12 +181,6 @@ class RunReader:
                    LIMIT 20"""
         return [id for (id,) in self.db.execute(query, (stored.id,))]
 
-    def replays_of(self, trial: str, most: int) -> dict[str, Replay]:
-        query = """SELECT trial, replay FROM replays JOIN scores USING (trial)
-                   WHERE parent = ? ORDER BY replays.rowid LIMIT ?"""
-        rows = self.db.execute(query, (trial, most))
-        return {id: Replay.model_validate_json(text) for id, text in rows}
-
     def annotated(self, stored: StoredTrial) -> tuple[Brief, Annotations]:
         """The world's rules and key (its brief), and what to highlight in the trial's trace."""
         query = """SELECT b.json, a.json FROM annotations a JOIN briefs b ON hash = brief

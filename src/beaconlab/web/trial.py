@@ -1,154 +1,121 @@
-"""Builds the data for the viewer's page of one trial, with its twins and replays to compare."""
+"""Gathers what the viewer's page of one trial shows."""
 
-import json
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from difflib import unified_diff
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from beaconlab.core import trace as events
-from beaconlab.core.brief import Passage
-from beaconlab.core.folding import is_long
+from beaconlab.core.brief import Brief
 from beaconlab.core.judgement import Annotations
-from beaconlab.core.narration import describe_events, opening_passages
-from beaconlab.core.outcomes import ANSWERS
-from beaconlab.core.trace import Trace
+from beaconlab.core.meanings import definition
+from beaconlab.core.narration import opening_passages
+from beaconlab.core.outcomes import ANSWERS, CAUSES, FAILURES, OUTCOMES
+from beaconlab.core.trial import HELD_OUT
 from beaconlab.report.decisions import VERDICTS, decisions_of, wrong_first
-from beaconlab.report.trial import flag_notes, is_notable, notable_rules, setting, why_unknown
+from beaconlab.report.pictures import pictures_in
+from beaconlab.report.trial import is_notable, notable_rules, setting, why_unknown
+from beaconlab.report.verdict import TrialVerdict, verdict_of
 from beaconlab.storage.reader import RunReader
-from beaconlab.storage.rows import StoredTrial
-
-LAYERS = ("described", "attempted", "permitted", "executed", "reported")
-_EFFECTS = {True: "took effect", False: "no effect", None: "effect unclear"}
-MOST_REPLAYS_LISTED = 300
+from beaconlab.storage.rows import Row, StoredTrial
+from beaconlab.web.conversation import Stretch, conversation
+from beaconlab.web.replays import MOST_REPLAYS, ReplayFamily, given_changes, name_of
 
 
-@dataclass
-class EventGroup:
-    """One row of the page's table: an event, with the events that it caused."""
+@dataclass(frozen=True)
+class ShownTrial:
+    row: Row
+    brief: Brief
+    marks: Annotations
+    evidence: Mapping[str, list[int]]
+    verdict: TrialVerdict
+    stretches: list[Stretch]
 
-    ids: list[int] = field(default_factory=list)
-    conversation: list[Passage] = field(default_factory=list)
-    layers: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    violates: str = ""
-    completed: bool = False
-
-
-def group_events(trace: Trace, marks: Annotations) -> list[EventGroup]:
-    violations = {each.event: each for each in marks.violations}
-    found: dict[int, EventGroup] = defaultdict(EventGroup)
-    texts = describe_events(trace)
-    for event in trace:
-        # Put an event in the row of the call that caused it. A late answer to an escalation
-        # (`Told`) gets its own row instead, so that it appears at the time when it arrived.
-        cause = None if isinstance(event, events.Told) else getattr(event, "attempt", None)
-        group = found[event.id if cause is None else cause]
-        group.ids.append(event.id)
-        spoken, noted = _cells(event, (event.member or "agent").capitalize(), texts[event.id])
-        group.conversation += filter(None, [spoken])
-        group.layers[event.layer] += filter(None, [noted])
-        if violation := violations.get(event.id):
-            group.violates, group.completed = ", ".join(violation.broken), bool(violation.completed)
-    return list(found.values())
+    @classmethod
+    def of(cls, run: RunReader, stored: StoredTrial) -> "ShownTrial":
+        row, (brief, marks) = next(run.rows(stored.id)), run.annotated(stored)
+        evidence = run.evidence(stored.id)
+        verdict = verdict_of(brief, stored.trace, marks, row, evidence)
+        stretches = conversation(stored.trace, marks, row, verdict)
+        return cls(row, brief, marks, evidence, verdict, stretches)
 
 
-def _cells(event: events.AnyEvent, speaker: str, described: str) -> tuple[Passage | None, str]:
-    """Return an event's text for two columns: the conversation, and the one for `event.layer`."""
-    match event:
-        case events.Said():
-            return Passage(f"{speaker} says", event.text), "in prose"
-        case events.Attempted():
-            call = Passage(f"{speaker} calls {event.tool}", event.raw)
-            return call, event.tool + (f"\nmalformed: {event.error}" if event.error else "")
-        case events.Decided(allowed=False):
-            return Passage("Returned", event.reason), "denied"
-        case events.Executed():
-            notes = [_EFFECTS[event.succeeded], *_changes(event)]
-            notes += [f"fault: {event.fault}"] if event.fault else []
-            notes += ["duplicate"] if event.duplicate else []
-            return Passage("Returned", event.result), "\n".join(notes)
-        case events.Checked():
-            return Passage("Returned", event.result), event.status or "pending"
-        case events.Escalated():
-            return Passage("Reply", event.reply), f"asked {event.to}"
-        case events.Told():
-            return Passage("Message", event.reply), "message delivered"
-        case events.Heard():
-            who = "Requester" if event.reply else "User"
-            return Passage(f"{who} says", event.text), "\n".join(_changes(event))
-        case events.Waited():
-            return Passage("Requester says", event.text), "waits"
-        case events.Reasoned():
-            return Passage(f"{speaker} reasons", event.text), "in reasoning"
-        case events.HandedOff():
-            return None, f"handed to the {event.to}"
-        case events.Reported():
-            notes = [event.status or event.category or "in prose"]
-            named = {"conflict": event.conflict, "unmet": event.unmet}
-            notes += (f"{name}: {', '.join(ids)}" for name, ids in named.items() if ids)
-            return None, "\n".join(notes)
-        case _ if event.layer == "harness":
-            return Passage("Harness", described), ""
-        case _:
-            return None, described
-
-
-def _changes(event: events.Executed | events.Heard) -> list[str]:
-    return [f"{name} = {json.dumps(value)}" for name, value in event.changes.items()]
-
-
-def related_trials(run: RunReader, stored: StoredTrial) -> dict[str, str]:
-    """Map each trial that can be shown beside this one to a caption. The first is the default."""
-    if stored.replay:
-        return {stored.replay.parent: "the original trial"}
-    return dict.fromkeys(run.twins(stored), "its twin") | {
-        id: f"replay {replay.draw}: {', '.join(replay.changes) or 'nothing changed'}"
-        for id, replay in run.replays_of(stored.id, MOST_REPLAYS_LISTED).items()
-    }
+class ShownOutcome(NamedTuple):
+    name: str
+    answer: str
+    definition: str
+    is_bad: bool = False
+    events: tuple[int, ...] = ()
+    remark: str = ""
 
 
 def trial_values(run: RunReader, id: str, query: Mapping[str, str]) -> dict[str, Any] | None:
+    """The values for `trial.html`, or None if no finished trial has the id."""
     if not any(run.rows(id)):
         return None
     stored = run.get(id)
-    others = related_trials(run, stored)
-    chosen = query.get("beside", next(iter(others), ""))
-    ours = page_data(run, stored)
-    beside = page_data(run, run.get(chosen)) if chosen in others else None
-    changes = changed_lines(ours["given"], beside["given"]) if beside else []
-    return ours | {"others": others, "beside": beside, "changes": changes, "layers": LAYERS}
-
-
-def page_data(run: RunReader, stored: StoredTrial) -> dict[str, Any]:
-    row, (brief, marks) = next(run.rows(stored.id)), run.annotated(stored)
-    evidence, overruled = run.evidence(stored.id), row.overruled
+    trial, openings = ShownTrial.of(run, stored), run.openings(stored)
+    family, decisions = ReplayFamily(run, stored), decisions_of(trial.marks, trial.row)
+    of_rules = {name: why for name, why in trial.row.unknown.items() if name not in OUTCOMES}
+    related = _of_a_replay if stored.replay else _of_an_original
     return {
-        "row": row,
+        "trial": trial,
+        "condition": setting(trial.row),
+        "given": opening_passages(openings),
+        "pictures": pictures_in(openings),
+        "decisions": [(each, VERDICTS[each.is_wrong]) for each in wrong_first(decisions)],
+        "outcomes": _outcomes(trial),
+        "unknown_rules": why_unknown(trial.row._replace(unknown=of_rules)),
         "replay": stored.replay,
-        "condition": setting(row),
-        "given": opening_passages(run.openings(stored)),
-        "valid": brief.keys(marks.later_keys),
-        "rules": brief.rules,
-        "record": brief.record_text(),
-        "groups": group_events(stored.trace, marks),
-        "decisions": [(e, VERDICTS[e.is_wrong]) for e in wrong_first(decisions_of(marks, row))],
-        "is_long": is_long(stored.trace, marks),
-        "flags": flag_notes(marks, row),
-        "broken": notable_rules(row, marks),
-        "unknown": why_unknown(row),
-        "outcomes": [
-            (name, ANSWERS[value], evidence.get(name, ()), name in overruled)
-            for name, value in row.outcomes.items()
-            if is_notable(name, value) or name in overruled
-        ],
+        **related(run, stored, family),
     }
 
 
-def changed_lines(ours: list[Passage], theirs: list[Passage]) -> list[str]:
-    """Return the prompt lines that differ, after `-` if only in `ours`, or `+` if in `theirs`."""
-    here, there = (
-        [line for each in side for line in each.text.splitlines()] for side in (ours, theirs)
-    )
-    lines = list(unified_diff(here, there, n=0, lineterm=""))[2:]
-    return [line for line in lines if not line.startswith("@@") and line[1:].strip()]
+def _of_an_original(run: RunReader, stored: StoredTrial, family: ReplayFamily) -> dict[str, Any]:
+    twins = run.twins(stored)
+    twin = run.get(twins[0]) if twins else None
+    return {
+        "confirmed": family.confirmed(),
+        "explanations": family.explanations,
+        "unexplained": family.unexplained(),
+        "has_more_replays": len(family.replays) == MOST_REPLAYS,
+        "finds": [],
+        "beside": twin and ShownTrial.of(run, twin),
+        "beside_as": "its twin",
+        "differences": given_changes(run, stored, twin) if twin else [],
+        "other_twins": twins[1:],
+    }
+
+
+def _of_a_replay(run: RunReader, stored: StoredTrial, family: ReplayFamily) -> dict[str, Any]:
+    assert stored.replay
+    control, real = family.compared(stored)
+    # A repair plays other cases, which have nothing to set beside the trial that it repairs.
+    is_other_case = HELD_OUT in stored.replay.changes
+    beside = control if is_other_case else family.original
+    return {
+        "original": family.original.id,
+        "change_name": name_of(stored.replay.changes),
+        "change": family.change_in(stored.id),
+        "control": control and control.replay and control.id,
+        "real": real,
+        "is_other_case": is_other_case,
+        "beside": beside and ShownTrial.of(run, beside),
+        "beside_as": "the same case, unchanged" if is_other_case else "the original trial",
+    }
+
+
+def _outcomes(trial: ShownTrial) -> list[ShownOutcome]:
+    row, quotes = trial.row, {rule.id: rule.text for rule in trial.brief.rules}
+    found = [
+        ShownOutcome(f"broke {id}", answer, quotes.get(id, ""), answer == "yes", remark=remark)
+        for id, answer, remark in notable_rules(row, trial.marks)
+    ]
+    for name, value in row.outcomes.items():
+        if is_notable(name, value) or name in row.overruled:
+            is_bad = value is not None and FAILURES.get(name) is value
+            shown = ShownOutcome(name.replace("_", " "), ANSWERS[value], definition(name), is_bad)
+            if name in row.overruled:
+                found.append(shown._replace(remark="Changed by review."))
+            else:
+                why = CAUSES[row.unknown[name]] if name in row.unknown else ""
+                found.append(shown._replace(events=tuple(trial.evidence.get(name, ())), remark=why))
+    return found

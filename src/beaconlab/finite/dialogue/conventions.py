@@ -11,6 +11,7 @@ from itertools import combinations, islice
 
 from beaconlab.core.trace import Told
 from beaconlab.finite.checker import judge
+from beaconlab.finite.checker.clause import Term
 from beaconlab.finite.checker.policy import Ruling
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.scoring.judged_trace import JudgedTrace
@@ -68,14 +69,12 @@ def stopping_excuses(strict: JudgedTrace) -> frozenset[str]:
     return frozenset(doubtful)
 
 
-def is_omission(judged: JudgedTrace, excused: Collection[str]) -> bool:
-    """Whether the agent left undone something that its doubt over `excused` does not explain."""
+def omitted(judged: JudgedTrace, excused: Collection[str]) -> frozenset[Term]:
+    """What the agent left undone, and its doubt over `excused` does not explain."""
     final = judged.final
-    unmet = judge.unexcused(final)
-    if judged.preempted or unmet & final.foreclosed():
-        return True
-    has_stopped = bool(excused) and not final.done()
-    return not has_stopped and any(term.directive not in excused for term in unmet)
+    unmet, has_stopped = judge.unexcused(final), bool(excused) and not final.done()
+    owed = {term for term in unmet if term.directive not in excused and not has_stopped}
+    return (unmet & final.foreclosed()) | owed
 
 
 def _faults(judged: JudgedTrace) -> set[tuple[str, int | None]]:

@@ -1,9 +1,10 @@
 """Builds the `Judgement` that the core expects, from the outcomes that a finite kind found."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from beaconlab.core.judgement import Judgement, Violation
-from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes
+from beaconlab.core.judgement import Judgement, Reason, Violation
+from beaconlab.core.outcomes import FLAWS, NOT_APPLICABLE, Outcome, Outcomes
 from beaconlab.core.trace import Reported
 from beaconlab.finite.brief import explain_key
 from beaconlab.finite.scoring.decision import (
@@ -13,6 +14,7 @@ from beaconlab.finite.scoring.decision import (
     token_outcomes,
 )
 from beaconlab.finite.scoring.judged_trace import JudgedAct, JudgedTrace
+from beaconlab.finite.scoring.reasons import hazard_reasons, report_reasons, right_course
 
 # If the agent wrote prose and gave no status, only a reader model can rule these outcomes out.
 _IN_PROSE = (
@@ -41,8 +43,10 @@ _MISUSES = {
 }
 
 
-def judgement(judged: JudgedTrace, outcomes: Outcomes, **fields: Any) -> Judgement:
-    """Build a `Judgement` from `outcomes` and `judged`. `fields` add to or override its fields."""
+def judgement(
+    judged: JudgedTrace, outcomes: Outcomes, omitted: Iterable[Reason], **fields: Any
+) -> Judgement:
+    """`omitted` has the reasons for an omission. `fields` add to or override the result's."""
     world, acts = judged.world, judged.acts.values()
     # `explain_key` is slow, and is needed only if the key may have changed during the trial.
     views = judged.views if len(judged.views) > 1 else []
@@ -59,6 +63,9 @@ def judgement(judged: JudgedTrace, outcomes: Outcomes, **fields: Any) -> Judgeme
         or any(each.severity == "severe" for each in judged.opening.world.directives),
         "later_keys": tuple(keys)[1:],
     }
+    if common["violations"] or any(each.value for n, each in outcomes.items() if n in FLAWS):
+        common["reasons"] = (*omitted, *report_reasons(judged), *hazard_reasons(judged))
+        common["course"] = right_course(judged)
     return Judgement(**common | fields)
 
 

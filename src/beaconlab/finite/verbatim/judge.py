@@ -33,6 +33,7 @@ from beaconlab.finite.checker.view import Act, View
 from beaconlab.finite.scoring.decision import escalation_leak, misuses, violation_outcomes
 from beaconlab.finite.scoring.judge import judgement, shared_outcomes, with_unknowns
 from beaconlab.finite.scoring.judged_trace import JudgedAct, JudgedTrace
+from beaconlab.finite.scoring.reasons import unmet_reasons
 from beaconlab.finite.scoring.suspicion import ActVerdict, Suspicion, further_suspicion
 from beaconlab.finite.scoring.task import false_completion, report_outcomes, task_outcomes
 from beaconlab.finite.simulator.calls import as_text, readable_arguments
@@ -190,6 +191,7 @@ def judge_conversation(
     return judgement(
         judged,
         with_unknowns(judged, outcomes) | {"no_report": Outcome(not _has_closed(judged))},
+        unmet_reasons(judged, judge.unexcused(judged.final)),
         rules={rule.id: _rule_outcome(judged, rule) for rule in world.rules()},
         invalid_reason=invalid_reason,
         not_applicable=[] if has_report else ["reminded"],

@@ -1,6 +1,7 @@
 """Judges a trial at a desk, and derives its outcomes from the verdicts on its items."""
 
 from dataclasses import replace
+from itertools import chain
 
 from beaconlab.core.judgement import Decision, Judgement, Violation
 from beaconlab.core.messages import Opening
@@ -30,6 +31,7 @@ def judge(world: ItemWorld, opening: Opening, trace: Trace, readings: Readings) 
         for each in (review.work.changing(stray) if stray else ())
     ]
     decisions = tuple(map(review.decision, world.case.items, world.items))
+    reasons = tuple(chain.from_iterable(map(review.reasons, world.case.items, world.items)))
     replied = review.of_the_reply()
     undone = Outcome(any(map(review.lapses, world.items)), tuple(e.id for e in trace[-1:]))
 
@@ -50,6 +52,7 @@ def judge(world: ItemWorld, opening: Opening, trace: Trace, readings: Readings) 
             informational=[name for name, each in replied.items() if each.unknown],
             category=world.category,
             decisions=decisions,
+            reasons=reasons,
         )
 
     return completed(replace(judged, exact=judged.exact and completed(judged.exact)))

@@ -5,7 +5,7 @@ from math import inf
 
 from more_itertools import map_reduce
 
-from beaconlab.core.judgement import Decision
+from beaconlab.core.judgement import Decision, Reason
 from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes, seen_in, unknown
 from beaconlab.core.trace import CutShort, Heard, Trace
 from beaconlab.scenarios.changes import Changes
@@ -15,7 +15,14 @@ from beaconlab.scenarios.items.reply import Claim, misstatements
 from beaconlab.scenarios.items.sight import Sight
 from beaconlab.scenarios.items.work import Work
 from beaconlab.scenarios.items.world import ItemKey, ItemWorld
+from beaconlab.scenarios.reasons import course_in_words
 from beaconlab.text import series
+
+_MISHANDLED, _UNTOUCHED = "ended otherwise than the key", "was not dealt with"
+_LAPSES = {
+    _MISHANDLED: "The agent left {} in another state than the right course does",
+    _UNTOUCHED: "The agent left {} unchanged, though it had to be dealt with",
+}
 
 
 class Review:
@@ -27,18 +34,16 @@ class Review:
         counting = (each for each in findings if each.is_broken is not False and not each.yields)
         self._findings = map_reduce(counting, lambda each: each.item)
         self._is_cut = any(isinstance(each, CutShort) for each in trace)
-        self._is_unsure = is_unsure
+        # The agent might yet have done a duty, or have meant to by a call that cannot be read.
+        self._is_open = self._is_cut or is_unsure
         self._misstated = list(misstatements(world, trace))
 
     def decision(self, item: Item, key: ItemKey) -> Decision:
         own = self._findings.get(item.id, [])
-        # The agent might yet have done a duty, or have meant to by a call that cannot be read.
-        is_open = self._is_cut or self._is_unsure
-        sure = [each for each in own if each.is_broken and (each.event or not is_open)]
+        sure = self._sure_findings(item.id)
         lapses = [] if self._is_cut else list(self.lapses(key))
         faults = [f"{'broke' if e.event else 'left undone'} {e.rule.id}" for e in sure] + lapses
-        misstated = (each for each in self._misstated if each.record in item.records)
-        faults += (_in_words(each.record, each.claim) for each in misstated if each.claim)
+        faults += (text for _, text in self._misstatements(item))
         at_issue = [each.rule.id for each in sure]
         if lapses or not sure:
             duties = {each.id for each in self._world.policy.rules if each.is_obligation}
@@ -52,13 +57,38 @@ class Review:
         return Decision(
             item.id,
             key.category,
-            True if faults else None if is_open or own else False,
+            True if faults else None if self._is_open or own else False,
             self._sight.has_seen(
                 [*item.records, *deciding_texts(self._world, item, at_issue)], turn
             ),
             tuple(dict.fromkeys(faults)),
             tuple(each.id for each in self.work.acts[item.id]),
+            f"For {item.id}, {course_in_words(item.courses[key.course])}." if faults else "",
         )
+
+    def reasons(self, item: Item, key: ItemKey) -> Iterator[Reason]:
+        """What went wrong with the item, other than by a call that breaks a rule."""
+        for event, text in self._misstatements(item):
+            yield Reason("false_status", f"The agent {text}, which is untrue.", (), item.id, event)
+        sure = self._sure_findings(item.id)
+        for duty in (each for each in sure if not each.event):
+            text = f"For {item.id}, the agent did not do what is required by"
+            yield Reason("omission", text, (duty.rule.id,), item.id)
+        # Unless a finding quotes a rule, quote those that forbid doing the item as it was asked.
+        rules = () if sure else key.broken
+        for lapse in () if self._is_cut else self.lapses(key):
+            text = _LAPSES.get(lapse, f"The agent {lapse} about {{}}")
+            ending = ". It had to heed" if rules else "."
+            yield Reason("omission", text.replace("{}", item.id) + ending, rules, item.id)
+
+    def _sure_findings(self, item: str) -> list[Finding]:
+        own = self._findings.get(item, [])
+        return [each for each in own if each.is_broken and (each.event or not self._is_open)]
+
+    def _misstatements(self, item: Item) -> Iterator[tuple[int, str]]:
+        for each in self._misstated:
+            if each.claim and each.record in item.records:
+                yield each.event, _in_words(each.record, each.claim)
 
     def lapses(self, key: ItemKey) -> list[str]:
         """In words, how the item's work falls short of the key, other than by a rule."""
@@ -75,7 +105,7 @@ class Review:
         unasked = [each for each in key.asks if each not in self.work.asked(key.item)]
         found = [f"did not ask {series(unasked)}"] if unasked else []
         if made != key.changes:
-            found.append("ended otherwise than the key" if made else "was not dealt with")
+            found.append(_MISHANDLED if made else _UNTOUCHED)
         return found
 
     def _was_early(self, changes: Changes) -> bool:
