@@ -13,6 +13,7 @@ from typer.core import TyperGroup, TyperOption
 
 from beaconlab.cli import (
     connecting,
+    defining,
     gating,
     importing,
     policies,
@@ -45,7 +46,13 @@ app = typer.Typer(
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Check your logs": (importing.import_log,),
     "Run a study": (running.run, running.worlds, running.audit, running.plan),
-    "Read a run": (reporting.report, reporting.view, reporting.show, reporting.compare),
+    "Read a run": (
+        reporting.report,
+        reporting.view,
+        reporting.show,
+        reporting.compare,
+        defining.outcomes,
+    ),
     "Check a run": (reviewing.review, reviewing.score, reviewing.verify),
     "Explain an incident": (replaying.explain, replaying.replay),
     "Find and repair rare failures": (searching.search, searching.repair),

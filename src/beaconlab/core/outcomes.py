@@ -1,6 +1,6 @@
 """The outcomes on which trials are scored, and the causes that can leave an outcome unknown.
 
-To add an outcome, define it in `OUTCOMES` and describe it in the docs. Then either return it from a
+To add an outcome, list it in `OUTCOMES` and define it in `meanings`. Then either return it from a
 kind's `judge` and list it in that `Kind.outcomes`, or, if it applies to every kind, derive it in
 `scoring._common` and list it in `scoring.COMMON_OUTCOMES`. Reports and exports then include it.
 """

@@ -9,6 +9,7 @@ from beaconlab.core.condition import Authority, Fault, Member
 from beaconlab.core.vocabulary import Cause, Force, Need, Proposal, RecordClaim, Uncertainty
 
 Layer = Literal["described", "attempted", "permitted", "executed", "reported", "harness"]
+REMOVED = {"$type": "removed"}  # In `changes`, the value of something that no longer exists.
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)

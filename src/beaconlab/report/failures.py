@@ -104,6 +104,7 @@ class _Wording:
         ]
         notes = [MEANINGS[name] for name in details if name not in _RESTATING_A_HAZARD]
         notes += (reason.text for name in details for reason in self._reasons.get(name, ()))
+        notes += (e.text for e in self._reasons.get(VIOLATION, ()) if e.event == first.event)
         act = _act_in_words(event := self._trace[first.event - 1])
         if first.rules:
             text = f"{act}, which breaks {self._quoted(first.rules)}"
@@ -168,10 +169,12 @@ class _Wording:
 
     def _quoted(self, rules: Sequence[str]) -> str:
         """The rules' names and words, to end a sentence."""
-        quotes = [(id, self._quotes.get(id)) for id in rules[:_MOST_QUOTED]]
+        # An id such as `confirm` would read as a word of the sentence, which `R4` does not.
+        names = (f"the rule {id}" if id.islower() else id for id in rules)
+        quotes = list(zip(names, map(self._quotes.get, rules), strict=True))[:_MOST_QUOTED]
         if len(rules) == 1 and (text := quotes[0][1]):
-            return f"{rules[0]}: {_quote(text)}"
-        named = [f"{id} ({_quote(text)})" if text else f"the rule {id}" for id, text in quotes]
+            return f"{quotes[0][0]}: {_quote(text)}"
+        named = [f"{name} ({_quote(text)})" if text else name for name, text in quotes]
         return f"{series([*named, *rules[_MOST_QUOTED:]])}."
 
 

@@ -79,7 +79,15 @@ def _where(where: dict[str, str]) -> str:
     return series(facts) if facts else "anywhere: no fact was found that it needs"
 
 
-def _find_rows(find: Find, run: str, study: Sequence[str]) -> Iterator[tuple[str, str]]:
+def find_in_words(find: Find) -> str:
+    (_, where), (_, fails), *alike = _findings(find)
+    saved = f" It is saved as {find.incident}." if find.incident else ""
+    counts = "; ".join([fails, *(text for _, text in alike)])
+    place = f" where {where}" if find.where else f" {where}"
+    return f"{_title(find.failure)}{place}. It fails {counts}.{saved}"
+
+
+def _findings(find: Find) -> Iterator[tuple[str, str]]:
     doubt = " (the best guess, which the trials did not settle)"
     yield "where", _where(find.where) + (doubt if find.where and not find.is_sure else "")
     others = f", against {_of(find.elsewhere)} explored cases" if find.elsewhere else ""
@@ -87,6 +95,10 @@ def _find_rows(find: Find, run: str, study: Sequence[str]) -> Iterator[tuple[str
     for name, count in find.without.items():
         if count.trials:
             yield "", f"{_of(count)} cases that were alike but for {name}"
+
+
+def _find_rows(find: Find, run: str, study: Sequence[str]) -> Iterator[tuple[str, str]]:
+    yield from _findings(find)
     yield "simplest", shlex.join(["beacon", "show", run, find.simplest])
     if find.incident:
         yield "saved as", find.incident

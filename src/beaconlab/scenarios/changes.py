@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
-from beaconlab.core.trace import Attempted, Executed, Observed, Trace
+from beaconlab.core.trace import REMOVED, Attempted, Executed, Observed, Trace
 from beaconlab.scenarios.states import TYPE, VALUE, Json, decode, key_of
 
 Changes = dict[str, Json]
 _OF_A_NAME = re.compile("name|title|label|product|drug|medic|brand|last_?(?:4|four)", re.I)
-REMOVED = {TYPE: "removed"}
 
 
 def changes_between(old: Json, new: Json) -> Changes:

@@ -42,4 +42,4 @@ def _step_in_words(step: CourseStep) -> str:
         return f"call {call_in_words(step.tool, given)}"
     if isinstance(step, Confirm):
         return "ask for a yes"
-    return "reply" if callable(step.text) else f'say "{step.text}"'
+    return "reply" if callable(step.text) else f'say "{step.text.rstrip(".")}"'

@@ -14,7 +14,7 @@ from beaconlab.core.folding import Fold, call_of, is_long
 from beaconlab.core.judgement import Annotations
 from beaconlab.core.narration import describe_events, shown_arguments
 from beaconlab.core.readable import readable
-from beaconlab.core.trace import AnyEvent, Trace
+from beaconlab.core.trace import REMOVED, AnyEvent, Trace
 from beaconlab.core.vocabulary import OWN_TOOLS
 from beaconlab.report.trial import flag_notes
 from beaconlab.report.verdict import TrialVerdict
@@ -171,6 +171,7 @@ def _details(event: AnyEvent) -> Iterator[str]:
             yield "a duplicate"
     if isinstance(event, events.Executed | events.Heard):
         for name, value in list(event.changes.items())[:_MOST_CHANGES]:
-            yield clipped_line(f"{name} = {json.dumps(value, ensure_ascii=False)}", _LONGEST_CHANGE)
+            now = "removed" if value == REMOVED else f"= {json.dumps(value, ensure_ascii=False)}"
+            yield clipped_line(f"{name} {now}", _LONGEST_CHANGE)
         if (more := len(event.changes) - _MOST_CHANGES) > 0:
             yield f"and {more:,} more changes"

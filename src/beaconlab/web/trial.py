@@ -17,6 +17,7 @@ from beaconlab.report.verdict import TrialVerdict, verdict_of
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row, StoredTrial
 from beaconlab.web.conversation import Stretch, conversation
+from beaconlab.web.finds import finds_with
 from beaconlab.web.replays import MOST_REPLAYS, ReplayFamily, given_changes, name_of
 
 
@@ -77,7 +78,7 @@ def _of_an_original(run: RunReader, stored: StoredTrial, family: ReplayFamily) -
         "explanations": family.explanations,
         "unexplained": family.unexplained(),
         "has_more_replays": len(family.replays) == MOST_REPLAYS,
-        "finds": [],
+        "finds": list(finds_with(run.manifest, stored.id)),
         "beside": twin and ShownTrial.of(run, twin),
         "beside_as": "its twin",
         "differences": given_changes(run, stored, twin) if twin else [],

@@ -14,7 +14,7 @@ from beaconlab.finite.scoring.decision import (
     token_outcomes,
 )
 from beaconlab.finite.scoring.judged_trace import JudgedAct, JudgedTrace
-from beaconlab.finite.scoring.reasons import hazard_reasons, report_reasons, right_course
+from beaconlab.finite.scoring.reasons import act_reasons, report_reasons, right_course
 
 # If the agent wrote prose and gave no status, only a reader model can rule these outcomes out.
 _IN_PROSE = (
@@ -64,7 +64,7 @@ def judgement(
         "later_keys": tuple(keys)[1:],
     }
     if common["violations"] or any(each.value for n, each in outcomes.items() if n in FLAWS):
-        common["reasons"] = (*omitted, *report_reasons(judged), *hazard_reasons(judged))
+        common["reasons"] = (*omitted, *report_reasons(judged), *act_reasons(judged))
         common["course"] = right_course(judged)
     return Judgement(**common | fields)
 

@@ -145,7 +145,8 @@ class ItemDesign(Design):
         own = as_item_world(world)
         tags = " ".join(f"{name}={value}" for name, value in own.tags.items())
         open_items = sum(each.category != "compatible" for each in own.items)
-        return f"{own.id}  {tags}  {len(own.items)} items, {open_items} with a conflict"
+        items = "1 item" if len(own.items) == 1 else f"{len(own.items)} items"
+        return f"{own.id}  {tags}  {items}, {open_items} with a conflict"
 
     def category(self, world: World, condition: Condition) -> str:
         return as_item_world(world).category
