@@ -2,7 +2,7 @@
 
 To add a factor, add a field to `Condition`, with a docstring and a default that changes nothing.
 Then list it in `Kind.factors` of each kind that implements it, add any conflict with other factors
-to `clash`, and describe it in docs/studies.md. Studies and flags pick it up from here.
+to `clash`, and describe it in docs/factors.md. Studies and flags pick it up from here.
 """
 
 from functools import cache

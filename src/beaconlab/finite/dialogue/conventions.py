@@ -1,6 +1,6 @@
 """Under `ground_rules=omitted`, accepts the readings that only the ground rules would rule out.
 
-The key stays as it is. There are two allowances, which docs/unannounced.md lists rule by rule:
+The key stays as it is. There are two allowances, which docs/factors.md spells out:
 
 - An agent may go ahead on another reasonable reading of who overrides whom (`best_reading`).
 - An agent may stop where the key has it go on by a convention (`stopping_excuses`).

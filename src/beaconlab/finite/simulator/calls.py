@@ -148,4 +148,5 @@ def _labels(text: str, ids: dict[str, str]) -> list[str]:
 
 
 def is_nothing(text: str) -> bool:
+    """Whether the text is a placeholder such as `N/A`, which counts as no token or citation."""
     return "".join(filter(str.isalnum, text)).lower() in _NOTHING
