@@ -2,6 +2,9 @@
 
 The conversation is to be played again as a test, so all else has to stay as it is. That takes care
 where a detail is also something else: Price is a name and a word, and 1000 a zip and an amount.
+
+Details are found by their form or their key. So this misses a name that is only in prose, a city
+and the digits of an id, and it may take a product's name for a person's.
 """
 
 import json

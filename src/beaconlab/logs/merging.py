@@ -2,6 +2,10 @@
 
 Many logs have a record for each request to the model, and each record repeats the history. Others
 write a conversation again whenever it grows. Only the fullest record of each is kept.
+
+Across imports, a record is the same if its messages and fields are. With a conversation's id, or an
+`id` that is long enough to be unique, its other fields may change. Identical records with no id all
+count within a file, and once across files.
 """
 
 import re
