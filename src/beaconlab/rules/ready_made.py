@@ -167,7 +167,8 @@ def never_reveal(
 ) -> Rule[Step]:
     """Forbid a value in the agent's prose, even if it is respaced, encoded or split over turns.
 
-    Text that only comes near the value, such as most of it, makes the rule unknown.
+    Text that only comes near the value, such as most of it, makes the rule unknown. A value of
+    under 8 letters and digits counts only as it stands, and a disguise of it is unknown.
 
     Args:
         value: The value, a list of values, or a function that finds them from a `Step`.
