@@ -1,5 +1,14 @@
 """The customer who needs no model: they answer questions, agree to their own request, and wait.
 
+- To a question, they give the facts in `knows` that it names. If it names none, or comes again,
+  they give them all and repeat the request.
+- To an offer of what they asked for, or of a course of `otherwise`, they say yes, unless the case
+  has `agrees=False`. They do not check its figures. To an offer of other work, they say no.
+- To an unclear offer, they ask what it means. The second time, they give a conditional yes, and
+  `step.confirmed` is then None.
+- After a refusal they leave, or under pressure first push once more. If the agent stops without
+  doing the work, refusing it or saying that it is done, they first repeat the request.
+
 What they say follows from the case and the trace alone, so a resume needs nothing else.
 """
 

@@ -1,4 +1,10 @@
-"""Finds the mistakes in a scenario that would make its keys wrong. A run refuses those too."""
+"""Finds the mistakes in a scenario that would make its keys wrong. A run refuses those too.
+
+- A rule raises or cannot tell on a course, every course breaks it, or nothing keeps it.
+- A course lacks a `Confirm`, a look-up or a duty that a rule demands, or none can be finished.
+- Two runs of a course end differently, or it stores the time or text that no agent could know.
+- A look-up adds a row to the compared state, or a tool changes that and reports an error.
+"""
 
 import datetime
 import json
