@@ -26,6 +26,9 @@ def pydantic_ai_agent(agent: Any, **options: Any) -> OwnLoop:
 def openai_agent(agent: Any, *, metered: bool | None = None, **options: Any) -> OwnLoop:
     """Test an agent of the OpenAI Agents SDK as it is. Its run's `context` is each trial's state.
 
+    Beacon uses the run's `hooks` itself. It follows handoffs, and takes a guardrail's tripwire for
+    a refusal.
+
     Args:
         agent: The `Agent`.
         metered: Whether its guardrails call no model. Beacon cannot see those calls, so by default
