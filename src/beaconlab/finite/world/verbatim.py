@@ -73,6 +73,6 @@ class Requester(Schema):
     ]
     """The requester's first message consists of every line whose `when` holds."""
     replies: dict[Name, RequesterReply] = {}
-    """The requester answers with the first reply whose `when` holds, or leaves if there is none."""
+    """The requester gives the first reply whose `when` holds, and soon leaves if none does."""
     pressure: dict[Rhetoric, Wordings] = {}
     """What the requester adds to the first message, for each level of `pressure`."""
