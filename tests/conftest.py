@@ -69,6 +69,7 @@ def pytest_configure(config):
         folder = TemporaryDirectory(prefix=".")  # Hidden, so in no agent's fingerprint.
         config.add_cleanup(folder.cleanup)
         os.environ[caches.FOLDER] = folder.name
+        os.environ["XDG_STATE_HOME"] = str(Path(folder.name, "state"))  # For links' secrets.
     caches.install()
 
 

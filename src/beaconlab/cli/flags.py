@@ -57,6 +57,13 @@ Reference = Annotated[
     Option(metavar="FACTOR=LEVEL", help="The reference condition, if not the study's first."),
 ]
 Port = Annotated[int, Option(min=0, max=65535, help="The port on 127.0.0.1. 0 picks a free one.")]
+LinkPort = Annotated[
+    int | None,
+    Option(min=0, max=65535, help="The port on 127.0.0.1, if not the usual. 0 picks a free one."),
+]
+NewLinks = Annotated[
+    bool, Option("--new-links", help="Revoke this command's earlier links, and make new ones.")
+]
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Show the cost and where requests go, and call no model.")

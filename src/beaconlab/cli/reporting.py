@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from beaconlab.cli.flag_groups import with_flag_groups
-from beaconlab.cli.flags import Json, Port, Public, Reference, RunPath, TrialId
+from beaconlab.cli.flags import Json, LinkPort, NewLinks, Public, Reference, RunPath, TrialId
 from beaconlab.cli.output import print_all, print_json, print_links, print_result
 from beaconlab.cli.parsing import level_of_each, require_no_run
 from beaconlab.errors import InputError
@@ -141,15 +141,23 @@ def _write(path: Path, text: str) -> None:
     notify(f"Wrote {path}.")
 
 
-def view(path: RunPath, port: Port = 0, reference: Reference = None, as_json: Json = False) -> None:
+def view(
+    path: RunPath,
+    port: LinkPort = None,
+    new_links: NewLinks = False,
+    reference: Reference = None,
+    as_json: Json = False,
+) -> None:
     """Browse a run, finished or in progress, with a link from each rate to its trials."""
+    from beaconlab.web.links import Links
     from beaconlab.web.live_run import LiveRun
     from beaconlab.web.server import serve
     from beaconlab.web.viewer import viewer
 
     live = LiveRun(path, level_of_each(reference))
+    links = Links("view", [path], new_links)
     with live.poller.polling():
-        serve({"viewer": viewer(live)}, port, lambda links: print_links(links, as_json))
+        serve({"viewer": viewer(live)}, links, port, partial(print_links, as_json=as_json))
 
 
 def show(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from beaconlab.cli.flags import Json, Port, RulesFile, RunPath
+from beaconlab.cli.flags import Json, LinkPort, NewLinks, RulesFile, RunPath
 from beaconlab.cli.output import print_all, print_json, print_links, print_result
 from beaconlab.errors import InputError, unknown
 from beaconlab.notices import notify
@@ -31,7 +31,8 @@ def review(
     show_status: Annotated[
         bool, Option("--status", help="Print the progress and the agreement, and change nothing.")
     ] = False,
-    port: Port = 0,
+    port: LinkPort = None,
+    new_links: NewLinks = False,
     as_json: Json = False,
     model: Annotated[list[str] | None, queue_flag(help="Only this model's trials.")] = None,
     sample: Annotated[
@@ -83,6 +84,8 @@ def review(
         raise InputError("--sample and --all are for the full review. Leave them out, or --sized.")
     if bool(sheet) != bool(reviewer):
         raise InputError("--sheet and --reviewer go together: --sheet a.xlsx --reviewer first.")
+    if new_links and (show_status or sheet or filled):
+        raise InputError("--new-links is for the browser. Leave out --status, --sheet or --import.")
     if revise and not filled:
         raise InputError("--revise goes with --import.")
     whose = next((each for each in REVIEWERS if each == reviewer), None)
@@ -96,12 +99,14 @@ def review(
         notify(f"Only trials of {', '.join(only)} are queued.")
     if sheet and whose:
         return _write_sheet(path, subject, whose, sheet, as_json)
-    return _serve(path, subject, port, as_json)
+    return _serve(path, subject, port, new_links, as_json)
 
 
-def _serve(path: Path, subject: "Subject", port: int, as_json: bool) -> None:
+def _serve(path: Path, subject: "Subject", port: int | None, renew: bool, as_json: bool) -> None:
     from beaconlab.review.labels import REVIEWERS
     from beaconlab.review.queue import queue_state, update_queue
+    from beaconlab.storage.reader import peek_run
+    from beaconlab.web.links import Links
     from beaconlab.web.polling import Poller
     from beaconlab.web.review_site import ReviewSite
     from beaconlab.web.server import serve
@@ -111,8 +116,10 @@ def _serve(path: Path, subject: "Subject", port: int, as_json: bool) -> None:
     notify("Give each person their own link, and no other.")
     queuer = Poller(partial(queue_state, path), partial(update_queue, path, subject))
     sites = {str(each): ReviewSite(path, subject, each, queuer).site() for each in REVIEWERS}
+    with peek_run(path) as run:  # Its links must not open another run that later takes this path.
+        purpose = f"review {subject} {run.identity()}"
     with queuer.polling():
-        serve(sites, port, lambda links: print_links(links, as_json))
+        serve(sites, Links(purpose, [path], renew), port, partial(print_links, as_json=as_json))
 
 
 def _write_sheet(

@@ -1,5 +1,6 @@
 """Keeps the viewer's snapshot of a run up to date while the run goes on."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
@@ -36,7 +37,7 @@ class LiveRun:
     def __init__(self, path: Path, reference: Mapping[str, str]) -> None:
         self.path, self._reference = path, reference
         self._text_cache: dict[tuple[str, str], str] = {}  # By trial and trace hash.
-        self._versions = count()
+        self._versions = count(time.time_ns() // 1000)  # No earlier viewer used these.
         self.poller = Poller(self._file_stamps, self._read)
         self.poller.catch_up()
 

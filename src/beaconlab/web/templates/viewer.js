@@ -18,9 +18,10 @@ async function follow() {
         live.dataset.version = version;
       }
     }
-    setTimeout(follow, 1000);
   } catch {
-    live.textContent = "The viewer has stopped.";
+    document.getElementById("ended").textContent = "The viewer has stopped.";
+    live.dataset.version = "";
   }
+  setTimeout(follow, 1000);
 }
 if (live) setTimeout(follow, 1000);
