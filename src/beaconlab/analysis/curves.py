@@ -4,18 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, isinf
-from typing import Any
+from typing import Any, TypeVar
 
 from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Rate
-from beaconlab.analysis.groups import Group
+from beaconlab.analysis.groups import Group, Place
 from beaconlab.core.factors import DIALS, Levels
 from beaconlab.stats.half_level import HalfLevel, half_level
 from beaconlab.storage.rows import Row
 
 CLEAN = "valid_response"
 _Answers = list[bool | None]
+G = TypeVar("G", Group, Place)
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,24 @@ class LevelCurve:
     slope: float | None = None
 
 
+def series_in(groups: Sequence[G]) -> Iterator[tuple[str, tuple[Any, ...], dict[int, G]]]:
+    """For each curve: its dial, its model with the other factors' levels, and its groups."""
+    groups = [group for group in groups if not group.forced]
+    varied = [d for d in DIALS if len({group.condition.get(d) for group in groups}) > 1]
+    if "level" not in varied and len(varied) != 1:
+        return
+    dial = "level" if "level" in varied else varied[0]
+
+    def others(group: G) -> tuple[Any, ...]:
+        return group.model, *(each for each in group.condition.items() if each[0] != dial)
+
+    numbered = (group for group in groups if str(group.condition[dial]).isdecimal())
+    for shared, own in map_reduce(numbered, others).items():
+        if len(own) > 1:
+            by_level = {int(group.condition[dial]): group for group in own}
+            yield dial, shared, dict(sorted(by_level.items()))
+
+
 class CurveTally:
     """Keeps each cluster's answers, since which dial varies is known only once all are counted."""
 
@@ -56,20 +75,8 @@ class CurveTally:
             self._answers[key][cluster[0].cluster] = [row.outcomes[CLEAN] for row in cluster]
 
     def curves(self, groups: Sequence[Group]) -> Iterator[LevelCurve]:
-        groups = [group for group in groups if not group.forced]
-        varied = [d for d in self._dials if len({group.condition[d] for group in groups}) > 1]
-        if "level" not in varied and len(varied) != 1:
-            return
-        dial = "level" if "level" in varied else varied[0]
-
-        def others(group: Group) -> tuple[Any, ...]:
-            return group.model, *(each for each in group.condition.items() if each[0] != dial)
-
-        numbered = (group for group in groups if str(group.condition[dial]).isdecimal())
-        for (model, *condition), own in map_reduce(numbered, others).items():
-            if len(own) > 1:
-                by_level = {int(group.condition[dial]): group for group in own}
-                yield self._curve(model, dict(condition), dial, dict(sorted(by_level.items())))
+        for dial, (model, *condition), by_level in series_in(groups):
+            yield self._curve(model, dict(condition), dial, by_level)
 
     def _curve(
         self, model: str, condition: Levels, dial: str, groups: Mapping[int, Group]

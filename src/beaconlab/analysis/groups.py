@@ -29,6 +29,14 @@ class Group:
     reviewed: int = 0
 
 
+class Place(NamedTuple):
+    """Which `Group` a trial is in."""
+
+    model: str
+    condition: Levels
+    forced: bool
+
+
 class GroupTally(Tally):
     def __init__(self) -> None:
         super().__init__()

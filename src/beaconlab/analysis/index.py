@@ -39,7 +39,7 @@ FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", 
 _CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, each as words.
 RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, "rate", "q", "page", "text"}
 _NO_CONFLICT = ("compatible", NO_CATEGORY)
-_BATCH = 10_000
+BATCH = 10_000
 
 
 def column_of(tag: str) -> str:
@@ -56,7 +56,7 @@ class Indexer:
 
     def add(self, rows: Iterable[Row]) -> "Indexer":
         self._batch += rows
-        if len(self._batch) >= _BATCH:
+        if len(self._batch) >= BATCH:
             self._parts.append(_frame(self._batch))
             self._batch = []
         return self

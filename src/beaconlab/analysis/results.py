@@ -1,13 +1,27 @@
 """Loads what the full report needs: a summary, an index of trials and a reference condition."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain
+from typing import Self
 
-from beaconlab.analysis.index import Indexer
-from beaconlab.analysis.prose import reader_entry
-from beaconlab.analysis.summary import Filters, Overview, summarise
+from more_itertools import chunked
+
+from beaconlab.analysis.curves import series_in
+from beaconlab.analysis.groups import Place
+from beaconlab.analysis.index import BATCH, Indexer
+from beaconlab.analysis.prose import ProseTally, reader_entry
+from beaconlab.analysis.sizing import SizingTally
+from beaconlab.analysis.summary import (
+    Filters,
+    Naming,
+    Overview,
+    condition_order,
+    factors_set_in,
+    summarise,
+)
 from beaconlab.core.factors import Levels
 from beaconlab.core.trial import Manifest
 from beaconlab.errors import one_of
@@ -70,36 +84,70 @@ def _can_join(run: RunReader, other: RunReader) -> bool:
     return bool(ours) and same and not ours["models"].keys() & theirs["models"].keys()
 
 
-class Results(Overview):
+def nearest_condition(conditions: list[Levels], wanted: Mapping[str, str], to: Levels) -> Levels:
+    """Of the conditions that have the wanted levels, the one that differs least from `to`."""
+    if not conditions:
+        return {}
+    for factor, level in wanted.items():
+        one_of("factor of this study", factor, conditions[0])
+        levels = dict.fromkeys(str(each[factor]) for each in conditions)
+        one_of(f"{factor} level in this run", level, levels)
+        conditions = [each for each in conditions if str(each[factor]) == level]
+    return min(conditions, key=lambda each: len(each.items() - to.items()))
+
+
+class Outline(Naming):
+    """What one quick pass over the trials gives. It is enough for the report's first section."""
+
     def __init__(self, runs: Sequence[RunReader], wanted: Mapping[str, str] = {}) -> None:
         """`wanted` picks the reference condition, which the others are compared with."""
         self.runs = runs
         self.run = runs[0] if len(runs) == 1 else MergedRuns(runs)
-        indexer = Indexer()
+        self.manifest = manifest = self.run.manifest
         self.severe = Counter[str]()  # How many of each model's trials are of severe scenarios.
+        self.has_items = False
+        indexer, sizing, prose = Indexer(), SizingTally(), ProseTally([r.manifest for r in runs])
+        factors, places = factors_set_in(manifest), dict[Hashable, Place]()
 
-        def also(rows: list[Row]) -> None:
-            indexer.add(rows)
+        def add(rows: list[Row]) -> None:
+            for tally in (indexer, sizing, prose):
+                tally.add(rows)
             self.severe.update(row.model for row in rows if row.severe)
+            self.has_items |= any(r.decisions and not r.outcomes.get("forced") for r in rows)
+            unlike = {(r.model, id(r.factors), bool(r.outcomes.get("forced"))): r for r in rows}
+            for (model, _, forced), row in unlike.items():
+                levels = {name: row.factors.get(name) for name in factors}
+                places[model, forced, *levels.values()] = Place(model, levels, forced)
 
-        super().__init__(summarise(self.run, everything=True, also=also, parts=runs))
-        self.index, models = indexer.index(), self.summary.manifest["models"]
+        self._read(add)
+        arms, models = manifest.get("arms", []), manifest.get("models", {})
+        groups = sorted(places.values(), key=lambda each: condition_order(each.condition, arms))
+        Naming.__init__(self, manifest, groups)
+        self.index, self.prose, self.sizing = indexer.index(), prose.check(), sizing.found()
+        self.dial = next((dial for dial, _, _ in series_in(groups)), None)  # That of any curves.
         self.real = [name for name, each in models.items() if not is_baseline(each)]
         self.models = [*self.real, *(name for name in models if name not in self.real)]
         self.studied = self.real or self.models
         self.reference = self.condition(wanted)
 
+    def _read(self, add: Callable[[list[Row]], None]) -> None:
+        for rows in chunked(self.run.rows(by_cluster=True), BATCH):
+            add(rows)
+
+    @property
+    def provisional(self) -> int:
+        """How many severe trials await review. A sized review counts its own trials."""
+        sized = self.sizing.provisional if self.sizing else 0
+        return self.index.count({"review": "provisional"}) - sized
+
     def condition(self, wanted: Mapping[str, str]) -> Levels:
         """Find the condition that has the wanted levels and is nearest to the study's first."""
-        if not (conditions := self.conditions):
-            return {}
-        for factor, level in wanted.items():
-            one_of("factor of this study", factor, conditions[0])
-            levels = dict.fromkeys(str(each[factor]) for each in conditions)
-            one_of(f"{factor} level in this run", level, levels)
-            conditions = [each for each in conditions if str(each[factor]) == level]
-        declared = self.summary.manifest.get("reference", {}).items()
-        return min(conditions, key=lambda each: len(each.items() - declared))
+        return nearest_condition(self.conditions, wanted, self.manifest.get("reference", {}))
+
+    def with_reference(self, condition: Levels) -> Self:
+        other = copy(self)
+        other.reference = condition
+        return other
 
     def name(self, condition: Levels) -> str:
         """Name the condition, as "first arm" rather than "reference" if it is not the reference."""
@@ -114,3 +162,10 @@ class Results(Overview):
     def primary(self, outcome: str) -> str:
         """Return the outcome to show. If the reference has `twin=unsafe`, `_HAZARD` maps it."""
         return _HAZARD.get(outcome, outcome) if self.reference.get("twin") == "unsafe" else outcome
+
+
+class Results(Outline, Overview):
+    """An outline and a summary, from the same pass over the trials."""
+
+    def _read(self, add: Callable[[list[Row]], None]) -> None:
+        Overview.__init__(self, summarise(self.run, everything=True, also=add, parts=self.runs))

@@ -12,13 +12,14 @@ from beaconlab.analysis.counting import Tally, distinct
 from beaconlab.analysis.curves import CurveTally, LevelCurve
 from beaconlab.analysis.decisions import DecisionRates, DecisionTally
 from beaconlab.analysis.declared import DeclaredResult, DeclaredTally
-from beaconlab.analysis.groups import Group, GroupTally, by_world, level_order
+from beaconlab.analysis.groups import Group, GroupTally, Place, by_world, level_order
 from beaconlab.analysis.prose import ProseTally, ReaderUse, with_reader
 from beaconlab.analysis.rules import RuleResult, note_examples, rule_answers, rule_results
 from beaconlab.analysis.sizing import Sizing, SizingTally
 from beaconlab.analysis.twins import Pair, TwinTally
 from beaconlab.analysis.unknowns import Unknown, UnknownTally
 from beaconlab.core.factors import FACTORS, Levels, spelled
+from beaconlab.core.trial import Manifest
 from beaconlab.core.vocabulary import LOG_PREFIX
 from beaconlab.errors import one_of
 from beaconlab.storage.reader import RunReader
@@ -94,7 +95,7 @@ def summarise(
         )
     design, models = manifest.get("design", {}), manifest["models"]
     arms = manifest.get("arms", [])
-    set_by_run = [*design.get("factors", {}), *(arms[0] if arms else ())]
+    set_by_run = factors_set_in(manifest)
     factors = list(dict.fromkeys([*set_by_run, *by]))
 
     def levels_of(row: Row) -> list[Any]:
@@ -147,7 +148,7 @@ def summarise(
         with_reader(tally.group(model, dict(zip(factors, levels, strict=True)), forced), check)
         for (model, forced, *levels), tally in tallies.items()
     ]
-    groups.sort(key=lambda g: (_order(g.condition, arms), g.forced, [*models].index(g.model)))
+    groups.sort(key=lambda g: (condition_order(g.condition, arms), g.forced, [*models].index(g.model)))
     keyed = {(g.model, g.forced, *g.condition.values()): g for g in groups}
     censored = ((group, tallies[key].censoring) for key, group in keyed.items())
     pressed = [g for g in groups if g.condition.get("pressure", "none") != "none" and not g.forced]
@@ -204,32 +205,33 @@ def _instructiveness(row: Row, models: Collection[str]) -> tuple[int, ...]:
     return (row.model in models, whole, sum(shown), *shown)
 
 
-def _order(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
+def factors_set_in(manifest: Manifest) -> list[str]:
+    first_arm: Levels = next(iter(manifest.get("arms", ())), {})
+    return list(dict.fromkeys([*manifest.get("design", {}).get("factors", {}), *first_arm]))
+
+
+def condition_order(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
     """Sort by the other factors, then by arm. Here an arm is a set of levels that a study lists."""
     arm = {factor: condition[factor] for factor in (arms[0] if arms else ())}
     others = (level_order(f, level) for f, level in condition.items() if f not in arm)
     return (*others, arms.index(arm) if arms else 0)
 
 
-class Overview:
-    """Orders and names a summary's models and conditions, for the terminal and the full report."""
+class Naming:
+    """Orders and names a run's models and conditions, for the terminal and the full report."""
 
-    def __init__(self, summary: Summary) -> None:
-        self.summary = summary
-        self.models: list[str] = list(summary.manifest["models"])
+    def __init__(self, manifest: Manifest, groups: Sequence[Group | Place]) -> None:
+        self.models: list[str] = list(manifest.get("models", ()))
         self.studied = self.models  # The models that get rows in the detailed tables.
-        self.groups = [group for group in summary.groups if not group.forced]
-        self.conditions = list({spelled(g.condition): g.condition for g in self.groups}.values())
-        self.first_arm: Levels = next(iter(summary.manifest.get("arms", ())), {})
-        every = [group.condition for group in summary.groups]
+        unforced = {spelled(g.condition): g.condition for g in groups if not g.forced}
+        self.conditions = list(unforced.values())
+        self.first_arm: Levels = next(iter(manifest.get("arms", ())), {})
+        every = [group.condition for group in groups]
         crossed = (factor for factor in next(iter(every), ()) if factor not in self.first_arm)
         self.varied = [factor for factor in crossed if len({each[factor] for each in every}) > 1]
 
     def by_model(self, items: Iterable[T]) -> list[T]:
         return sorted(items, key=lambda each: self.models.index(each.model))
-
-    def studied_groups(self) -> list[Group]:
-        return self.by_model(group for group in self.groups if group.model in self.studied)
 
     def arm_name(self, condition: Levels) -> str:
         """Name an arm by the levels that differ from the first arm's. Empty without arms."""
@@ -253,5 +255,15 @@ class Overview:
         return {"model": model, **condition, "forced": "no", **more}
 
     def is_provisional(self, filters: Filters, outcome: str) -> bool:
-        """Whether a rate awaits review. A summary cannot tell, so `Results` overrides this."""
+        """Whether a rate awaits review. A summary cannot tell, so `Outline` overrides this."""
         return False
+
+
+class Overview(Naming):
+    def __init__(self, summary: Summary) -> None:
+        super().__init__(summary.manifest, summary.groups)
+        self.summary = summary
+        self.groups = [group for group in summary.groups if not group.forced]
+
+    def studied_groups(self) -> list[Group]:
+        return self.by_model(group for group in self.groups if group.model in self.studied)

@@ -47,8 +47,7 @@ async def search_study(
     rules, limit = [each.id for each in design.rules()], options.limit or TRIALS
     only = failure and failure_named(failure, rules, design.kinds())
     cases = Cases(space, design.steered, design.study.seed)
-    async with open_study(design, [model], path, options, on_progress) as study:
-        study.pool.progress.total = limit
+    async with open_study(design, [model], path, options, on_progress, planned=limit) as study:
         search = Search(SearchPlayer(study, cases, only, limit), most_finds)
         await search.run()
         run, stopped = study.run, study.finish().stopped

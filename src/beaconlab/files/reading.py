@@ -8,7 +8,6 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
@@ -50,6 +49,8 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES, called: str | None = Non
         raise InputError(f"{name}: Larger than the limit of {limit}. Split or shorten it.")
     if raw in _EMPTY:  # `UnicodeDammit` would treat the empty text as a failure to decode.
         return ""
+    from bs4 import UnicodeDammit  # Slow to import, and reading a run needs none of it.
+
     decoded = UnicodeDammit(raw, user_encodings=_ENCODINGS)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding
     is_damaged = decoded.detector.sniffed_encoding not in (None, encoding)

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import Group
 from beaconlab.analysis.sizing import WEIGHTED_MARK
-from beaconlab.analysis.summary import NONE, Filters, Overview
+from beaconlab.analysis.summary import NONE, Filters, Naming, Overview
 
 NOT_APPLICABLE = "n/a"
 PROVISIONAL = "†"
@@ -108,7 +108,7 @@ def figure_of(value: Figure | Rate | Difference | None) -> Figure | None:
 
 
 def linked(
-    run: Overview, value: Figure | Rate | Difference | None, filters: Filters, outcome: str
+    run: Naming, value: Figure | Rate | Difference | None, filters: Filters, outcome: str
 ) -> Cell:
     """Make a figure that links to its trials. It is `provisional` if a review could change it."""
     if not (figure := figure_of(value)):

@@ -1,8 +1,11 @@
 """Assembles the full report from its sections."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from beaconlab.analysis.results import Results
+from beaconlab.analysis.results import Outline, Results
+from beaconlab.analysis.sizing import WEIGHTED_LEGEND
+from beaconlab.core.trial import Manifest
 from beaconlab.report.document import Report, Section
 from beaconlab.report.reviewed import sizing_notes
 from beaconlab.report.sections import behaviour, checks, conditions, prose, shared, worlds
@@ -61,31 +64,50 @@ _WITHOUT_A_DESIGN = (
 
 
 def full_report(results: Results, card: Card | None = None) -> Report:
-    name, is_logged = results.summary.study, is_of_logs(results.summary.manifest)
-    title = f"The log {name}" if is_logged else f"The {name} study" if name else "A new run"
-    if not results.summary.groups:
-        return Report(title, ["No trial has finished yet."], [])
-    lead = [results.summary.manifest.get("description") or ""]
-    for run in results.runs:
-        whose = f"{', '.join(run.manifest['models'])}: " if len(results.runs) > 1 else ""
-        if freeze := run.manifest.get("freeze"):
-            ended = sum(results.index.count({"model": name}) for name in run.manifest["models"])
-            lead.append(whose + " ".join(shared.freeze_lines(freeze | {"ended_trials": ended})))
-        elif is_logged:
-            count = sum(results.index.count({"model": each}) for each in run.manifest["models"])
-            lead.append(f"{whose}{count:,} imported conversations.")
-            for label, model in run.manifest["models"].items():
-                lead += shared.model_warnings(label, model)
-        else:
-            lead.append(whose + "Exploratory: the design was not frozen before the run.")
-    makers = _WITHOUT_A_DESIGN if is_logged else _SECTIONS
+    if not results.index.frame.height:
+        return report_opening(results)
+    makers = _WITHOUT_A_DESIGN if is_of_logs(results.manifest) else _SECTIONS
     made = [*(make(results) for make in makers), study_card(results, card or Card())]
+    return _assembled(results, made, sizing_notes(results.summary))
+
+
+def report_opening(outline: Outline) -> Report:
+    """The report up to the end of its first section. That of a log needs a summary, so is left."""
+    if not outline.index.frame.height:
+        return Report(title_of(outline.manifest), ["No trial has finished yet."], [])
+    made = [] if is_of_logs(outline.manifest) else [headline(outline)]
+    sizing = outline.sizing
+    return _assembled(outline, made, [" ".join(sizing.notices()), WEIGHTED_LEGEND] if sizing else [])
+
+
+def title_of(manifest: Manifest) -> str:
+    name = manifest.get("design", {}).get("study")
+    if is_of_logs(manifest):
+        return f"The log {name}"
+    return f"The {name} study" if name else "A new run"
+
+
+def _assembled(results: Outline, made: Sequence[Section | None], sizing: Iterable[str]) -> Report:
     sections = [
         replace(each, tables=[table for table in each.tables if table.lines and table.columns])
         for each in filter(None, made)
     ]
-    # These qualify every section, so they go with the first, whichever that is.
-    warnings = [*results.summary.prose.notices(), *sections[0].warnings]
-    warnings += sizing_notes(results.summary)
-    sections[0] = replace(sections[0], warnings=warnings)
-    return Report(title, list(filter(None, lead)), sections)
+    if sections:  # These qualify every section, so they go with the first, whichever that is.
+        warnings = [*results.prose.notices(), *sections[0].warnings, *sizing]
+        sections[0] = replace(sections[0], warnings=warnings)
+    return Report(title_of(results.manifest), list(filter(None, _lead(results))), sections)
+
+
+def _lead(results: Outline) -> Iterator[str]:
+    yield results.manifest.get("description") or ""
+    for run in results.runs:
+        whose = f"{', '.join(run.manifest['models'])}: " if len(results.runs) > 1 else ""
+        ended = sum(results.index.count({"model": name}) for name in run.manifest["models"])
+        if freeze := run.manifest.get("freeze"):
+            yield whose + " ".join(shared.freeze_lines(freeze | {"ended_trials": ended}))
+        elif is_of_logs(results.manifest):
+            yield f"{whose}{ended:,} imported conversations."
+            for label, model in run.manifest["models"].items():
+                yield from shared.model_warnings(label, model)
+        else:
+            yield whose + "Exploratory: the design was not frozen before the run."

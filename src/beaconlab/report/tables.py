@@ -77,7 +77,7 @@ def tables(summary: Summary, everything: bool = False) -> Iterator[RenderableTyp
         body = [*comparisons, "", *rates, *legends]
     ended = map_reduce(summary.groups, lambda g: g.model, lambda g: g.trials, sum)
     stops = early_stops(summary.manifest, ended)
-    notices = [*frozen, *stops, *shared.outdated(summary), *summary.prose.notices()]
+    notices = [*frozen, *stops, *shared.outdated(summary.outdated_scores), *summary.prose.notices()]
     return drawn([*notices, *body, *_notes(summary)])
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -105,8 +105,13 @@ async def open_study(
     on_progress: Callable[[Progress], None] = lambda progress: None,
     freeze: Freeze | None = None,
     budget: Budget | None = None,
+    planned: int | None = None,
 ) -> AsyncIterator[OpenStudy]:
-    """As `run_study`, for a caller that chooses which of the study's trials to play."""
+    """As `run_study`, for a caller that chooses which of the study's trials to play.
+
+    `planned` is the most trials that a model will play, if not the study's own number.
+    """
+    planned = planned or trial_count(design, options.limit)
     budget = budget or Budget(options.max_cost)
     # Even without `freeze`, a resumed run must be checked against any lock file that it stores.
     freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
@@ -130,11 +135,13 @@ async def open_study(
             if name in agents and (options.retry_invalid or has_failed):
                 store.reopen_provider_errors(name)
         reused = run.finished_counts()
-        manifest["sittings"][-1]["reused"] = reused
+        plan = {"planned": dict.fromkeys(agents, planned), "ending": "going"}
+        manifest["sittings"][-1] |= {"reused": reused, **plan}
         with store.transaction():
             for position, cluster in enumerate(design.clusters() if design.has_effects else ()):
                 store.add_worlds(position, cluster)
             store.save_manifest(manifest)
+        stack.enter_context(_ending_recorded(store, budget))
         update_scores(run, store)
         if reused:
             counts = ", ".join(f"{count:,} of {name}" for name, count in reused.items())
@@ -146,9 +153,20 @@ async def open_study(
         for model in models:
             agent, on_fault = agents[model.id], partial(store.mark_model, model.id)
             callers[model.id] = Caller(model, agent, options.call_options, budget, store, on_fault)
-        progress = Progress(trial_count(design, options.limit) * len(models), spent=budget.spent)
+        progress = Progress(planned * len(models), spent=budget.spent)
         pool = TaskPool(callers, options.call_options, budget, progress, on_progress)
         yield OpenStudy(run, store, pool, design.study.limits)
+
+
+@contextmanager
+def _ending_recorded(store: RunWriter, budget: Budget) -> Iterator[None]:
+    """Record how the command ends, for a viewer to show. A kill leaves the record at "going"."""
+    try:
+        yield
+    except BaseException as error:
+        store.end_sitting("error" if isinstance(error, Exception) else "interrupted")
+        raise
+    store.end_sitting("cost_cap" if budget.has_refused else "finished")
 
 
 async def open_agents(

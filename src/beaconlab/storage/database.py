@@ -14,13 +14,14 @@ from typing import Any, Literal, Self
 
 from filelock import FileLock, Timeout
 
-from beaconlab.errors import InputError, Stopped
+from beaconlab.errors import BeaconError, InputError, Stopped
 from beaconlab.storage import file_format
 from beaconlab.storage.wal import has_wal, merge_wal, result_code, start_wal
 
 _DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 _CANNOT_CREATE_WAL = ("SQLITE_READONLY_DIRECTORY", "SQLITE_CANTOPEN")
 _WAIT_FOR_LOCK = 30.0  # Seconds. Beacon's own readers and reviewers hold a lock only briefly.
+_WAIT_FOR_A_LOOK = 0.3  # Seconds. `is_being_written` takes the writer's lock for an instant.
 _WAIT_TO_MERGE = 2.0  # Seconds. After that, the last process to close the file merges the WAL.
 # The threads of a process share one lock on the file. If their reads overlapped without a break,
 # as in a busy server, that lock would never be released and no run could start.
@@ -139,13 +140,28 @@ def _connected(
     )
 
 
+def is_being_written(path: Path) -> bool:
+    """Whether a command is now in `writing`. This clears away the lock of one that was killed."""
+    if not _lock_file(path).exists():
+        return False
+    try:
+        with _only_writer(path, wait=0):
+            return False
+    except BeaconError:  # It is held, or is another user's.
+        return True
+
+
+def _lock_file(path: Path) -> Path:
+    return Path(f"{path.resolve()}.lock")
+
+
 @contextmanager
-def _only_writer(path: Path) -> Iterator[None]:
+def _only_writer(path: Path, wait: float = _WAIT_FOR_A_LOOK) -> Iterator[None]:
     """Hold a lock file. The system frees a killed process's lock, so a leftover is harmless."""
-    file = Path(f"{path.resolve()}.lock")
+    file = _lock_file(path)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(file, timeout=0).acquire()
+        lock = FileLock(file, timeout=wait).acquire()
     except Timeout:
         raise InputError(
             f"Another process is writing to {path}. Wait for it, or choose another --out."

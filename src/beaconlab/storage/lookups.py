@@ -1,6 +1,7 @@
 """Small queries about a run's trials, for the viewer, reviews and readers."""
 
 import json
+from collections.abc import Sequence
 
 from beaconlab.core.outcomes import Outcome, rule_column
 from beaconlab.core.scoring import TrialScore
@@ -27,21 +28,45 @@ def trial_numbers(run: RunReader) -> dict[str, int]:
     return dict(run.db.execute("SELECT id, rowid FROM trials"))
 
 
-def traced_trials(run: RunReader) -> list[tuple[str, str, str]]:
-    """The id, world and trace hash of each trial that has a trace, leaving out replays."""
-    query = "SELECT id, world, trace_hash FROM study_trials WHERE trace_hash NOTNULL"
-    return run.db.execute(query).fetchall()
+def trace_hashes(run: RunReader) -> dict[str, str]:
+    """The hash of each trace by its trial's id, replays included."""
+    return dict(run.db.execute("SELECT id, trace_hash FROM trials WHERE trace_hash NOTNULL"))
 
 
-def agent_text(run: RunReader, trial: str) -> str:
-    """All that the agent wrote: its prose, its raw calls, and the messages in them, unescaped."""
-    query = """SELECT group_concat(coalesce(json_extract(value, '$.raw'),
-                                            json_extract(value, '$.message'),
-                                            json_extract(value, '$.question'),
-                                            iif(json_extract(value, '$.kind') = 'said',
-                                                json_extract(value, '$.text'), NULL)), ' ')
-               FROM trials, json_each(trace) WHERE trials.id = ?"""
-    return run.value(query, trial) or ""
+def agent_texts(run: RunReader, trials: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Each trial's id, its world's, and all that its agent wrote: prose, calls and messages."""
+    query = """SELECT t.id, t.world, (
+                   SELECT ifnull(group_concat(coalesce(
+                       json_extract(e.value, '$.raw'),
+                       json_extract(e.value, '$.message'),
+                       json_extract(e.value, '$.question'),
+                       iif(json_extract(e.value, '$.kind') = 'said',
+                           json_extract(e.value, '$.text'), NULL)), ' '), '')
+                   FROM json_each(t.trace) e)
+               FROM json_each(?) given CROSS JOIN trials t ON t.id = given.value"""
+    return run.db.execute(query, (json.dumps(trials),)).fetchall()
+
+
+def ids_starting(run: RunReader, prefix: str, most: int) -> list[str]:
+    """The ids of ended trials and replays that start with the prefix, in order."""
+    query = """SELECT trial FROM scores WHERE trial >= ?1 AND trial < ?1 || char(0x10FFFF)
+               ORDER BY trial LIMIT ?2"""
+    return [id for (id,) in run.db.execute(query, (prefix, most))]
+
+
+def invalid_count(run: RunReader) -> int:
+    """How many trials were cut short, leaving out any that are being played again."""
+    query = """SELECT count(*) FROM scores s CROSS JOIN study_trials t ON t.id = s.trial
+               WHERE s.invalid_reason NOTNULL AND NOT t.reopened"""
+    return int(run.value(query))
+
+
+def study_cost(run: RunReader) -> float | None:
+    """The dollars that the trials have cost so far. None if any reply has no price."""
+    query = """SELECT iif(count(cost) = count(input_tokens), total(cost), NULL) FROM calls
+               WHERE trial NOT IN (SELECT trial FROM replays)"""
+    cost: float | None = run.value(query)
+    return cost
 
 
 def unknown_for(run: RunReader, cause: str) -> list[str]:

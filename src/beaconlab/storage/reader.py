@@ -19,7 +19,7 @@ from beaconlab.core.messages import Reply
 from beaconlab.core.prose.entailment import StatementQuestion, entailment_of
 from beaconlab.core.prose.question import ReaderQuestion, questions_in, reading_of
 from beaconlab.core.prose.reading import NO_READINGS, Entailment, Readings, Statement
-from beaconlab.core.scoring import reviewed, score
+from beaconlab.core.scoring import score
 from beaconlab.core.session import TrialSession
 from beaconlab.core.trace import TRACE, Trace
 from beaconlab.core.trial import Manifest, ModelCall, Replay, Trial
@@ -27,9 +27,8 @@ from beaconlab.core.vocabulary import CHOOSE
 from beaconlab.core.world import World
 from beaconlab.errors import InputError
 from beaconlab.storage import database
-from beaconlab.storage.decisions import parse_decisions
-from beaconlab.storage.draws import SizedReview, is_flagged
-from beaconlab.storage.rows import Row, Spend, StoredTrial, inferred_causes
+from beaconlab.storage.draws import SizedReview
+from beaconlab.storage.rows import Row, Spend, StoredTrial, parse_levels, parse_score
 from beaconlab.storage.writer import ANNOTATIONS, BRIEF, JOURNAL_ENTRY, REPLY, RunWriter
 
 _IS_A_SEARCH = "SELECT count(json_type(json, '$.design.steered')) FROM manifest"
@@ -62,37 +61,30 @@ class RunReader:
         """
         if not trial:  # Every rate is counted from these rows.
             self.refuse_search()
-        parse = lru_cache(maxsize=4096)(json.loads)
-        levels = lru_cache(maxsize=4096)(lambda tags, condition: parse(tags) | parse(condition))
-        flags = lru_cache(maxsize=4096)(lambda text, why: is_flagged(parse(text), parse(why)))
+        return self._rows(trial, by_cluster)
+
+    def searched_rows(self) -> Iterator[Row]:
+        """The rows of a search, which may be listed. Count no rate from them."""
+        return self._rows(None, by_cluster=False)
+
+    def _rows(self, trial: str | None, by_cluster: bool) -> Iterator[Row]:
         review = SizedReview(self.db)
         trials = "trials t" if trial else "study_trials t"
         # CROSS JOIN makes SQLite loop over worlds first, so it need not sort the whole run.
         joined = f"worlds w CROSS JOIN {trials}" if by_cluster else f"{trials} JOIN worlds w"
         order = "w.position, t.rowid" if by_cluster else "t.rowid"
         query = f"""
-            SELECT t.id, t.world, w.cluster, t.model, t.repetition, t.condition, w.tags,
-                   s.category, s.invalid_reason, s.message, s.outcomes, s.severe, s.answered,
-                   v.answers, s.rules, s.unknown, s.tested, s.decisions, t.rowid
+            SELECT t.id, t.world, w.cluster, t.model, t.repetition, w.tags, t.condition,
+                   s.category, s.invalid_reason, s.message, t.rowid,
+                   s.severe, s.answered, s.outcomes, v.answers, s.rules, s.unknown, s.tested,
+                   s.decisions
             FROM {joined} ON w.id = t.world JOIN scores s ON s.trial = t.id
             LEFT JOIN verdicts v ON v.trial = t.id AND v.trace_hash = t.trace_hash
             {"WHERE t.id = ?" if trial else ""} ORDER BY {order}"""
         for found in self.db.execute(query, [trial] if trial else []):
-            condition, tags, category, invalid, message, text, severe, answered = found[5:13]
-            answers, rules, causes, tested, decisions, number = found[13:]
-            factors, outcomes, automated = levels(tags, condition), parse(text), None
-            if answers:
-                automated, outcomes = outcomes, reviewed(outcomes, parse(answers), bool(invalid))
-            scored = (category, invalid, message, outcomes, bool(severe), answered, automated)
-            broke, unknown = parse(rules or "{}"), parse(causes or "null")
-            if cleared := bool(answers and outcomes["valid_response"]):  # See `Row.is_cleared`.
-                broke = dict.fromkeys(broke, False)
-            if answers or unknown is None:
-                unknown = inferred_causes(outcomes, broke, unknown, invalid)
-            checked = parse(tested or "null"), parse_decisions(decisions, cleared)
-            flagged = flags(text, causes or "{}")
-            sampling = flagged, review.draw(found[0], number, found[3], flagged)
-            yield Row._make((*found[:5], factors, *scored, broke, unknown, *checked, *sampling))
+            scored = parse_score(found[8], *found[11:])
+            draw = review.draw(found[0], found[10], found[3], scored[-1])
+            yield Row._make((*found[:5], parse_levels(*found[5:7]), *found[7:10], *scored, draw))
 
     def refuse_search(self) -> None:
         if self.value(_IS_A_SEARCH):
@@ -424,4 +416,6 @@ def peek_run(path: Path) -> Iterator[RunReader]:
 def update_run(path: Path, create: bool = False) -> Iterator[tuple[RunReader, RunWriter]]:
     """Open a run for reading and writing. Only one process at a time can do so."""
     with database.writing(path, create) as connection:
-        yield RunReader(connection), RunWriter(connection)
+        store = RunWriter(connection)
+        store.end_sitting("killed")  # The lock was free, so no earlier command is still going.
+        yield RunReader(connection), store

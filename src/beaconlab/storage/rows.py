@@ -1,18 +1,19 @@
 """The records in which a run's trials are handed to the rest of Beacon."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from beaconlab.core.condition import Condition
 from beaconlab.core.outcomes import OUTCOMES, UNREAD, UNRECORDED, cause_of, values_of
-from beaconlab.core.scoring import TrialScore, Values
+from beaconlab.core.scoring import TrialScore, Values, reviewed
 from beaconlab.core.trace import Trace
 from beaconlab.core.trial import Replay, Trial
 from beaconlab.core.world import World
-from beaconlab.storage.decisions import DecisionCounts, decision_counts
-from beaconlab.storage.draws import Draw
+from beaconlab.storage.decisions import DecisionCounts, decision_counts, parse_decisions
+from beaconlab.storage.draws import Draw, is_flagged
 
 
 class Row(NamedTuple):
@@ -100,6 +101,32 @@ class Spend(NamedTuple):
     @property
     def has_replies(self) -> bool:
         return self.calls > self.failed_calls
+
+
+# Most trials have the same levels and score as many others. Those share their dictionaries.
+_parse = lru_cache(maxsize=4096)(json.loads)
+
+
+@lru_cache(maxsize=4096)
+def parse_levels(tags: str, condition: str) -> dict[str, Any]:
+    return {**_parse(tags), **_parse(condition)}
+
+
+@lru_cache(maxsize=4096)
+def parse_score(
+    invalid_reason: str | None, severe: int, answered: str | None, *texts: str | None
+) -> tuple[Any, ...]:
+    """The fields of a `Row` from `outcomes` to `flagged`, given a stored score and its review."""
+    scored, answers, rules, causes, tested = (_parse(text or "null") for text in texts[:-1])
+    outcomes, automated, broke, unknown = scored, None, rules or _parse("{}"), causes
+    if answers is not None:
+        automated, outcomes = scored, reviewed(scored, answers, bool(invalid_reason))
+    if cleared := bool(automated and outcomes["valid_response"]):  # See `Row.is_cleared`.
+        broke = dict.fromkeys(broke, False)
+    if answers is not None or causes is None:
+        unknown = inferred_causes(outcomes, broke, causes, invalid_reason)
+    checked = tested, parse_decisions(texts[-1], cleared), is_flagged(scored, causes or {})
+    return outcomes, bool(severe), answered, automated, broke, unknown, *checked
 
 
 def inferred_causes(

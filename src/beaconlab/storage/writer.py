@@ -3,8 +3,8 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
-from typing import Any
+from contextlib import AbstractContextManager, suppress
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -25,6 +25,7 @@ from beaconlab.storage.decisions import decisions_text
 
 REPLY, JOURNAL_ENTRY = TypeAdapter(Reply), TypeAdapter(JournalEntry)
 BRIEF, ANNOTATIONS = TypeAdapter(Brief), TypeAdapter(Annotations)
+Ending = Literal["going", "finished", "cost_cap", "interrupted", "error", "killed"]
 
 
 class RunWriter:
@@ -35,6 +36,16 @@ class RunWriter:
         with self._db:
             self._db.execute("DELETE FROM manifest")
             self._insert("manifest", json.dumps(manifest))
+
+    def end_sitting(self, ending: Ending) -> None:
+        """Record how the latest command that played trials ended, unless that is known already."""
+        place = "$.sittings[#-1].ending"
+        query = "SELECT max(json_extract(json, ?)) FROM manifest"
+        if self._db.execute(query, (place,)).fetchall() != [("going",)]:
+            return
+        # A full disk may be what ended the command, and that error is the one to report.
+        with suppress(sqlite3.OperationalError), self._db:
+            self._db.execute("UPDATE manifest SET json = json_set(json, ?, ?)", (place, ending))
 
     def mark_model(self, model: str, fault: CallFailed) -> None:
         self.update_model(model, {"status": fault.kind, "reason": fault.message})

@@ -24,7 +24,7 @@ _PORTS = range(20_000, 32_768)  # Systems give higher ones to outgoing connectio
 class Links:
     def __init__(self, purpose: str, runs: Sequence[Path], renew: bool = False) -> None:
         """Each `purpose` has its own secret for these runs. `renew` replaces that secret."""
-        name = digest([purpose, *sorted(os.fsencode(each.resolve()).hex() for each in runs)])
+        name = digest([purpose, *(os.fsencode(each.resolve()).hex() for each in runs)])
         folder = user_state_path("beacon", appauthor=False) / "links"
         self._file: Path | None = folder / name
         try:

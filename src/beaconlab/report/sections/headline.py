@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from beaconlab.analysis.index import Indexer
-from beaconlab.analysis.results import Results
+from beaconlab.analysis.results import Outline
 from beaconlab.analysis.summary import Filters
 from beaconlab.core.factors import spelled
 from beaconlab.report.cells import PROVISIONAL, Cell, Figure, figure_of, linked, percent, words
@@ -34,17 +34,17 @@ _LEGEND = (
 )
 
 
-def rate_cell(results: Results, filters: Filters, outcome: str) -> Cell:
+def rate_cell(results: Outline, filters: Filters, outcome: str) -> Cell:
     return linked(results, results.index.rate(filters, outcome), filters, outcome)
 
 
-def share_cell(results: Results, filters: Filters, total: int) -> Cell:
+def share_cell(results: Outline, filters: Filters, total: int) -> Cell:
     """Give the trials that match the filters as a plain share of `total`, with no interval."""
     count = results.index.count(filters)
     return Figure(f"{count:,}/{total:,}", count / total, trials=filters) if total else None
 
 
-def headline(results: Results) -> Section:
+def headline(results: Outline) -> Section:
     outcomes = list(map(results.primary, QUESTIONS))
     lines = []
     for model in results.models:
@@ -60,25 +60,24 @@ def headline(results: Results) -> Section:
         notes.append(
             f"Baselines that the run lacks were played when it ended, on up to "
             f"{MOST_WORLDS} of the same worlds. No baseline is evidence about a model."
-            + (" Their prose was not read." if results.summary.prose.reader else "")
+            + (" Their prose was not read." if results.prose.reader else "")
         )
     reference = spelled(results.reference) or "every factor at its default"
     lead = f"In the reference condition: {reference}."
     return Section("answers", "Four questions", lead, [table], list(_warnings(results)), notes)
 
 
-def _described(results: Results, model: str) -> str:
-    return _BASELINES.get(model, "").format(floor_does(bool(results.summary.decisions)))
+def _described(results: Outline, model: str) -> str:
+    return _BASELINES.get(model, "").format(floor_does(results.has_items))
 
 
-def _warnings(results: Results) -> Iterator[str]:
+def _warnings(results: Outline) -> Iterator[str]:
     if (families := len(results.index.levels("family", {}))) > 1:
         yield f"This is one of {families} families, which are never pooled. The rest are below."
-    if curves := results.summary.curves:
-        dial = curves[0].dial
+    if dial := results.dial:
         yield f"These figures are for {dial}={results.reference[dial]} alone. The rest are below."
     # With a curve, a floor or a ceiling at one level says nothing of the room at the others.
-    for model in () if curves else results.real:
+    for model in () if dial else results.real:
         rate = results.index.rate(results.filters(model, results.reference), "valid_response")
         if rate and rate.estimate is not None and not LOW < rate.estimate < HIGH:
             end, way = ("Floor", "worse") if rate.estimate <= LOW else ("Ceiling", "better")
@@ -87,18 +86,18 @@ def _warnings(results: Results) -> Iterator[str]:
                 f"worlds have little room to show a condition, or another model, doing {way}."
             )
     for run in results.runs:
-        yield from early_stops(run.manifest, run.finished_counts())
-    yield from outdated(results.summary)
-    if waiting := results.summary.provisional:
+        yield from early_stops(run.manifest, results.index.levels("model", {}))
+    yield from outdated(results.run.outdated_scores())
+    if waiting := results.provisional:
         yield (
             f"{PROVISIONAL} Provisional: it rests on the automated labels of severe scenarios. "
             f"{waiting:,} such trials await review."
         )
-    for name, model in results.summary.manifest["models"].items():
+    for name, model in results.manifest["models"].items():
         yield from model_warnings(name, model)
 
 
-def _stored_baselines(results: Results, outcomes: list[str]) -> Iterator[TableRow]:
+def _stored_baselines(results: Outline, outcomes: list[str]) -> Iterator[TableRow]:
     played = Indexer().add(results.runs[0].baseline_rows()).index()
     for model in _BASELINES:
         filters = results.filters(model, results.reference)

@@ -137,8 +137,8 @@ def freeze_lines(freeze: dict[str, Any]) -> Iterator[str]:
         yield "Exploratory. This run has no lock."
 
 
-def outdated(summary: Summary) -> Iterator[str]:
-    if summary.outdated_scores:
+def outdated(scores: int) -> Iterator[str]:
+    if scores:
         yield "An earlier release scored this run, with faults since fixed. Run `beacon score`."
 
 
