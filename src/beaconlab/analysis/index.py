@@ -42,7 +42,7 @@ _CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, eac
 PARAMETERS = ("figure", "rate", "arm", "tab", "q", "page")  # Of the viewer's list of trials.
 RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, *PARAMETERS, "_causes", "text"}
 _NO_CONFLICT = ("compatible", NO_CATEGORY)
-_BATCH = 10_000
+BATCH = 10_000
 
 
 def column_of(tag: str) -> str:
@@ -59,7 +59,7 @@ class Indexer:
 
     def add(self, rows: Iterable[Row]) -> "Indexer":
         self._batch += rows
-        if len(self._batch) >= _BATCH:
+        if len(self._batch) >= BATCH:
             self._parts.append(_frame(self._batch))
             self._batch = []
         return self

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from beaconlab.analysis.counting import Difference, Rate
 from beaconlab.analysis.groups import Group
 from beaconlab.analysis.sizing import WEIGHTED_MARK
-from beaconlab.analysis.summary import Filters, Overview
+from beaconlab.analysis.summary import Filters, Naming, Overview
 from beaconlab.report.evidence import rates
 from beaconlab.report.outcome_words import words as words
 from beaconlab.report.selection import Selection
@@ -131,7 +131,7 @@ def figure_of(value: Figure | Rate | Difference | None) -> Figure | None:
 
 
 def linked(
-    run: Overview,
+    run: Naming,
     value: Figure | Rate | Difference | None,
     filters: Filters,
     outcome: str,
