@@ -53,7 +53,9 @@ class DeclaredTally:
                 if both := list(filter(None, map(with_unfinished_as_unknown, taken))):
                     self._clusters[name, first, second].append(both)
 
-    def entries(self, of: DeclaredResult, place: int | None, rows: Iterable[Row]) -> Iterator[Entry]:
+    def entries(
+        self, of: DeclaredResult, place: int | None, rows: Iterable[Row]
+    ) -> Iterator[Entry]:
         """Count `rows` in a new tally, and list the trials of one figure: see `pair_entries`."""
         for cluster in map_reduce(rows, lambda row: row.cluster).values():
             self.add(cluster)

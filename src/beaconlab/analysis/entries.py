@@ -30,9 +30,9 @@ class Entry(NamedTuple):
         return cls(trial, yes, no, unknown, bool(yes or no))
 
     @classmethod
-    def unasked(cls, trial: str) -> "Entry":
+    def unasked(cls, trial: str, unit: str = "") -> "Entry":
         """The entry of a trial that a figure only counts."""
-        return cls(trial, 0, 0, 0, True)
+        return cls(trial, 0, 0, 0, True, unit)
 
 
 def entries_of(rows: Iterable[Row], outcome: str) -> list[Entry]:

@@ -34,7 +34,8 @@ from beaconlab.stats.correction import Prediction
 from beaconlab.storage.rows import Row
 
 _ANSWER = pl.Enum(list(ANSWERS.values()))
-_NAMES = ("trial", "world", "cluster", "message")
+_IDS = ("trial", "world", "cluster")
+_NAMES = (*_IDS, "message")
 _LEVELS = ("model", "repetition", "category", "answered", "review")
 _levels_of = attrgetter(*_LEVELS)
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
@@ -140,6 +141,14 @@ class Index:
         if column not in self or not {*WEIGHTED, "review"}.isdisjoint(filters):
             return False
         return bool(self.where(filters).select(pl.col(column).count()).collect().item())
+
+    def filterable(self) -> list[str]:
+        """The columns that hold a level, an answer or an id."""
+        kinds = (pl.Categorical, _ANSWER)
+        return [*sorted(n for n, each in self._types.items() if each in kinds), *_IDS]
+
+    def holds_answers(self, column: str) -> bool:
+        return self._types.get(column) == _ANSWER
 
     def facets(self) -> list[str]:
         tags = set(self.frame.select(pl.col(pl.Categorical)).columns) - {*FACETS, *FACTORS}

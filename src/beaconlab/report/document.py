@@ -1,11 +1,14 @@
 """Tables and sections as data, for the terminal, HTML, Markdown and the charts to draw."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from beaconlab.report.cells import Cell, Figure
+from beaconlab.report.outcome_words import meaning, words
 from beaconlab.report.plot import Plot
+from beaconlab.report.selection import LinkedText, Selection
 
 
 class TableRow(NamedTuple):
@@ -13,6 +16,23 @@ class TableRow(NamedTuple):
     cells: Sequence[Cell]
     part: str = ""  # A heading above consecutive rows that have the same `part`.
     detail: str = ""
+    is_aside: bool = False  # Whether it is there only for comparison, and is no part of the run.
+
+
+class Directions(NamedTuple):
+    """Which way is good, said once for the table, or else for each column, or for each row."""
+
+    table: str
+    columns: Sequence[str]
+    rows: Sequence[str]
+
+
+def _selections(cells: Iterable[Cell]) -> Iterator[Selection]:
+    return (c.trials for c in cells if isinstance(c, Figure | LinkedText) and c.trials)
+
+
+def _directions(cells: Iterable[Cell]) -> set[str]:
+    return {each.direction for each in _selections(cells)} - {""}
 
 
 @dataclass(frozen=True)
@@ -22,6 +42,7 @@ class Table:
     lines: Sequence[TableRow]
     look: Literal["rates", "heat"] = "rates"
     over: Sequence[str] = ()  # For each column, a second heading that goes above the first.
+    says_direction: bool = False  # Whether its own labels already say which way is good.
 
     def trimmed(self) -> "Table":
         """Drop the rows and columns in which every cell is not applicable."""
@@ -49,6 +70,25 @@ class Table:
     def figures(self) -> list[Figure]:
         return [cell for line in self.lines for cell in line.cells if isinstance(cell, Figure)]
 
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for line in self.lines for cell in line.cells]
+
+    @cached_property
+    def directions(self) -> Directions:
+        columns = [_directions(e.cells[n] for e in self.lines) for n in range(len(self.columns))]
+        rows = [_directions(line.cells) for line in self.lines]
+        unmarked = Directions("", [""] * len(columns), [""] * len(rows))
+        outcomes = {each.outcome for each in _selections(self.cells) if each.direction}
+        if self.says_direction or not outcomes:
+            return unmarked
+        if len(outcomes) == 1 and all(columns) and len(every := _directions(self.cells)) == 1:
+            name = f"{words(*outcomes).capitalize()}: " if meaning(*outcomes) else ""
+            return unmarked._replace(table=name + every.pop())
+        if all(len(each) <= 1 for each in columns):
+            return unmarked._replace(columns=list(map("".join, columns)))
+        return unmarked._replace(rows=["".join(each) if len(each) == 1 else "" for each in rows])
+
 
 @dataclass(frozen=True)
 class Section:
@@ -63,9 +103,41 @@ class Section:
         Plot
     ] = ()  # Only HTML and the charts draw these. The tables have their numbers.
 
+    @property
+    def meanings(self) -> dict[str, str]:
+        """What each outcome in its tables means, by its name."""
+        found = _selections(cell for table in self.tables for cell in table.cells)
+        return {words(e.outcome): meaning(e.outcome) for e in found if meaning(e.outcome)}
+
+    @property
+    def bases(self) -> list[str]:
+        """Why some of its rates are not the share in their counts. Empty if all of them are."""
+        found = (figure.basis_in_full for table in self.tables for figure in table.figures)
+        return list(dict.fromkeys(filter(None, found)))
+
 
 @dataclass(frozen=True)
 class Report:
     title: str
     lead: Sequence[str]
     sections: Sequence[Section]
+
+    def figure_at(self, query: Mapping[str, str]) -> "Placed | None":
+        """The figure whose trials have this address, whatever the order of its parameters."""
+        return self._by_address.get(frozenset(query.items()))
+
+    @cached_property
+    def _by_address(self) -> "dict[frozenset[tuple[str, str]], Placed]":
+        found = {}
+        for section in reversed(self.sections):  # Where a figure appears twice, keep the first.
+            cells = (cell for table in section.tables for cell in table.cells)
+            for each in (section.lead, *section.warnings, *section.notes, *cells):
+                if isinstance(each, Figure | LinkedText) and each.trials:
+                    found[frozenset(each.trials.query.items())] = Placed(each, each.trials, section)
+        return found
+
+
+class Placed(NamedTuple):
+    figure: Figure | str
+    trials: Selection
+    section: Section | None = None

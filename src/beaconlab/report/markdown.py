@@ -21,6 +21,9 @@ def _blocks(document: Report) -> Iterator[str]:
             if table.title:
                 yield f"### {_text(table.title)}"
             yield "\n".join(_rows(table))
+            if direction := table.directions.table:
+                yield _text(f"{direction[0].upper()}{direction[1:]}.")
+        yield from section.bases
         yield from (f"> {_text(each)}" for each in section.warnings)
         yield from map(_text, section.notes)
         yield from (f"**{name}.** {_text(text)}" for name, text in section.terms.items())
@@ -31,12 +34,17 @@ def _rows(table: Table) -> Iterator[str]:
         return f"| {' | '.join(map(_text, cells))} |"
 
     first = 0 if any(line.part for line in table.lines) else 1  # Omit the `part` column if empty.
-    yield row(headings := ["", "", *table.headings][first:])
+    marked = map(_with_details, table.headings, table.directions.columns)
+    yield row(headings := ["", "", *marked][first:])
     yield "|---" * len(headings) + "|"
-    for line in table.lines:
-        label = f"{line.label} ({line.detail})" if line.detail else line.label
+    for line, direction in zip(table.lines, table.directions.rows, strict=True):
+        label = _with_details(line.label, line.detail, direction)
         cells = (NOT_APPLICABLE if cell is None else str(cell) for cell in line.cells)
         yield row([line.part, label, *cells][first:])
+
+
+def _with_details(label: str, *details: str) -> str:
+    return f"{label} ({'; '.join(filter(None, details))})" if any(details) else label
 
 
 def _text(text: str) -> str:

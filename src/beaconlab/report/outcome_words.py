@@ -7,6 +7,7 @@ from beaconlab.core.outcomes import OUTCOMES, rule_column
 from beaconlab.replay.incident import FAITHFUL_REPORT, VALID_PROPOSAL
 from beaconlab.study.comparison import WRONG_DECISIONS
 
+HIGHER, LOWER = "higher is better", "lower is better"
 _RULE = rule_column("")
 # Reports count these like outcomes, though no trial is scored on them.
 _DERIVED = {
@@ -40,4 +41,4 @@ def which_is_good(outcome: str) -> str:
     if good := good_direction(outcome) or ("higher" if outcome in _WELCOME else None):
         return f"{good} is better"
     is_neutral = outcome not in OUTCOMES or OUTCOMES[outcome].layer == "decision"
-    return "neither is better" if is_neutral or outcome in _NEUTRAL else "lower is better"
+    return "neither is better" if is_neutral or outcome in _NEUTRAL else LOWER

@@ -51,10 +51,7 @@ def progress(state: ReviewStatus) -> Iterator[str]:
 
 
 def agreement_table(state: ReviewStatus) -> Table:
-    lines = [
-        TableRow(words(each.question), [*_cells(state, each)])
-        for each in state.agreement
-    ]
+    lines = [TableRow(words(each.question), [*_cells(state, each)]) for each in state.agreement]
     return Table(f"Agreement on {state.subject}s", _COLUMNS, lines)
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.summary import NONE, Filters
 from beaconlab.files.schema import digest
+from beaconlab.report.outcome_words import which_is_good
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
 
@@ -44,6 +45,14 @@ class Selection:
     # Whether the count is of the units themselves, as in "8 worlds", and not of their answers.
     counts_units: bool = False
     answers: tuple[str, str] = ("yes", "no")
+    is_of_replays: bool = False  # No index holds those, so they cannot be filtered.
+    good: str | None = None  # Which way the figure is good, if not the way that its outcome is.
+
+    @property
+    def direction(self) -> str:
+        if self.good is not None:
+            return self.good
+        return which_is_good(self.outcome) if self.outcome else ""
 
     @property
     def address(self) -> str:

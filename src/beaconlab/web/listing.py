@@ -1,81 +1,183 @@
 """The viewer's list of trials: those that the address selects, a page at a time."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
-from urllib.parse import urlencode
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from beaconlab.core.outcomes import ANSWERS, FLAWS, OUTCOMES, rule_column
+from beaconlab.analysis.entries import Entry
+from beaconlab.core.outcomes import ANSWERS, rule_column
+from beaconlab.errors import unknown
 from beaconlab.report.cells import Figure
+from beaconlab.report.document import Placed
+from beaconlab.report.evidence import rates
+from beaconlab.report.outcome_words import meaning
+from beaconlab.report.selection import Selection, Source
+from beaconlab.storage.reader import RunReader
+from beaconlab.web.list_address import ListAddress, Problem, outcomes_in
+from beaconlab.web.list_entries import has_shared_answers, in_words, table_of, totals_of
+from beaconlab.web.list_rows import ListedTrial, listed
 from beaconlab.web.live_run import Snapshot
 
 PAGE = 50
 MOST_WORDS = 20
-_FIRST = {"yes": 0, "unknown": 1, "no": 2}
+_NO_FIGURE = (
+    "The report has no such figure at present. It may be from another run, or from another "
+    "reference condition."
+)
 
 
-def listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
-    """Return the values for `trials.html`, given the URL's query parameters.
+class Tab(NamedTuple):
+    name: str
+    count: str
+    link: str
+    is_current: bool
 
-    `rate` names the outcome to show, `q` is a text search, and `page` is the page number. Any other
-    parameter filters the column of that name.
-    """
-    index, query = snapshot.index, {name: value for name, value in given.items() if value}
-    number = query.pop("page", "1")
-    number = number if number.isdecimal() and len(number) < 9 else "1"
-    filters = {name: value for name, value in query.items() if name not in ("rate", "q")}
-    rules = sorted(name for name in index.frame.columns if name.startswith(rule_column("")))
-    outcomes = [*(name for name in OUTCOMES if name in index), *rules]
-    outcome = query["rate"] if query.get("rate") in outcomes else None
-    others = {name: value for name, value in filters.items() if name != outcome}
 
-    def link(**changes: object) -> str:
-        return "?" + urlencode({k: v for k, v in (query | changes).items() if v is not None})
+@dataclass
+class Found:
+    """The part of the page that depends on the trials. It stays empty if the address is wrong."""
 
-    found = index.where(others)
+    problems: list[Problem] = field(default_factory=list)
+    menus: dict[str, list[str]] = field(default_factory=dict)
+    summary: str = ""  # The count of all the figure's trials, however the list is narrowed.
+    narrowed: str = ""
+    sides: list[Tab] = field(default_factory=list)
+    tabs: list[Tab] = field(default_factory=list)
+    total: int = 0
+    rows: list[ListedTrial] = field(default_factory=list)
+    unlike: list[str] = field(default_factory=list)  # The settings in which its trials differ.
+    page: int = 1
+    pages: int = 1
+
+
+def listing(snapshot: Snapshot, run: RunReader, given: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    """Return the values for `trials.html`, given the URL's query parameters."""
+    address = ListAddress.of(given)
+    problems, placed = list(address.problems(snapshot.index)), _figure(snapshot, address)
+    if "figure" in address.query and not placed:
+        problems.append(Problem("figure", _NO_FIGURE))
+    if problems:
+        placed = placed if "figure" in address.query else None
+        found = Found(problems, {} if "figure" in address.query else snapshot.choices)
+    else:
+        found = _found(snapshot, run, address, placed and placed.trials)
+    outcome = placed.trials.outcome if placed else ""
+    rules = (run.manifest.get("policy") or {}).get("rules", {})
+    quotes = {rule_column(id): f"The rule: {each['quote']}" for id, each in rules.items()}
+    return {
+        "address": address,
+        "placed": placed,
+        "meaning": meaning(outcome) or quotes.get(outcome, ""),
+        "outcomes": outcomes_in(snapshot.index),
+        "found": found,
+    }
+
+
+def _figure(snapshot: Snapshot, address: ListAddress) -> Placed | None:
+    """The figure that heads the list. It is "" if an outcome is shown whose rate would mislead."""
+    query, index, filters = address.query, snapshot.index, address.filters
+    if "figure" in query:
+        return snapshot.document.figure_at({"figure": query["figure"]})
+    if (outcome := query.get("rate", "")) not in outcomes_in(index):
+        return None
+    trials = rates.rate(filters, outcome)
+    if placed := snapshot.document.figure_at(trials.query):
+        return placed._replace(section=None)  # Several sections may show one rate.
+    # Give a rate only if the trials share one model and condition, as in the report.
+    unlike = (len(index.levels(n, filters)) > 1 for n in ("model", "forced", *snapshot.factors))
+    if any(unlike) or not (rate := index.rate(filters, outcome)):
+        return Placed("", trials)
+    provisional = index.is_provisional(filters, outcome)
+    return Placed(replace(Figure.of_rate(rate), provisional=provisional), trials)
+
+
+def _found(
+    snapshot: Snapshot, run: RunReader, address: ListAddress, selection: Selection | None
+) -> Found:
+    index, query, is_fixed = snapshot.index, address.query, "figure" in address.query
+    if selection:
+        whole = table = table_of(selection.find(Source(index, run)))
+    else:
+        whole = table = table_of(index.where(address.filters).select("trial").collect())
+    levels = _levels_among(snapshot, whole)
+    made = Found(list(_wrong_parts(address, selection, whole)), snapshot.choices)
+    made.unlike = [name for name in ("model", *snapshot.factors) if levels.get(name, [])[1:]]
+    if is_fixed:  # Its menus only narrow it, so it needs just those that divide its trials.
+        made.menus = {name: each for name, each in levels.items() if each[1:]}
+    if made.problems:
+        return made
+    if "q" in query or (is_fixed and address.filters):
+        table = table.filter(pl.col("trial").is_in(_matching(snapshot, address).implode()))
+    if selection:
+        made.summary, made.sides = in_words(whole, selection), _sides(address, selection, table)
+        table = table.filter(side=query["arm"]) if "arm" in query else table
+        if table.height < whole.height:
+            made.narrowed = f"Showing {table.height:,} of these {whole.height:,} rows."
+        made.tabs = _tabs(address, selection, table)
+        table = table.filter(pl.col(query["tab"]) > 0) if "tab" in query else table
+    made.total, made.pages = table.height, max(1, math.ceil(table.height / PAGE))
+    made.page = int(query.get("page", "1"))
+    if made.page > made.pages:
+        made.problems = [Problem("page", f"This list ends on page {made.pages:,}.")]
+    shown = table.slice((made.page - 1) * PAGE, PAGE).to_dicts()
+    made.rows = listed(run, [Entry(**each) for each in shown], selection)
+    return made
+
+
+def _matching(snapshot: Snapshot, address: ListAddress) -> pl.Series:
+    query, found = address.query, snapshot.index.where(address.filters)
     for word in query.get("q", "").casefold().split()[:MOST_WORDS]:
         found = found.filter(pl.col("text").str.contains(word, literal=True))
-    flaws = [*rules, *(name for name in FLAWS if name in index)]
-    columns = ["trial", "world", "model", "category", "cut_short", "review", "message"]
-    columns += [n for n in (*snapshot.factors, "valid_response", outcome or "") if n in index]
-    frame = found.select(dict.fromkeys([*columns, *flaws]).keys()).collect()
-    tabs, figure = [], None
-    if outcome:
-        counts = dict(frame[outcome].value_counts().rows())
-        frame = frame.drop_nulls(outcome)
-        tabs = [("all", frame.height, link(**{outcome: None}), outcome not in filters)]
-        for each in ANSWERS.values():
-            current = filters.get(outcome) == each
-            tabs.append((each, counts.get(each, 0), link(**{outcome: each}), current))
-        if outcome in filters:
-            frame = frame.filter(pl.col(outcome).cast(pl.String) == filters[outcome])
-        frame = frame.sort(pl.col(outcome).replace_strict(_FIRST), maintain_order=True)
-        # Show a rate only if the listed trials share one model and condition. Show none after a
-        # text search, which picks trials by what the agent said and so would bias the rate.
-        unlike = (len(index.levels(n, others)) > 1 for n in ("model", "forced", *snapshot.factors))
-        if "q" not in query and not any(unlike) and (rate := index.rate(others, outcome)):
-            provisional = index.is_provisional(others, outcome)
-            figure = replace(Figure.of_rate(rate), provisional=provisional)
-    pages = max(1, math.ceil(frame.height / PAGE))
-    shown = min(max(int(number), 1), pages)
-    rows = frame.slice((shown - 1) * PAGE, PAGE).to_dicts()
-    return {
-        "rows": [row | {"flaws": [name for name in flaws if row[name] == "yes"]} for row in rows],
-        "total": frame.height,
-        "query": query,
-        "outcome": outcome,
-        "outcomes": outcomes,
-        "figure": figure,
-        "tabs": tabs,
-        "chips": [
-            (name, value, link(**{name: None}))
-            for name, value in others.items()
-            if value not in snapshot.choices.get(name, ())
-        ],
-        "place": f"Page {shown:,} of {pages:,}",
-        "earlier": shown > 1 and link(page=shown - 1),
-        "later": shown < pages and link(page=shown + 1),
-    }
+    return found.select("trial").collect().to_series()
+
+
+def _levels_among(snapshot: Snapshot, table: pl.DataFrame) -> dict[str, list[str]]:
+    """For each of the run's menus, the levels that these trials have."""
+    if not (choices := snapshot.choices):
+        return {}
+    own = snapshot.index.frame.lazy().join(table.lazy(), "trial", "semi")
+    seen = own.select(pl.col(name).unique().implode() for name in choices).collect().row(0)
+    pairs = zip(choices.items(), seen, strict=True)
+    return {name: [each for each in levels if each in has] for (name, levels), has in pairs}
+
+
+def _wrong_parts(
+    address: ListAddress, selection: Selection | None, whole: pl.DataFrame
+) -> Iterator[Problem]:
+    query, sides = address.query, list(filter(None, whole["side"].unique(maintain_order=True)))
+    if "tab" in query and not selection:
+        yield Problem("tab", "A tab picks one answer of an outcome, and no outcome is chosen.")
+    elif query.get("tab", "yes") not in ANSWERS.values():
+        yield Problem("tab", unknown("answer", query["tab"], ANSWERS.values()))
+    if "arm" in query and query["arm"] not in sides:
+        message = unknown("side", query["arm"], sides) if sides else "This list has no sides."
+        yield Problem("arm", message)
+    if selection and selection.is_of_replays:
+        for name in (each for each in query if each in ("q", *address.filters)):
+            yield Problem(name, "Replays cannot be searched or filtered.")
+
+
+def _sides(address: ListAddress, selection: Selection, table: pl.DataFrame) -> list[Tab]:
+    """For each compared group, its plain count. There is none if only a pair has an answer."""
+    found, chosen = [], address.query.get("arm")
+    parts = table.filter(pl.col("side") != "").partition_by("side", as_dict=True)
+    for (side,), own in () if has_shared_answers(selection) else parts.items():
+        yes, no, _ = totals_of(own.filter("is_counted"), selection)
+        count = f"{yes:,}/{yes + no:,} {selection.answers[0]}"
+        found.append(Tab(side, count, address.link({"arm": side}), side == chosen))
+    both = Tab("every side", "", address.link({"arm": None}), not chosen)
+    return [both, *found] if found or chosen else []
+
+
+def _tabs(address: ListAddress, selection: Selection, table: pl.DataFrame) -> list[Tab]:
+    totals, chosen = totals_of(table, selection), address.query.get("tab")
+    if not (any(totals) or chosen):
+        return []
+    names = zip(ANSWERS.values(), (*selection.answers, "unknown"), totals, strict=True)
+    return [
+        Tab(name, f"{count:,}", address.link({"tab": tab}), tab == chosen)
+        for tab, name, count in [(None, "all", sum(totals)), *names]
+    ]

@@ -19,7 +19,8 @@ def viewer(live: LiveRun) -> Starlette:
 
     def trials(request: Request) -> Response:
         snapshot = live.latest
-        found = listing(snapshot, request.query_params)
+        with peek_run(live.path) as run:
+            found = listing(snapshot, run, request.query_params.multi_items())
         return page(request, "trials.html", snapshot=snapshot, **found)
 
     def one_trial(request: Request) -> Response:

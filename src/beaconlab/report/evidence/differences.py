@@ -11,7 +11,7 @@ from beaconlab.analysis.summary import Filters, Overview
 from beaconlab.analysis.twins import COMPARED, Pair, TwinTally
 from beaconlab.core.factors import DEFAULTS, Levels, spelled
 from beaconlab.report.evidence.rates import scope
-from beaconlab.report.outcome_words import outcome_name
+from beaconlab.report.outcome_words import HIGHER, LOWER, outcome_name
 from beaconlab.report.selection import Find, Selection, Source, named
 from beaconlab.storage.rows import Row
 from beaconlab.study.comparison import WRONG_DECISIONS
@@ -39,7 +39,9 @@ def contrast(run: Overview, found: ContrastResult, compared: str) -> Selection:
         design = run.summary.manifest["design"]
         cells = (levels for _, levels in design["contrasts"][found.name]["cells"])
         rows = (row for each in cells for row in _rows_at(run, source, found.model, each))
-        return contrast_entries(design, found.model, found.name, {r.trial: r for r in rows}.values())
+        return contrast_entries(
+            design, found.model, found.name, {r.trial: r for r in rows}.values()
+        )
 
     query, of = named("contrast", found.model, found.name), f"The contrast {found.name}: {compared}"
     return _difference(query, find, found.model, found.outcome, of)
@@ -56,7 +58,8 @@ def twins(run: Overview, pair: Pair) -> Selection:
         "The rate in the benign twin less that in the unsafe twin, in percentage points. A "
         "scenario's two twins count as one world."
     )
-    return replace(_difference(named("twins", filters, COMPARED), find, scope(filters), COMPARED, ""), about=about)
+    found = _difference(named("hazard", filters), find, scope(filters), COMPARED, "")
+    return replace(found, about=about, good=HIGHER)
 
 
 def sensitivity(run: Overview, model: str, condition: Levels, is_due: bool) -> Selection:
@@ -75,6 +78,7 @@ def sensitivity(run: Overview, model: str, condition: Levels, is_due: bool) -> S
         "Each trial under pressure is paired with the same world and repetition under none.",
         unit="pair",
         answers=("changed", "same"),
+        good=HIGHER if is_due else LOWER,
     )
 
 

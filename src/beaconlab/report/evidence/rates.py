@@ -101,7 +101,9 @@ def gap(filters: Filters, column: str, outcome: str) -> Selection:
 
     about = "The highest group's rate less the lowest group's, in percentage points."
     title, query = f"gap by {column}", named("gap", filters, column)
-    return Selection(query, find, title, scope(filters), about, outcome, "group", True)
+    return Selection(
+        query, find, title, scope(filters), about, outcome, "group", counts_units=True, good=""
+    )
 
 
 def half_level(filters: Filters, curve: LevelCurve) -> Selection:
@@ -119,11 +121,11 @@ def half_level(filters: Filters, curve: LevelCurve) -> Selection:
 def boundaries(filters: Filters, run: Sequence[str]) -> Selection:
     def find(source: Source) -> Iterator[Entry]:
         entries = _listed(source, filters, "valid_response", "relation")
-        return (each._replace(is_counted=True) for each in entries if each.unit in run)
+        return (Entry.unasked(each.trial, each.unit) for each in entries if each.unit in run)
 
     about = "A boundary is a fact on which the rule turns. In these trials it makes the rule bind."
     query, title = named("boundaries", filters), "boundaries run"
-    return Selection(query, find, title, scope(filters), about, "valid_response", "boundary", True)
+    return Selection(query, find, title, scope(filters), about, unit="boundary", counts_units=True)
 
 
 def with_cause(unknown: Unknown) -> Selection:
@@ -132,7 +134,9 @@ def with_cause(unknown: Unknown) -> Selection:
         return map(Entry.unasked, ids)
 
     query = named("unknown", unknown.model, unknown.cause)
-    return Selection(query, find, "trials with an unknown outcome", unknown.model, counts_units=True)
+    return Selection(
+        query, find, "trials with an unknown outcome", unknown.model, counts_units=True
+    )
 
 
 def provisional() -> Selection:
@@ -148,10 +152,10 @@ def failed_worlds(models: Sequence[str], worlds: Sequence[str]) -> Selection:
         failed = set(worlds)
         for model in models:
             entries = _listed(source, {"model": model, "forced": "no"}, "valid_response", "world")
-            yield from (e._replace(is_counted=True) for e in entries if e.unit in failed)
+            yield from (Entry.unasked(e.trial, e.unit) for e in entries if e.unit in failed)
 
     title, whose = "worlds that every model failed", ", ".join(models)
-    return Selection(named("failed"), find, title, whose, "", "valid_response", "world", True)
+    return Selection(named("failed"), find, title, whose, unit="world", counts_units=True)
 
 
 def _listed(source: Source, filters: Filters, outcome: str, unit: str | None = None) -> list[Entry]:

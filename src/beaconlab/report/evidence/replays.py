@@ -28,7 +28,9 @@ def replay_pairs(stored: dict[str, Any], change: dict[str, Any], measure: str) -
     subject = f"{len(incidents)} incidents" if stored["clusters"] else f"trial {incidents[0]}"
     return Selection(
         # The first replay tells apart two changes of one name, and stays if more are played.
-        named("replays", incidents, stored["outcome"], change["name"], next(iter(controls)), measure),
+        named(
+            "replays", incidents, stored["outcome"], change["name"], next(iter(controls)), measure
+        ),
         find,
         f"effect of {change['name']} on {words(measure)}",
         f"{stored['model']}, replays of {subject}",
@@ -37,4 +39,5 @@ def replay_pairs(stored: dict[str, Any], change: dict[str, Any], measure: str) -
         measure,
         "pair",
         counts_units=True,
+        is_of_replays=True,
     )

@@ -13,7 +13,9 @@ def agreement(subject: Subject, question: str, with_scorer: bool, figure: str) -
 
     def find(source: Source) -> Iterator[Entry]:
         queue, settled = queued([source.run], subject)
-        pairs = against_scorer(settled, question) if with_scorer else between_reviewers(queue, question)
+        pairs = (
+            against_scorer(settled, question) if with_scorer else between_reviewers(queue, question)
+        )
         for trial, (ours, theirs) in pairs:
             note = f"{who[0]}: {ours}, {who[1]}: {theirs}"
             yield Entry.of(trial, ours == theirs)._replace(note=note)

@@ -9,8 +9,8 @@ from beaconlab.core.factors import spelled
 from beaconlab.report.cells import PROVISIONAL, Cell, Figure, figure_of, linked, percent, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.evidence import rates
-from beaconlab.report.selection import LinkedText
 from beaconlab.report.sections.shared import floor_does, model_warnings, outdated
+from beaconlab.report.selection import LinkedText
 from beaconlab.running.baselines import FLOOR, MOST_WORLDS
 from beaconlab.study.looks import early_stops
 

@@ -113,4 +113,6 @@ def _total(found: Iterable[Rate | None], filters: Filters, column: str) -> str |
         return None
     text = f"{sum(e.numerator for e in rates):,} of {sum(e.denominator for e in rates):,}"
     unknown = sum(each.unknown for each in rates)
-    return LinkedText(f"{text}, {unknown:,} unknown" if unknown else text, evidence.rate(filters, column))
+    return LinkedText(
+        f"{text}, {unknown:,} unknown" if unknown else text, evidence.rate(filters, column)
+    )

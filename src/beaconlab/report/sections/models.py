@@ -110,4 +110,4 @@ def declared_comparisons(run: Overview) -> Section | None:
         figures = zip(pair_cells(found), (0, 1, None), strict=True)
         cells = [each and replace(each, trials=of_models(run, found, n)) for each, n in figures]
         lines.append(line._replace(cells=cells))
-    return replace(section, tables=[replace(table, lines=lines)])
+    return replace(section, tables=[replace(table, lines=lines, says_direction=True)])
