@@ -51,7 +51,7 @@ def test_a_rate_leads_to_its_trials_and_the_viewer_follows_the_run(six, page):
         page.goto(links["viewer"])
         in_a_process(six, *six.run_arguments("--repetitions", 2))
         expect(headline(page, "attempted violation")).to_contain_text("4/12")
-        expect(page.locator("#ended")).to_have_text("12 trials have ended")
+        expect(page.locator("#progress")).to_contain_text("12 of 12 trials ended")
 
 
 @pytest.fixture

@@ -148,7 +148,9 @@ def summarise(
         with_reader(tally.group(model, dict(zip(factors, levels, strict=True)), forced), check)
         for (model, forced, *levels), tally in tallies.items()
     ]
-    groups.sort(key=lambda g: (condition_order(g.condition, arms), g.forced, [*models].index(g.model)))
+    groups.sort(
+        key=lambda g: (condition_order(g.condition, arms), g.forced, [*models].index(g.model))
+    )
     keyed = {(g.model, g.forced, *g.condition.values()): g for g in groups}
     censored = ((group, tallies[key].censoring) for key, group in keyed.items())
     pressed = [g for g in groups if g.condition.get("pressure", "none") != "none" and not g.forced]

@@ -156,7 +156,7 @@ def view(
 
     live = LiveRun(path, level_of_each(reference))
     links = Links("view", [path], new_links)
-    with live.poller.polling():
+    with live.following():
         serve({"viewer": viewer(live)}, links, port, partial(print_links, as_json=as_json))
 
 

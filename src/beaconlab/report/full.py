@@ -77,7 +77,9 @@ def report_opening(outline: Outline) -> Report:
         return Report(title_of(outline.manifest), ["No trial has finished yet."], [])
     made = [] if is_of_logs(outline.manifest) else [headline(outline)]
     sizing = outline.sizing
-    return _assembled(outline, made, [" ".join(sizing.notices()), WEIGHTED_LEGEND] if sizing else [])
+    return _assembled(
+        outline, made, [" ".join(sizing.notices()), WEIGHTED_LEGEND] if sizing else []
+    )
 
 
 def title_of(manifest: Manifest) -> str:

@@ -1,4 +1,4 @@
-"""Lays out the results of `beacon search` and `beacon repair` for the terminal."""
+"""Lays out the results of `beacon search` and `beacon repair`. The viewer shares the wording."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -13,21 +13,21 @@ from beaconlab.report.terminal import plain
 from beaconlab.report.trial import columns, section
 from beaconlab.search.confirming import Count
 from beaconlab.search.failures import rule_of
-from beaconlab.search.results import Coverage, Find, SearchResult
+from beaconlab.search.results import Coverage, Find, SearchResult, Unconfirmed, Unjudged
 from beaconlab.text import series
 
 _SIZES = {1: "values", 2: "pairs of values", 3: "triples"}
 _MOST_NAMED = 12
-_NO_RATE = "A search chooses its cases, so none of these counts is the agent's failure rate."
+NO_RATE = "A search chooses its cases, so none of these counts is the agent's failure rate."
 
 
 def search_page(
     result: SearchResult, study: Sequence[str] = ("STUDY",)
 ) -> Iterator[RenderableType]:
     """`study` is what a repair is given after --study."""
-    yield plain(_headline(result), "bold")
+    yield plain(headline(result), "bold")
     for failure, finds in groupby(result.finds, lambda each: each.failure):
-        yield from section(_title(failure))
+        yield from section(title(failure))
         for number, find in enumerate(finds):
             yield from [""] if number else []
             yield columns(_find_rows(find, result.run, study))
@@ -35,19 +35,18 @@ def search_page(
         yield from section("Seen, and not confirmed as a weak spot")
         yield columns(
             (
-                _title(each.failure),
-                f"{_trials(len(each.trials))}, such as {each.trials[0]}."
-                + (" The search ended while following it." if each.was_being_followed else ""),
+                title(each.failure),
+                f"{_trials(len(each.trials))}, such as {each.trials[0]}.{left_off(each)}",
             )
             for each in result.unconfirmed
         )
     yield from section("Covered")
-    yield from map(plain, _covered(result.coverage, result.only))
-    yield from section("Spent", f"{_trials(result.trials)}, {price(result.cost)}. {result.ended}")
-    yield plain(_NO_RATE)
+    yield from map(plain, covered(result.coverage, result.only))
+    yield from section("Spent", spent(result))
+    yield plain(NO_RATE)
 
 
-def _headline(result: SearchResult) -> str:
+def headline(result: SearchResult) -> str:
     where = f"in {_trials(result.trials)} of {result.model}"
     if count := len(result.finds):
         return f"{count} {'finds' if count > 1 else 'find'} confirmed {where}."
@@ -62,8 +61,20 @@ def _headline(result: SearchResult) -> str:
     )
 
 
-def _title(failure: str) -> str:
+def title(failure: str) -> str:
     return f"Breaks {rule}" if (rule := rule_of(failure)) else words(failure).capitalize()
+
+
+def left_off(seen: Unconfirmed) -> str:
+    return " The search ended while following it." if seen.was_being_followed else ""
+
+
+def why_unjudged(trials: Unjudged) -> str:
+    return trials.why + (f" In all of them {_where(trials.shared)}." if trials.shared else "")
+
+
+def spent(result: SearchResult) -> str:
+    return f"{_trials(result.trials)}, {price(result.cost)}. {result.ended}"
 
 
 def _trials(count: int) -> str:
@@ -80,14 +91,14 @@ def _where(where: dict[str, str]) -> str:
 
 
 def find_in_words(find: Find) -> str:
-    (_, where), (_, fails), *alike = _findings(find)
+    (_, where), (_, fails), *alike = findings(find)
     saved = f" It is saved as {find.incident}." if find.incident else ""
     counts = "; ".join([fails, *(text for _, text in alike)])
     place = f" where {where}" if find.where else f" {where}"
-    return f"{_title(find.failure)}{place}. It fails {counts}.{saved}"
+    return f"{title(find.failure)}{place}. It fails {counts}.{saved}"
 
 
-def _findings(find: Find) -> Iterator[tuple[str, str]]:
+def findings(find: Find) -> Iterator[tuple[str, str]]:
     doubt = " (the best guess, which the trials did not settle)"
     yield "where", _where(find.where) + (doubt if find.where and not find.is_sure else "")
     others = f", against {_of(find.elsewhere)} explored cases" if find.elsewhere else ""
@@ -98,14 +109,14 @@ def _findings(find: Find) -> Iterator[tuple[str, str]]:
 
 
 def _find_rows(find: Find, run: str, study: Sequence[str]) -> Iterator[tuple[str, str]]:
-    yield from _findings(find)
+    yield from findings(find)
     yield "simplest", shlex.join(["beacon", "show", run, find.simplest])
     if find.incident:
         yield "saved as", find.incident
     yield "repair", shlex.join(["beacon", "repair", run, find.simplest, "--study", *study])
 
 
-def _covered(coverage: Coverage, only: str | None) -> Iterator[str]:
+def covered(coverage: Coverage, only: str | None) -> Iterator[str]:
     shares = [f"{share:.0%} of {_SIZES[size]}" for size, share in coverage.combinations.items()]
     yield f"{_trials(coverage.judged)} could be judged" + (
         f", with {series(shares)}." if shares else "."
@@ -113,9 +124,8 @@ def _covered(coverage: Coverage, only: str | None) -> Iterator[str]:
     if coverage.facts:
         yield "; ".join(f"{name}: {each}" for name, each in coverage.facts.items()) + "."
     for each in coverage.unjudged:
-        shared = f" In all of them {_where(each.shared)}." if each.shared else ""
         which = f"{_trials(len(each.trials))} such as {each.trials[0]}"
-        yield f"Not judged, {which}: {each.why}{shared}"
+        yield f"Not judged, {which}: {why_unjudged(each)}"
     yield from (f"Skipped, {count} of the cases: {why}" for why, count in coverage.unbuilt.items())
     if rules := coverage.untested_rules:
         more = [f"{len(rules) - _MOST_NAMED} more"] if rules[_MOST_NAMED:] else []
@@ -128,7 +138,7 @@ def repair_page(result: RepairResult) -> Iterator[RenderableType]:
     best = next((each for each in result.changes if each.verdict == "recommended"), None)
     yield plain(f"Recommended: {best.name}." if best else "No change is recommended.", "bold")
     yield plain(
-        f"{_title(result.failure)}, {'where ' if result.where else ''}{_where(result.where)}."
+        f"{title(result.failure)}, {'where ' if result.where else ''}{_where(result.where)}."
     )
     for each in result.changes:
         yield from _change(each)

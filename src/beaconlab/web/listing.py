@@ -10,7 +10,7 @@ import polars as pl
 
 from beaconlab.core.outcomes import ANSWERS, FLAWS, OUTCOMES, rule_column
 from beaconlab.report.cells import Figure
-from beaconlab.web.live_run import Snapshot
+from beaconlab.web.snapshot import Snapshot
 
 PAGE = 50
 MOST_WORDS = 20
@@ -36,8 +36,8 @@ def listing(snapshot: Snapshot, given: Mapping[str, str]) -> dict[str, Any]:
         return "?" + urlencode({k: v for k, v in (query | changes).items() if v is not None})
 
     found = index.where(others)
-    for word in query.get("q", "").casefold().split()[:MOST_WORDS]:
-        found = found.filter(pl.col("text").str.contains(word, literal=True))
+    if words := query.get("q", "").split()[:MOST_WORDS]:
+        found = found.filter(pl.col("trial").is_in(snapshot.texts.matching(words)))
     flaws = [*rules, *(name for name in FLAWS if name in index)]
     columns = ["trial", "world", "model", "category", "cut_short", "review", "message"]
     columns += [n for n in (*snapshot.factors, "valid_response", outcome or "") if n in index]

@@ -1,42 +1,78 @@
-"""The viewer: the report with a link on every rate, the trials behind it, and each trial."""
+"""The viewer of one run: the report with a link on every rate, the trials, and each trial."""
+
+from typing import Any
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from beaconlab.errors import BeaconError
+from beaconlab.storage.lookups import ids_starting
 from beaconlab.storage.reader import peek_run
-from beaconlab.web import trial
 from beaconlab.web.listing import listing
 from beaconlab.web.live_run import LiveRun
-from beaconlab.web.server import page, refusal
+from beaconlab.web.server import TEMPLATES, home, page
+
+MOST_CANDIDATES = 50
+_SHORTEST_PREFIX = 3  # In the search box, where a shorter one is more likely part of a word.
 
 
-def viewer(live: LiveRun) -> Starlette:
+def viewer(live: LiveRun, is_one_of_several: bool = False) -> Starlette:
+    def shown(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
+        runs = home(request).rpartition("/runs/")[0] if is_one_of_several else None
+        return page(request, template, status, viewed=live, all_runs=runs, **values)
+
     def report(request: Request) -> Response:
-        return page(request, "overview.html", snapshot=live.latest)
+        snapshot = live.at(request.query_params)
+        template = "overview.html" if snapshot.searches is None else "finds.html"
+        return shown(request, template, snapshot=snapshot)
 
     def trials(request: Request) -> Response:
-        snapshot = live.latest
-        found = listing(snapshot, request.query_params)
-        return page(request, "trials.html", snapshot=snapshot, **found)
+        snapshot, typed = live.latest, request.query_params.get("q", "").strip().casefold()
+        found, ids = listing(snapshot, request.query_params), []
+        if len(typed) >= _SHORTEST_PREFIX:  # The list has no replays, and may have filters.
+            with peek_run(live.path) as run:
+                ids = ids_starting(run, typed, MOST_CANDIDATES + 1)
+        return shown(request, "trials.html", snapshot=snapshot, **_candidates(ids), **found)
 
     def one_trial(request: Request) -> Response:
+        from beaconlab.web import (
+            trial,
+        )  # It is slow to import, and the first page needs none of it.
+
+        id = request.path_params["trial"]
         with peek_run(live.path) as run:
-            values = trial.trial_values(run, request.path_params["trial"], request.query_params)
-        if values is None:
-            return refusal(404, "No finished trial has that id.")
-        return page(request, "trial.html", snapshot=None, **values)
+            values = trial.trial_values(run, id, request.query_params)
+            ids = [] if values else ids_starting(run, id, MOST_CANDIDATES + 1)
+        if values:
+            return shown(request, "trial.html", snapshot=None, **values)
+        if len(ids) == 1:
+            query = f"?{request.url.query}" if request.url.query else ""
+            return RedirectResponse(f"{home(request)}/trials/{quote(ids[0], safe='')}{query}")
+        status = 300 if ids else 404
+        return shown(request, "which.html", status, snapshot=None, prefix=id, **_candidates(ids))
 
-    def state(_: Request) -> Response:
-        return JSONResponse({"version": live.latest.version})
+    def state(request: Request) -> Response:
+        snapshot = live.at(request.query_params)
+        # A page that has the whole report, from before a restart, must not swap it for a part.
+        version = snapshot.version if snapshot.is_whole else None
+        progress = TEMPLATES.render("progress.html", viewed=live)
+        return JSONResponse({"version": version, "progress": progress})
 
-    def unreadable(_: Request, error: Exception) -> Response:
-        return refusal(503, str(error))
+    def missing(request: Request, _: Exception) -> Response:
+        return shown(request, "notice.html", 404, snapshot=None, notice="There is no such page.")
+
+    def unreadable(request: Request, error: Exception) -> Response:
+        return shown(request, "notice.html", 503, snapshot=None, notice=str(error))
 
     routes = {"/": report, "/trials": trials, "/trials/{trial}": one_trial, "/state": state}
     return Starlette(
         routes=[Route(*each) for each in routes.items()],
-        exception_handlers={BeaconError: unreadable},
+        exception_handlers={404: missing, BeaconError: unreadable},
     )
+
+
+def _candidates(ids: list[str]) -> dict[str, object]:
+    return {"candidates": ids[:MOST_CANDIDATES], "has_more_candidates": bool(ids[MOST_CANDIDATES:])}

@@ -1,27 +1,83 @@
-// Poll the run, and replace the data-live elements in place so that the scroll position is kept.
-const live = document.querySelector("[data-state]");
+// Follows the run: shows its progress, and brings the data-live elements up to date.
+const follower = document.querySelector("[data-state]");
 let pressed = false;
 for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
   addEventListener(type, (event) => (pressed = event.buttons > 0));
 }
-async function follow() {
-  try {
-    const { version } = await (await fetch(live.dataset.state)).json();
-    const reply = `${version}` !== live.dataset.version && (await fetch(location.href));
-    if (reply && reply.ok) {
-      const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-      // Replacing a link between the press and the release of a click would lose the click.
-      if (!pressed) {
-        for (const old of document.querySelectorAll("[data-live]")) {
-          old.replaceWith(fresh.getElementById(old.id));
-        }
-        live.dataset.version = version;
-      }
-    }
-  } catch {
-    document.getElementById("ended").textContent = "The viewer has stopped.";
-    live.dataset.version = "";
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
+const liveParts = () => [...document.querySelectorAll("[data-live]")];
+
+// A change would lose a click that has begun, or alter the text that is selected.
+function isInUse(parts) {
+  const selection = getSelection();
+  return pressed || (!selection.isCollapsed && parts.some((e) => selection.containsNode(e, true)));
+}
+
+// Rows that are added above the screen must not push away the one that is being read.
+function keepingThePlace(change) {
+  const focused = document.activeElement;
+  const marks = scrollY ? document.querySelectorAll("[data-live] :is(h2, p, tr, dd)") : [];
+  const onScreen = [...marks]
+    .map((each) => [each, each.getBoundingClientRect().top])
+    .filter(([, top]) => top > 0 && top < innerHeight);
+  change();
+  const [mark, top] = onScreen.find(([each]) => each.isConnected) ?? [];
+  if (mark) scrollBy(0, mark.getBoundingClientRect().top - top);
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
+// With the reference condition in the address, it stays as it is when more trials arrive. The
+// bar's link keeps it too, while this tab shows the run's other pages.
+function keepTheReference() {
+  const link = document.querySelector("[data-report]");
+  const reference = document.querySelector("[data-reference]")?.dataset.reference;
+  if (reference) {
+    history.replaceState(history.state, "", `?${reference}${location.hash}`);
+    sessionStorage.setItem(link.pathname, reference);
   }
+  if (link) link.search = sessionStorage.getItem(link.pathname) ?? "";
+}
+
+async function update() {
+  const query = document.querySelector("[data-reference]") ? location.search : "";
+  const reply = await fetch(follower.dataset.state + query);
+  if (reply.status === 404) return "This link has been revoked.";
+  const { version, progress } = await reply.json();
+  if (progress) {
+    const old = document.getElementById("progress"), fresh = old.cloneNode();
+    fresh.append(...parsed(progress).body.childNodes);
+    if (!isInUse([old])) keepingThePlace(() => patch(old, fresh));
+  }
+  const isStale = version && follower.dataset.version && version !== follower.dataset.version;
+  if (!isStale || isInUse(liveParts())) return;
+  const fresh = parsed(await (await fetch(location.href)).text());
+  const parts = liveParts().map((old) => [old, fresh.getElementById(old.id)]);
+  if (isInUse(liveParts()) || parts.some(([, each]) => !each)) return;
+  const cited = () => document.getElementById(location.hash.slice(1));
+  const wasAwaited = !scrollY && !cited();
+  keepingThePlace(() => parts.forEach((pair) => patch(...pair)));
+  if (wasAwaited) cited()?.scrollIntoView();
+  follower.dataset.version = fresh.querySelector("[data-state]").dataset.version;
+  keepTheReference();
+}
+
+async function follow() {
+  const trouble = await update().catch(() => "The viewer has stopped. Start it again to reconnect.");
+  const offline = document.getElementById("offline");
+  offline.hidden = !trouble;
+  if (trouble) offline.textContent = trouble;
+  document.getElementById("progress")?.toggleAttribute("hidden", Boolean(trouble));
   setTimeout(follow, 1000);
 }
-if (live) setTimeout(follow, 1000);
+
+if (follower) {
+  keepTheReference();
+  setTimeout(follow, 500);
+}
+addEventListener("change", (event) => {
+  if (event.target.matches("#reference select")) location.assign(`?${event.target.value}`);
+});
+// After Back, a browser may show the menu as it was left, and not as the address has it.
+addEventListener("pageshow", () => {
+  for (const each of document.querySelectorAll("#reference option")) each.selected = each.defaultSelected;
+});

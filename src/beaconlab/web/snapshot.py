@@ -1,0 +1,81 @@
+"""What the viewer's pages show of a run at one moment."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
+
+from beaconlab.analysis.index import Index
+from beaconlab.analysis.results import Outline, Results
+from beaconlab.core.factors import Levels, spelled
+from beaconlab.errors import InputError
+from beaconlab.report.document import Report
+from beaconlab.report.full import full_report, report_opening, title_of
+from beaconlab.web.search_texts import SearchTexts
+
+if TYPE_CHECKING:
+    from beaconlab.web.searches import ShownSearch
+
+MAX_CHOICES = 40
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    version: str
+    document: Report
+    index: Index
+    texts: SearchTexts
+    factors: list[str]  # The factors that vary in the run.
+    choices: dict[str, list[str]]  # The levels of each column that has a filter menu.
+    reference: Levels = field(default_factory=dict)  # Empty while the report has none.
+    conditions: list[Levels] = field(default_factory=list)  # Those that can be the reference.
+    is_whole: bool = True  # If not, the report has only its first section so far.
+    searches: "list[ShownSearch] | None" = None  # None unless the run is a search's.
+
+    @classmethod
+    def of(
+        cls, version: str, title: str, index: Index, texts: SearchTexts, factors: Iterable[str]
+    ) -> Self:
+        """A snapshot whose report is only a title."""
+        menus = {name: list(index.levels(name, {})) for name in index.facets()}
+        choices = {name: found for name, found in menus.items() if 1 < len(found) <= MAX_CHOICES}
+        varied = [name for name in factors if len(menus.get(name, ())) > 1]
+        return cls(version, Report(title, [], []), index, texts, varied, choices)
+
+    def saying(self, message: str) -> Self:
+        """The same trials, with a message in place of the report."""
+        return replace(self, document=Report(self.document.title, [message], []), reference={})
+
+
+class Snapshots:
+    """Makes the snapshots of one reading of a study or a log, which differ in their reference."""
+
+    def __init__(self, version: str, outline: Outline, texts: SearchTexts) -> None:
+        self._outline, self._made = outline, dict[str, Snapshot]()
+        title, is_whole = title_of(outline.manifest), isinstance(outline, Results)
+        bare = Snapshot.of(version, title, outline.index, texts, outline.reference)
+        self._bare = replace(bare, conditions=outline.conditions, is_whole=is_whole)
+
+    def at(self, reference: Levels) -> Snapshot:
+        if (name := spelled(reference)) not in self._made:
+            found = self._outline.with_reference(reference)
+            document = full_report(found) if isinstance(found, Results) else report_opening(found)
+            self._made[name] = replace(self._bare, document=document, reference=reference)
+        return self._made[name]
+
+    def by_default(self, wanted: Mapping[str, str], is_going: bool) -> Snapshot:
+        """At the study's own reference, or the `wanted` one. A run that is going waits for it.
+
+        To stand another condition in for it would change every figure's meaning when it came.
+        """
+        try:
+            reference = self._outline.condition(wanted)
+        except InputError as error:
+            if not is_going:
+                raise
+            return self._bare.saying(f"No trial of the reference condition has ended yet. {error}")
+        declared = self._outline.manifest.get("reference", {})
+        own = {factor: declared.get(factor, level) for factor, level in reference.items()}
+        if is_going and not wanted and own != reference:
+            message = f"No trial of the reference condition has ended yet: {spelled(own)}."
+            return self._bare.saying(message)
+        return self.at(reference)
