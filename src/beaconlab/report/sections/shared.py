@@ -9,7 +9,7 @@ from beaconlab.analysis.counting import Rate
 from beaconlab.analysis.groups import Group
 from beaconlab.analysis.incentives import NO_CLAIM, REGIMES
 from beaconlab.analysis.prose import rests_on_reader
-from beaconlab.analysis.summary import Overview, Summary
+from beaconlab.analysis.summary import Overview
 from beaconlab.analysis.twins import TWIN_RATES
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import OUTCOMES
