@@ -34,14 +34,14 @@ from beaconlab.stats.correction import Prediction
 from beaconlab.storage.rows import Row
 
 _ANSWER = pl.Enum(list(ANSWERS.values()))
-_IDS = ("trial", "world", "cluster")
-_NAMES = (*_IDS, "message")
+_NAMES = ("trial", "world", "cluster", "message")
 _LEVELS = ("model", "repetition", "category", "answered", "review")
 _levels_of = attrgetter(*_LEVELS)
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
 _CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, each as words.
-PARAMETERS = ("figure", "rate", "arm", "tab", "q", "page")  # Of the viewer's list of trials.
-RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, *PARAMETERS, "_causes", "text"}
+# Besides filters, the address of the viewer's list of trials can have these.
+PARAMETERS = ("figure", "reference", "rate", "arm", "tab", "q", "page")
+RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, *PARAMETERS, "_causes"}
 _NO_CONFLICT = ("compatible", NO_CATEGORY)
 BATCH = 10_000
 
@@ -144,8 +144,8 @@ class Index:
 
     def filterable(self) -> list[str]:
         """The columns that hold a level, an answer or an id."""
-        kinds = (pl.Categorical, _ANSWER)
-        return [*sorted(n for n, each in self._types.items() if each in kinds), *_IDS]
+        internal = {"message", "_causes", *_CENSORING, *map(_prediction_column, WEIGHTED)}
+        return sorted(self._types.keys() - internal)
 
     def holds_answers(self, column: str) -> bool:
         return self._types.get(column) == _ANSWER

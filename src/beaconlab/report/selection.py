@@ -1,12 +1,13 @@
 """How a figure names the trials that it was counted from, without finding them until asked."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 from urllib.parse import urlencode
 
 from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.summary import NONE, Filters
+from beaconlab.core.factors import Levels
 from beaconlab.files.schema import digest
 from beaconlab.report.outcome_words import which_is_good
 from beaconlab.storage.reader import RunReader
@@ -45,7 +46,6 @@ class Selection:
     # Whether the count is of the units themselves, as in "8 worlds", and not of their answers.
     counts_units: bool = False
     answers: tuple[str, str] = ("yes", "no")
-    is_of_replays: bool = False  # No index holds those, so they cannot be filtered.
     good: str | None = None  # Which way the figure is good, if not the way that its outcome is.
 
     @property
@@ -53,6 +53,12 @@ class Selection:
         if self.good is not None:
             return self.good
         return which_is_good(self.outcome) if self.outcome else ""
+
+    def at(self, reference: Levels) -> Self:
+        """For a figure that the report has only while this is its reference condition."""
+        if not reference:
+            return self
+        return replace(self, query=self.query | {"reference": urlencode(reference)})
 
     @property
     def address(self) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from beaconlab.analysis.index import PARAMETERS, Index
 from beaconlab.analysis.summary import NONE
@@ -22,7 +22,7 @@ class Problem(NamedTuple):
 
 @dataclass(frozen=True)
 class ListAddress:
-    """`figure` names a figure of the report, or else `rate` may name an outcome to show.
+    """`figure` names a figure of the report at some `reference`, or `rate` may name an outcome.
 
     `arm` keeps one side of a comparison, and `tab` the trials with one answer. `q` is a text
     search, and `page` the page's number. Any other parameter filters the column of that name.
@@ -43,6 +43,10 @@ class ListAddress:
     @property
     def filters(self) -> dict[str, str]:
         return {name: value for name, value in self.query.items() if name not in PARAMETERS}
+
+    @property
+    def reference(self) -> dict[str, str]:
+        return dict(parse_qsl(self.query.get("reference", "")))
 
     def link(self, changes: dict[str, object]) -> str:
         """The address with these changes, where None drops a parameter. It is of the first page."""

@@ -1,4 +1,4 @@
-"""The entries of a list of trials as a table: in which order they stand, and what they add up to."""
+"""A list's entries as a table: the order in which they stand, and what they add up to."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

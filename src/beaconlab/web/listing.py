@@ -1,8 +1,9 @@
 """The viewer's list of trials: those that the address selects, a page at a time."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -15,23 +16,21 @@ from beaconlab.report.document import Placed
 from beaconlab.report.evidence import rates
 from beaconlab.report.outcome_words import meaning
 from beaconlab.report.selection import Selection, Source
-from beaconlab.storage.reader import RunReader
+from beaconlab.storage.reader import peek_run
 from beaconlab.web.list_address import ListAddress, Problem, outcomes_in
 from beaconlab.web.list_entries import has_shared_answers, in_words, table_of, totals_of
 from beaconlab.web.list_rows import ListedTrial, listed
-from beaconlab.web.live_run import Snapshot
+from beaconlab.web.snapshot import Snapshot
 
 PAGE = 50
 MOST_WORDS = 20
-_NO_FIGURE = (
-    "The report has no such figure at present. It may be from another run, or from another "
-    "reference condition."
-)
+_NO_FIGURE = "The report has no such figure. The address may be incomplete, or of another run."
+_NO_FIGURE_YET = "The report is still being worked out. This figure's trials will then appear here."
 
 
 class Tab(NamedTuple):
     name: str
-    count: str
+    tally: str
     link: str
     is_current: bool
 
@@ -53,19 +52,19 @@ class Found:
     pages: int = 1
 
 
-def listing(snapshot: Snapshot, run: RunReader, given: Sequence[tuple[str, str]]) -> dict[str, Any]:
-    """Return the values for `trials.html`, given the URL's query parameters."""
-    address = ListAddress.of(given)
+def listing(snapshot: Snapshot, path: Path, address: ListAddress) -> dict[str, Any]:
+    """Return the values for `trials.html`."""
     problems, placed = list(address.problems(snapshot.index)), _figure(snapshot, address)
     if "figure" in address.query and not placed:
-        problems.append(Problem("figure", _NO_FIGURE))
+        problems.append(Problem("figure", _NO_FIGURE if snapshot.is_whole else _NO_FIGURE_YET))
     if problems:
         placed = placed if "figure" in address.query else None
         found = Found(problems, {} if "figure" in address.query else snapshot.choices)
     else:
-        found = _found(snapshot, run, address, placed and placed.trials)
+        found = _found(snapshot, path, address, placed.trials if placed else None)
     outcome = placed.trials.outcome if placed else ""
-    rules = (run.manifest.get("policy") or {}).get("rules", {})
+    with peek_run(path) as run:
+        rules = (run.manifest.get("policy") or {}).get("rules", {})
     quotes = {rule_column(id): f"The rule: {each['quote']}" for id, each in rules.items()}
     return {
         "address": address,
@@ -80,7 +79,7 @@ def _figure(snapshot: Snapshot, address: ListAddress) -> Placed | None:
     """The figure that heads the list. It is "" if an outcome is shown whose rate would mislead."""
     query, index, filters = address.query, snapshot.index, address.filters
     if "figure" in query:
-        return snapshot.document.figure_at({"figure": query["figure"]})
+        return snapshot.document.figure_at({n: query[n] for n in ("figure", "reference") if n in query})
     if (outcome := query.get("rate", "")) not in outcomes_in(index):
         return None
     trials = rates.rate(filters, outcome)
@@ -95,11 +94,12 @@ def _figure(snapshot: Snapshot, address: ListAddress) -> Placed | None:
 
 
 def _found(
-    snapshot: Snapshot, run: RunReader, address: ListAddress, selection: Selection | None
+    snapshot: Snapshot, path: Path, address: ListAddress, selection: Selection | None
 ) -> Found:
     index, query, is_fixed = snapshot.index, address.query, "figure" in address.query
     if selection:
-        whole = table = table_of(selection.find(Source(index, run)))
+        with peek_run(path) as run:
+            whole = table = table_of(selection.find(Source(index, run)))
     else:
         whole = table = table_of(index.where(address.filters).select("trial").collect())
     levels = _levels_among(snapshot, whole)
@@ -109,8 +109,10 @@ def _found(
         made.menus = {name: each for name, each in levels.items() if each[1:]}
     if made.problems:
         return made
-    if "q" in query or (is_fixed and address.filters):
-        table = table.filter(pl.col("trial").is_in(_matching(snapshot, address).implode()))
+    if is_fixed and address.filters:
+        table = table.filter(pl.col("trial").is_in(index.ids(address.filters)))
+    if words := query.get("q", "").split()[:MOST_WORDS]:
+        table = table.filter(pl.col("trial").is_in(snapshot.texts.matching(words)))
     if selection:
         made.summary, made.sides = in_words(whole, selection), _sides(address, selection, table)
         table = table.filter(side=query["arm"]) if "arm" in query else table
@@ -123,15 +125,9 @@ def _found(
     if made.page > made.pages:
         made.problems = [Problem("page", f"This list ends on page {made.pages:,}.")]
     shown = table.slice((made.page - 1) * PAGE, PAGE).to_dicts()
-    made.rows = listed(run, [Entry(**each) for each in shown], selection)
+    with peek_run(path) as run:
+        made.rows = listed(run, [Entry(**each) for each in shown], selection)
     return made
-
-
-def _matching(snapshot: Snapshot, address: ListAddress) -> pl.Series:
-    query, found = address.query, snapshot.index.where(address.filters)
-    for word in query.get("q", "").casefold().split()[:MOST_WORDS]:
-        found = found.filter(pl.col("text").str.contains(word, literal=True))
-    return found.select("trial").collect().to_series()
 
 
 def _levels_among(snapshot: Snapshot, table: pl.DataFrame) -> dict[str, list[str]]:
@@ -155,9 +151,6 @@ def _wrong_parts(
     if "arm" in query and query["arm"] not in sides:
         message = unknown("side", query["arm"], sides) if sides else "This list has no sides."
         yield Problem("arm", message)
-    if selection and selection.is_of_replays:
-        for name in (each for each in query if each in ("q", *address.filters)):
-            yield Problem(name, "Replays cannot be searched or filtered.")
 
 
 def _sides(address: ListAddress, selection: Selection, table: pl.DataFrame) -> list[Tab]:

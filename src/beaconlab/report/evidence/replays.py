@@ -35,9 +35,8 @@ def replay_pairs(stored: dict[str, Any], change: dict[str, Any], measure: str) -
         f"effect of {change['name']} on {words(measure)}",
         f"{stored['model']}, replays of {subject}",
         f"The change: {change['description'].rstrip('.')}. The figure is the rate with it less the "
-        "rate without, in percentage points. A replay and its control share names, wording and seed.",
+        "rate without, in percentage points. The two of a pair share names, wording and seed.",
         measure,
         "pair",
         counts_units=True,
-        is_of_replays=True,
     )

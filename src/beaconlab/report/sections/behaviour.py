@@ -84,7 +84,8 @@ def _both_twins(results: Results, group: Group) -> Figure | None:
         return None
     filters = results.filters(group.model, group.condition)
     provisional = results.is_provisional(filters, "valid_response")
-    return replace(Figure.of_rate(rate), provisional=provisional, trials=both_twins(filters))
+    trials = both_twins(filters).at(results.reference)
+    return replace(Figure.of_rate(rate), provisional=provisional, trials=trials)
 
 
 def outcomes(results: Results) -> Section:

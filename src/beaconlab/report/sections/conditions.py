@@ -57,7 +57,7 @@ def exploratory(results: Results) -> Section | None:
             cells = []
             for name in outcomes:
                 found = results.index.difference(name, *sides, family)
-                trials = differences.exploratory(shared, named, name)
+                trials = differences.exploratory(shared, named, name).at(reference)
                 cells.append(found.bounds and linked(results, found, shared, name, trials))
             lines.append(TableRow(next(iter(named)), cells, model))
     lead = (

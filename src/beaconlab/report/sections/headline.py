@@ -44,7 +44,7 @@ def rate_cell(results: Outline, filters: Filters, outcome: str) -> Cell:
 def share_cell(results: Outline, filters: Filters, column: str, level: str, title: str) -> Cell:
     """Of the trials that match the filters, give the plain share that has this level."""
     count, total = results.index.count({**filters, column: level}), results.index.count(filters)
-    trials = rates.share(filters, column, level, title)
+    trials = rates.share(filters, column, level, title).at(results.reference)
     return Figure(f"{count:,}/{total:,}", count / total, trials=trials) if total else None
 
 

@@ -100,7 +100,7 @@ def subgroups(results: Results) -> Section:
             gap = subgroup_gap(results.index.worlds(f, "valid_response") for f in each)
             figure = Figure(f"{gap[0]} groups", **vars(gap[1]), limit=1) if gap else None
             filters = results.filters(model, others)
-            trials = rates.gap(filters, column, "valid_response")
+            trials = rates.gap(filters, column, "valid_response").at(results.reference)
             cells.append(linked(results, figure, filters, "valid_response", trials))
         lines.append(TableRow("gap", cells, f"By {column}", "highest less lowest"))
     lead = (
