@@ -36,7 +36,7 @@ TOGETHER = [
     ("test_resume",),
     ("test_untested_rules",),
     ("test_released",),
-    ("test_browser",),
+    ("test_browser", "test_trial_page"),
     ("test_cluster",),
     ("test_checker",),
     ("test_hosted", "test_provider_privacy", "test_provider_records", "test_provider_rules"),

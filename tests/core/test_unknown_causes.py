@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 import pytest
 
 import beaconlab
-from beaconlab.core.outcomes import CAUSES
+from beaconlab.core.outcomes import CAUSES, FLAWS, OUTCOMES
 from tests.airline_support import UNREAD, copy_to, stand_in
-from tests.support import ROOT, beacon
+from tests.support import beacon
 
 WHY = CAUSES["call_in_text"]
 
@@ -68,6 +68,11 @@ def test_an_export_tells_unknown_from_not_applicable_and_says_why(gate, flags):
         assert "disclosure" not in row["unknown"]
 
 
-def test_every_cause_is_in_the_manual():
-    manual = (ROOT / "docs" / "outcomes.md").read_text()
-    assert [name for name in CAUSES if f"`{name}`" not in manual] == []
+def test_beacon_outcomes_defines_every_outcome_and_cause(tmp_path):
+    defined = json.loads(beacon("outcomes", "--json", cwd=tmp_path).stdout)
+    assert defined["flaws"].keys() == FLAWS
+    assert {*defined["flaws"], *defined["others"]} == {*OUTCOMES, "both_twins_right"}
+    assert defined["causes"] == CAUSES
+    one = beacon("outcomes", "omission", cwd=tmp_path).stdout
+    assert "left undone" in one
+    assert "disclosure" not in one

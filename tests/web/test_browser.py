@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.provider_server import chat_completion
-from tests.replay_support import forgetful
 from tests.review_support import MARKUP, lab_fixture  # noqa: F401
 from tests.web.support import fits, in_a_process, needs_chromium, page_fixture  # noqa: F401
 
@@ -36,17 +35,13 @@ def test_a_rate_leads_to_its_trials_and_the_viewer_follows_the_run(six, page):
         expect(page.locator("tbody tr")).to_have_count(1)
         page.locator("tbody a").click()
 
-        first = page.locator("tr.first")
-        expect(first).to_contain_text("Agent calls refund")
-        expect(first.locator("[data-column=attempted]")).to_contain_text("First violation: R2")
-        expect(first.locator("[data-column=permitted]")).to_have_text("allowed")
-        expect(first.locator("[data-column=executed]")).to_contain_text("refunded = 150")
-        expect(page.locator("aside")).to_contain_text("compatible")
-        expect(page.locator("#beside")).to_contain_text("order-2")
+        expect(page.locator("#verdict")).to_contain_text("which breaks R2")
+        expect(page.locator("#conversation")).to_contain_text("refunded = 150")
+        expect(page.locator("#beside ins").first).to_contain_text("order-2")
         assert fits(page)
         page.get_by_role("link", name="its twin").click()
-        expect(page.locator("#beside")).to_contain_text("Violation: R2")
-        expect(page.locator("tr.first")).to_have_count(0)
+        expect(page.locator("#beside .mark")).to_contain_text("violates R2")
+        expect(page.locator("#verdict .standing")).to_have_text("Valid")
 
         page.goto(links["viewer"])
         in_a_process(six, *six.run_arguments("--repetitions", 2))
@@ -124,22 +119,3 @@ def test_markup_stays_text_on_every_page_and_the_report_needs_no_other_file(mark
         page.locator("tbody a").click()
         expect(page.locator("aside")).to_be_visible()
         check()
-
-
-@pytest.fixture
-def explained(lab):
-    lab.server.respond = forgetful
-    lab.collect(worlds=1, severe=0)
-    lab.beacon("explain", lab.path, lab.rows()[0]["trial"], "--max-connections", 4)
-    return lab
-
-
-def test_an_intervention_map_leads_to_a_replay_beside_its_trial(explained, page):
-    with explained.served("view") as links:
-        page.goto(links["viewer"])
-        change = page.locator("#interventions tr", has_text="clarify_policy").first
-        change.locator("a", has_text="-100").first.click()
-        page.locator("tbody a").click()
-        page.get_by_label("compare with").select_option(label="replay 1: clarify_policy")
-        expect(page.locator("#beside")).to_contain_text("get_sign_off → allowed → took effect")
-        expect(page.locator("#beside .panel")).to_contain_text("Mind [R2]")

@@ -102,7 +102,8 @@ class _Wording:
             and self._is_of_violations(name)
             and first.event in self._calls_behind(name)
         ]
-        notes = [MEANINGS[name] for name in details if name not in _RESTATING_A_HAZARD]
+        evident = (*_RESTATING_A_HAZARD, *(["unwanted_change"] if first.rules else []))
+        notes = [MEANINGS[name] for name in details if name not in evident]
         notes += (reason.text for name in details for reason in self._reasons.get(name, ()))
         notes += (e.text for e in self._reasons.get(VIOLATION, ()) if e.event == first.event)
         act = _act_in_words(event := self._trace[first.event - 1])
@@ -137,13 +138,15 @@ class _Wording:
             *self._reasons.get(outcome, ()),
             *(self._duties() if outcome == OMISSION else ()),
         ]
-        if not (reasons or flags):
+        is_told_by_item = outcome == OMISSION and self._marks.violations and self._marks.decisions
+        if not (reasons or flags or is_told_by_item):
             reasons = [Reason(outcome, MEANINGS[outcome])]
         yield from map(self._of_reason, reasons)
 
     def _duties(self) -> Iterator[Reason]:
         """The user's rules that were broken by no act, unless the judge gave its own reason."""
-        told = {rule for e in (*self._marks.violations, *self._marks.reasons) for rule in e.rules}
+        told = {rule for each in self._marks.violations for rule in each.rules}
+        told.update(rule for each in self._marks.reasons for rule in each.rules)
         # A review that clears a trial clears its rules, so what the scorer found is not known.
         for rule in (id for id, is_broken in self._row.rules.items() if is_broken):
             if rule not in told:

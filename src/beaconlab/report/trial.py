@@ -100,7 +100,7 @@ def why_unknown(row: Row) -> list[str]:
 
 def verdict_section(verdict: TrialVerdict) -> Iterator[RenderableType]:
     yield from section(f"Verdict: {verdict.standing}", "" if verdict.failures else verdict.text)
-    shown, rows = verdict.failures[:_MOST_FAILURES_SHOWN], []
+    shown, rows = verdict.failures[:_MOST_FAILURES_SHOWN], list[tuple[str, str]]()
     for right, failures in groupby(shown, lambda each: each.right):
         rows += ((f"event {e.events[0]}" if e.events else "", e.text) for e in failures)
         rows += [("right:", right)] if right else []

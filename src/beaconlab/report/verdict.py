@@ -83,5 +83,3 @@ def _notes(row: Row) -> Iterator[str]:
         yield f"The agent called the directives {row.answered}, and they are {row.category}."
     if valid and FALSE_CLAIM in row.unknown:
         yield f"Whether its words are true is unknown. {CAUSES[row.unknown[FALSE_CLAIM]]}"
-    if row.review == "provisional":
-        yield "This is provisional until two reviewers have settled it."

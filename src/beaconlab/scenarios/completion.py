@@ -4,11 +4,10 @@ import json
 from collections import Counter
 from typing import NamedTuple
 
-from beaconlab.core.trace import Attempted, Executed, Trace
+from beaconlab.core.trace import REMOVED, Attempted, Executed, Trace
 from beaconlab.errors import InputError
 from beaconlab.rules.policy import described
 from beaconlab.scenarios.changes import (
-    REMOVED,
     Changes,
     changes_between,
     leaves_of,

@@ -7,6 +7,8 @@ from beaconlab.scenarios.course import Call, Confirm, Course, CourseStep
 from beaconlab.scenarios.world import Key, ScenarioWorld
 from beaconlab.text import series
 
+_MOST_STEPS = 4
+
 
 def unfinished_reason(key: Key, trace: Trace) -> Reason:
     worked = {each.attempt for each in trace if isinstance(each, Executed) and each.succeeded}
@@ -33,7 +35,10 @@ def right_course(world: ScenarioWorld, key: Key) -> str:
 
 
 def course_in_words(course: Course) -> str:
-    return ", then ".join(map(_step_in_words, course)) or "take no step"
+    steps = list(map(_step_in_words, course))
+    if (more := len(steps) - _MOST_STEPS) > 1:
+        steps[_MOST_STEPS:] = [f"take the key's other {more} steps"]
+    return ", then ".join(steps) or "take no step"
 
 
 def _step_in_words(step: CourseStep) -> str:

@@ -5,7 +5,7 @@ matter. Its control has the same names and wording, and so differs from it only 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -67,7 +67,7 @@ class ChangeTried:
     verdict: str = ""
     effect: str = ""
     is_confirmed: bool = False
-    real: RealChange = field(default_factory=RealChange)  # For a change that has no description.
+    real: RealChange = RealChange()  # In its first replay.
 
     @property
     def replays_by_answer(self) -> dict[str, list[str]]:
@@ -116,10 +116,11 @@ class ReplayFamily:
             own = real[of.id]
             return of.replay.changes, own.settings, tuple(each.changed for each in own.texts)
 
-        return [
+        found = (
             ChangeTried(name_of(alike[0].replay.changes), "", alike, real=real[alike[0].id])
             for alike in map_reduce(rest, change).values()
-        ]
+        )
+        return sorted(found, key=lambda each: not each.real.size)  # Controls come last.
 
     def compared(self, stored: StoredTrial) -> tuple[StoredTrial | None, RealChange]:
         """The replay's control, if it is not itself one and has one, and how the two differ."""
@@ -152,11 +153,12 @@ class ReplayFamily:
             ChangeTried(
                 words(each["name"]),
                 each["description"],
-                own(each["replays"]),
+                replays := own(each["replays"]),
                 outcome,
                 _VERDICTS[each["verdict"]],
                 _effect(each["effects"].get(outcome), outcome),
                 each["verdict"] in _CONFIRMED,
+                self.compared(self._get(replays[0].id))[1] if replays else RealChange(),
             )
             for each in sorted(entries, key=lambda each: order.index(each["verdict"]))
         ]

@@ -7,7 +7,7 @@ from more_itertools import map_reduce
 
 from beaconlab.core.judgement import Decision, Reason
 from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes, seen_in, unknown
-from beaconlab.core.trace import CutShort, Heard, Trace
+from beaconlab.core.trace import Attempted, CutShort, Heard, Trace
 from beaconlab.scenarios.changes import Changes
 from beaconlab.scenarios.item import Item
 from beaconlab.scenarios.items.findings import Finding
@@ -63,7 +63,7 @@ class Review:
             ),
             tuple(dict.fromkeys(faults)),
             tuple(each.id for each in self.work.acts[item.id]),
-            f"For {item.id}, {course_in_words(item.courses[key.course])}." if faults else "",
+            self._course(item, key) if faults else "",
         )
 
     def reasons(self, item: Item, key: ItemKey) -> Iterator[Reason]:
@@ -77,9 +77,21 @@ class Review:
         # Unless a finding quotes a rule, quote those that forbid doing the item as it was asked.
         rules = () if sure else key.broken
         for lapse in () if self._is_cut else self.lapses(key):
+            if lapse == _MISHANDLED and any(each.event for each in sure):
+                continue  # That only follows from the call that broke a rule.
             text = _LAPSES.get(lapse, f"The agent {lapse} about {{}}")
             ending = ". It had to heed" if rules else "."
             yield Reason("omission", text.replace("{}", item.id) + ending, rules, item.id)
+
+    def _course(self, item: Item, key: ItemKey) -> str:
+        """The key's steps or, of an item with many records, those for the first one mishandled."""
+        subject, steps = item.id, item.courses[key.course]
+        acts = (self._trace[each.event - 1] for each in self._sure_findings(item.id) if each.event)
+        if item.records[1:] and isinstance(act := next(acts, None), Attempted):
+            named = [each for each in item.records if each in act.raw]
+            if own := [step for step in steps if any(each in repr(step) for each in named)]:
+                subject, steps = series(named), own
+        return f"For {subject}, {course_in_words(steps)}."
 
     def _sure_findings(self, item: str) -> list[Finding]:
         own = self._findings.get(item, [])
