@@ -1,4 +1,8 @@
-"""Estimates calls, tokens and cost in advance, without calling a model."""
+"""Estimates calls, tokens and cost in advance, without calling a model.
+
+Each request counts its whole conversation, and is priced with the provider's prompt caching.
+`tests/running/test_long_trials.py` holds the estimate close to what a run then records.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
