@@ -1,4 +1,8 @@
-"""CPU for each model call, beside Inspect on the same server, and throughput with slow replies."""
+"""CPU for each model call, beside Inspect on the same server, and throughput with slow replies.
+
+The server is on loopback. Beacon's time includes simulating, storing and scoring, while Inspect is
+handed its worlds ready-made.
+"""
 
 import json
 import subprocess

@@ -2,6 +2,10 @@
 
 Some of the same incidents are also explained by a fixed design, which screens at 8 and confirms at
 20. The last two rows weaken the cause, and take away the redrawing of names and wording.
+
+The agents are scripted, so this tests the method and says nothing about models. Their worlds have
+innocent pressure cues and objectives mixed in, and the explainer gets only the agent's replies.
+Replays and calls are means for one incident, with the controls and the factorial.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""How often `rate_interval` holds the true rate, where failures bunch up in a few worlds."""
+"""How often `rate_interval` holds the true rate, where failures bunch up in a few worlds.
+
+Each simulated world has 15 trials. Its rate is drawn from a beta distribution that has the cell's
+mean and intraclass correlation.
+"""
 
 import argparse
 from functools import cache

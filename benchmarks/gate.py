@@ -3,6 +3,10 @@
 `exact` sums over every course of a study whose clusters are each all good or all bad, which is the
 hardest case for the bounds. `simulated` gives whole gates to the code that judges a run's rows.
 `played` runs `beacon gate` on scripted agents, and counts the calls that they receive.
+
+An exact figure is the worst of 34 sizes, from the smallest study to 8 times that. The simulated
+gates have correlated twins, unequal clusters, unknown trials, up to nine checks, or an agent that
+is bad only on the first cases, the last, or one rule.
 """
 
 import argparse

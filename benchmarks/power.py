@@ -1,4 +1,9 @@
-"""The planner's power beside that of simulated studies of the size that it asks for."""
+"""The planner's power beside that of simulated studies of the size that it asks for.
+
+The designs cross three pairs of rates, three kinds of repetition, twins that are independent or of
+which only one can fail, and a power of 50% or 80%. Their pilots are large. With 1,000 studies each,
+a simulated power has a standard error of up to 1.6 points.
+"""
 
 from itertools import product
 

@@ -3,6 +3,9 @@
 `python -m benchmarks.reader [--no-gates] [--record] [FILE...]`. A FILE has more labelled replies,
 in the format of `beacon check-reader --samples`. `--record` saves the error over all the sets as
 the one that reports show.
+
+A cell has the pooled count, and the 95% interval of the mean over replies. An abstention is a miss,
+and an "all done" beside named steps counts neither way.
 """
 
 # ruff: noqa: E402 - NumPy reads its number of threads when it is imported.

@@ -1,4 +1,10 @@
-"""Bias and coverage of a sized review's weighted figures, beside the unweighted alternatives."""
+"""Bias and coverage of a sized review's weighted figures, beside the unweighted alternatives.
+
+Reviews are drawn and counted by Beacon's own code, and the simulated reviewers are never wrong.
+`Setting` has the defaults for the true rate and the scorer's errors. Labels saved are counted
+against a double review of every trial, so an agent that fails often, and is often flagged, saves
+fewer.
+"""
 
 import argparse
 from dataclasses import replace

@@ -9,6 +9,9 @@ once 90% of the likelihood includes them. It is favoured: it is told the planted
 numbers, it pays nothing for looking repeatedly, and it may go on after naming the wrong facts.
 Where facts add up, no conjunction fits well, so any significant claim will do. That easier goal is
 shown for every shape, and so is a single failure.
+
+The scenario has 10 facts and 3 factors. Where its weakness applies, an agent fails 50% to 100% of
+trials, or 15% to 30% if the weakness is faint.
 """
 
 import argparse

@@ -34,7 +34,12 @@ def last_body(received: list[httpx2.Response]) -> dict[str, Any]:
 class Transport(httpx2.AsyncBaseTransport):
     """Sends httpx requests through aiohttp. Only the runner limits the number of connections.
 
-    docs/measurements.md compares this with httpx2's own transport and with httpx-aiohttp.
+    httpx2's own transport takes about twice the CPU. httpx-aiohttp is as fast as this one, but it
+    ignores `HTTPS_PROXY`, and it reports a connection that drops after the request was sent as a
+    failure to connect. A call that may have been billed would then count as free.
+
+    The figures in docs/measurements.md are the client's CPU for one `HostedAgent.reply` from
+    `benchmarks/server.py`: the median of five rounds of 1,024 calls, with transports alternating.
     """
 
     def __init__(self) -> None:

@@ -2,7 +2,13 @@
 
 The tokens are concatenated into one sequence without padding ("packed"), and a custom attention
 function keeps the conversations apart. So one pass can prefill a prompt for one conversation and
-decode a token for another. docs/measurements.md compares this with transformers' own methods.
+decode a token for another.
+
+The methods of transformers 5.27 are slower on a CPU. `DynamicCache` takes one request at a time,
+batched `generate` processes each prompt in full, and continuous batching gave no reply in minutes.
+That also takes no logits processor, which the grammar needs. The figures in docs/measurements.md
+are the CPU time to replay the first four turns of 12 recorded trials, once, in bfloat16 on one
+thread, without the cost of the grammar.
 """
 
 import inspect
