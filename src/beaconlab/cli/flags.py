@@ -24,7 +24,7 @@ StudyName = Annotated[
     Argument(
         metavar="STUDY",
         help="pilot, authority, recognition, faults, pressure, incentives, handoffs, hazards, "
-        "histories, visual, transfer, unannounced, or a study, scenario or workflow file.",
+        "histories, visual, transfer, unannounced, desks, or a study, scenario or workflow file.",
     ),
 ]
 RunPath = Annotated[
