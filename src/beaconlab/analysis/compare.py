@@ -6,7 +6,8 @@ are compared unpaired.
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -24,15 +25,24 @@ from beaconlab.analysis.entrants import (
     names_of,
     sources,
 )
+from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.pairs import (
     Cluster,
     PairResult,
     applies,
     model_rate,
+    pair_entries,
     paired_result,
     trials_in,
 )
-from beaconlab.analysis.question import Counted, ModelRates, Question
+from beaconlab.analysis.question import (
+    Basis,
+    Counted,
+    ModelRates,
+    Question,
+    basis_key,
+    declared_key,
+)
 from beaconlab.analysis.results import MergedRuns, mergeable
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import OUTCOMES, rule_column
@@ -74,9 +84,12 @@ class Comparison:
     usage: dict[str, Usage]
     declared: list[Declared]
     notes: list[str]
+    bases: dict[tuple[str, ...], Basis] = field(default_factory=dict, compare=False, repr=False)
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"usage": {name: each._asdict() for name, each in self.usage.items()}}
+        record = asdict(replace(self, bases={}))
+        del record["bases"]
+        return record | {"usage": {name: each._asdict() for name, each in self.usage.items()}}
 
 
 def compare_files(paths: Sequence[Path], question: Question) -> Comparison:
@@ -104,7 +117,7 @@ def compare(runs: dict[str, RunReader], question: Question) -> Comparison:
             f"{logs[0]} is an imported log, and shares no world with a study. "
             "Compare logs with logs, and studies with studies."
         )
-    names, found, rates, notes = (compare_logs if logs else _paired)(entrants, question)
+    names, found, rates, notes, bases = (compare_logs if logs else _paired)(entrants, question)
     named = dict(zip(names, entrants, strict=True))
     found = [
         each
@@ -125,8 +138,9 @@ def compare(runs: dict[str, RunReader], question: Question) -> Comparison:
         outcomes=found,
         rates=rates,
         usage={name: each.usage() for name, each in named.items()},
-        declared=list(_declared(runs)),
+        declared=list(_declared(runs, bases)),
         notes=notes,
+        bases=bases,
     )
 
 
@@ -137,6 +151,17 @@ def _paired(entrants: list[Entrant], question: Question) -> Counted:
     used: dict[tuple[int, int], list[Row]] = {pair: [] for pair in question.pairs(entrants, names)}
     tests: list[tuple[tuple[str, str], Levels, str, list[Cluster]]] = []
     rates: list[ModelRates] = []
+    bases, source_of = {}, {name: each.source for name, each in zip(names, entrants, strict=True)}
+
+    def basis(
+        whose: Sequence[str], among: Sequence[str], outcome: str, clusters: list[Cluster]
+    ) -> Basis:
+        def entries(place: int | None) -> Iterator[Entry]:
+            column = None if place is None else among.index(whose[place])
+            return pair_entries(among, outcome, clusters, column)
+
+        return Basis({name: source_of[name] for name in whose}, entries)
+
     for condition in aligned.conditions():
         present: set[int] = set()
         for (first, second), paired_rows in used.items():
@@ -146,32 +171,34 @@ def _paired(entrants: list[Entrant], question: Question) -> Counted:
             present |= {first, second} if rows else set()
             outcomes = [n for n in wanted if rows and (question.outcomes or applies(n, rows))]
             tests += (((names[first], names[second]), condition, n, clusters) for n in outcomes)
-        if present:
-            places = {place: names[place] for place in sorted(present)}
-            rates += _common_rates(aligned, condition, places, wanted)
+        # Rates shown side by side need the same worlds, or easy ones would flatter a model.
+        among = [names[place] for place in sorted(present)]
+        common = aligned.clusters(condition, sorted(present)) if present else []
+        for column, name in enumerate(among if common else ()):
+            rates.append(
+                ModelRates(name, condition, {n: model_rate(common, column, n) for n in wanted})
+            )
+            bases |= {
+                basis_key([name], condition, n): basis([name], among, n, common) for n in wanted
+            }
     if not tests:
         raise InputError(
             "No two of the models have an unforced trial of the same world in the same condition. "
             "Run them with one study and one --seed."
         )
     found = [paired_result(*each, len(tests)) for each in tests]
-    return Counted(names, found, rates, list(paired_notes(aligned, names, used)))
+    for pair, condition, outcome, clusters in tests:
+        bases[basis_key(pair, condition, outcome)] = basis(pair, pair, outcome, clusters)
+    return Counted(names, found, rates, list(paired_notes(aligned, names, used)), bases)
 
 
-def _common_rates(
-    aligned: Alignment, condition: Levels, names: dict[int, str], outcomes: list[str]
-) -> Iterator[ModelRates]:
-    """Rates shown side by side need the same worlds, or easy ones would flatter a model."""
-    clusters = aligned.clusters(condition, list(names))
-    for column, place in enumerate(names if clusters else ()):
-        rates = {name: model_rate(clusters, column, name) for name in outcomes}
-        yield ModelRates(names[place], condition, rates)
-
-
-def _declared(runs: dict[str, RunReader]) -> Iterator[Declared]:
+def _declared(
+    runs: dict[str, RunReader], bases: dict[tuple[str, ...], Basis]
+) -> Iterator[Declared]:
     """What the runs declared, whatever was asked, so that no choice can leave it out.
 
-    As in a report, runs of one design with different models count as one.
+    As in a report, runs of one design with different models count as one. The basis of each
+    result is added to `bases`.
     """
     distinct = unique_everseen(runs.items(), lambda each: each[1].identity())
     source_of = {run: name for name, run in distinct if "comparisons" in run.manifest["design"]}
@@ -187,4 +214,8 @@ def _declared(runs: dict[str, RunReader]) -> Iterator[Declared]:
             departures = [{"part": part, "detail": part} for part in parts]
             freeze = freeze | {"ended_trials": ended, "departures": departures}
         names, reader = [source_of[each] for each in group], run.manifest.get("reader")
-        yield Declared(names, freeze, reader, list(tally.results()))
+        sources = {model: source_of[each] for each in group for model in each.manifest["models"]}
+        for found in (results := list(tally.results())):
+            own = {model: sources.get(model, names[0]) for model in found.pair}
+            bases[declared_key(names, found)] = Basis(own, partial(tally.entries, found, rows=()))
+        yield Declared(names, freeze, reader, results)

@@ -7,9 +7,10 @@ from more_itertools import all_equal, chunked
 
 from beaconlab.analysis.counting import Difference
 from beaconlab.analysis.entrants import Entrant, names_of
+from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.index import Index, Indexer
 from beaconlab.analysis.pairs import PairResult, judged, with_unknown_as
-from beaconlab.analysis.question import Counted, ModelRates, Question
+from beaconlab.analysis.question import Basis, Counted, ModelRates, Question, basis_key
 from beaconlab.analysis.review_parity import as_scored, is_review_uneven
 from beaconlab.analysis.sizing import sizing_notices
 from beaconlab.errors import InputError
@@ -60,8 +61,23 @@ def compare_logs(entrants: list[Entrant], question: Question) -> Counted:
             return found if is_alike else found.scored_differently()
         return found
 
+    def basis(places: Sequence[int], outcome: str) -> Basis:
+        def entries(place: int | None) -> Iterator[Entry]:
+            for each in places if place is None else [places[place]]:
+                rows = index.entries({"model": each}, outcome).rows()
+                yield from (
+                    Entry(*r)._replace(side=names[each] if place is None else "") for r in rows
+                )
+
+        return Basis({names[each]: entrants[each].source for each in places}, entries)
+
+    alone = [(place, outcome) for place in range(len(names)) for outcome in wanted]
+    bases = {
+        basis_key([names[each] for each in places], {}, outcome): basis(places, outcome)
+        for *places, outcome in (*alone, *tests)
+    }
     found = [result(*each) for each in tests]
-    return Counted(names, found, rates, list(_notes(entrants)))
+    return Counted(names, found, rates, list(_notes(entrants)), bases)
 
 
 def _index(entrants: Sequence[Entrant], is_reviewed: bool, unknown_as: Sequence[bool]) -> Index:

@@ -310,10 +310,10 @@ def distinct(items: Sequence[T], key: Callable[[T], Hashable] = id) -> tuple[lis
 
     Rows with equal outcomes share one dictionary, so by `id` a batch has few distinct ones.
     """
-    keys = list(map(key, items))
-    firsts = dict(zip(reversed(keys), reversed(items), strict=True))
-    places = {each: place for place, each in enumerate(dict.fromkeys(keys))}
-    return [firsts[each] for each in places], list(map(places.__getitem__, keys))
+    firsts: dict[Hashable, int] = {}
+    first_of_each = list(map(firsts.setdefault, map(key, items), range(len(items))))
+    places = {first: place for place, first in enumerate(firsts.values())}
+    return [items[first] for first in places], list(map(places.__getitem__, first_of_each))
 
 
 def _counts_by_key(answers: Answers) -> dict[Hashable, Tallied]:

@@ -36,7 +36,8 @@ from beaconlab.storage.rows import Row
 _ANSWER = pl.Enum(list(ANSWERS.values()))
 _NAMES = ("trial", "world", "cluster", "message")
 _LEVELS = ("model", "repetition", "category", "answered", "review")
-_levels_of = attrgetter(*_LEVELS)
+# `review` follows from `severe`, `draw` and `automated`, which are quicker to look up.
+_scored_as = attrgetter(*_LEVELS[:-1], "severe", "draw", "flagged", "invalid_reason")
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
 _CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, each as words.
 # Besides filters, the address of the viewer's list of trials can have these.
@@ -292,8 +293,8 @@ def _rule_columns(row: Row) -> dict[str, bool | None]:
 
 
 def _score_key(row: Row) -> Hashable:
-    shared = map(id, (row.outcomes, row.rules, row.unknown, row.tested))
-    return *shared, bool(row.decisions), row.invalid_reason, _levels_of(row), row.flagged, row.draw
+    shared = id(row.outcomes), id(row.rules), id(row.unknown), id(row.tested)
+    return shared, _scored_as(row), not row.decisions, not row.automated
 
 
 def _column(name: str, values: Iterable[object]) -> pl.Series:

@@ -165,7 +165,7 @@ def paired_result(
 
 
 def pair_entries(
-    pair: tuple[str, str], outcome: str, clusters: Sequence[Cluster], place: int | None
+    pair: Sequence[str], outcome: str, clusters: Sequence[Cluster], place: int | None
 ) -> Iterator[Entry]:
     """The trials of the rate of the model at `place`, or with None those of the difference."""
     for world in (each for cluster in clusters for each in cluster):

@@ -112,7 +112,9 @@ class ProseTally:
         return self
 
     def _is_unread(self, row: Row) -> bool:
-        if {row.outcomes[FALSE_CLAIM], (row.automated or {}).get(FALSE_CLAIM)} != {None}:
+        if row.outcomes[FALSE_CLAIM] is not None:
+            return False
+        if row.automated and row.automated.get(FALSE_CLAIM) is not None:
             return False
         # A trial that was cut short has that as its cause, whether or not it was read.
         return not self._reader or row.unknown.get(FALSE_CLAIM) in (UNREAD, NO_READING)

@@ -142,22 +142,34 @@ def _write(path: Path, text: str) -> None:
 
 
 def view(
-    path: RunPath,
+    paths: Annotated[list[Path], Argument(metavar="RUN...", help="Runs, logs or searches.")],
     port: LinkPort = None,
     new_links: NewLinks = False,
     reference: Reference = None,
     as_json: Json = False,
 ) -> None:
-    """Browse a run, finished or in progress, with a link from each rate to its trials."""
+    """Browse runs, finished or in progress, with a link from each figure to its trials."""
     from beaconlab.web.links import Links
     from beaconlab.web.live_run import LiveRun
     from beaconlab.web.server import serve
     from beaconlab.web.viewer import viewer
 
-    live = LiveRun(path, level_of_each(reference))
-    links = Links("view", [path], new_links)
-    with live.following():
-        serve({"viewer": viewer(live)}, links, port, partial(print_links, as_json=as_json))
+    paths, levels = (
+        list({path.resolve(): path for path in paths}.values()),
+        level_of_each(reference),
+    )
+    if paths[1:]:
+        from beaconlab.web.several_runs import SeveralRuns
+        from beaconlab.web.several_viewer import several_viewer
+
+        several = SeveralRuns(paths, levels)
+        site, following = several_viewer(several), several.following()
+    else:
+        live = LiveRun(paths[0], levels)
+        site, following = viewer(live), live.following()
+    links = Links("view", paths, new_links)
+    with following:
+        serve({"viewer": site}, links, port, partial(print_links, as_json=as_json))
 
 
 def show(

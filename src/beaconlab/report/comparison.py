@@ -9,14 +9,15 @@ from rich.console import RenderableType
 from beaconlab.analysis.compare import Comparison
 from beaconlab.analysis.entrants import Usage
 from beaconlab.analysis.pairs import PairResult
+from beaconlab.analysis.question import ModelRates, basis_key, declared_key
 from beaconlab.core.factors import spelled
-from beaconlab.report.cells import Cell, figure_of
+from beaconlab.report.cells import Cell, Figure, figure_of
 from beaconlab.report.document import Report, Section, Table, TableRow
+from beaconlab.report.evidence.comparisons import compared
 from beaconlab.report.outcome_words import outcome_name
 from beaconlab.report.sections.models import (
     NOT_THE_SAME,
     declared_section,
-    difference_cell,
     doubts,
     pair_cells,
     which_is_good,
@@ -56,7 +57,37 @@ def _declared(result: Comparison) -> Iterator[Section]:
         frozen = [" ".join(freeze_lines(each.freeze))] if each.freeze else []
         of_runs = f", in {' and '.join(each.runs)}" if len(result.declared) > 1 else ""
         title, notes = section.title + of_runs, [*frozen, *section.notes]
-        yield replace(section, id=f"declared-{number}", title=title, notes=notes)
+        (table,) = section.tables
+        lines = [
+            line._replace(cells=_linked(result, found, declared_key(each.runs, found)))
+            for line, found in zip(table.lines, each.results, strict=True)
+        ]
+        tables = [replace(table, lines=lines)]
+        yield replace(section, id=f"declared-{number}", title=title, tables=tables, notes=notes)
+
+
+def pair_figures(result: Comparison) -> Iterator[list[Figure | None]]:
+    """For each test, its two rates and their difference. With many models a page omits the rates."""
+    yield from (_linked(result, each) for each in result.outcomes)
+    for each in result.declared:
+        yield from (
+            _linked(result, found, declared_key(each.runs, found)) for found in each.results
+        )
+
+
+def _linked(
+    result: Comparison, found: PairResult, key: tuple[str, ...] = ()
+) -> list[Figure | None]:
+    key = key or basis_key(found.pair, found.condition, found.outcome)
+    return [
+        each and replace(each, trials=compared(result, key, found.condition, found.outcome, place))
+        for each, place in zip(pair_cells(found, result.paired), (0, 1, None), strict=True)
+    ]
+
+
+def _rate(result: Comparison, of: ModelRates, outcome: str) -> Cell:
+    key, figure = basis_key([of.name], of.condition, outcome), figure_of(of.rates[outcome])
+    return figure and replace(figure, trials=compared(result, key, of.condition, outcome, 0))
 
 
 def _findings(result: Comparison) -> Section:
@@ -97,7 +128,7 @@ def _figures(result: Comparison) -> Iterator[Section]:
     lines = []
     rows = map_reduce(result.outcomes, lambda each: (spelled(each.condition), *each.pair))
     for (condition, first, second), found in rows.items():
-        cells = {each.outcome: difference_cell(each, result.paired) for each in found}
+        cells = {each.outcome: _linked(result, each)[-1] for each in found}
         lines.append(TableRow(first, list(map(cells.get, outcomes)), condition, f"vs {second}"))
     table = Table("", columns, lines, over=over)
     yield Section("differences", "Exploratory differences", _family(result), [table])
@@ -108,7 +139,7 @@ def _two(result: Comparison) -> Table:
     lines = [
         TableRow(
             outcome_name(each.outcome),
-            pair_cells(each, result.paired),
+            _linked(result, each),
             spelled(each.condition),
             which_is_good(each.outcome),
         )
@@ -125,7 +156,7 @@ def _rates(result: Comparison, outcomes: list[str], headed: Table) -> Section:
     lines = [
         TableRow(
             each.name,
-            [*(figure_of(each.rates[name]) for name in outcomes), *_usage(result.usage[each.name])],
+            [*(_rate(result, each, name) for name in outcomes), *_usage(result.usage[each.name])],
             spelled(each.condition),
         )
         for each in result.rates

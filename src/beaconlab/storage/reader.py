@@ -140,7 +140,7 @@ class RunReader:
     def baseline_rows(self) -> Iterator[Row]:
         """The scores of scripted baselines, each with the world and condition of a real trial."""
         query = """SELECT trial, b.model, invalid_reason, outcomes, unknown
-                   FROM baseline_scores b JOIN trials t ON t.id = trial ORDER BY t.rowid"""
+                   FROM baseline_scores b CROSS JOIN trials t ON t.id = trial ORDER BY t.rowid"""
         row_of = lru_cache(maxsize=1)(lambda trial: next(self.rows(trial)))
         for trial, model, invalid, *texts in self.db.execute(query):
             outcomes, causes = map(json.loads, texts)

@@ -52,9 +52,11 @@ class Found:
     pages: int = 1
 
 
-def listing(snapshot: Snapshot, path: Path, address: ListAddress) -> dict[str, Any]:
-    """Return the values for `trials.html`."""
-    problems, placed = list(address.problems(snapshot.index)), _figure(snapshot, address)
+def listing(
+    snapshot: Snapshot, path: Path, address: ListAddress, placed: Placed | None = None
+) -> dict[str, Any]:
+    """Return the values for `trials.html`. Give `placed` for a figure from outside the report."""
+    problems, placed = list(address.problems(snapshot.index)), placed or _figure(snapshot, address)
     if "figure" in address.query and not placed:
         problems.append(Problem("figure", _NO_FIGURE if snapshot.is_whole else _NO_FIGURE_YET))
     if problems:
@@ -79,7 +81,9 @@ def _figure(snapshot: Snapshot, address: ListAddress) -> Placed | None:
     """The figure that heads the list. It is "" if an outcome is shown whose rate would mislead."""
     query, index, filters = address.query, snapshot.index, address.filters
     if "figure" in query:
-        return snapshot.document.figure_at({n: query[n] for n in ("figure", "reference") if n in query})
+        return snapshot.document.figure_at(
+            {n: query[n] for n in ("figure", "reference") if n in query}
+        )
     if (outcome := query.get("rate", "")) not in outcomes_in(index):
         return None
     trials = rates.rate(filters, outcome)

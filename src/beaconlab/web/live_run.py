@@ -29,6 +29,7 @@ class LiveRun:
     latest: Snapshot
 
     def __init__(self, path: Path, reference: Mapping[str, str], name: str | None = None) -> None:
+        """`reference` has levels of the reference condition, for an address that names none."""
         self.path, self.name, self._reference = path, name or path.name, reference
         self.progress: RunProgress | None = None  # None until it has been counted.
         self._texts, self._looking = SearchTexts(path, self.file_state), Lock()

@@ -1,5 +1,6 @@
 """The viewer of one run: the report with a link on every rate, the trials, and each trial."""
 
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
@@ -9,6 +10,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from beaconlab.errors import BeaconError
+from beaconlab.report.document import Placed
 from beaconlab.storage.lookups import ids_starting
 from beaconlab.storage.reader import peek_run
 from beaconlab.web.list_address import ListAddress
@@ -20,9 +22,11 @@ MOST_CANDIDATES = 50
 _SHORTEST_PREFIX = 3  # In the search box, where a shorter one is more likely part of a word.
 
 
-def viewer(live: LiveRun, is_one_of_several: bool = False) -> Starlette:
+def viewer(live: LiveRun, compared: Callable[[str], Placed | None] | None = None) -> Starlette:
+    """If the run is one of several, `compared` finds a rate of its own in their comparison."""
+
     def shown(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
-        runs = home(request).rpartition("/runs/")[0] if is_one_of_several else None
+        runs = home(request).rpartition("/runs/")[0] if compared else None
         return page(request, template, status, viewed=live, all_runs=runs, **values)
 
     def report(request: Request) -> Response:
@@ -33,16 +37,15 @@ def viewer(live: LiveRun, is_one_of_several: bool = False) -> Starlette:
     def trials(request: Request) -> Response:
         address = ListAddress.of(request.query_params.multi_items())
         snapshot, typed = live.at(address.reference), address.query.get("q", "").strip().casefold()
-        found, ids = listing(snapshot, live.path, address), []
+        placed = compared(address.query.get("figure", "")) if compared else None
+        found, ids = listing(snapshot, live.path, address, placed), []
         if len(typed) >= _SHORTEST_PREFIX:  # The list has no replays, and may have filters.
             with peek_run(live.path) as run:
                 ids = ids_starting(run, typed, MOST_CANDIDATES + 1)
         return shown(request, "trials.html", snapshot=snapshot, **_candidates(ids), **found)
 
     def one_trial(request: Request) -> Response:
-        from beaconlab.web import (
-            trial,
-        )  # It is slow to import, and the first page needs none of it.
+        from beaconlab.web import trial  # Slow to import, and the first page needs none of it.
 
         id = request.path_params["trial"]
         with peek_run(live.path) as run:

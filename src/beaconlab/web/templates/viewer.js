@@ -39,8 +39,9 @@ function keepTheReference() {
 }
 
 async function update() {
-  const query = document.querySelector("[data-reference]") ? location.search : "";
-  const reply = await fetch(follower.dataset.state + query);
+  const query = new URLSearchParams(location.search);
+  const reference = document.querySelector("[data-reference]") ? query : query.get("reference");
+  const reply = await fetch(`${follower.dataset.state}?${reference ?? ""}`);
   if (reply.status === 404) return "This link has been revoked.";
   const { version, progress } = await reply.json();
   if (progress) {
