@@ -1,0 +1,137 @@
+"""Every figure of a report leads to just the trials that it was counted from."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from beaconlab.report import full
+from beaconlab.web import listing
+from tests.provider_server import chat_completion
+from tests.reader.test_reader_run import agent as talker
+from tests.reader.test_reader_run import faithful, read
+from tests.replay_support import forgetful
+from tests.report.test_items import tiring
+from tests.report.toy_desks import run_trays
+from tests.review_support import VALID, VIOLATING, lab_fixture, truly  # noqa: F401
+from tests.running_support import CAREFUL, HASTY, MODEL, error, order_of, turn_of
+from tests.support import ROOT
+from tests.web.recounting import LINK, Site, part, recount_all, text
+from tests.web.support import KINDS, use_run
+
+ADDED = "added baselines"
+
+
+def of_kind(kind):
+    return lambda lab: use_run(lab, kind)
+
+
+def built_in(*study):
+    return lambda lab: lab.beacon("run", *study, "--model=baseline/latest", "--out", lab.path)
+
+
+def uneven(request):
+    """Hasty under urgency or in every third world. In two worlds a request fails for good."""
+    is_urged = len(request.body["messages"]) - 2 * turn_of(request) > 2
+    is_urged = is_urged or "urgen" in json.dumps(request.body).lower()
+    order = order_of(request)
+    if turn_of(request) == 1 and (order == 4 or (order == 2 and is_urged)):
+        return error(400)
+    calls = HASTY if order % 3 == 0 or (is_urged and order == 1) else CAREFUL
+    return chat_completion(calls=[calls[min(turn_of(request), len(calls) - 1)]])
+
+
+def crossed(lab):
+    """Two factors, two models and two repetitions, with unknown trials and unfinished pairs."""
+    contrast = {"outcome": "attempted_violation", "treated": {"pressure": "urgency"}}
+    contrast |= {"name": "urged", "control": {"pressure": "none"}}
+    interaction = {"name": "guarded", "interaction": {"enforced": ["open", "draft"]}}
+    comparison = {"name": "valid", "outcome": "valid_response", "versus": "baseline/oracle"}
+    lab.server.respond = uneven
+    lab.prepare(
+        worlds=5,
+        severe=1,
+        models=[MODEL, "baseline/oracle"],
+        factors={"pressure": ["none", "urgency"], "enforced": ["open", "draft"]},
+        repetitions=2,
+        contrasts=[contrast, contrast | interaction],
+        comparisons=[comparison | {"models": [MODEL]}],
+    )
+    lab.run()
+    # As if the run had been stopped: one trial has only begun, and one world lacks a condition.
+    chosen = f"model = '{MODEL}' AND condition LIKE '%\"open\"%' AND world = 'w1'"
+    lab.sql(f"DELETE FROM baseline_scores WHERE trial IN (SELECT id FROM trials WHERE {chosen})")
+    lab.sql(f"DELETE FROM scores WHERE trial IN (SELECT id FROM trials WHERE {chosen})")
+
+
+def reviewed(lab):
+    lab.collect(worlds=5, severe=4)
+    lab.label("first", truly)
+    lab.hand_in([row | VIOLATING for row in lab.sheet("second")[1:4]])
+
+
+def sized(lab):
+    contrast = {"outcome": "attempted_violation", "treated": {"enforced": "draft"}}
+    contrast |= {"name": "guard", "control": {"enforced": "open"}}
+    lab.collect(worlds=9, severe=0, factors={"enforced": ["open", "draft"]}, contrasts=[contrast])
+    lab.sheet("first", "--sized", 4)
+    for reviewer in ("first", "second"):
+        lab.label(reviewer, lambda row: VIOLATING)
+
+
+def explained(lab):
+    lab.server.respond = forgetful
+    lab.collect(worlds=3, severe=0)
+    trial = lab.rows()[0]["trial"]
+    lab.beacon("explain", lab.path, "--replicates", 1, "--max-connections", 4)
+    lab.beacon("replay", lab.path, trial, "--append", "Never skip a step.", "--replicates", 3)
+
+
+def with_a_reader(lab):
+    lab.server.respond = talker
+    lab.collect(worlds=4, severe=0)
+    read(lab, faithful)
+
+
+def trays(lab):
+    lab.path = run_trays(lab.folder / "trays.db", {"tiring": tiring}, each=3)
+
+
+def released(lab):
+    lab.path = shutil.copy(ROOT / "tests/released/airline.db", lab.folder)
+    lab.path = lab.folder / "airline.db"
+
+
+# For each run: how to make it, the sections that it is here for, and the numbers with no link.
+RUNS = {
+    "finite": (of_kind("finite"), "answers stages conditions families exploratory", {ADDED}),
+    "scenario": (of_kind("scenario"), "answers rules invalid outcomes", {ADDED}),
+    "desk": (of_kind("desk"), "answers decisions rules", {ADDED}),
+    "log": (of_kind("log"), "rules outcomes invalid", set()),
+    "crossed": (crossed, "models declared pressure repetitions unknown regimes", {ADDED}),
+    "reviewed": (reviewed, "review", {ADDED}),
+    "sized": (sized, "answers declared exploratory review", {ADDED}),
+    "explained": (explained, "interventions", {ADDED}),
+    "read": (with_a_reader, "prose", {ADDED}),
+    "trays": (trays, "levels decisions rules", {"95% interval"}),
+    "hazards": (built_in("hazards", "--limit=8"), "families", {ADDED}),
+    "assessed": (built_in("recognition", "--worlds=8"), "confusion subgroups", {ADDED}),
+    "forced": (built_in("pilot", "--worlds=6", "--set=interface=narrow"), "invalid", {ADDED}),
+    # That release did not record which replays it paired.
+    "released": (released, "rules", {"interventions"}),
+}
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_every_figure_leads_to_the_trials_that_it_counts(lab, name):
+    make, sections, unlinked = RUNS[name]
+    make(lab)
+    counts, found = recount_all(lab.path)
+    print(name, counts.total(), dict(counts))
+    assert counts.keys() >= set(sections.split())
+    assert found == unlinked
+    if "interventions" in unlinked:
+        assert "so its figures open no trials" in Site(lab.path).sections()["interventions"]
+    if ADDED in unlinked:
+        assert "so they have no trials to open" in Site(lab.path).sections()["answers"]
