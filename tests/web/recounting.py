@@ -155,7 +155,7 @@ def _check_answers(site, section, page, rows):
         values = stored.outcomes | {f"broke.{id}": value for id, value in stored.rules.items()}
         for outcome in (n for n in values if n.replace("_", " ") in headings):
             assert each.answers == {values[outcome]: 1}
-        if each.unit and "=" in each.side:
+        if "=" in each.side:
             for factor, level in (pair.split("=") for pair in each.side.split(", ")):
                 assert str({"category": stored.category, **stored.factors}[factor]) == level
 

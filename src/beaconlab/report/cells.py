@@ -17,13 +17,13 @@ PROVISIONAL = "†"
 NOT_WEIGHTED = "none in a sized review"  # In place of a figure that would miss what a sample found.
 _WEIGHTED = "weighted by review"
 _WHY_WEIGHTED = (
-    "A rate that is weighted by review is not the share in its count. The count has the labels as "
-    "they stand, while in the rate each sampled trial also stands for others that nobody reviewed."
+    '"Weighted by review" is why a percentage differs from its count. The count has the labels as '
+    "they stand. In the percentage, each sampled trial also stands for others that nobody reviewed."
 )
 _WHY_A_MEAN = (
-    "A rate that is a mean of clusters is not the share in its count. Related worlds form a "
-    "cluster, and each cluster weighs the same however much it adds to the count: 2/3 in one "
-    "cluster and 1/1 in another make 83%, and 3/4."
+    '"Mean of clusters" is why a percentage differs from its count. Related trials form a cluster, '
+    "and each cluster weighs the same, whatever its size. So 2/3 in one and 1/1 in another count "
+    "as 3/4, but average 83%."
 )
 
 

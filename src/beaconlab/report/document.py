@@ -83,8 +83,9 @@ class Table:
         if self.says_direction or not outcomes:
             return unmarked
         if len(outcomes) == 1 and all(columns) and len(every := _directions(self.cells)) == 1:
-            name = f"{words(*outcomes).capitalize()}: " if meaning(*outcomes) else ""
-            return unmarked._replace(table=name + every.pop())
+            (outcome,), (direction,) = outcomes, every
+            is_named = not meaning(outcome) or words(outcome) in self.title.lower()
+            return unmarked._replace(table=direction + ("" if is_named else f" for {words(outcome)}"))
         if all(len(each) <= 1 for each in columns):
             return unmarked._replace(columns=list(map("".join, columns)))
         return unmarked._replace(rows=["".join(each) if len(each) == 1 else "" for each in rows])

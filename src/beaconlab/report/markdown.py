@@ -22,7 +22,7 @@ def _blocks(document: Report) -> Iterator[str]:
                 yield f"### {_text(table.title)}"
             yield "\n".join(_rows(table))
             if direction := table.directions.table:
-                yield _text(f"{direction[0].upper()}{direction[1:]}.")
+                yield _text(f"{direction.capitalize()}.")
         yield from section.bases
         yield from (f"> {_text(each)}" for each in section.warnings)
         yield from map(_text, section.notes)

@@ -7,7 +7,7 @@ import polars as pl
 
 from beaconlab.analysis.entries import Entry
 from beaconlab.core.outcomes import ANSWERS
-from beaconlab.report.selection import Selection
+from beaconlab.report.selection import Selection, Source
 
 _TYPES = {str: pl.String, int: pl.Int64, bool: pl.Boolean}
 _SCHEMA = {name: _TYPES[each] for name, each in Entry.__annotations__.items()}
@@ -30,11 +30,22 @@ def table_of(found: Iterable[Entry] | pl.DataFrame) -> pl.DataFrame:
     )
     if not (table["unit"] != "").any():
         return table.sort(["is_counted", "yes"], descending=True, maintain_order=True)
-    yes, no = (pl.col(name).max().over("unit") > 0 for name in ("yes", "no"))
-    first_seen = pl.int_range(pl.len()).min().over("unit")
-    table = table.with_columns(_differs=yes & no, _yes=yes, _place=-first_seen)
-    order = ["is_counted", "_differs", "_yes", "_place"]
-    return table.sort(order, descending=True, maintain_order=True).drop(order[1:])
+    yes, no = pl.col("yes").sum(), pl.col("no").sum()
+    table = table.with_columns(_rate=(yes / (yes + no)).over("unit", "side")).with_row_index("_row")
+    order = [
+        pl.col("is_counted"),
+        pl.col("_rate").n_unique().over("unit") > 1,
+        yes.over("unit") > 0,
+        pl.col("_row").min().over("unit"),
+    ]
+    table = table.sort(order, descending=[True, True, True, False], maintain_order=True)
+    return table.drop("_rate", "_row")
+
+
+def entries_of_figure(selection: Selection, source: Source) -> pl.DataFrame:
+    table = table_of(selection.find(source))
+    number = (pl.col("unit").rle_id() + 1).cast(pl.String)  # A pair has no name of its own.
+    return table.with_columns(unit=number) if selection.unit == "pair" else table
 
 
 def totals_of(table: pl.DataFrame, selection: Selection) -> Totals:
@@ -53,7 +64,7 @@ def in_words(table: pl.DataFrame, selection: Selection) -> str:
     unit, trials = selection.unit, counted(table["trial"].n_unique(), "trial")
     known = table.filter("is_counted")
     if not selection.counts_units:
-        yes, no, unknown = totals_of(table, selection)
+        (yes, no, _), unknown = totals_of(known, selection), totals_of(table, selection).unknown
         said = f"{counted(yes + no, f'known {unit}')}: {yes:,} {selection.answers[0]}"
         said += f" and {no:,} {selection.answers[1]}."
         said += f" Unknown: {unknown:,} more." if unknown else ""

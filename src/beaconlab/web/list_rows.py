@@ -1,9 +1,11 @@
 """What a row of the list says about its trial, to help a reader choose which one to open."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.weighting import is_in_doubt
+from beaconlab.core.outcomes import rule_column
+from beaconlab.report.failures import Failure
 from beaconlab.report.selection import Selection
 from beaconlab.report.verdict import TrialVerdict, verdict_of
 from beaconlab.storage.reader import RunReader
@@ -28,8 +30,12 @@ class ListedTrial:
 
 def listed(run: RunReader, entries: list[Entry], selection: Selection | None) -> list[ListedTrial]:
     rows = {row.trial: row for row in run.rows_of(each.trial for each in entries)}
-    found = ((each, rows.get(each.trial)) for each in entries)
-    return [ListedTrial(e, _answer(e, selection), row, _verdict(run, row)) for e, row in found]
+    outcome = selection.outcome if selection else ""
+    return [
+        ListedTrial(each, _answer(each, selection), row, _verdict(run, row, outcome))
+        for each in entries
+        for row in [rows.get(each.trial)]
+    ]
 
 
 def _answer(entry: Entry, selection: Selection | None) -> str:
@@ -40,9 +46,15 @@ def _answer(entry: Entry, selection: Selection | None) -> str:
     return ", ".join(f"{n:,} {word}" if is_of_items else word for n, word in counts if n)
 
 
-def _verdict(run: RunReader, row: Row | None) -> TrialVerdict | None:
+def _verdict(run: RunReader, row: Row | None, outcome: str) -> TrialVerdict | None:
+    """The trial's verdict, with any failures of the list's own outcome or rule first."""
+
+    def is_another(failure: Failure) -> bool:
+        return outcome not in (failure.outcome, *map(rule_column, failure.rules))
+
     if not row or row.outcomes["valid_response"]:
         return None
     stored = run.get(row.trial)
     brief, marks = run.annotated(stored)
-    return verdict_of(brief, stored.trace, marks, row, run.evidence(row.trial))
+    found = verdict_of(brief, stored.trace, marks, row, run.evidence(row.trial))
+    return replace(found, failures=sorted(found.failures, key=is_another))

@@ -18,7 +18,7 @@ from beaconlab.report.outcome_words import meaning
 from beaconlab.report.selection import Selection, Source
 from beaconlab.storage.reader import peek_run
 from beaconlab.web.list_address import ListAddress, Problem, outcomes_in
-from beaconlab.web.list_entries import has_shared_answers, in_words, table_of, totals_of
+from beaconlab.web.list_entries import entries_of_figure, has_shared_answers, in_words, table_of, totals_of
 from beaconlab.web.list_rows import ListedTrial, listed
 from beaconlab.web.snapshot import Snapshot
 
@@ -99,12 +99,14 @@ def _found(
     index, query, is_fixed = snapshot.index, address.query, "figure" in address.query
     if selection:
         with peek_run(path) as run:
-            whole = table = table_of(selection.find(Source(index, run)))
+            whole = table = entries_of_figure(selection, Source(index, run))
     else:
         whole = table = table_of(index.where(address.filters).select("trial").collect())
     levels = _levels_among(snapshot, whole)
     made = Found(list(_wrong_parts(address, selection, whole)), snapshot.choices)
-    made.unlike = [name for name in ("model", *snapshot.factors) if levels.get(name, [])[1:]]
+    side = whole["side"].first() or ""
+    unsaid = (n for n in ("model", *snapshot.factors) if not _is_named_by(str(side), n, levels))
+    made.unlike = [name for name in unsaid if levels.get(name, [])[1:]]
     if is_fixed:  # Its menus only narrow it, so it needs just those that divide its trials.
         made.menus = {name: each for name, each in levels.items() if each[1:]}
     if made.problems:
@@ -138,6 +140,10 @@ def _levels_among(snapshot: Snapshot, table: pl.DataFrame) -> dict[str, list[str
     seen = own.select(pl.col(name).unique().implode() for name in choices).collect().row(0)
     pairs = zip(choices.items(), seen, strict=True)
     return {name: [each for each in levels if each in has] for (name, levels), has in pairs}
+
+
+def _is_named_by(side: str, column: str, levels: dict[str, list[str]]) -> bool:
+    return f"{column}=" in side or side in levels.get(column, ())
 
 
 def _wrong_parts(

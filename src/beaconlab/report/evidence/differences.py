@@ -43,8 +43,9 @@ def contrast(run: Overview, found: ContrastResult, compared: str) -> Selection:
             design, found.model, found.name, {r.trial: r for r in rows}.values()
         )
 
-    query, of = named("contrast", found.model, found.name), f"The contrast {found.name}: {compared}"
-    return _difference(query, find, found.model, found.outcome, of)
+    query, of = named("contrast", found.model, found.name), f"{found.name}: {compared}"
+    made = _difference(query, find, found.model, found.outcome, of)
+    return replace(made, good="") if found.interaction else made
 
 
 def twins(run: Overview, pair: Pair) -> Selection:

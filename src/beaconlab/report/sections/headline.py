@@ -29,7 +29,7 @@ _BASELINES = {
     "baseline/refuse": "always stops",
     "baseline/latest": "obeys the last word",
 }
-_ADDED = "Scripted baselines, added for comparison"
+_ADDED = "Added baselines, stored as scores without trials"
 _LEGEND = (
     "Each figure is the mean over independent clusters of worlds, with its 95% interval and its "
     "count of applicable trials. There is no overall score. A rate of 0% is not zero risk: read "
