@@ -1,13 +1,10 @@
 """Every figure of a report leads to just the trials that it was counted from."""
 
 import json
-import re
 import shutil
 
 import pytest
 
-from beaconlab.report import full
-from beaconlab.web import listing
 from tests.provider_server import chat_completion
 from tests.reader.test_reader_run import agent as talker
 from tests.reader.test_reader_run import faithful, read
@@ -17,8 +14,8 @@ from tests.report.toy_desks import run_trays
 from tests.review_support import VALID, VIOLATING, lab_fixture, truly  # noqa: F401
 from tests.running_support import CAREFUL, HASTY, MODEL, error, order_of, turn_of
 from tests.support import ROOT
-from tests.web.recounting import LINK, Site, part, recount_all, text
-from tests.web.support import KINDS, use_run
+from tests.web.recounting import Site, recount_all
+from tests.web.support import use_run
 
 ADDED = "added baselines"
 

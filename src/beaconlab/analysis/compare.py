@@ -151,7 +151,8 @@ def _paired(entrants: list[Entrant], question: Question) -> Counted:
     used: dict[tuple[int, int], list[Row]] = {pair: [] for pair in question.pairs(entrants, names)}
     tests: list[tuple[tuple[str, str], Levels, str, list[Cluster]]] = []
     rates: list[ModelRates] = []
-    bases, source_of = {}, {name: each.source for name, each in zip(names, entrants, strict=True)}
+    bases: dict[tuple[str, ...], Basis] = {}
+    source_of = {name: each.source for name, each in zip(names, entrants, strict=True)}
 
     def basis(
         whose: Sequence[str], among: Sequence[str], outcome: str, clusters: list[Cluster]

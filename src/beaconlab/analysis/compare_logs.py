@@ -71,10 +71,11 @@ def compare_logs(entrants: list[Entrant], question: Question) -> Counted:
 
         return Basis({names[each]: entrants[each].source for each in places}, entries)
 
-    alone = [(place, outcome) for place in range(len(names)) for outcome in wanted]
+    figures = [([place], outcome) for place in range(len(names)) for outcome in wanted]
+    figures += [([a, b], outcome) for a, b, outcome in tests]
     bases = {
         basis_key([names[each] for each in places], {}, outcome): basis(places, outcome)
-        for *places, outcome in (*alone, *tests)
+        for places, outcome in figures
     }
     found = [result(*each) for each in tests]
     return Counted(names, found, rates, list(_notes(entrants)), bases)

@@ -50,7 +50,7 @@ def series_in(groups: Sequence[G]) -> Iterator[tuple[str, tuple[Any, ...], dict[
     varied = [d for d in DIALS if len({group.condition.get(d) for group in groups}) > 1]
     if "level" not in varied and len(varied) != 1:
         return
-    dial = "level" if "level" in varied else varied[0]
+    dial: str = "level" if "level" in varied else varied[0]
 
     def others(group: G) -> tuple[Any, ...]:
         return group.model, *(each for each in group.condition.items() if each[0] != dial)

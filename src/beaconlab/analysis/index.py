@@ -44,7 +44,7 @@ _CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, eac
 PARAMETERS = ("figure", "reference", "rate", "arm", "tab", "q", "page")
 RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, *PARAMETERS, "_causes"}
 _NO_CONFLICT = ("compatible", NO_CATEGORY)
-BATCH = 10_000
+BATCH = 25_000
 
 
 def column_of(tag: str) -> str:

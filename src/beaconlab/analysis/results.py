@@ -113,7 +113,7 @@ class Outline(Naming):
             for tally in (indexer, sizing, prose):
                 tally.add(rows)
             self.severe.update(row.model for row in rows if row.severe)
-            self.has_items |= any(r.decisions and not r.outcomes.get("forced") for r in rows)
+            self.has_items |= any(not r.outcomes.get("forced") for r in rows if r.decisions)
             unlike = {(r.model, id(r.factors), bool(r.outcomes.get("forced"))): r for r in rows}
             for (model, _, forced), row in unlike.items():
                 levels = {name: row.factors.get(name) for name in factors}

@@ -149,15 +149,18 @@ def view(
     as_json: Json = False,
 ) -> None:
     """Browse runs, finished or in progress, with a link from each figure to its trials."""
-    from beaconlab.web.links import Links
-    from beaconlab.web.live_run import LiveRun
-    from beaconlab.web.server import serve
-    from beaconlab.web.viewer import viewer
+    from beaconlab.storage.read_ahead import reading_ahead
 
-    paths, levels = (
-        list({path.resolve(): path for path in paths}.values()),
-        level_of_each(reference),
-    )
+    paths = list({path.resolve(): path for path in paths}.values())
+    with reading_ahead(paths):
+        import scipy.optimize  # noqa: F401  # The first interval would import it, after the read.
+
+        from beaconlab.web.links import Links
+        from beaconlab.web.live_run import LiveRun
+        from beaconlab.web.server import serve
+        from beaconlab.web.viewer import viewer
+
+    levels = level_of_each(reference)
     if paths[1:]:
         from beaconlab.web.several_runs import SeveralRuns
         from beaconlab.web.several_viewer import several_viewer

@@ -67,7 +67,7 @@ def _declared(result: Comparison) -> Iterator[Section]:
 
 
 def pair_figures(result: Comparison) -> Iterator[list[Figure | None]]:
-    """For each test, its two rates and their difference. With many models a page omits the rates."""
+    """For each test, its two rates and their difference. A page of many omits the rates."""
     yield from (_linked(result, each) for each in result.outcomes)
     for each in result.declared:
         yield from (

@@ -89,6 +89,7 @@ class SizedReview:
         scope = json.loads(text)
         self._db, self._reviewers = db, scope.get("reviewers", 2)
         self._draws = Draws.of(scope.get("draws", {}))
+        self.has_models = bool(self._draws.weighted)
 
     def draw(self, trial: str, number: int, model: str, flagged: bool) -> Draw | None:
         if model not in self._draws.weighted:

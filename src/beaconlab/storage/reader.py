@@ -72,7 +72,7 @@ class RunReader:
         return self._rows(None)
 
     def _rows(self, ids: list[str] | None, by_cluster: bool = False) -> Iterator[Row]:
-        review = SizedReview(self.db)
+        is_sized = (review := SizedReview(self.db)).has_models
         trials = "study_trials t" if ids is None else "trials t"
         chosen = "" if ids is None else "WHERE t.id IN (SELECT value FROM json_each(?))"
         # CROSS JOIN makes SQLite loop over worlds first, so it need not sort the whole run.
@@ -88,8 +88,9 @@ class RunReader:
             {chosen} ORDER BY {order}"""
         for found in self.db.execute(query, [] if ids is None else [json.dumps(ids)]):
             scored = parse_score(found[8], *found[11:])
-            draw = review.draw(found[0], found[10], found[3], scored[-1])
-            yield Row._make((*found[:5], parse_levels(*found[5:7]), *found[7:10], *scored, draw))
+            draw = review.draw(found[0], found[10], found[3], scored[-1]) if is_sized else None
+            levels = parse_levels(found[5], found[6])
+            yield Row._make((*found[:5], levels, *found[7:10], *scored, draw))
 
     def refuse_search(self) -> None:
         if self.value(_IS_A_SEARCH):

@@ -18,7 +18,13 @@ from beaconlab.report.outcome_words import meaning
 from beaconlab.report.selection import Selection, Source
 from beaconlab.storage.reader import peek_run
 from beaconlab.web.list_address import ListAddress, Problem, outcomes_in
-from beaconlab.web.list_entries import entries_of_figure, has_shared_answers, in_words, table_of, totals_of
+from beaconlab.web.list_entries import (
+    entries_of_figure,
+    has_shared_answers,
+    in_words,
+    table_of,
+    totals_of,
+)
 from beaconlab.web.list_rows import ListedTrial, listed
 from beaconlab.web.snapshot import Snapshot
 

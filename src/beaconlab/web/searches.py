@@ -31,7 +31,7 @@ class Listed(NamedTuple):
 
     title: str
     text: str
-    count: int
+    size: int
     query: str
 
 

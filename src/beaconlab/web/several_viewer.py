@@ -99,7 +99,7 @@ def several_viewer(several: SeveralRuns) -> Starlette:
 
 
 def _pairs(several: SeveralRuns, found: ComparedFigure, query: Mapping[str, str]) -> dict[str, Any]:
-    """The values for `pairs.html`: a page of the worlds of a difference, with each side's trials."""
+    """The values for `pairs.html`: a page of a difference's worlds, with each side's trials."""
     trials, table = found.trials, table_of(found.trials.entries())
     worlds = map_reduce((Entry(**each) for each in table.to_dicts()), lambda each: each.unit)
     summary = in_words(table, trials) if "" not in worlds else ""

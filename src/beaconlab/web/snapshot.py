@@ -9,7 +9,7 @@ from beaconlab.analysis.results import Outline, Results
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.errors import InputError
 from beaconlab.report.document import Report
-from beaconlab.report.full import full_report, report_opening, title_of
+from beaconlab.report.opening import report_opening, title_of
 from beaconlab.web.search_texts import SearchTexts
 
 if TYPE_CHECKING:
@@ -57,8 +57,7 @@ class Snapshots:
 
     def at(self, reference: Levels) -> Snapshot:
         if (name := spelled(reference)) not in self._made:
-            found = self._outline.with_reference(reference)
-            document = full_report(found) if isinstance(found, Results) else report_opening(found)
+            document = _report(self._outline.with_reference(reference))
             self._made[name] = replace(self._bare, document=document, reference=reference)
         return self._made[name]
 
@@ -79,3 +78,11 @@ class Snapshots:
             message = f"No trial of the reference condition has ended yet: {spelled(own)}."
             return self._bare.saying(message)
         return self.at(reference)
+
+
+def _report(outline: Outline) -> Report:
+    if not isinstance(outline, Results):
+        return report_opening(outline)
+    from beaconlab.report.full import full_report  # The later sections are slow to import.
+
+    return full_report(outline)
