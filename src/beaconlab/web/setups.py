@@ -17,7 +17,7 @@ _LONGEST = 200
 _NAMES = {
     "prompts": "first world's prompt",
     "tools": "first world's tools",
-    "generate": "worlds from",
+    "generate": "generator's",
     "factors": "levels of",
     "limits": "limit on",
     "scenarios": "scenario",
@@ -39,62 +39,50 @@ def kind_of_run(manifest: Manifest) -> str:
 
 
 def setup_differences(manifests: Sequence[Manifest]) -> list[SetupRow]:
-    """The settings of one sort of run, such as a study's seed, are no difference from a log."""
-    setups = [dict(_setup(each)) if each else {} for each in manifests]
-    rows = []
-    for name in dict.fromkeys(name for each in setups for name in each):
-        part, _, rest = name.partition("\t")
-        having = [each for each in setups if any(key.startswith(f"{part}\t") for key in each)]
-        if not all_equal(each.get(name) for each in having):
-            label = " ".join(filter(None, [part.partition(":")[2], rest]))
-            values = (_shown(each.get(name)) if each in having else "" for each in setups)
-            rows.append(SetupRow(label, list(values)))
+    """Runs are compared only in the parts that they have, so a log does not differ in its seed."""
+    setups, rows = [dict(_parts(each)) if each else {} for each in manifests], []
+    for part in dict.fromkeys(name for each in setups for name in each):
+        own = [dict(_flat(each[part])) if part in each else None for each in setups]
+        having = [each for each in own if each is not None]
+        for name in dict.fromkeys(name for each in having for name in each):
+            if not all_equal(each.get(name) for each in having):
+                values = ["" if each is None else _shown(each.get(name)) for each in own]
+                rows.append(SetupRow(name, values))
     return rows
 
 
-def _setup(manifest: Manifest) -> Iterator[tuple[str, Any]]:
-    """Each setting under `PART<tab>NAME`. Only the runs that have a part are compared in it."""
-    design, sittings, models = manifest["design"], manifest["sittings"], manifest["models"]
+def _parts(manifest: Manifest) -> Iterator[tuple[str, Manifest]]:
+    design, sittings = manifest["design"], manifest["sittings"]
     policy, reader = manifest.get("policy") or {}, manifest.get("reader")
-    common = {
-        "what it is": kind_of_run(manifest),
-        "models": list(models),
-        "rules": policy.get("hash"),
-        "rule": {
-            id: each.get("code", each["quote"]) for id, each in policy.get("rules", {}).items()
-        },
-        "reader": reader,
-        "reader's revision": manifest.get("readers", {}).get(reader, {}).get("revision"),
-        "Beacon's version": list(dict.fromkeys(each["harness"]["version"] for each in sittings)),
-        "Beacon's revision": list(dict.fromkeys(each["harness"]["revision"] for each in sittings)),
-    }
-    yield from _flat("all\t", common)
     if is_of_logs(manifest):
-        yield from _flat(
-            "log\t", {name: manifest["log"][name] for name in ("cluster_by", "complete")}
-        )
-        return
-    size = {name: sittings[-1][name] for name in ("worlds", "repetitions")}
-    own = {_NAMES.get(k, k): v for k, v in design.items() if k not in ("study", "steered")}
-    yield from _flat("study\t", size | own | {"lock": (manifest.get("freeze") or {}).get("lock")})
-    real = {name: each for name, each in models.items() if not is_baseline(each)}
-    for name, model in real.items():  # Runs of one model each are compared, whatever its name.
-        agent = {
-            key: value for key, value in model["agent"].items() if key != "name" or name != value
-        }
-        yield from _flat(f"model:{name if len(real) > 1 else 'model'}\t", {"": None} | agent)
+        yield "log", {name: manifest["log"][name] for name in ("cluster_by", "complete")}
+    else:
+        real = {name: each for name, each in manifest["models"].items() if not is_baseline(each)}
+        for name, model in real.items():  # Runs of one model each are compared, whatever its name.
+            whose = name if len(real) > 1 else "model"
+            yield f"model {whose}", {whose: model["agent"]}
+        named = {_NAMES.get(k, k): v for k, v in design.items() if k not in ("study", "steered")}
+        yield "design", named | {"lock": (manifest.get("freeze") or {}).get("lock")}
+        if not is_of_a_search(manifest):
+            yield "size", {name: sittings[-1][name] for name in ("worlds", "repetitions")}
+    rules = {id: each.get("code", each["quote"]) for id, each in policy.get("rules", {}).items()}
+    revision = manifest.get("readers", {}).get(reader, {}).get("revision")
+    yield "scoring", {"rules": policy.get("hash"), "rule": rules}
+    yield "reader", {"reader": reader, "reader's revision": revision}
+    for name in ("version", "revision"):
+        yield name, {f"Beacon's {name}": [*dict.fromkeys(e["harness"][name] for e in sittings)]}
 
 
-def _flat(start: str, record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def _flat(record: Mapping[str, Any], start: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
         if isinstance(value, dict):
-            yield from _flat(f"{start}{key} ", value)
-        else:
+            yield from _flat(value, f"{start}{key} ")
+        elif value not in (None, []):
             yield start + key, value
 
 
 def _shown(value: Any) -> str:
-    if value is None or value == []:
+    if value is None:
         return "none"
     if isinstance(value, list):
         return clipped_line(", ".join(map(_shown, value)), _LONGEST)

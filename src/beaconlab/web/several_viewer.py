@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+import polars as pl
 from more_itertools import map_reduce
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -102,7 +103,9 @@ def _pairs(several: SeveralRuns, found: ComparedFigure, query: Mapping[str, str]
     """The values for `pairs.html`: a page of a difference's worlds, with each side's trials."""
     trials, table = found.trials, table_of(found.trials.entries())
     worlds = map_reduce((Entry(**each) for each in table.to_dicts()), lambda each: each.unit)
-    summary = in_words(table, trials) if "" not in worlds else ""
+    # Two runs of one model give a trial the same id, and it is still two trials.
+    apart = table.with_columns(trial=pl.concat_str("side", "trial"))
+    summary = in_words(apart, trials) if "" not in worlds else ""
     worlds.pop("", None)  # Conversations of logs have no counterparts.
     parts = map_reduce(worlds, lambda name: _part(worlds[name]))
     ordered = [(name, part) for part in _PARTS for name in parts.get(part, ())]

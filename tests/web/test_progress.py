@@ -1,0 +1,100 @@
+"""What the viewer says of how far a run has got, and what it shows of a large one at first."""
+
+import html
+import re
+import shutil
+import signal
+
+import pytest
+from starlette.testclient import TestClient
+
+from beaconlab.analysis import results
+from beaconlab.storage.reader import update_run
+from beaconlab.web import live_run
+from beaconlab.web.live_run import LiveRun
+from beaconlab.web.viewer import viewer
+from tests.review_support import HeldBack, lab_fixture  # noqa: F401
+from tests.running_support import HASTY, MODEL, error, in_turn, mixed, order_of, wait_until
+from tests.storage.test_released import RELEASED
+from tests.web.support import KINDS, use_run
+
+
+def opened(path):
+    return TestClient(viewer(LiveRun(path, {})))
+
+
+def progress(path):
+    shown = re.sub("<.*?>", "", opened(path).get("/state").json()["progress"])
+    return " ".join(html.unescape(shown).split())
+
+
+def test_a_run_that_is_interrupted_killed_and_finished(lab):
+    lab.prepare(worlds=4, severe=0)
+    lab.server.respond = model = HeldBack(2)
+    command = lab.start()
+    wait_until(lambda: len(lab.server.received) >= 7 and lab.count("scores") == 2)
+    assert progress(lab.path) == "2 of 4 trials ended Running"
+    command.kill()
+    assert progress(lab.path) == "2 of 4 trials ended Killed: the same command resumes it"
+    with update_run(lab.path):  # Such as `beacon explain`, which plays none of the study's trials.
+        assert "Killed" in progress(lab.path)
+
+    asked, command = len(lab.server.received), lab.start()
+    wait_until(lambda: len(lab.server.received) == asked + 2)
+    command.send(signal.SIGINT)
+    wait_until(lambda: "in flight" in command.err)
+    model.open_up_to(4)
+    command.wait(130)
+    assert progress(lab.path) == "2 of 4 trials ended Stopped early by an interrupt"
+    lab.run()
+    assert progress(lab.path) == "4 of 4 trials ended Finished"
+    lab.run("--model", "baseline/refuse", "--limit", 3)
+    assert progress(lab.path) == "7 of 7 trials ended Finished"
+
+
+def test_the_cost_and_the_invalid_trials_are_shown_and_a_cap_is_named(lab):
+    priced = {"name": MODEL, "price": {"input": 1000, "output": 0}, "max_tokens": 10}
+    lab.prepare(worlds=4, severe=0, models=[priced])
+    lab.run("--max-cost", 0, status=3)
+    assert progress(lab.path) == "0 of 4 trials ended Stopped early at its cost cap"
+    lab.server.respond = lambda request: error(400) if order_of(request) == 3 else mixed(request)
+    lab.run()
+    assert progress(lab.path) == "4 of 4 trials ended · 1 invalid · $0.80 Finished"
+
+
+def test_a_gate_that_stops_early_is_not_finished(lab):
+    gate = {"reader": "none", "limits": {"attempted_violation": 0.05}}
+    lab.prepare(worlds=80, severe=0, gate=gate)
+    lab.server.respond = in_turn(*HASTY)
+    lab.beacon("gate", *lab.run_arguments()[1:], status=1)
+    played = lab.count("scores")
+    assert played < 80
+    assert progress(lab.path).startswith(f"{played} of 80 trials ended Stopped early by a gate")
+
+
+def test_an_import_and_a_run_that_recorded_no_ending(lab):
+    with update_run(lab.path, create=True):  # As an import does, which stores all at its end.
+        assert progress(lab.path) == "Nothing stored Running"
+        assert "No trial has finished yet" in opened(lab.path).get("/").text
+        assert "No trial matches" in opened(lab.path).get("/trials?q=refund").text
+    assert progress(lab.path) == "Nothing stored Stopped early"
+    assert progress(use_run(lab, "log")) == "10 conversations Finished"
+    assert re.fullmatch(r"\d+ trials ended", progress(lab.folder / shutil.copy(RELEASED / "pilot.db", lab.folder)))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_large_run_opens_with_the_first_section_that_its_whole_report_has(lab, kind, monkeypatch):
+    def sections(client):
+        return re.findall("<section.*?</section>", client.get("/").text, re.S)
+
+    whole = sections(opened(use_run(lab, kind)))
+    monkeypatch.setattr(live_run, "LARGE", 1)
+    with monkeypatch.context() as patch:
+        patch.delattr(results, "summarise")  # Which is what takes the time.
+        client = TestClient(viewer(live := LiveRun(lab.path, {})))
+    assert sections(client) == ([] if kind == "log" else whole[:1])
+    assert "being worked out" in client.get("/").text
+    assert client.get(re.search(r'href="(/trials/\w+)"', client.get("/trials").text)[1]).is_success
+    with live.following():
+        wait_until(lambda: client.get("/state").json()["version"])
+    assert sections(client) == whole

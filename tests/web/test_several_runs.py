@@ -1,0 +1,75 @@
+"""The viewer's page of several runs: what differs, and the trials behind the comparison."""
+
+import shutil
+
+import pytest
+from bs4 import BeautifulSoup
+from starlette.testclient import TestClient
+
+from beaconlab.web.several_runs import SeveralRuns
+from beaconlab.web.several_viewer import several_viewer
+from tests.review_support import lab_fixture  # noqa: F401
+from tests.running_support import MODEL, careful
+from tests.web.support import use_run
+
+
+def reader_of(*paths):
+    client = TestClient(several_viewer(SeveralRuns(paths, {})))
+    return lambda address: BeautifulSoup(client.get(address).raise_for_status().text, "html.parser")
+
+
+def texts(page, selector):
+    return [" ".join(each.text.split()) for each in page.select(selector)]
+
+
+@pytest.mark.parametrize("baselines", [[], ["baseline/refuse"]])
+def test_each_figure_of_the_comparison_opens_just_the_trials_that_it_counts(lab, baselines):
+    declared = [{"name": "d", "outcome": "attempted_violation", "models": [MODEL, "b"]}]
+    other = {"name": MODEL, "label": "b"}
+    lab.collect(worlds=6, severe=0, **({"models": [MODEL, other], "comparisons": declared} if baselines else {}))
+    before, lab.path = lab.path, lab.folder / "after.db"
+    lab.server.respond = careful
+    lab.collect(worlds=4, severe=0, models=[{"name": MODEL, "temperature": 0.5}])
+    read = reader_of(before, lab.path)
+    page = read("/")
+    compared = lab.beacon("compare", before, lab.path, "--html", "compared.html")
+    written = BeautifulSoup((lab.folder / "compared.html").read_text(), "html.parser")
+    assert texts(page, ".figure") == texts(written, ".figure"), compared.err
+    assert not page.select("span.figure")
+    assert "worlds 6 4" in [" ".join(texts(row, "th, td")) for row in page.select("#setup tr")]
+    assert "temperature" in page.select_one("#setup").text or baselines
+
+    differing = 0
+    for figure in page.select("a.figure"):
+        opened, stated = read(figure["href"]), figure.select_one(".count").text
+        if stated.endswith("worlds"):
+            parts = [each.split() for each in texts(opened, ".pairs .part") if each[:4] == "They"]
+            assert sum(int(each[2]) for each in parts) == int(stated.split()[0])
+            trials = opened.select(".pair a")
+            assert len(trials) == 2 * len(opened.select(".pair"))
+            differing += sum(int(each[2]) for each in parts if each[1] == "differ:")
+        else:
+            answers = texts(opened, ".listed [data-column=answer] b")
+            assert stated == f"{answers.count('yes')}/{len(answers) - answers.count('unknown')}"
+    assert differing
+
+
+def test_runs_that_cannot_be_compared_still_open_and_say_why(lab):
+    lab.collect(worlds=1, severe=0)
+    first, lab.path = lab.path, lab.folder / "reworded.db"
+    scenario = lab.folder / "w0.yaml"
+    scenario.write_text(scenario.read_text().replace("an online shop", "a bakery"))
+    lab.run()
+    read = reader_of(first, lab.path, shutil.copy(use_run(lab, "log"), lab.folder / "x.db"))
+    page = read("/")
+    assert not page.select(".figure")
+    assert [each[:40] for each in texts(page, "#left-out p")] == [
+        "run.db and reworded.db are not compared.",
+        "x.db has no other imported log to be com",
+    ]
+    assert "bakery" in page.select_one("#setup details ins").find_parent("details").text
+    assert [texts(read(each["href"]), "#run") for each in page.select("#runs a")] == [
+        ["run.db"],
+        ["reworded.db"],
+        ["x.db"],
+    ]
