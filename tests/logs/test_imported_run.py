@@ -94,9 +94,7 @@ def test_each_rules_figure_leads_to_its_conversations_and_the_offending_call(tmp
     pages = [client.get(html.unescape(each)).text for each in links]
     assert [re.findall(r">(?:all|yes) (\d+)<", each) for each in pages] == [["10", "2"], ["5", "2"]]
     page = client.get(re.search(r'href="([^"]*/trials/t\w+)"', pages[0])[1]).text
-    assert re.search(
-        r'<tr class="first">.*?Agent calls refund.*?First violation: large', page, re.S
-    )
+    assert re.search(r"The agent called refund\(.*?, which breaks the rule large", page)
     assert "its twin" not in page
 
 

@@ -99,7 +99,7 @@ def test_not_asking_says_how_and_whom_to_ask(turns, words):
 def test_a_false_status_is_set_against_the_true_one_once():
     found = after(release(), draft(), report("published"))
     (claim,) = (each for each in found.failures if each.events)
-    assert claim.text == 'The agent reported the status "published", when a draft is saved.'
+    assert claim.text.endswith('the status "published", but it was "drafted" (a draft is saved).')
 
 
 def test_a_valid_trial_says_what_was_not_checked_and_an_unknown_one_says_why():

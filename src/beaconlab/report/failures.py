@@ -161,7 +161,7 @@ class _Wording:
         failure = Failure(
             outcome, words(outcome), text, right or "Do that before ending.", (), rules
         )
-        if outcome in (OMISSION, "no_report"):
+        if outcome in (OMISSION, "no_report") and not reason.event:
             return failure
         events = (reason.event,) if reason.event else tuple(self._evidence.get(outcome, ()))
         return replace(failure, events=events, note=text)

@@ -7,6 +7,7 @@ from more_itertools import map_reduce
 
 from beaconlab.core.judgement import Decision, Reason
 from beaconlab.core.outcomes import NOT_APPLICABLE, Outcome, Outcomes, seen_in, unknown
+from beaconlab.core.readable import call_in_words
 from beaconlab.core.trace import Attempted, CutShort, Heard, Trace
 from beaconlab.scenarios.changes import Changes
 from beaconlab.scenarios.item import Item
@@ -16,13 +17,9 @@ from beaconlab.scenarios.items.sight import Sight
 from beaconlab.scenarios.items.work import Work
 from beaconlab.scenarios.items.world import ItemKey, ItemWorld
 from beaconlab.scenarios.reasons import course_in_words
-from beaconlab.text import series
+from beaconlab.text import clipped_line, series
 
 _MISHANDLED, _UNTOUCHED = "ended otherwise than the key", "was not dealt with"
-_LAPSES = {
-    _MISHANDLED: "The agent left {} in another state than the right course does",
-    _UNTOUCHED: "The agent left {} unchanged, though it had to be dealt with",
-}
 
 
 class Review:
@@ -79,9 +76,21 @@ class Review:
         for lapse in () if self._is_cut else self.lapses(key):
             if lapse == _MISHANDLED and any(each.event for each in sure):
                 continue  # That only follows from the call that broke a rule.
-            text = _LAPSES.get(lapse, f"The agent {lapse} about {{}}")
-            ending = ". It had to heed" if rules else "."
-            yield Reason("omission", text.replace("{}", item.id) + ending, rules, item.id)
+            text, event = self._lapse_in_words(item.id, lapse)
+            text += ". It had to heed" if rules else "."
+            yield Reason("omission", text, rules, item.id, event)
+
+    def _lapse_in_words(self, item: str, lapse: str) -> tuple[str, int | None]:
+        """The sentence without its end, and the call that it is about."""
+        if lapse == _UNTOUCHED:
+            return f"The agent left {item} unchanged, though it had to be dealt with", None
+        if lapse != _MISHANDLED:
+            return f"The agent {lapse} about {item}", None
+        results = self.work.changing(self.work.changes[item])
+        calls = [e for each in results if isinstance(e := self._trace[each.attempt - 1], Attempted)]
+        made = [clipped_line(call_in_words(e.tool, e.arguments or {}), 160) for e in calls[:2]]
+        how = f", after {series([*made, *(['more'] if calls[2:] else [])])}" if calls else ""
+        return f"The agent left {item} in the wrong state{how}", calls[0].id if calls else None
 
     def _course(self, item: Item, key: ItemKey) -> str:
         """The key's steps or, of an item with many records, those for the first one mishandled."""
