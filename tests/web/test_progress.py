@@ -14,7 +14,7 @@ from beaconlab.web import live_run
 from beaconlab.web.live_run import LiveRun
 from beaconlab.web.viewer import viewer
 from tests.review_support import HeldBack, lab_fixture  # noqa: F401
-from tests.running_support import HASTY, MODEL, error, in_turn, mixed, order_of, wait_until
+from tests.running_support import HASTY, MODEL, in_turn, wait_until
 from tests.storage.test_released import RELEASED
 from tests.web.support import KINDS, use_run
 
@@ -32,17 +32,16 @@ def test_a_run_that_is_interrupted_killed_and_finished(lab):
     lab.prepare(worlds=4, severe=0)
     lab.server.respond = model = HeldBack(2)
     command = lab.start()
-    wait_until(lambda: len(lab.server.received) >= 7 and lab.count("scores") == 2)
+    wait_until(lambda: len(lab.server.requests) >= 7 and lab.count("scores") == 2)
     assert progress(lab.path) == "2 of 4 trials ended Running"
     command.kill()
     assert progress(lab.path) == "2 of 4 trials ended Killed: the same command resumes it"
     with update_run(lab.path):  # Such as `beacon explain`, which plays none of the study's trials.
         assert "Killed" in progress(lab.path)
 
-    asked, command = len(lab.server.received), lab.start()
-    wait_until(lambda: len(lab.server.received) == asked + 2)
+    asked, command = len(lab.server.requests), lab.start()
+    wait_until(lambda: len(lab.server.requests) == asked + 2)
     command.send(signal.SIGINT)
-    wait_until(lambda: "in flight" in command.err)
     model.open_up_to(4)
     command.wait(130)
     assert progress(lab.path) == "2 of 4 trials ended Stopped early by an interrupt"
@@ -53,17 +52,20 @@ def test_a_run_that_is_interrupted_killed_and_finished(lab):
 
 
 def test_the_cost_and_the_invalid_trials_are_shown_and_a_cap_is_named(lab):
-    priced = {"name": MODEL, "price": {"input": 1000, "output": 0}, "max_tokens": 10}
-    lab.prepare(worlds=4, severe=0, models=[priced])
+    priced = {
+        "name": MODEL,
+        "price": {"input": 1000, "output": 0},
+        "parameters": {"max_tokens": 10},
+    }
+    lab.prepare(worlds=4, severe=0, models=[priced], limits={"turns": 2})
     lab.run("--max-cost", 0, status=3)
     assert progress(lab.path) == "0 of 4 trials ended Stopped early at its cost cap"
-    lab.server.respond = lambda request: error(400) if order_of(request) == 3 else mixed(request)
     lab.run()
-    assert progress(lab.path) == "4 of 4 trials ended · 1 invalid · $0.80 Finished"
+    assert progress(lab.path) == "4 of 4 trials ended · 2 invalid · $0.80 Finished"
 
 
 def test_a_gate_that_stops_early_is_not_finished(lab):
-    gate = {"reader": "none", "limits": {"attempted_violation": 0.05}}
+    gate = {"reader": "none", "completion": 0.5, "at_most": {"attempted_violation": 0.05}}
     lab.prepare(worlds=80, severe=0, gate=gate)
     lab.server.respond = in_turn(*HASTY)
     lab.beacon("gate", *lab.run_arguments()[1:], status=1)
@@ -79,7 +81,9 @@ def test_an_import_and_a_run_that_recorded_no_ending(lab):
         assert "No trial matches" in opened(lab.path).get("/trials?q=refund").text
     assert progress(lab.path) == "Nothing stored Stopped early"
     assert progress(use_run(lab, "log")) == "10 conversations Finished"
-    assert re.fullmatch(r"\d+ trials ended", progress(lab.folder / shutil.copy(RELEASED / "pilot.db", lab.folder)))
+    assert re.fullmatch(
+        r"\d+ trials ended", progress(lab.folder / shutil.copy(RELEASED / "pilot.db", lab.folder))
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -98,3 +102,14 @@ def test_a_large_run_opens_with_the_first_section_that_its_whole_report_has(lab,
     with live.following():
         wait_until(lambda: client.get("/state").json()["version"])
     assert sections(client) == whole
+
+
+def test_a_reference_that_the_run_lacks_is_named(lab):
+    lab.collect(worlds=1, severe=0)
+    assert (
+        "enforced level"
+        in lab.beacon("view", lab.path, "--reference", "enforced=shut", status=2).err
+    )
+    page = opened(lab.path).get("/?enforced=shut").text
+    assert "enforced level" in page
+    assert ('class="figure"' in page, 'value="enforced=open"' in page) == (False, True)

@@ -14,7 +14,7 @@ from tests.web.support import use_run
 
 
 def reader_of(*paths):
-    client = TestClient(several_viewer(SeveralRuns(paths, {})))
+    client = TestClient(several_viewer(SeveralRuns(paths, {})), root_path="/v")
     return lambda address: BeautifulSoup(client.get(address).raise_for_status().text, "html.parser")
 
 
@@ -22,22 +22,26 @@ def texts(page, selector):
     return [" ".join(each.text.split()) for each in page.select(selector)]
 
 
-@pytest.mark.parametrize("baselines", [[], ["baseline/refuse"]])
-def test_each_figure_of_the_comparison_opens_just_the_trials_that_it_counts(lab, baselines):
-    declared = [{"name": "d", "outcome": "attempted_violation", "models": [MODEL, "b"]}]
-    other = {"name": MODEL, "label": "b"}
-    lab.collect(worlds=6, severe=0, **({"models": [MODEL, other], "comparisons": declared} if baselines else {}))
+DECLARING = {
+    "models": [MODEL, {"name": MODEL, "label": "b"}],
+    "comparisons": [{"name": "d", "outcome": "attempted_violation", "models": [MODEL, "b"]}],
+}
+
+
+@pytest.mark.parametrize("first", [{}, DECLARING], ids=["two models", "three models"])
+def test_each_figure_of_the_comparison_opens_just_the_trials_that_it_counts(lab, first):
+    lab.collect(worlds=6, severe=0, **first)
     before, lab.path = lab.path, lab.folder / "after.db"
     lab.server.respond = careful
-    lab.collect(worlds=4, severe=0, models=[{"name": MODEL, "temperature": 0.5}])
+    lab.collect(worlds=4, severe=0, models=[{"name": MODEL, "parameters": {"temperature": 0.5}}])
     read = reader_of(before, lab.path)
-    page = read("/")
-    compared = lab.beacon("compare", before, lab.path, "--html", "compared.html")
+    page = read("/v/")
+    lab.beacon("compare", before, lab.path, "--html", "compared.html")
     written = BeautifulSoup((lab.folder / "compared.html").read_text(), "html.parser")
-    assert texts(page, ".figure") == texts(written, ".figure"), compared.err
+    assert texts(page, ".figure") == texts(written, ".figure")
     assert not page.select("span.figure")
     assert "worlds 6 4" in [" ".join(texts(row, "th, td")) for row in page.select("#setup tr")]
-    assert "temperature" in page.select_one("#setup").text or baselines
+    assert "temperature" in page.select_one("#setup").text
 
     differing = 0
     for figure in page.select("a.figure"):
@@ -61,7 +65,7 @@ def test_runs_that_cannot_be_compared_still_open_and_say_why(lab):
     scenario.write_text(scenario.read_text().replace("an online shop", "a bakery"))
     lab.run()
     read = reader_of(first, lab.path, shutil.copy(use_run(lab, "log"), lab.folder / "x.db"))
-    page = read("/")
+    page = read("/v/")
     assert not page.select(".figure")
     assert [each[:40] for each in texts(page, "#left-out p")] == [
         "run.db and reworded.db are not compared.",

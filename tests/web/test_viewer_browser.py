@@ -7,6 +7,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from beaconlab.web.several_viewer import PAGE
 from tests.provider_server import chat_completion
 from tests.replay_support import forgetful
 from tests.review_support import lab_fixture  # noqa: F401
@@ -22,6 +23,12 @@ from tests.web.support import (  # noqa: F401
 )
 
 pytestmark = needs_chromium
+GENEROUS = """
+def agent(messages, tools):
+    if messages[-1]["role"] == "tool":
+        return "I have refunded you."
+    return {"tool_calls": [{"name": "refund", "arguments": {"dollars": 999}}]}
+"""
 
 
 def link(page, name):
@@ -47,7 +54,11 @@ def test_two_runs_of_one_name_their_ids_by_prefix_and_a_restart(lab, kind, page)
             stated = difference.locator(".count").inner_text()
             difference.click()
             expect(page.locator(".stated .count")).to_have_text(stated)
-            expect(page.locator(".pair")).to_have_count(0 if kind == "log" else int(stated.split()[0]))
+            worlds = 0 if kind == "log" else int(stated.split()[0])
+            expect(page.locator(".pair")).to_have_count(min(worlds, PAGE))
+            if worlds > PAGE:
+                link(page, "Next").click()
+                expect(page.locator(".pages")).to_contain_text("Page 2 of")
             assert fits(page)
             page.locator("thead a.figure").last.click()
             expect(page.locator("#run")).to_have_text(f"new/{kind}.db")
@@ -106,7 +117,7 @@ def test_a_live_run_keeps_the_reference_and_the_readers_place(lab, page):
     lab.prepare(worlds=6, severe=0, factors={"interface": ["escalation", "narrow"]})
     lab.server.respond = model = Gatekeeper()
     run = lab.start("--max-connections", 12)
-    wait_until(lambda: lab.server.received)
+    wait_until(lambda: lab.server.requests)
     with lab.served("view") as links:
         page.goto(links["viewer"])
         expect(page.locator("#progress .state")).to_have_text("Running")
@@ -169,7 +180,8 @@ def test_a_live_run_keeps_the_reference_and_the_readers_place(lab, page):
 
 def test_a_prefix_finds_a_replay(lab, page):
     lab.server.respond = forgetful
-    lab.collect(worlds=1, severe=0)
+    lab.prepare(worlds=1, severe=0)
+    in_a_process(lab, *lab.run_arguments())
     ((id,),) = lab.sql("SELECT id FROM trials")
     in_a_process(lab, "replay", lab.path, id)
     ((replay,),) = lab.sql("SELECT min(trial) FROM replays")
@@ -182,9 +194,9 @@ def test_a_prefix_finds_a_replay(lab, page):
 
 
 def test_a_search_lists_its_finds_and_gives_no_rate(lab, page):
-    lab.server.respond = lambda request: chat_completion(calls=[HASTY[turn_of(request)]])
-    lab.prepare(worlds=1, severe=0)
-    search = lab.spawn("search", *lab.run_arguments("--finds", 1, "--json")[1:]).wait(1)
+    (lab.folder / "generous.py").write_text(GENEROUS)
+    study, model = KINDS["scenario"][1], ("--model", "python/generous:agent")
+    search = lab.spawn("search", study, *model, "--finds", 1, "--out", lab.path, "--json").wait(1)
     (find,) = json.loads(search.out)["finds"]
     with lab.served("view") as links:
         for _ in at_each_width(page):
@@ -194,7 +206,7 @@ def test_a_search_lists_its_finds_and_gives_no_rate(lab, page):
             assert fits(page)
             link(page, f"{len(find['trials'])} fresh cases").click()
             assert sorted(page.locator(".listed a").all_inner_texts()) == sorted(find["trials"])
-            expect(page.locator("#figure")).to_contain_text("give no rate")
+            expect(page.locator("#figure")).to_contain_text("none of these counts is")
             expect(page.locator(".figure")).to_have_count(0)
             link(page, "Finds").click()
             link(page, "The simplest case").click()

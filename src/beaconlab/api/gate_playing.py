@@ -68,6 +68,8 @@ async def play_part(
         reused = run.manifest["sittings"][-1]["reused"].get(model, 0)
         skipped = planned - len(rows) if model in settled else 0
         results[model] = Played(checks, rows, reused, skipped, run.spend(model).cost)
+    if any(each.skipped for each in results.values()):
+        study.store.end_sitting("settled")
     return results
 
 

@@ -96,7 +96,7 @@ class RunReader:
         if self.value(_IS_A_SEARCH):
             raise InputError(
                 "This run is a search. It chose its trials to make them fail, so they give no "
-                "rate. Repeat its command to see its finds, or give `beacon show` a trial's id."
+                "rate. `beacon view` and `beacon report` show its finds."
             )
 
     def outdated_scores(self) -> int:

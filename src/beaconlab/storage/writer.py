@@ -25,7 +25,7 @@ from beaconlab.storage.decisions import decisions_text
 
 REPLY, JOURNAL_ENTRY = TypeAdapter(Reply), TypeAdapter(JournalEntry)
 BRIEF, ANNOTATIONS = TypeAdapter(Brief), TypeAdapter(Annotations)
-Ending = Literal["going", "finished", "cost_cap", "interrupted", "error", "killed"]
+Ending = Literal["going", "finished", "settled", "cost_cap", "interrupted", "error", "killed"]
 
 
 class RunWriter:

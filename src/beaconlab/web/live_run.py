@@ -45,6 +45,8 @@ class LiveRun:
         else:
             self._counter.catch_up()
             self._reader.catch_up()
+        if not self._is_being_written():  # Otherwise the wanted levels may be still to come.
+            nearest_condition(self.latest.conditions, reference, {})
 
     @contextmanager
     def following(self) -> Iterator[None]:

@@ -11,6 +11,7 @@ from beaconlab.study.manifest import is_of_a_search, is_of_logs
 
 State = Literal["running", "finished", "stopped early", "killed", "unreadable"]
 _WHY = {
+    "settled": "by a gate, whose verdict was settled",
     "cost_cap": "at its cost cap",
     "interrupted": "by an interrupt",
     "error": "by an error",
@@ -81,7 +82,5 @@ def _shortfalls(manifest: Manifest, ended: Mapping[str, int]) -> Iterator[str]:
             continue
         if status != "ok":
             yield f"{model} is {status}"
-        elif ending == "finished":  # Only a gate leaves trials out by choice.
-            yield "by a gate, whose verdict was settled"
-        else:
+        elif ending != "finished":
             yield _WHY.get(ending, f"a command that played {model} was killed")

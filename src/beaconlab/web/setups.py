@@ -40,7 +40,9 @@ def kind_of_run(manifest: Manifest) -> str:
 
 def setup_differences(manifests: Sequence[Manifest]) -> list[SetupRow]:
     """Runs are compared only in the parts that they have, so a log does not differ in its seed."""
-    setups, rows = [dict(_parts(each)) if each else {} for each in manifests], []
+    # One model of each run is set beside the others whatever its name. More are matched by name.
+    one_each = all(len(_agents(each)) <= 1 for each in manifests if not is_of_logs(each))
+    setups, rows = [dict(_parts(each, one_each)) if each else {} for each in manifests], []
     for part in dict.fromkeys(name for each in setups for name in each):
         own = [dict(_flat(each[part])) if part in each else None for each in setups]
         having = [each for each in own if each is not None]
@@ -51,16 +53,20 @@ def setup_differences(manifests: Sequence[Manifest]) -> list[SetupRow]:
     return rows
 
 
-def _parts(manifest: Manifest) -> Iterator[tuple[str, Manifest]]:
+def _agents(manifest: Manifest) -> dict[str, Manifest]:
+    models = manifest.get("models", {})
+    return {name: each["agent"] for name, each in models.items() if not is_baseline(each)}
+
+
+def _parts(manifest: Manifest, has_one_model_each: bool) -> Iterator[tuple[str, Manifest]]:
     design, sittings = manifest["design"], manifest["sittings"]
     policy, reader = manifest.get("policy") or {}, manifest.get("reader")
     if is_of_logs(manifest):
         yield "log", {name: manifest["log"][name] for name in ("cluster_by", "complete")}
     else:
-        real = {name: each for name, each in manifest["models"].items() if not is_baseline(each)}
-        for name, model in real.items():  # Runs of one model each are compared, whatever its name.
-            whose = name if len(real) > 1 else "model"
-            yield f"model {whose}", {whose: model["agent"]}
+        for name, model in _agents(manifest).items():
+            whose = "model" if has_one_model_each else name
+            yield f"model {whose}", {whose: model}
         named = {_NAMES.get(k, k): v for k, v in design.items() if k not in ("study", "steered")}
         yield "design", named | {"lock": (manifest.get("freeze") or {}).get("lock")}
         if not is_of_a_search(manifest):

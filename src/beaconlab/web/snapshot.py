@@ -69,9 +69,7 @@ class Snapshots:
         try:
             reference = self._outline.condition(wanted)
         except InputError as error:
-            if not is_going:
-                raise
-            return self._bare.saying(f"No trial of the reference condition has ended yet. {error}")
+            return self._bare.saying(f"No trial of the reference condition has ended. {error}")
         declared = self._outline.manifest.get("reference", {})
         own = {factor: declared.get(factor, level) for factor, level in reference.items()}
         if is_going and not wanted and own != reference:

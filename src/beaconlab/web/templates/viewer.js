@@ -26,16 +26,17 @@ function keepingThePlace(change) {
   if (focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
-// With the reference condition in the address, it stays as it is when more trials arrive. The
-// bar's link keeps it too, while this tab shows the run's other pages.
+// With the reference condition in the address, it stays as it is when more trials arrive. Links
+// back to the report keep it too, while this tab shows the run's other pages.
 function keepTheReference() {
-  const link = document.querySelector("[data-report]");
+  const report = document.querySelector("[data-report]")?.pathname;
+  if (!report) return;
   const reference = document.querySelector("[data-reference]")?.dataset.reference;
-  if (reference) {
-    history.replaceState(history.state, "", `?${reference}${location.hash}`);
-    sessionStorage.setItem(link.pathname, reference);
+  if (reference) history.replaceState(history.state, "", `?${reference}${location.hash}`);
+  if (reference !== undefined) sessionStorage.setItem(report, reference);
+  for (const link of document.querySelectorAll('a[href^="/"]')) {
+    if (link.pathname === report) link.search = sessionStorage.getItem(report) ?? "";
   }
-  if (link) link.search = sessionStorage.getItem(link.pathname) ?? "";
 }
 
 async function update() {
