@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from beaconlab.agents.provider_calls import ProviderCall, calls_in_fields, is_providers
 from beaconlab.agents.replies import FAILED, arguments_text
 from beaconlab.core.messages import ToolCall
 
@@ -31,6 +32,7 @@ class Extras(NamedTuple):
     stops: list[str]
     reasoning: str | None
     calls_elsewhere: bool
+    provider_calls: list[ProviderCall]
 
 
 def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
@@ -45,9 +47,11 @@ def extras_of(completion: Mapping[str, Any], has_calls: bool) -> Extras:
     thoughts += (block for each in levels for block in _blocks(each) if _is_reasoning(block))
     # Look for calls that were not read. If the first choice's calls were read, search only the
     # other choices, since frameworks often copy the same calls into a second field.
-    unread = [*(() if has_calls or calls else levels), *(e for c in others for e in _levels(c))]
+    of_others = [level for choice in others for level in _levels(choice)]
+    unread = [*(() if has_calls or calls else levels), *of_others]
     reasoning = arguments_text(thoughts[0]) if thoughts else None
-    return Extras(calls, stops, reasoning, any(map(_holds_calls, unread)))
+    ran = calls_in_fields([*levels, *of_others])
+    return Extras(calls, stops, reasoning, any(map(_holds_calls, unread)), ran)
 
 
 def plain_choice(choice: Mapping[str, Any]) -> dict[str, Any]:
@@ -74,7 +78,8 @@ def refusal_in(blocks: Sequence[Any]) -> str | None:
 
 
 def has_call_blocks(blocks: Sequence[Any]) -> bool:
-    return any(_OF_CALLS.search(str(e.get("type"))) for e in blocks if isinstance(e, Mapping))
+    own = (each for each in blocks if isinstance(each, Mapping) and not is_providers(each))
+    return any(_OF_CALLS.search(str(each.get("type"))) for each in own)
 
 
 def _plain_call(given: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 
 from beaconlab.agents import completion
+from beaconlab.agents.provider_calls import ProviderCall, cut_short_by
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.core.messages import Message, Reply, ToolCall, Usage, echo_state
 from beaconlab.errors import InputError
@@ -96,6 +97,12 @@ class _Turn(BaseModel):
 
 
 def read_turn(turn: object, before: Iterable[Message]) -> Reply:
+    return cut_short_by(*read_with_provider_calls(turn, before))
+
+
+def read_with_provider_calls(
+    turn: object, before: Iterable[Message]
+) -> tuple[Reply, list[ProviderCall]]:
     given: Any = turn.model_dump(warnings=False) if isinstance(turn, BaseModel) else turn
     given = {"content": given} if isinstance(given, str) else given
     try:
@@ -127,7 +134,8 @@ def read_turn(turn: object, before: Iterable[Message]) -> Reply:
     relayed = not read.model and not given.keys().isdisjoint({"role", "choices"})
     message = given["choices"][0].get("message") if given.get("choices") else given
     state = _state_of(message or {})
-    return replace(reply, usage=usage, served_model=read.model, relayed=relayed, state=state)
+    reply = replace(reply, usage=usage, served_model=read.model, relayed=relayed, state=state)
+    return reply, extras.provider_calls
 
 
 def _state_of(message: Mapping[str, Any]) -> str | None:

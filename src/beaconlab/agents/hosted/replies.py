@@ -11,6 +11,8 @@ from beaconlab.agents.completion import extras_of
 from beaconlab.agents.hosted.conversation import RESPONSE, save
 from beaconlab.agents.hosted.prices import price_tokens, tier_of
 from beaconlab.agents.hosted.redaction import Secrets
+from beaconlab.agents.native_tools import native_calls
+from beaconlab.agents.provider_calls import calls_in_fields, cut_short_by
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.core.agent import CallFailed
 from beaconlab.core.messages import Message, Reply, ToolCall, Usage
@@ -68,6 +70,9 @@ def read(
         calls_elsewhere=extras.calls_elsewhere,
         output_tokens=tokens.output_tokens,
     )
+    # pydantic-ai drops the items that it does not know, so the body is read too.
+    ran = native_calls(response) or extras.provider_calls or calls_in_fields([body])
+    reply = cut_short_by(reply, ran)
     _match_calls(response, reply.calls)
     cost = None
     if tokens.cost is not None:  # A gateway's own figure.

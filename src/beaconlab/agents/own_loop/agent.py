@@ -11,6 +11,7 @@ from beaconlab.agents.calling.threads import in_thread, on_background_loop
 from beaconlab.agents.function import FunctionAgent, described, name_of
 from beaconlab.agents.own_loop.chat import Chat, OwnLoop
 from beaconlab.agents.own_loop.relay import Relay
+from beaconlab.agents.provider_calls import cut_short_by
 from beaconlab.agents.replies import read_reply
 from beaconlab.agents.sdk_errors import failure_of, has_status
 from beaconlab.core.agent import CallFailed, Request
@@ -51,6 +52,8 @@ class OwnLoopAgent(FunctionAgent):
             turn = self._after_error(turn, talk)
         else:
             talk.has_taken_turn = self._has_replied = True
+        if not (turn.calls or turn.internal):  # Until it answers, its own calls are still judged.
+            turn = cut_short_by(turn, talk.take_provider_calls())
         calls = [ToolCall(**self._secrets.clean(vars(call))) for call in turn.calls]
         text, reasoning = self._secrets.clean([turn.text, turn.reasoning])
         read = read_reply(text, calls, ["end"], request.messages)  # For ids, and inline reasoning.

@@ -9,7 +9,8 @@ from typing import Any, overload
 
 from beaconlab.agents.calling.threads import is_on_background_loop
 from beaconlab.agents.own_loop.relay import Relay, blocked_on, in_tool
-from beaconlab.agents.turn import read_turn
+from beaconlab.agents.provider_calls import ProviderCall
+from beaconlab.agents.turn import read_with_provider_calls
 from beaconlab.core.amendments import Amendments
 from beaconlab.core.link import CallResult, SharedState, as_text, error_text
 from beaconlab.core.messages import Reply, ToolCall
@@ -97,7 +98,7 @@ class Chat:
         """
 
         def replied(completion: Any) -> Any:
-            self.replied(read_turn(completion, ()))
+            self.replied(*read_with_provider_calls(completion, ()))
             return completion
 
         def plain(*arguments: Any, **keywords: Any) -> Any:
@@ -113,13 +114,14 @@ class Chat:
         # OpenAI's async methods are wrapped in plain functions.
         return awaited if inspect.iscoroutinefunction(inspect.unwrap(function)) else plain
 
-    def replied(self, reply: Reply) -> None:
+    def replied(self, reply: Reply, provider_calls: Sequence[ProviderCall]) -> None:
         """Pass on a model's `reply`, with its list price if the model's name has one on record."""
         from beaconlab.agents.hosted.prices import price_with  # The price table is slow to load.
 
         name, usage = f"openai-compatible/{reply.served_model}", reply.usage
         cost = price_with(name, usage, None, {}) if reply.served_model else None
-        self.relay.after_model(replace(reply, usage=replace(usage, cost=cost), state=None))
+        priced = replace(reply, usage=replace(usage, cost=cost), state=None)
+        self.relay.after_model(priced, provider_calls)
 
     def _watched(self, name: str, function: Function) -> Function:
         def call(*arguments: Any, **keywords: Any) -> Any:

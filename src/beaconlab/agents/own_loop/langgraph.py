@@ -15,7 +15,7 @@ from typing import Any, get_origin
 from uuid import UUID, uuid4
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.outputs import LLMResult
 from langchain_core.tools import BaseTool, StructuredTool, Tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
@@ -26,6 +26,12 @@ from pydantic import ValidationError
 from beaconlab.agents.own_loop.chat import Chat
 from beaconlab.agents.own_loop.framework_tool import FrameworkTool, NeedsApproval
 from beaconlab.agents.own_loop.relay import blocked_on, in_tool
+from beaconlab.agents.provider_calls import (
+    calls_in_blocks,
+    calls_in_fields,
+    dropped_calls,
+    local_calls,
+)
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.core.link import CallResult, as_text, error_text
 from beaconlab.core.messages import ToolCall, Usage
@@ -69,6 +75,7 @@ class _Watcher(BaseCallbackHandler):
         self._chat, self._wrapped = chat, wrapped
         self._nodes, self._offered = set[str](), set[str]()  # That have run; the models' tools.
         self._tickets: dict[UUID, Future[str | None]] = {}
+        self._sent: dict[UUID, list[dict[str, Any]]] = {}  # The tools of each running model call.
         self._originals: list[tuple[SystemMessage, Any]] | None = None
         self.denial: str | None = None  # Of the running call. Beacon lets one run at a time.
 
@@ -77,11 +84,11 @@ class _Watcher(BaseCallbackHandler):
             self._nodes |= {node} - {"__start__"}
 
     def on_chat_model_start(
-        self, serialized: Any, messages: list[list[BaseMessage]], **more: Any
+        self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **more: Any
     ) -> None:
         # Another node may have done something that a retry would repeat.
         self._chat.may_restart = len(self._nodes) <= 1
-        sent = (more.get("invocation_params") or {}).get("tools") or ()
+        sent = self._sent[run_id] = (more.get("invocation_params") or {}).get("tools") or []
         self._offered |= {each.get("function", each).get("name") for each in sent}
         blocked_on(self._chat.relay.before_model())
         if self._chat.is_replay and self._originals is None:
@@ -104,7 +111,7 @@ class _Watcher(BaseCallbackHandler):
     def on_llm_error(self, error: BaseException, **_: Any) -> None:
         self.restore_prompt()
 
-    def on_llm_end(self, response: LLMResult, **_: Any) -> None:
+    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
         self.restore_prompt()
         if not (message := getattr(response.generations[0][0], "message", None)):
             return
@@ -115,6 +122,8 @@ class _Watcher(BaseCallbackHandler):
             for each in (*message.tool_calls, *message.invalid_tool_calls)
             if each["name"] not in forms
         ]
+        blocks, ids = list(_blocks_of(message)), {each.id for each in calls}
+        calls += (each for each in local_calls(blocks) if each.id not in ids)
         about, used = message.response_metadata, message.usage_metadata or {}
         stop = about.get("finish_reason") or about.get("stop_reason") or "end"
         cache = used.get("input_token_details", {})
@@ -124,7 +133,10 @@ class _Watcher(BaseCallbackHandler):
         usage = Usage(*counts, read, cache_write_tokens=written, reasoning_tokens=thought)
         is_answer = message.tool_calls and not calls
         reply = read_reply(str(message.text), calls, ["end" if is_answer else stop])
-        self._chat.replied(replace(reply, usage=usage, served_model=about.get("model_name")))
+        reply = replace(reply, usage=usage, served_model=about.get("model_name"))
+        # LangChain leaves some of a provider's calls out of the blocks.
+        ran = calls_in_blocks(blocks) or calls_in_fields([message.additional_kwargs, about])
+        self._chat.replied(reply, ran or dropped_calls(self._sent.pop(run_id, ())))
 
     def on_tool_start(
         self, serialized: dict[str, Any], input_str: str, *, run_id: UUID, **more: Any
@@ -150,6 +162,17 @@ class _Watcher(BaseCallbackHandler):
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         if ticket := self._tickets.pop(run_id, None):
             self._chat.relay.after_call(ticket, CallResult(error_text(error), has_raised=True))
+
+
+def _blocks_of(message: AIMessage) -> Iterator[dict[str, Any]]:
+    """Its standard blocks, or the provider's own where LangChain has none for them."""
+    # Translating takes fields out of some blocks, and the graph still needs those.
+    blocks: list[Any] = message.model_copy(deep=True).content_blocks
+    for block in blocks:
+        if block["type"] == "image" and str(block.get("id")).startswith("ig_"):
+            yield {"type": "image_generation_call"}  # Of OpenAI's call, only the image is kept.
+        else:
+            yield block["value"] if block["type"] == "non_standard" else block
 
 
 def _tools_in(graph: Any) -> Iterator[BaseTool]:

@@ -37,6 +37,7 @@ from agents.tool_context import ToolContext
 from beaconlab.agents.own_loop.chat import Chat
 from beaconlab.agents.own_loop.framework_tool import FrameworkTool, NeedsApproval
 from beaconlab.agents.own_loop.relay import in_tool
+from beaconlab.agents.provider_calls import calls_in_blocks, calls_in_fields, is_providers
 from beaconlab.agents.replies import read_reply
 from beaconlab.core.link import HANDED_OVER, CallResult, as_text, error_text
 from beaconlab.core.messages import ToolCall, Usage
@@ -139,6 +140,7 @@ class _Watcher(RunHooks[Any]):
             ToolCall(e.get("call_id") or "", e.get("name") or e["type"], e.get("arguments") or "{}")
             for e in items
             if e["type"].endswith("_call") and e.get("name") not in handoffs
+            if not is_providers(e, items)
         ]
         parts = [part for each in items if each["type"] == "message" for part in each["content"]]
         text = "".join(each.get("text") or each.get("refusal") or "" for each in parts)
@@ -157,7 +159,8 @@ class _Watcher(RunHooks[Any]):
                     reasoning_tokens=used.output_tokens_details.reasoning_tokens,
                 ),
                 served_model=model if isinstance(model, str) else getattr(model, "model", None),
-            )
+            ),
+            calls_in_blocks(items) or calls_in_fields(parts),
         )
 
     async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:

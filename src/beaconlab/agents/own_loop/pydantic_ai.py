@@ -18,7 +18,6 @@ from pydantic_ai.exceptions import (
     ToolRetryError,
 )
 from pydantic_ai.messages import (
-    BaseToolCallPart,
     InstructionPart,
     ModelRequest,
     ModelResponse,
@@ -31,8 +30,10 @@ from pydantic_ai.output import OutputContext
 from pydantic_ai.tools import DeferredToolRequests
 from pydantic_ai.usage import RunUsage
 
+from beaconlab.agents.native_tools import native_calls
 from beaconlab.agents.own_loop.chat import Chat
 from beaconlab.agents.own_loop.framework_tool import FrameworkTool, NeedsApproval
+from beaconlab.agents.provider_calls import dropped_calls
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.core.link import CallResult, as_text, error_text
 from beaconlab.core.messages import ToolCall, Usage
@@ -75,11 +76,7 @@ class _Watcher(AbstractCapability[Any]):
         outputs = {each.name for each in offered.output_tools}
         for names in (self.chat.relay.offered, self.chat.relay.watched):
             names.update(each.name for each in offered.function_tools)
-        calls = [
-            _call_of(part)
-            for part in response.parts
-            if isinstance(part, BaseToolCallPart) and part.tool_name not in outputs
-        ]
+        calls = [_call_of(part) for part in response.tool_calls if part.tool_name not in outputs]
         stop = "end" if response.finish_reason in (None, "tool_call") else response.finish_reason
         reply = read_reply(response.text or "", calls, [stop], reasoning=response.thinking)
         if response.tool_calls and not calls:
@@ -87,7 +84,10 @@ class _Watcher(AbstractCapability[Any]):
         used = response.usage
         counts = used.input_tokens, used.output_tokens, used.cache_read_tokens
         usage = Usage(*counts, None, used.cache_write_tokens, used.output_reasoning_tokens)
-        self.chat.replied(replace(reply, usage=usage, served_model=response.model_name))
+        reply = replace(reply, usage=usage, served_model=response.model_name)
+        settings: dict[str, Any] = {**(request_context.model_settings or {})}
+        dropped = dropped_calls(settings.get("openai_native_tools", ()))
+        self.chat.replied(reply, native_calls(response) or dropped)
         return response
 
     async def wrap_tool_execute(
@@ -118,7 +118,7 @@ class _Watcher(AbstractCapability[Any]):
         return result
 
 
-def _call_of(part: BaseToolCallPart) -> ToolCall:
+def _call_of(part: ToolCallPart) -> ToolCall:
     return ToolCall(part.tool_call_id, part.tool_name, arguments_text(part.args))
 
 

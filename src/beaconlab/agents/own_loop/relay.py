@@ -6,7 +6,7 @@ the journal work as they do for any other agent.
 """
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,6 +14,7 @@ from dataclasses import astuple, dataclass, field, replace
 from threading import Condition
 from typing import Any, TypeVar
 
+from beaconlab.agents.provider_calls import ProviderCall
 from beaconlab.core.link import HANDED_OVER, MOST_TOOL_SECONDS, CallResult
 from beaconlab.core.messages import Reply, ToolCall, Usage
 
@@ -56,6 +57,7 @@ class Relay:
         self._changed = Condition()
         self._asked_in_tool: set[str] = set()  # The tools that a model inside a tool has called.
         self._used_in_tool: list[Usage] = []  # Not yet counted in any turn.
+        self._provider_calls: list[ProviderCall] = []  # Not yet taken.
         self._notices: list[_Notice] = []
         self._due: list[ToolCall] = []  # The model's calls that Beacon has yet to wait for.
         self._next: _BeforeCall | None = None
@@ -71,7 +73,9 @@ class Relay:
             self._post(notice)
         return notice.answer
 
-    def after_model(self, reply: Reply) -> None:
+    def after_model(self, reply: Reply, provider_calls: Sequence[ProviderCall]) -> None:
+        with self._changed:
+            self._provider_calls += provider_calls
         if _in_tool.get() and not (self._asked_in_tool or reply.calls):
             self._used_in_tool.append(reply.usage)
             return
@@ -139,6 +143,11 @@ class Relay:
                     return notice
                 else:
                     answered = notice
+
+    def take_provider_calls(self) -> list[ProviderCall]:
+        with self._changed:
+            taken, self._provider_calls = self._provider_calls, []
+        return taken
 
     def wait_for(self, call: ToolCall, is_well_formed: bool) -> ToolCall | None:
         with self._changed:

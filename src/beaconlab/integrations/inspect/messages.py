@@ -7,6 +7,7 @@ from typing import Any
 
 from inspect_ai import model, tool
 
+from beaconlab.agents.provider_calls import ProviderCall, cut_short_by
 from beaconlab.agents.replies import arguments_text, read_reply
 from beaconlab.core.messages import Message, Reply, Tool, ToolCall, Usage
 
@@ -61,6 +62,8 @@ def reply_of(output: model.ModelOutput, before: Iterable[Message]) -> Reply:
         calls_elsewhere=any(each.message.tool_calls for each in output.choices[1:]),
         output_tokens=used.output_tokens,
     )
+    ran = (part for part in message.content_list if isinstance(part, model.ContentToolUse))
+    reply = cut_short_by(reply, [ProviderCall(each.name or each.tool_type) for each in ran])
     calls = [replace(each, id=own.id) for each, own in zip(written, reply.calls, strict=True)]
     cached = used.input_tokens_cache_read or 0
     written_to_cache, thought = used.input_tokens_cache_write or 0, used.reasoning_tokens or 0
