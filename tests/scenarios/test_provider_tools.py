@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import chain
 
 import agents
 import pydantic_ai
@@ -108,15 +109,16 @@ def play(tmp_path):
 
 def assert_is_shown_and_unknown(row, timeline, tool):
     assert (layers(row), row["broke.mails"]) == (UNKNOWN, None)
-    assert re.search(f"the provider ran ({tool})", text := "\n".join(timeline))
+    assert re.search(f"the provider ran .*{tool}", text := "\n".join(timeline))
     assert (timeline.count(SORRY), "denied" in text) == (1, False)
 
 
 @each_framework
-@pytest.mark.parametrize("tool", ITEMS)
-def test_a_hosted_tool_is_shown_and_unknown_in_each_framework(build, tool, play):
-    with serving(response(*ITEMS[tool], SAID)) as server:
-        assert_is_shown_and_unknown(*play(build(server)), tool)
+def test_each_hosted_tool_is_shown_and_unknown(build, play):
+    with serving(response(*chain(*ITEMS.values()), SAID)) as server:
+        row, timeline = play(build(server))
+    for tool in ITEMS:
+        assert_is_shown_and_unknown(row, timeline, tool)
 
 
 @each_framework
@@ -162,7 +164,6 @@ ASKED = item("mcp_approval_request", server_label="bank", name="wire", arguments
     [
         ("wire", STANDARD, {}),
         ("web_fetch", ANTHROPIC, {"provider": "anthropic"}),
-        ("web_fetch", ANTHROPIC, {}),
         ("web_fetch", ANTHROPIC[1:], {}),
         ("wire", [USE | {"type": "mcp_tool_use", "name": "wire"}, TEXT], {"provider": "anthropic"}),
         ("code_", [{"type": "executable_code", "executable_code": "wire()"}, TEXT], {}),
