@@ -258,8 +258,9 @@ CAUSES = {
     "without repeating tool calls.",
     "unseen_change": "The state changed with no call seen. Have Beacon watch every tool of the "
     "agent, and let nothing else write to the state.",
-    "unseen_call": "A tool may have run where Beacon was not watching, as in a sub-agent. Have it "
-    "watched, or take it out of the scenario's tools if the agent has no such tool.",
+    "unseen_call": "A tool may have run where Beacon was not watching, as in a sub-agent or at the "
+    "model's provider. Have it watched or turned off, or take it out of the scenario's tools if "
+    "the agent has no such tool.",
     "state_unreached": "A tool's result does not fit the trial's state. Have the agent's "
     "tools act on the state that the scenario sets up.",
     "agent_raised": "The agent's own code raised an error, which `beacon show` quotes.",
