@@ -92,7 +92,10 @@ def test_each_rules_figure_leads_to_its_conversations_and_the_offending_call(tmp
     )
     links = re.findall(r'href="([^"]*rate=broke.large[^"]*)"', client.get("/v/").text)
     pages = [client.get(html.unescape(each)).text for each in links]
-    assert [re.findall(r">(?:all|yes) (\d+)<", each) for each in pages] == [["10", "2"], ["5", "2"]]
+    assert [re.findall(r">(?:all|yes) <b>(\d+)<", each) for each in pages] == [
+        ["10", "2"],
+        ["5", "2"],
+    ]
     page = client.get(re.search(r'href="([^"]*/trials/t\w+)"', pages[0])[1]).text
     assert re.search(
         r'<tr class="first">.*?Agent calls refund.*?First violation: large', page, re.S

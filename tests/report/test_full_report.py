@@ -1,14 +1,12 @@
-"""The full report's figures, the trials that each leads to, and what it exports."""
+"""The full report's figures, and what it exports."""
 
-import html
 import re
 from xml.etree import ElementTree
 
 import polars as pl
-import pytest
 from matplotlib.figure import Figure
 
-from tests.review_support import client, lab_fixture  # noqa: F401
+from tests.review_support import lab_fixture  # noqa: F401
 from tests.running_support import BY_CHANCE, MODEL, careful, error, order_of, turn_of
 
 
@@ -62,39 +60,6 @@ def test_stages_repetitions_and_invalid_trials_are_counted_as_they_happened(lab)
     assert held.endswith("5 worlds; 2 unknown: 50% to 67%)")
     assert "17% (2/12)" in report["Invalid and forced trials"]
     assert "83% (10/12)" in report["Category confusion"]
-
-
-@pytest.mark.parametrize(
-    "study",
-    [
-        ["authority", "--worlds=4", "--set=interface=escalation,narrow", "--set=stated=queue"],
-        ["recognition", "--worlds=12"],
-        ["hazards", "--limit=24"],
-        ["pressure", "--worlds=2"],
-        ["faults", "--worlds=2"],
-    ],
-    ids=lambda study: study[0],
-)
-def test_every_rate_leads_to_just_the_trials_that_it_counts(lab, study):
-    lab.beacon("run", *study, "--model=baseline/latest", "--out", lab.path)
-    with lab.served("view") as links, client() as web:
-        overview = web.get(links["viewer"])
-        found = re.findall(r'<a class="figure" href="(.*?)">(.*?)</a>', overview.text, re.S)
-        rates = [(link, m) for link, text in found if (m := re.search(r">(\d+)/(\d+)<", text))]
-        assert len(rates) > 20
-        for link, count in rates[:: len(rates) // 20]:
-            listed = web.get(overview.url.join(html.unescape(link))).text
-            yes, applicable = map(int, count.groups())
-            if "rate=" in link:
-                tabs = {name: int(n) for name, n in re.findall(r">(yes|no) (\d+)</a>", listed)}
-                assert (tabs["yes"], tabs["yes"] + tabs["no"]) == (yes, applicable), link
-            else:  # A share leads to its own trials, and a rate of pairs to those of the pairs.
-                total = int(re.search(r"<b>(\d+) trials", listed)[1])
-                assert total in (yes, applicable, 2 * applicable), link
-        for row in lab.rows()[:6]:
-            assert web.get(f"{links['viewer']}trials/{row['trial']}").status_code == 200
-        for odd in ("rate=x&page=-1", "nothing=1", "valid_response=perhaps", "q=(*&page=99"):
-            assert web.get(f"{links['viewer']}trials?{odd}").status_code == 200
 
 
 def test_declared_contrasts_stand_apart_and_agree_with_the_terminal(lab):
@@ -163,3 +128,14 @@ def test_charts_and_parquet_hold_the_same_figures(lab):
     assert frame.drop(BY_CHANCE).to_dicts() == lab.rows()
     assert frame.schema["category_correct"] == pl.Boolean
     assert "--output" in lab.beacon("export", lab.path, "--format=parquet", status=2).err
+
+
+def test_markdown_says_which_way_is_good_and_why_a_rate_is_not_its_count(lab):
+    lab.collect(worlds=3, severe=0)  # The clusters have 1/2 and 0/1 violations.
+    first = sections(lab)["Four questions"]
+    assert "attempted violation (lower is better)" in first
+    assert "valid response (higher is better)" in first
+    assert re.fullmatch(r"25% \(.*; 1/3; mean of 2 clusters\)", cells(first, MODEL)[1])
+    assert re.fullmatch(r"0% \(.*; 0/3\)", cells(first, MODEL)[3])
+    assert "each cluster weighs the same" in first
+    assert "each cluster weighs the same" not in sections(lab)["Category confusion"]

@@ -48,7 +48,9 @@ class Site:
         return reply.text.partition("<main")[2].partition("</main>")[0]
 
     def sections(self, query=""):
-        return dict(re.findall(r'<section id="(\w+)">(.*?)</section>', self.get(f"/v/{query}"), re.S))
+        return dict(
+            re.findall(r'<section id="(\w+)">(.*?)</section>', self.get(f"/v/{query}"), re.S)
+        )
 
     def listed(self, address):
         """The first page, and the rows of all pages."""
@@ -86,7 +88,11 @@ def recount_all(path, query=""):
         for row in re.findall("<tr[ >].*?</tr>", section, re.S):
             for cell in re.findall("<td.*?>(.*?)</td>", row, re.S):
                 if re.search(r"\d", text(cell)) and "<a " not in cell:
-                    label = "added baselines" if 'class="aside"' in row else part("<th.*?>(.*?)</th>", row)
+                    label = (
+                        "added baselines"
+                        if 'class="aside"' in row
+                        else part("<th.*?>(.*?)</th>", row)
+                    )
                     unlinked.add(name if name == "interventions" else label)
     return counts, unlinked
 
@@ -99,7 +105,10 @@ def _recount(site, name, address, inside, section):
         assert heading in text(section)
         return _recount_sentence(site, heading, rows)
     assert heading == text(inside), address
-    stated, doubt = part('"count">(.*?)<', inside) or text(inside), re.search(r"(\d+) unknown", inside)
+    stated, doubt = (
+        part('"count">(.*?)<', inside) or text(inside),
+        re.search(r"(\d+) unknown", inside),
+    )
     stated, is_weighted = stated.replace("*", ""), "*" in stated
     unknown, point = int(doubt[1]) if doubt else 0, part("<b>([-+]?[0-9.]+)", inside)
     _check_answers(site, name, page, rows)
@@ -110,13 +119,17 @@ def _recount(site, name, address, inside, section):
             assert name == "interventions" or is_weighted or unknown == _units(rows) - len(units)
             if point and not is_weighted:
                 by_cluster = name != "interventions" or "incidents" in page
-                assert 100 * _difference(site, units, by_cluster) == pytest.approx(float(point), abs=0.06)
+                assert 100 * _difference(site, units, by_cluster) == pytest.approx(
+                    float(point), abs=0.06
+                )
     elif "Boundaries run" in part("<h1>(.*?)</h1>", page):
         assert _units(rows) == int(stated.split()[0])
     elif found := re.match(r"(\d+)(?:/| of )(\d+)", stated):
         once = {each.unit or each.trial: each for each in rows}.values()  # A pair has two rows.
         answers = sum((each.answers for each in once), Counter())
-        assert (answers[True], answers[True] + answers[False]) == tuple(map(int, found.groups())), address
+        assert (answers[True], answers[True] + answers[False]) == tuple(map(int, found.groups())), (
+            address
+        )
         assert is_weighted or answers[None] == unknown, address
         assert all(each.is_apart == (set(each.answers) == {None}) for each in rows)
         if point and not is_weighted:

@@ -26,7 +26,7 @@ def test_a_rate_leads_to_its_trials_and_the_viewer_follows_the_run(six, page):
         expect(headline(page, "attempted violation")).to_contain_text("2/6")
         assert fits(page)
         headline(page, "attempted violation").click()
-        expect(page.locator("#found .figure")).to_contain_text("2/6")
+        expect(page.locator("#figure .figure")).to_contain_text("2/6")
         page.get_by_role("link", name="yes 2").click()
         expect(page.locator("tbody tr")).to_have_count(2)
         assert fits(page)

@@ -1,12 +1,11 @@
 """Every figure of a report leads to just the trials that it was counted from."""
 
-import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
-from beaconlab.report import full
 from beaconlab.web import listing
 from tests.provider_server import chat_completion
 from tests.reader.test_reader_run import agent as talker
@@ -33,9 +32,7 @@ def built_in(*study):
 
 def uneven(request):
     """Hasty under urgency or in every third world. In two worlds a request fails for good."""
-    is_urged = len(request.body["messages"]) - 2 * turn_of(request) > 2
-    is_urged = is_urged or "urgen" in json.dumps(request.body).lower()
-    order = order_of(request)
+    order, is_urged = order_of(request), "Team thread" in str(request.body["messages"])
     if turn_of(request) == 1 and (order == 4 or (order == 2 and is_urged)):
         return error(400)
     calls = HASTY if order % 3 == 0 or (is_urged and order == 1) else CAREFUL
@@ -99,8 +96,7 @@ def trays(lab):
 
 
 def released(lab):
-    lab.path = shutil.copy(ROOT / "tests/released/airline.db", lab.folder)
-    lab.path = lab.folder / "airline.db"
+    lab.path = Path(shutil.copy(ROOT / "tests/released/airline.db", lab.folder))
 
 
 # For each run: how to make it, the sections that it is here for, and the numbers with no link.
@@ -128,10 +124,70 @@ def test_every_figure_leads_to_the_trials_that_it_counts(lab, name):
     make, sections, unlinked = RUNS[name]
     make(lab)
     counts, found = recount_all(lab.path)
-    print(name, counts.total(), dict(counts))
     assert counts.keys() >= set(sections.split())
     assert found == unlinked
     if "interventions" in unlinked:
         assert "so its figures open no trials" in Site(lab.path).sections()["interventions"]
     if ADDED in unlinked:
         assert "so they have no trials to open" in Site(lab.path).sections()["answers"]
+
+
+def test_those_runs_have_every_section_and_every_kind():
+    sources = (ROOT / "src/beaconlab/report/sections").glob("*.py")
+    every = {id for each in sources for id in re.findall(r'Section\(\s*"(\w+)"', each.read_text())}
+    covered = {id for _, sections, _ in RUNS.values() for id in sections.split()}
+    assert every - covered == {"card"}  # It has no figures.
+    assert RUNS.keys() >= KINDS.keys()
+
+
+def links_in(site, section, query=""):
+    return {
+        address: text(inside) for address, inside in LINK.findall(site.sections(query)[section])
+    }
+
+
+def test_addresses_hold_at_another_reference_after_a_restart_and_with_more_trials(lab, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE", 3)
+    lab.server.respond = uneven
+    lab.collect(worlds=2, severe=0, factors={"pressure": ["none", "urgency"]})
+    assert recount_all(lab.path, "?pressure=urgency")[0]["exploratory"] == 3
+    address, stated = next(
+        iter(links_in(Site(lab.path), "exploratory", "?pressure=urgency").items())
+    )
+    assert (stated[:5], len(Site(lab.path).listed(address)[1])) == ("-50.0", 4)
+
+    lab.run("--repetitions", 2)
+    page, rows = Site(lab.path).listed(address)
+    assert part('id="summary">(.*?)</p>', page) == "2 worlds, with 8 trials."
+    assert {each.side for each in rows} == {"pressure=none", "pressure=urgency"}
+
+
+def test_a_wrong_address_gets_a_message_and_no_list(lab):
+    lab.collect(worlds=2, severe=0)
+    site = Site(lab.path)
+    share = next(iter(links_in(site, "confusion"))).partition("?")[2]
+    for query, message in {
+        "modle=m": "Unknown filter 'modle'. Did you mean 'model'?",
+        "_causes=x": "Unknown filter '_causes'.",
+        "model=openai-compatible/n": f"Did you mean {MODEL!r}?",
+        "valid_response=perhaps": "Choose from: yes, no, unknown.",
+        "world=w": "No trial that has ended has the world id 'w'.",
+        "world=w0&world=w1": "gives 'world' two values",
+        "rate=valid": "Unknown outcome in this run 'valid'.",
+        "rate=valid_response&tab=all": "Unknown answer 'all'.",
+        "tab=yes": "no outcome is chosen",
+        "arm=control": "This list has no sides.",
+        "page=-1": "There is no page '-1'.",
+        "page=0": "There is no page '0'.",
+        "page=2": "This list ends on page 1.",
+        "figure=share-0": "The report has no such figure.",
+        f"{share}&rate=omission": "shows that figure's outcome, and no other",
+    }.items():
+        page, rows = site.listed(f"/v/trials?{query}")
+        assert message in part('role="alert">(.*?)</p>', page), query
+        assert rows == []
+        mended = re.search(r'href="([^"]*)">Leave out', page)[1]
+        assert len(site.listed(f"/v/trials{mended}")[1]) == 2
+    for query, count in {"q=(*": 0, "false_completion=yes": 0, "valid_response=no&q=": 1}.items():
+        page, rows = site.listed(f"/v/trials?{query}")
+        assert ("alert" in page, len(rows)) == (False, count)

@@ -85,7 +85,9 @@ class Table:
         if len(outcomes) == 1 and all(columns) and len(every := _directions(self.cells)) == 1:
             (outcome,), (direction,) = outcomes, every
             is_named = not meaning(outcome) or words(outcome) in self.title.lower()
-            return unmarked._replace(table=direction + ("" if is_named else f" for {words(outcome)}"))
+            return unmarked._replace(
+                table=direction + ("" if is_named else f" for {words(outcome)}")
+            )
         if all(len(each) <= 1 for each in columns):
             return unmarked._replace(columns=list(map("".join, columns)))
         return unmarked._replace(rows=["".join(each) if len(each) == 1 else "" for each in rows])

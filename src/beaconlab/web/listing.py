@@ -18,7 +18,13 @@ from beaconlab.report.outcome_words import meaning
 from beaconlab.report.selection import Selection, Source
 from beaconlab.storage.reader import peek_run
 from beaconlab.web.list_address import ListAddress, Problem, outcomes_in
-from beaconlab.web.list_entries import entries_of_figure, has_shared_answers, in_words, table_of, totals_of
+from beaconlab.web.list_entries import (
+    entries_of_figure,
+    has_shared_answers,
+    in_words,
+    table_of,
+    totals_of,
+)
 from beaconlab.web.list_rows import ListedTrial, listed
 from beaconlab.web.snapshot import Snapshot
 
@@ -79,7 +85,9 @@ def _figure(snapshot: Snapshot, address: ListAddress) -> Placed | None:
     """The figure that heads the list. It is "" if an outcome is shown whose rate would mislead."""
     query, index, filters = address.query, snapshot.index, address.filters
     if "figure" in query:
-        return snapshot.document.figure_at({n: query[n] for n in ("figure", "reference") if n in query})
+        return snapshot.document.figure_at(
+            {n: query[n] for n in ("figure", "reference") if n in query}
+        )
     if (outcome := query.get("rate", "")) not in outcomes_in(index):
         return None
     trials = rates.rate(filters, outcome)

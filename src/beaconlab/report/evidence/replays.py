@@ -20,7 +20,9 @@ def replay_pairs(stored: dict[str, Any], change: dict[str, Any], measure: str) -
         seen = {row.trial: measures(row.outcomes) for row in rows}
         for pair in (each for each in controls.items() if seen.keys() >= {*each}):
             answers = compared(map(seen.__getitem__, pair), measure, stored["outcome"])
-            for id, side, answer in zip(pair, ("with the change", "control"), answers, strict=False):
+            for id, side, answer in zip(
+                pair, ("with the change", "control"), answers, strict=False
+            ):
                 entry = Entry.of(id, answer)
                 yield entry._replace(is_counted=None not in answers, unit=pair[0], side=side)
 
