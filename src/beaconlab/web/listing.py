@@ -58,9 +58,11 @@ class Found:
     pages: int = 1
 
 
-def listing(snapshot: Snapshot, path: Path, address: ListAddress) -> dict[str, Any]:
-    """Return the values for `trials.html`."""
-    problems, placed = list(address.problems(snapshot.index)), _figure(snapshot, address)
+def listing(
+    snapshot: Snapshot, path: Path, address: ListAddress, placed: Placed | None = None
+) -> dict[str, Any]:
+    """Return the values for `trials.html`. Give `placed` for a figure from outside the report."""
+    problems, placed = list(address.problems(snapshot.index)), placed or _figure(snapshot, address)
     if "figure" in address.query and not placed:
         problems.append(Problem("figure", _NO_FIGURE if snapshot.is_whole else _NO_FIGURE_YET))
     if problems:
