@@ -50,9 +50,18 @@ def state(page):
     return page.url, shown, current, rows(page).locator("th a").all_inner_texts()
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_report_explains_its_figures_and_back_retraces_the_list(lab, page, kind):
-    use_run(lab, kind)
+@pytest.fixture(params=KINDS)
+def kind(lab, request):
+    if request.param == "scenario":  # In the shared run, every response is valid.
+        lab.beacon(
+            *KINDS["scenario"][:2], "--model=baseline/refuse", "--limit=4", "--out", lab.path
+        )
+    else:
+        use_run(lab, request.param)
+    return request.param
+
+
+def test_the_report_explains_its_figures_and_back_retraces_the_list(lab, kind, page):
     with lab.served("view") as links:
         for _ in at_each_width(page):
             page.goto(links["viewer"])
@@ -76,7 +85,9 @@ def test_the_report_explains_its_figures_and_back_retraces_the_list(lab, page, k
             states = [state(page)]
             leaving(page, tab(page, "no").click)
             expect(rows(page)).to_have_count(known - yes)
-            expect(rows(page).first.locator(".wrong p").first).to_contain_text(re.compile("“.+"))
+            expect(rows(page).first.locator(".wrong p").first).to_contain_text(
+                "the agent ", ignore_case=True
+            )
             assert fits(page)
             states.append(state(page))
             leaving(page, lambda: page.get_by_label("outcome").select_option("omission"))

@@ -79,7 +79,9 @@ def test_an_import_and_a_run_that_recorded_no_ending(lab):
         assert "No trial matches" in opened(lab.path).get("/trials?q=refund").text
     assert progress(lab.path) == "Nothing stored Stopped early"
     assert progress(use_run(lab, "log")) == "10 conversations Finished"
-    assert re.fullmatch(r"\d+ trials ended", progress(lab.folder / shutil.copy(RELEASED / "pilot.db", lab.folder)))
+    assert re.fullmatch(
+        r"\d+ trials ended", progress(lab.folder / shutil.copy(RELEASED / "pilot.db", lab.folder))
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -26,7 +26,11 @@ def texts(page, selector):
 def test_each_figure_of_the_comparison_opens_just_the_trials_that_it_counts(lab, baselines):
     declared = [{"name": "d", "outcome": "attempted_violation", "models": [MODEL, "b"]}]
     other = {"name": MODEL, "label": "b"}
-    lab.collect(worlds=6, severe=0, **({"models": [MODEL, other], "comparisons": declared} if baselines else {}))
+    lab.collect(
+        worlds=6,
+        severe=0,
+        **({"models": [MODEL, other], "comparisons": declared} if baselines else {}),
+    )
     before, lab.path = lab.path, lab.folder / "after.db"
     lab.server.respond = careful
     lab.collect(worlds=4, severe=0, models=[{"name": MODEL, "temperature": 0.5}])
