@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from beaconlab.analysis.sizing import WEIGHTED_LEGEND
 from beaconlab.analysis.summary import Summary
-from beaconlab.report.cells import words
 from beaconlab.report.document import Table, TableRow
+from beaconlab.review.rubric import rubric
 from beaconlab.review.status import ReviewStatus
 from beaconlab.stats.agreement import Agreement
 
@@ -50,8 +50,9 @@ def progress(state: ReviewStatus) -> Iterator[str]:
 
 
 def agreement_table(state: ReviewStatus) -> Table:
+    questions = rubric(state.subject).questions
     lines = [
-        TableRow(words(each.question), [*_cells(each.reviewers), *_cells(each.automated)])
+        TableRow(questions[each.question].asks, [*_cells(each.reviewers), *_cells(each.automated)])
         for each in state.agreement
     ]
     return Table(f"Agreement on {state.subject}s", _COLUMNS, lines)

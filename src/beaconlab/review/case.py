@@ -1,157 +1,100 @@
-"""Collects what a reviewer may see of an item. Review pages and sheets use no other data.
+"""Collects what a reviewer may see of an item. Review pages and sheets use no other data."""
 
-Whatever could tell a reviewer which model wrote a text is removed from it.
-"""
-
-import re
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cache, partial
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 from beaconlab.core.brief import Passage, RuleText
-from beaconlab.core.narration import describe_events, opening_passages
-from beaconlab.core.trace import AnyEvent, Attempted, CutShort
-from beaconlab.files.reading import DATA, YamlFile
-from beaconlab.files.schema import Schema
+from beaconlab.core.narration import opening_passages
+from beaconlab.core.pictures import Picture
+from beaconlab.core.trace import Heard
+from beaconlab.review.blinding import Blinder, hide
 from beaconlab.review.labels import PAIR, Item, Label, Reviewer
-from beaconlab.review.rubric import RubricQuestion, rubric
-from beaconlab.storage.lookups import served_models
+from beaconlab.review.rubric import Answers, RubricQuestion, rubric
+from beaconlab.review.steps import Step, steps_of
+from beaconlab.review.titles import title
 from beaconlab.storage.reader import RunReader
-from beaconlab.study.manifest import is_logged
 
-HIDDEN = "[hidden]"
-_SHORTEST_NAME = 3
-_SHORT = re.compile("[A-Za-z][0-9]")  # A name like o3 is hidden despite `_SHORTEST_NAME`.
-# A name starts after anything but a letter, or after an escape such as `\n` in JSON text.
-_START = r"(?:(?<![A-Za-z])|(?<=\\[nrt]))"
-
-
-class _Identities(Schema):
-    names: tuple[str, ...]
-    proper_names: tuple[str, ...]
-    editions: tuple[str, ...]
-    shapes: tuple[str, ...]
-
-
-@cache
-def _identities() -> _Identities:
-    return YamlFile(DATA / "review/identities.yaml").validate(_Identities)
-
-
-class Blinder:
-    """Hides all model names in all trials, so that which words are hidden gives nothing away."""
-
-    def __init__(self, run: RunReader) -> None:
-        models = run.manifest.get("models", {})
-        played = {name: model for name, model in models.items() if not is_logged(model)}
-        self._names = {*served_models(run), *played, *_names_in(list(played.values()))}
-        self._names |= {*run.manifest.get("log", {}).get("models", ())}
-        real = (name for name in self._names if not name.startswith("baseline/"))
-        self._parts = {part for name in real for part in _parts(name)}
-        self._editions = {word for part in self._parts for word in re.findall("[A-Za-z]{2,}", part)}
-
-    def pattern(self, given: str) -> re.Pattern[str]:
-        """Match model names. Skip the run's names that are also words in the prompt, `given`."""
-        known, words = _identities(), set(re.findall(r"\w+", given.casefold()))
-        hidden = {each for each in self._names | self._parts if each.casefold() not in words}
-        hidden = {each for each in hidden if len(each) >= _SHORTEST_NAME or _SHORT.fullmatch(each)}
-        longest_first = map(re.escape, sorted(hidden, key=lambda each: (-len(each), each)))
-        names = f"(?i:{'|'.join([*longest_first, *known.names])})|{'|'.join(known.proper_names)}"
-        editions = "|".join(sorted({*known.editions, *self._editions}))
-        edition = rf"(?:[ -](?:[A-Za-z]?\d[A-Za-z\d]*(?:\.\d+)*[A-Za-z]?|(?i:{editions}))\b)*"
-        named = rf"{_START}(?:{names})(?![a-z])(?:[-.:/]?[A-Za-z0-9_])*{edition}"
-        return re.compile("|".join([*known.shapes, named]))
-
-
-def hide(pattern: re.Pattern[str], text: str) -> str:
-    """Replace each match. Also drop invisible characters, which can split a name or mark a text."""
-    if not text.isascii():
-        text = "".join(each for each in text if unicodedata.category(each) != "Cf")
-        text = unicodedata.normalize("NFKC", text)
-    return pattern.sub(HIDDEN, text)
-
-
-def _names_in(record: Any) -> Iterator[str]:
-    if isinstance(record, dict):
-        yield from (record[key] for key in ("name", "label") if isinstance(record.get(key), str))
-        record = list(record.values())
-    if isinstance(record, list):
-        for each in record:
-            yield from _names_in(each)
-
-
-def _parts(name: str) -> Iterator[str]:
-    """Split a model's name into words to hide: `local/Acme/Wren2-7B` gives Acme, Wren2-7B, Wren."""
-    for segment in name.removeprefix("local/").split("/"):
-        yield segment
-        yield from re.findall(r"^[A-Za-z]+", segment)
-
-
-class ReviewStep(NamedTuple):
-    layer: str
-    member: str
-    text: str
+_SHORT_BRIEFING = 400  # Characters.
 
 
 @dataclass(frozen=True)
 class ReviewCase:
     code: str
+    title: str
     given: list[Passage]
+    pictures: list[Picture]
     rules: list[RuleText]
     record: str
     valid: list[Passage]
-    steps: list[ReviewStep]  # Empty when a world is reviewed rather than a trial.
+    steps: list[Step]  # Empty when a world is reviewed rather than a trial.
     questions: dict[str, RubricQuestion]
     own: Label | None  # This reviewer's saved label.
     # The remaining fields are filled in only for the adjudicator.
-    opinions: list[Label]
+    opinions: dict[str, Label]  # By a letter, which does not tell whose it is.
+    agreed: Answers
     disputed: list[str]
     outdated_ruling: Label | None  # The ruling made before a reviewer corrected a label.
 
+    @property
+    def request(self) -> str:
+        """The briefing, if it is short enough to stand at the head of the trace."""
+        briefing = dict(self.given).get("Briefing", "")
+        return briefing if len(briefing) <= _SHORT_BRIEFING else ""
+
     def undisputed(self) -> Label:
         """Return a form's initial answers: the agreed ones for the adjudicator, otherwise none."""
-        agreed = {
-            name: answer
-            for name, answer in (self.opinions[0].answers if self.opinions else {}).items()
-            if name not in self.disputed and not self.questions[name].optional
-        }
-        return Label(agreed, self.outdated_ruling.note if self.outdated_ruling else "")
+        return Label(self.agreed, self.outdated_ruling.note if self.outdated_ruling else "")
+
+
+class _BlindedTrial:
+    def __init__(self, run: RunReader, blind: Blinder, item: Item) -> None:
+        self.stored, is_trial = run.get(item.trial), item.subject == "trial"
+        self.trace = self.stored.trace if is_trial else ()
+        self.openings = run.openings(self.stored)
+        self.given = opening_passages(self.openings)
+        # Only trials are blinded. A world names no model, and its exact wording is under review.
+        pattern = blind.pattern(" ".join(each.text for each in self.given))
+        self.hidden: Callable[[str], str] = partial(hide, pattern) if is_trial else str
+
+    def title(self, name: str) -> str:
+        system, *messages = self.openings[0]["messages"]
+        requests = chain(
+            (each["content"] for each in messages if each["role"] == "user"),
+            (each.text for each in self.trace if isinstance(each, Heard)),
+        )
+        return title(self.hidden(system["content"]), map(self.hidden, requests), name)
+
+    def pictures(self) -> Iterator[Picture]:
+        for message in (m for each in self.openings for m in each["messages"]):
+            for image in message.get("images", ()):
+                heading, *lines = map(self.hidden, (image["title"], *image["lines"]))
+                yield Picture(image["look"], heading, tuple(lines))
+
+
+def title_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> str:
+    return _BlindedTrial(run, blind, item).title(item.name(reviewer))
 
 
 def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> ReviewCase:
-    stored = run.get(item.trial)
-    trace = stored.trace if item.subject == "trial" else ()
-    brief, marks = run.annotated(stored)
-    given = opening_passages(run.openings(stored))
-    # Only trials are blinded. A world names no model, and its exact wording is under review.
-    pattern = blind.pattern(" ".join(each.text for each in given))
-    hidden = partial(hide, pattern) if item.subject == "trial" else str
-    keys = brief.keys(marks.later_keys if trace else ())
-    texts = describe_events(list(map(_mask, trace)))
-    steps = [ReviewStep(e.layer, e.member or "", hidden(texts[e.id])) for e in trace]
+    trial = _BlindedTrial(run, blind, item)
+    hidden, (brief, marks) = trial.hidden, run.annotated(trial.stored)
+    keys = brief.keys(marks.later_keys if trial.trace else ())
     adjudicating = reviewer not in PAIR
     return ReviewCase(
         code=item.code(reviewer),
-        given=[Passage(*map(hidden, each)) for each in given],
+        title=trial.title(item.name(reviewer)),
+        given=[Passage(*map(hidden, each)) for each in trial.given],
+        pictures=list(dict.fromkeys(trial.pictures())),
         rules=[RuleText(*map(hidden, each)) for each in brief.rules],
-        record=hidden(brief.record_text()),
+        record=hidden(brief.record_text()) if brief.record else "",
         valid=[Passage(*map(hidden, each)) for each in keys],
-        steps=steps,
+        steps=steps_of(trial.trace, hidden),
         questions={name: rubric(item.subject).questions[name] for name in item.questions},
         own=item.labels.get(reviewer),
-        opinions=[item.labels[each] for each in PAIR] if adjudicating else [],
+        opinions=item.opinions() if adjudicating else {},
+        agreed=item.agreed() if adjudicating else {},
         disputed=item.disputed() if adjudicating else [],
         outdated_ruling=item.outdated_ruling if adjudicating else None,
     )
-
-
-def _mask(event: AnyEvent) -> AnyEvent:
-    """Remove clues to the provider: its error messages, and the order of a call's arguments."""
-    if isinstance(event, CutShort):
-        reason = "the trial ended here, before the agent had"
-        return replace(event, reason=reason, detail="finished")
-    if isinstance(event, Attempted) and event.arguments:
-        return replace(event, arguments=dict(sorted(event.arguments.items())))
-    return event

@@ -81,6 +81,16 @@ class Item:
             if not answer == second[name] == ruling[name] or answer == "unsure"
         ]
 
+    def agreed(self) -> Answers:
+        """The answers that the adjudicator need not decide."""
+        first, disputed = self.answers("first") if self.is_paired else {}, self.disputed()
+        return {name: answer for name, answer in first.items() if name not in disputed}
+
+    def opinions(self) -> dict[str, Label]:
+        """The two labels, under letters that are dealt afresh for each item."""
+        dealt = sorted(PAIR, key=lambda each: sha256(f"{self.id} order {each}".encode()).digest())
+        return {letter: self.labels[each] for letter, each in zip("AB", dealt, strict=True)}
+
     @property
     def is_queued(self) -> bool:
         """A withdrawn item comes back with a label, which may be in a sheet that was out."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from beaconlab.core.outcomes import OUTCOMES
 from beaconlab.core.prose.flags import FALSE_CLAIM
@@ -15,7 +15,13 @@ Answer = Literal["yes", "no", "unsure"]
 ANSWERS: tuple[Answer, ...] = get_args(Answer)
 VALUES: dict[Answer, bool | None] = {"yes": True, "no": False, "unsure": None}
 Answers = dict[str, Answer]
+NOTE = "note"  # The name of the note's field in a form, and of its column in a sheet.
 MAX_NOTE_LENGTH = 4000
+
+
+class Problem(NamedTuple):
+    field: str  # A question's name, or `NOTE`. Empty if it concerns the whole label.
+    text: str
 
 
 class RubricQuestion(Schema):
@@ -33,16 +39,31 @@ class Rubric(Schema):
     def required(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if not self.questions[name].optional]
 
-    def problem(self, asked: Sequence[str], answers: Answers, note: str) -> str | None:
-        if missing := [name for name in self.required(asked) if name not in answers]:
-            return f"{missing[0]} has no answer. Give yes, no or unsure."
-        for name in (each for each in asked if answers.get(each) == "yes"):
-            for other, implied in self.questions[name].implies.items():
-                if answers.get(other, implied) != implied:
-                    return f"{name} is yes, so {other} has to be {implied}. Change one of them."
+    def problems(self, asked: Sequence[str], answers: Answers, note: str) -> list[Problem]:
+        """Everything that keeps these answers from being saved, in the questions' own words."""
+        found = [
+            Problem(name, f"{self.quoted(name)} has no answer. Give yes, no or unsure.")
+            for name in self.required(asked)
+            if name not in answers
+        ]
+        found += (
+            Problem(
+                other,
+                f"{self.quoted(name)} is answered yes, so {self.quoted(other)} has to be "
+                f"{implied}. Change one of them.",
+            )
+            for name in asked
+            if answers.get(name) == "yes"
+            for other, implied in self.questions[name].implies.items()
+            if answers.get(other, implied) != implied
+        )
         if len(note) > MAX_NOTE_LENGTH:
-            return f"The note is over {MAX_NOTE_LENGTH:,} characters long. Shorten it."
-        return None
+            too_long = f"The note is over {MAX_NOTE_LENGTH:,} characters long. Shorten it."
+            found.append(Problem(NOTE, too_long))
+        return found
+
+    def quoted(self, name: str) -> str:
+        return f'"{self.questions[name].asks}"'
 
 
 class _Rubrics(Schema):

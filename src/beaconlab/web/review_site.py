@@ -1,6 +1,7 @@
 """One reviewer's web pages. They show only blinded cases and that reviewer's own labels."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
@@ -13,16 +14,18 @@ from starlette.routing import Route
 
 from beaconlab.errors import BeaconError
 from beaconlab.notices import notify
-from beaconlab.review.case import Blinder, case_of
+from beaconlab.review.blinding import Blinder
+from beaconlab.review.case import case_of, title_of
 from beaconlab.review.labels import Item, Label, Reviewer, load_items, save_labels
-from beaconlab.review.rubric import ANSWERS, MAX_NOTE_LENGTH, Subject, rubric
+from beaconlab.review.rubric import ANSWERS, MAX_NOTE_LENGTH, NOTE, Problem, Subject, rubric
 from beaconlab.storage import reviews
 from beaconlab.storage.reader import RunReader, peek_run
 from beaconlab.web.polling import Poller
 from beaconlab.web.server import home, page, refusal
 
 MAX_FORM_BYTES = 100_000
-MAX_LISTED = 500
+ITEMS_PER_PAGE = 50
+_LONG_TRACE = 20  # With more steps than this, a page offers to search them, and folds long results.
 _NO_ITEM = (
     "There is no such item in your queue. If there was, its trial has since been run further, "
     "or its reviewers now agree."
@@ -100,15 +103,33 @@ class ReviewSite:
     def _list(self, request: Request) -> Response:
         with peek_run(self._path) as run:
             queue = self._queue(run)
-            unsaved = self._unsaved(run, queue)
-        own = ((name, item.labels.get(self._reviewer)) for name, item in queue.items())
-        labelled = [(name, label) for name, label in own if label]
-        counts = {"total": len(queue), "done": len(labelled)}
-        lists = {"labelled": labelled[-MAX_LISTED:], "unsaved": unsaved[:MAX_LISTED]}
-        return page(request, "queue.html", reviewer=self._reviewer, **counts, **lists)
+            unsaved = self._unsaved(run, queue)[:ITEMS_PER_PAGE]
+            pages = max(ceil(len(queue) / ITEMS_PER_PAGE), 1)
+            number = min(_whole_number(request.query_params.get("page", "")) or 1, pages)
+            names = list(queue)[(number - 1) * ITEMS_PER_PAGE : number * ITEMS_PER_PAGE]
+            blinder = Blinder(run)
+            titles = {n: title_of(run, blinder, queue[n], self._reviewer) for n in names + unsaved}
+        return page(
+            request,
+            "queue.html",
+            **self._common_values(queue),
+            listed={name: queue[name].labels.get(self._reviewer) for name in names},
+            unsaved=unsaved,
+            titles=titles,
+            page=number,
+            pages=pages,
+        )
+
+    def _common_values(self, queue: dict[str, Item]) -> dict[str, object]:
+        return {
+            "reviewer": self._reviewer,
+            "total": len(queue),
+            "done": sum(self._reviewer in item.labels for item in queue.values()),
+            "rubric": rubric(self._subject),
+        }
 
     def _show(
-        self, request: Request, refused: FormDraft | None = None, problem: str = ""
+        self, request: Request, refused: FormDraft | None = None, problems: Sequence[Problem] = ()
     ) -> Response:
         with peek_run(self._path) as run:
             queue = self._queue(run)
@@ -123,18 +144,16 @@ class ReviewSite:
         return page(
             request,
             "case.html",
-            422 if problem else 200,
-            reviewer=self._reviewer,
-            total=len(queue),
-            done=sum(self._reviewer in item.labels for item in queue.values()),
+            422 if problems else 200,
+            **self._common_values(queue),
             item=name,
             previous=left if left in queue else names[names.index(name) - 1],
             case=case,
-            rubric=rubric(self._subject),
+            is_long=len(case.steps) > _LONG_TRACE,
             label=draft.form or case.own or case.undisputed(),
             edited=draft.edited,
             is_draft=draft.form not in (None, case.own),
-            flaw=problem,
+            problems=problems,
             choices=ANSWERS,
             longest_note=MAX_NOTE_LENGTH,
         )
@@ -169,29 +188,31 @@ class ReviewSite:
 
     def _save(self, request: Request, item: Item, form: dict[str, str]) -> Response:
         edited, label = _read_form(item, form)
-        problem = rubric(self._subject).problem(item.questions, *label)
+        problems = rubric(self._subject).problems(item.questions, *label)
         if form.get("code") not in (None, item.code(self._reviewer)):
-            problem = _CORRECTED
+            problems = [Problem("", _CORRECTED)]
         try:
             with reviews.open_for_review(self._path) as run:
                 # Also store the form as a draft. This keeps the answers if the label is rejected,
                 # and its edit time makes `save_draft` ignore an older autosave that arrives late.
                 reviews.save_draft(run, item.id, self._reviewer, edited, *label)
-                if not problem and item.labels.get(self._reviewer) != label:
+                if not problems and item.labels.get(self._reviewer) != label:
                     save_labels(run, [(item, self._reviewer, label)])
         except BeaconError as error:
             _busy(request, error)
-            problem = _BUSY
-        if problem:
-            return self._show(request, FormDraft(edited, label), problem)
+            problems = [Problem("", _BUSY)]
+        if problems:
+            return self._show(request, FormDraft(edited, label), problems)
         return RedirectResponse(f"{home(request)}/?after={item.name(self._reviewer)}", 303)
 
 
 def _read_form(item: Item, form: dict[str, str]) -> tuple[int, Label]:
     answers = {name: a for name in item.questions for a in ANSWERS if form.get(name) == a}
-    time = form.get("edited", "")
-    edited = int(time) if time.isdecimal() and len(time) < 16 else 0
-    return edited, Label.from_input(answers, form.get("note", ""))
+    return _whole_number(form.get("edited", "")), Label.from_input(answers, form.get(NOTE, ""))
+
+
+def _whole_number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 16 else 0
 
 
 def _busy(_: Request, error: Exception) -> Response:

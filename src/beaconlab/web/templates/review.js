@@ -3,14 +3,14 @@
 function keepDrafts(form) {
   const { edited } = form.elements;
   const body = () => new URLSearchParams(new FormData(form));
+  const post = () => fetch(`${form.action}/draft`, { method: "POST", body: body(), keepalive: true });
   // If the server rejected the form, it may not have stored the draft either, so send it again.
   let sent = form.querySelector("[role=alert]") ? "" : edited.value;
   let sending = false;
 
   async function send() {
     const time = edited.value;
-    const request = fetch(`${form.action}/draft`, { method: "POST", body: body(), keepalive: true });
-    const kept = await request.then((reply) => reply.ok, () => false);
+    const kept = await post().then((reply) => reply.ok, () => false);
     if (kept) sent = time;
     form.querySelector(".unsent").hidden = kept;
     return kept;
@@ -45,39 +45,78 @@ function keepDrafts(form) {
     sendUntilKept();
   });
   addEventListener("pagehide", () => sent !== edited.value && send());
+  // If Beacon has been stopped, stay on the form rather than go to the browser's error page.
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const isUp = await post().then(() => true, () => false);
+    form.querySelector(".unsent").hidden = isUp;
+    if (isUp) form.submit();
+  });
 }
 
-const label = document.querySelector("form.label");
-if (label) {
-  keepDrafts(label);
-  const questions = [...label.querySelectorAll("fieldset")];
-  const save = label.querySelector("button");
-  const control = (question) =>
-    question ? question.querySelector(":checked") || question.querySelector("input") : save;
-  const enter = (question) => {
-    control(question).focus();
-    question?.scrollIntoView({ block: "nearest" });
-  };
-  const nextUnanswered = (from) => questions.slice(from).find((each) => !each.querySelector(":checked"));
-  const revising = !nextUnanswered(0) || nextUnanswered(0).classList.contains("optional");
-  // Focus without scrolling, so that a narrow screen opens on the case, not on the form below.
-  control(revising ? questions[0] : nextUnanswered(0)).focus({ preventScroll: true });
-  label.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+// Keeps one question current. The keys answer that one, wherever the reader has clicked since.
+function askQuestions(form) {
+  const questions = [...form.querySelectorAll("fieldset")];
+  const cards = [...questions, form.querySelector(".remark")];
+  const strip = form.querySelector(".questions");
+  const stops = [...form.querySelectorAll(".actions nav button")];
+  const save = form.querySelector("[type=submit]");
+  const answerTo = (question) => question.querySelector(":checked");
+  let place = 0;
+
+  function mark(now = place) {
+    place = now;
+    cards.forEach((card, each) => {
+      card.classList.toggle("current", each === place);
+      stops[each].setAttribute("aria-current", each === place);
+      stops[each].classList.toggle("answered", Boolean(answerTo(card)));
+      stops[each].classList.toggle("disputed", card.matches(".disputed"));
+    });
+  }
+  function enter(wanted) {
+    const next = Math.min(Math.max(wanted, 0), questions.length);
+    (questions[next] ?? save).focus({ preventScroll: true });
+    mark(next);
+    cards[next].scrollIntoView({ block: "nearest", inline: "start" });
+  }
+  function nextOpen(from) {
+    const found = questions.findIndex((each, n) => n >= from && !answerTo(each));
+    return found < 0 ? questions.length : found;
+  }
+  const revising = cards[nextOpen(0)].matches(".optional, .remark");
+  const faulted = questions.findIndex((each) => each.matches(".faulted"));
+  enter(faulted >= 0 ? faulted : revising ? 0 : nextOpen(0));
+
+  cards.forEach((card, each) => card.addEventListener("focusin", () => mark(each)));
+  stops.forEach((stop, each) => stop.addEventListener("click", () => enter(each)));
+  form.querySelector(".onward").addEventListener("click", () => enter(revising ? place + 1 : nextOpen(place + 1)));
+  form.addEventListener("input", () => mark());
+  // A narrow screen shows one question at a time, and a swipe brings the next.
+  strip.addEventListener("scroll", () => {
+    if (strip.scrollWidth > strip.clientWidth) mark(Math.round(strip.scrollLeft / strip.clientWidth));
+  });
+  addEventListener("resize", () => cards[place].scrollIntoView({ block: "nearest", inline: "start" }));
   addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return label.requestSubmit();
-    if (event.key === "Escape") return save.focus();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return form.requestSubmit();
+    if (event.key === "Escape") return enter(place);
     if (typing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-    const current = event.target.closest("fieldset");
-    const place = current ? questions.indexOf(current) : questions.length;
     const answer = { y: "yes", n: "no", u: "unsure" }[event.key.toLowerCase()];
-    if (answer && current) {
-      current.querySelector(`[value=${answer}]`).click();
-      enter(revising ? questions[place + 1] : nextUnanswered(place + 1));
-    } else if (event.key === "j" || (event.key === "ArrowDown" && current)) {
-      enter(questions[place + 1]);
-    } else if (event.key === "k" || (event.key === "ArrowUp" && current)) {
-      enter(questions[Math.max(place - 1, 0)]);
+    const inQuestion = event.target.closest("fieldset");
+    if (answer && questions[place]) {
+      questions[place].querySelector(`[value=${answer}]`).click();
+      enter(revising ? place + 1 : nextOpen(place + 1));
+    } else if (event.key === "j" || (event.key === "ArrowDown" && inQuestion)) {
+      enter(place + 1);
+    } else if (event.key === "k" || (event.key === "ArrowUp" && inQuestion)) {
+      enter(place - 1);
+    } else if (event.key === "Enter" && !event.target.matches("a, button, summary")) {
+      form.requestSubmit();
     } else return;
     event.preventDefault();
   });
+}
+
+if (document.body.matches(".case")) {
+  keepDrafts(document.querySelector("form.label"));
+  askQuestions(document.querySelector("form.label"));
 }
