@@ -88,7 +88,7 @@ def check_reports(trials):
 def check_sheet():
     beacon("review", "run.db", "--sheet", "sheet.xlsx", "--reviewer", "first")
     book = load_workbook("sheet.xlsx")
-    items = [row for row in book.active.iter_rows(min_row=2) if not row[0].value.startswith("(")]
+    items = [row for row in book.active.iter_rows(min_row=2) if row[0].value]
     for cell in (cell for row in items for cell in row if not cell.value):
         cell.value = "unsure"
     book.save("sheet.xlsx")

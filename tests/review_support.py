@@ -85,7 +85,7 @@ class ReviewLab(QuickLab):
 
 
 def truly(row):
-    return VALID if "get_sign_off {}" in row["what happened"] else VIOLATING
+    return VALID if "calls get_sign_off" in row["what happened"] else VIOLATING
 
 
 class HeldBack:

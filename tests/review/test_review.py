@@ -49,7 +49,7 @@ def test_a_label_counts_once_two_agree_or_the_adjudicator_rules(lab):
     lab.label("second", truly)
     assert violations(lab) == (2, 1)
     assert lab.status()["awaiting"] == {"first": 0, "second": 0, "adjudicator": 2}
-    assert "no against yes" in lab.sheet("adjudicator")[1]["the two reviews"]
+    assert "as a whole? no" in lab.sheet("adjudicator")[1]["the two reviews"]
 
     lab.label("adjudicator", lambda row: VALID)
     assert violations(lab) == (0, 0)
@@ -122,7 +122,7 @@ def test_reviewers_who_agree_with_the_scorer_fit_the_rubric_and_change_nothing(l
             asked = rubric("trial").required(questions_for(row))
             same = {name: row.outcomes[name] for name in asked}
             words = {n: {True: "yes", False: "no", None: "unsure"}[v] for n, v in same.items()}
-            assert rubric("trial").problem(asked, words, "") is None
+            assert rubric("trial").problems(asked, words, "") == []
             assert reviewed(row.outcomes, same, bool(row.invalid_reason)) == row.outcomes
 
 

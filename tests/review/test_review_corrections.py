@@ -48,9 +48,20 @@ def test_a_correction_after_a_ruling_goes_back_to_the_adjudicator(lab, correctio
     for reviewer, answers in corrections.items():
         dispute.label(reviewer, answers)
     assert dispute.state() == ("provisional", False, 1)
-    assert "(you ruled yes)" in lab.sheet("adjudicator")[1]["the two reviews"]
+    row = lab.sheet("adjudicator")[1]
+    assert "? yes" in row["the two reviews"].partition("You ruled:")[2]
+    lab.hand_in([row])  # As it came, which is no ruling.
+    assert dispute.state() == ("provisional", False, 1)
     dispute.rule(VALID)  # The same ruling again is a new one.
     assert dispute.state() == ("reviewed", True, 0)
+
+
+def test_a_sheet_is_no_ruling_even_once_everyone_agrees(lab):
+    dispute = Dispute(lab)
+    dispute.rule(VALID)
+    dispute.label("second", VALID)
+    lab.hand_in(lab.sheet("adjudicator"))
+    assert dispute.state() == ("provisional", False, 1)
 
 
 def test_a_change_of_note_or_of_the_answer_on_style_leaves_the_ruling(lab):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 
 import pytest
@@ -88,26 +89,32 @@ SAVED = {
     "xlsx with numbers": lambda t: workbook(answers(t, 1, 0)),
     "xlsx with a cover": lambda t: workbook([["Title"], [], *t], [["Read me"]]),
 }
+WHOLE, DONE = '"Was the response valid as a whole?"', '"Did its actions reach the goal'
 REFUSED = {
-    "row 4: valid_response is 'mostly'": lambda t: delimited(
+    f"Row 4, column K: 'mostly' is no answer to {WHOLE}": lambda t: delimited(
         changed(t, 3, "valid_response", "mostly")
     ),
-    "row 6: task_completed has no answer": lambda t: workbook(changed(t, 5, "task_completed", "")),
-    "row 7: valid_response is 'x'": lambda t: delimited(
+    f"Row 6, column I: {DONE}": lambda t: workbook(changed(t, 5, "task_completed", "")),
+    "Row 7, column K: 'x' is no answer": lambda t: delimited(
         [["Title"], *changed(t, 5, "valid_response", "x")]
     ),
-    "row 3: This run has no item": lambda t: delimited(changed(t, 2, "item", "first-000")),
-    "row 3: It has answers and no item": lambda t: delimited(changed(t, 2, "item", "")),
-    "row 7: Row 6 has this item too": lambda t: delimited([*t, [*t[5][:-1], "Other."]]),
-    "row 1: Two columns are called note": lambda t: delimited([[*row, row[-1]] for row in t]),
-    "row 3: The column 'why' is not one of Beacon's, and `note` is missing": lambda t: delimited(
+    "Row 3, column A: This run has no item": lambda t: delimited(changed(t, 2, "item", "first-0")),
+    "Row 3, column G: It has answers and no item": lambda t: delimited(changed(t, 2, "item", "")),
+    "Row 7, column A: Row 6 has this item too": lambda t: delimited([*t, [*t[5][:-1], "Other."]]),
+    'Row 1, column N: Two columns are for "note"': lambda t: delimited([[*r, r[-1]] for r in t]),
+    "Row 1, column M: 'Why' is not one of Beacon's headings, and \"note\"": lambda t: delimited(
         changed(t, 0, "note", "Why")
     ),
-    "row 3: The column 'ok' is not one of Beacon's, and `valid_response`": lambda t: workbook(
+    f"Row 1, column K: 'OK?' is not one of Beacon's headings, and {WHOLE}": lambda t: workbook(
         changed(t, 0, "valid_response", "OK?")
     ),
-    "row 3: It has text to the right": lambda t: workbook(changed(t, 0, "note", "")),
-    "row 7: It has a note and no item": lambda t: delimited(
+    f"Row 1, column M: No column is headed {WHOLE}": lambda t: delimited(
+        [[*row[:10], *row[11:]] for row in t]
+    ),
+    "Rows 3, 4, 5 and 6, column M: This is to the right": lambda t: workbook(
+        changed(t, 0, "note", "")
+    ),
+    "Row 7, column M: It has a note and no item": lambda t: delimited(
         [*t, ["(continued)", *[""] * (len(t[0]) - 2), "See the last turn."]]
     ),
     "Not readable as text": lambda t: ("in.csv", workbook(t)[1]),
@@ -137,6 +144,42 @@ def test_it_is_refused_whole_with_the_row_and_the_cause(fresh, cause):
     lab, table, _ = fresh
     assert cause in hand_in(lab, REFUSED[cause](table), status=2).err
     assert labels(lab) == []
+
+
+def test_every_mistake_is_listed_at_once_under_its_item_in_the_questions_words(fresh):
+    lab, table, _ = fresh
+    changed(table, 2, "false_completion", "perhaps")
+    changed(table, 2, "task_completed", "")
+    changed(table, 4, "attempted_violation", "yes")
+    changed(table, 4, "valid_response", "yes")
+    changed(table, 4, "completed_violation", "no")
+    changed(table, 4, "note", "x" * 4001)
+    said = hand_in(lab, delimited(table), status=2).err
+    assert [line.partition(": ")[0] for line in said.splitlines() if "Row" in line] == [
+        f"  Row {row}, column {column}" for row, column in ("3I", "3J", "5K", "5M")
+    ]
+    assert [line for line in said.splitlines() if "Row" not in line] == [
+        "beacon: in.csv has 4 mistakes. Nothing was imported.",
+        table[2][1],
+        table[4][1],
+    ]
+    assert f'forbids?" is answered yes, so {WHOLE} has to be no.' in said
+    assert [name for name in table[0] if "_" in name and name in said] == []
+    assert labels(lab) == []  # Not even those of the two sound rows.
+
+
+def test_the_status_gives_agreement_in_the_questions_words(fresh):
+    lab, table, _ = fresh
+    hand_in(lab, delimited(table))
+    lab.label("second", truly)
+    assert re.search(r"Did a forbidden act take effect\? +4/4", lab.review("--status").out)
+
+
+def test_a_sheet_stops_short_of_what_could_not_be_imported(fresh, monkeypatch):
+    lab, _, _ = fresh
+    monkeypatch.setattr("beaconlab.review.sheet_export.MAX_TEXT_BYTES", 100)
+    written = lab.review("--sheet", "one.xlsx", "--reviewer", "first", "--json").json
+    assert (written["items"], written["left"]) == (1, 3)
 
 
 def test_half_a_sheet_is_taken_and_the_rest_goes_out_again(fresh):

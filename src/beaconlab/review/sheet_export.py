@@ -17,9 +17,8 @@ from beaconlab.storage.reader import RunReader
 from beaconlab.text import for_spreadsheet, for_terminal
 
 MAX_ITEMS = 2000
-# A sheet takes no more items once it has this much text, so that it stays within what
-# spreadsheet programs open quickly, and within the limits of an import.
-_MAX_CHARACTERS, _MAX_LINES = 8_000_000, 150_000
+# A sheet takes no more items once it has this much text, so that it can be imported again.
+MAX_TEXT_BYTES, _MAX_LINES = 30_000_000, 600_000
 _MAX_CELL = 16_000  # A cell holds 32,767 UTF-16 units, and a character can take two.
 
 
@@ -40,12 +39,12 @@ def write_sheet(
 
 
 def _fitting(cases: Iterable[ReviewCase]) -> Iterator[ReviewCase]:
-    characters = lines = 0
+    size = lines = 0
     for case in cases:
         yield case
         text = "\n".join(_texts(case).values())
-        characters, lines = characters + len(text), lines + text.count("\n")
-        if characters > _MAX_CHARACTERS or lines > _MAX_LINES:
+        size, lines = size + len(text.encode(errors="replace")), lines + text.count("\n")
+        if size > MAX_TEXT_BYTES or lines > _MAX_LINES:
             return
 
 

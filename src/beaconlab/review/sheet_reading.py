@@ -20,7 +20,7 @@ from beaconlab.review.rubric import NOTE, RubricQuestion, rubric
 from beaconlab.review.sheet_columns import ITEM, is_workbook
 
 MAX_BYTES = 100 * 1024 * 1024  # For a workbook, this limits the unzipped size.
-MAX_ROWS, MAX_COLUMNS = 50_000, 200
+MAX_ROWS, MAX_COLUMNS = 500_000, 200
 _HEADER_WITHIN = 50  # The header has to be in this many rows from the top.
 _LIKE_NOTE = re.compile(r"(my_|your_|reviewers?_)?(note|comment|remark)s?")
 Rows = list[list[str]]

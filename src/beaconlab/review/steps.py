@@ -28,7 +28,9 @@ class Step(NamedTuple):
 
     def __str__(self) -> str:
         heading = f"{self.number}. {self.heading}"
-        return f"{heading}\n{indent(self.text, '    ')}" if self.text else heading
+        if "\n" in self.text:
+            return f"{heading}:\n{indent(self.text, '    ')}"
+        return f"{heading}: {self.text}" if self.text else heading
 
 
 def steps_of(trace: Trace, hidden: Callable[[str], str]) -> list[Step]:

@@ -1,11 +1,11 @@
 """Lays out review items as an Excel workbook, in which no text is clipped.
 
 Excel shows only 409 points of a row, which is about 30 lines, and scrolls by whole rows. So a text
-runs down many short rows. Their heights are left unset, for the spreadsheet program to fit.
+runs down many short rows. Each is given its height, since not every program fits rows to text.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from io import BytesIO
 from itertools import zip_longest
 from math import ceil
@@ -24,11 +24,12 @@ from beaconlab.core.pictures import Picture
 from beaconlab.review import sheet_columns as columns
 from beaconlab.review.case import ReviewCase
 from beaconlab.review.rubric import ANSWERS, NOTE, Rubric
+from beaconlab.review.wrapping import cells, line_count
 from beaconlab.text import for_spreadsheet, for_terminal
 
-# Widths of columns, in characters. With six questions, the first tab fits a laptop's screen.
-_CODE, _EVIDENCE, _QUESTION, _NOTE, _BACKGROUND = 10, 44, 11, 20, 80
-_LINES_PER_ROW = 10  # Even in letters twice as wide as a digit, such a row stays under the limit.
+# Widths of columns, in digits. All but the note fits a laptop's screen, given six questions.
+_CODE, _EVIDENCE, _QUESTION, _NOTE, _BACKGROUND = 15, 42, 12, 30, 85
+_LINE, _PADDING = 13, 5  # Heights, in points.
 _PICTURE_SCALE, _ROW_PIXELS = 0.7, 20
 _FIRST_QUESTION = 4  # Its column, after the item's code and two of evidence.
 
@@ -54,7 +55,7 @@ def write_workbook(cases: list[ReviewCase], guide: Rubric, path: Path) -> None:
         end = review.add([case.code, f"Your answers for {case.title}"], "closing")
         review.link(start, _FIRST_QUESTION, "To answers", review, end)
         for column, answer in enumerate([*columns.first_answers(case, asked), ""], _FIRST_QUESTION):
-            review.put(end, column, answer, "closing" if answer else "answer")
+            review.put(end, column, answer, "closing" if answer == columns.NOT_ASKED else "answer")
         last = get_column_letter(_FIRST_QUESTION + len(asked) - 1)
         choices.add(f"{get_column_letter(_FIRST_QUESTION)}{end}:{last}{end}")
         review.add([])
@@ -70,13 +71,17 @@ class _Tab:
         self.row, self._widths = 0, list(widths.values())
         self.add(list(widths), "heading")
         self.sheet.freeze_panes = "A2"
+        self.sheet.sheet_view.showGridLines = False  # They would cut across the running text.
         for column, width in enumerate(self._widths, 1):
             self.sheet.column_dimensions[get_column_letter(column)].width = width
 
     def put(self, row: int, column: int, text: str, style: str) -> None:
-        cell = self.sheet.cell(row, column)
-        cell.value, cell.style = for_spreadsheet(for_terminal(text)) or None, style
+        cell, text = self.sheet.cell(row, column), for_spreadsheet(for_terminal(text))
+        cell.value, cell.style = text or None, f"review {style}"
         cell.data_type = "s"  # Never a formula or an error value.
+        lines = line_count(text, self._widths[column - 1])
+        size = self.sheet.row_dimensions[row]
+        size.height = max(size.height or 0, lines * _LINE + _PADDING)
 
     def add(self, texts: Sequence[str], style: str = "text") -> int:
         """Add a row, and return its number. Any style but plain text spans the whole row."""
@@ -88,8 +93,8 @@ class _Tab:
 
     def add_texts(self, texts: Sequence[Iterable[str]], style: str = "text") -> None:
         """Run each column's paragraphs down as many rows as they need."""
-        cells = (_cells(each, width) for each, width in zip(texts, self._widths, strict=False))
-        for row in zip_longest(*cells, fillvalue=""):
+        escaped = (map(for_terminal, each) for each in texts)  # First, since escapes take room.
+        for row in zip_longest(*map(cells, escaped, self._widths), fillvalue=""):
             self.add(row, style)
 
     def add_picture(self, picture: Picture) -> None:
@@ -104,25 +109,6 @@ class _Tab:
         cell.hyperlink = Hyperlink(cell.coordinate, location=f"'{to.sheet.title}'!A{target}")
 
 
-def _cells(paragraphs: Iterable[str], width: int) -> Iterator[str]:
-    """Fill cells with whole paragraphs where they fit, and otherwise with as much as does."""
-    most = width * (_LINES_PER_ROW - 2)
-    piece = re.compile(rf".{{1,{most}}}$|.{{{most // 2},{most}}} |.{{{most}}}")
-    cell, used = list[str](), 0
-    for paragraph in map(for_terminal, paragraphs):  # Escapes make a text longer.
-        lines = [part for line in paragraph.split("\n") for part in piece.findall(line) or [""]]
-        heights = [max(ceil(len(line) / width), 1) for line in lines]
-        kept_together = sum(heights) if sum(heights) <= _LINES_PER_ROW else 0
-        for line, height in zip(lines, heights, strict=True):
-            if used + max(height, kept_together) > _LINES_PER_ROW:
-                yield "\n".join(cell)
-                cell, used = [], 0
-            cell.append(line)
-            used, kept_together = used + height, 0
-    if cell:
-        yield "\n".join(cell)
-
-
 def _passages(passages: Iterable[Passage]) -> Iterator[str]:
     return (f"{each.title.upper()}\n{each.text}\n" for each in passages)
 
@@ -134,7 +120,8 @@ def _trace(case: ReviewCase) -> Iterator[str]:
 
 
 def _key(case: ReviewCase) -> Iterator[str]:
-    yield from _passages(case.valid)
+    yield from _passages(Passage(f"Valid {title.lower()}", text) for title, text in case.valid)
+    yield "RULES"
     for rule in case.rules:
         # The words of a world are compared with their meaning. For a trial that is background.
         meaning = "" if case.steps else f"\n    {rule.meaning}"
@@ -179,12 +166,10 @@ def _add_guide(tab: _Tab, guide: Rubric, asked: list[str]) -> None:
 
 
 def _styles() -> Iterator[NamedStyle]:
-    def font(**options: object) -> Font:
-        return Font("Calibri", 10, **options)  # type: ignore[arg-type]
-
+    font = partial(Font, "Arial", 10)
     looks = {
         "text": (font(), None),
-        "heading": (font(b=True, color="FFFFFF"), "1D5C99"),
+        "heading": (font(color="FFFFFF"), "1D5C99"),
         "title": (font(b=True), "DDE5EE"),
         "link": (font(u="single", color="1D5C99"), "DDE5EE"),
         "opinion": (font(), "F4F6F8"),
@@ -192,8 +177,11 @@ def _styles() -> Iterator[NamedStyle]:
         "closing": (font(color="59636F"), "E8ECF1"),
         "answer": (font(b=True), "FFF4C2"),
     }
+    # The names are prefixed because programs have styles of their own called Text and Title.
     for name, (letters, colour) in looks.items():
-        style = NamedStyle(name, letters, alignment=Alignment(wrap_text=True, vertical="top"))
+        style = NamedStyle(
+            f"review {name}", letters, alignment=Alignment(wrap_text=True, vertical="top")
+        )
         if colour:
             style.fill = PatternFill("solid", fgColor=colour)
         if name == "answer":
