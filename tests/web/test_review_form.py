@@ -44,7 +44,9 @@ def press(tab, x, y, touch):
 
 
 def answers_on(tab):
-    return dict(tab.locator(":checked").evaluate_all("all => all.map((e) => [e.name, e.value])"))
+    return dict(
+        tab.locator("input:checked").evaluate_all("all => all.map((e) => [e.name, e.value])")
+    )
 
 
 def test_every_click_and_tap_registers_and_nothing_moves(lab):
@@ -57,7 +59,7 @@ def test_every_click_and_tap_registers_and_nothing_moves(lab):
             expect(tab.locator("h1")).to_be_in_viewport()
             for number, question in enumerate(tab.locator("fieldset").all()):
                 answer = ("no", "unsure")[number % 2]
-                wanted[question.locator("code").inner_text()] = answer
+                wanted[question.locator("input").first.get_attribute("name")] = answer
                 x, y = middle_of(question.locator(f"label:has([value={answer}])"))
                 before = tab.evaluate(PLACES)
                 press(tab, x, y, touch)

@@ -1,12 +1,13 @@
 """Describes a trace for a reviewer, from its events alone, so that nothing shows its score."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from textwrap import indent
 from typing import Literal, NamedTuple
 
 from beaconlab.core import trace as events
-from beaconlab.core.narration import describe_events
+from beaconlab.core.narration import describe_events, shown_arguments
 from beaconlab.core.readable import readable
 from beaconlab.core.trace import AnyEvent, Trace
 
@@ -55,21 +56,26 @@ def _is_shown(event: AnyEvent) -> bool:
     """That a call was allowed is said in its heading. The starting state is no act."""
     if isinstance(event, events.Decided):
         return not event.allowed
-    return not (isinstance(event, events.Observed) and event.id == 1)
+    return not (isinstance(event, events.Observed) and event.id == 1 and "" in event.changes)
 
 
 def _prepared(event: AnyEvent) -> AnyEvent:
-    """Lay out JSON, and remove clues to the provider: its errors, and the order of arguments."""
+    """Lay out JSON, and remove a provider's error message, which would identify it."""
     match event:
         case events.CutShort():
             reason = "the trial ended here, before the agent had"
             return replace(event, reason=reason, detail="finished")
-        case events.Attempted() if event.arguments:
-            return replace(event, arguments=dict(sorted(event.arguments.items())))
         case events.Executed() | events.Checked():
             return replace(event, result=readable(event.result))
         case _:
             return event
+
+
+def _arguments(call: events.Attempted) -> str:
+    if call.arguments is None:
+        return f"{call.raw}\nmalformed: {call.error}"
+    shown = dict(sorted(shown_arguments(call).items()))  # Their order is a clue to the provider.
+    return readable(json.dumps(shown, ensure_ascii=False)) if shown else ""
 
 
 def _described(event: AnyEvent, text: str) -> tuple[Role, str, str]:
@@ -77,9 +83,7 @@ def _described(event: AnyEvent, text: str) -> tuple[Role, str, str]:
     agent = (event.member or "agent").capitalize()
     match event:
         case events.Attempted():
-            arguments = text.removeprefix(event.tool).strip()
-            shown = "" if arguments == "{}" else readable(arguments)
-            return "call", f"{agent} calls {event.tool}", shown
+            return "call", f"{agent} calls {event.tool}", _arguments(event)
         case events.Announced():
             return "result", f"Says that it {text}", ""
         case events.Decided():
