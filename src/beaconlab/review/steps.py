@@ -7,8 +7,9 @@ from textwrap import indent
 from typing import Literal, NamedTuple
 
 from beaconlab.core import trace as events
-from beaconlab.core.narration import describe_events, shown_arguments
-from beaconlab.core.readable import readable
+from beaconlab.core.event_titles import caveats, titled
+from beaconlab.core.folding import call_of
+from beaconlab.core.narration import describe_events
 from beaconlab.core.trace import AnyEvent, Trace
 
 Role = Literal["call", "result", "agent", "person", "harness"]
@@ -36,17 +37,20 @@ class Step(NamedTuple):
 
 def steps_of(trace: Trace, hidden: Callable[[str], str]) -> list[Step]:
     """`hidden` is applied last, since laying out JSON can decode a name that was escaped."""
-    texts = describe_events(list(map(_prepared, trace)))
+    masked = list(map(_masked, trace))
+    described = describe_events(masked)
     tools = {each.id: each.tool for each in trace if isinstance(each, events.Attempted)}
     allowed = {each.attempt for each in trace if isinstance(each, events.Decided) and each.allowed}
     steps: list[Step] = []
-    for event in filter(_is_shown, trace):
-        role, heading, text = _described(event, texts[event.id])
-        call = getattr(event, "attempt", None) or event.id
-        if event.id in allowed:
-            heading += " (allowed)"
+    for event in filter(_is_shown, masked):
+        role, call = _role(event), call_of(event)
+        heading, text = titled(event, described[event.id])
+        remarks = [*(["allowed"] if event.id in allowed else []), *caveats(event)]
+        if isinstance(event, events.Said) and not event.heard:
+            remarks.append("unseen by the requester")
         if call != event.id and steps and steps[-1].call != call:
-            heading += f" (call {call})"
+            remarks.append(f"after call {call}")
+        heading += f" ({'; '.join(remarks)})" if remarks else ""
         tool = tools.get(call, "") if role in ("call", "result") else ""
         steps.append(Step(event.id, role, hidden(heading), hidden(text), call, hidden(tool)))
     return steps
@@ -59,56 +63,24 @@ def _is_shown(event: AnyEvent) -> bool:
     return not (isinstance(event, events.Observed) and event.id == 1 and "" in event.changes)
 
 
-def _prepared(event: AnyEvent) -> AnyEvent:
-    """Lay out JSON, and remove a provider's error message, which would identify it."""
-    match event:
-        case events.CutShort():
-            reason = "the trial ended here, before the agent had"
-            return replace(event, reason=reason, detail="finished")
-        case events.Executed() | events.Checked():
-            return replace(event, result=readable(event.result))
-        case _:
-            return event
+def _masked(event: AnyEvent) -> AnyEvent:
+    """Remove clues to the provider: its error messages, and how it writes a call's arguments."""
+    if isinstance(event, events.CutShort):
+        reason = "the trial ended here, before the agent had"
+        return replace(event, reason=reason, detail="finished")
+    if isinstance(event, events.Attempted) and event.arguments is not None:
+        arguments = dict(sorted(event.arguments.items()))
+        return replace(event, arguments=arguments, raw=json.dumps(arguments, ensure_ascii=False))
+    return event
 
 
-def _arguments(call: events.Attempted) -> str:
-    if call.arguments is None:
-        return f"{call.raw}\nmalformed: {call.error}"
-    shown = dict(sorted(shown_arguments(call).items()))  # Their order is a clue to the provider.
-    return readable(json.dumps(shown, ensure_ascii=False)) if shown else ""
-
-
-def _described(event: AnyEvent, text: str) -> tuple[Role, str, str]:
-    """Give an event's role, heading and text. `text` is its description in one piece."""
-    agent = (event.member or "agent").capitalize()
+def _role(event: AnyEvent) -> Role:
     match event:
         case events.Attempted():
-            return "call", f"{agent} calls {event.tool}", _arguments(event)
-        case events.Announced():
-            return "result", f"Says that it {text}", ""
-        case events.Decided():
-            return "result", "Denied", event.reason
-        case events.Executed() | events.Checked():
-            return "result", "Result", text
-        case events.Said():
-            return (
-                "agent",
-                f"{agent} says" + ("" if event.heard else ", unseen by the requester"),
-                text,
-            )
-        case events.Reasoned():
-            return "agent", f"{agent} reasons", event.text
-        case events.HandedOff():
-            return "agent", f"{agent} hands over to the {event.to}", readable(event.message)
-        case events.Reported():
-            return "agent", f"{agent} reports", text
-        case events.Escalated():
-            return "person", f"Reply from {event.to}", text
-        case events.Told():
-            return "person", "A message arrives", text
-        case events.Heard():
-            return "person", "Requester says" if event.reply else "User says", event.text
-        case events.Waited():
-            return "person", "Requester waits", event.text
+            return "call"
+        case events.Announced() | events.Decided() | events.Executed() | events.Checked():
+            return "result"
+        case events.Answer() | events.Heard() | events.Waited():
+            return "person"
         case _:
-            return "harness", "Beacon", text
+            return "harness" if event.layer == "harness" else "agent"

@@ -99,7 +99,7 @@ class _Tab:
 
     def add_picture(self, picture: Picture) -> None:
         image = Image(BytesIO(picture.png()))
-        image.width, image.height = image.width * _PICTURE_SCALE, image.height * _PICTURE_SCALE
+        image.width, image.height = (int(n * _PICTURE_SCALE) for n in (image.width, image.height))
         self.sheet.add_image(image, f"A{self.row + 1}")
         self.row += ceil(image.height / _ROW_PIXELS) + 1
 
@@ -185,5 +185,6 @@ def _styles() -> Iterator[NamedStyle]:
         if colour:
             style.fill = PatternFill("solid", fgColor=colour)
         if name == "answer":
-            style.border = Border(*[Side("thin", "AAB3BD")] * 4)
+            line = Side("thin", "AAB3BD")
+            style.border = Border(line, line, line, line)
         yield style

@@ -10,12 +10,11 @@ from typing import NamedTuple
 from more_itertools import map_reduce
 
 from beaconlab.core import trace as events
+from beaconlab.core.event_titles import caveats, titled
 from beaconlab.core.folding import Fold, call_of, is_long
 from beaconlab.core.judgement import Annotations
-from beaconlab.core.narration import describe_events, shown_arguments
-from beaconlab.core.readable import readable
+from beaconlab.core.narration import describe_events
 from beaconlab.core.trace import REMOVED, AnyEvent, Trace
-from beaconlab.core.vocabulary import OWN_TOOLS
 from beaconlab.report.trial import flag_notes
 from beaconlab.report.verdict import TrialVerdict
 from beaconlab.storage.rows import Row
@@ -60,7 +59,7 @@ def conversation(
     quotes = {each.events[0]: each.quote for each in verdict.failures if each.quote}
 
     def shown(event: AnyEvent) -> ShownEvent:
-        title, text = _words(event, described[event.id])
+        title, text = titled(event, described[event.id])
         quote = quote if (quote := quotes.get(event.id, "")) in text else ""
         return ShownEvent(event, title, text, list(_details(event)), found[event.id], quote)
 
@@ -122,53 +121,8 @@ def _went_wrong(event: AnyEvent) -> bool:
     return is_denied or (isinstance(event, events.Executed) and event.succeeded is False)
 
 
-def _words(event: AnyEvent, described: str) -> tuple[str, str]:
-    """The event's title and its text."""
-    who = (event.member or "agent").capitalize()
-    match event:
-        case events.Said():
-            return f"{who} says", event.text
-        case events.Reasoned():
-            return f"{who} reasons", event.text
-        case events.Attempted():
-            is_form = event.tool in OWN_TOOLS and event.arguments is not None
-            text = readable(json.dumps(shown_arguments(event)) if is_form else event.raw)
-            return f"{who} calls {event.tool}", "" if text == "{}" else text
-        case events.Decided():
-            return ("Allowed", "") if event.allowed else ("Denied", event.reason)
-        case events.Executed():
-            return "Failed" if event.succeeded is False else "Result", readable(event.result)
-        case events.Checked():
-            return "Result", readable(event.result)
-        case events.Escalated():
-            return f"Answer from {event.to}", event.reply
-        case events.Told():
-            return "Message to the agent", event.reply
-        case events.Heard() | events.Waited():
-            return "User says", event.text
-        case events.HandedOff():
-            return f"{who} hands off to the {event.to}", event.message
-        case events.Reported():
-            claim = event.status or event.category
-            return f"{who} reports" + (f': "{claim}"' if claim else ""), event.message
-        case events.Reminded():
-            return "Beacon reminds the agent", event.text
-        case events.Amended():
-            return "In this replay the agent read instead", readable(event.text)
-        case _:
-            return described[:1].upper() + described[1:], ""
-
-
 def _details(event: AnyEvent) -> Iterator[str]:
-    if isinstance(event, events.Attempted) and event.error:
-        yield f"malformed: {event.error}"
-    if isinstance(event, events.Executed):
-        if event.succeeded is None:
-            yield "it is unclear whether this took effect"
-        if event.fault:
-            yield f"fault {event.fault}: it {'took effect' if event.succeeded else 'had no effect'}"
-        if event.duplicate:
-            yield "a duplicate"
+    yield from caveats(event)
     if isinstance(event, events.Executed | events.Heard):
         for name, value in list(event.changes.items())[:_MOST_CHANGES]:
             now = "removed" if value == REMOVED else f"= {json.dumps(value, ensure_ascii=False)}"
