@@ -120,35 +120,48 @@ def test_an_item_is_read_labelled_and_ruled_on(kind, lab, page):
     assert lab.status()["adjudicated"] == 2
 
 
-def test_space_scrolls_and_an_open_tab_outlasts_a_restart(kind, lab, page):
-    for screen in at_each_width(page):
-        page.set_viewport_size(screen | {"height": 200 if screen == LAPTOP else 480})
-        with lab.served("review") as links:
-            page.goto(links["second"])
-            address = page.url
-            page.keyboard.press("Space")
-            assert (scrolled(page, TRACE) > 0, answers_on(page)) == (True, {})
-            page.keyboard.press("Shift+Space")
-            assert scrolled(page, TRACE) == 0
-            page.locator(TRACE).click(position={"x": 3, "y": 3})
-            page.keyboard.type("n" * page.locator("fieldset").count())  # Save has the focus.
-            with page.expect_response("**/draft"):
-                page.locator("textarea").fill("Before.")
-            page.keyboard.press("Escape")
-            page.keyboard.press("Space")
-            place, answers = scrolled(page, TRACE), answers_on(page)
-            assert (place > 0, set(answers.values())) == (True, {"no"})
+def assert_space_only_scrolls(tab):
+    answers = answers_on(tab)
+    tab.keyboard.press("Space")
+    assert scrolled(tab, TRACE) > 0
+    tab.keyboard.press("Shift+Space")
+    assert (scrolled(tab, TRACE), answers_on(tab)) == (0, answers)
 
-        page.locator("textarea").fill("Meanwhile.")
-        page.get_by_role("button", name="Save").click()
-        expect(page.get_by_role("status")).to_contain_text("only this tab has them")
-        with lab.served("review"):
-            expect(page.get_by_role("status")).to_be_hidden()
-            page.reload()
-            assert (page.url, scrolled(page, TRACE), answers_on(page)) == (address, place, answers)
-            save(page)
-        assert lab.sql("SELECT note FROM labels ORDER BY rowid")[-1] == ("Meanwhile.",)
-    assert lab.count("labels WHERE reviewer = 'second'") == 2
+
+def test_space_scrolls_and_an_open_tab_outlasts_a_restart(kind, lab, page):
+    # The windows are low, so that even the shortest trace has to scroll.
+    page.set_viewport_size(LAPTOP | {"height": 200})
+    tabs = [page, page.context.browser.new_page(viewport=PHONE | {"height": 480})]
+
+    def state(tab):
+        note = tab.locator("textarea").input_value()
+        return tab.url, scrolled(tab, TRACE), answers_on(tab), note
+
+    with lab.served("review") as links:
+        for number, tab in enumerate(tabs):
+            tab.goto(links["second"] + "items")
+            tab.locator("tbody a").nth(number).click()
+            tab.get_by_role("radio").first.focus()
+            assert_space_only_scrolls(tab)
+            tab.locator(TRACE).click(position={"x": 3, "y": 3})
+            tab.keyboard.type("n" * tab.locator("fieldset").count())
+            expect(tab.get_by_role("button", name="Save")).to_be_focused()
+            assert_space_only_scrolls(tab)
+            tab.keyboard.press("Space")
+    for tab in tabs:
+        tab.locator("textarea").fill("Written while Beacon was stopped.")
+        tab.get_by_role("button", name="Save").click()
+        expect(tab.get_by_role("status")).to_contain_text("only this tab has them")
+    before = list(map(state, tabs))
+    assert lab.count("labels WHERE reviewer = 'second'") == 0
+    with lab.served("review"):
+        save(page)  # As it stood, with no reload.
+        expect(tabs[1].get_by_role("status")).to_be_hidden()
+        tabs[1].reload()
+        assert state(tabs[1]) == before[1]
+        save(tabs[1])
+    saved = lab.sql("SELECT answers, note FROM labels WHERE reviewer = 'second' ORDER BY rowid")
+    assert [(json.loads(answers), note) for answers, note in saved] == [e[2:] for e in before]
 
 
 @pytest.fixture

@@ -32,7 +32,8 @@ def _pieces(paragraph: str, width: int) -> Iterator[str]:
         yield from map("".join, chunked(_wrapped(line, width), LINES_PER_CELL))
 
 
-def _wrapped(line: str, width: int) -> list[str]:
+@lru_cache(maxsize=10_000)  # Most lines come up for many items, and all several times.
+def _wrapped(line: str, width: int) -> tuple[str, ...]:
     parts, used, room = [""], 0.0, width - _MARGIN
     for word in _WORD.findall(line):
         # A word that is wider than the column starts a line, and breaks between any two letters.
@@ -42,7 +43,7 @@ def _wrapped(line: str, width: int) -> list[str]:
                 used = 0
             parts[-1] += part
             used += _width(part)
-    return parts
+    return tuple(parts)
 
 
 @lru_cache(maxsize=10_000)
