@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from beaconlab.files.reading import DATA, YamlFile
@@ -56,6 +56,7 @@ class Blinder:
         return re.compile("|".join([*known.shapes, named]))
 
 
+@lru_cache(maxsize=4096)  # Items share their prompts, and the pattern is slow.
 def hide(pattern: re.Pattern[str], text: str) -> str:
     """Replace each match. Also drop invisible characters, which can split a name or mark a text."""
     if not text.isascii():
