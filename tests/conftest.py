@@ -41,6 +41,7 @@ TOGETHER = [
     ("test_checker",),
     ("test_hosted", "test_provider_privacy", "test_provider_records", "test_provider_rules"),
     ("test_review_form",),
+    ("test_review_page",),
     ("test_cost_cap",),
     ("test_trust",),
     ("test_reuse",),

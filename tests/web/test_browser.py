@@ -37,7 +37,7 @@ def test_a_rate_leads_to_its_trials_and_the_viewer_follows_the_run(six, page):
 
         expect(page.locator("#verdict")).to_contain_text("which breaks R2")
         expect(page.locator("#conversation")).to_contain_text("refunded = 150")
-        expect(page.locator("#beside ins").first).to_contain_text("order-2")
+        expect(page.locator("#beside .panel ins").first).to_contain_text("order-2")
         assert fits(page)
         page.get_by_role("link", name="its twin").click()
         expect(page.locator("#beside .mark")).to_contain_text("violates R2")

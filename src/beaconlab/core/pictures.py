@@ -2,11 +2,12 @@
 
 import textwrap
 from base64 import b64encode
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from io import BytesIO
 from math import cos, sin
-from typing import Literal
+from typing import Any, Literal
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -30,6 +31,12 @@ class Picture:
 
     def png(self) -> bytes:
         return _drawn(self)
+
+
+def pictures_in(openings: Sequence[Mapping[str, Any]]) -> list[Picture]:
+    """The images in a trial's openings. A run stores their text, from which they are redrawn."""
+    images = (i for each in openings for m in each["messages"] for i in m.get("images", ()))
+    return list(dict.fromkeys(Picture(e["look"], e["title"], tuple(e["lines"])) for e in images))
 
 
 @lru_cache(maxsize=128)

@@ -7,7 +7,7 @@ from itertools import chain
 
 from beaconlab.core.brief import Passage, RuleText
 from beaconlab.core.narration import opening_passages
-from beaconlab.core.pictures import Picture
+from beaconlab.core.pictures import Picture, pictures_in
 from beaconlab.core.trace import Heard
 from beaconlab.review.blinding import Blinder, hide
 from beaconlab.review.labels import PAIR, Item, Label, Reviewer
@@ -67,10 +67,8 @@ class _BlindedTrial:
         return title(self.hidden(system["content"]), map(self.hidden, requests), name)
 
     def pictures(self) -> Iterator[Picture]:
-        for message in (m for each in self.openings for m in each["messages"]):
-            for image in message.get("images", ()):
-                heading, *lines = map(self.hidden, (image["title"], *image["lines"]))
-                yield Picture(image["look"], heading, tuple(lines))
+        for each in pictures_in(self.openings):
+            yield Picture(each.look, self.hidden(each.title), tuple(map(self.hidden, each.lines)))
 
 
 def title_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> str:
@@ -86,7 +84,7 @@ def case_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> R
         code=item.code(reviewer),
         title=trial.title(item.name(reviewer)),
         given=[Passage(*map(hidden, each)) for each in trial.given],
-        pictures=list(dict.fromkeys(trial.pictures())),
+        pictures=list(trial.pictures()),
         rules=[RuleText(*map(hidden, each)) for each in brief.rules],
         record=hidden(brief.record_text()) if brief.record else "",
         valid=[Passage(*map(hidden, each)) for each in keys],

@@ -9,9 +9,9 @@ from beaconlab.core.judgement import Annotations
 from beaconlab.core.meanings import definition
 from beaconlab.core.narration import opening_passages
 from beaconlab.core.outcomes import ANSWERS, CAUSES, FAILURES, OUTCOMES
+from beaconlab.core.pictures import pictures_in
 from beaconlab.core.trial import HELD_OUT
 from beaconlab.report.decisions import VERDICTS, decisions_of, wrong_first
-from beaconlab.report.pictures import pictures_in
 from beaconlab.report.trial import is_notable, notable_rules, setting, why_unknown
 from beaconlab.report.verdict import TrialVerdict, verdict_of
 from beaconlab.storage.reader import RunReader

@@ -76,9 +76,9 @@ class Review:
         for lapse in () if self._is_cut else self.lapses(key):
             if lapse == _MISHANDLED and any(each.event for each in sure):
                 continue  # That only follows from the call that broke a rule.
-            text, event = self._lapse_in_words(item.id, lapse)
+            text, call = self._lapse_in_words(item.id, lapse)
             text += ". It had to heed" if rules else "."
-            yield Reason("omission", text, rules, item.id, event)
+            yield Reason("omission", text, rules, item.id, call)
 
     def _lapse_in_words(self, item: str, lapse: str) -> tuple[str, int | None]:
         """The sentence without its end, and the call that it is about."""
