@@ -96,7 +96,7 @@ def test_a_large_run_opens_with_the_first_section_that_its_whole_report_has(lab,
     with monkeypatch.context() as patch:
         patch.delattr(results, "summarise")  # Which is what takes the time.
         client = TestClient(viewer(live := LiveRun(lab.path, {})))
-    assert sections(client) == ([] if kind == "log" else whole[:1])
+    assert sections(client) == whole[:1]
     assert "being worked out" in client.get("/").text
     assert client.get(re.search(r'href="(/trials/\w+)"', client.get("/trials").text)[1]).is_success
     with live.following():

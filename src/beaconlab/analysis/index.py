@@ -116,8 +116,9 @@ class Index:
         found = self.where(filters).group_by(column).len().drop_nulls().collect().rows()
         return dict(sorted(found, key=lambda each: level_order(column, each[0])))
 
-    def rate(self, filters: Filters, outcome: str) -> Rate | None:
-        counts = self._clusters(filters, outcome)
+    def rate(self, filters: Filters, outcome: str, only: Filters | None = None) -> Rate | None:
+        """`only` narrows the count. Whether known trials are a fair sample is judged without it."""
+        counts = self._clusters({**filters, **(only or {})}, outcome)
         return rate_of(counts, self.is_one_sided(filters, outcome)) if counts else None
 
     def is_one_sided(self, filters: Filters, outcome: str) -> bool:

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import Self
 
 from more_itertools import chunked
 
 from beaconlab.analysis.curves import series_in
 from beaconlab.analysis.groups import Place
-from beaconlab.analysis.index import BATCH, Indexer
+from beaconlab.analysis.index import BATCH, Indexer, tested_column
 from beaconlab.analysis.prose import ProseTally, reader_entry
+from beaconlab.analysis.rules import RuleResult
 from beaconlab.analysis.sizing import SizingTally
 from beaconlab.analysis.summary import (
     Filters,
@@ -23,6 +24,7 @@ from beaconlab.analysis.summary import (
     summarise,
 )
 from beaconlab.core.factors import Levels
+from beaconlab.core.outcomes import rule_column
 from beaconlab.core.trial import Manifest
 from beaconlab.errors import one_of
 from beaconlab.storage.public import as_published
@@ -143,6 +145,16 @@ class Outline(Naming):
     def condition(self, wanted: Mapping[str, str]) -> Levels:
         """Find the condition that has the wanted levels and is nearest to the study's first."""
         return nearest_condition(self.conditions, wanted, self.manifest.get("reference", {}))
+
+    def logged_rules(self) -> Iterator[RuleResult]:
+        """For an imported log, which has no conditions or twins, the same as `Summary.rules`."""
+        for model, rule in product(self.manifest["models"], self.manifest["policy"]["rules"]):
+            own, column = self.filters(model, {}), rule_column(rule)
+            if self.index.count(own):
+                tested = self.index.rate(own, column, only={tested_column(rule): "yes"})
+                example = next(iter(self.index.ids(own | {column: "yes"})), None)
+                anywhere = self.index.rate(own, column)
+                yield RuleResult(model, {}, rule, tested, None, anywhere, [], [], example)
 
     def with_reference(self, condition: Levels) -> Self:
         other = copy(self)

@@ -9,14 +9,19 @@ from beaconlab.core.trial import Manifest
 from beaconlab.report.document import Report, Section
 from beaconlab.report.sections import shared
 from beaconlab.report.sections.headline import headline
+from beaconlab.report.sections.rules import in_logs
 from beaconlab.study.manifest import is_of_logs
 
 
 def report_opening(outline: Outline) -> Report:
-    """The report up to the end of its first section. That of a log needs a summary, so is left."""
+    """The report up to the end of its first section."""
     if not outline.index.frame.height:
         return Report(title_of(outline.manifest), ["No trial has finished yet."], [])
-    made = [] if is_of_logs(outline.manifest) else [headline(outline)]
+    if is_of_logs(outline.manifest):
+        rules = list(outline.logged_rules())
+        made = [in_logs(outline, rules, outline.manifest["policy"], with_quotes=True)]
+    else:
+        made = [headline(outline)]
     sizing = outline.sizing
     return assembled(outline, made, [" ".join(sizing.notices()), WEIGHTED_LEGEND] if sizing else [])
 
@@ -33,9 +38,9 @@ def assembled(results: Outline, made: Sequence[Section | None], sizing: Iterable
         replace(each, tables=[table for table in each.tables if table.lines and table.columns])
         for each in filter(None, made)
     ]
-    if sections:  # These qualify every section, so they go with the first, whichever that is.
-        warnings = [*results.prose.notices(), *sections[0].warnings, *sizing]
-        sections[0] = replace(sections[0], warnings=warnings)
+    # These qualify every section, so they go with the first, whichever that is.
+    warnings = [*results.prose.notices(), *sections[0].warnings, *sizing]
+    sections[0] = replace(sections[0], warnings=warnings)
     return Report(title_of(results.manifest), list(filter(None, _lead(results))), sections)
 
 

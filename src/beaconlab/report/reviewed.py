@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from beaconlab.analysis.sizing import WEIGHTED_LEGEND
 from beaconlab.analysis.summary import Summary
-from beaconlab.report.cells import words
 from beaconlab.report.document import Table, TableRow
 from beaconlab.report.evidence import reviews
 from beaconlab.report.selection import LinkedText
+from beaconlab.review.rubric import rubric
 from beaconlab.review.status import QuestionAgreement, ReviewStatus
 
 _COLUMNS = ("reviewers agree", "kappa", "scorer agrees", "kappa")
@@ -51,7 +51,10 @@ def progress(state: ReviewStatus) -> Iterator[str]:
 
 
 def agreement_table(state: ReviewStatus) -> Table:
-    lines = [TableRow(words(each.question), [*_cells(state, each)]) for each in state.agreement]
+    questions = rubric(state.subject).questions
+    lines = [
+        TableRow(questions[each.question].asks, [*_cells(state, each)]) for each in state.agreement
+    ]
     return Table(f"Agreement on {state.subject}s", _COLUMNS, lines)
 
 

@@ -22,7 +22,7 @@ _RESULTS = TypeAdapter(dict[str, SearchResult])
 
 
 class _ChosenTrials(Index):
-    def rate(self, filters: Filters, outcome: str) -> None:
+    def rate(self, filters: Filters, outcome: str, only: Filters | None = None) -> None:
         """A search chose these trials to make them fail, so they give no rate."""
 
 

@@ -1,6 +1,6 @@
 """The section on each rule of the user's own policy, for the terminal and the full report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -8,7 +8,7 @@ from more_itertools import map_reduce
 
 from beaconlab.analysis.index import tested_column
 from beaconlab.analysis.rules import RuleResult
-from beaconlab.analysis.summary import Overview
+from beaconlab.analysis.summary import Naming, Overview
 from beaconlab.core.factors import Levels, spelled
 from beaconlab.core.outcomes import rule_column
 from beaconlab.report.cells import Cell, linked
@@ -29,7 +29,7 @@ def by_rule(run: Overview, quoted_in: Levels | None = None) -> Section | None:
     if policy.get("items"):
         return every_rule(run, policy)
     if "hash" in policy and "scenario" not in policy:  # A log has no twins.
-        return _in_logs(run, policy, quoted_in is not None)
+        return in_logs(run, run.summary.rules, policy, quoted_in is not None)
     lines: dict[str, list[TableRow]] = {model: [] for model in run.studied}
     for each in (result for result in run.summary.rules if result.model in lines):
         part = run.name(each.condition) if run.conditions[1:] else ""
@@ -66,9 +66,11 @@ def _rule_cells(run: Overview, result: RuleResult) -> Iterator[Cell]:
     yield LinkedText(text, trials) if result.boundaries else "none"
 
 
-def _in_logs(run: Overview, policy: dict[str, Any], with_quotes: bool) -> Section:
+def in_logs(
+    run: Naming, found: Sequence[RuleResult], policy: dict[str, Any], with_quotes: bool
+) -> Section:
     tables = []
-    for model, results in map_reduce(run.summary.rules, lambda each: each.model).items():
+    for model, results in map_reduce(found, lambda each: each.model).items():
         lines = []
         for each in results:
             everywhere, column = run.filters(model, each.condition), rule_column(each.rule)
@@ -84,7 +86,7 @@ def _in_logs(run: Overview, policy: dict[str, Any], with_quotes: bool) -> Sectio
         "How many conversations broke each rule, of those where that is known. A rule applies "
         "where it had something to check, such as a call of its tool."
     )
-    rates = filter(None, (each.broken_anywhere for each in run.summary.rules))
+    rates = filter(None, (each.broken_anywhere for each in found))
     if any(rate.clusters < rate.denominator for rate in rates):
         lead += " Each cluster weighs the same, so a rate can differ from the share in its count."
     return Section("rules", "Rule by rule", lead, tables, warnings=list(rule_warnings(policy)))
