@@ -95,9 +95,9 @@ class Index:
     def ids(self, filters: Filters) -> list[str]:
         return self.where(filters).select("trial").collect().to_series().to_list()
 
-    def unknown_for(self, filters: Filters, cause: str) -> list[str]:
+    def unknown_for(self, filters: Filters, cause: str) -> pl.DataFrame:
         found = self.where(filters).filter(pl.col("_causes").str.split(" ").list.contains(cause))
-        return found.select("trial").collect().to_series().to_list()
+        return found.select("trial").collect()
 
     def entries(self, filters: Filters, outcome: str, unit: str | None = None) -> pl.DataFrame:
         """The trials of `rate`, as fields of `Entry`. `unit` is the column that has their units."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 from urllib.parse import urlencode
 
 from beaconlab.analysis.entries import Entry
@@ -29,8 +29,9 @@ class Source(NamedTuple):
         return self.run.rows_of(self.trials.ids(filters))
 
 
-# Gives an `Entry` for each trial, or a frame whose columns are the first of its fields.
-Find = Callable[[Source], "Iterable[Entry] | pl.DataFrame"]
+# An `Entry` for each trial, or a frame whose columns are the first of its fields.
+Entries: TypeAlias = "Iterable[Entry] | pl.DataFrame"
+Find = Callable[[Source], Entries]
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """A list's entries as a table: the order in which they stand, and what they add up to."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
 
 from beaconlab.analysis.entries import Entry
 from beaconlab.core.outcomes import ANSWERS
-from beaconlab.report.selection import Selection, Source
+from beaconlab.report.selection import Entries, Selection, Source
 
 _TYPES = {str: pl.String, int: pl.Int64, bool: pl.Boolean}
 _SCHEMA = {name: _TYPES[each] for name, each in Entry.__annotations__.items()}
@@ -20,7 +19,7 @@ class Totals(NamedTuple):
     unknown: int
 
 
-def table_of(found: Iterable[Entry] | pl.DataFrame) -> pl.DataFrame:
+def table_of(found: Entries) -> pl.DataFrame:
     """Put what is counted first, with the yeses or the units whose sides differ at its top."""
     if not isinstance(found, pl.DataFrame):
         found = pl.DataFrame(list(found), _SCHEMA, orient="row")

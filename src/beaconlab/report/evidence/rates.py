@@ -12,7 +12,7 @@ from beaconlab.analysis.summary import Filters
 from beaconlab.analysis.unknowns import Unknown
 from beaconlab.core.factors import spelled
 from beaconlab.report.outcome_words import outcome_name, words
-from beaconlab.report.selection import Selection, Source, filtered, named
+from beaconlab.report.selection import Entries, Selection, Source, filtered, named
 from beaconlab.study.comparison import WRONG_DECISIONS
 
 
@@ -129,9 +129,8 @@ def boundaries(filters: Filters, run: Sequence[str]) -> Selection:
 
 
 def with_cause(unknown: Unknown) -> Selection:
-    def find(source: Source) -> Iterator[Entry]:
-        ids = source.trials.unknown_for({"model": unknown.model}, unknown.cause)
-        return map(Entry.unasked, ids)
+    def find(source: Source) -> Entries:
+        return source.trials.unknown_for({"model": unknown.model}, unknown.cause)
 
     query = named("unknown", unknown.model, unknown.cause)
     return Selection(
@@ -139,10 +138,12 @@ def with_cause(unknown: Unknown) -> Selection:
     )
 
 
-def provisional() -> Selection:
-    def find(source: Source) -> Iterator[Entry]:
-        rows = source.rows({"review": "provisional"})
-        return (Entry.unasked(row.trial) for row in rows if not row.draw)
+def provisional(has_sized_review: bool) -> Selection:
+    def find(source: Source) -> Entries:
+        waiting = {"review": "provisional"}
+        if has_sized_review:  # That counts its own trials.
+            return (Entry.unasked(row.trial) for row in source.rows(waiting) if not row.draw)
+        return source.trials.where(waiting).select("trial").collect()
 
     return Selection(named("provisional"), find, "trials that await review", "", counts_units=True)
 

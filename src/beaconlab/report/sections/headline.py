@@ -97,7 +97,7 @@ def _warnings(results: Outline) -> Iterator[str]:
         yield LinkedText(
             f"{PROVISIONAL} Provisional: it rests on the automated labels of severe scenarios. "
             f"{waiting:,} such trials await review.",
-            rates.provisional(),
+            rates.provisional(bool(results.sizing)),
         )
     for name, model in results.manifest["models"].items():
         yield from model_warnings(name, model)
