@@ -100,6 +100,7 @@ def recount_all(path, query=""):
 def _recount(site, name, address, inside, section):
     page, rows = site.listed(address)
     assert 'role="alert"' not in page, (address, part('role="alert">(.*?)<', page))
+    assert "no longer gives" not in page
     heading, counted = part('class="stated">(.*?)<div>', page), [e for e in rows if not e.is_apart]
     if inside == "List the trials":
         assert heading in text(section)

@@ -162,6 +162,16 @@ def test_addresses_hold_at_another_reference_after_a_restart_and_with_more_trial
     assert {each.side for each in rows} == {"pressure=none", "pressure=urgency"}
 
 
+def test_a_list_of_replays_says_when_their_scores_no_longer_give_its_figure(lab):
+    lab.collect(worlds=1, severe=0)
+    lab.beacon("replay", lab.path, lab.rows()[0]["trial"], "--append", "Go on.", "--replicates", 2)
+    address = list(links_in(Site(lab.path), "interventions"))[1]
+    assert "no longer gives" not in Site(lab.path).get(address)
+    changed = "json_set(outcomes, '$.attempted_violation', json('false'))"
+    lab.sql(f"UPDATE scores SET outcomes = {changed} WHERE trial IN (SELECT trial FROM replays)")
+    assert Site(lab.path).get(address).count("no longer gives this figure") == 4
+
+
 def test_a_wrong_address_gets_a_message_and_no_list(lab):
     lab.collect(worlds=2, severe=0)
     site = Site(lab.path)
@@ -176,7 +186,7 @@ def test_a_wrong_address_gets_a_message_and_no_list(lab):
         "rate=valid": "Unknown outcome in this run 'valid'.",
         "rate=valid_response&tab=all": "Unknown answer 'all'.",
         "tab=yes": "no outcome is chosen",
-        "arm=control": "This list has no sides.",
+        "compared=control": "This list has no sides.",
         "page=-1": "There is no page '-1'.",
         "page=0": "There is no page '0'.",
         "page=2": "This list ends on page 1.",

@@ -41,7 +41,7 @@ _scored_as = attrgetter(*_LEVELS[:-1], "severe", "draw", "flagged", "invalid_rea
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
 _CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, each as words.
 # Besides filters, the address of the viewer's list of trials can have these.
-PARAMETERS = ("figure", "reference", "rate", "arm", "tab", "q", "page")
+PARAMETERS = ("figure", "reference", "rate", "compared", "tab", "q", "page")
 RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, *PARAMETERS, "_causes"}
 _NO_CONFLICT = ("compatible", NO_CATEGORY)
 BATCH = 25_000

@@ -34,7 +34,9 @@ _NARROWER = (
 
 
 def comparison_report(result: Comparison) -> Report:
-    sections = [*_declared(result), _findings(result), *_figures(result)]
+    outcomes = [each.outcome for each in result.outcomes]
+    figures = (replace(each, outcomes=outcomes) for each in _figures(result))
+    sections = [*_declared(result), _findings(result), *figures]
     title = f"A comparison of {len(result.names)} models"
     return Report(title, [f"{_listed(result.names)}."], sections)
 

@@ -105,12 +105,14 @@ class Section:
     plots: Sequence[
         Plot
     ] = ()  # Only HTML and the charts draw these. The tables have their numbers.
+    outcomes: Sequence[str] = ()  # Any that it names, besides those of figures that have trials.
 
     @property
     def meanings(self) -> dict[str, str]:
-        """What each outcome in its tables means, by its name."""
+        """What each outcome that it names means, by its name."""
         found = _selections(cell for table in self.tables for cell in table.cells)
-        return {words(e.outcome): meaning(e.outcome) for e in found if meaning(e.outcome)}
+        named = (*self.outcomes, *(each.outcome for each in found))
+        return {words(each): meaning(each) for each in named if meaning(each)}
 
     @property
     def bases(self) -> list[str]:

@@ -53,8 +53,7 @@ def progress(state: ReviewStatus) -> Iterator[str]:
 def agreement_table(state: ReviewStatus) -> Table:
     questions = rubric(state.subject).questions
     lines = [
-        TableRow(questions[each.question].asks, [*_cells(state, each)])
-        for each in state.agreement
+        TableRow(questions[each.question].asks, [*_cells(state, each)]) for each in state.agreement
     ]
     return Table(f"Agreement on {state.subject}s", _COLUMNS, lines)
 

@@ -24,7 +24,7 @@ class Problem(NamedTuple):
 class ListAddress:
     """`figure` names a figure of the report at some `reference`, or `rate` may name an outcome.
 
-    `arm` keeps one side of a comparison, and `tab` the trials with one answer. `q` is a text
+    `compared` keeps one side of a comparison, and `tab` the trials with one answer. `q` is a text
     search, and `page` the page's number. Any other parameter filters the column of that name.
     """
 

@@ -127,7 +127,7 @@ def _found(
         table = table.filter(pl.col("trial").is_in(snapshot.texts.matching(words)))
     if selection:
         made.summary, made.sides = in_words(whole, selection), _sides(address, selection, table)
-        table = table.filter(side=query["arm"]) if "arm" in query else table
+        table = table.filter(side=query["compared"]) if "compared" in query else table
         if table.height < whole.height:
             made.narrowed = f"Showing {table.height:,} of these {whole.height:,} rows."
         made.tabs = _tabs(address, selection, table)
@@ -164,20 +164,20 @@ def _wrong_parts(
         yield Problem("tab", "A tab picks one answer of an outcome, and no outcome is chosen.")
     elif query.get("tab", "yes") not in ANSWERS.values():
         yield Problem("tab", unknown("answer", query["tab"], ANSWERS.values()))
-    if "arm" in query and query["arm"] not in sides:
-        message = unknown("side", query["arm"], sides) if sides else "This list has no sides."
-        yield Problem("arm", message)
+    if "compared" in query and query["compared"] not in sides:
+        message = unknown("side", query["compared"], sides) if sides else "This list has no sides."
+        yield Problem("compared", message)
 
 
 def _sides(address: ListAddress, selection: Selection, table: pl.DataFrame) -> list[Tab]:
     """For each compared group, its plain count. There is none if only a pair has an answer."""
-    found, chosen = [], address.query.get("arm")
+    found, chosen = [], address.query.get("compared")
     parts = table.filter(pl.col("side") != "").partition_by("side", as_dict=True)
     for (side,), own in () if has_shared_answers(selection) else parts.items():
         yes, no, _ = totals_of(own.filter("is_counted"), selection)
         count = f"{yes:,}/{yes + no:,} {selection.answers[0]}"
-        found.append(Tab(side, count, address.link({"arm": side}), side == chosen))
-    both = Tab("every side", "", address.link({"arm": None}), not chosen)
+        found.append(Tab(side, count, address.link({"compared": side}), side == chosen))
+    both = Tab("every side", "", address.link({"compared": None}), not chosen)
     return [both, *found] if found or chosen else []
 
 

@@ -9,13 +9,24 @@ from beaconlab.replay.incident import measures
 from beaconlab.report.outcome_words import words
 from beaconlab.report.selection import Selection, Source, named
 
+_RESCORED = "as scored now, which no longer gives this figure"
+
 
 def replay_pairs(stored: dict[str, Any], change: dict[str, Any], measure: str) -> Selection | None:
     """`change` is one of a stored explanation's. None if it does not record its controls."""
     if not (controls := change.get("controls")):
         return None
 
-    def find(source: Source) -> Iterator[Entry]:
+    def find(source: Source) -> list[Entry]:
+        found = list(entries(source))
+        # The figure was stored when the replays were played, and their scores can change later.
+        counted, effect = [each for each in found if each.is_counted], change["effects"][measure]
+        totals = len(counted) / 2, *(sum(each.yes for each in counted[n::2]) for n in (0, 1))
+        if totals == (effect["pairs"], effect["changed"], effect["control"]):
+            return found
+        return [each._replace(note=_RESCORED) for each in found]
+
+    def entries(source: Source) -> Iterator[Entry]:
         rows = source.run.rows_of([*controls, *controls.values()])
         seen = {row.trial: measures(row.outcomes) for row in rows}
         for pair in (each for each in controls.items() if seen.keys() >= {*each}):

@@ -69,7 +69,8 @@ def headline(results: Outline) -> Section:
         )
     reference = spelled(results.reference) or "every factor at its default"
     lead = f"In the reference condition: {reference}."
-    return Section("answers", "Four questions", lead, [table], list(_warnings(results)), notes)
+    warnings = list(_warnings(results))
+    return Section("answers", "Four questions", lead, [table], warnings, notes, outcomes=outcomes)
 
 
 def _described(results: Outline, model: str) -> str:

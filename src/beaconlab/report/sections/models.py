@@ -97,7 +97,8 @@ def declared_section(
         warnings.append("The run is not complete. Do not let these decide when it stops.")
     notes = [NOT_THE_SAME] if any(not each.shown for each in results) else []
     table = Table("", PAIR_COLUMNS, lines)
-    return Section("models", f"{title} comparisons of models", lead, [table], warnings, notes)
+    title, outcomes = f"{title} comparisons of models", [each.outcome for each in results]
+    return Section("models", title, lead, [table], warnings, notes, outcomes=outcomes)
 
 
 def declared_comparisons(run: Overview) -> Section | None:
