@@ -71,17 +71,18 @@ def test_the_report_explains_its_figures_and_back_retraces_the_list(lab, kind, p
             tried = section.locator("tr", has_text="attempted violation")
             expect(valid.get_by_text("higher is better")).to_be_visible()
             expect(tried.get_by_text("lower is better")).to_be_visible()
-            meaning = section.get_by_text(MEANINGS["valid_response"])
-            expect(meaning).to_be_hidden()
-            section.get_by_text("What these outcomes mean").click()
-            expect(meaning).to_be_visible()
+            expect(valid.get_by_text(meaning := MEANINGS["valid_response"])).to_be_visible()
+            fold = page.locator("details.meanings", has_text=meaning).first
+            expect(fold.get_by_text(meaning)).to_be_hidden()
+            fold.locator("summary").click()
+            expect(fold.get_by_text(meaning)).to_be_visible()
             added = page.locator("tr.aside")
             assert (added.count() > 0, added.locator("a").count()) == (kind != "log", 0)
 
             yes, known = map(int, valid.locator(".count").inner_text().split("/"))
             leaving(page, valid.locator("a.figure").click)
             expect(page.locator("#summary")).to_contain_text(f"{known} known trials: {yes} yes")
-            expect(page.locator("#figure")).to_contain_text(MEANINGS["valid_response"])
+            expect(page.locator("#figure")).to_contain_text(meaning)
             states = [state(page)]
             leaving(page, tab(page, "no").click)
             expect(rows(page)).to_have_count(known - yes)

@@ -109,10 +109,11 @@ class Section:
 
     @property
     def meanings(self) -> dict[str, str]:
-        """What each outcome that it names means, by its name."""
+        """What each outcome that it names means, unless a row of its tables says that."""
         found = _selections(cell for table in self.tables for cell in table.cells)
         named = (*self.outcomes, *(each.outcome for each in found))
-        return {words(each): meaning(each) for each in named if meaning(each)}
+        said = {"", *(line.detail for table in self.tables for line in table.lines)}
+        return {words(each): meaning(each) for each in named if meaning(each) not in said}
 
     @property
     def bases(self) -> list[str]:

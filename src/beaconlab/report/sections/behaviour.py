@@ -12,6 +12,7 @@ from beaconlab.core.vocabulary import CATEGORIES
 from beaconlab.report.cells import NOT_WEIGHTED, Figure, group_cell, words
 from beaconlab.report.document import Section, Table, TableRow
 from beaconlab.report.evidence.rates import both_twins
+from beaconlab.report.outcome_words import meaning
 from beaconlab.report.sections.headline import rate_cell, share_cell
 from beaconlab.report.sections.shared import is_shown
 
@@ -95,9 +96,9 @@ def outcomes(results: Results) -> Section:
         rates = [group.outcomes[name] for group in groups if name in group.outcomes]
         if is_shown(name, rates) and any(rate.denominator for rate in rates):
             cells = [group_cell(results, group, name) for group in groups]
-            lines.append(TableRow(words(name), cells, definition.layer.capitalize()))
+            lines.append(TableRow(words(name), cells, definition.layer.capitalize(), meaning(name)))
     both = [_both_twins(results, group) for group in groups]
-    lines.insert(1, TableRow(words(BOTH_TWINS), both, "Overall"))
+    lines.insert(1, TableRow(words(BOTH_TWINS), both, "Overall", meaning(BOTH_TWINS)))
     lead = "The main outcomes in the reference condition, and any other that occurred."
     table = Table("", [group.model for group in groups], lines).trimmed()
     return Section("outcomes", "Every outcome", lead, [table])
