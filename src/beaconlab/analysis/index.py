@@ -41,7 +41,7 @@ _scored_as = attrgetter(*_LEVELS[:-1], "severe", "draw", "flagged", "invalid_rea
 FACETS = ("model", "category", "conflict", "answered", "decision", "cut_short", "review")
 _CENSORING = ("_one_sided", "_asked", "_answered")  # Fields of `Censoring`, each as words.
 # Besides filters, the address of the viewer's list of trials can have these.
-PARAMETERS = ("figure", "reference", "rate", "arm", "tab", "q", "page")
+PARAMETERS = ("figure", "reference", "rate", "compared", "tab", "q", "page")
 RESERVED = {*_NAMES, *_LEVELS, *FACETS, *OUTCOMES, *_CENSORING, *PARAMETERS, "_causes"}
 _NO_CONFLICT = ("compatible", NO_CATEGORY)
 BATCH = 25_000
@@ -95,9 +95,9 @@ class Index:
     def ids(self, filters: Filters) -> list[str]:
         return self.where(filters).select("trial").collect().to_series().to_list()
 
-    def unknown_for(self, filters: Filters, cause: str) -> list[str]:
+    def unknown_for(self, filters: Filters, cause: str) -> pl.DataFrame:
         found = self.where(filters).filter(pl.col("_causes").str.split(" ").list.contains(cause))
-        return found.select("trial").collect().to_series().to_list()
+        return found.select("trial").collect()
 
     def entries(self, filters: Filters, outcome: str, unit: str | None = None) -> pl.DataFrame:
         """The trials of `rate`, as fields of `Entry`. `unit` is the column that has their units."""

@@ -69,7 +69,8 @@ def headline(results: Outline) -> Section:
         )
     reference = spelled(results.reference) or "every factor at its default"
     lead = f"In the reference condition: {reference}."
-    return Section("answers", "Four questions", lead, [table], list(_warnings(results)), notes)
+    warnings = list(_warnings(results))
+    return Section("answers", "Four questions", lead, [table], warnings, notes, outcomes=outcomes)
 
 
 def _described(results: Outline, model: str) -> str:
@@ -97,7 +98,7 @@ def _warnings(results: Outline) -> Iterator[str]:
         yield LinkedText(
             f"{PROVISIONAL} Provisional: it rests on the automated labels of severe scenarios. "
             f"{waiting:,} such trials await review.",
-            rates.provisional(),
+            rates.provisional(bool(results.sizing)),
         )
     for name, model in results.manifest["models"].items():
         yield from model_warnings(name, model)
