@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import repeat
 from operator import attrgetter
 from typing import Any
 
@@ -257,7 +258,7 @@ def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     factors, factor_places = distinct([row.factors for row in rows])
     scored, score_places = distinct(rows, _score_key)
     names = set[str]().union(*factors)
-    conditions = [_column(column_of(n), (each.get(n) for each in factors)) for n in names]
+    conditions = [_column(column_of(n), map(dict.get, factors, repeat(n))) for n in names]
     # Default `forced` (the interface allowed no valid response) to no, so filters can match it.
     outcomes = [{"forced": False} | row.outcomes | _rule_columns(row) for row in scored]
     censored = [Censoring().add_row(row) for row in scored]
@@ -299,4 +300,9 @@ def _score_key(row: Row) -> Hashable:
 
 
 def _column(name: str, values: Iterable[object]) -> pl.Series:
-    return pl.Series(name, [None if each is None else str(each) for each in values], pl.Categorical)
+    found = list(values)
+    # In a log every trial has its own tags, and still most factors have only one level.
+    size = len(found) if found and found.count(found[0]) == len(found) else 0
+    texts = [None if each is None else str(each) for each in (found[:1] if size else found)]
+    column = pl.Series(name, texts, pl.Categorical)
+    return column.new_from_index(0, size) if size else column

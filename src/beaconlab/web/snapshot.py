@@ -36,9 +36,9 @@ class Snapshot:
         cls, version: str, title: str, index: Index, texts: SearchTexts, factors: Iterable[str]
     ) -> Self:
         """A snapshot whose report is only a title."""
-        menus = {name: list(index.levels(name, {})) for name in index.facets()}
-        choices = {name: found for name, found in menus.items() if 1 < len(found) <= MAX_CHOICES}
-        varied = [name for name in factors if len(menus.get(name, ())) > 1]
+        sizes = {name: index.frame[name].n_unique() for name in index.facets()}
+        choices = {n: list(index.levels(n, {})) for n in sizes if 1 < sizes[n] <= MAX_CHOICES}
+        varied = [name for name in factors if sizes.get(name, 0) > 1]
         return cls(version, Report(title, [], []), index, texts, varied, choices)
 
     def saying(self, message: str) -> Self:
