@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 _WORTHWHILE = 100_000_000  # Bytes.
-_PARTS = 8  # The scores lie scattered among the traces, and a disk serves several reads at once.
+_PARTS = 4  # The scores lie scattered among the traces, and a disk serves several reads at once.
 # This passes over what `RunReader.rows` reads, for one part of the worlds.
 _SCAN = """
     SELECT count(t.condition), count(s.severe), count(w.tags)
