@@ -43,6 +43,7 @@ TOGETHER = [
     ("test_review_form",),
     ("test_review_page",),
     ("test_figures", "test_list_pages"),  # A run of each kind.
+    ("test_viewer_browser", "test_progress", "test_several_runs"),  # Likewise.
     ("test_cost_cap",),
     ("test_trust",),
     ("test_reuse",),

@@ -1,6 +1,6 @@
 """The viewer's first page for a search's file: its finds, each leading to its trials."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -51,6 +51,12 @@ class ShownSearch:
     spent: str
 
 
+@dataclass(frozen=True)
+class SearchSnapshot(Snapshot):
+    searches: Sequence[ShownSearch] = ()
+    is_of_a_search = True
+
+
 def search_snapshot(version: str, run: RunReader, texts: SearchTexts) -> Snapshot:
     indexer, lists = Indexer(), dict[str, list[str]]()
     for rows in chunked(run.searched_rows(), BATCH):
@@ -60,7 +66,7 @@ def search_snapshot(version: str, run: RunReader, texts: SearchTexts) -> Snapsho
     marks = {n: pl.when(pl.col("trial").is_in(ids)).then(pl.lit("yes")) for n, ids in lists.items()}
     index = _ChosenTrials(indexer.index().frame.with_columns(**marks))
     title = f"A search of {run.manifest['design']['study']}"
-    bare = Snapshot.of(version, title, index, texts, factors_set_in(run.manifest))
+    bare = SearchSnapshot.of(version, title, index, texts, factors_set_in(run.manifest))
     return replace(bare, document=Report(title, [words.NO_RATE], []), searches=searches)
 
 

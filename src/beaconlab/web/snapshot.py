@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Self
+from typing import ClassVar, Self
 
 from beaconlab.analysis.index import Index
 from beaconlab.analysis.results import Outline, Results
@@ -11,9 +11,6 @@ from beaconlab.errors import InputError
 from beaconlab.report.document import Report
 from beaconlab.report.opening import report_opening, title_of
 from beaconlab.web.search_texts import SearchTexts
-
-if TYPE_CHECKING:
-    from beaconlab.web.searches import ShownSearch
 
 MAX_CHOICES = 40
 
@@ -29,7 +26,7 @@ class Snapshot:
     reference: Levels = field(default_factory=dict)  # Empty while the report has none.
     conditions: list[Levels] = field(default_factory=list)  # Those that can be the reference.
     is_whole: bool = True  # If not, the report has only its first section so far.
-    searches: "list[ShownSearch] | None" = None  # None unless the run is a search's.
+    is_of_a_search: ClassVar[bool] = False
 
     @classmethod
     def of(

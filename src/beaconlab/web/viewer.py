@@ -31,7 +31,7 @@ def viewer(live: LiveRun, compared: Callable[[str], Placed | None] | None = None
 
     def report(request: Request) -> Response:
         snapshot = live.at(request.query_params)
-        template = "overview.html" if snapshot.searches is None else "finds.html"
+        template = "finds.html" if snapshot.is_of_a_search else "overview.html"
         return shown(request, template, snapshot=snapshot)
 
     def trials(request: Request) -> Response:
