@@ -157,4 +157,6 @@ def percent(rate: float) -> str:
 
 
 def price(cost: float | None) -> str:
-    return "price unknown" if cost is None else f"${cost:,.2f}"
+    if cost is None:
+        return "price unknown"
+    return "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"  # $0.00 would read as free.

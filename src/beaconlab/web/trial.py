@@ -48,7 +48,7 @@ class ShownOutcome(NamedTuple):
     remark: str = ""
 
 
-def trial_values(run: RunReader, id: str, query: Mapping[str, str]) -> dict[str, Any] | None:
+def trial_values(run: RunReader, id: str) -> dict[str, Any] | None:
     """The values for `trial.html`, or None if no finished trial has the id."""
     if not any(run.rows(id)):
         return None

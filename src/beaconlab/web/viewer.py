@@ -49,13 +49,12 @@ def viewer(live: LiveRun, compared: Callable[[str], Placed | None] | None = None
 
         id = request.path_params["trial"]
         with peek_run(live.path) as run:
-            values = trial.trial_values(run, id, request.query_params)
+            values = trial.trial_values(run, id)
             ids = [] if values else ids_starting(run, id, MOST_CANDIDATES + 1)
         if values:
             return shown(request, "trial.html", snapshot=None, **values)
         if len(ids) == 1:
-            query = f"?{request.url.query}" if request.url.query else ""
-            return RedirectResponse(f"{home(request)}/trials/{quote(ids[0], safe='')}{query}")
+            return RedirectResponse(f"{home(request)}/trials/{quote(ids[0], safe='')}")
         status = 300 if ids else 404
         return shown(request, "which.html", status, snapshot=None, prefix=id, **_candidates(ids))
 
