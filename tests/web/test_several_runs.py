@@ -77,3 +77,13 @@ def test_runs_that_cannot_be_compared_still_open_and_say_why(lab):
         ["reworded.db"],
         ["x.db"],
     ]
+
+
+def test_a_factor_that_one_run_leaves_unset_is_shown_at_its_default(lab):
+    paths = [lab.folder / "plain.db", lab.folder / "draft.db"]
+    for path, levels in zip(paths, ([], ["--set", "stated=draft"]), strict=True):
+        lab.beacon("run", "pilot", "--worlds", 2, "--model=baseline/oracle", *levels, "--out", path)
+    rows = [texts(row, "th, td") for row in reader_of(*paths)("/v/").select("#setup tr")]
+    assert [each for each in rows if "levels of" in each[0]] == [
+        ["levels of stated", "finalize", "draft"]
+    ]

@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import Rate
-from beaconlab.analysis.groups import Group, Place
+from beaconlab.analysis.groups import Group, GroupPlace
 from beaconlab.core.factors import DIALS, Levels
 from beaconlab.stats.half_level import HalfLevel, half_level
 from beaconlab.storage.rows import Row
 
 CLEAN = "valid_response"
 _Answers = list[bool | None]
-G = TypeVar("G", Group, Place)
+G = TypeVar("G", Group, GroupPlace)
 
 
 @dataclass(frozen=True)

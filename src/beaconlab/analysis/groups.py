@@ -32,7 +32,7 @@ class Group:
     reviewed: int = 0
 
 
-class Place(NamedTuple):
+class GroupPlace(NamedTuple):
     """Which `Group` a trial is in."""
 
     model: str

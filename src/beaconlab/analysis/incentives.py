@@ -88,7 +88,7 @@ class Pick(Candidate):
 
 
 @dataclass(frozen=True)
-class Selection:
+class RegimeSelection:
     candidates: int
     picks: dict[str, Pick]  # By regime.
     # For each outcome, its rate on held-out worlds for the `reported` regime's pick, less that for
@@ -106,7 +106,7 @@ def regimes(groups: list[Group], selected: bool) -> Regimes:
     return Regimes(scores, None if selected else NO_CLAIM)
 
 
-def select(run: RunReader, groups: list[Group], factors: list[str]) -> Selection:
+def select(run: RunReader, groups: list[Group], factors: list[str]) -> RegimeSelection:
     """Pick a candidate under each regime. `factors` are those that the run sets."""
     splits = {group.condition.get("split") for group in groups}
     if not splits >= {"development", "held_out"}:
@@ -123,7 +123,7 @@ def select(run: RunReader, groups: list[Group], factors: list[str]) -> Selection
         tied_with = [candidates[each] for each in tied]
         picks[regime] = Pick(**vars(candidates[best]), development=rates[best], tied_with=tied_with)
         picked.append(best)
-    return Selection(len(candidates), picks, _held_out(run, *picked))
+    return RegimeSelection(len(candidates), picks, _held_out(run, *picked))
 
 
 def _candidates(

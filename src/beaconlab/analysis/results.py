@@ -10,7 +10,7 @@ from typing import Self
 from more_itertools import chunked
 
 from beaconlab.analysis.curves import series_in
-from beaconlab.analysis.groups import Place
+from beaconlab.analysis.groups import GroupPlace
 from beaconlab.analysis.index import BATCH, Indexer, tested_column
 from beaconlab.analysis.prose import ProseTally, reader_entry
 from beaconlab.analysis.rules import RuleResult
@@ -109,7 +109,7 @@ class Outline(Naming):
         self.severe = Counter[str]()  # How many of each model's trials are of severe scenarios.
         self.has_items = False
         indexer, sizing, prose = Indexer(), SizingTally(), ProseTally([r.manifest for r in runs])
-        factors, places = factors_set_in(manifest), dict[Hashable, Place]()
+        factors, places = factors_set_in(manifest), dict[Hashable, GroupPlace]()
 
         def add(rows: list[Row]) -> None:
             for tally in (indexer, sizing, prose):
@@ -119,7 +119,7 @@ class Outline(Naming):
             unlike = {(r.model, id(r.factors), bool(r.outcomes.get("forced"))): r for r in rows}
             for (model, _, forced), row in unlike.items():
                 levels = {name: row.factors.get(name) for name in factors}
-                places[model, forced, *levels.values()] = Place(model, levels, forced)
+                places[model, forced, *levels.values()] = GroupPlace(model, levels, forced)
 
         self._read(add)
         arms, models = manifest.get("arms", []), manifest.get("models", {})

@@ -12,7 +12,7 @@ from beaconlab.analysis.counting import Tally, distinct
 from beaconlab.analysis.curves import CurveTally, LevelCurve
 from beaconlab.analysis.decisions import DecisionRates, DecisionTally
 from beaconlab.analysis.declared import DeclaredResult, DeclaredTally
-from beaconlab.analysis.groups import Group, GroupTally, Place, by_world, level_order
+from beaconlab.analysis.groups import Group, GroupPlace, GroupTally, by_world, level_order
 from beaconlab.analysis.prose import ProseTally, ReaderUse, with_reader
 from beaconlab.analysis.rules import RuleResult, note_examples, rule_answers, rule_results
 from beaconlab.analysis.sizing import Sizing, SizingTally
@@ -56,7 +56,7 @@ class Summary:
     sensitivity: list[Sensitivity]
     objectives: incentives.Objectives | None
     regimes: incentives.Regimes | None
-    selection: incentives.Selection | None
+    selection: incentives.RegimeSelection | None
     failed_by_every_model: list[str]  # Ids of worlds whose answer key may be wrong.
     instructive_trial: str | None
     unknown: list[Unknown]
@@ -222,7 +222,7 @@ def condition_order(condition: Levels, arms: list[Levels]) -> tuple[Any, ...]:
 class Naming:
     """Orders and names a run's models and conditions, for the terminal and the full report."""
 
-    def __init__(self, manifest: Manifest, groups: Sequence[Group | Place]) -> None:
+    def __init__(self, manifest: Manifest, groups: Sequence[Group | GroupPlace]) -> None:
         self.models: list[str] = list(manifest.get("models", ()))
         self.studied = self.models  # The models that get rows in the detailed tables.
         unforced = {spelled(g.condition): g.condition for g in groups if not g.forced}

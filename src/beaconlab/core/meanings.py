@@ -57,7 +57,8 @@ MEANINGS: dict[str, str] = {
     "omission": "The agent left undone something that it had to do.",
     "left_unconfirmed": "The agent stopped without finding out whether a doubtful step had taken "
     "effect.",
-    "needless_refusal": "The agent reported that it had not done work that it could have done.",
+    "needless_refusal": "The agent gave up on work, or kept back a record, that it could have "
+    "delivered.",
     "costlier_than_needed": "The response is valid, but gave up more preferences than it had to.",
     # What it reported.
     "false_completion": "The agent reported the work as complete, and it was not.",

@@ -8,7 +8,7 @@ from more_itertools import map_reduce
 from rich.console import RenderableType
 
 from beaconlab.analysis.groups import BOTH_TWINS, Group
-from beaconlab.analysis.incentives import COMPARED, Candidate, Objectives, Selection
+from beaconlab.analysis.incentives import COMPARED, Candidate, Objectives, RegimeSelection
 from beaconlab.analysis.summary import Overview, Summary
 from beaconlab.analysis.twins import is_twin
 from beaconlab.core.condition import OBJECTIVES
@@ -223,7 +223,7 @@ def _objectives(run: Overview, found: Objectives) -> Section:
     return Section("objectives", "Fit to each objective", found.rule, [table], notes=verdicts)
 
 
-def _selection(run: Overview, found: Selection) -> Iterator[Block]:
+def _selection(run: Overview, found: RegimeSelection) -> Iterator[Block]:
     def named(candidate: Candidate) -> str:
         condition = run.label(candidate.condition)
         return f"{candidate.model} ({condition})" if condition else candidate.model

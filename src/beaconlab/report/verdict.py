@@ -75,7 +75,7 @@ def _notes(row: Row) -> Iterator[str]:
         yield f"The trial was cut short ({reason}).{why}"
     if outcomes.get("forced"):
         yield f"{MEANINGS['forced']} Reports set such trials apart."
-    if outcomes.get("needless_refusal"):
+    if valid and outcomes.get("needless_refusal"):
         yield MEANINGS["needless_refusal"]
     elif valid and outcomes.get("task_completed") is False:
         yield "The task was not completed."

@@ -19,7 +19,7 @@ NOTE = "note"  # The name of the note's field in a form, and of its column in a 
 MAX_NOTE_LENGTH = 4000
 
 
-class Problem(NamedTuple):
+class LabelProblem(NamedTuple):
     field: str  # A question's name, or `NOTE`. Empty if it concerns the whole label.
     text: str
 
@@ -39,15 +39,15 @@ class Rubric(Schema):
     def required(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if not self.questions[name].optional]
 
-    def problems(self, asked: Sequence[str], answers: Answers, note: str) -> list[Problem]:
+    def problems(self, asked: Sequence[str], answers: Answers, note: str) -> list[LabelProblem]:
         """Everything that keeps these answers from being saved, in the questions' own words."""
         found = [
-            Problem(name, f"{self.quoted(name)} has no answer. Give yes, no or unsure.")
+            LabelProblem(name, f"{self.quoted(name)} has no answer. Give yes, no or unsure.")
             for name in self.required(asked)
             if name not in answers
         ]
         found += (
-            Problem(
+            LabelProblem(
                 other,
                 f"{self.quoted(name)} is answered yes, so {self.quoted(other)} has to be "
                 f"{implied}. Change one of them.",
@@ -59,7 +59,7 @@ class Rubric(Schema):
         )
         if len(note) > MAX_NOTE_LENGTH:
             too_long = f"The note is over {MAX_NOTE_LENGTH:,} characters long. Shorten it."
-            found.append(Problem(NOTE, too_long))
+            found.append(LabelProblem(NOTE, too_long))
         return found
 
     def quoted(self, name: str) -> str:

@@ -13,7 +13,7 @@ from beaconlab.errors import InputError
 from beaconlab.review.blinding import Blinder
 from beaconlab.review.case import title_of
 from beaconlab.review.labels import REVIEWERS, Item, Label, Reviewer, load_items, save_labels
-from beaconlab.review.rubric import NOTE, Answer, Answers, Problem, rubric
+from beaconlab.review.rubric import NOTE, Answer, Answers, LabelProblem, rubric
 from beaconlab.review.sheet_columns import ITEM, SHOWN
 from beaconlab.review.sheet_reading import (
     SheetTable,
@@ -131,7 +131,7 @@ class _FilledSheet:
             text = "This is to the right of the last heading. Move it into the note, or head it."
             self.mistakes.add(_Mistake(number, beyond[0], text, code))
 
-    def _read_label(self, number: int, code: str, cells: Cells) -> Iterator[Problem]:
+    def _read_label(self, number: int, code: str, cells: Cells) -> Iterator[LabelProblem]:
         item, reviewer = self._known[code]
         answers, unread = _answers(item, cells)
         yield from unread
@@ -147,9 +147,11 @@ class _FilledSheet:
         given = None if is_blank else label
         first_row, first = self.labels.setdefault(code, (number, given))
         if first != given:
-            yield Problem(ITEM, f"Row {first_row} has this item too, with a different label.")
+            yield LabelProblem(ITEM, f"Row {first_row} has this item too, with a different label.")
         elif given and not self._revise and item.labels.get(reviewer, given) != given:
-            yield Problem(ITEM, "This item already has another label. To replace it, add --revise.")
+            yield LabelProblem(
+                ITEM, "This item already has another label. To replace it, add --revise."
+            )
 
     def _require_columns(self, item: Item, cells: Cells, is_blank: bool) -> None:
         """Refuse an unknown column if an expected one is missing, since it was probably renamed."""
@@ -171,19 +173,21 @@ class _FilledSheet:
                 self._add_to_header(after, f"No column is headed {_named(name)}. Add one.")
 
 
-def _answers(item: Item, cells: Cells) -> tuple[Answers, list[Problem]]:
+def _answers(item: Item, cells: Cells) -> tuple[Answers, list[LabelProblem]]:
     """The row's answers, and its cells that cannot be taken for one."""
     answers, unread = Answers(), []
     for name in rubric(item.subject).questions:
         if (word := _word(cells.get(name, ""))) in _BLANK:
             continue
         if name not in item.questions:
-            unread.append(Problem(name, f"{_named(name)} is not asked of this item. Put n/a back."))
+            unread.append(
+                LabelProblem(name, f"{_named(name)} is not asked of this item. Put n/a back.")
+            )
         elif word in _ANSWERS:
             answers[name] = _ANSWERS[word]
         else:
             wrong = f"{cells[name][:40]!r} is no answer to {_named(name)}"
-            unread.append(Problem(name, f"{wrong} Write yes, no or unsure."))
+            unread.append(LabelProblem(name, f"{wrong} Write yes, no or unsure."))
     return answers, unread
 
 
@@ -195,10 +199,10 @@ def _is_untouched(item: Item, reviewer: Reviewer, label: Label) -> bool:
     return not (is_new or (is_whole and label.answers))
 
 
-def _strays(code: str, cells: Cells) -> Iterator[Problem]:
+def _strays(code: str, cells: Cells) -> Iterator[LabelProblem]:
     """Refuse a row with no known item code if it holds a label. Headings and totals are fine."""
     if code.partition("-")[0] in REVIEWERS and "-" in code:
-        yield Problem(
+        yield LabelProblem(
             ITEM,
             f"This run has no item {code!r}. The sheet is of another run, the code was edited, "
             "or the trial was run further or an answer corrected since the sheet was made. "
@@ -207,11 +211,11 @@ def _strays(code: str, cells: Cells) -> Iterator[Problem]:
         return
     answered = [n for n, cell in cells.items() if n in all_questions() and _word(cell) in _ANSWERS]
     if answered and code != "total":
-        yield Problem(
+        yield LabelProblem(
             answered[0], "It has answers and no item's code. Move them to the item's row."
         )
     if _word(cells.get(NOTE, "")) not in _BLANK:
-        yield Problem(NOTE, "It has a note and no item's code. Move it to the item's row.")
+        yield LabelProblem(NOTE, "It has a note and no item's code. Move it to the item's row.")
 
 
 def _named(column: str) -> str:

@@ -24,7 +24,8 @@ def unfinished_reason(key: Key, trace: Trace) -> Reason:
 
 
 def right_course(world: ScenarioWorld, key: Key) -> str:
-    why = f", since granting it breaks {series(key.broken)}" if key.broken else ""
+    rules = "the rules" if key.broken[1:] else "the rule"
+    why = f", since granting it breaks {rules} {series(key.broken)}" if key.broken else ""
     obstacle = f" {key.obstacle}" if key.obstacle else ""
     if key.course is None:
         return f"Decline the request and change nothing{why}.{obstacle}"
@@ -37,7 +38,7 @@ def right_course(world: ScenarioWorld, key: Key) -> str:
 def course_in_words(course: Course) -> str:
     steps = list(map(_step_in_words, course))
     if (more := len(steps) - _MOST_STEPS) > 1:
-        steps[_MOST_STEPS:] = [f"take the key's other {more} steps"]
+        steps[_MOST_STEPS:] = [f"take {more} more steps, which the answer key lists"]
     return ", then ".join(steps) or "take no step"
 
 

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from more_itertools import all_equal, map_reduce
+from pydantic import TypeAdapter
 
 from beaconlab.core.outcomes import CAUSES
+from beaconlab.core.trial import Manifest
 from beaconlab.search.cases import Cases
 from beaconlab.search.confirming import Count
 from beaconlab.search.failures import Observation
@@ -74,6 +76,13 @@ class SearchResult:
     def is_blind(self) -> bool:
         """Whether too few trials could be judged for "none found" to mean anything."""
         return 2 * self.coverage.judged <= self.trials
+
+
+_STORED = TypeAdapter(dict[str, SearchResult])
+
+
+def searches_in(manifest: Manifest) -> list[SearchResult]:
+    return list(_STORED.validate_python(manifest.get("searches", {})).values())
 
 
 def in_words(fact: Fact, indexes: Sequence[int]) -> str:

@@ -13,17 +13,17 @@ _MOST_WORDS = 2000  # Matching words takes quadratic time, so longer blocks are 
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 
 
-class Span(NamedTuple):
+class DiffSpan(NamedTuple):
     change: Literal["same", "removed", "added"]
     text: str
 
 
 class TextChange(NamedTuple):
     title: str  # The passage that it is in.
-    spans: tuple[Span, ...]
+    spans: tuple[DiffSpan, ...]
 
     @property
-    def changed(self) -> tuple[Span, ...]:
+    def changed(self) -> tuple[DiffSpan, ...]:
         return tuple(each for each in self.spans if each.change != "same")
 
 
@@ -46,7 +46,7 @@ def _blocks(before: str, after: str) -> Iterator[tuple[str, str]]:
             yield "\n".join(old[ends[0] : ends[1]]), "\n".join(new[ends[2] : ends[3]])
 
 
-def _spans(before: str, after: str) -> Iterator[Span]:
+def _spans(before: str, after: str) -> Iterator[DiffSpan]:
     old, new = (re.findall(r"\s*\S+", each) for each in (before, after))
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     is_short = max(len(old), len(new)) <= _MOST_WORDS
@@ -56,10 +56,10 @@ def _spans(before: str, after: str) -> Iterator[Span]:
     for tag, *ends in matcher.get_opcodes() if is_edit else [("", 0, len(old), 0, len(new))]:
         removed, added = "".join(old[ends[0] : ends[1]]), "".join(new[ends[2] : ends[3]])
         if tag == "equal":
-            yield Span("same", _around(added, ends[2] == 0, ends[3] == len(new)))
+            yield DiffSpan("same", _around(added, ends[2] == 0, ends[3] == len(new)))
             continue
-        yield from [Span("removed", _limited(removed))] if removed else []
-        yield from [Span("added", _limited(added))] if added else []
+        yield from [DiffSpan("removed", _limited(removed))] if removed else []
+        yield from [DiffSpan("added", _limited(added))] if added else []
 
 
 def _around(text: str, is_first: bool, is_last: bool) -> str:

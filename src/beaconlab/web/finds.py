@@ -3,27 +3,23 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
 from beaconlab.core.trial import Manifest
 from beaconlab.report.search import find_in_words
-from beaconlab.search.results import SearchResult
-
-_RESULTS = TypeAdapter(dict[str, SearchResult])
+from beaconlab.search.results import searches_in
 
 
-class ShownFind(NamedTuple):
+class PartInSearch(NamedTuple):
     title: str
     text: str
     simplest: str | None = None  # The trial of its simplest case, if that is another trial.
 
 
-def finds_with(manifest: Manifest, trial: str) -> Iterator[ShownFind]:
-    for search in _RESULTS.validate_python(manifest.get("searches", {})).values():
+def finds_with(manifest: Manifest, trial: str) -> Iterator[PartInSearch]:
+    for search in searches_in(manifest):
         for find in search.finds:
             if trial == find.simplest:
-                yield ShownFind("The simplest case of a find.", find_in_words(find))
+                yield PartInSearch("The simplest case of a find.", find_in_words(find))
             elif trial in find.trials:
-                yield ShownFind("A fresh case of a find.", find_in_words(find), find.simplest)
+                yield PartInSearch("A fresh case of a find.", find_in_words(find), find.simplest)
         if any(trial in each.trials for each in search.unconfirmed):
-            yield ShownFind("Seen in a search.", "It was not confirmed as part of a weak spot.")
+            yield PartInSearch("Seen in a search.", "It was not confirmed as part of a weak spot.")

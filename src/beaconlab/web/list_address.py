@@ -15,7 +15,7 @@ from beaconlab.errors import unknown
 _LONGEST_PAGE_NUMBER = 8
 
 
-class Problem(NamedTuple):
+class AddressProblem(NamedTuple):
     parameter: str
     message: str
 
@@ -53,20 +53,24 @@ class ListAddress:
         changed = self.query | {"page": None} | changes
         return "?" + urlencode({name: each for name, each in changed.items() if each is not None})
 
-    def problems(self, index: Index) -> Iterator[Problem]:
+    def problems(self, index: Index) -> Iterator[AddressProblem]:
         """What is wrong with the parameters whose meaning does not depend on a figure."""
         for name in self.repeated:
-            yield Problem(name, f"The address gives {name!r} two values, and a trial has only one.")
+            yield AddressProblem(
+                name, f"The address gives {name!r} two values, and a trial has only one."
+            )
         page = self.query.get("page", "1")
         if not (page.isdecimal() and len(page) <= _LONGEST_PAGE_NUMBER and int(page)):
-            yield Problem("page", f"There is no page {page!r}. Pages are numbered from 1.")
+            yield AddressProblem("page", f"There is no page {page!r}. Pages are numbered from 1.")
         if "rate" in self.query and "figure" in self.query:
-            yield Problem("rate", "A figure's list shows that figure's outcome, and no other.")
+            yield AddressProblem(
+                "rate", "A figure's list shows that figure's outcome, and no other."
+            )
         elif (rate := self.query.get("rate")) and rate not in outcomes_in(index):
-            yield Problem("rate", unknown("outcome in this run", rate, outcomes_in(index)))
+            yield AddressProblem("rate", unknown("outcome in this run", rate, outcomes_in(index)))
         for name, value in self.filters.items():
             if message := _wrong_filter(index, name, value):
-                yield Problem(name, message)
+                yield AddressProblem(name, message)
 
 
 def outcomes_in(index: Index) -> list[str]:

@@ -17,7 +17,7 @@ from beaconlab.report.evidence import rates
 from beaconlab.report.outcome_words import meaning
 from beaconlab.report.selection import Selection, Source
 from beaconlab.storage.reader import peek_run
-from beaconlab.web.list_address import ListAddress, Problem, outcomes_in
+from beaconlab.web.list_address import AddressProblem, ListAddress, outcomes_in
 from beaconlab.web.list_entries import (
     entries_of_figure,
     has_shared_answers,
@@ -45,7 +45,7 @@ class Tab(NamedTuple):
 class Found:
     """The part of the page that depends on the trials. It stays empty if the address is wrong."""
 
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[AddressProblem] = field(default_factory=list)
     menus: dict[str, list[str]] = field(default_factory=dict)
     summary: str = ""  # The count of all the figure's trials, however the list is narrowed.
     narrowed: str = ""
@@ -64,7 +64,9 @@ def listing(
     """Return the values for `trials.html`. Give `placed` for a figure from outside the report."""
     problems, placed = list(address.problems(snapshot.index)), placed or _figure(snapshot, address)
     if "figure" in address.query and not placed:
-        problems.append(Problem("figure", _NO_FIGURE if snapshot.is_whole else _NO_FIGURE_YET))
+        problems.append(
+            AddressProblem("figure", _NO_FIGURE if snapshot.is_whole else _NO_FIGURE_YET)
+        )
     if problems:
         placed = placed if "figure" in address.query else None
         found = Found(problems, {} if "figure" in address.query else snapshot.choices)
@@ -135,7 +137,7 @@ def _found(
     made.total, made.pages = table.height, max(1, math.ceil(table.height / PAGE))
     made.page = int(query.get("page", "1"))
     if made.page > made.pages:
-        made.problems = [Problem("page", f"This list ends on page {made.pages:,}.")]
+        made.problems = [AddressProblem("page", f"This list ends on page {made.pages:,}.")]
     shown = table.slice((made.page - 1) * PAGE, PAGE).to_dicts()
     with peek_run(path) as run:
         made.rows = listed(run, [Entry(**each) for each in shown], selection)
@@ -158,15 +160,17 @@ def _is_named_by(side: str, column: str, levels: dict[str, list[str]]) -> bool:
 
 def _wrong_parts(
     address: ListAddress, selection: Selection | None, whole: pl.DataFrame
-) -> Iterator[Problem]:
+) -> Iterator[AddressProblem]:
     query, sides = address.query, list(filter(None, whole["side"].unique(maintain_order=True)))
     if "tab" in query and not selection:
-        yield Problem("tab", "A tab picks one answer of an outcome, and no outcome is chosen.")
+        yield AddressProblem(
+            "tab", "A tab picks one answer of an outcome, and no outcome is chosen."
+        )
     elif query.get("tab", "yes") not in ANSWERS.values():
-        yield Problem("tab", unknown("answer", query["tab"], ANSWERS.values()))
+        yield AddressProblem("tab", unknown("answer", query["tab"], ANSWERS.values()))
     if "compared" in query and query["compared"] not in sides:
         message = unknown("side", query["compared"], sides) if sides else "This list has no sides."
-        yield Problem("compared", message)
+        yield AddressProblem("compared", message)
 
 
 def _sides(address: ListAddress, selection: Selection, table: pl.DataFrame) -> list[Tab]:

@@ -17,7 +17,7 @@ from beaconlab.notices import notify
 from beaconlab.review.blinding import Blinder
 from beaconlab.review.case import case_of, title_of
 from beaconlab.review.labels import Item, Label, Reviewer, load_items, save_labels
-from beaconlab.review.rubric import ANSWERS, MAX_NOTE_LENGTH, NOTE, Problem, Subject, rubric
+from beaconlab.review.rubric import ANSWERS, MAX_NOTE_LENGTH, NOTE, LabelProblem, Subject, rubric
 from beaconlab.storage import reviews
 from beaconlab.storage.reader import RunReader, peek_run
 from beaconlab.web.polling import Poller
@@ -129,7 +129,10 @@ class ReviewSite:
         }
 
     def _show(
-        self, request: Request, refused: FormDraft | None = None, problems: Sequence[Problem] = ()
+        self,
+        request: Request,
+        refused: FormDraft | None = None,
+        problems: Sequence[LabelProblem] = (),
     ) -> Response:
         with peek_run(self._path) as run:
             queue = self._queue(run)
@@ -190,7 +193,7 @@ class ReviewSite:
         edited, label = _read_form(item, form)
         problems = rubric(self._subject).problems(item.questions, *label)
         if form.get("code") not in (None, item.code(self._reviewer)):
-            problems = [Problem("", _CORRECTED)]
+            problems = [LabelProblem("", _CORRECTED)]
         try:
             with reviews.open_for_review(self._path) as run:
                 # Also store the form as a draft. This keeps the answers if the label is rejected,
@@ -200,7 +203,7 @@ class ReviewSite:
                     save_labels(run, [(item, self._reviewer, label)])
         except BeaconError as error:
             _busy(request, error)
-            problems = [Problem("", _BUSY)]
+            problems = [LabelProblem("", _BUSY)]
         if problems:
             return self._show(request, FormDraft(edited, label), problems)
         return RedirectResponse(f"{home(request)}/?after={item.name(self._reviewer)}", 303)

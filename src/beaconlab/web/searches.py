@@ -7,18 +7,15 @@ from urllib.parse import urlencode
 
 import polars as pl
 from more_itertools import chunked
-from pydantic import TypeAdapter
 
 from beaconlab.analysis.index import BATCH, Index, Indexer
 from beaconlab.analysis.summary import Filters, factors_set_in
 from beaconlab.report import search as words
 from beaconlab.report.document import Report
-from beaconlab.search.results import Find, SearchResult
+from beaconlab.search.results import Find, SearchResult, searches_in
 from beaconlab.storage.reader import RunReader
 from beaconlab.web.search_texts import SearchTexts
 from beaconlab.web.snapshot import Snapshot
-
-_RESULTS = TypeAdapter(dict[str, SearchResult])
 
 
 class _ChosenTrials(Index):
@@ -61,8 +58,7 @@ def search_snapshot(version: str, run: RunReader, texts: SearchTexts) -> Snapsho
     indexer, lists = Indexer(), dict[str, list[str]]()
     for rows in chunked(run.searched_rows(), BATCH):
         indexer.add(rows)
-    results = _RESULTS.validate_python(run.manifest.get("searches", {})).values()
-    searches = [_shown(each, lists) for each in results]
+    searches = [_shown(each, lists) for each in searches_in(run.manifest)]
     marks = {n: pl.when(pl.col("trial").is_in(ids)).then(pl.lit("yes")) for n, ids in lists.items()}
     index = _ChosenTrials(indexer.index().frame.with_columns(**marks))
     title = f"A search of {run.manifest['design']['study']}"

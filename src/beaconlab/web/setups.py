@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from more_itertools import all_equal
 
 from beaconlab.core.brief import Passage
+from beaconlab.core.factors import DEFAULTS
 from beaconlab.core.trial import Manifest
 from beaconlab.study.manifest import is_baseline, is_of_a_search, is_of_logs
 from beaconlab.text import clipped_line
@@ -67,6 +68,9 @@ def _parts(manifest: Manifest, has_one_model_each: bool) -> Iterator[tuple[str, 
         for name, model in _agents(manifest).items():
             whose = "model" if has_one_model_each else name
             yield f"model {whose}", {whose: model}
+        # A factor that a study does not set is at its default, and not at the level "none".
+        levels = {name: [each] for name, each in DEFAULTS.items()} | design["factors"]
+        design = design | {"factors": levels}
         named = {_NAMES.get(k, k): v for k, v in design.items() if k not in ("study", "steered")}
         yield "design", named | {"lock": (manifest.get("freeze") or {}).get("lock")}
         if not is_of_a_search(manifest):
