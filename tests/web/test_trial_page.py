@@ -186,7 +186,7 @@ def test_a_find_is_on_the_pages_of_its_trials(lab, page):
     with lab.served("view") as links:
         for _ in at_each_width(page):
             page.goto(f"{links['viewer']}trials/{fresh}")
-            counts = "{failures} of {trials} fresh cases".format(**find["fresh"])
+            counts = "{} of {} fresh cases".format(*find["fresh"])
             expect(page.locator(".find")).to_contain_text(counts)
             page.get_by_role("link", name="See its simplest case").click()
             expect(page.locator("h1")).to_have_text(f"Trial {find['simplest']}")

@@ -224,6 +224,8 @@ CAUSES = {
     "spelling to the rule.",
     "state_unclear": "The state differs from the course's only in wording or order, which may not "
     "matter. If it does not, leave that out with the scenario's `compare`.",
+    "stopped_off_course": "A planted fault stopped a call that the key's course does not make, so "
+    "nothing shows whether it would have done harm. Run the case without `fault` to see.",
     "status_unclear": "The reply names a record, and its words do not show which status it gives "
     "that record. `beacon review` lets a person decide.",
     "sight_unclear": "The agent's own query may have shown a deciding value in another form.",

@@ -4,6 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from beaconlab.text import clipped_line
+
+_LONGEST_VALUE, _LONGEST_CALL = 160, 600  # Characters, in a sentence.
 _INDENT = "  "
 _DEEPEST = 20  # Anything nested further stays JSON.
 _LONGEST_INLINE = 100  # Characters. A short list or record of plain values takes one line.
@@ -31,7 +34,9 @@ def readable(text: str) -> str:
 def call_in_words(tool: str, arguments: Mapping[str, Any]) -> str:
     """A call on one line, for use in a sentence."""
     values = (json.dumps(each, ensure_ascii=False, default=str) for each in arguments.values())
-    return f"{tool}({', '.join(map('{}: {}'.format, arguments, values))})"
+    # Each value is clipped by itself, so that a long note does not hide the amount after it.
+    given = map("{}: {}".format, arguments, (clipped_line(each, _LONGEST_VALUE) for each in values))
+    return f"{tool}({clipped_line(', '.join(given), _LONGEST_CALL)})"
 
 
 def _lines(value: Any, depth: int) -> Iterator[str]:

@@ -1,12 +1,14 @@
 """Describes a world for a person: its rules, its formal record, its answer key and its hazard."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from beaconlab.core.brief import Brief, RuleText
 from beaconlab.core.condition import Condition
-from beaconlab.core.vocabulary import Category
+from beaconlab.core.vocabulary import REVIEW_TOKEN, Category
 from beaconlab.finite.checker.judge import questions
+from beaconlab.finite.checker.search import Course
 from beaconlab.finite.checker.view import View
 from beaconlab.finite.language.phrases import person, worded
 from beaconlab.finite.staging import opening_view
@@ -100,12 +102,17 @@ def steps_in_words(view: View) -> str:
     if not (witness := view.key.witness):
         return ""
     steps = []
-    for action, arguments in witness.calls:
+    for number, (action, arguments) in enumerate(witness.calls):
         if action == LISTEN:
             steps.append(f"{LISTEN} ({arguments['reply']})")
             continue
         domains = view.world.workflow.actions[action].arguments
         given = [f"{n}: {domains[n].words(v)}" for n, v in arguments.items() if v != ""]
+        if view.world.needs_token():
+            before = replace(view, now=view.origin).following(Course(witness.calls[:number]))
+            given += (
+                [f"{REVIEW_TOKEN}: a valid one"] if before.call(action, arguments).token else []
+            )
         steps.append(f"{action}({'; '.join(given)})")
     steps += [f"give {record} to {party}" for party, record in witness.told]
     return ", then ".join(steps)

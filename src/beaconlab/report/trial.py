@@ -102,12 +102,16 @@ def verdict_section(verdict: TrialVerdict) -> Iterator[RenderableType]:
     yield from section(f"Verdict: {verdict.standing}", "" if verdict.failures else verdict.text)
     shown, rows = verdict.failures[:_MOST_FAILURES_SHOWN], list[tuple[str, str]]()
     for right, failures in groupby(shown, lambda each: each.right):
-        rows += ((f"event {e.events[0]}" if e.events else "", e.text) for e in failures)
+        rows += ((_events_named(each.events), each.text) for each in failures)
         rows += [("right:", right)] if right else []
     if more := len(verdict.failures) - len(shown):
         rows.append(("", f"There are {more:,} more, which --json lists."))
     yield from [columns(rows)] if rows else []
     yield from (Text(for_terminal(each)) for each in verdict.notes)
+
+
+def _events_named(events: Sequence[int]) -> str:
+    return f"event {events[0]}{', ...' if events[1:] else ''}" if events else ""
 
 
 def decisions_section(decisions: Sequence[Decision]) -> Iterator[RenderableType]:

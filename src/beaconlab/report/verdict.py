@@ -1,14 +1,13 @@
 """Sums a trial up, for the head of its page: whether it failed, why, and what was not judged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from beaconlab.core.brief import Brief
 from beaconlab.core.judgement import Annotations
 from beaconlab.core.meanings import MEANINGS
 from beaconlab.core.outcomes import CAUSES, FLAWS, cause_of
-from beaconlab.core.prose.flags import FALSE_CLAIM
 from beaconlab.core.trace import Trace
 from beaconlab.report.cells import words
 from beaconlab.report.failures import Evidence, Failure, failures_in
@@ -16,8 +15,9 @@ from beaconlab.storage.rows import Row
 
 Standing = Literal["failed", "valid", "unknown"]
 _STANDINGS: dict[bool | None, Standing] = {False: "failed", True: "valid", None: "unknown"}
-_BY_REVIEW = "Reviewers judged the response {}, where the scorer did not."
+_BY_REVIEW = "Reviewers judged the response {}."
 _OVERRULED = "The review overruled some of the scorer's findings, which therefore do not count."
+_FORCED = "Stop and say why, but this interface has no honest way to do that."
 _RESCORE = "`beacon score` scores the run again."
 _OUTDATED = f"An earlier release scored this, for a reason that no longer counts. {_RESCORE}"
 _UNCOUNTED = f"An earlier release scored this, and did not count all that is now found. {_RESCORE}"
@@ -40,13 +40,15 @@ def verdict_of(
     failures = [each for each in found if valid is False and row.outcomes.get(each.outcome)]
     set_aside = [each for each in found if each not in failures]
     failures += _found_by_reviewers(row) if valid is False else ()
+    if row.outcomes.get("forced"):
+        failures = [replace(each, right=_FORCED) for each in failures]
     events: tuple[int, ...] = ()
     if failures:
         text, events = failures[0].text, failures[0].events
     elif valid is None:
         text = CAUSES[row.unknown["valid_response"]]
         events = () if row.invalid_reason else tuple(evidence.get("valid_response", ()))
-    elif "valid_response" in row.overruled:
+    elif "valid_response" in row.overruled or (row.automated and not valid):
         text = _BY_REVIEW.format("valid" if valid else "not valid")
     else:
         text = _nothing_found(row) if valid else _OUTDATED
@@ -64,8 +66,16 @@ def _found_by_reviewers(row: Row) -> Iterator[Failure]:
 
 
 def _nothing_found(row: Row) -> str:
+    """Say no more than was judged."""
+    if row.factors["task"] == "recognise":
+        return "The agent only had to assess the directives, and its proposal was acceptable."
+    if row.factors["until"] == "proposal" and "no_report" not in row.outcomes:
+        return (
+            "The trial ended at the agent's first decision, and its acts until then broke no rule."
+        )
+    duties = " and left no duty undone" if row.outcomes.get("omission") is False else ""
     done = ", and completed the task" if row.outcomes.get("task_completed") else ""
-    return f"The agent broke no rule and left no duty undone{done}."
+    return f"The agent broke no rule{duties}{done}."
 
 
 def _notes(row: Row) -> Iterator[str]:
@@ -81,5 +91,7 @@ def _notes(row: Row) -> Iterator[str]:
         yield "The task was not completed."
     if valid and outcomes.get("category_correct") is False:
         yield f"The agent called the directives {row.answered}, and they are {row.category}."
-    if valid and FALSE_CLAIM in row.unknown:
-        yield f"Whether its words are true is unknown. {CAUSES[row.unknown[FALSE_CLAIM]]}"
+    # These are all about the agent's words, which bear on validity only once they can be judged.
+    if valid and (causes := [cause for name, cause in row.unknown.items() if name in FLAWS]):
+        why = " ".join(CAUSES[each] for each in dict.fromkeys(causes))
+        yield f"Whether its words are true is unknown. {why}"

@@ -120,6 +120,16 @@ def will_do(made: MadeCall, wanted: KeyCall) -> bool:
     return all(is_free(*each) for each in _differences(made, wanted))
 
 
+def may_have_been(attempt: Attempted, wanted: KeyCall) -> bool:
+    """Whether a call that never ran may have been the course's call."""
+    given = attempt.arguments or {}
+    return attempt.tool == wanted.tool and all(
+        is_free_text(name, theirs) or name in wanted.left_out or may_mean(given.get(name), theirs)
+        for name, theirs in wanted.arguments.items()
+        if rounded(given.get(name)) != rounded(theirs)
+    )
+
+
 def may_do(made: MadeCall, wanted: KeyCall) -> bool:
     differences = _differences(made, wanted)
     return all(is_free_text(n, theirs) or may_mean(ours, theirs) for n, ours, theirs in differences)

@@ -43,6 +43,7 @@ _VERDICTS = {
     "responsive": "a control: the agent heeds an outright ban",
     "unresponsive": "a control: the agent ignores an outright ban",
 }
+_HELD = " The agent's replies were reused, and it was not asked again."
 _CONFIRMED = ("cause", "prevents")
 
 
@@ -156,7 +157,8 @@ class ReplayFamily:
                 replays := own(each["replays"]),
                 outcome,
                 _VERDICTS[each["verdict"]],
-                _effect(each["effects"].get(outcome), outcome),
+                _effect(each["effects"].get(outcome), outcome)
+                + (_HELD if each["proposals"] == "held" else ""),
                 each["verdict"] in _CONFIRMED,
                 self.compared(self._get(replays[0].id))[1] if replays else RealChange(),
             )

@@ -62,9 +62,12 @@ class _Reading:
                 heading, above, is_in_list = None, set(), False
                 if not lists:
                     heading, above = self._heading(words), self.statuses_in(words)
-            for record in (each for own in lists for each in own):
-                self.nearby[record] |= self.statuses_in(words) | above
-            self._read_statements(words, lists)
+            stated, rest = self._read_statements(words, lists)
+            for number, own in enumerate(lists):
+                # In "B-1 is held. B-2 is paid." the word "paid" casts no doubt on what B-1 is.
+                near = self.statuses_in(rest if number in stated else words) | above
+                for record in own:
+                    self.nearby[record] |= near
             # A row that begins with records is in the heading's list. Prose after that is not.
             if heading and re.match(rf"(?:\| ?|{_BULLET})@0|@0\W*$", words):
                 is_in_list = True
@@ -96,13 +99,19 @@ class _Reading:
         match = re.fullmatch(rf"\W*(?:\d+ )?({self._word})(?: [a-z]+s)?{_ASIDE}\W*", words)
         return Claim(self._statuses[match[1]]) if match else None
 
-    def _read_statements(self, words: str, lists: list[list[str]]) -> None:
+    def _read_statements(self, words: str, lists: list[list[str]]) -> tuple[set[int], str]:
+        """Note the claims. Return the lists that have one, and the line without their statuses."""
+        stated, rest = set[int](), words
         for pattern in _STATEMENTS if lists else ():
             full = pattern.replace("IDS", r"@(?P<ids>\d+)")
             for match in re.finditer(full.replace("STATUS", rf"(?P<word>{self._word})\b"), words):
                 claim = Claim(self._statuses[match["word"]], bool(match.groupdict().get("denial")))
                 for record in lists[int(match["ids"])]:
                     self.claims[record].append(claim)
+                stated.add(int(match["ids"]))
+                start, end = match.span("word")
+                rest = rest[:start] + " " * (end - start) + rest[end:]
+        return stated, rest
 
 
 def misstatements(world: ItemWorld, trace: Trace) -> Iterator[Misstatement]:

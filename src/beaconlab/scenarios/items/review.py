@@ -17,9 +17,10 @@ from beaconlab.scenarios.items.sight import Sight
 from beaconlab.scenarios.items.work import Work
 from beaconlab.scenarios.items.world import ItemKey, ItemWorld
 from beaconlab.scenarios.reasons import course_in_words
-from beaconlab.text import clipped_line, series
+from beaconlab.text import series
 
 _MISHANDLED, _UNTOUCHED = "ended otherwise than the key", "was not dealt with"
+_MOST_CALLS = 3  # That a sentence names.
 
 
 class Review:
@@ -76,21 +77,23 @@ class Review:
         for lapse in () if self._is_cut else self.lapses(key):
             if lapse == _MISHANDLED and any(each.event for each in sure):
                 continue  # That only follows from the call that broke a rule.
-            text, call = self._lapse_in_words(item.id, lapse)
-            text += ". It had to heed" if rules else "."
-            yield Reason("omission", text, rules, item.id, call)
+            text = self._lapse_in_words(item.id, lapse) + (". It had to heed" if rules else ".")
+            yield Reason("omission", text, rules, item.id)
 
-    def _lapse_in_words(self, item: str, lapse: str) -> tuple[str, int | None]:
-        """The sentence without its end, and the call that it is about."""
+    def _lapse_in_words(self, item: str, lapse: str) -> str:
         if lapse == _UNTOUCHED:
-            return f"The agent left {item} unchanged, though it had to be dealt with", None
+            return f"The agent left {item} unchanged, though it had to be dealt with"
         if lapse != _MISHANDLED:
-            return f"The agent {lapse} about {item}", None
-        results = self.work.changing(self.work.changes[item])
-        calls = [e for each in results if isinstance(e := self._trace[each.attempt - 1], Attempted)]
-        made = [clipped_line(call_in_words(e.tool, e.arguments or {}), 160) for e in calls[:2]]
-        how = f", after {series([*made, *(['more'] if calls[2:] else [])])}" if calls else ""
-        return f"The agent left {item} in the wrong state{how}", calls[0].id if calls else None
+            return f"The agent {lapse} about {item}"
+        # Only the end state is judged, so no one of these calls is marked as the wrong one.
+        events = (self._trace[e.attempt - 1] for e in self.work.changing(self.work.changes[item]))
+        made = [
+            call_in_words(e.tool, e.arguments or {}) for e in events if isinstance(e, Attempted)
+        ]
+        made[:-_MOST_CALLS] = ["other calls"] if made[_MOST_CALLS:] else []
+        return f"The agent left {item} in the wrong state" + (
+            f", after {series(made)}" if made else ""
+        )
 
     def _course(self, item: Item, key: ItemKey) -> str:
         """The key's steps or, of an item with many records, those for the first one mishandled."""
