@@ -114,8 +114,11 @@ class Chat:
         # OpenAI's async methods are wrapped in plain functions.
         return awaited if inspect.iscoroutinefunction(inspect.unwrap(function)) else plain
 
-    def replied(self, reply: Reply, provider_calls: Sequence[ProviderCall]) -> None:
-        """Pass on a model's `reply`, with its list price if the model's name has one on record."""
+    def replied(self, reply: Reply, provider_calls: Sequence[ProviderCall] = ()) -> None:
+        """Pass on a model's `reply`, with its list price if the model's name has one on record.
+
+        `provider_calls` are the tools that the model's provider ran itself in that reply.
+        """
         from beaconlab.agents.hosted.prices import price_with  # The price table is slow to load.
 
         name, usage = f"openai-compatible/{reply.served_model}", reply.usage
