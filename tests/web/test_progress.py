@@ -45,10 +45,12 @@ def test_a_run_that_is_interrupted_killed_and_finished(lab):
     model.open_up_to(4)
     command.wait(130)
     assert progress(lab.path) == "2 of 4 trials ended Stopped early by an interrupt"
-    lab.run()
+    lab.run("--limit", 1)
+    assert progress(lab.path) == "2 of 4 trials ended Stopped early by --limit"
+    lab.run("--limit", 5)
     assert progress(lab.path) == "4 of 4 trials ended Finished"
     lab.run("--model", "baseline/refuse", "--limit", 3)
-    assert progress(lab.path) == "7 of 7 trials ended Finished"
+    assert progress(lab.path) == "7 of 8 trials ended Stopped early by --limit"
 
 
 def test_the_cost_and_the_invalid_trials_are_shown_and_a_cap_is_named(lab):

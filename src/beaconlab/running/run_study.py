@@ -111,7 +111,6 @@ async def open_study(
 
     `planned` is the most trials that a model will play, if not the study's own number.
     """
-    planned = planned or trial_count(design, options.limit)
     budget = budget or Budget(options.max_cost)
     # Even without `freeze`, a resumed run must be checked against any lock file that it stores.
     freeze = freeze or Freeze(design, models, options.limit, options.max_cost)
@@ -135,7 +134,9 @@ async def open_study(
             if name in agents and (options.retry_invalid or has_failed):
                 store.reopen_provider_errors(name)
         reused = run.finished_counts()
-        plan = {"planned": dict.fromkeys(agents, planned), "ending": "going"}
+        # A limit leaves the study's size as it is, unless it was frozen with the study.
+        size = planned or trial_count(design, manifest.get("lock", {}).get("budgets", {}).get("limit"))
+        plan = {"planned": dict.fromkeys(agents, size), "ending": "going"}
         manifest["sittings"][-1] |= {"reused": reused, **plan}
         with store.transaction():
             for position, cluster in enumerate(design.clusters() if design.has_effects else ()):
@@ -153,7 +154,8 @@ async def open_study(
         for model in models:
             agent, on_fault = agents[model.id], partial(store.mark_model, model.id)
             callers[model.id] = Caller(model, agent, options.call_options, budget, store, on_fault)
-        progress = Progress(planned * len(models), spent=budget.spent)
+        to_play = planned or trial_count(design, options.limit)
+        progress = Progress(to_play * len(models), spent=budget.spent)
         pool = TaskPool(callers, options.call_options, budget, progress, on_progress)
         yield OpenStudy(run, store, pool, design.study.limits)
 

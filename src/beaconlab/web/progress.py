@@ -84,3 +84,5 @@ def _shortfalls(manifest: Manifest, ended: Mapping[str, int]) -> Iterator[str]:
             yield f"{model} is {status}"
         elif ending != "finished":
             yield _WHY.get(ending, f"a command that played {model} was killed")
+        elif sitting["budgets"]["limit"]:
+            yield "by --limit"
