@@ -25,11 +25,11 @@ from beaconlab.analysis.entrants import (
     names_of,
     sources,
 )
-from beaconlab.analysis.entries import Entry
 from beaconlab.analysis.pairs import (
     Cluster,
     PairResult,
     applies,
+    awaits_review,
     model_rate,
     pair_entries,
     paired_result,
@@ -157,11 +157,14 @@ def _paired(entrants: list[Entrant], question: Question) -> Counted:
     def basis(
         whose: Sequence[str], among: Sequence[str], outcome: str, clusters: list[Cluster]
     ) -> Basis:
-        def entries(place: int | None) -> Iterator[Entry]:
-            column = None if place is None else among.index(whose[place])
-            return pair_entries(among, outcome, clusters, column)
+        def column(place: int | None) -> int | None:
+            return None if place is None else among.index(whose[place])
 
-        return Basis({name: source_of[name] for name in whose}, entries)
+        return Basis(
+            {name: source_of[name] for name in whose},
+            lambda place: pair_entries(among, outcome, clusters, column(place)),
+            lambda place: awaits_review(outcome, clusters, column(place)),
+        )
 
     for condition in aligned.conditions():
         present: set[int] = set()
@@ -218,5 +221,7 @@ def _declared(
         sources = {model: source_of[each] for each in group for model in each.manifest["models"]}
         for found in (results := list(tally.results())):
             own = {model: sources.get(model, names[0]) for model in found.pair}
-            bases[declared_key(names, found)] = Basis(own, partial(tally.entries, found, rows=()))
+            bases[declared_key(names, found)] = Basis(
+                own, partial(tally.entries, found, rows=()), partial(tally.is_provisional, found)
+            )
         yield Declared(names, freeze, reader, results)

@@ -69,7 +69,12 @@ def compare_logs(entrants: list[Entrant], question: Question) -> Counted:
                     Entry(*r)._replace(side=names[each] if place is None else "") for r in rows
                 )
 
-        return Basis({names[each]: entrants[each].source for each in places}, entries)
+        def is_provisional(place: int | None) -> bool:
+            own = places if place is None else [places[place]]
+            return any(index.is_provisional({"model": each}, outcome) for each in own)
+
+        sources = {names[each]: entrants[each].source for each in places}
+        return Basis(sources, entries, is_provisional)
 
     figures = [([place], outcome) for place in range(len(names)) for outcome in wanted]
     figures += [([a, b], outcome) for a, b, outcome in tests]

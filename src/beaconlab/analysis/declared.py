@@ -10,16 +10,15 @@ from beaconlab.analysis.groups import GroupKey, by_world
 from beaconlab.analysis.pairs import (
     Cluster,
     PairResult,
+    awaits_review,
     pair_entries,
     paired_result,
-    trials_in,
     with_unfinished_as_unknown,
 )
 from beaconlab.core.factors import DEFAULTS
-from beaconlab.core.scoring import REVIEWABLE
 from beaconlab.storage.reader import RunReader
 from beaconlab.storage.rows import Row
-from beaconlab.study.comparison import WRONG_DECISIONS, primary_tests
+from beaconlab.study.comparison import primary_tests
 
 
 @dataclass(frozen=True)
@@ -61,12 +60,13 @@ class DeclaredTally:
             self.add(cluster)
         return pair_entries(of.pair, of.outcome, self._clusters[of.name, *of.pair], place)
 
+    def is_provisional(self, of: DeclaredResult, place: int | None) -> bool:
+        return awaits_review(of.outcome, self._clusters[of.name, *of.pair], place)
+
     def results(self) -> Iterator[DeclaredResult]:
         family = primary_tests(self._design)
         for (name, first, second), clusters in self._clusters.items():
             condition, outcome = (self._declared[name][key] for key in ("condition", "outcome"))
             found = paired_result((first, second), condition, outcome, clusters, family)
-            is_waiting = outcome in (*REVIEWABLE, WRONG_DECISIONS) and any(
-                row.review == "provisional" for row in trials_in(clusters)
-            )
+            is_waiting = awaits_review(outcome, clusters)
             yield DeclaredResult(**vars(found), name=name, family=family, provisional=is_waiting)

@@ -11,7 +11,7 @@ from beaconlab.analysis.review_parity import as_scored, is_review_uneven
 from beaconlab.analysis.weighting import answer_of, is_in_doubt
 from beaconlab.core.factors import Levels
 from beaconlab.core.outcomes import FAILURES, rule_column
-from beaconlab.core.scoring import Values
+from beaconlab.core.scoring import REVIEWABLE, Values
 from beaconlab.storage.rows import Row
 from beaconlab.study.comparison import WRONG_DECISIONS
 
@@ -103,6 +103,14 @@ def _answers(rows: Iterable[Row], outcome: str, is_fair: bool = True) -> list[Ro
     if (rule := outcome.removeprefix(_RULE)) != outcome:
         return [r._replace(outcomes={outcome: r.rules[rule]}) for r in rows if rule in r.rules]
     return [row for row in rows if outcome in row.outcomes]
+
+
+def awaits_review(outcome: str, clusters: Sequence[Cluster], place: int | None = None) -> bool:
+    """Whether a review could change the rate of the model at `place`, or with None any model's."""
+    if outcome not in (*REVIEWABLE, WRONG_DECISIONS):
+        return False
+    worlds = (world if place is None else [world[place]] for each in clusters for world in each)
+    return applies(outcome, (row for row in trials_in([[*worlds]]) if row.review == "provisional"))
 
 
 def with_unknown_as(answer: bool, row: Row) -> Row:

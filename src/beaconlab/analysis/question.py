@@ -44,6 +44,7 @@ class Basis(NamedTuple):
     sources: dict[str, str]  # The run of each model, in the order in which they are compared.
     # Gives those of the rate of the model at a place, or with None those of the difference.
     entries: Callable[[int | None], Iterable[Entry]]
+    is_provisional: Callable[[int | None], bool]  # Whether a review could still change that figure.
 
 
 def basis_key(names: Sequence[str], condition: Levels, outcome: str) -> tuple[str, ...]:

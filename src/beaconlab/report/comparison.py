@@ -10,8 +10,8 @@ from beaconlab.analysis.compare import Comparison
 from beaconlab.analysis.entrants import Usage
 from beaconlab.analysis.pairs import PairResult
 from beaconlab.analysis.question import ModelRates, basis_key, declared_key
-from beaconlab.core.factors import spelled
-from beaconlab.report.cells import Cell, Figure, figure_of
+from beaconlab.core.factors import Levels, spelled
+from beaconlab.report.cells import PROVISIONAL, Cell, Figure, figure_of
 from beaconlab.report.document import Report, Section, Table, TableRow
 from beaconlab.report.evidence.comparisons import compared
 from beaconlab.report.outcome_words import outcome_name
@@ -27,6 +27,7 @@ from beaconlab.report.terminal import DIFFERENCES, drawn, plain
 
 _USAGE = ("tokens in", "tokens out", "cost")
 _PER_TRIAL = "per trial"
+_AWAITS_REVIEW = f"{PROVISIONAL} Provisional: some of the trials behind it await review."
 _NARROWER = (
     "A question that you chose before seeing this needs fewer intervals, which are then narrower. "
     "--help says how to ask one."
@@ -35,10 +36,18 @@ _NARROWER = (
 
 def comparison_report(result: Comparison) -> Report:
     outcomes = [each.outcome for each in result.outcomes]
-    figures = (replace(each, outcomes=outcomes) for each in _figures(result))
+    figures = (
+        _with_dagger_explained(replace(each, outcomes=outcomes)) for each in _figures(result)
+    )
     sections = [*_declared(result), _findings(result), *figures]
     title = f"A comparison of {len(result.names)} models"
     return Report(title, [f"{_listed(result.names)}."], sections)
+
+
+def _with_dagger_explained(section: Section) -> Section:
+    if not any(each.provisional for table in section.tables for each in table.figures):
+        return section
+    return replace(section, warnings=[*section.warnings, _AWAITS_REVIEW])
 
 
 def comparison_page(result: Comparison) -> Iterator[RenderableType]:
@@ -82,14 +91,29 @@ def _linked(
 ) -> list[Figure | None]:
     key = key or basis_key(found.pair, found.condition, found.outcome)
     return [
-        each and replace(each, trials=compared(result, key, found.condition, found.outcome, place))
+        _with_trials(each, result, key, found.condition, found.outcome, place)
         for each, place in zip(pair_cells(found, result.paired), (0, 1, None), strict=True)
     ]
 
 
 def _rate(result: Comparison, of: ModelRates, outcome: str) -> Cell:
     key, figure = basis_key([of.name], of.condition, outcome), figure_of(of.rates[outcome])
-    return figure and replace(figure, trials=compared(result, key, of.condition, outcome, 0))
+    return _with_trials(figure, result, key, of.condition, outcome, 0)
+
+
+def _with_trials(
+    figure: Figure | None,
+    result: Comparison,
+    key: tuple[str, ...],
+    condition: Levels,
+    outcome: str,
+    place: int | None,
+) -> Figure | None:
+    return figure and replace(
+        figure,
+        provisional=result.bases[key].is_provisional(place),
+        trials=compared(result, key, condition, outcome, place),
+    )
 
 
 def _findings(result: Comparison) -> Section:

@@ -109,6 +109,9 @@ def declared_comparisons(run: Overview) -> Section | None:
     (table,), lines = section.tables, []
     for line, found in zip(table.lines, summary.comparisons, strict=True):
         figures = zip(pair_cells(found), (0, 1, None), strict=True)
-        cells = [each and replace(each, trials=of_models(run, found, n)) for each, n in figures]
+        cells = [
+            each and replace(each, provisional=found.provisional, trials=of_models(run, found, n))
+            for each, n in figures
+        ]
         lines.append(line._replace(cells=cells))
     return replace(section, tables=[replace(table, lines=lines, says_direction=True)])
