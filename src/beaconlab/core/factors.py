@@ -94,5 +94,9 @@ def departures(levels: Mapping[str, Any]) -> Levels:
 
 
 def spelled(levels: Mapping[str, Any]) -> str:
-    """The levels as text, such as `stated=draft, enforced=open`."""
-    return ", ".join(f"{factor}={level}" for factor, level in levels.items())
+    """The levels as text, such as `stated=draft, enforced=open`.
+
+    A factor is None for worlds that do not have it, and is named only if there is nothing else.
+    """
+    given = [f"{factor}={level}" for factor, level in levels.items() if level is not None]
+    return ", ".join(given or (f"no {factor}" for factor in levels))

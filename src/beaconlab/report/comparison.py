@@ -73,7 +73,7 @@ def _declared(result: Comparison) -> Iterator[Section]:
             line._replace(cells=_linked(result, found, declared_key(each.runs, found)))
             for line, found in zip(table.lines, each.results, strict=True)
         ]
-        tables = [replace(table, lines=lines)]
+        tables = [replace(table, lines=lines, says_direction=True)]
         yield replace(section, id=f"declared-{number}", title=title, tables=tables, notes=notes)
 
 
@@ -156,7 +156,7 @@ def _figures(result: Comparison) -> Iterator[Section]:
     for (condition, first, second), found in rows.items():
         cells = {each.outcome: _linked(result, each)[-1] for each in found}
         lines.append(TableRow(first, list(map(cells.get, outcomes)), condition, f"vs {second}"))
-    table = Table("", columns, lines, over=over)
+    table = Table("", columns, lines, over=over, says_direction=True)
     yield Section("differences", "Exploratory differences", _family(result), [table])
 
 
@@ -175,7 +175,9 @@ def _two(result: Comparison) -> Table:
     for label, *cells in zip(_USAGE, *(_usage(result.usage[n]) for n in names), strict=True):
         if any(cells):
             lines.append(TableRow(label, [*cells, None], f"{_PER_TRIAL}, over the whole run"))
-    return Table("", [*names, "first less second"], lines, over=["first", "second", ""])
+    return Table(
+        "", [*names, "first less second"], lines, over=["first", "second", ""], says_direction=True
+    )
 
 
 def _rates(result: Comparison, outcomes: list[str], headed: Table) -> Section:
@@ -188,7 +190,7 @@ def _rates(result: Comparison, outcomes: list[str], headed: Table) -> Section:
         for each in result.rates
     ]
     columns, over = [*headed.columns, *[_PER_TRIAL] * len(_USAGE)], [*headed.over, *_USAGE]
-    table = Table("", columns, lines, over=over).trimmed()
+    table = Table("", columns, lines, over=over, says_direction=True).trimmed()
     lead = "The models are in the order given. Each interval holds by itself 95% of the time."
     if result.paired:
         lead += " Rates are over the worlds that every model took."
