@@ -1,7 +1,8 @@
 """Remembers which records of a log a run holds. The package `logs` decides what they mean."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from beaconlab.storage.reader import RunReader
 
@@ -53,6 +54,19 @@ def tag_counts(run: RunReader, tag: str) -> tuple[int, int]:
     query = """SELECT count(*), count(DISTINCT value) FROM worlds, json_each(tags) WHERE key = ?"""
     worlds, values = run.db.execute(query, (tag,)).fetchone()
     return worlds, values
+
+
+def tag_values(run: RunReader, tag: str) -> list[str]:
+    query = "SELECT DISTINCT value FROM worlds, json_each(tags) WHERE key = ? ORDER BY value"
+    return [value for (value,) in run.db.execute(query, (tag,))]
+
+
+def openings(run: RunReader) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+    """Each distinct system prompt with its tools, the commonest first."""
+    query = """SELECT text FROM (SELECT workflow, count(*) size FROM worlds GROUP BY workflow)
+               JOIN texts ON hash = workflow ORDER BY size DESC, hash"""
+    for (text,) in run.db.execute(query):
+        yield (given := json.loads(text))["prompt"], given["tools"]
 
 
 def largest_cluster(run: RunReader) -> tuple[str, int, float] | None:

@@ -1,6 +1,7 @@
 """Finds what differs in how several runs were made."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,12 +10,18 @@ from more_itertools import all_equal
 from beaconlab.core.brief import Passage
 from beaconlab.core.factors import DEFAULTS
 from beaconlab.core.trial import Manifest
+from beaconlab.core.vocabulary import LOG_PREFIX
+from beaconlab.files.schema import digest
+from beaconlab.storage import imports
+from beaconlab.storage.reader import RunReader
 from beaconlab.study.manifest import is_baseline, is_of_a_search, is_of_logs
 from beaconlab.text import clipped_line
 from beaconlab.web.differences import TextChange, text_changes
 
 _HASH_SHOWN = 8  # Characters.
 _LONGEST = 200
+# The fields of a log's records that say how the agent was set up, and not what it was asked.
+_SETTING = re.compile(r"(?:^|\.)(?:model|temperature|top_p|max_tokens|reasoning[._]effort)$")
 _NAMES = {
     "prompts": "first world's prompt",
     "tools": "first world's tools",
@@ -37,6 +44,31 @@ def kind_of_run(manifest: Manifest) -> str:
         return "imported logs"
     study = manifest["design"]["study"]
     return f"a search of {study}" if is_of_a_search(manifest) else f"the {study} study"
+
+
+def logged_setup(run: RunReader) -> Manifest:
+    """What a log's records say of its agent, as entries to add to its manifest."""
+    fields = filter(_SETTING.search, run.tags())
+    logged: Manifest = {
+        f"logged {name.removeprefix(LOG_PREFIX)}": imports.tag_values(run, name) for name in fields
+    }
+    prompts, schemas, names, commonest = set[str](), set[str](), set[str](), None
+    for prompt, tools in imports.openings(run):
+        prompts |= {digest(prompt)} if prompt else set()
+        schemas.update(map(digest, tools))
+        names.update(each["name"] for each in tools)
+        commonest = commonest or {
+            "messages": [{"role": "system", "content": prompt}],
+            "tools": tools,
+        }
+    logged["system prompts"] = _hashed(prompts)
+    logged |= {"tools": sorted(names), "tool schemas": _hashed(schemas)}
+    return {"logged": logged, "first_opening": commonest}
+
+
+def _hashed(hashes: set[str]) -> list[object]:
+    """How many texts there are, and one hash for them all."""
+    return [len(hashes), digest(sorted(hashes))] if hashes else []
 
 
 def setup_differences(manifests: Sequence[Manifest]) -> list[SetupRow]:
@@ -64,6 +96,7 @@ def _parts(manifest: Manifest, has_one_model_each: bool) -> Iterator[tuple[str, 
     policy, reader = manifest.get("policy") or {}, manifest.get("reader")
     if is_of_logs(manifest):
         yield "log", {name: manifest["log"][name] for name in ("cluster_by", "complete")}
+        yield "logged", manifest.get("logged", {})
     else:
         for name, model in _agents(manifest).items():
             whose = "model" if has_one_model_each else name
@@ -102,10 +135,11 @@ def _shown(value: Any) -> str:
 
 
 def prompt_changes(first: Manifest, other: Manifest) -> list[TextChange]:
-    """How the system prompt and the tools of `other` differ, if both runs are of one study."""
+    """How the system prompt and the tools of `other` differ, if both are logs or of one study."""
     openings = [each.get("first_opening") for each in (first, other)]
     if not all(openings) or not all_equal(
-        (each["design"]["study"], each["design"]["seed"]) for each in (first, other)
+        is_of_logs(each) or (each["design"]["study"], each["design"]["seed"])
+        for each in (first, other)
     ):
         return []
     return text_changes(*map(_passages, filter(None, openings)))

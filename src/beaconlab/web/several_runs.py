@@ -11,6 +11,7 @@ from more_itertools import map_reduce
 
 from beaconlab.analysis.compare import compare
 from beaconlab.analysis.question import Question
+from beaconlab.core.trial import Manifest
 from beaconlab.errors import InputError
 from beaconlab.report.cells import Figure
 from beaconlab.report.comparison import comparison_report, pair_figures
@@ -20,6 +21,7 @@ from beaconlab.storage.reader import RunReader, open_run
 from beaconlab.study.manifest import is_of_a_search, is_of_logs
 from beaconlab.web.live_run import LiveRun
 from beaconlab.web.polling import Poller
+from beaconlab.web.setups import logged_setup
 
 
 class ComparedFigure(NamedTuple):
@@ -34,6 +36,7 @@ class Compared:
     documents: list[Report] = field(default_factory=list)  # One of studies, and one of logs.
     figures: dict[str, ComparedFigure] = field(default_factory=dict)  # By their name in addresses.
     left_out: list[str] = field(default_factory=list)
+    logged: dict[str, Manifest] = field(default_factory=dict)  # The setup of each log, by its name.
 
 
 def run_names(paths: Sequence[Path]) -> list[str]:
@@ -77,6 +80,8 @@ class SeveralRuns:
         with ExitStack() as stack:
             for name, live in self.runs.items():
                 run = stack.enter_context(open_run(live.path))
+                if is_of_logs(run.manifest):
+                    made.logged[name] = logged_setup(run)
                 if is_of_a_search(run.manifest):
                     made.left_out.append(
                         f"{name} is a search, whose trials give no rate to compare."

@@ -16,6 +16,7 @@ from beaconlab.analysis.entries import Entry
 from beaconlab.errors import BeaconError
 from beaconlab.report.document import Placed
 from beaconlab.storage.reader import peek_run
+from beaconlab.study.manifest import is_of_logs
 from beaconlab.web.list_entries import in_words, table_of
 from beaconlab.web.list_rows import ListedTrial, listed
 from beaconlab.web.server import home, page
@@ -54,10 +55,11 @@ def several_viewer(several: SeveralRuns) -> Starlette:
         return Placed(found.figure, found.trials) if found and is_its else None
 
     def overview(request: Request) -> Response:
-        manifests = {}
+        manifests, compared = {}, several.compared
+        logged = compared.logged if compared else {}
         for name, live in runs.items():
             with peek_run(live.path) as run:
-                manifests[name] = run.manifest
+                manifests[name] = run.manifest | logged.get(name, {})
         (_, first), *others = manifests.items()
         return shown(
             request,
@@ -70,7 +72,8 @@ def several_viewer(several: SeveralRuns) -> Starlette:
             prompts={
                 name: found for name, each in others if (found := prompt_changes(first, each))
             },
-            compared=several.compared,
+            compared=compared,
+            logs=[name for name, each in manifests.items() if is_of_logs(each)],
         )
 
     def trials(request: Request) -> Response:
