@@ -39,6 +39,25 @@ function keepTheReference() {
   }
 }
 
+// After a restart, a large run's page is at first too short for the browser to restore the reader's
+// place. Go back to it once the rest has arrived, unless the reader has scrolled in the meantime.
+let awaitedPlace = 0;
+function awaitThePlace() {
+  const key = `place ${location.pathname}`;
+  const left = JSON.parse(sessionStorage.getItem(key));
+  const isBack = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  const reach = document.documentElement.scrollHeight - innerHeight;
+  if (isBack && left?.search === location.search && left.y > reach + 1) awaitedPlace = left.y;
+  let hasActed = false; // The browser's own attempt to restore the place is a scroll too.
+  for (const type of ["wheel", "touchmove", "keydown", "pointerdown"]) {
+    addEventListener(type, () => (hasActed = true), { passive: true });
+  }
+  addEventListener("scroll", () => hasActed && (awaitedPlace = 0));
+  addEventListener("pagehide", () => {
+    sessionStorage.setItem(key, JSON.stringify({ search: location.search, y: awaitedPlace || scrollY }));
+  });
+}
+
 async function update() {
   const query = new URLSearchParams(location.search);
   const reference = document.querySelector("[data-reference]") ? query : query.get("reference");
@@ -58,7 +77,9 @@ async function update() {
   const cited = () => document.getElementById(location.hash.slice(1));
   const wasAwaited = !scrollY && !cited();
   keepingThePlace(() => parts.forEach((pair) => patch(...pair)));
-  if (wasAwaited) cited()?.scrollIntoView();
+  if (awaitedPlace) scrollTo(0, awaitedPlace);
+  else if (wasAwaited) cited()?.scrollIntoView();
+  awaitedPlace = 0;
   follower.dataset.version = fresh.querySelector("[data-state]").dataset.version;
   keepTheReference();
 }
@@ -74,6 +95,7 @@ async function follow() {
 
 if (follower) {
   keepTheReference();
+  awaitThePlace();
   setTimeout(follow, 500);
 }
 addEventListener("change", (event) => {
