@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import polars as pl
-from more_itertools import map_reduce
+from more_itertools import map_reduce, one
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
@@ -15,6 +16,7 @@ from starlette.routing import Mount, Route
 from beaconlab.analysis.entries import Entry
 from beaconlab.errors import BeaconError
 from beaconlab.report.document import Placed
+from beaconlab.storage.lookups import ids_starting
 from beaconlab.storage.reader import peek_run
 from beaconlab.study.manifest import is_of_logs
 from beaconlab.web.list_entries import in_words, table_of
@@ -85,6 +87,19 @@ def several_viewer(several: SeveralRuns) -> Starlette:
             return RedirectResponse(f"{home(request)}{places[run]}/{found.trials.address}")
         return shown(request, "pairs.html", **_pairs(several, found, request.query_params))
 
+    def one_trial(request: Request) -> Response:
+        """Lead to the run that has the trial. Two runs of one model give a trial the same id."""
+        prefix, having = request.path_params["trial"], {}
+        for name, live in runs.items():
+            with peek_run(live.path) as run:
+                if ids_starting(run, prefix, 1):
+                    having[name] = f"{home(request)}{places[name]}/trials/{quote(prefix, safe='')}"
+        if len(having) == 1:
+            return RedirectResponse(one(having.values()))
+        return shown(
+            request, "which_run.html", 300 if having else 404, prefix=prefix, having=having
+        )
+
     def state(_: Request) -> Response:
         return JSONResponse({"version": version()})
 
@@ -94,7 +109,7 @@ def several_viewer(several: SeveralRuns) -> Starlette:
     def unreadable(request: Request, error: Exception) -> Response:
         return shown(request, "runs_notice.html", 503, notice=str(error))
 
-    own = {"/": overview, "/trials": trials, "/state": state}
+    own = {"/": overview, "/trials": trials, "/trials/{trial}": one_trial, "/state": state}
     mounts = (Mount(places[n], viewer(live, partial(rate_in, n))) for n, live in runs.items())
     return Starlette(
         routes=[*(Route(*each) for each in own.items()), *mounts],
