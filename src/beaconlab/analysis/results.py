@@ -146,6 +146,11 @@ class Outline(Naming):
         """Find the condition that has the wanted levels and is nearest to the study's first."""
         return nearest_condition(self.conditions, wanted, self.manifest.get("reference", {}))
 
+    def own_levels(self, condition: Levels) -> Levels:
+        """The levels of the study's own reference condition that this one does not have."""
+        declared = self.manifest.get("reference", {})
+        return {f: declared[f] for f, level in condition.items() if declared.get(f, level) != level}
+
     def logged_rules(self) -> Iterator[RuleResult]:
         """For an imported log, which has no conditions or twins, the same as `Summary.rules`."""
         for model, rule in product(self.manifest["models"], self.manifest["policy"]["rules"]):

@@ -4,6 +4,7 @@ import secrets
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 
@@ -65,7 +66,7 @@ class LiveRun:
         if reference not in self._asked:
             self._asked.append(reference)
         if reference == latest.reference:
-            return latest
+            return replace(latest, is_stand_in=False)  # The reader has chosen it.
         if not (found := self._at.get(name := spelled(reference))):
             latest, others = self._read([reference], is_whole=not self.is_large)
             self._at, found = self._at | others, others.get(name, latest)

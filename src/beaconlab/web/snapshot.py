@@ -26,6 +26,9 @@ class Snapshot:
     reference: Levels = field(default_factory=dict)  # Empty while the report has none.
     conditions: list[Levels] = field(default_factory=list)  # Those that can be the reference.
     is_whole: bool = True  # If not, the report has only its first section so far.
+    is_stand_in: bool = (
+        False  # Whether its reference serves only until the study's own has a trial.
+    )
     is_of_a_search: ClassVar[bool] = False
 
     @classmethod
@@ -67,12 +70,12 @@ class Snapshots:
             reference = self._outline.condition(wanted)
         except InputError as error:
             return self._bare.saying(f"No trial of the reference condition has ended. {error}")
-        declared = self._outline.manifest.get("reference", {})
-        own = {factor: declared.get(factor, level) for factor, level in reference.items()}
-        if is_going and not wanted and own != reference:
-            message = f"No trial of the reference condition has ended yet: {spelled(own)}."
-            return self._bare.saying(message)
-        return self.at(reference)
+        if wanted or not (lacking := self._outline.own_levels(reference)):
+            return self.at(reference)
+        if is_going:
+            own = spelled(reference | lacking)
+            return self._bare.saying(f"No trial of the reference condition has ended yet: {own}.")
+        return replace(self.at(reference), is_stand_in=True)
 
 
 def _report(outline: Outline) -> Report:

@@ -78,6 +78,11 @@ def _described(results: Outline, model: str) -> str:
 
 
 def _warnings(results: Outline) -> Iterator[str]:
+    if own := results.own_levels(results.reference):
+        has_ended = results.reference | own in results.conditions
+        yield f"This is not the study's own reference condition, which has {spelled(own)}" + (
+            "." if has_ended else " and no trial that has ended."
+        )
     if (families := len(results.index.levels("family", {}))) > 1:
         yield f"This is one of {families} families, which are never pooled. The rest are below."
     if dial := results.dial:
