@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,6 +13,7 @@ from beaconlab.core.outcomes import ANSWERS, OUTCOMES, rule_column
 from beaconlab.errors import unknown
 
 _LONGEST_PAGE_NUMBER = 8
+_EXPORTED = {"true": ANSWERS[True], "false": ANSWERS[False]}
 
 
 class AddressProblem(NamedTuple):
@@ -39,6 +40,15 @@ class ListAddress:
         if (outcome := query.get("rate")) in query and outcome != "rate" and "tab" not in query:
             query["tab"] = query.pop(outcome)
         return cls(query, [name for name, count in times.items() if count > 1])
+
+    def with_answers(self, index: Index) -> Self:
+        """Read an export's true and false as yes and no. In a tag they are levels like any other."""
+        answers = {
+            name: _EXPORTED.get(value.lower(), value)
+            for name, value in self.query.items()
+            if name == "tab" or index.holds_answers(name)
+        }
+        return replace(self, query=self.query | answers)
 
     @property
     def filters(self) -> dict[str, str]:

@@ -62,6 +62,7 @@ def listing(
     snapshot: Snapshot, path: Path, address: ListAddress, placed: Placed | None = None
 ) -> dict[str, Any]:
     """Return the values for `trials.html`. Give `placed` for a figure from outside the report."""
+    address = address.with_answers(snapshot.index)
     problems, placed = list(address.problems(snapshot.index)), placed or _figure(snapshot, address)
     if "figure" in address.query and not placed:
         problems.append(
