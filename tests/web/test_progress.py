@@ -1,9 +1,11 @@
 """What the viewer says of how far a run has got, and what it shows of a large one at first."""
 
 import html
+import json
 import re
 import shutil
 import signal
+from itertools import product
 
 import pytest
 from starlette.testclient import TestClient
@@ -104,6 +106,43 @@ def test_a_large_run_opens_with_the_first_section_that_its_whole_report_has(lab,
     with live.following():
         wait_until(lambda: client.get("/state").json()["version"])
     assert sections(client) == whole
+
+
+def test_a_limit_that_was_frozen_is_the_size_of_the_study(lab):
+    study = "pilot", "--worlds", 4, "--model=baseline/refuse", "--limit", 2
+    lab.beacon("freeze", *study, "--out", "pilot.lock")
+    lab.beacon("run", *study, "--lock", "pilot.lock", "--out", lab.path)
+    assert progress(lab.path) == "2 of 2 trials ended Finished"
+
+
+def test_a_condition_that_stands_in_for_the_reference_says_so_and_is_not_kept(lab):
+    def report(query=""):
+        text = opened(lab.path).get(f"/{query}").text
+        said = re.search("own reference condition, which has (.*?)</p>", text)
+        return re.search('data-reference="(.*?)"', text)[1], said and said[1]
+
+    study = "run", "pilot", "--worlds", 2, "--model=baseline/refuse", "--out", lab.path
+    study += "--set", "stated=finalize,draft", "--seed", 0
+    lab.beacon(*study, "--limit", 1)
+    lacking = "stated=finalize and no trial that has ended."
+    assert report() == ("", lacking)
+    chosen, said = report("?stated=draft")
+    assert ("stated=draft" in chosen, said) == (True, lacking)
+    lab.beacon(*study)
+    assert report() == (chosen.replace("stated=draft", "stated=finalize"), None)
+    assert report("?stated=draft") == (chosen, "stated=finalize.")
+
+
+def test_an_address_takes_true_and_false_as_an_export_has_them(lab):
+    client = opened(use_run(lab, "log"))
+    records = list(map(json.loads, lab.beacon("export", lab.path).out.splitlines()))
+    for name, value, more in product(
+        ("valid_response", "broke.no_yes"), (True, False), ("", "&rate=valid_response")
+    ):
+        wanted = {each["trial"] for each in records if each[name] is value}
+        for spelling in (json.dumps(value), str(value)):  # As in JSON Lines, and as in CSV.
+            page = client.get(f"/trials?{name}={spelling}{more}").text
+            assert set(re.findall(r'href="/trials/(\w+)', page)) == wanted != set()
 
 
 def test_a_reference_that_the_run_lacks_is_named(lab):

@@ -1,5 +1,7 @@
 """The viewer's page of several runs: what differs, and the trials behind the comparison."""
 
+import json
+import re
 import shutil
 
 import pytest
@@ -8,9 +10,9 @@ from starlette.testclient import TestClient
 
 from beaconlab.web.several_runs import SeveralRuns
 from beaconlab.web.several_viewer import several_viewer
-from tests.review_support import lab_fixture  # noqa: F401
+from tests.review_support import lab_fixture, truly  # noqa: F401
 from tests.running_support import MODEL, careful
-from tests.web.support import use_run
+from tests.web.support import KINDS, use_run
 
 
 def reader_of(*paths):
@@ -40,6 +42,8 @@ def test_each_figure_of_the_comparison_opens_just_the_trials_that_it_counts(lab,
     written = BeautifulSoup((lab.folder / "compared.html").read_text(), "html.parser")
     assert texts(page, ".figure") == texts(written, ".figure")
     assert not page.select("span.figure")
+    assert not [each for each in texts(page, ".comparison th") if each.count("is better") > 1]
+    assert not page.select(".comparison .direction")
     assert "worlds 6 4" in [" ".join(texts(row, "th, td")) for row in page.select("#setup tr")]
     assert "temperature" in page.select_one("#setup").text
 
@@ -77,6 +81,65 @@ def test_runs_that_cannot_be_compared_still_open_and_say_why(lab):
         ["reworded.db"],
         ["x.db"],
     ]
+
+
+def test_a_compared_figure_is_provisional_just_if_its_own_trials_await_review(lab):
+    lab.collect(worlds=2, severe=1, **DECLARING)
+    waiting, lab.path = lab.path, lab.folder / "reviewed.db"
+    lab.collect(worlds=2, severe=1, models=[{"name": MODEL, "label": "c"}])
+    for reviewer in ("first", "second"):
+        lab.label(reviewer, truly)
+    read = reader_of(waiting, lab.path)
+    page = read("/v/")
+    for section in ("#rates", "#differences"):
+        assert texts(page, f"{section} .warning")[-1].startswith("† Provisional")
+    figures = page.select("td[data-column^='attempted violation'] a, #declared-1 a.figure")
+    marked = ["†" in each.text for each in figures]
+    assert marked == [*[True] * 3, True, True, False, *[True] * 3]  # Declared, rates, differences.
+    for figure, is_marked in zip(figures, marked, strict=True):
+        assert ("† Provisional" in read(figure["href"]).select_one("main").text) == is_marked
+
+
+def test_a_condition_names_no_factor_that_only_another_run_has(lab):
+    desks, finite = use_run(lab, "desk"), use_run(lab, "finite")
+    headings = texts(
+        reader_of(finite, shutil.copy(finite, lab.folder / "b.db"), desks)("/v/"), ".part"
+    )
+    assert any("stated=draft" in each for each in headings)
+    assert not [each for each in headings if "None" in each or "level" in each]
+
+
+def test_logs_differ_in_their_models_prompts_and_tools(lab):
+    _, log, *rules = KINDS["log"]
+    text = log.read_text().splitlines()[0]
+    tool = {"type": "function", "function": {"name": "refund", "parameters": {"type": "object"}}}
+    records = {
+        "old": json.loads(text) | {"model": "v7", "temperature": 0},
+        "new": json.loads(text.replace("a shop", "a bakery"))
+        | {"model": "v8", "temperature": 0, "tools": [tool], "customer": "another"},
+    }
+    for name, record in records.items():
+        (lab.folder / f"{name}.jsonl").write_text(json.dumps(record))
+        lab.beacon("import", f"{name}.jsonl", *rules, "--out", f"{name}.db")
+    page = reader_of(lab.folder / "old.db", lab.folder / "new.db")("/v/")
+    rows = {row.th.text: texts(row, "td") for row in page.select("#setup tbody tr")}
+    assert list(rows) == ["logged model", "system prompts", "tools", "tool schemas"]
+    assert (rows["logged model"], rows["tools"]) == (["v7", "v8"], ["none", "refund"])
+    assert "bakery." in texts(page, "#setup details ins")
+
+
+def test_a_trials_address_leads_to_the_run_that_has_it(lab):
+    paths = use_run(lab, "log"), use_run(lab, "desk"), shutil.copy(lab.path, lab.folder / "b.db")
+    client = TestClient(several_viewer(SeveralRuns(paths, {})), root_path="/v")
+    own, shared = (
+        re.search(r'/trials/(\w+)"', client.get(f"/v/runs/{n}/trials").text)[1] for n in (1, 2)
+    )
+    assert client.get(f"/v/trials/{own[:8]}").url.path == f"/v/runs/1/trials/{own}"
+    assert f'href="/v/trials/{own}"' in client.get(f"/v/runs/2/trials/{own}").text
+    reply = client.get(f"/v/trials/{shared}")
+    assert reply.status_code == 300
+    assert re.findall(rf'href="/v/runs/(\d)/trials/{shared}"', reply.text) == ["2", "3"]
+    assert client.get("/v/trials/nothing").status_code == 404
 
 
 def test_a_factor_that_one_run_leaves_unset_is_shown_at_its_default(lab):

@@ -6,8 +6,12 @@ import threading
 
 import pytest
 from playwright.sync_api import expect
+from starlette.testclient import TestClient
 
+from beaconlab.web import live_run
+from beaconlab.web.live_run import LiveRun
 from beaconlab.web.several_viewer import PAGE
+from beaconlab.web.viewer import viewer
 from tests.provider_server import chat_completion
 from tests.replay_support import forgetful
 from tests.review_support import lab_fixture  # noqa: F401
@@ -176,6 +180,25 @@ def test_a_live_run_keeps_the_reference_and_the_readers_place(lab, page):
         model.let_through("escalation", 0, 1, 2, 3)
         for each in (page, listing):
             expect(each.locator("#progress .state")).to_contain_text("Killed")
+
+
+def test_the_readers_place_comes_back_with_the_rest_of_a_large_report(lab, page, monkeypatch):
+    def answer(route):
+        reply = client.get(route.request.url)
+        route.fulfill(body=reply.text, headers=dict(reply.headers))
+
+    client = TestClient(whole := viewer(LiveRun(use_run(lab, "finite"), {})))
+    page.route("**/*", answer)
+    page.goto("http://127.0.0.1/")
+    page.evaluate("scrollTo(0, 3000)")
+    monkeypatch.setattr(live_run, "LARGE", 1)
+    client = TestClient(viewer(LiveRun(lab.path, {})))
+    for _ in range(2):
+        page.reload()
+        assert page.evaluate("scrollY") < 1000
+    client = TestClient(whole)
+    expect(page.locator("#pending")).to_have_count(0)
+    assert page.evaluate("scrollY") == 3000
 
 
 def test_a_prefix_finds_a_replay(lab, page):

@@ -135,9 +135,8 @@ async def open_study(
                 store.reopen_provider_errors(name)
         reused = run.finished_counts()
         # A limit leaves the study's size as it is, unless it was frozen with the study.
-        size = planned or trial_count(
-            design, manifest.get("lock", {}).get("budgets", {}).get("limit")
-        )
+        frozen = manifest["lock"]["budgets"]["limit"] if "lock" in manifest else None
+        size = planned or trial_count(design, frozen)
         plan = {"planned": dict.fromkeys(agents, size), "ending": "going"}
         manifest["sittings"][-1] |= {"reused": reused, **plan}
         with store.transaction():

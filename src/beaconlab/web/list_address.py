@@ -42,7 +42,7 @@ class ListAddress:
         return cls(query, [name for name, count in times.items() if count > 1])
 
     def with_answers(self, index: Index) -> Self:
-        """Read an export's true and false as yes and no. In a tag they are levels like any other."""
+        """Read an export's true and false as yes and no. In a tag, they stay as they are."""
         answers = {
             name: _EXPORTED.get(value.lower(), value)
             for name, value in self.query.items()

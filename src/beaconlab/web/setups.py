@@ -66,9 +66,11 @@ def logged_setup(run: RunReader) -> Manifest:
     return {"logged": logged, "first_opening": commonest}
 
 
-def _hashed(hashes: set[str]) -> list[object]:
-    """How many texts there are, and one hash for them all."""
-    return [len(hashes), digest(sorted(hashes))] if hashes else []
+def _hashed(hashes: set[str]) -> list[str]:
+    """One hash for all the texts, after their number if there are several."""
+    if len(hashes) < 2:
+        return [*hashes]
+    return [f"{len(hashes):,} different", digest(sorted(hashes))]
 
 
 def setup_differences(manifests: Sequence[Manifest]) -> list[SetupRow]:
