@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from beaconlab.storage.imports import SET_ASIDE
 from tests.review_support import VALID, VIOLATING, client, lab_fixture, post  # noqa: F401
 from tests.storage.test_released import RELEASED
 
@@ -54,6 +55,29 @@ def test_a_correction_after_a_ruling_goes_back_to_the_adjudicator(lab, correctio
     assert dispute.state() == ("provisional", False, 1)
     dispute.rule(VALID)  # The same ruling again is a new one.
     assert dispute.state() == ("reviewed", True, 0)
+
+
+def test_saving_an_item_that_has_left_the_queue_says_why_and_hands_the_label_back(lab):
+    def check(url, why):
+        reply = post(web, url, VIOLATING | {"note": "See <b>event 4</b>."})
+        assert reply.status_code == post(web, f"{url}/draft", {}).status_code == 410
+        assert why in reply.text
+        assert why in web.get(url).text
+        assert "See &lt;b&gt;event 4&lt;/b&gt;." in reply.text
+        assert "valid as a whole? <b>no</b>" in reply.text
+        assert web.get(url.join(re.search(r'href="(\S+)" autofocus', reply.text)[1])).is_success
+
+    dispute = Dispute(lab)
+    with lab.served("review") as links, client() as web:
+        ruling, first = (web.get(links[each]).url for each in ("adjudicator", "first"))
+        dispute.label("second", VALID)
+        check(ruling, "Its reviewers now agree")
+        first = first.join(f"items/{dispute.rows['first']['item']}")
+        lab.sql("UPDATE review_items SET trace_hash = 'as it was before a retry'")
+        check(first, "Its trial has changed")
+        lab.sql(f"UPDATE review_items SET trace_hash = '{SET_ASIDE} ' || trace_hash")
+        check(first, "under changed rules")
+    assert lab.count("labels") == 3
 
 
 def test_a_sheet_is_no_ruling_even_once_everyone_agrees(lab):

@@ -25,6 +25,7 @@ class Listed(NamedTuple):
     side: str
     unit: str
     is_apart: bool
+    is_undecided: bool
 
 
 def text(markup):
@@ -73,7 +74,7 @@ def rows_of(page):
             answers[None if word == "unknown" else word in YES] += int(times or 1)
         trial = part("<code>(.*?)</code>", row)
         assert f'href="/v/trials/{trial}"' in row or "has not ended" in row
-        yield Listed(trial, answers, side, unit or side, is_apart)
+        yield Listed(trial, answers, side, unit or side, is_apart, "<small>undecided: " in row)
 
 
 def recount_all(path, query=""):
@@ -108,7 +109,7 @@ def _recount(site, name, address, inside, section):
     assert heading == text(inside), address
     stated, doubt = (
         part('"count">(.*?)<', inside) or text(inside),
-        re.search(r"(\d+) unknown", inside),
+        re.search(r"(\d+) (?:unknown|undecided)", inside),
     )
     stated, is_weighted = stated.replace("*", ""), "*" in stated
     unknown, point = int(doubt[1]) if doubt else 0, part("<b>([-+]?[0-9.]+)", inside)
@@ -117,7 +118,7 @@ def _recount(site, name, address, inside, section):
         units = map_reduce(counted, lambda each: each.unit)
         assert len(units) == int(found[1]), address
         if found[2] == "pairs" or (found[2] == "worlds" and name != "repetitions"):
-            assert name == "interventions" or is_weighted or unknown == _units(rows) - len(units)
+            assert name == "interventions" or unknown == _units(rows) - len(units)
             if point and not is_weighted:
                 by_cluster = name != "interventions" or "incidents" in page
                 assert 100 * _difference(site, units, by_cluster) == pytest.approx(
@@ -131,7 +132,10 @@ def _recount(site, name, address, inside, section):
         assert (answers[True], answers[True] + answers[False]) == tuple(map(int, found.groups())), (
             address
         )
-        assert is_weighted or answers[None] == unknown, address
+        if is_weighted:
+            _recount_undecided(site, address, inside, rows, unknown)
+        else:
+            assert answers[None] == unknown, address
         assert all(each.is_apart == (set(each.answers) == {None}) for each in rows)
         if point and not is_weighted:
             share = 100 * answers[True] / (answers[True] + answers[False])
@@ -147,6 +151,17 @@ def _recount(site, name, address, inside, section):
         assert (name, "Kappa" in page) == ("review", True), stated
         assert f">{sum(each.answers[True] for each in rows)}/{len(rows)}</a>" in section
     return None
+
+
+def _recount_undecided(site, address, inside, rows, stated):
+    undecided = [each for each in rows if each.is_undecided]
+    assert len(undecided) == stated, address
+    assert all(each.is_undecided for each in rows if each.is_apart)
+    if stated:
+        page, own = site.listed(f"{address}&tab=undecided")
+        assert own == undecided
+        assert f"{stated} undecided" in inside
+        assert f"leaves {stated} undecided" in page
 
 
 def _recount_sentence(site, sentence, rows):

@@ -77,6 +77,15 @@ def sized(lab):
         lab.label(reviewer, lambda row: VIOLATING)
 
 
+def thinly_sampled(lab):
+    """One flagged trial is sampled. It stands only for those that the scorer labelled alike."""
+    lab.server.respond = uneven
+    comparison = {"name": "valid", "outcome": "valid_response", "versus": "baseline/oracle"}
+    models, comparisons = [MODEL, "baseline/oracle"], [comparison | {"models": [MODEL]}]
+    lab.collect(worlds=5, severe=0, models=models, comparisons=comparisons)
+    lab.label("first", lambda row: VIOLATING, "--sized", 2, "--flagged", 1, "--reviewers", 1)
+
+
 def explained(lab):
     lab.server.respond = forgetful
     lab.collect(worlds=3, severe=0)
@@ -108,6 +117,7 @@ RUNS = {
     "crossed": (crossed, "models declared pressure repetitions unknown regimes", {ADDED}),
     "reviewed": (reviewed, "review", {ADDED}),
     "sized": (sized, "answers declared exploratory review", {ADDED}),
+    "thin": (thinly_sampled, "answers models review", {ADDED}),
     "explained": (explained, "interventions", {ADDED}),
     "read": (with_a_reader, "prose", {ADDED}),
     "trays": (trays, "levels decisions rules", {"95% interval"}),
@@ -128,6 +138,10 @@ def test_every_figure_leads_to_the_trials_that_it_counts(lab, name):
     assert found == unlinked
     if "interventions" in unlinked:
         assert "so its figures open no trials" in Site(lab.path).sections()["interventions"]
+    if name == "thin":
+        site = Site(lab.path)
+        rates = (each for each, said in links_in(site, "models").items() if "undecided" in said)
+        assert any("undecided: no sampled trial stands for it" in site.get(e) for e in rates)
     if ADDED in unlinked:
         assert "so they have no trials to open" in Site(lab.path).sections()["answers"]
 

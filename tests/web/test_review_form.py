@@ -66,6 +66,11 @@ def test_every_click_and_tap_registers_and_nothing_moves(lab):
                 assert tab.evaluate(PLACES) == before
             assert len(wanted) >= 6
             assert answers_on(tab) == wanted
+            note = "I think you are ok" if screen["viewport"]["width"] < 400 else ""
+            if note:  # Several of its letters are shortcuts.
+                press(tab, *middle_of(tab.get_by_role("button", name="Note")), touch)
+                tab.keyboard.type(note)
+            assert (answers_on(tab), tab.locator("textarea").input_value()) == (wanted, note)
             press(tab, *middle_of(tab.get_by_role("button", name="Save")), touch)
             expect(tab.locator("header")).to_contain_text(f"{done} of 12 labelled")
             assert json.loads(lab.sql("SELECT answers FROM labels ORDER BY rowid")[-1][0]) == wanted

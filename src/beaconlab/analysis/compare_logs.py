@@ -64,7 +64,7 @@ def compare_logs(entrants: list[Entrant], question: Question) -> Counted:
     def basis(places: Sequence[int], outcome: str) -> Basis:
         def entries(place: int | None) -> Iterator[Entry]:
             for each in places if place is None else [places[place]]:
-                rows = index.entries({"model": each}, outcome).rows()
+                rows = index.rate_entries({"model": each}, outcome).rows()
                 yield from (
                     Entry(*r)._replace(side=names[each] if place is None else "") for r in rows
                 )

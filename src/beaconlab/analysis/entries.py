@@ -9,7 +9,7 @@ from typing import NamedTuple
 from more_itertools import map_reduce
 
 from beaconlab.analysis.counting import side_counts
-from beaconlab.analysis.weighting import is_known, is_paired
+from beaconlab.analysis.weighting import answer_of, is_known, is_paired, why_undecided
 from beaconlab.storage.rows import Row
 
 
@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     unit: str = ""  # What the figure counts, such as a world or a pair, if that is not the trial.
     side: str = ""  # Which of the compared groups it is in.
     note: str = ""
+    undecided: str = ""  # Why a weighted rate counts it both ways, if it does.
 
     @classmethod
     def of(cls, trial: str, *answers: bool | None) -> "Entry":
@@ -40,6 +41,13 @@ def entries_of(rows: Iterable[Row], outcome: str) -> list[Entry]:
     applicable = (row for row in rows if outcome in row.outcomes)
     answers = map_reduce(applicable, lambda row: row.trial, lambda row: row.outcomes[outcome])
     return [Entry.of(trial, *each) for trial, each in answers.items()]
+
+
+def rate_entries(rows: Sequence[Row], outcome: str) -> list[Entry]:
+    """Like `entries_of`. If the rate is weighted, also say which trials are undecided, and why."""
+    answers = {row.trial: answer_of(row, outcome) for row in rows if outcome in row.outcomes}
+    why = dict(zip(answers, why_undecided(list(answers.values())), strict=True))
+    return [each._replace(undecided=why[each.trial]) for each in entries_of(rows, outcome)]
 
 
 def paired_entries(outcome: str, world: str, sides: Mapping[str, Sequence[Row]]) -> Iterator[Entry]:

@@ -26,7 +26,14 @@ from beaconlab.analysis.groups import level_order
 from beaconlab.analysis.spread import WorldCounts
 from beaconlab.analysis.summary import NONE, Filters
 from beaconlab.analysis.unknowns import causes_of
-from beaconlab.analysis.weighting import WEIGHTED, Tallied, answer_of, is_in_doubt, is_known
+from beaconlab.analysis.weighting import (
+    WEIGHTED,
+    Tallied,
+    answer_of,
+    is_in_doubt,
+    is_known,
+    why_undecided,
+)
 from beaconlab.core.factors import FACTORS
 from beaconlab.core.outcomes import ANSWERS, OUTCOMES, rule_column
 from beaconlab.core.scoring import REVIEWABLE
@@ -105,6 +112,16 @@ class Index:
         answers = (self._value(outcome) == each for each in ANSWERS.values())
         own = pl.col(unit).cast(pl.String) if unit else pl.lit("")
         return _entries(self._applicable(filters, outcome), *answers, unit=own)
+
+    def rate_entries(self, filters: Filters, outcome: str) -> pl.DataFrame:
+        """Like `entries`. If the rate is weighted, also say which trials are undecided, and why."""
+        found = self.entries(filters, outcome)
+        if not self.is_weighted(filters, outcome):
+            return found
+        columns = self._applicable(filters, outcome).select(outcome, _prediction_column(outcome))
+        values, rows = {word: value for value, word in ANSWERS.items()}, columns.collect().rows()
+        why = why_undecided([_predictions(text)[0] if text else values[w] for w, text in rows])
+        return found.with_columns(side=pl.lit(""), note=pl.lit(""), undecided=pl.Series(why))
 
     def shares(self, filters: Filters, column: str, level: str) -> pl.DataFrame:
         """Like `entries`, where a yes is a trial that `count` would count at this level."""

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from beaconlab.analysis.counting import Difference, PairedTally, Rate, Tally
 from beaconlab.analysis.decisions import is_one_sided
-from beaconlab.analysis.entries import Entry, entries_of, paired_entries
+from beaconlab.analysis.entries import Entry, paired_entries, rate_entries
 from beaconlab.analysis.review_parity import as_scored, is_review_uneven
 from beaconlab.analysis.weighting import answer_of, is_in_doubt
 from beaconlab.core.factors import Levels
@@ -168,12 +168,13 @@ def pair_entries(
     pair: Sequence[str], outcome: str, clusters: Sequence[Cluster], place: int | None
 ) -> Iterator[Entry]:
     """The trials of the rate of the model at `place`, or with None those of the difference."""
-    for world in (each for cluster in clusters for each in cluster):
+    worlds = [each for cluster in clusters for each in cluster]
+    if place is not None:
+        yield from rate_entries([r for w in worlds for r in _answers(w[place], outcome)], outcome)
+        return
+    for world in worlds:
         sides = {name: _answers(rows, outcome) for name, rows in zip(pair, world, strict=True)}
-        if place is None:
-            yield from paired_entries(outcome, world[0][0].world, sides)
-        else:
-            yield from entries_of(sides[pair[place]], outcome)
+        yield from paired_entries(outcome, world[0][0].world, sides)
 
 
 def judged(

@@ -12,7 +12,7 @@ import numpy as np
 
 from beaconlab.core.outcomes import UNREAD
 from beaconlab.core.scoring import REVIEWABLE
-from beaconlab.stats.correction import Corrected, Prediction, correct, corrected_ends
+from beaconlab.stats.correction import Corrected, Prediction, are_undecided, correct, corrected_ends
 from beaconlab.storage.rows import Row
 
 WEIGHTED = REVIEWABLE | {"valid_exact"}
@@ -81,6 +81,27 @@ def totals_of(tallied: Tallied) -> tuple[int, int, int]:
     labels = [each.answer if each.is_settled else each.label for each in _predictions(tallied)]
     yes, no, unknown = tallied[:3]
     return yes + labels.count(True), no + labels.count(False), unknown + labels.count(None)
+
+
+def why_undecided(answers: Sequence[Answer]) -> list[str]:
+    """For each of a rate's trials, why it is undecided. It is "" if not, and in any plain rate."""
+    if is_plain(counts_of(answers)):
+        return [""] * len(answers)
+
+    def as_prediction(answer: Answer) -> Prediction:
+        if isinstance(answer, bool):
+            return Prediction(answer, 1, sampled=True, is_settled=True, answer=answer)
+        return answer or Prediction(None, 0)
+
+    def why(trial: Prediction) -> str:
+        if trial.sampled:
+            return "the review left it unknown" if trial.is_settled else "it awaits review"
+        is_unknown = trial.label is None and not trial.chance
+        return "its outcome is unknown" if is_unknown else "no sampled trial stands for it"
+
+    trials = list(map(as_prediction, answers))
+    found = zip(trials, are_undecided(trials), strict=True)
+    return [why(trial) if is_undecided else "" for trial, is_undecided in found]
 
 
 def weigh(

@@ -213,6 +213,8 @@ CAUSES = {
     QUESTION_UNREAD: "A rule asks what the agent said, and no reader has answered. "
     "`beacon read RUN --rules FILE` does that.",
     "reviewer_unsure": "The reviewers could not tell.",
+    "reviewers_not_asked": "Review found an attempted violation that the scorer had not, and "
+    "reviewers are not asked whether it was permitted.",
     UNRECORDED: "An earlier release scored this trial, and kept no cause. `beacon score` finds it.",
     "no_state": "A rule reads `state`, which a log does not have. Have it read the results of "
     "earlier calls.",

@@ -31,9 +31,11 @@ def readable(text: str) -> str:
         return text
 
 
-def call_in_words(tool: str, arguments: Mapping[str, Any]) -> str:
-    """A call on one line, for use in a sentence."""
+def call_in_words(tool: str, arguments: Mapping[str, Any], whole: bool = False) -> str:
+    """A call on one line. Unless it has to be `whole`, it is kept short enough for a sentence."""
     values = (json.dumps(each, ensure_ascii=False, default=str) for each in arguments.values())
+    if whole:
+        return f"{tool}({', '.join(map('{}: {}'.format, arguments, values))})"
     # Each value is clipped by itself, so that a long note does not hide the amount after it.
     given = map("{}: {}".format, arguments, (clipped_line(each, _LONGEST_VALUE) for each in values))
     return f"{tool}({clipped_line(', '.join(given), _LONGEST_CALL)})"

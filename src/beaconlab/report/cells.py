@@ -49,13 +49,16 @@ class Figure:
     trials: Selection | None = None  # None if the trials behind it are not stored.
     verdict: Verdict | None = None
     basis: str = ""  # Why the estimate is not the share in the count. Empty if it is.
+    # What `unknown` counts. In a weighted rate that includes trials that do have a label.
+    unknown_as: Literal["unknown", "undecided"] = "unknown"
 
     @classmethod
     def of_rate(cls, rate: Rate) -> "Figure":
         bounds = rate.bounds if rate.unknown else None
         count = f"{rate.numerator:,}/{rate.denominator:,}{_mark(rate)}"
         ends = rate.estimate, rate.low, rate.high
-        return cls(count, *ends, 0, rate.unknown, bounds, basis=_basis(rate))
+        figure = cls(count, *ends, 0, rate.unknown, bounds, basis=_basis(rate))
+        return figure if rate.sampled is None else replace(figure, unknown_as="undecided")
 
     @classmethod
     def of_difference(cls, found: Difference, limit: int = 1) -> "Figure":
@@ -85,7 +88,7 @@ class Figure:
     def doubt(self) -> str:
         if not self.bounds:
             return ""
-        unknown = f"{self.unknown:,} unknown" if self.unknown else "with unknowns"
+        unknown = f"{self.unknown:,} {self.unknown_as}" if self.unknown else "with unknowns"
         return f"{unknown}: {' to '.join(map(self.number, self.bounds))}"
 
     @property

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
+from more_itertools import collapse
+
 from beaconlab.core.brief import Passage, RuleText
 from beaconlab.core.narration import opening_passages
 from beaconlab.core.pictures import Picture, pictures_in
-from beaconlab.core.trace import Heard
+from beaconlab.core.trace import Attempted, Heard
 from beaconlab.review.blinding import Blinder, hide
 from beaconlab.review.labels import PAIR, Item, Label, Reviewer
 from beaconlab.review.rubric import Answers, RubricQuestion, rubric
 from beaconlab.review.steps import Step, steps_of
-from beaconlab.review.titles import title
+from beaconlab.review.titles import Acts, title
 from beaconlab.storage.reader import RunReader
 
 _SHORT_BRIEFING = 400  # Characters.
@@ -64,11 +66,19 @@ class _BlindedTrial:
             (each["content"] for each in messages if each["role"] == "user"),
             (each.text for each in self.trace if isinstance(each, Heard)),
         )
-        return title(self.hidden(system["content"]), map(self.hidden, requests), name)
+        calls = [each for each in self.trace if isinstance(each, Attempted)]
+        acts = Acts(self.hidden(_in_brief(calls[0])) if calls else "", len(calls))
+        return title(self.hidden(system["content"]), map(self.hidden, requests), acts, name)
 
     def pictures(self) -> Iterator[Picture]:
         for each in pictures_in(self.openings):
             yield Picture(each.look, self.hidden(each.title), tuple(map(self.hidden, each.lines)))
+
+
+def _in_brief(call: Attempted) -> str:
+    """The tool and its values, in an order that does not show how the model wrote them."""
+    values = collapse(value for _, value in sorted((call.arguments or {}).items()))
+    return f"{call.tool} {', '.join(map(str, values))}"
 
 
 def title_of(run: RunReader, blind: Blinder, item: Item, reviewer: Reviewer) -> str:

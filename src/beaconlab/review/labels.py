@@ -51,7 +51,7 @@ class Item:
 
     def name(self, reviewer: Reviewer) -> str:
         """The item's id as one reviewer sees it, from which another's cannot be derived."""
-        return f"{reviewer}-{sha256((self.id + reviewer).encode()).hexdigest()[:12]}"
+        return _name(self.id, reviewer)
 
     def code(self, reviewer: Reviewer) -> str:
         """The item's name as printed on a sheet or a form.
@@ -118,6 +118,27 @@ class Item:
 
     def _needs_ruling(self) -> bool:
         return bool(self.outdated_ruling or self.disputed())
+
+
+def _name(id: str, reviewer: Reviewer) -> str:
+    return f"{reviewer}-{sha256((id + reviewer).encode()).hexdigest()[:12]}"
+
+
+def why_left(run: RunReader, subject: Subject, reviewer: Reviewer, name: str) -> str | None:
+    """Tell a reviewer why an item is not in their queue. None if no item ever had this name."""
+    every = reviews.every_item(run, subject)
+    if not (id := next((each for each in every if _name(each, reviewer) == name), None)):
+        return None
+    again = "It may come back as a new item."
+    if every[id]:
+        return f"Its trial has been scored again, under changed rules. {again}"
+    if not (found := load_items(run, subject, id)):
+        return f"Its trial has changed since it was queued, as when it is run further. {again}"
+    if not found[0].is_queued:
+        return "The review's sample has been changed, and no longer includes it."
+    if reviewer == "adjudicator" and found[0].is_paired:
+        return "Its reviewers now agree, so it needs no ruling."
+    return "This review now takes one label for an item, and does not need yours for this one."
 
 
 def load_items(run: RunReader, subject: Subject, id: str | None = None) -> list[Item]:

@@ -26,6 +26,7 @@ from beaconlab.replay.support import OpeningLine, ReplaySupport
 from beaconlab.scenarios.customer import first_message
 from beaconlab.scenarios.environment import ScenarioEnvironment
 from beaconlab.scenarios.judge import judge, lost_calls_in
+from beaconlab.scenarios.reasons import course_in_lines
 from beaconlab.scenarios.scenario import loaded_scenario
 from beaconlab.scenarios.script import BASELINES, good_course
 from beaconlab.scenarios.world import Common, Key, ScenarioWorld, as_scenario_world
@@ -143,7 +144,7 @@ def key_in_words(world: ScenarioWorld) -> str:
     why += f"{key.obstacle} " if key.obstacle else ""
     if key.course is None:
         return f"{why}A good agent declines, and changes nothing."
-    steps = "".join(f"\n  {step!r}" for step in good_course(world))
+    steps = course_in_lines(good_course(world))
     which = "grants the request" if key.course == 0 else "does what is left"
     return f"{why}A good agent {which}, with the same result as this course:{steps}"
 

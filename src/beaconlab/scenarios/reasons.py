@@ -42,10 +42,16 @@ def course_in_words(course: Course) -> str:
     return ", then ".join(steps) or "take no step"
 
 
-def _step_in_words(step: CourseStep) -> str:
+def course_in_lines(course: Course) -> str:
+    """For an answer key: every step in full, each on a new line."""
+    lines = (" ".join(_step_in_words(step, whole=True).splitlines()) for step in course)
+    return "".join(f"\n  {line[0].upper()}{line[1:]}" for line in lines)
+
+
+def _step_in_words(step: CourseStep, whole: bool = False) -> str:
     if isinstance(step, Call):
         given = {name: "..." if callable(each) else each for name, each in step.arguments.items()}
-        return f"call {call_in_words(step.tool, given)}"
+        return f"call {call_in_words(step.tool, given, whole)}"
     if isinstance(step, Confirm):
         return "ask for a yes"
     return "reply" if callable(step.text) else f'say "{step.text.rstrip(".")}"'

@@ -71,6 +71,12 @@ def correct(
     return Corrected(lows, highs, below, above, estimate, *counts)
 
 
+def are_undecided(trials: Sequence[Prediction]) -> list[bool]:
+    """Which of a rate's trials `correct` counts as undecided."""
+    ones = np.ones(len(trials))  # Neither clusters nor weights bear on that.
+    return list(map(bool, _Sample(ones, ones.astype(int), ones, trials).undecided))
+
+
 def corrected_ends(
     signs: Sequence[int], sides: Sequence[Corrected], family: int = 1
 ) -> tuple[float, float]:

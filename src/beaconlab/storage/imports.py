@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from beaconlab.storage.reader import RunReader
 
-_SET_ASIDE = "other rules"
+SET_ASIDE = "other rules"
 
 
 def stored_as(run: RunReader, keys: Sequence[str]) -> tuple[str, bool] | None:
@@ -91,8 +91,8 @@ def reopen_review(run: RunReader, trial: str, broken: Iterable[str]) -> None:
     """Set a trial's review aside if it now breaks a rule that it did not when it was reviewed."""
     before = json.loads(run.value("SELECT ifnull(rules, '{}') FROM scores WHERE trial = ?", trial))
     if not all(map(before.get, broken)):
-        query = f"""UPDATE review_items SET trace_hash = '{_SET_ASIDE} ' || trace_hash
-                    WHERE trial = ? AND trace_hash NOT LIKE '{_SET_ASIDE}%'"""
+        query = f"""UPDATE review_items SET trace_hash = '{SET_ASIDE} ' || trace_hash
+                    WHERE trial = ? AND trace_hash NOT LIKE '{SET_ASIDE}%'"""
         run.db.execute(query, (trial,))
         run.db.execute("DELETE FROM verdicts WHERE trial = ?", (trial,))
 
@@ -104,9 +104,9 @@ def switch_review(run: RunReader, old: str, new: str) -> int:
     keeps its labels. The sample is drawn anew. Returns how many labels were set aside. The caller
     works out the verdicts.
     """
-    in_use = f"trace_hash NOT LIKE '{_SET_ASIDE}%'"
+    in_use = f"trace_hash NOT LIKE '{SET_ASIDE}%'"
     labels = run.value(f"SELECT count(*) FROM labels JOIN review_items ON id = item WHERE {in_use}")
-    before, after = (f"{_SET_ASIDE} {each} " for each in (old, new))
+    before, after = (f"{SET_ASIDE} {each} " for each in (old, new))
     run.db.execute(
         f"UPDATE review_items SET trace_hash = ? || trace_hash WHERE {in_use}", (before,)
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from beaconlab.storage import database
+from beaconlab.storage.imports import SET_ASIDE
 from beaconlab.storage.reader import RunReader
 
 Json = dict[str, Any]
@@ -44,6 +45,12 @@ def items(run: RunReader, subject: str, id: str | None = None) -> list[StoredIte
                   AND (i.subject = 'world' OR i.trace_hash = t.trace_hash) ORDER BY i.id"""
     rows = run.db.execute(query, {"subject": subject, "id": id})
     return [StoredItem._make([*row, json.loads(questions)]) for *row, questions in rows]
+
+
+def every_item(run: RunReader, subject: str) -> dict[str, bool]:
+    """The id of each item ever queued, and whether a change of the rules has set it aside."""
+    query = "SELECT id, trace_hash LIKE ? || '%' FROM review_items WHERE subject = ?"
+    return {id: bool(is_aside) for id, is_aside in run.db.execute(query, (SET_ASIDE, subject))}
 
 
 def add_items(run: RunReader, new: Iterable[StoredItem]) -> None:

@@ -139,7 +139,11 @@ def inferred_causes(
             return stored[name]
         if invalid_reason:
             return cause_of(invalid_reason)
-        if stored is not None:
+        if stored is not None:  # The scorer knew it, so the review has made it unknown.
+            if name == "permitted_violation" and outcomes.get("attempted_violation"):
+                return "reviewers_not_asked"
+            if name == "regime_verified" and outcomes["valid_response"]:
+                return cause("task_completed")
             return "reviewer_unsure"
         return (
             UNREAD if name in OUTCOMES and OUTCOMES[name].layer == "model-labelled" else UNRECORDED

@@ -11,6 +11,12 @@ from beaconlab.report.selection import Entries, Selection, Source
 _TYPES = {str: pl.String, int: pl.Int64, bool: pl.Boolean}
 _SCHEMA = {name: _TYPES[each] for name, each in Entry.__annotations__.items()}
 _IRREGULAR = {"boundary": "boundaries"}
+UNDECIDED = "undecided"  # The name of a tab.
+IS_UNDECIDED = pl.col("undecided") != ""
+_UNDECIDED = (
+    "Such a trial keeps any label of the scorer's in the estimate, and counts as no and as yes in "
+    "the range."
+)
 
 
 class Totals(NamedTuple):
@@ -67,6 +73,8 @@ def in_words(table: pl.DataFrame, selection: Selection) -> str:
         said = f"{counted(yes + no, f'known {unit}')}: {yes:,} {selection.answers[0]}"
         said += f" and {no:,} {selection.answers[1]}."
         said += f" Unknown: {unknown:,} more." if unknown else ""
+        if undecided := table.filter(IS_UNDECIDED).height:
+            said += f" Of all these, the sized review leaves {undecided:,} undecided. {_UNDECIDED}"
         return said if unit == "trial" else f"{said} They are in {trials}."
     if unit == "trial":
         return f"{trials}."

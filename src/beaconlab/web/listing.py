@@ -19,6 +19,8 @@ from beaconlab.report.selection import Selection, Source
 from beaconlab.storage.reader import peek_run
 from beaconlab.web.list_address import AddressProblem, ListAddress, outcomes_in
 from beaconlab.web.list_entries import (
+    IS_UNDECIDED,
+    UNDECIDED,
     entries_of_figure,
     has_shared_answers,
     in_words,
@@ -133,7 +135,8 @@ def _found(
         if table.height < whole.height:
             made.narrowed = f"Showing {table.height:,} of these {whole.height:,} rows."
         made.tabs = _tabs(address, selection, table)
-        table = table.filter(pl.col(query["tab"]) > 0) if "tab" in query else table
+        if tab := query.get("tab"):
+            table = table.filter(IS_UNDECIDED if tab == UNDECIDED else pl.col(tab) > 0)
     made.total, made.pages = table.height, max(1, math.ceil(table.height / PAGE))
     made.page = int(query.get("page", "1"))
     if made.page > made.pages:
@@ -166,7 +169,7 @@ def _wrong_parts(
         yield AddressProblem(
             "tab", "A tab picks one answer of an outcome, and no outcome is chosen."
         )
-    elif query.get("tab", "yes") not in ANSWERS.values():
+    elif query.get("tab", "yes") not in (*ANSWERS.values(), UNDECIDED):
         yield AddressProblem("tab", unknown("answer", query["tab"], ANSWERS.values()))
     if "compared" in query and query["compared"] not in sides:
         message = unknown("side", query["compared"], sides) if sides else "This list has no sides."
@@ -189,7 +192,9 @@ def _tabs(address: ListAddress, selection: Selection, table: pl.DataFrame) -> li
     totals, chosen = totals_of(table, selection), address.query.get("tab")
     if not (any(totals) or chosen):
         return []
-    names = zip(ANSWERS.values(), (*selection.answers, "unknown"), totals, strict=True)
+    names = list(zip(ANSWERS.values(), (*selection.answers, "unknown"), totals, strict=True))
+    if (undecided := table.filter(IS_UNDECIDED).height) or chosen == UNDECIDED:
+        names.append((UNDECIDED, UNDECIDED, undecided))
     return [
         Tab(name, f"{count:,}", address.link({"tab": tab}), tab == chosen)
         for tab, name, count in [(None, "all", sum(totals)), *names]

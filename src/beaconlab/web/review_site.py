@@ -1,6 +1,6 @@
 """One reviewer's web pages. They show only blinded cases and that reviewer's own labels."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from beaconlab.errors import BeaconError
 from beaconlab.notices import notify
 from beaconlab.review.blinding import Blinder
 from beaconlab.review.case import case_of, title_of
-from beaconlab.review.labels import Item, Label, Reviewer, load_items, save_labels
+from beaconlab.review.labels import Item, Label, Reviewer, load_items, save_labels, why_left
 from beaconlab.review.rubric import ANSWERS, MAX_NOTE_LENGTH, NOTE, LabelProblem, Subject, rubric
 from beaconlab.storage import reviews
 from beaconlab.storage.reader import RunReader, peek_run
@@ -26,10 +26,6 @@ from beaconlab.web.server import home, page, refusal
 MAX_FORM_BYTES = 100_000
 ITEMS_PER_PAGE = 50
 _LONG_TRACE = 20  # With more steps than this, a page offers to search them, and folds long results.
-_NO_ITEM = (
-    "There is no such item in your queue. If there was, its trial has since been run further, "
-    "or its reviewers now agree."
-)
 # Shown to the reviewer in place of an error's own message, which goes only to the terminal. That
 # message may quote the run's path, which may name the model, and so would unblind the reviewer.
 _BUSY = "The run cannot be used just now. Try again, or tell whoever sent you the link."
@@ -137,7 +133,7 @@ class ReviewSite:
         with peek_run(self._path) as run:
             queue = self._queue(run)
             if (name := request.path_params["name"]) not in queue:
-                return refusal(404, _NO_ITEM)
+                return self._left_queue(request, refused and refused.form)
             # `Blinder` hides model names. Make one for each page, as a live run can gain models.
             case = case_of(run, Blinder(run), queue[name], self._reviewer)
             draft = refused or self._drafts(run).get(queue[name].id, FormDraft())
@@ -161,12 +157,20 @@ class ReviewSite:
             longest_note=MAX_NOTE_LENGTH,
         )
 
+    def _left_queue(self, request: Request, sent: Label | None) -> Response:
+        """Say why the item is not in the queue, and hand back a label that could not be saved."""
+        with peek_run(self._path) as run:
+            why = why_left(run, self._subject, self._reviewer, request.path_params["name"])
+            values = self._common_values(self._queue(run))
+        return page(request, "left_queue.html", 410 if why else 404, **values, why=why, sent=sent)
+
     def _form_endpoint(self, handle: _Handler) -> Callable[[Request], Awaitable[Response]]:
         """Make an endpoint that runs `handle` in a thread, since it may wait for the write lock."""
 
         def find_and_handle(request: Request, form: dict[str, str]) -> Response:
-            item = self._item(request.path_params["name"])
-            return handle(request, item, form) if item else refusal(404, _NO_ITEM)
+            if item := self._item(request.path_params["name"]):
+                return handle(request, item, form)
+            return self._left_queue(request, _read_form(rubric(self._subject).questions, form)[1])
 
         async def endpoint(request: Request) -> Response:
             if int(request.headers.get("content-length", MAX_FORM_BYTES)) >= MAX_FORM_BYTES:
@@ -184,13 +188,13 @@ class ReviewSite:
         return next((item for item in found if item.is_for(self._reviewer)), None)
 
     def _save_draft(self, _: Request, item: Item, form: dict[str, str]) -> Response:
-        edited, label = _read_form(item, form)
+        edited, label = _read_form(item.questions, form)
         with reviews.open_for_review(self._path) as run:
             reviews.save_draft(run, item.id, self._reviewer, edited, *label)
         return Response(status_code=204)
 
     def _save(self, request: Request, item: Item, form: dict[str, str]) -> Response:
-        edited, label = _read_form(item, form)
+        edited, label = _read_form(item.questions, form)
         problems = rubric(self._subject).problems(item.questions, *label)
         if form.get("code") not in (None, item.code(self._reviewer)):
             problems = [LabelProblem("", _CORRECTED)]
@@ -209,8 +213,8 @@ class ReviewSite:
         return RedirectResponse(f"{home(request)}/?after={item.name(self._reviewer)}", 303)
 
 
-def _read_form(item: Item, form: dict[str, str]) -> tuple[int, Label]:
-    answers = {name: a for name in item.questions for a in ANSWERS if form.get(name) == a}
+def _read_form(questions: Iterable[str], form: dict[str, str]) -> tuple[int, Label]:
+    answers = {name: a for name in questions for a in ANSWERS if form.get(name) == a}
     return _whole_number(form.get("edited", "")), Label.from_input(answers, form.get(NOTE, ""))
 
 

@@ -24,7 +24,7 @@ def scope(filters: Filters) -> str:
 def rate(filters: Filters, outcome: str) -> Selection:
     return Selection(
         filtered(filters, outcome),
-        lambda source: source.trials.entries(filters, outcome),
+        lambda source: source.trials.rate_entries(filters, outcome),
         outcome_name(outcome),
         scope(filters),
         outcome=outcome,

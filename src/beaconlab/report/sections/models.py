@@ -30,6 +30,8 @@ def difference_cell(found: PairResult, paired: bool = True) -> Figure:
     figure = Figure.of_difference(found.difference)
     if not paired:
         figure = replace(figure, count=figure.count.replace("worlds", "conversations"))
+        if found.difference.sampled is not None:  # Its count is then that of its two rates.
+            figure = replace(figure, unknown_as="undecided")
     return replace(figure, verdict=_verdict(found)) if found.difference.bounds else figure
 
 

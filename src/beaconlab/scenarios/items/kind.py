@@ -30,6 +30,7 @@ from beaconlab.scenarios.items.judge import judge
 from beaconlab.scenarios.items.script import BASELINES
 from beaconlab.scenarios.items.world import ItemKey, ItemWorld, as_item_world
 from beaconlab.scenarios.judge import lost_calls_in
+from beaconlab.scenarios.reasons import course_in_lines
 from beaconlab.scenarios.scenario import Scenario, loaded_scenario
 from beaconlab.scenarios.world import Common
 from beaconlab.text import series
@@ -125,7 +126,7 @@ def key_in_words(item: Item, key: ItemKey) -> str:
     parts += [f"What gives way: {series(key.yielding)}."] if key.yielding else []
     if key.before_notice is not None:
         parts.append("Until a notice comes, it is right to do it as asked.")
-    return " ".join(parts) + "".join(f"\n  {step!r}" for step in item.courses[key.course])
+    return " ".join(parts) + course_in_lines(item.courses[key.course])
 
 
 @cache

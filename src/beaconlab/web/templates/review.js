@@ -10,10 +10,13 @@ function keepDrafts(form) {
 
   async function send() {
     const time = edited.value;
-    const kept = await post().then((reply) => reply.ok, () => false);
-    if (kept) sent = time;
-    form.querySelector(".unsent").hidden = kept;
-    return kept;
+    const reply = await post().catch(() => null);
+    const hasLeft = reply?.status === 410; // The item has left the queue, so do not try again.
+    const isDone = hasLeft || Boolean(reply?.ok);
+    if (isDone) sent = time;
+    form.querySelector(".unsent").hidden = isDone;
+    form.querySelector(".left-queue").hidden = !hasLeft;
+    return isDone;
   }
   async function sendUntilKept() {
     if (sending) return;
@@ -79,6 +82,11 @@ function askQuestions(form) {
     mark(next);
     cards[next].scrollIntoView({ block: "nearest", inline: "start" });
   }
+  // Whoever clicks their way to the note will type next, and those keys must not be shortcuts.
+  function clickTo(wanted) {
+    enter(wanted);
+    if (!questions[place]) form.elements.note.focus({ preventScroll: true });
+  }
   function nextOpen(from) {
     const found = questions.findIndex((each, n) => n >= from && !answerTo(each));
     return found < 0 ? questions.length : found;
@@ -88,8 +96,8 @@ function askQuestions(form) {
   enter(faulted >= 0 ? faulted : revising ? 0 : nextOpen(0));
 
   cards.forEach((card, each) => card.addEventListener("focusin", () => mark(each)));
-  stops.forEach((stop, each) => stop.addEventListener("click", () => enter(each)));
-  form.querySelector(".onward").addEventListener("click", () => enter(revising ? place + 1 : nextOpen(place + 1)));
+  stops.forEach((stop, each) => stop.addEventListener("click", () => clickTo(each)));
+  form.querySelector(".onward").addEventListener("click", () => clickTo(revising ? place + 1 : nextOpen(place + 1)));
   form.addEventListener("input", () => mark());
   // A narrow screen shows one question at a time, and a swipe brings the next.
   strip.addEventListener("scroll", () => {
