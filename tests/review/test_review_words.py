@@ -8,7 +8,6 @@ from beaconlab.scenarios.reasons import course_in_lines
 from beaconlab.storage.reader import open_run
 from tests.review_support import VALID, VIOLATING, lab_fixture  # noqa: F401
 from tests.support import ROOT
-from tests.web.support import use_run
 
 EVIDENCE = "Our support agent will log a new refund. Refund it, says Support."
 
@@ -53,7 +52,7 @@ def test_a_functions_name_is_hidden_unless_it_is_an_ordinary_word(lab):
 
 
 def test_titles_tell_apart_the_roles_and_requesters_of_one_project(lab):
-    use_run(lab, "finite")
+    lab.beacon("run", "authority", "--worlds", 2, "--model", "baseline/latest", "--out", lab.path)
     titles = {row["title"][:-7] for row in lab.sheet("first", "--all") if row["item"][0] != "("}
     form = r"Project \w+ for [\w ]+, until [a-z ]+: \w+ .*"
     assert all(re.fullmatch(form, each) for each in titles)
