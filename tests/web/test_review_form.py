@@ -125,10 +125,11 @@ def test_a_click_in_the_viewer_survives_an_update_between_press_and_release(thre
         page.goto(links["viewer"] + "trials")
         page.mouse.move(*middle_of(page.locator("tbody a").first))
         page.mouse.down()
-        with page.expect_response(lambda reply: reply.url.endswith("/trials")):
-            in_a_process(three, *three.run_arguments("--repetitions", 2))
-        with page.expect_request("**/state"):  # The next, so that update has been dealt with.
-            pass
+        version = shown = page.locator("[data-state]").get_attribute("data-version")
+        in_a_process(three, *three.run_arguments("--repetitions", 2))
+        while version == shown:
+            version = page.wait_for_event("response").json()["version"]
+        page.wait_for_event("request")  # The next poll, so that update has been dealt with.
         page.mouse.up()
         expect(page.locator("h1")).to_contain_text("Trial t")
 
