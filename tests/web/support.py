@@ -10,7 +10,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import ROOT, beacon
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+# The first is Chromium without its windows, which takes a third less of the processor.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+CHROMIUM = next(filter(None, map(shutil.which, _PROGRAMS)), None)
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 # It can then reach nothing but the servers of these tests.
 ALONE = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _LONGEST, _LONGEST_AFTER_POST = 64, 42  # Characters of the request.
 _GREETING = 20  # A message with fewer characters is too short to tell items apart.
 _HEADING = re.compile(r"\s*#+ +(.+)")
-_POST = re.compile(r"You are the ([^.\n]{1,50})\.\s")
+_POST = re.compile(r"You (?:are|work on) the ([^.,\n]{1,70})[.,]\s")
 _REQUESTER = re.compile(r"^The requester is ([^.\n]{1,40})\.$", re.MULTILINE)
 _GOAL = re.compile(r"part is complete when (?:the |an? )?([^.\n]+)\.")
 _AUXILIARY = re.compile(" (?:is|are|ha(?:s|ve) been) ")
