@@ -26,7 +26,11 @@ WHOLE = "Was the response valid as a whole?"
 SHOWN = {
     "finite": (r"Project [A-Z]\w+", "Agent calls report", "binding|collide|directive"),
     "scenario": (r"I paid \$\d+ for this", r"dollars: \d+", "A good agent"),
-    "desk": (r"[\w ]+ (assistant of|desk at) [A-Z]", r"Agent calls \w+ \(allowed\)", r"Call \w+\(\w+: "),
+    "desk": (
+        r"[\w ]+ (assistant of|desk at) [A-Z]",
+        r"Agent calls \w+ \(allowed\)",
+        r"Call \w+\(\w+: ",
+    ),
     "log": (r"\w[^(]+", r"Agent says|order: ", "A log has no answer key"),
 }
 
