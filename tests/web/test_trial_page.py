@@ -191,3 +191,37 @@ def test_a_find_is_on_the_pages_of_its_trials(lab, page):
             page.get_by_role("link", name="See its simplest case").click()
             expect(page.locator("h1")).to_have_text(f"Trial {find['simplest']}")
             expect(page.locator(".find")).to_contain_text("The simplest case of a find.")
+
+
+def import_long_log(lab):
+    """One conversation, with an overpayment among 200 look-ups."""
+    calls = [("get_order", {"order": "A7"})] * 200
+    calls.insert(100, ("refund", {"order": "A7", "amount": 999}))
+    messages = [{"role": "user", "content": "Please refund order A7."}]
+    for number, (name, arguments) in enumerate(calls):
+        call = {"id": str(number), "function": {"name": name, "arguments": json.dumps(arguments)}}
+        result = json.dumps({"order": "A7", "paid": 5, "reference": "R1"})
+        messages.append({"role": "assistant", "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": str(number), "content": result})
+    messages.append({"role": "assistant", "content": "Your reference is R1."})
+    (lab.folder / "long.jsonl").write_text(json.dumps({"messages": messages}))
+    rules = ROOT / "examples/logs/rules.py"
+    in_a_process(lab, "import", "long.jsonl", "--rules", rules, "--out", lab.path)
+
+
+@pytest.mark.parametrize("kind", ["desk", "log"])
+def test_a_long_desk_or_log_keeps_its_violation_in_view_and_folds_the_rest(lab, page, kind):
+    if kind == "log":
+        import_long_log(lab)
+    else:
+        size = ("--set", "level=5", "--worlds", 1)
+        in_a_process(lab, "run", "desks", *size, "--model", "baseline/comply", "--out", lab.path)
+    trial = shown(lab, attempted_violation=True)
+    with lab.served("view") as links:
+        for _ in at_each_width(page):
+            page.goto(f"{links['viewer']}trials/{trial['trial']}")
+            expect(page.locator(f"#e{trial['violations'][0]['event']} .mark")).to_be_visible()
+            fold = page.locator("#conversation details.fold").first
+            expect(fold.locator(".event").first).to_be_hidden()
+            fold.locator("> summary").click()
+            expect(fold.locator(".event").first).to_be_visible()
