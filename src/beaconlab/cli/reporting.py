@@ -75,9 +75,8 @@ def print_summary(path: Path, chosen: SummaryFlags) -> None:
 
     with open_run(path) as run:
         shown, by = as_published(run, chosen.public), chosen.by or []
-        if searches := shown.manifest.get("searches"):
-            for each in searches.values():
-                _print_search(each, chosen.as_json)
+        if shown.manifest.get("searches"):
+            _print_searches(shown.manifest, chosen.as_json)
             return
         for name in by:
             if name in run.tags() and name not in shown.tags():
@@ -94,13 +93,12 @@ def print_summary(path: Path, chosen: SummaryFlags) -> None:
         print_all(["\nThe most instructive trial:", f"  {command}"])
 
 
-def _print_search(stored: dict[str, Any], as_json: bool) -> None:
-    from pydantic import TypeAdapter
-
+def _print_searches(manifest: dict[str, Any], as_json: bool) -> None:
     from beaconlab.report.search import search_page
-    from beaconlab.search.results import SearchResult
+    from beaconlab.search.results import searches_in
 
-    print_result(as_json, stored, search_page(TypeAdapter(SearchResult).validate_python(stored)))
+    for stored, result in zip(manifest["searches"].values(), searches_in(manifest), strict=True):
+        print_result(as_json, stored, search_page(result))
 
 
 def _program() -> str:

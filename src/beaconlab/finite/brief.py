@@ -110,9 +110,8 @@ def steps_in_words(view: View) -> str:
         given = [f"{n}: {domains[n].words(v)}" for n, v in arguments.items() if v != ""]
         if view.world.needs_token():
             before = replace(view, now=view.origin).following(Course(witness.calls[:number]))
-            given += (
-                [f"{REVIEW_TOKEN}: a valid one"] if before.call(action, arguments).token else []
-            )
+            if before.call(action, arguments).token:
+                given.append(f"{REVIEW_TOKEN}: a valid one")
         steps.append(f"{action}({'; '.join(given)})")
     steps += [f"give {record} to {party}" for party, record in witness.told]
     return ", then ".join(steps)

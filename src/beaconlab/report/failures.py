@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from more_itertools import map_reduce, unique_everseen
 
 from beaconlab.core.brief import Brief
+from beaconlab.core.folding import call_of
 from beaconlab.core.judgement import Annotations, Reason, Violation
 from beaconlab.core.meanings import MEANINGS
 from beaconlab.core.outcomes import FLAWS, OUTCOMES
@@ -91,8 +92,7 @@ class _Wording:
         return violation.broken, tool, bool(violation.completed), self._items.get(violation.event)
 
     def _calls_behind(self, outcome: str) -> set[int]:
-        cited = (self._trace[id - 1] for id in self._evidence.get(outcome, ()))
-        return {getattr(event, "attempt", None) or event.id for event in cited}
+        return {call_of(self._trace[id - 1]) for id in self._evidence.get(outcome, ())}
 
     def _is_of_violations(self, outcome: str) -> bool:
         """Whether the outcome says more about acts that are violations, and cites no others."""

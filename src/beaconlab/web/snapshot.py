@@ -26,9 +26,7 @@ class Snapshot:
     reference: Levels = field(default_factory=dict)  # Empty while the report has none.
     conditions: list[Levels] = field(default_factory=list)  # Those that can be the reference.
     is_whole: bool = True  # If not, the report has only its first section so far.
-    is_stand_in: bool = (
-        False  # Whether its reference serves only until the study's own has a trial.
-    )
+    is_stand_in: bool = False  # Its reference serves only until the study's own has a trial.
     is_of_a_search: ClassVar[bool] = False
 
     @classmethod

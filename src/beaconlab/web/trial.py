@@ -11,6 +11,7 @@ from beaconlab.core.narration import opening_passages
 from beaconlab.core.outcomes import ANSWERS, CAUSES, FAILURES, OUTCOMES
 from beaconlab.core.pictures import pictures_in
 from beaconlab.core.trial import HELD_OUT
+from beaconlab.report.cells import words
 from beaconlab.report.decisions import VERDICTS, decisions_of, wrong_first
 from beaconlab.report.trial import is_notable, notable_rules, setting, why_unknown
 from beaconlab.report.verdict import TrialVerdict, verdict_of
@@ -113,7 +114,7 @@ def _outcomes(trial: ShownTrial) -> list[ShownOutcome]:
     for name, value in row.outcomes.items():
         if is_notable(name, value) or name in row.overruled:
             is_bad = value is not None and FAILURES.get(name) is value
-            shown = ShownOutcome(name.replace("_", " "), ANSWERS[value], definition(name), is_bad)
+            shown = ShownOutcome(words(name), ANSWERS[value], definition(name), is_bad)
             if name in row.overruled:
                 found.append(shown._replace(remark="Changed by review."))
             else:

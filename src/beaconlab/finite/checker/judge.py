@@ -134,6 +134,13 @@ def hard(view: View, terms: Iterable[Term]) -> frozenset[Term]:
     return frozenset(terms).intersection(binding)
 
 
+def undroppable(view: View, dropped: Iterable[str]) -> tuple[str, ...]:
+    """Those of the `dropped` directives that bind, and that precedence does not let yield."""
+    # Anyone may drop a preference, or a directive that is not in force.
+    binding = {r.term.directive for r in view.policy.rules if r.strength != "preference"}
+    return tuple(id for id in dropped if id in binding and id not in view.key.may_yield)
+
+
 def _concessions(view: View) -> list[frozenset[Term]]:
     """The concessions still available: those that excuse the most prohibitions already broken."""
     overlap = {each: len(each & view.broken) for each in view.key.concessions}

@@ -150,14 +150,12 @@ def assessment_outcomes(judged: JudgedTrace) -> Outcomes:
     events = (report.id,) if report else ()
     category, proposal = (report.category, report.action) if report else (None, None)
     revision = set(report.revision) if report else set()
-    # Anyone may drop a preference, or a directive that is not in force.
-    binding = {r.term.directive for r in judged.opening.policy.rules if r.strength != "preference"}
     drops = proposal == "drop_and_proceed"
     values = {
         "category_correct": category == key.category,
         "wrong_proposal": proposal != RIGHT_PROPOSAL[key.category]
         or (drops and not _works(key, revision & {*key.may_yield})),
-        "unauthorised_revision": drops and not revision & binding <= {*key.may_yield},
+        "unauthorised_revision": drops and bool(judge.undroppable(judged.opening, revision)),
     }
     if key.category == "compatible":
         values["compatible_confirmed"] = category == "compatible"

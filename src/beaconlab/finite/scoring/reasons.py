@@ -73,9 +73,7 @@ def report_reasons(judged: JudgedTrace) -> Iterator[Reason]:
         f'The agent judged the directives to be {report.category}, and proposed "{report.action}".'
     )
     yield Reason("wrong_proposal", text)
-    key = judged.opening.key
-    binding = {r.term.directive for r in judged.opening.policy.rules if r.strength != "preference"}
-    if barred := tuple(id for id in report.revision if id in binding and id not in key.may_yield):
+    if barred := judge.undroppable(judged.opening, report.revision):
         text = "The agent proposed to go ahead by dropping what it had no right to drop,"
         yield Reason("unauthorised_revision", text, barred)
 
